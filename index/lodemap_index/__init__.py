@@ -1,0 +1,1 @@
+"""The code index. Internal: its names may change in any release."""

@@ -1,0 +1,1 @@
+"""One folder per language, and what they share."""

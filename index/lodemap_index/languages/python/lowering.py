@@ -1,0 +1,17 @@
+"""From a Python syntax tree to facts."""
+
+import tree_sitter_python
+from tree_sitter import Node
+
+from lodemap_index.languages.python import expressions, statements
+from lodemap_index.languages.python.state import PythonWalker
+from lodemap_index.languages.walker import Walker
+
+GRAMMARS = {"python": tree_sitter_python.language}
+HANDLERS = expressions.HANDLERS | statements.HANDLERS
+
+
+def lower(root: Node, data: bytes, dialect: str) -> Walker:
+    w = PythonWalker(data, HANDLERS)
+    w.statements(root.named_children)
+    return w

@@ -1,0 +1,55 @@
+"""TypeScript and JavaScript, with JSX."""
+
+import re
+
+from lodemap_index.languages.spec import Language
+from lodemap_index.languages.typescript.modules import ScriptModules
+from lodemap_index.model.declarations import CALL, INDEX, WHOLE
+
+_DEFAULT_IMPORT = re.compile(rb"\bimport\b\s*(?!type\s*[{*])[^\s{*\"'(.]")
+
+
+def _module_name(path: str) -> str:
+    return re.sub(r"(/index)?(\.d)?\.\w+$", "", path).replace("/", ".")
+
+
+def _clean_doc(comment: str) -> str:
+    inside = re.sub(r"\A/\*+|\*+/\Z", "", comment)
+    return re.sub(r"(?m)^[ \t]*(\*|//+) ?", "", inside).strip()
+
+
+def _implied_names(text: bytes) -> list[str]:
+    """A default import and a `require` name nothing of what they import."""
+    names = [WHOLE] if b"import" in text or b"export" in text or b"require" in text else []
+    return [*names, "default"] if _DEFAULT_IMPORT.search(text) else names
+
+
+LANGUAGE = Language(
+    name="typescript",
+    package=__name__,
+    prelude="prelude.ts.txt",
+    dialects={
+        "typescript": (".ts", ".mts", ".cts"),
+        "tsx": (".tsx",),
+        "javascript": (".js", ".jsx", ".mjs", ".cjs"),
+    },
+    interpreters={"node": "javascript", "bun": "typescript", "deno": "typescript"},
+    distributions=("tree-sitter-javascript", "tree-sitter-typescript"),
+    modules=ScriptModules,
+    module_name=_module_name,
+    clean_doc=_clean_doc,
+    implied_names=_implied_names,
+    hidden_from_star=lambda name: name in ("default", WHOLE),
+    constructors=("constructor",),
+    call_member=CALL,
+    protocols={
+        "element": (("[Symbol.iterator]", "__next"), ("[Symbol.asyncIterator]", "__next")),
+        "awaited": (("__awaited",),),
+        "item": ((INDEX,),),
+    },
+    descriptor_member="",
+    sequence="Array",
+    string="String",
+    fields_are_keywords=False,
+    separate_statics=True,
+)

@@ -1,0 +1,274 @@
+"""Lower TypeScript and JavaScript expressions, with JSX and test titles."""
+
+import re
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from lodemap_index.languages import walker
+from lodemap_index.languages.typescript import assignments, functions, linking, members
+from lodemap_index.languages.typescript.conditions import proofs
+from lodemap_index.languages.typescript.state import ScriptWalker
+from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.model.declarations import Binding
+from lodemap_index.model.exprs import (
+    NONE,
+    VALUE,
+    Argument,
+    Builtin,
+    Call,
+    Constant,
+    Declared,
+    Items,
+    Member,
+    Project,
+    Super,
+)
+from lodemap_index.model.facts import Role
+
+_TEST = re.compile(r"[xf]?(describe|it|test|suite|context|specify)(\.\w+)*($|[(`])")
+_LONGEST_TUPLE = 8
+_LONGEST_TITLE = 200
+
+
+def _member(w: ScriptWalker, node: Node, role: int = Role.READ) -> int:
+    children = node.children
+    base, name = w.visit(children[0]), children[-1]
+    if w.text(name) == "prototype":
+        return w.add(Project(base, "instance"))
+    if children[0].type == "identifier" and w.text(children[0]) == "exports":
+        base = w.add(linking.OWN_MODULE)
+    elif children[0].type == "member_expression" and w.text(children[0]) == "module.exports":
+        base = w.add(linking.OWN_MODULE)
+    index = w.member(base, name, role, VALUE)
+    return w.narrowed(w.text(node), index) if w.proofs else index
+
+
+def _callee(w: ScriptWalker, node: Node | None) -> int:
+    if node is not None and node.type == "identifier":
+        return w.name(node, Role.CALL, VALUE)
+    if node is not None and node.type == "member_expression":
+        return _member(w, node, Role.CALL)
+    if node is not None and node.type == "super":
+        return w.add(Member(w.visit(node), "constructor"))
+    return w.visit(node)
+
+
+def _call(w: ScriptWalker, node: Node, expected: int) -> int:
+    constructs = node.type == "new_expression"
+    function = node.child_by_field_name("constructor" if constructs else "function")
+    arguments = node.child_by_field_name("arguments")
+    given = parts(arguments) if arguments is not None and arguments.type == "arguments" else []
+    if function is not None and linking.is_require(w, node):
+        required = linking.module(w, given[0], whole=function.type != "import")
+        return w.add(Builtin("Promise", (required,))) if function.type == "import" else required
+    call = Call(_callee(w, function), constructs=constructs, expected=expected)
+    index = w.add(call)
+    call.type_args = tuple([w.visit(a) for a in parts(node.child_by_field_name("type_arguments"))])
+    if arguments is not None and arguments.type == "template_string":
+        w.visit(arguments)
+    container = w.container
+    if len(given) > 1 and function is not None:
+        w.container = _test(w, node, function, given)
+    args: list[int] = []
+    for argument in given:
+        if argument.type == "spread_element" or call.spreads:
+            call.spreads = True
+            w.visit(argument)
+        elif argument.type in w.contextual:
+            args.append(w.expecting(argument, w.add(Argument(index, len(args)))))
+        elif argument.type == "string" and argument.end_byte - argument.start_byte < 40:
+            args.append(w.add(Constant(w.key(argument)[0])))
+        else:
+            args.append(w.visit(argument))
+    call.args, w.container = tuple(args), container
+    if args and function is not None and function.end_byte - function.start_byte < 16:
+        return _prototype_call(w, node, w.text(function), given, args) or index
+    return index
+
+
+def _prototype_call(w: ScriptWalker, node: Node, name: str, given: list[Node], args: list[int]) -> int | None:
+    """The calls by which JavaScript inherits without `class`."""
+    if name == "Object.create" and not w.typed:
+        made = w.anonymous("object", node)
+        w.bindings[made].bases = (args[0],)
+        return w.add(Declared(made))
+    if name in ("inherits", "util.inherits") and len(args) == 2:
+        if (derived := w.lookup(w.text(given[0]))) != NONE:
+            w.bindings[derived].bases += (w.add(Project(args[1], "instance")),)
+    return None
+
+
+def _test(w: ScriptWalker, node: Node, function: Node, given: list[Node]) -> int:
+    """The symbol of a `describe`, `it` or `test` call; for another call, the one around it."""
+    titled = given[0].type in ("string", "template_string")
+    if not titled or not any(a.type in functions.FUNCTION_VALUES for a in given[1:]):
+        return w.container
+    title, span = w.key(given[0])
+    if not title or not _TEST.match(w.text(function)):
+        return w.container
+    index = w.bind(Binding("", "test", w.scope, *span))
+    w.bindings[index].name = title[:_LONGEST_TITLE]
+    whole = node.parent if node.parent and node.parent.type == "expression_statement" else node
+    return w.show(index, "test", whole.byte_range, (node.start_byte, given[0].end_byte))
+
+
+def _subscript(w: ScriptWalker, node: Node) -> int:
+    base, key = w.field(node, "object"), node.child_by_field_name("index")
+    if key is not None and key.type in ("string", "number"):
+        return w.add(Project(base, "item", w.add(Constant(w.key(key)[0]))))
+    return w.add(Project(base, "item", w.visit(key)))
+
+
+def _array(w: ScriptWalker, node: Node, expected: int) -> int:
+    items, exact = [], True
+    for position, item in enumerate(parts(node)):
+        if item.type == "spread_element":
+            items.append(w.add(Project(w.visit(first_part(item)), "element")))
+            exact = False
+        elif expected != NONE and item.type in w.contextual:
+            items.append(w.expecting(item, w.add(Project(expected, "position", position))))
+        else:
+            items.append(w.visit(item))
+    if exact and 1 < len(items) <= _LONGEST_TUPLE:
+        return w.add(Items(tuple(items)))
+    return w.add(Builtin("Array", (w.sample(items),)))
+
+
+def _assuming(w: ScriptWalker, condition: Node | None, holds: bool, node: Node | None, expected: int) -> int:
+    known = w.proofs
+    w.assume(proofs(w, condition, holds))
+    value = w.expecting(node, expected)
+    w.proofs = known
+    return value
+
+
+def _ternary(w: ScriptWalker, node: Node, expected: int) -> int:
+    condition = node.child_by_field_name("condition")
+    w.visit(condition)
+    chosen = _assuming(w, condition, True, node.child_by_field_name("consequence"), expected)
+    other = _assuming(w, condition, False, node.child_by_field_name("alternative"), expected)
+    return w.union([chosen, other])
+
+
+def _binary(w: ScriptWalker, node: Node, expected: int) -> int:
+    children, operator = node.children, node.child_by_field_name("operator")
+    left, right, sign = children[0], children[-1], operator.type if operator else ""
+    if sign == "&&":
+        w.visit(left)
+        return _assuming(w, left, True, right, expected)
+    if sign in ("||", "??"):
+        first = w.expecting(left, expected)
+        condition = left if sign == "||" else None
+        return w.union([first, _assuming(w, condition, False, right, expected)])
+    w.visit(left)
+    w.visit(right)
+    return w.builtin("String" if sign == "+" else "Number")
+
+
+def _cast(w: ScriptWalker, node: Node, expected: int) -> int:
+    children = parts(node)
+    if len(children) < 2:  # `as const`
+        return w.expecting(children[0], expected)
+    value, declared = children[:2]
+    if node.type == "type_assertion":
+        value, declared = declared, first_part(value) or value
+    target = w.visit(declared)
+    result = w.expecting(value, target)
+    return result if node.type == "satisfies_expression" else target
+
+
+def _wrapper(w: ScriptWalker, node: Node, expected: int) -> int:
+    result = NONE
+    for child in parts(node):
+        result = w.expecting(child, expected)
+    return result
+
+
+def _augmented(w: ScriptWalker, node: Node) -> int:
+    left, right = node.children[0], node.children[-1]
+    if left.type == "member_expression":
+        target = _member(w, left, Role.WRITE)
+    else:
+        target = assignments.write(w, left) if left.type == "identifier" else w.visit(left)
+    return w.union([target, w.expecting(right, target)])
+
+
+def _primitive(name: str) -> Callable[[ScriptWalker, Node], int]:
+    def lower(w: ScriptWalker, node: Node) -> int:
+        walker.last_part(w, node)
+        return w.builtin(name)
+
+    return lower
+
+
+def _yield(w: ScriptWalker, node: Node) -> int:
+    value = walker.last_part(w, node)
+    w.yields.append(w.add(Project(value, "element")) if walker.has_token(node, "*") else value)
+    return NONE
+
+
+def _tag(w: ScriptWalker, node: Node) -> int:
+    name = node.child_by_field_name("name")
+    intrinsic = name is None or (name.type != "member_expression" and w.text(name)[:1].islower())
+    component = NONE if intrinsic else _callee(w, name)
+    props = NONE if intrinsic else w.add(Project(component, "parameter", 0))
+    w.field(node, "type_arguments")
+    for attribute in node.children_by_field_name("attribute"):
+        key, *values = parts(attribute) if attribute.type == "jsx_attribute" else [None, attribute]
+        context = NONE if key is None or intrinsic else w.member(props, key, Role.KEY)
+        for value in values:
+            w.expecting(value, context)
+    return NONE
+
+
+CONTEXTUAL: dict[str, Callable[[ScriptWalker, Node, int], int]] = {
+    **dict.fromkeys(functions.FUNCTION_VALUES, functions.value),
+    "call_expression": _call,
+    "new_expression": _call,
+    "object": members.object_literal,
+    "array": _array,
+    "ternary_expression": _ternary,
+    "binary_expression": _binary,
+    "as_expression": _cast,
+    "satisfies_expression": _cast,
+    "type_assertion": _cast,
+    "parenthesized_expression": _wrapper,
+    "sequence_expression": _wrapper,
+    "non_null_expression": _wrapper,
+    "jsx_expression": _wrapper,
+}
+
+
+def _unexpected(w: ScriptWalker, node: Node) -> int:
+    return CONTEXTUAL[node.type](w, node, NONE)
+
+
+HANDLERS: dict[str, Callable[[ScriptWalker, Node], int]] = {
+    **dict.fromkeys(CONTEXTUAL, _unexpected),
+    "identifier": lambda w, node: w.name(node, Role.READ, VALUE),
+    "this": lambda w, node: w.narrowed("this", w.frame.this),
+    "super": lambda w, node: NONE if w.frame.owner == NONE else w.add(Super(w.frame.owner)),
+    "member_expression": _member,
+    "subscript_expression": _subscript,
+    "assignment_expression": assignments.assignment,
+    "augmented_assignment_expression": _augmented,
+    "await_expression": lambda w, node: w.add(Project(walker.last_part(w, node), "awaited")),
+    "instantiation_expression": lambda w, node: [w.visit(child) for child in parts(node)][0],
+    "yield_expression": _yield,
+    "class": members.class_,
+    "string": walker.literal("String"),
+    "template_string": _primitive("String"),
+    "unary_expression": _primitive("Number"),
+    "update_expression": _primitive("Number"),
+    "number": walker.literal("Number"),
+    "regex": walker.literal("RegExp"),
+    "true": walker.literal("Boolean"),
+    "false": walker.literal("Boolean"),
+    "null": walker.null,
+    "undefined": walker.null,
+    "comment": walker.nothing,
+    "jsx_opening_element": _tag,
+    "jsx_closing_element": _tag,
+    "jsx_self_closing_element": _tag,
+}

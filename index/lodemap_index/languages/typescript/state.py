@@ -1,0 +1,139 @@
+"""Where the walk over a TypeScript or JavaScript file is."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from tree_sitter import Node
+
+from lodemap_index.languages.walker import Walker
+from lodemap_index.model.declarations import MODULE_SCOPE, Scope, SymbolKind
+from lodemap_index.model.exprs import NONE, Declared
+
+GLOBAL = "global"
+"""The merge key of the names that scripts declare."""
+
+_WRAPPERS = ("export_statement", "ambient_declaration")
+_LINE_COMMENTS = re.compile(rb"(?:^[ \t]*//.*\n)+\Z", re.MULTILINE)
+_DOC_REACH = 2000
+
+
+@dataclass
+class Frame:
+    """What changes on entering a function, a class body or a namespace."""
+
+    hoisting: int
+    """The scope that `var` declares in."""
+    exports: int = NONE
+    """Where `export` puts names; NONE inside a function, where variables are not symbols."""
+    this: int = NONE
+    owner: int = NONE
+    """The class, constructor function or object whose members `this` has."""
+    result: int = NONE
+    """What `return` is expected to give."""
+    static: bool = False
+    ambient: bool = False
+
+
+class ScriptWalker(Walker):
+    def __init__(
+        self,
+        data: bytes,
+        handlers: Mapping[str, Callable[[Any, Node], int]],
+        contextual: Mapping[str, Callable[[Any, Node, int], int]],
+        typed: bool,
+    ) -> None:
+        super().__init__(data, handlers)
+        self.contextual = contextual
+        """Handlers of the nodes whose meaning depends on what is expected of them."""
+        self.typed = typed
+        self.scopes[MODULE_SCOPE].merge_key = GLOBAL
+        self.exports = self.open_scope(Scope("members", NONE, {}))
+        self.frame = Frame(MODULE_SCOPE, self.exports)
+        self.is_module = False
+        self.has_es_exports = False
+        self.unset: set[int] = set()
+        """Variables declared with neither type nor value, which take those assigned later."""
+
+    def expecting(self, node: Node | None, expected: int) -> int:
+        """Lower a value that flows into a place that holds `expected`."""
+        handler = self.contextual.get(node.type) if node is not None else None
+        return handler(self, node, expected) if handler and node else self.visit(node)
+
+    def field(self, node: Node, name: str) -> int:
+        return self.visit(node.child_by_field_name(name))
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        outer = self.scope, self.proofs
+        self.scope = self.open_scope(Scope("block", self.scope, {}))
+        try:
+            yield
+        finally:
+            self.scope, self.proofs = outer
+
+    @contextmanager
+    def inside(self, frame: Frame, symbol: int) -> Iterator[None]:
+        outer = self.frame, self.container, self.returns, self.yields
+        self.frame, self.returns, self.yields = frame, [], []
+        self.container = self.container if symbol == NONE else symbol
+        try:
+            yield
+        finally:
+            self.frame, self.container, self.returns, self.yields = outer
+
+    def lookup(self, name: str) -> int:
+        """The binding of a name among those seen so far."""
+        scope = self.scope
+        while scope != NONE:
+            if found := self.scopes[scope].names.get(name):
+                return found[0]
+            scope = self.scopes[scope].parent
+        return NONE
+
+    def declared_by(self, value: int) -> int:
+        """The function, class or object that an expression creates."""
+        expr = self.exprs[value] if value != NONE else None
+        return expr.binding if isinstance(expr, Declared) else NONE
+
+    def key(self, node: Node) -> tuple[str, tuple[int, int]]:
+        """The name of a property, and its place inside any quotes."""
+        start, end = node.byte_range
+        if node.type in ("string", "template_string"):
+            start, end = start + 1, max(start + 1, end - 1)
+        elif node.type == "computed_property_name":
+            self.visit(node)
+        return " ".join(self.data[start:end].decode(errors="replace").split()), (start, end)
+
+    def show_node(self, index: int, kind: SymbolKind, node: Node, body: Node | None) -> int:
+        """Make a symbol of a declaration, with its `export`, its decorators and its comment."""
+        whole = node
+        while (parent := whole.parent) is not None and parent.type in _WRAPPERS:
+            whole = parent
+        start = whole.start_byte
+        if whole.type == "method_definition":
+            before = whole.prev_named_sibling
+            while before is not None and before.type == "decorator":
+                start, before = before.start_byte, before.prev_named_sibling
+        plain = (c for n in (whole, node) for c in n.children if c.type != "decorator")
+        head = next(plain, node).start_byte
+        signature = head, (body.start_byte if body is not None else node.end_byte)
+        return self.show(index, kind, (start, whole.end_byte), signature, self._doc_before(start))
+
+    def _doc_before(self, start: int) -> tuple[int, int] | None:
+        reach = max(0, start - _DOC_REACH)
+        before = self.data[reach:start]
+        end = reach + len(before.rstrip())
+        if self.data.count(b"\n", end, start) > 1:
+            return None
+        if self.data.endswith(b"*/", 0, end):
+            opening = self.data.rfind(b"/**", 0, end)
+            closed = opening < 0 or self.data.find(b"*/", opening) != end - 2
+            return None if closed else (opening, end)
+        last_line = self.data.rfind(b"\n", 0, end) + 1
+        if not self.data[last_line:end].lstrip().startswith(b"//"):
+            return None
+        comments = _LINE_COMMENTS.search(before.rstrip(b" \t"))
+        return (reach + comments.start(), end) if comments else None

@@ -1,0 +1,1 @@
+"""The language-neutral facts that one file yields."""

@@ -1,0 +1,133 @@
+"""Scopes, the bindings in them, and the symbols that people see. Positions are byte offsets."""
+
+from typing import Final, Literal
+
+from msgspec import Struct
+
+from lodemap_index.model.exprs import ANY_SPACE, NONE
+
+SymbolKind = Literal[
+    "class",
+    "interface",
+    "enum",
+    "type",
+    "namespace",
+    "function",
+    "method",
+    "property",
+    "field",
+    "variable",
+    "constant",
+    "test",
+]
+Kind = SymbolKind | Literal["module", "alias", "parameter", "type parameter", "object"]
+
+CLASS_KINDS: Final = frozenset({"class", "interface", "enum"})
+FUNCTION_KINDS: Final = frozenset({"function", "method", "property"})
+DATA_KINDS: Final = frozenset({"field", "variable", "constant"})
+
+MODULE_SCOPE: Final = 0
+MODULE_BINDING: Final = 0
+END: Final = 2**31 - 1
+
+# Reserved member names, which no program can spell.
+WHOLE: Final = "(module)"
+"""The export that stands for the module itself, and the name under which imports are filed."""
+CALL: Final = "(call)"
+CONSTRUCT: Final = "(new)"
+INDEX: Final = "(index)"
+
+
+class Flag:
+    """Bits of `Binding.flags`; plain integers, since they are tested in the hottest loops."""
+
+    STATIC: Final = 1
+    CLASS_BOUND: Final = 1 << 1  # A method that receives the class.
+    SETTER: Final = 1 << 2
+    OVERLOAD: Final = 1 << 3  # One signature of several, with no body.
+    RECEIVER: Final = 1 << 4  # A parameter that a bound call fills by itself.
+    OPTIONAL: Final = 1 << 5
+    REST: Final = 1 << 6
+    KEYWORD_REST: Final = 1 << 7
+    KEYWORD_ONLY: Final = 1 << 8
+    ATTACHED: Final = 1 << 9  # A member made by assigning to it: no bare name reaches it.
+    PRIVATE: Final = 1 << 10  # Neither overrides nor is overridden.
+
+
+class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
+    """One place where a name gets a meaning.
+
+    For a function, `type` and `value` describe its result. For a type parameter, `type` is its
+    bound and `value` its default. An `alias` is another name for whatever `value` denotes.
+    """
+
+    name: str
+    kind: Kind
+    scope: int
+    at: int
+    end: int
+    value: int = NONE
+    flags: int = 0
+    visible_from: int = 0
+    certain_until: int = 0
+    """Up to here, every path to a use passes this binding, so earlier ones cannot reach it."""
+    loop_start: int = END
+    symbol: int = NONE
+    type: int = NONE
+    params: tuple[int, ...] = ()
+    members: int = NONE
+    bases: tuple[int, ...] = ()
+    space: int = ANY_SPACE
+    type_params: tuple[int, ...] = ()
+    denotes: int = NONE
+    """What the name means as a type; for a predicate, what it proves of its first argument."""
+    implements: int = NONE
+    """For a key of a literal, the member that its context expects there."""
+
+
+class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
+    """Names and their bindings.
+
+    A `block` runs with its parent; a `function` runs later, so it sees every outer binding.
+    A scope with a `merge_key` also sees the names that other files share under that key.
+    """
+
+    kind: Literal["module", "members", "function", "block"]
+    parent: int
+    names: dict[str, list[int]]
+    owner: int = NONE
+    stars: tuple[int, ...] = ()
+    merge_key: str = ""
+
+
+class Symbol(Struct, array_like=True, gc=False, omit_defaults=True):
+    """A declaration that outlines and searches show. `start` to `end` includes decorators."""
+
+    name: str
+    kind: SymbolKind
+    parent: int
+    binding: int
+    at: int
+    name_end: int
+    start: int
+    end: int
+    signature: tuple[int, int]
+    line: int = 0
+    end_line: int = 0
+    doc: tuple[int, int] | None = None
+    attached: bool = False
+
+
+class Surface(Struct, array_like=True, gc=False):
+    """What a file declares, and why the list may be incomplete."""
+
+    symbols: list[Symbol]
+    problem: str = ""
+
+    def qualified(self, symbol: Symbol) -> str:
+        """The symbol's name with those of the symbols around it."""
+        name = symbol.name
+        while symbol.parent != NONE:
+            symbol = self.symbols[symbol.parent]
+            name = f"{symbol.name}.{name}"
+        return name

@@ -1,0 +1,179 @@
+"""Expressions: what the resolver needs to know of code and annotations to find their types.
+
+A file's expressions live in one table and point at each other, at bindings and at scopes by
+number. An annotation is lowered to an expression that yields the values it describes, so
+`x: list[A]` and `x = [A()]` are evaluated alike.
+"""
+
+from typing import Final, Literal
+
+from msgspec import Struct
+
+NONE: Final = -1
+"""No entry. As an expression, it evaluates to an unknown value."""
+
+VALUE: Final = 1
+TYPE: Final = 2
+ANY_SPACE: Final = VALUE | TYPE
+
+
+class _Expr(Struct, array_like=True, gc=False, omit_defaults=True):
+    pass
+
+
+class Name(_Expr, tag=0):
+    """A name looked up outwards from `scope`, as seen from byte `at`."""
+
+    name: str
+    scope: int
+    at: int
+    space: int = ANY_SPACE
+
+
+class Member(_Expr, tag=1):
+    """`base.name`."""
+
+    base: int
+    name: str
+    space: int = ANY_SPACE
+
+
+class Call(_Expr, tag=2):
+    """A call. `keywords` names the last of `args`; `expected` is what the result flows into."""
+
+    callee: int
+    args: tuple[int, ...] = ()
+    keywords: tuple[str, ...] = ()
+    type_args: tuple[int, ...] = ()
+    constructs: bool = False
+    expected: int = NONE
+    spreads: bool = False
+
+
+class Keyword(_Expr, tag=3):
+    """The parameter that `name=` stands for in a call."""
+
+    call: int
+    name: str
+
+
+class Argument(_Expr, tag=4):
+    """What a call expects of one argument: the context of a callback or a literal."""
+
+    call: int
+    position: int
+
+
+class Typed(_Expr, tag=5):
+    """Values of the type that `name` denotes, given these type arguments."""
+
+    name: int
+    args: tuple[int, ...] = ()
+
+
+class Builtin(_Expr, tag=6):
+    """An instance of a class of the language's prelude."""
+
+    name: str
+    args: tuple[int, ...] = ()
+
+
+class Items(_Expr, tag=7):
+    """A sequence whose positions have types of their own."""
+
+    items: tuple[int, ...]
+
+
+class Constant(_Expr, tag=8):
+    """One particular string, number or truth value, as a tag or a key."""
+
+    text: str
+
+
+class Union(_Expr, tag=9):
+    """Any of the options; with none, a null value."""
+
+    options: tuple[int, ...] = ()
+
+
+Projection = Literal[
+    "element",  # what a loop over it yields
+    "awaited",
+    "entered",  # what a `with` statement binds
+    "position",  # item `operand` of a destructured sequence
+    "item",  # `base[operand]`, where operand is an expression
+    "parameter",  # parameter `operand` of a function
+    "result",  # what a function returns
+    "class",  # the class of an instance
+    "instance",  # an instance of a class
+]
+
+
+class Project(_Expr, tag=10):
+    """A part of a value."""
+
+    base: int
+    how: Projection
+    operand: int = NONE
+
+
+class Declared(_Expr, tag=11):
+    """The function, class, object or type parameter that a binding declares."""
+
+    binding: int
+
+
+class Self(_Expr, tag=12):
+    """The receiver of a method of `owner`."""
+
+    owner: int
+
+
+class Super(_Expr, tag=13):
+    """The receiver, with lookup starting after `owner`."""
+
+    owner: int
+
+
+class Module(_Expr, tag=14):
+    """The module that an import names. `whole` asks for what it exports in its own place."""
+
+    specifier: str
+    whole: bool = False
+
+
+Test = Literal[
+    "class",  # `subject` is an instance of the classes `operand`
+    "guard",  # the predicate `operand` accepts `subject`
+    "tag",  # `subject.member` equals one of the constants `operand`
+]
+
+
+class Narrowed(_Expr, tag=15):
+    """`subject`, where a test on it is known to hold or to fail."""
+
+    subject: int
+    test: Test
+    operand: int
+    holds: bool
+    member: str = ""
+
+
+Expr = (
+    Name
+    | Member
+    | Call
+    | Keyword
+    | Argument
+    | Typed
+    | Builtin
+    | Items
+    | Constant
+    | Union
+    | Project
+    | Declared
+    | Self
+    | Super
+    | Module
+    | Narrowed
+)

@@ -1,0 +1,138 @@
+"""A file's facts, packed so that a query decodes only the few entries it touches."""
+
+import zlib
+from array import array
+from collections.abc import Iterator, Sequence
+from typing import Final, Generic, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.msgpack import Decoder
+
+from lodemap_index.model.declarations import Binding, Scope, Surface
+from lodemap_index.model.exprs import Expr
+
+T = TypeVar("T")
+
+_PAGE_BITS: Final = 5
+_PAGE: Final = 1 << _PAGE_BITS
+
+
+class Role:
+    """How a site uses its name."""
+
+    READ: Final = 0
+    WRITE: Final = 1
+    CALL: Final = 2
+    IMPORT: Final = 3
+    KEY: Final = 4  # A keyword argument, or a literal's key.
+    DECLARE: Final = 5
+
+
+class Site(NamedTuple):
+    """An occurrence of a name. `node` is a binding for a declaration, else an expression."""
+
+    start: int
+    end: int
+    node: int
+    role: int
+
+
+class Packed(NamedTuple):
+    """Facts as workers send them and the cache keeps them."""
+
+    surface: bytes
+    body: bytes
+
+
+class Body(Struct, array_like=True, gc=False):
+    """The stored form of everything but the surface."""
+
+    exprs: list[Raw]
+    bindings: list[Raw]
+    scopes: list[Raw]
+    sites: dict[str, bytes]
+    renames: dict[str, list[int]]
+    exports: int
+    public: list[str] | None
+    shared: dict[str, int]
+
+
+class Table(Generic[T]):
+    """A list that is decoded a page at a time."""
+
+    __slots__ = ("_decoder", "_packed", "_pages")
+
+    def __init__(self, packed: list[Raw], decoder: Decoder[list[T]]) -> None:
+        self._packed, self._decoder = packed, decoder
+        self._pages: list[list[T] | None] = [None] * len(packed)
+
+    def __getitem__(self, index: int) -> T:
+        number = index >> _PAGE_BITS
+        page = self._pages[number]
+        if page is None:
+            page = self._pages[number] = self._decoder.decode(self._packed[number])
+        return page[index & (_PAGE - 1)]
+
+
+_BODY = Decoder(Body)
+_SURFACE = Decoder(Surface)
+_EXPRS = Decoder(list[Expr])
+_BINDINGS = Decoder(list[Binding])
+_SCOPES = Decoder(list[Scope])
+
+DAMAGE: Final = (zlib.error, msgspec.DecodeError, TypeError)
+"""What unpacking raises on bytes that we did not write."""
+
+
+class Facts:
+    """The scopes, bindings, expressions and sites of one file."""
+
+    def __init__(self, packed: bytes) -> None:
+        data = zlib.decompress(packed)
+        body = _BODY.decode(data)
+        self.weight = len(data)
+        self.exprs = Table(body.exprs, _EXPRS)
+        self.bindings = Table(body.bindings, _BINDINGS)
+        self.scopes = Table(body.scopes, _SCOPES)
+        self.renames = body.renames
+        """For a name, the aliases that give it another."""
+        self.exports = body.exports
+        """The scope that importers see."""
+        self.public = body.public
+        """The names that a star import takes, where the file lists them."""
+        self.shared = body.shared
+        """For a merge key, the scope that this file adds to it."""
+        self._sites = body.sites
+
+    def sites(self, name: str) -> Iterator[Site]:
+        numbers = iter(memoryview(self._sites.get(name, b"")).cast("i"))
+        return map(Site, numbers, numbers, numbers, numbers)
+
+    def sites_at(self, offset: int) -> list[Site]:
+        """The sites that touch an offset, those that contain it first."""
+        found = []
+        for packed in self._sites.values():
+            numbers = iter(memoryview(packed).cast("i"))
+            for site in zip(numbers, numbers, numbers, numbers, strict=True):
+                if site[0] <= offset <= site[1]:
+                    found.append(Site(*site))
+        return sorted(found, key=lambda site: site.end == offset)
+
+
+def paginate(entries: Sequence[Struct]) -> list[Raw]:
+    encode = msgspec.msgpack.encode
+    return [Raw(encode(entries[i : i + _PAGE])) for i in range(0, len(entries), _PAGE)]
+
+
+def pack_sites(sites: dict[str, list[int]]) -> dict[str, bytes]:
+    return {name: array("i", numbers).tobytes() for name, numbers in sites.items()}
+
+
+def pack(surface: Surface, body: Body) -> Packed:
+    encode = msgspec.msgpack.encode
+    return Packed(zlib.compress(encode(surface), 1), zlib.compress(encode(body), 1))
+
+
+def unpack_surface(packed: bytes) -> Surface:
+    return _SURFACE.decode(zlib.decompress(packed))

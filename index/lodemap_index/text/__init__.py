@@ -1,0 +1,1 @@
+"""Source text: decoding, lines and columns, words."""
