@@ -69,7 +69,7 @@ class Language:
     """The prelude's class for `Items`."""
     string: str
     """The prelude's class for a `Constant`."""
-    fields_are_keywords: bool
-    """Whether a class without a constructor takes its fields as keyword arguments."""
+    keyword_arguments: bool
+    """Whether a call can name parameters, or the fields of a class that has no constructor."""
     separate_statics: bool
     """Whether a class and its instances have different members."""

@@ -256,6 +256,7 @@ class Walker:
             self.exports,
             self.public,
             self.shared,
+            [number for number, b in enumerate(self.bindings) if b.bases and b.kind != "object"],
         )
         return facts.pack(Surface(self.symbols, self.problem), body)
 

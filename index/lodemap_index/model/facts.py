@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder
 
-from lodemap_index.model.declarations import Binding, Scope, Surface
-from lodemap_index.model.exprs import Expr
+from lodemap_index.model.declarations import MODULE_BINDING, MODULE_SCOPE, Binding, Scope, Surface
+from lodemap_index.model.exprs import NONE, Expr
 
 T = TypeVar("T")
 
@@ -56,6 +56,7 @@ class Body(Struct, array_like=True, gc=False):
     exports: int
     public: list[str] | None
     shared: dict[str, int]
+    derived: list[int]
 
 
 class Table(Generic[T]):
@@ -103,6 +104,8 @@ class Facts:
         """The names that a star import takes, where the file lists them."""
         self.shared = body.shared
         """For a merge key, the scope that this file adds to it."""
+        self.derived = body.derived
+        """The classes that have bases."""
         self._sites = body.sites
 
     def sites(self, name: str) -> Iterator[Site]:
@@ -132,6 +135,13 @@ def pack_sites(sites: dict[str, list[int]]) -> dict[str, bytes]:
 def pack(surface: Surface, body: Body) -> Packed:
     encode = msgspec.msgpack.encode
     return Packed(zlib.compress(encode(surface), 1), zlib.compress(encode(body), 1))
+
+
+def blank(problem: str = "") -> Packed:
+    """The facts of a module that declares nothing, or that could not be read."""
+    bindings = paginate([Binding("", "module", NONE, 0, 0)])
+    scopes = paginate([Scope("module", NONE, {}, MODULE_BINDING)])
+    return pack(Surface([], problem), Body([], bindings, scopes, {}, {}, MODULE_SCOPE, None, {}, []))
 
 
 def unpack_surface(packed: bytes) -> Surface:

@@ -41,6 +41,6 @@ LANGUAGE = Language(
     descriptor_member="__get__",
     sequence="tuple",
     string="str",
-    fields_are_keywords=True,
+    keyword_arguments=True,
     separate_statics=False,
 )

@@ -6,6 +6,10 @@ from lodemap_index.languages.spec import Language
 from lodemap_index.languages.typescript.modules import ScriptModules
 from lodemap_index.model.declarations import CALL, INDEX, WHOLE
 
+GLOBAL = "global"
+"""The merge key of the names that scripts declare."""
+
+_MODULE_SYNTAX = re.compile(rb"(?m)^(?:import [^(]|export |module\.exports\b)")
 _DEFAULT_IMPORT = re.compile(rb"\bimport\b\s*(?!type\s*[{*])[^\s{*\"'(.]")
 
 
@@ -19,8 +23,10 @@ def _clean_doc(comment: str) -> str:
 
 
 def _implied_names(text: bytes) -> list[str]:
-    """A default import and a `require` name nothing of what they import."""
+    """A default import names nothing of what it imports, nor a script the scope it shares."""
     names = [WHOLE] if b"import" in text or b"export" in text or b"require" in text else []
+    if not _MODULE_SYNTAX.search(text):
+        names.append(GLOBAL)
     return [*names, "default"] if _DEFAULT_IMPORT.search(text) else names
 
 
@@ -50,6 +56,6 @@ LANGUAGE = Language(
     descriptor_member="",
     sequence="Array",
     string="String",
-    fields_are_keywords=False,
+    keyword_arguments=False,
     separate_statics=True,
 )

@@ -2,9 +2,10 @@
 
 from tree_sitter import Node
 
+from lodemap_index.languages.typescript import GLOBAL
 from lodemap_index.languages.typescript.members import initialise, unwrapped
 from lodemap_index.languages.typescript.patterns import destructure
-from lodemap_index.languages.typescript.state import GLOBAL, Frame, ScriptWalker
+from lodemap_index.languages.typescript.state import Frame, ScriptWalker
 from lodemap_index.languages.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, WHOLE, Binding, Scope
 from lodemap_index.model.exprs import NONE, Declared, Member, Module, Name

@@ -8,12 +8,10 @@ from typing import Any
 
 from tree_sitter import Node
 
+from lodemap_index.languages.typescript import GLOBAL
 from lodemap_index.languages.walker import Walker
 from lodemap_index.model.declarations import MODULE_SCOPE, Scope, SymbolKind
 from lodemap_index.model.exprs import NONE, Declared
-
-GLOBAL = "global"
-"""The merge key of the names that scripts declare."""
 
 _WRAPPERS = ("export_statement", "ambient_declaration")
 _LINE_COMMENTS = re.compile(rb"(?:^[ \t]*//.*\n)+\Z", re.MULTILINE)

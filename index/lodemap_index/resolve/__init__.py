@@ -1,0 +1,1 @@
+"""What a name means. One resolver serves every language, and sees only a snapshot."""

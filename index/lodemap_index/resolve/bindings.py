@@ -1,0 +1,121 @@
+"""The values that declarations have."""
+
+from lodemap_index.model.declarations import CLASS_KINDS, Flag
+from lodemap_index.model.exprs import NONE
+from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.generics import substitute
+from lodemap_index.resolve.values import (
+    ANYTHING,
+    UNKNOWN,
+    Decl,
+    Function,
+    Hit,
+    Instance,
+    Meaning,
+    Meta,
+    ModuleValue,
+    Types,
+    Variable,
+    union,
+)
+
+_MOST_ASSIGNMENTS = 12
+
+
+def values_of(r: Context, meaning: Meaning) -> Types:
+    if len(meaning.hits) == 1 and not meaning.rest:
+        return _of_namesakes(r, list(meaning.hits))
+    groups: dict[object, list[Hit]] = {}
+    for hit in meaning.hits:
+        groups.setdefault((hit.decl.unit, hit.decl.binding.scope, hit.env), []).append(hit)
+    return union([*[_of_namesakes(r, hits) for hits in groups.values()], meaning.rest])
+
+
+def _of_namesakes(r: Context, hits: list[Hit]) -> Types:
+    """The values of the bindings that one name has in one scope."""
+    if len(hits) == 1:
+        return _of_hit(r, hits[0])
+    overloads = [h.decl for h in hits if h.decl.binding.flags & Flag.OVERLOAD]
+    if overloads and overloads[0].binding.kind != "property":
+        others = [h for h in hits if h.decl.binding.kind not in ("function", "method")]
+        function = Function(tuple(overloads), hits[0].env, hits[0].bound)
+        return union([(function,), *[_of_hit(r, hit) for hit in others]])
+    if hits[0].decl.is_member:
+        getters = [h for h in hits if not h.decl.binding.flags & Flag.SETTER] or hits
+        declared = [h for h in getters if _is_declared(h.decl)]
+        hits = declared or getters
+    rest = [ANYTHING] if len(hits) > _MOST_ASSIGNMENTS else []
+    return union([_of_hit(r, hit) for hit in hits[:_MOST_ASSIGNMENTS]] + rest)
+
+
+def _is_declared(decl: Decl) -> bool:
+    return decl.binding.type != NONE or decl.binding.kind in ("property", "method")
+
+
+def declared(decl: Decl) -> Types:
+    """The function, class, object, module or type parameter that a binding is."""
+    match decl.binding.kind:
+        case "function" | "method":
+            return (Function((decl,)),)
+        case "object":
+            return (Instance(decl),)
+        case "type parameter":
+            return (Variable(decl),)
+        case "module":
+            return (ModuleValue(decl.unit),)
+        case kind if kind in CLASS_KINDS or kind == "namespace":
+            return (Meta(Instance(decl)),)
+    return ANYTHING
+
+
+def _of_hit(r: Context, hit: Hit) -> Types:
+    decl, binding = hit.decl, hit.decl.binding
+    match binding.kind:
+        case "function" | "method":
+            return (Function((decl,), hit.env, hit.bound),)
+        case "property" if binding.flags & Flag.SETTER:
+            given = [Decl(decl.unit, number) for number in binding.params[-1:]]
+            return substitute(r, union([stored(r, parameter) for parameter in given]), hit.env)
+        case "property":
+            return substitute(r, result(r, decl), hit.env)
+        case "field":
+            held = substitute(r, stored(r, decl), hit.env)
+            return held if binding.flags & Flag.ATTACHED else _through_class(r, held, hit)
+        case "variable" | "constant" | "parameter":
+            return substitute(r, stored(r, decl), hit.env)
+    return declared(decl)
+
+
+def result(r: Context, function: Decl) -> Types:
+    binding = function.binding
+    return r.value(function.unit, binding.value if binding.type == NONE else binding.type)
+
+
+def stored(r: Context, decl: Decl) -> Types:
+    """What a variable holds: by its annotation, else by its value, else by a namesake's annotation."""
+    unit, binding = decl.unit, decl.binding
+    if binding.type != NONE:
+        return r.value(unit, binding.type)
+    values = r.value(unit, binding.value)
+    if not values or UNKNOWN in values:
+        for number in decl.scope.names.get(binding.name, ())[:_MOST_ASSIGNMENTS]:
+            other = unit.bindings[number]
+            if other.type != NONE and other.kind in ("variable", "parameter"):
+                return r.value(unit, other.type)
+    return values
+
+
+def _through_class(r: Context, held: Types, hit: Hit) -> Types:
+    """A function stored in a class becomes a method, and a descriptor computes the value."""
+    getter = hit.decl.unit.language.descriptor_member
+    if not getter or not hit.env:
+        return held
+    parts: list[Types] = []
+    for value in held:
+        if isinstance(value, Function):
+            parts.append((Function(value.signatures, value.env or hit.env, hit.bound),))
+        elif isinstance(value, Instance) and (found := r.member((value,), getter)).hits:
+            parts.append(r.project(r.values_of(found), "result"))
+        else:
+            parts.append((value,))
+    return union(parts)

@@ -1,0 +1,262 @@
+"""Calls: which signature is meant, what it returns, and what it expects of its arguments."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from lodemap_index.model.declarations import CONSTRUCT, Flag
+from lodemap_index.model.exprs import NONE, Call, Declared, Member, Name
+from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.bindings import result
+from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.generics import concrete, default, parameters, substitute
+from lodemap_index.resolve.inference import Solver, may_accept
+from lodemap_index.resolve.scopes import follow, whole_export
+from lodemap_index.resolve.values import (
+    ANYTHING,
+    EXTERNAL,
+    FOREIGN,
+    NOTHING,
+    OUTSIDE,
+    UNKNOWN,
+    UNRESOLVED,
+    Carrier,
+    Decl,
+    Env,
+    Function,
+    Instance,
+    Meaning,
+    Meta,
+    ModuleValue,
+    Opaque,
+    Types,
+    Unit,
+    Variable,
+    combine,
+    our_declarations,
+    union,
+)
+
+_NAMED_ONLY = Flag.KEYWORD_ONLY | Flag.KEYWORD_REST
+_SPARE = Flag.OPTIONAL | Flag.REST | Flag.KEYWORD_REST
+
+
+class Callee(NamedTuple):
+    """What a call runs. For a constructor, `makes` is the result, and `function` may be missing."""
+
+    function: Function | None
+    makes: Instance | Variable | None = None
+
+
+def callees(r: Context, values: Types, constructs: bool, depth: int = 0) -> Iterator[Callee | Opaque]:
+    for value in concrete(r, values) if depth < 3 else ANYTHING:
+        match value:
+            case Function((decl, *_)):
+                is_class = constructs and decl.binding.kind == "function"
+                yield Callee(value, Instance(decl) if is_class else None)
+            case Meta(instance):
+                yield from _constructors(r, instance)
+            case Instance(decl):
+                name = CONSTRUCT if constructs else decl.unit.language.call_member
+                found = r.member((value,), name)
+                inner = r.values_of(found) if found.hits else ancestry(r, decl).others
+                yield from callees(r, inner or ANYTHING, False, depth + 1)
+            case ModuleValue(unit):
+                yield from callees(r, r.values_of(whole_export(r, unit)), constructs, depth + 1)
+            case _:
+                yield EXTERNAL if value is EXTERNAL else UNKNOWN
+
+
+def constructor(r: Context, instance: Instance | Variable) -> Meaning:
+    for name in instance.decl.unit.language.constructors:
+        if (found := r.member((instance,), name)).hits:
+            return found
+    return NOTHING
+
+
+def _constructors(r: Context, instance: Instance | Variable) -> list[Callee]:
+    if instance.decl.binding.kind in ("namespace", "interface"):
+        return []
+    functions = [v for v in r.values_of(constructor(r, instance)) if isinstance(v, Function)]
+    return [Callee(function, instance) for function in functions] or [Callee(None, instance)]
+
+
+def visible_parameters(signature: Decl, bound: bool) -> list[Decl]:
+    found = [Decl(signature.unit, number) for number in signature.binding.params]
+    return found[1:] if bound and found and found[0].binding.flags & Flag.RECEIVER else found
+
+
+def parameter_at(listed: list[Decl], position: int) -> Decl | None:
+    for index, parameter in enumerate(listed):
+        flags = parameter.binding.flags
+        if flags & Flag.REST or (index == position and not flags & _NAMED_ONLY):
+            return parameter
+    return None
+
+
+def accepted(r: Context, parameter: Decl) -> Types:
+    """What a parameter's annotation asks of one argument."""
+    binding = parameter.binding
+    declared = r.value(parameter.unit, binding.type)
+    return r.project(declared, "element") if binding.flags & Flag.REST else declared
+
+
+class _Application:
+    """One signature, paired with the arguments of one call."""
+
+    def __init__(self, r: Context, unit: Unit, call: Call, callee: Callee, signature: Decl | None) -> None:
+        self.r, self.unit, self.call, self.signature = r, unit, call, signature
+        self.makes = callee.makes
+        function = callee.function
+        self.env = function.env if function else ()
+        self.listed = visible_parameters(signature, function.bound) if signature and function else []
+        positional = len(call.args) - len(call.keywords)
+        named = {parameter.binding.name: parameter for parameter in self.listed if call.keywords}
+        self.receivers = [parameter_at(self.listed, position) for position in range(positional)]
+        self.receivers += [named.get(keyword) for keyword in call.keywords]
+
+    def has_room(self) -> bool:
+        flags = {parameter: parameter.binding.flags for parameter in self.listed}
+        if None in self.receivers and not any(f & Flag.KEYWORD_REST for f in flags.values()):
+            return False
+        missing = any(not f & _SPARE and p not in self.receivers for p, f in flags.items())
+        return self.call.spreads or not missing
+
+    def fits(self) -> bool:
+        return all(
+            may_accept(self.r, accepted(self.r, parameter), self.r.value(self.unit, arg), self.env)
+            for parameter, arg in zip(self.receivers, self.call.args, strict=True)
+            if parameter is not None and not self._needs_context(arg, of_functions=False)
+        )
+
+    def result(self) -> Types:
+        r, makes = self.r, self.makes
+        if makes is None:
+            assert self.signature is not None
+            returned = result(r, self.signature)
+            return returned if returned == ANYTHING else substitute(r, returned, self._solve(None))
+        if isinstance(makes, Variable) or makes.env or not (own := parameters(r, makes.decl)):
+            return (makes,)
+        solved = dict(self._solve(None))
+        return (Instance(makes.decl, tuple([(p, solved.get(p, ANYTHING)) for p in own])),)
+
+    def expectation(self, position: int) -> Types:
+        parameter = self.receivers[position] if position < len(self.receivers) else None
+        if parameter is None:
+            return ANYTHING
+        return substitute(self.r, accepted(self.r, parameter), self._solve(position))
+
+    def _solve(self, asking: int | None) -> Env:
+        """The call's type arguments, leaving out what depends on the argument that is asking."""
+        r, call = self.r, self.call
+        own = list(parameters(r, self.signature)) if self.signature else []
+        if isinstance(self.makes, Instance) and not self.makes.env:
+            own = [*parameters(r, self.makes.decl), *own]
+        elif self.signature and not self.signature.binding.type_params:
+            own = [variable for variable in own if all(variable != v for v, _ in self.env)]
+        if not own:
+            return self.env
+        solver = Solver(r, own)
+        if call.type_args:
+            given = [r.value(self.unit, arg) for arg in call.type_args]
+            solver.solved.update(zip(own, given, strict=False))
+        else:
+            self._match_arguments(solver, asking)
+            if call.expected != NONE and any(variable not in solver.solved for variable in own):
+                self._match_context(solver, own)
+        solved = tuple(solver.solved.items())
+        for variable in own:
+            if variable not in solver.solved and (asking is None or call.type_args):
+                solved += ((variable, default(r, variable, solved)),)
+        outer = [(v, held) for v, held in self.env if v not in own]
+        if self.makes is not None:
+            outer = [(v, substitute(r, held, solved)) for v, held in outer]
+        return (*solved, *outer)
+
+    def _match_arguments(self, solver: Solver, asking: int | None) -> None:
+        r = self.r
+        env = self.env if self.makes is not None else ()
+        for position, (parameter, arg) in enumerate(zip(self.receivers, self.call.args, strict=True)):
+            if parameter is None or parameter.binding.type == NONE or position == asking:
+                continue
+            if asking is None or position < asking or not self._needs_context(arg, of_functions=True):
+                solver.match(substitute(r, accepted(r, parameter), env), r.value(self.unit, arg))
+
+    def _match_context(self, solver: Solver, own: list[Decl]) -> None:
+        r = self.r
+        if isinstance(self.makes, Instance):
+            generic = tuple([(p, (Variable(p),)) for p in parameters(r, self.makes.decl)])
+            returned: Types = (Instance(self.makes.decl, generic),)
+        else:
+            returned = r.value(self.signature.unit, self.signature.binding.type) if self.signature else ()
+        context = Solver(r, [variable for variable in own if variable not in solver.solved])
+        context.match(returned, r.value(self.unit, self.call.expected))
+        solver.solved.update(context.solved)
+
+    def _needs_context(self, arg: int, of_functions: bool) -> bool:
+        expr = self.unit.exprs[arg] if arg != NONE else None
+        if isinstance(expr, Declared):
+            return of_functions and self.unit.bindings[expr.binding].kind == "function"
+        return isinstance(expr, Call) and expr.expected != NONE and bool(expr.args)
+
+
+def _applications(r: Context, unit: Unit, call: Call) -> Iterator[_Application | Opaque]:
+    for callee in callees(r, r.value(unit, call.callee), call.constructs):
+        if isinstance(callee, Opaque):
+            yield callee
+            continue
+        signatures = callee.function.signatures if callee.function else (None,)
+        if len(signatures) == 1:
+            yield _Application(r, unit, call, callee, signatures[0])
+            continue
+        options = [_Application(r, unit, call, callee, signature) for signature in signatures]
+        options = [option for option in options if option.has_room()] or options
+        yield next((option for option in options if len(options) > 1 and option.fits()), options[0])
+
+
+def returned(r: Context, unit: Unit, call: Call) -> Types:
+    parts = []
+    for applied in _applications(r, unit, call):
+        if isinstance(applied, _Application):
+            parts.append(applied.result())
+        else:
+            parts.append(_from_library(r, unit, call) if applied is EXTERNAL else ANYTHING)
+    return union(parts)
+
+
+def _from_library(r: Context, unit: Unit, call: Call) -> Types:
+    """A library can return our values only if it was given some."""
+    given = union([r.value(unit, arg) for arg in call.args + call.type_args])
+    if held := our_declarations(given):
+        callee = unit.exprs[call.callee]
+        is_class = isinstance(callee, Name | Member) and callee.name[:1].isupper()
+        return (Carrier(tuple(held)),) if call.constructs or is_class else ANYTHING
+    return (Carrier(),) if UNKNOWN in given or call.spreads else FOREIGN
+
+
+def expected(r: Context, unit: Unit, call: Call, position: int) -> Types:
+    """What a call expects of an argument. A library may call back with anything that it holds."""
+    return union(
+        applied.expectation(position) if isinstance(applied, _Application) else (Carrier(),)
+        if applied is EXTERNAL
+        else ANYTHING
+        for applied in _applications(r, unit, call)
+    )
+
+
+def keyword(r: Context, unit: Unit, call: Call, name: str) -> Meaning:
+    """The parameter, or the field, that a keyword argument names."""
+    meanings = []
+    for callee in callees(r, r.value(unit, call.callee), call.constructs):
+        if isinstance(callee, Opaque):
+            meanings.append(OUTSIDE if callee is EXTERNAL else UNRESOLVED)
+            continue
+        signatures = callee.function.signatures if callee.function else ()
+        listed = [p for signature in signatures for p in visible_parameters(signature, False)]
+        named = [p for p in listed if p.binding.name == name and not p.binding.flags & Flag.KEYWORD_REST]
+        if named:
+            meanings += [follow(r, parameter.unit, [parameter.number]) for parameter in named]
+        elif any(p.binding.flags & Flag.KEYWORD_REST and p.is_ours for p in listed):
+            meanings.append(UNRESOLVED)
+        elif callee.makes is not None:
+            meanings.append(r.member((callee.makes,), name))
+    return combine(meanings) if meanings else OUTSIDE

@@ -1,0 +1,126 @@
+"""The state of one query: the program it sees, the memo it shares, and its guard on cycles."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, Final, Protocol, TypeVar
+
+from lodemap_index.languages.spec import PRELUDE, Language, Modules
+from lodemap_index.model.declarations import MODULE_SCOPE
+from lodemap_index.model.exprs import Projection
+from lodemap_index.model.facts import Facts
+from lodemap_index.resolve.values import Decl, Meaning, Types, Unit
+
+T = TypeVar("T")
+
+_DEEPEST: Final = 160
+_MOST_STEPS: Final = 50_000
+_CLEAN: Final = _DEEPEST + 1
+
+RECURSION_LIMIT: Final = _DEEPEST * 40
+"""The interpreter frames that the deepest evaluation may need."""
+
+
+class Program(Protocol):
+    """The code of one snapshot."""
+
+    def facts(self, path: str, language: Language) -> Facts:
+        """The facts of a file, a folder that is a module, or the language's prelude."""
+
+    def modules(self, language: Language) -> Modules: ...
+
+    def mentioning(self, name: str, language: Language) -> Sequence[str]:
+        """Every file that may mention a name, in order."""
+
+    def each(self, paths: Sequence[str]) -> Iterator[str]:
+        """The paths, as their facts become ready; fewer if the query runs out of time."""
+
+
+class Memo:
+    """What queries on one snapshot have worked out. Entries are added, never changed."""
+
+    def __init__(self) -> None:
+        self.units: dict[tuple[str, Language], Unit] = {}
+        self.tables: dict[object, dict[Any, Any]] = defaultdict(dict)
+        self.weight = 0
+
+
+class Context(ABC):
+    """The parts of the resolver reach each other through the abstract methods."""
+
+    def __init__(self, program: Program, memo: Memo) -> None:
+        self.program, self._memo = program, memo
+        self._active: dict[tuple[int, Hashable], tuple[int, Any]] = {}
+        self._provisional: list[tuple[int, Hashable]] = []
+        self._depth = self._steps = 0
+        self._relies_on = _CLEAN
+        """The shallowest unfinished evaluation that the current one has leant on."""
+
+    @abstractmethod
+    def value(self, unit: Unit, expr: int) -> Types: ...
+
+    @abstractmethod
+    def meaning(self, unit: Unit, expr: int) -> Meaning: ...
+
+    @abstractmethod
+    def member(self, receivers: Types, name: str) -> Meaning: ...
+
+    @abstractmethod
+    def values_of(self, meaning: Meaning) -> Types: ...
+
+    @abstractmethod
+    def project(self, values: Types, how: Projection, operand: Types | int = ()) -> Types: ...
+
+    def unit(self, path: str, language: Language) -> Unit:
+        unit = self._memo.units.get((path, language))
+        if unit is None:
+            facts = self.program.facts(path, language)
+            self._memo.weight += facts.weight
+            unit = self._memo.units.setdefault((path, language), Unit(path, language, facts))
+        return unit
+
+    def units(self, paths: Iterable[str], language: Language) -> Iterator[Unit]:
+        """Units in order, with those that are not parsed yet parsed side by side."""
+        return (self.unit(path, language) for path in self.program.each(list(paths)))
+
+    def builtin(self, language: Language, name: str) -> Decl:
+        prelude = self.unit(PRELUDE, language)
+        return Decl(prelude, prelude.scopes[MODULE_SCOPE].names[name][0])
+
+    def once(self, compute: Callable[[Any, Any], T], key: Hashable, on_cycle: T, on_limit: T) -> T:
+        """`compute(self, key)`, remembered for the snapshot."""
+        table = self._memo.tables[compute]
+        known: T | None = table.get(key)
+        if known is None:
+            return self.guarded(table, key, on_cycle, on_limit, lambda: compute(self, key))
+        return known
+
+    def guarded(
+        self, table: dict[Any, T], key: Hashable, on_cycle: T, on_limit: T, compute: Callable[[], T]
+    ) -> T:
+        """Fill a memo entry. A result that leant on an unfinished one is kept only until that ends."""
+        token, depth = (id(table), key), self._depth
+        if (active := self._active.get(token)) is not None:
+            self._relies_on = min(self._relies_on, active[0])
+            partial: T = active[1]
+            return partial
+        self._steps = self._steps + 1 if depth else 0
+        if depth >= _DEEPEST or self._steps > _MOST_STEPS:
+            self._relies_on = 0
+            return on_limit
+        outer, mark = self._relies_on, len(self._provisional)
+        self._active[token] = depth, on_cycle
+        self._depth, self._relies_on = depth + 1, _CLEAN
+        result = compute()
+        self._depth = depth
+        if self._relies_on < depth:
+            self._active[token] = self._relies_on, result
+            self._provisional.append(token)
+            self._relies_on = min(outer, self._relies_on)
+            return result
+        del self._active[token]
+        while len(self._provisional) > mark:
+            del self._active[self._provisional.pop()]
+        self._relies_on = outer
+        table[key] = result
+        return result

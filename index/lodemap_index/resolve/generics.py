@@ -1,0 +1,187 @@
+"""Types and their parameters: make instances from names, and put types in place of variables."""
+
+from collections.abc import Iterator, Sequence
+
+from lodemap_index.model.declarations import CLASS_KINDS, CONSTRUCT
+from lodemap_index.model.exprs import NONE
+from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.values import (
+    ANYTHING,
+    EXTERNAL,
+    FOREIGN,
+    Carrier,
+    Const,
+    Decl,
+    Env,
+    Function,
+    Instance,
+    Meaning,
+    Meta,
+    ModuleValue,
+    Pending,
+    Types,
+    Value,
+    Variable,
+    our_declarations,
+    union,
+)
+
+_DEEPEST_TYPE = 8
+
+
+def parameters(r: Context, decl: Decl) -> tuple[Decl, ...]:
+    """The type parameters of a class, an alias or a function."""
+    binding = decl.binding
+    if not binding.type_params and not binding.params:
+        return ()
+    return r.once(_parameters, decl, (), ())
+
+
+def _parameters(r: Context, decl: Decl) -> tuple[Decl, ...]:
+    unit, binding = decl.unit, decl.binding
+    if binding.type_params:
+        found = [v for expr in binding.type_params for v in _variables(r, r.value(unit, expr))]
+    else:
+        # Variables that a module declares belong to each function that mentions them.
+        mentioned = union([r.value(unit, unit.bindings[p].type) for p in binding.params])
+        found = [v for v in _variables(r, mentioned) if v.scope.kind == "module"]
+    return tuple(dict.fromkeys(found))
+
+
+def _variables(r: Context, types: Types, depth: int = 0) -> Iterator[Decl]:
+    for value in types if depth < _DEEPEST_TYPE else ():
+        match value:
+            case Variable(decl) if decl.binding.kind == "type parameter":
+                yield decl
+            case Meta(instance):
+                yield from _variables(r, (instance,), depth)
+            case Instance(_, env):
+                for _, held in env:
+                    yield from _variables(r, held, depth + 1)
+            case Function((signature,)) if depth < 2:
+                yield from _variables(r, r.value(signature.unit, signature.binding.type), depth + 1)
+
+
+def applied(r: Context, decl: Decl, args: Sequence[Types]) -> Env:
+    """Type parameters paired with arguments; one left out takes its default."""
+    env: Env = ()
+    for position, parameter in enumerate(parameters(r, decl)):
+        env += ((parameter, args[position] if position < len(args) else default(r, parameter, env)),)
+    return env
+
+
+def default(r: Context, parameter: Decl, env: Env) -> Types:
+    binding = parameter.binding
+    declared = binding.value if parameter.scope.kind != "module" else NONE
+    return substitute(r, r.value(parameter.unit, binding.type if declared == NONE else declared), env)
+
+
+def described(r: Context, meaning: Meaning, args: Sequence[Types]) -> Types:
+    """The values of the type that a name denotes."""
+    parts = [instances(r, meaning.rest, args)]
+    for hit in meaning.hits:
+        decl, binding = hit.decl, hit.decl.binding
+        if binding.kind in CLASS_KINDS:
+            parts.append((Instance(decl, applied(r, decl, args)),))
+        elif binding.kind == "type parameter":
+            parts.append((Variable(decl),))
+        elif binding.kind == "type" or (binding.denotes != NONE and not binding.params):
+            denoted = r.value(decl.unit, binding.denotes)
+            implicit = tuple(zip(dict.fromkeys(_variables(r, denoted)), args, strict=False))
+            env = applied(r, decl, args) if binding.kind == "type" else implicit
+            parts.append(substitute(r, denoted, env))
+        elif binding.kind != "namespace":
+            parts.append(instances(r, r.values_of(Meaning((hit,))), args))
+    return union(parts)
+
+
+def instances(r: Context, classes: Types, args: Sequence[Types] = ()) -> Types:
+    """The instances of some classes, or of the classes in a tuple."""
+    parts: list[Types] = []
+    for value in classes:
+        match value:
+            case Meta(Instance(decl, ())) | Function((decl, *_)):
+                parts.append((Instance(decl, applied(r, decl, args)),))
+            case Meta(instance):
+                parts.append((instance,))
+            case Instance(items=items) if items is not None:
+                parts += [instances(r, item) for item in items]
+            case Instance():
+                parts.append(r.project(r.values_of(r.member((value,), CONSTRUCT)), "result"))
+            case Variable() | Pending():
+                parts.append((Pending(value, "instance", ()),))
+            case Const():
+                parts.append((value,))
+            case _ if value is EXTERNAL:
+                held = our_declarations(union(args))
+                parts.append((Carrier(tuple(held)),) if held else FOREIGN)
+            case ModuleValue():
+                pass
+            case _:
+                parts.append(ANYTHING)
+    return union(parts)
+
+
+def substitute(r: Context, types: Types, env: Env, depth: int = 0) -> Types:
+    if not env:
+        return types
+    if depth > _DEEPEST_TYPE:
+        return ANYTHING
+    if len(types) == 1:
+        return _substitute(r, types[0], env, depth)
+    return union([_substitute(r, value, env, depth) for value in types])
+
+
+def substitute_env(r: Context, inner: Env, env: Env, depth: int = 0) -> Env:
+    return tuple([(variable, substitute(r, held, env, depth + 1)) for variable, held in inner])
+
+
+def _substitute(r: Context, value: Value, env: Env, depth: int) -> Types:
+    match value:
+        case Variable(decl):
+            return next((held for variable, held in env if variable == decl), (value,))
+        case Instance(decl, inner, items):
+            if items is not None:
+                items = tuple([substitute(r, item, env, depth + 1) for item in items])
+            if decl.binding.kind == "object":
+                return (Instance(decl, _enclosed(r, decl, inner, env, depth)),)
+            return (Instance(decl, substitute_env(r, inner, env, depth), items),)
+        case Function(signatures, inner, bound):
+            return (Function(signatures, _enclosed(r, signatures[0], inner, env, depth), bound),)
+        case Meta(instance):
+            return r.project(_substitute(r, instance, env, depth), "class")
+        case Pending(base, how, operand):
+            if not isinstance(operand, int):
+                operand = substitute(r, operand, env, depth + 1)
+            return r.project(_substitute(r, base, env, depth), how, operand)
+    return (value,)
+
+
+def _enclosed(r: Context, decl: Decl, inner: Env, env: Env, depth: int) -> Env:
+    """A function or an object may use any variable of the code around it, so it keeps those."""
+    own = {variable for variable, _ in inner}
+    around = [
+        (variable, held)
+        for variable, held in env
+        if variable not in own and (variable.unit is decl.unit or variable.scope.kind == "module")
+    ]
+    return substitute_env(r, inner, env, depth) + tuple(around)
+
+
+def concrete(r: Context, types: Types, depth: int = 0) -> list[Value]:
+    """The values, with each variable replaced by what is known of it."""
+    found: list[Value] = []
+    for value in types if depth < _DEEPEST_TYPE else ANYTHING:
+        match value:
+            case Variable(decl) if decl.binding.kind != "type parameter":
+                found.append(Instance(decl))
+            case Variable(decl):
+                found += concrete(r, r.value(decl.unit, decl.binding.type), depth + 1)
+            case Pending(base, how, operand):
+                part = r.project(tuple(concrete(r, (base,), depth + 1)), how, operand)
+                found += concrete(r, part, depth + 1)
+            case Const(_, language):
+                found.append(Instance(r.builtin(language, language.string)))
+            case _:
+                found.append(value)
+    return found

@@ -1,0 +1,140 @@
+"""The parts of values: elements, items, results, parameters, classes."""
+
+from lodemap_index.model.exprs import Projection
+from lodemap_index.resolve.bindings import result, stored
+from lodemap_index.resolve.calls import Callee, accepted, callees, parameter_at, visible_parameters
+from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.generics import concrete, instances, substitute
+from lodemap_index.resolve.values import (
+    ANYTHING,
+    EXTERNAL,
+    FOREIGN,
+    Carrier,
+    Const,
+    Decl,
+    Instance,
+    Meta,
+    Opaque,
+    Pending,
+    Types,
+    Value,
+    Variable,
+    union,
+)
+from lodemap_index.model.declarations import Flag
+from lodemap_index.model.exprs import NONE
+
+_MOST_ENTRIES = 12
+
+
+def project(r: Context, values: Types, how: Projection, operand: Types | int) -> Types:
+    if how == "instance":
+        return instances(r, values)
+    parts: list[Types] = []
+    for value in values:
+        if isinstance(value, Opaque):
+            parts.append((value,))
+        elif how == "class":
+            parts.append((Meta(value),) if isinstance(value, Instance | Variable) else ANYTHING)
+        elif _is_open(value):
+            assert isinstance(value, Variable | Pending)
+            parts.append((Pending(value, how, operand),))
+        elif how == "result":
+            parts += [_result(r, callee) for callee in callees(r, (value,), False)]
+        elif how == "parameter" and isinstance(operand, int):
+            parts += [_parameter(r, callee, operand) for callee in callees(r, (value,), False)]
+        else:
+            parts.append(_contained(r, value, how, operand))
+    merged = union(parts)
+    if how in ("result", "parameter") and len(values) > 1 and not any(v in ANYTHING for v in values):
+        # Of `Options | Callback`, only the part that can be called is meant.
+        return tuple([value for value in merged if value not in ANYTHING]) or merged
+    return merged
+
+
+def _is_open(value: Value) -> bool:
+    if isinstance(value, Variable):
+        return value.decl.binding.kind == "type parameter"
+    return isinstance(value, Pending)
+
+
+def _result(r: Context, callee: Callee | Opaque) -> Types:
+    if isinstance(callee, Opaque):
+        return (callee,)
+    if callee.makes is not None:
+        return instances(r, (Meta(callee.makes),))
+    assert callee.function is not None
+    return substitute(r, result(r, callee.function.signatures[-1]), callee.function.env)
+
+
+def _parameter(r: Context, callee: Callee | Opaque, position: int) -> Types:
+    if isinstance(callee, Opaque):
+        return (callee,)
+    if (function := callee.function) is None:
+        return ANYTHING
+    parameter = parameter_at(visible_parameters(function.signatures[-1], function.bound), position)
+    if parameter is None:
+        return ANYTHING
+    is_rest = parameter.binding.flags & Flag.REST
+    return substitute(r, accepted(r, parameter) if is_rest else stored(r, parameter), function.env)
+
+
+def _contained(r: Context, value: Value, how: Projection, operand: Types | int) -> Types:
+    if isinstance(value, Meta):
+        if value.instance.decl.binding.kind == "enum":
+            return (value.instance,)
+        return (value,) if how == "item" else ANYTHING  # `Box[int]` is still the class.
+    (instance, *_) = concrete(r, (value,))
+    if isinstance(instance, Carrier):
+        return (instance,) if how == "entered" else ANYTHING
+    if not isinstance(instance, Instance):
+        named = _by_name(r, value, operand) if how == "item" else None
+        return named or ((value,) if how == "awaited" else ANYTHING)
+    if instance.items is not None and (item := _at(instance.items, how, operand)) is not None:
+        return item
+    language = instance.decl.unit.language
+    if how == "item" and not language.descriptor_member and (named := _by_name(r, value, operand)):
+        return named
+    for chain in language.protocols.get("element" if how == "position" else how, ()):
+        if (found := _along(r, value, chain)) is not None:
+            return found
+    if how == "awaited":
+        return (value,)
+    if how == "item" and instance.decl.binding.kind == "object":
+        return _any_entry(r, instance)
+    return FOREIGN if not instance.decl.is_ours and not instance.env else ANYTHING
+
+
+def _at(items: tuple[Types, ...], how: Projection, operand: Types | int) -> Types | None:
+    match how, operand:
+        case "position", int(position):
+            return items[position] if position < len(items) else ANYTHING
+        case "item", (Const(text),) if text.isascii() and text.isdigit() and len(text) < 4:
+            return items[int(text)] if int(text) < len(items) else ANYTHING
+    return None
+
+
+def _by_name(r: Context, value: Value, operand: Types | int) -> Types | None:
+    """`value["name"]`, in a language where that is `value.name`."""
+    keys = [] if isinstance(operand, int) else [k.text for k in operand if isinstance(k, Const)]
+    found = [meaning for key in keys if (meaning := r.member((value,), key)).hits]
+    return union([r.values_of(meaning) for meaning in found]) if found else None
+
+
+def _along(r: Context, value: Value, chain: tuple[str, ...]) -> Types | None:
+    """Call a chain of methods, if the value has the first."""
+    values: Types = (value,)
+    for position, name in enumerate(chain):
+        found = r.member(values, name)
+        if not found.hits:
+            return (FOREIGN if values == (EXTERNAL,) else ANYTHING) if position else None
+        values = r.project(r.values_of(found), "result")
+    return values
+
+
+def _any_entry(r: Context, instance: Instance) -> Types:
+    decl: Decl = instance.decl
+    members = decl.binding.members
+    names = list(decl.unit.scopes[members].names) if members != NONE else []
+    entries = [r.values_of(r.member((instance,), name)) for name in names[:_MOST_ENTRIES]]
+    return union([*entries, ANYTHING])

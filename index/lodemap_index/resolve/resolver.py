@@ -1,0 +1,124 @@
+"""Evaluate expressions and resolve names, on demand and once."""
+
+from lodemap_index.model import exprs
+from lodemap_index.model.declarations import CLASS_KINDS
+from lodemap_index.model.exprs import NONE, Projection
+from lodemap_index.model.facts import Role, Site
+from lodemap_index.resolve import bindings, calls, generics, members, narrowing, projections, scopes
+from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.values import (
+    ANYTHING,
+    NOTHING,
+    UNRESOLVED,
+    Const,
+    Decl,
+    Instance,
+    Meaning,
+    Types,
+    Unit,
+    Value,
+    Variable,
+    union,
+)
+
+
+class Resolver(Context):
+    """Serves one query, on one thread."""
+
+    def site(self, unit: Unit, site: Site) -> Meaning:
+        if site.role == Role.DECLARE:
+            return scopes.follow(self, unit, [site.node])
+        return self.meaning(unit, site.node)
+
+    def meaning(self, unit: Unit, expr: int) -> Meaning:
+        known = unit.meanings.get(expr)
+        if known is not None:
+            return known
+        if expr == NONE:
+            return UNRESOLVED
+        return self.guarded(unit.meanings, expr, NOTHING, UNRESOLVED, lambda: self._resolve(unit, expr))
+
+    def value(self, unit: Unit, expr: int) -> Types:
+        known = unit.values.get(expr)
+        if known is not None:
+            return known
+        if expr == NONE:
+            return ANYTHING
+        return self.guarded(unit.values, expr, (), ANYTHING, lambda: self._evaluate(unit, expr))
+
+    def member(self, receivers: Types, name: str) -> Meaning:
+        return self.once(_member, (receivers, name), NOTHING, UNRESOLVED)
+
+    def values_of(self, meaning: Meaning) -> Types:
+        if not meaning.hits:
+            return meaning.rest
+        return self.once(bindings.values_of, meaning, (), ANYTHING)
+
+    def project(self, values: Types, how: Projection, operand: Types | int = ()) -> Types:
+        return self.once(_project, (values, how, operand), (), ANYTHING)
+
+    def _resolve(self, unit: Unit, number: int) -> Meaning:
+        match expr := unit.exprs[number]:
+            case exprs.Name():
+                return scopes.lookup(self, unit, expr)
+            case exprs.Member(base, name, space):
+                if base != NONE and isinstance(above := unit.exprs[base], exprs.Super):
+                    owner = Decl(unit, above.owner)
+                    return members.inherited(self, owner, name, _receiver(owner))
+                return scopes.in_space(self.member(self.value(unit, base), name), space)
+            case exprs.Module():
+                return scopes.imported(self, unit, expr)
+            case exprs.Keyword(call, name):
+                return calls.keyword(self, unit, _call(unit, call), name)
+        return Meaning((), self.value(unit, number))
+
+    def _evaluate(self, unit: Unit, number: int) -> Types:
+        match expr := unit.exprs[number]:
+            case exprs.Name() | exprs.Member() | exprs.Module() | exprs.Keyword():
+                return self.values_of(self.meaning(unit, number))
+            case exprs.Call():
+                return calls.returned(self, unit, expr)
+            case exprs.Typed(name, args):
+                return generics.described(self, self.meaning(unit, name), self._each(unit, args))
+            case exprs.Builtin(name, args):
+                decl = self.builtin(unit.language, name)
+                return (Instance(decl, generics.applied(self, decl, self._each(unit, args))),)
+            case exprs.Union(options):
+                return union(self._each(unit, options))
+            case exprs.Self(owner) | exprs.Super(owner):
+                return (_receiver(Decl(unit, owner)),)
+            case exprs.Project(base, how, operand):
+                detail = self.value(unit, operand) if how == "item" else operand
+                return self.project(self.value(unit, base), how, detail)
+            case exprs.Declared(binding):
+                return bindings.declared(Decl(unit, binding))
+            case exprs.Argument(call, position):
+                return calls.expected(self, unit, _call(unit, call), position)
+            case exprs.Items(items):
+                decl, parts = self.builtin(unit.language, unit.language.sequence), self._each(unit, items)
+                return (Instance(decl, generics.applied(self, decl, [union(parts)]), tuple(parts)),)
+            case exprs.Constant(text):
+                return (Const(text, unit.language),)
+            case exprs.Narrowed():
+                return narrowing.narrowed(self, unit, expr)
+
+    def _each(self, unit: Unit, numbers: tuple[int, ...]) -> list[Types]:
+        return [self.value(unit, number) for number in numbers]
+
+
+def _member(r: Context, key: tuple[Types, str]) -> Meaning:
+    return members.member(r, *key)
+
+
+def _project(r: Context, key: tuple[Types, Projection, Types | int]) -> Types:
+    return projections.project(r, *key)
+
+
+def _receiver(owner: Decl) -> Value:
+    return Variable(owner) if owner.binding.kind in CLASS_KINDS else Instance(owner)
+
+
+def _call(unit: Unit, number: int) -> exprs.Call:
+    call = unit.exprs[number]
+    assert isinstance(call, exprs.Call)
+    return call

@@ -1,0 +1,185 @@
+"""Find the uses of a declaration: shortlist files by name, then resolve each site."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lodemap_index.model.declarations import DATA_KINDS, MODULE_SCOPE, WHOLE, Flag
+from lodemap_index.model.exprs import Keyword, Member
+from lodemap_index.model.facts import Role, Site
+from lodemap_index.resolve.ancestry import derives
+from lodemap_index.resolve.calls import constructor
+from lodemap_index.resolve.family import is_assignment, is_constructor, lineage, principal
+from lodemap_index.resolve.resolver import Resolver
+from lodemap_index.resolve.scopes import follow
+from lodemap_index.resolve.values import Decl, Instance, Meaning, Unit
+from lodemap_index.resolve.implementations import heirs
+
+Within = Callable[[str], bool]
+
+
+class Use(NamedTuple):
+    path: str
+    start: int
+    end: int
+    role: int
+
+
+@dataclass
+class Uses:
+    certain: list[Use] = field(default_factory=list)
+    possible: list[Use] = field(default_factory=list)
+    declarations: list[Use] = field(default_factory=list)
+    """Those of the whole family, and the aliases that rename it."""
+
+
+def find_uses(r: Resolver, targets: Sequence[Decl], only: str | None = None) -> Uses:
+    """The uses of one thing, which `targets` declare; in one file if `only` names it."""
+    search = _Search(r, targets, only)
+    search.run()
+    found = search.found
+    for made in _constructed(r, targets):
+        calls = find_uses(r, [made], only)
+        found.certain += [use for use in calls.certain if use.role == Role.CALL]
+        found.possible += [use for use in calls.possible if use.role == Role.CALL]
+    seen = {use[:2] for use in found.declarations if use.role == Role.DECLARE}
+    for uses in found.certain, found.possible:
+        distinct = {use[:2]: use for use in reversed(uses) if use[:2] not in seen}
+        uses[:] = sorted(distinct.values())
+        seen.update(distinct)
+    found.declarations[:] = sorted({use[:2]: use for use in found.declarations}.values())
+    return found
+
+
+def _constructed(r: Resolver, targets: Sequence[Decl]) -> Iterator[Decl]:
+    """The classes whose calls run a constructor."""
+    for target in dict.fromkeys(map(principal, targets)):
+        if is_constructor(target) and (owner := target.owner) and owner.binding.name:
+            yield owner
+            for heir in heirs(r, owner):
+                if target in constructor(r, Instance(heir)).decls and heir.binding.name:
+                    yield heir
+
+
+class _Search:
+    def __init__(self, r: Resolver, targets: Sequence[Decl], only: str | None) -> None:
+        self._r, self._targets, self._only = r, targets, only
+        self._family = frozenset().union(*[lineage(r, target) for target in targets])
+        self._own = {(t.unit.path, t.binding.at) for t in map(principal, targets) if t.binding.name}
+        self._language = targets[0].unit.language
+        self._verdicts: dict[Decl, bool] = {}
+        self._searched: set[tuple[str, str]] = set()
+        self._queue: list[tuple[str, Sequence[str]]] = []
+        self.found = Uses()
+
+    def run(self) -> None:
+        for target in self._targets:
+            for name in self._names(target):
+                self._queue.append((name, self._reach(target, name)))
+        while self._queue:
+            name, paths = self._queue.pop()
+            fresh = [path for path in paths if (name, path) not in self._searched]
+            self._searched.update((name, path) for path in fresh)
+            for unit in self._r.units(fresh, self._language):
+                self._search(unit, name)
+
+    def _names(self, target: Decl) -> list[str]:
+        if target.binding.kind != "module":
+            return [target.binding.name]
+        return [self._language.module_name(target.unit.path).rpartition(".")[2], WHOLE]
+
+    def _reach(self, decl: Decl, name: str) -> Sequence[str]:
+        """The files that could name a declaration or an alias."""
+        binding, unit = decl.binding, decl.unit
+        if binding.kind == "parameter":
+            visible = self._language.keyword_arguments and not binding.flags & Flag.RECEIVER
+        else:
+            visible = binding.kind == "module" or _is_reachable(decl)
+        if self._only is not None:
+            return [self._only]
+        return self._r.program.mentioning(name, self._language) if visible else [unit.path]
+
+    def _search(self, unit: Unit, name: str) -> None:
+        r, found = self._r, self.found
+        for site in unit.facts.sites(name):
+            use = Use(unit.path, site.start, site.end, site.role)
+            meaning = r.site(unit, site)
+            if not self._is_meant(meaning):
+                if site.role != Role.DECLARE and self._may_be_meant(unit, site, meaning):
+                    found.possible.append(use)
+            elif site.role != Role.DECLARE:
+                is_own = (unit.path, site.start) in self._own and site.role == Role.WRITE
+                (found.declarations if is_own else found.certain).append(use)
+            elif is_assignment(Decl(unit, site.node)):
+                found.certain.append(use._replace(role=Role.WRITE))
+            elif unit.bindings[site.node].kind == "alias" or _is_also_a_use(unit, site):
+                # The same place may be a use as well, as is the key of a literal.
+                found.declarations.append(use._replace(role=Role.KEY))
+            else:
+                found.declarations.append(use)
+        for number in unit.facts.renames.get(name, ()):
+            if self._is_meant(follow(r, unit, [number])):
+                alias = Decl(unit, number)
+                self._queue.append((alias.binding.name, self._reach(alias, alias.binding.name)))
+        if self._only is not None:
+            self._search_aliases_from_elsewhere(unit)
+
+    def _search_aliases_from_elsewhere(self, unit: Unit) -> None:
+        """One file's search cannot follow the renames in others, so it tries its own imports."""
+        if ("", unit.path) not in self._searched:
+            self._searched.add(("", unit.path))
+            for numbers in unit.facts.renames.values():
+                for number in numbers:
+                    if self._is_meant(follow(self._r, unit, [number])):
+                        self._queue.append((unit.bindings[number].name, [unit.path]))
+
+    def _is_meant(self, meaning: Meaning) -> bool:
+        for hit in meaning.hits:
+            verdict = self._verdicts.get(hit.decl)
+            if verdict is None:
+                verdict = not self._family.isdisjoint(lineage(self._r, hit.decl))
+                self._verdicts[hit.decl] = verdict
+            if verdict:
+                return True
+        return False
+
+    def _may_be_meant(self, unit: Unit, site: Site, meaning: Meaning) -> bool:
+        if not meaning.open and not meaning.suspects:
+            return False
+        return any(may_name(self._r, unit, site, meaning, target) for target in self._targets)
+
+
+def may_name(r: Resolver, unit: Unit, site: Site, meaning: Meaning, decl: Decl) -> bool:
+    """Whether a site that is in doubt could turn out to name a declaration."""
+    binding, owner, expr = decl.binding, decl.owner, unit.exprs[site.node]
+    if not meaning.open:
+        return (
+            decl.is_member
+            and owner is not None
+            and any(derives(r, owner, s) or derives(r, s, owner) for s in meaning.suspects)
+        )
+    if isinstance(expr, Keyword):
+        return binding.kind == "parameter" or (decl.is_member and binding.kind in DATA_KINDS)
+    if binding.kind == "parameter" or is_constructor(decl) or binding.kind == "module":
+        return False
+    if not decl.is_member:
+        return site.role != Role.KEY and _is_reachable(decl)
+    if site.role == Role.KEY:
+        return owner is not None and (owner.binding.kind != "class" or binding.kind in DATA_KINDS)
+    return isinstance(expr, Member) and site.role != Role.IMPORT
+
+
+def _is_reachable(decl: Decl) -> bool:
+    """Whether another file could name a binding as it is spelled."""
+    facts, binding = decl.unit.facts, decl.binding
+    if decl.scope.kind == "members" or binding.scope in facts.shared.values():
+        return True
+    exported = binding.name in decl.unit.scopes[facts.exports].names
+    if binding.scope == MODULE_SCOPE:
+        return exported
+    return bool(decl.scope.stars)  # The body of a namespace.
+
+
+def _is_also_a_use(unit: Unit, site: Site) -> bool:
+    owner = Decl(unit, site.node).owner
+    return owner is not None and owner.binding.kind == "object"

@@ -1,0 +1,193 @@
+"""What expressions evaluate to, and what names resolve to."""
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import Final, NamedTuple
+
+from msgspec import Struct
+
+from lodemap_index.languages.spec import PRELUDE, Language
+from lodemap_index.model.declarations import Binding, Scope
+from lodemap_index.model.exprs import NONE, Projection
+from lodemap_index.model.facts import Facts
+
+_MOST_OPTIONS: Final = 48
+
+
+class Unit:
+    """A module's facts, and what has been worked out about its expressions in one snapshot."""
+
+    __slots__ = ("bindings", "exprs", "facts", "language", "meanings", "path", "scopes", "values")
+
+    def __init__(self, path: str, language: Language, facts: Facts) -> None:
+        self.path, self.language, self.facts = path, language, facts
+        self.exprs, self.bindings, self.scopes = facts.exprs, facts.bindings, facts.scopes
+        self.values: dict[int, Types] = {}
+        self.meanings: dict[int, Meaning] = {}
+
+
+class Decl(NamedTuple):
+    """A binding in a unit."""
+
+    unit: Unit
+    number: int
+
+    @property
+    def binding(self) -> Binding:
+        return self.unit.bindings[self.number]
+
+    @property
+    def scope(self) -> Scope:
+        return self.unit.scopes[self.binding.scope]
+
+    @property
+    def owner(self) -> "Decl | None":
+        """The class or object of a member, or the function of a parameter."""
+        if self.binding.scope == NONE or self.scope.kind == "module" or self.scope.owner == NONE:
+            return None
+        return Decl(self.unit, self.scope.owner)
+
+    @property
+    def is_member(self) -> bool:
+        return self.owner is not None and self.scope.kind == "members"
+
+    @property
+    def is_ours(self) -> bool:
+        return self.unit.path != PRELUDE
+
+
+class _Value(Struct, frozen=True, cache_hash=True):
+    pass
+
+
+class Instance(_Value, frozen=True):
+    """A value of a class or an object type. A variable missing from `env` stands for itself."""
+
+    decl: Decl
+    env: "Env" = ()
+    items: "tuple[Types, ...] | None" = None
+
+
+class Variable(_Value, frozen=True):
+    """A type parameter or, where `decl` is a class, the receiver of one of its methods."""
+
+    decl: Decl
+
+
+class Meta(_Value, frozen=True):
+    """The class of a value, or a namespace."""
+
+    instance: "Instance | Variable"
+
+
+class Function(_Value, frozen=True):
+    """A function, as one signature or several overloads."""
+
+    signatures: tuple[Decl, ...]
+    env: "Env" = ()
+    bound: bool = False
+
+
+class ModuleValue(_Value, frozen=True):
+    unit: Unit
+
+
+class Const(_Value, frozen=True):
+    text: str
+    language: Language
+
+
+class Pending(_Value, frozen=True):
+    """A part of a type parameter, which is taken once the parameter is known."""
+
+    base: "Variable | Pending"
+    how: Projection
+    operand: "Types | int"
+
+
+class Carrier(_Value, frozen=True):
+    """A library's object that may hold ours: its members are external, their values unknown."""
+
+    held: tuple[Decl, ...] = ()
+
+
+class Opaque(Enum):
+    EXTERNAL = "a library's value, as is all that comes from it"
+    UNKNOWN = "any value"
+
+
+EXTERNAL: Final = Opaque.EXTERNAL
+UNKNOWN: Final = Opaque.UNKNOWN
+
+Value = Instance | Variable | Meta | Function | ModuleValue | Const | Pending | Carrier | Opaque
+Types = tuple[Value, ...]
+"""The values that an expression may have; none for a null."""
+Env = tuple[tuple[Decl, Types], ...]
+
+ANYTHING: Final[Types] = (UNKNOWN,)
+FOREIGN: Final[Types] = (EXTERNAL,)
+
+
+class Hit(NamedTuple):
+    """A declaration as reached through one receiver."""
+
+    decl: Decl
+    env: Env = ()
+    bound: bool = False
+
+
+class Meaning(NamedTuple):
+    """What a name or a member resolves to. With no hits and no doubt, it is external."""
+
+    hits: tuple[Hit, ...] = ()
+    rest: Types = ()
+    """Its values beyond those of the hits."""
+    open: bool = False
+    """Whether it could also be any other declaration of that name."""
+    suspects: tuple[Decl, ...] = ()
+    """Classes among whose relatives it could be declared."""
+
+    @property
+    def decls(self) -> list[Decl]:
+        return list(dict.fromkeys(hit.decl for hit in self.hits if hit.decl.is_ours))
+
+
+NOTHING: Final = Meaning()
+OUTSIDE: Final = Meaning((), FOREIGN)
+UNRESOLVED: Final = Meaning((), ANYTHING, True)
+
+
+def union(parts: Iterable[Types]) -> Types:
+    merged = tuple(dict.fromkeys([value for part in parts for value in part]))
+    if len(merged) <= _MOST_OPTIONS:
+        return merged
+    return (*merged[: _MOST_OPTIONS - 1], UNKNOWN)
+
+
+def combine(meanings: list[Meaning]) -> Meaning:
+    if len(meanings) == 1:
+        return meanings[0]
+    return Meaning(
+        tuple(dict.fromkeys([hit for meaning in meanings for hit in meaning.hits])),
+        union([meaning.rest for meaning in meanings]),
+        any(meaning.open for meaning in meanings),
+        tuple([suspect for meaning in meanings for suspect in meaning.suspects]),
+    )
+
+
+def our_declarations(types: Iterable[Value]) -> list[Decl]:
+    """The workspace's classes and functions that some values are, or contain."""
+    found: list[Decl] = []
+    for value in types:
+        match value:
+            case Instance(decl, env) if not decl.is_ours:
+                found += our_declarations(inner for _, held in env for inner in held)
+            case Instance(decl) | Variable(decl):
+                found.append(decl)
+            case Meta(instance):
+                found += our_declarations([instance])
+            case Function(signatures) if signatures[0].is_ours:
+                found.append(signatures[0])
+            case Carrier(held):
+                found += held
+    return found
