@@ -53,6 +53,8 @@ class Language:
     distributions: tuple[str, ...]
     """The installed packages whose versions decide what a file's facts are."""
     modules: Callable[[Tree], Modules]
+    manifests: tuple[str, ...]
+    """The endings of the files whose text module lookup may read."""
     module_name: Callable[[str], str]
     """The dotted name of the file at a path."""
     clean_doc: Callable[[str], str]

@@ -123,11 +123,3 @@ class Surface(Struct, array_like=True, gc=False):
 
     symbols: list[Symbol]
     problem: str = ""
-
-    def qualified(self, symbol: Symbol) -> str:
-        """The symbol's name with those of the symbols around it."""
-        name = symbol.name
-        while symbol.parent != NONE:
-            symbol = self.symbols[symbol.parent]
-            name = f"{symbol.name}.{name}"
-        return name

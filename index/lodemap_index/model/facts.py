@@ -82,9 +82,6 @@ _EXPRS = Decoder(list[Expr])
 _BINDINGS = Decoder(list[Binding])
 _SCOPES = Decoder(list[Scope])
 
-DAMAGE: Final = (zlib.error, msgspec.DecodeError, TypeError)
-"""What unpacking raises on bytes that we did not write."""
-
 
 class Facts:
     """The scopes, bindings, expressions and sites of one file."""

@@ -26,6 +26,7 @@ LANGUAGE = Language(
     interpreters={"python": "python", "pypy": "python"},
     distributions=("tree-sitter-python",),
     modules=PythonModules,
+    manifests=(),
     module_name=_module_name,
     clean_doc=_clean_doc,
     implied_names=lambda text: (),

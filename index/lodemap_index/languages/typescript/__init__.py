@@ -42,6 +42,7 @@ LANGUAGE = Language(
     interpreters={"node": "javascript", "bun": "typescript", "deno": "typescript"},
     distributions=("tree-sitter-javascript", "tree-sitter-typescript"),
     modules=ScriptModules,
+    manifests=(".json",),
     module_name=_module_name,
     clean_doc=_clean_doc,
     implied_names=_implied_names,

@@ -1,0 +1,131 @@
+"""The repository's `.lodemap.toml` and the user's `config.toml`. A fault costs one key alone."""
+
+import difflib
+import os
+import tomllib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from lodemap_index.discovery.patterns import Patterns
+from lodemap_index.languages.registry import BY_DIALECT, dialect_of
+from lodemap_index.text.decoding import NotText, decode
+
+FILE_NAME = ".lodemap.toml"
+USER_FILE_NAME = "config.toml"
+LARGEST_CAP = 64_000_000
+_LARGEST_SETTINGS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    ignore: Patterns = field(default_factory=Patterns)
+    include: Patterns = field(default_factory=Patterns)
+    extensions: Mapping[str, str] = field(default_factory=dict)
+    suffixes: Mapping[str, str] = field(default_factory=dict)
+    max_file_bytes: int = 2_000_000
+    index_secrets: bool = False
+    warnings: tuple[str, ...] = ()
+
+    def dialect(self, name: str, text: bytes) -> str:
+        for endings in self.suffixes, self.extensions:
+            if fitting := [ending for ending in endings if name.endswith(ending)]:
+                dialect = endings[max(fitting, key=len)]
+                return "" if dialect == "text" else dialect
+        return dialect_of(name, text)
+
+    @property
+    def reading(self) -> str:
+        """All that decides what is made of a file's bytes."""
+        endings = dict(self.extensions), dict(self.suffixes)
+        return repr((self.include.lines, endings, self.max_file_bytes, self.index_secrets))
+
+
+def _patterns(value: Any) -> Patterns:
+    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+        raise ValueError('must be a list of patterns, such as ["docs/", "*.gen.ts"]')
+    patterns = Patterns(tuple(value))
+    if patterns.malformed:
+        raise ValueError(f"holds the malformed pattern {patterns.malformed[0]!r}")
+    return patterns
+
+
+def _suffixes(value: Any) -> dict[str, str]:
+    if not isinstance(value, dict) or not all(k and isinstance(v, str) for k, v in value.items()):
+        raise ValueError('must map endings to languages, such as { ".pyx" = "python" }')
+    known = [*BY_DIALECT, "text"]
+    if unknown := [language for language in value.values() if language not in known]:
+        raise ValueError(f"names the language {unknown[0]!r}, not one of {', '.join(known)}")
+    return value
+
+
+def _extensions(value: Any) -> dict[str, str]:
+    return {f".{ending.lstrip('*.')}": language for ending, language in _suffixes(value).items()}
+
+
+def _size(value: Any) -> int:
+    if type(value) is not int or not 0 < value <= LARGEST_CAP:
+        raise ValueError(f"must be a number of bytes from 1 to {LARGEST_CAP}")
+    return value
+
+
+def _switch(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("must be true or false")
+    return value
+
+
+Readers = Mapping[str, Callable[[Any], Any]]
+
+KEYS: Readers = {
+    "ignore": _patterns,
+    "include": _patterns,
+    "extensions": _extensions,
+    "suffixes": _suffixes,
+    "max_file_bytes": _size,
+}
+USER_KEYS: Readers = {"index_secrets": _switch}
+"""What a cloned repository must not decide."""
+
+
+def load(root: str, home: str) -> Settings:
+    warnings: list[str] = []
+    path = os.path.join(root, FILE_NAME)
+    values = _read(os.path.join(home, USER_FILE_NAME), USER_KEYS, warnings)
+    if os.path.islink(path):
+        warnings.append(f"{FILE_NAME} is not used: links are not followed")
+    else:
+        values |= _read(path, KEYS, warnings)
+    return Settings(**values, warnings=tuple(warnings))
+
+
+def _read(path: str, readers: Readers, warnings: list[str]) -> dict[str, Any]:
+    name = os.path.basename(path)
+    if not os.path.exists(path):
+        return {}
+    try:
+        if not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_SETTINGS:
+            raise ValueError("it is not a regular file of under 1 MB")
+        with open(path, "rb") as file:
+            table = tomllib.loads(decode(file.read()).decode())
+    except (OSError, NotText, ValueError, RecursionError) as error:
+        warnings.append(f"{name} is not used: {error}")
+        return {}
+    values = {}
+    for key, value in table.items():
+        if key not in readers:
+            warnings.append(f"{name}: {_unknown(key, readers)}")
+            continue
+        try:
+            values[key] = readers[key](value)
+        except ValueError as error:
+            warnings.append(f"{name}: `{key}` is not used: it {error}")
+    return values
+
+
+def _unknown(key: str, readers: Readers) -> str:
+    if key in USER_KEYS:
+        return f"`{key}` is not used: it belongs in {USER_FILE_NAME} in lodemap's home"
+    close = difflib.get_close_matches(key, readers, 1)
+    advice = f"did you mean `{close[0]}`?" if close else f"the keys are {', '.join(readers)}"
+    return f"unknown key {key[:60]!r}; {advice}"

@@ -1,0 +1,1 @@
+"""Turn text into facts, in worker processes, once for each content."""

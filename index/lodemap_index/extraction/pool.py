@@ -1,0 +1,147 @@
+"""Share parsing among workers, putting what a query waits for ahead of the rest."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from lodemap_index.errors import Outdated
+from lodemap_index.extraction.process import WorkerLost, WorkerProcess
+from lodemap_index.model.facts import Packed, blank
+
+PATIENCE = 30.0
+_BATCH_BYTES = 100_000
+_SPARE_SECONDS = 5.0
+_MOST_WORKERS = 16
+
+
+@dataclass(eq=False)
+class Job:
+    key: bytes
+    dialect: str
+    text: Callable[[], bytes]
+    size: int
+    lasting: bool = True
+    """Whether the result belongs in the cache on disk."""
+    taken: bool = False
+    failures: int = 0
+    result: Packed | None = None
+    """None once done means that the file changed before it could be read."""
+    done: threading.Event = field(default_factory=threading.Event)
+
+
+class Pool:
+    def __init__(self, on_done: Callable[[list[Job]], None], patience: float = PATIENCE) -> None:
+        self._on_done, self._patience = on_done, patience
+        self._queue: deque[Job] = deque()
+        self._changed = threading.Condition()
+        self._threads: set[threading.Thread] = set()
+        self._processes: set[WorkerProcess] = set()
+        self._closed = False
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self._size = min(cores or 1, _MOST_WORKERS)
+        self.problem = ""
+        """Why parsing runs in this process."""
+
+    def submit(self, jobs: Iterable[Job], urgent: bool) -> None:
+        """Queue jobs. One that is queued twice runs at its earlier place."""
+        waiting = [job for job in jobs if not job.taken]
+        with self._changed:
+            if urgent:
+                self._queue.extendleft(reversed(waiting))
+            else:
+                self._queue.extend(waiting)
+            self._hire(1 + sum(job.size for job in waiting) // _BATCH_BYTES)
+            self._changed.notify_all()
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            for process in self._processes:
+                process.kill()
+            threads = list(self._threads)
+            self._changed.notify_all()
+        for thread in threads:
+            thread.join()
+
+    def _hire(self, wanted: int) -> None:
+        while not self._closed and len(self._threads) < min(wanted, self._size):
+            thread = threading.Thread(target=self._drive, name="parser", daemon=True)
+            self._threads.add(thread)
+            thread.start()
+
+    def _drive(self) -> None:
+        process = self._start()
+        while batch := self._take():
+            try:
+                self._run(process, batch)
+            except WorkerLost as loss:
+                self._stop(process)
+                self._retry(batch, str(loss))
+                process = self._start()
+            self._on_done(batch)
+        self._stop(process)
+
+    def _start(self) -> WorkerProcess | None:
+        with self._changed:
+            try:
+                process = None if self._closed else WorkerProcess(self._patience)
+            except OSError as error:
+                self.problem = f"workers cannot start: {error.strerror}"
+                return None
+            self._processes.update([process] if process else [])
+            return process
+
+    def _stop(self, process: WorkerProcess | None) -> None:
+        if process is not None:
+            with self._changed:
+                self._processes.discard(process)
+            process.close()
+
+    def _take(self) -> list[Job]:
+        """The next batch; none when this worker is no longer needed. One stays, for the next edit."""
+        batch: list[Job] = []
+        with self._changed:
+            while not self._closed:
+                room = _BATCH_BYTES
+                while self._queue and (not batch or self._queue[0].size < room):
+                    if not (job := self._queue.popleft()).taken:
+                        job.taken = True
+                        batch.append(job)
+                        room = 0 if job.failures else room - job.size - 500
+                spare = _SPARE_SECONDS if len(self._threads) > 1 else None
+                if batch or not (self._changed.wait(spare) or len(self._threads) == 1 or self._queue):
+                    break
+            if not batch:
+                self._threads.discard(threading.current_thread())
+        return batch
+
+    def _run(self, process: WorkerProcess | None, batch: list[Job]) -> None:
+        texts = {}
+        for job in batch:
+            try:
+                texts[job] = job.dialect, job.text()
+            except Outdated:
+                job.failures = -1
+        if process is None:
+            from lodemap_index.extraction.parsing import extract
+
+            results: Iterable[Packed] = (extract(*given) for given in texts.values())
+        else:
+            results = process.extract(list(texts.values()))
+        for job, packed in zip(texts, results, strict=True):
+            job.result = packed
+
+    def _retry(self, batch: list[Job], loss: str) -> None:
+        """Blame the first unanswered job, but only the second time: the worker may have been killed."""
+        unanswered = [job for job in batch if job.result is None and job.failures >= 0]
+        for culprit in unanswered[:1]:
+            culprit.failures += 1
+            if culprit.failures > 1:
+                culprit.result, culprit.lasting = blank(f"not parsed: the parser {loss}"), False
+        again = [job for job in unanswered if job.result is None]
+        for job in again:
+            job.taken = False
+        batch[:] = [job for job in batch if job not in again]
+        self.submit(again, urgent=True)

@@ -1,0 +1,122 @@
+"""Hand out the facts of a content: from memory, else from disk, else from a worker."""
+
+import threading
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from lodemap_index.discovery.reading import Entry
+from lodemap_index.extraction.pool import Job, Pool
+from lodemap_index.extraction.version import extractor_version
+from lodemap_index.model.facts import Facts, Packed, unpack_surface
+from lodemap_index.model.outline import Outline
+from lodemap_index.storage.blobs import BlobStore
+from lodemap_index.storage.recent import Recent
+
+_BODY_CAPACITY = 24_000_000
+_SURFACE = b"s"
+
+
+class Content(NamedTuple):
+    """A text to be parsed, read only if it has to be."""
+
+    entry: Entry
+    text: Callable[[], bytes]
+    lasting: bool = True
+
+
+def key_of(entry: Entry) -> bytes:
+    return entry.digest + extractor_version(entry.dialect)
+
+
+class Supply:
+    def __init__(self, store: BlobStore) -> None:
+        self._store = store
+        self._lock = threading.Lock()
+        self._jobs: dict[bytes, Job] = {}
+        self._ready: set[bytes] = set()
+        self._unsaved: dict[bytes, Packed] = {}
+        """Facts that are not on disk: of editors' buffers, of failures, or for lack of a disk."""
+        self._outlines: dict[bytes, Outline] = {}
+        self._bodies: Recent[Facts] = Recent(_BODY_CAPACITY)
+        self.pool = Pool(self._finish)
+        self.parsed = 0
+
+    @property
+    def pending(self) -> int:
+        return len(self._jobs)
+
+    def is_ready(self, entry: Entry) -> bool:
+        return key_of(entry) in self._ready
+
+    def request(self, contents: Sequence[Content], urgent: bool, force: bool = False) -> dict[bytes, Job]:
+        """Have contents parsed unless they are cached; returns the jobs, by key."""
+        wanted = {key_of(content.entry): content for content in contents}
+        if force:
+            self._forget(wanted)
+        else:
+            self._ready |= self._store.present(list(wanted.keys() - self._ready - self._jobs.keys()))
+        with self._lock:
+            jobs = {
+                key: self._jobs.get(key) or Job(key, entry.dialect, text, entry.size, lasting)
+                for key, (entry, text, lasting) in wanted.items()
+                if key not in self._ready
+            }
+            self._jobs.update(jobs)
+        if jobs:
+            self.pool.submit(jobs.values(), urgent)
+        return jobs
+
+    def facts(self, entry: Entry) -> Facts | None:
+        key = key_of(entry)
+        if (known := self._bodies.get(key)) is not None:
+            return known
+        packed = self._unsaved.get(key)
+        body = packed.body if packed else self._store.get(key)
+        if body is None:
+            self._ready.discard(key)
+            return None
+        facts = Facts(body)
+        return self._bodies.put(key, facts, facts.weight)
+
+    def outline(self, entry: Entry) -> Outline | None:
+        key = key_of(entry)
+        if (known := self._outlines.get(key)) is not None:
+            return known
+        packed = self._unsaved.get(key)
+        surface = packed.surface if packed else self._store.get(key + _SURFACE)
+        if surface is None:
+            self._ready.discard(key)
+            return None
+        return self._outlines.setdefault(key, Outline(unpack_surface(surface)))
+
+    def retain(self, entries: Iterable[Entry]) -> None:
+        """Free what belongs to contents that are gone."""
+        live = {key_of(entry) for entry in entries if entry.dialect}
+        self._forget((self._ready | set(self._outlines)) - live)
+
+    def tidy(self) -> None:
+        self._store.tidy([key + ending for key in list(self._ready) for ending in (b"", _SURFACE)])
+
+    def _forget(self, keys: Collection[bytes]) -> None:
+        with self._lock:
+            for key in keys:
+                self._ready.discard(key)
+                self._unsaved.pop(key, None)
+                self._outlines.pop(key, None)
+                self._bodies.discard(key)
+
+    def _finish(self, jobs: list[Job]) -> None:
+        blobs = {}
+        for job in jobs:
+            if job.result and job.lasting:
+                blobs[job.key + _SURFACE], blobs[job.key] = job.result
+        saved = bool(blobs) and self._store.put(blobs)
+        with self._lock:
+            for job in jobs:
+                del self._jobs[job.key]
+                if job.result:
+                    self._ready.add(job.key)
+                    self.parsed += 1
+                    if not (saved and job.lasting):
+                        self._unsaved[job.key] = job.result
+                job.done.set()

@@ -1,0 +1,59 @@
+"""A file's symbols, arranged for lookup by name and by place."""
+
+from bisect import bisect_right
+from functools import cached_property
+
+from lodemap_index.model.declarations import Surface, Symbol
+from lodemap_index.model.exprs import NONE
+
+
+class Outline:
+    def __init__(self, surface: Surface) -> None:
+        self.symbols, self.problem = surface.symbols, surface.problem
+
+    @cached_property
+    def names(self) -> str:
+        """Each symbol's name in lower case, on a line of its own."""
+        return "\n".join(["", *[symbol.name for symbol in self.symbols], ""]).lower()
+
+    def named(self, name: str) -> list[Symbol]:
+        if f"\n{name.lower()}\n" not in self.names:
+            return []
+        return [symbol for symbol in self.symbols if symbol.name == name]
+
+    def parent(self, symbol: Symbol) -> Symbol | None:
+        return None if symbol.parent == NONE else self.symbols[symbol.parent]
+
+    def qualified(self, symbol: Symbol) -> str:
+        """The symbol's name with those of the symbols around it."""
+        name = symbol.name
+        while symbol.parent != NONE:
+            symbol = self.symbols[symbol.parent]
+            name = f"{symbol.name}.{name}"
+        return name
+
+    def around(self, offset: int) -> Symbol | None:
+        """The innermost symbol that holds an offset."""
+        starts, innermost = self._stretches
+        return innermost[bisect_right(starts, offset) - 1]
+
+    @cached_property
+    def _stretches(self) -> tuple[list[int], list[Symbol | None]]:
+        starts: list[int] = [0]
+        innermost: list[Symbol | None] = [None]
+        enclosing: list[Symbol] = []
+
+        def leave_until(offset: float) -> None:
+            while enclosing and enclosing[-1].end <= offset:
+                starts.append(max(starts[-1], enclosing.pop().end))
+                innermost.append(enclosing[-1] if enclosing else None)
+
+        # `self.x = f()` declares a field, but the call belongs to the method that it is in.
+        holders = [s for s in self.symbols if not (s.attached and s.kind in ("field", "constant"))]
+        for symbol in sorted(holders, key=lambda symbol: (symbol.start, -symbol.end)):
+            leave_until(symbol.start)
+            enclosing.append(symbol)
+            starts.append(symbol.start)
+            innermost.append(symbol)
+        leave_until(float("inf"))
+        return starts, innermost

@@ -1,0 +1,127 @@
+"""One request's access to a snapshot: it waits for parsing, gives up in time, and can be cancelled."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, partial
+from importlib import import_module
+from pathlib import Path
+from typing import TypeVar
+
+from lodemap_index.discovery.reading import Entry, describe
+from lodemap_index.errors import Cancelled, Outdated
+from lodemap_index.extraction.pool import Job
+from lodemap_index.extraction.supply import Content, Supply, key_of
+from lodemap_index.languages.registry import BY_DIALECT
+from lodemap_index.languages.spec import PRELUDE, Language, Modules
+from lodemap_index.model.declarations import Surface
+from lodemap_index.model.facts import Facts, blank
+from lodemap_index.model.outline import Outline
+from lodemap_index.resolve.resolver import Resolver
+from lodemap_index.resolve.values import Unit
+from lodemap_index.snapshot import Snapshot
+
+T = TypeVar("T")
+
+_NO_FACTS = Facts(blank().body)
+_NO_OUTLINE = Outline(Surface([]))
+_GLANCE = 0.05
+
+
+@cache
+def prelude_of(language: Language) -> Content:
+    text = Path(import_module(language.package).__path__[0], language.prelude).read_bytes()
+    return Content(describe(text, next(iter(language.dialects))), lambda: text)
+
+
+def content_of(snapshot: Snapshot, path: str) -> Content:
+    entry = snapshot.entries[path]
+    if (buffer := snapshot.buffers.get(path)) is not None:
+        return Content(entry, lambda: buffer.data, lasting=False)
+    source = partial(snapshot.texts.source, path, entry)  # A queued job must not hold the snapshot.
+    return Content(entry, lambda: source().data)
+
+
+class Query:
+    """The `Program` that the resolver sees."""
+
+    def __init__(
+        self, snapshot: Snapshot, supply: Supply, deadline: float, cancelled: threading.Event
+    ) -> None:
+        self.snapshot, self._supply = snapshot, supply
+        self.deadline, self._cancelled = deadline, cancelled
+        self.unsearched: set[str] = set()
+        self.searched: set[str] = set()
+        """The files that a search went through, whose syntax errors may have hidden something."""
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(self, self.snapshot.memo())
+
+    def unit(self, path: str) -> Unit:
+        return self.resolver.unit(path, BY_DIALECT[self.snapshot.entries[path].dialect])
+
+    def facts(self, path: str, language: Language) -> Facts:
+        if path == PRELUDE:
+            return self._obtain(self._supply.facts, path, prelude_of(language))
+        entry = self.snapshot.entries.get(path)
+        if entry is None or BY_DIALECT.get(entry.dialect) is not language:
+            return _NO_FACTS
+        return self._obtain(self._supply.facts, path, content_of(self.snapshot, path))
+
+    def outline(self, path: str) -> Outline:
+        entry = self.snapshot.entries.get(path)
+        if entry is None or not entry.dialect:
+            return _NO_OUTLINE
+        known = self._supply.outline(entry)
+        return known or self._obtain(self._supply.outline, path, content_of(self.snapshot, path))
+
+    def modules(self, language: Language) -> Modules:
+        return self.snapshot.modules(language)
+
+    def mentioning(self, name: str, language: Language) -> Sequence[str]:
+        entries, dialects = self.snapshot.entries, language.dialects
+        return [path for path in self.snapshot.mentioning(name) if entries[path].dialect in dialects]
+
+    def each(self, paths: Sequence[str]) -> Iterator[str]:
+        entries, supply = self.snapshot.entries, self._supply
+        missing = [p for p in paths if p in entries and entries[p].dialect and not supply.is_ready(entries[p])]
+        jobs = supply.request([content_of(self.snapshot, p) for p in missing], True) if missing else {}
+        waits = {path: jobs.get(key_of(entries[path])) for path in missing}
+        for path in self.in_time(paths):
+            job = waits.get(path)
+            if job is None or self._wait(job, self.deadline):
+                self.searched.add(path)
+                yield path
+            else:
+                self.unsearched.add(path)
+
+    def in_time(self, paths: Sequence[str]) -> Iterator[str]:
+        """The paths, until the query runs out of time."""
+        for position, path in enumerate(paths):
+            if self._cancelled.is_set():
+                raise Cancelled
+            if time.monotonic() > self.deadline:
+                self.unsearched.update(paths[position:])
+                return
+            yield path
+
+    def _obtain(self, load: Callable[[Entry], T | None], path: str, content: Content) -> T:
+        damaged = False
+        while (found := load(content.entry)) is None:
+            for job in self._supply.request([content], urgent=True, force=damaged).values():
+                self._wait(job, float("inf"))
+                if job.result is None:
+                    raise Outdated(path)
+            if damaged and load(content.entry) is None:
+                raise Outdated(path)
+            damaged = True
+        return found
+
+    def _wait(self, job: Job, deadline: float) -> bool:
+        while not job.done.wait(_GLANCE):
+            if self._cancelled.is_set():
+                raise Cancelled
+            if time.monotonic() > deadline:
+                return False
+        return True

@@ -1,0 +1,1 @@
+"""Learn which paths changed."""

@@ -1,0 +1,107 @@
+"""Linux's own queue of changes.
+
+The kernel queues an event before the write returns, so draining the queue shows every finished
+write. watchfiles reads that queue on a thread of its own, and cannot say when it has caught up.
+"""
+
+import contextlib
+import errno
+import os
+import re
+import select
+import threading
+from collections.abc import Callable
+
+from inotify_simple import INotify, flags
+
+from lodemap_index.discovery.roots import is_inside
+
+_EVENTS = (
+    (flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO)
+    | (flags.MODIFY | flags.CLOSE_WRITE | flags.ATTRIB | flags.DELETE_SELF)
+    | (flags.ONLYDIR | flags.DONT_FOLLOW | flags.EXCL_UNLINK)
+)
+_LOST = int(flags.Q_OVERFLOW | flags.UNMOUNT)
+_LOCAL = frozenset(
+    {"ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "jfs", "tmpfs", "ramfs"}
+    | {"overlay", "rootfs", "ecryptfs", "vfat", "exfat", "ntfs3"}
+)
+_PAUSE = 0.1
+
+
+def is_local(root: str) -> bool:
+    """Whether this kernel sees every write below a folder, as it does not on NFS or WSL's drives."""
+    try:
+        with open("/proc/self/mounts", "rb") as file:
+            rows = [line.split() for line in file]
+    except OSError:
+        return False
+    kinds = {
+        os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda m: bytes([int(m[1], 8)]), row[1])): row[2]
+        for row in rows
+    }
+    above = max((point for point in kinds if is_inside(point, root) or point == "/"), key=len, default="")
+    points = [above, *(point for point in kinds if is_inside(root, point))]
+    return all(kinds.get(point, b"").decode() in _LOCAL for point in points)
+
+
+class InotifyWatcher:
+    def __init__(self, root: str, prompt: Callable[[], None]) -> None:
+        self._root, self._prompt = root, prompt
+        self._queue = INotify(nonblocking=True)
+        self._folders: dict[int, str] = {}
+        self._watches: dict[str, int] = {}
+        self._unwatched: set[str] = set()
+        self._closed = threading.Event()
+        self._wake_reader, self._wake_writer = os.pipe()
+        self._thread = threading.Thread(target=self._run, name="inotify", daemon=True)
+        self._thread.start()
+
+    @property
+    def mode(self) -> str:
+        if self._unwatched:
+            return "polling at each request (the watch limit is reached: raise fs.inotify.max_user_watches)"
+        return "inotify"
+
+    def watch(self, folder: str) -> None:
+        try:
+            watch = self._queue.add_watch(f"{self._root}/{folder}".rstrip("/"), _EVENTS)
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.ENOMEM):
+                self._unwatched.add(folder)
+            return
+        self._unwatched.discard(folder)
+        self._folders[watch], self._watches[folder] = folder, watch
+
+    def forget(self, folder: str) -> None:
+        self._unwatched.discard(folder)
+        watch = self._watches.pop(folder, -1)
+        # A folder that moved keeps its watch, which may be filed under the new name by now.
+        if self._folders.get(watch) == folder:
+            del self._folders[watch]
+            with contextlib.suppress(OSError):
+                self._queue.rm_watch(watch)
+
+    def changes(self) -> set[str] | None:
+        changed, exact = set(), not self._unwatched
+        for event in self._queue.read(timeout=0):
+            folder = self._folders.get(event.wd)
+            if event.mask & _LOST or (folder == "" and event.mask & flags.DELETE_SELF):
+                exact = False
+            elif folder is not None and event.name:
+                changed.add(folder + event.name)
+        return changed if exact and "" in self._watches else None
+
+    def close(self) -> None:
+        self._closed.set()
+        os.close(self._wake_writer)
+        self._thread.join()
+        os.close(self._wake_reader)
+        self._queue.close()
+
+    def _run(self) -> None:
+        waiting = select.poll()
+        for handle in self._queue.fileno(), self._wake_reader:
+            waiting.register(handle, select.POLLIN)
+        while waiting.poll() and not self._closed.wait(_PAUSE):
+            self._prompt()

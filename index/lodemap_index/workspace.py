@@ -1,0 +1,147 @@
+"""One root's live index: it follows the disk, and hands out snapshots."""
+
+import hashlib
+import logging
+import os
+import threading
+import time
+import zlib
+from collections.abc import Callable, Collection
+
+from lodemap_index.discovery.reading import Entry
+from lodemap_index.discovery.scanner import Scanner
+from lodemap_index.errors import Cancelled
+from lodemap_index.extraction.supply import Supply
+from lodemap_index.extraction.version import scanner_version
+from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES
+from lodemap_index.query import content_of, prelude_of
+from lodemap_index.snapshot import Snapshot
+from lodemap_index.storage.blobs import BlobStore
+from lodemap_index.storage.texts import Texts
+from lodemap_index.watching.watcher import open_watcher
+
+_log = logging.getLogger(__name__)
+_GLANCE = 0.05
+_TIDY_SECONDS = 300
+
+
+class Workspace:
+    def __init__(self, root: str, home: str) -> None:
+        self.root = root
+        self.store = BlobStore(os.path.join(home, "cache"))
+        self.supply = Supply(self.store)
+        self._texts = Texts(root)
+        self._prompted = threading.Event()
+        self.watcher = open_watcher(root, self._prompted.set)
+        self.scanner = Scanner(root, home, self.watcher, self._texts.keep)
+        self._scan_key = hashlib.sha256(os.fsencode(root)).digest()[:16] + scanner_version()
+        self._lock = threading.Lock()
+        self._snapshot: Snapshot | None = None
+        self._saved: Snapshot | None = None
+        self._in_doubt = True
+        self._closed = False
+        self._started = threading.Event()
+        self.in_editors: Callable[[], list[Entry]] = list
+        """The unsaved contents whose facts are still needed."""
+        self._thread = threading.Thread(target=self._keep_up, name="indexer", daemon=True)
+        self._thread.start()
+
+    def current(self, deadline: float, suspect: Collection[str] = ()) -> Snapshot:
+        """A snapshot with every finished write, or what the first scan has read by the deadline."""
+        wait = deadline - time.monotonic()
+        if not self._started.wait(None if wait == float("inf") else wait):
+            scanner = self.scanner
+            entries = dict(scanner.entries)
+            return Snapshot(self.root, scanner.settings, entries, {}, self._texts, scanner.unread or 1)
+        with self._lock:
+            return self._catch_up(suspect)
+
+    def reindex(self, within: Callable[[str], bool], force: bool) -> None:
+        """Read files again whatever their stamps say and, if forced, parse them again too."""
+        self._started.wait()
+        with self._lock:
+            self._in_doubt = True
+            snapshot = self._catch_up([path for path in self.scanner.listing.files if within(path)])
+        contents = [content_of(snapshot, path) for path in snapshot.code if within(path)]
+        self.supply.request(contents, urgent=False, force=force)
+
+    def complete(self, report: Callable[[int, int], None], cancelled: threading.Event) -> Snapshot:
+        """Wait until every file is parsed, reporting how many are."""
+        while not self._started.wait(_GLANCE):
+            if cancelled.is_set():
+                raise Cancelled
+        snapshot = self.current(float("inf"))
+        total = len(snapshot.code)
+        jobs = self.supply.request([content_of(snapshot, p) for p in snapshot.code], urgent=False)
+        for job in jobs.values():
+            while not job.done.wait(_GLANCE):
+                report(max(0, total - self.supply.pending), total)
+                if cancelled.is_set():
+                    raise Cancelled
+        return snapshot
+
+    def close(self) -> None:
+        self._closed = True
+        self._prompted.set()
+        self.supply.pool.close()
+        if self._started.is_set():
+            self._thread.join()
+            self._save_scan()
+            self.watcher.close()
+        self.store.close()
+
+    def _catch_up(self, suspect: Collection[str] = ()) -> Snapshot:
+        changed = self.watcher.changes()
+        sweeps = self._in_doubt or bool(suspect)
+        self._in_doubt = True  # Should the scan fail, the changes just taken must not be lost.
+        differs = self.scanner.scan(None if sweeps else changed, [*suspect, *(changed or ())])
+        self._in_doubt = False
+        earlier, scanner = self._snapshot, self.scanner
+        if earlier is not None and not differs and not sweeps:
+            return earlier
+        snapshot = Snapshot(self.root, scanner.settings, dict(scanner.entries), scanner.skipped, self._texts)
+        self._snapshot = snapshot = snapshot.after(earlier) if earlier else snapshot
+        self._prompted.set()
+        return snapshot
+
+    def _keep_up(self) -> None:
+        """Scan and parse ahead of requests. They never depend on it, but for the first scan."""
+        self.supply.pool.submit([], urgent=False)  # A worker starts while the files are read.
+        self.scanner.restore(_inflate(self.store.get(self._scan_key)))
+        queued: Snapshot | None = None
+        tidied = float("-inf")
+        while not self._closed:
+            self._prompted.clear()
+            try:
+                with self._lock:
+                    snapshot = self._catch_up()
+                self._started.set()
+                if snapshot is not queued:
+                    self._parse_ahead(queued := snapshot)
+                if not self.supply.pending and time.monotonic() > tidied + _TIDY_SECONDS:
+                    tidied = time.monotonic()
+                    self._save_scan()
+                    self.supply.tidy()
+            except Exception:
+                _log.exception("indexing failed")
+                self._started.set()
+            self._prompted.wait(1 if self.supply.pending else None)
+
+    def _parse_ahead(self, snapshot: Snapshot) -> None:
+        entries, supply = snapshot.entries, self.supply
+        used = {BY_DIALECT[dialect] for dialect in {e.dialect for e in entries.values()} if dialect}
+        preludes = [prelude_of(language) for language in LANGUAGES if language in used]
+        supply.retain([*entries.values(), *(prelude.entry for prelude in preludes), *self.in_editors()])
+        missing = [path for path in snapshot.code if not supply.is_ready(entries[path])]
+        supply.request(preludes + [content_of(snapshot, path) for path in missing], urgent=False)
+
+    def _save_scan(self) -> None:
+        with self._lock:
+            if self._saved is self._snapshot or not os.path.isdir(self.root):
+                return
+            self._saved, saved = self._snapshot, self.scanner.saved()
+        self.store.put({self._scan_key: zlib.compress(saved, 1)})
+
+
+def _inflate(blob: bytes | None) -> bytes:
+    return zlib.decompress(blob) if blob else b""
