@@ -15,3 +15,8 @@ class Outdated(Exception):
     def __init__(self, path: str) -> None:
         super().__init__(path)
         self.path = path
+
+
+def quoted(given: str) -> str:
+    """Some input, fit to stand in a one-line message."""
+    return repr(given if len(given) <= 120 else f"{given[:120]}…")

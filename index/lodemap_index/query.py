@@ -20,6 +20,7 @@ from lodemap_index.model.outline import Outline
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.values import Unit
 from lodemap_index.snapshot import Snapshot
+from lodemap_index.text.source import Columns, Source
 
 T = TypeVar("T")
 
@@ -46,13 +47,25 @@ class Query:
     """The `Program` that the resolver sees."""
 
     def __init__(
-        self, snapshot: Snapshot, supply: Supply, deadline: float, cancelled: threading.Event
+        self,
+        snapshot: Snapshot,
+        supply: Supply,
+        deadline: float,
+        cancelled: threading.Event,
+        columns: Columns = "utf-32",
+        here: str = "",
     ) -> None:
         self.snapshot, self._supply = snapshot, supply
+        self.columns = columns
+        self.here = here or snapshot.root
+        """The asker's current folder."""
         self.deadline, self._cancelled = deadline, cancelled
         self.unsearched: set[str] = set()
         self.searched: set[str] = set()
         """The files that a search went through, whose syntax errors may have hidden something."""
+        self.shown: set[str] = set()
+        self.sought: set[str] = set()
+        """The names that files were shortlisted by."""
 
     @cached_property
     def resolver(self) -> Resolver:
@@ -60,6 +73,10 @@ class Query:
 
     def unit(self, path: str) -> Unit:
         return self.resolver.unit(path, BY_DIALECT[self.snapshot.entries[path].dialect])
+
+    def source(self, path: str) -> Source:
+        self.shown.add(path)
+        return self.snapshot.source(path)
 
     def facts(self, path: str, language: Language) -> Facts:
         if path == PRELUDE:
@@ -76,10 +93,17 @@ class Query:
         known = self._supply.outline(entry)
         return known or self._obtain(self._supply.outline, path, content_of(self.snapshot, path))
 
+    def parsed(self, paths: Sequence[str]) -> list[str]:
+        """Those of the code files that need no waiting for."""
+        entries, supply = self.snapshot.entries, self._supply
+        supply.look_on_disk([entries[path] for path in paths])
+        return [path for path in paths if supply.is_ready(entries[path])]
+
     def modules(self, language: Language) -> Modules:
         return self.snapshot.modules(language)
 
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
+        self.sought.add(name)
         entries, dialects = self.snapshot.entries, language.dialects
         return [path for path in self.snapshot.mentioning(name) if entries[path].dialect in dialects]
 

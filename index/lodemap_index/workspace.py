@@ -65,19 +65,19 @@ class Workspace:
         contents = [content_of(snapshot, path) for path in snapshot.code if within(path)]
         self.supply.request(contents, urgent=False, force=force)
 
-    def complete(self, report: Callable[[int, int], None], cancelled: threading.Event) -> Snapshot:
-        """Wait until every file is parsed, reporting how many are."""
+    def complete(self, within: Callable[[str], bool], report: Callable[[int, int], None], cancelled: threading.Event) -> Snapshot:
+        """Wait until some files are parsed, reporting how many are."""
         while not self._started.wait(_GLANCE):
             if cancelled.is_set():
                 raise Cancelled
         snapshot = self.current(float("inf"))
-        total = len(snapshot.code)
-        jobs = self.supply.request([content_of(snapshot, p) for p in snapshot.code], urgent=False)
-        for job in jobs.values():
-            while not job.done.wait(_GLANCE):
-                report(max(0, total - self.supply.pending), total)
-                if cancelled.is_set():
-                    raise Cancelled
+        contents = [content_of(snapshot, path) for path in snapshot.code if within(path)]
+        jobs = list(self.supply.request(contents, urgent=False).values())
+        while jobs := [job for job in jobs if not job.done.is_set()]:
+            report(len(contents) - len(jobs), len(contents))
+            jobs[-1].done.wait(2 * _GLANCE)
+            if cancelled.is_set():
+                raise Cancelled
         return snapshot
 
     def close(self) -> None:

@@ -27,9 +27,13 @@ class Patterns:
     def last_own_match(self, path: str) -> Match | None:
         """The line that decides on a path whose folder is known to be in."""
         for match, regex in self._compiled:
-            found = regex.search(path) if regex is not None else None
-            if found and (found.end() == len(path) or match.pattern.endswith("**")):
-                return match
+            pattern = match.pattern.removeprefix("!").rstrip()
+            if regex is None or (pattern.endswith("/") and not path.endswith("/")):
+                continue
+            if found := regex.search(path):
+                stem, whole = pattern.rstrip("/"), found.end() == len(path)
+                if stem in ("*", "**", "**/*", "/**") or whole != stem.endswith("/**"):
+                    return match
         return None
 
     def matching(self, path: str) -> str:

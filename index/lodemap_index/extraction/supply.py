@@ -48,13 +48,17 @@ class Supply:
     def is_ready(self, entry: Entry) -> bool:
         return key_of(entry) in self._ready
 
+    def look_on_disk(self, entries: Iterable[Entry]) -> None:
+        unknown = [k for k in map(key_of, entries) if k not in self._ready and k not in self._jobs]
+        self._ready.update(self._store.present(unknown))
+
     def request(self, contents: Sequence[Content], urgent: bool, force: bool = False) -> dict[bytes, Job]:
         """Have contents parsed unless they are cached; returns the jobs, by key."""
         wanted = {key_of(content.entry): content for content in contents}
         if force:
             self._forget(wanted)
         else:
-            self._ready |= self._store.present(list(wanted.keys() - self._ready - self._jobs.keys()))
+            self.look_on_disk([content.entry for content in contents])
         with self._lock:
             jobs = {
                 key: self._jobs.get(key) or Job(key, entry.dialect, text, entry.size, lasting)

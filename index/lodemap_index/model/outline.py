@@ -1,6 +1,8 @@
 """A file's symbols, arranged for lookup by name and by place."""
 
 from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property
 
 from lodemap_index.model.declarations import Surface, Symbol
@@ -31,6 +33,17 @@ class Outline:
             symbol = self.symbols[symbol.parent]
             name = f"{symbol.name}.{name}"
         return name
+
+    def tree(self) -> Iterator[tuple[Symbol, int]]:
+        """Each symbol with its depth, followed by those inside it."""
+        children = defaultdict(list)
+        for number, symbol in sorted(enumerate(self.symbols), key=lambda pair: -pair[1].at):
+            children[symbol.parent].append(number)
+        pending = [(number, 0) for number in children[NONE]]
+        while pending:
+            number, depth = pending.pop()
+            yield self.symbols[number], depth
+            pending += [(child, depth + 1) for child in children.get(number, ())]
 
     def around(self, offset: int) -> Symbol | None:
         """The innermost symbol that holds an offset."""

@@ -14,6 +14,7 @@ def compile_linear(pattern: str | bytes, ignore_case: bool = False, literal: boo
 
     options = re2.Options()
     options.log_errors, options.max_mem = False, _MEMORY
+    options.never_nl = True
     options.case_sensitive, options.literal = not ignore_case, literal
     try:
         return re2.compile(pattern, options)

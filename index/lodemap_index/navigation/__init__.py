@@ -1,0 +1,1 @@
+"""The questions that editors and agents ask, answered from one query."""

@@ -1,0 +1,169 @@
+"""Find the symbols that a name or a line stands for."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from lodemap_index.errors import Refusal, quoted
+from lodemap_index.languages.registry import LANGUAGES
+from lodemap_index.model.declarations import MODULE_BINDING, Symbol
+from lodemap_index.model.exprs import NONE
+from lodemap_index.navigation.paths import printable
+from lodemap_index.navigation.targets import Named
+from lodemap_index.query import Query
+from lodemap_index.resolve.family import principal
+from lodemap_index.resolve.scopes import follow
+from lodemap_index.resolve.values import Decl, Hit, Meaning, Types
+
+_ORDINAL = re.compile(r"(.+)@([0-9]{1,9})", re.DOTALL)
+_MOST_STEPS = 16
+
+
+class Found(NamedTuple):
+    """A symbol of a file or, with none, the file itself."""
+
+    path: str
+    symbol: Symbol | None
+
+
+def label(query: Query, path: str, symbol: Symbol) -> str:
+    """A target that names one symbol."""
+    return f"{printable(path)}#{query.outline(path).qualified(symbol)}"
+
+
+def by_name(query: Query, target: Named) -> list[Found]:
+    """Every symbol that the name fits; at least one."""
+    found = _lookup(query, target.name, target.path)
+    numbered = None if found else _ORDINAL.fullmatch(target.name)
+    if numbered and (found := _lookup(query, numbered[1], target.path)):
+        if not 1 <= int(numbered[2]) <= len(found):
+            raise Refusal(f"no {quoted(target.name)}: choose from @1 to @{len(found)}")
+        return [found[int(numbered[2]) - 1]]
+    if not found:
+        raise target.if_unknown or _unknown(query, target)
+    return found
+
+
+def on_line(query: Query, path: str, line: int) -> list[Symbol]:
+    """The symbols declared on a line, else the innermost one around it."""
+    outline = query.outline(path)
+    declared = [symbol for symbol in outline.symbols if symbol.line == line]
+    if declared:
+        return [s for s in declared if not any(outline.parent(s) is other for other in declared)]
+    source = query.source(path)
+    text = source.line(line)
+    around = outline.around(source.offset(line, len(text) - len(text.lstrip()) + 1))
+    return [around] if around else []
+
+
+def declarations(query: Query, found: Found) -> list[Decl]:
+    if not query.snapshot.entries[found.path].dialect:
+        raise Refusal(f"{quoted(found.path)} is not code, so it has no symbols; try `search` or `read`")
+    unit = query.unit(found.path)
+    number = MODULE_BINDING if found.symbol is None else found.symbol.binding
+    return follow(query.resolver, unit, [number]).decls or [Decl(unit, number)]
+
+
+def _lookup(query: Query, name: str, place: str | None) -> list[Found]:
+    name = name.removesuffix("()")
+    found = _declared(query, name, place)
+    if not found and "::" in name:
+        return _lookup(query, name.replace("::", "."), place)
+    found = found or _through_owners(query, name, place)
+    # `describe("Cart")` must not make the class ambiguous.
+    return [f for f in found if f.symbol is None or f.symbol.kind != "test"] or found
+
+
+def _files(query: Query, name: str, place: str | None) -> Iterator[str]:
+    if place in query.snapshot.entries:
+        return iter([place])
+    query.sought.add(name)
+    paths = query.snapshot.mentioning(name)
+    return query.each([path for path in paths if not place or path.startswith(f"{place}/")])
+
+
+def _declared(query: Query, name: str, place: str | None) -> list[Found]:
+    steps = name.split(".")
+    endings = [".".join(steps[start:]) for start in range(len(steps))[-_MOST_STEPS:]]
+    exact, nested = [], []
+    for path in _files(query, steps[-1], place):
+        outline, language = query.outline(path), query.snapshot.language(path)
+        for symbol in [symbol for ending in endings for symbol in outline.named(ending)]:
+            assert language is not None
+            qualified = outline.qualified(symbol)
+            if qualified == name and path == place:
+                exact.append(Found(path, symbol))
+            elif f".{language.module_name(path)}.{qualified}".endswith(f".{name}"):
+                nested.append(Found(path, symbol))
+    return sorted(exact or nested, key=lambda found: (found.path, found.symbol and found.symbol.at))
+
+
+def _through_owners(query: Query, name: str, place: str | None) -> list[Found]:
+    """What is inherited or re-exported under a name, and the modules so named."""
+    owner, _, member = name.rpartition(".")
+    if name.count(".") > _MOST_STEPS:
+        return []
+    owners = _lookup(query, owner, place) if owner else []
+    if not owner and place in query.snapshot.entries and query.snapshot.entries[place].dialect:
+        owners = [Found(place, None)]
+    r = query.resolver
+    decls = [
+        principal(decl)
+        for found in owners
+        for holder in declarations(query, found)
+        for decl in _member(query, r.values_of(Meaning((Hit(holder),))), member).decls
+    ]
+    return _as_found(query, dict.fromkeys(decls)) or (_modules(query, name) if place is None else [])
+
+
+def _member(query: Query, holders: Types, name: str) -> Meaning:
+    r = query.resolver
+    found = r.member(holders, name)
+    return found if found.hits else r.member(r.project(holders, "instance"), name)
+
+
+def _as_found(query: Query, decls: Iterable[Decl]) -> list[Found]:
+    found = []
+    for decl in decls:
+        path, binding = decl.unit.path, decl.binding
+        if binding.symbol != NONE:
+            found.append(Found(path, query.outline(path).symbols[binding.symbol]))
+        elif binding.kind == "module" and path in query.snapshot.entries:
+            found.append(Found(path, None))
+    return found
+
+
+def _modules(query: Query, name: str) -> list[Found]:
+    last = name.rpartition(".")[2]
+    return [
+        Found(path, None)
+        for path in query.snapshot.code
+        if last and last in path
+        for language in LANGUAGES
+        if query.snapshot.language(path) is language
+        and f".{language.module_name(path)}".endswith(f".{name}")
+    ]
+
+
+def _unknown(query: Query, target: Named) -> Refusal:
+    place, wanted = target.path, target.name.rpartition(".")[2].lower()
+    where = f" in {printable(place)}" if place else ""
+    code = [p for p in query.snapshot.code if not place or f"{p}/".startswith(f"{place}/")]
+    outlines = [query.outline(path) for path in query.parsed(code)]
+    known = {name for outline in outlines for name in outline.names.split("\n")}
+    near = [name for name in known if name and abs(len(name) - len(wanted)) <= 3]
+    close = difflib.get_close_matches(wanted[:100], near, 3, 0.75)
+    spellings = [
+        outline.qualified(symbol) if "." in target.name or place else symbol.name
+        for name in close
+        for outline in outlines
+        if f"\n{name}\n" in outline.names
+        for symbol in outline.symbols
+        if symbol.name.lower() == name
+    ]
+    best = difflib.get_close_matches(target.name[:100], list(dict.fromkeys(spellings))[:300], 3, 0)
+    advice = f"did you mean {', '.join(best)}?" if best else "try `search`"
+    if place in query.snapshot.entries and (problem := query.outline(place).problem):
+        where += f" ({problem})"
+    return Refusal(f"no symbol {quoted(target.name)}{where}; {advice}")

@@ -1,0 +1,95 @@
+"""Locations and declarations as answers give them: in lines, and in the asker's columns."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from lodemap_index.model.declarations import DATA_KINDS, Flag, Symbol
+from lodemap_index.model.exprs import NONE
+from lodemap_index.query import Query
+from lodemap_index.resolve.family import principal
+from lodemap_index.resolve.values import Decl
+
+_LONGEST_SIGNATURE = 240
+_LONGEST_VALUE = 100
+_LINE_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//)\s[^\n]*\n|/\*\*[^/]*\*/")
+_SLACK = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+
+
+class Location(Struct, omit_defaults=True, gc=False):
+    """The name's place. Lines and columns start at 1."""
+
+    path: str
+    line: int
+    column: int
+    end_column: int
+
+
+class Declaration(Location):
+    name: str
+    kind: str
+    end_line: int
+    signature: str = ""
+
+
+def located(query: Query, path: str, start: int, end: int) -> tuple[str, int, int, int]:
+    source = query.source(path)
+    line, column = source.position(start, query.columns)
+    end_line, end_column = source.position(end, query.columns)
+    return path, line, column, end_column if end_line == line else column
+
+
+def signature(query: Query, path: str, symbol: Symbol, longest: int = _LONGEST_SIGNATURE) -> str:
+    start, end = symbol.signature
+    text = query.source(path).text(start, min(end, start + 20 * longest))
+    if symbol.kind in DATA_KINDS:
+        first, more, _ = text.partition("\n")
+        return shortened(first.strip() + ("…" if more else ""), min(longest, _LONGEST_VALUE))
+    text = " ".join(_LINE_COMMENT.sub(" ", text).split())
+    return shortened(_SLACK.sub("", text).rstrip(" =;,"), longest)
+
+
+def shortened(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
+def of_symbol(query: Query, path: str, symbol: Symbol) -> Declaration:
+    place = located(query, path, symbol.at, symbol.name_end)
+    name = query.outline(path).qualified(symbol)
+    return Declaration(*place, name, symbol.kind, symbol.end_line, signature(query, path, symbol))
+
+
+def symbol_of(query: Query, decl: Decl) -> Symbol | None:
+    number = decl.binding.symbol
+    return None if number == NONE else query.outline(decl.unit.path).symbols[number]
+
+
+def of_declarations(query: Query, decls: Iterable[Decl]) -> list[Declaration]:
+    """Where to send someone: a field once for each class, and a package without a file nowhere."""
+    chosen = [
+        principal(decl) if decl.binding.flags & Flag.ATTACHED else decl
+        for decl in decls
+        if decl.unit.path in query.snapshot.entries
+    ]
+    described = [_of_declaration(query, decl) for decl in dict.fromkeys(chosen)]
+    return list({(d.path, d.line, d.column): d for d in described}.values())
+
+
+def _of_declaration(query: Query, decl: Decl) -> Declaration:
+    path, binding = decl.unit.path, decl.binding
+    if (symbol := symbol_of(query, decl)) is not None:
+        return of_symbol(query, path, symbol)
+    if binding.kind == "module":
+        name, lines = decl.unit.language.module_name(path), query.snapshot.entries[path].lines
+        return Declaration(path, 1, 1, 1, name, "module", max(1, lines))
+    place = located(query, path, binding.at, binding.end)
+    line = shortened(query.source(path).line(place[1]).strip(), _LONGEST_VALUE)
+    return Declaration(*place, binding.name, binding.kind, place[1], line)
+
+
+def documentation(query: Query, decl: Decl) -> str:
+    symbol = symbol_of(query, decl)
+    if symbol is None or symbol.doc is None:
+        return ""
+    return decl.unit.language.clean_doc(query.source(decl.unit.path).text(*symbol.doc))

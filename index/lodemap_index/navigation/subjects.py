@@ -1,0 +1,89 @@
+"""What a target is about: one thing, several candidates, or something that is not known."""
+
+from dataclasses import dataclass
+
+from lodemap_index.errors import Refusal, quoted
+from lodemap_index.model.declarations import DATA_KINDS
+from lodemap_index.model.facts import Role, Site
+from lodemap_index.navigation import names, targets
+from lodemap_index.navigation.names import Found
+from lodemap_index.query import Query
+from lodemap_index.resolve.family import principal
+from lodemap_index.resolve.uses import may_name
+from lodemap_index.resolve.values import Decl, Meaning, Unit
+
+
+@dataclass
+class Subject:
+    things: list[list[Decl]]
+    """The declarations of each thing that the target may mean."""
+    name: str = ""
+    doubt: tuple[Unit, Site, Meaning] | None = None
+    """Set where a name in the code may also mean others; with no things either, it is external."""
+    span: tuple[int, int] | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.doubt is not None and self.doubt[2].open
+
+
+def subject_of(query: Query, text: str) -> Subject:
+    match target := targets.parse(query, text):
+        case targets.Point(path, offset):
+            return _at(query, text, path, offset)
+        case targets.Named():
+            found = names.by_name(query, target)
+        case targets.Lines(path, first):
+            found = [Found(path, symbol) for symbol in names.on_line(query, path, first)]
+            if not found:
+                raise Refusal(f"no symbol is on or around {quoted(text)}; add the column of a name")
+        case targets.Whole(path):
+            if path not in query.snapshot.entries:
+                raise Refusal(f"{quoted(text)} is a folder; give a file, or #{text} for the name")
+            found = [Found(path, None)]
+    things: dict[Decl, list[Decl]] = {}
+    for each in found:
+        decls = names.declarations(query, each)
+        things.setdefault(principal(decls[0]), []).extend(decls)
+    return Subject([list(dict.fromkeys(decls)) for decls in things.values()])
+
+
+def guesses(query: Query, subject: Subject) -> list[Decl]:
+    """The declarations that a name in doubt could turn out to mean, the nearest first."""
+    if subject.doubt is None:
+        return []
+    unit, site, meaning = subject.doubt
+    r, known = query.resolver, {principal(decl) for thing in subject.things for decl in thing}
+    found = [
+        principal(decl)
+        for path in query.each(query.mentioning(subject.name, unit.language))
+        for symbol in query.outline(path).named(subject.name)
+        if symbol.kind != "test" and may_name(r, unit, site, meaning, decl := Decl(query.unit(path), symbol.binding))
+    ]
+    steps = unit.path.split("/")
+
+    def distance(decl: Decl) -> tuple[bool, int]:
+        pairs = zip(steps, decl.unit.path.split("/"), strict=False)
+        shared = next((n for n, (a, b) in enumerate(pairs) if a != b), len(steps))
+        return site.role == Role.CALL and decl.binding.kind in DATA_KINDS, -shared
+
+    return sorted([decl for decl in dict.fromkeys(found) if decl not in known], key=distance)
+
+
+def _at(query: Query, text: str, path: str, offset: int) -> Subject:
+    unit = names.declarations(query, Found(path, None))[0].unit
+    sites = unit.facts.sites_at(offset)
+    if not sites:
+        for symbol in query.outline(path).symbols:
+            if symbol.at <= offset <= symbol.name_end:
+                return Subject([[Decl(unit, symbol.binding)]], symbol.name)
+        raise Refusal(f"no name is at {quoted(text)}; comments and strings hold none")
+    sites = [site for site in sites if site[:2] == sites[0][:2]]
+    meanings = [query.resolver.site(unit, site) for site in sites]
+    site, meaning = next(
+        ((s, m) for s, m in zip(sites, meanings, strict=True) if m.decls), (sites[0], meanings[0])
+    )
+    name = query.source(path).text(site.start, site.end)
+    in_doubt = (meaning.open or meaning.suspects) and site.role != Role.DECLARE
+    doubt = (unit, site, meaning) if in_doubt else None
+    return Subject([meaning.decls] if meaning.decls else [], name, doubt, site[:2])

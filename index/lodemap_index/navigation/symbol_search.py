@@ -1,0 +1,90 @@
+"""Search symbols by name: exact, prefix, substring, subsequence, `*` patterns, qualified."""
+
+import fnmatch
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from lodemap_index.model.declarations import DATA_KINDS, Symbol
+from lodemap_index.model.outline import Outline
+from lodemap_index.query import Query
+from lodemap_index.testfiles import is_test_file
+
+_EXACT, _ANY_CASE, _PREFIX, _WORD, _SUBSTRING, _SUBSEQUENCE = range(6)
+_ENOUGH = 20
+"""With this many closer matches, subsequences would only be noise."""
+
+Rank = tuple[int, bool, bool, int, str, int]
+
+
+def search_symbols(
+    query: Query, text: str, paths: Sequence[str], kind: str | None
+) -> list[tuple[str, Symbol]]:
+    """Every match, the best first."""
+    text = text.replace("::", ".")
+    outlines = [(path, query.outline(path)) for path in query.each(paths)]
+    qualifier, _, name = text.rpartition(".")
+    # A test's title may have dots of its own.
+    readings = [("", text), (qualifier.lower(), name or "*")] if qualifier else [("", name or text)]
+    found: dict[tuple[str, int], tuple[Rank, Symbol]] = {}
+    for matcher in _contiguous, _scattered:
+        for owner, wanted in readings:
+            matches = matcher(wanted)
+            for path, outline in outlines:
+                for symbol, closeness in matches(outline):
+                    if kind in (None, symbol.kind) and _is_owned(query, path, symbol, owner):
+                        minor = symbol.kind in DATA_KINDS or symbol.kind == "test"
+                        rank = closeness, is_test_file(path), minor, len(symbol.name), path, symbol.at
+                        found.setdefault((path, symbol.at), (rank, symbol))
+        if len(found) >= _ENOUGH or "*" in text:
+            break
+    return [(rank[4], symbol) for rank, symbol in sorted(found.values(), key=lambda pair: pair[0])]
+
+
+Matcher = Callable[[Outline], Iterator[tuple[Symbol, int]]]
+
+
+def _contiguous(wanted: str) -> Matcher:
+    lower = wanted.lower()
+    piece = max(lower.split("*"), key=len)
+    pattern = _glob(lower) if "*" in wanted else None
+
+    def matches(outline: Outline) -> Iterator[tuple[Symbol, int]]:
+        for symbol in outline.symbols if piece in outline.names else ():
+            name = symbol.name.lower()
+            if pattern is not None:
+                if pattern.match(name):
+                    yield symbol, _EXACT
+            elif name == lower:
+                yield symbol, _EXACT if symbol.name == wanted else _ANY_CASE
+            elif (at := name.find(lower)) >= 0:
+                starts_word = not name[at - 1].isalnum() or symbol.name[at : at + 1].isupper()
+                yield symbol, _PREFIX if at == 0 else _WORD if starts_word else _SUBSTRING
+
+    return matches
+
+
+def _scattered(wanted: str) -> Matcher:
+    letters = [re.escape(letter) for letter in wanted.lower() if not letter.isspace()]
+    pattern = re.compile("\n" + "".join(f"[^\n{letter}]*+{letter}" for letter in letters))
+
+    def matches(outline: Outline) -> Iterator[tuple[Symbol, int]]:
+        names = outline.names
+        for found in pattern.finditer(names):
+            symbol = outline.symbols[names.count("\n", 0, found.start())]
+            late_start = found[0][1:2] != wanted[0].lower()
+            yield symbol, _SUBSEQUENCE + late_start
+
+    return matches
+
+
+def _glob(pattern: str) -> re.Pattern[str]:
+    return re.compile(fnmatch.translate(re.sub(r"[\[?]", r"[\g<0>]", pattern)))
+
+
+def _is_owned(query: Query, path: str, symbol: Symbol, owner: str) -> bool:
+    if not owner:
+        return True
+    language = query.snapshot.language(path)
+    assert language is not None
+    full = f".{language.module_name(path)}.{query.outline(path).qualified(symbol)}"
+    return bool(_glob(f"*.{owner}*").match(full.removesuffix(f".{symbol.name}").lower()))

@@ -1,0 +1,85 @@
+"""Read a target: `Name`, `path`, `path#Type.member@2`, `path:line`, `:line:column` or `:first-last`."""
+
+import re
+from dataclasses import dataclass
+
+from lodemap_index.errors import Refusal, quoted
+from lodemap_index.navigation import paths
+from lodemap_index.query import Query
+
+# Answers print `path:3,5,8` for uses in one symbol, and that reads as the range 3-8.
+_LINES = re.compile(r"(.+?):([0-9]{1,9})(?::([0-9]{1,9})|(?:-|(?:,[0-9]+)*,)([0-9]{1,9}))?", re.DOTALL)
+_PATH_LIKE = re.compile(r"[/\\]|^\.|[^.]#|:-?[0-9]")
+_LONGEST = 4096
+FORMS = "Name, Type.member, path, path#Name, path:line, path:line:column or path:first-last"
+
+
+@dataclass(frozen=True)
+class Named:
+    name: str
+    path: str | None = None
+    if_unknown: Refusal | None = None
+    """Set where the text looks more like a path."""
+
+
+@dataclass(frozen=True)
+class Whole:
+    path: str
+
+
+@dataclass(frozen=True)
+class Lines:
+    path: str
+    first: int
+    last: int | None = None
+
+
+@dataclass(frozen=True)
+class Point:
+    path: str
+    offset: int
+
+
+Target = Named | Whole | Lines | Point
+
+
+def parse(query: Query, text: str) -> Target:
+    if len(text) > _LONGEST:
+        raise Refusal(f"target {quoted(text)} is over {_LONGEST} characters; give {FORMS}")
+    text = text if text in query.snapshot.entries else text.strip()
+    if not text.strip("#"):
+        raise Refusal(f"the target is empty; give {FORMS}")
+    if (path := paths.existing(query, text)) is not None:
+        return Whole(path)
+    lines = _LINES.fullmatch(text)
+    if lines and (path := paths.existing(query, lines[1])) in query.snapshot.entries:
+        return _place(query, text, path, *[int(n) if n else None for n in lines.groups()[1:]])
+    for mark in list(re.finditer("#", text))[:8]:
+        if mark.start() and (path := paths.existing(query, text[: mark.start()])) is not None:
+            return Named(text[mark.end() :], path) if text[mark.end() :] else Whole(path)
+    if text.startswith("#"):
+        return Named(text[1:])
+    return Named(text, if_unknown=_as_missing_path(query, text, lines[1] if lines else text))
+
+
+def _as_missing_path(query: Query, text: str, path: str) -> Refusal | None:
+    path = path.partition("#")[0]
+    snapshot = query.snapshot
+    if paths.existing(query, path.partition(":")[0]) is not None and ":" in text:
+        return Refusal(f"target {quoted(text)} is malformed; give {FORMS}")
+    is_file_name = snapshot.settings.dialect(path, b"") or path in snapshot.skipped
+    return paths.missing(query, path) if _PATH_LIKE.search(text) or is_file_name else None
+
+
+def _place(query: Query, text: str, path: str, *numbers: int | None) -> Target:
+    first, column, last = numbers
+    count = query.snapshot.entries[path].lines
+    if not first or column == 0:
+        raise Refusal(f"{quoted(text)}: lines and columns start at 1")
+    if first > max(1, count):
+        raise Refusal(f"{quoted(text)} is past the end: the file has {count} lines")
+    if last is not None and last < first:
+        raise Refusal(f"{quoted(text)} ends before it starts; give path:first-last")
+    if column is not None:
+        return Point(path, query.source(path).offset(first, column, query.columns))
+    return Lines(path, first, last and min(last, max(1, count)))

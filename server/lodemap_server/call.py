@@ -1,0 +1,83 @@
+"""What an operation has to work with while it runs."""
+
+import threading
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from lodemap_index.navigation.paths import printable
+from lodemap_index.query import Query
+from lodemap_index.snapshot import Snapshot
+from lodemap_index.workspace import Workspace
+from lodemap_server.operations.operation import Answer
+from lodemap_server.session import Session
+from lodemap_server.wire import Ask
+
+_MOST_NAMED = 3
+
+
+@dataclass
+class Call:
+    workspace: Workspace
+    server_mode: str
+    session: Session
+    others: Sequence[Session]
+    ask: Ask
+    deadline: float
+    cancelled: threading.Event
+    report: Callable[[int, int], None]
+    suspect: Collection[str]
+    """Files that changed under an earlier attempt."""
+    warnings: list[str] = field(default_factory=list)
+    _query: Query | None = None
+
+    @property
+    def query(self) -> Query:
+        return self._query or self._ask_of(self.session.view(self._disk))
+
+    def query_with_unsaved(self) -> Query:
+        """A query that sees every editor's unsaved text, but for files that are kept from agents."""
+        disk = self._disk
+        return self._ask_of(disk.with_buffers(self._unsaved_elsewhere()))
+
+    def mention_broken_files(self) -> None:
+        query = self.query
+        broken = [path for path in sorted(query.searched) if query.outline(path).problem]
+        if broken:
+            named = [f"{printable(p)} ({query.outline(p).problem})" for p in broken[:_MOST_NAMED]]
+            rest = f" and {len(broken) - _MOST_NAMED} more" if broken[_MOST_NAMED:] else ""
+            self.warnings.append(f"uses may be missed in {', '.join(named)}{rest}")
+
+    @property
+    def not_searched(self) -> int:
+        return len(self._query.unsearched) + self._query.snapshot.unread if self._query else 0
+
+    def annotate(self, answer: Answer) -> None:
+        """Add what the answer does not know."""
+        answer.warnings = [*self.workspace.scanner.settings.warnings, *self.warnings]
+        answer.not_searched = self.not_searched
+        if (query := self._query) is not None:
+            answer.unsaved = sorted(
+                path
+                for path, text in self._unsaved_elsewhere().items()
+                if path not in query.snapshot.buffers
+                and (path in query.shown or any(name.encode() in text for name in query.sought))
+            )
+
+    @cached_property
+    def _disk(self) -> Snapshot:
+        return self.workspace.current(self.deadline, self.suspect)
+
+    def _unsaved_elsewhere(self) -> dict[str, bytes]:
+        disk = self._disk
+        return {
+            path: text
+            for other in self.others
+            for path, text in other.unsaved(disk).items()
+            if path in disk.entries and len(text) <= disk.settings.max_file_bytes
+        }
+
+    def _ask_of(self, snapshot: Snapshot) -> Query:
+        supply, ask = self.workspace.supply, self.ask
+        self._query = Query(snapshot, supply, self.deadline, self.cancelled, ask.columns, ask.here)
+        return self._query

@@ -1,0 +1,170 @@
+"""A front end's connection to a workspace. It outlives any one daemon."""
+
+import contextlib
+import itertools
+import os
+import queue
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Raw
+
+from lodemap_index.errors import Cancelled, Refusal
+from lodemap_index.text.source import Columns
+from lodemap_server import launch, wire
+from lodemap_server.operations.operation import A, Operation, Q
+
+if TYPE_CHECKING:
+    from lodemap_server.server import Server
+
+Report = Callable[[int, int], None]
+_Inbox = queue.SimpleQueue[wire.ToClient | wire.Cancel | None]
+
+_ATTEMPTS = 4
+_LARGEST_REQUEST = 8_000_000
+
+
+class Fault(Exception):
+    """The request was sound, but lodemap failed."""
+
+
+class Ticket:
+    """Lets another thread cancel a call."""
+
+    def __init__(self) -> None:
+        self.inbox: _Inbox = queue.SimpleQueue()
+
+    def cancel(self) -> None:
+        self.inbox.put(wire.Cancel(0))
+
+
+class _Link:
+    """One channel's life. A call that is waiting when it ends is told so with None."""
+
+    def __init__(self, channel: wire.Channel[wire.ToClient], on_crash: Callable[[], None]) -> None:
+        self.channel, self._on_crash = channel, on_crash
+        self.is_open = True
+        self.sent: dict[str, wire.Buffer] = {}
+        self._inboxes: dict[int, _Inbox] = {}
+        self._lock = threading.Lock()
+        threading.Thread(target=self._listen, name="replies", daemon=True).start()
+
+    def ask(self, ask: wire.Ask, inbox: _Inbox, report: Report | None) -> wire.Answered | wire.Failed | None:
+        with self._lock:
+            if not self.is_open:
+                return None
+            self._inboxes[ask.id] = inbox
+        try:
+            self.channel.send(ask)
+            while isinstance(message := inbox.get(), wire.Progress):
+                if report is not None:
+                    report(message.done, message.total)
+        finally:
+            with self._lock:
+                del self._inboxes[ask.id]
+        if isinstance(message, wire.Cancel):
+            self.channel.send(wire.Cancel(ask.id))
+            raise Cancelled
+        return message if isinstance(message, wire.Answered | wire.Failed) else None
+
+    def _listen(self) -> None:
+        crashed = False
+        for message in self.channel.receive():
+            if isinstance(message, wire.Hello | wire.Goodbye):
+                crashed = isinstance(message, wire.Hello)
+            elif (inbox := self._inboxes.get(message.id)) is not None:
+                inbox.put(message)
+        with self._lock:
+            self.is_open = False
+            for inbox in self._inboxes.values():
+                inbox.put(None)
+        if crashed:
+            self._on_crash()
+
+
+class Client:
+    def __init__(self, root: str, columns: Columns = "utf-32", here: str = "") -> None:
+        self.root, self._columns, self._here = root, columns, here
+        self._numbers = itertools.count(1)
+        self._buffers: dict[str, wire.Buffer] = {}
+        self._lock = threading.Lock()
+        self._link: _Link | None = None
+        self._own_server: Server | None = None
+        self._closed = False
+
+    def call(
+        self, operation: Operation[Q, A], request: Q, ticket: Ticket | None = None, report: Report | None = None
+    ) -> A:
+        """Run an operation, again on a new daemon if this one goes. Each is safe to repeat."""
+        encoded = msgspec.msgpack.encode(request)
+        if len(encoded) > _LARGEST_REQUEST:
+            raise Refusal(f"the request is over {_LARGEST_REQUEST} bytes; send less")
+        inbox = (ticket or Ticket()).inbox
+        for _ in range(_ATTEMPTS):
+            ask = wire.Ask(next(self._numbers), operation.name, Raw(encoded), self._columns, self._here)
+            match self.synchronise().ask(ask, inbox, report):
+                case wire.Answered(_, answer):
+                    return msgspec.msgpack.decode(answer, type=operation.answer)
+                case wire.Failed(_, message, internal):
+                    raise Fault(message) if internal else Refusal(message)
+        raise Fault(f"the daemon died {_ATTEMPTS} times on this request; `lodemap daemon status` names its log")
+
+    async def call_async(self, operation: Operation[Q, A], request: Q, report: Report | None = None) -> A:
+        """As `call`; cancelling the task cancels the work. `report` runs on another thread."""
+        import asyncio
+
+        ticket = Ticket()
+        try:
+            return await asyncio.to_thread(self.call, operation, request, ticket, report)
+        finally:
+            ticket.cancel()
+
+    def set_buffer(self, buffer: wire.Buffer) -> None:
+        """Takes effect by the next call or `synchronise`. It never blocks."""
+        buffers = {**self._buffers, buffer.path: buffer}
+        self._buffers = {path: each for path, each in buffers.items() if each.text is not None}
+
+    def synchronise(self) -> _Link:
+        """Connect if need be, and send the buffers that the server lacks."""
+        with self._lock:
+            if self._closed:
+                raise Cancelled
+            if self._link is None or not self._link.is_open:
+                self._link = _Link(self._connect(), self._restore_unsaved)
+            link, buffers = self._link, self._buffers
+            for path in link.sent.keys() - buffers.keys():
+                link.channel.send(wire.Buffer(path))
+            for path, buffer in buffers.items():
+                if link.sent.get(path) is not buffer:
+                    link.channel.send(buffer)
+            link.sent = buffers
+            return link
+
+    def close(self) -> None:
+        self._closed = True
+        if self._link is not None:
+            self._link.channel.close()
+        if self._own_server is not None:
+            self._own_server.close()
+
+    def _connect(self) -> wire.Channel[wire.ToClient]:
+        if not os.path.isdir(self.root):
+            raise Refusal(f"the root {self.root} is gone; give another folder as the root")
+        if self._own_server is None:
+            try:
+                return launch.started(self.root)
+            except OSError as error:
+                from lodemap_server.server import Server
+
+                self._own_server = Server(self.root, f"in-process ({error})")
+        ours, theirs = wire.within_process()
+        self._own_server.attend(theirs)
+        return ours
+
+    def _restore_unsaved(self) -> None:
+        """Agents must hear of unsaved text even while the editor asks nothing."""
+        if any(buffer.unsaved for buffer in self._buffers.values()):
+            with contextlib.suppress(Refusal, Cancelled):
+                self.synchronise()

@@ -1,0 +1,1 @@
+"""Each operation is defined once: its request, its answer, its function and its text."""

@@ -1,0 +1,92 @@
+"""A request's arguments, described for schemas and commands, and read from what agents send."""
+
+import difflib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+import msgspec
+from msgspec import inspect
+
+from lodemap_index.errors import Refusal, quoted
+from lodemap_server.operations.operation import Q, Request
+
+Type = Literal["string", "integer", "boolean", "array"]
+
+_TYPES: dict[type, Type] = {
+    inspect.StrType: "string",
+    inspect.LiteralType: "string",
+    inspect.IntType: "integer",
+    inspect.BoolType: "boolean",
+    inspect.ListType: "array",
+}
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    type: Type
+    description: str
+    required: bool
+    default: Any
+    choices: tuple[str, ...]
+
+
+@cache
+def arguments_of(request: type[Request]) -> tuple[Argument, ...]:
+    struct = inspect.type_info(request)
+    assert isinstance(struct, inspect.StructType)
+    return tuple(_described(field) for field in struct.fields)
+
+
+def _described(field: inspect.Field) -> Argument:
+    info, description = field.type, ""
+    while isinstance(info, inspect.Metadata | inspect.UnionType):
+        if isinstance(info, inspect.UnionType):
+            info = next(option for option in info.types if not isinstance(option, inspect.NoneType))
+        else:
+            description, info = (info.extra_json_schema or {}).get("description", ""), info.type
+    choices = tuple(map(str, info.values)) if isinstance(info, inspect.LiteralType) else ()
+    default = None if field.default is msgspec.NODEFAULT else field.default
+    return Argument(field.name, _TYPES[type(info)], description, field.required, default, choices)
+
+
+def request_from(request: type[Q], given: Mapping[str, Any]) -> Q:
+    """Build a request, forgiving the ways in which models misspell a value's type."""
+    known = {argument.name: argument for argument in arguments_of(request)}
+    for name in given.keys() - known.keys():
+        close = difflib.get_close_matches(name, known, 1)
+        advice = f"did you mean `{close[0]}`?" if close else f"the arguments are {', '.join(known)}"
+        raise Refusal(f"unknown argument {quoted(name)}; {advice}")
+    values = {name: _coerced(known[name], value) for name, value in given.items() if value is not None}
+    for argument in known.values():
+        if argument.required and argument.name not in values:
+            raise Refusal(f"`{argument.name}` is missing: {argument.description}")
+    try:
+        built = msgspec.convert(values, request, strict=False)
+        msgspec.msgpack.encode(built)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$.")
+        name = place.rstrip("`").partition("[")[0]
+        choices = known[name].choices if name in known else ()
+        advice = f"choose from {', '.join(choices)}" if choices else problem[:1].lower() + problem[1:]
+        raise Refusal(f"bad `{name}` {quoted(str(given.get(name)))}: {advice}") from None
+    except UnicodeError:
+        raise Refusal("an argument is not valid Unicode; send it as UTF-8") from None
+    except OverflowError:
+        raise Refusal("a number is too large; give a smaller one") from None
+    return built
+
+
+def _coerced(argument: Argument, value: Any) -> Any:
+    if argument.type == "array" and isinstance(value, str):
+        try:
+            decoded = json.loads(value)
+        except (ValueError, RecursionError):
+            decoded = None
+        return decoded if isinstance(decoded, list) else [value]
+    if argument.type == "string" and type(value) in (int, float):
+        return str(value)
+    return None if argument.choices and value == "" and argument.default is None else value

@@ -1,0 +1,74 @@
+"""`definition`: where something is declared."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta
+
+from lodemap_index.navigation import places, subjects
+from lodemap_index.navigation.places import Declaration
+from lodemap_server.operations.operation import Answer, Request, Tool
+from lodemap_server.operations.paging import Cursor, Limit, Page, continuation
+from lodemap_server.operations.style import Style
+
+if TYPE_CHECKING:
+    from lodemap_server.call import Call
+
+Target = Annotated[
+    str, Meta(description="Name, Type.member, path#Name, path:line or path:line:column")
+]
+
+
+class DefinitionRequest(Request):
+    target: Target
+    limit: Limit = 20
+    cursor: Cursor = ""
+
+
+class Definitions(Answer):
+    definitions: list[Declaration]
+    total: int
+    ambiguous: bool = False
+    external: bool = False
+    possible: list[Declaration] = []
+    possible_total: int = 0
+    cursor: str = ""
+
+
+def run(call: "Call", request: DefinitionRequest) -> Definitions:
+    query, page = call.query, Page(request.cursor, request.limit)
+    subject = subjects.subject_of(query, request.target)
+    certain = places.of_declarations(query, [decl for thing in subject.things for decl in thing])
+    guesses = [] if certain else subjects.guesses(query, subject)
+    return Definitions(
+        definitions=certain[page.start : page.stop],
+        total=len(certain),
+        ambiguous=len(subject.things) > 1,
+        external=not subject.things and not guesses and not subject.is_open,
+        possible=places.of_declarations(query, guesses[page.start : page.stop]),
+        possible_total=len(guesses),
+        cursor=page.close(len(certain) + len(guesses), call.warnings),
+    )
+
+
+def render(answer: Definitions, style: Style) -> list[str]:
+    found = answer.definitions or answer.possible
+    if answer.external:
+        return ["external: declared outside the workspace"]
+    if not found:
+        return ["not resolved: no declaration in the workspace fits"]
+    heading = [f"{answer.total} declarations:"] if answer.ambiguous else []
+    if answer.possible:
+        heading = [style.notice(f"not resolved; {answer.possible_total} possible, by name alone:")]
+    rest = continuation(style, len(found), answer.total + answer.possible_total, answer.cursor)
+    return heading + style.declarations(found) + rest
+
+
+DEFINITION = Tool(
+    "definition",
+    DefinitionRequest,
+    Definitions,
+    run,
+    summary="Where a symbol is declared, with its signature. A position follows imports and types.",
+    render=render,
+    examples=("QuerySet", "QuerySet.filter", "shop/views.py:42:17"),
+)

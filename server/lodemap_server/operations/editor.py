@@ -1,0 +1,122 @@
+"""The operations that only editors have a use for."""
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from lodemap_index.model.declarations import Symbol
+from lodemap_index.model.facts import Role
+from lodemap_index.navigation import paths, places, subjects, targets
+from lodemap_index.navigation.places import Declaration, Location
+from lodemap_index.query import Query
+from lodemap_index.resolve.family import namesakes
+from lodemap_index.resolve.implementations import implementations
+from lodemap_index.resolve.uses import find_uses
+from lodemap_server.operations.operation import Answer, Operation, Request
+
+if TYPE_CHECKING:
+    from lodemap_server.call import Call
+
+_MOST_SHOWN = 5
+_LONGEST_DOC = 4000
+
+
+class At(Request):
+    target: str
+
+
+class Hover(Answer):
+    declarations: list[Declaration]
+    span: Location | None = None
+    dialect: str = ""
+    doc: str = ""
+    possible_uses: int = 0
+    guesses: list[Declaration] = []
+    guesses_total: int = 0
+
+
+class Locations(Answer):
+    locations: list[Location]
+
+
+class Highlights(Answer):
+    reads: list[Location]
+    writes: list[Location]
+
+
+class Nested(Struct):
+    """A symbol, with its whole extent as a line and a column for each end."""
+
+    depth: int
+    name: str
+    kind: str
+    signature: str
+    location: Location
+    start: tuple[int, int]
+    end: tuple[int, int]
+
+
+class Symbols(Answer):
+    symbols: list[Nested]
+
+
+def hover(call: "Call", request: At) -> Hover:
+    query = call.query
+    subject = subjects.subject_of(query, request.target)
+    path = _file_of(query, request.target)
+    answer = Hover(declarations=[], dialect=query.snapshot.entries[path].dialect)
+    answer.span = Location(*places.located(query, path, *subject.span)) if subject.span else None
+    if not subject.things:
+        guesses = subjects.guesses(query, subject)
+        answer.guesses = places.of_declarations(query, guesses[:_MOST_SHOWN])
+        answer.guesses_total = len(guesses)
+        return answer
+    decls = subject.things[0]
+    answer.declarations = places.of_declarations(query, decls)[:_MOST_SHOWN]
+    docs = (places.documentation(query, other) for decl in decls for other in (decl, *namesakes(decl)))
+    answer.doc = places.shortened(next(filter(None, docs), ""), _LONGEST_DOC)
+    answer.possible_uses = len(find_uses(query.resolver, decls).possible)
+    return answer
+
+
+def implementation(call: "Call", request: At) -> Locations:
+    query = call.query
+    things = subjects.subject_of(query, request.target).things
+    found = [each for thing in things for decl in thing for each in implementations(query.resolver, decl)]
+    return Locations(locations=[*places.of_declarations(query, found)])
+
+
+def highlight(call: "Call", request: At) -> Highlights:
+    query = call.query
+    path, answer = _file_of(query, request.target), Highlights(reads=[], writes=[])
+    for thing in subjects.subject_of(query, request.target).things:
+        found = find_uses(query.resolver, thing, only=path)
+        declared = {use[:3] for use in found.declarations} - {use[:3] for use in found.certain}
+        for place, role in ({p: Role.WRITE for p in declared} | {u[:3]: u.role for u in found.certain}).items():
+            (answer.writes if role == Role.WRITE else answer.reads).append(Location(*places.located(query, *place)))
+    return answer
+
+
+def symbols(call: "Call", request: At) -> Symbols:
+    query = call.query
+    path = paths.required(query, request.target)
+    return Symbols(symbols=[_nested(query, path, *each) for each in query.outline(path).tree()])
+
+
+def _nested(query: Query, path: str, symbol: Symbol, depth: int) -> Nested:
+    start, end = (query.source(path).position(at, query.columns) for at in (symbol.start, symbol.end))
+    location = Location(*places.located(query, path, symbol.at, symbol.name_end))
+    signature = places.signature(query, path, symbol)
+    return Nested(depth, symbol.name, symbol.kind, signature, location, start, end)
+
+
+def _file_of(query: Query, target: str) -> str:
+    place = targets.parse(query, target)
+    return paths.required(query, target) if isinstance(place, targets.Named) else place.path
+
+
+# A hover that takes longer than a moment is no use, so its count may be a lower bound.
+HOVER = Operation("editor.hover", At, Hover, hover, patience=1.0)
+IMPLEMENTATION = Operation("editor.implementation", At, Locations, implementation)
+HIGHLIGHT = Operation("editor.highlight", At, Highlights, highlight)
+SYMBOLS = Operation("editor.symbols", At, Symbols, symbols)

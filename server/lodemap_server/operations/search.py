@@ -1,0 +1,145 @@
+"""`search`: symbols by name, or text by a literal or a regex."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import Meta
+
+from lodemap_index.errors import Refusal, quoted
+from lodemap_index.model.declarations import SymbolKind
+from lodemap_index.navigation import paths, places, symbol_search, text_search
+from lodemap_index.navigation.places import Declaration, Location
+from lodemap_index.query import Query
+from lodemap_server.operations.operation import Answer, Request, Tool
+from lodemap_server.operations.paging import Cursor, Limit, Page, Within, continuation
+from lodemap_server.operations.style import Style
+
+if TYPE_CHECKING:
+    from lodemap_server.call import Call
+
+Mode = Literal["auto", "symbol", "text", "regex"]
+
+_NAME_LIKE = re.compile(r"[\w$#*]+(?:(?:\.|::)[\w$#*]+)*")
+_LONGEST_QUERY = 2000
+_LONGEST_LINE = 160
+_LEAD = 60
+
+
+class SearchRequest(Request):
+    query: Annotated[str, Meta(description="A name (partial, qualified or with *), text or regex")]
+    mode: Annotated[Mode, Meta(description="auto: symbols for a name, else text")] = "auto"
+    kind: Annotated[SymbolKind | None, Meta(description="Only symbols of this kind")] = None
+    path: Within = ""
+    ignore_case: Annotated[bool, Meta(description="For text and regex")] = False
+    highlight: Annotated[bool, Meta(description="Mark text matches «so»")] = False
+    limit: Limit = 20
+    cursor: Cursor = ""
+
+
+class Hit(Location):
+    """A symbol, or a line of text whose part from `match[0]` to `match[1]` matches."""
+
+    name: str = ""
+    kind: str = ""
+    end_line: int = 0
+    signature: str = ""
+    text: str = ""
+    match: tuple[int, int] | None = None
+
+
+class Hits(Answer):
+    hits: list[Hit]
+    total: int
+    mode: str
+    files: int = 0
+    highlight: bool = False
+    cursor: str = ""
+
+
+def run(call: "Call", request: SearchRequest) -> Hits:
+    query, page, text = call.query, Page(request.cursor, request.limit), request.query
+    by_name = request.mode == "symbol" or (request.mode == "auto" and request.kind is not None)
+    if not (text.strip() if by_name or request.mode == "auto" else text):
+        raise Refusal("the query is empty; give a name or some text, or * for every symbol")
+    if len(text) > _LONGEST_QUERY:
+        raise Refusal(f"the query {quoted(text)} is over {_LONGEST_QUERY} characters; give a part of it")
+    if request.kind is not None and not by_name:
+        raise Refusal(f"`kind` selects symbols, not lines; leave it out in mode {request.mode}")
+    within = paths.selector(query, request.path)
+    if by_name or (request.mode == "auto" and _NAME_LIKE.fullmatch(text.strip())):
+        code = list(filter(within, query.snapshot.code))
+        answer = _symbols(query, request, code, page)
+        if by_name or answer.total:
+            answer.cursor = page.close(answer.total, call.warnings)
+            return answer
+    answer = _lines(query, request, list(filter(within, query.snapshot.ordered)), page)
+    answer.cursor = page.close(answer.total, call.warnings)
+    return answer
+
+
+def _symbols(query: Query, request: SearchRequest, code: Sequence[str], page: Page) -> Hits:
+    query.sought.add(request.query.strip().rpartition(".")[2].strip("*"))
+    found = symbol_search.search_symbols(query, request.query.strip(), code, request.kind)
+    described = [places.of_symbol(query, *each) for each in found[page.start : page.stop]]
+    hits = [
+        Hit(d.path, d.line, d.column, d.end_column, d.name, d.kind, d.end_line, d.signature)
+        for d in described
+    ]
+    return Hits(hits=hits, total=len(found), mode="symbol")
+
+
+def _lines(query: Query, request: SearchRequest, files: Sequence[str], page: Page) -> Hits:
+    regex = request.mode == "regex"
+    find = text_search.finder(request.query, regex, request.ignore_case)
+    hits, total, matched = [], 0, set()
+    for path, start, end in text_search.matching_lines(query, find, files):
+        if page.start <= total < page.stop:
+            hits.append(_line_hit(query, path, start, end))
+        total += 1
+        matched.add(path)
+    mode = "regex" if regex else "text"
+    return Hits(hits=hits, total=total, mode=mode, files=len(matched), highlight=request.highlight)
+
+
+def _line_hit(query: Query, path: str, start: int, end: int) -> Hit:
+    source, place = query.source(path), places.located(query, path, start, end)
+    before = source.text(source.offset(place[1], 1), start).lstrip()
+    found = places.shortened(source.text(start, end), _LONGEST_LINE)
+    after = source.text(end, source.offset(place[1], len(source.data) + 1, "utf-8")).rstrip()
+    if len(before) > _LEAD and len(before + found + after) > _LONGEST_LINE:
+        before = f"…{before[-_LEAD:]}"
+    after = places.shortened(after, max(20, _LONGEST_LINE - len(before + found)))
+    return Hit(*place, text=before + found + after, match=(len(before), len(before + found)))
+
+
+def render(answer: Hits, style: Style) -> list[str]:
+    if not answer.total:
+        return ["no symbol matches" if answer.mode == "symbol" else "no matches"]
+    rest = continuation(style, len(answer.hits), answer.total, answer.cursor)
+    if answer.mode == "symbol":
+        found = [
+            Declaration(h.path, h.line, h.column, h.end_column, h.name, h.kind, h.end_line, h.signature)
+            for h in answer.hits
+        ]
+        return style.declarations(found) + rest
+    rows = [(hit.path, f"{style.lines(hit.line)} {_marked(hit, answer, style)}") for hit in answer.hits]
+    heading = f"{style.count(answer.total, 'line')} in {style.count(answer.files, 'file')}"
+    return [heading, *style.by_file(rows), *rest]
+
+
+def _marked(hit: Hit, answer: Hits, style: Style) -> str:
+    start, end = hit.match or (0, 0)
+    found = f"«{hit.text[start:end]}»" if answer.highlight else hit.text[start:end]
+    return style.code(hit.text[:start]) + style.match(found) + style.code(hit.text[end:])
+
+
+SEARCH = Tool(
+    "search",
+    SearchRequest,
+    Hits,
+    run,
+    summary="Find symbols by name, best first, or lines by text or regex in all text files.",
+    render=render,
+    examples=("queryset", "'test_*_cache' --kind method", "'TODO|FIXME' --mode regex --path src"),
+)

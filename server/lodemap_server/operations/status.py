@@ -1,0 +1,147 @@
+"""`status`: what is indexed, what is not, and how the index is kept."""
+
+import os
+from collections import Counter, defaultdict
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from lodemap_index.discovery import git
+from lodemap_index.navigation import paths
+from lodemap_index.query import Query
+from lodemap_server import __version__
+from lodemap_server.operations.operation import Answer, Request, Tool
+from lodemap_server.operations.style import Style
+
+if TYPE_CHECKING:
+    from lodemap_server.call import Call
+
+_EXAMPLES = 3
+_MOST_LISTED = 50
+
+
+class StatusRequest(Request):
+    view: Annotated[Literal["index"], Meta(description="What to report on")] = "index"
+    path: Annotated[str, Meta(description="Explain whether and why this path is indexed")] = ""
+
+
+class Skipped(Struct):
+    """The files and folders that are left out for one cause, and the first of them."""
+
+    cause: str
+    count: int
+    paths: list[str]
+
+
+class Status(Answer):
+    root: str
+    version: str
+    pid: int
+    server: str
+    watcher: str
+    storage: str
+    storage_bytes: int
+    files: int
+    lines: int
+    symbols: int
+    languages: dict[str, int]
+    skipped: list[Skipped]
+    commit: str = ""
+    pending: int = 0
+    """The files that are yet to be parsed."""
+    problems: dict[str, str] = {}
+    problems_total: int = 0
+    path: str = ""
+    explanation: str = ""
+
+
+def run(call: "Call", request: StatusRequest) -> Status:
+    query, workspace = call.query, call.workspace
+    snapshot, listing = query.snapshot, workspace.scanner.listing
+    place = paths.existing(query, request.path) if request.path else ""
+    prefix = f"{place}/" if place else ""
+    entries = {p: e for p, e in snapshot.entries.items() if f"{p}/".startswith(prefix)}
+    code = [path for path in snapshot.code if path in entries]
+    outlines = {path: query.outline(path) for path in query.parsed(code)}
+    problems = [(path, outline.problem) for path, outline in outlines.items() if outline.problem]
+    skipped = defaultdict(list)
+    for path, skip in sorted(snapshot.skipped.items()):
+        if path.startswith(prefix):
+            skipped[skip.cause].append(path)
+    query.shown.update(entries)
+    troubles = {
+        "git failed, so its ignore rules are only approximated": listing.git_problem,
+        "the cache cannot be written, so results are kept in memory": workspace.store.problem,
+        "parsing runs inside the server": workspace.supply.pool.problem,
+    }
+    call.warnings += [f"{what}: {why}" for what, why in troubles.items() if why]
+    return Status(
+        root=snapshot.root,
+        version=__version__,
+        pid=os.getpid(),
+        server=call.server_mode,
+        watcher=workspace.watcher.mode,
+        storage=workspace.store.path,
+        storage_bytes=workspace.store.size,
+        files=len(entries),
+        lines=sum(entry.lines for entry in entries.values()),
+        symbols=sum(len(outline.symbols) for outline in outlines.values()),
+        languages=dict(Counter(e.dialect or "text" for e in entries.values()).most_common()),
+        skipped=[Skipped(cause, len(found), found[:_MOST_LISTED]) for cause, found in sorted(skipped.items())],
+        commit=git.head(snapshot.root) if listing.uses_git else "",
+        pending=len(code) - len(outlines),
+        problems=dict(problems[:_MOST_LISTED]),
+        problems_total=len(problems),
+        path=place or "",
+        explanation=_explained(query, request.path, place) if request.path else "",
+    )
+
+
+def _explained(query: Query, given: str, path: str | None) -> str:
+    if path is None:
+        return str(paths.missing(query, given))
+    if (entry := query.snapshot.entries.get(path)) is None:
+        return ""
+    outline = query.outline(path)
+    facts = [f"{entry.lines} lines", f"{len(outline.symbols)} symbols" * bool(entry.dialect), outline.problem]
+    return f"{paths.printable(path)} is indexed as {entry.dialect or 'text'}: {', '.join(filter(None, facts))}"
+
+
+def render(answer: Status, style: Style) -> list[str]:
+    if answer.explanation:
+        return [style.code(answer.explanation)]
+    languages = ", ".join(f"{count} {name}" for name, count in answer.languages.items())
+    place = f"{answer.root}/{answer.path}" if answer.path else answer.root
+    lines = [
+        style.path(place) + (f" at commit {answer.commit}" if answer.commit else ""),
+        f"indexed: {style.count(answer.files, 'file')}{f' ({languages})' if languages else ''},"
+        f" {style.count(answer.lines, 'line')}, {style.count(answer.symbols, 'symbol')}",
+    ]
+    if answer.pending:
+        lines.append(style.notice(f"indexing: {style.count(answer.pending, 'file')} still to parse"))
+    for group in answer.skipped:
+        examples = ", ".join(map(style.path, group.paths[:_EXAMPLES]))
+        lines.append(f"skipped, {group.cause}: {group.count} ({examples}{', …' * (group.count > _EXAMPLES)})")
+    if answer.problems:
+        first = [f"{style.path(path)}: {why}" for path, why in list(answer.problems.items())[:_EXAMPLES]]
+        more = "; …" * (answer.problems_total > _EXAMPLES)
+        lines.append(f"parsed in part: {answer.problems_total} ({'; '.join(first)}{more})")
+    return [
+        *lines,
+        f"watcher: {answer.watcher}",
+        f"server: {answer.server}, pid {answer.pid}, lodemap {answer.version}",
+        f"cache: {answer.storage}, {answer.storage_bytes / 1e6:.1f} MB",
+    ]
+
+
+STATUS = Tool(
+    "status",
+    StatusRequest,
+    Status,
+    run,
+    patience=3,
+    summary="What is indexed, what is skipped and why, and the state of the server.",
+    render=render,
+    examples=("", "--path vendor/lib.js"),
+    core=False,
+)

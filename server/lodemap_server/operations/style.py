@@ -1,0 +1,76 @@
+"""How answers look: plain for agents and pipes, coloured on a terminal."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from lodemap_index.navigation.paths import printable
+from lodemap_index.navigation.places import Declaration
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@dataclass(frozen=True)
+class Style:
+    colour: bool = False
+
+    def path(self, path: str) -> str:
+        return self._paint(35, printable(path))
+
+    def lines(self, first: int, last: int = 0) -> str:
+        return self._paint(32, f"{first}-{last}" if last > first else str(first))
+
+    def place(self, path: str, first: int, last: int = 0) -> str:
+        return f"{self.path(path)}:{self.lines(first, last)}"
+
+    def name(self, text: str) -> str:
+        return self._paint(1, text)
+
+    def match(self, text: str) -> str:
+        return self._paint(31, text)
+
+    def notice(self, text: str) -> str:
+        return self._paint(33, text)
+
+    def code(self, text: str) -> str:
+        """A file's text, whose escape sequences must not drive the terminal."""
+        return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text) if self.colour else text
+
+    def declaration(self, found: Declaration) -> str:
+        """A declaration without its path."""
+        own = found.name.rpartition(".")[2] if found.kind != "test" else found.name
+        before, name, after = _split_at_name(found.signature, own)
+        if found.kind in ("module", "test") or not name:
+            before, after = f"{found.kind} ", ""
+        what = self.code(before) + self.name(found.name) + self.code(after)
+        return f"{self.lines(found.line, found.end_line)} {what}"
+
+    def declarations(self, found: Iterable[Declaration]) -> list[str]:
+        return self.by_file([(each.path, self.declaration(each)) for each in found])
+
+    def by_file(self, rows: Sequence[tuple[str, str]]) -> list[str]:
+        """Rows that start with a line number, under their file or after it, whichever is shorter."""
+        lines = []
+        for path, group in groupby(rows, lambda row: row[0]):
+            first, *more = [text for _, text in group]
+            if more:
+                lines += [self.path(path), *[f" {text}" for text in (first, *more)]]
+            else:
+                lines.append(f"{self.path(path)}:{first}")
+        return lines
+
+    def count(self, number: int, noun: str) -> str:
+        return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+
+    def some(self, paths: Sequence[str], most: int = 5) -> str:
+        rest = f" and {len(paths) - most} more" if len(paths) > most else ""
+        return ", ".join(map(printable, paths[:most])) + rest
+
+    def _paint(self, code: int, text: str) -> str:
+        return f"\x1b[{code}m{self.code(text)}\x1b[0m" if self.colour and text else text
+
+
+def _split_at_name(signature: str, name: str) -> tuple[str, str, str]:
+    found = re.search(rf"(?<![\w$])(?:\w+\.)*{re.escape(name)}(?![\w$])", signature)
+    return (signature[: found.start()], name, signature[found.end() :]) if found else ("", "", "")

@@ -1,0 +1,130 @@
+"""Serve one workspace to any number of channels, each request on a thread of its own."""
+
+import logging
+import os
+import sys
+import threading
+import time
+from typing import Any
+
+import msgspec
+from msgspec import Raw
+
+from lodemap_index.errors import Cancelled, Outdated, Refusal
+from lodemap_index.resolve.context import RECURSION_LIMIT
+from lodemap_index.workspace import Workspace
+from lodemap_server import __version__, wire
+from lodemap_server.call import Call
+from lodemap_server.home import home
+from lodemap_server.operations.catalogue import OPERATIONS
+from lodemap_server.operations.operation import Answer, Operation
+from lodemap_server.session import Session
+
+_log = logging.getLogger(__name__)
+_STACK_BYTES = 32 << 20
+_ATTEMPTS = 6
+
+
+class Server:
+    def __init__(self, root: str, mode: str) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+        threading.stack_size(_STACK_BYTES)
+        self._mode = mode
+        self._sessions: dict[Session, wire.Channel[wire.ToServer]] = {}
+        self._running: set[threading.Event] = set()
+        self._last_used = time.monotonic()
+        self.stop_requested = threading.Event()
+        self._workspace = Workspace(root, home())
+        self._workspace.in_editors = lambda: [e for s in list(self._sessions) for e in s.entries]
+
+    @property
+    def idle_seconds(self) -> float:
+        busy = self._running or any(session.has_unsaved for session in list(self._sessions))
+        return 0 if busy else time.monotonic() - self._last_used
+
+    def attend(self, channel: wire.Channel[wire.ToServer]) -> None:
+        threading.Thread(target=self._attend, args=(channel,), name="client", daemon=True).start()
+
+    def close(self) -> None:
+        for channel in list(self._sessions.values()):
+            channel.send(wire.Goodbye())
+            channel.close()
+        for cancelled in list(self._running):
+            cancelled.set()
+        self._workspace.close()
+
+    def _attend(self, channel: wire.Channel[wire.ToServer]) -> None:
+        session, asked = Session(), dict[int, threading.Event]()
+        self._sessions[session] = channel
+        channel.send(wire.Hello(os.getpid(), __version__))
+
+        def reply(ask: wire.Ask, cancelled: threading.Event) -> None:
+            try:
+                channel.send(self._outcome(ask, session, cancelled))
+            except Cancelled:
+                pass
+            finally:
+                self._last_used = time.monotonic()
+                self._running.discard(cancelled)
+                asked.pop(ask.id, None)
+
+        for message in channel.receive():
+            match message:
+                case wire.Ask():
+                    self._running.add(cancelled := threading.Event())
+                    asked[message.id] = cancelled
+                    threading.Thread(target=reply, args=(message, cancelled), daemon=True).start()
+                case wire.Cancel(number):
+                    asked.get(number, threading.Event()).set()
+                case wire.Buffer():
+                    session.update(message)
+                case wire.Stop():
+                    self.stop_requested.set()
+        del self._sessions[session]
+        for cancelled in list(asked.values()):
+            cancelled.set()
+
+    def _outcome(self, ask: wire.Ask, session: Session, cancelled: threading.Event) -> wire.Answered | wire.Failed:
+        try:
+            operation = OPERATIONS.get(ask.operation)
+            if operation is None:
+                raise msgspec.ValidationError(f"no operation {ask.operation}")
+            request = msgspec.msgpack.decode(ask.request, type=operation.request)
+        except msgspec.DecodeError as error:
+            advice = "run `lodemap daemon stop`, and ask again"
+            return wire.Failed(ask.id, f"the daemon is lodemap {__version__}: {error}; {advice}")
+        try:
+            answer = self._answer(operation, request, ask, session, cancelled)
+            return wire.Answered(ask.id, Raw(msgspec.msgpack.encode(answer)))
+        except Refusal as refusal:
+            return wire.Failed(ask.id, str(refusal).encode(errors="replace").decode())
+        except Cancelled:
+            raise
+        except Exception as error:
+            _log.exception("%s failed on %r", ask.operation, request)
+            return wire.Failed(ask.id, f"lodemap failed: {error!r:.300}; `lodemap daemon status` names the log", True)
+
+    def _answer(
+        self, operation: Operation[Any, Any], request: Any, ask: wire.Ask, session: Session, cancelled: threading.Event
+    ) -> Answer:
+        def report(done: int, total: int) -> None:
+            if channel := self._sessions.get(session):
+                channel.send(wire.Progress(ask.id, done, total))
+
+        deadline = time.monotonic() + operation.patience
+        others = [other for other in list(self._sessions) if other is not session]
+        suspect: list[str] = []
+        for _ in range(_ATTEMPTS):
+            call = Call(self._workspace, self._mode, session, others, ask, deadline, cancelled, report, suspect)
+            try:
+                answer: Answer = operation.run(call, request)
+                call.annotate(answer)
+                return answer
+            except Outdated as outdated:
+                suspect.append(outdated.path)
+            except Refusal as refusal:
+                notes = [f"warning: {warning}" for warning in self._workspace.scanner.settings.warnings]
+                if call.not_searched:
+                    notes.append(f"partial: {call.not_searched} files not searched yet; ask again")
+                raise Refusal("\n".join([str(refusal), *notes])) from None
+        raise Refusal(f"{suspect[-1]} keeps changing while it is read; ask again when it has settled")

@@ -1,0 +1,132 @@
+"""The messages between a front end and the server, and the channel that carries them."""
+
+import contextlib
+import os
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from typing import IO, Generic, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+from msgspec.msgpack import Decoder
+
+from lodemap_index.framing import frame, read_frame
+from lodemap_index.text.source import Columns
+
+VERSION = 1
+"""Raised when a change would confuse an older client or daemon; each version has its own daemon."""
+
+
+class _Message(Struct, tag=True, omit_defaults=True):
+    pass
+
+
+class Ask(_Message):
+    id: int
+    operation: str
+    request: Raw
+    columns: Columns = "utf-32"
+    here: str = ""
+
+
+class Cancel(_Message):
+    id: int
+
+
+class Buffer(_Message):
+    """An editor's text for a file, or None once it is closed."""
+
+    path: str
+    text: bytes | None = None
+    unsaved: bool = False
+
+
+class Stop(_Message):
+    pass
+
+
+class Hello(_Message):
+    """The server's first message."""
+
+    pid: int
+    version: str
+
+
+class Answered(_Message):
+    id: int
+    answer: Raw
+
+
+class Failed(_Message):
+    """A refusal or, if `internal`, a fault of ours."""
+
+    id: int
+    message: str
+    internal: bool = False
+
+
+class Progress(_Message):
+    id: int
+    done: int
+    total: int
+
+
+class Goodbye(_Message):
+    """The server is leaving on purpose."""
+
+
+ToServer = Ask | Cancel | Buffer | Stop
+ToClient = Hello | Answered | Failed | Progress | Goodbye
+TO_SERVER: Decoder[ToServer] = Decoder(ToServer)
+TO_CLIENT: Decoder[ToClient] = Decoder(ToClient)
+
+M = TypeVar("M")
+
+
+class Channel(Generic[M]):
+    """One thread receives; any may send. `hang_up` makes the other side, and so this one, end."""
+
+    def __init__(
+        self, reader: IO[bytes], write: Callable[[bytes], object], hang_up: Callable[[], None], decoder: Decoder[M]
+    ) -> None:
+        self._reader, self._write, self._hang_up, self._decoder = reader, write, hang_up, decoder
+        self._sending = threading.Lock()
+
+    def send(self, message: _Message) -> None:
+        """A failure shows on the receiving side, as the end of the messages."""
+        data = frame(msgspec.msgpack.encode(message))
+        with self._sending, contextlib.suppress(OSError, ValueError):
+            self._write(data)
+
+    def receive(self) -> Iterator[M]:
+        try:
+            with contextlib.suppress(EOFError, OSError, msgspec.DecodeError):
+                while True:
+                    yield self._decoder.decode(read_frame(self._reader))
+        finally:
+            self._reader.close()
+            self.close()
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self._hang_up()
+
+
+def over_socket(connection: socket.socket, decoder: Decoder[M]) -> Channel[M]:
+    def hang_up() -> None:
+        with connection:
+            connection.shutdown(socket.SHUT_RDWR)
+
+    return Channel(connection.makefile("rb"), connection.sendall, hang_up, decoder)
+
+
+def within_process() -> tuple[Channel[ToClient], Channel[ToServer]]:
+    """The client's end and the server's, over pipes, which sandboxes allow."""
+
+    def end(reading: int, writing: int, decoder: Decoder[M]) -> Channel[M]:
+        writer = os.fdopen(writing, "wb")
+        return Channel(os.fdopen(reading, "rb"), lambda d: (writer.write(d), writer.flush()), writer.close, decoder)
+
+    (from_client, to_server), (from_server, to_client) = os.pipe(), os.pipe()
+    return end(from_server, to_server, TO_CLIENT), end(from_client, to_client, TO_SERVER)
