@@ -105,12 +105,20 @@ class Query:
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
         self.sought.add(name)
         entries, dialects = self.snapshot.entries, language.dialects
-        return [path for path in self.snapshot.mentioning(name) if entries[path].dialect in dialects]
+        return [
+            path for path in self.snapshot.mentioning(name) if entries[path].dialect in dialects
+        ]
 
     def each(self, paths: Sequence[str]) -> Iterator[str]:
         entries, supply = self.snapshot.entries, self._supply
-        missing = [p for p in paths if p in entries and entries[p].dialect and not supply.is_ready(entries[p])]
-        jobs = supply.request([content_of(self.snapshot, p) for p in missing], True) if missing else {}
+        missing = [
+            p
+            for p in paths
+            if p in entries and entries[p].dialect and not supply.is_ready(entries[p])
+        ]
+        jobs = (
+            supply.request([content_of(self.snapshot, p) for p in missing], True) if missing else {}
+        )
         waits = {path: jobs.get(key_of(entries[path])) for path in missing}
         for path in self.in_time(paths):
             job = waits.get(path)

@@ -115,7 +115,11 @@ class Snapshot:
             return self
         for path, entry in self.entries.items():
             old = before[path]
-            if old is not entry and old != entry and (old.dialect or entry.dialect or path.endswith(_MANIFESTS)):
+            if (
+                old is not entry
+                and old != entry
+                and (old.dialect or entry.dialect or path.endswith(_MANIFESTS))
+            ):
                 return self
         return replace(self, analysis=earlier.analysis)
 

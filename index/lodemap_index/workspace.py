@@ -52,7 +52,9 @@ class Workspace:
         if not self._started.wait(None if wait == float("inf") else wait):
             scanner = self.scanner
             entries = dict(scanner.entries)
-            return Snapshot(self.root, scanner.settings, entries, {}, self._texts, scanner.unread or 1)
+            return Snapshot(
+                self.root, scanner.settings, entries, {}, self._texts, scanner.unread or 1
+            )
         with self._lock:
             return self._catch_up(suspect)
 
@@ -65,7 +67,12 @@ class Workspace:
         contents = [content_of(snapshot, path) for path in snapshot.code if within(path)]
         self.supply.request(contents, urgent=False, force=force)
 
-    def complete(self, within: Callable[[str], bool], report: Callable[[int, int], None], cancelled: threading.Event) -> Snapshot:
+    def complete(
+        self,
+        within: Callable[[str], bool],
+        report: Callable[[int, int], None],
+        cancelled: threading.Event,
+    ) -> Snapshot:
         """Wait until some files are parsed, reporting how many are."""
         while not self._started.wait(_GLANCE):
             if cancelled.is_set():
@@ -99,7 +106,9 @@ class Workspace:
         earlier, scanner = self._snapshot, self.scanner
         if earlier is not None and not differs and not sweeps:
             return earlier
-        snapshot = Snapshot(self.root, scanner.settings, dict(scanner.entries), scanner.skipped, self._texts)
+        snapshot = Snapshot(
+            self.root, scanner.settings, dict(scanner.entries), scanner.skipped, self._texts
+        )
         self._snapshot = snapshot = snapshot.after(earlier) if earlier else snapshot
         self._prompted.set()
         return snapshot
@@ -131,7 +140,9 @@ class Workspace:
         entries, supply = snapshot.entries, self.supply
         used = {BY_DIALECT[dialect] for dialect in {e.dialect for e in entries.values()} if dialect}
         preludes = [prelude_of(language) for language in LANGUAGES if language in used]
-        supply.retain([*entries.values(), *(prelude.entry for prelude in preludes), *self.in_editors()])
+        supply.retain(
+            [*entries.values(), *(prelude.entry for prelude in preludes), *self.in_editors()]
+        )
         missing = [path for path in snapshot.code if not supply.is_ready(entries[path])]
         supply.request(preludes + [content_of(snapshot, path) for path in missing], urgent=False)
 

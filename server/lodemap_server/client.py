@@ -51,7 +51,9 @@ class _Link:
         self._lock = threading.Lock()
         threading.Thread(target=self._listen, name="replies", daemon=True).start()
 
-    def ask(self, ask: wire.Ask, inbox: _Inbox, report: Report | None) -> wire.Answered | wire.Failed | None:
+    def ask(
+        self, ask: wire.Ask, inbox: _Inbox, report: Report | None
+    ) -> wire.Answered | wire.Failed | None:
         with self._lock:
             if not self.is_open:
                 return None
@@ -95,7 +97,11 @@ class Client:
         self._closed = False
 
     def call(
-        self, operation: Operation[Q, A], request: Q, ticket: Ticket | None = None, report: Report | None = None
+        self,
+        operation: Operation[Q, A],
+        request: Q,
+        ticket: Ticket | None = None,
+        report: Report | None = None,
     ) -> A:
         """Run an operation, again on a new daemon if this one goes. Each is safe to repeat."""
         encoded = msgspec.msgpack.encode(request)
@@ -103,15 +109,21 @@ class Client:
             raise Refusal(f"the request is over {_LARGEST_REQUEST} bytes; send less")
         inbox = (ticket or Ticket()).inbox
         for _ in range(_ATTEMPTS):
-            ask = wire.Ask(next(self._numbers), operation.name, Raw(encoded), self._columns, self._here)
+            ask = wire.Ask(
+                next(self._numbers), operation.name, Raw(encoded), self._columns, self._here
+            )
             match self.synchronise().ask(ask, inbox, report):
                 case wire.Answered(_, answer):
                     return msgspec.msgpack.decode(answer, type=operation.answer)
                 case wire.Failed(_, message, internal):
                     raise Fault(message) if internal else Refusal(message)
-        raise Fault(f"the daemon died {_ATTEMPTS} times on this request; `lodemap daemon status` names its log")
+        raise Fault(
+            f"the daemon died {_ATTEMPTS} times on this request; `lodemap daemon status` names its log"
+        )
 
-    async def call_async(self, operation: Operation[Q, A], request: Q, report: Report | None = None) -> A:
+    async def call_async(
+        self, operation: Operation[Q, A], request: Q, report: Report | None = None
+    ) -> A:
         """As `call`; cancelling the task cancels the work. `report` runs on another thread."""
         import asyncio
 

@@ -84,7 +84,9 @@ class Server:
         for cancelled in list(asked.values()):
             cancelled.set()
 
-    def _outcome(self, ask: wire.Ask, session: Session, cancelled: threading.Event) -> wire.Answered | wire.Failed:
+    def _outcome(
+        self, ask: wire.Ask, session: Session, cancelled: threading.Event
+    ) -> wire.Answered | wire.Failed:
         try:
             operation = OPERATIONS.get(ask.operation)
             if operation is None:
@@ -102,10 +104,19 @@ class Server:
             raise
         except Exception as error:
             _log.exception("%s failed on %r", ask.operation, request)
-            return wire.Failed(ask.id, f"lodemap failed: {error!r:.300}; `lodemap daemon status` names the log", True)
+            return wire.Failed(
+                ask.id,
+                f"lodemap failed: {error!r:.300}; `lodemap daemon status` names the log",
+                True,
+            )
 
     def _answer(
-        self, operation: Operation[Any, Any], request: Any, ask: wire.Ask, session: Session, cancelled: threading.Event
+        self,
+        operation: Operation[Any, Any],
+        request: Any,
+        ask: wire.Ask,
+        session: Session,
+        cancelled: threading.Event,
     ) -> Answer:
         def report(done: int, total: int) -> None:
             if channel := self._sessions.get(session):
@@ -115,7 +126,17 @@ class Server:
         others = [other for other in list(self._sessions) if other is not session]
         suspect: list[str] = []
         for _ in range(_ATTEMPTS):
-            call = Call(self._workspace, self._mode, session, others, ask, deadline, cancelled, report, suspect)
+            call = Call(
+                self._workspace,
+                self._mode,
+                session,
+                others,
+                ask,
+                deadline,
+                cancelled,
+                report,
+                suspect,
+            )
             try:
                 answer: Answer = operation.run(call, request)
                 call.annotate(answer)
@@ -123,8 +144,12 @@ class Server:
             except Outdated as outdated:
                 suspect.append(outdated.path)
             except Refusal as refusal:
-                notes = [f"warning: {warning}" for warning in self._workspace.scanner.settings.warnings]
+                notes = [
+                    f"warning: {warning}" for warning in self._workspace.scanner.settings.warnings
+                ]
                 if call.not_searched:
                     notes.append(f"partial: {call.not_searched} files not searched yet; ask again")
                 raise Refusal("\n".join([str(refusal), *notes])) from None
-        raise Refusal(f"{suspect[-1]} keeps changing while it is read; ask again when it has settled")
+        raise Refusal(
+            f"{suspect[-1]} keeps changing while it is read; ask again when it has settled"
+        )

@@ -88,7 +88,11 @@ class Channel(Generic[M]):
     """One thread receives; any may send. `hang_up` makes the other side, and so this one, end."""
 
     def __init__(
-        self, reader: IO[bytes], write: Callable[[bytes], object], hang_up: Callable[[], None], decoder: Decoder[M]
+        self,
+        reader: IO[bytes],
+        write: Callable[[bytes], object],
+        hang_up: Callable[[], None],
+        decoder: Decoder[M],
     ) -> None:
         self._reader, self._write, self._hang_up, self._decoder = reader, write, hang_up, decoder
         self._sending = threading.Lock()
@@ -126,7 +130,12 @@ def within_process() -> tuple[Channel[ToClient], Channel[ToServer]]:
 
     def end(reading: int, writing: int, decoder: Decoder[M]) -> Channel[M]:
         writer = os.fdopen(writing, "wb")
-        return Channel(os.fdopen(reading, "rb"), lambda d: (writer.write(d), writer.flush()), writer.close, decoder)
+        return Channel(
+            os.fdopen(reading, "rb"),
+            lambda d: (writer.write(d), writer.flush()),
+            writer.close,
+            decoder,
+        )
 
     (from_client, to_server), (from_server, to_client) = os.pipe(), os.pipe()
     return end(from_server, to_server, TO_CLIENT), end(from_client, to_client, TO_SERVER)

@@ -48,6 +48,17 @@ def top_folder(folder: str) -> str | None:
     return folder
 
 
+def is_linked_worktree(folder: str) -> bool:
+    marker = os.path.join(folder, ".git")
+    if not os.path.isfile(marker):
+        return False
+    try:
+        with open(marker, "rb") as file:
+            return file.read(4096).strip().split(b"/")[-2:-1] == [b"worktrees"]
+    except OSError:
+        return False
+
+
 def common_folder(folder: str) -> str | None:
     """The git folder that all the worktrees of a repository share."""
     try:
@@ -87,7 +98,9 @@ def ignored(folder: str, paths: Sequence[str]) -> dict[str, str]:
 def control_files(folder: str) -> tuple[str, list[str]]:
     """The index, and the other files outside the folder that decide what git lists in it."""
     asked = [a for name in ("index", "info/exclude", "config") for a in ("--git-path", name)]
-    index, *others = [os.path.join(folder, p) for p in run(folder, "rev-parse", *asked).split("\n")[:3]]
+    index, *others = [
+        os.path.join(folder, p) for p in run(folder, "rev-parse", *asked).split("\n")[:3]
+    ]
     user = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
     named = run(folder, "config", "--path", "core.excludesFile", succeeds=(0, 1)).strip()
     others += [os.path.join(folder, named) if named else os.path.join(user, "ignore")]

@@ -15,7 +15,18 @@ _TOOL_FOLDERS = frozenset(
     | {".next", ".nuxt", ".svelte-kit", ".turbo", ".yarn", ".gradle", ".idea", ".hg", ".svn"}
 )
 _LIKELY_FOLDERS = frozenset(
-    {"vendor", "third_party", "build", "dist", "out", "target", "obj", "venv", "coverage", "htmlcov"}
+    {
+        "vendor",
+        "third_party",
+        "build",
+        "dist",
+        "out",
+        "target",
+        "obj",
+        "venv",
+        "coverage",
+        "htmlcov",
+    }
 )
 _LARGEST_IGNORE_FILE = 1_000_000
 
@@ -85,7 +96,9 @@ class PlainRules:
     def _verdict(self, path: str) -> Skip | None:
         for prefix, patterns in self.files:
             if match := patterns.last_own_match(path.removeprefix(prefix)):
-                return None if match.negated else Skip("ignored", f"{prefix}.gitignore:{match.line}")
+                return (
+                    None if match.negated else Skip("ignored", f"{prefix}.gitignore:{match.line}")
+                )
         return Skip("vendor or build") if path.endswith("/") and self._is_generated(path) else None
 
     def _is_generated(self, folder: str) -> bool:

@@ -77,7 +77,11 @@ def read_bytes(path: str, cap: int = LARGEST_CAP) -> tuple[os.stat_result, bytes
 def read(root: str, path: str, settings: Settings) -> tuple[Reading, bytes]:
     """A listed file's reading, and its text if it is indexed."""
     name = path.rpartition("/")[2]
-    if not settings.index_secrets and _SECRET_NAME.fullmatch(name) and not _SAMPLE_NAME.search(name):
+    if (
+        not settings.index_secrets
+        and _SECRET_NAME.fullmatch(name)
+        and not _SAMPLE_NAME.search(name)
+    ):
         return Reading(None, skip=Skip("secret")), b""
     try:
         status, data = read_bytes(f"{root}/{path}", settings.max_file_bytes)

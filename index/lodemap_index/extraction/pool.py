@@ -111,7 +111,9 @@ class Pool:
                         batch.append(job)
                         room = 0 if job.failures else room - job.size - 500
                 spare = _SPARE_SECONDS if len(self._threads) > 1 else None
-                if batch or not (self._changed.wait(spare) or len(self._threads) == 1 or self._queue):
+                if batch or not (
+                    self._changed.wait(spare) or len(self._threads) == 1 or self._queue
+                ):
                     break
             if not batch:
                 self._threads.discard(threading.current_thread())

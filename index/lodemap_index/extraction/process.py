@@ -49,7 +49,9 @@ class WorkerProcess:
             for _ in batch:
                 yield _FACTS.decode(read_frame(process.stdout))
         except (OSError, EOFError, ValueError):
-            raise WorkerLost("took too long" if watchdog.finished.wait(0.1) else "crashed") from None
+            raise WorkerLost(
+                "took too long" if watchdog.finished.wait(0.1) else "crashed"
+            ) from None
         finally:
             watchdog.cancel()
 

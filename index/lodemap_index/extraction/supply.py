@@ -52,7 +52,9 @@ class Supply:
         unknown = [k for k in map(key_of, entries) if k not in self._ready and k not in self._jobs]
         self._ready.update(self._store.present(unknown))
 
-    def request(self, contents: Sequence[Content], urgent: bool, force: bool = False) -> dict[bytes, Job]:
+    def request(
+        self, contents: Sequence[Content], urgent: bool, force: bool = False
+    ) -> dict[bytes, Job]:
         """Have contents parsed unless they are cached; returns the jobs, by key."""
         wanted = {key_of(content.entry): content for content in contents}
         if force:

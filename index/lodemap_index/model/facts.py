@@ -138,7 +138,9 @@ def blank(problem: str = "") -> Packed:
     """The facts of a module that declares nothing, or that could not be read."""
     bindings = paginate([Binding("", "module", NONE, 0, 0)])
     scopes = paginate([Scope("module", NONE, {}, MODULE_BINDING)])
-    return pack(Surface([], problem), Body([], bindings, scopes, {}, {}, MODULE_SCOPE, None, {}, []))
+    return pack(
+        Surface([], problem), Body([], bindings, scopes, {}, {}, MODULE_SCOPE, None, {}, [])
+    )
 
 
 def unpack_surface(packed: bytes) -> Surface:

@@ -59,7 +59,9 @@ def on_line(query: Query, path: str, line: int) -> list[Symbol]:
 
 def declarations(query: Query, found: Found) -> list[Decl]:
     if not query.snapshot.entries[found.path].dialect:
-        raise Refusal(f"{quoted(found.path)} is not code, so it has no symbols; try `search` or `read`")
+        raise Refusal(
+            f"{quoted(found.path)} is not code, so it has no symbols; try `search` or `read`"
+        )
     unit = query.unit(found.path)
     number = MODULE_BINDING if found.symbol is None else found.symbol.binding
     return follow(query.resolver, unit, [number]).decls or [Decl(unit, number)]
@@ -114,7 +116,9 @@ def _through_owners(query: Query, name: str, place: str | None) -> list[Found]:
         for holder in declarations(query, found)
         for decl in _member(query, r.values_of(Meaning((Hit(holder),))), member).decls
     ]
-    return _as_found(query, dict.fromkeys(decls)) or (_modules(query, name) if place is None else [])
+    return _as_found(query, dict.fromkeys(decls)) or (
+        _modules(query, name) if place is None else []
+    )
 
 
 def _member(query: Query, holders: Types, name: str) -> Meaning:

@@ -50,7 +50,9 @@ def missing(query: Query, given: str) -> Refusal:
     readings = list(_readings(query, given))
     for path in [_lexical(snapshot.root, given), *readings]:
         if path and (skipped := snapshot.why_skipped(path)):
-            where = "" if skipped[0].rstrip("/") == path else f"{printable(skipped[0])} is skipped: "
+            where = (
+                "" if skipped[0].rstrip("/") == path else f"{printable(skipped[0])} is skipped: "
+            )
             return Refusal(f"{shown} is not indexed: {where}{skipped[1].explained}")
     if not readings:
         return Refusal(f"{shown} is not a path inside the root {snapshot.root}; give one that is")
@@ -59,7 +61,11 @@ def missing(query: Query, given: str) -> Refusal:
     if os.path.isdir(os.path.join(snapshot.root, readings[0])):
         return Refusal(f"{shown} holds no indexed file; `status` counts what is skipped")
     close = _similar(snapshot, readings[0])
-    advice = f"did you mean {' or '.join(map(printable, close))}?" if close else "`outline` lists the files"
+    advice = (
+        f"did you mean {' or '.join(map(printable, close))}?"
+        if close
+        else "`outline` lists the files"
+    )
     return Refusal(f"no file {shown}; {advice}")
 
 

@@ -58,7 +58,8 @@ def guesses(query: Query, subject: Subject) -> list[Decl]:
         principal(decl)
         for path in query.each(query.mentioning(subject.name, unit.language))
         for symbol in query.outline(path).named(subject.name)
-        if symbol.kind != "test" and may_name(r, unit, site, meaning, decl := Decl(query.unit(path), symbol.binding))
+        if symbol.kind != "test"
+        and may_name(r, unit, site, meaning, decl := Decl(query.unit(path), symbol.binding))
     ]
     steps = unit.path.split("/")
 

@@ -33,7 +33,14 @@ def search_symbols(
                 for symbol, closeness in matches(outline):
                     if kind in (None, symbol.kind) and _is_owned(query, path, symbol, owner):
                         minor = symbol.kind in DATA_KINDS or symbol.kind == "test"
-                        rank = closeness, is_test_file(path), minor, len(symbol.name), path, symbol.at
+                        rank = (
+                            closeness,
+                            is_test_file(path),
+                            minor,
+                            len(symbol.name),
+                            path,
+                            symbol.at,
+                        )
                         found.setdefault((path, symbol.at), (rank, symbol))
         if len(found) >= _ENOUGH or "*" in text:
             break

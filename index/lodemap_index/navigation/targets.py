@@ -8,7 +8,9 @@ from lodemap_index.navigation import paths
 from lodemap_index.query import Query
 
 # Answers print `path:3,5,8` for uses in one symbol, and that reads as the range 3-8.
-_LINES = re.compile(r"(.+?):([0-9]{1,9})(?::([0-9]{1,9})|(?:-|(?:,[0-9]+)*,)([0-9]{1,9}))?", re.DOTALL)
+_LINES = re.compile(
+    r"(.+?):([0-9]{1,9})(?::([0-9]{1,9})|(?:-|(?:,[0-9]+)*,)([0-9]{1,9}))?", re.DOTALL
+)
 _PATH_LIKE = re.compile(r"[/\\]|^\.|[^.]#|:-?[0-9]")
 _LONGEST = 4096
 FORMS = "Name, Type.member, path, path#Name, path:line, path:line:column or path:first-last"

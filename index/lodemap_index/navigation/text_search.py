@@ -15,7 +15,9 @@ def finder(pattern: str, regex: bool, ignore_case: bool) -> Finder:
         raise Refusal(f"{quoted(pattern)} spans lines, and search goes line by line; give one line")
     wanted = pattern.encode(errors="replace")
     if not regex and not ignore_case:
-        return lambda data, at: None if (at := data.find(wanted, at)) < 0 else (at, at + len(wanted))
+        return lambda data, at: (
+            None if (at := data.find(wanted, at)) < 0 else (at, at + len(wanted))
+        )
     try:
         source = f"(?m){with_unicode_words(pattern)}".encode(errors="replace") if regex else wanted
         search = compile_linear(source, ignore_case, literal=not regex).search
@@ -28,7 +30,9 @@ def finder(pattern: str, regex: bool, ignore_case: bool) -> Finder:
     return lambda data, at: found.span() if (found := search(data, at)) else None
 
 
-def matching_lines(query: Query, find: Finder, paths: Sequence[str]) -> Iterator[tuple[str, int, int]]:
+def matching_lines(
+    query: Query, find: Finder, paths: Sequence[str]
+) -> Iterator[tuple[str, int, int]]:
     """The first match on each line that has one."""
     for path in query.in_time(paths):
         data, at = query.source(path).data, 0

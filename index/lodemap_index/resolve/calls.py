@@ -47,7 +47,9 @@ class Callee(NamedTuple):
     makes: Instance | Variable | None = None
 
 
-def callees(r: Context, values: Types, constructs: bool, depth: int = 0) -> Iterator[Callee | Opaque]:
+def callees(
+    r: Context, values: Types, constructs: bool, depth: int = 0
+) -> Iterator[Callee | Opaque]:
     for value in concrete(r, values) if depth < 3 else ANYTHING:
         match value:
             case Function((decl, *_)):
@@ -103,12 +105,16 @@ def accepted(r: Context, parameter: Decl) -> Types:
 class _Application:
     """One signature, paired with the arguments of one call."""
 
-    def __init__(self, r: Context, unit: Unit, call: Call, callee: Callee, signature: Decl | None) -> None:
+    def __init__(
+        self, r: Context, unit: Unit, call: Call, callee: Callee, signature: Decl | None
+    ) -> None:
         self.r, self.unit, self.call, self.signature = r, unit, call, signature
         self.makes = callee.makes
         function = callee.function
         self.env = function.env if function else ()
-        self.listed = visible_parameters(signature, function.bound) if signature and function else []
+        self.listed = (
+            visible_parameters(signature, function.bound) if signature and function else []
+        )
         positional = len(call.args) - len(call.keywords)
         named = {parameter.binding.name: parameter for parameter in self.listed if call.keywords}
         self.receivers = [parameter_at(self.listed, position) for position in range(positional)]
@@ -175,10 +181,16 @@ class _Application:
     def _match_arguments(self, solver: Solver, asking: int | None) -> None:
         r = self.r
         env = self.env if self.makes is not None else ()
-        for position, (parameter, arg) in enumerate(zip(self.receivers, self.call.args, strict=True)):
+        for position, (parameter, arg) in enumerate(
+            zip(self.receivers, self.call.args, strict=True)
+        ):
             if parameter is None or parameter.binding.type == NONE or position == asking:
                 continue
-            if asking is None or position < asking or not self._needs_context(arg, of_functions=True):
+            if (
+                asking is None
+                or position < asking
+                or not self._needs_context(arg, of_functions=True)
+            ):
                 solver.match(substitute(r, accepted(r, parameter), env), r.value(self.unit, arg))
 
     def _match_context(self, solver: Solver, own: list[Decl]) -> None:
@@ -187,7 +199,9 @@ class _Application:
             generic = tuple([(p, (Variable(p),)) for p in parameters(r, self.makes.decl)])
             returned: Types = (Instance(self.makes.decl, generic),)
         else:
-            returned = r.value(self.signature.unit, self.signature.binding.type) if self.signature else ()
+            returned = (
+                r.value(self.signature.unit, self.signature.binding.type) if self.signature else ()
+            )
         context = Solver(r, [variable for variable in own if variable not in solver.solved])
         context.match(returned, r.value(self.unit, self.call.expected))
         solver.solved.update(context.solved)
@@ -236,7 +250,9 @@ def _from_library(r: Context, unit: Unit, call: Call) -> Types:
 def expected(r: Context, unit: Unit, call: Call, position: int) -> Types:
     """What a call expects of an argument. A library may call back with anything that it holds."""
     return union(
-        applied.expectation(position) if isinstance(applied, _Application) else (Carrier(),)
+        applied.expectation(position)
+        if isinstance(applied, _Application)
+        else (Carrier(),)
         if applied is EXTERNAL
         else ANYTHING
         for applied in _applications(r, unit, call)
@@ -252,7 +268,9 @@ def keyword(r: Context, unit: Unit, call: Call, name: str) -> Meaning:
             continue
         signatures = callee.function.signatures if callee.function else ()
         listed = [p for signature in signatures for p in visible_parameters(signature, False)]
-        named = [p for p in listed if p.binding.name == name and not p.binding.flags & Flag.KEYWORD_REST]
+        named = [
+            p for p in listed if p.binding.name == name and not p.binding.flags & Flag.KEYWORD_REST
+        ]
         if named:
             meanings += [follow(r, parameter.unit, [parameter.number]) for parameter in named]
         elif any(p.binding.flags & Flag.KEYWORD_REST and p.is_ours for p in listed):

@@ -66,14 +66,18 @@ def applied(r: Context, decl: Decl, args: Sequence[Types]) -> Env:
     """Type parameters paired with arguments; one left out takes its default."""
     env: Env = ()
     for position, parameter in enumerate(parameters(r, decl)):
-        env += ((parameter, args[position] if position < len(args) else default(r, parameter, env)),)
+        env += (
+            (parameter, args[position] if position < len(args) else default(r, parameter, env)),
+        )
     return env
 
 
 def default(r: Context, parameter: Decl, env: Env) -> Types:
     binding = parameter.binding
     declared = binding.value if parameter.scope.kind != "module" else NONE
-    return substitute(r, r.value(parameter.unit, binding.type if declared == NONE else declared), env)
+    return substitute(
+        r, r.value(parameter.unit, binding.type if declared == NONE else declared), env
+    )
 
 
 def described(r: Context, meaning: Meaning, args: Sequence[Types]) -> Types:

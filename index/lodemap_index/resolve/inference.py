@@ -60,7 +60,9 @@ class Solver:
                 self._match_function(shape, given, depth)
                 return True
             case Instance(decl, env), _ if env or decl.binding.kind == "object":
-                return any([self._match_instance(shape, v, depth, exactly) for v in concrete(r, (given,))])
+                return any(
+                    [self._match_instance(shape, v, depth, exactly) for v in concrete(r, (given,))]
+                )
         return False
 
     def _match_function(self, shape: Function, given: Value, depth: int) -> None:
@@ -80,7 +82,11 @@ class Solver:
                 return True
             inherited = ancestry(r, given.decl).classes.get(shape.decl)
             if inherited is not None:
-                env = given.env if given.decl == shape.decl else substitute_env(r, inherited, given.env)
+                env = (
+                    given.env
+                    if given.decl == shape.decl
+                    else substitute_env(r, inherited, given.env)
+                )
                 actual = dict(env)
                 for variable, wanted in shape.env:
                     self.match(wanted, actual.get(variable, (Variable(variable),)), depth + 1)
@@ -99,7 +105,9 @@ class Solver:
         elif isinstance(given, Instance) and (shape.decl.is_ours or given.decl.is_ours):
             lister = given.decl if given.decl.binding.kind == "object" else shape.decl
             members = lister.binding.members
-            for name in list(lister.unit.scopes[members].names if members != NONE else ())[:_MOST_MEMBERS]:
+            for name in list(lister.unit.scopes[members].names if members != NONE else ())[
+                :_MOST_MEMBERS
+            ]:
                 wanted, actual = r.member((shape,), name), r.member((given,), name)
                 if wanted.hits and actual.hits:
                     self.match(r.values_of(wanted), r.values_of(actual), depth + 1)

@@ -83,7 +83,9 @@ def _undeclared(r: Context, value: Value, name: str) -> Meaning:
     for option in concrete(r, (instance,)):
         if not isinstance(option, Instance):
             meanings.append(OUTSIDE if option is EXTERNAL else UNRESOLVED)
-        elif (table := _in_classes(r, option, INDEX, option, static=False)).hits and _is_table(table):
+        elif (table := _in_classes(r, option, INDEX, option, static=False)).hits and _is_table(
+            table
+        ):
             meanings.append(Meaning((), r.project(r.values_of(table), "result")))
         elif not option.decl.is_ours:
             meanings.append(OUTSIDE)

@@ -4,7 +4,16 @@ from lodemap_index.model.exprs import NONE, Narrowed
 from lodemap_index.resolve.ancestry import derives
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, instances
-from lodemap_index.resolve.values import UNKNOWN, Const, Function, Instance, Types, Unit, Value, union
+from lodemap_index.resolve.values import (
+    UNKNOWN,
+    Const,
+    Function,
+    Instance,
+    Types,
+    Unit,
+    Value,
+    union,
+)
 
 _TRUTH = ("true", "false")
 
@@ -20,17 +29,23 @@ def narrowed(r: Context, unit: Unit, test: Narrowed) -> Types:
     if not test.holds:
         return kept or subject
     # What the subject was not known to be, it has now turned out to be.
-    return union([kept, tuple([p for p in proven if not any(_is_one_of(r, v, (p,)) for v in kept)])])
+    return union(
+        [kept, tuple([p for p in proven if not any(_is_one_of(r, v, (p,)) for v in kept)])]
+    )
 
 
 def _guarded(r: Context, predicates: Types) -> Types:
     signatures = [value.signatures[0] for value in predicates if isinstance(value, Function)]
-    return union(r.value(s.unit, s.binding.denotes) for s in signatures if s.binding.denotes != NONE)
+    return union(
+        r.value(s.unit, s.binding.denotes) for s in signatures if s.binding.denotes != NONE
+    )
 
 
 def _is_one_of(r: Context, value: Value, types: Types) -> bool:
     return value in types or any(
-        isinstance(option, Instance) and isinstance(wanted, Instance) and derives(r, option.decl, wanted.decl)
+        isinstance(option, Instance)
+        and isinstance(wanted, Instance)
+        and derives(r, option.decl, wanted.decl)
         for option in concrete(r, (value,))
         for wanted in types
     )
@@ -46,7 +61,11 @@ def _by_tag(r: Context, subject: Types, test: Narrowed, operand: Types) -> Types
         values = r.values_of(found) if found.hits else ()
         tags = {value.text for value in values if isinstance(value, Const)}
         # A test for truth says nothing of tags that are no truth values.
-        if not tags or len(tags) < len(values) or wanted.isdisjoint(_TRUTH) != tags.isdisjoint(_TRUTH):
+        if (
+            not tags
+            or len(tags) < len(values)
+            or wanted.isdisjoint(_TRUTH) != tags.isdisjoint(_TRUTH)
+        ):
             return True
         return not wanted.isdisjoint(tags) if test.holds else not tags <= wanted
 

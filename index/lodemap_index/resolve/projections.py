@@ -1,6 +1,7 @@
 """The parts of values: elements, items, results, parameters, classes."""
 
-from lodemap_index.model.exprs import Projection
+from lodemap_index.model.declarations import Flag
+from lodemap_index.model.exprs import NONE, Projection
 from lodemap_index.resolve.bindings import result, stored
 from lodemap_index.resolve.calls import Callee, accepted, callees, parameter_at, visible_parameters
 from lodemap_index.resolve.context import Context
@@ -21,8 +22,6 @@ from lodemap_index.resolve.values import (
     Variable,
     union,
 )
-from lodemap_index.model.declarations import Flag
-from lodemap_index.model.exprs import NONE
 
 _MOST_ENTRIES = 12
 
@@ -46,7 +45,11 @@ def project(r: Context, values: Types, how: Projection, operand: Types | int) ->
         else:
             parts.append(_contained(r, value, how, operand))
     merged = union(parts)
-    if how in ("result", "parameter") and len(values) > 1 and not any(v in ANYTHING for v in values):
+    if (
+        how in ("result", "parameter")
+        and len(values) > 1
+        and not any(v in ANYTHING for v in values)
+    ):
         # Of `Options | Callback`, only the part that can be called is meant.
         return tuple([value for value in merged if value not in ANYTHING]) or merged
     return merged

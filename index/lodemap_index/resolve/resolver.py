@@ -36,7 +36,9 @@ class Resolver(Context):
             return known
         if expr == NONE:
             return UNRESOLVED
-        return self.guarded(unit.meanings, expr, NOTHING, UNRESOLVED, lambda: self._resolve(unit, expr))
+        return self.guarded(
+            unit.meanings, expr, NOTHING, UNRESOLVED, lambda: self._resolve(unit, expr)
+        )
 
     def value(self, unit: Unit, expr: int) -> Types:
         known = unit.values.get(expr)
@@ -95,7 +97,10 @@ class Resolver(Context):
             case exprs.Argument(call, position):
                 return calls.expected(self, unit, _call(unit, call), position)
             case exprs.Items(items):
-                decl, parts = self.builtin(unit.language, unit.language.sequence), self._each(unit, items)
+                decl, parts = (
+                    self.builtin(unit.language, unit.language.sequence),
+                    self._each(unit, items),
+                )
                 return (Instance(decl, generics.applied(self, decl, [union(parts)]), tuple(parts)),)
             case exprs.Constant(text):
                 return (Const(text, unit.language),)

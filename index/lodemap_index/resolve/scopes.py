@@ -159,7 +159,9 @@ def _through_stars(r: Context, unit: Unit, scope: Scope, name: str) -> Meaning:
         for source in r.value(unit, star):
             if isinstance(source, ModuleValue):
                 public = source.unit.facts.public
-                hidden = unit.language.hidden_from_star(name) if public is None else name not in public
+                hidden = (
+                    unit.language.hidden_from_star(name) if public is None else name not in public
+                )
                 look = _exported if public is None else module_member
                 found = NOTHING if hidden else look(r, source.unit, name)
             else:
@@ -196,5 +198,6 @@ def _sharers(r: Context, key: tuple[Language, str, str]) -> tuple[Unit, ...]:
     return tuple(
         unit
         for unit in units
-        if merge_key in unit.facts.shared and name in unit.scopes[unit.facts.shared[merge_key]].names
+        if merge_key in unit.facts.shared
+        and name in unit.scopes[unit.facts.shared[merge_key]].names
     )

@@ -10,10 +10,10 @@ from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import derives
 from lodemap_index.resolve.calls import constructor
 from lodemap_index.resolve.family import is_assignment, is_constructor, lineage, principal
+from lodemap_index.resolve.implementations import heirs
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import follow
 from lodemap_index.resolve.values import Decl, Instance, Meaning, Unit
-from lodemap_index.resolve.implementations import heirs
 
 Within = Callable[[str], bool]
 

@@ -46,7 +46,9 @@ class BlobStore:
     def get(self, key: bytes) -> bytes | None:
         query = "SELECT checksum, value FROM blobs WHERE key = ?"
         row = self._run(lambda db: db.execute(query, (key,)).fetchone(), None)
-        return row[1] if row and isinstance(row[1], bytes) and zlib.crc32(row[1]) == row[0] else None
+        return (
+            row[1] if row and isinstance(row[1], bytes) and zlib.crc32(row[1]) == row[0] else None
+        )
 
     def present(self, keys: Sequence[bytes]) -> set[bytes]:
         found: set[bytes] = set()
@@ -89,7 +91,9 @@ class BlobStore:
         query = f"SELECT key FROM blobs WHERE key IN ({','.join('?' * len(keys))})"
         return self._run(lambda db: [key for (key,) in db.execute(query, keys)], [])
 
-    def _run(self, work: Callable[[sqlite3.Connection], T], otherwise: T, writes: bool = False) -> T:
+    def _run(
+        self, work: Callable[[sqlite3.Connection], T], otherwise: T, writes: bool = False
+    ) -> T:
         with self._lock:
             if writes and stamp_at(self.path)[3] != self._identity:
                 self._disconnect()  # The user, or another daemon, has deleted the file.

@@ -20,7 +20,9 @@ def compile_linear(pattern: str | bytes, ignore_case: bool = False, literal: boo
         return re2.compile(pattern, options)
     except re2.error as error:
         reason = error.args[0]
-        raise ValueError(reason.decode(errors="replace") if isinstance(reason, bytes) else reason) from None
+        raise ValueError(
+            reason.decode(errors="replace") if isinstance(reason, bytes) else reason
+        ) from None
 
 
 def with_unicode_words(pattern: str) -> str:

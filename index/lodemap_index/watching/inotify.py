@@ -40,7 +40,9 @@ def is_local(root: str) -> bool:
         os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda m: bytes([int(m[1], 8)]), row[1])): row[2]
         for row in rows
     }
-    above = max((point for point in kinds if is_inside(point, root) or point == "/"), key=len, default="")
+    above = max(
+        (point for point in kinds if is_inside(point, root) or point == "/"), key=len, default=""
+    )
     points = [above, *(point for point in kinds if is_inside(root, point))]
     return all(kinds.get(point, b"").decode() in _LOCAL for point in points)
 

@@ -22,7 +22,11 @@ class PortableWatcher:
 
     @property
     def mode(self) -> str:
-        mode = "watchfiles, and polling at each request" if self._working else "polling at each request"
+        mode = (
+            "watchfiles, and polling at each request"
+            if self._working
+            else "polling at each request"
+        )
         return f"{mode} ({self._reason})" if self._reason else mode
 
     def watch(self, folder: str) -> None:

@@ -60,7 +60,9 @@ def request_from(request: type[Q], given: Mapping[str, Any]) -> Q:
         close = difflib.get_close_matches(name, known, 1)
         advice = f"did you mean `{close[0]}`?" if close else f"the arguments are {', '.join(known)}"
         raise Refusal(f"unknown argument {quoted(name)}; {advice}")
-    values = {name: _coerced(known[name], value) for name, value in given.items() if value is not None}
+    values = {
+        name: _coerced(known[name], value) for name, value in given.items() if value is not None
+    }
     for argument in known.values():
         if argument.required and argument.name not in values:
             raise Refusal(f"`{argument.name}` is missing: {argument.description}")
@@ -71,7 +73,9 @@ def request_from(request: type[Q], given: Mapping[str, Any]) -> Q:
         problem, _, place = str(error).partition(" - at `$.")
         name = place.rstrip("`").partition("[")[0]
         choices = known[name].choices if name in known else ()
-        advice = f"choose from {', '.join(choices)}" if choices else problem[:1].lower() + problem[1:]
+        advice = (
+            f"choose from {', '.join(choices)}" if choices else problem[:1].lower() + problem[1:]
+        )
         raise Refusal(f"bad `{name}` {quoted(str(given.get(name)))}: {advice}") from None
     except UnicodeError:
         raise Refusal("an argument is not valid Unicode; send it as UTF-8") from None

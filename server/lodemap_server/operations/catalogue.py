@@ -12,7 +12,15 @@ from lodemap_server.operations.references import REFERENCES
 from lodemap_server.operations.search import SEARCH
 from lodemap_server.operations.status import STATUS
 
-TOOLS: tuple[Tool[Any, Any], ...] = (SEARCH, OUTLINE, READ, DEFINITION, REFERENCES, STATUS, MAINTAIN)
+TOOLS: tuple[Tool[Any, Any], ...] = (
+    SEARCH,
+    OUTLINE,
+    READ,
+    DEFINITION,
+    REFERENCES,
+    STATUS,
+    MAINTAIN,
+)
 
 _OTHERS: tuple[Operation[Any, Any], ...] = (
     INDEX,

@@ -73,7 +73,9 @@ def hover(call: "Call", request: At) -> Hover:
         return answer
     decls = subject.things[0]
     answer.declarations = places.of_declarations(query, decls)[:_MOST_SHOWN]
-    docs = (places.documentation(query, other) for decl in decls for other in (decl, *namesakes(decl)))
+    docs = (
+        places.documentation(query, other) for decl in decls for other in (decl, *namesakes(decl))
+    )
     answer.doc = places.shortened(next(filter(None, docs), ""), _LONGEST_DOC)
     answer.possible_uses = len(find_uses(query.resolver, decls).possible)
     return answer
@@ -82,7 +84,9 @@ def hover(call: "Call", request: At) -> Hover:
 def implementation(call: "Call", request: At) -> Locations:
     query = call.query
     things = subjects.subject_of(query, request.target).things
-    found = [each for thing in things for decl in thing for each in implementations(query.resolver, decl)]
+    found = [
+        each for thing in things for decl in thing for each in implementations(query.resolver, decl)
+    ]
     return Locations(locations=[*places.of_declarations(query, found)])
 
 
@@ -92,8 +96,12 @@ def highlight(call: "Call", request: At) -> Highlights:
     for thing in subjects.subject_of(query, request.target).things:
         found = find_uses(query.resolver, thing, only=path)
         declared = {use[:3] for use in found.declarations} - {use[:3] for use in found.certain}
-        for place, role in ({p: Role.WRITE for p in declared} | {u[:3]: u.role for u in found.certain}).items():
-            (answer.writes if role == Role.WRITE else answer.reads).append(Location(*places.located(query, *place)))
+        for place, role in (
+            dict.fromkeys(declared, Role.WRITE) | {u[:3]: u.role for u in found.certain}
+        ).items():
+            (answer.writes if role == Role.WRITE else answer.reads).append(
+                Location(*places.located(query, *place))
+            )
     return answer
 
 
@@ -104,7 +112,9 @@ def symbols(call: "Call", request: At) -> Symbols:
 
 
 def _nested(query: Query, path: str, symbol: Symbol, depth: int) -> Nested:
-    start, end = (query.source(path).position(at, query.columns) for at in (symbol.start, symbol.end))
+    start, end = (
+        query.source(path).position(at, query.columns) for at in (symbol.start, symbol.end)
+    )
     location = Location(*places.located(query, path, symbol.at, symbol.name_end))
     signature = places.signature(query, path, symbol)
     return Nested(depth, symbol.name, symbol.kind, signature, location, start, end)

@@ -36,7 +36,9 @@ class Indexed(Answer):
 def maintain(call: "Call", request: MaintainRequest) -> Indexed:
     started, workspace = time.monotonic(), call.workspace
     if request.paths:
-        workspace.reindex(lambda path: False, force=False)  # A path may be new, or may have been missed.
+        workspace.reindex(
+            lambda path: False, force=False
+        )  # A path may be new, or may have been missed.
     tests = [paths.selector(call.query, path) for path in request.paths or [""]]
 
     def within(path: str) -> bool:
@@ -53,7 +55,9 @@ def index(call: "Call", request: IndexRequest) -> Indexed:
     return _when_complete(call, lambda path: True, call.workspace.supply.parsed, time.monotonic())
 
 
-def _when_complete(call: "Call", within: Callable[[str], bool], before: int, started: float) -> Indexed:
+def _when_complete(
+    call: "Call", within: Callable[[str], bool], before: int, started: float
+) -> Indexed:
     snapshot = call.workspace.complete(within, call.report, call.cancelled)
     code_files = sum(map(within, snapshot.code))
     return Indexed(

@@ -48,6 +48,7 @@ class Tool(Operation[Q, A]):
     render: Callable[[A, Style], list[str]]
     examples: tuple[str, ...]
     read_only: bool = True
+    destructive: bool = False
     core: bool = True
 
     def text(self, answer: A, style: Style) -> str:

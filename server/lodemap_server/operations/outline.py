@@ -118,7 +118,9 @@ def _folder(query: Query, folder: str, depth: int, page: Page) -> Outline:
         size=whole,
         total=len(sizes),
         entries=[Size(path, *sizes[path]) for path in list(sizes)[page.start : page.stop]],
-        largest=[Size(p, 1, entries[p].lines, symbols.get(p, 0)) for p in largest if not page.start],
+        largest=[
+            Size(p, 1, entries[p].lines, symbols.get(p, 0)) for p in largest if not page.start
+        ],
     )
 
 
@@ -134,7 +136,11 @@ def render(answer: Outline, style: Style) -> list[str]:
 
 
 def _item(item: Item, style: Style) -> str:
-    what = style.code(item.name) if item.kind in _PLAIN_KINDS else f"{item.kind} {style.name(item.name)}"
+    what = (
+        style.code(item.name)
+        if item.kind in _PLAIN_KINDS
+        else f"{item.kind} {style.name(item.name)}"
+    )
     return f"{' ' * item.depth}{style.lines(item.line, item.end_line)} {style.code(item.signature) or what}"
 
 
@@ -150,7 +156,9 @@ def _map(answer: Outline, style: Style) -> list[str]:
         numbers += [f"{entry.symbols}s"] if entry.symbols else []
         rows.append(f"{indent}{style.path(name + '/' * is_folder)} {' '.join(numbers)}")
     if answer.largest and size.files > _LARGEST:
-        rows.append("largest: " + ", ".join(f"{style.path(s.path)} {s.lines}l" for s in answer.largest))
+        rows.append(
+            "largest: " + ", ".join(f"{style.path(s.path)} {s.lines}l" for s in answer.largest)
+        )
     return rows
 
 

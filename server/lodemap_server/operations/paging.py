@@ -19,18 +19,28 @@ class Page:
     def __init__(self, cursor: str, limit: int) -> None:
         found = _CURSOR.fullmatch(cursor.strip() or "0")
         if found is None:
-            raise Refusal(f"bad cursor {quoted(cursor)}; pass the one from the previous page, or none")
+            raise Refusal(
+                f"bad cursor {quoted(cursor)}; pass the one from the previous page, or none"
+            )
         self.start, self._total = int(found[1]), found[2]
         self.stop = self.start + limit
 
     def close(self, total: int, warnings: list[str]) -> str:
         """The cursor of the next page, if there is one."""
         if self.start and self.start >= total:
-            raise Refusal(f"the cursor is past the last of {total} results; start again without one")
+            raise Refusal(
+                f"the cursor is past the last of {total} results; start again without one"
+            )
         if self._total and int(self._total) != total:
-            warnings.append(f"there were {self._total} results at the last page; some may be missed or repeated")
+            warnings.append(
+                f"there were {self._total} results at the last page; some may be missed or repeated"
+            )
         return f"{self.stop}/{total}" if self.stop < total else ""
 
 
 def continuation(style: Style, shown: int, total: int, cursor: str) -> list[str]:
-    return [style.notice(f"cut short: {shown} of {total}; next page: cursor {cursor}")] if cursor else []
+    return (
+        [style.notice(f"cut short: {shown} of {total}; next page: cursor {cursor}")]
+        if cursor
+        else []
+    )

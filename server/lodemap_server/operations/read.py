@@ -32,7 +32,9 @@ class ReadRequest(Request):
     max_chars: Annotated[
         int | None, Meta(description="Cap on all the text; default 9000, and 240 lines")
     ] = None
-    unsaved: Annotated[bool, Meta(description="Read an editor's unsaved text, not the disk")] = False
+    unsaved: Annotated[bool, Meta(description="Read an editor's unsaved text, not the disk")] = (
+        False
+    )
 
 
 class Passage(Struct, omit_defaults=True):
@@ -79,7 +81,9 @@ def _passages(query: Query, text: str, context: int) -> list[Passage]:
     match target := targets.parse(query, text):
         case targets.Whole(path):
             if path not in query.snapshot.entries:
-                raise Refusal(f"{quoted(text)} is a folder; `outline` maps it, and #{text} is the name")
+                raise Refusal(
+                    f"{quoted(text)} is a folder; `outline` maps it, and #{text} is the name"
+                )
             spans = [_span(query, path, None)]
         case targets.Lines(path, first, int(last)):
             spans = [(path, first, last)]
@@ -113,7 +117,9 @@ def _joined(query: Query, spans: list[Span]) -> list[Span]:
     joined = spans[:1]
     for path, first, last in spans[1:]:
         previous, start, end = joined[-1]
-        if path == previous and not any(query.source(path).line(n).strip() for n in range(end + 1, first)):
+        if path == previous and not any(
+            query.source(path).line(n).strip() for n in range(end + 1, first)
+        ):
             joined[-1] = path, start, max(end, last)
         else:
             joined.append((path, first, last))
@@ -139,7 +145,10 @@ def _fit(passages: list[Passage], max_chars: int | None) -> None:
         kept = (rows[:-1] if len(whole) > share else rows)[: max(1, lines // left)]
         text = "\n".join(kept) if kept else whole[:share]
         if text != whole:
-            passage.cut_end_line, passage.end_line = passage.end_line, passage.line + text.count("\n")
+            passage.cut_end_line, passage.end_line = (
+                passage.end_line,
+                passage.line + text.count("\n"),
+            )
             passage.cut_line_chars = 0 if kept else len(whole.partition("\n")[0])
             passage.text = text
         chars, lines = chars - len(text), lines - max(1, len(kept))
@@ -154,7 +163,11 @@ def _rendered(passage: Passage, style: Style) -> list[str]:
         return [style.notice(f"error: {passage.error}")]
     if passage.text is None:
         total, shown = passage.candidates_total, len(passage.candidates)
-        count = f"{shown} of {total} candidates (`definition` lists all)" if shown < total else f"{total} candidates"
+        count = (
+            f"{shown} of {total} candidates (`definition` lists all)"
+            if shown < total
+            else f"{total} candidates"
+        )
         heading = f"{quoted(passage.target)} is ambiguous: {count}; ask again with one as path:line"
         return [style.notice(heading), *style.declarations(passage.candidates)]
     place = style.place(passage.path, passage.line, passage.end_line)

@@ -58,8 +58,12 @@ def run(call: "Call", request: ReferencesRequest) -> References:
     if len(subject.things) != 1:
         options = [thing[0] for thing in subject.things] or subjects.guesses(query, subject)
         if not options:
-            why = "could not be resolved" if subject.is_open else "is declared outside the workspace"
-            raise Refusal(f"{quoted(subject.name)} at {request.target} {why}; `search` its text instead")
+            why = (
+                "could not be resolved" if subject.is_open else "is declared outside the workspace"
+            )
+            raise Refusal(
+                f"{quoted(subject.name)} at {request.target} {why}; `search` its text instead"
+            )
         return References(
             references=[],
             total=0,
@@ -77,7 +81,9 @@ def run(call: "Call", request: ReferencesRequest) -> References:
     return References(
         references=_described(query, certain[page.start : page.stop]),
         total=len(certain),
-        possible=_described(query, listed[max(0, page.start - skipped) : max(0, page.stop - skipped)]),
+        possible=_described(
+            query, listed[max(0, page.start - skipped) : max(0, page.stop - skipped)]
+        ),
         possible_total=len(possible),
         declarations=[
             Location(*places.located(query, *use[:3]))
@@ -95,7 +101,9 @@ def _described(query: Query, found: Sequence[uses.Use]) -> list[Use]:
         for _, start, end, role in group:
             around = outline.around(start)
             symbol = outline.qualified(around) if around else ""
-            described.append(Use(*places.located(query, path, start, end), symbol, _ROLES.get(role, "")))
+            described.append(
+                Use(*places.located(query, path, start, end), symbol, _ROLES.get(role, ""))
+            )
     return described
 
 

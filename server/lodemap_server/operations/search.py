@@ -63,7 +63,9 @@ def run(call: "Call", request: SearchRequest) -> Hits:
     if not (text.strip() if by_name or request.mode == "auto" else text):
         raise Refusal("the query is empty; give a name or some text, or * for every symbol")
     if len(text) > _LONGEST_QUERY:
-        raise Refusal(f"the query {quoted(text)} is over {_LONGEST_QUERY} characters; give a part of it")
+        raise Refusal(
+            f"the query {quoted(text)} is over {_LONGEST_QUERY} characters; give a part of it"
+        )
     if request.kind is not None and not by_name:
         raise Refusal(f"`kind` selects symbols, not lines; leave it out in mode {request.mode}")
     within = paths.selector(query, request.path)
@@ -119,11 +121,15 @@ def render(answer: Hits, style: Style) -> list[str]:
     rest = continuation(style, len(answer.hits), answer.total, answer.cursor)
     if answer.mode == "symbol":
         found = [
-            Declaration(h.path, h.line, h.column, h.end_column, h.name, h.kind, h.end_line, h.signature)
+            Declaration(
+                h.path, h.line, h.column, h.end_column, h.name, h.kind, h.end_line, h.signature
+            )
             for h in answer.hits
         ]
         return style.declarations(found) + rest
-    rows = [(hit.path, f"{style.lines(hit.line)} {_marked(hit, answer, style)}") for hit in answer.hits]
+    rows = [
+        (hit.path, f"{style.lines(hit.line)} {_marked(hit, answer, style)}") for hit in answer.hits
+    ]
     heading = f"{style.count(answer.total, 'line')} in {style.count(answer.files, 'file')}"
     return [heading, *style.by_file(rows), *rest]
 

@@ -87,7 +87,10 @@ def run(call: "Call", request: StatusRequest) -> Status:
         lines=sum(entry.lines for entry in entries.values()),
         symbols=sum(len(outline.symbols) for outline in outlines.values()),
         languages=dict(Counter(e.dialect or "text" for e in entries.values()).most_common()),
-        skipped=[Skipped(cause, len(found), found[:_MOST_LISTED]) for cause, found in sorted(skipped.items())],
+        skipped=[
+            Skipped(cause, len(found), found[:_MOST_LISTED])
+            for cause, found in sorted(skipped.items())
+        ],
         commit=git.head(snapshot.root) if listing.uses_git else "",
         pending=len(code) - len(outlines),
         problems=dict(problems[:_MOST_LISTED]),
@@ -103,7 +106,11 @@ def _explained(query: Query, given: str, path: str | None) -> str:
     if (entry := query.snapshot.entries.get(path)) is None:
         return ""
     outline = query.outline(path)
-    facts = [f"{entry.lines} lines", f"{len(outline.symbols)} symbols" * bool(entry.dialect), outline.problem]
+    facts = [
+        f"{entry.lines} lines",
+        f"{len(outline.symbols)} symbols" * bool(entry.dialect),
+        outline.problem,
+    ]
     return f"{paths.printable(path)} is indexed as {entry.dialect or 'text'}: {', '.join(filter(None, facts))}"
 
 
@@ -118,12 +125,18 @@ def render(answer: Status, style: Style) -> list[str]:
         f" {style.count(answer.lines, 'line')}, {style.count(answer.symbols, 'symbol')}",
     ]
     if answer.pending:
-        lines.append(style.notice(f"indexing: {style.count(answer.pending, 'file')} still to parse"))
+        lines.append(
+            style.notice(f"indexing: {style.count(answer.pending, 'file')} still to parse")
+        )
     for group in answer.skipped:
         examples = ", ".join(map(style.path, group.paths[:_EXAMPLES]))
-        lines.append(f"skipped, {group.cause}: {group.count} ({examples}{', …' * (group.count > _EXAMPLES)})")
+        lines.append(
+            f"skipped, {group.cause}: {group.count} ({examples}{', …' * (group.count > _EXAMPLES)})"
+        )
     if answer.problems:
-        first = [f"{style.path(path)}: {why}" for path, why in list(answer.problems.items())[:_EXAMPLES]]
+        first = [
+            f"{style.path(path)}: {why}" for path, why in list(answer.problems.items())[:_EXAMPLES]
+        ]
         more = "; …" * (answer.problems_total > _EXAMPLES)
         lines.append(f"parsed in part: {answer.problems_total} ({'; '.join(first)}{more})")
     return [

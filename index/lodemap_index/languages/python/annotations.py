@@ -141,7 +141,9 @@ class _Quoted:
             if not name.isidentifier():
                 return NONE
             first = reference == NONE
-            reference = w.add(Name(name, w.scope, token.start()) if first else Member(reference, name))
+            reference = w.add(
+                Name(name, w.scope, token.start()) if first else Member(reference, name)
+            )
             w.sites[name] += (*token.span(), reference, Role.READ)
         return _applied(w, reference, name, self._arguments() if self._take(b"[") else [])
 

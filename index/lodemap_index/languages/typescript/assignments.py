@@ -26,7 +26,9 @@ def variables(w: ScriptWalker, node: Node) -> int:
     return NONE
 
 
-def _variable(w: ScriptWalker, node: Node, whole: Node, scope: int, kind: SymbolKind | None) -> None:
+def _variable(
+    w: ScriptWalker, node: Node, whole: Node, scope: int, kind: SymbolKind | None
+) -> None:
     name, value = node.children[0], node.child_by_field_name("value")
     annotated = node.child_by_field_name("type")
     if value is not None and annotated is None and linking.declare_required(w, name, value, scope):

@@ -36,9 +36,9 @@ def _member(w: ScriptWalker, node: Node, role: int = Role.READ) -> int:
     base, name = w.visit(children[0]), children[-1]
     if w.text(name) == "prototype":
         return w.add(Project(base, "instance"))
-    if children[0].type == "identifier" and w.text(children[0]) == "exports":
-        base = w.add(linking.OWN_MODULE)
-    elif children[0].type == "member_expression" and w.text(children[0]) == "module.exports":
+    if (children[0].type == "identifier" and w.text(children[0]) == "exports") or (
+        children[0].type == "member_expression" and w.text(children[0]) == "module.exports"
+    ):
         base = w.add(linking.OWN_MODULE)
     index = w.member(base, name, role, VALUE)
     return w.narrowed(w.text(node), index) if w.proofs else index
@@ -87,7 +87,9 @@ def _call(w: ScriptWalker, node: Node, expected: int) -> int:
     return index
 
 
-def _prototype_call(w: ScriptWalker, node: Node, name: str, given: list[Node], args: list[int]) -> int | None:
+def _prototype_call(
+    w: ScriptWalker, node: Node, name: str, given: list[Node], args: list[int]
+) -> int | None:
     """The calls by which JavaScript inherits without `class`."""
     if name == "Object.create" and not w.typed:
         made = w.anonymous("object", node)
@@ -135,7 +137,9 @@ def _array(w: ScriptWalker, node: Node, expected: int) -> int:
     return w.add(Builtin("Array", (w.sample(items),)))
 
 
-def _assuming(w: ScriptWalker, condition: Node | None, holds: bool, node: Node | None, expected: int) -> int:
+def _assuming(
+    w: ScriptWalker, condition: Node | None, holds: bool, node: Node | None, expected: int
+) -> int:
     known = w.proofs
     w.assume(proofs(w, condition, holds))
     value = w.expecting(node, expected)

@@ -11,7 +11,6 @@ from lodemap_index.model.declarations import MODULE_SCOPE, WHOLE, Binding, Scope
 from lodemap_index.model.exprs import NONE, Declared, Member, Module, Name
 from lodemap_index.model.facts import Role
 
-
 OWN_MODULE = Module("", whole=True)
 
 
@@ -109,7 +108,9 @@ def export_value(
     if own is not None and name in ("default", WHOLE):
         # `module.exports = function f() {}` is known as `f`.
         index = w.declare(own, "variable", w.open_scope(Scope("members", NONE, {})))
-        w.alias(name, span, scope, w.add(Name(w.text(own), w.bindings[index].scope, 0)), w.text(own))
+        w.alias(
+            name, span, scope, w.add(Name(w.text(own), w.bindings[index].scope, 0)), w.text(own)
+        )
     else:
         index = w.declare_as(name, span, "variable", scope, NONE)
     result = initialise(w, index, node, value, None if name == WHOLE else "constant")
@@ -177,7 +178,9 @@ def declare_required(w: ScriptWalker, pattern: Node, value: Node, scope: int) ->
 
     result = w.visit(value)
     if inner.type == "await_expression":
-        result = w.again(lambda w, call: module(w, parts(call.children[-1])[0], False), inner.children[-1])
+        result = w.again(
+            lambda w, call: module(w, parts(call.children[-1])[0], False), inner.children[-1]
+        )
     destructure(w, pattern, result, bind)
     return True
 

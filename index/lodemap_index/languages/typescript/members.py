@@ -109,7 +109,9 @@ def enum(w: ScriptWalker, node: Node) -> int:
     for entry in parts(body):
         key, span = w.key(entry.child_by_field_name("name") or entry)
         tag = w.add(Constant(f"{w.bindings[index].name}.{key}"))
-        w.show_node(w.declare_as(key, span, "field", w.scope, tag, Flag.STATIC), "constant", entry, None)
+        w.show_node(
+            w.declare_as(key, span, "field", w.scope, tag, Flag.STATIC), "constant", entry, None
+        )
         w.field(entry, "value")
     w.scope, w.container = outer
     return NONE
@@ -162,7 +164,9 @@ def _body(w: ScriptWalker, body: Node | None, owner: int, symbol: int) -> None:
                 _field(w, node, scope, flags, shown)
             elif node.type in _SIGNATURES:
                 at = node.start_byte
-                signature = Binding(_SIGNATURES[node.type], "method", scope, at, at, NONE, Flag.OVERLOAD)
+                signature = Binding(
+                    _SIGNATURES[node.type], "method", scope, at, at, NONE, Flag.OVERLOAD
+                )
                 functions.lower(w, node, w.bind(signature), frame, NONE)
             elif node.type == "index_signature":
                 w.field(node, "index_type")
@@ -171,7 +175,9 @@ def _body(w: ScriptWalker, body: Node | None, owner: int, symbol: int) -> None:
                 w.statements([node])
 
 
-def _method(w: ScriptWalker, node: Node, scope: int, flags: int, shown: bool, expected: int = NONE) -> None:
+def _method(
+    w: ScriptWalker, node: Node, scope: int, flags: int, shown: bool, expected: int = NONE
+) -> None:
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
     for child in node.named_children:
         if child.type == "decorator":
@@ -199,7 +205,9 @@ def _field(w: ScriptWalker, node: Node, scope: int, flags: int, shown: bool) -> 
         w.bindings[index].value = NONE
 
 
-def _declare(w: ScriptWalker, key: Node, kind: SymbolKind, scope: int, flags: int, expected: int) -> int:
+def _declare(
+    w: ScriptWalker, key: Node, kind: SymbolKind, scope: int, flags: int, expected: int
+) -> int:
     name, span = w.key(key)
     implements = NONE
     if expected != NONE:

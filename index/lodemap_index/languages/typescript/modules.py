@@ -137,7 +137,9 @@ class ScriptModules:
         homes: dict[str, list[str]] = {}
         for path in sorted(p for p in self._tree.paths if p.endswith("package.json")):
             folder, _, file = path.rpartition("/")
-            if file == "package.json" and isinstance(name := self._manifest(folder).get("name"), str):
+            if file == "package.json" and isinstance(
+                name := self._manifest(folder).get("name"), str
+            ):
                 homes.setdefault(name, []).append(folder)
         return homes
 

@@ -62,7 +62,9 @@ def _for_in(w: ScriptWalker, node: Node) -> int:
         scope = w.frame.hoisting if keyword is not None and keyword.type == "var" else w.scope
 
         def bind(name: Node, value: int) -> int:
-            return assignments.local(w, name, value, scope) if keyword else assignments.write(w, name)
+            return (
+                assignments.local(w, name, value, scope) if keyword else assignments.write(w, name)
+            )
 
         destructure(w, node.child_by_field_name("left"), item, bind)
         w.field(node, "body")

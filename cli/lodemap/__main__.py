@@ -1,0 +1,5 @@
+"""`python -m lodemap`."""
+
+from lodemap.main import main
+
+main()

@@ -1,0 +1,36 @@
+"""The entry point."""
+
+import io
+import sys
+
+import click
+
+from lodemap import options, servers
+from lodemap.tools import command_for
+from lodemap_index.errors import Refusal
+from lodemap_server import __version__
+from lodemap_server.client import Fault
+from lodemap_server.operations.catalogue import TOOLS
+from lodemap_server.operations.maintain import INDEX
+
+
+@click.group(
+    commands=[*map(command_for, (*TOOLS, INDEX)), servers.lsp, servers.mcp, servers.daemon],
+    params=[options.root_option()],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=options.examples("outline", "definition Cart.total", "references shop/cart.py#Cart"),
+)
+@click.version_option(__version__, message="lodemap %(version)s")
+def lodemap(root: str | None) -> None:
+    """One warm code index for editors, coding agents and the terminal."""
+
+
+def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        lodemap(prog_name="lodemap")
+    except (Refusal, Fault) as error:
+        print(f"lodemap: {error}", file=sys.stderr)
+        sys.exit(1)

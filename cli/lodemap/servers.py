@@ -1,0 +1,96 @@
+"""The commands that run and manage servers."""
+
+import json
+import os
+import sys
+import threading
+import time
+
+import click
+
+from lodemap import options
+from lodemap_server import launch
+from lodemap_server.home import address_of
+from lodemap_server.operations.catalogue import TOOLS
+
+_PARENT_CHECK_SECONDS = 2
+
+
+def _leave_with_parent() -> None:
+    """A host's other children may hold our input open after the host has died."""
+    parent = os.getppid()
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_PARENT_CHECK_SECONDS)
+        os._exit(1)
+
+    threading.Thread(target=watch, name="parent", daemon=True).start()
+
+
+@click.command(params=[options.root_option()], epilog=options.examples("lsp"))
+@click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Editors add it unasked.
+def lsp(root: str | None) -> None:
+    """Serve an editor, over standard input and output."""
+    from lodemap_lsp.serving import serve
+
+    _leave_with_parent()
+    sys.exit(serve(options.given_root(root)))
+
+
+@click.command(params=[options.root_option()], epilog=options.examples("mcp", "mcp --tools core"))
+@click.option(
+    "--tools", type=click.Choice(["all", "core"]), default="all", help="core: fewer tools."
+)
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json"]), default="text", help="Of answers."
+)
+def mcp(root: str | None, tools: str, form: str) -> None:
+    """Serve a coding agent, over standard input and output."""
+    from lodemap_mcp.workspaces import Workspaces
+
+    _leave_with_parent()
+    workspaces = Workspaces(options.given_root(root))
+    workspaces.warm_up()
+
+    import asyncio
+
+    from lodemap_mcp.serving import serve
+
+    try:
+        asyncio.run(
+            serve(workspaces, [t for t in TOOLS if t.core or tools == "all"], form == "json")
+        )
+    finally:
+        workspaces.close()
+
+
+@click.command(
+    params=[options.root_option(), options.json_option()],
+    epilog=options.examples("daemon status", "daemon stop"),
+)
+@click.argument("action", type=click.Choice(["status", "stop"]))
+def daemon(action: str, root: str | None, as_json: bool) -> None:
+    """Show or stop this workspace's daemon. It starts by itself when it is needed."""
+    root = options.chosen_root(root)
+    try:
+        hello = launch.stop(root) if action == "stop" else launch.greeting(root)
+        log = address_of(root).log
+    except OSError as error:
+        raise click.ClickException(f"no daemon can be reached: {error}") from None
+    if as_json:
+        who = {"pid": hello.pid, "version": hello.version} if hello else {}
+        print(
+            json.dumps(
+                {"running": bool(hello) and action == "status", "root": root, **who, "log": log}
+            )
+        )
+    elif action == "stop":
+        print(f"stopped the daemon for {root}" if hello else f"not running for {root}")
+    else:
+        state = (
+            f"running for {root}: pid {hello.pid}, lodemap {hello.version}"
+            if hello
+            else f"not running for {root}"
+        )
+        print(f"{state}\nlog: {log}" if os.path.exists(log) else state)

@@ -1,0 +1,96 @@
+"""A command for each tool, derived from its request."""
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import click
+import msgspec
+
+from lodemap import options
+from lodemap_index.discovery.roots import is_inside
+from lodemap_server.client import Client, Report
+from lodemap_server.operations.arguments import Argument, arguments_of, request_from
+from lodemap_server.operations.operation import Tool
+from lodemap_server.operations.style import Style
+
+
+def command_for(tool: Tool[Any, Any]) -> click.Command:
+    first, *rest = arguments = arguments_of(tool.request)
+    params: list[click.Parameter] = [options.root_option(), options.json_option()]
+    if first.type == "boolean":
+        params[:0], about = map(_option, arguments), ""
+    else:
+        many = -1 if first.type == "array" else 1
+        positional = click.Argument(
+            [first.name], required=first.required, nargs=many, type=_type(first)
+        )
+        params[:0], about = (
+            [positional, *map(_option, rest)],
+            f"\n\n{first.name.upper()}: {first.description}.",
+        )
+    return click.Command(
+        tool.name,
+        params=params,
+        callback=partial(_run, tool),
+        help=tool.summary + about,
+        epilog=options.examples(*[f"{tool.name} {example}" for example in tool.examples]),
+    )
+
+
+def _type(argument: Argument) -> click.ParamType:
+    if argument.choices:
+        return click.Choice(argument.choices)
+    return click.INT if argument.type == "integer" else click.STRING
+
+
+def _option(argument: Argument) -> click.Option:
+    names = [f"--{argument.name.replace('_', '-')}"]
+    default = f"; default: {argument.default}" if argument.default else ""
+    text = f"{argument.description}{default}."
+    if argument.type == "boolean":
+        return click.Option(names, is_flag=True, help=text)
+    return click.Option(names, type=_type(argument), multiple=argument.type == "array", help=text)
+
+
+def _run(tool: Tool[Any, Any], /, root: str | None, as_json: bool, **given: Any) -> None:
+    request = request_from(
+        tool.request, {name: value for name, value in given.items() if value != ()}
+    )
+    root = options.chosen_root(root)
+    with contextlib.closing(Client(root, here=_here(root))) as client, _progress_bar() as report:
+        answer = client.call(tool, request, report=report)
+    if as_json:
+        print(msgspec.json.encode(answer).decode())
+    else:
+        print(tool.text(answer, Style(options.wants_colour())))
+
+
+def _here(root: str) -> str:
+    with contextlib.suppress(OSError, UnicodeError):
+        here = os.getcwd()
+        return here.encode().decode() if is_inside(root, here) else ""
+    return ""
+
+
+@contextlib.contextmanager
+def _progress_bar() -> Iterator[Report]:
+    """A bar that appears with the first report, on a terminal only."""
+    with contextlib.ExitStack() as stack:
+        bar = None
+
+        def report(done: int, total: int) -> None:
+            nonlocal bar
+            if bar is None and sys.stderr.isatty():
+                bar = stack.enter_context(
+                    click.progressbar(length=total, label="parsing", file=sys.stderr, show_pos=True)
+                )
+            if bar is not None:
+                bar.update(done - bar.pos)
+
+        yield report
+        if bar is not None:
+            bar.update(bar.length - bar.pos)

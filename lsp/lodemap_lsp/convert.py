@@ -1,0 +1,123 @@
+"""From answers to LSP's types. The server has already counted columns in the agreed unit."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from lsprotocol import types
+
+from lodemap_index.navigation.places import Location
+from lodemap_lsp.folders import Document, Folder
+from lodemap_server.operations.editor import Hover, Nested
+from lodemap_server.operations.search import Hit
+
+_KINDS = {
+    "class": types.SymbolKind.Class,
+    "interface": types.SymbolKind.Interface,
+    "enum": types.SymbolKind.Enum,
+    "type": types.SymbolKind.Interface,
+    "namespace": types.SymbolKind.Namespace,
+    "function": types.SymbolKind.Function,
+    "method": types.SymbolKind.Method,
+    "property": types.SymbolKind.Property,
+    "field": types.SymbolKind.Field,
+    "constant": types.SymbolKind.Constant,
+    "test": types.SymbolKind.Function,
+}
+
+
+def target(document: Document, position: types.Position) -> str:
+    return f"{document.path}:{position.line + 1}:{position.character + 1}"
+
+
+def _position(line: int, column: int) -> types.Position:
+    return types.Position(line=line - 1, character=column - 1)
+
+
+def span(place: Location) -> types.Range:
+    return types.Range(
+        start=_position(place.line, place.column), end=_position(place.line, place.end_column)
+    )
+
+
+def locations(folder: Folder, places: Sequence[Location]) -> list[types.Location]:
+    return [types.Location(uri=folder.uri(place.path), range=span(place)) for place in places]
+
+
+def _kind(kind: str) -> types.SymbolKind:
+    return _KINDS.get(kind, types.SymbolKind.Variable)
+
+
+def workspace_symbol(folder: Folder, hit: Hit) -> types.SymbolInformation:
+    container, _, name = ("", "", hit.name) if hit.kind == "test" else hit.name.rpartition(".")
+    (location,) = locations(folder, [hit])
+    return types.SymbolInformation(
+        name=name, kind=_kind(hit.kind), location=location, container_name=container or None
+    )
+
+
+def symbol_tree(symbols: Sequence[Nested]) -> list[types.DocumentSymbol]:
+    levels: list[list[types.DocumentSymbol]] = [[]]
+    for symbol in symbols:
+        children: list[types.DocumentSymbol] = []
+        levels[symbol.depth].append(
+            types.DocumentSymbol(
+                name=symbol.name.strip() or "(unnamed)",
+                detail=symbol.signature,
+                kind=_kind(symbol.kind),
+                range=types.Range(start=_position(*symbol.start), end=_position(*symbol.end)),
+                selection_range=span(symbol.location),
+                children=children,
+            )
+        )
+        levels[symbol.depth + 1 :] = [children]
+    return levels[0]
+
+
+def symbol_list(folder: Folder, symbols: Sequence[Nested]) -> list[types.SymbolInformation]:
+    """For a client that cannot show a tree."""
+    found, names = [], list[str]()
+    for symbol in symbols:
+        names[symbol.depth :] = [symbol.name]
+        extent = types.Range(start=_position(*symbol.start), end=_position(*symbol.end))
+        found.append(
+            types.SymbolInformation(
+                name=symbol.name.strip() or "(unnamed)",
+                kind=_kind(symbol.kind),
+                location=types.Location(uri=folder.uri(symbol.location.path), range=extent),
+                container_name=".".join(names[:-1]) or None,
+            )
+        )
+    return found
+
+
+def hover(answer: Hover, markdown: bool) -> types.Hover | None:
+    def block(text: str, language: str) -> str:
+        fence = "`" * max(3, *[len(run) + 1 for run in re.findall("`*", text)])
+        return f"{fence}{language}\n{text}\n{fence}" if markdown else text
+
+    parts = []
+    if answer.declarations:
+        signatures = dict.fromkeys(d.signature or f"{d.kind} {d.name}" for d in answer.declarations)
+        parts.append(block("\n".join(signatures), answer.dialect))
+    if answer.doc:
+        parts.append(_as_text(answer.doc, block) if markdown else answer.doc)
+    if answer.possible_uses:
+        count = f"{'At least ' * bool(answer.not_searched)}{answer.possible_uses}"
+        parts.append(f"{count} possible use{'s' * (answer.possible_uses > 1)} (receiver unknown)")
+    if answer.guesses:
+        listed = "\n".join(f"{d.name}  {d.path}:{d.line}" for d in answer.guesses)
+        parts += [
+            f"Not resolved; {answer.guesses_total} possible, by name alone:",
+            block(listed, "text"),
+        ]
+    if not parts:
+        return None
+    kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
+    contents = types.MarkupContent(kind=kind, value="\n\n".join(parts))
+    return types.Hover(contents=contents, range=span(answer.span) if answer.span else None)
+
+
+def _as_text(doc: str, block: Callable[[str, str], str]) -> str:
+    """Prose wraps as it is. A doc with layout or markup goes in a block, where it stays text."""
+    is_prose = not re.search(r"(?m)[<\[\]*\\|~]|```|\b_|^(?:[ \t#>@:=+-]|\d+\.)", doc)
+    return doc if is_prose else block(doc, "text")

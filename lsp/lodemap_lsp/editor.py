@@ -1,0 +1,150 @@
+"""One editor's state: its folders, its open documents and its settings."""
+
+import asyncio
+import contextlib
+import uuid
+from collections.abc import Coroutine
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+
+from lodemap_index.errors import Cancelled, Refusal
+from lodemap_lsp import buffers
+from lodemap_lsp.folders import Document, Folder, Folders
+from lodemap_lsp.protocol import Protocol
+from lodemap_server import __version__
+from lodemap_server.client import Fault
+from lodemap_server.operations.editor import HOVER
+from lodemap_server.operations.maintain import INDEX, IndexRequest
+from lodemap_server.operations.operation import A, Operation, Q
+from lodemap_server.wire import Buffer
+
+
+class Editor(LanguageServer):
+    def __init__(self, root: str | None) -> None:
+        sync = types.TextDocumentSyncKind.Full
+        super().__init__(
+            "lodemap", __version__, text_document_sync_kind=sync, protocol_cls=Protocol
+        )
+        self.fixed_root = root
+        self.folders = Folders()
+        self.texts: dict[str, bytes] = {}
+        self.includes_possible = False
+        self.was_shut_down = False
+        self._warned: set[str] = set()
+        self._announced: set[Folder] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def configure(self, settings: object) -> None:
+        if isinstance(settings, dict):
+            own = settings.get("lodemap", settings)
+            value = own.get("includePossible") if isinstance(own, dict) else None
+            if isinstance(value, bool):
+                self.includes_possible = value
+            elif value is not None:
+                self.warn("the setting includePossible must be true or false")
+
+    def warn(self, message: str) -> None:
+        """Each message is shown once."""
+        if message not in self._warned:
+            self._warned.add(message)
+            shown = types.ShowMessageParams(
+                type=types.MessageType.Warning, message=f"lodemap: {message}"
+            )
+            self.window_show_message(shown)
+
+    def report_server_error(self, error: Exception, source: Any) -> None:
+        self.window_log_message(
+            types.LogMessageParams(type=types.MessageType.Error, message=repr(error))
+        )
+
+    def document(self, uri: str) -> Document | None:
+        return next(iter(self.folders.holding(uri)), None)
+
+    def set_text(self, uri: str, text: bytes | None, saved: bool = False) -> None:
+        if text is None:
+            self.texts.pop(uri, None)
+        else:
+            self.texts[uri] = text
+        for document in self.folders.holding(uri):
+            # After a save the disk is right, even if a formatter has changed it since.
+            unsaved = text is not None and not saved and buffers.is_unsaved(document, text)
+            document.folder.client.set_buffer(Buffer(document.path, text, unsaved))
+            self._in_background(asyncio.to_thread(_synchronise, document.folder))
+        self.index_new_folders()
+
+    def index_new_folders(self) -> None:
+        for folder in self.folders.all:
+            if folder not in self._announced:
+                self._announced.add(folder)
+                self._in_background(self._index(folder))
+
+    async def ask(self, folder: Folder, operation: Operation[Q, A], request: Q) -> A | None:
+        """None where the server refuses, which at a cursor only means that there is nothing to show."""
+        try:
+            answer = await folder.client.call_async(operation, request)
+        except (Refusal, Cancelled) as refusal:
+            self.window_log_message(
+                types.LogMessageParams(type=types.MessageType.Log, message=str(refusal))
+            )
+            return None
+        except Fault as fault:
+            raise JsonRpcException(
+                str(fault), code=types.LSPErrorCodes.RequestFailed.value
+            ) from None
+        for warning in answer.warnings:
+            self.warn(warning)
+        if answer.not_searched and operation is not HOVER:
+            self.warn(f"that answer is partial: {answer.not_searched} files are not searched yet")
+        return answer
+
+    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.ensure_future(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _index(self, folder: Folder) -> None:
+        token, progress, loop = (
+            str(uuid.uuid4()),
+            self.work_done_progress,
+            asyncio.get_running_loop(),
+        )
+        shown = False
+
+        def report(done: int, total: int) -> None:
+            value = types.WorkDoneProgressReport(
+                message=f"{done}/{total} files", percentage=100 * done // total
+            )
+            if shown:
+                progress.report(token, value)
+
+        def from_thread(done: int, total: int) -> None:
+            loop.call_soon_threadsafe(report, done, total)
+
+        work = asyncio.ensure_future(folder.client.call_async(INDEX, IndexRequest(), from_thread))
+        window = self.client_capabilities.window
+        if window is not None and window.work_done_progress:
+            with contextlib.suppress(JsonRpcException):
+                await progress.create_async(token)
+                progress.begin(
+                    token, types.WorkDoneProgressBegin(title="lodemap: indexing", percentage=0)
+                )
+                shown = True
+        try:
+            for warning in (await work).warnings:
+                self.warn(warning)
+        except (Refusal, Fault) as error:
+            self.warn(str(error))
+        except Cancelled:
+            pass
+        finally:
+            if shown:
+                shown = False
+                progress.end(token, types.WorkDoneProgressEnd())
+
+
+def _synchronise(folder: Folder) -> None:
+    with contextlib.suppress(Refusal, Cancelled):
+        folder.client.synchronise()

@@ -1,0 +1,81 @@
+"""The editor's workspace folders, each with a client of its own."""
+
+import os
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lodemap_index.discovery import git, roots
+from lodemap_index.errors import Refusal
+from lodemap_index.text.source import Columns
+from lodemap_server import uris
+from lodemap_server.client import Client
+
+
+@dataclass(eq=False)
+class Folder:
+    spelling: str
+    """The folder as the editor names it, which may be through a link."""
+    client: Client
+    _uris: dict[str, str] = field(default_factory=dict)
+
+    def uri(self, path: str) -> str:
+        if path not in self._uris:
+            self._uris[path] = uris.from_path(os.path.join(self.spelling, path))
+        return self._uris[path]
+
+
+class Document(NamedTuple):
+    folder: Folder
+    path: str
+
+
+class Folders:
+    def __init__(self) -> None:
+        self.columns: Columns = "utf-16"
+        self.all: list[Folder] = []
+        self.follows_files = False
+        """Whether a file brings its own repository, as the editor has named no usable folder."""
+
+    def add(self, path: str) -> Folder:
+        root = roots.checked(path)
+        known = next((folder for folder in self.all if folder.client.root == root), None)
+        if known is None:
+            known = Folder(os.path.abspath(path), Client(root, self.columns))
+            self.all.append(known)
+        return known
+
+    def remove(self, path: str) -> None:
+        for folder in [f for f in self.all if f.client.root == os.path.realpath(path)]:
+            self.all.remove(folder)
+            folder.client.close()
+
+    def holding(self, uri: str) -> list[Document]:
+        """A file in each folder that holds it, the innermost first."""
+        path = uris.to_path(uri)
+        if path is None:
+            return []
+        real = os.path.realpath(path)
+        self._adopt(real)
+        holders = [
+            f for f in self.all if real != f.client.root and roots.is_inside(f.client.root, real)
+        ]
+        return [
+            Document(folder, real[len(folder.client.root) + 1 :].replace(os.sep, "/"))
+            for folder in sorted(holders, key=lambda folder: -len(folder.client.root))
+        ]
+
+    def _adopt(self, path: str) -> None:
+        """Open the workspace of a file that no folder's index would cover."""
+        top = git.top_folder(os.path.dirname(path))
+        is_held = any(roots.is_inside(folder.client.root, path) for folder in self.all)
+        try:
+            if not is_held and self.follows_files:
+                self.add(roots.around(os.path.dirname(path)))
+            elif (
+                top
+                and git.is_linked_worktree(top)
+                and any(roots.is_inside(f.client.root, top) for f in self.all)
+            ):
+                self.add(top)
+        except Refusal:
+            return

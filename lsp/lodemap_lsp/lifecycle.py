@@ -1,0 +1,96 @@
+"""The handlers of what an editor tells us: start, folders, documents, settings."""
+
+import os
+from typing import cast
+
+from lsprotocol import types
+
+from lodemap_index.discovery import roots
+from lodemap_index.errors import Refusal
+from lodemap_index.text.decoding import from_editor
+from lodemap_index.text.source import Columns
+from lodemap_lsp import buffers
+from lodemap_lsp.editor import Editor
+from lodemap_server import uris
+
+
+def initialize(ls: Editor, params: types.InitializeParams) -> None:
+    encoding = ls.workspace.position_encoding
+    ls.folders.columns = cast(Columns, getattr(encoding, "value", encoding))
+    ls.configure(params.initialization_options)
+    named = [folder.uri for folder in params.workspace_folders or []] or [params.root_uri or ""]
+    paths = [path for uri in named if (path := uris.to_path(uri) or params.root_path)]
+    for path in [ls.fixed_root] if ls.fixed_root else paths:
+        _add(ls, os.path.expanduser(path))
+    if not ls.fixed_root and not paths:
+        try:
+            ls.folders.add(roots.current())
+        except Refusal as refusal:
+            ls.warn(str(refusal))
+    ls.folders.follows_files = not ls.fixed_root and not (paths and ls.folders.all)
+
+
+def initialized(ls: Editor, params: types.InitializedParams) -> None:
+    ls.index_new_folders()
+
+
+def shutdown(ls: Editor, params: None) -> None:
+    ls.was_shut_down = True
+
+
+def folders_changed(ls: Editor, params: types.DidChangeWorkspaceFoldersParams) -> None:
+    if ls.fixed_root:
+        return
+    for folder in params.event.removed:
+        if path := uris.to_path(folder.uri):
+            ls.folders.remove(path)
+    for folder in params.event.added:
+        if path := uris.to_path(folder.uri):
+            _add(ls, path)
+    for uri, text in list(ls.texts.items()):
+        ls.set_text(uri, text)
+    ls.index_new_folders()
+
+
+def _add(ls: Editor, path: str) -> None:
+    try:
+        ls.folders.add(path)
+    except Refusal as refusal:
+        ls.warn(str(refusal))
+
+
+def settings_changed(ls: Editor, params: types.DidChangeConfigurationParams) -> None:
+    ls.configure(params.settings)
+
+
+def opened(ls: Editor, params: types.DidOpenTextDocumentParams) -> None:
+    ls.set_text(params.text_document.uri, from_editor(params.text_document.text))
+
+
+def changed(ls: Editor, params: types.DidChangeTextDocumentParams) -> None:
+    uri = params.text_document.uri
+    if uri in ls.texts:
+        ls.set_text(uri, buffers.changed(ls.texts[uri], params.content_changes, ls.folders.columns))
+
+
+def saved(ls: Editor, params: types.DidSaveTextDocumentParams) -> None:
+    uri = params.text_document.uri
+    if uri in ls.texts:
+        ls.set_text(uri, ls.texts[uri], saved=True)
+
+
+def closed(ls: Editor, params: types.DidCloseTextDocumentParams) -> None:
+    ls.set_text(params.text_document.uri, None)
+
+
+HANDLERS = {
+    types.INITIALIZE: initialize,
+    types.INITIALIZED: initialized,
+    types.SHUTDOWN: shutdown,
+    types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: folders_changed,
+    types.WORKSPACE_DID_CHANGE_CONFIGURATION: settings_changed,
+    types.TEXT_DOCUMENT_DID_OPEN: opened,
+    types.TEXT_DOCUMENT_DID_CHANGE: changed,
+    types.TEXT_DOCUMENT_DID_SAVE: saved,
+    types.TEXT_DOCUMENT_DID_CLOSE: closed,
+}

@@ -1,0 +1,47 @@
+"""Where pygls's handling of messages departs from the specification, or from our needs."""
+
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcServerNotInitialized,
+)
+from pygls.protocol import LanguageServerProtocol
+from pygls.protocol.json_rpc import RPCMessage
+
+_OUR_OWN = (
+    types.TEXT_DOCUMENT_DID_OPEN,
+    types.TEXT_DOCUMENT_DID_CHANGE,
+    types.TEXT_DOCUMENT_DID_CLOSE,
+)
+
+
+class Protocol(LanguageServerProtocol):
+    def _register_builtin_features(self) -> None:
+        super()._register_builtin_features()  # type: ignore[no-untyped-call]
+        for method in _OUR_OWN:
+            del self.fm.builtin_features[method]
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """A malformed request gets an error; pygls would leave the client waiting."""
+        try:
+            return super().structure_message(data)
+        except JsonRpcException:
+            if "method" in data and isinstance(data.get("id"), int | str):
+                error = JsonRpcInvalidParams(f"the params of {data['method']} are malformed")
+                self._send_response(data["id"], error=error.to_response_error())
+            raise
+
+    def handle_message(self, message: RPCMessage) -> None:
+        method, number = getattr(message, "method", None), getattr(message, "id", None)
+        early = self._workspace is None and method not in (types.INITIALIZE, types.EXIT)
+        if method and number is not None and (early or self._shutdown):
+            error = (
+                JsonRpcServerNotInitialized() if early else JsonRpcInvalidRequest("after shutdown")
+            )
+            self._send_response(number, error=error.to_response_error())
+        elif not early:
+            super().handle_message(message)

@@ -1,0 +1,1 @@
+"""The MCP server: it translates between tool calls and the operations. Internal."""

@@ -1,0 +1,109 @@
+"""Run the MCP server on standard input and output."""
+
+import asyncio
+import contextlib
+import difflib
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+from mcp import MCPError, types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from lodemap_index.errors import Refusal, quoted
+from lodemap_mcp.schemas import INSTRUCTIONS, described
+from lodemap_mcp.workspaces import Workspaces
+from lodemap_server import __version__, uris
+from lodemap_server.client import Fault, Report
+from lodemap_server.operations.arguments import request_from
+from lodemap_server.operations.operation import Tool
+from lodemap_server.operations.style import Style
+
+Context = ServerRequestContext[Any]
+
+_ROOTS_SECONDS = 5
+
+
+class _Handlers:
+    def __init__(
+        self, workspaces: Workspaces, tools: Sequence[Tool[Any, Any]], as_json: bool
+    ) -> None:
+        self._workspaces, self._as_json = workspaces, as_json
+        self._tools = {tool.name: tool for tool in tools}
+
+    async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[described(tool) for tool in self._tools.values()])
+
+    async def call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        """Only text is sent: given structured content too, hosts drop the text."""
+        try:
+            text, failed = (
+                await self._answer(context, params.name, dict(params.arguments or {})),
+                False,
+            )
+        except (Refusal, Fault) as error:
+            text, failed = str(error), True
+        return types.CallToolResult(
+            content=[types.TextContent(type="text", text=text)], is_error=failed
+        )
+
+    async def roots_changed(self, context: Context, params: object) -> None:
+        self._workspaces.unsettle()
+
+    async def _answer(self, context: Context, name: str, arguments: dict[str, Any]) -> str:
+        if (tool := self._tools.get(name)) is None:
+            close = difflib.get_close_matches(name, self._tools, 1) or self._tools
+            raise Refusal(f"no tool {quoted(name)}; try {', '.join(close)}")
+        root = arguments.pop("root", None)
+        if not isinstance(root, str | None):
+            raise Refusal(f"bad `root` {quoted(str(root))}: give a folder's path")
+        request = request_from(tool.request, arguments)
+        if self._workspaces.wants_client_roots:
+            self._workspaces.settle(await _client_roots(context))
+        answer = await self._workspaces.client(root).call_async(tool, request, _reporter(context))
+        return msgspec.json.encode(answer).decode() if self._as_json else tool.text(answer, Style())
+
+
+async def _client_roots(context: Context) -> list[str]:
+    session = context.session
+    offers = (
+        session.client_capabilities is not None and session.client_capabilities.roots is not None
+    )
+    if offers and session.can_send_request:
+        with contextlib.suppress(MCPError, TimeoutError, ValueError), warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Deprecated, but the only way that older hosts have.
+            listed = await asyncio.wait_for(session.list_roots(), _ROOTS_SECONDS)
+            return [path for root in listed.roots if (path := uris.to_path(str(root.uri)))]
+    return []
+
+
+def _reporter(context: Context) -> Report:
+    loop, last = asyncio.get_running_loop(), -1
+
+    def report(done: int, total: int) -> None:
+        nonlocal last
+        if done > last:  # The specification has progress rise with each notification.
+            last = done
+            asyncio.run_coroutine_threadsafe(context.session.report_progress(done, total), loop)
+
+    return report
+
+
+async def serve(workspaces: Workspaces, tools: Sequence[Tool[Any, Any]], as_json: bool) -> None:
+    handlers = _Handlers(workspaces, tools, as_json)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        server: Server[Any] = Server(
+            "lodemap",
+            version=__version__,
+            instructions=INSTRUCTIONS,
+            on_list_tools=handlers.list_tools,
+            on_call_tool=handlers.call_tool,
+            on_roots_list_changed=handlers.roots_changed,
+        )
+    async with stdio_server() as (reading, writing):
+        await server.run(reading, writing, server.create_initialization_options())
