@@ -41,7 +41,7 @@ def command_for(tool: Tool[Any, Any]) -> click.Command:
     )
 
 
-def _type(argument: Argument) -> click.ParamType:
+def _type(argument: Argument) -> click.ParamType[Any]:
     if argument.choices:
         return click.Choice(argument.choices)
     return click.INT if argument.type == "integer" else click.STRING
@@ -93,4 +93,4 @@ def _progress_bar() -> Iterator[Report]:
 
         yield report
         if bar is not None:
-            bar.update(bar.length - bar.pos)
+            bar.update((bar.length or 0) - bar.pos)

@@ -1,4 +1,4 @@
-"""One request's access to a snapshot: it waits for parsing, gives up in time, and can be cancelled."""
+"""One request's access to a snapshot: it waits for parsing, gives up in time, and cancels."""
 
 import threading
 import time

@@ -131,7 +131,7 @@ class Workspace:
                     tidied = time.monotonic()
                     self._save_scan()
                     self.supply.tidy()
-            except Exception:
+            except Exception:  # noqa: BLE001  The next request scans again, and reports it.
                 _log.exception("indexing failed")
                 self._started.set()
             self._prompted.wait(1 if self.supply.pending else None)

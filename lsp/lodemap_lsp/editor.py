@@ -82,7 +82,7 @@ class Editor(LanguageServer):
                 self._in_background(self._index(folder))
 
     async def ask(self, folder: Folder, operation: Operation[Q, A], request: Q) -> A | None:
-        """None where the server refuses, which at a cursor only means that there is nothing to show."""
+        """None for a refusal, which at a cursor only means that there is nothing to show."""
         try:
             answer = await folder.client.call_async(operation, request)
         except (Refusal, Cancelled) as refusal:

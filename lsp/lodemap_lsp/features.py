@@ -1,10 +1,11 @@
 """The handlers of what an editor asks."""
 
 import asyncio
+from collections.abc import Callable
 from itertools import chain, zip_longest
 
 from lsprotocol import types
-from pygls.capabilities import get_capability
+from pygls.lsp._capabilities import get_capability
 
 from lodemap_index.navigation.places import Location
 from lodemap_lsp import convert
@@ -27,7 +28,9 @@ async def definition(ls: Editor, params: types.DefinitionParams) -> list[types.L
     if (answer := await ls.ask(document.folder, DEFINITION, request)) is None:
         return None
     guesses = answer.possible if ls.includes_possible else []
-    return convert.locations(document.folder, answer.definitions + guesses) or None
+    return (
+        convert.locations(document.folder, answer.definitions + guesses or answer.imports) or None
+    )
 
 
 async def references(ls: Editor, params: types.ReferenceParams) -> list[types.Location] | None:
@@ -121,7 +124,7 @@ async def workspace_symbols(
     return list({(s.location.uri, repr(s.location.range)): s for s in merged}.values())
 
 
-HANDLERS = {
+HANDLERS: dict[str, Callable[..., object]] = {
     types.TEXT_DOCUMENT_DEFINITION: definition,
     types.TEXT_DOCUMENT_REFERENCES: references,
     types.TEXT_DOCUMENT_IMPLEMENTATION: implementation,

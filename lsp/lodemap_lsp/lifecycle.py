@@ -1,6 +1,7 @@
 """The handlers of what an editor tells us: start, folders, documents, settings."""
 
 import os
+from collections.abc import Callable
 from typing import cast
 
 from lsprotocol import types
@@ -83,7 +84,7 @@ def closed(ls: Editor, params: types.DidCloseTextDocumentParams) -> None:
     ls.set_text(params.text_document.uri, None)
 
 
-HANDLERS = {
+HANDLERS: dict[str, Callable[..., object]] = {
     types.INITIALIZE: initialize,
     types.INITIALIZED: initialized,
     types.SHUTDOWN: shutdown,

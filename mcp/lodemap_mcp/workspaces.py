@@ -21,7 +21,7 @@ class Workspaces:
         return self._own is None and self._flag is None
 
     def warm_up(self) -> None:
-        """Start the likeliest daemon, unless the folder may be just where the host happens to run."""
+        """Start the likeliest daemon, unless the folder may be only where the host runs."""
         with contextlib.suppress(Refusal):
             root = self._choose([])
             if self._flag or os.environ.get("CLAUDE_PROJECT_DIR") or git.top_folder(root):

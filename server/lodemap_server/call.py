@@ -36,7 +36,7 @@ class Call:
         return self._query or self._ask_of(self.session.view(self._disk))
 
     def query_with_unsaved(self) -> Query:
-        """A query that sees every editor's unsaved text, but for files that are kept from agents."""
+        """A query that sees every editor's unsaved text for indexed files."""
         disk = self._disk
         return self._ask_of(disk.with_buffers(self._unsaved_elsewhere()))
 

@@ -117,9 +117,7 @@ class Client:
                     return msgspec.msgpack.decode(answer, type=operation.answer)
                 case wire.Failed(_, message, internal):
                     raise Fault(message) if internal else Refusal(message)
-        raise Fault(
-            f"the daemon died {_ATTEMPTS} times on this request; `lodemap daemon status` names its log"
-        )
+        raise Fault(f"the daemon died {_ATTEMPTS} times; `lodemap daemon status` names its log")
 
     async def call_async(
         self, operation: Operation[Q, A], request: Q, report: Report | None = None

@@ -1,4 +1,4 @@
-"""Where lodemap keeps its files. Only `LODEMAP_HOME` and the user decide it, so all clients agree."""
+"""Where lodemap keeps its files. Only `LODEMAP_HOME` and HOME decide, so clients agree."""
 
 import hashlib
 import os

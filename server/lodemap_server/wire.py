@@ -130,12 +130,12 @@ def within_process() -> tuple[Channel[ToClient], Channel[ToServer]]:
 
     def end(reading: int, writing: int, decoder: Decoder[M]) -> Channel[M]:
         writer = os.fdopen(writing, "wb")
-        return Channel(
-            os.fdopen(reading, "rb"),
-            lambda d: (writer.write(d), writer.flush()),
-            writer.close,
-            decoder,
-        )
+
+        def write(data: bytes) -> None:
+            writer.write(data)
+            writer.flush()
+
+        return Channel(os.fdopen(reading, "rb"), write, writer.close, decoder)
 
     (from_client, to_server), (from_server, to_client) = os.pipe(), os.pipe()
     return end(from_server, to_server, TO_CLIENT), end(from_client, to_client, TO_SERVER)

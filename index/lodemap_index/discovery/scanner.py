@@ -16,7 +16,7 @@ _SAVED = msgspec.msgpack.Decoder(tuple[str, dict[str, Reading]])
 
 class Scanner:
     def __init__(
-        self, root: str, home: str, observer: Observer, on_text: Callable[[Entry, bytes], None]
+        self, root: str, home: str, observer: Observer, on_text: Callable[[Entry, bytes], object]
     ) -> None:
         self._root, self._home, self._observer, self._on_text = root, home, observer, on_text
         self._controls: list[Stamp | int | None] = []

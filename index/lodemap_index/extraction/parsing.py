@@ -4,8 +4,9 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Parser
 
+from lodemap_index.extraction.recovery import best_reading
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.facts import Packed, blank
 
@@ -18,19 +19,16 @@ def _lowering(dialect: str) -> tuple[ModuleType, Language]:
 
 def extract(dialect: str, text: bytes) -> Packed:
     lowering, grammar = _lowering(dialect)
-    root = Parser(grammar).parse(text).root_node
+    parse = Parser(grammar).parse
     try:
+        root, text, error = best_reading(
+            lambda t: parse(t).root_node, text, lowering.MASKS.get(dialect, ())
+        )
         walker = lowering.lower(root, text, dialect)
-        if root.has_error and not walker.problem:
-            line = text.count(b"\n", 0, _first_error(root).start_byte) + 1
+        if error is not None and not walker.problem:
+            line = text.count(b"\n", 0, error) + 1
             walker.problem = f"syntax error at line {line}"
         packed: Packed = walker.pack()
-    except Exception as error:  # noqa: BLE001  One file must not take the others with it.
-        return blank(f"not parsed: {type(error).__name__}: {error}")
+    except Exception as fault:  # noqa: BLE001  One file must not take the others with it.
+        return blank(f"not parsed: {type(fault).__name__}: {fault}")
     return packed
-
-
-def _first_error(node: Node) -> Node:
-    while (inner := next((c for c in node.children if c.has_error), None)) is not None:
-        node = inner
-    return node

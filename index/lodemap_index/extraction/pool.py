@@ -100,7 +100,7 @@ class Pool:
             process.close()
 
     def _take(self) -> list[Job]:
-        """The next batch; none when this worker is no longer needed. One stays, for the next edit."""
+        """The next batch; none when this worker is spare. One stays, for the next edit."""
         batch: list[Job] = []
         with self._changed:
             while not self._closed:
@@ -136,7 +136,7 @@ class Pool:
             job.result = packed
 
     def _retry(self, batch: list[Job], loss: str) -> None:
-        """Blame the first unanswered job, but only the second time: the worker may have been killed."""
+        """Blame the first unanswered job, but only the second time: workers also get killed."""
         unanswered = [job for job in batch if job.result is None and job.failures >= 0]
         for culprit in unanswered[:1]:
             culprit.failures += 1

@@ -8,7 +8,13 @@ from pathlib import Path
 from lodemap_index.languages.registry import BY_DIALECT
 
 _PACKAGE = Path(__file__).parent.parent
-_SHARED = ("model/*.py", "text/*.py", "languages/*.py", "extraction/parsing.py")
+_SHARED = (
+    "model/*.py",
+    "text/*.py",
+    "languages/*.py",
+    "extraction/parsing.py",
+    "extraction/recovery.py",
+)
 
 
 @cache

@@ -69,6 +69,8 @@ class Language:
     """The method by which an object stored in a class computes an attribute."""
     sequence: str
     """The prelude's class for `Items`."""
+    record: str
+    """The prelude's class, if any, whose heirs unpack into their fields."""
     string: str
     """The prelude's class for a `Constant`."""
     keyword_arguments: bool

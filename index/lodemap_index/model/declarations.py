@@ -83,6 +83,8 @@ class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
     """What the name means as a type; for a predicate, what it proves of its first argument."""
     implements: int = NONE
     """For a key of a literal, the member that its context expects there."""
+    receiver: int = NONE
+    """For a function, the type that it declares for `this`."""
 
 
 class Scope(Struct, array_like=True, gc=False, omit_defaults=True):

@@ -103,6 +103,8 @@ Projection = Literal[
     "position",  # item `operand` of a destructured sequence
     "item",  # `base[operand]`, where operand is an expression
     "parameter",  # parameter `operand` of a function
+    "annotation",  # the declared type of parameter `operand`, counting a receiver
+    "receiver",  # the declared type of a function's receiver
     "result",  # what a function returns
     "class",  # the class of an instance
     "instance",  # an instance of a class

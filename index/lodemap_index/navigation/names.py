@@ -78,7 +78,7 @@ def _lookup(query: Query, name: str, place: str | None) -> list[Found]:
 
 
 def _files(query: Query, name: str, place: str | None) -> Iterator[str]:
-    if place in query.snapshot.entries:
+    if place and place in query.snapshot.entries:
         return iter([place])
     query.sought.add(name)
     paths = query.snapshot.mentioning(name)
@@ -107,7 +107,12 @@ def _through_owners(query: Query, name: str, place: str | None) -> list[Found]:
     if name.count(".") > _MOST_STEPS:
         return []
     owners = _lookup(query, owner, place) if owner else []
-    if not owner and place in query.snapshot.entries and query.snapshot.entries[place].dialect:
+    if (
+        not owner
+        and place
+        and place in query.snapshot.entries
+        and query.snapshot.entries[place].dialect
+    ):
         owners = [Found(place, None)]
     r = query.resolver
     decls = [
@@ -168,6 +173,6 @@ def _unknown(query: Query, target: Named) -> Refusal:
     ]
     best = difflib.get_close_matches(target.name[:100], list(dict.fromkeys(spellings))[:300], 3, 0)
     advice = f"did you mean {', '.join(best)}?" if best else "try `search`"
-    if place in query.snapshot.entries and (problem := query.outline(place).problem):
+    if place and (problem := query.outline(place).problem):
         where += f" ({problem})"
     return Refusal(f"no symbol {quoted(target.name)}{where}; {advice}")

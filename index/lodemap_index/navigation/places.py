@@ -84,8 +84,9 @@ def _of_declaration(query: Query, decl: Decl) -> Declaration:
         name, lines = decl.unit.language.module_name(path), query.snapshot.entries[path].lines
         return Declaration(path, 1, 1, 1, name, "module", max(1, lines))
     place = located(query, path, binding.at, binding.end)
+    kind = "import" if binding.kind == "alias" else binding.kind
     line = shortened(query.source(path).line(place[1]).strip(), _LONGEST_VALUE)
-    return Declaration(*place, binding.name, binding.kind, place[1], line)
+    return Declaration(*place, binding.name, kind, place[1], line)
 
 
 def documentation(query: Query, decl: Decl) -> str:

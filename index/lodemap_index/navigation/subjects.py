@@ -9,6 +9,7 @@ from lodemap_index.navigation import names, targets
 from lodemap_index.navigation.names import Found
 from lodemap_index.query import Query
 from lodemap_index.resolve.family import principal
+from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import may_name
 from lodemap_index.resolve.values import Decl, Meaning, Unit
 
@@ -21,6 +22,8 @@ class Subject:
     doubt: tuple[Unit, Site, Meaning] | None = None
     """Set where a name in the code may also mean others; with no things either, it is external."""
     span: tuple[int, int] | None = None
+    imported: Decl | None = None
+    """For a name that leads to no declaration, the import that brings it in."""
 
     @property
     def is_open(self) -> bool:
@@ -87,4 +90,5 @@ def _at(query: Query, text: str, path: str, offset: int) -> Subject:
     name = query.source(path).text(site.start, site.end)
     in_doubt = (meaning.open or meaning.suspects) and site.role != Role.DECLARE
     doubt = (unit, site, meaning) if in_doubt else None
-    return Subject([meaning.decls] if meaning.decls else [], name, doubt, site[:2])
+    imported = None if meaning.decls else import_behind(unit, site)
+    return Subject([meaning.decls] if meaning.decls else [], name, doubt, site[:2], imported)

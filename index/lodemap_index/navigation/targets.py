@@ -1,4 +1,4 @@
-"""Read a target: `Name`, `path`, `path#Type.member@2`, `path:line`, `:line:column` or `:first-last`."""
+"""Read a target: a name, a path, a name in a path, or a place in a file."""
 
 import re
 from dataclasses import dataclass
@@ -54,8 +54,8 @@ def parse(query: Query, text: str) -> Target:
     if (path := paths.existing(query, text)) is not None:
         return Whole(path)
     lines = _LINES.fullmatch(text)
-    if lines and (path := paths.existing(query, lines[1])) in query.snapshot.entries:
-        return _place(query, text, path, *[int(n) if n else None for n in lines.groups()[1:]])
+    if lines and (file := paths.existing(query, lines[1])) and file in query.snapshot.entries:
+        return _place(query, text, file, *[int(n) if n else None for n in lines.groups()[1:]])
     for mark in list(re.finditer("#", text))[:8]:
         if mark.start() and (path := paths.existing(query, text[: mark.start()])) is not None:
             return Named(text[mark.end() :], path) if text[mark.end() :] else Whole(path)

@@ -45,7 +45,7 @@ def _ancestry(r: Context, decl: Decl) -> Ancestry:
                     if ancestor not in parts:
                         # A shared ancestor comes after all of its heirs.
                         own = base.env if not env else substitute_env(r, env, base.env)
-                        classes[ancestor] = classes.pop(ancestor, None) or own
+                        classes[ancestor] = classes.pop(ancestor, ()) or own
     return Ancestry(classes, external, unknown, tuple(others))
 
 

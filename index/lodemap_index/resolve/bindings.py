@@ -92,7 +92,7 @@ def result(r: Context, function: Decl) -> Types:
 
 
 def stored(r: Context, decl: Decl) -> Types:
-    """What a variable holds: by its annotation, else by its value, else by a namesake's annotation."""
+    """What a variable holds: by its annotation, its value, or a namesake's annotation."""
     unit, binding = decl.unit, decl.binding
     if binding.type != NONE:
         return r.value(unit, binding.type)

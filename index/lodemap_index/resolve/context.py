@@ -89,8 +89,8 @@ class Context(ABC):
 
     def once(self, compute: Callable[[Any, Any], T], key: Hashable, on_cycle: T, on_limit: T) -> T:
         """`compute(self, key)`, remembered for the snapshot."""
-        table = self._memo.tables[compute]
-        known: T | None = table.get(key)
+        table: dict[Hashable, T] = self._memo.tables[compute]
+        known = table.get(key)
         if known is None:
             return self.guarded(table, key, on_cycle, on_limit, lambda: compute(self, key))
         return known
@@ -98,7 +98,7 @@ class Context(ABC):
     def guarded(
         self, table: dict[Any, T], key: Hashable, on_cycle: T, on_limit: T, compute: Callable[[], T]
     ) -> T:
-        """Fill a memo entry. A result that leant on an unfinished one is kept only until that ends."""
+        """Fill a memo entry. A result that leant on an unfinished one lasts until that ends."""
         token, depth = (id(table), key), self._depth
         if (active := self._active.get(token)) is not None:
             self._relies_on = min(self._relies_on, active[0])

@@ -60,9 +60,8 @@ class Solver:
                 self._match_function(shape, given, depth)
                 return True
             case Instance(decl, env), _ if env or decl.binding.kind == "object":
-                return any(
-                    [self._match_instance(shape, v, depth, exactly) for v in concrete(r, (given,))]
-                )
+                options = concrete(r, (given,))
+                return True in [self._match_instance(shape, v, depth, exactly) for v in options]
         return False
 
     def _match_function(self, shape: Function, given: Value, depth: int) -> None:

@@ -6,9 +6,11 @@ from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, instances
 from lodemap_index.resolve.values import (
     UNKNOWN,
+    Carrier,
     Const,
     Function,
     Instance,
+    Opaque,
     Types,
     Unit,
     Value,
@@ -28,10 +30,17 @@ def narrowed(r: Context, unit: Unit, test: Narrowed) -> Types:
     kept = tuple([value for value in subject if _is_one_of(r, value, proven) == test.holds])
     if not test.holds:
         return kept or subject
+    if not kept and len(subject) == 1 and all(_is_shape(value) for value in proven):
+        return union([tuple(v for v in subject if not isinstance(v, Opaque | Carrier)), proven])
     # What the subject was not known to be, it has now turned out to be.
     return union(
         [kept, tuple([p for p in proven if not any(_is_one_of(r, v, (p,)) for v in kept)])]
     )
+
+
+def _is_shape(value: Value) -> bool:
+    """Whether a type only lists members, which a value can have on top of its own."""
+    return isinstance(value, Instance) and value.decl.binding.kind == "object"
 
 
 def _guarded(r: Context, predicates: Types) -> Types:

@@ -2,6 +2,7 @@
 
 from lodemap_index.model.declarations import Flag
 from lodemap_index.model.exprs import NONE, Projection
+from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.bindings import result, stored
 from lodemap_index.resolve.calls import Callee, accepted, callees, parameter_at, visible_parameters
 from lodemap_index.resolve.context import Context
@@ -29,6 +30,8 @@ _MOST_ENTRIES = 12
 def project(r: Context, values: Types, how: Projection, operand: Types | int) -> Types:
     if how == "instance":
         return instances(r, values)
+    if how in ("annotation", "receiver"):
+        return _declared_by(r, values, how, operand)
     parts: list[Types] = []
     for value in values:
         if isinstance(value, Opaque):
@@ -53,6 +56,21 @@ def project(r: Context, values: Types, how: Projection, operand: Types | int) ->
         # Of `Options | Callback`, only the part that can be called is meant.
         return tuple([value for value in merged if value not in ANYTHING]) or merged
     return merged
+
+
+def _declared_by(r: Context, values: Types, how: Projection, operand: Types | int) -> Types:
+    """What signatures state outright; a library's says nothing of what it will be given."""
+    parts = []
+    for callee in callees(r, values, False):
+        if isinstance(callee, Opaque) or (function := callee.function) is None:
+            continue
+        signature = function.signatures[-1]
+        declared = signature.binding.receiver
+        if how == "annotation" and isinstance(operand, int):
+            listed = signature.binding.params[operand : operand + 1]
+            declared = signature.unit.bindings[listed[0]].type if listed else NONE
+        parts.append(substitute(r, r.value(signature.unit, declared), function.env))
+    return union(parts) or ANYTHING
 
 
 def _is_open(value: Value) -> bool:
@@ -96,6 +114,8 @@ def _contained(r: Context, value: Value, how: Projection, operand: Types | int) 
     if instance.items is not None and (item := _at(instance.items, how, operand)) is not None:
         return item
     language = instance.decl.unit.language
+    if (fields := _fields(r, instance)) and (item := _at(fields, how, operand)) is not None:
+        return item
     if how == "item" and not language.descriptor_member and (named := _by_name(r, value, operand)):
         return named
     for chain in language.protocols.get("element" if how == "position" else how, ()):
@@ -106,6 +126,20 @@ def _contained(r: Context, value: Value, how: Projection, operand: Types | int) 
     if how == "item" and instance.decl.binding.kind == "object":
         return _any_entry(r, instance)
     return FOREIGN if not instance.decl.is_ours and not instance.env else ANYTHING
+
+
+def _fields(r: Context, instance: Instance) -> tuple[Types, ...]:
+    """What a record unpacks into."""
+    language, classes = instance.decl.unit.language, ancestry(r, instance.decl).classes
+    if not language.record or (record := r.builtin(language, language.record)) not in classes:
+        return ()
+    for owner in reversed(classes):
+        if owner != record and record in ancestry(r, owner).classes:
+            unit = owner.unit
+            listed = unit.scopes[owner.binding.members].names.items()
+            names = [name for name, numbers in listed if unit.bindings[numbers[0]].kind == "field"]
+            return tuple([r.values_of(r.member((instance,), name)) for name in names])
+    return ()
 
 
 def _at(items: tuple[Types, ...], how: Projection, operand: Types | int) -> Types | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lodemap_index.languages.spec import PRELUDE, Language, Missing
 from lodemap_index.model.declarations import END, MODULE_BINDING, MODULE_SCOPE, WHOLE, Flag, Scope
 from lodemap_index.model.exprs import ANY_SPACE, NONE, Module, Name
+from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.values import (
     EXTERNAL,
@@ -61,6 +62,20 @@ def lookup(r: Context, unit: Unit, name: Name) -> Meaning:
     return otherwise
 
 
+def import_behind(unit: Unit, site: Site) -> Decl | None:
+    """The import that a site is, or whose name it uses."""
+    if site.role == Role.DECLARE:
+        return Decl(unit, site.node) if unit.bindings[site.node].kind == "alias" else None
+    name = unit.exprs[site.node]
+    if not isinstance(name, Name):
+        return None
+    number = name.scope
+    while number != NONE and name.name not in unit.scopes[number].names:
+        number = unit.scopes[number].parent
+    listed = unit.scopes[number].names[name.name] if number != NONE else []
+    return next((Decl(unit, n) for n in listed if unit.bindings[n].kind == "alias"), None)
+
+
 def _is_lexical(unit: Unit, number: int, space: int) -> bool:
     binding = unit.bindings[number]
     return bool(binding.space & space) and not binding.flags & Flag.ATTACHED
@@ -72,7 +87,7 @@ def _is_being_assigned(unit: Unit, number: int, at: int) -> bool:
 
 
 def reaching(unit: Unit, candidates: Sequence[int], at: int, deferred: bool) -> list[int]:
-    """The bindings of one name that a use at `at` can see. A deferred use runs at any later time."""
+    """The bindings of one name that a use at `at` can see. A deferred use may run any time."""
     found, later = [], []
     barrier = None
     for number in reversed(candidates):
@@ -175,7 +190,7 @@ def _through_stars(r: Context, unit: Unit, scope: Scope, name: str) -> Meaning:
 
 def _shared(r: Context, unit: Unit, merge_key: str, name: str) -> Meaning:
     """A name that other files share. Where several compete for it, the nearest one has it."""
-    sharers = r.once(_sharers, (unit.language, merge_key, name), (), ())
+    sharers: tuple[Unit, ...] = r.once(_sharers, (unit.language, merge_key, name), (), ())
     meanings = {
         other.path: follow(r, other, other.scopes[other.facts.shared[merge_key]].names[name])
         for other in sharers

@@ -12,7 +12,7 @@ from lodemap_index.resolve.calls import constructor
 from lodemap_index.resolve.family import is_assignment, is_constructor, lineage, principal
 from lodemap_index.resolve.implementations import heirs
 from lodemap_index.resolve.resolver import Resolver
-from lodemap_index.resolve.scopes import follow
+from lodemap_index.resolve.scopes import follow, import_behind
 from lodemap_index.resolve.values import Decl, Instance, Meaning, Unit
 
 Within = Callable[[str], bool]
@@ -35,6 +35,8 @@ class Uses:
 
 def find_uses(r: Resolver, targets: Sequence[Decl], only: str | None = None) -> Uses:
     """The uses of one thing, which `targets` declare; in one file if `only` names it."""
+    if targets[0].binding.kind == "alias":
+        return _uses_of_import(targets[0])
     search = _Search(r, targets, only)
     search.run()
     found = search.found
@@ -49,6 +51,14 @@ def find_uses(r: Resolver, targets: Sequence[Decl], only: str | None = None) -> 
         seen.update(distinct)
     found.declarations[:] = sorted({use[:2]: use for use in found.declarations}.values())
     return found
+
+
+def _uses_of_import(alias: Decl) -> Uses:
+    """What a library declares is known only by the name that a file imports it under."""
+    unit, binding = alias.unit, alias.binding
+    sites = [site for site in unit.facts.sites(binding.name) if import_behind(unit, site) == alias]
+    certain = [Use(unit.path, s.start, s.end, s.role) for s in sites if s.role != Role.DECLARE]
+    return Uses(sorted(certain), [], [Use(unit.path, binding.at, binding.end, Role.IMPORT)])
 
 
 def _constructed(r: Resolver, targets: Sequence[Decl]) -> Iterator[Decl]:

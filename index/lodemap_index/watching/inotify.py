@@ -30,7 +30,7 @@ _PAUSE = 0.1
 
 
 def is_local(root: str) -> bool:
-    """Whether this kernel sees every write below a folder, as it does not on NFS or WSL's drives."""
+    """Whether this kernel sees every write below a folder, unlike on NFS or WSL's drives."""
     try:
         with open("/proc/self/mounts", "rb") as file:
             rows = [line.split() for line in file]
@@ -62,7 +62,7 @@ class InotifyWatcher:
     @property
     def mode(self) -> str:
         if self._unwatched:
-            return "polling at each request (the watch limit is reached: raise fs.inotify.max_user_watches)"
+            return "polling at each request (fs.inotify.max_user_watches is used up)"
         return "inotify"
 
     def watch(self, folder: str) -> None:

@@ -4,7 +4,6 @@ import difflib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Literal
 
 import msgspec
@@ -34,7 +33,6 @@ class Argument:
     choices: tuple[str, ...]
 
 
-@cache
 def arguments_of(request: type[Request]) -> tuple[Argument, ...]:
     struct = inspect.type_info(request)
     assert isinstance(struct, inspect.StructType)

@@ -29,6 +29,8 @@ class Definitions(Answer):
     total: int
     ambiguous: bool = False
     external: bool = False
+    imports: list[Declaration] = []
+    """Where a name that the workspace does not declare comes in."""
     possible: list[Declaration] = []
     possible_total: int = 0
     cursor: str = ""
@@ -44,6 +46,7 @@ def run(call: "Call", request: DefinitionRequest) -> Definitions:
         total=len(certain),
         ambiguous=len(subject.things) > 1,
         external=not subject.things and not guesses and not subject.is_open,
+        imports=places.of_declarations(query, [subject.imported] if subject.imported else []),
         possible=places.of_declarations(query, guesses[page.start : page.stop]),
         possible_total=len(guesses),
         cursor=page.close(len(certain) + len(guesses), call.warnings),
@@ -52,10 +55,12 @@ def run(call: "Call", request: DefinitionRequest) -> Definitions:
 
 def render(answer: Definitions, style: Style) -> list[str]:
     found = answer.definitions or answer.possible
-    if answer.external:
-        return ["external: declared outside the workspace"]
     if not found:
-        return ["not resolved: no declaration in the workspace fits"]
+        external = "external: declared outside the workspace"
+        verdict = (
+            external if answer.external else "not resolved: no declaration in the workspace fits"
+        )
+        return [verdict, *style.declarations(answer.imports)]
     heading = [f"{answer.total} declarations:"] if answer.ambiguous else []
     if answer.possible:
         heading = [style.notice(f"not resolved; {answer.possible_total} possible, by name alone:")]

@@ -93,7 +93,8 @@ def implementation(call: "Call", request: At) -> Locations:
 def highlight(call: "Call", request: At) -> Highlights:
     query = call.query
     path, answer = _file_of(query, request.target), Highlights(reads=[], writes=[])
-    for thing in subjects.subject_of(query, request.target).things:
+    subject = subjects.subject_of(query, request.target)
+    for thing in [[subject.imported]] if subject.imported else subject.things:
         found = find_uses(query.resolver, thing, only=path)
         declared = {use[:3] for use in found.declarations} - {use[:3] for use in found.certain}
         for place, role in (

@@ -83,7 +83,8 @@ def _file(query: Query, path: str, request: OutlineRequest, page: Page) -> Outli
         for symbol, depth in outline.tree()
         if depth < (request.depth or depth + 1) and (request.signatures or not _is_detail(symbol))
     ]
-    items, room = [], _PAGE_CHARS
+    items: list[Item] = []
+    room = _PAGE_CHARS
     for symbol, depth in listed[page.start : page.stop]:
         signature = places.signature(query, path, symbol) if request.signatures else ""
         room -= len(signature or symbol.name) + depth + 16
@@ -141,7 +142,8 @@ def _item(item: Item, style: Style) -> str:
         if item.kind in _PLAIN_KINDS
         else f"{item.kind} {style.name(item.name)}"
     )
-    return f"{' ' * item.depth}{style.lines(item.line, item.end_line)} {style.code(item.signature) or what}"
+    lines = style.lines(item.line, item.end_line)
+    return f"{' ' * item.depth}{lines} {style.code(item.signature) or what}"
 
 
 def _map(answer: Outline, style: Style) -> list[str]:

@@ -111,7 +111,8 @@ def _explained(query: Query, given: str, path: str | None) -> str:
         f"{len(outline.symbols)} symbols" * bool(entry.dialect),
         outline.problem,
     ]
-    return f"{paths.printable(path)} is indexed as {entry.dialect or 'text'}: {', '.join(filter(None, facts))}"
+    known = ", ".join(filter(None, facts))
+    return f"{paths.printable(path)} is indexed as {entry.dialect or 'text'}: {known}"
 
 
 def render(answer: Status, style: Style) -> list[str]:

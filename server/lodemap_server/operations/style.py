@@ -50,7 +50,7 @@ class Style:
         return self.by_file([(each.path, self.declaration(each)) for each in found])
 
     def by_file(self, rows: Sequence[tuple[str, str]]) -> list[str]:
-        """Rows that start with a line number, under their file or after it, whichever is shorter."""
+        """Rows that start with a line number, under or after their file, whichever is shorter."""
         lines = []
         for path, group in groupby(rows, lambda row: row[0]):
             first, *more = [text for _, text in group]

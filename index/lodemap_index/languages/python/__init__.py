@@ -41,6 +41,7 @@ LANGUAGE = Language(
     },
     descriptor_member="__get__",
     sequence="tuple",
+    record="NamedTuple",
     string="str",
     keyword_arguments=True,
     separate_statics=False,

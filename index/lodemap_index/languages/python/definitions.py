@@ -9,8 +9,8 @@ from lodemap_index.languages.python.annotations import annotation, head_name
 from lodemap_index.languages.python.state import PythonWalker
 from lodemap_index.languages.python.targets import docstring
 from lodemap_index.languages.walker import code_end, first_part, parts
-from lodemap_index.model.declarations import END, Flag, Scope, SymbolKind
-from lodemap_index.model.exprs import NONE, Builtin, Declared, Project, Self, Typed
+from lodemap_index.model.declarations import END, Binding, Flag, Scope, SymbolKind
+from lodemap_index.model.exprs import NONE, Builtin, Declared, Member, Project, Self, Super, Typed
 
 _IMPLICITLY_CLASS_BOUND = ("__new__", "__init_subclass__", "__class_getitem__")
 _ENUMS = ("Enum", "IntEnum", "StrEnum", "Flag", "IntFlag")
@@ -48,6 +48,8 @@ def function(
                 receiver = w.add(Project(receiver, "class"))
         params = _parameters(w, node.child_by_field_name("parameters"), inner, receiver, NONE)
         binding.params = params
+        if receiver != NONE and w.bindings[w.owner].bases and not binding.name.startswith("__"):
+            _inherit_annotations(w, binding)
         binding.type = annotation(w, node.child_by_field_name("return_type"))
     with _body(w, inner, symbol):
         if is_method:
@@ -60,6 +62,17 @@ def function(
         else:
             binding.value = w.sample(w.returns)
     return NONE
+
+
+def _inherit_annotations(w: PythonWalker, method: Binding) -> None:
+    """An override takes what the method above it takes."""
+    overridden = NONE
+    for position, number in enumerate(method.params):
+        parameter = w.bindings[number]
+        if parameter.type == NONE and not parameter.flags:
+            if overridden == NONE:
+                overridden = w.add(Member(w.add(Super(w.owner)), method.name))
+            parameter.value = w.add(Project(overridden, "annotation", position))
 
 
 def _traits(w: PythonWalker, node: Node, decorators: Sequence[str]) -> tuple[SymbolKind, int]:
@@ -147,7 +160,7 @@ def _type_parameters(w: PythonWalker, node: Node, owner: int) -> Iterator[None]:
         for parameter in parts(listed):
             name, bound = first_part(parameter), None
             if name is not None and name.type == "constrained_type":
-                name, bound = first_part(name.children[0]), name.children[-1]
+                bound, name = name.children[-1], first_part(name.children[0])
             if name is not None:
                 index = w.declare(first_part(name) or name, "type parameter", w.scope)
                 w.bindings[index].type = annotation(w, bound)

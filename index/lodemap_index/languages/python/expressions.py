@@ -52,7 +52,10 @@ _LONGEST_TUPLE = 16
 
 def _attribute(w: PythonWalker, node: Node, role: int = Role.READ) -> int:
     children = node.children
-    index = w.member(w.visit(children[0]), children[-1], role)
+    base = w.visit(children[0])
+    index = w.member(base, children[-1], role)
+    if w.data.endswith(b".__class__", 0, node.end_byte):
+        return w.add(Project(base, "class"))
     return w.narrowed(w.text(node), index) if w.proofs else index
 
 
@@ -74,6 +77,8 @@ def _call(w: PythonWalker, node: Node) -> int:
     call = Call(callee)
     index = w.add(call)
     _arguments(w, call, index, given)
+    if name == "__new__" and call.args:
+        return w.add(Project(call.args[0], "instance"))
     if kind == "identifier":
         if name == "super" and w.owner != NONE:
             return w.add(Super(w.owner))
@@ -243,7 +248,11 @@ def _await(w: PythonWalker, node: Node) -> int:
 def _yield(w: PythonWalker, node: Node) -> int:
     value = walker.last_part(w, node) if parts(node) else w.null
     w.yields.append(w.add(Project(value, "element")) if walker.has_token(node, "from") else value)
-    return NONE
+    scope = w.scopes[w.scope]
+    declared = (
+        w.bindings[scope.owner].type if scope.kind == "function" and scope.owner != NONE else NONE
+    )
+    return NONE if declared == NONE else w.add(Call(w.add(Member(declared, "__sent__"))))
 
 
 HANDLERS: dict[str, Callable[[PythonWalker, Node], int]] = {

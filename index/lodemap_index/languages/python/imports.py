@@ -75,8 +75,10 @@ def _modules(w: PythonWalker, dots: str, names: list[Node]) -> list[int]:
 def _bind(w: PythonWalker, name: Node, alias: Node | None, value: int, statement: Node) -> None:
     text = w.text(name)
     scope = MODULE_SCOPE if w.outer_names.get(w.text(alias or name)) == "global" else w.scope
-    if alias is None:
+    if alias is None or w.text(alias) == text:
         index = w.alias(text, name.byte_range, scope, value, text)
+        if alias is not None:  # `import a as a` marks a re-export, and names `a` twice.
+            w.sites[text] += (*alias.byte_range, value, Role.IMPORT)
     else:
         index = w.alias_at(alias, scope, value, text)
     w.flows(index, statement.end_byte)

@@ -8,6 +8,7 @@ from lodemap_index.languages.python.state import PythonWalker
 from lodemap_index.languages.walker import Walker
 
 GRAMMARS = {"python": tree_sitter_python.language}
+MASKS: dict[str, tuple[()]] = {}
 HANDLERS = expressions.HANDLERS | statements.HANDLERS
 
 

@@ -10,7 +10,7 @@ from lodemap_index.languages.spec import PRELUDE, Missing, Tree
 _IN_PRELUDE = frozenset(
     {"abc", "asyncio", "builtins", "collections", "collections.abc", "contextlib", "copy"}
     | {"dataclasses", "enum", "functools", "importlib", "itertools", "pickle", "typing"}
-    | {"typing_extensions", "weakref"}
+    | {"typing_extensions", "weakref", "contextvars", "queue", "concurrent.futures"}
 )
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _SOURCE_FOLDERS = ("src", "lib", "python")

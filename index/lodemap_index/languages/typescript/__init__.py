@@ -56,6 +56,7 @@ LANGUAGE = Language(
     },
     descriptor_member="",
     sequence="Array",
+    record="",
     string="String",
     keyword_arguments=False,
     separate_statics=True,

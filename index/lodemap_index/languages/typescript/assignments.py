@@ -1,5 +1,7 @@
 """Lower declarations of variables, and the assignments that JavaScript declares members with."""
 
+from functools import partial
+
 from tree_sitter import Node
 
 from lodemap_index.languages.typescript import linking
@@ -74,7 +76,7 @@ def assignment(w: ScriptWalker, node: Node) -> int:
         _widen(w, left, value)
     elif left.type.endswith("_pattern"):
         value = w.visit(right)
-        destructure(w, left, value, lambda name, part: (write(w, name), _widen(w, name, part)))
+        destructure(w, left, value, partial(_reassign, w))
     else:
         target = w.visit(left)
         value = w.expecting(right, target)
@@ -84,6 +86,11 @@ def assignment(w: ScriptWalker, node: Node) -> int:
 def write(w: ScriptWalker, name: Node) -> int:
     w.forget(w.text(name))
     return w.name(name, Role.WRITE, VALUE)
+
+
+def _reassign(w: ScriptWalker, name: Node, value: int) -> None:
+    write(w, name)
+    _widen(w, name, value)
 
 
 def _widen(w: ScriptWalker, name: Node, value: int) -> None:
@@ -100,7 +107,7 @@ def _to_member(w: ScriptWalker, node: Node, left: Node, right: Node) -> int:
     statement = node.parent if node.parent and node.parent.type == "expression_statement" else node
     if w.text(left) == "module.exports":
         return linking.export_whole(w, name, right, statement)
-    if w.text(base) in ("exports", "module.exports"):
+    if w.text(base) in linking.OWN_EXPORTS:
         w.is_module = True
         if w.text(right) in ("void 0", "undefined"):
             return w.null

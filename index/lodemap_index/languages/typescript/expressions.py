@@ -36,9 +36,7 @@ def _member(w: ScriptWalker, node: Node, role: int = Role.READ) -> int:
     base, name = w.visit(children[0]), children[-1]
     if w.text(name) == "prototype":
         return w.add(Project(base, "instance"))
-    if (children[0].type == "identifier" and w.text(children[0]) == "exports") or (
-        children[0].type == "member_expression" and w.text(children[0]) == "module.exports"
-    ):
+    if children[0].end_byte - node.start_byte < 15 and w.text(children[0]) in linking.OWN_EXPORTS:
         base = w.add(linking.OWN_MODULE)
     index = w.member(base, name, role, VALUE)
     return w.narrowed(w.text(node), index) if w.proofs else index
@@ -95,9 +93,9 @@ def _prototype_call(
         made = w.anonymous("object", node)
         w.bindings[made].bases = (args[0],)
         return w.add(Declared(made))
-    if name in ("inherits", "util.inherits") and len(args) == 2:
-        if (derived := w.lookup(w.text(given[0]))) != NONE:
-            w.bindings[derived].bases += (w.add(Project(args[1], "instance")),)
+    inherits = name in ("inherits", "util.inherits") and len(args) == 2
+    if inherits and (derived := w.lookup(w.text(given[0]))) != NONE:
+        w.bindings[derived].bases += (w.add(Project(args[1], "instance")),)
     return None
 
 
@@ -119,7 +117,10 @@ def _subscript(w: ScriptWalker, node: Node) -> int:
     base, key = w.field(node, "object"), node.child_by_field_name("index")
     if key is not None and key.type in ("string", "number"):
         return w.add(Project(base, "item", w.add(Constant(w.key(key)[0]))))
-    return w.add(Project(base, "item", w.visit(key)))
+    operand = w.visit(key)
+    if key is not None and key.type == "identifier":  # It may be a symbol that names a member.
+        operand = w.union([operand, w.add(Constant(f"[{w.text(key)}]"))])
+    return w.add(Project(base, "item", operand))
 
 
 def _array(w: ScriptWalker, node: Node, expected: int) -> int:
@@ -206,6 +207,11 @@ def _primitive(name: str) -> Callable[[ScriptWalker, Node], int]:
     return lower
 
 
+def _instantiation(w: ScriptWalker, node: Node) -> int:
+    function, *_ = [w.visit(child) for child in parts(node)]
+    return function
+
+
 def _yield(w: ScriptWalker, node: Node) -> int:
     value = walker.last_part(w, node)
     w.yields.append(w.add(Project(value, "element")) if walker.has_token(node, "*") else value)
@@ -258,7 +264,7 @@ HANDLERS: dict[str, Callable[[ScriptWalker, Node], int]] = {
     "assignment_expression": assignments.assignment,
     "augmented_assignment_expression": _augmented,
     "await_expression": lambda w, node: w.add(Project(walker.last_part(w, node), "awaited")),
-    "instantiation_expression": lambda w, node: [w.visit(child) for child in parts(node)][0],
+    "instantiation_expression": _instantiation,
     "yield_expression": _yield,
     "class": members.class_,
     "string": walker.literal("String"),

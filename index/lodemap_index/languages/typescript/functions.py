@@ -35,6 +35,8 @@ def value(w: ScriptWalker, node: Node, expected: int, owner: int = NONE) -> int:
         lower(w, node, index, replace(w.frame, exports=NONE), NONE, expected)
         return declared
     frame = Frame(NONE, this=receiver(w, owner), owner=owner)
+    if owner == NONE and expected != NONE:
+        frame.this = w.add(Project(expected, "receiver"))
     with w.block():
         if (name := node.child_by_field_name("name")) is not None:
             w.declare(name, "variable", w.scope, declared)
@@ -118,7 +120,7 @@ def _parameter(w: ScriptWalker, node: Node, function: int, expected: int) -> Non
         pattern, default = node.children[0], node.child_by_field_name("right")
     types = w.visit(declared)
     if pattern.type == "this":
-        w.frame.this = types
+        w.frame.this = w.bindings[function].receiver = types
         return
     flags = Flag.OPTIONAL if default is not None or node.type == "optional_parameter" else 0
     given = NONE

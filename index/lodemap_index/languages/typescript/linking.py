@@ -11,6 +11,7 @@ from lodemap_index.model.declarations import MODULE_SCOPE, WHOLE, Binding, Scope
 from lodemap_index.model.exprs import NONE, Declared, Member, Module, Name
 from lodemap_index.model.facts import Role
 
+OWN_EXPORTS = ("exports", "module.exports")
 OWN_MODULE = Module("", whole=True)
 
 

@@ -4,7 +4,7 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
-from lodemap_index.languages.typescript import expressions, linking, statements, types
+from lodemap_index.languages.typescript import expressions, linking, masks, statements, types
 from lodemap_index.languages.typescript.state import ScriptWalker
 from lodemap_index.languages.walker import Walker
 
@@ -13,6 +13,7 @@ GRAMMARS = {
     "tsx": tree_sitter_typescript.language_tsx,
     "javascript": tree_sitter_javascript.language,
 }
+MASKS = {"typescript": masks.MASKS, "tsx": masks.MASKS}
 HANDLERS = expressions.HANDLERS | statements.HANDLERS | types.HANDLERS
 
 

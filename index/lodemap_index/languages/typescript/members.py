@@ -8,12 +8,23 @@ from lodemap_index.languages.typescript import functions
 from lodemap_index.languages.typescript.state import Frame, ScriptWalker
 from lodemap_index.languages.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import CALL, CONSTRUCT, INDEX, Binding, Flag, SymbolKind
-from lodemap_index.model.exprs import NONE, TYPE, Constant, Declared, Member, Project, Typed
+from lodemap_index.model.exprs import (
+    NONE,
+    TYPE,
+    Constant,
+    Declared,
+    Member,
+    Narrowed,
+    Project,
+    Typed,
+)
 from lodemap_index.model.facts import Role
 
 _METHODS = ("method_definition", "method_signature", "abstract_method_signature")
 _FIELDS = ("public_field_definition", "field_definition", "property_signature")
 _SIGNATURES = {"call_signature": CALL, "construct_signature": CONSTRUCT}
+_TAGS = ("string", "true", "false")
+_MOST_TAGS = 6
 _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression")
 
 
@@ -220,12 +231,24 @@ def _declare(
     return index
 
 
+def _by_tags(w: ScriptWalker, literal: Node, expected: int) -> int:
+    """Of the types that are expected, those that agree with the literal's constants."""
+    for entry in parts(literal)[:_MOST_TAGS] if expected != NONE and w.typed else ():
+        key, value = entry.child_by_field_name("key"), entry.child_by_field_name("value")
+        if key and value and key.type == "property_identifier" and value.type in _TAGS:
+            expected = w.add(
+                Narrowed(expected, "tag", w.add(Constant(w.key(value)[0][:80])), True, w.text(key))
+            )
+    return expected
+
+
 def object_literal(w: ScriptWalker, node: Node, expected: int) -> int:
     index = w.anonymous("object", node)
     scope, this = w.members_of(index), functions.receiver(w, index)
     # Handlers passed to a call inside a function would only crowd the outline.
     passed = node.parent is not None and node.parent.type == "arguments"
     shown = w.frame.exports != NONE or not passed
+    expected = _by_tags(w, node, expected)
     for entry in parts(node):
         if entry.type == "pair":
             field = _declare(w, entry.children[0], "field", scope, 0, expected)

@@ -1,0 +1,119 @@
+"""Keep one broken line from costing the rest of a file.
+
+After an unclosed bracket, tree-sitter may take everything below for one error. The indentation
+still shows where the bracket should have closed, so the culprit is blanked and the text parsed
+again. Blanking keeps every position.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+Parse = Callable[[bytes], Node]
+Mask = Callable[[bytes], bytes]
+
+_OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
+_MOST_ROUNDS = 6
+_BUDGET_BYTES = 3_000_000
+
+
+class Reading(NamedTuple):
+    root: Node
+    text: bytes
+    error: int | None
+    """The offset of the first syntax error."""
+
+
+def best_reading(parse: Parse, text: bytes, masks: Iterable[Mask]) -> Reading:
+    """`masks` hide valid code that the grammar does not know."""
+    root = parse(text)
+    for mask in masks:
+        masked = mask(text) if root.has_error else text
+        if masked != text and _damage(other := parse(masked), masked) < _damage(root, text):
+            root, text = other, masked
+    blanked: list[int] = []
+    budget = _BUDGET_BYTES
+    while root.has_error and len(blanked) < _MOST_ROUNDS:
+        least, best = _damage(root, text), None
+        for start, end, cost in dict.fromkeys(_suspects(root, text)):
+            if (budget := budget - len(text)) < 0 or not least:
+                break
+            masked = text[:start] + b" " * (end - start) + text[end:]
+            if (damage := _damage(other := parse(masked), masked)) + cost < least:
+                least, best = damage, (other, masked, start)
+        if best is None:
+            break
+        root, text = best[:2]
+        blanked.append(best[2])
+    return Reading(
+        root, text, min([*blanked, *(e.start_byte for e in _errors(root))], default=None)
+    )
+
+
+def _errors(root: Node) -> Iterator[Node]:
+    pending = [root] if root.has_error else []
+    while pending:
+        node = pending.pop()
+        inner = [] if node.is_error else [child for child in node.children if child.has_error]
+        pending += reversed(inner)
+        if not inner:
+            yield node
+
+
+def _damage(root: Node, text: bytes) -> int:
+    """The lines that errors cover."""
+    return sum(1 + text.count(b"\n", e.start_byte, e.end_byte) for e in _errors(root))
+
+
+def _suspects(root: Node, text: bytes) -> Iterator[tuple[int, int, int]]:
+    """Stretches to blank, each with how much that must gain; a small error is best left alone."""
+    for at in _unbalanced(root, text):
+        start, end = _line_around(text, at)
+        yield at, end, 0
+        yield start, end, 0
+    first = next(_errors(root))
+    above = max(0, _line_around(text, first.start_byte)[0] - 1)
+    for at in first.start_byte, above, max(0, first.end_byte - 1):
+        yield *_line_around(text, at), 1
+
+
+def _unbalanced(root: Node, text: bytes) -> list[int]:
+    """The first brackets that disagree with the indentation."""
+    found: list[int] = []
+    opened: list[tuple[int, int]] = []
+    indent, line_end, closed = 0, -1, None
+    for token in _tokens(root):
+        at, kind = token.start_byte, token.type
+        if at > line_end:
+            start, line_end = _line_around(text, at)
+            if not text[start:at].strip():
+                indent = at - start
+                while opened and indent < opened[-1][1] + (kind not in _CLOSERS + _OPENERS[2:]):
+                    found.append(opened.pop()[0])
+                if kind in _CLOSERS and (not opened or indent > opened[-1][1]):
+                    found.append(at)
+                    continue
+        if kind in _OPENERS:
+            # In `a,\n  b) {` the brace belongs to the line where the parenthesis opened.
+            opened.append((at, closed[1] if closed and closed[0] == line_end else indent))
+        elif kind in _CLOSERS and opened:
+            closed = line_end, min(indent, opened.pop()[1])
+        if len(found) > 1:
+            break
+    return (found + [at for at, _ in reversed(opened)])[:2]
+
+
+def _tokens(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.child_count:
+            pending += reversed(node.children)
+        elif not node.is_missing and (node.is_error or not node.is_extra):
+            yield node
+
+
+def _line_around(text: bytes, at: int) -> tuple[int, int]:
+    end = text.find(b"\n", at)
+    return text.rfind(b"\n", 0, at) + 1, len(text) if end < 0 else end
