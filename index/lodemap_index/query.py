@@ -71,6 +71,10 @@ class Query:
     def resolver(self) -> Resolver:
         return Resolver(self, self.snapshot.memo())
 
+    def close(self) -> None:
+        """Let go of the memo now: the resolver and the query refer to each other."""
+        self.__dict__.pop("resolver", None)
+
     def unit(self, path: str) -> Unit:
         return self.resolver.unit(path, BY_DIALECT[self.snapshot.entries[path].dialect])
 
@@ -87,11 +91,20 @@ class Query:
         return self._obtain(self._supply.facts, path, content_of(self.snapshot, path))
 
     def outline(self, path: str) -> Outline:
-        entry = self.snapshot.entries.get(path)
+        known, entry = self.snapshot.analysis.outlines, self.snapshot.entries.get(path)
         if entry is None or not entry.dialect:
             return _NO_OUTLINE
-        known = self._supply.outline(entry)
-        return known or self._obtain(self._supply.outline, path, content_of(self.snapshot, path))
+        if path not in known:
+            load = self._supply.outline
+            known[path] = load(entry) or self._obtain(load, path, content_of(self.snapshot, path))
+        return known[path]
+
+    def outlines(self, paths: Sequence[str]) -> dict[str, Outline]:
+        """The outlines of code files; fewer if the query runs out of time."""
+        known = self.snapshot.analysis.outlines
+        for path in self.each([path for path in paths if path not in known]):
+            self.outline(path)
+        return {path: known[path] for path in paths if path in known}
 
     def parsed(self, paths: Sequence[str]) -> list[str]:
         """Those of the code files that need no waiting for."""

@@ -10,13 +10,14 @@ from lodemap_index.discovery.reasons import Skip
 from lodemap_index.discovery.settings import Settings
 from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES
 from lodemap_index.languages.spec import Language, Modules
+from lodemap_index.model.outline import Outline
 from lodemap_index.resolve.context import Memo
 from lodemap_index.storage.texts import Texts
 from lodemap_index.text.source import Source
 from lodemap_index.text.words import needle
 
 _MANIFESTS = tuple(ending for language in LANGUAGES for ending in language.manifests)
-_HEAVIEST_MEMO = 24_000_000
+_HEAVIEST_MEMO = 110_000_000
 _MOST_SHORTLISTS = 4096
 
 
@@ -26,6 +27,7 @@ class Analysis:
 
     memo: Memo = field(default_factory=Memo)
     modules: dict[Language, Modules] = field(default_factory=dict)
+    outlines: dict[str, Outline] = field(default_factory=dict)
     shortlists: dict[bytes, list[str]] = field(default_factory=dict)
 
 
@@ -79,7 +81,10 @@ class Snapshot:
 
     def modules(self, language: Language) -> Modules:
         known = self.analysis.modules
-        return known.get(language) or known.setdefault(language, language.modules(self))
+        if language not in known:
+            # On a copy, since a cycle would keep the analysis alive after its snapshots.
+            known[language] = language.modules(replace(self, analysis=Analysis()))
+        return known[language]
 
     def memo(self) -> Memo:
         """The memo for a new query. Queries that are running keep a heavy one until they end."""

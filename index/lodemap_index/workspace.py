@@ -7,6 +7,7 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Collection
+from dataclasses import replace
 
 from lodemap_index.discovery.reading import Entry
 from lodemap_index.discovery.scanner import Scanner
@@ -15,7 +16,7 @@ from lodemap_index.extraction.supply import Supply
 from lodemap_index.extraction.version import scanner_version
 from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES
 from lodemap_index.query import content_of, prelude_of
-from lodemap_index.snapshot import Snapshot
+from lodemap_index.snapshot import Analysis, Snapshot
 from lodemap_index.storage.blobs import BlobStore
 from lodemap_index.storage.texts import Texts
 from lodemap_index.watching.watcher import open_watcher
@@ -64,8 +65,10 @@ class Workspace:
         with self._lock:
             self._in_doubt = True
             snapshot = self._catch_up([path for path in self.scanner.listing.files if within(path)])
-        contents = [content_of(snapshot, path) for path in snapshot.code if within(path)]
-        self.supply.request(contents, urgent=False, force=force)
+            if force:
+                contents = [content_of(snapshot, path) for path in snapshot.code if within(path)]
+                self.supply.request(contents, urgent=False, force=True)
+                self._snapshot = replace(snapshot, analysis=Analysis())
 
     def complete(
         self,

@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Sequence
 
-from lodemap_index.discovery import git, roots
+from lodemap_index.discovery import roots
 from lodemap_index.errors import Cancelled, Refusal
 from lodemap_server.client import Client
 
@@ -24,7 +24,7 @@ class Workspaces:
         """Start the likeliest daemon, unless the folder may be only where the host runs."""
         with contextlib.suppress(Refusal):
             root = self._choose([])
-            if self._flag or os.environ.get("CLAUDE_PROJECT_DIR") or git.top_folder(root):
+            if self._flag or os.environ.get("CLAUDE_PROJECT_DIR") or roots.is_project(root):
                 threading.Thread(target=_connect, args=(self._client(root),), daemon=True).start()
 
     def settle(self, offered: Sequence[str]) -> None:

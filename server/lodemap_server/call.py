@@ -64,6 +64,10 @@ class Call:
                 and (path in query.shown or any(name.encode() in text for name in query.sought))
             )
 
+    def close(self) -> None:
+        if self._query is not None:
+            self._query.close()
+
     @cached_property
     def _disk(self) -> Snapshot:
         return self.workspace.current(self.deadline, self.suspect)

@@ -12,6 +12,8 @@ from lodemap_server import locks, wire
 from lodemap_server.home import Address, address_of, home
 
 _START_SECONDS = 30.0
+# glibc would give each request's thread a heap of its own, and keep them all.
+_ALLOCATOR = {"MALLOC_ARENA_MAX": "1"}
 
 
 def running(root: str) -> wire.Channel[wire.ToClient] | None:
@@ -48,7 +50,7 @@ def _spawn(root: str, address: Address) -> wire.Channel[wire.ToClient]:
         process = subprocess.Popen(
             [*module_command("lodemap_server.daemon"), root],
             cwd="/",
-            env={**os.environ, "LODEMAP_HOME": home()},
+            env={**_ALLOCATOR, **os.environ, "LODEMAP_HOME": home()},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

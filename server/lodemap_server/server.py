@@ -150,6 +150,8 @@ class Server:
                 if call.not_searched:
                     notes.append(f"partial: {call.not_searched} files not searched yet; ask again")
                 raise Refusal("\n".join([str(refusal), *notes])) from None
+            finally:
+                call.close()
         raise Refusal(
             f"{suspect[-1]} keeps changing while it is read; ask again when it has settled"
         )

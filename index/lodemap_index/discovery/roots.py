@@ -5,6 +5,8 @@ import os
 from lodemap_index.discovery import git
 from lodemap_index.errors import Refusal
 
+_PROJECT_FILES = (".git", ".lodemap.toml", "pyproject.toml", "setup.py", "tsconfig.json")
+
 
 def checked(folder: str) -> str:
     """A root in its one spelling, so that every client finds the same daemon."""
@@ -52,6 +54,10 @@ def worktree_of(root: str, folder: str) -> str:
     # A server for one folder of a repository sees that folder of each worktree, and no more.
     inner = os.path.relpath(root, git.top_folder(root))
     return checked(os.path.join(top, inner))
+
+
+def is_project(folder: str) -> bool:
+    return any(os.path.exists(os.path.join(folder, name)) for name in _PROJECT_FILES)
 
 
 def is_inside(root: str, path: str) -> bool:

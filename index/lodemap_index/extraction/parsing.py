@@ -21,7 +21,7 @@ def extract(dialect: str, text: bytes) -> Packed:
     lowering, grammar = _lowering(dialect)
     parse = Parser(grammar).parse
     try:
-        root, text, error = best_reading(
+        root, error = best_reading(
             lambda t: parse(t).root_node, text, lowering.MASKS.get(dialect, ())
         )
         walker = lowering.lower(root, text, dialect)

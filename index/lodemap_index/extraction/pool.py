@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -11,7 +12,8 @@ from lodemap_index.extraction.process import WorkerLost, WorkerProcess
 from lodemap_index.model.facts import Packed, blank
 
 PATIENCE = 30.0
-_BATCH_BYTES = 100_000
+_BATCH_BYTES = 50_000
+_COURTESY_SECONDS = 0.1
 _SPARE_SECONDS = 5.0
 _MOST_WORKERS = 16
 
@@ -34,7 +36,9 @@ class Job:
 class Pool:
     def __init__(self, on_done: Callable[[list[Job]], None], patience: float = PATIENCE) -> None:
         self._on_done, self._patience = on_done, patience
-        self._queue: deque[Job] = deque()
+        self._urgent: deque[Job] = deque()
+        self._later: deque[Job] = deque()
+        self._last_urgent = float("-inf")
         self._changed = threading.Condition()
         self._threads: set[threading.Thread] = set()
         self._processes: set[WorkerProcess] = set()
@@ -49,9 +53,10 @@ class Pool:
         waiting = [job for job in jobs if not job.taken]
         with self._changed:
             if urgent:
-                self._queue.extendleft(reversed(waiting))
+                self._urgent.extendleft(reversed(waiting))
+                self._last_urgent = time.monotonic()
             else:
-                self._queue.extend(waiting)
+                self._later.extend(waiting)
             self._hire(1 + sum(job.size for job in waiting) // _BATCH_BYTES)
             self._changed.notify_all()
 
@@ -101,23 +106,26 @@ class Pool:
 
     def _take(self) -> list[Job]:
         """The next batch; none when this worker is spare. One stays, for the next edit."""
-        batch: list[Job] = []
         with self._changed:
+            idle_since = time.monotonic()
             while not self._closed:
-                room = _BATCH_BYTES
-                while self._queue and (not batch or self._queue[0].size < room):
-                    if not (job := self._queue.popleft()).taken:
-                        job.taken = True
-                        batch.append(job)
-                        room = 0 if job.failures else room - job.size - 500
-                spare = _SPARE_SECONDS if len(self._threads) > 1 else None
-                if batch or not (
-                    self._changed.wait(spare) or len(self._threads) == 1 or self._queue
-                ):
+                now = time.monotonic()
+                if batch := _batch_from(self._urgent):
+                    return batch
+                # A query that has just needed one file soon needs the next, and the cores too.
+                pause = self._last_urgent + _COURTESY_SECONDS - now
+                if self._later and pause > 0:
+                    self._changed.wait(pause)
+                elif batch := _batch_from(self._later):
+                    return batch
+                elif len(self._threads) == 1:
+                    self._changed.wait()
+                elif now < idle_since + _SPARE_SECONDS:
+                    self._changed.wait(_SPARE_SECONDS)
+                else:
                     break
-            if not batch:
-                self._threads.discard(threading.current_thread())
-        return batch
+            self._threads.discard(threading.current_thread())
+            return []
 
     def _run(self, process: WorkerProcess | None, batch: list[Job]) -> None:
         texts = {}
@@ -147,3 +155,14 @@ class Pool:
             job.taken = False
         batch[:] = [job for job in batch if job not in again]
         self.submit(again, urgent=True)
+
+
+def _batch_from(queue: deque[Job]) -> list[Job]:
+    batch: list[Job] = []
+    room = _BATCH_BYTES
+    while queue and (not batch or queue[0].size < room):
+        if not (job := queue.popleft()).taken:
+            job.taken = True
+            batch.append(job)
+            room = 0 if job.failures else room - job.size - 500
+    return batch

@@ -31,6 +31,8 @@ class WorkerProcess:
         self._process = subprocess.Popen(
             module_command("lodemap_index.extraction.worker"),
             cwd=os.path.abspath(os.sep),
+            # Or glibc returns each tree's memory to the system, only to fault it in again.
+            env={"MALLOC_TOP_PAD_": str(16 << 20), **os.environ},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -20,35 +20,35 @@ _BUDGET_BYTES = 3_000_000
 
 class Reading(NamedTuple):
     root: Node
-    text: bytes
     error: int | None
     """The offset of the first syntax error."""
 
 
 def best_reading(parse: Parse, text: bytes, masks: Iterable[Mask]) -> Reading:
     """`masks` hide valid code that the grammar does not know."""
-    root = parse(text)
+    root, lines = parse(text), text
     for mask in masks:
         masked = mask(text) if root.has_error else text
-        if masked != text and _damage(other := parse(masked), masked) < _damage(root, text):
+        if masked != text and _damage(other := parse(masked), lines) < _damage(root, lines):
+            # A mask that joins lines would hide the indentation that the rest goes by.
+            if other.has_error and masked.count(b"\n") != text.count(b"\n"):
+                continue
             root, text = other, masked
     blanked: list[int] = []
     budget = _BUDGET_BYTES
     while root.has_error and len(blanked) < _MOST_ROUNDS:
         least, best = _damage(root, text), None
-        for start, end, cost in dict.fromkeys(_suspects(root, text)):
+        for start, end, gain in dict.fromkeys(_suspects(root, text)):
             if (budget := budget - len(text)) < 0 or not least:
                 break
             masked = text[:start] + b" " * (end - start) + text[end:]
-            if (damage := _damage(other := parse(masked), masked)) + cost < least:
+            if gain * (damage := _damage(other := parse(masked), masked)) + gain - 1 < least:
                 least, best = damage, (other, masked, start)
         if best is None:
             break
         root, text = best[:2]
         blanked.append(best[2])
-    return Reading(
-        root, text, min([*blanked, *(e.start_byte for e in _errors(root))], default=None)
-    )
+    return Reading(root, min([*blanked, *(e.start_byte for e in _errors(root))], default=None))
 
 
 def _errors(root: Node) -> Iterator[Node]:
@@ -67,15 +67,15 @@ def _damage(root: Node, text: bytes) -> int:
 
 
 def _suspects(root: Node, text: bytes) -> Iterator[tuple[int, int, int]]:
-    """Stretches to blank, each with how much that must gain; a small error is best left alone."""
+    """Stretches to blank, each with the factor by which that must lessen the damage."""
     for at in _unbalanced(root, text):
         start, end = _line_around(text, at)
-        yield at, end, 0
-        yield start, end, 0
+        yield at, end, 1
+        yield start, end, 1
     first = next(_errors(root))
     above = max(0, _line_around(text, first.start_byte)[0] - 1)
     for at in first.start_byte, above, max(0, first.end_byte - 1):
-        yield *_line_around(text, at), 1
+        yield *_line_around(text, at), 2
 
 
 def _unbalanced(root: Node, text: bytes) -> list[int]:

@@ -1,6 +1,7 @@
 """Hand out the facts of a content: from memory, else from disk, else from a worker."""
 
 import threading
+import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from lodemap_index.model.outline import Outline
 from lodemap_index.storage.blobs import BlobStore
 from lodemap_index.storage.recent import Recent
 
-_BODY_CAPACITY = 24_000_000
+_BODY_CAPACITY = 50_000_000
 _SURFACE = b"s"
 
 
@@ -33,13 +34,13 @@ class Supply:
         self._store = store
         self._lock = threading.Lock()
         self._jobs: dict[bytes, Job] = {}
-        self._ready: set[bytes] = set()
+        self._ready: dict[bytes, float] = {}
+        """When each content was parsed; 0 for one that was found on disk."""
         self._unsaved: dict[bytes, Packed] = {}
         """Facts that are not on disk: of editors' buffers, of failures, or for lack of a disk."""
         self._outlines: dict[bytes, Outline] = {}
         self._bodies: Recent[Facts] = Recent(_BODY_CAPACITY)
         self.pool = Pool(self._finish)
-        self.parsed = 0
 
     @property
     def pending(self) -> int:
@@ -48,9 +49,12 @@ class Supply:
     def is_ready(self, entry: Entry) -> bool:
         return key_of(entry) in self._ready
 
+    def parsed_since(self, entry: Entry, moment: float) -> bool:
+        return self._ready.get(key_of(entry), 0) > moment
+
     def look_on_disk(self, entries: Iterable[Entry]) -> None:
         unknown = [k for k in map(key_of, entries) if k not in self._ready and k not in self._jobs]
-        self._ready.update(self._store.present(unknown))
+        self._ready.update(dict.fromkeys(self._store.present(unknown), 0))
 
     def request(
         self, contents: Sequence[Content], urgent: bool, force: bool = False
@@ -79,7 +83,7 @@ class Supply:
         packed = self._unsaved.get(key)
         body = packed.body if packed else self._store.get(key)
         if body is None:
-            self._ready.discard(key)
+            self._ready.pop(key, None)
             return None
         facts = Facts(body)
         return self._bodies.put(key, facts, facts.weight)
@@ -91,14 +95,14 @@ class Supply:
         packed = self._unsaved.get(key)
         surface = packed.surface if packed else self._store.get(key + _SURFACE)
         if surface is None:
-            self._ready.discard(key)
+            self._ready.pop(key, None)
             return None
         return self._outlines.setdefault(key, Outline(unpack_surface(surface)))
 
     def retain(self, entries: Iterable[Entry]) -> None:
         """Free what belongs to contents that are gone."""
         live = {key_of(entry) for entry in entries if entry.dialect}
-        self._forget((self._ready | set(self._outlines)) - live)
+        self._forget((set(self._ready) | set(self._outlines)) - live)
 
     def tidy(self) -> None:
         self._store.tidy([key + ending for key in list(self._ready) for ending in (b"", _SURFACE)])
@@ -106,7 +110,7 @@ class Supply:
     def _forget(self, keys: Collection[bytes]) -> None:
         with self._lock:
             for key in keys:
-                self._ready.discard(key)
+                self._ready.pop(key, None)
                 self._unsaved.pop(key, None)
                 self._outlines.pop(key, None)
                 self._bodies.discard(key)
@@ -121,8 +125,7 @@ class Supply:
             for job in jobs:
                 del self._jobs[job.key]
                 if job.result:
-                    self._ready.add(job.key)
-                    self.parsed += 1
+                    self._ready[job.key] = time.monotonic()
                     if not (saved and job.lasting):
                         self._unsaved[job.key] = job.result
                 job.done.set()

@@ -5,7 +5,6 @@ import faulthandler
 import gc
 import signal
 import sys
-import threading
 
 import msgspec
 
@@ -13,7 +12,6 @@ from lodemap_index.extraction.parsing import extract
 from lodemap_index.framing import frame, read_frame
 
 _RECURSION_LIMIT = 6000
-_STACK_BYTES = 64 << 20
 _MEMORY_BYTES = 4 << 30
 _ORPHAN_SECONDS = 120
 
@@ -40,8 +38,7 @@ def main() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY_BYTES, _MEMORY_BYTES))
     gc.set_threshold(100_000)
     sys.setrecursionlimit(_RECURSION_LIMIT)
-    threading.stack_size(_STACK_BYTES)
-    threading.Thread(target=_serve).start()
+    _serve()
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from lodemap_index.model.exprs import NONE, Expr
 
 T = TypeVar("T")
 
+_GROWTH: Final = 5
 _PAGE_BITS: Final = 5
 _PAGE: Final = 1 << _PAGE_BITS
 
@@ -89,7 +90,8 @@ class Facts:
     def __init__(self, packed: bytes) -> None:
         data = zlib.decompress(packed)
         body = _BODY.decode(data)
-        self.weight = len(data)
+        self.weight = _GROWTH * len(data)
+        """Roughly the bytes that it takes once queries have decoded parts of it."""
         self.exprs = Table(body.exprs, _EXPRS)
         self.bindings = Table(body.bindings, _BINDINGS)
         self.scopes = Table(body.scopes, _SCOPES)

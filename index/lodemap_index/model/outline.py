@@ -21,7 +21,15 @@ class Outline:
     def named(self, name: str) -> list[Symbol]:
         if f"\n{name.lower()}\n" not in self.names:
             return []
-        return [symbol for symbol in self.symbols if symbol.name == name]
+        return [symbol for symbol in self.containing(name.lower()) if symbol.name == name]
+
+    def containing(self, piece: str) -> Iterator[Symbol]:
+        """The symbols whose name in lower case holds a piece."""
+        names, number, start = self.names, 0, 1
+        while 0 <= (at := names.find(piece, start)) < len(names):
+            number += names.count("\n", start, at)
+            yield self.symbols[number]
+            number, start = number + 1, names.index("\n", at) + 1
 
     def parent(self, symbol: Symbol) -> Symbol | None:
         return None if symbol.parent == NONE else self.symbols[symbol.parent]

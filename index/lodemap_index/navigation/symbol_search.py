@@ -2,7 +2,7 @@
 
 import fnmatch
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.model.outline import Outline
@@ -21,17 +21,17 @@ def search_symbols(
 ) -> list[tuple[str, Symbol]]:
     """Every match, the best first."""
     text = text.replace("::", ".")
-    outlines = [(path, query.outline(path)) for path in query.each(paths)]
+    outlines = query.outlines(paths)
     qualifier, _, name = text.rpartition(".")
     # A test's title may have dots of its own.
     readings = [("", text), (qualifier.lower(), name or "*")] if qualifier else [("", name or text)]
     found: dict[tuple[str, int], tuple[Rank, Symbol]] = {}
     for matcher in _contiguous, _scattered:
-        for owner, wanted in readings:
-            matches = matcher(wanted)
-            for path, outline in outlines:
+        for owner, wanted in readings[-1 if matcher is _scattered else 0 :]:
+            matches, is_owned = matcher(wanted), _owner_test(query, owner)
+            for path, outline in _holding(outlines, owner):
                 for symbol, closeness in matches(outline):
-                    if kind in (None, symbol.kind) and _is_owned(query, path, symbol, owner):
+                    if kind in (None, symbol.kind) and (not owner or is_owned(path, symbol)):
                         minor = symbol.kind in DATA_KINDS or symbol.kind == "test"
                         rank = (
                             closeness,
@@ -47,6 +47,15 @@ def search_symbols(
     return [(rank[4], symbol) for rank, symbol in sorted(found.values(), key=lambda pair: pair[0])]
 
 
+def _holding(outlines: Mapping[str, Outline], owner: str) -> list[tuple[str, Outline]]:
+    piece = max(re.split(r"[.*]", owner), key=len)
+    return [
+        (p, o)
+        for p, o in outlines.items()
+        if o.symbols and (piece in o.names or piece in p.lower())
+    ]
+
+
 Matcher = Callable[[Outline], Iterator[tuple[Symbol, int]]]
 
 
@@ -56,7 +65,7 @@ def _contiguous(wanted: str) -> Matcher:
     pattern = _glob(lower) if "*" in wanted else None
 
     def matches(outline: Outline) -> Iterator[tuple[Symbol, int]]:
-        for symbol in outline.symbols if piece in outline.names else ():
+        for symbol in outline.containing(piece) if piece in outline.names else ():
             name = symbol.name.lower()
             if pattern is not None:
                 if pattern.match(name):
@@ -72,14 +81,15 @@ def _contiguous(wanted: str) -> Matcher:
 
 def _scattered(wanted: str) -> Matcher:
     letters = [re.escape(letter) for letter in wanted.lower() if not letter.isspace()]
-    pattern = re.compile("\n" + "".join(f"[^\n{letter}]*+{letter}" for letter in letters))
+    pattern = re.compile(
+        letters[0] + "".join(f"[^\n{each}]*+{each}" for each in letters[1:]) + ".*"
+    )
 
     def matches(outline: Outline) -> Iterator[tuple[Symbol, int]]:
         names = outline.names
         for found in pattern.finditer(names):
-            symbol = outline.symbols[names.count("\n", 0, found.start())]
-            late_start = found[0][1:2] != wanted[0].lower()
-            yield symbol, _SUBSEQUENCE + late_start
+            symbol = outline.symbols[names.count("\n", 0, found.start()) - 1]
+            yield symbol, _SUBSEQUENCE + (names[found.start() - 1] != "\n")
 
     return matches
 
@@ -88,10 +98,13 @@ def _glob(pattern: str) -> re.Pattern[str]:
     return re.compile(fnmatch.translate(re.sub(r"[\[?]", r"[\g<0>]", pattern)))
 
 
-def _is_owned(query: Query, path: str, symbol: Symbol, owner: str) -> bool:
-    if not owner:
-        return True
-    language = query.snapshot.language(path)
-    assert language is not None
-    full = f".{language.module_name(path)}.{query.outline(path).qualified(symbol)}"
-    return bool(_glob(f"*.{owner}*").match(full.removesuffix(f".{symbol.name}").lower()))
+def _owner_test(query: Query, owner: str) -> Callable[[str, Symbol], bool]:
+    pattern = _glob(f"*.{owner}*")
+
+    def is_owned(path: str, symbol: Symbol) -> bool:
+        language = query.snapshot.language(path)
+        assert language is not None
+        full = f".{language.module_name(path)}.{query.outline(path).qualified(symbol)}"
+        return bool(pattern.match(full.removesuffix(f".{symbol.name}").lower()))
+
+    return is_owned

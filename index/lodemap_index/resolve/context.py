@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 _DEEPEST: Final = 160
 _MOST_STEPS: Final = 50_000
+_ENTRY_WEIGHT: Final = 250
 _CLEAN: Final = _DEEPEST + 1
 
 RECURSION_LIMIT: Final = _DEEPEST * 40
@@ -43,13 +44,20 @@ class Memo:
         self.units: dict[tuple[str, Language], Unit] = {}
         self.tables: dict[object, dict[Any, Any]] = defaultdict(dict)
         self.weight = 0
+        """Roughly the bytes that it holds."""
+
+    def __del__(self) -> None:
+        # Units point at each other, and the cycle collector would take long to get to them.
+        for unit in self.units.values():
+            unit.values.clear()
+            unit.meanings.clear()
 
 
 class Context(ABC):
     """The parts of the resolver reach each other through the abstract methods."""
 
     def __init__(self, program: Program, memo: Memo) -> None:
-        self.program, self._memo = program, memo
+        self.program, self.memo = program, memo
         self._active: dict[tuple[int, Hashable], tuple[int, Any]] = {}
         self._provisional: list[tuple[int, Hashable]] = []
         self._depth = self._steps = 0
@@ -72,11 +80,11 @@ class Context(ABC):
     def project(self, values: Types, how: Projection, operand: Types | int = ()) -> Types: ...
 
     def unit(self, path: str, language: Language) -> Unit:
-        unit = self._memo.units.get((path, language))
+        unit = self.memo.units.get((path, language))
         if unit is None:
             facts = self.program.facts(path, language)
-            self._memo.weight += facts.weight
-            unit = self._memo.units.setdefault((path, language), Unit(path, language, facts))
+            self.memo.weight += facts.weight
+            unit = self.memo.units.setdefault((path, language), Unit(path, language, facts))
         return unit
 
     def units(self, paths: Iterable[str], language: Language) -> Iterator[Unit]:
@@ -89,7 +97,7 @@ class Context(ABC):
 
     def once(self, compute: Callable[[Any, Any], T], key: Hashable, on_cycle: T, on_limit: T) -> T:
         """`compute(self, key)`, remembered for the snapshot."""
-        table: dict[Hashable, T] = self._memo.tables[compute]
+        table: dict[Hashable, T] = self.memo.tables[compute]
         known = table.get(key)
         if known is None:
             return self.guarded(table, key, on_cycle, on_limit, lambda: compute(self, key))
@@ -123,4 +131,5 @@ class Context(ABC):
             del self._active[self._provisional.pop()]
         self._relies_on = outer
         table[key] = result
+        self.memo.weight += _ENTRY_WEIGHT
         return result

@@ -8,6 +8,7 @@ from lodemap_index.model.declarations import Symbol
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation import paths, places, subjects, targets
 from lodemap_index.navigation.places import Declaration, Location
+from lodemap_index.navigation.references import uses_of
 from lodemap_index.query import Query
 from lodemap_index.resolve.family import namesakes
 from lodemap_index.resolve.implementations import implementations
@@ -77,7 +78,7 @@ def hover(call: "Call", request: At) -> Hover:
         places.documentation(query, other) for decl in decls for other in (decl, *namesakes(decl))
     )
     answer.doc = places.shortened(next(filter(None, docs), ""), _LONGEST_DOC)
-    answer.possible_uses = len(find_uses(query.resolver, decls).possible)
+    answer.possible_uses = len(uses_of(query, decls).possible)
     return answer
 
 

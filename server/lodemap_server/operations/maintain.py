@@ -44,26 +44,23 @@ def maintain(call: "Call", request: MaintainRequest) -> Indexed:
     def within(path: str) -> bool:
         return any(test(path) for test in tests)
 
-    before = workspace.supply.parsed
     workspace.reindex(within, request.force)
-    return _when_complete(call, within, before, started)
+    return _when_complete(call, within, started)
 
 
 def index(call: "Call", request: IndexRequest) -> Indexed:
     if request.force:
         return maintain(call, MaintainRequest(force=True))
-    return _when_complete(call, lambda path: True, call.workspace.supply.parsed, time.monotonic())
+    return _when_complete(call, lambda path: True, time.monotonic())
 
 
-def _when_complete(
-    call: "Call", within: Callable[[str], bool], before: int, started: float
-) -> Indexed:
+def _when_complete(call: "Call", within: Callable[[str], bool], started: float) -> Indexed:
     snapshot = call.workspace.complete(within, call.report, call.cancelled)
-    code_files = sum(map(within, snapshot.code))
+    code = [snapshot.entries[path] for path in snapshot.code if within(path)]
     return Indexed(
         files=sum(map(within, snapshot.entries)),
-        code_files=code_files,
-        parsed=min(code_files, call.workspace.supply.parsed - before),
+        code_files=len(code),
+        parsed=sum(call.workspace.supply.parsed_since(entry, started) for entry in code),
         skipped=sum(map(within, snapshot.skipped)),
         seconds=round(time.monotonic() - started, 2),
     )

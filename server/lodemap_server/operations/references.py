@@ -10,6 +10,7 @@ from lodemap_index.errors import Refusal, quoted
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation import paths, places, subjects
 from lodemap_index.navigation.places import Declaration, Location
+from lodemap_index.navigation.references import uses_of
 from lodemap_index.query import Query
 from lodemap_index.resolve import uses
 from lodemap_server.operations.definition import Target
@@ -71,7 +72,7 @@ def run(call: "Call", request: ReferencesRequest) -> References:
             candidates_total=len(options),
             cursor=page.close(len(options), call.warnings),
         )
-    found = uses.find_uses(query.resolver, subject.things[0])
+    found = uses_of(query, subject.things[0])
     call.mention_broken_files()
     certain = [use for use in found.certain if within(use.path)]
     possible = [use for use in found.possible if within(use.path)]

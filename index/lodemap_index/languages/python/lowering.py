@@ -3,12 +3,12 @@
 import tree_sitter_python
 from tree_sitter import Node
 
-from lodemap_index.languages.python import expressions, statements
+from lodemap_index.languages.python import expressions, masks, statements
 from lodemap_index.languages.python.state import PythonWalker
 from lodemap_index.languages.walker import Walker
 
 GRAMMARS = {"python": tree_sitter_python.language}
-MASKS: dict[str, tuple[()]] = {}
+MASKS = {"python": masks.MASKS}
 HANDLERS = expressions.HANDLERS | statements.HANDLERS
 
 
