@@ -4,7 +4,7 @@ import fnmatch
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from lodemap_index.model.declarations import DATA_KINDS, Symbol
+from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Symbol
 from lodemap_index.model.outline import Outline
 from lodemap_index.query import Query
 from lodemap_index.testfiles import is_test_file
@@ -13,7 +13,9 @@ _EXACT, _ANY_CASE, _PREFIX, _WORD, _SUBSTRING, _SUBSEQUENCE = range(6)
 _ENOUGH = 20
 """With this many closer matches, subsequences would only be noise."""
 
-Rank = tuple[int, bool, bool, int, str, int]
+_MINOR = dict.fromkeys(FUNCTION_KINDS, 1) | dict.fromkeys(DATA_KINDS, 2) | {"test": 3}
+
+Rank = tuple[int, bool, int, int, str, int]
 
 
 def search_symbols(
@@ -32,7 +34,7 @@ def search_symbols(
             for path, outline in _holding(outlines, owner):
                 for symbol, closeness in matches(outline):
                     if kind in (None, symbol.kind) and (not owner or is_owned(path, symbol)):
-                        minor = symbol.kind in DATA_KINDS or symbol.kind == "test"
+                        minor = _MINOR.get(symbol.kind, 0)
                         rank = (
                             closeness,
                             is_test_file(path),
@@ -89,7 +91,9 @@ def _scattered(wanted: str) -> Matcher:
         names = outline.names
         for found in pattern.finditer(names):
             symbol = outline.symbols[names.count("\n", 0, found.start()) - 1]
-            yield symbol, _SUBSEQUENCE + (names[found.start() - 1] != "\n")
+            rest = iter(symbol.name)
+            other_case = not wanted.islower() and not all(letter in rest for letter in wanted)
+            yield symbol, _SUBSEQUENCE + 2 * (names[found.start() - 1] != "\n") + other_case
 
     return matches
 

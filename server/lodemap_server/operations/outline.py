@@ -61,7 +61,7 @@ class Outline(Answer):
 
 
 def run(call: "Call", request: OutlineRequest) -> Outline:
-    query, page = call.query, Page(request.cursor, request.limit or 250)
+    query, page = call.query, Page(request.cursor, request.limit or 200)
     if request.depth is not None and request.depth < 1:
         raise Refusal(f"depth {request.depth} shows nothing; give 1 or more")
     path = paths.required(query, request.path) if request.path else ""
@@ -148,20 +148,24 @@ def _item(item: Item, style: Style) -> str:
 
 def _map(answer: Outline, style: Style) -> list[str]:
     size, folder = answer.size, answer.path
-    counts = (size.files, "file"), (size.lines, "line"), (size.symbols, "symbol")
-    rows = [f"{style.path(folder or './')} {', '.join(style.count(*pair) for pair in counts)}"]
+    rows = [f"{style.path(folder or './')} {_counts(size, style, is_folder=True)}"]
     for entry in answer.entries or []:
         above, _, name = entry.path.removeprefix(folder).rstrip("/").rpartition("/")
         indent = " " * (above.count("/") + 1 + bool(above))
         is_folder = entry.path.endswith("/")
-        numbers = [f"{entry.files}f"] * is_folder + [f"{entry.lines}l"]
-        numbers += [f"{entry.symbols}s"] if entry.symbols else []
-        rows.append(f"{indent}{style.path(name + '/' * is_folder)} {' '.join(numbers)}")
+        rows.append(
+            f"{indent}{style.path(name + '/' * is_folder)} {_counts(entry, style, is_folder)}"
+        )
     if answer.largest and size.files > _LARGEST:
         rows.append(
-            "largest: " + ", ".join(f"{style.path(s.path)} {s.lines}l" for s in answer.largest)
+            "most lines: " + ", ".join(f"{style.path(s.path)} {s.lines}" for s in answer.largest)
         )
     return rows
+
+
+def _counts(size: Size, style: Style, is_folder: bool) -> str:
+    counts = [style.count(size.files, "file")] * is_folder + [style.count(size.lines, "line")]
+    return ", ".join(counts + [style.count(size.symbols, "symbol")] * bool(size.symbols))
 
 
 OUTLINE = Tool(
