@@ -1,0 +1,68 @@
+import contextlib
+import os
+import sysconfig
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+
+from tests.support import processes
+from tests.support.agent import Agent
+from tests.support.editor import Editor
+from tests.support.project import Project
+
+
+@contextlib.contextmanager
+def scratch_homes(folder):
+    """Nothing of the user's is read or written, and no process outlives the block."""
+    (folder / "user").mkdir()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("LODEMAP_", "GIT_", "XDG_", "CLAUDE_")) or name.endswith("_COLOR"):
+                patch.delenv(name)
+        # Without bytecode, each process that a test starts would compile the SDKs again.
+        patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        patch.setenv("HOME", str(folder / "user"))
+        patch.setenv("LODEMAP_HOME", str(folder / "home"))
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+        try:
+            yield folder / "home"
+        finally:
+            processes.end_all(folder)
+
+
+@pytest.fixture
+def home(tmp_path):
+    with scratch_homes(tmp_path) as folder:
+        yield folder
+
+
+@pytest.fixture
+def new_project(home, tmp_path):
+    with contextlib.ExitStack() as stack:
+        yield lambda name: stack.enter_context(contextlib.closing(Project(tmp_path / name)))
+
+
+@pytest.fixture
+def project(new_project):
+    return new_project("project")
+
+
+@pytest.fixture(scope="session")
+def portal():
+    with start_blocking_portal() as portal:
+        yield portal
+
+
+@pytest.fixture
+def editor_on(home, portal):
+    with contextlib.ExitStack() as stack:
+        yield lambda *roots, **options: stack.enter_context(Editor(portal, *roots, **options))
+
+
+@pytest.fixture
+def agent_in(home, portal):
+    with contextlib.ExitStack() as stack:
+        yield lambda cwd, *flags, **options: stack.enter_context(
+            Agent(portal, cwd, *flags, **options)
+        )

@@ -1,0 +1,113 @@
+"""pytest-lsp's client on a real `lodemap lsp`. Lines and columns start at 0, as in LSP."""
+
+import os
+from pathlib import Path
+from urllib.parse import unquote, urlparse
+
+from lsprotocol import types
+from pytest_lsp import client_capabilities, make_test_lsp_client
+
+
+def uri(path):
+    return path if isinstance(path, str) else path.as_uri()
+
+
+def folder(path):
+    return types.WorkspaceFolder(uri=uri(path), name="folder")
+
+
+def starts(locations):
+    return [
+        (Path(unquote(urlparse(each.uri).path)), each.range.start.line, each.range.start.character)
+        for each in locations or []
+    ]
+
+
+class Editor:
+    def __init__(
+        self, portal, *roots, capabilities=None, encoding="utf-16", options=None, flags=()
+    ):
+        self.portal, self._flags = portal, flags
+        if capabilities is None:
+            capabilities = client_capabilities("visual-studio-code")
+            capabilities.general.position_encodings = [encoding]
+        self._hello = types.InitializeParams(
+            capabilities=capabilities,
+            workspace_folders=[folder(root) for root in roots],
+            initialization_options=options,
+        )
+
+    def __enter__(self):
+        async def start():
+            self.client = make_test_lsp_client()
+            await self.client.start_io(
+                "lodemap", "lsp", *self._flags, env=dict(os.environ), cwd="/"
+            )
+            self.server = await self.client.initialize_session(self._hello)
+
+        self.portal.call(start)
+        return self
+
+    def __exit__(self, *details):
+        self.portal.call(self.client.shutdown_session)
+        self.portal.call(self.client.stop)
+
+    def request(self, method, params):
+        async def send():
+            return await self.client.protocol.send_request_async(method, params)
+
+        return self.portal.call(send)
+
+    def notify(self, method, params):
+        self.portal.call(self.client.protocol.notify, method, params)
+
+    def open(self, path, text=None):
+        text = path.read_bytes().decode() if text is None else text
+        item = types.TextDocumentItem(uri=uri(path), language_id="", version=1, text=text)
+        self.notify(
+            types.TEXT_DOCUMENT_DID_OPEN, types.DidOpenTextDocumentParams(text_document=item)
+        )
+
+    def change(self, path, text, span=None):
+        change = types.TextDocumentContentChangeWholeDocument(text=text)
+        if span:
+            ends = types.Range(start=types.Position(*span[:2]), end=types.Position(*span[2:]))
+            change = types.TextDocumentContentChangePartial(range=ends, text=text)
+        document = types.VersionedTextDocumentIdentifier(uri=uri(path), version=2)
+        params = types.DidChangeTextDocumentParams(text_document=document, content_changes=[change])
+        self.notify(types.TEXT_DOCUMENT_DID_CHANGE, params)
+
+    def tell(self, event, path):
+        self._send(self.notify, event, path)
+
+    def at(self, feature, path, line, column, **more):
+        return self._send(
+            self.request, feature, path, position=types.Position(line, column), **more
+        )
+
+    def definition(self, *place):
+        return starts(self.at("definition", *place))
+
+    def references(self, *place, declarations=False):
+        context = types.ReferenceContext(include_declaration=declarations)
+        return starts(self.at("references", *place, context=context))
+
+    def outline(self, path):
+        return self._send(self.request, "documentSymbol", path)
+
+    def symbols(self, query):
+        return self.request(types.WORKSPACE_SYMBOL, types.WorkspaceSymbolParams(query=query))
+
+    def change_folders(self, added=(), removed=()):
+        event = types.WorkspaceFoldersChangeEvent(
+            added=list(map(folder, added)), removed=list(map(folder, removed))
+        )
+        self.notify(
+            types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS,
+            types.DidChangeWorkspaceFoldersParams(event=event),
+        )
+
+    def _send(self, send, feature, path, **fields):
+        method = f"textDocument/{feature}"
+        document = types.TextDocumentIdentifier(uri=uri(path))
+        return send(method, types.METHOD_TO_TYPES[method][2](text_document=document, **fields))
