@@ -1,6 +1,7 @@
 """The entry point."""
 
 import io
+import os
 import sys
 
 import click
@@ -8,6 +9,7 @@ import click
 from lodemap import options, servers
 from lodemap.tools import command_for
 from lodemap_index.errors import Refusal
+from lodemap_index.extraction.process import module_command
 from lodemap_server import __version__
 from lodemap_server.client import Fault
 from lodemap_server.operations.catalogue import TOOLS
@@ -26,6 +28,8 @@ def lodemap(root: str | None) -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # Arguments and paths are UTF-8 in any locale.
+        os.execv(sys.executable, [*module_command("lodemap"), *sys.argv[1:]])
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

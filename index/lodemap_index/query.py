@@ -106,6 +106,11 @@ class Query:
             self.outline(path)
         return {path: known[path] for path in paths if path in known}
 
+    def outlines_within(self, paths: Sequence[str], seconds: float) -> dict[str, Outline]:
+        """The outlines that can be had in a moment, for what an answer can do without."""
+        deadline = min(self.deadline, time.monotonic() + seconds)
+        return Query(self.snapshot, self._supply, deadline, self._cancelled).outlines(paths)
+
     def parsed(self, paths: Sequence[str]) -> list[str]:
         """Those of the code files that need no waiting for."""
         entries, supply = self.snapshot.entries, self._supply

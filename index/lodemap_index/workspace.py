@@ -123,7 +123,6 @@ class Workspace:
         queued: Snapshot | None = None
         tidied = float("-inf")
         while not self._closed:
-            self._prompted.clear()
             try:
                 with self._lock:
                     snapshot = self._catch_up()
@@ -138,6 +137,7 @@ class Workspace:
                 _log.exception("indexing failed")
                 self._started.set()
             self._prompted.wait(1 if self.supply.pending else None)
+            self._prompted.clear()
 
     def _parse_ahead(self, snapshot: Snapshot) -> None:
         entries, supply = snapshot.entries, self.supply

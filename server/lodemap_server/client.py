@@ -104,7 +104,12 @@ class Client:
         report: Report | None = None,
     ) -> A:
         """Run an operation, again on a new daemon if this one goes. Each is safe to repeat."""
-        encoded = msgspec.msgpack.encode(request)
+        try:
+            encoded = msgspec.msgpack.encode(request)
+        except UnicodeError:
+            raise Refusal("an argument is not valid Unicode; send it as UTF-8") from None
+        except OverflowError:
+            raise Refusal("a number is too large; give a smaller one") from None
         if len(encoded) > _LARGEST_REQUEST:
             raise Refusal(f"the request is over {_LARGEST_REQUEST} bytes; send less")
         inbox = (ticket or Ticket()).inbox

@@ -40,7 +40,7 @@ def serve(root: str) -> None:
         threading.Thread(target=_accept, args=(listener, server), daemon=True).start()
         idle = _idle_seconds()
         while not server.stop_requested.wait(min(_CHECK_SECONDS, idle)):
-            is_reachable = stamp_at(address.socket)[3] == bound
+            is_reachable = stamp_at(address.socket)[3] == bound and os.path.exists(address.lock)
             if server.idle_seconds > idle or not is_reachable or not os.path.isdir(root):
                 break
         if stamp_at(address.socket)[3] == bound:

@@ -22,7 +22,7 @@ class WorkerLost(Exception):
 
 def module_command(module: str) -> list[str]:
     """`-P` keeps the current folder, which may be a stranger's repository, off the import path."""
-    return [sys.executable, "-P", "-m", module]
+    return [sys.executable, "-P", "-X", "utf8", "-m", module]
 
 
 class WorkerProcess:

@@ -18,6 +18,7 @@ from lodemap_index.resolve.values import Decl, Hit, Meaning, Types
 
 _ORDINAL = re.compile(r"(.+)@([0-9]{1,9})", re.DOTALL)
 _MOST_STEPS = 16
+_SUGGESTION_SECONDS = 1.0
 
 
 class Found(NamedTuple):
@@ -159,7 +160,7 @@ def _unknown(query: Query, target: Named) -> Refusal:
     place, wanted = target.path, target.name.rpartition(".")[2].lower()
     where = f" in {printable(place)}" if place else ""
     code = [p for p in query.snapshot.code if not place or f"{p}/".startswith(f"{place}/")]
-    outlines = [query.outline(path) for path in query.parsed(code)]
+    outlines = list(query.outlines_within(code, _SUGGESTION_SECONDS).values())
     known = {name for outline in outlines for name in outline.names.split("\n")}
     near = [name for name in known if name and abs(len(name) - len(wanted)) <= 3]
     close = difflib.get_close_matches(wanted[:100], near, 3, 0.75)

@@ -1,6 +1,6 @@
 """Find the uses of a declaration: shortlist files by name, then resolve each site."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -14,8 +14,6 @@ from lodemap_index.resolve.implementations import heirs
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import follow, import_behind
 from lodemap_index.resolve.values import Decl, Instance, Meaning, Unit
-
-Within = Callable[[str], bool]
 
 
 class Use(NamedTuple):
@@ -111,7 +109,7 @@ class _Search:
 
     def _search(self, unit: Unit, name: str) -> None:
         r, found = self._r, self.found
-        for site in unit.facts.sites(name):
+        for site in self._sites(unit, name):
             use = Use(unit.path, site.start, site.end, site.role)
             meaning = r.site(unit, site)
             if not self._is_meant(meaning):
@@ -133,6 +131,15 @@ class _Search:
                 self._queue.append((alias.binding.name, self._reach(alias, alias.binding.name)))
         if self._only is not None:
             self._search_aliases_from_elsewhere(unit)
+
+    def _sites(self, unit: Unit, name: str) -> Iterable[Site]:
+        """In `const f = require("./f")`, the use of what is exported is `f`, not the string."""
+        sites = unit.facts.sites(name)
+        if name != WHOLE or self._targets[0].binding.kind == "module":
+            return sites
+        aliases = [unit.bindings[number] for number in unit.facts.renames.get(WHOLE, ())]
+        named = {alias.value: (alias.at, alias.end) for alias in aliases}
+        return [Site(*named.get(site.node, site[:2]), *site[2:]) for site in sites]
 
     def _search_aliases_from_elsewhere(self, unit: Unit) -> None:
         """One file's search cannot follow the renames in others, so it tries its own imports."""

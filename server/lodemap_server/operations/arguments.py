@@ -65,8 +65,7 @@ def request_from(request: type[Q], given: Mapping[str, Any]) -> Q:
         if argument.required and argument.name not in values:
             raise Refusal(f"`{argument.name}` is missing: {argument.description}")
     try:
-        built = msgspec.convert(values, request, strict=False)
-        msgspec.msgpack.encode(built)
+        return msgspec.convert(values, request, strict=False)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$.")
         name = place.rstrip("`").partition("[")[0]
@@ -75,11 +74,6 @@ def request_from(request: type[Q], given: Mapping[str, Any]) -> Q:
             f"choose from {', '.join(choices)}" if choices else problem[:1].lower() + problem[1:]
         )
         raise Refusal(f"bad `{name}` {quoted(str(given.get(name)))}: {advice}") from None
-    except UnicodeError:
-        raise Refusal("an argument is not valid Unicode; send it as UTF-8") from None
-    except OverflowError:
-        raise Refusal("a number is too large; give a smaller one") from None
-    return built
 
 
 def _coerced(argument: Argument, value: Any) -> Any:

@@ -47,8 +47,10 @@ class References(Answer):
     possible_total: int = 0
     declarations: list[Location] = []
     candidates: list[Declaration] = []
-    """Set in place of the rest where the target is ambiguous."""
+    """Set in place of the rest where the target is not one thing."""
     candidates_total: int = 0
+    unresolved: bool = False
+    """Whether the candidates are only guesses at a name in the code."""
     cursor: str = ""
 
 
@@ -70,6 +72,7 @@ def run(call: "Call", request: ReferencesRequest) -> References:
             total=0,
             candidates=places.of_declarations(query, options[page.start : page.stop]),
             candidates_total=len(options),
+            unresolved=not subject.things,
             cursor=page.close(len(options), call.warnings),
         )
     found = uses_of(query, subject.things[0])
@@ -114,7 +117,8 @@ def render(answer: References, style: Style) -> list[str]:
     rest = continuation(style, shown, total, answer.cursor)
     if answer.candidates:
         count = style.count(answer.candidates_total, "candidate")
-        heading = style.notice(f"ambiguous: {count}; ask again with one as path:line")
+        state = "not resolved" if answer.unresolved else "ambiguous"
+        heading = style.notice(f"{state}: {count}; ask again with one as path:line")
         return [heading, *style.declarations(answer.candidates), *rest]
     none = "no certain uses" if answer.possible_total else "no uses found in indexed code"
     lines = [style.count(answer.total, "use") if answer.total else none]
