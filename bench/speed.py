@@ -101,19 +101,25 @@ def measure(space: Scratch, runs: int) -> list[tuple[str, float, str, float, flo
             (f"first references to each of {SAMPLED} symbols", median(first), "rg -nw", rg, 0.5)
         )
         rows.append(("the same, 95th percentile", quantiles(first, n=20)[-1], "rg -nw", rg, None))
-        questions = {
+        questions: dict[str, list[dict[str, Any]]] = {
             "definition": [{"target": target.partition("#")[2]} for target in TARGETS],
             "references": [{"target": target} for target in TARGETS],
             "read": [{"targets": [target]} for target in TARGETS],
             "outline": [{"path": target.partition("#")[0]} for target in TARGETS],
             "search": [{"query": target.partition("#")[2]} for target in TARGETS],
         }
-        for tool, calls in questions.items():
+        words = [re.split("[#.]", target)[-1] for target in TARGETS]
+        questions["search for text"] = [{"query": word, "mode": "text"} for word in words]
+        questions["search for a regex"] = [
+            {"query": rf"\b{word}\(", "mode": "regex"} for word in words
+        ]
+        for what, calls in questions.items():
+            tool = what.split()[0]
             slowest = max(
                 median(seconds(complete, client, tool, **call) for _ in range(5 * runs))
                 for call in calls
             )
-            rows.append((f"warm {tool}, slowest of {len(calls)}", slowest, "rg -nw", rg, 0.5))
+            rows.append((f"warm {what}, slowest of {len(calls)}", slowest, "rg -nw", rg, 0.5))
     return rows
 
 
