@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, cached_property, partial
 from importlib import import_module
 from pathlib import Path
@@ -21,12 +21,14 @@ from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.values import Unit
 from lodemap_index.snapshot import Snapshot
 from lodemap_index.text.source import Columns, Source
+from lodemap_index.text.words import needle
 
 T = TypeVar("T")
 
 _NO_FACTS = Facts(blank().body)
 _NO_OUTLINE = Outline(Surface([]))
 _GLANCE = 0.05
+_FEW_FILES = 500
 
 
 @cache
@@ -83,7 +85,7 @@ class Query:
         return self.snapshot.source(path)
 
     def facts(self, path: str, language: Language) -> Facts:
-        if path == PRELUDE:
+        if path == PRELUDE and language.prelude:
             return self._obtain(self._supply.facts, path, prelude_of(language))
         entry = self.snapshot.entries.get(path)
         if entry is None or BY_DIALECT.get(entry.dialect) is not language:
@@ -127,17 +129,34 @@ class Query:
             path for path in self.snapshot.mentioning(name) if entries[path].dialect in dialects
         ]
 
-    def each(self, paths: Sequence[str]) -> Iterator[str]:
+    def declaring(self, name: str, among: Collection[str]) -> list[str]:
+        word, entries, line = needle(name), self.snapshot.entries, f"\n{name.lower()}\n"
+        if len(among) > _FEW_FILES:
+            paths = [path for path in self.snapshot.mentioning(name) if path in among]
+        else:
+            paths = sorted(path for path in among if word in entries[path].vocabulary)
+        return [path for path in self._all(paths) if line in self.outline(path).names]
+
+    def extending(self, name: str, among: Sequence[str]) -> list[str]:
+        return [path for path in self._all(among) if name in self.outline(path).extended]
+
+    def _all(self, paths: Sequence[str]) -> Sequence[str]:
+        """Have files parsed side by side. What is memoized must not depend on a deadline."""
+        known = self.snapshot.analysis.outlines
+        self._request([path for path in paths if path not in known])
+        return paths
+
+    def _request(self, paths: Sequence[str]) -> dict[str, Job | None]:
         entries, supply = self.snapshot.entries, self._supply
-        missing = [
-            p
-            for p in paths
-            if p in entries and entries[p].dialect and not supply.is_ready(entries[p])
-        ]
+        code = [path for path in paths if path in entries and entries[path].dialect]
+        missing = [path for path in code if not supply.is_ready(entries[path])]
         jobs = (
             supply.request([content_of(self.snapshot, p) for p in missing], True) if missing else {}
         )
-        waits = {path: jobs.get(key_of(entries[path])) for path in missing}
+        return {path: jobs.get(key_of(entries[path])) for path in missing}
+
+    def each(self, paths: Sequence[str]) -> Iterator[str]:
+        waits = self._request(paths)
         for path in self.in_time(paths):
             job = waits.get(path)
             if job is None or self._wait(job, self.deadline):

@@ -69,6 +69,16 @@ class Snapshot:
     def language(self, path: str) -> Language | None:
         return BY_DIALECT.get(self.entries[path].dialect)
 
+    def files(self, language: Language) -> dict[str, tuple[str, ...]]:
+        entries = self.entries
+        return {
+            p: entries[p].packages for p in self.code if entries[p].dialect in language.dialects
+        }
+
+    def module_name(self, path: str) -> str:
+        entry = self.entries[path]
+        return BY_DIALECT[entry.dialect].module_name(path) or next(filter(None, entry.packages), "")
+
     def mentioning(self, name: str) -> Sequence[str]:
         """The code files that may mention a name."""
         word, shortlists = needle(name), self.analysis.shortlists
@@ -83,7 +93,7 @@ class Snapshot:
         known = self.analysis.modules
         if language not in known:
             # On a copy, since a cycle would keep the analysis alive after its snapshots.
-            known[language] = language.modules(replace(self, analysis=Analysis()))
+            known[language] = language.modules(replace(self, analysis=Analysis()), language)
         return known[language]
 
     def memo(self) -> Memo:

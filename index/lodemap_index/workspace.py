@@ -14,7 +14,7 @@ from lodemap_index.discovery.scanner import Scanner
 from lodemap_index.errors import Cancelled
 from lodemap_index.extraction.supply import Supply
 from lodemap_index.extraction.version import scanner_version
-from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES
+from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.query import content_of, prelude_of
 from lodemap_index.snapshot import Analysis, Snapshot
 from lodemap_index.storage.blobs import BlobStore
@@ -142,7 +142,7 @@ class Workspace:
     def _parse_ahead(self, snapshot: Snapshot) -> None:
         entries, supply = snapshot.entries, self.supply
         used = {BY_DIALECT[dialect] for dialect in {e.dialect for e in entries.values()} if dialect}
-        preludes = [prelude_of(language) for language in LANGUAGES if language in used]
+        preludes = [prelude_of(language) for language in used if language.prelude]
         supply.retain(
             [*entries.values(), *(prelude.entry for prelude in preludes), *self.in_editors()]
         )

@@ -12,6 +12,12 @@ from lodemap_server.operations.search import Hit
 
 _KINDS = {
     "class": types.SymbolKind.Class,
+    "struct": types.SymbolKind.Struct,
+    "extension": types.SymbolKind.Object,
+    "constructor": types.SymbolKind.Constructor,
+    "macro": types.SymbolKind.Function,
+    "section": types.SymbolKind.String,
+    "rule": types.SymbolKind.Class,
     "interface": types.SymbolKind.Interface,
     "enum": types.SymbolKind.Enum,
     "type": types.SymbolKind.Interface,

@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 
 from lodemap_index.extraction.parsing import extract
+from lodemap_index.languages.registry import LANGUAGES
 from lodemap_index.model.facts import unpack_surface
+from lodemap_index.query import prelude_of
 from lodemap_index.text.decoding import decode
 
 LIBRARY = Path(sysconfig.get_path("stdlib"))
@@ -151,3 +153,21 @@ def test_cycles_of_imports_bases_and_values_end(project):
     )
     answer = project.answer("references", target="A.m")
     assert answer.total + answer.possible_total == 4
+
+
+@pytest.mark.parametrize("language", LANGUAGES, ids=lambda language: language.name)
+def test_every_grammar_loads_and_every_prelude_parses(language):
+    for dialect in language.dialects:
+        assert surface(dialect, "").problem == ""
+    if language.prelude:
+        prelude = prelude_of(language)
+        found = unpack_surface(extract(prelude.entry.dialect, prelude.text()).surface)
+        assert found.problem == ""
+        named = {
+            language.root,
+            language.sequence,
+            language.record,
+            language.string,
+            *language.primitives,
+        }
+        assert named - {""} <= {symbol.name for symbol in found.symbols}

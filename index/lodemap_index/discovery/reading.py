@@ -38,6 +38,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     lines: int
     dialect: str
     vocabulary: bytes
+    packages: tuple[str, ...] = ()
 
 
 class Reading(Struct, array_like=True, gc=False):
@@ -53,8 +54,11 @@ def digest_of(text: bytes) -> bytes:
 
 
 def describe(text: bytes, dialect: str) -> Entry:
-    words = vocabulary(text, BY_DIALECT[dialect].implied_names(text)) if dialect else b""
-    return Entry(digest_of(text), len(text), count_lines(text), dialect, words)
+    measures = digest_of(text), len(text), count_lines(text)
+    if (language := BY_DIALECT.get(dialect)) is None:
+        return Entry(*measures, "", b"")
+    words = vocabulary(text, language.implied_names(text))
+    return Entry(*measures, dialect, words, tuple(dict.fromkeys(language.packages(text))))
 
 
 def read_bytes(path: str, cap: int = LARGEST_CAP) -> tuple[os.stat_result, bytes | None]:

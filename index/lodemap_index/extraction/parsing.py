@@ -21,8 +21,11 @@ def extract(dialect: str, text: bytes) -> Packed:
     lowering, grammar = _lowering(dialect)
     parse = Parser(grammar).parse
     try:
+        prepare = getattr(lowering, "prepare", lambda dialect, text: text)
         root, error = best_reading(
-            lambda t: parse(t).root_node, text, lowering.MASKS.get(dialect, ())
+            lambda t: parse(t).root_node,
+            prepare(dialect, text),
+            getattr(lowering, "MASKS", {}).get(dialect, ()),
         )
         walker = lowering.lower(root, text, dialect)
         if error is not None and not walker.problem:

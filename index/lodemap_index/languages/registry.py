@@ -1,14 +1,21 @@
-"""The languages that lodemap reads, and which of them a file is in."""
+"""The languages that lodemap reads, one for each folder here, and which of them a file is in."""
 
+import os
 import re
+from importlib import import_module
 
-from lodemap_index.languages import python, typescript
 from lodemap_index.languages.spec import Language
 
-LANGUAGES: tuple[Language, ...] = (python.LANGUAGE, typescript.LANGUAGE)
+_HERE = os.path.dirname(__file__)
+
+LANGUAGES: tuple[Language, ...] = tuple(
+    import_module(f"{__package__}.{name}").LANGUAGE
+    for name in sorted(os.listdir(_HERE))
+    if os.path.exists(os.path.join(_HERE, name, "lowering.py"))
+)
 BY_DIALECT = {dialect: language for language in LANGUAGES for dialect in language.dialects}
 
-_BY_EXTENSION = {
+_BY_ENDING = {
     ending: dialect
     for language in LANGUAGES
     for dialect, endings in language.dialects.items()
@@ -21,7 +28,8 @@ _SHEBANG = re.compile(rb"#! ?\S*/(?:env +(?:-\S+ +)*)?([a-z]+)")
 def dialect_of(name: str, text: bytes) -> str:
     """The dialect of a file, by its name or its `#!` line; empty for other text."""
     _, dot, extension = name.rpartition(".")
-    if dot:
-        return _BY_EXTENSION.get(f".{extension.lower()}", "")
-    script = _SHEBANG.match(text)
+    dialect = _BY_ENDING.get(name) or (dot and _BY_ENDING.get(f".{extension.lower()}"))
+    if dialect:
+        return BY_DIALECT[dialect].refine_dialect(dialect, name, text)
+    script = None if dot else _SHEBANG.match(text)
     return _INTERPRETERS.get(script[1].decode(), "") if script else ""

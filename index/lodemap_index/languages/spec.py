@@ -1,12 +1,17 @@
 """What the rest of the index knows of a language."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Final, Protocol
 
+from lodemap_index.languages.comments import clean_comment
+from lodemap_index.model.declarations import CALL, CONSTRUCT
+
 PRELUDE: Final = "(prelude)"
 """The path under which a language's prelude is known."""
+PACKAGE: Final = "/"
+"""Starts the name of a module that is no file but has parts in many, as no path does."""
 
 
 class Missing(Enum):
@@ -26,54 +31,104 @@ class Tree(Protocol):
     @property
     def paths(self) -> Collection[str]: ...
 
-    def text(self, path: str) -> str: ...
+    def text(self, path: str) -> str:
+        """Only for the language's manifests."""
+
+    def files(self, language: "Language") -> Mapping[str, tuple[str, ...]]:
+        """A language's files, each with what `Language.packages` found in it."""
 
 
-class Modules(Protocol):
-    """Module lookup in one snapshot. A module is a file's path, or a folder's if it has no file."""
+class Modules:
+    """Module lookup in one snapshot. A module is a file, a folder, the prelude or a package."""
 
-    def find(self, importer: str, specifier: str) -> str | Missing: ...
+    def __init__(self, tree: Tree, language: "Language") -> None:
+        self.tree, self.language = tree, language
+
+    def find(self, importer: str, specifier: str) -> str | Missing:
+        return Missing.LIBRARY
 
     def child(self, module: str, name: str) -> str | None:
         """The sub-module that `module.name` stands for."""
+        return None
+
+    def parts(self, package: str) -> tuple[str, Collection[str]]:
+        """The key under which files share names with a package, and the files that may do so."""
+        return "", ()
+
+    def may_extend(self, path: str, declared_in: str) -> bool:
+        """Whether a file can add members to a type that another declares."""
+        return True
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Language:
     """A language's switches. Dialects that import each other share one."""
 
     name: str
     package: str
     """Holds the prelude and a `lowering` module, which only parsing imports."""
-    prelude: str
     dialects: Mapping[str, tuple[str, ...]]
-    """Each grammar's name, and the file-name endings that it reads."""
-    interpreters: Mapping[str, str]
-    """For a program named after `#!`, its dialect."""
+    """Each grammar's name, and the extensions or whole file names that it reads."""
     distributions: tuple[str, ...]
     """The installed packages whose versions decide what a file's facts are."""
-    modules: Callable[[Tree], Modules]
-    manifests: tuple[str, ...]
+    prelude: str = ""
+    """A file, in the first dialect, that declares the standard containers and wrappers."""
+    interpreters: Mapping[str, str] = field(default_factory=dict)
+    """For a program named after `#!`, its dialect."""
+    refine_dialect: Callable[[str, str, bytes], str] = lambda dialect, name, text: dialect
+    """For an extension that several dialects use, the one that a file is in; empty for none."""
+    clean_doc: Callable[[str], str] = clean_comment
+
+    # Modules
+    modules: Callable[[Tree, "Language"], Modules] = Modules
+    manifests: tuple[str, ...] = ()
     """The endings of the files whose text module lookup may read."""
-    module_name: Callable[[str], str]
-    """The dotted name of the file at a path."""
-    clean_doc: Callable[[str], str]
-    implied_names: Callable[[bytes], Iterable[str]]
+    module_name: Callable[[str], str] = lambda path: ""
+    """The dotted name of the file at a path, where its packages do not give one."""
+    packages: Callable[[bytes], Iterable[str]] = lambda text: ()
+    """Without parsing, the packages that a text may add to. One too many does no harm."""
+    implied_names: Callable[[bytes], Iterable[str]] = lambda text: ()
     """Names that a text uses without spelling them."""
-    hidden_from_star: Callable[[str], bool]
-    constructors: tuple[str, ...]
-    call_member: str
-    protocols: Mapping[str, tuple[tuple[str, ...], ...]]
-    """For a projection, the chains of methods that carry it out, in order of preference."""
-    descriptor_member: str
+    hidden_from_star: Callable[[str], bool] = lambda name: False
+
+    # Members
+    constructors: tuple[str, ...] = (CONSTRUCT,)
+    call_member: str = CALL
+    descriptor_member: str = ""
     """The method by which an object stored in a class computes an attribute."""
-    sequence: str
-    """The prelude's class for `Items`."""
-    record: str
-    """The prelude's class, if any, whose heirs unpack into their fields."""
-    string: str
-    """The prelude's class for a `Constant`."""
-    keyword_arguments: bool
-    """Whether a call can name parameters, or the fields of a class that has no constructor."""
-    separate_statics: bool
+    forwarding_member: str = ""
+    """The method that gives the value on which missing members are looked for."""
+    separate_statics: bool = False
     """Whether a class and its instances have different members."""
+    subscripts_members: bool = False
+    """Whether `value["name"]` is `value.name`."""
+    extends_types: bool = False
+    """Whether a type's members or bases may be declared outside it, in extensions that name it."""
+    extension_hint: str = ""
+    """A word, or an implied name, of every file that may add members to a library's types."""
+    protocols: Mapping[str, tuple[tuple[str, ...], ...]] = field(default_factory=dict)
+    """For a projection, the chains of methods that carry it out, in order of preference."""
+
+    # Types
+    static: bool = False
+    """Whether values keep to their declared types, so that a library's type is never ours."""
+    structural: bool = False
+    """Whether a type implements an interface by having its methods."""
+    overloads: bool = False
+    """Whether functions of one name are different things, chosen among by their arguments."""
+    siblings: bool = False
+    """Whether two overrides of one method share their uses, and not only each with that method."""
+    keyword_arguments: bool = False
+    """Whether a call can name parameters, or the fields of a class that has no constructor."""
+
+    # Classes of the prelude
+    root: str = ""
+    """The one whose members every value has."""
+    sequence: str = ""
+    """The one for `Items`."""
+    record: str = ""
+    """The one whose heirs unpack into their fields."""
+    string: str = ""
+    """The one for a `Constant`."""
+    primitives: Collection[str] = ()
+    """Those that no null, and no value of an unrelated class, can be."""

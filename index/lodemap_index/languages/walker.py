@@ -66,6 +66,7 @@ class Walker:
         self.exports = MODULE_SCOPE
         self.public: list[str] | None = None
         self.shared: dict[str, int] = {}
+        self.extended: list[str] = []
         self.problem = ""
         self.scope = MODULE_SCOPE
         self.container = NONE
@@ -257,8 +258,9 @@ class Walker:
             self.public,
             self.shared,
             [number for number, b in enumerate(self.bindings) if b.bases and b.kind != "object"],
+            [number for number, b in enumerate(self.bindings) if b.kind == "extension"],
         )
-        return facts.pack(Surface(self.symbols, self.problem), body)
+        return facts.pack(Surface(self.symbols, self.problem, sorted(set(self.extended))), body)
 
 
 def parts(node: Node | None) -> list[Node]:

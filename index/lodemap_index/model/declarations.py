@@ -8,18 +8,25 @@ from lodemap_index.model.exprs import ANY_SPACE, NONE
 
 SymbolKind = Literal[
     "class",
+    "struct",
     "interface",
     "enum",
     "type",
     "namespace",
+    "extension",
     "function",
     "method",
+    "constructor",
     "property",
     "field",
     "variable",
     "constant",
+    "macro",
     "test",
+    "section",
+    "rule",
 ]
+"""What people see. `struct`, `constructor`, `section` and `rule` are no kinds of a binding."""
 Kind = SymbolKind | Literal["module", "alias", "parameter", "type parameter", "object"]
 
 CLASS_KINDS: Final = frozenset({"class", "interface", "enum"})
@@ -52,13 +59,17 @@ class Flag:
     KEYWORD_ONLY: Final = 1 << 8
     ATTACHED: Final = 1 << 9  # A member made by assigning to it: no bare name reaches it.
     PRIVATE: Final = 1 << 10  # Neither overrides nor is overridden.
+    PART: Final = 1 << 11  # A type, or an extension of one, that is one piece of the whole.
+    FORWARD: Final = 1 << 12  # A prototype: it announces what is defined elsewhere.
 
 
 class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
     """One place where a name gets a meaning.
 
     For a function, `type` and `value` describe its result. For a type parameter, `type` is its
-    bound and `value` its default. An `alias` is another name for whatever `value` denotes.
+    bound and `value` its default. An `alias` is another name for whatever `value` denotes. An
+    `extension` adds its members and bases to the values of its `type`. A `namespace` with a `value`
+    is one opening of that package.
     """
 
     name: str
@@ -83,6 +94,10 @@ class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
     """What the name means as a type; for a predicate, what it proves of its first argument."""
     implements: int = NONE
     """For a key of a literal, the member that its context expects there."""
+    twins: int = NONE
+    """Finds the other declarations of the same thing, which other files may hold."""
+    shape: tuple[str, ...] = ()
+    """For an overload, the names of its parameters' types; empty for a type parameter."""
     receiver: int = NONE
     """For a function, the type that it declares for `this`."""
 
@@ -91,10 +106,12 @@ class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
     """Names and their bindings.
 
     A `block` runs with its parent; a `function` runs later, so it sees every outer binding.
+    In a `sequence` a name is visible only after its declaration, and each declaration is a new
+    thing. `stars` are modules, types or receivers whose members are in scope, the last first.
     A scope with a `merge_key` also sees the names that other files share under that key.
     """
 
-    kind: Literal["module", "members", "function", "block"]
+    kind: Literal["module", "members", "function", "block", "sequence"]
     parent: int
     names: dict[str, list[int]]
     owner: int = NONE
@@ -118,6 +135,8 @@ class Symbol(Struct, array_like=True, gc=False, omit_defaults=True):
     end_line: int = 0
     doc: tuple[int, int] | None = None
     attached: bool = False
+    owner: str = ""
+    """The type of a member that is declared outside it."""
 
 
 class Surface(Struct, array_like=True, gc=False):
@@ -125,3 +144,5 @@ class Surface(Struct, array_like=True, gc=False):
 
     symbols: list[Symbol]
     problem: str = ""
+    extended: list[str] = []
+    """The names of the types that it adds members or bases to."""

@@ -14,7 +14,11 @@ NONE: Final = -1
 
 VALUE: Final = 1
 TYPE: Final = 2
-ANY_SPACE: Final = VALUE | TYPE
+CALLABLE: Final = 4
+"""Where a method and a field may share a name."""
+OTHER: Final = 8
+"""A language's further space of names: struct tags, or macros."""
+ANY_SPACE: Final = VALUE | TYPE | CALLABLE | OTHER
 
 
 class _Expr(Struct, array_like=True, gc=False, omit_defaults=True):
@@ -28,6 +32,8 @@ class Name(_Expr, tag=0):
     scope: int
     at: int
     space: int = ANY_SPACE
+    applied: int = NONE
+    """The `Call` or `Typed` that it is the head of, whose arguments tell overloads apart."""
 
 
 class Member(_Expr, tag=1):
@@ -36,6 +42,7 @@ class Member(_Expr, tag=1):
     base: int
     name: str
     space: int = ANY_SPACE
+    applied: int = NONE
 
 
 class Call(_Expr, tag=2):
@@ -69,6 +76,8 @@ class Typed(_Expr, tag=5):
 
     name: int
     args: tuple[int, ...] = ()
+    keywords: tuple[str, ...] = ()
+    """Names the last of `args`."""
 
 
 class Builtin(_Expr, tag=6):
@@ -99,6 +108,7 @@ class Union(_Expr, tag=9):
 Projection = Literal[
     "element",  # what a loop over it yields
     "awaited",
+    "pointee",  # what a smart pointer holds, else the value itself
     "entered",  # what a `with` statement binds
     "position",  # item `operand` of a destructured sequence
     "item",  # `base[operand]`, where operand is an expression

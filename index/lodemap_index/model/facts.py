@@ -28,6 +28,7 @@ class Role:
     IMPORT: Final = 3
     KEY: Final = 4  # A keyword argument, or a literal's key.
     DECLARE: Final = 5
+    WIRING: Final = 6  # A type's name in a configuration file.
 
 
 class Site(NamedTuple):
@@ -58,6 +59,7 @@ class Body(Struct, array_like=True, gc=False):
     public: list[str] | None
     shared: dict[str, int]
     derived: list[int]
+    extensions: list[int] = []
 
 
 class Table(Generic[T]):
@@ -105,6 +107,7 @@ class Facts:
         """For a merge key, the scope that this file adds to it."""
         self.derived = body.derived
         """The classes that have bases."""
+        self.extensions = body.extensions
         self._sites = body.sites
 
     def sites(self, name: str) -> Iterator[Site]:

@@ -12,6 +12,7 @@ from lodemap_index.model.exprs import NONE
 class Outline:
     def __init__(self, surface: Surface) -> None:
         self.symbols, self.problem = surface.symbols, surface.problem
+        self.extended = surface.extended
 
     @cached_property
     def names(self) -> str:
@@ -36,11 +37,11 @@ class Outline:
 
     def qualified(self, symbol: Symbol) -> str:
         """The symbol's name with those of the symbols around it."""
-        name = symbol.name
+        names = [symbol.name, symbol.owner]
         while symbol.parent != NONE:
             symbol = self.symbols[symbol.parent]
-            name = f"{symbol.name}.{name}"
-        return name
+            names += symbol.name, symbol.owner
+        return ".".join(filter(None, reversed(names)))
 
     def tree(self) -> Iterator[tuple[Symbol, int]]:
         """Each symbol with its depth, followed by those inside it."""

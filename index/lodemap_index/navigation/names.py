@@ -18,6 +18,8 @@ from lodemap_index.resolve.values import Decl, Hit, Meaning, Types
 
 _ORDINAL = re.compile(r"(.+)@([0-9]{1,9})", re.DOTALL)
 _MOST_STEPS = 16
+_ECHOES = ("test", "constructor", "extension", "section", "rule")
+"""Kinds that repeat a type's name, which must not make the type ambiguous."""
 _SUGGESTION_SECONDS = 1.0
 
 
@@ -74,8 +76,7 @@ def _lookup(query: Query, name: str, place: str | None) -> list[Found]:
     if not found and "::" in name:
         return _lookup(query, name.replace("::", "."), place)
     found = found or _through_owners(query, name, place)
-    # `describe("Cart")` must not make the class ambiguous.
-    return [f for f in found if f.symbol is None or f.symbol.kind != "test"] or found
+    return [f for f in found if f.symbol is None or f.symbol.kind not in _ECHOES] or found
 
 
 def _files(query: Query, name: str, place: str | None) -> Iterator[str]:
@@ -91,13 +92,12 @@ def _declared(query: Query, name: str, place: str | None) -> list[Found]:
     endings = [".".join(steps[start:]) for start in range(len(steps))[-_MOST_STEPS:]]
     exact, nested = [], []
     for path in _files(query, steps[-1], place):
-        outline, language = query.outline(path), query.snapshot.language(path)
+        outline = query.outline(path)
         for symbol in [symbol for ending in endings for symbol in outline.named(ending)]:
-            assert language is not None
             qualified = outline.qualified(symbol)
             if qualified == name and path == place:
                 exact.append(Found(path, symbol))
-            elif f".{language.module_name(path)}.{qualified}".endswith(f".{name}"):
+            elif f".{query.snapshot.module_name(path)}.{qualified}".endswith(f".{name}"):
                 nested.append(Found(path, symbol))
     return sorted(exact or nested, key=lambda found: (found.path, found.symbol and found.symbol.at))
 

@@ -81,7 +81,7 @@ def _of_declaration(query: Query, decl: Decl) -> Declaration:
     if (symbol := symbol_of(query, decl)) is not None:
         return of_symbol(query, path, symbol)
     if binding.kind == "module":
-        name, lines = decl.unit.language.module_name(path), query.snapshot.entries[path].lines
+        name, lines = query.snapshot.module_name(path) or path, query.snapshot.entries[path].lines
         return Declaration(path, 1, 1, 1, name, "module", max(1, lines))
     place = located(query, path, binding.at, binding.end)
     kind = "import" if binding.kind == "alias" else binding.kind

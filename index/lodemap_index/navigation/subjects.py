@@ -1,14 +1,17 @@
 """What a target is about: one thing, several candidates, or something that is not known."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lodemap_index.errors import Refusal, quoted
-from lodemap_index.model.declarations import DATA_KINDS
+from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS
+from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation import names, targets
 from lodemap_index.navigation.names import Found
 from lodemap_index.query import Query
-from lodemap_index.resolve.family import principal
+from lodemap_index.resolve.ancestry import extended_by
+from lodemap_index.resolve.calls import call_of, signatures_called
+from lodemap_index.resolve.family import principal, twins
 from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import may_name
 from lodemap_index.resolve.values import Decl, Meaning, Unit
@@ -24,6 +27,8 @@ class Subject:
     span: tuple[int, int] | None = None
     imported: Decl | None = None
     """For a name that leads to no declaration, the import that brings it in."""
+    constructors: list[Decl] = field(default_factory=list)
+    """Where a class is called, the overloads that the call runs."""
 
     @property
     def is_open(self) -> bool:
@@ -47,6 +52,7 @@ def subject_of(query: Query, text: str) -> Subject:
     things: dict[Decl, list[Decl]] = {}
     for each in found:
         decls = names.declarations(query, each)
+        decls = [twin for decl in decls for twin in twins(query.resolver, decl)]
         things.setdefault(principal(decls[0]), []).extend(decls)
     return Subject([list(dict.fromkeys(decls)) for decls in things.values()])
 
@@ -90,5 +96,20 @@ def _at(query: Query, text: str, path: str, offset: int) -> Subject:
     name = query.source(path).text(site.start, site.end)
     in_doubt = (meaning.open or meaning.suspects) and site.role != Role.DECLARE
     doubt = (unit, site, meaning) if in_doubt else None
-    imported = None if meaning.decls else import_behind(unit, site)
-    return Subject([meaning.decls] if meaning.decls else [], name, doubt, site[:2], imported)
+    r = query.resolver
+    decls = [twin for decl in meaning.decls for twin in twins(r, decl)]
+    decls = [decl for decl in dict.fromkeys(decls) if decl.unit.path in query.snapshot.entries]
+    imported = None if decls else import_behind(unit, site)
+    subject = Subject([decls] if decls else [], name, doubt, site[:2], imported)
+    if (
+        decls
+        and site.role == Role.CALL
+        and decls[0].binding.kind in CLASS_KINDS
+        and (call := call_of(unit, site.node))
+    ):
+        called = [
+            twin for signature in signatures_called(r, unit, call) for twin in twins(r, signature)
+        ]
+        own = [d for d in called if d.owner and not set(extended_by(r, d.owner)).isdisjoint(decls)]
+        subject.constructors = [d for d in own if d.binding.symbol != NONE]
+    return subject

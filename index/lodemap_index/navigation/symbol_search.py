@@ -13,7 +13,11 @@ _EXACT, _ANY_CASE, _PREFIX, _WORD, _SUBSTRING, _SUBSEQUENCE = range(6)
 _ENOUGH = 20
 """With this many closer matches, subsequences would only be noise."""
 
-_MINOR = dict.fromkeys(FUNCTION_KINDS, 1) | dict.fromkeys(DATA_KINDS, 2) | {"test": 3}
+_MINOR = (
+    dict.fromkeys(FUNCTION_KINDS, 1)
+    | dict.fromkeys(DATA_KINDS, 2)
+    | dict.fromkeys(("test", "constructor", "extension", "section", "rule"), 3)
+)
 
 Rank = tuple[int, bool, int, int, str, int]
 
@@ -54,7 +58,7 @@ def _holding(outlines: Mapping[str, Outline], owner: str) -> list[tuple[str, Out
     return [
         (p, o)
         for p, o in outlines.items()
-        if o.symbols and (piece in o.names or piece in p.lower())
+        if o.symbols and (piece in o.names or o.extended or piece in p.lower())
     ]
 
 
@@ -106,9 +110,7 @@ def _owner_test(query: Query, owner: str) -> Callable[[str, Symbol], bool]:
     pattern = _glob(f"*.{owner}*")
 
     def is_owned(path: str, symbol: Symbol) -> bool:
-        language = query.snapshot.language(path)
-        assert language is not None
-        full = f".{language.module_name(path)}.{query.outline(path).qualified(symbol)}"
+        full = f".{query.snapshot.module_name(path)}.{query.outline(path).qualified(symbol)}"
         return bool(pattern.match(full.removesuffix(f".{symbol.name}").lower()))
 
     return is_owned

@@ -2,21 +2,34 @@
 
 from typing import NamedTuple
 
-from lodemap_index.model.declarations import CLASS_KINDS
+from lodemap_index.model.declarations import CLASS_KINDS, Flag
+from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.context import Context
-from lodemap_index.resolve.generics import concrete, substitute_env
-from lodemap_index.resolve.values import EXTERNAL, UNKNOWN, Carrier, Decl, Env, Instance, Value
+from lodemap_index.resolve.generics import concrete, parameters, substitute_env
+from lodemap_index.resolve.values import (
+    EXTERNAL,
+    UNKNOWN,
+    Carrier,
+    Decl,
+    Env,
+    Instance,
+    Library,
+    Value,
+    Variable,
+)
 
 
 class Ancestry(NamedTuple):
-    """Each class, with its type parameters in terms of the first one's."""
+    """Each class or extension, with its type parameters in terms of the first one's."""
 
     classes: dict[Decl, Env]
     external: bool = False
     """Whether a library's class is among the bases."""
     unknown: bool = False
     others: tuple[Value, ...] = ()
-    """Bases that are no classes: a function type, or a module spread into an object."""
+    """Bases that are no classes of ours: a library's, a function type, or a spread module."""
+    own: int = 1
+    """How many of the classes are parts of the first."""
 
 
 def ancestry(r: Context, decl: Decl) -> Ancestry:
@@ -25,43 +38,86 @@ def ancestry(r: Context, decl: Decl) -> Ancestry:
 
 
 def _ancestry(r: Context, decl: Decl) -> Ancestry:
-    parts = _merged(decl)
-    classes: dict[Decl, Env] = dict.fromkeys(parts, ())
+    parts = _parts(r, decl)
+    classes = dict(parts)
     external = unknown = False
     others: list[Value] = []
-    for part in parts:
+    for part, mapping in parts.items():
         for expr in part.binding.bases:
             for base in concrete(r, r.value(part.unit, expr)):
                 if not isinstance(base, Instance):
-                    external = external or base is EXTERNAL or isinstance(base, Carrier)
+                    external = external or base is EXTERNAL or isinstance(base, Carrier | Library)
                     unknown = unknown or base is UNKNOWN
                     others += [] if base in (EXTERNAL, UNKNOWN) else [base]
                     continue
-                above = ancestry(r, base.decl)
+                above, given = ancestry(r, base.decl), substitute_env(r, base.env, mapping)
                 external = external or above.external or not base.decl.is_ours
                 unknown = unknown or above.unknown
                 others += above.others
                 for ancestor, env in above.classes.items():
                     if ancestor not in parts:
                         # A shared ancestor comes after all of its heirs.
-                        own = base.env if not env else substitute_env(r, env, base.env)
+                        own = given if not env else substitute_env(r, env, given)
                         classes[ancestor] = classes.pop(ancestor, ()) or own
-    return Ancestry(classes, external, unknown, tuple(others))
+    return Ancestry(classes, external, unknown, tuple(dict.fromkeys(others)), len(parts))
 
 
-def _merged(decl: Decl) -> list[Decl]:
-    """A type and the interfaces of the same name that add to it."""
+def _parts(r: Context, decl: Decl) -> dict[Decl, Env]:
+    """A type, the other declarations that it merges with, and its extensions."""
     binding = decl.binding
     if binding.kind not in CLASS_KINDS or not binding.name:
-        return [decl]
+        return {decl: ()}
+    own = [(Variable(parameter),) for parameter in parameters(r, decl)]
+    parts: dict[Decl, Env] = {decl: ()}
+    for other in _merged(r, decl):
+        parts.setdefault(other, tuple(zip(parameters(r, other), own, strict=False)))
+    for extension in (
+        _extensions(r, decl) if decl.is_ours and decl.unit.language.extends_types else ()
+    ):
+        for target in r.value(extension.unit, extension.binding.type):
+            if isinstance(target, Instance) and target.decl in parts:
+                pairs = zip(target.env, own, strict=False)
+                mapped = [(held[0], ours) for (_, held), ours in pairs if held]
+                parts[extension] = tuple(
+                    [(v.decl, o) for v, o in mapped if isinstance(v, Variable)]
+                )
+                parts[extension] += tuple(zip(dict(target.env), own, strict=False))
+    return parts
+
+
+def _merged(r: Context, decl: Decl) -> list[Decl]:
+    binding = decl.binding
+    if binding.twins != NONE:
+        others = [hit.decl for hit in r.meaning(decl.unit, binding.twins).hits]
+        is_piece = binding.flags & (Flag.PART | Flag.FORWARD)
+        return [other for other in others if is_piece and other.binding.kind in CLASS_KINDS]
+    if decl.unit.language.static:
+        return []
     namesakes = [Decl(decl.unit, number) for number in decl.scope.names.get(binding.name, ())]
-    return [decl] + [
+    return [
         other
         for other in namesakes
-        if other != decl
-        and other.binding.kind in CLASS_KINDS
-        and "interface" in (binding.kind, other.binding.kind)
+        if other.binding.kind in CLASS_KINDS and "interface" in (binding.kind, other.binding.kind)
     ]
+
+
+def _extensions(r: Context, decl: Decl) -> list[Decl]:
+    """The extensions that name a type of this name; those with no bases first."""
+    name, language = decl.binding.name, decl.unit.language
+    modules = r.program.modules(language)
+    near = [
+        p for p in r.program.mentioning(name, language) if modules.may_extend(p, decl.unit.path)
+    ]
+    units = [r.unit(path, language) for path in r.program.extending(name, near)]
+    found = [Decl(u, n) for u in units for n in u.facts.extensions if u.bindings[n].name == name]
+    return sorted(found, key=lambda extension: bool(extension.binding.bases))
+
+
+def extended_by(r: Context, owner: Decl) -> list[Decl]:
+    """The types that an extension adds to; any other declaration stands for itself."""
+    if owner.binding.kind != "extension":
+        return [owner]
+    return [v.decl for v in r.value(owner.unit, owner.binding.type) if isinstance(v, Instance)]
 
 
 def derives(r: Context, decl: Decl, ancestor: Decl) -> bool:

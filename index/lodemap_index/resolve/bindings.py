@@ -73,6 +73,13 @@ def _of_hit(r: Context, hit: Hit) -> Types:
     match binding.kind:
         case "function" | "method":
             return (Function((decl,), hit.env, hit.bound),)
+        case "namespace" | "macro" if binding.value != NONE:
+            return r.value(decl.unit, binding.value)
+        case "type" if decl.unit.language.static:
+            denoted = substitute(r, r.value(decl.unit, binding.denotes), hit.env)
+            return r.project(denoted, "class")
+        case "type parameter" if decl.unit.language.static:
+            return substitute(r, (Variable(decl),), hit.env)
         case "property" if binding.flags & Flag.SETTER:
             given = [Decl(decl.unit, number) for number in binding.params[-1:]]
             return substitute(r, union([stored(r, parameter) for parameter in given]), hit.env)
@@ -97,7 +104,7 @@ def stored(r: Context, decl: Decl) -> Types:
     if binding.type != NONE:
         return r.value(unit, binding.type)
     values = r.value(unit, binding.value)
-    if not values or UNKNOWN in values:
+    if (not values or UNKNOWN in values) and decl.scope.kind != "sequence":
         for number in decl.scope.names.get(binding.name, ())[:_MOST_ASSIGNMENTS]:
             other = unit.bindings[number]
             if other.type != NONE and other.kind in ("variable", "parameter"):

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lodemap_index.model.declarations import CONSTRUCT, Flag
-from lodemap_index.model.exprs import NONE, Call, Declared, Member, Name
+from lodemap_index.model.exprs import ANY_SPACE, CALLABLE, NONE, Call, Declared, Member, Name
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.bindings import result
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, default, parameters, substitute
 from lodemap_index.resolve.inference import Solver, may_accept
+from lodemap_index.resolve.overloads import UNFIT, closeness
 from lodemap_index.resolve.scopes import follow, whole_export
 from lodemap_index.resolve.values import (
     ANYTHING,
@@ -24,6 +25,7 @@ from lodemap_index.resolve.values import (
     Env,
     Function,
     Instance,
+    Library,
     Meaning,
     Meta,
     ModuleValue,
@@ -37,6 +39,7 @@ from lodemap_index.resolve.values import (
 )
 
 _NAMED_ONLY = Flag.KEYWORD_ONLY | Flag.KEYWORD_REST
+_MOST_TIED = 4
 _SPARE = Flag.OPTIONAL | Flag.REST | Flag.KEYWORD_REST
 
 
@@ -64,6 +67,8 @@ def callees(
                 yield from callees(r, inner or ANYTHING, False, depth + 1)
             case ModuleValue(unit):
                 yield from callees(r, r.values_of(whole_export(r, unit)), constructs, depth + 1)
+            case Library():
+                yield UNKNOWN if our_declarations([value]) else EXTERNAL
             case _:
                 yield EXTERNAL if value is EXTERNAL else UNKNOWN
 
@@ -134,6 +139,29 @@ class _Application:
             if parameter is not None and not self._needs_context(arg, of_functions=False)
         )
 
+    def rank(self) -> int:
+        """How well the arguments fit, as a compiler would weigh them."""
+        r, language = self.r, self.unit.language
+        total = -sum(parameter not in self.receivers for parameter in self.listed)
+        for parameter, arg in zip(self.receivers, self.call.args, strict=True):
+            if parameter is None or self._needs_context(arg, of_functions=False):
+                continue
+            given, declared = (
+                r.value(self.unit, arg),
+                r.value(parameter.unit, parameter.binding.type),
+            )
+            fit = closeness(r, language, substitute(r, declared, self.env), given)
+            if parameter.binding.flags & Flag.REST:
+                each = closeness(
+                    r, language, substitute(r, accepted(r, parameter), self.env), given
+                )
+                fit = max(fit if len(self.call.args) == len(self.listed) else UNFIT, each) - 2
+            total += fit
+        generic = len(self.signature.binding.type_params) if self.signature else 0
+        if self.call.type_args and self.makes is None and generic != len(self.call.type_args):
+            return total + UNFIT
+        return total - bool(generic)
+
     def result(self) -> Types:
         r, makes = self.r, self.makes
         if makes is None:
@@ -166,6 +194,7 @@ class _Application:
             given = [r.value(self.unit, arg) for arg in call.type_args]
             solver.solved.update(zip(own, given, strict=False))
         else:
+            self._match_receiver(solver)
             self._match_arguments(solver, asking)
             if call.expected != NONE and any(variable not in solver.solved for variable in own):
                 self._match_context(solver, own)
@@ -177,6 +206,13 @@ class _Application:
         if self.makes is not None:
             outer = [(v, substitute(r, held, solved)) for v, held in outer]
         return (*solved, *outer)
+
+    def _match_receiver(self, solver: Solver) -> None:
+        first = self.signature.binding.params[:1] if self.signature and self.env else ()
+        if self.signature and first and Decl(self.signature.unit, first[0]) not in self.listed:
+            declared = self.signature.unit.bindings[first[0]].type
+            if declared != NONE and self.env[-1][0].binding.kind != "type parameter":
+                solver.match(self.r.value(self.signature.unit, declared), self.env[-1][1])
 
     def _match_arguments(self, solver: Solver, asking: int | None) -> None:
         r = self.r
@@ -213,7 +249,58 @@ class _Application:
         return isinstance(expr, Call) and expr.expected != NONE and bool(expr.args)
 
 
+def _best(r: Context, unit: Unit, call: Call) -> list[_Application]:
+    """The overloads that fit best; several where the arguments' types do not tell."""
+    options = [
+        _Application(r, unit, call, callee, signature)
+        for callee in callees(r, r.value(unit, call.callee), call.constructs)
+        if isinstance(callee, Callee)
+        for signature in (callee.function.signatures if callee.function else (None,))
+    ]
+    if len(options) > 1:
+        options = [option for option in options if option.has_room()] or options
+    if len(options) > 1:
+        ranks = [option.rank() for option in options]
+        options = [
+            option for option, rank in zip(options, ranks, strict=True) if rank == max(ranks)
+        ]
+    return options
+
+
+def call_of(unit: Unit, expr: int) -> Call | None:
+    """The call whose arguments choose among the overloads that a name stands for."""
+    head = unit.exprs[expr] if unit.language.overloads and expr != NONE else None
+    call = (
+        unit.exprs[head.applied]
+        if isinstance(head, Name | Member) and head.applied != NONE
+        else None
+    )
+    return call if isinstance(call, Call) else None
+
+
+def signatures_called(r: Context, unit: Unit, call: Call) -> list[Decl]:
+    """Different overloads that fit equally well. One that is declared twice counts once."""
+    found: list[Decl] = []
+    for option in _best(r, unit, call):
+        if option.signature and not any(
+            option.signature.binding.shape == other.binding.shape for other in found
+        ):
+            found.append(option.signature)
+    return found
+
+
+def chosen(r: Context, unit: Unit, call: Call, meaning: Meaning) -> Meaning:
+    best = signatures_called(r, unit, call)
+    hits = tuple([hit for hit in meaning.hits if hit.decl in best])
+    if len(best) > 1 and hits:
+        return Meaning(suspects=tuple([hit.decl for hit in hits]))
+    return meaning._replace(hits=hits) if hits else meaning
+
+
 def _applications(r: Context, unit: Unit, call: Call) -> Iterator[_Application | Opaque]:
+    if unit.language.overloads and (best := _best(r, unit, call)):
+        yield from best[:1] if len({option.signature for option in best}) > _MOST_TIED else best
+        return
     for callee in callees(r, r.value(unit, call.callee), call.constructs):
         if isinstance(callee, Opaque):
             yield callee
@@ -228,6 +315,14 @@ def _applications(r: Context, unit: Unit, call: Call) -> Iterator[_Application |
 
 
 def returned(r: Context, unit: Unit, call: Call) -> Types:
+    if call.callee != NONE and getattr(unit.exprs[call.callee], "space", ANY_SPACE) == CALLABLE:
+        hits = r.meaning(unit, call.callee).hits
+        if hits and hits[0].decl.binding.kind == "field":  # A field that is its own accessor.
+            return r.value(unit, call.callee)
+    if call.constructs and unit.language.static:
+        made = r.value(unit, call.callee)
+        if len(made) == 1 and isinstance(made[0], Library):
+            return made
     parts = []
     for applied in _applications(r, unit, call):
         if isinstance(applied, _Application):
@@ -267,6 +362,8 @@ def keyword(r: Context, unit: Unit, call: Call, name: str) -> Meaning:
             meanings.append(OUTSIDE if callee is EXTERNAL else UNRESOLVED)
             continue
         signatures = callee.function.signatures if callee.function else ()
+        if unit.language.overloads:
+            signatures = tuple([s for s in signatures if s in signatures_called(r, unit, call)])
         listed = [p for signature in signatures for p in visible_parameters(signature, False)]
         named = [
             p for p in listed if p.binding.name == name and not p.binding.flags & Flag.KEYWORD_REST
@@ -275,6 +372,6 @@ def keyword(r: Context, unit: Unit, call: Call, name: str) -> Meaning:
             meanings += [follow(r, parameter.unit, [parameter.number]) for parameter in named]
         elif any(p.binding.flags & Flag.KEYWORD_REST and p.is_ours for p in listed):
             meanings.append(UNRESOLVED)
-        elif callee.makes is not None:
+        elif callee.makes is not None and (signatures or not callee.function):
             meanings.append(r.member((callee.makes,), name))
     return combine(meanings) if meanings else OUTSIDE

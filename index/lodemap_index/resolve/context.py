@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from typing import Any, Final, Protocol, TypeVar
 
 from lodemap_index.languages.spec import PRELUDE, Language, Modules
-from lodemap_index.model.declarations import MODULE_SCOPE
-from lodemap_index.model.exprs import Projection
+from lodemap_index.model.declarations import MODULE_SCOPE, Scope
+from lodemap_index.model.exprs import ANY_SPACE, Projection
 from lodemap_index.model.facts import Facts
 from lodemap_index.resolve.values import Decl, Meaning, Types, Unit
 
@@ -33,8 +33,19 @@ class Program(Protocol):
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
         """Every file that may mention a name, in order."""
 
+    def declaring(self, name: str, among: Collection[str]) -> Sequence[str]:
+        """Those of some files that have a symbol of a name."""
+
+    def extending(self, name: str, among: Sequence[str]) -> Sequence[str]:
+        """Those of some files that extend a type of a name."""
+
     def each(self, paths: Sequence[str]) -> Iterator[str]:
         """The paths, as their facts become ready; fewer if the query runs out of time."""
+
+
+def prelude_scope(prelude: Unit) -> Scope:
+    """A prelude declares into its file's scope or, as its language's files do, into a package."""
+    return prelude.scopes[next(iter(prelude.facts.shared.values()), MODULE_SCOPE)]
 
 
 class Memo:
@@ -71,7 +82,7 @@ class Context(ABC):
     def meaning(self, unit: Unit, expr: int) -> Meaning: ...
 
     @abstractmethod
-    def member(self, receivers: Types, name: str) -> Meaning: ...
+    def member(self, receivers: Types, name: str, space: int = ANY_SPACE) -> Meaning: ...
 
     @abstractmethod
     def values_of(self, meaning: Meaning) -> Types: ...
@@ -93,7 +104,7 @@ class Context(ABC):
 
     def builtin(self, language: Language, name: str) -> Decl:
         prelude = self.unit(PRELUDE, language)
-        return Decl(prelude, prelude.scopes[MODULE_SCOPE].names[name][0])
+        return Decl(prelude, prelude_scope(prelude).names[name][0])
 
     def once(self, compute: Callable[[Any, Any], T], key: Hashable, on_cycle: T, on_limit: T) -> T:
         """`compute(self, key)`, remembered for the snapshot."""

@@ -1,19 +1,21 @@
-"""Which declarations are one thing: namesakes in a scope, overrides, and implementations."""
+"""Which declarations are one thing: namesakes in a scope, twins, overrides, and implementations."""
 
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, Flag
 from lodemap_index.model.exprs import NONE
-from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.members import own_members
-from lodemap_index.resolve.values import Decl
+from lodemap_index.resolve.overloads import same_signature
+from lodemap_index.resolve.structure import satisfied_methods
+from lodemap_index.resolve.values import Decl, Hit
 
 _VARIABLES = DATA_KINDS | {"parameter"}
 
 
 def namesakes(decl: Decl) -> list[Decl]:
-    """The bindings that declare the same thing: overloads, accessors, repeated assignments."""
+    """The bindings that declare the same thing: signatures, accessors, repeated assignments."""
     unit, binding = decl.unit, decl.binding
-    if binding.scope == NONE:
+    if binding.scope == NONE or decl.scope.kind == "sequence":
         return [decl]
     statics = Flag.STATIC if unit.language.separate_statics else 0
     found = [
@@ -23,23 +25,55 @@ def namesakes(decl: Decl) -> list[Decl]:
         and other.space & binding.space
         and not (other.flags ^ binding.flags) & statics
     ]
+    if unit.language.overloads and len(found) > 1:
+        found = [other for other in found if _is_same_overload(decl, other)]
     return found if decl in found else [decl]
 
 
+def _is_same_overload(one: Decl, other: Decl) -> bool:
+    first, second = one.binding, other.binding
+    if (first.flags | second.flags) & Flag.FORWARD and first.kind in CLASS_KINDS:
+        return True
+    return first.shape == second.shape and len(first.type_params) == len(second.type_params)
+
+
 def principal(decl: Decl) -> Decl:
-    """The binding that stands for its namesakes: the first that does more than assign."""
+    """The binding that stands for its namesakes: the first to do more than assign or announce."""
 
     def rank(other: Decl) -> tuple[bool, bool]:
         binding = other.binding
-        return bool(binding.flags & Flag.ATTACHED), binding.kind in DATA_KINDS
+        return bool(binding.flags & (Flag.ATTACHED | Flag.FORWARD)), binding.kind in DATA_KINDS
 
     found = namesakes(decl)
     return found[0] if len(found) == 1 else min(found, key=rank)
 
 
+def twins(r: Context, decl: Decl) -> list[Decl]:
+    """A declaration with those of the same thing elsewhere: definitions first, then prototypes."""
+    binding, owner, found = decl.binding, decl.owner, [decl]
+    if binding.twins != NONE:
+        found += [d for d in r.meaning(decl.unit, binding.twins).decls if d.binding.twins != NONE]
+    elif owner is not None and decl.is_member and decl.unit.language.extends_types:
+        for whole in extended_by(r, owner) if _is_part(owner) else ():
+            above = ancestry(r, whole)
+            for part in filter(_is_part, list(above.classes)[: above.own]):
+                numbers = own_members(part, binding.name, bool(binding.flags & Flag.STATIC))
+                others = [Decl(part.unit, number) for number in numbers]
+                found += [o for o in others if (o.binding.flags ^ binding.flags) & Flag.FORWARD]
+    alike = [d for d in dict.fromkeys(found) if d.binding.space & binding.space]
+    if decl.unit.language.overloads:
+        alike = [other for other in alike if _is_same_overload(decl, other)]
+    return sorted(alike, key=lambda d: (d.binding.flags & Flag.FORWARD, d.unit.path, d.binding.at))
+
+
+def _is_part(owner: Decl) -> bool:
+    return owner.binding.kind != "extension" or bool(owner.binding.flags & Flag.PART)
+
+
 def is_assignment(decl: Decl) -> bool:
     """Whether a binding only gives a new value to what another declares."""
-    return decl.binding.kind in _VARIABLES and principal(decl) != decl
+    is_variable = decl.binding.kind in _VARIABLES and not decl.unit.language.static
+    return is_variable and principal(decl) != decl
 
 
 def is_constructor(decl: Decl) -> bool:
@@ -47,18 +81,26 @@ def is_constructor(decl: Decl) -> bool:
 
 
 def lineage(r: Context, decl: Decl) -> frozenset[Decl]:
-    """A declaration and all that it overrides or implements. Two that share one are a family."""
+    """A declaration, its twins, and all that it overrides or implements."""
     alone = frozenset([decl])
     return r.once(_lineage, decl, alone, alone)
 
 
+def are_related(r: Context, one: Decl, other: Decl) -> bool:
+    """Whether a use of one counts as a use of the other."""
+    first, second = lineage(r, one), lineage(r, other)
+    if one.unit.language.siblings:
+        return not first.isdisjoint(second)
+    return principal(one) in second or principal(other) in first
+
+
 def _lineage(r: Context, decl: Decl) -> frozenset[Decl]:
-    binding, owner = decl.binding, decl.owner
-    found = {principal(decl)}
+    binding, owner, language = decl.binding, decl.owner, decl.unit.language
+    found = {principal(twin) for twin in twins(r, decl)}
     if owner is None:
         return frozenset(found)
-    if binding.kind == "parameter":
-        # The overloads of a function share their parameters.
+    if binding.kind == "parameter" and not language.static:
+        # The signatures of a function share their parameters.
         for overload in namesakes(owner) if owner.binding.name else ():
             others = [Decl(decl.unit, number) for number in overload.binding.params]
             found.update(other for other in others if other.binding.name == binding.name)
@@ -66,9 +108,31 @@ def _lineage(r: Context, decl: Decl) -> frozenset[Decl]:
         if binding.implements != NONE:
             for expected in r.meaning(decl.unit, binding.implements).decls:
                 found |= lineage(r, expected)
-        if binding.kind not in CLASS_KINDS:
-            for ancestor in ancestry(r, owner).classes:
-                numbers = own_members(ancestor, binding.name, bool(binding.flags & Flag.STATIC))
-                if numbers and ancestor.is_ours:
-                    found.add(principal(Decl(ancestor.unit, numbers[0])))
+        if language.structural:
+            found.update(satisfied_methods(r, decl))
+        elif binding.kind not in CLASS_KINDS:
+            for overridden in _overridden(r, decl, owner):
+                found.update(map(principal, twins(r, overridden)))
     return frozenset(found)
+
+
+def _overridden(r: Context, decl: Decl, owner: Decl) -> list[Decl]:
+    binding, language = decl.binding, decl.unit.language
+    found = []
+    for whole in extended_by(r, owner) if _is_part(owner) else [owner]:
+        above = ancestry(r, whole)
+        for position, (ancestor, env) in enumerate(above.classes.items()):
+            if not ancestor.is_ours or (language.static and position < above.own):
+                continue
+            numbers = own_members(
+                ancestor, binding.name, bool(binding.flags & Flag.STATIC), binding.space
+            )
+            others = [Decl(ancestor.unit, number) for number in numbers]
+            if language.static:
+                others = [other for other in others if not other.binding.flags & Flag.PRIVATE]
+            found += [
+                o
+                for o in others
+                if not language.overloads or same_signature(r, Hit(decl), Hit(o, env))
+            ][:1]
+    return found

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from lodemap_index.model.declarations import CLASS_KINDS, CONSTRUCT
+from lodemap_index.model.declarations import CLASS_KINDS, CONSTRUCT, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.values import (
@@ -14,7 +14,9 @@ from lodemap_index.resolve.values import (
     Decl,
     Env,
     Function,
+    Hit,
     Instance,
+    Library,
     Meaning,
     Meta,
     ModuleValue,
@@ -62,41 +64,58 @@ def _variables(r: Context, types: Types, depth: int = 0) -> Iterator[Decl]:
                 yield from _variables(r, r.value(signature.unit, signature.binding.type), depth + 1)
 
 
-def applied(r: Context, decl: Decl, args: Sequence[Types]) -> Env:
+def applied(r: Context, decl: Decl, args: Sequence[Types], keywords: Sequence[str] = ()) -> Env:
     """Type parameters paired with arguments; one left out takes its default."""
     env: Env = ()
+    positional = len(args) - len(keywords)
+    named = dict(zip(keywords, args[positional:], strict=True))
     for position, parameter in enumerate(parameters(r, decl)):
-        env += (
-            (parameter, args[position] if position < len(args) else default(r, parameter, env)),
-        )
+        given = args[position] if position < positional else named.get(parameter.binding.name)
+        env += ((parameter, default(r, parameter, env) if given is None else given),)
     return env
 
 
 def default(r: Context, parameter: Decl, env: Env) -> Types:
     binding = parameter.binding
+    if parameter.unit.language.static and binding.value == NONE:
+        return r.once(_bound, parameter, ANYTHING, ANYTHING)  # It may name its own type.
     declared = binding.value if parameter.scope.kind != "module" else NONE
     return substitute(
         r, r.value(parameter.unit, binding.type if declared == NONE else declared), env
     )
 
 
-def described(r: Context, meaning: Meaning, args: Sequence[Types]) -> Types:
+def _bound(r: Context, parameter: Decl) -> Types:
+    return r.value(parameter.unit, parameter.binding.type) or ANYTHING
+
+
+def described(
+    r: Context, meaning: Meaning, args: Sequence[Types], keywords: Sequence[str] = ()
+) -> Types:
     """The values of the type that a name denotes."""
     parts = [instances(r, meaning.rest, args)]
-    for hit in meaning.hits:
+    for hit in _whole(meaning.hits):
         decl, binding = hit.decl, hit.decl.binding
         if binding.kind in CLASS_KINDS:
-            parts.append((Instance(decl, applied(r, decl, args)),))
+            parts.append((Instance(decl, applied(r, decl, args, keywords)),))
         elif binding.kind == "type parameter":
-            parts.append((Variable(decl),))
+            parts.append(substitute(r, (Variable(decl),), hit.env))
         elif binding.kind == "type" or (binding.denotes != NONE and not binding.params):
             denoted = r.value(decl.unit, binding.denotes)
             implicit = tuple(zip(dict.fromkeys(_variables(r, denoted)), args, strict=False))
             env = applied(r, decl, args) if binding.kind == "type" else implicit
-            parts.append(substitute(r, denoted, env))
+            parts.append(substitute(r, denoted, env + hit.env))
         elif binding.kind != "namespace":
             parts.append(instances(r, r.values_of(Meaning((hit,))), args))
     return union(parts)
+
+
+def _whole(hits: Sequence[Hit]) -> Sequence[Hit]:
+    """One part of a type stands for all, and a definition for its prototypes."""
+    if len(hits) < 2:
+        return hits
+    defined = [hit for hit in hits if not hit.decl.binding.flags & Flag.FORWARD] or hits
+    return defined[:1] if all(hit.decl.binding.flags & Flag.PART for hit in defined) else defined
 
 
 def instances(r: Context, classes: Types, args: Sequence[Types] = ()) -> Types:
@@ -114,7 +133,7 @@ def instances(r: Context, classes: Types, args: Sequence[Types] = ()) -> Types:
                 parts.append(r.project(r.values_of(r.member((value,), CONSTRUCT)), "result"))
             case Variable() | Pending():
                 parts.append((Pending(value, "instance", ()),))
-            case Const():
+            case Const() | Library():
                 parts.append((value,))
             case _ if value is EXTERNAL:
                 held = our_declarations(union(args))
@@ -152,6 +171,8 @@ def _substitute(r: Context, value: Value, env: Env, depth: int) -> Types:
             return (Instance(decl, substitute_env(r, inner, env, depth), items),)
         case Function(signatures, inner, bound):
             return (Function(signatures, _enclosed(r, signatures[0], inner, env, depth), bound),)
+        case Library(name, args) if args:
+            return (Library(name, tuple([substitute(r, arg, env, depth + 1) for arg in args])),)
         case Meta(instance):
             return r.project(_substitute(r, instance, env, depth), "class")
         case Pending(base, how, operand):

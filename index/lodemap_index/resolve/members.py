@@ -1,10 +1,13 @@
 """Look a member up on the values that a receiver may have."""
 
+from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, INDEX, Flag
-from lodemap_index.model.exprs import NONE
+from lodemap_index.model.exprs import ANY_SPACE, NONE
+from lodemap_index.resolve import extensions
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, substitute_env
+from lodemap_index.resolve.overloads import same_signature
 from lodemap_index.resolve.scopes import follow, module_member
 from lodemap_index.resolve.values import (
     ANYTHING,
@@ -17,62 +20,98 @@ from lodemap_index.resolve.values import (
     Function,
     Hit,
     Instance,
+    Library,
     Meaning,
     Meta,
     ModuleValue,
     Types,
     Value,
     combine,
+    our_declarations,
 )
 
+_EXTERNAL_GIVING_ANYTHING = Meaning((), ANYTHING)
 
-def member(r: Context, receivers: Types, name: str) -> Meaning:
+
+def member(r: Context, receivers: Types, name: str, space: int = ANY_SPACE) -> Meaning:
     found, lacking = [], []
     for receiver in receivers:
         for value in concrete(r, (receiver,)):
-            meaning = _declared(r, value, name, receiver)
+            meaning = _declared(r, value, name, receiver, space)
             if meaning != NOTHING:
                 found.append(meaning)
             else:
                 lacking.append(value)
     # A part of a union or an intersection that lacks the member is not the one meant.
     if not any(meaning.hits for meaning in found):
-        found += [_undeclared(r, value, name) for value in lacking]
+        found += [_undeclared(r, value, name, space) for value in lacking]
     return combine(found) if found else UNRESOLVED
 
 
-def inherited(r: Context, owner: Decl, name: str, receiver: Value) -> Meaning:
+def with_extensions(
+    r: Context, language: Language, receivers: Types, name: str, found: Meaning
+) -> Meaning:
+    """A member that code spells out may also come from an extension."""
+    if found.hits and not (language.overloads and found.hits[0].decl.binding.kind == "method"):
+        return found
+    values = [v for v in concrete(r, receivers) if not isinstance(v, ModuleValue | Function)]
+    added = combine(
+        [
+            extensions.added(
+                r, language, v.instance if isinstance(v, Meta) else v, name, not isinstance(v, Meta)
+            )
+            for v in values
+        ]
+    )
+    if found.hits:
+        known = {hit.decl for hit in found.hits}
+        return found._replace(
+            hits=found.hits + tuple([h for h in added.hits if h.decl not in known])
+        )
+    if added.hits:
+        return Meaning(added.hits)
+    return (
+        Meaning((), ANYTHING, found.open, found.suspects + added.suspects)
+        if added.suspects
+        else found
+    )
+
+
+def inherited(r: Context, owner: Decl, name: str, receiver: Value, space: int) -> Meaning:
     """A member as `super` finds it."""
+    above = ancestry(r, owner)
     for static in False, True:
-        found = _in_classes(r, Instance(owner), name, receiver, static, skip=1)
+        found = _in_classes(r, Instance(owner), name, receiver, static, space, skip=above.own)
         if found != NOTHING:
             return found
     # In a mixin, the next class is chosen by whoever inherits from it.
-    return OUTSIDE if ancestry(r, owner).external else UNRESOLVED
+    return OUTSIDE if above.external or owner.unit.language.static else UNRESOLVED
 
 
-def _declared(r: Context, value: Value, name: str, receiver: Value) -> Meaning:
+def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) -> Meaning:
     match value:
         case Instance():
-            found = _in_classes(r, value, name, receiver, static=False)
+            found = _in_classes(r, value, name, receiver, False, space)
             if found == NOTHING and (others := ancestry(r, value.decl).others):
                 spread = member(r, others, name)
                 return spread if spread.hits else NOTHING
             return found
         case Meta(instance):
             options = [v for v in concrete(r, (instance,)) if isinstance(v, Instance)]
-            return combine([_in_classes(r, v, name, instance, static=True) for v in options])
+            return combine([_in_classes(r, v, name, instance, True, space) for v in options])
         case Function((decl, *_)):
-            return _in_classes(r, Instance(decl), name, Instance(decl), static=True)
+            return _in_classes(r, Instance(decl), name, Instance(decl), True, space)
         case ModuleValue(unit):
             found = module_member(r, unit, name)
             return NOTHING if found == UNRESOLVED else found
         case Carrier(held):
             return Meaning((), ANYTHING, suspects=held)
+        case Library():
+            return _EXTERNAL_GIVING_ANYTHING if our_declarations([value]) else OUTSIDE
     return OUTSIDE if value is EXTERNAL else UNRESOLVED
 
 
-def _undeclared(r: Context, value: Value, name: str) -> Meaning:
+def _undeclared(r: Context, value: Value, name: str, space: int) -> Meaning:
     """A member that no known class declares is a library's only if one is among the bases."""
     instance = value.instance if isinstance(value, Meta) else value
     if isinstance(value, Function):
@@ -82,13 +121,14 @@ def _undeclared(r: Context, value: Value, name: str) -> Meaning:
     meanings = []
     for option in concrete(r, (instance,)):
         if not isinstance(option, Instance):
-            meanings.append(OUTSIDE if option is EXTERNAL else UNRESOLVED)
-        elif (table := _in_classes(r, option, INDEX, option, static=False)).hits and _is_table(
-            table
-        ):
-            meanings.append(Meaning((), r.project(r.values_of(table), "result")))
+            meanings.append(
+                OUTSIDE if option is EXTERNAL or isinstance(option, Library) else UNRESOLVED
+            )
+        elif (indirect := _indirect(r, option, name, space, isinstance(value, Meta))) != NOTHING:
+            meanings.append(indirect)
         elif not option.decl.is_ours:
-            meanings.append(OUTSIDE)
+            may_hold = option.decl.unit.language.static and our_declarations([option])
+            meanings.append(_EXTERNAL_GIVING_ANYTHING if may_hold else OUTSIDE)
         elif (above := ancestry(r, option.decl)).external and not above.unknown:
             meanings.append(Meaning((), ANYTHING, suspects=(option.decl,)))
         else:
@@ -96,44 +136,80 @@ def _undeclared(r: Context, value: Value, name: str) -> Meaning:
     return combine(meanings) if meanings else UNRESOLVED
 
 
-def _is_table(indexer: Meaning) -> bool:
-    """Whether any name is a key, unlike in a sequence, whose other members are the library's."""
-    owner = indexer.hits[0].decl.owner
-    return owner is not None and owner.binding.kind != "class"
+def _indirect(r: Context, instance: Instance, name: str, space: int, static: bool) -> Meaning:
+    """A member that every value has, that a wrapper forwards, or that is a table's key."""
+    language = instance.decl.unit.language
+    if language.root:
+        root = Instance(r.builtin(language, language.root))
+        if (found := _in_classes(r, root, name, instance, static, space)).hits:
+            return found
+    if language.forwarding_member and not static:
+        getter = _in_classes(r, instance, language.forwarding_member, instance, False)
+        if getter.hits:
+            return r.member(r.project(r.values_of(getter), "result"), name, space)
+    if (
+        language.subscripts_members
+        and (table := _in_classes(r, instance, INDEX, instance, False)).hits
+    ):
+        # In a sequence, unlike in a table, the other names are the library's.
+        owner = table.hits[0].decl.owner
+        if owner is not None and owner.binding.kind != "class":
+            return Meaning((), r.project(r.values_of(table), "result"))
+    return NOTHING
 
 
 def _in_classes(
-    r: Context, instance: Instance, name: str, receiver: Value, static: bool, skip: int = 0
+    r: Context,
+    instance: Instance,
+    name: str,
+    receiver: Value,
+    static: bool,
+    space: int = ANY_SPACE,
+    skip: int = 0,
 ) -> Meaning:
-    first = NOTHING
-    for position, (owner, env) in enumerate(ancestry(r, instance.decl).classes.items()):
-        if position < skip or not (numbers := own_members(owner, name, static)):
+    first, language = NOTHING, instance.decl.unit.language
+    overloads: list[Hit] = []
+    above = ancestry(r, instance.decl)
+    for position, (owner, env) in enumerate(above.classes.items()):
+        if position < skip or not (numbers := own_members(owner, name, static, space)):
             continue
+        if overloads and name in language.constructors and position >= above.own:
+            break
         unit = owner.unit
         bindings = [unit.bindings[number] for number in numbers]
         if bindings[0].kind == "alias":
             return follow(r, unit, numbers)
         env = substitute_env(r, env, instance.env) if env else instance.env if not position else ()
-        if owner.binding.kind in CLASS_KINDS:
+        if owner.binding.kind in CLASS_KINDS or owner.binding.kind == "extension":
             env = (*env, (owner, (receiver,)))
         hits = [
             Hit(Decl(unit, number), env, not static or bool(binding.flags & Flag.CLASS_BOUND))
             for number, binding in zip(numbers, bindings, strict=True)
         ]
-        if any(b.kind not in DATA_KINDS or b.type != NONE for b in bindings):
+        if language.overloads and (overloads or bindings[0].kind == "method"):
+            # A base's overloads are visible too, but for those that are overridden.
+            overloads += [
+                hit
+                for hit in hits
+                if hit.decl.binding.kind == "method"
+                and not any(same_signature(r, hit, nearer) for nearer in overloads)
+            ]
+        elif language.static or any(b.kind not in DATA_KINDS or b.type != NONE for b in bindings):
             return Meaning(tuple(hits)) if first == NOTHING or owner.is_ours else first
         # An assignment through the receiver declares a member only where no ancestor does.
-        if first == NOTHING:
+        elif first == NOTHING:
             first = Meaning(tuple(hits))
             if not all(binding.flags & Flag.ATTACHED for binding in bindings):
                 break
-    return first
+    return Meaning(tuple(overloads)) if overloads else first
 
 
-def own_members(owner: Decl, name: str, static: bool) -> list[int]:
+def own_members(owner: Decl, name: str, static: bool, space: int = ANY_SPACE) -> list[int]:
     """The bindings of a name among the members that a declaration itself has."""
     unit, binding = owner.unit, owner.binding
     numbers = unit.scopes[binding.members].names.get(name) if binding.members != NONE else None
+    if numbers and space != ANY_SPACE and unit.language.static:
+        numbers = [number for number in numbers if unit.bindings[number].space & space]
     if not numbers or not unit.language.separate_statics or binding.kind == "namespace":
         return numbers or []
     return [n for n in numbers if bool(unit.bindings[n].flags & Flag.STATIC) == static]

@@ -15,6 +15,7 @@ from lodemap_index.resolve.values import (
     Const,
     Decl,
     Instance,
+    Library,
     Meta,
     Opaque,
     Pending,
@@ -25,6 +26,8 @@ from lodemap_index.resolve.values import (
 )
 
 _MOST_ENTRIES = 12
+_TRANSPARENT = ("awaited", "pointee")
+"""What gives the value itself where it wraps nothing."""
 
 
 def project(r: Context, values: Types, how: Projection, operand: Types | int) -> Types:
@@ -37,7 +40,13 @@ def project(r: Context, values: Types, how: Projection, operand: Types | int) ->
         if isinstance(value, Opaque):
             parts.append((value,))
         elif how == "class":
-            parts.append((Meta(value),) if isinstance(value, Instance | Variable) else ANYTHING)
+            parts.append(
+                (Meta(value),)
+                if isinstance(value, Instance | Variable)
+                else (value,)
+                if isinstance(value, Library)
+                else ANYTHING
+            )
         elif _is_open(value):
             assert isinstance(value, Variable | Pending)
             parts.append((Pending(value, how, operand),))
@@ -108,20 +117,24 @@ def _contained(r: Context, value: Value, how: Projection, operand: Types | int) 
     (instance, *_) = concrete(r, (value,))
     if isinstance(instance, Carrier):
         return (instance,) if how == "entered" else ANYTHING
+    if isinstance(instance, Library):
+        # A container or a wrapper of one type holds that type.
+        held = instance.args[0] if len(instance.args) == 1 else ANYTHING
+        return held if instance.args else (value,) if how in _TRANSPARENT else FOREIGN
     if not isinstance(instance, Instance):
         named = _by_name(r, value, operand) if how == "item" else None
-        return named or ((value,) if how == "awaited" else ANYTHING)
+        return named or ((value,) if how in _TRANSPARENT else ANYTHING)
     if instance.items is not None and (item := _at(instance.items, how, operand)) is not None:
         return item
     language = instance.decl.unit.language
     if (fields := _fields(r, instance)) and (item := _at(fields, how, operand)) is not None:
         return item
-    if how == "item" and not language.descriptor_member and (named := _by_name(r, value, operand)):
+    if how == "item" and language.subscripts_members and (named := _by_name(r, value, operand)):
         return named
     for chain in language.protocols.get("element" if how == "position" else how, ()):
         if (found := _along(r, value, chain)) is not None:
             return found
-    if how == "awaited":
+    if how in _TRANSPARENT:
         return (value,)
     if how == "item" and instance.decl.binding.kind == "object":
         return _any_entry(r, instance)

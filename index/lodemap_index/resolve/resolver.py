@@ -1,18 +1,21 @@
 """Evaluate expressions and resolve names, on demand and once."""
 
+from lodemap_index.languages.spec import PRELUDE
 from lodemap_index.model import exprs
 from lodemap_index.model.declarations import CLASS_KINDS
-from lodemap_index.model.exprs import NONE, Projection
+from lodemap_index.model.exprs import ANY_SPACE, NONE, Projection
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve import bindings, calls, generics, members, narrowing, projections, scopes
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.values import (
     ANYTHING,
+    FOREIGN,
     NOTHING,
     UNRESOLVED,
     Const,
     Decl,
     Instance,
+    Library,
     Meaning,
     Types,
     Unit,
@@ -28,7 +31,10 @@ class Resolver(Context):
     def site(self, unit: Unit, site: Site) -> Meaning:
         if site.role == Role.DECLARE:
             return scopes.follow(self, unit, [site.node])
-        return self.meaning(unit, site.node)
+        meaning = self.meaning(unit, site.node)
+        if len(meaning.hits) > 1 and (call := calls.call_of(unit, site.node)) is not None:
+            return calls.chosen(self, unit, call, meaning)
+        return meaning
 
     def meaning(self, unit: Unit, expr: int) -> Meaning:
         known = unit.meanings.get(expr)
@@ -48,8 +54,8 @@ class Resolver(Context):
             return ANYTHING
         return self.guarded(unit.values, expr, (), ANYTHING, lambda: self._evaluate(unit, expr))
 
-    def member(self, receivers: Types, name: str) -> Meaning:
-        return self.once(_member, (receivers, name), NOTHING, UNRESOLVED)
+    def member(self, receivers: Types, name: str, space: int = ANY_SPACE) -> Meaning:
+        return self.once(_member, (receivers, name, space), NOTHING, UNRESOLVED)
 
     def values_of(self, meaning: Meaning) -> Types:
         if not meaning.hits:
@@ -62,12 +68,15 @@ class Resolver(Context):
     def _resolve(self, unit: Unit, number: int) -> Meaning:
         match expr := unit.exprs[number]:
             case exprs.Name():
-                return scopes.lookup(self, unit, expr)
+                return _meant(unit, expr, scopes.lookup(self, unit, expr))
             case exprs.Member(base, name, space):
                 if base != NONE and isinstance(above := unit.exprs[base], exprs.Super):
                     owner = Decl(unit, above.owner)
-                    return members.inherited(self, owner, name, _receiver(owner))
-                return scopes.in_space(self.member(self.value(unit, base), name), space)
+                    return members.inherited(self, owner, name, _receiver(owner), space)
+                found = self.member(receivers := self.value(unit, base), name, space)
+                if unit.language.extension_hint and unit.path != PRELUDE:
+                    found = members.with_extensions(self, unit.language, receivers, name, found)
+                return _meant(unit, expr, scopes.in_space(found, space))
             case exprs.Module():
                 return scopes.imported(self, unit, expr)
             case exprs.Keyword(call, name):
@@ -80,8 +89,11 @@ class Resolver(Context):
                 return self.values_of(self.meaning(unit, number))
             case exprs.Call():
                 return calls.returned(self, unit, expr)
-            case exprs.Typed(name, args):
-                return generics.described(self, self.meaning(unit, name), self._each(unit, args))
+            case exprs.Typed(name, args, keywords):
+                meaning, given = self.meaning(unit, name), self._each(unit, args)
+                if unit.language.static and not meaning.hits and meaning.rest == FOREIGN:
+                    return (Library(getattr(unit.exprs[name], "name", ""), tuple(given)),)
+                return generics.described(self, meaning, given, keywords)
             case exprs.Builtin(name, args):
                 decl = self.builtin(unit.language, name)
                 return (Instance(decl, generics.applied(self, decl, self._each(unit, args))),)
@@ -111,7 +123,26 @@ class Resolver(Context):
         return [self.value(unit, number) for number in numbers]
 
 
-def _member(r: Context, key: tuple[Types, str]) -> Meaning:
+def _meant(unit: Unit, head: exprs.Name | exprs.Member, meaning: Meaning) -> Meaning:
+    return scopes.nearest(unit, _by_arity(unit, head, meaning)) if meaning.hits[1:] else meaning
+
+
+def _by_arity(unit: Unit, head: exprs.Name | exprs.Member, meaning: Meaning) -> Meaning:
+    """`Box` and `Box<T>` may be two types."""
+    if not unit.language.overloads:
+        return meaning
+    match unit.exprs[head.applied] if head.applied != NONE else None:
+        case exprs.Typed(args=args) | exprs.Call(type_args=args):
+            count = len(args)
+        case _:
+            count = 0
+    types = [hit for hit in meaning.hits if hit.decl.binding.kind in CLASS_KINDS]
+    others = [hit for hit in types if len(hit.decl.binding.type_params) != count]
+    kept = tuple([hit for hit in meaning.hits if hit not in others])
+    return meaning if len(others) == len(types) else meaning._replace(hits=kept)
+
+
+def _member(r: Context, key: tuple[Types, str, int]) -> Meaning:
     return members.member(r, *key)
 
 

@@ -1,12 +1,21 @@
 """Look names up in scopes and modules, through aliases and star imports."""
 
 from collections.abc import Sequence
+from itertools import takewhile
+from operator import eq
 
-from lodemap_index.languages.spec import PRELUDE, Language, Missing
-from lodemap_index.model.declarations import END, MODULE_BINDING, MODULE_SCOPE, WHOLE, Flag, Scope
+from lodemap_index.languages.spec import PACKAGE, PRELUDE, Language, Missing
+from lodemap_index.model.declarations import (
+    CLASS_KINDS,
+    END,
+    MODULE_BINDING,
+    WHOLE,
+    Flag,
+    Scope,
+)
 from lodemap_index.model.exprs import ANY_SPACE, NONE, Module, Name
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.context import Context, prelude_scope
 from lodemap_index.resolve.values import (
     EXTERNAL,
     NOTHING,
@@ -14,9 +23,10 @@ from lodemap_index.resolve.values import (
     UNRESOLVED,
     Decl,
     Hit,
+    Instance,
     Meaning,
-    Meta,
     ModuleValue,
+    Opaque,
     Unit,
     combine,
 )
@@ -33,7 +43,11 @@ def lookup(r: Context, unit: Unit, name: Name) -> Meaning:
         scope = unit.scopes[number]
         if listed := scope.names.get(name.name):
             candidates = [i for i in listed if _is_lexical(unit, i, name.space)]
-            found = reaching(unit, candidates, name.at, deferred)
+            if scope.kind == "sequence":
+                visible = [i for i in candidates if unit.bindings[i].visible_from <= name.at]
+                found, candidates = visible[-1:], []
+            else:
+                found = reaching(unit, candidates, name.at, deferred)
             if not found and scope.kind in ("function", "block"):
                 found = candidates
             if found:
@@ -43,7 +57,7 @@ def lookup(r: Context, unit: Unit, name: Name) -> Meaning:
             # An annotation may name what is declared further down.
             ahead = ahead or [i for i in candidates if not _is_being_assigned(unit, i, name.at)]
         if scope.stars:
-            starred = in_space(_through_stars(r, unit, scope, name.name), name.space)
+            starred = _through_stars(r, unit, scope, name.name, name.space)
             if starred.hits:
                 return starred
             otherwise = starred if starred.open else otherwise
@@ -53,8 +67,9 @@ def lookup(r: Context, unit: Unit, name: Name) -> Meaning:
     if ahead:
         return in_space(follow(r, unit, ahead), name.space)
     prelude = r.unit(PRELUDE, unit.language)
-    if listed := prelude.scopes[MODULE_SCOPE].names.get(name.name):
-        return follow(r, prelude, listed)
+    listed = prelude_scope(prelude).names.get(name.name, [])
+    if listed and (standard := in_space(follow(r, prelude, listed), name.space)) != NOTHING:
+        return standard
     if merge_key and unit is not prelude:
         shared = in_space(_shared(r, unit, merge_key, name.name), name.space)
         if shared != NOTHING:
@@ -117,14 +132,16 @@ def follow(r: Context, unit: Unit, numbers: Sequence[int]) -> Meaning:
 
 
 def in_space(meaning: Meaning, space: int) -> Meaning:
-    if space == ANY_SPACE or len(meaning.hits) < 2:
+    if space == ANY_SPACE or not meaning.hits:
         return meaning
     hits = tuple([hit for hit in meaning.hits if hit.decl.binding.space & space])
-    return meaning._replace(hits=hits) if hits else meaning
+    lenient = not hits and not meaning.hits[0].decl.unit.language.static
+    return meaning if lenient or len(hits) == len(meaning.hits) else meaning._replace(hits=hits)
 
 
 def imported(r: Context, unit: Unit, module: Module) -> Meaning:
-    path = r.program.modules(unit.language).find(unit.path, module.specifier)
+    modules = r.program.modules(unit.language)
+    path = PRELUDE if unit.path == PRELUDE else modules.find(unit.path, module.specifier)
     if isinstance(path, Missing):
         return OUTSIDE if path is Missing.LIBRARY else UNRESOLVED
     found = r.unit(path, unit.language)
@@ -149,7 +166,8 @@ def module_member(r: Context, unit: Unit, name: str) -> Meaning:
     if (whole := whole_export(r, unit)) != NOTHING:
         inner = tuple([v for v in r.values_of(whole) if v != ModuleValue(unit)])
         return r.once(_member_of, (inner, name), NOTHING, UNRESOLVED)
-    return OUTSIDE if unit.path == PRELUDE else UNRESOLVED
+    # Libraries may add to the same package.
+    return OUTSIDE if unit.path == PRELUDE or unit.path.startswith(PACKAGE) else UNRESOLVED
 
 
 def _member_of(r: Context, key: tuple[tuple[ModuleValue, ...], str]) -> Meaning:
@@ -157,10 +175,41 @@ def _member_of(r: Context, key: tuple[tuple[ModuleValue, ...], str]) -> Meaning:
 
 
 def _exported(r: Context, unit: Unit, name: str) -> Meaning:
-    scope = unit.scopes[unit.facts.exports]
+    if unit.path.startswith(PACKAGE):
+        return r.once(_in_package, (unit, name), NOTHING, UNRESOLVED)
+    scope = prelude_scope(unit) if unit.path == PRELUDE else unit.scopes[unit.facts.exports]
     if listed := scope.names.get(name):
         return follow(r, unit, reaching(unit, listed, END - 1, True))
     return r.once(_starred, (unit, name), NOTHING, UNRESOLVED) if scope.stars else NOTHING
+
+
+def _in_package(r: Context, key: tuple[Unit, str]) -> Meaning:
+    package, name = key
+    language, modules = package.language, r.program.modules(package.language)
+    shared, files = modules.parts(package.path)
+    meanings = [
+        follow(r, unit, listed)
+        for path in r.program.declaring(name, files)
+        if shared in (unit := r.unit(path, language)).facts.shared
+        and (listed := unit.scopes[unit.facts.shared[shared]].names.get(name))
+    ]
+    if not meanings and (child := modules.child(package.path, name)) is not None:
+        return Meaning((Hit(Decl(r.unit(child, language), MODULE_BINDING)),))
+    return combine(meanings)
+
+
+def nearest(unit: Unit, meaning: Meaning) -> Meaning:
+    """Where separate programs in one repository declare the same type, the asker's own."""
+    types = [hit.decl for hit in meaning.hits if hit.decl.binding.kind in CLASS_KINDS]
+    rivals = {decl.unit.path for decl in types if decl.binding.twins == NONE}
+    if len(rivals) < 2:
+        return meaning
+    steps = unit.path.split("/")
+    shared = {path: len(list(takewhile(bool, map(eq, steps, path.split("/"))))) for path in rivals}
+    farther = {path for path in rivals if shared[path] < max(shared.values())}
+    return meaning._replace(
+        hits=tuple([h for h in meaning.hits if h.decl.unit.path not in farther])
+    )
 
 
 def _starred(r: Context, key: tuple[Unit, str]) -> Meaning:
@@ -168,7 +217,9 @@ def _starred(r: Context, key: tuple[Unit, str]) -> Meaning:
     return _through_stars(r, unit, unit.scopes[unit.facts.exports], name)
 
 
-def _through_stars(r: Context, unit: Unit, scope: Scope, name: str) -> Meaning:
+def _through_stars(
+    r: Context, unit: Unit, scope: Scope, name: str, space: int = ANY_SPACE
+) -> Meaning:
     otherwise = NOTHING
     for star in reversed(scope.stars):
         for source in r.value(unit, star):
@@ -180,9 +231,15 @@ def _through_stars(r: Context, unit: Unit, scope: Scope, name: str) -> Meaning:
                 look = _exported if public is None else module_member
                 found = NOTHING if hidden else look(r, source.unit, name)
             else:
-                found = OUTSIDE if source is EXTERNAL else r.member((source,), name)
-                found = NOTHING if isinstance(source, Meta) and not found.hits else found
-            if found.hits:
+                found = OUTSIDE if source is EXTERNAL else r.member((source,), name, space)
+                # A name that a type lacks is simply further out.
+                lacks = not found.hits and not isinstance(source, Opaque)
+                found = (
+                    NOTHING
+                    if lacks and (unit.language.static or not isinstance(source, Instance))
+                    else found
+                )
+            if (found := in_space(found, space)).hits:
                 return found
             otherwise = found if found.open or otherwise == NOTHING else otherwise
     return otherwise

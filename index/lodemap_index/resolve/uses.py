@@ -4,12 +4,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lodemap_index.model.declarations import DATA_KINDS, MODULE_SCOPE, WHOLE, Flag
-from lodemap_index.model.exprs import Keyword, Member
+from lodemap_index.model.declarations import (
+    CONSTRUCT,
+    DATA_KINDS,
+    FUNCTION_KINDS,
+    MODULE_SCOPE,
+    WHOLE,
+    Flag,
+)
+from lodemap_index.model.exprs import ANY_SPACE, Keyword, Member
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.resolve.ancestry import derives
-from lodemap_index.resolve.calls import constructor
-from lodemap_index.resolve.family import is_assignment, is_constructor, lineage, principal
+from lodemap_index.resolve.ancestry import derives, extended_by
+from lodemap_index.resolve.calls import call_of, constructor, signatures_called
+from lodemap_index.resolve.family import (
+    are_related,
+    is_assignment,
+    is_constructor,
+    principal,
+    twins,
+)
 from lodemap_index.resolve.implementations import heirs
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import follow, import_behind
@@ -40,7 +53,11 @@ def find_uses(r: Resolver, targets: Sequence[Decl], only: str | None = None) -> 
     found = search.found
     for made in _constructed(r, targets):
         calls = find_uses(r, [made], only)
-        found.certain += [use for use in calls.certain if use.role == Role.CALL]
+        for use in calls.certain:
+            if use.role == Role.CALL:
+                called = _overloads_called(r, made, use)
+                if not called or any(are_related(r, c, t) for c in called for t in targets):
+                    (found.possible if called[1:] else found.certain).append(use)
         found.possible += [use for use in calls.possible if use.role == Role.CALL]
     seen = {use[:2] for use in found.declarations if use.role == Role.DECLARE}
     for uses in found.certain, found.possible:
@@ -49,6 +66,18 @@ def find_uses(r: Resolver, targets: Sequence[Decl], only: str | None = None) -> 
         seen.update(distinct)
     found.declarations[:] = sorted({use[:2]: use for use in found.declarations}.values())
     return found
+
+
+def _overloads_called(r: Resolver, made: Decl, use: Use) -> list[Decl]:
+    unit = r.unit(use.path, made.unit.language)
+    sites = unit.facts.sites_at(use.start) if unit.language.overloads else ()
+    calls = [call for s in sites if s.role == Role.CALL and (call := call_of(unit, s.node))]
+    return [
+        principal(twin)
+        for c in calls
+        for s in signatures_called(r, unit, c)
+        for twin in twins(r, s)[:1]
+    ]
 
 
 def _uses_of_import(alias: Decl) -> Uses:
@@ -62,7 +91,8 @@ def _uses_of_import(alias: Decl) -> Uses:
 def _constructed(r: Resolver, targets: Sequence[Decl]) -> Iterator[Decl]:
     """The classes whose calls run a constructor."""
     for target in dict.fromkeys(map(principal, targets)):
-        if is_constructor(target) and (owner := target.owner) and owner.binding.name:
+        owners = extended_by(r, target.owner) if is_constructor(target) and target.owner else ()
+        for owner in [owner for owner in owners if owner.binding.name]:
             yield owner
             for heir in heirs(r, owner):
                 if target in constructor(r, Instance(heir)).decls and heir.binding.name:
@@ -72,7 +102,6 @@ def _constructed(r: Resolver, targets: Sequence[Decl]) -> Iterator[Decl]:
 class _Search:
     def __init__(self, r: Resolver, targets: Sequence[Decl], only: str | None) -> None:
         self._r, self._targets, self._only = r, targets, only
-        self._family = frozenset().union(*[lineage(r, target) for target in targets])
         self._own = {(t.unit.path, t.binding.at) for t in map(principal, targets) if t.binding.name}
         self._language = targets[0].unit.language
         self._verdicts: dict[Decl, bool] = {}
@@ -105,6 +134,8 @@ class _Search:
             visible = binding.kind == "module" or _is_reachable(decl)
         if self._only is not None:
             return [self._only]
+        if name == CONSTRUCT and decl.owner is not None:
+            name = decl.owner.binding.name  # Whoever calls it from a constructor names the class.
         return self._r.program.mentioning(name, self._language) if visible else [unit.path]
 
     def _search(self, unit: Unit, name: str) -> None:
@@ -154,7 +185,7 @@ class _Search:
         for hit in meaning.hits:
             verdict = self._verdicts.get(hit.decl)
             if verdict is None:
-                verdict = not self._family.isdisjoint(lineage(self._r, hit.decl))
+                verdict = any(are_related(self._r, hit.decl, t) for t in self._targets)
                 self._verdicts[hit.decl] = verdict
             if verdict:
                 return True
@@ -170,16 +201,24 @@ def may_name(r: Resolver, unit: Unit, site: Site, meaning: Meaning, decl: Decl) 
     """Whether a site that is in doubt could turn out to name a declaration."""
     binding, owner, expr = decl.binding, decl.owner, unit.exprs[site.node]
     if not meaning.open:
+        members = [s for s in meaning.suspects if s.binding.kind in FUNCTION_KINDS]
+        if members and unit.language.static:
+            return any(are_related(r, suspect, decl) for suspect in members)
         return (
             decl.is_member
             and owner is not None
+            and not unit.language.static
             and any(derives(r, owner, s) or derives(r, s, owner) for s in meaning.suspects)
         )
     if isinstance(expr, Keyword):
         return binding.kind == "parameter" or (decl.is_member and binding.kind in DATA_KINDS)
     if binding.kind == "parameter" or is_constructor(decl) or binding.kind == "module":
         return False
+    if not binding.space & getattr(expr, "space", ANY_SPACE):
+        return False
     if not decl.is_member:
+        if unit.language.static and isinstance(expr, Member) and site.role != Role.IMPORT:
+            return False  # No value is a module.
         return site.role != Role.KEY and _is_reachable(decl)
     if site.role == Role.KEY:
         return owner is not None and (owner.binding.kind != "class" or binding.kind in DATA_KINDS)

@@ -111,6 +111,13 @@ class Carrier(_Value, frozen=True):
     held: tuple[Decl, ...] = ()
 
 
+class Library(_Value, frozen=True):
+    """A value of a library's type, known by name. It can give back ours only through `args`."""
+
+    name: str
+    args: "tuple[Types, ...]" = ()
+
+
 class Opaque(Enum):
     EXTERNAL = "a library's value, as is all that comes from it"
     UNKNOWN = "any value"
@@ -119,7 +126,18 @@ class Opaque(Enum):
 EXTERNAL: Final = Opaque.EXTERNAL
 UNKNOWN: Final = Opaque.UNKNOWN
 
-Value = Instance | Variable | Meta | Function | ModuleValue | Const | Pending | Carrier | Opaque
+Value = (
+    Instance
+    | Variable
+    | Meta
+    | Function
+    | ModuleValue
+    | Const
+    | Pending
+    | Carrier
+    | Library
+    | Opaque
+)
 Types = tuple[Value, ...]
 """The values that an expression may have; none for a null."""
 Env = tuple[tuple[Decl, Types], ...]
@@ -145,7 +163,7 @@ class Meaning(NamedTuple):
     open: bool = False
     """Whether it could also be any other declaration of that name."""
     suspects: tuple[Decl, ...] = ()
-    """Classes among whose relatives it could be declared."""
+    """Classes among whose relatives it could be declared, or the very members that it could be."""
 
     @property
     def decls(self) -> list[Decl]:
@@ -190,4 +208,6 @@ def our_declarations(types: Iterable[Value]) -> list[Decl]:
                 found.append(signatures[0])
             case Carrier(held):
                 found += held
+            case Library(_, args):
+                found += our_declarations(inner for held in args for inner in held)
     return found

@@ -39,7 +39,8 @@ class Definitions(Answer):
 def run(call: "Call", request: DefinitionRequest) -> Definitions:
     query, page = call.query, Page(request.cursor, request.limit)
     subject = subjects.subject_of(query, request.target)
-    certain = places.of_declarations(query, [decl for thing in subject.things for decl in thing])
+    decls = subject.constructors or [decl for thing in subject.things for decl in thing]
+    certain = places.of_declarations(query, decls)
     guesses = [] if certain else subjects.guesses(query, subject)
     return Definitions(
         definitions=certain[page.start : page.stop],

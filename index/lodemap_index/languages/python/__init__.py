@@ -26,10 +26,8 @@ LANGUAGE = Language(
     interpreters={"python": "python", "pypy": "python"},
     distributions=("tree-sitter-python",),
     modules=PythonModules,
-    manifests=(),
     module_name=_module_name,
     clean_doc=_clean_doc,
-    implied_names=lambda text: (),
     hidden_from_star=lambda name: name.startswith("_"),
     constructors=("__init__", "__new__"),
     call_member="__call__",
@@ -44,5 +42,5 @@ LANGUAGE = Language(
     record="NamedTuple",
     string="str",
     keyword_arguments=True,
-    separate_statics=False,
+    siblings=True,
 )

@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lodemap_index.languages.spec import PRELUDE, Missing, Tree
+from lodemap_index.languages.spec import PRELUDE, Language, Missing, Modules, Tree
 
 _IN_PRELUDE = frozenset(
     {"abc", "asyncio", "builtins", "collections", "collections.abc", "contextlib", "copy"}
@@ -16,8 +16,9 @@ _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _SOURCE_FOLDERS = ("src", "lib", "python")
 
 
-class PythonModules:
-    def __init__(self, tree: Tree) -> None:
+class PythonModules(Modules):
+    def __init__(self, tree: Tree, language: Language) -> None:
+        super().__init__(tree, language)
         self._paths = tree.paths
         self._root_name = tree.name
         self._folders: set[str] = set()

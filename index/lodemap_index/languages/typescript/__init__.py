@@ -4,7 +4,7 @@ import re
 
 from lodemap_index.languages.spec import Language
 from lodemap_index.languages.typescript.modules import ScriptModules
-from lodemap_index.model.declarations import CALL, INDEX, WHOLE
+from lodemap_index.model.declarations import INDEX, WHOLE
 
 GLOBAL = "global"
 """The merge key of the names that scripts declare."""
@@ -15,11 +15,6 @@ _DEFAULT_IMPORT = re.compile(rb"\bimport\b\s*(?!type\s*[{*])[^\s{*\"'(.]")
 
 def _module_name(path: str) -> str:
     return re.sub(r"(/index)?(\.d)?\.\w+$", "", path).replace("/", ".")
-
-
-def _clean_doc(comment: str) -> str:
-    inside = re.sub(r"\A/\*+|\*+/\Z", "", comment)
-    return re.sub(r"(?m)^[ \t]*(\*|//+) ?", "", inside).strip()
 
 
 def _implied_names(text: bytes) -> list[str]:
@@ -44,20 +39,17 @@ LANGUAGE = Language(
     modules=ScriptModules,
     manifests=(".json",),
     module_name=_module_name,
-    clean_doc=_clean_doc,
     implied_names=_implied_names,
     hidden_from_star=lambda name: name in ("default", WHOLE),
     constructors=("constructor",),
-    call_member=CALL,
     protocols={
         "element": (("[Symbol.iterator]", "__next"), ("[Symbol.asyncIterator]", "__next")),
         "awaited": (("__awaited",),),
         "item": ((INDEX,),),
     },
-    descriptor_member="",
     sequence="Array",
-    record="",
     string="String",
-    keyword_arguments=False,
     separate_statics=True,
+    subscripts_members=True,
+    siblings=True,
 )

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from lodemap_index.languages.spec import PRELUDE, Missing, Tree
+from lodemap_index.languages.spec import PRELUDE, Language, Missing, Modules, Tree
 from lodemap_index.languages.typescript.manifests import (
     CompilerOptions,
     compiler_options,
@@ -24,9 +24,9 @@ _ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
 _IN_PRELUDE = ("react", "preact", "preact/hooks")
 
 
-class ScriptModules:
-    def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+class ScriptModules(Modules):
+    def __init__(self, tree: Tree, language: Language) -> None:
+        super().__init__(tree, language)
         self._found: dict[tuple[str, str], str | Missing] = {}
         self._manifests: dict[str, dict[str, Any]] = {}
         self._options: dict[str, list[CompilerOptions]] = {}
@@ -38,9 +38,6 @@ class ScriptModules:
         if key not in self._found:
             self._found[key] = self._find(*key)
         return self._found[key]
-
-    def child(self, module: str, name: str) -> str | None:
-        return None
 
     def _find(self, folder: str, specifier: str) -> str | Missing:
         if specifier in (".", "..") or specifier.startswith(("./", "../")):
@@ -78,7 +75,7 @@ class ScriptModules:
         exact = [path] if stem != path else []
         compiled = [re.sub(r"js(x?)$", r"ts\1", path)] if exact else []
         candidates = [*compiled, *exact, *(stem + ending for ending in _ENDINGS)]
-        return next((c for c in candidates if c in self._tree.paths), None)
+        return next((c for c in candidates if c in self.tree.paths), None)
 
     def _entry(self, folder: str) -> str | None:
         manifest = self._manifest(folder)
@@ -114,15 +111,15 @@ class ScriptModules:
 
     def _manifest(self, folder: str) -> dict[str, Any]:
         if folder not in self._manifests:
-            self._manifests[folder] = read_json(self._tree, join(folder, "package.json"))
+            self._manifests[folder] = read_json(self.tree, join(folder, "package.json"))
         return self._manifests[folder]
 
     def _options_in(self, folder: str) -> list[CompilerOptions]:
         if folder not in self._options:
             configs = [join(folder, name) for name in ("tsconfig.json", "jsconfig.json")]
-            config = next((c for c in configs if c in self._tree.paths), None)
+            config = next((c for c in configs if c in self.tree.paths), None)
             if config:
-                found = compiler_options(self._tree, config, self._package_path)
+                found = compiler_options(self.tree, config, self._package_path)
             else:
                 found = self._options_in(posixpath.dirname(folder)) if folder else []
             self._options[folder] = found
@@ -135,7 +132,7 @@ class ScriptModules:
     @cached_property
     def _packages(self) -> dict[str, list[str]]:
         homes: dict[str, list[str]] = {}
-        for path in sorted(p for p in self._tree.paths if p.endswith("package.json")):
+        for path in sorted(p for p in self.tree.paths if p.endswith("package.json")):
             folder, _, file = path.rpartition("/")
             if file == "package.json" and isinstance(
                 name := self._manifest(folder).get("name"), str

@@ -1,6 +1,5 @@
 """Where the walk over a TypeScript or JavaScript file is."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,14 +7,13 @@ from typing import Any
 
 from tree_sitter import Node
 
+from lodemap_index.languages.comments import comment_before
 from lodemap_index.languages.typescript import GLOBAL
 from lodemap_index.languages.walker import Walker
 from lodemap_index.model.declarations import MODULE_SCOPE, Scope, SymbolKind
 from lodemap_index.model.exprs import NONE, Declared
 
 _WRAPPERS = ("export_statement", "ambient_declaration")
-_LINE_COMMENTS = re.compile(rb"(?:^[ \t]*//.*\n)+\Z", re.MULTILINE)
-_DOC_REACH = 2000
 
 
 @dataclass
@@ -118,20 +116,6 @@ class ScriptWalker(Walker):
         plain = (c for n in (whole, node) for c in n.children if c.type != "decorator")
         head = next(plain, node).start_byte
         signature = head, (body.start_byte if body is not None else node.end_byte)
-        return self.show(index, kind, (start, whole.end_byte), signature, self._doc_before(start))
-
-    def _doc_before(self, start: int) -> tuple[int, int] | None:
-        reach = max(0, start - _DOC_REACH)
-        before = self.data[reach:start]
-        end = reach + len(before.rstrip())
-        if self.data.count(b"\n", end, start) > 1:
-            return None
-        if self.data.endswith(b"*/", 0, end):
-            opening = self.data.rfind(b"/**", 0, end)
-            closed = opening < 0 or self.data.find(b"*/", opening) != end - 2
-            return None if closed else (opening, end)
-        last_line = self.data.rfind(b"\n", 0, end) + 1
-        if not self.data[last_line:end].lstrip().startswith(b"//"):
-            return None
-        comments = _LINE_COMMENTS.search(before.rstrip(b" \t"))
-        return (reach + comments.start(), end) if comments else None
+        return self.show(
+            index, kind, (start, whole.end_byte), signature, comment_before(self.data, start)
+        )

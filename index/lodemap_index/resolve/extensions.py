@@ -1,0 +1,80 @@
+"""Members that are found by their own name, since they extend a library's type or any type."""
+
+from lodemap_index.languages.spec import Language
+from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.generics import concrete, parameters
+from lodemap_index.resolve.inference import Solver
+from lodemap_index.resolve.values import (
+    NOTHING,
+    Decl,
+    Hit,
+    Instance,
+    Library,
+    Meaning,
+    Value,
+    combine,
+)
+
+
+def added(r: Context, language: Language, value: Value, name: str, bound: bool) -> Meaning:
+    """Hits where the receiver is known to be what is extended, and suspects where it may be."""
+    candidates: tuple[Decl, ...] = r.once(_holding, (language, name), (), ())
+    meanings = []
+    for extension in candidates:
+        unit = extension.unit
+        members = [Decl(unit, n) for n in unit.scopes[extension.binding.members].names[name]]
+        targets = r.value(unit, extension.binding.type)
+        verdicts = [_is_a(r, value, target) for target in concrete(r, targets)]
+        if True in verdicts:
+            solver = Solver(r, parameters(r, extension))
+            solver.match(targets, (value,))
+            env = (*solver.solved.items(), (extension, (value,)))
+            meanings.append(Meaning(tuple([Hit(member, env, bound) for member in members])))
+        elif None in verdicts:
+            meanings.append(Meaning(suspects=tuple(members)))
+    return combine(meanings) if meanings else NOTHING
+
+
+def _holding(r: Context, key: tuple[Language, str]) -> tuple[Decl, ...]:
+    language, name = key
+    hinted = r.once(_hinted, language, frozenset[str](), frozenset[str]())
+    units = [r.unit(path, language) for path in r.program.declaring(name, hinted)]
+    extensions = [Decl(unit, number) for unit in units for number in unit.facts.extensions]
+    return tuple(
+        extension
+        for extension in extensions
+        if name in extension.unit.scopes[extension.binding.members].names
+        and not (extension.binding.name and _extends_ours(r, extension))
+    )
+
+
+def _hinted(r: Context, language: Language) -> frozenset[str]:
+    return frozenset(r.program.mentioning(language.extension_hint, language))
+
+
+def _extends_ours(r: Context, extension: Decl) -> bool:
+    targets = r.value(extension.unit, extension.binding.type)
+    return any(isinstance(target, Instance) and target.decl.is_ours for target in targets)
+
+
+def _is_a(r: Context, value: Value, target: Value) -> bool | None:
+    """None where a library's own hierarchy would have to say."""
+    match value, target:
+        case Instance(decl), Instance(wanted):
+            above = ancestry(r, decl)
+            if wanted in above.classes or wanted.binding.name == decl.unit.language.root:
+                return True
+            return None if not wanted.is_ours and (above.others or above.unknown) else False
+        case Instance(decl), Library(name):
+            above = ancestry(r, decl)
+            if any(isinstance(other, Library) and other.name == name for other in above.others):
+                return True
+            return None if above.external or not decl.is_ours else False
+        case Library(name), Library(wanted_name):
+            return name == wanted_name or None
+        case Instance(decl), _:
+            return decl.is_ours or None
+        case _, Instance(wanted):
+            return False if wanted.is_ours else None
+    return None

@@ -1,0 +1,135 @@
+"""How well an argument fits a parameter, where that chooses among overloads."""
+
+from lodemap_index.languages.spec import Language
+from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.generics import concrete, substitute
+from lodemap_index.resolve.values import (
+    EXTERNAL,
+    Function,
+    Hit,
+    Instance,
+    Library,
+    Meta,
+    Types,
+    Value,
+    Variable,
+)
+
+EXACT, _DERIVED, _GENERIC, _ANYTHING, _UNKNOWN, _UNLIKELY, UNFIT = 100, 80, 40, 30, 20, 5, -1000
+_DEEPEST = 3
+
+
+def same_signature(r: Context, one: Hit, other: Hit) -> bool:
+    """Whether one overload overrides the other, given what their type parameters stand for."""
+    first, second = one.decl.binding.shape, other.decl.binding.shape
+    if len(first) != len(second):
+        return False
+    for position, (a, b) in enumerate(zip(first, second, strict=True)):
+        if a != b and (
+            (a and b) or not _may_be_same(_taken(r, one, position), _taken(r, other, position))
+        ):
+            return False
+    return True
+
+
+def _taken(r: Context, hit: Hit, position: int) -> Types:
+    unit, binding = hit.decl.unit, hit.decl.binding
+    if len(binding.params) != len(binding.shape):
+        return ()
+    return substitute(r, r.value(unit, unit.bindings[binding.params[position]].type), hit.env)
+
+
+def _may_be_same(first: Types, second: Types) -> bool:
+    match first, second:
+        case (Instance(one),), (Instance(other),):
+            return one == other
+        case (Library(name),), (Library(other_name),):
+            return name == other_name
+        case ((Instance(),), (Library(),)) | ((Library(),), (Instance(),)):
+            return False
+    return True
+
+
+def closeness(r: Context, language: Language, wanted: Types, given: Types, depth: int = 0) -> int:
+    if not given:
+        return UNFIT if any(_is_primitive(option) for option in wanted) else _UNKNOWN
+    pairs = [(option, value) for option in wanted for value in concrete(r, given)]
+    same = any(option in given for option in wanted if isinstance(option, Variable))
+    return (
+        EXACT
+        if same
+        else max([_of_pair(r, language, *pair, depth) for pair in pairs], default=_UNKNOWN)
+    )
+
+
+def _of_pair(r: Context, language: Language, wanted: Value, given: Value, depth: int) -> int:
+    if isinstance(given, Meta):
+        given = given.instance if depth else EXTERNAL
+    if not isinstance(given, Instance | Library | Function):
+        is_ours = isinstance(wanted, Instance) and wanted.decl.is_ours
+        return _UNLIKELY if given is EXTERNAL and is_ours else _UNKNOWN
+    if isinstance(wanted, Variable):
+        bounds = [_of_pair(r, language, b, given, depth + 1) for b in concrete(r, (wanted,))]
+        return UNFIT if bounds and max(bounds) == UNFIT else _GENERIC
+    if (
+        isinstance(wanted, Instance)
+        and not wanted.decl.is_ours
+        and wanted.decl.binding.name == language.root
+    ):
+        return EXACT if given == wanted else _ANYTHING
+    match wanted, given:
+        case Instance() | Function(), Function():
+            return _of_callback(r, language, wanted, given)
+        case Instance(), Instance():
+            return _of_instances(r, language, wanted, given, depth)
+        case Library(name), Library(other):
+            return EXACT if name == other else _UNKNOWN
+        case Library(name), Instance(decl):
+            above = ancestry(r, decl)
+            if any(isinstance(other, Library) and other.name == name for other in above.others):
+                return _DERIVED
+            return _UNKNOWN if above.others or above.unknown else _UNLIKELY
+        case Instance(decl), Library():
+            is_closed = decl.is_ours or _is_primitive(wanted) or decl.binding.kind != "interface"
+            return UNFIT if is_closed else _UNKNOWN
+        case Function(), Instance():
+            return _UNKNOWN if r.member((given,), language.call_member).hits else UNFIT
+    return _UNKNOWN
+
+
+def _of_instances(
+    r: Context, language: Language, wanted: Instance, given: Instance, depth: int
+) -> int:
+    above = ancestry(r, given.decl)
+    if wanted.decl not in above.classes:
+        through_library = above.others and not wanted.decl.is_ours and not _is_primitive(wanted)
+        return _UNKNOWN if above.unknown or through_library else UNFIT
+    distance = list(above.classes).index(wanted.decl)
+    if distance >= above.own:
+        return _DERIVED - min(distance, _DERIVED - _GENERIC - 1)
+    pairs = zip(wanted.env, given.env, strict=False) if depth < _DEEPEST else ()
+    inner = [closeness(r, language, ours, theirs, depth + 1) for (_, ours), (_, theirs) in pairs]
+    worst = min(inner, default=EXACT)
+    return UNFIT if worst == UNFIT else _DERIVED + worst * (EXACT - _DERIVED) // EXACT
+
+
+def _of_callback(r: Context, language: Language, wanted: Value, given: Function) -> int:
+    called = (
+        (wanted,)
+        if isinstance(wanted, Function)
+        else r.values_of(r.member((wanted,), language.call_member))
+    )
+    asked = [s.binding for value in called if isinstance(value, Function) for s in value.signatures]
+    if not asked:
+        return UNFIT
+    counts = {len(signature.binding.params) for signature in given.signatures}
+    if not given.signatures[0].binding.name and len(asked[0].params) not in counts:
+        return _UNLIKELY
+    return _DERIVED
+
+
+def _is_primitive(value: Value) -> bool:
+    if not isinstance(value, Instance) or value.decl.is_ours:
+        return False
+    return value.decl.binding.name in value.decl.unit.language.primitives

@@ -1,0 +1,65 @@
+"""Interfaces that a type implements just by having their methods."""
+
+from lodemap_index.languages.spec import Language
+from lodemap_index.model.exprs import NONE
+from lodemap_index.model.facts import Role
+from lodemap_index.resolve.ancestry import ancestry, extended_by
+from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.values import Decl
+
+Methods = dict[str, tuple[str, ...]]
+
+
+def methods_of(r: Context, decl: Decl) -> Methods:
+    """The names and shapes of a type's methods, its bases' included."""
+    return r.once(_methods_of, decl, {}, {})
+
+
+def _methods_of(r: Context, decl: Decl) -> Methods:
+    found: Methods = {}
+    for owner in ancestry(r, decl).classes:
+        unit, members = owner.unit, owner.binding.members
+        for name, numbers in unit.scopes[members].names.items() if members != NONE else ():
+            if unit.bindings[numbers[0]].kind == "method":
+                found.setdefault(name, unit.bindings[numbers[0]].shape)
+    return found
+
+
+def satisfies(r: Context, decl: Decl, interface: Decl) -> bool:
+    wanted, own = methods_of(r, interface), methods_of(r, decl)
+    # A library's type that is embedded may bring any method.
+    may_have_more = bool(ancestry(r, decl).others) and decl.binding.kind != "interface"
+    return bool(wanted) and all(
+        _agree(shape, own[name]) if name in own else may_have_more for name, shape in wanted.items()
+    )
+
+
+def _agree(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    pairs = zip(one, other, strict=False)
+    return len(one) == len(other) and all(a == b or not a or not b for a, b in pairs)
+
+
+def satisfied_methods(r: Context, method: Decl) -> list[Decl]:
+    """The interfaces' methods that a method implements."""
+    owner, key = method.owner, (method.unit.language, method.binding.name)
+    if owner is None or method.binding.kind != "method":
+        return []
+    candidates: tuple[Decl, ...] = r.once(_interface_methods, key, (), ())
+    return [
+        candidate
+        for candidate in candidates
+        if (interface := candidate.owner) is not None
+        and any(satisfies(r, holder, interface) for holder in extended_by(r, owner))
+    ]
+
+
+def methods_named(r: Context, language: Language, name: str) -> list[Decl]:
+    paths = r.program.declaring(name, set(r.program.mentioning(name, language)))
+    units = [r.unit(path, language) for path in paths]
+    decls = [Decl(u, s.node) for u in units for s in u.facts.sites(name) if s.role == Role.DECLARE]
+    return [decl for decl in decls if decl.binding.kind == "method"]
+
+
+def _interface_methods(r: Context, key: tuple[Language, str]) -> tuple[Decl, ...]:
+    found = methods_named(r, *key)
+    return tuple([m for m in found if m.owner is not None and m.owner.binding.kind == "interface"])
