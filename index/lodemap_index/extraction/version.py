@@ -34,7 +34,10 @@ def _installed(distribution: str) -> str:
 @cache
 def extractor_version(dialect: str) -> bytes:
     language = BY_DIALECT[dialect]
-    own = _digest(_PACKAGE.parent.joinpath(*language.package.split(".")), "*.py")
+    folders = [
+        _PACKAGE.parent.joinpath(*p.split(".")) for p in (language.package, *language.shares)
+    ]
+    own = b"".join(_digest(folder, "*.py") for folder in folders)
     grammars = " ".join([dialect, *map(_installed, ("tree-sitter", *language.distributions))])
     return hashlib.sha256(_digest(_PACKAGE, *_SHARED) + own + grammars.encode()).digest()[:8]
 
