@@ -55,6 +55,10 @@ class Modules:
         """The key under which files share names with a package, and the files that may do so."""
         return "", ()
 
+    def is_variant(self, path: str) -> bool:
+        """Whether a file is left out of the usual build, so that its twins come first."""
+        return False
+
     def may_extend(self, path: str, declared_in: str) -> bool:
         """Whether a file can add members to a type that another declares."""
         return True

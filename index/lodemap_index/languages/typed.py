@@ -67,6 +67,8 @@ class TypedWalker(Walker):
         self.contextual = contextual
         """Handlers of the nodes whose meaning depends on what is expected of them."""
         self.frame = Frame()
+        self.extensions: dict[str, int] = {}
+        """For a type's name, an extension that further members can join."""
 
     def field(self, node: Node, name: str) -> int:
         return self.visit(node.child_by_field_name(name))
@@ -81,12 +83,12 @@ class TypedWalker(Walker):
     @contextmanager
     def block(self, *stars: int) -> Iterator[None]:
         """A run of statements; the members of `stars` are in scope too."""
-        outer = self.scope
-        self.scope = self.open_scope(Scope("sequence", outer, {}, stars=stars))
+        outer = self.scope, self.proofs
+        self.scope = self.open_scope(Scope("sequence", self.scope, {}, stars=stars))
         try:
             yield
         finally:
-            self.scope = outer
+            self.scope, self.proofs = outer
 
     @contextmanager
     def inside(self, frame: Frame, symbol: int = NONE) -> Iterator[None]:
@@ -127,6 +129,7 @@ class TypedWalker(Walker):
 
     def local(self, name: Node, value: int, declared: int = NONE, after: int = 0) -> int:
         """A variable of the current block, visible from `after` or else from its name."""
+        self.forget(self.text(name))
         index = self.declare(name, "variable", self.scope, value)
         binding = self.bindings[index]
         binding.type, binding.space, binding.visible_from = (
@@ -209,15 +212,18 @@ class TypedWalker(Walker):
     def function(self, index: int) -> Iterator[Binding]:
         """Inside a function or a lambda: declare its parameters, set its `type`, lower its body."""
         binding = self.bindings[index]
+        proofs = self.proofs
         with self.inside(replace(self.frame, function=index, result=NONE), binding.symbol):
             self.scope = self.open_scope(Scope("function", self.scope, {}, index))
             yield binding
+        self.proofs = proofs
 
     def parameter(self, name: Node | None, declared: int, flags: int = 0, value: int = NONE) -> int:
         function = self.bindings[self.frame.function]
         if name is None:
             index = self.bind(Binding("", "parameter", self.scope, 0, 0, value, flags))
         else:
+            self.forget(self.text(name))
             index = self.declare(name, "parameter", self.scope, value, flags)
         self.bindings[index].type, self.bindings[index].space = declared, VALUE
         function.params += (index,)

@@ -106,9 +106,12 @@ class Walker:
             return lower(self, node)
         finally:
             self.sites = sites
-            for symbol in self.symbols[symbols:]:
-                self.bindings[symbol.binding].symbol = NONE
-            del self.symbols[symbols:]
+            self.hide_symbols_from(symbols)
+
+    def hide_symbols_from(self, first: int) -> None:
+        for symbol in self.symbols[first:]:
+            self.bindings[symbol.binding].symbol = NONE
+        del self.symbols[first:]
 
     def text(self, node: Node) -> str:
         return self.data[node.start_byte : node.end_byte].decode(errors="replace")

@@ -171,6 +171,14 @@ class Narrowed(_Expr, tag=15):
     member: str = ""
 
 
+class Either(_Expr, tag=16):
+    """`then` if `test` leads to a declaration, else `otherwise`: what syntax alone cannot tell."""
+
+    test: int
+    then: int
+    otherwise: int
+
+
 Expr = (
     Name
     | Member
@@ -188,4 +196,5 @@ Expr = (
     | Super
     | Module
     | Narrowed
+    | Either
 )

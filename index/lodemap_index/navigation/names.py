@@ -12,6 +12,7 @@ from lodemap_index.model.exprs import NONE
 from lodemap_index.navigation.paths import printable
 from lodemap_index.navigation.targets import Named
 from lodemap_index.query import Query
+from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import principal
 from lodemap_index.resolve.scopes import follow
 from lodemap_index.resolve.values import Decl, Hit, Meaning, Types
@@ -67,7 +68,9 @@ def declarations(query: Query, found: Found) -> list[Decl]:
         )
     unit = query.unit(found.path)
     number = MODULE_BINDING if found.symbol is None else found.symbol.binding
-    return follow(query.resolver, unit, [number]).decls or [Decl(unit, number)]
+    followed = follow(query.resolver, unit, [number]).decls
+    wholes = [whole for decl in followed for whole in extended_by(query.resolver, decl)]
+    return [whole for whole in wholes if whole.is_ours] or [Decl(unit, number)]
 
 
 def _lookup(query: Query, name: str, place: str | None) -> list[Found]:

@@ -71,9 +71,7 @@ def _parts(r: Context, decl: Decl) -> dict[Decl, Env]:
     parts: dict[Decl, Env] = {decl: ()}
     for other in _merged(r, decl):
         parts.setdefault(other, tuple(zip(parameters(r, other), own, strict=False)))
-    for extension in (
-        _extensions(r, decl) if decl.is_ours and decl.unit.language.extends_types else ()
-    ):
+    for extension in _extensions(r, decl) if decl.unit.language.extends_types else ():
         for target in r.value(extension.unit, extension.binding.type):
             if isinstance(target, Instance) and target.decl in parts:
                 pairs = zip(target.env, own, strict=False)
@@ -105,10 +103,11 @@ def _extensions(r: Context, decl: Decl) -> list[Decl]:
     """The extensions that name a type of this name; those with no bases first."""
     name, language = decl.binding.name, decl.unit.language
     modules = r.program.modules(language)
-    near = [
-        p for p in r.program.mentioning(name, language) if modules.may_extend(p, decl.unit.path)
-    ]
-    units = [r.unit(path, language) for path in r.program.extending(name, near)]
+    units = [decl.unit]
+    if decl.is_ours:  # Ours that extend the prelude's types are found by their members' names.
+        mentions = r.program.mentioning(name, language)
+        near = [path for path in mentions if modules.may_extend(path, decl.unit.path)]
+        units = [r.unit(path, language) for path in r.program.extending(name, near)]
     found = [Decl(u, n) for u in units for n in u.facts.extensions if u.bindings[n].name == name]
     return sorted(found, key=lambda extension: bool(extension.binding.bases))
 

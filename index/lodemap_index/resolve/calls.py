@@ -81,7 +81,8 @@ def constructor(r: Context, instance: Instance | Variable) -> Meaning:
 
 
 def _constructors(r: Context, instance: Instance | Variable) -> list[Callee]:
-    if instance.decl.binding.kind in ("namespace", "interface"):
+    kind = instance.decl.binding.kind
+    if kind == "namespace" or (kind == "interface" and not instance.decl.unit.language.static):
         return []
     functions = [v for v in r.values_of(constructor(r, instance)) if isinstance(v, Function)]
     return [Callee(function, instance) for function in functions] or [Callee(None, instance)]
@@ -249,6 +250,10 @@ class _Application:
         return isinstance(expr, Call) and expr.expected != NONE and bool(expr.args)
 
 
+def _chooses(unit: Unit) -> bool:
+    return unit.language.overloads or unit.language.static
+
+
 def _best(r: Context, unit: Unit, call: Call) -> list[_Application]:
     """The overloads that fit best; several where the arguments' types do not tell."""
     options = [
@@ -269,7 +274,7 @@ def _best(r: Context, unit: Unit, call: Call) -> list[_Application]:
 
 def call_of(unit: Unit, expr: int) -> Call | None:
     """The call whose arguments choose among the overloads that a name stands for."""
-    head = unit.exprs[expr] if unit.language.overloads and expr != NONE else None
+    head = unit.exprs[expr] if _chooses(unit) and expr != NONE else None
     call = (
         unit.exprs[head.applied]
         if isinstance(head, Name | Member) and head.applied != NONE
@@ -298,7 +303,7 @@ def chosen(r: Context, unit: Unit, call: Call, meaning: Meaning) -> Meaning:
 
 
 def _applications(r: Context, unit: Unit, call: Call) -> Iterator[_Application | Opaque]:
-    if unit.language.overloads and (best := _best(r, unit, call)):
+    if _chooses(unit) and (best := _best(r, unit, call)):
         yield from best[:1] if len({option.signature for option in best}) > _MOST_TIED else best
         return
     for callee in callees(r, r.value(unit, call.callee), call.constructs):

@@ -45,7 +45,8 @@ class Program(Protocol):
 
 def prelude_scope(prelude: Unit) -> Scope:
     """A prelude declares into its file's scope or, as its language's files do, into a package."""
-    return prelude.scopes[next(iter(prelude.facts.shared.values()), MODULE_SCOPE)]
+    shared = (prelude.scopes[number] for number in prelude.facts.shared.values())
+    return next((scope for scope in shared if scope.names), prelude.scopes[MODULE_SCOPE])
 
 
 class Memo:

@@ -55,7 +55,8 @@ def _hinted(r: Context, language: Language) -> frozenset[str]:
 
 def _extends_ours(r: Context, extension: Decl) -> bool:
     targets = r.value(extension.unit, extension.binding.type)
-    return any(isinstance(target, Instance) and target.decl.is_ours for target in targets)
+    decls = [target.decl for target in targets if isinstance(target, Instance)]
+    return any(decl.is_ours and decl.binding.name == extension.binding.name for decl in decls)
 
 
 def _is_a(r: Context, value: Value, target: Value) -> bool | None:

@@ -59,11 +59,22 @@ def twins(r: Context, decl: Decl) -> list[Decl]:
             for part in filter(_is_part, list(above.classes)[: above.own]):
                 numbers = own_members(part, binding.name, bool(binding.flags & Flag.STATIC))
                 others = [Decl(part.unit, number) for number in numbers]
-                found += [o for o in others if (o.binding.flags ^ binding.flags) & Flag.FORWARD]
+                if decl.unit.language.overloads:
+                    others = [o for o in others if (o.binding.flags ^ binding.flags) & Flag.FORWARD]
+                found += others
     alike = [d for d in dict.fromkeys(found) if d.binding.space & binding.space]
     if decl.unit.language.overloads:
         alike = [other for other in alike if _is_same_overload(decl, other)]
-    return sorted(alike, key=lambda d: (d.binding.flags & Flag.FORWARD, d.unit.path, d.binding.at))
+    is_variant = r.program.modules(decl.unit.language).is_variant
+    return sorted(
+        alike,
+        key=lambda d: (
+            d.binding.flags & Flag.FORWARD,
+            is_variant(d.unit.path),
+            d.unit.path,
+            d.binding.at,
+        ),
+    )
 
 
 def _is_part(owner: Decl) -> bool:

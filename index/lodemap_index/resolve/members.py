@@ -8,7 +8,7 @@ from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, substitute_env
 from lodemap_index.resolve.overloads import same_signature
-from lodemap_index.resolve.scopes import follow, module_member
+from lodemap_index.resolve.scopes import follow, module_member, through_stars
 from lodemap_index.resolve.values import (
     ANYTHING,
     EXTERNAL,
@@ -98,7 +98,11 @@ def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) 
             return found
         case Meta(instance):
             options = [v for v in concrete(r, (instance,)) if isinstance(v, Instance)]
-            return combine([_in_classes(r, v, name, instance, True, space) for v in options])
+            found = combine([_in_classes(r, v, name, instance, True, space) for v in options])
+            unit, binding = instance.decl.unit, instance.decl.binding
+            if found == NOTHING and binding.kind == "namespace" and binding.members != NONE:
+                return through_stars(r, unit, unit.scopes[binding.members], name, space)
+            return found
         case Function((decl, *_)):
             return _in_classes(r, Instance(decl), name, Instance(decl), True, space)
         case ModuleValue(unit):
@@ -194,6 +198,15 @@ def _in_classes(
                 if hit.decl.binding.kind == "method"
                 and not any(same_signature(r, hit, nearer) for nearer in overloads)
             ]
+        elif (
+            language.static
+            and owner.binding.kind == "extension"
+            and owner.binding.bases
+            and not owner.binding.flags & Flag.PART
+        ):
+            overloads += hits  # Several interfaces' implementations may each have it.
+        elif overloads:
+            break
         elif language.static or any(b.kind not in DATA_KINDS or b.type != NONE for b in bindings):
             return Meaning(tuple(hits)) if first == NOTHING or owner.is_ours else first
         # An assignment through the receiver declares a member only where no ancestor does.

@@ -14,6 +14,7 @@ from lodemap_index.resolve.values import (
     Carrier,
     Const,
     Decl,
+    Function,
     Instance,
     Library,
     Meta,
@@ -121,6 +122,8 @@ def _contained(r: Context, value: Value, how: Projection, operand: Types | int) 
         # A container or a wrapper of one type holds that type.
         held = instance.args[0] if len(instance.args) == 1 else ANYTHING
         return held if instance.args else (value,) if how in _TRANSPARENT else FOREIGN
+    if isinstance(instance, Function) and instance.signatures[0].binding.type_params:
+        return (value,)  # As `Box[int]` is the class, `first[int]` is the function.
     if not isinstance(instance, Instance):
         named = _by_name(r, value, operand) if how == "item" else None
         return named or ((value,) if how in _TRANSPARENT else ANYTHING)
@@ -129,6 +132,8 @@ def _contained(r: Context, value: Value, how: Projection, operand: Types | int) 
     language = instance.decl.unit.language
     if (fields := _fields(r, instance)) and (item := _at(fields, how, operand)) is not None:
         return item
+    if how == "position" and language.static and (field := r.member((value,), str(operand))).hits:
+        return r.values_of(field)
     if how == "item" and language.subscripts_members and (named := _by_name(r, value, operand)):
         return named
     for chain in language.protocols.get("element" if how == "position" else how, ()):

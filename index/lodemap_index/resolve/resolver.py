@@ -77,6 +77,8 @@ class Resolver(Context):
                 if unit.language.extension_hint and unit.path != PRELUDE:
                     found = members.with_extensions(self, unit.language, receivers, name, found)
                 return _meant(unit, expr, scopes.in_space(found, space))
+            case exprs.Either(test, then, otherwise):
+                return self.meaning(unit, then if self.meaning(unit, test).hits else otherwise)
             case exprs.Module():
                 return scopes.imported(self, unit, expr)
             case exprs.Keyword(call, name):
@@ -85,7 +87,7 @@ class Resolver(Context):
 
     def _evaluate(self, unit: Unit, number: int) -> Types:
         match expr := unit.exprs[number]:
-            case exprs.Name() | exprs.Member() | exprs.Module() | exprs.Keyword():
+            case exprs.Name() | exprs.Member() | exprs.Module() | exprs.Keyword() | exprs.Either():
                 return self.values_of(self.meaning(unit, number))
             case exprs.Call():
                 return calls.returned(self, unit, expr)

@@ -31,6 +31,7 @@ from lodemap_index.resolve.values import (
     combine,
 )
 
+_ONE_OF_A_NAME = CLASS_KINDS | {"macro"}
 _MERGEABLE = ("interface", "namespace")
 
 
@@ -57,7 +58,7 @@ def lookup(r: Context, unit: Unit, name: Name) -> Meaning:
             # An annotation may name what is declared further down.
             ahead = ahead or [i for i in candidates if not _is_being_assigned(unit, i, name.at)]
         if scope.stars:
-            starred = _through_stars(r, unit, scope, name.name, name.space)
+            starred = through_stars(r, unit, scope, name.name, name.space)
             if starred.hits:
                 return starred
             otherwise = starred if starred.open else otherwise
@@ -200,7 +201,7 @@ def _in_package(r: Context, key: tuple[Unit, str]) -> Meaning:
 
 def nearest(unit: Unit, meaning: Meaning) -> Meaning:
     """Where separate programs in one repository declare the same type, the asker's own."""
-    types = [hit.decl for hit in meaning.hits if hit.decl.binding.kind in CLASS_KINDS]
+    types = [hit.decl for hit in meaning.hits if hit.decl.binding.kind in _ONE_OF_A_NAME]
     rivals = {decl.unit.path for decl in types if decl.binding.twins == NONE}
     if len(rivals) < 2:
         return meaning
@@ -214,10 +215,10 @@ def nearest(unit: Unit, meaning: Meaning) -> Meaning:
 
 def _starred(r: Context, key: tuple[Unit, str]) -> Meaning:
     unit, name = key
-    return _through_stars(r, unit, unit.scopes[unit.facts.exports], name)
+    return through_stars(r, unit, unit.scopes[unit.facts.exports], name)
 
 
-def _through_stars(
+def through_stars(
     r: Context, unit: Unit, scope: Scope, name: str, space: int = ANY_SPACE
 ) -> Meaning:
     otherwise = NOTHING

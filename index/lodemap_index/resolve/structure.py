@@ -5,7 +5,8 @@ from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.context import Context
-from lodemap_index.resolve.values import Decl
+from lodemap_index.resolve.heirs import heirs
+from lodemap_index.resolve.values import Decl, Instance
 
 Methods = dict[str, tuple[str, ...]]
 
@@ -49,8 +50,27 @@ def satisfied_methods(r: Context, method: Decl) -> list[Decl]:
         candidate
         for candidate in candidates
         if (interface := candidate.owner) is not None
-        and any(satisfies(r, holder, interface) for holder in extended_by(r, owner))
+        and any(_implements(r, method, holder, interface) for holder in extended_by(r, owner))
     ]
+
+
+def _implements(r: Context, method: Decl, holder: Decl, interface: Decl) -> bool:
+    """By its own type, or by one that embeds that and has the methods that it lacks."""
+    name = method.binding.name
+    if not _agree(method.binding.shape, methods_of(r, interface).get(name, ())):
+        return False
+    return satisfies(r, holder, interface) or (
+        holder.binding.kind != "interface"
+        and any(
+            satisfies(r, heir, interface) and method in r.member((Instance(heir),), name).decls
+            for heir in embedders(r, holder)
+        )
+    )
+
+
+def embedders(r: Context, decl: Decl) -> list[Decl]:
+    found: list[Decl] = r.once(heirs, decl, [], [])
+    return found
 
 
 def methods_named(r: Context, language: Language, name: str) -> list[Decl]:

@@ -12,7 +12,7 @@ from lodemap_index.model.declarations import (
     WHOLE,
     Flag,
 )
-from lodemap_index.model.exprs import ANY_SPACE, Keyword, Member
+from lodemap_index.model.exprs import ANY_SPACE, Either, Keyword, Member
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import derives, extended_by
 from lodemap_index.resolve.calls import call_of, constructor, signatures_called
@@ -23,7 +23,7 @@ from lodemap_index.resolve.family import (
     principal,
     twins,
 )
-from lodemap_index.resolve.implementations import heirs
+from lodemap_index.resolve.heirs import heirs
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import follow, import_behind
 from lodemap_index.resolve.values import Decl, Instance, Meaning, Unit
@@ -200,6 +200,8 @@ class _Search:
 def may_name(r: Resolver, unit: Unit, site: Site, meaning: Meaning, decl: Decl) -> bool:
     """Whether a site that is in doubt could turn out to name a declaration."""
     binding, owner, expr = decl.binding, decl.owner, unit.exprs[site.node]
+    while isinstance(expr, Either):
+        expr = unit.exprs[expr.otherwise]
     if not meaning.open:
         members = [s for s in meaning.suspects if s.binding.kind in FUNCTION_KINDS]
         if members and unit.language.static:

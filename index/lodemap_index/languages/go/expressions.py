@@ -1,0 +1,108 @@
+"""Lower Go's expressions."""
+
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from lodemap_index.languages import walker
+from lodemap_index.languages.typed import Given, TypedWalker
+from lodemap_index.languages.walker import first_part, has_token, parts
+from lodemap_index.model.exprs import NONE, Either, Member, Name, Project
+from lodemap_index.model.facts import Role
+
+
+def _selector(w: TypedWalker, node: Node, role: int = Role.READ) -> int:
+    return w.member(w.visit(node.children[0]), node.children[-1], role)
+
+
+def _call(w: TypedWalker, node: Node) -> int:
+    function, arguments = node.children[0], parts(node.children[-1])
+    if function.type == "identifier" and w.text(function) in ("make", "new") and arguments:
+        made, *_ = [w.visit(argument) for argument in arguments]
+        return (
+            w.add(Project(made, "instance"))
+            if arguments[0].type in ("identifier", "selector_expression")
+            else made
+        )
+    if function.type == "selector_expression":
+        callee = _selector(w, function, Role.CALL)
+    else:
+        callee = w.name(function, Role.CALL) if function.type == "identifier" else w.visit(function)
+    type_args = [w.visit(arg) for arg in parts(node.child_by_field_name("type_arguments"))]
+    return w.call(callee, map(Given, arguments), type_args)
+
+
+def _composite(w: TypedWalker, node: Node) -> int:
+    made = w.field(node, "type")
+    _elements(w, node.children[-1], made)
+    return made
+
+
+def _elements(w: TypedWalker, body: Node, made: int) -> None:
+    element = w.add(Project(made, "element"))
+    for entry in parts(body):
+        key, value = (
+            (entry.children[0], entry.children[-1])
+            if entry.type == "keyed_element"
+            else (None, entry)
+        )
+        if (name := first_part(key)) is not None and name.type == "identifier":
+            # In a map or a slice, a key is a value; only the type can say which this is.
+            text = w.text(name)
+            is_container, variable = (
+                w.add(Member(made, "_key")),
+                w.add(Name(text, w.scope, name.start_byte)),
+            )
+            w.use(text, name, Either(is_container, variable, w.add(Member(made, text))), Role.KEY)
+        elif name is not None:
+            _element(w, name, w.invoke(made, "_key") if name.type == "literal_value" else NONE)
+        _element(w, first_part(value) or value, element)
+
+
+def _element(w: TypedWalker, node: Node, expected: int) -> None:
+    if node.type == "literal_value":
+        _elements(w, node, expected)
+    else:
+        w.visit(node)
+
+
+def _index(w: TypedWalker, node: Node) -> int:
+    operand = w.field(node, "operand")
+    w.field(node, "index")
+    return w.add(Project(operand, "item"))
+
+
+def _first(w: TypedWalker, node: Node) -> int:
+    """A slice, a sum or a conversion has the type of its first part."""
+    first, *_ = [w.visit(part) for part in parts(node)] or [NONE]
+    return first
+
+
+def _unary(w: TypedWalker, node: Node) -> int:
+    operand = walker.last_part(w, node)
+    return w.add(Project(operand, "element")) if has_token(node, "<-") else operand
+
+
+def _binary(w: TypedWalker, node: Node) -> int:
+    left, right = w.field(node, "left"), w.field(node, "right")
+    return right if left == w.builtin("int") else left
+
+
+HANDLERS: dict[str, Callable[[TypedWalker, Node], int]] = {
+    "identifier": TypedWalker.name,
+    "selector_expression": _selector,
+    "call_expression": _call,
+    "composite_literal": _composite,
+    "index_expression": _index,
+    "unary_expression": _unary,
+    "binary_expression": _binary,
+    **dict.fromkeys(
+        ("slice_expression", "type_conversion_expression", "type_instantiation_expression"), _first
+    ),
+    **dict.fromkeys(("parenthesized_expression", "type_assertion_expression"), walker.last_part),
+    **dict.fromkeys(
+        ("int_literal", "float_literal", "rune_literal", "iota"), walker.literal("int")
+    ),
+    **dict.fromkeys(("interpreted_string_literal", "raw_string_literal"), walker.literal("string")),
+    "nil": walker.null,
+}

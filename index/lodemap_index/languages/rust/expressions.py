@@ -1,0 +1,210 @@
+"""Lower Rust's expressions."""
+
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from lodemap_index.languages import typed, walker
+from lodemap_index.languages.rust import paths, patterns
+from lodemap_index.languages.rust.state import RustWalker
+from lodemap_index.languages.typed import Given
+from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.model.exprs import NONE, OTHER, TYPE, VALUE, Builtin, Declared, Items, Project
+from lodemap_index.model.facts import Role
+
+_COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||")
+_DIVERGING = ("return_expression", "break_expression", "continue_expression")
+
+
+def _block(w: RustWalker, node: Node) -> int:
+    statements = parts(node)
+    is_open = bool(statements) and not w.data.endswith(b";", 0, statements[-1].end_byte)
+    with w.block():
+        w.statements(statements[:-1] if is_open else statements)
+        return w.visit(statements[-1]) if is_open else w.null
+
+
+def _let(w: RustWalker, node: Node) -> int:
+    written = node.child_by_field_name("type")
+    declared = w.visit(written)
+    value = w.expecting(node.child_by_field_name("value"), declared)
+    w.field(node, "alternative")
+    is_told = declared != NONE and written is not None and w.text(written) != "Vec<_>"
+    patterns.bind(
+        w, node.child_by_field_name("pattern"), declared if is_told else value, node.end_byte
+    )
+    return NONE
+
+
+def _conditional(w: RustWalker, node: Node) -> int:
+    """An `if` or a `while`, whose condition may declare variables."""
+    with w.block():
+        w.field(node, "condition")
+        w.field(node, "body")
+        chosen = w.field(node, "consequence")
+    return w.union([chosen, w.field(node, "alternative")])
+
+
+def _for(w: RustWalker, node: Node) -> int:
+    element = w.add(Project(w.field(node, "value"), "element"))
+    with w.block():
+        patterns.bind(w, node.child_by_field_name("pattern"), element)
+        w.field(node, "body")
+    return w.null
+
+
+def _match(w: RustWalker, node: Node) -> int:
+    subject, results = w.field(node, "value"), []
+    for arm in parts(node.child_by_field_name("body")):
+        with w.block():
+            if (pattern := arm.child_by_field_name("pattern")) is not None:
+                patterns.bind(w, pattern.children[0], subject)
+                w.field(pattern, "condition")
+            results.append(w.visit(arm.child_by_field_name("value") or arm))
+    return w.sample(results)
+
+
+def _diverging(w: RustWalker, node: Node) -> int:
+    (typed.returns if node.type == "return_expression" else walker.last_part)(w, node)
+    return w.null
+
+
+def _field(w: RustWalker, node: Node, role: int = Role.READ) -> int:
+    base, name = w.visit(node.children[0]), node.children[-1]
+    if name.type == "integer_literal":
+        return w.add(Project(base, "position", int(w.text(name)) if w.text(name).isdigit() else 0))
+    return w.member(base, name, role, VALUE if role == Role.CALL else OTHER)
+
+
+def _callee(w: RustWalker, node: Node) -> int:
+    if node.type == "field_expression":
+        return _field(w, node, Role.CALL)
+    if node.type in ("identifier", "scoped_identifier"):
+        return paths.path(w, node, VALUE, Role.CALL)
+    return w.visit(node)
+
+
+def _call(w: RustWalker, node: Node) -> int:
+    function, given = node.children[0], []
+    if function.type == "generic_function":
+        given = [part for part in parts(function.children[-1]) if part.type != "lifetime"]
+        function = function.children[0]
+    callee, type_args = _callee(w, function), [w.visit(argument) for argument in given]
+    arguments = [Given(part) for part in parts(node.children[-1]) if part.type != "attribute_item"]
+    if given and w.data.endswith(b"collect", 0, function.end_byte):
+        # The prelude has it give a `Vec`, which keeps the elements' type.
+        return w.call(callee, arguments) if w.text(given[0]) == "Vec<_>" else type_args[0]
+    return w.call(callee, arguments, () if NONE in type_args else type_args)
+
+
+def _struct(w: RustWalker, node: Node) -> int:
+    name = node.children[0]
+    made = w.visit(name) if name.type.startswith("generic") else w.typed(paths.path(w, name, TYPE))
+    for entry in parts(node.children[-1]):
+        if entry.type == "shorthand_field_initializer":
+            w.visit(entry.children[-1])
+            w.member(made, entry.children[-1], Role.KEY, OTHER)
+        elif (key := entry.child_by_field_name("field")) is not None:
+            w.expecting(entry.child_by_field_name("value"), w.member(made, key, Role.KEY, OTHER))
+        else:
+            w.visit(entry)
+    return made
+
+
+def _closure(w: RustWalker, node: Node, expected: int) -> int:
+    index = w.anonymous("function", node)
+    with w.function(index) as binding:
+        listed = node.child_by_field_name("parameters")
+        for parameter in listed.children if listed else ():
+            if parameter.type == "parameter":
+                pattern = parameter.child_by_field_name("pattern")
+                patterns.parameter(w, pattern, w.field(parameter, "type"), expected)
+            elif parameter.type not in ("|", ",") and not parameter.is_extra:
+                patterns.parameter(w, parameter, NONE, expected)
+        binding.type = w.field(node, "return_type")
+        binding.value = w.sample([w.field(node, "body"), *w.returns])
+    return w.add(Declared(index))
+
+
+def _assignment(w: RustWalker, node: Node) -> int:
+    left = node.children[0]
+    if left.type == "identifier":
+        w.name(left, Role.WRITE, VALUE)
+    elif left.type == "field_expression":
+        _field(w, left, Role.WRITE)
+    else:
+        w.visit(left)
+    w.field(node, "right")
+    return w.null
+
+
+def _index(w: RustWalker, node: Node) -> int:
+    base, *_, index = parts(node)
+    value = w.visit(base)
+    w.visit(index)
+    return value if index.type == "range_expression" else w.add(Project(value, "item"))
+
+
+def _binary(w: RustWalker, node: Node) -> int:
+    left = w.field(node, "left")
+    w.field(node, "right")
+    return w.builtin("_Truth") if any(has_token(node, sign) for sign in _COMPARISONS) else left
+
+
+def _array(w: RustWalker, node: Node) -> int:
+    items = [w.visit(part) for part in parts(node)]
+    return w.add(Builtin("_Slice", (w.sample(items[:1]),)))
+
+
+def _range(w: RustWalker, node: Node) -> int:
+    return w.add(Builtin("Iterator", (walker.last_part(w, node),)))
+
+
+CONTEXTUAL: dict[str, Callable[[RustWalker, Node, int], int]] = {
+    "closure_expression": _closure,
+    "reference_expression": lambda w, node, expected: w.expecting(node.children[-1], expected),
+}
+HANDLERS: dict[str, Callable[[RustWalker, Node], int]] = {
+    **dict.fromkeys(
+        ("identifier", "scoped_identifier"), lambda w, node: paths.path(w, node, VALUE)
+    ),
+    **dict.fromkeys(("let_declaration", "let_condition"), _let),
+    **dict.fromkeys(("if_expression", "while_expression"), _conditional),
+    **dict.fromkeys(("assignment_expression", "compound_assignment_expr"), _assignment),
+    **dict.fromkeys(_DIVERGING, _diverging),
+    **dict.fromkeys(
+        (
+            "expression_statement",
+            "parenthesized_expression",
+            "unary_expression",
+            "type_cast_expression",
+            "else_clause",
+            "unsafe_block",
+            "async_block",
+            "const_block",
+        ),
+        walker.last_part,
+    ),
+    "self": lambda w, node: w.frame.this,
+    "block": _block,
+    "for_expression": _for,
+    "match_expression": _match,
+    "field_expression": _field,
+    "call_expression": _call,
+    "generic_function": lambda w, node: next(iter([w.visit(part) for part in parts(node)])),
+    "struct_expression": _struct,
+    "index_expression": _index,
+    "binary_expression": _binary,
+    "array_expression": _array,
+    "range_expression": _range,
+    "tuple_expression": lambda w, node: w.add(
+        Items(tuple([w.visit(part) for part in parts(node)]))
+    ),
+    "try_expression": lambda w, node: w.add(Project(walker.last_part(w, node), "entered")),
+    "await_expression": lambda w, node: w.add(Project(walker.last_part(w, node), "awaited")),
+    **dict.fromkeys(("integer_literal", "float_literal"), walker.literal("_Number")),
+    **dict.fromkeys(("string_literal", "raw_string_literal"), walker.literal("_Text")),
+    "char_literal": walker.literal("_Character"),
+    "boolean_literal": walker.literal("_Truth"),
+    "unit_expression": walker.null,
+}

@@ -1,0 +1,159 @@
+"""Lower Rust's types and generics. A reference is what it refers to."""
+
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from lodemap_index.languages import walker
+from lodemap_index.languages.rust import paths
+from lodemap_index.languages.rust.state import RustWalker
+from lodemap_index.languages.walker import parts
+from lodemap_index.model.declarations import Binding
+from lodemap_index.model.exprs import (
+    ANY_SPACE,
+    NONE,
+    TYPE,
+    Builtin,
+    Declared,
+    Either,
+    Items,
+    Member,
+    Name,
+    Union,
+)
+from lodemap_index.model.facts import Role
+
+_NO_TYPES = ("lifetime", "removed_trait_bound", "use_bounds")
+_PRIMITIVES = {"str": "_Text", "char": "_Character", "bool": "_Truth"}
+_MARKERS = ("Send", "Sync", "Sized", "Unpin", "Copy")
+
+
+def named(w: RustWalker, node: Node, associated: dict[str, int] | None = None) -> int:
+    """A type by its name. A trait's associated types are lowered as further arguments."""
+    is_generic = node.type.startswith("generic_type")
+    name = node.children[0] if is_generic else node
+    text = w.text(name)
+    if text in ("_", "Self"):
+        return NONE if text == "_" else w.frame.this
+    head = paths.path(w, name, TYPE)
+    if (bound := _function_bound(w, text)) != NONE:
+        return bound
+    if text.endswith("Result"):  # A library's own `Result` is the standard one with its error.
+        head = w.add(Either(head, head, w.add(Name("_Result", w.outermost, 0, TYPE))))
+    args, keywords = [], dict(associated or {})
+    for argument in parts(node.children[-1]) if is_generic else ():
+        if argument.type == "type_binding":
+            key = argument.children[0]
+            w.use(w.text(key), key, Member(head, w.text(key), TYPE), Role.KEY)
+            keywords[w.text(key)] = w.field(argument, "type")
+        elif argument.type not in _NO_TYPES:
+            args.append(w.visit(argument))
+    return w.typed(head, [*args, *keywords.values()], list(keywords))
+
+
+def _function_bound(w: RustWalker, name: str) -> int:
+    """With `F: Fn(A)`, an `F` is that function, which gives a closure its parameters."""
+    found = w.find(name)
+    bound = (
+        w.bindings[found].type
+        if found != NONE and w.bindings[found].kind == "type parameter"
+        else NONE
+    )
+    options = w.exprs[bound] if bound != NONE else None
+    listed = options.options if isinstance(options, Union) else (bound,)
+    return next((n for n in listed if n != NONE and isinstance(w.exprs[n], Declared)), NONE)
+
+
+def bounds(w: RustWalker, node: Node | None) -> list[int]:
+    found = []
+    for part in parts(node):
+        if part.type == "bounded_type":
+            found += bounds(w, part)
+        elif part.type not in _NO_TYPES and w.text(part) not in _MARKERS:
+            found.append(w.visit(part))
+    return found
+
+
+def generics(w: RustWalker, node: Node, owner: int) -> None:
+    declared = []
+    for parameter in parts(node.child_by_field_name("type_parameters")):
+        name = parameter.child_by_field_name("name")
+        if name is not None and parameter.type != "lifetime_parameter":
+            declared.append((w.type_parameter(name, owner), parameter))
+    for binding, parameter in declared:
+        if parameter.type == "const_parameter":
+            binding.space = ANY_SPACE
+        binding.value = w.field(parameter, "default_type")
+        _constrain(w, binding, bounds(w, parameter.child_by_field_name("bounds")))
+    for clause in node.named_children:
+        for predicate in parts(clause) if clause.type == "where_clause" else ():
+            w.visit(left := predicate.children[0])
+            listed = bounds(w, predicate.child_by_field_name("bounds"))
+            found = w.find(w.text(left))
+            if found != NONE and w.bindings[found].kind == "type parameter":
+                _constrain(w, w.bindings[found], listed)
+
+
+def _constrain(w: RustWalker, parameter: Binding, listed: list[int]) -> None:
+    if listed:
+        parameter.type = w.union(listed if parameter.type == NONE else [parameter.type, *listed])
+
+
+def _function(w: RustWalker, node: Node) -> int:
+    index = w.anonymous("function", node)
+    with w.function(index) as binding:
+        for parameter in parts(node.child_by_field_name("parameters")):
+            w.parameter(None, w.visit(parameter.child_by_field_name("type") or parameter))
+        binding.type = w.field(node, "return_type")
+    return w.add(Declared(index))
+
+
+def _array(w: RustWalker, node: Node) -> int:
+    w.field(node, "length")
+    return w.add(Builtin("_Slice", (w.field(node, "element"),)))
+
+
+def _qualified(w: RustWalker, node: Node) -> int:
+    """`<T as Trait>`."""
+    subject = w.field(node, "type")
+    w.field(node, "alias")
+    return subject
+
+
+def _primitive(w: RustWalker, node: Node) -> int:
+    return w.builtin(_PRIMITIVES.get(w.text(node), "_Number"))
+
+
+HANDLERS: dict[str, Callable[[RustWalker, Node], int]] = {
+    **dict.fromkeys(
+        (
+            "type_identifier",
+            "scoped_type_identifier",
+            "generic_type",
+            "generic_type_with_turbofish",
+        ),
+        named,
+    ),
+    **dict.fromkeys(
+        (
+            "reference_type",
+            "pointer_type",
+            "dynamic_type",
+            "abstract_type",
+            "higher_ranked_trait_bound",
+        ),
+        walker.last_part,
+    ),
+    **dict.fromkeys(
+        ("lifetime", "label", "attribute_item", "inner_attribute_item", "visibility_modifier"),
+        walker.nothing,
+    ),
+    "bounded_type": lambda w, node: w.union(bounds(w, node) or [NONE]),
+    "tuple_type": lambda w, node: w.add(Items(tuple([w.visit(part) for part in parts(node)]))),
+    "array_type": _array,
+    "function_type": _function,
+    "qualified_type": _qualified,
+    "primitive_type": _primitive,
+    "unit_type": walker.null,
+    "never_type": walker.null,
+}
