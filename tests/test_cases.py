@@ -23,6 +23,10 @@ def clients(portal, tmp_path_factory):
         yield editor, agent, home
 
 
+def is_settled(case, mark):
+    return any(other.place == mark.place and other.kind != "maybe" for other in case.marks)
+
+
 def places(entries):
     return sorted((entry["path"], entry["line"], entry["column"]) for entry in entries)
 
@@ -47,6 +51,8 @@ def test_editor_and_agent_agree_with_the_markers(case, clients, tmp_path):
                 assert places(answer["references"]) == case.places("ref", label), mark
                 assert places(answer.get("possible", [])) == case.places("maybe", label), mark
                 assert by_editor(editor.references, *mark.place) == case.places("ref", label), mark
+            elif mark.kind == "maybe" and is_settled(case, mark):
+                continue  # Its target's references check it.
             elif mark.kind == "text":
                 assert "no name is at" in agent.refusal("definition", **question), mark
                 assert by_editor(editor.definition, *mark.place) == [], mark

@@ -16,7 +16,8 @@ from lodemap_index.storage.texts import Texts
 from lodemap_index.text.source import Source
 from lodemap_index.text.words import needle
 
-_MANIFESTS = tuple(ending for language in LANGUAGES for ending in language.manifests)
+_WIRING = ".xml"
+_MANIFESTS = (_WIRING, *(ending for language in LANGUAGES for ending in language.manifests))
 _HEAVIEST_MEMO = 110_000_000
 _MOST_SHORTLISTS = 4096
 
@@ -59,6 +60,10 @@ class Snapshot:
     @cached_property
     def code(self) -> list[str]:
         return [path for path in self.ordered if self.entries[path].dialect]
+
+    @cached_property
+    def wiring(self) -> list[str]:
+        return [path for path in self.ordered if path.endswith(_WIRING)]
 
     def source(self, path: str) -> Source:
         return self.buffers.get(path) or self.texts.source(path, self.entries[path])

@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence
 
 from lsprotocol import types
 
-from lodemap_index.navigation.places import Location
+from lodemap_index.navigation.places import Declaration, Location
 from lodemap_lsp.folders import Document, Folder
 from lodemap_server.operations.editor import Hover, Nested
 from lodemap_server.operations.search import Hit
 
+_DEEPEST = 32
+"""Below this the tree is flat, since serializers recurse."""
 _KINDS = {
     "class": types.SymbolKind.Class,
     "struct": types.SymbolKind.Struct,
@@ -61,11 +63,24 @@ def workspace_symbol(folder: Folder, hit: Hit) -> types.SymbolInformation:
     )
 
 
+def hierarchy_item(folder: Folder, found: Declaration) -> types.TypeHierarchyItem:
+    end = _position(found.end_line + 1, 1)
+    return types.TypeHierarchyItem(
+        name=found.name or "(unnamed)",
+        kind=_kind(found.kind),
+        uri=folder.uri(found.path),
+        range=types.Range(start=_position(found.line, 1), end=end),
+        selection_range=span(found),
+        detail=found.path,
+    )
+
+
 def symbol_tree(symbols: Sequence[Nested]) -> list[types.DocumentSymbol]:
     levels: list[list[types.DocumentSymbol]] = [[]]
     for symbol in symbols:
         children: list[types.DocumentSymbol] = []
-        levels[symbol.depth].append(
+        depth = min(symbol.depth, _DEEPEST)
+        levels[depth].append(
             types.DocumentSymbol(
                 name=symbol.name.strip() or "(unnamed)",
                 detail=symbol.signature,
@@ -75,7 +90,7 @@ def symbol_tree(symbols: Sequence[Nested]) -> list[types.DocumentSymbol]:
                 children=children,
             )
         )
-        levels[symbol.depth + 1 :] = [children]
+        levels[depth + 1 :] = [children]
     return levels[0]
 
 

@@ -11,7 +11,15 @@ from lodemap_index.navigation.places import Location
 from lodemap_lsp import convert
 from lodemap_lsp.editor import Editor
 from lodemap_server.operations.definition import DEFINITION, DefinitionRequest
-from lodemap_server.operations.editor import HIGHLIGHT, HOVER, IMPLEMENTATION, SYMBOLS, At
+from lodemap_server.operations.editor import (
+    HIGHLIGHT,
+    HOVER,
+    IMPLEMENTATION,
+    SYMBOLS,
+    TYPES,
+    At,
+    TypesRequest,
+)
 from lodemap_server.operations.references import REFERENCES, ReferencesRequest
 from lodemap_server.operations.search import SEARCH, SearchRequest
 
@@ -60,6 +68,17 @@ async def implementation(
         document.folder, IMPLEMENTATION, At(target=convert.target(document, params.position))
     )
     return convert.locations(document.folder, answer.locations) if answer else None
+
+
+async def type_definition(
+    ls: Editor, params: types.TypeDefinitionParams
+) -> list[types.Location] | None:
+    if (document := ls.document(params.text_document.uri)) is None:
+        return None
+    answer = await ls.ask(
+        document.folder, TYPES, TypesRequest(target=convert.target(document, params.position))
+    )
+    return convert.locations(document.folder, answer.types) if answer else None
 
 
 async def hover(ls: Editor, params: types.HoverParams) -> types.Hover | None:
@@ -128,6 +147,7 @@ HANDLERS: dict[str, Callable[..., object]] = {
     types.TEXT_DOCUMENT_DEFINITION: definition,
     types.TEXT_DOCUMENT_REFERENCES: references,
     types.TEXT_DOCUMENT_IMPLEMENTATION: implementation,
+    types.TEXT_DOCUMENT_TYPE_DEFINITION: type_definition,
     types.TEXT_DOCUMENT_HOVER: hover,
     types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: highlight,
     types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: document_symbols,

@@ -2,7 +2,7 @@
 
 import logging
 
-from lodemap_lsp import features, lifecycle
+from lodemap_lsp import features, hierarchy, lifecycle
 from lodemap_lsp.editor import Editor
 
 
@@ -10,7 +10,7 @@ def serve(root: str | None) -> int:
     """Returns the exit status, which the specification ties to whether `shutdown` came."""
     logging.getLogger("pygls").setLevel(logging.ERROR)
     editor = Editor(root)
-    for handlers in lifecycle.HANDLERS, features.HANDLERS:
+    for handlers in lifecycle.HANDLERS, features.HANDLERS, hierarchy.HANDLERS:
         for method, handler in handlers.items():
             editor.feature(method)(handler)
     try:

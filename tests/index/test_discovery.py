@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support.processes import require
+from tests.support.processes import require, wait_until
 
 
 @pytest.fixture(params=["git", "no git"])
@@ -229,3 +229,14 @@ def test_a_broken_repository_is_walked_without_git_and_says_so(project):
     project.write({".git": "gitdir: nowhere", ".gitignore": "b.py", "a.py": "", "b.py": ""})
     assert project.files() == {".gitignore", "a.py"}
     assert "warning: git failed" in project.ask("status")
+
+
+def test_git_is_tried_again_after_it_failed(project):
+    project.write({"gen/a.py": ""}).commit().write({".gitignore": "gen/"})
+    assert "gen/a.py" in project.files()
+    project.write({".git/index": "garbage"})
+    assert "gen/a.py" not in project.files()
+    (project.root / ".git/index").unlink()
+    project.git("reset", "-q")
+    wait_until(lambda: "gen/a.py" in project.files())
+    assert "git failed" not in project.ask("status")

@@ -1,3 +1,6 @@
+import random
+import re
+
 import pytest
 
 NAMES = ["create_artifact", "ShoppingCart", "CartItem", "cart", "Cart", "descartes", "unrelated"]
@@ -114,9 +117,48 @@ def test_no_pattern_can_hang_it(project):
         ({"query": "(?<=a)b", "mode": "regex"}, "no lookaround"),
         ({"query": " "}, "the query is empty"),
         ({"query": "a\nb"}, "spans lines"),
+        ({"query": r"a\nb", "mode": "regex"}, "spans lines"),
         ({"query": "a" * 9999}, "over 2000 characters"),
         ({"query": "a", "mode": "text", "kind": "class"}, "`kind` selects symbols"),
     ],
 )
 def test_bad_queries_name_their_cause(shop, arguments, cause):
     assert cause in shop.refusal("search", **arguments)
+
+
+def test_random_regexes_agree_with_pythons(project):
+    rng = random.Random(1)
+    lines = ["".join(rng.choices("ab.( 1", k=rng.randint(1, 6))) for _ in range(200)]
+    project.write({"a.txt": "\n".join(lines).encode()})
+    atoms = [
+        "a",
+        "b",
+        "ab",
+        r"\.",
+        r"\(",
+        ".",
+        "[ab]",
+        "[]a]",
+        "(ab)",
+        "(?:a|b)",
+        r"\d",
+        r"\x61",
+        " ",
+    ]
+    for _ in range(150):
+        pieces = [
+            rng.choice(atoms) + rng.choice(["", "", "", "?", "*", "+", "{0,1}", "{2}"])
+            for _ in range(3)
+        ]
+        pattern = rng.choice(["", "^"]) + "".join(pieces) + rng.choice(["", "$"])
+        expected = sum(bool(re.search(pattern, line)) for line in lines)
+        assert project.answer("search", query=pattern, mode="regex").total == expected, pattern
+
+
+def test_a_pattern_for_paths_may_hold_a_literal_bracket(project):
+    assert (
+        project.write({"app/[id]/a.tsx": "hit"})
+        .answer("search", query="hit", path="app/[id]/*.tsx")
+        .total
+        == 1
+    )

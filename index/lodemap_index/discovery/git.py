@@ -13,7 +13,11 @@ NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 class GitFailed(Exception):
-    """Git is missing, or refuses the folder."""
+    """Git refuses the folder."""
+
+
+class GitMissing(GitFailed):
+    pass
 
 
 def run(folder: str, *arguments: str, given: str = "", succeeds: Sequence[int] = (0,)) -> str:
@@ -32,6 +36,8 @@ def run(folder: str, *arguments: str, given: str = "", succeeds: Sequence[int] =
             timeout=_PATIENCE,
             creationflags=NO_WINDOW,
         )
+    except FileNotFoundError:
+        raise GitMissing("git is not installed") from None
     except (OSError, subprocess.TimeoutExpired) as error:
         raise GitFailed(str(error)) from None
     if done.returncode not in succeeds:

@@ -1,6 +1,8 @@
 """Walk the workspace, and keep the list of its files true as folders change."""
 
+import math
 import os
+import time
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,6 +13,8 @@ from lodemap_index.discovery.ignoring import GitRules, PlainRules, Rules
 from lodemap_index.discovery.reasons import Skip
 from lodemap_index.discovery.settings import FILE_NAME, Settings
 from lodemap_index.discovery.stamps import MISSING, Stamp, settled, stamp_at
+
+_RETRY_SECONDS = 2
 
 
 class Observer(Protocol):
@@ -41,6 +45,7 @@ class Listing:
         self.files: set[str] = set()
         self.left_out: dict[str, Skip] = {}
         self.git_problem = ""
+        self._git_failed = 0.0
 
     @property
     def uses_git(self) -> bool:
@@ -71,6 +76,10 @@ class Listing:
 
     def _drop_outdated(self) -> set[str]:
         outdated = set()
+        if self.git_problem and time.monotonic() > self._git_failed + _RETRY_SECONDS:
+            self.git_problem = ""
+            self._remove("")
+            outdated.add("")
         for folder, rules in list(self._repositories.items()):
             try:
                 if not rules.is_outdated():
@@ -144,18 +153,22 @@ class Listing:
             try:
                 rules = GitRules(self._root, path)
                 if has_git or not rules.ignores_itself():
-                    self._repositories[path], self.git_problem = rules, ""
+                    self._repositories[path] = rules
                     return rules
             except git.GitFailed as error:
-                self.git_problem = str(error)
+                self._note(error)
         return outer.with_ignore_file(path) if has_ignore_file else outer
+
+    def _note(self, error: git.GitFailed) -> None:
+        self.git_problem = str(error)
+        self._git_failed = math.inf if isinstance(error, git.GitMissing) else time.monotonic()
 
     def _admit(self, rules: Rules, paths: list[str]) -> list[str]:
         """Judge new names; returns the folders to enter."""
         try:
             verdicts = rules.judge(paths)
         except git.GitFailed as error:
-            self.git_problem = str(error)
+            self._note(error)
             verdicts = PlainRules(self._root).judge(paths)
         settings, folders = self._settings, []
         for path in paths:

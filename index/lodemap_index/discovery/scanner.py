@@ -48,13 +48,13 @@ class Scanner:
         Files that are named are read again even if their stamps are the same.
         """
         reloaded = self._reload_settings()
-        left_out = None if changed is not None and not changed else dict(self.listing.left_out)
+        left_out = dict(self.listing.left_out)
         if changed is None or reloaded:
             self.listing.sweep()
             paths = self.listing.files | self._readings.keys()
         else:
             paths = self.listing.update(changed)
-        differs = reloaded or (left_out is not None and left_out != self.listing.left_out)
+        differs = reloaded or left_out != self.listing.left_out
         named = {*(changed or ()), *suspect}
         self.unread = len(paths)
         for path in paths:

@@ -43,6 +43,7 @@ class Member(_Expr, tag=1):
     name: str
     space: int = ANY_SPACE
     applied: int = NONE
+    """As for a `Name`; where it is assigned to, in a language that is not static, the value."""
 
 
 class Call(_Expr, tag=2):

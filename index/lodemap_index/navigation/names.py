@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lodemap_index.errors import Refusal, quoted
-from lodemap_index.languages.registry import LANGUAGES
 from lodemap_index.model.declarations import MODULE_BINDING, Symbol
 from lodemap_index.model.exprs import NONE
 from lodemap_index.navigation.paths import printable
@@ -111,6 +110,8 @@ def _through_owners(query: Query, name: str, place: str | None) -> list[Found]:
     if name.count(".") > _MOST_STEPS:
         return []
     owners = _lookup(query, owner, place) if owner else []
+    if owner and place is None:
+        owners += _modules(query, owner)
     if (
         not owner
         and place
@@ -152,10 +153,8 @@ def _modules(query: Query, name: str) -> list[Found]:
     return [
         Found(path, None)
         for path in query.snapshot.code
-        if last and last in path
-        for language in LANGUAGES
-        if query.snapshot.language(path) is language
-        and f".{language.module_name(path)}".endswith(f".{name}")
+        if last and last in path and (language := query.snapshot.language(path)) is not None
+        if f".{language.module_name(path)}".endswith(f".{name}")
     ]
 
 

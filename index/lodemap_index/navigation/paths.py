@@ -78,7 +78,9 @@ def selector(query: Query, given: str) -> Callable[[str], bool]:
         return lambda path: not place or path == place or path.startswith(f"{place}/")
     if not any(mark in given for mark in "*?["):
         raise missing(query, given)
-    patterns = Patterns((given.removeprefix(query.snapshot.root).removeprefix("./"),))
+    pattern = given.removeprefix(query.snapshot.root).removeprefix("./")
+    # A bracket may be part of a name, as in `app/[id]/*.tsx`.
+    patterns = Patterns((pattern, re.sub(r"[\[\]]", r"\\\g<0>", pattern)))
     if not any(map(patterns.matching, query.snapshot.entries)):
         raise Refusal(f"no indexed file matches {quoted(given)}; `outline` lists the files")
     return lambda path: bool(patterns.matching(path))

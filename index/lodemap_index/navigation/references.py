@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lodemap_index.navigation import wiring
 from lodemap_index.query import Query
 from lodemap_index.resolve.uses import Uses, find_uses
 from lodemap_index.resolve.values import Decl
@@ -19,6 +20,7 @@ def uses_of(query: Query, thing: Sequence[Decl]) -> Uses:
         return found
     query.searched.clear()  # What finding the target went through has no bearing on its uses.
     found = find_uses(query.resolver, thing)
+    wiring.add_uses(query, list(thing), found)
     if not query.unsearched:
         known[key] = found, set(query.searched), set(query.sought)
         memo.weight += _USE_WEIGHT * (

@@ -6,15 +6,16 @@ from lodemap_index.errors import Refusal, quoted
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.navigation import names, targets
+from lodemap_index.navigation import names, targets, wiring
 from lodemap_index.navigation.names import Found
 from lodemap_index.query import Query
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.calls import call_of, signatures_called
 from lodemap_index.resolve.family import principal, twins
+from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import may_name
-from lodemap_index.resolve.values import Decl, Meaning, Unit
+from lodemap_index.resolve.values import Decl, Hit, Meaning, Types, Unit
 
 
 @dataclass
@@ -29,6 +30,12 @@ class Subject:
     """For a name that leads to no declaration, the import that brings it in."""
     constructors: list[Decl] = field(default_factory=list)
     """Where a class is called, the overloads that the call runs."""
+
+    meaning: Meaning | None = None
+
+    def values(self, r: Resolver) -> Types:
+        hits = tuple([Hit(decl) for thing in self.things for decl in thing])
+        return r.values_of(self.meaning or Meaning(hits))
 
     @property
     def is_open(self) -> bool:
@@ -81,6 +88,11 @@ def guesses(query: Query, subject: Subject) -> list[Decl]:
 
 
 def _at(query: Query, text: str, path: str, offset: int) -> Subject:
+    for name, start, end in (
+        wiring.values(query.source(path).data) if path in query.snapshot.wiring else ()
+    ):
+        if end - len(name) <= offset <= end:
+            return Subject(wiring.types_named(query, name), name, span=(start, end))
     unit = names.declarations(query, Found(path, None))[0].unit
     sites = unit.facts.sites_at(offset)
     if not sites:
@@ -100,7 +112,7 @@ def _at(query: Query, text: str, path: str, offset: int) -> Subject:
     decls = [twin for decl in meaning.decls for twin in twins(r, decl)]
     decls = [decl for decl in dict.fromkeys(decls) if decl.unit.path in query.snapshot.entries]
     imported = None if decls else import_behind(unit, site)
-    subject = Subject([decls] if decls else [], name, doubt, site[:2], imported)
+    subject = Subject([decls] if decls else [], name, doubt, site[:2], imported, meaning=meaning)
     if (
         decls
         and site.role == Role.CALL

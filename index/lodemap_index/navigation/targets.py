@@ -78,10 +78,10 @@ def _place(query: Query, text: str, path: str, *numbers: int | None) -> Target:
     count = query.snapshot.entries[path].lines
     if not first or column == 0:
         raise Refusal(f"{quoted(text)}: lines and columns start at 1")
-    if first > max(1, count):
-        raise Refusal(f"{quoted(text)} is past the end: the file has {count} lines")
     if last is not None and last < first:
         raise Refusal(f"{quoted(text)} ends before it starts; give path:first-last")
+    if first > max(1, count):
+        raise Refusal(f"{quoted(text)} is past the end: the file has {count} lines")
     if column is not None:
         return Point(path, query.source(path).offset(first, column, query.columns))
     return Lines(path, first, last and min(last, max(1, count)))

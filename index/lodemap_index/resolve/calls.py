@@ -340,7 +340,8 @@ def returned(r: Context, unit: Unit, call: Call) -> Types:
 def _from_library(r: Context, unit: Unit, call: Call) -> Types:
     """A library can return our values only if it was given some."""
     given = union([r.value(unit, arg) for arg in call.args + call.type_args])
-    if held := our_declarations(given):
+    callbacks = tuple([value for value in given if isinstance(value, Function)])
+    if held := our_declarations([*given, *(r.project(callbacks, "result") if callbacks else ())]):
         callee = unit.exprs[call.callee]
         is_class = isinstance(callee, Name | Member) and callee.name[:1].isupper()
         return (Carrier(tuple(held)),) if call.constructs or is_class else ANYTHING

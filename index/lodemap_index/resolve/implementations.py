@@ -1,6 +1,5 @@
 """Find what derives from a class, and what overrides or implements a member."""
 
-
 from lodemap_index.model.declarations import CLASS_KINDS
 from lodemap_index.model.facts import Role
 from lodemap_index.resolve.ancestry import extended_by

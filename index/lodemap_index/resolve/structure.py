@@ -73,6 +73,22 @@ def embedders(r: Context, decl: Decl) -> list[Decl]:
     return found
 
 
+def satisfied_interfaces(r: Context, decl: Decl) -> list[Decl]:
+    found: list[Decl] = []
+    for name in methods_of(r, decl):
+        candidates: tuple[Decl, ...] = r.once(
+            _interface_methods, (decl.unit.language, name), (), ()
+        )
+        found += [method.owner for method in candidates if method.owner]
+    # Two interfaces with the same methods would each be above the other.
+    return [
+        i
+        for i in dict.fromkeys(found)
+        if satisfies(r, decl, i)
+        and not (decl.binding.kind == "interface" and satisfies(r, i, decl))
+    ]
+
+
 def methods_named(r: Context, language: Language, name: str) -> list[Decl]:
     paths = r.program.declaring(name, set(r.program.mentioning(name, language)))
     units = [r.unit(path, language) for path in paths]

@@ -16,6 +16,7 @@ from lodemap_index.model.exprs import ANY_SPACE, Either, Keyword, Member
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import derives, extended_by
 from lodemap_index.resolve.calls import call_of, constructor, signatures_called
+from lodemap_index.resolve.doubts import may_still_name
 from lodemap_index.resolve.family import (
     are_related,
     is_assignment,
@@ -63,7 +64,7 @@ def find_uses(r: Resolver, targets: Sequence[Decl], only: str | None = None) -> 
     for uses in found.certain, found.possible:
         distinct = {use[:2]: use for use in reversed(uses) if use[:2] not in seen}
         uses[:] = sorted(distinct.values())
-        seen.update(distinct)
+        seen.update(distinct, (use[:2] for use in found.declarations))
     found.declarations[:] = sorted({use[:2]: use for use in found.declarations}.values())
     return found
 
@@ -192,9 +193,13 @@ class _Search:
         return False
 
     def _may_be_meant(self, unit: Unit, site: Site, meaning: Meaning) -> bool:
-        if not meaning.open and not meaning.suspects:
-            return False
-        return any(may_name(self._r, unit, site, meaning, target) for target in self._targets)
+        r, targets = self._r, self._targets
+        if (meaning.open or meaning.suspects) and any(
+            may_name(r, unit, site, meaning, t) for t in targets
+        ):
+            return True
+        is_loose = not unit.language.static and site.role in (Role.READ, Role.CALL)
+        return is_loose and any(may_still_name(r, unit, site, meaning, t) for t in targets)
 
 
 def may_name(r: Resolver, unit: Unit, site: Site, meaning: Meaning, decl: Decl) -> bool:

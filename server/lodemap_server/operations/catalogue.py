@@ -26,6 +26,7 @@ _OTHERS: tuple[Operation[Any, Any], ...] = (
     INDEX,
     editor.HOVER,
     editor.IMPLEMENTATION,
+    editor.TYPES,
     editor.HIGHLIGHT,
     editor.SYMBOLS,
 )

@@ -1,12 +1,12 @@
 """The operations that only editors have a use for."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.model.facts import Role
-from lodemap_index.navigation import paths, places, subjects, targets
+from lodemap_index.navigation import hierarchy, paths, places, subjects, targets
 from lodemap_index.navigation.places import Declaration, Location
 from lodemap_index.navigation.references import uses_of
 from lodemap_index.query import Query
@@ -24,6 +24,18 @@ _LONGEST_DOC = 4000
 
 class At(Request):
     target: str
+
+
+Relation = Literal["type", "supertypes", "subtypes"]
+
+
+class TypesRequest(Request):
+    target: str
+    relation: Relation = "type"
+
+
+class Types(Answer):
+    types: list[Declaration]
 
 
 class Hover(Answer):
@@ -91,6 +103,15 @@ def implementation(call: "Call", request: At) -> Locations:
     return Locations(locations=[*places.of_declarations(query, found)])
 
 
+def types(call: "Call", request: TypesRequest) -> Types:
+    query, r = call.query, call.query.resolver
+    found = hierarchy.types_of(r, subjects.subject_of(query, request.target).values(r))
+    if request.relation != "type":
+        related = hierarchy.supertypes if request.relation == "supertypes" else hierarchy.subtypes
+        found = [each for decl in found for each in related(r, decl)]
+    return Types(types=places.of_declarations(query, found))
+
+
 def highlight(call: "Call", request: At) -> Highlights:
     query = call.query
     path, answer = _file_of(query, request.target), Highlights(reads=[], writes=[])
@@ -130,5 +151,6 @@ def _file_of(query: Query, target: str) -> str:
 # A hover that takes longer than a moment is no use, so its count may be a lower bound.
 HOVER = Operation("editor.hover", At, Hover, hover, patience=1.0)
 IMPLEMENTATION = Operation("editor.implementation", At, Locations, implementation)
+TYPES = Operation("editor.types", TypesRequest, Types, types)
 HIGHLIGHT = Operation("editor.highlight", At, Highlights, highlight)
 SYMBOLS = Operation("editor.symbols", At, Symbols, symbols)

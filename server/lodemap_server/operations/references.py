@@ -21,7 +21,7 @@ from lodemap_server.operations.style import Style
 if TYPE_CHECKING:
     from lodemap_server.call import Call
 
-_ROLES = {Role.WRITE: "write", Role.CALL: "call", Role.IMPORT: "import"}
+_ROLES = {Role.WRITE: "write", Role.CALL: "call", Role.IMPORT: "import", Role.WIRING: "wiring"}
 _FEW = 10
 """So few possible uses cost less to list than to ask for."""
 
@@ -133,7 +133,7 @@ def _rows(found: Sequence[Use], style: Style) -> list[str]:
     """One row for each symbol's uses. A row on its own is `path:line`, which is a target."""
 
     def holder(use: Use) -> tuple[str, str]:
-        return use.path, use.symbol or ("import" if use.role == "import" else "")
+        return use.path, use.symbol or (use.role if use.role in ("import", "wiring") else "")
 
     rows = []
     for (path, name), group in groupby(found, holder):

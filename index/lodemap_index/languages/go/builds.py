@@ -2,7 +2,7 @@
 
 import re
 
-_CONSTRAINT = re.compile(rb"(?m)^//go:build (.{1,200})")
+_CONSTRAINT = re.compile(rb"(?m)^//(?:go:build (.{1,200})| \+build (.{1,200}))")
 _SET = re.compile(r"linux|amd64|unix|cgo|gc|go1\.\d+")
 _ELSEWHERE = re.compile(
     r"_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|netbsd|openbsd|plan9|solaris|wasip1|windows|zos"
@@ -18,8 +18,9 @@ def is_constrained_out(text: bytes) -> bool:
     found = _CONSTRAINT.search(text, 0, 4096)
     if found is None:
         return False
+    written = found[1] or b"||".join(found[2].split()).replace(b",", b"&&")
     formula = re.sub(
-        r"[\w.]+", lambda tag: "1" if _SET.fullmatch(tag[0]) else "0", found[1].decode()
+        r"[\w.]+", lambda tag: "1" if _SET.fullmatch(tag[0]) else "0", written.decode()
     )
     formula, before = "".join(formula.split()), ""
     while formula != before:

@@ -34,6 +34,7 @@ LANGUAGE = Language(
     protocols={
         "element": (("__iter__", "__next__"), ("__aiter__", "__anext__"), ("__getitem__",)),
         "awaited": (("__awaited__",),),
+        "pointee": (("__yielded__",),),
         "entered": (("__enter__",), ("__aenter__",)),
         "item": (("__getitem__",),),
     },

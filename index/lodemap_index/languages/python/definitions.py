@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
+from lodemap_index.languages.python import fixtures
 from lodemap_index.languages.python.annotations import annotation, head_name
 from lodemap_index.languages.python.state import PythonWalker
 from lodemap_index.languages.python.targets import docstring
@@ -51,6 +52,7 @@ def function(
         if receiver != NONE and w.bindings[w.owner].bases and not binding.name.startswith("__"):
             _inherit_annotations(w, binding)
         binding.type = annotation(w, node.child_by_field_name("return_type"))
+    fixtures.link(w, index, decorators)
     with _body(w, inner, symbol):
         if is_method:
             w.receiver = w.bindings[params[0]].name if params and receiver != NONE else ""
@@ -104,6 +106,8 @@ def class_(w: PythonWalker, node: Node, whole: Node | None = None) -> int:
     binding = w.bindings[index]
     if any(head in _ENUMS for head in heads):
         binding.kind = "enum"
+    elif "Protocol" in heads:
+        binding.kind = "interface"
     with _type_parameters(w, node, index):
         for argument, head in zip(arguments, heads, strict=True):
             if argument.type in ("keyword_argument", "dictionary_splat"):

@@ -1,6 +1,7 @@
 """Which file a Python import names, with no interpreter to ask for `sys.path`."""
 
 import posixpath
+import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,6 +13,10 @@ _IN_PRELUDE = frozenset(
     | {"dataclasses", "enum", "functools", "importlib", "itertools", "pickle", "typing"}
     | {"typing_extensions", "weakref", "contextvars", "queue", "concurrent.futures"}
 )
+CONFTEST = "conftest "
+"""Starts the specifier of a `conftest.py` above a file; how many nearer ones to skip follows."""
+
+_ASIDE = re.compile(r"(?:^|/)(?:tests?|testing|testdata|fixtures|stubs|mocks|examples?|docs?)/")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _SOURCE_FOLDERS = ("src", "lib", "python")
 
@@ -35,6 +40,8 @@ class PythonModules(Modules):
                     self._homes[name].add(folder)
 
     def find(self, importer: str, specifier: str) -> str | Missing:
+        if specifier.startswith(CONFTEST):
+            return self._conftest(importer, int(specifier.removeprefix(CONFTEST)))
         key = importer.rpartition("/")[0], specifier
         if key not in self._found:
             relative = specifier.startswith(".")
@@ -48,6 +55,13 @@ class PythonModules(Modules):
         if file in ("__init__.py", "__init__.pyi"):
             return self._module(folder, [name])
         return self._module(module, [name]) if module in self._folders or not module else None
+
+    def _conftest(self, importer: str, skipped: int) -> str | Missing:
+        steps = importer.split("/")[:-1]
+        above = dict.fromkeys("/".join(steps[:n]) for n in range(len(steps), -1, -1))
+        found = [p for f in above if (p := posixpath.join(f, "conftest.py")) in self._paths]
+        found = [path for path in found if path != importer]
+        return found[skipped] if skipped < len(found) else Missing.LIBRARY
 
     def _relative(self, folder: str, specifier: str) -> str | Missing:
         name = specifier.lstrip(".")
@@ -83,6 +97,9 @@ class PythonModules(Modules):
 
         for home in sorted(self._homes.get(top, ()), key=lambda h: (-shared(h), len(h), h)):
             above = not home or f"{folder}/".startswith(f"{home}/")
+            aside = _ASIDE.search(f"{home}/")
+            if aside and not f"{folder}/".startswith(f"{home}/"[: aside.end()]):
+                continue  # A test's stand-in for a library is not on the path of other code.
             if standard:
                 # A namesake deep inside a package does not shadow the standard library.
                 if above and home in ("", folder) and not self._within_package(home):

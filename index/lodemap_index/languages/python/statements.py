@@ -110,7 +110,9 @@ def _augmented(w: PythonWalker, node: Node) -> int:
 
 
 def _expression(w: PythonWalker, node: Node) -> int:
-    if w.public is not None and w.data.startswith(b"__all__.", node.start_byte):
+    if w.data.startswith(b"__all__.extend(", node.start_byte):
+        imports.export_list(w, first_part(node.children[0].children[-1]), extends=True)
+    elif w.data.startswith(b"__all__.", node.start_byte):
         w.public = None  # Changed by a call: any public name may be in it.
     for child in node.named_children:
         w.visit(child)

@@ -53,7 +53,7 @@ def _assign_attribute(w: PythonWalker, target: Node, value: int, statement: Node
     base, name = target.children[0], target.children[-1]
     receiver = w.visit(base)
     w.forget(w.text(target))
-    w.member(receiver, name, Role.WRITE)
+    w.use(w.text(name), name, Member(receiver, w.text(name), applied=value), Role.WRITE)
     if not w.receiver or w.text(base) != w.receiver:
         return NONE
     scope = w.members_of(w.owner)

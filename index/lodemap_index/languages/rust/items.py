@@ -77,7 +77,10 @@ def _variant(w: RustWalker, node: Node) -> None:
         with w.inside(Frame(w.members_of(index), index, enum), w.bindings[index].symbol):
             _fields(w, body)
     elif body is not None:
-        _positional(w, body, index)
+        # As fields of the enum, they take their type arguments from the value that is matched.
+        for position, declared in enumerate(_positional(w, body, index)):
+            name = f"{w.bindings[index].name}.{position}"
+            w.bind(Binding(name, "field", w.frame.home, 0, 0, type=declared))
 
 
 def _trait(w: RustWalker, node: Node) -> int:

@@ -4,8 +4,8 @@ from tree_sitter import Node
 
 from lodemap_index.languages.rust import paths
 from lodemap_index.languages.rust.state import RustWalker
-from lodemap_index.languages.walker import parts
-from lodemap_index.model.exprs import NONE, OTHER, TYPE, VALUE, Project
+from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.model.exprs import NONE, OTHER, TYPE, VALUE, Either, Member, Project
 from lodemap_index.model.facts import Role
 
 _TRANSPARENT = ("ref_pattern", "mut_pattern", "reference_pattern", "or_pattern", "captured_pattern")
@@ -36,7 +36,7 @@ class _Pattern:
         elif node.type in _TRANSPARENT:
             for child in children:
                 self.lower(child, value)
-        elif node.type == "tuple_pattern" and len(children) == 1 and "," not in w.text(node)[-3:]:
+        elif node.type == "tuple_pattern" and len(children) == 1 and not has_token(node, ","):
             self.lower(children[0], value)
         elif node.type == "tuple_pattern":
             self._each(
@@ -63,16 +63,20 @@ class _Pattern:
             self.lower(item, value if exact else NONE)
 
     def _payload(self, variant: Node, subject: int, count: int) -> list[int]:
-        """What the standard variants hold comes from the subject, which has the type arguments."""
+        """What a variant holds: by the subject if it is known, since that has type arguments."""
         w, text = self._w, self._w.text(variant)
         constructor = paths.path(w, variant, VALUE)
         if text in ("Some", "Ok"):
             return [w.add(Project(subject, "entered"))]
         if text == "Err":
             return [w.invoke(subject, "__error")]
-        return [
-            w.add(Project(constructor, "parameter", position)) for position in range(count // 2)
-        ]
+        name, values = w.text(paths.last_name(variant)), []
+        for position in range(count // 2):
+            held = w.add(Member(subject, f"{name}.{position}"))
+            values.append(
+                w.add(Either(held, held, w.add(Project(constructor, "parameter", position))))
+            )
+        return values
 
     def _struct(self, children: list[Node], subject: int) -> None:
         w = self._w
