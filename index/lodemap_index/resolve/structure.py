@@ -28,8 +28,9 @@ def _methods_of(r: Context, decl: Decl) -> Methods:
 
 def satisfies(r: Context, decl: Decl, interface: Decl) -> bool:
     wanted, own = methods_of(r, interface), methods_of(r, decl)
-    # A library's type that is embedded may bring any method.
+    # A library's type that is embedded may bring a few of the methods.
     may_have_more = bool(ancestry(r, decl).others) and decl.binding.kind != "interface"
+    may_have_more = may_have_more and 2 * len(wanted.keys() - own.keys()) <= len(wanted)
     return bool(wanted) and all(
         _agree(shape, own[name]) if name in own else may_have_more for name, shape in wanted.items()
     )

@@ -9,7 +9,16 @@ from lodemap_index.languages.java import types
 from lodemap_index.languages.typed import Given, TypedWalker
 from lodemap_index.languages.walker import parts
 from lodemap_index.model.declarations import CALL, CONSTRUCT, Binding, Flag, SymbolKind
-from lodemap_index.model.exprs import CALLABLE, NONE, TYPE, VALUE, Builtin, Member, Project
+from lodemap_index.model.exprs import (
+    CALLABLE,
+    NONE,
+    TYPE,
+    VALUE,
+    Builtin,
+    Declared,
+    Member,
+    Project,
+)
 from lodemap_index.model.facts import Role
 
 _KINDS: dict[str, SymbolKind] = {
@@ -82,11 +91,12 @@ def _components(w: TypedWalker, listed: Node | None) -> None:
             field.type = w.field(component, "type")
 
 
-def anonymous_class(w: TypedWalker, body: Node, base: int) -> None:
+def anonymous_class(w: TypedWalker, body: Node, base: int) -> int:
     index = w.anonymous("class", body)
     w.bindings[index].bases = (base,)
     with w.type_body(index):
         w.statements(parts(body))
+    return w.typed(w.add(Declared(index)))
 
 
 def _method(w: TypedWalker, node: Node) -> int:

@@ -50,7 +50,7 @@ def _creation(w: TypedWalker, node: Node) -> int:
     is_diamond = named.type == "generic_type" and not args
     call = w.call(head if is_diamond else w.add(Project(made, "class")), _given(node), head=head)
     if node.children[-1].type == "class_body":
-        declarations.anonymous_class(w, node.children[-1], made)
+        return declarations.anonymous_class(w, node.children[-1], made)
     return call if is_diamond else made
 
 
