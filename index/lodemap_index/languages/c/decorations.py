@@ -1,0 +1,154 @@
+"""Hide the macros that decorate declarations, going by their capitals and their place."""
+
+import re
+
+_ARGUMENTS = rb"\((?:[^(){};]|\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\))*\)"
+_NAME = rb"(?:_*[A-Z][A-Z0-9_]{2,}|__[a-z]\w*|_[A-Z]\w+|[A-Z][A-Za-z]+_[A-Z]{3,}[A-Z_]*)\b"
+_MACRO = re.compile(rb"(?<![\w.@])(%b)([ \t]*%b)?" % (_NAME, _ARGUMENTS))
+_ENUM = re.compile(
+    rb"(?:typedef\s+)?\b(?:NS|CF)_(?:CLOSED_|ERROR_)?(?:ENUM|OPTIONS)\s*\([\w\s]+,\s*(\w+)\s*\)"
+)
+_NOISE = re.compile(
+    rb"\b(?:(?:public|protected|private)\s+(?=(?:slots|Q_SLOTS)\s*:)(?:\w+\s*:)|(?:signals|Q_SIGNALS):(?!:)"
+    rb"|(?<=[(,] )(?:nonnull|nullable)(?= +\w))"
+)
+_ALWAYS = re.compile(
+    rb"__attribute(?:__)?|__declspec|__extension__|_Pragma|_N(?:onnull|ullable)|_Null_unspecified"
+    rb"|__(?:unused|weak|strong|block|kindof|nullable|nonnull|bridge\w*|unsafe_unretained|autoreleasing)"
+    rb"|__(?:restrict|inline)(?:__)?|__(?:co|contra)variant"
+    rb"|(?:NS|API)_(?:UNAVAILABLE|AVAILABLE|DEPRECATED|SWIFT|NOESCAPE)\w*"
+)
+_NEVER = re.compile(
+    rb"__(?:asm|typeof|int\d|try|except|finally|volatile|const|signed)\w*|_Bool|_Atomic"
+)
+_CONVENTION = re.compile(rb"\s+\w*(?:API|CALL|CALLBACK|DECL|EXPORT|ENTRY)\s+\w+\s*\(")
+_SPECIFIERS = (
+    rb"static|extern|inline|const|constexpr|virtual|explicit|friend|typedef|volatile|mutable"
+)
+_TYPES = rb"void|char|short|int|long|float|double|signed|unsigned|bool|auto|struct|class|union|enum"
+_CONTROL = rb"if|for|while|switch|return|else|do|case|goto|throw|new|delete|sizeof|using|namespace"
+_KEYWORD = re.compile(
+    rb"%b|%b|%b|typename|operator|in|and|or|not" % (_SPECIFIERS, _TYPES, _CONTROL)
+)
+_AT_START = re.compile(
+    rb'(?:\A|[(,]|(?<!:):|@end)\s*(?:template\s*<.*>\s*)?(?:(?:(?:%b)\b|" *")\s*)*\Z' % _SPECIFIERS,
+    re.DOTALL,
+)
+_DECLARATION = re.compile(
+    rb"\s*(?:const\s+)?(?:~\w+\s*\(|(?!const\b)(?:%b|%b|%b|template|typename)\b"
+    rb"|(?!operator|const\b)\w+(?:::\w+)*(?:\s*<|[\s*&]+[A-Za-z_]|\s*\(\s*\*\s*\w+\s*\)\s*\())"
+    % (_SPECIFIERS, _TYPES, _CONTROL)
+)
+_MEMBER_START = re.compile(rb"\s*(?:\Z|@|(?:public|private|protected)\b)|[ \t\r]*\n\s*[-+] ?\(")
+_NEXT_LINE = re.compile(rb"[ \t\r]*\n\s*[A-Za-z_}~]|[ \t]+%b" % _NAME)
+_FUNCTION = re.compile(rb"\s*\**\s*\w+\s*\(")
+_ONE_TYPE = re.compile(rb"\s*\([\w\s*:]+\)")
+_AFTER_TAG = re.compile(rb"\b(?:class|struct|union|enum|namespace\s+\w+)\s+\Z")
+_TAG_HEAD = re.compile(
+    rb"(?:\s+%b(?:%b)?)*\s+(?!final\b)[\w:]+\s*(?:<[^;{}]*>\s*)?(?:final\s*)?(?:\{|:(?!:))"
+    % (_NAME, _ARGUMENTS)
+)
+_WORD = re.compile(rb"\s+([A-Za-z_]\w*)")
+_ENDING = re.compile(
+    rb"(?:\s*%b(?:\s*%b)?)*\s*(?:[;{=,)]|:(?!:)|const\b|override\b|noexcept\b)"
+    % (_NAME, _ARGUMENTS)
+)
+_SIGNATURE = re.compile(
+    rb"\s*(?!(?:%b)\b)[\w~](?:[^=()?]|operator\s*[^\w\s(]+|%b)*\)(?:\s*(?:const|noexcept|override|final))*\s*"
+    % (_CONTROL, _ARGUMENTS)
+)
+_DECLARED = re.compile(rb"(?:(\w+)[\s*&]+|>[\s*&]*)(\w+)(?:\[[^][]*\])*\s+\Z")
+_METHOD = re.compile(rb"(?:\A|\n|@end)\s*[-+]\s*\(.*\)\s*\w+\s+\Z", re.DOTALL)
+_LAST = re.compile(rb"(\w+|\*)\s*\Z")
+_QUALIFIER = re.compile(rb"%b|struct|class|union|enum|typename|%b" % (_SPECIFIERS, _CONTROL))
+_OPERAND = re.compile(rb"[ \t]*[-+|&<>.\]?/%]")
+_REACH = 400
+
+
+def hide(code: bytearray) -> list[tuple[int, int]]:
+    """Blank them in a text that has no comments or directives, and return where they were."""
+    hidden = []
+    for match in list(_ENUM.finditer(code)) if b"_ENUM" in code or b"_OPTIONS" in code else ():
+        code[match.start() : match.start(1)] = b"enum".ljust(match.start(1) - match.start())
+        code[match.end() - 1] = ord(" ")
+    for match in list(_NOISE.finditer(code)):
+        _blank(code, *match.span())
+    for match in _MACRO.finditer(bytes(code)):
+        start, end = match.span()
+        if _NEVER.fullmatch(match[1]):
+            continue
+        if _ALWAYS.fullmatch(match[1]):
+            spans = [match.span(1) if match[1].endswith((b"able", b"null")) else (start, end)]
+        else:
+            spans = _decoration(code, match)
+        for span in spans:
+            _blank(code, *span)
+        hidden += spans
+    return hidden
+
+
+def _blank(code: bytearray, start: int, end: int) -> None:
+    code[start:end] = re.sub(rb"[^\n]", b" ", code[start:end])
+
+
+def _decoration(code: bytearray, match: re.Match[bytes]) -> list[tuple[int, int]]:
+    start, end = match.span()
+    if _OPERAND.match(code, end):
+        return []
+    reach = max(0, start - _REACH)
+    opening = max(code.rfind(mark, reach, start) for mark in b";{}")
+    before = bytes(code[max(opening + 1, reach) : start])
+    last = before.rstrip()[-1:]
+    if last and last in b"=|+-<!?[~/%":
+        return []
+    if _AFTER_TAG.search(before):
+        is_hidden = b"namespace" in before or bool(_TAG_HEAD.match(code, end))
+    elif _AT_START.search(before):
+        if (
+            match[2]
+            and _ONE_TYPE.fullmatch(match[2])
+            and _FUNCTION.match(code, end)
+            and not _is_macro_next(code, end)
+        ):
+            return [(start, code.index(b"(", start) + 1), (end - 1, end)]  # As in `API(int) f()`.
+        is_listed = last in (b",", b"(") or (not last and code[opening : opening + 1] == b"{")
+        is_hidden = _leads(code, match, is_listed)
+    else:
+        is_hidden = _is_inside(code, end, before)
+    return [(start, end)] if is_hidden else []
+
+
+def _is_macro_next(code: bytearray, end: int) -> bool:
+    word = _WORD.match(code, end)
+    return bool(word and (_MACRO.fullmatch(word[1]) or _KEYWORD.fullmatch(word[1])))
+
+
+def _leads(code: bytearray, match: re.Match[bytes], is_listed: bool) -> bool:
+    """Whether a macro at the start of a statement, or of an item in a list, is no part of it."""
+    end = match.end()
+    if _CONVENTION.match(code, end) and not match[2]:
+        return False
+    if _DECLARATION.match(code, end) or _MEMBER_START.match(code, end):
+        return True
+    if code[end : end + _REACH].lstrip().startswith(b"}"):
+        return not is_listed
+    return bool(match[2] and _NEXT_LINE.match(code, end))
+
+
+def _is_inside(code: bytearray, end: int, before: bytes) -> bool:
+    """Whether a macro stands between a type and its name, or after a declarator."""
+    if _ENDING.match(code, end):
+        if _METHOD.search(before):
+            return code[end : end + 1] != b":"
+        label = re.match(rb"\s*(?:public|private|protected)\s*:", before)
+        if _SIGNATURE.fullmatch(before, label.end() if label else 0):
+            return True
+        declared = _DECLARED.search(before[-100:])
+        if declared and not _KEYWORD.fullmatch(declared[2]):
+            return not _QUALIFIER.fullmatch(declared[1] or b"")
+        if not _FUNCTION.match(code, end):
+            return False
+    last, word = _LAST.search(before[-100:]), _WORD.match(code, end)
+    if not last or not word or word[1] in (b"const", b"in", b"and", b"or"):
+        return False
+    return not _QUALIFIER.fullmatch(last[1]) and not _KEYWORD.fullmatch(word[1])

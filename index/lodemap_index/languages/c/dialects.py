@@ -1,0 +1,43 @@
+"""Tell which dialect a file is in, where its extension does not."""
+
+import re
+
+PROSE = (
+    rb"//(?:\\\r?\n|[^\n])*|/\*(?s:.*?)(?:\*/|\Z)"
+    rb'|R"(?P<fence>[^\s()\\"]{0,16})\((?s:.*?)\)(?P=fence)"'
+    rb"""|"(?:\\\r?(?s:.)|[^"\\\n])*"|'(?<![0-9a-fA-F]')(?:\\.[^'\n]{0,8}|[^'\\\n]{1,4})\'"""
+)
+"""A comment, a string or a character."""
+
+_PROSE = re.compile(PROSE)
+_OBJC_TYPE = re.compile(rb"@(?:interface|implementation|protocol|class|import)\b")
+_OBJC_HEADER = re.compile(rb"#[ \t]*import\b|NS_(?:ENUM|OPTIONS)\b")
+_C_LIKE = re.compile(rb"(?m)^[ \t]*(?:#[ \t]*(?:import|include|define|if|pragma)|//|/\*|@end\b)")
+_FOR_CPP_ONLY = re.compile(
+    rb"(?s)#[ \t]*if(?:def[ \t]+|[ \t]+defined[ \t(]*)__cplusplus\b.*?#[ \t]*(?:endif|else)"
+)
+_CPP = re.compile(
+    rb"\b(?:class\s+\w[\w\s()]{0,200}[:{;]|namespace\s*[\w:]*\s*\{|template\s*<|using\s+\w+\s*[\w=]"
+    rb"|(?:public|private|protected)\s*:|virtual\s+[\w~]|constexpr\s|operator\s*(?:[-+*<=!]=?|\(\))\("
+    rb"|struct\s[\w\s]{1,200}:[\s\w]"
+    rb"|struct\s+\w+\s*\{[^{}]{0,2000}?[\s*&](?!_|void|int|char|sizeof)\w*[a-z]\w*\([^*^()]*\)\s*[;{:])"
+    rb"|\w::[\w~]|include\s*<\w+>|\)\s*(?:const|noexcept|override)\s*[;{]|[(,]\s*const \w+ ?&"
+)
+
+
+def refine(dialect: str, name: str, text: bytes) -> str:
+    if name.endswith(".m"):  # MATLAB's, Mercury's and Mathematica's too.
+        return dialect if _OBJC_TYPE.search(text) or _C_LIKE.search(text) else ""
+    if name.endswith(".mm"):  # A mind map's too.
+        is_markup = text.lstrip().startswith(b"<")
+        return "" if is_markup else dialect
+    if not name.endswith(".h"):
+        return "cpp" if name.endswith((".C", ".H")) else dialect
+    code = _PROSE.sub(b" ", text)
+    if _OBJC_TYPE.search(code):
+        return "objc"
+    if _CPP.search(rest := _FOR_CPP_ONLY.sub(b"", code)):
+        return "cpp"
+    if len(rest) < len(code) / 2 and _CPP.search(code):
+        return "cpp"
+    return "objc" if _OBJC_HEADER.search(code) else "c"

@@ -1,0 +1,82 @@
+"""From a syntax tree of C, C++ or Objective-C to facts."""
+
+from bisect import bisect_left
+from functools import cache
+
+import tree_sitter_c
+import tree_sitter_cpp
+import tree_sitter_objc
+from tree_sitter import Language, Node, Parser
+
+from lodemap_index.languages.c import declarations, expressions, macros, objc, records, types
+from lodemap_index.languages.c.includes import AROUND, INCLUDED, LINKED
+from lodemap_index.languages.c.preprocessor import preprocess
+from lodemap_index.languages.c.state import Lowering
+from lodemap_index.languages.typed import without_context
+from lodemap_index.languages.walker import Walker, parts
+from lodemap_index.model.declarations import MODULE_SCOPE, Flag
+
+GRAMMARS = {
+    "c": tree_sitter_c.language,
+    "cpp": tree_sitter_cpp.language,
+    "objc": tree_sitter_objc.language,
+}
+_HANDLERS = (
+    without_context(expressions.CONTEXTUAL)
+    | types.HANDLERS
+    | expressions.HANDLERS
+    | declarations.HANDLERS
+    | records.HANDLERS
+)
+_OBJC_HANDLERS = _HANDLERS | objc.HANDLERS
+
+
+def prepare(dialect: str, text: bytes) -> bytes:
+    return bytes(preprocess(text).parsed)
+
+
+@cache
+def _grammar(dialect: str) -> Language:
+    return Language(GRAMMARS[dialect]())
+
+
+def lower(root: Node, data: bytes, dialect: str) -> Walker:
+    handlers = _OBJC_HANDLERS if dialect == "objc" else _HANDLERS
+    w = Lowering(data, dialect, handlers, expressions.CONTEXTUAL)
+    # Only C may call a function that nothing has declared.
+    last_resorts = (LINKED, AROUND) if dialect == "c" else (AROUND,)
+    w.scopes[MODULE_SCOPE].stars = tuple(map(w.module, last_resorts))
+    w.enter_package("", INCLUDED)
+    macros.lower(w, Parser(_grammar(dialect)))
+    w.statements(parts(root))
+    _mention_hidden(w)
+    _find_definitions(w)
+    return w
+
+
+def _mention_hidden(w: Lowering) -> None:
+    """What the grammar was not given is read in the innermost scope around it."""
+    spans = sorted(w.source.hidden)
+    scopes = [w.scope] * len(spans)
+    for start, end, scope in reversed(w.places) if spans else ():
+        first, last = bisect_left(spans, (start, 0)), bisect_left(spans, (end, 0))
+        scopes[first:last] = [scope] * (last - first)
+    code = bytearray(w.source.code)
+    for directive in w.source.directives:
+        code[directive.start : directive.end] = b" " * (directive.end - directive.start)
+    for span, w.scope in zip(spans, scopes, strict=True):
+        w.mention(*span, code)
+
+
+def _find_definitions(w: Lowering) -> None:
+    """A prototype that its own file does not define may be defined by any."""
+    for index, key in w.announced:
+        binding = w.bindings[index]
+        others = [w.bindings[n] for n in w.scopes[binding.scope].names[binding.name]]
+        is_defined = any(
+            not other.flags & Flag.FORWARD
+            and (other.kind, other.shape) == (binding.kind, binding.shape)
+            for other in others
+        )
+        if not is_defined or w.scopes[binding.scope].kind == "members":
+            binding.twins = w.linked(key, binding.name)
