@@ -1,4 +1,4 @@
-"""TypeScript and JavaScript, with JSX."""
+"""TypeScript and JavaScript, with JSX, and inside Vue, Svelte and Astro files."""
 
 import re
 
@@ -8,9 +8,29 @@ from lodemap_index.model.declarations import INDEX, WHOLE
 
 GLOBAL = "global"
 """The merge key of the names that scripts declare."""
+COMPONENTS = {"vue": (".vue",), "vue-jsx": (), "svelte": (".svelte",), "astro": (".astro",)}
+"""The dialects whose scripts are set in markup."""
 
+_JSX_SCRIPT = re.compile(rb"""<script\s[^>]*\blang=["']?[jt]sx""")
+_TAG = re.compile(rb"<([A-Za-z][\w-]*)")
 _MODULE_SYNTAX = re.compile(rb"(?m)^(?:import [^(]|export |module\.exports\b)")
 _DEFAULT_IMPORT = re.compile(rb"\bimport\b\s*(?!type\s*[{*])[^\s{*\"'(.]")
+
+
+def camel_case(name: str) -> str:
+    return re.sub(r"-(\w)", lambda found: found[1].upper(), name)
+
+
+def pascal_case(name: str) -> str:
+    return camel_case(f"-{name}")
+
+
+def hyphenated(name: str) -> str:
+    return re.sub(r"\B(?=[A-Z])", "-", name).lower()
+
+
+def _refine_dialect(dialect: str, name: str, text: bytes) -> str:
+    return "vue-jsx" if dialect == "vue" and _JSX_SCRIPT.search(text) else dialect
 
 
 def _module_name(path: str) -> str:
@@ -19,7 +39,12 @@ def _module_name(path: str) -> str:
 
 def _implied_names(text: bytes) -> list[str]:
     """A default import names nothing of what it imports, nor a script the scope it shares."""
-    names = [WHOLE] if b"import" in text or b"export" in text or b"require" in text else []
+    # A component exports itself, though it may be only markup.
+    is_linked = any(sign in text for sign in (b"import", b"export", b"require", b"</", b"/>"))
+    names = [WHOLE] if is_linked else []
+    if b"<template" in text:
+        tags = {tag.decode() for tag in _TAG.findall(text)}
+        names += [spell(tag) for tag in tags for spell in (camel_case, pascal_case, hyphenated)]
     if not _MODULE_SYNTAX.search(text):
         names.append(GLOBAL)
     return [*names, "default"] if _DEFAULT_IMPORT.search(text) else names
@@ -33,7 +58,9 @@ LANGUAGE = Language(
         "typescript": (".ts", ".mts", ".cts"),
         "tsx": (".tsx",),
         "javascript": (".js", ".jsx", ".mjs", ".cjs"),
+        **COMPONENTS,
     },
+    refine_dialect=_refine_dialect,
     interpreters={"node": "javascript", "bun": "typescript", "deno": "typescript"},
     distributions=("tree-sitter-javascript", "tree-sitter-typescript"),
     modules=ScriptModules,

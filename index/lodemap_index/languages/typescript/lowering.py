@@ -4,7 +4,15 @@ import tree_sitter_javascript
 import tree_sitter_typescript
 from tree_sitter import Node
 
-from lodemap_index.languages.typescript import expressions, linking, masks, statements, types
+from lodemap_index.languages.typescript import (
+    COMPONENTS,
+    components,
+    expressions,
+    linking,
+    masks,
+    statements,
+    types,
+)
 from lodemap_index.languages.typescript.state import ScriptWalker
 from lodemap_index.languages.walker import Walker
 
@@ -12,13 +20,23 @@ GRAMMARS = {
     "typescript": tree_sitter_typescript.language_typescript,
     "tsx": tree_sitter_typescript.language_tsx,
     "javascript": tree_sitter_javascript.language,
+    **dict.fromkeys(COMPONENTS, tree_sitter_typescript.language_typescript),
+    "vue-jsx": tree_sitter_typescript.language_tsx,
 }
-MASKS = {"typescript": masks.MASKS, "tsx": masks.MASKS}
+MASKS = dict.fromkeys(("typescript", "tsx", *COMPONENTS), masks.MASKS)
 HANDLERS = expressions.HANDLERS | statements.HANDLERS | types.HANDLERS
 
 
+def prepare(dialect: str, text: bytes) -> bytes:
+    return components.scripts_only(dialect, text) if dialect in COMPONENTS else text
+
+
 def lower(root: Node, data: bytes, dialect: str) -> Walker:
-    w = ScriptWalker(data, HANDLERS, expressions.CONTEXTUAL, typed=dialect != "javascript")
-    w.statements(root.named_children)
+    typed = components.is_typed(dialect, data) if dialect in COMPONENTS else dialect != "javascript"
+    w = ScriptWalker(data, HANDLERS, expressions.CONTEXTUAL, typed)
+    if dialect in COMPONENTS:
+        components.lower(w, root, dialect)
+    else:
+        w.statements(root.named_children)
     linking.finish(w)
     return w

@@ -16,11 +16,16 @@ from lodemap_index.languages.typescript.manifests import (
     strings,
 )
 
-_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts")
+_ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue")
+_COMPONENT_ENDINGS = (".vue", ".svelte", ".astro")
 _ENDING = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILT = re.compile(r"^(?:(?:dist|lib|build|out|esm|cjs|es|types)[^/]*/)+")
 _ASSET = re.compile(r"\.(css|s[ac]ss|less|json|svg|png|jpe?g|gif|webp|html|wasm|node)(\?.*)?$")
 _ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
+_FRAMEWORK_ALIASES = (
+    ("svelte.config", "$lib/", "src/lib/"),
+    *[("nuxt.config", prefix, target) for prefix in ("~/", "@/") for target in ("app/", "./")],
+)
 _IN_PRELUDE = ("react", "preact", "preact/hooks")
 
 
@@ -63,17 +68,33 @@ class ScriptModules(Modules):
             yield from options.aliases(specifier)
             if options.base_url is not None:
                 yield join(options.base_url, specifier)
+        # The tsconfig that gives these aliases is generated, so it is seldom among the files.
+        for config, prefix, target in _FRAMEWORK_ALIASES:
+            if (
+                f"{specifier}/".startswith(prefix)
+                and (home := self._home(folder, config)) is not None
+            ):
+                yield join(home, target + specifier[len(prefix) :])
         if specifier.startswith("#"):
             while folder and not self._manifest(folder):
                 folder = posixpath.dirname(folder)
             if isinstance(imports := self._manifest(folder).get("imports"), dict):
                 yield from self._sources(folder, mapped(imports, specifier))
 
+    def _home(self, folder: str, config: str) -> str | None:
+        """The nearest folder, going up, that has a configuration file."""
+        while not any(join(folder, config + ending) in self.tree.paths for ending in _ENDINGS):
+            if not folder:
+                return None
+            folder = posixpath.dirname(folder)
+        return folder
+
     def _file(self, path: str) -> str | None:
         """The source that a path means; `a.js` may be written for `a.ts`."""
         stem = _ENDING.sub("", path)
         exact = [path] if stem != path else []
         compiled = [re.sub(r"js(x?)$", r"ts\1", path)] if exact else []
+        exact += [path] if path.endswith(_COMPONENT_ENDINGS) else []
         candidates = [*compiled, *exact, *(stem + ending for ending in _ENDINGS)]
         return next((c for c in candidates if c in self.tree.paths), None)
 

@@ -1,0 +1,34 @@
+import pytest
+
+
+def lines(answer, key="references"):
+    return [(use["path"], use["line"]) for use in answer.get(key, [])]
+
+
+@pytest.fixture
+def references(project):
+    return lambda target: project.data("references", target=target, possible=True)
+
+
+def test_a_component_is_its_file(project, references):
+    project.write(
+        {
+            "MyButton.vue": "<template><b /></template>\n",
+            "other/MyButton.vue": "<script>export default {}</script>\n",
+            "Setup.vue": """\
+                <script setup>import MyButton from "./MyButton.vue"</script>
+                <template><MyButton />
+                <my-button />
+                <!-- <MyButton /> --></template>
+                """,
+            "Options.vue": """\
+                <script>import B from "./MyButton"
+                export default { components: { Knob: B } }</script>
+                <template><knob /></template>
+                """,
+            "Unimported.vue": "<template><my-button /></template>\n",
+        }
+    )
+    answer = references("MyButton.vue")
+    assert set(lines(answer)) == {(f"{n}.vue", i) for n in ("Options", "Setup") for i in (1, 2, 3)}
+    assert lines(answer, "possible") == [("Unimported.vue", 1)]
