@@ -1,0 +1,53 @@
+"""Lua."""
+
+import posixpath
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from lodemap_index.languages.spec import Language, Missing, Modules
+from lodemap_index.model.declarations import WHOLE
+
+_ROOTS = ("", "lua", "src", "lib")
+
+
+def _module_name(path: str) -> str:
+    return re.sub(r"(/init)?\.lua$", "", path).replace("/", ".")
+
+
+class RequiredFiles(Modules):
+    def find(self, importer: str, specifier: str) -> str | Missing:
+        """The search path is set at run time, so the usual roots around the importer stand in."""
+        stem, folder = specifier.replace(".", "/"), importer
+        while folder:
+            folder = posixpath.dirname(folder)
+            for root in _ROOTS:
+                for ending in ".lua", "/init.lua":
+                    path = posixpath.join(folder, root, stem + ending)
+                    if path in self.tree.paths and path != importer:
+                        return path
+        dotted = specifier.replace("/", ".")
+        namesakes = self._by_last_name.get(dotted.rpartition(".")[2], ())
+        fitting = [p for p in namesakes if f".{_module_name(p)}".endswith(f".{dotted}")]
+        if not (fitting := [path for path in fitting if path != importer]):
+            return Missing.LIBRARY
+        return fitting[0] if len(fitting) == 1 and "." in dotted else Missing.UNKNOWN
+
+    @cached_property
+    def _by_last_name(self) -> dict[str, list[str]]:
+        paths = defaultdict(list)
+        for path in self.tree.files(self.language):
+            paths[_module_name(path).rpartition(".")[2]].append(path)
+        return paths
+
+
+LANGUAGE = Language(
+    name="lua",
+    package=__name__,
+    dialects={"lua": (".lua",)},
+    interpreters={"lua": "lua", "luajit": "lua"},
+    distributions=("tree-sitter-lua",),
+    modules=RequiredFiles,
+    module_name=_module_name,
+    implied_names=lambda text: [WHOLE],
+)

@@ -1,0 +1,10 @@
+"""Markdown, as an outline of its headings."""
+
+from lodemap_index.languages.spec import Language
+
+LANGUAGE = Language(
+    name="markdown",
+    package=__name__,
+    dialects={"markdown": (".md", ".markdown", ".mdx")},
+    distributions=("tree-sitter-markdown",),
+)
