@@ -1,0 +1,56 @@
+"""Ruby."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection
+
+from lodemap_index.languages.spec import PACKAGE, Language, Missing, Modules, Tree
+
+_NEW = re.compile(rb"\bnew\b")
+_FILE_NAMES = ("Gemfile", "Rakefile", "Guardfile", "Capfile", "Vagrantfile", "Podfile", "Brewfile")
+
+
+class _Constants(Modules):
+    """`/A.B` is what all files declare in `A::B`. Any other specifier is what `require` takes."""
+
+    def __init__(self, tree: Tree, language: Language) -> None:
+        super().__init__(tree, language)
+        self.files = tree.files(language)
+        self.by_name: dict[str, list[str]] = defaultdict(list)
+        for path in sorted(self.files):
+            self.by_name[posixpath.basename(path)].append(path)
+
+    def find(self, importer: str, specifier: str) -> str | Missing:
+        if specifier.startswith(PACKAGE):
+            return specifier
+        wanted = specifier.removesuffix(".rb") + ".rb"
+        if specifier.startswith("."):
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(importer), wanted))
+            return path if path in self.files else Missing.UNKNOWN
+        on_load_path = tuple(f"/{folder}/{wanted}" for folder in ("lib", "spec", "test"))
+        for path in self.by_name.get(posixpath.basename(wanted), ()):
+            if path == wanted or f"/{path}".endswith(on_load_path):
+                return path
+        return Missing.LIBRARY
+
+    def parts(self, package: str) -> tuple[str, Collection[str]]:
+        return package.removeprefix(PACKAGE), self.files
+
+
+LANGUAGE = Language(
+    name="ruby",
+    package=__name__,
+    shares=("lodemap_index.languages.php",),
+    prelude="prelude.rb.txt",
+    dialects={"ruby": (".rb", ".rake", ".gemspec", ".ru", *_FILE_NAMES)},
+    distributions=("tree-sitter-ruby",),
+    interpreters={"ruby": "ruby"},
+    modules=_Constants,
+    module_name=lambda path: path.removesuffix(".rb").replace("/", "."),
+    implied_names=lambda text: ["initialize"] if _NEW.search(text) else [],
+    constructors=("initialize",),
+    call_member="call",
+    separate_statics=True,
+    root="BasicObject",
+)
