@@ -1,0 +1,35 @@
+"""Apex, read with Java's grammar."""
+
+import re
+
+from lodemap_index.languages.packages import Packages
+from lodemap_index.languages.spec import Language
+
+# LaTeX, Visual Basic and ObjectScript have `.cls` files too.
+_OTHER_CLASS = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*(?:[%\\']|///[^\n]*\n(?=(?:///[^\n]*\n)*Class [\w%]+\.)"
+    rb"|(?i:version \d|attribute vb_|option (?:explicit|compare|base)\b|class [\w%]+\.)"
+    rb"|(?i:(?:(?:public|private) +)?(?:sub|function|property|dim) ))"
+)
+
+
+def _refine(dialect: str, name: str, text: bytes) -> str:
+    return "" if name.lower().endswith(".cls") and _OTHER_CLASS.match(text) else dialect
+
+
+LANGUAGE = Language(
+    name="apex",
+    package=__name__,
+    shares=("lodemap_index.languages.java",),
+    prelude="prelude.cls.txt",
+    dialects={"apex": (".cls", ".trigger", ".apex")},
+    distributions=("tree-sitter-java",),
+    refine_dialect=_refine,
+    modules=Packages,
+    implied_names=lambda text: [text.lower().decode(errors="replace")],
+    protocols={"element": (("iterator", "next"),)},
+    static=True,
+    overloads=True,
+    root="object",
+    string="string",
+)
