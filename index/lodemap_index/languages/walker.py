@@ -260,7 +260,7 @@ class Walker:
             self.exports,
             self.public,
             self.shared,
-            [number for number, b in enumerate(self.bindings) if b.bases and b.kind != "object"],
+            [n for n, b in enumerate(self.bindings) if b.bases and (b.kind != "object" or b.name)],
             [number for number, b in enumerate(self.bindings) if b.kind == "extension"],
         )
         return facts.pack(Surface(self.symbols, self.problem, sorted(set(self.extended))), body)

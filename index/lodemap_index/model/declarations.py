@@ -61,6 +61,7 @@ class Flag:
     PRIVATE: Final = 1 << 10  # Neither overrides nor is overridden.
     PART: Final = 1 << 11  # A type, or an extension of one, that is one piece of the whole.
     FORWARD: Final = 1 << 12  # A prototype: it announces what is defined elsewhere.
+    FILE_ONLY: Final = 1 << 13  # A member of an extension that no other file sees.
 
 
 class Binding(Struct, array_like=True, gc=False, omit_defaults=True):

@@ -47,7 +47,10 @@ class Member(_Expr, tag=1):
 
 
 class Call(_Expr, tag=2):
-    """A call. `keywords` names the last of `args`; `expected` is what the result flows into."""
+    """A call. `keywords` names the last of `args`; `expected` is what the result flows into.
+
+    An empty keyword marks a trailing closure, which goes to the last parameter that is still free.
+    """
 
     callee: int
     args: tuple[int, ...] = ()

@@ -94,9 +94,8 @@ def visible_parameters(signature: Decl, bound: bool) -> list[Decl]:
 
 
 def parameter_at(listed: list[Decl], position: int) -> Decl | None:
-    for index, parameter in enumerate(listed):
-        flags = parameter.binding.flags
-        if flags & Flag.REST or (index == position and not flags & _NAMED_ONLY):
+    for index, parameter in enumerate([p for p in listed if not p.binding.flags & _NAMED_ONLY]):
+        if parameter.binding.flags & Flag.REST or index == position:
             return parameter
     return None
 
@@ -124,7 +123,9 @@ class _Application:
         positional = len(call.args) - len(call.keywords)
         named = {parameter.binding.name: parameter for parameter in self.listed if call.keywords}
         self.receivers = [parameter_at(self.listed, position) for position in range(positional)]
-        self.receivers += [named.get(keyword) for keyword in call.keywords]
+        for keyword in call.keywords:
+            free = (p for p in reversed(self.listed) if p not in self.receivers)
+            self.receivers.append(named.get(keyword) if keyword else next(free, None))
 
     def has_room(self) -> bool:
         flags = {parameter: parameter.binding.flags for parameter in self.listed}
@@ -295,11 +296,21 @@ def signatures_called(r: Context, unit: Unit, call: Call) -> list[Decl]:
 
 
 def chosen(r: Context, unit: Unit, call: Call, meaning: Meaning) -> Meaning:
+    if unit.language.extension_hint and all(map(_is_added, meaning.decls)):
+        # A library may have an overload that, unlike ours, takes these arguments.
+        options = _best(r, unit, call)
+        if options and not any(option.has_room() for option in options):
+            return Meaning(suspects=tuple(meaning.decls))
     best = signatures_called(r, unit, call)
     hits = tuple([hit for hit in meaning.hits if hit.decl in best])
     if len(best) > 1 and hits:
         return Meaning(suspects=tuple([hit.decl for hit in hits]))
     return meaning._replace(hits=hits) if hits else meaning
+
+
+def _is_added(decl: Decl) -> bool:
+    owner = decl.owner
+    return decl.binding.kind == "method" and owner is not None and owner.binding.kind == "extension"
 
 
 def _applications(r: Context, unit: Unit, call: Call) -> Iterator[_Application | Opaque]:

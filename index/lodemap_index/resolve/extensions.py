@@ -1,6 +1,7 @@
 """Members that are found by their own name, since they extend a library's type or any type."""
 
 from lodemap_index.languages.spec import Language
+from lodemap_index.model.declarations import Flag
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, parameters
@@ -34,6 +35,17 @@ def added(r: Context, language: Language, value: Value, name: str, bound: bool) 
         elif None in verdicts:
             meanings.append(Meaning(suspects=tuple(members)))
     return combine(meanings) if meanings else NOTHING
+
+
+def added_implicitly(r: Context, language: Language, receiver: Value, name: str) -> Meaning:
+    """What a bare name reaches: not a function that takes its receiver as a parameter."""
+    values = [v for v in concrete(r, (receiver,)) if isinstance(v, Instance | Library)]
+    found = combine([added(r, language, value, name, True) for value in values])
+    return NOTHING if any(map(_takes_receiver, (*found.decls, *found.suspects))) else found
+
+
+def _takes_receiver(decl: Decl) -> bool:
+    return any(decl.unit.bindings[p].flags & Flag.RECEIVER for p in decl.binding.params[:1])
 
 
 def _holding(r: Context, key: tuple[Language, str]) -> tuple[Decl, ...]:

@@ -2,7 +2,7 @@
 
 from lodemap_index.languages.spec import PRELUDE
 from lodemap_index.model import exprs
-from lodemap_index.model.declarations import CLASS_KINDS
+from lodemap_index.model.declarations import CLASS_KINDS, Flag
 from lodemap_index.model.exprs import ANY_SPACE, NONE, Projection
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve import bindings, calls, generics, members, narrowing, projections, scopes
@@ -11,6 +11,7 @@ from lodemap_index.resolve.values import (
     ANYTHING,
     FOREIGN,
     NOTHING,
+    OUTSIDE,
     UNRESOLVED,
     Const,
     Decl,
@@ -32,7 +33,8 @@ class Resolver(Context):
         if site.role == Role.DECLARE:
             return scopes.follow(self, unit, [site.node])
         meaning = self.meaning(unit, site.node)
-        if len(meaning.hits) > 1 and (call := calls.call_of(unit, site.node)) is not None:
+        has_rivals = len(meaning.hits) > (0 if unit.language.extension_hint else 1)
+        if has_rivals and (call := calls.call_of(unit, site.node)) is not None:
             return calls.chosen(self, unit, call, meaning)
         return meaning
 
@@ -126,7 +128,14 @@ class Resolver(Context):
 
 
 def _meant(unit: Unit, head: exprs.Name | exprs.Member, meaning: Meaning) -> Meaning:
+    if unit.language.extension_hint and any(_is_hidden(unit, hit.decl) for hit in meaning.hits):
+        hits = tuple([hit for hit in meaning.hits if not _is_hidden(unit, hit.decl)])
+        meaning = meaning._replace(hits=hits) if hits else OUTSIDE
     return scopes.nearest(unit, _by_arity(unit, head, meaning)) if meaning.hits[1:] else meaning
+
+
+def _is_hidden(unit: Unit, decl: Decl) -> bool:
+    return bool(decl.binding.flags & Flag.FILE_ONLY) and decl.unit is not unit
 
 
 def _by_arity(unit: Unit, head: exprs.Name | exprs.Member, meaning: Meaning) -> Meaning:

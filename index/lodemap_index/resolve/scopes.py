@@ -13,9 +13,10 @@ from lodemap_index.model.declarations import (
     Flag,
     Scope,
 )
-from lodemap_index.model.exprs import ANY_SPACE, NONE, Module, Name
+from lodemap_index.model.exprs import ANY_SPACE, NONE, TYPE, Module, Name
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.context import Context, prelude_scope
+from lodemap_index.resolve.extensions import added_implicitly
 from lodemap_index.resolve.values import (
     EXTERNAL,
     NOTHING,
@@ -61,7 +62,8 @@ def lookup(r: Context, unit: Unit, name: Name) -> Meaning:
             starred = through_stars(r, unit, scope, name.name, name.space)
             if starred.hits:
                 return starred
-            otherwise = starred if starred.open else otherwise
+            if starred.open or (starred.suspects and not otherwise.open):
+                otherwise = starred
         merge_key = merge_key or scope.merge_key
         deferred = deferred or scope.kind == "function"
         number = scope.parent
@@ -240,6 +242,8 @@ def through_stars(
                     if lacks and (unit.language.static or not isinstance(source, Instance))
                     else found
                 )
+                if lacks and unit.language.extension_hint and space != TYPE:
+                    found = added_implicitly(r, unit.language, source, name)
             if (found := in_space(found, space)).hits:
                 return found
             otherwise = found if found.open or otherwise == NOTHING else otherwise

@@ -229,7 +229,8 @@ def may_name(r: Resolver, unit: Unit, site: Site, meaning: Meaning, decl: Decl) 
         return site.role != Role.KEY and _is_reachable(decl)
     if site.role == Role.KEY:
         return owner is not None and (owner.binding.kind != "class" or binding.kind in DATA_KINDS)
-    return isinstance(expr, Member) and site.role != Role.IMPORT
+    # A bare name is in doubt where an implicit receiver is unknown.
+    return (isinstance(expr, Member) or unit.language.static) and site.role != Role.IMPORT
 
 
 def _is_reachable(decl: Decl) -> bool:
@@ -245,4 +246,4 @@ def _is_reachable(decl: Decl) -> bool:
 
 def _is_also_a_use(unit: Unit, site: Site) -> bool:
     owner = Decl(unit, site.node).owner
-    return owner is not None and owner.binding.kind == "object"
+    return owner is not None and owner.binding.kind == "object" and not owner.binding.name
