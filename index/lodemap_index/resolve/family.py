@@ -1,6 +1,6 @@
 """Which declarations are one thing: namesakes in a scope, twins, overrides, and implementations."""
 
-from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, Flag
+from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, FUNCTION_KINDS, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.context import Context
@@ -53,7 +53,7 @@ def twins(r: Context, decl: Decl) -> list[Decl]:
     binding, owner, found = decl.binding, decl.owner, [decl]
     if binding.twins != NONE:
         found += [d for d in r.meaning(decl.unit, binding.twins).decls if d.binding.twins != NONE]
-    elif owner is not None and decl.is_member and decl.unit.language.extends_types:
+    if owner is not None and decl.is_member and decl.unit.language.extends_types:
         for whole in extended_by(r, owner) if _is_part(owner) else ():
             above = ancestry(r, whole)
             for part in filter(_is_part, list(above.classes)[: above.own]):
@@ -64,7 +64,8 @@ def twins(r: Context, decl: Decl) -> list[Decl]:
                 found += others
     alike = [d for d in dict.fromkeys(found) if d.binding.space & binding.space]
     if decl.unit.language.overloads:
-        alike = [other for other in alike if _is_same_overload(decl, other)]
+        same = [other for other in alike if _is_same_overload(decl, other)]
+        alike = same + _spelled_otherwise(decl, alike)
     is_variant = r.program.modules(decl.unit.language).is_variant
     return sorted(
         alike,
@@ -75,6 +76,26 @@ def twins(r: Context, decl: Decl) -> list[Decl]:
             d.binding.at,
         ),
     )
+
+
+def _spelled_otherwise(decl: Decl, alike: list[Decl]) -> list[Decl]:
+    """A prototype and its definition may write one type in two ways; then neither has a match."""
+    binding = decl.binding
+    own = {d.binding.shape for d in alike if not (d.binding.flags ^ binding.flags) & Flag.FORWARD}
+    others = [d for d in alike if (d.binding.flags ^ binding.flags) & Flag.FORWARD]
+    if any(_is_same_overload(decl, other) for other in others):
+        return []
+    left = [
+        other
+        for other in others
+        if (shape := other.binding.shape) not in own
+        and other.binding.kind in FUNCTION_KINDS
+        and (
+            len(shape) == len(binding.shape)
+            or not (other.binding.flags | binding.flags) & Flag.OVERLOAD
+        )
+    ]
+    return left if len({other.binding.shape for other in left}) == 1 else []
 
 
 def _is_part(owner: Decl) -> bool:
