@@ -12,7 +12,7 @@ from lodemap_index.model.declarations import (
     WHOLE,
     Flag,
 )
-from lodemap_index.model.exprs import ANY_SPACE, Either, Keyword, Member
+from lodemap_index.model.exprs import ANY_SPACE, Either, Keyword, Member, Module
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import derives, extended_by
 from lodemap_index.resolve.calls import call_of, constructor, signatures_called
@@ -108,6 +108,8 @@ class _Search:
         self._verdicts: dict[Decl, bool] = {}
         self._searched: set[tuple[str, str]] = set()
         self._queue: list[tuple[str, Sequence[str]]] = []
+        self._entries: list[Decl] = []
+        """The members that are aliases of a target, which an unknown receiver may have."""
         self.found = Uses()
 
     def run(self) -> None:
@@ -141,6 +143,11 @@ class _Search:
 
     def _search(self, unit: Unit, name: str) -> None:
         r, found = self._r, self.found
+        for number in unit.facts.renames.get(name, ()):
+            if self._is_meant(follow(r, unit, [number])):
+                alias = Decl(unit, number)
+                self._queue.append((alias.binding.name, self._reach(alias, alias.binding.name)))
+                self._entries += [alias] if alias.is_member else []
         for site in self._sites(unit, name):
             use = Use(unit.path, site.start, site.end, site.role)
             meaning = r.site(unit, site)
@@ -157,10 +164,6 @@ class _Search:
                 found.declarations.append(use._replace(role=Role.KEY))
             else:
                 found.declarations.append(use)
-        for number in unit.facts.renames.get(name, ()):
-            if self._is_meant(follow(r, unit, [number])):
-                alias = Decl(unit, number)
-                self._queue.append((alias.binding.name, self._reach(alias, alias.binding.name)))
         if self._only is not None:
             self._search_aliases_from_elsewhere(unit)
 
@@ -195,7 +198,7 @@ class _Search:
     def _may_be_meant(self, unit: Unit, site: Site, meaning: Meaning) -> bool:
         r, targets = self._r, self._targets
         if (meaning.open or meaning.suspects) and any(
-            may_name(r, unit, site, meaning, t) for t in targets
+            may_name(r, unit, site, meaning, t) for t in (*targets, *self._entries)
         ):
             return True
         is_loose = not unit.language.static and site.role in (Role.READ, Role.CALL)
@@ -208,6 +211,8 @@ def may_name(r: Resolver, unit: Unit, site: Site, meaning: Meaning, decl: Decl) 
     while isinstance(expr, Either):
         expr = unit.exprs[expr.otherwise]
     if not meaning.open:
+        if decl.is_member and decl in meaning.suspects:
+            return True
         members = [s for s in meaning.suspects if s.binding.kind in FUNCTION_KINDS]
         if members and unit.language.static:
             return any(are_related(r, suspect, decl) for suspect in members)
@@ -219,7 +224,9 @@ def may_name(r: Resolver, unit: Unit, site: Site, meaning: Meaning, decl: Decl) 
         )
     if isinstance(expr, Keyword):
         return binding.kind == "parameter" or (decl.is_member and binding.kind in DATA_KINDS)
-    if binding.kind == "parameter" or is_constructor(decl) or binding.kind == "module":
+    if binding.kind == "module":  # A component that is used by its name, with no import.
+        return isinstance(expr, Module) and site.role == Role.CALL
+    if binding.kind == "parameter" or is_constructor(decl):
         return False
     if not binding.space & getattr(expr, "space", ANY_SPACE):
         return False
