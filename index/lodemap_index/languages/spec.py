@@ -1,6 +1,6 @@
 """What the rest of the index knows of a language."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Final, Protocol
@@ -46,6 +46,10 @@ class Modules:
 
     def find(self, importer: str, specifier: str) -> str | Missing:
         return Missing.LIBRARY
+
+    def group(self, importer: str, specifier: str) -> Sequence[str]:
+        """The modules that one specifier stands for, such as a project's implicit imports."""
+        return ()
 
     def child(self, module: str, name: str) -> str | None:
         """The sub-module that `module.name` stands for."""

@@ -98,7 +98,10 @@ class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
     twins: int = NONE
     """Finds the other declarations of the same thing, which other files may hold."""
     shape: tuple[str, ...] = ()
-    """For an overload, the names of its parameters' types; empty for a type parameter."""
+    """For an overload, the names of its parameters' types; empty for a type parameter.
+
+    Where generics are not erased, a type that holds a type parameter is spelled out after a `?`.
+    """
     receiver: int = NONE
     """For a function, the type that it declares for `this`."""
 

@@ -44,6 +44,8 @@ class Member(_Expr, tag=1):
     space: int = ANY_SPACE
     applied: int = NONE
     """As for a `Name`; where it is assigned to, in a language that is not static, the value."""
+    scope: int = NONE
+    """Where it stands, if extensions count only where the class that holds them is imported."""
 
 
 class Call(_Expr, tag=2):

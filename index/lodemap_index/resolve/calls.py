@@ -10,7 +10,7 @@ from lodemap_index.resolve.bindings import result
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, default, parameters, substitute
 from lodemap_index.resolve.inference import Solver, may_accept
-from lodemap_index.resolve.overloads import UNFIT, closeness
+from lodemap_index.resolve.overloads import EXACT, UNFIT, closeness
 from lodemap_index.resolve.scopes import follow, whole_export
 from lodemap_index.resolve.values import (
     ANYTHING,
@@ -159,10 +159,22 @@ class _Application:
                 )
                 fit = max(fit if len(self.call.args) == len(self.listed) else UNFIT, each) - 2
             total += fit
+        total += self._receiver_fit()
         generic = len(self.signature.binding.type_params) if self.signature else 0
         if self.call.type_args and self.makes is None and generic != len(self.call.type_args):
             return total + UNFIT
         return total - bool(generic)
+
+    def _receiver_fit(self) -> int:
+        """What it costs that the receiver is an argument; a type's own method pays nothing."""
+        params = self.signature.binding.params if self.signature and self.env else ()
+        if not self.signature or len(params) <= len(self.listed):
+            return 0
+        declared = self.signature.unit.bindings[params[0]].type
+        if declared == NONE or not self.unit.language.overloads:
+            return 0
+        wanted = self.r.value(self.signature.unit, declared)
+        return closeness(self.r, self.unit.language, wanted, self.env[-1][1]) - EXACT - 1
 
     def result(self) -> Types:
         r, makes = self.r, self.makes

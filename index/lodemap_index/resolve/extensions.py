@@ -1,33 +1,46 @@
 """Members that are found by their own name, since they extend a library's type or any type."""
 
+from collections.abc import Callable
+
 from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import Flag
+from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, parameters
 from lodemap_index.resolve.inference import Solver
 from lodemap_index.resolve.values import (
     NOTHING,
+    UNKNOWN,
     Decl,
     Hit,
     Instance,
     Library,
     Meaning,
+    Types,
     Value,
+    Variable,
     combine,
 )
 
 
-def added(r: Context, language: Language, value: Value, name: str, bound: bool) -> Meaning:
+def added(
+    r: Context,
+    language: Language,
+    value: Value,
+    name: str,
+    bound: bool,
+    is_visible: Callable[[Decl], bool] | None = None,
+) -> Meaning:
     """Hits where the receiver is known to be what is extended, and suspects where it may be."""
     candidates: tuple[Decl, ...] = r.once(_holding, (language, name), (), ())
     meanings = []
-    for extension in candidates:
+    for extension in filter(is_visible, candidates):
         unit = extension.unit
         members = [Decl(unit, n) for n in unit.scopes[extension.binding.members].names[name]]
         targets = r.value(unit, extension.binding.type)
         verdicts = [_is_a(r, value, target) for target in concrete(r, targets)]
-        if True in verdicts:
+        if True in verdicts or (is_visible and value is not UNKNOWN and _takes_any(targets)):
             solver = Solver(r, parameters(r, extension))
             solver.match(targets, (value,))
             env = (*solver.solved.items(), (extension, (value,)))
@@ -46,6 +59,16 @@ def added_implicitly(r: Context, language: Language, receiver: Value, name: str)
 
 def _takes_receiver(decl: Decl) -> bool:
     return any(decl.unit.bindings[p].flags & Flag.RECEIVER for p in decl.binding.params[:1])
+
+
+def _takes_any(targets: Types) -> bool:
+    """Whether the type that is extended is the root, or a type parameter with no bound."""
+    match targets:
+        case (Variable(decl),):
+            return decl.binding.type == NONE
+        case (Instance(decl),):
+            return not decl.is_ours and decl.binding.name == decl.unit.language.root
+    return False
 
 
 def _holding(r: Context, key: tuple[Language, str]) -> tuple[Decl, ...]:

@@ -1,14 +1,15 @@
 """Look a member up on the values that a receiver may have."""
 
-from lodemap_index.languages.spec import Language
+from functools import partial
+
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, INDEX, Flag
-from lodemap_index.model.exprs import ANY_SPACE, NONE
+from lodemap_index.model.exprs import ANY_SPACE, NONE, Member
 from lodemap_index.resolve import extensions
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, substitute_env
 from lodemap_index.resolve.overloads import same_signature
-from lodemap_index.resolve.scopes import follow, module_member, through_stars
+from lodemap_index.resolve.scopes import follow, imports_extension, module_member, through_stars
 from lodemap_index.resolve.values import (
     ANYTHING,
     EXTERNAL,
@@ -25,6 +26,7 @@ from lodemap_index.resolve.values import (
     Meta,
     ModuleValue,
     Types,
+    Unit,
     Value,
     combine,
     our_declarations,
@@ -49,16 +51,23 @@ def member(r: Context, receivers: Types, name: str, space: int = ANY_SPACE) -> M
 
 
 def with_extensions(
-    r: Context, language: Language, receivers: Types, name: str, found: Meaning
+    r: Context, unit: Unit, use: Member, receivers: Types, found: Meaning
 ) -> Meaning:
     """A member that code spells out may also come from an extension."""
+    language, name = unit.language, use.name
+    is_visible = None if use.scope == NONE else partial(imports_extension, r, unit, use.scope)
     if found.hits and not (language.overloads and found.hits[0].decl.binding.kind == "method"):
         return found
     values = [v for v in concrete(r, receivers) if not isinstance(v, ModuleValue | Function)]
     added = combine(
         [
             extensions.added(
-                r, language, v.instance if isinstance(v, Meta) else v, name, not isinstance(v, Meta)
+                r,
+                language,
+                v.instance if isinstance(v, Meta) else v,
+                name,
+                not isinstance(v, Meta),
+                is_visible,
             )
             for v in values
         ]

@@ -25,8 +25,14 @@ def same_signature(r: Context, one: Hit, other: Hit) -> bool:
     first, second = one.decl.binding.shape, other.decl.binding.shape
     if len(first) != len(second):
         return False
+    counts = len(one.decl.binding.type_params), len(other.decl.binding.type_params)
+    if counts[0] != counts[1] and "" not in (*first, *second):
+        return False
     for position, (a, b) in enumerate(zip(first, second, strict=True)):
-        if a != b and (
+        if "?" in (a[:1], b[:1]):
+            if not _are_alike(_taken(r, one, position), _taken(r, other, position)):
+                return False
+        elif a != b and (
             (a and b) or not _may_be_same(_taken(r, one, position), _taken(r, other, position))
         ):
             return False
@@ -49,6 +55,23 @@ def _may_be_same(first: Types, second: Types) -> bool:
         case ((Instance(),), (Library(),)) | ((Library(),), (Instance(),)):
             return False
     return True
+
+
+def _are_alike(first: Types, second: Types) -> bool:
+    """As `_may_be_same`, down to the type arguments."""
+    match first, second:
+        case (Instance(one, ours),), (Instance(other, theirs),):
+            if one.binding.kind == other.binding.kind == "object":
+                return True
+            pairs = zip(ours, theirs, strict=False)
+            is_same = one.binding.name == other.binding.name and len(ours) == len(theirs)
+            return is_same and all(_are_alike(a, b) for (_, a), (_, b) in pairs)
+        case ((Variable(),), (Instance() | Library(),)) | (
+            (Instance() | Library(),),
+            (Variable(),),
+        ):
+            return False
+    return _may_be_same(first, second)
 
 
 def closeness(r: Context, language: Language, wanted: Types, given: Types, depth: int = 0) -> int:

@@ -77,7 +77,7 @@ class Resolver(Context):
                     return members.inherited(self, owner, name, _receiver(owner), space)
                 found = self.member(receivers := self.value(unit, base), name, space)
                 if unit.language.extension_hint and unit.path != PRELUDE:
-                    found = members.with_extensions(self, unit.language, receivers, name, found)
+                    found = members.with_extensions(self, unit, expr, receivers, found)
                 return _meant(unit, expr, scopes.in_space(found, space))
             case exprs.Either(test, then, otherwise):
                 return self.meaning(unit, then if self.meaning(unit, test).hits else otherwise)

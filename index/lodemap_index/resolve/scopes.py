@@ -15,6 +15,7 @@ from lodemap_index.model.declarations import (
 )
 from lodemap_index.model.exprs import ANY_SPACE, NONE, TYPE, Module, Name
 from lodemap_index.model.facts import Role, Site
+from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context, prelude_scope
 from lodemap_index.resolve.extensions import added_implicitly
 from lodemap_index.resolve.values import (
@@ -26,8 +27,10 @@ from lodemap_index.resolve.values import (
     Hit,
     Instance,
     Meaning,
+    Meta,
     ModuleValue,
     Opaque,
+    Types,
     Unit,
     combine,
 )
@@ -78,6 +81,35 @@ def lookup(r: Context, unit: Unit, name: Name) -> Meaning:
         if shared != NOTHING:
             return shared
     return otherwise
+
+
+def imports_extension(r: Context, unit: Unit, number: int, extension: Decl) -> bool:
+    """Whether the stars around a scope bring in the class that holds an extension."""
+    holder = extension.owner
+    while holder is not None and number != NONE:
+        scope = unit.scopes[number]
+        if any(_offers(r, r.value(unit, star), holder) for star in scope.stars):
+            return True
+        number = scope.parent
+    return holder is None
+
+
+def _offers(r: Context, sources: Types, holder: Decl, depth: int = 0) -> bool:
+    for source in sources:
+        if isinstance(source, Meta) and holder in ancestry(r, source.instance.decl).classes:
+            return True
+        if not isinstance(source, ModuleValue):
+            continue
+        unit = source.unit
+        if unit.path.startswith(PACKAGE):
+            if holder in _exported(r, unit, holder.binding.name).decls:
+                return True
+        elif not depth and any(
+            _offers(r, r.value(unit, star), holder, 1)
+            for star in unit.scopes[unit.facts.exports].stars
+        ):
+            return True
+    return False
 
 
 def import_behind(unit: Unit, site: Site) -> Decl | None:
@@ -144,6 +176,8 @@ def in_space(meaning: Meaning, space: int) -> Meaning:
 
 def imported(r: Context, unit: Unit, module: Module) -> Meaning:
     modules = r.program.modules(unit.language)
+    if unit.path != PRELUDE and (group := modules.group(unit.path, module.specifier)):
+        return Meaning(tuple([Hit(Decl(r.unit(p, unit.language), MODULE_BINDING)) for p in group]))
     path = PRELUDE if unit.path == PRELUDE else modules.find(unit.path, module.specifier)
     if isinstance(path, Missing):
         return OUTSIDE if path is Missing.LIBRARY else UNRESOLVED
