@@ -25,6 +25,9 @@ _MOST_ASSIGNMENTS = 12
 def values_of(r: Context, meaning: Meaning) -> Types:
     if len(meaning.hits) == 1 and not meaning.rest:
         return _of_namesakes(r, list(meaning.hits))
+    if meaning.hits and all(hit.decl.binding.flags & Flag.PART for hit in meaning.hits):
+        # One part stands for all, of which there may be hundreds.
+        return union([_of_hit(r, meaning.hits[0]), meaning.rest])
     groups: dict[object, list[Hit]] = {}
     for hit in meaning.hits:
         groups.setdefault((hit.decl.unit, hit.decl.binding.scope, hit.env), []).append(hit)

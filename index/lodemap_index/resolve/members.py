@@ -111,6 +111,8 @@ def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) 
             unit, binding = instance.decl.unit, instance.decl.binding
             if found == NOTHING and binding.kind == "namespace" and binding.members != NONE:
                 return through_stars(r, unit, unit.scopes[binding.members], name, space)
+            if found == NOTHING and unit.language.separate_statics:
+                return combine([_mixed_in(r, option, name, space) for option in options])
             return found
         case Function((decl, *_)):
             return _in_classes(r, Instance(decl), name, Instance(decl), True, space)
@@ -122,6 +124,16 @@ def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) 
         case Library():
             return _EXTERNAL_GIVING_ANYTHING if our_declarations([value]) else OUTSIDE
     return OUTSIDE if value is EXTERNAL else UNRESOLVED
+
+
+def _mixed_in(r: Context, instance: Instance, name: str, space: int) -> Meaning:
+    """A class also has, as its own, the members of the stars of its members' scope."""
+    for owner in ancestry(r, instance.decl).classes:
+        unit, members = owner.unit, owner.binding.members
+        for star in reversed(unit.scopes[members].stars) if members != NONE else ():
+            if (found := r.member(r.value(unit, star), name, space)).hits:
+                return found
+    return NOTHING
 
 
 def _undeclared(r: Context, value: Value, name: str, space: int) -> Meaning:
