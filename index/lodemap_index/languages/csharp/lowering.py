@@ -1,0 +1,43 @@
+"""From a C# syntax tree to facts."""
+
+import tree_sitter_c_sharp
+from tree_sitter import Node
+
+from lodemap_index.languages.csharp import (
+    branches,
+    calls,
+    declarations,
+    expressions,
+    members,
+    namespaces,
+    patterns,
+    statements,
+    types,
+)
+from lodemap_index.languages.csharp.state import CSharpWalker
+from lodemap_index.languages.typed import without_context
+from lodemap_index.languages.walker import Walker
+
+GRAMMARS = {"csharp": tree_sitter_c_sharp.language}
+CONTEXTUAL = calls.CONTEXTUAL | expressions.CONTEXTUAL | patterns.CONTEXTUAL
+HANDLERS = (
+    without_context(CONTEXTUAL)
+    | types.HANDLERS
+    | calls.HANDLERS
+    | expressions.HANDLERS
+    | patterns.HANDLERS
+    | statements.HANDLERS
+    | members.HANDLERS
+    | declarations.HANDLERS
+    | namespaces.HANDLERS
+)
+
+
+def prepare(dialect: str, text: bytes) -> bytes:
+    return branches.join_branches(text)
+
+
+def lower(root: Node, data: bytes, dialect: str) -> Walker:
+    w = CSharpWalker(data, HANDLERS, CONTEXTUAL)
+    namespaces.file(w, root)
+    return w

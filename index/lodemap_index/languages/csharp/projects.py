@@ -1,0 +1,88 @@
+"""Which projects a file is compiled in, and what those reference."""
+
+import posixpath
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from lodemap_index.languages.spec import Tree
+
+_ITEM = re.compile(r"""<(ProjectReference|Compile|Using)\s[^>]*?Include\s*=\s*["']([^"']*)[^>]*""")
+_INHERITED = ("Directory.Build.props", "Directory.Build.targets")
+_THIS_FOLDER = re.compile(r"\$\(MSBuild(?:ThisFile|Project)Directory\)/?")
+
+
+@dataclass
+class Project:
+    """The project files of one folder, which compile the same sources."""
+
+    references: set[str] = field(default_factory=set)
+    linked: list[str] = field(default_factory=list)
+    """Patterns of the sources that it takes from other folders."""
+    usings: list[str] = field(default_factory=list)
+
+
+class Projects:
+    """A project is known by its folder. Conditions are taken to hold."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._named: dict[str, list[str]] = defaultdict(list)
+        self.by_folder: dict[str, Project] = defaultdict(Project)
+        files = [path for path in tree.paths if path.endswith(".csproj")]
+        for path in files:
+            self._named[posixpath.basename(path).lower()].append(path)
+        for path in files:
+            folder = posixpath.dirname(path)
+            inherited = [posixpath.join(up, name) for up in _upwards(path) for name in _INHERITED]
+            for manifest in path, *[each for each in inherited if each in tree.paths]:
+                self._read(manifest, folder)
+        self._linkers = {folder: p.linked for folder, p in self.by_folder.items() if p.linked}
+        self._owners: dict[str, frozenset[str]] = {}
+
+    def _read(self, manifest: str, folder: str) -> None:
+        project = self.by_folder[folder]
+        for item in _ITEM.finditer(re.sub(r"(?s)<!--.*?-->", "", self._tree.text(manifest))):
+            for value in item[2].replace("\\", "/").split(";"):
+                base = posixpath.dirname(manifest) if _THIS_FOLDER.match(value) else folder
+                path = posixpath.normpath(posixpath.join(base, _THIS_FOLDER.sub("", value)))
+                # Any folder may be behind a property.
+                pattern = re.sub(r".*\$\([^)]*\)(?:/?\.\./)*/?", "*", path).replace("**/", "*")
+                if item[1] == "ProjectReference":
+                    project.references.update(map(posixpath.dirname, self._matching(pattern)))
+                elif item[1] == "Using":
+                    project.usings += [] if re.search("Alias|Static", item[0]) else [value]
+                elif folder and not pattern.startswith(f"{folder}/"):
+                    project.linked.append(pattern)
+
+    def _matching(self, pattern: str) -> list[str]:
+        name = posixpath.basename(pattern).lower()
+        named = self._named.get(name) or [path for each in self._named.values() for path in each]
+        return [p for p in named if fnmatchcase(p, pattern)] or self._named.get(name, [])
+
+    def owners(self, path: str) -> frozenset[str]:
+        """The projects that compile a file; none if it is outside them all."""
+        if path not in self._owners:
+            nearest = [folder for folder in _upwards(path) if folder in self.by_folder][:1]
+            linking = [
+                folder
+                for folder, patterns in self._linkers.items()
+                if any(fnmatchcase(path, pattern) for pattern in patterns)
+            ]
+            self._owners[path] = frozenset(nearest + linking)
+        return self._owners[path]
+
+    def reach(self, folders: frozenset[str]) -> frozenset[str]:
+        """Some projects and all that they reference, directly or not."""
+        found, pending = set(folders), list(folders)
+        while pending:
+            fresh = self.by_folder[pending.pop()].references - found
+            found |= fresh
+            pending += fresh
+        return frozenset(found)
+
+
+def _upwards(path: str) -> list[str]:
+    steps = path.split("/")
+    return ["/".join(steps[:count]) for count in reversed(range(len(steps)))]
