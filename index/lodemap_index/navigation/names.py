@@ -77,7 +77,8 @@ def _lookup(query: Query, name: str, place: str | None) -> list[Found]:
     found = _declared(query, name, place)
     if not found and "::" in name:
         return _lookup(query, name.replace("::", "."), place)
-    found = found or _through_owners(query, name, place)
+    if all(f.symbol is not None and f.symbol.kind in ("section", "rule") for f in found):
+        found = _through_owners(query, name, place) or found
     return [f for f in found if f.symbol is None or f.symbol.kind not in _ECHOES] or found
 
 

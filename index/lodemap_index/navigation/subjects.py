@@ -70,10 +70,13 @@ def guesses(query: Query, subject: Subject) -> list[Decl]:
         return []
     unit, site, meaning = subject.doubt
     r, known = query.resolver, {principal(decl) for thing in subject.things for decl in thing}
+    # A site may spell only the start of a name whose parts stand between the arguments.
+    whole: str = getattr(unit.exprs[site.node], "name", "")
+    name = whole if whole.startswith(subject.name) else subject.name
     found = [
         principal(decl)
-        for path in query.each(query.mentioning(subject.name, unit.language))
-        for symbol in query.outline(path).named(subject.name)
+        for path in query.each(query.mentioning(name, unit.language))
+        for symbol in query.outline(path).named(name)
         if symbol.kind != "test"
         and may_name(r, unit, site, meaning, decl := Decl(query.unit(path), symbol.binding))
     ]

@@ -113,7 +113,8 @@ def _folder(query: Query, folder: str, depth: int, page: Page) -> Outline:
             size = sizes[holder]
             size[:] = size[0] + 1, size[1] + entries[path].lines, size[2] + symbols.get(path, 0)
     whole = Size(folder, *sizes.pop(folder, []))
-    largest = sorted(code or inside, key=lambda path: -entries[path].lines)[:_LARGEST]
+    programs = [p for p in code if (known := query.snapshot.language(p)) and known.is_program]
+    largest = sorted(programs or inside, key=lambda path: -entries[path].lines)[:_LARGEST]
     return Outline(
         path=folder,
         size=whole,

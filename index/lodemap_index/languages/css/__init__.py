@@ -7,4 +7,5 @@ LANGUAGE = Language(
     package=__name__,
     dialects={"css": (".css",), "scss": (".scss",), "less": (".less",)},
     distributions=("tree-sitter-css",),
+    is_program=False,
 )

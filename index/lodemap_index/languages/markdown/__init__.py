@@ -7,4 +7,5 @@ LANGUAGE = Language(
     package=__name__,
     dialects={"markdown": (".md", ".markdown", ".mdx")},
     distributions=("tree-sitter-markdown",),
+    is_program=False,
 )
