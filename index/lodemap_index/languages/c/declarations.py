@@ -35,6 +35,8 @@ def introduce(
     text, span = types.spelling(w, name), types.bare(name).byte_range
     if name.type == "operator_cast":
         span = name.children[0].byte_range
+    elif name.type == "destructor_name":
+        w.name(name.children[-1], space=TYPE | TAG)
     index = w.declare_as(key or text, span, kind, w.home, NONE)
     w.bindings[index].space = space
     if not w.in_macro:
@@ -113,7 +115,8 @@ def _function(w: Lowering, node: Node, name: Node, found: Declarator, function: 
         types.arguments(w, path.last)
         with w.function(index):
             types.parameters(w, function.child_by_field_name("parameters"))
-            binding.type = found.type
+            is_arrow = binding.name == "operator->"  # The arrow goes on through its result.
+            binding.type = w.pointee(found.type) if is_arrow else found.type
             for part in parts(function)[1:]:
                 if part.type == "trailing_return_type":
                     binding.type = w.visit(part)

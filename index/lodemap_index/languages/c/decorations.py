@@ -2,9 +2,12 @@
 
 import re
 
-_ARGUMENTS = rb"\((?:[^(){};]|\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\))*\)"
-_NAME = rb"(?:_*[A-Z][A-Z0-9_]{2,}|__[a-z]\w*|_[A-Z]\w+|[A-Z][A-Za-z]+_[A-Z]{3,}[A-Z_]*)\b"
-_MACRO = re.compile(rb"(?<![\w.@])(%b)([ \t]*%b)?" % (_NAME, _ARGUMENTS))
+ARGUMENTS = rb"\((?:[^(){};]|\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\))*\)"
+_NAME = (
+    rb"(?:_*[A-Z][A-Z0-9_]{2,}|__[a-z]\w*|_[A-Z][a-z_]+_|_N[ou]\w+|_Pragma"
+    rb"|[A-Z][A-Za-z]+_[A-Z]{3,}[A-Z_]*)\b"
+)
+_MACRO = re.compile(rb"(?<![\w.@])(%b)([ \t]*%b)?" % (_NAME, ARGUMENTS))
 _ENUM = re.compile(
     rb"(?:typedef\s+)?\b(?:NS|CF)_(?:CLOSED_|ERROR_)?(?:ENUM|OPTIONS)\s*\([\w\s]+,\s*(\w+)\s*\)"
 )
@@ -16,7 +19,7 @@ _ALWAYS = re.compile(
     rb"__attribute(?:__)?|__declspec|__extension__|_Pragma|_N(?:onnull|ullable)|_Null_unspecified"
     rb"|__(?:unused|weak|strong|block|kindof|nullable|nonnull|bridge\w*|unsafe_unretained|autoreleasing)"
     rb"|__(?:restrict|inline)(?:__)?|__(?:co|contra)variant"
-    rb"|(?:NS|API)_(?:UNAVAILABLE|AVAILABLE|DEPRECATED|SWIFT|NOESCAPE)\w*"
+    rb"|(?:NS|API)_(?:UNAVAILABLE|AVAILABLE|DEPRECATED|SWIFT|NOESCAPE|FORMAT|RETURNS|REQUIRES)\w*"
 )
 _NEVER = re.compile(
     rb"__(?:asm|typeof|int\d|try|except|finally|volatile|const|signed)\w*|_Bool|_Atomic"
@@ -31,7 +34,8 @@ _KEYWORD = re.compile(
     rb"%b|%b|%b|typename|operator|in|and|or|not" % (_SPECIFIERS, _TYPES, _CONTROL)
 )
 _AT_START = re.compile(
-    rb'(?:\A|[(,]|(?<!:):|@end)\s*(?:template\s*<.*>\s*)?(?:(?:(?:%b)\b|" *")\s*)*\Z' % _SPECIFIERS,
+    rb"(?:\A|[(,]|(?<!:):|@(?:end|p[a-z]+|optional|required)\b|@i[mn][^\n]*\n)\s*"
+    rb'(?:template\s*<.*>\s*)?(?:(?:(?:%b)\b|" *")\s*)*\Z' % _SPECIFIERS,
     re.DOTALL,
 )
 _DECLARATION = re.compile(
@@ -39,29 +43,36 @@ _DECLARATION = re.compile(
     rb"|(?!operator|const\b)\w+(?:::\w+)*(?:\s*<|[\s*&]+[A-Za-z_]|\s*\(\s*\*\s*\w+\s*\)\s*\())"
     % (_SPECIFIERS, _TYPES, _CONTROL)
 )
-_MEMBER_START = re.compile(rb"\s*(?:\Z|@|(?:public|private|protected)\b)|[ \t\r]*\n\s*[-+] ?\(")
+_MEMBER_START = re.compile(
+    rb"(?:\s+%b)*(?:\s*(?:\Z|@|(?:public|private|protected)\b)|[ \t\r]*\n\s*[-+] ?\()" % _NAME
+)
 _NEXT_LINE = re.compile(rb"[ \t\r]*\n\s*[A-Za-z_}~]|[ \t]+%b" % _NAME)
 _FUNCTION = re.compile(rb"\s*\**\s*\w+\s*\(")
-_ONE_TYPE = re.compile(rb"\s*\([\w\s*:]+\)")
+_ONE_TYPE = re.compile(rb"\s*\(\s*[A-Za-z_][\w\s*:]*\)")
 _AFTER_TAG = re.compile(rb"\b(?:class|struct|union|enum|namespace\s+\w+)\s+\Z")
 _TAG_HEAD = re.compile(
     rb"(?:\s+%b(?:%b)?)*\s+(?!final\b)[\w:]+\s*(?:<[^;{}]*>\s*)?(?:final\s*)?(?:\{|:(?!:))"
-    % (_NAME, _ARGUMENTS)
+    % (_NAME, ARGUMENTS)
 )
 _WORD = re.compile(rb"\s+([A-Za-z_]\w*)")
 _ENDING = re.compile(
-    rb"(?:\s*%b(?:\s*%b)?)*\s*(?:[;{=,)]|:(?!:)|const\b|override\b|noexcept\b)"
-    % (_NAME, _ARGUMENTS)
+    rb"(?:\s*%b(?:\s*%b)?)*\s*(?:[;{=,)]|:(?!:)|const\b|override\b|noexcept\b)" % (_NAME, ARGUMENTS)
 )
 _SIGNATURE = re.compile(
-    rb"\s*(?!(?:%b)\b)[\w~](?:[^=()?]|operator\s*[^\w\s(]+|%b)*\)(?:\s*(?:const|noexcept|override|final))*\s*"
-    % (_CONTROL, _ARGUMENTS)
+    rb"\s*(?!(?:%b)\b)[\w~](?:[^=()?]|operator\s*[^\w\s(]+|%b)*(?<=\))(?:\s*(?:const|noexcept|override|final))*\s*"
+    % (_CONTROL, ARGUMENTS)
 )
 _DECLARED = re.compile(rb"(?:(\w+)[\s*&]+|>[\s*&]*)(\w+)(?:\[[^][]*\])*\s+\Z")
 _METHOD = re.compile(rb"(?:\A|\n|@end)\s*[-+]\s*\(.*\)\s*\w+\s+\Z", re.DOTALL)
+_LABEL = re.compile(rb"\s*(?:(?:public|private|protected)\s*:|@end)")
 _LAST = re.compile(rb"(\w+|\*)\s*\Z")
 _QUALIFIER = re.compile(rb"%b|struct|class|union|enum|typename|%b" % (_SPECIFIERS, _CONTROL))
 _OPERAND = re.compile(rb"[ \t]*[-+|&<>.\]?/%]")
+_THIRD_WORD = re.compile(
+    rb"(?m)^(?:(?:static|extern|inline) +)*([a-z]\w*) +(?:const +)?"
+    rb"(?!const|operator|volatile|inline|static)\w+[ *]+\w+\("
+)
+"""One word too many before a function's name, which must be a macro whatever its case."""
 _REACH = 400
 
 
@@ -72,7 +83,7 @@ def hide(code: bytearray) -> list[tuple[int, int]]:
         code[match.start() : match.start(1)] = b"enum".ljust(match.start(1) - match.start())
         code[match.end() - 1] = ord(" ")
     for match in list(_NOISE.finditer(code)):
-        _blank(code, *match.span())
+        blank(code, *match.span())
     for match in _MACRO.finditer(bytes(code)):
         start, end = match.span()
         if _NEVER.fullmatch(match[1]):
@@ -82,12 +93,16 @@ def hide(code: bytearray) -> list[tuple[int, int]]:
         else:
             spans = _decoration(code, match)
         for span in spans:
-            _blank(code, *span)
+            blank(code, *span)
         hidden += spans
+    for match in list(_THIRD_WORD.finditer(code)):
+        if not _KEYWORD.fullmatch(match[1]) and not match[1].startswith((b"co", b"templ")):
+            blank(code, *match.span(1))
+            hidden.append(match.span(1))
     return hidden
 
 
-def _blank(code: bytearray, start: int, end: int) -> None:
+def blank(code: bytearray, start: int, end: int) -> None:
     code[start:end] = re.sub(rb"[^\n]", b" ", code[start:end])
 
 
@@ -101,7 +116,9 @@ def _decoration(code: bytearray, match: re.Match[bytes]) -> list[tuple[int, int]
     last = before.rstrip()[-1:]
     if last and last in b"=|+-<!?[~/%":
         return []
-    if _AFTER_TAG.search(before):
+    if last == b'"' and b"extern" not in before:  # A piece of a string.
+        is_hidden = True
+    elif _AFTER_TAG.search(before):
         is_hidden = b"namespace" in before or bool(_TAG_HEAD.match(code, end))
     elif _AT_START.search(before):
         if (
@@ -140,7 +157,7 @@ def _is_inside(code: bytearray, end: int, before: bytes) -> bool:
     if _ENDING.match(code, end):
         if _METHOD.search(before):
             return code[end : end + 1] != b":"
-        label = re.match(rb"\s*(?:public|private|protected)\s*:", before)
+        label = _LABEL.match(before)
         if _SIGNATURE.fullmatch(before, label.end() if label else 0):
             return True
         declared = _DECLARED.search(before[-100:])

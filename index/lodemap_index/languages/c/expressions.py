@@ -54,6 +54,7 @@ def _member(w: Lowering, node: Node, role: int) -> tuple[int, list[int]]:
 def _call(w: Lowering, node: Node) -> int:
     function = node.children[0]
     given = [Given(argument) for argument in parts(node.child_by_field_name("arguments"))]
+    w.mention_masked(node.child_by_field_name("arguments"))
     type_args: list[int] = []
     if function.type == "template_function" and w.text(function.children[0]) in _CASTS:
         w.field(node, "arguments")

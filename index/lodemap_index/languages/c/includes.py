@@ -100,6 +100,10 @@ class Includes(Modules):
             (LINKED + key, self._files) if reach == LINKED else (key, self._view(reach, importer))
         )
 
+    def is_variant(self, path: str) -> bool:
+        """Of two openings of a namespace, a header's is the one to show."""
+        return path.endswith(_SOURCES)
+
     def may_extend(self, path: str, declared_in: str) -> bool:
         return any(declared_in in self._view(reach, path) for reach in (INCLUDED, AROUND))
 

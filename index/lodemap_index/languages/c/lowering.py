@@ -1,14 +1,14 @@
 """From a syntax tree of C, C++ or Objective-C to facts."""
 
 from bisect import bisect_left
-from functools import cache
+from functools import cache, partial
 
 import tree_sitter_c
 import tree_sitter_cpp
 import tree_sitter_objc
 from tree_sitter import Language, Node, Parser
 
-from lodemap_index.languages.c import declarations, expressions, macros, objc, records, types
+from lodemap_index.languages.c import declarations, expressions, macros, masks, objc, records, types
 from lodemap_index.languages.c.includes import AROUND, INCLUDED, LINKED
 from lodemap_index.languages.c.preprocessor import preprocess
 from lodemap_index.languages.c.state import Lowering
@@ -32,12 +32,19 @@ _OBJC_HANDLERS = _HANDLERS | objc.HANDLERS
 
 
 def prepare(dialect: str, text: bytes) -> bytes:
-    return bytes(preprocess(text).parsed)
+    return bytes(preprocess(text, dialect).parsed)
 
 
 @cache
 def _grammar(dialect: str) -> Language:
     return Language(GRAMMARS[dialect]())
+
+
+def _without_macro_calls(dialect: str, text: bytes) -> bytes:
+    return masks.macro_calls(Parser(_grammar(dialect)), text)
+
+
+MASKS = {dialect: [partial(_without_macro_calls, dialect)] for dialect in GRAMMARS}
 
 
 def lower(root: Node, data: bytes, dialect: str) -> Walker:
@@ -48,6 +55,8 @@ def lower(root: Node, data: bytes, dialect: str) -> Walker:
     w.scopes[MODULE_SCOPE].stars = tuple(map(w.module, last_resorts))
     w.enter_package("", INCLUDED)
     macros.lower(w, Parser(_grammar(dialect)))
+    if dialect == "objc":
+        objc.use_namespaces(w)
     w.statements(parts(root))
     _mention_hidden(w)
     _find_definitions(w)

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages import walker
 from lodemap_index.languages.c import declarations, expressions, types
-from lodemap_index.languages.c.includes import LINKED
+from lodemap_index.languages.c.includes import INCLUDED, LINKED
 from lodemap_index.languages.c.records import TAGS
 from lodemap_index.languages.c.state import Lowering
 from lodemap_index.languages.typed import Frame
@@ -34,6 +34,7 @@ _SAME_TYPE = re.compile(
     r"alloc|new|init(?:[A-Z].*)?|class|self|copy|retain|autorelease|allocWithZone:"
 )
 _SELECTOR = re.compile(rb"\(\s*((\w+)[\w:\s]*)\)")
+_USING = re.compile(rb"using\s+namespace\s+(?:::)?([\w:]+)")
 _GETTER = re.compile(r"\b[gs]etter\s*=\s*(\w+:?)")
 _LISTS = ("parameterized_arguments", "protocol_reference_list", "generic_arguments")
 _GROUPS = (
@@ -41,6 +42,12 @@ _GROUPS = (
     "implementation_definition",
     "instance_variables",
 )
+
+
+def use_namespaces(w: Lowering) -> None:
+    """The grammar knows no C++, so these directives are found in the text."""
+    for match in _USING.finditer(w.source.code):
+        w.scopes[MODULE_SCOPE].stars += (w.module(INCLUDED + match[1].decode().replace("::", ".")),)
 
 
 def _protocols(w: Lowering, listed: Node) -> list[int]:
@@ -137,6 +144,8 @@ def _type_name(w: Lowering, node: Node) -> int:
 
 
 def _type_identifier(w: Lowering, node: Node) -> int:
+    if "::" in w.text(node):
+        return w.typed(w.mention(*node.byte_range))
     return w.pointer(w.frame.this) if w.text(node) == "instancetype" else types.named(w, node)
 
 
@@ -264,6 +273,8 @@ def _selector(w: Lowering, node: Node) -> int:
 
 def _identifier(w: Lowering, node: Node) -> int:
     text = w.text(node)
+    if "::" in text:
+        return w.mention(*node.byte_range)
     if w.frame.owner != NONE and text == "super":
         return w.add(Super(w.frame.owner))
     if w.frame.owner != NONE and text == "self" and w.find(text) == NONE:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from lodemap_index.languages.c import decorations
+from lodemap_index.languages.c import decorations, masks
 from lodemap_index.languages.c.dialects import PROSE
 
 Span = tuple[int, int]
@@ -39,7 +39,7 @@ class Preprocessed:
 
 
 @lru_cache(maxsize=1)  # Lowering needs what preparing the same text has found.
-def preprocess(text: bytes) -> Preprocessed:
+def preprocess(text: bytes, dialect: str) -> Preprocessed:
     code = _PROSE.sub(_without_prose, text)
     found = Preprocessed(bytearray(code), code)
     for match in _DIRECTIVE.finditer(code):
@@ -47,6 +47,7 @@ def preprocess(text: bytes) -> Preprocessed:
         found.directives.append(Directive(match[2], match.start(1), match.start(3), end))
         found.blank(*match.span())
     _choose_branches(found)
+    found.hidden += masks.simplify(found.parsed, dialect)
     found.hidden += decorations.hide(found.parsed)
     return found
 

@@ -33,7 +33,7 @@ _WORD = re.compile(rb"(\.|->|::)?\s*(?<![\w$])([A-Za-z_]\w*)(\s*\()?")
 _KEYWORDS = re.compile(
     r"if|else|for|while|do|switch|case|default|break|continue|return|goto|sizeof|defined|static"
     r"|extern|inline|const|struct|union|enum|class|typedef|void|char|short|int|long|float|double"
-    r"|signed|unsigned|__VA_ARGS__|__attribute__"
+    r"|signed|unsigned|using|namespace|__VA_ARGS__|__attribute__"
 )
 
 
@@ -46,7 +46,7 @@ class Lowering(TypedWalker):
         contextual: Mapping[str, Callable[[Any, Node, int], int]],
     ) -> None:
         super().__init__(data, handlers, contextual)
-        self.dialect, self.source = dialect, preprocess(data)
+        self.dialect, self.source = dialect, preprocess(data, dialect)
         self.type_space = TYPE if dialect == "c" else TYPE | TAG
         self.value_space = VALUE | TYPE | (TAG if dialect == "cpp" else 0)
         self.namespace = ""
@@ -130,8 +130,8 @@ class Lowering(TypedWalker):
         self.sites[name] += (*span, index, role)
         return index
 
-    def mention(self, start: int, end: int, code: bytearray | None = None) -> None:
-        """Record the names in code that has no syntax tree."""
+    def mention(self, start: int, end: int, code: bytearray | None = None) -> int:
+        """Record the names in code that has no syntax tree, and return the last."""
         previous = NONE
         for match in _WORD.finditer(code or self.source.code, start, end):
             name = match[2].decode()
@@ -142,3 +142,9 @@ class Lowering(TypedWalker):
             else:
                 expr = Name(name, self.scope, match.start(2), ANY_SPACE)
             previous = self.site(name, match.span(2), expr, Role.CALL if match[3] else Role.READ)
+        return previous
+
+    def mention_masked(self, listed: Node | None) -> None:
+        """The names between brackets that a mask has emptied."""
+        if listed is not None and not listed.named_child_count and not self.in_macro:
+            self.mention(*listed.byte_range, self.source.parsed)

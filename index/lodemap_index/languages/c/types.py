@@ -188,6 +188,7 @@ def function_type(w: Lowering, function: Node, result: int) -> int:
 
 def parameters(w: Lowering, listed: Node | None, expected: int = NONE) -> None:
     function = w.bindings[w.frame.function]
+    w.mention_masked(listed)
     for node in listed.children if listed is not None else ():
         if node.type in ("...", "variadic_parameter"):
             w.parameter(None, NONE, Flag.REST)

@@ -1,0 +1,112 @@
+"""Rewrite valid code that the grammars do not know, keeping every position."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node, Parser
+
+from lodemap_index.languages.c.decorations import ARGUMENTS, blank
+
+_CPP_ODDITY = re.compile(
+    rb"\bdelete\s*(\[\s*\])|\bnew\s+(const\b)|\bnew\s[\w:<>, ]+(\*+)(?=\s*\[)"
+    rb"|(\*)(?=\s+=\s*(?:nullptr|0|NULL)\s*[,)>])|\(((?:\w+::)+)(?=\*)"
+)
+_CPP_IN_OBJC = re.compile(
+    rb"\b(using\s[^;{}]*;)|\b(?:const|[A-Z]\w*|auto) ?(&&?)(?= ?\w*\s*[,)=])|>\s?(&)"
+    rb"|\b(?:static|const|dynamic|reinterpret)_cast(<[^()]*>)|::\w+(<[^();{}&|]*>)"
+)
+_NAMESPACE = re.compile(rb"\bnamespace\s*[\w:]*\s*(?=\{)")
+_IMPLEMENTATION = re.compile(rb"(?s)@implementation.*?(?:@end|\Z)")
+_LINE_MACRO = re.compile(rb"(?m)^([A-Z][A-Z0-9_]+\()(?:\s*(\w+)(\s*:)?)?")
+_AFTER_MACRO = re.compile(rb"\s*(\{)|;|(?=[ \t\r]*\n)")
+_BRACKET = re.compile(rb"[()]")
+_METHOD = b"-(id)"
+_TO_MEMBER = re.compile(rb"->\*|(?<=[a-z_)])\.\*")
+_ARGUMENTS = re.compile(ARGUMENTS)
+_CALLEE = re.compile(rb"(?<!\w)(\w+)\s*\Z")
+_MACRO = re.compile(rb"_*[A-Z][A-Z0-9]+(?:_\w*)?|\w*va_arg")
+_NO_EXPRESSION = re.compile(
+    rb",\s*(?:\.[a-z_]|,|(?:struct|union|enum|unsigned)\s+\w+\s*[,)]|\w+\s*\*+\s*[,)])"
+)
+_LOOP = re.compile(rb"(?i)each|for|loop|iter")
+_REACH = 3000
+
+
+def simplify(code: bytearray, dialect: str) -> list[tuple[int, int]]:
+    """Returns the stretches that it has blanked."""
+    pattern = {"cpp": _CPP_ODDITY, "objc": _CPP_IN_OBJC}.get(dialect)
+    if pattern is None or (dialect == "objc" and b"::" not in code and b"using" not in code):
+        hidden = []
+    else:
+        hidden = [match.span(match.lastindex or 0) for match in pattern.finditer(code)]
+    for span in hidden:
+        blank(code, *span)
+    if dialect == "objc":
+        code[:] = code.replace(b"::", b"__")  # One name, which lowering takes apart.
+        code[:] = code.replace(b" auto ", b" id   ")
+        code[:] = _NAMESPACE.sub(lambda match: b'extern""'.ljust(len(match[0])), code)
+        for implementation in list(_IMPLEMENTATION.finditer(code)):
+            hidden += _method_macros(code, *implementation.span())
+    elif dialect == "cpp":
+        code[:] = _TO_MEMBER.sub(lambda match: b",".ljust(len(match[0])), code)
+    return hidden
+
+
+def _method_macros(code: bytearray, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """A macro among methods is dropped or, if a body follows, named for its first argument."""
+    for match in list(_LINE_MACRO.finditer(code, start, end)):
+        depth, closing = 0, 0
+        for bracket in _BRACKET.finditer(code, match.start(), end):
+            if not (depth := depth + (1 if bracket[0] == b"(" else -1)):
+                closing = bracket.end()
+                break
+        if not closing or not (after := _AFTER_MACRO.match(code, closing)):
+            continue
+        if after[1] and match[2] and len(match[1]) >= len(_METHOD):
+            rest = closing - 1 if match[3] else match.end(2)
+            spans = [match.span(1), (rest, closing)]
+        else:
+            spans = [(match.start(), after.start(1) if after[1] else after.end())]
+        for span in spans:
+            blank(code, *span)
+        if spans[1:]:
+            code[match.start() : match.start() + len(_METHOD)] = _METHOD
+        yield from spans
+
+
+def macro_calls(parser: Parser, text: bytes) -> bytes:
+    """Empty the arguments that are no expressions, and end a loop's head as a statement."""
+    code = bytearray(text)
+    for error in _errors(parser.parse(text).root_node):
+        at = error.start_byte
+        if error.type == ";" and text[at - 1 : at] == b")":
+            name, _, _ = next(_calls_around(text, at - 1), (b"", 0, 0))
+            gap = text.find(b" ", at, at + 3)
+            if gap >= 0 and not text[at:gap].strip() and _LOOP.search(name):
+                code[gap] = ord(";")
+                continue
+        for name, start, end in _calls_around(text, at):
+            if _MACRO.fullmatch(name) or _NO_EXPRESSION.search(text, start, end):
+                blank(code, start + 1, end - 1)
+                break
+    return bytes(code)
+
+
+def _errors(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        if node.is_error or node.is_missing:
+            yield node
+        pending += [child for child in node.children if child.has_error]
+
+
+def _calls_around(text: bytes, at: int) -> Iterator[tuple[bytes, int, int]]:
+    """The name and the brackets of each call that holds an offset, or that starts there."""
+    reach = max(0, at - _REACH, text.rfind(b";", 0, at), text.rfind(b"}", 0, at))
+    start = at + len(text[at : at + 100].partition(b"(")[0].partition(b"\n")[0]) + 1
+    while (start := text.rfind(b"(", reach, start)) >= 0:
+        arguments = _ARGUMENTS.match(text, start)
+        callee = _CALLEE.search(text[max(0, start - 80) : start])
+        if arguments and callee and arguments.end() > at:
+            yield callee[1], start, arguments.end()
