@@ -5,7 +5,7 @@ import re
 ARGUMENTS = rb"\((?:[^(){};]|\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\))*\)"
 _NAME = (
     rb"(?:_*[A-Z][A-Z0-9_]{2,}|__[a-z]\w*|_[A-Z][a-z_]+_|_N[ou]\w+|_Pragma"
-    rb"|[A-Z][A-Za-z]+_[A-Z]{3,}[A-Z_]*)\b"
+    rb"|[A-Z]+[a-z][A-Za-z]*_[A-Z]{3}[A-Z_]*)\b"
 )
 _MACRO = re.compile(rb"(?<![\w.@])(%b)([ \t]*%b)?" % (_NAME, ARGUMENTS))
 _ENUM = re.compile(
@@ -44,19 +44,20 @@ _DECLARATION = re.compile(
     % (_SPECIFIERS, _TYPES, _CONTROL)
 )
 _MEMBER_START = re.compile(
-    rb"(?:\s+%b)*(?:\s*(?:\Z|@|(?:public|private|protected)\b)|[ \t\r]*\n\s*[-+] ?\()" % _NAME
+    rb"(?:\s+%b){0,6}(?:\s*(?:\Z|@|(?:public|private|protected)\b)|[ \t\r]*\n\s*[-+] ?\()" % _NAME
 )
 _NEXT_LINE = re.compile(rb"[ \t\r]*\n\s*[A-Za-z_}~]|[ \t]+%b" % _NAME)
 _FUNCTION = re.compile(rb"\s*\**\s*\w+\s*\(")
 _ONE_TYPE = re.compile(rb"\s*\(\s*[A-Za-z_][\w\s*:]*\)")
 _AFTER_TAG = re.compile(rb"\b(?:class|struct|union|enum|namespace\s+\w+)\s+\Z")
 _TAG_HEAD = re.compile(
-    rb"(?:\s+%b(?:%b)?)*\s+(?!final\b)[\w:]+\s*(?:<[^;{}]*>\s*)?(?:final\s*)?(?:\{|:(?!:))"
+    rb"(?:\s+%b(?:%b)?){0,6}\s+(?!final\b)[\w:]+\s*(?:<[^;{}]*>\s*)?(?:final\s*)?(?:\{|:(?!:))"
     % (_NAME, ARGUMENTS)
 )
 _WORD = re.compile(rb"\s+([A-Za-z_]\w*)")
 _ENDING = re.compile(
-    rb"(?:\s*%b(?:\s*%b)?)*\s*(?:[;{=,)]|:(?!:)|const\b|override\b|noexcept\b)" % (_NAME, ARGUMENTS)
+    rb"(?:\s*%b(?:\s*%b)?){0,6}\s*(?:[;{=,)]|:(?!:)|const\b|override\b|noexcept\b)"
+    % (_NAME, ARGUMENTS)
 )
 _SIGNATURE = re.compile(
     rb"\s*(?!(?:%b)\b)[\w~](?:[^=()?]|operator\s*[^\w\s(]+|%b)*(?<=\))(?:\s*(?:const|noexcept|override|final))*\s*"

@@ -17,11 +17,14 @@ _C_LIKE = re.compile(rb"(?m)^[ \t]*(?:#[ \t]*(?:import|include|define|if|pragma)
 _FOR_CPP_ONLY = re.compile(
     rb"(?s)#[ \t]*if(?:def[ \t]+|[ \t]+defined[ \t(]*)__cplusplus\b.*?#[ \t]*(?:endif|else)"
 )
+_CPP_DECLARATION = re.compile(
+    rb"\bclass\s+\w[\w\s()]{0,200}[:{]|namespace\s*[\w:]*\s*\{|template\s*<"
+)
 _CPP = re.compile(
-    rb"\b(?:class\s+\w[\w\s()]{0,200}[:{;]|namespace\s*[\w:]*\s*\{|template\s*<|using\s+\w+\s*[\w=]"
-    rb"|(?:public|private|protected)\s*:|virtual\s+[\w~]|constexpr\s|operator\s*(?:[-+*<=!]=?|\(\))\("
-    rb"|struct\s[\w\s]{1,200}:[\s\w]"
-    rb"|struct\s+\w+\s*\{[^{}]{0,2000}?[\s*&](?!_|void|int|char|sizeof)\w*[a-z]\w*\([^*^()]*\)\s*[;{:])"
+    rb"\b(?:class\s+\w+;|using\s+\w+\s*[\w=]|(?:public|private|protected)\s*:|virtual\s+[\w~]"
+    rb"|constexpr\s|operator\s*(?:[-+*<=!]=?|\(\))\(|struct\s[\w\s]{1,200}:[\s\w]"
+    rb"|struct\s+\w+\s*\{[^{}]{0,2000}?"
+    rb"[\s*&](?!_|void|int|char|sizeof)\w*[a-z]\w*\([^*^()]*\)\s*[;{:])"
     rb"|\w::[\w~]|include\s*<\w+>|\)\s*(?:const|noexcept|override)\s*[;{]|[(,]\s*const \w+ ?&"
 )
 
@@ -38,8 +41,6 @@ def refine(dialect: str, name: str, text: bytes) -> str:
     code = _PROSE.sub(b" ", text)
     if _OBJC_TYPE.search(code):
         return "objc"
-    if _CPP.search(rest := _FOR_CPP_ONLY.sub(b"", code)):
-        return "cpp"
-    if len(rest) < len(code) / 2 and _CPP.search(code):
+    if _CPP_DECLARATION.search(code) or _CPP.search(_FOR_CPP_ONLY.sub(b"", code)):
         return "cpp"
     return "objc" if _OBJC_HEADER.search(code) else "c"

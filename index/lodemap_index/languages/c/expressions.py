@@ -269,6 +269,9 @@ def _block(w: Lowering, node: Node) -> int:
     """A block's value is its last statement's, where it is used as an expression."""
     with w.block():
         children, value = node.named_children, NONE
+        if w.mention_masked(node):
+            line = w.data.count(b"\n", 0, node.start_byte) + 1
+            w.problem = w.problem or f"syntax error in the body at line {line}"
         if w.frame.function == NONE:  # A body whose head was not understood.
             with w.function(w.anonymous("function", node)):
                 w.statements(children)

@@ -1,7 +1,8 @@
 """From a syntax tree of C, C++ or Objective-C to facts."""
 
 from bisect import bisect_left
-from functools import cache, partial
+from collections.abc import Callable
+from functools import cache
 
 import tree_sitter_c
 import tree_sitter_cpp
@@ -40,11 +41,12 @@ def _grammar(dialect: str) -> Language:
     return Language(GRAMMARS[dialect]())
 
 
-def _without_macro_calls(dialect: str, text: bytes) -> bytes:
-    return masks.macro_calls(Parser(_grammar(dialect)), text)
+def _mask(rewrite: Callable[[Parser, bytes], bytes], dialect: str) -> Callable[[bytes], bytes]:
+    return lambda text: rewrite(Parser(_grammar(dialect)), text)
 
 
-MASKS = {dialect: [partial(_without_macro_calls, dialect)] for dialect in GRAMMARS}
+MASKS = {dialect: [_mask(masks.macro_calls, dialect)] for dialect in GRAMMARS}
+MASKS["objc"].append(_mask(masks.unreadable_bodies, "objc"))
 
 
 def lower(root: Node, data: bytes, dialect: str) -> Walker:

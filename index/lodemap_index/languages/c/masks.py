@@ -10,6 +10,7 @@ from lodemap_index.languages.c.decorations import ARGUMENTS, blank
 _CPP_ODDITY = re.compile(
     rb"\bdelete\s*(\[\s*\])|\bnew\s+(const\b)|\bnew\s[\w:<>, ]+(\*+)(?=\s*\[)"
     rb"|(\*)(?=\s+=\s*(?:nullptr|0|NULL)\s*[,)>])|\(((?:\w+::)+)(?=\*)"
+    rb"|\b(?:typedef|const) [A-Z][A-Z0-9_]+(\([^(){};]*\))(?=[ *&]+\w+ ?[;=])"
 )
 _CPP_IN_OBJC = re.compile(
     rb"\b(using\s[^;{}]*;)|\b(?:const|[A-Z]\w*|auto) ?(&&?)(?= ?\w*\s*[,)=])|>\s?(&)"
@@ -29,6 +30,9 @@ _NO_EXPRESSION = re.compile(
     rb",\s*(?:\.[a-z_]|,|(?:struct|union|enum|unsigned)\s+\w+\s*[,)]|\w+\s*\*+\s*[,)])"
 )
 _LOOP = re.compile(rb"(?i)each|for|loop|iter")
+_METHOD_HEAD = re.compile(rb"(?m)^(?:[-+] ?\(|@implementation)")
+_BODY = re.compile(rb"(?ms)^(?:[-+] ?\(|(?!extern)\w[^;{}@\n]*\()[^;{}@]*\{([ \t\r]*\n.*?)^\}")
+_CPP_DEFINITION = re.compile(rb"(?ms)^(?:template ?<|class \w+[^;{}]*\{).*?^\};?")
 _REACH = 3000
 
 
@@ -89,6 +93,20 @@ def macro_calls(parser: Parser, text: bytes) -> bytes:
             if _MACRO.fullmatch(name) or _NO_EXPRESSION.search(text, start, end):
                 blank(code, start + 1, end - 1)
                 break
+    return bytes(code)
+
+
+def unreadable_bodies(parser: Parser, text: bytes) -> bytes:
+    """Where C++ has cost Objective-C more than a statement, empty the bodies that hold it."""
+    errors = _errors(parser.parse(text).root_node)
+    if not any(_METHOD_HEAD.search(text, *error.byte_range) for error in errors):
+        return text
+    code = bytearray(text)
+    for match in _BODY.finditer(text):
+        if parser.parse(b"void f() {%b}" % match[1]).root_node.has_error:
+            blank(code, *match.span(1))
+    for match in _CPP_DEFINITION.finditer(text):
+        blank(code, *match.span())
     return bytes(code)
 
 

@@ -144,7 +144,8 @@ class Lowering(TypedWalker):
             previous = self.site(name, match.span(2), expr, Role.CALL if match[3] else Role.READ)
         return previous
 
-    def mention_masked(self, listed: Node | None) -> None:
-        """The names between brackets that a mask has emptied."""
-        if listed is not None and not listed.named_child_count and not self.in_macro:
-            self.mention(*listed.byte_range, self.source.parsed)
+    def mention_masked(self, listed: Node | None) -> bool:
+        """Record the names between brackets that a mask has emptied, if there are any."""
+        if listed is None or listed.named_child_count or self.in_macro:
+            return False
+        return self.mention(*listed.byte_range, self.source.parsed) != NONE

@@ -1,0 +1,85 @@
+"""The C family: dialects, outlines, and text that the preprocessor would have changed."""
+
+import pytest
+
+from lodemap_index.extraction.extract import extract
+from lodemap_index.languages.c.includes import scan
+from lodemap_index.languages.registry import dialect_of
+from lodemap_index.model.facts import unpack_surface
+from lodemap_index.model.outline import Outline
+
+
+def outline(name: str, text: str) -> Outline:
+    return Outline(unpack_surface(extract(dialect_of(name, text.encode()), text.encode()).surface))
+
+
+def symbols(name: str, text: str) -> str:
+    found = outline(name, text)
+    assert not found.problem
+    return ", ".join(f"{symbol.kind} {found.qualified(symbol)}" for symbol, _ in found.tree())
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "dialect"),
+    [
+        ("a.h", "/* a class Box { */ struct a { int (*new)(void); };", "c"),
+        ("a.h", '#ifdef __cplusplus\n#include <cstdio>\nextern "C" {\n#endif\nint f(void);', "c"),
+        ("a.h", "class API Box : Base {};", "cpp"),
+        ("a.h", "struct Box { int size(); };", "cpp"),
+        ("a.h", "@interface Box\n@end", "objc"),
+        ("a.m", '#import "a.h"', "objc"),
+        ("a.m", "function y = twice(x)\n  % Doubles.\n  y = 2 * x;\nend", ""),
+        ("a.mm", '<map version="1.0.1"></map>', ""),
+    ],
+)
+def test_the_text_decides_the_dialect(name, text, dialect):
+    assert dialect_of(name, text.encode()) == dialect
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("a.h", "class API Box : Base {};", "class Box"),
+        ("a.h", "BEGIN_DECLS\nAPI(int) f(void) PURE;\nEND_DECLS\n", "function f"),
+        ("a.c", "DWORD WINAPI run(int x) { each_item(x) { } }", "function run"),
+        ("a.c", "local int f(a) int a; { return va_arg(a, char *); }", "function f"),
+        (
+            "a.c",
+            "#define A 1 /* one\n */\ntypedef struct { int x; } P;",
+            "macro A, struct P, field P.x",
+        ),
+        ("a.cc", "class A { Q_OBJECT\n int n GUARDED_BY(m); };", "class A, field A.n"),
+        ("a.cc", "A::A() {} A::~A() {}", "constructor A.A, method A.~A"),
+        ("a.cc", "bool operator == (A, A);", "function operator=="),
+        ("a.cc", "TEST(Cart, IsEmpty) {}", "test Cart.IsEmpty"),
+        ("a.h", "typedef NS_ENUM(int, Mode) { On };", "enum Mode, constant Mode.On"),
+        (
+            "a.m",
+            "@implementation A\nEXPORT()\n- (void)a:(int)x b:(int)y {}\n@end",
+            "extension A, method A.a:b:",
+        ),
+    ],
+)
+def test_outlines(name, text, expected):
+    assert symbols(name, text) == expected
+
+
+def test_an_extent_has_the_template_and_the_macros_and_a_doc_precedes_it():
+    text = (
+        "/// Doubles.\ntemplate <class T>\nAPI T twice(T x) { return x; }\n// Adds.\nAPI int add();"
+    )
+    twice, add = outline("a.cc", text).symbols
+    assert text[twice.start : twice.end].startswith("template")
+    assert text[add.start : add.end] == "API int add();"
+    assert [text[slice(*s.doc)] for s in (twice, add) if s.doc] == ["/// Doubles.", "// Adds."]
+
+
+def test_namespaces_and_includes_are_found_without_parsing():
+    text = b"#include <a/b.h>\nnamespace x { /* } */ inline namespace v { namespace y::z {} } }"
+    assert scan(text) == ["<a/b.h", "=x", "+v", "=x.y", "=x.y.z"]
+
+
+def test_a_long_run_of_macros_is_read():
+    assert not outline("a.c", "int f(void) " + "SOME_NAME(a) " * 200 + "+").problem.startswith(
+        "not"
+    )
