@@ -40,8 +40,11 @@ class RubyWalker(FlowWalker):
         self.main = NONE
         """The class of the top level's `self`."""
         self._views: dict[tuple[tuple[str, ...], int], int] = {}
-        self.top = self.open_scope(Scope("block", NONE, {}, stars=(self.package(""),)))
-        """Finds the top level's methods: the file's own, and then any other's."""
+        everywhere = self.open_scope(Scope("block", NONE, {}, stars=(self.package(""),)))
+        self.own_top = self.open_scope(Scope("block", NONE, {}))
+        """The methods of this file's top level."""
+        self.any_top = self.open_scope(Scope("block", everywhere, self.scopes[self.own_top].names))
+        """Those, and then any other file's."""
 
     @contextmanager
     def at(self, **changes: Any) -> Iterator[None]:

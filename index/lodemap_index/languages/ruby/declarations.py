@@ -148,7 +148,7 @@ def _singleton(w: RubyWalker, target: Node) -> Iterator[None]:
 def _declare(w: RubyWalker, name: str, span: tuple[int, int], value: int = NONE) -> int:
     if w.frame.owner == w.main:
         index = w.declare_as(name, span, "function", w.home(""), value)
-        w.scopes[w.top].names.setdefault(name, []).append(index)
+        w.scopes[w.own_top].names.setdefault(name, []).append(index)
         return index
     flags = Flag.STATIC | Flag.CLASS_BOUND if w.place.defines_statics else 0
     return w.declare_as(name, span, "method", w.frame.home, value, flags)

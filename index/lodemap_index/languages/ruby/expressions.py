@@ -49,7 +49,9 @@ def _send(w: RubyWalker, base: int | None, method: Node) -> int:
         w.use("initialize", method, meant, Role.CALL)
         return made
     if base is None:
-        own, top = w.add(Member(receiver, name)), w.add(Name(name, w.top, method.start_byte))
+        # A class likelier gets a method from a library or a macro than from some other script.
+        scope = w.any_top if w.place.module == NONE else w.own_top
+        own, top = w.add(Member(receiver, name)), w.add(Name(name, scope, method.start_byte))
         callee = w.use(name, method, Either(own, own, w.add(Either(top, top, own))), Role.CALL)
     else:
         callee = w.member(receiver, method, Role.CALL)
