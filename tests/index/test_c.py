@@ -2,7 +2,7 @@
 
 import pytest
 
-from lodemap_index.extraction.extract import extract
+from lodemap_index.extraction.parsing import extract
 from lodemap_index.languages.c.includes import scan
 from lodemap_index.languages.registry import dialect_of
 from lodemap_index.model.facts import unpack_surface
