@@ -32,3 +32,13 @@ def test_a_component_is_its_file(project, references):
     answer = references("MyButton.vue")
     assert set(lines(answer)) == {(f"{n}.vue", i) for n in ("Options", "Setup") for i in (1, 2, 3)}
     assert lines(answer, "possible") == [("Unimported.vue", 1)]
+
+
+def test_a_lazy_component_keeps_its_users(project, references):
+    project.write(
+        {
+            "Page.jsx": "export default memo(function Page() {})\n",
+            "App.jsx": 'const Late = lazy(() => import("./Page"));\n<Late />;\n',
+        }
+    )
+    assert {("App.jsx", 1), ("App.jsx", 2)} <= set(lines(references("Page.jsx#Page")))

@@ -225,7 +225,7 @@ def _sides(node: Node) -> list[tuple[Node | None, Node | None]]:
 def _locals(w: LuaWalker, node: Node) -> int:
     inner = first_part(node)
     for name, value in _sides(inner if inner and inner.type == "assignment_statement" else node):
-        if name is None:
+        if name is None or not w.text(name):
             w.visit(value)
             continue
         # The value still sees any earlier variable of this name.

@@ -7,13 +7,18 @@ from lodemap_index.languages.typescript.modules import ScriptModules
 from lodemap_index.model.declarations import INDEX, WHOLE
 
 GLOBAL = "global"
-"""The merge key of the names that scripts declare."""
+"""The merge key of the global names, as modules see them."""
+SCRIPTS = "(scripts)"
+"""Likewise, as scripts see them."""
+_AUGMENTS = "(augments)"
 COMPONENTS = {"vue": (".vue",), "vue-jsx": (), "svelte": (".svelte",), "astro": (".astro",)}
 """The dialects whose scripts are set in markup."""
 
 _JSX_SCRIPT = re.compile(rb"""<script\s[^>]*\blang=["']?[jt]sx""")
 _TAG = re.compile(rb"<([A-Za-z][\w-]*)")
 _MODULE_SYNTAX = re.compile(rb"(?m)^(?:import [^(]|export |module\.exports\b)")
+_GLOBAL_ASSIGNMENT = re.compile(rb"\.(?:(?<=window.)|(?<=This.)|(?<=global.)|(?<=self.))[\w$]+ ?=")
+_PLUG_IN = re.compile(rb"\.(?:fn|methods|statics|prototype)\.[\w$]+\s*=")
 _DEFAULT_IMPORT = re.compile(rb"\bimport\b\s*(?!type\s*[{*])[^\s{*\"'(.]")
 
 
@@ -45,9 +50,15 @@ def _implied_names(text: bytes) -> list[str]:
     if b"<template" in text:
         tags = {tag.decode() for tag in _TAG.findall(text)}
         names += [spell(tag) for tag in tags for spell in (camel_case, pascal_case, hyphenated)]
-    if not _MODULE_SYNTAX.search(text):
-        names.append(GLOBAL)
-    return [*names, "default"] if _DEFAULT_IMPORT.search(text) else names
+    if (
+        not _MODULE_SYNTAX.search(text)
+        or b"declare global" in text
+        or _GLOBAL_ASSIGNMENT.search(text)
+    ):
+        names += GLOBAL, SCRIPTS
+    if b"declare global" in text or b"declare module" in text or _PLUG_IN.search(text):
+        names.append(_AUGMENTS)
+    return [*names, "default"] if b"import(" in text or _DEFAULT_IMPORT.search(text) else names
 
 
 LANGUAGE = Language(
@@ -76,6 +87,7 @@ LANGUAGE = Language(
     },
     sequence="Array",
     string="String",
+    extension_hint=_AUGMENTS,
     separate_statics=True,
     subscripts_members=True,
     siblings=True,

@@ -4,14 +4,16 @@ from functools import partial
 
 from tree_sitter import Node
 
-from lodemap_index.languages.typescript import linking
+from lodemap_index.languages.typescript import functions, global_names, linking, wrappers
 from lodemap_index.languages.typescript.members import initialise
 from lodemap_index.languages.typescript.patterns import destructure
 from lodemap_index.languages.typescript.state import ScriptWalker
 from lodemap_index.languages.walker import has_token, parts
 from lodemap_index.model.declarations import Binding, Flag, SymbolKind
-from lodemap_index.model.exprs import NONE, VALUE, Constant
+from lodemap_index.model.exprs import NONE, VALUE, Constant, Name
 from lodemap_index.model.facts import Role
+
+_PLUG_IN_TABLES = ("fn", "methods", "statics", "prototype")
 
 
 def variables(w: ScriptWalker, node: Node) -> int:
@@ -36,6 +38,13 @@ def _variable(
     if value is not None and annotated is None and linking.declare_required(w, name, value, scope):
         return
     declared = w.visit(annotated)
+    if value is not None and name.type == "identifier" and (lazy := wrappers.lazy_source(w, value)):
+        w.visit(value)
+        loaded = w.use("default", name, linking.default_of(w, lazy), Role.IMPORT)
+        index = w.alias(w.text(name), name.byte_range, scope, loaded, "default")
+        if kind is not None:
+            w.show_node(index, kind, whole, None)
+        return
     if name.type != "identifier":
 
         def bind(part: Node, given: int) -> None:
@@ -118,17 +127,45 @@ def _to_member(w: ScriptWalker, node: Node, left: Node, right: Node) -> int:
         w.bindings[owner].bases += (value,)
         return value
     w.forget(w.text(left))
+    if global_names.is_global_object(w, base):
+        target = global_names.read(w, name, Role.WRITE)
+        if (index := global_names.assigned(w, name)) == NONE:
+            return w.expecting(right, target)
+        return initialise(w, index, statement, right, "variable" if w.is_first(index) else None)
     target = w.member(w.visit(base), name, Role.WRITE)
-    owner, flags = _owner(w, base)
+    owner, flags = owner_of(w, base)
+    if owner == NONE and right.type in functions.FUNCTION_VALUES and _takes_plug_ins(w, base):
+        return _plug_in(w, statement, left, right, target)
     if owner == NONE:
         return w.expecting(right, target)
     scope = w.members_of(owner)
     index = w.bind(Binding(w.text(name), "field", scope, *name.byte_range, NONE, flags))
     listed = w.bindings[owner].symbol != NONE and w.is_first(index)
+    if right.type == "identifier" and base.type != "this":
+        w.references.append(index)
     return initialise(w, index, statement, right, "field" if listed else None, NONE, owner)
 
 
-def _owner(w: ScriptWalker, base: Node) -> tuple[int, int]:
+def _takes_plug_ins(w: ScriptWalker, base: Node) -> bool:
+    return base.type == "member_expression" and w.text(base.children[-1]) in _PLUG_IN_TABLES
+
+
+def _plug_in(w: ScriptWalker, statement: Node, left: Node, right: Node, target: int) -> int:
+    """`$.fn.name = function () {}` adds a method to a type that is declared elsewhere."""
+    table, name = left.children[0], left.children[-1]
+    holder = w.anonymous("object", left)
+    index = w.declare(name, "field", w.members_of(holder))
+    w.bindings[index].implements = target
+    named = table.children[0]
+    is_prototype = w.text(table.children[-1]) == "prototype" and named.type == "identifier"
+    original = w.add(Name(w.text(named), w.scope, named.start_byte)) if is_prototype else NONE
+    global_names.extend(w, holder, original)
+    value = initialise(w, index, statement, right, None)
+    w.symbols[w.bindings[index].symbol].owner = w.text(named if is_prototype else table)[:80]
+    return value
+
+
+def owner_of(w: ScriptWalker, base: Node) -> tuple[int, int]:
     """What `base.name = ...` adds a member to, and that member's flags."""
     if base.type == "this":
         static = Flag.STATIC if w.frame.static else 0

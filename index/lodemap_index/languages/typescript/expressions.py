@@ -6,7 +6,15 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from lodemap_index.languages import walker
-from lodemap_index.languages.typescript import assignments, functions, linking, members
+from lodemap_index.languages.typescript import (
+    assignments,
+    functions,
+    global_names,
+    linking,
+    members,
+    reflection,
+    wrappers,
+)
 from lodemap_index.languages.typescript.conditions import proofs
 from lodemap_index.languages.typescript.state import ScriptWalker
 from lodemap_index.languages.walker import first_part, parts
@@ -18,7 +26,6 @@ from lodemap_index.model.exprs import (
     Builtin,
     Call,
     Constant,
-    Declared,
     Items,
     Member,
     Project,
@@ -27,12 +34,16 @@ from lodemap_index.model.exprs import (
 from lodemap_index.model.facts import Role
 
 _TEST = re.compile(r"[xf]?(describe|it|test|suite|context|specify)(\.\w+)*($|[(`])")
+_LONGEST_CALLEE = 24
 _LONGEST_TUPLE = 8
 _LONGEST_TITLE = 200
 
 
 def _member(w: ScriptWalker, node: Node, role: int = Role.READ) -> int:
     children = node.children
+    if global_names.is_global_object(w, children[0]):
+        w.visit(children[0])
+        return global_names.read(w, children[-1], role)
     base, name = w.visit(children[0]), children[-1]
     if w.text(name) == "prototype":
         return w.add(Project(base, "instance"))
@@ -53,13 +64,28 @@ def _callee(w: ScriptWalker, node: Node | None) -> int:
 
 
 def _call(w: ScriptWalker, node: Node, expected: int) -> int:
+    function = node.child_by_field_name("function") or node.child_by_field_name("constructor")
+    if function is not None and function.type == "await_expression":
+        # The grammar reads `await f<T>()` as a call of `await f`.
+        return w.add(Project(_call_of(w, node, function.children[-1], NONE), "awaited"))
+    return _call_of(w, node, function, expected)
+
+
+def _call_of(w: ScriptWalker, node: Node, function: Node | None, expected: int) -> int:
     constructs = node.type == "new_expression"
-    function = node.child_by_field_name("constructor" if constructs else "function")
     arguments = node.child_by_field_name("arguments")
     given = parts(arguments) if arguments is not None and arguments.type == "arguments" else []
     if function is not None and linking.is_require(w, node):
-        required = linking.module(w, given[0], whole=function.type != "import")
-        return w.add(Builtin("Promise", (required,))) if function.type == "import" else required
+        is_async = w.text(function) in linking.ASYNC_IMPORTERS
+        w.field(node, "type_arguments")
+        required = linking.module(w, given[0], whole=not is_async)
+        return w.add(Builtin("Promise", (required,))) if is_async else required
+    is_short = function is not None and function.end_byte - function.start_byte < _LONGEST_CALLEE
+    spelled = w.text(function) if function and is_short else ""
+    if given[1:] and spelled.startswith("Object."):
+        declared = reflection.declaration(w, node, spelled, given)
+        if declared is not None:
+            return declared
     call = Call(_callee(w, function), constructs=constructs, expected=expected)
     index = w.add(call)
     call.type_args = tuple([w.visit(a) for a in parts(node.child_by_field_name("type_arguments"))])
@@ -80,23 +106,10 @@ def _call(w: ScriptWalker, node: Node, expected: int) -> int:
         else:
             args.append(w.visit(argument))
     call.args, w.container = tuple(args), container
-    if args and function is not None and function.end_byte - function.start_byte < 16:
-        return _prototype_call(w, node, w.text(function), given, args) or index
-    return index
-
-
-def _prototype_call(
-    w: ScriptWalker, node: Node, name: str, given: list[Node], args: list[int]
-) -> int | None:
-    """The calls by which JavaScript inherits without `class`."""
-    if name == "Object.create" and not w.typed:
-        made = w.anonymous("object", node)
-        w.bindings[made].bases = (args[0],)
-        return w.add(Declared(made))
-    inherits = name in ("inherits", "util.inherits") and len(args) == 2
-    if inherits and (derived := w.lookup(w.text(given[0]))) != NONE:
-        w.bindings[derived].bases += (w.add(Project(args[1], "instance")),)
-    return None
+    reflection.pass_arguments(w, call.callee, args)
+    if given and given[0].type == "arrow_function" and (lazy := wrappers.lazy_source(w, node)):
+        return w.use("default", lazy, linking.default_of(w, lazy), Role.IMPORT)
+    return (reflection.inheritance(w, node, spelled, given, args) if args else None) or index
 
 
 def _test(w: ScriptWalker, node: Node, function: Node, given: list[Node]) -> int:
@@ -116,6 +129,7 @@ def _test(w: ScriptWalker, node: Node, function: Node, given: list[Node]) -> int
 def _subscript(w: ScriptWalker, node: Node) -> int:
     base, key = w.field(node, "object"), node.child_by_field_name("index")
     if key is not None and key.type in ("string", "number"):
+        w.quoted_member(base, key)
         return w.add(Project(base, "item", w.add(Constant(w.key(key)[0]))))
     operand = w.visit(key)
     if key is not None and key.type == "identifier":  # It may be a symbol that names a member.

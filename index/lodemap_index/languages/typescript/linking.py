@@ -2,8 +2,8 @@
 
 from tree_sitter import Node
 
-from lodemap_index.languages.typescript import GLOBAL
-from lodemap_index.languages.typescript.members import initialise, unwrapped
+from lodemap_index.languages.typescript import global_names, wrappers
+from lodemap_index.languages.typescript.members import alias_references, initialise, unwrapped
 from lodemap_index.languages.typescript.patterns import destructure
 from lodemap_index.languages.typescript.state import Frame, ScriptWalker
 from lodemap_index.languages.walker import first_part, has_token, parts
@@ -13,6 +13,9 @@ from lodemap_index.model.facts import Role
 
 OWN_EXPORTS = ("exports", "module.exports")
 OWN_MODULE = Module("", whole=True)
+ASYNC_IMPORTERS = ("import", "vi.importActual", "vi.importMock")
+_IMPORTERS = ("require", "jest.requireActual", "jest.requireMock", *ASYNC_IMPORTERS)
+_FREEZERS = ("Object.freeze", "Object.seal")
 
 
 def module(w: ScriptWalker, source: Node, whole: bool) -> int:
@@ -105,7 +108,16 @@ def export_value(
         result = w.visit(value)
         w.alias(name, span, scope, result, original)
         return result
-    own = value.child_by_field_name("name") if value.type != "object" else None
+    component = wrappers.wrapped(w, value) if name in ("default", WHOLE) else None
+    if (
+        component is not None
+        and component.parent
+        and component.parent.type != "function_expression"
+    ):
+        result, original = w.visit(value), w.text(component)
+        w.alias(name, span, scope, w.add(Name(original, w.scope, component.start_byte)), original)
+        return result
+    own = component or (value.child_by_field_name("name") if value.type != "object" else None)
     if own is not None and name in ("default", WHOLE):
         # `module.exports = function f() {}` is known as `f`.
         index = w.declare(own, "variable", w.open_scope(Scope("members", NONE, {})))
@@ -132,8 +144,15 @@ def _original(w: ScriptWalker, value: Node) -> str | None:
 def export_whole(w: ScriptWalker, target: Node, value: Node, node: Node) -> int:
     """`module.exports = value`. A literal's entries become exports of their own."""
     w.is_module = True
+    if value.type == "call_expression" and w.text(value.children[0]) in _FREEZERS:
+        value = first_part(value.children[-1]) or value
     if value.type != "object" or not parts(value):
         return export_value(w, WHOLE, target.byte_range, value, node, w.exports)
+    return export_entries(w, value)
+
+
+def export_entries(w: ScriptWalker, value: Node) -> int:
+    w.is_module = True
     literal = w.visit(value)
     made = w.bindings[w.declared_by(literal)]
     w.scopes[w.exports].stars += made.bases
@@ -156,7 +175,9 @@ def export_whole(w: ScriptWalker, target: Node, value: Node, node: Node) -> int:
 def is_require(w: ScriptWalker, node: Node) -> bool:
     if node.type == "await_expression":
         node = node.children[-1]
-    if node.type != "call_expression" or w.text(node.children[0]) not in ("require", "import"):
+    if node.type != "call_expression":
+        return False
+    if w.text(node.children[0]).removeprefix("await ") not in _IMPORTERS:
         return False
     source = first_part(node.child_by_field_name("arguments"))
     return source is not None and source.type == "string"
@@ -184,6 +205,10 @@ def declare_required(w: ScriptWalker, pattern: Node, value: Node, scope: int) ->
         )
     destructure(w, pattern, result, bind)
     return True
+
+
+def default_of(w: ScriptWalker, source: Node) -> Member:
+    return Member(w.add(Module(w.key(source)[0] or ".")), "default")
 
 
 def namespace(w: ScriptWalker, node: Node) -> int:
@@ -214,24 +239,28 @@ def namespace(w: ScriptWalker, node: Node) -> int:
 
 
 def ambient(w: ScriptWalker, node: Node) -> int:
-    outer = w.scope, w.frame.ambient
+    outer, first = (w.scope, w.frame.ambient), len(w.bindings)
     w.frame.ambient = True
     if has_token(node, "global"):
-        if GLOBAL not in w.shared:
-            w.shared[GLOBAL] = w.open_scope(Scope("block", MODULE_SCOPE, {}))
-        w.scope = w.shared[GLOBAL]
+        w.scope = global_names.declared_scope(w)
         with w.inside(Frame(w.scope, w.scope, ambient=True), NONE):
             w.statements(parts(node.children[-1]))
+        global_names.augment(w, first, None)
     else:
         w.statements(parts(node))
+        w.ambient.update(range(first, len(w.bindings)))
+        name = parts(node)[0].child_by_field_name("name") if parts(node) else None
+        if name is not None and name.type == "string":
+            global_names.augment(w, first, w.add(Module(w.key(name)[0] or ".")))
     w.scope, w.frame.ambient = outer
     return NONE
 
 
 def finish(w: ScriptWalker) -> None:
     """A script's names are global, and a CommonJS module is its own default export."""
+    alias_references(w)
+    global_names.share(w)
     if not w.is_module:
         w.exports = MODULE_SCOPE
-        w.shared.setdefault(GLOBAL, MODULE_SCOPE)
     if not w.has_es_exports and "default" not in w.scopes[w.exports].names:
         w.alias("default", (0, 0), w.exports, w.add(OWN_MODULE), WHOLE)

@@ -14,6 +14,7 @@ from lodemap_index.model.exprs import (
     Constant,
     Declared,
     Member,
+    Name,
     Narrowed,
     Project,
     Typed,
@@ -243,29 +244,59 @@ def _by_tags(w: ScriptWalker, literal: Node, expected: int) -> int:
 
 
 def object_literal(w: ScriptWalker, node: Node, expected: int) -> int:
-    index = w.anonymous("object", node)
+    return entries(w, node, w.anonymous("object", node), expected)
+
+
+def entries(w: ScriptWalker, node: Node, index: int, expected: int, flags: int = 0) -> int:
+    """Make the entries of a literal members of a binding."""
     scope, this = w.members_of(index), functions.receiver(w, index)
     # Handlers passed to a call inside a function would only crowd the outline.
     passed = node.parent is not None and node.parent.type == "arguments"
     shown = w.frame.exports != NONE or not passed
+    # A key that a declared type asks for belongs to that type's member.
+    is_free = expected == NONE or not w.typed
     expected = _by_tags(w, node, expected)
     for entry in parts(node):
         if entry.type == "pair":
-            field = _declare(w, entry.children[0], "field", scope, 0, expected)
+            field = _declare(w, entry.children[0], "field", scope, flags, expected)
             value, context = entry.child_by_field_name("value"), w.bindings[field].implements
             if shown:
                 initialise(w, field, entry, value, None, context, index)
             else:
                 w.bindings[field].value = w.expecting(value, context)
+            if value is not None and value.type == "identifier" and is_free:
+                w.references.append(field)
         elif entry.type == "shorthand_property_identifier":
             variable = w.name(entry)
-            w.bindings[_declare(w, entry, "field", scope, 0, expected)].value = variable
+            field = _declare(w, entry, "field", scope, flags, expected)
+            w.bindings[field].value = variable
+            w.references += [field] if is_free else []
         elif entry.type == "method_definition":
             with w.inside(Frame(w.scope, this=this, owner=index), NONE):
-                _method(w, entry, scope, 0, shown, expected)
+                _method(w, entry, scope, flags, shown, expected)
         elif entry.type == "spread_element":
             spread = w.expecting(first_part(entry), expected)
             w.bindings[index].bases = (spread, *w.bindings[index].bases)
         else:
             w.visit(entry)
     return w.add(Declared(index))
+
+
+def alias_references(w: ScriptWalker) -> None:
+    """In `{ run }` and `api.run = run`, the member is another name for the function."""
+    for index in w.references:
+        member = w.bindings[index]
+        name = w.exprs[member.value] if member.value != NONE else None
+        is_sole = len(w.scopes[member.scope].names.get(member.name, ())) == 1
+        if isinstance(name, Name) and member.kind == "field" and is_sole and _is_function(w, name):
+            member.kind = "alias"
+            w.renames[name.name].append(index)
+
+
+def _is_function(w: ScriptWalker, name: Name) -> bool:
+    """Or a class; or an import, which mostly is one of them."""
+    if (index := w.lookup(name.name, name.scope)) == NONE:
+        return False
+    if w.bindings[index].kind == "variable":
+        index = w.declared_by(w.bindings[index].value)
+    return index != NONE and w.bindings[index].kind in ("function", "class", "alias")

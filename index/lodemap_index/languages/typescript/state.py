@@ -8,10 +8,10 @@ from typing import Any
 from tree_sitter import Node
 
 from lodemap_index.languages.comments import comment_before
-from lodemap_index.languages.typescript import GLOBAL
 from lodemap_index.languages.walker import Walker
 from lodemap_index.model.declarations import MODULE_SCOPE, Scope, SymbolKind
-from lodemap_index.model.exprs import NONE, Declared
+from lodemap_index.model.exprs import NONE, Declared, Member
+from lodemap_index.model.facts import Role
 
 _WRAPPERS = ("export_statement", "ambient_declaration")
 
@@ -45,7 +45,13 @@ class ScriptWalker(Walker):
         self.contextual = contextual
         """Handlers of the nodes whose meaning depends on what is expected of them."""
         self.typed = typed
-        self.scopes[MODULE_SCOPE].merge_key = GLOBAL
+        self.global_scope = self.open_scope(Scope("block", NONE, {}))
+        """Where `window.name` is looked up, past whatever the file calls `name`."""
+        self.assigned_globals = self.open_scope(Scope("members", NONE, {}))
+        self.ambient: set[int] = set()
+        """The bindings that `declare` makes."""
+        self.references: list[int] = []
+        """The members whose value is just a name, which may turn out to be a function's."""
         self.exports = self.open_scope(Scope("members", NONE, {}))
         self.frame = Frame(MODULE_SCOPE, self.exports)
         self.is_module = False
@@ -80,9 +86,9 @@ class ScriptWalker(Walker):
         finally:
             self.frame, self.container, self.returns, self.yields = outer
 
-    def lookup(self, name: str) -> int:
+    def lookup(self, name: str, scope: int | None = None) -> int:
         """The binding of a name among those seen so far."""
-        scope = self.scope
+        scope = self.scope if scope is None else scope
         while scope != NONE:
             if found := self.scopes[scope].names.get(name):
                 return found[0]
@@ -102,6 +108,12 @@ class ScriptWalker(Walker):
         elif node.type == "computed_property_name":
             self.visit(node)
         return " ".join(self.data[start:end].decode(errors="replace").split()), (start, end)
+
+    def quoted_member(self, base: int, key: Node | None) -> None:
+        """Count `base["name"]` as a use of the member."""
+        if key is not None and key.type == "string":
+            name, span = self.key(key)
+            self.sites[name] += (*span, self.add(Member(base, name)), Role.READ)
 
     def show_node(self, index: int, kind: SymbolKind, node: Node, body: Node | None) -> int:
         """Make a symbol of a declaration, with its `export`, its decorators and its comment."""

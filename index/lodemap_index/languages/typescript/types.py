@@ -93,7 +93,9 @@ def _constructor(w: ScriptWalker, node: Node) -> int:
 
 def _lookup(w: ScriptWalker, node: Node) -> int:
     children = parts(node)
-    return w.add(Project(w.visit(children[0]), "item", w.visit(children[-1])))
+    base = w.visit(children[0])
+    w.quoted_member(base, first_part(children[-1]))
+    return w.add(Project(base, "item", w.visit(children[-1])))
 
 
 def _conditional(w: ScriptWalker, node: Node) -> int:

@@ -1,0 +1,87 @@
+"""Names that no import brings in: those of scripts, of the global object, and augmentations."""
+
+import re
+
+from tree_sitter import Node
+
+from lodemap_index.languages.typescript import GLOBAL, SCRIPTS
+from lodemap_index.languages.typescript.state import ScriptWalker
+from lodemap_index.model.declarations import MODULE_SCOPE, Binding, Scope
+from lodemap_index.model.exprs import NONE, VALUE, Either, Member, Name, Typed
+
+_GLOBAL_OBJECTS = ("window", "globalThis", "global", "self")
+_THE_PLATFORMS = re.compile(r"on[a-z]+|location|name")
+
+
+def is_global_object(w: ScriptWalker, node: Node) -> bool:
+    if node.type != "identifier" or (name := w.text(node)) not in _GLOBAL_OBJECTS:
+        return False
+    # A parameter of these names is what a script's wrapper is given.
+    return name in _GLOBAL_OBJECTS[:2] or w.lookup(name) == NONE
+
+
+def read(w: ScriptWalker, node: Node, role: int) -> int:
+    """`window.name` is a member of our own `Window`, or else a global."""
+    name, at = w.text(node), node.start_byte
+    member = w.add(Member(w.add(Typed(w.add(Name("Window", w.global_scope, at)))), name))
+    return w.use(name, node, Either(member, member, w.add(Name(name, w.global_scope, at))), role)
+
+
+def assigned(w: ScriptWalker, node: Node) -> int:
+    """The binding that `window.name = ...` makes, unless the browser has that one already."""
+    if _THE_PLATFORMS.fullmatch(name := w.text(node)):
+        return NONE
+    return w.bind(Binding(name, "variable", w.assigned_globals, *node.byte_range, space=VALUE))
+
+
+def extend(w: ScriptWalker, holder: int, original: int) -> None:
+    """Add the members of `holder` to the type `original`; to some library's, if that is unknown."""
+    index = w.bind(Binding("", "extension", w.scope, 0, 0, members=w.members_of(holder)))
+    w.bindings[index].type = w.add(Either(original, w.add(Typed(original)), w.builtin("__Library")))
+
+
+def augment(w: ScriptWalker, first: int, module: int | None) -> None:
+    """The interfaces declared since binding `first` add to those of a module, or to global ones."""
+    for index, binding in enumerate(w.bindings[first:], first):
+        if binding.kind == "interface":
+            if module is None:
+                standard = w.open_scope(Scope("block", NONE, {}))
+                extend(w, index, w.add(Name(binding.name, standard, 0)))
+            else:
+                extend(w, index, w.add(Member(module, binding.name)))
+
+
+def share(w: ScriptWalker) -> None:
+    """Scripts run together, so each sees the others' names. A module may run anywhere, so to it
+    they are only possible, as is to every file what is assigned to the global object."""
+    own, key = w.scopes[MODULE_SCOPE].names, GLOBAL if w.is_module else SCRIPTS
+    w.scopes[MODULE_SCOPE].merge_key = w.scopes[w.global_scope].merge_key = key
+    assigned = w.scopes[w.assigned_globals].names
+    if w.is_module and GLOBAL not in w.shared and not assigned:
+        return
+    for_modules = declared_scope(w)
+    for_scripts = w.shared[SCRIPTS] = w.open_scope(Scope("block", NONE, {}))
+    seen = w.scopes[for_modules].names
+    w.scopes[for_scripts].names = seen | ({} if w.is_module else own)
+    for name, listed in () if w.is_module else own.items():
+        if ambient := [index for index in listed if _is_ambient(w, index)]:
+            seen[name] = ambient
+        elif name not in seen:
+            w.alias(name, (0, 0), for_modules, NONE, name)
+    for name, listed in assigned.items():
+        w.scopes[w.global_scope].names[name] = listed
+        own.setdefault(name, listed)
+        for scope in for_modules, for_scripts:
+            if name not in w.scopes[scope].names:
+                w.alias(name, (0, 0), scope, NONE, name)
+
+
+def declared_scope(w: ScriptWalker) -> int:
+    """Where `declare global` declares."""
+    if GLOBAL not in w.shared:
+        w.shared[GLOBAL] = w.open_scope(Scope("block", MODULE_SCOPE, {}))
+    return w.shared[GLOBAL]
+
+
+def _is_ambient(w: ScriptWalker, index: int) -> bool:
+    return index in w.ambient or w.bindings[index].kind in ("interface", "type", "namespace")
