@@ -42,3 +42,13 @@ def test_a_lazy_component_keeps_its_users(project, references):
         }
     )
     assert {("App.jsx", 1), ("App.jsx", 2)} <= set(lines(references("Page.jsx#Page")))
+
+
+def test_a_typed_property_shares_the_uses_of_its_function(project, references):
+    project.write(
+        {
+            "a.ts": "export function make() {\n function load() {}\n return { run: load } }\n",
+            "b.ts": 'import { make } from "./a";\nmake().run();\n',
+        }
+    )
+    assert lines(references("load")) == [("a.ts", 3), ("b.ts", 2)]

@@ -31,6 +31,8 @@ def value(w: ScriptWalker, node: Node, expected: int, owner: int = NONE) -> int:
     """A function as an expression. `owner` is the object or class that it is a method of."""
     index = w.anonymous("function", node)
     declared = w.add(Declared(index))
+    if not w.typed and _is_called_at_once(w, node):
+        w.called_at_once.add(index)
     if node.type == "arrow_function":
         lower(w, node, index, replace(w.frame, exports=NONE), NONE, expected)
         return declared
@@ -42,6 +44,10 @@ def value(w: ScriptWalker, node: Node, expected: int, owner: int = NONE) -> int:
             w.declare(name, "variable", w.scope, declared)
         lower(w, node, index, frame, NONE, expected)
     return declared
+
+
+def _is_called_at_once(w: ScriptWalker, node: Node) -> bool:
+    return w.data[node.end_byte : node.end_byte + 2].removeprefix(b")").startswith(b"(")
 
 
 def receiver(w: ScriptWalker, owner: int) -> int:

@@ -16,8 +16,11 @@ _THE_PLATFORMS = re.compile(r"on[a-z]+|location|name")
 def is_global_object(w: ScriptWalker, node: Node) -> bool:
     if node.type != "identifier" or (name := w.text(node)) not in _GLOBAL_OBJECTS:
         return False
-    # A parameter of these names is what a script's wrapper is given.
-    return name in _GLOBAL_OBJECTS[:2] or w.lookup(name) == NONE
+    if (index := w.lookup(name)) == NONE:
+        return True
+    # As in `(function (window) { ... })(window)`.
+    is_passed = not w.typed and name != "self" and w.bindings[index].kind == "parameter"
+    return is_passed and w.scopes[w.bindings[index].scope].owner in w.called_at_once
 
 
 def read(w: ScriptWalker, node: Node, role: int) -> int:

@@ -289,7 +289,10 @@ def alias_references(w: ScriptWalker) -> None:
         name = w.exprs[member.value] if member.value != NONE else None
         is_sole = len(w.scopes[member.scope].names.get(member.name, ())) == 1
         if isinstance(name, Name) and member.kind == "field" and is_sole and _is_function(w, name):
-            member.kind = "alias"
+            if w.typed:  # To the compiler the key is the definition, so they only share uses.
+                member.implements = member.value
+            else:
+                member.kind = "alias"
             w.renames[name.name].append(index)
 
 

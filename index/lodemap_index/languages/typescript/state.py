@@ -50,6 +50,8 @@ class ScriptWalker(Walker):
         self.assigned_globals = self.open_scope(Scope("members", NONE, {}))
         self.ambient: set[int] = set()
         """The bindings that `declare` makes."""
+        self.called_at_once: set[int] = set()
+        """The functions that are called where they are written."""
         self.references: list[int] = []
         """The members whose value is just a name, which may turn out to be a function's."""
         self.exports = self.open_scope(Scope("members", NONE, {}))
