@@ -125,4 +125,7 @@ def lower(root: Node, data: bytes, dialect: str) -> Walker:
         w.statements(parts(root))
     for symbol in w.symbols:
         symbol.name = data[symbol.at : symbol.name_end].decode(errors="replace")
+        scope = w.scopes[w.bindings[symbol.binding].scope]
+        if scope.kind == "members" and (listed := scope.names.get(symbol.name.lower())):
+            scope.names[symbol.name] = listed  # A query may ask an heir for it as it is written.
     return w

@@ -8,6 +8,7 @@ from lodemap_index.languages.spec import Language
 _NAMESPACE = re.compile(
     rb"(?mi)(?:^|<\?php|[;}]|\*/)[ \t]*namespace(?:\s+([\w\\\x80-\xff]+))?\s*(?:[;{#]|/[/*])"
 )
+_METHOD = re.compile(rb"(?:->|::|\b(?:function|as)\b)[\s&]*(\w+)|[{;]\s*(\w+)\s+as\b")
 _GLOBAL = re.compile(rb"\bdefine\s*\(|<<<")
 
 
@@ -15,6 +16,10 @@ def _packages(text: bytes) -> list[str]:
     names = [name.decode(errors="replace").replace("\\", ".") for name in _NAMESPACE.findall(text)]
     # `define` declares globally, and a namespace may be only the text of a heredoc.
     return [*names, ""] if _GLOBAL.search(text) else names
+
+
+def _folded_methods(text: bytes) -> set[str]:
+    return {b"".join(groups).lower().decode() for groups in _METHOD.findall(text)}
 
 
 LANGUAGE = Language(
@@ -26,8 +31,9 @@ LANGUAGE = Language(
     interpreters={"php": "php"},
     modules=Packages,
     packages=_packages,
+    implied_names=_folded_methods,
     constructors=("__construct",),
     call_member="__invoke",
-    protocols={"element": (("getIterator", "current"), ("current",)), "item": (("offsetGet",),)},
+    protocols={"element": (("getiterator", "current"), ("current",)), "item": (("offsetget",),)},
     keyword_arguments=True,
 )

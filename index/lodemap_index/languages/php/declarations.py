@@ -9,6 +9,7 @@ from lodemap_index.languages.php.names import Class, PhpWalker
 from lodemap_index.languages.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import Binding, Flag, Kind, Scope, SymbolKind
 from lodemap_index.model.exprs import CALLABLE, NONE, TYPE, VALUE, Builtin, Declared, Member, Union
+from lodemap_index.model.facts import Role
 
 _KINDS: dict[str, SymbolKind] = {
     "class_declaration": "class",
@@ -25,10 +26,13 @@ def _define(w: PhpWalker, name: Node, kind: SymbolKind, node: Node, home: int, s
     flags = Flag.PRIVATE if "private" in words else 0
     is_member = w.scopes[home].kind == "members"
     bound: Kind = "field" if kind == "constant" and is_member else kind
-    index = w.declare_as(text, name.byte_range, bound, home, NONE, flags)
+    key = w.folded(name) if kind == "method" else text
+    index = w.declare_as(key, name.byte_range, bound, home, NONE, flags)
+    if key != text:  # A query may ask an heir for it as it is written.
+        w.scopes[home].names.setdefault(text, []).append(index)
     w.bindings[index].space = space
     hooks = next((c for c in node.children if c.type == "property_hook_list"), None)
-    shown = "constructor" if text == "__construct" else kind
+    shown = "constructor" if key == "__construct" else kind
     symbol = w.show_node(index, shown, node, node.child_by_field_name("body") or hooks)
     w.symbols[symbol].name = text.removeprefix("$")
     if is_member and (owner := w.bindings[w.frame.owner].symbol) != NONE:
@@ -87,12 +91,14 @@ def _traits(w: PhpWalker, node: Node) -> int:
             holder, method = parts(method)
             trait = w.instance(holder)
             winners += [w.text(holder)] if rule.type == "use_instead_of_clause" else []
-        value = w.member(trait, method, space=CALLABLE)
+        value = w.method(trait, method)
         if rule.type == "use_instead_of_clause":
             for loser in others:
                 w.instance(loser)
         elif others[-1].type == "name":
-            w.alias_at(others[-1], w.frame.home, value, w.text(method))
+            name, span = w.folded(others[-1]), others[-1].byte_range
+            alias = w.alias(name, span, w.frame.home, value, w.folded(method))
+            w.sites[name] += (*span, alias, Role.DECLARE)
     owner = w.bindings[w.frame.owner]
     ordered = sorted(used, key=lambda written: written not in winners)
     owner.bases = (*[used[written] for written in ordered], *owner.bases)

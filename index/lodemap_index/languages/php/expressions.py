@@ -74,7 +74,7 @@ def _method_call(w: PhpWalker, node: Node) -> int:
     if name is None or name.type != "name":
         w.visit(name)
         return _called(w, NONE, node)
-    return _called(w, w.member(base, name, Role.CALL, CALLABLE), node)
+    return _called(w, w.method(base, name, Role.CALL), node)
 
 
 def _creation(w: PhpWalker, node: Node) -> int:

@@ -65,6 +65,13 @@ class PhpWalker(FlowWalker):
         found = self.lookup(self.text(node), node.start_byte, space)
         return self.use(self.text(last), last, found, role)
 
+    def folded(self, node: Node) -> str:
+        """A method's name, which ignores the case of ASCII letters."""
+        return self.data[node.start_byte : node.end_byte].lower().decode(errors="replace")
+
+    def method(self, base: int, name: Node, role: int = Role.READ) -> int:
+        return self.use(self.folded(name), name, Member(base, self.folded(name), CALLABLE), role)
+
     def relative(self, written: str) -> int | None:
         """The instances of a class that is named by a keyword."""
         if written.lower() in ("self", "static", "$this"):
