@@ -14,7 +14,7 @@ GRAMMARS = {"markdown": tree_sitter_markdown.language}
 
 _DEEP_NESTING = re.compile(rb"(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){20,}+|^[ \t]{120,}.?")
 _TRAILER = re.compile(rb"(?:^|[ \t])(?:#+|\{#[\w-]+\})$")
-_MARKUP = re.compile(r"`|\*\*|!?\[([^][]*)\]\([^()]*\)")
+_MARKUP = re.compile(r"`|\*\*|<(?:img|a|span)\s[^<>]*>|</(?:a|span)>|!?\[([^][]*)\]\([^()]*\)")
 _LONGEST_TITLE = 500
 
 
