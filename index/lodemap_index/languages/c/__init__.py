@@ -9,6 +9,12 @@ from lodemap_index.languages.spec import Language
 _CATEGORY = re.compile(rb"@i(?:nterface|mplementation)\s+\w+\s*(?:<[^<>]*>\s*)?\(\s*\w")
 _CATEGORY_HINT = "_objc_category"
 
+
+def _implied_names(text: bytes) -> list[str]:
+    """Any sign may call an operator."""
+    return ["operator", _CATEGORY_HINT] if _CATEGORY.search(text) else ["operator"]
+
+
 LANGUAGE = Language(
     name="c",
     package=__name__,
@@ -36,7 +42,7 @@ LANGUAGE = Language(
     modules=includes.Includes,
     module_name=includes.stem,
     packages=includes.scan,
-    implied_names=lambda text: (_CATEGORY_HINT,) if _CATEGORY.search(text) else (),
+    implied_names=_implied_names,
     call_member="operator()",
     subscripts_members=True,  # No source does, but that is how a macro takes an argument's field.
     extends_types=True,

@@ -323,12 +323,13 @@ def _member_initializer(w: Lowering, node: Node) -> int:
 
 
 def _typedef(w: Lowering, node: Node) -> int:
-    declared = types.of(w, node.child_by_field_name("type"))
+    written = node.child_by_field_name("type")
+    declared, body = types.of(w, written), written and written.child_by_field_name("body")
     for each in node.children_by_field_name("declarator"):
         found = types.declarator(w, each, declared)
         if found.name is not None and found.name.start_byte not in w.named_records:
             denotes = types.value_type(w, found)
-            w.bindings[introduce(w, found.name, "type", "type", node, TYPE)].denotes = denotes
+            w.bindings[introduce(w, found.name, "type", "type", node, TYPE, body)].denotes = denotes
     return NONE
 
 

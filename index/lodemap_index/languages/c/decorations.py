@@ -9,7 +9,7 @@ _NAME = (
 )
 _MACRO = re.compile(rb"(?<![\w.@])(%b)([ \t]*%b)?" % (_NAME, ARGUMENTS))
 _ENUM = re.compile(
-    rb"(?:typedef\s+)?\b(?:NS|CF)_(?:CLOSED_|ERROR_)?(?:ENUM|OPTIONS)\s*\([\w\s]+,\s*(\w+)\s*\)"
+    rb"(?:typedef\s+)?\b(?:NS|CF)_(?:CLOSED_|ERROR_)?(?:ENUM|OPTIONS)\s*\([\w\s]+(?:,\s*|(?=\)))(\w*)\s*\)"
 )
 _NOISE = re.compile(
     rb"\b(?:(?:public|protected|private)\s+(?=(?:slots|Q_SLOTS)\s*:)(?:\w+\s*:)|(?:signals|Q_SIGNALS):(?!:)"

@@ -101,7 +101,7 @@ def _assignment(w: Lowering, node: Node) -> int:
 
 
 def _operator(w: Lowering, sign: Node | None, left: int, args: tuple[int, ...]) -> int:
-    """The call of a member operator, where the left operand may have one."""
+    """The call of a member operator. With none, any free operator of that sign is possible."""
     if w.dialect != "cpp" or sign is None or left == NONE or sign.type in _BUILT_IN:
         return NONE
     if isinstance(w.exprs[left], Builtin):
@@ -110,8 +110,11 @@ def _operator(w: Lowering, sign: Node | None, left: int, args: tuple[int, ...]) 
     method = Member(left, name, VALUE)
     found = w.add(method)
     method.applied = w.add(Call(found, args))
-    # An operand of unknown type is not worth a doubt at every sign.
-    w.use(name, sign, Either(found, found, w.null), Role.CALL)
+    otherwise = w.null
+    if args and sign.type not in ("=", "["):
+        is_plain = w.add(Member(left, "_plain"))
+        otherwise = w.add(Either(is_plain, w.null, w.any_function(name)))
+    w.use(name, sign, Either(found, found, otherwise), Role.CALL)
     return method.applied
 
 

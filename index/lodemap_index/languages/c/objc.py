@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages import walker
 from lodemap_index.languages.c import declarations, expressions, types
-from lodemap_index.languages.c.includes import INCLUDED, LINKED
+from lodemap_index.languages.c.includes import AROUND, INCLUDED, LINKED
 from lodemap_index.languages.c.records import TAGS
 from lodemap_index.languages.c.state import Lowering
 from lodemap_index.languages.typed import Frame
@@ -176,9 +176,18 @@ def _fields(w: Lowering, node: Node) -> int:
             space = _OF_CLASS if re.search(r"\bclass\b", attributes) else _OF_INSTANCE
             index = declarations.introduce(w, found.name, "property", "property", node, space)
             w.bindings[index].flags = Flag.FORWARD
+            _redeclarable(w, index)
             _accessors(w, found.name, _GETTER.findall(attributes))
         w.bindings[index].type = types.value_type(w, found)
     return NONE
+
+
+def _redeclarable(w: Lowering, index: int) -> None:
+    """A class extension may declare a property again, to make it writable."""
+    if w.frame.owner != NONE and w.bindings[w.frame.owner].kind != "interface":
+        key = f"{w.bindings[w.frame.owner].name}(properties)"
+        w.share(key, index)
+        w.bindings[index].twins = w.add(Member(w.module(AROUND + key), w.bindings[index].name))
 
 
 def _accessors(w: Lowering, name: Node, custom: list[str]) -> None:

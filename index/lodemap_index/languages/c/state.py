@@ -68,6 +68,7 @@ class Lowering(TypedWalker):
         self.places: list[tuple[int, int, int]] = []
         """Stretches of the text, each with the scope that holds for it; inner ones first."""
         self._modules: dict[str, int] = {}
+        self._doubts: dict[str, int] = {}
         self._before: dict[int, int] = {}
         for start, end in sorted(self.source.hidden):
             self._before[end] = start
@@ -76,6 +77,13 @@ class Lowering(TypedWalker):
         if specifier not in self._modules:
             self._modules[specifier] = self.add(Module(specifier))
         return self._modules[specifier]
+
+    def any_function(self, name: str) -> int:
+        """A name that may stand for any function so called."""
+        if name not in self._doubts:
+            nowhere = self.open_scope(Scope("block", NONE, {}, stars=(NONE,)))
+            self._doubts[name] = self.add(Name(name, nowhere, 0, VALUE))
+        return self._doubts[name]
 
     def share(self, key: str, index: int) -> None:
         """List a binding in another package too."""
