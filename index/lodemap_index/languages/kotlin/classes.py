@@ -53,6 +53,9 @@ def _supertypes(w: ClosureWalker, node: Node, owner: int) -> list[tuple[int, Nod
     """Returns the supertypes' names that have arguments or a delegate, to be lowered inside."""
     calls = []
     for specifier in parts(child(node, "delegation_specifiers")):
+        if w.data.endswith(b" by ", 0, specifier.start_byte):
+            calls.append((NONE, specifier))
+            continue
         inner = child(specifier, "constructor_invocation", "explicit_delegation")
         named = child(inner or specifier, *types.NODES)
         if named is not None and inner is not None and inner.type == "constructor_invocation":
@@ -74,7 +77,16 @@ def _members(w: ClosureWalker, body: Node | None, calls: list[tuple[int, Node]])
             w.see(w.add(Project(w.frame.this, "class")))
             w.call(head, given(node))
             w.visit(after(node, "by"))
+            if node.type == "delegation_specifier":  # A delegate, as `prepare` has masked it.
+                _masked_delegate(w, child(node, "constructor_invocation") or node)
     w.statements(parts(body))
+
+
+def _masked_delegate(w: ClosureWalker, node: Node) -> None:
+    value = NONE
+    for name in children(child(node, "user_type"), "identifier"):
+        value = w.name(name, space=_TERM) if value == NONE else w.member(value, name, space=_TERM)
+    w.call(value, given(node))
 
 
 def _primary_constructor(w: ClosureWalker, node: Node, is_data: bool) -> None:

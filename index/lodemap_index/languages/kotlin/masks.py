@@ -8,6 +8,9 @@ _CONSTRUCTOR = re.compile(
     rb"\bclass +\w+(?:<[^\n{]*>)?((?:\s+(?:@[\w.]+(?:\([^()]*\))?|private|internal|protected|public"
     rb"|//[^\n]*|/\*(?:[^*]|\*(?!/))*\*/))*+\s+)constructor\b"
 )
+_DELEGATE = re.compile(
+    rb"((?:\)|\b(?:class|object)\b[^\n(:]*) ?:\s+[\w.<>, ?*()]+?) by (?=[\w.]+(?:\([^()\n]*\))? \{)"
+)
 _COMMENT_OR_BREAK = re.compile(rb"//[^\n]*|/\*.*?\*/|\n", re.DOTALL)
 
 
@@ -26,7 +29,12 @@ def _join_constructors(text: bytes) -> bytes:
 
 
 def prepare(dialect: str, text: bytes) -> bytes:
-    """`dynamic` is a keyword to the grammar, but an ordinary name on most platforms."""
+    """What the grammar misreads, often without an error."""
+    # It takes a class's body for a lambda of its delegate, so that is passed off as a supertype.
+    text = _DELEGATE.sub(rb"\1 ,  ", text) if b" by " in text else text
+    # It takes `annotation class Name` for an infix call.
+    text = text.replace(b"annotation class ", b"class            ")
+    # `dynamic` is a keyword to it, but an ordinary name on most platforms.
     text = re.sub(rb"\bdynamic\b", b"Dynamic", text)
     return _join_constructors(text) if b"constructor" in text else text
 

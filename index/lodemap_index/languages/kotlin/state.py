@@ -171,12 +171,14 @@ class ClosureWalker(TypedWalker):
             binding.type = result
         return self.add(Declared(index))
 
-    def implied_parameter(self, name: str, node: Node, value: int) -> None:
-        """A closure's parameter that it does not declare; it is located at the opening brace."""
+    def implied_local(self, name: str, node: Node, value: int) -> int:
+        """A variable that a block has without declaring it; it is located at the block's start."""
         self.forget(name)
         span = node.start_byte, node.start_byte + 1
-        index = self.bind(Binding(name, "parameter", self.scope, *span, value, space=VALUE | OTHER))
-        self.bindings[self.frame.function].params += (index,)
+        return self.bind(Binding(name, "variable", self.scope, *span, value, space=VALUE | OTHER))
+
+    def implied_parameter(self, name: str, node: Node, value: int) -> None:
+        self.bindings[self.frame.function].params += (self.implied_local(name, node, value),)
 
     def part(self, value: int, position: int) -> int:
         return self.add(Project(value, "position", position))

@@ -1,0 +1,26 @@
+"""Swift. All files share one scope, as those of a module do."""
+
+from lodemap_index.languages.packages import Packages
+from lodemap_index.languages.spec import Language
+
+LANGUAGE = Language(
+    name="swift",
+    package=__name__,
+    shares=("lodemap_index.languages.kotlin",),
+    prelude="prelude.swift.txt",
+    dialects={"swift": (".swift",)},
+    distributions=("tree-sitter-swift",),
+    interpreters={"swift": "swift"},
+    modules=Packages,
+    extends_types=True,
+    extension_hint="extension",
+    call_member="callAsFunction",
+    protocols={"element": (("makeIterator", "next"),)},
+    separate_statics=True,
+    static=True,
+    overloads=True,
+    keyword_arguments=True,
+    root="Any",
+    sequence="_tuple",
+    string="String",
+)
