@@ -1,0 +1,47 @@
+"""Scala 2 and 3."""
+
+import re
+from collections.abc import Iterable
+
+from lodemap_index.languages.packages import Packages
+from lodemap_index.languages.spec import Language
+
+_PACKAGE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*package +(?:object +)?([\w.`\x80-\xff]+)")
+_MOST_NESTED = 8
+
+
+def _packages(text: bytes) -> Iterable[str]:
+    """Only braces tell which clauses nest, so each may continue any of those before it."""
+    found: list[str] = []
+    for clause in _PACKAGE.findall(text):
+        name = clause.decode(errors="replace").replace("`", "")
+        outer = dict.fromkeys(found[:_MOST_NESTED] + found[-_MOST_NESTED:])
+        found += [name, *[f"{prefix}.{name}" for prefix in outer]]
+    return dict.fromkeys(found)
+
+
+class _Packages(Packages):
+    in_prelude = ("(standard)",)
+
+
+LANGUAGE = Language(
+    name="scala",
+    package=__name__,
+    shares=("lodemap_index.languages.kotlin",),
+    prelude="prelude.scala.txt",
+    dialects={"scala": (".scala", ".sc", ".sbt")},
+    distributions=("tree-sitter-scala",),
+    modules=_Packages,
+    packages=_packages,
+    implied_names=lambda text: ["extension"] if b"implicit " in text else [],
+    extension_hint="extension",
+    call_member="apply",
+    protocols={"element": (("_element",),)},
+    static=True,
+    overloads=True,
+    keyword_arguments=True,
+    root="Any",
+    sequence="_tuple",
+    string="String",
+    primitives=frozenset(("Int", "Long", "Double", "Boolean", "Char")),
+)

@@ -1,0 +1,27 @@
+"""From a Scala syntax tree to facts."""
+
+import tree_sitter_scala
+from tree_sitter import Node
+
+from lodemap_index.languages.scala import classes, expressions, members, patterns, types
+from lodemap_index.languages.scala.state import ScalaWalker
+from lodemap_index.languages.typed import without_context
+from lodemap_index.languages.walker import Walker, parts
+
+GRAMMARS = {"scala": tree_sitter_scala.language}
+CONTEXTUAL = expressions.CONTEXTUAL | patterns.CONTEXTUAL
+HANDLERS = (
+    without_context(CONTEXTUAL)
+    | types.HANDLERS
+    | patterns.HANDLERS
+    | expressions.HANDLERS
+    | members.HANDLERS
+    | classes.HANDLERS
+)
+
+
+def lower(root: Node, data: bytes, dialect: str) -> Walker:
+    w = ScalaWalker(data, HANDLERS, CONTEXTUAL)
+    w.enter_package("")
+    w.statements(parts(root))
+    return w
