@@ -3,7 +3,9 @@
 import pytest
 
 from lodemap_index.extraction.parsing import extract
+from lodemap_index.languages.c.conditions import unlikely
 from lodemap_index.languages.c.includes import scan
+from lodemap_index.languages.c.preprocessor import preprocess
 from lodemap_index.languages.registry import dialect_of
 from lodemap_index.model.facts import unpack_surface
 from lodemap_index.model.outline import Outline
@@ -83,3 +85,12 @@ def test_a_long_run_of_macros_is_read():
     assert not outline("a.c", "int f(void) " + "SOME_NAME(a) " * 200 + "+").problem.startswith(
         "not"
     )
+
+
+def test_a_plain_build_takes_the_branches_that_need_nothing_defined():
+    text = (
+        b"#define ON 1\n#ifdef _WIN32\nwindows\n#if ON\ninner\n#endif\n#elif ON && !defined(OFF)\n"
+        b"plain\n#else\nother\n#endif\n"
+    )
+    spans = unlikely(text, preprocess(text, "c").directives, "c")
+    assert [text[start:end].split()[0] for start, end in spans] == [b"windows", b"other"]

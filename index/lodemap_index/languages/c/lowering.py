@@ -1,6 +1,6 @@
 """From a syntax tree of C, C++ or Objective-C to facts."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from functools import cache
 
@@ -9,7 +9,16 @@ import tree_sitter_cpp
 import tree_sitter_objc
 from tree_sitter import Language, Node, Parser
 
-from lodemap_index.languages.c import declarations, expressions, macros, masks, objc, records, types
+from lodemap_index.languages.c import (
+    conditions,
+    declarations,
+    expressions,
+    macros,
+    masks,
+    objc,
+    records,
+    types,
+)
 from lodemap_index.languages.c.includes import AROUND, INCLUDED, LINKED
 from lodemap_index.languages.c.preprocessor import preprocess
 from lodemap_index.languages.c.state import Lowering
@@ -62,6 +71,7 @@ def lower(root: Node, data: bytes, dialect: str) -> Walker:
     w.statements(parts(root))
     _mention_hidden(w)
     _find_definitions(w)
+    _order_rivals(w)
     return w
 
 
@@ -91,3 +101,12 @@ def _find_definitions(w: Lowering) -> None:
         )
         if not is_defined or w.scopes[binding.scope].kind == "members":
             binding.twins = w.linked(key, binding.name)
+
+
+def _order_rivals(w: Lowering) -> None:
+    """Of the declarations in the branches of a condition, a plain build's comes first."""
+    spans = conditions.unlikely(w.source.code, w.source.directives, w.dialect)
+    edges = [edge for span in spans for edge in span]
+    for scope in w.shared.values() if edges else ():
+        for numbers in w.scopes[scope].names.values():
+            numbers.sort(key=lambda number: bisect_right(edges, w.bindings[number].at) % 2)
