@@ -128,6 +128,8 @@ class Language:
     """Whether a type implements an interface by having its methods."""
     overloads: bool = False
     """Whether functions of one name are different things, chosen among by their arguments."""
+    exact_generics: bool = False
+    """Whether a generic overload is weighed with its inferred types, and so beats a conversion."""
     siblings: bool = False
     """Whether two overrides of one method share their uses, and not only each with that method."""
     keyword_arguments: bool = False

@@ -10,7 +10,7 @@ from lodemap_index.resolve.bindings import result
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, default, parameters, substitute
 from lodemap_index.resolve.inference import Solver, may_accept
-from lodemap_index.resolve.overloads import EXACT, UNFIT, closeness
+from lodemap_index.resolve.overloads import EXACT, UNFIT, closeness, uninferred
 from lodemap_index.resolve.scopes import follow, whole_export
 from lodemap_index.resolve.values import (
     ANYTHING,
@@ -153,17 +153,19 @@ class _Application:
                 r.value(parameter.unit, parameter.binding.type),
             )
             fit = closeness(r, language, substitute(r, declared, self.env), given)
+            if any(isinstance(v, Variable) and v.decl.owner != self.signature for v in declared):
+                fit = uninferred(fit) if language.exact_generics else fit
             if parameter.binding.flags & Flag.REST:
                 each = closeness(
                     r, language, substitute(r, accepted(r, parameter), self.env), given
                 )
-                fit = max(fit if len(self.call.args) == len(self.listed) else UNFIT, each) - 2
+                fit = max(fit - 1 if len(self.call.args) == len(self.listed) else UNFIT, each - 2)
             total += fit
         total += self._receiver_fit()
         generic = len(self.signature.binding.type_params) if self.signature else 0
         if self.call.type_args and self.makes is None and generic != len(self.call.type_args):
             return total + UNFIT
-        return total - bool(generic)
+        return total - (generic if language.exact_generics else bool(generic))
 
     def _receiver_fit(self) -> int:
         """What it costs that the receiver is an argument; a type's own method pays nothing."""

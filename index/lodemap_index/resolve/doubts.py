@@ -1,6 +1,6 @@
 """Uses that look settled, in a language whose values need not keep to what was inferred."""
 
-from lodemap_index.model.declarations import FUNCTION_KINDS
+from lodemap_index.model.declarations import FUNCTION_KINDS, Flag
 from lodemap_index.model.exprs import NONE, Call, Member
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.context import Context
@@ -11,6 +11,8 @@ from lodemap_index.resolve.values import Decl, Hit, Meaning, Types, Unit, union
 def may_still_name(r: Context, unit: Unit, site: Site, meaning: Meaning, target: Decl) -> bool:
     owner, expr = target.owner, unit.exprs[site.node]
     if owner is None or owner.binding.kind != "class" or not isinstance(expr, Member):
+        return False
+    if unit.language.separate_statics and target.binding.flags & Flag.STATIC:
         return False
     return _is_asked_of_its_shape(r, meaning, owner) or _is_stored_there(r, unit, expr, target)
 

@@ -11,12 +11,12 @@ from lodemap_index.resolve.generics import concrete, parameters
 from lodemap_index.resolve.inference import Solver
 from lodemap_index.resolve.values import (
     NOTHING,
-    UNKNOWN,
     Decl,
     Hit,
     Instance,
     Library,
     Meaning,
+    Opaque,
     Types,
     Value,
     Variable,
@@ -40,7 +40,9 @@ def added(
         members = [Decl(unit, n) for n in unit.scopes[extension.binding.members].names[name]]
         targets = r.value(unit, extension.binding.type)
         verdicts = [_is_a(r, value, target) for target in concrete(r, targets)]
-        if True in verdicts or (is_visible and value is not UNKNOWN and _takes_any(targets)):
+        if True in verdicts or (
+            is_visible and not isinstance(value, Opaque) and _takes_any(targets)
+        ):
             solver = Solver(r, parameters(r, extension))
             solver.match(targets, (value,))
             env = (*solver.solved.items(), (extension, (value,)))

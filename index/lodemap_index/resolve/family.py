@@ -72,6 +72,7 @@ def twins(r: Context, decl: Decl) -> list[Decl]:
         key=lambda d: (
             d.binding.flags & Flag.FORWARD,
             is_variant(d.unit.path),
+            bool(binding.flags & Flag.PART) and not _is_named_after(d),
             d.unit.path,
             d.binding.at,
         ),
@@ -96,6 +97,11 @@ def _spelled_otherwise(decl: Decl, alike: list[Decl]) -> list[Decl]:
         )
     ]
     return left if len({other.binding.shape for other in left}) == 1 else []
+
+
+def _is_named_after(decl: Decl) -> bool:
+    """Of a type's parts, the main one is in the file of its name."""
+    return decl.unit.path.rpartition("/")[2].rpartition(".")[0] == decl.binding.name
 
 
 def _is_part(owner: Decl) -> bool:

@@ -3,7 +3,7 @@
 from lodemap_index.languages.spec import Language
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
-from lodemap_index.resolve.generics import concrete, substitute
+from lodemap_index.resolve.generics import concrete, substitute, substitute_env
 from lodemap_index.resolve.values import (
     EXTERNAL,
     Function,
@@ -17,6 +17,7 @@ from lodemap_index.resolve.values import (
 )
 
 EXACT, _DERIVED, _GENERIC, _ANYTHING, _UNKNOWN, _UNLIKELY, UNFIT = 100, 80, 40, 30, 20, 5, -1000
+INFERRED = EXACT - 2
 _DEEPEST = 3
 
 
@@ -77,6 +78,8 @@ def _are_alike(first: Types, second: Types) -> bool:
 def closeness(r: Context, language: Language, wanted: Types, given: Types, depth: int = 0) -> int:
     if not given:
         return UNFIT if any(_is_primitive(option) for option in wanted) else _UNKNOWN
+    if language.exact_generics and len(wanted) == 1 and _is_inferred(r, wanted[0], given):
+        return EXACT if depth else INFERRED
     pairs = [(option, value) for option in wanted for value in concrete(r, given)]
     same = any(option in given for option in wanted if isinstance(option, Variable))
     return (
@@ -84,6 +87,25 @@ def closeness(r: Context, language: Language, wanted: Types, given: Types, depth
         if same
         else max([_of_pair(r, language, *pair, depth) for pair in pairs], default=_UNKNOWN)
     )
+
+
+def _is_inferred(r: Context, wanted: Value, given: Types) -> bool:
+    """Whether a function's own type parameter simply becomes the argument's type."""
+    if not isinstance(wanted, Variable) or wanted.decl.owner is None:
+        return False
+    if wanted.decl.binding.kind != "type parameter":
+        return False
+    language, bounds = wanted.decl.unit.language, concrete(r, (wanted,))
+    return all(
+        (isinstance(v, Variable | Library) or (isinstance(v, Instance) and v.items is None))
+        and all(closeness(r, language, (bound,), (v,), _DEEPEST) != UNFIT for bound in bounds)
+        for v in given
+    )
+
+
+def uninferred(fit: int) -> int:
+    """The fit of a type parameter that the call cannot choose, such as its class's."""
+    return _GENERIC if fit == INFERRED else fit
 
 
 def _of_pair(r: Context, language: Language, wanted: Value, given: Value, depth: int) -> int:
@@ -130,7 +152,13 @@ def _of_instances(
         return _UNKNOWN if above.unknown or through_library else UNFIT
     distance = list(above.classes).index(wanted.decl)
     if distance >= above.own:
-        return _DERIVED - min(distance, _DERIVED - _GENERIC - 1)
+        fit = _DERIVED - min(distance, _DERIVED - _GENERIC - 1)
+        if not language.exact_generics or depth >= _DEEPEST:
+            return fit
+        held = dict(substitute_env(r, above.classes[wanted.decl], given.env))
+        known = [(ours, held[variable]) for variable, ours in wanted.env if variable in held]
+        worst = min([closeness(r, language, *pair, depth + 1) for pair in known], default=EXACT)
+        return UNFIT if worst < 0 else fit + (worst - EXACT) // 10
     pairs = zip(wanted.env, given.env, strict=False) if depth < _DEEPEST else ()
     inner = [closeness(r, language, ours, theirs, depth + 1) for (_, ours), (_, theirs) in pairs]
     worst = min(inner, default=EXACT)
@@ -149,7 +177,15 @@ def _of_callback(r: Context, language: Language, wanted: Value, given: Function)
     counts = {len(signature.binding.params) for signature in given.signatures}
     if not given.signatures[0].binding.name and len(asked[0].params) not in counts:
         return _UNLIKELY
-    return _DERIVED
+    return _DERIVED + (_of_results(r, language, wanted, given) if language.exact_generics else 0)
+
+
+def _of_results(r: Context, language: Language, wanted: Value, given: Function) -> int:
+    """How well a callback's result fits. No value at all may be a null, or no result."""
+    asked, result = r.project((wanted,), "result"), r.project((given,), "result")
+    if asked and result:
+        return closeness(r, language, asked, result)
+    return _UNKNOWN if asked or result else _UNKNOWN + 1
 
 
 def _is_primitive(value: Value) -> bool:

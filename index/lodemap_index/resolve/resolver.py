@@ -135,7 +135,7 @@ def _meant(unit: Unit, head: exprs.Name | exprs.Member, meaning: Meaning) -> Mea
 
 
 def _is_hidden(unit: Unit, decl: Decl) -> bool:
-    return bool(decl.binding.flags & Flag.FILE_ONLY) and decl.unit is not unit
+    return bool(decl.binding.flags & Flag.FILE_ONLY) and decl.unit is not unit and decl.is_ours
 
 
 def _by_arity(unit: Unit, head: exprs.Name | exprs.Member, meaning: Meaning) -> Meaning:

@@ -72,5 +72,6 @@ class Style:
 
 
 def _split_at_name(signature: str, name: str) -> tuple[str, str, str]:
-    found = re.search(rf"(?<![\w$])(?:\w+\.)*{re.escape(name)}(?![\w$])", signature)
+    qualifiers = r"(?:\w+\.|\w+(?:<[^<>()]*>)?::)*"
+    found = re.search(rf"(?<![\w$]){qualifiers}{re.escape(name)}(?![\w$])", signature)
     return (signature[: found.start()], name, signature[found.end() :]) if found else ("", "", "")
