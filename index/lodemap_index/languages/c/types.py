@@ -11,7 +11,7 @@ from lodemap_index.languages.c.includes import INCLUDED, STANDARD
 from lodemap_index.languages.c.state import TAG, Lowering
 from lodemap_index.languages.walker import first_part, parts
 from lodemap_index.model.declarations import Flag
-from lodemap_index.model.exprs import NONE, TYPE, Declared, Either, Member, Name
+from lodemap_index.model.exprs import NONE, TYPE, VALUE, Declared, Either, Member, Name
 from lodemap_index.model.facts import Role
 
 NAMESPACES = "(namespaces)"
@@ -223,6 +223,12 @@ def _shape(w: Lowering, node: Node | None) -> str:
 
 
 def _descriptor(w: Lowering, node: Node) -> int:
+    if node.child_count == 1 and node.children[0].type in (
+        "type_identifier",
+        "qualified_identifier",
+    ):
+        # In `Box<size>` and `(size) - 1`, the grammar cannot know that it is a value.
+        return w.typed(*reference(w, node.children[0], Role.READ, w.type_space | VALUE))
     declared = of(w, node.child_by_field_name("type"))
     return value_type(w, declarator(w, node.child_by_field_name("declarator"), declared))
 
