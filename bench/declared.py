@@ -12,9 +12,10 @@ import argparse
 import re
 from collections.abc import Iterator
 
-from corpus import fetch
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, String
+
+from corpus import fetch
 
 _NAME = r"(`[^`\n]+`|[^\W\d][\w$]*)"
 _RECEIVER = r"(?:<[^=(]*?> *)?(?:[\w.]+(?:<[^=(]*>)?\??\.)?"
@@ -42,8 +43,8 @@ def declarations(text: str, language: str) -> Iterator[tuple[int, str]]:
     _, types, others, variables, receiver = _LANGUAGES[language]
     declaration = re.compile(rf"(?<![\w.:#`])({types}|{others}|{variables}) +{receiver}(?={_NAME})")
     around: list[tuple[int, bool]] = []  # Each enclosing line's indentation, and if it is a type's.
-    for number, line in enumerate(code_lines(text, language), 1):
-        code = line.strip()
+    lines = zip(text.split("\n"), map(str.strip, code_lines(text, language)), strict=False)
+    for number, (line, code) in enumerate(lines, 1):
         if not code or code[0] in ")#" or code.startswith("import "):
             continue
         indent = len(line) - len(line.lstrip())

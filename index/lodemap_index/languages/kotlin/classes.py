@@ -101,6 +101,7 @@ def _primary_constructor(w: ClosureWalker, node: Node, is_data: bool) -> None:
         if child(parameter, "val", "var"):
             flags |= Flag.PRIVATE if "private" in words else 0
             index = w.stored(name, parameter, None, "property", flags)
+            w.scopes[plain].names[w.text(name)] = [index]
         else:
             index = w.declare(name, "parameter", plain, flags=flags)
         declared = w.visit(named)

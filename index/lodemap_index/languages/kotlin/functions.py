@@ -59,6 +59,7 @@ def _enter_extension(w: ClosureWalker, node: Node, index: int) -> None:
     extension.type = w.visit(receiver)
     w.scopes[extension.members].names[binding.name] = [index]
     binding.kind = "method" if binding.kind == "method" else "property"
+    binding.flags |= Flag.FILE_ONLY if binding.flags & Flag.PRIVATE else 0
     if w.frame.owner == NONE:
         binding.scope = extension.members
     # The receiver decides the type parameters that it mentions, and the arguments the rest.

@@ -8,7 +8,7 @@ from typing import Any
 from tree_sitter import Node
 
 from lodemap_index.languages.typed import Given, TypedWalker
-from lodemap_index.languages.walker import parts
+from lodemap_index.languages.walker import code_end, parts
 from lodemap_index.model.declarations import (
     MODULE_SCOPE,
     Binding,
@@ -95,6 +95,22 @@ class ClosureWalker(TypedWalker):
             if self.bindings[owner].kind != "object":
                 self.see(self.add(Project(self.frame.this, "class")))
             yield
+
+    def define(
+        self, name: Node, kind: Kind, node: Node, body: Node | None = None, **options: Any
+    ) -> int:
+        """A block outside any function keeps its declarations too."""
+        frame = self.frame
+        self.frame = replace(frame, home=self.scope) if self.is_local else frame
+        index = super().define(name, kind, node, body, **options)
+        self.frame = frame
+        return index
+
+    def show_node(self, index: int, kind: SymbolKind, node: Node, body: Node | None) -> int:
+        number = super().show_node(index, kind, node, body)
+        symbol = self.symbols[number]
+        symbol.end = max(symbol.name_end, min(symbol.end, code_end(node)))
+        return number
 
     def data_space(self, name: Node, *described: int) -> int:
         """Data hides a function of its name from calls only if it is plainly a function too."""

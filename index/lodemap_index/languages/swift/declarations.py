@@ -21,6 +21,7 @@ from lodemap_index.model.exprs import CALLABLE, NONE, TYPE, VALUE, Builtin, Proj
 _KINDS: dict[str, SymbolKind] = {"struct": "struct", "enum": "enum", "protocol": "interface"}
 _RAW_TYPES = ("String", "Int", "Double")
 _ACCESSOR_BLOCKS = ("computed_property", "willset_didset_block", "protocol_property_requirements")
+_PRIVATE = Flag.PRIVATE | Flag.FILE_ONLY
 _TERM = VALUE | TYPE | CALLABLE
 
 
@@ -30,14 +31,15 @@ def _is_private(words: set[str]) -> bool:
 
 def _flags(w: ClosureWalker, node: Node, words: set[str]) -> int:
     is_static = bool(words & {"static", "class"}) or has_token(node, "class")
-    return (Flag.STATIC if is_static else 0) | (Flag.PRIVATE if _is_private(words) else 0)
+    return (Flag.STATIC if is_static else 0) | (_PRIVATE if _is_private(words) else 0)
 
 
 def _type(w: ClosureWalker, node: Node) -> int:
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
     words, keyword = keywords(w, node), node.child_by_field_name("declaration_kind") or node
     if keyword.type == "extension":
-        return _extension(w, node, name)
+        _extension(w, node, name, _PRIVATE if _is_private(words) else 0)
+        return NONE
     shown = _KINDS.get(keyword.type, "class")
     kind: Kind = "class" if shown == "struct" else shown
     with w.visibility(_is_private(words)):
@@ -76,7 +78,7 @@ def _memberwise_initializer(w: ClosureWalker) -> None:
     w.implied_method(CONSTRUCT, fields)
 
 
-def _extension(w: ClosureWalker, node: Node, named: Node) -> int:
+def _extension(w: ClosureWalker, node: Node, named: Node, member_flags: int) -> None:
     name, body = (children(named, "type_identifier") or [named])[-1], node.children[-1]
     index = w.extension(node, w.text(name), Flag.PART)
     binding = w.bindings[index]
@@ -87,7 +89,9 @@ def _extension(w: ClosureWalker, node: Node, named: Node) -> int:
         w.see(w.add(Project(w.add(Self(index)), "class")))  # The types nested in a library's.
         types.type_parameters(w, node, index)
         w.statements(parts(body))
-    return NONE
+    for numbers in w.scopes[binding.members].names.values():
+        for number in numbers:
+            w.bindings[number].flags |= member_flags
 
 
 def _alias(w: ClosureWalker, node: Node) -> int:
