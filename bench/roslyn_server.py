@@ -2,6 +2,7 @@
 
 DOTNET_ROOT must name the folder that holds `dotnet`. The program is built with the SDK's own
 compiler and against its own copy of Roslyn, so nothing is downloaded.
+With `--list`, it prints the declarations as rows for audit.py instead.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -35,8 +37,17 @@ def build(folder: Path) -> list[str]:
     return [dotnet, str(program), str(framework)]
 
 
+def print_declarations(command: list[str]) -> None:
+    for record, _, *rest in map(json.loads, subprocess.check_output(command).splitlines()):
+        if record == "def" and rest[4] != "LOCAL":
+            print(Path(rest[0]), rest[1] + 1, rest[3], sep="\t")
+
+
 if __name__ == "__main__":
     os.environ.update(DOTNET_SYSTEM_GLOBALIZATION_INVARIANT="1", DOTNET_CLI_TELEMETRY_OPTOUT="1")
     with tempfile.TemporaryDirectory() as scratch:
-        index = Index(build(Path(scratch)))
-    serve(index)
+        command = build(Path(scratch))
+        if sys.argv[1:] == ["--list"]:
+            print_declarations(command)
+        else:
+            serve(Index(command))

@@ -19,6 +19,7 @@ LANGUAGE = Language(
     protocols={"element": (("_element",),), "awaited": (("GetAwaiter", "GetResult"),)},
     static=True,
     overloads=True,
+    exact_generics=True,
     keyword_arguments=True,
     root="Object",
     sequence="_Collection",

@@ -16,7 +16,7 @@ from lodemap_index.languages.csharp.state import (
 from lodemap_index.languages.typed import Given
 from lodemap_index.languages.walker import parts
 from lodemap_index.model.declarations import CONSTRUCT
-from lodemap_index.model.exprs import CALLABLE, NONE, TYPE, VALUE, Either, Member, Name
+from lodemap_index.model.exprs import CALLABLE, NONE, TYPE, VALUE, Either, Member, Name, Typed
 from lodemap_index.model.facts import Role
 
 NAMED = ("identifier", "generic_name", "member_access_expression", "member_binding_expression")
@@ -53,6 +53,10 @@ def access(w: CSharpWalker, node: Node, role: int, space: int) -> int:
     if w.text(name) in _UNWRAPS and role == Role.READ:
         # `T?` is lowered as `T`, since syntax does not tell a struct from a class.
         return w.add(Either(index, index, w.union([base, index])))
+    owner = w.exprs[base] if role == Role.READ and base != NONE else None
+    if isinstance(owner, Either) and isinstance(w.exprs[owner.then], Name):
+        # A static member of a library's type, such as an enum's, is often of that type.
+        return w.add(Either(base, index, w.union([index, w.add(Typed(owner.then))])))
     return index
 
 
@@ -138,11 +142,11 @@ def initializer(w: CSharpWalker, node: Node | None, made: int) -> int:
             w.expecting(entry.child_by_field_name("right"), w.member(made, key, Role.WRITE, VALUE))
         elif key is not None and key.type == "element_binding_expression":
             w.expecting(entry.child_by_field_name("right"), _indexed(w, made, key))
-        elif entry.type == "initializer_expression":
-            w.call(w.add(Member(made, "Add", _INVOKED)), map(Given, parts(entry)))
+        elif entry.type in w.contextual:
+            values = parts(entry) if entry.type == "initializer_expression" else [entry]
+            w.call(w.add(Member(made, "Add", _INVOKED, scope=w.scope)), map(Given, values))
         else:
-            is_contextual = entry.type in w.contextual
-            w.expecting(entry, w.project(made, "element") if is_contextual else NONE)
+            w.visit(entry)
     return NONE
 
 

@@ -40,4 +40,5 @@ def prepare(dialect: str, text: bytes) -> bytes:
 def lower(root: Node, data: bytes, dialect: str) -> Walker:
     w = CSharpWalker(data, HANDLERS, CONTEXTUAL)
     namespaces.file(w, root)
+    branches.doubt_skipped(w, root)
     return w

@@ -20,6 +20,7 @@ INSIDE = "+"
 
 _STANDARD = frozenset(
     {"Collections", "Generic", "Concurrent", "ObjectModel", "Linq", "Text", "Threading", "Tasks"}
+    | {"Immutable", "IO", "Reflection", "RegularExpressions"}
 )
 
 

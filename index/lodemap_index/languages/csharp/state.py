@@ -12,6 +12,7 @@ STATIC = OTHER
 """Added to a member that its type's name can reach."""
 CONTRACT = 1 << 4
 """Interfaces' members, and their explicit implementations, which no name reaches."""
+EVERY_SPACE = (1 << 30) - 1
 _GENERIC = 5
 
 
@@ -33,6 +34,8 @@ class CSharpWalker(TypedWalker):
         """The namespace and the types around, as the key under which partial members meet."""
         self.primary: dict[str, list[int]] = {}
         """The parameters of the type's primary constructor."""
+        self.structs: set[int] = set()
+        """The type parameters that are constrained to be structs."""
         self.conditional = NONE
         """The value before the nearest `?.`."""
 
@@ -72,7 +75,7 @@ def after(node: Node, token: str) -> Node | None:
     """The node that follows a token."""
     passed = False
     for each in node.children:
-        if passed and not each.is_extra:
+        if passed and not each.is_extra and not each.type.startswith(("#", "preproc")):
             return each
         passed = passed or each.type == token
     return None

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages.csharp.state import CSharpWalker, Handlers, child, children, type_space
 from lodemap_index.languages.walker import first_part, parts
-from lodemap_index.model.exprs import CALLABLE, NONE, VALUE, Declared, Module
+from lodemap_index.model.exprs import CALLABLE, NONE, VALUE, Declared, Either, Module
 from lodemap_index.model.facts import Role
 
 KEYWORDS = {
@@ -78,6 +78,8 @@ def lower(w: CSharpWalker, node: Node | None) -> int:
             return w.builtin(KEYWORDS[w.text(node)]) if w.text(node) in KEYWORDS else w.null
         case "nullable_type" if inner and KEYWORDS.get(w.text(inner)) in _NULLABLE:
             return w.builtin(f"_Nullable{KEYWORDS[w.text(inner)]}")
+        case "nullable_type" if inner and w.find(w.text(inner)) in w.structs:
+            return w.generic("Nullable", lower(w, inner))
         case "nullable_type" | "ref_type" | "scoped_type" | "pointer_type":
             return lower(w, inner)
         case "array_type":
@@ -87,7 +89,12 @@ def lower(w: CSharpWalker, node: Node | None) -> int:
             fields = [(p.child_by_field_name("name"), of(w, p)) for p in parts(node)]
             return record(w, node, fields)
         case kind if kind in NAMES or kind == "member_access_expression":
-            return w.typed(reference(w, node), arguments(w, node))
+            head, given = reference(w, node), arguments(w, node)
+            made = w.typed(head, given)
+            if len(given) == 1 and w.text(identifier(node)) == "Expression":
+                # A lambda converts to an expression tree as it does to the delegate.
+                return w.add(Either(head, made, given[0]))
+            return made
         case "function_pointer_type":
             for parameter in children(node, "function_pointer_parameter"):
                 of(w, parameter)
@@ -143,6 +150,8 @@ def type_parameters(w: CSharpWalker, node: Node, owner: int) -> None:
     for clause in children(node, "type_parameter_constraints_clause"):
         name = first_part(clause) or clause
         reference(w, name)
+        if any(w.text(each) in ("struct", "unmanaged") for each in parts(clause)):
+            w.structs |= {w.find(w.text(name))} - {NONE}
         listed = [each.child_by_field_name("type") for each in parts(clause)[1:]]
         bounds = [lower(w, each) for each in listed if each and w.text(each) != "notnull"]
         if bounds and w.text(name) in declared:
