@@ -21,3 +21,17 @@ extension State {
         ("init", "constructor", "State", 4, 4),
         ("isIdle", "property", "State", 6, 9),
     ]
+
+
+def test_try_in_a_condition_does_not_swallow_the_body():
+    text = """class Store {
+  func open() {
+    if let file = try? disk?.file {
+      Log.note(file)
+    }
+    let done = true
+  }
+  func close() {}
+}
+"""
+    assert [name for name, *_ in outline("swift", text)] == ["Store", "open", "close"]

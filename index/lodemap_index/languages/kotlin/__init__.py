@@ -10,7 +10,7 @@ _EXTENSION_PROPERTY = re.compile(rb"\bva[lr] [^=:\n]*\.")
 
 
 class _Packages(Packages):
-    in_prelude = ("kotlin", "kotlin.collections", "kotlin.sequences", "java.util")
+    in_prelude = ("kotlin", "kotlin.collections", "kotlin.sequences", "java.util", "java.lang.ref")
 
 
 LANGUAGE = Language(

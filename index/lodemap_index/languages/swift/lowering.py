@@ -22,7 +22,13 @@ HANDLERS = (
 
 _FUNCTION = re.compile(rb"\bfunc +(\w+)")
 _DATA = re.compile(rb"\b(?:var|let) +(\w+)")
+_EFFECT = re.compile(rb"(?<![\w.])(?:try[?!]?|await)(?= +[\w(])")
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#(?:if|elseif|else|endif)\b[^\n]*")
+
+
+def prepare(dialect: str, text: bytes) -> bytes:
+    """Blanks `try` and `await`: after `if let a = try? b`, the body would be read as a closure."""
+    return _EFFECT.sub(lambda word: b" " * len(word[0]), text)
 
 
 def _without_directives(text: bytes) -> bytes:
