@@ -23,6 +23,7 @@ def scratch_homes(folder):
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("HOME", str(folder / "user"))
         patch.setenv("LODEMAP_HOME", str(folder / "home"))
+        patch.setenv("LODEMAP_EMBEDDINGS", "off")
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
         try:

@@ -88,9 +88,12 @@ def _progress_bar() -> Iterator[Report]:
             nonlocal bar
             if bar is None and sys.stderr.isatty():
                 bar = stack.enter_context(
-                    click.progressbar(length=total, label="parsing", file=sys.stderr, show_pos=True)
+                    click.progressbar(
+                        length=total, label="indexing", file=sys.stderr, show_pos=True
+                    )
                 )
             if bar is not None:
+                bar.length = total  # Embedding follows parsing, with a total of its own.
                 bar.update(done - bar.pos)
 
         yield report

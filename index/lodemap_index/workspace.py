@@ -14,8 +14,10 @@ from lodemap_index.discovery.scanner import Scanner
 from lodemap_index.errors import Cancelled
 from lodemap_index.extraction.supply import Supply
 from lodemap_index.extraction.version import scanner_version
+from lodemap_index.intent.library import Library
 from lodemap_index.languages.registry import BY_DIALECT
-from lodemap_index.query import content_of, prelude_of
+from lodemap_index.navigation.centrality import Landmarks
+from lodemap_index.query import Query, content_of, prelude_of
 from lodemap_index.snapshot import Analysis, Snapshot
 from lodemap_index.storage.blobs import BlobStore
 from lodemap_index.storage.texts import Texts
@@ -44,6 +46,8 @@ class Workspace:
         self._started = threading.Event()
         self.in_editors: Callable[[], list[Entry]] = list
         """The unsaved contents whose facts are still needed."""
+        self.landmarks = Landmarks()
+        self.library = Library(self.store, self._unhurried_query)
         self._thread = threading.Thread(target=self._keep_up, name="indexer", daemon=True)
         self._thread.start()
 
@@ -93,12 +97,16 @@ class Workspace:
     def close(self) -> None:
         self._closed = True
         self._prompted.set()
+        self.library.close()
         self.supply.pool.close()
         if self._started.is_set():
             self._thread.join()
             self._save_scan()
             self.watcher.close()
         self.store.close()
+
+    def _unhurried_query(self, cancelled: threading.Event) -> Query:
+        return Query(self.current(float("inf")), self.supply, float("inf"), cancelled)
 
     def _catch_up(self, suspect: Collection[str] = ()) -> Snapshot:
         changed = self.watcher.changes()
@@ -121,6 +129,7 @@ class Workspace:
         self.supply.pool.submit([], urgent=False)  # A worker starts while the files are read.
         self.scanner.restore(_inflate(self.store.get(self._scan_key)))
         queued: Snapshot | None = None
+        catalogued: Snapshot | None = None
         tidied = float("-inf")
         while not self._closed:
             try:
@@ -129,10 +138,13 @@ class Workspace:
                 self._started.set()
                 if snapshot is not queued:
                     self._parse_ahead(queued := snapshot)
+                if not self.supply.pending and snapshot is not catalogued:
+                    catalogued = snapshot
+                    self.library.prompt()
                 if not self.supply.pending and time.monotonic() > tidied + _TIDY_SECONDS:
                     tidied = time.monotonic()
                     self._save_scan()
-                    self.supply.tidy()
+                    self.store.tidy(self.supply.keys_in_use() + self.library.keys_in_use())
             except Exception:  # noqa: BLE001  The next request scans again, and reports it.
                 _log.exception("indexing failed")
                 self._started.set()

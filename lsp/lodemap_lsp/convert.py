@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from lsprotocol import types
 
@@ -10,10 +11,13 @@ from lodemap_lsp.folders import Document, Folder
 from lodemap_server.operations.editor import Hover, Nested
 from lodemap_server.operations.search import Hit
 
+Item = TypeVar("Item", types.TypeHierarchyItem, types.CallHierarchyItem)
+
 _DEEPEST = 32
 """Below this the tree is flat, since serializers recurse."""
 _KINDS = {
     "class": types.SymbolKind.Class,
+    "module": types.SymbolKind.Module,
     "struct": types.SymbolKind.Struct,
     "extension": types.SymbolKind.Object,
     "constructor": types.SymbolKind.Constructor,
@@ -63,9 +67,9 @@ def workspace_symbol(folder: Folder, hit: Hit) -> types.SymbolInformation:
     )
 
 
-def hierarchy_item(folder: Folder, found: Declaration) -> types.TypeHierarchyItem:
+def hierarchy_item(make: type[Item], folder: Folder, found: Declaration) -> Item:
     end = _position(found.end_line + 1, 1)
-    return types.TypeHierarchyItem(
+    return make(
         name=found.name or "(unnamed)",
         kind=_kind(found.kind),
         uri=folder.uri(found.path),

@@ -40,7 +40,7 @@ class Folders:
         root = roots.checked(path)
         known = next((folder for folder in self.all if folder.client.root == root), None)
         if known is None:
-            known = Folder(os.path.abspath(path), Client(root, self.columns))
+            known = Folder(os.path.abspath(path), Client(root, self.columns, is_editor=True))
             self.all.append(known)
         return known
 

@@ -1,4 +1,4 @@
-"""The handlers of the type hierarchy."""
+"""The handlers of the type and call hierarchies."""
 
 from collections.abc import Callable
 
@@ -6,6 +6,7 @@ from lsprotocol import types
 
 from lodemap_lsp import convert
 from lodemap_lsp.editor import Editor
+from lodemap_server.operations.calls import CALLS, CallsRequest, Direction
 from lodemap_server.operations.editor import TYPES, Relation, TypesRequest
 
 Items = list[types.TypeHierarchyItem] | None
@@ -29,11 +30,61 @@ async def _related(ls: Editor, uri: str, position: types.Position, relation: Rel
     request = TypesRequest(target=convert.target(document, position), relation=relation)
     answer = await ls.ask(document.folder, TYPES, request)
     return (
-        [convert.hierarchy_item(document.folder, each) for each in answer.types] if answer else None
+        [
+            convert.hierarchy_item(types.TypeHierarchyItem, document.folder, each)
+            for each in answer.types
+        ]
+        if answer
+        else None
     )
 
 
+async def prepare_calls(
+    ls: Editor, params: types.CallHierarchyPrepareParams
+) -> list[types.CallHierarchyItem] | None:
+    return [
+        item for item, _ in await _calls(ls, params.text_document.uri, params.position, "self")
+    ] or None
+
+
+async def incoming(
+    ls: Editor, params: types.CallHierarchyIncomingCallsParams
+) -> list[types.CallHierarchyIncomingCall]:
+    found = await _calls(ls, params.item.uri, _position_of(params.item), "callers")
+    return [types.CallHierarchyIncomingCall(from_=item, from_ranges=sites) for item, sites in found]
+
+
+async def outgoing(
+    ls: Editor, params: types.CallHierarchyOutgoingCallsParams
+) -> list[types.CallHierarchyOutgoingCall]:
+    found = await _calls(ls, params.item.uri, _position_of(params.item), "callees")
+    return [types.CallHierarchyOutgoingCall(to=item, from_ranges=sites) for item, sites in found]
+
+
+def _position_of(item: types.CallHierarchyItem) -> types.Position | None:
+    return None if item.kind == types.SymbolKind.Module else item.selection_range.start
+
+
+async def _calls(
+    ls: Editor, uri: str, position: types.Position | None, direction: Direction
+) -> list[tuple[types.CallHierarchyItem, list[types.Range]]]:
+    if (document := ls.document(uri)) is None:
+        return []
+    target = document.path if position is None else convert.target(document, position)
+    answer = await ls.ask(document.folder, CALLS, CallsRequest(target=target, direction=direction))
+    return [
+        (
+            convert.hierarchy_item(types.CallHierarchyItem, document.folder, each.item),
+            list(map(convert.span, each.sites)),
+        )
+        for each in (answer.neighbours if answer else ())
+    ]
+
+
 HANDLERS: dict[str, Callable[..., object]] = {
+    types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY: prepare_calls,
+    types.CALL_HIERARCHY_INCOMING_CALLS: incoming,
+    types.CALL_HIERARCHY_OUTGOING_CALLS: outgoing,
     types.TEXT_DOCUMENT_PREPARE_TYPE_HIERARCHY: prepare,
     types.TYPE_HIERARCHY_SUPERTYPES: supertypes,
     types.TYPE_HIERARCHY_SUBTYPES: subtypes,

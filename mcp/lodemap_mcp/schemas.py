@@ -8,13 +8,12 @@ from lodemap_server.operations.arguments import Argument, arguments_of
 from lodemap_server.operations.operation import Tool
 
 INSTRUCTIONS = (
-    "lodemap is a live index of this repository; every answer reflects the disk as it is now."
-    " Prefer it to grep and to reading whole files: `search` finds a symbol or text, `outline` maps"
-    " a file or folder, `read` gives just the symbols you name, `definition` and `references`"
-    " follow imports and types. A target is Name, Type.member, path, path#Name, path:line,"
-    " path:line:column or path:first-last, and any location in an answer is one. An ambiguous name"
-    " gets candidates. `possible` marks a match by name whose receiver is unknown."
-    " No uses found does not prove that code is unused. In another worktree, pass `root`."
+    "A live index of this repository, cheaper and more exact than grep and whole-file reads."
+    " For a question in words, start with `context`. For a name, use `definition`, `references` or"
+    " `read`. Before opening a file, `outline` it, then `read` only the symbols you need."
+    " A target is Name, Type.member, path, path#Name, path:line[:column] or path:first-last, and"
+    " any location in an answer is one. `possible` marks a name whose receiver is unknown."
+    " In another worktree, pass `root`."
 )
 _ROOT = {"type": "string", "description": "Another worktree"}
 
@@ -42,9 +41,7 @@ def described(tool: Tool[Any, Any]) -> types.Tool:
 def _property(argument: Argument) -> dict[str, Any]:
     schema: dict[str, Any] = {"type": argument.type, "description": argument.description}
     if argument.type == "array":
-        schema["items"] = {"type": "string"}
+        schema["items"] = {"type": "object" if argument.holds_objects else "string"}
     if argument.choices:
-        schema["enum"] = list(argument.choices)
-    if argument.default:
-        schema["default"] = argument.default
+        schema.get("items", schema)["enum"] = list(argument.choices)
     return schema

@@ -1,16 +1,18 @@
 """What an operation has to work with while it runs."""
 
+import contextlib
 import threading
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from lodemap_index.navigation.paths import printable
 from lodemap_index.query import Query
 from lodemap_index.snapshot import Snapshot
 from lodemap_index.workspace import Workspace
-from lodemap_server.operations.operation import Answer
+from lodemap_server.operations.operation import A, Answer, Operation, Q
 from lodemap_server.session import Session
+from lodemap_server.usage import Usage
 from lodemap_server.wire import Ask
 
 _MOST_NAMED = 3
@@ -19,6 +21,7 @@ _MOST_NAMED = 3
 @dataclass
 class Call:
     workspace: Workspace
+    usage: Usage
     server_mode: str
     session: Session
     others: Sequence[Session]
@@ -34,6 +37,18 @@ class Call:
     @property
     def query(self) -> Query:
         return self._query or self._ask_of(self.session.view(self._disk))
+
+    @property
+    def open_files(self) -> set[str]:
+        return {path for session in (self.session, *self.others) for path in session.open_files}
+
+    def nested(self, operation: Operation[Q, A], request: Q) -> A:
+        """Run another operation, with warnings of its own."""
+        with contextlib.closing(replace(self, warnings=[], _query=None)) as call:
+            answer = operation.run(call, request)
+            call.annotate(answer)
+            answer.warnings = call.warnings
+            return answer
 
     def query_with_unsaved(self) -> Query:
         """A query that sees every editor's unsaved text for indexed files."""

@@ -87,7 +87,10 @@ class _Link:
 
 
 class Client:
-    def __init__(self, root: str, columns: Columns = "utf-32", here: str = "") -> None:
+    def __init__(
+        self, root: str, columns: Columns = "utf-32", here: str = "", is_editor: bool = False
+    ) -> None:
+        self._is_editor = is_editor
         self.root, self._columns, self._here = root, columns, here
         self._numbers = itertools.count(1)
         self._buffers: dict[str, wire.Buffer] = {}
@@ -115,7 +118,12 @@ class Client:
         inbox = (ticket or Ticket()).inbox
         for _ in range(_ATTEMPTS):
             ask = wire.Ask(
-                next(self._numbers), operation.name, Raw(encoded), self._columns, self._here
+                next(self._numbers),
+                operation.name,
+                Raw(encoded),
+                self._columns,
+                self._here,
+                self._is_editor,
             )
             match self.synchronise().ask(ask, inbox, report):
                 case wire.Answered(_, answer):

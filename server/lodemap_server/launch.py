@@ -12,8 +12,8 @@ from lodemap_server import locks, wire
 from lodemap_server.home import Address, address_of, home
 
 _START_SECONDS = 30.0
-# glibc would give each request's thread a heap of its own, and keep them all.
-_ALLOCATOR = {"MALLOC_ARENA_MAX": "1"}
+# glibc would keep a heap for each request's thread, and NumPy start a thread for each core.
+_ALLOCATOR = {"MALLOC_ARENA_MAX": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 def running(root: str) -> wire.Channel[wire.ToClient] | None:

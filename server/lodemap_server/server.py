@@ -17,8 +17,10 @@ from lodemap_server import __version__, wire
 from lodemap_server.call import Call
 from lodemap_server.home import home
 from lodemap_server.operations.catalogue import OPERATIONS
-from lodemap_server.operations.operation import Answer, Operation
+from lodemap_server.operations.operation import Answer, Operation, Tool
+from lodemap_server.operations.style import Style
 from lodemap_server.session import Session
+from lodemap_server.usage import Usage
 
 _log = logging.getLogger(__name__)
 _STACK_BYTES = 32 << 20
@@ -34,6 +36,7 @@ class Server:
         self._running: set[threading.Event] = set()
         self._last_used = time.monotonic()
         self.stop_requested = threading.Event()
+        self._usage = Usage(root, home())
         self._workspace = Workspace(root, home())
         self._workspace.in_editors = lambda: [e for s in list(self._sessions) for e in s.entries]
 
@@ -51,6 +54,7 @@ class Server:
             channel.close()
         for cancelled in list(self._running):
             cancelled.set()
+        self._usage.flush()
         self._workspace.close()
 
     def _attend(self, channel: wire.Channel[wire.ToServer]) -> None:
@@ -96,7 +100,11 @@ class Server:
             advice = "run `lodemap daemon stop`, and ask again"
             return wire.Failed(ask.id, f"the daemon is lodemap {__version__}: {error}; {advice}")
         try:
+            started = time.monotonic()
             answer = self._answer(operation, request, ask, session, cancelled)
+            if isinstance(operation, Tool) and not ask.from_editor:
+                seconds = time.monotonic() - started
+                self._usage.record(operation.name, len(operation.text(answer, Style())), seconds)
             return wire.Answered(ask.id, Raw(msgspec.msgpack.encode(answer)))
         except Refusal as refusal:
             return wire.Failed(ask.id, str(refusal).encode(errors="replace").decode())
@@ -128,6 +136,7 @@ class Server:
         for _ in range(_ATTEMPTS):
             call = Call(
                 self._workspace,
+                self._usage,
                 self._mode,
                 session,
                 others,

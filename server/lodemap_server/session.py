@@ -20,6 +20,10 @@ class Session:
         return any(buffer.unsaved for buffer, _ in list(self._buffers.values()))
 
     @property
+    def open_files(self) -> list[str]:
+        return list(self._buffers)
+
+    @property
     def entries(self) -> list[Entry]:
         view = self._view
         return [view.entries[path] for path in view.buffers] if view else []

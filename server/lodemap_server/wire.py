@@ -28,6 +28,7 @@ class Ask(_Message):
     request: Raw
     columns: Columns = "utf-32"
     here: str = ""
+    from_editor: bool = False
 
 
 class Cancel(_Message):

@@ -25,7 +25,13 @@ class Settings:
     suffixes: Mapping[str, str] = field(default_factory=dict)
     max_file_bytes: int = 2_000_000
     index_secrets: bool = False
+    embeddings: bool = True
+    embedding_model: str = ""
     warnings: tuple[str, ...] = ()
+
+    @property
+    def uses_embeddings(self) -> bool:
+        return self.embeddings and os.environ.get("LODEMAP_EMBEDDINGS") != "off"
 
     def dialect(self, name: str, text: bytes) -> str:
         for endings in self.suffixes, self.extensions:
@@ -75,6 +81,12 @@ def _switch(value: Any) -> bool:
     return value
 
 
+def _folder(value: Any) -> str:
+    if not isinstance(value, str) or "\0" in value or not os.path.isabs(os.path.expanduser(value)):
+        raise ValueError("must be a folder's full path")
+    return os.path.expanduser(value)
+
+
 Readers = Mapping[str, Callable[[Any], Any]]
 
 KEYS: Readers = {
@@ -84,7 +96,7 @@ KEYS: Readers = {
     "suffixes": _suffixes,
     "max_file_bytes": _size,
 }
-USER_KEYS: Readers = {"index_secrets": _switch}
+USER_KEYS: Readers = {"index_secrets": _switch, "embeddings": _switch, "embedding_model": _folder}
 """What a cloned repository must not decide."""
 
 

@@ -104,8 +104,8 @@ class Supply:
         live = {key_of(entry) for entry in entries if entry.dialect}
         self._forget((set(self._ready) | set(self._outlines)) - live)
 
-    def tidy(self) -> None:
-        self._store.tidy([key + ending for key in list(self._ready) for ending in (b"", _SURFACE)])
+    def keys_in_use(self) -> list[bytes]:
+        return [key + ending for key in list(self._ready) for ending in (b"", _SURFACE)]
 
     def _forget(self, keys: Collection[bytes]) -> None:
         with self._lock:

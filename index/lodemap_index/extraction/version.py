@@ -42,6 +42,11 @@ def extractor_version(dialect: str) -> bytes:
     return hashlib.sha256(_digest(_PACKAGE, *_SHARED) + own + grammars.encode()).digest()[:8]
 
 
+def chunker_version() -> bytes:
+    """Likewise for the chunks that search by intent goes through."""
+    return _digest(_PACKAGE, "intent/chunks.py", "intent/terms.py")[:4]
+
+
 def scanner_version() -> bytes:
     """Likewise for what is read from a file without parsing it."""
     return _digest(_PACKAGE, "text/*.py", "discovery/*.py", "languages/*/__init__.py")[:8]

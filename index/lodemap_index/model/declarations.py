@@ -142,6 +142,10 @@ class Symbol(Struct, array_like=True, gc=False, omit_defaults=True):
     owner: str = ""
     """The type of a member that is declared outside it."""
 
+    @property
+    def title(self) -> str:
+        return f"{self.owner}.{self.name}" if self.owner else self.name
+
 
 class Surface(Struct, array_like=True, gc=False):
     """What a file declares, and why the list may be incomplete."""

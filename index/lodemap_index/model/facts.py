@@ -114,6 +114,12 @@ class Facts:
         numbers = iter(memoryview(self._sites.get(name, b"")).cast("i"))
         return map(Site, numbers, numbers, numbers, numbers)
 
+    def has_sites(self, name: str) -> bool:
+        return name in self._sites
+
+    def sites_between(self, start: int, end: int) -> list[Site]:
+        return sorted(s for name in self._sites for s in self.sites(name) if start <= s[0] < end)
+
     def sites_at(self, offset: int) -> list[Site]:
         """The sites that touch an offset, those that contain it first."""
         found = []

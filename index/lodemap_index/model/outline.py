@@ -32,6 +32,13 @@ class Outline:
             yield self.symbols[number]
             number, start = number + 1, names.index("\n", at) + 1
 
+    def number_of(self, symbol: Symbol) -> int:
+        return self._numbers[id(symbol)]
+
+    @cached_property
+    def _numbers(self) -> dict[int, int]:
+        return {id(symbol): number for number, symbol in enumerate(self.symbols)}
+
     def parent(self, symbol: Symbol) -> Symbol | None:
         return None if symbol.parent == NONE else self.symbols[symbol.parent]
 

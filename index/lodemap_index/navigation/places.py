@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.declarations import DATA_KINDS, Flag, Symbol
 from lodemap_index.model.exprs import NONE
 from lodemap_index.query import Query
@@ -60,6 +61,15 @@ def of_symbol(query: Query, path: str, symbol: Symbol) -> Declaration:
     return Declaration(*place, name, symbol.kind, symbol.end_line, signature(query, path, symbol))
 
 
+def of_file(query: Query, path: str) -> Declaration:
+    entry = query.snapshot.entries[path]
+    query.shown.add(path)
+    name = BY_DIALECT[entry.dialect].module_name(path) if entry.dialect else ""
+    return Declaration(
+        path, 1, 1, 1, name or path.rpartition("/")[2], "module", max(1, entry.lines)
+    )
+
+
 def symbol_of(query: Query, decl: Decl) -> Symbol | None:
     number = decl.binding.symbol
     return None if number == NONE else query.outline(decl.unit.path).symbols[number]
@@ -81,8 +91,7 @@ def _of_declaration(query: Query, decl: Decl) -> Declaration:
     if (symbol := symbol_of(query, decl)) is not None:
         return of_symbol(query, path, symbol)
     if binding.kind == "module":
-        name, lines = query.snapshot.module_name(path) or path, query.snapshot.entries[path].lines
-        return Declaration(path, 1, 1, 1, name, "module", max(1, lines))
+        return of_file(query, path)
     place = located(query, path, binding.at, binding.end)
     kind = "import" if binding.kind == "alias" else binding.kind
     line = shortened(query.source(path).line(place[1]).strip(), _LONGEST_VALUE)

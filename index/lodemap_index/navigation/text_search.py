@@ -45,6 +45,14 @@ def finder(pattern: str, regex: bool, ignore_case: bool) -> Finder:
     return find
 
 
+def is_regex(pattern: str) -> bool:
+    try:
+        finder(pattern, regex=True, ignore_case=False)
+    except Refusal:
+        return False
+    return True
+
+
 def _needed_literal(pattern: str) -> str:
     """Some text that every match holds, if that is plain to see."""
     if "|" in pattern or "(?" in pattern.replace("(?:", "") or "\\Q" in pattern:

@@ -8,7 +8,7 @@ import threading
 import time
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from lodemap_index.discovery.stamps import stamp_at
 
@@ -44,16 +44,24 @@ class BlobStore:
         return sum(max(0, stamp_at(self.path + ending)[2]) for ending in _FILE_ENDINGS)
 
     def get(self, key: bytes) -> bytes | None:
-        query = "SELECT checksum, value FROM blobs WHERE key = ?"
-        row = self._run(lambda db: db.execute(query, (key,)).fetchone(), None)
-        return (
-            row[1] if row and isinstance(row[1], bytes) and zlib.crc32(row[1]) == row[0] else None
-        )
+        return self.get_many([key]).get(key)
+
+    def get_many(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        rows = [
+            row
+            for n in range(0, len(keys), _BATCH)
+            for row in self._select("key, checksum, value", keys[n : n + _BATCH])
+        ]
+        return {
+            key: value
+            for key, checksum, value in rows
+            if isinstance(value, bytes) and zlib.crc32(value) == checksum
+        }
 
     def present(self, keys: Sequence[bytes]) -> set[bytes]:
         found: set[bytes] = set()
         for start in range(0, len(keys), _BATCH):
-            found.update(self._present(keys[start : start + _BATCH]))
+            found.update(key for (key,) in self._select("key", keys[start : start + _BATCH]))
         return found
 
     def put(self, blobs: Mapping[bytes, bytes]) -> bool:
@@ -87,9 +95,9 @@ class BlobStore:
         with self._lock:
             self._disconnect()
 
-    def _present(self, keys: Sequence[bytes]) -> list[bytes]:
-        query = f"SELECT key FROM blobs WHERE key IN ({','.join('?' * len(keys))})"
-        return self._run(lambda db: [key for (key,) in db.execute(query, keys)], [])
+    def _select(self, columns: str, keys: Sequence[bytes]) -> list[Any]:
+        query = f"SELECT {columns} FROM blobs WHERE key IN ({','.join('?' * len(keys))})"
+        return self._run(lambda db: db.execute(query, keys).fetchall(), [])
 
     def _run(
         self, work: Callable[[sqlite3.Connection], T], otherwise: T, writes: bool = False

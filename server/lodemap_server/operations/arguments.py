@@ -4,6 +4,7 @@ import difflib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from types import UnionType
 from typing import Any, Literal
 
 import msgspec
@@ -31,6 +32,8 @@ class Argument:
     required: bool
     default: Any
     choices: tuple[str, ...]
+    """Of the value or, for an array, of its items."""
+    holds_objects: bool
 
 
 def arguments_of(request: type[Request]) -> tuple[Argument, ...]:
@@ -46,9 +49,18 @@ def _described(field: inspect.Field) -> Argument:
             info = next(option for option in info.types if not isinstance(option, inspect.NoneType))
         else:
             description, info = (info.extra_json_schema or {}).get("description", ""), info.type
-    choices = tuple(map(str, info.values)) if isinstance(info, inspect.LiteralType) else ()
+    item = info.item_type if isinstance(info, inspect.ListType) else info
+    choices = tuple(map(str, item.values)) if isinstance(item, inspect.LiteralType) else ()
     default = None if field.default is msgspec.NODEFAULT else field.default
-    return Argument(field.name, _TYPES[type(info)], description, field.required, default, choices)
+    return Argument(
+        field.name,
+        _TYPES[type(info)],
+        description,
+        field.required,
+        default,
+        choices,
+        isinstance(item, inspect.DictType),
+    )
 
 
 def request_from(request: type[Q], given: Mapping[str, Any]) -> Q:
@@ -77,12 +89,30 @@ def request_from(request: type[Q], given: Mapping[str, Any]) -> Q:
 
 
 def _coerced(argument: Argument, value: Any) -> Any:
-    if argument.type == "array" and isinstance(value, str):
-        try:
-            decoded = json.loads(value)
-        except (ValueError, RecursionError):
-            decoded = None
-        return decoded if isinstance(decoded, list) else [value]
-    if argument.type == "string" and type(value) in (int, float):
+    if argument.type != "array":
+        return _scalar(argument, value)
+    listed = _from_json(value, list)
+    if isinstance(listed, str) and argument.choices:
+        listed = listed.replace(",", " ").split()
+    items = listed if isinstance(listed, list | tuple) else [listed]
+    if not argument.holds_objects:
+        return [_scalar(argument, item) for item in items]
+    decoded = [_from_json(item, dict | list) for item in items]
+    return [each for item in decoded for each in (item if isinstance(item, list) else [item])]
+
+
+def _scalar(argument: Argument, value: Any) -> Any:
+    if argument.type in ("string", "array") and type(value) in (int, float):
         return str(value)
-    return None if argument.choices and value == "" and argument.default is None else value
+    if argument.choices and isinstance(value, str):
+        forms = value, f"{value}s", value.removesuffix("s")
+        return next((form for form in forms if form in argument.choices), value or argument.default)
+    return value
+
+
+def _from_json(value: Any, wanted: type | UnionType) -> Any:
+    try:
+        decoded = json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
+    return decoded if isinstance(decoded, wanted) else value

@@ -3,7 +3,11 @@
 from typing import Any
 
 from lodemap_server.operations import editor
+from lodemap_server.operations.batch import batch_of
+from lodemap_server.operations.calls import CALLS
+from lodemap_server.operations.context import CONTEXT
 from lodemap_server.operations.definition import DEFINITION
+from lodemap_server.operations.graph import GRAPH
 from lodemap_server.operations.maintain import INDEX, MAINTAIN
 from lodemap_server.operations.operation import Operation, Tool
 from lodemap_server.operations.outline import OUTLINE
@@ -12,18 +16,22 @@ from lodemap_server.operations.references import REFERENCES
 from lodemap_server.operations.search import SEARCH
 from lodemap_server.operations.status import STATUS
 
-TOOLS: tuple[Tool[Any, Any], ...] = (
+_SINGLE: tuple[Tool[Any, Any], ...] = (
     SEARCH,
+    CONTEXT,
     OUTLINE,
     READ,
     DEFINITION,
     REFERENCES,
+    GRAPH,
     STATUS,
     MAINTAIN,
 )
+TOOLS: tuple[Tool[Any, Any], ...] = (*_SINGLE, batch_of(_SINGLE))
 
 _OTHERS: tuple[Operation[Any, Any], ...] = (
     INDEX,
+    CALLS,
     editor.HOVER,
     editor.IMPLEMENTATION,
     editor.TYPES,

@@ -140,7 +140,7 @@ def _nested(query: Query, path: str, symbol: Symbol, depth: int) -> Nested:
     )
     location = Location(*places.located(query, path, symbol.at, symbol.name_end))
     signature = places.signature(query, path, symbol)
-    return Nested(depth, symbol.name, symbol.kind, signature, location, start, end)
+    return Nested(depth, symbol.title, symbol.kind, signature, location, start, end)
 
 
 def _file_of(query: Query, target: str) -> str:

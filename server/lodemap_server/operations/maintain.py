@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
+from lodemap_index.errors import Refusal
 from lodemap_index.navigation import paths
 from lodemap_server.operations.operation import Answer, Request, Tool
+from lodemap_server.operations.status import Embeddings, intent_state
 from lodemap_server.operations.style import Style
 
 if TYPE_CHECKING:
@@ -15,26 +17,39 @@ if TYPE_CHECKING:
 
 
 class MaintainRequest(Request):
-    action: Annotated[Literal["reindex"], Meta(description="reindex: read files again")] = "reindex"
+    action: Annotated[Literal["reindex", "reset_usage"], Meta(description="What to do")] = "reindex"
     paths: Annotated[list[str], Meta(description="Files, folders or globs; default: all")] = []
-    force: Annotated[bool, Meta(description="Parse again even what is cached")] = False
+    force: Annotated[
+        bool, Meta(description="Parse even what is cached; reset all-time usage too")
+    ] = False
 
 
 class IndexRequest(Request):
+    embeddings: Annotated[bool, Meta(description="Also wait for the model and the embeddings")] = (
+        False
+    )
     force: Annotated[bool, Meta(description="Parse again even what is cached")] = False
 
 
 class Indexed(Answer):
-    files: int
-    code_files: int
-    parsed: int
+    action: str
+    files: int = 0
+    code_files: int = 0
+    parsed: int = 0
     """The files that were parsed during this call; the rest were cached."""
-    skipped: int
-    seconds: float
+    skipped: int = 0
+    seconds: float = 0
+    embeddings: Embeddings | None = None
 
 
 def maintain(call: "Call", request: MaintainRequest) -> Indexed:
     started, workspace = time.monotonic(), call.workspace
+    if request.action == "reset_usage":
+        try:
+            call.usage.reset(everything=request.force)
+        except OSError as error:
+            raise Refusal(f"usage cannot be reset: {error}") from None
+        return Indexed(action=request.action)
     if request.paths:
         workspace.reindex(
             lambda path: False, force=False
@@ -49,15 +64,23 @@ def maintain(call: "Call", request: MaintainRequest) -> Indexed:
 
 
 def index(call: "Call", request: IndexRequest) -> Indexed:
+    started = time.monotonic()
     if request.force:
-        return maintain(call, MaintainRequest(force=True))
-    return _when_complete(call, lambda path: True, time.monotonic())
+        call.workspace.reindex(lambda path: True, force=True)
+    answer = _when_complete(call, lambda path: True, started)
+    if request.embeddings:
+        answer.embeddings = Embeddings(
+            *call.workspace.library.complete(call.report, call.cancelled)
+        )
+        answer.seconds = round(time.monotonic() - started, 2)
+    return answer
 
 
 def _when_complete(call: "Call", within: Callable[[str], bool], started: float) -> Indexed:
     snapshot = call.workspace.complete(within, call.report, call.cancelled)
     code = [snapshot.entries[path] for path in snapshot.code if within(path)]
     return Indexed(
+        action="reindex",
         files=sum(map(within, snapshot.entries)),
         code_files=len(code),
         parsed=sum(call.workspace.supply.parsed_since(entry, started) for entry in code),
@@ -67,10 +90,14 @@ def _when_complete(call: "Call", within: Callable[[str], bool], started: float) 
 
 
 def render(answer: Indexed, style: Style) -> list[str]:
+    if answer.action == "reset_usage":
+        return ["usage counts from now"]
+    intent = [f"search by intent: {intent_state(answer.embeddings)}"] if answer.embeddings else []
     skipped = f"; {answer.skipped} skipped (`status` says why)" if answer.skipped else ""
     return [
         f"indexed {style.count(answer.files, 'file')} ({answer.code_files} of code,"
-        f" {answer.parsed} parsed now) in {answer.seconds:.1f} s{skipped}"
+        f" {answer.parsed} parsed now) in {answer.seconds:.1f} s{skipped}",
+        *intent,
     ]
 
 
@@ -80,7 +107,7 @@ MAINTAIN = Tool(
     Indexed,
     maintain,
     patience=float("inf"),
-    summary="Reindex all or some paths. Seldom needed: every answer already reflects the disk.",
+    summary="Reindex paths, which is seldom needed, or start counting usage afresh.",
     render=render,
     examples=("reindex", "reindex --paths src --force"),
     read_only=False,

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from lodemap_index.errors import Refusal, quoted
 from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Symbol
 from lodemap_index.navigation import paths, places
+from lodemap_index.navigation.places import Declaration
 from lodemap_index.query import Query
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.paging import Cursor, Limit, Page, continuation
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from lodemap_server.call import Call
 
 _LARGEST = 5
+_CENTRAL_CHARS = 1000
 _PAGE_CHARS = 9000
 _PLAIN_KINDS = FUNCTION_KINDS | DATA_KINDS
 """Kinds that a name and its place in the tree tell well enough."""
@@ -57,6 +59,7 @@ class Outline(Answer):
     symbols: list[Item] | None = None
     entries: list[Size] | None = None
     largest: list[Size] = []
+    central: list[Declaration] = []
     cursor: str = ""
 
 
@@ -67,10 +70,13 @@ def run(call: "Call", request: OutlineRequest) -> Outline:
     path = paths.required(query, request.path) if request.path else ""
     if path in query.snapshot.entries:
         answer = _file(query, path, request, page)
+        call.usage.outlined(path)
         if problem := query.outline(path).problem:
             call.warnings.append(f"{quoted(path)}: {problem}; symbols may be missing")
     else:
         answer = _folder(query, f"{path}/" if path else "", request.depth or 1, page)
+        if not path and not page.start:
+            _add_central(call, answer)
     answer.cursor = page.close(answer.total, call.warnings)
     return answer
 
@@ -86,14 +92,30 @@ def _file(query: Query, path: str, request: OutlineRequest, page: Page) -> Outli
     items: list[Item] = []
     room = _PAGE_CHARS
     for symbol, depth in listed[page.start : page.stop]:
-        signature = places.signature(query, path, symbol) if request.signatures else ""
+        in_full = request.signatures or symbol.kind == "extension"
+        signature = places.signature(query, path, symbol) if in_full else ""
         room -= len(signature or symbol.name) + depth + 16
         if room < 0 and request.limit is None:
             page.stop = page.start + len(items)
             break
-        items.append(Item(symbol.name, symbol.kind, symbol.line, symbol.end_line, depth, signature))
+        items.append(
+            Item(symbol.title, symbol.kind, symbol.line, symbol.end_line, depth, signature)
+        )
     size = Size(path, 1, query.snapshot.entries[path].lines, len(outline.symbols))
     return Outline(path=path, size=size, total=len(listed), symbols=items)
+
+
+def _add_central(call: "Call", answer: Outline) -> None:
+    room = min(_CENTRAL_CHARS, _PAGE_CHARS - len(OUTLINE.text(answer, Style())))
+    for path, symbol in call.workspace.landmarks.of(call.query):
+        found = places.of_symbol(call.query, path, symbol)
+        if (room := room - len(_landmark(found, Style())) - 1) < 0:
+            break
+        answer.central.append(found)
+
+
+def _landmark(found: Declaration, style: Style) -> str:
+    return f" {style.place(found.path, found.line)} {found.kind} {style.name(found.name)}"
 
 
 def _is_detail(symbol: Symbol) -> bool:
@@ -161,7 +183,8 @@ def _map(answer: Outline, style: Style) -> list[str]:
         rows.append(
             "most lines: " + ", ".join(f"{style.path(s.path)} {s.lines}" for s in answer.largest)
         )
-    return rows
+    central = [_landmark(found, style) for found in answer.central]
+    return rows + ["most central:"] * bool(central) + central
 
 
 def _counts(size: Size, style: Style, is_folder: bool) -> str:

@@ -1,16 +1,18 @@
 """`read`: the source of symbols, ranges or files."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from lodemap_index.errors import Refusal, quoted
 from lodemap_index.model.declarations import Symbol
-from lodemap_index.navigation import names, places, targets
+from lodemap_index.navigation import names, places, relations, targets
 from lodemap_index.navigation.paths import printable
 from lodemap_index.navigation.places import Declaration
+from lodemap_index.navigation.relations import Node
 from lodemap_index.query import Query
 from lodemap_index.resolve.family import principal
+from lodemap_server.operations import graph
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.style import Style
 
@@ -19,8 +21,13 @@ if TYPE_CHECKING:
 
 _MOST_TARGETS = 100
 _MOST_CANDIDATES = 20
+_MOST_RELATED = 12
+_LONGEST_DOC = 200
 _DEFAULT_CHARS = 9000
 _DEFAULT_LINES = 240
+
+
+Section = Literal["signature", "body", "callers", "callees", "imports", "dependents"]
 
 
 class ReadRequest(Request):
@@ -28,6 +35,7 @@ class ReadRequest(Request):
         list[str],
         Meta(description="Each a Name, Type.member, path#Name, path:line, path:first-last or path"),
     ]
+    include: Annotated[list[Section], Meta(description="Sections; default: body")] = []
     context: Annotated[int, Meta(ge=0, description="Lines to add before and after")] = 0
     max_chars: Annotated[
         int | None, Meta(description="Cap on all the text; default 9000, and 240 lines")
@@ -53,6 +61,9 @@ class Passage(Struct, omit_defaults=True):
     candidates: list[Declaration] = []
     candidates_total: int = 0
     error: str = ""
+    signature: str = ""
+    doc: str = ""
+    related: list[graph.Tree] = []
 
 
 class Passages(Answer):
@@ -68,13 +79,55 @@ def run(call: "Call", request: ReadRequest) -> Passages:
     passages = []
     for target in dict.fromkeys(request.targets):
         try:
-            passages += _passages(query, target, request.context)
+            found = _passages(query, target, request.context)
+            passages += _with_sections(query, found, request.include) if request.include else found
         except Refusal as refusal:
             passages.append(Passage(target, error=str(refusal)))
     if all(passage.error for passage in passages):
         raise Refusal("\n".join(passage.error for passage in passages))
     _fit([passage for passage in passages if passage.text], request.max_chars)
+    for passage in passages:
+        if passage.path:
+            is_whole = (passage.line, passage.cut_end_line or passage.end_line) == _span(
+                query, passage.path, None
+            )[1:]
+            call.usage.was_read(passage.path, narrowly=not is_whole)
     return Passages(passages=passages)
+
+
+def _with_sections(query: Query, passages: list[Passage], include: list[Section]) -> list[Passage]:
+    """Relations go with the last passage, since overloads make several of one target."""
+    last = passages[-1]
+    if not last.path or not query.snapshot.language(last.path):
+        return passages
+    node = _subject(query, last)
+    for passage in passages:
+        passage.text = passage.text if "body" in include else None
+    if "signature" in include and "body" not in include and (symbol := node.symbol(query)):
+        last.signature = places.signature(query, node.path, symbol)
+        doc = places.documentation(query, relations.decls_of(query, node)[0]).partition("\n\n")[0]
+        last.doc = places.shortened(" ".join(doc.split()), _LONGEST_DOC)
+    for name in [name for name in graph.RELATIONS if name in include]:
+        of_file = name in ("imports", "dependents")
+        if of_file or node.symbol(query) or name == "callees":
+            last.related.append(
+                graph.tree(query, Node(node.path) if of_file else node, name, 1, _MOST_RELATED)
+            )
+    return passages
+
+
+def _subject(query: Query, passage: Passage) -> Node:
+    match targets.parse(query, passage.target):
+        case targets.Whole():
+            return Node(passage.path)
+        case targets.Point(path, offset):
+            return relations.holder_of(query, path, offset)
+        case targets.Lines(path, first):
+            found = [names.Found(path, symbol) for symbol in names.on_line(query, path, first)]
+        case targets.Named() as target:
+            found = names.by_name(query, target)
+    path, symbol = found[-1] if found else (passage.path, None)
+    return Node(path, query.outline(path).number_of(symbol)) if symbol else Node(path)
 
 
 def _passages(query: Query, text: str, context: int) -> list[Passage]:
@@ -161,25 +214,25 @@ def render(answer: Passages, style: Style) -> list[str]:
 def _rendered(passage: Passage, style: Style) -> list[str]:
     if passage.error:
         return [style.notice(f"error: {passage.error}")]
-    if passage.text is None:
-        total, shown = passage.candidates_total, len(passage.candidates)
-        count = (
-            f"{shown} of {total} candidates (`definition` lists all)"
-            if shown < total
-            else f"{total} candidates"
+    if passage.candidates:
+        return style.candidates(
+            passage.candidates, passage.candidates_total, f"{quoted(passage.target)} is ambiguous"
         )
-        heading = f"{quoted(passage.target)} is ambiguous: {count}; ask again with one as path:line"
-        return [style.notice(heading), *style.declarations(passage.candidates)]
     place = style.place(passage.path, passage.line, passage.end_line)
-    lines = [place + (" (unsaved)" if passage.unsaved else ""), style.code(passage.text)]
+    lines = [place + (" (unsaved)" if passage.unsaved else "")]
+    lines += [
+        style.code(text)
+        for text in (passage.signature or None, passage.doc or None, passage.text)
+        if text is not None
+    ]
     if passage.cut_line_chars:
-        size = f"{len(passage.text)} of {passage.cut_line_chars} characters"
+        size = f"{len(passage.text or '')} of {passage.cut_line_chars} characters"
         lines.append(style.notice(f"cut short: {size} of line {passage.line}; raise max_chars"))
     if passage.cut_end_line > passage.end_line:
         shown, total = passage.end_line - passage.line + 1, passage.cut_end_line - passage.line + 1
         rest = f"{printable(passage.path)}:{passage.end_line + 1}-{passage.cut_end_line}"
         lines.append(style.notice(f"cut short: {shown} of {total} lines; go on with {rest}"))
-    return lines
+    return lines + [line for each in passage.related for line in graph.rendered_tree(each, style)]
 
 
 READ = Tool(

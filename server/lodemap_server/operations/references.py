@@ -13,6 +13,7 @@ from lodemap_index.navigation.places import Declaration, Location
 from lodemap_index.navigation.references import uses_of
 from lodemap_index.query import Query
 from lodemap_index.resolve import uses
+from lodemap_index.resolve.values import Decl
 from lodemap_server.operations.definition import Target
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.paging import Cursor, Limit, Page, Within, continuation
@@ -75,6 +76,7 @@ def run(call: "Call", request: ReferencesRequest) -> References:
             unresolved=not subject.things,
             cursor=page.close(len(options), call.warnings),
         )
+    _check_is_importable(query, subject.things[0][0])
     found = uses_of(query, subject.things[0])
     call.mention_broken_files()
     certain = [use for use in found.certain if within(use.path)]
@@ -98,6 +100,12 @@ def run(call: "Call", request: ReferencesRequest) -> References:
     )
 
 
+def _check_is_importable(query: Query, decl: Decl) -> None:
+    path = decl.unit.path
+    if decl.binding.kind == "module" and not decl.unit.language.module_name(path):
+        raise Refusal(f"{quoted(path)} is not imported as a file; ask `graph` for its dependents")
+
+
 def _described(query: Query, found: Sequence[uses.Use]) -> list[Use]:
     described = []
     for path, group in groupby(found, lambda use: use.path):
@@ -116,10 +124,8 @@ def render(answer: References, style: Style) -> list[str]:
     shown = len(answer.references) + len(answer.possible) + len(answer.candidates)
     rest = continuation(style, shown, total, answer.cursor)
     if answer.candidates:
-        count = style.count(answer.candidates_total, "candidate")
         state = "not resolved" if answer.unresolved else "ambiguous"
-        heading = style.notice(f"{state}: {count}; ask again with one as path:line")
-        return [heading, *style.declarations(answer.candidates), *rest]
+        return style.candidates(answer.candidates, answer.candidates_total, state) + rest
     none = "no certain uses" if answer.possible_total else "no uses found in indexed code"
     lines = [style.count(answer.total, "use") if answer.total else none]
     lines += _rows(answer.references, style)

@@ -10,8 +10,10 @@ from lodemap_index.discovery import git
 from lodemap_index.navigation import paths
 from lodemap_index.query import Query
 from lodemap_server import __version__
+from lodemap_server.operations import usage
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.style import Style
+from lodemap_server.operations.usage import UsageReport
 
 if TYPE_CHECKING:
     from lodemap_server.call import Call
@@ -21,8 +23,8 @@ _MOST_LISTED = 50
 
 
 class StatusRequest(Request):
-    view: Annotated[Literal["index"], Meta(description="What to report on")] = "index"
-    path: Annotated[str, Meta(description="Explain whether and why this path is indexed")] = ""
+    view: Annotated[Literal["index", "usage"], Meta(description="What to report on")] = "index"
+    path: Annotated[str, Meta(description="Explain this path")] = ""
 
 
 class Skipped(Struct):
@@ -31,6 +33,13 @@ class Skipped(Struct):
     cause: str
     count: int
     paths: list[str]
+
+
+class Embeddings(Struct, omit_defaults=True):
+    state: str
+    done: int = 0
+    total: int = 0
+    problem: str = ""
 
 
 class Status(Answer):
@@ -53,6 +62,8 @@ class Status(Answer):
     problems_total: int = 0
     path: str = ""
     explanation: str = ""
+    embeddings: Embeddings | None = None
+    usage: UsageReport | None = None
 
 
 def run(call: "Call", request: StatusRequest) -> Status:
@@ -96,6 +107,10 @@ def run(call: "Call", request: StatusRequest) -> Status:
         problems=dict(problems[:_MOST_LISTED]),
         problems_total=len(problems),
         path=place or "",
+        embeddings=Embeddings(*workspace.library.progress)
+        if snapshot.settings.uses_embeddings
+        else Embeddings("off"),
+        usage=usage.report(call) if request.view == "usage" else None,
         explanation=_explained(query, request.path, place) if request.path else "",
     )
 
@@ -115,7 +130,22 @@ def _explained(query: Query, given: str, path: str | None) -> str:
     return f"{paths.printable(path)} is indexed as {entry.dialect or 'text'}: {known}"
 
 
+def intent_state(found: Embeddings | None) -> str:
+    match found:
+        case Embeddings("ready"):
+            return "words and embeddings"
+        case Embeddings("embedding", done, total):
+            return f"words, and embeddings of {done} of {total} chunks so far"
+        case Embeddings("unavailable", problem=problem):
+            return f"words only, as the model is unavailable ({problem})"
+        case Embeddings("waiting" | "fetching"):
+            return "words only, until the model is there"
+    return "words only, as embeddings are off"
+
+
 def render(answer: Status, style: Style) -> list[str]:
+    if answer.usage:
+        return usage.render(answer.usage, style)
     if answer.explanation:
         return [style.code(answer.explanation)]
     languages = ", ".join(f"{count} {name}" for name, count in answer.languages.items())
@@ -142,6 +172,7 @@ def render(answer: Status, style: Style) -> list[str]:
         lines.append(f"parsed in part: {answer.problems_total} ({'; '.join(first)}{more})")
     return [
         *lines,
+        f"search by intent: {intent_state(answer.embeddings)}",
         f"watcher: {answer.watcher}",
         f"server: {answer.server}, pid {answer.pid}, lodemap {answer.version}",
         f"cache: {answer.storage}, {answer.storage_bytes / 1e6:.1f} MB",
@@ -154,8 +185,8 @@ STATUS = Tool(
     Status,
     run,
     patience=3,
-    summary="What is indexed, what is skipped and why, and the state of the server.",
+    summary="What is indexed or skipped and why, or what the tools have cost.",
     render=render,
-    examples=("", "--path vendor/lib.js"),
+    examples=("", "usage", "--path vendor/lib.js"),
     core=False,
 )

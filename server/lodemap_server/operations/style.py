@@ -43,11 +43,22 @@ class Style:
         before, name, after = _split_at_name(found.signature, own)
         if found.kind in ("module", "test") or not name:
             before, after = f"{found.kind} ", ""
-        what = self.code(before) + self.name(found.name) + self.code(after)
+        # A receiver in the signature already says whose method it is.
+        has_receiver = name and before.rstrip().endswith(")") and "(" in before
+        what = self.code(before) + self.name(own if has_receiver else found.name) + self.code(after)
         return f"{self.lines(found.line, found.end_line)} {what}"
 
     def declarations(self, found: Iterable[Declaration]) -> list[str]:
         return self.by_file([(each.path, self.declaration(each)) for each in found])
+
+    def candidates(
+        self, found: Sequence[Declaration], total: int, state: str = "ambiguous"
+    ) -> list[str]:
+        shown = f"{len(found)} of " * (len(found) < total) + self.count(total, "candidate")
+        return [
+            self.notice(f"{state}: {shown}; ask again with one as path:line"),
+            *self.declarations(found),
+        ]
 
     def by_file(self, rows: Sequence[tuple[str, str]]) -> list[str]:
         """Rows that start with a line number, under or after their file, whichever is shorter."""

@@ -1,0 +1,166 @@
+"""Rank chunks for a question, by its words, its meaning, and what is known of each file."""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from lodemap_index.intent.corpus import Corpus, Scores
+from lodemap_index.intent.terms import IDENTIFIER, terms_in, words_of
+from lodemap_index.model.declarations import CLASS_KINDS
+from lodemap_index.model.exprs import NONE
+from lodemap_index.query import Query
+from lodemap_index.testfiles import is_test_file
+
+_MOST_TERMS = 32
+_MOST_FILES = 60
+_ASIDE = re.compile(
+    r"(^|/)(examples?|samples?|docs?|bench\w*|vendor\w*|third_party|migrations|locales?)/|\.(md|mdx|css|d\.ts|pyi)$"
+)
+_BARREL = re.compile(r"(^|/)(__init__|__main__|index|mod)\.\w+$")
+_ABOUT_TESTS = re.compile(r"\b(tests|test cases?|specs|fixtures?)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Each is relative to the meaning's, whose best match scores 1."""
+
+    words: float = 0.6
+    file_words: float = 0.3
+    file_name: float = 0.5
+    folder: float = 0.1
+    neighbours: float = 0.3
+    size: float = 0.05
+    named: float = 0.4
+    barrel: float = 0.1
+    floor: float = 0.1
+    """The cosine that unrelated texts have."""
+    aside: float = 0.7
+    test: float = 0.55
+    active: float = 1.15
+    repeat: float = 0.88
+    """For each further chunk of one file."""
+
+
+class Ranked(NamedTuple):
+    path: str
+    symbol: int
+    score: float
+    parts: dict[str, float]
+
+
+def rank(
+    query: Query,
+    corpus: Corpus,
+    text: str,
+    cosines: Scores | None,
+    within: Callable[[str], bool],
+    active: Collection[str] = (),
+    weights: Weights = Weights(),
+) -> list[Ranked]:
+    terms = list(dict.fromkeys(terms_in(text)))[:_MOST_TERMS]
+    by_chunk, by_file, rarities = corpus.bm25(terms)
+    whole = sum(rarities) or 1.0
+    # Against what the question could score, so that a match of one common word stays weak.
+    words = by_chunk / whole
+    meaning = _scaled(cosines, words, weights.floor)
+    named = _named(query, corpus, text)
+    chunks = meaning + weights.words * words + weights.named * named
+    best = np.maximum.reduceat(chunks, corpus.first_chunks)
+    close = np.bincount(
+        corpus.files, np.clip(chunks / (chunks.max() or 1) - 0.5, 0, None), len(best)
+    )
+    parts = {
+        "file words": weights.file_words * by_file / whole,
+        "file name": weights.file_name * _share(corpus.in_names, terms, rarities, len(best)),
+        "folder": weights.folder * _share(corpus.in_folders, terms, rarities, len(best)),
+        "neighbours": weights.neighbours * close / (close + 1),
+        "size": weights.size * np.log1p(np.bincount(corpus.files)) * (best > 0),
+    }
+    factors = _factors(corpus, text, active, weights)
+    totals = (best + sum(parts.values())) * factors
+    chosen = (
+        n for n in np.argsort(-totals, kind="stable") if best[n] > 0 and within(corpus.paths[n])
+    )
+    found = []
+    for _, file in zip(range(_MOST_FILES), chosen, strict=False):
+        first, bonus = corpus.first_chunks[file], totals[file] / factors[file] - best[file]
+        own = chunks[first : np.searchsorted(corpus.files, file, side="right")]
+        for position, n in enumerate(np.argsort(-own, kind="stable")[:12]):
+            if own[n] >= 0.6 * best[file]:
+                score = float((own[n] + bonus) * factors[file] * weights.repeat**position)
+                why = {
+                    "meaning": meaning[first + n],
+                    "words": weights.words * words[first + n],
+                    "file": bonus,
+                }
+                found.append(
+                    Ranked(
+                        corpus.paths[file],
+                        int(corpus.symbols[first + n]),
+                        score,
+                        {k: float(v) for k, v in why.items()},
+                    )
+                )
+    found.sort(key=lambda each: -each.score)
+    return [each for each in found if each.score >= 0.3 * found[0].score]
+
+
+def _scaled(cosines: Scores | None, words: Scores, floor: float) -> Scores:
+    """A chunk with no vector is taken to mean what its words suggest."""
+    guess: Scores = words / (words.max() or 1)
+    if cosines is None or np.isnan(cosines).all():
+        return guess
+    scaled = np.clip(cosines - floor, 0, None) / max(float(np.nanmax(cosines)) - floor, 0.15)
+    return np.where(np.isnan(scaled), 0.9 * guess, scaled)
+
+
+def _named(query: Query, corpus: Corpus, text: str) -> Scores:
+    """The chunks that declare an identifier which the question spells out."""
+    found, spoken = np.zeros(len(corpus), np.float32), IDENTIFIER.findall(text)[:_MOST_TERMS]
+    is_lookup = len(spoken) == 1
+    names = [
+        w for n, w in enumerate(spoken) if is_lookup or words_of(w)[1:] or (n and w[0].isupper())
+    ]
+    numbers = {path: number for number, path in enumerate(corpus.paths)} if names else {}
+    for name in names:
+        for path in filter(numbers.__contains__, query.snapshot.mentioning(name)):
+            outline, first = query.outline(path), corpus.first_chunks[numbers[path]]
+            own = corpus.symbols[first : np.searchsorted(corpus.files, numbers[path], side="right")]
+            for symbol in outline.named(name):
+                place = np.flatnonzero(own == outline.number_of(symbol))
+                strength = 1 if symbol.parent == NONE or symbol.kind in CLASS_KINDS else 0.3
+                chunk = first + (place[0] if len(place) else 0)
+                found[chunk] = max(found[chunk], strength * (3 if is_lookup else 1))
+    return found
+
+
+def _share(
+    table: dict[int, list[int]], terms: list[int], rarities: list[float], size: int
+) -> Scores:
+    """How much of a question a part of each path holds; a word in many paths counts for less."""
+    found = np.zeros(size, np.float32)
+    for term, rarity in zip(terms, rarities, strict=True):
+        if holders := table.get(term):
+            found[holders] += (1 + rarity / max(rarities)) / 2 / (1 + 0.3 * np.log(len(holders)))
+    return found / np.float32(np.sqrt(max(1, len(terms))))
+
+
+def _factors(corpus: Corpus, text: str, active: Collection[str], weights: Weights) -> Scores:
+    test = 1.0 if _ABOUT_TESTS.search(text) else weights.test
+    by_role = np.array([1.0, test, weights.aside, 1 - weights.barrel], np.float32)
+    factors: Scores = by_role[[_role(path) for path in corpus.paths]]
+    factors[[n for n, path in enumerate(corpus.paths) if path in active] if active else []] *= (
+        weights.active
+    )
+    return factors
+
+
+@lru_cache(maxsize=1 << 16)
+def _role(path: str) -> int:
+    return (
+        1 if is_test_file(path) else 2 if _ASIDE.search(path) else 3 if _BARREL.search(path) else 0
+    )

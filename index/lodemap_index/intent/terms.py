@@ -1,0 +1,50 @@
+"""From code or a question to terms: identifiers are split, and words stemmed."""
+
+import re
+import threading
+import zlib
+from functools import lru_cache
+from typing import Any
+
+IDENTIFIER = re.compile(r"[^\W\d]\w{0,79}")
+_PART = re.compile(
+    r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[\u2e80-\ud7af]|[^\W\d_A-Za-z]+"
+)
+FILLER = frozenset(
+    """a an and are as at be been by can could do does for from has have how i if in into is it its
+    of on or our so such than that the their them then there these they this to via was we were what
+    when where which while who why will with would you your work works
+    self cls def return none true false null undefined const let var func fn pub import export
+    class function new public private static void else elif""".split()  # noqa: SIM905
+)
+_stemmers = threading.local()
+
+
+@lru_cache(maxsize=1 << 15)
+def words_of(identifier: str) -> tuple[str, ...]:
+    return tuple([part.lower() for part in _PART.findall(identifier)])
+
+
+@lru_cache(maxsize=1 << 15)
+def terms_of(identifier: str) -> tuple[int, ...]:
+    """The stems of its parts and, if there are several, the whole. Each is a 32-bit hash."""
+    words = words_of(identifier)
+    kept = [word for word in words if word not in FILLER and (len(word) > 1 or not word.isascii())]
+    stems = _stemmer().stemWords([*kept, "".join(words)] if len(words) > 1 else kept)
+    return tuple([zlib.crc32(stem.encode(errors="replace")) for stem in stems])
+
+
+def terms_in(text: str) -> list[int]:
+    return [term for identifier in IDENTIFIER.findall(text) for term in terms_of(identifier)]
+
+
+def spelled_out(text: str) -> list[str]:
+    return [word for identifier in IDENTIFIER.findall(text) for word in words_of(identifier)]
+
+
+def _stemmer() -> Any:
+    if not hasattr(_stemmers, "english"):  # A stemmer must not be shared between threads.
+        import Stemmer
+
+        _stemmers.english = Stemmer.Stemmer("english")
+    return _stemmers.english

@@ -1,0 +1,136 @@
+"""The vectors of chunks: made by the embedding process, cached on disk, compared in memory."""
+
+import contextlib
+import os
+import subprocess
+import threading
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from lodemap_index.discovery.git import NO_WINDOW
+from lodemap_index.extraction.process import module_command
+from lodemap_index.framing import frame, read_frame
+from lodemap_index.intent.chunks import KEY_BYTES
+from lodemap_index.intent.model import SCALE, Files, Model
+from lodemap_index.storage.blobs import BlobStore
+
+if TYPE_CHECKING:
+    from lodemap_index.intent.corpus import Corpus, Scores
+
+_BLOCK = 2048
+_ONE_THREAD = {
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "TOKENIZERS_PARALLELISM": "false",
+}
+
+
+class NoModel(Exception):
+    """The model cannot be had or run; the message says why."""
+
+
+class Embedder:
+    """The daemon's end of the embedding process."""
+
+    def __init__(self, folder: str) -> None:
+        try:
+            self._process = subprocess.Popen(
+                [*module_command("lodemap_index.intent.embedder"), folder],
+                cwd=os.path.abspath(os.sep),
+                env={**os.environ, **_ONE_THREAD},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                creationflags=NO_WINDOW,
+            )
+        except OSError as error:
+            raise NoModel(str(error)) from None
+
+    def greeting(self) -> Files:
+        found: Files | str = msgspec.msgpack.decode(self._exchange(b""), type=Files | str)
+        if isinstance(found, str):
+            raise NoModel(found)
+        return found
+
+    def embed(self, texts: Sequence[str]) -> list[bytes]:
+        return msgspec.msgpack.decode(
+            self._exchange(frame(msgspec.msgpack.encode(texts))), type=list[bytes]
+        )
+
+    def kill(self) -> None:
+        self._process.kill()
+
+    def close(self) -> None:
+        self.kill()
+        with contextlib.suppress(OSError), self._process:
+            pass
+
+    def _exchange(self, message: bytes) -> bytes:
+        assert self._process.stdin and self._process.stdout
+        try:
+            self._process.stdin.write(message)
+            self._process.stdin.flush()
+            return read_frame(self._process.stdout)
+        except (OSError, EOFError):
+            raise NoModel("the embedding process ended") from None
+
+
+class Vectors:
+    """One model's vectors. They, and the model, take memory only from the first question on."""
+
+    def __init__(self, files: Files, store: BlobStore) -> None:
+        self.files, self._store = files, store
+        self._lock = threading.Lock()
+        self._model: Model | None = None
+        self._in_memory: dict[bytes, bytes] = {}
+        self._matrix: tuple[Corpus, bytes] | None = None
+        self._gathered_for: Corpus | None = None
+
+    def stored_key(self, key: bytes) -> bytes:
+        return key + self.files.identity
+
+    def missing(self, keys: Sequence[bytes]) -> set[bytes]:
+        unknown = [key for key in keys if key not in self._in_memory]
+        present = self._store.present([self.stored_key(key) for key in unknown])
+        return {key for key in unknown if self.stored_key(key) not in present}
+
+    def add(self, vectors: Mapping[bytes, bytes]) -> None:
+        saved = self._store.put({self.stored_key(key): vector for key, vector in vectors.items()})
+        with self._lock:
+            if self._model is not None or not saved:
+                self._in_memory.update(vectors)
+                self._matrix = None
+
+    def similarities(self, corpus: "Corpus", text: str) -> "Scores":
+        """Each chunk's cosine with a text; NaN for one that has no vector yet."""
+        import numpy as np
+
+        with self._lock:
+            model = self._model = self._model or Model(self.files)
+            wanted = np.frombuffer(model.embed(text), np.int8).astype(np.float32) / SCALE**2
+            if self._matrix is None or self._matrix[0] is not corpus:
+                self._matrix = corpus, self._gather(corpus, len(wanted))
+            matrix = np.frombuffer(self._matrix[1], np.int8).reshape(-1, len(wanted))
+        # In blocks, since a whole copy in floats would be four times the size.
+        blocks = [
+            matrix[n : n + _BLOCK].astype(np.float32) @ wanted
+            for n in range(0, len(matrix), _BLOCK)
+        ]
+        found: Scores = np.concatenate(blocks)
+        found[found == 0] = np.nan
+        return found
+
+    def _gather(self, corpus: "Corpus", width: int) -> bytes:
+        keys = [corpus.keys[n : n + KEY_BYTES] for n in range(0, len(corpus.keys), KEY_BYTES)]
+        known = self._in_memory
+        if corpus is not self._gathered_for:
+            stored = self._store.get_many(
+                [self.stored_key(key) for key in keys if key not in known]
+            )
+            known = {key: known[key] for key in keys if key in known}
+            known |= {key[:KEY_BYTES]: vector for key, vector in stored.items()}
+            self._in_memory, self._gathered_for = known, corpus
+        blank = bytes(width)
+        return b"".join([known.get(key, blank) for key in keys])

@@ -1,0 +1,166 @@
+"""The edges of the code's graph: who calls whom, and which file needs which."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+from lodemap_index.model.declarations import FUNCTION_KINDS, MODULE_BINDING, Flag, Symbol
+from lodemap_index.model.exprs import NONE, Module
+from lodemap_index.model.facts import Role, Site
+from lodemap_index.navigation import names, places
+from lodemap_index.navigation.places import Declaration
+from lodemap_index.navigation.references import uses_of
+from lodemap_index.query import Query
+from lodemap_index.resolve import implementations as below
+from lodemap_index.resolve.family import namesakes, principal, twins
+from lodemap_index.resolve.values import Decl
+from lodemap_index.testfiles import is_test_file
+
+Span = tuple[int, int]
+
+_NOT_OWNED = ("test", "section", "rule", "extension", "namespace")
+
+
+class Node(NamedTuple):
+    """A symbol, by its number in its file's outline; with NONE, the file."""
+
+    path: str
+    number: int = NONE
+
+    def symbol(self, query: Query) -> Symbol | None:
+        return None if self.number == NONE else query.outline(self.path).symbols[self.number]
+
+    def declaration(self, query: Query) -> Declaration:
+        symbol = self.symbol(query)
+        return (
+            places.of_symbol(query, self.path, symbol)
+            if symbol
+            else places.of_file(query, self.path)
+        )
+
+
+class Neighbours(NamedTuple):
+    """Each neighbour has the places that make it one, which lie in the user's file."""
+
+    nodes: dict[Node, list[Span]]
+    possible: int = 0
+    external: tuple[str, ...] = ()
+
+
+Relation = Callable[[Query, Node], Neighbours]
+
+
+def node_of(query: Query, decl: Decl) -> Node | None:
+    """None for what is no symbol, such as a local. Of several signatures, the one with the body."""
+    decl = principal(twins(query.resolver, decl)[0])
+    path, binding = decl.unit.path, decl.binding
+    if path not in query.snapshot.entries or (binding.symbol == NONE and binding.kind != "module"):
+        return None
+    others = [other.binding for other in namesakes(decl) if other.binding.symbol != NONE]
+    defined = (b for b in others if binding.flags & Flag.OVERLOAD and not b.flags & Flag.OVERLOAD)
+    return Node(path, next(defined, binding).symbol)
+
+
+def decls_of(query: Query, node: Node) -> list[Decl]:
+    decls = names.declarations(query, names.Found(node.path, node.symbol(query)))
+    return [twin for decl in decls for twin in twins(query.resolver, decl)]
+
+
+def holder_of(query: Query, path: str, offset: int) -> Node:
+    outline = query.outline(path)
+    symbol = outline.around(offset)
+    return Node(path) if symbol is None else Node(path, outline.number_of(symbol))
+
+
+def callers(query: Query, node: Node) -> Neighbours:
+    """Whatever uses a symbol other than by importing it: a function that is passed gets called."""
+    uses, found = uses_of(query, decls_of(query, node)), defaultdict(list)
+    for path, start, end, role in uses.certain:
+        if role != Role.IMPORT:
+            found[holder_of(query, path, start)].append((start, end))
+    order = sorted(found, key=lambda caller: is_test_file(caller.path))
+    return Neighbours({caller: found[caller] for caller in order}, len(uses.possible))
+
+
+def callees(query: Query, node: Node) -> Neighbours:
+    unit, symbol = query.unit(node.path), node.symbol(query)
+    start, end = (
+        (symbol.start, symbol.end) if symbol else (0, query.snapshot.entries[node.path].size)
+    )
+    found, possible = defaultdict(list), 0
+    for site in unit.facts.sites_between(start, end):
+        if site.role not in (Role.CALL, Role.READ):
+            continue
+        meaning = query.resolver.site(unit, site)
+        possible += site.role == Role.CALL and meaning.open and not meaning.hits
+        for decl in meaning.decls:
+            target = node_of(query, decl)
+            called = target.symbol(query) if target else None
+            if target and called and (site.role == Role.CALL or called.kind in FUNCTION_KINDS):
+                found[target].append(site[:2])
+    return Neighbours({target: sorted(set(spans)) for target, spans in found.items()}, possible)
+
+
+def implementations(query: Query, node: Node) -> Neighbours:
+    r = query.resolver
+    decls = [each for decl in decls_of(query, node) for each in below.implementations(r, decl)]
+    return Neighbours({found: [] for decl in decls if (found := node_of(query, decl))})
+
+
+def imports(query: Query, node: Node) -> Neighbours:
+    """The files that a file imports, or whose top-level names it uses."""
+    unit = query.unit(node.path)
+    sites = unit.facts.sites_between(0, query.snapshot.entries[node.path].size)
+    return _needed(query, node.path, [site for site in sites if site.role != Role.DECLARE])
+
+
+def imports_in_brief(query: Query, node: Node) -> Neighbours:
+    """As `imports`, but where a language has to import all that it uses, by those alone."""
+    unit = query.unit(node.path)
+    if unit.facts.shared or unit.language.static:
+        return imports(query, node)
+    sites = unit.facts.sites_between(0, query.snapshot.entries[node.path].size)
+    return _needed(query, node.path, [site for site in sites if site.role == Role.IMPORT])
+
+
+def _needed(query: Query, path: str, sites: list[Site]) -> Neighbours:
+    unit, found, external = query.unit(path), defaultdict(list), []
+    for site in sites:
+        meaning, expr = query.resolver.site(unit, site), unit.exprs[site.node]
+        for decl in meaning.decls:
+            is_outer = decl.owner is None or decl.owner.binding.kind == "namespace"
+            if (is_outer or site.role == Role.IMPORT) and decl.unit.path in query.snapshot.entries:
+                found[Node(decl.unit.path)].append(site[:2])
+        if isinstance(expr, Module) and not meaning.decls and not meaning.open:
+            external.append(expr.specifier)
+    found.pop(Node(path), None)
+    widest = [
+        name
+        for name in dict.fromkeys(external)
+        if not any(o.startswith(f"{name}.") for o in external)
+    ]
+    return Neighbours(dict(sorted(found.items())), external=tuple(widest))
+
+
+def dependents(query: Query, node: Node) -> Neighbours:
+    """The files that import a file, or use its top-level names."""
+    unit, outline = query.unit(node.path), query.outline(node.path)
+    outer = [
+        s
+        for s in outline.symbols
+        if (above := outline.parent(s)) is None or above.kind == "namespace"
+    ]
+    decls = [Decl(unit, s.binding) for s in outer if s.kind not in _NOT_OWNED]
+    decls += [Decl(unit, MODULE_BINDING)] if unit.language.module_name(node.path) else []
+    found, possible = defaultdict(list), set[str]()
+    for decl in decls:
+        uses = uses_of(query, [decl])
+        possible.update(use.path for use in uses.possible)
+        for use in uses.certain:
+            found[Node(use.path)].append(use[1:3])
+    found.pop(Node(node.path), None)
+    order = sorted(found, key=lambda user: (is_test_file(user.path), user.path))
+    return Neighbours(
+        {user: sorted(found[user]) for user in order},
+        len(possible - {node.path, *(n.path for n in found)}),
+    )

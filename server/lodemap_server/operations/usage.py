@@ -1,0 +1,54 @@
+"""The `usage` view of `status`."""
+
+import time
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from lodemap_index.errors import Refusal
+from lodemap_index.navigation.conventions import conventions
+from lodemap_server.operations.style import Style
+from lodemap_server.usage import Period
+
+if TYPE_CHECKING:
+    from lodemap_server.call import Call
+
+
+class UsageReport(Struct, omit_defaults=True):
+    all_time: Period
+    conventions: list[str]
+    since_checkpoint: Period | None = None
+    checkpoint: str = ""
+
+
+def report(call: "Call") -> UsageReport:
+    try:
+        whole, recent, at = call.usage.report()
+    except OSError as error:
+        raise Refusal(f"usage cannot be read: {error}") from None
+    when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at)) if at else ""
+    return UsageReport(whole, conventions(call.query), recent, when)
+
+
+def render(found: UsageReport, style: Style) -> list[str]:
+    lines = _period("all time", found.all_time, style)
+    if found.since_checkpoint:
+        lines += _period(f"since {found.checkpoint}", found.since_checkpoint, style)
+    return (
+        lines
+        + [style.name("conventions:")] * bool(found.conventions)
+        + [f" {c}" for c in found.conventions]
+    )
+
+
+def _period(title: str, period: Period, style: Style) -> list[str]:
+    lines = [style.name(f"{title}:") + ("" if period.tools else " no calls")]
+    for each in period.tools:
+        latency = f"median {each.p50_ms:g} ms, 95% within {each.p95_ms:g} ms"
+        lines.append(
+            f" {each.tool}: {style.count(each.calls, 'call')}, {each.chars} characters, {latency}"
+        )
+    if period.file_outlines:
+        share = f"{period.followed_by_narrow_read} of {period.file_outlines}"
+        lines.append(f" {share} file outlines were followed by a narrow read")
+    return lines
