@@ -18,6 +18,7 @@ from lodemap_mcp.workspaces import Workspaces
 from lodemap_server import __version__, uris
 from lodemap_server.client import Fault, Report
 from lodemap_server.operations.arguments import request_from
+from lodemap_server.operations.catalogue import TOOLS
 from lodemap_server.operations.operation import Tool
 from lodemap_server.operations.style import Style
 
@@ -56,6 +57,8 @@ class _Handlers:
 
     async def _answer(self, context: Context, name: str, arguments: dict[str, Any]) -> str:
         if (tool := self._tools.get(name)) is None:
+            if any(other.name == name and other.read_only for other in TOOLS):
+                raise Refusal(f"{name} is not listed in this server; use `batch` to call it")
             close = difflib.get_close_matches(name, self._tools, 1) or self._tools
             raise Refusal(f"no tool {quoted(name)}; try {', '.join(close)}")
         root = arguments.pop("root", None)

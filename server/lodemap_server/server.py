@@ -16,7 +16,7 @@ from lodemap_index.workspace import Workspace
 from lodemap_server import __version__, wire
 from lodemap_server.call import Call
 from lodemap_server.home import home
-from lodemap_server.operations.catalogue import OPERATIONS
+from lodemap_server.operations.catalogue import OPERATIONS, TOOLS
 from lodemap_server.operations.operation import Answer, Operation, Tool
 from lodemap_server.operations.style import Style
 from lodemap_server.session import Session
@@ -102,7 +102,7 @@ class Server:
         try:
             started = time.monotonic()
             answer = self._answer(operation, request, ask, session, cancelled)
-            if isinstance(operation, Tool) and not ask.from_editor:
+            if operation in TOOLS and isinstance(operation, Tool) and not ask.from_editor:
                 seconds = time.monotonic() - started
                 self._usage.record(operation.name, len(operation.text(answer, Style())), seconds)
             return wire.Answered(ask.id, Raw(msgspec.msgpack.encode(answer)))

@@ -43,3 +43,25 @@ def test_the_type_of_a_value_a_container_and_a_result(project, editor_on, use):
 def test_a_very_deep_outline_is_still_answered(project, editor_on):
     file = project.write({"a.js": "function f() {\n" * 200 + "}" * 200}).root / "a.js"
     assert editor_on(project.root).outline(file)[0].children
+
+
+def test_the_call_hierarchy_goes_both_ways_and_reaches_a_files_own_code(project, editor_on):
+    files = {
+        "a.py": "def low(): ...\ndef mid():\n    low(); low()\n",
+        "b.py": "from a import mid\nmid()\n",
+    }
+    editor = editor_on(project.write(files).root)
+    (mid,) = editor.at("prepareCallHierarchy", project.root / "b.py", 1, 0)
+
+    def outgoing(item):
+        calls = editor.request(
+            types.CALL_HIERARCHY_OUTGOING_CALLS, types.CallHierarchyOutgoingCallsParams(item=item)
+        )
+        return [(call.to.name, list(map(str, call.from_ranges))) for call in calls]
+
+    assert outgoing(mid) == [("low", ["2:4-2:7", "2:11-2:14"])]
+    (call,) = editor.request(
+        types.CALL_HIERARCHY_INCOMING_CALLS, types.CallHierarchyIncomingCallsParams(item=mid)
+    )
+    assert (call.from_.name, list(map(str, call.from_ranges))) == ("b", ["1:0-1:3"])
+    assert outgoing(call.from_) == [("mid", ["1:0-1:3"])]

@@ -39,13 +39,7 @@ def test_the_tool_list_is_flat_typed_truthful_and_small(shop, agent_in):
             )
             assert schema.keys() <= {"type", "description", "items", "enum", "default"}
     assert tools["read"].meta == {"anthropic/alwaysLoad": True}
-    assert (
-        len(agent.client.instructions) < 2048 and "`references`" in agent.client.instructions[:512]
-    )
-    assert set(agent_in(shop.root, "--tools", "core").tools()) == set(tools) - {
-        "status",
-        "maintain",
-    }
+    assert len(agent.client.instructions) < 2048 and "`context`" in agent.client.instructions[:512]
 
 
 def test_arguments_are_coerced_or_refused_and_the_server_lives(shop, agent_in):
@@ -153,3 +147,17 @@ def test_it_leaves_when_its_parent_dies_though_its_input_stays_open(shop):
         parent.stdout.readline()
         parent.kill()
         wait_until(lambda: is_gone(server))
+
+
+def test_the_lists_fit_their_budgets_and_batch_reaches_what_core_hides(shop, agent_in):
+    def size(agent):
+        tools = [
+            tool.model_dump(by_alias=True, exclude_none=True) for tool in agent.tools().values()
+        ]
+        return len(json.dumps(tools, separators=(",", ":"))) + len(agent.client.instructions)
+
+    core = agent_in(shop.root, "--tools", "core")
+    assert size(core) <= 5000
+    assert size(agent_in(shop.root)) <= 14_000
+    assert "use `batch`" in core.refusal("graph", target="f")
+    assert "b.py:2" in core.ask("batch", calls=[{"tool": "graph", "arguments": {"target": "f"}}])

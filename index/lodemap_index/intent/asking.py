@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from lodemap_index.intent.library import Library
-from lodemap_index.intent.terms import spelled_out
+from lodemap_index.intent.terms import as_prose
 from lodemap_index.query import Query
 
 if TYPE_CHECKING:
@@ -17,19 +17,17 @@ def ask(
     text: str,
     within: Callable[[str], bool] = lambda path: True,
     active: Collection[str] = (),
+    repeat: float = 0.88,
 ) -> "list[Ranked]":
-    """The best chunks, the best first. With no model yet, by words alone."""
-    from lodemap_index.intent.ranking import rank
+    """The best chunks, the best first. With no model yet, by words alone.
 
-    corpus, words = library.corpus(query), " ".join(spelled_out(text))
-    if not len(corpus) or not words:
+    Each further chunk of one file has its score multiplied by `repeat`.
+    """
+    from lodemap_index.intent.ranking import Weights, rank
+
+    corpus, words = library.corpus(query), as_prose(text[:2000])
+    if not len(corpus) or not any(map(str.isalpha, words)):
         return []
     vectors = library.vectors if query.snapshot.settings.uses_embeddings else None
-    return rank(
-        query,
-        corpus,
-        text,
-        vectors.similarities(corpus, words) if vectors else None,
-        within,
-        active,
-    )
+    closeness = vectors.similarities(corpus, words) if vectors else None
+    return rank(query, corpus, text, closeness, within, active, Weights(repeat=repeat))

@@ -4,6 +4,7 @@ Nothing is sorted or inverted: one pass over all the terms takes a few milliseco
 file costs only a concatenation.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
@@ -15,6 +16,7 @@ from lodemap_index.intent.terms import terms_in
 
 Scores = NDArray[np.float32]
 
+_VERSION = re.compile(r"(.*/|)v(\d{1,3})/")
 _SATURATION, _LENGTH_SHARE = 1.2, 0.6
 
 
@@ -42,6 +44,18 @@ class Corpus:
                 for term in set(terms_in(text)):
                     table[term].append(number)
 
+        self._name_lengths = np.bincount(
+            [n for held in self.in_names.values() for n in held], minlength=len(files)
+        )
+        self.superseded = _superseded(self.paths)
+        """For `v1` beside a `v2`, its files."""
+
+    def covered(self, terms: Sequence[int]) -> Scores:
+        """The share of each file's name that some terms make up."""
+        holders = [number for term in terms for number in self.in_names.get(term, ())]
+        counts = np.bincount(np.array(holders, np.intp), minlength=len(self.paths))
+        return (counts / np.maximum(self._name_lengths, 1)).astype(np.float32)
+
     def __len__(self) -> int:
         return len(self.symbols)
 
@@ -58,3 +72,14 @@ class Corpus:
             per_file = np.bincount(self.files[holders], minlength=len(files))
             files += weights[-1] * per_file / (per_file + 2)
         return chunks, files, weights
+
+
+def _superseded(paths: Sequence[str]) -> dict[str, list[int]]:
+    versions = {
+        n: (found[1], int(found[2])) for n, p in enumerate(paths) if (found := _VERSION.match(p))
+    }
+    newest, older = dict(sorted(versions.values())), defaultdict(list)
+    for number, (folder, version) in versions.items():
+        if version < newest[folder]:
+            older[f"v{version}"].append(number)
+    return older

@@ -54,7 +54,7 @@ def purpose_of(text: str) -> Purpose:
 
 def gather(library: Library, query: Query, text: str, active: Collection[str]) -> Gathered:
     purpose = purpose_of(text)
-    ranked = ask(library, query, text, active=active)
+    ranked = ask(library, query, text, active=active, repeat=0.96)
     scores = {Node(r.path, r.symbol): r.score / ranked[0].score for r in ranked if r.symbol != NONE}
     scores = scores or {Node(r.path): r.score / ranked[0].score for r in ranked}
     scores = {node: score for node, score in scores.items() if score >= 0.55}

@@ -93,32 +93,31 @@ class Library:
         self._thread.join(5)
 
     def _all_postings(self, query: Query) -> dict[str, Postings]:
-        entries, known = query.snapshot.entries, self._postings
-        current = {
-            p: known[p][1]
-            for p in query.snapshot.code
-            if p in known and known[p][0].startswith(entries[p].digest)
-        }
+        code, known = query.snapshot.code, self._postings
+        current = {path: found for path in code if (found := self._known(query, path))}
         fresh: dict[bytes, bytes] = {}
-        for path in query.each([path for path in query.snapshot.code if path not in current]):
-            key = (
-                facts_key(entries[path])
-                + chunker_version()
-                + chunks.key_of(chunks.tail_of(path))[:4]
-            )
-            packed = self._store.get(key)
-            postings = (
-                _POSTINGS.decode(packed) if packed else chunks.postings_of(_chunks(query, path))
-            )
-            current[path] = postings
-            known[path] = key, postings
-            if not packed and path not in query.snapshot.buffers:
-                fresh[key] = msgspec.msgpack.encode(postings)
+        for path in query.each([path for path in code if path not in current]):
+            # Another thread may be on the same files.
+            current[path] = self._known(query, path) or self._load(query, path, fresh)
         if fresh:
             self._store.put(fresh)
-        for path in known.keys() - entries.keys():
+        for path in known.keys() - query.snapshot.entries.keys():
             known.pop(path, None)
-        return {path: current[path] for path in query.snapshot.code if path in current}
+        return {path: current[path] for path in code if path in current}
+
+    def _known(self, query: Query, path: str) -> Postings | None:
+        key, postings = self._postings.get(path, (b"", None))
+        return postings if key.startswith(facts_key(query.snapshot.entries[path])) else None
+
+    def _load(self, query: Query, path: str, fresh: dict[bytes, bytes]) -> Postings:
+        tail = chunks.key_of(chunks.tail_of(path))[:4]
+        key = facts_key(query.snapshot.entries[path]) + chunker_version() + tail
+        packed = self._store.get(key)
+        postings = _POSTINGS.decode(packed) if packed else chunks.postings_of(_chunks(query, path))
+        if not packed and path not in query.snapshot.buffers:
+            fresh[key] = msgspec.msgpack.encode(postings)
+        self._postings[path] = key, postings
+        return postings
 
     def _keep_up(self) -> None:
         while not self._closed.is_set():

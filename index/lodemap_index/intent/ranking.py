@@ -9,16 +9,19 @@ from typing import NamedTuple
 import numpy as np
 
 from lodemap_index.intent.corpus import Corpus, Scores
+from lodemap_index.intent.space import Closeness
 from lodemap_index.intent.terms import IDENTIFIER, terms_in, words_of
 from lodemap_index.model.declarations import CLASS_KINDS
 from lodemap_index.model.exprs import NONE
+from lodemap_index.model.outline import Outline
 from lodemap_index.query import Query
 from lodemap_index.testfiles import is_test_file
 
 _MOST_TERMS = 32
-_MOST_FILES = 60
+_MOST_FILES = 40
+_MOST_CHUNKS = 30
 _ASIDE = re.compile(
-    r"(^|/)(examples?|samples?|docs?|bench\w*|vendor\w*|third_party|migrations|locales?)/|\.(md|mdx|css|d\.ts|pyi)$"
+    r"(^|/)(examples?|samples?|docs?|bench\w*|vendor\w*|third_party|migrations|locales?|legacy|deprecated)/|\.(md|mdx|css|d\.ts|pyi)$"
 )
 _BARREL = re.compile(r"(^|/)(__init__|__main__|index|mod)\.\w+$")
 _ABOUT_TESTS = re.compile(r"\b(tests|test cases?|specs|fixtures?)\b", re.IGNORECASE)
@@ -28,17 +31,21 @@ _ABOUT_TESTS = re.compile(r"\b(tests|test cases?|specs|fixtures?)\b", re.IGNOREC
 class Weights:
     """Each is relative to the meaning's, whose best match scores 1."""
 
-    words: float = 0.6
-    file_words: float = 0.3
-    file_name: float = 0.5
-    folder: float = 0.1
-    neighbours: float = 0.3
-    size: float = 0.05
-    named: float = 0.4
+    words: float = 0.8
+    file_meaning: float = 0.8
+    head: float = 0.1
+    whole_name: float = 0.1
+    file_words: float = 0.25
+    file_name: float = 0.75
+    folder: float = 0.15
+    neighbours: float = 0.6
+    size: float = 0.04
+    named: float = 0.7
     barrel: float = 0.1
     floor: float = 0.1
     """The cosine that unrelated texts have."""
     aside: float = 0.7
+    superseded: float = 0.6
     test: float = 0.55
     active: float = 1.15
     repeat: float = 0.88
@@ -49,14 +56,13 @@ class Ranked(NamedTuple):
     path: str
     symbol: int
     score: float
-    parts: dict[str, float]
 
 
 def rank(
     query: Query,
     corpus: Corpus,
     text: str,
-    cosines: Scores | None,
+    closeness: Closeness | None,
     within: Callable[[str], bool],
     active: Collection[str] = (),
     weights: Weights = Weights(),
@@ -66,7 +72,7 @@ def rank(
     whole = sum(rarities) or 1.0
     # Against what the question could score, so that a match of one common word stays weak.
     words = by_chunk / whole
-    meaning = _scaled(cosines, words, weights.floor)
+    meaning = _scaled(closeness and closeness.chunks, words, weights.floor)
     named = _named(query, corpus, text)
     chunks = meaning + weights.words * words + weights.named * named
     best = np.maximum.reduceat(chunks, corpus.first_chunks)
@@ -74,6 +80,10 @@ def rank(
         corpus.files, np.clip(chunks / (chunks.max() or 1) - 0.5, 0, None), len(best)
     )
     parts = {
+        "file meaning": weights.file_meaning
+        * _scaled(closeness and closeness.files, by_file, weights.floor),
+        "file's head": weights.head * meaning[corpus.first_chunks],
+        "whole name": weights.whole_name * corpus.covered(terms),
         "file words": weights.file_words * by_file / whole,
         "file name": weights.file_name * _share(corpus.in_names, terms, rarities, len(best)),
         "folder": weights.folder * _share(corpus.in_folders, terms, rarities, len(best)),
@@ -89,24 +99,40 @@ def rank(
     for _, file in zip(range(_MOST_FILES), chosen, strict=False):
         first, bonus = corpus.first_chunks[file], totals[file] / factors[file] - best[file]
         own = chunks[first : np.searchsorted(corpus.files, file, side="right")]
-        for position, n in enumerate(np.argsort(-own, kind="stable")[:12]):
-            if own[n] >= 0.6 * best[file]:
-                score = float((own[n] + bonus) * factors[file] * weights.repeat**position)
-                why = {
-                    "meaning": meaning[first + n],
-                    "words": weights.words * words[first + n],
-                    "file": bonus,
-                }
-                found.append(
-                    Ranked(
-                        corpus.paths[file],
-                        int(corpus.symbols[first + n]),
-                        score,
-                        {k: float(v) for k, v in why.items()},
-                    )
-                )
+        path = corpus.paths[file]
+        good = [
+            n for n in np.argsort(-own, kind="stable")[:_MOST_CHUNKS] if own[n] >= 0.6 * best[file]
+        ]
+        symbols = {int(corpus.symbols[first + n]): float(own[n]) for n in good}
+        for position, (symbol, share) in enumerate(
+            _within_file(query.outline(path), symbols, set(terms))
+        ):
+            score = (share * best[file] + bonus) * factors[file] * weights.repeat**position
+            found.append(Ranked(path, symbol, float(score)))
     found.sort(key=lambda each: -each.score)
     return [each for each in found if each.score >= 0.3 * found[0].score]
+
+
+def _within_file(
+    outline: Outline, scores: dict[int, float], terms: set[int]
+) -> list[tuple[int, float]]:
+    """Order a file's chunks, each with its share of the best one's score.
+
+    A name that says what was asked comes first. The many overrides of one method say little more
+    than the first does, and a file's remainder is less use than any symbol.
+    """
+    adjusted, seen = {}, set()
+    for number, score in scores.items():
+        name = outline.symbols[number].name if number != NONE else ""
+        parts = {term for word in words_of(name) for term in terms_in(word)}
+        asked = len(parts & terms)
+        fit = asked * asked / (len(parts) * len(terms)) if asked else 0
+        adjusted[number] = score * (1 + fit) * (0.7 if name in seen or not name else 1)
+        seen.add(name)
+    top = max(adjusted.values())
+    return sorted(
+        [(number, score / top) for number, score in adjusted.items()], key=lambda pair: -pair[1]
+    )[:12]
 
 
 def _scaled(cosines: Scores | None, words: Scores, floor: float) -> Scores:
@@ -156,6 +182,8 @@ def _factors(corpus: Corpus, text: str, active: Collection[str], weights: Weight
     factors[[n for n, path in enumerate(corpus.paths) if path in active] if active else []] *= (
         weights.active
     )
+    for version, files in corpus.superseded.items():
+        factors[files] *= 1 if version in text.split() else weights.superseded
     return factors
 
 

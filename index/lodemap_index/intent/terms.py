@@ -42,6 +42,11 @@ def spelled_out(text: str) -> list[str]:
     return [word for identifier in IDENTIFIER.findall(text) for word in words_of(identifier)]
 
 
+def as_prose(text: str) -> str:
+    """A question with its identifiers taken apart, as those of the code are."""
+    return IDENTIFIER.sub(lambda found: " ".join(words_of(found[0])), text)
+
+
 def _stemmer() -> Any:
     if not hasattr(_stemmers, "english"):  # A stemmer must not be shared between threads.
         import Stemmer

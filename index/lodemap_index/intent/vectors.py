@@ -13,13 +13,13 @@ from lodemap_index.discovery.git import NO_WINDOW
 from lodemap_index.extraction.process import module_command
 from lodemap_index.framing import frame, read_frame
 from lodemap_index.intent.chunks import KEY_BYTES
-from lodemap_index.intent.model import SCALE, Files, Model
+from lodemap_index.intent.model import Files, Model
 from lodemap_index.storage.blobs import BlobStore
 
 if TYPE_CHECKING:
-    from lodemap_index.intent.corpus import Corpus, Scores
+    from lodemap_index.intent.corpus import Corpus
+    from lodemap_index.intent.space import Closeness, Space
 
-_BLOCK = 2048
 _ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
@@ -85,7 +85,7 @@ class Vectors:
         self._lock = threading.Lock()
         self._model: Model | None = None
         self._in_memory: dict[bytes, bytes] = {}
-        self._matrix: tuple[Corpus, bytes] | None = None
+        self._space: Space | None = None
         self._gathered_for: Corpus | None = None
 
     def stored_key(self, key: bytes) -> bytes:
@@ -101,26 +101,18 @@ class Vectors:
         with self._lock:
             if self._model is not None or not saved:
                 self._in_memory.update(vectors)
-                self._matrix = None
+                self._space = None
 
-    def similarities(self, corpus: "Corpus", text: str) -> "Scores":
-        """Each chunk's cosine with a text; NaN for one that has no vector yet."""
-        import numpy as np
+    def similarities(self, corpus: "Corpus", text: str) -> "Closeness":
+        from lodemap_index.intent.space import Space
 
         with self._lock:
             model = self._model = self._model or Model(self.files)
-            wanted = np.frombuffer(model.embed(text), np.int8).astype(np.float32) / SCALE**2
-            if self._matrix is None or self._matrix[0] is not corpus:
-                self._matrix = corpus, self._gather(corpus, len(wanted))
-            matrix = np.frombuffer(self._matrix[1], np.int8).reshape(-1, len(wanted))
-        # In blocks, since a whole copy in floats would be four times the size.
-        blocks = [
-            matrix[n : n + _BLOCK].astype(np.float32) @ wanted
-            for n in range(0, len(matrix), _BLOCK)
-        ]
-        found: Scores = np.concatenate(blocks)
-        found[found == 0] = np.nan
-        return found
+            wanted = model.embed(text)
+            if self._space is None or self._space.corpus is not corpus:
+                self._space = Space(corpus, self._gather(corpus, len(wanted)))
+            space = self._space
+        return space.closeness(wanted)
 
     def _gather(self, corpus: "Corpus", width: int) -> bytes:
         keys = [corpus.keys[n : n + KEY_BYTES] for n in range(0, len(corpus.keys), KEY_BYTES)]

@@ -30,7 +30,7 @@ def conventions(query: Query) -> list[str]:
     for path, outline in query.outlines(
         [p for p in query.snapshot.code if not is_test_file(p)]
     ).items():
-        language = query.snapshot.language(path)
+        language = query.snapshot.entries[path].dialect
         named = [(_GROUPS[s.kind], s.name) for s in outline.symbols if s.kind in _GROUPS]
         for group, name in (
             [*named, ("files", path.rpartition("/")[2].partition(".")[0])] if named else ()
@@ -39,8 +39,8 @@ def conventions(query: Query) -> list[str]:
             style = next(
                 (key for key, form in _STYLES.items() if form.fullmatch(name.strip("_"))), ""
             )
-            if style and language:
-                styles[language.name][group][style] += 1
+            if style:
+                styles[language][group][style] += 1
     found = [
         f"{language}: {', '.join(leading)}"
         for language, groups in sorted(styles.items())

@@ -125,8 +125,11 @@ def imports_in_brief(query: Query, node: Node) -> Neighbours:
 
 def _needed(query: Query, path: str, sites: list[Site]) -> Neighbours:
     unit, found, external = query.unit(path), defaultdict(list), []
+    text = query.source(path).data
     for site in sites:
         meaning, expr = query.resolver.site(unit, site), unit.exprs[site.node]
+        if isinstance(expr, Module) and text.startswith(b".", site.end):
+            continue  # A package on the way to the module that is meant.
         for decl in meaning.decls:
             is_outer = decl.owner is None or decl.owner.binding.kind == "namespace"
             if (is_outer or site.role == Role.IMPORT) and decl.unit.path in query.snapshot.entries:
@@ -134,12 +137,7 @@ def _needed(query: Query, path: str, sites: list[Site]) -> Neighbours:
         if isinstance(expr, Module) and not meaning.decls and not meaning.open:
             external.append(expr.specifier)
     found.pop(Node(path), None)
-    widest = [
-        name
-        for name in dict.fromkeys(external)
-        if not any(o.startswith(f"{name}.") for o in external)
-    ]
-    return Neighbours(dict(sorted(found.items())), external=tuple(widest))
+    return Neighbours(dict(sorted(found.items())), external=tuple(dict.fromkeys(external)))
 
 
 def dependents(query: Query, node: Node) -> Neighbours:

@@ -207,67 +207,58 @@ def _edges(answer: Graph) -> list[tuple[mermaid.Box, mermaid.Box]]:
 def render(answer: Graph, style: Style) -> list[str]:
     if answer.candidates:
         return style.candidates(answer.candidates, answer.candidates_total)
-    guessed = [style.notice(text) for text in answer.guessed]
+    notes = list(answer.guessed)
+    if len(answer.links) < answer.links_total:
+        notes.append(f"cut short: {len(answer.links)} of {answer.links_total} links; raise limit")
     if answer.mermaid:
-        cuts = [line for each in answer.trees for line in _caveats(each, Style())]
-        return [
-            answer.mermaid,
-            *[f"%% {mermaid.escaped(line)}" for line in answer.guessed + cuts + _cut_links(answer)],
-        ]
+        notes += [note for each in answer.trees for note in (each.note, *_caveats(each)) if note]
+        return [answer.mermaid, *map(mermaid.comment, notes)]
     if answer.root is None:
         links = [
-            f"{style.path(a)} -> {style.path(b)}{f' ({n} files)' * (n > 1)}"
+            f"{style.path(a)} -> {style.path(b)} ({style.count(n, 'file')})"
             for a, b, n in answer.links
         ]
-        return (links or ["nothing in this folder needs another part of it"]) + list(
-            map(style.notice, _cut_links(answer))
-        )
-    return [
-        *guessed,
-        _row(answer.root, style),
-        *[line for each in answer.trees for line in rendered_tree(each, style)],
-    ]
-
-
-def _cut_links(answer: Graph) -> list[str]:
-    shown, total = len(answer.links), answer.links_total
-    return [f"cut short: {shown} of {total} links; raise limit"] * (shown < total)
+        return [*(links or ["no part of this folder needs another"]), *map(style.notice, notes)]
+    trees = [line for each in answer.trees for line in rendered_tree(each, style)]
+    return [*map(style.notice, notes), _row(answer.root, "", style), *trees]
 
 
 def rendered_tree(found: Tree, style: Style) -> list[str]:
-    heading = found.note or f"{found.relation}:{'' if found.rows else ' none found'}"
-    rows = [
-        " " * (1 if found.relation == "path" else row.depth) + _row(row, style)
-        for row in found.rows
-    ]
-    external = [f" external: {style.code(', '.join(found.external))}"] if found.external else []
-    return [heading, *rows, *external, *[f" {line}" for line in _caveats(found, style)]]
+    lines = [found.note or f"{found.relation}:{'' if found.rows else ' none found'}"]
+    for row in found.rows:
+        lines.append(
+            " " * (1 if found.relation == "path" else row.depth) + _row(row, found.relation, style)
+        )
+    if found.external:
+        lines.append(f" external: {style.code(', '.join(found.external))}")
+    return lines + [f" {style.notice(note)}" for note in _caveats(found)]
 
 
-def _caveats(found: Tree, style: Style) -> list[str]:
-    outward = found.relation in ("callees", "path")
-    doubt = (
-        f"{style.count(found.possible, 'call')} not resolved"
-        if outward
-        else f"{found.possible} possible"
+def _caveats(found: Tree) -> list[str]:
+    notes = [_doubt(found.possible, found.relation)] if found.possible else []
+    if len(found.rows) < found.total:
+        notes.append(f"cut short: {len(found.rows)} of {found.total}; raise limit")
+    return notes
+
+
+def _doubt(count: int, relation: str) -> str:
+    return (
+        f"{count} possible"
+        if relation in _INWARD
+        else f"{Style().count(count, 'call')} not resolved"
     )
-    cut = f"cut short: {len(found.rows)} of {found.total}; raise limit"
-    return [style.notice(doubt)] * bool(found.possible) + [style.notice(cut)] * (
-        len(found.rows) < found.total
-    )
 
 
-def _row(row: Row, style: Style) -> str:
+def _row(row: Row, relation: str, style: Style) -> str:
     lines = ",".join(map(style.lines, row.lines or ([row.line] if row.line else [])))
+    place = f"{style.path(row.path)}:{lines}" if lines else style.path(row.path)
     marks = [
         row.how,
-        "see above" * row.repeated,
-        f"{row.possible} more possible" * bool(row.possible),
+        row.repeated and "shown already",
+        row.possible and _doubt(row.possible, relation),
     ]
-    remark = f" ({', '.join(filter(None, marks))})" if any(marks) else ""
-    return (
-        f"{style.path(row.path)}{':' * bool(lines)}{lines} {style.code(row.name)}".rstrip() + remark
-    )
+    remarks = [f"({mark})" for mark in marks if mark]
+    return " ".join(filter(None, [place, style.code(row.name), *remarks]))
 
 
 GRAPH = Tool(

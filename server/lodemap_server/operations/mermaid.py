@@ -16,6 +16,11 @@ def escaped(text: str) -> str:
     return _SPECIAL.sub(lambda found: f"#{ord(found[0])};", text)
 
 
+def comment(text: str) -> str:
+    """A brace could start a directive."""
+    return "%% " + re.sub(r"[{}%\x00-\x1f\u2028\u2029]", " ", text)
+
+
 def diagram(edges: Sequence[tuple[Box, Box]], lone: Sequence[Box] = ()) -> str:
     boxes = {
         box: f"n{number}"

@@ -31,7 +31,7 @@ PATIENCE = 20.0
 """Seconds until an answer is given as it stands; hosts give up on a tool after 60."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Operation(Generic[Q, A]):
     name: str
     request: type[Q]
@@ -40,7 +40,7 @@ class Operation(Generic[Q, A]):
     patience: float = PATIENCE
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Tool(Operation[Q, A]):
     """An operation that is an MCP tool and a command."""
 

@@ -44,7 +44,7 @@ def render(found: UsageReport, style: Style) -> list[str]:
 def _period(title: str, period: Period, style: Style) -> list[str]:
     lines = [style.name(f"{title}:") + ("" if period.tools else " no calls")]
     for each in period.tools:
-        latency = f"median {each.p50_ms:g} ms, 95% within {each.p95_ms:g} ms"
+        latency = f"median {each.p50_ms:.0f} ms, 95% within {each.p95_ms:.0f} ms"
         lines.append(
             f" {each.tool}: {style.count(each.calls, 'call')}, {each.chars} characters, {latency}"
         )

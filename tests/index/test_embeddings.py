@@ -1,0 +1,111 @@
+"""With the real model, which the first run fetches into the checkout's `.cache`."""
+
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from lodemap_index.intent import vectors
+from tests.support import processes
+
+CACHE = Path(__file__).parents[2] / ".cache/huggingface"
+FILES = {
+    "pets.py": 'def feed_dog():\n    """Give the puppy its dinner."""\n',
+    "bank.py": 'def wire_funds():\n    """Move dollars between two accounts."""\n',
+}
+QUESTION = "transfer money"
+
+
+@pytest.fixture(scope="module")
+def model_folder():
+    script = "from lodemap_index.intent.model import locate; print(locate('').tokenizer)"
+    env = os.environ | {"HF_HUB_CACHE": str(CACHE)}
+    done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
+    if done.returncode:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            f"the model cannot be fetched: {done.stderr[-300:]}"
+        )
+    return Path(done.stdout.strip()).parent
+
+
+@pytest.fixture
+def app(project, monkeypatch):
+    monkeypatch.delenv("LODEMAP_EMBEDDINGS")
+    monkeypatch.setenv("HF_HUB_CACHE", str(CACHE))
+    return project.write(FILES)
+
+
+def found(project):
+    return [hit.name for hit in project.answer("search", query=QUESTION, mode="intent").hits]
+
+
+def test_meaning_finds_what_words_cannot(app, model_folder):
+    assert app.answer("index", embeddings=True).embeddings.state == "ready"
+    assert found(app)[0] == "wire_funds"
+    assert "search by intent: words and embeddings" in app.ask("status")
+
+
+def test_it_embeds_unasked_at_low_priority(app, model_folder, home):
+    app.answer("index")
+    processes.wait_until(lambda: app.answer("status").embeddings.state == "ready", 90)
+    (embedder,) = processes.started_under(home, "intent.embedder")
+    assert embedder.nice() == 19
+
+
+def test_only_new_content_is_embedded(app, model_folder, new_project, monkeypatch):
+    app.answer("index", embeddings=True)
+    texts, embed = [], vectors.Embedder.embed
+    monkeypatch.setattr(
+        vectors.Embedder, "embed", lambda self, batch: texts.extend(batch) or embed(self, batch)
+    )
+    other = new_project("other").write(
+        {
+            "bank.py": "\n\n" + FILES["bank.py"],
+            "pets.py": FILES["pets.py"].replace("dinner", "lunch"),
+        }
+    )
+    other.answer("index", embeddings=True)
+    assert texts == ["feed dog: Give the puppy its lunch."]
+    assert found(other)[0] == "wire_funds"
+
+
+def test_a_model_in_a_folder_needs_no_hub(app, model_folder, home, monkeypatch, tmp_path):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    app.write({home / "config.toml": f'embedding_model = "{tmp_path}"'})
+    assert "needs tokenizer.json" in app.ask("index", embeddings=True)
+    app.write({home / "config.toml": f'embedding_model = "{model_folder}"'}).answer(
+        "index", embeddings=True
+    )
+    assert found(app)[0] == "wire_funds"
+
+
+def test_a_download_that_hangs_delays_no_answer(app, monkeypatch, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.getsockname()[1]}")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        app.answer("index")
+        hub.settimeout(90)
+        with hub.accept()[0]:
+            assert app.answer("search", query="feed the dog").hits[0].name == "feed_dog"
+            assert "words only, until the model is there" in app.ask("status")
+            app.close()
+
+
+def test_offline_it_works_on_words_and_says_so(app, monkeypatch, tmp_path):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert "words only, as the model is unavailable (" in app.ask("index", embeddings=True)
+    assert found(app) == []
+    assert app.answer("search", query="feed the dog").hits[0].name == "feed_dog"
+
+
+def test_only_the_user_can_turn_it_off(app, home):
+    app.write({home / "config.toml": "embeddings = false", ".lodemap.toml": "embeddings = true"})
+    text = app.ask("index", embeddings=True)
+    assert "embeddings are off" in text and "belongs in config.toml" in text
+    assert not processes.started_under(home, "intent.embedder")
