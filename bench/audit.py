@@ -51,11 +51,13 @@ def main() -> None:
         else:
             tags = by_ctags(space.root, args.language, args.kinds.split(","))
         space.index()
-        hits = json.loads(space.run("search", "*", "--limit", "9999999", "--json").stdout)["hits"]
+        hits = json.loads(
+            space.run("search", "*", "--mode", "symbol", "--limit", "9999999", "--json").stdout
+        )["hits"]
         status = json.loads(space.run("status", "--json").stdout)
     lines = defaultdict(list)
     for hit in hits:
-        lines[hit["path"], plain(hit["name"])].append(hit["line"])
+        lines[hit["path"], plain(hit.get("name", ""))].append(hit["line"])
     missed = [
         (path, line, name)
         for path, line, name in tags

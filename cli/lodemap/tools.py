@@ -51,7 +51,11 @@ def _type(argument: Argument) -> click.ParamType[Any]:
 
 def _option(argument: Argument) -> click.Option:
     names = [f"--{argument.name.replace('_', '-')}"]
-    default = f"; default: {argument.default}" if argument.default else ""
+    default = (
+        f"; default: {argument.default}"
+        if argument.default and "default" not in argument.description
+        else ""
+    )
     text = f"{argument.description}{default}."
     if argument.type == "boolean":
         return click.Option(names, is_flag=True, help=text)

@@ -7,6 +7,8 @@ _TEST_FILE = re.compile(
     r"(^|/)(tests?|__tests__|spec|testdata)/"
     r"|(^|/)(test_[^/]*|tests|conftest)\.py$"
     r"|[._-](test|spec)\.\w+$"
+    r"|[a-z0-9_](Tests?|Spec)\.(java|kt|scala|cs|swift|php|cls|mm?)$"
+    r"|[A-Za-z.]Tests/|(^|/)Tests/"
 )
 
 

@@ -15,11 +15,13 @@ INSTRUCTIONS = (
     " any location in an answer is one. `possible` marks a name whose receiver is unknown."
     " In another worktree, pass `root`."
 )
+_LESSER = ("kind", "highlight", "unsaved", "context", "depth", "limit", "active_files")
 _ROOT = {"type": "string", "description": "Another worktree"}
 
 
-def described(tool: Tool[Any, Any]) -> types.Tool:
-    arguments = arguments_of(tool.request)
+def described(tool: Tool[Any, Any], briefly: bool) -> types.Tool:
+    """A brief description leaves out the lesser arguments, which are still accepted."""
+    arguments = [a for a in arguments_of(tool.request) if not briefly or a.name not in _LESSER]
     schema: dict[str, Any] = {
         "type": "object",
         "properties": {argument.name: _property(argument) for argument in arguments}

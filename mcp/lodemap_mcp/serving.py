@@ -32,10 +32,13 @@ class _Handlers:
         self, workspaces: Workspaces, tools: Sequence[Tool[Any, Any]], as_json: bool
     ) -> None:
         self._workspaces, self._as_json = workspaces, as_json
+        self._is_core = len(tools) < len(TOOLS)
         self._tools = {tool.name: tool for tool in tools}
 
     async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[described(tool) for tool in self._tools.values()])
+        return types.ListToolsResult(
+            tools=[described(tool, self._is_core) for tool in self._tools.values()]
+        )
 
     async def call_tool(
         self, context: Context, params: types.CallToolRequestParams

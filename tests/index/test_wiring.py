@@ -35,3 +35,11 @@ def test_a_value_that_fits_two_types_is_possible(shop):
 def test_an_edit_to_the_xml_alone_is_seen(shop):
     assert len(shop.uses("Cart")) == 2
     assert shop.write({"a.cls-meta.xml": "<a/>"}).uses("Cart") == []
+
+
+def test_apex_is_wired_and_looked_up_in_any_case(project):
+    sidecar = "<ApexPage><controller>ordercontroller</controller></ApexPage>"
+    project.write(
+        {"OrderController.cls": "public class OrderController {}", "Order.page-meta.xml": sidecar}
+    )
+    assert project.uses("orderController") == ["Order.page-meta.xml:1"]

@@ -154,7 +154,7 @@ def test_the_lists_fit_their_budgets_and_batch_reaches_what_core_hides(shop, age
         tools = [
             tool.model_dump(by_alias=True, exclude_none=True) for tool in agent.tools().values()
         ]
-        return len(json.dumps(tools, separators=(",", ":"))) + len(agent.client.instructions)
+        return len(json.dumps(tools)) + len(agent.client.instructions)
 
     core = agent_in(shop.root, "--tools", "core")
     assert size(core) <= 5000

@@ -35,7 +35,7 @@ def best(project, query, **arguments):
 def test_words_find_split_and_stemmed_identifiers_and_tests_come_after(app):
     assert best(app, "retry sending")[0] == "sendWithRetries"
     assert best(app, "verifying passwords")[0] == "verify_password"
-    assert best(app, "verifying passwords", path="tests") == ["test_verify_password"]
+    assert best(app, "verifying passwords", path="tests")[0] == "test_verify_password"
     assert best(app, "zebra crossing") == []
 
 

@@ -255,3 +255,9 @@ def test_a_cut_read_goes_on_where_it_stopped(shop):
 def test_one_long_line_is_cut_too(project):
     text = project.write({"a.txt": "x" * 50_000}).ask("read", targets=["a.txt"])
     assert text.endswith("cut short: 9000 of 50000 characters of line 1; raise max_chars")
+
+
+@pytest.mark.parametrize("target", ["Shop\\Cart::total", "\\Shop\\Cart->total", "Shop::Cart#total"])
+def test_a_name_may_be_qualified_as_its_language_does(project, target):
+    project.write({"a.php": "<?php\nnamespace Shop;\nclass Cart { function total() {} }"})
+    assert project.answer("definition", target=target).definitions[0].line == 3

@@ -21,7 +21,8 @@ _CUES: dict[Purpose, str] = {
     r"(?:add|change|rename|refactor|implement|remove|replace"
     r"|extend|migrate|update|make|support|move)\b"
     r"|\bwhat (?:would )?breaks?\b",
-    "bug": r"\b(?:why|bug|fix|debug|crash\w*|broken|fails|failing|wrong|hangs|traceback|regression|leaks?)\b"
+    "bug": r"\b(?:why|bug|fix|debug|crash\w*|broken|fails|failing"
+    r"|wrong|hangs|traceback|regression|leaks?)\b"
     r"|\b(?:does not|doesn't|won't|throws|raises)\b|\w(?:error|exception):",
     "lookup": r"^(?:where|find|show|which|what is|locate|definition)\b|^\S+$",
 }

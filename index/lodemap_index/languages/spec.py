@@ -88,6 +88,8 @@ class Language:
     refine_dialect: Callable[[str, str, bytes], str] = lambda dialect, name, text: dialect
     """For an extension that several dialects use, the one that a file is in; empty for none."""
     clean_doc: Callable[[str], str] = clean_comment
+    ignores_case: bool = False
+    """Whether a name may be spelled in any case; its lowering then folds every name."""
     is_program: bool = True
     """False for prose and style sheets, which have an outline and no names to resolve."""
 

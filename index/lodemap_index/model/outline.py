@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from lodemap_index.model.declarations import Surface, Symbol
@@ -19,10 +19,12 @@ class Outline:
         """Each symbol's name in lower case, on a line of its own."""
         return "\n".join(["", *[symbol.name for symbol in self.symbols], ""]).lower()
 
-    def named(self, name: str) -> list[Symbol]:
+    def named(self, name: str, fold: Callable[[str], str] = str) -> list[Symbol]:
         if f"\n{name.lower()}\n" not in self.names:
             return []
-        return [symbol for symbol in self.containing(name.lower()) if symbol.name == name]
+        return [
+            symbol for symbol in self.containing(name.lower()) if fold(symbol.name) == fold(name)
+        ]
 
     def containing(self, piece: str) -> Iterator[Symbol]:
         """The symbols whose name in lower case holds a piece."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from lodemap_index.errors import Refusal, quoted
+from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.declarations import MODULE_BINDING, Symbol
 from lodemap_index.model.exprs import NONE
 from lodemap_index.navigation.paths import printable
@@ -17,6 +18,7 @@ from lodemap_index.resolve.scopes import follow
 from lodemap_index.resolve.values import Decl, Hit, Meaning, Types
 
 _ORDINAL = re.compile(r"(.+)@([0-9]{1,9})", re.DOTALL)
+_SEPARATOR = re.compile(r"::|->|\\|(?<=\w)#")
 _MOST_STEPS = 16
 _ECHOES = ("test", "constructor", "extension", "section", "rule")
 """Kinds that repeat a type's name, which must not make the type ambiguous."""
@@ -75,8 +77,8 @@ def declarations(query: Query, found: Found) -> list[Decl]:
 def _lookup(query: Query, name: str, place: str | None) -> list[Found]:
     name = name.removesuffix("()")
     found = _declared(query, name, place)
-    if not found and "::" in name:
-        return _lookup(query, name.replace("::", "."), place)
+    if not found and (dotted := _SEPARATOR.sub(".", name).removeprefix(".")) != name:
+        return _lookup(query, dotted, place)
     if all(f.symbol is not None and f.symbol.kind in ("section", "rule") for f in found):
         found = _through_owners(query, name, place) or found
     return [f for f in found if f.symbol is None or f.symbol.kind not in _ECHOES] or found
@@ -86,7 +88,12 @@ def _files(query: Query, name: str, place: str | None) -> Iterator[str]:
     if place and place in query.snapshot.entries:
         return iter([place])
     query.sought.add(name)
-    paths = query.snapshot.mentioning(name)
+    folded = [
+        p
+        for p in query.snapshot.mentioning(name.lower())
+        if BY_DIALECT[query.snapshot.entries[p].dialect].ignores_case
+    ]
+    paths = sorted({*query.snapshot.mentioning(name), *folded})
     return query.each([path for path in paths if not place or path.startswith(f"{place}/")])
 
 
@@ -95,12 +102,15 @@ def _declared(query: Query, name: str, place: str | None) -> list[Found]:
     endings = [".".join(steps[start:]) for start in range(len(steps))[-_MOST_STEPS:]]
     exact, nested = [], []
     for path in _files(query, steps[-1], place):
-        outline = query.outline(path)
-        for symbol in [symbol for ending in endings for symbol in outline.named(ending)]:
+        outline, language = query.outline(path), query.snapshot.language(path)
+        fold = str.lower if language and language.ignores_case else str
+        for symbol in [symbol for ending in endings for symbol in outline.named(ending, fold)]:
             qualified = outline.qualified(symbol)
             if qualified == name and path == place:
                 exact.append(Found(path, symbol))
-            elif f".{query.snapshot.module_name(path)}.{qualified}".endswith(f".{name}"):
+            elif fold(f".{query.snapshot.module_name(path)}.{qualified}").endswith(
+                fold(f".{name}")
+            ):
                 nested.append(Found(path, symbol))
     return sorted(exact or nested, key=lambda found: (found.path, found.symbol and found.symbol.at))
 

@@ -1,7 +1,7 @@
 """Types that XML names as an element's value, as Salesforce sidecars and Java descriptors do."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lodemap_index.model.declarations import CLASS_KINDS
 from lodemap_index.model.facts import Role
@@ -24,14 +24,21 @@ def values(text: bytes) -> Iterator[tuple[str, int, int]]:
             yield name, found.end(1) - len(name.rpartition(".")[2]), found.end(1)
 
 
+def _folding(decl: Decl) -> Callable[[str], str]:
+    return str.lower if decl.unit.language.ignores_case else str
+
+
 def types_named(query: Query, name: str) -> list[list[Decl]]:
     """The declarations of each type that a value may mean."""
     last, things = name.rpartition(".")[2], {}
-    for path in query.each(query.snapshot.mentioning(last)):
+    for path in query.each(
+        sorted({*query.snapshot.mentioning(last), *query.snapshot.mentioning(last.lower())})
+    ):
         outline, module = query.outline(path), query.snapshot.module_name(path)
-        for symbol in outline.named(last):
+        for symbol in outline.containing(last.lower()):
             decl = Decl(query.unit(path), symbol.binding)
-            fits = f".{module}.{outline.qualified(symbol)}".endswith(f".{name}")
+            fold = _folding(decl)
+            fits = fold(f".{module}.{outline.qualified(symbol)}").endswith(fold(f".{name}"))
             if fits and decl.binding.kind in CLASS_KINDS:
                 whole = twins(query.resolver, decl)
                 things[whole[0]] = whole
@@ -43,11 +50,12 @@ def add_uses(query: Query, thing: list[Decl], found: Uses) -> None:
     decl = thing[0]
     if decl.binding.kind not in CLASS_KINDS or decl.binding.symbol < 0:
         return
-    own = query.outline(decl.unit.path).symbols[decl.binding.symbol].name
+    fold = _folding(decl)
+    own = fold(query.outline(decl.unit.path).symbols[decl.binding.symbol].name)
     for path in query.in_time(query.snapshot.wiring):
         text = query.snapshot.source(path).data
-        for name, start, end in values(text) if own.encode() in text else ():
-            meant = types_named(query, name) if name.rpartition(".")[2] == own else []
+        for name, start, end in values(text) if own.lower().encode() in text.lower() else ():
+            meant = types_named(query, name) if fold(name.rpartition(".")[2]) == own else []
             if any(decl in each for each in meant):
                 (found.possible if meant[1:] else found.certain).append(
                     Use(path, start, end, Role.WIRING)

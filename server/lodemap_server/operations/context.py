@@ -27,7 +27,9 @@ _SHORTEST_CUT = 8
 class ContextRequest(Request):
     query: Annotated[str, Meta(description="A question, task or traceback")]
     active_files: Annotated[list[str], Meta(description="Files to favour")] = []
-    max_chars: Annotated[int, Meta(ge=_SMALLEST_BUDGET, description="The budget")] = 6000
+    max_chars: Annotated[int, Meta(ge=_SMALLEST_BUDGET, description="The budget; default 6000")] = (
+        6000
+    )
 
 
 class Body(Struct, omit_defaults=True):

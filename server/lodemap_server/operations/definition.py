@@ -13,9 +13,7 @@ from lodemap_server.operations.style import Style
 if TYPE_CHECKING:
     from lodemap_server.call import Call
 
-Target = Annotated[
-    str, Meta(description="Name, Type.member, path#Name, path:line or path:line:column")
-]
+Target = Annotated[str, Meta(description="Name, path#Name or path:line[:column]")]
 
 
 class DefinitionRequest(Request):
@@ -74,7 +72,7 @@ DEFINITION = Tool(
     DefinitionRequest,
     Definitions,
     run,
-    summary="Where a symbol is declared, with its signature. A position follows imports and types.",
+    summary="Where a symbol, or the name at a position, is declared.",
     render=render,
     examples=("QuerySet", "QuerySet.filter", "shop/views.py:42:17"),
 )

@@ -197,8 +197,7 @@ OUTLINE = Tool(
     OutlineRequest,
     Outline,
     run,
-    summary="A file's declarations with their lines, or a folder's files, lines and symbols."
-    " Use it in place of reading a whole file.",
+    summary="A file's declarations with their lines, or the map of a folder.",
     render=render,
     examples=("", "django/db --depth 2", "django/utils/text.py --signatures"),
 )

@@ -33,13 +33,11 @@ Section = Literal["signature", "body", "callers", "callees", "imports", "depende
 class ReadRequest(Request):
     targets: Annotated[
         list[str],
-        Meta(description="Each a Name, Type.member, path#Name, path:line, path:first-last or path"),
+        Meta(description="Each a Name, path#Name, path:first-last or path"),
     ]
     include: Annotated[list[Section], Meta(description="Sections; default: body")] = []
     context: Annotated[int, Meta(ge=0, description="Lines to add before and after")] = 0
-    max_chars: Annotated[
-        int | None, Meta(description="Cap on all the text; default 9000, and 240 lines")
-    ] = None
+    max_chars: Annotated[int | None, Meta(description="Default 9000")] = None
     unsaved: Annotated[bool, Meta(description="Read an editor's unsaved text, not the disk")] = (
         False
     )

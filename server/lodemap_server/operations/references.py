@@ -153,8 +153,7 @@ REFERENCES = Tool(
     ReferencesRequest,
     References,
     run,
-    summary="Resolved uses of a symbol, each with the symbol it is in. Unlike grep: follows aliases"
-    " and overrides, and leaves out namesakes, comments and strings.",
+    summary="A symbol's uses, through aliases and overrides, without namesakes or comments.",
     render=render,
     examples=("django/utils/text.py#slugify", "QuerySet.filter --path django/contrib --possible"),
 )

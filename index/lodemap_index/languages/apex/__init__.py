@@ -28,6 +28,7 @@ LANGUAGE = Language(
     modules=Packages,
     implied_names=lambda text: [text.lower().decode(errors="replace")],
     protocols={"element": (("iterator", "next"),)},
+    ignores_case=True,
     static=True,
     overloads=True,
     root="object",
