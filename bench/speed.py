@@ -32,6 +32,11 @@ TARGETS = (
     "django/db/models/query.py#QuerySet.filter",
     "django/core/exceptions.py#ValidationError",
 )
+QUESTIONS = (
+    "how are passwords hashed and verified",
+    "where are migrations ordered by their dependencies",
+    "how does the template engine escape variables",
+)
 SAMPLED = 200
 
 
@@ -113,13 +118,15 @@ def measure(space: Scratch, runs: int) -> list[tuple[str, float, str, float, flo
         questions["search for a regex"] = [
             {"query": rf"\b{word}\(", "mode": "regex"} for word in words
         ]
+        asked = [{"query": question} for question in QUESTIONS]
+        questions |= {"search by intent": [c | {"mode": "intent"} for c in asked], "context": asked}
         for what, calls in questions.items():
-            tool = what.split()[0]
+            tool, limit = what.split()[0], 1 if what in ("search by intent", "context") else 0.5
             slowest = max(
                 median(seconds(complete, client, tool, **call) for _ in range(5 * runs))
                 for call in calls
             )
-            rows.append((f"warm {what}, slowest of {len(calls)}", slowest, "rg -nw", rg, 0.5))
+            rows.append((f"warm {what}, slowest of {len(calls)}", slowest, "rg -nw", rg, limit))
     return rows
 
 

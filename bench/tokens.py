@@ -65,7 +65,11 @@ QUESTIONS = {
 WINDOW = 60
 """The lines of one ranged read."""
 AROUND = 10
-DECLARING = r"^\s*(?:(?:export|pub\S*|public|private|protected|static|async|abstract) +)*(?:def|class|function|interface|fn|func|impl|struct|enum|trait|type)\b|^\s*(?:public|private|protected) .*\("
+DECLARING = (
+    r"^\s*(?:(?:export|pub\S*|public|private|protected|static|async|abstract) +)*"
+    r"(?:def|class|function|interface|fn|func|impl|struct|enum|trait|type)\b"
+    r"|^\s*(?:public|private|protected) .*\("
+)
 
 
 class Task(NamedTuple):
@@ -92,8 +96,8 @@ class Repository:
         """Not knowing where a symbol ends, one reads until it has."""
         return self.lines(path, first, WINDOW * ((last - first) // WINDOW + 1))
 
-    def callers(self, row: dict[str, Any]) -> Task:
-        """Who uses this? Lines alone do not say, so rg also lists the declarations of those files."""
+    def uses(self, row: dict[str, Any], by_symbol: bool) -> Task:
+        """To say which functions use it, rg also lists the declarations of those files."""
         path, line, column = row["at"]
         question = {"target": f"{path}:{line + 1}:{column + 1}", "limit": 999}
         found = {
@@ -105,13 +109,14 @@ class Repository:
             for key in ("uses", "optional", "undecided")
         )
         mentions = self.rg("-w", row["name"])
-        holders = self.rg(DECLARING, paths=tuple(row["uses"]))
+        holders = self.rg(DECLARING, paths=tuple(row["uses"])) if by_symbol else ""
         ours = len(self.agent.call("references", **question).text)
         right = wanted <= found <= wanted.union(*neutral)
-        return Task("who uses it", row["name"], ours, len(mentions + holders), right)
+        kind = "which functions use it" if by_symbol else "which lines use it"
+        return Task(kind, row["name"], ours, len(mentions + holders), right)
 
     def follow(self, row: dict[str, Any]) -> Task | None:
-        """What does this call run? With rg: the declarations so named, the call's context, the body."""
+        """What does a call run? With rg: the declarations so named, its context, the body."""
         path, line, column = row["at"]
         target = f"{path}:{line + 1}:{column + 1}"
         found = self.checker.data("definition", target=target)["definitions"]
@@ -179,7 +184,8 @@ def tasks(name: str, file_type: str) -> Iterator[Task]:
         space.index("--embeddings" if name in QUESTIONS else "--json")
         with space.mcp() as agent, space.mcp("--format", "json") as checker:
             repository = Repository(space.root, file_type, agent, checker)
-            yield from map(repository.callers, rng.sample(gold["references"], 3))
+            for number, row in enumerate(rng.sample(gold["references"], 4)):
+                yield repository.uses(row, by_symbol=number < 2)
             calls = [row for row in gold["definitions"] if row["tag"] == "member"]
             followed = filter(None, map(repository.follow, rng.sample(calls, len(calls))))
             yield from (task for task, _ in zip(followed, range(3), strict=False))
@@ -201,9 +207,8 @@ def main() -> int:
         print(f"| {kind} | {len(group)} | {ours} | {theirs} | {theirs / ours:.1f} | {wrong} |")
     for task in done:
         if task.ours > task.theirs or not task.right:
-            print(
-                f"{'lost' if task.right else 'wrong'}: {task.kind}, {task.what}: {task.ours} against {task.theirs}"
-            )
+            verdict = "lost" if task.right else "wrong"
+            print(f"{verdict}: {task.kind}, {task.what}: {task.ours} against {task.theirs}")
     return int(not all(task.right for task in done))
 
 

@@ -31,6 +31,7 @@ _QUOTED = re.compile(
     r"""(?<!\w)["'`]([^"'`\n]{12,200})["'`]|(?:Error|Exception): ([^\n]{12,200})"""
 )
 _MOST = {"lookup": 5, "flow": 14, "bug": 12, "change": 10}
+_STRONG = 0.8
 _MOST_USERS = 5
 
 
@@ -40,6 +41,8 @@ class Gathered:
     nodes: list[Node]
     """The best first."""
     left_out: int
+    strong: set[Node]
+    """Those that are worth their whole text."""
     calls: list[tuple[Node, Node]] = field(default_factory=list)
     imports: list[tuple[str, str]] = field(default_factory=list)
     users: list[Node] = field(default_factory=list)
@@ -63,7 +66,8 @@ def gather(library: Library, query: Query, text: str, active: Collection[str]) -
     if purpose != "lookup":
         _follow_calls(query, scores)
     nodes = sorted(scores, key=lambda node: -scores[node])
-    found = Gathered(purpose, nodes[: _MOST[purpose]], len(nodes[_MOST[purpose] :]))
+    strong = {node for node in nodes if scores[node] >= _STRONG}
+    found = Gathered(purpose, nodes[: _MOST[purpose]], len(nodes[_MOST[purpose] :]), strong)
     _link(query, found)
     if purpose in ("bug", "change") and nodes and nodes[0].number != NONE:
         users = relations.callers(query, nodes[0])

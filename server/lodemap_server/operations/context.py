@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 _LONGEST_QUESTION = 8000
 _SMALLEST_BUDGET = 200
 _LIST_SHARE, _BODY_SHARE = 0.4, 0.45
-_MOST_BODIES = {"lookup": 2, "flow": 6, "bug": 6, "change": 3}
+_MOST_BODIES = {"lookup": 2, "flow": 4, "bug": 5, "change": 3}
 _SHORTEST_CUT = 8
+_SMALL_TYPE = 15
 
 
 class ContextRequest(Request):
@@ -89,7 +90,7 @@ class _Fitter:
         self._has_links = self._size() <= self._budget
         if self._size() > self._budget:
             self._listed.clear()
-        for node in list(self._listed):
+        for node in [node for node in self._listed if node in self._found.strong]:
             if len(self._bodies) < _MOST_BODIES[self._found.purpose]:
                 self._expand(node)
         bundle = self._bundle()
@@ -123,7 +124,8 @@ class _Fitter:
             and len(self._bodies) < 2
             and (symbol.kind in FUNCTION_KINDS or self._found.purpose == "lookup")
         )
-        if count == len(lines) or may_cut:
+        is_bulky = symbol.kind not in FUNCTION_KINDS and len(lines) > _SMALL_TYPE and self._bodies
+        if (count == len(lines) or may_cut) and not is_bulky:
             cut = symbol.end_line if count < len(lines) else 0
             name = self._listed[node].name
             self._bodies[node] = Body(
