@@ -3,7 +3,7 @@
 from functools import partial
 
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, INDEX, Flag
-from lodemap_index.model.exprs import ANY_SPACE, NONE, Member
+from lodemap_index.model.exprs import ANY_SPACE, NONE, Call, Member
 from lodemap_index.resolve import extensions
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
@@ -56,6 +56,9 @@ def with_extensions(
     """A member that code spells out may also come from an extension."""
     language, name = unit.language, use.name
     is_visible = None if use.scope == NONE else partial(imports_extension, r, unit, use.scope)
+    if _is_passed_over(r, unit, use, found):
+        instead = with_extensions(r, unit, use, receivers, NOTHING)
+        return instead if instead.hits else found
     if found.hits and not (language.overloads and found.hits[0].decl.binding.kind == "method"):
         return found
     values = [v for v in concrete(r, receivers) if not isinstance(v, ModuleValue | Function)]
@@ -84,6 +87,17 @@ def with_extensions(
         if added.suspects
         else found
     )
+
+
+def _is_passed_over(r: Context, unit: Unit, use: Member, found: Meaning) -> bool:
+    """Whether a call finds only a field that is not known to hold a function."""
+    if use.applied == NONE or not isinstance(unit.exprs[use.applied], Call):
+        return False
+    if not found.hits or found.hits[0].decl.binding.kind != "field":
+        return False
+    held = r.values_of(found)
+    is_function = any(isinstance(value, Function) for value in held)
+    return not is_function and not r.member(held, unit.language.call_member).hits
 
 
 def inherited(r: Context, owner: Decl, name: str, receiver: Value, space: int) -> Meaning:

@@ -1,6 +1,7 @@
 """How well an argument fits a parameter, where that chooses among overloads."""
 
 from lodemap_index.languages.spec import Language
+from lodemap_index.model.declarations import Flag
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, substitute, substitute_env
@@ -147,6 +148,10 @@ def _of_instances(
     r: Context, language: Language, wanted: Instance, given: Instance, depth: int
 ) -> int:
     above = ancestry(r, given.decl)
+    if wanted.decl.binding.flags & Flag.FORWARD and wanted.decl not in above.classes:
+        whole = ancestry(r, wanted.decl)
+        parts = [part for part in list(whole.classes)[: whole.own] if part in above.classes]
+        wanted = Instance(parts[0], wanted.env) if parts else wanted
     if wanted.decl not in above.classes:
         through_library = above.others and not wanted.decl.is_ours and not _is_primitive(wanted)
         return _UNKNOWN if above.unknown or through_library else UNFIT
