@@ -76,6 +76,11 @@ def test_default_skips_without_git_are_explained_and_can_be_overridden(project):
     }
 
 
+def test_a_package_called_build_is_source(project):
+    sources = {"src/main/java/shop/build/A.java", "src/target/mod.rs"}
+    assert project.write(dict.fromkeys([*sources, "build/A.java"], "")).files() == sources
+
+
 def test_a_submodule_is_in_and_a_nested_worktree_or_clone_is_not(project, new_project):
     library = (
         new_project("library")

@@ -261,3 +261,10 @@ def test_one_long_line_is_cut_too(project):
 def test_a_name_may_be_qualified_as_its_language_does(project, target):
     project.write({"a.php": "<?php\nnamespace Shop;\nclass Cart { function total() {} }"})
     assert project.answer("definition", target=target).definitions[0].line == 3
+
+
+def test_a_prototype_or_a_typedef_makes_no_name_ambiguous(project):
+    header = "typedef struct Box { int n; } Box;\nint size(Box *b);\n"
+    project.write({"a.h": header, "a.c": '#include "a.h"\nint size(Box *b) { return b->n; }\n'})
+    assert [p.path for p in project.answer("read", targets=["size"]).passages] == ["a.c", "a.h"]
+    assert project.uses("Box") == ["a.c:2", "a.h:2"]

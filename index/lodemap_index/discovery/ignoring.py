@@ -1,6 +1,7 @@
 """Decide which names in a folder are ignored: by git where there is one, else as git would."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -28,6 +29,9 @@ _LIKELY_FOLDERS = frozenset(
         "htmlcov",
     }
 )
+_MODULE_FILES = ("__init__.py", "mod.rs")
+_SOURCE_ROOT = re.compile(r"/src/\w+/(java|kotlin|scala)/|/(com|org|net|io)/\w+/")
+"""Below it, a folder is a package."""
 _LARGEST_IGNORE_FILE = 1_000_000
 
 
@@ -104,7 +108,8 @@ class PlainRules:
     def _is_generated(self, folder: str) -> bool:
         name = folder.split("/")[-2]
         if name in _LIKELY_FOLDERS:
-            return not os.path.exists(f"{self.root}/{folder}__init__.py")
+            is_module = any(os.path.exists(f"{self.root}/{folder}{mark}") for mark in _MODULE_FILES)
+            return not is_module and not _SOURCE_ROOT.search(f"/{folder}")
         return name in _TOOL_FOLDERS or os.path.exists(f"{self.root}/{folder}pyvenv.cfg")
 
 

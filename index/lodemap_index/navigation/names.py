@@ -13,7 +13,7 @@ from lodemap_index.navigation.paths import printable
 from lodemap_index.navigation.targets import Named
 from lodemap_index.query import Query
 from lodemap_index.resolve.ancestry import extended_by
-from lodemap_index.resolve.family import principal
+from lodemap_index.resolve.family import principal, twins
 from lodemap_index.resolve.scopes import follow
 from lodemap_index.resolve.values import Decl, Hit, Meaning, Types
 
@@ -62,6 +62,15 @@ def on_line(query: Query, path: str, line: int) -> list[Symbol]:
     return [around] if around else []
 
 
+def things_of(query: Query, found: list[Found]) -> list[list[Decl]]:
+    """The declarations of each different thing among some symbols."""
+    things: dict[Decl, list[Decl]] = {}
+    for each in found:
+        decls = [twin for decl in declarations(query, each) for twin in twins(query.resolver, decl)]
+        things.setdefault(principal(decls[0]), []).extend(decls)
+    return [list(dict.fromkeys(decls)) for decls in things.values()]
+
+
 def declarations(query: Query, found: Found) -> list[Decl]:
     if not query.snapshot.entries[found.path].dialect:
         raise Refusal(
@@ -81,7 +90,17 @@ def _lookup(query: Query, name: str, place: str | None) -> list[Found]:
         return _lookup(query, dotted, place)
     if all(f.symbol is not None and f.symbol.kind in ("section", "rule") for f in found):
         found = _through_owners(query, name, place) or found
-    return [f for f in found if f.symbol is None or f.symbol.kind not in _ECHOES] or found
+    found = [f for f in found if f.symbol is None or f.symbol.kind not in _ECHOES] or found
+    return [f for f in found if not _only_names(f, found)]
+
+
+def _only_names(one: Found, found: list[Found]) -> bool:
+    """As the typedef in `typedef struct X {} X`."""
+    alias = one.symbol
+    if alias is None or alias.kind != "type":
+        return False
+    inner = [f.symbol for f in found if f.path == one.path and f.symbol and f.symbol is not alias]
+    return any(s.kind in ("struct", "enum") and alias.start <= s.at < alias.end for s in inner)
 
 
 def _files(query: Query, name: str, place: str | None) -> Iterator[str]:

@@ -56,12 +56,7 @@ def subject_of(query: Query, text: str) -> Subject:
             if path not in query.snapshot.entries:
                 raise Refusal(f"{quoted(text)} is a folder; give a file, or #{text} for the name")
             found = [Found(path, None)]
-    things: dict[Decl, list[Decl]] = {}
-    for each in found:
-        decls = names.declarations(query, each)
-        decls = [twin for decl in decls for twin in twins(query.resolver, decl)]
-        things.setdefault(principal(decls[0]), []).extend(decls)
-    return Subject([list(dict.fromkeys(decls)) for decls in things.values()])
+    return Subject(names.things_of(query, found))
 
 
 def guesses(query: Query, subject: Subject) -> list[Decl]:

@@ -7,6 +7,7 @@ from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, substitute, substitute_env
 from lodemap_index.resolve.values import (
     EXTERNAL,
+    Decl,
     Function,
     Hit,
     Instance,
@@ -39,6 +40,19 @@ def same_signature(r: Context, one: Hit, other: Hit) -> bool:
         ):
             return False
     return True
+
+
+def take_the_same(r: Context, one: Decl, other: Decl) -> bool:
+    """False where two functions' parameters, but for a receiver, are known to differ in type."""
+    taken = [
+        [
+            r.value(d.unit, p.type)
+            for n in d.binding.params
+            if not (p := d.unit.bindings[n]).flags & Flag.RECEIVER
+        ]
+        for d in (one, other)
+    ]
+    return all(map(_may_be_same, *taken))
 
 
 def _taken(r: Context, hit: Hit, position: int) -> Types:

@@ -6,6 +6,7 @@ from lodemap_index.model.facts import Role
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.heirs import heirs
+from lodemap_index.resolve.overloads import take_the_same
 from lodemap_index.resolve.values import Decl, Instance
 
 Methods = dict[str, tuple[str, ...]]
@@ -51,6 +52,7 @@ def satisfied_methods(r: Context, method: Decl) -> list[Decl]:
         candidate
         for candidate in candidates
         if (interface := candidate.owner) is not None
+        and take_the_same(r, method, candidate)
         and any(_implements(r, method, holder, interface) for holder in extended_by(r, owner))
     ]
 

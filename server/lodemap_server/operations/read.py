@@ -11,7 +11,6 @@ from lodemap_index.navigation.paths import printable
 from lodemap_index.navigation.places import Declaration
 from lodemap_index.navigation.relations import Node
 from lodemap_index.query import Query
-from lodemap_index.resolve.family import principal
 from lodemap_server.operations import graph
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.style import Style
@@ -146,7 +145,7 @@ def _passages(query: Query, text: str, context: int) -> list[Passage]:
             spans = [_span(query, path, around) if around else (path, line, line)]
         case targets.Named():
             found = names.by_name(query, target)
-            things = list(dict.fromkeys(principal(names.declarations(query, f)[0]) for f in found))
+            things = [thing[0] for thing in names.things_of(query, found)]
             if len(things) > 1:
                 candidates = places.of_declarations(query, things[:_MOST_CANDIDATES])
                 return [Passage(text, candidates=candidates, candidates_total=len(things))]

@@ -76,11 +76,14 @@ def _variant(w: RustWalker, node: Node) -> None:
         w.bindings[index].bases = (enum,)
         with w.inside(Frame(w.members_of(index), index, enum), w.bindings[index].symbol):
             _fields(w, body)
-    elif body is not None:
-        # As fields of the enum, they take their type arguments from the value that is matched.
-        for position, declared in enumerate(_positional(w, body, index)):
-            name = f"{w.bindings[index].name}.{position}"
-            w.bind(Binding(name, "field", w.frame.home, 0, 0, type=declared))
+            held = {key: w.bindings[n[0]].type for key, n in w.scopes[w.frame.home].names.items()}
+    else:
+        held = {str(n): t for n, t in enumerate(_positional(w, body, index) if body else ())}
+    # As fields of the enum, they take their type arguments from the value that is matched.
+    for key, declared in held.items():
+        w.bind(
+            Binding(f"{w.bindings[index].name}.{key}", "field", w.frame.home, 0, 0, type=declared)
+        )
 
 
 def _trait(w: RustWalker, node: Node) -> int:

@@ -87,6 +87,10 @@ class _Pattern:
                     w.member(instance, name, space=OTHER),
                     field.child_by_field_name("pattern"),
                 )
+                held = w.add(
+                    Member(subject, f"{w.text(paths.last_name(children[0]))}.{w.text(name)}")
+                )
+                value = w.add(Either(held, held, value))
                 if inner is None:
                     self._variable(name, value)
                 else:
