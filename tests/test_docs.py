@@ -18,9 +18,13 @@ def page(name):
     return (CHECKOUT / "docs" / name).read_text("utf-8")
 
 
+def manual():
+    return "\n# ".join(path.read_text("utf-8") for path in sorted(CHECKOUT.glob("docs/*.md")))
+
+
 @pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.name)
 def test_each_argument_and_choice_of_a_tool(tool):
-    section = page("tools.md").partition(f"\n## {tool.name}\n")[2].partition("\n## ")[0]
+    section = re.split(r"\n##? ", manual().partition(f"\n## {tool.name}\n")[2])[0]
     for argument in arguments_of(tool.request):
         for word in argument.name, *argument.choices:
             assert f"`{word}`" in section
@@ -28,7 +32,7 @@ def test_each_argument_and_choice_of_a_tool(tool):
 
 def test_each_other_command():
     for name in lodemap.commands.keys() - {tool.name for tool in TOOLS}:
-        assert f"`lodemap {name}" in page("tools.md")
+        assert f"`lodemap {name}" in manual()
 
 
 def test_each_setting_and_variable():

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from lodemap import options, servers
+from lodemap import options, servers, trusting
 from lodemap.tools import command_for
 from lodemap_index.errors import Refusal
 from lodemap_index.extraction.process import module_command
@@ -17,7 +17,13 @@ from lodemap_server.operations.maintain import INDEX
 
 
 @click.group(
-    commands=[*map(command_for, (*TOOLS, INDEX)), servers.lsp, servers.mcp, servers.daemon],
+    commands=[
+        *map(command_for, (*TOOLS, INDEX)),
+        servers.lsp,
+        servers.mcp,
+        servers.daemon,
+        trusting.trust,
+    ],
     params=[options.root_option()],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=options.examples("outline", "definition Cart.total", "references shop/cart.py#Cart"),

@@ -5,7 +5,9 @@ import itertools
 import os
 import queue
 import threading
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -14,7 +16,8 @@ from msgspec import Raw
 from lodemap_index.errors import Cancelled, Refusal
 from lodemap_index.text.source import Columns
 from lodemap_server import launch, wire
-from lodemap_server.operations.operation import A, Operation, Q
+from lodemap_server.operations.operation import A, Operation, Q, Tool
+from lodemap_server.operations.style import Style
 
 if TYPE_CHECKING:
     from lodemap_server.server import Server
@@ -35,9 +38,24 @@ class Ticket:
 
     def __init__(self) -> None:
         self.inbox: _Inbox = queue.SimpleQueue()
+        self.cancelled = threading.Event()
 
     def cancel(self) -> None:
+        self.cancelled.set()
         self.inbox.put(wire.Cancel(0))
+
+
+@dataclass(frozen=True)
+class Errand:
+    """What an operation's `lead` has to work with."""
+
+    client: "Client"
+    ticket: Ticket
+    report: Report | None
+
+    def ask(self, operation: Operation[Q, A], request: Q) -> A:
+        """A step that the caller can cancel."""
+        return self.client.ask(operation, request, self.ticket, self.report)
 
 
 class _Link:
@@ -92,6 +110,8 @@ class Client:
     ) -> None:
         self._is_editor = is_editor
         self.root, self._columns, self._here = root, columns, here
+        self.caller = ""
+        self._connection = os.urandom(8).hex()
         self._numbers = itertools.count(1)
         self._buffers: dict[str, wire.Buffer] = {}
         self._lock = threading.Lock()
@@ -106,7 +126,23 @@ class Client:
         ticket: Ticket | None = None,
         report: Report | None = None,
     ) -> A:
-        """Run an operation, again on a new daemon if this one goes. Each is safe to repeat."""
+        if operation.lead is None:
+            return self.ask(operation, request, ticket, report)
+        started = time.monotonic()
+        answer = operation.lead(Errand(self, ticket or Ticket(), report), request)
+        if isinstance(operation, Tool) and self._link is not None and not self._is_editor:
+            chars = len(operation.text(answer, Style()))
+            self._link.channel.send(wire.Spent(operation.name, chars, time.monotonic() - started))
+        return answer
+
+    def ask(
+        self,
+        operation: Operation[Q, A],
+        request: Q,
+        ticket: Ticket | None = None,
+        report: Report | None = None,
+    ) -> A:
+        """Have the server run it, again on a new daemon if this one goes: each can be repeated."""
         try:
             encoded = msgspec.msgpack.encode(request)
         except UnicodeError:
@@ -124,6 +160,8 @@ class Client:
                 self._columns,
                 self._here,
                 self._is_editor,
+                self.caller,
+                self._connection,
             )
             match self.synchronise().ask(ask, inbox, report):
                 case wire.Answered(_, answer):

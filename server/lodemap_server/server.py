@@ -82,6 +82,8 @@ class Server:
                     asked.get(number, threading.Event()).set()
                 case wire.Buffer():
                     session.update(message)
+                case wire.Spent(tool, chars, seconds):
+                    self._usage.record(tool, chars, seconds)
                 case wire.Stop():
                     self.stop_requested.set()
         del self._sessions[session]
@@ -102,7 +104,8 @@ class Server:
         try:
             started = time.monotonic()
             answer = self._answer(operation, request, ask, session, cancelled)
-            if operation in TOOLS and isinstance(operation, Tool) and not ask.from_editor:
+            is_counted = operation in TOOLS and not operation.lead and not ask.from_editor
+            if is_counted and isinstance(operation, Tool):
                 seconds = time.monotonic() - started
                 self._usage.record(operation.name, len(operation.text(answer, Style())), seconds)
             return wire.Answered(ask.id, Raw(msgspec.msgpack.encode(answer)))

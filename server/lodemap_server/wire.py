@@ -29,6 +29,10 @@ class Ask(_Message):
     columns: Columns = "utf-32"
     here: str = ""
     from_editor: bool = False
+    caller: str = ""
+    """The program that asks, as it names itself."""
+    connection: str = ""
+    """The same for all the requests of one client, even to another daemon."""
 
 
 class Cancel(_Message):
@@ -41,6 +45,14 @@ class Buffer(_Message):
     path: str
     text: bytes | None = None
     unsaved: bool = False
+
+
+class Spent(_Message):
+    """What a tool cost that the front end led."""
+
+    tool: str
+    chars: int
+    seconds: float
 
 
 class Stop(_Message):
@@ -77,7 +89,7 @@ class Goodbye(_Message):
     """The server is leaving on purpose."""
 
 
-ToServer = Ask | Cancel | Buffer | Stop
+ToServer = Ask | Cancel | Buffer | Spent | Stop
 ToClient = Hello | Answered | Failed | Progress | Goodbye
 TO_SERVER: Decoder[ToServer] = Decoder(ToServer)
 TO_CLIENT: Decoder[ToClient] = Decoder(ToClient)

@@ -205,6 +205,10 @@ CONTEXT = Tool(
     run,
     summary="The code that answers a question: top bodies, related signatures, their calls.",
     render=render,
+    shows=lambda answer: [
+        *[(body.path, body.line, body.end_line) for body in answer.bodies],
+        *[(each.path, each.line, each.line) for each in answer.signatures],
+    ],
     examples=(
         "'how are passwords hashed and verified'",
         "'add a retry limit' --active-files jobs.py",

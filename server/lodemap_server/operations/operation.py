@@ -1,6 +1,6 @@
 """What an operation is made of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -10,6 +10,7 @@ from lodemap_server.operations.style import Style
 
 if TYPE_CHECKING:
     from lodemap_server.call import Call
+    from lodemap_server.client import Errand
 
 
 class Request(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -38,6 +39,8 @@ class Operation(Generic[Q, A]):
     answer: type[A]
     run: "Callable[[Call, Q], A]"
     patience: float = PATIENCE
+    lead: "Callable[[Errand, Q], A] | None" = None
+    """Runs in the front end, in place of `run`: the daemon writes no source and runs no code."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -50,6 +53,8 @@ class Tool(Operation[Q, A]):
     read_only: bool = True
     destructive: bool = False
     core: bool = True
+    shows: Callable[[A], Iterable[tuple[str, int, int]]] = lambda answer: ()
+    """The paths and lines of the code that an answer is about."""
 
     def text(self, answer: A, style: Style) -> str:
         notes = [f"warning: {warning}" for warning in answer.warnings]

@@ -239,5 +239,6 @@ READ = Tool(
     run,
     summary="The exact source of symbols or line ranges, several in one call.",
     render=render,
+    shows=lambda answer: [(p.path, p.line, p.end_line) for p in answer.passages if p.path],
     examples=("QuerySet.filter QuerySet.exclude", "README.md:1-20", "shop/cart.py:42 --context 3"),
 )
