@@ -1,4 +1,4 @@
-"""The repositories that the user trusts. Trust belongs to a place, as a clone can claim any name."""
+"""The repositories that the user trusts, known by their place: a clone can claim any name."""
 
 import contextlib
 import hashlib
