@@ -46,7 +46,8 @@ def command_for(tool: Tool[Any, Any]) -> click.Command:
 def _type(argument: Argument) -> click.ParamType[Any]:
     if argument.choices:
         return click.Choice(argument.choices)
-    return click.INT if argument.type == "integer" else click.STRING
+    numbers: dict[str, click.ParamType[Any]] = {"integer": click.INT, "number": click.FLOAT}
+    return numbers.get(argument.type, click.STRING)
 
 
 def _option(argument: Argument) -> click.Option:

@@ -1,18 +1,28 @@
 """Run the language server on standard input and output."""
 
 import logging
+from collections.abc import Callable
 
-from lodemap_lsp import features, hierarchy, lifecycle
+from lodemap_lsp import annotations, features, hierarchy, lifecycle
 from lodemap_lsp.editor import Editor
+
+_HANDLERS: dict[str, Callable[..., object]] = {
+    **lifecycle.HANDLERS,
+    **features.HANDLERS,
+    **hierarchy.HANDLERS,
+    **annotations.HANDLERS,
+}
+_COMMANDS: dict[str, Callable[..., object]] = {}
 
 
 def serve(root: str | None) -> int:
     """Returns the exit status, which the specification ties to whether `shutdown` came."""
     logging.getLogger("pygls").setLevel(logging.ERROR)
     editor = Editor(root)
-    for handlers in lifecycle.HANDLERS, features.HANDLERS, hierarchy.HANDLERS:
-        for method, handler in handlers.items():
-            editor.feature(method)(handler)
+    for method, handler in _HANDLERS.items():
+        editor.feature(method)(handler)
+    for name, handler in _COMMANDS.items():
+        editor.command(name)(handler)
     try:
         editor.start_io()
     finally:

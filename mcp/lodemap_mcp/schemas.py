@@ -1,5 +1,6 @@
 """Describe the tools. Schemas are flat and typed, since hosts differ in what else they accept."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from mcp import types
@@ -22,13 +23,8 @@ _ROOT = {"type": "string", "description": "Another worktree"}
 def described(tool: Tool[Any, Any], briefly: bool) -> types.Tool:
     """A brief description leaves out the lesser arguments, which are still accepted."""
     arguments = [a for a in arguments_of(tool.request) if not briefly or a.name not in _LESSER]
-    schema: dict[str, Any] = {
-        "type": "object",
-        "properties": {argument.name: _property(argument) for argument in arguments}
-        | {"root": _ROOT},
-    }
-    if required := [argument.name for argument in arguments if argument.required]:
-        schema["required"] = required
+    schema = _object(arguments)
+    schema["properties"]["root"] = _ROOT
     hints = types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False)
     if not tool.read_only:
         hints.destructive_hint = tool.destructive
@@ -40,9 +36,21 @@ def described(tool: Tool[Any, Any], briefly: bool) -> types.Tool:
     return entry
 
 
+def _object(arguments: Sequence[Argument]) -> dict[str, Any]:
+    properties = {argument.name: _property(argument) for argument in arguments}
+    required = [argument.name for argument in arguments if argument.required]
+    return {"type": "object", "properties": properties} | (
+        {"required": required} if required else {}
+    )
+
+
 def _property(argument: Argument) -> dict[str, Any]:
-    schema: dict[str, Any] = {"type": argument.type, "description": argument.description}
-    if argument.type == "array":
+    schema: dict[str, Any] = {"type": argument.type}
+    if argument.description:
+        schema["description"] = argument.description
+    if argument.fields:
+        schema["items"] = _object(argument.fields)
+    elif argument.type == "array":
         schema["items"] = {"type": "object" if argument.holds_objects else "string"}
     if argument.choices:
         schema.get("items", schema)["enum"] = list(argument.choices)

@@ -170,4 +170,5 @@ def test_every_grammar_loads_and_every_prelude_parses(language):
             language.string,
             *language.primitives,
         }
-        assert named - {""} <= {symbol.name for symbol in found.symbols}
+        fold = str.lower if language.ignores_case else str
+        assert named - {""} <= {fold(symbol.name) for symbol in found.symbols}

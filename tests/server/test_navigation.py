@@ -217,6 +217,7 @@ def test_a_folders_outline(shop):
     assert shop.ask("outline") == (
         "./ 6 files, 80 lines, 8 symbols\n app.py 6 lines, 1 symbol\n docs/ 3 files, 53 lines\n"
         " shop/ 2 files, 21 lines, 7 symbols\nmost lines: shop/cart.py 20, app.py 6, shop/__init__.py 1"
+        "\nmost central:\n shop/cart.py:8 class Cart"
     )
 
 

@@ -116,7 +116,7 @@ def test_no_pattern_can_hang_it(project):
         ({"query": "(", "mode": "regex"}, "bad regex '('"),
         ({"query": "(?<=a)b", "mode": "regex"}, "no lookaround"),
         ({"query": " "}, "the query is empty"),
-        ({"query": "a\nb"}, "spans lines"),
+        ({"query": "a\nb", "mode": "text"}, "spans lines"),
         ({"query": r"a\nb", "mode": "regex"}, "spans lines"),
         ({"query": "a" * 9999}, "over 2000 characters"),
         ({"query": "a", "mode": "text", "kind": "class"}, "`kind` selects symbols"),

@@ -95,12 +95,12 @@ def _lookup(query: Query, name: str, place: str | None) -> list[Found]:
 
 
 def _only_names(one: Found, found: list[Found]) -> bool:
-    """As the typedef in `typedef struct X {} X`."""
-    alias = one.symbol
-    if alias is None or alias.kind != "type":
+    """As the tag in `typedef struct X {} X`: code uses the typedef."""
+    tag = one.symbol
+    if tag is None or tag.kind not in ("struct", "enum"):
         return False
-    inner = [f.symbol for f in found if f.path == one.path and f.symbol and f.symbol is not alias]
-    return any(s.kind in ("struct", "enum") and alias.start <= s.at < alias.end for s in inner)
+    others = [f.symbol for f in found if f.path == one.path and f.symbol]
+    return any(s.kind == "type" and s.start <= tag.at < s.end for s in others)
 
 
 def _files(query: Query, name: str, place: str | None) -> Iterator[str]:

@@ -4,6 +4,7 @@ import difflib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from types import UnionType
 from typing import Any, Literal
 
@@ -13,12 +14,13 @@ from msgspec import inspect
 from lodemap_index.errors import Refusal, quoted
 from lodemap_server.operations.operation import Q, Request
 
-Type = Literal["string", "integer", "boolean", "array"]
+Type = Literal["string", "integer", "number", "boolean", "array"]
 
 _TYPES: dict[type, Type] = {
     inspect.StrType: "string",
     inspect.LiteralType: "string",
     inspect.IntType: "integer",
+    inspect.FloatType: "number",
     inspect.BoolType: "boolean",
     inspect.ListType: "array",
 }
@@ -34,8 +36,11 @@ class Argument:
     choices: tuple[str, ...]
     """Of the value or, for an array, of its items."""
     holds_objects: bool
+    fields: "tuple[Argument, ...]"
+    """Of the objects that an array holds, where they have a fixed form."""
 
 
+@cache
 def arguments_of(request: type[Request]) -> tuple[Argument, ...]:
     struct = inspect.type_info(request)
     assert isinstance(struct, inspect.StructType)
@@ -59,7 +64,8 @@ def _described(field: inspect.Field) -> Argument:
         field.required,
         default,
         choices,
-        isinstance(item, inspect.DictType),
+        isinstance(item, inspect.DictType | inspect.StructType),
+        tuple(map(_described, item.fields)) if isinstance(item, inspect.StructType) else (),
     )
 
 
@@ -81,11 +87,17 @@ def request_from(request: type[Q], given: Mapping[str, Any]) -> Q:
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$.")
         name = place.rstrip("`").partition("[")[0]
-        choices = known[name].choices if name in known else ()
+        inner = place.rstrip("`").partition("].")[2]
+        fields = {field.name: field for field in known[name].fields} if name in known else {}
+        at_fault = fields.get(inner) or known.get(name)
+        choices = at_fault.choices if at_fault else ()
         advice = (
             f"choose from {', '.join(choices)}" if choices else problem[:1].lower() + problem[1:]
         )
-        raise Refusal(f"bad `{name}` {quoted(str(given.get(name)))}: {advice}") from None
+        if fields and not inner:
+            advice += f"; each is an object of {', '.join(fields)}"
+        where = place.rstrip("`") if fields else name
+        raise Refusal(f"bad `{where}` {quoted(str(given.get(name)))}: {advice}") from None
 
 
 def _coerced(argument: Argument, value: Any) -> Any:

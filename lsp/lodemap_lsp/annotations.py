@@ -1,0 +1,47 @@
+"""Code lenses and code actions, gathered from the features that offer them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from lsprotocol import types
+
+from lodemap_lsp.editor import Editor
+from lodemap_lsp.folders import Document
+
+LensSource = Callable[[Editor, Document], Awaitable[list[types.CodeLens]]]
+ActionSource = Callable[
+    [Editor, Document, types.CodeActionParams], Awaitable[list[types.CodeAction]]
+]
+
+LENS_SOURCES: list[LensSource] = []
+ACTION_SOURCES: list[ActionSource] = []
+
+
+async def code_lenses(ls: Editor, params: types.CodeLensParams) -> list[types.CodeLens] | None:
+    if (document := ls.document(params.text_document.uri)) is None:
+        return None
+    found = await asyncio.gather(*[source(ls, document) for source in LENS_SOURCES])
+    return [lens for lenses in found for lens in lenses]
+
+
+async def code_actions(ls: Editor, params: types.CodeActionParams) -> list[types.CodeAction] | None:
+    if (document := ls.document(params.text_document.uri)) is None:
+        return None
+    found = await asyncio.gather(*[source(ls, document, params) for source in ACTION_SOURCES])
+    only = tuple(f"{_name(kind)}." for kind in params.context.only or ())
+    return [
+        action
+        for actions in found
+        for action in actions
+        if not only or f"{_name(action.kind)}.".startswith(only)
+    ]
+
+
+def _name(kind: types.CodeActionKind | str | None) -> str:
+    return kind.value if isinstance(kind, types.CodeActionKind) else kind or ""
+
+
+HANDLERS: dict[str, Callable[..., object]] = {
+    types.TEXT_DOCUMENT_CODE_LENS: code_lenses,
+    types.TEXT_DOCUMENT_CODE_ACTION: code_actions,
+}
