@@ -61,7 +61,9 @@ class Errand:
 class _Link:
     """One channel's life. A call that is waiting when it ends is told so with None."""
 
-    def __init__(self, channel: wire.Channel[wire.ToClient], on_crash: Callable[[], None]) -> None:
+    def __init__(
+        self, channel: wire.Channel[wire.ToClient], on_crash: Callable[[bool], None]
+    ) -> None:
         self.channel, self._on_crash = channel, on_crash
         self.is_open = True
         self.sent: dict[str, wire.Buffer] = {}
@@ -90,18 +92,18 @@ class _Link:
         return message if isinstance(message, wire.Answered | wire.Failed) else None
 
     def _listen(self) -> None:
-        crashed = False
+        last: wire.Hello | wire.Goodbye | None = None
         for message in self.channel.receive():
             if isinstance(message, wire.Hello | wire.Goodbye):
-                crashed = isinstance(message, wire.Hello)
+                last = message
             elif (inbox := self._inboxes.get(message.id)) is not None:
                 inbox.put(message)
         with self._lock:
             self.is_open = False
             for inbox in self._inboxes.values():
                 inbox.put(None)
-        if crashed:
-            self._on_crash()
+        if not isinstance(last, wire.Goodbye):
+            self._on_crash(last is not None)
 
 
 class Client:
@@ -118,6 +120,7 @@ class Client:
         self._link: _Link | None = None
         self._own_server: Server | None = None
         self._closed = False
+        self._silent_links = 0
 
     def call(
         self,
@@ -224,8 +227,12 @@ class Client:
         self._own_server.attend(theirs)
         return ours
 
-    def _restore_unsaved(self) -> None:
+    def _restore_unsaved(self, was_greeted: bool) -> None:
         """Agents must hear of unsaved text even while the editor asks nothing."""
-        if any(buffer.unsaved for buffer in self._buffers.values()):
+        # A dying daemon may still accept a connection, which then ends with no greeting.
+        self._silent_links = 0 if was_greeted else self._silent_links + 1
+        if self._silent_links < _ATTEMPTS and any(
+            buffer.unsaved for buffer in self._buffers.values()
+        ):
             with contextlib.suppress(Refusal, Cancelled):
                 self.synchronise()

@@ -124,6 +124,7 @@ Projection = Literal[
     "result",  # what a function returns
     "class",  # the class of an instance
     "instance",  # an instance of a class
+    "singleton",  # the one instance of a class that has no constructor, else the value itself
 ]
 
 

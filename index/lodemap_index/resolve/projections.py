@@ -1,6 +1,6 @@
 """The parts of values: elements, items, results, parameters, classes."""
 
-from lodemap_index.model.declarations import Flag
+from lodemap_index.model.declarations import CONSTRUCT, Flag
 from lodemap_index.model.exprs import NONE, Projection
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.bindings import result, stored
@@ -34,6 +34,9 @@ _TRANSPARENT = ("awaited", "pointee")
 def project(r: Context, values: Types, how: Projection, operand: Types | int) -> Types:
     if how == "instance":
         return instances(r, values)
+    if how == "singleton":
+        is_bare = all(isinstance(v, Meta) for v in values) and not r.member(values, CONSTRUCT).hits
+        return instances(r, values) if is_bare else values
     if how in ("annotation", "receiver"):
         return _declared_by(r, values, how, operand)
     parts: list[Types] = []

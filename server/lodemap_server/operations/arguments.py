@@ -4,7 +4,6 @@ import difflib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from types import UnionType
 from typing import Any, Literal
 
@@ -40,7 +39,6 @@ class Argument:
     """Of the objects that an array holds, where they have a fixed form."""
 
 
-@cache
 def arguments_of(request: type[Request]) -> tuple[Argument, ...]:
     struct = inspect.type_info(request)
     assert isinstance(struct, inspect.StructType)

@@ -76,6 +76,13 @@ def _field(w: RustWalker, node: Node, role: int = Role.READ) -> int:
     return w.member(base, name, role, VALUE if role == Role.CALL else OTHER)
 
 
+def _named(w: RustWalker, node: Node) -> int:
+    """The name of a unit struct is also its value."""
+    value = paths.path(w, node, VALUE)
+    is_capital = w.text(paths.last_name(node))[:1].isupper()
+    return w.add(Project(value, "singleton")) if is_capital and value != NONE else value
+
+
 def _callee(w: RustWalker, node: Node) -> int:
     if node.type == "field_expression":
         return _field(w, node, Role.CALL)
@@ -165,9 +172,7 @@ CONTEXTUAL: dict[str, Callable[[RustWalker, Node, int], int]] = {
     "reference_expression": lambda w, node, expected: w.expecting(node.children[-1], expected),
 }
 HANDLERS: dict[str, Callable[[RustWalker, Node], int]] = {
-    **dict.fromkeys(
-        ("identifier", "scoped_identifier"), lambda w, node: paths.path(w, node, VALUE)
-    ),
+    **dict.fromkeys(("identifier", "scoped_identifier"), _named),
     **dict.fromkeys(("let_declaration", "let_condition"), _let),
     **dict.fromkeys(("if_expression", "while_expression"), _conditional),
     **dict.fromkeys(("assignment_expression", "compound_assignment_expr"), _assignment),
