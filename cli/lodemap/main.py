@@ -1,4 +1,4 @@
-"""The entry point."""
+"""The commands. Each imports what is costly only when it runs."""
 
 import io
 import os
@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from lodemap import options, servers, trusting
+from lodemap import completion, doctor, options, servers, trusting
 from lodemap.tools import command_for
 from lodemap_index.errors import Refusal
 from lodemap_index.extraction.process import module_command
@@ -19,6 +19,8 @@ from lodemap_server.operations.maintain import INDEX
 @click.group(
     commands=[
         *map(command_for, (*TOOLS, INDEX)),
+        completion.completion,
+        doctor.doctor,
         servers.lsp,
         servers.mcp,
         servers.daemon,

@@ -10,6 +10,8 @@ from lodemap_index.discovery import git
 from lodemap_index.navigation import paths
 from lodemap_index.query import Query
 from lodemap_server import __version__
+from lodemap_server.doctor import probe
+from lodemap_server.doctor.probe import Probe
 from lodemap_server.operations import usage
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.style import Style
@@ -17,13 +19,17 @@ from lodemap_server.operations.usage import UsageReport
 
 if TYPE_CHECKING:
     from lodemap_server.call import Call
+    from lodemap_server.client import Errand
 
 _EXAMPLES = 3
 _MOST_LISTED = 50
+_NOT_IN_A_BATCH = "the installation, the hosts and the runners; `lodemap doctor` probes those too"
 
 
 class StatusRequest(Request):
-    view: Annotated[Literal["index", "usage"], Meta(description="What to report on")] = "index"
+    view: Annotated[Literal["index", "doctor", "usage"], Meta(description="What to report on")] = (
+        "index"
+    )
     path: Annotated[str, Meta(description="Explain this path")] = ""
 
 
@@ -64,6 +70,8 @@ class Status(Answer):
     explanation: str = ""
     embeddings: Embeddings | None = None
     usage: UsageReport | None = None
+    probes: list[Probe] = []
+    not_probed: str = ""
 
 
 def run(call: "Call", request: StatusRequest) -> Status:
@@ -86,6 +94,7 @@ def run(call: "Call", request: StatusRequest) -> Status:
         "parsing runs inside the server": workspace.supply.pool.problem,
     }
     call.warnings += [f"{what}: {why}" for what, why in troubles.items() if why]
+    is_doctor = request.view == "doctor"
     return Status(
         root=snapshot.root,
         version=__version__,
@@ -112,7 +121,25 @@ def run(call: "Call", request: StatusRequest) -> Status:
         else Embeddings("off"),
         usage=usage.report(call) if request.view == "usage" else None,
         explanation=_explained(query, request.path, place) if request.path else "",
+        probes=_probes(call) if is_doctor else [],
+        not_probed=_NOT_IN_A_BATCH * is_doctor,
     )
+
+
+def _probes(call: "Call") -> list[Probe]:
+    from lodemap_server.doctor import sources
+
+    return sources.gathered(sources.IN_DAEMON, call)
+
+
+def lead(errand: "Errand", request: StatusRequest) -> Status:
+    answer = errand.ask(STATUS, request)
+    if request.view == "doctor":
+        from lodemap_server.doctor import sources
+
+        answer.probes += sources.gathered(sources.IN_FRONT_END, errand.client.root)
+        answer.not_probed = ""
+    return answer
 
 
 def _explained(query: Query, given: str, path: str | None) -> str:
@@ -144,6 +171,9 @@ def intent_state(found: Embeddings | None) -> str:
 
 
 def render(answer: Status, style: Style) -> list[str]:
+    if answer.probes:
+        rest = [style.notice(f"not probed in a batch: {answer.not_probed}")]
+        return probe.render(answer.probes, style) + rest * bool(answer.not_probed)
     if answer.usage:
         return usage.render(answer.usage, style)
     if answer.explanation:
@@ -179,14 +209,15 @@ def render(answer: Status, style: Style) -> list[str]:
     ]
 
 
-STATUS = Tool(
+STATUS: Tool[StatusRequest, Status] = Tool(
     "status",
     StatusRequest,
     Status,
     run,
     patience=3,
-    summary="What is indexed or skipped and why, or what the tools have cost.",
+    lead=lead,
+    summary="What is indexed or skipped and why, what is broken, or what the tools have cost.",
     render=render,
-    examples=("", "usage", "--path vendor/lib.js"),
+    examples=("", "doctor", "usage", "--path vendor/lib.js"),
     core=False,
 )

@@ -1,0 +1,1 @@
+"""Probes of an installation: what works, what does not, and what to do about it."""
