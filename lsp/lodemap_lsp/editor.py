@@ -3,8 +3,8 @@
 import asyncio
 import contextlib
 import uuid
-from collections.abc import Coroutine
-from typing import Any
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
@@ -14,12 +14,15 @@ from lodemap_index.errors import Cancelled, Refusal
 from lodemap_lsp import buffers
 from lodemap_lsp.folders import Document, Folder, Folders
 from lodemap_lsp.protocol import Protocol
+from lodemap_lsp.switches import FEATURE_OF, Switches
 from lodemap_server import __version__
 from lodemap_server.client import Fault
 from lodemap_server.operations.editor import HOVER
 from lodemap_server.operations.maintain import INDEX, IndexRequest
 from lodemap_server.operations.operation import A, Operation, Q
 from lodemap_server.wire import Buffer
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Editor(LanguageServer):
@@ -31,20 +34,45 @@ class Editor(LanguageServer):
         self.fixed_root = root
         self.folders = Folders()
         self.texts: dict[str, bytes] = {}
+        self.languages: dict[str, str] = {}
+        """The editor's name for the language of each open document."""
         self.includes_possible = False
+        self.switches = Switches()
         self.was_shut_down = False
         self._warned: set[str] = set()
         self._announced: set[Folder] = set()
         self._tasks: set[asyncio.Task[None]] = set()
 
     def configure(self, settings: object) -> None:
-        if isinstance(settings, dict):
-            own = settings.get("lodemap", settings)
-            value = own.get("includePossible") if isinstance(own, dict) else None
-            if isinstance(value, bool):
-                self.includes_possible = value
-            elif value is not None:
-                self.warn("the setting includePossible must be true or false")
+        own = settings.get("lodemap", settings) if isinstance(settings, dict) else None
+        if not isinstance(own, dict):
+            return
+        if isinstance(value := own.get("includePossible"), bool):
+            self.includes_possible = value
+        elif value is not None:
+            self.warn("the setting includePossible must be true or false")
+        if (disabled := own.get("disable")) is not None:
+            for problem in self.switches.configure(disabled):
+                self.warn(problem)
+
+    def is_off(self, feature: str, uri: str) -> bool:
+        return self.switches.is_off(feature, self.languages.get(uri, ""))
+
+    def feature(self, feature_name: str, options: Any | None = None) -> Callable[[F], F]:
+        """Register a handler, which answers nothing where its feature is switched off."""
+        register = super().feature(feature_name, options)
+        if (switch := FEATURE_OF.get(feature_name)) is None:
+            return register
+
+        def switched(handler: F) -> F:
+            async def answer(ls: Editor, params: Any) -> Any:
+                uri = params.text_document.uri if hasattr(params, "text_document") else ""
+                return None if ls.is_off(switch, uri) else await handler(ls, params)
+
+            register(answer)
+            return handler
+
+        return switched
 
     def warn(self, message: str) -> None:
         """Each message is shown once."""

@@ -32,6 +32,7 @@ class Document(NamedTuple):
 class Folders:
     def __init__(self) -> None:
         self.columns: Columns = "utf-16"
+        self.caller = ""
         self.all: list[Folder] = []
         self.follows_files = False
         """Whether a file brings its own repository, as the editor has named no usable folder."""
@@ -41,6 +42,7 @@ class Folders:
         known = next((folder for folder in self.all if folder.client.root == root), None)
         if known is None:
             known = Folder(os.path.abspath(path), Client(root, self.columns, is_editor=True))
+            known.client.caller = self.caller
             self.all.append(known)
         return known
 
@@ -48,6 +50,12 @@ class Folders:
         for folder in [f for f in self.all if f.client.root == os.path.realpath(path)]:
             self.all.remove(folder)
             folder.client.close()
+
+    def around(self, uri: str) -> Folder | None:
+        """The folder with this URI, else the innermost one that holds it."""
+        real = os.path.realpath(path) if (path := uris.to_path(uri)) else None
+        same = (folder for folder in self.all if folder.client.root == real)
+        return next(same, None) or next((each.folder for each in self.holding(uri)), None)
 
     def holding(self, uri: str) -> list[Document]:
         """A file in each folder that holds it, the innermost first."""

@@ -1,5 +1,6 @@
 """The handlers of what an editor tells us: start, folders, documents, settings."""
 
+import contextlib
 import os
 from collections.abc import Callable
 from typing import cast
@@ -19,15 +20,17 @@ def initialize(ls: Editor, params: types.InitializeParams) -> None:
     encoding = ls.workspace.position_encoding
     ls.folders.columns = cast(Columns, getattr(encoding, "value", encoding))
     ls.configure(params.initialization_options)
+    for method in ls.switches.unoffered():
+        ls.protocol.fm.features.pop(method, None)
+    ls.folders.caller = params.client_info.name if params.client_info else ""
     named = [folder.uri for folder in params.workspace_folders or []] or [params.root_uri or ""]
     paths = [path for uri in named if (path := uris.to_path(uri) or params.root_path)]
     for path in [ls.fixed_root] if ls.fixed_root else paths:
         _add(ls, os.path.expanduser(path))
     if not ls.fixed_root and not paths:
-        try:
+        # An editor that was started in the home folder has done nothing to be warned of.
+        with contextlib.suppress(Refusal):
             ls.folders.add(roots.current())
-        except Refusal as refusal:
-            ls.warn(str(refusal))
     ls.folders.follows_files = not ls.fixed_root and not (paths and ls.folders.all)
 
 
@@ -65,6 +68,7 @@ def settings_changed(ls: Editor, params: types.DidChangeConfigurationParams) -> 
 
 
 def opened(ls: Editor, params: types.DidOpenTextDocumentParams) -> None:
+    ls.languages[params.text_document.uri] = params.text_document.language_id
     ls.set_text(params.text_document.uri, from_editor(params.text_document.text))
 
 
@@ -81,6 +85,7 @@ def saved(ls: Editor, params: types.DidSaveTextDocumentParams) -> None:
 
 
 def closed(ls: Editor, params: types.DidCloseTextDocumentParams) -> None:
+    ls.languages.pop(params.text_document.uri, None)
     ls.set_text(params.text_document.uri, None)
 
 

@@ -1,0 +1,58 @@
+"""The features that a user has switched off, since another language server gives them."""
+
+from lsprotocol import types
+
+from lodemap_index.errors import quoted
+
+METHODS: dict[str, tuple[str, ...]] = {
+    "definition": (types.TEXT_DOCUMENT_DEFINITION,),
+    "typeDefinition": (types.TEXT_DOCUMENT_TYPE_DEFINITION,),
+    "implementation": (types.TEXT_DOCUMENT_IMPLEMENTATION,),
+    "references": (types.TEXT_DOCUMENT_REFERENCES,),
+    "highlights": (types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT,),
+    "outline": (types.TEXT_DOCUMENT_DOCUMENT_SYMBOL,),
+    "workspaceSymbols": (types.WORKSPACE_SYMBOL,),
+    "callHierarchy": (types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY,),
+    "typeHierarchy": (types.TEXT_DOCUMENT_PREPARE_TYPE_HIERARCHY,),
+    "rename": (types.TEXT_DOCUMENT_RENAME, types.TEXT_DOCUMENT_PREPARE_RENAME),
+    # These share their methods with other features, so their handlers ask for themselves.
+    "hover": (),
+    "noteLenses": (),
+    "testLenses": (),
+    "noteActions": (),
+}
+FEATURE_OF = {method: feature for feature, methods in METHODS.items() for method in methods}
+
+_FORM = '{"rename": true, "hover": ["python"]}'
+
+
+class Switches:
+    def __init__(self) -> None:
+        self._off: dict[str, bool | list[str]] = {}
+
+    def configure(self, disabled: object) -> list[str]:
+        """Take the setting `disable`, and return what is wrong with it."""
+        # Lua cannot tell an empty object from an empty list.
+        if not isinstance(disabled, dict) and disabled != []:
+            return [f"the setting disable must be an object, such as {_FORM}"]
+        self._off, problems = {}, []
+        for feature, where in dict(disabled).items():
+            is_list = isinstance(where, list) and all(isinstance(each, str) for each in where)
+            if feature not in METHODS:
+                problems.append(
+                    f"the setting disable names no feature {quoted(feature)};"
+                    f" choose from {', '.join(METHODS)}"
+                )
+            elif is_list or isinstance(where, bool):
+                self._off[feature] = where
+            else:
+                problems.append(f"disable.{feature} must be true, false or a list of languages")
+        return problems
+
+    def is_off(self, feature: str, language: str = "") -> bool:
+        where = self._off.get(feature, False)
+        return where if isinstance(where, bool) else language in where
+
+    def unoffered(self) -> list[str]:
+        """The methods that are off in every language."""
+        return [method for method, feature in FEATURE_OF.items() if self._off.get(feature) is True]

@@ -1,0 +1,57 @@
+"""The command that lets an editor's plug-in ask what agents ask."""
+
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+
+from lodemap_index.errors import Refusal, quoted
+from lodemap_lsp.editor import Editor
+from lodemap_lsp.folders import Folder
+from lodemap_server import uris
+from lodemap_server.client import Fault
+from lodemap_server.operations.arguments import request_from
+from lodemap_server.operations.catalogue import TOOLS
+
+_READ_ONLY = {tool.name: tool for tool in TOOLS if tool.read_only}
+
+
+class _Wanted(msgspec.Struct, forbid_unknown_fields=True):
+    tool: str
+    arguments: dict[str, Any] | tuple[()] = {}
+    """Lua sends an empty object as an empty list."""
+    uri: str | None = None
+
+
+async def run_tool(ls: Editor, *given: Any) -> dict[str, Any]:
+    try:
+        (wanted,) = msgspec.convert(given, tuple[_Wanted])
+    except msgspec.ValidationError as error:
+        raise JsonRpcInvalidParams(
+            f'give one argument, {{"tool", "arguments", "uri"}}: {error}'
+        ) from None
+    try:
+        if (tool := _READ_ONLY.get(wanted.tool)) is None:
+            names = ", ".join(_READ_ONLY)
+            raise Refusal(f"no read-only tool {quoted(wanted.tool)}; choose from {names}")
+        folder = _folder(ls, wanted.uri)
+        request = request_from(tool.request, dict(wanted.arguments))
+        answer = await folder.client.call_async(tool, request)
+    except (Refusal, Fault) as error:
+        raise JsonRpcException(str(error), code=types.LSPErrorCodes.RequestFailed.value) from None
+    return {"root": uris.from_path(folder.spelling), "answer": msgspec.to_builtins(answer)}
+
+
+def _folder(ls: Editor, uri: str | None) -> Folder:
+    if uri is None:
+        if len(ls.folders.all) != 1:
+            raise Refusal(f"{len(ls.folders.all)} folders are indexed; give the `uri` of one")
+        return ls.folders.all[0]
+    if (folder := ls.folders.around(uri)) is None:
+        raise Refusal(f"{uri} is in no indexed folder; open its project's folder")
+    return folder
+
+
+COMMANDS: dict[str, Callable[..., object]] = {"lodemap.runTool": run_tool}
