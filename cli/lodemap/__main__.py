@@ -1,5 +1,17 @@
-"""`python -m lodemap`."""
+"""The entry point, which keeps the commands' imports out of a hook's way."""
 
-from lodemap.main import main
+import sys
 
-main()
+
+def main() -> None:
+    if sys.argv[1:] == ["hook"] and not (sys.stdin and sys.stdin.isatty()):
+        from lodemap.hook import answer
+
+        answer(None)
+    from lodemap import main as commands
+
+    commands.main()
+
+
+if __name__ == "__main__":
+    main()

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from lodemap import completion, doctor, options, servers, trusting
+from lodemap import completion, doctor, options, servers, setup, trusting
 from lodemap.tools import command_for
 from lodemap_index.errors import Refusal
 from lodemap_index.extraction.process import module_command
@@ -24,6 +24,8 @@ from lodemap_server.operations.maintain import INDEX
         servers.lsp,
         servers.mcp,
         servers.daemon,
+        setup.hook,
+        setup.setup,
         trusting.trust,
     ],
     params=[options.root_option()],

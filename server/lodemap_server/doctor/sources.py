@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
-from lodemap_server.doctor import handshake, installation, workspace
+from lodemap_server.doctor import entries, handshake, installation, workspace
 from lodemap_server.doctor.probe import Probe, failed
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ IN_FRONT_END: tuple[Callable[[str], Iterable[Probe]], ...] = (
     installation.home_folder,
     installation.other_daemons,
     installation.grammars,
+    entries.probes,
     handshake.probes,
 )
 """These see the caller's environment, and are given the root. None may run the project's code."""
@@ -33,6 +34,7 @@ IN_FRONT_END: tuple[Callable[[str], Iterable[Probe]], ...] = (
 WITHOUT_ROOT: tuple[Callable[[str], Iterable[Probe]], ...] = (
     installation.home_folder,
     installation.grammars,
+    entries.probes,
     handshake.probes,
 )
 """Those of the front end's that can be given an empty root."""

@@ -1,0 +1,1 @@
+"""What lodemap tells an agent unasked, when its host reports an event."""

@@ -1,0 +1,1 @@
+"""The programs that host coding agents, and lodemap's entries in their settings."""

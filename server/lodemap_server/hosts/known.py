@@ -1,0 +1,190 @@
+"""Each host: how to tell that it is installed, which files it reads, and in what shape."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+Scope = Literal["user", "project"]
+
+NAMES = (
+    "claude-code",
+    "codex",
+    "cursor",
+    "windsurf",
+    "cline",
+    "opencode",
+    "zed",
+    "vscode",
+    "copilot",
+    "claude-desktop",
+)
+
+_EDITORS = ("Code", "Code - Insiders", "VSCodium")
+_CLINE_IN_EDITOR = "User/globalStorage/saoudrizwan.claude-dev"
+_STDIO = {"type": "stdio"}
+
+
+@dataclass(frozen=True)
+class Servers:
+    """The shape of a list of MCP servers."""
+
+    key: str = "mcpServers"
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """What an entry holds besides its command."""
+    flags: tuple[str, ...] = ()
+    joins_arguments: bool = False
+    environment_key: str = "env"
+    may_be_bare: bool = False
+    """Whether the entries can also stand at the top of the file."""
+
+
+@dataclass(frozen=True)
+class Hooks:
+    """The shape of a list of hooks: each event with the tools that it is about."""
+
+    events: Mapping[str, str]
+    is_grouped: bool = True
+
+
+class Place(NamedTuple):
+    path: str
+    shape: Servers | Hooks
+
+
+class Host(NamedTuple):
+    name: str
+    signs: list[str]
+    """Paths that exist once it has been run."""
+    user: list[Place]
+    project: list[Place]
+    advice: str = ""
+    """What is left for the user to do."""
+
+    @property
+    def is_installed(self) -> bool:
+        return any(map(os.path.exists, self.signs))
+
+    def places(self, scope: Scope) -> list[Place]:
+        # Hooks need the daemon, which Windows does not have.
+        places = self.user if scope == "user" else self.project
+        return [p for p in places if sys.platform != "win32" or isinstance(p.shape, Servers)]
+
+
+def hosts(root: str) -> list[Host]:
+    """The root is only used for the project's places."""
+    user = os.path.expanduser("~")
+    config = os.environ.get("XDG_CONFIG_HOME") or f"{user}/.config"
+    roaming = os.environ.get("APPDATA") if sys.platform == "win32" else None
+    library = f"{user}/Library/Application Support" if sys.platform == "darwin" else None
+    apps = roaming or library or config
+    return [
+        _claude_code(user, root),
+        _codex(os.environ.get("CODEX_HOME") or f"{user}/.codex", root),
+        Host(
+            "cursor",
+            [f"{user}/.cursor", f"{apps}/Cursor"],
+            [Place(f"{user}/.cursor/mcp.json", Servers(fields=_STDIO))],
+            [
+                Place(
+                    f"{root}/.cursor/mcp.json",
+                    Servers(fields=_STDIO, flags=("--root", "${workspaceFolder}")),
+                )
+            ],
+        ),
+        _in_folders(
+            "windsurf",
+            {
+                f"{roaming or config}/devin": "mcp_config.json",
+                f"{user}/.codeium/windsurf": "mcp_config.json",
+            },
+            Servers(),
+            f"{root}/.devin/mcp_config.json",
+        ),
+        _in_folders(
+            "cline",
+            {
+                os.environ.get("CLINE_DIR")
+                or f"{user}/.cline": "data/settings/cline_mcp_settings.json",
+                **{
+                    f"{apps}/{editor}/{_CLINE_IN_EDITOR}": "settings/cline_mcp_settings.json"
+                    for editor in (*_EDITORS, "Cursor", "Windsurf")
+                },
+            },
+            Servers(),
+        ),
+        _opencode(f"{config}/opencode", root),
+        _in_folders(
+            "zed",
+            {f"{roaming}/Zed" if roaming else f"{config}/zed": "settings.json"},
+            Servers("context_servers"),
+            f"{root}/.zed/settings.json",
+        ),
+        _in_folders(
+            "vscode",
+            {f"{apps}/{editor}": "User/mcp.json" for editor in _EDITORS},
+            Servers("servers", _STDIO),
+            f"{root}/.vscode/mcp.json",
+        ),
+        _copilot(os.environ.get("COPILOT_HOME") or f"{user}/.copilot", root),
+        _in_folders(
+            "claude-desktop", {f"{apps}/Claude": "claude_desktop_config.json"}, Servers()
+        )._replace(advice="it has no current project, so name the repository's folder in the chat"),
+    ]
+
+
+def _in_folders(name: str, files: Mapping[str, str], shape: Servers, project: str = "") -> Host:
+    """A host with several builds: each that is there gets the entry, else the first."""
+    folders = [folder for folder in files if os.path.isdir(folder)] or list(files)[:1]
+    user = [Place(f"{folder}/{files[folder]}", shape) for folder in folders]
+    return Host(name, list(files), user, [Place(project, shape)] if project else [])
+
+
+def _claude_code(user: str, root: str) -> Host:
+    moved = os.environ.get("CLAUDE_CONFIG_DIR")
+    folder, state = moved or f"{user}/.claude", f"{moved or user}/.claude.json"
+    servers = Servers(fields=_STDIO)
+    hooks = Hooks(
+        {"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": "Read|Edit|MultiEdit|Write"}
+    )
+    return Host(
+        "claude-code",
+        [folder, state],
+        [Place(state, servers), Place(f"{folder}/settings.json", hooks)],
+        [Place(f"{root}/.mcp.json", servers), Place(f"{root}/.claude/settings.json", hooks)],
+    )
+
+
+def _codex(folder: str, root: str) -> Host:
+    hooks = Hooks({"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": "Bash|apply_patch"})
+    user, project = (
+        [Place(f"{each}/config.toml", Servers("mcp_servers")), Place(f"{each}/hooks.json", hooks)]
+        for each in (folder, f"{root}/.codex")
+    )
+    return Host("codex", [folder], user, project, "it skips hooks until you trust them in /hooks")
+
+
+def _opencode(folder: str, root: str) -> Host:
+    shape = Servers("mcp", {"type": "local"}, joins_arguments=True, environment_key="environment")
+    user, project = (
+        [Place(f"{each}/opencode.json" + "c" * os.path.exists(f"{each}/opencode.jsonc"), shape)]
+        for each in (folder, root)
+    )
+    return Host("opencode", [folder], user, project)
+
+
+def _copilot(folder: str, root: str) -> Host:
+    servers = Servers(fields={"type": "local", "tools": ["*"]}, may_be_bare=True)
+    # It drops what userPromptSubmitted prints, and denies the tool if preToolUse cannot start.
+    tools = "view|edit|str_replace_editor|apply_patch|bash"
+    hooks = Hooks({"sessionStart": "", "userPromptTransformed": "", "postToolUse": tools}, False)
+    return Host(
+        "copilot",
+        [folder],
+        [Place(f"{folder}/mcp-config.json", servers), Place(f"{folder}/hooks/lodemap.json", hooks)],
+        [
+            Place(f"{root}/.github/mcp.json", servers),
+            Place(f"{root}/.github/hooks/lodemap.json", hooks),
+        ],
+    )
