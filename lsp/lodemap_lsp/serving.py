@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from lodemap_lsp import annotations, features, hierarchy, lifecycle
+from lodemap_lsp import annotations, features, hierarchy, lifecycle, tools
 from lodemap_lsp.editor import Editor
 
 _HANDLERS: dict[str, Callable[..., object]] = {
@@ -12,7 +12,9 @@ _HANDLERS: dict[str, Callable[..., object]] = {
     **hierarchy.HANDLERS,
     **annotations.HANDLERS,
 }
-_COMMANDS: dict[str, Callable[..., object]] = {}
+_COMMANDS: dict[str, Callable[..., object]] = {
+    **tools.COMMANDS,
+}
 
 
 def serve(root: str | None) -> int:
