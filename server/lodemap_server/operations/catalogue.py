@@ -8,6 +8,7 @@ from lodemap_server.operations.calls import CALLS
 from lodemap_server.operations.context import CONTEXT
 from lodemap_server.operations.definition import DEFINITION
 from lodemap_server.operations.graph import GRAPH
+from lodemap_server.operations.hook import HOOK
 from lodemap_server.operations.maintain import INDEX, MAINTAIN
 from lodemap_server.operations.operation import Operation, Tool
 from lodemap_server.operations.outline import OUTLINE
@@ -32,6 +33,7 @@ TOOLS: tuple[Tool[Any, Any], ...] = (*_SINGLE, batch_of(_SINGLE))
 _OTHERS: tuple[Operation[Any, Any], ...] = (
     INDEX,
     CALLS,
+    HOOK,
     editor.HOVER,
     editor.IMPLEMENTATION,
     editor.TYPES,
