@@ -35,14 +35,21 @@ _CHORE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 """Work around the code, in words that code uses too."""
+_CUES = re.compile("add|change|make|refactor|implement|fix|bug|wrong|doesn't|not|tests", re.IGNORECASE)
+"""Talk that tells `context` what kind of question it has."""
+_PLAIN_WORD = re.compile(
+    r""" "[^"\n]*" | `[^`\n]*` | (?<!\w)'[^'\n]*'(?!\w) | (?:Error|Exception):[^\n]* | \bTraceback.*
+    | (?<!\S)([A-Za-z][a-z']*)(?=[,.?!]?(?:\s|$))""",
+    re.VERBOSE | re.DOTALL,
+)
+"""Its group is a word that is neither quoted nor part of a name, a path or an error."""
 _PATH = re.compile(r"[\w.@~/\\-]{0,300}[\w-]\.[A-Za-z]\w*")
 _QUOTED = re.compile(r"`([^`\n]{1,80})`")
 _MOST_NAMES = 12
 _MOST_TERMS = 24
-_MOST_JUDGED = 6
 _JUDGED_LINES = 80
 _FAMILIAR = 0.75
-_CLOSE = 0.45
+_CLOSE = 0.4
 
 
 class Found(NamedTuple):
@@ -59,7 +66,7 @@ class Topic:
 
     def __init__(self, library: Library, query: Query, prompt: str) -> None:
         self._library, self._query, self._prompt = library, query, prompt
-        terms = terms_in(" ".join(spelled_out(_CHORE.sub(" ", prompt))))
+        terms = terms_in(" ".join(spelled_out(prompt)))
         self._terms = [term for term in dict.fromkeys(terms) if term not in _TALK][:_MOST_TERMS]
 
     @property
@@ -72,7 +79,6 @@ class Topic:
         return bool(known >= _FAMILIAR * len(self._terms))
 
     def fits(self, best: Sequence[Found]) -> bool:
-        best = best[:_MOST_JUDGED]
         if len(self._terms) == 1:
             return any(map(self._is_named_by, best))
         return any(map(self._shares_words_with, best)) or self._is_close_in_meaning()
@@ -81,9 +87,9 @@ class Topic:
         """One word is enough if it is all that is asked, and a file's or a symbol's name."""
         stem = found.path.rpartition("/")[2].partition(".")[0]
         is_asked = re.fullmatch(
-            r"(?:(?:how does|where is|what does|what is|explain|show|fix|refactor) (?:the )?)?"
+            r"(?:(?:how does|where is|what does|what is|fix|refactor) )?(?:the )?"
             r"(\w{4,})(?: (?:work|do|defined))?\W*",
-            self._prompt.strip().lower(),
+            " ".join(self._prompt.lower().split()),
         )
         names = stem.lower(), found.name.lower()
         return is_asked is not None and is_asked[1] in names and not is_test_file(found.path)
@@ -137,6 +143,13 @@ def _names_in(prompt: str) -> Iterator[str]:
     yield from re.findall(r"\b(\w{3,80})\(\)", prompt)
 
 
-def without_command(prompt: str) -> str:
-    """What follows a slash command may be a task, but the command's own name is the host's."""
-    return re.sub(r"^\s*/[\w:-]+(?:\s+|$)", "", prompt)
+def question_in(prompt: str) -> str:
+    """Without a slash command's name, and without talk, whose rare words would steer a search."""
+
+    def kept(found: re.Match[str]) -> str:
+        word = found[1]
+        terms = set(terms_in(word)) if word else set()
+        return "" if terms and terms <= _TALK and not _CUES.fullmatch(word) else found[0]
+
+    task = _CHORE.sub(" ", re.sub(r"^\s*/[\w:-]+(?:\s+|$)", "", prompt))
+    return _PLAIN_WORD.sub(kept, task).strip(" ,\n")

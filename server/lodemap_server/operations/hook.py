@@ -56,7 +56,7 @@ def run(call: "Call", request: HookRequest) -> Said:
 def _code_for(call: "Call", prompt: str) -> str:
     from lodemap_server.hooks import relevance
 
-    query, prompt = call.query, relevance.without_command(prompt)
+    query, prompt = call.query, relevance.question_in(prompt)
     files = list(relevance.files_in(query, prompt))
     is_named = bool(files) or relevance.names_code(query, prompt)
     topic = relevance.Topic(call.workspace.library, query, prompt)
