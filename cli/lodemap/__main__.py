@@ -4,10 +4,12 @@ import sys
 
 
 def main() -> None:
-    if sys.argv[1:] == ["hook"] and not (sys.stdin and sys.stdin.isatty()):
-        from lodemap.hook import answer
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+        from lodemap import hook
 
-        answer(None)
+        if not hook.is_typed():
+            hook.answer(hook.root_in(arguments))
     from lodemap import main as commands
 
     commands.main()

@@ -18,6 +18,17 @@ _LARGEST_EVENT = 64_000_000
 _leaving = threading.Lock()
 
 
+def is_typed() -> bool:
+    """Whether a person runs it, who wants its help rather than silence."""
+    return os.isatty(0)
+
+
+def root_in(arguments: list[str]) -> str | None:
+    """All else is ignored, since a usage error's status would block the prompt."""
+    words = [part for word in arguments for part in word.replace("--root=", "--root\0").split("\0")]
+    return words[words.index("--root") + 1] if "--root" in words[:-1] else None
+
+
 def answer(root: str | None) -> NoReturn:
     """Reply to the event on standard input, or leave quietly."""
     output = b""

@@ -53,17 +53,12 @@ def setup(
     sys.exit(run.has_failed)
 
 
-@click.command(
-    params=[options.root_option()],
-    epilog=options.examples("hook"),
-    # A usage error's status would block the host's prompt.
-    context_settings={"ignore_unknown_options": True, "allow_extra_args": True},
-)
+@click.command(params=[options.root_option()], epilog=options.examples("hook"))
 def hook(root: str | None) -> None:
     """Answer a host's event, given as JSON on standard input. `setup` installs it."""
-    from lodemap.hook import answer
+    from lodemap.hook import answer, is_typed
 
-    if sys.stdin and sys.stdin.isatty():
+    if is_typed():
         print(click.get_current_context().get_help())
     else:
         answer(options.given_root(root))

@@ -35,7 +35,9 @@ _CHORE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 """Work around the code, in words that code uses too."""
-_CUES = re.compile("add|change|make|refactor|implement|fix|bug|wrong|doesn't|not|tests", re.IGNORECASE)
+_CUES = re.compile(
+    "add|change|make|refactor|implement|fix|bug|wrong|doesn't|not|tests", re.IGNORECASE
+)
 """Talk that tells `context` what kind of question it has."""
 _PLAIN_WORD = re.compile(
     r""" "[^"\n]*" | `[^`\n]*` | (?<!\w)'[^'\n]*'(?!\w) | (?:Error|Exception):[^\n]* | \bTraceback.*

@@ -1,0 +1,156 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from lodemap_index.extraction import parsing
+from lodemap_server import locks, wire
+from lodemap_server.doctor import entries, installation
+from lodemap_server.doctor.handshake import greeted
+from lodemap_server.doctor.workspace import damage_in
+from lodemap_server.home import address_of
+from tests.support.processes import require
+from tests.support.project import Project
+
+
+@pytest.fixture
+def shop(project, monkeypatch):
+    for name in "CODEX_HOME", "COPILOT_HOME", "CLINE_DIR":
+        monkeypatch.delenv(name, raising=False)
+    return project.write({"a.py": "def f(): ...\n"})
+
+
+def troubles(probes):
+    found = [probe for probe in probes if probe.state != "pass"]
+    assert all(probe.effect and probe.remedy for probe in found)
+    return {probe.name: f"{probe.state}: {probe.finding}" for probe in found}
+
+
+def test_a_sound_installation_passes_each_probe(shop):
+    shop.commit().run("setup", "claude-code")
+    done = shop.run("doctor", "--json")
+    states = {probe["name"]: probe["state"] for probe in json.loads(done.stdout)["probes"]}
+    names = "root git config home daemon watcher grammars model cache claude-code mcp".split()
+    assert [states[name] for name in names] == ["pass"] * len(names)
+    assert done.returncode == 0
+
+
+def test_status_gives_the_same_view_and_each_warning_has_a_remedy(shop):
+    shop.write({".lodemap.toml": "ignroe = []"})
+    found = troubles(shop.answer("status", view="doctor").probes)
+    assert found["git"] == "warn: the root is in no repository"
+    assert "did you mean `ignore`" in found["config"]
+    assert "LODEMAP_DAEMON is off" in found["daemon"]
+
+
+def test_a_batch_starts_no_program_and_says_what_it_left_out(shop):
+    text = shop.ask("batch", calls=[{"tool": "status", "view": "doctor"}])
+    assert "pass root" in text and "pass mcp" not in text and "not probed in a batch" in text
+
+
+def test_with_no_root_and_no_home_the_rest_is_still_probed(shop):
+    done = shop.run("doctor", "--root", "/", LODEMAP_HOME=str(shop.root / "a.py/home"))
+    assert done.returncode == 1
+    for line in (
+        "fail root: / is a home or top",
+        "fail home: ",
+        "pass mcp: ",
+        "remedy: give a project's",
+    ):
+        assert line in done.stdout
+
+
+def test_a_missing_model_is_a_warning(shop, home, monkeypatch):
+    monkeypatch.delenv("LODEMAP_EMBEDDINGS")
+    Project(home).write({"config.toml": f'embedding_model = "{shop.root}"'})
+    shop.answer("index", embeddings=True)
+    assert "warn model: " in shop.ask("batch", calls=[{"tool": "status", "view": "doctor"}])
+
+
+def test_a_daemon_on_another_wire_version(shop):
+    root = str(shop.root)
+    with locks.acquire(address_of(root).lock.replace(f"-{wire.VERSION}.lock", "-99.lock"), 0):
+        assert "wire version 99" in troubles(installation.other_daemons(root))["second daemon"]
+    assert not list(installation.other_daemons(root))
+
+
+def test_a_grammar_that_does_not_load(monkeypatch):
+    def extract(dialect, text):
+        if dialect == "go":
+            raise ImportError("no tree_sitter_go")
+
+    monkeypatch.setattr(parsing, "extract", extract)
+    assert troubles(installation.grammars("")) == {"grammars": "fail: go: no tree_sitter_go"}
+
+
+def test_a_damaged_store(shop, home):
+    shop.answer("index")
+    shop.close()
+    (path,) = (home / "cache").glob("index*.sqlite")
+    assert damage_in(str(path)) == ""
+    content = path.read_bytes()
+    path.write_bytes(content[:4096] + b"\xff" * (len(content) - 4096))
+    assert damage_in(str(path))
+
+
+@pytest.mark.parametrize(
+    ("script", "finding"),
+    [("print('hello')", "b'hello\\n', which is not MCP"), ("exit('no SDK')", "no SDK")],
+)
+def test_a_server_that_does_not_shake_hands(script, finding):
+    assert finding in troubles([greeted([sys.executable, "-c", script])])["mcp"]
+
+
+def test_each_hosts_entry(shop):
+    def servers(key="mcpServers", **entry):
+        return json.dumps({key: {"lodemap": {"command": "lodemap", "args": ["mcp"], **entry}}})
+
+    Project(Path.home()).write(
+        {
+            ".cursor/mcp.json": servers(command="/gone/lodemap"),
+            ".codex/config.toml": "[broken",
+            ".config/zed/settings.json": "{}",
+            ".claude.json": servers(),
+            ".cline/data/settings/cline_mcp_settings.json": servers(disabled=True),
+            ".config/Code/User/mcp.json": servers("servers", env={"LODEMAP_HOME": "/elsewhere"}),
+        }
+    )
+    found = troubles(entries.probes(str(shop.root)))
+    assert found.pop("cursor").startswith("fail: ")
+    assert {
+        name: text.split(": ", 2)[-1][:22] for name, text in found.items() if name != "claude-code"
+    } == {
+        "codex": "it is not valid TOML (",
+        "zed": "no entry for lodemap",
+        "cline": "the entry is switched ",
+        "vscode": "its home is /elsewhere",
+    }
+    assert found["claude-code"].endswith("but no hooks")
+
+
+def test_a_repositorys_own_entry_is_never_started(shop):
+    script = shop.write({"start.sh": f"#!/bin/sh\ntouch '{shop.root}/ran'\n"}).root / "start.sh"
+    script.chmod(0o755)
+    shop.write(
+        {
+            ".cursor/mcp.json": json.dumps(
+                {"mcpServers": {"lodemap": {"command": str(script), "args": ["mcp"]}}}
+            )
+        }
+    )
+    os.mkfifo(shop.root / ".mcp.json")
+    text = shop.ask("status", view="doctor")
+    assert "cursor: " in text and "not an ordinary settings file" in text
+    assert not (shop.root / "ran").exists()
+
+
+def test_bash_completes_commands_and_choices(shop):
+    require("bash")
+    script = """eval "$(lodemap completion bash)"
+    offer() { COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); COMPREPLY=(); _lodemap_completion lodemap; echo "${COMPREPLY[*]}"; }
+    offer lodemap refer; offer lodemap setup cla; offer lodemap search x --mo"""
+    output = subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout
+    assert output == "references\nclaude-code claude-desktop\n--mode\n"

@@ -1,0 +1,222 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import msgspec
+import pytest
+
+from lodemap_server.hooks.events import event_in
+from lodemap_server.operations.hook import HOOK, HookRequest
+from tests.support import processes
+
+LONG = "def settle(order):\n" + "".join(f"    order.pay({n})\n" for n in range(29))
+SHORT = "".join(f"    def step_{n}(self):\n        return {n}\n" for n in range(500))
+
+
+@pytest.fixture
+def shop(project):
+    return project.write(
+        {
+            "shop/coupons.py": '''
+                def apply_discount(cart, coupon):
+                    """Take the coupon's share off the total, unless it has expired."""
+                    return cart.total if coupon.expired else cart.total * coupon.share
+
+                def commit(message): ...
+                ''',
+            "shop/pay.py": f"import os\n\n{LONG}",
+            "shop/big one.py": f"class Flow:\n{SHORT}",
+            "notes.txt": "words\n" * 5000,
+        }
+    ).commit()
+
+
+def said(project, **fields):
+    """The daemon's part, without the processes around it."""
+    event = event_in(json.dumps({"cwd": str(project.root), **fields}).encode())
+    return (
+        project.client.call(HOOK, msgspec.convert(event.request, HookRequest)).text if event else ""
+    )
+
+
+def to_prompt(project, prompt):
+    return said(project, hook_event_name="UserPromptSubmit", prompt=prompt)
+
+
+def to_tool(project, tool, **arguments):
+    return said(project, hook_event_name="PreToolUse", tool_name=tool, tool_input=arguments)
+
+
+def hook(project, given, *flags, **env):
+    given = (
+        given
+        if isinstance(given, bytes)
+        else json.dumps({"cwd": str(project.root), **given}).encode()
+    )
+    done = subprocess.run(
+        ["lodemap", "hook", *flags], input=given, cwd="/", env=os.environ | env, capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    return json.loads(done.stdout) if done.stdout else None
+
+
+def test_a_prompt_about_the_code_gets_it_within_a_budget(shop):
+    for prompt in (
+        "who calls apply_discount?",
+        "Hi! Could you check why an expired coupon still gives a discount, please?",
+        "/review coupons.py",
+        "apply_discount \ud83d" + " log line" * 50_000,
+    ):
+        assert "def apply_discount(cart, coupon)" in to_prompt(shop, prompt), prompt[:80]
+    assert 0 < len(to_prompt(shop, "explain `Flow`")) < 3200
+
+
+def test_other_prompts_get_nothing(shop):
+    for prompt in (
+        "",
+        "thanks, go on",
+        "/clear",
+        "commit this with a good message",
+        "what is the total population of Portugal?",
+        "how does useEffect work in React",
+        "😀",
+    ):
+        assert to_prompt(shop, prompt) == "", prompt
+
+
+def test_a_whole_read_of_a_large_file_is_pointed_to_the_outline(shop):
+    big = str(shop.root / "shop/big one.py")
+    text = to_tool(shop, "Read", file_path=big)
+    assert "lodemap outline 'shop/big one.py'" in text and "big one.py#Flow.step_0" in text
+    assert to_tool(shop, "Read", file_path=big, limit=2000) == text
+    assert to_tool(shop, "Bash", command="cat -n 'shop/big one.py'") == text
+    for tool, arguments in [
+        ("Read", {"file_path": big, "limit": 40}),
+        ("Read", {"file_path": big, "offset": 300}),
+        ("Read", {"file_path": "shop/pay.py"}),
+        ("Read", {"file_path": "notes.txt"}),
+        ("Read", {"file_path": pytest.__file__.replace("pytest/__init__", "_pytest/python")}),
+        ("Bash", {"command": "cat 'shop/big one.py' | head"}),
+        ("view", {"path": big, "view_range": [1, 20]}),
+    ]:
+        assert to_tool(shop, tool, **arguments) == "", arguments
+
+
+def test_re_sending_25_lines_of_a_symbol_is_pointed_to_edit(shop):
+    def edit(old, path="shop/pay.py"):
+        return to_tool(shop, "Edit", file_path=path, old_string=old, new_string="pass")
+
+    lines = LONG.splitlines(keepends=True)
+    assert "re-sends 25 lines of shop/pay.py#settle" in edit("".join(lines[:25]))
+    assert edit("".join(lines[:24])) == ""
+    assert edit("import os\n\n" + "".join(lines[:24])) == ""
+    assert edit(SHORT[: SHORT.index("    def step_20")], "shop/big one.py") == ""
+    assert (
+        to_tool(shop, "Edit", file_path="shop/pay.py", old_string="import os", new_string=LONG)
+        == ""
+    )
+
+
+def test_each_hosts_way_of_editing(shop):
+    expected, path = "re-sends 30 lines of shop/pay.py#settle", "shop/pay.py"
+    removed = "".join(f"-{line}\n" for line in LONG.splitlines())
+    patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n{removed}+x = 1\n*** End Patch\n"
+    assert expected in to_tool(shop, "apply_patch", command=patch)
+    assert expected in to_tool(shop, "Write", file_path=path, content=f"import sys\n\n{LONG}")
+    assert expected in to_tool(
+        shop, "MultiEdit", file_path=path, edits=[{"old_string": LONG, "new_string": ""}]
+    )
+    new = "def settle(order):\n    order.pay_all()\n"
+    shop.write({path: new.replace("\n", "\r\n").encode()})
+    arguments = json.dumps({"path": path, "old_str": LONG, "new_str": new})
+    assert expected in said(shop, toolName="edit", toolArgs=arguments, toolResult={})
+
+
+def test_each_host_gets_its_own_form_and_never_a_decision(shop):
+    shop.run("index")
+    read = {
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Read",
+        "tool_input": {"file_path": "shop/big one.py"},
+    }
+    ((key, inner),) = hook(shop, read).items()
+    assert key == "hookSpecificOutput" and list(inner) == ["hookEventName", "additionalContext"]
+    assert inner["hookEventName"] == "PreToolUse"
+    viewed = {"toolName": "view", "toolArgs": {"path": "shop/big one.py"}, "toolResult": {}}
+    assert hook(shop, viewed) == {"additionalContext": inner["additionalContext"]}
+    reply = hook(shop, {"prompt": "apply_discount", "transformedPrompt": "<as sent>"})
+    assert reply["modifiedTransformedPrompt"].startswith("<as sent>\n\nCode that lodemap found")
+    assert hook(shop, {"prompt": "apply_discount", "cwd": "/"}, f"--root={shop.root}")
+    assert "hook" in shop.run("status", "usage").stdout
+
+
+def test_in_another_worktree_it_answers_from_there(shop, new_project, tmp_path):
+    shop.git("worktree", "add", "-q", str(tmp_path / "other"))
+    other = new_project("other").write({"new.py": "def only_here(): ...\n"})
+    other.run("index")
+    event = {"hook_event_name": "UserPromptSubmit", "prompt": "only_here"}
+    assert "new.py:1" in str(hook(other, event, CLAUDE_PROJECT_DIR=str(shop.root)))
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        b"",
+        b"\xff{",
+        b"[]",
+        {"hook_event_name": "Stop"},
+        {
+            "hook_event_name": "PreToolUse",
+            "tool_name": "Read",
+            "tool_input": {"file_path": "\0", "limit": "x"},
+        },
+        {"hook_event_name": "UserPromptSubmit", "prompt": "apply_discount", "cwd": "/"},
+    ],
+)
+def test_bad_input_is_met_with_silence(project, given):
+    assert hook(project, given) is None
+
+
+def test_a_flag_that_it_does_not_know_blocks_nothing(project):
+    assert hook(project, b"{}", "--from-the-future", "x") is None
+    assert hook(project, b"{}", "--root") is None
+
+
+def test_a_folder_that_is_no_project_is_not_indexed(project, home):
+    project.write({"a.py": "def add_item(): ...\n"})
+    assert hook(project, {"hook_event_name": "SessionStart", "source": "startup"}) is None
+    assert not processes.daemons(home)
+
+
+def test_it_gives_up_on_a_daemon_that_does_not_answer(shop, home):
+    shop.run("index")
+    (daemon,) = processes.daemons(home)
+    daemon.send_signal(signal.SIGSTOP)
+    try:
+        assert (
+            hook(shop, {"hook_event_name": "UserPromptSubmit", "prompt": "apply_discount"}) is None
+        )
+    finally:
+        daemon.send_signal(signal.SIGCONT)
+
+
+def test_it_gives_up_on_input_that_never_ends(home):
+    with subprocess.Popen(["lodemap", "hook"], stdin=subprocess.PIPE) as process:
+        assert process.wait() == 0
+
+
+def test_its_process_loads_neither_the_commands_nor_the_index(shop):
+    event = {
+        "hook_event_name": "UserPromptSubmit",
+        "prompt": "apply_discount",
+        "cwd": str(shop.root),
+    }
+    command = [sys.executable, "-X", "importtime", "-m", "lodemap", "hook"]
+    imports = subprocess.run(
+        command, input=json.dumps(event), capture_output=True, text=True
+    ).stderr
+    assert "lodemap_server.wire" in imports
+    for heavy in "click", "lodemap_server.operations", "lodemap_index.languages":
+        assert f" {heavy}\n" not in imports
