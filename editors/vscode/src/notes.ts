@@ -1,0 +1,159 @@
+/** Save, find and read notes. */
+
+import * as vscode from "vscode";
+import { asText, type Note, reveal } from "./answers";
+import { type Choice, interleaved, searchAndOpen } from "./picker";
+import type { Server } from "./server";
+
+const SCHEME = "lodemap-note";
+const MOST_FOUND = 30;
+const MESSAGE_MS = 4_000;
+
+export interface FoundNote {
+  root: vscode.Uri;
+  note: Note;
+}
+
+export function isStale(note: Note): boolean {
+  return note.state === "stale";
+}
+
+export function titleOf(note: Note): string {
+  return note.title || (note.text.split("\n")[0] ?? "");
+}
+
+export function subjectOf(note: Note): string {
+  return (note.anchors ?? []).map((anchor) => anchor.name || anchor.path).join(", ");
+}
+
+export function iconOf(note: Note): vscode.ThemeIcon {
+  return isStale(note)
+    ? new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"))
+    : new vscode.ThemeIcon("note");
+}
+
+/** A note in full, as plain text. */
+export function describe(note: Note): string {
+  const places = (note.anchors ?? []).map(({ name, path, line }) =>
+    [line ? `${path}:${line}` : path, name].filter(Boolean).join(" "),
+  );
+  const facts = [
+    isStale(note) && `Stale: ${note.why ?? "its code has changed"}`,
+    ...places,
+    [note.kind, note.id].filter(Boolean).join(" "),
+  ];
+  return `${note.text}\n\n${facts.filter(Boolean).join("\n")}`;
+}
+
+export async function addNote(server: Server): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  const place = editor?.document.uri.scheme === "file" ? placeOf(editor) : undefined;
+  let prompt = place?.label ?? "About this project";
+  let text: string | undefined;
+  // After a failure the box opens again, so that what was typed is not lost.
+  for (;;) {
+    text = await vscode.window.showInputBox({
+      title: "Save Note",
+      prompt: asText(prompt),
+      placeHolder: "What should you, or an agent, know next time?",
+      value: text,
+      ignoreFocusOut: true,
+    });
+    if (!text?.trim()) {
+      return;
+    }
+    try {
+      await server.changeNotes("lodemap.saveNote", { text, ...place?.argument });
+      vscode.window.setStatusBarMessage("$(check) Note saved", MESSAGE_MS);
+      return;
+    } catch (error) {
+      prompt = `Not saved: ${(error as Error).message}`;
+    }
+  }
+}
+
+function placeOf({ document, selection }: vscode.TextEditor): { label: string; argument: object } {
+  const { start, end } = selection;
+  // A selection of whole lines ends at the start of the next one.
+  const endLine = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
+  const lines = endLine > start.line ? `${start.line + 1}-${endLine + 1}` : start.line + 1;
+  return {
+    label: `About the code at ${vscode.workspace.asRelativePath(document.uri)}:${lines}`,
+    argument: {
+      uri: document.uri.toString(),
+      line: start.line,
+      ...(endLine > start.line && { endLine }),
+    },
+  };
+}
+
+export function searchNotes(server: Server): Promise<void> {
+  return searchAndOpen(
+    "Search Notes",
+    "Words, or what you are about to do",
+    async (query, token) => {
+      const args = { ...(query && { query }), limit: MOST_FOUND };
+      const folders = await server.inEachFolder((each) => server.ask(each, "recall", args, token));
+      const found = folders.map(({ root, answer }) => answer.notes.map((note) => ({ root, note })));
+      const choices = distinct(interleaved(found)).map(choiceOf);
+      return choices.length > 0 ? choices : [{ label: query ? "No note matches" : "No notes yet" }];
+    },
+  );
+}
+
+/** Folders share global notes, and worktrees their project's. */
+export function distinct(found: FoundNote[]): FoundNote[] {
+  const seen = new Set<string>();
+  return found.filter(({ note }) => !seen.has(note.id) && seen.add(note.id));
+}
+
+function choiceOf(found: FoundNote): Choice {
+  const { note } = found;
+  const detail = [isStale(note) && `Stale: ${note.why}`, subjectOf(note)].filter(Boolean);
+  return {
+    label: asText(titleOf(note)),
+    iconPath: iconOf(note),
+    description: note.kind,
+    detail: asText(detail.join(" · ")),
+    open: () => openNote(found),
+  };
+}
+
+/** Go to the code that a note is about or, if there is none, show the note itself. */
+export async function openNote(found: FoundNote): Promise<void> {
+  for (const anchor of found.note.anchors ?? []) {
+    try {
+      return await reveal(found.root, anchor);
+    } catch {
+      // The anchor is a folder, or its file is gone.
+    }
+  }
+  await readNote(found);
+}
+
+export async function readNote({ root, note }: FoundNote): Promise<void> {
+  const uri = vscode.Uri.from({
+    scheme: SCHEME,
+    path: `/Note ${note.id}`,
+    query: JSON.stringify([root.toString(), note.id]),
+  });
+  await vscode.window.showTextDocument(uri, { preview: true });
+}
+
+export function provideNoteTexts(server: Server): vscode.Disposable {
+  return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+    async provideTextDocumentContent(uri, token) {
+      const [root, id] = JSON.parse(uri.query) as [string, string];
+      const { answer } = await server.ask(vscode.Uri.parse(root), "recall", { ids: [id] }, token);
+      return answer.notes.map(describe).join("\n");
+    },
+  });
+}
+
+export async function judgeNote(
+  server: Server,
+  command: "lodemap.confirmNote" | "lodemap.forgetNote",
+  { root, note }: FoundNote,
+): Promise<void> {
+  await server.changeNotes(command, { id: note.id, uri: root.toString() });
+}

@@ -1,0 +1,83 @@
+"""What the server offers to plug-ins: the switches, and the command that runs tools."""
+
+import pytest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+
+from tests.editors.shop import execute
+
+
+def open_as(editor, file, language):
+    item = types.TextDocumentItem(
+        uri=file.as_uri(), language_id=language, version=1, text=file.read_text("utf-8")
+    )
+    editor.notify(types.TEXT_DOCUMENT_DID_OPEN, types.DidOpenTextDocumentParams(text_document=item))
+
+
+def configure(editor, **settings):
+    params = types.DidChangeConfigurationParams(settings={"lodemap": settings})
+    editor.notify(types.WORKSPACE_DID_CHANGE_CONFIGURATION, params)
+
+
+def test_features_are_switched_off_everywhere_or_by_language(project, editor_on):
+    project.write({"a.py": "def f(): ...\nf()\n", "b.ts": "function g() {}\ng();\n"})
+    python, typescript = project.root / "a.py", project.root / "b.ts"
+    disable = {"callHierarchy": True, "rename": True, "definition": ["python"], "outline": False}
+    editor = editor_on(project.root, options={"disable": disable})
+    open_as(editor, python, "python")
+    open_as(editor, typescript, "typescript")
+
+    offered = editor.server.capabilities
+    assert not offered.call_hierarchy_provider and not offered.rename_provider
+    assert offered.definition_provider and editor.outline(python)
+    assert editor.definition(python, 1, 0) == []
+    assert editor.definition(typescript, 1, 0) == [(typescript, 0, 9)]
+
+    configure(editor, disable={"workspaceSymbols": True})
+    assert editor.definition(python, 1, 0) == [(python, 0, 4)]
+    assert not editor.symbols("f")
+    configure(editor, disable=[])
+    assert editor.symbols("f")
+    assert editor.client.messages == []
+
+
+def test_a_bad_switch_is_explained_and_the_others_apply(shop, editor_on):
+    disable = {"defintion": True, "references": "python", "outline": True}
+    editor = editor_on(shop.root, options={"disable": disable})
+    configure(editor, disable=["hover"])
+    assert editor.references(shop.root / "shop/tax.py", 0, 5)
+    assert not editor.server.capabilities.document_symbol_provider
+    misspelt, mistyped, misshapen = (each.message for each in editor.client.messages)
+    assert "'defintion'; choose from definition" in misspelt
+    assert "disable.references must be true, false or a list" in mistyped
+    assert "must be an object" in misshapen
+
+
+def test_a_tool_runs_in_the_folder_that_is_named(shop, project, editor_on):
+    project.write({"tax.go": "package tax\nfunc with_tax() {}\n"})
+    editor = editor_on(shop.root, project.root)
+
+    def found(place):
+        search = {"tool": "search", "arguments": {"query": "with_tax"}, "uri": place.as_uri()}
+        reply = execute(editor, "lodemap.runTool", search)
+        return reply["root"], [hit["path"] for hit in reply["answer"]["hits"]]
+
+    assert found(shop.root) == (shop.root.as_uri(), ["shop/tax.py"])
+    assert found(project.root / "tax.go") == (project.root.as_uri(), ["tax.go"])
+    with pytest.raises(JsonRpcException, match="2 folders are indexed; give the `uri`"):
+        execute(editor, "lodemap.runTool", {"tool": "status"})
+
+
+def test_what_cannot_run_is_refused_with_the_cause(shop, editor_on):
+    editor = editor_on(shop.root)
+    for arguments, cause in [
+        ([{"tool": "maintain"}], "no read-only tool 'maintain'"),
+        ([{"tool": "search", "arguments": []}], "`query` is missing"),
+        ([{"tool": "definition", "arguments": {"target": "Crat"}}], "Cart"),
+        ([{"tool": "status", "uri": "untitled:1"}], "untitled:1 is in no indexed folder"),
+        (["status"], "give one argument"),
+        ([], "give one argument"),
+    ]:
+        with pytest.raises(JsonRpcException, match=cause):
+            execute(editor, "lodemap.runTool", *arguments)
+    assert execute(editor, "lodemap.runTool", {"tool": "status"})["answer"]["files"] == 4
