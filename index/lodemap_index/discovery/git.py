@@ -115,3 +115,23 @@ def control_files(folder: str) -> tuple[str, list[str]]:
         folder = os.path.dirname(folder)
         others.append(os.path.join(folder, ".gitignore"))
     return index, others
+
+
+def without_filters(folder: str) -> list[str]:
+    """Options for a command that compares files, which would else run the config's filters."""
+    listed = run(
+        folder, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", succeeds=(0, 1)
+    )
+    names = sorted({key.rpartition(".")[0] for key in listed.split("\0") if key})
+    if any("=" in name for name in names):
+        raise GitFailed("a filter in git's config has a name that cannot be switched off")
+    settings = "clean=", "process=", "required=false"
+    return [part for name in names for each in settings for part in ("-c", f"{name}.{each}")]
+
+
+def uncommitted(folder: str) -> dict[str, str]:
+    """Each changed or untracked file below a folder, with git's two letters for its state."""
+    prefix = run(folder, "rev-parse", "--show-prefix").removesuffix("\n")
+    status = "status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty"
+    rows = run(folder, *without_filters(folder), *status, "--", ".").split("\0")
+    return {row[3:].removeprefix(prefix): row[:2] for row in rows if row}
