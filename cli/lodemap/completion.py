@@ -1,8 +1,27 @@
 """`lodemap completion`."""
 
 import click
+from click.shell_completion import CompletionItem, get_completion_class
 
 from lodemap import options
+
+
+def offer_paths(group: click.Group) -> None:
+    """Most free text is a target or a path, and click alone would leave it with no completion."""
+    for command in group, *group.commands.values():
+        for parameter in command.params:
+            if parameter.type is click.STRING:
+                parameter.type = _Free("dir" if parameter.name == "root" else "file")
+
+
+class _Free(click.types.StringParamType):
+    def __init__(self, kind: str) -> None:
+        self._kind = kind
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        return [CompletionItem(incomplete, type=self._kind)]
 
 
 @click.command(epilog=options.examples("completion bash", "completion fish"))
@@ -15,8 +34,6 @@ def completion(shell: str) -> None:
     zsh, in ~/.zshrc after compinit:  eval "$(lodemap completion zsh)"
     fish, once:  lodemap completion fish > ~/.config/fish/completions/lodemap.fish
     """
-    from click.shell_completion import get_completion_class
-
     completer = get_completion_class(shell)
     assert completer is not None
     group, name = click.get_current_context().find_root().command, "lodemap"

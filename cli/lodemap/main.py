@@ -43,6 +43,7 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    completion.offer_paths(lodemap)
     try:
         lodemap(prog_name="lodemap")
     except (Refusal, Fault) as error:

@@ -154,3 +154,9 @@ def test_bash_completes_commands_and_choices(shop):
     offer lodemap refer; offer lodemap setup cla; offer lodemap search x --mo"""
     output = subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout
     assert output == "references\nclaude-code claude-desktop\n--mode\n"
+
+
+def test_a_target_completes_as_a_file_and_the_root_as_a_folder(shop):
+    for words, kind in ("lodemap read a", "file"), ("lodemap read --root a", "dir"):
+        asked = {"COMP_WORDS": words, "COMP_CWORD": str(words.count(" "))}
+        assert shop.run(_LODEMAP_COMPLETE="bash_complete", **asked).stdout == f"{kind},a\n"
