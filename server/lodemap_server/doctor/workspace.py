@@ -13,6 +13,7 @@ from lodemap_index.intent.model import REPOSITORY
 from lodemap_server import __version__
 from lodemap_server.doctor.probe import Probe, failed, passed, warned
 from lodemap_server.home import home
+from lodemap_server.hooks.warming import await_model
 from lodemap_server.operations.style import Style
 
 if TYPE_CHECKING:
@@ -113,7 +114,9 @@ def watcher(call: "Call") -> Iterator[Probe]:
 
 
 def model(call: "Call") -> Iterator[Probe]:
-    chosen, progress = call.query.snapshot.settings, call.workspace.library.progress
+    chosen = call.query.snapshot.settings
+    await_model(call.workspace, chosen)
+    progress = call.workspace.library.progress
     name = chosen.embedding_model or REPOSITORY
     effect = "search by intent and recall go by words alone"
     if not chosen.uses_embeddings:

@@ -15,6 +15,8 @@ _LONGEST_EDIT = 1_000_000
 _MOST_FILES = 20
 _READERS = ("read", "view", "read_file")
 _SHELLS = ("bash", "shell")
+_OLD_KEYS = ("old_string", "old_str", "oldString")
+_NEW_KEYS = ("new_string", "new_str", "newString")
 
 
 class Event(NamedTuple):
@@ -89,7 +91,7 @@ def _of_tool(tool: str, arguments: dict[str, Any], folder: str) -> dict[str, Any
         edits = [(path, "", _text(arguments, "content"))]
     else:
         edits = [
-            (path, _text(each, "old_string", "old_str"), _text(each, "new_string", "new_str"))
+            (path, _text(each, *_OLD_KEYS), _text(each, *_NEW_KEYS))
             for each in arguments.get("edits") or [arguments]
         ]
         edits = [edit for edit in edits if edit[1]]

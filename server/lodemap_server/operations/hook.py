@@ -37,11 +37,13 @@ class Said(Answer):
 
 
 def run(call: "Call", request: HookRequest) -> Said:
-    from lodemap_server.hooks import pointers
+    from lodemap_server.hooks import pointers, warming
 
     started = time.monotonic()
     if request.start:
         parts = []
+        if call.server_mode == "daemon":
+            warming.warm_up(call.workspace)
     elif request.prompt:
         parts = [_code_for(call, request.prompt)]
     else:

@@ -1,0 +1,43 @@
+"""Load what a search by intent needs while the user types, or the first prompt would miss out."""
+
+import contextlib
+import math
+import threading
+import time
+
+from lodemap_index.discovery.settings import Settings
+from lodemap_index.errors import Cancelled, Outdated
+from lodemap_index.intent.asking import ask
+from lodemap_index.query import Query
+from lodemap_index.workspace import Workspace
+
+_MODEL_SECONDS = 5.0
+
+_busy = threading.Lock()
+
+
+def await_model(workspace: Workspace, settings: Settings) -> None:
+    """Wait a moment for a new daemon to find the model, or to find that it cannot."""
+    deadline = time.monotonic() + _MODEL_SECONDS * settings.uses_embeddings
+    while workspace.library.progress.state in ("waiting", "fetching"):
+        if time.monotonic() >= deadline:
+            return
+        time.sleep(0.05)
+
+
+def warm_up(workspace: Workspace) -> None:
+    if _busy.acquire(blocking=False):
+        threading.Thread(target=_load, args=(workspace,), name="warming", daemon=True).start()
+
+
+def _load(workspace: Workspace) -> None:
+    never = threading.Event()
+    try:
+        # A search would put every file ahead of those that real questions wait for.
+        snapshot = workspace.complete(lambda path: True, lambda done, total: None, never)
+        await_model(workspace, snapshot.settings)
+        query = Query(snapshot, workspace.supply, math.inf, never)
+        with contextlib.closing(query), contextlib.suppress(Cancelled, Outdated):
+            ask(workspace.library, query, "start")
+    finally:
+        _busy.release()
