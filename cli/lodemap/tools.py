@@ -31,7 +31,7 @@ def command_for(tool: Tool[Any, Any]) -> click.Command:
         )
         params[:0], about = (
             [positional, *map(_option, rest)],
-            f"\n\n{first.name.upper()}: {first.description}.",
+            f"\n\n{first.name.upper()}: {first.description}." * bool(first.description),
         )
     return click.Command(
         tool.name,
@@ -57,7 +57,10 @@ def _option(argument: Argument) -> click.Option:
         if argument.default and "default" not in argument.description
         else ""
     )
-    text = f"{argument.description}{default}."
+    about = argument.description or f"The {argument.name.replace('_', ' ')}"
+    if argument.fields:
+        about += f"; each a JSON object of {', '.join(field.name for field in argument.fields)}"
+    text = f"{about}{default}."
     if argument.type == "boolean":
         return click.Option(names, is_flag=True, help=text)
     return click.Option(names, type=_type(argument), multiple=argument.type == "array", help=text)
@@ -69,6 +72,7 @@ def _run(tool: Tool[Any, Any], /, root: str | None, as_json: bool, **given: Any)
     )
     root = options.chosen_root(root)
     with contextlib.closing(Client(root, here=_here(root))) as client, _progress_bar() as report:
+        client.caller = "terminal"
         answer = client.call(tool, request, report=report)
     if as_json:
         print(msgspec.json.encode(answer).decode())

@@ -8,6 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
+
 from lodemap_index.discovery.reading import Entry, describe
 from lodemap_index.errors import Cancelled, Outdated
 from lodemap_index.extraction.pool import Job
@@ -15,7 +17,7 @@ from lodemap_index.extraction.supply import Content, Supply, key_of
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.languages.spec import PRELUDE, Language, Modules
 from lodemap_index.model.declarations import Surface
-from lodemap_index.model.facts import Facts, blank
+from lodemap_index.model.facts import IMPRINTS, Facts, blank
 from lodemap_index.model.outline import Outline
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.values import Unit
@@ -100,6 +102,12 @@ class Query:
             load = self._supply.outline
             known[path] = load(entry) or self._obtain(load, path, content_of(self.snapshot, path))
         return known[path]
+
+    def imprints(self, path: str) -> list[str]:
+        """For a code file, one for each symbol and then the file's; none if parsing failed."""
+        content = content_of(self.snapshot, path)
+        entry = msgspec.structs.replace(content.entry, dialect=content.entry.dialect + IMPRINTS)
+        return self._obtain(self._supply.imprints, path, content._replace(entry=entry))
 
     def outlines(self, paths: Sequence[str]) -> dict[str, Outline]:
         """The outlines of code files; fewer if the query runs out of time."""

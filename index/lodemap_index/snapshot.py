@@ -18,7 +18,7 @@ from lodemap_index.text.words import needle
 
 _WIRING = ".xml"
 _MANIFESTS = (_WIRING, *(ending for language in LANGUAGES for ending in language.manifests))
-_HEAVIEST_MEMO = 110_000_000
+_HEAVIEST_MEMO = 60_000_000
 _MOST_SHORTLISTS = 4096
 
 

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from lsprotocol import types
 
+from lodemap_lsp import notes
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Document
 
@@ -13,8 +14,8 @@ ActionSource = Callable[
     [Editor, Document, types.CodeActionParams], Awaitable[list[types.CodeAction]]
 ]
 
-LENS_SOURCES: list[LensSource] = []
-ACTION_SOURCES: list[ActionSource] = []
+LENS_SOURCES: list[LensSource] = [notes.lenses]
+ACTION_SOURCES: list[ActionSource] = [notes.actions]
 
 
 async def code_lenses(ls: Editor, params: types.CodeLensParams) -> list[types.CodeLens] | None:

@@ -10,6 +10,7 @@ from lodemap_index.navigation.places import Declaration, Location
 from lodemap_lsp.folders import Document, Folder
 from lodemap_server.operations.editor import Hover, Nested
 from lodemap_server.operations.search import Hit
+from lodemap_server.operations.shown_notes import ShownNote, marks
 
 Item = TypeVar("Item", types.TypeHierarchyItem, types.CallHierarchyItem)
 
@@ -135,11 +136,30 @@ def hover(answer: Hover, markdown: bool) -> types.Hover | None:
             f"Not resolved; {answer.guesses_total} possible, by name alone:",
             block(listed, "text"),
         ]
+    for note in answer.notes:
+        heading, text = note_heading(note), ": ".join(filter(None, [note.title, note.text]))
+        parts.append(
+            f"**{_escaped(heading)}**: {_escaped(text)}" if markdown else f"{heading}: {text}"
+        )
+    if answer.more_notes:
+        parts.append(f"{answer.more_notes} more note{'s' * (answer.more_notes > 1)}")
     if not parts:
         return None
     kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
     contents = types.MarkupContent(kind=kind, value="\n\n".join(parts))
     return types.Hover(contents=contents, range=span(answer.span) if answer.span else None)
+
+
+def note_heading(note: ShownNote) -> str:
+    found = marks(note)
+    return ("Note" if note.kind == "fact" else note.kind.title()) + f" ({'; '.join(found)})" * bool(
+        found
+    )
+
+
+def _escaped(line: str) -> str:
+    """Only what could start markup, since some editors show the backslashes."""
+    return re.sub(r"[\\`*\[\]<~|]|\b_|_\b|&(?=#?\w+;)|\$(?=\()", r"\\\g<0>", line)
 
 
 def _as_text(doc: str, block: Callable[[str, str], str]) -> str:

@@ -39,6 +39,8 @@ class Editor(LanguageServer):
         self.includes_possible = False
         self.switches = Switches()
         self.was_shut_down = False
+        self.on_change: Callable[[], None] = lambda: None
+        """Called after a document or a note has changed."""
         self._warned: set[str] = set()
         self._announced: set[Folder] = set()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -102,6 +104,7 @@ class Editor(LanguageServer):
             document.folder.client.set_buffer(Buffer(document.path, text, unsaved))
             self._in_background(asyncio.to_thread(_synchronise, document.folder))
         self.index_new_folders()
+        self.on_change()
 
     def index_new_folders(self) -> None:
         for folder in self.folders.all:

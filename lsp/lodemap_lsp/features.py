@@ -18,6 +18,7 @@ from lodemap_server.operations.editor import (
     SYMBOLS,
     TYPES,
     At,
+    Hover,
     TypesRequest,
 )
 from lodemap_server.operations.references import REFERENCES, ReferencesRequest
@@ -87,6 +88,8 @@ async def hover(ls: Editor, params: types.HoverParams) -> types.Hover | None:
     answer = await ls.ask(
         document.folder, HOVER, At(target=convert.target(document, params.position))
     )
+    if answer and ls.is_off("hover", params.text_document.uri):
+        answer = Hover(declarations=[], notes=answer.notes, more_notes=answer.more_notes)
     formats = get_capability(ls.client_capabilities, "text_document.hover.content_format") or ()
     return convert.hover(answer, types.MarkupKind.Markdown in formats) if answer else None
 

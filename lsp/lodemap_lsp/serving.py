@@ -3,8 +3,9 @@
 import logging
 from collections.abc import Callable
 
-from lodemap_lsp import annotations, features, hierarchy, lifecycle, tools
+from lodemap_lsp import annotations, features, hierarchy, lifecycle, notes, tools
 from lodemap_lsp.editor import Editor
+from lodemap_lsp.note_watch import NoteWatch
 
 _HANDLERS: dict[str, Callable[..., object]] = {
     **lifecycle.HANDLERS,
@@ -13,6 +14,7 @@ _HANDLERS: dict[str, Callable[..., object]] = {
     **annotations.HANDLERS,
 }
 _COMMANDS: dict[str, Callable[..., object]] = {
+    **notes.COMMANDS,
     **tools.COMMANDS,
 }
 
@@ -21,6 +23,7 @@ def serve(root: str | None) -> int:
     """Returns the exit status, which the specification ties to whether `shutdown` came."""
     logging.getLogger("pygls").setLevel(logging.ERROR)
     editor = Editor(root)
+    editor.on_change = NoteWatch(editor).prompt
     for method, handler in _HANDLERS.items():
         editor.feature(method)(handler)
     for name, handler in _COMMANDS.items():

@@ -36,7 +36,7 @@ async def run_tool(ls: Editor, *given: Any) -> dict[str, Any]:
         if (tool := _READ_ONLY.get(wanted.tool)) is None:
             names = ", ".join(_READ_ONLY)
             raise Refusal(f"no read-only tool {quoted(wanted.tool)}; choose from {names}")
-        folder = _folder(ls, wanted.uri)
+        folder = folder_for(ls, wanted.uri)
         request = request_from(tool.request, dict(wanted.arguments))
         answer = await folder.client.call_async(tool, request)
     except (Refusal, Fault) as error:
@@ -44,7 +44,7 @@ async def run_tool(ls: Editor, *given: Any) -> dict[str, Any]:
     return {"root": uris.from_path(folder.spelling), "answer": msgspec.to_builtins(answer)}
 
 
-def _folder(ls: Editor, uri: str | None) -> Folder:
+def folder_for(ls: Editor, uri: str | None) -> Folder:
     if uri is None:
         if len(ls.folders.all) != 1:
             raise Refusal(f"{len(ls.folders.all)} folders are indexed; give the `uri` of one")

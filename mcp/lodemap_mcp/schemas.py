@@ -16,6 +16,11 @@ INSTRUCTIONS = (
     " any location in an answer is one. `possible` marks a name whose receiver is unknown."
     " In another worktree, pass `root`."
 )
+MEMORY_INSTRUCTIONS = (
+    " Open each task with `brief`. `remember` decisions, rules and gotchas that the code does not"
+    " say, as you learn them. Give `feedback` on a note that you use or find wrong, and `finish`"
+    " when the task is done."
+)
 _LESSER = ("kind", "highlight", "unsaved", "context", "depth", "limit", "active_files")
 _ROOT = {"type": "string", "description": "Another worktree"}
 

@@ -13,11 +13,12 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from lodemap_index.errors import Refusal, quoted
-from lodemap_mcp.schemas import INSTRUCTIONS, described
+from lodemap_mcp.schemas import INSTRUCTIONS, MEMORY_INSTRUCTIONS, described
 from lodemap_mcp.workspaces import Workspaces
 from lodemap_server import __version__, uris
 from lodemap_server.client import Fault, Report
 from lodemap_server.operations.arguments import request_from
+from lodemap_server.operations.brief import BRIEF
 from lodemap_server.operations.catalogue import TOOLS
 from lodemap_server.operations.operation import Tool
 from lodemap_server.operations.style import Style
@@ -70,7 +71,9 @@ class _Handlers:
         request = request_from(tool.request, arguments)
         if self._workspaces.wants_client_roots:
             self._workspaces.settle(await _client_roots(context))
-        answer = await self._workspaces.client(root).call_async(tool, request, _reporter(context))
+        client, peer = self._workspaces.client(root), context.session.client_params
+        client.caller = peer.client_info.name if peer else "an MCP client"
+        answer = await client.call_async(tool, request, _reporter(context))
         return msgspec.json.encode(answer).decode() if self._as_json else tool.text(answer, Style())
 
 
@@ -106,7 +109,7 @@ async def serve(workspaces: Workspaces, tools: Sequence[Tool[Any, Any]], as_json
         server: Server[Any] = Server(
             "lodemap",
             version=__version__,
-            instructions=INSTRUCTIONS,
+            instructions=INSTRUCTIONS + MEMORY_INSTRUCTIONS * (BRIEF in tools),
             on_list_tools=handlers.list_tools,
             on_call_tool=handlers.call_tool,
             on_roots_list_changed=handlers.roots_changed,

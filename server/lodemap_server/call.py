@@ -10,7 +10,8 @@ from lodemap_index.navigation.paths import printable
 from lodemap_index.query import Query
 from lodemap_index.snapshot import Snapshot
 from lodemap_index.workspace import Workspace
-from lodemap_server.operations.operation import A, Answer, Operation, Q
+from lodemap_server.memory.keeper import Keeper
+from lodemap_server.operations.operation import A, Answer, Operation, Q, Tool
 from lodemap_server.session import Session
 from lodemap_server.usage import Usage
 from lodemap_server.wire import Ask
@@ -22,6 +23,7 @@ _MOST_NAMED = 3
 class Call:
     workspace: Workspace
     usage: Usage
+    memory: Keeper
     server_mode: str
     session: Session
     others: Sequence[Session]
@@ -38,6 +40,12 @@ class Call:
     def query(self) -> Query:
         return self._query or self._ask_of(self.session.view(self._disk))
 
+    @cached_property
+    def side_query(self) -> Query:
+        """For what is looked up beside the question, which the answer's notices are not about."""
+        snapshot, supply = self.query.snapshot, self.workspace.supply
+        return Query(snapshot, supply, self.deadline, self.cancelled, here=self.ask.here)
+
     @property
     def open_files(self) -> set[str]:
         return {path for session in (self.session, *self.others) for path in session.open_files}
@@ -45,10 +53,21 @@ class Call:
     def nested(self, operation: Operation[Q, A], request: Q) -> A:
         """Run another operation, with warnings of its own."""
         with contextlib.closing(replace(self, warnings=[], _query=None)) as call:
-            answer = operation.run(call, request)
-            call.annotate(answer)
+            answer = call.run(operation, request)
             answer.warnings = call.warnings
             return answer
+
+    def run(self, operation: Operation[Q, A], request: Q) -> A:
+        answer = operation.run(self, request)
+        if isinstance(operation, Tool) and (spans := list(operation.shows(answer))):
+            from lodemap_server.memory import offering
+
+            if operation.brings_notes:
+                answer.notes, answer.more_notes = offering.on_code(self, spans)
+            if not self.ask.from_editor:
+                offering.visited(self, operation.name, spans)
+        self.annotate(answer)
+        return answer
 
     def query_with_unsaved(self) -> Query:
         """A query that sees every editor's unsaved text for indexed files."""
@@ -80,8 +99,9 @@ class Call:
             )
 
     def close(self) -> None:
-        if self._query is not None:
-            self._query.close()
+        for query in self._query, self.__dict__.get("side_query"):
+            if query is not None:
+                query.close()
 
     @cached_property
     def _disk(self) -> Snapshot:

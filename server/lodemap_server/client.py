@@ -155,9 +155,10 @@ class Client:
         if len(encoded) > _LARGEST_REQUEST:
             raise Refusal(f"the request is over {_LARGEST_REQUEST} bytes; send less")
         inbox = (ticket or Ticket()).inbox
+        number = next(self._numbers)  # It stays, so that a write is known to be a repeat.
         for _ in range(_ATTEMPTS):
             ask = wire.Ask(
-                next(self._numbers),
+                number,
                 operation.name,
                 Raw(encoded),
                 self._columns,

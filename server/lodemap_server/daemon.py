@@ -17,6 +17,7 @@ from lodemap_server.server import Server
 
 _IDLE_SECONDS = 1800.0
 _CHECK_SECONDS = 2.0
+_QUIET_SECONDS = 120.0
 _HANDOVER_SECONDS = 15.0
 _LOG_BYTES = 500_000
 
@@ -41,7 +42,11 @@ def serve(root: str) -> None:
         idle = _idle_seconds()
         while not server.stop_requested.wait(min(_CHECK_SECONDS, idle)):
             is_reachable = stamp_at(address.socket)[3] == bound and os.path.exists(address.lock)
-            if server.idle_seconds > idle or not is_reachable or not os.path.isdir(root):
+            if not is_reachable or not os.path.isdir(root):
+                break
+            if server.idle_seconds > min(idle, _QUIET_SECONDS):
+                server.use_idle_time()
+            if server.idle_seconds > idle:
                 break
         if stamp_at(address.socket)[3] == bound:
             os.unlink(address.socket)

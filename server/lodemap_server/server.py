@@ -16,6 +16,7 @@ from lodemap_index.workspace import Workspace
 from lodemap_server import __version__, wire
 from lodemap_server.call import Call
 from lodemap_server.home import home
+from lodemap_server.memory.keeper import Keeper
 from lodemap_server.operations.catalogue import OPERATIONS, TOOLS
 from lodemap_server.operations.operation import Answer, Operation, Tool
 from lodemap_server.operations.style import Style
@@ -37,13 +38,19 @@ class Server:
         self._last_used = time.monotonic()
         self.stop_requested = threading.Event()
         self._usage = Usage(root, home())
+        self._memory = Keeper(root, home())
         self._workspace = Workspace(root, home())
+        self._workspace.library.prose = self._memory.prose
         self._workspace.in_editors = lambda: [e for s in list(self._sessions) for e in s.entries]
 
     @property
     def idle_seconds(self) -> float:
         busy = self._running or any(session.has_unsaved for session in list(self._sessions))
         return 0 if busy else time.monotonic() - self._last_used
+
+    def use_idle_time(self) -> None:
+        if self._memory.is_unsettled:
+            self._memory.settle(lambda: bool(self._running) or self.stop_requested.is_set())
 
     def attend(self, channel: wire.Channel[wire.ToServer]) -> None:
         threading.Thread(target=self._attend, args=(channel,), name="client", daemon=True).start()
@@ -55,6 +62,7 @@ class Server:
         for cancelled in list(self._running):
             cancelled.set()
         self._usage.flush()
+        self._memory.flush()
         self._workspace.close()
 
     def _attend(self, channel: wire.Channel[wire.ToServer]) -> None:
@@ -140,6 +148,7 @@ class Server:
             call = Call(
                 self._workspace,
                 self._usage,
+                self._memory,
                 self._mode,
                 session,
                 others,
@@ -150,8 +159,7 @@ class Server:
                 suspect,
             )
             try:
-                answer: Answer = operation.run(call, request)
-                call.annotate(answer)
+                answer: Answer = call.run(operation, request)
                 return answer
             except Outdated as outdated:
                 suspect.append(outdated.path)

@@ -4,11 +4,13 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
+import msgspec
 from tree_sitter import Language, Parser
 
+from lodemap_index.extraction.imprints import imprints
 from lodemap_index.extraction.recovery import best_reading
 from lodemap_index.languages.registry import BY_DIALECT
-from lodemap_index.model.facts import Packed, blank
+from lodemap_index.model.facts import IMPRINTS, Packed, blank, unpack_surface
 
 
 @cache
@@ -18,6 +20,7 @@ def _lowering(dialect: str) -> tuple[ModuleType, Language]:
 
 
 def extract(dialect: str, text: bytes) -> Packed:
+    dialect, wants_imprints, _ = dialect.partition(IMPRINTS)
     lowering, grammar = _lowering(dialect)
     parse = Parser(grammar).parse
     try:
@@ -32,6 +35,9 @@ def extract(dialect: str, text: bytes) -> Packed:
             line = text.count(b"\n", 0, error) + 1
             walker.problem = f"syntax error at line {line}"
         packed: Packed = walker.pack()
+        if wants_imprints:
+            found = imprints(root, text, unpack_surface(packed.surface).symbols)
+            return Packed(b"", msgspec.msgpack.encode(found))
     except Exception as fault:  # noqa: BLE001  One file must not take the others with it.
         return blank(f"not parsed: {type(fault).__name__}: {fault}")
     return packed

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
+import msgspec
+
 from lodemap_index.discovery.reading import Entry
 from lodemap_index.extraction.pool import Job, Pool
 from lodemap_index.extraction.version import extractor_version
@@ -13,7 +15,7 @@ from lodemap_index.model.outline import Outline
 from lodemap_index.storage.blobs import BlobStore
 from lodemap_index.storage.recent import Recent
 
-_BODY_CAPACITY = 50_000_000
+_BODY_CAPACITY = 25_000_000
 _SURFACE = b"s"
 
 
@@ -98,6 +100,19 @@ class Supply:
             self._ready.pop(key, None)
             return None
         return self._outlines.setdefault(key, Outline(unpack_surface(surface)))
+
+    def imprints(self, entry: Entry) -> list[str] | None:
+        """Of an entry whose dialect asks for them; none at all if it could not be parsed."""
+        key = key_of(entry)
+        packed = self._unsaved.get(key)
+        body = packed.body if packed else self._store.get(key)
+        if body is None:
+            self._ready.pop(key, None)
+            return None
+        try:
+            return msgspec.msgpack.decode(body, type=list[str])
+        except msgspec.DecodeError:
+            return []
 
     def retain(self, entries: Iterable[Entry]) -> None:
         """Free what belongs to contents that are gone."""

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from lodemap_index.languages.registry import BY_DIALECT
+from lodemap_index.model.facts import IMPRINTS
 
 _PACKAGE = Path(__file__).parent.parent
 _SHARED = (
@@ -33,6 +34,9 @@ def _installed(distribution: str) -> str:
 
 @cache
 def extractor_version(dialect: str) -> bytes:
+    if dialect.endswith(IMPRINTS):
+        plain = extractor_version(dialect.removesuffix(IMPRINTS))
+        return plain[:4] + _digest(_PACKAGE, "extraction/imprints.py")[:4]
     language = BY_DIALECT[dialect]
     folders = [
         _PACKAGE.parent.joinpath(*p.split(".")) for p in (language.package, *language.shares)

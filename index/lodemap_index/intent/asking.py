@@ -28,6 +28,6 @@ def ask(
     corpus, words = library.corpus(query), as_prose(text[:2000])
     if not len(corpus) or not any(map(str.isalpha, words)):
         return []
-    vectors = library.vectors if query.snapshot.settings.uses_embeddings else None
+    vectors = library.at_hand(query.snapshot.settings)
     closeness = vectors.similarities(corpus, words) if vectors else None
     return rank(query, corpus, text, closeness, within, active, Weights(repeat=repeat))

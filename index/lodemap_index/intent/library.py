@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -9,11 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 
+from lodemap_index.discovery.settings import Settings
 from lodemap_index.errors import Cancelled, Outdated
 from lodemap_index.extraction.supply import key_of as facts_key
 from lodemap_index.extraction.version import chunker_version
 from lodemap_index.intent import chunks
 from lodemap_index.intent.chunks import KEY_BYTES, Chunk, Postings
+from lodemap_index.intent.model import Files
 from lodemap_index.intent.vectors import Embedder, NoModel, Vectors
 from lodemap_index.navigation.centrality import files_by_mentions
 from lodemap_index.query import Query
@@ -49,6 +52,10 @@ class Library:
         self._folder: str | None = None
         self._failed_at = float("-inf")
         self._embedded: set[bytes] = set()
+        self._embedded_prose: set[bytes] = set()
+        self._prose_wanted = False
+        self.prose: Callable[[], list[str]] = list
+        """Texts beside the code that are to be embedded, ahead of it."""
         self.vectors: Vectors | None = None
         self.progress = Progress("waiting")
         self._thread = threading.Thread(target=self._keep_up, name="library", daemon=True)
@@ -56,6 +63,21 @@ class Library:
 
     def prompt(self) -> None:
         self._wanted.set()
+
+    def prompt_for_prose(self) -> None:
+        self._prose_wanted = True
+        self._wanted.set()
+
+    def at_hand(self, settings: Settings) -> Vectors | None:
+        """The model, if it needs no waiting for: a new daemon knows where the last one found it."""
+        folder = settings.embedding_model
+        if not settings.uses_embeddings or self._folder not in (None, folder):
+            return None
+        if self.vectors is None and (known := self._store.get(_model_key(folder))):
+            files, stamps = msgspec.msgpack.decode(known, type=tuple[Files, list[int]])
+            if stamps == _stamps(files):
+                self._folder, self.vectors = folder, Vectors(files, self._store)
+        return self.vectors
 
     def complete(self, report: Callable[[int, int], None], cancelled: threading.Event) -> Progress:
         """Wait for a whole pass that starts after now, trying the model again if it failed."""
@@ -81,9 +103,8 @@ class Library:
     def keys_in_use(self) -> list[bytes]:
         stored = [key for key, _ in list(self._postings.values())]
         vectors = self.vectors
-        return stored + (
-            [vectors.stored_key(key) for key in list(self._embedded)] if vectors else []
-        )
+        embedded = [*self._embedded, *self._embedded_prose]
+        return stored + ([vectors.stored_key(key) for key in embedded] if vectors else [])
 
     def close(self) -> None:
         for event in self._closed, self._wanted, self._urgent:
@@ -155,9 +176,11 @@ class Library:
             self._folder, self.vectors, self._failed_at = folder, None, float("-inf")
             self._embedded, self.progress = set(), Progress("off" if folder is None else "waiting")
         can_embed = folder is not None and time.monotonic() > self._failed_at + _RETRY_SECONDS
-        if can_embed and self.vectors is None and query.snapshot.code:
+        if can_embed and self.at_hand(settings) is None and (query.snapshot.code or self.prose()):
             self.progress = Progress("fetching")
             self._connect()
+        if can_embed:
+            self._embed_prose()
         postings = self._all_postings(query)
         if can_embed:
             self._embed(query, postings)
@@ -173,12 +196,27 @@ class Library:
         paths = [path for path, listed in keys.items() if not missing.isdisjoint(listed)]
         for batch in _batches(query, paths, missing):
             self.progress = Progress("embedding", len(self._embedded), len(every))
-            embedder, vectors = self._connect()
-            vectors.add(dict(zip(batch, embedder.embed(list(batch.values())), strict=True)))
+            if self._prose_wanted:
+                self._embed_prose()
+            self._embed_batch(batch)
             self._embedded.update(batch)
             if query.snapshot.settings.embedding_model != self._folder or self._closed.is_set():
                 raise Cancelled
         self.progress = Progress("ready", len(self._embedded), len(every))
+
+    def _embed_prose(self) -> None:
+        self._prose_wanted = False
+        texts = {chunks.key_of(text): text for text in self.prose()}
+        self._embedded_prose = set(texts)
+        missing = list(self.vectors.missing(list(texts))) if self.vectors else []
+        for start in range(0, len(missing), _BATCH):
+            self._embed_batch({key: texts[key] for key in missing[start : start + _BATCH]})
+            if self._closed.is_set():
+                raise Cancelled
+
+    def _embed_batch(self, batch: dict[bytes, str]) -> None:
+        embedder, vectors = self._connect()
+        vectors.add(dict(zip(batch, embedder.embed(list(batch.values())), strict=True)))
 
     def _connect(self) -> tuple[Embedder, Vectors]:
         if self._embedder is None or self.vectors is None:
@@ -186,12 +224,25 @@ class Library:
             files = self._embedder.greeting()
             if self.vectors is None or self.vectors.files != files:
                 self.vectors = Vectors(files, self._store)
+            found = msgspec.msgpack.encode((files, _stamps(files)))
+            self._store.put({_model_key(self._folder or ""): found})
         return self._embedder, self.vectors
 
     def _retire(self) -> None:
         embedder, self._embedder = self._embedder, None
         if embedder is not None:
             embedder.close()
+
+
+def _model_key(folder: str) -> bytes:
+    return b"model" + chunks.key_of(folder)
+
+
+def _stamps(files: Files) -> list[int]:
+    try:
+        return [os.stat(path).st_mtime_ns for path in (files.network, files.tokenizer)]
+    except OSError:
+        return []
 
 
 def _chunks(query: Query, path: str) -> list[Chunk]:

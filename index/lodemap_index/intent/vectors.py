@@ -12,7 +12,7 @@ import msgspec
 from lodemap_index.discovery.git import NO_WINDOW
 from lodemap_index.extraction.process import module_command
 from lodemap_index.framing import frame, read_frame
-from lodemap_index.intent.chunks import KEY_BYTES
+from lodemap_index.intent.chunks import KEY_BYTES, key_of
 from lodemap_index.intent.model import Files, Model
 from lodemap_index.storage.blobs import BlobStore
 
@@ -25,6 +25,8 @@ _ONE_THREAD = {
     "OPENBLAS_NUM_THREADS": "1",
     "TOKENIZERS_PARALLELISM": "false",
 }
+_MOST_AT_ONCE = 40
+"""Texts that an answer embeds by itself, rather than leave to the background."""
 
 
 class NoModel(Exception):
@@ -87,6 +89,7 @@ class Vectors:
         self._in_memory: dict[bytes, bytes] = {}
         self._space: Space | None = None
         self._gathered_for: Corpus | None = None
+        self._of_texts: dict[str, bytes] = {}
 
     def stored_key(self, key: bytes) -> bytes:
         return key + self.files.identity
@@ -103,12 +106,28 @@ class Vectors:
                 self._in_memory.update(vectors)
                 self._space = None
 
+    def of_query(self, text: str) -> bytes:
+        with self._lock:
+            self._model = self._model or Model(self.files)
+            return self._model.embed(text)
+
+    def of_texts(self, texts: Sequence[str]) -> list[bytes | None]:
+        """For prose that is no part of the code. None for what has to wait."""
+        known = self._of_texts
+        keys = {self.stored_key(key_of(text)): text for text in texts if text not in known}
+        for key, vector in self._store.get_many(list(keys)).items():
+            known[keys.pop(key)] = vector
+        fresh = {key: self.of_query(text) for key, text in list(keys.items())[-_MOST_AT_ONCE:]}
+        if fresh:
+            self._store.put(fresh)
+            known.update({keys[key]: vector for key, vector in fresh.items()})
+        return [known.get(text) for text in texts]
+
     def similarities(self, corpus: "Corpus", text: str) -> "Closeness":
         from lodemap_index.intent.space import Space
 
+        wanted = self.of_query(text)
         with self._lock:
-            model = self._model = self._model or Model(self.files)
-            wanted = model.embed(text)
             if self._space is None or self._space.corpus is not corpus:
                 self._space = Space(corpus, self._gather(corpus, len(wanted)))
             space = self._space

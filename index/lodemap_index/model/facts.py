@@ -14,6 +14,8 @@ from lodemap_index.model.exprs import NONE, Expr
 
 T = TypeVar("T")
 
+IMPRINTS: Final = "+imprints"
+"""After a dialect, it asks for a body that is the list of `extraction/imprints.py`."""
 _GROWTH: Final = 5
 _PAGE_BITS: Final = 5
 _PAGE: Final = 1 << _PAGE_BITS

@@ -50,6 +50,11 @@ def by_name(query: Query, target: Named) -> list[Found]:
     return found
 
 
+def fitting(query: Query, name: str) -> list[Found]:
+    """As `by_name`, for a word that need not be a name at all."""
+    return _lookup(query, name, None)
+
+
 def on_line(query: Query, path: str, line: int) -> list[Symbol]:
     """The symbols declared on a line, else the innermost one around it."""
     outline = query.outline(path)

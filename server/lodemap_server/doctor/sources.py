@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from lodemap_server.doctor import entries, handshake, installation, workspace
 from lodemap_server.doctor.probe import Probe, failed
+from lodemap_server.memory import health
 
 if TYPE_CHECKING:
     from lodemap_server.call import Call
@@ -19,6 +20,7 @@ IN_DAEMON: tuple[Callable[["Call"], Iterable[Probe]], ...] = (
     workspace.watcher,
     workspace.model,
     workspace.cache,
+    health.probes,
 )
 """These start no program but git."""
 

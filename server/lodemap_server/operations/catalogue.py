@@ -2,22 +2,28 @@
 
 from typing import Any
 
-from lodemap_server.operations import editor
+from lodemap_server.operations import editor, notes
 from lodemap_server.operations.batch import batch_of
+from lodemap_server.operations.brief import BRIEF
 from lodemap_server.operations.calls import CALLS
 from lodemap_server.operations.context import CONTEXT
 from lodemap_server.operations.definition import DEFINITION
+from lodemap_server.operations.feedback import FEEDBACK
+from lodemap_server.operations.finish import FINISH
 from lodemap_server.operations.graph import GRAPH
 from lodemap_server.operations.hook import HOOK
 from lodemap_server.operations.maintain import INDEX, MAINTAIN
 from lodemap_server.operations.operation import Operation, Tool
 from lodemap_server.operations.outline import OUTLINE
 from lodemap_server.operations.read import READ
+from lodemap_server.operations.recall import RECALL
 from lodemap_server.operations.references import REFERENCES
+from lodemap_server.operations.remember import REMEMBER
 from lodemap_server.operations.search import SEARCH
 from lodemap_server.operations.status import STATUS
 
 _SINGLE: tuple[Tool[Any, Any], ...] = (
+    BRIEF,
     SEARCH,
     CONTEXT,
     OUTLINE,
@@ -25,6 +31,10 @@ _SINGLE: tuple[Tool[Any, Any], ...] = (
     DEFINITION,
     REFERENCES,
     GRAPH,
+    RECALL,
+    REMEMBER,
+    FEEDBACK,
+    FINISH,
     STATUS,
     MAINTAIN,
 )
@@ -33,6 +43,7 @@ TOOLS: tuple[Tool[Any, Any], ...] = (*_SINGLE, batch_of(_SINGLE))
 _OTHERS: tuple[Operation[Any, Any], ...] = (
     INDEX,
     CALLS,
+    *notes.OPERATIONS,
     HOOK,
     editor.HOVER,
     editor.IMPLEMENTATION,

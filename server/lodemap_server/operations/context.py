@@ -72,7 +72,25 @@ def run(call: "Call", request: ContextRequest) -> Bundle:
             f"{len(unknown)} of active_files not indexed, such as {quoted(unknown[0])}"
         )
     found = gather(call.workspace.library, query, text, active | call.open_files)
-    return _Fitter(call, found, request.max_chars).fitted()
+    return _with_notes(call, found, request.max_chars)
+
+
+def _with_notes(call: "Call", found: Gathered, budget: int) -> Bundle:
+    """Notes get up to a quarter of the budget, and the code is fitted again around them."""
+    from lodemap_server.memory.offering import on_code
+
+    bundle = _Fitter(call, found, budget).fitted()
+    notes, more = on_code(call, list(CONTEXT.shows(bundle)))
+    noted = Bundle(purpose="", bodies=[], signatures=[], notes=notes, more_notes=more)
+    bare = len(CONTEXT.text(Bundle(purpose="", bodies=[], signatures=[]), Style()))
+    while (size := len(CONTEXT.text(noted, Style())) - bare) > budget / 4 and noted.notes:
+        noted.notes.pop()
+        noted.more_notes += 1
+    call.annotate(bundle)
+    if len(CONTEXT.text(bundle, Style())) + size > budget:
+        bundle = _Fitter(call, found, budget - size).fitted()
+    bundle.notes, bundle.more_notes = noted.notes, noted.more_notes
+    return bundle
 
 
 class _Fitter:
@@ -205,6 +223,7 @@ CONTEXT = Tool(
     run,
     summary="The code that answers a question: top bodies, related signatures, their calls.",
     render=render,
+    brings_notes=False,
     shows=lambda answer: [
         *[(body.path, body.line, body.end_line) for body in answer.bodies],
         *[(each.path, each.line, each.line) for each in answer.signatures],

@@ -74,5 +74,9 @@ DEFINITION = Tool(
     run,
     summary="Where a symbol, or the name at a position, is declared.",
     render=render,
+    shows=lambda answer: [
+        (each.path, each.line, each.line) for each in answer.definitions if not answer.ambiguous
+    ],
+    brings_notes=False,
     examples=("QuerySet", "QuerySet.filter", "shop/views.py:42:17"),
 )

@@ -74,6 +74,8 @@ class Symbols(Answer):
 
 
 def hover(call: "Call", request: At) -> Hover:
+    from lodemap_server.memory.offering import on_symbols
+
     query = call.query
     subject = subjects.subject_of(query, request.target)
     path = _file_of(query, request.target)
@@ -90,6 +92,8 @@ def hover(call: "Call", request: At) -> Hover:
         places.documentation(query, other) for decl in decls for other in (decl, *namesakes(decl))
     )
     answer.doc = places.shortened(next(filter(None, docs), ""), _LONGEST_DOC)
+    spans = [(each.path, each.line, each.line) for each in answer.declarations]
+    answer.notes, answer.more_notes = on_symbols(call, spans)
     answer.possible_uses = len(uses_of(query, decls).possible)
     return answer
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Generic, TypeVar
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from msgspec import Struct
 
+from lodemap_server.operations.shown_notes import ShownNote, rendered
 from lodemap_server.operations.style import Style
 
 if TYPE_CHECKING:
@@ -23,6 +25,8 @@ class Answer(Struct, kw_only=True, omit_defaults=True):
     unsaved: list[str] = []
     """The files in question that an editor holds other text for."""
     warnings: list[str] = []
+    notes: list[ShownNote] = []
+    more_notes: int = 0
 
 
 Q = TypeVar("Q", bound=Request)
@@ -30,6 +34,11 @@ A = TypeVar("A", bound=Answer)
 
 PATIENCE = 20.0
 """Seconds until an answer is given as it stands; hosts give up on a tool after 60."""
+
+
+def lazily(module: str, function: str) -> "Callable[[Call, Any], Any]":
+    """A `run` whose module only the daemon imports."""
+    return lambda call, request: getattr(import_module(module), function)(call, request)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +63,11 @@ class Tool(Operation[Q, A]):
     destructive: bool = False
     core: bool = True
     shows: Callable[[A], Iterable[tuple[str, int, int]]] = lambda answer: ()
-    """The paths and lines of the code that an answer is about."""
+    """The paths and lines of the code that an answer is about, for the journal."""
+    brings_notes: bool = True
+    """Whether the notes on that code are added to the answer."""
+    places_notes: bool = False
+    """Whether `render` shows the answer's notes."""
 
     def text(self, answer: A, style: Style) -> str:
         notes = [f"warning: {warning}" for warning in answer.warnings]
@@ -63,4 +76,11 @@ class Tool(Operation[Q, A]):
             notes.append(f"partial: {files} not searched yet; ask again, or narrow the question")
         if answer.unsaved:
             notes.append(f"unsaved changes in an editor, not shown: {style.some(answer.unsaved)}")
-        return "\n".join([*self.render(answer, style), *map(style.notice, notes)])
+        lines = self.render(answer, style)
+        if not self.places_notes:
+            for first, *rest in (rendered(note, style) for note in answer.notes):
+                lines = [*lines, f"note {first}", *rest]
+            if answer.more_notes:
+                more = style.count(answer.more_notes, "more note" if answer.notes else "note")
+                notes.insert(0, f"{more} on this code; `recall` with `path` lists them")
+        return "\n".join([*lines, *map(style.notice, notes)])

@@ -155,5 +155,7 @@ REFERENCES = Tool(
     run,
     summary="A symbol's uses, through aliases and overrides, without namesakes or comments.",
     render=render,
+    shows=lambda answer: [(each.path, each.line, each.line) for each in answer.declarations[:1]],
+    brings_notes=False,
     examples=("django/utils/text.py#slugify", "QuerySet.filter --path django/contrib --possible"),
 )

@@ -12,7 +12,8 @@ from lodemap_index.query import Query
 from lodemap_server import __version__
 from lodemap_server.doctor import probe
 from lodemap_server.doctor.probe import Probe
-from lodemap_server.operations import usage
+from lodemap_server.operations import memory_status, usage
+from lodemap_server.operations.memory_status import MemoryStatus
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.style import Style
 from lodemap_server.operations.usage import UsageReport
@@ -70,11 +71,14 @@ class Status(Answer):
     explanation: str = ""
     embeddings: Embeddings | None = None
     usage: UsageReport | None = None
+    memory: MemoryStatus | None = None
     probes: list[Probe] = []
     not_probed: str = ""
 
 
 def run(call: "Call", request: StatusRequest) -> Status:
+    from lodemap_server.memory import health
+
     query, workspace = call.query, call.workspace
     snapshot, listing = query.snapshot, workspace.scanner.listing
     place = paths.existing(query, request.path) if request.path else ""
@@ -122,6 +126,7 @@ def run(call: "Call", request: StatusRequest) -> Status:
         usage=usage.report(call) if request.view == "usage" else None,
         explanation=_explained(query, request.path, place) if request.path else "",
         probes=_probes(call) if is_doctor else [],
+        memory=health.report(call) if request.view == "index" and not request.path else None,
         not_probed=_NOT_IN_A_BATCH * is_doctor,
     )
 
@@ -203,6 +208,7 @@ def render(answer: Status, style: Style) -> list[str]:
     return [
         *lines,
         f"search by intent: {intent_state(answer.embeddings)}",
+        *(memory_status.render(answer.memory, style) if answer.memory else ()),
         f"watcher: {answer.watcher}",
         f"server: {answer.server}, pid {answer.pid}, lodemap {answer.version}",
         f"cache: {answer.storage}, {answer.storage_bytes / 1e6:.1f} MB",

@@ -1,0 +1,186 @@
+"""The commands of `lodemap notes` that read and write files."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import msgspec
+
+from lodemap import options
+from lodemap.notes import ask, notes, say, subcommand
+from lodemap_index.discovery.roots import is_inside
+from lodemap_index.errors import Refusal
+from lodemap_index.text.decoding import NotText, decode
+from lodemap_memory.verdicts import Item
+from lodemap_server.home import home
+from lodemap_server.operations.feedback import FEEDBACK, FeedbackRequest
+from lodemap_server.operations.notes import (
+    EXPORT,
+    IMPORT,
+    Document,
+    ExportRequest,
+    Imported,
+    ImportRequest,
+)
+from lodemap_server.operations.remember import Outcome
+from lodemap_server.operations.style import Style
+
+__all__ = ["notes"]
+
+_OTHER_TOOLS = (".slimdex/memory.json", ".memory/reporecall-memories")
+_LARGEST_FILE = 200_000_000
+_FILES_AT_ONCE = 200
+_PATH = click.Path(path_type=Path)
+
+
+@subcommand("import", "", ".slimdex/memory.json", "~/notes/")
+@click.argument("paths", nargs=-1, type=_PATH)
+def import_(root: str | None, as_json: bool, paths: tuple[Path, ...]) -> None:
+    """Import lodemap's export, Slimdex's memory.json, or Markdown files and folders of them.
+
+    With no path, it looks for Slimdex's and Reporecall's notes in the root.
+    """
+    usual = [Path(options.chosen_root(root), name) for name in _OTHER_TOOLS]
+    if not (found := paths or [path for path in usual if path.exists()]):
+        raise Refusal(f"the root has no {' or '.join(_OTHER_TOOLS)}; name what to import")
+    total, documents = Imported(origins=[], items=[]), []
+    for path in [file for each in found for file in _files(each)]:
+        name = str(path).encode(errors="replace").decode()
+        try:
+            if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
+                raise NotText("it is no file of under 200 MB" if path.exists() else "no such file")
+            documents.append(Document(name, decode(path.read_bytes()).decode()))
+        except (OSError, NotText) as problem:
+            total.origins.append(name)
+            total.items.append(Outcome(None, error=str(problem)))
+    for start in range(0, len(documents), _FILES_AT_ONCE):
+        part = ask(root, IMPORT, ImportRequest(documents=documents[start : start + _FILES_AT_ONCE]))
+        total.origins += part.origins
+        total.items += part.items
+        total.warnings += part.warnings
+    failures = [
+        f"not imported: {origin}: {item.error}"
+        for origin, item in zip(total.origins, total.items, strict=True)
+        if item.error
+    ]
+    known = sum(item.repeat for item in total.items)
+    new = Style().count(len(total.items) - known - len(failures), "note")
+    say(total, as_json, f"imported {new}" + f"; {known} already known" * bool(known), *failures)
+    sys.exit(bool(failures))
+
+
+def _files(path: Path) -> Iterator[Path]:
+    """In a folder, `MEMORY.md` is an index of the others."""
+    if not path.is_dir():
+        yield path
+        return
+    for file in sorted(path.rglob("*")):
+        is_note = file.suffix.lower() in (".md", ".markdown") and file.name != "MEMORY.md"
+        if (is_note or file.name == "memory.json") and not file.is_symlink():
+            yield file
+
+
+@subcommand("export", "notes.json", "--markdown notes/")
+@click.argument("path", required=False, type=_PATH)
+@click.option("--markdown", is_flag=True, help="Write a folder with a file for each note.")
+def export(root: str | None, as_json: bool, path: Path | None, markdown: bool) -> None:
+    """Export this project's notes and the global ones, as JSON to a file or to the output."""
+    if markdown and path is None:
+        raise Refusal("`--markdown` writes a file for each note; name a folder")
+    answer = ask(root, EXPORT, ExportRequest(form="markdown" if markdown else "json"))
+    if path is None:
+        print(answer.documents[0].text, end="")
+        return
+    _write({path / each.name if markdown else path: each.text for each in answer.documents})
+    done = {"path": str(path), "count": answer.count}
+    say(done, as_json, f"exported {Style().count(answer.count, 'note')} to {path}")
+
+
+@subcommand("share", "n4k2x9a")
+@click.argument("ids", nargs=-1, required=True)
+def share(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
+    """Make notes the team's: each becomes a file in .lodemap/notes/, for you to commit."""
+    from lodemap_server.memory.team import FOLDER
+    from lodemap_server.trust import is_trusted
+
+    top = options.chosen_root(root)
+    if not is_inside(top, os.path.realpath(folder := Path(top, FOLDER))):
+        raise Refusal(f"{FOLDER} is a link to outside the root; make it a folder")
+    answer = ask(root, EXPORT, ExportRequest(form="team", ids=list(ids)))
+    _write({folder / each.name: each.text for each in answer.documents})
+    paths = [FOLDER + each.name for each in answer.documents]
+    lines = [f"wrote {path}; commit it" for path in paths]
+    if _are_indexed(root, paths):
+        ask(root, FEEDBACK, FeedbackRequest(items=[Item(key, "forget") for key in ids]))
+        lines += ["run `lodemap trust` to have team notes in briefs"] * (not is_trusted(top))
+    else:
+        lines.append(
+            f"{FOLDER} is ignored, so your own copy stays in use; `status --path` says why"
+        )
+    say({"paths": paths}, as_json, *lines)
+
+
+def _are_indexed(root: str | None, paths: list[str]) -> bool:
+    from lodemap_server.operations.recall import RECALL, RecallRequest
+
+    team = ask(root, RECALL, RecallRequest(scope="team", state="all", limit=10**6))
+    return set(paths) <= {note.source for note in team.notes}
+
+
+def _write(files: dict[Path, str]) -> None:
+    """Nothing is overwritten, but a file may already be as it should."""
+    try:
+        for path, text in files.items():
+            if os.path.lexists(path) and path.read_bytes() != text.encode():
+                raise Refusal(f"{path} exists, and is left alone; remove it, or name another")
+        for path, text in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(text.encode())
+    except OSError as error:
+        raise Refusal(f"{error.filename} cannot be written: {error.strerror}") from None
+
+
+@subcommand("backup", "", "~/memory.sqlite")
+@click.argument("path", required=False, type=_PATH)
+def backup(root: str | None, as_json: bool, path: Path | None) -> None:
+    """Copy the whole store, with every project's notes."""
+    from lodemap_memory.storage import backups
+    from lodemap_server.memory.keeper import refusing, store_in
+
+    with refusing():
+        path = backups.back_up(store_in(home()), path and path.absolute())
+    say({"path": str(path)}, as_json, f"backed up to {path}")
+
+
+@subcommand("restore", "", "~/memory.sqlite")
+@click.argument("path", required=False, type=_PATH)
+def restore(root: str | None, as_json: bool, path: Path | None) -> None:
+    """Put a backup, by default the newest, in place of the whole store, which is kept."""
+    from lodemap_memory.storage import backups
+    from lodemap_server.memory.keeper import refusing, store_in
+
+    with refusing():
+        path, kept = backups.restore(store_in(home()), path)
+    lines = [f"restored {path}", *[f"the store that it replaced is {kept}"] * bool(kept)]
+    say({"path": str(path), "replaced": kept and str(kept)}, as_json, *lines)
+
+
+@subcommand("compact", "")
+def compact(root: str | None, as_json: bool) -> None:
+    """Consolidate now, and give unused space back. No note is deleted."""
+    from lodemap_memory.consolidation import consolidate
+    from lodemap_memory.storage import backups
+    from lodemap_server.memory.keeper import refusing, store_in
+
+    with refusing():
+        done = consolidate(store := store_in(home()), time.time())
+        before, after = backups.compact(store)
+    say(
+        msgspec.structs.asdict(done) | {"bytes_before": before, "bytes": after},
+        as_json,
+        f"{done.expired} expired, {done.merged} merged, {done.closed_tasks} idle tasks closed;"
+        f" {before / 1e6:.1f} MB is now {after / 1e6:.1f} MB",
+    )

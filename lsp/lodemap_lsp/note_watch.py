@@ -1,0 +1,60 @@
+"""Keep the hints and lenses of the open documents current, whoever changes the notes."""
+
+import asyncio
+import contextlib
+import os
+
+from lsprotocol import types
+from pygls.lsp._capabilities import get_capability
+
+from lodemap_index.discovery.stamps import stamp_at
+from lodemap_lsp import notes
+from lodemap_lsp.editor import Editor
+from lodemap_server.home import home
+
+_TYPING_SECONDS = 0.4
+_GLANCE_SECONDS = 2.0
+
+
+class NoteWatch:
+    """Between edits it only looks at the store's stamp, so an idle daemon stays idle."""
+
+    def __init__(self, ls: Editor) -> None:
+        self._ls, self._store = ls, os.path.join(home(), "data", "memory.sqlite")
+        self._wanted = asyncio.Event()
+        self._task: asyncio.Task[None] | None = None
+        self._hints: dict[str, list[types.Diagnostic]] = {}
+        self._lenses: dict[str, list[tuple[str, str, str]]] = {}
+
+    def prompt(self) -> None:
+        self._wanted.set()
+        self._task = self._task or asyncio.ensure_future(self._keep_up())
+
+    async def _keep_up(self) -> None:
+        seen = None
+        while not self._ls.was_shut_down:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._wanted.wait(), _GLANCE_SECONDS)
+            while self._wanted.is_set():
+                self._wanted.clear()
+                seen = None
+                await asyncio.sleep(_TYPING_SECONDS)
+            if seen != (seen := stamp_at(self._store)) and not self._ls.was_shut_down:
+                await self._publish()
+
+    async def _publish(self) -> None:
+        ls, lenses = self._ls, {}
+        for uri in {*ls.texts, *self._hints}:
+            document = ls.document(uri) if uri in ls.texts else None
+            pinned = await notes.pinned(ls, document) if document else []
+            hints = [notes.hint(note, span) for note, span in pinned if note.state == "stale"]
+            if hints != self._hints.pop(uri, []):
+                ls.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, hints))
+            if hints:
+                self._hints[uri] = hints
+            if pinned:
+                lenses[uri] = [(note.id, note.state, note.text) for note, _ in pinned]
+        can_refresh = get_capability(ls.client_capabilities, "workspace.code_lens.refresh_support")
+        if can_refresh and lenses != self._lenses:
+            ls.workspace_code_lens_refresh(None)
+        self._lenses = lenses

@@ -1,0 +1,1 @@
+"""Notes as files: ours, and other tools'."""

@@ -1,0 +1,123 @@
+"""A note, as it is stored. Fields may be added, with defaults; none may change its meaning."""
+
+import secrets
+from typing import Literal
+
+from msgspec import Struct, field
+
+WrittenKind = Literal[
+    "fact", "decision", "rule", "preference", "gotcha", "todo", "reference", "working", "digest"
+]
+Kind = Literal[WrittenKind, "episode", "procedure"]
+WrittenScope = Literal["project", "branch", "global"]
+Scope = Literal[WrittenScope, "team"]
+Status = Literal["active", "stale", "superseded", "archived", "expired", "merged"]
+Outcome = Literal["success", "partial", "failure"]
+Effect = Literal["helped", "none", "harmed"]
+
+DAY = 86_400.0
+WORKING_SECONDS = DAY
+_ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
+
+
+class Anchor(Struct, kw_only=True, omit_defaults=True):
+    """The code that a note is about, as it was. Paths start at the repository's top."""
+
+    form: Literal["symbol", "lines", "file", "folder"]
+    path: str
+    name: str = ""
+    line: int = 0
+    found: bool = False
+    """Whether it was found in the note's text, rather than given."""
+    exact: str = ""
+    """A digest of the text, which outlasts any change to how imprints are made."""
+    imprint: str = ""
+    """A digest that layout, comments and the symbol's own name do not change."""
+    lookalikes: list[str] = []
+    """The file's other symbols with that imprint, which are no renaming of this one."""
+    clues: list[str] = []
+    """Rare words of the body, to find it by under another name in another file."""
+    excerpt: str = ""
+    files: dict[str, str] = {}
+    """For a digest, each covered file's content."""
+    followed: list[tuple[str, str]] = []
+    """The paths and names that it has since been seen at."""
+
+    @property
+    def target(self) -> str:
+        if self.form == "lines":
+            return f"{self.path}:{self.line}"
+        if self.form == "folder":
+            return f"{self.path or '.'}/"
+        return f"{self.path}#{self.name}" if self.name else self.path
+
+
+class Provenance(Struct, kw_only=True, omit_defaults=True):
+    client: str = ""
+    commit: str = ""
+    looking_at: list[str] = []
+    task: str = ""
+
+
+class Lesson(Struct):
+    """That a note did or did not serve a query."""
+
+    query: str
+    served: bool
+
+
+class Learning(Struct, kw_only=True, omit_defaults=True):
+    uses: int = 0
+    repeats: int = 0
+    last_used: float = 0
+    lessons: list[Lesson] = []
+    effects: dict[Effect, int] = {}
+    related: dict[str, str] = {}
+    """Other notes, and why."""
+
+
+class Note(Struct, kw_only=True, omit_defaults=True):
+    id: str
+    text: str
+    created: float
+    kind: Kind = "fact"
+    title: str = ""
+    tags: list[str] = []
+    confidence: float = 1.0
+    pinned: bool = False
+    scope: Scope = "project"
+    project: str = ""
+    """Empty for a global note."""
+    branch: str = ""
+    source: str = ""
+    """A team note's file."""
+    updated: float = 0
+    occurred: float | None = None
+    anchors: list[Anchor] = []
+    provenance: Provenance = field(default_factory=Provenance)
+    status: Status = "active"
+    reason: str = ""
+    replacement: str = ""
+    outcomes: dict[Outcome, int] = {}
+    steps: list[str] = []
+    caveats: list[str] = []
+    evidence: list[str] = []
+    learning: Learning = field(default_factory=Learning)
+
+    @property
+    def prose(self) -> str:
+        """What is embedded."""
+        return " ".join(filter(None, [self.title, self.text, *self.steps[:8]]))
+
+    def status_at(self, now: float) -> Status:
+        """A working note expires on time, whether or not that has been written down yet."""
+        is_brief = self.kind == "working" and not self.pinned and self.status == "active"
+        touched = max(self.created, self.updated, self.learning.last_used)
+        return "expired" if is_brief and now > touched + WORKING_SECONDS else self.status
+
+    def applies_on(self, branch: str) -> bool:
+        return self.scope != "branch" or self.branch == branch
+
+
+def new_id(letter: str) -> str:
+    return letter + "".join(secrets.choice(_ID_LETTERS) for _ in range(6))

@@ -1,0 +1,70 @@
+"""Which project a folder belongs to. Nothing is written into it, so it is known by its traces."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+
+import msgspec
+from msgspec import Struct
+
+from lodemap_memory.model import new_id
+from lodemap_memory.storage.store import text
+
+HasCommit = Callable[[str], bool]
+
+
+class Place(Struct, omit_defaults=True):
+    path: str
+    """The same for all the worktrees of a repository."""
+    is_git: bool = False
+    old_commit: str = ""
+    remote: str = ""
+    traces: list[str] = []
+    """The names, inodes and times of some of what is in the folder, which a move keeps."""
+
+
+def match(db: sqlite3.Connection, place: Place, has_commit: HasCommit) -> tuple[str, Place] | None:
+    """The record of the same place or, failing that, of the same project somewhere else."""
+    for project, old in _recorded(db, "path = ?", place.path):
+        if _is_still(old, place, has_commit):
+            return project, old
+    for project, old in _recorded(db, "path != ?", place.path):
+        if _is_same_project(old, place, has_commit):
+            return project, old
+    return None
+
+
+def record(db: sqlite3.Connection, place: Place, has_commit: HasCommit) -> str:
+    found = match(db, place, has_commit)
+    project, old = found or (new_id("p"), place)
+    if not os.path.exists(old.path):
+        db.execute("DELETE FROM places WHERE path = ? AND project = ?", (old.path, project))
+    if old.old_commit and (not place.is_git or has_commit(old.old_commit)):
+        place = msgspec.structs.replace(place, old_commit=old.old_commit)
+    if found is None or old != place:
+        row = place.path, project, time.time(), text(place)
+        db.execute("REPLACE INTO places VALUES (?, ?, ?, ?)", row)
+    return project
+
+
+def _recorded(db: sqlite3.Connection, condition: str, path: str) -> Iterator[tuple[str, Place]]:
+    query = f"SELECT project, body FROM places WHERE {condition} ORDER BY seen DESC"
+    for project, body in db.execute(query, (path,)).fetchall():
+        yield project, msgspec.json.decode(body, type=Place)
+
+
+def _is_still(old: Place, place: Place, has_commit: HasCommit) -> bool:
+    if not old.old_commit or not place.is_git or not set(old.traces).isdisjoint(place.traces):
+        return True
+    return (bool(old.remote) and old.remote == place.remote) or has_commit(old.old_commit)
+
+
+def _is_same_project(old: Place, place: Place, has_commit: HasCommit) -> bool:
+    if not set(old.traces).isdisjoint(place.traces):
+        return True
+    if place.remote and place.remote in (old.remote, old.path):
+        return True
+    # History alone is no proof: two projects that started from one template share it.
+    has_moved = old.remote == place.remote and not os.path.exists(old.path)
+    return has_moved and bool(old.old_commit) and place.is_git and has_commit(old.old_commit)

@@ -1,0 +1,1 @@
+"""Find the notes that fit a query."""

@@ -1,0 +1,1 @@
+"""The store, which is the user's data: versioned, migrated and backed up."""

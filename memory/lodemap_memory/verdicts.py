@@ -1,0 +1,27 @@
+"""What can be said of a note or a retrieval."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from lodemap_memory.model import Effect
+
+Verdict = Literal["used", "irrelevant", "stale", "confirm", "forget"]
+Reason = Literal["contradicted", "superseded", "outdated", "unsupported", "withdrawn"]
+Quality = Literal["good", "partial", "poor"]
+
+
+class Item(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    id: str
+    verdict: Verdict
+    reason: Reason | None = None
+    replacement: str = ""
+    effect: Effect | None = None
+
+
+class Overall(Struct, omit_defaults=True):
+    """Feedback on a retrieval as a whole."""
+
+    missing: str = ""
+    quality: Quality | None = None
+    complete: bool = False

@@ -1,0 +1,1 @@
+"""Where memory meets the code: whose notes, anchored to what, and whether they still hold."""
