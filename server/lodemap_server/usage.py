@@ -7,10 +7,13 @@ import os
 import sqlite3
 import threading
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import Struct
+
+from lodemap_index.discovery.reading import Entry
+from lodemap_server.editing.files import STAGED
 
 _log = logging.getLogger(__name__)
 FORMAT = 1
@@ -22,6 +25,18 @@ CREATE TABLE IF NOT EXISTS calls (
 CREATE TABLE IF NOT EXISTS checkpoints (root TEXT PRIMARY KEY, at REAL) WITHOUT ROWID;
 PRAGMA user_version = {FORMAT};
 """
+# Older versions leave these alone, so they need no format of their own.
+_EDITING_SCHEMA = """
+CREATE TABLE IF NOT EXISTS counts (
+    root TEXT, period TEXT, name TEXT, count INTEGER, PRIMARY KEY (root, period, name)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS changed (
+    root TEXT, period TEXT, path TEXT, PRIMARY KEY (root, period, path)
+) WITHOUT ROWID;
+"""
+_COUNT = """
+INSERT INTO counts VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET count = count + excluded.count
+"""
 _ADD = """
 INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 SET calls = calls + excluded.calls, chars = chars + excluded.chars
@@ -31,6 +46,8 @@ _OUTLINED, _NARROWED = "(file outlines)", "(narrow reads)"
 _BUCKET_RATIO = 1.1
 _FLUSH_SECONDS = 2.0
 _FOLLOW_SECONDS = 600.0
+_WRITE_SECONDS = 30.0
+_CHECKS = ("references", "graph", "impact", "check")
 
 
 class ToolUsage(Struct):
@@ -45,6 +62,11 @@ class Period(Struct):
     tools: list[ToolUsage]
     file_outlines: int
     followed_by_narrow_read: int
+    symbols_edited: int = 0
+    edits: int = 0
+    edits_after_a_check: int = 0
+    checks_before_editing: int = 0
+    files_changed_outside: int = 0
 
 
 class Usage:
@@ -53,6 +75,10 @@ class Usage:
         self._lock = threading.Lock()
         self._pending: dict[tuple[str, int], list[int]] = defaultdict(lambda: [0, 0])
         self._outlined: dict[str, float] = {}
+        self._counts: Counter[str] = Counter()
+        self._changed: set[str] = set()
+        self._checks: deque[float] = deque(maxlen=1000)
+        self._expected: dict[str, float] = {}
         self._timer: threading.Timer | None = None
 
     def record(self, tool: str, chars: int = 0, seconds: float = 0) -> None:
@@ -60,10 +86,51 @@ class Usage:
         with self._lock:
             totals = self._pending[tool, bucket]
             totals[:] = totals[0] + 1, totals[1] + chars
-            if self._timer is None:
-                self._timer = threading.Timer(_FLUSH_SECONDS, self.flush)
-                self._timer.daemon = True
-                self._timer.start()
+            self._flush_soon()
+        self.consulted(tool)
+
+    def consulted(self, tool: str) -> None:
+        if tool in _CHECKS:
+            self.checked()
+
+    def checked(self) -> None:
+        """Someone has asked what a change would affect."""
+        with self._lock:
+            self._checks.append(time.monotonic())
+
+    def edited(self, symbols: int) -> None:
+        with self._lock:
+            checks = sum(time.monotonic() - at < _FOLLOW_SECONDS for at in self._checks)
+            self._checks.clear()
+            self._counts.update(
+                symbols_edited=symbols,
+                edits=1,
+                edits_after_a_check=min(checks, 1),
+                checks_before_editing=checks,
+            )
+            self._flush_soon()
+
+    def expect(self, paths: Iterable[str]) -> None:
+        """The next change to each of these files is lodemap's own."""
+        with self._lock:
+            self._expected.update(dict.fromkeys(paths, time.monotonic()))
+
+    def compare(self, before: Mapping[str, Entry], after: Mapping[str, Entry]) -> None:
+        paths = [
+            path for path, e in after.items() if (old := before.get(path)) is not e and old != e
+        ]
+        with self._lock:
+            for path in *paths, *(before.keys() - after.keys()):
+                since = time.monotonic() - self._expected.pop(path, -math.inf)
+                if since > _WRITE_SECONDS and STAGED not in path:
+                    self._changed.add(path)
+                    self._flush_soon()
+
+    def _flush_soon(self) -> None:
+        if self._timer is None:
+            self._timer = threading.Timer(_FLUSH_SECONDS, self.flush)
+            self._timer.daemon = True
+            self._timer.start()
 
     def outlined(self, path: str) -> None:
         self._outlined[path] = time.monotonic()
@@ -85,10 +152,15 @@ class Usage:
                 for p in (_ALL, _SINCE)
             ]
             try:
-                if rows:
+                if rows or self._counts or self._changed:
                     with self._open() as db:
                         db.executemany(_ADD, rows)
-                self._pending.clear()
+                        for key in (self._root, _ALL), (self._root, _SINCE):
+                            db.executemany(_COUNT, [(*key, *c) for c in self._counts.items()])
+                            changed = [(*key, path) for path in self._changed]
+                            db.executemany("REPLACE INTO changed VALUES (?, ?, ?)", changed)
+                for pending in self._pending, self._counts, self._changed:
+                    pending.clear()
             except OSError as error:
                 _log.warning("%s", error)
 
@@ -96,19 +168,18 @@ class Usage:
         """All time, the time since the checkpoint, and when that was. Raises OSError."""
         self.flush()
         with self._open() as db:
-            query = "SELECT period, tool, bucket, calls, chars FROM calls WHERE root = ?"
-            rows = db.execute(query, (self._root,)).fetchall()
+            whole, recent = (_period(db, self._root, period) for period in (_ALL, _SINCE))
             at = db.execute("SELECT at FROM checkpoints WHERE root = ?", (self._root,)).fetchone()
-        whole, recent = (_period([row[1:] for row in rows if row[0] == p]) for p in (_ALL, _SINCE))
         return whole, recent if at else None, at[0] if at else 0
 
     def reset(self, everything: bool) -> None:
         self.flush()
         with self._open() as db:
-            db.execute(
-                "DELETE FROM calls WHERE root = ? AND (period = ? OR ?)",
-                (self._root, _SINCE, everything),
-            )
+            for table in "calls", "counts", "changed":
+                db.execute(
+                    f"DELETE FROM {table} WHERE root = ? AND (period = ? OR ?)",
+                    (self._root, _SINCE, everything),
+                )
             db.execute("REPLACE INTO checkpoints VALUES (?, ?)", (self._root, time.time()))
 
     @contextlib.contextmanager
@@ -121,15 +192,20 @@ class Usage:
                     raise OSError(f"{self._path} is from a newer lodemap; upgrade to use it")
                 if version < FORMAT:
                     db.executescript(_SCHEMA)
+                db.executescript(_EDITING_SCHEMA)
                 yield db
         except sqlite3.Error as error:
             raise OSError(f"{self._path}: {error}; move it away to start counting afresh") from None
 
 
-def _period(rows: list[tuple[str, int, int, int]]) -> Period:
+def _period(db: sqlite3.Connection, root: str, period: str) -> Period:
+    def rows(columns: str, table: str) -> sqlite3.Cursor:
+        query = f"SELECT {columns} FROM {table} WHERE root = ? AND period = ?"
+        return db.execute(query, (root, period))
+
     latencies: dict[str, Counter[int]] = defaultdict(Counter)
     chars: Counter[str] = Counter()
-    for tool, bucket, calls, size in rows:
+    for tool, bucket, calls, size in rows("tool, bucket, calls, chars", "calls"):
         latencies[tool][bucket] += calls
         chars[tool] += size
     outlines, narrowed = (latencies.pop(key, Counter()).total() for key in (_OUTLINED, _NARROWED))
@@ -139,7 +215,10 @@ def _period(rows: list[tuple[str, int, int, int]]) -> Period:
         )
         for tool, counts in latencies.items()
     ]
-    return Period(sorted(tools, key=lambda each: (-each.chars, each.tool)), outlines, narrowed)
+    editing = {n: c for n, c in rows("name, count", "counts") if n in Period.__struct_fields__}
+    (editing["files_changed_outside"],) = rows("count(*)", "changed").fetchone()
+    tools.sort(key=lambda each: (-each.chars, each.tool))
+    return Period(tools, outlines, narrowed, **editing)
 
 
 def _percentile(counts: Counter[int], share: float) -> float:

@@ -8,20 +8,23 @@ from msgspec import Meta
 
 from lodemap_index.errors import Refusal
 from lodemap_index.navigation import paths
-from lodemap_server.operations.operation import Answer, Request, Tool
+from lodemap_server.operations import snapshots
+from lodemap_server.operations.operation import Request, Tool
 from lodemap_server.operations.status import Embeddings, intent_state
 from lodemap_server.operations.style import Style
 
 if TYPE_CHECKING:
     from lodemap_server.call import Call
+    from lodemap_server.client import Errand
+
+Action = Literal["reindex", "snapshot", "snapshots", "undo", "restore", "reset_usage"]
 
 
 class MaintainRequest(Request):
-    action: Annotated[Literal["reindex", "reset_usage"], Meta(description="What to do")] = "reindex"
+    action: Annotated[Action, Meta(description="`snapshots` lists them")] = "reindex"
     paths: Annotated[list[str], Meta(description="Files, folders or globs; default: all")] = []
-    force: Annotated[
-        bool, Meta(description="Parse even what is cached; reset all-time usage too")
-    ] = False
+    force: Annotated[bool, Meta(description="Even cached files; all-time usage")] = False
+    id: Annotated[int | None, Meta(description="A snapshot; default: the last")] = None
 
 
 class IndexRequest(Request):
@@ -31,7 +34,7 @@ class IndexRequest(Request):
     force: Annotated[bool, Meta(description="Parse again even what is cached")] = False
 
 
-class Indexed(Answer):
+class Indexed(snapshots.Snapshots, kw_only=True):
     action: str
     files: int = 0
     code_files: int = 0
@@ -42,8 +45,27 @@ class Indexed(Answer):
     embeddings: Embeddings | None = None
 
 
+def lead(errand: "Errand", request: MaintainRequest) -> Indexed:
+    action = request.action
+    if action not in ("undo", "restore"):
+        return errand.ask(MAINTAIN, request)
+    answer = Indexed(action=action)
+    snapshots.go_back(errand, action == "undo", request.id or None, request.paths, answer)
+    return answer
+
+
 def maintain(call: "Call", request: MaintainRequest) -> Indexed:
     started, workspace = time.monotonic(), call.workspace
+    if request.action in ("undo", "restore"):
+        raise Refusal(f"the server writes no source, so it cannot {request.action}")
+    if request.id:
+        raise Refusal(f"`id` goes with undo and restore, not with {request.action}")
+    if request.action in ("snapshot", "snapshots"):
+        if request.paths:
+            raise Refusal(f"`paths` goes with reindex and restore, not with {request.action}")
+        answer = Indexed(action=request.action)
+        (snapshots.take if request.action == "snapshot" else snapshots.list_all)(call, answer)
+        return answer
     if request.action == "reset_usage":
         try:
             call.usage.reset(everything=request.force)
@@ -92,6 +114,8 @@ def _when_complete(call: "Call", within: Callable[[str], bool], started: float) 
 def render(answer: Indexed, style: Style) -> list[str]:
     if answer.action == "reset_usage":
         return ["usage counts from now"]
+    if answer.action != "reindex":
+        return snapshots.render(answer.action, answer, style)
     intent = [f"search by intent: {intent_state(answer.embeddings)}"] if answer.embeddings else []
     skipped = f"; {answer.skipped} skipped (`status` says why)" if answer.skipped else ""
     return [
@@ -107,10 +131,12 @@ MAINTAIN = Tool(
     Indexed,
     maintain,
     patience=float("inf"),
-    summary="Reindex paths, which is seldom needed, or start counting usage afresh.",
+    lead=lead,
+    summary="Undo an edit, snapshot or restore uncommitted files, reindex, or reset usage.",
     render=render,
-    examples=("reindex", "reindex --paths src --force"),
+    examples=("undo", "snapshots", "restore --id 12 --paths src", "reindex --paths src --force"),
     read_only=False,
+    destructive=True,
     core=False,
 )
 INDEX = Tool(

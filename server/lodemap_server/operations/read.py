@@ -11,6 +11,7 @@ from lodemap_index.navigation.paths import printable
 from lodemap_index.navigation.places import Declaration
 from lodemap_index.navigation.relations import Node
 from lodemap_index.query import Query
+from lodemap_server.editing import reads
 from lodemap_server.operations import graph
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.style import Style
@@ -89,6 +90,12 @@ def run(call: "Call", request: ReadRequest) -> Passages:
                 query, passage.path, None
             )[1:]
             call.usage.was_read(passage.path, narrowly=not is_whole)
+    shown = [
+        reads.Shown(p.path, p.line, p.end_line, p.cut_end_line, bool(p.cut_line_chars))
+        for p in passages
+        if p.text is not None
+    ]
+    reads.note_shown(call, query, shown)
     return Passages(passages=passages)
 
 

@@ -51,4 +51,14 @@ def _period(title: str, period: Period, style: Style) -> list[str]:
     if period.file_outlines:
         share = f"{period.followed_by_narrow_read} of {period.file_outlines}"
         lines.append(f" {share} file outlines were followed by a narrow read")
+    if period.edits or period.files_changed_outside:
+        lines.append(
+            f" {style.count(period.symbols_edited, 'symbol')} edited through lodemap,"
+            f" {style.count(period.files_changed_outside, 'file')} changed outside it"
+        )
+    if period.edits:
+        lines.append(
+            f" {style.count(period.checks_before_editing, 'check')} made before editing:"
+            f" {period.edits_after_a_check} of {style.count(period.edits, 'edit')} followed one"
+        )
     return lines

@@ -1,0 +1,1 @@
+"""Plan changes to source. Nothing here writes."""

@@ -1,0 +1,168 @@
+"""Refuse a rename after which a name would mean something else."""
+
+from collections.abc import Callable, Iterator
+
+from lodemap_index.editing import locating
+from lodemap_index.editing.renaming import Renaming
+from lodemap_index.editing.sites import Sites
+from lodemap_index.editing.splices import Shift
+from lodemap_index.errors import Refusal, quoted
+from lodemap_index.model.declarations import Scope
+from lodemap_index.model.facts import Role, Site
+from lodemap_index.navigation.paths import printable
+from lodemap_index.query import Query
+from lodemap_index.resolve.ancestry import derives, extended_by
+from lodemap_index.resolve.family import are_related
+from lodemap_index.resolve.values import Decl, Unit
+
+Place = tuple[str, int]
+
+
+def check_collisions(
+    before: Query, after: Query, shift: Callable[[str], Shift], renaming: Renaming
+) -> None:
+    judge = _Judge(before, after, shift, renaming)
+    for (path, offset), problem in judge.problems():
+        line = after.source(path).line_of(offset)
+        raise Refusal(
+            f"cannot rename {renaming.subject.name} to {quoted(renaming.new)}: {problem}"
+            f" {printable(path)}:{line}; choose another name"
+        )
+    locating.check_is_complete(after)
+
+
+class _Judge:
+    def __init__(
+        self, before: Query, after: Query, shift: Callable[[str], Shift], renaming: Renaming
+    ) -> None:
+        self._before, self._after, self._renaming = before, after, renaming
+        self._old, self._new = Sites(before), Sites(after)
+        self._shift, self._shifts = shift, dict[str, Shift]()
+        self._language = renaming.subject.decls[0].unit.language
+        new = renaming.new.encode()
+        self._renamed = {
+            (path, self._moved(path, splice.start) + at)
+            for path, splices in renaming.splices.items()
+            for splice in splices
+            for at in (0, len(splice.text) - len(new))
+            if splice.text[at:].lstrip(renaming.subject.customs.sigils.encode()).startswith(new)
+        }
+        sigils = ["", *renaming.subject.customs.sigils]
+        keys = [sigil + renaming.new for sigil in sigils]
+        self._keys = {*keys, *map(str.lower, keys)} if self._language.ignores_case else set(keys)
+
+    def problems(self) -> Iterator[tuple[Place, str]]:
+        after = self._after
+        paths = after.each(after.mentioning(self._renaming.new, self._language))
+        units = [after.unit(path) for path in paths]
+        declared = [
+            Decl(unit, site.node)
+            for unit in units
+            for site in self._sites(unit)
+            if site.role == Role.DECLARE
+        ]
+        ours = [decl for decl in declared if self._is_renamed(decl)]
+        for unit in units:
+            if unit.path in self._renaming.splices:
+                yield from self._in_one_scope(unit)
+        for other in declared:
+            if not self._is_renamed(other) and any(self._clash(one, other) for one in ours):
+                yield (other.unit.path, other.binding.at), "that is already declared at"
+        yield from self._misled()
+        for unit in units:
+            yield from self._captured(unit.path)
+
+    def _moved(self, path: str, offset: int) -> int:
+        if path not in self._shifts:
+            self._shifts[path] = self._shift(path)
+        return self._shifts[path].moved(offset)
+
+    def _sites(self, unit: Unit) -> list[Site]:
+        return sorted(site for key in self._keys for site in unit.facts.sites(key))
+
+    def _is_renamed(self, decl: Decl) -> bool:
+        return (decl.unit.path, decl.binding.at) in self._renamed
+
+    def _in_one_scope(self, unit: Unit) -> Iterator[tuple[Place, str]]:
+        """Imports have no declaring site, so the scopes are asked."""
+        for scope in _scopes(unit):
+            decls = [Decl(unit, n) for key in self._keys for n in scope.names.get(key, ())]
+            ours = [decl.binding for decl in decls if self._is_renamed(decl)]
+            for other in [decl.binding for decl in decls if not self._is_renamed(decl)]:
+                if any(one.space & other.space for one in ours):
+                    yield (unit.path, other.at), "that is already declared at"
+
+    def _clash(self, one: Decl, other: Decl) -> bool:
+        r = self._after.resolver
+        if not one.binding.space & other.binding.space or one.is_member != other.is_member:
+            return False
+        if one.owner and other.owner and one.is_member:
+            return are_related(r, one, other) or any(
+                derives(r, a, b) or derives(r, b, a)
+                for a in extended_by(r, one.owner)
+                for b in extended_by(r, other.owner)
+            )
+        folders = {decl.unit.path.rpartition("/")[0] for decl in (one, other)}
+        packages = [
+            {key for key, scope in decl.unit.facts.shared.items() if scope == decl.binding.scope}
+            for decl in (one, other)
+        ]
+        return len(folders) == 1 and not packages[0].isdisjoint(packages[1])
+
+    def _misled(self) -> Iterator[tuple[Place, str]]:
+        """A renamed use has to lead where it led."""
+        for path, splices in self._renaming.splices.items():
+            for splice in splices:
+                start = self._moved(path, splice.start)
+                words = {start, start + splice.text.rfind(b" ") + 1}
+                old = self._meant(path, splice.start)
+                new = {
+                    (decl.unit.path, decl.binding.at)
+                    for at in words
+                    for site in self._new.at(path, at)
+                    if site.role != Role.DECLARE
+                    for decl in self._new.decls(path, site)
+                }
+                if old and not new:
+                    yield (path, start), "it would not be found from"
+                elif old and (strangers := new - old - self._renamed):
+                    yield min(strangers), f"a use in {printable(path)} would mean what is at"
+
+    def _meant(self, path: str, start: int) -> set[Place]:
+        return {
+            (decl.unit.path, self._moved(decl.unit.path, decl.binding.at) + extra)
+            for site in self._old.at(path, start)
+            if site.role != Role.DECLARE
+            for decl in self._old.decls(path, site)
+            for extra in (0, self._growth_at(decl))
+        }
+
+    def _growth_at(self, decl: Decl) -> int:
+        """How far a declaration moves within a shorthand that is spelled out."""
+        splices = self._renaming.splices.get(decl.unit.path, ())
+        return next((s.text.rfind(b" ") + 1 for s in splices if s.end == decl.binding.end), 0)
+
+    def _captured(self, path: str) -> Iterator[tuple[Place, str]]:
+        """What bore the new name already must not come to mean the renamed thing."""
+        unit = self._before.unit(path)
+        for old in self._sites(unit):
+            if old.role == Role.DECLARE or self._before.resolver.site(unit, old).open:
+                continue
+            if any(decl in self._renaming.family for decl in self._old.decls(path, old)):
+                continue
+            at = self._moved(path, old.start)
+            for site in self._new.at(path, at):
+                if site.role == old.role and any(
+                    map(self._is_renamed, self._new.decls(path, site))
+                ):
+                    yield (path, at), "it would hide what that name means at"
+
+
+def _scopes(unit: Unit) -> Iterator[Scope]:
+    number = 0
+    while True:
+        try:
+            yield unit.scopes[number]
+        except IndexError:
+            return
+        number += 1

@@ -1,0 +1,118 @@
+"""What a rename may break that resolution does not count as a use at all."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from lodemap_index.editing.customs import customs_of
+from lodemap_index.editing.drafting import Desk
+from lodemap_index.editing.sites import Sites
+from lodemap_index.model.declarations import DATA_KINDS, Flag
+from lodemap_index.model.exprs import NONE
+from lodemap_index.model.facts import Role
+from lodemap_index.navigation import places
+from lodemap_index.query import Query
+from lodemap_index.resolve.ancestry import ancestry, extended_by
+from lodemap_index.resolve.values import Decl
+
+_QUOTES = (b'"', b"'", b"`")
+_PATH_BEFORE = re.compile(rb"[\"'`][\w.]*[.:]\Z")
+_REACH = 200
+
+
+class Word(NamedTuple):
+    path: str
+    start: int
+    end: int
+
+
+class Doubt(NamedTuple):
+    path: str
+    start: int
+    end: int
+    why: str
+
+
+def unresolved_mentions(
+    desk: Desk, sites: Sites, family: Collection[Decl], name: str
+) -> dict[Word, str]:
+    """The name as a whole string, in code that yields no facts, or as a key that has no type."""
+    query = desk.query
+    language = next(iter(family)).unit.language
+    homes = sorted({decl.unit.path for decl in family})
+    is_member = any(decl.is_member for decl in family)
+    is_wide = is_member or any(
+        decl.binding.symbol != NONE and (decl.owner is None or not decl.owner.binding.params)
+        for decl in family
+    )
+    pattern = re.compile(rb"(?<![\w\x80-\xff])%b(?![\w$\x80-\xff])" % re.escape(name.encode()))
+    found = {}
+    for path in query.each(query.mentioning(name, language) if is_wide else homes):
+        text = query.snapshot.source(path).data
+        for match in pattern.finditer(text):
+            word = Word(path, *match.span())
+            if here := sites.at(path, word.start) or sites.at(path, word.start - 1):
+                declared = [Decl(query.unit(path), s.node) for s in here if s.role == Role.DECLARE]
+                if is_member and any(_is_untyped_key(query, decl) for decl in declared):
+                    found[word] = "a key of an untyped literal"
+            elif is_wide and (why := _mention(desk, text, word, is_member)):
+                found[word] = why
+            elif not is_wide and _is_beside(query, family, word):
+                found.update({word: why} if (why := _mention(desk, text, word, False)) else {})
+    return found
+
+
+def _mention(desk: Desk, text: bytes, word: Word, is_member: bool) -> str:
+    """A member is looked up by its bare name, and anything else by a path that ends in it."""
+    syntax = desk.syntax(word.path, text)
+    if syntax.is_name(word.start, word.end):
+        return "not resolved"
+    before = text[max(0, word.start - _REACH) : word.start]
+    is_whole = before.endswith(_QUOTES) and text[word.end : word.end + 1] in _QUOTES
+    is_path = _PATH_BEFORE.search(before) and text[word.end : word.end + 1] in (*_QUOTES, b".")
+    string = syntax.string_around(word.start) if is_path or (is_whole and is_member) else None
+    is_short = string is not None and string.end_byte - string.start_byte < _REACH
+    return "in a string" if is_short else ""
+
+
+def _is_beside(query: Query, family: Collection[Decl], word: Word) -> bool:
+    """Whether a word is in the symbol that a local belongs to."""
+    outline = query.outline(word.path)
+    holders = [outline.around(d.binding.at) for d in family if d.unit.path == word.path]
+    return any(holder and holder.start <= word.start < holder.end for holder in holders)
+
+
+def _is_untyped_key(query: Query, decl: Decl) -> bool:
+    """Such a literal may later be passed as anything that has its keys."""
+    owner, binding = decl.owner, decl.binding
+    if owner is None or owner.binding.kind != "object" or not decl.is_member:
+        return False
+    return (
+        binding.implements == NONE or not query.resolver.meaning(decl.unit, binding.implements).hits
+    )
+
+
+def inherited_doubts(query: Query, family: Collection[Decl], name: str) -> list[Doubt]:
+    """The declarations that a library may call by their name."""
+    return [
+        Doubt(decl.unit.path, decl.binding.at, decl.binding.end, why)
+        for decl in family
+        if decl.is_member and not decl.binding.flags & Flag.ATTACHED
+        for why in list(_reasons(query, decl, name))[:1]
+    ]
+
+
+def _reasons(query: Query, decl: Decl, name: str) -> Iterator[str]:
+    r, owner, language = query.resolver, decl.owner, decl.unit.language
+    implicit = customs_of(query, decl.unit.path).implicit_members
+    is_fixed = language.static and decl.binding.kind in DATA_KINDS
+    if implicit and implicit.fullmatch(name) and not is_fixed:
+        yield "the language or its library may call it by this name"
+    if owner is None or is_fixed or decl.binding.flags & Flag.PRIVATE or language.structural:
+        return
+    if places.symbol_of(query, decl) is None and decl.binding.implements == NONE:
+        return
+    for whole in dict.fromkeys([owner, *extended_by(r, owner)]):
+        above = ancestry(r, whole)
+        if above.external or above.unknown:
+            yield "may override a member of a library's type"

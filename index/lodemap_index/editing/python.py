@@ -1,0 +1,39 @@
+"""What Python's own compiler knows and the grammar does not. Compiling runs nothing."""
+
+import re
+import sys
+import warnings
+
+_NAME = "<lodemap edit>"
+_COMMENT = re.compile(rb"#[^\n]*")
+_SLASH = re.compile(rb",\s*/\s*[,)]")
+# The project's Python may be newer than ours, so on these lines the grammar has the last word.
+_SINCE = {
+    (3, 12): r"(?:def|class)\s+\w+\[|^\s*type\s+\w|(?i:\b(?:f|rf|fr)[\"'])",
+    (3, 13): r"(?:def|class|type)\s+\w+\[",
+    (3, 14): r"(?i:\b(?:t|rt|tr)[\"'])|^\s*except\b.*,",
+    (3, 15): r"^\s*lazy\s|[(\[{]\*",
+}
+_NEWER = [re.compile(form) for version, form in _SINCE.items() if sys.version_info < version]
+
+warnings.filterwarnings("ignore", module=_NAME)
+
+
+def error_in(text: bytes) -> tuple[int, str] | None:
+    code = text.decode()
+    try:
+        compile(code, _NAME, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        line = error.lineno or 1
+        written = "".join(code.split("\n")[line - 1 : line])
+        is_newer = "f-string" in error.msg or any(form.search(written) for form in _NEWER)
+        if isinstance(error, IndentationError) or not (is_newer and _NEWER):
+            return line, error.msg
+    except (ValueError, RecursionError, MemoryError):
+        pass
+    return None
+
+
+def unnamed_until(signature: bytes) -> int:
+    slash = _SLASH.search(_COMMENT.sub(lambda found: b" " * len(found[0]), signature))
+    return slash.start() if slash else 0

@@ -1,0 +1,1 @@
+"""Apply planned edits, and keep what it takes to go back."""

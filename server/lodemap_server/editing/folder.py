@@ -1,0 +1,23 @@
+"""Where a root's snapshots are. Every client asks this as it starts, so it imports little."""
+
+import hashlib
+import os
+
+from lodemap_server.home import home
+
+
+def stem_of(root: str) -> str:
+    name = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:32]
+    return os.path.join(home(), "data", "snapshots", name)
+
+
+def marker_of(root: str) -> str:
+    """Exists while files are being written, and after a crash."""
+    return f"{stem_of(root)}.writing"
+
+
+def recover_if_needed(root: str) -> None:
+    if os.path.exists(marker_of(root)):
+        from lodemap_server.editing.transaction import recover_unless_busy
+
+        recover_unless_busy(root)
