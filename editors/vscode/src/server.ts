@@ -141,6 +141,9 @@ export class Server implements vscode.Disposable {
         initializationOptions: await serverSettings(),
         outputChannel: this.log,
         middleware: {
+          // Our own item in the status bar tells of indexing.
+          handleWorkDoneProgress: (token, value, next) =>
+            (value.kind === "begin" && value.title === "lodemap: indexing") || next(token, value),
           executeCommand: async (command, args, next) => {
             const result = await next(command, args);
             this.notesChanged.fire();

@@ -44,7 +44,7 @@ export function showIndexState(server: Server): vscode.Disposable {
     const toEmbed = sum(({ embeddings }) => (isEmbedding(embeddings) ? embeddings?.total : 0));
     const files = sum((status) => status.files);
     if (pending > 0) {
-      show("sync~spin", `${count(pending, "file")} to go`, tooltip);
+      show("sync~spin", `indexing, ${count(pending, "file")} to go`, tooltip);
     } else if (toEmbed > 0) {
       const done = sum(({ embeddings }) => (isEmbedding(embeddings) ? embeddings?.done : 0));
       show(
