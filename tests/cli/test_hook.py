@@ -86,6 +86,28 @@ def test_other_prompts_get_nothing(shop):
         assert to_prompt(shop, prompt) == "", prompt
 
 
+def test_a_conversation_starts_with_the_brief(shop):
+    shop.run("remember", "Prices are whole cents.", "--kind", "todo")
+    reply = hook(shop, {"hook_event_name": "SessionStart", "source": "startup"})
+    assert "Prices are whole cents." in reply["hookSpecificOutput"]["additionalContext"]
+    assert "project: 4 files" in hook(shop, {"source": "new"})["additionalContext"]
+
+
+def test_a_prompt_gets_each_note_that_fits_once(shop):
+    shop.answer("remember", text="An expired coupon gives no discount.", anchors=["apply_discount"])
+    shop.answer("remember", text="Deploy to staging with fly; continue only once it is green.")
+    text = to_prompt(shop, "does an expired coupon give a discount?")
+    assert text.count("gives no discount") == 1 and "staging" not in text
+    text = to_prompt(shop, "deploy to staging")
+    assert "with fly" in text and "Code that" not in text
+    assert to_prompt(shop, "continue") == ""
+
+
+def test_what_it_offers_does_not_count_as_the_agents_work(shop):
+    assert to_prompt(shop, "apply_discount")
+    assert shop.answer("brief").recent == []
+
+
 def test_a_whole_read_of_a_large_file_is_pointed_to_the_outline(shop):
     big = str(shop.root / "shop/big one.py")
     text = to_tool(shop, "Read", file_path=big)

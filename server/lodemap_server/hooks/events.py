@@ -42,7 +42,7 @@ def event_in(given: bytes) -> Event | None:
     request: dict[str, Any] = {}
     # Copilot's own events have no name, and are known by their fields.
     if name == "SessionStart" or (name is None and "source" in fields):
-        request = {"start": True, "prompt": _shortened(_text(fields, "initialPrompt"))}
+        request = {"start": True}
     elif name == "UserPromptSubmit" or (name is None and "prompt" in fields):
         prompt = _shortened(_text(fields, "prompt"))
         request = {"prompt": prompt} if prompt.strip() else {}

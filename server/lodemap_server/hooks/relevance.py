@@ -117,6 +117,12 @@ class Topic:
         )
 
 
+def says_enough(prompt: str) -> bool:
+    """A lone "continue" is all there in any note that has the word, yet asks for none."""
+    terms = set(terms_in(prompt))
+    return len(terms) > 1 or not terms <= _TALK
+
+
 def names_code(query: Query, prompt: str) -> bool:
     """Whether it spells out a name that the code declares."""
     return any(
