@@ -36,11 +36,17 @@ def timed(space: Scratch, spoken: list[str], silent: list[str]) -> bool:
         + "|"
     )
     ratios = []
-    for what, prompts in ("that it speaks to", spoken), ("that it passes over", silent):
-        pairs = [
-            (seconds(said, space, prompt), peer(space, "rg", "-nw", "slugify", "."))
-            for prompt in prompts
-        ]
+    for what, prompts, edits in (
+        ("that it speaks to", spoken, False),
+        ("that it passes over", silent, False),
+        ("that it speaks to, each just after an edit", spoken[::4], True),
+    ):
+        pairs = []
+        for prompt in prompts:
+            if edits:
+                with (space.root / "django/utils/text.py").open("a") as file:
+                    file.write("edited = 1\n")
+            pairs.append((seconds(said, space, prompt), peer(space, "rg", "-nw", "slugify", ".")))
         ours, theirs = zip(*pairs, strict=True)
         ratios.append(median(ours) / median(theirs))
         times = median(ours), quantiles(ours, n=20)[-1], median(theirs)

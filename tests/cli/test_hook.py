@@ -7,8 +7,10 @@ import sys
 import msgspec
 import pytest
 
+from lodemap_server.hooks import answering
 from lodemap_server.hooks.events import event_in
 from lodemap_server.operations.hook import HOOK, HookRequest
+from lodemap_server.trust import set_trusted
 from tests.support import processes
 
 LONG = "def settle(order):\n" + "".join(f"    order.pay({n})\n" for n in range(29))
@@ -101,6 +103,25 @@ def test_a_prompt_gets_each_note_that_fits_once(shop):
     text = to_prompt(shop, "deploy to staging")
     assert "with fly" in text and "Code that" not in text
     assert to_prompt(shop, "continue") == ""
+
+
+def test_a_team_note_waits_for_trust(shop):
+    note = (
+        "---\nanchors: [shop/coupons.py#apply_discount]\n---\nAn expired coupon is never stacked.\n"
+    )
+    shop.write({".lodemap/notes/coupons.md": note})
+    prompt = "is an expired coupon stacked in apply_discount?"
+    assert "never stacked" not in to_prompt(shop, prompt)
+    set_trusted(str(shop.root), True)
+    assert "never stacked" in to_prompt(shop, prompt)
+
+
+def test_while_much_is_still_to_be_indexed_only_names_are_answered(shop, monkeypatch):
+    monkeypatch.setattr(answering, "_MOST_PENDING", -1)
+    assert to_prompt(shop, "who calls apply_discount?").endswith(
+        "declared:\nshop/coupons.py:2-4 def apply_discount(cart, coupon)"
+    )
+    assert to_prompt(shop, "why does an expired coupon give a discount?") == ""
 
 
 def test_what_it_offers_does_not_count_as_the_agents_work(shop):

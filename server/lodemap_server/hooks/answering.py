@@ -3,6 +3,7 @@
 import time
 from typing import TYPE_CHECKING
 
+from lodemap_index.navigation import places
 from lodemap_server.hooks import pointers, relevance, warming
 from lodemap_server.memory import offering
 from lodemap_server.operations.brief import BRIEF, BriefRequest
@@ -17,9 +18,11 @@ _CODE_CHARS = 3000
 _NOTE_CHARS = 1000
 _MOST_POINTERS = 3
 _MOST_PENDING = 300
+_MOST_NAMESAKES, _MOST_DECLARED = 4, 8
 _FIRST_SCAN_SECONDS = 1.0
 _BRIEF_TITLE = "The brief from lodemap, this repository's code index and memory:"
 _CODE_TITLE = "Code that lodemap found for this prompt, which may not be all that matters:"
+_NAMES_TITLE = "Where lodemap finds names in this prompt declared:"
 _NOTES_TITLE = "Notes in lodemap's memory that fit this prompt:"
 
 
@@ -51,25 +54,33 @@ def _brief(call: "Call") -> str:
 def _for_prompt(call: "Call", prompt: str) -> list[str]:
     if not relevance.says_enough(prompt):
         return []
-    bundle = _code_for(call, relevance.question_in(prompt))
     notes = offering.for_prompt(call, prompt, _NOTE_CHARS)
-    parts = ["\n".join([_NOTES_TITLE, *notes])] if notes else []
-    if bundle is not None:
-        listed = {line.partition(" ")[0] for line in notes}
-        bundle.notes, bundle.warnings = [n for n in bundle.notes if n.id not in listed], []
-        parts.append(f"{_CODE_TITLE}\n{CONTEXT.text(bundle, Style())}")
-    return parts
+    code = _code_for(call, relevance.question_in(prompt), {row.split(" ")[0] for row in notes})
+    return ["\n".join([title, *rows]) for title, rows in ((_NOTES_TITLE, notes), code) if rows]
 
 
-def _code_for(call: "Call", question: str) -> Bundle | None:
+def _code_for(call: "Call", question: str, given_notes: set[str]) -> tuple[str, list[str]]:
+    """The best of a part of the files would pass for the best there is, so it is never offered."""
     query = call.query
-    # It could not finish in time, and would put every file ahead of the agent's own questions.
-    if query.snapshot.unread or call.workspace.supply.pending > _MOST_PENDING:
-        return None
+    named = relevance.declarations_in(query, question)
+    if call.not_searched:
+        return "", []
+    # A search that cannot finish would only put every file ahead of the agent's own questions.
+    is_indexed = call.workspace.supply.pending <= _MOST_PENDING
+    if is_indexed and (bundle := _bundle_for(call, question, bool(named))):
+        bundle.notes = [note for note in bundle.notes if note.id not in given_notes]
+        bundle.warnings = []
+        return _CODE_TITLE, [CONTEXT.text(bundle, Style())]
+    rare = [each for found in named if len(found) <= _MOST_NAMESAKES for each in found]
+    declared = [places.of_symbol(query, *each) for each in rare[:_MOST_DECLARED]]
+    return _NAMES_TITLE, Style().declarations(declared)
+
+
+def _bundle_for(call: "Call", question: str, has_names: bool) -> Bundle | None:
+    query, library = call.query, call.workspace.library
     files = list(relevance.files_in(query, question))
-    is_named = bool(files) or relevance.names_code(query, question)
-    topic = relevance.Topic(call.workspace.library, query, question)
-    if not is_named and not topic.may_fit:
+    is_named, topic = has_names or bool(files), relevance.Topic(library, query, question)
+    if not (topic.may_fit or is_named) or call.not_searched:
         return None
     # Not through `nested`, which would enter a mere guess in the journal of the agent's work.
     asked = ContextRequest(query=question, active_files=files, max_chars=_CODE_CHARS)
@@ -79,6 +90,4 @@ def _code_for(call: "Call", question: str) -> Bundle | None:
         for group in (bundle.bodies, bundle.signatures)
         for each in group
     ]
-    # The best of a part of the files would pass for the best there is.
-    is_whole = not call.not_searched
-    return bundle if is_whole and found and (is_named or topic.fits(found)) else None
+    return bundle if found and not call.not_searched and (is_named or topic.fits(found)) else None

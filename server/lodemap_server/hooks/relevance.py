@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lodemap_index.intent.library import Library
 from lodemap_index.intent.terms import IDENTIFIER, as_prose, spelled_out, terms_in, words_of
+from lodemap_index.model.declarations import Symbol
 from lodemap_index.navigation import paths
 from lodemap_index.query import Query
 from lodemap_index.testfiles import is_test_file
@@ -123,13 +124,17 @@ def says_enough(prompt: str) -> bool:
     return len(terms) > 1 or not terms <= _TALK
 
 
-def names_code(query: Query, prompt: str) -> bool:
-    """Whether it spells out a name that the code declares."""
-    return any(
-        outline.named(name)
+def declarations_in(query: Query, prompt: str) -> list[list[tuple[str, Symbol]]]:
+    """For each name that it spells out and the code declares, the places that do."""
+    found = [
+        [
+            (path, symbol)
+            for path, outline in query.outlines(query.snapshot.mentioning(name)).items()
+            for symbol in outline.named(name)
+        ]
         for name in list(dict.fromkeys(_names_in(prompt)))[:_MOST_NAMES]
-        for outline in query.outlines(query.snapshot.mentioning(name)).values()
-    )
+    ]
+    return list(filter(None, found))
 
 
 def files_in(query: Query, prompt: str) -> Iterator[str]:
