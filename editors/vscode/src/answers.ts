@@ -15,6 +15,12 @@ export interface Note {
   text: string;
   state?: string;
   why?: string;
+  /** The file of a note that the repository supplies. */
+  source?: string;
+  weak?: boolean;
+  associated?: string;
+  steps?: string[];
+  caveats?: string[];
   anchors?: (Place & { name?: string; state?: string })[];
 }
 
@@ -34,7 +40,7 @@ export interface Status {
 }
 
 export interface Answers {
-  recall: { notes: Note[]; cursor?: string };
+  recall: { notes?: Note[]; left?: number };
   search: { hits: Hit[]; not_searched?: number };
   status: Status;
 }

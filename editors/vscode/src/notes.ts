@@ -1,7 +1,7 @@
 /** Save, find and read notes. */
 
 import * as vscode from "vscode";
-import { asText, type Note, reveal } from "./answers";
+import { type Answers, asText, type Note, type Rooted, reveal } from "./answers";
 import { type Choice, interleaved, searchAndOpen } from "./picker";
 import type { Server } from "./server";
 
@@ -26,6 +26,14 @@ export function subjectOf(note: Note): string {
   return (note.anchors ?? []).map((anchor) => anchor.name || anchor.path).join(", ");
 }
 
+export function originOf(note: Note): string | undefined {
+  return note.source && `from the repository's ${note.source}`;
+}
+
+export function notesIn({ root, answer }: Rooted<Answers["recall"]>): FoundNote[] {
+  return (answer.notes ?? []).map((note) => ({ root, note }));
+}
+
 export function iconOf(note: Note): vscode.ThemeIcon {
   return isStale(note)
     ? new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"))
@@ -40,9 +48,15 @@ export function describe(note: Note): string {
   const facts = [
     isStale(note) && `Stale: ${note.why ?? "its code has changed"}`,
     ...places,
-    [note.kind, note.id].filter(Boolean).join(" "),
+    [note.kind, note.id, originOf(note)].filter(Boolean).join(" "),
   ];
-  return `${note.text}\n\n${facts.filter(Boolean).join("\n")}`;
+  const body = [
+    note.title !== note.text && note.title,
+    note.text,
+    ...(note.steps ?? []).map((step, index) => `${index + 1}. ${step}`),
+    ...(note.caveats ?? []).map((caveat) => `Caveat: ${caveat}`),
+  ];
+  return [body, facts].map((lines) => lines.filter(Boolean).join("\n")).join("\n\n");
 }
 
 export async function addNote(server: Server): Promise<void> {
@@ -94,8 +108,7 @@ export function searchNotes(server: Server): Promise<void> {
     async (query, token) => {
       const args = { ...(query && { query }), limit: MOST_FOUND };
       const folders = await server.inEachFolder((each) => server.ask(each, "recall", args, token));
-      const found = folders.map(({ root, answer }) => answer.notes.map((note) => ({ root, note })));
-      const choices = distinct(interleaved(found)).map(choiceOf);
+      const choices = distinct(interleaved(folders.map(notesIn))).map(choiceOf);
       return choices.length > 0 ? choices : [{ label: query ? "No note matches" : "No notes yet" }];
     },
   );
@@ -109,11 +122,15 @@ export function distinct(found: FoundNote[]): FoundNote[] {
 
 function choiceOf(found: FoundNote): Choice {
   const { note } = found;
-  const detail = [isStale(note) && `Stale: ${note.why}`, subjectOf(note)].filter(Boolean);
+  const detail = [isStale(note) && `Stale: ${note.why}`, subjectOf(note), originOf(note)].filter(
+    Boolean,
+  );
   return {
     label: asText(titleOf(note)),
     iconPath: iconOf(note),
-    description: note.kind,
+    description: [note.kind, note.weak && "weak match", note.associated && "associated"]
+      .filter(Boolean)
+      .join(" · "),
     detail: asText(detail.join(" · ")),
     open: () => openNote(found),
   };
@@ -145,7 +162,7 @@ export function provideNoteTexts(server: Server): vscode.Disposable {
     async provideTextDocumentContent(uri, token) {
       const [root, id] = JSON.parse(uri.query) as [string, string];
       const { answer } = await server.ask(vscode.Uri.parse(root), "recall", { ids: [id] }, token);
-      return answer.notes.map(describe).join("\n");
+      return (answer.notes ?? []).map(describe).join("\n");
     },
   });
 }

@@ -2,7 +2,17 @@
 
 import * as vscode from "vscode";
 import { asText, count, nameOf } from "./answers";
-import { describe, distinct, type FoundNote, iconOf, isStale, subjectOf, titleOf } from "./notes";
+import {
+  describe,
+  distinct,
+  type FoundNote,
+  iconOf,
+  isStale,
+  notesIn,
+  originOf,
+  subjectOf,
+  titleOf,
+} from "./notes";
 import { Refresher } from "./refresher";
 import type { Server } from "./server";
 
@@ -37,7 +47,7 @@ export class NotesView implements vscode.TreeDataProvider<FoundNote>, vscode.Dis
     const { note, root } = found;
     const hasFolders = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
     const label = titleOf(note);
-    const facts = [subjectOf(note), hasFolders && nameOf(root)];
+    const facts = [subjectOf(note), originOf(note), hasFolders && nameOf(root)];
     return {
       id: note.id,
       label: isStale(note) ? `Stale: ${label}` : label,
@@ -54,14 +64,15 @@ export class NotesView implements vscode.TreeDataProvider<FoundNote>, vscode.Dis
       return undefined;
     }
     try {
-      const folders = await this.server.inEachFolder((folder) =>
-        this.server.ask(folder, "recall", { limit: MOST_LISTED }),
-      );
-      const notes = distinct(
-        folders.flatMap(({ root, answer }) => answer.notes.map((note) => ({ root, note }))),
-      );
-      const isCut = folders.some(({ answer }) => answer.cursor);
-      const cut = `Only the newest ${count(notes.length, "note")} are listed. Search to find the others.`;
+      const recall = (filter: object) =>
+        this.server.inEachFolder((folder) =>
+          this.server.ask(folder, "recall", { ...filter, limit: MOST_LISTED }),
+        );
+      const newest = await recall({});
+      const isCut = newest.some(({ answer }) => answer.left);
+      const stale = isCut ? await recall({ state: "stale" }) : [];
+      const notes = distinct([...stale, ...newest].flatMap(notesIn));
+      const cut = `Only ${count(notes.length, "note")} are listed. Search to find the others.`;
       this.show(notes, isCut ? cut : undefined);
     } catch (error) {
       this.show([], (error as Error).message);

@@ -14,12 +14,8 @@ end
 function M.save_note(text, lines)
   local buffer = vim.api.nvim_get_current_buf()
   local argument = {}
-  if server.file(buffer) then
-    argument.uri = vim.uri_from_bufnr(buffer)
-    if lines then
-      argument.line = lines[1] - 1
-      argument.endLine = lines[2] > lines[1] and lines[2] - 1 or nil
-    end
+  if lines and server.file(buffer) then
+    argument = { uri = vim.uri_from_bufnr(buffer), line = lines[1] - 1, endLine = lines[2] - 1 }
   end
 
   local function save(typed)
@@ -47,6 +43,12 @@ local function quickfix_item(root, note)
   local anchor = (note.anchors or {})[1]
   local is_stale = note.state == 'stale'
   local text = note.text:gsub('%s+', ' ')
+  if note.source then
+    text = ("[from the repository's %s] %s"):format(note.source, text)
+  end
+  if note.weak or note.associated then
+    text = ('%s (%s)'):format(text, note.weak and 'weak match' or 'associated')
+  end
   if is_stale then
     text = ('[stale: %s] %s'):format(note.why or 'its code has changed', text)
   end
@@ -70,7 +72,7 @@ function M.list_notes(query)
     if problem then
       return say(problem, vim.log.levels.ERROR)
     end
-    if #result.answer.notes == 0 then
+    if not result.answer.notes then
       return say(query == '' and 'no notes yet; save one with :LodemapNote' or 'no note matches')
     end
     local root = vim.uri_to_fname(result.root)
@@ -79,7 +81,7 @@ function M.list_notes(query)
     end, result.answer.notes)
     vim.fn.setqflist({}, ' ', { title = vim.trim('lodemap notes ' .. query), items = items })
     vim.cmd('botright copen')
-    if result.answer.cursor then
+    if result.answer.left then
       say(('only the first %d notes are listed; narrow them with :LodemapNotes WORDS'):format(#items))
     end
   end)
