@@ -6,7 +6,7 @@ import os
 import threading
 import time
 import zlib
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from lodemap_index.discovery.reading import Entry
@@ -46,6 +46,7 @@ class Workspace:
         self._started = threading.Event()
         self.in_editors: Callable[[], list[Entry]] = list
         """The unsaved contents whose facts are still needed."""
+        self.on_change: Callable[[Mapping[str, Entry], Mapping[str, Entry]], object] | None = None
         self.landmarks = Landmarks()
         self.library = Library(self.store, self._unhurried_query)
         self._thread = threading.Thread(target=self._keep_up, name="indexer", daemon=True)
@@ -121,6 +122,8 @@ class Workspace:
             self.root, scanner.settings, dict(scanner.entries), scanner.skipped, self._texts
         )
         self._snapshot = snapshot = snapshot.after(earlier) if earlier else snapshot
+        if earlier and self.on_change:
+            self.on_change(earlier.entries, snapshot.entries)
         self._prompted.set()
         return snapshot
 

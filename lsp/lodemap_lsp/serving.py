@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from lodemap_lsp import annotations, features, hierarchy, lifecycle, notes, tools
+from lodemap_lsp import annotations, features, hierarchy, lifecycle, notes, renaming, tools
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.note_watch import NoteWatch
 
@@ -11,6 +11,7 @@ _HANDLERS: dict[str, Callable[..., object]] = {
     **lifecycle.HANDLERS,
     **features.HANDLERS,
     **hierarchy.HANDLERS,
+    **renaming.HANDLERS,
     **annotations.HANDLERS,
 }
 _COMMANDS: dict[str, Callable[..., object]] = {

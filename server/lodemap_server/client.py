@@ -16,6 +16,7 @@ from msgspec import Raw
 from lodemap_index.errors import Cancelled, Refusal
 from lodemap_index.text.source import Columns
 from lodemap_server import launch, wire
+from lodemap_server.editing.folder import recover_if_needed
 from lodemap_server.operations.operation import A, Operation, Q, Tool
 from lodemap_server.operations.style import Style
 
@@ -217,6 +218,7 @@ class Client:
     def _connect(self) -> wire.Channel[wire.ToClient]:
         if not os.path.isdir(self.root):
             raise Refusal(f"the root {self.root} is gone; give another folder as the root")
+        recover_if_needed(self.root)
         if self._own_server is None:
             try:
                 return launch.started(self.root)

@@ -15,6 +15,7 @@ from lodemap_index.resolve.context import RECURSION_LIMIT
 from lodemap_index.workspace import Workspace
 from lodemap_server import __version__, wire
 from lodemap_server.call import Call
+from lodemap_server.editing.uncommitted import Hourly
 from lodemap_server.home import home
 from lodemap_server.memory.keeper import Keeper
 from lodemap_server.operations.catalogue import OPERATIONS, TOOLS
@@ -42,6 +43,8 @@ class Server:
         self._workspace = Workspace(root, home())
         self._workspace.library.prose = self._memory.prose
         self._workspace.in_editors = lambda: [e for s in list(self._sessions) for e in s.entries]
+        self._workspace.on_change = self._usage.compare
+        self._hourly = Hourly(self._workspace)
 
     @property
     def idle_seconds(self) -> float:
@@ -61,6 +64,7 @@ class Server:
             channel.close()
         for cancelled in list(self._running):
             cancelled.set()
+        self._hourly.close()
         self._usage.flush()
         self._memory.flush()
         self._workspace.close()

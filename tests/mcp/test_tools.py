@@ -28,7 +28,8 @@ def test_the_tool_list_is_flat_typed_truthful_and_small(shop, agent_in):
     agent = agent_in(shop.root)
     tools = agent.tools()
     assert [name for name, tool in tools.items() if not tool.annotations.read_only_hint] == [
-        "maintain"
+        "edit",
+        "maintain",
     ]
     for tool in tools.values():
         assert tool.output_schema is None and "root" in tool.input_schema["properties"]

@@ -50,6 +50,7 @@ def batch_of(tools: Sequence[Tool[Any, Any]]) -> Tool[BatchRequest, Results]:
             if not isinstance(arguments, dict):
                 raise Refusal(f"`arguments` must be an object, as in {_FORM}")
             answer = call.nested(by_name[name], request_from(by_name[name].request, arguments))
+            call.usage.consulted(name)
             return Result(name, msgspec.to_builtins(answer))
         except Refusal as refusal:
             return Result(name[:40], error=str(refusal))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lodemap_server.operations import editor, notes
+from lodemap_server.operations import edit, editor, notes, renames, snapshots
 from lodemap_server.operations.batch import batch_of
 from lodemap_server.operations.brief import BRIEF
 from lodemap_server.operations.calls import CALLS
@@ -35,6 +35,7 @@ _SINGLE: tuple[Tool[Any, Any], ...] = (
     REMEMBER,
     FEEDBACK,
     FINISH,
+    edit.EDIT,
     STATUS,
     MAINTAIN,
 )
@@ -45,6 +46,12 @@ _OTHERS: tuple[Operation[Any, Any], ...] = (
     CALLS,
     *notes.OPERATIONS,
     HOOK,
+    edit.PREPARE,
+    edit.WRITTEN,
+    snapshots.RELATIVE,
+    snapshots.CLAIM,
+    renames.PREPARE_RENAME,
+    renames.RENAME,
     editor.HOVER,
     editor.IMPLEMENTATION,
     editor.TYPES,

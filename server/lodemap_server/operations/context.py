@@ -10,6 +10,7 @@ from lodemap_index.model.declarations import FUNCTION_KINDS
 from lodemap_index.navigation import paths
 from lodemap_index.navigation.places import Declaration
 from lodemap_index.navigation.relations import Node
+from lodemap_server.editing import reads
 from lodemap_server.operations.graph import Row, row_of
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.style import Style
@@ -72,7 +73,10 @@ def run(call: "Call", request: ContextRequest) -> Bundle:
             f"{len(unknown)} of active_files not indexed, such as {quoted(unknown[0])}"
         )
     found = gather(call.workspace.library, query, text, active | call.open_files)
-    return _with_notes(call, found, request.max_chars)
+    bundle = _with_notes(call, found, request.max_chars)
+    shown = [reads.Shown(b.path, b.line, b.end_line, b.cut_end_line) for b in bundle.bodies]
+    reads.note_shown(call, query, shown)
+    return bundle
 
 
 def _with_notes(call: "Call", found: Gathered, budget: int) -> Bundle:

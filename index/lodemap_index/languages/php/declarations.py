@@ -153,6 +153,7 @@ def _parameter(w: PhpWalker, node: Node, tags: list[types.Tag]) -> None:
     if node.type == "property_promotion_parameter" and w.frame.owner != NONE:
         index = _define(w, name, "field", node, w.frame.home, VALUE)
         w.bindings[index].type = declared
+        w.bindings[index].flags |= Flag.OPTIONAL if has_token(node, "=") else 0
         # One name declares the property and the parameter, so their uses are one list.
         w.variables[w.text(name)] = w.scope
         alias = w.alias(w.text(name), name.byte_range, w.scope, NONE, w.text(name))
@@ -162,7 +163,7 @@ def _parameter(w: PhpWalker, node: Node, tags: list[types.Tag]) -> None:
     elif has_token(node, "..."):
         w.receive(name, w.add(Builtin("_array", (declared,))), Flag.REST)
     else:
-        w.receive(name, declared)
+        w.receive(name, declared, Flag.OPTIONAL if has_token(node, "=") else 0)
 
 
 def _properties(w: PhpWalker, node: Node) -> int:

@@ -40,6 +40,7 @@ def _arguments(w: PhpWalker, callee: int, listed: Node | None, constructs: bool 
     for argument in parts(listed):
         keyword, inner = argument.child_by_field_name("name"), parts(argument)
         call.args += (w.visit(inner[-1] if inner else None),)
+        call.spreads = call.spreads or any(part.type == "variadic_unpacking" for part in inner)
         if keyword is not None:
             call.keywords += (name := f"${w.text(keyword)}",)
             w.use(name, keyword, Keyword(w.add(call), name), Role.KEY)
