@@ -1,6 +1,9 @@
 import contextlib
 import os
+import subprocess
+import sys
 import sysconfig
+from pathlib import Path
 
 import pytest
 from anyio.from_thread import start_blocking_portal
@@ -9,6 +12,8 @@ from tests.support import processes
 from tests.support.agent import Agent
 from tests.support.editor import Editor
 from tests.support.project import Project
+
+CACHE = Path(__file__).parents[1] / ".cache/huggingface"
 
 
 @contextlib.contextmanager
@@ -67,3 +72,21 @@ def agent_in(home, portal):
         yield lambda cwd, *flags, **options: stack.enter_context(
             Agent(portal, cwd, *flags, **options)
         )
+
+
+@pytest.fixture(scope="session")
+def model_folder():
+    script = "from lodemap_index.intent.model import locate; print(locate('').tokenizer)"
+    env = os.environ | {"HF_HUB_CACHE": str(CACHE)}
+    done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
+    if done.returncode:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            f"the model cannot be fetched: {done.stderr[-300:]}"
+        )
+    return Path(done.stdout.strip()).parent
+
+
+@pytest.fixture
+def embeddings_on(home, monkeypatch):
+    monkeypatch.delenv("LODEMAP_EMBEDDINGS")
+    monkeypatch.setenv("HF_HUB_CACHE", str(CACHE))

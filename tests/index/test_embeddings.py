@@ -1,17 +1,12 @@
 """With the real model, which the first run fetches into the checkout's `.cache`."""
 
-import os
 import socket
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 
 from lodemap_index.intent import vectors
 from tests.support import processes
 
-CACHE = Path(__file__).parents[2] / ".cache/huggingface"
 FILES = {
     "pets.py": 'def feed_dog():\n    """Give the puppy its dinner."""\n',
     "bank.py": 'def wire_funds():\n    """Move dollars between two accounts."""\n',
@@ -19,22 +14,8 @@ FILES = {
 QUESTION = "transfer money"
 
 
-@pytest.fixture(scope="module")
-def model_folder():
-    script = "from lodemap_index.intent.model import locate; print(locate('').tokenizer)"
-    env = os.environ | {"HF_HUB_CACHE": str(CACHE)}
-    done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
-    if done.returncode:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            f"the model cannot be fetched: {done.stderr[-300:]}"
-        )
-    return Path(done.stdout.strip()).parent
-
-
 @pytest.fixture
-def app(project, monkeypatch):
-    monkeypatch.delenv("LODEMAP_EMBEDDINGS")
-    monkeypatch.setenv("HF_HUB_CACHE", str(CACHE))
+def app(project, embeddings_on):
     return project.write(FILES)
 
 

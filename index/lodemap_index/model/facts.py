@@ -73,6 +73,9 @@ class Table(Generic[T]):
         self._packed, self._decoder = packed, decoder
         self._pages: list[list[T] | None] = [None] * len(packed)
 
+    def forget(self) -> None:
+        self._pages = [None] * len(self._packed)
+
     def __getitem__(self, index: int) -> T:
         number = index >> _PAGE_BITS
         page = self._pages[number]

@@ -15,6 +15,7 @@ T = TypeVar("T")
 
 _DEEPEST: Final = 160
 _MOST_STEPS: Final = 50_000
+_LIGHTEN_EVERY: Final = 60_000_000
 _ENTRY_WEIGHT: Final = 250
 _CLEAN: Final = _DEEPEST + 1
 
@@ -56,7 +57,17 @@ class Memo:
         self.units: dict[tuple[str, Language], Unit] = {}
         self.tables: dict[object, dict[Any, Any]] = defaultdict(dict)
         self.weight = 0
-        """Roughly the bytes that it holds."""
+        """Roughly the bytes that it holds, or held before it was lightened."""
+        self._lightened_at = 0
+
+    def lighten(self) -> None:
+        """A query that goes through most files cannot change memos, so it drops what it can."""
+        if self.weight > self._lightened_at + _LIGHTEN_EVERY:
+            self._lightened_at = self.weight
+            for unit in list(self.units.values()):
+                unit.values, unit.meanings = {}, {}
+                for table in unit.exprs, unit.bindings, unit.scopes:
+                    table.forget()
 
     def __del__(self) -> None:
         # Units point at each other, and the cycle collector would take long to get to them.
@@ -101,7 +112,9 @@ class Context(ABC):
 
     def units(self, paths: Iterable[str], language: Language) -> Iterator[Unit]:
         """Units in order, with those that are not parsed yet parsed side by side."""
-        return (self.unit(path, language) for path in self.program.each(list(paths)))
+        for path in self.program.each(list(paths)):
+            self.memo.lighten()
+            yield self.unit(path, language)
 
     def builtin(self, language: Language, name: str) -> Decl:
         prelude = self.unit(PRELUDE, language)

@@ -160,6 +160,8 @@ def _moment(value: Any, otherwise: float) -> float:
 
 def _confidence(value: str) -> float:
     try:
+        if value.endswith("%"):
+            return float(value[:-1]) / 100
         return float(
             {"high": "1", "medium": "0.7", "low": "0.4", "": "1"}.get(value.lower(), value)
         )

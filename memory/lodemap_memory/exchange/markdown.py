@@ -35,6 +35,8 @@ def _field(entry: str) -> tuple[str, Any]:
     # YAML would cut `Fix #12` short, and make a list of `[draft] Plan`.
     if key in _PROSE_KEYS and not plain.startswith(("'", '"', "|", ">")):
         return key, " ".join(re.sub(r"\n#.*", "", rest).split())
+    if key == "tags" and re.match(r"#\w", plain):
+        return key, plain.replace(",", " ").split()
     try:
         return key, yaml.load(f"key: {rest}".expandtabs(2), yaml.BaseLoader)["key"]
     except (yaml.YAMLError, RecursionError):

@@ -36,7 +36,7 @@ class Words:
     def shares(self, terms: Sequence[str]) -> Scores:
         """BM25 against what the query could score, so that one common word stays a weak match."""
         bm25 = self._bm25
-        whole = sum(bm25.idf.get(term) or bm25.rarity(0) for term in terms) or 1.0
+        whole = sum(bm25.idf.get(term) or bm25.rarity(1) for term in terms) or 1.0
         scores: Scores = bm25.get_scores([term for term in terms if term in bm25.idf]) / whole
         return np.minimum(scores, 1.2).astype(np.float32)
 

@@ -86,6 +86,7 @@ class Ranker:
         strong = _STRONG + _STRONG_PER_DECADE * max(0, math.log10(len(notes) / 50))
         own = said + parts["feedback"]
         is_candidate = (np.maximum(said, own) + parts.get("thread", 0)) > _FAINT
+        is_candidate |= parts["words"] > 0
         matches: list[Match] = []
         for number in np.argsort(-sum(parts.values()), kind="stable"):
             note = notes[number]

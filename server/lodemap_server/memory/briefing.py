@@ -133,14 +133,15 @@ def _fill(desk: Desk, answer: Brief, goal: str, earlier: Task | None, budget: in
     active = [note for note in desk.visible.notes if desk.is_active(note)]
     offered = [note for note in active if desk.may_offer(note)]
     answer.stored, answer.untrusted = len(offered), len(active) - len(offered)
+    found = _for_task(desk, offered, goal, earlier)
+    ranks = {note.id: rank for rank, note in enumerate(found)}
     pinned = sorted(
         (note for note in offered if note.pinned),
-        key=lambda note: (note.kind != "rule", -salience(note, desk.now), -note.created),
+        key=lambda n: (n.kind != "rule", ranks.get(n.id, len(ranks)), -salience(n, desk.now)),
     )
     digests = _latest_digests([note for note in offered if not note.pinned])
-    taken = {note.id for note in pinned}
-    fitting = [note for note in _for_task(desk, offered, goal, earlier) if note.id not in taken]
-    taken |= {note.id for note in fitting[:_MOST_FOR_TASK]}
+    fitting = [note for note in found if not note.pinned]
+    taken = {note.id for note in fitting[:_MOST_FOR_TASK]}
     digests = [note for note in digests if note.id not in taken]
     answer.has_task, answer.words_only = bool(goal), desk.is_words_only
     answer.more_notes = len(pinned) + len(digests) + len(fitting)

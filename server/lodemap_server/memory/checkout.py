@@ -68,6 +68,8 @@ class Checkout:
 
 def _plain_url(url: str) -> str:
     """One spelling for a remote over any protocol, without the user or a password."""
+    if (path := url.removeprefix("file://")).startswith("/"):
+        return os.path.realpath(path).removesuffix("/.git")
     address = re.sub(r"^(?:\w+://)?(?:[^/]*@)?", "", url)
     return re.sub(r":(?:\d+/)?", "/", address).rstrip("/").removesuffix(".git").rstrip("/")
 

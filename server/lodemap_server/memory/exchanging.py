@@ -64,7 +64,7 @@ def take(call: "Call", request: ImportRequest) -> Imported:
 
 def _already(db: sqlite3.Connection, project: str, draft: Note) -> Note | None:
     if draft.kind in ("episode", "procedure"):  # Two tasks may well have had the same words.
-        alike = notes.saying(db, project, draft.text)
+        alike = [note for note in notes.saying(db, project, draft.text) if note.kind == draft.kind]
         return next((note for note in alike if int(note.created) == int(draft.created)), None)
     return writing.repeated(db, project, draft)
 

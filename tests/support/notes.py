@@ -1,0 +1,30 @@
+"""Short ways to save and look at notes."""
+
+import contextlib
+import sqlite3
+
+
+def save(project, text, **arguments):
+    return project.answer("remember", text=text, **arguments).ids[0]
+
+
+def opened(project, key):
+    (note,) = project.answer("recall", ids=[key]).notes
+    return note
+
+
+def found(project, query="", **arguments):
+    return [note.id for note in project.answer("recall", query=query, **arguments).notes]
+
+
+def rate(project, key, verdict, **more):
+    return project.answer("feedback", items=[{"id": key, "verdict": verdict, **more}])
+
+
+def store_of(home):
+    return home / "data/memory.sqlite"
+
+
+def sql(home, statement, *values):
+    with contextlib.closing(sqlite3.connect(store_of(home))) as db, db:
+        return db.execute(statement, values).fetchall()
