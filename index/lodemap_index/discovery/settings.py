@@ -2,9 +2,11 @@
 
 import difflib
 import os
+import posixpath
+import re
 import tomllib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from lodemap_index.discovery.patterns import Patterns
@@ -15,6 +17,17 @@ FILE_NAME = ".lodemap.toml"
 USER_FILE_NAME = "config.toml"
 LARGEST_CAP = 64_000_000
 _LARGEST_SETTINGS = 1_000_000
+RUNNERS = "pytest", "unittest", "vitest", "jest", "node", "go", "cargo", "maven", "dotnet"
+
+
+@dataclass(frozen=True)
+class ProjectSettings:
+    """How a project is built and tested, where detection falls short."""
+
+    runner: str = ""
+    test: tuple[str, ...] = ()
+    report: str = ""
+    build: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -24,6 +37,8 @@ class Settings:
     extensions: Mapping[str, str] = field(default_factory=dict)
     suffixes: Mapping[str, str] = field(default_factory=dict)
     max_file_bytes: int = 2_000_000
+    projects: Mapping[str, ProjectSettings] = field(default_factory=dict)
+    """By folder; the root's is empty."""
     index_secrets: bool = False
     embeddings: bool = True
     embedding_model: str = ""
@@ -87,6 +102,40 @@ def _folder(value: Any) -> str:
     return os.path.expanduser(value)
 
 
+def _inner_path(path: str) -> str:
+    normal = posixpath.normpath(path.replace("\\", "/"))
+    if re.match(r"/|[A-Za-z]:|\.\.(/|$)", normal) or "\0" in path:
+        raise ValueError(f"names {path[:60]!r}, which is not a path below its folder")
+    return "" if normal == "." else normal
+
+
+def _command(key: str, value: Any) -> tuple[str, ...]:
+    if not isinstance(value, list) or not all(isinstance(w, str) and "\0" not in w for w in value):
+        raise ValueError(f'needs `{key}` as a list of words, such as ["make", "{key}"]')
+    return tuple(value)
+
+
+def _project(table: dict[str, Any]) -> ProjectSettings:
+    known = [each.name for each in fields(ProjectSettings)]
+    if unknown := [key for key in table if key not in known]:
+        raise ValueError(f"has the key {unknown[0][:60]!r}, not one of {', '.join(known)}")
+    runner, report = table.get("runner", ""), table.get("report", "")
+    if runner not in ("", *RUNNERS):
+        raise ValueError(f"names the runner {runner!r:.60}, not one of {', '.join(RUNNERS)}")
+    if not isinstance(report, str):
+        raise ValueError('needs `report` as a pattern, such as "build/test-results/*.xml"')
+    test, build = (_command(key, table.get(key, [])) for key in ("test", "build"))
+    if test and not report and "{report}" not in " ".join(test):
+        raise ValueError("needs {report} in `test`, or a `report` pattern, to find the JUnit XML")
+    return ProjectSettings(runner, test, _inner_path(report), build)
+
+
+def _projects(value: Any) -> dict[str, ProjectSettings]:
+    if not isinstance(value, dict) or not all(isinstance(v, dict) for v in value.values()):
+        raise ValueError('must hold a table for each folder, such as [projects."."]')
+    return {_inner_path(folder): _project(table) for folder, table in value.items()}
+
+
 Readers = Mapping[str, Callable[[Any], Any]]
 
 KEYS: Readers = {
@@ -95,6 +144,7 @@ KEYS: Readers = {
     "extensions": _extensions,
     "suffixes": _suffixes,
     "max_file_bytes": _size,
+    "projects": _projects,
 }
 USER_KEYS: Readers = {"index_secrets": _switch, "embeddings": _switch, "embedding_model": _folder}
 """What a cloned repository must not decide."""

@@ -1,0 +1,31 @@
+"""The tests that have been chosen so far, each with its reason."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from lodemap_verify.projects import Project
+
+Resolution = Literal["none", "line", "file", "symbol", "project", "full"]
+"""From the finest to the coarsest."""
+
+
+class Pick(NamedTuple):
+    rank: tuple[int, ...]
+    """The lowest is the nearest."""
+    reason: str
+    resolution: Resolution
+
+
+@dataclass
+class Picks:
+    tests: dict[str, Pick] = field(default_factory=dict)
+    whole: dict[Project, Pick] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    is_cut: bool = False
+    """Whether a walk ran out of time or steps."""
+
+    def add(self, test: str, pick: Pick) -> None:
+        self.tests[test] = min(pick, self.tests.get(test, pick))
+
+    def note(self, text: str) -> None:
+        self.notes += [text] * (text not in self.notes)

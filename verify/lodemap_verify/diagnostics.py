@@ -1,0 +1,55 @@
+"""Read errors out of what compilers and checkers print."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from lodemap_verify.records import Diagnostic
+from lodemap_verify.site import Site
+
+_KEPT, _LONGEST = 5, 200
+_PATH = r"(?P<path>[^\s:][^:\n]*?|[A-Z]:[^:\n]+?)"
+
+MSBUILD = re.compile(
+    rf"(?m)^ *(?:{_PATH}(?:\((?P<line>\d+),(?P<column>\d+)[\d,]*\))? ?: )?"
+    r"error (?P<message>[A-Z]+\d+: .*?)(?: \[[^\[\n]*proj[^\[\n]*\])?$"
+)
+"""tsc writes this form too."""
+GO = re.compile(
+    r"(?m)^(?:vet: )?(?P<path>[^\s:][^:\n]*\.go):(?P<line>\d+):(?:(?P<column>\d+):)?"
+    r" (?P<message>.+)"
+)
+RUST = re.compile(rf"(?m)^{_PATH}:(?P<line>\d+):(?P<column>\d+): error(?:: |(?=\[))(?P<message>.+)")
+JAVAC = re.compile(
+    rf"(?m)^(?:\[ERROR\] )?{_PATH}:\[(?P<line>\d+),(?P<column>\d+)\] (?:error: )?(?P<message>.+)"
+    r"(?:\n(?:\[ERROR\])? +symbol: +(?P<more>.+))?"
+)
+PYTHON = re.compile(
+    rf"(?m)^ *{_PATH}:(?P<line>\d+):(?:(?P<column>\d+):?)? (?:- )?error(?:: |(?=\[))(?P<message>.+)"
+)
+"""mypy, pyright and ty."""
+ANY = re.compile(
+    rf"(?m)^{_PATH}:(?P<line>\d+):(?:(?P<column>\d+):)? (?!warning|note)(?:error: )?(?P<message>.+)"
+)
+
+
+def found_in(site: Site, output: str, form: re.Pattern[str], folder: str = "") -> list[Diagnostic]:
+    found = []
+    short = "\n".join(line[:2000] for line in output.split("\n"))
+    for match in form.finditer(short):
+        path = site.relative(match["path"], folder) if match["path"] else ""
+        message = ": ".join(filter(None, [match["message"], match.groupdict().get("more")]))
+        line, column = int(match["line"] or 0), int(match["column"] or 0)
+        found.append(Diagnostic(" ".join(message.split())[:_LONGEST], path, line, column))
+    return found
+
+
+def top(found: Iterable[Diagnostic]) -> tuple[list[Diagnostic], int]:
+    """The first few distinct messages, each at its first place; and the number of all errors."""
+    every = list(dict.fromkeys(found))
+    distinct: dict[str, Diagnostic] = {}
+    for each in every:
+        first = distinct.get(each.message)
+        distinct[each.message] = replace(first, count=first.count + 1) if first else each
+    return list(distinct.values())[:_KEPT], len(every)

@@ -1,0 +1,129 @@
+"""Run a project's programs: with no shell and no input, and to the end of their last child."""
+
+import contextlib
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import IO
+
+import psutil
+
+from lodemap_verify.records import Status
+
+_MARK = "LODEMAP_RUN"
+_GLANCE = 0.1
+_MOST_OUTPUT = 64 << 20
+_TAIL_LINES, _TAIL_CHARACTERS = 8, 500
+_ESCAPE = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
+
+
+class CannotStart(Exception):
+    """The message names the program, the cause and the next step."""
+
+
+class Stopped(Exception):
+    """Raised by whoever watches a run, to end it."""
+
+    def __init__(self, status: Status, note: str = "") -> None:
+        self.status, self.note = status, note
+
+
+@dataclass(frozen=True)
+class Finished:
+    command: Sequence[str]
+    code: int
+    output: str
+    """Both streams, in the order written."""
+
+    @property
+    def tail(self) -> str:
+        lines = [line.rstrip() for line in self.output[-20_000:].split("\n") if line.strip()]
+        return "\n".join(lines[-_TAIL_LINES:])[-_TAIL_CHARACTERS:]
+
+    @property
+    def shown(self) -> str:
+        return shlex.join([os.path.basename(self.command[0]), *self.command[1:]])
+
+
+def plain(text: str) -> str:
+    """Text without colours, fit to be stored."""
+    return _ESCAPE.sub("", text).replace("\r\n", "\n").encode(errors="replace").decode()
+
+
+def execute(
+    command: Sequence[str], folder: str, env: Mapping[str, str], watch: Callable[[], None]
+) -> Finished:
+    """`watch` is called several times a second; if it raises, the whole tree is killed."""
+    watch()
+    local = os.path.dirname(command[0]) and os.path.join(folder, command[0])
+    program = shutil.which(local or command[0], path=env.get("PATH"))
+    if program is None:
+        raise CannotStart(f"{command[0]} is not installed or not on PATH; see `lodemap doctor`")
+    mark = os.urandom(8).hex()
+    # A file, since a pipe stays open for as long as any grandchild lives.
+    with tempfile.TemporaryFile() as output:
+        try:
+            child = subprocess.Popen(
+                [program, *command[1:]],
+                cwd=folder,
+                env={**os.environ, "NO_COLOR": "1", "PWD": folder, **env, _MARK: mark},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+                start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+        except (OSError, ValueError) as error:
+            raise CannotStart(f"{command[0]} cannot start: {error}") from None
+        try:
+            while not _has_ended(child):
+                watch()
+        except BaseException:
+            _kill_tree(child.pid, mark)
+            raise
+        finally:
+            _kill_group(child.pid)
+            child.wait()
+        return Finished(command, child.returncode, _end_of(output))
+
+
+def _has_ended(child: "subprocess.Popen[bytes]") -> bool:
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        child.wait(_GLANCE)
+    return child.returncode is not None
+
+
+def _end_of(output: IO[bytes]) -> str:
+    output.seek(max(0, output.seek(0, os.SEEK_END) - _MOST_OUTPUT))
+    return plain(output.read().decode(errors="replace"))
+
+
+def _kill_group(leader: int) -> None:
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(leader, signal.SIGKILL)
+
+
+def _kill_tree(leader: int, mark: str) -> None:
+    """A process that has left both the group and its parent is still known by its environment."""
+    doomed = []
+    with contextlib.suppress(psutil.Error):
+        top = psutil.Process(leader)
+        doomed = [top, *top.children(recursive=True)]
+    _kill_group(leader)
+    for _ in range(3):  # One may fork while the others are killed.
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error):
+                doomed += [process] if process.environ().get(_MARK) == mark else []
+        if not doomed:
+            return
+        while doomed:
+            with contextlib.suppress(psutil.Error):
+                doomed.pop().kill()

@@ -1,0 +1,141 @@
+"""go test."""
+
+import json
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from lodemap_verify import diagnostics, ids
+from lodemap_verify.coverage import Trace
+from lodemap_verify.process import Finished
+from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner, merged, only
+from lodemap_verify.site import Site
+
+_Files = dict[tuple[str, str], str]
+"""For a package's folder and a test's name, its file."""
+
+_TEST = re.compile(r"(?m)^func ((?:Test|Example|Fuzz)\w*)\(")
+_OUTCOMES: dict[str, Outcome] = {"pass": "passed", "fail": "failed", "skip": "skipped"}
+_FRAMING = re.compile(r"(?m)^\s*(=== [A-Z]+|--- [A-Z]+:|FAIL\b|exit status \d).*\n")
+_LOGGED = re.compile(r"(?m)^\s*([^\s:/]+\.go):(\d+): ?")
+_BLOCK = re.compile(r"(?m)^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ [1-9]\d*$")
+
+
+def _run(site: Site, order: Order) -> Report:
+    files: _Files = {
+        (posixpath.dirname(path), name): path
+        for path in site.files
+        if path.endswith("_test.go")
+        for name in _TEST.findall(site.read(path))
+    }
+    wanted: dict[str, list[str]] = defaultdict(list)
+    named = {ids.made_of(ids.file_of(test), *ids.names_of(test)[:1]) for test in order.tests}
+    for (folder, name), path in files.items():
+        if ids.is_among(ids.made_of(path, name), named):
+            wanted[folder].append(name)
+    # One pattern serves every package of a command, so only those that agree on it share one.
+    packages: dict[str, list[str]] = defaultdict(list)
+    for folder, names in wanted.items():
+        is_whole = len(names) == sum(other == folder for other, _ in files)
+        packages["" if is_whole else f"^({'|'.join(names)})$"].append(site.local(folder))
+    commands = [[f"-run={pattern}", *folders] for pattern, folders in packages.items()]
+    report = merged(
+        [
+            _read(site, site.run(["go", "test", "-json", "-count=1", *arguments]), files)
+            for arguments in commands or [["-run=^$", "./..."] if order.tests else ["./..."]]
+        ]
+    )
+    report.cases = only(report.cases, order)
+    if order.coverage and not report.diagnostics:
+        report.traces = dict(_traces(site, report.cases))
+    return report
+
+
+def _folder(site: Site, package: str) -> str:
+    inner = package.removeprefix(site.project.name).lstrip("/")
+    return posixpath.join(site.project.folder, inner).rstrip("/")
+
+
+def _events(output: str) -> Iterator[dict[str, Any]]:
+    for line in output.split("\n"):
+        try:
+            yield json.loads(line) if line.startswith('{"') else {"Output": f"{line}\n"}
+        except ValueError:
+            continue
+
+
+def _read(site: Site, finished: Finished, files: _Files) -> Report:
+    printed: dict[tuple[str, str], list[str]] = defaultdict(list)
+    outcomes: dict[tuple[str, str], Outcome] = {}
+    for event in _events(finished.output):
+        key = event.get("Package", ""), event.get("Test", "")
+        printed[key].append(event.get("Output", ""))
+        if event.get("Action") in ("run", *_OUTCOMES):
+            # A test that never ends took the process with it.
+            outcomes[key] = _OUTCOMES.get(event["Action"], "failed")
+    text = "".join(piece for pieces in printed.values() for piece in pieces)
+    report = Report(Finished(finished.command, finished.code, text))
+    report.diagnostics = diagnostics.found_in(site, "".join(printed["", ""]), diagnostics.GO)
+    report.is_complete = "\npanic: " not in text
+    parents = {(package, name) for package, test in outcomes for name in _above(test)}
+    explained = {
+        (package, name)
+        for (package, test), outcome in outcomes.items()
+        for name in _above(test)
+        if outcome == "failed"
+    }
+    for (package, test), outcome in outcomes.items():
+        if (package, test) in (explained if outcome == "failed" else parents):
+            continue
+        folder, names = _folder(site, package), test.split("/")
+        details = _FRAMING.sub("", "".join(printed[package, test]))
+        if test:
+            name = ids.made_of(files.get((folder, names[0]), folder), *names)
+            details = details or _FRAMING.sub("", "".join(printed[package, names[0]]))
+            report.cases.append(_case(site, name, outcome, details, folder))
+        elif outcome == "failed" and not report.diagnostics:
+            why = details or "".join(printed["", ""]).strip()
+            report.cases.append(_case(site, folder or ".", "broken", why, folder))
+    return report
+
+
+def _above(test: str) -> list[str]:
+    """The tests around a subtest, and the empty name of their package."""
+    names = test.split("/") if test else []
+    return ["/".join(names[:depth]) for depth in range(len(names))]
+
+
+def _case(site: Site, test: str, outcome: Outcome, details: str, folder: str) -> Case:
+    panic = re.search(r"(?m)^panic: .*", details)
+    # What a test logged before it failed looks the same as the failure.
+    logged = list(_LOGGED.finditer(details))[-1:]
+    rest = details[logged[0].start() :] if logged and not panic else details
+    message = re.sub(r"\s*Error Trace:(?s:.*?)Error:", "", _LOGGED.sub("", rest, 1))
+    places = site.places(rest, site.absolute(folder))
+    return Case(test, outcome, panic[0] if panic else message, details, next(iter(places), ""))
+
+
+def _traces(site: Site, cases: list[Case]) -> Iterator[tuple[str, Trace]]:
+    """A profile covers a whole process, so each test runs once more by itself."""
+    binaries: dict[str, str] = {}
+    ran = [(ids.file_of(c.id), names[0]) for c in cases if (names := ids.names_of(c.id))]
+    for file, name in dict.fromkeys(ran):
+        folder, profile = posixpath.dirname(file), site.fresh("profile")
+        if folder not in binaries:
+            binaries[folder] = binary = site.fresh("test.exe")
+            site.run(["go", "test", "-c", "-coverpkg=./...", f"-o={binary}", site.local(folder)])
+        if Path(binaries[folder]).exists():
+            command = [binaries[folder], f"-test.run=^{name}$", f"-test.coverprofile={profile}"]
+            site.run(command, folder=site.absolute(folder))
+        if Path(profile).exists():
+            trace = Trace()
+            for path, first, last in _BLOCK.findall(Path(profile).read_text("utf-8", "replace")):
+                lines = trace.lines.setdefault(_folder(site, path), [])
+                lines += range(int(first), int(last) + 1)
+            yield ids.made_of(file, name), trace
+
+
+GO = Runner("go", _run, "line")

@@ -1,0 +1,195 @@
+"""jest, vitest and node:test."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from lodemap_verify import ids
+from lodemap_verify.coverage import Trace
+from lodemap_verify.process import Finished, plain
+from lodemap_verify.runners.runner import (
+    INJECTED,
+    Case,
+    Order,
+    Outcome,
+    Report,
+    Runner,
+    merged,
+    only,
+)
+from lodemap_verify.site import Site
+
+_Command = Callable[[Site, Sequence[str], str], list[str]]
+"""From the files to run, and a folder for coverage if that is wanted."""
+
+_OUTCOMES: dict[str, Outcome] = {"passed": "passed", "failed": "failed"}
+_NOTHING = re.compile(r"No tests? (files )?found")
+_NO_PROVIDER = re.compile(r"@vitest/coverage-\w+")
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", text)
+
+
+def _config(site: Site, program: str) -> list[str]:
+    """The configuration that the `test` script names. The script itself is never run."""
+    script = rf'"test"\s*:\s*"[^"]*\b{program}\b[^"&|;]* (?:-c|--config)[ =]([\w./-]+)'
+    found = re.search(script, site.read(site.project.manifest))
+    return [f"--config={found[1]}"] if found else []
+
+
+def _jest(site: Site, files: Sequence[str], coverage: str) -> list[str]:
+    measure = [
+        "--coverage",
+        "--coverageReporters=json",
+        f"--coverageDirectory={coverage}",
+        "--coverageThreshold={}",
+    ]
+    paths = ["--runTestsByPath", *map(site.local, files)] if files else []
+    common = ["--ci", "--json", "--watchAll=false", *_config(site, "jest")]
+    return ["jest", *common, *(measure if coverage else ["--coverage=false"]), *paths]
+
+
+def _vitest(site: Site, files: Sequence[str], coverage: str) -> list[str]:
+    measure = [
+        "--coverage.enabled",
+        "--coverage.reporter=json",
+        "--coverage.reportOnFailure",
+        f"--coverage.reportsDirectory={coverage}",
+        *[
+            f"--coverage.thresholds.{of}=0"
+            for of in ("lines", "functions", "branches", "statements")
+        ],
+    ]
+    common = ["run", "--reporter=json", *_config(site, "vitest")]
+    chosen = measure if coverage else ["--coverage.enabled=false"]
+    return ["vitest", *common, *chosen, *map(site.absolute, files)]
+
+
+def _with_json_report(command: _Command) -> Callable[[Site, Order], Report]:
+    """vitest writes jest's format."""
+
+    def once(site: Site, tests: Sequence[str], coverage: str = "") -> Report:
+        output, names = site.fresh("report.json"), [ids.names_of(test) for test in tests]
+        titles = ["(?: | > |::)".join(map(_escaped, steps)) for steps in names]
+        pattern = [f"--testNamePattern=^ ?(?:{'|'.join(titles)})(?: |$)"] * bool(
+            all(names) and names
+        )
+        arguments = command(site, list(ids.by_file(tests)), coverage)
+        report = _read(site, site.run([*arguments, f"--outputFile={output}", *pattern]), output)
+        report.cases = only(report.cases, Order(tests))
+        return report
+
+    def traced(site: Site, file: str) -> Report:
+        folder = site.fresh("coverage")
+        report = once(site, [file], folder)
+        if measured := _json(os.path.join(folder, "coverage-final.json")):
+            ran = [path for path, found in measured.items() if _has_run(found)]
+            report.traces[file] = Trace({site.relative(path): [1] for path in ran})
+        elif provider := _NO_PROVIDER.search(report.finished.output):
+            report = once(site, [file])
+            report.without_coverage = f"{provider[0]} is not installed"
+        return report
+
+    def run(site: Site, order: Order) -> Report:
+        if order.coverage and not order.tests:
+            # Only the runner knows which files are tests, and its report says so.
+            everything = once(site, [])
+            for file in ids.by_file(case.id for case in everything.cases):
+                each = traced(site, file)
+                everything.traces |= each.traces
+                if each.without_coverage:
+                    everything.without_coverage = each.without_coverage
+                    break
+            return everything
+        reports = []
+        for tests in _batches(order.tests):
+            is_traced = order.coverage and not ids.names_of(tests[0])
+            reports += [traced(site, file) for file in tests] if is_traced else [once(site, tests)]
+        return merged(reports)
+
+    return run
+
+
+def _has_run(measured: dict[str, Any]) -> bool:
+    return not measured.get("s") or any(measured["s"].values())
+
+
+def _json(path: str) -> Any:
+    try:
+        return json.loads(Path(path).read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def _read(site: Site, finished: Finished, output: str) -> Report:
+    table = _json(output)
+    report = Report(finished, is_complete=table is not None)
+    report.found_nothing = bool(_NOTHING.search(finished.output)) and not (
+        table and table["testResults"]
+    )
+    for suite in table["testResults"] if table else ():
+        file, count = site.relative(suite["name"]), len(report.cases)
+        for test in suite["assertionResults"]:
+            name = ids.made_of(file, *test["ancestorTitles"], test["title"])
+            outcome = _OUTCOMES.get(test["status"], "skipped")
+            report.cases.append(
+                _case(site, name, outcome, "\n".join(test["failureMessages"] or ()))
+            )
+        outcomes = {case.outcome for case in report.cases[count:]}
+        if suite["status"] == "failed" and "failed" not in outcomes:
+            why = plain(suite.get("message") or "").replace("● Test suite failed to run", "")
+            report.cases.append(_case(site, file, "failed" if outcomes else "broken", why))
+    return report
+
+
+def _case(site: Site, test: str, outcome: Outcome, details: str) -> Case:
+    message = re.split(r"\n\s+at ", plain(details))[0]
+    return Case(test, outcome, message, details, next(iter(site.places(plain(details))), ""))
+
+
+def _node(site: Site, order: Order) -> Report:
+    reports = [_node_on(site, tests) for tests in _batches(order.tests)]
+    report = merged(reports)
+    report.cases = only(report.cases, order)
+    return report
+
+
+def _batches(tests: Sequence[str]) -> list[list[str]]:
+    """Whole files, then single tests: a pattern for names applies to every file of a command."""
+    whole = [test for test in tests if not ids.names_of(test)]
+    some = [test for test in tests if ids.file_of(test) not in whole]
+    return [batch for batch in (whole, some) if batch] or [[]]
+
+
+def _node_on(site: Site, tests: Sequence[str]) -> Report:
+    output = site.fresh("events")
+    reporter = Path(INJECTED, "reporter.mjs").as_uri()
+    # Versions of Node differ on subtests, but all run the whole of an outermost test that matches.
+    outermost = dict.fromkeys(names[0] for test in tests if (names := ids.names_of(test)))
+    finished = site.run(
+        [
+            "node",
+            "--test",
+            f"--test-reporter={reporter}",
+            f"--test-reporter-destination={output}",
+            *[f"--test-name-pattern=^{_escaped(name)}$" for name in outermost],
+            *map(site.local, ids.by_file(tests)),
+        ]
+    )
+    events = _json(output)
+    report = Report(finished, is_complete=events is not None)
+    for event in events or ():
+        test = ids.made_of(site.relative(event["file"]), *event["names"])
+        case = _case(site, test, event["outcome"], event["details"])
+        case.message = event["message"] or case.message
+        report.cases.append(case)
+    return report
+
+
+JEST = Runner("jest", _with_json_report(_jest), "file")
+VITEST = Runner("vitest", _with_json_report(_vitest), "file")
+NODE = Runner("node", _node)

@@ -1,0 +1,129 @@
+"""Maven, and any command that writes JUnit XML."""
+
+import glob
+import os
+import posixpath
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from xml.etree import ElementTree
+
+from lodemap_verify import diagnostics, ids
+from lodemap_verify.process import CannotStart
+from lodemap_verify.projects import above
+from lodemap_verify.runners.runner import Case, Order, Report, Runner, only
+from lodemap_verify.site import Site
+
+_Namer = Callable[[ElementTree.Element], str]
+
+_SUREFIRE_CLASS = re.compile(
+    r"(^|/)src/test/(.*/)?(Test\w*|\w*(Tests?|TestCase))\.(java|kt|scala)$"
+)
+
+
+def _stamps(pattern: str) -> dict[str, int]:
+    return {path: os.stat(path).st_mtime_ns for path in glob.glob(pattern, recursive=True)}
+
+
+def _reported(site: Site, command: list[str], folder: str, pattern: str, name: _Namer) -> Report:
+    """Only the reports that this run wrote count: an old one would pass for a result."""
+    before = _stamps(pattern)
+    report = Report(site.run(command, folder=folder))
+    written = [
+        path for path, stamp in sorted(_stamps(pattern).items()) if before.get(path) != stamp
+    ]
+    report.is_complete = bool(written)
+    for path in written:
+        try:
+            report.cases += _cases(site, ElementTree.parse(path).getroot(), name)
+        except (ElementTree.ParseError, OSError, LookupError, ValueError) as error:
+            why = f"the report is not JUnit XML: {error}"
+            report.cases.append(Case(os.path.basename(path), "broken", why))
+    return report
+
+
+def _cases(site: Site, root: ElementTree.Element, name: _Namer) -> Iterator[Case]:
+    for test in root.iterfind(".//{*}testcase"):
+        faults = [*test.findall("{*}failure"), *test.findall("{*}error")]
+        if not faults:
+            yield Case(name(test), "passed" if test.find("{*}skipped") is None else "skipped")
+            continue
+        kind, message = faults[0].get("type", "").rpartition(".")[2], faults[0].get("message", "")
+        message = message if kind in message else ": ".join(filter(None, [kind, message]))
+        details = "\n".join((fault.text or "").strip() or message for fault in faults)
+        yield Case(name(test), "failed", message, details, next(iter(site.places(details)), ""))
+
+
+def maven_command(site: Site) -> tuple[list[str], str]:
+    """The start of a command, and its folder. A module builds with those that it needs."""
+    top = inner = site.project.folder
+    for folder in above(inner)[1:]:
+        module = re.escape(posixpath.relpath(top, folder or "."))
+        pom = site.read(posixpath.join(folder, "pom.xml"))
+        top = folder if re.search(rf"<module>\s*(\./)?{module}/?\s*<", pom) else top
+    wrapper = site.read(posixpath.join(top, "mvnw")) and not shutil.which("mvn")
+    modules = ["-pl", f"./{posixpath.relpath(inner, top or '.')}", "-am"] if top != inner else []
+    return ["./mvnw" if wrapper else "mvn", "-B", "-q", *modules], site.absolute(top)
+
+
+def _maven(site: Site, order: Order) -> Report:
+    command, folder = maven_command(site)
+    own = [path for path in site.files if site.project.holds(path)]
+    tests = order.tests or [
+        path for path in own if "-am" in command and _SUREFIRE_CLASS.search(path)
+    ]
+    patterns = dict.fromkeys(map(_surefire_pattern, tests))
+    command += [f"-Dtest={','.join(patterns)}"] if patterns else []
+    lenient = "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"
+
+    def name(test: ElementTree.Element) -> str:
+        qualified, *nested = test.get("classname", "").split("$")
+        ending = f"/{qualified.replace('.', '/')}"
+        file = next((p for p in own if f"/{p.rpartition('.')[0]}".endswith(ending)), qualified)
+        method = re.split(r"[\[(]", test.get("name", ""))[0]
+        return ids.made_of(file, qualified.rpartition(".")[2], *nested, method)
+
+    reports = os.path.join(glob.escape(site.folder), "target", "surefire-reports", "TEST-*.xml")
+    report = _reported(site, [*command, *lenient, "test"], folder, reports, name)
+    if not report.is_complete:
+        report.diagnostics = diagnostics.found_in(site, report.finished.output, diagnostics.JAVAC)
+        report.found_nothing = not report.finished.code
+    elif "terminated without properly saying goodbye" in report.finished.output:
+        report.is_complete = False
+    report.cases = only(report.cases, order)
+    return report
+
+
+def _surefire_pattern(test: str) -> str:
+    stem = posixpath.basename(ids.file_of(test)).rpartition(".")[0]
+    names = [re.sub(r"[^\w]", "?", name) for name in ids.names_of(test) or [stem]]
+    if len(names) > 1 and not names[-1][:1].isupper():
+        owner = "$".join(names[:-1])
+        return f"{owner}#{names[-1]}+{names[-1]}[*]"
+    return f"{names[0]},{names[0]}$*"
+
+
+def _command(site: Site, order: Order) -> Report:
+    commands, output = site.project.commands, site.fresh("junit.xml")
+    if risky := [
+        test for test in order.tests if test.startswith("-") and "{tests}" in commands.test
+    ]:
+        raise CannotStart(f"the command would take the test {risky[0]!r} for an option")
+    command = [
+        word
+        for each in commands.test
+        for word in (order.tests if each == "{tests}" else [each.replace("{report}", output)])
+    ]
+
+    def name(test: ElementTree.Element) -> str:
+        return ids.JOIN.join(filter(None, map(test.get, ("classname", "name")))) or "(unnamed)"
+
+    pattern = os.path.join(glob.escape(site.folder), commands.report or glob.escape(output))
+    report = _reported(site, command, site.folder, pattern, name)
+    if "{tests}" not in commands.test:
+        report.cases = only(report.cases, order)
+    return report
+
+
+MAVEN = Runner("maven", _maven)
+COMMAND = Runner("command", _command)

@@ -1,0 +1,103 @@
+"""What every runner is given, and gives back."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from lodemap_verify import ids
+from lodemap_verify.clusters import headline
+from lodemap_verify.coverage import Trace
+from lodemap_verify.process import Finished, plain
+from lodemap_verify.records import Diagnostic, Failure, Grain
+from lodemap_verify.site import Site
+
+Outcome = Literal["passed", "failed", "skipped", "broken"]
+"""`broken` is a file or package that could not be loaded."""
+
+INJECTED = os.path.join(os.path.dirname(__file__), "injected")
+"""The scripts that run inside the project's own interpreter."""
+
+_LONGEST_DETAILS = 8000
+
+
+@dataclass(frozen=True)
+class Order:
+    tests: Sequence[str] = ()
+    """None stands for all."""
+    coverage: bool = False
+    is_named: bool = False
+    """Whether the user chose the tests, which then run even if the project leaves them out."""
+
+
+@dataclass
+class Case:
+    id: str
+    outcome: Outcome
+    message: str = ""
+    details: str = ""
+    place: str = ""
+
+    @property
+    def failure(self) -> Failure:
+        details, half = plain(self.details or self.message).strip(), _LONGEST_DETAILS // 2
+        if len(details) > _LONGEST_DETAILS:
+            cut = f"\n… {len(details) - 2 * half} characters left out …\n"
+            details = details[:half] + cut + details[-half:]
+        return Failure(self.id, headline(plain(self.message or self.details)), details, self.place)
+
+
+@dataclass
+class Report:
+    finished: Finished
+    """Of several commands, the first that failed."""
+    cases: list[Case] = field(default_factory=list)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+    """The errors of a build that the run began with."""
+    is_complete: bool = True
+    """False if the runner stopped before its last test."""
+    found_nothing: bool = False
+    """Whether a failing exit code only means that there was no test."""
+    traces: dict[str, Trace] = field(default_factory=dict)
+    without_coverage: str = ""
+    """Why no trace could be made."""
+
+    def add(self, other: "Report") -> None:
+        if other.finished.code and not other.found_nothing:
+            self.found_nothing = False
+            self.finished = self.finished if self.finished.code else other.finished
+        self.cases += other.cases
+        self.diagnostics += other.diagnostics
+        self.is_complete &= other.is_complete
+        self.traces |= other.traces
+        self.without_coverage = self.without_coverage or other.without_coverage
+
+
+def merged(reports: Sequence[Report]) -> Report:
+    first, *rest = sorted(reports, key=lambda report: report.found_nothing)
+    for report in rest:
+        first.add(report)
+    return first
+
+
+@dataclass(frozen=True)
+class Runner:
+    name: str
+    run: Callable[[Site, Order], Report]
+    coverage: Grain = "none"
+    traces_in_passing: bool = False
+    """Whether coverage costs no extra process."""
+
+
+def only(cases: list[Case], order: Order) -> list[Case]:
+    """Runners filter by pattern, and so may run more than was asked for."""
+    wanted = set(order.tests)
+    around = {wider for test in wanted for wider in ids.enclosing(test)}
+    return [
+        case
+        for case in cases
+        if not wanted
+        or ids.is_among(case.id, wanted)
+        or case.outcome == "broken"
+        or (case.outcome == "failed" and case.id in around)
+    ]
