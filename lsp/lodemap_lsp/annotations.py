@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from lsprotocol import types
 
-from lodemap_lsp import notes
+from lodemap_lsp import comment_notes, notes
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Document
 
@@ -15,7 +15,7 @@ ActionSource = Callable[
 ]
 
 LENS_SOURCES: list[LensSource] = [notes.lenses]
-ACTION_SOURCES: list[ActionSource] = [notes.actions]
+ACTION_SOURCES: list[ActionSource] = [notes.actions, comment_notes.actions]
 
 
 async def code_lenses(ls: Editor, params: types.CodeLensParams) -> list[types.CodeLens] | None:

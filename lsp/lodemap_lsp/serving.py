@@ -3,7 +3,16 @@
 import logging
 from collections.abc import Callable
 
-from lodemap_lsp import annotations, features, hierarchy, lifecycle, notes, renaming, tools
+from lodemap_lsp import (
+    annotations,
+    comment_notes,
+    features,
+    hierarchy,
+    lifecycle,
+    notes,
+    renaming,
+    tools,
+)
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.note_watch import NoteWatch
 
@@ -15,6 +24,7 @@ _HANDLERS: dict[str, Callable[..., object]] = {
     **annotations.HANDLERS,
 }
 _COMMANDS: dict[str, Callable[..., object]] = {
+    **comment_notes.COMMANDS,
     **notes.COMMANDS,
     **tools.COMMANDS,
 }

@@ -104,7 +104,10 @@ def _page(
         answer.cursor = f"{retrieval.id}/{places[len(answer.notes)]}" if answer.left else ""
 
     _fit(answer, budget, count_rest)
-    if answer.retrieval or answer.cursor or request.task_id:
+    if desk.call.ask.from_editor:
+        # An editor asks at each keystroke and on a timer, which is nothing to learn from.
+        answer.retrieval = answer.cursor = ""
+    elif answer.retrieval or answer.cursor or request.task_id:
         retrieval.notes += [note.id for note in answer.notes]
         is_recorded = False
         with desk.recording("feedback and further pages are not possible"):
