@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from lsprotocol import types
 
-from lodemap_lsp import comment_notes, notes
+from lodemap_lsp import comment_notes, notes, testing
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Document
 
@@ -14,8 +14,8 @@ ActionSource = Callable[
     [Editor, Document, types.CodeActionParams], Awaitable[list[types.CodeAction]]
 ]
 
-LENS_SOURCES: list[LensSource] = [notes.lenses]
 ACTION_SOURCES: list[ActionSource] = [notes.actions, comment_notes.actions]
+LENS_SOURCES: list[LensSource] = [notes.lenses, testing.lenses]
 
 
 async def code_lenses(ls: Editor, params: types.CodeLensParams) -> list[types.CodeLens] | None:

@@ -11,6 +11,7 @@ from lodemap_lsp import (
     lifecycle,
     notes,
     renaming,
+    testing,
     tools,
 )
 from lodemap_lsp.editor import Editor
@@ -26,6 +27,7 @@ _HANDLERS: dict[str, Callable[..., object]] = {
 _COMMANDS: dict[str, Callable[..., object]] = {
     **comment_notes.COMMANDS,
     **notes.COMMANDS,
+    **testing.COMMANDS,
     **tools.COMMANDS,
 }
 

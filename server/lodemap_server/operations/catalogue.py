@@ -6,12 +6,14 @@ from lodemap_server.operations import edit, editor, notes, renames, snapshots
 from lodemap_server.operations.batch import batch_of
 from lodemap_server.operations.brief import BRIEF
 from lodemap_server.operations.calls import CALLS
+from lodemap_server.operations.check import CHECK, PLAN
 from lodemap_server.operations.context import CONTEXT
 from lodemap_server.operations.definition import DEFINITION
 from lodemap_server.operations.feedback import FEEDBACK
 from lodemap_server.operations.finish import FINISH
 from lodemap_server.operations.graph import GRAPH
 from lodemap_server.operations.hook import HOOK
+from lodemap_server.operations.impact import IMPACT, TEST_LENSES
 from lodemap_server.operations.maintain import INDEX, MAINTAIN
 from lodemap_server.operations.operation import Operation, Tool
 from lodemap_server.operations.outline import OUTLINE
@@ -19,8 +21,10 @@ from lodemap_server.operations.read import READ
 from lodemap_server.operations.recall import RECALL
 from lodemap_server.operations.references import REFERENCES
 from lodemap_server.operations.remember import REMEMBER
+from lodemap_server.operations.results import RESULTS
 from lodemap_server.operations.search import SEARCH
 from lodemap_server.operations.status import STATUS
+from lodemap_server.verifying.probes import SETUPS
 
 _SINGLE: tuple[Tool[Any, Any], ...] = (
     BRIEF,
@@ -31,6 +35,9 @@ _SINGLE: tuple[Tool[Any, Any], ...] = (
     DEFINITION,
     REFERENCES,
     GRAPH,
+    IMPACT,
+    CHECK,
+    RESULTS,
     RECALL,
     REMEMBER,
     FEEDBACK,
@@ -44,6 +51,9 @@ TOOLS: tuple[Tool[Any, Any], ...] = (*_SINGLE, batch_of(_SINGLE))
 _OTHERS: tuple[Operation[Any, Any], ...] = (
     INDEX,
     CALLS,
+    PLAN,
+    TEST_LENSES,
+    SETUPS,
     *notes.OPERATIONS,
     HOOK,
     edit.PREPARE,

@@ -141,8 +141,10 @@ def lead(errand: "Errand", request: StatusRequest) -> Status:
     answer = errand.ask(STATUS, request)
     if request.view == "doctor":
         from lodemap_server.doctor import sources
+        from lodemap_server.verifying import probes
 
         answer.probes += sources.gathered(sources.IN_FRONT_END, errand.client.root)
+        answer.probes += sources.gathered([probes.probes], errand)
         answer.not_probed = ""
     return answer
 
