@@ -64,11 +64,11 @@ def test_weak_matches_are_marked_and_left_out_of_a_brief(project):
 
 def test_code_in_hand_lifts_its_notes_and_explain_says_so(shop):
     keys = [
-        save(shop, f"Slow path {n}", anchors=[name]) for n, name in enumerate(["checkout", "RATE"])
+        save(shop, f"Slow path {n}", anchors=[name]) for n, name in enumerate(["RATE", "checkout"])
     ]
-    assert found(shop, "slow") == keys
-    shop.answer("read", targets=["shop/tax.py"])
     assert found(shop, "slow") == keys[::-1]
+    shop.answer("read", targets=["shop/tax.py"])
+    assert found(shop, "slow") == keys
     assert "near +0.08" in shop.answer("recall", query="slow", explain=True).notes[0].explanation
 
 

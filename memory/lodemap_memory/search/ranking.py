@@ -20,9 +20,9 @@ _WORDS, _WORDS_POWER = 0.5, 1.5
 _SUBSTANCE, _FULL_LENGTH = 0.08, 25
 _LITERAL, _LONGEST_LITERAL = 0.3, 60
 _NEAR, _SALIENCE = 0.08, 0.05
-_SERVED, _DID_NOT_SERVE = 0.4, 0.6
-_UNLIKE, _ALIKE = 0.2, 0.8
-"""The cosines between which a past query goes from another kind to the same kind."""
+_SERVED, _DID_NOT_SERVE = 0.7, 0.9
+_UNLIKE, _ALIKE = 0.3, 0.5
+"""Below the first cosine a past query is of another kind, and above the second of the same."""
 _STRONG, _STRONG_PER_DECADE, _FAINT = 0.28, 0.02, 0.05
 _MOST_TERMS = 48
 
@@ -140,7 +140,7 @@ class Ranker:
             "meaning": meaning,
             "words": words,
             "literal": self._literal(query.strip()),
-            "feedback": self._feedback(likeness),
+            "feedback": self._feedback(likeness, meaning),
         }
 
     def _literal(self, query: str) -> Scores:
@@ -164,9 +164,10 @@ class Ranker:
             np.float32,
         )
 
-    def _feedback(self, likeness: Scores) -> Scores:
-        """A verdict counts as far as the query that it was given on is like this one."""
-        kinship = np.clip((likeness - _UNLIKE) / (_ALIKE - _UNLIKE), 0, 1)
+    def _feedback(self, likeness: Scores, meaning: Scores) -> Scores:
+        """A verdict counts as far as this query is more like its query than like the note."""
+        owners = np.array([number for number, _, _ in self._lessons], np.intp)
+        kinship = np.maximum(likeness - np.clip(meaning[owners], _UNLIKE, _ALIKE), 0)
         closest: dict[tuple[int, bool], float] = defaultdict(float)
         for position in np.flatnonzero(kinship):
             key = self._lessons[position][:2]
