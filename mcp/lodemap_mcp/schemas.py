@@ -22,7 +22,12 @@ MEMORY_INSTRUCTIONS = (
     " when the task is done."
 )
 _LESSER = ("kind", "highlight", "unsaved", "context", "depth", "limit", "active_files")
-_ROOT = {"type": "string", "description": "Another worktree"}
+_ROOT = {"type": "string"}
+_SELF_EVIDENT = frozenset(
+    {"limit", "cursor", "task_id", "kind", "view", "action", "mode", "mermaid", "highlight"}
+    | {"ignore_case", "signatures", "preview", "force", "confidence", "texts"}
+)
+"""Their names and choices say enough, and every character of the list is in each prompt."""
 
 
 def described(tool: Tool[Any, Any], briefly: bool) -> types.Tool:
@@ -51,7 +56,7 @@ def _object(arguments: Sequence[Argument]) -> dict[str, Any]:
 
 def _property(argument: Argument) -> dict[str, Any]:
     schema: dict[str, Any] = {"type": argument.type}
-    if argument.description:
+    if argument.description and argument.name not in _SELF_EVIDENT:
         schema["description"] = argument.description
     if argument.fields:
         schema["items"] = _object(argument.fields)
