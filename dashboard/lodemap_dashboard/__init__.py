@@ -1,0 +1,1 @@
+"""The web page: one more front end over the operations."""

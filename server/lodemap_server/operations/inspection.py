@@ -1,0 +1,152 @@
+"""What has been remembered, given and done, for a person to look through. None of it is a use."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from lodemap_memory.model import Kind, Scope
+from lodemap_memory.verdicts import Item, Overall
+from lodemap_server.operations.check import Checked
+from lodemap_server.operations.operation import Answer, Operation, Request, lazily
+
+_MEMORY = "lodemap_server.memory.inspecting"
+_ACTIVITY = "lodemap_server.activity"
+
+Offset = Annotated[int, Meta(ge=0)]
+Limit = Annotated[int, Meta(ge=1, le=200)]
+Standing = Literal["live", "stale", "retired"]
+"""`stale` by the code or by feedback; `retired` for all else that is out of use."""
+
+
+class NotesRequest(Request):
+    query: Annotated[str, Meta(max_length=8000)] = ""
+    kind: Kind | None = None
+    scope: Scope | None = None
+    tag: str = ""
+    path: str = ""
+    """A file or, with a `/` at its end, a folder."""
+    show: Literal["current", "pinned", "all", Standing] = "current"
+    order: Literal["newest", "oldest", "salience"] = "newest"
+    """A query's order comes first."""
+    offset: Offset = 0
+    limit: Limit = 50
+
+
+class Notes(Answer, kw_only=True):
+    total: int
+    offset: int
+    stored: int
+    counts: dict[str, int]
+    """What each choice of `show` would give."""
+    kinds: dict[str, int]
+    tags: list[str]
+
+
+class Dot(Struct, omit_defaults=True):
+    id: str
+    kind: str
+    standing: Standing
+    salience: float
+    text: str
+    paths: list[str] = []
+
+
+class Web(Answer, kw_only=True):
+    dots: list[Dot]
+    links: list[tuple[int, int, str]]
+    """Two of the dots, and why they go together."""
+    total: int
+
+
+class RetrievalsRequest(Request):
+    task: str = ""
+    offset: Offset = 0
+    limit: Limit = 20
+
+
+class ShownTask(Struct, omit_defaults=True):
+    id: str
+    goal: str
+    state: str
+    """`open`, `idle`, or its outcome."""
+    opened: str
+    touched: str
+    episode: str
+    saved: int
+    retrievals: int
+
+
+class Given(Struct):
+    id: str
+    at: str
+    tool: str
+    query: str
+    task: str
+    notes: list[str]
+    verdicts: list[Item]
+    overall: list[Overall]
+
+
+class Retrievals(Answer, kw_only=True):
+    """`notes` are those that were given and are still there."""
+
+    retrievals: list[Given]
+    tasks: list[ShownTask]
+    total: int
+    offset: int
+
+
+class Tasks(Answer, kw_only=True):
+    tasks: list[ShownTask]
+    total: int
+
+
+class Write(Struct):
+    snapshot: int
+    at: str
+    kind: str
+    about: str
+    state: str
+    paths: list[str]
+    files: int
+
+
+class Writes(Answer, kw_only=True):
+    writes: list[Write]
+
+
+class Runs(Answer, kw_only=True):
+    runs: list[tuple[str, Checked]]
+    """Each with the time at which it started."""
+
+
+class Backup(Struct):
+    name: str
+    at: str
+    bytes: int
+
+
+class Stored(Answer, kw_only=True):
+    """The whole store, which every project shares."""
+
+    path: str
+    bytes: int
+    folder: str
+    backups: list[Backup]
+
+
+class Root(Answer, kw_only=True):
+    root: str
+
+
+NOTES = Operation("inspect.notes", NotesRequest, Notes, lazily(_MEMORY, "notes"))
+WEB = Operation("inspect.web", Request, Web, lazily(_MEMORY, "web"))
+STORE = Operation("inspect.store", Request, Stored, lazily(_MEMORY, "store"))
+RETRIEVALS = Operation(
+    "inspect.retrievals", RetrievalsRequest, Retrievals, lazily(_ACTIVITY, "retrievals")
+)
+TASKS = Operation("inspect.tasks", Request, Tasks, lazily(_ACTIVITY, "tasks"))
+WRITES = Operation("inspect.writes", Request, Writes, lazily(_ACTIVITY, "writes"))
+RUNS = Operation("inspect.runs", Request, Runs, lazily(_ACTIVITY, "runs"))
+ROOT = Operation("inspect.root", Request, Root, lambda call, _: Root(root=call.workspace.root))
+OPERATIONS = (NOTES, WEB, STORE, RETRIEVALS, TASKS, WRITES, RUNS, ROOT)
