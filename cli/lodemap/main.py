@@ -13,12 +13,13 @@ from lodemap_index.extraction.process import module_command
 from lodemap_server import __version__
 from lodemap_server.client import Fault
 from lodemap_server.operations.catalogue import TOOLS
+from lodemap_server.operations.lens import LENS
 from lodemap_server.operations.maintain import INDEX
 
 
 @click.group(
     commands=[
-        *map(command_for, (*TOOLS, INDEX)),
+        *map(command_for, (*TOOLS, INDEX, LENS)),
         completion.completion,
         doctor.doctor,
         note_files.notes,

@@ -22,7 +22,7 @@ from lodemap_server.operations.style import Style
 def command_for(tool: Tool[Any, Any]) -> click.Command:
     first, *rest = arguments = arguments_of(tool.request)
     params: list[click.Parameter] = [options.root_option(), options.json_option()]
-    if first.type == "boolean":
+    if first.type in ("boolean", "integer"):
         params[:0], about = map(_option, arguments), ""
     else:
         many = -1 if first.type == "array" else 1

@@ -51,6 +51,11 @@ def chunker_version() -> bytes:
     return _digest(_PACKAGE, "intent/chunks.py", "intent/terms.py")[:4]
 
 
+def lens_version() -> bytes:
+    """Likewise for the picture of the architecture, which rests on the resolver too."""
+    return _digest(_PACKAGE, "lens/*.py", "resolve/*.py", "navigation/*.py", "testfiles.py")[:8]
+
+
 def scanner_version() -> bytes:
     """Likewise for what is read from a file without parsing it."""
     return _digest(_PACKAGE, "text/*.py", "discovery/*.py", "languages/*/__init__.py")[:8]

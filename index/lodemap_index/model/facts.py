@@ -2,7 +2,7 @@
 
 import zlib
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Final, Generic, NamedTuple, TypeVar
 
 import msgspec
@@ -118,6 +118,11 @@ class Facts:
     def sites(self, name: str) -> Iterator[Site]:
         numbers = iter(memoryview(self._sites.get(name, b"")).cast("i"))
         return map(Site, numbers, numbers, numbers, numbers)
+
+    @property
+    def names(self) -> Collection[str]:
+        """Those that have sites."""
+        return self._sites.keys()
 
     def has_sites(self, name: str) -> bool:
         return name in self._sites

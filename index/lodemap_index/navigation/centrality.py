@@ -34,7 +34,7 @@ def _mentions(query: Query) -> Counter[bytes]:
     return counts
 
 
-def _outermost(query: Query, path: str) -> list[Symbol]:
+def outermost(query: Query, path: str) -> list[Symbol]:
     outline = query.outline(path)
     return [
         symbol
@@ -52,7 +52,7 @@ def files_by_mentions(query: Query, paths: Sequence[str]) -> list[str]:
     counts = _mentions(query)
 
     def weight(path: str) -> float:
-        names = {s.name for s in _outermost(query, path) if s.kind not in DATA_KINDS}
+        names = {s.name for s in outermost(query, path) if s.kind not in DATA_KINDS}
         return sum(float(counts[needle(name).strip()]) ** 0.5 for name in names)
 
     return sorted(paths, key=lambda path: (is_test_file(path), -weight(path)))
@@ -76,7 +76,7 @@ class Landmarks:
             if not query.unsearched and not query.snapshot.unread:
                 self._ranked, self._basis = ranked, basis
         for path, name in ranked:
-            for symbol in [s for s in _outermost(query, path) if s.name == name][:1]:
+            for symbol in [s for s in outermost(query, path) if s.name == name][:1]:
                 yield path, symbol
 
 
@@ -105,7 +105,7 @@ def _central(query: Query) -> list[Decl]:
 def _uses(query: Query) -> dict[str, list[Decl]]:
     counts, r = _mentions(query), query.resolver
     product = list(query.outlines(_product(query)))
-    declared = {s.name for path in product for s in _outermost(query, path) if len(s.name) > 1}
+    declared = {s.name for path in product for s in outermost(query, path) if len(s.name) > 1}
     names = sorted(declared, key=lambda name: (-counts[needle(name).strip()], name))[:_CANDIDATES]
     uses: dict[str, list[Decl]] = {}
     for path in query.each(product):

@@ -14,6 +14,7 @@ from lodemap_server.operations.finish import FINISH
 from lodemap_server.operations.graph import GRAPH
 from lodemap_server.operations.hook import HOOK
 from lodemap_server.operations.impact import IMPACT, TEST_LENSES
+from lodemap_server.operations.lens import LENS, MAP
 from lodemap_server.operations.maintain import INDEX, MAINTAIN
 from lodemap_server.operations.operation import Operation, Tool
 from lodemap_server.operations.outline import OUTLINE
@@ -50,6 +51,8 @@ TOOLS: tuple[Tool[Any, Any], ...] = (*_SINGLE, batch_of(_SINGLE))
 
 _OTHERS: tuple[Operation[Any, Any], ...] = (
     INDEX,
+    LENS,
+    MAP,
     CALLS,
     PLAN,
     TEST_LENSES,

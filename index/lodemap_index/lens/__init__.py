@@ -1,0 +1,1 @@
+"""The architecture that the reference graph shows."""
