@@ -13,7 +13,8 @@ import pytest
 from tests.support.project import Project
 
 CHECKOUT = Path(__file__).parent.parent
-SOURCES = ["cli", "index", "lsp", "mcp", "server", "pyproject.toml", "README.md", "LICENSE"]
+SOURCES = [path.parent.name for path in CHECKOUT.glob("*/lodemap*") if path.is_dir()]
+SOURCES += ["pyproject.toml", "README.md", "LICENSE"]
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from lodemap import completion, doctor, note_files, options, servers, setup, trusting
+from lodemap import completion, dashboard, doctor, note_files, options, servers, setup, trusting
 from lodemap.tools import command_for
 from lodemap_index.errors import Refusal
 from lodemap_index.extraction.process import module_command
@@ -21,6 +21,7 @@ from lodemap_server.operations.maintain import INDEX
     commands=[
         *map(command_for, (*TOOLS, INDEX, LENS)),
         completion.completion,
+        dashboard.dashboard,
         doctor.doctor,
         note_files.notes,
         servers.lsp,

@@ -76,6 +76,8 @@ def _candidates(
     db: sqlite3.Connection, project: str, desk: Desk, given: str, task: str
 ) -> list[Retrieval]:
     """The retrievals that feedback may be about, the likeliest first."""
+    if not given and desk.call.ask.from_editor:
+        return []  # A person's verdict on a note is no answer to what an agent was given.
     if not given:
         return sorted(
             retrievals.recent(db, project),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lodemap_server.operations import edit, editor, notes, renames, snapshots
+from lodemap_server.operations import edit, editor, inspection, notes, renames, snapshots
 from lodemap_server.operations.batch import batch_of
 from lodemap_server.operations.brief import BRIEF
 from lodemap_server.operations.calls import CALLS
@@ -58,6 +58,7 @@ _OTHERS: tuple[Operation[Any, Any], ...] = (
     TEST_LENSES,
     SETUPS,
     *notes.OPERATIONS,
+    *inspection.OPERATIONS,
     HOOK,
     edit.PREPARE,
     edit.WRITTEN,

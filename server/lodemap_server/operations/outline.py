@@ -70,7 +70,8 @@ def run(call: "Call", request: OutlineRequest) -> Outline:
     path = paths.required(query, request.path) if request.path else ""
     if path in query.snapshot.entries:
         answer = _file(query, path, request, page)
-        call.usage.outlined(path)
+        if not call.ask.from_editor:
+            call.usage.outlined(path)
         if problem := query.outline(path).problem:
             call.warnings.append(f"{quoted(path)}: {problem}; symbols may be missing")
     else:

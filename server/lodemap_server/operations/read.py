@@ -85,7 +85,7 @@ def run(call: "Call", request: ReadRequest) -> Passages:
         raise Refusal("\n".join(passage.error for passage in passages))
     _fit([passage for passage in passages if passage.text], request.max_chars)
     for passage in passages:
-        if passage.path:
+        if passage.path and not call.ask.from_editor:
             is_whole = (passage.line, passage.cut_end_line or passage.end_line) == _span(
                 query, passage.path, None
             )[1:]
