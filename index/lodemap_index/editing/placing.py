@@ -150,6 +150,12 @@ class Spot:
         comment, rest = body[len(code) :], text[middle : line_end(text, end)]
         separator = b"" if code.endswith((b",", b";")) else text[end:middle]
         if self._code_after(end):
+            neighbour = (text[end:middle] + b" ").split() + rest.split()[:1]
+            if middle > end and b"\n" not in body and b" ".join(neighbour) + b" " in body + b" ":
+                raise Refusal(
+                    f"the body for {quoted(self._target)} repeats {neighbour[-1].decode()}, which"
+                    " shares its line; leave that out, or keep the rest of the line as it is"
+                )
             return code + separator + rest + comment
         # A comment on the last statement of a block is part of what is replaced.
         is_inner = self._customs.is_laid_out and self._symbol.kind not in DATA_KINDS

@@ -14,6 +14,11 @@ _SINCE = {
     (3, 14): r"(?i:\b(?:t|rt|tr)[\"'])|^\s*except\b.*,",
     (3, 15): r"^\s*lazy\s|[(\[{]\*",
 }
+_PARAMETERS = r"\[(?:[^\[\]]|\[(?:[^\[\]]|\[[^\[\]]*\])*\])*\]"
+_GENERIC = re.compile(
+    rf"(?m)\b((?:def|class) +\w+){_PARAMETERS}|(?<![^\s;])type +(\w+)(?:{_PARAMETERS})?(?= *=)"
+)
+"""Hidden from a compiler that would stop at them."""
 _NEWER = [re.compile(form) for version, form in _SINCE.items() if sys.version_info < version]
 
 warnings.filterwarnings("ignore", module=_NAME)
@@ -21,6 +26,10 @@ warnings.filterwarnings("ignore", module=_NAME)
 
 def error_in(text: bytes) -> tuple[int, str] | None:
     code = text.decode()
+    if sys.version_info < (3, 13):
+        code = _GENERIC.sub(
+            lambda found: (found[1] or found[2]) + "\\\n" * found[0].count("\n"), code
+        )
     try:
         compile(code, _NAME, "exec", dont_inherit=True)
     except SyntaxError as error:

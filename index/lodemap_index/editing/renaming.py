@@ -60,6 +60,7 @@ def renameable(query: Query, target: str) -> Renameable:
                 f"{quoted(subject.name)} at {target} {why}; rename it where it is declared"
             )
         things, word = subject.things, Word(place.path, *subject.span) if subject.span else None
+        things = _variable_at(query, word) or things
     else:
         found = locating.declared(query, target)
         if len(things := names.things_of(query, found)) > 1:
@@ -104,6 +105,15 @@ def renaming_of(desk: Desk, target: str, given: str) -> Renaming:
     )
     _check_reach(query, renaming)
     return renaming
+
+
+def _variable_at(query: Query, word: Word | None) -> list[list[Decl]]:
+    """In the pattern `{ total }`, the variable is meant and not the key."""
+    unit = query.unit(word.path) if word and query.snapshot.language(word.path) else None
+    sites = unit.facts.sites_at(word.start) if unit and word else []
+    declared = [Decl(unit, s.node) for s in sites if unit and s.role == Role.DECLARE]
+    kinds = ("variable", "parameter") if sites[1:] else ()
+    return [[decl] for decl in declared if decl.binding.kind in kinds]
 
 
 def _spelling(query: Query, word: Word, customs: Customs) -> str:

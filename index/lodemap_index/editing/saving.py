@@ -33,7 +33,9 @@ class _Form(NamedTuple):
 
     @property
     def is_western(self) -> bool:
-        return not self.mark and not self.text.isascii() and _STRAY.sub("", self.text).isascii()
+        """Some of its bytes may pair up as UTF-8 by chance."""
+        others = len(self.text) - len(self.text.encode("ascii", "ignore"))
+        return not self.mark and 2 * len(_STRAY.findall(self.text)) > others
 
     def encoded(self, text: str) -> bytes:
         return self.mark + text.encode(self.codec, "surrogateescape")

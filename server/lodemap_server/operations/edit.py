@@ -105,6 +105,7 @@ class Prepared(Answer):
 class WrittenRequest(Request):
     symbols: int = 0
     events: list[reads.Event] = []
+    spans: list[tuple[str, int, int]] = []
 
 
 def _wishes(request: EditRequest) -> "list[Wish]":
@@ -144,7 +145,11 @@ def prepare(call: "Call", request: EditRequest) -> Prepared:
 
 
 def written(call: "Call", request: WrittenRequest) -> Answer:
+    from lodemap_server.memory import offering
+
     reads.record(call, request.events)
+    if spans := [span for span in request.spans if span[0] in call.query.snapshot.entries]:
+        offering.visited(call, EDIT.name, spans)
     if request.symbols:
         call.usage.edited(request.symbols)
     return Answer()
@@ -175,8 +180,10 @@ def lead(errand: "Errand", request: EditRequest) -> Edited:
             except transaction.Changed:
                 if not attempt:
                     raise
-        count = sum(not outcome.unchanged for outcome in answer.edits)
-        tell_written(errand, WrittenRequest(symbols=count, events=[*plan.rewrites]), answer)
+        done = [outcome for outcome in answer.edits if not outcome.unchanged]
+        spans = [(each.path, each.line, each.end_line) for each in done]
+        news = WrittenRequest(symbols=len(done), events=[*plan.rewrites], spans=spans)
+        tell_written(errand, news, answer)
     return answer
 
 
@@ -290,11 +297,6 @@ EDIT = Tool(
     summary="Replace, insert next to, delete or rename symbols. Send only the new code:"
     " it is indented and syntax-checked, and the answer lists the calls that broke.",
     render=render,
-    shows=lambda answer: [
-        (each.path, each.line, each.end_line)
-        for each in answer.edits
-        if each.line and not answer.preview
-    ],
     examples=(
         """'{"target": "Cart.total", "body": "def total(self):\\n    return 0"}' --preview""",
         """'{"target": "shop/cart.py#legacy", "place": "delete"}'""",
