@@ -38,6 +38,10 @@ class Customs:
     """Whether other folders can see a name."""
     implicit_members: re.Pattern[str] | None = None
     """Those that the language or its library may ask for, although no base declares them."""
+    overrides_are_marked: bool = False
+    """Whether every override and implementation says that it is one."""
+    overrides_in_blocks: bool = False
+    """Whether it says so by standing in an extension that has a base."""
     names_its_file: bool = False
     """Whether a top-level type has to be in a file of its name."""
 
@@ -66,6 +70,7 @@ _CUSTOMS = {
     "apex": _JAVA,
     "c": Customs(
         decorator=re.compile(rb"(?=\[\[)|__attribute__ ?|__declspec"),
+        error_in=brackets.error_in_c,
         reserved=_words(
             _C_LIKE + _NUMBERS + "auto extern goto inline register signed sizeof static struct"
             " typedef union unsigned volatile"
@@ -85,7 +90,7 @@ _CUSTOMS = {
             "|IsCompleted|Deconstruct|Main"
         ),
     ),
-    "css": Customs(error_in=brackets.error_in),
+    "css": Customs(error_in=brackets.error_in_styles),
     "go": Customs(
         reserved=_words(
             "break case chan const continue default defer else fallthrough for func go goto if"
@@ -100,6 +105,7 @@ _CUSTOMS = {
     ),
     "java": _JAVA,
     "kotlin": Customs(
+        overrides_are_marked=True,
         decorator=_AT,
         reserved=_words(
             _FLOW + "as class do fun in interface is null object package super this throw try"
@@ -147,6 +153,8 @@ _CUSTOMS = {
         implicit_members=re.compile(r"to_\w+|each|call|inspect|hash|eql\?|method_missing"),
     ),
     "rust": Customs(
+        overrides_are_marked=True,
+        overrides_in_blocks=True,
         decorator=_HASH_BRACKET,
         reserved=_words(
             _FLOW + "as async await const crate dyn enum extern fn impl in let loop match mod move"

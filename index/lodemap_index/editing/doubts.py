@@ -1,12 +1,13 @@
 """What a rename may break that resolution does not count as a use at all."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
 from lodemap_index.editing.customs import customs_of
 from lodemap_index.editing.drafting import Desk
 from lodemap_index.editing.sites import Sites
+from lodemap_index.errors import Refusal, quoted
 from lodemap_index.model.declarations import DATA_KINDS, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
@@ -17,6 +18,7 @@ from lodemap_index.resolve.values import Decl
 
 _QUOTES = (b'"', b"'", b"`")
 _PATH_BEFORE = re.compile(rb"[\"'`][\w.]*[.:]\Z")
+_OVERRIDE = re.compile(rb"\boverride\s|@Override\b")
 _REACH = 200
 
 
@@ -93,26 +95,43 @@ def _is_untyped_key(query: Query, decl: Decl) -> bool:
 
 
 def inherited_doubts(query: Query, family: Collection[Decl], name: str) -> list[Doubt]:
-    """The declarations that a library may call by their name."""
+    """The declarations that a library may know by their name."""
+    members = [d for d in family if d.is_member and not d.binding.flags & Flag.ATTACHED]
+    if members and all(_says_it_overrides(query, decl) for decl in members):
+        raise Refusal(
+            f"{quoted(name)} overrides a member that is declared outside the workspace,"
+            " so it has to keep its name"
+        )
     return [
         Doubt(decl.unit.path, decl.binding.at, decl.binding.end, why)
-        for decl in family
-        if decl.is_member and not decl.binding.flags & Flag.ATTACHED
-        for why in list(_reasons(query, decl, name))[:1]
+        for decl in members
+        if (why := _reason(query, decl, name, members))
     ]
 
 
-def _reasons(query: Query, decl: Decl, name: str) -> Iterator[str]:
+def _says_it_overrides(query: Query, decl: Decl) -> bool:
+    symbol, owner = places.symbol_of(query, decl), decl.owner
+    if symbol is None or owner is None:
+        return False
+    if customs_of(query, decl.unit.path).overrides_in_blocks:
+        return owner.binding.kind == "extension" and bool(owner.binding.bases)
+    return bool(_OVERRIDE.search(query.source(decl.unit.path).data, symbol.start, symbol.at))
+
+
+def _reason(query: Query, decl: Decl, name: str, family: Collection[Decl]) -> str:
     r, owner, language = query.resolver, decl.owner, decl.unit.language
-    implicit = customs_of(query, decl.unit.path).implicit_members
-    is_fixed = language.static and decl.binding.kind in DATA_KINDS
-    if implicit and implicit.fullmatch(name) and not is_fixed:
-        yield "the language or its library may call it by this name"
-    if owner is None or is_fixed or decl.binding.flags & Flag.PRIVATE or language.structural:
-        return
-    if places.symbol_of(query, decl) is None and decl.binding.implements == NONE:
-        return
-    for whole in dict.fromkeys([owner, *extended_by(r, owner)]):
-        above = ancestry(r, whole)
-        if above.external or above.unknown:
-            yield "may override a member of a library's type"
+    customs = customs_of(query, decl.unit.path)
+    if owner is None or (language.static and decl.binding.kind in DATA_KINDS):
+        return ""
+    if customs.implicit_members and customs.implicit_members.fullmatch(name):
+        return "the language or its library may call it by this name"
+    if decl.binding.flags & Flag.PRIVATE or customs.overrides_are_marked:
+        return ""
+    lines = [ancestry(r, whole) for whole in dict.fromkeys([owner, *extended_by(r, owner)])]
+    is_open = any(above.external or above.unknown for above in lines)
+    if not language.structural:
+        return "may override a member of a library's type" * is_open
+    is_abstract = all(d.owner and d.owner.binding.kind == "interface" for d in family)
+    if owner.binding.kind == "interface" and customs.is_public(name) and (is_open or is_abstract):
+        return "a library's type may implement it"
+    return ""

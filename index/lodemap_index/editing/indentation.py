@@ -74,11 +74,14 @@ def _has_lost_only_its_first_indent(
     if not indent or not code or not all(line.startswith(indent) for line in code):
         return False
     least = min(len(indent_of(line)) for line in code)
-    if least != len(unit):
-        return least in (len(indent), len(indent + unit))
+    if least != len(indent):
+        return least == len(indent + unit)
+    # Lines at the place's own depth are its inside, unless they go on with its first line.
     head = decorators_at(customs, body, past_comments(customs, body, 0))[1]
+    if b"\n" in body[:head]:
+        return True
     outermost = [line for line in code if len(indent_of(line)) == least]
-    return b"\n" in body[:head] or any(map(_CLOSER.match, outermost))
+    return bool(_CLOSER.match(outermost[0]) if customs.is_laid_out else _CLOSER.match(code[-1]))
 
 
 def _spared(

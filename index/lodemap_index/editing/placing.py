@@ -251,10 +251,9 @@ class Spot:
             other.name
             for other in outline.symbols
             if other.parent == symbol.parent
-            and other.kind == symbol.kind
+            and (other.kind == symbol.kind or {other.kind, symbol.kind} <= DATA_KINDS)
             and other.name != symbol.name
             and other.end == symbol.end
-            and not other.attached
         ]
         if others:
             raise Refusal(

@@ -37,7 +37,8 @@ def error_in(text: bytes) -> tuple[int, str] | None:
         written = "".join(code.split("\n")[line - 1 : line])
         is_newer = "f-string" in error.msg or any(form.search(written) for form in _NEWER)
         if isinstance(error, IndentationError) or not (is_newer and _NEWER):
-            return line, error.msg
+            is_empty = error.msg.startswith("expected an indented")
+            return line, error.msg + "; an empty one needs `pass`" * is_empty
     except (ValueError, RecursionError, MemoryError):
         pass
     return None

@@ -1,0 +1,192 @@
+"""In these cases `«old»` is renamed to `new`, and `«old|text»` becomes that text."""
+
+import re
+import textwrap
+
+import pytest
+
+MARK = re.compile(r"«(\w+)(?:\|([^»]*))?»")
+
+CASES = {
+    "imports, aliases and __all__": ("lib.py#old", {
+        "lib.py": "__all__ = ['«old»']\ndef «old»(): ...  # old\n",
+        "app.py": "import lib\nfrom lib import «old», «old» as kept\n«old»(kept, lib.«old»)\n",
+        "other.py": "def old(): ...\nold()\n",
+    }),
+    "the family of overrides": ("Disk.old", {
+        "a.py": """\
+            class Store:
+                def «old»(self): ...
+            class Disk(Store):
+                def «old»(self): super().«old»()
+            class Cloud(Store):
+                def «old»(self): ...
+            class Other:
+                def old(self): ...
+            Cloud().«old»(), Other().old()
+            """,
+    }),
+    "keyword arguments, through overrides": ("a.py:2:17", {
+        "a.py": """\
+            class A:
+                def f(self, «old»): return «old»
+            class B(A):
+                def f(self, «old»=1): ...
+            def g(old): A().f(«old»=old), B().f(«old»=2)
+            """,
+    }),
+    "the fields of a dataclass": ("A.old", {
+        "a.py": "@dataclass\nclass A:\n    «old»: int\nA(«old»=1).«old»\n",
+    }),
+    "a local": ("a.py:2:5", {"a.py": "def f():\n    «old» = 1\n    «old» += 1\nold = 2\n"}),
+    "an alias, where it is the target": ("b.py:2:1", {
+        "a.py": "def f(): ...\n",
+        "b.py": "from a import f as «old»\n«old»()\n",
+        "c.py": "from a import f as old\nold()\n",
+    }),
+    "a variable in shorthands": ("a.ts#old", {
+        "a.ts": "export const «old» = 1;\nexport const o = { «old|old: new_» };\no.old;\n",
+        "b.ts": "export { «old», «old» as kept } from './a';\n",
+    }),
+    "a function in a shorthand": ("a.ts:1", {
+        "a.ts": "function «old»() {}\nexport const api = { «old|old: new_» };\napi.old();\n",
+    }),
+    "a key in shorthands": ("P.old", {
+        "a.ts": """\
+            interface P { «old»: number }
+            function f({ «old|new_: old» = 1 }: P): P { return { «old|new_: old» }; }
+            f({ «old»: 1 })["«old»"];
+            """,
+    }),
+    "a destructured variable": ("a.ts:2:14", {
+        "a.ts": "interface P { old: number }\nfunction f({ «old|old: new_» }: P) { return «old»; }\n",
+    }),
+    "CommonJS": ("a.js:1", {
+        "a.js": "function «old»() {}\nmodule.exports = { «old» };\n",
+        "b.js": "const { «old» } = require('./a');\n«old»();\n",
+    }),
+    "a parameter that is a property": ("A.old", {
+        "a.ts": "class A { constructor(public «old»: number) { «old» + this.«old»; } }\n",
+    }),
+    "Go's implicit interfaces": ("A.old", {
+        "a.go": """\
+            package a
+            type I interface { «old»() }
+            type A struct{}
+            type B struct{}
+            type C struct{}
+            func (A) «old»() {}
+            func (B) «old»() {}
+            func (C) old(int) {}
+            func f(i I, b B) { i.«old»(); b.«old»() }
+            """,
+    }),
+    "an embedded type": ("a.go:2", {
+        "a.go": "package a\ntype «old» struct{}\ntype B struct{ «old» }\nvar b = B{«old»: «old»{}}.«old»\n",
+    }),
+    "Rust's shorthands": ("S.old", {
+        "a.rs": "struct S { «old»: u8 }\nfn f(old: u8) { let S { «old|new_: old» } = S { «old|new_: old» }; }\n",
+    }),
+    "constructors in Java": ("A.java#old", {
+        "A.java": "class «old» { «old»() {} «old»(int a) { this(); } Object o = new «old»(1); }\n",
+    }),
+    "constructors in C++": ("a.cpp:1:8", {
+        "a.cpp": "struct «old» { «old»(); ~«old»(); };\n«old»::«old»() {}\n«old»::~«old»() {}\n",
+    }),
+    "a prototype": ("a.c#old", {
+        "a.h": "int «old»(void);\n",
+        "a.c": '#include "a.h"\nint «old»(void) { return «old»(); }\n',
+    }),
+    "a PHP property": ("a.php:2", {
+        "a.php": "<?php class A {\npublic $«old»;\nfunction f($old) { return $this->«old»; } }\n",
+    }),
+    "a Ruby accessor": ("A.old", {
+        "a.rb": "class A\n  attr_accessor :«old»\nend\nA.new.«old» = A.new.«old»\n",
+    }),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_what_changes(bench, case):
+    target, files = CASES[case]
+    bench.write({path: MARK.sub(r"\1", text) for path, text in files.items()})
+    edits = [{"target": target, "rename": "new_"}]
+    preview = bench.project.data("edit", edits=edits, preview=True)
+    assert bench.data(*edits)["edits"] == preview["edits"]
+    for path, text in files.items():
+        assert bench.text(path) == MARK.sub(lambda m: m[2] or "new_", textwrap.dedent(text))
+
+
+def test_possible_uses_are_listed_and_left_alone(bench):
+    rest = "def f(x, y):\n    x.old()\n    getattr(x, 'old')\n    (A() if y else B()).old()\n"
+    text = "class A:\n    def old(self): ...\nclass B:\n    def old(self): ...\n" + rest
+    answer = bench.write({"a.py": text}).edit(target="A.old", rename="new")
+    assert answer.split("\n")[1:] == [
+        "a.py:2 renamed old to new: 1 place in 1 file",
+        "3 possible uses, to check by hand:",
+        " a.py:6 receiver unknown",
+        " a.py:7 in a string",
+        " a.py:8 may also mean another declaration",
+    ]
+    assert bench.text("a.py") == text.replace("old", "new", 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "target", "why"),
+    [
+        ("a.py", "import lib\nclass A(lib.B):\n    def run(self): ...\n", "A.run", "may override"),
+        ("a.py", "def run(): ...\npatch('a.run')\n", "run", "in a string"),
+        ("a.go", "package a\ntype A int\nfunc (A) String() string\n", "A.String", "may call it"),
+        ("a.go", "package a\ntype A interface{ Run() }\n", "A.Run", "may implement it"),
+        ("a.ts", "interface A { run: 1 }\nconst o = { run: 1 };\n", "A.run", "untyped literal"),
+    ],
+)
+def test_what_resolution_cannot_see(bench, name, text, target, why):
+    (outcome,) = bench.write({name: text}).data(target=target, rename="Other")["edits"]
+    (possible,) = outcome["possible"]
+    assert why in possible["why"]
+
+
+@pytest.mark.parametrize(
+    ("files", "target", "name", "said"),
+    [
+        ({"a.py": "def f(): ...\ndef g(): ...\n"}, "f", "g", "already declared at a.py:2"),
+        ({"a.py": "def f(): ...\n", "b.py": "from a import f\nimport g\n"}, "f", "g", "declared at b.py:2"),
+        ({"a.py": "def f(): ...\ndef h(g): f()\n"}, "f", "g", "would mean what is at a.py:2"),
+        ({"a.py": "def f(): ...\nlen([])\n"}, "f", "len", "would hide what that name means at a.py:2"),
+        ({"a.py": "g = 1\ndef h(f): return g\n"}, "a.py:2:7", "g", "would hide"),
+        ({"a.py": "class A:\n  def f(s): ...\nclass B(A):\n  def g(s): ...\n"}, "f", "g", "a.py:4"),
+        ({"a.py": "class A:\n  def f(s): s.g = 1\n"}, "f", "g", "already declared"),
+        ({"a.py": "def f(): ...\n", "b.py": "from a import *\nf()\n"}, "f", "_f", "not be found from b.py:2"),
+        ({"a.go": "package a\nfunc f() {}\n", "b.go": "package a\nvar g int\n"}, "f", "g", "b.go:2"),
+        ({"a.go": "package a\ntype T struct{ g int }\n", "b.go": "package a\nfunc (T) f() {}\n"}, "f", "g", "a.go:2"),
+        ({"go.mod": "module m\n", "a/a.go": "package a\nfunc F() {}\n", "b.go": 'package b\nimport "m/a"\nvar _ = a.F\n'}, "F", "f", "not be exported"),
+        ({"a.rs": "struct S;\nimpl Drop for S { fn drop(&mut self) {} }\n"}, "drop", "g", "keep its name"),
+        ({"A.java": "class A extends B { @Override void f() {} }\n"}, "f", "g", "keep its name"),
+        ({"a.py": "def f(): ...\n"}, "f", "f", "its name already"),
+        ({"a.py": "def f(): ...\n"}, "f", "class", "reserved"),
+        ({"a.py": "def f(): ...\n"}, "f", "a.b", "not a valid name"),
+        ({"a.py": "import os\nos.getcwd()\n"}, "a.py:2:4", "g", "outside the workspace"),
+        ({"a.py": "def f(x): x.y\n"}, "a.py:1:13", "g", "could not be resolved"),
+        ({"a.py": "", "b.py": "import a\n"}, "b.py:1:8", "g", "is a file"),
+        ({"a.py": "class A:\n  def __init__(s): ...\n"}, "__init__", "g", "named by the language"),
+        ({"a.py": "def f(): ...\n", "b.py": b"# caf\xe9\nfrom a import f\n"}, "f", "ж", "cannot hold"),
+    ],
+)  # fmt: skip
+def test_what_is_refused(bench, files, target, name, said):
+    assert said in bench.write(files).refusal(target=target, rename=name)
+
+
+def test_a_name_in_use_elsewhere_is_no_collision(bench):
+    bench.write({"a.py": "def f(): ...\ndef h(g): return g\n", "b.py": "def g(): ...\n"})
+    bench.edit(target="f", rename="g")
+    assert bench.text("a.py").startswith("def g()")
+
+
+def test_two_names_can_swap_but_not_meet(bench):
+    bench.write({"a.py": "def f(): g()\ndef g(): f\n"})
+    assert "already" in bench.refusal(
+        {"target": "f", "rename": "h"}, {"target": "g", "rename": "h"}
+    )
+    bench.edit({"target": "f", "rename": "g"}, {"target": "g", "rename": "f"})
+    assert bench.text("a.py") == "def g(): f()\ndef f(): g\n"
