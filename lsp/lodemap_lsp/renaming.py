@@ -35,7 +35,7 @@ async def rename(ls: Editor, params: types.RenameParams) -> types.WorkspaceEdit 
     for each in answer.replacements:
         edit = types.TextEdit(range=convert.span(each), new_text=each.text)
         changes.setdefault(document.folder.uri(each.path), []).append(edit)
-    notices = [*answer.notes, *answer.warnings]
+    notices = [*answer.remarks, *answer.warnings]
     if answer.possible:
         places = list(dict.fromkeys(f"{each.path}:{each.line}" for each in answer.possible))
         count = Style().count(len(answer.possible), "possible use")

@@ -61,6 +61,17 @@ def test_a_new_body_alone_breaks_nothing(shop):
     assert "effects" not in shop.data(target="lib.send", body='def send(to, text="", **extra): 1')
 
 
+def test_it_says_when_nothing_broke(bench):
+    bench.write({"a.py": "def f(): ...\ndef g(): ...\nf()\n"})
+    assert bench.edit(target="f", body="def f(a=1): ...").endswith("among 1 checked use of f")
+    assert bench.edit(target="g", place="delete").endswith("no uses of g to check")
+
+
+def test_another_overload_may_or_may_not_take_a_call(bench):
+    bench.write({"A.java": "class A {\nvoid f(int a) {}\nvoid f(A a) {}\nvoid g() { f(1); }\n}\n"})
+    assert broken(bench, target="A.java:2", place="delete") == ([], 1)
+
+
 def test_uses_that_no_longer_resolve(shop):
     rows, _ = broken(shop, target="lib.send", place="delete")
     assert rows == [f"app.py:{line} no longer resolves" for line in (1, 4, 5, 6, 7, 8, 9)]

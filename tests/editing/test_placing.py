@@ -210,6 +210,7 @@ DECORATED = [
     ("a.py", "@a\n@b(1,\n   2)\ndef f(): ...\n", "@a\n@b(1,\n   2)\n", "@c\n", "def f(x): ..."),
     ("a.ts", "class A {\n@a()\n// c\nf() {}\n}\n", "@a()\n// c\n", "@c\n", "f(x) {}"),
     ("A.java", "class A {\n@A void f() {}\n}\n", "@A ", "@C(1)\n", "void f(int x) {}"),
+    ("A.java", "class A {\n@A (1)\nvoid f() {}\n}\n", "@A (1)\n", "@C\n", "void f(int x) {}"),
     ("a.rs", "#[a]\n#[b(c)]\nfn f() {}\n", "#[a]\n#[b(c)]\n", "#[c]\n", "fn f(x: u8) {}"),
     ("a.cs", "class A {\n[A]\nvoid f() {}\n}\n", "[A]\n", "[C] ", "void f(int x) {}"),
     ("a.php", "<?php\n#[A]\nfunction f() {}\n", "#[A]\n", "#[C]\n", "function f($x) {}"),

@@ -69,6 +69,18 @@ def test_overlapping_edits(bench, other):
     assert "overlap" in bench.write(FILES).refusal({"target": "A", "body": "class A: ..."}, other)
 
 
+def test_a_name_that_only_stands_for_another(bench):
+    bench.write(
+        {
+            "a.py": "class A:\n  def f(s): ...\nclass B(A): ...\n",
+            "b.py": "from a import A as C, B\n",
+        }
+    )
+    assert "stands for a.py#A.f" in bench.refusal(target="B.f", body="def f(s): 1")
+    assert "stands for a.py#A;" in bench.refusal(target="b.py#C", rename="D")
+    bench.edit(target="b.B", place="delete")
+
+
 def test_no_edits(bench):
     assert "from 1 to" in bench.project.refusal("edit", edits=[])
 

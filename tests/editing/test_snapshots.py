@@ -45,6 +45,8 @@ def test_undo_walks_back_and_can_itself_be_undone(repository):
     assert "no edit to undo" in project.refusal("maintain", action="undo")
     project.ask("maintain", action="undo", id=4)
     assert text(project) == "a = 1\n"
+    project.ask("maintain", action="undo")
+    assert text(project) == "a = 0\n"
 
 
 def test_undo_refuses_to_overwrite_later_changes_and_restore_keeps_them(repository):
@@ -84,7 +86,8 @@ def test_a_root_below_the_repository_and_one_outside_any(repository, new_project
     inner = new_project("project/inner").write({"c.py": "c = 1\n"})
     plain = new_project("plain").write({"c.py": "c = 1\n"})
     repository.write({"a.py": "a = 1\n"})
-    for project in inner, plain:
+    ignored = new_project("project/out").write({"c.py": "c = 1\n"})
+    for project in inner, plain, ignored:
         assert project.answer("maintain", action="snapshot").kept == 1
         project.write({"c.py": ""}).ask("maintain", action="restore")
         assert text(project, "c.py") == "c = 1\n"

@@ -1,5 +1,6 @@
 """Failures and crashes at each step of a write, and writers that meet."""
 
+import contextlib
 import errno
 import itertools
 import json
@@ -142,11 +143,8 @@ def test_a_crash_at_any_step_is_rolled_back(bench):
 
 
 def test_the_next_command_recovers_and_spares_what_has_changed_since(project):
-    assert crash(project.write(OLD).root, step=5)
-    assert [(project.root / name).read_bytes() for name in ("a.py", "c.py")] == [
-        NEW["a.py"],
-        NEW["c.py"],
-    ]
+    assert crash(project.write(OLD).root, step=6)
+    assert (project.root / "a.py").read_bytes() == NEW["a.py"]
     project.write({"c.py": "c = 3\n"})
     done = project.run("read", "a", "c")
     assert done.stdout == "a.py:1\na = 1\nc.py:1\nc = 3\n"
@@ -173,6 +171,24 @@ def test_agents_that_edit_one_file_at_once_lose_nothing(project, agent_in):
     agents[0].ask("edit", edits=[{"target": "f0", "body": "def f0(): return 'first'"}])
     late = [{"target": "f0", "body": "def f0(): return 'second'"}]
     assert "changed since you read it" in agents[1].refusal("edit", edits=late)
+
+
+def test_roots_that_overlap_lose_nothing_either(new_project):
+    outer = new_project("outer").write({"inner/a.py": "x = 0\ny = 0\n"})
+
+    def count_up(project, name):
+        for value in range(1, 16):
+            edit = {"target": name, "place": "before", "body": f"{name}{value} = 0"}
+            while True:
+                with contextlib.suppress(transaction.Changed):
+                    project.ask("edit", edits=[edit])
+                    break
+
+    projects = [outer, new_project("outer/inner")]
+    assert all(project.client for project in projects)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(count_up, projects, "xy"))
+    assert len(outer.names()) == 32
 
 
 def test_what_was_read_outlives_the_daemon_and_an_edit_is_not_repeated(project, home):

@@ -39,6 +39,7 @@ class Breakage:
     is_gone: bool
     certain: list[Break] = field(default_factory=list)
     possible: int = 0
+    sound: int = 0
     relatives: list[tuple[str, int]] = field(default_factory=list)
     """The overrides, bases and prototypes that were not changed with it."""
 
@@ -112,6 +113,8 @@ class _Judge:
                 result.possible += 1
             elif verdict.problem:
                 result.certain.append(verdict)
+            else:
+                result.sound += 1
         result.relatives = [
             (use.path, at)
             for use in found.declarations
@@ -148,7 +151,11 @@ class _Judge:
         if now.problem and not was.problem:
             return now.problem
         is_direct = not set(was.signatures).isdisjoint(namesakes(decl))
-        is_sound = now.is_sure and not now.problem and (is_direct or is_gone)
+        # Only the arguments' types could say whether another overload takes the call.
+        has_rivals = (
+            decl.unit.language.overloads and len({s.binding.shape for s in was.signatures}) > 1
+        )
+        is_sound = now.is_sure and not now.problem and (is_direct or is_gone) and not has_rivals
         return "" if is_sound else _DOUBT
 
     def _may_be_inherited(self, decl: Decl) -> bool:

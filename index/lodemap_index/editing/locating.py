@@ -1,5 +1,6 @@
 """The symbols that an edit's target names. Nothing is guessed."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from lodemap_index.navigation.places import Declaration
 from lodemap_index.query import Query
 
 _MOST_CANDIDATES = 20
+_WORD = re.compile(r"\w+")
+_ORDINAL = re.compile(r"@[0-9]+\Z")
 
 
 class Anchor(NamedTuple):
@@ -35,7 +38,21 @@ def anchor_of(query: Query, text: str) -> Anchor:
     path, symbols = found[0].path, [each.symbol for each in found if each.symbol]
     if found[1:] and not (len(names.things_of(query, found)) == 1 and _is_run(query, found)):
         raise ambiguous(query, text, found)
+    check_is_named(query, text, found[0], steps=2)
     return Anchor(path, symbols)
+
+
+def check_is_named(query: Query, text: str, found: Found, steps: int) -> None:
+    """A name also leads to what is inherited or aliased under it, which others use too."""
+    target = targets.parse(query, text)
+    if isinstance(target, targets.Named) and found.symbol is not None:
+        own = query.outline(found.path).qualified(found.symbol)
+        given, real = (_WORD.findall(_ORDINAL.sub("", n).lower())[::-1] for n in (target.name, own))
+        if any(a != b for a, b in zip(given[:steps], real, strict=False)):
+            raise Refusal(
+                f"{quoted(text)} is not declared there, but stands for"
+                f" {names.label(query, found.path, found.symbol)}; target that, if it is meant"
+            )
 
 
 def declared(query: Query, text: str) -> list[Found]:

@@ -28,7 +28,7 @@ class Placed:
     splice: Splice
     body: tuple[int, int]
     """Where the new code is once the splice is made."""
-    notes: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
 
 
 class Spot:
@@ -53,9 +53,11 @@ class Spot:
         """With no body, only the decorators change."""
         text, start = self._text, self.start
         old, head = margins.decorators_at(self._customs, text, start)
+        if old and (self._customs.is_laid_out or not text[head : head + 1].isalpha()):
+            head = max(head, self._symbol.signature[0])  # Past an unusual form of decorator.
         if given is None:
-            notes = [f"dropped {_listed(old)}"] if old else []
-            return Placed(Splice(start, head, b""), (start, start + self.end - head), notes)
+            remarks = [f"dropped {_listed(old)}"] if old else []
+            return Placed(Splice(start, head, b""), (start, start + self.end - head), remarks)
         body = _trimmed(given)
         if not drops_decorators and self._is_as_read(body):
             return Placed(Splice(start, start, b""), (self._anchor.start, self.end))
@@ -97,8 +99,8 @@ class Spot:
         is_documented = self._symbol.doc is not None and self._symbol.doc[1] <= start
         top = self.top if is_documented else start
         first, last = self._with_blanks(line_start(text, top), self._bottom())
-        notes = ["its comment went with it"] if top < start else []
-        return Placed(Splice(first, last, b""), (first, first), notes)
+        remarks = ["its comment went with it"] if top < start else []
+        return Placed(Splice(first, last, b""), (first, first), remarks)
 
     # Replacing
 
@@ -109,13 +111,13 @@ class Spot:
 
     def _body_in_place(self, body: bytes) -> Placed:
         """`read` gives whole lines, so a body may repeat what shares them with the symbol."""
-        text, start, end, notes = self._text, self.start, self.end, []
+        text, start, end, remarks = self._text, self.start, self.end, []
         if self._prefix and body.lstrip().startswith(self._prefix):
             start = line_start(text, start) + len(self._indent)
         elif self._replaces_comment(body.lstrip()):
             start = self.top
             if not body.lstrip().startswith(text[start : self.start].rstrip()):
-                notes.append("its comment is replaced too")
+                remarks.append("its comment is replaced too")
         if b"\n" in body or not _HEREDOC.search(body):
             end = self._past_heredocs()
         stop = line_end(text, end)
@@ -127,7 +129,7 @@ class Spot:
             splice = Splice(start, start + len(text[start:stop].rstrip()), body)
         else:
             splice = Splice(start, stop, self._with_suffix(body, start, end))
-        return Placed(splice, (start, start + len(body)), notes)
+        return Placed(splice, (start, start + len(body)), remarks)
 
     def _replaces_comment(self, body: bytes) -> bool:
         """Whether a body brings a new version of the comment above, which `read` does not show."""
@@ -180,9 +182,9 @@ class Spot:
             splice, cut = placed.splice, at - placed.splice.start
             placed.splice = splice._replace(text=splice.text[:cut] + written + splice.text[cut:])
             placed.body = start, end + len(written)
-            placed.notes.append(f"kept {_listed(old)}; `drop_decorators` drops them")
+            placed.remarks.append(f"kept {_listed(old)}; `drop_decorators` drops them")
         elif gone := [each for each in old if each.split() not in [d.split() for d in new]]:
-            placed.notes.append(f"dropped {_listed(gone)}")
+            placed.remarks.append(f"dropped {_listed(gone)}")
 
     # Layout
 

@@ -38,7 +38,7 @@ class Step:
     span: tuple[int, int] = (0, 0)
     """Of the new code, in the new text of the anchor's file."""
     changes: bool = True
-    notes: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -125,7 +125,7 @@ def _drafted(desk: Desk, path: str, tasks: list[_Task]) -> Draft:
         step, before = task.step, draft.text
         placed = _placed(desk, step, draft.text)
         draft.put(placed.splice)
-        step.changes, step.notes = draft.text != before, placed.notes
+        step.changes, step.remarks = draft.text != before, placed.remarks
         from_end[step] = [len(draft.text) - at for at in placed.body]
     for step, (start, end) in from_end.items():
         step.span = max(0, len(draft.text) - start), max(0, len(draft.text) - end)
@@ -195,4 +195,4 @@ def _check_doubles(before: Query, plan: Plan, step: Step) -> None:
                 f"the body for {quoted(step.wish.target)} declares {name}, which line"
                 f" {had[0].line} has already; target that, or leave it out of the body"
             )
-        step.notes.append(f"{name} is now declared {len(has)} times")
+        step.remarks.append(f"{name} is now declared {len(has)} times")

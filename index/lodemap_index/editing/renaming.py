@@ -45,7 +45,7 @@ class Renaming:
     family: set[Decl]
     splices: dict[str, list[Splice]] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
 
 
 def renameable(query: Query, target: str) -> Renameable:
@@ -65,6 +65,7 @@ def renameable(query: Query, target: str) -> Renameable:
         found = locating.declared(query, target)
         if len(things := names.things_of(query, found)) > 1:
             raise locating.ambiguous(query, target, found)
+        locating.check_is_named(query, target, found[0], steps=1)
     decls = things[0]
     first = decls[0]
     if first.binding.kind in _UNNAMED or not first.binding.name:
@@ -146,7 +147,9 @@ def _check_reach(query: Query, renaming: Renaming) -> None:
         )
     stem = first.unit.path.rpartition("/")[2].partition(".")[0]
     if customs.names_its_file and first.binding.kind in CLASS_KINDS and stem == subject.name:
-        renaming.notes.append(f"{first.unit.path} keeps its name; move it to match {renaming.new}")
+        renaming.remarks.append(
+            f"{first.unit.path} keeps its name; move it to match {renaming.new}"
+        )
 
 
 class _Search:

@@ -90,11 +90,7 @@ def prepared(call: Call, wishes: Sequence[Wish], is_preview: bool) -> Prepared:
         root=query.snapshot.root,
         edits=[_outcome(query, plan, step) for step in plan.steps],
         files=list(plan.texts),
-        effects=[
-            _effect(plan.after, each)
-            for each in breakage_of(query, plan)
-            if each.certain or each.possible or each.relatives
-        ],
+        effects=[_effect(plan.after, each) for each in breakage_of(query, plan)],
         preview=is_preview,
         diff="".join(_diff(query, plan)) if is_preview else "",
     )
@@ -123,7 +119,7 @@ def _content(query: Query, plan: Plan, path: str) -> NewContent:
 
 def _outcome(query: Query, plan: Plan, step: Step) -> Outcome:
     wish = step.wish
-    outcome = Outcome(wish.target, wish.place, notes=step.notes, unchanged=not step.changes)
+    outcome = Outcome(wish.target, wish.place, remarks=step.remarks, unchanged=not step.changes)
     if step.renaming is not None:
         _describe_rename(query, plan, step.renaming, outcome)
         return outcome
@@ -153,7 +149,7 @@ def _describe_rename(query: Query, plan: Plan, renaming: Renaming, outcome: Outc
     outcome.line, outcome.end_line = outcome.line + moved, outcome.end_line + moved
     outcome.renamed = sum(map(len, renaming.splices.values()))
     outcome.renamed_files = len(renaming.splices)
-    outcome.notes = renaming.notes
+    outcome.remarks = renaming.remarks
     shifts = {doubt.path: plan.shift(doubt.path) for doubt in renaming.doubts}
     outcome.possible = [
         Broken(d.path, *after.source(d.path).position(shifts[d.path].moved(d.start)), d.why)
@@ -168,6 +164,7 @@ def _effect(after: Query, found: Breakage) -> Effect:
     return Effect(
         found.name,
         found.is_gone,
+        found.sound + len(found.certain),
         [Broken(*place(path, offset), problem) for path, offset, problem in found.certain],
         found.possible,
         [Spot(*place(*each)) for each in found.relatives],

@@ -86,7 +86,6 @@ def commit(
     root: str, kind: Kind, about: str, writes: Sequence[Write], undoes: int | None = None
 ) -> int:
     """Within a `turn`. Returns the snapshot of what was overwritten."""
-    writes = sorted(writes, key=lambda write: write.path)  # As the store lists them.
     held = [_held(root, write) for write in writes]
     with store.opened(root) as snapshots:
         try:
@@ -133,7 +132,7 @@ def _write_all(
 ) -> None:
     """All the new contents are on the disk before the first takes its place."""
     paths = [files.located(root, write.path) for write in writes]
-    names = [files.staging_name(full, number, n) for n, full in enumerate(paths)]
+    names = [files.staging_name(root, full, number) for full in paths]
     staged = []
     for write, kept, full, name in zip(writes, held, paths, names, strict=True):
         with _blaming(write.path):
@@ -141,7 +140,7 @@ def _write_all(
                 write.content is not None and files.stage(full, name, write.content, kept.mode)
             )
     for write, full, name, is_staged in zip(writes, paths, names, staged, strict=True):
-        with _blaming(write.path):
+        with _blaming(write.path), files.folder_locked(full):
             if digest_of(files.found_at(full).content) != write.expected:
                 raise _changed(write.path)
             if write.content is None:
@@ -197,9 +196,9 @@ def _roll_back(
 ) -> list[str]:
     """Put back the files that hold what was written, and return those that differ still."""
     left, failed = [], False
-    for position, kept in enumerate(snapshots.files(number)):
+    for kept in snapshots.files(number):
         try:
-            if not _put_back(root, snapshots, number, position, kept, kept.path in torn):
+            if not _put_back(root, snapshots, number, kept, kept.path in torn):
                 left.append(kept.path)
         except (OSError, Refusal) as error:
             left.append(kept.path)
@@ -216,11 +215,9 @@ def _roll_back(
     return left
 
 
-def _put_back(
-    root: str, snapshots: Store, number: int, position: int, kept: Kept, is_torn: bool
-) -> bool:
+def _put_back(root: str, snapshots: Store, number: int, kept: Kept, is_torn: bool) -> bool:
     full = files.located(root, kept.path)
-    staged = files.staging_name(full, number, position)
+    staged = files.staging_name(root, full, number)
     files.discard(staged)
     now = digest_of(files.found_at(full).content)
     if now == kept.digest or (now != kept.written and not is_torn):

@@ -30,11 +30,12 @@ class Taken:
     left_out: dict[str, str] = field(default_factory=dict)
 
 
-def take(tree: Snapshot, kind: Kind) -> Taken:
+def take(tree: Snapshot, kind: Kind, uses_git: bool) -> Taken:
     """The same files as the last time make no second snapshot, so this can be repeated."""
     root, taken, room = tree.root, Taken(), LARGEST_SNAPSHOT
     held: list[tuple[Kept, bytes | None]] = []
-    for size, path in sorted((_size(root, path), path) for path in _uncommitted(tree)):
+    paths = _uncommitted(root) if uses_git else tree.entries
+    for size, path in sorted((_size(root, path), path) for path in paths):
         if why := _why_not(tree, path, size, room):
             taken.left_out[path.encode(errors="replace").decode()] = why
             continue
@@ -53,7 +54,9 @@ def take(tree: Snapshot, kind: Kind) -> Taken:
         if last and is_same and kind in ("hourly", last.kind):
             taken.id = last.id
         else:
-            about = f"on top of {commit}" if (commit := git.head(root)) else "all files"
+            about = (
+                f"on top of {commit}" if uses_git and (commit := git.head(root)) else "all files"
+            )
             taken.id, taken.is_new = snapshots.add(kind, about, held, "done"), True
             snapshots.prune()
     taken.files = len(held)
@@ -75,10 +78,7 @@ def _size(root: str, path: str) -> int:
         return 0
 
 
-def _uncommitted(tree: Snapshot) -> set[str]:
-    root = tree.root
-    if git.top_folder(root) is None:
-        return set(tree.entries)
+def _uncommitted(root: str) -> set[str]:
     try:
         prefix = git.run(root, "rev-parse", "--show-prefix").removesuffix("\n")
         options = "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all"
@@ -116,13 +116,13 @@ class Hourly:
             pass
 
     def look(self) -> None:
-        root = self._workspace.root
-        if git.top_folder(root) is None or os.path.exists(marker_of(root)) or not _is_due(root):
+        root, uses_git = self._workspace.root, self._workspace.scanner.listing.uses_git
+        if not uses_git or os.path.exists(marker_of(root)) or not _is_due(root):
             return
         tree = self._workspace.current(time.monotonic())
         if not tree.unread and self._seen != tree.entries:
             self._seen = tree.entries
-            take(tree, "hourly")
+            take(tree, "hourly", uses_git)
 
     def _keep_up(self) -> None:
         pause = FIRST_LOOK

@@ -62,7 +62,7 @@ class Outcome(Struct, omit_defaults=True):
     end_line: int = 0
     symbols: list[Span] = []
     unchanged: bool = False
-    notes: list[str] = []
+    remarks: list[str] = []
     new_name: str = ""
     renamed: int = 0
     renamed_files: int = 0
@@ -75,6 +75,7 @@ class Effect(Struct, omit_defaults=True):
 
     name: str
     gone: bool = False
+    checked: int = 0
     broken: list[Broken] = []
     possible_total: int = 0
     relatives: list[Spot] = []
@@ -216,7 +217,18 @@ def render(answer: Edited, style: Style) -> list[str]:
         lines += _outcome(outcome, style)
     for effect in answer.effects:
         lines += _effect(effect, style)
+    if sound := [effect for effect in answer.effects if _is_sound(effect)]:
+        count, names = sum(e.checked for e in sound), style.some([e.name for e in sound])
+        lines.append(
+            f"nothing broke among {style.count(count, 'checked use')} of {names}"
+            if count
+            else f"no uses of {names} to check"
+        )
     return lines + _diff(answer.diff, style)
+
+
+def _is_sound(effect: Effect) -> bool:
+    return not effect.broken and bool(effect.checked or not effect.possible_total)
 
 
 def written_to(root: str, paths: list[str], style: Style) -> str:
@@ -231,17 +243,17 @@ def _outcome(outcome: Outcome, style: Style) -> list[str]:
         style.name(outcome.name),
         style.place(outcome.path, outcome.line, outcome.end_line),
     )
-    notes = "".join(f"; {style.code(note)}" for note in outcome.notes)
+    remarks = "".join(f"; {style.code(remark)}" for remark in outcome.remarks)
     if outcome.new_name:
         where = f"{style.count(outcome.renamed, 'place')} in"
         where += f" {style.count(outcome.renamed_files, 'file')}"
-        lines = [f"{place} renamed {name} to {style.name(outcome.new_name)}: {where}{notes}"]
+        lines = [f"{place} renamed {name} to {style.name(outcome.new_name)}: {where}{remarks}"]
         if outcome.possible:
             count = style.count(len(outcome.possible), "possible use")
             lines += [style.notice(f"{count}, to check by hand:"), *_rows(outcome.possible, style)]
         return lines
     if outcome.place == "delete":
-        return [f"{style.path(outcome.path)} deleted {name}{notes}"]
+        return [f"{style.path(outcome.path)} deleted {name}{remarks}"]
     verb = "unchanged" if outcome.unchanged else _DONE[outcome.place]
     spans, is_beside = outcome.symbols[:_MOST_LISTED], outcome.place != "replace"
     new = ", ".join(
@@ -252,7 +264,7 @@ def _outcome(outcome: Outcome, style: Style) -> list[str]:
         what = f"{new} {outcome.place} {name}".lstrip()
     else:
         what = name if [s.name for s in spans] in ([], [outcome.name]) else f"{name} with {new}"
-    return [f"{place} {verb} {what}{notes}"]
+    return [f"{place} {verb} {what}{remarks}"]
 
 
 def _effect(effect: Effect, style: Style) -> list[str]:

@@ -24,7 +24,7 @@ class Replacement(Location):
 class Renamed(Answer):
     replacements: list[Replacement]
     possible: list[Location]
-    notes: list[str]
+    remarks: list[str]
 
 
 class Renameable(Answer):
@@ -54,7 +54,7 @@ def rename(call: "Call", request: RenameRequest) -> Renamed:
             for start, end, text in splices
         ],
         possible=[Location(*places.located(query, *doubt[:3])) for doubt in renaming.doubts],
-        notes=renaming.notes,
+        remarks=renaming.remarks,
     )
 
 

@@ -15,6 +15,7 @@ from lodemap_server.operations.style import Style
 if TYPE_CHECKING:
     from lodemap_server.call import Call
     from lodemap_server.client import Errand
+    from lodemap_server.editing.store import Kind
 
 _MOST_OF_WRITES = 20
 
@@ -55,7 +56,7 @@ class Paths(Answer):
 def take(call: "Call", answer: Snapshots) -> None:
     from lodemap_server.editing import uncommitted
 
-    taken = uncommitted.take(call.query.snapshot, "manual")
+    taken = uncommitted.take(call.query.snapshot, "manual", call.workspace.scanner.listing.uses_git)
     answer.snapshot, answer.kept, answer.left_out = taken.id, taken.files, taken.left_out
     answer.is_repeat = bool(taken.id) and not taken.is_new
 
@@ -89,7 +90,9 @@ def go_back(
         errand.ask(CLAIM, PathsRequest(paths=answer.written))
         if undoes:
             about = f"undo {source.id}, {source.about}"
-            answer.snapshot = transaction.commit(root, "undo", about, writes, undoes=source.id)
+            # What brings an edit back is the next thing to undo.
+            kind: Kind = "restore" if source.kind == "undo" else "undo"
+            answer.snapshot = transaction.commit(root, kind, about, writes, undoes=source.id)
         elif writes:
             answer.snapshot = transaction.commit(root, "restore", f"restore {source.id}", writes)
         lapses: list[reads.Event] = [reads.Lapse(path) for path in answer.written]
