@@ -68,5 +68,5 @@ def notes_of(agent, **arguments):
     """Each note's text, and the names that it is anchored to."""
     return {
         note["text"]: [anchor.get("name", anchor["path"]) for anchor in note.get("anchors", [])]
-        for note in agent.data("recall", **arguments)["notes"]
+        for note in agent.data("recall", **arguments).get("notes", [])
     }

@@ -1,10 +1,13 @@
 """What the server offers to plug-ins: the switches, and the command that runs tools."""
 
+import json
+
 import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from tests.editors.shop import execute
+from lodemap_lsp.switches import METHODS
+from tests.editors.shop import CHECKOUT, execute
 
 
 def open_as(editor, file, language):
@@ -38,6 +41,29 @@ def test_features_are_switched_off_everywhere_or_by_language(project, editor_on)
     assert not editor.symbols("f")
     configure(editor, disable=[])
     assert editor.symbols("f")
+    assert editor.client.messages == []
+
+
+def test_with_the_hover_off_notes_still_show_in_it(shop, editor_on):
+    shop.answer("remember", text="The rate is fixed by law.", anchors=["with_tax"])
+    editor = editor_on(shop.root, options={"disable": {"hover": True}})
+    hover = editor.at("hover", shop.root / "shop/tax.py", 0, 5).contents.value
+    assert "fixed by law" in hover and "with_tax" not in hover
+    assert editor.at("hover", shop.root / "app.py", 3, 5) is None
+
+
+def test_each_switch_is_in_the_manual_and_in_vs_codes_settings():
+    manual = (CHECKOUT / "docs/editors.md").read_text("utf-8")
+    assert [name for name in METHODS if f"`{name}`" not in manual] == []
+    manifest = json.loads((CHECKOUT / "editors/vscode/package.json").read_text("utf-8"))
+    _, features = manifest["contributes"]["configuration"]
+    settings = {key.removeprefix("lodemap.features.") for key in features["properties"]}
+    assert settings == METHODS.keys() - {"noteActions"}
+
+
+def test_an_editor_started_outside_any_project_is_not_warned(shop, editor_on):
+    editor = editor_on()
+    assert editor.outline(shop.root / "app.py")
     assert editor.client.messages == []
 
 

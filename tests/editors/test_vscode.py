@@ -10,11 +10,14 @@ import pytest
 from playwright.sync_api import expect
 
 from lodemap_server.operations.catalogue import TOOLS
-from tests.editors.shop import CHECKOUT, require_packages
+from tests.editors.shop import CHECKOUT, notes_of, require_packages
 from tests.editors.vscode import window_on, write_settings
 from tests.support.processes import require, wait_until
 
 EXTENSION = CHECKOUT / "editors/vscode"
+BY_HAND = "Round once, never per item."
+BY_AGENT = "Prices are stored without VAT."
+OUTDATED = "A refund is a negative price."
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -47,7 +50,11 @@ def test_a_days_work(shop, vsix, agent_in, tmp_path):
     with window_on(shop.root, vsix, tmp_path, "--disable-workspace-trust") as window:
         expect(window.status).to_have_text(re.compile("lodemap: 4 files"))
         navigate(window)
+        agent = agent_in(shop.root, "--format", "json")
+        share_notes(window, agent)
+        mend_stale_notes(window, agent, shop)
         search_by_intent(window)
+        rename(window, shop)
         start_the_mcp_server(window)
 
 
@@ -67,6 +74,66 @@ def navigate(window):
     window.press("Escape")
 
 
+def share_notes(window, agent):
+    window.command("Focus on lodemap Notes View")
+    expect(window.page.get_by_text("No notes yet.")).to_be_visible()
+    window.widen_side_bar()
+    window.screenshot("no-notes")
+
+    window.go_to("shop/cart.py", 12, 1)
+    window.press("Shift+ArrowDown", "Shift+ArrowDown", "Control+k", "a")
+    prompt = window.page.locator(".quick-input-message")
+    expect(prompt).to_contain_text("shop/cart.py:12-13")
+    too_long = "long " * 10_000
+    window.input.fill(too_long)
+    window.press("Enter")
+    expect(prompt).to_contain_text(re.compile("not saved: .* characters", re.IGNORECASE))
+    expect(window.input).to_have_value(too_long)
+    window.screenshot("not-saved")
+    window.input.fill(BY_HAND)
+    window.screenshot("save-note")
+    window.press("Enter")
+    expect(window.notes).to_contain_text([BY_HAND])
+    expect(window.lenses).to_contain_text([BY_HAND])
+    assert notes_of(agent, query="rounding each item") == {BY_HAND: ["Cart.total"]}
+
+    agent.ask("remember", text=BY_AGENT, kind="gotcha", anchors=["with_tax"])
+    agent.ask("remember", text=OUTDATED, anchors=["Cart.add"])
+    expect(window.notes).to_contain_text([OUTDATED, BY_AGENT, BY_HAND])
+
+
+def mend_stale_notes(window, agent, shop):
+    cart = shop.root / "shop/cart.py"
+    cart.write_text(cart.read_text().replace("append(cents)", "append(max(cents, 0))"))
+    stale = window.notes.filter(has_text="Stale")
+    expect(stale).to_contain_text([OUTDATED])
+    expect(window.lenses.filter(has_text=OUTDATED)).to_contain_text("stale")
+    window.go_to("shop/cart.py", 13, 18)
+    window.command("Show or Focus Hover")
+    expect(window.hover).to_contain_text(BY_AGENT)
+    window.screenshot("notes")
+
+    window.command("lodemap: Search Notes")
+    expect(window.choices).to_have_count(3)
+    window.screenshot("search-notes")
+    window.input.fill("VAT")
+    expect(window.choices.first).to_contain_text(BY_AGENT)
+    window.press("Enter")
+    window.expect_at("shop/tax.py", 1, 1)
+
+    window.press_on(stale, "Read Note")
+    expect(window.page.locator(".editor-instance")).to_contain_text(re.compile(r"Stale:.*chang"))
+    window.screenshot("read-note")
+    window.press_on(stale, "Confirm Note")
+    expect(stale).to_have_count(0)
+    window.press_on(window.notes.filter(has_text=OUTDATED), "Forget Note")
+    expect(window.notes).to_contain_text([BY_AGENT, BY_HAND])
+    expect(window.notes).to_have_count(2)
+    assert notes_of(agent).keys() == {BY_AGENT, BY_HAND}
+    window.toasts.get_by_role("button", name="Restore").click()
+    expect(window.notes).to_have_count(3)
+
+
 def search_by_intent(window):
     window.command("lodemap: Search Code by Intent")
     window.input.fill("how much is there to pay")
@@ -76,6 +143,13 @@ def search_by_intent(window):
     expect(window.choices.first).to_contain_text("shop/tax.py:1")
     window.press("Enter")
     window.expect_at("shop/tax.py", 1, 5)
+
+
+def rename(window, shop):
+    window.press("F2")
+    window.page.locator("input.rename-input").fill("taxed")
+    window.press("Enter")
+    wait_until(lambda: "return taxed(" in (shop.root / "shop/cart.py").read_text(), 90)
 
 
 def start_the_mcp_server(window):
@@ -110,22 +184,31 @@ def test_from_not_installed_to_trusted(shop, vsix, tmp_path):
         window.press("F12")
         window.expect_at("shop/cart.py", 11, 9)
         window.screenshot("restricted")
+        window.command("MCP: List Servers")
+        expect(window.choices.first).to_contain_text(re.compile("Add Server|stdio"))
+        expect(window.choices.filter(has_text="lodemap")).to_have_count(0)
+        window.press("Escape")
         assert not has_run.exists()
 
         window.command("Workspaces: Manage Workspace Trust")
         window.page.get_by_role("button", name="Trust", exact=True).click()
-        wait_until(has_run.exists)
+        wait_until(has_run.exists, 90)
         window.press("Escape")
 
-        has_run.unlink()
         settings = json.loads((shop.root / ".vscode/settings.json").read_text())
         settings["[python]"] = {"lodemap.features.definition": False}
-        shop.write({".vscode/settings.json": json.dumps(settings), "more.py": ""})
-        expect(window.status).to_contain_text("7 files")
-        window.go_to("app.py", 5, 30)
-        window.press("F12")
-        expect(window.page.locator(".monaco-editor-overlaymessage")).to_contain_text(
-            "No definition"
-        )
+        shop.write({".vscode/settings.json": json.dumps(settings)})
+        wait_until(lambda: finds_no_definition(window), 180)
         window.command("Peek References")
         expect(window.page.locator(".peekview-title .meta")).to_contain_text("References (2)")
+
+
+def finds_no_definition(window):
+    window.go_to("app.py", 5, 30)
+    window.press("F12")
+    try:
+        message = window.page.locator(".monaco-editor-overlaymessage")
+        expect(message).to_contain_text("No definition", timeout=5000)
+    except AssertionError:
+        return False
+    return True

@@ -29,6 +29,7 @@ _PLAIN = {
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.tips.enabled": False,
+    "editor.hover.above": False,
     "editor.minimap.enabled": False,
     "git.enabled": False,
     "files.autoSave": "off",
@@ -42,6 +43,7 @@ class Window:
         self.status = page.locator(".statusbar-item[id$='lodemap.index']")
         self.notes = page.get_by_role("tree", name="lodemap Notes").get_by_role("treeitem")
         self.hover = page.locator(".monaco-editor .monaco-hover:visible")
+        self.lenses = page.locator(".codelens-decoration")
         self.toasts = page.locator(".notification-toast")
         self.choices = page.locator(".quick-input-list .monaco-list-row")
         self.input = page.locator(".quick-input-box input")
@@ -49,6 +51,10 @@ class Window:
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
+
+    def press_on(self, row, button):
+        row.hover()
+        row.get_by_role("button", name=button).click()
 
     def choose(self, text):
         self.choices.filter(has_text=text).first.click()
@@ -65,6 +71,13 @@ class Window:
         position = self.page.locator("[id='status.editor.selection']")
         expect(position).to_contain_text(re.compile(rf"Ln {line}, Col {column}\b"))
 
+    def widen_side_bar(self):
+        box, mouse = self.page.locator(".part.sidebar").bounding_box(), self.page.mouse
+        mouse.move(box["x"] + box["width"], 300)
+        mouse.down()
+        mouse.move(box["x"] + 380, 300)
+        mouse.up()
+
     def screenshot(self, name):
         self.page.screenshot(path=self._folder / f"{name}.png")
 
@@ -80,6 +93,8 @@ class Window:
             return False
 
         wait_until(is_chosen, PATIENCE_MS / 1000)
+        # Left where it is, the pointer would bring up the tooltip of what lies below the box.
+        self.page.mouse.move(24, 350)
 
 
 def write_settings(folder, settings):
@@ -97,7 +112,7 @@ def window_on(root, vsix, folder, *flags):
             args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
         )
         with contextlib.closing(browser):
-            page = browser.new_page(viewport={"width": 1100, "height": 600}, locale="en-US")
+            page = browser.new_page(viewport={"width": 1000, "height": 520}, locale="en-US")
             page.set_default_timeout(PATIENCE_MS)
             page.goto(f"{address}?{urlencode({'folder': root})}")
             window = Window(page, folder)

@@ -25,8 +25,8 @@ export function activate(context: vscode.ExtensionContext): void {
     restart: () => server.restart(),
     "notes.open": notes.openNote,
     "notes.read": notes.readNote,
-    "notes.confirm": (found) => notes.judgeNote(server, "lodemap.confirmNote", found),
-    "notes.forget": (found) => notes.judgeNote(server, "lodemap.forgetNote", found),
+    "notes.confirm": (found) => notes.confirmNote(server, found),
+    "notes.forget": (found) => notes.forgetNote(server, found),
   };
   context.subscriptions.push(
     server,

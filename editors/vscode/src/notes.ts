@@ -47,8 +47,9 @@ export function describe(note: Note): string {
   );
   const facts = [
     isStale(note) && `Stale: ${note.why ?? "its code has changed"}`,
-    ...places,
-    [note.kind, note.id, originOf(note)].filter(Boolean).join(" "),
+    note.state === "archived" && "Forgotten",
+    ...places.map((place) => `On: ${place}`),
+    `Kind: ${[note.kind, originOf(note)].filter(Boolean).join(", ")}`,
   ];
   const body = [
     note.title !== note.text && note.title,
@@ -71,6 +72,7 @@ export async function addNote(server: Server): Promise<void> {
       prompt: asText(prompt),
       placeHolder: "What should you, or an agent, know next time?",
       value: text,
+      valueSelection: [text?.length ?? 0, text?.length ?? 0],
       ignoreFocusOut: true,
     });
     if (!text?.trim()) {
@@ -81,7 +83,7 @@ export async function addNote(server: Server): Promise<void> {
       vscode.window.setStatusBarMessage("$(check) Note saved", MESSAGE_MS);
       return;
     } catch (error) {
-      prompt = `Not saved: ${(error as Error).message}`;
+      prompt = `Not saved: ${(error as Error).message.replace(/^not saved: /, "")}`;
     }
   }
 }
@@ -122,13 +124,17 @@ export function distinct(found: FoundNote[]): FoundNote[] {
 
 function choiceOf(found: FoundNote): Choice {
   const { note } = found;
-  const detail = [isStale(note) && `Stale: ${note.why}`, subjectOf(note), originOf(note)].filter(
+  const detail = [isStale(note) ? `Stale: ${note.why}` : subjectOf(note), originOf(note)].filter(
     Boolean,
   );
   return {
     label: asText(titleOf(note)),
     iconPath: iconOf(note),
-    description: [note.kind, note.weak && "weak match", note.associated && "associated"]
+    description: [
+      note.kind !== "fact" && note.kind,
+      note.weak && "weak match",
+      note.associated && "associated",
+    ]
       .filter(Boolean)
       .join(" · "),
     detail: asText(detail.join(" · ")),
@@ -151,26 +157,45 @@ export async function openNote(found: FoundNote): Promise<void> {
 export async function readNote({ root, note }: FoundNote): Promise<void> {
   const uri = vscode.Uri.from({
     scheme: SCHEME,
-    path: `/Note ${note.id}`,
+    // VS Code wraps the long lines of Markdown.
+    path: `/Note ${note.id}.md`,
     query: JSON.stringify([root.toString(), note.id]),
   });
   await vscode.window.showTextDocument(uri, { preview: true });
 }
 
 export function provideNoteTexts(server: Server): vscode.Disposable {
-  return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
-    async provideTextDocumentContent(uri, token) {
-      const [root, id] = JSON.parse(uri.query) as [string, string];
-      const { answer } = await server.ask(vscode.Uri.parse(root), "recall", { ids: [id] }, token);
-      return (answer.notes ?? []).map(describe).join("\n");
-    },
-  });
+  const changed = new vscode.EventEmitter<vscode.Uri>();
+  return vscode.Disposable.from(
+    changed,
+    server.onDidChangeNotes(() => {
+      for (const { uri } of vscode.workspace.textDocuments) {
+        if (uri.scheme === SCHEME) {
+          changed.fire(uri);
+        }
+      }
+    }),
+    vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
+      onDidChange: changed.event,
+      async provideTextDocumentContent(uri, token) {
+        const [root, id] = JSON.parse(uri.query) as [string, string];
+        const { answer } = await server.ask(vscode.Uri.parse(root), "recall", { ids: [id] }, token);
+        return (answer.notes ?? []).map(describe).join("\n");
+      },
+    }),
+  );
 }
 
-export async function judgeNote(
-  server: Server,
-  command: "lodemap.confirmNote" | "lodemap.forgetNote",
-  { root, note }: FoundNote,
-): Promise<void> {
-  await server.changeNotes(command, { id: note.id, uri: root.toString() });
+export async function confirmNote(server: Server, { root, note }: FoundNote): Promise<void> {
+  await server.changeNotes("lodemap.confirmNote", { id: note.id, uri: root.toString() });
+}
+
+export async function forgetNote(server: Server, found: FoundNote): Promise<void> {
+  const { root, note } = found;
+  await server.changeNotes("lodemap.forgetNote", { id: note.id, uri: root.toString() });
+  // Confirming is what brings a note back, and it vouches for a stale one too.
+  const undo = isStale(note) ? "Restore as Still True" : "Restore";
+  if (await vscode.window.showInformationMessage(asText(`Forgot: ${titleOf(note)}`), undo)) {
+    await confirmNote(server, found);
+  }
 }

@@ -25,7 +25,7 @@ function M.save_note(text, lines)
     argument.text = typed
     server.execute(buffer, 'lodemap.saveNote', argument, function(problem)
       if problem then
-        say(('%s\nNot saved: %s'):format(problem, typed), vim.log.levels.ERROR)
+        say(('%s\nYour note was: %s'):format(problem, typed), vim.log.levels.ERROR)
       else
         say('note saved')
       end

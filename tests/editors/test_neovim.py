@@ -1,0 +1,124 @@
+"""The plug-in, in a real Neovim."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from lodemap_index.languages.registry import LANGUAGES
+from tests.editors.shop import CHECKOUT, notes_of, recipe
+from tests.support.processes import require
+
+
+@pytest.fixture
+def nvim(shop, tmp_path):
+    """Runs Lua in a Neovim that is set up as the manual says."""
+    require("nvim")
+    init = tmp_path / "init.lua"
+    init.write_text(recipe("Neovim", "lua").replace("/path/to/lodemap", str(CHECKOUT)))
+    driver = Path(__file__).with_name("neovim_driver.lua")
+    with subprocess.Popen(
+        ["nvim", "--clean", "-n", "-u", init, "--headless", "-l", driver],
+        cwd=shop.root,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
+    ) as process:
+
+        def run(lua):
+            print(json.dumps(lua), file=process.stdin, flush=True)
+            reply = json.loads(process.stdout.readline())
+            assert reply["ok"], reply["result"]
+            return reply.get("result")
+
+        yield run
+
+
+def test_navigation(nvim):
+    nvim("open('app.py', 5, 'total'); vim.lsp.buf.definition()")
+    nvim("wait_for(function() return vim.fn.expand('%:t') == 'cart.py' end)")
+    assert nvim("return vim.api.nvim_win_get_cursor(0)") == [11, 8]
+    nvim("open('shop/cart.py', 11, 'total')")
+    uses = nvim("return listed_by(vim.lsp.buf.references)")
+    assert sorted(use[:2] for use in uses) == [["app.py", 5], ["shop/cart.py", 11]]
+    outline = [text for *_, text in nvim("return listed_by(vim.lsp.buf.document_symbol)")]
+    assert outline[0].startswith("[Class] Cart") and outline[-1].startswith("[Method] total")
+
+
+def test_notes_go_both_ways(nvim, shop, agent_in):
+    agent = agent_in(shop.root, "--format", "json")
+    nvim("open('shop/cart.py', 13, 'return')")
+    assert "no notes yet" in nvim("return reply_to('LodemapNotes')")
+    typed = 'Round once | never "per item", at 100% \\o/ é'
+    assert nvim(f"return reply_to([[LodemapNote {typed}]])") == "lodemap: note saved"
+    nvim("vim.ui.input = function(_, done) done('Prices arrive in cents.') end")
+    nvim("reply_to('8,9LodemapNote'); reply_to('LodemapNote! We deploy on Fridays.')")
+    assert notes_of(agent) == {
+        typed: ["Cart.total"],
+        "Prices arrive in cents.": ["Cart.add"],
+        "We deploy on Fridays.": [],
+    }
+
+    agent.ask("remember", text="The rate is fixed by law.", anchors=["with_tax"])
+    nvim("open('shop/cart.py', 13, 'with_tax')")
+    assert "The rate is fixed by law." in nvim("return hover()")
+
+    shop.write({"shop/tax.py": "def with_tax(cents):\n    return cents\n"})
+    listed = nvim("return listed_by(function() vim.cmd('LodemapNotes') end)")
+    assert [place for *place, _ in listed] == [
+        ["shop/tax.py", 1],
+        ["", 0],
+        ["shop/cart.py", 8],
+        ["shop/cart.py", 11],
+    ]
+    assert [text.startswith("[stale: ") for *_, text in listed] == [True, False, False, False]
+    found = nvim("return listed_by(function() vim.cmd('LodemapNotes deploy') end)")
+    assert found[0][2] == "We deploy on Fridays."
+
+
+def test_notes_need_no_source_file_open(nvim, shop, agent_in):
+    assert nvim("return reply_to('LodemapNote We deploy on Fridays.')") == "lodemap: note saved"
+    shop.write({"ci.yaml": "jobs: 2\n"})
+    nvim("vim.cmd.edit('ci.yaml'); reply_to('LodemapNote More jobs exhaust the memory.')")
+    assert notes_of(agent_in(shop.root, "--format", "json")) == {
+        "We deploy on Fridays.": [],
+        "More jobs exhaust the memory.": ["ci.yaml"],
+    }
+    assert nvim("return #vim.lsp.get_clients()") == 1
+
+
+def test_a_librarys_file_starts_no_index(nvim, new_project):
+    library = new_project("site-packages").write({"six.py": "x = 1\n"})
+    nvim(f"open('app.py', 1, 'Cart'); vim.cmd.edit([[{library.root}/six.py]])")
+    nvim("open('shop/tax.py', 1, 'def')")
+    assert nvim("return #vim.lsp.get_clients({ _uninitialized = true })") == 1
+
+
+def test_health(nvim):
+    report = nvim("open('app.py', 1, 'Cart'); return health()")
+    assert "OK lodemap 0." in report and "4 files" in report
+    assert "ERROR" not in report and "WARNING" not in report
+
+
+def test_a_missing_executable_is_explained_and_the_note_is_not_lost(nvim):
+    nvim("vim.lsp.config('lodemap', { cmd = { 'no-such-lodemap', 'lsp' } })")
+    said = nvim("return reply_to('LodemapNote Keep me.')")
+    assert "no-such-lodemap is not installed" in said and "Your note was: Keep me." in said
+    report = nvim("return health()")
+    assert "ERROR no-such-lodemap is not installed" in report and "pipx install" in report
+
+
+def test_every_language_is_served(nvim):
+    served = nvim("return vim.lsp.config.lodemap.filetypes")
+    # Neovim knows these only by their content, or once the user has named them.
+    assert {"apex", "objc"} <= set(served)
+    for language in LANGUAGES:
+        for dialect, endings in language.dialects.items():
+            if endings and dialect not in ("apex", "objc"):
+                detect = (
+                    f"vim.cmd.enew(); vim.cmd.file('a{endings[0]}'); vim.cmd.filetype('detect')"
+                )
+                assert (
+                    nvim(f"vim.lsp.enable('lodemap', false); {detect}; return vim.o.ft") in served
+                )
