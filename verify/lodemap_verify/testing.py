@@ -39,7 +39,7 @@ def run_tests(site: Site, runner: Runner, order: Order, retries: int) -> Tested:
         for case in cases.values()
         if case.outcome in ("passed", "failed")
     }
-    had_failures = any(case.outcome in ("failed", "broken") for case in cases.values())
+    had_failures = report.others_failed or any(c.outcome == "failed" for c in cases.values())
     for _ in range(retries):
         failed = [case.id for case in cases.values() if case.outcome == "failed"]
         again = runner.run(site, Order(failed, is_named=order.is_named)).cases if failed else []

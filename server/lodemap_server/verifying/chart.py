@@ -113,10 +113,7 @@ class Chart:
             mask = _EVERY_LINE
             if path in self._query.snapshot.entries and position < _MOST_COMPARED:
                 diff = self._since(path, version)
-                lines = [line for hunk in diff.hunks for line in hunk.old]
-                lines += [diff.same.get(hunk.after, 0) for hunk in diff.hunks]
-                around = [function for line in lines if (function := diff.old.function(line))]
-                mask = mask_of(n for each in around for n in range(each.first, each.last + 1))
+                mask = mask_of(line for hunk in diff.hunks for line in _affected(diff, hunk))
             rows = self._rows(version)
             found.update(test.id for test, ran in rows if ran & mask or test.grain == "file")
         return found & self.tests.keys()
@@ -154,6 +151,14 @@ class Chart:
         now, dialect = current_code(self._query, path), self._query.snapshot.entries[path].dialect
         then = code_of(self._map.text(version), dialect) if self._is_old(path, version) else now
         return aligned(then, now)
+
+
+def _affected(diff: Alignment, hunk: Hunk) -> list[int]:
+    """The old lines whose tests may notice a hunk."""
+    if diff.is_in_place(hunk):
+        return [line for each in hunk.old for line in diff.old.statement(each)]
+    inner = {diff.new.function(line): line for line in hunk.new}.values()
+    return [*hunk.old, *[n for line in inner for n in _functions(diff, [line]) or ()]]
 
 
 def _between(diff: Alignment, first: int, last: int) -> list[int]:

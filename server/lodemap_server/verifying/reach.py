@@ -34,6 +34,7 @@ _SET_UP = re.compile(
     r"(?i)^(async_?)?(set_?up|tear_?down|pytest_|TestMain$|init$)"
     r"|autouse|\b(Before|After|SetUp|TearDown|Initialize|Cleanup)\w*\b|TestInitialize"
 )
+_HANDS_ON = re.compile(rb"(?m)^((module\.)?exports[.\w]* =|export default|const \{)[\w\s{,:]*\Z")
 CERTAIN, POSSIBLE, LOADED = range(3)
 
 
@@ -101,7 +102,7 @@ class Reach:
                 return
         if not is_top_level:
             self.symbol(holder, trail)
-        elif self._query.snapshot.source(path).line_of(offset) not in self._script(path):
+        elif not self._is_idle(path, offset):
             self.loaded(path, trail)
 
     def ran(self, tests: Iterable[Mapped], trail: Trail, resolution: Resolution) -> None:
@@ -174,9 +175,12 @@ class Reach:
             self._best[key] = rank
             heapq.heappush(self._queue, (*rank, next(self._order), step))
 
-    def _script(self, path: str) -> set[int]:
-        is_script = path.endswith(".py") and b"__main__" in self._query.snapshot.source(path).data
-        return current_code(self._query, path).script if is_script else set()
+    def _is_idle(self, path: str, offset: int) -> bool:
+        """Whether a top-level use only hands a name on, or runs only in a script."""
+        source = self._query.snapshot.source(path)
+        if path.endswith(".py") and b"__main__" in source.data:
+            return source.line_of(offset) in current_code(self._query, path).script
+        return bool(_HANDS_ON.search(source.data, max(0, offset - 2000), offset))
 
     def _visit(self, node: Node, trail: Trail) -> None:
         query, path = self._query, node.path

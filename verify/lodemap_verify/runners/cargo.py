@@ -5,7 +5,7 @@ import re
 
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.projects import above
-from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner, only
+from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner
 from lodemap_verify.site import Site
 
 DOCTEST = "doctest"
@@ -56,8 +56,7 @@ def _run(site: Site, order: Order) -> Report:
             report.is_complete = False
             crash = re.search(r"(?m)^(thread '.*|fatal .*| *process didn't exit.*)", text)
             report.cases.append(Case(entry or ".", "broken", crash[0] if crash else "", text))
-    report.cases = only(report.cases, order)
-    return report
+    return report.narrow(order.tests)
 
 
 def _case(site: Site, entry: str | None, name: str, result: str, text: str, top: str) -> Case:

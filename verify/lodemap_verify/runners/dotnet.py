@@ -14,7 +14,7 @@ from lodemap_verify.coverage import Trace
 from lodemap_verify.manifests import Read
 from lodemap_verify.process import Finished
 from lodemap_verify.projects import Project, above
-from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner, only
+from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner
 from lodemap_verify.site import Site
 
 ENV = {"DOTNET_CLI_UI_LANGUAGE": "en", "DOTNET_NOLOGO": "1", "MSBUILDTERMINALLOGGER": "off"}
@@ -95,7 +95,7 @@ def _run(site: Site, order: Order) -> Report:
         for name in ([test] if ids.names_of(test) else _classes(site, test))
     ]
     report = _read(site, site.run(_command(site, classes, results, coverage=False), ENV), results)
-    report.cases = only(report.cases, order)
+    report.narrow(order.tests)
     if order.coverage:
         _trace(site, report)
     return report

@@ -11,7 +11,7 @@ from typing import Any
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.coverage import Trace
 from lodemap_verify.process import Finished
-from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner, merged, only
+from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner, merged
 from lodemap_verify.site import Site
 
 _Files = dict[tuple[str, str], str]
@@ -48,7 +48,7 @@ def _run(site: Site, order: Order) -> Report:
             for arguments in commands or [["-run=^$", "./..."] if order.tests else ["./..."]]
         ]
     )
-    report.cases = only(report.cases, order)
+    report.narrow(order.tests)
     if order.coverage and not report.diagnostics:
         report.traces = dict(_traces(site, report.cases))
     return report

@@ -18,7 +18,6 @@ from lodemap_verify.runners.runner import (
     Report,
     Runner,
     merged,
-    only,
 )
 from lodemap_verify.site import Site
 
@@ -80,8 +79,7 @@ def _with_json_report(command: _Command) -> Callable[[Site, Order], Report]:
         )
         arguments = command(site, list(ids.by_file(tests)), coverage)
         report = _read(site, site.run([*arguments, f"--outputFile={output}", *pattern]), output)
-        report.cases = only(report.cases, Order(tests))
-        return report
+        return report.narrow(tests)
 
     def traced(site: Site, file: str) -> Report:
         folder = site.fresh("coverage")
@@ -154,8 +152,7 @@ def _case(site: Site, test: str, outcome: Outcome, details: str) -> Case:
 def _node(site: Site, order: Order) -> Report:
     reports = [_node_on(site, tests) for tests in _batches(order.tests)]
     report = merged(reports)
-    report.cases = only(report.cases, order)
-    return report
+    return report.narrow(order.tests)
 
 
 def _batches(tests: Sequence[str]) -> list[list[str]]:

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.process import CannotStart
 from lodemap_verify.projects import above
-from lodemap_verify.runners.runner import Case, Order, Report, Runner, only
+from lodemap_verify.runners.runner import Case, Order, Report, Runner
 from lodemap_verify.site import Site
 
 _Namer = Callable[[ElementTree.Element], str]
@@ -90,7 +90,7 @@ def _maven(site: Site, order: Order) -> Report:
         report.found_nothing = not report.finished.code
     elif "terminated without properly saying goodbye" in report.finished.output:
         report.is_complete = False
-    report.cases = only(report.cases, order)
+    report.narrow(order.tests)
     return report
 
 
@@ -121,7 +121,7 @@ def _command(site: Site, order: Order) -> Report:
     pattern = os.path.join(glob.escape(site.folder), commands.report or glob.escape(output))
     report = _reported(site, command, site.folder, pattern, name)
     if "{tests}" not in commands.test:
-        report.cases = only(report.cases, order)
+        report.narrow(order.tests)
     return report
 
 

@@ -61,6 +61,23 @@ class Report:
     traces: dict[str, Trace] = field(default_factory=dict)
     without_coverage: str = ""
     """Why no trace could be made."""
+    others_failed: bool = False
+    """Whether a test that is not among the cases explains a failing exit code."""
+
+    def narrow(self, tests: Sequence[str]) -> "Report":
+        """Runners filter by pattern, and so may run more than was asked for."""
+        wanted, every = set(tests), self.cases
+        around = {wider for test in wanted for wider in ids.enclosing(test)}
+        self.cases = [
+            case
+            for case in every
+            if not wanted
+            or ids.is_among(case.id, wanted)
+            or case.outcome == "broken"
+            or (case.outcome == "failed" and case.id in around)
+        ]
+        self.others_failed |= any(case.outcome == "failed" for case in every)
+        return self
 
     def add(self, other: "Report") -> None:
         if other.finished.code and not other.found_nothing:
@@ -69,6 +86,7 @@ class Report:
         self.cases += other.cases
         self.diagnostics += other.diagnostics
         self.is_complete &= other.is_complete
+        self.others_failed |= other.others_failed
         self.traces |= other.traces
         self.without_coverage = self.without_coverage or other.without_coverage
 
@@ -87,17 +105,3 @@ class Runner:
     coverage: Grain = "none"
     traces_in_passing: bool = False
     """Whether coverage costs no extra process."""
-
-
-def only(cases: list[Case], order: Order) -> list[Case]:
-    """Runners filter by pattern, and so may run more than was asked for."""
-    wanted = set(order.tests)
-    around = {wider for test in wanted for wider in ids.enclosing(test)}
-    return [
-        case
-        for case in cases
-        if not wanted
-        or ids.is_among(case.id, wanted)
-        or case.outcome == "broken"
-        or (case.outcome == "failed" and case.id in around)
-    ]
