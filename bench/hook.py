@@ -20,6 +20,7 @@ from speed import CORPUS, peer, seconds
 
 PROMPTS = Path(__file__).parent / "prompts"
 TARGET = 3
+DEADLINE = 2.0
 
 
 def said(space: Scratch, prompt: str) -> str:
@@ -47,6 +48,9 @@ def timed(space: Scratch, spoken: list[str], silent: list[str]) -> bool:
                 with (space.root / "django/utils/text.py").open("a") as file:
                     file.write("edited = 1\n")
             pairs.append((seconds(said, space, prompt), peer(space, "rg", "-nw", "slugify", ".")))
+        if (slowest := max(ours for ours, _ in pairs)) >= DEADLINE:
+            print(f"a hook gave up after {slowest:.1f} s, so these times are too low")
+            return False
         ours, theirs = zip(*pairs, strict=True)
         ratios.append(median(ours) / median(theirs))
         times = median(ours), quantiles(ours, n=20)[-1], median(theirs)

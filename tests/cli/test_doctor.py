@@ -33,9 +33,9 @@ def test_a_sound_installation_passes_each_probe(shop):
     shop.commit().run("setup", "claude-code")
     done = shop.run("doctor", "--json")
     states = {probe["name"]: probe["state"] for probe in json.loads(done.stdout)["probes"]}
-    names = "root git config home daemon watcher grammars model cache claude-code mcp".split()
+    names = "root git config home daemon watcher grammars model cache memory claude-code".split()
     assert [states[name] for name in names] == ["pass"] * len(names)
-    assert done.returncode == 0
+    assert done.returncode == 0 and "tools listed" in done.stdout
 
 
 def test_status_gives_the_same_view_and_each_warning_has_a_remedy(shop):
@@ -57,7 +57,7 @@ def test_with_no_root_and_no_home_the_rest_is_still_probed(shop):
     for line in (
         "fail root: / is a home or top",
         "fail home: ",
-        "pass mcp: ",
+        " tools listed",
         "remedy: give a project's",
     ):
         assert line in done.stdout

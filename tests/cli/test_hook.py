@@ -64,6 +64,11 @@ def hook(project, given, *flags, **env):
     return json.loads(done.stdout) if done.stdout else None
 
 
+def reply_to(*given, **env):
+    """On a busy machine the hook may rightly give up, so it is asked again."""
+    return processes.wait_until(lambda: hook(*given, **env))
+
+
 def test_a_prompt_about_the_code_gets_it_within_a_budget(shop):
     for prompt in (
         "who calls apply_discount?",
@@ -90,9 +95,9 @@ def test_other_prompts_get_nothing(shop):
 
 def test_a_conversation_starts_with_the_brief(shop):
     shop.run("remember", "Prices are whole cents.", "--kind", "todo")
-    reply = hook(shop, {"hook_event_name": "SessionStart", "source": "startup"})
+    reply = reply_to(shop, {"hook_event_name": "SessionStart", "source": "startup"})
     assert "Prices are whole cents." in reply["hookSpecificOutput"]["additionalContext"]
-    assert "project: 4 files" in hook(shop, {"source": "new"})["additionalContext"]
+    assert "project: 4 files" in reply_to(shop, {"source": "new"})["additionalContext"]
 
 
 def test_a_prompt_gets_each_note_that_fits_once(shop):
@@ -184,14 +189,14 @@ def test_each_host_gets_its_own_form_and_never_a_decision(shop):
         "tool_name": "Read",
         "tool_input": {"file_path": "shop/big one.py"},
     }
-    ((key, inner),) = hook(shop, read).items()
+    ((key, inner),) = reply_to(shop, read).items()
     assert key == "hookSpecificOutput" and list(inner) == ["hookEventName", "additionalContext"]
     assert inner["hookEventName"] == "PreToolUse"
     viewed = {"toolName": "view", "toolArgs": {"path": "shop/big one.py"}, "toolResult": {}}
-    assert hook(shop, viewed) == {"additionalContext": inner["additionalContext"]}
-    reply = hook(shop, {"prompt": "apply_discount", "transformedPrompt": "<as sent>"})
+    assert reply_to(shop, viewed) == {"additionalContext": inner["additionalContext"]}
+    reply = reply_to(shop, {"prompt": "apply_discount", "transformedPrompt": "<as sent>"})
     assert reply["modifiedTransformedPrompt"].startswith("<as sent>\n\nCode that lodemap found")
-    assert hook(shop, {"prompt": "apply_discount", "cwd": "/"}, f"--root={shop.root}")
+    assert reply_to(shop, {"prompt": "apply_discount", "cwd": "/"}, f"--root={shop.root}")
     assert "hook" in shop.run("status", "usage").stdout
 
 
@@ -200,7 +205,7 @@ def test_in_another_worktree_it_answers_from_there(shop, new_project, tmp_path):
     other = new_project("other").write({"new.py": "def only_here(): ...\n"})
     other.run("index")
     event = {"hook_event_name": "UserPromptSubmit", "prompt": "only_here"}
-    assert "new.py:1" in str(hook(other, event, CLAUDE_PROJECT_DIR=str(shop.root)))
+    assert "new.py:1" in str(reply_to(other, event, CLAUDE_PROJECT_DIR=str(shop.root)))
 
 
 @pytest.mark.parametrize(

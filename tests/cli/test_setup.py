@@ -15,6 +15,7 @@ from lodemap.main import lodemap
 from lodemap_server.doctor.handshake import greeted
 from lodemap_server.hosts import changes, jsonc
 from lodemap_server.hosts.known import NAMES, hosts
+from tests.support.processes import wait_until
 from tests.support.project import Project
 
 PROGRAM = os.path.join(sysconfig.get_path("scripts"), "lodemap")
@@ -108,18 +109,14 @@ def test_what_setup_writes_starts_a_server_and_a_hook_without_a_path(user, proje
     assert entry["command"] == str(link) and entry["env"] == {
         "LODEMAP_HOME": os.environ["LODEMAP_HOME"]
     }
-    assert greeted(words(entry)).state == "pass"
+    assert "tools listed" in greeted(words(entry)).finding
 
     project.write({"cart.py": "def add_item(): ...\n"}).commit().run("index")
     (group,) = data(user.root / ".claude/settings.json")["hooks"]["UserPromptSubmit"]
     event = {"hook_event_name": "UserPromptSubmit", "prompt": "who calls add_item?"}
-    done = subprocess.run(
-        [shutil.which("sh"), "-c", group["hooks"][0]["command"]],
-        input=json.dumps(event).encode(),
-        env=os.environ | {"PATH": ""},
-        capture_output=True,
-    )
-    assert b"cart.py:1" in done.stdout
+    command = [shutil.which("sh"), "-c", group["hooks"][0]["command"]]
+    given = {"input": json.dumps(event).encode(), "env": os.environ | {"PATH": ""}}
+    assert b"cart.py:1" in wait_until(lambda: subprocess.check_output(command, **given))
 
 
 def test_a_projects_hook_does_not_fail_where_lodemap_is_missing(user, project):
