@@ -204,9 +204,7 @@ def test_maven(project, tmp_path):
     plugins = repository / "org/apache/maven/plugins"
     if not (plugins / "maven-surefire-plugin").exists():
         require("libsurefire-java")
-    shutil.copytree(
-        repository, tmp_path / "m2", ignore_dangling_symlinks=True, copy_function=os.symlink
-    )
+    shutil.copytree(repository, tmp_path / "m2", copy_function=os.symlink)
     pinned = "".join(
         f"<plugin><artifactId>{name}</artifactId><version>{max(os.listdir(plugins / name))}</version></plugin>"
         for name in ("maven-surefire-plugin", "maven-compiler-plugin", "maven-resources-plugin")
@@ -234,7 +232,8 @@ def test_maven(project, tmp_path):
         }
     ).commit()
     assert chosen(project, targets="div") == ("symbol", {"divides", "byZero"})
-    assert counts(project.answer("check")) == ("failed", 1, 1, 1)
+    answer = project.answer("check")
+    assert counts(answer) == ("failed", 1, 1, 1), answer
     assert failing(project) == {
         "calc/src/test/java/a/CalcTest.java::CalcTest::byZero": (
             "ArithmeticException: / by zero",

@@ -75,6 +75,8 @@ def _maven(site: Site, order: Order) -> Report:
     patterns = dict.fromkeys(map(_surefire_pattern, tests))
     command += [f"-Dtest={','.join(patterns)}"] if patterns else []
     lenient = "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false"
+    # Surefire 2 otherwise drops every frame outside the test's own class.
+    command.append("-DtrimStackTrace=false")
 
     def name(test: ElementTree.Element) -> str:
         qualified, *nested = test.get("classname", "").split("$")
