@@ -13,13 +13,15 @@ from lodemap_index.extraction.process import module_command
 from lodemap_server import __version__
 from lodemap_server.client import Fault
 from lodemap_server.operations.catalogue import TOOLS
+from lodemap_server.operations.explain import EXPLAIN
 from lodemap_server.operations.lens import LENS
 from lodemap_server.operations.maintain import INDEX
+from lodemap_server.operations.wiki import WIKI, refreshing
 
 
 @click.group(
     commands=[
-        *map(command_for, (*TOOLS, INDEX, LENS)),
+        *map(command_for, (*TOOLS, refreshing(INDEX), LENS, EXPLAIN, WIKI)),
         completion.completion,
         dashboard.dashboard,
         doctor.doctor,

@@ -78,6 +78,8 @@ def _run(tool: Tool[Any, Any], /, root: str | None, as_json: bool, **given: Any)
         print(msgspec.json.encode(answer).decode())
     else:
         print(tool.text(answer, Style(options.wants_colour())))
+    if tool.has_failed(answer):
+        sys.exit(1)
 
 
 def _here(root: str) -> str:

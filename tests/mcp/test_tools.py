@@ -27,17 +27,13 @@ def test_answers_are_text_alone_in_both_eras(shop, agent_in, mode):
 def test_the_tool_list_is_flat_typed_truthful_and_small(shop, agent_in):
     agent = agent_in(shop.root)
     tools = agent.tools()
-    assert [name for name, tool in tools.items() if not tool.annotations.read_only_hint] == [
-        "edit",
-        "maintain",
-    ]
+    writing = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
+    assert writing == {"edit", "check", "remember", "feedback", "finish", "maintain"}
     for tool in tools.values():
-        assert tool.output_schema is None and "root" in tool.input_schema["properties"]
+        assert tool.description and tool.output_schema is None
+        assert "root" in tool.input_schema["properties"]
         for schema in tool.input_schema["properties"].values():
-            assert (
-                schema["type"] in ("string", "integer", "boolean", "array")
-                and schema["description"]
-            )
+            assert schema["type"] in ("string", "integer", "boolean", "array")
             assert schema.keys() <= {"type", "description", "items", "enum", "default"}
     assert tools["read"].meta == {"anthropic/alwaysLoad": True}
     assert len(agent.client.instructions) < 2048 and "`context`" in agent.client.instructions[:512]

@@ -15,6 +15,7 @@ from lodemap_index.text.decoding import NotText, decode
 
 FILE_NAME = ".lodemap.toml"
 USER_FILE_NAME = "config.toml"
+WIKI_FOLDER = ".lodemap/wiki"
 LARGEST_CAP = 64_000_000
 _LARGEST_SETTINGS = 1_000_000
 RUNNERS = "pytest", "unittest", "vitest", "jest", "node", "go", "cargo", "maven", "dotnet"
@@ -39,6 +40,8 @@ class Settings:
     max_file_bytes: int = 2_000_000
     projects: Mapping[str, ProjectSettings] = field(default_factory=dict)
     """By folder; the root's is empty."""
+    wiki: str = ""
+    """The folder of the pages that a reindex refreshes."""
     index_secrets: bool = False
     embeddings: bool = True
     embedding_model: str = ""
@@ -136,6 +139,14 @@ def _projects(value: Any) -> dict[str, ProjectSettings]:
     return {_inner_path(folder): _project(table) for folder, table in value.items()}
 
 
+def _wiki(value: Any) -> str:
+    if isinstance(value, bool):
+        return WIKI_FOLDER if value else ""
+    if not isinstance(value, str) or not (folder := _inner_path(value)):
+        raise ValueError('must be true, or a folder such as "docs/wiki"')
+    return folder
+
+
 Readers = Mapping[str, Callable[[Any], Any]]
 
 KEYS: Readers = {
@@ -145,6 +156,7 @@ KEYS: Readers = {
     "suffixes": _suffixes,
     "max_file_bytes": _size,
     "projects": _projects,
+    "wiki": _wiki,
 }
 USER_KEYS: Readers = {"index_secrets": _switch, "embeddings": _switch, "embedding_model": _folder}
 """What a cloned repository must not decide."""

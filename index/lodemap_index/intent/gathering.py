@@ -1,10 +1,11 @@
 """Gather the symbols that a question calls for, by what kind of question it is."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from lodemap_index.discovery.settings import WIKI_FOLDER
 from lodemap_index.intent.asking import ask
 from lodemap_index.intent.library import Library
 from lodemap_index.model.declarations import FUNCTION_KINDS
@@ -49,25 +50,35 @@ class Gathered:
     """For a bug or a change, some of what uses the first symbol, tests included."""
     users_total: int = 0
     possible_users: int = 0
+    scores: dict[Node, float] = field(default_factory=dict)
+    parts: dict[Node, dict[str, float]] = field(default_factory=dict)
+    origins: dict[Node, str] = field(default_factory=dict)
+    """For what is there for another reason than that it matches."""
 
 
-def purpose_of(text: str) -> Purpose:
-    plain = text.strip().lower()
-    return next((purpose for purpose, cue in _CUES.items() if re.search(cue, plain)), "flow")
+def purpose_of(text: str) -> tuple[Purpose, str]:
+    """With the words that show it."""
+    for purpose, cue in _CUES.items():
+        if found := re.search(cue, text.strip().lower()):
+            return purpose, found[0][:60]
+    return "flow", ""
 
 
 def gather(library: Library, query: Query, text: str, active: Collection[str]) -> Gathered:
-    purpose = purpose_of(text)
-    ranked = ask(library, query, text, active=active, repeat=0.96)
+    purpose = purpose_of(text)[0]
+    ranked = ask(library, query, text, _outside_wiki(query), active, repeat=0.96)
     scores = {Node(r.path, r.symbol): r.score / ranked[0].score for r in ranked if r.symbol != NONE}
     scores = scores or {Node(r.path): r.score / ranked[0].score for r in ranked}
     scores = {node: score for node, score in scores.items() if score >= 0.55}
-    scores |= {node: 2 - n / 100 for n, node in enumerate(dict.fromkeys(_pointed_at(query, text)))}
+    origins = dict.fromkeys(_pointed_at(query, text), "the question points at it")
+    scores |= {node: 2 - n / 100 for n, node in enumerate(origins)}
     if purpose != "lookup":
-        _follow_calls(query, scores)
+        _follow_calls(query, scores, origins)
     nodes = sorted(scores, key=lambda node: -scores[node])
     strong = {node for node in nodes if scores[node] >= _STRONG}
     found = Gathered(purpose, nodes[: _MOST[purpose]], len(nodes[_MOST[purpose] :]), strong)
+    found.scores, found.origins = scores, origins
+    found.parts = {Node(r.path, r.symbol): r.parts for r in ranked}
     _link(query, found)
     if purpose in ("bug", "change") and nodes and nodes[0].number != NONE:
         users = relations.callers(query, nodes[0])
@@ -76,6 +87,12 @@ def gather(library: Library, query: Query, text: str, active: Collection[str]) -
         found.users = others[:_MOST_USERS] + tests[: _MOST_USERS // 2 + 1]
         found.users_total, found.possible_users = len(users.nodes), users.possible
     return found
+
+
+def _outside_wiki(query: Query) -> Callable[[str], bool]:
+    """Its pages repeat every name, and are cited rather than quoted."""
+    folders = f"{WIKI_FOLDER}/", f"{query.snapshot.settings.wiki}/"
+    return lambda path: not path.startswith(folders)
 
 
 def _pointed_at(query: Query, text: str) -> Iterator[Node]:
@@ -97,7 +114,7 @@ def _pointed_at(query: Query, text: str) -> Iterator[Node]:
         yield from (relations.holder_of(query, *place) for place in found[:3])
 
 
-def _follow_calls(query: Query, scores: dict[Node, float]) -> None:
+def _follow_calls(query: Query, scores: dict[Node, float], origins: dict[Node, str]) -> None:
     """What the best functions call is part of how they work, whatever it is named."""
     best = sorted(scores, key=lambda node: -scores[node])[:4]
     for node in best:
@@ -110,6 +127,7 @@ def _follow_calls(query: Query, scores: dict[Node, float]) -> None:
             for other in [other for other in called[:8] if other not in best]:
                 inherited = scores[node] * (0.65 if other.path == node.path else 0.45)
                 scores[other] = max(scores.get(other, 0) + 0.1, inherited)
+                origins.setdefault(other, f"called by {node.declaration(query).name}")
 
 
 def _link(query: Query, found: Gathered) -> None:

@@ -56,6 +56,7 @@ class Ranked(NamedTuple):
     path: str
     symbol: int
     score: float
+    parts: dict[str, float]
 
 
 def rank(
@@ -104,11 +105,17 @@ def rank(
             n for n in np.argsort(-own, kind="stable")[:_MOST_CHUNKS] if own[n] >= 0.6 * best[file]
         ]
         symbols = {int(corpus.symbols[first + n]): float(own[n]) for n in good}
+        places = {int(corpus.symbols[first + n]): first + n for n in good}
+        of_file = {name: scores[file] for name, scores in parts.items()}
         for position, (symbol, share) in enumerate(
             _within_file(query.outline(path), symbols, set(terms))
         ):
             score = (share * best[file] + bonus) * factors[file] * weights.repeat**position
-            found.append(Ranked(path, symbol, float(score)))
+            at = places[symbol]
+            its = {"meaning": meaning[at], "words": weights.words * words[at]}
+            its |= {"named": weights.named * named[at], **of_file}
+            its["factor"] = factors[file] * weights.repeat**position
+            found.append(Ranked(path, symbol, float(score), {k: float(v) for k, v in its.items()}))
     found.sort(key=lambda each: -each.score)
     return [each for each in found if each.score >= 0.3 * found[0].score]
 

@@ -9,10 +9,12 @@ import networkx as nx
 from lodemap_index.lens.graph import Graph
 
 _SEED = 1
-_RESOLUTION = 1.3
-_KINSHIP = 0.6
+_FINEST, _LARGE = 1.3, 300
+"""Louvain lumps the parts of a large graph together, so its resolution rises with the files."""
+_KINSHIP = 1.0
 """The pull of a file's folder, against that of all that the file uses."""
 _FOLDER_KINSHIP = 0.25
+_LONGEST_LABEL = 36
 _FILLING = 1.5
 _SMALLEST_SHARE = 0.006
 
@@ -48,7 +50,8 @@ def partition(graph: Graph, lines: Mapping[str, int]) -> list[list[str]]:
             if not network.has_edge(numbers[f"{folder}/"], numbers.get(f"{outer}/", -1)):
                 pull(f"{folder}/", f"{outer}/", _FOLDER_KINSHIP)
             folder = outer
-    found = nx.community.louvain_communities(network, resolution=_RESOLUTION, seed=_SEED)
+    resolution = 1 + (_FINEST - 1) * min(1, len(graph.paths) / _LARGE)
+    found = nx.community.louvain_communities(network, resolution=resolution, seed=_SEED)
     groups = [[graph.paths[n] for n in sorted(each) if n < len(graph.paths)] for each in found]
     groups = _without_crumbs(sorted(filter(None, groups)), lines)
     return sorted(groups, key=lambda group: (-sum(lines[path] for path in group), group))
@@ -117,4 +120,6 @@ def _label(place: str, common: str, is_file: bool) -> str:
     short = place.removeprefix(common)
     if is_file:
         short = (short.rpartition(".")[0] or short).removesuffix("/__init__")
-    return "/".join(short.split("/")[-3:]) or "root"
+    return (
+        short if len(short) < _LONGEST_LABEL else "…/" + "/".join(short.split("/")[-2:])
+    ) or "root"

@@ -35,8 +35,10 @@ class Entrance(NamedTuple):
 
 
 def entrances(query: Query, path: str) -> list[Entrance]:
+    # One attribute can be a site of two names, as `HttpPost` is of `HttpPostAttribute`.
     found = [*_by_calls(query, path), *_by_form(query, path)]
-    return sorted(found, key=lambda each: (each.point.line, each.point.label))
+    distinct = {(each.point.line, each.point.label): each for each in found}
+    return [distinct[key] for key in sorted(distinct)]
 
 
 def _by_calls(query: Query, path: str) -> Iterator[Entrance]:

@@ -9,6 +9,7 @@ from lodemap_server.operations.calls import CALLS
 from lodemap_server.operations.check import CHECK, PLAN
 from lodemap_server.operations.context import CONTEXT
 from lodemap_server.operations.definition import DEFINITION
+from lodemap_server.operations.explain import EXPLAIN
 from lodemap_server.operations.feedback import FEEDBACK
 from lodemap_server.operations.finish import FINISH
 from lodemap_server.operations.graph import GRAPH
@@ -25,6 +26,7 @@ from lodemap_server.operations.remember import REMEMBER
 from lodemap_server.operations.results import RESULTS
 from lodemap_server.operations.search import SEARCH
 from lodemap_server.operations.status import STATUS
+from lodemap_server.operations.wiki import PAGES, WIKI, refreshing
 from lodemap_server.verifying.probes import SETUPS
 
 _SINGLE: tuple[Tool[Any, Any], ...] = (
@@ -45,7 +47,7 @@ _SINGLE: tuple[Tool[Any, Any], ...] = (
     FINISH,
     edit.EDIT,
     STATUS,
-    MAINTAIN,
+    refreshing(MAINTAIN),
 )
 TOOLS: tuple[Tool[Any, Any], ...] = (*_SINGLE, batch_of(_SINGLE))
 
@@ -53,6 +55,9 @@ _OTHERS: tuple[Operation[Any, Any], ...] = (
     INDEX,
     LENS,
     MAP,
+    EXPLAIN,
+    WIKI,
+    PAGES,
     CALLS,
     PLAN,
     TEST_LENSES,

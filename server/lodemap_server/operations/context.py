@@ -55,9 +55,18 @@ class Bundle(Answer):
     users_total: int = 0
     possible_users: int = 0
     left_out: int = 0
+    wiki: list[str] = []
+    stale_wiki: list[str] = []
 
 
 def run(call: "Call", request: ContextRequest) -> Bundle:
+    bundle = bundled(call, gathered(call, request), request.max_chars)
+    shown = [reads.Shown(b.path, b.line, b.end_line, b.cut_end_line) for b in bundle.bodies]
+    reads.note_shown(call, call.query, shown)
+    return bundle
+
+
+def gathered(call: "Call", request: ContextRequest) -> Gathered:
     query, text = call.query, request.query
     if not text.strip() or len(text) > _LONGEST_QUESTION:
         raise Refusal(
@@ -72,14 +81,10 @@ def run(call: "Call", request: ContextRequest) -> Bundle:
         call.warnings.append(
             f"{len(unknown)} of active_files not indexed, such as {quoted(unknown[0])}"
         )
-    found = gather(call.workspace.library, query, text, active | call.open_files)
-    bundle = _with_notes(call, found, request.max_chars)
-    shown = [reads.Shown(b.path, b.line, b.end_line, b.cut_end_line) for b in bundle.bodies]
-    reads.note_shown(call, query, shown)
-    return bundle
+    return gather(call.workspace.library, query, text, active | call.open_files)
 
 
-def _with_notes(call: "Call", found: Gathered, budget: int) -> Bundle:
+def bundled(call: "Call", found: Gathered, budget: int) -> Bundle:
     """Notes get up to a quarter of the budget, and the code is fitted again around them."""
     from lodemap_server.memory.offering import on_code
 
@@ -97,6 +102,14 @@ def _with_notes(call: "Call", found: Gathered, budget: int) -> Bundle:
     return bundle
 
 
+def _cited(call: "Call", found: Gathered) -> dict[str, bool]:
+    if not call.query.snapshot.settings.wiki or found.purpose == "lookup":
+        return {}
+    from lodemap_server.wiki.material import citations
+
+    return citations(call.query, [node.path for node in found.nodes])
+
+
 class _Fitter:
     """Builds the bundle, and measures it as it will be sent."""
 
@@ -105,6 +118,7 @@ class _Fitter:
         self._listed = {node: node.declaration(call.query) for node in found.nodes}
         self._bodies: dict[Node, Body] = {}
         self._has_links = True
+        self._cited = _cited(call, found)
 
     def fitted(self) -> Bundle:
         while len(self._listed) > 1 and self._size() > _LIST_SHARE * self._budget:
@@ -176,6 +190,8 @@ class _Fitter:
                 if a in listed and b in listed
             ]
             bundle.imports = [pair for pair in found.imports if set(pair) <= set(files)]
+            bundle.wiki = [page for page, is_stale in self._cited.items() if not is_stale]
+            bundle.stale_wiki = [page for page, is_stale in self._cited.items() if is_stale]
             if found.purpose in ("bug", "change"):
                 bundle.users_of = listed[found.nodes[0]].name
                 bundle.users = [row_of(self._query, node, 1) for node in found.users]
@@ -204,6 +220,11 @@ def render(answer: Bundle, style: Style) -> list[str]:
         lines += style.by_file(
             [(r.path, f"{style.lines(r.line or 1)} {style.code(r.name)}") for r in answer.users]
         )
+    pages = [
+        *map(style.path, answer.wiki),
+        *[f"{style.path(p)} (stale)" for p in answer.stale_wiki],
+    ]
+    lines += [f"wiki: {', '.join(pages)}"] * bool(pages)
     if answer.left_out:
         lines.append(style.notice(f"left out: {answer.left_out} more; `search` lists them"))
     return lines or ["nothing in the code fits; `search` in mode text covers other files too"]

@@ -66,6 +66,8 @@ class Tool(Operation[Q, A]):
     """The paths and lines of the code that an answer is about, for the journal."""
     brings_notes: bool = True
     """Whether the notes on that code are added to the answer."""
+    has_failed: Callable[[A], bool] = lambda answer: False
+    """Whether its command exits with status 1."""
     places_notes: bool = False
     """Whether `render` shows the answer's notes."""
 

@@ -1,0 +1,1 @@
+"""Markdown pages on the architecture, made from the lens and the notes."""
