@@ -33,7 +33,7 @@ def test_the_tool_list_is_flat_typed_truthful_and_small(shop, agent_in):
         assert tool.description and tool.output_schema is None
         assert "root" in tool.input_schema["properties"]
         for schema in tool.input_schema["properties"].values():
-            assert schema["type"] in ("string", "integer", "boolean", "array")
+            assert schema["type"] in ("string", "integer", "number", "boolean", "array")
             assert schema.keys() <= {"type", "description", "items", "enum", "default"}
     assert tools["read"].meta == {"anthropic/alwaysLoad": True}
     assert len(agent.client.instructions) < 2048 and "`context`" in agent.client.instructions[:512]
