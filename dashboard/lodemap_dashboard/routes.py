@@ -19,7 +19,7 @@ from lodemap_server.operations.operation import Operation
 
 # None of these writes source, runs the project's code or erases a note.
 OFFERED = (
-    *("lens", "lens.map", "search", "outline", "graph", "read"),
+    *("search", "outline", "graph", "read"),
     *("recall", "feedback", "notes.change", "results", "status"),
     *(operation.name for operation in inspection.OPERATIONS),
 )

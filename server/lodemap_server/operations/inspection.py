@@ -1,16 +1,23 @@
 """What has been remembered, given and done, for a person to look through. None of it is a use."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
+from lodemap_index.lens.picture import Link, Picture
+from lodemap_index.lens.seeing import between_communities
 from lodemap_memory.model import Kind, Scope
 from lodemap_memory.verdicts import Item, Overall
 from lodemap_server.operations.check import Checked
+from lodemap_server.operations.lens import UNHURRIED, picture
 from lodemap_server.operations.operation import Answer, Operation, Request, lazily
+
+if TYPE_CHECKING:
+    from lodemap_server.call import Call
 
 _MEMORY = "lodemap_server.memory.inspecting"
 _ACTIVITY = "lodemap_server.activity"
+_MOST_SYMBOLS = 10
 
 Offset = Annotated[int, Meta(ge=0)]
 Limit = Annotated[int, Meta(ge=1, le=200)]
@@ -139,6 +146,20 @@ class Root(Answer, kw_only=True):
     root: str
 
 
+class Atlas(Answer, kw_only=True):
+    """Every level of the map at once, so that they agree while the code changes."""
+
+    picture: Picture
+    between: list[Link]
+
+
+def _atlas(call: "Call", request: Request) -> Atlas:
+    seen, _ = picture(call)
+    trimmed = structs.replace(seen, symbols=seen.symbols[:_MOST_SYMBOLS])
+    return Atlas(picture=trimmed, between=between_communities(seen))
+
+
+ATLAS = Operation("inspect.atlas", Request, Atlas, _atlas, UNHURRIED)
 NOTES = Operation("inspect.notes", NotesRequest, Notes, lazily(_MEMORY, "notes"))
 WEB = Operation("inspect.web", Request, Web, lazily(_MEMORY, "web"))
 STORE = Operation("inspect.store", Request, Stored, lazily(_MEMORY, "store"))
@@ -149,4 +170,4 @@ TASKS = Operation("inspect.tasks", Request, Tasks, lazily(_ACTIVITY, "tasks"))
 WRITES = Operation("inspect.writes", Request, Writes, lazily(_ACTIVITY, "writes"))
 RUNS = Operation("inspect.runs", Request, Runs, lazily(_ACTIVITY, "runs"))
 ROOT = Operation("inspect.root", Request, Root, lambda call, _: Root(root=call.workspace.root))
-OPERATIONS = (NOTES, WEB, STORE, RETRIEVALS, TASKS, WRITES, RUNS, ROOT)
+OPERATIONS = (ATLAS, NOTES, WEB, STORE, RETRIEVALS, TASKS, WRITES, RUNS, ROOT)

@@ -1,0 +1,79 @@
+// Where things go. Nothing is random, so the same data always gives the same picture.
+
+const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+const ROUNDS = 300;
+const GAP = 8;
+/** The most of the room that boxes can take and still be pushed apart. */
+const FULLEST = 0.6;
+
+/** The place of one of `total` seeds, packed as a sunflower's in a circle of radius 1. */
+export function seed(place, total) {
+  const distance = total > 1 ? Math.sqrt((place + 0.5) / total) : 0;
+  return [distance * Math.cos(place * GOLDEN_ANGLE), distance * Math.sin(place * GOLDEN_ANGLE)];
+}
+
+/**
+ * Gives each box (`width`, `height`) the `x` and `y` of its middle, near those that it is linked to
+ * and clear of all. Returns the room, around 0,0, which grows where `shape` is too small.
+ */
+export function arrange(boxes, links, shape) {
+  const taken = boxes.reduce((sum, box) => sum + (box.width + GAP) * (box.height + GAP), 0);
+  const growth = Math.max(1, Math.sqrt(taken / (FULLEST * shape.width * shape.height)));
+  const room = { width: shape.width * growth, height: shape.height * growth };
+  const spacing = Math.min(240, Math.sqrt((room.width * room.height) / boxes.length));
+  const pull = new Map(boxes.map((box) => [box, 0]));
+  for (const { from, to, weight } of links) {
+    for (const end of [from, to]) pull.set(end, pull.get(end) + weight);
+  }
+  boxes.toSorted((a, b) => pull.get(b) - pull.get(a)).forEach((box, place) => {
+    const [x, y] = seed(place, boxes.length);
+    Object.assign(box, { x: (x * room.width) / 2, y: (y * room.height) / 2 });
+  });
+  const pairs = boxes.flatMap((a, place) => boxes.slice(place + 1).map((b) => [a, b]));
+  for (let round = 0; round < ROUNDS; round++) {
+    const heat = 1 - round / ROUNDS;
+    for (const { from, to, weight } of links) {
+      const share = (0.16 * heat * heat * weight) / Math.sqrt(pull.get(from) * pull.get(to));
+      part(from, to, -share * (to.x - from.x), -share * (to.y - from.y));
+    }
+    for (const [a, b] of pairs) {
+      repel(a, b, spacing, heat);
+      if (heat < 0.6) separate(a, b);
+    }
+    for (const box of boxes) confine(box, room, 0.004 * heat);
+  }
+  // The walls give way, since they could hold two boxes on top of each other.
+  for (let round = 0; round < ROUNDS && pairs.filter(([a, b]) => separate(a, b)).length; round++);
+  return room;
+}
+
+function part(a, b, x, y) {
+  a.x -= x;
+  a.y -= y;
+  b.x += x;
+  b.y += y;
+}
+
+function repel(a, b, spacing, heat) {
+  const [x, y] = [b.x - a.x || 0.1, b.y - a.y];
+  const distance = Math.hypot(x, y);
+  const reach = 0.7 * spacing + (a.width + a.height + b.width + b.height) / 7;
+  const push = (Math.max(0, reach - distance) * (0.03 + 0.12 * heat)) / distance;
+  part(a, b, x * push, y * push);
+}
+
+function separate(a, b) {
+  const [x, y] = [b.x - a.x, b.y - a.y];
+  const across = (a.width + b.width) / 2 + GAP - Math.abs(x);
+  const down = (a.height + b.height) / 2 + GAP - Math.abs(y);
+  if (across < 0.5 || down < 0.5) return false;
+  if (across < down) part(a, b, (x < 0 ? -across : across) / 2, 0);
+  else part(a, b, 0, (y < 0 ? -down : down) / 2);
+  return true;
+}
+
+function confine(box, room, gravity) {
+  const within = (value, most) => Math.max(-most, Math.min(most, value * (1 - gravity)));
+  box.x = within(box.x, (room.width - box.width) / 2);
+  box.y = within(box.y, (room.height - box.height) / 2);
+}

@@ -1,0 +1,40 @@
+import { fill, h } from "../dom.js";
+import { count } from "../format.js";
+import { marks, steps, tallies } from "../note.js";
+import { empty, facts, heading, loader, notices, offsetOf, pager, when } from "../parts.js";
+import { noteHref } from "../route.js";
+
+const PAGE = 20;
+
+function procedure(note) {
+  const { uses = 0, evidence = [] } = note.record;
+  return h("article.card",
+    h("h2.words", h("a", { href: noteHref(note.id) }, note.title || note.text)),
+    h("div.about", marks(note), when(note.created)),
+    steps(note),
+    facts([
+      ["Outcomes", tallies(note.outcomes)],
+      ["Reused", uses ? [`${count(uses, "time")} `, tallies(note.effects)] : "not yet"],
+      ["Evidence", evidence.map((line) => h("div", line))],
+    ]));
+}
+
+export function procedures(element, left) {
+  const body = h("div.scroll");
+  const load = loader(body, left);
+  fill(element, heading("Procedures", "Steps that were worth keeping, and how they turned out."), body);
+  return (parameters) =>
+    load(async (ask) => {
+      const request = { kind: "procedure", order: "salience", offset: offsetOf(parameters), limit: PAGE };
+      const answer = await ask("inspect.notes", request);
+      body.scrollTop = 0;
+      return [
+        notices(answer),
+        answer.notes
+          ? h("div.cards", answer.notes.map(procedure))
+          : empty("No procedures yet",
+              "An agent saves one when it gives `finish` a `procedure`: steps worth taking again."),
+        pager(answer, PAGE),
+      ];
+    });
+}
