@@ -14,16 +14,18 @@ class Desk:
 
     def __init__(self, query: Query, query_of: Callable[[Snapshot], Query]) -> None:
         self.query, self._query_of = query, query_of
+        self._last = query
         self._trees: dict[tuple[str, bytes], Syntax] = {}
 
     def supposing(self, texts: Mapping[str, bytes]) -> Query:
         snapshot = self.query.snapshot
         buffers = {path: source.data for path, source in snapshot.buffers.items()}
-        return self._query_of(snapshot.with_buffers({**buffers, **texts}))
+        self._last = self._query_of(snapshot.with_buffers({**buffers, **texts}))
+        return self._last
 
     def outline(self, path: str, text: bytes) -> Outline:
-        is_current = text == self.query.snapshot.source(path).data
-        outline = (self.query if is_current else self.supposing({path: text})).outline(path)
+        known = (q for q in (self.query, self._last) if q.snapshot.source(path).data == text)
+        outline = (next(known, None) or self.supposing({path: text})).outline(path)
         if outline.problem.startswith("not parsed"):
             raise Refusal(f"{quoted(path)} is {outline.problem}; edit it as plain text")
         return outline

@@ -95,7 +95,7 @@ def plan_of(desk: Desk, steps: list[Step]) -> Plan:
     )
     plan.after.outlines(list(texts))
     for path, text in texts.items():
-        check_syntax(desk, path, text, plan.splices[path])
+        check_syntax(desk, path, text, plan.splices[path], any(t.step.anchor for t in tasks[path]))
     for step in steps:
         if step.renaming is not None:
             check_collisions(desk.query, plan.after, plan.shift, step.renaming)

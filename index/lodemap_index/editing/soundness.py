@@ -12,17 +12,20 @@ from lodemap_index.navigation.paths import printable
 from lodemap_index.text.source import Source
 
 
-def check_syntax(desk: Desk, path: str, text: bytes, splices: Sequence[Splice]) -> None:
+def check_syntax(
+    desk: Desk, path: str, text: bytes, splices: Sequence[Splice], has_new_code: bool
+) -> None:
+    """Compiling every file of a wide rename would cost much, and find nothing."""
     language = desk.query.snapshot.language(path)
     if language is None or language.name == "markdown":  # Any text is Markdown.
         return
     old, source = desk.query.source(path).data, Source(text)
-    new = desk.syntax(path, text)
     error_in = customs_of(desk.query, path).error_in
-    problem = error_in(text)
+    is_suspect = bool(desk.outline(path, text).problem)
+    problem = error_in(text) if is_suspect or has_new_code else None
     if problem and (earlier := error_in(old)) and _is_old(old, earlier, source, problem, splices):
         problem = None
-    if problem is None and new.errors:
+    if problem is None and is_suspect and (new := desk.syntax(path, text)).errors:
         at = _new_error(desk.syntax(path, old), new, Shift(splices))
         problem = None if at is None else (source.line_of(at), "")
     if problem is not None:
