@@ -1,7 +1,8 @@
-"""Rename seeded symbols one at a time, and ask a type checker: `python bench/edit_renames.py`.
+"""Rename seeded symbols, and ask a type checker: `python bench/edit_renames.py`.
 
 Needs `pyright`, `tsc` and `go` on PATH. A rename is clean if the checker finds no error on a line
-that had none. Exit status 1 means that one was not, although lodemap listed no possible uses.
+that had none. Renames are checked in groups, which are halved until each error has its cause.
+Exit status 1 means that one was not clean, although lodemap listed no possible uses.
 """
 
 from __future__ import annotations
@@ -13,10 +14,12 @@ import random
 import re
 import subprocess
 import sys
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
+from mcp_client import Client
 from scratch import scratch
 
 Errors = dict[str, str]
@@ -68,41 +71,72 @@ LANGUAGES: dict[str, tuple[str, str, Callable[[Path], Errors]]] = {
 }
 
 
+class Rename(NamedTuple):
+    name: str
+    edit: dict[str, str]
+    is_sure: bool
+    """Whether lodemap lists no possible uses."""
+
+
+def picks(client: Client, seed: int, refused: list[str]) -> Iterator[Rename]:
+    hits = client.data("search", query="*", mode="symbol", limit=10**9)["hits"]
+    hits = sorted(
+        (hit["path"], hit["line"], hit["column"], hit["name"])
+        for hit in hits
+        if hit["kind"] in CODE + DATA
+    )
+    random.Random(seed).shuffle(hits)
+    for number, (path, line, column, name) in enumerate(hits):
+        new = f"{name.split('.')[-1]}Renamed{number}"
+        edit = {"target": f"{path}:{line}:{column}", "rename": new}
+        answer = client.call("edit", edits=[edit], preview=True)
+        if answer.refused:
+            refused.append(f"{name}: {answer.text}")
+        else:
+            yield Rename(name, edit, not json.loads(answer.text)["edits"][0].get("possible"))
+
+
+def unclean(
+    client: Client, new_errors: Callable[[], Errors], group: list[Rename]
+) -> Iterator[tuple[Rename, str]]:
+    """The new names all differ, so one rename cannot hide another's error."""
+    answer = client.call("edit", edits=[each.edit for each in group])
+    problem = answer.text
+    if not answer.refused:
+        problem = next((f"{at} {said:.200}" for at, said in new_errors().items()), "")
+        client.data("maintain", action="undo")
+    if problem and len(group) == 1:
+        yield group[0], problem
+    elif problem:
+        yield from unclean(client, new_errors, group[: len(group) // 2])
+        yield from unclean(client, new_errors, group[len(group) // 2 :])
+
+
 def measure(language: str, corpus: str, folder: str, count: int, seed: int) -> bool:
-    check, tally = LANGUAGES[language][2], Counter[str]()
+    check, refused, failed = LANGUAGES[language][2], list[str](), list[Rename]()
     with scratch(corpus, folder) as space, space.mcp("--format", "json") as client:
         space.index()
-        known = check(space.root)
-        hits = client.data("search", query="*", mode="symbol", limit=10**9)["hits"]
-        hits = sorted(
-            (hit["path"], hit["line"], hit["column"], hit["name"])
-            for hit in hits
-            if hit["kind"] in CODE + DATA
-        )
-        random.Random(seed).shuffle(hits)
-        for path, line, column, name in hits:
-            if tally["done"] == count:
-                break
-            edit = {"target": f"{path}:{line}:{column}", "rename": f"{name.split('.')[-1]}Renamed"}
-            answer = client.call("edit", edits=[edit])
-            if answer.refused:
-                tally["refused"] += 1
-                print(f"  refused {name}: {answer.text}")
-                continue
-            possible = json.loads(answer.text)["edits"][0].get("possible")
-            new = {at: said for at, said in check(space.root).items() if at not in known}
-            client.data("maintain", action="undo")
-            tally.update(done=1, clean=not new, sure=not possible, wrong=bool(new and not possible))
-            for at in list(new)[:1]:
-                told = "with possible uses" if possible else "WRONG"
-                print(f"  {edit['target']} {name}, {told}: {at} {new[at]:.200}", flush=True)
+        known, renames = check(space.root), list(islice(picks(client, seed, refused), count))
+
+        def new_errors() -> Errors:
+            return {at: said for at, said in check(space.root).items() if at not in known}
+
+        sure = [each for each in renames if each.is_sure]
+        for group in filter(None, (sure, [each for each in renames if not each.is_sure])):
+            for each, problem in unclean(client, new_errors, group):
+                told = "WRONG" if each.is_sure else "with possible uses"
+                print(f"  {each.edit['target']} {each.name}, {told}: {problem}", flush=True)
+                failed.append(each)
+    wrong = sum(each.is_sure for each in failed)
     print(
-        f"{language}, {corpus}: {tally['clean']} of {tally['done']} clean;"
-        f" {tally['sure'] - tally['wrong']} of the {tally['sure']} with no possible uses;"
-        f" {tally['refused']} more refused",
+        *[f"  refused {each}\n" for each in refused],
+        f"{language}, {corpus}: {len(renames) - len(failed)} of {len(renames)} clean;"
+        f" {len(sure) - wrong} of the {len(sure)} with no possible uses;"
+        f" {len(refused)} more refused; {len(known)} lines had errors before",
+        sep="",
         flush=True,
     )
-    return not tally["wrong"]
+    return not wrong
 
 
 def main() -> int:

@@ -122,6 +122,15 @@ def test_a_move_breaks_only_what_imports_from_the_old_place(bench):
     assert broken(bench, *moves)[0] == ["c.py:1 no longer resolves"]
 
 
+def test_a_class_that_gains_a_constructor_or_a_field(bench):
+    bench.write({"a.py": "class A:\n    x = 1\n@dataclass\nclass B:\n    y: int\nA()\nB(1)\n"})
+    answer = bench.edit(
+        {"target": "A.x", "place": "after", "body": "def __init__(self, size): ..."},
+        {"target": "B.y", "place": "after", "body": "z: int"},
+    )
+    assert "broke 1 use of A:\n a.py:8 missing size\n1 possible use of B not checked" in answer
+
+
 def test_a_dropped_export(bench):
     bench.write(
         {"a.ts": "export function f() {}\nexport {};\n", "b.ts": "import { f } from './a';\n"}

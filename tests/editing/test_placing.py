@@ -309,3 +309,44 @@ def test_a_preview_is_the_diff_of_the_edit_and_writes_nothing(bench):
         "+b = 2\n\\ No newline at end of file"
     )
     assert before == (bench.bytes(), bench.project.ask("maintain", action="snapshots"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "edit", "expected"),
+    [
+        ("a.ts", "enum E {\n  X,\n  Y\n}\n", ("X", "after", "N"), "enum E {\n  X,\n  N,\n  Y\n}\n"),
+        ("a.ts", "enum E {\n  X // x\n}\n", ("X", "after", "N"), "enum E {\n  X, // x\n  N\n}\n"),
+        ("a.ts", "enum E {\n  X\n}\n", ("X", "before", "N // n"), "enum E {\n  N, // n\n  X\n}\n"),
+        ("a.js", "export default {\n  f() {}\n}\n", ("f", "after", "g() {}"), "export default {\n  f() {},\n  g() {}\n}\n"),
+        ("E.java", "enum E {\n  X;\n  int a;\n}\n", ("X", "after", "N"), "enum E {\n  X,\n  N;\n  int a;\n}\n"),
+        ("E.java", "enum E {\n  X,\n  Y;\n  int a;\n}\n", ("Y", "delete", None), "enum E {\n  X;\n  int a;\n}\n"),
+    ],
+)  # fmt: skip
+def test_a_list_keeps_its_separators(bench, name, text, edit, expected):
+    target, place, body = edit
+    assert changed(bench, name, text, target=target, place=place, body=body) == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "edit", "new", "said"),
+    [
+        ("public @A int f() {}", {"body": "public int f(int a) {}"}, "public @A int f(int a) {}", "kept @A"),
+        ("public @A int f() {}", {"body": "int f() {}"}, "@A int f() {}", "kept @A"),
+        ("@A public int f() {}", {"body": "public @B int f() {}"}, "public @B int f() {}", "dropped @A"),
+        ("@A public @B int f() {}", {"drop_decorators": True}, "public int f() {}", "dropped @A, @B"),
+    ],
+)  # fmt: skip
+def test_decorators_among_modifiers(bench, old, edit, new, said):
+    assert said in bench.write({"C.java": f"class C {{\n{old}\n}}\n"}).edit(target="f", **edit)
+    assert bench.text("C.java") == f"class C {{\n{new}\n}}\n"
+
+
+def test_the_answer_names_what_a_body_leaves_out(bench):
+    answer = bench.write({"a.py": CART}).edit(target="Cart", body="class Cart:\n    LIMIT = 4")
+    assert "replaced Cart; no longer declares total, clear" in answer
+
+
+@pytest.mark.parametrize("body", ["from b import main", "main = run()", "# Moved.", "x = 1"])
+def test_a_function_may_give_way_to_an_import_or_a_variable(bench, body):
+    expected = CART.replace("def main():\n    pass", body)
+    assert changed(bench, "a.py", CART, target="main", body=body) == expected

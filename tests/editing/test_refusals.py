@@ -50,6 +50,9 @@ FINE = {"target": "ok", "body": "def ok(): return 1"}
         ({"target": "p", "place": "after", "body": "r = 1"}, "shares its line"),
         ({"target": "p", "body": "p = 1; q = 3"}, "repeats q"),
         ({"target": "a.py:1", "body": "class B: ..."}, "declares B, which line 6 has already"),
+        ({"target": "A.run", "body": "x = 1\nprint(x)"}, "declares no method"),
+        ({"target": "A.run", "body": "```python\ndef run(self): ...\n```"}, "code fence"),
+        ({"target": "A", "body": "class A:\n  x = 1\n  # ... rest unchanged"}, "leaves code out"),
     ],
 )
 def test_one_bad_edit_refuses_them_all(bench, edit, said):
@@ -67,6 +70,21 @@ def test_one_bad_edit_refuses_them_all(bench, edit, said):
 )
 def test_overlapping_edits(bench, other):
     assert "overlap" in bench.write(FILES).refusal({"target": "A", "body": "class A: ..."}, other)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "body", "said"),
+    [
+        ("a.py", "class A:\n  def f(s): ...\n  def g(s): ...\n", "  def f(s): ...\ndef h():\n  pass", "encloses A.g"),
+        ("A.java", "class A {\nint f;\nint g;\n}\n", "int f;\n}\nclass B {", "encloses A.g at A.java:3"),
+        ("a.c", "#define f 1\nint g;\n", "#define f 2 \\", "swallow g"),
+        ("a.md", "# f\n\n# g\n", "# f\n\n```\nx", "swallow g"),
+        ("a.js", "function f() {}\n", "return 2;", "declares no function"),
+        ("a.go", "package a\nfunc f() {}\n", "func f()\n{\n}", "outside any function"),
+    ],
+)  # fmt: skip
+def test_a_body_that_parses_but_does_not_fit(bench, name, text, body, said):
+    assert said in bench.write({name: text}).refusal(target=f"{name}#f", body=body)
 
 
 def test_a_name_that_only_stands_for_another(bench):

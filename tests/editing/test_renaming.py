@@ -93,6 +93,16 @@ CASES = {
     "constructors in C++": ("a.cpp:1:8", {
         "a.cpp": "struct «old» { «old»(); ~«old»(); };\n«old»::«old»() {}\n«old»::~«old»() {}\n",
     }),
+    "a stub": ("a.py#A.old", {
+        "a.py": "class A:\n    def «old»(self): ...\n",
+        "a.pyi": "class A:\n    def «old»(self) -> None: ...\ndef old() -> None: ...\n",
+    }),
+    "a declaration file": ("a.js#old", {
+        "a.js": "export function «old»() {}\n",
+        "a.d.ts": "export function «old»(): void;\n",
+        "b.ts": "import { «old» } from './a';\n",
+    }),
+    "a line that is broken already": ("old", {"a.py": "def «old»(): ...\n«old»(1 1)\n"}),
     "a prototype": ("a.c#old", {
         "a.h": "int «old»(void);\n",
         "a.c": '#include "a.h"\nint «old»(void) { return «old»(); }\n',
@@ -139,8 +149,10 @@ def test_possible_uses_are_listed_and_left_alone(bench):
         ("a.go", "package a\ntype A int\nfunc (A) String() string\n", "A.String", "may call it"),
         ("a.go", "package a\ntype A interface{ Run() }\n", "A.Run", "may implement it"),
         ("a.ts", "interface A { run: 1 }\nconst o = { run: 1 };\n", "A.run", "untyped literal"),
+        ("a.py", "from functools import partial\ndef f(a): ...\npartial(f, a=1)\n", "a.py:2:7", "keyword"),
+        ("a.py", "def f(a): ...\nf(**{'a': 1})\n", "a.py:1:7", "keyword"),
     ],
-)
+)  # fmt: skip
 def test_what_resolution_cannot_see(bench, name, text, target, why):
     (outcome,) = bench.write({name: text}).data(target=target, rename="Other")["edits"]
     (possible,) = outcome["possible"]
@@ -175,6 +187,18 @@ def test_what_resolution_cannot_see(bench, name, text, target, why):
 )  # fmt: skip
 def test_what_is_refused(bench, files, target, name, said):
     assert said in bench.write(files).refusal(target=target, rename=name)
+
+
+def test_an_entry_point_is_a_possible_use(bench):
+    bench.write({"cli.py": "def main(): ...\n", "pyproject.toml": "a = 'cli:main'\nb = 'x:main'\n"})
+    answer = bench.edit(target="main", rename="run")
+    assert answer.endswith("to check by hand:\n pyproject.toml:1 in a configuration file")
+
+
+def test_a_body_sent_with_a_rename_is_not_renamed(bench):
+    bench.write({"a.py": "def f(): ...\ndef h(): ...\n"})
+    answer = bench.edit({"target": "f", "rename": "g"}, {"target": "h", "body": "def h(): f()"})
+    assert "the body for 'h' still says f" in answer
 
 
 def test_a_name_in_use_elsewhere_is_no_collision(bench):

@@ -1,14 +1,15 @@
 """What an edit breaks: each use of a changed declaration is resolved again in the new text."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lodemap_index.editing.arity import fit_of
+from lodemap_index.editing.customs import customs_of
 from lodemap_index.editing.planning import Plan, Step
 from lodemap_index.editing.sites import Sites
-from lodemap_index.model.declarations import FUNCTION_KINDS, Symbol
+from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Symbol
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation import names
 from lodemap_index.navigation.names import Found
@@ -46,12 +47,49 @@ class Breakage:
 
 def breakage_of(before: Query, plan: Plan) -> list[Breakage]:
     judge = _Judge(before, plan)
-    return [
+    found = [
         judge.breakage(step.anchor.path, symbol, is_gone)
         for step in plan.steps
         if step.anchor and step.changes and step.wish.place in ("replace", "delete")
         for symbol, is_gone in _changed(before, plan, step)
     ]
+    told = {each.name for each in found}
+    return found + [
+        judge.breakage(path, symbol, is_gone=False)
+        for path in dict.fromkeys(s.anchor.path for s in plan.steps if s.anchor and s.changes)
+        for symbol in _made_otherwise(before, plan.after, path)
+        if before.outline(path).qualified(symbol) not in told
+    ]
+
+
+def _made_otherwise(before: Query, after: Query, path: str) -> Iterator[Symbol]:
+    """The classes that had no constructor, and now take other arguments."""
+    old, new = _makings(before, path), _makings(after, path)
+    for name, (symbol, has_constructor, fields) in old.items():
+        if not has_constructor and name in new and new[name][1:] != (False, fields):
+            yield symbol
+
+
+def _makings(query: Query, path: str) -> dict[str, tuple[Symbol, bool, list[tuple[str, bool]]]]:
+    """Each class, whether it has a constructor, and any fields that stand in for one."""
+    outline, text = query.outline(path), query.source(path).data
+    record, members = customs_of(query, path).record, defaultdict(list)
+    for symbol in outline.symbols:
+        members[symbol.parent].append(symbol)
+    found = {}
+    for number, symbol in enumerate(outline.symbols):
+        if symbol.kind in ("class", "struct"):
+            is_record = record and record.search(text, symbol.start, symbol.signature[1])
+            fields = [
+                (member.name, b"=" in text[member.at : member.end])
+                for member in members[number]
+                if is_record and member.kind in DATA_KINDS and not member.attached
+            ]
+            is_made = any(
+                is_constructor(Decl(query.unit(path), m.binding)) for m in members[number]
+            )
+            found[outline.qualified(symbol)] = symbol, is_made, fields
+    return found
 
 
 def _changed(before: Query, plan: Plan, step: Step) -> Iterator[tuple[Symbol, bool]]:
@@ -150,7 +188,8 @@ class _Judge:
         # A call that did not fit before is meant to fail, or is beyond what the facts describe.
         if now.problem and not was.problem:
             return now.problem
-        is_direct = not set(was.signatures).isdisjoint(namesakes(decl))
+        is_class = decl.binding.kind == "class"
+        is_direct = is_class or not set(was.signatures).isdisjoint(namesakes(decl))
         # Only the arguments' types could say whether another overload takes the call.
         has_rivals = (
             decl.unit.language.overloads and len({s.binding.shape for s in was.signatures}) > 1

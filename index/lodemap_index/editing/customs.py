@@ -22,6 +22,10 @@ class Customs:
     """Whether indentation closes a block, and a string that is a statement documents."""
     error_in: Callable[[bytes], tuple[int, str] | None] = lambda text: None
     """The line and the message of a syntax error that the grammar lets pass."""
+    only_declares: bool = False
+    """Whether a statement outside any function is an error, which the grammar lets pass."""
+    record: re.Pattern[bytes] | None = None
+    """Found in the head of a class whose fields are its constructor's parameters."""
     unnamed_until: Callable[[bytes], int] = lambda signature: 0
     """The offset in a signature before which no parameter can be given by name."""
     counts_arguments: bool = True
@@ -92,6 +96,7 @@ _CUSTOMS = {
     ),
     "css": Customs(error_in=brackets.error_in_styles),
     "go": Customs(
+        only_declares=True,
         reserved=_words(
             "break case chan const continue default defer else fallthrough for func go goto if"
             " import interface map package range return select struct switch type var _"
@@ -135,6 +140,7 @@ _CUSTOMS = {
         comment=_HASH_COMMENT,
         is_laid_out=True,
         error_in=python.error_in,
+        record=re.compile(rb"\b(?:dataclass|define|frozen|attrs?|NamedTuple|BaseModel|Struct)\b"),
         unnamed_until=python.unnamed_until,
         reserved=frozenset(keyword.kwlist),
         implicit_members=re.compile(r"__\w+__"),

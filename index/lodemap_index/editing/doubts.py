@@ -12,6 +12,7 @@ from lodemap_index.model.declarations import DATA_KINDS, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation import places
+from lodemap_index.navigation.references import uses_of
 from lodemap_index.query import Query
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.values import Decl
@@ -20,6 +21,8 @@ _QUOTES = (b'"', b"'", b"`")
 _PATH_BEFORE = re.compile(rb"[\"'`][\w.]*[.:]\Z")
 _OVERRIDE = re.compile(rb"\boverride\s|@Override\b")
 _REACH = 200
+_LARGEST_CONFIGURATION = 100_000
+_CONFIGURATION = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".json", ".xml", ".properties")
 
 
 class Word(NamedTuple):
@@ -92,6 +95,49 @@ def _is_untyped_key(query: Query, decl: Decl) -> bool:
     return (
         binding.implements == NONE or not query.resolver.meaning(decl.unit, binding.implements).hits
     )
+
+
+def configured(query: Query, family: Collection[Decl], name: str) -> dict[Word, str]:
+    """As in an entry point, `shop.cli:main`."""
+    snapshot, found = query.snapshot, {}
+    holders = {
+        decl.owner.binding.name
+        if decl.is_member and decl.owner
+        else snapshot.module_name(decl.unit.path).rpartition(".")[2]
+        for decl in family
+        if decl.binding.symbol != NONE
+    }
+    heads = "|".join(sorted(re.escape(holder) for holder in holders if holder))
+    pattern = re.compile(rf"\b(?:{heads})(?:\.|::?)({re.escape(name)})\b".encode())
+    for path, entry in snapshot.entries.items() if heads else ():
+        if path.endswith(_CONFIGURATION) and entry.size < _LARGEST_CONFIGURATION:
+            text = snapshot.source(path).data
+            for match in pattern.finditer(text) if name.encode() in text else ():
+                found[Word(path, *match.span(1))] = "in a configuration file"
+    return found
+
+
+def passed_keywords(
+    query: Query, sites: Sites, family: Collection[Decl], name: str
+) -> dict[Word, str]:
+    """Near a use of a parameter's function, as in `partial(f, x=1)` or `f(**{"x": 1})`."""
+    spelled = re.escape(name.encode())
+    pattern = re.compile(rb"[(,{]\s*(?:(%b)=(?!=)|[\"'](%b)[\"']:)" % (spelled, spelled))
+    owners = {
+        decl.owner
+        for decl in family
+        if decl.binding.kind == "parameter" and decl.unit.language.keyword_arguments
+    }
+    found = {}
+    for use in [use for owner in owners if owner for use in uses_of(query, [owner]).certain]:
+        text, holder = query.source(use.path).data, query.outline(use.path).around(use.start)
+        start, end = (holder.start, holder.end) if holder else (0, len(text))
+        if use.role == Role.READ or (use.role == Role.CALL and b"**" in text[use.start : end]):
+            for match in pattern.finditer(text, start, end):
+                word = Word(use.path, *match.span(1 if match[1] else 2))
+                if not any(sites.decls(word.path, s) for s in sites.at(word.path, word.start)):
+                    found[word] = "may be passed on as a keyword"
+    return found
 
 
 def inherited_doubts(query: Query, family: Collection[Decl], name: str) -> list[Doubt]:

@@ -12,6 +12,10 @@ _CHAINED = re.compile(rb"\.[\w.]+")
 _STRING = (
     rb'"""(?s:.*?)"""|\'\'\'(?s:.*?)\'\'\'|`[^`]*`|"(?:\\(?s:.)|[^\\"\n])*"|\'(?:\\.|[^\\\'\n])*\''
 )
+_MODIFIERS = re.compile(
+    rb"(?:(?:public|protected|private|internal|static|final|abstract|synchronized|native|volatile"
+    rb"|transient|override|open|export|default|extern|inline)\s+)*"
+)
 _DOC = re.compile(rb"\s*(/\*\*|///|---)")
 
 
@@ -35,6 +39,18 @@ def decorators_at(customs: Customs, text: bytes, start: int) -> tuple[list[bytes
         found.append(text[at:end])
         at = past_comments(customs, text, end)
     return found, at
+
+
+def among_modifiers(customs: Customs, text: bytes, head: int) -> tuple[list[bytes], bytes]:
+    """The decorators in `public @A static` or `export @a class`, and the modifiers before them."""
+    found: list[bytes] = []
+    at = first = _past(_MODIFIERS, text, head)
+    while text.startswith((b"@", b"__"), at):
+        more, end = decorators_at(customs, text, at)
+        if not more:
+            break
+        found, at = found + more, _past(_MODIFIERS, text, end)
+    return found, text[head:first]
 
 
 def past_comments(customs: Customs, text: bytes, at: int) -> int:

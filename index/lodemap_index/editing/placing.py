@@ -1,7 +1,9 @@
 """Turn one edit of a symbol into a splice."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from lodemap_index.editing import locating, margins
 from lodemap_index.editing.customs import customs_of
@@ -31,6 +33,18 @@ class Placed:
     remarks: list[str] = field(default_factory=list)
 
 
+class _Kept(NamedTuple):
+    """A declaration's decorators as they are written: before its modifiers, and among them."""
+
+    leading: bytes
+    modifiers: bytes
+    inner: bytes
+
+    def before(self, code: bytes) -> bytes:
+        shared = self.modifiers if code.startswith(self.modifiers) else b""
+        return self.leading + shared + self.inner + code[len(shared) :]
+
+
 class Spot:
     """A symbol in a text that may have changed below it."""
 
@@ -55,15 +69,20 @@ class Spot:
         old, head = margins.decorators_at(self._customs, text, start)
         if old and (self._customs.is_laid_out or not text[head : head + 1].isalpha()):
             head = max(head, self._symbol.signature[0])  # Past an unusual form of decorator.
+        inner, modifiers = margins.among_modifiers(self._customs, text, head)
         if given is None:
-            remarks = [f"dropped {_listed(old)}"] if old else []
-            return Placed(Splice(start, head, b""), (start, start + self.end - head), remarks)
+            bare = text[head : self.end]
+            for each in inner:
+                bare = re.sub(re.escape(each) + rb"\s*", b"", bare, count=1)
+            remarks = [f"dropped {_listed(old + inner)}"] if old or inner else []
+            return Placed(Splice(start, self.end, bare), (start, start + len(bare)), remarks)
         body = _trimmed(given)
         if not drops_decorators and self._is_as_read(body):
             return Placed(Splice(start, start, b""), (self._anchor.start, self.end))
         placed = self._body_in_place(body)
-        if old or self._anchor.symbols[1:]:
-            self._settle_decorators(placed, old, text[start:head], drops_decorators)
+        if old or inner or self._anchor.symbols[1:]:
+            kept = _Kept(text[start:head], modifiers, b"".join(each + b" " for each in inner))
+            self._settle_decorators(placed, old + inner, kept, drops_decorators)
         return placed
 
     def inserted_before(self, given: bytes) -> Placed:
@@ -72,16 +91,27 @@ class Spot:
         at = line_start(self._text, self.top)
         body = self._fitted(given, Splice(at, at, self._indent), b"\n")
         start = at + len(self._indent)
-        splice = Splice(at, at, self._indent + body + self._gap(body))
-        return Placed(splice, (start, start + len(body)))
+        return self._soundest(
+            Placed(Splice(at, at, self._indent + new + self._gap(body)), (start, start + len(new)))
+            for new in (body, self._ended(body, b","))
+        )
 
     def inserted_after(self, given: bytes) -> Placed:
         if self._code_after(self._past_heredocs()) and self._shares_line():
             raise self._crowded()
         at = self._bottom()
         body = self._fitted(given, Splice(at, at, b"\n" + self._indent), b"")
-        lead = self._gap(body) + self._indent
-        return Placed(Splice(at, at, lead + body), (at + len(lead), at + len(lead + body)))
+        end = self._past_separator(self.end)
+        separator, rest = self._text[self.end : end].strip(), self._text[end:at]
+
+        def placed(start: int, lead: bytes, new: bytes) -> Placed:
+            lead += self._gap(body) + self._indent
+            first = start + len(lead)
+            return Placed(Splice(start, at, lead + new), (first, first + len(new)))
+
+        # In a list, the new member takes over the separator or terminator that the old one had.
+        listed = placed(self.end, b"," + rest, self._ended(body, separator))
+        return self._soundest([placed(at, b"", body), listed])
 
     def deleted(self) -> Placed:
         text, start = self._text, self.start
@@ -100,7 +130,35 @@ class Spot:
         top = self.top if is_documented else start
         first, last = self._with_blanks(line_start(text, top), self._bottom())
         remarks = ["its comment went with it"] if top < start else []
-        return Placed(Splice(first, last, b""), (first, first), remarks)
+        options = [Placed(Splice(first, last, b""), (first, first), remarks)]
+        comma = len(text[:top].rstrip()) - 1
+        if text[self.end : self._past_separator(self.end)].endswith(b";"):
+            # What ends a list stays, as after the last constant of a Java enum.
+            splice = Splice(comma if text.startswith(b",", comma) else top, self.end, b"")
+            options.append(Placed(splice, (splice.start, splice.start), remarks))
+        return self._soundest(options)
+
+    # Lists
+
+    def _soundest(self, options: Iterable[Placed]) -> Placed:
+        """The first, unless it makes a syntax error that another does not."""
+        plain, *others = options
+        path, desk = self._path, self._desk
+        if not others or not desk.outline(path, plain.splice.on(self._text)).problem:
+            return plain
+        before = len(desk.syntax(path, self._text).errors)
+        for option in plain, *others:
+            if len(desk.syntax(path, option.splice.on(self._text)).errors) <= before:
+                return option
+        return plain
+
+    def _ended(self, body: bytes, separator: bytes) -> bytes:
+        """With a separator before any comment at its end, unless it has one."""
+        last = line_start(body, len(body))
+        comments = [c.start() for c in self._customs.comment.finditer(body, last)]
+        at = next((c for c in comments if body[c - 1 : c].isspace()), len(body))
+        code = body[:at].rstrip()
+        return body if code.endswith((b",", b";")) else code + separator + body[len(code) :]
 
     # Replacing
 
@@ -164,7 +222,7 @@ class Spot:
         return code + separator + (comment or (b"" if is_inner and b"\n" in body else rest))
 
     def _settle_decorators(
-        self, placed: Placed, old: list[bytes], written: bytes, drops: bool
+        self, placed: Placed, old: list[bytes], kept: _Kept, drops: bool
     ) -> None:
         text, (start, end) = placed.splice.on(self._text), placed.body
         symbols = self._desk.outline(self._path, text).symbols
@@ -177,11 +235,12 @@ class Spot:
         heirs = same or [s for s in outermost if (s.kind in DATA_KINDS) == is_data]
         at = max(start, heirs[0].start) if heirs else start
         at = margins.with_decorators(self._customs, text, at, floor=start)
-        new = margins.decorators_at(self._customs, text, at)[0] if heirs else []
+        new, head = margins.decorators_at(self._customs, text, at)
+        new = new + margins.among_modifiers(self._customs, text, head)[0] if heirs else []
         if old and heirs and not new and not drops:
             splice, cut = placed.splice, at - placed.splice.start
-            placed.splice = splice._replace(text=splice.text[:cut] + written + splice.text[cut:])
-            placed.body = start, end + len(written)
+            placed.splice = splice._replace(text=splice.text[:cut] + kept.before(splice.text[cut:]))
+            placed.body = start, end + len(kept.leading + kept.inner)
             placed.remarks.append(f"kept {_listed(old)}; `drop_decorators` drops them")
         elif gone := [each for each in old if each.split() not in [d.split() for d in new]]:
             placed.remarks.append(f"dropped {_listed(gone)}")

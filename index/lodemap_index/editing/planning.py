@@ -1,25 +1,27 @@
 """From a list of edits to the new text of each file, or to a refusal."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from lodemap_index.editing import locating
+from lodemap_index.editing import bodies, locating
 from lodemap_index.editing.collisions import check_collisions
 from lodemap_index.editing.drafting import Desk
 from lodemap_index.editing.locating import Anchor
 from lodemap_index.editing.placing import Placed, Spot
 from lodemap_index.editing.renaming import Renaming, renaming_of
-from lodemap_index.editing.soundness import check_syntax
+from lodemap_index.editing.soundness import check_neighbours, check_syntax
 from lodemap_index.editing.splices import Draft, Shift, Splice, line_end, line_start
 from lodemap_index.errors import Refusal, quoted
-from lodemap_index.model.declarations import Symbol
+from lodemap_index.model.declarations import FUNCTION_KINDS, Symbol
 from lodemap_index.query import Query
 from lodemap_index.text.decoding import from_editor
 
 Place = Literal["replace", "before", "after", "delete"]
+_MOST_LOST = 10
 
 
 class Wish(NamedTuple):
@@ -85,6 +87,7 @@ def plan_of(desk: Desk, steps: list[Step]) -> Plan:
     tasks: dict[str, list[_Task]] = defaultdict(list)
     for step in steps:
         if step.anchor is not None:
+            bodies.check_is_code(desk.query, step.wish.target, step.anchor, step.wish.text or "")
             tasks[step.anchor.path].append(_task(desk, step, step.anchor))
         for path, splices in step.renaming.splices.items() if step.renaming else ():
             tasks[path] += [_Task(each.start, each.end, step, each) for each in splices]
@@ -99,9 +102,47 @@ def plan_of(desk: Desk, steps: list[Step]) -> Plan:
     for step in steps:
         if step.renaming is not None:
             check_collisions(desk.query, plan.after, plan.shift, step.renaming)
-        elif step.changes:
+            step.renaming.remarks += _old_spellings(steps, step.renaming.subject.name)
+        elif step.changes and step.anchor is not None:
+            if step.wish.place == "replace" and step.wish.text:
+                written = plan.written(step)
+                bodies.check_is_declaration(
+                    plan.after, step.wish.target, step.anchor, step.span, written
+                )
+                step.remarks += _losses(desk.query, plan, step.anchor)
             _check_doubles(desk.query, plan, step)
+    for path in texts:
+        if taken := [(task.start, task.end) for task in tasks[path] if task.splice is None]:
+            check_neighbours(desk.query, plan.after, path, plan.shift(path), taken)
     return plan
+
+
+def _old_spellings(steps: Sequence[Step], name: str) -> list[str]:
+    """A rename goes by the code as it was, so it does not reach into the bodies sent with it."""
+    word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+    return [
+        f"the body for {quoted(step.wish.target)} still says {name}"
+        for step in steps
+        if step.anchor and word.search(step.wish.text or "")
+    ]
+
+
+def _losses(before: Query, plan: Plan, anchor: Anchor) -> list[str]:
+    """The members and companions of a replaced symbol that its new body leaves out."""
+    old, new = before.outline(anchor.path), plan.after.outline(anchor.path)
+    own, kept = anchor.symbols[0], {new.qualified(symbol) for symbol in new.symbols}
+    has_members = own.kind not in FUNCTION_KINDS and old.qualified(own) in kept
+    lost = list(
+        dict.fromkeys(
+            symbol.name
+            for symbol in old.symbols
+            if anchor.start <= symbol.at < anchor.end and symbol.name != own.name
+            if symbol.parent == own.parent or (has_members and old.parent(symbol) is own)
+            if old.qualified(symbol) not in kept
+        )
+    )
+    more = f" and {len(lost) - _MOST_LOST} more" * (len(lost) > _MOST_LOST)
+    return [f"no longer declares {', '.join(lost[:_MOST_LOST])}{more}"] * bool(lost)
 
 
 def _task(desk: Desk, step: Step, anchor: Anchor) -> _Task:
@@ -195,4 +236,5 @@ def _check_doubles(before: Query, plan: Plan, step: Step) -> None:
                 f"the body for {quoted(step.wish.target)} declares {name}, which line"
                 f" {had[0].line} has already; target that, or leave it out of the body"
             )
-        step.remarks.append(f"{name} is now declared {len(has)} times")
+        if (remark := f"{name} is now declared {len(has)} times") not in step.remarks:
+            step.remarks.append(remark)

@@ -7,7 +7,14 @@ from dataclasses import dataclass, field
 
 from lodemap_index.editing import locating
 from lodemap_index.editing.customs import Customs, customs_of
-from lodemap_index.editing.doubts import Doubt, Word, inherited_doubts, unresolved_mentions
+from lodemap_index.editing.doubts import (
+    Doubt,
+    Word,
+    configured,
+    inherited_doubts,
+    passed_keywords,
+    unresolved_mentions,
+)
 from lodemap_index.editing.drafting import Desk
 from lodemap_index.editing.sites import Sites
 from lodemap_index.editing.splices import Splice
@@ -15,7 +22,7 @@ from lodemap_index.errors import Refusal, quoted
 from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
 from lodemap_index.model.exprs import Member
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.navigation import names, subjects, targets
+from lodemap_index.navigation import names, places, subjects, targets
 from lodemap_index.navigation.references import uses_of
 from lodemap_index.query import Query
 from lodemap_index.resolve.ancestry import extended_by
@@ -24,6 +31,8 @@ from lodemap_index.resolve.values import Decl
 
 _UNNAMED = ("module", "test", "section", "rule")
 _LONGEST_NAME = 255
+_STUBS = ((".py", ".pyi"), (".js", ".d.ts"), (".mjs", ".d.mts"), (".cjs", ".d.cts"))
+_TWINS = (*_STUBS, *((stub, code) for code, stub in _STUBS))
 
 
 @dataclass
@@ -100,6 +109,8 @@ def renaming_of(desk: Desk, target: str, given: str) -> Renaming:
     doubts = dict.fromkeys(search.possible, "receiver unknown") | search.mixed
     if not subject.is_alias:
         doubts |= unresolved_mentions(desk, search.sites, search.family, subject.name)
+        doubts |= configured(query, search.family, subject.name)
+        doubts = passed_keywords(query, search.sites, search.family, subject.name) | doubts
     renaming.doubts = sorted(
         [Doubt(*word, why) for word, why in doubts.items() if word[:2] not in changed]
         + inherited_doubts(query, search.family, subject.name)
@@ -227,6 +238,7 @@ class _Search:
     def _companions(self, decl: Decl) -> Iterator[Decl]:
         r, binding, owner = self._r, decl.binding, decl.owner
         yield from (other for other in lineage(r, decl) if other.is_member == decl.is_member)
+        yield from self._in_stubs(decl)
         if binding.kind in CLASS_KINDS and not self._subject.is_alias:
             self._take_constructors(decl)
         is_named = binding.kind == "parameter" and decl.unit.language.keyword_arguments
@@ -237,6 +249,16 @@ class _Search:
                     for function in self.sites.decls(path, site):
                         params = [Decl(function.unit, n) for n in function.binding.params]
                         yield from (p for p in params if p.binding.name == binding.name)
+
+    def _in_stubs(self, decl: Decl) -> Iterator[Decl]:
+        """A file of types describes the module of its name, and has to go on doing so."""
+        query, path = self._query, decl.unit.path
+        own, other = next(((a, b) for a, b in _TWINS if path.endswith(a)), ("", ""))
+        twin = path.removesuffix(own) + other
+        if own and twin in query.snapshot.entries and (symbol := places.symbol_of(query, decl)):
+            outline, name = query.outline(twin), query.outline(path).qualified(symbol)
+            same = [each for each in outline.named(symbol.name) if outline.qualified(each) == name]
+            yield from (Decl(query.unit(twin), each.binding) for each in same)
 
     def _take_constructors(self, decl: Decl) -> None:
         """Where they bear the name of their class, as destructors do after a `~`."""

@@ -1,4 +1,4 @@
-"""Refuse a text that has a syntax error which the old one did not."""
+"""Refuse a text that has a new syntax error, or in which other declarations lose their place."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,26 +8,36 @@ from lodemap_index.editing.drafting import Desk
 from lodemap_index.editing.splices import Shift, Splice, line_at
 from lodemap_index.editing.syntax import Syntax
 from lodemap_index.errors import Refusal, quoted
+from lodemap_index.model.declarations import DATA_KINDS, Symbol
+from lodemap_index.model.outline import Outline
 from lodemap_index.navigation.paths import printable
+from lodemap_index.query import Query
 from lodemap_index.text.source import Source
 
 
 def check_syntax(
     desk: Desk, path: str, text: bytes, splices: Sequence[Splice], has_new_code: bool
 ) -> None:
-    """Compiling every file of a wide rename would cost much, and find nothing."""
     language = desk.query.snapshot.language(path)
     if language is None or language.name == "markdown":  # Any text is Markdown.
         return
     old, source = desk.query.source(path).data, Source(text)
-    error_in = customs_of(desk.query, path).error_in
-    is_suspect = bool(desk.outline(path, text).problem)
-    problem = error_in(text) if is_suspect or has_new_code else None
+    was_sound, is_sound = (not desk.outline(path, each).problem for each in (old, text))
+    # A rename makes an error only with a word that the grammar reserves, and mends none.
+    if not has_new_code and (is_sound or not was_sound):
+        return
+    customs = customs_of(desk.query, path)
+    error_in = customs.error_in
+    problem = error_in(text)
     if problem and (earlier := error_in(old)) and _is_old(old, earlier, source, problem, splices):
         problem = None
-    if problem is None and is_suspect and (new := desk.syntax(path, text)).errors:
+    if problem is None and not is_sound and (new := desk.syntax(path, text)).errors:
         at = _new_error(desk.syntax(path, old), new, Shift(splices))
         problem = None if at is None else (source.line_of(at), "")
+    if problem is None and customs.only_declares:
+        strays, known = (desk.syntax(path, each).outermost_statements() for each in (text, old))
+        if len(strays) > len(known):
+            problem = source.line_of(strays[-1]), "a statement outside any function"
     if problem is not None:
         line, message = problem
         cause = f" ({message})" if message else ""
@@ -35,6 +45,42 @@ def check_syntax(
             f"the edit would leave a syntax error{cause} at line {line} of the new"
             f" {printable(path)}: {quoted(source.line(line).strip())}; correct it and send it again"
         )
+
+
+def check_neighbours(
+    before: Query, after: Query, path: str, shift: Shift, taken: Sequence[tuple[int, int]]
+) -> None:
+    """A body that closes or opens too much may parse, and yet swallow the code around it."""
+    old, new = before.outline(path), after.outline(path)
+    if old.problem:  # Recovery is too unsteady to compare.
+        return
+    placed = {(symbol.at, symbol.name): symbol for symbol in new.symbols}
+    names = {symbol.name for symbol in new.symbols}
+
+    def is_spared(symbol: Symbol) -> bool:
+        return shift.keeps(symbol.at) and not any(a <= symbol.at < b for a, b in taken)
+
+    for symbol in filter(is_spared, old.symbols):
+        if (same := placed.get((shift.moved(symbol.at), symbol.name))) is None:
+            # Of the assignments to one name, only the first is a symbol.
+            outcome = "swallow" * (symbol.name not in names or symbol.kind not in DATA_KINDS)
+        else:
+            was, now = _holder(old, symbol), _holder(new, same)
+            is_free = symbol.kind == "section" or (was is not None and not is_spared(was))
+            is_moved = (was and shift.moved(was.at)) != (now and now.at)
+            outcome = "change what encloses" * (is_moved and not is_free)
+        if outcome:
+            raise Refusal(
+                f"the edit would {outcome} {old.qualified(symbol)} at {printable(path)}:"
+                f"{symbol.line}; check that the body closes what it opens, and its indentation"
+            )
+
+
+def _holder(outline: Outline, symbol: Symbol) -> Symbol | None:
+    """A namespace may be opened by a single line, for all that follows."""
+    parent = outline.parent(symbol)
+    is_around = parent and parent.start <= symbol.at < parent.end and parent.kind != "namespace"
+    return parent if is_around else None
 
 
 def _is_old(

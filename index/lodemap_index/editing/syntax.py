@@ -14,6 +14,7 @@ from lodemap_index.languages.registry import BY_DIALECT
 _STRING = re.compile(
     r"(?!concatenated|chained|string_array)\w*(string|heredoc|nowdoc|text_block|text_interp)|regex"
 )
+_STATEMENT = re.compile(r"(?!empty)\w+_statement|block|short_var_declaration")
 
 
 @cache
@@ -44,6 +45,10 @@ class Syntax:
     @property
     def damage(self) -> int:
         return _damage(self._root)
+
+    def outermost_statements(self) -> list[int]:
+        """Where those outside any declaration start."""
+        return [node.start_byte for node in self._root.children if _STATEMENT.fullmatch(node.type)]
 
     def string_around(self, offset: int) -> Node | None:
         """The outermost string that holds an offset, and started before it."""

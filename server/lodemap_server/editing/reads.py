@@ -4,17 +4,19 @@ import contextlib
 import functools
 import hashlib
 import os
+import threading
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from lodemap_index.errors import Refusal, quoted
 from lodemap_index.model.declarations import Symbol
+from lodemap_index.model.outline import Outline
 from lodemap_index.navigation.paths import printable
 from lodemap_index.query import Query
 from lodemap_server.home import home
@@ -93,11 +95,17 @@ def record(call: "Call", events: Sequence[Event]) -> None:
                 log.write(msgspec.json.Encoder().encode_lines(events))
 
 
-def keyed(query: Query, path: str) -> Iterator[tuple[Key, Symbol]]:
-    outline, counts = query.outline(path), Counter[str]()
+def keyed(query: Query, path: str) -> Sequence[tuple[Key, Symbol]]:
+    return _keyed(query.outline(path), path)
+
+
+@functools.lru_cache(16)
+def _keyed(outline: Outline, path: str) -> Sequence[tuple[Key, Symbol]]:
+    counts, found = Counter[str](), []
     for symbol in outline.symbols:
         counts[name := outline.qualified(symbol)] += 1
-        yield (path, name, counts[name]), symbol
+        found.append(((path, name, counts[name]), symbol))
+    return found
 
 
 def digest_of(query: Query, path: str, symbol: Symbol) -> str:
@@ -107,12 +115,7 @@ def digest_of(query: Query, path: str, symbol: Symbol) -> str:
 
 class History:
     def __init__(self, call: "Call") -> None:
-        self._query = call.query
-        self._known: dict[Key, _Knowledge] = {}
-        with contextlib.suppress(OSError), open(_log_of(call), "rb") as log:
-            for line in log:
-                with contextlib.suppress(msgspec.DecodeError):
-                    self._learn(_DECODER.decode(line))
+        self._query, self._known = call.query, _reader(_log_of(call)).caught_up()
 
     def __contains__(self, key: Key) -> bool:
         return key in self._known
@@ -127,6 +130,34 @@ class History:
             is_same = known.digest == digest_of(query, path, symbol)
             if lack := known.lacks if is_same else "changed":
                 raise _refusal(query, target, key, symbol, lack)
+
+
+class _Reader:
+    """Follows a log as it grows, so that a long conversation's edits get no slower."""
+
+    def __init__(self, path: str) -> None:
+        self._path, self._lock = path, threading.Lock()
+        self._known: dict[Key, _Knowledge] = {}
+        self._offset, self._last = 0, b""
+
+    def caught_up(self) -> Mapping[Key, _Knowledge]:
+        with self._lock:
+            try:
+                with open(self._path, "rb") as log:
+                    self._follow(log)
+            except OSError:
+                return {}
+            return self._known
+
+    def _follow(self, log: BinaryIO) -> None:
+        log.seek(self._offset - len(self._last))
+        if log.read(len(self._last)) != self._last:  # The cache was deleted meanwhile.
+            self._known, self._offset, self._last = {}, log.seek(0), b""
+        for line in log:
+            if line.endswith(b"\n"):
+                self._offset, self._last = self._offset + len(line), line
+                with contextlib.suppress(msgspec.DecodeError):
+                    self._learn(_DECODER.decode(line))
 
     def _learn(self, event: Event) -> None:
         if isinstance(event, Lapse):
@@ -146,6 +177,9 @@ class History:
         known.seen.update(range(event.first, event.last + 1))
         if len(known.seen) >= event.lines:
             known.lacks = ""
+
+
+_reader = functools.lru_cache(16)(_Reader)
 
 
 def _refusal(query: Query, target: str, key: Key, symbol: Symbol, lack: str) -> Refusal:

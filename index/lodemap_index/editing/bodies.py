@@ -1,0 +1,61 @@
+"""Refuse a body that parses, but cannot have been meant as it stands."""
+
+import re
+from collections.abc import Sequence
+
+from lodemap_index.editing.customs import Customs, customs_of
+from lodemap_index.editing.locating import Anchor
+from lodemap_index.editing.margins import past_comments
+from lodemap_index.errors import Refusal, quoted
+from lodemap_index.model.declarations import DATA_KINDS, Symbol
+from lodemap_index.query import Query
+
+_ELISION = re.compile(
+    r"(?im)^[ \t]*(?:#|//|/\*|--)[ \t]*(?:\.\.\.|…)[ \t(]*"
+    r"(?:(?:the )?rest|existing|unchanged|remaining|same as|keep|other|previous)\b.*"
+)
+_IMPORT = re.compile(rb"(?:pub(?:\(\w+\))? )?(?:from|import|export|use|using|alias|#include)\b")
+_WITHOUT_INSIDE = DATA_KINDS | {"section", "rule", "macro", "test"}
+
+
+def check_is_code(query: Query, target: str, anchor: Anchor, body: str) -> None:
+    if anchor.symbols[0].kind == "section":
+        return
+    if body.lstrip().startswith("```"):
+        raise Refusal(f"the body for {quoted(target)} is in a code fence; send the code alone")
+    for found in _ELISION.finditer(body):
+        if (line := found[0].strip()).encode() not in query.source(anchor.path).data:
+            raise Refusal(
+                f"the body for {quoted(target)} leaves code out with {quoted(line)}, and that code"
+                " would be lost; send all of it, or target a smaller symbol"
+            )
+
+
+def check_is_declaration(
+    after: Query, target: str, anchor: Anchor, span: tuple[int, int], written: Sequence[Symbol]
+) -> None:
+    """A function's statements, sent without its head, would take the function's place."""
+    own, text = anchor.symbols[0], after.source(anchor.path).data
+    if own.kind in _WITHOUT_INSIDE or any(
+        symbol.name == own.name or symbol.kind not in DATA_KINDS for symbol in written
+    ):
+        return
+    customs = customs_of(after, anchor.path)
+    first = past_comments(customs, text, span[0])
+    if not _IMPORT.match(text, first) and _has_other_code(customs, text, span, written):
+        raise Refusal(
+            f"the body for {quoted(target)} declares no {own.kind}; send the whole declaration,"
+            " with its first line. To put other code there, insert that and then delete the symbol"
+        )
+
+
+def _has_other_code(
+    customs: Customs, text: bytes, span: tuple[int, int], written: Sequence[Symbol]
+) -> bool:
+    at = span[0]
+    for start, end in [*((symbol.start, symbol.end) for symbol in written), (span[1], span[1])]:
+        at = past_comments(customs, text, at)
+        if text[at:start].strip(b" \t\n;,"):
+            return True
+        at = max(at, end + text.startswith((b";", b","), end))
+    return False
