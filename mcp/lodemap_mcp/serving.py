@@ -3,8 +3,10 @@
 import asyncio
 import contextlib
 import difflib
+import logging
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import msgspec
@@ -25,7 +27,11 @@ from lodemap_server.operations.style import Style
 
 Context = ServerRequestContext[Any]
 
+_log = logging.getLogger(__name__)
 _ROOTS_SECONDS = 5
+_LONGEST_ROOT = 4096
+_MOST_AT_ONCE = 64
+"""A call only waits, so a few long checks must not use up the threads."""
 
 
 class _Handlers:
@@ -36,7 +42,11 @@ class _Handlers:
         self._is_core = len(tools) < len(TOOLS)
         self._tools = {tool.name: tool for tool in tools}
 
-    async def list_tools(self, context: Context, params: object) -> types.ListToolsResult:
+    async def list_tools(
+        self, context: Context, params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        if params is not None and params.cursor:
+            raise MCPError(types.INVALID_PARAMS, "the list has one page; ask with no cursor")
         return types.ListToolsResult(
             tools=[described(tool, self._is_core) for tool in self._tools.values()]
         )
@@ -52,6 +62,11 @@ class _Handlers:
             )
         except (Refusal, Fault) as error:
             text, failed = str(error), True
+        except Exception as error:  # noqa: BLE001  Hosts show the model a result, not an error.
+            _log.exception("%s failed", params.name)
+            text, failed = f"lodemap failed: {error!r:.300}; the host's log has the stack", True
+        # A lone surrogate, as from a file's name, would end the SDK's writer and the server.
+        text = text.encode(errors="replace").decode()
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=text)], is_error=failed
         )
@@ -66,14 +81,19 @@ class _Handlers:
             close = difflib.get_close_matches(name, self._tools, 1) or self._tools
             raise Refusal(f"no tool {quoted(name)}; try {', '.join(close)}")
         root = arguments.pop("root", None)
-        if not isinstance(root, str | None):
+        if (
+            not isinstance(root, str | None)
+            or "\0" in (root or "")
+            or len(root or "") > _LONGEST_ROOT
+        ):
             raise Refusal(f"bad `root` {quoted(str(root))}: give a folder's path")
         request = request_from(tool.request, arguments)
         if self._workspaces.wants_client_roots:
             self._workspaces.settle(await _client_roots(context))
         client, peer = self._workspaces.client(root), context.session.client_params
         client.caller = peer.client_info.name if peer else "an MCP client"
-        answer = await client.call_async(tool, request, _reporter(context))
+        with _reporter(context) as report:
+            answer = await client.call_async(tool, request, report)
         return msgspec.json.encode(answer).decode() if self._as_json else tool.text(answer, Style())
 
 
@@ -90,19 +110,28 @@ async def _client_roots(context: Context) -> list[str]:
     return []
 
 
-def _reporter(context: Context) -> Report:
-    loop, last = asyncio.get_running_loop(), -1
+@contextlib.contextmanager
+def _reporter(context: Context) -> Iterator[Report]:
+    """The specification has progress rise with each notification, and end with its request."""
+    loop, last = asyncio.get_running_loop(), -1.0
+
+    async def send(done: int, total: int) -> None:
+        nonlocal last
+        if done > last:
+            last = done
+            await context.session.report_progress(done, total)
 
     def report(done: int, total: int) -> None:
-        nonlocal last
-        if done > last:  # The specification has progress rise with each notification.
-            last = done
-            asyncio.run_coroutine_threadsafe(context.session.report_progress(done, total), loop)
+        asyncio.run_coroutine_threadsafe(send(done, total), loop)
 
-    return report
+    try:
+        yield report
+    finally:
+        last = float("inf")
 
 
 async def serve(workspaces: Workspaces, tools: Sequence[Tool[Any, Any]], as_json: bool) -> None:
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_MOST_AT_ONCE))
     handlers = _Handlers(workspaces, tools, as_json)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")

@@ -1,5 +1,6 @@
 """Locks that the system holds, so that a killed process leaves none behind."""
 
+import contextlib
 import os
 import sys
 import time
@@ -13,16 +14,22 @@ def acquire(path: str, patience: float) -> IO[bytes] | None:
     import fcntl
 
     deadline = time.monotonic() + patience
-    file = os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b")
     while True:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return file
-        except OSError as error:
-            if not isinstance(error, BlockingIOError):
-                file.close()
-                raise
+        with contextlib.ExitStack() as stack:
+            file = stack.enter_context(open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b"))
+            with contextlib.suppress(BlockingIOError, FileNotFoundError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                # Its last holder may have deleted the file, whose lock then keeps nobody out.
+                if os.path.samestat(os.fstat(file.fileno()), os.stat(path)):
+                    stack.pop_all()
+                    return file
         if time.monotonic() >= deadline:
-            file.close()
             return None
         time.sleep(0.01)
+
+
+def is_held(path: str, patience: float = 0) -> bool:
+    lock = acquire(path, patience)
+    if lock is not None:
+        lock.close()
+    return lock is None

@@ -9,6 +9,7 @@ import threading
 import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 
 from msgspec import Struct
 
@@ -41,6 +42,8 @@ _ADD = """
 INSERT INTO calls VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 SET calls = calls + excluded.calls, chars = chars + excluded.chars
 """
+_CHANGED = "SELECT count(*) FROM changed WHERE root = ? AND period = ?"
+MOST_CHANGED = 100_000
 _ALL, _SINCE = "all", "since"
 _OUTLINED, _NARROWED = "(file outlines)", "(narrow reads)"
 _BUCKET_RATIO = 1.1
@@ -73,7 +76,9 @@ class Usage:
     def __init__(self, root: str, home: str) -> None:
         self._root, self._path = root, os.path.join(home, "data", "usage.sqlite")
         self._lock = threading.Lock()
-        self._pending: dict[tuple[str, int], list[int]] = defaultdict(lambda: [0, 0])
+        self._flushing = threading.Lock()
+        self._calls: Counter[tuple[str, int]] = Counter()
+        self._chars: Counter[tuple[str, int]] = Counter()
         self._outlined: dict[str, float] = {}
         self._counts: Counter[str] = Counter()
         self._changed: set[str] = set()
@@ -84,8 +89,8 @@ class Usage:
     def record(self, tool: str, chars: int = 0, seconds: float = 0) -> None:
         bucket = round(math.log(max(seconds * 1000, 0.1), _BUCKET_RATIO))
         with self._lock:
-            totals = self._pending[tool, bucket]
-            totals[:] = totals[0] + 1, totals[1] + chars
+            self._calls[tool, bucket] += 1
+            self._chars[tool, bucket] += chars
             self._flush_soon()
         self.consulted(tool)
 
@@ -122,7 +127,11 @@ class Usage:
         with self._lock:
             for path in *paths, *(before.keys() - after.keys()):
                 since = time.monotonic() - self._expected.pop(path, -math.inf)
-                if since > _WRITE_SECONDS and STAGED not in path:
+                if (
+                    since > _WRITE_SECONDS
+                    and STAGED not in path
+                    and len(self._changed) < MOST_CHANGED
+                ):
                     self._changed.add(path)
                     self._flush_soon()
 
@@ -142,27 +151,45 @@ class Usage:
             self.record(_NARROWED)
 
     def flush(self) -> None:
-        with self._lock:
-            if self._timer is not None:
-                self._timer.cancel()
-            self._timer = None
-            rows = [
-                (self._root, p, *key, *totals)
-                for key, totals in self._pending.items()
-                for p in (_ALL, _SINCE)
-            ]
+        """Requests go on while it waits for the disk. What cannot be written waits for the next."""
+        with self._flushing:
+            with self._lock:
+                if self._timer is not None:
+                    self._timer.cancel()
+                self._timer = None
+                self._forget_old_paths()
+                calls, counts, changed = self._calls.copy(), self._counts.copy(), set(self._changed)
+                chars = self._chars.copy()
             try:
-                if rows or self._counts or self._changed:
-                    with self._open() as db:
-                        db.executemany(_ADD, rows)
-                        for key in (self._root, _ALL), (self._root, _SINCE):
-                            db.executemany(_COUNT, [(*key, *c) for c in self._counts.items()])
-                            changed = [(*key, path) for path in self._changed]
-                            db.executemany("REPLACE INTO changed VALUES (?, ?, ?)", changed)
-                for pending in self._pending, self._counts, self._changed:
-                    pending.clear()
+                if calls or counts or changed:
+                    self._write(
+                        [(*key, n, chars[key]) for key, n in calls.items()], counts, changed
+                    )
             except OSError as error:
                 _log.warning("%s", error)
+                return
+            with self._lock:
+                self._calls -= calls
+                self._chars -= chars
+                self._counts -= counts
+                self._changed -= changed
+
+    def _forget_old_paths(self) -> None:
+        oldest = time.monotonic() - _FOLLOW_SECONDS
+        for times in self._outlined, self._expected:
+            for path in [path for path, at in list(times.items()) if at < oldest]:
+                times.pop(path, None)
+
+    def _write(
+        self, calls: list[tuple[str, int, int, int]], counts: Counter[str], changed: set[str]
+    ) -> None:
+        with self._open() as db:
+            for key in (self._root, _ALL), (self._root, _SINCE):
+                db.executemany(_ADD, [(*key, *row) for row in calls])
+                db.executemany(_COUNT, [(*key, *count) for count in counts.items()])
+                room = MOST_CHANGED - db.execute(_CHANGED, key).fetchone()[0] if changed else 0
+                rows = [(*key, path) for path in islice(changed, max(0, room))]
+                db.executemany("REPLACE INTO changed VALUES (?, ?, ?)", rows)
 
     def report(self) -> tuple[Period, Period | None, float]:
         """All time, the time since the checkpoint, and when that was. Raises OSError."""
@@ -195,7 +222,8 @@ class Usage:
                 db.executescript(_EDITING_SCHEMA)
                 yield db
         except sqlite3.Error as error:
-            raise OSError(f"{self._path}: {error}; move it away to start counting afresh") from None
+            advice = "make room there or, if it is damaged, move it away to count afresh"
+            raise OSError(f"{self._path}: {error}; {advice}") from None
 
 
 def _period(db: sqlite3.Connection, root: str, period: str) -> Period:
@@ -216,7 +244,7 @@ def _period(db: sqlite3.Connection, root: str, period: str) -> Period:
         for tool, counts in latencies.items()
     ]
     editing = {n: c for n, c in rows("name, count", "counts") if n in Period.__struct_fields__}
-    (editing["files_changed_outside"],) = rows("count(*)", "changed").fetchone()
+    (editing["files_changed_outside"],) = db.execute(_CHANGED, (root, period)).fetchone()
     tools.sort(key=lambda each: (-each.chars, each.tool))
     return Period(tools, outlines, narrowed, **editing)
 

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from typing import IO, Generic, TypeVar
@@ -11,7 +12,7 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder
 
-from lodemap_index.framing import frame, read_frame
+from lodemap_index.framing import LARGEST, frame, read_frame
 from lodemap_index.text.source import Columns
 
 VERSION = 1
@@ -109,16 +110,23 @@ class Channel(Generic[M]):
     ) -> None:
         self._reader, self._write, self._hang_up, self._decoder = reader, write, hang_up, decoder
         self._sending = threading.Lock()
+        self.screen: Callable[[Iterator[M]], Iterator[M]] = iter
+        """Sees the messages first, and may delay or drop them."""
 
     def send(self, message: _Message) -> None:
         """A failure shows on the receiving side, as the end of the messages."""
-        data = frame(msgspec.msgpack.encode(message))
+        payload = msgspec.msgpack.encode(message)
+        if len(payload) > LARGEST:
+            payload = msgspec.msgpack.encode(_in_place_of(message))
         with self._sending, contextlib.suppress(OSError, ValueError):
-            self._write(data)
+            self._write(frame(payload))
 
     def receive(self) -> Iterator[M]:
+        return self.screen(self._messages())
+
+    def _messages(self) -> Iterator[M]:
         try:
-            with contextlib.suppress(EOFError, OSError, msgspec.DecodeError):
+            with contextlib.suppress(EOFError, OSError, ValueError, RecursionError):
                 while True:
                     yield self._decoder.decode(read_frame(self._reader))
         finally:
@@ -130,12 +138,26 @@ class Channel(Generic[M]):
             self._hang_up()
 
 
+def _in_place_of(oversized: _Message) -> _Message:
+    """The other side would hang up on it, and the client would then send or ask it again."""
+    if isinstance(oversized, Buffer):
+        return Buffer(oversized.path)
+    assert isinstance(oversized, Answered | Failed)
+    return Failed(oversized.id, f"the answer is over {LARGEST} bytes; ask for less")
+
+
 def over_socket(connection: socket.socket, decoder: Decoder[M]) -> Channel[M]:
     def hang_up() -> None:
         with connection:
             connection.shutdown(socket.SHUT_RDWR)
 
     return Channel(connection.makefile("rb"), connection.sendall, hang_up, decoder)
+
+
+def local_socket() -> socket.socket:
+    if sys.platform == "win32":
+        raise OSError("Windows has no daemon")
+    return socket.socket(socket.AF_UNIX)
 
 
 def within_process() -> tuple[Channel[ToClient], Channel[ToServer]]:

@@ -2,12 +2,21 @@
 
 import os
 import subprocess
+import sys
 from collections.abc import Sequence
 
 _PATIENCE = 60
 _SUBMODULE_MODE = "160000"
 # A hook that starts lodemap passes these on, and they would point every call at its repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_INHERITED = frozenset(
+    {"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
+    | {"GIT_PREFIX", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_CONFIG"}
+    | {"GIT_GRAFT_FILE", "GIT_SHALLOW_FILE", "GIT_NAMESPACE"}
+)
+# No index is written, which would run a hook, and no partial clone fetches through a helper.
+_HARMLESS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+# Before git 2.36, `false` would be the name of the monitor to run.
+_SWITCHED_OFF = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
 
 NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
@@ -21,28 +30,40 @@ class GitMissing(GitFailed):
 
 
 def run(folder: str, *arguments: str, given: str = "", succeeds: Sequence[int] = (0,)) -> str:
+    said = output(folder, *arguments, given=given, succeeds=succeeds)
+    return said.decode(errors="surrogateescape")
+
+
+def output(folder: str, *arguments: str, given: str = "", succeeds: Sequence[int] = (0,)) -> bytes:
     env = {
         name: value
         for name, value in os.environ.items()
         if name not in _INHERITED and not name.endswith("_PATHSPECS")
     }
-    env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
     try:
         done = subprocess.run(
-            ["git", "-C", folder, "-c", "core.fsmonitor=false", *arguments],
-            input=os.fsencode(given),
-            env=env,
+            [_program(), "-C", folder, *_SWITCHED_OFF, *arguments],
+            input=given.encode(errors="surrogateescape"),
+            env=env | _HARMLESS,
             capture_output=True,
             timeout=_PATIENCE,
             creationflags=NO_WINDOW,
         )
-    except FileNotFoundError:
-        raise GitMissing("git is not installed") from None
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise GitFailed(str(error)) from None
+    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+        raise GitFailed(str(error)[:300]) from None
     if done.returncode not in succeeds:
-        raise GitFailed(done.stderr.decode(errors="replace").strip().partition("\n")[0])
-    return os.fsdecode(done.stdout)
+        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise GitFailed(cause or f"git ended with status {done.returncode}")
+    return done.stdout
+
+
+def _program() -> str:
+    """Windows, or a `.` in PATH, would take a `git` from the current folder: the repository."""
+    name = "git.exe" if sys.platform == "win32" else "git"
+    for folder in filter(os.path.isabs, os.get_exec_path()):
+        if os.path.isfile(path := os.path.join(folder, name)) and os.access(path, os.X_OK):
+            return path
+    raise GitMissing("git is not installed")
 
 
 def top_folder(folder: str) -> str | None:
@@ -102,14 +123,16 @@ def ignored(folder: str, paths: Sequence[str]) -> dict[str, str]:
 
 def control_files(folder: str) -> tuple[str, list[str]]:
     """The index, and the other files outside the folder that decide what git lists in it."""
-    asked = [a for name in ("index", "info/exclude", "config") for a in ("--git-path", name)]
+    names = "index", "info/exclude", "config", "config.worktree"
+    asked = [word for name in names for word in ("--git-path", name)]
     index, *others = [
-        os.path.join(folder, p) for p in run(folder, "rev-parse", *asked).split("\n")[:3]
+        os.path.join(folder, p) for p in run(folder, "rev-parse", *asked).split("\n")[: len(names)]
     ]
     user = os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "git")
     named = run(folder, "config", "--path", "core.excludesFile", succeeds=(0, 1)).strip()
     others += [os.path.join(folder, named) if named else os.path.join(user, "ignore")]
     others += [os.path.expanduser("~/.gitconfig"), os.path.join(user, "config")]
+    others += filter(None, [os.environ.get("GIT_CONFIG_GLOBAL")])
     top = top_folder(folder)
     while top is not None and folder != top:
         folder = os.path.dirname(folder)

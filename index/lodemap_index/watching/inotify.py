@@ -8,8 +8,9 @@ import contextlib
 import errno
 import os
 import re
-import select
+import selectors
 import threading
+import time
 from collections.abc import Callable
 
 from inotify_simple import INotify, flags
@@ -27,6 +28,7 @@ _LOCAL = frozenset(
     | {"overlay", "rootfs", "ecryptfs", "vfat", "exfat", "ntfs3"}
 )
 _PAUSE = 0.1
+RETRY_SECONDS = 600.0
 
 
 def is_local(root: str) -> bool:
@@ -54,6 +56,7 @@ class InotifyWatcher:
         self._folders: dict[int, str] = {}
         self._watches: dict[str, int] = {}
         self._unwatched: set[str] = set()
+        self._refused_at = float("-inf")
         self._closed = threading.Event()
         self._wake_reader, self._wake_writer = os.pipe()
         self._thread = threading.Thread(target=self._run, name="inotify", daemon=True)
@@ -66,11 +69,14 @@ class InotifyWatcher:
         return "inotify"
 
     def watch(self, folder: str) -> None:
+        if time.monotonic() < self._refused_at + RETRY_SECONDS:
+            self._unwatched.add(folder)
+            return
         try:
             watch = self._queue.add_watch(f"{self._root}/{folder}".rstrip("/"), _EVENTS)
         except OSError as error:
             if error.errno in (errno.ENOSPC, errno.ENOMEM):
-                self._unwatched.add(folder)
+                self._give_up({folder, *self._watches})
             return
         self._unwatched.discard(folder)
         self._folders[watch], self._watches[folder] = folder, watch
@@ -101,9 +107,16 @@ class InotifyWatcher:
         os.close(self._wake_reader)
         self._queue.close()
 
+    def _give_up(self, folders: set[str]) -> None:
+        """Some watches spare no sweep, and the user's editor draws on the same share."""
+        for folder in folders:
+            self.forget(folder)
+        self._unwatched |= folders
+        self._refused_at = time.monotonic()
+
     def _run(self) -> None:
-        waiting = select.poll()
-        for handle in self._queue.fileno(), self._wake_reader:
-            waiting.register(handle, select.POLLIN)
-        while waiting.poll() and not self._closed.wait(_PAUSE):
-            self._prompt()
+        with selectors.DefaultSelector() as waiting:
+            for handle in self._queue.fileno(), self._wake_reader:
+                waiting.register(handle, selectors.EVENT_READ)
+            while waiting.select() and not self._closed.wait(_PAUSE):
+                self._prompt()

@@ -1,12 +1,13 @@
 """`batch`: several read-only calls in one."""
 
+import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_index.errors import Cancelled, Outdated, Refusal, quoted
 from lodemap_server.operations.arguments import request_from
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.style import Style
@@ -14,6 +15,7 @@ from lodemap_server.operations.style import Style
 if TYPE_CHECKING:
     from lodemap_server.call import Call
 
+_log = logging.getLogger(__name__)
 _MOST_CALLS = 20
 _FORM = '{"tool": "read", "arguments": {"targets": ["Cart"]}}'
 
@@ -53,11 +55,20 @@ def batch_of(tools: Sequence[Tool[Any, Any]]) -> Tool[BatchRequest, Results]:
             call.usage.consulted(name)
             return Result(name, msgspec.to_builtins(answer))
         except Refusal as refusal:
-            return Result(name[:40], error=str(refusal))
+            return Result(name[:40], error=str(refusal).encode(errors="replace").decode())
+        except (Cancelled, Outdated):
+            raise
+        except Exception as error:  # noqa: BLE001  Each call fails alone.
+            _log.exception("%s failed in a batch, on %r", name, given)
+            advice = "`lodemap daemon status` names the log"
+            return Result(name, error=f"lodemap failed: {error!r:.300}; {advice}")
 
     def run(call: "Call", request: BatchRequest) -> Results:
         if not 0 < len(request.calls) <= _MOST_CALLS:
-            raise Refusal(f"give from 1 to {_MOST_CALLS} calls, each like {_FORM}")
+            raise Refusal(
+                f"`calls` holds {len(request.calls)};"
+                f" give from 1 to {_MOST_CALLS} calls, each like {_FORM}"
+            )
         return Results(results=[one(call, dict(given)) for given in request.calls])
 
     def render(answer: Results, style: Style) -> list[str]:
