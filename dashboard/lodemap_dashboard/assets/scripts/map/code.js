@@ -3,7 +3,7 @@
 import { h, svg } from "../dom.js";
 import { baseOf, count, folderOf, joined, number } from "../format.js";
 import { mention } from "../note.js";
-import { notices, problem } from "../parts.js";
+import { notices, problem, section } from "../parts.js";
 import { codeHref, href } from "../route.js";
 import { listing, row, symbolRow } from "./rows.js";
 
@@ -28,7 +28,7 @@ function spokes(tree, isInward) {
   const cut = shown.length < tree.total && `${shown.length} of ${number(tree.total)}`;
   return h(`div.spokes.${isInward ? "inward" : "outward"}`,
     h("h3", joined(TITLES[tree.relation], cut, tree.possible && `${number(tree.possible)} possible`)),
-    shown[0] ? h("div", list, curves) : h("p.quiet", "None found"));
+    shown[0] ? h("div", list, curves) : h("p.quiet", "None found in this code"));
 }
 
 function fan(name, trees) {
@@ -61,6 +61,7 @@ export async function code(ask, path, line) {
   const within = (at) => !own || (at >= own.line && at <= own.end_line);
   const notes = (remembered.notes ?? []).filter((note) =>
     note.anchors.some((anchor) => anchor.path === path && within(anchor.line)));
+  const external = trees.flatMap((tree) => tree.external ?? []);
   const depth = own ? (own.depth ?? 0) + 1 : 0;
   return {
     symbol: root?.name,
@@ -74,8 +75,9 @@ export async function code(ask, path, line) {
         h("p", h("a", { href: href("memories", { path }) }, `All ${number(remembered.total)} notes on this file`)),
       listing(own ? "Members" : "Symbols", symbols.filter((each) => each !== own && within(each.line)), (each) =>
         row(codeHref(path, each.line), each.name, null, each.kind, { "--depth": (each.depth ?? 0) - depth }), 14),
-      trees.map(({ relation, rows, total }) => rows.length > MOST_SPOKES &&
+      trees.map(({ relation, rows, total }) =>
         listing(joined(TITLES[relation], rows.length < total && `${rows.length} of ${number(total)}`), rows, symbolRow, 4)),
+      external[0] && section("Outside this code", h("p.path", external.join(", "))),
     ],
   };
 }

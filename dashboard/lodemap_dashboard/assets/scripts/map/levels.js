@@ -13,11 +13,11 @@ const users = (each) => count(each.users, "user");
 const sizeOf = (each) => joined(count(each.files, "file"), count(each.lines, "line"));
 
 /** The links among those that are drawn, whose keys are their numbers. */
-function among(links, nodes) {
+function among(links, nodes, most) {
   const keys = new Set(nodes.map((node) => node.key));
   return thinned(links
     .filter(({ source, target }) => keys.has(source) && keys.has(target))
-    .map(({ source, target, weight }) => ({ from: source, to: target, weight, isDirected: true })));
+    .map(({ source, target, weight }) => ({ from: source, to: target, weight, isDirected: true })), most);
 }
 
 /** From 1 down. The smallest stay large enough to point at. */
@@ -28,7 +28,7 @@ function radiiOf(items) {
 
 function key(...about) {
   return [
-    h("span", about),
+    h("span", about, " Point at a circle for all of its links."),
     h("span.legend", h("span.outward", "uses"), h("span.inward", "is used by")),
   ];
 }
@@ -58,21 +58,21 @@ export function overview(stage, { picture: { communities, files }, between }) {
   });
   const cut = drawn.length < communities.length && ` The ${drawn.length} largest are drawn.`;
   return {
-    ...picture(stage, "Communities", nodes, among(between, nodes)),
-    caption: key("A circle is a community of files that use each other, and a dot is a file.", cut),
+    ...picture(stage, "Communities", nodes, among(between, nodes, 2)),
+    caption: key("A circle is a community, and a dot is a file.", cut),
   };
 }
 
 export function summary({ picture: seen }) {
   return [
-    h("h2", "All of the code"),
+    h("h2", "All code but tests"),
     h("p.quiet", joined(count(seen.files.length, "file"),
-      count(seen.communities.length, "community", "communities"), "tests are left out")),
+      count(seen.communities.length, "community", "communities"))),
     listing("Product areas", seen.areas, ({ name, entry_points: points }) =>
       row(href("map", { area: name }), name, null, count(points.length, "entry point")), 5),
     listing("Most used", seen.symbols, (each) => symbolRow(each, users(each)), 4),
     listing("Surprises", seen.surprises, ({ source, target, why }) =>
-      row(codeHref(source), `${source} uses ${target.name || target.path}`, why), 2),
+      row(codeHref(source), `${baseOf(source)} uses ${target.name || baseOf(target.path)}`, why), 2),
     listing("Cycles", seen.cycles, ({ files, example }) =>
       row(codeHref(example[0]), `${files} files depend on each other`, example.join(" → ")), 2),
     listing("No use found", seen.unused, ({ symbol, certainty, doubt }) =>
@@ -123,8 +123,8 @@ export function inside(stage, community, { picture: { files, links } }) {
   });
   const cut = drawn.length < own.length && ` The main ${drawn.length} of ${number(own.length)} are drawn.`;
   return {
-    ...picture(stage, "Files", nodes, among(links, nodes)),
-    caption: key("A circle is a file, sized by its lines and coloured by its folder.", cut),
+    ...picture(stage, "Files", nodes, among(links, nodes, nodes.length > 20 ? 1 : 3)),
+    caption: key("Files, coloured by folder.", cut),
   };
 }
 

@@ -29,22 +29,43 @@ export function arrange(boxes, links, shape) {
     const [x, y] = seed(place, boxes.length);
     Object.assign(box, { x: (x * room.width) / 2, y: (y * room.height) / 2 });
   });
+  const ties = new Map(boxes.map((box) => [box, []]));
+  for (const { from, to, weight } of links) {
+    const strength = weight / Math.sqrt(pull.get(from) * pull.get(to));
+    ties.get(from).push([to, strength]);
+    ties.get(to).push([from, strength]);
+  }
   const pairs = boxes.flatMap((a, place) => boxes.slice(place + 1).map((b) => [a, b]));
   for (let round = 0; round < ROUNDS; round++) {
     const heat = 1 - round / ROUNDS;
-    for (const { from, to, weight } of links) {
-      const share = (0.16 * heat * heat * weight) / Math.sqrt(pull.get(from) * pull.get(to));
-      part(from, to, -share * (to.x - from.x), -share * (to.y - from.y));
+    for (const [box, own] of ties) {
+      for (const [other, strength] of own) {
+        const share = 0.08 * heat * heat * strength;
+        part(box, other, share * (box.x - other.x), share * (box.y - other.y));
+      }
     }
+    if (heat > 0.4 && round % 12 === 0) untangle(pairs, ties);
     for (const [a, b] of pairs) {
       repel(a, b, spacing, heat);
       if (heat < 0.6) separate(a, b);
     }
-    for (const box of boxes) confine(box, room, 0.004 * heat);
+    for (const box of boxes) confine(box, room, 0.002 * heat);
   }
   // The walls give way, since they could hold two boxes on top of each other.
   for (let round = 0; round < ROUNDS && pairs.filter(([a, b]) => separate(a, b)).length; round++);
   return room;
+}
+
+/** Forces cannot take one box past another, so two change places where that shortens their links. */
+function untangle(pairs, ties) {
+  const strain = (box) =>
+    ties.get(box).reduce((sum, [{ x, y }, strength]) => sum + strength * ((x - box.x) ** 2 + (y - box.y) ** 2), 0);
+  const swap = (a, b) => ([a.x, a.y, b.x, b.y] = [b.x, b.y, a.x, a.y]);
+  for (const [a, b] of pairs) {
+    const before = strain(a) + strain(b);
+    swap(a, b);
+    if (strain(a) + strain(b) >= before) swap(a, b);
+  }
 }
 
 function part(a, b, x, y) {

@@ -3,6 +3,7 @@
 // A node has `key`, `lines` (its label), `title`, `href`, `radius`, `look` (attributes that colour
 // it) and maybe `dots`, each with `key`, `title`, `href`, `look` and a `size` of at most 1.
 // A link has the keys `from` and `to`, a `weight`, and maybe `isDirected` and `isFaint`.
+// A faint one, as each from a dot has to be, is drawn only while an end of it is picked out.
 
 import { h, svg } from "../dom.js";
 import { camera } from "./camera.js";
@@ -12,6 +13,7 @@ const LINE = 14;
 const MARGIN = 14;
 const WIDEST_LABEL = 150;
 const LARGEST_DOT = 7;
+const REST_MS = 120;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const ruler = document.createElement("canvas").getContext("2d");
 
@@ -26,12 +28,12 @@ export function scaleFor(radii, stage, share, largest) {
   return Math.min(largest, Math.sqrt((share * stage.clientWidth * stage.clientHeight) / covered));
 }
 
-/** Each node's two heaviest links are drawn at rest, and the others when it is pointed at. */
-export function thinned(links) {
+/** Each node's `most` heaviest links are drawn at rest, and the others when it is pointed at. */
+export function thinned(links, most) {
   const drawn = new Map();
   return links.toSorted((a, b) => b.weight - a.weight).map((link) => {
     const ends = [link.from, link.to];
-    const isFaint = ends.every((end) => drawn.get(end) >= 2);
+    const isFaint = ends.every((end) => drawn.get(end) >= most);
     if (!isFaint) for (const end of ends) drawn.set(end, (drawn.get(end) ?? 0) + 1);
     return { ...link, isFaint };
   });
@@ -119,10 +121,10 @@ function nearest(nodes, from, [across, down]) {
 function placed(stage, given, links) {
   ruler.font = `500 12px ${getComputedStyle(stage).fontFamily}`;
   const nodes = given.map(boxOf);
-  const owners = new Map(nodes.flatMap((node) => [node, ...(node.dots ?? [])].map(({ key }) => [key, node])));
+  const byKey = new Map(nodes.map((node) => [node.key, node]));
   const springs = links
-    .map(({ from, to, weight }) => ({ from: owners.get(from), to: owners.get(to), weight }))
-    .filter(({ from, to }) => from !== to);
+    .filter((link) => !link.isFaint)
+    .map(({ from, to, weight }) => ({ from: byKey.get(from), to: byKey.get(to), weight }));
   const shape = {
     width: Math.max(300, stage.clientWidth - 2 * MARGIN),
     height: Math.max(300, stage.clientHeight - 2 * MARGIN),
@@ -144,8 +146,10 @@ export function picture(stage, label, givenNodes, links) {
   const drawn = links.map((link) =>
     ({ ...link, element: linkElement(byKey.get(link.from), byKey.get(link.to), link, heaviest) }));
   const elements = (list) => list.map((each) => each.element);
+  const isOfDot = (link) => "size" in byKey.get(link.from);
   const canvas = svg("svg", { role: "group", "aria-label": label },
-    arrowhead(), svg("g", {}, elements(drawn)), svg("g", {}, elements(nodes)),
+    arrowhead(),
+    [drawn.filter((link) => !isOfDot(link)), nodes, drawn.filter(isOfDot)].map((layer) => svg("g", {}, elements(layer))),
     svg("g", { "aria-hidden": "true" }, elements(dots)));
   const { buttons, reveal } = camera(canvas, whole);
   let marked = [];
@@ -170,15 +174,19 @@ export function picture(stage, label, givenNodes, links) {
   }
 
   const at = (event) => byElement.get(event.target.closest("a"));
-  const linked = new Set(links.flatMap(({ from, to }) => [from, to]));
-  const owner = (each) => nodes.find((node) => node.dots?.some(({ key }) => key === each.key));
+  // Only a pointer that rests picks something out, so that crossing the picture does not flicker.
+  let resting;
   canvas.addEventListener("pointerover", (event) => {
     const each = at(event);
-    // A dot with no link of its own stands for its circle, so that crossing one does not flicker.
-    light(each ? [(linked.has(each.key) ? each : (owner(each) ?? each)).key] : marked);
+    clearTimeout(resting);
+    resting = setTimeout(() => light(each ? [each.key] : marked), REST_MS);
   });
-  canvas.addEventListener("focusin", (event) => at(event) && light([at(event).key]));
-  for (const name of ["pointerleave", "focusout"]) canvas.addEventListener(name, () => light(marked));
+  // Chromium makes an SVG element that listens for focus a stop for Tab.
+  const element = h("div.picture", canvas, buttons);
+  element.addEventListener("focusin", (event) => at(event) && light([at(event).key]));
+  for (const name of ["pointerleave", "focusout"]) {
+    element.addEventListener(name, () => (clearTimeout(resting), light(marked)));
+  }
 
   // The picture is one stop for Tab, and the arrow keys move within it.
   let current = nodes[0];
@@ -192,8 +200,5 @@ export function picture(stage, label, givenNodes, links) {
     current.element.focus();
     reveal(current);
   });
-  return {
-    element: h("div.picture", canvas, buttons),
-    mark: (keys = []) => light((marked = keys)),
-  };
+  return { element, mark: (keys = []) => light((marked = keys)) };
 }

@@ -69,10 +69,11 @@ async function edits(ask) {
 
 function tally({ action, passed, failed, skipped, note, parts = [] }) {
   const causes = parts.flatMap((part) => [...(part.clusters ?? []), ...(part.diagnostics ?? [])]);
+  const lastWords = parts.find((part) => part.output)?.output.trim().split("\n").at(-1);
   const counts = Object.entries({ failed, passed, skipped }).filter(([, n]) => n);
   return [
     h("div", joined(action === "build" && "build", ...counts.map(([name, n]) => `${number(n)} ${name}`))),
-    h("div.quiet.words", causes[0]?.message ?? note),
+    h("div.quiet.words", causes[0]?.message ?? lastWords ?? note),
   ];
 }
 

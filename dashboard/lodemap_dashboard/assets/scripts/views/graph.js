@@ -3,7 +3,7 @@ import { baseOf, count, folderOf, number } from "../format.js";
 import { listing } from "../map/rows.js";
 import { kindOf, mention, notePanel } from "../note.js";
 import { crumbs, empty, heading, loader, notices, withArrows } from "../parts.js";
-import { picture, scaleFor } from "../picture/picture.js";
+import { picture, scaleFor, thinned } from "../picture/picture.js";
 import { codeHref, href, varied } from "../route.js";
 
 /** Up to so many, each note is drawn with its words. More are gathered by where their code is. */
@@ -11,10 +11,11 @@ const MOST_SPELLED_OUT = 30;
 const MOST_GROUPS = 28;
 const MOST_FILES = 30;
 const NO_CODE = "/";
+const NAMES = new Map([[NO_CODE, "Not about code"], ["./", "The root"]]);
 
 const isUnder = (path, place) => (place.endsWith("/") || !place ? path.startsWith(place) : path === place);
 const pathOf = (dot, place) => (dot.paths ?? [NO_CODE]).find((path) => isUnder(path, place));
-const nameOf = (place) => (place === NO_CODE ? "Not about code" : baseOf(place));
+const nameOf = (place) => NAMES.get(place) ?? baseOf(place);
 const sizeOf = (dot) => Math.min(1, 0.55 + 0.4 * dot.salience);
 
 function marker(dot, place) {
@@ -53,27 +54,40 @@ function grouped(dots, place) {
     ({ name, own, isRest: split.has(name) && [...groups.keys()].some((other) => other !== name && other.startsWith(name)) }));
 }
 
-function gathered(stage, dots, place) {
+/** How many links run between the notes of each two circles. */
+function bundled(nodes, links) {
+  const owners = new Map(nodes.flatMap((node) => [node, ...node.dots].map(({ key }) => [key, node.key])));
+  const pairs = links.map(({ from, to }) => [owners.get(from), owners.get(to)].sort());
+  const bundles = Map.groupBy(pairs.filter(([from, to]) => from !== to), (pair) => JSON.stringify(pair));
+  return thinned([...bundles.values()].map((same) => ({ from: same[0][0], to: same[0][1], weight: same.length })), 2);
+}
+
+function gathered(stage, dots, place, related) {
   const groups = grouped(dots, place);
   const radii = groups.map(({ own }) => Math.max(0.2, Math.sqrt(own.length / groups[0].own.length)));
-  const scale = scaleFor(radii, stage, 0.24, 14 + 11 * Math.sqrt(groups[0].own.length));
-  const short = (name) => (name === NO_CODE ? "" : baseOf(folderOf(name.replace(/\/$/, "")))) + nameOf(name);
+  const scale = scaleFor(radii, stage, 0.2, 14 + 11 * Math.sqrt(groups[0].own.length));
+  const short = (name) => baseOf(folderOf(name.replace(/\/$/, ""))) + nameOf(name);
   const nodes = groups.map(({ name, own, isRest }, rank) => ({
     key: `in ${name}`,
-    lines: [short(name) || "Elsewhere", `${number(own.length)} ${isRest ? "more" : own.length > 1 ? "notes" : "note"}`],
-    title: `${name === NO_CODE ? nameOf(name) : name || "Elsewhere"}: ${count(own.length, "note")}`,
+    lines: [short(name) || "Elsewhere", count(own.length, isRest ? "other note" : "note")],
+    title: `${NAMES.get(name) ?? (name || "Elsewhere")}: ${count(own.length, "note")}`,
     href: href("graph", { path: name }),
     radius: radii[rank] * scale,
     look: { "data-kind": "" },
-    dots: own.map((dot) => ({ ...marker(dot, place), size: sizeOf(dot) })),
+    dots: own.toSorted((a, b) => a.kind.localeCompare(b.kind)).map((dot) => ({ ...marker(dot, place), size: sizeOf(dot) })),
   }));
   // A note that is also about code elsewhere is tied to that circle.
   const deepest = groups.map(({ name }) => name).sort((a, b) => b.length - a.length);
-  const links = groups.flatMap(({ name, own }) => own.flatMap((dot) =>
+  const ties = groups.flatMap(({ name, own }) => own.flatMap((dot) =>
     [...new Set(dot.paths?.map((path) => deepest.find((each) => isUnder(path, each))))]
       .filter((other) => other != null && other !== name)
-      .map((other) => ({ from: dot.id, to: `in ${other}`, weight: 1, isFaint: true }))));
-  return { nodes, links, about: "A dot is a note, in the circle of its code. Lines join related notes." };
+      .map((other) => ({ from: dot.id, to: `in ${other}`, weight: 1 }))));
+  const single = [...ties, ...related].map((link) => ({ ...link, isFaint: true }));
+  return {
+    nodes,
+    links: [...bundled(nodes, single), ...single],
+    about: "A dot is a note, in the circle of its code. Point at either for what it is related to.",
+  };
 }
 
 function wrapped(text) {
@@ -81,36 +95,37 @@ function wrapped(text) {
   return [first, rest].filter(Boolean);
 }
 
-function spelledOut(stage, dots, place) {
+function spelledOut(stage, dots, place, related) {
   const paths = [...new Set(dots.flatMap((dot) => dot.paths ?? []))].slice(0, MOST_FILES);
   const nodes = [
     ...dots.map((dot) => ({ ...marker(dot, place), lines: wrapped(dot.text), radius: 11 * sizeOf(dot) })),
     ...paths.map((path) => ({
       key: `in ${path}`,
-      lines: [baseOf(path) || "The root"],
+      lines: [nameOf(path)],
       title: path,
-      href: path.endsWith("/") || !path ? href("graph", { path }) : codeHref(path),
+      href: path.endsWith("/") ? href("graph", { path }) : codeHref(path),
       radius: 15,
       look: { "data-kind": "", "data-code": true },
     })),
   ];
   const links = dots.flatMap((dot) => (dot.paths ?? []).filter((path) => paths.includes(path))
     .map((path) => ({ from: dot.id, to: `in ${path}`, weight: 1 })));
-  return { nodes, links, about: "Lines join a note to its files, in grey, and to related notes." };
+  return { nodes, links: [...links, ...related], about: "Lines join a note to its files, in grey, and to related notes." };
 }
 
 function drawing(stage, web, dots, place) {
-  const { nodes, links, about } = (dots.length > MOST_SPELLED_OUT ? gathered : spelledOut)(stage, dots, place);
   const shown = new Set(dots);
   const related = web.links
     .map(([first, second]) => [web.dots[first], web.dots[second]])
     .filter((ends) => ends.every((dot) => shown.has(dot)))
     .map(([from, to]) => ({ from: from.id, to: to.id, weight: 1 }));
+  const style = dots.length > MOST_SPELLED_OUT ? gathered : spelledOut;
+  const { nodes, links, about } = style(stage, dots, place, related);
   const cut = web.dots.length < web.total &&
     ` The most salient ${number(web.dots.length)} of ${number(web.total)} are drawn.`;
   const kinds = [...new Set(dots.map((dot) => dot.kind))].sort();
   return {
-    ...picture(stage, "Notes", nodes, [...links, ...related]),
+    ...picture(stage, "Notes", nodes, links),
     caption: [h("span", about, cut), h("span.legend", kinds.map(kindOf), h("span.kind.hollow", "stale or replaced"))],
   };
 }
@@ -137,7 +152,7 @@ export function graph(element, left) {
   function choose() {
     list.hidden = Boolean(note) || !list.firstChild;
     panel.hidden = !note;
-    drawn?.mark(note && [note]);
+    drawn?.mark(web?.dots.filter((dot) => dot.id === note).map((dot) => dot.id));
   }
 
   async function draw() {

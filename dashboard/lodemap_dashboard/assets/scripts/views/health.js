@@ -13,7 +13,7 @@ async function doctor(ask) {
     h("ul", groups.flat().map(({ name, state, finding, effect, remedy }) =>
       h("li.probe", badge(state), h("strong", name),
         h("div.words", finding,
-          effect && h("p.quiet", "Effect: ", effect),
+          effect && h("p.quiet", "Effect: ", prose(effect)),
           remedy && h("p", "Remedy: ", prose(remedy)))))),
   ];
 }
