@@ -54,9 +54,13 @@ def recipe(heading, language):
     return re.search(rf"```{language}\n(.*?)```", section, re.DOTALL)[1]
 
 
+def require_that(is_there, what):
+    if not is_there:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+
 def require_packages(folder):
-    if not (folder / "node_modules").is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"run `npm ci` in {folder}")
+    require_that((folder / "node_modules").is_dir(), f"{folder}/node_modules")
 
 
 def execute(editor, command, *arguments):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from lodemap_index.languages.registry import LANGUAGES
-from tests.editors.shop import CHECKOUT, notes_of, recipe
+from tests.editors.shop import CHECKOUT, notes_of, recipe, require_that
 from tests.support.processes import require
 
 
@@ -15,6 +15,8 @@ from tests.support.processes import require
 def nvim(shop, tmp_path):
     """Runs Lua in a Neovim that is set up as the manual says."""
     require("nvim")
+    is_old = subprocess.call(["nvim", "--clean", "--headless", "+exe 'cquit' !has('nvim-0.11')"])
+    require_that(not is_old, "Neovim 0.11 or later")
     init = tmp_path / "init.lua"
     init.write_text(recipe("Neovim", "lua").replace("/path/to/lodemap", str(CHECKOUT)))
     driver = Path(__file__).with_name("neovim_driver.lua")

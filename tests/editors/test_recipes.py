@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from lodemap_index.languages.registry import LANGUAGES
-from tests.editors.shop import CHECKOUT, SHOP, notes_of, recipe
+from tests.editors.shop import CHECKOUT, SHOP, notes_of, recipe, require_that
 from tests.support.processes import daemons, require, wait_until
 
 
@@ -78,12 +78,14 @@ EMACS_VISIT = """
 
 def test_emacs(new_project, agent_in, tmp_path):
     require("emacs")
+    emacs = ["emacs", "--batch", "-f", "package-initialize", "-l"]
+    require_that(subprocess.call([*emacs, "eglot"]) == 0, "Eglot")
     # Eglot 1.9 cannot follow a link into a folder whose name is not ASCII.
     shop = new_project("my shop").write(SHOP).commit()
     agent = agent_in(shop.root, "--format", "json")
     agent.ask("remember", text="The rate is fixed by law.", anchors=["with_tax"])
     (tmp_path / "init.el").write_text(recipe("Emacs", "elisp") + EMACS_VISIT)
-    command = ["emacs", "--batch", "-f", "package-initialize", "-l", tmp_path / "init.el"]
+    command = [*emacs, tmp_path / "init.el"]
     definition, hover = subprocess.check_output(command, cwd=shop.root, text=True).split("\n", 1)
     assert definition == "cart.py:11"
     assert "The rate is fixed by law." in hover

@@ -38,7 +38,7 @@ def vsix(tmp_path_factory):
 
 
 def install_as_pipx_does():
-    """VS Code takes its PATH from a login shell, which knows nothing of the test environment."""
+    """The PATH of VS Code has no lodemap, as when it is started from a desktop."""
     link = Path.home() / ".local/bin/lodemap"
     link.parent.mkdir(parents=True)
     link.symlink_to(shutil.which("lodemap"))

@@ -125,7 +125,8 @@ def window_on(root, vsix, folder, *flags):
 @contextlib.contextmanager
 def _code_server(vsix, folder, flags):
     places = ["--user-data-dir", folder / "data", "--extensions-dir", folder / "extensions"]
-    env = os.environ | {"EXTENSIONS_GALLERY": "{}"}
+    path = [each for each in os.get_exec_path() if not shutil.which("lodemap", path=each)]
+    env = os.environ | {"EXTENSIONS_GALLERY": "{}", "PATH": os.pathsep.join(path)}
     subprocess.run(["code-server", *places, "--install-extension", vsix], env=env, check=True)
     quiet = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"]
     local = ["--auth", "none", "--bind-addr", "127.0.0.1:0"]
