@@ -116,7 +116,9 @@ def test_what_setup_writes_starts_a_server_and_a_hook_without_a_path(user, proje
     event = {"hook_event_name": "UserPromptSubmit", "prompt": "who calls add_item?"}
     command = [shutil.which("sh"), "-c", group["hooks"][0]["command"]]
     given = {"input": json.dumps(event).encode(), "env": os.environ | {"PATH": ""}}
+    del given["env"]["LODEMAP_HOME"]  # As in a host that was started from a desktop.
     assert b"cart.py:1" in wait_until(lambda: subprocess.check_output(command, **given))
+    assert not (user.root / ".lodemap").exists()
 
 
 def test_a_projects_hook_does_not_fail_where_lodemap_is_missing(user, project):
@@ -175,8 +177,9 @@ def test_the_users_own_hooks_flags_and_later_changes_stay(user):
     setup("claude-code")
     now = data(user.root / ".claude.json")["mcpServers"]["lodemap"]
     assert words(now) == [PROGRAM, "mcp", "--tools", "core"] and now["env"]["A"] == "1"
+    ours = ["/usr/bin/env", f"LODEMAP_HOME={os.environ['LODEMAP_HOME']}", PROGRAM, "hook"]
     assert data(user.root / ".claude/settings.json")["hooks"]["SessionStart"] == [
-        {"hooks": [theirs, old | {"command": shlex.join([PROGRAM, "hook"])}]}
+        {"hooks": [theirs, old | {"command": shlex.join(ours)}]}
     ]
     setup("claude-code", "--remove")
     assert data(user.root / ".claude.json") == {"runs": 1}
@@ -268,3 +271,21 @@ def test_what_the_host_writes_meanwhile_is_not_overwritten(user, monkeypatch):
 
 def test_a_host_with_no_project_settings_says_so(user):
     assert "use `--scope user`" in setup("claude-desktop", "--scope", "project", status=1)
+
+
+def test_a_hook_that_was_given_a_root_is_still_ours(user):
+    handler = {"type": "command", "command": 'lodemap hook --root "$PWD/app" || true'}
+    user.write(
+        {".codex/hooks.json": json.dumps({"hooks": {"SessionStart": [{"hooks": [handler]}]}})}
+    )
+    setup("codex")
+    (group,) = data(user.root / ".codex/hooks.json")["hooks"]["SessionStart"]
+    assert group["hooks"][0]["command"].endswith(f'{PROGRAM} hook --root "$PWD/app"')
+    setup("codex", "--remove")
+    assert tree(user) == {}
+
+
+def test_the_diff_of_one_long_line_shows_the_change_and_not_the_rest(user):
+    user.write({".cursor/mcp.json": json.dumps({"key": "xyzzy", "more": "." * 900})})
+    shown = setup("cursor", "--dry-run")
+    assert '"lodemap": {' in shown and "xyzzy" not in shown

@@ -62,7 +62,7 @@ def _troubles(name: str, place: Place, data: Table, setup: str) -> Iterator[Prob
     commands, shape = entries.commands_in(data, place.shape), place.shape
     what = "the server" if isinstance(shape, Servers) else "the hooks"
     for program in sorted({words[0] if words else "" for words in commands.values()}):
-        is_expanded = "$" in program or "=" in program or program.startswith("~")
+        is_expanded = "$" in program or program.startswith("~")
         if not is_expanded and ("\0" in program or not shutil.which(program)):
             where = "is no program" if os.path.isabs(program) else "is not on PATH"
             remedy = f"run {setup}" if program != entries.NAME else "put lodemap on PATH"

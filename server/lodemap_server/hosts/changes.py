@@ -18,7 +18,7 @@ from lodemap_server.hosts.documents import Document, Unusable, content_of, text_
 from lodemap_server.hosts.entries import Launch
 from lodemap_server.hosts.known import Place
 
-_LONGEST_SHOWN = 400
+_LONGEST_SHOWN, _LEAD = 400, 20
 
 
 class Change(NamedTuple):
@@ -36,7 +36,16 @@ class Change(NamedTuple):
         )
         names = [os.devnull if side is None else self.path for side in (self.before, self.after)]
         lines = difflib.unified_diff(old, new, names[0], names[1], n=1, lineterm="")
-        return [line[:_LONGEST_SHOWN] + "…" * (len(line) > _LONGEST_SHOWN) for line in lines]
+        # In a file of one long line, it is the change that has to be seen.
+        pairs = zip(*old, *new, strict=False) if len(old) == len(new) == 1 else ()
+        same = next((number for number, (a, b) in enumerate(pairs) if a != b), 0)
+        return [_part_of(line, same - _LEAD) for line in lines]
+
+
+def _part_of(line: str, start: int) -> str:
+    if len(line) > _LONGEST_SHOWN and start > 1:
+        line = f"{line[0]}…{line[start:]}"
+    return line[:_LONGEST_SHOWN] + "…" * (len(line) > _LONGEST_SHOWN)
 
 
 def document_at(place: Place, within: str) -> tuple[bytes | None, Document]:

@@ -6,6 +6,7 @@ import re
 import shlex
 import sys
 import sysconfig
+from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from lodemap_index.extraction.process import module_command
@@ -18,7 +19,11 @@ HOME_VARIABLE = "LODEMAP_HOME"
 
 _HOOK_SECONDS = 10
 _GUARD = " || exit 0"
-_OUR_HOOK = re.compile(r"""(?:^|[/\\ ])lodemap(?:\.exe)?['"]? +hook(?: \|\| (?:exit 0|true))?$""")
+_ENV = "/usr/bin/env"
+_OUR_HOOK = re.compile(
+    r"""(?:^|[/\\ ])lodemap(?:\.exe)?['"]? +hook"""
+    r"""(?P<flags> +--root[= ](?:"[^"]*"|'[^']*'|[^\s;&|]+))?(?: \|\| (?:exit 0|true))?$"""
+)
 
 
 class Launch(NamedTuple):
@@ -36,7 +41,8 @@ def launch_for(scope: Scope) -> Launch:
     command = own_command()
     # Hosts that start from a desktop, or that strip the environment, would use another home.
     moved = home() if os.environ.get(HOME_VARIABLE) else ""
-    return Launch(command, shlex.join([*command, "hook"]), moved)
+    setting = [_ENV, f"{HOME_VARIABLE}={moved}"] if moved else []
+    return Launch(command, shlex.join([*setting, *command, "hook"]), moved)
 
 
 def own_command() -> list[str]:
@@ -143,15 +149,21 @@ def _put_hooks(data: Table, shape: Hooks, command: str) -> None:
     for event, tools in shape.events.items():
         listed = _inside(events, event, list)
         for handler in (ours := _our_handlers(listed)):
-            if _command_of(handler) != command:
+            if _command_of(handler) != (wanted := _updated(_command_of(handler), command)):
                 handler.pop("args", None)
-                handler[run] = command
+                handler[run] = wanted
         if not ours:
             matcher = {"matcher": tools} if tools else {}
             handler = {"type": "command", run: command, wait: _HOOK_SECONDS}
             listed.append(
                 {**matcher, "hooks": [handler]} if shape.is_grouped else matcher | handler
             )
+
+
+def _updated(old: str, new: str) -> str:
+    """The root that the user has given a hook stays."""
+    found, bare = _OUR_HOOK.search(old), new.removesuffix(_GUARD)
+    return bare + ((found and found["flags"]) or "") + new[len(bare) :]
 
 
 def _our_handlers(listed: Any) -> list[Table]:
@@ -179,7 +191,9 @@ def _drop(listed: list[Any], ours: list[Table]) -> list[Any]:
 
 
 def _split(command: str) -> list[str]:
+    """From the program on, without the variables that are set for it."""
     try:
-        return shlex.split(command)
+        words = shlex.split(command)
     except ValueError:
-        return command.split()
+        words = command.split()
+    return list(dropwhile(lambda word: word in (_ENV, "env") or re.match(r"\w+=", word), words))
