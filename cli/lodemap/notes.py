@@ -10,7 +10,9 @@ import msgspec
 
 from lodemap import options
 from lodemap_memory.model import Kind, Scope
+from lodemap_memory.verdicts import Item, Verdict
 from lodemap_server.client import Client
+from lodemap_server.operations.feedback import FEEDBACK, FeedbackRequest
 from lodemap_server.operations.notes import CHANGE, ERASE, ChangeRequest, IdsRequest
 from lodemap_server.operations.operation import A, Answer, Operation, Q
 from lodemap_server.operations.recall import RECALL, RecallRequest, State
@@ -96,6 +98,26 @@ def edit(root: str | None, as_json: bool, id: str, **given: Any) -> None:
             print(f"Your text was:\n{changes['text']}", file=sys.stderr)
         raise
     say(answer, as_json, *rendered(answer.notes[0], Style(options.wants_colour())))
+
+
+def _judge(root: str | None, as_json: bool, ids: tuple[str, ...], verdict: Verdict) -> None:
+    answer = ask(root, FEEDBACK, FeedbackRequest(items=[Item(key, verdict) for key in ids]))
+    say(answer, as_json, *FEEDBACK.render(answer, Style(options.wants_colour())))
+    sys.exit(bool(answer.rejected))
+
+
+@subcommand("confirm", "n4k2x9a")
+@click.argument("ids", nargs=-1, required=True)
+def confirm(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
+    """Say that stale or forgotten notes hold for today's code."""
+    _judge(root, as_json, ids, "confirm")
+
+
+@subcommand("forget", "n4k2x9a")
+@click.argument("ids", nargs=-1, required=True)
+def forget(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
+    """Archive notes; `confirm` brings one back."""
+    _judge(root, as_json, ids, "forget")
 
 
 @subcommand("erase", "n4k2x9a")

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from lodemap_memory import learning, tasks, writing
 from lodemap_memory.errors import Rejected
-from lodemap_memory.model import Note, Outcome, Provenance
+from lodemap_memory.model import Anchor, Note, Outcome, Provenance
 from lodemap_memory.storage import notes
 from lodemap_memory.tasks import Task
 
@@ -23,6 +23,8 @@ class Account(Struct, kw_only=True):
     steps: list[str]
     procedure: list[str]
     caveats: list[str]
+    anchors: list[Anchor] = []
+    """The code that the procedure names."""
 
 
 def finish(
@@ -48,6 +50,7 @@ def finish(
     if account.procedure:
         procedure = Note(id="", text=goal or said, created=now, kind="procedure")
         procedure.steps, procedure.caveats = account.procedure, account.caveats
+        procedure.anchors = account.anchors
         save(procedure)
     for other in [*task.saved, *([procedure.id] if procedure else [])]:
         learning.relate(db, task.project, [episode.id, other], "same task")

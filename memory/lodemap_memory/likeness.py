@@ -8,7 +8,14 @@ import zlib
 ALIKE = 0.6
 """The share of words from which two texts are worth comparing."""
 
-_TOKEN = re.compile(r"\w+(?:[.,']\w+)*|[.!]+(?=\w)|!=+|[^\w\s.,;:!'\"`]")
+_TOKEN = re.compile(
+    r"""(?<![\w-])-[A-Za-z]{1,4}\b | \w+(?:[.,']\w+)* | (?<=['"])[.,;:!]+(?=['"]) | [.!]+(?=[\w/])
+    | !=+ | [^\w\s.,;:!'"`]""",
+    re.VERBOSE,
+)
+"""An option, a word, punctuation that is quoted or part of a name, or a symbol."""
+_CASED = re.compile(r"-\w+|[\d.,]+[KkMm][Bb]?|.*_.*")
+"""`-v` is not `-V`, and `5m` is not `5M`."""
 _ARTICLES = frozenset({"a", "an", "the", "please"})
 _NEGATIONS = {"can't": "can not", "cannot": "can not", "won't": "will not"}
 _CONTRACTION = re.compile(r"\b(?:can't|cannot|won't)\b|n't\b", re.IGNORECASE)
@@ -24,7 +31,7 @@ def fingerprint(text: str) -> str:
     plain = _CONTRACTION.sub(lambda found: _NEGATIONS.get(found[0].lower(), " not"), plain)
     words: list[str] = []
     for position, piece in enumerate(plain.split("`")):
-        tokens = _TOKEN.findall(piece)
+        tokens = _TOKEN.findall(piece) or [piece.strip()] * (position % 2)
         # `A` or `B` names something, unless it starts the text.
         words += [
             token if _is_cased(token) or (position % 2 and not token.islower()) else token.lower()
@@ -36,7 +43,7 @@ def fingerprint(text: str) -> str:
 
 def _is_cased(token: str) -> bool:
     is_mixed = token[1:] != token[1:].lower() and token != token.upper()
-    return is_mixed or "_" in token
+    return is_mixed or bool(_CASED.fullmatch(token))
 
 
 def words(text: str) -> set[str]:

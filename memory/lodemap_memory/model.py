@@ -1,9 +1,9 @@
 """A note, as it is stored. Fields may be added, with defaults; none may change its meaning."""
 
 import secrets
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 WrittenKind = Literal[
     "fact", "decision", "rule", "preference", "gotcha", "todo", "reference", "working", "digest"
@@ -14,6 +14,9 @@ Scope = Literal[WrittenScope, "team"]
 Status = Literal["active", "stale", "superseded", "archived", "expired", "merged"]
 Outcome = Literal["success", "partial", "failure"]
 Effect = Literal["helped", "none", "harmed"]
+Count = Annotated[int, Meta(ge=0, le=10**9)]
+Moment = Annotated[float, Meta(ge=-6e10, le=2e11)]
+"""Seconds since 1970. Notes also come from files, whose numbers may be anything."""
 
 DAY = 86_400.0
 WORKING_SECONDS = DAY
@@ -26,18 +29,27 @@ class Anchor(Struct, kw_only=True, omit_defaults=True):
     form: Literal["symbol", "lines", "file", "folder"]
     path: str
     name: str = ""
-    line: int = 0
+    line: Count = 0
     found: bool = False
     """Whether it was found in the note's text, rather than given."""
     exact: str = ""
-    """A digest of the text, which outlasts any change to how imprints are made."""
+    """A digest of the text, which outlasts any change to how imprints are made.
+
+    For lines it is their file's, and for a digest that of all the covered files.
+    """
     imprint: str = ""
-    """A digest that layout, comments and the symbol's own name do not change."""
-    lookalikes: list[str] = []
-    """The file's other symbols with that imprint, which are no renaming of this one."""
+    """Digests that layout and the symbol's own name do not change, with spaces between them.
+
+    Code that shares any one of them is the same.
+    """
+    lookalikes: list[tuple[str, str]] = []
+    """The paths and names of other code with that imprint, which this has not moved to."""
     clues: list[str] = []
     """Rare words of the body, to find it by under another name in another file."""
-    excerpt: str = ""
+    size: Count = 0
+    """For lines, their bytes but for white space."""
+    copies: Count = 0
+    """For lines, how often the file had the same ones elsewhere."""
     files: dict[str, str] = {}
     """For a digest, each covered file's content."""
     followed: list[tuple[str, str]] = []
@@ -67,11 +79,11 @@ class Lesson(Struct):
 
 
 class Learning(Struct, kw_only=True, omit_defaults=True):
-    uses: int = 0
-    repeats: int = 0
-    last_used: float = 0
+    uses: Count = 0
+    repeats: Count = 0
+    last_used: Moment = 0
     lessons: list[Lesson] = []
-    effects: dict[Effect, int] = {}
+    effects: dict[Effect, Count] = {}
     related: dict[str, str] = {}
     """Other notes, and why."""
 
@@ -79,7 +91,7 @@ class Learning(Struct, kw_only=True, omit_defaults=True):
 class Note(Struct, kw_only=True, omit_defaults=True):
     id: str
     text: str
-    created: float
+    created: Moment
     kind: Kind = "fact"
     title: str = ""
     tags: list[str] = []
@@ -91,14 +103,14 @@ class Note(Struct, kw_only=True, omit_defaults=True):
     branch: str = ""
     source: str = ""
     """A team note's file."""
-    updated: float = 0
-    occurred: float | None = None
+    updated: Moment = 0
+    occurred: Moment | None = None
     anchors: list[Anchor] = []
     provenance: Provenance = field(default_factory=Provenance)
     status: Status = "active"
     reason: str = ""
     replacement: str = ""
-    outcomes: dict[Outcome, int] = {}
+    outcomes: dict[Outcome, Count] = {}
     steps: list[str] = []
     caveats: list[str] = []
     evidence: list[str] = []

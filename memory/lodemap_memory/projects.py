@@ -13,6 +13,8 @@ from lodemap_memory.storage.store import text
 
 HasCommit = Callable[[str], bool]
 
+_MOST_TRACES = 100
+
 
 class Place(Struct, omit_defaults=True):
     path: str
@@ -26,10 +28,19 @@ class Place(Struct, omit_defaults=True):
 
 def match(db: sqlite3.Connection, place: Place, has_commit: HasCommit) -> tuple[str, Place] | None:
     """The record of the same place or, failing that, of the same project somewhere else."""
-    for project, old in _recorded(db, "path = ?", place.path):
+    here = list(_recorded(db, "path = ?", place.path))
+    # Sure signs come first, as two folders may have traded places.
+    for project, old in here:
+        if _has_traces(old, place):
+            return project, old
+    elsewhere = list(_recorded(db, "path != ?", place.path))
+    for project, old in elsewhere:
+        if _has_traces(old, place):
+            return project, old
+    for project, old in here:
         if _is_still(old, place, has_commit):
             return project, old
-    for project, old in _recorded(db, "path != ?", place.path):
+    for project, old in elsewhere:
         if _is_same_project(old, place, has_commit):
             return project, old
     return None
@@ -42,6 +53,10 @@ def record(db: sqlite3.Connection, place: Place, has_commit: HasCommit) -> str:
         db.execute("DELETE FROM places WHERE path = ? AND project = ?", (old.path, project))
     if old.old_commit and (not place.is_git or has_commit(old.old_commit)):
         place = msgspec.structs.replace(place, old_commit=old.old_commit)
+    if not old.old_commit and not place.old_commit and old.path == place.path:
+        # This may be another folder, and the first must still find its notes where it has gone.
+        traces = list(dict.fromkeys(place.traces + old.traces))[:_MOST_TRACES]
+        place = msgspec.structs.replace(place, traces=traces)
     if found is None or old != place:
         row = place.path, project, time.time(), text(place)
         db.execute("REPLACE INTO places VALUES (?, ?, ?, ?)", row)
@@ -54,15 +69,19 @@ def _recorded(db: sqlite3.Connection, condition: str, path: str) -> Iterator[tup
         yield project, msgspec.json.decode(body, type=Place)
 
 
+def _has_traces(old: Place, place: Place) -> bool:
+    return not set(old.traces).isdisjoint(place.traces)
+
+
 def _is_still(old: Place, place: Place, has_commit: HasCommit) -> bool:
-    if not old.old_commit or not place.is_git or not set(old.traces).isdisjoint(place.traces):
+    if not old.old_commit:
         return True
+    if not place.is_git:  # With `.git` there but unreadable, nothing can be told.
+        return os.path.exists(os.path.join(place.path, ".git"))
     return (bool(old.remote) and old.remote == place.remote) or has_commit(old.old_commit)
 
 
 def _is_same_project(old: Place, place: Place, has_commit: HasCommit) -> bool:
-    if not set(old.traces).isdisjoint(place.traces):
-        return True
     if place.remote and place.remote in (old.remote, old.path):
         return True
     # History alone is no proof: two projects that started from one template share it.

@@ -3,10 +3,11 @@
 import sqlite3
 from datetime import UTC, datetime
 
+import msgspec
 from msgspec import Struct
 
 from lodemap_memory.errors import Rejected
-from lodemap_memory.model import Anchor, Note
+from lodemap_memory.model import Anchor, Moment, Note
 from lodemap_memory.storage import notes
 
 LONGEST_TEXT = 20_000
@@ -26,7 +27,7 @@ class Saved(Struct, omit_defaults=True):
 
 def tidy(note: Note) -> Note:
     """Check a note, and give its parts their one spelling."""
-    note.text = note.text.replace("\r\n", "\n").strip("\ufeff").strip()
+    note.text = note.text.replace("\r\n", "\n").replace("\0", "").strip("\ufeff").strip()
     note.title = " ".join(note.title.split())
     tags = (" ".join(tag.split()).lstrip("#").lower() for tag in note.tags)
     note.tags = list(dict.fromkeys(filter(None, tags)))
@@ -117,8 +118,8 @@ def moment_of(given: str) -> float:
     """A date or a time in ISO 8601; UTC if it names no zone."""
     try:
         moment = datetime.fromisoformat(given.strip())
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC).timestamp()
-    except (ValueError, OverflowError):
+        return msgspec.convert(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), Moment)
+    except (ValueError, OverflowError, msgspec.ValidationError):
         raise Rejected(f"{given[:40]!r} is no date; write it like 2026-03-01T14:30") from None
 
 

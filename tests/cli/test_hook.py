@@ -18,7 +18,9 @@ SHORT = "".join(f"    def step_{n}(self):\n        return {n}\n" for n in range(
 
 
 @pytest.fixture
-def shop(project):
+def shop(project, monkeypatch):
+    # A busy machine must not make the server in this process give up.
+    monkeypatch.setitem(vars(HOOK), "patience", 60)
     return project.write(
         {
             "shop/coupons.py": '''
@@ -108,6 +110,14 @@ def test_a_prompt_gets_each_note_that_fits_once(shop):
     text = to_prompt(shop, "deploy to staging")
     assert "with fly" in text and "Code that" not in text
     assert to_prompt(shop, "continue") == ""
+
+
+def test_a_note_that_it_brought_can_be_called_irrelevant(shop):
+    (key,) = shop.answer("remember", text="Deploy to staging with fly, from a clean tree.").ids
+    assert key in to_prompt(shop, "clean the staging tree")
+    assert shop.answer("feedback", items=[{"id": key, "verdict": "irrelevant"}]).applied
+    assert key not in to_prompt(shop, "clean the staging tree")
+    assert key in to_prompt(shop, "deploy with fly")
 
 
 def test_a_team_note_waits_for_trust(shop):

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.memory.conftest import CART
-from tests.support.notes import found, opened, rate, save
+from tests.support.notes import found, opened, rate, save, store_of
 
 METHOD = CART[CART.index("    def total") : CART.index("    def clear")]
 WITHOUT = CART.replace(METHOD, "")
@@ -146,3 +146,47 @@ def test_read_and_context_show_the_notes_on_what_they_return(shop):
     assert "7 more notes on this code" in shop.ask("read", targets=["Cart.total"])
     for budget in 200, 300, 700, 1500:
         assert len(shop.ask("context", query="cart total", max_chars=budget)) <= budget
+
+
+def test_code_that_moves_and_changes_at_once_is_stale_where_it_went(shop):
+    key = save(shop, "It rounds last", anchors=["Cart.total"])
+    shop.write({"shop/cart.py": "", "b.py": CART.replace("rate=0", "rate=1")})
+    assert verdict(shop, key) == ("changed", "b.py#Cart.total")
+    rate(shop, key, "confirm")
+    assert verdict(shop, key) == ("live", "b.py#Cart.total")
+
+
+@pytest.mark.parametrize("text", ["def run(): ...\n", CART.replace("def checkout", "def run")])
+@pytest.mark.parametrize("anchor", ["a.py#run", "a.py"])
+def test_a_copy_that_was_always_there_is_no_move(project, text, anchor):
+    key = save(project.write({"a.py": text, "copy.py": text}), "A note", anchors=[anchor])
+    (project.root / "a.py").rename(project.root / "b.py")
+    assert verdict(project, key)[1].startswith("b.py")
+    (project.root / "b.py").unlink()
+    assert verdict(project, key)[0] == "gone"
+
+
+@pytest.mark.parametrize(
+    ("lines", "before", "after", "state"),
+    [
+        ("1", "pool = 5\n", "\n  pool=5\r\n", "live"),
+        ("1", "pool = 5\n", "# pool = 5\n", "stale"),
+        ("1", "pool = 5\n", "max_pool = 5\n", "stale"),
+        ("2", "[a]\non = 1\n[b]\non = 1\n", "[a]\non = 0\n[b]\non = 1\n", "stale"),
+        ("2", "[a]\non = 1\n[b]\non = 1\n", "[a]\non = 1\n[b]\non = 0\n", "live"),
+        ("1-99", "key = value\n" * 98 + "last = 1\n", "key = value\n" * 98 + "last = 2\n", "stale"),
+    ],
+    ids=range(6),
+)  # fmt: skip
+def test_lines_count_whole(project, lines, before, after, state):
+    key = save(project.write({"a.ini": before}), "A note", anchors=[f"a.ini:{lines}"])
+    assert opened(project.write({"a.ini": after.encode()}), key).state == state
+    rate(project, key, "confirm")
+    assert key in project.ask("read", targets=["a.ini"]) and opened(project, key).state == "live"
+
+
+def test_lines_follow_their_file_and_their_text_is_not_stored(project, home):
+    key = save(project.write({"a.ini": "[db]\nword = xyzzy\n"}), "A note", anchors=["a.ini:2"])
+    (project.root / "a.ini").rename(project.root / "b.ini")
+    assert "[b.ini:2 (was a.ini)]" in project.ask("read", targets=["b.ini"])
+    assert opened(project, key).state == "live" and b"xyzzy" not in store_of(home).read_bytes()

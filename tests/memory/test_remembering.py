@@ -68,6 +68,13 @@ def test_bad_input_names_its_cause_and_saves_nothing(shop, arguments, cause):
         ("Alpha calls beta", "Beta calls alpha", False),
         ("Use C++", "Use C#", False),
         ("...", "!!!", False),
+        ("Pass -v to it", "Pass -V to it", False),
+        ("Run ls -a", "Run ls -A", False),
+        ("Wait 5m", "Wait 5M", False),
+        ('The separator is ";"', 'The separator is ","', False),
+        ("Split at `;`", "Split at `,`", False),
+        ("Read ../config", "Read ./config", False),
+        ("A well-known bug", "a Well-Known bug.", True),
     ],
 )
 def test_what_is_a_repeat(one, other, same):
@@ -169,3 +176,17 @@ def test_a_server_on_a_subfolder_shares_the_notes_and_their_anchors(shop, new_pr
     ]
     outer = save(shop.write({"run.py": "def go(): ...\n"}), "Starts it", anchors=["go"])
     assert "not checked: it is outside this root" in inner.ask("recall", ids=[outer])
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+def test_a_new_folder_in_its_place_does_not_cost_a_moved_one_its_notes(
+    project, new_project, has_git
+):
+    project.write({"a.py": "x = 1\n"})
+    key = save(project.commit() if has_git else project, "Use cents")
+    project.close()
+    project.root.rename(project.root.with_name("old"))
+    successor = new_project("project").write({"b.py": ""})
+    save(successor, "Start again")
+    assert key in found(new_project("old"))
+    assert not has_git or key not in found(successor)

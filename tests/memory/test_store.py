@@ -14,7 +14,7 @@ from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import DAY
 from lodemap_memory.storage import backups, schema, store
 from lodemap_server.memory.keeper import store_in
-from tests.support.notes import found, opened, save, sql, store_of
+from tests.support.notes import command, found, opened, save, sql, store_of
 from tests.support.processes import daemons, wait_until
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -40,8 +40,8 @@ def test_no_acknowledged_note_is_lost_among_four_writers_and_kills(shop, home, t
     def start(number):
         root = tmp_path / ("project", "tree")[number % 2]
         with log.open("a") as file:
-            command = [sys.executable, "-c", WRITER, str(root), f"writer{len(writers)}"]
-            writers.append(subprocess.Popen(command, stdout=file))
+            words = [sys.executable, "-c", WRITER, str(root), f"writer{len(writers)}"]
+            writers.append(subprocess.Popen(words, stdout=file))
         return writers[-1]
 
     def acknowledged():
@@ -69,7 +69,7 @@ def test_no_acknowledged_note_is_lost_among_four_writers_and_kills(shop, home, t
 @pytest.mark.parametrize("damage", ["garbage", "emptied", "cut", "removed"])
 def test_a_damaged_store_is_an_error_until_it_is_restored(shop, home, damage):
     key, path = save(shop, "Use cents", anchors=["total"]), store_of(home)
-    assert shop.run("notes", "backup").returncode == 0
+    assert command(shop, "notes", "backup").returncode == 0
     left = {"garbage": b"x" * 9000, "emptied": b"", "cut": path.read_bytes()[:5000]}.get(damage)
     path.unlink() if left is None else path.write_bytes(left)
     for refusal in shop.refusal("remember", text="More"), shop.refusal("recall"):
@@ -79,7 +79,7 @@ def test_a_damaged_store_is_an_error_until_it_is_restored(shop, home, damage):
     probes = shop.answer("batch", calls=[{"tool": "status", "view": "doctor"}]).results[0].answer
     assert [p["state"] for p in probes["probes"] if p["name"] == "memory"] == ["fail"]
     assert (path.read_bytes() if path.exists() else None) == left
-    assert shop.run("notes", "restore").returncode == 0
+    assert command(shop, "notes", "restore").returncode == 0
     assert found(shop) == [key]
     assert [each.read_bytes() for each in home.glob("data/backups/damaged-*")] == [left] * (
         left is not None
@@ -88,22 +88,22 @@ def test_a_damaged_store_is_an_error_until_it_is_restored(shop, home, damage):
 
 def test_a_newer_store_is_refused_untouched(project, home):
     save(project, "Use cents")
-    project.run("notes", "backup")
+    command(project, "notes", "backup")
     sql(home, "PRAGMA user_version = 99")
     before = store_of(home).read_bytes()
     assert "from a newer lodemap" in project.refusal("remember", text="More")
     assert "from a newer lodemap" in project.refusal("recall")
-    for command in "restore", "compact":
-        assert "from a newer lodemap" in project.run("notes", command).stderr
+    for name in "restore", "compact":
+        assert "from a newer lodemap" in command(project, "notes", name).stderr
     assert store_of(home).read_bytes() == before
 
 
 def test_a_full_disk_saves_nothing_and_loses_nothing(project):
     key = save(project, "Use cents")
     limited = "import os, resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)); os.execvp('lodemap', sys.argv[1:])"
-    command = [sys.executable, "-c", limited, "lodemap", "remember", "More"]
+    words = [sys.executable, "-c", limited, "lodemap", "remember", "More"]
     env = os.environ | {"LODEMAP_DAEMON": "off"}
-    done = subprocess.run(command, cwd=project.root, env=env, capture_output=True, text=True)
+    done = subprocess.run(words, cwd=project.root, env=env, capture_output=True, text=True)
     assert done.returncode == 1 and "nothing was saved; free some disk space" in done.stderr
     assert found(project) == [key]
 
@@ -203,4 +203,4 @@ def test_daily_backups_rotate_and_damage_makes_none(project, home):
     with pytest.raises(StoreProblem, match="is damaged"):
         backups.rotate(kept, time.time() + 30 * DAY)
     assert backups.listed(kept) == before
-    assert store.RESTORE in project.run("notes", "backup").stderr
+    assert store.RESTORE in command(project, "notes", "backup").stderr

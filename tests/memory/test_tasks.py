@@ -142,3 +142,10 @@ def test_an_idle_daemon_consolidates_and_backs_up(project, home, monkeypatch):
     wait_until(lambda: not daemons(home))
     assert len(list(home.glob("data/backups/memory-daily-*.sqlite"))) == 1
     assert sql(home, "SELECT count(*) FROM marks WHERE name = 'consolidated'") == [(1,)]
+
+
+def test_a_procedure_is_checked_against_the_code_that_it_names(shop):
+    steps = ["change shop/tax.py", "run the tests"]
+    shop.answer("finish", outcome="success", goal="Raise the rate", procedure=steps)
+    (shop.root / "shop/tax.py").unlink()
+    assert "procedure (stale: shop/tax.py is gone" in shop.ask("brief", task="raise the rate")

@@ -2,6 +2,12 @@
 
 import contextlib
 import sqlite3
+from subprocess import CompletedProcess
+
+from click.testing import CliRunner
+
+from lodemap.main import lodemap
+from lodemap_index.errors import Refusal
 
 
 def save(project, text, **arguments):
@@ -28,3 +34,12 @@ def store_of(home):
 def sql(home, statement, *values):
     with contextlib.closing(sqlite3.connect(store_of(home))) as db, db:
         return db.execute(statement, values).fetchall()
+
+
+def command(project, *arguments, **env):
+    """A command in this process, which spares its start."""
+    with contextlib.chdir(project.root):
+        result = CliRunner(env=env).invoke(lodemap, arguments)
+    assert isinstance(result.exception, Refusal | SystemExit | None), result.exception
+    refusal = str(result.exception) if isinstance(result.exception, Refusal) else ""
+    return CompletedProcess(arguments, result.exit_code, result.stdout, result.stderr + refusal)

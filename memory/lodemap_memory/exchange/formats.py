@@ -1,10 +1,9 @@
 """Read notes from our export, from Slimdex's `memory.json` and from Markdown; write our own."""
 
-import contextlib
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, get_args
+from typing import get_args
 
 import msgspec
 from msgspec import Struct
@@ -12,6 +11,7 @@ from msgspec import Struct
 from lodemap_memory import writing
 from lodemap_memory.errors import Rejected
 from lodemap_memory.exchange import markdown
+from lodemap_memory.exchange.fields import Fields
 from lodemap_memory.model import Anchor, Kind, Note, Provenance, Scope, Status
 
 EXPORT_FORMAT = 1
@@ -21,8 +21,17 @@ _KINDS: dict[str, Kind] = {
     "feedback": "rule",
     "project": "fact",
 }
-_SCOPES: dict[str, Scope] = {"global": "global", "branch": "branch"}
+_SCOPES: dict[str, Scope] = {
+    "project": "project",
+    "team": "project",
+    "branch": "branch",
+    "global": "global",
+}
 _STATES: dict[str, Status] = {state: state for state in get_args(Status)}
+_SWITCHES = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "n", "off", "0"), False
+)
+_MOST_FILES = 40
 _ID = re.compile(r"n[a-z0-9]{6}")
 
 
@@ -34,6 +43,8 @@ class Incoming(Struct):
     targets: list[str] = []
     """Anchors that have yet to be looked up in the code."""
     error: str = ""
+    doubts: list[str] = []
+    """What was not understood, of a note that was read all the same."""
 
 
 def read(name: str, document: str, now: float) -> list[Incoming]:
@@ -62,64 +73,62 @@ def _from_json(name: str, document: str, now: float) -> Iterator[Incoming]:
     if not isinstance(items, list):
         raise Rejected("it is neither lodemap's export nor Slimdex's memory.json, with `facts`")
     version = found["lodemap"] if is_ours else found.get("version", 1)
-    if version != 1:
+    if version not in (1, "1"):
         raise Rejected(f"its version is {version!r:.20}, and only 1 is known; upgrade lodemap")
     for number, item in enumerate(items, 1):
         try:
-            note = msgspec.convert(item, Note) if is_ours else _from_slimdex(item, now)
+            fields = Fields(item if isinstance(item, dict) else {})
+            note = msgspec.convert(item, Note) if is_ours else _from_slimdex(fields, now)
             note.id = note.id if _ID.fullmatch(note.id) else ""
-            for moment in note.created, note.updated, note.occurred or 0:
-                writing.iso(moment)
             msgspec.json.encode(note)
-            yield Incoming(f"{name} item {number}", writing.tidy(note))
+            yield Incoming(f"{name} item {number}", writing.tidy(note), doubts=fields.doubts)
         except (Rejected, ValueError, OverflowError, msgspec.ValidationError) as problem:
             yield Incoming(f"{name} item {number}", error=str(problem))
 
 
-def _from_slimdex(fact: Any, now: float) -> Note:
-    if not isinstance(fact, dict) or not isinstance(fact.get("text"), str):
+def _from_slimdex(fact: Fields, now: float) -> Note:
+    if not fact.text("text"):
         raise Rejected("it has no `text`")
     return Note(
         id="",
-        text=fact["text"],
-        tags=_listed(fact.get("tags")),
-        created=_moment(fact.get("created"), now),
-        provenance=Provenance(client="Slimdex", looking_at=_items(fact.get("context"))),
+        text=fact.text("text"),
+        tags=fact.words("tags"),
+        created=fact.moment("created") or now,
+        provenance=Provenance(client="Slimdex", looking_at=fact.lines("context")),
     )
 
 
 def from_markdown(name: str, document: str, now: float) -> Incoming:
-    fields, body = markdown.parse(document)
-    if isinstance(nested := fields.get("metadata"), dict):
-        fields = nested | fields
-
-    def said(*keys: str) -> str:
-        return next((v.strip() for key in keys if isinstance(v := fields.get(key), str) and v), "")
-
-    title, description = said("title", "name"), said("description")
+    front, body = markdown.parse(document)
+    fields = Fields(front["metadata"] | front if isinstance(front.get("metadata"), dict) else front)
+    title, description = fields.text("title", "name"), fields.text("description")
     parts = [description * (description not in body), body.strip()]
-    kinds = [said(key).lower() for key in ("kind", "class", "type")]
+    created = fields.moment("created", "date")
     note = Note(
-        id=said("id") if _ID.fullmatch(said("id")) else "",
+        id=fields.text("id") if _ID.fullmatch(fields.text("id")) else "",
         text="\n\n".join(filter(None, parts)) or title,
         title=title,
-        kind=next((_KINDS[kind] for kind in kinds if kind in _KINDS), "fact"),
-        tags=_listed(fields.get("tags")),
-        pinned=said("pinned").lower() in ("true", "yes", "on", "1"),
-        confidence=_confidence(said("confidence")),
-        scope=_SCOPES.get(said("scope").lower(), "project"),
-        branch=said("branch"),
-        status=_STATES.get(said("state", "status").lower(), "active"),
-        created=_moment(said("created", "date"), now),
-        occurred=_moment(said("occurred_at"), 0) or None,
-        steps=_items(fields.get("steps")),
-        caveats=_items(fields.get("caveats")),
+        kind=fields.choice(_KINDS, "kind", "class", "type") or "fact",
+        tags=fields.words("tags"),
+        pinned=fields.choice(_SWITCHES, "pinned") or False,
+        confidence=fields.share("confidence"),
+        scope=fields.choice(_SCOPES, "scope") or "project",
+        branch=fields.text("branch"),
+        status=fields.choice(_STATES, "state", "status") or "active",
+        created=now if created is None else created,
+        occurred=fields.moment("occurred_at"),
+        steps=fields.lines("steps"),
+        caveats=fields.lines("caveats"),
     )
-    anchors = fields.get("anchors")
+    anchors = front.get("anchors")
     for given in anchors if isinstance(anchors, list) else ():
-        with contextlib.suppress(msgspec.ValidationError):
-            note.anchors.append(msgspec.convert(given, Anchor, strict=False))
-    return Incoming(name, writing.tidy(note), _listed(anchors))
+        try:
+            if isinstance(given, dict):
+                note.anchors.append(msgspec.convert(given, Anchor, strict=False))
+        except msgspec.ValidationError as problem:
+            fields.doubts.append(f"an anchor is left out: {problem}")
+    targets = [each.strip("`'\"") for each in fields.words("anchors", "anchor")]
+    return Incoming(name, writing.tidy(note), targets, doubts=fields.doubts)
 
 
 def to_markdown(note: Note) -> str:
@@ -130,40 +139,18 @@ def to_markdown(note: Note) -> str:
         "tags": note.tags,
         "pinned": note.pinned or None,
         "confidence": note.confidence if note.confidence < 1 else None,
-        "scope": note.scope if note.scope in _SCOPES else "",
+        "scope": note.scope if note.scope in ("branch", "global") else "",
         "branch": note.branch,
         "state": "" if note.status == "active" else note.status,
         "created": writing.iso(note.created),
         "occurred_at": "" if note.occurred is None else writing.iso(note.occurred),
         "steps": note.steps,
         "caveats": note.caveats,
-        "anchors": json.loads(msgspec.json.encode(note.anchors)),
+        "anchors": json.loads(msgspec.json.encode([_briefly(each) for each in note.anchors])),
     }
     return markdown.compose(fields, note.text)
 
 
-def _items(value: Any) -> list[str]:
-    items = value if isinstance(value, list) else [value]
-    return [item.strip() for item in items if isinstance(item, str) and item.strip()]
-
-
-def _listed(value: Any) -> list[str]:
-    return _items(value.strip("[]").split(",") if isinstance(value, str) else value)
-
-
-def _moment(value: Any, otherwise: float) -> float:
-    try:
-        return writing.moment_of(value) if isinstance(value, str) else otherwise
-    except Rejected:
-        return otherwise
-
-
-def _confidence(value: str) -> float:
-    try:
-        if value.endswith("%"):
-            return float(value[:-1]) / 100
-        return float(
-            {"high": "1", "medium": "0.7", "low": "0.4", "": "1"}.get(value.lower(), value)
-        )
-    except ValueError:
-        raise Rejected(f"its confidence {value[:20]!r} is not a number from 0 to 1") from None
+def _briefly(anchor: Anchor) -> Anchor:
+    """Without its list of files, a digest still knows whether any has changed."""
+    return msgspec.structs.replace(anchor, files={}) if len(anchor.files) > _MOST_FILES else anchor

@@ -10,7 +10,8 @@ _FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL |
 _OPENING = re.compile(r"\s*---[ \t]*\n\s*[\w-]+[ \t]*:")
 _KEY = re.compile(r"^(?=[\w-]+[ \t]*:)", re.MULTILINE)
 _PROSE_KEYS = ("title", "name", "description")
-_LONGEST_FRONT = 20_000
+_SURROGATE = re.compile(r"\\(?:u|U0000)[Dd][89A-Fa-f]\w\w")
+_LONGEST_FRONT = 200_000
 
 
 def parse(document: str) -> tuple[dict[str, Any], str]:
@@ -34,12 +35,14 @@ def _field(entry: str) -> tuple[str, Any]:
     key, plain = key.strip().lower(), " ".join(rest.split())
     # YAML would cut `Fix #12` short, and make a list of `[draft] Plan`.
     if key in _PROSE_KEYS and not plain.startswith(("'", '"', "|", ">")):
-        return key, " ".join(re.sub(r"\n#.*", "", rest).split())
+        return key, " ".join(re.sub(r"\n#.*|[ \t]# .*", "", rest).split())
     if key == "tags" and re.match(r"#\w", plain):
         return key, plain.replace(",", " ").split()
     try:
+        # Half a surrogate pair, which an escape can give, could be neither stored nor sent.
+        rest = _SURROGATE.sub("?", rest)
         return key, yaml.load(f"key: {rest}".expandtabs(2), yaml.BaseLoader)["key"]
-    except (yaml.YAMLError, RecursionError):
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError):
         return key, plain
 
 

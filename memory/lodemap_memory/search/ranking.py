@@ -23,6 +23,8 @@ _NEAR, _SALIENCE = 0.08, 0.05
 _SERVED, _DID_NOT_SERVE = 0.7, 0.9
 _UNLIKE, _ALIKE = 0.3, 0.5
 """Below the first cosine a past query is of another kind, and above the second of the same."""
+_REFUSED = -0.4
+"""Below this, the note was called irrelevant to much the same query."""
 _STRONG, _STRONG_PER_DECADE, _FAINT = 0.28, 0.02, 0.05
 _MOST_TERMS = 48
 
@@ -94,7 +96,7 @@ class Ranker:
                 its = {name: float(scores[number]) for name, scores in parts.items()}
                 its["near"] = _NEAR * (note.id in near)
                 its["salience"] = _SALIENCE * math.log(salience(note, now))
-                is_weak = bool(own[number] + its["near"] / 2 < strong)
+                is_weak = bool(own[number] + its["near"] / 2 < strong) or its["feedback"] < _REFUSED
                 matches.append(Match(note, sum(its.values()), is_weak, its))
                 if len(matches) == 2 * MOST_RANKED:
                     break

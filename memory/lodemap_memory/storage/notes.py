@@ -91,6 +91,12 @@ def erase(db: sqlite3.Connection, ids: Iterable[str]) -> None:
         )
         db.execute("DELETE FROM notes WHERE id = ?", (each,))
         db.execute("DELETE FROM feedback WHERE note = ?", (each,))
+        # An episode's words are also its task's goal, and what its brief was asked.
+        tasks = "SELECT id FROM tasks WHERE json_extract(body, '$.episode') = ?"
+        db.execute(
+            f"DELETE FROM retrievals WHERE json_extract(body, '$.task') IN ({tasks})", (each,)
+        )
+        db.execute(f"DELETE FROM tasks WHERE id IN ({tasks})", (each,))
     schema.set_mark(db, EPOCH, time.time())
 
 

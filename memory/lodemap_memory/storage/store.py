@@ -46,7 +46,7 @@ class Store:
             if any(self.backups.glob("memory-*.sqlite")):
                 raise StoreProblem(
                     f"the memory store {self.path} is missing; `lodemap notes restore` brings back"
-                    f" the newest backup, or remove {self.backups} to start afresh"
+                    f" the newest backup, or remove {self.backups}/memory-* to start afresh"
                 )
         return False
 

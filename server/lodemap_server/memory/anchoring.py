@@ -8,15 +8,14 @@ from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
 from lodemap_index.navigation import names, paths, targets
 from lodemap_index.navigation.names import Found
 from lodemap_index.query import Query
-from lodemap_index.text.words import needle
 from lodemap_memory.model import Anchor
-from lodemap_server.memory.code import File, covered
+from lodemap_server.memory.code import Files, covered, digest_of, short
 
 _MOST_FOUND = 5
 _MOST_MENTIONS = 30
 _MOST_HOLDERS = 300
 _MOST_CLUES = 3
-_LONGEST_EXCERPT = 400
+_MOST_LOOKALIKES = 50
 _MENTION = re.compile(r"[\w$./#-]*[\w$](?:(?:::|->)[\w$]+)*(?::\d+(?:-\d+)?)?(?:\(\))?")
 _LOOKS_LIKE_CODE = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|_|\w[./#:>]+\w|\(\)$")
 _CLUE = re.compile(rb"[A-Za-z_]\w{3,40}")
@@ -25,7 +24,7 @@ _CLUE = re.compile(rb"[A-Za-z_]\w{3,40}")
 class Anchoring:
     def __init__(self, query: Query, prefix: str) -> None:
         self._query, self._prefix = query, prefix
-        self._files: dict[str, File] = {}
+        self._files = Files(query)
 
     def of_note(self, text: str, given: Sequence[str], is_digest: bool) -> list[Anchor]:
         """Raises Refusal for a given target that is unknown or ambiguous."""
@@ -56,28 +55,56 @@ class Anchoring:
         return self._around(path, first, last)
 
     def at(self, path: str, name: str) -> Anchor:
-        file = self._files.get(path) or self._files.setdefault(path, File(self._query, path))
+        file = self._files[path]
         anchor = Anchor(form="symbol" if name else "file", path=self._prefix + path, name=name)
         anchor.exact, anchor.imprint = file.exact(name), file.imprint(name)
         anchor.clues = self._clues(file.text(name) if name else file.data[:20_000], name)
+        anchor.line = file.lines(name)[0] if name else 0
+        return self._with_lookalikes(anchor, path)
+
+    def _with_lookalikes(self, anchor: Anchor, path: str) -> Anchor:
+        """A copy that is there already must not pass for this code once it is deleted."""
+        files, name = self._files, anchor.name
         if name:
-            anchor.line = file.lines(name)[0]
-            anchor.lookalikes = [n for n in file.names_with(anchor.imprint) if n != name][:50]
+            others = files.with_clues(anchor) or files.declaring(short(name), path, _MOST_HOLDERS)
+            alike = files.same_code(anchor, list(dict.fromkeys([path, *others])))
+        else:
+            alike = [(other, "") for other in files.with_content(anchor.exact)]
+        alike = [place for place in alike if place != (path, name)][:_MOST_LOOKALIKES]
+        anchor.lookalikes = [(self._prefix + other, named) for other, named in alike]
         return anchor
 
-    def renewed(self, old: Anchor, path: str, name: str, line: int) -> Anchor:
-        """The same anchor on the code as it is now."""
+    def _lines(self, path: str, first: int, last: int) -> Anchor:
+        file = self._files[path]
+        imprint, size = file.imprint_of_lines(first, last)
+        if not size:
+            return self._mention_of(path)
+        starts = [start for start, _ in file.lines_with(imprint, size)]
+        line = next(start for start in starts if start >= first)
+        anchor = Anchor(form="lines", path=self._prefix + path, line=line, exact=file.exact(""))
+        anchor.imprint, anchor.size, anchor.copies = imprint, size, len(starts) - 1
+        return self._with_lookalikes(anchor, path)
+
+    def _mention_of(self, path: str) -> Anchor:
+        anchor = self.at(path, "")
+        anchor.found = True
+        return anchor
+
+    def renewed(self, old: Anchor, path: str, name: str, lines: tuple[int, int] | None) -> Anchor:
+        """The same anchor on the code as it is now. Lines that are lost give way to their file."""
         if old.form == "folder":
-            return self._folder(path, bool(old.files))
+            return self._folder(path, bool(old.exact or old.files))
         if old.form == "lines":
-            return Anchor(form="lines", path=self._prefix + path, line=line, excerpt=old.excerpt)
+            return self._lines(path, *lines) if lines else self._mention_of(path)
+        if path not in self._query.snapshot.entries:
+            return self._folder(path, False)  # It was typed with no slash at its end.
         anchor = self.at(path, name)
-        anchor.found = old.found
+        anchor.found = old.found and bool(old.imprint or not name)
         return anchor
 
     def _around(self, path: str, first: int, last: int) -> Anchor:
         query = self._query
-        outline, source = query.outline(path), query.source(path)
+        outline = query.outline(path)
         symbol = next(iter(names.on_line(query, path, first)), None)
         while symbol and (symbol.end_line < last or (symbol.attached and symbol.kind == "field")):
             symbol = outline.around(symbol.at) if symbol.kind == "field" else None
@@ -85,15 +112,14 @@ class Anchoring:
                 symbol = outline.parent(symbol)
         if symbol is not None:
             return self.at(path, outline.qualified(symbol))
-        words = source.text(source.offset(first, 1), source.offset(last + 1, 1)).split()
-        excerpt = " ".join(words)[:_LONGEST_EXCERPT]
-        if not excerpt:
-            return Anchor(form="file", path=self._prefix + path, found=True)
-        return Anchor(form="lines", path=self._prefix + path, line=first, excerpt=excerpt)
+        return self._lines(path, first, last)
 
     def _folder(self, path: str, is_digest: bool) -> Anchor:
-        files = covered(self._query.snapshot, path) if is_digest else {}
-        return Anchor(form="folder", path=(self._prefix + path).rstrip("/"), files=files)
+        anchor = Anchor(form="folder", path=(self._prefix + path).rstrip("/"))
+        if is_digest:
+            anchor.files = covered(self._query.snapshot, path)
+            anchor.exact = digest_of(anchor.files)
+        return anchor
 
     def _distinct(self, found: list[Found]) -> list[tuple[str, str]]:
         query = self._query
@@ -159,10 +185,6 @@ class Anchoring:
         words = {word.decode() for word in _CLUE.findall(text)} - set(name.split("."))
         longest = sorted(words, key=lambda word: (-len(word), word))
         return longest[:_MOST_CLUES] if len(longest) >= _MOST_CLUES else []
-
-
-def mentions_clues(vocabulary: bytes, anchor: Anchor) -> bool:
-    return bool(anchor.clues) and all(needle(clue) in vocabulary for clue in anchor.clues)
 
 
 def _mentions(text: str) -> Iterator[tuple[str, bool]]:

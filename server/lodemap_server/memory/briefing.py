@@ -54,7 +54,8 @@ def brief(call: "Call", request: BriefRequest) -> Brief:
                 else None
             )
             visits = journal.recent(db, project, _RECENT_VISITS)
-        call.warnings += desk.visible.warnings
+        # A fault in a team note is told in the repository's own words.
+        call.warnings += desk.visible.warnings if desk.is_trusted else desk.visible.damage
     except StoreProblem as problem:
         call.warnings.append(f"no notes: {problem}")
         answer.has_memory = False

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from lodemap_memory import episodes, learning, retrievals, tasks
+from lodemap_memory import episodes, learning, retrievals, tasks, writing
 from lodemap_memory.secrecy import secret_in
 from lodemap_server.memory.desk import Desk
 from lodemap_server.memory.keeper import refusing
@@ -21,6 +21,9 @@ def finish(call: "Call", request: FinishRequest) -> Finished:
     desk = Desk(call)
     provenance = desk.provenance()
     account = msgspec.convert(request, episodes.Account, from_attributes=True)
+    if request.procedure:
+        named = ". ".join([*request.procedure, *request.caveats])[: writing.LONGEST_TEXT]
+        account.anchors = desk.anchoring.of_note(named, [], is_digest=False)
 
     def write(db: sqlite3.Connection, project: str) -> Finished:
         task = tasks.current(db, project, desk.connection, request.task_id, desk.now)

@@ -1,13 +1,19 @@
 """The digests by which anchors know their code."""
 
 import hashlib
+import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import accumulate
 
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.navigation.paths import is_folder
 from lodemap_index.query import Query
 from lodemap_index.snapshot import Snapshot
+from lodemap_index.text.words import needle
+from lodemap_memory.model import Anchor
+
+_MOST_SEARCHED = 40
 
 
 def _digest(data: bytes) -> str:
@@ -22,6 +28,10 @@ def covered(snapshot: Snapshot, folder: str) -> dict[str, str]:
         for path in (snapshot.ordered if is_folder(snapshot, folder) else ())
         if path.startswith(start) and not path.startswith(".lodemap/")
     }
+
+
+def digest_of(files: dict[str, str]) -> str:
+    return _digest(repr(sorted(files.items())).encode())
 
 
 class File:
@@ -56,12 +66,74 @@ class File:
         if len(self._imprints) != len(self._outline.symbols) + 1:
             return _digest(b" ".join((self.text(name) if name else self.data).split()))
         numbers = map(self._outline.number_of, self.symbols[name]) if name else [-1]
-        return _digest(" ".join(self._imprints[number] for number in numbers).encode())
+        own = [self._imprints[number].split() for number in numbers]
+        digests = (_digest(" ".join(each[side] for each in own).encode()) for side in (0, -1))
+        return " ".join(dict.fromkeys(digests))
+
+    def has_imprint(self, name: str, imprint: str) -> bool:
+        return not set(imprint.split()).isdisjoint(self.imprint(name).split())
 
     def names_with(self, imprint: str) -> list[str]:
-        return [name for name in self.symbols if name and self.imprint(name) == imprint]
+        return [name for name in self.symbols if name and self.has_imprint(name, imprint)]
+
+    @cached_property
+    def _dense_lines(self) -> list[bytes]:
+        return [b"".join(line.split()) for line in self.data.split(b"\n")]
+
+    def imprint_of_lines(self, first: int, last: int) -> tuple[str, int]:
+        """Their digest and their size, both without white space."""
+        dense = b"".join(self._dense_lines[first - 1 : last])
+        return _digest(dense), len(dense)
+
+    def lines_with(self, imprint: str, size: int) -> list[tuple[int, int]]:
+        """The first and last line of each run of whole lines that has an imprint."""
+        lines = self._dense_lines
+        dense, offsets = b"".join(lines), list(accumulate(map(len, lines), initial=0))
+        ending_at = {offsets[n]: n for n, line in enumerate(lines, 1) if line}
+        return [
+            (number, ending_at[start + size])
+            for number, (start, line) in enumerate(zip(offsets, lines, strict=False), 1)
+            if line and start + size in ending_at
+            if _digest(dense[start : start + size]) == imprint
+        ]
 
     def lines(self, name: str) -> tuple[int, int]:
         if not name:
             return 1, max(1, self.entry.lines)
         return self.symbols[name][0].line, max(symbol.end_line for symbol in self.symbols[name])
+
+
+class Files:
+    """One snapshot's files, and where among them an anchor's code may also be."""
+
+    def __init__(self, query: Query) -> None:
+        self._query, self._entries = query, query.snapshot.entries
+        self._known: dict[str, File] = {}
+
+    def __getitem__(self, path: str) -> File:
+        return self._known.get(path) or self._known.setdefault(path, File(self._query, path))
+
+    def with_content(self, exact: str) -> list[str]:
+        return [path for path, entry in self._entries.items() if entry.digest[:8].hex() == exact]
+
+    def with_clues(self, anchor: Anchor) -> list[str]:
+        first = self._query.snapshot.mentioning(anchor.clues[0]) if anchor.clues else ()
+        paths = [path for path in first if mentions_clues(self._entries[path].vocabulary, anchor)]
+        return paths[:_MOST_SEARCHED]
+
+    def declaring(self, name: str, other_than: str, among: int | None = None) -> list[str]:
+        """`among` bounds how many files that mention the name are looked into."""
+        query, last = self._query, re.findall(r"[\w$]+|$", name)[0]
+        paths = [path for path in query.snapshot.mentioning(last) if path != other_than][:among]
+        return [p for p in query.each(paths) if query.outline(p).named(name)][:_MOST_SEARCHED]
+
+    def same_code(self, anchor: Anchor, paths: list[str]) -> list[tuple[str, str]]:
+        return [(path, name) for path in paths for name in self[path].names_with(anchor.imprint)]
+
+
+def mentions_clues(vocabulary: bytes, anchor: Anchor) -> bool:
+    return bool(anchor.clues) and all(needle(clue) in vocabulary for clue in anchor.clues)
+
+
+def short(name: str) -> str:
+    return name.rpartition(".")[2]

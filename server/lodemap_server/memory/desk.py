@@ -149,13 +149,14 @@ class Desk:
 
     def renewed(self, note: Note) -> list[Anchor]:
         """Its anchors, vouched for against the code as it is. Those that are gone are dropped."""
-        return [
-            anchor
-            if placed.state == "unchecked"
-            else self.anchoring.renewed(anchor, _bare(placed.path), placed.name, placed.line)
-            for anchor, placed in zip(note.anchors, self.placed(note), strict=True)
-            if placed.state != "gone" and not (anchor.form == "lines" and placed.is_stale)
-        ]
+        kept = []
+        for anchor, placed in zip(note.anchors, self.placed(note), strict=True):
+            lines = None if placed.is_stale else (placed.line, placed.end_line)
+            if placed.state == "unchecked":
+                kept.append(anchor)
+            elif placed.state != "gone":
+                kept.append(self.anchoring.renewed(anchor, _bare(placed.path), placed.name, lines))
+        return kept
 
     @contextlib.contextmanager
     def recording(self, what: str) -> Iterator[None]:

@@ -34,6 +34,7 @@ def take(call: "Call", request: ImportRequest) -> Imported:
     desk = Desk(call)
     found = [each for d in request.documents for each in formats.read(d.name, d.text, desk.now)]
     drafts = [_draft(desk, each) for each in found]
+    call.warnings += [f"{each.origin}: {doubt}" for each in found for doubt in each.doubts]
 
     def write(db: sqlite3.Connection, project: str) -> list[Outcome]:
         outcomes, renamed, fresh = [], {}, []
@@ -79,7 +80,8 @@ def _draft(desk: Desk, incoming: Incoming) -> Note | str:
     for target in incoming.targets[: writing.MOST_ANCHORS] if note.scope != "global" else ():
         try:
             note.anchors.append(desk.anchoring.given(target, note.kind == "digest"))
-        except Refusal:
+        except Refusal as refusal:
+            incoming.doubts.append(f"its anchor is kept as it was typed: {refusal}")
             note.anchors.append(team.unverified_anchor(target, desk.keeper.checkout.prefix))
     note.anchors = note.anchors or saving.anchors_for(desk, note, [])
     return note
@@ -110,8 +112,17 @@ def _for_the_team(desk: Desk, note: Note) -> Note:
     if not desk.is_active(note):
         raise Refusal(f"{note.id} is {desk.state(note)[0]}; share a note that is in use")
     anchors: list[Anchor] = [
-        msgspec.structs.replace(anchor, path=path, followed=[])
+        msgspec.structs.replace(
+            anchor,
+            path=path,
+            followed=_inside(desk, anchor.followed),
+            lookalikes=_inside(desk, anchor.lookalikes),
+        )
         for anchor in note.anchors
         if (path := desk.judge.local(anchor.path)) is not None
     ]
     return msgspec.structs.replace(note, id="", scope="project", branch="", anchors=anchors)
+
+
+def _inside(desk: Desk, places: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(path, name) for whole, name in places if (path := desk.judge.local(whole))]

@@ -46,6 +46,6 @@ def probes(call: "Call") -> Iterator[Probe]:
         yield failed("memory", finding, "notes can be neither saved nor recalled", remedy)
         return
     for warning in warnings:
-        yield warned("memory", warning, "those notes are left out", "mend or remove them")
+        yield warned("memory", warning, "what it names is left out", "mend or remove it")
     sound = f"{store.path}, sound, with {copies} backup{'s' * (copies != 1)}"
     yield passed("memory", sound if store.exists else "empty")

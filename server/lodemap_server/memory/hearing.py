@@ -31,6 +31,7 @@ def feedback(call: "Call", request: FeedbackRequest) -> Heard:
         )
     if not items and overall == Overall():
         raise Refusal('give `items`, each like {"id": "n4k2x9a", "verdict": "used"}, or `missing`')
+    desk.keeper.flush()
     known = desk.visible.by_id
     shared = team_notes(desk, [key for item in items for key in (item.id, item.replacement)])
     renewed = {
@@ -75,14 +76,14 @@ def feedback(call: "Call", request: FeedbackRequest) -> Heard:
 def _candidates(
     db: sqlite3.Connection, project: str, desk: Desk, given: str, task: str
 ) -> list[Retrieval]:
-    """The retrievals that feedback may be about, the likeliest first."""
+    """The retrievals that feedback may be about, the likeliest first. A hook's is anyone's."""
     if not given and desk.call.ask.from_editor:
         return []  # A person's verdict on a note is no answer to what an agent was given.
     if not given:
         return sorted(
             retrievals.recent(db, project),
             key=lambda each: (
-                each.connection != desk.connection and not (task and each.task == task)
+                each.connection not in (desk.connection, "") and not (task and each.task == task)
             ),
         )
     if (retrieval := retrievals.find(db, project, given.strip())) is None:

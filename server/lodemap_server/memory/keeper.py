@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 from lodemap_index.errors import Refusal
 from lodemap_index.snapshot import Snapshot
-from lodemap_memory import journal, projects, tasks
+from lodemap_memory import journal, projects, retrievals, tasks
 from lodemap_memory.errors import Rejected, StoreProblem
 from lodemap_memory.journal import Visit
 from lodemap_memory.model import Anchor, Note
+from lodemap_memory.retrievals import Retrieval
 from lodemap_memory.storage.shelf import Shelf
 from lodemap_memory.storage.store import Store
 from lodemap_server.memory.checkout import Checkout
@@ -47,8 +48,8 @@ def refusing() -> Iterator[None]:
 class Visible:
     """The notes that apply in this worktree, in any state, oldest first."""
 
-    def __init__(self, notes: Sequence[Note], warnings: Sequence[str]) -> None:
-        self.notes, self.warnings = notes, warnings
+    def __init__(self, notes: Sequence[Note], damage: list[str], team_faults: list[str]) -> None:
+        self.notes, self.damage, self.warnings = notes, damage, [*team_faults, *damage]
         self.strays: dict[str, tuple[bytes, list[tuple[Note, Anchor]]]] = {}
         """For a file and its content, the anchors that are no longer in it."""
 
@@ -72,7 +73,7 @@ class Keeper:
         self._checkout: Checkout | None = None
         self._view: tuple[Mapping[str, Note], object, str, Visible] | None = None
         self._lock = threading.Lock()
-        self._unwritten: list[Visit] = []
+        self._unwritten: list[Visit | Retrieval] = []
         self._timer: threading.Timer | None = None
         self.visits: deque[Visit] = deque(maxlen=50)
         """The latest of this daemon's."""
@@ -130,13 +131,14 @@ class Keeper:
         if view is None or view[0] is not stored or view[1] is not team or view[2] != branch:
             own = [n for n in stored.values() if n.scope != "team" and n.applies_on(branch)]
             shared = team.notes(self.checkout.prefix, stored) if team.files else []
-            warnings = list(team.problems)
+            damage = []
             if broken := sorted(self._shelf.malformed):
-                warnings.append(
+                damage.append(
                     f"{len(broken)} stored notes cannot be read, such as {broken[0]};"
                     " `lodemap notes restore` brings back a backup"
                 )
-            view = self._view = stored, team, branch, Visible([*shared, *own], warnings)
+            visible = Visible([*shared, *own], damage, team.problems)
+            view = self._view = stored, team, branch, visible
         return view[3]
 
     def prose(self) -> list[str]:
@@ -150,9 +152,13 @@ class Keeper:
 
     def visited(self, tool: str, targets: list[str], connection: str) -> None:
         visit = Visit(time.time(), tool, targets, self.root, connection)
+        self.visits.append(visit)
+        self.write_soon(visit)
+
+    def write_soon(self, record: Visit | Retrieval) -> None:
+        """For what an answer must not wait on the disk for."""
         with self._lock:
-            self.visits.append(visit)
-            self._unwritten = [*self._unwritten[-journal.MOST_KEPT :], visit]
+            self._unwritten = [*self._unwritten[-journal.MOST_KEPT :], record]
             if self._timer is None:
                 self._timer = threading.Timer(_FLUSH_SECONDS, self.flush)
                 self._timer.daemon = True
@@ -162,11 +168,15 @@ class Keeper:
         with self._lock:
             if self._timer is not None:
                 self._timer.cancel()
-            visits, self._unwritten, self._timer = self._unwritten, [], None
+            records, self._unwritten, self._timer = self._unwritten, [], None
+        visits = [each for each in records if isinstance(each, Visit)]
         try:
-            if visits and os.path.isdir(self.store.path.parent.parent):
+            if records and os.path.isdir(self.store.path.parent.parent):
                 with self.writing(BRIEF_PATIENCE) as (db, project):
                     journal.append(db, project, visits)
+                    for each in records:
+                        if isinstance(each, Retrieval):
+                            retrievals.record(db, project, each)
                     for connection in {visit.connection for visit in visits}:
                         tasks.touch(db, project, connection, "", time.time())
         except (StoreProblem, Refusal) as problem:

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 
 from lodemap_index.text.words import needle
 from lodemap_memory.errors import StoreProblem
-from lodemap_memory.model import Anchor, Note
-from lodemap_server.memory.anchoring import mentions_clues
+from lodemap_memory.model import Anchor, Note, new_id
+from lodemap_memory.retrievals import LONGEST_QUERY, Retrieval
+from lodemap_memory.secrecy import secret_in
+from lodemap_server.memory.code import mentions_clues, short
 from lodemap_server.memory.desk import Desk
 from lodemap_server.memory.judging import Placed
 from lodemap_server.memory.keeper import BRIEF_PATIENCE
@@ -36,10 +38,7 @@ def in_files(desk: Desk, paths: Collection[str]) -> list[tuple[Note, Placed]]:
         (note, anchor)
         for note, anchor in _strays(desk)
         if not anchor.name
-        or any(
-            needle(anchor.name.rpartition(".")[2]) in each or mentions_clues(each, anchor)
-            for each in words
-        )
+        or any(needle(short(anchor.name)) in each or mentions_clues(each, anchor) for each in words)
         or any(desk.judge.local(path) in paths for path, _ in anchor.followed)
     ]
     found = {id(a): (note, desk.judge.place(a)) for note, a in anchored if desk.is_active(note)}
@@ -53,7 +52,7 @@ def _strays(desk: Desk) -> Iterator[tuple[Note, Anchor]]:
         if (path := desk.judge.local(stored)) is not None:
             digest = entries[path].digest if path in entries else b""
             if stored not in known or known[stored][0] != digest:
-                movable = [pair for pair in pairs if pair[1].form in ("symbol", "file")]
+                movable = [pair for pair in pairs if pair[1].form != "folder"]
                 known[stored] = (
                     digest,
                     [p for p in movable if not desk.judge.is_in_place(path, p[1].name)],
@@ -62,7 +61,7 @@ def _strays(desk: Desk) -> Iterator[tuple[Note, Anchor]]:
 
 
 def on_code(call: "Call", spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
-    """The notes on some lines, briefly, and how many more there are."""
+    """The notes on some lines, briefly, and how many more. Line 0 is the code that is gone."""
     desk = Desk(call, BRIEF_PATIENCE)
     try:
         placed = in_files(desk, {path for path, _, _ in spans})
@@ -100,16 +99,22 @@ def on_symbols(call: "Call", spans: Sequence[Span]) -> tuple[list[ShownNote], in
 
 
 def for_prompt(call: "Call", text: str, max_chars: int) -> list[str]:
-    """The lines of the notes that strongly fit a prompt."""
+    """The lines of the notes that strongly fit a prompt, which feedback can then refer to."""
     desk = Desk(call, BRIEF_PATIENCE)
     try:
         matches = desk.matches(text[:2000], desk.may_offer)
     except StoreProblem:
         return []
     lines: list[str] = []
+    query = text[:LONGEST_QUERY]
+    retrieval = Retrieval(new_id("r"), desk.now, "hook", query, [])
     for match in [match for match in matches if not match.weak][:_MOST_FOR_PROMPT]:
         longer = lines + rendered(desk.shown(match.note), Style())
-        lines = longer if len("\n".join(longer)) <= max_chars else lines
+        if len("\n".join(longer)) <= max_chars:
+            lines = longer
+            retrieval.notes.append(match.note.id)
+    if lines and not secret_in(query):
+        desk.keeper.write_soon(retrieval)
     return lines
 
 

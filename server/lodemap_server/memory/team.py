@@ -1,6 +1,7 @@
 """Team notes: Markdown files in the repository. What we learn of them stays in our own store."""
 
 import hashlib
+import re
 from bisect import bisect_left
 from collections.abc import Mapping
 from itertools import islice, takewhile
@@ -14,6 +15,7 @@ from lodemap_memory.model import Anchor, Note
 
 FOLDER = ".lodemap/notes/"
 _MOST_FILES = 2000
+_LINES = re.compile(r"(?::|#L)[0-9][-:,L0-9]*$")
 
 
 def id_of(path: str) -> str:
@@ -31,16 +33,18 @@ class Team:
         for path in files:
             assert snapshot is not None
             try:
-                self.parsed.append(_note(snapshot, path))
+                note, doubts = _note(snapshot, path)
+                self.parsed.append(note)
+                self.problems += [f"{printable(path)}: {doubt}" for doubt in doubts]
             except Rejected as problem:
                 self.problems.append(f"{printable(path)} is not used: {problem}")
         if len(self.problems) > 3:
-            self.problems[3:] = [f"{len(self.problems) - 3} more team notes are not used"]
+            self.problems[3:] = [f"{len(self.problems) - 3} more faults in team notes"]
 
     def notes(self, prefix: str, stored: Mapping[str, Note]) -> list[Note]:
         found = []
         for note in self.parsed:
-            note = replace(note, anchors=[replace(a, path=prefix + a.path) for a in note.anchors])
+            note = replace(note, anchors=[_under(prefix, anchor) for anchor in note.anchors])
             if (own := stored.get(note.id)) is not None:
                 note.learning, note.project = own.learning, own.project
                 if own.text == note.text:  # A verdict was on the words of its day.
@@ -73,13 +77,23 @@ class TeamNotes:
         return self._team
 
 
-def _note(snapshot: Snapshot, path: str) -> Note:
+def _under(prefix: str, anchor: Anchor) -> Anchor:
+    """A file's paths start at the root, and an anchor's at the repository's top."""
+    return replace(
+        anchor,
+        path=(prefix + anchor.path).rstrip("/"),
+        followed=[(prefix + path, name) for path, name in anchor.followed],
+        lookalikes=[(prefix + path, name) for path, name in anchor.lookalikes],
+    )
+
+
+def _note(snapshot: Snapshot, path: str) -> tuple[Note, list[str]]:
     from lodemap_memory.exchange.formats import from_markdown
 
     incoming = from_markdown(path, snapshot.text(path), 0)
     note = incoming.note
     assert note is not None
-    return replace(
+    note = replace(
         note,
         id=id_of(path),
         scope="team",
@@ -87,12 +101,14 @@ def _note(snapshot: Snapshot, path: str) -> Note:
         kind="fact" if note.kind == "working" else note.kind,
         anchors=[*note.anchors, *[unverified_anchor(each, "") for each in incoming.targets[:20]]],
     )
+    return note, incoming.doubts
 
 
 def unverified_anchor(target: str, prefix: str) -> Anchor:
     """With no record of how the code was, all that can be judged is whether it is there."""
-    path, mark, name = (prefix + target.removeprefix("./")).partition("#")
-    if mark:
+    target = _LINES.sub("", target.replace("\\", "/").removeprefix("./").removesuffix("()"))
+    path, _, name = (prefix + target).partition("#")
+    if name:
         return Anchor(form="symbol", path=path, name=name)
     if path.endswith("/"):
         return Anchor(form="folder", path=path.rstrip("/"))

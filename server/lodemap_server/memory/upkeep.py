@@ -107,7 +107,7 @@ def in_file(call: "Call", request: FileRequest) -> InFile:
 
 def _position(desk: Desk, place: Placed) -> tuple[int, int, int]:
     query = desk.call.query
-    if symbols := desk.judge.file(place.path).symbols.get(place.name):
+    if symbols := desk.judge.files[place.path].symbols.get(place.name):
         return places.located(query, place.path, symbols[0].at, symbols[0].name_end)[1:]
     source, line = query.source(place.path), max(1, place.line)
     return places.located(query, place.path, source.offset(line, 1), source.offset(line, 10**6))[1:]
