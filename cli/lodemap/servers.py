@@ -21,11 +21,20 @@ def _leave_with_parent() -> None:
     parent = os.getppid()
 
     def watch() -> None:
-        while os.getppid() == parent:
+        while os.getppid() == parent and _lives(parent):
             time.sleep(_PARENT_CHECK_SECONDS)
         os._exit(1)
 
     threading.Thread(target=watch, name="parent", daemon=True).start()
+
+
+def _lives(parent: int) -> bool:
+    """Windows goes on giving the id of a parent that has died."""
+    if sys.platform == "win32":
+        import psutil
+
+        return bool(psutil.pid_exists(parent))
+    return True
 
 
 @click.command(params=[options.root_option()], epilog=options.examples("lsp"))

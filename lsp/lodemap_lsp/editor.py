@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import json
 import uuid
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
@@ -86,6 +87,8 @@ class Editor(LanguageServer):
             self.window_show_message(shown)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
+        if isinstance(error, json.JSONDecodeError) and isinstance(self.protocol, Protocol):
+            self.protocol.refuse_unparsed()
         self.window_log_message(
             types.LogMessageParams(type=types.MessageType.Error, message=repr(error))
         )

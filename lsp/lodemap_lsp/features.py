@@ -1,7 +1,7 @@
 """The handlers of what an editor asks."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import chain, zip_longest
 
 from lsprotocol import types
@@ -19,10 +19,11 @@ from lodemap_server.operations.editor import (
     TYPES,
     At,
     Hover,
+    Nested,
     TypesRequest,
 )
 from lodemap_server.operations.references import REFERENCES, ReferencesRequest
-from lodemap_server.operations.search import SEARCH, SearchRequest
+from lodemap_server.operations.search import SEARCH, Hit, SearchRequest
 
 _ALL = 10**9
 _MOST_SYMBOLS = 128
@@ -123,6 +124,7 @@ async def document_symbols(
         return None
     if (answer := await ls.ask(document.folder, SYMBOLS, At(target=document.path))) is None:
         return None
+    _keep_to_known_kinds(ls, "text_document.document_symbol", answer.symbols)
     if get_capability(
         ls.client_capabilities, "text_document.document_symbol.hierarchical_document_symbol_support"
     ):
@@ -136,6 +138,8 @@ async def workspace_symbols(
     request = SearchRequest(query=params.query.strip() or "*", mode="symbol", limit=_MOST_SYMBOLS)
     folders = list(ls.folders.all)
     answers = await asyncio.gather(*[ls.ask(folder, SEARCH, request) for folder in folders])
+    for answer in filter(None, answers):
+        _keep_to_known_kinds(ls, "workspace.symbol", answer.hits)
     ranked = [
         [convert.workspace_symbol(folder, hit) for hit in answer.hits]
         for folder, answer in zip(folders, answers, strict=True)
@@ -144,6 +148,13 @@ async def workspace_symbols(
     # Each folder's best come first, and nested folders give the same symbol twice.
     merged = [symbol for symbol in chain(*zip_longest(*ranked)) if symbol is not None]
     return list({(s.location.uri, repr(s.location.range)): s for s in merged}.values())
+
+
+def _keep_to_known_kinds(ls: Editor, feature: str, symbols: Iterable[Nested | Hit]) -> None:
+    """A client that lists no kinds knows only those from File to Array."""
+    if not get_capability(ls.client_capabilities, f"{feature}.symbol_kind.value_set"):
+        for symbol in symbols:
+            symbol.kind = "class" if symbol.kind in ("struct", "extension") else symbol.kind
 
 
 HANDLERS: dict[str, Callable[..., object]] = {

@@ -7,6 +7,7 @@ from pygls.exceptions import (
     JsonRpcException,
     JsonRpcInvalidParams,
     JsonRpcInvalidRequest,
+    JsonRpcParseError,
     JsonRpcServerNotInitialized,
 )
 from pygls.protocol import LanguageServerProtocol
@@ -35,6 +36,11 @@ class Protocol(LanguageServerProtocol):
                 self._send_response(data["id"], error=error.to_response_error())
             raise
 
+    def refuse_unparsed(self) -> None:
+        error = JsonRpcParseError().to_response_error()
+        body = {"code": error.code, "message": error.message}
+        self._send_data({"jsonrpc": "2.0", "id": None, "error": body})
+
     def handle_message(self, message: RPCMessage) -> None:
         method, number = getattr(message, "method", None), getattr(message, "id", None)
         early = self._workspace is None and method not in (types.INITIALIZE, types.EXIT)
@@ -42,6 +48,9 @@ class Protocol(LanguageServerProtocol):
             error = (
                 JsonRpcServerNotInitialized() if early else JsonRpcInvalidRequest("after shutdown")
             )
+            self._send_response(number, error=error.to_response_error())
+        elif method == types.INITIALIZE and number is not None and self._workspace is not None:
+            error = JsonRpcInvalidRequest("initialize may only be sent once")
             self._send_response(number, error=error.to_response_error())
         elif not early:
             super().handle_message(message)

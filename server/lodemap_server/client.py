@@ -153,6 +153,8 @@ class Client:
             raise Refusal("an argument is not valid Unicode; send it as UTF-8") from None
         except OverflowError:
             raise Refusal("a number is too large; give a smaller one") from None
+        except RecursionError:
+            raise Refusal("an argument is nested too deeply; send a flatter one") from None
         if len(encoded) > _LARGEST_REQUEST:
             raise Refusal(f"the request is over {_LARGEST_REQUEST} bytes; send less")
         inbox = (ticket or Ticket()).inbox
@@ -197,6 +199,8 @@ class Client:
         with self._lock:
             if self._closed:
                 raise Cancelled
+            if not os.path.isdir(self.root):
+                raise Refusal(f"the root {self.root} is gone; give another folder as the root")
             if self._link is None or not self._link.is_open:
                 self._link = _Link(self._connect(), self._restore_unsaved)
             link, buffers = self._link, self._buffers
@@ -216,8 +220,6 @@ class Client:
             self._own_server.close()
 
     def _connect(self) -> wire.Channel[wire.ToClient]:
-        if not os.path.isdir(self.root):
-            raise Refusal(f"the root {self.root} is gone; give another folder as the root")
         recover_if_needed(self.root)
         if self._own_server is None:
             try:

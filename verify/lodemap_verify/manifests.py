@@ -118,7 +118,7 @@ def _setup(path: str, text: str) -> _Facts:
 def _package(path: str, text: str) -> _Facts:
     table = json.loads(text)
     groups = "dependencies", "devDependencies", "peerDependencies", "optionalDependencies"
-    return str(table.get("name", "")), [name for key in groups for name in table.get(key, {})]
+    return str(table.get("name", "")), [str(n) for key in groups for n in table.get(key, {})]
 
 
 def _go_module(path: str, text: str) -> _Facts:

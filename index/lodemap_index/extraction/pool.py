@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from lodemap_index.errors import Outdated
-from lodemap_index.extraction.process import WorkerLost, WorkerProcess
+from lodemap_index.extraction.process import KILLED, WorkerLost, WorkerProcess
 from lodemap_index.model.facts import Packed, blank
 
 PATIENCE = 30.0
@@ -16,6 +16,7 @@ _BATCH_BYTES = 50_000
 _COURTESY_SECONDS = 0.1
 _SPARE_SECONDS = 5.0
 _MOST_WORKERS = 16
+_MOST_KILLS = 5
 
 
 @dataclass(eq=False)
@@ -144,11 +145,11 @@ class Pool:
             job.result = packed
 
     def _retry(self, batch: list[Job], loss: str) -> None:
-        """Blame the first unanswered job, but only the second time: workers also get killed."""
+        """Blame the first unanswered job, but only the second time, or later for a kill."""
         unanswered = [job for job in batch if job.result is None and job.failures >= 0]
         for culprit in unanswered[:1]:
             culprit.failures += 1
-            if culprit.failures > 1:
+            if culprit.failures > (_MOST_KILLS if loss == KILLED else 1):
                 culprit.result, culprit.lasting = blank(f"not parsed: the parser {loss}"), False
         again = [job for job in unanswered if job.result is None]
         for job in again:

@@ -14,6 +14,8 @@ from lodemap_index.framing import frame, read_frame
 from lodemap_index.model.facts import Packed
 
 _FACTS = msgspec.msgpack.Decoder(Packed)
+_FROM_OUTSIDE = (-9, -15)  # SIGKILL and SIGTERM
+KILLED = "was killed"
 
 
 class WorkerLost(Exception):
@@ -51,9 +53,9 @@ class WorkerProcess:
             for _ in batch:
                 yield _FACTS.decode(read_frame(process.stdout))
         except (OSError, EOFError, ValueError):
-            raise WorkerLost(
-                "took too long" if watchdog.finished.wait(0.1) else "crashed"
-            ) from None
+            if watchdog.finished.wait(0.1):
+                raise WorkerLost("took too long") from None
+            raise WorkerLost(KILLED if process.poll() in _FROM_OUTSIDE else "crashed") from None
         finally:
             watchdog.cancel()
 

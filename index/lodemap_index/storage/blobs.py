@@ -55,7 +55,8 @@ class BlobStore:
         return {
             key: value
             for key, checksum, value in rows
-            if isinstance(value, bytes) and zlib.crc32(value) == checksum
+            if isinstance(key, bytes) and isinstance(value, bytes)
+            if _checksum(key, value) == checksum
         }
 
     def present(self, keys: Sequence[bytes]) -> set[bytes]:
@@ -66,7 +67,7 @@ class BlobStore:
 
     def put(self, blobs: Mapping[bytes, bytes]) -> bool:
         def write(db: sqlite3.Connection) -> bool:
-            rows = [(key, zlib.crc32(value), value) for key, value in blobs.items()]
+            rows = [(key, _checksum(key, value), value) for key, value in blobs.items()]
             with db:
                 db.executemany("REPLACE INTO blobs VALUES (?, ?, ?)", rows)
                 db.executemany("REPLACE INTO uses VALUES (?, ?)", [(k, _today()) for k in blobs])
@@ -108,8 +109,10 @@ class BlobStore:
             for _ in range(3):
                 try:
                     return work(self._connection or self._connect())
-                except (sqlite3.Error, OSError) as error:
-                    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+                    # Damaged text, in a row or in SQLite's message, fails with no code.
+                    uncoded = 0 if isinstance(error, OSError) else sqlite3.SQLITE_CORRUPT
+                    code = getattr(error, "sqlite_errorcode", uncoded) & 0xFF
                     if self.problem != str(error):
                         _log.warning("cache %s: %s", self.path, error)
                     self.problem = str(error)
@@ -138,6 +141,11 @@ class BlobStore:
         for ending in _FILE_ENDINGS:
             with contextlib.suppress(OSError):
                 os.unlink(self.path + ending)
+
+
+def _checksum(key: bytes, value: bytes) -> int:
+    """Of the key too, since a damaged index may lead to another key's row."""
+    return zlib.crc32(value, zlib.crc32(key))
 
 
 def _today() -> int:

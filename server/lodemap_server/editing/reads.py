@@ -9,6 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 import msgspec
@@ -24,6 +25,7 @@ from lodemap_server.home import home
 if TYPE_CHECKING:
     from lodemap_server.call import Call
 
+LARGEST_LOG = 8_000_000
 _KEPT_SECONDS = 3 * 24 * 3600
 
 Key = tuple[str, str, int]
@@ -93,6 +95,10 @@ def record(call: "Call", events: Sequence[Event]) -> None:
             _tidy(os.path.dirname(path), int(time.time()) // 3600)
             with open(path, "ab", buffering=0) as log:
                 log.write(msgspec.json.Encoder().encode_lines(events))
+                is_full = log.tell() > LARGEST_LOG
+            if is_full:
+                lines = Path(path).read_bytes().splitlines(keepends=True)
+                Path(path).write_bytes(b"".join(lines[len(lines) // 2 :]))
 
 
 def keyed(query: Query, path: str) -> Sequence[tuple[Key, Symbol]]:

@@ -82,23 +82,11 @@ def _uncommitted(root: str) -> set[str]:
     try:
         prefix = git.run(root, "rev-parse", "--show-prefix").removesuffix("\n")
         options = "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules=all"
-        rows = git.run(root, *_without_filters(root), "status", *options, "--", ".").split("\0")
+        rows = git.run(root, *git.without_filters(root), "status", *options, "--", ".").split("\0")
     except git.GitFailed as error:
         raise Refusal(f"git cannot say what is uncommitted in {root}: {error}") from None
     paths = {row[3:].removeprefix(prefix) for row in rows if row and not row.endswith("/")}
     return {path for path in paths if files.STAGED not in path}
-
-
-def _without_filters(root: str) -> list[str]:
-    """To compare a file, git would run the filter that the repository names for it."""
-    asked = "config", "-z", "--name-only", "--get-regexp", r"^filter\."
-    names = {key.rpartition(".")[0] for key in git.run(root, *asked, succeeds=(0, 1)).split("\0")}
-    if any("=" in name for name in names):
-        raise git.GitFailed("a filter with = in its name cannot be switched off")
-    settings = ("clean=", "process=", "required=false")
-    return [
-        part for name in names if name for each in settings for part in ("-c", f"{name}.{each}")
-    ]
 
 
 class Hourly:

@@ -6,6 +6,7 @@ import glob
 import hashlib
 import os
 import stat
+import sys
 import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -124,8 +125,9 @@ def _replace(target: str, change: Change, is_private: bool) -> None:
             os.fsync(file.fileno())
         if change.before is not None:
             status = os.stat(target)
-            with contextlib.suppress(OSError, AttributeError):  # Under sudo, it stays the user's.
-                os.chown(draft, status.st_uid, status.st_gid)
+            if sys.platform != "win32":
+                with contextlib.suppress(OSError):  # Under sudo, it stays the user's.
+                    os.chown(draft, status.st_uid, status.st_gid)
             os.chmod(draft, stat.S_IMODE(status.st_mode))
         _check_unchanged(change)
         os.replace(draft, target)

@@ -15,7 +15,7 @@ from lodemap_server.operations.finish import FINISH
 from lodemap_server.operations.graph import GRAPH
 from lodemap_server.operations.hook import HOOK
 from lodemap_server.operations.impact import IMPACT, TEST_LENSES
-from lodemap_server.operations.lens import LENS, MAP
+from lodemap_server.operations.lens import LENS
 from lodemap_server.operations.maintain import INDEX, MAINTAIN
 from lodemap_server.operations.operation import Operation, Tool
 from lodemap_server.operations.outline import OUTLINE
@@ -54,7 +54,6 @@ TOOLS: tuple[Tool[Any, Any], ...] = (*_SINGLE, batch_of(_SINGLE))
 _OTHERS: tuple[Operation[Any, Any], ...] = (
     INDEX,
     LENS,
-    MAP,
     EXPLAIN,
     WIKI,
     PAGES,

@@ -175,7 +175,8 @@ def _cut(shown: int, total: int, what: str, style: Style) -> list[str]:
 
 
 def _shows(answer: Impact) -> Iterator[tuple[str, int, int]]:
-    return ((s.path, s.line, s.end_line) for file in answer.files for s in file.symbols)
+    yield from ((s.path, s.line, s.end_line) for file in answer.files for s in file.symbols)
+    yield from ((file.path, 0, 0) for file in answer.files if file.removed_symbols)
 
 
 TEST_LENSES = Operation("test lenses", LensRequest, Lenses, _lenses)

@@ -1,16 +1,14 @@
-"""`lens`: the architecture at a glance. And the map of one community's files."""
+"""`lens`: the architecture at a glance."""
 
 import shlex
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_index.errors import Refusal, quoted
 from lodemap_index.lens.picture import (
     Area,
     Community,
     Cycle,
-    File,
     Link,
     Picture,
     Spot,
@@ -19,7 +17,7 @@ from lodemap_index.lens.picture import (
 )
 from lodemap_index.lens.seeing import between_communities, picture_of
 from lodemap_index.navigation.paths import printable
-from lodemap_server.operations.operation import Answer, Operation, Request, Tool
+from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.style import Style
 
 if TYPE_CHECKING:
@@ -50,17 +48,6 @@ class Lens(Answer):
     suggestions: list[Suggestion]
     unresolved: int
     cached: bool
-
-
-class MapRequest(Request):
-    community: int = 0
-    path: str = ""
-
-
-class Map(Answer):
-    community: int
-    files: list[File]
-    links: list[Link]
 
 
 def picture(call: "Call") -> tuple[Picture, bool]:
@@ -116,23 +103,6 @@ def _suggestions(seen: Picture, hubs: list[Spot]) -> list[Suggestion]:
             )
         )
     return found
-
-
-def files_of(call: "Call", request: MapRequest) -> Map:
-    seen, wanted = picture(call)[0], request.community
-    if request.path:
-        wanted = next((file.community for file in seen.files if file.path == request.path), -1)
-    if not 0 <= wanted < len(seen.communities):
-        what = quoted(request.path) if request.path else f"community {wanted}"
-        raise Refusal(f"{what} is not on the map, which leaves out tests and documents")
-    own = [number for number, file in enumerate(seen.files) if file.community == wanted]
-    places = {number: place for place, number in enumerate(own)}
-    links = [
-        Link(places[link.source], places[link.target], link.weight)
-        for link in seen.links
-        if link.source in places and link.target in places
-    ]
-    return Map(community=wanted, files=[seen.files[number] for number in own], links=links)
 
 
 def render(answer: Lens, style: Style) -> list[str]:
@@ -202,4 +172,3 @@ LENS = Tool(
     render=render,
     examples=("", "--limit 50 --json"),
 )
-MAP = Operation("lens.map", MapRequest, Map, files_of, UNHURRIED)

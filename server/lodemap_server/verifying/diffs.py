@@ -50,22 +50,9 @@ def _empty_tree(folder: str) -> str:
     return git.run(folder, "hash-object", "-t", "tree", "--stdin").strip()
 
 
-def _without_filters(folder: str) -> list[str]:
-    """Comparing a file would run the commands that the repository's config names for it."""
-    listed = "config", "-z", "--name-only", "--get-regexp", r"^filter\."
-    keys = filter(None, git.run(folder, *listed, succeeds=(0, 1)).split("\0"))
-    options: list[str] = []
-    for driver in {key.rpartition(".")[0] for key in keys}:
-        if "=" in driver:
-            raise git.GitFailed(f"{driver!r} cannot be switched off")
-        for setting in "clean=", "process=", "required=false":
-            options += "-c", f"{driver}.{setting}"
-    return options
-
-
 def _against(folder: str, commit: str) -> list[Difference]:
     compare = "diff-index", "-z", "--raw", "--relative", "--no-renames", "--ignore-submodules=all"
-    fields = iter(git.run(folder, *_without_filters(folder), *compare, commit, "--").split("\0"))
+    fields = iter(git.run(folder, *git.without_filters(folder), *compare, commit, "--").split("\0"))
     blobs = {path: row.split()[2] for row, path in zip(fields, fields, strict=False)}
     blobs = {path: blob if blob.strip("0") else "" for path, blob in blobs.items()}
     contents = _contents(folder, [blob for blob in blobs.values() if blob])
@@ -99,7 +86,7 @@ def _contents(folder: str, blobs: list[str]) -> dict[str, bytes]:
     rows = git.run(folder, "cat-file", "--batch-check", given="\n".join(blobs)).split("\n")
     sizes = {row[0]: int(row[2]) for row in map(str.split, rows) if row[2:]}
     wanted = [blob for blob, size in sizes.items() if size <= _LARGEST]
-    data = os.fsencode(git.run(folder, "cat-file", "--batch", given="\n".join(wanted)))
+    data = git.output(folder, "cat-file", "--batch", given="\n".join(wanted))
     found, position = {}, 0
     for blob in wanted:
         position = data.index(b"\n", position) + 1

@@ -1,17 +1,16 @@
 """go test."""
 
-import json
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.coverage import Trace
 from lodemap_verify.process import Finished
-from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner, merged
+from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner, decoded, merged
 from lodemap_verify.site import Site
 
 _Files = dict[tuple[str, str], str]
@@ -59,12 +58,16 @@ def _folder(site: Site, package: str) -> str:
     return posixpath.join(site.project.folder, inner).rstrip("/")
 
 
-def _events(output: str) -> Iterator[dict[str, Any]]:
+class _Event(TypedDict, total=False):
+    Action: str
+    Package: str
+    Test: str
+    Output: str
+
+
+def _events(output: str) -> Iterator[_Event]:
     for line in output.split("\n"):
-        try:
-            yield json.loads(line) if line.startswith('{"') else {"Output": f"{line}\n"}
-        except ValueError:
-            continue
+        yield (decoded(line, _Event) if line.startswith('{"') else None) or {"Output": f"{line}\n"}
 
 
 def _read(site: Site, finished: Finished, files: _Files) -> Report:

@@ -1,11 +1,10 @@
 """jest, vitest and node:test."""
 
-import json
 import os
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, TypedDict, TypeVar
 
 from lodemap_verify import ids
 from lodemap_verify.coverage import Trace
@@ -17,6 +16,7 @@ from lodemap_verify.runners.runner import (
     Outcome,
     Report,
     Runner,
+    decoded,
     merged,
 )
 from lodemap_verify.site import Site
@@ -27,6 +27,35 @@ _Command = Callable[[Site, Sequence[str], str], list[str]]
 _OUTCOMES: dict[str, Outcome] = {"passed": "passed", "failed": "failed"}
 _NOTHING = re.compile(r"No tests? (files )?found")
 _NO_PROVIDER = re.compile(r"@vitest/coverage-\w+")
+
+
+T = TypeVar("T")
+
+
+class _Assertion(TypedDict):
+    ancestorTitles: list[str]
+    title: str
+    status: str
+    failureMessages: list[str] | None
+
+
+class _Suite(TypedDict):
+    name: str
+    status: str
+    message: NotRequired[str | None]
+    assertionResults: list[_Assertion]
+
+
+class _Table(TypedDict):
+    testResults: list[_Suite]
+
+
+class _NodeCase(TypedDict):
+    file: str
+    names: list[str]
+    outcome: Outcome
+    message: str
+    details: str
 
 
 def _escaped(text: str) -> str:
@@ -84,7 +113,7 @@ def _with_json_report(command: _Command) -> Callable[[Site, Order], Report]:
     def traced(site: Site, file: str) -> Report:
         folder = site.fresh("coverage")
         report = once(site, [file], folder)
-        if measured := _json(os.path.join(folder, "coverage-final.json")):
+        if measured := _json(os.path.join(folder, "coverage-final.json"), dict[str, Any]):
             ran = [path for path, found in measured.items() if _has_run(found)]
             report.traces[file] = Trace({site.relative(path): [1] for path in ran})
         elif provider := _NO_PROVIDER.search(report.finished.output):
@@ -116,15 +145,15 @@ def _has_run(measured: dict[str, Any]) -> bool:
     return not measured.get("s") or any(measured["s"].values())
 
 
-def _json(path: str) -> Any:
+def _json(path: str, form: type[T]) -> T | None:
     try:
-        return json.loads(Path(path).read_bytes())
-    except (OSError, ValueError):
+        return decoded(Path(path).read_bytes(), form)
+    except OSError:
         return None
 
 
 def _read(site: Site, finished: Finished, output: str) -> Report:
-    table = _json(output)
+    table = _json(output, _Table)
     report = Report(finished, is_complete=table is not None)
     report.found_nothing = bool(_NOTHING.search(finished.output)) and not (
         table and table["testResults"]
@@ -177,7 +206,7 @@ def _node_on(site: Site, tests: Sequence[str]) -> Report:
             *map(site.local, ids.by_file(tests)),
         ]
     )
-    events = _json(output)
+    events = _json(output, list[_NodeCase])
     report = Report(finished, is_complete=events is not None)
     for event in events or ():
         test = ids.made_of(site.relative(event["file"]), *event["names"])

@@ -5,15 +5,29 @@ import json
 import os
 import posixpath
 import shutil
-from typing import Any
+
+from msgspec import Struct
 
 from lodemap_verify import ids
 from lodemap_verify.coverage import Trace
 from lodemap_verify.process import Stopped
-from lodemap_verify.runners.runner import INJECTED, Case, Order, Report, Runner
+from lodemap_verify.runners.runner import INJECTED, Case, Order, Outcome, Report, Runner, decoded
 from lodemap_verify.site import Site
 
 _NOTHING_COLLECTED = 5
+
+
+class _Event(Struct):
+    event: str
+    id: str = ""
+    outcome: Outcome = "broken"
+    message: str = ""
+    details: str = ""
+    place: str = ""
+    lines: dict[str, list[int]] = {}
+    opaque: bool = False
+    why: str = ""
+    is_complete: bool = False
 
 
 def _pytest(site: Site, order: Order) -> Report:
@@ -47,26 +61,28 @@ def _run(site: Site, order: Order, arguments: list[str]) -> Report:
     try:
         report = Report(site.run([site.python, *arguments], env), is_complete=False)
     except Stopped as stopped:
-        last = [event for event in _events(folder) if event["event"] in ("start", "case")][-1:]
-        if stopped.status == "timed out" and last and last[0]["event"] == "start":
-            stopped.note = f"{last[0]['id']} was running; {stopped.note}"
+        last = [e for e in _events(folder) if e and e.event in ("start", "case")][-1:]
+        if stopped.status == "timed out" and last and last[0].event == "start":
+            stopped.note = f"{last[0].id} was running; {stopped.note}"
         raise
     report.found_nothing = report.finished.code == _NOTHING_COLLECTED
     under_way = None
-    for event in _events(folder):
-        match event.pop("event"):
+    events = _events(folder)
+    for event in filter(None, events):
+        match event.event:
             case "start":
-                under_way = event["id"]
+                under_way = event.id
             case "case":
-                case, under_way = Case(**event), None
-                case.place = case.place or next(reversed(site.places(case.details)), "")
+                place = event.place or next(reversed(site.places(event.details)), "")
+                case = Case(event.id, event.outcome, event.message, event.details, place)
                 report.cases.append(case)
+                under_way = None
             case "trace":
-                report.traces[event["id"]] = Trace(event["lines"], event["opaque"])
+                report.traces[event.id] = Trace(event.lines, event.opaque)
             case "untraced":
-                report.without_coverage = event["why"]
+                report.without_coverage = event.why
             case "end":
-                report.is_complete = event["is_complete"]
+                report.is_complete = event.is_complete and all(events)
     if under_way is not None and not report.is_complete:
         message = f"the process ended during this test, with code {report.finished.code}"
         report.cases.append(Case(under_way, "failed", message, report.finished.tail))
@@ -77,11 +93,12 @@ def _is_test_module(name: str) -> bool:
     return name.endswith("_test.py") or (name.startswith("test") and name.endswith(".py"))
 
 
-def _events(folder: str) -> list[dict[str, Any]]:
+def _events(folder: str) -> list[_Event | None]:
+    """None for a line that cannot be read."""
     found = []
     for path in sorted(glob.glob(os.path.join(glob.escape(folder), "events-*"))):
         with open(path, encoding="utf-8") as file:
-            found += [json.loads(line) for line in file if line.endswith("\n")]
+            found += [decoded(line, _Event) for line in file if line.endswith("\n")]
     return found
 
 

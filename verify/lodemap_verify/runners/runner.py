@@ -1,9 +1,12 @@
 """What every runner is given, and gives back."""
 
+import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
+
+import msgspec
 
 from lodemap_verify import ids
 from lodemap_verify.clusters import headline
@@ -19,6 +22,17 @@ INJECTED = os.path.join(os.path.dirname(__file__), "injected")
 """The scripts that run inside the project's own interpreter."""
 
 _LONGEST_DETAILS = 8000
+
+T = TypeVar("T")
+
+
+def decoded(text: str | bytes, form: type[T]) -> T | None:
+    """None for JSON that is cut short or of another form. Unlike msgspec's, `json` takes a lone
+    surrogate, as a test's message may hold."""
+    try:
+        return msgspec.convert(json.loads(text), form)
+    except (ValueError, RecursionError):
+        return None
 
 
 @dataclass(frozen=True)
