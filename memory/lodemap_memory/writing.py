@@ -1,5 +1,6 @@
 """Save a note, unless it is already there."""
 
+import re
 import sqlite3
 from datetime import UTC, datetime
 
@@ -15,6 +16,8 @@ MOST_ANCHORS = 20
 _LONGEST_TITLE = 200
 _MOST_TAGS = 20
 _LONGEST_TAG = 60
+_PASTED = re.compile(r"\x00|\x1b\[[0-9;]*m")
+"""What comes along with a terminal's text."""
 
 
 class Saved(Struct, omit_defaults=True):
@@ -27,9 +30,9 @@ class Saved(Struct, omit_defaults=True):
 
 def tidy(note: Note) -> Note:
     """Check a note, and give its parts their one spelling."""
-    note.text = note.text.replace("\r\n", "\n").replace("\0", "").strip("\ufeff").strip()
+    note.text = _PASTED.sub("", note.text.replace("\r\n", "\n")).strip("\ufeff").strip()
     note.title = " ".join(note.title.split())
-    tags = (" ".join(tag.split()).lstrip("#").lower() for tag in note.tags)
+    tags = (" ".join(tag.split()).lstrip("#").lower() for tag in ",".join(note.tags).split(","))
     note.tags = list(dict.fromkeys(filter(None, tags)))
     if not note.text:
         raise Rejected("the text is empty; say what to remember")

@@ -190,3 +190,8 @@ def test_a_new_folder_in_its_place_does_not_cost_a_moved_one_its_notes(
     save(successor, "Start again")
     assert key in found(new_project("old"))
     assert not has_git or key not in found(successor)
+
+
+def test_tags_in_one_string_and_a_terminals_colours(project):
+    note = opened(project, save(project, "It prints \x1b[1;31mFAILED\x1b[0m", tags="ci, #Flaky"))
+    assert (note.text, note.tags) == ("It prints FAILED", ["ci", "flaky"])

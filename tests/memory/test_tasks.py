@@ -149,3 +149,13 @@ def test_a_procedure_is_checked_against_the_code_that_it_names(shop):
     shop.answer("finish", outcome="success", goal="Raise the rate", procedure=steps)
     (shop.root / "shop/tax.py").unlink()
     assert "procedure (stale: shop/tax.py is gone" in shop.ask("brief", task="raise the rate")
+
+
+def test_episodes_do_not_crowd_a_brief_and_recent_work_is_still_there(shop):
+    for n in range(7):
+        shop.answer("finish", outcome="failure", goal="Fix the rounding", summary=f"Try {n}")
+    save(shop, "Fix the rounding in the tax too, or an invoice is a cent out", kind="gotcha")
+    shop.answer("read", targets=["checkout", "RATE"])
+    answer = shop.write({"shop/cart.py": ""}).answer("brief", task="Fix the rounding")
+    assert [note.kind for note in answer.notes] == ["gotcha", "episode", "episode"]
+    assert answer.recent == ["shop/tax.py#RATE"]

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections import Counter
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from lodemap_index.discovery import git
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 _LONGEST_TASK = 8000
 _MOST_LISTED = 6
-_MOST_FOR_TASK = 6
+_MOST_FOR_TASK, _MOST_EPISODES = 6, 2
 _MOST_PINNED = 30
 _RECENT_VISITS = 60
 _OPEN_KINDS = ("todo", "working")
@@ -119,9 +120,14 @@ def _focus(desk: Desk, visits: list[journal.Visit]) -> list[str]:
     weights: dict[str, float] = {}
     for age, visit in enumerate(visits):
         for target in visit.targets:
-            if target.partition("#")[0] in desk.call.query.snapshot.entries:
-                weights[target] = weights.get(target, 0) + 0.9**age / len(visit.targets)
-    return sorted(weights, key=lambda target: -weights[target])[:_MOST_LISTED]
+            weights[target] = weights.get(target, 0) + 0.9**age / len(visit.targets)
+    ranked = sorted(weights, key=lambda target: -weights[target])
+    return list(islice((each for each in ranked if _is_still_there(desk, each)), _MOST_LISTED))
+
+
+def _is_still_there(desk: Desk, target: str) -> bool:
+    path, _, name = target.partition("#")
+    return desk.judge.is_in_place(target, "") or desk.judge.is_in_place(path, name)
 
 
 def _progress(task: Task) -> str:
@@ -170,7 +176,12 @@ def _for_task(desk: Desk, offered: list[Note], goal: str, earlier: Task | None) 
     )
     if goal:
         matches = desk.matches(goal, desk.may_offer)
-        found = [match.note for match in matches if not match.weak]
+        # An episode repeats its task's words, so it would outrank what was learnt on the way.
+        strong = [match.note for match in matches if not match.weak]
+        episodes = [note for note in strong if note.kind == "episode"][:_MOST_EPISODES]
+        found = [note for note in strong if note.kind != "episode"]
+        at = _MOST_FOR_TASK - len(episodes[:1])
+        found[at:at] = episodes
     else:
         last = [note for note in offered if note.kind == "episode"][-1:]
         found = last + [note for note in reversed(offered) if note.kind in _OPEN_KINDS]
