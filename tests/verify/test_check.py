@@ -76,6 +76,7 @@ def test_named_tests_stay_one_argument_and_no_option(project):
     [
         ({"test_a.py": "import nope\ndef test_a(): pass", "test_b.py": "def test_b(): pass"}, "could not load", "No module named 'nope'"),
         ({"conftest.py": "import nope", "test_a.py": "def test_a(): pass"}, "could not load", "No module named 'nope'"),
+        ({"test_a.py": "import pytest\nraise OSError('no disk\\nSee the manual')"}, "could not load", "1x OSError: no disk"),
         ({"test_a.py": "import pytest"}, "no tests", "no tests ran"),
         ({"test_a.py": "import os\ndef test_a(): pass\ndef test_b(): os._exit(0)"}, "failed", "ended during this test"),
     ],

@@ -2,6 +2,7 @@
 
 import pytest
 
+from lodemap_server.verifying import reach
 from tests.verify.samples import SHOP, chosen, replace, undo
 
 
@@ -150,6 +151,94 @@ def test_inherited_tests_set_up_and_operators(project):
     assert ids("zero") == {"TestA::test_zero", "TestB::test_zero"}
     assert ids("money.one") == {"TestA"}
     assert ids("__eq__") == {"TestB::test_equal"}
+
+
+def test_decorators_that_wrap_register_or_serve_templates(project):
+    project.write(
+        {
+            "text.py": """\
+                from tools import app, lazy, register
+                @lazy
+                def slug(text): return text
+                @register.filter("loud")
+                def shout(text): return text
+                @app.route("/")
+                def home(): return ""
+                """,
+            "base.html": "<p>{{ name|loud }}</p>",
+            "page.html": "{% extends 'base.html' %}",
+            "test_text.py": """\
+                from text import slug
+                def test_slug(): slug("a")
+                def test_inline(): render("{{ a|loud }}")
+                def test_page(): render_file("page.html")
+                def test_other(): render("{{ a|louder }} is loud")
+                """,
+        }
+    )
+    assert chosen(project, targets="text.slug")[1] == {"test_slug"}
+    assert chosen(project, targets="shout")[1] == {"test_inline", "test_page"}
+    assert chosen(project, targets="home")[1] == {"test_text.py"}
+
+
+def test_an_override_is_reached_only_by_way_of_its_class(project):
+    callers = "".join(f"def draw{n}(shape: Shape): shape.area()\n" for n in range(5))
+    project.write(
+        {
+            "shapes.py": f"""\
+class Shape:
+    def area(self): return 0
+class Circle(Shape):
+    def __init__(self): pass
+    def area(self): return 3
+class Square(Shape):
+    def area(self): return super().area()
+def make(kind=Circle): return kind()
+{callers}""",
+            "test_shapes.py": """\
+                from shapes import *
+                def test_circle(): draw1(Circle())
+                def test_made(): draw2(make())
+                def test_square(): draw1(Square())
+                """,
+        }
+    )
+    for target in "Circle.area", "Circle.__init__":
+        assert chosen(project, targets=target)[1] == {"test_circle", "test_made"}
+    assert "test_square" in chosen(project, targets="Shape.area")[1]
+
+
+def test_a_walk_that_cannot_end_takes_all_and_lists_the_nearest(shop, monkeypatch):
+    monkeypatch.setattr(reach, "_MOST_STEPS", 0)
+    answer = shop.answer("impact", targets="is_bulk")
+    assert (answer.resolution, len(answer.whole)) == ("project", 1)
+    assert answer.tests[0].id == "tests/test_rules.py::test_is_bulk"
+    assert "the nearest" in answer.caveats[0]
+
+
+def test_one_rule_knows_the_tests_of_every_language(project):
+    project.write(
+        {
+            "go/go.mod": "module a\n",
+            "go/a.go": "package a\nfunc F() {}\n",
+            "go/a_test.go": 'package a\nimport "testing"\nfunc TestF(t *testing.T) { F() }\n',
+            "py/a.py": "def f(): pass\n",
+            "py/test_a.py": "from a import f\ndef test_f(): f()\n",
+            "ts/package.json": '{"devDependencies": {"vitest": "4"}}',
+            "ts/a.ts": "export function f() {}\n",
+            "ts/a.spec.ts": "import { f } from './a';\ntest('calls f', () => { f(); });\n",
+            "rs/Cargo.toml": '[package]\nname = "a"\n',
+            "rs/src/lib.rs": "fn f() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn calls() { super::f(); }\n}\n",
+        }
+    )
+    targets = ["go/a.go#F", "py/a.py#f", "ts/a.ts#f", "rs/src/lib.rs#f"]
+    answer = project.answer("impact", targets=targets)
+    assert not answer.callers and {test.id for test in answer.tests} == {
+        "go/a_test.go::TestF",
+        "py/test_a.py::test_f",
+        "ts/a.spec.ts::calls f",
+        "rs/src/lib.rs::tests::calls",
+    }
 
 
 def test_base(shop):

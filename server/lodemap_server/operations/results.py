@@ -133,7 +133,8 @@ def _failures(answer: Recorded, style: Style) -> list[str]:
     assert answer.last is not None
     if not answer.failing:
         return check.details(answer.last.parts, style) or ["no failures are recorded"]
-    lines = [f"{answer.failing} failed when they last ran"] * (answer.failing != answer.last.failed)
+    is_other = answer.failing != answer.last.failed
+    lines = [f"{style.count(answer.failing, 'recorded failure')}:"] * is_other
     lines += [line for cluster in answer.clusters for line in check.cluster_lines(cluster, style)]
     for failure in answer.failures:
         lines.append(f"{style.path(failure.test)}: {style.code(failure.message)}")

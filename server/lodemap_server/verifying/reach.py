@@ -21,6 +21,7 @@ from lodemap_index.navigation.relations import Node
 from lodemap_index.query import Query
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.values import Decl
+from lodemap_server.verifying import dispatch
 from lodemap_server.verifying.cases import Cases
 from lodemap_server.verifying.changes import current_code
 from lodemap_server.verifying.chart import Chart
@@ -29,7 +30,8 @@ from lodemap_server.verifying.picks import Pick, Picks, Resolution
 from lodemap_verify.coverage import IMPORT, Mapped
 from lodemap_verify.projects import kind_of_source
 
-_MOST_STEPS = 4000
+_MOST_STEPS = 2000
+_SLOWEST = 3
 _SET_UP = re.compile(
     r"(?i)^(async_?)?(set_?up|tear_?down|pytest_|TestMain$|init$)"
     r"|autouse|\b(Before|After|SetUp|TearDown|Initialize|Cleanup)\w*\b|TestInitialize"
@@ -69,12 +71,17 @@ class Reach:
         self._order = itertools.count()
         self._best: dict[object, tuple[int, int]] = {}
 
-    def walk(self, deadline: float) -> Picks:
-        for _ in range(_MOST_STEPS):
-            if not self._queue or time.monotonic() > deadline:
+    def walk(self, seconds: float) -> Picks:
+        """The seconds are those of work, so that a busy machine gives the same answer."""
+        spent, deadline = time.thread_time() + seconds, time.monotonic() + _SLOWEST * seconds
+        deadline = min(deadline, self._query.deadline)
+        while self._queue and time.thread_time() < spent and time.monotonic() < deadline:
+            doubt, distance, *_ = self._queue[0]
+            # A walk that cannot end is only good for its nearest tests.
+            if len(self._best) > _MOST_STEPS and (doubt != CERTAIN or distance > 1):
                 break
             heapq.heappop(self._queue)[-1]()
-        self.picks.is_cut = bool(self._queue)
+        self.picks.is_cut = bool(self._queue or self._query.unsearched)
         return self.picks
 
     def is_mapped(self, path: str) -> bool:
@@ -82,7 +89,9 @@ class Reach:
 
     def symbol(self, node: Node, trail: Trail) -> None:
         """What a symbol is, or does, may differ."""
-        self._later(node, trail, partial(self._visit, node, trail))
+        found, resolution = node.symbol(self._query), self._resolution(node.path)
+        if found is None or found.kind in CLASS_KINDS or not self.tests_at(node, trail, resolution):
+            self._later(node, trail, partial(self._visit, node, trail))
 
     def loaded(self, path: str, trail: Trail) -> None:
         """Loading a file may fail, or leave other things behind."""
@@ -144,9 +153,10 @@ class Reach:
         holding = [file for file in self._query.each(files) if self._cases.in_file(file)]
         self.pick(holding, replace(trail, doubt=LOADED, why=why))
 
-    def in_strings(self, name: str, trail: Trail) -> None:
+    def in_strings(self, name: str, trail: Trail, *, is_dotted: bool = False) -> None:
         """What is looked up by its name: a fixture, a plugin, a data file."""
-        spelled = re.compile(rb"""["'`./:]%s["'`]""" % re.escape(name.encode()))
+        before = rb"[.:]" if is_dotted else rb"""["'`./:]"""
+        spelled = re.compile(before + re.escape(name.encode()) + rb"""["'`]""")
         word = max(re.findall(r"\w+", name) or [name], key=len)
         for path in self._query.in_time(self._query.snapshot.mentioning(word)):
             text = self._query.snapshot.source(path).data if self._layout.is_code(path) else b""
@@ -169,6 +179,9 @@ class Reach:
                 ):
                     self.site(path, site.start, trail.on(name, POSSIBLE if is_member else CERTAIN))
 
+    def _resolution(self, path: str) -> Resolution:
+        return "line" if self.is_mapped(path) else "symbol"
+
     def _later(self, key: object, trail: Trail, step: Callable[[], None]) -> None:
         rank = trail.doubt, trail.distance
         if key not in self._best or rank[0] < self._best[key][0]:
@@ -189,9 +202,7 @@ class Reach:
             self.loaded(path, trail)
             return
         name, is_mapped = query.outline(path).qualified(symbol), self.is_mapped(path)
-        is_test = self.tests_at(node, trail, "line" if is_mapped else "symbol")
-        if is_test and symbol.kind not in CLASS_KINDS:
-            return
+        is_test = self.tests_at(node, trail, self._resolution(path))
         self.pick(self._cases.examples(node), trail.on(name))
         if self.chart is not None and is_mapped:
             ran = self.chart.ran_range(path, symbol.line, symbol.end_line)
@@ -203,12 +214,19 @@ class Reach:
         certain = [
             use for use in uses.certain if use.role != Role.IMPORT and not _is_in(use, node, symbol)
         ]
-        for doubt, found in (CERTAIN, certain), (POSSIBLE, uses.possible):
+        is_used = bool(certain)
+        certain = dispatch.without_siblings(query, node, certain)
+        possible = dispatch.plausible(query, node, uses.possible)
+        if self.chart is None and (detour := dispatch.detour(query, node, certain, possible)):
+            self.symbol(detour.owner, trail.on(name, POSSIBLE))
+            self.in_strings(detour.name, trail, is_dotted=True)
+            certain, possible = detour.direct, []
+        for doubt, found in (CERTAIN, certain), (POSSIBLE, possible):
             for use in found:
                 if self._layout.is_code(use.path) and use.role != Role.IMPORT:
                     self.site(use.path, use.start, trail.on(name, doubt))
         if not is_test:
-            self._unspoken(node, symbol, bool(certain), trail)
+            self._unspoken(node, symbol, is_used, trail)
 
     def _at_import(self, node: Node, symbol: Symbol, trail: Trail) -> None:
         code = current_code(self._query, node.path)
@@ -246,15 +264,29 @@ class Reach:
             if is_data or symbol.kind in CLASS_KINDS or self._is_dispatched(node, symbol, is_used):
                 for owner in owners:
                     self.symbol(owner, onward)
-        elif re.search(r"(?m)^\s*@(?!\S*(fixture|cache|overload|contextmanager|dataclass))", head):
-            # A decorator may file it away, for a framework to call.
-            if not is_used or not trail.distance:
-                self.loaded(path, onward)
+            elif symbol.name == "__init__" and not self.is_mapped(path):
+                for use in dispatch.handed_on(query, owners[0]):
+                    self.site(use.path, use.start, onward)
+        elif keys := dispatch.template_names(symbol.name, head):
+            for key in keys:
+                self._in_templates(key, onward)
+        elif dispatch.is_registered(head, is_used):
+            self.loaded(path, onward)
         elif not is_used:
             self.in_strings(symbol.name, trail)
             is_derived = symbol.kind in CLASS_KINDS and "(" in self._signature(path, symbol)
             if is_data or is_derived or symbol.name in ("init", "__getattr__"):
                 self.loaded(path, onward)
+
+    def _in_templates(self, name: str, trail: Trail) -> None:
+        """A template is a string in the code, or a file that the code names."""
+        spelled, snapshot = dispatch.in_template(name), self._query.snapshot
+        for path in self._query.in_time(snapshot.mentioning(name)):
+            for found in spelled.finditer(snapshot.source(path).data):
+                if kind_of_source(path) == "python":
+                    self.site(path, found.start(), trail)
+        for file in dispatch.templates_with(self._query, spelled):
+            self.in_strings(file, trail)
 
     def _signature(self, path: str, symbol: Symbol) -> str:
         return self._query.snapshot.source(path).text(*symbol.signature)

@@ -1,7 +1,6 @@
 """Choose the tests for some changes. When unsure, it takes more and says why."""
 
 import contextlib
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -28,7 +27,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-WALK_SECONDS = 6.0
+WALK_SECONDS = 4.0
 _LAST = (9,)
 _MOST_SAMPLED = 30
 
@@ -77,6 +76,9 @@ class Selector:
             why = "more code depends on the change than can be followed"
             for project in concerned:
                 picks.whole.setdefault(project, Pick((), why, "project"))
+            runners = filter(None, map(layout.runner, concerned))
+            if not chart.tests and any(runner.coverage != "none" for runner in runners):
+                picks.note("those listed are the nearest; `check` with coverage narrows the rest")
         for project in [p for p in dependents if p in concerned and p not in picks.whole]:
             if not self._is_linked(project):
                 why = f"it depends on {owners[0].label}, by imports that cannot be followed"
@@ -105,7 +107,7 @@ class Selector:
         reach = Reach(self._query, self._layout, self.cases, chart)
         for change in changes:
             Start(self._query, self._layout, self.cases, reach, change).begin()
-        return reach.walk(min(self._query.deadline, time.monotonic() + seconds))
+        return reach.walk(seconds)
 
     def _is_linked(self, project: Project) -> bool:
         """Whether the index follows a project's imports into what it needs."""
@@ -165,7 +167,7 @@ class Selector:
             ids.without_parameters(test) for test in picks if test in self._chart.tests
         )
         kept: dict[str, Pick] = {}
-        for test, pick in sorted(picks.items(), key=lambda item: (item[1].rank, item[0])):
+        for test, pick in sorted(picks.items(), key=lambda item: (item[1], item[0])):
             name = ids.without_parameters(test)
             test = name if known[name] > 1 and chosen[name] == known[name] else test
             if not ids.is_among(test, kept):

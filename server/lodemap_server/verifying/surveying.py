@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from lodemap_index.model.declarations import FUNCTION_KINDS
+from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
 from lodemap_index.navigation import paths, relations
 from lodemap_index.navigation.relations import Node
 from lodemap_index.query import Query
@@ -108,7 +108,9 @@ def _add_users(
         if len(callers) >= _MOST_CALLERS or (time.monotonic() > deadline and node != queue[0]):
             answer.callers_cut = True
             break
-        if node.symbol(query) is None:
+        symbol = node.symbol(query)
+        # Whoever names a class does not thereby run what its body mentions.
+        if symbol is None or (depths[node] and symbol.kind in CLASS_KINDS):
             continue
         found = relations.callers(query, node)
         if not depths[node]:

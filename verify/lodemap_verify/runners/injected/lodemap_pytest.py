@@ -1,11 +1,13 @@
 """A pytest plugin that picks the tests that lodemap asks for, and reports on them."""
 
 import os
+import re
 
 import pytest
 from lodemap_reporting import WANTED, Tracer, emit, is_wanted, relative
 
 _FILES = {test.partition("::")[0] for test in WANTED}
+_EXCEPTION = re.compile(r"[\w.]+(Error|Exception|Warning|Exit)\b")
 _tracer = Tracer()
 _cases = {}
 _session = None
@@ -30,7 +32,9 @@ def _cause(report):
     lines = report.longreprtext.split("\n")
     raised = [line[1:].strip() for line in lines if line.startswith("E ")]
     if report.when == "collect" or crash is None:
-        return next(filter(None, reversed(raised or lines)), "")
+        # A message may go on for several lines, and a syntax error follows its source.
+        named = [line for line in raised if _EXCEPTION.match(line)]
+        return next(filter(None, reversed(named or raised or lines)), "")
     return crash.message
 
 
