@@ -4,7 +4,8 @@
 
 In the first half the daemon and its workers are killed at random. In the second only workers are,
 so that one daemon's memory can be followed. The seed fixes what each party does, but not how they
-interleave. It exits with status 1 if anything was stale, lost, left behind or growing.
+interleave. It prints counts, and the median level in each third of the second half. It exits with
+status 1 if anything was stale, lost, left behind or growing.
 """
 
 from __future__ import annotations
@@ -18,14 +19,14 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import psutil
 
 import lsp_client
 from scratch import Scratch, scratch
-from soak_clients import Agent, Editor
+from soak_clients import TURNS, Agent, Editor
 from soak_world import Ledger, World
 
 AGENTS, EDITORS = 8, 2
@@ -35,6 +36,8 @@ _GROWTH = 1.1
 _SLACK = {"daemon MB": 8, "front ends MB": 16, "daemon's open files": 20, "daemon's threads": 20}
 """What may come on top of that growth, since requests are in flight."""
 _FAILURES = "unmarked stale answers", "edits lost", "notes lost", "notes doubled", "errors"
+
+Step = tuple[Callable[[], object], float]
 
 
 def started(space: Scratch, module: str = "") -> list[psutil.Process]:
@@ -48,10 +51,26 @@ def started(space: Scratch, module: str = "") -> list[psutil.Process]:
     return found
 
 
+class Pace:
+    """Counts each client's steps. A kill waits for them, or on a slow machine none would end."""
+
+    def __init__(self, ledger: Ledger, clients: Sequence[Agent | Editor]) -> None:
+        self._ledger, self._steps = ledger, dict.fromkeys(clients, 0)
+
+    def step(self, client: Agent | Editor) -> None:
+        client.step()
+        self._steps[client] += 1
+
+    def await_steps(self, more: int, over: threading.Event | None = None) -> None:
+        before, over = dict(self._steps), over or threading.Event()
+        while any(self._steps[client] < steps + more for client, steps in before.items()):
+            if over.wait(0.02) or self._ledger.counts["errors"]:
+                return
+
+
 @contextlib.contextmanager
-def repeating(ledger: Ledger, steps: list[tuple[Callable[[], object], float]]) -> Iterator[None]:
+def repeating(ledger: Ledger, steps: list[Step], over: threading.Event) -> Iterator[None]:
     """Run each step over and over on a thread of its own, with a pause after it."""
-    over = threading.Event()
 
     def repeat(step: Callable[[], object], pause: float) -> None:
         try:
@@ -101,54 +120,57 @@ def levels(samples: list[dict[str, float]], ledger: Ledger) -> dict[str, list[in
     return found
 
 
-def storm(space: Scratch, ledger: Ledger, seconds: float, every: float, seed: int) -> None:
-    """Kill daemons. The time between two kills counts from the first answer after the last."""
-    rng, end = random.Random(f"{seed} kills"), time.monotonic() + seconds
-    while time.monotonic() < end:
-        time.sleep(rng.uniform(0, 2 * every))
-        kill(space, _DAEMON, ledger, "daemons killed")
-        space.run("outline", "soak/clock.py")
+def connected(
+    stack: contextlib.ExitStack, space: Scratch, world: World, ledger: Ledger, seed: int
+) -> tuple[list[Agent], list[Editor]]:
+    command = ["env", f"LODEMAP_HOME={space.env['LODEMAP_HOME']}", "lodemap", "lsp"]
+    lsp = [lsp_client.Client(command, space.root, "python", 120) for _ in range(EDITORS)]
+    mcp = [space.mcp("--format", "json") for _ in range(AGENTS)]
+    editors = [Editor(n, stack.enter_context(each), world, ledger) for n, each in enumerate(lsp)]
+    agents = [
+        Agent(n, stack.enter_context(each), world, ledger, seed) for n, each in enumerate(mcp)
+    ]
+    space.index()
+    for editor in editors:
+        editor.step()
+    for agent in agents:
+        agent.drafts = [editor.path for editor in editors]
+    return agents, editors
 
 
-def work(space: Scratch, world: World, ledger: Ledger, options: argparse.Namespace) -> Any:
-    with contextlib.ExitStack() as stack:
-        command = ["env", f"LODEMAP_HOME={space.env['LODEMAP_HOME']}", "lodemap"]
-        lsp = [
-            lsp_client.Client([*command, "lsp"], space.root, "python", 120) for _ in range(EDITORS)
-        ]
-        mcp = [space.mcp("--format", "json") for _ in range(AGENTS)]
-        editors = [Editor(n, stack.enter_context(c), world, ledger) for n, c in enumerate(lsp)]
-        agents = [
-            Agent(n, stack.enter_context(c), world, ledger, options.seed) for n, c in enumerate(mcp)
-        ]
-        space.index()
-        for editor in editors:
-            editor.step()
-        for agent in agents:
-            agent.drafts = [editor.path for editor in editors]
-        rng, every = random.Random(f"{options.seed} files"), options.kill_every
+def work(
+    space: Scratch,
+    world: World,
+    ledger: Ledger,
+    clients: Sequence[Agent | Editor],
+    options: argparse.Namespace,
+) -> list[dict[str, float]]:
+    """Returns the samples of the second half."""
+    files, kills = (random.Random(f"{options.seed} {what}") for what in ("files", "kills"))
+    pace, over, every = Pace(ledger, clients), threading.Event(), options.kill_every
 
-        def switch() -> None:
-            world.switch()
-            ledger.count("branch switches")
+    def switch() -> None:
+        world.switch()
+        ledger.count("branch switches")
 
-        steps: list[tuple[Callable[[], object], float]] = [
-            *[(client.step, options.pause) for client in (*agents, *editors)],
-            (world.advance, 0.2),
-            (lambda: world.churn(rng), 0.1),
-            (switch, every),
-            (lambda: kill(space, _WORKER, ledger, "workers killed"), every),
-        ]
-        samples = []
-        with repeating(ledger, steps):
-            storm(space, ledger, options.seconds / 2, every, options.seed)
-            for _ in range(_SAMPLES):
-                time.sleep(options.seconds / 2 / _SAMPLES)
-                samples.append(sample(space))
-        kill(space, _DAEMON, ledger, "daemons killed")  # What is audited has to be on the disk.
-        for agent in agents:
-            agent.audit()
-        return levels(samples, ledger)
+    def kill_a_worker() -> None:
+        kill(space, _WORKER, ledger, "workers killed")
+        pace.await_steps(1, over)
+
+    steps: list[Step] = [(partial(pace.step, client), options.pause) for client in clients]
+    steps += [(world.advance, 0.2), (partial(world.churn, files), 0.1)]
+    steps += [(switch, every), (kill_a_worker, every)]
+    samples, half_time = [], time.monotonic() + options.seconds / 2
+    with repeating(ledger, steps, over):
+        while time.monotonic() < half_time:
+            time.sleep(kills.uniform(0, 2 * every))
+            kill(space, _DAEMON, ledger, "daemons killed")
+            pace.await_steps(2)
+        pace.await_steps(TURNS)
+        for _ in range(_SAMPLES):
+            time.sleep(options.seconds / 2 / _SAMPLES)
+            samples.append(sample(space))
+    return samples
 
 
 def left_behind(space: Scratch, ledger: Ledger) -> None:
@@ -170,14 +192,17 @@ def main() -> int:
     parser.add_argument("--kill-every", type=float, default=5, help="seconds, on average")
     parser.add_argument("--pause", type=float, default=0.1, help="after each client's step")
     options, ledger = parser.parse_args(), Ledger()
-    with scratch(options.corpus) as space:
+    with scratch(options.corpus) as space, contextlib.ExitStack() as stack:
         world = World(space.root, space.env, AGENTS, EDITORS)
-        try:
-            thirds = work(space, world, ledger, options)
-        finally:
-            left_behind(space, ledger)
+        stack.callback(left_behind, space, ledger)
+        agents, editors = connected(stack, space, world, ledger, options.seed)
+        thirds = levels(work(space, world, ledger, [*agents, *editors], options), ledger)
+        kill(space, _DAEMON, ledger, "daemons killed")  # What is audited has to be on the disk.
+        for agent in agents:
+            agent.audit()
     counts = dict.fromkeys((*_FAILURES, "processes left", "growing"), 0) | ledger.counts
-    print(json.dumps({**counts, "by thirds of the second half": thirds}, indent=1))
+    rows = [f" {json.dumps(name)}: {value}" for name, value in (counts | thirds).items()]
+    print("{", ",\n".join(rows), "}", sep="\n")
     print(*ledger.failures[:20], sep="\n", end="\n" * bool(ledger.failures), file=sys.stderr)
     return bool(ledger.failures)
 

@@ -11,6 +11,8 @@ import lsp_client
 import mcp_client
 from soak_world import CALLERS, Ledger, World, mark, own_text
 
+TURNS = 8
+"""The steps in which an agent does each thing once."""
 _IDS_AT_ONCE = 20
 
 
@@ -20,7 +22,7 @@ class Agent:
     ) -> None:
         self.number, self._client, self._world, self._ledger = number, client, world, ledger
         self._rng = random.Random(f"{seed} agent {number}")
-        self._version = self._edits = 0
+        self._version = self._edits = self._browsed = 0
         self._notes: dict[str, str] = {}
         self._turns: list[Any] = []
         self.drafts: list[str] = []
@@ -126,7 +128,9 @@ class Agent:
             ("brief", {}),
             ("status", {}),
         ]
-        tool, arguments = self._rng.choice(questions)
+        # In one round the agents ask them all, so all that they load is loaded early.
+        self._browsed += 1
+        tool, arguments = questions[(self.number + self._browsed) % len(questions)]
         answer, is_marked = self._ask(tool, **arguments)
         self._ledger.count("other answers")
         if "refusal" in answer and not is_marked:
