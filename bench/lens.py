@@ -8,7 +8,7 @@ import sys
 import time
 
 from scratch import Scratch, scratch
-from speed import CORPUS
+from timing import CORPUS
 
 
 def timed(space: Scratch, *arguments: str) -> tuple[float, str]:
