@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, cached_property, partial
 from importlib import import_module
+from itertools import filterfalse
 from pathlib import Path
 from typing import TypeVar
 
@@ -73,7 +74,7 @@ class Query:
 
     @cached_property
     def resolver(self) -> Resolver:
-        return Resolver(self, self.snapshot.memo())
+        return self.snapshot.analysis.resolver(self)
 
     def close(self) -> None:
         """Let go of the memo now: the resolver and the query refer to each other."""
@@ -112,9 +113,11 @@ class Query:
     def outlines(self, paths: Sequence[str]) -> dict[str, Outline]:
         """The outlines of code files; fewer if the query runs out of time."""
         known = self.snapshot.analysis.outlines
-        for path in self.each([path for path in paths if path not in known]):
+        missing = list(filterfalse(known.__contains__, paths))
+        for path in self.each(missing):
             self.outline(path)
-        return {path: known[path] for path in paths if path in known}
+        paths = list(filter(known.__contains__, paths)) if missing else paths
+        return dict(zip(paths, map(known.__getitem__, paths), strict=True))
 
     def outlines_within(self, paths: Sequence[str], seconds: float) -> dict[str, Outline]:
         """The outlines that can be had in a moment, for what an answer can do without."""

@@ -5,31 +5,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os.path import basename
 
+from lodemap_index.analysis import Analysis
 from lodemap_index.discovery.reading import Entry, describe
 from lodemap_index.discovery.reasons import Skip
 from lodemap_index.discovery.settings import Settings
 from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES
 from lodemap_index.languages.spec import Language, Modules
-from lodemap_index.model.outline import Outline
-from lodemap_index.resolve.context import Memo
+from lodemap_index.storage.concordance import Concordance
 from lodemap_index.storage.texts import Texts
 from lodemap_index.text.source import Source
 from lodemap_index.text.words import needle
 
 _WIRING = ".xml"
 _MANIFESTS = (_WIRING, *(ending for language in LANGUAGES for ending in language.manifests))
-_HEAVIEST_MEMO = 60_000_000
 _MOST_SHORTLISTS = 4096
-
-
-@dataclass
-class Analysis:
-    """What has been worked out about the code. Snapshots with the same code share it."""
-
-    memo: Memo = field(default_factory=Memo)
-    modules: dict[Language, Modules] = field(default_factory=dict)
-    outlines: dict[str, Outline] = field(default_factory=dict)
-    shortlists: dict[bytes, list[str]] = field(default_factory=dict)
+_FEW_FILES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +30,7 @@ class Snapshot:
     skipped: Mapping[str, Skip]
     """Files, and folders with a `/` at the end."""
     texts: Texts
+    concordance: Concordance
     unread: int = 0
     """How many files the first scan had yet to read."""
     buffers: Mapping[str, Source] = field(default_factory=dict)
@@ -53,17 +44,23 @@ class Snapshot:
     def paths(self) -> Collection[str]:
         return self.entries.keys()
 
-    @cached_property
+    @property
     def ordered(self) -> list[str]:
-        return sorted(self.entries)
+        if (layout := self.analysis.layout).ordered is None:
+            layout.ordered = sorted(self.entries)
+        return layout.ordered
 
-    @cached_property
+    @property
     def code(self) -> list[str]:
-        return [path for path in self.ordered if self.entries[path].dialect]
+        if (layout := self.analysis.layout).code is None:
+            layout.code = [path for path in self.ordered if self.entries[path].dialect]
+        return layout.code
 
-    @cached_property
+    @property
     def wiring(self) -> list[str]:
-        return [path for path in self.ordered if path.endswith(_WIRING)]
+        if (layout := self.analysis.layout).wiring is None:
+            layout.wiring = [path for path in self.ordered if path.endswith(_WIRING)]
+        return layout.wiring
 
     def source(self, path: str) -> Source:
         return self.buffers.get(path) or self.texts.source(path, self.entries[path])
@@ -91,21 +88,17 @@ class Snapshot:
         if found is None:
             if len(shortlists) > _MOST_SHORTLISTS:
                 shortlists.clear()
-            found = shortlists[word] = [path for path, words in self._vocabularies if word in words]
+            found = shortlists[word] = [
+                path for path in self._suspects(word) if word in self.entries[path].vocabulary
+            ]
         return found
 
     def modules(self, language: Language) -> Modules:
-        known = self.analysis.modules
+        known = self.analysis.layout.modules
         if language not in known:
             # On a copy, since a cycle would keep the analysis alive after its snapshots.
             known[language] = language.modules(replace(self, analysis=Analysis()), language)
         return known[language]
-
-    def memo(self) -> Memo:
-        """The memo for a new query. Queries that are running keep a heavy one until they end."""
-        if self.analysis.memo.weight > _HEAVIEST_MEMO:
-            self.analysis.memo = Memo()
-        return self.analysis.memo
 
     def why_skipped(self, path: str) -> tuple[str, Skip] | None:
         """The skipped file or folder that a path is or lies in."""
@@ -126,23 +119,34 @@ class Snapshot:
         }
         sources = {path: Source(text) for path, text in buffers.items()}
         entries = {**self.entries, **described}
-        return replace(self, entries=entries, buffers=sources, analysis=Analysis()).after(self)
+        view = replace(self, entries=entries, buffers=sources, analysis=Analysis())
+        return view.after(self, supersedes=False)
 
-    def after(self, earlier: "Snapshot") -> "Snapshot":
-        """This snapshot, with an earlier one's analysis if nothing that it rests on differs."""
-        before = earlier.entries
-        if before.keys() != self.entries.keys():
+    def after(self, earlier: "Snapshot", supersedes: bool = True) -> "Snapshot":
+        """This snapshot, with what still holds of an earlier one's analysis."""
+        before, changes = earlier.entries, {}
+        if len(before) != len(self.entries):
             return self
-        for path, entry in self.entries.items():
-            old = before[path]
-            if (
-                old is not entry
-                and old != entry
-                and (old.dialect or entry.dialect or path.endswith(_MANIFESTS))
-            ):
+        for path, new in [(p, new) for p, new in self.entries.items() if before.get(p) is not new]:
+            old = before.get(path)
+            if old is None or (old.dialect, old.packages) != (new.dialect, new.packages):
                 return self
-        return replace(self, analysis=earlier.analysis)
+            if old != new and path.endswith(_MANIFESTS):
+                return self
+            if old != new and new.dialect:
+                changes[path] = old, new
+        kept = earlier.analysis.successor(changes, supersedes) if changes else earlier.analysis
+        return replace(self, analysis=kept)
+
+    def _suspects(self, word: bytes) -> Sequence[str]:
+        """In order, some files among which are all that have a word."""
+        if len(self._lacking) > _FEW_FILES:  # The concordance may have caught up since.
+            self._lacking[:] = self.concordance.lacking(self.entries, self._lacking[:])
+        lacking = self._lacking[:]
+        if word.isspace() or len(lacking) > len(self.code) / 2:
+            return self.code
+        return sorted(self.entries.keys() & {*lacking, *self.concordance.suspects(word.strip())})
 
     @cached_property
-    def _vocabularies(self) -> list[tuple[str, bytes]]:
-        return [(path, self.entries[path].vocabulary) for path in self.code]
+    def _lacking(self) -> list[str]:
+        return self.concordance.lacking(self.entries, self.code)

@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
+from lodemap_index.analysis import Analysis
 from lodemap_index.discovery.reading import Entry
 from lodemap_index.discovery.scanner import Scanner
 from lodemap_index.errors import Cancelled
@@ -18,8 +19,9 @@ from lodemap_index.intent.library import Library
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.navigation.centrality import Landmarks
 from lodemap_index.query import Query, content_of, prelude_of
-from lodemap_index.snapshot import Analysis, Snapshot
+from lodemap_index.snapshot import Snapshot
 from lodemap_index.storage.blobs import BlobStore
+from lodemap_index.storage.concordance import Concordance
 from lodemap_index.storage.texts import Texts
 from lodemap_index.watching.watcher import open_watcher
 
@@ -34,6 +36,7 @@ class Workspace:
         self.store = BlobStore(os.path.join(home, "cache"))
         self.supply = Supply(self.store)
         self._texts = Texts(root)
+        self._concordance = Concordance()
         self._prompted = threading.Event()
         self.watcher = open_watcher(root, self._prompted.set)
         self.scanner = Scanner(root, home, self.watcher, self._texts.keep)
@@ -59,7 +62,13 @@ class Workspace:
             scanner = self.scanner
             entries = dict(scanner.entries)
             return Snapshot(
-                self.root, scanner.settings, entries, {}, self._texts, scanner.unread or 1
+                self.root,
+                scanner.settings,
+                entries,
+                {},
+                self._texts,
+                Concordance(),
+                scanner.unread or 1,
             )
         with self._lock:
             return self._catch_up(suspect)
@@ -119,7 +128,12 @@ class Workspace:
         if earlier is not None and not differs and not sweeps:
             return earlier
         snapshot = Snapshot(
-            self.root, scanner.settings, dict(scanner.entries), scanner.skipped, self._texts
+            self.root,
+            scanner.settings,
+            dict(scanner.entries),
+            scanner.skipped,
+            self._texts,
+            self._concordance,
         )
         self._snapshot = snapshot = snapshot.after(earlier) if earlier else snapshot
         if earlier and self.on_change:
@@ -139,10 +153,13 @@ class Workspace:
                 with self._lock:
                     snapshot = self._catch_up()
                 self._started.set()
+                if queued is not None and snapshot is not queued:
+                    time.sleep(_GLANCE)  # A question about the change may be on its way.
                 if snapshot is not queued:
                     self._parse_ahead(queued := snapshot)
                 if not self.supply.pending and snapshot is not catalogued:
                     catalogued = snapshot
+                    self._add_words(snapshot)
                     self.library.prompt()
                 if not self.supply.pending and time.monotonic() > tidied + _TIDY_SECONDS:
                     tidied = time.monotonic()
@@ -163,6 +180,11 @@ class Workspace:
         )
         missing = [path for path in snapshot.code if not supply.is_ready(entries[path])]
         supply.request(preludes + [content_of(snapshot, path) for path in missing], urgent=False)
+
+    def _add_words(self, snapshot: Snapshot) -> None:
+        if self._concordance.is_worn:
+            self._concordance = Concordance()
+        self._concordance.add(snapshot.entries, snapshot.code)
 
     def _save_scan(self) -> None:
         with self._lock:

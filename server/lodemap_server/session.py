@@ -61,7 +61,11 @@ class Session:
         cap = disk.settings.max_file_bytes
         view = disk.with_buffers({path: text for path, text in texts.items() if len(text) <= cap})
         with self._lock:
-            view = view.after(self._view) if self._view and view.buffers else view
+            view = (
+                view.after(self._view)
+                if view.buffers and self._view and self._view.buffers
+                else view
+            )
             if buffers == self._buffers:
                 self._base, self._view = disk, view
         return view

@@ -15,7 +15,7 @@ from lodemap_index.model.outline import Outline
 from lodemap_index.storage.blobs import BlobStore
 from lodemap_index.storage.recent import Recent
 
-_BODY_CAPACITY = 25_000_000
+_BODY_CAPACITY = 50_000_000
 _SURFACE = b"s"
 
 

@@ -8,10 +8,11 @@ import networkx as nx
 
 from lodemap_index.lens.graph import Graph
 
-_SEED = 1
+_SEEDS = range(4)
+"""One run joins some parts by chance, so files stay together only if all these runs agree."""
 _FINEST, _LARGE = 1.3, 300
 """Louvain lumps the parts of a large graph together, so its resolution rises with the files."""
-_KINSHIP = 1.0
+_KINSHIP = 1.5
 """The pull of a file's folder, against that of all that the file uses."""
 _FOLDER_KINSHIP = 0.25
 _LONGEST_LABEL = 36
@@ -51,9 +52,12 @@ def partition(graph: Graph, lines: Mapping[str, int]) -> list[list[str]]:
                 pull(f"{folder}/", f"{outer}/", _FOLDER_KINSHIP)
             folder = outer
     resolution = 1 + (_FINEST - 1) * min(1, len(graph.paths) / _LARGE)
-    found = nx.community.louvain_communities(network, resolution=resolution, seed=_SEED)
-    groups = [[graph.paths[n] for n in sorted(each) if n < len(graph.paths)] for each in found]
-    groups = _without_crumbs(sorted(filter(None, groups)), lines)
+    runs = [nx.community.louvain_communities(network, resolution=resolution, seed=s) for s in _SEEDS]
+    places = [{node: n for n, nodes in enumerate(run) for node in nodes} for run in runs]
+    agreed = defaultdict(list)
+    for number, path in enumerate(graph.paths):
+        agreed[tuple(place[number] for place in places)].append(path)
+    groups = _without_crumbs(sorted(agreed.values()), lines)
     return sorted(groups, key=lambda group: (-sum(lines[path] for path in group), group))
 
 
@@ -100,7 +104,8 @@ def names(
             parts.append(best)
             left = [path for path in left if not f"{path}/".startswith(f"{best}/".lstrip("/"))]
         labels = [_label(part, common, part in lines) for part in parts]
-        found.append(", ".join(dict.fromkeys(labels)))
+        is_mixed = sum(lines[path] + 1 for path in left) > total / 2
+        found.append(", ".join(dict.fromkeys(labels)) + " and others" * is_mixed)
     repeats = Counter(found)
     return [
         f"{name} ({symbol or number + 1})" if repeats[name] > 1 else name

@@ -2,7 +2,10 @@
 
 import zlib
 from array import array
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+from operator import itemgetter
 from typing import Final, Generic, NamedTuple, TypeVar
 
 import msgspec
@@ -16,8 +19,8 @@ T = TypeVar("T")
 
 IMPRINTS: Final = "+imprints"
 """After a dialect, it asks for a body that is the list of `extraction/imprints.py`."""
-_GROWTH: Final = 5
-_PAGE_BITS: Final = 5
+_GROWTH: Final = 2
+_PAGE_BITS: Final = 4
 _PAGE: Final = 1 << _PAGE_BITS
 
 
@@ -98,7 +101,7 @@ class Facts:
         data = zlib.decompress(packed)
         body = _BODY.decode(data)
         self.weight = _GROWTH * len(data)
-        """Roughly the bytes that it takes once queries have decoded parts of it."""
+        """Roughly the bytes that it takes before any page is decoded."""
         self.exprs = Table(body.exprs, _EXPRS)
         self.bindings = Table(body.bindings, _BINDINGS)
         self.scopes = Table(body.scopes, _SCOPES)
@@ -114,6 +117,7 @@ class Facts:
         """The classes that have bases."""
         self.extensions = body.extensions
         self._sites = body.sites
+        self._by_place: tuple[array[int], int] | None = None
 
     def sites(self, name: str) -> Iterator[Site]:
         numbers = iter(memoryview(self._sites.get(name, b"")).cast("i"))
@@ -128,17 +132,29 @@ class Facts:
         return name in self._sites
 
     def sites_between(self, start: int, end: int) -> list[Site]:
-        return sorted(s for name in self._sites for s in self.sites(name) if start <= s[0] < end)
+        return sorted(self._starting(start, end))
 
     def sites_at(self, offset: int) -> list[Site]:
         """The sites that touch an offset, those that contain it first."""
-        found = []
-        for packed in self._sites.values():
-            numbers = iter(memoryview(packed).cast("i"))
-            for site in zip(numbers, numbers, numbers, numbers, strict=True):
-                if site[0] <= offset <= site[1]:
-                    found.append(Site(*site))
-        return sorted(found, key=lambda site: site.end == offset)
+        near = self._starting(offset - self._in_order()[1], offset + 1)
+        return sorted([s for s in near if offset <= s.end], key=lambda site: site.end == offset)
+
+    def _starting(self, start: int, end: int) -> Iterator[Site]:
+        rows = self._in_order()[0]
+        first, last = (
+            bisect_left(range(0, len(rows), 4), at, key=rows.__getitem__) for at in (start, end)
+        )
+        numbers = iter(rows[4 * first : 4 * last])
+        return map(Site, numbers, numbers, numbers, numbers)
+
+    def _in_order(self) -> "tuple[array[int], int]":
+        """Every site by its start, and the length of the longest."""
+        if self._by_place is None:
+            numbers = iter(memoryview(b"".join(self._sites.values())).cast("i"))
+            rows = sorted(zip(numbers, numbers, numbers, numbers, strict=True), key=itemgetter(0))
+            longest = max([row[1] - row[0] for row in rows], default=0)
+            self._by_place = array("i", chain.from_iterable(rows)), longest
+        return self._by_place
 
 
 def paginate(entries: Sequence[Struct]) -> list[Raw]:

@@ -11,10 +11,10 @@ _USE_WEIGHT = 150
 
 
 def uses_of(query: Query, thing: Sequence[Decl]) -> Uses:
-    memo, key = query.resolver.memo, tuple(thing)
-    known: dict[tuple[Decl, ...], tuple[Uses, set[str], set[str]]] = memo.tables[uses_of]
-    if key in known:
-        found, searched, sought = known[key]
+    known = query.snapshot.analysis.uses
+    key = repr([(decl.unit.path, decl.unit.language.name, decl.number) for decl in thing]).encode()
+    if (earlier := known.get(key)) is not None:
+        found, searched, sought = earlier
         query.searched |= searched
         query.sought |= sought
         return found
@@ -22,8 +22,8 @@ def uses_of(query: Query, thing: Sequence[Decl]) -> Uses:
     found = find_uses(query.resolver, thing)
     wiring.add_uses(query, list(thing), found)
     if not query.unsearched:
-        known[key] = found, set(query.searched), set(query.sought)
-        memo.weight += _USE_WEIGHT * (
-            len(found.certain) + len(found.possible) + len(query.searched)
+        size = (
+            len(found.certain) + len(found.possible) + len(found.declarations) + len(query.searched)
         )
+        known.put(key, (found, set(query.searched), set(query.sought)), _USE_WEIGHT * (size + 10))
     return found

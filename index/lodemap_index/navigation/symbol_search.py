@@ -11,7 +11,7 @@ from lodemap_index.testfiles import is_test_file
 
 _EXACT, _ANY_CASE, _PREFIX, _WORD, _SUBSTRING, _SUBSEQUENCE = range(6)
 _ENOUGH = 20
-"""With this many closer matches, subsequences would only be noise."""
+"""With this many closer matches, or an exact one, subsequences would only be noise."""
 
 _MINOR = (
     dict.fromkeys(FUNCTION_KINDS, 1)
@@ -35,30 +35,37 @@ def search_symbols(
     for matcher in _contiguous, _scattered:
         for owner, wanted in readings[-1 if matcher is _scattered else 0 :]:
             matches, is_owned = matcher(wanted), _owner_test(query, owner)
-            for path, outline in _holding(outlines, owner):
+            piece = _piece(wanted.lower()) if matcher is _contiguous else ""
+            for path, outline in _holding(outlines, piece, owner):
+                is_test = is_test_file(path)
                 for symbol, closeness in matches(outline):
                     if kind in (None, symbol.kind) and (not owner or is_owned(path, symbol)):
                         minor = _MINOR.get(symbol.kind, 0)
                         rank = (
                             closeness,
-                            is_test_file(path),
+                            is_test,
                             minor,
                             len(symbol.name),
                             path,
                             symbol.at,
                         )
                         found.setdefault((path, symbol.at), (rank, symbol))
-        if len(found) >= _ENOUGH or "*" in text:
+        is_exact = any(rank[0] == _EXACT for rank, _ in found.values())
+        if len(found) >= _ENOUGH or is_exact or "*" in text:
             break
     return [(rank[4], symbol) for rank, symbol in sorted(found.values(), key=lambda pair: pair[0])]
 
 
-def _holding(outlines: Mapping[str, Outline], owner: str) -> list[tuple[str, Outline]]:
-    piece = max(re.split(r"[.*]", owner), key=len)
+def _piece(pattern: str) -> str:
+    return max(pattern.split("*"), key=len)
+
+
+def _holding(outlines: Mapping[str, Outline], piece: str, owner: str) -> list[tuple[str, Outline]]:
+    outer = _piece(owner.replace(".", "*"))
     return [
         (p, o)
         for p, o in outlines.items()
-        if o.symbols and (piece in o.names or o.extended or piece in p.lower())
+        if piece in o.names and o.symbols and (outer in o.names or o.extended or outer in p.lower())
     ]
 
 
@@ -67,11 +74,11 @@ Matcher = Callable[[Outline], Iterator[tuple[Symbol, int]]]
 
 def _contiguous(wanted: str) -> Matcher:
     lower = wanted.lower()
-    piece = max(lower.split("*"), key=len)
+    piece = _piece(lower)
     pattern = _glob(lower) if "*" in wanted else None
 
     def matches(outline: Outline) -> Iterator[tuple[Symbol, int]]:
-        for symbol in outline.containing(piece) if piece in outline.names else ():
+        for symbol in outline.containing(piece):
             name = symbol.name.lower()
             if pattern is not None:
                 if pattern.match(name):

@@ -51,10 +51,11 @@ def parse(query: Query, text: str) -> Target:
     text = text if text in query.snapshot.entries else text.strip()
     if not text.strip("#"):
         raise Refusal(f"the target is empty; give {FORMS}")
-    if (path := paths.existing(query, text)) is not None:
+    lines, entries = _LINES.fullmatch(text), query.snapshot.entries
+    is_place = lines and lines[1] in entries and text not in entries  # Spares asking the disk.
+    if not is_place and (path := paths.existing(query, text)) is not None:
         return Whole(path)
-    lines = _LINES.fullmatch(text)
-    if lines and (file := paths.existing(query, lines[1])) and file in query.snapshot.entries:
+    if lines and (file := paths.existing(query, lines[1])) and file in entries:
         return _place(query, text, file, *[int(n) if n else None for n in lines.groups()[1:]])
     for mark in list(re.finditer("#", text))[:8]:
         if mark.start() and (path := paths.existing(query, text[: mark.start()])) is not None:

@@ -15,8 +15,9 @@ T = TypeVar("T")
 
 _DEEPEST: Final = 160
 _MOST_STEPS: Final = 50_000
-_LIGHTEN_EVERY: Final = 60_000_000
-_ENTRY_WEIGHT: Final = 250
+_LIGHTEN_EVERY: Final = 100_000_000
+_ENTRY_WEIGHT: Final = 800
+"""With its share of the pages of facts that it had decoded."""
 _CLEAN: Final = _DEEPEST + 1
 
 RECURSION_LIMIT: Final = _DEEPEST * 40
@@ -51,7 +52,7 @@ def prelude_scope(prelude: Unit) -> Scope:
 
 
 class Memo:
-    """What queries on one snapshot have worked out. Entries are added, never changed."""
+    """What queries have worked out, and what that rests on. Entries are added, never changed."""
 
     def __init__(self) -> None:
         self.units: dict[tuple[str, Language], Unit] = {}
@@ -59,6 +60,19 @@ class Memo:
         self.weight = 0
         """Roughly the bytes that it holds, or held before it was lightened."""
         self._lightened_at = 0
+        self.opened: set[str] = set()
+        """The files that some entry has looked into, other than the entry's own."""
+        self.listed: set[str] = set()
+        """The names whose lists of files some entry went by."""
+        self.sifted: set[str] = set()
+        """Those for which it also went by the outlines of such files."""
+
+    def forget(self, paths: Collection[str]) -> None:
+        """Drop the units of files that no other file's entry rests on."""
+        for key in [key for key in self.units if key[0] in paths]:
+            unit = self.units.pop(key)
+            unit.values.clear()
+            unit.meanings.clear()
 
     def lighten(self) -> None:
         """A query that goes through most files cannot change memos, so it drops what it can."""
@@ -103,6 +117,8 @@ class Context(ABC):
     def project(self, values: Types, how: Projection, operand: Types | int = ()) -> Types: ...
 
     def unit(self, path: str, language: Language) -> Unit:
+        if self._depth:
+            self.memo.opened.add(path)
         unit = self.memo.units.get((path, language))
         if unit is None:
             facts = self.program.facts(path, language)
@@ -115,6 +131,21 @@ class Context(ABC):
         for path in self.program.each(list(paths)):
             self.memo.lighten()
             yield self.unit(path, language)
+
+    def mentioning(self, name: str, language: Language) -> Sequence[str]:
+        if self._depth:
+            self.memo.listed.add(name)
+        return self.program.mentioning(name, language)
+
+    def declaring(self, name: str, among: Collection[str]) -> Sequence[str]:
+        if self._depth:
+            self.memo.sifted.add(name)
+        return self.program.declaring(name, among)
+
+    def extending(self, name: str, among: Sequence[str]) -> Sequence[str]:
+        if self._depth:
+            self.memo.sifted.add(name)
+        return self.program.extending(name, among)
 
     def builtin(self, language: Language, name: str) -> Decl:
         prelude = self.unit(PRELUDE, language)

@@ -45,10 +45,8 @@ def _holds(r: Context, key: tuple[str, Decl]) -> bool:
     language, owner = target.unit.language, target.owner
     if owner is None or not owner.binding.name:
         return False
-    near = set(r.program.mentioning(owner.binding.name, language))
-    units = [
-        r.unit(path, language) for path in r.program.mentioning(name, language) if path in near
-    ]
+    near = set(r.mentioning(owner.binding.name, language))
+    units = [r.unit(path, language) for path in r.mentioning(name, language) if path in near]
     stored = union(_stored(r, unit, site) for unit in units for site in unit.facts.sites(name))
     return any(target in r.member((value,), target.binding.name).decls for value in stored)
 

@@ -76,7 +76,7 @@ def _takes_any(targets: Types) -> bool:
 def _holding(r: Context, key: tuple[Language, str]) -> tuple[Decl, ...]:
     language, name = key
     hinted = r.once(_hinted, language, frozenset[str](), frozenset[str]())
-    units = [r.unit(path, language) for path in r.program.declaring(name, hinted)]
+    units = [r.unit(path, language) for path in r.declaring(name, hinted)]
     extensions = [Decl(unit, number) for unit in units for number in unit.facts.extensions]
     return tuple(
         extension
@@ -87,7 +87,7 @@ def _holding(r: Context, key: tuple[Language, str]) -> tuple[Decl, ...]:
 
 
 def _hinted(r: Context, language: Language) -> frozenset[str]:
-    return frozenset(r.program.mentioning(language.extension_hint, language))
+    return frozenset(r.mentioning(language.extension_hint, language))
 
 
 def _extends_ours(r: Context, extension: Decl) -> bool:

@@ -19,7 +19,7 @@ def heirs(r: Context, target: Decl) -> list[Decl]:
         if name in searched:
             continue
         searched.add(name)
-        for unit in r.units(r.program.mentioning(name, language), language):
+        for unit in r.units(r.mentioning(name, language), language):
             names += _aliases(r, unit, name, target)
             if unit not in seen:
                 seen.add(unit)

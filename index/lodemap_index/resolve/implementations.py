@@ -20,7 +20,7 @@ def implementations(r: Context, target: Decl) -> list[Decl]:
     same = twins(r, target)
     found = [
         principal(decl)
-        for unit in r.units(r.program.mentioning(name, language), language)
+        for unit in r.units(r.mentioning(name, language), language)
         for site in unit.facts.sites(name)
         if site.role == Role.DECLARE and target in lineage(r, decl := Decl(unit, site.node))
     ]

@@ -226,7 +226,7 @@ def _in_package(r: Context, key: tuple[Unit, str]) -> Meaning:
     shared, files = modules.parts(package.path)
     meanings = [
         follow(r, unit, listed)
-        for path in r.program.declaring(name, files)
+        for path in r.declaring(name, files)
         if shared in (unit := r.unit(path, language)).facts.shared
         and (listed := unit.scopes[unit.facts.shared[shared]].names.get(name))
     ]
@@ -304,8 +304,8 @@ def _shared(r: Context, unit: Unit, merge_key: str, name: str) -> Meaning:
 
 def _sharers(r: Context, key: tuple[Language, str, str]) -> tuple[Unit, ...]:
     language, merge_key, name = key
-    members = set(r.program.mentioning(merge_key, language))
-    units = [r.unit(p, language) for p in r.program.mentioning(name, language) if p in members]
+    members = set(r.mentioning(merge_key, language))
+    units = [r.unit(p, language) for p in r.mentioning(name, language) if p in members]
     return tuple(
         unit
         for unit in units

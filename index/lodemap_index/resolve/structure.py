@@ -93,7 +93,7 @@ def satisfied_interfaces(r: Context, decl: Decl) -> list[Decl]:
 
 
 def methods_named(r: Context, language: Language, name: str) -> list[Decl]:
-    paths = r.program.declaring(name, set(r.program.mentioning(name, language)))
+    paths = r.declaring(name, set(r.mentioning(name, language)))
     units = [r.unit(path, language) for path in paths]
     decls = [Decl(u, s.node) for u in units for s in u.facts.sites(name) if s.role == Role.DECLARE]
     return [decl for decl in decls if decl.binding.kind == "method"]

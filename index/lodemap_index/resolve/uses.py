@@ -139,7 +139,7 @@ class _Search:
             return [self._only]
         if name == CONSTRUCT and decl.owner is not None:
             name = decl.owner.binding.name  # Whoever calls it from a constructor names the class.
-        return self._r.program.mentioning(name, self._language) if visible else [unit.path]
+        return self._r.mentioning(name, self._language) if visible else [unit.path]
 
     def _search(self, unit: Unit, name: str) -> None:
         r, found = self._r, self.found

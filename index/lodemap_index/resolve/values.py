@@ -43,9 +43,12 @@ class Decl(NamedTuple):
     @property
     def owner(self) -> "Decl | None":
         """The class or object of a member, or the function of a parameter."""
-        if self.binding.scope == NONE or self.scope.kind == "module" or self.scope.owner == NONE:
+        if (number := self.binding.scope) == NONE:
             return None
-        return Decl(self.unit, self.scope.owner)
+        scope = self.unit.scopes[number]
+        return (
+            None if scope.kind == "module" or scope.owner == NONE else Decl(self.unit, scope.owner)
+        )
 
     @property
     def is_member(self) -> bool:

@@ -83,7 +83,10 @@ def run(call: "Call", request: SearchRequest) -> Hits:
     modes = _modes(text) if request.mode == "auto" and request.kind is None else [request.mode]
     for mode in ["symbol"] if by_name else ["intent"] if request.kind else modes:
         if mode == "symbol":
-            answer = _symbols(query, request, list(filter(within, query.snapshot.code)), page)
+            code = query.snapshot.code
+            answer = _symbols(
+                query, request, list(filter(within, code)) if request.path else code, page
+            )
         elif mode == "intent":
             answer = _by_intent(call, request, within, page)
         else:
