@@ -1,10 +1,13 @@
 """The commands that run and manage servers."""
 
+import contextlib
+import gc
 import json
 import os
 import sys
 import threading
 import time
+from collections.abc import Iterator
 
 import click
 
@@ -28,6 +31,15 @@ def _leave_with_parent() -> None:
     threading.Thread(target=watch, name="parent", daemon=True).start()
 
 
+@contextlib.contextmanager
+def _loading() -> Iterator[None]:
+    """A fifth of importing an SDK would go on looking for garbage among its classes."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
+
+
 def _lives(parent: int) -> bool:
     """Windows goes on giving the id of a parent that has died."""
     if sys.platform == "win32":
@@ -41,10 +53,15 @@ def _lives(parent: int) -> bool:
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Editors add it unasked.
 def lsp(root: str | None) -> None:
     """Serve an editor, over standard input and output."""
-    from lodemap_lsp.serving import serve
+    from lodemap_lsp import opening
 
     _leave_with_parent()
-    sys.exit(serve(options.given_root(root)))
+    root, stream = options.given_root(root), opening.Input(sys.stdin.buffer)
+    opening.warm_up(root, stream.first_message)
+    with _loading():
+        from lodemap_lsp.serving import serve
+
+    sys.exit(serve(root, stream))
 
 
 @click.command(params=[options.root_option()], epilog=options.examples("mcp", "mcp --tools core"))
@@ -61,10 +78,10 @@ def mcp(root: str | None, tools: str, form: str) -> None:
     _leave_with_parent()
     workspaces = Workspaces(options.given_root(root))
     workspaces.warm_up()
+    with _loading():
+        import asyncio
 
-    import asyncio
-
-    from lodemap_mcp.serving import serve
+        from lodemap_mcp.serving import serve
 
     try:
         asyncio.run(

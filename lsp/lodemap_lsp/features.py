@@ -147,7 +147,9 @@ async def workspace_symbols(
     ]
     # Each folder's best come first, and nested folders give the same symbol twice.
     merged = [symbol for symbol in chain(*zip_longest(*ranked)) if symbol is not None]
-    return list({(s.location.uri, repr(s.location.range)): s for s in merged}.values())
+    starts = [(s.location.uri, s.location.range.start) for s in merged]
+    places = [(uri, start.line, start.character) for uri, start in starts]
+    return list(dict(zip(places, merged, strict=True)).values())
 
 
 def _keep_to_known_kinds(ls: Editor, feature: str, symbols: Iterable[Nested | Hit]) -> None:

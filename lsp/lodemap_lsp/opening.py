@@ -36,7 +36,9 @@ class Input:
 def warm_up(root: str | None, first_message: bytes) -> None:
     def start() -> None:
         # What is wrong with the message or the root is reported when pygls gets to it.
-        with contextlib.suppress(ValueError, LookupError, TypeError, AttributeError, Refusal, OSError):
+        with contextlib.suppress(
+            ValueError, LookupError, TypeError, AttributeError, Refusal, OSError
+        ):
             params = json.loads(first_message)["params"]
             named = params.get("workspaceFolders") or [{"uri": params["rootUri"]}]
             if folder := root or uris.to_path(named[0]["uri"]):

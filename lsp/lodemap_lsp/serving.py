@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from typing import BinaryIO, cast
 
 from lodemap_lsp import (
     annotations,
@@ -16,6 +17,7 @@ from lodemap_lsp import (
 )
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.note_watch import NoteWatch
+from lodemap_lsp.opening import Input
 
 _HANDLERS: dict[str, Callable[..., object]] = {
     **lifecycle.HANDLERS,
@@ -32,7 +34,7 @@ _COMMANDS: dict[str, Callable[..., object]] = {
 }
 
 
-def serve(root: str | None) -> int:
+def serve(root: str | None, stream: Input) -> int:
     """Returns the exit status, which the specification ties to whether `shutdown` came."""
     logging.getLogger("pygls").setLevel(logging.ERROR)
     editor = Editor(root)
@@ -42,7 +44,7 @@ def serve(root: str | None) -> int:
     for name, handler in _COMMANDS.items():
         editor.command(name)(handler)
     try:
-        editor.start_io()
+        editor.start_io(cast(BinaryIO, stream))
     finally:
         for folder in editor.folders.all:
             folder.client.close()

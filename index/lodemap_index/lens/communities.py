@@ -52,7 +52,9 @@ def partition(graph: Graph, lines: Mapping[str, int]) -> list[list[str]]:
                 pull(f"{folder}/", f"{outer}/", _FOLDER_KINSHIP)
             folder = outer
     resolution = 1 + (_FINEST - 1) * min(1, len(graph.paths) / _LARGE)
-    runs = [nx.community.louvain_communities(network, resolution=resolution, seed=s) for s in _SEEDS]
+    runs = [
+        nx.community.louvain_communities(network, resolution=resolution, seed=s) for s in _SEEDS
+    ]
     places = [{node: n for n, nodes in enumerate(run) for node in nodes} for run in runs]
     agreed = defaultdict(list)
     for number, path in enumerate(graph.paths):

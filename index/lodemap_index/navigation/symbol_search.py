@@ -11,7 +11,7 @@ from lodemap_index.testfiles import is_test_file
 
 _EXACT, _ANY_CASE, _PREFIX, _WORD, _SUBSTRING, _SUBSEQUENCE = range(6)
 _ENOUGH = 20
-"""With this many closer matches, or an exact one, subsequences would only be noise."""
+"""With this many closer matches, subsequences would only be noise."""
 
 _MINOR = (
     dict.fromkeys(FUNCTION_KINDS, 1)
@@ -34,9 +34,8 @@ def search_symbols(
     found: dict[tuple[str, int], tuple[Rank, Symbol]] = {}
     for matcher in _contiguous, _scattered:
         for owner, wanted in readings[-1 if matcher is _scattered else 0 :]:
-            matches, is_owned = matcher(wanted), _owner_test(query, owner)
-            piece = _piece(wanted.lower()) if matcher is _contiguous else ""
-            for path, outline in _holding(outlines, piece, owner):
+            (may_match, matches), is_owned = matcher(wanted), _owner_test(query, owner)
+            for path, outline in _holding(outlines, may_match, owner):
                 is_test = is_test_file(path)
                 for symbol, closeness in matches(outline):
                     if kind in (None, symbol.kind) and (not owner or is_owned(path, symbol)):
@@ -50,8 +49,7 @@ def search_symbols(
                             symbol.at,
                         )
                         found.setdefault((path, symbol.at), (rank, symbol))
-        is_exact = any(rank[0] == _EXACT for rank, _ in found.values())
-        if len(found) >= _ENOUGH or is_exact or "*" in text:
+        if len(found) >= _ENOUGH or "*" in text:
             break
     return [(rank[4], symbol) for rank, symbol in sorted(found.values(), key=lambda pair: pair[0])]
 
@@ -60,16 +58,21 @@ def _piece(pattern: str) -> str:
     return max(pattern.split("*"), key=len)
 
 
-def _holding(outlines: Mapping[str, Outline], piece: str, owner: str) -> list[tuple[str, Outline]]:
+def _holding(
+    outlines: Mapping[str, Outline], may_match: Callable[[str], object], owner: str
+) -> list[tuple[str, Outline]]:
     outer = _piece(owner.replace(".", "*"))
     return [
         (p, o)
         for p, o in outlines.items()
-        if piece in o.names and o.symbols and (outer in o.names or o.extended or outer in p.lower())
+        if o.symbols
+        and (outer in o.names or o.extended or outer in p.lower())
+        and may_match(o.names)
     ]
 
 
-Matcher = Callable[[Outline], Iterator[tuple[Symbol, int]]]
+Matcher = tuple[Callable[[str], object], Callable[[Outline], Iterator[tuple[Symbol, int]]]]
+"""A quick test of a file's names, and what finds its matches with their closeness."""
 
 
 def _contiguous(wanted: str) -> Matcher:
@@ -89,7 +92,7 @@ def _contiguous(wanted: str) -> Matcher:
                 starts_word = not name[at - 1].isalnum() or symbol.name[at : at + 1].isupper()
                 yield symbol, _PREFIX if at == 0 else _WORD if starts_word else _SUBSTRING
 
-    return matches
+    return (lambda names: piece in names), matches
 
 
 def _scattered(wanted: str) -> Matcher:
@@ -106,7 +109,7 @@ def _scattered(wanted: str) -> Matcher:
             other_case = not wanted.islower() and not all(letter in rest for letter in wanted)
             yield symbol, _SUBSEQUENCE + 2 * (names[found.start() - 1] != "\n") + other_case
 
-    return matches
+    return pattern.search, matches
 
 
 def _glob(pattern: str) -> re.Pattern[str]:
