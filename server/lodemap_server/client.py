@@ -66,7 +66,7 @@ class _Link:
         self, channel: wire.Channel[wire.ToClient], on_crash: Callable[[bool], None]
     ) -> None:
         self.channel, self._on_crash = channel, on_crash
-        self.is_open = True
+        self.is_open, self.was_greeted = True, False
         self.sent: dict[str, wire.Buffer] = {}
         self._inboxes: dict[int, _Inbox] = {}
         self._lock = threading.Lock()
@@ -96,7 +96,7 @@ class _Link:
         last: wire.Hello | wire.Goodbye | None = None
         for message in self.channel.receive():
             if isinstance(message, wire.Hello | wire.Goodbye):
-                last = message
+                last, self.was_greeted = message, True
             elif (inbox := self._inboxes.get(message.id)) is not None:
                 inbox.put(message)
         with self._lock:
@@ -159,7 +159,8 @@ class Client:
             raise Refusal(f"the request is over {_LARGEST_REQUEST} bytes; send less")
         inbox = (ticket or Ticket()).inbox
         number = next(self._numbers)  # It stays, so that a write is known to be a repeat.
-        for _ in range(_ATTEMPTS):
+        deaths = 0.0
+        while deaths < _ATTEMPTS:
             ask = wire.Ask(
                 number,
                 operation.name,
@@ -170,11 +171,13 @@ class Client:
                 self.caller,
                 self._connection,
             )
-            match self.synchronise().ask(ask, inbox, report):
+            match (link := self.synchronise()).ask(ask, inbox, report):
                 case wire.Answered(_, answer):
                     return msgspec.msgpack.decode(answer, type=operation.answer)
                 case wire.Failed(_, message, internal):
                     raise Fault(message) if internal else Refusal(message)
+            # A dying daemon may still accept a connection, which then ends with no greeting.
+            deaths += 1 if link.was_greeted else 0.25
         raise Fault(f"the daemon died {_ATTEMPTS} times; `lodemap daemon status` names its log")
 
     async def call_async(
@@ -234,7 +237,6 @@ class Client:
 
     def _restore_unsaved(self, was_greeted: bool) -> None:
         """Agents must hear of unsaved text even while the editor asks nothing."""
-        # A dying daemon may still accept a connection, which then ends with no greeting.
         self._silent_links = 0 if was_greeted else self._silent_links + 1
         if self._silent_links < _ATTEMPTS and any(
             buffer.unsaved for buffer in self._buffers.values()

@@ -213,4 +213,9 @@ def _unknown(query: Query, target: Named) -> Refusal:
     advice = f"did you mean {', '.join(best)}?" if best else "try `search`"
     if place and (problem := query.outline(place).problem):
         where += f" ({problem})"
+    elif not place:
+        for path in query.snapshot.mentioning(target.name.rpartition(".")[2])[:20]:
+            if problem := query.outline(path).problem:
+                advice = f"it may be hidden in {printable(path)} ({problem}); {advice}"
+                break
     return Refusal(f"no symbol {quoted(target.name)}{where}; {advice}")

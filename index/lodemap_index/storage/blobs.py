@@ -106,6 +106,7 @@ class BlobStore:
         with self._lock:
             if writes and stamp_at(self.path)[3] != self._identity:
                 self._disconnect()  # The user, or another daemon, has deleted the file.
+            problem = self.problem
             for _ in range(3):
                 try:
                     return work(self._connection or self._connect())
@@ -113,9 +114,8 @@ class BlobStore:
                     # Damaged text, in a row or in SQLite's message, fails with no code.
                     uncoded = 0 if isinstance(error, OSError) else sqlite3.SQLITE_CORRUPT
                     code = getattr(error, "sqlite_errorcode", uncoded) & 0xFF
-                    if self.problem != str(error):
+                    if problem != (problem := str(error)):
                         _log.warning("cache %s: %s", self.path, error)
-                    self.problem = str(error)
                     self._disconnect()
                     if code in _DAMAGED:
                         self._delete()
@@ -123,13 +123,14 @@ class BlobStore:
                         time.sleep(0.02)  # Switching a new file to WAL does not wait by itself.
                     else:
                         break
+            self.problem = problem  # It stands until a write succeeds.
             return otherwise
 
     def _connect(self) -> sqlite3.Connection:
         os.makedirs(os.path.dirname(self.path), 0o700, exist_ok=True)
         self._connection = sqlite3.connect(self.path, timeout=2, check_same_thread=False)
         self._connection.executescript(_SET_UP)
-        self._identity, self.problem = stamp_at(self.path)[3], ""
+        self._identity = stamp_at(self.path)[3]
         return self._connection
 
     def _disconnect(self) -> None:

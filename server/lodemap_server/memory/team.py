@@ -72,6 +72,11 @@ class TeamNotes:
             for path in islice(inside, _MOST_FILES)
             if path.lower().endswith(".md") and not path.lower().endswith("/readme.md")
         }
+        files |= {
+            path: skip.cause.encode()
+            for path, skip in snapshot.skipped.items()
+            if path.startswith(FOLDER) and path.endswith(".md") and skip.cause != "ignored"
+        }
         if files != self._team.files:
             self._team = Team(snapshot, files)
         return self._team
@@ -90,6 +95,8 @@ def _under(prefix: str, anchor: Anchor) -> Anchor:
 def _note(snapshot: Snapshot, path: str) -> tuple[Note, list[str]]:
     from lodemap_memory.exchange.formats import from_markdown
 
+    if path not in snapshot.entries:
+        raise Rejected(f"it is not indexed: {snapshot.skipped[path].cause}")
     incoming = from_markdown(path, snapshot.text(path), 0)
     note = incoming.note
     assert note is not None
