@@ -33,15 +33,20 @@ def contents(root: Path) -> dict[Path, bytes]:
     return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
 
+def place_of(hit: dict[str, Any], shares_line: bool) -> str:
+    """A list of selectors may start lines above the one that is meant, which a range would miss."""
+    place = f"{hit['path']}:{hit['line']}"
+    if hit["kind"] == "rule":
+        return f"{place}:{hit['column']}"
+    return f"{place}-{hit['end_line']}" if shares_line else place
+
+
 def edits_of(client: Client, path: str, hits: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """A line that declares several symbols is read as a range, and each is aimed at by column."""
     declared = Counter(hit["line"] for hit in hits)
     for start in range(0, len(hits), BATCH):
         some = hits[start : start + BATCH]
-        targets = [
-            f"{path}:{hit['line']}" + f"-{hit['end_line']}" * (declared[hit["line"]] > 1)
-            for hit in some
-        ]
+        targets = [place_of(hit, declared[hit["line"]] > 1) for hit in some]
         passages = client.data("read", targets=targets, max_chars=ALL)["passages"]
         read = {passage["target"]: passage for passage in passages}
         for hit, target in zip(some, targets, strict=True):
