@@ -150,6 +150,10 @@ def test_possible_uses_are_listed_and_left_alone(bench):
         ("a.go", "package a\ntype A interface{ Run() }\n", "A.Run", "may implement it"),
         ("a.ts", "interface A { run: 1 }\nconst o = { run: 1 };\n", "A.run", "untyped literal"),
         ("a.py", "from functools import partial\ndef f(a): ...\npartial(f, a=1)\n", "a.py:2:7", "keyword"),
+        ("a.ts", "interface A { run(): 1; b?: 1 }\nclass B { run() {} }\n", "A.run", "same shape"),
+        ("a.ts", "type A = { run(): 1 }\nclass B { run() {} }\n", "a.ts:1:12", "same shape"),
+        ("a.ts", "interface A { run: 1; b: 1 }\nclass B { run = 1 }\nclass C { run = 1; b = 1 }\n", "A.run", "same shape"),
+        ("a.py", "from typing import Protocol\nclass A(Protocol):\n def run(s): ...\nclass B:\n def run(s): ...\n", "B.run", "same shape"),
         ("a.py", "def f(a): ...\nf(**{'a': 1})\n", "a.py:1:7", "keyword"),
     ],
 )  # fmt: skip

@@ -42,6 +42,8 @@ class Customs:
     """Whether other folders can see a name."""
     implicit_members: re.Pattern[str] | None = None
     """Those that the language or its library may ask for, although no base declares them."""
+    shape: re.Pattern[bytes] | None = None
+    """Found in the head of a type that any other satisfies by having its members."""
     overrides_are_marked: bool = False
     """Whether every override and implementation says that it is one."""
     overrides_in_blocks: bool = False
@@ -141,6 +143,7 @@ _CUSTOMS = {
         is_laid_out=True,
         error_in=python.error_in,
         record=re.compile(rb"\b(?:dataclass|define|frozen|attrs?|NamedTuple|BaseModel|Struct)\b"),
+        shape=re.compile(rb"\bProtocol\b"),
         unnamed_until=python.unnamed_until,
         reserved=frozenset(keyword.kwlist),
         implicit_members=re.compile(r"__\w+__"),
@@ -192,6 +195,7 @@ _CUSTOMS = {
         decorator=_AT,
         name=_DOLLAR_NAME,
         sigils="#",
+        shape=re.compile(rb"\binterface "),
         reserved=_words(
             _CLASSY + "await debugger delete export extends finally function implements import in"
             " instanceof interface let null package super typeof var with yield"

@@ -15,7 +15,7 @@ from lodemap_index.navigation import places
 from lodemap_index.navigation.references import uses_of
 from lodemap_index.query import Query
 from lodemap_index.resolve.ancestry import ancestry, extended_by
-from lodemap_index.resolve.values import Decl
+from lodemap_index.resolve.values import Decl, Instance
 
 _QUOTES = (b'"', b"'", b"`")
 _PATH_BEFORE = re.compile(rb"[\"'`][\w.]*[.:]\Z")
@@ -60,6 +60,8 @@ def unresolved_mentions(
                 declared = [Decl(query.unit(path), s.node) for s in here if s.role == Role.DECLARE]
                 if is_member and any(_is_untyped_key(query, decl) for decl in declared):
                     found[word] = "a key of an untyped literal"
+                elif any(_are_alike(query, d, ours) for d in declared for ours in family):
+                    found[word] = "in a type of the same shape"
             elif is_wide and (why := _mention(desk, text, word, is_member)):
                 found[word] = why
             elif not is_wide and _is_beside(query, family, word):
@@ -94,6 +96,28 @@ def _is_untyped_key(query: Query, decl: Decl) -> bool:
         return False
     return (
         binding.implements == NONE or not query.resolver.meaning(decl.unit, binding.implements).hits
+    )
+
+
+def _are_alike(query: Query, other: Decl, ours: Decl) -> bool:
+    """Whether the members' types may stand in for each other, although neither says so."""
+    one, two = other.owner, ours.owner
+    if one is None or two is None or not (other.is_member and ours.is_member):
+        return False
+    return one != two and (_has_shape(query, one, two) or _has_shape(query, two, one))
+
+
+def _has_shape(query: Query, candidate: Decl, shape: Decl) -> bool:
+    unit, symbol = shape.unit, places.symbol_of(query, shape)
+    mark, text = customs_of(query, unit.path).shape, query.snapshot.source(unit.path).data
+    is_marked = mark and symbol and mark.search(text, *symbol.signature)
+    if not (is_marked or (mark and shape.binding.kind == "object")):
+        return False
+    names = unit.scopes[shape.binding.members].names if shape.binding.members != NONE else {}
+    return all(
+        text.startswith(b"?", unit.bindings[numbers[0]].end)
+        or query.resolver.member((Instance(candidate),), name).hits
+        for name, numbers in names.items()
     )
 
 
