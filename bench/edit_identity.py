@@ -11,7 +11,7 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ from scratch import scratch
 DJANGO = ("sdist:django==5.2", "django")
 BATCH = 100
 ALL = 10**9
+LISTED = ("field", "variable", "constant")
 
 
 def gold() -> list[tuple[str, str]]:
@@ -33,20 +34,23 @@ def contents(root: Path) -> dict[Path, bytes]:
     return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
 
-def place_of(hit: dict[str, Any], shares_line: bool) -> str:
-    """A list of selectors may start lines above the one that is meant, which a range would miss."""
+def place_of(hit: dict[str, Any], on_its_line: list[dict[str, Any]]) -> str:
+    """Names that share a declaration are read whole, as it may start above their line."""
+    is_one = all(h["kind"] in LISTED and h["end_line"] == hit["end_line"] for h in on_its_line)
     place = f"{hit['path']}:{hit['line']}"
     if hit["kind"] == "rule":
         return f"{place}:{hit['column']}"
-    return f"{place}-{hit['end_line']}" if shares_line else place
+    return place if is_one or len(on_its_line) == 1 else f"{place}-{hit['end_line']}"
 
 
 def edits_of(client: Client, path: str, hits: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """A line that declares several symbols is read as a range, and each is aimed at by column."""
-    declared = Counter(hit["line"] for hit in hits)
+    declared = defaultdict(list)
+    for hit in hits:
+        declared[hit["line"]].append(hit)
     for start in range(0, len(hits), BATCH):
         some = hits[start : start + BATCH]
-        targets = [place_of(hit, declared[hit["line"]] > 1) for hit in some]
+        targets = [place_of(hit, declared[hit["line"]]) for hit in some]
         passages = client.data("read", targets=targets, max_chars=ALL)["passages"]
         read = {passage["target"]: passage for passage in passages}
         for hit, target in zip(some, targets, strict=True):

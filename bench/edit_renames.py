@@ -1,7 +1,7 @@
 """Rename seeded symbols, and ask a type checker: `python bench/edit_renames.py`.
 
 Needs `pyright`, `tsc` and `go` on PATH. A rename is clean if the checker finds no error on a line
-that had none. Renames are checked in groups, which are halved until each error has its cause.
+that had none. Renames are checked in groups, which are split until each error has its cause.
 Exit status 1 means that one was not clean, although lodemap listed no possible uses.
 """
 
@@ -101,15 +101,19 @@ def unclean(
 ) -> Iterator[tuple[Rename, str]]:
     """The new names all differ, so one rename cannot hide another's error."""
     answer = client.call("edit", edits=[each.edit for each in group])
-    problem = answer.text
+    problems = [answer.text]
     if not answer.refused:
-        problem = next((f"{at} {said:.200}" for at, said in new_errors().items()), "")
+        problems = [f"{at} {said}" for at, said in new_errors().items()]
         client.data("maintain", action="undo")
-    if problem and len(group) == 1:
-        yield group[0], problem
-    elif problem:
-        yield from unclean(client, new_errors, group[: len(group) // 2])
-        yield from unclean(client, new_errors, group[len(group) // 2 :])
+    if problems and len(group) == 1:
+        yield group[0], problems[0][:250]
+    elif problems:
+        words = set(re.findall(r"\w+", " ".join(problems)))
+        named = [each for each in group if words & {each.name.split(".")[-1], each.edit["rename"]}]
+        rest, half = [each for each in group if each not in named], len(group) // 2
+        parts = [*([each] for each in named), rest] if named else [group[:half], group[half:]]
+        for part in filter(None, parts):
+            yield from unclean(client, new_errors, part)
 
 
 def measure(language: str, corpus: str, folder: str, count: int, seed: int) -> bool:

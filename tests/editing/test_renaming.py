@@ -93,6 +93,7 @@ CASES = {
     "constructors in C++": ("a.cpp:1:8", {
         "a.cpp": "struct «old» { «old»(); ~«old»(); };\n«old»::«old»() {}\n«old»::~«old»() {}\n",
     }),
+    "a type variable": ("old", {"a.py": "«old» = typing.TypeVar('«old»')\nx: «old» = 'old'\n"}),
     "a stub": ("a.py#A.old", {
         "a.py": "class A:\n    def «old»(self): ...\n",
         "a.pyi": "class A:\n    def «old»(self) -> None: ...\ndef old() -> None: ...\n",
@@ -154,6 +155,7 @@ def test_possible_uses_are_listed_and_left_alone(bench):
         ("a.ts", "type A = { run(): 1 }\nclass B { run() {} }\n", "a.ts:1:12", "same shape"),
         ("a.ts", "interface A { run: 1; b: 1 }\nclass B { run = 1 }\nclass C { run = 1; b = 1 }\n", "A.run", "same shape"),
         ("a.py", "from typing import Protocol\nclass A(Protocol):\n def run(s): ...\nclass B:\n def run(s): ...\n", "B.run", "same shape"),
+        ("a.ts", "export {}\ndeclare global {\n  interface Node {}\n}\n", "Node", "library's type"),
         ("a.py", "def f(a): ...\nf(**{'a': 1})\n", "a.py:1:7", "keyword"),
     ],
 )  # fmt: skip

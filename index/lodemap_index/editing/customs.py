@@ -36,6 +36,8 @@ class Customs:
     """What may stand before a name without being part of it."""
     reserved: frozenset[str] = frozenset()
     members_may_be_reserved: bool = False
+    echo: re.Pattern[bytes] | None = None
+    """What lies between a declared name and a string that has to repeat it."""
     shorthands: frozenset[str] = frozenset()
     """The nodes where one word is both a key and a variable."""
     is_public: Callable[[str], bool] = lambda name: True
@@ -144,6 +146,10 @@ _CUSTOMS = {
         error_in=python.error_in,
         record=re.compile(rb"\b(?:dataclass|define|frozen|attrs?|NamedTuple|BaseModel|Struct)\b"),
         shape=re.compile(rb"\bProtocol\b"),
+        echo=re.compile(
+            rb"\s*=\s*(?:\w+\.)?(?:TypeVar|TypeVarTuple|ParamSpec|NewType|TypeAliasType|TypedDict"
+            rb"|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*[\"']"
+        ),
         unnamed_until=python.unnamed_until,
         reserved=frozenset(keyword.kwlist),
         implicit_members=re.compile(r"__\w+__"),

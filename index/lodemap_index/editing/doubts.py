@@ -20,6 +20,7 @@ from lodemap_index.resolve.values import Decl, Instance
 _QUOTES = (b'"', b"'", b"`")
 _PATH_BEFORE = re.compile(rb"[\"'`][\w.]*[.:]\Z")
 _OVERRIDE = re.compile(rb"\boverride\s|@Override\b")
+_AMBIENT = re.compile(rb"declare\s+(?:global\b|module\s*[\"'])")
 _REACH = 200
 _LARGEST_CONFIGURATION = 100_000
 _CONFIGURATION = (".toml", ".cfg", ".ini", ".yaml", ".yml", ".json", ".xml", ".properties")
@@ -161,6 +162,19 @@ def passed_keywords(
                 word = Word(use.path, *match.span(1 if match[1] else 2))
                 if not any(sites.decls(word.path, s) for s in sites.at(word.path, word.start)):
                     found[word] = "may be passed on as a keyword"
+    return found
+
+
+def augmentations(desk: Desk, family: Collection[Decl]) -> list[Doubt]:
+    """In `declare global` or `declare module "x"`, a type merges with any other of its name."""
+    found = []
+    for decl in family:
+        path, binding = decl.unit.path, decl.binding
+        text = desk.query.snapshot.source(path).data
+        if binding.kind in ("interface", "namespace") and _AMBIENT.search(text, 0, binding.at):
+            starts = desk.syntax(path, text).starts_around(binding.at)
+            if any(_AMBIENT.match(text, start) for start in starts):
+                found.append(Doubt(path, binding.at, binding.end, "may add to a library's type"))
     return found
 
 

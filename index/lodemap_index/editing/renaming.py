@@ -10,6 +10,7 @@ from lodemap_index.editing.customs import Customs, customs_of
 from lodemap_index.editing.doubts import (
     Doubt,
     Word,
+    augmentations,
     configured,
     inherited_doubts,
     passed_keywords,
@@ -114,6 +115,7 @@ def renaming_of(desk: Desk, target: str, given: str) -> Renaming:
     renaming.doubts = sorted(
         [Doubt(*word, why) for word, why in doubts.items() if word[:2] not in changed]
         + inherited_doubts(query, search.family, subject.name)
+        + augmentations(desk, search.family)
     )
     _check_reach(query, renaming)
     return renaming
@@ -239,6 +241,7 @@ class _Search:
         r, binding, owner = self._r, decl.binding, decl.owner
         yield from (other for other in lineage(r, decl) if other.is_member == decl.is_member)
         yield from self._in_stubs(decl)
+        self._take_echo(decl)
         if binding.kind in CLASS_KINDS and not self._subject.is_alias:
             self._take_constructors(decl)
         is_named = binding.kind == "parameter" and decl.unit.language.keyword_arguments
@@ -249,6 +252,14 @@ class _Search:
                     for function in self.sites.decls(path, site):
                         params = [Decl(function.unit, n) for n in function.binding.params]
                         yield from (p for p in params if p.binding.name == binding.name)
+
+    def _take_echo(self, decl: Decl) -> None:
+        """As in `T = TypeVar("T")`."""
+        path, name = decl.unit.path, self._subject.name.encode()
+        text, echo = self._query.source(path).data, self._customs.echo
+        found = echo.match(text, decl.binding.end) if echo else None
+        if found and text.startswith(name + found[0][-1:], found.end()):
+            self.words.add(Word(path, found.end(), found.end() + len(name)))
 
     def _in_stubs(self, decl: Decl) -> Iterator[Decl]:
         """A file of types describes the module of its name, and has to go on doing so."""

@@ -69,6 +69,10 @@ class Syntax:
         """The types of the nodes that span exactly this."""
         return [node.type for node in self._around(start) if node.byte_range == (start, end)]
 
+    def starts_around(self, offset: int) -> list[int]:
+        """Those of the nodes that hold an offset, but for the root."""
+        return [node.start_byte for node in self._around(offset) if node.parent]
+
     def past_heredocs(self, offset: int) -> int:
         """The end of the here documents that follow the line of an offset, else that offset."""
         while True:
