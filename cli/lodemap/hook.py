@@ -3,6 +3,7 @@
 A status other than 0 would block the prompt or deny the tool, so every way out is `_leave`.
 """
 
+import gc
 import json
 import os
 import sys
@@ -32,6 +33,7 @@ def root_in(arguments: list[str]) -> str | None:
 def answer(root: str | None) -> NoReturn:
     """Reply to the event on standard input, or leave quietly."""
     output = b""
+    gc.disable()  # Nothing is worth collecting in so short a life.
     try:
         timer = _leave_after(_SECONDS)
         if event := event_in(sys.stdin.buffer.read(_LARGEST_EVENT)):

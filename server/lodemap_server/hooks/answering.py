@@ -80,7 +80,7 @@ def _bundle_for(call: "Call", question: str, has_names: bool) -> Bundle | None:
     query, library = call.query, call.workspace.library
     files = list(relevance.files_in(query, question))
     is_named, topic = has_names or bool(files), relevance.Topic(library, query, question)
-    if not (topic.may_fit or is_named) or call.not_searched:
+    if not (is_named or topic.may_fit) or call.not_searched:
         return None
     # Not through `nested`, which would enter a mere guess in the journal of the agent's work.
     asked = ContextRequest(query=question, active_files=files, max_chars=_CODE_CHARS)
