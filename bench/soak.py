@@ -13,6 +13,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import json
+import math
 import random
 import statistics
 import sys
@@ -54,17 +55,21 @@ def started(space: Scratch, module: str = "") -> list[psutil.Process]:
 class Pace:
     """Counts each client's steps. A kill waits for them, or on a slow machine none would end."""
 
-    def __init__(self, ledger: Ledger, clients: Sequence[Agent | Editor]) -> None:
-        self._ledger, self._steps = ledger, dict.fromkeys(clients, 0)
+    def __init__(self, clients: Sequence[Agent | Editor]) -> None:
+        self._steps = dict.fromkeys(clients, 0.0)
 
     def step(self, client: Agent | Editor) -> None:
-        client.step()
+        try:
+            client.step()
+        except Exception:
+            self._steps[client] = math.inf  # Nobody waits for a client that has stopped.
+            raise
         self._steps[client] += 1
 
     def await_steps(self, more: int, over: threading.Event | None = None) -> None:
         before, over = dict(self._steps), over or threading.Event()
         while any(self._steps[client] < steps + more for client, steps in before.items()):
-            if over.wait(0.02) or self._ledger.counts["errors"]:
+            if over.wait(0.02):
                 return
 
 
@@ -147,7 +152,7 @@ def work(
 ) -> list[dict[str, float]]:
     """Returns the samples of the second half."""
     files, kills = (random.Random(f"{options.seed} {what}") for what in ("files", "kills"))
-    pace, over, every = Pace(ledger, clients), threading.Event(), options.kill_every
+    pace, over, every = Pace(clients), threading.Event(), options.kill_every
 
     def switch() -> None:
         world.switch()
@@ -165,7 +170,7 @@ def work(
         while time.monotonic() < half_time:
             time.sleep(kills.uniform(0, 2 * every))
             kill(space, _DAEMON, ledger, "daemons killed")
-            pace.await_steps(2)
+            pace.await_steps(1)
         pace.await_steps(TURNS)
         for _ in range(_SAMPLES):
             time.sleep(options.seconds / 2 / _SAMPLES)

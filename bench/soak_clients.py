@@ -95,7 +95,9 @@ class Agent:
         if "refusal" not in answer:
             self._edits += 1
             self._ledger.count("edits")
-        elif not is_marked:
+        elif is_marked or "is still running; ask again" in answer["refusal"]:
+            self._ledger.count("edits put off")
+        else:
             self._ledger.fail("errors", answer)
         self._audit_edit()
 

@@ -128,8 +128,10 @@ def serve(root: str) -> None:
         listener.bind(address.socket)
         listener.listen(128)
         daemon = _Daemon(root, address, handover)
+        stop = daemon.stop_requested.set
         for number in signal.SIGTERM, signal.SIGINT:
-            signal.signal(number, lambda *_: daemon.stop_requested.set())
+            # The handler may interrupt this thread while it holds the event's lock.
+            signal.signal(number, lambda *_: threading.Thread(target=stop, daemon=True).start())
         threading.Thread(target=daemon.accept, args=(listener,), daemon=True).start()
         try:
             daemon.stay()

@@ -122,8 +122,11 @@ def stop(root: str) -> wire.Hello | None:
         return _kill(root, address)
     deadline = time.monotonic() + _START_SECONDS
     # A client that is still at work may start the next daemon before the lock is seen free.
-    while handover.recorded(address.lock)[0] in (heard[0].pid, 0) and time.monotonic() < deadline:
+    while handover.recorded(address.lock)[0] in (heard[0].pid, 0):
         if not locks.is_held(address.lock, 0.02):
+            break
+        if time.monotonic() > deadline:
+            _kill(root, address)
             break
     return heard[0]
 
