@@ -204,3 +204,11 @@ def test_daily_backups_rotate_and_damage_makes_none(project, home):
         backups.rotate(kept, time.time() + 30 * DAY)
     assert backups.listed(kept) == before
     assert store.RESTORE in command(project, "notes", "backup").stderr
+
+
+def test_an_anchor_on_lines_as_format_1_wrote_it(project):
+    anchor = '{form: lines, path: a.ini, line: 1, exact: "0", imprint: 74295c08645f90d1, size: 6}'
+    project.write({"a.ini": "[db]\npool = 5\n", "a.md": f"---\nanchors: [{anchor}]\n---\nA note"})
+    command(project, "notes", "import", "a.md")
+    (placed,) = opened(project, *found(project)).anchors
+    assert (placed.state, placed.line) == ("live", 2)

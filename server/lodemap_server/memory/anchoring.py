@@ -9,7 +9,7 @@ from lodemap_index.navigation import names, paths, targets
 from lodemap_index.navigation.names import Found
 from lodemap_index.query import Query
 from lodemap_memory.model import Anchor
-from lodemap_server.memory.code import Files, covered, digest_of, short
+from lodemap_server.memory.code import File, Files, covered, digest_of, short
 
 _MOST_FOUND = 5
 _MOST_MENTIONS = 30
@@ -67,6 +67,8 @@ class Anchoring:
         files, name = self._files, anchor.name
         if name:
             others = files.with_clues(anchor) or files.declaring(short(name), path, _MOST_HOLDERS)
+            text = files[path].text(name)
+            others = [other for other in others if _may_hold_copy(files[other], anchor, text)]
             alike = files.same_code(anchor, list(dict.fromkeys([path, *others])))
         else:
             alike = [(other, "") for other in files.with_content(anchor.exact)]
@@ -185,6 +187,15 @@ class Anchoring:
         words = {word.decode() for word in _CLUE.findall(text)} - set(name.split("."))
         longest = sorted(words, key=lambda word: (-len(word), word))
         return longest[:_MOST_CLUES] if len(longest) >= _MOST_CLUES else []
+
+
+def _may_hold_copy(file: File, anchor: Anchor, text: bytes) -> bool:
+    """A glance at its symbols, which spares most files the making of imprints."""
+    words = [clue.encode() for clue in anchor.clues] or _CLUE.findall(text)
+    return any(
+        len(text) / 2 <= len(other) <= 2 * len(text) and all(word in other for word in words)
+        for other in map(file.text, file.symbols)
+    )
 
 
 def _mentions(text: str) -> Iterator[tuple[str, bool]]:
