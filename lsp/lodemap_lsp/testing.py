@@ -37,7 +37,7 @@ async def lenses(ls: Editor, document: Document) -> list[types.CodeLens]:
 def _lens(uri: str, found: Lens) -> types.CodeLens:
     start = types.Position(line=found.line - 1, character=0)
     count = f"{found.tests}+ tests" if found.is_more else Style().count(found.tests, "test")
-    title = "run test" if found.is_test else f"run {count}" if found.tests else "run all tests"
+    title = "run test" if found.is_test else f"run {count}" if found.tests else "run tests"
     argument = {"uri": uri, "test" if found.is_test else "target": found.target}
     command = types.Command(title=title, command=RUN_TESTS, arguments=[argument])
     return types.CodeLens(range=types.Range(start=start, end=start), command=command)
@@ -53,10 +53,9 @@ async def run_tests(ls: Editor, *given: Any) -> Any:
     try:
         if (document := ls.document(wanted.uri)) is None:
             raise Refusal(f"{wanted.uri} is in no indexed folder; open its project's folder")
-        tests = [wanted.test or wanted.target or document.path]
-        request = CheckRequest(tests=tests, affected=not wanted.test, wait=2**31)
         # Tests run what is saved, so they are planned on a connection that has no buffers.
         with contextlib.closing(Client(document.folder.client.root, is_editor=True)) as client:
+            request = await _request(client, document.path, wanted)
             answer = await client.call_async(CHECK, request)
     except (Refusal, Fault) as error:
         raise JsonRpcException(str(error), code=types.LSPErrorCodes.RequestFailed.value) from None
@@ -64,6 +63,15 @@ async def run_tests(ls: Editor, *given: Any) -> Any:
     message = f"lodemap: {CHECK.text(answer, Style())}"
     ls.window_show_message(types.ShowMessageParams(type=kind, message=message))
     return msgspec.to_builtins(answer)
+
+
+async def _request(client: Client, path: str, wanted: _Wanted) -> CheckRequest:
+    """A lens runs the tests that it counts, where `affected` might take a whole project."""
+    tests = [wanted.test] if wanted.test else []
+    if wanted.target and not tests:
+        found = await client.call_async(TEST_LENSES, LensRequest(path=path, target=wanted.target))
+        tests = [test for lens in found.lenses for test in lens.ids]
+    return CheckRequest(tests=tests or [wanted.target or path], affected=not tests, wait=2**31)
 
 
 COMMANDS: dict[str, Callable[..., object]] = {RUN_TESTS: run_tests}

@@ -57,6 +57,13 @@ def test_a_hundred_failures_with_one_cause_are_one_short_answer(project):
     assert "assert 1 == 2" in full and "cut short: 10 of 101" in full
 
 
+def test_one_assertion_is_one_cause_whatever_its_values(project):
+    values = "[None, True, 'a' * 999, {1: 2}, *[[0] * n for n in range(96)]]"
+    source = f"import pytest\n@pytest.mark.parametrize('v', {values})\ndef test_v(v):\n    assert v == 5\n"
+    text = project.write({"test_a.py": source}).ask("check")
+    assert len(text) <= 800 and text.split("\n")[1] == "100x assert None == 5 at test_a.py:4"
+
+
 def test_named_tests_stay_one_argument_and_no_option(project):
     source = "import pytest\n@pytest.mark.parametrize('v', ['a b', '-x', '$(touch ran)'])\ndef test_t(v): pass\ndef test_u(): pass\n"
     project.write({"-x/test_[a].py": source, "test_b.py": "def test_b(): pass\n"})

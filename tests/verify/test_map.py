@@ -4,7 +4,8 @@ import sqlite3
 
 import pytest
 
-from lodemap_server.verifying import stores
+from lodemap_server.operations.impact import TEST_LENSES, LensRequest
+from lodemap_server.verifying import lenses, stores
 from tests.verify.samples import SHOP, chosen, counts, replace, undo
 
 
@@ -188,6 +189,16 @@ def test_a_test_that_starts_python_is_always_chosen(project):
     mapped(project, SHOP | {"tests/test_cli.py": spawning})
     replace(project, "shop/rules.py", "return 10", "return 11")
     assert chosen(project) == ("line", {"test_bulk", "test_cli"})
+
+
+def test_lenses_take_the_map_and_need_no_walk(shop, monkeypatch):
+    monkeypatch.setattr(lenses, "_ALL_SECONDS", -1)
+    request = LensRequest(path="shop/rules.py")
+    found = shop.client.call(TEST_LENSES, request).lenses
+    assert [(each.tests, each.is_more) for each in found] == [(3, False), (2, False), (0, True)]
+    request.target = found[1].target
+    (one,) = shop.client.call(TEST_LENSES, request).lenses
+    assert one.ids == ["tests/test_cart.py::test_bulk", "tests/test_cart.py::test_small"]
 
 
 def test_under_xdist(project, monkeypatch):

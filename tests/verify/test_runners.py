@@ -198,8 +198,9 @@ def test_cargo(project, toolchains):
     assert project.answer("check").status == "build failed"
 
 
-def test_maven(project, tmp_path):
+def test_maven(project, tmp_path, monkeypatch):
     require("mvn")
+    monkeypatch.setenv("MAVEN_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")  # Starts sooner.
     repository = Path("/usr/share/maven-repo")
     plugins = repository / "org/apache/maven/plugins"
     if not (plugins / "maven-surefire-plugin").exists():

@@ -82,6 +82,8 @@ class Impact(Answer, kw_only=True):
 
 class LensRequest(Request):
     path: str
+    target: str = ""
+    """Asks for that lens alone, with its ids."""
 
 
 class Lens(Struct, omit_defaults=True):
@@ -91,6 +93,7 @@ class Lens(Struct, omit_defaults=True):
     is_test: bool = False
     is_more: bool = False
     """Whether further tests are chosen, and were not counted."""
+    ids: list[str] = []
 
 
 class Lenses(Answer):
@@ -104,9 +107,9 @@ def _run(call: "Call", request: ImpactRequest) -> Impact:
 
 
 def _lenses(call: "Call", request: LensRequest) -> Lenses:
-    from lodemap_server.verifying import surveying
+    from lodemap_server.verifying import lenses
 
-    return surveying.lenses(call, request.path)
+    return lenses.lenses(call, request)
 
 
 def render(answer: Impact, style: Style) -> list[str]:
@@ -179,7 +182,7 @@ def _shows(answer: Impact) -> Iterator[tuple[str, int, int]]:
     yield from ((file.path, 0, 0) for file in answer.files if file.removed_symbols)
 
 
-TEST_LENSES = Operation("test lenses", LensRequest, Lenses, _lenses)
+TEST_LENSES = Operation("test lenses", LensRequest, Lenses, _lenses, patience=8)
 IMPACT = Tool(
     "impact",
     ImpactRequest,

@@ -1,6 +1,9 @@
 """`results`: the recorded builds and test runs."""
 
 import fnmatch
+import re
+from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
@@ -21,6 +24,9 @@ View = Literal["failures", "build", "flaky"]
 
 _NAMED = 3
 _FULL_CHARACTERS = 9000
+_FOREIGN_FRAME = re.compile(
+    r"\s+at (.*(node_modules[/\\]|node:|\(<anonymous>\))|(org\.(junit|apache\.maven)|java\.base)\b)"
+)
 
 
 class ResultsRequest(Request):
@@ -82,7 +88,7 @@ def _fits(test: str, pattern: str) -> bool:
 
 
 def _add_failures(answer: Recorded, every: list[Failure], request: ResultsRequest) -> None:
-    exact = [failure for failure in every if failure.test == request.test]
+    exact = [failure for failure in every if f"::{failure.test}".endswith(f"::{request.test}")]
     found = exact or [failure for failure in every if _fits(failure.test, request.test)]
     if every and not found:
         raise Refusal(
@@ -138,8 +144,17 @@ def _failures(answer: Recorded, style: Style) -> list[str]:
     lines += [line for cluster in answer.clusters for line in check.cluster_lines(cluster, style)]
     for failure in answer.failures:
         lines.append(f"{style.path(failure.test)}: {style.code(failure.message)}")
-        lines += [f"  {style.code(line)}" for line in failure.details.split("\n") if line.strip()]
+        lines += [f"  {style.code(line)}" for line in _stack(failure.details)]
     return lines
+
+
+def _stack(details: str) -> Iterator[str]:
+    """Of a stretch of frames in libraries, the first stands for the rest."""
+    lines = [line for line in details.split("\n") if line.strip()]
+    for is_foreign, group in groupby(lines, lambda line: bool(_FOREIGN_FRAME.match(line))):
+        first, *rest = group
+        yield first
+        yield from [f"    … {len(rest)} more library frames"] if is_foreign and rest[1:] else rest
 
 
 def _flaky(found: Flaky, style: Style) -> str:

@@ -6,6 +6,7 @@ It only looks at files: a repository's own tools, and even a toolchain that it p
 import glob
 import os
 import posixpath
+import re
 import shutil
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -87,6 +88,9 @@ def _of(root: str, setup: Setup) -> Iterator[Probe]:
     path = search_path(root, project)
     place = shutil.which(local or program, path=path)
     place = place or (shutil.which("python", path=path) if program == "python3" else None)
+    if runner == "maven" and place is None:
+        wrappers = (os.path.join(root, folder, "mvnw") for folder in above(project.folder))
+        place = next(filter(os.path.exists, wrappers), None)
     if place is None:
         how = "run `npm install`" if runner in ("jest", "vitest") else f"put {program} on PATH"
         yield warned(name, f"{program} is not installed", _CANNOT_RUN, how)
@@ -119,6 +123,18 @@ def _python(name: str, runner: str, python: str) -> Iterator[Probe]:
         yield passed(name, f"{runner} and coverage.py, {python}")
 
 
+def _not_downloaded(project: Project) -> list[str]:
+    """Of a Go module's needs, those that the module cache has no version of."""
+    top = (os.environ.get("GOPATH") or os.path.expanduser("~/go")).split(os.pathsep)[0]
+    cache = os.environ.get("GOMODCACHE") or os.path.join(top, "pkg", "mod")
+
+    def is_cached(module: str) -> bool:
+        escaped = re.sub(r"[A-Z]", lambda capital: f"!{capital[0].lower()}", module)
+        return os.path.isdir(os.path.join(cache, "cache", "download", escaped, "@v"))
+
+    return [module for module in project.needs if not is_cached(module)]
+
+
 def _packages(root: str, setup: Setup, name: str, program: str) -> Iterator[Probe]:
     project = setup.project
 
@@ -135,6 +151,9 @@ def _packages(root: str, setup: Setup, name: str, program: str) -> Iterator[Prob
         ]
         if not any(map(is_above, providers)) and not glob.glob(beside):
             yield warned(name, "no coverage provider", _NO_MAP, "install @vitest/coverage-v8")
+    if project.kind == "go" and not is_above("vendor") and (absent := _not_downloaded(project)):
+        effect = "unless it is replaced, the first `check` needs the network"
+        yield warned(name, f"{absent[0]} is not downloaded", effect, "run `go mod download`")
     if project.kind == "maven" and not (shutil.which("javac") or os.environ.get("JAVA_HOME")):
         yield failed(name, "no JDK is on PATH", "nothing compiles", "install one, or set JAVA_HOME")
     if project.kind == "dotnet":

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar, get_args
 
 from lodemap_index.errors import Refusal
+from lodemap_index.model.declarations import Symbol
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.relations import Node
 from lodemap_index.query import Query
@@ -102,6 +103,15 @@ class Selector:
             count=self._count([test for test, _ in tests]),
             mapped=len(chart.tests),
         )
+
+    def ran(self, path: str, function: Symbol) -> Selection | None:
+        """The tests that ran a function, by the map alone; None if it knows of none."""
+        if not self._chart.has(path):
+            return None
+        mapped = self._chart.ran_range(path, function.line, function.end_line)
+        tests = sorted(test.id for test in mapped if test.id in self._chart.tests)
+        pick = Pick((), f"ran {function.name}", "line")
+        return Selection([(test, pick) for test in tests], count=len(tests)) if tests else None
 
     def _walk(self, changes: Sequence[Change], chart: Chart | None, seconds: float) -> Picks:
         reach = Reach(self._query, self._layout, self.cases, chart)

@@ -1,11 +1,11 @@
-"""The answers of `impact`, and of the lenses that count a function's tests."""
+"""The answer of `impact`."""
 
 import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
-from lodemap_index.navigation import paths, relations
+from lodemap_index.model.declarations import CLASS_KINDS
+from lodemap_index.navigation import relations
 from lodemap_index.navigation.relations import Node
 from lodemap_index.query import Query
 from lodemap_index.testfiles import is_test_file
@@ -14,8 +14,6 @@ from lodemap_server.operations.impact import (
     Chosen,
     Impact,
     ImpactRequest,
-    Lens,
-    Lenses,
     Touched,
     WholeProject,
 )
@@ -24,7 +22,6 @@ from lodemap_server.verifying import selection
 from lodemap_server.verifying.cases import Cases
 from lodemap_server.verifying.changes import Change
 from lodemap_server.verifying.layout import Layout
-from lodemap_server.verifying.selection import Selector
 from lodemap_verify.runners.runner import Runner
 
 if TYPE_CHECKING:
@@ -32,7 +29,6 @@ if TYPE_CHECKING:
 
 _MOST_CALLERS, _CALLER_SECONDS = 200, 2.0
 _MOST_NOTES = 3
-_LENS_SECONDS, _ALL_LENSES_SECONDS = 0.3, 4.0
 
 
 def impact(call: "Call", request: ImpactRequest) -> Impact:
@@ -126,37 +122,3 @@ def _add_users(
     answer.implementations = [_touched(query, node) for node in others[:limit]]
     answer.implementations_total = len(others)
     answer.callers, answer.callers_total = callers[:limit], len(callers)
-
-
-def lenses(call: "Call", given: str) -> Lenses:
-    query = call.query
-    path, layout = paths.required(query, given), Layout(query.snapshot)
-    if not layout.is_code(path) or not layout.tested:
-        return Lenses(lenses=[])
-    deadline = time.monotonic() + _ALL_LENSES_SECONDS
-
-    def gather(selector: Selector) -> list[Lens]:
-        found = []
-        for number, symbol in enumerate(query.outline(path).symbols):
-            node, target = Node(path, number), f"{path}:{symbol.line}"
-            if test := selector.cases.in_file(path).get(number):
-                found.append(Lens(symbol.line, test, is_test=True))
-            elif symbol.kind in (*FUNCTION_KINDS, "constructor") and time.monotonic() < deadline:
-                name = query.outline(path).qualified(symbol)
-                is_only = (
-                    sum(
-                        query.outline(path).qualified(s) == name
-                        for s in query.outline(path).named(symbol.name)
-                    )
-                    == 1
-                )
-                target = f"{path}#{name}" if is_only else target
-                change = Change(path, "asked", is_code=True, declared=[node])
-                chosen = selector.select([change], seconds=_LENS_SECONDS)
-                if chosen.count or chosen.whole:
-                    found.append(
-                        Lens(symbol.line, target, chosen.count, is_more=bool(chosen.whole))
-                    )
-        return found
-
-    return Lenses(lenses=selection.with_selector(call, layout, gather))

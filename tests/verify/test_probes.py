@@ -1,0 +1,58 @@
+"""What `doctor` says of a project's tools, without running any."""
+
+import os
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from lodemap_server.verifying.probes import probes
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Puts programs on an otherwise bare PATH. Each leaves a mark if it is run."""
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    (folder / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(folder))
+
+    def put(name):
+        (folder / name).write_text(f"#!/bin/sh\n: > {tmp_path / 'ran'}\n")
+        (folder / name).chmod(0o755)
+
+    yield put
+    assert not (tmp_path / "ran").exists()
+
+
+def doctor(project):
+    return repr(list(probes(SimpleNamespace(client=project.client, ask=project.client.call))))
+
+
+def test_go(project, install, tmp_path, monkeypatch):
+    monkeypatch.setenv("GOMODCACHE", str(tmp_path / "modules"))
+    project.write({"go.mod": "module a\nrequire a.test/Lib v1.0.0\n", "a_test.go": "package a\n"})
+    assert "go is not installed" in doctor(project)
+    install("go")
+    assert "a.test/Lib is not downloaded" in doctor(project)
+    os.makedirs(tmp_path / "modules/cache/download/a.test/!lib/@v")
+    assert "not downloaded" not in doctor(project)
+
+
+def test_node(project, install):
+    project.write({"package.json": '{"devDependencies": {"vitest": "4"}}', "a.test.ts": "1"})
+    assert "vitest is not installed" in doctor(project)
+    install("vitest")
+    said = doctor(project)
+    assert "its packages are not installed" in said and "no coverage provider" in said
+    os.makedirs(project.root / "node_modules/@vitest/coverage-v8")
+    said = doctor(project)
+    assert "its packages are not installed" not in said and "no coverage provider" not in said
+
+
+def test_mavens_wrapper_and_jdk(project, install, monkeypatch):
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    project.write({"pom.xml": "<project/>", "src/test/java/ATest.java": "class ATest {}"})
+    assert "mvn is not installed" in doctor(project)
+    said = doctor(project.write({"mvnw": "#!/bin/sh\n"}))
+    assert "mvn is not installed" not in said and "no JDK" in said
