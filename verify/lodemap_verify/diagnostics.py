@@ -40,7 +40,7 @@ def found_in(site: Site, output: str, form: re.Pattern[str], folder: str = "") -
     for match in form.finditer(short):
         path = site.relative(match["path"], folder) if match["path"] else ""
         message = ": ".join(filter(None, [match["message"], match.groupdict().get("more")]))
-        line, column = int(match["line"] or 0), int(match["column"] or 0)
+        line, column = (int((match[name] or "0")[:9]) for name in ("line", "column"))
         found.append(Diagnostic(" ".join(message.split())[:_LONGEST], path, line, column))
     return found
 

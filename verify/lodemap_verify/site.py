@@ -78,7 +78,7 @@ class Site:
 
     def relative(self, path: str, folder: str = "") -> str:
         """The workspace's name for a path that a program printed; as given, if it lies outside."""
-        whole = os.path.join(folder or self.folder, path).replace("\0", "")
+        whole = process.plain(os.path.join(folder or self.folder, path)).replace("\0", "")
         for form in os.path.normpath(whole), os.path.realpath(whole):
             if form.startswith(self.root + os.sep):
                 return form[len(self.root) + 1 :].replace(os.sep, "/")

@@ -109,7 +109,7 @@ def _parsed(results: str, pattern: str) -> Iterator[ElementTree.Element]:
     for path in sorted(Path(results).rglob(pattern)):
         try:
             yield ElementTree.parse(path).getroot()
-        except ElementTree.ParseError:
+        except (ElementTree.ParseError, LookupError, ValueError):
             continue
 
 

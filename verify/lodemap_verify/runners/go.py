@@ -9,7 +9,7 @@ from typing import TypedDict
 
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.coverage import Trace
-from lodemap_verify.process import Finished
+from lodemap_verify.process import Finished, plain
 from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner, decoded, merged
 from lodemap_verify.site import Site
 
@@ -75,7 +75,7 @@ def _read(site: Site, finished: Finished, files: _Files) -> Report:
     outcomes: dict[tuple[str, str], Outcome] = {}
     for event in _events(finished.output):
         key = event.get("Package", ""), event.get("Test", "")
-        printed[key].append(event.get("Output", ""))
+        printed[key].append(plain(event.get("Output", "")))
         if event.get("Action") in ("run", *_OUTCOMES):
             # A test that never ends took the process with it.
             outcomes[key] = _OUTCOMES.get(event["Action"], "failed")
