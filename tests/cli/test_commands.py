@@ -87,3 +87,13 @@ def test_each_command_has_examples_that_parse(command):
     for _, name, *arguments in examples:
         assert name == command.name
         command.make_context(name, arguments)
+
+
+def test_a_project_on_pythonpath_does_not_stand_in_for_our_libraries(project):
+    spoilt = {
+        f"src/{name}.py": "raise SystemExit(9)\n" for name in ("click", "msgspec", "tree_sitter")
+    }
+    project.write(spoilt | {"a.py": "def f(): ...\n"})
+    done = project.run("definition", "f", PYTHONPATH=str(project.root / "src"))
+    assert (done.returncode, done.stdout) == (0, "a.py:1 def f()\n")
+    assert "server: daemon" in project.run("status").stdout

@@ -94,3 +94,8 @@ def test_a_plain_build_takes_the_branches_that_need_nothing_defined():
     )
     spans = unlikely(text, preprocess(text, "c").directives, "c")
     assert [text[start:end].split()[0] for start, end in spans] == [b"windows", b"other"]
+
+
+def test_qualifiers_that_only_sparse_reads():
+    text = "struct a { void __iomem *map; struct b __rcu *next; };\nint f(char __user *to) { return (__force int)to; }"
+    assert symbols("a.c", text) == "struct a, field a.map, field a.next, function f"

@@ -10,7 +10,6 @@ from lodemap_verify.records import Failure, Part, Status
 from lodemap_verify.runners.runner import Case, Order, Report, Runner
 from lodemap_verify.site import Site
 
-MOST_RETRIES = 5
 _KEPT_CLUSTERS, _KEPT_TESTS = 3, 2
 _SEVERITY = {"skipped": 0, "passed": 1, "failed": 2, "broken": 3}
 

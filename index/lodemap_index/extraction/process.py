@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
+from lodemap_index import pythonpath
 from lodemap_index.discovery.git import NO_WINDOW
 from lodemap_index.framing import frame, read_frame
 from lodemap_index.model.facts import Packed
@@ -24,7 +25,8 @@ class WorkerLost(Exception):
 
 def module_command(module: str) -> list[str]:
     """`-P` keeps the current folder, which may be a stranger's repository, off the import path."""
-    return [sys.executable, "-P", "-X", "utf8", "-m", module]
+    isolation = ["-P", "-E"] if pythonpath.foreign_folders() else ["-P"]
+    return [sys.executable, *isolation, "-X", "utf8", "-m", module]
 
 
 class WorkerProcess:

@@ -19,6 +19,7 @@ _ALWAYS = re.compile(
     rb"__attribute(?:__)?|__declspec|__extension__|_Pragma|_N(?:onnull|ullable)|_Null_unspecified"
     rb"|__(?:unused|weak|strong|block|kindof|nullable|nonnull|bridge\w*|unsafe_unretained|autoreleasing)"
     rb"|__(?:restrict|inline)(?:__)?|__(?:co|contra)variant"
+    rb"|__(?:user|kernel|iomem|percpu|rcu|force|bitwise)"  # Sparse's qualifiers.
     rb"|(?:NS|API)_(?:UNAVAILABLE|AVAILABLE|DEPRECATED|SWIFT|NOESCAPE|FORMAT|RETURNS|REQUIRES)\w*"
 )
 _NEVER = re.compile(

@@ -29,7 +29,7 @@ _MACRO = re.compile(rb"_*[A-Z][A-Z0-9]+(?:_\w*)?|\w*va_arg")
 _NO_EXPRESSION = re.compile(
     rb",\s*(?:\.[a-z_]|,|(?:struct|union|enum|unsigned)\s+\w+\s*[,)]|\w+\s*\*+\s*[,)])"
 )
-_LOOP = re.compile(rb"(?i)each|for|loop|iter")
+_LOOP = re.compile(rb"(?i)each|for|loop|iter|walk")
 _METHOD_HEAD = re.compile(rb"(?m)^(?:[-+] ?\(|@implementation)")
 _BODY = re.compile(rb"(?ms)^(?:[-+] ?\(|(?!extern)\w[^;{}@\n]*\()[^;{}@]*\{([ \t\r]*\n.*?)^\}")
 _CPP_DEFINITION = re.compile(rb"(?ms)^(?:template ?<|class \w+[^;{}]*\{).*?^\};?")
