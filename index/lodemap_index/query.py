@@ -17,7 +17,6 @@ from lodemap_index.extraction.pool import Job
 from lodemap_index.extraction.supply import Content, Supply, key_of
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.languages.spec import PRELUDE, Language, Modules
-from lodemap_index.model.declarations import Surface
 from lodemap_index.model.facts import IMPRINTS, Facts, blank
 from lodemap_index.model.outline import Outline
 from lodemap_index.resolve.resolver import Resolver
@@ -29,7 +28,7 @@ from lodemap_index.text.words import needle
 T = TypeVar("T")
 
 _NO_FACTS = Facts(blank().body)
-_NO_OUTLINE = Outline(Surface([]))
+_NO_OUTLINE = Outline(blank().surface)
 _GLANCE = 0.05
 _FEW_FILES = 500
 

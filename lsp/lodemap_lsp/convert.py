@@ -61,7 +61,9 @@ def _kind(kind: str) -> types.SymbolKind:
 
 
 def workspace_symbol(folder: Folder, hit: Hit) -> types.SymbolInformation:
-    container, _, name = ("", "", hit.name) if hit.kind == "test" else hit.name.rpartition(".")
+    container, _, name = hit.name.rpartition(".")
+    if hit.kind in ("test", "section", "rule") or not name.strip():  # Its dots are its own.
+        container, name = "", hit.name.strip() or "(unnamed)"
     (location,) = locations(folder, [hit])
     return types.SymbolInformation(
         name=name, kind=_kind(hit.kind), location=location, container_name=container or None

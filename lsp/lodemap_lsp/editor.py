@@ -16,7 +16,7 @@ from lodemap_lsp import buffers
 from lodemap_lsp.folders import Document, Folder, Folders
 from lodemap_lsp.protocol import Protocol
 from lodemap_lsp.switches import FEATURE_OF, Switches
-from lodemap_server import __version__
+from lodemap_server import __version__, uris
 from lodemap_server.client import Fault
 from lodemap_server.operations.editor import HOVER
 from lodemap_server.operations.maintain import INDEX, IndexRequest
@@ -59,6 +59,9 @@ class Editor(LanguageServer):
                 self.warn(problem)
 
     def is_off(self, feature: str, uri: str) -> bool:
+        if uri and uri not in self.languages:  # The editor may escape other characters than we do.
+            path = uris.to_path(uri)
+            uri = next((each for each in self.languages if uris.to_path(each) == path), uri)
         return self.switches.is_off(feature, self.languages.get(uri, ""))
 
     def feature(self, feature_name: str, options: Any | None = None) -> Callable[[F], F]:

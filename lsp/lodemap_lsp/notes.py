@@ -89,6 +89,8 @@ def hint(note: ShownNote, span: types.Range) -> types.Diagnostic:
 async def actions(
     ls: Editor, document: Document, params: types.CodeActionParams
 ) -> list[types.CodeAction]:
+    if params.context.only and params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
+        return []  # An editor that asks so, as on a save, applies what it gets.
     found = []
     for note, span in await pinned(ls, document):
         if params.range.start.line <= span.start.line <= params.range.end.line:

@@ -1,5 +1,6 @@
 """Where pygls's handling of messages departs from the specification, or from our needs."""
 
+from enum import Enum, EnumMeta
 from typing import Any
 
 from lsprotocol import types
@@ -20,7 +21,18 @@ _OUR_OWN = (
 )
 
 
+def _member_or_value(value: object, kind: type[Enum]) -> object:
+    return next((member for member in kind if member.value == value), value)
+
+
 class Protocol(LanguageServerProtocol):
+    def __init__(self, server: Any, converter: Any) -> None:
+        # A client may know more values of an enumeration than lsprotocol does.
+        for kind in vars(types).values():
+            if isinstance(kind, EnumMeta):
+                converter.register_structure_hook(kind, _member_or_value)
+        super().__init__(server, converter)
+
     def _register_builtin_features(self) -> None:
         super()._register_builtin_features()  # type: ignore[no-untyped-call]
         for method in _OUR_OWN:

@@ -29,6 +29,9 @@ async def prepare_rename(
 async def rename(ls: Editor, params: types.RenameParams) -> types.WorkspaceEdit | None:
     if (document := ls.document(params.text_document.uri)) is None:
         return None
+    # The editor applies the edits to its own text, even where the disk has moved on from that.
+    for uri, text in list(ls.texts.items()):
+        ls.set_text(uri, text)
     request = RenameRequest(target=convert.target(document, params.position), name=params.new_name)
     answer = await _ask(document.folder, RENAME, request)
     changes: dict[str, list[types.TextEdit]] = {}

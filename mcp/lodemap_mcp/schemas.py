@@ -35,7 +35,7 @@ def described(tool: Tool[Any, Any], briefly: bool) -> types.Tool:
     arguments = [a for a in arguments_of(tool.request) if not briefly or a.name not in _LESSER]
     schema = _object(arguments)
     schema["properties"]["root"] = _ROOT
-    hints = types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=False)
+    hints = types.ToolAnnotations(read_only_hint=tool.read_only, open_world_hint=tool.runs_code)
     if not tool.read_only:
         hints.destructive_hint = tool.destructive
     entry = types.Tool(

@@ -89,6 +89,10 @@ class Call:
     def annotate(self, answer: Answer) -> None:
         """Add what the answer does not know."""
         answer.warnings = [*self.workspace.scanner.settings.warnings, *self.warnings]
+        answer.warnings += [
+            f"the editor's text of {printable(path)} is over max_file_bytes, and is not used"
+            for path in self.session.oversized
+        ]
         answer.not_searched = self.not_searched
         if (query := self._query) is not None:
             answer.unsaved = sorted(

@@ -14,6 +14,8 @@ class Session:
         self._buffers: dict[str, tuple[Buffer, bytes]] = {}
         self._base: Snapshot | None = None
         self._view: Snapshot | None = None
+        self.oversized: list[str] = []
+        """The buffers that the view does without."""
 
     @property
     def has_unsaved(self) -> bool:
@@ -47,7 +49,7 @@ class Session:
     def view(self, disk: Snapshot) -> Snapshot:
         """The workspace as this client sees it."""
         if not self._buffers:
-            self._view = None
+            self._view, self.oversized = None, []
             return disk
         with self._lock:
             if self._base is disk and self._view is not None:
@@ -59,13 +61,11 @@ class Session:
             if path not in disk.entries and os.path.exists(os.path.join(disk.root, path)):
                 texts.setdefault(path, buffer.text or b"")
         cap = disk.settings.max_file_bytes
+        self.oversized = sorted(path for path, text in texts.items() if len(text) > cap)
         view = disk.with_buffers({path: text for path, text in texts.items() if len(text) <= cap})
         with self._lock:
-            view = (
-                view.after(self._view)
-                if view.buffers and self._view and self._view.buffers
-                else view
-            )
+            if view.buffers and self._view and self._view.buffers:
+                view = view.after(self._view)
             if buffers == self._buffers:
                 self._base, self._view = disk, view
         return view

@@ -67,6 +67,15 @@ def test_unsaved_text_is_renamed_in_its_editor_and_stops_everyone_else(project, 
     assert path.read_text() == "c = 2\n"
 
 
+def test_a_rename_fits_the_editors_text_where_the_disk_has_moved_on(project, editor_on):
+    editor, path = editor_on(project.write({"c.py": "old = 1\n"}).root), project.root / "c.py"
+    editor.open(path)
+    editor.outline(path)
+    path.write_text("\n\nold = 1\n")
+    changes = editor.at("rename", path, 0, 0, new_name="new").changes
+    assert [change.range.start.line for change in changes[path.as_uri()]] == [0]
+
+
 def test_an_agent_edits_the_worktree_that_it_names(project, agent_in):
     other = project.write(FILES).commit().root.with_name("other")
     project.git("worktree", "add", "-q", str(other))

@@ -84,3 +84,11 @@ def test_an_answer_or_a_buffer_that_no_frame_holds(shop, monkeypatch):
         "read", targets=["long.txt"], max_chars=99_999
     )
     assert shop.names() == {"f"}
+
+
+def test_a_buffer_past_the_size_cap_is_named(project):
+    project.write({"a.py": "def f(): ...\n", ".lodemap.toml": "max_file_bytes = 1000\n"})
+    project.client.set_buffer(wire.Buffer("a.py", b"\n" * 2000 + b"def f(): ...\n", True))
+    assert "a.py is over max_file_bytes" in project.ask("definition", target="f")
+    project.client.set_buffer(wire.Buffer("a.py"))
+    assert project.ask("definition", target="f") == "a.py:1 def f()"

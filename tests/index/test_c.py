@@ -7,12 +7,11 @@ from lodemap_index.languages.c.conditions import unlikely
 from lodemap_index.languages.c.includes import scan
 from lodemap_index.languages.c.preprocessor import preprocess
 from lodemap_index.languages.registry import dialect_of
-from lodemap_index.model.facts import unpack_surface
 from lodemap_index.model.outline import Outline
 
 
 def outline(name: str, text: str) -> Outline:
-    return Outline(unpack_surface(extract(dialect_of(name, text.encode()), text.encode()).surface))
+    return Outline(extract(dialect_of(name, text.encode()), text.encode()).surface)
 
 
 def symbols(name: str, text: str) -> str:

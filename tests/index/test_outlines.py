@@ -1,10 +1,9 @@
 from lodemap_index.extraction.parsing import extract
-from lodemap_index.model.facts import unpack_surface
 from lodemap_index.model.outline import Outline
 
 
 def outline(dialect, *lines):
-    found = Outline(unpack_surface(extract(dialect, "\n".join(lines).encode()).surface))
+    found = Outline(extract(dialect, "\n".join(lines).encode()).surface)
     return [(depth, s.name, s.line, s.end_line) for s, depth in found.tree()], found.problem
 
 

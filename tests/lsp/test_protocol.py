@@ -56,6 +56,11 @@ def test_a_client_without_capabilities_gets_no_requests_and_plain_answers(file, 
     assert not editor.client.progress_reports
 
 
+def test_a_title_keeps_its_dots_as_a_workspace_symbol(project, editor_on):
+    editor = editor_on(project.write({"a.md": "# Loading 1.2...\n"}).root)
+    assert [symbol.name for symbol in editor.symbols("Loading")] == ["Loading 1.2..."]
+
+
 def test_a_request_can_be_cancelled(file, editor_on, home):
     editor = editor_on(file.parent)
     editor.outline(file)
@@ -113,7 +118,8 @@ def test_bad_messages_get_errors_and_the_server_lives(file):
     raw = Raw(file.parent)
     with raw.process:
         assert raw.request("workspace/symbol", {"query": "A"})["error"]["code"] == -32002
-        raw.request("initialize", {"capabilities": {}})
+        newer = {"textDocument": {"hover": {"contentFormat": ["html"]}}}
+        assert "result" in raw.request("initialize", {"capabilities": newer, "trace": "compact"})
         raw.send(b"{not json")
         assert raw.request("textDocument/definition", {"position": 5})["error"]["code"] == -32602
         assert raw.request("no/such", {})["error"]["code"] == -32601

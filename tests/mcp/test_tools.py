@@ -29,6 +29,7 @@ def test_the_tool_list_is_flat_typed_truthful_and_small(shop, agent_in):
     tools = agent.tools()
     writing = {name for name, tool in tools.items() if not tool.annotations.read_only_hint}
     assert writing == {"edit", "check", "remember", "feedback", "finish", "maintain"}
+    assert [name for name, tool in tools.items() if tool.annotations.open_world_hint] == ["check"]
     for tool in tools.values():
         assert tool.description and tool.output_schema is None
         assert "root" in tool.input_schema["properties"]

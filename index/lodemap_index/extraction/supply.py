@@ -10,7 +10,7 @@ import msgspec
 from lodemap_index.discovery.reading import Entry
 from lodemap_index.extraction.pool import Job, Pool
 from lodemap_index.extraction.version import extractor_version
-from lodemap_index.model.facts import Facts, Packed, unpack_surface
+from lodemap_index.model.facts import Facts, Packed
 from lodemap_index.model.outline import Outline
 from lodemap_index.storage.blobs import BlobStore
 from lodemap_index.storage.recent import Recent
@@ -99,7 +99,7 @@ class Supply:
         if surface is None:
             self._ready.pop(key, None)
             return None
-        return self._outlines.setdefault(key, Outline(unpack_surface(surface)))
+        return self._outlines.setdefault(key, Outline(surface))
 
     def imprints(self, entry: Entry) -> list[str] | None:
         """Of an entry whose dialect asks for them; none at all if it could not be parsed."""

@@ -138,8 +138,7 @@ def _link(query: Query, found: Gathered) -> None:
             found.calls += [(node, other) for other in called if other in chosen and other != node]
     files = list(dict.fromkeys(node.path for node in found.nodes))
     for path in files if files[1:] else ():
-        needed = relations.imports_in_brief(query, Node(path)).nodes
-        found.imports += [(path, other) for other in files if Node(other) in needed]
+        found.imports += [(path, other) for other in relations.imported_among(query, path, files)]
 
 
 def _is_function(query: Query, node: Node) -> bool:

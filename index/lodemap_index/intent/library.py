@@ -5,6 +5,7 @@ import logging
 import os
 import threading
 import time
+import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 _POSTINGS = msgspec.msgpack.Decoder(Postings)
 _BATCH = 24
+_WRITTEN_TOGETHER = 200
 _SETTLE_SECONDS = 2.0
 _LINGER_SECONDS = 60.0
 _RETRY_SECONDS = 600.0
@@ -45,7 +47,8 @@ class Library:
     def __init__(self, store: BlobStore, new_query: Callable[[threading.Event], Query]) -> None:
         self._store, self._new_query = store, new_query
         self._postings: dict[str, tuple[bytes, Postings]] = {}
-        self._corpus: tuple[dict[str, Postings], Corpus] | None = None
+        self._corpus: tuple[dict[str, Postings], Corpus, Callable[[], object]] | None = None
+        """With the analysis whose every file it holds."""
         self._wanted, self._urgent, self._closed = (threading.Event() for _ in range(3))
         self._waiters: list[threading.Event] = []
         self._embedder: Embedder | None = None
@@ -95,10 +98,14 @@ class Library:
     def corpus(self, query: Query) -> "Corpus":
         from lodemap_index.intent.corpus import Corpus
 
-        postings, known = self._all_postings(query), self._corpus
-        if known is None or known[0] != postings:
-            known = self._corpus = postings, Corpus(postings)
-        return known[1]
+        known, analysis = self._corpus, query.snapshot.analysis
+        if known is not None and known[2]() is analysis:
+            return known[1]
+        postings = self._all_postings(query)
+        corpus = known[1] if known is not None and known[0] == postings else Corpus(postings)
+        is_whole = len(postings) == len(query.snapshot.code)
+        self._corpus = postings, corpus, weakref.ref(analysis) if is_whole else lambda: None
+        return corpus
 
     def keys_in_use(self) -> list[bytes]:
         stored = [key for key, _ in list(self._postings.values())]
@@ -120,6 +127,9 @@ class Library:
         for path in query.each([path for path in code if path not in current]):
             # Another thread may be on the same files.
             current[path] = self._known(query, path) or self._load(query, path, fresh)
+            if len(fresh) == _WRITTEN_TOGETHER:
+                self._store.put(fresh)
+                fresh.clear()
         if fresh:
             self._store.put(fresh)
         for path in known.keys() - query.snapshot.entries.keys():
@@ -249,7 +259,9 @@ def _chunks(query: Query, path: str) -> list[Chunk]:
     language = query.snapshot.language(path)
     assert language is not None
     text = query.snapshot.source(path).data
-    return chunks.chunks_of(chunks.tail_of(path), text, query.outline(path), language.clean_doc)
+    return chunks.chunks_of(
+        chunks.tail_of(path), text, query.outline(path).passing(), language.clean_doc
+    )
 
 
 def _batches(query: Query, paths: list[str], missing: set[bytes]) -> Iterator[dict[bytes, str]]:

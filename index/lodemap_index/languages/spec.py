@@ -64,7 +64,11 @@ class Modules:
         return False
 
     def may_extend(self, path: str, declared_in: str) -> bool:
-        """Whether a file can add members to a type that another declares."""
+        """Whether a file can add members to a type that another declares. It has to be quick."""
+        return True
+
+    def sees(self, path: str, other: str) -> bool:
+        """A slower test, for the few files that do extend a type of that name."""
         return True
 
 

@@ -67,28 +67,60 @@ class Body(Struct, array_like=True, gc=False):
     extensions: list[int] = []
 
 
+class _Named(Struct, array_like=True, gc=False):
+    """The first field of a `Symbol`."""
+
+    name: str
+
+
+class _Names(Struct, array_like=True, gc=False):
+    """A `Surface`, read only as far as each symbol's name."""
+
+    symbols: list[_Named]
+    problem: str = ""
+    extended: list[str] = []
+
+
+class _Stored:
+    """A body, which is inflated again if it is needed after it was let go."""
+
+    __slots__ = ("_packed", "body", "size")
+
+    def __init__(self, packed: bytes) -> None:
+        self._packed, self.size = packed, 0
+        self.body: Body | None = None
+
+    def inflated(self) -> Body:
+        if (body := self.body) is None:
+            data = zlib.decompress(self._packed)
+            self.body, self.size = (body := _BODY.decode(data)), len(data)
+        return body
+
+
 class Table(Generic[T]):
     """A list that is decoded a page at a time."""
 
-    __slots__ = ("_decoder", "_packed", "_pages")
+    __slots__ = ("_decoder", "_field", "_pages", "_stored")
 
-    def __init__(self, packed: list[Raw], decoder: Decoder[list[T]]) -> None:
-        self._packed, self._decoder = packed, decoder
-        self._pages: list[list[T] | None] = [None] * len(packed)
+    def __init__(self, stored: _Stored, field: str, decoder: Decoder[list[T]]) -> None:
+        self._stored, self._field, self._decoder = stored, field, decoder
+        self._pages: list[list[T] | None] = [None] * len(getattr(stored.inflated(), field))
 
     def forget(self) -> None:
-        self._pages = [None] * len(self._packed)
+        self._pages = [None] * len(self._pages)
 
     def __getitem__(self, index: int) -> T:
         number = index >> _PAGE_BITS
         page = self._pages[number]
         if page is None:
-            page = self._pages[number] = self._decoder.decode(self._packed[number])
+            packed = getattr(self._stored.inflated(), self._field)[number]
+            page = self._pages[number] = self._decoder.decode(packed)
         return page[index & (_PAGE - 1)]
 
 
 _BODY = Decoder(Body)
 _SURFACE = Decoder(Surface)
+_NAMES = Decoder(_Names)
 _EXPRS = Decoder(list[Expr])
 _BINDINGS = Decoder(list[Binding])
 _SCOPES = Decoder(list[Scope])
@@ -98,13 +130,13 @@ class Facts:
     """The scopes, bindings, expressions and sites of one file."""
 
     def __init__(self, packed: bytes) -> None:
-        data = zlib.decompress(packed)
-        body = _BODY.decode(data)
-        self.weight = _GROWTH * len(data)
+        self._stored = stored = _Stored(packed)
+        body = stored.inflated()
+        self.weight = _GROWTH * stored.size
         """Roughly the bytes that it takes before any page is decoded."""
-        self.exprs = Table(body.exprs, _EXPRS)
-        self.bindings = Table(body.bindings, _BINDINGS)
-        self.scopes = Table(body.scopes, _SCOPES)
+        self.exprs = Table(stored, "exprs", _EXPRS)
+        self.bindings = Table(stored, "bindings", _BINDINGS)
+        self.scopes = Table(stored, "scopes", _SCOPES)
         self.renames = body.renames
         """For a name, the aliases that give it another."""
         self.exports = body.exports
@@ -116,8 +148,16 @@ class Facts:
         self.derived = body.derived
         """The classes that have bases."""
         self.extensions = body.extensions
-        self._sites = body.sites
         self._by_place: tuple[array[int], int] | None = None
+
+    def deflate(self) -> None:
+        self._stored.body = self._by_place = None
+        for table in self.exprs, self.bindings, self.scopes:
+            table.forget()
+
+    @property
+    def _sites(self) -> dict[str, bytes]:
+        return self._stored.inflated().sites
 
     def sites(self, name: str) -> Iterator[Site]:
         numbers = iter(memoryview(self._sites.get(name, b"")).cast("i"))
@@ -149,12 +189,12 @@ class Facts:
 
     def _in_order(self) -> "tuple[array[int], int]":
         """Every site by its start, and the length of the longest."""
-        if self._by_place is None:
+        if (known := self._by_place) is None:
             numbers = iter(memoryview(b"".join(self._sites.values())).cast("i"))
             rows = sorted(zip(numbers, numbers, numbers, numbers, strict=True), key=itemgetter(0))
             longest = max([row[1] - row[0] for row in rows], default=0)
-            self._by_place = array("i", chain.from_iterable(rows)), longest
-        return self._by_place
+            self._by_place = known = array("i", chain.from_iterable(rows)), longest
+        return known
 
 
 def paginate(entries: Sequence[Struct]) -> list[Raw]:
@@ -178,6 +218,12 @@ def blank(problem: str = "") -> Packed:
     return pack(
         Surface([], problem), Body([], bindings, scopes, {}, {}, MODULE_SCOPE, None, {}, [])
     )
+
+
+def unpack_names(packed: bytes) -> tuple[list[str], str, list[str]]:
+    """Of a surface: its symbols' names, its problem, and the types that it extends."""
+    found = _NAMES.decode(zlib.decompress(packed))
+    return [symbol.name for symbol in found.symbols], found.problem, found.extended
 
 
 def unpack_surface(packed: bytes) -> Surface:

@@ -3,21 +3,35 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import cached_property
 
-from lodemap_index.model.declarations import Surface, Symbol
+from lodemap_index.model.declarations import Symbol
 from lodemap_index.model.exprs import NONE
+from lodemap_index.model.facts import unpack_names, unpack_surface
 
 
 class Outline:
-    def __init__(self, surface: Surface) -> None:
-        self.symbols, self.problem = surface.symbols, surface.problem
-        self.extended = surface.extended
+    """Most files are only ever searched by name, so their symbols stay packed."""
+
+    def __init__(self, surface: bytes) -> None:
+        self._surface = surface
+        names, self.problem, self.extended = unpack_names(surface)
+        self.count = len(names)
+        self.names = "\n".join(["", *names, ""]).lower()
+        """Each symbol's name in lower case, on a line of its own."""
 
     @cached_property
-    def names(self) -> str:
-        """Each symbol's name in lower case, on a line of its own."""
-        return "\n".join(["", *[symbol.name for symbol in self.symbols], ""]).lower()
+    def symbols(self) -> list[Symbol]:
+        # Symbols are told apart by identity, so two threads must get the same ones.
+        found: list[Symbol] = vars(self).setdefault(
+            "symbols", unpack_surface(self._surface).symbols
+        )
+        return found
+
+    def passing(self) -> "Outline":
+        """A copy, for a pass over every file that should not leave them all unpacked."""
+        return self if "symbols" in vars(self) else copy(self)
 
     def named(self, name: str, fold: Callable[[str], str] = str) -> list[Symbol]:
         if f"\n{name.lower()}\n" not in self.names:

@@ -1,11 +1,15 @@
 """Which symbols and files the rest of the code leans on."""
 
+import math
+import random
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
+from lodemap_index.model.outline import Outline
 from lodemap_index.query import Query
 from lodemap_index.resolve.family import principal, twins
 from lodemap_index.resolve.values import Decl
@@ -16,6 +20,8 @@ _CANDIDATES = 1000
 _KEPT = 50
 _TOLERATED_CHANGE = 0.02
 _FEW_FILES = 50
+_SAMPLED, _SAMPLING_SECONDS = 2000, 4.0
+"""With more files, only these many count as users, or as many as there is time for."""
 _DAMPING = 0.85
 _ROUNDS = 20
 _UNRANKED = ("test", "section", "rule", "extension", "namespace", "constructor")
@@ -27,15 +33,22 @@ def _product(query: Query) -> list[str]:
     return [path for path in code if not is_test_file(path)] or code
 
 
+def _sample(paths: list[str]) -> list[str]:
+    return random.Random(1).sample(paths, _SAMPLED) if len(paths) > _SAMPLED else paths
+
+
 def _mentions(query: Query) -> Counter[bytes]:
     counts: Counter[bytes] = Counter()
-    for path in _product(query):
+    for path in _sample(_product(query)):
         counts.update(query.snapshot.entries[path].vocabulary.split())
     return counts
 
 
 def outermost(query: Query, path: str) -> list[Symbol]:
-    outline = query.outline(path)
+    return _outermost(query.outline(path))
+
+
+def _outermost(outline: Outline) -> list[Symbol]:
     return [
         symbol
         for symbol in outline.symbols
@@ -52,7 +65,8 @@ def files_by_mentions(query: Query, paths: Sequence[str]) -> list[str]:
     counts = _mentions(query)
 
     def weight(path: str) -> float:
-        names = {s.name for s in outermost(query, path) if s.kind not in DATA_KINDS}
+        outer = _outermost(query.outline(path).passing())
+        names = {s.name for s in outer if s.kind not in DATA_KINDS}
         return sum(float(counts[needle(name).strip()]) ** 0.5 for name in names)
 
     return sorted(paths, key=lambda path: (is_test_file(path), -weight(path)))
@@ -105,10 +119,14 @@ def _central(query: Query) -> list[Decl]:
 def _uses(query: Query) -> dict[str, list[Decl]]:
     counts, r = _mentions(query), query.resolver
     product = list(query.outlines(_product(query)))
-    declared = {s.name for path in product for s in outermost(query, path) if len(s.name) > 1}
+    outlines = (query.outline(path).passing() for path in product)
+    declared = {s.name for each in outlines for s in _outermost(each) if len(s.name) > 1}
     names = sorted(declared, key=lambda name: (-counts[needle(name).strip()], name))[:_CANDIDATES]
     uses: dict[str, list[Decl]] = {}
-    for path in query.each(product):
+    enough = time.monotonic() + _SAMPLING_SECONDS if len(product) > _SAMPLED else math.inf
+    for path in query.each(_sample(product)):
+        if time.monotonic() > enough:
+            break
         unit, found = query.unit(path), []
         for name in filter(unit.facts.has_sites, names):
             site = next((s for s in unit.facts.sites(name) if s.role != Role.DECLARE), None)

@@ -1,7 +1,8 @@
 """The edges of the code's graph: who calls whom, and which file needs which."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from lodemap_index.model.declarations import FUNCTION_KINDS, MODULE_BINDING, Flag, Symbol
@@ -13,11 +14,12 @@ from lodemap_index.navigation.references import uses_of
 from lodemap_index.query import Query
 from lodemap_index.resolve import implementations as below
 from lodemap_index.resolve.family import namesakes, principal, twins
-from lodemap_index.resolve.values import Decl
+from lodemap_index.resolve.values import Decl, Unit
 from lodemap_index.testfiles import is_test_file
 
 Span = tuple[int, int]
 
+_SAMPLED_USES = 3
 _NOT_OWNED = ("test", "section", "rule", "extension", "namespace")
 
 
@@ -117,10 +119,30 @@ def imports(query: Query, node: Node) -> Neighbours:
 def imports_in_brief(query: Query, node: Node) -> Neighbours:
     """As `imports`, but where a language has to import all that it uses, by those alone."""
     unit = query.unit(node.path)
-    if unit.facts.shared or unit.language.static:
+    if _uses_unimported(unit):
         return imports(query, node)
-    sites = unit.facts.sites_between(0, query.snapshot.entries[node.path].size)
-    return _needed(query, node.path, [site for site in sites if site.role == Role.IMPORT])
+    return _needed(query, node.path, _import_sites(query, unit))
+
+
+def _uses_unimported(unit: Unit) -> bool:
+    return bool(unit.facts.shared) or unit.language.static
+
+
+def _import_sites(query: Query, unit: Unit) -> list[Site]:
+    sites = unit.facts.sites_between(0, query.snapshot.entries[unit.path].size)
+    return [site for site in sites if site.role == Role.IMPORT]
+
+
+def imported_among(query: Query, path: str, others: Sequence[str]) -> list[str]:
+    """Those of a few files that `imports` gives, found by resolving far less."""
+    unit = query.unit(path)
+    sites = _import_sites(query, unit)
+    if _uses_unimported(unit):
+        theirs = {s.name for other in others if other != path for s in query.outline(other).symbols}
+        uses = ((s for s in unit.facts.sites(name) if s.role != Role.DECLARE) for name in theirs)
+        sites += [site for each in uses for site in islice(each, _SAMPLED_USES)]
+    needed = _needed(query, path, sites).nodes
+    return [other for other in others if Node(other) in needed]
 
 
 def _needed(query: Query, path: str, sites: list[Site]) -> Neighbours:

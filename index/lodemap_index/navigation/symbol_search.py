@@ -65,9 +65,7 @@ def _holding(
     return [
         (p, o)
         for p, o in outlines.items()
-        if o.symbols
-        and (outer in o.names or o.extended or outer in p.lower())
-        and may_match(o.names)
+        if o.count and (outer in o.names or o.extended or outer in p.lower()) and may_match(o.names)
     ]
 
 

@@ -107,7 +107,8 @@ def _extensions(r: Context, decl: Decl) -> list[Decl]:
     if decl.is_ours:  # Ours that extend the prelude's types are found by their members' names.
         mentions = r.mentioning(name, language)
         near = [path for path in mentions if modules.may_extend(path, decl.unit.path)]
-        units = [r.unit(path, language) for path in r.extending(name, near)]
+        paths = [path for path in r.extending(name, near) if modules.sees(path, decl.unit.path)]
+        units = [r.unit(path, language) for path in paths]
     found = [Decl(u, n) for u in units for n in u.facts.extensions if u.bindings[n].name == name]
     return sorted(found, key=lambda extension: bool(extension.binding.bases))
 

@@ -79,9 +79,9 @@ class Memo:
         if self.weight > self._lightened_at + _LIGHTEN_EVERY:
             self._lightened_at = self.weight
             for unit in list(self.units.values()):
-                unit.values, unit.meanings = {}, {}
-                for table in unit.exprs, unit.bindings, unit.scopes:
-                    table.forget()
+                unit.values.clear()
+                unit.meanings.clear()
+                unit.facts.deflate()
 
     def __del__(self) -> None:
         # Units point at each other, and the cycle collector would take long to get to them.
@@ -121,6 +121,7 @@ class Context(ABC):
             self.memo.opened.add(path)
         unit = self.memo.units.get((path, language))
         if unit is None:
+            self.memo.lighten()
             facts = self.program.facts(path, language)
             self.memo.weight += facts.weight
             unit = self.memo.units.setdefault((path, language), Unit(path, language, facts))

@@ -8,6 +8,7 @@ import contextlib
 import errno
 import os
 import re
+import select
 import selectors
 import threading
 import time
@@ -57,6 +58,10 @@ class InotifyWatcher:
         self._watches: dict[str, int] = {}
         self._unwatched: set[str] = set()
         self._refused_at = float("-inf")
+        # A mount makes no event in the folder that it covers, but this file signals each one.
+        self._mounts, self._mounting = os.open("/proc/self/mounts", os.O_RDONLY), select.poll()
+        self._mounting.register(self._mounts, select.POLLPRI)
+        self._is_local = True
         self._closed = threading.Event()
         self._wake_reader, self._wake_writer = os.pipe()
         self._thread = threading.Thread(target=self._run, name="inotify", daemon=True)
@@ -66,7 +71,7 @@ class InotifyWatcher:
     def mode(self) -> str:
         if self._unwatched:
             return "polling at each request (fs.inotify.max_user_watches is used up)"
-        return "inotify"
+        return "inotify" if self._is_local else "polling at each request (a mount is not local)"
 
     def watch(self, folder: str) -> None:
         if time.monotonic() < self._refused_at + RETRY_SECONDS:
@@ -91,7 +96,9 @@ class InotifyWatcher:
                 self._queue.rm_watch(watch)
 
     def changes(self) -> set[str] | None:
-        changed, exact = set(), not self._unwatched
+        changed, exact = set(), not self._unwatched and self._is_local
+        if self._mounting.poll(0):
+            self._is_local, exact = is_local(self._root), False
         for event in self._queue.read(timeout=0):
             folder = self._folders.get(event.wd)
             if event.mask & _LOST or (folder == "" and event.mask & flags.DELETE_SELF):
@@ -105,6 +112,7 @@ class InotifyWatcher:
         os.close(self._wake_writer)
         self._thread.join()
         os.close(self._wake_reader)
+        os.close(self._mounts)
         self._queue.close()
 
     def _give_up(self, folders: set[str]) -> None:

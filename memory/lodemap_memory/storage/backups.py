@@ -63,6 +63,8 @@ def restore(store: Store, path: Path | None) -> tuple[Path, Path | None]:
             with contextlib.closing(store.open()) as target:
                 source.backup(target)
         else:
+            # SQLite would play a journal that the lost store left into the new one.
+            Path(f"{store.path}-journal").unlink(missing_ok=True)
             copy(source, store.path)
     return path, kept
 

@@ -26,8 +26,10 @@ RESTORE = "`lodemap notes restore` brings back the newest backup and keeps this 
 
 def connect(path: str | Path, patience: float = _PATIENCE) -> sqlite3.Connection:
     """To a file that exists."""
-    uri = f"{Path(path).absolute().as_uri()}?mode=rw"
-    db = sqlite3.connect(uri, patience, isolation_level=None, uri=True)
+    uri = Path(path).absolute().as_uri()
+    if not uri.startswith("file:///"):  # SQLite takes a share's host only as part of the path.
+        uri = uri.replace("file://", "file:////", 1)
+    db = sqlite3.connect(f"{uri}?mode=rw", patience, isolation_level=None, uri=True)
     db.execute("PRAGMA secure_delete = ON")
     return db
 
@@ -131,7 +133,7 @@ def text(value: object) -> str:
 
 
 def verify(db: sqlite3.Connection) -> None:
-    (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+    (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
     if verdict != "ok":
         raise sqlite3.DatabaseError(" ".join(verdict.split())[:200])
 

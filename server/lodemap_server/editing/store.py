@@ -78,6 +78,7 @@ def opened(root: str) -> Iterator["Store"]:
         raise _unusable(path, error) from None
     try:
         with contextlib.closing(db):
+            db.execute("PRAGMA synchronous = EXTRA")  # Recovery needs it after a power loss too.
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if version > FORMAT:
                 raise Refusal(f"the snapshots in {path} are from a newer lodemap; upgrade it")

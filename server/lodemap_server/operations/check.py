@@ -181,5 +181,7 @@ CHECK = Tool(
     render=render,
     examples=("build", "test --affected", "test --coverage", "test --tests test_total --retries 2"),
     read_only=False,
+    destructive=True,
+    runs_code=True,
     core=False,
 )

@@ -61,6 +61,7 @@ class Tool(Operation[Q, A]):
     examples: tuple[str, ...]
     read_only: bool = True
     destructive: bool = False
+    runs_code: bool = False
     core: bool = True
     shows: Callable[[A], Iterable[tuple[str, int, int]]] = lambda answer: ()
     """The paths and lines of the code that an answer is about, for the journal."""

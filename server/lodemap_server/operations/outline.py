@@ -127,7 +127,7 @@ def _folder(query: Query, folder: str, depth: int, page: Page) -> Outline:
     entries = query.snapshot.entries
     inside = [path for path in query.snapshot.ordered if path.startswith(folder)]
     code = [path for path in inside if entries[path].dialect]
-    symbols = {path: len(outline.symbols) for path, outline in query.outlines(code).items()}
+    symbols = {path: outline.count for path, outline in query.outlines(code).items()}
     sizes: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
     for path in inside:
         steps = path.removeprefix(folder).split("/")

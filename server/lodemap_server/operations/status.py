@@ -109,7 +109,7 @@ def run(call: "Call", request: StatusRequest) -> Status:
         storage_bytes=workspace.store.size,
         files=len(entries),
         lines=sum(entry.lines for entry in entries.values()),
-        symbols=sum(len(outline.symbols) for outline in outlines.values()),
+        symbols=sum(outline.count for outline in outlines.values()),
         languages=dict(Counter(e.dialect or "text" for e in entries.values()).most_common()),
         skipped=[
             Skipped(cause, len(found), found[:_MOST_LISTED])

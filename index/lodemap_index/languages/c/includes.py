@@ -24,7 +24,8 @@ _TRANSPARENT = "+"
 """Marks a namespace that is inline, or that a macro opens; its names are in the one around it."""
 _SOURCES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".m", ".mm")
 _MOST_ALIKE = 4
-_MOST_REMEMBERED = 2000
+_MOST_REMEMBERED = 500_000
+"""Files, in all the views together."""
 _INCLUDE = re.compile(rb'#[ \t]*(?:include|import)(?:_next)?[ \t]*(?:(["<][^">\n]+)|[A-Z])')
 _NESTING = re.compile(
     PROSE + rb"|#[ \t]*define(?:\\\r?\n|[^\n])*|[{}]"
@@ -75,6 +76,7 @@ class Includes(Modules):
         self._prefixes = [path for path in self._files if path.endswith(".pch")]
         self._direct: dict[str, list[str]] = {}
         self._seen: dict[tuple[str, str], Collection[str]] = {}
+        self._remembered = 0
 
     def find(self, importer: str, specifier: str) -> str | Missing:
         if specifier == STANDARD:
@@ -105,14 +107,18 @@ class Includes(Modules):
         return path.endswith(_SOURCES)
 
     def may_extend(self, path: str, declared_in: str) -> bool:
-        return any(declared_in in self._view(reach, path) for reach in (INCLUDED, AROUND))
+        return not path.endswith(".c")
+
+    def sees(self, path: str, other: str) -> bool:
+        return any(other in self._view(reach, path) for reach in (INCLUDED, AROUND))
 
     def _view(self, reach: str, path: str) -> Collection[str]:
         if (known := self._seen.get((reach, path))) is None:
-            if len(self._seen) > _MOST_REMEMBERED:
-                self._seen = {}
+            if self._remembered > _MOST_REMEMBERED:
+                self._seen, self._remembered = {}, 0
             known = _closure([path], self._includes) if reach == INCLUDED else self._around(path)
             self._seen[reach, path] = known
+            self._remembered += len(known)
         return known
 
     def _around(self, path: str) -> Collection[str]:
