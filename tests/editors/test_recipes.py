@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -47,7 +48,14 @@ def helix(shop, home, tmp_path):
 
 
 def test_helix(helix, shop, agent_in):
-    helix.press("g", "d", until="def add(self, cents)")
+    def has_jumped():
+        """Helix drops what is asked before its server has answered `initialize`."""
+        if "def add(self, cents)" in helix.tmux("capture-pane", "-p"):
+            return True
+        helix.tmux("send-keys", "g", "d")
+        time.sleep(1)
+
+    wait_until(has_jumped, 60)
     helix.press("Space", "a", until="lodemap: Write a note here")
     helix.press("Enter", until="# lodemap:")
     helix.press(":11", "Enter", "A", "Round once.", until="# lodemap: Round once.")
