@@ -126,7 +126,7 @@ def after_a_save(space: Scratch, client: Client, target: str, path: str) -> floa
 
     before, module = count(), target.partition(".py")[0].replace("/", ".")
     with (space.root / path).open("a") as file:
-        file.write(f"\nimport {module}\n{module}.{word_of(target)}\n")
+        file.write(f"\nimport {module}\n{module}.{target.partition('#')[2]}\n")
     start = time.perf_counter()
     if count() != before + 1:
         raise RuntimeError(f"the use of {target} that was added to {path} is not counted")

@@ -54,6 +54,7 @@ def test_helix(helix, shop, agent_in):
             return True
         helix.tmux("send-keys", "g", "d")
         time.sleep(1)
+        return False
 
     wait_until(has_jumped, 60)
     helix.press("Space", "a", until="lodemap: Write a note here")
