@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import median, quantiles
 
 from scratch import Scratch, scratch
-from speed import CORPUS, peer, seconds
+from timing import CORPUS, peer, seconds
 
 PROMPTS = Path(__file__).parent / "prompts"
 TARGET = 3

@@ -1,7 +1,7 @@
 """Index a tree of over ten times Django's code, beside Django: `python bench/scale.py`.
 
-The tree is the core of Linux (C) and the class library of OpenJDK (Java). The target of a row on
-time, memory or disk is the ratio of the two trees' bytes of code. The model is off.
+The tree is the core of Linux (C) and the class library of OpenJDK (Java). Languages cost
+differently, so growth is judged against a tenth of the same files. The model is off.
 """
 
 from __future__ import annotations
@@ -9,7 +9,6 @@ from __future__ import annotations
 import json
 import random
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -27,6 +26,7 @@ from timing import (
     daemon_of,
     peak_megabytes,
     seconds,
+    start_afresh,
     table,
     wait_until_idle,
 )
@@ -37,6 +37,9 @@ LINUX_FOLDERS = "block", "fs", "include", "kernel", "lib", "mm", "net"
 JDK_MODULES = "java.base/", "java.sql/", "java.xml/", "jdk.compiler/"
 CODE = ".py", ".js", ".c", ".h", ".java"
 SAMPLED = 100
+
+Figures = dict[tuple[str, str], float]
+"""By what was measured, and its unit."""
 
 
 def lay_out(root: Path) -> None:
@@ -64,7 +67,7 @@ def sample(space: Scratch, files: list[Path]) -> list[str]:
     return targets
 
 
-def measure(space: Scratch) -> dict[tuple[str, str], float]:
+def measure(space: Scratch) -> Figures:
     space.env["LODEMAP_EMBEDDINGS"] = "off"
     files = sorted(p for p in space.root.rglob("*") if p.suffix in CODE and p.is_file())
     found = {("Code", "MB"): sum(file.stat().st_size for file in files) / 1e6}
@@ -85,23 +88,42 @@ def measure(space: Scratch) -> dict[tuple[str, str], float]:
 
 def while_indexing(space: Scratch) -> str:
     """What a search of every symbol says of itself, asked at once with an empty cache."""
-    space.run("daemon", "stop")
-    shutil.rmtree(space.env["LODEMAP_HOME"])
+    start_afresh(space)
     start = time.perf_counter()
     notice = re.search("^partial:.*", space.run("search", "String").stdout, re.MULTILINE)
     return f"after {time.perf_counter() - start:.0f} s, {notice[0] if notice else 'complete'}"
 
 
+def thin_out(root: Path) -> None:
+    """Leave every tenth file."""
+    for number, file in enumerate(sorted(p for p in root.rglob("*") if not p.is_dir())):
+        if number % 10:
+            file.unlink()
+
+
+def compared(large: Figures, name: str, small: Figures, is_alike: bool) -> list[Row]:
+    growth, rows = round(large["Code", "MB"] / small["Code", "MB"], 1), []
+    for (what, unit), figure in large.items():
+        is_lookup = "median" in what
+        target = (2 if what.startswith("Warm") else None) if is_lookup else growth
+        if not (is_alike and is_lookup):
+            is_judged = what != "Code" and (is_alike or is_lookup)
+            rows.append(
+                Row(what, figure, name, small[what, unit], target if is_judged else None, unit)
+            )
+    return rows
+
+
 def main() -> int:
     with scratch(CORPUS) as space:
-        small = measure(space)
+        django = measure(space)
     with scratch() as space:
         lay_out(space.root)
         large, early = measure(space), while_indexing(space)
-    growth, rows = round(large["Code", "MB"] / small["Code", "MB"], 1), []
-    for (what, unit), figure in large.items():
-        target = {"Code": None, "First": None, "Warm": 2}.get(what.split()[0], growth)
-        rows.append(Row(what, figure, "Django", small[what, unit], target, unit))
+        start_afresh(space)
+        thin_out(space.root)
+        tenth = measure(space)
+    rows = compared(large, "a tenth", tenth, True) + compared(large, "Django", django, False)
     print(f"{table(rows)}\n\nA search while indexing: {early}")
     return int(any(row.is_missed for row in rows))
 

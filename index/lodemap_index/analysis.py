@@ -16,7 +16,7 @@ from lodemap_index.text.words import needle
 
 Changes = Mapping[str, tuple[Entry, Entry]]
 
-_HEAVIEST_MEMO = 100_000_000
+_HEAVIEST_MEMO = 80_000_000
 _USES_CAPACITY = 8_000_000
 
 
@@ -47,7 +47,8 @@ class Analysis:
         """For a new query. Queries that are running keep a heavy memo until they end."""
         with self._lock:
             if self._memo.weight > _HEAVIEST_MEMO:
-                self._memo = Memo()
+                heavy, self._memo = self._memo, Memo()
+                heavy.deflate()  # Its facts stay cached, where their pages are not counted.
             self._resolvers.add(resolver := Resolver(program, self._memo))
             return resolver
 

@@ -26,7 +26,7 @@ from lodemap_server.operations.references import REFERENCES, ReferencesRequest
 from lodemap_server.operations.search import SEARCH, Hit, SearchRequest
 
 _ALL = 10**9
-_MOST_SYMBOLS = 128
+_MOST_SYMBOLS = 100
 
 
 async def definition(ls: Editor, params: types.DefinitionParams) -> list[types.Location] | None:

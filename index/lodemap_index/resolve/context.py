@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 _DEEPEST: Final = 160
 _MOST_STEPS: Final = 50_000
-_LIGHTEN_EVERY: Final = 100_000_000
+_LIGHTEN_EVERY: Final = 80_000_000
 _ENTRY_WEIGHT: Final = 800
 """With its share of the pages of facts that it had decoded."""
 _CLEAN: Final = _DEEPEST + 1
@@ -81,7 +81,11 @@ class Memo:
             for unit in list(self.units.values()):
                 unit.values.clear()
                 unit.meanings.clear()
-                unit.facts.deflate()
+            self.deflate()
+
+    def deflate(self) -> None:
+        for unit in list(self.units.values()):
+            unit.facts.deflate()
 
     def __del__(self) -> None:
         # Units point at each other, and the cycle collector would take long to get to them.
