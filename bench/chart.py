@@ -15,9 +15,9 @@ def draw(rows: list[Row], path: Path) -> None:
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "", "font.size": 9})
     figure, axes = pyplot.subplots(figsize=(9, 0.3 * len(rows) + 0.9), layout="constrained")
     colours = ["#c2410c" if row.is_missed else "#0f766e" for row in rows]
-    bars = axes.barh(labels, [row.ratio for row in rows], 0.6, color=colours)
-    backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
-    axes.bar_label(bars, [f"{row.ratio:.2f}" for row in rows], padding=3, bbox=backing)
+    axes.barh(labels, [row.ratio for row in rows], 0.7, color=colours)
+    for number, row in enumerate(rows):
+        axes.text(0.0055, number, f"{row.ratio:.2f}", color="white", va="center_baseline")
     axes.scatter([row.target for row in rows], labels, 150, "black", marker="|", label="target")
     axes.set(xscale="log", xlim=(0.005, 20), xlabel="lodemap over its peer; shorter is better")
     axes.xaxis.set_major_formatter(ticker.FormatStrFormatter("%g"))
