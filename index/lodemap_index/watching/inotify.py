@@ -10,6 +10,7 @@ import os
 import re
 import select
 import selectors
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -17,6 +18,8 @@ from collections.abc import Callable
 from inotify_simple import INotify, flags
 
 from lodemap_index.discovery.roots import is_inside
+
+assert sys.platform == "linux"  # Type checks for other systems stop here.
 
 _EVENTS = (
     (flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO)
