@@ -70,17 +70,14 @@ class Memo:
     def forget(self, paths: Collection[str]) -> None:
         """Drop the units of files that no other file's entry rests on."""
         for key in [key for key in self.units if key[0] in paths]:
-            unit = self.units.pop(key)
-            unit.values.clear()
-            unit.meanings.clear()
+            self.units.pop(key).clear()
 
     def lighten(self) -> None:
         """A query that goes through most files cannot change memos, so it drops what it can."""
         if self.weight > self._lightened_at + _LIGHTEN_EVERY:
             self._lightened_at = self.weight
             for unit in list(self.units.values()):
-                unit.values.clear()
-                unit.meanings.clear()
+                unit.clear()
             self.deflate()
 
     def deflate(self) -> None:
@@ -90,8 +87,7 @@ class Memo:
     def __del__(self) -> None:
         # Units point at each other, and the cycle collector would take long to get to them.
         for unit in self.units.values():
-            unit.values.clear()
-            unit.meanings.clear()
+            unit.clear()
 
 
 class Context(ABC):

@@ -25,6 +25,10 @@ class Unit:
         self.values: dict[int, Types] = {}
         self.meanings: dict[int, Meaning] = {}
 
+    def clear(self) -> None:
+        self.values.clear()
+        self.meanings.clear()
+
 
 class Decl(NamedTuple):
     """A binding in a unit."""

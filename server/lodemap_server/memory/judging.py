@@ -3,32 +3,22 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from msgspec import Struct
-
 from lodemap_index.navigation import names
 from lodemap_index.navigation.paths import is_folder, printable
 from lodemap_index.query import Query
 from lodemap_memory.model import Anchor
 from lodemap_server.memory.code import File, Files, covered, digest_of, short
+from lodemap_server.operations.shown_notes import ShownAnchor
 
 State = Literal["live", "moved", "renamed", "changed", "gone", "unchecked"]
 Place = tuple[str, str]
 _MOST_NAMED = 5
 
 
-class Placed(Struct, omit_defaults=True):
+class Placed(ShownAnchor):
     """Where an anchor's code is now or, if it is gone, where it was."""
 
     state: State
-    path: str
-    name: str = ""
-    line: int = 0
-    end_line: int = 0
-    was: str = ""
-    why: str = ""
-    changed: list[str] = []
-    """For a digest, the first of the files that were changed, added or removed."""
-    changed_total: int = 0
 
     @property
     def is_stale(self) -> bool:

@@ -14,6 +14,7 @@ class ShownAnchor(Struct, omit_defaults=True):
     was: str = ""
     why: str = ""
     changed: list[str] = []
+    """For a digest, the first of the files that were changed, added or removed."""
     changed_total: int = 0
 
 
