@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import os
 import queue
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -122,6 +123,7 @@ class Client:
         self._own_server: Server | None = None
         self._closed = False
         self._silent_links = 0
+        self._notices: list[str] = []
 
     def call(
         self,
@@ -131,13 +133,25 @@ class Client:
         report: Report | None = None,
     ) -> A:
         if operation.lead is None:
-            return self.ask(operation, request, ticket, report)
-        started = time.monotonic()
-        answer = operation.lead(Errand(self, ticket or Ticket(), report), request)
-        if isinstance(operation, Tool) and self._link is not None and not self._is_editor:
-            chars = len(operation.text(answer, Style()))
-            self._link.channel.send(wire.Spent(operation.name, chars, time.monotonic() - started))
+            answer = self.ask(operation, request, ticket, report)
+        else:
+            started = time.monotonic()
+            answer = operation.lead(Errand(self, ticket or Ticket(), report), request)
+            if isinstance(operation, Tool) and self._link is not None and not self._is_editor:
+                chars, seconds = len(operation.text(answer, Style())), time.monotonic() - started
+                self._link.channel.send(wire.Spent(operation.name, chars, seconds))
+        if self._notices:
+            notices, self._notices = self._notices, []
+            answer.warnings += notices
         return answer
+
+    def tell(self, notices: list[str]) -> None:
+        """Only a terminal shows standard error; the others get a warning in their next answer."""
+        if self.caller != "terminal":
+            self._notices += notices
+            return
+        for notice in notices:
+            print(f"lodemap: {notice}", file=sys.stderr)
 
     def ask(
         self,
@@ -223,7 +237,7 @@ class Client:
             self._own_server.close()
 
     def _connect(self) -> wire.Channel[wire.ToClient]:
-        recover_if_needed(self.root)
+        self.tell(recover_if_needed(self.root))
         if self._own_server is None:
             try:
                 return launch.started(self.root)

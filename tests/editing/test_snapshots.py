@@ -49,6 +49,31 @@ def test_undo_walks_back_and_can_itself_be_undone(repository):
     assert text(project) == "a = 0\n"
 
 
+@pytest.mark.parametrize("stashed", [["a.py", "b.py"], ["b.py"]])
+def test_an_undo_is_not_used_up_while_its_edit_is_out_of_sight(repository, stashed):
+    project = repository.write({"c.py": "c = 0\n"})
+    assign(project, "c", value=1), project.commit(), assign(project, "a", "b", value=2)
+    project.git("stash", "push", "-q", *stashed)
+    said = project.ask("maintain", action="undo")
+    assert (
+        "snapshot 2 is still the next to undo; for the edit before it (replace c), give id 1"
+        in said
+    )
+    project.git("stash", "pop", "-q")
+    project.ask("maintain", action="undo")
+    assert [text(project, f"{name}.py") for name in "abc"] == ["a = 0\n", "b = 0\n", "c = 1\n"]
+
+
+def test_an_edit_that_was_reverted_by_hand_is_passed_by_its_id(repository):
+    project = repository
+    assign(project, "a", value=1), assign(project, "b", value=2), project.git("checkout", "b.py")
+    for _ in range(2):
+        answer = project.answer("maintain", action="undo")
+        assert (answer.written, answer.snapshot, answer.earlier.id) == ([], 0, 1)
+    project.ask("maintain", action="undo", id=1)
+    assert text(project) == "a = 0\n"
+
+
 def test_undo_refuses_to_overwrite_later_changes_and_restore_keeps_them(repository):
     project = repository
     number = assign(project, "a", "b", value=1)

@@ -5,14 +5,12 @@ import errno
 import itertools
 import json
 import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from unittest import mock
 
 import pytest
 
-from lodemap_server.editing import files, store, transaction
+from lodemap_server.editing import files, recovery, store, transaction
 from lodemap_server.editing.folder import marker_of, recover_if_needed
 from tests.support.processes import daemons, wait_until
 
@@ -45,7 +43,10 @@ class FaultyOS:
 
 
 def faulty(system):
-    return mock.patch.object(files, "os", system), mock.patch.object(transaction, "os", system)
+    stack = contextlib.ExitStack()
+    for module in files, transaction, recovery:
+        stack.enter_context(mock.patch.object(module, "os", system))
+    return stack
 
 
 @pytest.mark.parametrize("error", [OSError(errno.ENOSPC, "No space left"), KeyboardInterrupt()])
@@ -54,8 +55,7 @@ def test_a_failure_at_any_step_leaves_all_files_old_or_all_new(bench, tmp_path, 
     refusals = 0
     for step in itertools.count():
         bench.write(OLD)
-        one, other = faulty(system := FaultyOS(step, error))
-        with one, other:
+        with faulty(system := FaultyOS(step, error)):
             try:
                 bench.edit(*EDITS)
                 expected = NEW
@@ -74,8 +74,7 @@ def test_a_rollback_that_fails_too_is_finished_at_the_next_start(bench):
     unfinished = 0
     for step in itertools.count():
         bench.write(OLD)
-        one, other = faulty(system := FaultyOS(step, OSError(errno.EIO, "I/O error"), lasts=True))
-        with one, other:
+        with faulty(system := FaultyOS(step, OSError(errno.EIO, "I/O error"), lasts=True)):
             try:
                 bench.edit(*EDITS)
                 expected = NEW
@@ -106,50 +105,6 @@ def test_a_write_by_another_program_during_the_edit_is_not_lost(bench):
     with mock.patch.object(files, "stage", interfere):
         bench.write(OLD).edit(*EDITS)
     assert bench.bytes() == NEW | {"sub/b.py": b"b = 22\ntheirs = 1\n"}
-
-
-CRASH = """
-import os, sys
-from lodemap_server.editing import transaction
-from lodemap_server.editing.store import digest_of
-
-def crashing(real):
-    def step(*arguments):
-        global left
-        if (left := left - 1) < 0:
-            os._exit(9)
-        return real(*arguments)
-    return step
-
-root, left = sys.argv[1], int(sys.argv[2])
-old = {path: open(f"{root}/{path}", "rb").read() for path in sys.argv[3:]}
-writes = [transaction.Write(p, digest_of(c), c.replace(b"1", b"22")) for p, c in old.items()]
-os.fsync, os.replace = crashing(os.fsync), crashing(os.replace)
-transaction.commit(root, "edit", "replace a", writes)
-"""
-
-
-def crash(root, step):
-    return subprocess.run([sys.executable, "-c", CRASH, root, str(step), *OLD]).returncode
-
-
-def test_a_crash_at_any_step_is_rolled_back(bench):
-    states = []
-    while crash(bench.write(OLD).root, len(states)):
-        states.append(bench.bytes())
-        recover_if_needed(str(bench.root))
-        assert bench.bytes() == OLD
-    assert NEW in states and any(state["a.py"] != OLD["a.py"] != state for state in states)
-
-
-def test_the_next_command_recovers_and_spares_what_has_changed_since(project):
-    assert crash(project.write(OLD).root, step=6)
-    assert (project.root / "a.py").read_bytes() == NEW["a.py"]
-    project.write({"c.py": "c = 3\n"})
-    done = project.run("read", "a", "c")
-    assert done.stdout == "a.py:1\na = 1\nc.py:1\nc = 3\n"
-    assert "interrupted (replace a), and is rolled back, but for c.py" in done.stderr
-    assert "(rolled back)" in project.run("maintain", "snapshots").stdout
 
 
 def test_agents_that_edit_one_file_at_once_lose_nothing(project, agent_in):

@@ -15,7 +15,7 @@ from lodemap_server.home import home
 
 FORMAT = 1
 Kind = Literal["edit", "undo", "restore", "manual", "hourly"]
-State = Literal["writing", "done", "undone", "rolled back"]
+State = Literal["writing", "done", "undone", "rolled back", "interrupted"]
 OF_TREE: tuple[Kind, ...] = ("manual", "hourly")
 
 MOST_OF_TREE, MOST_OF_WRITES = 10, 100

@@ -1,7 +1,6 @@
 """Write several files, all or none. Only a front end does this."""
 
 import contextlib
-import logging
 import os
 import sqlite3
 import threading
@@ -10,11 +9,11 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from lodemap_index.errors import Cancelled, Refusal, quoted
-from lodemap_server.editing import files, store
+from lodemap_server.editing import files, recovery, store
 from lodemap_server.editing.folder import marker_of, stem_of
-from lodemap_server.editing.store import Kept, Kind, State, Store, digest_of
+from lodemap_server.editing.journal import Journal, identity_of
+from lodemap_server.editing.store import Kept, Kind, State, digest_of
 
-_log = logging.getLogger(__name__)
 _PATIENCE = 45.0
 _GLANCE = 0.02
 
@@ -38,8 +37,8 @@ class _Busy(Refusal):
 
 
 @contextlib.contextmanager
-def turn(root: str, cancelled: threading.Event, patience: float = _PATIENCE) -> Iterator[None]:
-    """Wait until nobody else writes in this root, and finish off any writer that crashed."""
+def turn(root: str, cancelled: threading.Event, patience: float = _PATIENCE) -> Iterator[list[str]]:
+    """Wait until nobody else writes in this root. Yields what became of any writer that crashed."""
     path, deadline = f"{stem_of(root)}.lock", time.monotonic() + patience
     with contextlib.ExitStack() as stack:
         try:
@@ -56,9 +55,7 @@ def turn(root: str, cancelled: threading.Event, patience: float = _PATIENCE) -> 
                 f"nothing is written without a snapshot, and {path} cannot be used ({error});"
                 " set LODEMAP_HOME to a folder that can be written"
             ) from None
-        if os.path.exists(marker_of(root)):
-            _recover(root)
-        yield
+        yield recovery.after_crash(root) if os.path.exists(marker_of(root)) else []
 
 
 def _is_taken(lock: sqlite3.Connection) -> bool:
@@ -72,14 +69,15 @@ def _is_taken(lock: sqlite3.Connection) -> bool:
     return True
 
 
-def recover_unless_busy(root: str) -> None:
+def recover_unless_busy(root: str) -> list[str]:
+    """Returns what the user has to be told."""
     try:
-        with turn(root, threading.Event(), patience=0):
-            pass
+        with turn(root, threading.Event(), patience=0) as notices:
+            return notices
     except _Busy:
-        pass
+        return []
     except Refusal as refusal:
-        _log.warning("lodemap: %s", refusal)
+        return [str(refusal)]
 
 
 def commit(
@@ -89,24 +87,24 @@ def commit(
     held = [_held(root, write) for write in writes]
     with store.opened(root) as snapshots:
         try:
-            with open(marker_of(root), "wb"):
+            with open(marker_of(root), "ab"):
                 pass
         except OSError as error:
             raise Refusal(f"{marker_of(root)} cannot be written: {error.strerror}") from None
         number = snapshots.add(kind, about, held, "writing")
-        torn: list[str] = []
+        journal, begun, torn = Journal(root, number), set[str](), set[str]()
         try:
-            _write_all(root, number, writes, [kept for kept, _ in held], torn)
+            _write_all(journal, writes, [kept for kept, _ in held], begun, torn)
             states: dict[int, State] = {undoes: "undone"} if undoes else {}
             snapshots.mark({**states, number: "done"})
         except BaseException as error:
-            left = _roll_back(root, snapshots, number, torn, is_known=True)
+            left = recovery.after_failure(snapshots, journal, begun, torn)
             if isinstance(error, OSError | sqlite3.Error):
                 raise Refusal(_failure(error, number, left)) from None
             raise
         # The files are written, whatever becomes of the tidying.
         with contextlib.suppress(OSError, sqlite3.Error):
-            os.unlink(marker_of(root))
+            recovery.remove_marker(root, snapshots)
             snapshots.prune()
     return number
 
@@ -128,30 +126,39 @@ def _changed(path: str) -> Changed:
 
 
 def _write_all(
-    root: str, number: int, writes: Sequence[Write], held: Sequence[Kept], torn: list[str]
+    journal: Journal,
+    writes: Sequence[Write],
+    held: Sequence[Kept],
+    begun: set[str],
+    torn: set[str],
 ) -> None:
     """All the new contents are on the disk before the first takes its place."""
+    root = journal.root
     paths = [files.located(root, write.path) for write in writes]
-    names = [files.staging_name(root, full, number) for full in paths]
-    staged = []
+    names = [files.staging_name(root, full, journal.snapshot) for full in paths]
+    folders, staged = {os.path.dirname(full) for full in paths}, {}
     for write, kept, full, name in zip(writes, held, paths, names, strict=True):
         with _blaming(write.path):
-            staged.append(
-                write.content is not None and files.stage(full, name, write.content, kept.mode)
-            )
-    for write, full, name, is_staged in zip(writes, paths, names, staged, strict=True):
+            if write.content is not None and files.stage(full, name, write.content, kept.mode):
+                staged[write.path] = identity_of(name)
+    with _blaming(marker_of(root)):
+        journal.begin(folders, staged)
+    for write, full, name in zip(writes, paths, names, strict=True):
         with _blaming(write.path), files.folder_locked(full):
             if digest_of(files.found_at(full).content) != write.expected:
                 raise _changed(write.path)
+            begun.add(write.path)
+            if write.path in staged:
+                os.replace(name, full)
+                continue
             if write.content is None:
                 os.unlink(full)
-            elif is_staged:
-                os.replace(name, full)
             else:
-                torn.append(write.path)
+                torn.add(write.path)
                 files.overwrite(full, write.content)
-                torn.pop()
-    for folder in {os.path.dirname(full) for full in paths}:
+            journal.record(write.path, identity_of(full))
+            torn.clear()
+    for folder in folders:
         files.sync_folder(folder)
 
 
@@ -173,63 +180,3 @@ def _failure(error: OSError | sqlite3.Error, number: int, left: Sequence[str]) -
     return (
         f"{cause}, and {', '.join(left)} could not be put back; snapshot {number} has the old text"
     )
-
-
-def _recover(root: str) -> None:
-    with store.opened(root) as snapshots:
-        for each in snapshots.all():
-            if each.state == "writing":
-                left = _roll_back(root, snapshots, each.id, torn=(), is_known=False)
-                rest = f", but for {', '.join(left)}; snapshot {each.id} has the old text"
-                _log.warning(
-                    "lodemap: a write was interrupted (%s), and is rolled back%s",
-                    each.about,
-                    rest * bool(left),
-                )
-        if all(each.state != "writing" for each in snapshots.all()):
-            with contextlib.suppress(OSError):
-                os.unlink(marker_of(root))
-
-
-def _roll_back(
-    root: str, snapshots: Store, number: int, torn: Sequence[str], is_known: bool
-) -> list[str]:
-    """Put back the files that hold what was written, and return those that differ still."""
-    left, failed = [], False
-    for kept in snapshots.files(number):
-        try:
-            if not _put_back(root, snapshots, number, kept, kept.path in torn):
-                left.append(kept.path)
-        except (OSError, Refusal) as error:
-            left.append(kept.path)
-            failed = failed or isinstance(error, OSError)
-    # After a failure it stays open, and the next start tries again.
-    with contextlib.suppress(OSError, sqlite3.Error):
-        if not failed:
-            if is_known and not left:
-                snapshots.remove([number])
-            else:
-                snapshots.mark({number: "rolled back"})
-            if is_known and all(each.state != "writing" for each in snapshots.all()):
-                os.unlink(marker_of(root))
-    return left
-
-
-def _put_back(root: str, snapshots: Store, number: int, kept: Kept, is_torn: bool) -> bool:
-    full = files.located(root, kept.path)
-    staged = files.staging_name(root, full, number)
-    files.discard(staged)
-    now = digest_of(files.found_at(full).content)
-    if now == kept.digest or (now != kept.written and not is_torn):
-        return now == kept.digest
-    if (content := snapshots.content(kept)) is None:
-        os.unlink(full)
-        return True
-    try:
-        if not is_torn and files.stage(full, staged, content, kept.mode):
-            os.replace(staged, full)
-            return True
-    except OSError:
-        files.discard(staged)  # A full disk may still hold the old text in the file's own blocks.
-    files.overwrite(full, content)
-    return True

@@ -16,26 +16,37 @@ _LIST = "`maintain` with action snapshots lists them"
 class Return(NamedTuple):
     snapshot: Snapshot
     writes: list[Write]
+    earlier: Snapshot | None = None
+    """For an undo, the edit before this one that could be undone too."""
+
+    @property
+    def is_whole(self) -> bool:
+        """If not, the rest may only be out of sight, as in a stash, and may come back."""
+        return len(self.writes) == self.snapshot.files
 
 
 def undoing(root: str, number: int | None) -> Return:
+    """With no number it never passes over an edit, not even one that has left no trace."""
     with store.opened(root) as snapshots:
-        chosen = _chosen(
-            snapshots,
-            number,
-            lambda each: each.kind in ("edit", "restore") and each.state == "done",
-            "there is no edit to undo",
-        )
-        if chosen.kind in OF_TREE or chosen.state != "done":
+        chosen = _chosen(snapshots, number, _is_next_to_undo, "there is no edit to undo")
+        if chosen.kind in OF_TREE or chosen.state in ("undone", "writing"):
             why = "was not taken before a write" if chosen.kind in OF_TREE else f"is {chosen.state}"
             raise Refusal(f"snapshot {chosen.id} {why}; `restore` brings its files back")
         held = [(kept, _now(root, kept)) for kept in snapshots.files(chosen.id)]
+        older = (each for each in snapshots.all() if each.id < chosen.id)
+        earlier = next((e for e in older if _is_next_to_undo(e) and e.state == "done"), None)
+        if chosen.state == "rolled back":  # What its files hold now is someone else's work.
+            return Return(chosen, [], earlier)
         if later := [kept.path for kept, now in held if now not in (kept.written, kept.digest)]:
             raise Refusal(
                 f"cannot undo snapshot {chosen.id} ({chosen.about}): {Style().some(later)} changed"
                 f" since; `restore` with id {chosen.id} overwrites that, after a snapshot"
             )
-        return Return(chosen, _writes(snapshots, held))
+        return Return(chosen, _writes(snapshots, held), earlier)
+
+
+def _is_next_to_undo(snapshot: Snapshot) -> bool:
+    return snapshot.kind in ("edit", "restore") and snapshot.state != "undone"
 
 
 def restoring(root: str, number: int | None, paths: Sequence[str]) -> Return:

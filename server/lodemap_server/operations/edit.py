@@ -167,7 +167,8 @@ def lead(errand: "Errand", request: EditRequest) -> Edited:
 
     root = errand.client.root
     # Planning is part of the turn, so that edits sent at once each see the one before.
-    with transaction.turn(root, errand.ticket.cancelled):
+    with transaction.turn(root, errand.ticket.cancelled) as notices:
+        errand.client.tell(notices)
         for attempt in reversed(range(_ATTEMPTS)):
             plan = errand.ask(PREPARE, request)
             answer = plan.answer

@@ -43,6 +43,8 @@ class Snapshots(Answer):
     source: Listed | None = None
     """The one that files were put back from."""
     written: list[str] = []
+    earlier: Listed | None = None
+    """Where an undo leaves its edit the next to undo, the one before that."""
 
 
 class PathsRequest(Request):
@@ -82,17 +84,20 @@ def go_back(
     if undoes and paths:
         raise Refusal("`undo` takes back a whole edit; `restore` takes `paths`")
     wanted = errand.ask(RELATIVE, PathsRequest(paths=paths)).paths if paths else []
-    with transaction.turn(root, errand.ticket.cancelled):
-        source, writes = (
-            undoing.undoing(root, number) if undoes else undoing.restoring(root, number, wanted)
-        )
+    with transaction.turn(root, errand.ticket.cancelled) as notices:
+        errand.client.tell(notices)
+        back = undoing.undoing(root, number) if undoes else undoing.restoring(root, number, wanted)
+        source, writes = back.snapshot, back.writes
         answer.source, answer.written = _listed(*source), [write.path for write in writes]
         errand.ask(CLAIM, PathsRequest(paths=answer.written))
-        if undoes:
+        if back.earlier is not None and not back.is_whole:
+            answer.earlier = _listed(*back.earlier)
+        if undoes and writes:
             about = f"undo {source.id}, {source.about}"
             # What brings an edit back is the next thing to undo.
             kind: Kind = "restore" if source.kind == "undo" else "undo"
-            answer.snapshot = transaction.commit(root, kind, about, writes, undoes=source.id)
+            undone = source.id if back.is_whole else None
+            answer.snapshot = transaction.commit(root, kind, about, writes, undone)
         elif writes:
             answer.snapshot = transaction.commit(root, "restore", f"restore {source.id}", writes)
         lapses: list[reads.Event] = [reads.Lapse(path) for path in answer.written]
@@ -124,15 +129,7 @@ def render(action: str, answer: Snapshots, style: Style) -> list[str]:
     if action == "snapshots":
         return _table(answer.snapshots, style)
     if answer.source is not None:
-        source = f"snapshot {answer.source.id} ({style.code(answer.source.about)})"
-        if not answer.written:
-            return [f"nothing changed: the files are as in {source}"]
-        return [
-            f"{'undid' if action == 'undo' else 'restored'} {source}:"
-            f" wrote {written_to(answer.root, answer.written, style)}",
-            *[f" {style.some(answer.written, 20)}"] * (len(answer.written) > 1),
-            f"what was there is in snapshot {answer.snapshot}",
-        ]
+        return _gone_back(action, answer, answer.source, style)
     files = style.count(answer.kept, "uncommitted file")
     lines = [f"snapshot {answer.snapshot}: {files}{', unchanged since' * answer.is_repeat}"]
     if not answer.snapshot:
@@ -143,6 +140,26 @@ def render(action: str, answer: Snapshots, style: Style) -> list[str]:
     for why in sorted(set(answer.left_out.values())):
         paths = [path for path, cause in answer.left_out.items() if cause == why]
         lines.append(style.notice(f"left out, {why}: {style.some(paths)}"))
+    return lines
+
+
+def _gone_back(action: str, answer: Snapshots, source: Listed, style: Style) -> list[str]:
+    named = f"snapshot {source.id} ({style.code(source.about)})"
+    if answer.written:
+        verb = "undid" if action == "undo" else "restored"
+        lines = [f"{verb} {named}: wrote {written_to(answer.root, answer.written, style)}"]
+        if len(answer.written) > 1:
+            lines.append(f" {style.some(answer.written, 20)}")
+        lines.append(f"what was there is in snapshot {answer.snapshot}")
+    elif action == "undo" and source.state == "rolled back":
+        lines = [f"nothing changed: {named} was rolled back after a crash"]
+    else:
+        lines = [f"nothing changed: the files are as in {named}"]
+    if (earlier := answer.earlier) is not None:
+        lines.append(
+            f"snapshot {source.id} is still the next to undo; for the edit before it"
+            f" ({style.code(earlier.about)}), give id {earlier.id}"
+        )
     return lines
 
 
