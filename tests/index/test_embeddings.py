@@ -1,10 +1,12 @@
 """With the real model, which the first run fetches into the checkout's `.cache`."""
 
 import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from lodemap_index.intent import vectors
+from lodemap_index.intent import model, vectors
 from tests.support import processes
 
 FILES = {
@@ -75,6 +77,28 @@ def test_a_download_that_hangs_delays_no_answer(app, monkeypatch, tmp_path):
             assert app.answer("search", query="feed the dog").hits[0].name == "feed_dog"
             assert "words only, until the model is there" in app.ask("status")
             app.close()
+
+
+def test_the_download_names_a_commit_and_sends_no_token(app, monkeypatch, tmp_path):
+    requests = []
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            requests.append((self.path, self.headers["Authorization"]))
+            self.send_error(404)
+
+        do_GET = do_HEAD
+
+    with HTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "empty"))
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        monkeypatch.setenv("HF_TOKEN", "hf_made_up")
+        app.answer("index", embeddings=True)
+        hub.shutdown()
+    assert any(f"/resolve/{model.REVISION}/" in path for path, _ in requests)
+    assert {token for _, token in requests} == {None}
 
 
 def test_offline_it_works_on_words_and_says_so(app, monkeypatch, tmp_path):

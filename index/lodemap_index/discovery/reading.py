@@ -7,6 +7,7 @@ import stat
 
 from msgspec import Struct
 
+from lodemap_index.discovery import secrets
 from lodemap_index.discovery.reasons import Skip
 from lodemap_index.discovery.settings import LARGEST_CAP, Settings
 from lodemap_index.discovery.stamps import Stamp, settled, stamp_of
@@ -15,15 +16,6 @@ from lodemap_index.text.decoding import NotText, decode
 from lodemap_index.text.source import count_lines
 from lodemap_index.text.words import vocabulary
 
-_SECRET_NAME = re.compile(
-    r"\.env(rc)?([._-].*)?|.*\.env|id_(rsa|dsa|ecdsa|ed25519)(_sk)?|.*\.(key|p12|pfx|jks|ppk)"
-    r"|[._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials)",
-    re.IGNORECASE | re.DOTALL,
-)
-_SAMPLE_NAME = re.compile(r"[._-](example|sample|template|dist)$", re.IGNORECASE)
-_PRIVATE_KEY = re.compile(
-    rb"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?s:.{0,200}?)[A-Za-z0-9+/]{16}"
-)
 _MINIFIED_NAME = re.compile(r"[.-]min\.([cm]?js|css)$|\.([cm]?js|css|ts)\.map$")
 _MINIFIABLE = (".js", ".mjs", ".cjs", ".css")
 _LONG_LINE = 500
@@ -81,11 +73,7 @@ def read_bytes(path: str, cap: int = LARGEST_CAP) -> tuple[os.stat_result, bytes
 def read(root: str, path: str, settings: Settings) -> tuple[Reading, bytes]:
     """A listed file's reading, and its text if it is indexed."""
     name = path.rpartition("/")[2]
-    if (
-        not settings.index_secrets
-        and _SECRET_NAME.fullmatch(name)
-        and not _SAMPLE_NAME.search(name)
-    ):
+    if not settings.index_secrets and secrets.has_secret_name(root, path):
         return Reading(None, skip=Skip("secret")), b""
     try:
         status, data = read_bytes(f"{root}/{path}", settings.max_file_bytes)
@@ -98,12 +86,11 @@ def read(root: str, path: str, settings: Settings) -> tuple[Reading, bytes]:
         text = decode(data)
     except NotText as error:
         return Reading(stamp, skip=Skip("binary" if str(error) == "binary" else "undecodable")), b""
-    dialect = settings.dialect(name, text)
-    if not dialect and not settings.index_secrets and _PRIVATE_KEY.search(text):
+    if not settings.index_secrets and secrets.holds_private_key(path, text):
         return Reading(stamp, skip=Skip("secret", "a private key")), b""
     if _is_minified(name, text) and not settings.include.matching(path):
         return Reading(stamp, skip=Skip("minified")), b""
-    return Reading(stamp, describe(text, dialect)), text
+    return Reading(stamp, describe(text, settings.dialect(name, text))), text
 
 
 def _is_minified(name: str, text: bytes) -> bool:

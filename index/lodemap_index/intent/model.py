@@ -5,6 +5,8 @@ import os
 from typing import Any, NamedTuple
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+"""A commit, so that nobody who can push to the repository decides what runs here."""
 SCALE = 400
 """A unit vector's components are stored as bytes, times this."""
 
@@ -37,8 +39,10 @@ def _from_hub(name: str) -> str:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    cached = try_to_load_from_cache(REPOSITORY, name)
-    return cached if isinstance(cached, str) else hf_hub_download(REPOSITORY, name)
+    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name, revision=REVISION), str):
+        return cached
+    # The model is public, and by default the client would send the user's token.
+    return hf_hub_download(REPOSITORY, name, revision=REVISION, token=False)
 
 
 class Model:

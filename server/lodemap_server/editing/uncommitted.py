@@ -1,5 +1,6 @@
 """Snapshots of all the files that git could not bring back."""
 
+import contextlib
 import logging
 import os
 import threading
@@ -7,10 +8,11 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from lodemap_index.discovery import git
+from lodemap_index.discovery import git, secrets
 from lodemap_index.discovery.reading import Entry
 from lodemap_index.errors import Refusal
 from lodemap_index.snapshot import Snapshot
+from lodemap_index.text.decoding import NotText, decode
 from lodemap_index.workspace import Workspace
 from lodemap_server.editing import files, store
 from lodemap_server.editing.folder import marker_of, stem_of
@@ -44,6 +46,9 @@ def take(tree: Snapshot, kind: Kind, uses_git: bool) -> Taken:
         except (OSError, Refusal):
             taken.left_out[path] = "no regular file that can be read"
             continue
+        if content and not tree.settings.index_secrets and _holds_private_key(path, content):
+            taken.left_out[path] = "secret"
+            continue
         room -= size
         held.append((Kept(path, mode, digest_of(content)), content))
     if not held:
@@ -66,9 +71,16 @@ def take(tree: Snapshot, kind: Kind, uses_git: bool) -> Taken:
 def _why_not(tree: Snapshot, path: str, size: int, room: int) -> str:
     if path.encode(errors="replace").decode() != path:
         return "a name that is not UTF-8"
-    if (skip := tree.skipped.get(path)) is not None and skip.cause == "secret":
+    # The index cannot tell: it never looks into a folder that `.lodemap.toml` leaves out.
+    if not tree.settings.index_secrets and secrets.has_secret_name(tree.root, path):
         return "secret"
     return "too large" if size > min(LARGEST_FILE, room) else ""
+
+
+def _holds_private_key(path: str, content: bytes) -> bool:
+    with contextlib.suppress(NotText):
+        content = decode(content)
+    return secrets.holds_private_key(path, content)
 
 
 def _size(root: str, path: str) -> int:

@@ -1,0 +1,43 @@
+"""Tell the files that hold credentials. Nothing that a repository can set has a say in it."""
+
+import os
+import re
+
+from lodemap_index.languages.registry import BY_DIALECT, dialect_of
+
+_NAMES = (
+    r"\.env(rc)?([._-].*)?|.*\.env|\.flaskenv|\.dev\.vars(\..*)?|\.secrets?",
+    r"id_(rsa|dsa|ecdsa|ed25519)(_sk)?|.*\.(key|p12|pfx|jks|ppk|keystore|kdbx)",
+    r"[._]netrc|\.(npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|s3cfg|boto|my\.cnf)",
+    r".*\.tfvars(\.json)?|.*\.tfstate(\.\d+)?(\.backup)?|\.terraformrc|credentials\.tfrc\.json",
+    r"(.*\.)?kubeconfig|\.vault-token|\.credentials\.json|\.secrets\.(toml|json|ya?ml)",
+    r"application_default_credentials\.json|client_secret(s|_.*)?\.json",
+)
+_SECRET_NAME = re.compile("|".join(_NAMES), re.IGNORECASE | re.DOTALL)
+_SECRET_PATH = re.compile(
+    r"/\.(aws/credentials|(cargo|gem)/credentials(\.toml)?|docker/config\.json|kube/config"
+    r"|streamlit/secrets\.toml|config/gh/hosts\.yml)\Z",
+    re.IGNORECASE,
+)
+"""Names that say nothing without their folder."""
+_SAMPLE_NAME = re.compile(
+    r"[._-](example|sample|template|dist)(\.tfvars)?$|^(example|sample)\.tfvars$", re.IGNORECASE
+)
+# A manual shows the two lines with only a placeholder between them.
+_PRIVATE_KEY = re.compile(
+    rb"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    rb"(?s:(?!-----END).){0,200}?[A-Za-z0-9+/]{16}"
+)
+
+
+def has_secret_name(root: str, path: str) -> bool:
+    name = path.rpartition("/")[2]
+    if _SECRET_NAME.fullmatch(name):
+        return not _SAMPLE_NAME.search(name)
+    return bool(_SECRET_PATH.search(f"/{os.path.basename(root)}/{path}"))
+
+
+def holds_private_key(path: str, text: bytes) -> bool:
+    """Code is exempt, as its keys are mostly tests' samples; but only what is code by its name."""
+    language = BY_DIALECT.get(dialect_of(path.rpartition("/")[2], text))
+    return not (language and language.is_program) and bool(_PRIVATE_KEY.search(text))
