@@ -5,9 +5,11 @@ import threading
 
 import pytest
 
-from lodemap_index.extraction import supply
+from lodemap_index.extraction import pool, supply
 from lodemap_index.extraction.pool import Job, Pool
 from lodemap_index.model.facts import unpack_surface
+from lodemap_index.storage.blobs import BlobStore
+from lodemap_index.storage.texts import Texts
 from tests.support import processes
 
 FILES = {"a.py": "def f(): ...\n", "b.py": "from a import f\nf()\n"}
@@ -101,6 +103,30 @@ def test_a_file_that_hangs_its_parser_is_given_up_alone(home):
     hung, fine = (unpack_surface(job.result.surface) for job in jobs)
     assert (hung.problem, jobs[0].lasting) == ("not parsed: the parser took too long", False)
     assert [symbol.name for symbol in fine.symbols] == ["y"]
+
+
+@pytest.mark.parametrize(
+    ("owner", "method", "names"),
+    [
+        (pool.WorkerProcess, "extract", set()),
+        (pool.WorkerProcess, "__init__", {"f"}),
+        (Texts, "source", set()),
+        (BlobStore, "put", {"f"}),
+    ],
+)
+def test_no_fault_around_parsing_strands_a_query(project, monkeypatch, owner, method, names):
+    real = getattr(owner, method)
+
+    def failing(*arguments):
+        if threading.current_thread().name == "parser":
+            raise MemoryError
+        return real(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(owner, method, failing)
+        assert project.write(FILES).names() == names
+        assert names or "MemoryError" in project.ask("outline", path="a.py")
+    assert "g" in project.write({"a.py": "def g(): ...\n"}).names()
 
 
 def test_reindex_of_some_paths_and_by_force(project):

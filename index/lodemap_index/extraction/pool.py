@@ -1,5 +1,6 @@
 """Share parsing among workers, putting what a query waits for ahead of the rest."""
 
+import logging
 import os
 import threading
 import time
@@ -11,6 +12,7 @@ from lodemap_index.errors import Outdated
 from lodemap_index.extraction.process import KILLED, WorkerLost, WorkerProcess
 from lodemap_index.model.facts import Packed, blank
 
+_log = logging.getLogger(__name__)
 PATIENCE = 30.0
 _BATCH_BYTES = 50_000
 _COURTESY_SECONDS = 0.1
@@ -74,27 +76,33 @@ class Pool:
     def _hire(self, wanted: int) -> None:
         while not self._closed and len(self._threads) < min(wanted, self._size):
             thread = threading.Thread(target=self._drive, name="parser", daemon=True)
+            thread.start()  # If it cannot, the next submission must not count on it.
             self._threads.add(thread)
-            thread.start()
 
     def _drive(self) -> None:
+        """Queries wait for their jobs with no deadline, so every job that is taken must end."""
         process = self._start()
         while batch := self._take():
             try:
                 self._run(process, batch)
-            except WorkerLost as loss:
+            except Exception as error:  # noqa: BLE001
+                if not isinstance(error, WorkerLost):
+                    _log.exception("parsing failed")
                 self._stop(process)
-                self._retry(batch, str(loss))
+                self._retry(batch, error)
                 process = self._start()
-            self._on_done(batch)
+            try:
+                self._on_done(batch)
+            except Exception:  # noqa: BLE001
+                _log.exception("what was parsed is not stored")
         self._stop(process)
 
     def _start(self) -> WorkerProcess | None:
         with self._changed:
             try:
                 process = None if self._closed else WorkerProcess(self._patience)
-            except OSError as error:
-                self.problem = f"workers cannot start: {error.strerror}"
+            except Exception as error:  # noqa: BLE001  Parsing can go on without workers.
+                self.problem = f"workers cannot start: {getattr(error, 'strerror', error)}"
                 return None
             self._processes.update([process] if process else [])
             return process
@@ -135,6 +143,9 @@ class Pool:
                 texts[job] = job.dialect, job.text()
             except Outdated:
                 job.failures = -1
+            except Exception as error:  # noqa: BLE001  The rest of the batch is not to blame.
+                _log.exception("a file could not be read for parsing")
+                job.result, job.lasting = blank(f"not parsed: {error!r:.200}"), False
         if process is None:
             from lodemap_index.extraction.parsing import extract
 
@@ -144,8 +155,9 @@ class Pool:
         for job, packed in zip(texts, results, strict=True):
             job.result = packed
 
-    def _retry(self, batch: list[Job], loss: str) -> None:
+    def _retry(self, batch: list[Job], error: Exception) -> None:
         """Blame the first unanswered job, but only the second time, or later for a kill."""
+        loss = str(error) if isinstance(error, WorkerLost) else f"failed with {error!r:.200}"
         unanswered = [job for job in batch if job.result is None and job.failures >= 0]
         for culprit in unanswered[:1]:
             culprit.failures += 1
@@ -155,7 +167,8 @@ class Pool:
         for job in again:
             job.taken = False
         batch[:] = [job for job in batch if job not in again]
-        self.submit(again, urgent=True)
+        with self._changed:  # This thread goes on, so no other has to be started.
+            self._urgent.extendleft(reversed(again))
 
 
 def _batch_from(queue: deque[Job]) -> list[Job]:

@@ -135,7 +135,13 @@ class Supply:
         for job in jobs:
             if job.result and job.lasting:
                 blobs[job.key + _SURFACE], blobs[job.key] = job.result
-        saved = bool(blobs) and self._store.put(blobs)
+        saved = False
+        try:
+            saved = bool(blobs) and self._store.put(blobs)
+        finally:
+            self._release(jobs, saved)
+
+    def _release(self, jobs: list[Job], saved: bool) -> None:
         with self._lock:
             for job in jobs:
                 del self._jobs[job.key]

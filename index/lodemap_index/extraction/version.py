@@ -1,6 +1,11 @@
-"""Name the extractor, so that facts from another version of it are never used."""
+"""Name the code that makes each kind of cached result, so that another version's is never used.
+
+A version is a hash of some modules and of all that they import from this package, so no list has to
+be kept in step with the code. Modules that are imported by a computed name are given as patterns.
+"""
 
 import hashlib
+import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,19 +14,57 @@ from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.facts import IMPRINTS
 
 _PACKAGE = Path(__file__).parent.parent
-_SHARED = (
-    "model/*.py",
-    "text/*.py",
-    "languages/*.py",
-    "extraction/parsing.py",
-    "extraction/recovery.py",
-)
+_IMPORT = re.compile(rb"from lodemap_index([\w.]*) import (\([^)]*|.*)")
+_LANGUAGES = "languages/*/__init__.py"
 
 
 @cache
-def _digest(folder: Path, *patterns: str) -> bytes:
-    paths = sorted(path for pattern in patterns for path in folder.glob(pattern))
-    return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths)).digest()
+def extractor_version(dialect: str) -> bytes:
+    language = BY_DIALECT[dialect.removesuffix(IMPRINTS)]
+    folder = language.package.partition(".")[2].replace(".", "/")
+    grammars = " ".join([dialect, *map(_installed, ("tree-sitter", *language.distributions))])
+    code = _digest("extraction/parsing.py", f"{folder}/*.py")
+    return hashlib.sha256(code + grammars.encode()).digest()[:8]
+
+
+def chunker_version() -> bytes:
+    """Of the chunks that search by intent goes through."""
+    return _digest("intent/chunks.py")[:4]
+
+
+def lens_version() -> bytes:
+    """Of the picture of the architecture, which rests on the resolver and the preludes too."""
+    return _digest("lens/*.py", "languages/*/*.*")[:8]
+
+
+def scanner_version() -> bytes:
+    """Of what is read from a file without parsing it."""
+    return _digest("discovery/scanner.py", _LANGUAGES)[:8]
+
+
+@cache
+def _digest(*patterns: str) -> bytes:
+    pending = [path for pattern in patterns for path in _PACKAGE.glob(pattern)]
+    digests: dict[Path, bytes] = {}
+    while pending:
+        if (path := pending.pop()) not in digests:
+            digests[path], imported = _source(path)
+            pending += imported
+    return hashlib.sha256(b"".join(sorted(digests.values()))).digest()
+
+
+@cache
+def _source(path: Path) -> tuple[bytes, list[Path]]:
+    """A file's digest, and the files that it imports. `ast` is too slow for every start."""
+    text, imported = path.read_bytes(), []
+    for module, names in _IMPORT.findall(text):
+        place = _PACKAGE.joinpath(*module.decode().split("."))
+        if place.is_dir():
+            inside = [place / f"{name}.py" for name in re.findall(r"\w+", names.decode())]
+            imported += [place / "__init__.py", *filter(Path.is_file, inside)]
+        else:
+            imported.append(place.with_suffix(".py"))
+    return hashlib.sha256(text).digest(), imported
 
 
 def _installed(distribution: str) -> str:
@@ -30,32 +73,3 @@ def _installed(distribution: str) -> str:
     spec = find_spec(name)
     site = Path(spec.origin).parent.parent if spec and spec.origin else _PACKAGE
     return " ".join(sorted(path.name for path in site.glob(f"{name}-*-info")))
-
-
-@cache
-def extractor_version(dialect: str) -> bytes:
-    if dialect.endswith(IMPRINTS):
-        plain = extractor_version(dialect.removesuffix(IMPRINTS))
-        return plain[:4] + _digest(_PACKAGE, "extraction/imprints.py")[:4]
-    language = BY_DIALECT[dialect]
-    folders = [
-        _PACKAGE.parent.joinpath(*p.split(".")) for p in (language.package, *language.shares)
-    ]
-    own = b"".join(_digest(folder, "*.py") for folder in folders)
-    grammars = " ".join([dialect, *map(_installed, ("tree-sitter", *language.distributions))])
-    return hashlib.sha256(_digest(_PACKAGE, *_SHARED) + own + grammars.encode()).digest()[:8]
-
-
-def chunker_version() -> bytes:
-    """Likewise for the chunks that search by intent goes through."""
-    return _digest(_PACKAGE, "intent/chunks.py", "intent/terms.py")[:4]
-
-
-def lens_version() -> bytes:
-    """Likewise for the picture of the architecture, which rests on the resolver too."""
-    return _digest(_PACKAGE, "lens/*.py", "resolve/*.py", "navigation/*.py", "testfiles.py")[:8]
-
-
-def scanner_version() -> bytes:
-    """Likewise for what is read from a file without parsing it."""
-    return _digest(_PACKAGE, "text/*.py", "discovery/*.py", "languages/*/__init__.py")[:8]

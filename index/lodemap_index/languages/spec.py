@@ -83,8 +83,6 @@ class Language:
     """Each grammar's name, and the extensions or whole file names that it reads."""
     distributions: tuple[str, ...]
     """The installed packages whose versions decide what a file's facts are."""
-    shares: tuple[str, ...] = ()
-    """The packages of other languages whose lowering it uses."""
     prelude: str = ""
     """A file, in the first dialect, that declares the standard containers and wrappers."""
     interpreters: Mapping[str, str] = field(default_factory=dict)

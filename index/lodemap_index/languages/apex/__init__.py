@@ -20,7 +20,6 @@ def _refine(dialect: str, name: str, text: bytes) -> str:
 LANGUAGE = Language(
     name="apex",
     package=__name__,
-    shares=("lodemap_index.languages.java",),
     prelude="prelude.cls.txt",
     dialects={"apex": (".cls", ".trigger", ".apex")},
     distributions=("tree-sitter-java",),

@@ -41,7 +41,6 @@ class _Constants(Modules):
 LANGUAGE = Language(
     name="ruby",
     package=__name__,
-    shares=("lodemap_index.languages.php",),
     prelude="prelude.rb.txt",
     dialects={"ruby": (".rb", ".rake", ".gemspec", ".ru", *_FILE_NAMES)},
     distributions=("tree-sitter-ruby",),

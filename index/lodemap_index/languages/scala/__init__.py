@@ -27,7 +27,6 @@ class _Packages(Packages):
 LANGUAGE = Language(
     name="scala",
     package=__name__,
-    shares=("lodemap_index.languages.kotlin",),
     prelude="prelude.scala.txt",
     dialects={"scala": (".scala", ".sc", ".sbt")},
     distributions=("tree-sitter-scala",),

@@ -6,7 +6,6 @@ from lodemap_index.languages.spec import Language
 LANGUAGE = Language(
     name="swift",
     package=__name__,
-    shares=("lodemap_index.languages.kotlin",),
     prelude="prelude.swift.txt",
     dialects={"swift": (".swift",)},
     distributions=("tree-sitter-swift",),
