@@ -20,6 +20,7 @@ from lodemap_server.operations.feedback import FEEDBACK, FeedbackRequest
 from lodemap_server.operations.notes import (
     EXPORT,
     IMPORT,
+    LARGEST_DOCUMENT,
     Document,
     ExportRequest,
     Imported,
@@ -31,8 +32,7 @@ from lodemap_server.operations.style import Style
 __all__ = ["notes"]
 
 _OTHER_TOOLS = (".slimdex/memory.json", ".memory/reporecall-memories")
-_LARGEST_FILE = 200_000_000
-_FILES_AT_ONCE = 200
+_FILES_AT_ONCE, _CHARACTERS_AT_ONCE = 200, 2_000_000
 _PATH = click.Path(path_type=Path)
 
 
@@ -50,14 +50,14 @@ def import_(root: str | None, as_json: bool, paths: tuple[Path, ...]) -> None:
     for path in [file for each in found for file in _files(each)]:
         name = str(path).encode(errors="replace").decode()
         try:
-            if not path.is_file() or path.stat().st_size > _LARGEST_FILE:
-                raise NotText("it is no file of under 200 MB" if path.exists() else "no such file")
+            if not path.is_file() or path.stat().st_size > LARGEST_DOCUMENT:
+                raise NotText("it is no file of under 250 MB" if path.exists() else "no such file")
             documents.append(Document(name, decode(path.read_bytes()).decode()))
         except (OSError, NotText) as problem:
             total.origins.append(name)
             total.items.append(Outcome(None, error=str(problem)))
-    for start in range(0, len(documents), _FILES_AT_ONCE):
-        part = ask(root, IMPORT, ImportRequest(documents=documents[start : start + _FILES_AT_ONCE]))
+    for batch in _batches(documents):
+        part = ask(root, IMPORT, ImportRequest(documents=batch))
         total.origins += part.origins
         total.items += part.items
         total.warnings += part.warnings
@@ -70,6 +70,20 @@ def import_(root: str | None, as_json: bool, paths: tuple[Path, ...]) -> None:
     new = Style().count(len(total.items) - known - len(failures), "note")
     say(total, as_json, f"imported {new}" + f"; {known} already known" * bool(known), *failures)
     sys.exit(bool(failures))
+
+
+def _batches(documents: list[Document]) -> Iterator[list[Document]]:
+    """A large document goes alone and whole, since an export's notes refer to each other."""
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        size += len(document.text)
+        if batch and (len(batch) == _FILES_AT_ONCE or size > _CHARACTERS_AT_ONCE):
+            yield batch
+            batch, size = [], len(document.text)
+        batch.append(document)
+    if batch:
+        yield batch
 
 
 def _files(path: Path) -> Iterator[Path]:
@@ -113,6 +127,8 @@ def share(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
     _write({folder / each.name: each.text for each in answer.documents})
     paths = [FOLDER + each.name for each in answer.documents]
     lines = [f"wrote {path}; commit it" for path in paths]
+    for warning in answer.warnings:
+        print(f"warning: {warning}", file=sys.stderr)
     if _are_indexed(root, paths):
         ask(root, FEEDBACK, FeedbackRequest(items=[Item(key, "forget") for key in ids]))
         lines += ["run `lodemap trust` to have team notes in briefs"] * (not is_trusted(top))

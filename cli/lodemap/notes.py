@@ -116,8 +116,15 @@ def confirm(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
 @subcommand("forget", "n4k2x9a")
 @click.argument("ids", nargs=-1, required=True)
 def forget(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
-    """Archive notes; `confirm` brings one back."""
+    """Archive notes; `unforget` brings one back."""
     _judge(root, as_json, ids, "forget")
+
+
+@subcommand("unforget", "n4k2x9a")
+@click.argument("ids", nargs=-1, required=True)
+def unforget(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
+    """Bring forgotten notes back as they were, stale or not."""
+    _judge(root, as_json, ids, "restore")
 
 
 @subcommand("erase", "n4k2x9a")

@@ -169,6 +169,10 @@ async def forget_note(ls: Editor, *given: Any) -> None:
     await _judge(ls, _argument(given, _Named), "forget")
 
 
+async def restore_note(ls: Editor, *given: Any) -> None:
+    await _judge(ls, _argument(given, _Named), "restore")
+
+
 async def show_note(ls: Editor, *given: Any) -> None:
     named = _argument(given, _Named)
     answer = await _ask(ls, _folder(ls, named.uri), RECALL, RecallRequest(ids=[named.id]))
@@ -183,4 +187,5 @@ COMMANDS: dict[str, Callable[..., object]] = {
     "lodemap.showNote": show_note,
     "lodemap.confirmNote": confirm_note,
     "lodemap.forgetNote": forget_note,
+    "lodemap.restoreNote": restore_note,
 }

@@ -44,9 +44,17 @@ def apply(
         case "confirm":
             note.status, note.reason, note.replacement, note.updated = "active", "", "", now
         case "forget":
+            if note.status != "archived":
+                note.stale_reason = (note.reason or "outdated") if note.status == "stale" else ""
             note.status, note.reason = "archived", item.reason or ""
+        case "restore" if note.status != "stale":
+            note.reason = note.stale_reason if note.status == "archived" else ""
+            note.status = "stale" if note.reason else "active"
+            note.replacement, note.updated = "", now
     notes.save(db, note)
-    log(db, project, retrieval, note.id, item, now)
+    # It says nothing of a note, and the first release would take a word it lacks for damage.
+    if item.verdict != "restore":
+        log(db, project, retrieval, note.id, item, now)
 
 
 def _check(

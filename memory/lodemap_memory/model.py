@@ -101,6 +101,8 @@ class Note(Struct, kw_only=True, omit_defaults=True):
     project: str = ""
     """Empty for a global note."""
     branch: str = ""
+    branch_named: Moment = 0
+    """When the branch was known by that name, if it has been renamed since the note was made."""
     source: str = ""
     """A team note's file."""
     updated: Moment = 0
@@ -109,6 +111,8 @@ class Note(Struct, kw_only=True, omit_defaults=True):
     provenance: Provenance = field(default_factory=Provenance)
     status: Status = "active"
     reason: str = ""
+    stale_reason: str = ""
+    """For a note that was forgotten while feedback had it stale, what `restore` gives back."""
     replacement: str = ""
     outcomes: dict[Outcome, Count] = {}
     steps: list[str] = []

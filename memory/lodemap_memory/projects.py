@@ -14,6 +14,8 @@ from lodemap_memory.storage.store import text
 HasCommit = Callable[[str], bool]
 
 _MOST_TRACES = 100
+_OWN = ascii(".")
+"""The name in the trace of the folder itself."""
 
 
 class Place(Struct, omit_defaults=True):
@@ -31,11 +33,11 @@ def match(db: sqlite3.Connection, place: Place, has_commit: HasCommit) -> tuple[
     here = list(_recorded(db, "path = ?", place.path))
     # Sure signs come first, as two folders may have traded places.
     for project, old in here:
-        if _has_traces(old, place):
+        if _is_same_folder(old, place, has_commit):
             return project, old
     elsewhere = list(_recorded(db, "path != ?", place.path))
     for project, old in elsewhere:
-        if _has_traces(old, place):
+        if _is_same_folder(old, place, has_commit):
             return project, old
     for project, old in here:
         if _is_still(old, place, has_commit):
@@ -69,8 +71,27 @@ def _recorded(db: sqlite3.Connection, condition: str, path: str) -> Iterator[tup
         yield project, msgspec.json.decode(body, type=Place)
 
 
-def _has_traces(old: Place, place: Place) -> bool:
-    return not set(old.traces).isdisjoint(place.traces)
+def _is_same_folder(old: Place, place: Place, has_commit: HasCommit) -> bool:
+    """A file keeps its trace when it moves to another project, so one trace alone is no proof."""
+    shared = set(old.traces) & set(place.traces)
+    if not shared:
+        return False
+    has_inode = not _own_inodes(old).isdisjoint(_own_inodes(place))
+    if has_inode and old.path == place.path:
+        return True
+    if old.old_commit and not (place.is_git and has_commit(old.old_commit)):
+        return False
+    # A folder's contents may have been moved without the folder.
+    names = max(len({_name_in(trace) for trace in each.traces} - {_OWN}) for each in (old, place))
+    return has_inode or 2 * len(shared) > names
+
+
+def _own_inodes(place: Place) -> set[str]:
+    return {trace.split(" ")[-2] for trace in place.traces if _name_in(trace) == _OWN}
+
+
+def _name_in(trace: str) -> str:
+    return trace.rsplit(" ", 2)[0]
 
 
 def _is_still(old: Place, place: Place, has_commit: HasCommit) -> bool:

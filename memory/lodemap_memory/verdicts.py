@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from lodemap_memory.model import Effect
 
-Verdict = Literal["used", "irrelevant", "stale", "confirm", "forget"]
+Verdict = Literal["used", "irrelevant", "stale", "confirm", "forget", "restore"]
 Reason = Literal["contradicted", "superseded", "outdated", "unsupported", "withdrawn"]
 Quality = Literal["good", "partial", "poor"]
 

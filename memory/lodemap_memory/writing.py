@@ -110,11 +110,18 @@ def _reinforce(old: Note, new: Note) -> None:
     old.confidence = max(old.confidence, new.confidence)
     if old.scope != "global":
         given = _given(old.anchors)
-        kept = {anchor.target: anchor for anchor in old.anchors if not anchor.found}
+        # What the text names and no longer leads to stays, and so keeps the note stale.
+        again = {_short_name(anchor) for anchor in new.anchors}
+        kept = {a.target: a for a in old.anchors if not (a.found and _short_name(a) in again)}
         for anchor in new.anchors:
             anchor.found = anchor.found and anchor.target not in given
             kept[anchor.target] = anchor
         old.anchors = list(kept.values())[:MOST_ANCHORS]
+
+
+def _short_name(anchor: Anchor) -> str:
+    """What stays when code moves."""
+    return anchor.name.rpartition(".")[2] or anchor.path.rpartition("/")[2]
 
 
 def moment_of(given: str) -> float:

@@ -28,7 +28,6 @@ Report = Callable[[int, int], None]
 _Inbox = queue.SimpleQueue[wire.ToClient | wire.Cancel | None]
 
 _ATTEMPTS = 4
-_LARGEST_REQUEST = 8_000_000
 
 
 class Fault(Exception):
@@ -169,8 +168,8 @@ class Client:
             raise Refusal("a number is too large; give a smaller one") from None
         except RecursionError:
             raise Refusal("an argument is nested too deeply; send a flatter one") from None
-        if len(encoded) > _LARGEST_REQUEST:
-            raise Refusal(f"the request is over {_LARGEST_REQUEST} bytes; send less")
+        if len(encoded) > operation.largest_request:
+            raise Refusal(f"the request is over {operation.largest_request} bytes; send less")
         inbox = (ticket or Ticket()).inbox
         number = next(self._numbers)  # It stays, so that a write is known to be a repeat.
         deaths = 0.0

@@ -44,6 +44,18 @@ def test_an_agent_recalls_what_was_done_on_the_page(shop, tab_on, agent_in):
     assert "halves" in agent.ask("recall", query="bankers")
 
 
+def test_a_stale_note_comes_back_stale_and_loses_no_anchor_unsaid(shop, tab_on):
+    key = save(shop, "Cart.total rounds once")
+    tab = tab_on(shop.write({"billing/cart.py": "class Cart: ...\n"})).open("memories")
+    toast = tab.page.get_by_role("status")
+    tab.click("Forget")
+    tab.click("Restore")
+    shows(toast, "Back in use")
+    assert opened(shop, key).why == "Cart.total is gone"
+    tab.click("Confirm")
+    shows(toast, "loses its anchor on billing/cart.py#Cart.total")
+
+
 def test_neither_a_draft_nor_anothers_change_is_lost(shop, tab_on):
     key = save(shop, "Totals are in cents")
     tab = tab_on(shop).open("memories")

@@ -190,12 +190,10 @@ export async function confirmNote(server: Server, { root, note }: FoundNote): Pr
   await server.changeNotes("lodemap.confirmNote", { id: note.id, uri: root.toString() });
 }
 
-export async function forgetNote(server: Server, found: FoundNote): Promise<void> {
-  const { root, note } = found;
-  await server.changeNotes("lodemap.forgetNote", { id: note.id, uri: root.toString() });
-  // Confirming is what brings a note back, and it vouches for a stale one too.
-  const undo = isStale(note) ? "Restore as Still True" : "Restore";
-  if (await vscode.window.showInformationMessage(asText(`Forgot: ${titleOf(note)}`), undo)) {
-    await confirmNote(server, found);
+export async function forgetNote(server: Server, { root, note }: FoundNote): Promise<void> {
+  const named = { id: note.id, uri: root.toString() };
+  await server.changeNotes("lodemap.forgetNote", named);
+  if (await vscode.window.showInformationMessage(asText(`Forgot: ${titleOf(note)}`), "Restore")) {
+    await server.changeNotes("lodemap.restoreNote", named);
   }
 }

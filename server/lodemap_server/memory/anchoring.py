@@ -97,7 +97,7 @@ class Anchoring:
         if old.form == "folder":
             return self._folder(path, bool(old.exact or old.files))
         if old.form == "lines":
-            return self._lines(path, *lines) if lines else self._mention_of(path)
+            return self._lines(path, *lines) if lines else self.at(path, "")
         if path not in self._query.snapshot.entries:
             return self._folder(path, False)  # It was typed with no slash at its end.
         anchor = self.at(path, name)

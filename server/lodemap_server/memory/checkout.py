@@ -8,12 +8,14 @@ import time
 from functools import cache
 
 from lodemap_index.discovery import git, roots
-from lodemap_index.discovery.stamps import stamp_at
+from lodemap_index.discovery.stamps import Stamp, stamp_at
+from lodemap_memory.branches import Rename
 from lodemap_memory.projects import Place
 
 _MOST_TRACES = 40
 _OLD = 1000
 _TRUSTED_SECONDS = 60
+_LOGGED = re.compile(r"(?:refs/heads/)?(\S+)@\{(\d+)\} Branch: (renamed|copied) refs/heads/(\S+)")
 
 
 class Checkout:
@@ -53,6 +55,27 @@ class Checkout:
                 return self._git("symbolic-ref", "--short", "-q", "HEAD")
             return head.partition("ref: refs/heads/")[2]
         return ""
+
+    @property
+    def head_stamp(self) -> Stamp:
+        """Changes when another branch is checked out, even under the same name."""
+        return stamp_at(self._head)
+
+    def branches(self) -> set[str]:
+        return set(self._git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads").split())
+
+    def renames(self) -> list[Rename]:
+        """Those that the branches' logs still hold."""
+        options = "--no-show-signature", "--date=unix", "--format=%gD %gs"
+        log = self._git("log", "-g", "--branches", "--grep-reflog=^Branch: ", *options, "--")
+        renames, copies = [], set()
+        # The newest come first. A copy has its original's log too, which is not its own past.
+        for branch, second, verb, old in _LOGGED.findall(log):
+            if verb == "copied":
+                copies.add(branch)
+            elif branch not in copies:
+                renames.append(Rename(int(second), old, branch))
+        return renames
 
     def _has_commit(self, commit: str) -> bool:
         wanted = f"{commit}^{{commit}}"

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 PREVIEW = 240
 _RECENT_SECONDS = 1800
 _MOST_FOLLOWED = 4
+_REANCHOR = "`lodemap notes edit --anchors` sets others"
 
 
 class Desk:
@@ -148,15 +149,33 @@ class Desk:
         return shown
 
     def renewed(self, note: Note) -> list[Anchor]:
-        """Its anchors, vouched for against the code as it is. Those that are gone are dropped."""
-        kept = []
+        """Its anchors, vouched for against the code as it is. The answer names any that is lost."""
+        kept, gone = [], []
         for anchor, placed in zip(note.anchors, self.placed(note), strict=True):
             lines = None if placed.is_stale else (placed.line, placed.end_line)
             if placed.state == "unchecked":
                 kept.append(anchor)
-            elif placed.state != "gone":
+            elif placed.state == "gone":
+                gone.append(placed.target)
+            else:
                 kept.append(self.anchoring.renewed(anchor, _bare(placed.path), placed.name, lines))
+                if anchor.form == "lines" and lines is None:
+                    self.call.warnings.append(
+                        f"the lines that {note.id} was anchored to have changed, so its anchor is"
+                        f" now all of {placed.target}; {_REANCHOR}"
+                    )
+        if gone:
+            self.call.warnings.append(
+                f"{note.id} loses its anchor on {', '.join(gone)}, as that is gone; {_REANCHOR}"
+            )
         return kept
+
+    def corrected(self, old: Note, found: list[Anchor]) -> list[Anchor]:
+        """The anchors of a note's new text: the old ones, which it need not name, and `found`."""
+        kept = self.renewed(old)
+        if any(not anchor.found for anchor in kept):
+            return kept  # Given anchors take the place of found ones.
+        return list({each.target: each for each in kept + found}.values())[: writing.MOST_ANCHORS]
 
     @contextlib.contextmanager
     def recording(self, what: str) -> Iterator[None]:
@@ -185,6 +204,9 @@ class Desk:
                             anchor.followed = [*anchor.followed, place][-_MOST_FOLLOWED:]
                     notes.save(db, note)
 
+    def _is_on_this_branch(self, note: Note) -> bool:
+        return note.scope != "branch" or note.applies_on(self.keeper.checkout.branch)
+
     def _shown(self, note: Note) -> ShownNote:
         state, why = self.state(note)
         return ShownNote(
@@ -196,6 +218,7 @@ class Desk:
             title=note.title,
             created=writing.iso(note.created) if note.created else "",
             scope=note.scope,
+            other_branch="" if self._is_on_this_branch(note) else note.branch,
             source=note.source,
             tags=note.tags,
             pinned=note.pinned,

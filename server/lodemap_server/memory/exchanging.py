@@ -17,6 +17,7 @@ from lodemap_server.memory.desk import Desk
 from lodemap_server.memory.keeper import refusing
 from lodemap_server.memory.upkeep import own_note
 from lodemap_server.operations.notes import (
+    LARGEST_DOCUMENT,
     Document,
     Exported,
     ExportRequest,
@@ -95,9 +96,12 @@ def give(call: "Call", request: ExportRequest) -> Exported:
         note for note in desk.keeper.stored().values() if note.scope != "team"
     ]
     if request.form == "json":
-        return Exported(
-            documents=[Document("notes.json", formats.export(chosen))], count=len(chosen)
-        )
+        if len((text := formats.export(chosen)).encode()) > LARGEST_DOCUMENT:
+            raise Refusal(
+                f"the export is over {LARGEST_DOCUMENT} bytes, more than an import takes;"
+                " use `--markdown`, or `lodemap notes backup`"
+            )
+        return Exported(documents=[Document("notes.json", text)], count=len(chosen))
     documents = []
     for note in chosen:
         name = markdown.file_name(note.title or note.text, note.id)
@@ -121,6 +125,10 @@ def _for_the_team(desk: Desk, note: Note) -> Note:
         for anchor in note.anchors
         if (path := desk.judge.local(anchor.path)) is not None
     ]
+    if outside := [a.target for a in note.anchors if desk.judge.local(a.path) is None]:
+        desk.call.warnings.append(
+            f"the team's copy of {note.id} has no anchor on {', '.join(outside)}, outside this root"
+        )
     return msgspec.structs.replace(note, id="", scope="project", branch="", anchors=anchors)
 
 

@@ -32,7 +32,7 @@ def feedback(call: "Call", request: FeedbackRequest) -> Heard:
     if not items and overall == Overall():
         raise Refusal('give `items`, each like {"id": "n4k2x9a", "verdict": "used"}, or `missing`')
     desk.keeper.flush()
-    known = desk.visible.by_id
+    known = desk.visible.on_every_branch.by_id
     shared = team_notes(desk, [key for item in items for key in (item.id, item.replacement)])
     renewed = {
         i.id: desk.renewed(known[i.id]) for i in items if i.verdict == "confirm" and i.id in known

@@ -11,13 +11,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
+from msgspec.structs import replace
+
 from lodemap_index.errors import Refusal
 from lodemap_index.snapshot import Snapshot
 from lodemap_memory import journal, projects, retrievals, tasks
+from lodemap_memory.branches import current_branch
 from lodemap_memory.errors import Rejected, StoreProblem
 from lodemap_memory.journal import Visit
 from lodemap_memory.model import Anchor, Note
 from lodemap_memory.retrievals import Retrieval
+from lodemap_memory.storage import notes
 from lodemap_memory.storage.shelf import Shelf
 from lodemap_memory.storage.store import Store
 from lodemap_server.memory.checkout import Checkout
@@ -48,10 +52,21 @@ def refusing() -> Iterator[None]:
 class Visible:
     """The notes that apply in this worktree, in any state, oldest first."""
 
-    def __init__(self, notes: Sequence[Note], damage: list[str], team_faults: list[str]) -> None:
-        self.notes, self.damage, self.warnings = notes, damage, [*team_faults, *damage]
+    def __init__(
+        self, every: Sequence[Note], branch: str | None, damage: list[str], team_faults: list[str]
+    ) -> None:
+        """With no branch, those of all branches apply."""
+        self.notes = [note for note in every if branch is None or note.applies_on(branch)]
+        self._every, self._team_faults = every, team_faults
+        self.damage, self.warnings = damage, [*team_faults, *damage]
         self.strays: dict[str, tuple[bytes, list[tuple[Note, Anchor]]]] = {}
         """For a file and its content, the anchors that are no longer in it."""
+
+    @cached_property
+    def on_every_branch(self) -> "Visible":
+        if len(self.notes) == len(self._every):
+            return self
+        return Visible(self._every, None, self.damage, self._team_faults)
 
     @cached_property
     def by_id(self) -> dict[str, Note]:
@@ -71,7 +86,7 @@ class Keeper:
         self.root, self.store = root, store_in(home)
         self._shelf, self._team = Shelf(), TeamNotes()
         self._checkout: Checkout | None = None
-        self._view: tuple[Mapping[str, Note], object, str, Visible] | None = None
+        self._view: tuple[Mapping[str, Note], object, object, Visible] | None = None
         self._lock = threading.Lock()
         self._unwritten: list[Visit | Retrieval] = []
         self._timer: threading.Timer | None = None
@@ -126,10 +141,10 @@ class Keeper:
 
     def visible(self, snapshot: Snapshot, patience: float = 30) -> Visible:
         stored, team = self.stored(patience), self._team.current(snapshot)
-        branch = self.checkout.branch if stored else ""
+        head = (self.checkout.branch, self.checkout.head_stamp) if stored else ("", None)
         view = self._view
-        if view is None or view[0] is not stored or view[1] is not team or view[2] != branch:
-            own = [n for n in stored.values() if n.scope != "team" and n.applies_on(branch)]
+        if view is None or view[0] is not stored or view[1] is not team or view[2] != head:
+            own = [n for n in self.with_branches_followed(stored) if n.scope != "team"]
             shared = team.notes(self.checkout.prefix, stored) if team.files else []
             damage = []
             if broken := sorted(self._shelf.malformed):
@@ -137,18 +152,34 @@ class Keeper:
                     f"{len(broken)} stored notes cannot be read, such as {broken[0]};"
                     " `lodemap notes restore` brings back a backup"
                 )
-            visible = Visible([*shared, *own], damage, team.problems)
-            view = self._view = stored, team, branch, visible
+            visible = Visible([*shared, *own], head[0], damage, team.problems)
+            view = self._view = stored, team, head, visible
         return view[3]
+
+    def with_branches_followed(self, stored: Mapping[str, Note]) -> list[Note]:
+        """Each on its branch's current name. That is saved too, as git's logs expire."""
+        on_branches = [note for note in stored.values() if note.scope == "branch"]
+        moved: dict[str, Note] = {}
+        if on_branches and (renames := self.checkout.renames()):
+            existing, now = self.checkout.branches(), time.time()
+            for note in on_branches:
+                if (branch := current_branch(note, renames, existing)) != note.branch:
+                    moved[note.id] = replace(note, branch=branch, branch_named=now)
+        if moved:
+            with contextlib.suppress(StoreProblem), self.writing(BRIEF_PATIENCE) as (db, project):
+                for key, note in moved.items():
+                    if notes.find(db, project, key) == stored[key]:
+                        notes.save(db, note)
+        return list({**stored, **moved}.values())
 
     def prose(self) -> list[str]:
         """What is worth embedding."""
         try:
-            notes = self.stored().values()
+            stored = self.stored().values()
         except (StoreProblem, Refusal):
             return []
-        lessons = [lesson.query for note in notes for lesson in note.learning.lessons]
-        return [*(note.prose for note in notes), *lessons, *self._team.prose]
+        lessons = [lesson.query for note in stored for lesson in note.learning.lessons]
+        return [*(note.prose for note in stored), *lessons, *self._team.prose]
 
     def visited(self, tool: str, targets: list[str], connection: str) -> None:
         visit = Visit(time.time(), tool, targets, self.root, connection)

@@ -31,6 +31,9 @@ def recall(call: "Call", request: RecallRequest) -> Recalled:
     if len(query) > _LONGEST_QUERY:
         raise Refusal(f"the query is over {_LONGEST_QUERY} characters; shorten it")
     call.warnings += desk.visible.warnings
+    # The last two name notes that an earlier answer has listed.
+    if request.state == "all" or request.ids or request.cursor:
+        desk.visible = desk.visible.on_every_branch
     if request.ids:
         answer = _opened(desk, request)
     elif request.cursor:

@@ -34,7 +34,11 @@ def remember(call: "Call", request: RememberRequest) -> Remembered:
     if not request.texts and isinstance(drafts[0], str):
         raise Refusal(f"not saved: {drafts[0]}")
 
+    if request.scope == "branch":  # Or a repeat would not be known after a rename.
+        desk.keeper.with_branches_followed(desk.keeper.stored())
     replaced = team_notes(desk, [request.supersedes]) if request.supersedes else []
+    if request.supersedes and not request.anchors and isinstance(drafts[0], Note):
+        _inherit_anchors(desk, drafts[0], request.supersedes)
 
     def write(db: sqlite3.Connection, project: str) -> list[Outcome]:
         task = tasks.touch(db, project, desk.connection, request.task_id, desk.now)
@@ -88,6 +92,16 @@ def adopt(db: sqlite3.Connection, project: str, shared: list[Note]) -> None:
     for note in shared:
         if (known := notes.find(db, project, note.id)) is None or known.text != note.text:
             notes.save(db, msgspec.structs.replace(note, project=project))
+
+
+def _inherit_anchors(desk: Desk, note: Note, superseded: str) -> None:
+    old = desk.visible.on_every_branch.by_id.get(superseded)
+    if old is None or not old.anchors:
+        return
+    if note.scope == "global":
+        desk.call.warnings.append(f"a global note cannot take over the anchors of {old.id}")
+    else:
+        note.anchors = desk.corrected(old, note.anchors)
 
 
 def _check(desk: Desk, request: RememberRequest, texts: list[str]) -> None:

@@ -51,10 +51,10 @@ def change(call: "Call", request: ChangeRequest) -> Answer:
     if request.anchors and old.scope == "global":
         raise Refusal(f"{old.id} is global, so it cannot be about this project's code")
     # Whoever rewrites a note vouches for it against today's code.
-    if request.anchors is not None or new.text != old.text:
-        is_given = {anchor.target for anchor in old.anchors if not anchor.found}
-        kept = desk.renewed(old) if request.anchors is None and is_given else []
-        given["anchors"] = kept or anchors_for(desk, new, request.anchors or [])
+    if request.anchors is not None:
+        given["anchors"] = anchors_for(desk, new, request.anchors)
+    elif new.text != old.text:
+        given["anchors"] = desk.corrected(old, anchors_for(desk, new, []))
 
     def write(db: sqlite3.Connection, project: str) -> None:
         note = notes.required(db, project, request.id)

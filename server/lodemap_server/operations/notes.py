@@ -11,6 +11,8 @@ from lodemap_server.operations.remember import Outcome
 _UPKEEP = "lodemap_server.memory.upkeep"
 _EXCHANGE = "lodemap_server.memory.exchanging"
 _UNHURRIED = float("inf")
+LARGEST_DOCUMENT = 250_000_000
+"""For import and export alike, so that whatever is exported can be imported."""
 
 
 class ChangeRequest(Request):
@@ -80,6 +82,13 @@ class InFile(Answer):
 CHANGE = Operation("notes.change", ChangeRequest, Answer, lazily(_UPKEEP, "change"))
 ERASE = Operation("notes.erase", IdsRequest, Erased, lazily(_UPKEEP, "erase"))
 IN_FILE = Operation("notes.in_file", FileRequest, InFile, lazily(_UPKEEP, "in_file"), 2)
-IMPORT = Operation("notes.import", ImportRequest, Imported, lazily(_EXCHANGE, "take"), _UNHURRIED)
+IMPORT = Operation(
+    "notes.import",
+    ImportRequest,
+    Imported,
+    lazily(_EXCHANGE, "take"),
+    _UNHURRIED,
+    largest_request=LARGEST_DOCUMENT + 10_000_000,
+)
 EXPORT = Operation("notes.export", ExportRequest, Exported, lazily(_EXCHANGE, "give"), _UNHURRIED)
 OPERATIONS = (CHANGE, ERASE, IN_FILE, IMPORT, EXPORT)

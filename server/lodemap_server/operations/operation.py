@@ -50,6 +50,7 @@ class Operation(Generic[Q, A]):
     patience: float = PATIENCE
     lead: "Callable[[Errand, Q], A] | None" = None
     """Runs in the front end, in place of `run`: the daemon writes no source and runs no code."""
+    largest_request: int = 8_000_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

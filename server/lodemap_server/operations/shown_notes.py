@@ -43,6 +43,8 @@ class ShownNote(Struct, kw_only=True, omit_defaults=True):
     title: str = ""
     cut: bool = False
     scope: str = "project"
+    other_branch: str = ""
+    """Its branch, if that is not checked out."""
     source: str = ""
     tags: list[str] = []
     pinned: bool = False
@@ -70,7 +72,9 @@ def marks(note: ShownNote) -> list[str]:
         "fresh" * (note.kind == "digest" and note.state == "live" and not note.why),
         f"not checked: {note.why}" * (note.state == "live" and bool(note.why)),
         f"from the repository, {note.source}" * bool(note.source),
-        note.scope * (note.scope in ("global", "branch")),
+        f"on the branch {note.other_branch}"
+        if note.other_branch
+        else note.scope * (note.scope in ("global", "branch")),
         "pinned" * note.pinned,
         f"confidence {note.confidence:g}" * (note.confidence < 1 and not note.outcomes),
         "not verified" * (note.confidence < 1 and bool(note.outcomes)),

@@ -96,13 +96,14 @@ function record(note, addressOf) {
 async function judge(id, verdict) {
   const heard = await ask("feedback", { items: [{ id, verdict }] });
   if (heard.rejected.length) throw new Error(heard.rejected[0].why);
+  return heard;
 }
 
 function actions(note, edit, changed) {
   const { id, pinned } = note;
   const action = (key, label, title, act, done) => {
-    const onclick = () =>
-      act().then(() => (toast(done), changed()), (error) => toast(error.message));
+    const tell = ({ warnings = [] }) => (toast([done, ...warnings].join(" ")), changed());
+    const onclick = () => act().then(tell, (error) => toast(error.message));
     return h("button", { type: "button", "data-key": key, title, onclick }, label);
   };
   const pin = () => ask("notes.change", { id, pinned: !pinned });
@@ -117,7 +118,8 @@ function actions(note, edit, changed) {
       h("button", { type: "button", "data-key": "edit", onclick: edit }, "Edit"),
     ],
     isRetired
-      ? action("forget", "Restore", vouch, confirm, "Back in use, on today's code.")
+      ? action("forget", "Restore", "Bring it back, stale or not", () => judge(id, "restore"),
+          "Back in use, as it was.")
       : [
           action("confirm", "Confirm", vouch, confirm, "Confirmed against today's code."),
           action("forget", "Forget", "Take it out of use", () => judge(id, "forget"),
