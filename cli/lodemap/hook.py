@@ -8,7 +8,7 @@ import json
 import os
 import sys
 import threading
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from lodemap_server.hooks.events import Event, event_in
 
@@ -40,8 +40,8 @@ def answer(root: str | None) -> NoReturn:
             if event.request.get("start"):  # The daemon may have to start too.
                 timer.cancel()
                 _leave_after(_START_SECONDS)
-            if text := _asked(event, root):
-                output = json.dumps(event.reply(text)).encode() + b"\n"
+            if reply := _reply(event, root):
+                output = json.dumps(reply).encode() + b"\n"
     finally:
         _leave(output)
 
@@ -59,6 +59,17 @@ def _leave(output: bytes) -> NoReturn:
             output = output[os.write(1, output) :]
     finally:
         os._exit(0)
+
+
+def _reply(event: Event, root: str | None) -> dict[str, Any] | None:
+    from lodemap_server.hooks import redirecting
+
+    if not event.request:
+        return redirecting.reply_to_our_tool(event, root)
+    parts = [_asked(event, root)]
+    if event.request.keys() & {"start", "prompt"}:
+        parts.insert(0, redirecting.advice(event, root))
+    return event.reply(text) if (text := "\n\n".join(filter(None, parts))) else None
 
 
 def _asked(event: Event, given: str | None) -> str:

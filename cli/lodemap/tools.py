@@ -12,6 +12,7 @@ import click
 import msgspec
 
 from lodemap import options
+from lodemap_index.discovery import worktrees
 from lodemap_index.discovery.roots import is_inside
 from lodemap_server.client import Client, Report
 from lodemap_server.operations.arguments import Argument, arguments_of, request_from
@@ -70,7 +71,8 @@ def _run(tool: Tool[Any, Any], /, root: str | None, as_json: bool, **given: Any)
     request = request_from(
         tool.request, {name: value for name, value in given.items() if value != ()}
     )
-    root = options.chosen_root(root)
+    is_given = bool(options.given_root(root))
+    root = worktrees.selected(options.chosen_root(root), request, is_given)
     with contextlib.closing(Client(root, here=_here(root))) as client, _progress_bar() as report:
         client.caller = "terminal"
         answer = client.call(tool, request, report=report)

@@ -30,7 +30,7 @@ def initialize(ls: Editor, params: types.InitializeParams) -> None:
     if not ls.fixed_root and not paths:
         # An editor that was started in the home folder has done nothing to be warned of.
         with contextlib.suppress(Refusal):
-            ls.folders.add(roots.current())
+            ls.folders.add(roots.started_in())
     ls.folders.follows_files = not ls.fixed_root and not (paths and ls.folders.all)
 
 

@@ -14,7 +14,7 @@ INSTRUCTIONS = (
     " `read`. Before opening a file, `outline` it, then `read` only the symbols you need."
     " A target is Name, Type.member, path, path#Name, path:line[:column] or path:first-last, and"
     " any location in an answer is one. `possible` marks a name whose receiver is unknown."
-    " In another worktree, pass `root`."
+    " In a worktree, pass its path as `root`."
 )
 MEMORY_INSTRUCTIONS = (
     " Open each task with `brief`. `remember` decisions, rules and gotchas that the code does not"
@@ -22,10 +22,12 @@ MEMORY_INSTRUCTIONS = (
     " when the task is done."
 )
 _LESSER = ("kind", "highlight", "unsaved", "context", "depth", "limit", "active_files")
-_ROOT = {"type": "string"}
+_ROOT = {"type": "string", "description": "Your worktree"}
 _SELF_EVIDENT = frozenset(
     {"limit", "cursor", "task_id", "kind", "view", "action", "mode", "mermaid", "highlight"}
     | {"ignore_case", "signatures", "preview", "force", "confidence", "texts"}
+    | {"relation", "depth", "retries", "steps", "full", "active_files", "retrieval", "include"}
+    | {"pinned", "supersedes", "ids", "missing", "verification", "id"}
 )
 """Their names and choices say enough, and every character of the list is in each prompt."""
 

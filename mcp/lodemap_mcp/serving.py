@@ -90,7 +90,8 @@ class _Handlers:
         request = request_from(tool.request, arguments)
         if self._workspaces.wants_client_roots:
             self._workspaces.settle(await _client_roots(context))
-        client, peer = self._workspaces.client(root), context.session.client_params
+        client = self._workspaces.client(root, request)
+        peer = context.session.client_params
         client.caller = peer.client_info.name if peer else "an MCP client"
         with _reporter(context) as report:
             answer = await client.call_async(tool, request, report)

@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Sequence
 
-from lodemap_index.discovery import roots
+from lodemap_index.discovery import git, roots, worktrees
 from lodemap_index.errors import Cancelled, Refusal
 from lodemap_server.client import Client
 
@@ -15,6 +15,9 @@ class Workspaces:
         self._flag = flag
         self._clients: dict[str, Client] = {}
         self._own: str | Refusal | None = None
+        self._offered: Sequence[str] = []
+        self._is_guess = False
+        """Whether the root is only where the server was started."""
 
     @property
     def wants_client_roots(self) -> bool:
@@ -24,10 +27,11 @@ class Workspaces:
         """Start the likeliest daemon, unless the folder may be only where the host runs."""
         with contextlib.suppress(Refusal):
             root = self._choose([])
-            if self._flag or os.environ.get("CLAUDE_PROJECT_DIR") or roots.is_project(root):
+            if not self._is_guess or roots.is_project(root):
                 threading.Thread(target=_connect, args=(self._client(root),), daemon=True).start()
 
     def settle(self, offered: Sequence[str]) -> None:
+        self._offered = offered
         try:
             self._own = self._choose(offered)
         except Refusal as refusal:
@@ -36,30 +40,45 @@ class Workspaces:
     def unsettle(self) -> None:
         self._own = None
 
-    def client(self, given: str | None) -> Client:
-        if self._own is None:
-            self.settle([])
-        if isinstance(self._own, str):
-            return self._client(roots.worktree_of(self._own, given) if given else self._own)
-        if given:
-            if not os.path.isabs(os.path.expanduser(given)):
-                raise Refusal(
-                    f"root {given} is relative, and this server has no root; give it in full"
-                )
-            return self._client(roots.around(roots.checked(given)))
-        raise Refusal(str(self._own))
+    def client(self, given: str | None, arguments: object) -> Client:
+        if not isinstance(self._own, str):  # The folder may have become a project since.
+            self.settle(self._offered)
+        root = self._named(given) if given else self._default(arguments)
+        return self._client(worktrees.selected(root, arguments, is_given=bool(given)))
 
     def close(self) -> None:
         for client in self._clients.values():
             client.close()
 
+    def _named(self, given: str) -> str:
+        own = self._own
+        is_full = os.path.isabs(os.path.expanduser(given))
+        if isinstance(own, str):
+            is_elsewhere = is_full and not roots.is_inside(own, roots.checked(given))
+            # With no repository, the folder that the server started in may only be the host's.
+            if not (is_elsewhere and self._is_guess and git.top_folder(own) is None):
+                return worktrees.named(own, given)
+        elif not is_full:
+            raise Refusal(f"root {given} is relative, and this server has no root; give it in full")
+        return roots.around(roots.checked(given))
+
+    def _default(self, arguments: object) -> str:
+        if isinstance(self._own, str):
+            return self._own
+        tops = set(map(git.top_folder, worktrees.absolute_paths(arguments)))
+        if len(tops) == 1 and (top := tops.pop()) is not None:
+            return roots.checked(top)
+        raise Refusal(str(self._own))
+
     def _choose(self, offered: Sequence[str]) -> str:
+        self._is_guess = False
         if self._flag is not None:
             return roots.checked(self._flag)
         for folder in filter(None, [*offered, os.environ.get("CLAUDE_PROJECT_DIR")]):
             with contextlib.suppress(Refusal):
                 return roots.checked(folder)
-        return roots.current()
+        self._is_guess = True
+        return roots.started_in()
 
     def _client(self, root: str) -> Client:
         if root not in self._clients:

@@ -66,6 +66,8 @@ class Call:
                 answer.notes, answer.more_notes = offering.on_code(self, spans)
             if not self.ask.from_editor:
                 offering.visited(self, operation.name, spans)
+        if isinstance(operation, Tool):
+            operation.name_worktree(answer, self.workspace.root)
         self.annotate(answer)
         return answer
 

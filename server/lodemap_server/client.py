@@ -136,6 +136,8 @@ class Client:
         else:
             started = time.monotonic()
             answer = operation.lead(Errand(self, ticket or Ticket(), report), request)
+            if isinstance(operation, Tool):
+                operation.name_worktree(answer, self.root)
             if isinstance(operation, Tool) and self._link is not None and not self._is_editor:
                 chars, seconds = len(operation.text(answer, Style())), time.monotonic() - started
                 self._link.channel.send(wire.Spent(operation.name, chars, seconds))

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import shutil
 import stat
@@ -160,6 +161,17 @@ def test_a_hosts_own_variable_moves_its_files(user, monkeypatch):
         "b/config.toml",
         "b/hooks.json",
     }
+
+
+@pytest.mark.parametrize("matcher", ["Read|Edit|MultiEdit|Write", "Read"])
+def test_the_first_releases_matcher_comes_to_see_our_tools_and_the_users_own_stays(user, matcher):
+    group = {"matcher": matcher, "hooks": [{"type": "command", "command": "lodemap hook"}]}
+    user.write({".claude/settings.json": json.dumps({"hooks": {"PreToolUse": [group]}})})
+    setup("claude-code")
+    (group,) = data(user.root / ".claude/settings.json")["hooks"]["PreToolUse"]
+    tools = "Read", "mcp__lodemap__check", "mcp__other__check", "TodoWrite"
+    matched = [tool for tool in tools if re.search(group["matcher"], tool)]
+    assert matched == (["Read"] if matcher == "Read" else ["Read", "mcp__lodemap__check"])
 
 
 def test_the_users_own_hooks_flags_and_later_changes_stay(user):

@@ -1,11 +1,23 @@
 """Choose the folder that a workspace covers."""
 
+import contextlib
 import os
+import re
+from itertools import islice
 
 from lodemap_index.discovery import git
 from lodemap_index.errors import Refusal
 
-_PROJECT_FILES = (".git", ".lodemap.toml", "pyproject.toml", "setup.py", "tsconfig.json")
+_PROJECT_FILES = (
+    *(".git", ".hg", ".jj", ".svn", ".lodemap.toml", "pyproject.toml", "setup.py", "tsconfig.json"),
+    *("package.json", "go.mod", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"),
+    *("build.sbt", "CMakeLists.txt", "composer.json", "Gemfile", "Package.swift"),
+)
+_INSTALLED = re.compile(
+    r"/(\.[^/]+/plugins/(cache|marketplaces)|node_modules|site-packages|\w+\.app/Contents)/"
+)
+_PLUGIN_FOLDERS = (".claude-plugin", ".codex-plugin")
+_MOST_ENTRIES = 500
 
 
 def checked(folder: str) -> str:
@@ -39,25 +51,51 @@ def current() -> str:
         raise Refusal("the current folder is gone; give a project's folder as the root") from None
 
 
-def worktree_of(root: str, folder: str) -> str:
-    """The root for a folder that has to lie in `root` or in another worktree of its repository."""
-    wanted = checked(os.path.join(root, os.path.expanduser(folder)))
-    top = git.top_folder(wanted)
-    if top == git.top_folder(root) and is_inside(root, wanted):
-        return root
-    shared = git.common_folder(root)
-    if top is None or shared is None or git.common_folder(wanted) != shared:
-        raise Refusal(
-            f"root {folder} is not a worktree of this server's repository ({root});"
-            " leave `root` out, or start another server there"
-        )
-    # A server for one folder of a repository sees that folder of each worktree, and no more.
-    inner = os.path.relpath(root, git.top_folder(root))
-    return checked(os.path.join(top, inner))
-
-
 def is_project(folder: str) -> bool:
-    return any(os.path.exists(os.path.join(folder, name)) for name in _PROJECT_FILES)
+    """By its marks alone."""
+    has_mark = any(os.path.exists(os.path.join(folder, name)) for name in _PROJECT_FILES)
+    return has_mark and not _is_a_programs_own(folder)
+
+
+def started_in() -> str:
+    """The root of a server that was given none. Hosts also start servers in their own folders."""
+    root = current()
+    if _is_a_programs_own(os.getcwd()) or not (is_project(root) or _holds_code(root)):
+        raise Refusal(
+            f"this server was started in {os.getcwd()}, which is no project;"
+            " give a project's folder as the root (`--root`, or a tool's `root`)"
+        )
+    return root
+
+
+def _is_a_programs_own(folder: str) -> bool:
+    """A plug-in or an extension has a manifest as a project does, so only its place tells."""
+    path, user = os.path.realpath(folder), os.path.realpath(os.path.expanduser("~"))
+    if _INSTALLED.search(f"{path}/".replace(os.sep, "/")):
+        return True
+    if (top := git.top_folder(path)) is not None and not _is_too_wide(top):
+        return False  # Hosts keep their worktrees among their own files too.
+    first = os.path.relpath(path, user).split(os.sep)[0] if is_inside(user, path) else ""
+    is_plugin = any(os.path.isdir(os.path.join(path, name)) for name in _PLUGIN_FOLDERS)
+    return is_plugin or first.startswith(".") or first in ("Library", "AppData")
+
+
+def _holds_code(folder: str, depth: int = 1) -> bool:
+    """A few scripts, or a folder of projects, with nothing to mark it."""
+    from lodemap_index.languages.registry import BY_DIALECT, dialect_of
+
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in islice(entries, _MOST_ENTRIES):
+            if entry.name.startswith(".") or entry.name == "node_modules":
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                if depth and (
+                    entry.name == "src" or is_project(entry.path) or _holds_code(entry.path, 0)
+                ):
+                    return True
+            elif (dialect := dialect_of(entry.name, b"")) and BY_DIALECT[dialect].is_program:
+                return True
+    return False
 
 
 def is_inside(root: str, path: str) -> bool:

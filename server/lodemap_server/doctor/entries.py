@@ -73,6 +73,10 @@ def _troubles(name: str, place: Place, data: Table, setup: str) -> Iterator[Prob
         if data.get("disableAllHooks") is True:
             finding = f"{place.path} sets disableAllHooks"
             yield warned(name, finding, "no hook runs", "take that setting out")
+        if entries.has_outdated_matcher(data, shape):
+            finding = f"{place.path}: the hooks are out of date, and miss lodemap's own tools"
+            effect = "an agent that enters a worktree has to pass `root` itself"
+            yield warned(name, finding, effect, f"run {setup}")
         return
     entry = entries.server_in(data, shape) or {}
     if "mcp" not in commands[entries.NAME]:

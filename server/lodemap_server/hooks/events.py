@@ -5,6 +5,7 @@ Every hook's process imports this, so it imports next to nothing.
 
 import json
 import os
+import re
 from typing import Any, NamedTuple
 
 LARGE_FILE = 12_000
@@ -13,6 +14,7 @@ MANY_LINES = 25
 _LONGEST_PROMPT = 4000
 _LONGEST_EDIT = 1_000_000
 _MOST_FILES = 20
+_OUR_TOOL = re.compile(r"mcp__(?:.*_)?lodemap__\w+")
 _READERS = ("read", "view", "read_file")
 _SHELLS = ("bash", "shell")
 _OLD_KEYS = ("old_string", "old_str", "oldString")
@@ -22,7 +24,7 @@ _NEW_KEYS = ("new_string", "new_str", "newString")
 class Event(NamedTuple):
     folder: str
     request: dict[str, Any]
-    """For the `hook` operation."""
+    """For the `hook` operation. It is empty before a call of one of our own tools."""
     fields: dict[str, Any]
 
     def reply(self, text: str) -> dict[str, Any]:
@@ -48,6 +50,8 @@ def event_in(given: bytes) -> Event | None:
         request = {"prompt": prompt} if prompt.strip() else {}
     elif name in ("PreToolUse", "PostToolUse") or (name is None and "toolResult" in fields):
         tool = _text(fields, "tool_name", "toolName").lower()
+        if name == "PreToolUse" and _OUR_TOOL.fullmatch(tool):
+            return Event(folder, {}, fields)
         request = _of_tool(tool, _arguments(fields), folder)
     return Event(folder, request, fields) if request else None
 

@@ -148,6 +148,8 @@ def _put_hooks(data: Table, shape: Hooks, command: str) -> None:
     run, wait = ("command", "timeout") if shape.is_grouped else ("bash", "timeoutSec")
     for event, tools in shape.events.items():
         listed = _inside(events, event, list)
+        for group in _outdated_groups(listed, shape):
+            group["matcher"] = tools
         for handler in (ours := _our_handlers(listed)):
             if _command_of(handler) != (wanted := _updated(_command_of(handler), command)):
                 handler.pop("args", None)
@@ -158,6 +160,22 @@ def _put_hooks(data: Table, shape: Hooks, command: str) -> None:
             listed.append(
                 {**matcher, "hooks": [handler]} if shape.is_grouped else matcher | handler
             )
+
+
+def has_outdated_matcher(data: Table, shape: Hooks) -> bool:
+    events = data.get("hooks")
+    groups = events.values() if isinstance(events, dict) else ()
+    return any(_outdated_groups(listed, shape) for listed in groups)
+
+
+def _outdated_groups(listed: Any, shape: Hooks) -> list[Table]:
+    """A group that holds someone else's hook too must go on matching what it did."""
+    return [
+        group
+        for group in (listed if isinstance(listed, list) else ())
+        if isinstance(group, dict) and group.get("matcher") in shape.former_matchers
+        if (ours := _our_handlers([group])) and ours == group.get("hooks")
+    ]
 
 
 def _updated(old: str, new: str) -> str:

@@ -46,6 +46,8 @@ class Hooks:
 
     events: Mapping[str, str]
     is_grouped: bool = True
+    former_matchers: tuple[str, ...] = ()
+    """What earlier releases wrote. Any other matcher is the user's choice, and stays."""
 
 
 class Place(NamedTuple):
@@ -145,8 +147,11 @@ def _claude_code(user: str, root: str) -> Host:
     moved = os.environ.get("CLAUDE_CONFIG_DIR")
     folder, state = moved or f"{user}/.claude", f"{moved or user}/.claude.json"
     servers = Servers(fields=_STDIO)
+    own_tools = "Read|Edit|MultiEdit|Write"
+    tools = f"^({own_tools}|mcp__(.*_)?lodemap__.*)$"
     hooks = Hooks(
-        {"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": "Read|Edit|MultiEdit|Write"}
+        {"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": tools},
+        former_matchers=(own_tools,),
     )
     return Host(
         "claude-code",

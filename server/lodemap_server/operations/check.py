@@ -183,5 +183,6 @@ CHECK = Tool(
     read_only=False,
     destructive=True,
     runs_code=True,
+    names_worktree=True,
     core=False,
 )

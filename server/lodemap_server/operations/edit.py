@@ -317,6 +317,7 @@ EDIT = Tool(
     ),
     read_only=False,
     destructive=True,
+    names_worktree=True,
     core=False,
 )
 PREPARE = Operation("edit.prepare", EditRequest, Prepared, prepare, PLANNING_PATIENCE)

@@ -193,4 +193,5 @@ IMPACT = Tool(
     examples=("", "--base main", "Cart.total src/tax.py:40"),
     core=False,
     shows=_shows,
+    names_worktree=True,
 )

@@ -137,6 +137,7 @@ MAINTAIN = Tool(
     examples=("undo", "snapshots", "restore --id 12 --paths src", "reindex --paths src --force"),
     read_only=False,
     destructive=True,
+    names_worktree=True,
     core=False,
 )
 INDEX = Tool(

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from msgspec import Struct
 
+from lodemap_index.discovery import worktrees
+from lodemap_index.navigation.paths import printable
 from lodemap_server.operations.shown_notes import ShownNote, rendered
 from lodemap_server.operations.style import Style
 
@@ -27,6 +29,8 @@ class Answer(Struct, kw_only=True, omit_defaults=True):
     warnings: list[str] = []
     notes: list[ShownNote] = []
     more_notes: int = 0
+    worktree: str = ""
+    """The root that was acted on, where its repository has other worktrees."""
 
 
 Q = TypeVar("Q", bound=Request)
@@ -72,6 +76,12 @@ class Tool(Operation[Q, A]):
     """Whether its command exits with status 1."""
     places_notes: bool = False
     """Whether `render` shows the answer's notes."""
+    names_worktree: bool = False
+    """Whether an answer about the wrong worktree could pass for the right one, and do harm."""
+
+    def name_worktree(self, answer: A, root: str) -> None:
+        if self.names_worktree and worktrees.has_others(root):
+            answer.worktree = root
 
     def text(self, answer: A, style: Style) -> str:
         notes = [f"warning: {warning}" for warning in answer.warnings]
@@ -80,6 +90,8 @@ class Tool(Operation[Q, A]):
             notes.append(f"partial: {files} not searched yet; ask again, or narrow the question")
         if answer.unsaved:
             notes.append(f"unsaved changes in an editor, not shown: {style.some(answer.unsaved)}")
+        if answer.worktree:
+            notes.append(f"in the worktree {printable(answer.worktree)}; `root` chooses another")
         lines = self.render(answer, style)
         if not self.places_notes:
             for first, *rest in (rendered(note, style) for note in answer.notes):

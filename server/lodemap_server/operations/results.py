@@ -172,4 +172,5 @@ RESULTS = Tool(
     render=render,
     examples=("", "build --generation 4", "failures --test 'test_cart*'", "flaky"),
     core=False,
+    names_worktree=True,
 )
