@@ -91,9 +91,9 @@ async def actions(
     ls: Editor, document: Document, params: types.CodeActionParams
 ) -> list[types.CodeAction]:
     uri, line = params.text_document.uri, params.range.start.line
-    if uri not in ls.texts or ls.is_off("noteActions", uri):
+    if (text := ls.documents.texts.get(uri)) is None or ls.is_off("noteActions", uri):
         return []
-    buffer = _Buffer(document, ls.texts[uri])
+    buffer = _Buffer(document, text)
     comment = buffer.comment_at(line)
     # An action that is offered unasked on every line would keep the light bulb on.
     is_asked = params.context.trigger_kind != types.CodeActionTriggerKind.Automatic
@@ -106,7 +106,7 @@ async def actions(
     if comment or not is_asked or line >= len(buffer.lines):
         return []
     draft = types.TextEdit(range=_lines(line, line), new_text=buffer.empty_draft_above(line))
-    edit = types.WorkspaceEdit(changes={uri: [draft]})
+    edit = ls.workspace_edit({uri: [draft]})
     return [types.CodeAction(title="lodemap: Write a note here", edit=edit)]
 
 
@@ -116,7 +116,7 @@ async def save_comment(ls: Editor, *given: Any) -> dict[str, Any]:
     except msgspec.ValidationError as error:
         raise JsonRpcInvalidParams(f'give one argument, {{"uri", "line"}}: {error}') from None
     uri, line = place.uri, place.line
-    document, text = ls.document(uri), ls.texts.get(uri)
+    document, text = ls.document(uri), ls.documents.texts.get(uri)
     buffer = _Buffer(document, text) if document and text is not None else None
     if buffer is None or (comment := buffer.comment_at(line)) is None or not comment.text:
         raise JsonRpcInvalidParams(f"line {line + 1} of {uri} is no comment with text in it")
@@ -126,7 +126,7 @@ async def save_comment(ls: Editor, *given: Any) -> dict[str, Any]:
     can_edit = get_capability(ls.client_capabilities, "workspace.apply_edit")
     if comment.is_draft and can_edit and ls.texts.get(uri) == text:
         removal = types.TextEdit(range=_lines(comment.first, comment.last + 1), new_text="")
-        edit = types.WorkspaceEdit(changes={uri: [removal]})
+        edit = ls.workspace_edit({uri: [removal]})
         ls.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit=edit, label="Save note"))
     ls.window_show_message(
         types.ShowMessageParams(type=types.MessageType.Info, message="lodemap: note saved")

@@ -2,17 +2,21 @@
 
 import asyncio
 import contextlib
+import contextvars
 import json
+import time
 import uuid
 from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
+from pygls.lsp._capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from lodemap_index.errors import Cancelled, Refusal
 from lodemap_lsp import buffers
+from lodemap_lsp.arrival import AT_ARRIVAL, Documents
 from lodemap_lsp.folders import Document, Folder, Folders
 from lodemap_lsp.protocol import Protocol
 from lodemap_lsp.switches import FEATURE_OF, Switches
@@ -24,6 +28,8 @@ from lodemap_server.operations.operation import A, Operation, Q
 from lodemap_server.wire import Buffer
 
 F = TypeVar("F", bound=Callable[..., Any])
+_LONGEST_TRANSIT = 5.0
+"""Seconds from an editor's reading a file to our hearing that it is open."""
 
 
 class Editor(LanguageServer):
@@ -35,6 +41,8 @@ class Editor(LanguageServer):
         self.fixed_root = root
         self.folders = Folders()
         self.texts: dict[str, bytes] = {}
+        self.versions: dict[str, int] = {}
+        self.initialized_at = 0.0
         self.languages: dict[str, str] = {}
         """The editor's name for the language of each open document."""
         self.includes_possible = False
@@ -99,7 +107,43 @@ class Editor(LanguageServer):
     def document(self, uri: str) -> Document | None:
         return next(iter(self.folders.holding(uri)), None)
 
-    def set_text(self, uri: str, text: bytes | None, saved: bool = False) -> None:
+    @property
+    def documents(self) -> Documents:
+        """As the request in hand found them; outside any request, as they are."""
+        return AT_ARRIVAL.get() or Documents(
+            dict(self.texts),
+            dict(self.versions),
+            {folder: folder.client.buffers for folder in self.folders.all},
+        )
+
+    def workspace_edit(self, changes: dict[str, list[types.TextEdit]]) -> types.WorkspaceEdit:
+        """Edits to the texts that the request found, which must never land on later ones."""
+        found = self.documents
+        opened = {self.document(uri): uri for uri in found.texts}
+        theirs = {uri: opened.get(self.document(uri), uri) for uri in changes}
+        if get_capability(self.client_capabilities, "workspace.workspace_edit.document_changes"):
+            identifier = types.OptionalVersionedTextDocumentIdentifier
+            versioned = [
+                types.TextDocumentEdit(
+                    text_document=identifier(uri=own, version=found.versions.get(own)),
+                    edits=changes[uri],
+                )
+                for uri, own in theirs.items()
+            ]
+            # The specification has clients prefer the second; scripts may read the first.
+            return types.WorkspaceEdit(changes=changes, document_changes=versioned)
+        for own in found.texts.keys() & theirs.values():
+            if self.texts.get(own) != found.texts[own]:
+                code = types.LSPErrorCodes.ContentModified.value
+                raise JsonRpcException("the text has changed meanwhile; ask again", code=code)
+        return types.WorkspaceEdit(changes=changes)
+
+    def set_text(
+        self, uri: str, text: bytes | None, saved: bool = False, is_opening: bool = False
+    ) -> None:
+        now = time.time()
+        # A file's time may be a little later than the write, by the scan's reckoning.
+        opened = (max(self.initialized_at, now - _LONGEST_TRANSIT), now + 1) if is_opening else None
         if text is None:
             self.texts.pop(uri, None)
         else:
@@ -107,8 +151,8 @@ class Editor(LanguageServer):
         for document in self.folders.holding(uri):
             # After a save the disk is right, even if a formatter has changed it since.
             unsaved = text is not None and not saved and buffers.is_unsaved(document, text)
-            document.folder.client.set_buffer(Buffer(document.path, text, unsaved))
-            self._in_background(asyncio.to_thread(_synchronise, document.folder))
+            document.folder.client.set_buffer(Buffer(document.path, text, unsaved, opened))
+            self.in_background(asyncio.to_thread(_synchronise, document.folder))
         self.index_new_folders()
         self.on_change()
 
@@ -116,12 +160,16 @@ class Editor(LanguageServer):
         for folder in self.folders.all:
             if folder not in self._announced:
                 self._announced.add(folder)
-                self._in_background(self._index(folder))
+                self.in_background(self._index(folder))
+
+    async def call(self, folder: Folder, operation: Operation[Q, A], request: Q) -> A:
+        buffers = self.documents.buffers.get(folder)
+        return await folder.client.call_async(operation, request, buffers=buffers)
 
     async def ask(self, folder: Folder, operation: Operation[Q, A], request: Q) -> A | None:
         """None for a refusal, which at a cursor only means that there is nothing to show."""
         try:
-            answer = await folder.client.call_async(operation, request)
+            answer = await self.call(folder, operation, request)
         except (Refusal, Cancelled) as refusal:
             self.window_log_message(
                 types.LogMessageParams(type=types.MessageType.Log, message=str(refusal))
@@ -137,8 +185,9 @@ class Editor(LanguageServer):
             self.warn(f"that answer is partial: {answer.not_searched} files are not searched yet")
         return answer
 
-    def _in_background(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.ensure_future(work)
+    def in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        """It outlives any request that starts it, and so sees the documents as they are."""
+        task = asyncio.create_task(work, context=contextvars.Context())
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 from collections.abc import Callable
 from typing import cast
 
@@ -17,6 +18,7 @@ from lodemap_server import uris
 
 
 def initialize(ls: Editor, params: types.InitializeParams) -> None:
+    ls.initialized_at = time.time()
     encoding = ls.workspace.position_encoding
     ls.folders.columns = cast(Columns, getattr(encoding, "value", encoding))
     ls.configure(params.initialization_options)
@@ -68,13 +70,15 @@ def settings_changed(ls: Editor, params: types.DidChangeConfigurationParams) -> 
 
 
 def opened(ls: Editor, params: types.DidOpenTextDocumentParams) -> None:
-    ls.languages[params.text_document.uri] = params.text_document.language_id
-    ls.set_text(params.text_document.uri, from_editor(params.text_document.text))
+    item = params.text_document
+    ls.languages[item.uri], ls.versions[item.uri] = item.language_id, item.version
+    ls.set_text(item.uri, from_editor(item.text), is_opening=True)
 
 
 def changed(ls: Editor, params: types.DidChangeTextDocumentParams) -> None:
     uri = params.text_document.uri
     if uri in ls.texts:
+        ls.versions[uri] = params.text_document.version
         ls.set_text(uri, buffers.changed(ls.texts[uri], params.content_changes, ls.folders.columns))
 
 
@@ -86,6 +90,7 @@ def saved(ls: Editor, params: types.DidSaveTextDocumentParams) -> None:
 
 def closed(ls: Editor, params: types.DidCloseTextDocumentParams) -> None:
     ls.languages.pop(params.text_document.uri, None)
+    ls.versions.pop(params.text_document.uri, None)
     ls.set_text(params.text_document.uri, None)
 
 

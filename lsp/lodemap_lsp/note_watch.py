@@ -22,13 +22,15 @@ class NoteWatch:
     def __init__(self, ls: Editor) -> None:
         self._ls, self._store = ls, os.path.join(home(), "data", "memory.sqlite")
         self._wanted = asyncio.Event()
-        self._task: asyncio.Task[None] | None = None
+        self._is_started = False
         self._hints: dict[str, list[types.Diagnostic]] = {}
         self._lenses: dict[str, list[tuple[str, str, str]]] = {}
 
     def prompt(self) -> None:
         self._wanted.set()
-        self._task = self._task or asyncio.ensure_future(self._keep_up())
+        if not self._is_started:
+            self._is_started = True
+            self._ls.in_background(self._keep_up())
 
     async def _keep_up(self) -> None:
         seen = None

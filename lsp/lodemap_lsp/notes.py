@@ -43,7 +43,7 @@ class _Named(msgspec.Struct):
 
 async def pinned(ls: Editor, document: Document) -> list[tuple[ShownNote, types.Range]]:
     try:
-        answer = await document.folder.client.call_async(IN_FILE, FileRequest(path=document.path))
+        answer = await ls.call(document.folder, IN_FILE, FileRequest(path=document.path))
     except (Refusal, Cancelled, Fault):
         return []
     for warning in answer.warnings:
@@ -131,7 +131,7 @@ def _folder(ls: Editor, uri: str | None) -> Folder:
 
 async def _ask(ls: Editor, folder: Folder, operation: Operation[Q, A], request: Q) -> A:
     try:
-        answer = await folder.client.call_async(operation, request)
+        answer = await ls.call(folder, operation, request)
     except (Refusal, Fault) as error:
         raise _failure(error) from None
     for warning in answer.warnings:
@@ -145,7 +145,7 @@ async def save_note(ls: Editor, *given: Any) -> dict[str, Any]:
     folder, anchors = _folder(ls, new.uri), []
     if new.uri and (document := ls.document(new.uri)) is not None:
         # The cursor may be on the empty line after the last line ending.
-        text = ls.texts.get(new.uri)
+        text = ls.documents.texts.get(new.uri)
         most = max(1, text.count(b"\n") + (not text.endswith(b"\n"))) if text is not None else 10**8
         first, last = (min(max(0, line or 0) + 1, most) for line in (new.line, new.end_line))
         lines = "" if new.line is None else f":{first}-{max(first, last)}"

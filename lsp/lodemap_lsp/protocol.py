@@ -1,5 +1,6 @@
 """Where pygls's handling of messages departs from the specification, or from our needs."""
 
+import contextvars
 from enum import Enum, EnumMeta
 from typing import Any
 
@@ -13,6 +14,8 @@ from pygls.exceptions import (
 )
 from pygls.protocol import LanguageServerProtocol
 from pygls.protocol.json_rpc import RPCMessage
+
+from lodemap_lsp.arrival import AT_ARRIVAL
 
 _OUR_OWN = (
     types.TEXT_DOCUMENT_DID_OPEN,
@@ -32,6 +35,7 @@ class Protocol(LanguageServerProtocol):
             if isinstance(kind, EnumMeta):
                 converter.register_structure_hook(kind, _member_or_value)
         super().__init__(server, converter)
+        self._editor = server
 
     def _register_builtin_features(self) -> None:
         super()._register_builtin_features()  # type: ignore[no-untyped-call]
@@ -64,5 +68,9 @@ class Protocol(LanguageServerProtocol):
         elif method == types.INITIALIZE and number is not None and self._workspace is not None:
             error = JsonRpcInvalidRequest("initialize may only be sent once")
             self._send_response(number, error=error.to_response_error())
+        elif not early and method and number is not None:
+            context = contextvars.copy_context()
+            context.run(AT_ARRIVAL.set, self._editor.documents)
+            context.run(super().handle_message, message)
         elif not early:
             super().handle_message(message)

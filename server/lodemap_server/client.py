@@ -7,7 +7,7 @@ import queue
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from lodemap_server.server import Server
 
 Report = Callable[[int, int], None]
+Buffers = Mapping[str, wire.Buffer]
 _Inbox = queue.SimpleQueue[wire.ToClient | wire.Cancel | None]
 
 _ATTEMPTS = 4
@@ -37,7 +38,9 @@ class Fault(Exception):
 class Ticket:
     """Lets another thread cancel a call."""
 
-    def __init__(self) -> None:
+    def __init__(self, buffers: Buffers | None = None) -> None:
+        self.buffers = buffers
+        """The texts that the call is about, which may be older than the client's by now."""
         self.inbox: _Inbox = queue.SimpleQueue()
         self.cancelled = threading.Event()
 
@@ -67,20 +70,38 @@ class _Link:
     ) -> None:
         self.channel, self._on_crash = channel, on_crash
         self.is_open, self.was_greeted = True, False
-        self.sent: dict[str, wire.Buffer] = {}
+        self._sent: Buffers = {}
+        self.sending = threading.Lock()
+        """Held from a request's buffers to the request."""
         self._inboxes: dict[int, _Inbox] = {}
         self._lock = threading.Lock()
         threading.Thread(target=self._listen, name="replies", daemon=True).start()
 
+    def send_buffers(self, buffers: Buffers) -> None:
+        """Those that the server lacks."""
+        for path in self._sent.keys() - buffers.keys():
+            self.channel.send(wire.Buffer(path))
+        for path, buffer in buffers.items():
+            if self._sent.get(path) is not buffer:
+                self.channel.send(buffer)
+        self._sent = buffers
+
     def ask(
-        self, ask: wire.Ask, inbox: _Inbox, report: Report | None
+        self, ask: wire.Ask, ticket: Ticket, report: Report | None
     ) -> wire.Answered | wire.Failed | None:
+        inbox = ticket.inbox
         with self._lock:
             if not self.is_open:
                 return None
             self._inboxes[ask.id] = inbox
         try:
-            self.channel.send(ask)
+            with self.sending:
+                latest = self._sent
+                self.send_buffers(
+                    latest if ticket.buffers is None else _pinned(ticket.buffers, latest)
+                )
+                self.channel.send(ask)
+                self.send_buffers(latest)
             while isinstance(message := inbox.get(), wire.Progress):
                 if report is not None:
                     report(message.done, message.total)
@@ -107,6 +128,16 @@ class _Link:
             self._on_crash(last is not None)
 
 
+def _pinned(earlier: Buffers, latest: Buffers) -> Buffers:
+    """The disk cannot stand in for a text that has been typed over, and perhaps saved."""
+    if earlier is latest:
+        return latest
+    return {
+        path: old if latest.get(path, old).text == old.text else wire.Buffer(path, old.text, True)
+        for path, old in earlier.items()
+    }
+
+
 class Client:
     def __init__(
         self, root: str, columns: Columns = "utf-32", here: str = "", is_editor: bool = False
@@ -116,7 +147,8 @@ class Client:
         self.caller = ""
         self._connection = os.urandom(8).hex()
         self._numbers = itertools.count(1)
-        self._buffers: dict[str, wire.Buffer] = {}
+        self.buffers: Buffers = {}
+        """Replaced, never changed, so that a call can keep those of its moment."""
         self._lock = threading.Lock()
         self._link: _Link | None = None
         self._own_server: Server | None = None
@@ -172,7 +204,7 @@ class Client:
             raise Refusal("an argument is nested too deeply; send a flatter one") from None
         if len(encoded) > operation.largest_request:
             raise Refusal(f"the request is over {operation.largest_request} bytes; send less")
-        inbox = (ticket or Ticket()).inbox
+        ticket = ticket or Ticket()
         number = next(self._numbers)  # It stays, so that a write is known to be a repeat.
         deaths = 0.0
         while deaths < _ATTEMPTS:
@@ -186,7 +218,7 @@ class Client:
                 self.caller,
                 self._connection,
             )
-            match (link := self.synchronise()).ask(ask, inbox, report):
+            match (link := self.synchronise()).ask(ask, ticket, report):
                 case wire.Answered(_, answer):
                     return msgspec.msgpack.decode(answer, type=operation.answer)
                 case wire.Failed(_, message, internal):
@@ -196,12 +228,16 @@ class Client:
         raise Fault(f"the daemon died {_ATTEMPTS} times; `lodemap daemon status` names its log")
 
     async def call_async(
-        self, operation: Operation[Q, A], request: Q, report: Report | None = None
+        self,
+        operation: Operation[Q, A],
+        request: Q,
+        report: Report | None = None,
+        buffers: Buffers | None = None,
     ) -> A:
         """As `call`; cancelling the task cancels the work. `report` runs on another thread."""
         import asyncio
 
-        ticket = Ticket()
+        ticket = Ticket(buffers)
         try:
             return await asyncio.to_thread(self.call, operation, request, ticket, report)
         finally:
@@ -209,8 +245,8 @@ class Client:
 
     def set_buffer(self, buffer: wire.Buffer) -> None:
         """Takes effect by the next call or `synchronise`. It never blocks."""
-        buffers = {**self._buffers, buffer.path: buffer}
-        self._buffers = {path: each for path, each in buffers.items() if each.text is not None}
+        buffers = {**self.buffers, buffer.path: buffer}
+        self.buffers = {path: each for path, each in buffers.items() if each.text is not None}
 
     def synchronise(self) -> _Link:
         """Connect if need be, and send the buffers that the server lacks."""
@@ -221,14 +257,9 @@ class Client:
                 raise Refusal(f"the root {self.root} is gone; give another folder as the root")
             if self._link is None or not self._link.is_open:
                 self._link = _Link(self._connect(), self._restore_unsaved)
-            link, buffers = self._link, self._buffers
-            for path in link.sent.keys() - buffers.keys():
-                link.channel.send(wire.Buffer(path))
-            for path, buffer in buffers.items():
-                if link.sent.get(path) is not buffer:
-                    link.channel.send(buffer)
-            link.sent = buffers
-            return link
+            with self._link.sending:
+                self._link.send_buffers(self.buffers)
+            return self._link
 
     def close(self) -> None:
         self._closed = True
@@ -254,7 +285,7 @@ class Client:
         """Agents must hear of unsaved text even while the editor asks nothing."""
         self._silent_links = 0 if was_greeted else self._silent_links + 1
         if self._silent_links < _ATTEMPTS and any(
-            buffer.unsaved for buffer in self._buffers.values()
+            buffer.unsaved for buffer in self.buffers.values()
         ):
             with contextlib.suppress(Refusal, Cancelled):
                 self.synchronise()

@@ -27,6 +27,7 @@ from lodemap_server.usage import Usage
 _log = logging.getLogger(__name__)
 _STACK_BYTES = 32 << 20
 _ATTEMPTS = 6
+Channel = wire.Channel[wire.ToServer]
 
 
 class Server:
@@ -34,7 +35,8 @@ class Server:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
         threading.stack_size(_STACK_BYTES)
         self._mode = mode
-        self._sessions: dict[Session, wire.Channel[wire.ToServer]] = {}
+        self._sessions: dict[Channel, Session] = {}
+        """The latest of each client."""
         self._running: set[threading.Event] = set()
         self._last_used = time.monotonic()
         self.stop_requested = threading.Event()
@@ -42,24 +44,26 @@ class Server:
         self._memory = Keeper(root, home())
         self._workspace = Workspace(root, home())
         self._workspace.library.prose = self._memory.prose
-        self._workspace.in_editors = lambda: [e for s in list(self._sessions) for e in s.entries]
+        self._workspace.in_editors = lambda: [
+            entry for session in list(self._sessions.values()) for entry in session.entries
+        ]
         self._workspace.on_change = self._usage.compare
         self._hourly = Hourly(self._workspace)
 
     @property
     def idle_seconds(self) -> float:
-        busy = self._running or any(session.has_unsaved for session in list(self._sessions))
+        busy = self._running or any(each.has_unsaved for each in list(self._sessions.values()))
         return 0 if busy else time.monotonic() - self._last_used
 
     def use_idle_time(self) -> None:
         if self._memory.is_unsettled:
             self._memory.settle(lambda: bool(self._running) or self.stop_requested.is_set())
 
-    def attend(self, channel: wire.Channel[wire.ToServer]) -> None:
+    def attend(self, channel: Channel) -> None:
         threading.Thread(target=self._attend, args=(channel,), name="client", daemon=True).start()
 
     def close(self) -> None:
-        for channel in list(self._sessions.values()):
+        for channel in list(self._sessions):
             channel.send(wire.Goodbye())
             channel.close()
         for cancelled in list(self._running):
@@ -69,14 +73,14 @@ class Server:
         self._memory.flush()
         self._workspace.close()
 
-    def _attend(self, channel: wire.Channel[wire.ToServer]) -> None:
-        session, asked = Session(), dict[int, threading.Event]()
-        self._sessions[session] = channel
+    def _attend(self, channel: Channel) -> None:
+        asked: dict[int, threading.Event] = {}
+        self._sessions[channel] = Session(self._workspace.scanner.held)
         channel.send(wire.Hello(os.getpid(), __version__))
 
-        def reply(ask: wire.Ask, cancelled: threading.Event) -> None:
+        def reply(ask: wire.Ask, session: Session, cancelled: threading.Event) -> None:
             try:
-                channel.send(self._outcome(ask, session, cancelled))
+                channel.send(self._outcome(ask, channel, session, cancelled))
             except Cancelled:
                 pass
             finally:
@@ -89,21 +93,22 @@ class Server:
                 case wire.Ask():
                     self._running.add(cancelled := threading.Event())
                     asked[message.id] = cancelled
-                    threading.Thread(target=reply, args=(message, cancelled), daemon=True).start()
+                    arguments = message, self._sessions[channel], cancelled
+                    threading.Thread(target=reply, args=arguments, daemon=True).start()
                 case wire.Cancel(number):
                     asked.get(number, threading.Event()).set()
                 case wire.Buffer():
-                    session.update(message)
+                    self._sessions[channel] = self._sessions[channel].with_buffer(message)
                 case wire.Spent(tool, chars, seconds):
                     self._usage.record(tool, chars, seconds)
                 case wire.Stop():
                     self.stop_requested.set()
-        del self._sessions[session]
+        del self._sessions[channel]
         for cancelled in list(asked.values()):
             cancelled.set()
 
     def _outcome(
-        self, ask: wire.Ask, session: Session, cancelled: threading.Event
+        self, ask: wire.Ask, channel: Channel, session: Session, cancelled: threading.Event
     ) -> wire.Answered | wire.Failed:
         try:
             operation = OPERATIONS.get(ask.operation)
@@ -115,7 +120,7 @@ class Server:
             return wire.Failed(ask.id, f"the daemon is lodemap {__version__}: {error}; {advice}")
         try:
             started = time.monotonic()
-            answer = self._answer(operation, request, ask, session, cancelled)
+            answer = self._answer(operation, request, ask, channel, session, cancelled)
             is_counted = operation in TOOLS and not operation.lead and not ask.from_editor
             if is_counted and isinstance(operation, Tool):
                 seconds = time.monotonic() - started
@@ -138,15 +143,15 @@ class Server:
         operation: Operation[Any, Any],
         request: Any,
         ask: wire.Ask,
+        channel: Channel,
         session: Session,
         cancelled: threading.Event,
     ) -> Answer:
         def report(done: int, total: int) -> None:
-            if channel := self._sessions.get(session):
-                channel.send(wire.Progress(ask.id, done, total))
+            channel.send(wire.Progress(ask.id, done, total))
 
         deadline = time.monotonic() + operation.patience
-        others = [other for other in list(self._sessions) if other is not session]
+        others = [each for other, each in list(self._sessions.items()) if other is not channel]
         suspect: list[str] = []
         for _ in range(_ATTEMPTS):
             call = Call(

@@ -46,6 +46,8 @@ class Buffer(_Message):
     path: str
     text: bytes | None = None
     unsaved: bool = False
+    opened: tuple[float, float] | None = None
+    """For a text that is as it was opened, the times between which the editor read it."""
 
 
 class Spent(_Message):

@@ -68,12 +68,12 @@ class Editor:
             types.TEXT_DOCUMENT_DID_OPEN, types.DidOpenTextDocumentParams(text_document=item)
         )
 
-    def change(self, path, text, span=None):
+    def change(self, path, text, span=None, version=2):
         change = types.TextDocumentContentChangeWholeDocument(text=text)
         if span:
             ends = types.Range(start=types.Position(*span[:2]), end=types.Position(*span[2:]))
             change = types.TextDocumentContentChangePartial(range=ends, text=text)
-        document = types.VersionedTextDocumentIdentifier(uri=uri(path), version=2)
+        document = types.VersionedTextDocumentIdentifier(uri=uri(path), version=version)
         params = types.DidChangeTextDocumentParams(text_document=document, content_changes=[change])
         self.notify(types.TEXT_DOCUMENT_DID_CHANGE, params)
 
@@ -84,6 +84,14 @@ class Editor:
         return self._send(
             self.request, feature, path, position=types.Position(line, column), **more
         )
+
+    def begin(self, feature, path, line, column, **more):
+        """Send a request, and return the future of its answer."""
+
+        def send(method, params):
+            return self.portal.call(self.client.protocol.send_request, method, params)
+
+        return self._send(send, feature, path, position=types.Position(line, column), **more)
 
     def definition(self, *place):
         return starts(self.at("definition", *place))

@@ -1,6 +1,8 @@
 """Keep a reading of every listed file, redoing only those that may have changed."""
 
 import os
+import time
+from collections import deque
 from collections.abc import Callable, Collection
 
 import msgspec
@@ -12,6 +14,8 @@ from lodemap_index.discovery.reasons import Skip
 from lodemap_index.discovery.stamps import Stamp, settled, stamp_at
 
 _SAVED = msgspec.msgpack.Decoder(tuple[str, dict[str, Reading]])
+_MOST_OVERWRITES = 2000
+_RECENT_SECONDS = 60
 
 
 class Scanner:
@@ -26,6 +30,19 @@ class Scanner:
         self.listing = Listing(root, self.settings, observer)
         self.entries: dict[str, Entry] = {}
         self.unread = 0
+        self._is_first_scan = True
+        self._overwrites: deque[tuple[str, bytes | None, float]] = deque(maxlen=_MOST_OVERWRITES)
+        """The latest writes: the path, the digest that it had if that was seen, and the time."""
+
+    def held(self, path: str, digest: bytes, since: float, until: float) -> bool:
+        """Whether a file had that content until a write after `since`.
+
+        Of a write before the first scan only the time is known, which has to be before `until`.
+        """
+        return any(
+            name == path and since <= at and (was == digest or (was is None and at <= until))
+            for name, was, at in list(self._overwrites)
+        )
 
     @property
     def skipped(self) -> dict[str, Skip]:
@@ -60,6 +77,7 @@ class Scanner:
         for path in paths:
             differs |= self._refresh(path, path in named)
             self.unread -= 1
+        self._is_first_scan = False
         return differs
 
     def _reload_settings(self) -> bool:
@@ -91,9 +109,21 @@ class Scanner:
             self._readings[path] = now
             if now.entry is not None:
                 self._on_text(now.entry, text)
+                self._note_overwrite(path, known.entry if known else None, now.entry, now.stamp)
         before = self.entries.get(path)
         if now.entry is None:
             self.entries.pop(path, None)
         elif now.entry != before:
             self.entries[path] = now.entry
         return known is None or now.entry != before or now.skip != known.skip
+
+    def _note_overwrite(
+        self, path: str, old: Entry | None, new: Entry, stamp: Stamp | None
+    ) -> None:
+        at = stamp[0] / 1e9 if stamp else time.time()  # A stamp is None while it is very recent.
+        if old is not None and old.digest != new.digest:
+            self._overwrites.append((path, old.digest, at))
+        elif (
+            old is None and self._is_first_scan and new.size and at > time.time() - _RECENT_SECONDS
+        ):
+            self._overwrites.append((path, None, at))
