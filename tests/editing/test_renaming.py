@@ -1,9 +1,12 @@
 """In these cases `«old»` is renamed to `new`, and `«old|text»` becomes that text."""
 
+import cProfile
 import re
 import textwrap
 
 import pytest
+
+from lodemap_server.editing import preparing
 
 MARK = re.compile(r"«(\w+)(?:\|([^»]*))?»")
 
@@ -220,3 +223,35 @@ def test_two_names_can_swap_but_not_meet(bench):
     )
     bench.edit({"target": "f", "rename": "g"}, {"target": "g", "rename": "f"})
     assert bench.text("a.py") == "def g(): f()\ndef f(): g\n"
+
+
+FAMILIES = {
+    "a.py": ("class B:\n    def go(self): ...\n", "class C#(B):\n    def go(self): ...\nC#().go()\nclass D#:\n    def go(self): ...\n    def run(self): ...\nD#().go()\ndef f#(x): x.go()\n", "B.go"),
+    "b.py": ("class B:\n    def m(self, go): ...\n", "class C#(B):\n    def m(self, go): ...\nC#().m(go=1)\n", "b.py:2:17"),
+    "a.ts": ("interface B { go(): void }\n", "class C# implements B { go() {} }\nnew C#().go()\nclass D# { go() {} }\n", "B.go"),
+    "A.java": ("interface B { void go(); }\n", "class C# implements B { public void go() { go(); } }\nclass D# { void go() {} void run() {} }\n", "B.go"),
+    "a.rs": ("trait B { fn go(&self); }\n", "struct C#;\nimpl B for C# { fn go(&self) { self.go() } }\n", "B.go"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("path", FAMILIES)
+def test_the_work_of_a_rename_grows_with_its_overrides_and_no_faster(bench, monkeypatch, path):
+    """Counted in calls, which a busy machine does not change."""
+    base, override, target = FAMILIES[path]
+    prepared, calls = preparing.prepared, []
+
+    def counted(*arguments):
+        with cProfile.Profile() as profile:
+            answer = prepared(*arguments)
+        calls.append(sum(entry.callcount for entry in profile.getstats()))
+        return answer
+
+    monkeypatch.setattr(preparing, "prepared", counted)
+    for count in 1, 40, 160:
+        bench.write({path: base + "".join(override.replace("#", str(n)) for n in range(count))})
+        edit = {"target": target, "rename": "run"}
+        assert (
+            bench.project.answer("edit", edits=[edit], preview=True).edits[0].renamed
+            == 2 * count + 1
+        )
+    assert calls[2] < 4.5 * calls[1]

@@ -1,6 +1,7 @@
 """Refuse a rename after which a name would mean something else."""
 
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 
 from lodemap_index.editing import locating
 from lodemap_index.editing.renaming import Renaming
@@ -11,8 +12,9 @@ from lodemap_index.model.declarations import Scope
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation.paths import printable
 from lodemap_index.query import Query
-from lodemap_index.resolve.ancestry import derives, extended_by
-from lodemap_index.resolve.family import are_related
+from lodemap_index.resolve.ancestry import ancestry, extended_by
+from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.family import Family
 from lodemap_index.resolve.values import Decl, Unit
 
 Place = tuple[str, int]
@@ -37,7 +39,7 @@ class _Judge:
     ) -> None:
         self._before, self._after, self._renaming = before, after, renaming
         self._old, self._new = Sites(before), Sites(after)
-        self._shift, self._shifts = shift, dict[str, Shift]()
+        self._shift = shift
         self._language = renaming.subject.decls[0].unit.language
         new = renaming.new.encode()
         self._renamed = {
@@ -46,6 +48,11 @@ class _Judge:
             for splice in splices
             for at in (0, len(splice.text) - len(new))
             if splice.text[at:].lstrip(renaming.subject.customs.sigils.encode()).startswith(new)
+        }
+        self._ending_at = {
+            (path, splice.end): splice
+            for path, splices in renaming.splices.items()
+            for splice in splices
         }
         sigils = ["", *renaming.subject.customs.sigils]
         keys = [sigil + renaming.new for sigil in sigils]
@@ -61,21 +68,19 @@ class _Judge:
             for site in self._sites(unit)
             if site.role == Role.DECLARE
         ]
-        ours = [decl for decl in declared if self._is_renamed(decl)]
+        ours = _Territory(after.resolver, filter(self._is_renamed, declared))
         for unit in units:
             if unit.path in self._renaming.splices:
                 yield from self._in_one_scope(unit)
         for other in declared:
-            if not self._is_renamed(other) and any(self._clash(one, other) for one in ours):
+            if not self._is_renamed(other) and ours.holds(other):
                 yield (other.unit.path, other.binding.at), "that is already declared at"
         yield from self._misled()
         for unit in units:
             yield from self._captured(unit.path)
 
     def _moved(self, path: str, offset: int) -> int:
-        if path not in self._shifts:
-            self._shifts[path] = self._shift(path)
-        return self._shifts[path].moved(offset)
+        return self._shift(path).moved(offset)
 
     def _sites(self, unit: Unit) -> list[Site]:
         return sorted(site for key in self._keys for site in unit.facts.sites(key))
@@ -91,23 +96,6 @@ class _Judge:
             for other in [decl.binding for decl in decls if not self._is_renamed(decl)]:
                 if any(one.space & other.space for one in ours):
                     yield (unit.path, other.at), "that is already declared at"
-
-    def _clash(self, one: Decl, other: Decl) -> bool:
-        r = self._after.resolver
-        if not one.binding.space & other.binding.space or one.is_member != other.is_member:
-            return False
-        if one.owner and other.owner and one.is_member:
-            return are_related(r, one, other) or any(
-                derives(r, a, b) or derives(r, b, a)
-                for a in extended_by(r, one.owner)
-                for b in extended_by(r, other.owner)
-            )
-        folders = {decl.unit.path.rpartition("/")[0] for decl in (one, other)}
-        packages = [
-            {key for key, scope in decl.unit.facts.shared.items() if scope == decl.binding.scope}
-            for decl in (one, other)
-        ]
-        return len(folders) == 1 and not packages[0].isdisjoint(packages[1])
 
     def _misled(self) -> Iterator[tuple[Place, str]]:
         """A renamed use has to lead where it led."""
@@ -139,8 +127,8 @@ class _Judge:
 
     def _growth_at(self, decl: Decl) -> int:
         """How far a declaration moves within a shorthand that is spelled out."""
-        splices = self._renaming.splices.get(decl.unit.path, ())
-        return next((s.text.rfind(b" ") + 1 for s in splices if s.end == decl.binding.end), 0)
+        splice = self._ending_at.get((decl.unit.path, decl.binding.end))
+        return splice.text.rfind(b" ") + 1 if splice else 0
 
     def _captured(self, path: str) -> Iterator[tuple[Place, str]]:
         """What bore the new name already must not come to mean the renamed thing."""
@@ -156,6 +144,51 @@ class _Judge:
                     map(self._is_renamed, self._new.decls(path, site))
                 ):
                     yield (path, at), "it would hide what that name means at"
+
+
+class _Territory:
+    """Where some declarations' name is taken: above and below their classes, or in a package."""
+
+    def __init__(self, r: Context, decls: Iterable[Decl]) -> None:
+        self._r = r
+        self._families: dict[int, Family] = defaultdict(lambda: Family(r))
+        self._classes: dict[int, set[Decl]] = defaultdict(set)
+        self._ancestors: dict[int, set[Decl]] = defaultdict(set)
+        self._packages: dict[int, set[tuple[str, str, bool]]] = defaultdict(set)
+        for decl in decls:
+            space = decl.binding.space
+            if decl.is_member and decl.owner:
+                self._families[space].add(decl)
+                for whole in extended_by(r, decl.owner):
+                    self._classes[space].add(whole)
+                    self._ancestors[space].update(ancestry(r, whole).classes)
+            else:
+                self._packages[space] |= _packages_of(decl)
+
+    def holds(self, other: Decl) -> bool:
+        r, space = self._r, other.binding.space
+        if not (other.is_member and other.owner):
+            packages = _packages_of(other)
+            return any(s & space and packages & ours for s, ours in self._packages.items())
+        return any(
+            family.is_related(other)
+            or any(
+                whole in self._ancestors[s]
+                or not self._classes[s].isdisjoint(ancestry(r, whole).classes)
+                for whole in extended_by(r, other.owner)
+            )
+            for s, family in self._families.items()
+            if s & space
+        )
+
+
+def _packages_of(decl: Decl) -> set[tuple[str, str, bool]]:
+    folder, shared = decl.unit.path.rpartition("/")[0], decl.unit.facts.shared
+    return {
+        (folder, key, decl.is_member)
+        for key, scope in shared.items()
+        if scope == decl.binding.scope
+    }
 
 
 def _scopes(unit: Unit) -> Iterator[Scope]:

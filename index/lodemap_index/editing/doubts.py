@@ -12,7 +12,7 @@ from lodemap_index.model.declarations import DATA_KINDS, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation import places
-from lodemap_index.navigation.references import uses_of
+from lodemap_index.navigation.references import alike, uses_of
 from lodemap_index.query import Query
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.values import Decl, Instance
@@ -52,7 +52,7 @@ def unresolved_mentions(
         for decl in family
     )
     pattern = re.compile(rb"(?<![\w\x80-\xff])%b(?![\w$\x80-\xff])" % re.escape(name.encode()))
-    found = {}
+    found, shapes = {}, _Shapes(query, family)
     for path in query.each(query.mentioning(name, language) if is_wide else homes):
         text = query.snapshot.source(path).data
         for match in pattern.finditer(text):
@@ -61,7 +61,7 @@ def unresolved_mentions(
                 declared = [Decl(query.unit(path), s.node) for s in here if s.role == Role.DECLARE]
                 if is_member and any(_is_untyped_key(query, decl) for decl in declared):
                     found[word] = "a key of an untyped literal"
-                elif any(_are_alike(query, d, ours) for d in declared for ours in family):
+                elif any(map(shapes.resembles, declared)):
                     found[word] = "in a type of the same shape"
             elif is_wide and (why := _mention(desk, text, word, is_member)):
                 found[word] = why
@@ -100,20 +100,35 @@ def _is_untyped_key(query: Query, decl: Decl) -> bool:
     )
 
 
-def _are_alike(query: Query, other: Decl, ours: Decl) -> bool:
-    """Whether the members' types may stand in for each other, although neither says so."""
-    one, two = other.owner, ours.owner
-    if one is None or two is None or not (other.is_member and ours.is_member):
-        return False
-    return one != two and (_has_shape(query, one, two) or _has_shape(query, two, one))
+class _Shapes:
+    """The types whose members are renamed, and whether another may stand in for one unsaid."""
+
+    def __init__(self, query: Query, family: Collection[Decl]) -> None:
+        self._query, self._family = query, family
+        self._owners = {decl.owner for decl in family if decl.is_member and decl.owner}
+        self._shapes = [owner for owner in self._owners if _is_shape(query, owner)]
+
+    def resembles(self, other: Decl) -> bool:
+        query, owner = self._query, other.owner
+        if owner is None or not other.is_member or other in self._family:
+            return False
+        if any(owner != shape and _has_members(query, owner, shape) for shape in self._shapes):
+            return True
+        return _is_shape(query, owner) and any(
+            ours != owner and _has_members(query, ours, owner) for ours in self._owners
+        )
 
 
-def _has_shape(query: Query, candidate: Decl, shape: Decl) -> bool:
-    unit, symbol = shape.unit, places.symbol_of(query, shape)
-    mark, text = customs_of(query, unit.path).shape, query.snapshot.source(unit.path).data
+def _is_shape(query: Query, decl: Decl) -> bool:
+    """Whether any type satisfies it by having its members."""
+    path, symbol = decl.unit.path, places.symbol_of(query, decl)
+    mark, text = customs_of(query, path).shape, query.snapshot.source(path).data
     is_marked = mark and symbol and mark.search(text, *symbol.signature)
-    if not (is_marked or (mark and shape.binding.kind == "object")):
-        return False
+    return bool(is_marked or (mark and decl.binding.kind == "object"))
+
+
+def _has_members(query: Query, candidate: Decl, shape: Decl) -> bool:
+    unit, text = shape.unit, query.snapshot.source(shape.unit.path).data
     names = unit.scopes[shape.binding.members].names if shape.binding.members != NONE else {}
     return all(
         text.startswith(b"?", unit.bindings[numbers[0]].end)
@@ -142,19 +157,26 @@ def configured(query: Query, family: Collection[Decl], name: str) -> dict[Word, 
     return found
 
 
+def functions_taking(decls: Collection[Decl]) -> list[Decl]:
+    """The functions of those declarations that are parameters, and can be given by name."""
+    owners = [
+        decl.owner
+        for decl in decls
+        if decl.binding.kind == "parameter" and decl.unit.language.keyword_arguments
+    ]
+    return [owner for owner in dict.fromkeys(owners) if owner and owner.binding.name]
+
+
 def passed_keywords(
     query: Query, sites: Sites, family: Collection[Decl], name: str
 ) -> dict[Word, str]:
     """Near a use of a parameter's function, as in `partial(f, x=1)` or `f(**{"x": 1})`."""
     spelled = re.escape(name.encode())
     pattern = re.compile(rb"[(,{]\s*(?:(%b)=(?!=)|[\"'](%b)[\"']:)" % (spelled, spelled))
-    owners = {
-        decl.owner
-        for decl in family
-        if decl.binding.kind == "parameter" and decl.unit.language.keyword_arguments
-    }
     found = {}
-    for use in [use for owner in owners if owner for use in uses_of(query, [owner]).certain]:
+    for use in [
+        use for each in alike(functions_taking(family)) for use in uses_of(query, each).certain
+    ]:
         text, holder = query.source(use.path).data, query.outline(use.path).around(use.start)
         start, end = (holder.start, holder.end) if holder else (0, len(text))
         if use.role == Role.READ or (use.role == Role.CALL and b"**" in text[use.start : end]):
@@ -215,7 +237,7 @@ def _reason(query: Query, decl: Decl, name: str, family: Collection[Decl]) -> st
     is_open = any(above.external or above.unknown for above in lines)
     if not language.structural:
         return "may override a member of a library's type" * is_open
+    if owner.binding.kind != "interface" or not customs.is_public(name):
+        return ""
     is_abstract = all(d.owner and d.owner.binding.kind == "interface" for d in family)
-    if owner.binding.kind == "interface" and customs.is_public(name) and (is_open or is_abstract):
-        return "a library's type may implement it"
-    return ""
+    return "a library's type may implement it" if is_open or is_abstract else ""

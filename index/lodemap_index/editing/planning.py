@@ -50,9 +50,12 @@ class Plan:
     texts: dict[str, bytes]
     after: Query
     """The workspace as it would be."""
+    _shifts: dict[str, Shift] = field(default_factory=dict)
 
     def shift(self, path: str) -> Shift:
-        return Shift(self.splices.get(path, ()))
+        if path not in self._shifts:
+            self._shifts[path] = Shift(self.splices.get(path, ()))
+        return self._shifts[path]
 
     def written(self, step: Step) -> list[Symbol]:
         """The outermost symbols of a step's new code."""

@@ -12,6 +12,7 @@ from lodemap_index.editing.doubts import (
     Word,
     augmentations,
     configured,
+    functions_taking,
     inherited_doubts,
     passed_keywords,
     unresolved_mentions,
@@ -24,10 +25,10 @@ from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
 from lodemap_index.model.exprs import Member
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation import names, places, subjects, targets
-from lodemap_index.navigation.references import uses_of
+from lodemap_index.navigation.references import alike, uses_of
 from lodemap_index.query import Query
 from lodemap_index.resolve.ancestry import extended_by
-from lodemap_index.resolve.family import are_related, is_constructor, lineage, principal
+from lodemap_index.resolve.family import Family, are_related, is_constructor, lineage, principal
 from lodemap_index.resolve.values import Decl
 
 _UNNAMED = ("module", "test", "section", "rule")
@@ -175,6 +176,7 @@ class _Search:
         self._pending: list[Decl] = []
         self.sites = Sites(desk.query)
         self.family: set[Decl] = set()
+        self._kin = {is_member: Family(self._r) for is_member in (True, False)}
         self.words: set[Word] = set()
         self.possible: set[Word] = set()
         self.mixed: dict[Word, str] = {}
@@ -183,12 +185,13 @@ class _Search:
         self._adopt(self._subject.decls)
         while self._pending:
             batch, self._pending = self._pending, []
-            for thing in _alike(batch):
+            for thing in alike(batch):
                 found = uses_of(self._query, thing)
                 self.possible.update(self._spelled(found.possible))
                 for word in self._spelled([*found.declarations, *found.certain]):
                     self._take(word)
             self._adopt([other for decl in batch for other in self._companions(decl)])
+            self._adopt(list(self._overriding_parameters(batch)))
         if self._subject.is_alias:
             self._keep_to_the_alias()
 
@@ -215,8 +218,12 @@ class _Search:
     def _adopt(self, decls: Sequence[Decl]) -> None:
         for decl in map(principal, decls):
             if decl not in self.family and decl.unit.path in self._query.snapshot.entries:
-                self.family.add(decl)
+                self._join(decl)
                 self._pending.append(decl)
+
+    def _join(self, decl: Decl) -> None:
+        self.family.add(decl)
+        self._kin[decl.is_member].add(decl)
 
     def _spelled(self, uses: Sequence[tuple[str, int, int, int]]) -> Iterator[Word]:
         """Aliases keep their names, as do words like `super` that stand for one."""
@@ -238,20 +245,22 @@ class _Search:
                     self._adopt(self.sites.decls(word.path, site))
 
     def _companions(self, decl: Decl) -> Iterator[Decl]:
-        r, binding, owner = self._r, decl.binding, decl.owner
+        r, binding = self._r, decl.binding
         yield from (other for other in lineage(r, decl) if other.is_member == decl.is_member)
         yield from self._in_stubs(decl)
         self._take_echo(decl)
         if binding.kind in CLASS_KINDS and not self._subject.is_alias:
             self._take_constructors(decl)
-        is_named = binding.kind == "parameter" and decl.unit.language.keyword_arguments
-        if is_named and owner is not None and owner.binding.name:
-            # A call by keyword may reach any override.
-            for path, start, _, _ in uses_of(self._query, [owner]).declarations:
+
+    def _overriding_parameters(self, batch: Sequence[Decl]) -> Iterator[Decl]:
+        """A call by keyword may reach any override."""
+        names = {decl.binding.name for decl in batch}
+        for functions in alike(functions_taking(batch)):
+            for path, start, _, _ in uses_of(self._query, functions).declarations:
                 for site in self.sites.at(path, start):
                     for function in self.sites.decls(path, site):
                         params = [Decl(function.unit, n) for n in function.binding.params]
-                        yield from (p for p in params if p.binding.name == binding.name)
+                        yield from (p for p in params if p.binding.name in names)
 
     def _take_echo(self, decl: Decl) -> None:
         """As in `T = TypeVar("T")`."""
@@ -284,7 +293,7 @@ class _Search:
                     self.words.add(
                         Word(path, symbol.name_end - len(name.encode()), symbol.name_end)
                     )
-                    self.family.add(member)
+                    self._join(member)
 
     def _keep_to_the_alias(self) -> None:
         """Another file may have made up the same alias for itself."""
@@ -300,10 +309,7 @@ class _Search:
             self.words = {w for w in self.words if w.path == own or w.path not in makers}
 
     def _is_ours(self, decl: Decl) -> bool:
-        return principal(decl) in self.family or any(
-            decl.is_member == other.is_member and are_related(self._r, decl, other)
-            for other in self.family
-        )
+        return principal(decl) in self.family or self._kin[decl.is_member].is_related(decl)
 
     def _is_meant(self, word: Word, site: Site) -> bool:
         return any(map(self._is_ours, self.sites.decls(word.path, site)))
@@ -335,11 +341,3 @@ class _Search:
         )
         kept = modifiers[0] if modifiers else b""
         return Splice(word.start - len(kept), word.end, key + b": " + kept + value)
-
-
-def _alike(decls: Sequence[Decl]) -> Iterator[list[Decl]]:
-    """Declarations that one search can cover."""
-    groups = defaultdict(list)
-    for decl in decls:
-        groups[decl.unit.language, decl.binding.name, decl.binding.kind].append(decl)
-    return iter(groups.values())

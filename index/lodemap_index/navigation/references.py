@@ -1,6 +1,7 @@
 """The uses of something, remembered until the code changes: pages and hovers ask again."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from lodemap_index.navigation import wiring
 from lodemap_index.query import Query
@@ -27,3 +28,11 @@ def uses_of(query: Query, thing: Sequence[Decl]) -> Uses:
         )
         known.put(key, (found, set(query.searched), set(query.sought)), _USE_WEIGHT * (size + 10))
     return found
+
+
+def alike(decls: Iterable[Decl]) -> list[list[Decl]]:
+    """Groups of declarations that one search can cover."""
+    groups = defaultdict(list)
+    for decl in decls:
+        groups[decl.unit.language, decl.binding.name, decl.binding.kind].append(decl)
+    return list(groups.values())

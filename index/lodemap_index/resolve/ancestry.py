@@ -109,7 +109,7 @@ def _extensions(r: Context, decl: Decl) -> list[Decl]:
         near = [path for path in mentions if modules.may_extend(path, decl.unit.path)]
         paths = [path for path in r.extending(name, near) if modules.sees(path, decl.unit.path)]
         units = [r.unit(path, language) for path in paths]
-    found = [Decl(u, n) for u in units for n in u.facts.extensions if u.bindings[n].name == name]
+    found = [Decl(u, n) for u in units for n in u.extensions_of(name)]
     return sorted(found, key=lambda extension: bool(extension.binding.bases))
 
 

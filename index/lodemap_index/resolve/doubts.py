@@ -1,5 +1,7 @@
 """Uses that look settled, in a language whose values need not keep to what was inferred."""
 
+from typing import NamedTuple
+
 from lodemap_index.model.declarations import FUNCTION_KINDS, Flag
 from lodemap_index.model.exprs import NONE, Call, Member
 from lodemap_index.model.facts import Role, Site
@@ -8,36 +10,47 @@ from lodemap_index.resolve.structure import methods_of
 from lodemap_index.resolve.values import Decl, Hit, Meaning, Types, Unit, union
 
 
-def may_still_name(r: Context, unit: Unit, site: Site, meaning: Meaning, target: Decl) -> bool:
-    owner, expr = target.owner, unit.exprs[site.node]
-    if owner is None or owner.binding.kind != "class" or not isinstance(expr, Member):
-        return False
-    if unit.language.separate_statics and target.binding.flags & Flag.STATIC:
-        return False
-    return _is_asked_of_its_shape(r, meaning, owner) or _is_stored_there(r, unit, expr, target)
+class Loophole(NamedTuple):
+    """The ways in which a use of a member may reach a class that was not inferred for it."""
 
-
-def _is_asked_of_its_shape(r: Context, meaning: Meaning, owner: Decl) -> bool:
+    interfaces: tuple[Decl, ...]
     """A class may be passed as an interface that it does not name."""
-    interfaces = [d.owner for d in meaning.decls if d.owner and d.binding.kind == "method"]
+    holder: str
+    """For `x.holder.name`: some code may put the class in an attribute called `holder`."""
+
+
+def loophole_of(r: Context, unit: Unit, site: Site, meaning: Meaning) -> Loophole | None:
+    if not isinstance(expr := unit.exprs[site.node], Member):
+        return None
+    owners = [d.owner for d in meaning.decls if d.owner and d.binding.kind == "method"]
+    interfaces = tuple(owner for owner in owners if owner.binding.kind == "interface")
+    holder = _untyped_holder(r, unit, expr)
+    return Loophole(interfaces, holder) if interfaces or holder else None
+
+
+def can_be_reached_so(target: Decl) -> bool:
+    owner = target.owner
+    is_static = target.unit.language.separate_statics and target.binding.flags & Flag.STATIC
+    return owner is not None and owner.binding.kind == "class" and not is_static
+
+
+def leads_to(r: Context, loophole: Loophole, target: Decl) -> bool:
+    assert target.owner is not None
     return any(
-        methods_of(r, interface).keys() <= methods_of(r, owner).keys()
-        for interface in interfaces
-        if interface.binding.kind == "interface"
-    )
+        methods_of(r, interface).keys() <= methods_of(r, target.owner).keys()
+        for interface in loophole.interfaces
+    ) or (bool(loophole.holder) and r.once(_holds, (loophole.holder, target), False, False))
 
 
-def _is_stored_there(r: Context, unit: Unit, use: Member, target: Decl) -> bool:
-    """For `x.holder.name`: some code puts the target's class in an attribute called `holder`."""
+def _untyped_holder(r: Context, unit: Unit, use: Member) -> str:
     number = use.base
     if number != NONE and isinstance(call := unit.exprs[number], Call):
         number = call.callee
     if number == NONE or not isinstance(holder := unit.exprs[number], Member):
-        return False
+        return ""
     known = r.meaning(unit, number).hits
-    if any(hit.decl.binding.type != NONE or not hit.decl.is_member for hit in known):
-        return False
-    return r.once(_holds, (holder.name, target), False, False)
+    is_settled = any(hit.decl.binding.type != NONE or not hit.decl.is_member for hit in known)
+    return "" if is_settled else holder.name
 
 
 def _holds(r: Context, key: tuple[str, Decl]) -> bool:

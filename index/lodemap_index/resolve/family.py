@@ -1,5 +1,7 @@
 """Which declarations are one thing: namesakes in a scope, twins, overrides, and implementations."""
 
+from collections.abc import Iterable
+
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, FUNCTION_KINDS, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.ancestry import ancestry, extended_by
@@ -130,6 +132,27 @@ def are_related(r: Context, one: Decl, other: Decl) -> bool:
     if one.unit.language.siblings:
         return not first.isdisjoint(second)
     return principal(one) in second or principal(other) in first
+
+
+class Family:
+    """Tests `are_related` against many declarations, at a cost that does not grow with them."""
+
+    def __init__(self, r: Context, members: Iterable[Decl] = ()) -> None:
+        self._r = r
+        self._principals: set[Decl] = set()
+        self._lineages: set[Decl] = set()
+        for decl in members:
+            self.add(decl)
+
+    def add(self, decl: Decl) -> None:
+        self._principals.add(principal(decl))
+        self._lineages |= lineage(self._r, decl)
+
+    def is_related(self, decl: Decl) -> bool:
+        own = lineage(self._r, decl)
+        if decl.unit.language.siblings:
+            return not own.isdisjoint(self._lineages)
+        return principal(decl) in self._lineages or not own.isdisjoint(self._principals)
 
 
 def _lineage(r: Context, decl: Decl) -> frozenset[Decl]:

@@ -16,8 +16,9 @@ from lodemap_index.model.exprs import ANY_SPACE, Either, Keyword, Member, Module
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import derives, extended_by
 from lodemap_index.resolve.calls import call_of, constructor, signatures_called
-from lodemap_index.resolve.doubts import may_still_name
+from lodemap_index.resolve.doubts import can_be_reached_so, leads_to, loophole_of
 from lodemap_index.resolve.family import (
+    Family,
     are_related,
     is_assignment,
     is_constructor,
@@ -105,9 +106,14 @@ class _Search:
         self._r, self._targets, self._only = r, targets, only
         self._own = {(t.unit.path, t.binding.at) for t in map(principal, targets) if t.binding.name}
         self._language = targets[0].unit.language
+        self._family = Family(r, targets)
+        self._loose = list(filter(can_be_reached_so, targets))
         self._verdicts: dict[Decl, bool] = {}
+        self._doubts: dict[object, bool] = {}
         self._searched: set[tuple[str, str]] = set()
         self._queue: list[tuple[str, Sequence[str]]] = []
+        self._queued: set[tuple[str, str]] = set()
+        """The names that are sought in all the files that mention a word, with that word."""
         self._entries: list[Decl] = []
         """The members that are aliases of a target, which an unknown receiver may have."""
         self.found = Uses()
@@ -115,7 +121,7 @@ class _Search:
     def run(self) -> None:
         for target in self._targets:
             for name in self._names(target):
-                self._queue.append((name, self._reach(target, name)))
+                self._enqueue(target, name)
         while self._queue:
             name, paths = self._queue.pop()
             fresh = [path for path in paths if (name, path) not in self._searched]
@@ -128,25 +134,27 @@ class _Search:
             return [target.binding.name]
         return [self._language.module_name(target.unit.path).rpartition(".")[2], WHOLE]
 
-    def _reach(self, decl: Decl, name: str) -> Sequence[str]:
-        """The files that could name a declaration or an alias."""
+    def _enqueue(self, decl: Decl, name: str) -> None:
+        """Have the files searched that could name a declaration or an alias."""
         binding, unit = decl.binding, decl.unit
         if binding.kind == "parameter":
             visible = self._language.keyword_arguments and not binding.flags & Flag.RECEIVER
         else:
             visible = binding.kind == "module" or _is_reachable(decl)
-        if self._only is not None:
-            return [self._only]
-        if name == CONSTRUCT and decl.owner is not None:
-            name = decl.owner.binding.name  # Whoever calls it from a constructor names the class.
-        return self._r.mentioning(name, self._language) if visible else [unit.path]
+        # Whoever calls a constructor from another one names the class.
+        word = decl.owner.binding.name if name == CONSTRUCT and decl.owner is not None else name
+        if self._only is not None or not visible:
+            self._queue.append((name, [self._only or unit.path]))
+        elif (name, word) not in self._queued:
+            self._queued.add((name, word))
+            self._queue.append((name, self._r.mentioning(word, self._language)))
 
     def _search(self, unit: Unit, name: str) -> None:
         r, found = self._r, self.found
         for number in unit.facts.renames.get(name, ()):
             if self._is_meant(follow(r, unit, [number])):
                 alias = Decl(unit, number)
-                self._queue.append((alias.binding.name, self._reach(alias, alias.binding.name)))
+                self._enqueue(alias, alias.binding.name)
                 self._entries += [alias] if alias.is_member else []
         for site in self._sites(unit, name):
             use = Use(unit.path, site.start, site.end, site.role)
@@ -189,27 +197,42 @@ class _Search:
         for hit in meaning.hits:
             verdict = self._verdicts.get(hit.decl)
             if verdict is None:
-                verdict = any(are_related(self._r, hit.decl, t) for t in self._targets)
-                self._verdicts[hit.decl] = verdict
+                verdict = self._verdicts[hit.decl] = self._family.is_related(hit.decl)
             if verdict:
                 return True
         return False
 
     def _may_be_meant(self, unit: Unit, site: Site, meaning: Meaning) -> bool:
-        r, targets = self._r, self._targets
-        if (meaning.open or meaning.suspects) and any(
-            may_name(r, unit, site, meaning, t) for t in (*targets, *self._entries)
-        ):
-            return True
-        is_loose = not unit.language.static and site.role in (Role.READ, Role.CALL)
-        return is_loose and any(may_still_name(r, unit, site, meaning, t) for t in targets)
+        """A rename has a target for each override, so sites that are alike share one verdict."""
+        r, known = self._r, self._doubts
+        if meaning.open or meaning.suspects:
+            expr = _last_resort(unit, site)
+            space, suspects = getattr(expr, "space", None), () if meaning.open else meaning.suspects
+            key = type(expr), space, site.role, tuple(suspects), len(self._entries)
+            if key not in known:
+                named = (*self._targets, *self._entries)
+                known[key] = any(may_name(r, unit, site, meaning, each) for each in named)
+            if known[key]:
+                return True
+        if unit.language.static or site.role not in (Role.READ, Role.CALL) or not self._loose:
+            return False
+        if (loophole := loophole_of(r, unit, site, meaning)) is None:
+            return False
+        if loophole not in known:
+            known[loophole] = any(leads_to(r, loophole, target) for target in self._loose)
+        return known[loophole]
+
+
+def _last_resort(unit: Unit, site: Site) -> object:
+    expr = unit.exprs[site.node]
+    while isinstance(expr, Either):
+        expr = unit.exprs[expr.otherwise]
+    return expr
 
 
 def may_name(r: Resolver, unit: Unit, site: Site, meaning: Meaning, decl: Decl) -> bool:
     """Whether a site that is in doubt could turn out to name a declaration."""
-    binding, owner, expr = decl.binding, decl.owner, unit.exprs[site.node]
-    while isinstance(expr, Either):
-        expr = unit.exprs[expr.otherwise]
+    binding, owner, expr = decl.binding, decl.owner, _last_resort(unit, site)
     if not meaning.open:
         if decl.is_member and decl in meaning.suspects:
             return True

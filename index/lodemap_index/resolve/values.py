@@ -17,13 +17,33 @@ _MOST_OPTIONS: Final = 48
 class Unit:
     """A module's facts, and what has been worked out about its expressions in one snapshot."""
 
-    __slots__ = ("bindings", "exprs", "facts", "language", "meanings", "path", "scopes", "values")
+    __slots__ = (
+        "_extensions",
+        "bindings",
+        "exprs",
+        "facts",
+        "language",
+        "meanings",
+        "path",
+        "scopes",
+        "values",
+    )
 
     def __init__(self, path: str, language: Language, facts: Facts) -> None:
         self.path, self.language, self.facts = path, language, facts
         self.exprs, self.bindings, self.scopes = facts.exprs, facts.bindings, facts.scopes
         self.values: dict[int, Types] = {}
         self.meanings: dict[int, Meaning] = {}
+        self._extensions: dict[str, list[int]] | None = None
+
+    def extensions_of(self, name: str) -> list[int]:
+        """The bindings that extend a type of that name."""
+        if (by_name := self._extensions) is None:
+            by_name = {}
+            for number in self.facts.extensions:
+                by_name.setdefault(self.bindings[number].name, []).append(number)
+            self._extensions = by_name
+        return by_name.get(name, [])
 
     def clear(self) -> None:
         self.values.clear()

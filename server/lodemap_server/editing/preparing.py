@@ -1,15 +1,13 @@
 """The daemon's half of an edit: the checks, the bytes to write and the answer to give."""
 
-import difflib
 from collections.abc import Iterator, Sequence
 
 from lodemap_index.discovery import reading
-from lodemap_index.editing import saving
+from lodemap_index.editing import diffs, saving
 from lodemap_index.editing.breakage import Breakage, breakage_of
 from lodemap_index.editing.drafting import Desk
 from lodemap_index.editing.planning import Plan, Step, Wish, plan_of, steps_of
 from lodemap_index.editing.renaming import Renaming
-from lodemap_index.editing.splices import lines_of
 from lodemap_index.errors import Outdated, Refusal
 from lodemap_index.navigation import places
 from lodemap_index.navigation.paths import printable
@@ -150,9 +148,8 @@ def _describe_rename(query: Query, plan: Plan, renaming: Renaming, outcome: Outc
     outcome.renamed = sum(map(len, renaming.splices.values()))
     outcome.renamed_files = len(renaming.splices)
     outcome.remarks = renaming.remarks
-    shifts = {doubt.path: plan.shift(doubt.path) for doubt in renaming.doubts}
     outcome.possible = [
-        Broken(d.path, *after.source(d.path).position(shifts[d.path].moved(d.start)), d.why)
+        Broken(d.path, *after.source(d.path).position(plan.shift(d.path).moved(d.start)), d.why)
         for d in renaming.doubts
     ]
 
@@ -173,11 +170,7 @@ def _effect(after: Query, found: Breakage) -> Effect:
 
 def _diff(query: Query, plan: Plan) -> Iterator[str]:
     for path, text in plan.texts.items():
-        old, new = (
-            [line.decode() for line in lines_of(t)] for t in (query.source(path).data, text)
-        )
-        for line in difflib.unified_diff(old, new, f"a/{printable(path)}", f"b/{printable(path)}"):
-            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+        yield from diffs.unified(printable(path), query.source(path).data, text, plan.splices[path])
 
 
 def _rewrites(query: Query, plan: Plan, history: reads.History) -> Iterator[reads.Rewrite]:
