@@ -15,7 +15,7 @@ _ELISION = re.compile(
     r"(?:(?:the )?rest|existing|unchanged|remaining|same as|keep|other|previous)\b.*"
 )
 _IMPORT = re.compile(rb"(?:pub(?:\(\w+\))? )?(?:from|import|export|use|using|alias|#include)\b")
-_WITHOUT_INSIDE = DATA_KINDS | {"section", "rule", "macro", "test"}
+_WITHOUT_INSIDE = {"section", "rule", "macro", "test"}
 
 
 def check_is_code(query: Query, target: str, anchor: Anchor, body: str) -> None:
@@ -34,10 +34,11 @@ def check_is_code(query: Query, target: str, anchor: Anchor, body: str) -> None:
 def check_is_declaration(
     after: Query, target: str, anchor: Anchor, span: tuple[int, int], written: Sequence[Symbol]
 ) -> None:
-    """A function's statements, sent without its head, would take the function's place."""
+    """A function's statements, or a bare assignment or value, would take a declaration's place."""
     own, text = anchor.symbols[0], after.source(anchor.path).data
     if own.kind in _WITHOUT_INSIDE or any(
-        symbol.name == own.name or symbol.kind not in DATA_KINDS for symbol in written
+        symbol.name == own.name or symbol.kind not in DATA_KINDS or own.kind in DATA_KINDS
+        for symbol in written
     ):
         return
     customs = customs_of(after, anchor.path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from lodemap_index.editing.customs import customs_of
 from lodemap_index.editing.syntax import Syntax
 from lodemap_index.errors import Refusal, quoted
 from lodemap_index.model.outline import Outline
@@ -16,6 +17,7 @@ class Desk:
         self.query, self._query_of = query, query_of
         self._last = query
         self._trees: dict[tuple[str, bytes], Syntax] = {}
+        self._problems: dict[str, str] = {}
 
     def supposing(self, texts: Mapping[str, bytes]) -> Query:
         snapshot = self.query.snapshot
@@ -29,6 +31,16 @@ class Desk:
         if outline.problem.startswith("not parsed"):
             raise Refusal(f"{quoted(path)} is {outline.problem}; edit it as plain text")
         return outline
+
+    def problem(self, path: str) -> str:
+        """A syntax error in a file as it is, by the grammar or by the language's own check."""
+        if path not in self._problems:
+            problem = self.query.outline(path).problem
+            error_in = customs_of(self.query, path).error_in
+            if not problem and (error := error_in(self.query.source(path).data)):
+                problem = f"syntax error at line {error[0]}"
+            self._problems[path] = problem
+        return self._problems[path]
 
     def syntax(self, path: str, text: bytes) -> Syntax:
         if (path, text) not in self._trees:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from lodemap_index.editing import bodies, locating
 from lodemap_index.editing.collisions import check_collisions
 from lodemap_index.editing.drafting import Desk
+from lodemap_index.editing.extents import check_extent
 from lodemap_index.editing.locating import Anchor
 from lodemap_index.editing.placing import Placed, Spot
 from lodemap_index.editing.renaming import Renaming, renaming_of
@@ -170,6 +171,9 @@ def _drafted(desk: Desk, path: str, tasks: list[_Task]) -> Draft:
         placed = _placed(desk, step, draft.text)
         draft.put(placed.splice)
         step.changes, step.remarks = draft.text != before, placed.remarks
+        if step.changes and step.anchor and step.wish.place != "before":
+            sent = step.wish.text if step.wish.place == "replace" else ""
+            step.remarks += check_extent(desk, step.wish.target, step.anchor, sent or "")
         from_end[step] = [len(draft.text) - at for at in placed.body]
     for step, (start, end) in from_end.items():
         step.span = max(0, len(draft.text) - start), max(0, len(draft.text) - end)

@@ -1,0 +1,68 @@
+"""In a file with a syntax error, an edit is refused or warned of, and never does silent damage."""
+
+import pytest
+
+CONFLICT = "<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> b\n"
+PY, JS = "def f():\n    return 3", "function f() {\n  return 3\n}"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "body", "said"),
+    [
+        ("a.py", "def f():\n" + CONFLICT.format("    return 1", "    return 2"), PY, "merge conflict at line 2"),
+        ("a.py", "def f():\n    x = 1\n" + CONFLICT.format("    return 1", ""), PY, "merge conflict at line 3"),
+        ("a.md", "# f\n\n" + CONFLICT.format("ours", "theirs"), "# f\n\nboth", "merge conflict at line 3"),
+        ("a.js", "function f() {\n  return `a\n}\n\nfunction keep() {\n  return `b`\n}\n", JS, "into keep at line 5"),
+        ("a.py", 'def f():\n    x = """a\n\ndef keep():\n    """Doc."""\n', PY, "line 2 seems to belong to it"),
+        ("a.py", "def f():\n    x = 1\noops\n    return x\n", PY, "seems to go on after line 3"),
+        ("a.rs", "impl A {\n    fn f() {\n        a();\n}\n", "fn f() {}", "line 4 seems to close"),
+    ],
+    ids=range(7),
+)  # fmt: skip
+@pytest.mark.parametrize("place", ["replace", "delete", "after"])
+def test_an_extent_that_cannot_be_trusted_is_refused(bench, name, text, body, said, place):
+    edit = {"place": place} | ({} if place == "delete" else {"body": body})
+    assert said in bench.write({name: text}).refusal(target="f", **edit)
+
+
+def test_a_conflict_or_an_error_inside_a_symbol_can_be_mended(bench):
+    for middle in CONFLICT.format("  a()", "  b()"), "  a(\n":
+        bench.write({"a.js": f"function f() {{\n{middle}  c()\n}}\n\nfunction keep() {{}}\n"})
+        assert "of a broken file" in bench.edit(target="f", body=JS)
+        assert bench.text("a.js") == f"{JS}\n\nfunction keep() {{}}\n"
+
+
+def test_a_body_may_send_back_what_was_swallowed(bench):
+    text = "function f() {\n  return `a`\n}\n\nfunction keep() {\n  return `b`\n}\n"
+    bench.write({"a.js": text.replace("`a`", "`a")}).edit(target="f", body=text)
+    assert bench.text("a.js") == text
+
+
+def test_an_edit_on_one_side_of_a_conflict_says_so(bench):
+    bench.write({"a.py": CONFLICT.format("def f():\n    return 1\n", "def g():\n    return 2\n")})
+    assert "on one side of the merge conflict at line 1" in bench.edit(target="f", body=PY)
+
+
+def test_a_neighbour_that_an_open_comment_hides_is_named(bench):
+    text = "int f() {\n  /* a\n}\n\nint keep() {\n  /* b */\n}\n"
+    assert "held keep at line 5" in bench.write({"a.c": text}).edit(target="f", body="int f() {}")
+
+
+def test_markers_and_code_in_a_sound_files_strings_are_only_text(bench):
+    inner = CONFLICT.format("def a(): ...", "def b(): ...")
+    bench.write({"a.py": f'def f():\n    return """\n{inner}"""\n'})
+    assert bench.edit(target="f", body=PY).endswith("replaced f")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "body"),
+    [
+        ("a.ts", "export const LIMITS = { a: 1 };\n", "LIMITS = { a: 2 };"),
+        ("a.js", "let LIMITS = [1];\n", "[1, 2];"),
+        ("a.py", "LIMITS = {'a': 1}\n", "{'a': 2}"),
+        ("a.py", "class A:\n    LIMITS = 1\n", "LIMITS.value = 2"),
+        ("a.kt", "val LIMITS = 1\n", "LIMITS = 2"),
+    ],
+)
+def test_a_body_that_only_assigns_or_is_only_a_value_declares_nothing(bench, name, text, body):
+    assert "declares no" in bench.write({name: text}).refusal(target="LIMITS", body=body)
