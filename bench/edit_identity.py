@@ -1,9 +1,11 @@
-"""Replace each symbol with what `read` gives for it, and compare the files' bytes.
+"""Replace each symbol with what `read` gives for it, and see whether its file would change.
 
 python bench/edit_identity.py                      Django's django/, and every gold corpus
 python bench/edit_identity.py CORPUS[:FOLDER] ...  such as pypi:flask==3.1.0:flask
 
-Exit status 1 means that a file changed or an edit was refused.
+lodemap skips an edit whose body is just what `read` gave. That shortcut is switched off here, so
+each body is indented, given its decorators and spliced as a real edit's is. Run it with lodemap's
+own Python. Exit status 1 means that a symbol changed or an edit was refused.
 """
 
 from __future__ import annotations
@@ -11,7 +13,7 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -23,15 +25,17 @@ DJANGO = ("sdist:django==5.2", "django")
 BATCH = 100
 ALL = 10**9
 LISTED = ("field", "variable", "constant")
+WITHOUT_THE_SHORTCUT = """
+from unittest import mock
+from lodemap.__main__ import main
+with mock.patch("lodemap_index.editing.placing.Spot._is_as_read", lambda self, body: False):
+    main()
+"""
 
 
 def gold() -> list[tuple[str, str]]:
     sets = [json.loads(path.read_text()) for path in Path(__file__).parent.glob("nav/**/*.json")]
     return sorted({(each["corpus"], each["root"]) for each in sets})
-
-
-def contents(root: Path) -> dict[Path, bytes]:
-    return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
 
 
 def place_of(hit: dict[str, Any], on_its_line: list[dict[str, Any]]) -> str:
@@ -75,30 +79,40 @@ def apart(edits: list[dict[str, Any]]) -> list[list[dict[str, Any]]]:
     return [[edit["edit"] for edit in group] for group in groups]
 
 
-def refusals(client: Client, edits: list[dict[str, Any]]) -> list[str]:
-    answer = client.call("edit", edits=edits)
-    if not answer.refused:
-        return []
-    return [r for e in edits for r in refusals(client, [e])] if edits[1:] else [answer.text]
+def faults(client: Client, edits: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    """Each edit that is refused or changes something, with what came of it."""
+    answer = client.call("edit", edits=edits, preview=True)
+    if not answer.refused and not json.loads(answer.text)["files"]:
+        return
+    if edits[1:]:
+        half = len(edits) // 2
+        yield from faults(client, edits[:half])
+        yield from faults(client, edits[half:])
+    elif answer.refused:
+        yield "refused", f"{edits[0]['target']}: {answer.text}"
+    else:
+        yield "changed", json.loads(answer.text)["diff"]
 
 
 def measure(corpus: str, folder: str) -> tuple[int, int, int]:
     with scratch(corpus, folder) as space:
-        space.index()
-        before, by_file, refused = contents(space.root), defaultdict(list), []
-        with space.mcp("--format", "json") as client:
+        command = [sys.executable, "-P", "-c", WITHOUT_THE_SHORTCUT, "mcp", "--format", "json"]
+        env = space.env | {"LODEMAP_DAEMON": "off", "LODEMAP_EMBEDDINGS": "off"}
+        by_file, found = defaultdict(list), []
+        with Client(command, space.root, env) as client:
+            client.data("maintain")
             for hit in client.data("search", query="*", mode="symbol", limit=ALL)["hits"]:
                 by_file[hit["path"]].append(hit)
             for path, hits in by_file.items():
                 for edits in apart(list(edits_of(client, path, hits))):
-                    refused += refusals(client, edits)
-        changed = {path for path, _ in before.items() ^ contents(space.root).items()}
-    symbols = sum(map(len, by_file.values()))
-    print(f"{corpus} {folder}: {symbols} symbols, {len(refused)} refused, {len(changed)} changed")
-    for line in [*refused[:5], *sorted(changed)[:5]]:
-        print(f"  {line}")
+                    found += faults(client, edits)
+    symbols, counts = sum(map(len, by_file.values())), Counter(kind for kind, _ in found)
+    refused, changed = counts["refused"], counts["changed"]
+    print(f"{corpus} {folder}: {symbols} symbols, {refused} refused, {changed} changed")
+    for kind in counts:
+        print(*[text[:800] for each, text in found if each == kind][:3], sep="\n")
     sys.stdout.flush()
-    return symbols, len(refused), len(changed)
+    return symbols, refused, changed
 
 
 def main(arguments: list[str]) -> int:
@@ -107,7 +121,7 @@ def main(arguments: list[str]) -> int:
         sys.exit(__doc__)
     corpora = [(found[1], found[2] or ".") for found in given if found] or [DJANGO, *gold()]
     symbols, refused, changed = map(sum, zip(*[measure(*each) for each in corpora], strict=True))
-    print(f"in all: {symbols} symbols, {refused} refused, {changed} files changed")
+    print(f"in all: {symbols} symbols, {refused} refused, {changed} changed")
     return int(bool(refused or changed))
 
 
