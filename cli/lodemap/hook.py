@@ -75,13 +75,14 @@ def _reply(event: Event, root: str | None) -> dict[str, Any] | None:
 def _asked(event: Event, given: str | None) -> str:
     import msgspec
 
-    from lodemap_index.discovery import roots
+    from lodemap_index.discovery import projects, roots
     from lodemap_server import launch, wire
 
     named = given or _project_folder(event.folder)
     root = roots.checked(named) if named else roots.around(event.folder)
     # A hook runs wherever its host does, and a folder of downloads is not to be indexed unasked.
-    channel = launch.started(root) if named or roots.is_project(root) else launch.running(root)
+    is_wanted = named or projects.is_project(root)
+    channel = launch.started(root) if is_wanted else launch.running(root)
     if channel is None:
         return ""
     request = msgspec.Raw(msgspec.msgpack.encode(event.request))

@@ -13,6 +13,7 @@ from pygls.lsp._capabilities import get_capability
 from lodemap_index.languages.registry import dialect_of
 from lodemap_lsp import notes
 from lodemap_lsp.editor import Editor
+from lodemap_lsp.edits import workspace_edit
 from lodemap_lsp.folders import Document
 
 _DRAFT = "lodemap:"
@@ -106,7 +107,7 @@ async def actions(
     if comment or not is_asked or line >= len(buffer.lines):
         return []
     draft = types.TextEdit(range=_lines(line, line), new_text=buffer.empty_draft_above(line))
-    edit = ls.workspace_edit({uri: [draft]})
+    edit = workspace_edit(ls, {uri: [draft]})
     return [types.CodeAction(title="lodemap: Write a note here", edit=edit)]
 
 
@@ -126,7 +127,7 @@ async def save_comment(ls: Editor, *given: Any) -> dict[str, Any]:
     can_edit = get_capability(ls.client_capabilities, "workspace.apply_edit")
     if comment.is_draft and can_edit and ls.texts.get(uri) == text:
         removal = types.TextEdit(range=_lines(comment.first, comment.last + 1), new_text="")
-        edit = ls.workspace_edit({uri: [removal]})
+        edit = workspace_edit(ls, {uri: [removal]})
         ls.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit=edit, label="Save note"))
     ls.window_show_message(
         types.ShowMessageParams(type=types.MessageType.Info, message="lodemap: note saved")

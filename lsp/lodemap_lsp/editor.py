@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
-from pygls.lsp._capabilities import get_capability
 from pygls.lsp.server import LanguageServer
 
 from lodemap_index.errors import Cancelled, Refusal
@@ -115,28 +114,6 @@ class Editor(LanguageServer):
             dict(self.versions),
             {folder: folder.client.buffers for folder in self.folders.all},
         )
-
-    def workspace_edit(self, changes: dict[str, list[types.TextEdit]]) -> types.WorkspaceEdit:
-        """Edits to the texts that the request found, which must never land on later ones."""
-        found = self.documents
-        opened = {self.document(uri): uri for uri in found.texts}
-        theirs = {uri: opened.get(self.document(uri), uri) for uri in changes}
-        if get_capability(self.client_capabilities, "workspace.workspace_edit.document_changes"):
-            identifier = types.OptionalVersionedTextDocumentIdentifier
-            versioned = [
-                types.TextDocumentEdit(
-                    text_document=identifier(uri=own, version=found.versions.get(own)),
-                    edits=changes[uri],
-                )
-                for uri, own in theirs.items()
-            ]
-            # The specification has clients prefer the second; scripts may read the first.
-            return types.WorkspaceEdit(changes=changes, document_changes=versioned)
-        for own in found.texts.keys() & theirs.values():
-            if self.texts.get(own) != found.texts[own]:
-                code = types.LSPErrorCodes.ContentModified.value
-                raise JsonRpcException("the text has changed meanwhile; ask again", code=code)
-        return types.WorkspaceEdit(changes=changes)
 
     def set_text(
         self, uri: str, text: bytes | None, saved: bool = False, is_opening: bool = False

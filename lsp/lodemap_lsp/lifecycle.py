@@ -8,7 +8,7 @@ from typing import cast
 
 from lsprotocol import types
 
-from lodemap_index.discovery import roots
+from lodemap_index.discovery import projects
 from lodemap_index.errors import Refusal
 from lodemap_index.text.decoding import from_editor
 from lodemap_index.text.source import Columns
@@ -32,7 +32,7 @@ def initialize(ls: Editor, params: types.InitializeParams) -> None:
     if not ls.fixed_root and not paths:
         # An editor that was started in the home folder has done nothing to be warned of.
         with contextlib.suppress(Refusal):
-            ls.folders.add(roots.started_in())
+            ls.folders.add(projects.started_in())
     ls.folders.follows_files = not ls.fixed_root and not (paths and ls.folders.all)
 
 

@@ -8,6 +8,7 @@ from pygls.exceptions import JsonRpcException
 from lodemap_index.errors import Refusal
 from lodemap_lsp import buffers, convert
 from lodemap_lsp.editor import Editor
+from lodemap_lsp.edits import workspace_edit
 from lodemap_lsp.folders import Folder
 from lodemap_server.client import Buffers, Fault
 from lodemap_server.operations.editor import At
@@ -36,7 +37,7 @@ async def rename(ls: Editor, params: types.RenameParams) -> types.WorkspaceEdit 
     for each in answer.replacements:
         edit = types.TextEdit(range=convert.span(each), new_text=each.text)
         changes.setdefault(document.folder.uri(each.path), []).append(edit)
-    result = ls.workspace_edit(changes)
+    result = workspace_edit(ls, changes)
     notices = [*answer.remarks, *answer.warnings]
     if answer.possible:
         places = list(dict.fromkeys(f"{each.path}:{each.line}" for each in answer.possible))

@@ -5,7 +5,7 @@ import os
 import threading
 from collections.abc import Sequence
 
-from lodemap_index.discovery import git, roots, worktrees
+from lodemap_index.discovery import git, projects, roots, worktrees
 from lodemap_index.errors import Cancelled, Refusal
 from lodemap_server.client import Client
 
@@ -27,7 +27,7 @@ class Workspaces:
         """Start the likeliest daemon, unless the folder may be only where the host runs."""
         with contextlib.suppress(Refusal):
             root = self._choose([])
-            if not self._is_guess or roots.is_project(root):
+            if not self._is_guess or projects.is_project(root):
                 threading.Thread(target=_connect, args=(self._client(root),), daemon=True).start()
 
     def settle(self, offered: Sequence[str]) -> None:
@@ -78,7 +78,7 @@ class Workspaces:
             with contextlib.suppress(Refusal):
                 return roots.checked(folder)
         self._is_guess = True
-        return roots.started_in()
+        return projects.started_in()
 
     def _client(self, root: str) -> Client:
         if root not in self._clients:

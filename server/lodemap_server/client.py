@@ -179,12 +179,11 @@ class Client:
         return answer
 
     def tell(self, notices: list[str]) -> None:
-        """Only a terminal shows standard error; the others get a warning in their next answer."""
-        if self.caller != "terminal":
-            self._notices += notices
-            return
+        """Hosts and editors hide standard error, so their next answer has a warning too."""
         for notice in notices:
             print(f"lodemap: {notice}", file=sys.stderr)
+        if self.caller != "terminal":
+            self._notices += notices
 
     def ask(
         self,

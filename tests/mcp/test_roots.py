@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from lodemap_index.discovery import roots, worktrees
+from lodemap_index.discovery import projects, worktrees
 from lodemap_index.errors import Refusal
 from tests.support.processes import daemons
 
@@ -134,10 +134,12 @@ def test_a_folder_of_scripts_is_served_but_binds_to_nothing(main, agent_in, new_
         ("opt/code", ["code", "LICENSES.md", "resources/app/out/main.js"], False),
         ("opt/lib/node_modules/cline", ["package.json"], False),
         ("plugin", [".codex-plugin/plugin.json", "server.py"], False),
+        ("Applications/Visual Studio Code.app/Contents/Resources/app", ["package.json"], False),
         ("user/Desktop", ["a.png", "notes.md"], False),
         ("user/.codex/worktrees/1/app", [".git"], True),
         ("user/my-plugin", [".git/HEAD", ".codex-plugin/plugin.json"], True),
         ("user/app", ["go.mod"], True),
+        ("user/Library/CloudStorage/Box/app", ["go.mod"], True),
         ("user/app", ["src/main/java/A.java"], True),
         ("user/work", ["one/.git/HEAD", "two/.git/HEAD"], True),
     ],
@@ -145,7 +147,7 @@ def test_a_folder_of_scripts_is_served_but_binds_to_nothing(main, agent_in, new_
 def test_which_folders_a_server_takes_unasked(new_project, monkeypatch, folder, files, is_usable):
     monkeypatch.chdir(root := new_project(folder).write(dict.fromkeys(files, "")).root)
     if is_usable:
-        assert roots.started_in() == str(root)
+        assert projects.started_in() == str(root)
     else:
         with pytest.raises(Refusal, match="which is no project"):
-            roots.started_in()
+            projects.started_in()

@@ -8,6 +8,7 @@ import contextlib
 import os
 import sqlite3
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from lodemap_index.discovery import git
 from lodemap_index.errors import Refusal
@@ -16,6 +17,11 @@ from lodemap_server.editing.folder import marker_of
 from lodemap_server.editing.journal import Journal
 from lodemap_server.editing.store import Kept, Snapshot, Store, digest_of
 from lodemap_server.operations.style import Style
+
+
+class _Written(NamedTuple):
+    before: Kept
+    content: bytes | None
 
 
 def after_crash(root: str) -> list[str]:
@@ -86,8 +92,8 @@ def _settle(root: str, snapshots: Store, write: Snapshot) -> str:
             f", and may be half done. Nothing is put back, as {why}; `maintain restore` with"
             f" id {number} brings back all its files as they were before it"
         )
-    about = f"roll back {number}, {write.about}"
-    saved = snapshots.add("undo", about, [found for _, found in ours], "done")
+    held = [(Kept(old.path, old.mode, old.written, old.digest), content) for old, content in ours]
+    saved = snapshots.add("undo", f"roll back {number}, {write.about}", held, "done")
     try:
         for each, _ in ours:
             if not journal.shows_written(each.path, files.located(root, each.path)):
@@ -100,22 +106,21 @@ def _settle(root: str, snapshots: Store, write: Snapshot) -> str:
     return f", and is rolled back; snapshot {saved} has the {count} that it had written"
 
 
-def _changed_files(
-    journal: Journal, kept: Sequence[Kept]
-) -> tuple[list[tuple[Kept, tuple[Kept, bytes | None]]], list[str]]:
-    """Those that the write left so, each with its row for a new snapshot; and the others."""
+def _changed_files(journal: Journal, kept: Sequence[Kept]) -> tuple[list[_Written], list[str]]:
+    """Those that the write left as they are, and the paths of the others."""
     ours, others = [], []
     for each in kept:
         try:
-            content, mode = files.found_at(full := files.located(journal.root, each.path))
-            if (now := digest_of(content)) == each.digest:
-                continue
-            if now == each.written and journal.shows_written(each.path, full):
-                ours.append((each, (Kept(each.path, mode, now, each.digest), content)))
-                continue
+            content = files.found_at(full := files.located(journal.root, each.path)).content
         except (OSError, Refusal):
-            pass
-        others.append(each.path)
+            others.append(each.path)
+            continue
+        if (now := digest_of(content)) == each.digest:
+            continue
+        if now == each.written and journal.shows_written(each.path, full):
+            ours.append(_Written(each, content))
+        else:
+            others.append(each.path)
     return ours, others
 
 

@@ -1,0 +1,70 @@
+"""Tell a project from a folder that a host merely runs in, which is not to be indexed unasked."""
+
+import contextlib
+import os
+import re
+from itertools import islice
+
+from lodemap_index.discovery import git
+from lodemap_index.discovery.roots import current, is_inside, is_too_wide
+from lodemap_index.errors import Refusal
+
+_PROJECT_FILES = (
+    *(".git", ".hg", ".jj", ".svn", ".lodemap.toml", "pyproject.toml", "setup.py", "tsconfig.json"),
+    *("package.json", "go.mod", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts"),
+    *("build.sbt", "CMakeLists.txt", "composer.json", "Gemfile", "Package.swift"),
+)
+_INSTALLED = re.compile(
+    r"/(\.[^/]+/plugins/(cache|marketplaces)|node_modules|site-packages|[^/]+\.app/Contents)/"
+)
+_PRIVATE = re.compile(r"\.|AppData/|Library/(?!CloudStorage/|Mobile Documents/)")
+"""In the home folder. On macOS, `Library` also holds the folders that are synchronised."""
+_PLUGIN_FOLDERS = (".claude-plugin", ".codex-plugin")
+_MOST_ENTRIES = 500
+
+
+def is_project(folder: str) -> bool:
+    """By its marks alone."""
+    has_mark = any(os.path.exists(os.path.join(folder, name)) for name in _PROJECT_FILES)
+    return has_mark and not _is_a_programs_own(folder)
+
+
+def started_in() -> str:
+    """The root of a server that was given none. Hosts also start servers in their own folders."""
+    root = current()
+    if _is_a_programs_own(os.getcwd()) or not (is_project(root) or _holds_code(root)):
+        raise Refusal(
+            f"this server was started in {os.getcwd()}, which is no project;"
+            " give a project's folder as the root (`--root`, or a tool's `root`)"
+        )
+    return root
+
+
+def _is_a_programs_own(folder: str) -> bool:
+    """A plug-in or an extension has a manifest as a project does, so only its place tells."""
+    path, user = os.path.realpath(folder), os.path.realpath(os.path.expanduser("~"))
+    if _INSTALLED.search(f"{path}/".replace(os.sep, "/")):
+        return True
+    if (top := git.top_folder(path)) is not None and not is_too_wide(top):
+        return False  # Hosts keep their worktrees among their own files too.
+    below = os.path.relpath(path, user).replace(os.sep, "/") if is_inside(user, path) else ""
+    is_plugin = any(os.path.isdir(os.path.join(path, name)) for name in _PLUGIN_FOLDERS)
+    return is_plugin or bool(_PRIVATE.match(f"{below}/"))
+
+
+def _holds_code(folder: str, depth: int = 1) -> bool:
+    """A few scripts, or a folder of projects, with nothing to mark it."""
+    from lodemap_index.languages.registry import BY_DIALECT, dialect_of
+
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:
+        for entry in islice(entries, _MOST_ENTRIES):
+            if entry.name.startswith(".") or entry.name == "node_modules":
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                if depth and (
+                    entry.name == "src" or is_project(entry.path) or _holds_code(entry.path, 0)
+                ):
+                    return True
+            elif (dialect := dialect_of(entry.name, b"")) and BY_DIALECT[dialect].is_program:
+                return True
+    return False
