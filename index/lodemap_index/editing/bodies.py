@@ -7,7 +7,7 @@ from lodemap_index.editing.customs import Customs, customs_of
 from lodemap_index.editing.locating import Anchor
 from lodemap_index.editing.margins import past_comments
 from lodemap_index.errors import Refusal, quoted
-from lodemap_index.model.declarations import DATA_KINDS, Symbol
+from lodemap_index.model.declarations import DATA_KINDS, MODULE_SCOPE, Symbol
 from lodemap_index.query import Query
 
 _ELISION = re.compile(
@@ -15,6 +15,7 @@ _ELISION = re.compile(
     r"(?:(?:the )?rest|existing|unchanged|remaining|same as|keep|other|previous)\b.*"
 )
 _IMPORT = re.compile(rb"(?:pub(?:\(\w+\))? )?(?:from|import|export|use|using|alias|#include)\b")
+_LITERAL_START = re.compile(rb"[\w$.\s]*=|[(\[{]")
 _WITHOUT_INSIDE = {"section", "rule", "macro", "test"}
 
 
@@ -36,18 +37,33 @@ def check_is_declaration(
 ) -> None:
     """A function's statements, or a bare assignment or value, would take a declaration's place."""
     own, text = anchor.symbols[0], after.source(anchor.path).data
-    if own.kind in _WITHOUT_INSIDE or any(
+    customs = customs_of(after, anchor.path)
+    first = past_comments(customs, text, span[0])
+    if own.kind in _WITHOUT_INSIDE or _binds(after, anchor, span):
+        return
+    if own.kind in DATA_KINDS:  # The methods of a literal are part of a value.
+        written = [s for s in written if not _is_in_a_literal(text[first : s.start])]
+    if any(
         symbol.name == own.name or symbol.kind not in DATA_KINDS or own.kind in DATA_KINDS
         for symbol in written
     ):
         return
-    customs = customs_of(after, anchor.path)
-    first = past_comments(customs, text, span[0])
     if not _IMPORT.match(text, first) and _has_other_code(customs, text, span, written):
         raise Refusal(
             f"the body for {quoted(target)} declares no {own.kind}; send the whole declaration,"
             " with its first line. To put other code there, insert that and then delete the symbol"
         )
+
+
+def _binds(after: Query, anchor: Anchor, span: tuple[int, int]) -> bool:
+    """`const A = require("./a")` gives the name a meaning, though it is no symbol."""
+    facts = after.unit(anchor.path).facts
+    bindings = facts.scopes[MODULE_SCOPE].names.get(anchor.symbols[0].name, ())
+    return any(span[0] <= facts.bindings[number].at < span[1] for number in bindings)
+
+
+def _is_in_a_literal(before: bytes) -> bool:
+    return bool(_LITERAL_START.match(before)) and before.count(b"{") > before.count(b"}")
 
 
 def _has_other_code(

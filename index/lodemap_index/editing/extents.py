@@ -19,6 +19,8 @@ from lodemap_index.navigation.paths import printable
 _MARKER = re.compile(rb"(?m)^(?:(<{7})|\|{7}|={7}|(>{7}))(?: .*)?$")
 _LINE_OF_CODE = re.compile(rb"(?m)^([ \t]*)(?:[A-Za-z_$@\x80-\xff]|#\[).*")
 _CLOSER = re.compile(rb"[)\]}]|end\b")
+_FENCE = re.compile(rb"(?m)^ {0,3}(`{3,}|~{3,})([^`\n]*)$")
+_HEADING = re.compile(rb"(?m)^#{1,6} .*")
 _MOST_PROBES = 8
 
 
@@ -54,9 +56,13 @@ class _Extent:
             runs_on = first == self._next and self._is_continued(line_end(self._text, first) + 1)
             if not is_inside and (is_cut or runs_on or self._holds_marker(first, last)):
                 return f"it runs into the merge conflict at line {line_of(first)}"
-        if self._symbol.kind == "section" or not (problem := self._desk.problem(self._path)):
+        if self._symbol.kind == "section":
+            return self._open_fence()
+        if not (problem := self._desk.problem(self._path)):
             return ""
-        broken = f"the file is broken ({problem})"
+        broken = f"the file does not parse ({problem})"
+        if self._stops_within_a_line():
+            return f"{broken}, and the rest of line {line_of(self._end)} seems to belong to it"
         if not self._is_in_a_list() and self._is_continued(self._next):
             return f"{broken}, and line {line_of(self._next)} seems to belong to it"
         if len(margins.indent_at(self._text, self._end)) < self._depth and _CLOSER.match(
@@ -76,7 +82,7 @@ class _Extent:
             if first < self._start and self._end < last:
                 return [f"it is on one side of the merge conflict at line {line_of(first)}"]
         if self._symbol.kind != "section" and (problem := self._desk.problem(self._path)):
-            return [f"it was taken to be {lines} of a broken file ({problem}); check the result"]
+            return [f"it was taken to be {lines} of a file that does not parse ({problem})"]
         # A comment or a string that a later one happens to close leaves no error.
         closer = b"\n" + margins.indent_at(self._text, self._start) + b"}\n"
         if (
@@ -91,6 +97,22 @@ class _Extent:
         """Whether it reaches from one side of a conflict into the other."""
         is_within = first < self._start and self._end < last
         return is_within and bool(_MARKER.search(self._text, self._start, self._end))
+
+    def _open_fence(self) -> str:
+        """A code fence that is not closed hides the headings below it."""
+        for start, end in _unclosed_fences(self._text, self._start, self._end):
+            for heading in _HEADING.finditer(self._text, start, end):
+                if heading[0].strip() not in self._sent:
+                    fence, hidden = map(self._source.line_of, (start, heading.start()))
+                    return f"the code fence at line {fence} is not closed, and hides line {hidden}"
+        return ""
+
+    def _stops_within_a_line(self) -> bool:
+        """As a function does at an unclosed bracket, where only a line's end can end it."""
+        if not self._customs.is_laid_out or self._symbol.kind in DATA_KINDS:
+            return False
+        rest = margins.past_comments(self._customs, self._text, self._end)
+        return bool(self._text[rest : line_end(self._text, self._end)].strip(b" \t;"))
 
     def _is_in_a_list(self) -> bool:
         """Its next line may then hold the next of the list, indented to line up with it."""
@@ -153,3 +175,18 @@ def _conflicts(text: bytes) -> Iterator[tuple[int, int]]:
         elif marker[2] and first is not None:
             yield first, marker.end()
             first = None
+
+
+def _unclosed_fences(text: bytes, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """Each lasts to the end, or to a fence that names a language and so was meant to open one."""
+    opener = None
+    for fence in _FENCE.finditer(text, start, end):
+        if opener is None:
+            opener = fence
+        elif fence[1].startswith(opener[1]) and fence[2].strip():
+            yield opener.start(), fence.start()
+            opener = fence
+        elif fence[1].startswith(opener[1]):
+            opener = None
+    if opener is not None:
+        yield opener.start(), end

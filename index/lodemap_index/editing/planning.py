@@ -168,16 +168,26 @@ def _drafted(desk: Desk, path: str, tasks: list[_Task]) -> Draft:
             draft.put(task.splice)
             continue
         step, before = task.step, draft.text
-        placed = _placed(desk, step, draft.text)
+        try:
+            placed = _placed(desk, step, draft.text)
+        except Refusal:
+            _extent_remarks(desk, step)  # A wrong extent is the likelier cause, and says so.
+            raise
         draft.put(placed.splice)
         step.changes, step.remarks = draft.text != before, placed.remarks
-        if step.changes and step.anchor and step.wish.place != "before":
-            sent = step.wish.text if step.wish.place == "replace" else ""
-            step.remarks += check_extent(desk, step.wish.target, step.anchor, sent or "")
+        if step.changes:
+            step.remarks += _extent_remarks(desk, step)
         from_end[step] = [len(draft.text) - at for at in placed.body]
     for step, (start, end) in from_end.items():
         step.span = max(0, len(draft.text) - start), max(0, len(draft.text) - end)
     return draft
+
+
+def _extent_remarks(desk: Desk, step: Step) -> list[str]:
+    if step.anchor is None or step.wish.place == "before":
+        return []
+    sent = step.wish.text if step.wish.place == "replace" else ""
+    return check_extent(desk, step.wish.target, step.anchor, sent or "")
 
 
 def _order(task: _Task) -> tuple[int, int, int]:
