@@ -128,9 +128,25 @@ def test_a_commit_in_a_repository_below_the_root_counts(new_project):
     assert (inner.root / "b.py").read_bytes() == NEW["sub/b.py"]
 
 
-@pytest.mark.parametrize("since", [lambda project: None, finish_by_hand])
-def test_an_undo_after_a_crash_spares_the_edit_before_it(project, since):
+def test_an_undo_after_a_crash_spares_the_edit_before_it(project):
     project.write(OLD | {"d.py": "d = 0\n"}).ask("edit", edits=[{"target": "d", "body": "d = 1"}])
-    since(interrupt(project))
-    assert "a write was interrupted" in project.ask("maintain", action="undo")
+    assert "a write was interrupted" in interrupt(project).ask("maintain", action="undo")
     assert contents(project) == OLD | {"d.py": b"d = 1\n"}
+
+
+@pytest.mark.parametrize("since", [finish_by_hand, finish_and_commit])
+def test_what_may_be_the_users_own_work_is_undone_only_by_its_id(project, since):
+    since(interrupt(project.write(OLD).commit()))
+    assert "give id 1 to undo it all the same" in project.refusal("maintain", action="undo")
+    assert contents(project) == NEW
+    project.ask("maintain", action="undo", id=1)
+    assert contents(project) == OLD
+
+
+def test_a_half_done_write_that_comes_back_from_a_stash_can_be_undone(project):
+    interrupt(project.write(OLD).commit()).git("stash", "-q")
+    assert "are as they were" in project.ask("definition", target="a")
+    project.git("stash", "pop", "-q")
+    assert "give id 1" in project.refusal("maintain", action="undo")
+    project.ask("maintain", action="undo", id=1)
+    assert contents(project) == OLD

@@ -35,8 +35,13 @@ def undoing(root: str, number: int | None) -> Return:
         held = [(kept, _now(root, kept)) for kept in snapshots.files(chosen.id)]
         older = (each for each in snapshots.all() if each.id < chosen.id)
         earlier = next((e for e in older if _is_next_to_undo(e) and e.state == "done"), None)
-        if chosen.state == "rolled back":  # What its files hold now is someone else's work.
-            return Return(chosen, [], earlier)
+        differs = any(now != kept.digest for kept, now in held)
+        if number is None and chosen.state != "done" and differs:
+            other = f", or id {earlier.id} for the edit before it" if earlier else ""
+            raise Refusal(
+                f"snapshot {chosen.id} ({chosen.about}) is of a write that was interrupted, so its"
+                f" files may hold other work; give id {chosen.id} to undo it all the same{other}"
+            )
         if later := [kept.path for kept, now in held if now not in (kept.written, kept.digest)]:
             raise Refusal(
                 f"cannot undo snapshot {chosen.id} ({chosen.about}): {Style().some(later)} changed"
