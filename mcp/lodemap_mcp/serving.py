@@ -16,6 +16,7 @@ from mcp.server.stdio import stdio_server
 
 from lodemap_index.errors import Refusal, quoted
 from lodemap_mcp.schemas import INSTRUCTIONS, MEMORY_INSTRUCTIONS, described
+from lodemap_mcp.undo_guard import UndoGuard
 from lodemap_mcp.workspaces import Workspaces
 from lodemap_server import __version__, uris
 from lodemap_server.client import Fault, Report
@@ -41,6 +42,7 @@ class _Handlers:
         self._workspaces, self._as_json = workspaces, as_json
         self._is_core = len(tools) < len(TOOLS)
         self._tools = {tool.name: tool for tool in tools}
+        self._undo_guard = UndoGuard()
 
     async def list_tools(
         self, context: Context, params: types.PaginatedRequestParams | None
@@ -93,8 +95,10 @@ class _Handlers:
         client = self._workspaces.client(root, request)
         peer = context.session.client_params
         client.caller = peer.client_info.name if peer else "an MCP client"
+        self._undo_guard.check(client.root, request)
         with _reporter(context) as report:
             answer = await client.call_async(tool, request, report)
+        self._undo_guard.record(client.root, answer)
         return msgspec.json.encode(answer).decode() if self._as_json else tool.text(answer, Style())
 
 

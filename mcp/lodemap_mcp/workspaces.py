@@ -55,20 +55,29 @@ class Workspaces:
         is_full = os.path.isabs(os.path.expanduser(given))
         if isinstance(own, str):
             is_elsewhere = is_full and not roots.is_inside(own, roots.checked(given))
-            # With no repository, the folder that the server started in may only be the host's.
-            if not (is_elsewhere and self._is_guess and git.top_folder(own) is None):
+            if not (is_elsewhere and self._may_be_the_hosts(own)):
                 return worktrees.named(own, given)
         elif not is_full:
             raise Refusal(f"root {given} is relative, and this server has no root; give it in full")
         return roots.around(roots.checked(given))
 
     def _default(self, arguments: object) -> str:
-        if isinstance(self._own, str):
-            return self._own
-        tops = set(map(git.top_folder, worktrees.absolute_paths(arguments)))
+        own, paths = self._own, list(worktrees.absolute_paths(arguments))
+        if isinstance(own, str) and (
+            not self._may_be_the_hosts(own)
+            or any(roots.is_inside(own, os.path.realpath(path)) for path in paths)
+        ):
+            return own
+        tops = set(map(projects.holding, paths))
         if len(tops) == 1 and (top := tops.pop()) is not None:
             return roots.checked(top)
-        raise Refusal(str(self._own))
+        if isinstance(own, str):
+            return own
+        raise Refusal(str(own))
+
+    def _may_be_the_hosts(self, root: str) -> bool:
+        """With no repository, the folder that the server started in may be nobody's project."""
+        return self._is_guess and git.top_folder(root) is None
 
     def _choose(self, offered: Sequence[str]) -> str:
         self._is_guess = False

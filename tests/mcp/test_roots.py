@@ -89,12 +89,28 @@ def test_the_hook_supplies_the_root_and_no_permission(main, tree, agent_in):
     agent_in(main.root).ask("edit", **reply["updatedInput"])
     assert main.git("status", "--short") == "" and "return 2" in (tree / "a.py").read_text()
     assert hook(before_call(main.root), tree)["updatedInput"] == {"root": str(main.root)}
+    for arguments in {"root": "."}, {"path": str(main.root.parent / "elsewhere.py")}:
+        assert hook(before_call(tree, **arguments), main.root)["updatedInput"]["root"] == str(tree)
+
+
+def test_an_undo_never_takes_one_worktrees_edit_for_anothers(main, tree, agent_in):
+    agent = agent_in(main.root)
+    agent.ask("edit", edits=[BREAK])
+    agent.ask("edit", edits=[BREAK | {"target": f"{tree}/a.py#f"}])
+    assert f"the last edit was in {tree};" in agent.refusal("maintain", action="undo", id=1)
+    agent.ask("maintain", action="undo", root=str(tree))
+    assert (tree / "a.py").read_text() == FILES["a.py"] != (main.root / "a.py").read_text()
+    agent.ask("edit", edits=[BREAK], root=str(tree))
+    assert "ask again" in agent.refusal("maintain", action="undo")
+    agent.ask("maintain", action="undo")
+    assert (main.root / "a.py").read_text() == FILES["a.py"] != (tree / "a.py").read_text()
 
 
 def test_the_hook_leaves_a_choice_that_is_made_or_that_the_server_lacks(main, tree, new_project):
     other = new_project("other").commit().root
     for event, project_folder in [
-        (before_call(tree, root="."), main.root),
+        (before_call(tree, root=str(main.root)), main.root),
+        (before_call(tree, root=".claude/worktrees/x"), main.root),
         (before_call(tree, tests=[f"{main.root}/test_a.py"]), main.root),
         (before_call(tree, "mcp__other__check"), main.root),
         (before_call(other), main.root),
@@ -123,6 +139,8 @@ def test_a_folder_of_scripts_is_served_but_binds_to_nothing(main, agent_in, new_
     agent = agent_in(new_project("scripts").write({"b.py": "def f(): ..."}).root)
     assert agent.ask("definition", target="f") == "b.py:1 def f()"
     assert agent.ask("definition", target="f", root=str(main.root)) == "a.py:1-2 def f()"
+    plain = new_project("plain").write({"setup.py": "", "app/c.py": "def f(): ..."}).root
+    assert agent.ask("definition", target=f"{plain}/app/c.py#f") == "app/c.py:1 def f()"
 
 
 @pytest.mark.parametrize(
@@ -135,6 +153,7 @@ def test_a_folder_of_scripts_is_served_but_binds_to_nothing(main, agent_in, new_
         ("opt/lib/node_modules/cline", ["package.json"], False),
         ("plugin", [".codex-plugin/plugin.json", "server.py"], False),
         ("Applications/Visual Studio Code.app/Contents/Resources/app", ["package.json"], False),
+        ("user/.codex/.tmp/plugins", [".git/HEAD", ".codex-plugin/plugin.json"], False),
         ("user/Desktop", ["a.png", "notes.md"], False),
         ("user/.codex/worktrees/1/app", [".git"], True),
         ("user/my-plugin", [".git/HEAD", ".codex-plugin/plugin.json"], True),

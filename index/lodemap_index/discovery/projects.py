@@ -29,6 +29,18 @@ def is_project(folder: str) -> bool:
     return has_mark and not _is_a_programs_own(folder)
 
 
+def holding(path: str) -> str | None:
+    """The repository that a path lies in or, with none, the nearest folder that has a mark."""
+    folder = os.path.realpath(path)
+    if (top := git.top_folder(folder)) is not None and not is_too_wide(top):
+        return top
+    while not is_too_wide(folder):
+        if is_project(folder):
+            return folder
+        folder = os.path.dirname(folder)
+    return None
+
+
 def started_in() -> str:
     """The root of a server that was given none. Hosts also start servers in their own folders."""
     root = current()
@@ -45,11 +57,13 @@ def _is_a_programs_own(folder: str) -> bool:
     path, user = os.path.realpath(folder), os.path.realpath(os.path.expanduser("~"))
     if _INSTALLED.search(f"{path}/".replace(os.sep, "/")):
         return True
-    if (top := git.top_folder(path)) is not None and not is_too_wide(top):
-        return False  # Hosts keep their worktrees among their own files too.
     below = os.path.relpath(path, user).replace(os.sep, "/") if is_inside(user, path) else ""
+    is_private = bool(_PRIVATE.match(f"{below}/"))
     is_plugin = any(os.path.isdir(os.path.join(path, name)) for name in _PLUGIN_FOLDERS)
-    return is_plugin or bool(_PRIVATE.match(f"{below}/"))
+    if (top := git.top_folder(path)) is None or is_too_wide(top):
+        return is_plugin or is_private
+    # Among their own files, hosts keep clones of plug-ins, but also worktrees of users' projects.
+    return is_plugin and is_private and not git.is_linked_worktree(top)
 
 
 def _holds_code(folder: str, depth: int = 1) -> bool:

@@ -11,12 +11,19 @@ from lodemap_server.hooks.events import Event
 
 
 def reply_to_our_tool(event: Event, fixed_root: str | None) -> dict[str, Any] | None:
-    """A call that names a root or an absolute path has chosen its worktree already."""
+    """A full `root`, or an absolute path in the repository, has chosen its worktree already."""
     arguments = event.fields.get("tool_input")
-    if not isinstance(arguments, dict) or arguments.get("root"):
+    if not isinstance(arguments, dict) or not (top := _worktree(event, fixed_root)):
         return None
-    if any(worktrees.absolute_paths(arguments)) or not (top := _worktree(event, fixed_root)):
+    if any(worktrees.holding(top, path) for path in worktrees.absolute_paths(arguments)):
         return None
+    if given := arguments.get("root"):
+        # The agent counts from its own folder, where the server would count from its root.
+        if not isinstance(given, str) or os.path.isabs(given):
+            return None
+        meant = os.path.join(event.folder, given)
+        if not os.path.isdir(meant) or not (top := worktrees.holding(top, meant)):
+            return None
     if "turn_id" in event.fields:  # Codex takes new arguments only along with a permission.
         return event.reply(_advice(top)) if git.is_linked_worktree(top) else None
     changed = {"hookEventName": "PreToolUse", "updatedInput": {**arguments, "root": top}}
