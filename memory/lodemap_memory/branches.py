@@ -22,3 +22,9 @@ def current_branch(note: Note, renames: Sequence[Rename], existing: Collection[s
         if rename.old == note.branch and is_before:
             return rename.current
     return note.branch
+
+
+def name_in_this_clone(note: Note, existing: Collection[str]) -> str:
+    """Clones share their notes, but each renames its own branches."""
+    names = [note.branch, *note.former_branches]
+    return next((name for name in names if name in existing), note.branch)

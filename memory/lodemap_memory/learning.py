@@ -45,16 +45,24 @@ def apply(
             note.status, note.reason, note.replacement, note.updated = "active", "", "", now
         case "forget":
             if note.status != "archived":
-                note.stale_reason = (note.reason or "outdated") if note.status == "stale" else ""
+                note.before_forgetting = note.status, note.reason
             note.status, note.reason = "archived", item.reason or ""
-        case "restore" if note.status != "stale":
-            note.reason = note.stale_reason if note.status == "archived" else ""
-            note.status = "stale" if note.reason else "active"
-            note.replacement, note.updated = "", now
+        case "restore":
+            _restore(note, now)
     notes.save(db, note)
     # It says nothing of a note, and the first release would take a word it lacks for damage.
     if item.verdict != "restore":
         log(db, project, retrieval, note.id, item, now)
+
+
+def _restore(note: Note, now: float) -> None:
+    if note.status_at(now) in ("active", "stale"):
+        raise Rejected("it is not forgotten; `confirm` says that a note still holds")
+    was = note.before_forgetting if note.status == "archived" else ("active", "")
+    note.status, note.reason = was
+    note.before_forgetting, note.updated = ("active", ""), now
+    if note.status == "active":
+        note.replacement = ""
 
 
 def _check(

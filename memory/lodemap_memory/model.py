@@ -103,6 +103,8 @@ class Note(Struct, kw_only=True, omit_defaults=True):
     branch: str = ""
     branch_named: Moment = 0
     """When the branch was known by that name, if it has been renamed since the note was made."""
+    former_branches: list[str] = []
+    """Its branch's earlier names, the latest first. Another clone may still use one."""
     source: str = ""
     """A team note's file."""
     updated: Moment = 0
@@ -111,8 +113,8 @@ class Note(Struct, kw_only=True, omit_defaults=True):
     provenance: Provenance = field(default_factory=Provenance)
     status: Status = "active"
     reason: str = ""
-    stale_reason: str = ""
-    """For a note that was forgotten while feedback had it stale, what `restore` gives back."""
+    before_forgetting: tuple[Status, str] = ("active", "")
+    """The status and the reason that `restore` gives back."""
     replacement: str = ""
     outcomes: dict[Outcome, Count] = {}
     steps: list[str] = []

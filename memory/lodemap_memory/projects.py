@@ -79,11 +79,28 @@ def _is_same_folder(old: Place, place: Place, has_commit: HasCommit) -> bool:
     has_inode = not _own_inodes(old).isdisjoint(_own_inodes(place))
     if has_inode and old.path == place.path:
         return True
-    if old.old_commit and not (place.is_git and has_commit(old.old_commit)):
-        return False
+    has_history = not old.old_commit or (place.is_git and has_commit(old.old_commit))
+    before, now = _names(old), _names(place)
+    kept = len({_name_in(trace) for trace in shared} & before)
+    has_most = 2 * kept > len(before) and 2 * kept >= len(now)
+    if has_inode:  # That of a deleted folder is soon given to another.
+        return has_history or has_most
     # A folder's contents may have been moved without the folder.
-    names = max(len({_name_in(trace) for trace in each.traces} - {_OWN}) for each in (old, place))
-    return has_inode or 2 * len(shared) > names
+    return has_history and has_most and _is_given_up(old, is_one_file=kept == 1)
+
+
+def _is_given_up(old: Place, is_one_file: bool) -> bool:
+    """Whether the folder is gone or replaced, or was emptied of more than a single file."""
+    try:
+        if str(os.stat(old.path).st_ino) not in _own_inodes(old):
+            return True
+        return not is_one_file and all(name.startswith(".") for name in os.listdir(old.path))
+    except OSError:
+        return True
+
+
+def _names(place: Place) -> set[str]:
+    return {_name_in(trace) for trace in place.traces} - {_OWN, ascii(".git")}
 
 
 def _own_inodes(place: Place) -> set[str]:

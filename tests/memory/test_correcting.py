@@ -80,3 +80,22 @@ def test_restoring_gives_a_note_back_as_it_was(shop, stale_by):
     after = opened(shop, key)
     assert (after.state, after.why, after.anchors) == (before.state, before.why, before.anchors)
     assert after.state == ("stale" if stale_by else "live")
+
+
+def test_a_superseded_note_comes_back_superseded_and_a_live_one_not_at_all(shop):
+    key = save(shop, "Use cents")
+    new = save(shop, "Use pence", supersedes=key)
+    rate(shop, key, "forget"), rate(shop, key, "restore")
+    assert (opened(shop, key).state, opened(shop, key).why) == ("superseded", f"by {new}")
+    assert "not forgotten" in shop.ask("feedback", items=[{"id": new, "verdict": "restore"}])
+
+
+@pytest.mark.parametrize("correct", [edited, confirmed])
+def test_another_branchs_note_is_not_judged_by_this_ones_code(shop, correct):
+    shop.git("switch", "-qc", "feature")
+    shop.write({"new.py": "def migrate(): ...\n"}).commit()
+    key = save(shop, "Half done", scope="branch", anchors=["migrate"])
+    shop.git("switch", "-q", "main")
+    correct(shop, key, "Nearly done")
+    shop.git("switch", "-q", "feature")
+    assert names(shop, key) == ["migrate"]

@@ -46,6 +46,25 @@ def test_notes_follow_a_project_whose_contents_move(new_project, has_git):
     assert found(new) == [key]
 
 
+@pytest.mark.parametrize("staying", [{}, {"a.py": "", "b.py": ""}])
+def test_a_small_folder_keeps_its_notes_when_all_that_it_had_moves(new_project, staying):
+    moved = {"deploy.sh": ""} | ({"x.sh": "", "y.sh": ""} if staying else {})
+    alpha, beta = new_project("alpha").write(moved), new_project("beta")
+    key = save(alpha, "Alpha deploys on Fridays")
+    alpha.close()
+    for name in moved:
+        (alpha.write(staying).root / name).rename(beta.root / name)
+    assert (found(beta), found(alpha)) == ([], [key])
+
+
+def test_notes_follow_a_folder_that_moves_and_starts_its_history_again(new_project, tmp_path):
+    old = new_project("old").write(FILES).commit()
+    key = save(old, "Use cents")
+    old.close()
+    shutil.rmtree(old.root.rename(tmp_path / "new") / ".git")
+    assert found(new_project("new").write({"new.py": ""}).commit()) == [key]
+
+
 @pytest.fixture
 def on_feature(shop):
     shop.git("switch", "-qc", "feature")
@@ -71,6 +90,13 @@ def test_a_new_branch_of_the_old_name_or_a_copy_does_not_get_them(shop, on_featu
     for branch, notes in ("feature", [own]), ("a-copy", []), ("kept", [on_feature]):
         shop.git("switch", "-q", branch)
         assert found(shop) == notes
+
+
+def test_a_rename_in_one_clone_takes_no_notes_from_another(shop, on_feature, new_project):
+    clone = new_project("clone")
+    clone.git("clone", "-q", str(shop.root), ".")
+    shop.git("branch", "-m", "second")
+    assert found(shop) == found(clone) == found(shop) == [on_feature]
 
 
 def test_all_states_means_all_branches_even_deleted_ones(shop, on_feature):

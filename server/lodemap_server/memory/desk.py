@@ -150,6 +150,8 @@ class Desk:
 
     def renewed(self, note: Note) -> list[Anchor]:
         """Its anchors, vouched for against the code as it is. The answer names any that is lost."""
+        if not self._is_on_this_branch(note):  # Its code is not here to be vouched for.
+            return note.anchors
         kept, gone = [], []
         for anchor, placed in zip(note.anchors, self.placed(note), strict=True):
             lines = None if placed.is_stale else (placed.line, placed.end_line)

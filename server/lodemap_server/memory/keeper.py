@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from lodemap_index.errors import Refusal
 from lodemap_index.snapshot import Snapshot
 from lodemap_memory import journal, projects, retrievals, tasks
-from lodemap_memory.branches import current_branch
+from lodemap_memory.branches import current_branch, name_in_this_clone
 from lodemap_memory.errors import Rejected, StoreProblem
 from lodemap_memory.journal import Visit
 from lodemap_memory.model import Anchor, Note
@@ -159,18 +159,24 @@ class Keeper:
     def with_branches_followed(self, stored: Mapping[str, Note]) -> list[Note]:
         """Each on its branch's current name. That is saved too, as git's logs expire."""
         on_branches = [note for note in stored.values() if note.scope == "branch"]
-        moved: dict[str, Note] = {}
-        if on_branches and (renames := self.checkout.renames()):
-            existing, now = self.checkout.branches(), time.time()
-            for note in on_branches:
-                if (branch := current_branch(note, renames, existing)) != note.branch:
-                    moved[note.id] = replace(note, branch=branch, branch_named=now)
+        if not on_branches:
+            return list(stored.values())
+        renames, existing, now = self.checkout.renames(), self.checkout.branches(), time.time()
+        moved, shown = dict[str, Note](), dict[str, Note]()
+        for note in on_branches:
+            if (branch := current_branch(note, renames, existing)) != note.branch:
+                former = [note.branch, *note.former_branches]
+                moved[note.id] = replace(
+                    note, branch=branch, branch_named=now, former_branches=former
+                )
+            elif (branch := name_in_this_clone(note, existing)) != note.branch:
+                shown[note.id] = replace(note, branch=branch)
         if moved:
             with contextlib.suppress(StoreProblem), self.writing(BRIEF_PATIENCE) as (db, project):
                 for key, note in moved.items():
                     if notes.find(db, project, key) == stored[key]:
                         notes.save(db, note)
-        return list({**stored, **moved}.values())
+        return list({**stored, **moved, **shown}.values())
 
     def prose(self) -> list[str]:
         """What is worth embedding."""

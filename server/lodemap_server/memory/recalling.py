@@ -94,7 +94,11 @@ def _page(
 ) -> Recalled:
     known = desk.visible.by_id
     budget = request.max_chars or max(_LEAST_BUDGET, _PER_NOTE * request.limit)
-    answer = Recalled(total=len(entries), is_empty=not known, words_only=desk.is_words_only)
+    answer = Recalled(
+        total=len(entries),
+        is_empty=not desk.visible.on_every_branch.notes,
+        words_only=desk.is_words_only,
+    )
     places = [n for n in range(start, len(entries)) if entries[n].id in known]
     for position in places[: request.limit]:
         entry = entries[position]
