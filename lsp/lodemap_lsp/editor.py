@@ -15,12 +15,12 @@ from pygls.lsp.server import LanguageServer
 
 from lodemap_index.errors import Cancelled, Refusal
 from lodemap_lsp import buffers
-from lodemap_lsp.arrival import AT_ARRIVAL, Documents
+from lodemap_lsp.arrival import AT_ARRIVAL, Documents, is_saved_over
 from lodemap_lsp.folders import Document, Folder, Folders
 from lodemap_lsp.protocol import Protocol
 from lodemap_lsp.switches import FEATURE_OF, Switches
 from lodemap_server import __version__, uris
-from lodemap_server.client import Fault
+from lodemap_server.client import Buffers, Fault
 from lodemap_server.operations.editor import HOVER
 from lodemap_server.operations.maintain import INDEX, IndexRequest
 from lodemap_server.operations.operation import A, Operation, Q
@@ -143,10 +143,26 @@ class Editor(LanguageServer):
         buffers = self.documents.buffers.get(folder)
         return await folder.client.call_async(operation, request, buffers=buffers)
 
+    async def read(
+        self, folder: Folder, operation: Operation[Q, A], request: Q, pinned: Buffers | None = None
+    ) -> A:
+        """For what changes nothing. A saved buffer is read from the disk, which may move on."""
+        client = folder.client
+        pinned = self.documents.buffers.get(folder, {}) if pinned is None else pinned
+        try:
+            answer = await client.call_async(operation, request, buffers=pinned)
+            if not await is_saved_over(folder, pinned):
+                return answer
+        except Refusal:
+            if not await is_saved_over(folder, pinned):
+                raise
+        # The client knows of the change by now, and so sends the old text itself.
+        return await client.call_async(operation, request, buffers=pinned)
+
     async def ask(self, folder: Folder, operation: Operation[Q, A], request: Q) -> A | None:
         """None for a refusal, which at a cursor only means that there is nothing to show."""
         try:
-            answer = await self.call(folder, operation, request)
+            answer = await self.read(folder, operation, request)
         except (Refusal, Cancelled) as refusal:
             self.window_log_message(
                 types.LogMessageParams(type=types.MessageType.Log, message=str(refusal))

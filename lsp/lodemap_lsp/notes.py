@@ -43,7 +43,7 @@ class _Named(msgspec.Struct):
 
 async def pinned(ls: Editor, document: Document) -> list[tuple[ShownNote, types.Range]]:
     try:
-        answer = await ls.call(document.folder, IN_FILE, FileRequest(path=document.path))
+        answer = await ls.read(document.folder, IN_FILE, FileRequest(path=document.path))
     except (Refusal, Cancelled, Fault):
         return []
     for warning in answer.warnings:

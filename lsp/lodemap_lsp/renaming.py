@@ -63,9 +63,7 @@ def _as_in_the_editor(ls: Editor, folder: Folder) -> Buffers:
 
 async def _ask(ls: Editor, folder: Folder, operation: Operation[Q, A], request: Q) -> A:
     try:
-        return await folder.client.call_async(
-            operation, request, buffers=_as_in_the_editor(ls, folder)
-        )
+        return await ls.read(folder, operation, request, _as_in_the_editor(ls, folder))
     except (Refusal, Fault) as error:
         raise JsonRpcException(str(error), code=types.LSPErrorCodes.RequestFailed.value) from None
 

@@ -38,7 +38,7 @@ async def run_tool(ls: Editor, *given: Any) -> dict[str, Any]:
             raise Refusal(f"no read-only tool {quoted(wanted.tool)}; choose from {names}")
         folder = folder_for(ls, wanted.uri)
         request = request_from(tool.request, dict(wanted.arguments))
-        answer = await ls.call(folder, tool, request)
+        answer = await ls.read(folder, tool, request)
     except (Refusal, Fault) as error:
         raise JsonRpcException(str(error), code=types.LSPErrorCodes.RequestFailed.value) from None
     return {"root": uris.from_path(folder.spelling), "answer": msgspec.to_builtins(answer)}

@@ -58,6 +58,19 @@ def test_nor_what_is_typed_and_saved_before_the_disk_is_read(file, project):
     assert (word.text, project.names()) == ("first", {"second"})
 
 
+def test_nor_what_is_typed_and_saved_straight_after_it(file, editor_on):
+    editor, seen = editor_on(file.parent), []
+    file.write_text("name0 = 1\n")
+    editor.open(file)
+    for number in range(1, 31):
+        asked = editor.begin("prepareRename", file, 0, 0)
+        editor.change(file, text := f"name{number} = 1\n", version=number + 1)
+        file.write_text(text)
+        editor.tell("didSave", file)
+        seen.append(asked.result(60).placeholder)
+    assert seen == [f"name{number}" for number in range(30)]
+
+
 def test_a_rename_names_the_versions_that_it_was_made_for(file, editor_on):
     editor = editor_on(file.parent)
     editor.open(file)
