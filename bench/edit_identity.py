@@ -40,7 +40,8 @@ def gold() -> list[tuple[str, str]]:
 
 def place_of(hit: dict[str, Any], on_its_line: list[dict[str, Any]]) -> str:
     """Names that share a declaration are read whole, as it may start above their line."""
-    is_one = all(h["kind"] in LISTED and h["end_line"] == hit["end_line"] for h in on_its_line)
+    shapes = {(each["kind"], each["end_line"]) for each in on_its_line}
+    is_one = len(shapes) == 1 and hit["kind"] in LISTED
     place = f"{hit['path']}:{hit['line']}"
     if hit["kind"] == "rule":
         return f"{place}:{hit['column']}"

@@ -149,7 +149,7 @@ def test_a_folder_of_scripts_is_served_but_binds_to_nothing(main, agent_in, new_
         ("user/.cline/data", ["settings/cline_mcp_settings.json"], False),
         ("user/.vscode/extensions/cline-3", ["package.json", "dist/extension.js"], False),
         ("user/AppData/Local/Programs/Code", ["resources/app/main.js", "a.js"], False),
-        ("opt/code", ["code", "LICENSES.md", "resources/app/out/main.js"], False),
+        ("opt/code", ["code", "LICENSES.md", "resources/app/package.json"], False),
         ("opt/lib/node_modules/cline", ["package.json"], False),
         ("plugin", [".codex-plugin/plugin.json", "server.py"], False),
         ("Applications/Visual Studio Code.app/Contents/Resources/app", ["package.json"], False),
@@ -160,6 +160,7 @@ def test_a_folder_of_scripts_is_served_but_binds_to_nothing(main, agent_in, new_
         ("user/app", ["go.mod"], True),
         ("user/Library/CloudStorage/Box/app", ["go.mod"], True),
         ("user/app", ["src/main/java/A.java"], True),
+        ("user/java", ["org/shop/cart/Cart.java"], True),
         ("user/work", ["one/.git/HEAD", "two/.git/HEAD"], True),
     ],
 )

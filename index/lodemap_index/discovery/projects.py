@@ -3,6 +3,8 @@
 import contextlib
 import os
 import re
+from collections import deque
+from collections.abc import Iterator
 from itertools import islice
 
 from lodemap_index.discovery import git
@@ -20,7 +22,9 @@ _INSTALLED = re.compile(
 _PRIVATE = re.compile(r"\.|AppData/|Library/(?!CloudStorage/|Mobile Documents/)")
 """In the home folder. On macOS, `Library` also holds the folders that are synchronised."""
 _PLUGIN_FOLDERS = (".claude-plugin", ".codex-plugin")
-_MOST_ENTRIES = 500
+_ELECTRON_FILES = ("resources/app/package.json", "resources/app.asar")
+"""VS Code and many other hosts are installed with one of these."""
+_MOST_ENTRIES = 2000
 
 
 def is_project(folder: str) -> bool:
@@ -61,24 +65,31 @@ def _is_a_programs_own(folder: str) -> bool:
     is_private = bool(_PRIVATE.match(f"{below}/"))
     is_plugin = any(os.path.isdir(os.path.join(path, name)) for name in _PLUGIN_FOLDERS)
     if (top := git.top_folder(path)) is None or is_too_wide(top):
-        return is_plugin or is_private
+        is_host = any(os.path.exists(os.path.join(path, name)) for name in _ELECTRON_FILES)
+        return is_plugin or is_private or is_host
     # Among their own files, hosts keep clones of plug-ins, but also worktrees of users' projects.
     return is_plugin and is_private and not git.is_linked_worktree(top)
 
 
-def _holds_code(folder: str, depth: int = 1) -> bool:
-    """A few scripts, or a folder of projects, with nothing to mark it."""
+def _holds_code(top: str) -> bool:
+    """A few scripts, or a folder of projects, with nothing to mark it. The nearest come first."""
     from lodemap_index.languages.registry import BY_DIALECT, dialect_of
 
-    with contextlib.suppress(OSError), os.scandir(folder) as entries:
-        for entry in islice(entries, _MOST_ENTRIES):
-            if entry.name.startswith(".") or entry.name == "node_modules":
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                if depth and (
-                    entry.name == "src" or is_project(entry.path) or _holds_code(entry.path, 0)
-                ):
-                    return True
-            elif (dialect := dialect_of(entry.name, b"")) and BY_DIALECT[dialect].is_program:
+    for entry in islice(_entries_below(top), _MOST_ENTRIES):
+        if entry.is_dir(follow_symlinks=False):
+            if is_project(entry.path):
                 return True
+        elif (dialect := dialect_of(entry.name, b"")) and BY_DIALECT[dialect].is_program:
+            return True
     return False
+
+
+def _entries_below(top: str) -> Iterator[os.DirEntry[str]]:
+    folders = deque([top])
+    while folders:
+        with contextlib.suppress(OSError), os.scandir(folders.popleft()) as entries:
+            for entry in entries:
+                if not entry.name.startswith(".") and entry.name != "node_modules":
+                    yield entry
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
