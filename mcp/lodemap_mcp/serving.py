@@ -98,7 +98,7 @@ class _Handlers:
         self._undo_guard.check(client.root, request)
         with _reporter(context) as report:
             answer = await client.call_async(tool, request, report)
-        self._undo_guard.record(client.root, answer)
+        self._undo_guard.record(client.root, bool(root), request, answer)
         return msgspec.json.encode(answer).decode() if self._as_json else tool.text(answer, Style())
 
 

@@ -100,7 +100,7 @@ def test_an_undo_never_takes_one_worktrees_edit_for_anothers(main, tree, agent_i
     assert f"the last edit was in {tree};" in agent.refusal("maintain", action="undo", id=1)
     agent.ask("maintain", action="undo", root=str(tree))
     assert (tree / "a.py").read_text() == FILES["a.py"] != (main.root / "a.py").read_text()
-    agent.ask("edit", edits=[BREAK], root=str(tree))
+    agent.ask("edit", edits=[BREAK | {"target": f"{tree}/a.py#f"}])
     assert "ask again" in agent.refusal("maintain", action="undo")
     agent.ask("maintain", action="undo")
     assert (main.root / "a.py").read_text() == FILES["a.py"] != (tree / "a.py").read_text()
