@@ -62,11 +62,10 @@ class Workspaces:
         return roots.around(roots.checked(given))
 
     def _default(self, arguments: object) -> str:
-        own, paths = self._own, list(worktrees.absolute_paths(arguments))
-        if isinstance(own, str) and (
-            not self._may_be_the_hosts(own)
-            or any(roots.is_inside(own, os.path.realpath(path)) for path in paths)
-        ):
+        if isinstance(own := self._own, str) and not self._may_be_the_hosts(own):
+            return own
+        paths = [os.path.realpath(path) for path in worktrees.absolute_paths(arguments)]
+        if isinstance(own, str) and any(roots.is_inside(own, path) for path in paths):
             return own
         tops = set(map(projects.holding, paths))
         if len(tops) == 1 and (top := tops.pop()) is not None:

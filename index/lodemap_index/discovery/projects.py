@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from lodemap_index.discovery import git
-from lodemap_index.discovery.roots import current, is_inside, is_too_wide
+from lodemap_index.discovery.roots import current, is_inside, is_too_wide, repository_around
 from lodemap_index.errors import Refusal
 
 _PROJECT_FILES = (
@@ -36,7 +36,7 @@ def is_project(folder: str) -> bool:
 def holding(path: str) -> str | None:
     """The repository that a path lies in or, with none, the nearest folder that has a mark."""
     folder = os.path.realpath(path)
-    if (top := git.top_folder(folder)) is not None and not is_too_wide(top):
+    if (top := repository_around(folder)) is not None:
         return top
     while not is_too_wide(folder):
         if is_project(folder):
@@ -64,7 +64,7 @@ def _is_a_programs_own(folder: str) -> bool:
     below = os.path.relpath(path, user).replace(os.sep, "/") if is_inside(user, path) else ""
     is_private = bool(_PRIVATE.match(f"{below}/"))
     is_plugin = any(os.path.isdir(os.path.join(path, name)) for name in _PLUGIN_FOLDERS)
-    if (top := git.top_folder(path)) is None or is_too_wide(top):
+    if (top := repository_around(path)) is None:
         is_host = any(os.path.exists(os.path.join(path, name)) for name in _ELECTRON_FILES)
         return is_plugin or is_private or is_host
     # Among their own files, hosts keep clones of plug-ins, but also worktrees of users' projects.

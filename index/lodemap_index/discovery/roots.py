@@ -24,10 +24,15 @@ def checked(folder: str) -> str:
 
 
 def around(folder: str) -> str:
-    """The repository around a folder, else that folder. Dotfiles kept in git are no project."""
+    """The repository around a folder, else that folder."""
     real = os.path.realpath(folder)
+    return checked(repository_around(real) or real)
+
+
+def repository_around(real: str) -> str | None:
+    """Dotfiles kept in git are no project."""
     top = git.top_folder(real)
-    return checked(real if top is None or is_too_wide(top) else top)
+    return None if top is None or is_too_wide(top) else top
 
 
 def current() -> str:

@@ -37,10 +37,10 @@ def check_is_declaration(
 ) -> None:
     """A function's statements, or a bare assignment or value, would take a declaration's place."""
     own, text = anchor.symbols[0], after.source(anchor.path).data
+    if own.kind in _WITHOUT_INSIDE:
+        return
     customs = customs_of(after, anchor.path)
     first = past_comments(customs, text, span[0])
-    if own.kind in _WITHOUT_INSIDE or _binds(after, anchor, span):
-        return
     if own.kind in DATA_KINDS:  # The methods of a literal are part of a value.
         written = [s for s in written if not _is_in_a_literal(text[first : s.start])]
     if any(
@@ -48,7 +48,9 @@ def check_is_declaration(
         for symbol in written
     ):
         return
-    if not _IMPORT.match(text, first) and _has_other_code(customs, text, span, written):
+    if _IMPORT.match(text, first) or _binds(after, anchor, span):
+        return
+    if _has_other_code(customs, text, span, written):
         raise Refusal(
             f"the body for {quoted(target)} declares no {own.kind}; send the whole declaration,"
             " with its first line. To put other code there, insert that and then delete the symbol"

@@ -159,9 +159,10 @@ class Keeper:
     def with_branches_followed(self, stored: Mapping[str, Note]) -> list[Note]:
         """Each on its branch's current name. That is saved too, as git's logs expire."""
         on_branches = [note for note in stored.values() if note.scope == "branch"]
-        if not on_branches:
+        renames = self.checkout.renames() if on_branches else []
+        if not renames and not any(note.former_branches for note in on_branches):
             return list(stored.values())
-        renames, existing, now = self.checkout.renames(), self.checkout.branches(), time.time()
+        existing, now = self.checkout.branches(), time.time()
         moved, shown = dict[str, Note](), dict[str, Note]()
         for note in on_branches:
             if (branch := current_branch(note, renames, existing)) != note.branch:
