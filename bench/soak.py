@@ -31,7 +31,7 @@ from soak_clients import TURNS, Agent, Editor
 from soak_world import Ledger, World
 
 AGENTS, EDITORS = 8, 2
-_DAEMON, _WORKER = "lodemap_server.daemon", "lodemap_index.extraction.worker"
+_DAEMON, _WORKER = "lodemap_server.daemon", "lodemap_index.syntax.worker"
 _SAMPLES = 30
 _GROWTH = 1.1
 _SLACK = {"daemon MB": 8, "front ends MB": 16, "daemon's open files": 20, "daemon's threads": 20}

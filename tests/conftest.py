@@ -76,7 +76,7 @@ def agent_in(home, portal):
 
 @pytest.fixture(scope="session")
 def model_folder():
-    script = "from lodemap_index.intent.model import locate; print(locate('').tokenizer)"
+    script = "from lodemap_index.search.embedding_model import locate; print(locate('').tokenizer)"
     env = os.environ | {"HF_HUB_CACHE": str(CACHE)}
     done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True, text=True)
     if done.returncode:

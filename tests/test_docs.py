@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from lodemap.main import lodemap
-from lodemap_index.discovery import settings
+from lodemap_index.files import settings
 from lodemap_server.operations.arguments import arguments_of
 from lodemap_server.operations.catalogue import TOOLS
 

@@ -2,11 +2,11 @@
 
 import sys
 
-from lodemap_index import pythonpath
+from lodemap_base import processes
 
 
 def main() -> None:
-    pythonpath.put_last()
+    processes.put_last()
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         from lodemap import hook

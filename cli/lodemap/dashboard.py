@@ -24,7 +24,7 @@ def dashboard(root: str | None, as_json: bool, port: int, no_open: bool) -> None
     """Show the code's map and the agents' memory on a local web page."""
     folder = options.chosen_root(root)
 
-    from lodemap_dashboard.serving import has_browser, serve
+    from lodemap_dashboard.server import has_browser, serve
 
     def announce(address: str) -> None:
         print(json.dumps({"url": address, "root": folder}) if as_json else address, flush=True)

@@ -7,7 +7,7 @@ import click
 import msgspec
 
 from lodemap import options
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_server.client import Client, Fault
 from lodemap_server.doctor.probe import Probe, failed, render
 from lodemap_server.operations.status import STATUS, StatusRequest

@@ -75,7 +75,7 @@ def _reply(event: Event, root: str | None) -> dict[str, Any] | None:
 def _asked(event: Event, given: str | None) -> str:
     import msgspec
 
-    from lodemap_index.discovery import projects, roots
+    from lodemap_index.files import projects, roots
     from lodemap_server import launch, wire
 
     named = given or _project_folder(event.folder)
@@ -99,7 +99,7 @@ def _asked(event: Event, given: str | None) -> str:
 
 def _project_folder(current: str) -> str | None:
     """The MCP server's root, unless the agent has moved on to another worktree or repository."""
-    from lodemap_index.discovery.git import top_folder
+    from lodemap_index.files.git import top_folder
 
     folder = os.environ.get("CLAUDE_PROJECT_DIR")
     top = top_folder(os.path.realpath(current))

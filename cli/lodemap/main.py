@@ -6,10 +6,10 @@ import sys
 
 import click
 
-from lodemap import completion, dashboard, doctor, note_files, options, servers, setup, trusting
+from lodemap import completion, dashboard, doctor, note_files, options, servers, setup, trust
 from lodemap.tools import command_for
-from lodemap_index.errors import Refusal
-from lodemap_index.extraction.process import module_command
+from lodemap_base.errors import Refusal
+from lodemap_index.syntax.worker_process import module_command
 from lodemap_server import __version__
 from lodemap_server.client import Fault
 from lodemap_server.operations.catalogue import TOOLS
@@ -31,7 +31,7 @@ from lodemap_server.operations.wiki import WIKI, refreshing
         servers.daemon,
         setup.hook,
         setup.setup,
-        trusting.trust,
+        trust.trust,
     ],
     params=[options.root_option()],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

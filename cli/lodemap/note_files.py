@@ -11,9 +11,9 @@ import msgspec
 
 from lodemap import options
 from lodemap.notes import ask, notes, say, subcommand
-from lodemap_index.discovery.roots import is_inside
-from lodemap_index.errors import Refusal
-from lodemap_index.text.decoding import NotText, decode
+from lodemap_base.errors import Refusal
+from lodemap_index.files.roots import is_inside
+from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_memory.verdicts import Item
 from lodemap_server.home import home
 from lodemap_server.operations.feedback import FEEDBACK, FeedbackRequest

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from lodemap_index.discovery import roots
+from lodemap_index.files import roots
 
 
 def root_option() -> click.Option:

@@ -53,13 +53,13 @@ def _lives(parent: int) -> bool:
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Editors add it unasked.
 def lsp(root: str | None) -> None:
     """Serve an editor, over standard input and output."""
-    from lodemap_lsp import opening
+    from lodemap_lsp import startup
 
     _leave_with_parent()
-    root, stream = options.given_root(root), opening.Input(sys.stdin.buffer)
-    opening.warm_up(root, stream.first_message)
+    root, stream = options.given_root(root), startup.Input(sys.stdin.buffer)
+    startup.warm_up(root, stream.first_message)
     with _loading():
-        from lodemap_lsp.serving import serve
+        from lodemap_lsp.server import serve
 
     sys.exit(serve(root, stream))
 
@@ -81,7 +81,7 @@ def mcp(root: str | None, tools: str, form: str) -> None:
     with _loading():
         import asyncio
 
-        from lodemap_mcp.serving import serve
+        from lodemap_mcp.server import serve
 
     try:
         asyncio.run(

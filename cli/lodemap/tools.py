@@ -12,8 +12,8 @@ import click
 import msgspec
 
 from lodemap import options
-from lodemap_index.discovery import worktrees
-from lodemap_index.discovery.roots import is_inside
+from lodemap_index.files import worktrees
+from lodemap_index.files.roots import is_inside
 from lodemap_server.client import Client, Report
 from lodemap_server.operations.arguments import Argument, arguments_of, request_from
 from lodemap_server.operations.operation import Tool

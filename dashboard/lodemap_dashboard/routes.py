@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from lodemap_index.errors import Cancelled, Refusal, quoted
+from lodemap_base.errors import Cancelled, Refusal, quoted
 from lodemap_server.client import Client, Fault
 from lodemap_server.operations import inspection
 from lodemap_server.operations.catalogue import OPERATIONS

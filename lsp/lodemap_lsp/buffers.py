@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from lodemap_index.discovery.reading import read_bytes
-from lodemap_index.text.decoding import NotText, decode, from_editor
-from lodemap_index.text.source import Columns, Source
+from lodemap_index.files.reading import read_bytes
+from lodemap_index.files.text.decoding import NotText, decode, from_editor
+from lodemap_index.files.text.source import Columns, Source
 from lodemap_lsp.folders import Document
 
 

@@ -13,11 +13,11 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
-from lodemap_index.errors import Cancelled, Refusal
+from lodemap_base.errors import Cancelled, Refusal
 from lodemap_lsp import buffers
-from lodemap_lsp.arrival import AT_ARRIVAL, Documents, is_saved_over
 from lodemap_lsp.folders import Document, Folder, Folders
 from lodemap_lsp.protocol import Protocol
+from lodemap_lsp.request_documents import AT_ARRIVAL, Documents, is_saved_over
 from lodemap_lsp.switches import FEATURE_OF, Switches
 from lodemap_server import __version__, uris
 from lodemap_server.client import Buffers, Fault

@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lodemap_index.discovery import git, roots
-from lodemap_index.errors import Refusal
-from lodemap_index.text.source import Columns
+from lodemap_base.errors import Refusal
+from lodemap_index.files import git, roots
+from lodemap_index.files.text.source import Columns
 from lodemap_server import uris
 from lodemap_server.client import Client
 

@@ -8,10 +8,10 @@ from typing import cast
 
 from lsprotocol import types
 
-from lodemap_index.discovery import projects
-from lodemap_index.errors import Refusal
-from lodemap_index.text.decoding import from_editor
-from lodemap_index.text.source import Columns
+from lodemap_base.errors import Refusal
+from lodemap_index.files import projects
+from lodemap_index.files.text.decoding import from_editor
+from lodemap_index.files.text.source import Columns
 from lodemap_lsp import buffers
 from lodemap_lsp.editor import Editor
 from lodemap_server import uris

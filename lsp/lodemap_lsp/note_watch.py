@@ -7,7 +7,7 @@ import os
 from lsprotocol import types
 from pygls.lsp._capabilities import get_capability
 
-from lodemap_index.discovery.stamps import stamp_at
+from lodemap_index.files.stamps import stamp_at
 from lodemap_lsp import notes
 from lodemap_lsp.editor import Editor
 from lodemap_server.home import home

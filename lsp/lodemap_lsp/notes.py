@@ -7,7 +7,7 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from lodemap_index.errors import Cancelled, Refusal
+from lodemap_base.errors import Cancelled, Refusal
 from lodemap_index.navigation.places import Location, shortened
 from lodemap_lsp import convert
 from lodemap_lsp.editor import Editor

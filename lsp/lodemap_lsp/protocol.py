@@ -15,7 +15,7 @@ from pygls.exceptions import (
 from pygls.protocol import LanguageServerProtocol
 from pygls.protocol.json_rpc import RPCMessage
 
-from lodemap_lsp.arrival import AT_ARRIVAL
+from lodemap_lsp.request_documents import AT_ARRIVAL
 
 _OUR_OWN = (
     types.TEXT_DOCUMENT_DID_OPEN,

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from lodemap_index.errors import quoted
+from lodemap_base.errors import quoted
 
 METHODS: dict[str, tuple[str, ...]] = {
     "definition": (types.TEXT_DOCUMENT_DEFINITION,),

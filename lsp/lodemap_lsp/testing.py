@@ -8,7 +8,7 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Document
 from lodemap_server.client import Client, Fault

@@ -7,7 +7,7 @@ import msgspec
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Folder
 from lodemap_server import uris

@@ -6,8 +6,8 @@ that follows has no path to choose by. Whoever gave the edit a `root` can give i
 
 from typing import NamedTuple
 
-from lodemap_index.discovery import worktrees
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
+from lodemap_index.files import worktrees
 from lodemap_server.operations.edit import Edited
 from lodemap_server.operations.maintain import Indexed, MaintainRequest
 

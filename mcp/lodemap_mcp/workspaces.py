@@ -5,8 +5,8 @@ import os
 import threading
 from collections.abc import Sequence
 
-from lodemap_index.discovery import git, projects, roots, worktrees
-from lodemap_index.errors import Cancelled, Refusal
+from lodemap_base.errors import Cancelled, Refusal
+from lodemap_index.files import git, projects, roots, worktrees
 from lodemap_server.client import Client
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from lodemap_memory import learning, likeness, tasks
+from lodemap_memory import learning, similarity, tasks
 from lodemap_memory.model import DAY, Note
 from lodemap_memory.salience import salience
 from lodemap_memory.storage import backups, notes, schema
@@ -83,11 +83,11 @@ def _settle(db: sqlite3.Connection, note: Note, now: float, done: Done) -> None:
 def _can_merge(older: Note, newer: Note) -> bool:
     if older.kind != newer.kind or older.kind not in ("episode", "procedure") or older.pinned:
         return False
-    if any(map(_TELLING.fullmatch, likeness.words(older.text) ^ likeness.words(newer.text))):
+    if any(map(_TELLING.fullmatch, similarity.words(older.text) ^ similarity.words(newer.text))):
         return False
     if older.kind == "episode":
         return older.outcomes.keys() == newer.outcomes.keys()
-    return likeness.overlap(" ".join(older.steps), " ".join(newer.steps)) >= likeness.ALIKE
+    return similarity.overlap(" ".join(older.steps), " ".join(newer.steps)) >= similarity.ALIKE
 
 
 def _merge(older: Note, newer: Note) -> None:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from lodemap_index.db.query import Query
+from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.db.workspace import Workspace
 from lodemap_index.navigation.paths import printable
-from lodemap_index.query import Query
-from lodemap_index.snapshot import Snapshot
-from lodemap_index.workspace import Workspace
 from lodemap_server.memory.keeper import Keeper
 from lodemap_server.operations.operation import A, Answer, Operation, Q, Tool
 from lodemap_server.session import Session

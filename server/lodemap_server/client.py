@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Raw
 
-from lodemap_index.errors import Cancelled, Refusal
-from lodemap_index.text.source import Columns
+from lodemap_base.errors import Cancelled, Refusal
+from lodemap_index.files.text.source import Columns
 from lodemap_server import launch, wire
 from lodemap_server.editing.folder import recover_if_needed
 from lodemap_server.operations.operation import A, Operation, Q, Tool

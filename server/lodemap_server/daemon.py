@@ -14,7 +14,7 @@ import weakref
 from collections.abc import Iterator
 from logging.handlers import RotatingFileHandler
 
-from lodemap_index.discovery.stamps import stamp_at
+from lodemap_index.files.stamps import stamp_at
 from lodemap_server import leftovers, locks, upgrades, wire
 from lodemap_server.handover import Handover
 from lodemap_server.home import LOG_BYTES, Address, address_of

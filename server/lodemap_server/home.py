@@ -7,7 +7,7 @@ import stat
 import sys
 from dataclasses import dataclass
 
-from lodemap_index.discovery.roots import is_inside
+from lodemap_index.files.roots import is_inside
 from lodemap_server import wire
 
 LOG_BYTES = 500_000

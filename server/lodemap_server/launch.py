@@ -7,8 +7,8 @@ import subprocess
 import threading
 import time
 
-from lodemap_index.errors import Refusal
-from lodemap_index.extraction.process import module_command
+from lodemap_base.errors import Refusal
+from lodemap_index.syntax.worker_process import module_command
 from lodemap_server import handover, locks, upgrades, wire
 from lodemap_server.home import LOG_BYTES, Address, address_of, hide_from, home
 

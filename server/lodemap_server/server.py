@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from lodemap_index.errors import Cancelled, Outdated, Refusal
+from lodemap_base.errors import Cancelled, Outdated, Refusal
+from lodemap_index.db.workspace import Workspace
 from lodemap_index.resolve.context import RECURSION_LIMIT
-from lodemap_index.workspace import Workspace
 from lodemap_server import __version__, wire
 from lodemap_server.call import Call
 from lodemap_server.editing.uncommitted import Hourly

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import os
 
-from lodemap_index.discovery import git
+from lodemap_index.files import git
 from lodemap_server.home import home
 
 

@@ -5,7 +5,7 @@ Such a process would import new modules beside its old ones, and start workers o
 
 import os
 
-from lodemap_index.discovery.stamps import stamp_at
+from lodemap_index.files.stamps import stamp_at
 
 # An installer writes every file anew, and in a checkout this one holds the version.
 _SENTINEL = os.path.join(os.path.dirname(os.path.abspath(__file__)), "__init__.py")

@@ -13,7 +13,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from lodemap_index.discovery.reading import Entry
+from lodemap_index.files.reading import Entry
 from lodemap_server.editing.files import STAGED
 
 _log = logging.getLogger(__name__)

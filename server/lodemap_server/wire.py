@@ -12,8 +12,8 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.msgpack import Decoder
 
-from lodemap_index.framing import LARGEST, frame, read_frame
-from lodemap_index.text.source import Columns
+from lodemap_base.framing import LARGEST, frame, read_frame
+from lodemap_index.files.text.source import Columns
 
 VERSION = 1
 """Raised when a change would confuse an older client or daemon; each version has its own daemon."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lodemap_index.extraction import parsing
+from lodemap_index.syntax import parsing
 from lodemap_server import locks, wire
 from lodemap_server.doctor import entries, installation
 from lodemap_server.doctor.handshake import greeted

@@ -1,8 +1,8 @@
 import random
 import subprocess
 
-from lodemap_index.editing import diffs
-from lodemap_index.editing.splices import Draft, Splice
+from lodemap_index.refactor import diffs
+from lodemap_index.refactor.splices import Draft, Splice
 from tests.support.processes import require
 
 

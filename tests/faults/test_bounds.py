@@ -8,8 +8,8 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from lodemap_index.storage import blobs
-from lodemap_index.storage.blobs import BlobStore
+from lodemap_index.db import blobs
+from lodemap_index.db.blobs import BlobStore
 from lodemap_server import leftovers, locks, usage
 from lodemap_server.editing import reads
 from lodemap_server.home import LOG_BYTES, address_of

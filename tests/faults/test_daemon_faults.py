@@ -10,8 +10,8 @@ import inotify_simple
 import psutil
 import pytest
 
-from lodemap_index.extraction.process import WorkerProcess
-from lodemap_index.watching import inotify
+from lodemap_index.files.watching import inotify
+from lodemap_index.syntax.worker_process import WorkerProcess
 from lodemap_server import handover, launch, locks, wire
 from lodemap_server.client import Client
 from lodemap_server.home import address_of

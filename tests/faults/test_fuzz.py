@@ -7,7 +7,8 @@ from contextlib import closing
 
 import pytest
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
+from lodemap_index.syntax.code_lines import Code
 from lodemap_memory.exchange import formats
 from lodemap_server.hosts import jsonc
 from lodemap_server.operations.arguments import arguments_of
@@ -15,7 +16,6 @@ from lodemap_server.operations.catalogue import TOOLS
 from lodemap_server.operations.paging import Page
 from lodemap_server.verifying import alignment, diffs
 from lodemap_server.verifying.stores import map_path
-from lodemap_server.verifying.syntax import Code
 from tests.faults.mutations import PIECES, ROUNDS, VALUES, documents, survives, texts
 
 CART = '''import os

@@ -8,11 +8,11 @@ import msgspec
 import pytest
 
 from lodemap_verify import diagnostics, process
+from lodemap_verify.project_dir import Site
 from lodemap_verify.projects import Commands, Project
 from lodemap_verify.runners import cargo, dotnet, go, javascript, junit, python
 from lodemap_verify.runners.runner import Order
-from lodemap_verify.site import Site
-from lodemap_verify.testing import run_tests
+from lodemap_verify.test_run import run_tests
 from tests.faults.mutations import documents, survives, texts
 
 STACK = "Error: 1 is not 2\n    at f (a.test.js:3:4)"

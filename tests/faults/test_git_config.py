@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from lodemap_index.discovery import git
+from lodemap_index.files import git
 from tests.support.processes import require
 
 NAMING_COMMANDS = """

@@ -5,7 +5,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-import lodemap_index
+import lodemap_base
 import lodemap_server
 from lodemap_server import wire
 from tests.support.processes import daemons, is_gone, wait_until
@@ -15,7 +15,7 @@ from tests.support.processes import daemons, is_gone, wait_until
 def upgrade(home, tmp_path, monkeypatch):
     """The processes that start from here on run a copy of the server, which can be rewritten."""
     copy = shutil.copytree(Path(lodemap_server.__file__).parent, tmp_path / "site/lodemap_server")
-    copy.with_name("lodemap_index").symlink_to(Path(lodemap_index.__file__).parent)
+    copy.with_name("lodemap_base").symlink_to(Path(lodemap_base.__file__).parent)
     monkeypatch.setenv("PYTHONPATH", str(copy.parent))
 
     def to(version, wire_version=wire.VERSION):

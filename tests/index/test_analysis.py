@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_index.resolve.resolver import Resolver
 from tests.support import fixtures
 

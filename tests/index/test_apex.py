@@ -1,9 +1,9 @@
 import pytest
 
-from lodemap_index.extraction.parsing import extract
 from lodemap_index.languages.apex.mask import as_java
 from lodemap_index.languages.registry import dialect_of
 from lodemap_index.model.facts import unpack_surface
+from lodemap_index.syntax.parsing import extract
 
 CART = b"""/** Holds items. */
 With Sharing class Cart {

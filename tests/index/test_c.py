@@ -2,12 +2,12 @@
 
 import pytest
 
-from lodemap_index.extraction.parsing import extract
 from lodemap_index.languages.c.conditions import unlikely
 from lodemap_index.languages.c.includes import scan
 from lodemap_index.languages.c.preprocessor import preprocess
 from lodemap_index.languages.registry import dialect_of
 from lodemap_index.model.outline import Outline
+from lodemap_index.syntax.parsing import extract
 
 
 def outline(name: str, text: str) -> Outline:

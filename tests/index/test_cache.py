@@ -5,11 +5,12 @@ import threading
 
 import pytest
 
-from lodemap_index.extraction import pool, supply
-from lodemap_index.extraction.pool import Job, Pool
+from lodemap_index.db import fact_store
+from lodemap_index.db.blobs import BlobStore
+from lodemap_index.db.text_cache import Texts
 from lodemap_index.model.facts import unpack_surface
-from lodemap_index.storage.blobs import BlobStore
-from lodemap_index.storage.texts import Texts
+from lodemap_index.syntax import pool
+from lodemap_index.syntax.pool import Job, Pool
 from tests.support import processes
 
 FILES = {"a.py": "def f(): ...\n", "b.py": "from a import f\nf()\n"}
@@ -37,7 +38,7 @@ def test_a_new_extractor_parses_again(project, monkeypatch):
     project.close()
     assert parsed_at_start(project) == 0
     project.close()
-    monkeypatch.setattr(supply, "extractor_version", lambda dialect: b"newer")
+    monkeypatch.setattr(fact_store, "extractor_version", lambda dialect: b"newer")
     assert parsed_at_start(project) == 2
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from lodemap_index.extraction.parsing import extract
 from lodemap_index.languages.csharp import scanning
 from lodemap_index.model.facts import unpack_surface
+from lodemap_index.syntax.parsing import extract
 
 SOURCE = b"""namespace Shop.Orders;
 

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from lodemap_index.intent import model, vectors
+from lodemap_index.search import embedding_model, vectors
 from tests.support import processes
 
 FILES = {
@@ -97,7 +97,7 @@ def test_the_download_names_a_commit_and_sends_no_token(app, monkeypatch, tmp_pa
         monkeypatch.setenv("HF_TOKEN", "hf_made_up")
         app.answer("index", embeddings=True)
         hub.shutdown()
-    assert any(f"/resolve/{model.REVISION}/" in path for path, _ in requests)
+    assert any(f"/resolve/{embedding_model.REVISION}/" in path for path, _ in requests)
     assert {token for _, token in requests} == {None}
 
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from tests.support.processes import wait_until
 
 

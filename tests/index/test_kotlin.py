@@ -1,7 +1,7 @@
 import pytest
 
-from lodemap_index.extraction.parsing import extract
 from lodemap_index.model.facts import unpack_surface
+from lodemap_index.syntax.parsing import extract
 
 
 def outline(dialect, text):

@@ -1,5 +1,5 @@
-from lodemap_index.extraction.parsing import extract
 from lodemap_index.model.outline import Outline
+from lodemap_index.syntax.parsing import extract
 
 
 def outline(dialect, *lines):

@@ -1,6 +1,6 @@
-from lodemap_index.extraction.parsing import extract
 from lodemap_index.languages.php import LANGUAGE
 from lodemap_index.model.facts import unpack_surface
+from lodemap_index.syntax.parsing import extract
 
 CART = b"""<?php
 namespace Shop;

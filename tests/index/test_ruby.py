@@ -1,8 +1,8 @@
 import pytest
 
-from lodemap_index.extraction.parsing import extract
 from lodemap_index.languages.registry import dialect_of
 from lodemap_index.model.facts import unpack_surface
+from lodemap_index.syntax.parsing import extract
 
 CART = b"""module Shop
   # Holds items.

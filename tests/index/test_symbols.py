@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from lodemap_index.extraction.parsing import extract
+from lodemap_index.db.query import prelude_of
+from lodemap_index.files.text.decoding import decode
 from lodemap_index.languages.registry import LANGUAGES
 from lodemap_index.model.facts import unpack_surface
-from lodemap_index.query import prelude_of
-from lodemap_index.text.decoding import decode
+from lodemap_index.syntax.parsing import extract
 
 LIBRARY = Path(sysconfig.get_path("stdlib"))
 

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from lodemap_index.text.source import Source
+from lodemap_index.files.text.source import Source
 
 TEXT = '# é\ndef größe():\n    return "ü"\n\nx = "é"; größe()\n'
 

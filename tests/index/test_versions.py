@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from lodemap_index.extraction import version
+from lodemap_index.db import cache_versions
 from lodemap_index.languages.registry import LANGUAGES
 
 LOADED = """
 import importlib, json, sys
 for name in sys.argv[1:]:
     importlib.import_module(name)
-print(json.dumps([m.__file__ for n, m in sys.modules.items() if n.startswith("lodemap_index.")]))
+print(json.dumps([m.__file__ for n, m in sys.modules.items() if n.startswith(("lodemap_index.", "lodemap_base."))]))
 """
 
 
@@ -27,9 +27,9 @@ def loaded_by(*modules):
 @pytest.fixture
 def hashed_for(monkeypatch):
     def hashed_for(make_version):
-        read, source = set(), version._source
-        monkeypatch.setattr(version, "_source", lambda path: read.add(path) or source(path))
-        version._digest.cache_clear(), version.extractor_version.cache_clear()
+        read, source = set(), cache_versions._source
+        monkeypatch.setattr(cache_versions, "_source", lambda path: read.add(path) or source(path))
+        cache_versions._digest.cache_clear(), cache_versions.extractor_version.cache_clear()
         make_version()
         return read
 
@@ -39,9 +39,9 @@ def hashed_for(monkeypatch):
 @pytest.mark.parametrize(
     ("make_version", "module"),
     [
-        (version.scanner_version, "discovery.scanner"),
-        (version.chunker_version, "intent.chunks"),
-        (version.lens_version, "lens.seeing"),
+        (cache_versions.scanner_version, "files.scanner"),
+        (cache_versions.chunker_version, "search.chunks"),
+        (cache_versions.lens_version, "architecture.overview"),
     ],
 )
 def test_a_version_covers_all_that_its_maker_loads(hashed_for, make_version, module):
@@ -51,7 +51,7 @@ def test_a_version_covers_all_that_its_maker_loads(hashed_for, make_version, mod
 def test_the_extractors_versions_cover_all_that_a_worker_loads(hashed_for):
     lowerings = [f"{language.package}.lowering" for language in LANGUAGES]
     dialects = [next(iter(language.dialects)) for language in LANGUAGES]
-    hashed = hashed_for(lambda: list(map(version.extractor_version, dialects)))
-    assert loaded_by("lodemap_index.extraction.parsing", *lowerings) - hashed == set()
-    borrowed = version._PACKAGE / "languages/kotlin/state.py"
-    assert borrowed in hashed_for(lambda: version.extractor_version("swift"))
+    hashed = hashed_for(lambda: list(map(cache_versions.extractor_version, dialects)))
+    assert loaded_by("lodemap_index.syntax.parsing", *lowerings) - hashed == set()
+    borrowed = cache_versions._PACKAGE / "lowering/closures.py"
+    assert borrowed in hashed_for(lambda: cache_versions.extractor_version("swift"))

@@ -9,7 +9,7 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from lodemap_index.discovery.stamps import settled, stamp_at
+from lodemap_index.files.stamps import settled, stamp_at
 from lodemap_server import wire
 from lodemap_server.client import Ticket
 from lodemap_server.operations.editor import At

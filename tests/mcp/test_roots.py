@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from lodemap_index.discovery import projects, worktrees
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
+from lodemap_index.files import projects, worktrees
 from tests.support.processes import daemons
 
 FILES = {

@@ -3,8 +3,8 @@
 import msgspec
 import pytest
 
-from lodemap_index.extraction.parsing import extract
 from lodemap_index.model.facts import IMPRINTS
+from lodemap_index.syntax.parsing import extract
 from tests.support.notes import opened, save
 
 

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from lodemap_memory.likeness import fingerprint
-from lodemap_memory.secrecy import secret_in
+from lodemap_memory.secrets import secret_in
+from lodemap_memory.similarity import fingerprint
 from tests.support.notes import found, opened, save
 
 

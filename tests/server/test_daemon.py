@@ -10,8 +10,8 @@ import threading
 import psutil
 import pytest
 
-from lodemap_index.errors import Cancelled, Refusal
-from lodemap_index.framing import frame
+from lodemap_base.errors import Cancelled, Refusal
+from lodemap_base.framing import frame
 from lodemap_server import wire
 from lodemap_server.client import Ticket
 from lodemap_server.home import address_of

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_server.operations.catalogue import OPERATIONS
 
 FILES = {

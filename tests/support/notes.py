@@ -7,7 +7,7 @@ from subprocess import CompletedProcess
 from click.testing import CliRunner
 
 from lodemap.main import lodemap
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 
 
 def save(project, text, **arguments):

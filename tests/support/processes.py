@@ -26,7 +26,7 @@ def daemons(home):
 
 
 def workers(home):
-    return started_under(home, "lodemap_index.extraction.worker")
+    return started_under(home, "lodemap_index.syntax.worker")
 
 
 def is_gone(process):

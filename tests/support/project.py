@@ -9,7 +9,7 @@ from unittest import mock
 import msgspec
 import pytest
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_server.client import Client
 from lodemap_server.operations.arguments import request_from
 from lodemap_server.operations.catalogue import OPERATIONS

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from lodemap_verify.project_dir import Site
 from lodemap_verify.records import Diagnostic
-from lodemap_verify.site import Site
 
 _KEPT, _LONGEST = 5, 200
 _PATH = r"(?P<path>[^\s:][^:\n]*?|[A-Z]:[^:\n]+?)"

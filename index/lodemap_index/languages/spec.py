@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Final, Protocol
 
-from lodemap_index.languages.comments import clean_comment
+from lodemap_index.lowering.comments import clean_comment
 from lodemap_index.model.declarations import CALL, CONSTRUCT
 
 PRELUDE: Final = "(prelude)"

@@ -6,15 +6,15 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from lodemap_index.db.query import Query
+from lodemap_index.files.test_files import is_test_file
+from lodemap_index.files.text.words import needle
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
 from lodemap_index.model.outline import Outline
-from lodemap_index.query import Query
 from lodemap_index.resolve.family import principal, twins
 from lodemap_index.resolve.values import Decl
-from lodemap_index.testfiles import is_test_file
-from lodemap_index.text.words import needle
 
 _CANDIDATES = 1000
 _KEPT = 50

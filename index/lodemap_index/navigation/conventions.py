@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 
-from lodemap_index.query import Query
-from lodemap_index.testfiles import is_test_file
+from lodemap_index.db.query import Query
+from lodemap_index.files.test_files import is_test_file
 
 _STYLES = {
     "UPPER_CASE": re.compile(r"[A-Z][A-Z0-9_]+"),

@@ -6,7 +6,7 @@ from lodemap_index.resolve.family import twins
 from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.implementations import implementations
 from lodemap_index.resolve.resolver import Resolver
-from lodemap_index.resolve.structure import satisfied_interfaces
+from lodemap_index.resolve.structural_types import satisfied_interfaces
 from lodemap_index.resolve.values import Decl, Function, Types, our_declarations
 
 

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.declarations import MODULE_BINDING, Symbol
 from lodemap_index.model.exprs import NONE
 from lodemap_index.navigation.paths import printable
 from lodemap_index.navigation.targets import Named
-from lodemap_index.query import Query
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import principal, twins
 from lodemap_index.resolve.scopes import follow

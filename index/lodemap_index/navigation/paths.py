@@ -6,11 +6,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
-from lodemap_index.discovery.patterns import Patterns
-from lodemap_index.discovery.roots import is_inside
-from lodemap_index.errors import Refusal, quoted
-from lodemap_index.query import Query
-from lodemap_index.snapshot import Snapshot
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
+from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.files.patterns import Patterns
+from lodemap_index.files.roots import is_inside
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _ESCAPED = re.compile(r"\\x([01][0-9a-f]|7f)")

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
+from lodemap_index.db.query import Query
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.declarations import DATA_KINDS, Flag, Symbol
 from lodemap_index.model.exprs import NONE
-from lodemap_index.query import Query
 from lodemap_index.resolve.family import principal
 from lodemap_index.resolve.values import Decl
 

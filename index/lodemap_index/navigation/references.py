@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from lodemap_index.navigation import wiring
-from lodemap_index.query import Query
+from lodemap_index.db.query import Query
+from lodemap_index.navigation import xml_uses
 from lodemap_index.resolve.uses import Uses, find_uses
 from lodemap_index.resolve.values import Decl
 
@@ -21,7 +21,7 @@ def uses_of(query: Query, thing: Sequence[Decl]) -> Uses:
         return found
     query.searched.clear()  # What finding the target went through has no bearing on its uses.
     found = find_uses(query.resolver, thing)
-    wiring.add_uses(query, list(thing), found)
+    xml_uses.add_uses(query, list(thing), found)
     if not query.unsearched:
         size = (
             len(found.certain) + len(found.possible) + len(found.declarations) + len(query.searched)

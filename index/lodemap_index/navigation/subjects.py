@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.navigation import names, targets, wiring
+from lodemap_index.navigation import names, targets, xml_uses
 from lodemap_index.navigation.names import Found
-from lodemap_index.query import Query
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.calls import call_of, signatures_called
 from lodemap_index.resolve.family import principal, twins
@@ -87,10 +87,10 @@ def guesses(query: Query, subject: Subject) -> list[Decl]:
 
 def _at(query: Query, text: str, path: str, offset: int) -> Subject:
     for name, start, end in (
-        wiring.values(query.source(path).data) if path in query.snapshot.wiring else ()
+        xml_uses.values(query.source(path).data) if path in query.snapshot.wiring else ()
     ):
         if end - len(name) <= offset <= end:
-            return Subject(wiring.types_named(query, name), name, span=(start, end))
+            return Subject(xml_uses.types_named(query, name), name, span=(start, end))
     unit = names.declarations(query, Found(path, None))[0].unit
     sites = unit.facts.sites_at(offset)
     if not sites:

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
 from lodemap_index.navigation import paths
-from lodemap_index.query import Query
 
 # Answers print `path:3,5,8` for uses in one symbol, and that reads as the range 3-8.
 _LINES = re.compile(

@@ -8,7 +8,7 @@ from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.members import own_members
 from lodemap_index.resolve.overloads import same_signature
-from lodemap_index.resolve.structure import satisfied_methods
+from lodemap_index.resolve.structural_types import satisfied_methods
 from lodemap_index.resolve.values import Decl, Hit
 
 _VARIABLES = DATA_KINDS | {"parameter"}

@@ -5,8 +5,8 @@ from lodemap_index.model.facts import Role
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.family import lineage, principal, twins
-from lodemap_index.resolve.heirs import heirs
-from lodemap_index.resolve.structure import embedders, methods_named, methods_of, satisfies
+from lodemap_index.resolve.structural_types import embedders, methods_named, methods_of, satisfies
+from lodemap_index.resolve.subtypes import heirs
 from lodemap_index.resolve.values import Decl
 
 

@@ -16,7 +16,7 @@ from lodemap_index.model.exprs import ANY_SPACE, Either, Keyword, Member, Module
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import derives, extended_by
 from lodemap_index.resolve.calls import call_of, constructor, signatures_called
-from lodemap_index.resolve.doubts import can_be_reached_so, leads_to, loophole_of
+from lodemap_index.resolve.dynamic_uses import can_be_reached_so, leads_to, loophole_of
 from lodemap_index.resolve.family import (
     Family,
     are_related,
@@ -25,9 +25,9 @@ from lodemap_index.resolve.family import (
     principal,
     twins,
 )
-from lodemap_index.resolve.heirs import heirs
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import follow, import_behind
+from lodemap_index.resolve.subtypes import heirs
 from lodemap_index.resolve.values import Decl, Instance, Meaning, Unit
 
 

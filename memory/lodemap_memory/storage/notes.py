@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from lodemap_memory import likeness
+from lodemap_memory import similarity
 from lodemap_memory.errors import Rejected
 from lodemap_memory.model import Note, new_id
 from lodemap_memory.storage import schema
@@ -52,17 +52,17 @@ def unknown(wanted: str) -> Rejected:
 
 
 def save(db: sqlite3.Connection, note: Note) -> None:
-    db.execute(_SAVE, (note.id, note.project, likeness.fingerprint(note.text), text(note)))
+    db.execute(_SAVE, (note.id, note.project, similarity.fingerprint(note.text), text(note)))
     query = "SELECT number FROM notes WHERE id = ? AND project = ?"
     (number,) = db.execute(query, (note.id, note.project)).fetchone()
-    bands = [(band, number) for band in likeness.bands(note.project, note.text)]
+    bands = [(band, number) for band in similarity.bands(note.project, note.text)]
     db.executemany("INSERT OR IGNORE INTO bands VALUES (?, ?)", bands)
 
 
 def saying(db: sqlite3.Connection, project: str, said: str) -> list[Note]:
     """The notes that say the same, oldest first."""
     query = "SELECT body FROM notes WHERE fingerprint = ? AND project IN (?, '') ORDER BY number"
-    return list(_decoded(db.execute(query, (likeness.fingerprint(said), project))))
+    return list(_decoded(db.execute(query, (similarity.fingerprint(said), project))))
 
 
 def resembling(db: sqlite3.Connection, note: Note) -> list[Note]:
@@ -71,12 +71,12 @@ def resembling(db: sqlite3.Connection, note: Note) -> list[Note]:
         WHERE band = ? ORDER BY note DESC LIMIT ?"""
     found = {
         other.id: other
-        for band in likeness.bands(note.project, note.text)
+        for band in similarity.bands(note.project, note.text)
         for other in _decoded(db.execute(query, (band, _PER_BAND)))
         if other.id != note.id and other.status == "active" and other.project == note.project
     }
-    overlaps = {key: likeness.overlap(note.text, other.text) for key, other in found.items()}
-    alike = [other for key, other in found.items() if overlaps[key] >= likeness.ALIKE]
+    overlaps = {key: similarity.overlap(note.text, other.text) for key, other in found.items()}
+    alike = [other for key, other in found.items() if overlaps[key] >= similarity.ALIKE]
     return sorted(alike, key=lambda other: -overlaps[other.id])
 
 

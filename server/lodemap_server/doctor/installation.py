@@ -81,7 +81,7 @@ def grammars(root: str) -> Iterator[Probe]:
 
 def _fault_in(dialect: str) -> str:
     try:
-        from lodemap_index.extraction.parsing import extract
+        from lodemap_index.syntax.parsing import extract
 
         extract(dialect, b"\n")
     except (ImportError, AttributeError, ValueError) as error:

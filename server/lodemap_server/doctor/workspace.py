@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lodemap_index.discovery import git, settings
-from lodemap_index.intent.model import REPOSITORY
+from lodemap_index.files import git, settings
+from lodemap_index.search.embedding_model import REPOSITORY
 from lodemap_server import __version__
 from lodemap_server.doctor.probe import Probe, failed, passed, warned
 from lodemap_server.home import home

@@ -11,8 +11,8 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lodemap_index.discovery.reading import read_bytes
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.files.reading import read_bytes
 from lodemap_server.editing.folder import stem_of
 
 STAGED = ".lodemap-staged-"

@@ -10,7 +10,7 @@ import json
 import os
 from collections.abc import Iterable, Mapping
 
-from lodemap_index.discovery import git
+from lodemap_index.files import git
 from lodemap_server.editing.folder import marker_of
 
 Identity = list[int]

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from lodemap_index.discovery import reading
-from lodemap_index.editing import diffs, saving
-from lodemap_index.editing.breakage import Breakage, breakage_of
-from lodemap_index.editing.drafting import Desk
-from lodemap_index.editing.planning import Plan, Step, Wish, plan_of, steps_of
-from lodemap_index.editing.renaming import Renaming
-from lodemap_index.errors import Outdated, Refusal
+from lodemap_base.errors import Outdated, Refusal
+from lodemap_index.db.query import Query
+from lodemap_index.files import reading
+from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_index.navigation import places
 from lodemap_index.navigation.paths import printable
-from lodemap_index.query import Query
-from lodemap_index.text.decoding import NotText, decode
+from lodemap_index.refactor import diffs, write_back
+from lodemap_index.refactor.breakage import Breakage, breakage_of
+from lodemap_index.refactor.overlay import Desk
+from lodemap_index.refactor.planning import Plan, Step, Wish, plan_of, steps_of
+from lodemap_index.refactor.rename import Renaming
 from lodemap_server.call import Call
 from lodemap_server.editing import files, reads, store
 from lodemap_server.operations.edit import (
@@ -111,7 +111,7 @@ def _content(query: Query, plan: Plan, path: str) -> NewContent:
         is_current = False
     if not is_current:
         raise Outdated(path)
-    content = saving.spliced(path, saved, plan.splices[path], plan.texts[path])
+    content = write_back.spliced(path, saved, plan.splices[path], plan.texts[path])
     return NewContent(path, store.digest_of(saved), content)
 
 

@@ -15,11 +15,11 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.model.outline import Outline
 from lodemap_index.navigation.paths import printable
-from lodemap_index.query import Query
 from lodemap_server.home import home
 
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ import sqlite3
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from lodemap_index.discovery import git
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
+from lodemap_index.files import git
 from lodemap_server.editing import files, store
 from lodemap_server.editing.folder import marker_of
 from lodemap_server.editing.journal import Journal

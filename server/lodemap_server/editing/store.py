@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_server.editing.folder import stem_of
 from lodemap_server.home import home
 

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lodemap_index.errors import Cancelled, Refusal, quoted
+from lodemap_base.errors import Cancelled, Refusal, quoted
 from lodemap_server.editing import files, recovery, store
 from lodemap_server.editing.folder import marker_of, stem_of
 from lodemap_server.editing.journal import Journal, identity_of

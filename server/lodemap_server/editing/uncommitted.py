@@ -8,12 +8,12 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from lodemap_index.discovery import git, secrets
-from lodemap_index.discovery.reading import Entry
-from lodemap_index.errors import Refusal
-from lodemap_index.snapshot import Snapshot
-from lodemap_index.text.decoding import NotText, decode
-from lodemap_index.workspace import Workspace
+from lodemap_base.errors import Refusal
+from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.db.workspace import Workspace
+from lodemap_index.files import git, secrets
+from lodemap_index.files.reading import Entry
+from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_server.editing import files, store
 from lodemap_server.editing.folder import marker_of, stem_of
 from lodemap_server.editing.store import OF_TREE, Kept, Kind, digest_of

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from lodemap_index.discovery.patterns import Patterns
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.files.patterns import Patterns
 from lodemap_server.editing import files, store
 from lodemap_server.editing.store import OF_TREE, Kept, Snapshot, Store, digest_of
 from lodemap_server.editing.transaction import Write

@@ -2,10 +2,10 @@
 
 import shlex
 
+from lodemap_index.db.query import Query
+from lodemap_index.files.text.source import Source
 from lodemap_index.model.declarations import FUNCTION_KINDS, Symbol
 from lodemap_index.navigation import names, paths
-from lodemap_index.query import Query
-from lodemap_index.text.source import Source
 from lodemap_server.hooks.events import MANY_LINES
 from lodemap_server.operations.style import Style
 

@@ -6,7 +6,7 @@ It runs in the hook's own process, and needs no daemon.
 import os
 from typing import Any
 
-from lodemap_index.discovery import git, worktrees
+from lodemap_index.files import git, worktrees
 from lodemap_server.hooks.events import Event
 
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lodemap_index.intent.library import Library
-from lodemap_index.intent.terms import IDENTIFIER, as_prose, spelled_out, terms_in, words_of
+from lodemap_index.db.query import Query
+from lodemap_index.files.test_files import is_test_file
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.navigation import paths
-from lodemap_index.query import Query
-from lodemap_index.testfiles import is_test_file
+from lodemap_index.search.search_index import Library
+from lodemap_index.search.terms import IDENTIFIER, as_prose, spelled_out, terms_in, words_of
 
 _TALK = frozenset(
     terms_in(

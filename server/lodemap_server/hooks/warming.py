@@ -5,11 +5,11 @@ import math
 import threading
 import time
 
-from lodemap_index.discovery.settings import Settings
-from lodemap_index.errors import Cancelled, Outdated
-from lodemap_index.intent.asking import ask
-from lodemap_index.query import Query
-from lodemap_index.workspace import Workspace
+from lodemap_base.errors import Cancelled, Outdated
+from lodemap_index.db.query import Query
+from lodemap_index.db.workspace import Workspace
+from lodemap_index.files.settings import Settings
+from lodemap_index.search.by_intent import ask
 
 _MODEL_SECONDS = 5.0
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from lodemap_index.discovery.roots import is_inside
+from lodemap_index.files.roots import is_inside
 from lodemap_server.home import home
 from lodemap_server.hosts import entries
 from lodemap_server.hosts.documents import Document, Unusable, content_of, text_of

@@ -9,7 +9,7 @@ import sysconfig
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
-from lodemap_index.extraction.process import module_command
+from lodemap_index.syntax.worker_process import module_command
 from lodemap_server.home import home
 from lodemap_server.hosts.documents import Table, Unusable
 from lodemap_server.hosts.known import Hooks, Scope, Servers

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
 from lodemap_index.navigation import names, paths, targets
 from lodemap_index.navigation.names import Found
-from lodemap_index.query import Query
 from lodemap_memory.model import Anchor
 from lodemap_server.memory.code import File, Files, covered, digest_of, short
 

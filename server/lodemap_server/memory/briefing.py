@@ -6,10 +6,10 @@ from collections import Counter
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from lodemap_index.discovery import git
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
+from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.files import git
 from lodemap_index.navigation.places import shortened
-from lodemap_index.snapshot import Snapshot
 from lodemap_memory import journal, retrievals, tasks
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Note, new_id

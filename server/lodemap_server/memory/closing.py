@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from lodemap_memory import episodes, learning, retrievals, tasks, writing
-from lodemap_memory.secrecy import secret_in
+from lodemap_memory.secrets import secret_in
 from lodemap_server.memory.desk import Desk
 from lodemap_server.memory.keeper import refusing
 from lodemap_server.memory.saving import secret_warning

@@ -6,11 +6,11 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import accumulate
 
+from lodemap_index.db.query import Query
+from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.files.text.words import needle
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.navigation.paths import is_folder
-from lodemap_index.query import Query
-from lodemap_index.snapshot import Snapshot
-from lodemap_index.text.words import needle
 from lodemap_memory.model import Anchor
 
 _MOST_SEARCHED = 40

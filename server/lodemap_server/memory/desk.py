@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from lodemap_index.discovery import git
+from lodemap_index.files import git
 from lodemap_index.navigation.places import shortened
 from lodemap_memory import learning, writing
 from lodemap_memory.errors import StoreProblem

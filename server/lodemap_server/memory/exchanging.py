@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_memory import writing
 from lodemap_memory.exchange import formats, markdown
 from lodemap_memory.exchange.formats import Incoming
 from lodemap_memory.model import Anchor, Note
-from lodemap_memory.secrecy import secret_in
+from lodemap_memory.secrets import secret_in
 from lodemap_memory.storage import notes
 from lodemap_server.memory import saving, team
 from lodemap_server.memory.desk import Desk

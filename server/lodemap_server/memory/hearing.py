@@ -3,7 +3,7 @@
 import sqlite3
 from typing import TYPE_CHECKING
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
 from lodemap_memory import learning, retrievals, tasks
 from lodemap_memory.errors import Rejected
 from lodemap_memory.retrievals import Retrieval

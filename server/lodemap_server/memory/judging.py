@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from lodemap_index.db.query import Query
 from lodemap_index.navigation import names
 from lodemap_index.navigation.paths import is_folder, printable
-from lodemap_index.query import Query
 from lodemap_memory.model import Anchor
 from lodemap_server.memory.code import File, Files, covered, digest_of, short
 from lodemap_server.operations.shown_notes import ShownAnchor

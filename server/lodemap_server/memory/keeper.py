@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec.structs import replace
 
-from lodemap_index.errors import Refusal
-from lodemap_index.snapshot import Snapshot
+from lodemap_base.errors import Refusal
+from lodemap_index.db.snapshot import Snapshot
 from lodemap_memory import journal, projects, retrievals, tasks
 from lodemap_memory.branches import current_branch, name_in_this_clone
 from lodemap_memory.errors import Rejected, StoreProblem
@@ -22,7 +22,7 @@ from lodemap_memory.journal import Visit
 from lodemap_memory.model import Anchor, Note
 from lodemap_memory.retrievals import Retrieval
 from lodemap_memory.storage import notes
-from lodemap_memory.storage.shelf import Shelf
+from lodemap_memory.storage.note_cache import Shelf
 from lodemap_memory.storage.store import Store
 from lodemap_server.memory.checkout import Checkout
 from lodemap_server.memory.team import TeamNotes

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from lodemap_index.text.words import needle
+from lodemap_index.files.text.words import needle
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Anchor, Note, new_id
 from lodemap_memory.retrievals import LONGEST_QUERY, Retrieval
-from lodemap_memory.secrecy import secret_in
+from lodemap_memory.secrets import secret_in
 from lodemap_server.memory.code import mentions_clues, short
 from lodemap_server.memory.desk import Desk
 from lodemap_server.memory.judging import Placed

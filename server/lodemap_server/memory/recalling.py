@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
 from lodemap_index.navigation import paths
 from lodemap_index.navigation.places import shortened
 from lodemap_memory import retrievals, tasks

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_memory import tasks, writing
 from lodemap_memory.errors import Rejected
 from lodemap_memory.model import Anchor, Note, Provenance
-from lodemap_memory.secrecy import secret_in
+from lodemap_memory.secrets import secret_in
 from lodemap_memory.storage import notes
 from lodemap_server.memory.desk import Desk
 from lodemap_server.memory.keeper import refusing

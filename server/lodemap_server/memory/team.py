@@ -8,8 +8,8 @@ from itertools import islice, takewhile
 
 from msgspec.structs import replace
 
+from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.navigation.paths import printable
-from lodemap_index.snapshot import Snapshot
 from lodemap_memory.errors import Rejected
 from lodemap_memory.model import Anchor, Note
 

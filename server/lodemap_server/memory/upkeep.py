@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_index.navigation import places
 from lodemap_memory import writing
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Note
-from lodemap_memory.secrecy import secret_in
+from lodemap_memory.secrets import secret_in
 from lodemap_memory.storage import backups, notes
 from lodemap_server.memory import offering
 from lodemap_server.memory.desk import Desk

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec import inspect
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
 from lodemap_server.operations.operation import Q, Request
 
 Type = Literal["string", "integer", "number", "boolean", "array"]

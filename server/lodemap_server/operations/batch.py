@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from lodemap_index.errors import Cancelled, Outdated, Refusal, quoted
+from lodemap_base.errors import Cancelled, Outdated, Refusal, quoted
 from lodemap_server.operations.arguments import request_from
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.style import Style

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from lodemap_index.db.query import Query
 from lodemap_index.navigation import places, relations, subjects, targets
 from lodemap_index.navigation.places import Declaration, Location
 from lodemap_index.navigation.relations import Node
-from lodemap_index.query import Query
 from lodemap_server.operations.operation import Answer, Operation, Request
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_server.operations.operation import Answer, Operation, Request, Tool
 from lodemap_server.operations.style import Style
 from lodemap_server.verifying.jobs import Plan

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_index.errors import Refusal, quoted
-from lodemap_index.intent.gathering import Gathered, gather
+from lodemap_base.errors import Refusal, quoted
 from lodemap_index.model.declarations import FUNCTION_KINDS
 from lodemap_index.navigation import paths
 from lodemap_index.navigation.places import Declaration
 from lodemap_index.navigation.relations import Node
+from lodemap_index.search.question_context import Gathered, gather
 from lodemap_server.editing import reads
 from lodemap_server.operations.graph import Row, row_of
 from lodemap_server.operations.operation import Answer, Request, Tool

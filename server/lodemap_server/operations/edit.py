@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
 from lodemap_server.editing import reads
 from lodemap_server.operations.operation import Answer, Operation, Request, Tool
 from lodemap_server.operations.style import Style
 
 if TYPE_CHECKING:
-    from lodemap_index.editing.planning import Wish
+    from lodemap_index.refactor.planning import Wish
     from lodemap_server.call import Call
     from lodemap_server.client import Errand
 
@@ -110,7 +110,7 @@ class WrittenRequest(Request):
 
 
 def _wishes(request: EditRequest) -> "list[Wish]":
-    from lodemap_index.editing.planning import Wish
+    from lodemap_index.refactor.planning import Wish
 
     if not 0 < len(request.edits) <= _MOST_EDITS:
         raise Refusal(f"give from 1 to {_MOST_EDITS} edits, each with a target")

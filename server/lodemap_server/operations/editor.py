@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation import hierarchy, paths, places, subjects, targets
 from lodemap_index.navigation.places import Declaration, Location
 from lodemap_index.navigation.references import uses_of
-from lodemap_index.query import Query
 from lodemap_index.resolve.family import namesakes
 from lodemap_index.resolve.implementations import implementations
 from lodemap_index.resolve.uses import find_uses

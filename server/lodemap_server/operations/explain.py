@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_index.intent import gathering, terms
 from lodemap_index.navigation.paths import printable
 from lodemap_index.navigation.relations import Node
+from lodemap_index.search import question_context, terms
 from lodemap_server.operations import context, lens
 from lodemap_server.operations.context import ContextRequest
 from lodemap_server.operations.operation import Answer, Request, Tool
@@ -87,7 +87,7 @@ def run(call: "Call", request: ExplainRequest) -> Explained:
     call.annotate(bundle)
     return Explained(
         purpose=found.purpose,
-        cue=gathering.purpose_of(text)[1],
+        cue=question_context.purpose_of(text)[1],
         words=[word for word in dict.fromkeys(terms.spelled_out(text)) if terms.terms_in(word)][
             :32
         ],

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from lodemap_index.errors import Refusal, quoted
-from lodemap_index.navigation import relations, routes
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
+from lodemap_index.navigation import call_paths, relations
 from lodemap_index.navigation.places import Declaration
 from lodemap_index.navigation.relations import Node
-from lodemap_index.query import Query
 from lodemap_server.operations import mermaid
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.seeds import Ambiguous, seed
@@ -160,7 +160,7 @@ def tree(query: Query, root: Node, relation: str, depth: int, limit: int) -> Tre
 
 
 def _route(query: Query, start: Node, goal: Node) -> Tree:
-    route = routes.shortest(query, start, [goal])
+    route = call_paths.shortest(query, start, [goal])
     rows = [row_of(query, node, depth) for depth, (node, _) in enumerate(route.steps)]
     for row, (_, how) in zip(rows, route.steps, strict=True):
         row.how = "" if how == "call" else how

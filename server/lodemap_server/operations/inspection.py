@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct, structs
 
-from lodemap_index.lens.picture import Link, Picture
-from lodemap_index.lens.seeing import between_communities
+from lodemap_index.architecture.model import Link, Picture
+from lodemap_index.architecture.overview import between_communities
 from lodemap_memory.model import Kind, Scope
 from lodemap_memory.verdicts import Item, Overall
 from lodemap_server.operations.check import Checked

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_index.lens.picture import (
+from lodemap_index.architecture.model import (
     Area,
     Community,
     Cycle,
@@ -15,7 +15,7 @@ from lodemap_index.lens.picture import (
     Surprise,
     Unused,
 )
-from lodemap_index.lens.seeing import between_communities, picture_of
+from lodemap_index.architecture.overview import between_communities, picture_of
 from lodemap_index.navigation.paths import printable
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.style import Style

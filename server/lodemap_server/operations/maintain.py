@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_index.navigation import paths
 from lodemap_server.operations import snapshots
 from lodemap_server.operations.operation import Request, Tool

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from msgspec import Struct
 
-from lodemap_index.discovery import worktrees
+from lodemap_index.files import worktrees
 from lodemap_index.navigation.paths import printable
 from lodemap_server.operations.shown_notes import ShownNote, rendered
 from lodemap_server.operations.style import Style

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Symbol
 from lodemap_index.navigation import paths, places
 from lodemap_index.navigation.places import Declaration
-from lodemap_index.query import Query
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.paging import Cursor, Limit, Page, continuation
 from lodemap_server.operations.style import Style

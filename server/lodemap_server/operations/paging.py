@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
 from lodemap_server.operations.style import Style
 
 Limit = Annotated[int, Meta(ge=1, description="Most results on a page")]

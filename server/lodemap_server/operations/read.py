@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.navigation import names, places, relations, targets
 from lodemap_index.navigation.paths import printable
 from lodemap_index.navigation.places import Declaration
 from lodemap_index.navigation.relations import Node
-from lodemap_index.query import Query
 from lodemap_server.editing import reads
 from lodemap_server.operations import graph
 from lodemap_server.operations.operation import Answer, Request, Tool

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation import paths, places, subjects
 from lodemap_index.navigation.places import Declaration, Location
 from lodemap_index.navigation.references import uses_of
-from lodemap_index.query import Query
 from lodemap_index.resolve import uses
 from lodemap_index.resolve.values import Decl
 from lodemap_server.operations.definition import Target

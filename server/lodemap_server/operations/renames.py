@@ -32,7 +32,7 @@ class Renameable(Answer):
 
 
 def prepare(call: "Call", request: At) -> Renameable:
-    from lodemap_index.editing.renaming import renameable
+    from lodemap_index.refactor.rename import renameable
 
     path, start, end = renameable(call.query, request.target).word
     text = call.query.source(path).text(start, end)
@@ -40,7 +40,7 @@ def prepare(call: "Call", request: At) -> Renameable:
 
 
 def rename(call: "Call", request: RenameRequest) -> Renamed:
-    from lodemap_index.editing.planning import Wish
+    from lodemap_index.refactor.planning import Wish
     from lodemap_server.editing.preparing import planned
 
     query = call.query

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
 from lodemap_server.operations import check
 from lodemap_server.operations.check import Checked
 from lodemap_server.operations.operation import Answer, Request, Tool

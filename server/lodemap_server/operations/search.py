@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta
 
-from lodemap_index.errors import Refusal, quoted
-from lodemap_index.intent.asking import ask
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import SymbolKind
-from lodemap_index.navigation import paths, places, symbol_search, text_search
+from lodemap_index.navigation import paths, places
 from lodemap_index.navigation.places import Declaration, Location
 from lodemap_index.navigation.relations import Node
-from lodemap_index.query import Query
+from lodemap_index.search import symbol_search, text_search
+from lodemap_index.search.by_intent import ask
 from lodemap_server.operations.operation import Answer, Request, Tool
 from lodemap_server.operations.paging import Cursor, Limit, Page, Within, continuation
 from lodemap_server.operations.style import Style

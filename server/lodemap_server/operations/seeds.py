@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from lodemap_index.errors import Refusal, quoted
-from lodemap_index.intent.asking import ask
+from lodemap_base.errors import Refusal, quoted
 from lodemap_index.model.exprs import NONE
 from lodemap_index.navigation import names, places, relations, subjects, targets
 from lodemap_index.navigation.places import Declaration
 from lodemap_index.navigation.relations import Node
+from lodemap_index.search.by_intent import ask
 
 if TYPE_CHECKING:
     from lodemap_server.call import Call

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
 from lodemap_server.editing import reads
 from lodemap_server.operations.edit import WrittenRequest, tell_written, written_to
 from lodemap_server.operations.operation import Answer, Operation, Request

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from lodemap_index.discovery import git
+from lodemap_index.db.query import Query
+from lodemap_index.files import git
 from lodemap_index.navigation import paths
-from lodemap_index.query import Query
 from lodemap_server import __version__
 from lodemap_server.doctor import probe
 from lodemap_server.doctor.probe import Probe

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_index.navigation.conventions import conventions
 from lodemap_server.operations.style import Style
 from lodemap_server.usage import Period

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from msgspec import Meta
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_server.operations.lens import UNHURRIED
 from lodemap_server.operations.operation import A, Answer, Operation, Q, Request, Tool, lazily
 from lodemap_server.operations.style import Style

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-from lodemap_server.verifying.syntax import Code
+from lodemap_index.syntax.code_lines import Code
 
 _MOST_PAIRS = 4_000_000
 # These change a whole function, or which branch later lines are in, without being run.

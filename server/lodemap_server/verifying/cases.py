@@ -2,11 +2,11 @@
 
 import re
 
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.model.outline import Outline
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.relations import Node
-from lodemap_index.query import Query
 from lodemap_server.verifying.layout import Layout
 from lodemap_verify import ids
 from lodemap_verify.projects import kind_of_source

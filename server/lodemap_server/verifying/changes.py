@@ -8,21 +8,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from lodemap_index.discovery.reading import digest_of, read_bytes
+from lodemap_index.db.query import Query
+from lodemap_index.files.reading import digest_of, read_bytes
+from lodemap_index.files.text.decoding import NotText, decode
+from lodemap_index.files.text.source import Source
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.model.outline import Outline
 from lodemap_index.navigation import names, paths, relations, subjects, targets
 from lodemap_index.navigation.places import of_declarations
 from lodemap_index.navigation.relations import Node
-from lodemap_index.query import Query
-from lodemap_index.text.decoding import NotText, decode
-from lodemap_index.text.source import Source
+from lodemap_index.syntax.code_lines import Code, code_of
 from lodemap_server.operations.seeds import Ambiguous
 from lodemap_server.verifying import alignment, diffs
 from lodemap_server.verifying.alignment import Alignment, Hunk
 from lodemap_server.verifying.layout import Layout
-from lodemap_server.verifying.syntax import Code, code_of
 from lodemap_verify import ids
 
 if TYPE_CHECKING:

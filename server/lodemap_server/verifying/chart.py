@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from lodemap_index.query import Query
+from lodemap_index.db.query import Query
+from lodemap_index.syntax.code_lines import code_of
 from lodemap_server.verifying.alignment import Alignment, Hunk, aligned
 from lodemap_server.verifying.changes import Change, current_code
-from lodemap_server.verifying.syntax import code_of
 from lodemap_verify import ids
-from lodemap_verify.coverage import IMPORT, SUITE, Map, Mapped, Version, mask_of
+from lodemap_verify.coverage_store import IMPORT, SUITE, Map, Mapped, Version, mask_of
 
 _MOST_COMPARED = 60
 _EVERY_LINE = -1

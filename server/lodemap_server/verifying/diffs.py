@@ -4,8 +4,8 @@ import os
 import re
 from typing import NamedTuple
 
-from lodemap_index.discovery import git
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.files import git
 
 _SUBMODULE = "160000"
 _LARGEST = 8_000_000

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from lodemap_index.errors import Cancelled, Refusal
-from lodemap_index.extraction.process import module_command
+from lodemap_base.errors import Cancelled, Refusal
+from lodemap_index.syntax.worker_process import module_command
 from lodemap_server.home import home
 from lodemap_server.operations.check import PLAN, Checked, CheckRequest, answer_of
 from lodemap_server.verifying import stores, worker

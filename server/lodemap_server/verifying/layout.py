@@ -8,12 +8,12 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
 
-from lodemap_index.snapshot import Snapshot
-from lodemap_index.testfiles import is_test_file
-from lodemap_index.text.words import needle
+from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.files.test_files import is_test_file
+from lodemap_index.files.text.words import needle
 from lodemap_verify import ids, manifests
 from lodemap_verify.projects import Commands, Project, above, kind_of_build_file, kind_of_source
-from lodemap_verify.runners.choice import runner_of
+from lodemap_verify.runners.registry import runner_of
 from lodemap_verify.runners.runner import Runner
 
 _LEFT_BY_TOOLS = re.compile(

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import FUNCTION_KINDS
 from lodemap_index.navigation import paths
 from lodemap_index.navigation.relations import Node
-from lodemap_index.query import Query
 from lodemap_server.operations.impact import Lens, Lenses, LensRequest
 from lodemap_server.verifying import selection
 from lodemap_server.verifying.changes import Change

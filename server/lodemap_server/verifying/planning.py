@@ -7,10 +7,10 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from lodemap_index.discovery.roots import is_inside
-from lodemap_index.errors import Refusal, quoted
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
+from lodemap_index.files.roots import is_inside
 from lodemap_index.navigation import paths
-from lodemap_index.query import Query
 from lodemap_server.operations.check import CheckRequest
 from lodemap_server.operations.seeds import Ambiguous
 from lodemap_server.operations.style import Style

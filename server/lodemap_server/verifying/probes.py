@@ -71,7 +71,7 @@ def probes(errand: "Errand") -> Iterator[Probe]:
 
 def _of(root: str, setup: Setup) -> Iterator[Probe]:
     from lodemap_server.trust import is_trusted
-    from lodemap_verify.site import search_path
+    from lodemap_verify.project_dir import search_path
 
     project, runner = setup.project, setup.runner
     name = "tests" if project.label == "." else f"tests of {project.label}"

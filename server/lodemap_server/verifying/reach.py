@@ -13,12 +13,12 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, MODULE_BINDING, Symbol
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.references import uses_of
 from lodemap_index.navigation.relations import Node
-from lodemap_index.query import Query
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.values import Decl
 from lodemap_server.verifying import dispatch
@@ -27,7 +27,7 @@ from lodemap_server.verifying.changes import current_code
 from lodemap_server.verifying.chart import Chart
 from lodemap_server.verifying.layout import Layout
 from lodemap_server.verifying.picks import Pick, Picks, Resolution
-from lodemap_verify.coverage import IMPORT, Mapped
+from lodemap_verify.coverage_store import IMPORT, Mapped
 from lodemap_verify.projects import kind_of_source
 
 _MOST_STEPS = 2000

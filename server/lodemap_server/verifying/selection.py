@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeVar, get_args
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.relations import Node
-from lodemap_index.query import Query
 from lodemap_server.verifying import stores
 from lodemap_server.verifying.cases import Cases
 from lodemap_server.verifying.changes import Change, of_diff, of_targets
@@ -20,7 +20,7 @@ from lodemap_server.verifying.picks import Pick, Picks, Resolution
 from lodemap_server.verifying.reach import Reach
 from lodemap_server.verifying.starts import Start
 from lodemap_verify import ids
-from lodemap_verify.coverage import Damaged, Map
+from lodemap_verify.coverage_store import Damaged, Map
 from lodemap_verify.projects import Project
 
 if TYPE_CHECKING:

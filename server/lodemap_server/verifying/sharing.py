@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.relations import Node
-from lodemap_index.query import Query
 from lodemap_server.verifying.chart import Chart
 from lodemap_server.verifying.reach import Reach, Trail
-from lodemap_verify.coverage import IMPORT, Mapped
+from lodemap_verify.coverage_store import IMPORT, Mapped
 
 _DEEPEST, _MOST_CALLERS = 3, 40
 _CACHED = re.compile(r"@\S*(cache|memoi[sz]e|once)\w*")

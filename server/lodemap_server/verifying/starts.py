@@ -3,9 +3,9 @@
 import posixpath
 from dataclasses import replace
 
+from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS
 from lodemap_index.navigation.relations import Node
-from lodemap_index.query import Query
 from lodemap_server.verifying import sharing
 from lodemap_server.verifying.alignment import Hunk
 from lodemap_server.verifying.cases import Cases
@@ -14,7 +14,7 @@ from lodemap_server.verifying.layout import Layout, is_prose
 from lodemap_server.verifying.picks import Pick, Resolution
 from lodemap_server.verifying.reach import POSSIBLE, Reach, Trail
 from lodemap_verify import ids
-from lodemap_verify.coverage import IMPORT
+from lodemap_verify.coverage_store import IMPORT
 from lodemap_verify.projects import Project, kind_of_build_file, kind_of_source
 
 _BARRELS = ("__init__", "index", "mod", "lib")

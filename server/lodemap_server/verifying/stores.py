@@ -5,7 +5,7 @@ import hashlib
 import os
 from collections.abc import Iterator
 
-from lodemap_index.errors import Refusal
+from lodemap_base.errors import Refusal
 from lodemap_server.home import home
 from lodemap_verify.history import History, Unusable
 

@@ -4,11 +4,11 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from lodemap_index.db.query import Query
+from lodemap_index.files.test_files import is_test_file
 from lodemap_index.model.declarations import CLASS_KINDS
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.relations import Node
-from lodemap_index.query import Query
-from lodemap_index.testfiles import is_test_file
 from lodemap_server.operations.impact import (
     ChangedFile,
     Chosen,

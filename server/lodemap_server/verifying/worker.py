@@ -16,18 +16,18 @@ from typing import get_args
 
 import msgspec
 
-from lodemap_index.discovery.reading import digest_of, read_bytes
-from lodemap_index.text.decoding import NotText, decode
+from lodemap_index.files.reading import digest_of, read_bytes
+from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_server.verifying import stores
 from lodemap_server.verifying.jobs import Job, Task
-from lodemap_verify import building, coverage
+from lodemap_verify import build, coverage_store
 from lodemap_verify.history import History
 from lodemap_verify.process import Stopped
+from lodemap_verify.project_dir import Site
 from lodemap_verify.records import Attempt, Part, Status
-from lodemap_verify.runners.choice import RUNNERS
+from lodemap_verify.runners.registry import RUNNERS
 from lodemap_verify.runners.runner import Order
-from lodemap_verify.site import Site
-from lodemap_verify.testing import Tested, run_tests
+from lodemap_verify.test_run import Tested, run_tests
 
 DETACH = b"detach\n"
 
@@ -63,7 +63,7 @@ def request_of(job: Job) -> str:
     for task in job.plan.tasks:
         asked += task.project, task.tests, task.coverage, task.unparsed
         if job.action == "build":
-            asked.append(building.toolchain(site_of(job, task, "", lambda: None)))
+            asked.append(build.toolchain(site_of(job, task, "", lambda: None)))
     return hashlib.sha256(msgspec.msgpack.encode(asked)).hexdigest()[:32]
 
 
@@ -115,12 +115,16 @@ def _test(job: Job, task: Task, site: Site, watch: _Watch, history: History) -> 
 
 def _map(job: Job, task: Task, tested: Tested, settled: list[str] | None) -> None:
     if settled is None:
-        tested.traces[coverage.SUITE] = coverage.Trace({path: [1] for path in task.test_files})
+        tested.traces[coverage_store.SUITE] = coverage_store.Trace(
+            {path: [1] for path in task.test_files}
+        )
     grain, path = RUNNERS[task.runner].coverage, stores.map_path(job.root)
     # A test that was picked out of a file leaves the file's trace standing.
     over = settled and [test for test in settled if grain == "line"]
     try:
-        coverage.store(path, task.project.label, grain, tested.traces, over, partial(_version, job))
+        coverage_store.store(
+            path, task.project.label, grain, tested.traces, over, partial(_version, job)
+        )
     except (OSError, sqlite3.Error) as error:
         tested.part.mapped = 0
         tested.part.notes.append(f"the coverage map {path} was not saved: {error}")
@@ -140,7 +144,7 @@ def _carry_out(job: Job, watch: _Watch, history: History) -> None:
         for task in job.plan.tasks:
             site = site_of(job, task, os.path.realpath(scratch), watch)
             if job.action == "build":
-                part = building.build(site, task.syntax_errors, task.unparsed)
+                part = build.build(site, task.syntax_errors, task.unparsed)
                 watch.look()
             else:
                 part = _test(job, task, site, watch, history)

@@ -4,10 +4,10 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from lodemap_index.discovery.roots import is_inside
-from lodemap_index.errors import Refusal
-from lodemap_index.lens.picture import WIKI_MARK
-from lodemap_index.text.decoding import NotText, decode
+from lodemap_base.errors import Refusal
+from lodemap_index.architecture.model import WIKI_MARK
+from lodemap_index.files.roots import is_inside
+from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_server.wiki.pages import NOTES_HEADING
 
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
-from lodemap_index.discovery.settings import WIKI_FOLDER
-from lodemap_index.lens import graph
-from lodemap_index.lens.picture import Picture
-from lodemap_index.lens.seeing import is_wiki_page
+from lodemap_index.architecture import graph
+from lodemap_index.architecture.model import Picture
+from lodemap_index.architecture.overview import is_wiki_page
+from lodemap_index.db.query import Query
+from lodemap_index.files.settings import WIKI_FOLDER
 from lodemap_index.navigation.centrality import outermost
-from lodemap_index.query import Query
-from lodemap_memory.secrecy import secret_in
+from lodemap_memory.secrets import secret_in
 from lodemap_server.memory import offering
 from lodemap_server.memory.desk import Desk
 from lodemap_server.memory.keeper import refusing

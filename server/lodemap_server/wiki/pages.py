@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from lodemap_index.lens.picture import WIKI_MARK, EntryPoint, Picture
+from lodemap_index.architecture.model import WIKI_MARK, EntryPoint, Picture
+from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.navigation.paths import printable
 from lodemap_index.navigation.places import shortened
-from lodemap_index.snapshot import Snapshot
 from lodemap_server.operations import mermaid
 
 NOTES_HEADING = "\n## Notes\n"

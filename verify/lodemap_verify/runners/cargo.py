@@ -4,9 +4,9 @@ import posixpath
 import re
 
 from lodemap_verify import diagnostics, ids
+from lodemap_verify.project_dir import Site
 from lodemap_verify.projects import above
 from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner
-from lodemap_verify.site import Site
 
 DOCTEST = "doctest"
 """Ends the id of the examples in an item's documentation."""

@@ -10,12 +10,12 @@ from typing import Literal
 from xml.etree import ElementTree
 
 from lodemap_verify import diagnostics, ids
-from lodemap_verify.coverage import Trace
+from lodemap_verify.coverage_store import Trace
 from lodemap_verify.manifests import Read
 from lodemap_verify.process import Finished
+from lodemap_verify.project_dir import Site
 from lodemap_verify.projects import Project, above
 from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner
-from lodemap_verify.site import Site
 
 ENV = {"DOTNET_CLI_UI_LANGUAGE": "en", "DOTNET_NOLOGO": "1", "MSBUILDTERMINALLOGGER": "off"}
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TypedDict
 
 from lodemap_verify import diagnostics, ids
-from lodemap_verify.coverage import Trace
+from lodemap_verify.coverage_store import Trace
 from lodemap_verify.process import Finished, plain
+from lodemap_verify.project_dir import Site
 from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner, decoded, merged
-from lodemap_verify.site import Site
 
 _Files = dict[tuple[str, str], str]
 """For a package's folder and a test's name, its file."""

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, NotRequired, TypedDict, TypeVar
 
 from lodemap_verify import ids
-from lodemap_verify.coverage import Trace
+from lodemap_verify.coverage_store import Trace
 from lodemap_verify.process import Finished, plain
+from lodemap_verify.project_dir import Site
 from lodemap_verify.runners.runner import (
     INJECTED,
     Case,
@@ -19,7 +20,6 @@ from lodemap_verify.runners.runner import (
     decoded,
     merged,
 )
-from lodemap_verify.site import Site
 
 _Command = Callable[[Site, Sequence[str], str], list[str]]
 """From the files to run, and a folder for coverage if that is wanted."""

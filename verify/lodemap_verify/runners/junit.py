@@ -10,9 +10,9 @@ from xml.etree import ElementTree
 
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.process import CannotStart
+from lodemap_verify.project_dir import Site
 from lodemap_verify.projects import above
 from lodemap_verify.runners.runner import Case, Order, Report, Runner
-from lodemap_verify.site import Site
 
 _Namer = Callable[[ElementTree.Element], str]
 

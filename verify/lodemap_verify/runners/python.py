@@ -9,10 +9,10 @@ import shutil
 from msgspec import Struct
 
 from lodemap_verify import ids
-from lodemap_verify.coverage import Trace
+from lodemap_verify.coverage_store import Trace
 from lodemap_verify.process import Stopped
+from lodemap_verify.project_dir import Site
 from lodemap_verify.runners.runner import INJECTED, Case, Order, Outcome, Report, Runner, decoded
-from lodemap_verify.site import Site
 
 _NOTHING_COLLECTED = 5
 

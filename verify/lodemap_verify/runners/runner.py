@@ -10,10 +10,10 @@ import msgspec
 
 from lodemap_verify import ids
 from lodemap_verify.clusters import headline
-from lodemap_verify.coverage import Trace
+from lodemap_verify.coverage_store import Trace
 from lodemap_verify.process import Finished, plain
+from lodemap_verify.project_dir import Site
 from lodemap_verify.records import Diagnostic, Failure, Grain
-from lodemap_verify.site import Site
 
 Outcome = Literal["passed", "failed", "skipped", "broken"]
 """`broken` is a file or package that could not be loaded."""

@@ -2,8 +2,8 @@
 
 import re
 
-from lodemap_index.languages.packages import Packages
 from lodemap_index.languages.spec import Language
+from lodemap_index.lowering.packages import Packages
 
 # LaTeX, Visual Basic and ObjectScript have `.cls` files too.
 _OTHER_CLASS = re.compile(

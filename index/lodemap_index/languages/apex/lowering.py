@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import typed, walker
 from lodemap_index.languages.apex.mask import QUERY, as_java
 from lodemap_index.languages.java import declarations, expressions
 from lodemap_index.languages.java import lowering as java
-from lodemap_index.languages.typed import TypedWalker
-from lodemap_index.languages.walker import Walker, parts
+from lodemap_index.lowering import typed, walker
+from lodemap_index.lowering.typed import TypedWalker
+from lodemap_index.lowering.walker import Walker, parts
 from lodemap_index.model.declarations import Binding
 from lodemap_index.model.exprs import NONE, OTHER, Builtin, Expr, Name
 

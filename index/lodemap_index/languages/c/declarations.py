@@ -11,8 +11,8 @@ from lodemap_index.languages.c import types
 from lodemap_index.languages.c.includes import LINKED, nested
 from lodemap_index.languages.c.state import TAG, Lowering
 from lodemap_index.languages.c.types import Declarator, Path
-from lodemap_index.languages.typed import Given
-from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.lowering.typed import Given
+from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.declarations import CONSTRUCT, Flag, Kind, SymbolKind
 from lodemap_index.model.exprs import NONE, TYPE, VALUE, Call, Either, Member, Name, Project
 from lodemap_index.model.facts import Role

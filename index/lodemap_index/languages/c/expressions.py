@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import typed, walker
 from lodemap_index.languages.c import declarations, types
 from lodemap_index.languages.c.state import Lowering
-from lodemap_index.languages.typed import Given, giving
-from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.lowering import typed, walker
+from lodemap_index.lowering.typed import Given, giving
+from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.exprs import (
     ANY_SPACE,
     CALLABLE,

@@ -22,8 +22,8 @@ from lodemap_index.languages.c import (
 from lodemap_index.languages.c.includes import AROUND, INCLUDED, LINKED
 from lodemap_index.languages.c.preprocessor import preprocess
 from lodemap_index.languages.c.state import Lowering
-from lodemap_index.languages.typed import without_context
-from lodemap_index.languages.walker import Walker, parts
+from lodemap_index.lowering.typed import without_context
+from lodemap_index.lowering.walker import Walker, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, Flag
 
 GRAMMARS = {

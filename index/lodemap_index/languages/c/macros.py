@@ -11,8 +11,8 @@ from tree_sitter import Node, Parser, Range
 from lodemap_index.languages.c import includes
 from lodemap_index.languages.c.preprocessor import Directive
 from lodemap_index.languages.c.state import Lowering
-from lodemap_index.languages.comments import comment_before
-from lodemap_index.languages.walker import parts
+from lodemap_index.lowering.comments import comment_before
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.declarations import Binding, Flag
 from lodemap_index.model.exprs import NONE, Declared, Module
 from lodemap_index.model.facts import Role

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.c import declarations, expressions, types
 from lodemap_index.languages.c.includes import AROUND, INCLUDED, LINKED
 from lodemap_index.languages.c.records import TAGS
 from lodemap_index.languages.c.state import Lowering
-from lodemap_index.languages.typed import Frame
-from lodemap_index.languages.walker import first_part, has_token, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.typed import Frame
+from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, Flag, Kind, SymbolKind
 from lodemap_index.model.exprs import (
     ANY_SPACE,

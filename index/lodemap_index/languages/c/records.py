@@ -9,8 +9,8 @@ from lodemap_index.languages.c import types
 from lodemap_index.languages.c.declarations import introduce, link, qualified_by, take_template
 from lodemap_index.languages.c.includes import AROUND, INCLUDED, LINKED, nested
 from lodemap_index.languages.c.state import TAG, Lowering
-from lodemap_index.languages.comments import comment_before
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.comments import comment_before
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, Flag, Kind, Scope, SymbolKind
 from lodemap_index.model.exprs import ANY_SPACE, NONE, TYPE, VALUE, Declared
 from lodemap_index.model.facts import Role

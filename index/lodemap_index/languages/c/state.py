@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages.c.includes import INCLUDED, LINKED
 from lodemap_index.languages.c.preprocessor import preprocess
-from lodemap_index.languages.typed import TypedWalker
+from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.model.declarations import Scope
 from lodemap_index.model.exprs import (
     ANY_SPACE,

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.c.includes import INCLUDED, STANDARD
 from lodemap_index.languages.c.state import TAG, Lowering
-from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.declarations import Flag
 from lodemap_index.model.exprs import NONE, TYPE, VALUE, Declared, Either, Member, Name
 from lodemap_index.model.facts import Role

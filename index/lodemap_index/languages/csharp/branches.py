@@ -6,7 +6,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from lodemap_index.languages.csharp.state import EVERY_SPACE
-from lodemap_index.languages.walker import Walker
+from lodemap_index.lowering.walker import Walker
 from lodemap_index.model.declarations import Scope
 from lodemap_index.model.exprs import NONE, Name
 from lodemap_index.model.facts import Role

@@ -13,8 +13,8 @@ from lodemap_index.languages.csharp.state import (
     children,
     type_space,
 )
-from lodemap_index.languages.typed import Given
-from lodemap_index.languages.walker import parts
+from lodemap_index.lowering.typed import Given
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.declarations import CONSTRUCT
 from lodemap_index.model.exprs import CALLABLE, NONE, TYPE, VALUE, Either, Member, Name, Typed
 from lodemap_index.model.facts import Role

@@ -12,8 +12,8 @@ from lodemap_index.languages.csharp.state import (
     children,
     type_space,
 )
-from lodemap_index.languages.typed import Given
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.typed import Given
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import CALL, CONSTRUCT, Binding, Flag, SymbolKind
 from lodemap_index.model.exprs import (
     CALLABLE,

@@ -2,11 +2,11 @@
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.csharp import calls, members, patterns, types
 from lodemap_index.languages.csharp.state import Contextual, CSharpWalker, Handlers, after, child
-from lodemap_index.languages.typed import giving
-from lodemap_index.languages.walker import first_part, has_token, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.typed import giving
+from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.exprs import NONE, VALUE, Items, Super
 from lodemap_index.model.facts import Role
 

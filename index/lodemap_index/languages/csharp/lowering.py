@@ -15,8 +15,8 @@ from lodemap_index.languages.csharp import (
     types,
 )
 from lodemap_index.languages.csharp.state import CSharpWalker
-from lodemap_index.languages.typed import without_context
-from lodemap_index.languages.walker import Walker
+from lodemap_index.lowering.typed import without_context
+from lodemap_index.lowering.walker import Walker
 
 GRAMMARS = {"csharp": tree_sitter_c_sharp.language}
 CONTEXTUAL = calls.CONTEXTUAL | expressions.CONTEXTUAL | patterns.CONTEXTUAL

@@ -16,8 +16,8 @@ from lodemap_index.languages.csharp.state import (
     child,
     children,
 )
-from lodemap_index.languages.typed import Frame
-from lodemap_index.languages.walker import first_part, has_token, parts
+from lodemap_index.lowering.typed import Frame
+from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import CONSTRUCT, Binding, Flag, Scope, SymbolKind
 from lodemap_index.model.exprs import CALLABLE, NONE, VALUE, Declared, Member, Module
 from lodemap_index.model.facts import Role

@@ -8,8 +8,8 @@ from collections.abc import Collection, Sequence
 
 from lodemap_index.languages.csharp.projects import Projects
 from lodemap_index.languages.csharp.scanning import GLOBAL_USINGS
-from lodemap_index.languages.packages import Packages
 from lodemap_index.languages.spec import PACKAGE, PRELUDE, Language, Missing, Tree
+from lodemap_index.lowering.packages import Packages
 
 TYPES_OF = "*"
 """Marks a namespace without those inside it, which `using` does not import."""

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.csharp import types
 from lodemap_index.languages.csharp.modules import TYPES_OF
 from lodemap_index.languages.csharp.scanning import GLOBAL_USINGS
 from lodemap_index.languages.csharp.state import CSharpWalker, Handlers, children
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import Binding, Scope
 from lodemap_index.model.exprs import NONE, TYPE, Module, Union
 from lodemap_index.model.facts import Role

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages.csharp import calls, types
 from lodemap_index.languages.csharp.state import Contextual, CSharpWalker, Handlers, after, children
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.exprs import NONE, TYPE, VALUE, Either, Name
 from lodemap_index.model.facts import Role
 

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from lodemap_index.languages.comments import clean_comment
+from lodemap_index.lowering.comments import clean_comment
 
 GLOBAL_USINGS = "(usings)"
 """Stands among a file's namespaces if it has `global using` directives."""

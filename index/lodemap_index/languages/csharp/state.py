@@ -5,7 +5,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from lodemap_index.languages.typed import TypedWalker
+from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.model.exprs import NONE, OTHER, TYPE, Builtin, Project, Projection
 
 STATIC = OTHER

@@ -2,10 +2,10 @@
 
 from tree_sitter import Node
 
-from lodemap_index.languages import typed, walker
 from lodemap_index.languages.csharp import patterns, types
 from lodemap_index.languages.csharp.state import CSharpWalker, Handlers, after, children
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering import typed, walker
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.exprs import NONE
 
 _DIRECTIVES = ("if", "else", "define", "undef", "pragma", "line", "region", "nullable")

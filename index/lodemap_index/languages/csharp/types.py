@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from lodemap_index.languages.csharp.state import CSharpWalker, Handlers, child, children, type_space
-from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.exprs import CALLABLE, NONE, VALUE, Declared, Either, Module
 from lodemap_index.model.facts import Role
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import tree_sitter_css
 from tree_sitter import Node
 
-from lodemap_index.languages.comments import comment_before
-from lodemap_index.languages.walker import Walker
+from lodemap_index.lowering.comments import comment_before
+from lodemap_index.lowering.walker import Walker
 from lodemap_index.model.declarations import MODULE_SCOPE, Binding
 
 GRAMMARS = dict.fromkeys(("css", "scss", "less"), tree_sitter_css.language)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from lodemap_index.languages.go import types
-from lodemap_index.languages.typed import TypedWalker
-from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.lowering.typed import TypedWalker
+from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.declarations import Flag, SymbolKind
 from lodemap_index.model.exprs import NONE, Declared, Member, Project, Typed
 

@@ -7,8 +7,8 @@ from tree_sitter import Node
 
 from lodemap_index.languages.go import declarations, expressions, statements, types
 from lodemap_index.languages.go.modules import OWN
-from lodemap_index.languages.typed import TypedWalker
-from lodemap_index.languages.walker import Walker, parts
+from lodemap_index.lowering.typed import TypedWalker
+from lodemap_index.lowering.walker import Walker, parts
 from lodemap_index.model.declarations import WHOLE
 from lodemap_index.model.exprs import NONE, Module
 from lodemap_index.model.facts import Role

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from lodemap_index.languages import typed
 from lodemap_index.languages.go.declarations import spread
-from lodemap_index.languages.typed import TypedWalker
-from lodemap_index.languages.walker import Proof, has_token, parts
+from lodemap_index.lowering import typed
+from lodemap_index.lowering.typed import TypedWalker
+from lodemap_index.lowering.walker import Proof, has_token, parts
 from lodemap_index.model.exprs import NONE, Project
 from lodemap_index.model.facts import Role
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
-from lodemap_index.languages.typed import TypedWalker
-from lodemap_index.languages.walker import parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.typed import TypedWalker
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.declarations import Flag
 from lodemap_index.model.exprs import NONE, Builtin, Declared, Items
 

@@ -2,8 +2,8 @@
 
 import re
 
-from lodemap_index.languages.packages import Packages
 from lodemap_index.languages.spec import PRELUDE, Language, Missing
+from lodemap_index.lowering.packages import Packages
 
 _PACKAGE = re.compile(rb"(?m)^\s*package\s+([\w.\x80-\xff]+)\s*;")
 

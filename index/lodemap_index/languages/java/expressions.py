@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.java import declarations, types
-from lodemap_index.languages.typed import Given, TypedWalker, giving
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.typed import Given, TypedWalker, giving
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import CONSTRUCT
 from lodemap_index.model.exprs import (
     CALLABLE,

@@ -2,8 +2,8 @@
 
 from tree_sitter import Node
 
-from lodemap_index.languages.typed import TypedWalker
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.typed import TypedWalker
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import MODULE_SCOPE
 from lodemap_index.model.exprs import ANY_SPACE, TYPE, Module
 from lodemap_index.model.facts import Role

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import typed, walker
 from lodemap_index.languages.java import declarations, types
-from lodemap_index.languages.typed import TypedWalker
-from lodemap_index.languages.walker import parts
+from lodemap_index.lowering import typed, walker
+from lodemap_index.lowering.typed import TypedWalker
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.exprs import NONE, VALUE, Project
 
 

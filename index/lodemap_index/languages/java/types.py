@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.java.imports import qualified, segments
-from lodemap_index.languages.typed import TypedWalker
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.typed import TypedWalker
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.exprs import NONE, TYPE, Builtin
 from lodemap_index.model.facts import Role
 

@@ -2,8 +2,8 @@
 
 import re
 
-from lodemap_index.languages.packages import Packages
 from lodemap_index.languages.spec import Language
+from lodemap_index.lowering.packages import Packages
 
 _PACKAGE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*package\s+([\w.`\x80-\xff]+)")
 _EXTENSION_PROPERTY = re.compile(rb"\bva[lr] [^=:\n]*\.")

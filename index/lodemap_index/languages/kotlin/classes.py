@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from lodemap_index.languages.kotlin import types
 from lodemap_index.languages.kotlin.functions import construction, gathered, given
-from lodemap_index.languages.kotlin.state import ClosureWalker, after, child, children, keywords
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.closures import ClosureWalker, after, child, children, keywords
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import CONSTRUCT, Binding, Flag, Scope, SymbolKind
 from lodemap_index.model.exprs import (
     CALLABLE,

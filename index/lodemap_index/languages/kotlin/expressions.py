@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.kotlin import types
 from lodemap_index.languages.kotlin.functions import bind_variables, given
-from lodemap_index.languages.kotlin.state import CALLED, ClosureWalker, after, child, children
-from lodemap_index.languages.typed import Given, giving
-from lodemap_index.languages.walker import first_part, has_token, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.closures import CALLED, ClosureWalker, after, child, children
+from lodemap_index.lowering.typed import Given, giving
+from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.exprs import (
     ANY_SPACE,
     CALLABLE,

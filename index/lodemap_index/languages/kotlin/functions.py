@@ -8,9 +8,9 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from lodemap_index.languages.kotlin import types
-from lodemap_index.languages.kotlin.state import ClosureWalker, after, child, children, keywords
-from lodemap_index.languages.typed import Given
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.closures import ClosureWalker, after, child, children, keywords
+from lodemap_index.lowering.typed import Given
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import CONSTRUCT, Binding, Flag, Scope
 from lodemap_index.model.exprs import (
     CALLABLE,

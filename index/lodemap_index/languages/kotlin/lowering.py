@@ -5,11 +5,11 @@ import re
 import tree_sitter_kotlin
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.kotlin import classes, expressions, functions, masks, statements, types
-from lodemap_index.languages.kotlin.state import ClosureWalker, after, child, children
-from lodemap_index.languages.typed import without_context
-from lodemap_index.languages.walker import Walker, has_token, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.closures import ClosureWalker, after, child, children
+from lodemap_index.lowering.typed import without_context
+from lodemap_index.lowering.walker import Walker, has_token, parts
 from lodemap_index.model.declarations import MODULE_SCOPE
 from lodemap_index.model.exprs import ANY_SPACE, Module
 from lodemap_index.model.facts import Role

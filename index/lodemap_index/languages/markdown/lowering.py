@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import tree_sitter_markdown
 from tree_sitter import Node
 
-from lodemap_index.languages.walker import Walker
+from lodemap_index.lowering.walker import Walker
 from lodemap_index.model.declarations import MODULE_SCOPE, Binding
 from lodemap_index.model.exprs import NONE
 

@@ -2,8 +2,8 @@
 
 import re
 
-from lodemap_index.languages.packages import Packages
 from lodemap_index.languages.spec import Language
+from lodemap_index.lowering.packages import Packages
 
 _NAMESPACE = re.compile(
     rb"(?mi)(?:^|<\?php|[;}]|\*/)[ \t]*namespace(?:\s+([\w\\\x80-\xff]+))?\s*(?:[;{#]|/[/*])"

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages.php import types
 from lodemap_index.languages.php.names import Class, PhpWalker
-from lodemap_index.languages.walker import first_part, has_token, parts
+from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import Binding, Flag, Kind, Scope, SymbolKind
 from lodemap_index.model.exprs import CALLABLE, NONE, TYPE, VALUE, Builtin, Declared, Member, Union
 from lodemap_index.model.facts import Role

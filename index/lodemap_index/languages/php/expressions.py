@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.php import declarations, types
 from lodemap_index.languages.php.names import NAMES, PhpWalker
-from lodemap_index.languages.walker import Proof, first_part, has_token, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.walker import Proof, first_part, has_token, parts
 from lodemap_index.model.exprs import (
     CALLABLE,
     NONE,

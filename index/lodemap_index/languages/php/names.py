@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from tree_sitter import Node
 
-from lodemap_index.languages.php.flow import FlowWalker
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.flow import FlowWalker
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import MODULE_SCOPE
 from lodemap_index.model.exprs import (
     CALLABLE,

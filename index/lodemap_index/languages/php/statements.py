@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import typed, walker
-from lodemap_index.languages.php import flow, types
+from lodemap_index.languages.php import types
 from lodemap_index.languages.php.expressions import condition, store
 from lodemap_index.languages.php.names import PhpWalker
-from lodemap_index.languages.walker import parts
+from lodemap_index.lowering import flow, typed, walker
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.declarations import Binding
 from lodemap_index.model.exprs import NONE, Project
 

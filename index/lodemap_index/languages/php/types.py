@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from lodemap_index.languages.comments import comment_before
 from lodemap_index.languages.php.names import PhpWalker
-from lodemap_index.languages.walker import parts
+from lodemap_index.lowering.comments import comment_before
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.declarations import Binding
 from lodemap_index.model.exprs import NONE, TYPE, Builtin, Declared, Project
 

@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from lodemap_index.languages.python.state import PythonWalker
-from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.declarations import Binding, Scope
 from lodemap_index.model.exprs import (
     NONE,

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from lodemap_index.languages.python.state import PythonWalker
-from lodemap_index.languages.walker import Proof, first_part, parts
+from lodemap_index.lowering.walker import Proof, first_part, parts
 
 _EXITS = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 

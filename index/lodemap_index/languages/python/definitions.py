@@ -9,7 +9,7 @@ from lodemap_index.languages.python import fixtures
 from lodemap_index.languages.python.annotations import annotation, head_name
 from lodemap_index.languages.python.state import PythonWalker
 from lodemap_index.languages.python.targets import docstring
-from lodemap_index.languages.walker import code_end, first_part, parts
+from lodemap_index.lowering.walker import code_end, first_part, parts
 from lodemap_index.model.declarations import END, Binding, Flag, Scope, SymbolKind
 from lodemap_index.model.exprs import NONE, Builtin, Declared, Member, Project, Self, Super, Typed
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.python.annotations import annotation, head_name
 from lodemap_index.languages.python.conditions import proofs
 from lodemap_index.languages.python.definitions import lambda_
 from lodemap_index.languages.python.state import PythonWalker
 from lodemap_index.languages.python.targets import assign
-from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.declarations import Scope
 from lodemap_index.model.exprs import (
     NONE,

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from lodemap_index.languages.python.state import PythonWalker
-from lodemap_index.languages.walker import parts
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.declarations import END, MODULE_SCOPE
 from lodemap_index.model.exprs import NONE, Member, Module, Name
 from lodemap_index.model.facts import Role

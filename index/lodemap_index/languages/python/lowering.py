@@ -5,7 +5,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages.python import expressions, masks, statements
 from lodemap_index.languages.python.state import PythonWalker
-from lodemap_index.languages.walker import Walker
+from lodemap_index.lowering.walker import Walker
 
 GRAMMARS = {"python": tree_sitter_python.language}
 MASKS = {"python": masks.MASKS}

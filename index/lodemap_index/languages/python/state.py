@@ -5,7 +5,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from lodemap_index.languages.walker import Walker
+from lodemap_index.lowering.walker import Walker
 from lodemap_index.model.declarations import END, MODULE_SCOPE, Kind, Scope
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role

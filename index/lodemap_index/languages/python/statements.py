@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.python import definitions, imports
 from lodemap_index.languages.python.annotations import TYPING_FORMS, annotation, head_name
 from lodemap_index.languages.python.conditions import exits, proofs
 from lodemap_index.languages.python.state import PythonWalker
 from lodemap_index.languages.python.targets import assign, pattern
-from lodemap_index.languages.walker import Proof, first_part, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.walker import Proof, first_part, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, Binding
 from lodemap_index.model.exprs import NONE, Project, Self
 from lodemap_index.model.facts import Role

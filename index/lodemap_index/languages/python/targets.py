@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from lodemap_index.languages.python.state import PythonWalker
-from lodemap_index.languages.walker import code_end, first_part, parts
+from lodemap_index.lowering.walker import code_end, first_part, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, Binding, Flag, SymbolKind
 from lodemap_index.model.exprs import NONE, Builtin, Member, Project, Typed
 from lodemap_index.model.facts import Role

@@ -11,8 +11,8 @@ from typing import Any
 
 from tree_sitter import Node
 
-from lodemap_index.languages.php.flow import FlowWalker
 from lodemap_index.languages.spec import PACKAGE
+from lodemap_index.lowering.flow import FlowWalker
 from lodemap_index.model.declarations import MODULE_SCOPE, Flag, Kind, Scope
 from lodemap_index.model.exprs import NONE, Either, Member, Module, Name, Project, Self
 from lodemap_index.model.facts import Role

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages.ruby import constants
 from lodemap_index.languages.ruby.constants import RubyWalker
-from lodemap_index.languages.walker import parts
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.declarations import MODULE_SCOPE, Flag, Scope, SymbolKind
 from lodemap_index.model.exprs import NONE, Call, Declared, Member, Project, Self
 from lodemap_index.model.facts import Role

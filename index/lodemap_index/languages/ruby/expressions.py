@@ -4,13 +4,12 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
-from lodemap_index.languages.php import flow
 from lodemap_index.languages.ruby import constants, declarations
 from lodemap_index.languages.ruby.constants import RubyWalker
 from lodemap_index.languages.ruby.declarations import first_line_end, sequence, symbol_name
 from lodemap_index.languages.ruby.macros import MACROS
-from lodemap_index.languages.walker import first_part, has_token, parts
+from lodemap_index.lowering import flow, walker
+from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import Flag
 from lodemap_index.model.exprs import NONE, Call, Either, Member, Name, Project, Super
 from lodemap_index.model.facts import Role

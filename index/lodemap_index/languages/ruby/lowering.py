@@ -5,7 +5,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages.ruby import declarations, expressions
 from lodemap_index.languages.ruby.constants import RubyWalker
-from lodemap_index.languages.walker import Walker
+from lodemap_index.lowering.walker import Walker
 
 GRAMMARS = {"ruby": tree_sitter_ruby.language}
 HANDLERS = expressions.HANDLERS | declarations.HANDLERS

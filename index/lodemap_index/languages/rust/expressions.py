@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import typed, walker
 from lodemap_index.languages.rust import paths, patterns
 from lodemap_index.languages.rust.state import RustWalker
-from lodemap_index.languages.typed import Given
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering import typed, walker
+from lodemap_index.lowering.typed import Given
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.exprs import NONE, OTHER, TYPE, VALUE, Builtin, Declared, Items, Project
 from lodemap_index.model.facts import Role
 

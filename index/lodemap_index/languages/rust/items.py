@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from lodemap_index.languages.rust import paths, patterns, types
 from lodemap_index.languages.rust.state import RustWalker
-from lodemap_index.languages.typed import Frame
-from lodemap_index.languages.walker import parts
+from lodemap_index.lowering.typed import Frame
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.declarations import CONSTRUCT, Binding, Flag, SymbolKind
 from lodemap_index.model.exprs import NONE, OTHER, TYPE, VALUE, Declared
 

@@ -3,10 +3,10 @@
 import tree_sitter_rust
 from tree_sitter import Node
 
-from lodemap_index.languages.rust import expressions, items, linking, macros, types
+from lodemap_index.languages.rust import expressions, imports, items, macros, types
 from lodemap_index.languages.rust.state import RustWalker
-from lodemap_index.languages.typed import without_context
-from lodemap_index.languages.walker import Walker
+from lodemap_index.lowering.typed import without_context
+from lodemap_index.lowering.walker import Walker
 
 GRAMMARS = {"rust": tree_sitter_rust.language}
 HANDLERS = (
@@ -14,7 +14,7 @@ HANDLERS = (
     | types.HANDLERS
     | expressions.HANDLERS
     | items.HANDLERS
-    | linking.HANDLERS
+    | imports.HANDLERS
     | macros.HANDLERS
 )
 

@@ -10,7 +10,7 @@ from tree_sitter import Language, Node, Parser, Range
 from lodemap_index.languages.rust import paths
 from lodemap_index.languages.rust.modules import MACROS
 from lodemap_index.languages.rust.state import RustWalker
-from lodemap_index.languages.walker import parts
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.exprs import ANY_SPACE, NONE, OTHER, TYPE, VALUE, Builtin, Name, Project
 from lodemap_index.model.facts import Role
 

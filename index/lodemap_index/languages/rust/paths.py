@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from lodemap_index.languages.rust.state import RustWalker
-from lodemap_index.languages.walker import parts
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.exprs import TYPE, Declared, Module, Project
 from lodemap_index.model.facts import Role
 

@@ -4,7 +4,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages.rust import paths
 from lodemap_index.languages.rust.state import RustWalker
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.exprs import NONE, OTHER, TYPE, VALUE, Either, Member, Project
 from lodemap_index.model.facts import Role
 

@@ -6,7 +6,7 @@ from typing import Any
 from tree_sitter import Node
 
 from lodemap_index.languages.rust.modules import CRATES, MACROS
-from lodemap_index.languages.typed import TypedWalker
+from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.model.declarations import MODULE_BINDING, MODULE_SCOPE, Scope
 from lodemap_index.model.exprs import NONE, TYPE, Module
 

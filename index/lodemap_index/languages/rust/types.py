@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.rust import paths
 from lodemap_index.languages.rust.state import RustWalker
-from lodemap_index.languages.walker import parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.declarations import Binding
 from lodemap_index.model.exprs import (
     ANY_SPACE,

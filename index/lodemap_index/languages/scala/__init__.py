@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from lodemap_index.languages.packages import Packages
 from lodemap_index.languages.spec import Language
+from lodemap_index.lowering.packages import Packages
 
 _PACKAGE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*package +(?:object +)?([\w.`\x80-\xff]+)")
 _MOST_NESTED = 8

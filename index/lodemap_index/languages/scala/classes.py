@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages.kotlin.state import child, children
 from lodemap_index.languages.scala import types
 from lodemap_index.languages.scala.expressions import given
 from lodemap_index.languages.scala.members import (
@@ -15,7 +14,8 @@ from lodemap_index.languages.scala.members import (
     parameter_flags,
 )
 from lodemap_index.languages.scala.state import ScalaWalker
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.closures import child, children
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import CONSTRUCT, SymbolKind
 from lodemap_index.model.exprs import (
     CALLABLE,

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
-from lodemap_index.languages.kotlin.state import CALLED, child, children
 from lodemap_index.languages.scala import types
 from lodemap_index.languages.scala.state import ScalaWalker
-from lodemap_index.languages.typed import Given
-from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.closures import CALLED, child, children
+from lodemap_index.lowering.typed import Given
+from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.declarations import CONSTRUCT
 from lodemap_index.model.exprs import NONE, TYPE, VALUE, Declared, Items, Member
 from lodemap_index.model.facts import Role

@@ -5,8 +5,8 @@ from tree_sitter import Node
 
 from lodemap_index.languages.scala import classes, expressions, members, patterns, types
 from lodemap_index.languages.scala.state import ScalaWalker
-from lodemap_index.languages.typed import without_context
-from lodemap_index.languages.walker import Walker, parts
+from lodemap_index.lowering.typed import without_context
+from lodemap_index.lowering.walker import Walker, parts
 
 GRAMMARS = {"scala": tree_sitter_scala.language}
 CONTEXTUAL = expressions.CONTEXTUAL | patterns.CONTEXTUAL

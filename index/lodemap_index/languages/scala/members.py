@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from lodemap_index.languages.kotlin.state import child, children, keywords
 from lodemap_index.languages.scala import types
 from lodemap_index.languages.scala.patterns import pattern
 from lodemap_index.languages.scala.state import ScalaWalker
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.closures import child, children, keywords
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import CONSTRUCT, Flag, Scope, SymbolKind
 from lodemap_index.model.exprs import CALLABLE, NONE, OTHER, TYPE, VALUE, Declared
 

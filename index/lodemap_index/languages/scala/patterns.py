@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages.kotlin.state import CALLED, ClosureWalker, child, children
 from lodemap_index.languages.scala import types
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.closures import CALLED, ClosureWalker, child, children
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.exprs import NONE, Declared, Project
 
 Bind = Callable[[Node, int], object]

@@ -6,7 +6,7 @@ from typing import Any
 
 from tree_sitter import Node
 
-from lodemap_index.languages.kotlin.state import ClosureWalker
+from lodemap_index.lowering.closures import ClosureWalker
 
 _OBJECT = re.compile(rb"\bobject +(\w+)")
 _CASE_CLASS = re.compile(rb"\b(?:case +class|enum) +(\w+)")

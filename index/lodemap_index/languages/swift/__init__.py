@@ -1,7 +1,7 @@
 """Swift. All files share one scope, as those of a module do."""
 
-from lodemap_index.languages.packages import Packages
 from lodemap_index.languages.spec import Language
+from lodemap_index.lowering.packages import Packages
 
 LANGUAGE = Language(
     name="swift",

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
-from lodemap_index.languages.kotlin.state import ClosureWalker, after, child, children, keywords
 from lodemap_index.languages.swift import types
 from lodemap_index.languages.swift.patterns import partition, pattern, split
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.closures import ClosureWalker, after, child, children, keywords
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import (
     CONSTRUCT,
     Binding,

@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
-from lodemap_index.languages.kotlin.state import CALLED, ClosureWalker, after, child, children
 from lodemap_index.languages.swift import types
-from lodemap_index.languages.typed import Given, giving
-from lodemap_index.languages.walker import first_part, has_token, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.closures import CALLED, ClosureWalker, after, child, children
+from lodemap_index.lowering.typed import Given, giving
+from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import CONSTRUCT
 from lodemap_index.model.exprs import (
     NONE,

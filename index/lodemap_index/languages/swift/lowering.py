@@ -5,10 +5,10 @@ import re
 import tree_sitter_swift
 from tree_sitter import Node
 
-from lodemap_index.languages.kotlin.state import ClosureWalker
 from lodemap_index.languages.swift import declarations, expressions, statements, types
-from lodemap_index.languages.typed import without_context
-from lodemap_index.languages.walker import Walker, parts
+from lodemap_index.lowering.closures import ClosureWalker
+from lodemap_index.lowering.typed import without_context
+from lodemap_index.lowering.walker import Walker, parts
 
 GRAMMARS = {"swift": tree_sitter_swift.language}
 CONTEXTUAL = expressions.CONTEXTUAL | statements.CONTEXTUAL

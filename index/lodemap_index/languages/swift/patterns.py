@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from lodemap_index.languages.kotlin.state import ClosureWalker
+from lodemap_index.lowering.closures import ClosureWalker
 from lodemap_index.model.exprs import NONE, VALUE, Project
 
 

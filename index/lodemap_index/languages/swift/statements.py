@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
-from lodemap_index.languages.kotlin.state import ClosureWalker, after, child, children
 from lodemap_index.languages.swift.patterns import conditions, partition, pattern
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.closures import ClosureWalker, after, child, children
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.exprs import NONE, Project
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
-from lodemap_index.languages.kotlin.state import ClosureWalker, after, child, children
-from lodemap_index.languages.walker import first_part, has_token, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.closures import ClosureWalker, after, child, children
+from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import Flag
 from lodemap_index.model.exprs import NONE, TYPE, Builtin, Items, Project
 from lodemap_index.model.facts import Role

@@ -4,11 +4,11 @@ from functools import partial
 
 from tree_sitter import Node
 
-from lodemap_index.languages.typescript import functions, global_names, linking, wrappers
+from lodemap_index.languages.typescript import functions, global_names, imports, wrappers
 from lodemap_index.languages.typescript.members import initialise
 from lodemap_index.languages.typescript.patterns import destructure
 from lodemap_index.languages.typescript.state import ScriptWalker
-from lodemap_index.languages.walker import has_token, parts
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import Binding, Flag, SymbolKind
 from lodemap_index.model.exprs import NONE, VALUE, Constant, Name
 from lodemap_index.model.facts import Role
@@ -35,12 +35,12 @@ def _variable(
 ) -> None:
     name, value = node.children[0], node.child_by_field_name("value")
     annotated = node.child_by_field_name("type")
-    if value is not None and annotated is None and linking.declare_required(w, name, value, scope):
+    if value is not None and annotated is None and imports.declare_required(w, name, value, scope):
         return
     declared = w.visit(annotated)
     if value is not None and name.type == "identifier" and (lazy := wrappers.lazy_source(w, value)):
         w.visit(value)
-        loaded = w.use("default", name, linking.default_of(w, lazy), Role.IMPORT)
+        loaded = w.use("default", name, imports.default_of(w, lazy), Role.IMPORT)
         index = w.alias(w.text(name), name.byte_range, scope, loaded, "default")
         if kind is not None:
             w.show_node(index, kind, whole, None)
@@ -115,12 +115,12 @@ def _to_member(w: ScriptWalker, node: Node, left: Node, right: Node) -> int:
     base, name = left.children[0], left.children[-1]
     statement = node.parent if node.parent and node.parent.type == "expression_statement" else node
     if w.text(left) == "module.exports":
-        return linking.export_whole(w, name, right, statement)
-    if w.text(base) in linking.OWN_EXPORTS:
+        return imports.export_whole(w, name, right, statement)
+    if w.text(base) in imports.OWN_EXPORTS:
         w.is_module = True
         if w.text(right) in ("void 0", "undefined"):
             return w.null
-        return linking.export_value(w, w.text(name), name.byte_range, right, statement, w.exports)
+        return imports.export_value(w, w.text(name), name.byte_range, right, statement, w.exports)
     if w.text(name) == "prototype" and (owner := _holder(w, base)) != NONE:
         w.visit(base)
         value = w.visit(right)

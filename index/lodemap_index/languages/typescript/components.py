@@ -9,7 +9,7 @@ from lodemap_index.languages.typescript import assignments
 from lodemap_index.languages.typescript.markup import Scanner, Script
 from lodemap_index.languages.typescript.state import Frame, ScriptWalker
 from lodemap_index.languages.typescript.templates import Template
-from lodemap_index.languages.walker import first_part
+from lodemap_index.lowering.walker import first_part
 from lodemap_index.model.declarations import MODULE_SCOPE, WHOLE, Scope
 from lodemap_index.model.exprs import NONE, Call, Declared, Member, Module, Name, Project
 from lodemap_index.model.facts import Role

@@ -3,7 +3,7 @@
 from tree_sitter import Node
 
 from lodemap_index.languages.typescript.state import ScriptWalker
-from lodemap_index.languages.walker import Proof, first_part, parts
+from lodemap_index.lowering.walker import Proof, first_part, parts
 from lodemap_index.model.exprs import Constant
 
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})

@@ -5,19 +5,19 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.typescript import (
     assignments,
     functions,
     global_names,
-    linking,
+    imports,
     members,
     reflection,
     wrappers,
 )
 from lodemap_index.languages.typescript.conditions import proofs
 from lodemap_index.languages.typescript.state import ScriptWalker
-from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.declarations import Binding
 from lodemap_index.model.exprs import (
     NONE,
@@ -47,8 +47,8 @@ def _member(w: ScriptWalker, node: Node, role: int = Role.READ) -> int:
     base, name = w.visit(children[0]), children[-1]
     if w.text(name) == "prototype":
         return w.add(Project(base, "instance"))
-    if children[0].end_byte - node.start_byte < 15 and w.text(children[0]) in linking.OWN_EXPORTS:
-        base = w.add(linking.OWN_MODULE)
+    if children[0].end_byte - node.start_byte < 15 and w.text(children[0]) in imports.OWN_EXPORTS:
+        base = w.add(imports.OWN_MODULE)
     index = w.member(base, name, role, VALUE)
     return w.narrowed(w.text(node), index) if w.proofs else index
 
@@ -75,10 +75,10 @@ def _call_of(w: ScriptWalker, node: Node, function: Node | None, expected: int) 
     constructs = node.type == "new_expression"
     arguments = node.child_by_field_name("arguments")
     given = parts(arguments) if arguments is not None and arguments.type == "arguments" else []
-    if function is not None and linking.is_require(w, node):
-        is_async = w.text(function) in linking.ASYNC_IMPORTERS
+    if function is not None and imports.is_require(w, node):
+        is_async = w.text(function) in imports.ASYNC_IMPORTERS
         w.field(node, "type_arguments")
-        required = linking.module(w, given[0], whole=not is_async)
+        required = imports.module(w, given[0], whole=not is_async)
         return w.add(Builtin("Promise", (required,))) if is_async else required
     is_short = function is not None and function.end_byte - function.start_byte < _LONGEST_CALLEE
     spelled = w.text(function) if function and is_short else ""
@@ -108,7 +108,7 @@ def _call_of(w: ScriptWalker, node: Node, function: Node | None, expected: int) 
     call.args, w.container = tuple(args), container
     reflection.pass_arguments(w, call.callee, args)
     if given and given[0].type == "arrow_function" and (lazy := wrappers.lazy_source(w, node)):
-        return w.use("default", lazy, linking.default_of(w, lazy), Role.IMPORT)
+        return w.use("default", lazy, imports.default_of(w, lazy), Role.IMPORT)
     return (reflection.inheritance(w, node, spelled, given, args) if args else None) or index
 
 

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages.typescript.patterns import destructure
 from lodemap_index.languages.typescript.state import Frame, ScriptWalker
-from lodemap_index.languages.walker import first_part, has_token, parts
+from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import Flag, Scope
 from lodemap_index.model.exprs import NONE, TYPE, VALUE, Builtin, Declared, Member, Project, Self
 

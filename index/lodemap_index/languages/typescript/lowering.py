@@ -8,13 +8,13 @@ from lodemap_index.languages.typescript import (
     COMPONENTS,
     components,
     expressions,
-    linking,
+    imports,
     masks,
     statements,
     types,
 )
 from lodemap_index.languages.typescript.state import ScriptWalker
-from lodemap_index.languages.walker import Walker
+from lodemap_index.lowering.walker import Walker
 
 GRAMMARS = {
     "typescript": tree_sitter_typescript.language_typescript,
@@ -38,5 +38,5 @@ def lower(root: Node, data: bytes, dialect: str) -> Walker:
         components.lower(w, root, dialect)
     else:
         w.statements(root.named_children)
-    linking.finish(w)
+    imports.finish(w)
     return w

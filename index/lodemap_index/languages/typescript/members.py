@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages.typescript import functions
 from lodemap_index.languages.typescript.state import Frame, ScriptWalker
-from lodemap_index.languages.walker import first_part, has_token, parts
+from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import CALL, CONSTRUCT, INDEX, Binding, Flag, SymbolKind
 from lodemap_index.model.exprs import (
     NONE,

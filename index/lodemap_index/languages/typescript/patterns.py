@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from lodemap_index.languages.typescript.state import ScriptWalker
-from lodemap_index.languages.walker import first_part
+from lodemap_index.lowering.walker import first_part
 from lodemap_index.model.exprs import NONE, Builtin, Member, Project
 
 Bind = Callable[[Node, int], object]

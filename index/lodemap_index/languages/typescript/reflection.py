@@ -2,21 +2,21 @@
 
 from tree_sitter import Node
 
-from lodemap_index.languages.typescript import assignments, linking, members
+from lodemap_index.languages.typescript import assignments, imports, members
 from lodemap_index.languages.typescript.state import ScriptWalker
-from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.exprs import NONE, Declared, Project
 
 
 def declaration(w: ScriptWalker, node: Node, name: str, given: list[Node]) -> int | None:
     """Lower a call's arguments as the declarations that they are, if they are."""
-    is_export = w.text(given[0]) in linking.OWN_EXPORTS
+    is_export = w.text(given[0]) in imports.OWN_EXPORTS
     if name == "Object.defineProperty" and is_export and len(given) == 3:
         value = _described(w, given[2]) if given[1].type == "string" else None
         if value is None or (key := w.key(given[1]))[0] == "__esModule":
             return None
         w.is_module = True
-        return linking.export_value(w, *key, value, node, w.exports)
+        return imports.export_value(w, *key, value, node, w.exports)
     if name != "Object.assign" or any(source.type != "object" for source in given[1:]):
         return None
     owner, flags = assignments.owner_of(w, given[0])
@@ -25,7 +25,7 @@ def declaration(w: ScriptWalker, node: Node, name: str, given: list[Node]) -> in
     target = w.visit(given[0])
     for source in given[1:]:
         if is_export:
-            linking.export_entries(w, source)
+            imports.export_entries(w, source)
         else:
             members.entries(w, source, owner, NONE, flags)
     return target

@@ -7,8 +7,8 @@ from typing import Any
 
 from tree_sitter import Node
 
-from lodemap_index.languages.comments import comment_before
-from lodemap_index.languages.walker import Walker
+from lodemap_index.lowering.comments import comment_before
+from lodemap_index.lowering.walker import Walker
 from lodemap_index.model.declarations import MODULE_SCOPE, Scope, SymbolKind
 from lodemap_index.model.exprs import NONE, Declared, Member
 from lodemap_index.model.facts import Role

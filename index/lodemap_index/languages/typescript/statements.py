@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages.typescript import assignments, functions, linking, members
+from lodemap_index.languages.typescript import assignments, functions, imports, members
 from lodemap_index.languages.typescript.conditions import exits, proofs, tag
 from lodemap_index.languages.typescript.patterns import destructure
 from lodemap_index.languages.typescript.state import ScriptWalker
-from lodemap_index.languages.walker import first_part, has_token, parts
+from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.exprs import NONE, Project
 
 
@@ -115,10 +115,10 @@ HANDLERS: dict[str, Callable[[ScriptWalker, Node], int]] = {
     "function_signature": functions.declaration,
     "class_declaration": members.class_,
     "abstract_class_declaration": members.class_,
-    "import_statement": linking.import_,
-    "import_alias": linking.import_alias,
-    "export_statement": linking.export,
-    "internal_module": linking.namespace,
-    "module": linking.namespace,
-    "ambient_declaration": linking.ambient,
+    "import_statement": imports.import_,
+    "import_alias": imports.import_alias,
+    "export_statement": imports.export,
+    "internal_module": imports.namespace,
+    "module": imports.namespace,
+    "ambient_declaration": imports.ambient,
 }

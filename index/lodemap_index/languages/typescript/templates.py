@@ -10,7 +10,7 @@ from lodemap_index.languages.typescript import assignments, camel_case, hyphenat
 from lodemap_index.languages.typescript.markup import Attribute, Code, Span, Tag
 from lodemap_index.languages.typescript.patterns import destructure
 from lodemap_index.languages.typescript.state import ScriptWalker
-from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, Scope
 from lodemap_index.model.exprs import NONE, VALUE, Member, Module, Name, Project
 from lodemap_index.model.facts import Role

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages import walker
 from lodemap_index.languages.typescript import functions, members
 from lodemap_index.languages.typescript.state import Frame, ScriptWalker
-from lodemap_index.languages.walker import first_part, parts
+from lodemap_index.lowering import walker
+from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.declarations import CONSTRUCT, Binding
 from lodemap_index.model.exprs import NONE, TYPE, Builtin, Constant, Declared, Items, Project, Typed
 

@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from lodemap_index.languages.typescript.members import unwrapped
 from lodemap_index.languages.typescript.state import ScriptWalker
-from lodemap_index.languages.walker import first_part
+from lodemap_index.lowering.walker import first_part
 
 _WRAPPER = re.compile(r"(\w+\.)?(memo|forwardRef|observer|injectIntl|with[A-Z]\w*)")
 _LOADER = re.compile(r"(\w+\.)?(lazy|dynamic|loadable|defineAsyncComponent)")

@@ -1,0 +1,79 @@
+"""What has been worked out about a snapshot's code, and how much of it outlasts a change."""
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from weakref import WeakSet
+
+from lodemap_index.db.lru_cache import Recent
+from lodemap_index.files.reading import Entry
+from lodemap_index.files.text.words import needle
+from lodemap_index.languages.spec import Language, Modules
+from lodemap_index.model.outline import Outline
+from lodemap_index.resolve.context import Memo, Program
+from lodemap_index.resolve.resolver import Resolver
+from lodemap_index.resolve.uses import Uses
+
+Changes = Mapping[str, tuple[Entry, Entry]]
+
+_HEAVIEST_MEMO = 80_000_000
+_USES_CAPACITY = 8_000_000
+
+
+@dataclass
+class Layout:
+    """What rests on the set of files, their packages and the manifests alone."""
+
+    ordered: list[str] | None = None
+    code: list[str] | None = None
+    wiring: list[str] | None = None
+    modules: dict[Language, Modules] = field(default_factory=dict)
+
+
+class Analysis:
+    """Snapshots with the same code share it."""
+
+    def __init__(self, layout: Layout | None = None) -> None:
+        self.layout = layout or Layout()
+        self.outlines: dict[str, Outline] = {}
+        self.shortlists: dict[bytes, list[str]] = {}
+        self.uses: Recent[tuple[Uses, set[str], set[str]]] = Recent(_USES_CAPACITY)
+        """With the files that were searched, and the names that were sought."""
+        self._memo = Memo()
+        self._resolvers: WeakSet[Resolver] = WeakSet()
+        self._lock = threading.Lock()
+
+    def resolver(self, program: Program) -> Resolver:
+        """For a new query. Queries that are running keep a heavy memo until they end."""
+        with self._lock:
+            if self._memo.weight > _HEAVIEST_MEMO:
+                heavy, self._memo = self._memo, Memo()
+                heavy.deflate()  # Its facts stay cached, where their pages are not counted.
+            self._resolvers.add(resolver := Resolver(program, self._memo))
+            return resolver
+
+    def successor(self, changes: Changes, takes_memo: bool) -> "Analysis":
+        """For the same layout, with other contents in some code files."""
+        later = Analysis(self.layout)
+        later.outlines = self.outlines.copy()
+        for path in changes:
+            later.outlines.pop(path, None)
+        with self._lock:
+            # A query that is still running would go on filling the memo from the old contents.
+            if takes_memo and not self._resolvers and not _rests_on(self._memo, changes):
+                later._memo, self._memo = self._memo, Memo()
+                later._memo.forget(changes)
+        return later
+
+
+def _rests_on(memo: Memo, changes: Changes) -> bool:
+    if not memo.opened.isdisjoint(changes):
+        return True
+    listed, sifted = ({needle(name) for name in names} for names in (memo.listed, memo.sifted))
+    for old, new in changes.values():
+        before, after = (
+            {b" %b " % w for w in each.vocabulary.split()} | {b" "} for each in (old, new)
+        )
+        if not listed.isdisjoint(before ^ after) or not sifted.isdisjoint(before | after):
+            return True
+    return False

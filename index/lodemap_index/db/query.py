@@ -1,0 +1,206 @@
+"""One request's access to a snapshot: it waits for parsing, gives up in time, and cancels."""
+
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, cached_property, partial
+from importlib import import_module
+from itertools import filterfalse
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from lodemap_base.errors import Cancelled, Outdated
+from lodemap_index.db.fact_store import Content, Supply, key_of
+from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.files.reading import Entry, describe
+from lodemap_index.files.text.source import Columns, Source
+from lodemap_index.files.text.words import needle
+from lodemap_index.languages.registry import BY_DIALECT
+from lodemap_index.languages.spec import PRELUDE, Language, Modules
+from lodemap_index.model.facts import IMPRINTS, Facts, blank
+from lodemap_index.model.outline import Outline
+from lodemap_index.resolve.resolver import Resolver
+from lodemap_index.resolve.values import Unit
+from lodemap_index.syntax.pool import Job
+
+T = TypeVar("T")
+
+_NO_FACTS = Facts(blank().body)
+_NO_OUTLINE = Outline(blank().surface)
+_GLANCE = 0.05
+_FEW_FILES = 500
+
+
+@cache
+def prelude_of(language: Language) -> Content:
+    text = Path(import_module(language.package).__path__[0], language.prelude).read_bytes()
+    return Content(describe(text, next(iter(language.dialects))), lambda: text)
+
+
+def content_of(snapshot: Snapshot, path: str) -> Content:
+    entry = snapshot.entries[path]
+    if (buffer := snapshot.buffers.get(path)) is not None:
+        return Content(entry, lambda: buffer.data, lasting=False)
+    source = partial(snapshot.texts.source, path, entry)  # A queued job must not hold the snapshot.
+    return Content(entry, lambda: source().data)
+
+
+class Query:
+    """The `Program` that the resolver sees."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        supply: Supply,
+        deadline: float,
+        cancelled: threading.Event,
+        columns: Columns = "utf-32",
+        here: str = "",
+    ) -> None:
+        self.snapshot, self._supply = snapshot, supply
+        self.columns = columns
+        self.here = here or snapshot.root
+        """The asker's current folder."""
+        self.deadline, self._cancelled = deadline, cancelled
+        self.unsearched: set[str] = set()
+        self.searched: set[str] = set()
+        """The files that a search went through, whose syntax errors may have hidden something."""
+        self.shown: set[str] = set()
+        self.sought: set[str] = set()
+        """The names that files were shortlisted by."""
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return self.snapshot.analysis.resolver(self)
+
+    def close(self) -> None:
+        """Let go of the memo now: the resolver and the query refer to each other."""
+        self.__dict__.pop("resolver", None)
+
+    def unit(self, path: str) -> Unit:
+        return self.resolver.unit(path, BY_DIALECT[self.snapshot.entries[path].dialect])
+
+    def source(self, path: str) -> Source:
+        self.shown.add(path)
+        return self.snapshot.source(path)
+
+    def facts(self, path: str, language: Language) -> Facts:
+        if path == PRELUDE and language.prelude:
+            return self._obtain(self._supply.facts, path, prelude_of(language))
+        entry = self.snapshot.entries.get(path)
+        if entry is None or BY_DIALECT.get(entry.dialect) is not language:
+            return _NO_FACTS
+        return self._obtain(self._supply.facts, path, content_of(self.snapshot, path))
+
+    def outline(self, path: str) -> Outline:
+        known, entry = self.snapshot.analysis.outlines, self.snapshot.entries.get(path)
+        if entry is None or not entry.dialect:
+            return _NO_OUTLINE
+        if path not in known:
+            load = self._supply.outline
+            known[path] = load(entry) or self._obtain(load, path, content_of(self.snapshot, path))
+        return known[path]
+
+    def imprints(self, path: str) -> list[str]:
+        """For a code file, one for each symbol and then the file's; none if parsing failed."""
+        content = content_of(self.snapshot, path)
+        entry = msgspec.structs.replace(content.entry, dialect=content.entry.dialect + IMPRINTS)
+        return self._obtain(self._supply.imprints, path, content._replace(entry=entry))
+
+    def outlines(self, paths: Sequence[str]) -> dict[str, Outline]:
+        """The outlines of code files; fewer if the query runs out of time."""
+        known = self.snapshot.analysis.outlines
+        missing = list(filterfalse(known.__contains__, paths))
+        for path in self.each(missing):
+            self.outline(path)
+        paths = list(filter(known.__contains__, paths)) if missing else paths
+        return dict(zip(paths, map(known.__getitem__, paths), strict=True))
+
+    def outlines_within(self, paths: Sequence[str], seconds: float) -> dict[str, Outline]:
+        """The outlines that can be had in a moment, for what an answer can do without."""
+        deadline = min(self.deadline, time.monotonic() + seconds)
+        return Query(self.snapshot, self._supply, deadline, self._cancelled).outlines(paths)
+
+    def parsed(self, paths: Sequence[str]) -> list[str]:
+        """Those of the code files that need no waiting for."""
+        entries, supply = self.snapshot.entries, self._supply
+        supply.look_on_disk([entries[path] for path in paths])
+        return [path for path in paths if supply.is_ready(entries[path])]
+
+    def modules(self, language: Language) -> Modules:
+        return self.snapshot.modules(language)
+
+    def mentioning(self, name: str, language: Language) -> Sequence[str]:
+        self.sought.add(name)
+        entries, dialects = self.snapshot.entries, language.dialects
+        return [
+            path for path in self.snapshot.mentioning(name) if entries[path].dialect in dialects
+        ]
+
+    def declaring(self, name: str, among: Collection[str]) -> list[str]:
+        word, entries, line = needle(name), self.snapshot.entries, f"\n{name.lower()}\n"
+        if len(among) > _FEW_FILES:
+            paths = [path for path in self.snapshot.mentioning(name) if path in among]
+        else:
+            paths = sorted(path for path in among if word in entries[path].vocabulary)
+        return [path for path in self._all(paths) if line in self.outline(path).names]
+
+    def extending(self, name: str, among: Sequence[str]) -> list[str]:
+        return [path for path in self._all(among) if name in self.outline(path).extended]
+
+    def _all(self, paths: Sequence[str]) -> Sequence[str]:
+        """Have files parsed side by side. What is memoized must not depend on a deadline."""
+        known = self.snapshot.analysis.outlines
+        self._request([path for path in paths if path not in known])
+        return paths
+
+    def _request(self, paths: Sequence[str]) -> dict[str, Job | None]:
+        entries, supply = self.snapshot.entries, self._supply
+        code = [path for path in paths if path in entries and entries[path].dialect]
+        missing = [path for path in code if not supply.is_ready(entries[path])]
+        jobs = (
+            supply.request([content_of(self.snapshot, p) for p in missing], True) if missing else {}
+        )
+        return {path: jobs.get(key_of(entries[path])) for path in missing}
+
+    def each(self, paths: Sequence[str]) -> Iterator[str]:
+        waits = self._request(paths)
+        for path in self.in_time(paths):
+            job = waits.get(path)
+            if job is None or self._wait(job, self.deadline):
+                self.searched.add(path)
+                yield path
+            else:
+                self.unsearched.add(path)
+
+    def in_time(self, paths: Sequence[str]) -> Iterator[str]:
+        """The paths, until the query runs out of time."""
+        for position, path in enumerate(paths):
+            if self._cancelled.is_set():
+                raise Cancelled
+            if time.monotonic() > self.deadline:
+                self.unsearched.update(paths[position:])
+                return
+            yield path
+
+    def _obtain(self, load: Callable[[Entry], T | None], path: str, content: Content) -> T:
+        damaged = False
+        while (found := load(content.entry)) is None:
+            for job in self._supply.request([content], urgent=True, force=damaged).values():
+                self._wait(job, float("inf"))
+                if job.result is None:
+                    raise Outdated(path)
+            if damaged and load(content.entry) is None:
+                raise Outdated(path)
+            damaged = True
+        return found
+
+    def _wait(self, job: Job, deadline: float) -> bool:
+        while not job.done.wait(_GLANCE):
+            if self._cancelled.is_set():
+                raise Cancelled
+            if time.monotonic() > deadline:
+                return False
+        return True

@@ -1,0 +1,152 @@
+"""The workspace at one instant. Nothing in a snapshot changes, but for its caches filling."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from os.path import basename
+
+from lodemap_index.db.analysis import Analysis
+from lodemap_index.db.text_cache import Texts
+from lodemap_index.db.word_index import Concordance
+from lodemap_index.files.reading import Entry, describe
+from lodemap_index.files.settings import Settings
+from lodemap_index.files.skip_reasons import Skip
+from lodemap_index.files.text.source import Source
+from lodemap_index.files.text.words import needle
+from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES
+from lodemap_index.languages.spec import Language, Modules
+
+_WIRING = ".xml"
+_MANIFESTS = (_WIRING, *(ending for language in LANGUAGES for ending in language.manifests))
+_MOST_SHORTLISTS = 4096
+_FEW_FILES = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    root: str
+    settings: Settings
+    entries: Mapping[str, Entry]
+    skipped: Mapping[str, Skip]
+    """Files, and folders with a `/` at the end."""
+    texts: Texts
+    concordance: Concordance
+    unread: int = 0
+    """How many files the first scan had yet to read."""
+    buffers: Mapping[str, Source] = field(default_factory=dict)
+    analysis: Analysis = field(default_factory=Analysis)
+
+    @property
+    def name(self) -> str:
+        return basename(self.root)
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self.entries.keys()
+
+    @property
+    def ordered(self) -> list[str]:
+        if (layout := self.analysis.layout).ordered is None:
+            layout.ordered = sorted(self.entries)
+        return layout.ordered
+
+    @property
+    def code(self) -> list[str]:
+        if (layout := self.analysis.layout).code is None:
+            layout.code = [path for path in self.ordered if self.entries[path].dialect]
+        return layout.code
+
+    @property
+    def wiring(self) -> list[str]:
+        if (layout := self.analysis.layout).wiring is None:
+            layout.wiring = [path for path in self.ordered if path.endswith(_WIRING)]
+        return layout.wiring
+
+    def source(self, path: str) -> Source:
+        return self.buffers.get(path) or self.texts.source(path, self.entries[path])
+
+    def text(self, path: str) -> str:
+        return self.source(path).data.decode()
+
+    def language(self, path: str) -> Language | None:
+        return BY_DIALECT.get(self.entries[path].dialect)
+
+    def files(self, language: Language) -> dict[str, tuple[str, ...]]:
+        entries = self.entries
+        return {
+            p: entries[p].packages for p in self.code if entries[p].dialect in language.dialects
+        }
+
+    def module_name(self, path: str) -> str:
+        entry = self.entries[path]
+        return BY_DIALECT[entry.dialect].module_name(path) or next(filter(None, entry.packages), "")
+
+    def mentioning(self, name: str) -> Sequence[str]:
+        """The code files that may mention a name."""
+        word, shortlists = needle(name), self.analysis.shortlists
+        found = shortlists.get(word)
+        if found is None:
+            if len(shortlists) > _MOST_SHORTLISTS:
+                shortlists.clear()
+            found = shortlists[word] = [
+                path for path in self._suspects(word) if word in self.entries[path].vocabulary
+            ]
+        return found
+
+    def modules(self, language: Language) -> Modules:
+        known = self.analysis.layout.modules
+        if language not in known:
+            # On a copy, since a cycle would keep the analysis alive after its snapshots.
+            known[language] = language.modules(replace(self, analysis=Analysis()), language)
+        return known[language]
+
+    def why_skipped(self, path: str) -> tuple[str, Skip] | None:
+        """The skipped file or folder that a path is or lies in."""
+        while path:
+            for known in path, f"{path}/":
+                if known in self.skipped:
+                    return known, self.skipped[known]
+            path = path.rpartition("/")[0]
+        return None
+
+    def with_buffers(self, buffers: Mapping[str, bytes]) -> "Snapshot":
+        """This snapshot as an editor sees it."""
+        if not buffers:
+            return self
+        described = {
+            path: describe(text, self.settings.dialect(basename(path), text))
+            for path, text in buffers.items()
+        }
+        sources = {path: Source(text) for path, text in buffers.items()}
+        entries = {**self.entries, **described}
+        view = replace(self, entries=entries, buffers=sources, analysis=Analysis())
+        return view.after(self, supersedes=False)
+
+    def after(self, earlier: "Snapshot", supersedes: bool = True) -> "Snapshot":
+        """This snapshot, with what still holds of an earlier one's analysis."""
+        before, changes = earlier.entries, {}
+        if len(before) != len(self.entries):
+            return self
+        for path, new in [(p, new) for p, new in self.entries.items() if before.get(p) is not new]:
+            old = before.get(path)
+            if old is None or (old.dialect, old.packages) != (new.dialect, new.packages):
+                return self
+            if old != new and path.endswith(_MANIFESTS):
+                return self
+            if old != new and new.dialect:
+                changes[path] = old, new
+        kept = earlier.analysis.successor(changes, supersedes) if changes else earlier.analysis
+        return replace(self, analysis=kept)
+
+    def _suspects(self, word: bytes) -> Sequence[str]:
+        """In order, some files among which are all that have a word."""
+        if len(self._lacking) > _FEW_FILES:  # The concordance may have caught up since.
+            self._lacking[:] = self.concordance.lacking(self.entries, self._lacking[:])
+        lacking = self._lacking[:]
+        if word.isspace() or len(lacking) > len(self.code) / 2:
+            return self.code
+        return sorted(self.entries.keys() & {*lacking, *self.concordance.suspects(word.strip())})
+
+    @cached_property
+    def _lacking(self) -> list[str]:
+        return self.concordance.lacking(self.entries, self.code)

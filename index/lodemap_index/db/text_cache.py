@@ -1,0 +1,29 @@
+"""The text of indexed files, exactly as a snapshot knew it."""
+
+from lodemap_base.errors import Outdated
+from lodemap_index.db.lru_cache import Recent
+from lodemap_index.files.reading import Entry, digest_of, read_bytes
+from lodemap_index.files.text.decoding import NotText, decode
+from lodemap_index.files.text.source import Source
+
+_CAPACITY = 48_000_000
+
+
+class Texts:
+    def __init__(self, root: str) -> None:
+        self._root = root
+        self._recent: Recent[Source] = Recent(_CAPACITY)
+
+    def keep(self, entry: Entry, text: bytes) -> Source:
+        return self._recent.put(entry.digest, Source(text), len(text) + 200)
+
+    def source(self, path: str, entry: Entry) -> Source:
+        if (known := self._recent.get(entry.digest)) is not None:
+            return known
+        try:
+            text = decode(read_bytes(f"{self._root}/{path}")[1] or b"")
+        except (OSError, NotText):
+            raise Outdated(path) from None
+        if digest_of(text) != entry.digest:
+            raise Outdated(path)
+        return self.keep(entry, text)

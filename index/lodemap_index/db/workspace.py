@@ -1,0 +1,198 @@
+"""One root's live index: it follows the disk, and hands out snapshots."""
+
+import hashlib
+import logging
+import os
+import threading
+import time
+import zlib
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+
+from lodemap_base.errors import Cancelled
+from lodemap_index.db.analysis import Analysis
+from lodemap_index.db.blobs import BlobStore
+from lodemap_index.db.cache_versions import scanner_version
+from lodemap_index.db.fact_store import Supply
+from lodemap_index.db.query import Query, content_of, prelude_of
+from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.db.text_cache import Texts
+from lodemap_index.db.word_index import Concordance
+from lodemap_index.files.reading import Entry
+from lodemap_index.files.scanner import Scanner
+from lodemap_index.files.watching.watcher import open_watcher
+from lodemap_index.languages.registry import BY_DIALECT
+from lodemap_index.navigation.centrality import Landmarks
+from lodemap_index.search.search_index import Library
+
+_log = logging.getLogger(__name__)
+_GLANCE = 0.05
+_TIDY_SECONDS = 300
+
+
+class Workspace:
+    def __init__(self, root: str, home: str) -> None:
+        self.root = root
+        self.store = BlobStore(os.path.join(home, "cache"))
+        self.supply = Supply(self.store)
+        self._texts = Texts(root)
+        self._concordance = Concordance()
+        self._prompted = threading.Event()
+        self.watcher = open_watcher(root, self._prompted.set)
+        self.scanner = Scanner(root, home, self.watcher, self._texts.keep)
+        self._scan_key = hashlib.sha256(os.fsencode(root)).digest()[:16] + scanner_version()
+        self._lock = threading.Lock()
+        self._snapshot: Snapshot | None = None
+        self._saved: Snapshot | None = None
+        self._in_doubt = True
+        self._closed = False
+        self._started = threading.Event()
+        self.in_editors: Callable[[], list[Entry]] = list
+        """The unsaved contents whose facts are still needed."""
+        self.on_change: Callable[[Mapping[str, Entry], Mapping[str, Entry]], object] | None = None
+        self.landmarks = Landmarks()
+        self.library = Library(self.store, self._unhurried_query)
+        self._thread = threading.Thread(target=self._keep_up, name="indexer", daemon=True)
+        self._thread.start()
+
+    def current(self, deadline: float, suspect: Collection[str] = ()) -> Snapshot:
+        """A snapshot with every finished write, or what the first scan has read by the deadline."""
+        wait = deadline - time.monotonic()
+        if not self._started.wait(None if wait == float("inf") else wait):
+            scanner = self.scanner
+            entries = dict(scanner.entries)
+            return Snapshot(
+                self.root,
+                scanner.settings,
+                entries,
+                {},
+                self._texts,
+                Concordance(),
+                scanner.unread or 1,
+            )
+        with self._lock:
+            return self._catch_up(suspect)
+
+    def reindex(self, within: Callable[[str], bool], force: bool) -> None:
+        """Read files again whatever their stamps say and, if forced, parse them again too."""
+        self._started.wait()
+        with self._lock:
+            self._in_doubt = True
+            snapshot = self._catch_up([path for path in self.scanner.listing.files if within(path)])
+            if force:
+                contents = [content_of(snapshot, path) for path in snapshot.code if within(path)]
+                self.supply.request(contents, urgent=False, force=True)
+                self._snapshot = replace(snapshot, analysis=Analysis())
+
+    def complete(
+        self,
+        within: Callable[[str], bool],
+        report: Callable[[int, int], None],
+        cancelled: threading.Event,
+    ) -> Snapshot:
+        """Wait until some files are parsed, reporting how many are."""
+        while not self._started.wait(_GLANCE):
+            if cancelled.is_set():
+                raise Cancelled
+        snapshot = self.current(float("inf"))
+        contents = [content_of(snapshot, path) for path in snapshot.code if within(path)]
+        jobs = list(self.supply.request(contents, urgent=False).values())
+        while jobs := [job for job in jobs if not job.done.is_set()]:
+            report(len(contents) - len(jobs), len(contents))
+            jobs[-1].done.wait(2 * _GLANCE)
+            if cancelled.is_set():
+                raise Cancelled
+        return snapshot
+
+    def close(self) -> None:
+        self._closed = True
+        self._prompted.set()
+        self.library.close()
+        self.supply.pool.close()
+        if self._started.is_set():
+            self._thread.join()
+            self._save_scan()
+            self.watcher.close()
+        self.store.close()
+
+    def _unhurried_query(self, cancelled: threading.Event) -> Query:
+        return Query(self.current(float("inf")), self.supply, float("inf"), cancelled)
+
+    def _catch_up(self, suspect: Collection[str] = ()) -> Snapshot:
+        changed = self.watcher.changes()
+        sweeps = self._in_doubt or bool(suspect)
+        self._in_doubt = True  # Should the scan fail, the changes just taken must not be lost.
+        differs = self.scanner.scan(None if sweeps else changed, [*suspect, *(changed or ())])
+        self._in_doubt = False
+        earlier, scanner = self._snapshot, self.scanner
+        if earlier is not None and not differs and not sweeps:
+            return earlier
+        snapshot = Snapshot(
+            self.root,
+            scanner.settings,
+            dict(scanner.entries),
+            scanner.skipped,
+            self._texts,
+            self._concordance,
+        )
+        self._snapshot = snapshot = snapshot.after(earlier) if earlier else snapshot
+        if earlier and self.on_change:
+            self.on_change(earlier.entries, snapshot.entries)
+        self._prompted.set()
+        return snapshot
+
+    def _keep_up(self) -> None:
+        """Scan and parse ahead of requests. They never depend on it, but for the first scan."""
+        self.supply.pool.submit([], urgent=False)  # A worker starts while the files are read.
+        self.scanner.restore(_inflate(self.store.get(self._scan_key)))
+        queued: Snapshot | None = None
+        catalogued: Snapshot | None = None
+        tidied = float("-inf")
+        while not self._closed:
+            try:
+                with self._lock:
+                    snapshot = self._catch_up()
+                self._started.set()
+                if queued is not None and snapshot is not queued:
+                    time.sleep(_GLANCE)  # A question about the change may be on its way.
+                if snapshot is not queued:
+                    self._parse_ahead(queued := snapshot)
+                if not self.supply.pending and snapshot is not catalogued:
+                    catalogued = snapshot
+                    self._add_words(snapshot)
+                    self.library.prompt()
+                if not self.supply.pending and time.monotonic() > tidied + _TIDY_SECONDS:
+                    tidied = time.monotonic()
+                    self._save_scan()
+                    self.store.tidy(self.supply.keys_in_use() + self.library.keys_in_use())
+            except Exception:  # noqa: BLE001  The next request scans again, and reports it.
+                _log.exception("indexing failed")
+                self._started.set()
+            self._prompted.wait(1 if self.supply.pending else None)
+            self._prompted.clear()
+
+    def _parse_ahead(self, snapshot: Snapshot) -> None:
+        entries, supply = snapshot.entries, self.supply
+        used = {BY_DIALECT[dialect] for dialect in {e.dialect for e in entries.values()} if dialect}
+        preludes = [prelude_of(language) for language in used if language.prelude]
+        supply.retain(
+            [*entries.values(), *(prelude.entry for prelude in preludes), *self.in_editors()]
+        )
+        missing = [path for path in snapshot.code if not supply.is_ready(entries[path])]
+        supply.request(preludes + [content_of(snapshot, path) for path in missing], urgent=False)
+
+    def _add_words(self, snapshot: Snapshot) -> None:
+        if self._concordance.is_worn:
+            self._concordance = Concordance()
+        self._concordance.add(snapshot.entries, snapshot.code)
+
+    def _save_scan(self) -> None:
+        with self._lock:
+            if self._saved is self._snapshot or not os.path.isdir(self.root):
+                return
+            self._saved, saved = self._snapshot, self.scanner.saved()
+        self.store.put({self._scan_key: zlib.compress(saved, 1)})
+
+
+def _inflate(blob: bytes | None) -> bytes:
+    return zlib.decompress(blob) if blob else b""

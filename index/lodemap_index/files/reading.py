@@ -1,0 +1,104 @@
+"""Read one listed file, and decide whether it is indexed."""
+
+import hashlib
+import os
+import re
+import stat
+
+from msgspec import Struct
+
+from lodemap_index.files import secrets
+from lodemap_index.files.settings import LARGEST_CAP, Settings
+from lodemap_index.files.skip_reasons import Skip
+from lodemap_index.files.stamps import Stamp, settled, stamp_of
+from lodemap_index.files.text.decoding import NotText, decode
+from lodemap_index.files.text.source import count_lines
+from lodemap_index.files.text.words import vocabulary
+from lodemap_index.languages.registry import BY_DIALECT
+
+_MINIFIED_NAME = re.compile(r"[.-]min\.([cm]?js|css)$|\.([cm]?js|css|ts)\.map$")
+_MINIFIABLE = (".js", ".mjs", ".cjs", ".css")
+_LONG_LINE = 500
+_OPEN_FLAGS = sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
+
+
+class Entry(Struct, frozen=True, array_like=True, gc=False):
+    """What is known of a file's content without parsing it."""
+
+    digest: bytes
+    size: int
+    lines: int
+    dialect: str
+    vocabulary: bytes
+    packages: tuple[str, ...] = ()
+
+
+class Reading(Struct, array_like=True, gc=False):
+    """One look at a file, which holds while the stamp does."""
+
+    stamp: Stamp | None
+    entry: Entry | None = None
+    skip: Skip | None = None
+
+
+def digest_of(text: bytes) -> bytes:
+    return hashlib.sha256(text).digest()[:16]
+
+
+def describe(text: bytes, dialect: str) -> Entry:
+    measures = digest_of(text), len(text), count_lines(text)
+    if (language := BY_DIALECT.get(dialect)) is None:
+        return Entry(*measures, "", b"")
+    words = vocabulary(text, language.implied_names(text))
+    return Entry(*measures, dialect, words, tuple(dict.fromkeys(language.packages(text))))
+
+
+def read_bytes(path: str, cap: int = LARGEST_CAP) -> tuple[os.stat_result, bytes | None]:
+    """A regular file's status and, unless it is over the cap, its bytes."""
+    handle = os.open(path, os.O_RDONLY | _OPEN_FLAGS)
+    try:
+        status = os.fstat(handle)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(0, "not a regular file")
+        if status.st_size > cap:
+            return status, None
+        data = os.read(handle, status.st_size + 1)
+        while len(data) != status.st_size and len(data) <= cap and (more := os.read(handle, 2**20)):
+            data += more
+        return status, data if len(data) <= cap else None
+    finally:
+        os.close(handle)
+
+
+def read(root: str, path: str, settings: Settings) -> tuple[Reading, bytes]:
+    """A listed file's reading, and its text if it is indexed."""
+    name = path.rpartition("/")[2]
+    if not settings.index_secrets and secrets.has_secret_name(root, path):
+        return Reading(None, skip=Skip("secret")), b""
+    try:
+        status, data = read_bytes(f"{root}/{path}", settings.max_file_bytes)
+    except OSError as error:
+        return Reading(None, skip=Skip("unreadable", error.strerror or "")), b""
+    stamp = settled(stamp_of(status))
+    if data is None:
+        return Reading(stamp, skip=Skip("oversized", f"{status.st_size} bytes")), b""
+    try:
+        text = decode(data)
+    except NotText as error:
+        return Reading(stamp, skip=Skip("binary" if str(error) == "binary" else "undecodable")), b""
+    if not settings.index_secrets and secrets.holds_private_key(path, text):
+        return Reading(stamp, skip=Skip("secret", "a private key")), b""
+    if _is_minified(name, text) and not settings.include.matching(path):
+        return Reading(stamp, skip=Skip("minified")), b""
+    return Reading(stamp, describe(text, settings.dialect(name, text))), text
+
+
+def _is_minified(name: str, text: bytes) -> bool:
+    if _MINIFIED_NAME.search(name):
+        return True
+    if not name.endswith(_MINIFIABLE):
+        return False
+    # Long lines of data, such as an inlined image, have few statements in them.
+    packed = b"".join(line for line in text.split(b"\n") if len(line) > _LONG_LINE)
+    statements = sum(packed.count(mark) for mark in (b";", b"(", b"{"))
+    return len(packed) > max(2000, 0.7 * len(text)) and statements > len(packed) / 100

@@ -1,0 +1,66 @@
+"""The shortest chain of calls from one symbol to another."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from lodemap_index.db.query import Query
+from lodemap_index.files.test_files import is_test_file
+from lodemap_index.model.declarations import CLASS_KINDS
+from lodemap_index.navigation import relations
+from lodemap_index.navigation.relations import Node
+from lodemap_index.resolve.calls import constructor
+from lodemap_index.resolve.family import is_constructor
+from lodemap_index.resolve.values import Instance
+
+_MOST_SYMBOLS = 3000
+
+
+class Route(NamedTuple):
+    steps: list[tuple[Node, str]]
+    """Each symbol, with how it is reached: `call`, `override` or `constructor`."""
+    searched: int
+    unresolved: int
+    """The calls that could not be followed."""
+    exhausted: bool
+
+
+def shortest(query: Query, start: Node, goals: Collection[Node]) -> Route:
+    reached: dict[Node, tuple[Node | None, str]] = {start: (None, "")}
+    queue, unresolved = [start], 0
+    stays_in_product = not any(is_test_file(node.path) for node in (start, *goals))
+    for searched, node in enumerate(queue):
+        if searched >= _MOST_SYMBOLS or not any(query.in_time([node.path])):
+            return Route([], searched, unresolved, exhausted=False)
+        following, unknown = _following(query, node, is_start=node == start)
+        unresolved += unknown
+        for other, how in following.items():
+            if other in goals:
+                return Route([*_chain(reached, node), (other, how)], searched, unresolved, True)
+            if other not in reached and not (stays_in_product and is_test_file(other.path)):
+                reached[other] = node, how
+                queue.append(other)
+    return Route([], len(queue), unresolved, exhausted=True)
+
+
+def _chain(
+    reached: dict[Node, tuple[Node | None, str]], last: Node | None
+) -> list[tuple[Node, str]]:
+    steps = []
+    while last is not None:
+        steps.append((last, reached[last][1]))
+        last = reached[last][0]
+    return steps[::-1]
+
+
+def _following(query: Query, node: Node, is_start: bool) -> tuple[dict[Node, str], int]:
+    decl = relations.decls_of(query, node)[0]
+    if decl.binding.kind in CLASS_KINDS and not is_start:
+        made = constructor(query.resolver, Instance(decl)).decls
+        return {found: "constructor" for d in made if (found := relations.node_of(query, d))}, 0
+    called = relations.callees(query, node)
+    following = dict.fromkeys(called.nodes, "call")
+    if decl.is_member and not is_constructor(decl):
+        following = (
+            dict.fromkeys(relations.implementations(query, node).nodes, "override") | following
+        )
+    return following, called.possible

@@ -1,0 +1,201 @@
+"""Refuse a rename after which a name would mean something else."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
+from lodemap_index.model.declarations import Scope
+from lodemap_index.model.facts import Role, Site
+from lodemap_index.navigation.paths import printable
+from lodemap_index.refactor import edit_targets
+from lodemap_index.refactor.rename import Renaming
+from lodemap_index.refactor.sites import Sites
+from lodemap_index.refactor.splices import Shift
+from lodemap_index.resolve.ancestry import ancestry, extended_by
+from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.family import Family
+from lodemap_index.resolve.values import Decl, Unit
+
+Place = tuple[str, int]
+
+
+def check_collisions(
+    before: Query, after: Query, shift: Callable[[str], Shift], renaming: Renaming
+) -> None:
+    judge = _Judge(before, after, shift, renaming)
+    for (path, offset), problem in judge.problems():
+        line = after.source(path).line_of(offset)
+        raise Refusal(
+            f"cannot rename {renaming.subject.name} to {quoted(renaming.new)}: {problem}"
+            f" {printable(path)}:{line}; choose another name"
+        )
+    edit_targets.check_is_complete(after)
+
+
+class _Judge:
+    def __init__(
+        self, before: Query, after: Query, shift: Callable[[str], Shift], renaming: Renaming
+    ) -> None:
+        self._before, self._after, self._renaming = before, after, renaming
+        self._old, self._new = Sites(before), Sites(after)
+        self._shift = shift
+        self._language = renaming.subject.decls[0].unit.language
+        new = renaming.new.encode()
+        self._renamed = {
+            (path, self._moved(path, splice.start) + at)
+            for path, splices in renaming.splices.items()
+            for splice in splices
+            for at in (0, len(splice.text) - len(new))
+            if splice.text[at:].lstrip(renaming.subject.customs.sigils.encode()).startswith(new)
+        }
+        self._ending_at = {
+            (path, splice.end): splice
+            for path, splices in renaming.splices.items()
+            for splice in splices
+        }
+        sigils = ["", *renaming.subject.customs.sigils]
+        keys = [sigil + renaming.new for sigil in sigils]
+        self._keys = {*keys, *map(str.lower, keys)} if self._language.ignores_case else set(keys)
+
+    def problems(self) -> Iterator[tuple[Place, str]]:
+        after = self._after
+        paths = after.each(after.mentioning(self._renaming.new, self._language))
+        units = [after.unit(path) for path in paths]
+        declared = [
+            Decl(unit, site.node)
+            for unit in units
+            for site in self._sites(unit)
+            if site.role == Role.DECLARE
+        ]
+        ours = _Territory(after.resolver, filter(self._is_renamed, declared))
+        for unit in units:
+            if unit.path in self._renaming.splices:
+                yield from self._in_one_scope(unit)
+        for other in declared:
+            if not self._is_renamed(other) and ours.holds(other):
+                yield (other.unit.path, other.binding.at), "that is already declared at"
+        yield from self._misled()
+        for unit in units:
+            yield from self._captured(unit.path)
+
+    def _moved(self, path: str, offset: int) -> int:
+        return self._shift(path).moved(offset)
+
+    def _sites(self, unit: Unit) -> list[Site]:
+        return sorted(site for key in self._keys for site in unit.facts.sites(key))
+
+    def _is_renamed(self, decl: Decl) -> bool:
+        return (decl.unit.path, decl.binding.at) in self._renamed
+
+    def _in_one_scope(self, unit: Unit) -> Iterator[tuple[Place, str]]:
+        """Imports have no declaring site, so the scopes are asked."""
+        for scope in _scopes(unit):
+            decls = [Decl(unit, n) for key in self._keys for n in scope.names.get(key, ())]
+            ours = [decl.binding for decl in decls if self._is_renamed(decl)]
+            for other in [decl.binding for decl in decls if not self._is_renamed(decl)]:
+                if any(one.space & other.space for one in ours):
+                    yield (unit.path, other.at), "that is already declared at"
+
+    def _misled(self) -> Iterator[tuple[Place, str]]:
+        """A renamed use has to lead where it led."""
+        for path, splices in self._renaming.splices.items():
+            for splice in splices:
+                start = self._moved(path, splice.start)
+                words = {start, start + splice.text.rfind(b" ") + 1}
+                old = self._meant(path, splice.start)
+                new = {
+                    (decl.unit.path, decl.binding.at)
+                    for at in words
+                    for site in self._new.at(path, at)
+                    if site.role != Role.DECLARE
+                    for decl in self._new.decls(path, site)
+                }
+                if old and not new:
+                    yield (path, start), "it would not be found from"
+                elif old and (strangers := new - old - self._renamed):
+                    yield min(strangers), f"a use in {printable(path)} would mean what is at"
+
+    def _meant(self, path: str, start: int) -> set[Place]:
+        return {
+            (decl.unit.path, self._moved(decl.unit.path, decl.binding.at) + extra)
+            for site in self._old.at(path, start)
+            if site.role != Role.DECLARE
+            for decl in self._old.decls(path, site)
+            for extra in (0, self._growth_at(decl))
+        }
+
+    def _growth_at(self, decl: Decl) -> int:
+        """How far a declaration moves within a shorthand that is spelled out."""
+        splice = self._ending_at.get((decl.unit.path, decl.binding.end))
+        return splice.text.rfind(b" ") + 1 if splice else 0
+
+    def _captured(self, path: str) -> Iterator[tuple[Place, str]]:
+        """What bore the new name already must not come to mean the renamed thing."""
+        unit = self._before.unit(path)
+        for old in self._sites(unit):
+            if old.role == Role.DECLARE or self._before.resolver.site(unit, old).open:
+                continue
+            if any(decl in self._renaming.family for decl in self._old.decls(path, old)):
+                continue
+            at = self._moved(path, old.start)
+            for site in self._new.at(path, at):
+                if site.role == old.role and any(
+                    map(self._is_renamed, self._new.decls(path, site))
+                ):
+                    yield (path, at), "it would hide what that name means at"
+
+
+class _Territory:
+    """Where some declarations' name is taken: above and below their classes, or in a package."""
+
+    def __init__(self, r: Context, decls: Iterable[Decl]) -> None:
+        self._r = r
+        self._families: dict[int, Family] = defaultdict(lambda: Family(r))
+        self._classes: dict[int, set[Decl]] = defaultdict(set)
+        self._ancestors: dict[int, set[Decl]] = defaultdict(set)
+        self._packages: dict[int, set[tuple[str, str, bool]]] = defaultdict(set)
+        for decl in decls:
+            space = decl.binding.space
+            if decl.is_member and decl.owner:
+                self._families[space].add(decl)
+                for whole in extended_by(r, decl.owner):
+                    self._classes[space].add(whole)
+                    self._ancestors[space].update(ancestry(r, whole).classes)
+            else:
+                self._packages[space] |= _packages_of(decl)
+
+    def holds(self, other: Decl) -> bool:
+        r, space = self._r, other.binding.space
+        if not (other.is_member and other.owner):
+            packages = _packages_of(other)
+            return any(s & space and packages & ours for s, ours in self._packages.items())
+        return any(
+            family.is_related(other)
+            or any(
+                whole in self._ancestors[s]
+                or not self._classes[s].isdisjoint(ancestry(r, whole).classes)
+                for whole in extended_by(r, other.owner)
+            )
+            for s, family in self._families.items()
+            if s & space
+        )
+
+
+def _packages_of(decl: Decl) -> set[tuple[str, str, bool]]:
+    folder, shared = decl.unit.path.rpartition("/")[0], decl.unit.facts.shared
+    return {
+        (folder, key, decl.is_member)
+        for key, scope in shared.items()
+        if scope == decl.binding.scope
+    }
+
+
+def _scopes(unit: Unit) -> Iterator[Scope]:
+    number = 0
+    while True:
+        try:
+            yield unit.scopes[number]
+        except IndexError:
+            return
+        number += 1

@@ -1,0 +1,49 @@
+"""Read texts that are not on disk."""
+
+from collections.abc import Callable, Mapping
+
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
+from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.model.outline import Outline
+from lodemap_index.refactor.edit_rules import customs_of
+from lodemap_index.syntax.tree import Syntax
+
+
+class Desk:
+    """The workspace as it is, and as it would be with other texts."""
+
+    def __init__(self, query: Query, query_of: Callable[[Snapshot], Query]) -> None:
+        self.query, self._query_of = query, query_of
+        self._last = query
+        self._trees: dict[tuple[str, bytes], Syntax] = {}
+        self._problems: dict[str, str] = {}
+
+    def supposing(self, texts: Mapping[str, bytes]) -> Query:
+        snapshot = self.query.snapshot
+        buffers = {path: source.data for path, source in snapshot.buffers.items()}
+        self._last = self._query_of(snapshot.with_buffers({**buffers, **texts}))
+        return self._last
+
+    def outline(self, path: str, text: bytes) -> Outline:
+        known = (q for q in (self.query, self._last) if q.snapshot.source(path).data == text)
+        outline = (next(known, None) or self.supposing({path: text})).outline(path)
+        if outline.problem.startswith("not parsed"):
+            raise Refusal(f"{quoted(path)} is {outline.problem}; edit it as plain text")
+        return outline
+
+    def problem(self, path: str) -> str:
+        """A syntax error in a file as it is, by the grammar or by the language's own check."""
+        if path not in self._problems:
+            problem = self.query.outline(path).problem
+            error_in = customs_of(self.query, path).error_in
+            if not problem and (error := error_in(self.query.source(path).data)):
+                problem = f"syntax error at line {error[0]}"
+            self._problems[path] = problem
+        return self._problems[path]
+
+    def syntax(self, path: str, text: bytes) -> Syntax:
+        if (path, text) not in self._trees:
+            self.outline(path, text)
+            self._trees[path, text] = Syntax(self.query.snapshot.entries[path].dialect, text)
+        return self._trees[path, text]

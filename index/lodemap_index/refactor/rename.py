@@ -1,0 +1,343 @@
+"""Find every word that a rename has to change, and those that it has to leave in doubt."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
+from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
+from lodemap_index.model.exprs import Member
+from lodemap_index.model.facts import Role, Site
+from lodemap_index.navigation import names, places, subjects, targets
+from lodemap_index.navigation.references import alike, uses_of
+from lodemap_index.refactor import edit_targets
+from lodemap_index.refactor.edit_rules import Customs, customs_of
+from lodemap_index.refactor.overlay import Desk
+from lodemap_index.refactor.possible_uses import (
+    Doubt,
+    Word,
+    augmentations,
+    configured,
+    functions_taking,
+    inherited_doubts,
+    passed_keywords,
+    unresolved_mentions,
+)
+from lodemap_index.refactor.sites import Sites
+from lodemap_index.refactor.splices import Splice
+from lodemap_index.resolve.ancestry import extended_by
+from lodemap_index.resolve.family import Family, are_related, is_constructor, lineage, principal
+from lodemap_index.resolve.values import Decl
+
+_UNNAMED = ("module", "test", "section", "rule")
+_LONGEST_NAME = 255
+_STUBS = ((".py", ".pyi"), (".js", ".d.ts"), (".mjs", ".d.mts"), (".cjs", ".d.cts"))
+_TWINS = (*_STUBS, *((stub, code) for code, stub in _STUBS))
+
+
+@dataclass
+class Renameable:
+    """A thing, and the name that it goes by where the target points."""
+
+    decls: list[Decl]
+    name: str
+    """Without any sigil."""
+    word: Word
+    customs: Customs
+    is_alias: bool = False
+
+
+@dataclass
+class Renaming:
+    subject: Renameable
+    new: str
+    family: set[Decl]
+    splices: dict[str, list[Splice]] = field(default_factory=dict)
+    doubts: list[Doubt] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+def renameable(query: Query, target: str) -> Renameable:
+    place, word = targets.parse(query, target), None
+    if isinstance(place, targets.Point):
+        subject = subjects.subject_of(query, target)
+        if subject.is_open or not subject.things:
+            why = (
+                "could not be resolved" if subject.is_open else "is declared outside the workspace"
+            )
+            raise Refusal(
+                f"{quoted(subject.name)} at {target} {why}; rename it where it is declared"
+            )
+        things, word = subject.things, Word(place.path, *subject.span) if subject.span else None
+        things = _variable_at(query, word) or things
+    else:
+        found = edit_targets.declared(query, target)
+        if len(things := names.things_of(query, found)) > 1:
+            raise edit_targets.ambiguous(query, target, found)
+        edit_targets.check_is_named(query, target, found[0], steps=1)
+    decls = things[0]
+    first = decls[0]
+    if first.binding.kind in _UNNAMED or not first.binding.name:
+        kind = "file" if first.binding.kind == "module" else first.binding.kind
+        raise Refusal(f"{quoted(target)} is a {kind}; only names in code can be renamed")
+    customs = customs_of(query, first.unit.path)
+    own = Word(first.unit.path, first.binding.at, first.binding.end)
+    if is_constructor(first) or _spelling(query, own, customs).startswith("~"):
+        raise Refusal(f"{quoted(target)} is named by the language; rename its class instead")
+    declared = _spelling(query, own, customs)
+    name = _spelling(query, word or own, customs)
+    if not customs.name.fullmatch(name) or (name in customs.reserved and not first.is_member):
+        raise Refusal(f"{quoted(name)} at {target} is not a plain name, so it cannot be renamed")
+    return Renameable(decls, name, word or own, customs, name.lower() != declared.lower())
+
+
+def renaming_of(desk: Desk, target: str, given: str) -> Renaming:
+    query = desk.query
+    subject = renameable(query, target)
+    search = _Search(desk, subject)
+    renaming = Renaming(subject, _checked(subject, given.strip()), search.family)
+    search.run()
+    edit_targets.check_is_complete(query)
+    splices = defaultdict(list)
+    for word in sorted(search.words):
+        if (splice := search.splice(word, renaming.new)) is not None:
+            splices[word.path].append(splice)
+    renaming.splices = dict(splices)
+    if not splices:
+        raise Refusal(f"{quoted(target)} is not spelled out anywhere that could be renamed")
+    changed = {(path, each.start) for path in splices for each in splices[path]}
+    doubts = dict.fromkeys(search.possible, "receiver unknown") | search.mixed
+    if not subject.is_alias:
+        doubts |= unresolved_mentions(desk, search.sites, search.family, subject.name)
+        doubts |= configured(query, search.family, subject.name)
+        doubts = passed_keywords(query, search.sites, search.family, subject.name) | doubts
+    renaming.doubts = sorted(
+        [Doubt(*word, why) for word, why in doubts.items() if word[:2] not in changed]
+        + inherited_doubts(query, search.family, subject.name)
+        + augmentations(desk, search.family)
+    )
+    _check_reach(query, renaming)
+    return renaming
+
+
+def _variable_at(query: Query, word: Word | None) -> list[list[Decl]]:
+    """In the pattern `{ total }`, the variable is meant and not the key."""
+    unit = query.unit(word.path) if word and query.snapshot.language(word.path) else None
+    sites = unit.facts.sites_at(word.start) if unit and word else []
+    declared = [Decl(unit, s.node) for s in sites if unit and s.role == Role.DECLARE]
+    kinds = ("variable", "parameter") if sites[1:] else ()
+    return [[decl] for decl in declared if decl.binding.kind in kinds]
+
+
+def _spelling(query: Query, word: Word, customs: Customs) -> str:
+    return query.source(word.path).text(word.start, word.end).lstrip(customs.sigils)
+
+
+def _checked(subject: Renameable, given: str) -> str:
+    customs, first = subject.customs, subject.decls[0]
+    new = given.lstrip(customs.sigils)
+    if not customs.name.fullmatch(new) or len(new) > _LONGEST_NAME:
+        raise Refusal(f"{quoted(given)} is not a valid name; give the new name alone")
+    is_free = customs.members_may_be_reserved and first.is_member
+    if (new in customs.reserved and not is_free) or (
+        first.is_member and new in first.unit.language.constructors
+    ):
+        raise Refusal(f"{quoted(given)} is reserved by the language; choose another name")
+    if new == subject.name:
+        raise Refusal(f"{quoted(given)} is its name already; give another")
+    return new
+
+
+def _check_reach(query: Query, renaming: Renaming) -> None:
+    subject = renaming.subject
+    customs, first = subject.customs, subject.decls[0]
+    folders = {path.rpartition("/")[0] for path in renaming.splices}
+    if customs.is_public(subject.name) and not customs.is_public(renaming.new) and len(folders) > 1:
+        raise Refusal(
+            f"{quoted(renaming.new)} would not be exported, and {len(folders)} packages use"
+            f" {subject.name}; choose a name that is"
+        )
+    stem = first.unit.path.rpartition("/")[2].partition(".")[0]
+    if customs.names_its_file and first.binding.kind in CLASS_KINDS and stem == subject.name:
+        renaming.remarks.append(
+            f"{first.unit.path} keeps its name; move it to match {renaming.new}"
+        )
+
+
+class _Search:
+    """Grows the family until it is closed: one override may answer to two interfaces."""
+
+    def __init__(self, desk: Desk, subject: Renameable) -> None:
+        self._desk, self._query, self._subject = desk, desk.query, subject
+        self._r, self._customs = desk.query.resolver, subject.customs
+        self._fold = str.lower if subject.decls[0].unit.language.ignores_case else str
+        self._pending: list[Decl] = []
+        self.sites = Sites(desk.query)
+        self.family: set[Decl] = set()
+        self._kin = {is_member: Family(self._r) for is_member in (True, False)}
+        self.words: set[Word] = set()
+        self.possible: set[Word] = set()
+        self.mixed: dict[Word, str] = {}
+
+    def run(self) -> None:
+        self._adopt(self._subject.decls)
+        while self._pending:
+            batch, self._pending = self._pending, []
+            for thing in alike(batch):
+                found = uses_of(self._query, thing)
+                self.possible.update(self._spelled(found.possible))
+                for word in self._spelled([*found.declarations, *found.certain]):
+                    self._take(word)
+            self._adopt([other for decl in batch for other in self._companions(decl)])
+            self._adopt(list(self._overriding_parameters(batch)))
+        if self._subject.is_alias:
+            self._keep_to_the_alias()
+
+    def splice(self, word: Word, new: str) -> Splice | None:
+        """None where the word only resembles a use, or is one of something else as well."""
+        old = self._query.source(word.path).data[word.start : word.end]
+        sigils = old[: len(old) - len(old.lstrip(self._customs.sigils.encode()))]
+        text = sigils + new.encode() + b"=" * old.endswith(b"=")
+        sites = self.sites.at(word.path, word.start)
+        meant = [site for site in sites if self._is_meant(word, site)]
+        if sites and not meant:
+            return None
+        if self._is_shorthand(word):
+            is_key = {self._is_key(word, site) for site in meant}
+            if is_key == {True}:
+                return self._expanded(word, text, old)
+            if is_key == {False}:
+                return self._expanded(word, old, text)
+        elif any(self._means_another(word, site) for site in meant):
+            self.mixed[word] = "may also mean another declaration"
+            return None
+        return Splice(word.start, word.end, text)
+
+    def _adopt(self, decls: Sequence[Decl]) -> None:
+        for decl in map(principal, decls):
+            if decl not in self.family and decl.unit.path in self._query.snapshot.entries:
+                self._join(decl)
+                self._pending.append(decl)
+
+    def _join(self, decl: Decl) -> None:
+        self.family.add(decl)
+        self._kin[decl.is_member].add(decl)
+
+    def _spelled(self, uses: Sequence[tuple[str, int, int, int]]) -> Iterator[Word]:
+        """Aliases keep their names, as do words like `super` that stand for one."""
+        for word in (Word(*use[:3]) for use in uses):
+            text = _spelling(self._query, word, self._customs).removesuffix("=")
+            if self._fold(text) == self._fold(self._subject.name):
+                yield word
+
+    def _take(self, word: Word) -> None:
+        """Whatever else the same word declares is renamed with it, unless the two can part."""
+        if word in self.words:
+            return
+        self.words.add(word)
+        sites = self.sites.at(word.path, word.start)
+        declares = [site for site in sites if site.role == Role.DECLARE]
+        if any(self._is_meant(word, site) for site in sites):
+            for site in sites if declares else ():
+                if self._is_meant(word, site) or not self._is_shorthand(word):
+                    self._adopt(self.sites.decls(word.path, site))
+
+    def _companions(self, decl: Decl) -> Iterator[Decl]:
+        r, binding = self._r, decl.binding
+        yield from (other for other in lineage(r, decl) if other.is_member == decl.is_member)
+        yield from self._in_stubs(decl)
+        self._take_echo(decl)
+        if binding.kind in CLASS_KINDS and not self._subject.is_alias:
+            self._take_constructors(decl)
+
+    def _overriding_parameters(self, batch: Sequence[Decl]) -> Iterator[Decl]:
+        """A call by keyword may reach any override."""
+        names = {decl.binding.name for decl in batch}
+        for functions in alike(functions_taking(batch)):
+            for path, start, _, _ in uses_of(self._query, functions).declarations:
+                for site in self.sites.at(path, start):
+                    for function in self.sites.decls(path, site):
+                        params = [Decl(function.unit, n) for n in function.binding.params]
+                        yield from (p for p in params if p.binding.name in names)
+
+    def _take_echo(self, decl: Decl) -> None:
+        """As in `T = TypeVar("T")`."""
+        path, name = decl.unit.path, self._subject.name.encode()
+        text, echo = self._query.source(path).data, self._customs.echo
+        found = echo.match(text, decl.binding.end) if echo else None
+        if found and text.startswith(name + found[0][-1:], found.end()):
+            self.words.add(Word(path, found.end(), found.end() + len(name)))
+
+    def _in_stubs(self, decl: Decl) -> Iterator[Decl]:
+        """A file of types describes the module of its name, and has to go on doing so."""
+        query, path = self._query, decl.unit.path
+        own, other = next(((a, b) for a, b in _TWINS if path.endswith(a)), ("", ""))
+        twin = path.removesuffix(own) + other
+        if own and twin in query.snapshot.entries and (symbol := places.symbol_of(query, decl)):
+            outline, name = query.outline(twin), query.outline(path).qualified(symbol)
+            same = [each for each in outline.named(symbol.name) if outline.qualified(each) == name]
+            yield from (Decl(query.unit(twin), each.binding) for each in same)
+
+    def _take_constructors(self, decl: Decl) -> None:
+        """Where they bear the name of their class, as destructors do after a `~`."""
+        query, name = self._query, self._subject.name
+        for path in query.each(query.mentioning(decl.binding.name, decl.unit.language)):
+            outline = query.outline(path)
+            for symbol in (*outline.named(name), *outline.named(f"~{name}")):
+                member = Decl(query.unit(path), symbol.binding)
+                is_special = is_constructor(member) or symbol.name != name
+                wholes = extended_by(self._r, member.owner) if is_special and member.owner else ()
+                if any(are_related(self._r, whole, decl) for whole in wholes):
+                    self.words.add(
+                        Word(path, symbol.name_end - len(name.encode()), symbol.name_end)
+                    )
+                    self._join(member)
+
+    def _keep_to_the_alias(self) -> None:
+        """Another file may have made up the same alias for itself."""
+        own = self._subject.word.path
+
+        def makes_alias(word: Word) -> bool:
+            unit = self._query.unit(word.path)
+            aliases = [unit.bindings[n] for ns in unit.facts.renames.values() for n in ns]
+            return any(alias.at == word.start for alias in aliases)
+
+        makers = {word.path for word in self.words if makes_alias(word)}
+        if own in makers:
+            self.words = {w for w in self.words if w.path == own or w.path not in makers}
+
+    def _is_ours(self, decl: Decl) -> bool:
+        return principal(decl) in self.family or self._kin[decl.is_member].is_related(decl)
+
+    def _is_meant(self, word: Word, site: Site) -> bool:
+        return any(map(self._is_ours, self.sites.decls(word.path, site)))
+
+    def _means_another(self, word: Word, site: Site) -> bool:
+        return site.role not in (Role.DECLARE, Role.IMPORT) and any(
+            not self._is_ours(decl) and (decl.is_member or decl.binding.kind in FUNCTION_KINDS)
+            for decl in self.sites.decls(word.path, site)
+        )
+
+    def _is_shorthand(self, word: Word) -> bool:
+        if not self._customs.shorthands or len(self.sites.at(word.path, word.start)) < 2:
+            return False
+        syntax = self._desk.syntax(word.path, self._query.source(word.path).data)
+        return not self._customs.shorthands.isdisjoint(syntax.kinds_at(word.start, word.end))
+
+    def _is_key(self, word: Word, site: Site) -> bool:
+        unit = self._query.unit(word.path)
+        if site.role == Role.DECLARE:
+            return Decl(unit, site.node).scope.kind not in ("function", "block", "sequence") and (
+                unit.bindings[site.node].kind in ("field", "alias")
+            )
+        return isinstance(unit.exprs[site.node], Member)
+
+    def _expanded(self, word: Word, key: bytes, value: bytes) -> Splice:
+        text = self._query.source(word.path).data
+        modifiers = re.search(
+            rb"(?:\b(?:ref|mut) +)*\Z", text[max(0, word.start - 20) : word.start]
+        )
+        kept = modifiers[0] if modifiers else b""
+        return Splice(word.start - len(kept), word.end, key + b": " + kept + value)

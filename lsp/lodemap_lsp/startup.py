@@ -1,0 +1,47 @@
+"""Read an editor's first message before pygls is imported, so that indexing can start meanwhile."""
+
+import contextlib
+import io
+import json
+import re
+import threading
+from typing import BinaryIO
+
+from lodemap_base.errors import Refusal
+from lodemap_index.files import roots
+from lodemap_server import launch, uris
+
+_LENGTH = re.compile(rb"Content-Length: (\d{1,6})\r\n")
+
+
+class Input:
+    """A stream as pygls reads it, from its very start."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        head, self.first_message = stream.readline(), b""
+        if length := _LENGTH.fullmatch(head):
+            while (line := stream.readline()).strip():
+                head += line
+            head += line
+            self.first_message = stream.read(int(length[1]))
+        self._taken, self._stream = io.BytesIO(head + self.first_message), stream
+
+    def readline(self) -> bytes:
+        return self._taken.readline() or self._stream.readline()
+
+    def read(self, size: int) -> bytes:
+        return self._taken.read(size) or self._stream.read(size)
+
+
+def warm_up(root: str | None, first_message: bytes) -> None:
+    def start() -> None:
+        # What is wrong with the message or the root is reported when pygls gets to it.
+        with contextlib.suppress(
+            ValueError, LookupError, TypeError, AttributeError, Refusal, OSError
+        ):
+            params = json.loads(first_message)["params"]
+            named = params.get("workspaceFolders") or [{"uri": params["rootUri"]}]
+            if folder := root or uris.to_path(named[0]["uri"]):
+                launch.started(roots.checked(folder)).close()
+
+    threading.Thread(target=start, name="warm-up", daemon=True).start()

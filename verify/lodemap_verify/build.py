@@ -1,0 +1,163 @@
+"""Build a project, or check its types, with the tool that it has."""
+
+import os
+import posixpath
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from lodemap_verify import diagnostics
+from lodemap_verify.process import CannotStart
+from lodemap_verify.project_dir import Site, environment_of, search_path
+from lodemap_verify.projects import above, kind_of_build_file
+from lodemap_verify.records import Diagnostic, Part, Status
+from lodemap_verify.runners import cargo, dotnet, junit
+
+SYNTAX = "syntax"
+"""The name of the check that needs no tool."""
+
+_CHECKERS = {
+    "mypy": (r"\[(tool\.)?mypy\]", ("mypy.ini", ".mypy.ini")),
+    "basedpyright": (r"\[tool\.basedpyright\]", ()),
+    "pyright": (r"\[tool\.pyright\]", ("pyrightconfig.json",)),
+    "ty": (r"\[tool\.ty[\].]", ("ty.toml",)),
+}
+_INTERPRETER = {"mypy": "--python-executable", "ty": "--python"}
+_NOT_LOADED = re.compile(
+    r"(?im)^(NU|MSB|NETSDK)\d|^TS(5\d{3}|6053|1800\d|2688)\b|go\.(mod|sum|work)\b"
+    r"|no required module|failed to (parse|load|get|select|download)|no matching package"
+    r"|could not (resolve|read)|non-(parseable|resolvable)|could not be resolved|POM|\.toml\b"
+    r"|\.(ini|cfg|json)\b"
+)
+
+
+@dataclass(frozen=True)
+class Builder:
+    name: str
+    commands: Sequence[Sequence[str]]
+    form: re.Pattern[str]
+    folder: str = ""
+    paths_from: str = ""
+    env: dict[str, str] = field(default_factory=dict)
+
+
+def builder_of(site: Site) -> Builder | None:
+    project = site.project
+    if project.commands.build:
+        name = os.path.basename(project.commands.build[0])
+        return Builder(name, [project.commands.build], diagnostics.ANY)
+    match project.kind:
+        case "python":
+            return _checker(site)
+        case "node" if config := site.read(posixpath.join(project.folder, "tsconfig.json")):
+            # Checked by itself, a file that only lists others would always pass.
+            mode = "--build" if re.search(r'"references"\s*:\s*\[\s*\{', config) else "--noEmit"
+            return Builder("tsc", [["tsc", mode, "--pretty", "false"]], diagnostics.MSBUILD)
+        case "go":
+            steps = ["build"], ["test", "-c", "-vet=off"]
+            commands = [["go", *step, f"-o={os.devnull}", "./..."] for step in steps]
+            return Builder("go", commands, diagnostics.GO)
+        case "cargo":
+            command = ["cargo", "check", "--all-targets", "--message-format=short"]
+            top = cargo.workspace_folder(site)
+            return Builder("cargo", [command], diagnostics.RUST, paths_from=top)
+        case "maven":
+            command, folder = junit.maven_command(site)
+            return Builder("maven", [[*command, "test-compile"]], diagnostics.JAVAC, folder)
+        case "dotnet":
+            command = ["dotnet", "build", site.local(project.manifest), "--disable-build-servers"]
+            return Builder("dotnet", [command], diagnostics.MSBUILD, env=dotnet.ENV)
+    return None
+
+
+def _checker(site: Site) -> Builder | None:
+    for folder in above(site.project.folder):
+        for name, (table, files) in _CHECKERS.items():
+            texts = [site.read(posixpath.join(folder, f)) for f in ("pyproject.toml", "setup.cfg")]
+            own = [site.read(posixpath.join(folder, file)) for file in files]
+            if not any(own) and not re.search(table, "\n".join(texts)):
+                continue
+            arguments = {"ty": ["check", "--output-format=concise"]}.get(name, [])
+            if name == "mypy":
+                sections = re.findall(
+                    r"(?ms)^\[(?:tool\.)?mypy\](.*?)(?:^\[|\Z)", "\n".join(own + texts)
+                )
+                has_targets = re.search(r"(?m)^(files|packages|modules)\s*=", "".join(sections))
+                inner = f"./{posixpath.relpath(site.project.folder or '.', folder or '.')}"
+                arguments = ["--no-pretty", "--show-column-numbers", *[inner] * (not has_targets)]
+            # A checker from elsewhere would look for the project's packages in its own place.
+            arguments += [_INTERPRETER.get(name, "--pythonpath"), site.python]
+            where = site.absolute(folder)
+            return Builder(name, [[name, *arguments]], diagnostics.PYTHON, where, where)
+    return None
+
+
+def is_installed(site: Site, program: str) -> bool:
+    path = search_path(site.root, site.project)
+    return bool(os.path.dirname(program) or shutil.which(program, path=path))
+
+
+def toolchain(site: Site) -> str:
+    """Changes when a tool or a dependency is installed, which no file of the workspace shows."""
+    builder, path = builder_of(site), search_path(site.root, site.project)
+    places = [shutil.which(builder.commands[0][0], path=path) or ""] if builder else []
+    for name in {"node": ["node_modules"], "cargo": ["Cargo.lock"]}.get(site.project.kind, ()):
+        places += [site.absolute(posixpath.join(f, name)) for f in above(site.project.folder)]
+    if environment := environment_of(site.root, site.project):
+        for folder, inner, _ in os.walk(os.path.join(environment, "lib")):
+            places += [os.path.join(folder, "site-packages")]
+            inner[:] = [name for name in inner if name.startswith("python")]
+    names = "GOFLAGS", "GOOS", "GOARCH", "RUSTFLAGS", "JAVA_HOME", "MYPYPATH", "PYTHONPATH"
+    stamps = [(place, os.stat(place).st_mtime_ns) for place in places if os.path.exists(place)]
+    return repr((stamps, [os.environ.get(name) for name in names]))
+
+
+def build(site: Site, syntax_errors: Sequence[Diagnostic], unparsed: int) -> Part:
+    """`unparsed` counts the files that `syntax_errors` says nothing of."""
+    builder, label = builder_of(site), site.project.label
+    if builder is None or not (
+        site.project.commands.build or is_installed(site, builder.commands[0][0])
+    ):
+        part = Part(label, SYNTAX, "failed" if syntax_errors else "passed")
+        part.diagnostics, part.diagnostics_total = diagnostics.top(syntax_errors)
+        why = f"{builder.name} is not installed" if builder else "the project names no checker"
+        part.notes = [f"only syntax was checked: {why}"]
+        if unparsed and not syntax_errors:
+            part.status = "could not load"
+            part.notes.append(f"{unparsed} files are not parsed yet; ask again")
+        return part
+    part = Part(label, builder.name, "passed")
+    for command in builder.commands:
+        try:
+            finished = site.run(command, builder.env, builder.folder)
+        except CannotStart as error:
+            return Part(label, builder.name, "tool error", notes=[str(error)])
+        if finished.code:
+            found = diagnostics.found_in(site, finished.output, builder.form, builder.paths_from)
+            if not found and site.project.commands.build:
+                found = diagnostics.found_in(site, finished.output, diagnostics.MSBUILD)
+            part.diagnostics, part.diagnostics_total = diagnostics.top(found)
+            part.status = _failure(site, found, finished.tail)
+            if part.status != "failed" or not found:
+                part.command, part.exit_code = finished.shown, finished.code
+                part.output = "" if found else finished.tail
+            break
+    return part
+
+
+def _failure(site: Site, found: list[Diagnostic], tail: str) -> Status:
+    """Errors in the code fail a build; errors in its description keep it from starting."""
+    if site.project.commands.build:
+        return "failed"
+    if not found:
+        return "could not load" if _NOT_LOADED.search(tail) else "tool error"
+    in_code = [
+        each
+        for each in found
+        if each.line
+        and "no required module" not in each.message
+        and (not kind_of_build_file(each.path) or each.path.endswith((".rs", ".py", ".ts")))
+        and not re.match(r"(NU|MSB|NETSDK)\d", each.message)
+    ]
+    return "failed" if in_code else "could not load"
