@@ -8,8 +8,8 @@ import pytest
 
 from lodemap.main import lodemap
 from lodemap_index.files import settings
-from lodemap_server.operations.arguments import arguments_of
-from lodemap_server.operations.catalogue import TOOLS
+from lodemap_server.api.arguments import arguments_of
+from lodemap_server.api.catalog import TOOLS
 
 CHECKOUT = Path(__file__).parent.parent
 

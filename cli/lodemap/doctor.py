@@ -8,10 +8,10 @@ import msgspec
 
 from lodemap import options
 from lodemap_base.errors import Refusal
-from lodemap_server.client import Client, Fault
-from lodemap_server.doctor.probe import Probe, failed, render
-from lodemap_server.operations.status import STATUS, StatusRequest
-from lodemap_server.operations.style import Style
+from lodemap_server.api.probes import Probe, failed, render
+from lodemap_server.api.status import STATUS, StatusRequest
+from lodemap_server.api.style import Style
+from lodemap_server.client.connection import Client, Fault
 
 
 @click.command(
@@ -29,7 +29,7 @@ def doctor(root: str | None, as_json: bool) -> None:
 
 
 def _examined(given: str | None) -> list[Probe]:
-    from lodemap_server.doctor import sources
+    from lodemap_server.client.doctor import sources
 
     effect = "nothing can be asked about the code, and the workspace was not probed"
     try:

@@ -10,7 +10,7 @@ import sys
 import threading
 from typing import Any, NoReturn
 
-from lodemap_server.hooks.events import Event, event_in
+from lodemap_server.client.hooks.events import Event, event_in
 
 _SECONDS = 2.0
 _START_SECONDS = 4.0
@@ -62,13 +62,13 @@ def _leave(output: bytes) -> NoReturn:
 
 
 def _reply(event: Event, root: str | None) -> dict[str, Any] | None:
-    from lodemap_server.hooks import redirecting
+    from lodemap_server.client.hooks import worktree
 
     if not event.request:
-        return redirecting.reply_to_our_tool(event, root)
+        return worktree.reply_to_our_tool(event, root)
     parts = [_asked(event, root)]
     if event.request.keys() & {"start", "prompt"}:
-        parts.insert(0, redirecting.advice(event, root))
+        parts.insert(0, worktree.advice(event, root))
     return event.reply(text) if (text := "\n\n".join(filter(None, parts))) else None
 
 
@@ -76,7 +76,8 @@ def _asked(event: Event, given: str | None) -> str:
     import msgspec
 
     from lodemap_index.files import projects, roots
-    from lodemap_server import launch, wire
+    from lodemap_server.client import launch
+    from lodemap_server.transport import wire
 
     named = given or _project_folder(event.folder)
     root = roots.checked(named) if named else roots.around(event.folder)

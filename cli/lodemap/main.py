@@ -11,12 +11,12 @@ from lodemap.tools import command_for
 from lodemap_base.errors import Refusal
 from lodemap_index.syntax.worker_process import module_command
 from lodemap_server import __version__
-from lodemap_server.client import Fault
-from lodemap_server.operations.catalogue import TOOLS
-from lodemap_server.operations.explain import EXPLAIN
-from lodemap_server.operations.lens import LENS
-from lodemap_server.operations.maintain import INDEX
-from lodemap_server.operations.wiki import WIKI, refreshing
+from lodemap_server.api.catalog import TOOLS
+from lodemap_server.api.explain import EXPLAIN
+from lodemap_server.api.lens import LENS
+from lodemap_server.api.maintain import INDEX
+from lodemap_server.api.wiki import WIKI, refreshing
+from lodemap_server.client.connection import Fault
 
 
 @click.group(

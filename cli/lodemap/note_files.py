@@ -15,9 +15,8 @@ from lodemap_base.errors import Refusal
 from lodemap_index.files.roots import is_inside
 from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_memory.verdicts import Item
-from lodemap_server.home import home
-from lodemap_server.operations.feedback import FEEDBACK, FeedbackRequest
-from lodemap_server.operations.notes import (
+from lodemap_server.api.feedback import FEEDBACK, FeedbackRequest
+from lodemap_server.api.notes import (
     EXPORT,
     IMPORT,
     LARGEST_DOCUMENT,
@@ -26,8 +25,9 @@ from lodemap_server.operations.notes import (
     Imported,
     ImportRequest,
 )
-from lodemap_server.operations.remember import Outcome
-from lodemap_server.operations.style import Style
+from lodemap_server.api.remember import Outcome
+from lodemap_server.api.style import Style
+from lodemap_server.storage.home import home
 
 __all__ = ["notes"]
 
@@ -117,8 +117,8 @@ def export(root: str | None, as_json: bool, path: Path | None, markdown: bool) -
 @click.argument("ids", nargs=-1, required=True)
 def share(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
     """Make notes the team's: each becomes a file in .lodemap/notes/, for you to commit."""
-    from lodemap_server.memory.team import FOLDER
-    from lodemap_server.trust import is_trusted
+    from lodemap_server.handlers.notes.team_notes import FOLDER
+    from lodemap_server.storage.trust import is_trusted
 
     top = options.chosen_root(root)
     if not is_inside(top, os.path.realpath(folder := Path(top, FOLDER))):
@@ -140,7 +140,7 @@ def share(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
 
 
 def _are_indexed(root: str | None, paths: list[str]) -> bool:
-    from lodemap_server.operations.recall import RECALL, RecallRequest
+    from lodemap_server.api.recall import RECALL, RecallRequest
 
     team = ask(root, RECALL, RecallRequest(scope="team", state="all", limit=10**6))
     return set(paths) <= {note.source for note in team.notes}
@@ -164,7 +164,7 @@ def _write(files: dict[Path, str]) -> None:
 def backup(root: str | None, as_json: bool, path: Path | None) -> None:
     """Copy the whole store, with every project's notes."""
     from lodemap_memory.storage import backups
-    from lodemap_server.memory.keeper import refusing, store_in
+    from lodemap_server.handlers.notes.note_service import refusing, store_in
 
     with refusing():
         path = backups.back_up(store_in(home()), path and path.absolute())
@@ -176,7 +176,7 @@ def backup(root: str | None, as_json: bool, path: Path | None) -> None:
 def restore(root: str | None, as_json: bool, path: Path | None) -> None:
     """Put a backup, by default the newest, in place of the whole store, which is kept."""
     from lodemap_memory.storage import backups
-    from lodemap_server.memory.keeper import refusing, store_in
+    from lodemap_server.handlers.notes.note_service import refusing, store_in
 
     with refusing():
         path, kept = backups.restore(store_in(home()), path)
@@ -189,7 +189,7 @@ def compact(root: str | None, as_json: bool) -> None:
     """Consolidate now, and give unused space back. No note is deleted."""
     from lodemap_memory.consolidation import consolidate
     from lodemap_memory.storage import backups
-    from lodemap_server.memory.keeper import refusing, store_in
+    from lodemap_server.handlers.notes.note_service import refusing, store_in
 
     with refusing():
         done = consolidate(store := store_in(home()), time.time())

@@ -11,13 +11,13 @@ import msgspec
 from lodemap import options
 from lodemap_memory.model import Kind, Scope
 from lodemap_memory.verdicts import Item, Verdict
-from lodemap_server.client import Client
-from lodemap_server.operations.feedback import FEEDBACK, FeedbackRequest
-from lodemap_server.operations.notes import CHANGE, ERASE, ChangeRequest, IdsRequest
-from lodemap_server.operations.operation import A, Answer, Operation, Q
-from lodemap_server.operations.recall import RECALL, RecallRequest, State
-from lodemap_server.operations.shown_notes import rendered
-from lodemap_server.operations.style import Style
+from lodemap_server.api.feedback import FEEDBACK, FeedbackRequest
+from lodemap_server.api.notes import CHANGE, ERASE, ChangeRequest, IdsRequest
+from lodemap_server.api.operation import A, Answer, Operation, Q
+from lodemap_server.api.recall import RECALL, RecallRequest, State
+from lodemap_server.api.shown_notes import rendered
+from lodemap_server.api.style import Style
+from lodemap_server.client.connection import Client
 
 _ALL = 10**6
 

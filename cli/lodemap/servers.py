@@ -12,9 +12,9 @@ from collections.abc import Iterator
 import click
 
 from lodemap import options
-from lodemap_server import launch
-from lodemap_server.home import address_of
-from lodemap_server.operations.catalogue import TOOLS
+from lodemap_server.api.catalog import TOOLS
+from lodemap_server.client import launch
+from lodemap_server.storage.home import address_of
 
 _PARENT_CHECK_SECONDS = 2
 

@@ -7,8 +7,8 @@ import sys
 import click
 
 from lodemap import options
-from lodemap_server.hosts.known import NAMES, Host, Place, Scope, hosts
-from lodemap_server.operations.style import Style
+from lodemap_server.api.style import Style
+from lodemap_server.client.setup.hosts import NAMES, Host, Place, Scope, hosts
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -86,7 +86,7 @@ class _Run:
 
     def visit(self, host: Host, is_named: bool) -> bool:
         """Whether any of its files changed. One that fails does not stop the others."""
-        from lodemap_server.hosts.documents import Unusable
+        from lodemap_server.client.setup.documents import Unusable
 
         if not host.places(self._scope):
             self._fail(f"{host.name} has no settings for one project; use `--scope user`")
@@ -102,7 +102,7 @@ class _Run:
         return changed
 
     def _change(self, name: str, place: Place, is_named: bool) -> bool:
-        from lodemap_server.hosts import changes, entries
+        from lodemap_server.client.setup import changes, entries
 
         plan = changes.removing if self._remove else changes.adding
         change = plan(place, entries.launch_for(self._scope), self._within)

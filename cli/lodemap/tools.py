@@ -14,10 +14,10 @@ import msgspec
 from lodemap import options
 from lodemap_index.files import worktrees
 from lodemap_index.files.roots import is_inside
-from lodemap_server.client import Client, Report
-from lodemap_server.operations.arguments import Argument, arguments_of, request_from
-from lodemap_server.operations.operation import Tool
-from lodemap_server.operations.style import Style
+from lodemap_server.api.arguments import Argument, arguments_of, request_from
+from lodemap_server.api.operation import Tool
+from lodemap_server.api.style import Style
+from lodemap_server.client.connection import Client, Report
 
 
 def command_for(tool: Tool[Any, Any]) -> click.Command:

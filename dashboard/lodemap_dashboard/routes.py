@@ -12,16 +12,16 @@ from starlette.responses import PlainTextResponse, Response, StreamingResponse
 from starlette.routing import Route
 
 from lodemap_base.errors import Cancelled, Refusal, quoted
-from lodemap_server.client import Client, Fault
-from lodemap_server.operations import inspection
-from lodemap_server.operations.catalogue import OPERATIONS
-from lodemap_server.operations.operation import Operation
+from lodemap_server.api import dashboard
+from lodemap_server.api.catalog import OPERATIONS
+from lodemap_server.api.operation import Operation
+from lodemap_server.client.connection import Client, Fault
 
 # None of these writes source, runs the project's code or erases a note.
 OFFERED = (
     *("search", "outline", "graph", "read"),
     *("recall", "feedback", "notes.change", "results", "status"),
-    *(operation.name for operation in inspection.OPERATIONS),
+    *(operation.name for operation in dashboard.OPERATIONS),
 )
 
 _ASSETS = Path(__file__).with_name("assets")

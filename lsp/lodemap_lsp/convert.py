@@ -8,9 +8,9 @@ from lsprotocol import types
 
 from lodemap_index.navigation.places import Declaration, Location
 from lodemap_lsp.folders import Document, Folder
-from lodemap_server.operations.editor import Hover, Nested
-from lodemap_server.operations.search import Hit
-from lodemap_server.operations.shown_notes import ShownNote, marks
+from lodemap_server.api.editor import Hover, Nested
+from lodemap_server.api.search import Hit
+from lodemap_server.api.shown_notes import ShownNote, marks
 
 Item = TypeVar("Item", types.TypeHierarchyItem, types.CallHierarchyItem)
 

@@ -19,12 +19,13 @@ from lodemap_lsp.folders import Document, Folder, Folders
 from lodemap_lsp.protocol import Protocol
 from lodemap_lsp.request_documents import AT_ARRIVAL, Documents, is_saved_over
 from lodemap_lsp.switches import FEATURE_OF, Switches
-from lodemap_server import __version__, uris
-from lodemap_server.client import Buffers, Fault
-from lodemap_server.operations.editor import HOVER
-from lodemap_server.operations.maintain import INDEX, IndexRequest
-from lodemap_server.operations.operation import A, Operation, Q
-from lodemap_server.wire import Buffer
+from lodemap_server import __version__
+from lodemap_server.api.editor import HOVER
+from lodemap_server.api.maintain import INDEX, IndexRequest
+from lodemap_server.api.operation import A, Operation, Q
+from lodemap_server.client import uris
+from lodemap_server.client.connection import Buffers, Fault
+from lodemap_server.transport.wire import Buffer
 
 F = TypeVar("F", bound=Callable[..., Any])
 _LONGEST_TRANSIT = 5.0

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lodemap_base.errors import Refusal
 from lodemap_index.files import git, roots
 from lodemap_index.files.text.source import Columns
-from lodemap_server import uris
-from lodemap_server.client import Client
+from lodemap_server.client import uris
+from lodemap_server.client.connection import Client
 
 
 @dataclass(eq=False)

@@ -6,8 +6,8 @@ from lsprotocol import types
 
 from lodemap_lsp import convert
 from lodemap_lsp.editor import Editor
-from lodemap_server.operations.calls import CALLS, CallsRequest, Direction
-from lodemap_server.operations.editor import TYPES, Relation, TypesRequest
+from lodemap_server.api.call_hierarchy import CALLS, CallsRequest, Direction
+from lodemap_server.api.editor import TYPES, Relation, TypesRequest
 
 Items = list[types.TypeHierarchyItem] | None
 

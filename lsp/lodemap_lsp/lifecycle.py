@@ -14,7 +14,7 @@ from lodemap_index.files.text.decoding import from_editor
 from lodemap_index.files.text.source import Columns
 from lodemap_lsp import buffers
 from lodemap_lsp.editor import Editor
-from lodemap_server import uris
+from lodemap_server.client import uris
 
 
 def initialize(ls: Editor, params: types.InitializeParams) -> None:

@@ -10,8 +10,8 @@ from pygls.lsp._capabilities import get_capability
 from lodemap_index.navigation.places import Location
 from lodemap_lsp import convert
 from lodemap_lsp.editor import Editor
-from lodemap_server.operations.definition import DEFINITION, DefinitionRequest
-from lodemap_server.operations.editor import (
+from lodemap_server.api.definition import DEFINITION, DefinitionRequest
+from lodemap_server.api.editor import (
     HIGHLIGHT,
     HOVER,
     IMPLEMENTATION,
@@ -22,8 +22,8 @@ from lodemap_server.operations.editor import (
     Nested,
     TypesRequest,
 )
-from lodemap_server.operations.references import REFERENCES, ReferencesRequest
-from lodemap_server.operations.search import SEARCH, Hit, SearchRequest
+from lodemap_server.api.references import REFERENCES, ReferencesRequest
+from lodemap_server.api.search import SEARCH, Hit, SearchRequest
 
 _ALL = 10**9
 _MOST_SYMBOLS = 100

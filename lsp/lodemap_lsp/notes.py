@@ -15,13 +15,13 @@ from lodemap_lsp.folders import Document, Folder
 from lodemap_lsp.tools import folder_for
 from lodemap_memory.model import WrittenKind
 from lodemap_memory.verdicts import Item, Verdict
-from lodemap_server.client import Fault
-from lodemap_server.operations.feedback import FEEDBACK, FeedbackRequest
-from lodemap_server.operations.notes import IN_FILE, FileRequest
-from lodemap_server.operations.operation import A, Operation, Q
-from lodemap_server.operations.recall import RECALL, RecallRequest
-from lodemap_server.operations.remember import REMEMBER, RememberRequest
-from lodemap_server.operations.shown_notes import ShownNote
+from lodemap_server.api.feedback import FEEDBACK, FeedbackRequest
+from lodemap_server.api.notes import IN_FILE, FileRequest
+from lodemap_server.api.operation import A, Operation, Q
+from lodemap_server.api.recall import RECALL, RecallRequest
+from lodemap_server.api.remember import REMEMBER, RememberRequest
+from lodemap_server.api.shown_notes import ShownNote
+from lodemap_server.client.connection import Fault
 
 T = TypeVar("T")
 

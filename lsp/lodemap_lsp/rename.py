@@ -10,12 +10,12 @@ from lodemap_lsp import buffers, convert
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.edits import workspace_edit
 from lodemap_lsp.folders import Folder
-from lodemap_server.client import Buffers, Fault
-from lodemap_server.operations.editor import At
-from lodemap_server.operations.operation import A, Operation, Q
-from lodemap_server.operations.renames import PREPARE_RENAME, RENAME, RenameRequest
-from lodemap_server.operations.style import Style
-from lodemap_server.wire import Buffer
+from lodemap_server.api.editor import At
+from lodemap_server.api.operation import A, Operation, Q
+from lodemap_server.api.rename import PREPARE_RENAME, RENAME, RenameRequest
+from lodemap_server.api.style import Style
+from lodemap_server.client.connection import Buffers, Fault
+from lodemap_server.transport.wire import Buffer
 
 
 async def prepare_rename(

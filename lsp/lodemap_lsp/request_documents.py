@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from lodemap_lsp.buffers import is_unsaved
 from lodemap_lsp.folders import Document, Folder
-from lodemap_server.client import Buffers
+from lodemap_server.client.connection import Buffers
 
 _JUST_NOW = 1.0
 _GRACE = 0.2

@@ -11,10 +11,10 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from lodemap_base.errors import Refusal
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Document
-from lodemap_server.client import Client, Fault
-from lodemap_server.operations.check import CHECK, CheckRequest
-from lodemap_server.operations.impact import TEST_LENSES, Lens, LensRequest
-from lodemap_server.operations.style import Style
+from lodemap_server.api.check import CHECK, CheckRequest
+from lodemap_server.api.impact import TEST_LENSES, Lens, LensRequest
+from lodemap_server.api.style import Style
+from lodemap_server.client.connection import Client, Fault
 
 RUN_TESTS = "lodemap.runTests"
 

@@ -10,10 +10,10 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from lodemap_base.errors import Refusal, quoted
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Folder
-from lodemap_server import uris
-from lodemap_server.client import Fault
-from lodemap_server.operations.arguments import request_from
-from lodemap_server.operations.catalogue import TOOLS
+from lodemap_server.api.arguments import request_from
+from lodemap_server.api.catalog import TOOLS
+from lodemap_server.client import uris
+from lodemap_server.client.connection import Fault
 
 _READ_ONLY = {tool.name: tool for tool in TOOLS if tool.read_only}
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from mcp import types
 
-from lodemap_server.operations.arguments import Argument, arguments_of
-from lodemap_server.operations.operation import Tool
+from lodemap_server.api.arguments import Argument, arguments_of
+from lodemap_server.api.operation import Tool
 
 INSTRUCTIONS = (
     "A live index of this repository, cheaper and more exact than grep and whole-file reads."

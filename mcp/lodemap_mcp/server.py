@@ -18,13 +18,14 @@ from lodemap_base.errors import Refusal, quoted
 from lodemap_mcp.schemas import INSTRUCTIONS, MEMORY_INSTRUCTIONS, described
 from lodemap_mcp.undo_guard import UndoGuard
 from lodemap_mcp.workspaces import Workspaces
-from lodemap_server import __version__, uris
-from lodemap_server.client import Fault, Report
-from lodemap_server.operations.arguments import request_from
-from lodemap_server.operations.brief import BRIEF
-from lodemap_server.operations.catalogue import TOOLS
-from lodemap_server.operations.operation import Tool
-from lodemap_server.operations.style import Style
+from lodemap_server import __version__
+from lodemap_server.api.arguments import request_from
+from lodemap_server.api.brief import BRIEF
+from lodemap_server.api.catalog import TOOLS
+from lodemap_server.api.operation import Tool
+from lodemap_server.api.style import Style
+from lodemap_server.client import uris
+from lodemap_server.client.connection import Fault, Report
 
 Context = ServerRequestContext[Any]
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from lodemap_base.errors import Refusal
 from lodemap_index.files import worktrees
-from lodemap_server.operations.edit import Edited
-from lodemap_server.operations.maintain import Indexed, MaintainRequest
+from lodemap_server.api.edit import Edited
+from lodemap_server.api.maintain import Indexed, MaintainRequest
 
 
 class _Edit(NamedTuple):

@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from lodemap_index.syntax import parsing
-from lodemap_server import locks, wire
-from lodemap_server.doctor import entries, installation
-from lodemap_server.doctor.handshake import greeted
-from lodemap_server.doctor.workspace import damage_in
-from lodemap_server.home import address_of
+from lodemap_server.client.doctor import host_entries, installation
+from lodemap_server.client.doctor.handshake import greeted
+from lodemap_server.handlers.status.doctor import damage_in
+from lodemap_server.storage.home import address_of
+from lodemap_server.transport import locks, wire
 from tests.support.processes import require
 from tests.support.project import Project
 
@@ -118,7 +118,7 @@ def test_each_hosts_entry(shop):
             ".config/Code/User/mcp.json": servers("servers", env={"LODEMAP_HOME": "/elsewhere"}),
         }
     )
-    found = troubles(entries.probes(str(shop.root)))
+    found = troubles(host_entries.probes(str(shop.root)))
     assert found.pop("cursor").startswith("fail: ")
     assert {
         name: text.split(": ", 2)[-1][:22] for name, text in found.items() if name != "claude-code"

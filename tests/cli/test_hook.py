@@ -7,10 +7,10 @@ import sys
 import msgspec
 import pytest
 
-from lodemap_server.hooks import answering
-from lodemap_server.hooks.events import event_in
-from lodemap_server.operations.hook import HOOK, HookRequest
-from lodemap_server.trust import set_trusted
+from lodemap_server.api.hook import HOOK, HookRequest
+from lodemap_server.client.hooks.events import event_in
+from lodemap_server.handlers.hooks import hook as answering
+from lodemap_server.storage.trust import set_trusted
 from tests.support import processes
 
 LONG = "def settle(order):\n" + "".join(f"    order.pay({n})\n" for n in range(29))
@@ -275,6 +275,6 @@ def test_its_process_loads_neither_the_commands_nor_the_index(shop):
     imports = subprocess.run(
         command, input=json.dumps(event), capture_output=True, text=True
     ).stderr
-    assert "lodemap_server.wire" in imports
-    for heavy in "click", "lodemap_server.operations", "lodemap_index.languages":
+    assert "lodemap_server.transport.wire" in imports
+    for heavy in "click", "lodemap_server.api", "lodemap_index.languages":
         assert f" {heavy}\n" not in imports

@@ -1,4 +1,4 @@
-from lodemap_server.trust import is_trusted
+from lodemap_server.storage.trust import is_trusted
 
 
 def test_trust_covers_a_repository_and_its_worktrees_until_revoked(project, tmp_path):

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from lodemap_server.editing.folder import marker_of, recover_if_needed
+from lodemap_server.storage.snapshot_paths import marker_of, recover_if_needed
 from tests.editing.conftest import Bench
 
 OLD = {"a.py": b"a = 1\r\n", "sub/b.py": b"b = 1\n", "c.py": b"c = 1\n"}
@@ -16,8 +16,8 @@ AFTER_THE_FIRST_FILE = 5
 
 CRASH = """
 import os, sys
-from lodemap_server.editing import transaction
-from lodemap_server.editing.store import digest_of
+from lodemap_server.client.edit import transaction
+from lodemap_server.storage.snapshot_store import digest_of
 
 def crashing(real):
     def step(*arguments):

@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from lodemap_server.editing import preparing
+from lodemap_server.handlers.edit import edit as preparing
 
 MARK = re.compile(r"«(\w+)(?:\|([^»]*))?»")
 

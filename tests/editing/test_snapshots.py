@@ -7,8 +7,9 @@ from unittest import mock
 
 import pytest
 
-from lodemap_server.editing import store, uncommitted
-from lodemap_server.editing.folder import stem_of
+from lodemap_server.handlers.edit import uncommitted
+from lodemap_server.storage import snapshot_store
+from lodemap_server.storage.snapshot_paths import stem_of
 from tests.support.processes import wait_until
 
 
@@ -127,7 +128,7 @@ def test_a_snapshot_runs_no_filter_of_the_repository(repository):
 
 
 def test_the_newest_ten_are_kept_apart_from_those_of_edits(repository, monkeypatch):
-    monkeypatch.setattr(store, "MOST_OF_WRITES", 11)
+    monkeypatch.setattr(snapshot_store, "MOST_OF_WRITES", 11)
     edits, taken = [], []
     for value in range(1, 14):
         edits.append(assign(repository, "a", value=value))
@@ -138,7 +139,7 @@ def test_the_newest_ten_are_kept_apart_from_those_of_edits(repository, monkeypat
 
 def test_sizes_are_capped(repository, monkeypatch):
     monkeypatch.setattr(uncommitted, "LARGEST_SNAPSHOT", 25_000)
-    monkeypatch.setattr(store, "MOST_BYTES", 50_000)
+    monkeypatch.setattr(snapshot_store, "MOST_BYTES", 50_000)
     for _ in range(4):
         repository.write({f"{size}.bin": os.urandom(size) for size in (20_000, 21_000)})
         assert repository.answer("maintain", action="snapshot").left_out == {
@@ -164,7 +165,7 @@ def test_a_dirty_tree_gets_a_snapshot_at_most_hourly(repository, monkeypatch):
     assert after_some_looks() == [1]
     repository.write({"a.py": "a = 2\n"})
     assert after_some_looks() == [1]
-    with store.opened(str(repository.root)) as snapshots, snapshots._db as db:
+    with snapshot_store.opened(str(repository.root)) as snapshots, snapshots._db as db:
         db.execute("UPDATE snapshots SET at = ?", (time.time() - 3601,))
     assert after_some_looks() == [2, 1]
 
@@ -196,13 +197,13 @@ def test_restoring_follows_no_link(project, tmp_path):
 
 def test_the_first_format_opens_and_a_newer_one_is_left_alone(project):
     root = str(project.write({"a.py": b"a = 2\r\n"}).root)
-    store.make_folder(root)
+    snapshot_store.make_folder(root)
     path = shutil.copy(Path(__file__).with_name("snapshots-1.sqlite"), f"{stem_of(root)}.sqlite")
     assert listed(project, "manual", "edit") == [2, 1]
     project.ask("maintain", action="undo")
     assert (project.root / "a.py").read_bytes() == b"a = 1\r\n"
     db = sqlite3.connect(path)
-    db.execute(f"PRAGMA user_version = {store.FORMAT + 1}")
+    db.execute(f"PRAGMA user_version = {snapshot_store.FORMAT + 1}")
     db.close()
     saved = Path(path).read_bytes()
     assert "newer lodemap" in project.refusal("edit", edits=[{"target": "a", "body": "a = 3"}])

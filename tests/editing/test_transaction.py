@@ -10,8 +10,9 @@ from unittest import mock
 
 import pytest
 
-from lodemap_server.editing import files, recovery, store, transaction
-from lodemap_server.editing.folder import marker_of, recover_if_needed
+from lodemap_server.client.edit import recovery, transaction
+from lodemap_server.storage import snapshot_store, working_files
+from lodemap_server.storage.snapshot_paths import marker_of, recover_if_needed
 from tests.support.processes import daemons, wait_until
 
 OLD = {"a.py": b"a = 1\r\n", "sub/b.py": b"b = 1\n", "c.py": b"c = 1\n"}
@@ -44,7 +45,7 @@ class FaultyOS:
 
 def faulty(system):
     stack = contextlib.ExitStack()
-    for module in files, transaction, recovery:
+    for module in working_files, transaction, recovery:
         stack.enter_context(mock.patch.object(module, "os", system))
     return stack
 
@@ -90,19 +91,21 @@ def test_a_rollback_that_fails_too_is_finished_at_the_next_start(bench):
 
 
 def test_nothing_is_written_without_a_snapshot(bench):
-    with mock.patch.object(store.Store, "add", side_effect=store.sqlite3.OperationalError("full")):
+    with mock.patch.object(
+        snapshot_store.Store, "add", side_effect=snapshot_store.sqlite3.OperationalError("full")
+    ):
         assert "cannot be used (full)" in bench.write(OLD).refusal(*EDITS)
 
 
 def test_a_write_by_another_program_during_the_edit_is_not_lost(bench):
-    stage = files.stage
+    stage = working_files.stage
 
     def interfere(*arguments):
         if b"theirs" not in (bench.root / "sub/b.py").read_bytes():
             bench.write({"sub/b.py": "b = 1\ntheirs = 1\n"})
         return stage(*arguments)
 
-    with mock.patch.object(files, "stage", interfere):
+    with mock.patch.object(working_files, "stage", interfere):
         bench.write(OLD).edit(*EDITS)
     assert bench.bytes() == NEW | {"sub/b.py": b"b = 22\ntheirs = 1\n"}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lodemap_server.operations.catalogue import TOOLS
+from lodemap_server.api.catalog import TOOLS
 from tests.editors.shop import require_packages
 from tests.support.processes import require
 

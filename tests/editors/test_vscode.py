@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from lodemap_server.operations.catalogue import TOOLS
+from lodemap_server.api.catalog import TOOLS
 from tests.editors.shop import CHECKOUT, notes_of, require_packages
 from tests.editors.vscode import window_on, write_settings
 from tests.support.processes import require, wait_until

@@ -10,9 +10,11 @@ from pathlib import Path
 
 from lodemap_index.db import blobs
 from lodemap_index.db.blobs import BlobStore
-from lodemap_server import leftovers, locks, usage
-from lodemap_server.editing import reads
-from lodemap_server.home import LOG_BYTES, address_of
+from lodemap_server.daemon import cleanup
+from lodemap_server.handlers.edit import read_log
+from lodemap_server.storage import usage
+from lodemap_server.storage.home import LOG_BYTES, address_of
+from lodemap_server.transport import locks
 from tests.support.processes import wait_until
 
 
@@ -20,7 +22,7 @@ def aged(days, *paths):
     for path in map(Path, paths):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch()
-        os.utime(path, (time.time() - days * leftovers.DAY,) * 2)
+        os.utime(path, (time.time() - days * cleanup.DAY,) * 2)
     return set(map(Path, paths))
 
 
@@ -37,7 +39,7 @@ def test_leftovers_go_and_what_is_in_use_or_the_users_stays(home):
     kept |= aged(99, home / "cache/index.sqlite") | aged(0, home / "cache/index.sqlite-wal")
     kept |= aged(999, home / "data/memory.sqlite", home / "data/snapshots/a.sqlite")
     with locks.acquire(address_of("/running").lock, 0):
-        leftovers.collect()
+        cleanup.collect()
     assert {path for path in home.rglob("*") if path.is_file()} == kept
 
 
@@ -91,7 +93,7 @@ def test_the_cache_drops_what_is_unused_and_gives_the_space_back(tmp_path, monke
 
 
 def test_the_record_of_what_a_connection_read_keeps_its_newest_part(shop, home, monkeypatch):
-    monkeypatch.setattr(reads, "LARGEST_LOG", 2000)
+    monkeypatch.setattr(read_log, "LARGEST_LOG", 2000)
     for version in range(60):
         shop.write({"a.py": f"def f(): return {version}\n"}).answer("read", targets=["f"])
     (log,) = (home / "cache/reads").iterdir()

@@ -10,12 +10,12 @@ import pytest
 from lodemap_base.errors import Refusal
 from lodemap_index.syntax.code_lines import Code
 from lodemap_memory.exchange import formats
-from lodemap_server.hosts import jsonc
-from lodemap_server.operations.arguments import arguments_of
-from lodemap_server.operations.catalogue import TOOLS
-from lodemap_server.operations.paging import Page
-from lodemap_server.verifying import alignment, diffs
-from lodemap_server.verifying.stores import map_path
+from lodemap_server.api.arguments import arguments_of
+from lodemap_server.api.catalog import TOOLS
+from lodemap_server.api.paging import Page
+from lodemap_server.client.setup import jsonc
+from lodemap_server.handlers.testing import alignment, git_diff
+from lodemap_server.storage.run_store import map_path
 from tests.faults.mutations import PIECES, ROUNDS, VALUES, documents, survives, texts
 
 CART = '''import os
@@ -152,7 +152,7 @@ def test_gits_diff_gives_back_any_name_and_content(shop):
     rng = random.Random(1)
     old = {name: rng.randbytes(rng.randrange(40)) + b"\n" * rng.randrange(3) for name in names}
     shop.write(old).commit().write({name: b"new" + old[name] for name in names})
-    assert {each.path: each.old for each in diffs.since(str(shop.root), "")} == old
+    assert {each.path: each.old for each in git_diff.since(str(shop.root), "")} == old
     survives(
         texts(["HEAD~1", "main...HEAD", "@{1}"], 40), lambda b: shop.ask("impact", base=b), Refusal
     )

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from lodemap_server import wire
+from lodemap_server.transport import wire
 from tests.support.processes import require
 
 DEEP = 20_000

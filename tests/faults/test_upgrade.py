@@ -7,7 +7,7 @@ import pytest
 
 import lodemap_base
 import lodemap_server
-from lodemap_server import wire
+from lodemap_server.transport import wire
 from tests.support.processes import daemons, is_gone, wait_until
 
 
@@ -19,8 +19,9 @@ def upgrade(home, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(copy.parent))
 
     def to(version, wire_version=wire.VERSION):
-        text = (copy / "wire.py").read_text()
-        (copy / "wire.py").write_text(text.replace("\nVERSION = ", f"\nVERSION = {wire_version} #"))
+        source = copy / "transport/wire.py"
+        text = source.read_text()
+        source.write_text(text.replace("\nVERSION = ", f"\nVERSION = {wire_version} #"))
         (copy / "__init__.py").write_text(f"__version__ = {version!r}\n")
 
     return to

@@ -10,10 +10,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from lodemap_index.files.stamps import settled, stamp_at
-from lodemap_server import wire
-from lodemap_server.client import Ticket
-from lodemap_server.operations.editor import At
-from lodemap_server.operations.renames import PREPARE_RENAME
+from lodemap_server.api.editor import At
+from lodemap_server.api.rename import PREPARE_RENAME
+from lodemap_server.client.connection import Ticket
+from lodemap_server.transport import wire
 from tests.support.processes import daemons, wait_until
 
 FIRST, SECOND = "first = 1\nprint(first)\n", "\nsecond = 1\n"

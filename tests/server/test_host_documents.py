@@ -7,8 +7,8 @@ import tomllib
 
 import pytest
 
-from lodemap_server.hosts import jsonc, toml
-from lodemap_server.hosts.documents import Document, Unusable
+from lodemap_server.client.setup import jsonc, toml
+from lodemap_server.client.setup.documents import Document, Unusable
 
 WORDS = ["a", "b", "//c", "/* d */", 'e"', "f,]", "é😀", "g\\", "\u2028"]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from lodemap_server import uris
+from lodemap_server.client import uris
 
 
 @pytest.mark.parametrize(

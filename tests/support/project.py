@@ -10,10 +10,10 @@ import msgspec
 import pytest
 
 from lodemap_base.errors import Refusal
-from lodemap_server.client import Client
-from lodemap_server.operations.arguments import request_from
-from lodemap_server.operations.catalogue import OPERATIONS
-from lodemap_server.operations.style import Style
+from lodemap_server.api.arguments import request_from
+from lodemap_server.api.catalog import OPERATIONS
+from lodemap_server.api.style import Style
+from lodemap_server.client.connection import Client
 from tests.support.processes import require
 
 

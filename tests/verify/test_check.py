@@ -10,7 +10,7 @@ import venv
 import psutil
 import pytest
 
-from lodemap_server.operations.check import CHECK, CheckRequest
+from lodemap_server.api.check import CHECK, CheckRequest
 from tests.support.processes import is_gone, wait_until
 from tests.verify.samples import SHOP, chosen, counts, failing, replace
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lodemap_server.verifying import stores
+from lodemap_server.storage import run_store
 from lodemap_verify.flaky import flaky
 from lodemap_verify.records import Attempt
 from tests.verify.samples import replace
@@ -48,7 +48,7 @@ def test_a_flip_on_unchanged_code_weighs_most():
 @pytest.fixture
 def saved(project):
     """A history as the first release wrote it."""
-    path = stores.history_path(str(project.root))
+    path = run_store.history_path(str(project.root))
     os.makedirs(os.path.dirname(path))
     db = sqlite3.connect(path)
     db.executescript(Path(__file__).with_name("history-1.sql").read_text("utf-8"))
@@ -69,7 +69,7 @@ def test_a_newer_or_damaged_history_is_refused_and_kept(project, saved):
         assert "upgrade lodemap" in project.refusal(tool)
     assert "earlier failures are left out" in project.ask("impact")
     assert saved.execute("SELECT count(*) FROM runs").fetchone() == (3,)
-    path = Path(stores.history_path(str(project.root)))
+    path = Path(run_store.history_path(str(project.root)))
     path.write_bytes(b"garbage" * 99)
     assert "move it away" in project.refusal("check")
     assert path.read_bytes() == b"garbage" * 99

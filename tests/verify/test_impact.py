@@ -2,7 +2,7 @@
 
 import pytest
 
-from lodemap_server.verifying import reach
+from lodemap_server.handlers.testing import reach
 from tests.verify.samples import SHOP, chosen, replace, undo
 
 

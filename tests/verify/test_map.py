@@ -4,8 +4,9 @@ import sqlite3
 
 import pytest
 
-from lodemap_server.operations.impact import TEST_LENSES, LensRequest
-from lodemap_server.verifying import lenses, stores
+from lodemap_server.api.impact import TEST_LENSES, LensRequest
+from lodemap_server.handlers.testing import test_lenses
+from lodemap_server.storage import run_store
 from tests.verify.samples import SHOP, chosen, counts, replace, undo
 
 
@@ -81,7 +82,7 @@ def test_what_the_map_lacks_is_left_to_the_graph(shop):
 
 @pytest.mark.parametrize("damage", ["garbage", "newer"])
 def test_a_map_that_cannot_be_read_is_replaced(shop, damage):
-    path = stores.map_path(str(shop.root))
+    path = run_store.map_path(str(shop.root))
     if damage == "garbage":
         with open(path, "wb") as file:
             file.write(b"garbage" * 999)
@@ -177,7 +178,7 @@ def test_work_that_tests_share(project):
         replace(project, path, old, '"changed"')
         assert chosen(project)[1] == expected, old
         undo(project)
-    db = sqlite3.connect(stores.map_path(str(project.root)))
+    db = sqlite3.connect(run_store.map_path(str(project.root)))
     assert ".env" not in {path for (path,) in db.execute("SELECT path FROM versions")}
     db.close()
 
@@ -192,7 +193,7 @@ def test_a_test_that_starts_python_is_always_chosen(project):
 
 
 def test_lenses_take_the_map_and_need_no_walk(shop, monkeypatch):
-    monkeypatch.setattr(lenses, "_ALL_SECONDS", -1)
+    monkeypatch.setattr(test_lenses, "_ALL_SECONDS", -1)
     request = LensRequest(path="shop/rules.py")
     found = shop.client.call(TEST_LENSES, request).lenses
     assert [(each.tests, each.is_more) for each in found] == [(3, False), (2, False), (0, True)]

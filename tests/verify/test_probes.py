@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from lodemap_server.verifying.probes import probes
+from lodemap_server.client.doctor.runners import probes
 
 
 @pytest.fixture

@@ -1,0 +1,43 @@
+"""What the daemon plans, and a front end carries out."""
+
+from msgspec import Struct
+
+from lodemap_server.api.operation import Answer
+from lodemap_server.handlers.testing.picks import Resolution
+from lodemap_verify.projects import Project
+from lodemap_verify.records import Action, Diagnostic, Run
+
+
+class Task(Struct, omit_defaults=True):
+    project: Project
+    files: list[str]
+    watched: list[str]
+    """The files whose change makes the result worthless."""
+    code: str
+    """Stands for all the code that the project's tests rest on."""
+    runner: str = ""
+    tests: list[str] = []
+    is_named: bool = False
+    test_files: list[str] = []
+    coverage: bool = False
+    syntax_errors: list[Diagnostic] = []
+    unparsed: int = 0
+
+
+class Plan(Answer):
+    tasks: list[Task] = []
+    inputs: str = ""
+    digests: dict[str, bytes] = {}
+    """Of every file; empty for one that is not code, whose text is never kept."""
+    resolution: Resolution | None = None
+    stale: bool = False
+    note: str = ""
+
+
+class Job(Struct):
+    root: str
+    action: Action
+    plan: Plan
+    retries: int
+    timeout: int
+    run: Run

@@ -1,0 +1,324 @@
+"""`edit`: change source by symbol. The daemon plans, and the front end writes."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from lodemap_base.errors import Refusal, quoted
+from lodemap_server.api.operation import Answer, Operation, Request, Tool
+from lodemap_server.api.style import Style
+from lodemap_server.handlers.edit import read_log
+
+if TYPE_CHECKING:
+    from lodemap_index.refactor.planning import Wish
+    from lodemap_server.client.connection import Errand
+    from lodemap_server.handlers.call import Call
+
+_MOST_EDITS = 200
+_ATTEMPTS = 4
+PLANNING_PATIENCE = 40.0
+_MOST_LISTED = 60
+_DIFF_LINES, _DIFF_CHARS = 200, 8000
+_DONE = {"replace": "replaced", "before": "inserted", "after": "inserted", "delete": "deleted"}
+
+
+class Edit(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    target: str
+    body: Annotated[str | None, Meta(description="The whole declaration")] = None
+    place: Literal["replace", "before", "after", "delete"] = "replace"
+    rename: Annotated[str | None, Meta(description="A new name, for all its uses")] = None
+    drop_decorators: bool = False
+
+
+class EditRequest(Request):
+    edits: Annotated[list[Edit], Meta(description="Applied all or none")]
+    preview: Annotated[bool, Meta(description="Only give the diff")] = False
+
+
+class Spot(Struct):
+    path: str
+    line: int
+    column: int
+
+
+class Broken(Spot):
+    why: str
+
+
+class Span(Struct):
+    name: str
+    line: int
+    end_line: int
+
+
+class Outcome(Struct, omit_defaults=True):
+    """What one edit did. Its lines are those of the new text."""
+
+    target: str
+    place: str
+    name: str = ""
+    path: str = ""
+    line: int = 0
+    end_line: int = 0
+    symbols: list[Span] = []
+    unchanged: bool = False
+    remarks: list[str] = []
+    new_name: str = ""
+    renamed: int = 0
+    renamed_files: int = 0
+    possible: list[Broken] = []
+    """What a rename may have broken."""
+
+
+class Effect(Struct, omit_defaults=True):
+    """What came of one symbol's changing or going."""
+
+    name: str
+    gone: bool = False
+    checked: int = 0
+    broken: list[Broken] = []
+    possible_total: int = 0
+    relatives: list[Spot] = []
+
+
+class Edited(Answer):
+    root: str
+    edits: list[Outcome]
+    files: list[str]
+    effects: list[Effect] = []
+    snapshot: int = 0
+    preview: bool = False
+    diff: str = ""
+
+
+class NewContent(Struct):
+    path: str
+    expected: bytes | None
+    content: bytes
+
+
+class Prepared(Answer):
+    answer: Edited
+    contents: list[NewContent]
+    rewrites: list[read_log.Rewrite]
+
+
+class WrittenRequest(Request):
+    symbols: int = 0
+    events: list[read_log.Event] = []
+    spans: list[tuple[str, int, int]] = []
+
+
+def _wishes(request: EditRequest) -> "list[Wish]":
+    from lodemap_index.refactor.planning import Wish
+
+    if not 0 < len(request.edits) <= _MOST_EDITS:
+        raise Refusal(f"give from 1 to {_MOST_EDITS} edits, each with a target")
+    for edit in request.edits:
+        if problem := _problem(edit):
+            raise Refusal(f"the edit of {quoted(edit.target)} {problem}")
+    return [
+        Wish(edit.target, "rename", edit.rename)
+        if edit.rename
+        else Wish(edit.target, edit.place, edit.body or None, edit.drop_decorators)
+        for edit in request.edits
+    ]
+
+
+def _problem(edit: Edit) -> str:
+    has_body = bool(edit.body and edit.body.strip())
+    if edit.drop_decorators and (edit.rename or edit.place != "replace"):
+        return "cannot take `drop_decorators`, which goes with place replace"
+    if edit.rename:
+        is_alone = not has_body and edit.place == "replace"
+        return "" if is_alone else "has `rename` with `body` or `place`; send them in turn"
+    if edit.place == "delete":
+        return "deletes, so it takes no `body`" * has_body
+    if not has_body and not (edit.drop_decorators and not edit.body):
+        return "has no `body`; give one, or `rename`, or place delete"
+    return "has a NUL in its `body`; write it as an escape" * ("\0" in (edit.body or ""))
+
+
+def prepare(call: "Call", request: EditRequest) -> Prepared:
+    from lodemap_server.handlers.edit.edit import prepared
+
+    return prepared(call, _wishes(request), request.preview)
+
+
+def written(call: "Call", request: WrittenRequest) -> Answer:
+    from lodemap_server.handlers.notes import automatic
+
+    read_log.record(call, request.events)
+    if spans := [span for span in request.spans if span[0] in call.query.snapshot.entries]:
+        automatic.visited(call, EDIT.name, spans)
+    if request.symbols:
+        call.usage.edited(request.symbols)
+    return Answer()
+
+
+def preview(call: "Call", request: EditRequest) -> Edited:
+    return prepare(call, EditRequest(edits=request.edits, preview=True)).answer
+
+
+def lead(errand: "Errand", request: EditRequest) -> Edited:
+    if request.preview:
+        return errand.ask(EDIT, request)
+    from lodemap_server.client.edit import transaction
+
+    root = errand.client.root
+    # Planning is part of the turn, so that edits sent at once each see the one before.
+    with transaction.turn(root, errand.ticket.cancelled) as notices:
+        errand.client.tell(notices)
+        for attempt in reversed(range(_ATTEMPTS)):
+            plan = errand.ask(PREPARE, request)
+            answer = plan.answer
+            answer.warnings, answer.not_searched = plan.warnings, plan.not_searched
+            writes = [transaction.Write(c.path, c.expected, c.content) for c in plan.contents]
+            if not writes:
+                return answer
+            try:
+                answer.snapshot = transaction.commit(root, "edit", _about(answer), writes)
+                break
+            except transaction.Changed:
+                if not attempt:
+                    raise
+        done = [outcome for outcome in answer.edits if not outcome.unchanged]
+        spans = [(each.path, each.line, each.end_line) for each in done]
+        news = WrittenRequest(symbols=len(done), events=[*plan.rewrites], spans=spans)
+        tell_written(errand, news, answer)
+    return answer
+
+
+def tell_written(errand: "Errand", request: WrittenRequest, answer: Answer) -> None:
+    """The files are written, so no failure from here on may read as a refusal."""
+    from lodemap_server.client.connection import Fault
+
+    try:
+        errand.client.ask(WRITTEN, request)
+    except (Refusal, Fault) as error:
+        answer.warnings.append(f"the files are written, but the server was not told: {error}")
+
+
+def _about(answer: Edited) -> str:
+    first, *more = [outcome for outcome in answer.edits if not outcome.unchanged]
+    verb = f"insert {first.place}" if first.place in ("before", "after") else first.place
+    rest = f" and {len(more)} more" * bool(more)
+    return f"{verb} {first.name}{f' to {first.new_name}' * bool(first.new_name)}{rest}"
+
+
+def render(answer: Edited, style: Style) -> list[str]:
+    if not answer.files:
+        head = "nothing changed"
+    elif answer.preview:
+        head = f"preview of {written_to(answer.root, answer.files, style)}; nothing is written"
+    else:
+        head = f"wrote {written_to(answer.root, answer.files, style)} (snapshot {answer.snapshot})"
+    lines = [head]
+    for outcome in answer.edits:
+        lines += _outcome(outcome, style)
+    for effect in answer.effects:
+        lines += _effect(effect, style)
+    if sound := [effect for effect in answer.effects if _is_sound(effect)]:
+        count, names = sum(e.checked for e in sound), style.some([e.name for e in sound])
+        lines.append(
+            f"nothing broke among {style.count(count, 'checked use')} of {names}"
+            if count
+            else f"no uses of {names} to check"
+        )
+    return lines + _diff(answer.diff, style)
+
+
+def _is_sound(effect: Effect) -> bool:
+    return not effect.broken and bool(effect.checked or not effect.possible_total)
+
+
+def written_to(root: str, paths: list[str], style: Style) -> str:
+    """In full, since an agent may have moved to another worktree."""
+    if len(paths) == 1:
+        return style.path(f"{root}/{paths[0]}")
+    return f"{style.count(len(paths), 'file')} in {style.path(root)}"
+
+
+def _outcome(outcome: Outcome, style: Style) -> list[str]:
+    name, place = (
+        style.name(outcome.name),
+        style.place(outcome.path, outcome.line, outcome.end_line),
+    )
+    remarks = "".join(f"; {style.code(remark)}" for remark in outcome.remarks)
+    if outcome.new_name:
+        where = f"{style.count(outcome.renamed, 'place')} in"
+        where += f" {style.count(outcome.renamed_files, 'file')}"
+        lines = [f"{place} renamed {name} to {style.name(outcome.new_name)}: {where}{remarks}"]
+        if outcome.possible:
+            count = style.count(len(outcome.possible), "possible use")
+            lines += [style.notice(f"{count}, to check by hand:"), *_rows(outcome.possible, style)]
+        return lines
+    if outcome.place == "delete":
+        return [f"{style.path(outcome.path)} deleted {name}{remarks}"]
+    verb = "unchanged" if outcome.unchanged else _DONE[outcome.place]
+    spans, is_beside = outcome.symbols[:_MOST_LISTED], outcome.place != "replace"
+    new = ", ".join(
+        style.name(span.name) + f" {style.lines(span.line, span.end_line)}" * (len(spans) > 1)
+        for span in spans
+    )
+    if is_beside:
+        what = f"{new} {outcome.place} {name}".lstrip()
+    else:
+        what = name if [s.name for s in spans] in ([], [outcome.name]) else f"{name} with {new}"
+    return [f"{place} {verb} {what}{remarks}"]
+
+
+def _effect(effect: Effect, style: Style) -> list[str]:
+    name, lines = style.code(effect.name), []
+    if effect.broken:
+        lines.append(style.notice(f"broke {style.count(len(effect.broken), 'use')} of {name}:"))
+        lines += _rows(effect.broken, style)
+    if effect.possible_total:
+        count = style.count(effect.possible_total, "possible use")
+        how = "`search` finds them" if effect.gone else "`references` lists them"
+        lines.append(style.notice(f"{count} of {name} not checked; {how}"))
+    if effect.relatives:
+        others = style.some([f"{spot.path}:{spot.line}" for spot in effect.relatives])
+        lines.append(style.notice(f"{name} is also declared, as before, at {others}"))
+    return lines
+
+
+def _rows(found: list[Broken], style: Style) -> list[str]:
+    """Each place is spelled in full, since each is a thing to go and mend."""
+    rows = list(dict.fromkeys((each.path, each.line, each.why) for each in found))
+    lines = [f" {style.place(path, line)} {why}" for path, line, why in rows[:_MOST_LISTED]]
+    if rest := rows[_MOST_LISTED:]:
+        files = style.some(list(dict.fromkeys(path for path, _, _ in rest)))
+        lines.append(style.notice(f"cut short: {len(rest)} more lines, in {files}; JSON has all"))
+    return lines
+
+
+def _diff(diff: str, style: Style) -> list[str]:
+    lines, room = diff.split("\n")[:-1], _DIFF_CHARS
+    shown = [line for line in lines[:_DIFF_LINES] if (room := room - len(line) - 1) >= 0]
+    cut = f"cut short: {len(shown)} of {len(lines)} lines of the diff; JSON has all"
+    return [*map(style.code, shown), *[style.notice(cut)] * (len(shown) < len(lines))]
+
+
+EDIT = Tool(
+    "edit",
+    EditRequest,
+    Edited,
+    preview,
+    patience=PLANNING_PATIENCE,
+    lead=lead,
+    summary="Replace, insert next to, delete or rename symbols. Send only the new code:"
+    " it is indented and syntax-checked, and the answer lists the calls that broke.",
+    render=render,
+    examples=(
+        """'{"target": "Cart.total", "body": "def total(self):\\n    return 0"}' --preview""",
+        """'{"target": "shop/cart.py#legacy", "place": "delete"}'""",
+        """'{"target": "Cart.total", "rename": "subtotal"}'""",
+    ),
+    read_only=False,
+    destructive=True,
+    names_worktree=True,
+    core=False,
+)
+PREPARE = Operation("edit.prepare", EditRequest, Prepared, prepare, PLANNING_PATIENCE)
+WRITTEN = Operation("edit.written", WrittenRequest, Answer, written)

@@ -1,0 +1,65 @@
+"""`feedback`: say how notes served."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from lodemap_memory.verdicts import Item, Quality
+from lodemap_server.api.operation import Answer, Request, Tool, lazily
+from lodemap_server.api.remember import TaskId
+from lodemap_server.api.style import Style
+
+
+class FeedbackRequest(Request):
+    retrieval: Annotated[str, Meta(description="Default: the latest")] = ""
+    items: list[Item] = []
+    missing: Annotated[str, Meta(description="What memory lacked")] = ""
+    quality: Quality | None = None
+    complete: Annotated[bool, Meta(description="Every note is rated")] = False
+    task_id: TaskId = ""
+
+
+class Applied(Struct):
+    id: str
+    verdict: str
+
+
+class Refused(Struct):
+    id: str
+    why: str
+
+
+class Heard(Answer):
+    applied: list[Applied]
+    rejected: list[Refused]
+    retrieval: str = ""
+    overall: bool = False
+    """Whether what was said of the retrieval as a whole was recorded."""
+    unrated: list[str] = []
+
+
+def render(answer: Heard, style: Style) -> list[str]:
+    applied = [f"{each.id} {each.verdict}" for each in answer.applied]
+    lines = [f"applied: {', '.join(applied)}"] * bool(applied)
+    lines += [style.notice(f"rejected {each.id}: {each.why}") for each in answer.rejected]
+    if answer.overall:
+        lines.append("recorded" + f" for retrieval {answer.retrieval}" * bool(answer.retrieval))
+    return lines + [f"unrated, and so unchanged: {', '.join(answer.unrated)}"] * bool(
+        answer.unrated
+    )
+
+
+FEEDBACK = Tool(
+    "feedback",
+    FeedbackRequest,
+    Heard,
+    lazily("lodemap_server.handlers.notes.feedback", "feedback"),
+    summary="Rate notes. `stale` needs a reason; `confirm` says a stale one still holds.",
+    render=render,
+    examples=(
+        """--items '{"id": "n4k2x9a", "verdict": "used"}'""",
+        """--items '{"id": "n4k2x9a", "verdict": "stale", "reason": "outdated"}'""",
+    ),
+    read_only=False,
+    core=False,
+)

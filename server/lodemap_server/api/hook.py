@@ -1,0 +1,29 @@
+"""`hook`: the whole text for one of a host's events, so that the hook's own process stays small."""
+
+from msgspec import Struct
+
+from lodemap_server.api.operation import Answer, Operation, Request, lazily
+
+
+class HostEdit(Struct):
+    path: str
+    old: str
+    new: str
+
+
+class HookRequest(Request):
+    start: bool = False
+    prompt: str = ""
+    reads: list[str] = []
+    read_lines: int = 0
+    """How many lines are read from the top; 0 for all."""
+    edits: list[HostEdit] = []
+
+
+class Said(Answer):
+    text: str = ""
+
+
+HOOK = Operation(
+    "hook", HookRequest, Said, lazily("lodemap_server.handlers.hooks.hook", "answer"), patience=1.2
+)

@@ -1,0 +1,197 @@
+"""`impact`: what changed, what that may break, and which tests can tell."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta, Struct
+
+from lodemap_index.navigation.places import Declaration
+from lodemap_server.api.operation import Answer, Operation, Request, Tool
+from lodemap_server.api.style import Style
+from lodemap_server.handlers.testing.picks import Resolution
+
+if TYPE_CHECKING:
+    from lodemap_server.handlers.call import Call
+
+_MOST_SYMBOLS = 6
+
+
+class ImpactRequest(Request):
+    targets: Annotated[list[str], Meta(description="Default: uncommitted changes")] = []
+    base: Annotated[str, Meta(description="Git ref to diff against")] = ""
+    limit: Annotated[int, Meta(ge=1, description="Most rows of each list")] = 10
+
+
+class Touched(Struct, omit_defaults=True):
+    path: str
+    name: str
+    line: int
+    end_line: int
+    depth: int = 0
+    """For a caller, the calls between it and the change."""
+
+
+class ChangedFile(Struct, omit_defaults=True):
+    path: str
+    state: str
+    added: int = 0
+    removed: int = 0
+    symbols: list[Touched] = []
+    removed_symbols: list[str] = []
+    comments_only: bool = False
+
+
+class Chosen(Struct):
+    id: str
+    reason: str
+
+
+class WholeProject(Struct):
+    project: str
+    reason: str
+
+
+class Impact(Answer, kw_only=True):
+    resolution: Resolution
+    stale: bool = False
+    files: list[ChangedFile] = []
+    files_total: int = 0
+    implementations: list[Touched] = []
+    implementations_total: int = 0
+    callers: list[Touched] = []
+    callers_total: int = 0
+    callers_cut: bool = False
+    """Whether there are more than were counted."""
+    possible_callers: int = 0
+    projects: list[str] = []
+    dependents: list[str] = []
+    runners: list[str] = []
+    """Each with what its coverage can tell."""
+    whole: list[WholeProject] = []
+    """The projects whose every test is chosen."""
+    tests: list[Chosen] = []
+    tests_total: int = 0
+    selected: int = 0
+    """The single tests that all the ids stand for."""
+    mapped: int = 0
+    caveats: list[str] = []
+    candidates: list[Declaration] = []
+    candidates_total: int = 0
+
+
+class LensRequest(Request):
+    path: str
+    target: str = ""
+    """Asks for that lens alone, with its ids."""
+
+
+class Lens(Struct, omit_defaults=True):
+    line: int
+    target: str
+    tests: int = 0
+    is_test: bool = False
+    is_more: bool = False
+    """Whether further tests are chosen, and were not counted."""
+    ids: list[str] = []
+
+
+class Lenses(Answer):
+    lenses: list[Lens]
+
+
+def _run(call: "Call", request: ImpactRequest) -> Impact:
+    from lodemap_server.handlers.testing import impact
+
+    return impact.impact(call, request)
+
+
+def _lenses(call: "Call", request: LensRequest) -> Lenses:
+    from lodemap_server.handlers.testing import test_lenses
+
+    return test_lenses.lenses(call, request)
+
+
+def render(answer: Impact, style: Style) -> list[str]:
+    if answer.candidates:
+        return style.candidates(answer.candidates, answer.candidates_total)
+    lines = [_file(file, style) for file in answer.files]
+    lines += _cut(len(answer.files), answer.files_total, "files", style)
+    if answer.implementations:
+        lines += ["overrides and implementations:", *_rows(answer.implementations, style)]
+        lines += _cut(len(answer.implementations), answer.implementations_total, "", style)
+    if answer.callers or answer.possible_callers:
+        total = f"{'at least ' * answer.callers_cut}{answer.callers_total}"
+        possible = f", and {answer.possible_callers} possible" * bool(answer.possible_callers)
+        lines += [f"callers outside tests: {total}{possible}", *_rows(answer.callers, style)]
+        lines += _cut(len(answer.callers), answer.callers_total, "", style)
+    if answer.projects and (answer.projects != ["."] or answer.dependents):
+        needed = f"; needed by {style.some(answer.dependents)}" * bool(answer.dependents)
+        lines.append(f"project: {style.some(answer.projects)}{needed}")
+    return lines + _tests(answer, style)
+
+
+def _tests(answer: Impact, style: Style) -> list[str]:
+    facts = [f"resolution {answer.resolution}", *["stale map"] * answer.stale, *answer.runners]
+    if answer.whole:
+        count = "all" if len(answer.whole) == 1 and not answer.dependents else "whole projects"
+    else:
+        count = (
+            f"{answer.selected} of {answer.mapped}"
+            if answer.mapped >= answer.selected > 0
+            else f"{answer.selected or 'none'}"
+        )
+    lines = [f"tests: {count} ({'; '.join(facts)})"]
+    for reason, group in groupby(answer.whole, lambda whole: whole.reason):
+        projects = [each.project for each in group]
+        which = "" if projects == ["."] else f" of {style.some(projects)}"
+        lines.append(f" all{which}, since {style.code(reason)}")
+    for reason, tests in groupby(answer.tests, lambda test: test.reason):
+        lines += [f" {style.code(reason)}:", *[f"  {style.path(test.id)}" for test in tests]]
+    lines += _cut(len(answer.tests), answer.tests_total, "ids", style)
+    return lines + [style.notice(style.code(note)) for note in answer.caveats]
+
+
+def _file(file: ChangedFile, style: Style) -> str:
+    names = [each.name for each in file.symbols] + [f"-{name}" for name in file.removed_symbols]
+    parts = [
+        style.path(file.path),
+        file.state * (file.state in ("added", "deleted")),
+        f"+{file.added} -{file.removed}" * bool(file.added or file.removed),
+        "(comments only)" * file.comments_only,
+        style.code(style.some(names, _MOST_SYMBOLS)),
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _rows(found: list[Touched], style: Style) -> list[str]:
+    return [
+        f" {style.place(each.path, each.line)} {style.code(each.name)}".rstrip()
+        + f" ({each.depth} calls away)" * (each.depth > 1)
+        for each in found
+    ]
+
+
+def _cut(shown: int, total: int, what: str, style: Style) -> list[str]:
+    text = f"cut short: {shown} of {total} {what}".rstrip()
+    return [f" {style.notice(f'{text}; raise limit')}"] * (shown < total)
+
+
+def _shows(answer: Impact) -> Iterator[tuple[str, int, int]]:
+    yield from ((s.path, s.line, s.end_line) for file in answer.files for s in file.symbols)
+    yield from ((file.path, 0, 0) for file in answer.files if file.removed_symbols)
+
+
+TEST_LENSES = Operation("test lenses", LensRequest, Lenses, _lenses, patience=8)
+IMPACT = Tool(
+    "impact",
+    ImpactRequest,
+    Impact,
+    _run,
+    summary="What a change touches and may break, and which tests to run.",
+    render=render,
+    examples=("", "--base main", "Cart.total src/tax.py:40"),
+    core=False,
+    shows=_shows,
+    names_worktree=True,
+)

@@ -1,0 +1,174 @@
+"""`lens`: the architecture at a glance."""
+
+import shlex
+from typing import TYPE_CHECKING, Annotated
+
+from msgspec import Meta, Struct
+
+from lodemap_index.architecture.model import (
+    Area,
+    Community,
+    Cycle,
+    Link,
+    Picture,
+    Spot,
+    Surprise,
+    Unused,
+)
+from lodemap_index.architecture.overview import between_communities, picture_of
+from lodemap_index.navigation.paths import printable
+from lodemap_server.api.operation import Answer, Request, Tool
+from lodemap_server.api.style import Style
+
+if TYPE_CHECKING:
+    from lodemap_server.handlers.call import Call
+
+UNHURRIED = float("inf")
+
+
+class LensRequest(Request):
+    limit: Annotated[int, Meta(ge=1, description="Most hubs, surprises, cycles and unused")] = 10
+
+
+class Suggestion(Struct):
+    question: str
+    command: list[str]
+
+
+class Lens(Answer):
+    files: int
+    communities: list[Community]
+    links: list[Link]
+    hubs: list[Spot]
+    surprises: list[Surprise]
+    cycles: list[Cycle]
+    areas: list[Area]
+    unused: list[Unused]
+    unused_total: int
+    suggestions: list[Suggestion]
+    unresolved: int
+    cached: bool
+
+
+def picture(call: "Call") -> tuple[Picture, bool]:
+    return picture_of(call.side_query, call.workspace.store, call.report)
+
+
+def run(call: "Call", request: LensRequest) -> Lens:
+    (seen, cached), most = picture(call), request.limit
+    hubs = sorted(seen.symbols, key=lambda spot: -spot.users * spot.communities)
+    return Lens(
+        files=len(seen.files),
+        communities=seen.communities,
+        links=between_communities(seen),
+        hubs=hubs[:most],
+        surprises=seen.surprises[:most],
+        cycles=seen.cycles[:most],
+        areas=seen.areas,
+        unused=seen.unused[:most],
+        unused_total=len(seen.unused),
+        suggestions=_suggestions(seen, hubs),
+        unresolved=seen.unresolved,
+        cached=cached,
+    )
+
+
+def _target(spot: Spot) -> str:
+    return f"{printable(spot.path)}#{spot.name}"
+
+
+def _suggestions(seen: Picture, hubs: list[Spot]) -> list[Suggestion]:
+    found = []
+    for hub in [hub for hub in hubs[:1] if hub.users > 1]:
+        question = f"{hub.users} files use {hub.name}; what would a change to it break?"
+        found.append(Suggestion(question, ["impact", _target(hub)]))
+    for each in seen.surprises[:1]:
+        question = f"Should {printable(each.source)} use {each.target.name}?"
+        found.append(
+            Suggestion(question, ["references", _target(each.target), "--path", each.source])
+        )
+    for cycle in seen.cycles[:1]:
+        question = f"{cycle.files} files all depend on each other; can a link be cut?"
+        found.append(Suggestion(question, ["graph", cycle.example[0]]))
+    for file in sorted(seen.files, key=lambda file: -file.lines * file.users)[:1]:
+        if file.lines > 1000 and file.users > 5:
+            question = (
+                f"{printable(file.path)} has {file.lines} lines and {file.users} users; split it?"
+            )
+            found.append(Suggestion(question, ["outline", file.path]))
+    for spare in [each.symbol for each in seen.unused[:1] if each.certainty == "likely"]:
+        found.append(
+            Suggestion(
+                f"Can {spare.name} go?", ["search", spare.name.rpartition(".")[2], "--mode", "text"]
+            )
+        )
+    return found
+
+
+def render(answer: Lens, style: Style) -> list[str]:
+    if not answer.files:
+        return ["no code is indexed; `status` says what is skipped"]
+
+    def spot(found: Spot) -> str:
+        return f"{style.place(found.path, found.line)} {style.name(found.name)}"
+
+    listed = f"{len(answer.unused)} of " * (len(answer.unused) < answer.unused_total)
+    sections = {
+        f"communities, of {style.count(answer.files, 'file')} that are no tests": [
+            f"{style.name(printable(each.name))}: {style.count(each.files, 'file')}"
+            + "".join(f", {style.code(s.name)}" for s in each.symbols[:3])
+            for each in answer.communities
+        ],
+        "areas": [_area(area, style) for area in answer.areas]
+        or ["no routes, commands or programs are recognised"],
+        "hubs": [
+            f"{spot(hub)}: used by {style.count(hub.users, 'file')}"
+            + f" in {hub.communities} communities" * (hub.communities > 1)
+            for hub in answer.hubs
+        ],
+        "surprises": [
+            f"{style.path(each.source)} uses {spot(each.target)}: {style.code(printable(each.why))}"
+            for each in answer.surprises
+        ],
+        "cycles": [
+            f"{each.files} files, such as {' -> '.join(map(style.path, each.example))}"
+            for each in answer.cycles
+        ],
+        f"no use found ({listed}{answer.unused_total})": [
+            f"{spot(each.symbol)}: {style.code(printable(each.doubt)) or 'likely unused'}"
+            for each in answer.unused
+        ],
+        "worth a look": [
+            style.code(f"{each.question}  lodemap {shlex.join(map(printable, each.command))}")
+            for each in answer.suggestions
+        ],
+    }
+    lines = [
+        line
+        for title, rows in sections.items()
+        if rows
+        for line in (style.name(f"{title}:"), *[f" {row}" for row in rows])
+    ]
+    doubt = (
+        f"{style.count(answer.unresolved, 'possible use')} with an unknown receiver made no link"
+    )
+    return lines + [style.notice(doubt)] * bool(answer.unresolved)
+
+
+def _area(area: Area, style: Style) -> str:
+    labels = list(dict.fromkeys(point.label for point in area.entry_points))
+    size = style.count(len(area.entry_points), "entry point")
+    size += f", {style.count(len(area.files), 'file')}"
+    return f"{style.name(printable(area.name))}: {size} ({style.code(style.some(labels, 3))})"
+
+
+LENS = Tool(
+    "lens",
+    LensRequest,
+    Lens,
+    run,
+    patience=UNHURRIED,
+    summary="The architecture: communities, areas, hubs, surprises, cycles and unused code.",
+    render=render,
+    examples=("", "--limit 50 --json"),
+)

@@ -1,0 +1,94 @@
+"""Upkeep of notes, for the terminal and for editors."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from lodemap_memory.model import Kind
+from lodemap_server.api.operation import Answer, Operation, Request, lazily
+from lodemap_server.api.remember import Outcome
+
+_UPKEEP = "lodemap_server.handlers.notes.changes"
+_EXCHANGE = "lodemap_server.handlers.notes.import_export"
+_UNHURRIED = float("inf")
+LARGEST_DOCUMENT = 250_000_000
+"""For import and export alike, so that whatever is exported can be imported."""
+
+
+class ChangeRequest(Request):
+    """What is None stays as it is."""
+
+    id: str
+    text: str | None = None
+    title: str | None = None
+    kind: Kind | None = None
+    tags: list[str] | None = None
+    confidence: float | None = None
+    pinned: bool | None = None
+    anchors: list[str] | None = None
+    was: str | None = None
+    """The text that the change was made to; if another has taken its place, it is refused."""
+
+
+class IdsRequest(Request):
+    ids: list[str]
+
+
+class Erased(Answer):
+    ids: list[str]
+
+
+class Document(Struct):
+    name: str
+    text: str
+
+
+class ImportRequest(Request):
+    documents: list[Document]
+
+
+class Imported(Answer):
+    origins: list[str]
+    items: list[Outcome]
+
+
+class ExportRequest(Request):
+    form: Literal["json", "markdown", "team"]
+    ids: list[str] = []
+
+
+class Exported(Answer):
+    documents: list[Document]
+    count: int
+
+
+class FileRequest(Request):
+    path: str
+
+
+class Pin(Struct):
+    """Where one of the answer's notes belongs in a file."""
+
+    note: str
+    line: int
+    column: int
+    end_column: int
+
+
+class InFile(Answer):
+    pins: list[Pin]
+
+
+CHANGE = Operation("notes.change", ChangeRequest, Answer, lazily(_UPKEEP, "change"))
+ERASE = Operation("notes.erase", IdsRequest, Erased, lazily(_UPKEEP, "erase"))
+IN_FILE = Operation("notes.in_file", FileRequest, InFile, lazily(_UPKEEP, "in_file"), 2)
+IMPORT = Operation(
+    "notes.import",
+    ImportRequest,
+    Imported,
+    lazily(_EXCHANGE, "take"),
+    _UNHURRIED,
+    largest_request=LARGEST_DOCUMENT + 10_000_000,
+)
+EXPORT = Operation("notes.export", ExportRequest, Exported, lazily(_EXCHANGE, "give"), _UNHURRIED)
+OPERATIONS = (CHANGE, ERASE, IN_FILE, IMPORT, EXPORT)

@@ -1,0 +1,73 @@
+"""`remember`: save notes."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from lodemap_memory.model import WrittenKind, WrittenScope
+from lodemap_server.api.operation import Answer, Request, Tool, lazily
+from lodemap_server.api.style import Style
+
+TaskId = Annotated[str, Meta(description="From `brief`")]
+
+
+class RememberRequest(Request):
+    text: Annotated[str, Meta(description="One fact, whole")] = ""
+    texts: Annotated[list[str], Meta(description="Several notes")] = []
+    kind: WrittenKind = "fact"
+    anchors: Annotated[list[str], Meta(description="Targets; default: the code it names")] = []
+    scope: WrittenScope = "project"
+    title: str = ""
+    tags: list[str] = []
+    confidence: Annotated[float, Meta(description="0 to 1")] = 1.0
+    pinned: Annotated[bool, Meta(description="Show in every brief")] = False
+    occurred_at: Annotated[str, Meta(description="ISO date")] = ""
+    supersedes: Annotated[str, Meta(description="A note's id")] = ""
+    task_id: TaskId = ""
+
+
+class Outcome(Struct, omit_defaults=True):
+    id: str | None
+    repeat: bool = False
+    revived: bool = False
+    similar: str = ""
+    anchors: list[str] = []
+    secret: str = ""
+    error: str = ""
+
+
+class Remembered(Answer):
+    ids: list[str | None]
+    items: list[Outcome]
+
+
+def render(answer: Remembered, style: Style) -> list[str]:
+    return [line for item in answer.items for line in rendered(item, style)]
+
+
+def rendered(item: Outcome, style: Style) -> list[str]:
+    if item.id is None:
+        return [style.notice(f"not saved: {item.error}")]
+    verb = "back in use as" if item.revived else "already known as" if item.repeat else "saved"
+    line = f"{verb} {style.name(item.id)}"
+    if item.anchors:
+        line += f" on {style.some(item.anchors)}"
+    if item.similar:
+        line += f"; {item.similar} is similar: if this replaces it, repeat with `supersedes`"
+    return [line]
+
+
+REMEMBER = Tool(
+    "remember",
+    RememberRequest,
+    Remembered,
+    lazily("lodemap_server.handlers.notes.remember", "remember"),
+    summary="Save what a later task should know. A note turns stale when its code changes.",
+    render=render,
+    examples=(
+        "'Totals are in cents' --kind gotcha --anchors Cart.total",
+        "'Use pnpm, never npm' --kind rule --pinned",
+    ),
+    read_only=False,
+    core=False,
+)

@@ -1,0 +1,64 @@
+"""The `usage` view of `status`."""
+
+import time
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from lodemap_base.errors import Refusal
+from lodemap_index.navigation.conventions import conventions
+from lodemap_server.api.style import Style
+from lodemap_server.storage.usage import Period
+
+if TYPE_CHECKING:
+    from lodemap_server.handlers.call import Call
+
+
+class UsageReport(Struct, omit_defaults=True):
+    all_time: Period
+    conventions: list[str]
+    since_checkpoint: Period | None = None
+    checkpoint: str = ""
+
+
+def report(call: "Call") -> UsageReport:
+    try:
+        whole, recent, at = call.usage.report()
+    except OSError as error:
+        raise Refusal(f"usage cannot be read: {error}") from None
+    when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at)) if at else ""
+    return UsageReport(whole, conventions(call.query), recent, when)
+
+
+def render(found: UsageReport, style: Style) -> list[str]:
+    lines = _period("all time", found.all_time, style)
+    if found.since_checkpoint:
+        lines += _period(f"since {found.checkpoint}", found.since_checkpoint, style)
+    return (
+        lines
+        + [style.name("conventions:")] * bool(found.conventions)
+        + [f" {c}" for c in found.conventions]
+    )
+
+
+def _period(title: str, period: Period, style: Style) -> list[str]:
+    lines = [style.name(f"{title}:") + ("" if period.tools else " no calls")]
+    for each in period.tools:
+        latency = f"median {each.p50_ms:.0f} ms, 95% within {each.p95_ms:.0f} ms"
+        lines.append(
+            f" {each.tool}: {style.count(each.calls, 'call')}, {each.chars} characters, {latency}"
+        )
+    if period.file_outlines:
+        share = f"{period.followed_by_narrow_read} of {period.file_outlines}"
+        lines.append(f" {share} file outlines were followed by a narrow read")
+    if period.edits or period.files_changed_outside:
+        lines.append(
+            f" {style.count(period.symbols_edited, 'symbol')} edited through lodemap,"
+            f" {style.count(period.files_changed_outside, 'file')} changed outside it"
+        )
+    if period.edits:
+        lines.append(
+            f" {style.count(period.checks_before_editing, 'check')} made before editing:"
+            f" {period.edits_after_a_check} of {style.count(period.edits, 'edit')} followed one"
+        )
+    return lines

@@ -1,0 +1,127 @@
+"""The front end's part of a `check`: start a worker, and wait for it for as long as is safe."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+import time
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from lodemap_base.errors import Cancelled, Refusal
+from lodemap_index.syntax.worker_process import module_command
+from lodemap_server.api.check import PLAN, Checked, CheckRequest, answer_of
+from lodemap_server.api.check_plan import Job, Plan
+from lodemap_server.client.check import worker
+from lodemap_server.storage import run_store
+from lodemap_server.storage.home import home
+from lodemap_verify.history import History
+from lodemap_verify.records import ACTIVE, Run
+
+if TYPE_CHECKING:
+    from lodemap_server.client.connection import Errand
+
+_WAIT = 45
+"""Hosts give up on a tool after 60 seconds."""
+_GLANCE = 0.05
+_TO_STOP = 10
+
+
+def lead(errand: "Errand", request: CheckRequest) -> Checked:
+    patience = (
+        (float("inf") if sys.stdout.isatty() else _WAIT) if request.wait is None else request.wait
+    )
+    deadline = time.monotonic() + patience
+    with run_store.history(errand.client.root) as history:
+        if request.run or request.action == "cancel":
+            return answer_of(_resumed(errand, history, request, deadline))
+        plan = errand.ask(PLAN, request)
+        answer = _started(errand, history, request, plan, deadline)
+    answer.resolution, answer.stale = plan.resolution, plan.stale
+    answer.note = answer.note or plan.note
+    answer.warnings, answer.unsaved = plan.warnings, plan.unsaved
+    answer.not_searched = plan.not_searched
+    return answer
+
+
+def _resumed(errand: "Errand", history: History, request: CheckRequest, deadline: float) -> Run:
+    if request.run:
+        run = history.run(request.run)
+    else:
+        latest = [history.latest("test"), history.latest("build")]
+        run = next((each for each in latest if each and each.status in ACTIVE), None)
+    if run is None:
+        what = f"there is no run {request.run}" if request.run else "nothing is running"
+        raise Refusal(f"{what}; `results` shows the latest")
+    if request.action == "cancel":
+        history.cancel(run.id)
+        deadline = time.monotonic() + _TO_STOP
+    return _awaited(errand, history, run, deadline)
+
+
+def _started(
+    errand: "Errand", history: History, request: CheckRequest, plan: Plan, deadline: float
+) -> Checked:
+    if not plan.tasks:
+        return Checked(action="test", status="no tests")
+    projects = [task.project.label for task in plan.tasks]
+    if request.action == "build":
+        run = Run("build", "building", time.time(), plan.inputs, projects)
+    else:
+        run = Run("test", "running", time.time(), plan.inputs, projects)
+    job = Job(errand.client.root, run.action, plan, request.retries, request.timeout, run)
+    asked = worker.request_of(job)
+    earlier = history.latest("build", asked) if run.action == "build" else None
+    if earlier and earlier.status in ("passed", "failed"):
+        if (latest := history.latest("build")) and latest.id != earlier.id:
+            # `results` shows the latest, which has to be about the code as it is.
+            history.save(history.begin(earlier, "")[0], asked)
+        return msgspec.structs.replace(answer_of(earlier), reused=True)
+    run, is_new = history.begin(run, asked)
+    if not is_new:
+        return answer_of(_awaited(errand, history, run, deadline))
+    try:
+        child = _spawn(job, history)
+    except OSError as error:
+        run.status, run.note = "tool error", f"no process can be started: {error}"
+        history.save(run, asked)
+        return answer_of(run)
+    assert child.stdin is not None
+    try:
+        run = _awaited(errand, history, run, deadline)
+        with contextlib.suppress(OSError):
+            child.stdin.write(worker.DETACH)
+    finally:
+        with contextlib.suppress(OSError):
+            child.stdin.close()
+    return answer_of(run)
+
+
+def _spawn(job: Job, history: History) -> "subprocess.Popen[bytes]":
+    child = subprocess.Popen(
+        module_command(worker.__name__),
+        cwd=os.path.abspath(os.sep),
+        env={**os.environ, "LODEMAP_HOME": home()},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+    threading.Thread(target=child.wait, name="reaper", daemon=True).start()
+    history.hand_over(job.run.id, child.pid)
+    assert child.stdin is not None
+    encoded = msgspec.msgpack.encode(job)
+    child.stdin.write(len(encoded).to_bytes(8) + encoded)
+    child.stdin.flush()
+    return child
+
+
+def _awaited(errand: "Errand", history: History, run: Run, deadline: float) -> Run:
+    while run.status in ACTIVE and time.monotonic() < deadline:
+        if errand.ticket.cancelled.wait(_GLANCE):
+            raise Cancelled
+        run = history.run(run.id) or run
+    return run

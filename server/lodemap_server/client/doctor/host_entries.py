@@ -1,0 +1,96 @@
+"""Probes of lodemap's entries in each host's settings. Their commands are looked for, never run."""
+
+import os
+import shutil
+from collections.abc import Iterator
+
+from lodemap_server.api.probes import Probe, failed, passed, warned
+from lodemap_server.client.setup import entries
+from lodemap_server.client.setup.changes import document_at
+from lodemap_server.client.setup.documents import Table, Unusable
+from lodemap_server.client.setup.hosts import Hooks, Host, Place, Scope, Servers, hosts
+from lodemap_server.storage.home import home
+
+
+def probes(root: str) -> Iterator[Probe]:
+    found = [probe for host in hosts(root) for probe in _of_host(host, root)]
+    yield from found or [passed("hosts", "none detected; `lodemap setup HOST` sets one up anyway")]
+
+
+def _of_host(host: Host, root: str) -> Iterator[Probe]:
+    troubles: list[Probe] = []
+    wired: list[tuple[Scope, Place]] = []
+    scopes: dict[Scope, str] = {"user": "", "project": root} if root else {"user": ""}
+    for scope, within in scopes.items():
+        command = f"`lodemap setup {host.name}{' --scope project' * bool(within)}`"
+        for place in host.places(scope):
+            try:
+                data = document_at(place, within)[1].data
+                if entries.commands_in(data, place.shape):
+                    wired.append((scope, place))
+                    troubles += _troubles(host.name, place, data, command)
+            except Unusable as reason:
+                effect = (
+                    "lodemap cannot tell whether it is set up there, and the host may ignore it"
+                )
+                remedy = f"mend the file, then run {command}"
+                troubles.append(warned(host.name, f"{place.path}: {reason}", effect, remedy))
+    if troubles:
+        yield from troubles
+    elif wired or host.is_installed:
+        yield _overall(host, wired)
+
+
+def _overall(host: Host, wired: list[tuple[Scope, Place]]) -> Probe:
+    servers = [place.path for _, place in wired if isinstance(place.shape, Servers)]
+    hooks = [place.path for _, place in wired if isinstance(place.shape, Hooks)]
+    scope = " --scope project" * bool(wired and wired[0][0] == "project")
+    remedy = f"run `lodemap setup {host.name}{scope}`"
+    if not servers:
+        return warned(host.name, "no entry for lodemap", "its agent lacks lodemap's tools", remedy)
+    finding = f"server in {', '.join(servers)}" + f"; hooks in {', '.join(hooks)}" * bool(hooks)
+    if len(hooks) > 1:
+        remedy = f"run `lodemap setup {host.name} --remove` for one of the two scopes"
+        return warned(host.name, finding, "the agent gets each hook's text twice", remedy)
+    if not hooks and any(isinstance(place.shape, Hooks) for place in host.places("user")):
+        effect = "the brief and the context for a prompt do not arrive unasked"
+        return warned(host.name, f"{finding}, but no hooks", effect, remedy)
+    return passed(host.name, finding)
+
+
+def _troubles(name: str, place: Place, data: Table, setup: str) -> Iterator[Probe]:
+    commands, shape = entries.commands_in(data, place.shape), place.shape
+    what = "the server" if isinstance(shape, Servers) else "the hooks"
+    for program in sorted({words[0] if words else "" for words in commands.values()}):
+        is_expanded = "$" in program or program.startswith("~")
+        if not is_expanded and ("\0" in program or not shutil.which(program)):
+            where = "is no program" if os.path.isabs(program) else "is not on PATH"
+            remedy = f"run {setup}" if program != entries.NAME else "put lodemap on PATH"
+            yield failed(
+                name, f"{place.path}: {program!r:.200} {where}", f"{what} cannot start", remedy
+            )
+    if isinstance(shape, Hooks):
+        if data.get("disableAllHooks") is True:
+            finding = f"{place.path} sets disableAllHooks"
+            yield warned(name, finding, "no hook runs", "take that setting out")
+        if entries.has_outdated_matcher(data, shape):
+            finding = f"{place.path}: the hooks are out of date, and miss lodemap's own tools"
+            effect = "an agent that enters a worktree has to pass `root` itself"
+            yield warned(name, finding, effect, f"run {setup}")
+        return
+    entry = entries.server_in(data, shape) or {}
+    if "mcp" not in commands[entries.NAME]:
+        finding = f"{place.path}: the entry does not run `lodemap mcp`"
+        yield failed(name, finding, "the host finds no tools", f"run {setup}")
+    if entry.get("disabled") is True or entry.get("enabled") is False:
+        finding = f"{place.path}: the entry is switched off"
+        yield warned(name, finding, "its agent lacks lodemap's tools", "switch it on in the host")
+    variables = entry.get(shape.environment_key)
+    theirs = variables.get(entries.HOME_VARIABLE) if isinstance(variables, dict) else None
+    if isinstance(theirs, str) and os.path.normpath(os.path.expanduser(theirs)) != home():
+        yield warned(
+            name,
+            f"{place.path}: its home is {theirs:.200}, and this command's {home()}",
+            "the two share neither daemon nor notes",
+            f"give {entries.HOME_VARIABLE} one value everywhere",
+        )

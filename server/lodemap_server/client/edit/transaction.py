@@ -1,0 +1,185 @@
+"""Write several files, all or none. Only a front end does this."""
+
+import contextlib
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from lodemap_base.errors import Cancelled, Refusal, quoted
+from lodemap_server.client.edit import recovery
+from lodemap_server.client.edit.journal import Journal, identity_of
+from lodemap_server.storage import snapshot_store, working_files
+from lodemap_server.storage.snapshot_paths import marker_of, stem_of
+from lodemap_server.storage.snapshot_store import Kept, Kind, State, digest_of
+
+_PATIENCE = 45.0
+_GLANCE = 0.02
+
+
+class Write(NamedTuple):
+    path: str
+    expected: bytes | None
+    """The digest of what has to be there; None for no file."""
+    content: bytes | None
+    """None removes the file."""
+    mode: int = 0o644
+    """For a file that is new."""
+
+
+class Changed(Refusal):
+    """A file is not as expected, and nothing is written."""
+
+
+class _Busy(Refusal):
+    pass
+
+
+@contextlib.contextmanager
+def turn(root: str, cancelled: threading.Event, patience: float = _PATIENCE) -> Iterator[list[str]]:
+    """Wait until nobody else writes in this root. Yields what became of any writer that crashed."""
+    path, deadline = f"{stem_of(root)}.lock", time.monotonic() + patience
+    with contextlib.ExitStack() as stack:
+        try:
+            snapshot_store.make_folder(root)
+            # SQLite's lock is the system's on every platform, and holds between threads too.
+            lock = stack.enter_context(contextlib.closing(sqlite3.connect(path, timeout=0)))
+            while not _is_taken(lock):
+                if time.monotonic() >= deadline:
+                    raise _Busy(f"another edit in {root} is still running; ask again")
+                if cancelled.wait(_GLANCE):
+                    raise Cancelled
+        except (OSError, sqlite3.Error) as error:
+            raise Refusal(
+                f"nothing is written without a snapshot, and {path} cannot be used ({error});"
+                " set LODEMAP_HOME to a folder that can be written"
+            ) from None
+        yield recovery.after_crash(root) if os.path.exists(marker_of(root)) else []
+
+
+def _is_taken(lock: sqlite3.Connection) -> bool:
+    try:
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True
+
+
+def recover_unless_busy(root: str) -> list[str]:
+    """Returns what the user has to be told."""
+    try:
+        with turn(root, threading.Event(), patience=0) as notices:
+            return notices
+    except _Busy:
+        return []
+    except Refusal as refusal:
+        return [str(refusal)]
+
+
+def commit(
+    root: str, kind: Kind, about: str, writes: Sequence[Write], undoes: int | None = None
+) -> int:
+    """Within a `turn`. Returns the snapshot of what was overwritten."""
+    held = [_held(root, write) for write in writes]
+    with snapshot_store.opened(root) as snapshots:
+        try:
+            with open(marker_of(root), "ab"):
+                pass
+        except OSError as error:
+            raise Refusal(f"{marker_of(root)} cannot be written: {error.strerror}") from None
+        number = snapshots.add(kind, about, held, "writing")
+        journal, begun, torn = Journal(root, number), set[str](), set[str]()
+        try:
+            _write_all(journal, writes, [kept for kept, _ in held], begun, torn)
+            states: dict[int, State] = {undoes: "undone"} if undoes else {}
+            snapshots.mark({**states, number: "done"})
+        except BaseException as error:
+            left = recovery.after_failure(snapshots, journal, begun, torn)
+            if isinstance(error, OSError | sqlite3.Error):
+                raise Refusal(_failure(error, number, left)) from None
+            raise
+        # The files are written, whatever becomes of the tidying.
+        with contextlib.suppress(OSError, sqlite3.Error):
+            recovery.remove_marker(root, snapshots)
+            snapshots.prune()
+    return number
+
+
+def _held(root: str, write: Write) -> tuple[Kept, bytes | None]:
+    try:
+        working_files.check_is_writable(root, write.path)
+        content, mode = working_files.found_at(working_files.located(root, write.path))
+    except OSError as error:
+        raise Refusal(f"{quoted(write.path)} cannot be read: {error.strerror}") from None
+    if digest_of(content) != write.expected:
+        raise _changed(write.path)
+    mode = write.mode if content is None else mode
+    return Kept(write.path, mode, write.expected, digest_of(write.content)), content
+
+
+def _changed(path: str) -> Changed:
+    return Changed(f"{quoted(path)} keeps changing, so nothing is written; ask again")
+
+
+def _write_all(
+    journal: Journal,
+    writes: Sequence[Write],
+    held: Sequence[Kept],
+    begun: set[str],
+    torn: set[str],
+) -> None:
+    """All the new contents are on the disk before the first takes its place."""
+    root = journal.root
+    paths = [working_files.located(root, write.path) for write in writes]
+    names = [working_files.staging_name(root, full, journal.snapshot) for full in paths]
+    folders, staged = {os.path.dirname(full) for full in paths}, {}
+    for write, kept, full, name in zip(writes, held, paths, names, strict=True):
+        with _blaming(write.path):
+            if write.content is not None and working_files.stage(
+                full, name, write.content, kept.mode
+            ):
+                staged[write.path] = identity_of(name)
+    with _blaming(marker_of(root)):
+        journal.begin(folders, staged)
+    for write, full, name in zip(writes, paths, names, strict=True):
+        with _blaming(write.path), working_files.folder_locked(full):
+            if digest_of(working_files.found_at(full).content) != write.expected:
+                raise _changed(write.path)
+            begun.add(write.path)
+            if write.path in staged:
+                os.replace(name, full)
+                continue
+            if write.content is None:
+                os.unlink(full)
+            else:
+                torn.add(write.path)
+                working_files.overwrite(full, write.content)
+            journal.record(write.path, identity_of(full))
+            torn.clear()
+    for folder in folders:
+        working_files.sync_folder(folder)
+
+
+@contextlib.contextmanager
+def _blaming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), path) from None
+
+
+def _failure(error: OSError | sqlite3.Error, number: int, left: Sequence[str]) -> str:
+    if isinstance(error, OSError):
+        cause = f"{quoted(str(error.filename))} could not be written ({error.strerror})"
+    else:
+        cause = f"the snapshot could not be saved ({error})"
+    if not left:
+        return f"{cause}, so every file is as it was; mend that, and ask again"
+    return (
+        f"{cause}, and {', '.join(left)} could not be put back; snapshot {number} has the old text"
+    )

@@ -1,0 +1,104 @@
+"""Go back to a snapshot. That is a write like any other, with a snapshot of its own."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.files.patterns import Patterns
+from lodemap_server.api.style import Style
+from lodemap_server.client.edit.transaction import Write
+from lodemap_server.storage import snapshot_store, working_files
+from lodemap_server.storage.snapshot_store import OF_TREE, Kept, Snapshot, Store, digest_of
+
+_LIST = "`maintain` with action snapshots lists them"
+
+
+class Return(NamedTuple):
+    snapshot: Snapshot
+    writes: list[Write]
+    earlier: Snapshot | None = None
+    """For an undo, the edit before this one that could be undone too."""
+
+    @property
+    def is_whole(self) -> bool:
+        """If not, the rest may only be out of sight, as in a stash, and may come back."""
+        return len(self.writes) == self.snapshot.files
+
+
+def undoing(root: str, number: int | None) -> Return:
+    """With no number it never passes over an edit, not even one that has left no trace."""
+    with snapshot_store.opened(root) as snapshots:
+        chosen = _chosen(snapshots, number, _is_next_to_undo, "there is no edit to undo")
+        if chosen.kind in OF_TREE or chosen.state in ("undone", "writing"):
+            why = "was not taken before a write" if chosen.kind in OF_TREE else f"is {chosen.state}"
+            raise Refusal(f"snapshot {chosen.id} {why}; `restore` brings its files back")
+        held = [(kept, _now(root, kept)) for kept in snapshots.files(chosen.id)]
+        older = (each for each in snapshots.all() if each.id < chosen.id)
+        earlier = next((e for e in older if _is_next_to_undo(e) and e.state == "done"), None)
+        differs = any(now != kept.digest for kept, now in held)
+        if number is None and chosen.state != "done" and differs:
+            other = f", or id {earlier.id} for the edit before it" if earlier else ""
+            raise Refusal(
+                f"snapshot {chosen.id} ({chosen.about}) is of a write that was interrupted, so its"
+                f" files may hold other work; give id {chosen.id} to undo it all the same{other}"
+            )
+        if later := [kept.path for kept, now in held if now not in (kept.written, kept.digest)]:
+            raise Refusal(
+                f"cannot undo snapshot {chosen.id} ({chosen.about}): {Style().some(later)} changed"
+                f" since; `restore` with id {chosen.id} overwrites that, after a snapshot"
+            )
+        return Return(chosen, _writes(snapshots, held), earlier)
+
+
+def _is_next_to_undo(snapshot: Snapshot) -> bool:
+    return snapshot.kind in ("edit", "restore") and snapshot.state != "undone"
+
+
+def restoring(root: str, number: int | None, paths: Sequence[str]) -> Return:
+    """`paths` are relative to the root."""
+    with snapshot_store.opened(root) as snapshots:
+        chosen = _chosen(
+            snapshots,
+            number,
+            lambda each: each.kind in OF_TREE,
+            "there is no snapshot of the tree, so give an `id`",
+        )
+        kept = snapshots.files(chosen.id)
+        wanted = {each for path in paths for each in _matching(kept, path, chosen.id)}
+        held = [(each, _now(root, each)) for each in kept if not paths or each in wanted]
+        return Return(chosen, _writes(snapshots, held))
+
+
+def _chosen(
+    snapshots: Store, number: int | None, is_default: Callable[[Snapshot], bool], lack: str
+) -> Snapshot:
+    for each in snapshots.all():
+        if is_default(each) if number is None else each.id == number:
+            return each
+    raise Refusal(f"{lack if number is None else f'there is no snapshot {number}'}; {_LIST}")
+
+
+def _matching(kept: Sequence[Kept], path: str, number: int) -> list[Kept]:
+    found = [each for each in kept if path == "." or f"{each.path}/".startswith(f"{path}/")]
+    if not found and any(mark in path for mark in "*?["):
+        patterns = Patterns((path,))
+        found = [each for each in kept if patterns.matching(each.path)]
+    if not found:
+        held = Style().some([each.path for each in kept])
+        raise Refusal(f"snapshot {number} has no {quoted(path)}; it has {held}")
+    return found
+
+
+def _now(root: str, kept: Kept) -> bytes | None:
+    try:
+        return digest_of(working_files.found_at(working_files.located(root, kept.path)).content)
+    except OSError as error:
+        raise Refusal(f"{quoted(kept.path)} cannot be read: {error.strerror}") from None
+
+
+def _writes(snapshots: Store, held: Sequence[tuple[Kept, bytes | None]]) -> list[Write]:
+    return [
+        Write(kept.path, now, snapshots.content(kept), kept.mode)
+        for kept, now in held
+        if now != kept.digest
+    ]

@@ -1,0 +1,84 @@
+"""A host's settings file: its data, and its bytes with other data in them."""
+
+import codecs
+import os
+import stat
+import tomllib
+from dataclasses import dataclass
+from typing import Any
+
+from lodemap_server.client.setup import jsonc, toml
+
+Table = dict[str, Any]
+
+_LARGEST = 200_000_000
+_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+
+
+class Unusable(Exception):
+    """The file cannot be understood or changed safely. The message says why."""
+
+
+def content_of(path: str) -> bytes | None:
+    """None if there is no such file."""
+    try:
+        status = os.stat(path)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST:
+            raise Unusable("it is not an ordinary settings file")
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise Unusable(f"it cannot be read ({error.strerror})") from None
+
+
+def text_of(content: bytes) -> str:
+    """Bytes that are not UTF-8, as in a comment saved in a legacy encoding, pass through."""
+    mark = _mark(content)
+    try:
+        return content[len(mark) :].decode(_MARKS.get(mark, "utf-8"), "surrogateescape")
+    except UnicodeError as error:
+        raise Unusable(f"it is not valid text ({error})") from None
+
+
+def _mark(content: bytes) -> bytes:
+    return next(filter(content.startswith, _MARKS), b"")
+
+
+@dataclass(frozen=True)
+class Document:
+    content: bytes
+    is_toml: bool
+
+    @property
+    def data(self) -> Table:
+        text, kind = text_of(self.content), "TOML" if self.is_toml else "JSON"
+        try:
+            data = tomllib.loads(text) if self.is_toml else jsonc.parse(text)
+        except (ValueError, RecursionError) as error:
+            raise Unusable(f"it is not valid {kind} ({error})") from None
+        if not isinstance(data, dict):
+            raise Unusable("it holds no JSON object")
+        return data
+
+    @property
+    def comments(self) -> list[str]:
+        return (toml.comments if self.is_toml else jsonc.comments)(text_of(self.content))
+
+    def holding(self, wanted: Table) -> "Document":
+        """The same text, encoding and line endings, but for what has to differ."""
+        text, mark = text_of(self.content), _mark(self.content)
+        is_crlf = 0 < text.count("\r\n") == text.count("\n")
+        text = text.replace("\r\n", "\n") if is_crlf else text
+        try:
+            text = (toml.rewritten if self.is_toml else jsonc.rewritten)(text, wanted)
+            text = text.replace("\n", "\r\n") if is_crlf else text
+            content = mark + text.encode(_MARKS.get(mark, "utf-8"), "surrogateescape")
+        except ValueError as error:
+            raise Unusable(f"it cannot be changed as it is laid out ({error})") from None
+        return Document(content, self.is_toml)

@@ -1,0 +1,109 @@
+"""Gather what the pages tell, in the daemon, and find the pages that tell of some files."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote
+
+from lodemap_index.architecture import graph
+from lodemap_index.architecture.model import Picture
+from lodemap_index.architecture.overview import is_wiki_page
+from lodemap_index.db.query import Query
+from lodemap_index.files.settings import WIKI_FOLDER
+from lodemap_index.navigation.centrality import outermost
+from lodemap_memory.secrets import secret_in
+from lodemap_server.api.lens import picture
+from lodemap_server.api.wiki import Pages, PagesRequest
+from lodemap_server.handlers.architecture.wiki_pages import (
+    FILES_HEADING,
+    NOTES_HEADING,
+    Material,
+    Writer,
+    basis_of,
+)
+from lodemap_server.handlers.notes import automatic
+from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_service import refusing
+from lodemap_server.storage import wiki_folder
+
+if TYPE_CHECKING:
+    from lodemap_server.handlers.call import Call
+
+_LONGEST_NOTE = 400
+_MOST_CITED = 2
+
+
+@refusing()
+def pages(call: "Call", request: PagesRequest) -> Pages:
+    query, snapshot = call.side_query, call.query.snapshot
+    if request.if_enabled and not snapshot.settings.wiki:
+        return Pages(folder="", pages={})
+    place = request.folder or wiki_folder.inside(
+        snapshot.root, snapshot.settings.wiki or WIKI_FOLDER
+    )
+    seen, desk = picture(call)[0], Desk(call)
+    to_root = wiki_folder.way(place, snapshot.root)
+    notes = _notes(desk, [file.path for file in seen.files])
+    material = Material(snapshot, seen, to_root, _summaries(query, seen), _tests(call, seen), notes)
+    has_own_notes = any(note.scope == "project" for note in desk.visible.notes)
+    return Pages(folder=place, pages=Writer(material).pages(), has_own_notes=has_own_notes)
+
+
+def _summaries(query: Query, seen: Picture) -> dict[tuple[str, int], str]:
+    found = {}
+    for path in {spot.path for spot in seen.symbols}:
+        language = query.snapshot.language(path)
+        for symbol in outermost(query, path) if language else ():
+            if symbol.doc and language:
+                doc = language.clean_doc(query.source(path).text(*symbol.doc)).partition("\n\n")[0]
+                found[path, symbol.line] = re.split(r"(?<=[a-z]\.) ", " ".join(doc.split()))[0]
+    return found
+
+
+def _tests(call: "Call", seen: Picture) -> dict[str, Counter[str]]:
+    linked = graph.Graph([file.path for file in seen.files])
+    tests = sorted(set(graph.programs(call.side_query)) - set(linked.paths))
+    graph.link(call.side_query, linked, tests, call.report)
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for node, users in linked.users.items():
+        found[node.path].update(users)
+    return found
+
+
+def _notes(desk: Desk, paths: list[str]) -> dict[str, list[str]]:
+    """Pages may be committed, so they hold only what is about the project and meant to last."""
+    found = defaultdict(list)
+    placed = automatic.in_files(desk, set(paths))
+    for note, place in sorted(placed, key=lambda p: (p[1].line, p[0].created, p[0].text)):
+        if (
+            note.scope in ("project", "team")
+            and note.kind != "working"
+            and not secret_in(note.prose)
+        ):
+            shown = desk.shown(note, _LONGEST_NOTE)
+            marks = [f"stale, as {shown.why}"] * (shown.state == "stale")
+            marks += ["from the repository"] * bool(note.source)
+            head = f"{note.kind} on {place.name or place.path}" + f" ({'; '.join(marks)})" * bool(
+                marks
+            )
+            found[place.path].append(f"{head}: {shown.text}")
+    return found
+
+
+def citations(query: Query, paths: Sequence[str]) -> dict[str, bool]:
+    """The pages that list the first of some files, each with whether its files have changed."""
+    snapshot = query.snapshot
+    if not snapshot.settings.wiki or not paths:
+        return {}
+    start, found = f"{snapshot.settings.wiki}/", {}
+    to_root = "../" * start.count("/")
+    for page in [p for p in snapshot.code if p.startswith(start) and is_wiki_page(snapshot, p)]:
+        text = snapshot.text(page)
+        listed = text.partition(FILES_HEADING)[2].partition(NOTES_HEADING)[0]
+        if f"]({quote(to_root + paths[0])})" in listed:
+            files = [
+                unquote(a).removeprefix(to_root) for a in re.findall(r"(?m)\]\((\S+)\)$", listed)
+            ]
+            found[page] = basis_of(snapshot, files) not in text.partition("\n")[0]
+    return dict(list(found.items())[-_MOST_CITED:])

@@ -1,0 +1,128 @@
+"""What an operation has to work with while it runs."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from lodemap_index.db.query import Query
+from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.db.workspace import Workspace
+from lodemap_index.navigation.paths import printable
+from lodemap_server.api.operation import A, Answer, Operation, Q, Tool
+from lodemap_server.daemon.session import Session
+from lodemap_server.handlers.notes.note_service import Keeper
+from lodemap_server.storage.usage import Usage
+from lodemap_server.transport.wire import Ask
+
+_MOST_NAMED = 3
+
+
+@dataclass
+class Call:
+    workspace: Workspace
+    usage: Usage
+    memory: Keeper
+    server_mode: str
+    session: Session
+    others: Sequence[Session]
+    ask: Ask
+    deadline: float
+    cancelled: threading.Event
+    report: Callable[[int, int], None]
+    suspect: Collection[str]
+    """Files that changed under an earlier attempt."""
+    warnings: list[str] = field(default_factory=list)
+    _query: Query | None = None
+
+    @property
+    def query(self) -> Query:
+        return self._query or self._ask_of(self.session.view(self._disk))
+
+    @cached_property
+    def side_query(self) -> Query:
+        """For what is looked up beside the question, which the answer's notices are not about."""
+        snapshot, supply = self.query.snapshot, self.workspace.supply
+        return Query(snapshot, supply, self.deadline, self.cancelled, here=self.ask.here)
+
+    @property
+    def open_files(self) -> set[str]:
+        return {path for session in (self.session, *self.others) for path in session.open_files}
+
+    def nested(self, operation: Operation[Q, A], request: Q) -> A:
+        """Run another operation, with warnings of its own."""
+        with contextlib.closing(replace(self, warnings=[], _query=None)) as call:
+            answer = call.run(operation, request)
+            answer.warnings = call.warnings
+            return answer
+
+    def run(self, operation: Operation[Q, A], request: Q) -> A:
+        answer = operation.run(self, request)
+        if isinstance(operation, Tool) and (spans := list(operation.shows(answer))):
+            from lodemap_server.handlers.notes import automatic
+
+            if operation.brings_notes:
+                answer.notes, answer.more_notes = automatic.on_code(self, spans)
+            if not self.ask.from_editor:
+                automatic.visited(self, operation.name, spans)
+        if isinstance(operation, Tool):
+            operation.name_worktree(answer, self.workspace.root)
+        self.annotate(answer)
+        return answer
+
+    def query_with_unsaved(self) -> Query:
+        """A query that sees every editor's unsaved text for indexed files."""
+        disk = self._disk
+        return self._ask_of(disk.with_buffers(self._unsaved_elsewhere()))
+
+    def mention_broken_files(self) -> None:
+        query = self.query
+        broken = [path for path in sorted(query.searched) if query.outline(path).problem]
+        if broken:
+            named = [f"{printable(p)} ({query.outline(p).problem})" for p in broken[:_MOST_NAMED]]
+            rest = f" and {len(broken) - _MOST_NAMED} more" if broken[_MOST_NAMED:] else ""
+            self.warnings.append(f"uses may be missed in {', '.join(named)}{rest}")
+
+    @property
+    def not_searched(self) -> int:
+        return len(self._query.unsearched) + self._query.snapshot.unread if self._query else 0
+
+    def annotate(self, answer: Answer) -> None:
+        """Add what the answer does not know."""
+        answer.warnings = [*self.workspace.scanner.settings.warnings, *self.warnings]
+        answer.warnings += [
+            f"the editor's text of {printable(path)} is over max_file_bytes, and is not used"
+            for path in self.session.oversized
+        ]
+        answer.not_searched = self.not_searched
+        if (query := self._query) is not None:
+            answer.unsaved = sorted(
+                path
+                for path, text in self._unsaved_elsewhere().items()
+                if path not in query.snapshot.buffers
+                and (path in query.shown or any(name.encode() in text for name in query.sought))
+            )
+
+    def close(self) -> None:
+        for query in self._query, self.__dict__.get("side_query"):
+            if query is not None:
+                query.close()
+
+    @cached_property
+    def _disk(self) -> Snapshot:
+        return self.workspace.current(self.deadline, self.suspect)
+
+    def _unsaved_elsewhere(self) -> dict[str, bytes]:
+        disk = self._disk
+        return {
+            path: text
+            for other in self.others
+            for path, text in other.unsaved(disk).items()
+            if path in disk.entries and len(text) <= disk.settings.max_file_bytes
+        }
+
+    def _ask_of(self, snapshot: Snapshot) -> Query:
+        supply, ask = self.workspace.supply, self.ask
+        self._query = Query(snapshot, supply, self.deadline, self.cancelled, ask.columns, ask.here)
+        return self._query

@@ -1,0 +1,187 @@
+"""The daemon's half of an edit: the checks, the bytes to write and the answer to give."""
+
+from collections.abc import Iterator, Sequence
+
+from lodemap_base.errors import Outdated, Refusal
+from lodemap_index.db.query import Query
+from lodemap_index.files import reading
+from lodemap_index.files.text.decoding import NotText, decode
+from lodemap_index.navigation import places
+from lodemap_index.navigation.paths import printable
+from lodemap_index.refactor import diffs, write_back
+from lodemap_index.refactor.breakage import Breakage, breakage_of
+from lodemap_index.refactor.overlay import Desk
+from lodemap_index.refactor.planning import Plan, Step, Wish, plan_of, steps_of
+from lodemap_index.refactor.rename import Renaming
+from lodemap_server.api.edit import (
+    Broken,
+    Edited,
+    Effect,
+    NewContent,
+    Outcome,
+    Prepared,
+    Span,
+    Spot,
+)
+from lodemap_server.api.style import Style
+from lodemap_server.handlers.call import Call
+from lodemap_server.handlers.edit import read_log
+from lodemap_server.storage import snapshot_store, working_files
+
+
+def desk_of(call: Call) -> Desk:
+    supply, columns = call.workspace.supply, call.ask.columns
+    return Desk(
+        call.query, lambda snapshot: Query(snapshot, supply, call.deadline, call.cancelled, columns)
+    )
+
+
+def planned(call: Call, wishes: Sequence[Wish]) -> Plan:
+    desk = desk_of(call)
+    steps = steps_of(desk, wishes)
+    unsaved = unsaved_texts(call)
+    for step in steps:
+        if step.anchor is not None:
+            check_is_saved([step.anchor.path], unsaved)
+        if step.renaming is not None:
+            name, language = (
+                step.renaming.subject.name,
+                step.renaming.subject.decls[0].unit.language,
+            )
+            mentioning = [
+                path
+                for path, text in unsaved.items()
+                if name.encode() in text and call.query.snapshot.language(path) is language
+            ]
+            is_local = not any(places.symbol_of(call.query, d) for d in step.renaming.family)
+            check_is_saved([*step.renaming.splices, *([] if is_local else mentioning)], unsaved)
+    return plan_of(desk, steps)
+
+
+def unsaved_texts(call: Call) -> dict[str, bytes]:
+    """Other editors' texts that the disk does not have."""
+    disk = call.workspace.current(call.deadline) if call.ask.from_editor else call.query.snapshot
+    return {
+        path: text
+        for other in call.others
+        for path, text in other.unsaved(disk).items()
+        if path in disk.entries
+    }
+
+
+def check_is_saved(paths: Sequence[str], unsaved: dict[str, bytes]) -> None:
+    if held := sorted(unsaved.keys() & set(paths)):
+        raise Refusal(
+            f"an editor has unsaved changes in {Style().some(held)}; save or discard them first"
+        )
+
+
+def prepared(call: Call, wishes: Sequence[Wish], is_preview: bool) -> Prepared:
+    query = call.query
+    plan, history = planned(call, wishes), read_log.History(call)
+    for step in plan.steps:
+        if step.anchor is not None and step.wish.place in ("replace", "delete"):
+            history.check(step.wish.target, step.anchor.path, step.anchor.start, step.anchor.end)
+    contents = [_content(query, plan, path) for path in plan.texts]
+    if any(step.renaming for step in plan.steps):
+        call.mention_broken_files()
+    answer = Edited(
+        root=query.snapshot.root,
+        edits=[_outcome(query, plan, step) for step in plan.steps],
+        files=list(plan.texts),
+        effects=[_effect(plan.after, each) for each in breakage_of(query, plan)],
+        preview=is_preview,
+        diff="".join(_diff(query, plan)) if is_preview else "",
+    )
+    if is_preview:
+        call.usage.checked()
+    else:
+        call.usage.expect(plan.texts)
+    return Prepared(
+        answer=answer, contents=contents, rewrites=list(_rewrites(query, plan, history))
+    )
+
+
+def _content(query: Query, plan: Plan, path: str) -> NewContent:
+    root = query.snapshot.root
+    try:
+        working_files.check_is_writable(root, path)
+        saved = reading.read_bytes(f"{root}/{path}")[1] or b""
+        is_current = decode(saved) == query.source(path).data
+    except (OSError, NotText):
+        is_current = False
+    if not is_current:
+        raise Outdated(path)
+    content = write_back.spliced(path, saved, plan.splices[path], plan.texts[path])
+    return NewContent(path, snapshot_store.digest_of(saved), content)
+
+
+def _outcome(query: Query, plan: Plan, step: Step) -> Outcome:
+    wish = step.wish
+    outcome = Outcome(wish.target, wish.place, remarks=step.remarks, unchanged=not step.changes)
+    if step.renaming is not None:
+        _describe_rename(query, plan, step.renaming, outcome)
+        return outcome
+    assert step.anchor is not None
+    path, source = step.anchor.path, plan.after.source(step.anchor.path)
+    outline = plan.after.outline(path)
+    outcome.name, outcome.path = query.outline(path).qualified(step.anchor.symbols[0]), path
+    if wish.place != "delete":
+        start, end = step.span
+        outcome.line, outcome.end_line = source.line_of(start), source.line_of(max(start, end - 1))
+        outcome.symbols = [
+            Span(outline.qualified(symbol), source.line_of(symbol.start), symbol.end_line)
+            for symbol in plan.written(step)
+        ]
+    return outcome
+
+
+def _describe_rename(query: Query, plan: Plan, renaming: Renaming, outcome: Outcome) -> None:
+    first = renaming.subject.decls[0]
+    path, after = first.unit.path, plan.after
+    outcome.name, outcome.new_name, outcome.path = renaming.subject.name, renaming.new, path
+    outcome.line = outcome.end_line = query.source(path).line_of(first.binding.at)
+    if (symbol := places.symbol_of(query, first)) is not None:
+        outcome.end_line = symbol.end_line
+    at = plan.shift(path).moved(first.binding.at)
+    moved = after.source(path).line_of(at) - outcome.line
+    outcome.line, outcome.end_line = outcome.line + moved, outcome.end_line + moved
+    outcome.renamed = sum(map(len, renaming.splices.values()))
+    outcome.renamed_files = len(renaming.splices)
+    outcome.remarks = renaming.remarks
+    outcome.possible = [
+        Broken(d.path, *after.source(d.path).position(plan.shift(d.path).moved(d.start)), d.why)
+        for d in renaming.doubts
+    ]
+
+
+def _effect(after: Query, found: Breakage) -> Effect:
+    def place(path: str, offset: int) -> tuple[str, int, int]:
+        return path, *after.source(path).position(offset)
+
+    return Effect(
+        found.name,
+        found.is_gone,
+        found.sound + len(found.certain),
+        [Broken(*place(path, offset), problem) for path, offset, problem in found.certain],
+        found.possible,
+        [Spot(*place(*each)) for each in found.relatives],
+    )
+
+
+def _diff(query: Query, plan: Plan) -> Iterator[str]:
+    for path, text in plan.texts.items():
+        yield from diffs.unified(printable(path), query.source(path).data, text, plan.splices[path])
+
+
+def _rewrites(query: Query, plan: Plan, history: read_log.History) -> Iterator[read_log.Rewrite]:
+    """A connection knows what it changes itself."""
+    for path in plan.texts:
+        old = {key: symbol for key, symbol in read_log.keyed(query, path) if key in history}
+        spans = [step.span for step in plan.steps if step.anchor and step.anchor.path == path]
+        for key, symbol in read_log.keyed(plan.after, path):
+            is_sent = any(start <= symbol.start and symbol.end <= end for start, end in spans)
+            if key in history and (is_sent or key in old):
+                before = "" if is_sent else read_log.digest_of(query, path, old[key])
+                if before != (digest := read_log.digest_of(plan.after, path, symbol)):
+                    yield read_log.Rewrite(key, before, digest)

@@ -1,0 +1,131 @@
+"""Notes that come unasked: on the code that an answer shows, and for a prompt."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from lodemap_index.files.text.words import needle
+from lodemap_memory.errors import StoreProblem
+from lodemap_memory.model import Anchor, Note, new_id
+from lodemap_memory.retrievals import LONGEST_QUERY, Retrieval
+from lodemap_memory.secrets import secret_in
+from lodemap_server.api.shown_notes import ShownNote, rendered
+from lodemap_server.api.style import Style
+from lodemap_server.handlers.notes.code_digests import mentions_clues, short
+from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_service import BRIEF_PATIENCE
+from lodemap_server.handlers.notes.staleness import Placed
+
+if TYPE_CHECKING:
+    from lodemap_server.handlers.call import Call
+
+Span = tuple[str, int, int]
+
+_MOST_ON_CODE = 3
+_ON_CODE = 160
+_MOST_FOR_PROMPT = 4
+_MOST_IN_HOVER, _IN_HOVER = 6, 1000
+_MOST_VISITED = 4
+
+
+def in_files(desk: Desk, paths: Collection[str]) -> list[tuple[Note, Placed]]:
+    """The active notes on code that is in some files, or that was until it went."""
+    if not (by_path := desk.visible.by_path):
+        return []
+    prefix, entries = desk.keeper.checkout.prefix, desk.call.query.snapshot.entries
+    anchored = [pair for path in paths for pair in by_path.get(prefix + path, ())]
+    words = [entries[path].vocabulary for path in paths if path in entries]
+    anchored += [
+        (note, anchor)
+        for note, anchor in _strays(desk)
+        if not anchor.name
+        or any(needle(short(anchor.name)) in each or mentions_clues(each, anchor) for each in words)
+        or any(desk.judge.local(path) in paths for path, _ in anchor.followed)
+    ]
+    found = {id(a): (note, desk.judge.place(a)) for note, a in anchored if desk.is_active(note)}
+    return [(note, placed) for note, placed in found.values() if placed.path in paths]
+
+
+def _strays(desk: Desk) -> Iterator[tuple[Note, Anchor]]:
+    """The anchors whose code is no longer where it was."""
+    entries, known = desk.call.query.snapshot.entries, desk.visible.strays
+    for stored, pairs in desk.visible.by_path.items():
+        if (path := desk.judge.local(stored)) is not None:
+            digest = entries[path].digest if path in entries else b""
+            if stored not in known or known[stored][0] != digest:
+                movable = [pair for pair in pairs if pair[1].form != "folder"]
+                known[stored] = (
+                    digest,
+                    [p for p in movable if not desk.judge.is_in_place(path, p[1].name)],
+                )
+            yield from known[stored][1]
+
+
+def on_code(call: "Call", spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
+    """The notes on some lines, briefly, and how many more. Line 0 is the code that is gone."""
+    desk = Desk(call, BRIEF_PATIENCE)
+    try:
+        placed = in_files(desk, {path for path, _, _ in spans})
+    except StoreProblem as problem:
+        call.warnings.append(f"notes are not shown: {problem}")
+        return [], 0
+    ranks: dict[str, tuple[int, int, float]] = {}
+    for note, place in placed:
+        for position, (path, first, last) in enumerate(spans):
+            if place.path == path and place.line <= last and first <= place.end_line:
+                is_inside = bool(place.name) and first <= place.line
+                rank = 0 if is_inside else place.end_line - place.line, position, -note.created
+                if desk.may_offer(note):
+                    ranks[note.id] = min(rank, ranks.get(note.id, rank))
+    best = sorted(ranks, key=ranks.__getitem__)[:_MOST_ON_CODE]
+    shown = [desk.shown(desk.visible.by_id[key], _ON_CODE) for key in best]
+    for each in shown:
+        here = [a for a in each.anchors if any(a.path == path for path, _, _ in spans)]
+        each.anchors, each.tags = here[:2], []
+    desk.keep_track()
+    return shown, len(ranks) - len(best)
+
+
+def on_symbols(call: "Call", spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
+    """For a person's hover: the notes on just the symbols that are declared on some lines."""
+    desk = Desk(call, BRIEF_PATIENCE)
+    try:
+        placed = in_files(desk, {path for path, _, _ in spans})
+    except StoreProblem:
+        return [], 0
+    found = {n.id: n for n, p in placed if p.name and (p.path, p.line, p.line) in spans}
+    newest = sorted(found.values(), key=lambda note: -note.created)
+    shown = [desk.shown(note, _IN_HOVER) for note in newest[:_MOST_IN_HOVER]]
+    return shown, len(found) - len(shown)
+
+
+def for_prompt(call: "Call", text: str, max_chars: int) -> list[str]:
+    """The lines of the notes that strongly fit a prompt, which feedback can then refer to."""
+    desk = Desk(call, BRIEF_PATIENCE)
+    try:
+        matches = desk.matches(text[:2000], desk.may_offer)
+    except StoreProblem:
+        return []
+    lines: list[str] = []
+    query = text[:LONGEST_QUERY]
+    retrieval = Retrieval(new_id("r"), desk.now, "hook", query, [])
+    for match in [match for match in matches if not match.weak][:_MOST_FOR_PROMPT]:
+        longer = lines + rendered(desk.shown(match.note), Style())
+        if len("\n".join(longer)) <= max_chars:
+            lines = longer
+            retrieval.notes.append(match.note.id)
+    if lines and not secret_in(query):
+        desk.keeper.write_soon(retrieval)
+    return lines
+
+
+def visited(call: "Call", tool: str, spans: Sequence[Span]) -> None:
+    """Add a call to the journal, by the names of what it showed, since lines move."""
+    query, targets = call.side_query, []
+    for path, first, last in spans[:_MOST_VISITED]:
+        outline = query.outline(path)
+        around = [
+            s for s in outline.symbols if s.line <= min(first + 3, last) <= last <= s.end_line
+        ]
+        inner = min(around, key=lambda symbol: symbol.end - symbol.start, default=None)
+        targets.append(f"{path}#{outline.qualified(inner)}" if inner else path)
+    call.memory.visited(tool, list(dict.fromkeys(targets)), Desk(call).connection)

@@ -1,0 +1,155 @@
+"""All of the notes and their store, for a person to look through."""
+
+import contextlib
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from lodemap_index.navigation.places import shortened
+from lodemap_memory.model import Note
+from lodemap_memory.salience import salience
+from lodemap_memory.storage import backups
+from lodemap_memory.writing import iso
+from lodemap_server.api.dashboard import Backup, Dot, Notes, NotesRequest, Standing, Stored, Web
+from lodemap_server.api.operation import Request
+from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_service import refusing
+
+if TYPE_CHECKING:
+    from lodemap_server.handlers.call import Call
+
+MOST_DOTS = 2000
+_MOST_TAGS = 100
+_DOT_CHARS = 120
+
+
+@refusing()
+def notes(call: "Call", request: NotesRequest) -> Notes:
+    desk = Desk(call)
+    every = desk.visible.notes
+    call.warnings += desk.visible.warnings
+    found = _ordered(desk, [note for note in every if _fits(desk, note, request)], request)
+    if request.query.strip():
+        found = _matching(desk, found, request.query.strip())
+    shelves = {note.id: _shelves(desk, note) for note in found}
+    kinds = Counter[str](note.kind for note in found if request.show in shelves[note.id])
+    found = [note for note in found if request.kind in (None, note.kind)]
+    counts = Counter(shelf for note in found for shelf in shelves[note.id])
+    found = [note for note in found if request.show in shelves[note.id]]
+    offset = last_page_at_most(request.offset, request.limit, len(found))
+    with desk.keeper.reading() as (db, _):
+        page = [desk.whole(note, db) for note in found[offset : offset + request.limit]]
+    tags = Counter(tag for note in every for tag in note.tags).most_common(_MOST_TAGS)
+    desk.keep_track()
+    return Notes(
+        notes=page,
+        total=len(found),
+        offset=offset,
+        stored=len(every),
+        counts=dict(counts),
+        kinds=dict(kinds.most_common()),
+        tags=sorted(tag for tag, _ in tags),
+    )
+
+
+def last_page_at_most(offset: int, limit: int, total: int) -> int:
+    """The last page takes the place of one that has emptied."""
+    return offset if offset < total else max(0, total - 1) // limit * limit
+
+
+def _fits(desk: Desk, note: Note, request: NotesRequest) -> bool:
+    path = request.path
+    return (
+        request.scope in (None, note.scope)
+        and (not request.tag or request.tag in note.tags)
+        and (
+            not path
+            or any(
+                each.path.startswith(path) if path.endswith("/") else each.path == path
+                for each in desk.placed(note)
+            )
+        )
+    )
+
+
+def _ordered(desk: Desk, found: list[Note], request: NotesRequest) -> list[Note]:
+    found = sorted(found, key=lambda note: note.created)
+    if request.order != "oldest":
+        found.reverse()
+    if request.order == "salience":
+        found.sort(key=lambda note: -salience(note, desk.now))
+    return found
+
+
+def _matching(desk: Desk, found: list[Note], query: str) -> list[Note]:
+    """Every note that holds all of the words, and then what else `recall` would give."""
+    words, allowed = query.casefold().split(), {note.id for note in found}
+    matches = desk.matches(query, lambda note: note.id in allowed)
+    places = {match.note.id: place for place, match in enumerate(matches)}
+    literal = [note for note in found if all(map(_searched(note).__contains__, words))]
+    literal.sort(key=lambda note: places.get(note.id, len(places)))
+    taken = {note.id for note in literal}
+    return literal + [m.note for m in matches if not m.weak and m.note.id not in taken]
+
+
+def _searched(note: Note) -> str:
+    targets = [anchor.target for anchor in note.anchors]
+    parts = note.id, note.title, note.text, *note.tags, *note.steps, *note.caveats, *targets
+    return "\n".join(parts).casefold()
+
+
+def _standing(desk: Desk, note: Note) -> Standing:
+    state, _ = desk.state(note)
+    return "live" if state == "live" else "stale" if state == "stale" else "retired"
+
+
+def _shelves(desk: Desk, note: Note) -> list[str]:
+    """The choices of `show` that list it."""
+    standing = _standing(desk, note)
+    is_current = standing != "retired"
+    return ["all", standing, *["current"] * is_current, *["pinned"] * (is_current and note.pinned)]
+
+
+@refusing()
+def web(call: "Call", request: Request) -> Web:
+    desk = Desk(call)
+    call.warnings += desk.visible.warnings
+    # A note that was replaced stays, as the far end of that link.
+    every = [n for n in desk.visible.notes if n.replacement or _standing(desk, n) != "retired"]
+    drawn = sorted(every, key=lambda note: -salience(note, desk.now))[:MOST_DOTS]
+    places = {note.id: place for place, note in enumerate(drawn)}
+    links: dict[tuple[int, ...], str] = {}
+    for place, note in enumerate(drawn):
+        for key, why in note.learning.related.items():
+            if key in places:
+                links.setdefault(tuple(sorted((place, places[key]))), why)
+        if note.replacement in places:
+            links[tuple(sorted((place, places[note.replacement])))] = note.status
+    return Web(
+        dots=[_dot(desk, note) for note in drawn],
+        links=[(first, second, why) for (first, second), why in links.items()],
+        total=len(every),
+    )
+
+
+def _dot(desk: Desk, note: Note) -> Dot:
+    return Dot(
+        note.id,
+        note.kind,
+        _standing(desk, note),
+        round(salience(note, desk.now), 2),
+        shortened(note.title or " ".join(note.text.split()), _DOT_CHARS),
+        list(dict.fromkeys(each.path for each in desk.placed(note))),
+    )
+
+
+def store(call: "Call", request: Request) -> Stored:
+    """By its files alone, so that a damaged store's backups are still listed."""
+    kept = call.memory.store
+    answer = Stored(path=str(kept.path), bytes=0, folder=str(kept.backups), backups=[])
+    with contextlib.suppress(FileNotFoundError):
+        answer.bytes = kept.path.stat().st_size
+    for path in backups.listed(kept):
+        with contextlib.suppress(FileNotFoundError):
+            stat = path.stat()
+            answer.backups.append(Backup(path.name, iso(stat.st_mtime), stat.st_size))
+    return answer

@@ -1,0 +1,54 @@
+"""Run `finish`."""
+
+import sqlite3
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from lodemap_memory import episodes, learning, retrievals, tasks, writing
+from lodemap_memory.secrets import secret_in
+from lodemap_server.api.finish import Finished, FinishRequest
+from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_service import refusing
+from lodemap_server.handlers.notes.remember import secret_warning
+
+if TYPE_CHECKING:
+    from lodemap_server.handlers.call import Call
+
+
+@refusing()
+def finish(call: "Call", request: FinishRequest) -> Finished:
+    desk = Desk(call)
+    provenance = desk.provenance()
+    account = msgspec.convert(request, episodes.Account, from_attributes=True)
+    if request.procedure:
+        named = ". ".join([*request.procedure, *request.caveats])[: writing.LONGEST_TEXT]
+        account.anchors = desk.anchoring.of_note(named, [], is_digest=False)
+
+    def write(db: sqlite3.Connection, project: str) -> Finished:
+        task = tasks.current(db, project, desk.connection, request.task_id, desk.now)
+        task = task or tasks.begin(db, project, desk.connection, "", desk.now)
+        provenance.task = task.id
+        episode, procedure = episodes.finish(db, task, account, provenance, desk.now)
+        return Finished(
+            task_id=task.id,
+            outcome=request.outcome,
+            episode=episode.id,
+            verified=bool(request.verification.strip()),
+            procedure=procedure.id if procedure else "",
+            unrated=[
+                each.id
+                for each in retrievals.recent(db, project)
+                if each.task == task.id and each.notes and not learning.is_rated(db, each.id)
+            ][:5],
+        )
+
+    answer = desk.keeper.write_once(desk.request_key, Finished, write)
+    said = [request.goal, request.summary, request.verification, *request.evidence]
+    for key, lines in (
+        (answer.episode, request.steps),
+        (answer.procedure, request.procedure + request.caveats),
+    ):
+        if key and (secret := secret_in("\n".join(said + lines))):
+            call.warnings.append(secret_warning(key, secret))
+    return answer

@@ -1,0 +1,51 @@
+"""What `status` and `doctor` say of the memory."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lodemap_memory import journal, writing
+from lodemap_memory.consolidation import CONSOLIDATED
+from lodemap_memory.errors import StoreProblem
+from lodemap_memory.storage import backups, schema
+from lodemap_server.api.memory_status import MemoryStatus, RecentCall
+from lodemap_server.api.probes import Probe, failed, passed, warned
+from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_service import BRIEF_PATIENCE
+
+if TYPE_CHECKING:
+    from lodemap_server.handlers.call import Call
+
+_MOST_CALLS = 20
+
+
+def report(call: "Call") -> MemoryStatus:
+    desk, store = Desk(call, BRIEF_PATIENCE), call.memory.store
+    found = MemoryStatus(str(store.path))
+    try:
+        call.memory.flush()
+        found.notes = dict(Counter[str](note.status_at(desk.now) for note in desk.visible.notes))
+        with call.memory.reading(BRIEF_PATIENCE) as (db, project):
+            visits, moment = journal.recent(db, project, _MOST_CALLS), schema.mark(db, CONSOLIDATED)
+        found.journal = [RecentCall(writing.iso(v.at), v.tool, v.targets) for v in visits]
+        found.consolidated = writing.iso(moment) if moment else ""
+        found.backups = len(backups.listed(store))
+        call.warnings += desk.visible.warnings
+    except (StoreProblem, OSError) as problem:
+        found.problem = str(problem)
+    return found
+
+
+def probes(call: "Call") -> Iterator[Probe]:
+    desk, store = Desk(call), call.memory.store
+    try:
+        store.check()
+        warnings, copies = desk.visible.warnings, len(backups.listed(store))
+    except StoreProblem as problem:
+        finding, _, remedy = str(problem).rpartition("; ")
+        yield failed("memory", finding, "notes can be neither saved nor recalled", remedy)
+        return
+    for warning in warnings:
+        yield warned("memory", warning, "what it names is left out", "mend or remove it")
+    sound = f"{store.path}, sound, with {copies} backup{'s' * (copies != 1)}"
+    yield passed("memory", sound if store.exists else "empty")

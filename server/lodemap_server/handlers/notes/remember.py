@@ -1,0 +1,146 @@
+"""Run `remember`."""
+
+import sqlite3
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from lodemap_base.errors import Refusal
+from lodemap_memory import tasks, writing
+from lodemap_memory.errors import Rejected
+from lodemap_memory.model import Anchor, Note, Provenance
+from lodemap_memory.secrets import secret_in
+from lodemap_memory.storage import notes
+from lodemap_server.api.remember import Outcome, Remembered, RememberRequest
+from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_service import refusing
+
+if TYPE_CHECKING:
+    from lodemap_server.handlers.call import Call
+
+_MOST_TEXTS = 1000
+_WORTH_A_PROCESS = 16
+"""Fewer new notes than this are embedded by the next recall itself."""
+
+
+@refusing()
+def remember(call: "Call", request: RememberRequest) -> Remembered:
+    desk = Desk(call)
+    texts = [request.text] * bool(request.text) + request.texts
+    _check(desk, request, texts)
+    provenance = desk.provenance()
+    drafts = [_draft(desk, request, text, provenance) for text in texts]
+    if not request.texts and isinstance(drafts[0], str):
+        raise Refusal(f"not saved: {drafts[0]}")
+
+    if request.scope == "branch":  # Or a repeat would not be known after a rename.
+        desk.keeper.with_branches_followed(desk.keeper.stored())
+    replaced = team_notes(desk, [request.supersedes]) if request.supersedes else []
+    if request.supersedes and not request.anchors and isinstance(drafts[0], Note):
+        _inherit_anchors(desk, drafts[0], request.supersedes)
+
+    def write(db: sqlite3.Connection, project: str) -> list[Outcome]:
+        task = tasks.touch(db, project, desk.connection, request.task_id, desk.now)
+        provenance.task = task.id if task else ""
+        adopt(db, project, replaced)
+        outcomes = [
+            Outcome(None, error=draft)
+            if isinstance(draft, str)
+            else outcome_of(writing.remember(db, project, draft, request.supersedes), draft)
+            for draft in drafts
+        ]
+        if task is not None:
+            for key in filter(None, (outcome.id for outcome in outcomes)):
+                task.note_saved(key)
+            tasks.save(db, task)
+        return outcomes
+
+    return answer_of(desk, desk.keeper.write_once(desk.request_key, list[Outcome], write))
+
+
+def outcome_of(result: writing.Saved, draft: Note) -> Outcome:
+    targets = [anchor.target for anchor in draft.anchors]
+    secret = secret_in(f"{draft.title} {draft.text}")
+    return Outcome(result.id, result.repeat, result.revived, result.similar, targets, secret)
+
+
+def answer_of(desk: Desk, outcomes: list[Outcome]) -> Remembered:
+    keeper, prefix = desk.keeper, desk.keeper.checkout.prefix
+    for outcome in outcomes:
+        outcome.anchors = [target.removeprefix(prefix) for target in outcome.anchors]
+        if outcome.id and outcome.secret:
+            desk.call.warnings.append(secret_warning(outcome.id, outcome.secret))
+    keeper.unembedded += len(outcomes)
+    library = desk.call.workspace.library
+    if keeper.unembedded >= _WORTH_A_PROCESS or library.vectors is None:
+        keeper.unembedded = 0
+        library.prompt_for_prose()
+    return Remembered(ids=[outcome.id for outcome in outcomes], items=outcomes)
+
+
+def secret_warning(key: str, secret: str) -> str:
+    return f"{key} seems to hold {secret}; `lodemap notes erase {key}` removes it for good"
+
+
+def team_notes(desk: Desk, ids: Iterable[str]) -> list[Note]:
+    return [note for key in ids if (note := desk.visible.by_id.get(key)) and note.scope == "team"]
+
+
+def adopt(db: sqlite3.Connection, project: str, shared: list[Note]) -> None:
+    """Give team notes a row, to keep what is learnt of them."""
+    for note in shared:
+        if (known := notes.find(db, project, note.id)) is None or known.text != note.text:
+            notes.save(db, msgspec.structs.replace(note, project=project))
+
+
+def _inherit_anchors(desk: Desk, note: Note, superseded: str) -> None:
+    old = desk.visible.on_every_branch.by_id.get(superseded)
+    if old is None or not old.anchors:
+        return
+    if note.scope == "global":
+        desk.call.warnings.append(f"a global note cannot take over the anchors of {old.id}")
+    else:
+        note.anchors = desk.corrected(old, note.anchors)
+
+
+def _check(desk: Desk, request: RememberRequest, texts: list[str]) -> None:
+    if not 0 < len(texts) <= _MOST_TEXTS:
+        raise Refusal(f"give `text`, or from 1 to {_MOST_TEXTS} `texts`")
+    if len(request.anchors) > writing.MOST_ANCHORS:
+        raise Refusal(f"give at most {writing.MOST_ANCHORS} `anchors`")
+    if request.supersedes and len(texts) > 1:
+        raise Refusal("`supersedes` goes with one note; give it as `text`")
+    if request.scope == "branch" and not desk.keeper.checkout.branch:
+        raise Refusal("no git branch is checked out, so there is no `branch` scope; use `project`")
+    if request.scope == "global" and (request.anchors or request.kind == "digest"):
+        raise Refusal("a global note cannot be about this project's code; use the scope `project`")
+
+
+def _draft(desk: Desk, request: RememberRequest, text: str, provenance: Provenance) -> Note | str:
+    """A note, or the reason why there is none."""
+    try:
+        note = Note(
+            id="",
+            text=text,
+            created=desk.now,
+            kind=request.kind,
+            title=request.title,
+            tags=request.tags,
+            confidence=request.confidence,
+            pinned=request.pinned,
+            scope=request.scope,
+            branch=desk.keeper.checkout.branch if request.scope == "branch" else "",
+            occurred=writing.moment_of(request.occurred_at) if request.occurred_at else None,
+            provenance=provenance,
+        )
+        writing.tidy(note).anchors = anchors_for(desk, note, request.anchors)
+        return note
+    except (Rejected, Refusal) as problem:
+        return str(problem)
+
+
+def anchors_for(desk: Desk, note: Note, given: list[str]) -> list[Anchor]:
+    if note.scope == "global":
+        return []
+    return desk.anchoring.of_note(f"{note.title}. {note.text}", given, note.kind == "digest")

@@ -1,0 +1,176 @@
+"""Judge anchors against one worktree's code as it is now."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from lodemap_index.db.query import Query
+from lodemap_index.navigation import names
+from lodemap_index.navigation.paths import is_folder, printable
+from lodemap_memory.model import Anchor
+from lodemap_server.api.shown_notes import ShownAnchor
+from lodemap_server.handlers.notes.code_digests import File, Files, covered, digest_of, short
+
+State = Literal["live", "moved", "renamed", "changed", "gone", "unchecked"]
+Place = tuple[str, str]
+_MOST_NAMED = 5
+
+
+class Placed(ShownAnchor):
+    """Where an anchor's code is now or, if it is gone, where it was."""
+
+    state: State
+
+    @property
+    def is_stale(self) -> bool:
+        return self.state in ("changed", "gone")
+
+    @property
+    def target(self) -> str:
+        return printable(self.path) + (f"#{self.name}" if self.name else "")
+
+
+class Judge:
+    def __init__(self, query: Query, prefix: str) -> None:
+        self._query, self._prefix, self._entries = query, prefix, query.snapshot.entries
+        self.files = Files(query)
+        self._placed: dict[int, tuple[Anchor, Placed]] = {}
+        self.followed: list[tuple[Anchor, Place]] = []
+        """The anchors that were found at a place that they do not know yet."""
+
+    def place(self, anchor: Anchor) -> Placed:
+        if id(anchor) not in self._placed:
+            self._placed[id(anchor)] = anchor, self._place(anchor)
+        return self._placed[id(anchor)][1]
+
+    def local(self, path: str) -> str | None:
+        """None for what is outside this root."""
+        return path[len(self._prefix) :] if f"{path}/".startswith(self._prefix) else None
+
+    def is_in_place(self, path: str | None, name: str) -> bool:
+        return (
+            path is not None
+            and path in self._entries
+            and (not name or name in self.files[path].symbols)
+        )
+
+    def _place(self, anchor: Anchor) -> Placed:
+        path, snapshot = self.local(anchor.path), self._query.snapshot
+        if path is None:
+            return Placed("unchecked", anchor.path, anchor.name, why="it is outside this root")
+        if anchor.form == "folder" or (not anchor.exact and path and is_folder(snapshot, path)):
+            return self._folder(anchor, path)
+        if path not in self._entries and (snapshot.unread or snapshot.why_skipped(path)):
+            return Placed("unchecked", path, anchor.name, why=f"{printable(path)} is not indexed")
+        if self.is_in_place(path, anchor.name):
+            return self._compared(anchor, path, anchor.name)
+        for elsewhere, name in reversed(anchor.followed):
+            if self.is_in_place(known := self.local(elsewhere), name):
+                return self._compared(anchor, known or "", name)
+        if (found := self._relocated(anchor, path)) is not None:
+            placed = self._compared(anchor, *found)
+            if anchor.imprint and not placed.is_stale:
+                self.followed.append((anchor, (self._prefix + found[0], found[1])))
+            return placed
+        return self._gone(anchor, path)
+
+    def _compared(self, anchor: Anchor, path: str, name: str) -> Placed:
+        file, origin = self.files[path], self.local(anchor.path)
+        placed = Placed("live", path, name, *file.lines(name))
+        if anchor.imprint and (path, name) != (origin, anchor.name):
+            placed.state = "moved" if short(name) == short(anchor.name) else "renamed"
+            placed.was = Placed("gone", origin or "", anchor.name).target
+        if anchor.form == "lines":
+            return _on_lines(placed, anchor, file)
+        # A note that only mentions a file is seldom about all that is in it.
+        is_watched = anchor.imprint and (name or not anchor.found)
+        if not is_watched or file.exact(name) == anchor.exact:
+            return placed
+        if not file.has_imprint(name, anchor.imprint):
+            placed.state = "changed"
+            placed.why = f"the body of {name} changed" if name else f"{placed.target} changed"
+        return placed
+
+    def _relocated(self, anchor: Anchor, path: str) -> Place | None:
+        """Several equally likely places are none."""
+        copies = {(self.local(other), name) for other, name in anchor.lookalikes}
+        for candidates in self._candidates(anchor, path):
+            if len(found := set(candidates) - copies) == 1:
+                return next(place for place in candidates if place in found)
+        return None
+
+    def _candidates(self, anchor: Anchor, path: str) -> Iterator[list[Place]]:
+        """Where the code may be, the likeliest first."""
+        query, files, last = self._query, self.files, short(anchor.name)
+        if not anchor.imprint:  # It was typed into a file, and may be a bare name.
+            wanted = anchor.name or path
+            found = names.fitting(query, wanted) if wanted else []
+            found = [f for f in found if not anchor.name or path in ("", f.path)]
+            yield [(f.path, query.outline(f.path).qualified(f.symbol)) for f in found if f.symbol]
+            return
+        if not anchor.name:
+            yield [(other, "") for other in files.with_content(anchor.exact)]
+            yield [
+                (other, "")
+                for other in files.with_clues(anchor)
+                if files[other].has_imprint("", anchor.imprint)
+            ]
+            return
+        if path in self._entries:
+            here = files.same_code(anchor, [path])
+            yield [place for place in here if short(place[1]) == last]
+            yield [p for p in here if anchor.clues or _owner(p[1]) == _owner(anchor.name)]
+        declaring = files.declaring(last, path)
+        same = files.same_code(anchor, declaring)
+        yield [place for place in same if place[1] == anchor.name]
+        yield [place for place in same if short(place[1]) == last and anchor.clues]
+        yield files.same_code(anchor, [p for p in files.with_clues(anchor) if p != path])
+        # It has moved and changed in one step, if its rarest words are still in it.
+        yield [
+            (other, anchor.name)
+            for other in declaring
+            if anchor.name in files[other].symbols
+            if sum(clue.encode() in files[other].text(anchor.name) for clue in anchor.clues) > 1
+        ]
+
+    def _gone(self, anchor: Anchor, path: str) -> Placed:
+        placed = Placed("gone", path, anchor.name, why=f"{printable(path)} is gone")
+        if path in self._entries and (problem := self._query.outline(path).problem):
+            placed.state, placed.why = "unchecked", f"{anchor.name} is not found: {problem}"
+        elif self._query.unsearched:
+            placed.state, placed.why = "unchecked", f"{placed.target} is being looked for"
+        elif anchor.name:
+            placed.why = f"{anchor.name} is gone"
+        return placed
+
+    def _folder(self, anchor: Anchor, path: str) -> Placed:
+        snapshot, shown = self._query.snapshot, f"{path or '.'}/"
+        if snapshot.unread:
+            return Placed("unchecked", shown, why="the files are still being read")
+        if path and not is_folder(snapshot, path):
+            return Placed("gone", shown, why=f"{printable(shown)} is gone")
+        now = covered(snapshot, path) if anchor.files or anchor.exact else {}
+        differing = {name for name, _ in now.items() ^ anchor.files.items()}
+        if not differing or digest_of(now) == anchor.exact:
+            return Placed("live", shown)
+        if not anchor.files and anchor.exact != digest_of({}):  # Markdown leaves out a long list.
+            return Placed("changed", shown, why=f"files in {printable(shown)} changed since")
+        changed = [f"{path}/{name}".lstrip("/") for name in sorted(differing)]
+        named = [*map(printable, changed[:_MOST_NAMED]), *["…"] * bool(changed[_MOST_NAMED:])]
+        why = f"{len(changed)} of its files changed since: {', '.join(named)}"
+        return Placed("changed", shown, why=why, changed=changed[:200], changed_total=len(changed))
+
+
+def _on_lines(placed: Placed, anchor: Anchor, file: File) -> Placed:
+    spans = file.lines_with(anchor.imprint, anchor.size)
+    if len(spans) <= anchor.copies:  # One of the copies is lost, and it may be this one.
+        spans = [span for span in spans if span[0] == anchor.line]
+    if spans:
+        placed.line, placed.end_line = min(spans, key=lambda span: abs(span[0] - anchor.line))
+    else:
+        placed.line = placed.end_line = min(anchor.line, placed.end_line)
+        placed.state, placed.why = "changed", "its lines changed"
+    return placed
+
+
+def _owner(name: str) -> str:
+    return name.rpartition(".")[0]

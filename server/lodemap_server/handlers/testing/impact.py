@@ -1,0 +1,124 @@
+"""The answer of `impact`."""
+
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from lodemap_index.db.query import Query
+from lodemap_index.files.test_files import is_test_file
+from lodemap_index.model.declarations import CLASS_KINDS
+from lodemap_index.navigation import relations
+from lodemap_index.navigation.relations import Node
+from lodemap_server.api.impact import (
+    ChangedFile,
+    Chosen,
+    Impact,
+    ImpactRequest,
+    Touched,
+    WholeProject,
+)
+from lodemap_server.handlers.navigation.start_node import Ambiguous
+from lodemap_server.handlers.testing import selection
+from lodemap_server.handlers.testing.changes import Change
+from lodemap_server.handlers.testing.declared_tests import Cases
+from lodemap_server.handlers.testing.project_layout import Layout
+from lodemap_verify.runners.runner import Runner
+
+if TYPE_CHECKING:
+    from lodemap_server.handlers.call import Call
+
+_MOST_CALLERS, _CALLER_SECONDS = 200, 2.0
+_MOST_NOTES = 3
+
+
+def impact(call: "Call", request: ImpactRequest) -> Impact:
+    query, limit = call.query, request.limit
+    layout = Layout(query.snapshot)
+    try:
+        changes, chosen = selection.affected(call, layout, request.targets, request.base)
+    except Ambiguous as ambiguous:
+        found, total = ambiguous.candidates, ambiguous.total
+        return Impact(resolution="none", candidates=found, candidates_total=total)
+    concerned = [p for p in (*chosen.owners, *chosen.dependents) if p in layout.tested]
+    runners = [runner for project in concerned if (runner := layout.runner(project))]
+    answer = Impact(
+        resolution=chosen.resolution,
+        stale=chosen.stale,
+        files=[
+            _file(query, change)
+            for change in sorted(changes, key=lambda c: (c.is_inert, not c.is_code))[:limit]
+        ],
+        files_total=len(changes),
+        projects=[project.label for project in chosen.owners],
+        dependents=[project.label for project in chosen.dependents],
+        runners=list(dict.fromkeys(_described(runner, chosen.mapped) for runner in runners)),
+        whole=[WholeProject(project.label, pick.reason) for project, pick in chosen.whole.items()],
+        tests=[Chosen(test, pick.reason) for test, pick in chosen.tests[:limit]],
+        tests_total=len(chosen.tests),
+        selected=chosen.count,
+        mapped=chosen.mapped,
+        caveats=chosen.notes[:_MOST_NOTES],
+    )
+    if rest := len(chosen.notes[_MOST_NOTES:]):
+        answer.caveats.append(f"the same goes for {rest} more files")
+    if not chosen.whole and chosen.resolution == "none":
+        answer.caveats.insert(0, selection.why_none(changes))
+    _add_users(query, Cases(query, layout), [n for c in changes for n in c.nodes], answer, limit)
+    return answer
+
+
+def _described(runner: Runner, mapped: int) -> str:
+    is_unused = runner.coverage != "none" and not mapped
+    return f"{runner.name}, coverage: {runner.coverage}" + ", no map yet" * is_unused
+
+
+def _touched(query: Query, node: Node, depth: int = 0, line: int = 0) -> Touched:
+    symbol = node.symbol(query)
+    if symbol is None:
+        return Touched(node.path, "", line or 1, line or 1, depth)
+    name = query.outline(node.path).qualified(symbol)
+    return Touched(node.path, name, symbol.line, symbol.end_line, depth)
+
+
+def _file(query: Query, change: Change) -> ChangedFile:
+    gone = [name for name, _ in change.gone]
+    return ChangedFile(
+        change.path,
+        change.state,
+        change.added,
+        change.removed,
+        [_touched(query, node) for node in change.nodes],
+        [name for name in gone if name.rpartition(".")[0] not in gone],
+        change.is_inert,
+    )
+
+
+def _add_users(
+    query: Query, cases: Cases, nodes: Sequence[Node], answer: Impact, limit: int
+) -> None:
+    deadline = time.monotonic() + _CALLER_SECONDS
+    depths, callers = dict.fromkeys(nodes, 0), list[Touched]()
+    below: dict[Node, None] = {}
+    queue = list(nodes)
+    for node in queue:
+        if len(callers) >= _MOST_CALLERS or (time.monotonic() > deadline and node != queue[0]):
+            answer.callers_cut = True
+            break
+        symbol = node.symbol(query)
+        # Whoever names a class does not thereby run what its body mentions.
+        if symbol is None or (depths[node] and symbol.kind in CLASS_KINDS):
+            continue
+        found = relations.callers(query, node)
+        if not depths[node]:
+            below |= dict.fromkeys(relations.implementations(query, node).nodes)
+            answer.possible_callers += found.possible
+        for caller, spans in found.nodes.items():
+            if caller not in depths and not is_test_file(caller.path) and not cases.of(caller):
+                depths[caller] = depths[node] + 1
+                line = query.snapshot.source(caller.path).line_of(spans[0][0])
+                callers.append(_touched(query, caller, depths[caller], line))
+                queue.append(caller)
+    others = [node for node in below if node not in nodes]
+    answer.implementations = [_touched(query, node) for node in others[:limit]]
+    answer.implementations_total = len(others)
+    answer.callers, answer.callers_total = callers[:limit], len(callers)

@@ -1,0 +1,189 @@
+"""Where the walk towards tests begins, for each kind of change."""
+
+import posixpath
+from dataclasses import replace
+
+from lodemap_index.db.query import Query
+from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS
+from lodemap_index.navigation.relations import Node
+from lodemap_server.handlers.testing import cached_results
+from lodemap_server.handlers.testing.alignment import Hunk
+from lodemap_server.handlers.testing.changes import Change
+from lodemap_server.handlers.testing.declared_tests import Cases
+from lodemap_server.handlers.testing.picks import Pick, Resolution
+from lodemap_server.handlers.testing.project_layout import Layout, is_prose
+from lodemap_server.handlers.testing.reach import POSSIBLE, Reach, Trail
+from lodemap_verify import ids
+from lodemap_verify.coverage_store import IMPORT
+from lodemap_verify.projects import Project, kind_of_build_file, kind_of_source
+
+_BARRELS = ("__init__", "index", "mod", "lib")
+_FAR = 9
+
+
+class Start:
+    def __init__(
+        self, query: Query, layout: Layout, cases: Cases, reach: Reach, change: Change
+    ) -> None:
+        self._query, self._layout, self._cases, self._reach = query, layout, cases, reach
+        self._change, self._path = change, change.path
+        self._chart = reach.chart if reach.is_mapped(change.path) else None
+        self._is_asked = change.state == "asked"
+        self._is_conftest = posixpath.basename(change.path) == "conftest.py"
+
+    def begin(self) -> None:
+        change, path, reach = self._change, self._path, self._reach
+        if self._takes_projects():
+            return
+        if not change.is_code:
+            self._at_prose()
+        elif self._chart is not None and self._chart.is_by_file(path):
+            self._ran_file(Trail(path, why=f"ran {path}"))
+            reach.pick([path] * bool(self._cases.in_file(path)), Trail(path, why="changed"), "file")
+        elif change.state == "deleted":
+            self._at_removals()
+            self._at_deletion()
+        else:
+            if reach.chart is not None and self._chart is None and not self._cases.in_file(path):
+                reach.picks.note(f"{path} is not in the coverage map, so its uses were followed")
+            self._at_removals()
+            self._at_top_level()
+            for node in change.declared:
+                self._at_declaration(node)
+            for node, hunk in change.edits:
+                self._at_edit(node, hunk)
+
+    def _takes_projects(self) -> bool:
+        """For a file whose effect cannot be followed."""
+        change, path, projects = self._change, self._path, self._layout.projects
+        owners, folder = projects.owners(path), posixpath.dirname(path)
+        resolution: Resolution = "project"
+        if kind := kind_of_build_file(path):
+            why, place = f"{path} is a build file", Project(folder, kind)
+            below = [p for p in projects.all if kind in ("other", p.kind) and place.holds(p.folder)]
+            owners, resolution = below or owners, "project" if folder else "full"
+        elif is_prose(path):
+            return False
+        elif not change.is_code or "testdata/" in path:
+            why = f"{path} is a data file, which any test may read"
+            owners, resolution = (owners, "project") if owners else (list(projects.all), "full")
+        elif change.is_whole and not self._is_asked:
+            why = f"there was no time to look into {path}"
+        elif owners and all(p.kind not in ("other", kind_of_source(path)) for p in owners):
+            why = f"{path} is in another language than the tests"
+        elif "fixtures/" in path and (change.state == "deleted" or not self._reach.importers(path)):
+            why = f"{path} is a sample, which any test may read"
+        else:
+            return False
+        whole = self._reach.picks.whole
+        for project in (*owners, *projects.dependents(owners)):
+            if project in self._layout.tested and (project not in whole or resolution == "full"):
+                whole[project] = Pick((), why, resolution)
+        return True
+
+    def _ran_file(self, trail: Trail) -> None:
+        ran = self._chart.ran_file(self._path) if self._chart else ()
+        self._reach.ran([test for test in ran if not test.id.startswith(IMPORT)], trail, "file")
+
+    def _at_prose(self) -> None:
+        path, reach = self._path, self._reach
+        if reach.chart is not None:
+            trail = Trail(path, why=f"reads {path}")
+            reach.ran(reach.chart.ran_file(path), trail, "file")
+            reach.pick([t for t in reach.chart.tests if ids.file_of(t) == path], trail, "file")
+        reach.in_strings(posixpath.basename(path), Trail(path, why=f"may read {path}"))
+
+    def _at_top_level(self) -> None:
+        change, path, reach = self._change, self._path, self._reach
+        symbols = self._query.outline(path).symbols
+        is_hub = self._is_conftest or posixpath.basename(path).partition(".")[0] in _BARRELS
+        if change.loading:
+            reach.loaded(path, Trail(path, why=f"loads {path}, which {change.loading}"))
+        elif change.imports == "changed" or (
+            change.imports and (is_hub or self._cases.in_file(path))
+        ):
+            reach.loaded(path, Trail(path, why=f"loads {path}, whose imports changed"))
+        elif change.imports and self._chart is not None:
+            self._ran_file(Trail(path, POSSIBLE, _FAR, why=f"ran {path}, whose imports changed"))
+        elif change.imports or change.is_whole:
+            self._ran_file(Trail(path, why=f"ran {path}"))
+            for number in range(len(symbols)):
+                node = Node(path, number)
+                trail = Trail(path, why=f"is in {path}" * bool(self._cases.of(node)))
+                reach.symbol(node, trail if change.is_whole else replace(trail, doubt=POSSIBLE))
+            if is_hub or not symbols:
+                reach.loaded(path, Trail(path, why=f"loads {path}"))
+
+    def _trail(self, node: Node) -> Trail:
+        symbol = node.symbol(self._query)
+        name = self._query.outline(node.path).qualified(symbol) if symbol else node.path
+        if self._cases.of(node):
+            return Trail(name, why="was named" if self._is_asked else "changed")
+        return Trail(f"the fixture {name}" if self._is_fixture(node) else name)
+
+    def _is_fixture(self, node: Node) -> bool:
+        symbol = node.symbol(self._query)
+        return symbol is not None and "fixture" in self._cases.head(node.path, symbol)
+
+    def _at_declaration(self, node: Node) -> None:
+        trail, symbol = self._trail(node), node.symbol(self._query)
+        self._reach.symbol(node, trail)
+        if symbol is None or self._cases.of(node):
+            return
+        if symbol.kind not in DATA_KINDS | CLASS_KINDS:
+            if self._chart is not None:
+                ran = self._chart.ran_range(node.path, symbol.line, symbol.end_line)
+                cached_results.widen(self._query, self._reach, self._chart, node, ran, trail.origin)
+        elif self._is_conftest:
+            self._reach.folder(node.path, trail)
+        elif not self._is_asked:
+            why = f"ran {node.path}, where {trail.origin} is set at import time"
+            self._ran_file(Trail(trail.origin, POSSIBLE, _FAR, why=why))
+
+    def _at_edit(self, node: Node, hunk: Hunk) -> None:
+        path, reach, trail = self._path, self._reach, self._trail(node)
+        if node == Node(path):  # It runs only as a program.
+            reach.in_strings(posixpath.basename(path), trail)
+            return
+        ran = self._chart.ran_edit(self._change, hunk) if self._chart else None
+        if ran is None or self._is_fixture(node):
+            reach.symbol(node, trail)
+        if ran is None and self._is_asked:
+            why = f"ran {path}, where {trail.origin} is too new for the map"
+            self._ran_file(Trail(path, POSSIBLE, _FAR, why=why))
+        if ran is not None and self._chart is not None:
+            reach.tests_at(node, trail, "line")
+            part = "those lines" if self._is_asked else "the changed part"
+            why = trail.why or f"ran {part} of {trail.origin}"
+            reach.ran(ran, replace(trail, why=why), "line")
+            cached_results.widen(self._query, reach, self._chart, node, ran, trail.origin)
+
+    def _at_removals(self) -> None:
+        change, path, reach = self._change, self._path, self._reach
+        if self._chart is not None and (change.gone or change.state == "deleted"):
+            ran = self._chart.ran_removed(change)
+            trail = Trail(path, why=f"ran code that was removed from {path}")
+            reach.ran([test for test in ran if not test.id.startswith(IMPORT)], trail, "line")
+        outline = self._query.outline(path)
+        for name, symbol in change.gone:
+            trail, owner = Trail(f"the removed {name}"), name.rpartition(".")[0]
+            if symbol.kind == "test" or (
+                symbol.name.lower().startswith("test") and self._layout.may_hold_tests(path)
+            ):
+                continue
+            reach.by_name(symbol.name, path, bool(owner), trail)
+            # It may have been called without being named.
+            for parent in outline.named(owner.rpartition(".")[2]) if owner else ():
+                if self._chart is None or symbol.kind in DATA_KINDS:
+                    reach.symbol(Node(path, outline.number_of(parent)), trail.on(owner, POSSIBLE))
+            if not owner and self._is_conftest:
+                reach.folder(path, trail)
+
+    def _at_deletion(self) -> None:
+        path, reach = self._path, self._reach
+        folder, name = posixpath.split(path)
+        stem, trail = name.partition(".")[0], Trail(f"the deleted {path}")
+        reach.by_name(posixpath.basename(folder) if stem in _BARRELS else stem, path, False, trail)
+        reach.in_strings(stem, trail)
+        if name in ("conftest.py", "__init__.py") or name.endswith(".go"):
+            reach.folder(path, replace(trail, why=f"is beside the deleted {path}"))

@@ -1,0 +1,60 @@
+"""The tests that reach each function of a file, quickly enough for an editor."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lodemap_index.db.query import Query
+from lodemap_index.model.declarations import FUNCTION_KINDS
+from lodemap_index.navigation import paths
+from lodemap_index.navigation.relations import Node
+from lodemap_server.api.impact import Lens, Lenses, LensRequest
+from lodemap_server.handlers.testing import selection
+from lodemap_server.handlers.testing.changes import Change
+from lodemap_server.handlers.testing.project_layout import Layout
+from lodemap_server.handlers.testing.selection import Selector
+
+if TYPE_CHECKING:
+    from lodemap_server.handlers.call import Call
+
+_EACH_SECONDS, _ALL_SECONDS = 0.15, 2.0
+
+
+def lenses(call: "Call", request: LensRequest) -> Lenses:
+    query = call.query
+    path, layout = paths.required(query, request.path), Layout(query.snapshot)
+    if not layout.is_code(path) or not layout.tested:
+        return Lenses(lenses=[])
+    found = selection.with_selector(
+        call, layout, lambda selector: list(_gather(query, selector, path, request.target))
+    )
+    return Lenses(lenses=found)
+
+
+def _gather(query: Query, selector: Selector, path: str, only: str) -> Iterator[Lens]:
+    outline, tests = query.outline(path), selector.cases.in_file(path)
+    names = Counter(map(outline.qualified, outline.symbols))
+    deadline = time.thread_time() + _ALL_SECONDS
+    for number, symbol in enumerate(outline.symbols):
+        name, node = outline.qualified(symbol), Node(path, number)
+        target = tests.get(number) or (
+            f"{path}#{name}" if names[name] == 1 else f"{path}:{symbol.line}"
+        )
+        if only and target != only:
+            continue
+        if number in tests:
+            yield Lens(symbol.line, target, is_test=True)
+        elif symbol.kind in (*FUNCTION_KINDS, "constructor"):
+            chosen = selector.ran(path, symbol)
+            is_late = time.thread_time() > deadline or time.monotonic() > query.deadline
+            if chosen is None and is_late:
+                yield Lens(symbol.line, target, is_more=True)
+                continue
+            if chosen is None:
+                change = Change(path, "asked", is_code=True, declared=[node])
+                seconds = selection.WALK_SECONDS if only else _EACH_SECONDS
+                chosen = selector.select([change], seconds=seconds)
+            if chosen.count or chosen.whole:
+                ids = [test for test, _ in chosen.tests] if only else []
+                yield Lens(symbol.line, target, chosen.count, is_more=bool(chosen.whole), ids=ids)

@@ -1,0 +1,32 @@
+"""Where a workspace's run history and coverage map are kept."""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Iterator
+
+from lodemap_base.errors import Refusal
+from lodemap_server.storage.home import home
+from lodemap_verify.history import History, Unusable
+
+
+def _name(root: str) -> str:
+    return f"{hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:32]}.db"
+
+
+def map_path(root: str) -> str:
+    return os.path.join(home(), "cache", "coverage", _name(root))
+
+
+def history_path(root: str) -> str:
+    return os.path.join(home(), "data", "runs", _name(root))
+
+
+@contextlib.contextmanager
+def history(root: str) -> Iterator[History]:
+    with contextlib.suppress(OSError):  # Opening the history says what is wrong.
+        os.makedirs(home(), 0o700, exist_ok=True)
+    try:
+        yield History(history_path(root))
+    except Unusable as error:
+        raise Refusal(str(error)) from None

@@ -1,0 +1,25 @@
+"""Where a root's snapshots are. Every client asks this as it starts, so it imports little."""
+
+import hashlib
+import os
+
+from lodemap_server.storage.home import home
+
+
+def stem_of(root: str) -> str:
+    name = hashlib.sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:32]
+    return os.path.join(home(), "data", "snapshots", name)
+
+
+def marker_of(root: str) -> str:
+    """Exists while files are being written, and after a crash. It holds the write's journal."""
+    return f"{stem_of(root)}.writing"
+
+
+def recover_if_needed(root: str) -> list[str]:
+    """Returns what the user has to be told."""
+    if not os.path.exists(marker_of(root)):
+        return []
+    from lodemap_server.client.edit.transaction import recover_unless_busy
+
+    return recover_unless_busy(root)
