@@ -117,7 +117,7 @@ def export(root: str | None, as_json: bool, path: Path | None, markdown: bool) -
 @click.argument("ids", nargs=-1, required=True)
 def share(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
     """Make notes the team's: each becomes a file in .lodemap/notes/, for you to commit."""
-    from lodemap_server.handlers.notes.team_notes import FOLDER
+    from lodemap_server.storage.notes.team_notes import FOLDER
     from lodemap_server.storage.trust import is_trusted
 
     top = options.chosen_root(root)
@@ -164,7 +164,7 @@ def _write(files: dict[Path, str]) -> None:
 def backup(root: str | None, as_json: bool, path: Path | None) -> None:
     """Copy the whole store, with every project's notes."""
     from lodemap_memory.storage import backups
-    from lodemap_server.handlers.notes.note_service import refusing, store_in
+    from lodemap_server.storage.notes.service import refusing, store_in
 
     with refusing():
         path = backups.back_up(store_in(home()), path and path.absolute())
@@ -176,7 +176,7 @@ def backup(root: str | None, as_json: bool, path: Path | None) -> None:
 def restore(root: str | None, as_json: bool, path: Path | None) -> None:
     """Put a backup, by default the newest, in place of the whole store, which is kept."""
     from lodemap_memory.storage import backups
-    from lodemap_server.handlers.notes.note_service import refusing, store_in
+    from lodemap_server.storage.notes.service import refusing, store_in
 
     with refusing():
         path, kept = backups.restore(store_in(home()), path)
@@ -189,7 +189,7 @@ def compact(root: str | None, as_json: bool) -> None:
     """Consolidate now, and give unused space back. No note is deleted."""
     from lodemap_memory.consolidation import consolidate
     from lodemap_memory.storage import backups
-    from lodemap_server.handlers.notes.note_service import refusing, store_in
+    from lodemap_server.storage.notes.service import refusing, store_in
 
     with refusing():
         done = consolidate(store := store_in(home()), time.time())

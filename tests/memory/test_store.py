@@ -13,14 +13,15 @@ import pytest
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import DAY
 from lodemap_memory.storage import backups, schema, store
-from lodemap_server.handlers.notes.note_service import store_in
+from lodemap_server.storage.notes.service import store_in
 from tests.support.notes import command, found, opened, save, sql, store_of
 from tests.support.processes import daemons, wait_until
 
 SAMPLES = Path(__file__).parent / "samples"
 WRITER = """
 import itertools, os, sys
-from lodemap_server.client import Client, Fault
+from lodemap_server.client.client import Client
+from lodemap_server.client.connection import Fault
 from lodemap_server.api.remember import REMEMBER, RememberRequest
 client = Client(sys.argv[1])
 for n in itertools.count():

@@ -20,8 +20,8 @@ from lodemap_server.api.style import Style
 from lodemap_server.daemon.session import Session
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.edit.uncommitted import Hourly
-from lodemap_server.handlers.notes.note_service import Keeper
 from lodemap_server.storage.home import home
+from lodemap_server.storage.notes.service import Keeper
 from lodemap_server.storage.usage import Usage
 from lodemap_server.transport import wire
 

@@ -12,7 +12,7 @@ from lodemap_index.db.workspace import Workspace
 from lodemap_index.navigation.paths import printable
 from lodemap_server.api.operation import A, Answer, Operation, Q, Tool
 from lodemap_server.daemon.session import Session
-from lodemap_server.handlers.notes.note_service import Keeper
+from lodemap_server.storage.notes.service import Keeper
 from lodemap_server.storage.usage import Usage
 from lodemap_server.transport.wire import Ask
 

@@ -24,8 +24,8 @@ from lodemap_server.handlers.architecture.wiki_pages import (
 )
 from lodemap_server.handlers.notes import automatic
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.note_service import refusing
 from lodemap_server.storage import wiki_folder
+from lodemap_server.storage.notes.service import refusing
 
 if TYPE_CHECKING:
     from lodemap_server.handlers.call import Call

@@ -12,8 +12,8 @@ from lodemap_server.api.shown_notes import ShownNote, rendered
 from lodemap_server.api.style import Style
 from lodemap_server.handlers.notes.code_digests import mentions_clues, short
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.note_service import BRIEF_PATIENCE
 from lodemap_server.handlers.notes.staleness import Placed
+from lodemap_server.storage.notes.service import BRIEF_PATIENCE
 
 if TYPE_CHECKING:
     from lodemap_server.handlers.call import Call

@@ -20,8 +20,8 @@ from lodemap_server.api.brief import BRIEF, Brief, BriefRequest, Repository
 from lodemap_server.api.shown_notes import ShownNote
 from lodemap_server.api.style import Style
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.note_service import refusing
 from lodemap_server.handlers.notes.recall import record
+from lodemap_server.storage.notes.service import refusing
 
 if TYPE_CHECKING:
     from lodemap_server.handlers.call import Call

@@ -12,7 +12,7 @@ from lodemap_memory.writing import iso
 from lodemap_server.api.dashboard import Backup, Dot, Notes, NotesRequest, Standing, Stored, Web
 from lodemap_server.api.operation import Request
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.note_service import refusing
+from lodemap_server.storage.notes.service import refusing
 
 if TYPE_CHECKING:
     from lodemap_server.handlers.call import Call

@@ -16,9 +16,9 @@ from lodemap_server.api.notes import ChangeRequest, Erased, FileRequest, IdsRequ
 from lodemap_server.api.operation import Answer
 from lodemap_server.handlers.notes import automatic
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.note_service import BRIEF_PATIENCE, refusing
 from lodemap_server.handlers.notes.remember import anchors_for, secret_warning
 from lodemap_server.handlers.notes.staleness import Placed
+from lodemap_server.storage.notes.service import BRIEF_PATIENCE, refusing
 
 if TYPE_CHECKING:
     from lodemap_server.handlers.call import Call

@@ -11,8 +11,8 @@ from lodemap_memory.storage import notes
 from lodemap_memory.verdicts import Overall
 from lodemap_server.api.feedback import Applied, FeedbackRequest, Heard, Refused
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.note_service import refusing
 from lodemap_server.handlers.notes.remember import adopt, team_notes
+from lodemap_server.storage.notes.service import refusing
 
 if TYPE_CHECKING:
     from lodemap_server.handlers.call import Call

@@ -9,8 +9,8 @@ from lodemap_memory import episodes, learning, retrievals, tasks, writing
 from lodemap_memory.secrets import secret_in
 from lodemap_server.api.finish import Finished, FinishRequest
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.note_service import refusing
 from lodemap_server.handlers.notes.remember import secret_warning
+from lodemap_server.storage.notes.service import refusing
 
 if TYPE_CHECKING:
     from lodemap_server.handlers.call import Call

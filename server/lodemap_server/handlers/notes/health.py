@@ -11,7 +11,7 @@ from lodemap_memory.storage import backups, schema
 from lodemap_server.api.memory_status import MemoryStatus, RecentCall
 from lodemap_server.api.probes import Probe, failed, passed, warned
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.note_service import BRIEF_PATIENCE
+from lodemap_server.storage.notes.service import BRIEF_PATIENCE
 
 if TYPE_CHECKING:
     from lodemap_server.handlers.call import Call

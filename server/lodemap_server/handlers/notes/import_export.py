@@ -21,10 +21,11 @@ from lodemap_server.api.notes import (
     ImportRequest,
 )
 from lodemap_server.api.remember import Outcome
-from lodemap_server.handlers.notes import remember, team_notes
+from lodemap_server.handlers.notes import remember
 from lodemap_server.handlers.notes.changes import own_note
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.note_service import refusing
+from lodemap_server.storage.notes import team_notes
+from lodemap_server.storage.notes.service import refusing
 
 if TYPE_CHECKING:
     from lodemap_server.handlers.call import Call

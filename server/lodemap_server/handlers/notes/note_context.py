@@ -19,8 +19,8 @@ from lodemap_memory.salience import salience
 from lodemap_memory.storage import notes
 from lodemap_server.api.shown_notes import Record, ShownAnchor, ShownNote
 from lodemap_server.handlers.notes.anchoring import Anchoring
-from lodemap_server.handlers.notes.note_service import BRIEF_PATIENCE, Visible
 from lodemap_server.handlers.notes.staleness import Judge, Placed
+from lodemap_server.storage.notes.service import BRIEF_PATIENCE, Visible
 from lodemap_server.storage.trust import is_trusted
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from lodemap_server.api.recall import RECALL, Recalled, RecallRequest
 from lodemap_server.api.shown_notes import ShownNote, rendered
 from lodemap_server.api.style import Style
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.note_service import refusing
+from lodemap_server.storage.notes.service import refusing
 
 if TYPE_CHECKING:
     from lodemap_server.handlers.call import Call

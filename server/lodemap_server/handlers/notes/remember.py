@@ -14,7 +14,7 @@ from lodemap_memory.secrets import secret_in
 from lodemap_memory.storage import notes
 from lodemap_server.api.remember import Outcome, Remembered, RememberRequest
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.note_service import refusing
+from lodemap_server.storage.notes.service import refusing
 
 if TYPE_CHECKING:
     from lodemap_server.handlers.call import Call

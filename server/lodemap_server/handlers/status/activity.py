@@ -20,8 +20,8 @@ from lodemap_server.api.dashboard import (
 from lodemap_server.api.operation import Request
 from lodemap_server.handlers.notes.browse import last_page_at_most
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.note_service import refusing
 from lodemap_server.storage import run_store, snapshot_store
+from lodemap_server.storage.notes.service import refusing
 
 if TYPE_CHECKING:
     from lodemap_server.handlers.call import Call

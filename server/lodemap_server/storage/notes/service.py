@@ -24,8 +24,8 @@ from lodemap_memory.retrievals import Retrieval
 from lodemap_memory.storage import notes
 from lodemap_memory.storage.note_cache import Shelf
 from lodemap_memory.storage.store import Store
-from lodemap_server.handlers.notes.checkout import Checkout
-from lodemap_server.handlers.notes.team_notes import TeamNotes
+from lodemap_server.storage.notes.checkout import Checkout
+from lodemap_server.storage.notes.team_notes import TeamNotes
 
 if TYPE_CHECKING:
     from lodemap_memory.search.ranking import Ranker
