@@ -1,7 +1,13 @@
-"""A user's PYTHONPATH is for their project, whose packages must not stand in for lodemap's."""
+"""Start lodemap's own processes.
+
+A user's PYTHONPATH is for their project, whose packages must not stand in for lodemap's.
+"""
 
 import os
+import subprocess
 import sys
+
+NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 def foreign_folders() -> list[str]:
@@ -11,6 +17,12 @@ def foreign_folders() -> list[str]:
     return [] if os.path.dirname(os.path.dirname(__file__)) in folders else folders
 
 
-def put_last() -> None:
+def put_pythonpath_last() -> None:
     foreign = foreign_folders()
     sys.path.sort(key=lambda folder: folder in foreign)
+
+
+def module_command(module: str) -> list[str]:
+    """`-P` keeps the current folder, which may be a stranger's repository, off the import path."""
+    isolation = ["-P", "-E"] if foreign_folders() else ["-P"]
+    return [sys.executable, *isolation, "-X", "utf8", "-m", module]

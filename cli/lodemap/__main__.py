@@ -6,7 +6,7 @@ from lodemap_base import processes
 
 
 def main() -> None:
-    processes.put_last()
+    processes.put_pythonpath_last()
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         from lodemap import hook

@@ -8,10 +8,11 @@ import msgspec
 
 from lodemap import options
 from lodemap_base.errors import Refusal
-from lodemap_server.api.probes import Probe, failed, render
+from lodemap_server.api.probes import Probe, failed, gathered, render
 from lodemap_server.api.status import STATUS, StatusRequest
 from lodemap_server.api.style import Style
-from lodemap_server.client.connection import Client, Fault
+from lodemap_server.client.client import Client
+from lodemap_server.client.connection import Fault
 
 
 @click.command(
@@ -36,10 +37,10 @@ def _examined(given: str | None) -> list[Probe]:
         root = options.chosen_root(given)
     except Refusal as refusal:
         cause, _, remedy = str(refusal).rpartition("; ")
-        return [failed("root", cause, effect, remedy), *sources.gathered(sources.WITHOUT_ROOT, "")]
+        return [failed("root", cause, effect, remedy), *gathered(sources.WITHOUT_ROOT, "")]
     try:
         with contextlib.closing(Client(root)) as client:
             return client.call(STATUS, StatusRequest(view="doctor")).probes
     except (Refusal, Fault) as error:
         trouble = failed("daemon", str(error), effect, "run `lodemap daemon stop`, and retry")
-        return [trouble, *sources.gathered(sources.IN_FRONT_END, root)]
+        return [trouble, *gathered(sources.IN_CLIENT, root)]

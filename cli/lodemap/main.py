@@ -9,19 +9,19 @@ import click
 from lodemap import completion, dashboard, doctor, note_files, options, servers, setup, trust
 from lodemap.tools import command_for
 from lodemap_base.errors import Refusal
-from lodemap_index.syntax.worker_process import module_command
+from lodemap_base.processes import module_command
 from lodemap_server import __version__
 from lodemap_server.api.catalog import TOOLS
 from lodemap_server.api.explain import EXPLAIN
 from lodemap_server.api.lens import LENS
-from lodemap_server.api.maintain import INDEX
-from lodemap_server.api.wiki import WIKI, refreshing
+from lodemap_server.api.maintain import INDEX_COMMAND
+from lodemap_server.api.wiki import WIKI
 from lodemap_server.client.connection import Fault
 
 
 @click.group(
     commands=[
-        *map(command_for, (*TOOLS, refreshing(INDEX), LENS, EXPLAIN, WIKI)),
+        *map(command_for, (*TOOLS, INDEX_COMMAND, LENS, EXPLAIN, WIKI)),
         completion.completion,
         dashboard.dashboard,
         doctor.doctor,

@@ -20,14 +20,16 @@ from lodemap_server.api.notes import (
     EXPORT,
     IMPORT,
     LARGEST_DOCUMENT,
+    TEAM_FOLDER,
     Document,
     ExportRequest,
     Imported,
     ImportRequest,
 )
+from lodemap_server.api.recall import RECALL, RecallRequest
 from lodemap_server.api.remember import Outcome
 from lodemap_server.api.style import Style
-from lodemap_server.storage.home import home
+from lodemap_server.client.home import home, is_trusted, refusing, store_in
 
 __all__ = ["notes"]
 
@@ -117,15 +119,13 @@ def export(root: str | None, as_json: bool, path: Path | None, markdown: bool) -
 @click.argument("ids", nargs=-1, required=True)
 def share(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
     """Make notes the team's: each becomes a file in .lodemap/notes/, for you to commit."""
-    from lodemap_server.storage.notes.team_notes import FOLDER
-    from lodemap_server.storage.trust import is_trusted
 
     top = options.chosen_root(root)
-    if not is_inside(top, os.path.realpath(folder := Path(top, FOLDER))):
-        raise Refusal(f"{FOLDER} is a link to outside the root; make it a folder")
+    if not is_inside(top, os.path.realpath(folder := Path(top, TEAM_FOLDER))):
+        raise Refusal(f"{TEAM_FOLDER} is a link to outside the root; make it a folder")
     answer = ask(root, EXPORT, ExportRequest(form="team", ids=list(ids)))
     _write({folder / each.name: each.text for each in answer.documents})
-    paths = [FOLDER + each.name for each in answer.documents]
+    paths = [TEAM_FOLDER + each.name for each in answer.documents]
     lines = [f"wrote {path}; commit it" for path in paths]
     for warning in answer.warnings:
         print(f"warning: {warning}", file=sys.stderr)
@@ -134,13 +134,12 @@ def share(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
         lines += ["run `lodemap trust` to have team notes in briefs"] * (not is_trusted(top))
     else:
         lines.append(
-            f"{FOLDER} is ignored, so your own copy stays in use; `status --path` says why"
+            f"{TEAM_FOLDER} is ignored, so your own copy stays in use; `status --path` says why"
         )
     say({"paths": paths}, as_json, *lines)
 
 
 def _are_indexed(root: str | None, paths: list[str]) -> bool:
-    from lodemap_server.api.recall import RECALL, RecallRequest
 
     team = ask(root, RECALL, RecallRequest(scope="team", state="all", limit=10**6))
     return set(paths) <= {note.source for note in team.notes}
@@ -164,7 +163,6 @@ def _write(files: dict[Path, str]) -> None:
 def backup(root: str | None, as_json: bool, path: Path | None) -> None:
     """Copy the whole store, with every project's notes."""
     from lodemap_memory.storage import backups
-    from lodemap_server.storage.notes.service import refusing, store_in
 
     with refusing():
         path = backups.back_up(store_in(home()), path and path.absolute())
@@ -176,7 +174,6 @@ def backup(root: str | None, as_json: bool, path: Path | None) -> None:
 def restore(root: str | None, as_json: bool, path: Path | None) -> None:
     """Put a backup, by default the newest, in place of the whole store, which is kept."""
     from lodemap_memory.storage import backups
-    from lodemap_server.storage.notes.service import refusing, store_in
 
     with refusing():
         path, kept = backups.restore(store_in(home()), path)
@@ -189,7 +186,6 @@ def compact(root: str | None, as_json: bool) -> None:
     """Consolidate now, and give unused space back. No note is deleted."""
     from lodemap_memory.consolidation import consolidate
     from lodemap_memory.storage import backups
-    from lodemap_server.storage.notes.service import refusing, store_in
 
     with refusing():
         done = consolidate(store := store_in(home()), time.time())

@@ -17,7 +17,7 @@ from lodemap_server.api.operation import A, Answer, Operation, Q
 from lodemap_server.api.recall import RECALL, RecallRequest, State
 from lodemap_server.api.shown_notes import rendered
 from lodemap_server.api.style import Style
-from lodemap_server.client.connection import Client
+from lodemap_server.client.client import Client
 
 _ALL = 10**6
 

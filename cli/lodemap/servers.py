@@ -14,7 +14,6 @@ import click
 from lodemap import options
 from lodemap_server.api.catalog import TOOLS
 from lodemap_server.client import launch
-from lodemap_server.storage.home import address_of
 
 _PARENT_CHECK_SECONDS = 2
 
@@ -101,7 +100,7 @@ def daemon(action: str, root: str | None, as_json: bool) -> None:
     root = options.chosen_root(root)
     try:
         hello = launch.stop(root) if action == "stop" else launch.greeting(root)
-        log = address_of(root).log
+        log = launch.log_of(root)
     except OSError as error:
         raise click.ClickException(f"no daemon can be reached: {error}") from None
     if as_json:

@@ -17,7 +17,8 @@ from lodemap_index.files.roots import is_inside
 from lodemap_server.api.arguments import Argument, arguments_of, request_from
 from lodemap_server.api.operation import Tool
 from lodemap_server.api.style import Style
-from lodemap_server.client.connection import Client, Report
+from lodemap_server.client.client import Client
+from lodemap_server.client.connection import Report
 
 
 def command_for(tool: Tool[Any, Any]) -> click.Command:

@@ -3,7 +3,7 @@
 import click
 
 from lodemap import options
-from lodemap_server.storage.trust import set_trusted
+from lodemap_server.client.home import set_trusted
 
 
 @click.command(params=[options.root_option()], epilog=options.examples("trust", "trust --revoke"))

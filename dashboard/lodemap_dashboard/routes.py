@@ -13,16 +13,18 @@ from starlette.routing import Route
 
 from lodemap_base.errors import Cancelled, Refusal, quoted
 from lodemap_server.api import dashboard
-from lodemap_server.api.catalog import OPERATIONS
+from lodemap_server.api.catalog import TOOLS
+from lodemap_server.api.notes import CHANGE
 from lodemap_server.api.operation import Operation
-from lodemap_server.client.connection import Client, Fault
+from lodemap_server.client.client import Client
+from lodemap_server.client.connection import Fault
 
 # None of these writes source, runs the project's code or erases a note.
-OFFERED = (
-    *("search", "outline", "graph", "read"),
-    *("recall", "feedback", "notes.change", "results", "status"),
-    *(operation.name for operation in dashboard.OPERATIONS),
-)
+_TOOLS = "search", "outline", "graph", "read", "recall", "feedback", "results", "status"
+OFFERED: dict[str, Operation[Any, Any]] = {
+    operation.name: operation
+    for operation in (*[t for t in TOOLS if t.name in _TOOLS], CHANGE, *dashboard.OPERATIONS)
+}
 
 _ASSETS = Path(__file__).with_name("assets")
 # Not the system's table, which on Windows may call a script plain text.
@@ -49,7 +51,7 @@ def application(client: Client) -> Starlette:
     async def call(request: Request) -> Response:
         if (name := request.path_params["name"]) not in OFFERED:
             return PlainTextResponse(f"The dashboard offers no operation {quoted(name)}.", 404)
-        operation = OPERATIONS[name]
+        operation = OFFERED[name]
         try:
             asked = msgspec.json.decode(await request.body(), type=operation.request)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:

@@ -13,7 +13,7 @@ import uvicorn
 from lodemap_base.errors import Refusal
 from lodemap_dashboard.guard import LOOPBACK, Guard, Keys
 from lodemap_dashboard.routes import application
-from lodemap_server.client.connection import Client
+from lodemap_server.client.client import Client
 
 _GRACE_SECONDS = 1
 

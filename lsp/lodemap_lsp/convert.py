@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from lsprotocol import types
 
-from lodemap_index.navigation.places import Declaration, Location
+from lodemap_index.model.locations import Declaration, Location
 from lodemap_lsp.folders import Document, Folder
 from lodemap_server.api.editor import Hover, Nested
 from lodemap_server.api.search import Hit

@@ -24,8 +24,7 @@ from lodemap_server.api.editor import HOVER
 from lodemap_server.api.maintain import INDEX, IndexRequest
 from lodemap_server.api.operation import A, Operation, Q
 from lodemap_server.client import uris
-from lodemap_server.client.connection import Buffers, Fault
-from lodemap_server.transport.wire import Buffer
+from lodemap_server.client.connection import Buffer, Buffers, Fault
 
 F = TypeVar("F", bound=Callable[..., Any])
 _LONGEST_TRANSIT = 5.0

@@ -8,7 +8,7 @@ from lodemap_base.errors import Refusal
 from lodemap_index.files import git, roots
 from lodemap_index.files.text.source import Columns
 from lodemap_server.client import uris
-from lodemap_server.client.connection import Client
+from lodemap_server.client.client import Client
 
 
 @dataclass(eq=False)

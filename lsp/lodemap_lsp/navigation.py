@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from lsprotocol import types
 from pygls.lsp._capabilities import get_capability
 
-from lodemap_index.navigation.places import Location
+from lodemap_index.model.locations import Location
 from lodemap_lsp import convert
 from lodemap_lsp.editor import Editor
 from lodemap_server.api.definition import DEFINITION, DefinitionRequest

@@ -7,10 +7,10 @@ import os
 from lsprotocol import types
 from pygls.lsp._capabilities import get_capability
 
-from lodemap_index.files.stamps import stamp_at
+from lodemap_base.stamps import stamp_at
 from lodemap_lsp import notes
 from lodemap_lsp.editor import Editor
-from lodemap_server.storage.home import home
+from lodemap_server.client.home import home
 
 _TYPING_SECONDS = 0.4
 _GLANCE_SECONDS = 2.0

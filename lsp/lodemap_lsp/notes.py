@@ -8,7 +8,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from lodemap_base.errors import Cancelled, Refusal
-from lodemap_index.navigation.places import Location, shortened
+from lodemap_index.model.locations import Location, shortened
 from lodemap_lsp import convert
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Document, Folder

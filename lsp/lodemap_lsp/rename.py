@@ -14,8 +14,7 @@ from lodemap_server.api.editor import At
 from lodemap_server.api.operation import A, Operation, Q
 from lodemap_server.api.rename import PREPARE_RENAME, RENAME, RenameRequest
 from lodemap_server.api.style import Style
-from lodemap_server.client.connection import Buffers, Fault
-from lodemap_server.transport.wire import Buffer
+from lodemap_server.client.connection import Buffer, Buffers, Fault
 
 
 async def prepare_rename(

@@ -14,7 +14,8 @@ from lodemap_lsp.folders import Document
 from lodemap_server.api.check import CHECK, CheckRequest
 from lodemap_server.api.impact import TEST_LENSES, Lens, LensRequest
 from lodemap_server.api.style import Style
-from lodemap_server.client.connection import Client, Fault
+from lodemap_server.client.client import Client
+from lodemap_server.client.connection import Fault
 
 RUN_TESTS = "lodemap.runTests"
 

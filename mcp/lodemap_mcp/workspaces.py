@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from lodemap_base.errors import Cancelled, Refusal
 from lodemap_index.files import git, projects, roots, worktrees
-from lodemap_server.client.connection import Client
+from lodemap_server.client.client import Client
 
 
 class Workspaces:

@@ -10,8 +10,8 @@ from lodemap_index.syntax import parsing
 from lodemap_server.client.doctor import host_entries, installation
 from lodemap_server.client.doctor.handshake import greeted
 from lodemap_server.handlers.status.doctor import damage_in
-from lodemap_server.storage.home import address_of
 from lodemap_server.transport import locks, wire
+from lodemap_server.transport.address import address_of
 from tests.support.processes import require
 from tests.support.project import Project
 

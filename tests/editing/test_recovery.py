@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from lodemap_server.storage.snapshot_paths import marker_of, recover_if_needed
+from lodemap_server.client.client import recover_if_needed
+from lodemap_server.storage.snapshot_paths import marker_of
 from tests.editing.conftest import Bench
 
 OLD = {"a.py": b"a = 1\r\n", "sub/b.py": b"b = 1\n", "c.py": b"c = 1\n"}

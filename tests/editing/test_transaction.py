@@ -10,9 +10,10 @@ from unittest import mock
 
 import pytest
 
+from lodemap_server.client.client import recover_if_needed
 from lodemap_server.client.edit import recovery, transaction
 from lodemap_server.storage import snapshot_store, working_files
-from lodemap_server.storage.snapshot_paths import marker_of, recover_if_needed
+from lodemap_server.storage.snapshot_paths import marker_of
 from tests.support.processes import daemons, wait_until
 
 OLD = {"a.py": b"a = 1\r\n", "sub/b.py": b"b = 1\n", "c.py": b"c = 1\n"}

@@ -13,8 +13,8 @@ from lodemap_index.db.blobs import BlobStore
 from lodemap_server.daemon import cleanup
 from lodemap_server.handlers.edit import read_log
 from lodemap_server.storage import usage
-from lodemap_server.storage.home import LOG_BYTES, address_of
 from lodemap_server.transport import locks
+from lodemap_server.transport.address import LOG_BYTES, address_of
 from tests.support.processes import wait_until
 
 

@@ -14,9 +14,9 @@ from lodemap_index.files.watching import inotify
 from lodemap_index.syntax.worker_process import WorkerProcess
 from lodemap_server.api.definition import DEFINITION, DefinitionRequest
 from lodemap_server.client import launch
-from lodemap_server.client.connection import Client
-from lodemap_server.storage.home import address_of
+from lodemap_server.client.client import Client
 from lodemap_server.transport import handover, locks, wire
+from lodemap_server.transport.address import address_of
 from tests.support.processes import daemons, is_gone, wait_until, workers
 
 

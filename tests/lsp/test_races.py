@@ -9,7 +9,7 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from lodemap_index.files.stamps import settled, stamp_at
+from lodemap_base.stamps import settled, stamp_at
 from lodemap_server.api.editor import At
 from lodemap_server.api.rename import PREPARE_RENAME
 from lodemap_server.client.connection import Ticket

@@ -13,7 +13,7 @@ import pytest
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import DAY
 from lodemap_memory.storage import backups, schema, store
-from lodemap_server.storage.notes.service import store_in
+from lodemap_server.storage.notes.store import store_in
 from tests.support.notes import command, found, opened, save, sql, store_of
 from tests.support.processes import daemons, wait_until
 

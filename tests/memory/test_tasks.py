@@ -4,7 +4,7 @@ from lodemap_memory import journal
 from lodemap_memory.consolidation import consolidate
 from lodemap_memory.model import DAY, Note
 from lodemap_memory.salience import salience
-from lodemap_server.storage.notes.service import store_in
+from lodemap_server.storage.notes.store import store_in
 from tests.support.notes import found, opened, rate, save, sql
 from tests.support.processes import daemons, wait_until
 

@@ -14,8 +14,8 @@ from lodemap_base.errors import Cancelled, Refusal
 from lodemap_base.framing import frame
 from lodemap_server.api.definition import DEFINITION, DefinitionRequest
 from lodemap_server.client.connection import Ticket
-from lodemap_server.storage.home import address_of
 from lodemap_server.transport import wire
+from lodemap_server.transport.address import address_of
 from tests.support.processes import daemons, is_gone, wait_until, workers
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from lodemap_base.errors import Refusal
-from lodemap_server.api.catalog import OPERATIONS
+from lodemap_server.handlers.dispatch import OPERATIONS
 
 FILES = {
     "shop/__init__.py": "from .cart import Cart\n",

@@ -11,9 +11,9 @@ import pytest
 
 from lodemap_base.errors import Refusal
 from lodemap_server.api.arguments import request_from
-from lodemap_server.api.catalog import OPERATIONS
 from lodemap_server.api.style import Style
-from lodemap_server.client.connection import Client
+from lodemap_server.client.client import Client
+from lodemap_server.handlers.dispatch import OPERATIONS
 from tests.support.processes import require
 
 

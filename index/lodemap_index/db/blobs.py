@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from lodemap_index.files.stamps import stamp_at
+from lodemap_base.stamps import stamp_at
 
 T = TypeVar("T")
 

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from collections.abc import Sequence
 
+from lodemap_base.processes import NO_WINDOW
+
 _PATIENCE = 60
 _SUBMODULE_MODE = "160000"
 # A hook that starts lodemap passes these on, and they would point every call at its repository.
@@ -17,8 +19,6 @@ _INHERITED = frozenset(
 _HARMLESS = {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 # Before git 2.36, `false` would be the name of the monitor to run.
 _SWITCHED_OFF = ("-c", "core.fsmonitor=", "-c", f"core.hooksPath={os.devnull}")
-
-NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
 
 
 class GitFailed(Exception):

@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from lodemap_base.stamps import stamp_at
 from lodemap_index.files import git
 from lodemap_index.files.patterns import Patterns
 from lodemap_index.files.skip_reasons import Skip
-from lodemap_index.files.stamps import stamp_at
 
 _TOOL_FOLDERS = frozenset(
     {"node_modules", "bower_components", "__pycache__", "site-packages", "Pods", "DerivedData"}

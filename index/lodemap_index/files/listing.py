@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from lodemap_base.stamps import MISSING, Stamp, settled, stamp_at
 from lodemap_index.files import git
 from lodemap_index.files.ignore_rules import GitRules, PlainRules, Rules
 from lodemap_index.files.settings import FILE_NAME, Settings
 from lodemap_index.files.skip_reasons import Skip
-from lodemap_index.files.stamps import MISSING, Stamp, settled, stamp_at
 
 _RETRY_SECONDS = 2
 

@@ -7,10 +7,10 @@ import stat
 
 from msgspec import Struct
 
+from lodemap_base.stamps import Stamp, settled, stamp_of
 from lodemap_index.files import secrets
 from lodemap_index.files.settings import LARGEST_CAP, Settings
 from lodemap_index.files.skip_reasons import Skip
-from lodemap_index.files.stamps import Stamp, settled, stamp_of
 from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_index.files.text.source import count_lines
 from lodemap_index.files.text.words import vocabulary

@@ -7,11 +7,11 @@ from collections.abc import Callable, Collection
 
 import msgspec
 
+from lodemap_base.stamps import Stamp, settled, stamp_at
 from lodemap_index.files import reading, settings
 from lodemap_index.files.listing import Listing, Observer
 from lodemap_index.files.reading import Entry, Reading
 from lodemap_index.files.skip_reasons import Skip
-from lodemap_index.files.stamps import Stamp, settled, stamp_at
 
 _SAVED = msgspec.msgpack.Decoder(tuple[str, dict[str, Reading]])
 _MOST_OVERWRITES = 2000

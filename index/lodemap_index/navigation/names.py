@@ -10,7 +10,7 @@ from lodemap_index.db.query import Query
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.declarations import MODULE_BINDING, Symbol
 from lodemap_index.model.exprs import NONE
-from lodemap_index.navigation.paths import printable
+from lodemap_index.model.locations import printable
 from lodemap_index.navigation.targets import Named
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import principal, twins

@@ -11,15 +11,10 @@ from lodemap_index.db.query import Query
 from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.files.patterns import Patterns
 from lodemap_index.files.roots import is_inside
+from lodemap_index.model.locations import printable
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _ESCAPED = re.compile(r"\\x([01][0-9a-f]|7f)")
 _LONGEST = 4096
-
-
-def printable(path: str) -> str:
-    """A path on one line, in a form that is accepted back."""
-    return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", path)
 
 
 def is_folder(snapshot: Snapshot, path: str) -> bool:

@@ -1,14 +1,13 @@
-"""Locations and declarations as answers give them: in lines, and in the asker's columns."""
+"""Describe symbols and declarations for an answer: their locations, signatures and docs."""
 
 import re
 from collections.abc import Iterable
-
-from msgspec import Struct
 
 from lodemap_index.db.query import Query
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.declarations import DATA_KINDS, Flag, Symbol
 from lodemap_index.model.exprs import NONE
+from lodemap_index.model.locations import Declaration, shortened
 from lodemap_index.resolve.family import principal
 from lodemap_index.resolve.values import Decl
 
@@ -16,22 +15,6 @@ _LONGEST_SIGNATURE = 240
 _LONGEST_VALUE = 100
 _LINE_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//)\s[^\n]*\n|/\*\*[^/]*\*/")
 _SLACK = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
-
-
-class Location(Struct, omit_defaults=True, gc=False):
-    """The name's place. Lines and columns start at 1."""
-
-    path: str
-    line: int
-    column: int
-    end_column: int
-
-
-class Declaration(Location):
-    name: str
-    kind: str
-    end_line: int
-    signature: str = ""
 
 
 def located(query: Query, path: str, start: int, end: int) -> tuple[str, int, int, int]:
@@ -49,10 +32,6 @@ def signature(query: Query, path: str, symbol: Symbol, longest: int = _LONGEST_S
         return shortened(first.strip() + ("…" if more else ""), min(longest, _LONGEST_VALUE))
     text = " ".join(_LINE_COMMENT.sub(" ", text).split())
     return shortened(_SLACK.sub("", text).rstrip(" =;,"), longest)
-
-
-def shortened(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[: longest - 1]}…"
 
 
 def of_symbol(query: Query, path: str, symbol: Symbol) -> Declaration:

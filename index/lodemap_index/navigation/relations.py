@@ -10,8 +10,8 @@ from lodemap_index.files.test_files import is_test_file
 from lodemap_index.model.declarations import FUNCTION_KINDS, MODULE_BINDING, Flag, Symbol
 from lodemap_index.model.exprs import NONE, Module
 from lodemap_index.model.facts import Role, Site
+from lodemap_index.model.locations import Declaration
 from lodemap_index.navigation import names, places
-from lodemap_index.navigation.places import Declaration
 from lodemap_index.navigation.references import uses_of
 from lodemap_index.resolve import implementations as below
 from lodemap_index.resolve.family import namesakes, principal, twins

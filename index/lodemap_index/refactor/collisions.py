@@ -7,7 +7,7 @@ from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Scope
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.navigation.paths import printable
+from lodemap_index.model.locations import printable
 from lodemap_index.refactor import edit_targets
 from lodemap_index.refactor.rename import Renaming
 from lodemap_index.refactor.sites import Sites

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Flag, Symbol
+from lodemap_index.model.locations import Declaration, printable
 from lodemap_index.navigation import names, places, targets
 from lodemap_index.navigation.names import Found
-from lodemap_index.navigation.paths import printable
-from lodemap_index.navigation.places import Declaration
 
 _MOST_CANDIDATES = 20
 _WORD = re.compile(r"\w+")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.model.declarations import DATA_KINDS
-from lodemap_index.navigation.paths import printable
+from lodemap_index.model.locations import printable
 from lodemap_index.refactor import trivia
 from lodemap_index.refactor.edit_rules import customs_of
 from lodemap_index.refactor.edit_targets import Anchor

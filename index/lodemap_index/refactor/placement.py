@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
+from lodemap_index.model.locations import shortened
 from lodemap_index.navigation.names import Found
-from lodemap_index.navigation.places import shortened
 from lodemap_index.refactor import edit_targets, trivia
 from lodemap_index.refactor.edit_rules import customs_of
 from lodemap_index.refactor.edit_targets import Anchor

@@ -7,8 +7,8 @@ from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.files.text.source import Source
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
+from lodemap_index.model.locations import printable
 from lodemap_index.model.outline import Outline
-from lodemap_index.navigation.paths import printable
 from lodemap_index.refactor.edit_rules import customs_of
 from lodemap_index.refactor.overlay import Desk
 from lodemap_index.refactor.splices import Shift, Splice, line_at

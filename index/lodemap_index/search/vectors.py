@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from lodemap_base.framing import frame, read_frame
+from lodemap_base.processes import NO_WINDOW, module_command
 from lodemap_index.db.blobs import BlobStore
-from lodemap_index.files.git import NO_WINDOW
 from lodemap_index.search.chunks import KEY_BYTES, key_of
 from lodemap_index.search.embedding_model import Files, Model
-from lodemap_index.syntax.worker_process import module_command
 
 if TYPE_CHECKING:
     from lodemap_index.search.corpus import Corpus

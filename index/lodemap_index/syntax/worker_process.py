@@ -3,15 +3,13 @@
 import contextlib
 import os
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from lodemap_base import processes
 from lodemap_base.framing import frame, read_frame
-from lodemap_index.files.git import NO_WINDOW
+from lodemap_base.processes import NO_WINDOW, module_command
 from lodemap_index.model.facts import Packed
 
 _FACTS = msgspec.msgpack.Decoder(Packed)
@@ -21,12 +19,6 @@ KILLED = "was killed"
 
 class WorkerLost(Exception):
     """The worker crashed, was killed or took too long."""
-
-
-def module_command(module: str) -> list[str]:
-    """`-P` keeps the current folder, which may be a stranger's repository, off the import path."""
-    isolation = ["-P", "-E"] if processes.foreign_folders() else ["-P"]
-    return [sys.executable, *isolation, "-X", "utf8", "-m", module]
 
 
 class WorkerProcess:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_server.api.operation import Answer, Request, Tool, lazily
+from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.shown_notes import ShownNote, rendered
 from lodemap_server.api.style import Style
 
@@ -114,8 +114,7 @@ BRIEF = Tool(
     "brief",
     BriefRequest,
     Brief,
-    lazily("lodemap_server.handlers.notes.brief", "brief"),
-    patience=5,
+    timeout=5,
     summary="Start a task here: the repository, recent work, and the notes that apply.",
     render=render,
     examples=("", "'add a retry limit to the mailer'"),

@@ -1,17 +1,11 @@
 """The call hierarchy that editors show."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from msgspec import Struct
 
-from lodemap_index.db.query import Query
-from lodemap_index.navigation import places, relations, subjects, targets
-from lodemap_index.navigation.places import Declaration, Location
-from lodemap_index.navigation.relations import Node
+from lodemap_index.model.locations import Declaration, Location
 from lodemap_server.api.operation import Answer, Operation, Request
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
 
 Direction = Literal["self", "callers", "callees"]
 
@@ -30,31 +24,4 @@ class Calls(Answer):
     neighbours: list[Neighbour]
 
 
-def run(call: "Call", request: CallsRequest) -> Calls:
-    query = call.query
-    nodes = _nodes(query, request.target)
-    if request.direction == "self":
-        return Calls(neighbours=[Neighbour(node.declaration(query), []) for node in nodes])
-    inward = request.direction == "callers"
-    found = [
-        Neighbour(
-            other.declaration(query),
-            [Location(*places.located(query, (other if inward else node).path, *s)) for s in spans],
-        )
-        for node in nodes[:1]
-        for other, spans in (relations.callers if inward else relations.callees)(
-            query, node
-        ).nodes.items()
-    ]
-    return Calls(neighbours=found)
-
-
-def _nodes(query: Query, target: str) -> list[Node]:
-    place = targets.parse(query, target)
-    if isinstance(place, targets.Whole):
-        return [Node(place.path)]
-    decls = [decl for thing in subjects.subject_of(query, target).things for decl in thing]
-    return list(dict.fromkeys(node for decl in decls if (node := relations.node_of(query, decl))))
-
-
-CALLS = Operation("editor.calls", CallsRequest, Calls, run)
+CALLS = Operation("editor.calls", CallsRequest, Calls)

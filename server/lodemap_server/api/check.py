@@ -2,20 +2,14 @@
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from lodemap_base.errors import Refusal
-from lodemap_server.api.check_plan import Plan
+from lodemap_server.api.check_plan import Plan, Resolution
 from lodemap_server.api.operation import Answer, Operation, Request, Tool
 from lodemap_server.api.style import Style
-from lodemap_server.handlers.testing.picks import Resolution
 from lodemap_verify.records import ACTIVE, Action, Cluster, Part, Run, Status
-
-if TYPE_CHECKING:
-    from lodemap_server.client.connection import Errand
-    from lodemap_server.handlers.call import Call
 
 _MOST_CLUSTERS, _MOST_FLAKY = 3, 3
 _LONGEST_NAMES = 200
@@ -61,22 +55,6 @@ def answer_of(run: Run) -> Checked:
         parts=run.parts,
         note=run.note,
     )
-
-
-def _plan(call: "Call", request: CheckRequest) -> Plan:
-    from lodemap_server.handlers.testing import check
-
-    return check.plan(call, request)
-
-
-def _lead(errand: "Errand", request: CheckRequest) -> Checked:
-    from lodemap_server.client.check import run as launching
-
-    return launching.lead(errand, request)
-
-
-def _refuse(call: "Call", request: CheckRequest) -> Checked:
-    raise Refusal("the daemon runs no project code; call `check` by itself")
 
 
 def render(answer: Checked, style: Style) -> list[str]:
@@ -170,13 +148,12 @@ def cluster_lines(cluster: Cluster, style: Style) -> list[str]:
     return [f"{cluster.count}x {style.code(cluster.message)}{place}", f" {named}{rest}"]
 
 
-PLAN = Operation("plan check", CheckRequest, Plan, _plan)
+PLAN = Operation("plan check", CheckRequest, Plan)
 CHECK = Tool(
     "check",
     CheckRequest,
     Checked,
-    _refuse,
-    lead=_lead,
+    runs_in_client=True,
     summary="Build, or run tests. Gives failures by cause.",
     render=render,
     examples=("build", "test --affected", "test --coverage", "test --tests test_total --retries 2"),

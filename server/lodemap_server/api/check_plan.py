@@ -1,11 +1,15 @@
 """What the daemon plans, and a front end carries out."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from lodemap_server.api.operation import Answer
-from lodemap_server.handlers.testing.picks import Resolution
 from lodemap_verify.projects import Project
 from lodemap_verify.records import Action, Diagnostic, Run
+
+Resolution = Literal["none", "line", "file", "symbol", "project", "full"]
+"""From the finest to the coarsest."""
 
 
 class Task(Struct, omit_defaults=True):

@@ -1,29 +1,15 @@
 """`context`: one bundle of code for a question, within a budget."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_base.errors import Refusal, quoted
-from lodemap_index.model.declarations import FUNCTION_KINDS
-from lodemap_index.navigation import paths
-from lodemap_index.navigation.places import Declaration
-from lodemap_index.navigation.relations import Node
-from lodemap_index.search.question_context import Gathered, gather
-from lodemap_server.api.graph import Row, row_of
+from lodemap_index.model.locations import Declaration
+from lodemap_server.api.graph import Row
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.style import Style
-from lodemap_server.handlers.edit import read_log
 
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
-
-_LONGEST_QUESTION = 8000
 _SMALLEST_BUDGET = 200
-_LIST_SHARE, _BODY_SHARE = 0.4, 0.45
-_MOST_BODIES = {"lookup": 2, "flow": 4, "bug": 5, "change": 3}
-_SHORTEST_CUT = 8
-_SMALL_TYPE = 15
 
 
 class ContextRequest(Request):
@@ -57,147 +43,6 @@ class Bundle(Answer):
     left_out: int = 0
     wiki: list[str] = []
     stale_wiki: list[str] = []
-
-
-def run(call: "Call", request: ContextRequest) -> Bundle:
-    bundle = bundled(call, gathered(call, request), request.max_chars)
-    shown = [read_log.Shown(b.path, b.line, b.end_line, b.cut_end_line) for b in bundle.bodies]
-    read_log.note_shown(call, call.query, shown)
-    return bundle
-
-
-def gathered(call: "Call", request: ContextRequest) -> Gathered:
-    query, text = call.query, request.query
-    if not text.strip() or len(text) > _LONGEST_QUESTION:
-        raise Refusal(
-            f"the query {quoted(text)} must be a question of 1 to {_LONGEST_QUESTION} characters"
-        )
-    active = {
-        path for given in request.active_files[:100] if (path := paths.existing(query, given))
-    }
-    if unknown := [
-        given for given in request.active_files[:100] if paths.existing(query, given) is None
-    ]:
-        call.warnings.append(
-            f"{len(unknown)} of active_files not indexed, such as {quoted(unknown[0])}"
-        )
-    return gather(call.workspace.library, query, text, active | call.open_files)
-
-
-def bundled(call: "Call", found: Gathered, budget: int) -> Bundle:
-    """Notes get up to a quarter of the budget, and the code is fitted again around them."""
-    from lodemap_server.handlers.notes.automatic import on_code
-
-    bundle = _Fitter(call, found, budget).fitted()
-    notes, more = on_code(call, list(CONTEXT.shows(bundle)))
-    noted = Bundle(purpose="", bodies=[], signatures=[], notes=notes, more_notes=more)
-    bare = len(CONTEXT.text(Bundle(purpose="", bodies=[], signatures=[]), Style()))
-    while (size := len(CONTEXT.text(noted, Style())) - bare) > budget / 4 and noted.notes:
-        noted.notes.pop()
-        noted.more_notes += 1
-    call.annotate(bundle)
-    if len(CONTEXT.text(bundle, Style())) + size > budget:
-        bundle = _Fitter(call, found, budget - size).fitted()
-    bundle.notes, bundle.more_notes = noted.notes, noted.more_notes
-    return bundle
-
-
-def _cited(call: "Call", found: Gathered) -> dict[str, bool]:
-    if not call.query.snapshot.settings.wiki or found.purpose == "lookup":
-        return {}
-    from lodemap_server.handlers.architecture.wiki import citations
-
-    return citations(call.query, [node.path for node in found.nodes])
-
-
-class _Fitter:
-    """Builds the bundle, and measures it as it will be sent."""
-
-    def __init__(self, call: "Call", found: Gathered, budget: int) -> None:
-        self._call, self._query, self._found, self._budget = call, call.query, found, budget
-        self._listed = {node: node.declaration(call.query) for node in found.nodes}
-        self._bodies: dict[Node, Body] = {}
-        self._has_links = True
-        self._cited = _cited(call, found)
-
-    def fitted(self) -> Bundle:
-        while len(self._listed) > 1 and self._size() > _LIST_SHARE * self._budget:
-            self._listed.popitem()
-        self._has_links = self._size() <= self._budget
-        if self._size() > self._budget:
-            self._listed.clear()
-        for node in [node for node in self._listed if node in self._found.strong]:
-            if len(self._bodies) < _MOST_BODIES[self._found.purpose]:
-                self._expand(node)
-        bundle = self._bundle()
-        if self._size() > self._budget:
-            raise Refusal(f"max_chars cannot hold even the notices; give {self._size()} or more")
-        return bundle
-
-    def _expand(self, node: Node) -> None:
-        symbol, source = node.symbol(self._query), self._query.source(node.path)
-        held = [b for n, b in self._bodies.items() if n.path == node.path]
-        if symbol is None or any(
-            b.line <= symbol.end_line and symbol.line <= b.end_line for b in held
-        ):
-            return
-        first = source.line_of(symbol.start)
-        lines = (
-            source.text(source.offset(first, 1), source.offset(symbol.end_line + 1, 1))
-            .rstrip("\n")
-            .split("\n")
-        )
-        room = min(
-            self._budget - self._size() - 120,
-            (_BODY_SHARE if self._listed.keys() - {node} else 1) * self._budget,
-        )
-        count = next(
-            (n for n in range(len(lines)) if (room := room - len(lines[n]) - 1) < 0), len(lines)
-        )
-        # The start of a function says much; that of a long class, little that its methods do not.
-        may_cut = (
-            count >= _SHORTEST_CUT
-            and len(self._bodies) < 2
-            and (symbol.kind in FUNCTION_KINDS or self._found.purpose == "lookup")
-        )
-        is_bulky = symbol.kind not in FUNCTION_KINDS and len(lines) > _SMALL_TYPE and self._bodies
-        if (count == len(lines) or may_cut) and not is_bulky:
-            cut = symbol.end_line if count < len(lines) else 0
-            name = self._listed[node].name
-            self._bodies[node] = Body(
-                node.path, name, first, first + count - 1, "\n".join(lines[:count]), cut
-            )
-            if self._size() > self._budget:
-                del self._bodies[node]
-
-    def _size(self) -> int:
-        return len(CONTEXT.text(self._bundle(), Style()))
-
-    def _bundle(self) -> Bundle:
-        found, listed = self._found, self._listed
-        rest = [declared for node, declared in listed.items() if node not in self._bodies]
-        files = list(dict.fromkeys(node.path for node in listed))
-        bundle = Bundle(
-            purpose=found.purpose,
-            bodies=list(self._bodies.values()),
-            signatures=sorted(rest, key=lambda declared: files.index(declared.path)),
-            left_out=found.left_out + len(found.nodes) - len(listed),
-        )
-        if self._has_links and listed:
-            bundle.calls = [
-                (listed[a].name, listed[b].name)
-                for a, b in found.calls
-                if a in listed and b in listed
-            ]
-            bundle.imports = [pair for pair in found.imports if set(pair) <= set(files)]
-            bundle.wiki = [page for page, is_stale in self._cited.items() if not is_stale]
-            bundle.stale_wiki = [page for page, is_stale in self._cited.items() if is_stale]
-            if found.purpose in ("bug", "change"):
-                bundle.users_of = listed[found.nodes[0]].name
-                bundle.users = [row_of(self._query, node, 1) for node in found.users]
-                bundle.users_total, bundle.possible_users = found.users_total, found.possible_users
-        self._call.annotate(bundle)
-        return bundle
 
 
 def render(answer: Bundle, style: Style) -> list[str]:
@@ -245,7 +90,6 @@ CONTEXT = Tool(
     "context",
     ContextRequest,
     Bundle,
-    run,
     summary="The code that answers a question: top bodies, related signatures, their calls.",
     render=render,
     brings_notes=False,

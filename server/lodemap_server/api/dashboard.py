@@ -1,23 +1,14 @@
 """What has been remembered, given and done, for a person to look through. None of it is a use."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
 from lodemap_index.architecture.model import Link, Picture
-from lodemap_index.architecture.overview import between_communities
 from lodemap_memory.model import Kind, Scope
 from lodemap_memory.verdicts import Item, Overall
 from lodemap_server.api.check import Checked
-from lodemap_server.api.lens import UNHURRIED, picture
-from lodemap_server.api.operation import Answer, Operation, Request, lazily
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
-
-_MEMORY = "lodemap_server.handlers.notes.browse"
-_ACTIVITY = "lodemap_server.handlers.status.activity"
-_MOST_SYMBOLS = 10
+from lodemap_server.api.operation import NO_TIMEOUT, Answer, Operation, Request
 
 Offset = Annotated[int, Meta(ge=0)]
 Limit = Annotated[int, Meta(ge=1, le=200)]
@@ -153,21 +144,13 @@ class Atlas(Answer, kw_only=True):
     between: list[Link]
 
 
-def _atlas(call: "Call", request: Request) -> Atlas:
-    seen, _ = picture(call)
-    trimmed = structs.replace(seen, symbols=seen.symbols[:_MOST_SYMBOLS])
-    return Atlas(picture=trimmed, between=between_communities(seen))
-
-
-ATLAS = Operation("inspect.atlas", Request, Atlas, _atlas, UNHURRIED)
-NOTES = Operation("inspect.notes", NotesRequest, Notes, lazily(_MEMORY, "notes"))
-WEB = Operation("inspect.web", Request, Web, lazily(_MEMORY, "web"))
-STORE = Operation("inspect.store", Request, Stored, lazily(_MEMORY, "store"))
-RETRIEVALS = Operation(
-    "inspect.retrievals", RetrievalsRequest, Retrievals, lazily(_ACTIVITY, "retrievals")
-)
-TASKS = Operation("inspect.tasks", Request, Tasks, lazily(_ACTIVITY, "tasks"))
-WRITES = Operation("inspect.writes", Request, Writes, lazily(_ACTIVITY, "writes"))
-RUNS = Operation("inspect.runs", Request, Runs, lazily(_ACTIVITY, "runs"))
-ROOT = Operation("inspect.root", Request, Root, lambda call, _: Root(root=call.workspace.root))
+ATLAS = Operation("inspect.atlas", Request, Atlas, NO_TIMEOUT)
+NOTES = Operation("inspect.notes", NotesRequest, Notes)
+WEB = Operation("inspect.web", Request, Web)
+STORE = Operation("inspect.store", Request, Stored)
+RETRIEVALS = Operation("inspect.retrievals", RetrievalsRequest, Retrievals)
+TASKS = Operation("inspect.tasks", Request, Tasks)
+WRITES = Operation("inspect.writes", Request, Writes)
+RUNS = Operation("inspect.runs", Request, Runs)
+ROOT = Operation("inspect.root", Request, Root)
 OPERATIONS = (ATLAS, NOTES, WEB, STORE, RETRIEVALS, TASKS, WRITES, RUNS, ROOT)

@@ -1,21 +1,13 @@
 """`edit`: change source by symbol. The daemon plans, and the front end writes."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from lodemap_base.errors import Refusal, quoted
 from lodemap_server.api.operation import Answer, Operation, Request, Tool
+from lodemap_server.api.read_events import Event, Rewrite
 from lodemap_server.api.style import Style
-from lodemap_server.handlers.edit import read_log
 
-if TYPE_CHECKING:
-    from lodemap_index.refactor.planning import Wish
-    from lodemap_server.client.connection import Errand
-    from lodemap_server.handlers.call import Call
-
-_MOST_EDITS = 200
-_ATTEMPTS = 4
 PLANNING_PATIENCE = 40.0
 _MOST_LISTED = 60
 _DIFF_LINES, _DIFF_CHARS = 200, 8000
@@ -100,110 +92,13 @@ class NewContent(Struct):
 class Prepared(Answer):
     answer: Edited
     contents: list[NewContent]
-    rewrites: list[read_log.Rewrite]
+    rewrites: list[Rewrite]
 
 
 class WrittenRequest(Request):
     symbols: int = 0
-    events: list[read_log.Event] = []
+    events: list[Event] = []
     spans: list[tuple[str, int, int]] = []
-
-
-def _wishes(request: EditRequest) -> "list[Wish]":
-    from lodemap_index.refactor.planning import Wish
-
-    if not 0 < len(request.edits) <= _MOST_EDITS:
-        raise Refusal(f"give from 1 to {_MOST_EDITS} edits, each with a target")
-    for edit in request.edits:
-        if problem := _problem(edit):
-            raise Refusal(f"the edit of {quoted(edit.target)} {problem}")
-    return [
-        Wish(edit.target, "rename", edit.rename)
-        if edit.rename
-        else Wish(edit.target, edit.place, edit.body or None, edit.drop_decorators)
-        for edit in request.edits
-    ]
-
-
-def _problem(edit: Edit) -> str:
-    has_body = bool(edit.body and edit.body.strip())
-    if edit.drop_decorators and (edit.rename or edit.place != "replace"):
-        return "cannot take `drop_decorators`, which goes with place replace"
-    if edit.rename:
-        is_alone = not has_body and edit.place == "replace"
-        return "" if is_alone else "has `rename` with `body` or `place`; send them in turn"
-    if edit.place == "delete":
-        return "deletes, so it takes no `body`" * has_body
-    if not has_body and not (edit.drop_decorators and not edit.body):
-        return "has no `body`; give one, or `rename`, or place delete"
-    return "has a NUL in its `body`; write it as an escape" * ("\0" in (edit.body or ""))
-
-
-def prepare(call: "Call", request: EditRequest) -> Prepared:
-    from lodemap_server.handlers.edit.edit import prepared
-
-    return prepared(call, _wishes(request), request.preview)
-
-
-def written(call: "Call", request: WrittenRequest) -> Answer:
-    from lodemap_server.handlers.notes import automatic
-
-    read_log.record(call, request.events)
-    if spans := [span for span in request.spans if span[0] in call.query.snapshot.entries]:
-        automatic.visited(call, EDIT.name, spans)
-    if request.symbols:
-        call.usage.edited(request.symbols)
-    return Answer()
-
-
-def preview(call: "Call", request: EditRequest) -> Edited:
-    return prepare(call, EditRequest(edits=request.edits, preview=True)).answer
-
-
-def lead(errand: "Errand", request: EditRequest) -> Edited:
-    if request.preview:
-        return errand.ask(EDIT, request)
-    from lodemap_server.client.edit import transaction
-
-    root = errand.client.root
-    # Planning is part of the turn, so that edits sent at once each see the one before.
-    with transaction.turn(root, errand.ticket.cancelled) as notices:
-        errand.client.tell(notices)
-        for attempt in reversed(range(_ATTEMPTS)):
-            plan = errand.ask(PREPARE, request)
-            answer = plan.answer
-            answer.warnings, answer.not_searched = plan.warnings, plan.not_searched
-            writes = [transaction.Write(c.path, c.expected, c.content) for c in plan.contents]
-            if not writes:
-                return answer
-            try:
-                answer.snapshot = transaction.commit(root, "edit", _about(answer), writes)
-                break
-            except transaction.Changed:
-                if not attempt:
-                    raise
-        done = [outcome for outcome in answer.edits if not outcome.unchanged]
-        spans = [(each.path, each.line, each.end_line) for each in done]
-        news = WrittenRequest(symbols=len(done), events=[*plan.rewrites], spans=spans)
-        tell_written(errand, news, answer)
-    return answer
-
-
-def tell_written(errand: "Errand", request: WrittenRequest, answer: Answer) -> None:
-    """The files are written, so no failure from here on may read as a refusal."""
-    from lodemap_server.client.connection import Fault
-
-    try:
-        errand.client.ask(WRITTEN, request)
-    except (Refusal, Fault) as error:
-        answer.warnings.append(f"the files are written, but the server was not told: {error}")
-
-
-def _about(answer: Edited) -> str:
-    first, *more = [outcome for outcome in answer.edits if not outcome.unchanged]
-    verb = f"insert {first.place}" if first.place in ("before", "after") else first.place
-    rest = f" and {len(more)} more" * bool(more)
-    return f"{verb} {first.name}{f' to {first.new_name}' * bool(first.new_name)}{rest}"
 
 
 def render(answer: Edited, style: Style) -> list[str]:
@@ -304,9 +199,8 @@ EDIT = Tool(
     "edit",
     EditRequest,
     Edited,
-    preview,
-    patience=PLANNING_PATIENCE,
-    lead=lead,
+    timeout=PLANNING_PATIENCE,
+    runs_in_client=True,
     summary="Replace, insert next to, delete or rename symbols. Send only the new code:"
     " it is indented and syntax-checked, and the answer lists the calls that broke.",
     render=render,
@@ -320,5 +214,5 @@ EDIT = Tool(
     names_worktree=True,
     core=False,
 )
-PREPARE = Operation("edit.prepare", EditRequest, Prepared, prepare, PLANNING_PATIENCE)
-WRITTEN = Operation("edit.written", WrittenRequest, Answer, written)
+PREPARE = Operation("edit.prepare", EditRequest, Prepared, PLANNING_PATIENCE)
+WRITTEN = Operation("edit.written", WrittenRequest, Answer)

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from lodemap_memory.verdicts import Item, Quality
-from lodemap_server.api.operation import Answer, Request, Tool, lazily
+from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.remember import TaskId
 from lodemap_server.api.style import Style
 
@@ -53,7 +53,6 @@ FEEDBACK = Tool(
     "feedback",
     FeedbackRequest,
     Heard,
-    lazily("lodemap_server.handlers.notes.feedback", "feedback"),
     summary="Rate notes. `stale` needs a reason; `confirm` says a stale one still holds.",
     render=render,
     examples=(

@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from lodemap_memory.model import Outcome
-from lodemap_server.api.operation import Answer, Request, Tool, lazily
+from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.remember import TaskId
 from lodemap_server.api.style import Style
 
@@ -47,7 +47,6 @@ FINISH = Tool(
     "finish",
     FinishRequest,
     Finished,
-    lazily("lodemap_server.handlers.notes.finish", "finish"),
     summary="Close the task, saving how it went.",
     render=render,
     examples=("success --summary 'Rounded once, at the end' --verification 'pytest: 41 passed'",),

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from lodemap_server.api.operation import Answer, Operation, Request, lazily
+from lodemap_server.api.operation import Answer, Operation, Request
 
 
 class HostEdit(Struct):
@@ -24,6 +24,4 @@ class Said(Answer):
     text: str = ""
 
 
-HOOK = Operation(
-    "hook", HookRequest, Said, lazily("lodemap_server.handlers.hooks.hook", "answer"), patience=1.2
-)
+HOOK = Operation("hook", HookRequest, Said, timeout=1.2)

@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import groupby
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_index.navigation.places import Declaration
+from lodemap_index.model.locations import Declaration
+from lodemap_server.api.check_plan import Resolution
 from lodemap_server.api.operation import Answer, Operation, Request, Tool
 from lodemap_server.api.style import Style
-from lodemap_server.handlers.testing.picks import Resolution
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
 
 _MOST_SYMBOLS = 6
 
@@ -100,18 +97,6 @@ class Lenses(Answer):
     lenses: list[Lens]
 
 
-def _run(call: "Call", request: ImpactRequest) -> Impact:
-    from lodemap_server.handlers.testing import impact
-
-    return impact.impact(call, request)
-
-
-def _lenses(call: "Call", request: LensRequest) -> Lenses:
-    from lodemap_server.handlers.testing import test_lenses
-
-    return test_lenses.lenses(call, request)
-
-
 def render(answer: Impact, style: Style) -> list[str]:
     if answer.candidates:
         return style.candidates(answer.candidates, answer.candidates_total)
@@ -182,12 +167,11 @@ def _shows(answer: Impact) -> Iterator[tuple[str, int, int]]:
     yield from ((file.path, 0, 0) for file in answer.files if file.removed_symbols)
 
 
-TEST_LENSES = Operation("test lenses", LensRequest, Lenses, _lenses, patience=8)
+TEST_LENSES = Operation("test lenses", LensRequest, Lenses, timeout=8)
 IMPACT = Tool(
     "impact",
     ImpactRequest,
     Impact,
-    _run,
     summary="What a change touches and may break, and which tests to run.",
     render=render,
     examples=("", "--base main", "Cart.total src/tax.py:40"),

@@ -1,7 +1,7 @@
 """`lens`: the architecture at a glance."""
 
 import shlex
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
@@ -10,20 +10,13 @@ from lodemap_index.architecture.model import (
     Community,
     Cycle,
     Link,
-    Picture,
     Spot,
     Surprise,
     Unused,
 )
-from lodemap_index.architecture.overview import between_communities, picture_of
-from lodemap_index.navigation.paths import printable
-from lodemap_server.api.operation import Answer, Request, Tool
+from lodemap_index.model.locations import printable
+from lodemap_server.api.operation import NO_TIMEOUT, Answer, Request, Tool
 from lodemap_server.api.style import Style
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
-
-UNHURRIED = float("inf")
 
 
 class LensRequest(Request):
@@ -48,61 +41,6 @@ class Lens(Answer):
     suggestions: list[Suggestion]
     unresolved: int
     cached: bool
-
-
-def picture(call: "Call") -> tuple[Picture, bool]:
-    return picture_of(call.side_query, call.workspace.store, call.report)
-
-
-def run(call: "Call", request: LensRequest) -> Lens:
-    (seen, cached), most = picture(call), request.limit
-    hubs = sorted(seen.symbols, key=lambda spot: -spot.users * spot.communities)
-    return Lens(
-        files=len(seen.files),
-        communities=seen.communities,
-        links=between_communities(seen),
-        hubs=hubs[:most],
-        surprises=seen.surprises[:most],
-        cycles=seen.cycles[:most],
-        areas=seen.areas,
-        unused=seen.unused[:most],
-        unused_total=len(seen.unused),
-        suggestions=_suggestions(seen, hubs),
-        unresolved=seen.unresolved,
-        cached=cached,
-    )
-
-
-def _target(spot: Spot) -> str:
-    return f"{printable(spot.path)}#{spot.name}"
-
-
-def _suggestions(seen: Picture, hubs: list[Spot]) -> list[Suggestion]:
-    found = []
-    for hub in [hub for hub in hubs[:1] if hub.users > 1]:
-        question = f"{hub.users} files use {hub.name}; what would a change to it break?"
-        found.append(Suggestion(question, ["impact", _target(hub)]))
-    for each in seen.surprises[:1]:
-        question = f"Should {printable(each.source)} use {each.target.name}?"
-        found.append(
-            Suggestion(question, ["references", _target(each.target), "--path", each.source])
-        )
-    for cycle in seen.cycles[:1]:
-        question = f"{cycle.files} files all depend on each other; can a link be cut?"
-        found.append(Suggestion(question, ["graph", cycle.example[0]]))
-    for file in sorted(seen.files, key=lambda file: -file.lines * file.users)[:1]:
-        if file.lines > 1000 and file.users > 5:
-            question = (
-                f"{printable(file.path)} has {file.lines} lines and {file.users} users; split it?"
-            )
-            found.append(Suggestion(question, ["outline", file.path]))
-    for spare in [each.symbol for each in seen.unused[:1] if each.certainty == "likely"]:
-        found.append(
-            Suggestion(
-                f"Can {spare.name} go?", ["search", spare.name.rpartition(".")[2], "--mode", "text"]
-            )
-        )
-    return found
 
 
 def render(answer: Lens, style: Style) -> list[str]:
@@ -166,8 +104,7 @@ LENS = Tool(
     "lens",
     LensRequest,
     Lens,
-    run,
-    patience=UNHURRIED,
+    timeout=NO_TIMEOUT,
     summary="The architecture: communities, areas, hubs, surprises, cycles and unused code.",
     render=render,
     examples=("", "--limit 50 --json"),

@@ -5,12 +5,11 @@ from typing import Literal
 from msgspec import Struct
 
 from lodemap_memory.model import Kind
-from lodemap_server.api.operation import Answer, Operation, Request, lazily
+from lodemap_server.api.operation import NO_TIMEOUT, Answer, Operation, Request
 from lodemap_server.api.remember import Outcome
 
-_UPKEEP = "lodemap_server.handlers.notes.changes"
-_EXCHANGE = "lodemap_server.handlers.notes.import_export"
-_UNHURRIED = float("inf")
+TEAM_FOLDER = ".lodemap/notes/"
+
 LARGEST_DOCUMENT = 250_000_000
 """For import and export alike, so that whatever is exported can be imported."""
 
@@ -79,16 +78,14 @@ class InFile(Answer):
     pins: list[Pin]
 
 
-CHANGE = Operation("notes.change", ChangeRequest, Answer, lazily(_UPKEEP, "change"))
-ERASE = Operation("notes.erase", IdsRequest, Erased, lazily(_UPKEEP, "erase"))
-IN_FILE = Operation("notes.in_file", FileRequest, InFile, lazily(_UPKEEP, "in_file"), 2)
+CHANGE = Operation("notes.change", ChangeRequest, Answer)
+ERASE = Operation("notes.erase", IdsRequest, Erased)
+IN_FILE = Operation("notes.in_file", FileRequest, InFile, 2)
 IMPORT = Operation(
     "notes.import",
     ImportRequest,
     Imported,
-    lazily(_EXCHANGE, "take"),
-    _UNHURRIED,
+    NO_TIMEOUT,
     largest_request=LARGEST_DOCUMENT + 10_000_000,
 )
-EXPORT = Operation("notes.export", ExportRequest, Exported, lazily(_EXCHANGE, "give"), _UNHURRIED)
-OPERATIONS = (CHANGE, ERASE, IN_FILE, IMPORT, EXPORT)
+EXPORT = Operation("notes.export", ExportRequest, Exported, NO_TIMEOUT)

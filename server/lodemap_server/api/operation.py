@@ -2,19 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from msgspec import Struct
 
 from lodemap_index.files import worktrees
-from lodemap_index.navigation.paths import printable
+from lodemap_index.model.locations import printable
 from lodemap_server.api.shown_notes import ShownNote, rendered
 from lodemap_server.api.style import Style
-
-if TYPE_CHECKING:
-    from lodemap_server.client.connection import Errand
-    from lodemap_server.handlers.call import Call
 
 
 class Request(Struct, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -36,13 +31,7 @@ class Answer(Struct, kw_only=True, omit_defaults=True):
 Q = TypeVar("Q", bound=Request)
 A = TypeVar("A", bound=Answer)
 
-PATIENCE = 20.0
-"""Seconds until an answer is given as it stands; hosts give up on a tool after 60."""
-
-
-def lazily(module: str, function: str) -> "Callable[[Call, Any], Any]":
-    """A `run` whose module only the daemon imports."""
-    return lambda call, request: getattr(import_module(module), function)(call, request)
+NO_TIMEOUT = float("inf")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +39,12 @@ class Operation(Generic[Q, A]):
     name: str
     request: type[Q]
     answer: type[A]
-    run: "Callable[[Call, Q], A]"
-    patience: float = PATIENCE
-    lead: "Callable[[Errand, Q], A] | None" = None
-    """Runs in the front end, in place of `run`: the daemon writes no source and runs no code."""
+    timeout: float = 20.0
+    """Seconds until an answer is given as it stands; hosts give up on a tool after 60."""
+    runs_in_client: bool = False
+    """Whether `client/client.py` has a function for it, which asks the daemon for what it needs.
+    The daemon writes no source and runs no project code.
+    """
     largest_request: int = 8_000_000
 
 

@@ -1,8 +1,8 @@
 """What one probe found."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Iterable, Sequence
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
@@ -41,3 +41,18 @@ def render(probes: Sequence[Probe], style: Style) -> list[str]:
             lines.append(f"     remedy: {style.code(probe.remedy)}")
     counts = Counter[str](probe.state for probe in probes)
     return [*lines, ", ".join(f"{counts[state]} {state}" for state in states if counts[state])]
+
+
+T = TypeVar("T")
+
+
+def gathered(sources: Iterable[Callable[[T], Iterable[Probe]]], subject: T) -> list[Probe]:
+    """One source that meets a broken disk must not hide what the others find."""
+    probes: list[Probe] = []
+    for source in sources:
+        try:
+            probes += source(subject)
+        except OSError as error:
+            name = source.__name__.replace("_", " ")
+            probes.append(failed(name, str(error), "this was not probed", "mend that, and retry"))
+    return probes

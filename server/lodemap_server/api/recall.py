@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from lodemap_memory.model import Kind, Scope
-from lodemap_server.api.operation import Answer, Request, Tool, lazily
+from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.remember import TaskId
 from lodemap_server.api.shown_notes import rendered
 from lodemap_server.api.style import Style
@@ -63,7 +63,6 @@ RECALL = Tool(
     "recall",
     RecallRequest,
     Recalled,
-    lazily("lodemap_server.handlers.notes.recall", "recall"),
     summary="Find saved notes, each checked against the code.",
     render=render,
     examples=("'how do we round money'", "--state stale", "--ids n4k2x9a"),

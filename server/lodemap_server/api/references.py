@@ -2,29 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from msgspec import Meta
 
-from lodemap_base.errors import Refusal, quoted
-from lodemap_index.db.query import Query
-from lodemap_index.model.facts import Role
-from lodemap_index.navigation import paths, places, subjects
-from lodemap_index.navigation.places import Declaration, Location
-from lodemap_index.navigation.references import uses_of
-from lodemap_index.resolve import uses
-from lodemap_index.resolve.values import Decl
+from lodemap_index.model.locations import Declaration, Location
 from lodemap_server.api.definition import Target
 from lodemap_server.api.operation import Answer, Request, Tool
-from lodemap_server.api.paging import Cursor, Limit, Page, Within, continuation
+from lodemap_server.api.paging import Cursor, Limit, Within, continuation
 from lodemap_server.api.style import Style
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
-
-_ROLES = {Role.WRITE: "write", Role.CALL: "call", Role.IMPORT: "import", Role.WIRING: "wiring"}
-_FEW = 10
-"""So few possible uses cost less to list than to ask for."""
 
 
 class ReferencesRequest(Request):
@@ -53,70 +39,6 @@ class References(Answer):
     unresolved: bool = False
     """Whether the candidates are only guesses at a name in the code."""
     cursor: str = ""
-
-
-def run(call: "Call", request: ReferencesRequest) -> References:
-    query, page = call.query, Page(request.cursor, request.limit)
-    within = paths.selector(query, request.path)
-    subject = subjects.subject_of(query, request.target)
-    if len(subject.things) != 1:
-        options = [thing[0] for thing in subject.things] or subjects.guesses(query, subject)
-        if not options:
-            why = (
-                "could not be resolved" if subject.is_open else "is declared outside the workspace"
-            )
-            raise Refusal(
-                f"{quoted(subject.name)} at {request.target} {why}; `search` its text instead"
-            )
-        return References(
-            references=[],
-            total=0,
-            candidates=places.of_declarations(query, options[page.start : page.stop]),
-            candidates_total=len(options),
-            unresolved=not subject.things,
-            cursor=page.close(len(options), call.warnings),
-        )
-    _check_is_importable(query, subject.things[0][0])
-    found = uses_of(query, subject.things[0])
-    call.mention_broken_files()
-    certain = [use for use in found.certain if within(use.path)]
-    possible = [use for use in found.possible if within(use.path)]
-    few = len(possible) <= _FEW and len(certain) + len(possible) <= page.stop
-    listed = possible if request.possible or few else []
-    skipped = len(certain)
-    return References(
-        references=_described(query, certain[page.start : page.stop]),
-        total=len(certain),
-        possible=_described(
-            query, listed[max(0, page.start - skipped) : max(0, page.stop - skipped)]
-        ),
-        possible_total=len(possible),
-        declarations=[
-            Location(*places.located(query, *use[:3]))
-            for use in found.declarations[: request.limit]
-            if within(use.path)
-        ],
-        cursor=page.close(len(certain) + (len(possible) if request.possible else 0), call.warnings),
-    )
-
-
-def _check_is_importable(query: Query, decl: Decl) -> None:
-    path = decl.unit.path
-    if decl.binding.kind == "module" and not decl.unit.language.module_name(path):
-        raise Refusal(f"{quoted(path)} is not imported as a file; ask `graph` for its dependents")
-
-
-def _described(query: Query, found: Sequence[uses.Use]) -> list[Use]:
-    described = []
-    for path, group in groupby(found, lambda use: use.path):
-        outline = query.outline(path)
-        for _, start, end, role in group:
-            around = outline.around(start)
-            symbol = outline.qualified(around) if around else ""
-            described.append(
-                Use(*places.located(query, path, start, end), symbol, _ROLES.get(role, ""))
-            )
-    return described
 
 
 def render(answer: References, style: Style) -> list[str]:
@@ -152,7 +74,6 @@ REFERENCES = Tool(
     "references",
     ReferencesRequest,
     References,
-    run,
     summary="A symbol's uses, through aliases and overrides, without namesakes or comments.",
     render=render,
     shows=lambda answer: [(each.path, each.line, each.line) for each in answer.declarations[:1]],

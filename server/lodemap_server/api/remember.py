@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from lodemap_memory.model import WrittenKind, WrittenScope
-from lodemap_server.api.operation import Answer, Request, Tool, lazily
+from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.style import Style
 
 TaskId = Annotated[str, Meta(description="From `brief`")]
@@ -61,7 +61,6 @@ REMEMBER = Tool(
     "remember",
     RememberRequest,
     Remembered,
-    lazily("lodemap_server.handlers.notes.remember", "remember"),
     summary="Save what a later task should know. A note turns stale when its code changes.",
     render=render,
     examples=(

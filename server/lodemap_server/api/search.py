@@ -1,39 +1,16 @@
 """`search`: symbols by name, or text by a literal or a regex."""
 
-import re
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from lodemap_base.errors import Refusal, quoted
-from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import SymbolKind
-from lodemap_index.navigation import paths, places
-from lodemap_index.navigation.places import Declaration, Location
-from lodemap_index.navigation.relations import Node
-from lodemap_index.search import symbol_search, text_search
-from lodemap_index.search.by_intent import ask
+from lodemap_index.model.locations import Declaration, Location
 from lodemap_server.api.operation import Answer, Request, Tool
-from lodemap_server.api.paging import Cursor, Limit, Page, Within, continuation
+from lodemap_server.api.paging import Cursor, Limit, Within, continuation
 from lodemap_server.api.style import Style
 
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
-
 Mode = Literal["auto", "symbol", "intent", "text", "regex"]
-
-_NAME_LIKE = re.compile(r"[\w$#*]+(?:(?:\.|::)[\w$#*]+)*")
-_PROSE = re.compile(r"[^\s=(){}\[\]<>;|\\*^$\"]+(?: +[^\s=(){}\[\]<>;|\\*^$\"]+)+")
-_DECLARING = re.compile(
-    r"(?:def|fn|func|function|class|struct|interface|import|from|new|raise|throw) \S+$"
-)
-_ASKING = re.compile(r"(?i)(?:how|where|what|which|why|when|who)\b")
-_REGEX_LIKE = re.compile(r"\\[bwsd(.]|\.[*+]|\||^\^|\$$")
-_LONGEST_QUERY = 2000
-_BY_INTENT = 10
-_LONGEST_LINE = 160
-_LEAD = 60
 
 
 class SearchRequest(Request):
@@ -65,106 +42,6 @@ class Hits(Answer):
     files: int = 0
     highlight: bool = False
     cursor: str = ""
-
-
-def run(call: "Call", request: SearchRequest) -> Hits:
-    query, page, text = call.query, Page(request.cursor, request.limit or 20), request.query
-    by_name = request.mode == "symbol" or (
-        request.mode == "auto" and request.kind is not None and " " not in text.strip()
-    )
-    if not (text.strip() if request.mode not in ("text", "regex") else text):
-        raise Refusal("the query is empty; give a name or some text, or * for every symbol")
-    if len(text) > _LONGEST_QUERY:
-        raise Refusal(
-            f"the query {quoted(text)} is over {_LONGEST_QUERY} characters; give a part of it"
-        )
-    if request.kind is not None and request.mode in ("text", "regex"):
-        raise Refusal(f"`kind` selects symbols, not lines; leave it out in mode {request.mode}")
-    within = paths.selector(query, request.path)
-    modes = _modes(text) if request.mode == "auto" and request.kind is None else [request.mode]
-    for mode in ["symbol"] if by_name else ["intent"] if request.kind else modes:
-        if mode == "symbol":
-            code = query.snapshot.code
-            answer = _symbols(
-                query, request, list(filter(within, code)) if request.path else code, page
-            )
-        elif mode == "intent":
-            answer = _by_intent(call, request, within, page)
-        else:
-            answer = _lines(
-                query, request, list(filter(within, query.snapshot.ordered)), page, mode
-            )
-        if answer.total:
-            break
-    answer.cursor = page.close(answer.total, call.warnings)
-    return answer
-
-
-def _modes(text: str) -> list[str]:
-    """The modes to try, until one finds something."""
-    if _NAME_LIKE.fullmatch(text.strip()):
-        return ["symbol", "text"]
-    if "\n" in text or (_PROSE.fullmatch(text.strip()) and not _DECLARING.match(text)):
-        # A sentence that occurs as it stands is a message that someone has seen.
-        return (
-            ["text", "intent"]
-            if len(text.split()) > 3 and "\n" not in text and not _ASKING.match(text)
-            else ["intent", *["text"] * ("\n" not in text)]
-        )
-    return (
-        ["text", "regex"] if _REGEX_LIKE.search(text) and text_search.is_regex(text) else ["text"]
-    )
-
-
-def _by_intent(
-    call: "Call", request: SearchRequest, within: Callable[[str], bool], page: Page
-) -> Hits:
-    query = call.query
-    page.stop = page.start + (request.limit or _BY_INTENT)
-    nodes = [
-        Node(r.path, r.symbol) for r in ask(call.workspace.library, query, request.query, within)
-    ]
-    if request.kind is not None:
-        nodes = [
-            node for node in nodes if (symbol := node.symbol(query)) and symbol.kind == request.kind
-        ]
-    hits = [_hit(node.declaration(query)) for node in nodes[page.start : page.stop]]
-    return Hits(hits=hits, total=len(nodes), mode="intent")
-
-
-def _hit(d: Declaration) -> Hit:
-    return Hit(d.path, d.line, d.column, d.end_column, d.name, d.kind, d.end_line, d.signature)
-
-
-def _symbols(query: Query, request: SearchRequest, code: Sequence[str], page: Page) -> Hits:
-    query.sought.add(request.query.strip().rpartition(".")[2].strip("*"))
-    found = symbol_search.search_symbols(query, request.query.strip(), code, request.kind)
-    hits = [_hit(places.of_symbol(query, *each)) for each in found[page.start : page.stop]]
-    return Hits(hits=hits, total=len(found), mode="symbol")
-
-
-def _lines(
-    query: Query, request: SearchRequest, files: Sequence[str], page: Page, mode: str
-) -> Hits:
-    find = text_search.finder(request.query, mode == "regex", request.ignore_case)
-    hits, total, matched = [], 0, set()
-    for path, start, end in text_search.matching_lines(query, find, files):
-        if page.start <= total < page.stop:
-            hits.append(_line_hit(query, path, start, end))
-        total += 1
-        matched.add(path)
-    return Hits(hits=hits, total=total, mode=mode, files=len(matched), highlight=request.highlight)
-
-
-def _line_hit(query: Query, path: str, start: int, end: int) -> Hit:
-    source, place = query.source(path), places.located(query, path, start, end)
-    before = source.text(source.offset(place[1], 1), start).lstrip()
-    found = places.shortened(source.text(start, end), _LONGEST_LINE)
-    after = source.text(end, source.offset(place[1], len(source.data) + 1, "utf-8")).rstrip()
-    if len(before) > _LEAD and len(before + found + after) > _LONGEST_LINE:
-        before = f"…{before[-_LEAD:]}"
-    after = places.shortened(after, max(20, _LONGEST_LINE - len(before + found)))
-    return Hit(*place, text=before + found + after, match=(len(before), len(before + found)))
 
 
 def render(answer: Hits, style: Style) -> list[str]:
@@ -200,7 +77,6 @@ SEARCH = Tool(
     "search",
     SearchRequest,
     Hits,
-    run,
     summary="Find symbols by name or by what they do, or lines by text or regex.",
     render=render,
     examples=(

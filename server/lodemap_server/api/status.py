@@ -1,30 +1,17 @@
 """`status`: what is indexed, what is not, and how the index is kept."""
 
-import os
-from collections import Counter, defaultdict
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from lodemap_index.db.query import Query
-from lodemap_index.files import git
-from lodemap_index.navigation import paths
-from lodemap_server import __version__
-from lodemap_server.api import memory_status, usage
-from lodemap_server.api import probes as probe
+from lodemap_server.api import memory_status, probes, usage
 from lodemap_server.api.memory_status import MemoryStatus
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.probes import Probe
 from lodemap_server.api.style import Style
 from lodemap_server.api.usage import UsageReport
 
-if TYPE_CHECKING:
-    from lodemap_server.client.connection import Errand
-    from lodemap_server.handlers.call import Call
-
 _EXAMPLES = 3
-_MOST_LISTED = 50
-_NOT_IN_A_BATCH = "the installation, the hosts and the runners; `lodemap doctor` probes those too"
 
 
 class StatusRequest(Request):
@@ -76,93 +63,6 @@ class Status(Answer):
     not_probed: str = ""
 
 
-def run(call: "Call", request: StatusRequest) -> Status:
-    from lodemap_server.handlers.notes import health
-
-    query, workspace = call.query, call.workspace
-    snapshot, listing = query.snapshot, workspace.scanner.listing
-    place = paths.existing(query, request.path) if request.path else ""
-    prefix = f"{place}/" if place else ""
-    entries = {p: e for p, e in snapshot.entries.items() if f"{p}/".startswith(prefix)}
-    code = [path for path in snapshot.code if path in entries]
-    outlines = {path: query.outline(path) for path in query.parsed(code)}
-    problems = [(path, outline.problem) for path, outline in outlines.items() if outline.problem]
-    skipped = defaultdict(list)
-    for path, skip in sorted(snapshot.skipped.items()):
-        if path.startswith(prefix):
-            skipped[skip.cause].append(path)
-    query.shown.update(entries)
-    troubles = {
-        "git failed, so its ignore rules are only approximated": listing.git_problem,
-        "the cache cannot be written, so results are kept in memory": workspace.store.problem,
-        "parsing runs inside the server": workspace.supply.pool.problem,
-    }
-    call.warnings += [f"{what}: {why}" for what, why in troubles.items() if why]
-    is_doctor = request.view == "doctor"
-    return Status(
-        root=snapshot.root,
-        version=__version__,
-        pid=os.getpid(),
-        server=call.server_mode,
-        watcher=workspace.watcher.mode,
-        storage=workspace.store.path,
-        storage_bytes=workspace.store.size,
-        files=len(entries),
-        lines=sum(entry.lines for entry in entries.values()),
-        symbols=sum(outline.count for outline in outlines.values()),
-        languages=dict(Counter(e.dialect or "text" for e in entries.values()).most_common()),
-        skipped=[
-            Skipped(cause, len(found), found[:_MOST_LISTED])
-            for cause, found in sorted(skipped.items())
-        ],
-        commit=git.head(snapshot.root) if listing.uses_git else "",
-        pending=len(code) - len(outlines),
-        problems=dict(problems[:_MOST_LISTED]),
-        problems_total=len(problems),
-        path=place or "",
-        embeddings=Embeddings(*workspace.library.progress)
-        if snapshot.settings.uses_embeddings
-        else Embeddings("off"),
-        usage=usage.report(call) if request.view == "usage" else None,
-        explanation=_explained(query, request.path, place) if request.path else "",
-        probes=_probes(call) if is_doctor else [],
-        memory=health.report(call) if request.view == "index" and not request.path else None,
-        not_probed=_NOT_IN_A_BATCH * is_doctor,
-    )
-
-
-def _probes(call: "Call") -> list[Probe]:
-    from lodemap_server.client.doctor import sources
-
-    return sources.gathered(sources.IN_DAEMON, call)
-
-
-def lead(errand: "Errand", request: StatusRequest) -> Status:
-    answer = errand.ask(STATUS, request)
-    if request.view == "doctor":
-        from lodemap_server.client.doctor import runners, sources
-
-        answer.probes += sources.gathered(sources.IN_FRONT_END, errand.client.root)
-        answer.probes += sources.gathered([runners.probes], errand)
-        answer.not_probed = ""
-    return answer
-
-
-def _explained(query: Query, given: str, path: str | None) -> str:
-    if path is None:
-        return str(paths.missing(query, given))
-    if (entry := query.snapshot.entries.get(path)) is None:
-        return ""
-    outline = query.outline(path)
-    facts = [
-        f"{entry.lines} lines",
-        f"{len(outline.symbols)} symbols" * bool(entry.dialect),
-        outline.problem,
-    ]
-    known = ", ".join(filter(None, facts))
-    return f"{paths.printable(path)} is indexed as {entry.dialect or 'text'}: {known}"
-
-
 def intent_state(found: Embeddings | None) -> str:
     match found:
         case Embeddings("ready"):
@@ -179,7 +79,7 @@ def intent_state(found: Embeddings | None) -> str:
 def render(answer: Status, style: Style) -> list[str]:
     if answer.probes:
         rest = [style.notice(f"not probed in a batch: {answer.not_probed}")]
-        return probe.render(answer.probes, style) + rest * bool(answer.not_probed)
+        return probes.render(answer.probes, style) + rest * bool(answer.not_probed)
     if answer.usage:
         return usage.render(answer.usage, style)
     if answer.explanation:
@@ -220,9 +120,8 @@ STATUS: Tool[StatusRequest, Status] = Tool(
     "status",
     StatusRequest,
     Status,
-    run,
-    patience=3,
-    lead=lead,
+    timeout=3,
+    runs_in_client=True,
     summary="What is indexed or skipped and why, what is broken, or what the tools have cost.",
     render=render,
     examples=("", "doctor", "usage", "--path vendor/lib.js"),

@@ -1,17 +1,27 @@
 """The `usage` view of `status`."""
 
-import time
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
 
-from lodemap_base.errors import Refusal
-from lodemap_index.navigation.conventions import conventions
 from lodemap_server.api.style import Style
-from lodemap_server.storage.usage import Period
 
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+
+class ToolUsage(Struct):
+    tool: str
+    calls: int
+    chars: int
+    p50_ms: float
+    p95_ms: float
+
+
+class Period(Struct):
+    tools: list[ToolUsage]
+    file_outlines: int
+    followed_by_narrow_read: int
+    symbols_edited: int = 0
+    edits: int = 0
+    edits_after_a_check: int = 0
+    checks_before_editing: int = 0
+    files_changed_outside: int = 0
 
 
 class UsageReport(Struct, omit_defaults=True):
@@ -19,15 +29,6 @@ class UsageReport(Struct, omit_defaults=True):
     conventions: list[str]
     since_checkpoint: Period | None = None
     checkpoint: str = ""
-
-
-def report(call: "Call") -> UsageReport:
-    try:
-        whole, recent, at = call.usage.report()
-    except OSError as error:
-        raise Refusal(f"usage cannot be read: {error}") from None
-    when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at)) if at else ""
-    return UsageReport(whole, conventions(call.query), recent, when)
 
 
 def render(found: UsageReport, style: Style) -> list[str]:

@@ -6,7 +6,6 @@ import os
 import queue
 import sys
 import threading
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -16,17 +15,16 @@ from msgspec import Raw
 
 from lodemap_base.errors import Cancelled, Refusal
 from lodemap_index.files.text.source import Columns
-from lodemap_server.api.operation import A, Operation, Q, Tool
-from lodemap_server.api.style import Style
+from lodemap_server.api.operation import A, Operation, Q
 from lodemap_server.client import launch
-from lodemap_server.storage.snapshot_paths import recover_if_needed
 from lodemap_server.transport import wire
 
 if TYPE_CHECKING:
     from lodemap_server.daemon.server import Server
 
 Report = Callable[[int, int], None]
-Buffers = Mapping[str, wire.Buffer]
+Buffer = wire.Buffer
+Buffers = Mapping[str, Buffer]
 _Inbox = queue.SimpleQueue[wire.ToClient | wire.Cancel | None]
 
 _ATTEMPTS = 4
@@ -54,13 +52,13 @@ class Ticket:
 class Errand:
     """What an operation's `lead` has to work with."""
 
-    client: "Client"
+    connection: "Connection"
     ticket: Ticket
     report: Report | None
 
     def ask(self, operation: Operation[Q, A], request: Q) -> A:
         """A step that the caller can cancel."""
-        return self.client.ask(operation, request, self.ticket, self.report)
+        return self.connection.ask(operation, request, self.ticket, self.report)
 
 
 class _Link:
@@ -81,7 +79,7 @@ class _Link:
     def send_buffers(self, buffers: Buffers) -> None:
         """Those that the server lacks."""
         for path in self._sent.keys() - buffers.keys():
-            self.channel.send(wire.Buffer(path))
+            self.channel.send(Buffer(path))
         for path, buffer in buffers.items():
             if self._sent.get(path) is not buffer:
                 self.channel.send(buffer)
@@ -134,12 +132,12 @@ def _pinned(earlier: Buffers, latest: Buffers) -> Buffers:
     if earlier is latest:
         return latest
     return {
-        path: old if latest.get(path, old).text == old.text else wire.Buffer(path, old.text, True)
+        path: old if latest.get(path, old).text == old.text else Buffer(path, old.text, True)
         for path, old in earlier.items()
     }
 
 
-class Client:
+class Connection:
     def __init__(
         self, root: str, columns: Columns = "utf-32", here: str = "", is_editor: bool = False
     ) -> None:
@@ -156,28 +154,6 @@ class Client:
         self._closed = False
         self._silent_links = 0
         self._notices: list[str] = []
-
-    def call(
-        self,
-        operation: Operation[Q, A],
-        request: Q,
-        ticket: Ticket | None = None,
-        report: Report | None = None,
-    ) -> A:
-        if operation.lead is None:
-            answer = self.ask(operation, request, ticket, report)
-        else:
-            started = time.monotonic()
-            answer = operation.lead(Errand(self, ticket or Ticket(), report), request)
-            if isinstance(operation, Tool):
-                operation.name_worktree(answer, self.root)
-            if isinstance(operation, Tool) and self._link is not None and not self._is_editor:
-                chars, seconds = len(operation.text(answer, Style())), time.monotonic() - started
-                self._link.channel.send(wire.Spent(operation.name, chars, seconds))
-        if self._notices:
-            notices, self._notices = self._notices, []
-            answer.warnings += notices
-        return answer
 
     def tell(self, notices: list[str]) -> None:
         """Hosts and editors hide standard error, so their next answer has a warning too."""
@@ -227,23 +203,7 @@ class Client:
             deaths += 1 if link.was_greeted else 0.25
         raise Fault(f"the daemon died {_ATTEMPTS} times; `lodemap daemon status` names its log")
 
-    async def call_async(
-        self,
-        operation: Operation[Q, A],
-        request: Q,
-        report: Report | None = None,
-        buffers: Buffers | None = None,
-    ) -> A:
-        """As `call`; cancelling the task cancels the work. `report` runs on another thread."""
-        import asyncio
-
-        ticket = Ticket(buffers)
-        try:
-            return await asyncio.to_thread(self.call, operation, request, ticket, report)
-        finally:
-            ticket.cancel()
-
-    def set_buffer(self, buffer: wire.Buffer) -> None:
+    def set_buffer(self, buffer: Buffer) -> None:
         """Takes effect by the next call or `synchronise`. It never blocks."""
         buffers = {**self.buffers, buffer.path: buffer}
         self.buffers = {path: each for path, each in buffers.items() if each.text is not None}
@@ -269,7 +229,6 @@ class Client:
             self._own_server.close()
 
     def _connect(self) -> wire.Channel[wire.ToClient]:
-        self.tell(recover_if_needed(self.root))
         if self._own_server is None:
             try:
                 return launch.started(self.root)

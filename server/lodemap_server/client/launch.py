@@ -8,9 +8,10 @@ import threading
 import time
 
 from lodemap_base.errors import Refusal
-from lodemap_index.syntax.worker_process import module_command
-from lodemap_server.storage.home import LOG_BYTES, Address, address_of, hide_from, home
+from lodemap_base.processes import module_command
+from lodemap_server.storage.home import hide_from, home
 from lodemap_server.transport import handover, locks, upgrades, wire
+from lodemap_server.transport.address import LOG_BYTES, Address, address_of
 
 _MODULE = "lodemap_server.daemon"
 _START_SECONDS = 30.0
@@ -95,6 +96,10 @@ def _spawn(root: str, address: Address) -> wire.Channel[wire.ToClient] | None:
             raise OSError(f"the daemon did not start; see {address.log}")
         time.sleep(0.005)
     return channel
+
+
+def log_of(root: str) -> str:
+    return address_of(root).log
 
 
 def greeting(root: str) -> wire.Hello | None:

@@ -8,8 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from lodemap_server.storage.home import address_named, home
+from lodemap_server.storage.home import home
 from lodemap_server.transport import locks
+from lodemap_server.transport.address import address_named
 
 DAY = 86_400
 _RUN_SECONDS, _CACHE_SECONDS, _SCRATCH_SECONDS = 7 * DAY, 30 * DAY, DAY

@@ -14,11 +14,11 @@ import weakref
 from collections.abc import Iterator
 from logging.handlers import RotatingFileHandler
 
-from lodemap_index.files.stamps import stamp_at
+from lodemap_base.stamps import stamp_at
 from lodemap_server.daemon import cleanup
 from lodemap_server.daemon.server import Server
-from lodemap_server.storage.home import LOG_BYTES, Address, address_of
 from lodemap_server.transport import locks, upgrades, wire
+from lodemap_server.transport.address import LOG_BYTES, Address, address_of
 from lodemap_server.transport.handover import Handover
 
 _IDLE_SECONDS = 1800.0

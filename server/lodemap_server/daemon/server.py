@@ -14,11 +14,12 @@ from lodemap_base.errors import Cancelled, Outdated, Refusal
 from lodemap_index.db.workspace import Workspace
 from lodemap_index.resolve.context import RECURSION_LIMIT
 from lodemap_server import __version__
-from lodemap_server.api.catalog import OPERATIONS, TOOLS
+from lodemap_server.api.catalog import TOOLS
 from lodemap_server.api.operation import Answer, Operation, Tool
 from lodemap_server.api.style import Style
 from lodemap_server.daemon.session import Session
 from lodemap_server.handlers.call import Call
+from lodemap_server.handlers.dispatch import OPERATIONS, dispatch
 from lodemap_server.handlers.edit.uncommitted import Hourly
 from lodemap_server.storage.home import home
 from lodemap_server.storage.notes.service import Keeper
@@ -122,7 +123,7 @@ class Server:
         try:
             started = time.monotonic()
             answer = self._answer(operation, request, ask, channel, session, cancelled)
-            is_counted = operation in TOOLS and not operation.lead and not ask.from_editor
+            is_counted = operation in TOOLS and not operation.runs_in_client and not ask.from_editor
             if is_counted and isinstance(operation, Tool):
                 seconds = time.monotonic() - started
                 self._usage.record(operation.name, len(operation.text(answer, Style())), seconds)
@@ -151,7 +152,7 @@ class Server:
         def report(done: int, total: int) -> None:
             channel.send(wire.Progress(ask.id, done, total))
 
-        deadline = time.monotonic() + operation.patience
+        deadline = time.monotonic() + operation.timeout
         others = [each for other, each in list(self._sessions.items()) if other is not channel]
         suspect: list[str] = []
         for _ in range(_ATTEMPTS):
@@ -167,9 +168,10 @@ class Server:
                 cancelled,
                 report,
                 suspect,
+                dispatch,
             )
             try:
-                answer: Answer = call.run(operation, request)
+                answer: Answer = dispatch(call, operation, request)
                 return answer
             except Outdated as outdated:
                 suspect.append(outdated.path)

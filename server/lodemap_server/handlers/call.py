@@ -5,18 +5,31 @@ import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, Protocol
 
 from lodemap_index.db.query import Query
 from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.db.workspace import Workspace
-from lodemap_index.navigation.paths import printable
-from lodemap_server.api.operation import A, Answer, Operation, Q, Tool
-from lodemap_server.daemon.session import Session
+from lodemap_index.model.locations import printable
+from lodemap_server.api.operation import A, Answer, Operation, Q
 from lodemap_server.storage.notes.service import Keeper
 from lodemap_server.storage.usage import Usage
 from lodemap_server.transport.wire import Ask
 
 _MOST_NAMED = 3
+
+
+class OpenBuffers(Protocol):
+    """The texts that one client has open, as `daemon/session.py` keeps them."""
+
+    oversized: list[str]
+
+    @property
+    def open_files(self) -> list[str]: ...
+
+    def view(self, disk: Snapshot) -> Snapshot: ...
+
+    def unsaved(self, disk: Snapshot) -> dict[str, bytes]: ...
 
 
 @dataclass
@@ -25,14 +38,16 @@ class Call:
     usage: Usage
     memory: Keeper
     server_mode: str
-    session: Session
-    others: Sequence[Session]
+    session: OpenBuffers
+    others: Sequence[OpenBuffers]
     ask: Ask
     deadline: float
     cancelled: threading.Event
     report: Callable[[int, int], None]
     suspect: Collection[str]
     """Files that changed under an earlier attempt."""
+    dispatch: "Callable[[Call, Operation[Any, Any], Any], Any]"
+    """Runs an operation. It is handed in, as the table of handlers imports them all."""
     warnings: list[str] = field(default_factory=list)
     _query: Query | None = None
 
@@ -53,23 +68,9 @@ class Call:
     def nested(self, operation: Operation[Q, A], request: Q) -> A:
         """Run another operation, with warnings of its own."""
         with contextlib.closing(replace(self, warnings=[], _query=None)) as call:
-            answer = call.run(operation, request)
+            answer: A = self.dispatch(call, operation, request)
             answer.warnings = call.warnings
             return answer
-
-    def run(self, operation: Operation[Q, A], request: Q) -> A:
-        answer = operation.run(self, request)
-        if isinstance(operation, Tool) and (spans := list(operation.shows(answer))):
-            from lodemap_server.handlers.notes import automatic
-
-            if operation.brings_notes:
-                answer.notes, answer.more_notes = automatic.on_code(self, spans)
-            if not self.ask.from_editor:
-                automatic.visited(self, operation.name, spans)
-        if isinstance(operation, Tool):
-            operation.name_worktree(answer, self.workspace.root)
-        self.annotate(answer)
-        return answer
 
     def query_with_unsaved(self) -> Query:
         """A query that sees every editor's unsaved text for indexed files."""

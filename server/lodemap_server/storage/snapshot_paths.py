@@ -14,12 +14,3 @@ def stem_of(root: str) -> str:
 def marker_of(root: str) -> str:
     """Exists while files are being written, and after a crash. It holds the write's journal."""
     return f"{stem_of(root)}.writing"
-
-
-def recover_if_needed(root: str) -> list[str]:
-    """Returns what the user has to be told."""
-    if not os.path.exists(marker_of(root)):
-        return []
-    from lodemap_server.client.edit.transaction import recover_unless_busy
-
-    return recover_unless_busy(root)

@@ -11,9 +11,8 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
-from msgspec import Struct
-
 from lodemap_index.files.reading import Entry
+from lodemap_server.api.usage import Period, ToolUsage
 from lodemap_server.storage.working_files import STAGED
 
 _log = logging.getLogger(__name__)
@@ -51,25 +50,6 @@ _FLUSH_SECONDS = 2.0
 _FOLLOW_SECONDS = 600.0
 _WRITE_SECONDS = 30.0
 _CHECKS = ("references", "graph", "impact", "check")
-
-
-class ToolUsage(Struct):
-    tool: str
-    calls: int
-    chars: int
-    p50_ms: float
-    p95_ms: float
-
-
-class Period(Struct):
-    tools: list[ToolUsage]
-    file_outlines: int
-    followed_by_narrow_read: int
-    symbols_edited: int = 0
-    edits: int = 0
-    edits_after_a_check: int = 0
-    checks_before_editing: int = 0
-    files_changed_outside: int = 0
 
 
 class Usage:

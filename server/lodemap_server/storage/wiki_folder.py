@@ -8,7 +8,8 @@ from lodemap_base.errors import Refusal
 from lodemap_index.architecture.model import WIKI_MARK
 from lodemap_index.files.roots import is_inside
 from lodemap_index.files.text.decoding import NotText, decode
-from lodemap_server.handlers.architecture.wiki_pages import NOTES_HEADING
+
+NOTES_HEADING = "\n## Notes\n"
 
 
 def inside(root: str, folder: str) -> str:

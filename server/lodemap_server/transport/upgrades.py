@@ -6,7 +6,7 @@ Such a process would import new modules beside its old ones, and start workers o
 import os
 
 import lodemap_server
-from lodemap_index.files.stamps import stamp_at
+from lodemap_base.stamps import stamp_at
 
 # An installer writes every file anew, and in a checkout this one holds the version.
 _SENTINEL = os.path.abspath(lodemap_server.__file__)

@@ -6,22 +6,19 @@ import subprocess
 import sys
 import threading
 import time
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from lodemap_base.errors import Cancelled, Refusal
-from lodemap_index.syntax.worker_process import module_command
+from lodemap_base.processes import NO_WINDOW, module_command
 from lodemap_server.api.check import PLAN, Checked, CheckRequest, answer_of
 from lodemap_server.api.check_plan import Job, Plan
 from lodemap_server.client.check import worker
+from lodemap_server.client.connection import Errand
 from lodemap_server.storage import run_store
 from lodemap_server.storage.home import home
 from lodemap_verify.history import History
 from lodemap_verify.records import ACTIVE, Run
-
-if TYPE_CHECKING:
-    from lodemap_server.client.connection import Errand
 
 _WAIT = 45
 """Hosts give up on a tool after 60 seconds."""
@@ -29,12 +26,12 @@ _GLANCE = 0.05
 _TO_STOP = 10
 
 
-def lead(errand: "Errand", request: CheckRequest) -> Checked:
+def run_in_client(errand: Errand, request: CheckRequest) -> Checked:
     patience = (
         (float("inf") if sys.stdout.isatty() else _WAIT) if request.wait is None else request.wait
     )
     deadline = time.monotonic() + patience
-    with run_store.history(errand.client.root) as history:
+    with run_store.history(errand.connection.root) as history:
         if request.run or request.action == "cancel":
             return answer_of(_resumed(errand, history, request, deadline))
         plan = errand.ask(PLAN, request)
@@ -46,7 +43,7 @@ def lead(errand: "Errand", request: CheckRequest) -> Checked:
     return answer
 
 
-def _resumed(errand: "Errand", history: History, request: CheckRequest, deadline: float) -> Run:
+def _resumed(errand: Errand, history: History, request: CheckRequest, deadline: float) -> Run:
     if request.run:
         run = history.run(request.run)
     else:
@@ -62,7 +59,7 @@ def _resumed(errand: "Errand", history: History, request: CheckRequest, deadline
 
 
 def _started(
-    errand: "Errand", history: History, request: CheckRequest, plan: Plan, deadline: float
+    errand: Errand, history: History, request: CheckRequest, plan: Plan, deadline: float
 ) -> Checked:
     if not plan.tasks:
         return Checked(action="test", status="no tests")
@@ -71,7 +68,7 @@ def _started(
         run = Run("build", "building", time.time(), plan.inputs, projects)
     else:
         run = Run("test", "running", time.time(), plan.inputs, projects)
-    job = Job(errand.client.root, run.action, plan, request.retries, request.timeout, run)
+    job = Job(errand.connection.root, run.action, plan, request.retries, request.timeout, run)
     asked = worker.request_of(job)
     earlier = history.latest("build", asked) if run.action == "build" else None
     if earlier and earlier.status in ("passed", "failed"):
@@ -108,7 +105,7 @@ def _spawn(job: Job, history: History) -> "subprocess.Popen[bytes]":
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        creationflags=NO_WINDOW,
     )
     threading.Thread(target=child.wait, name="reaper", daemon=True).start()
     history.hand_over(job.run.id, child.pid)
@@ -119,7 +116,7 @@ def _spawn(job: Job, history: History) -> "subprocess.Popen[bytes]":
     return child
 
 
-def _awaited(errand: "Errand", history: History, run: Run, deadline: float) -> Run:
+def _awaited(errand: Errand, history: History, run: Run, deadline: float) -> Run:
     while run.status in ACTIVE and time.monotonic() < deadline:
         if errand.ticket.cancelled.wait(_GLANCE):
             raise Cancelled

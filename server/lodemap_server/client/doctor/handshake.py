@@ -13,8 +13,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from lodemap_index.files.git import NO_WINDOW
-from lodemap_index.syntax.worker_process import module_command
+from lodemap_base.processes import NO_WINDOW, module_command
 from lodemap_server import __version__
 from lodemap_server.api.probes import Probe, failed, passed, warned
 

@@ -10,8 +10,9 @@ from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_server import __version__
 from lodemap_server.api.probes import Probe, failed, passed, warned
 from lodemap_server.client import launch
-from lodemap_server.storage.home import address_of, home
+from lodemap_server.storage.home import home
 from lodemap_server.transport import locks, wire
+from lodemap_server.transport.address import address_of
 
 _LITTLE_SPACE = 200_000_000
 

@@ -9,17 +9,14 @@ import posixpath
 import re
 import shutil
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from msgspec import Struct
-
-from lodemap_server.api.operation import Answer, Operation, Request
+from lodemap_server.api.operation import Request
 from lodemap_server.api.probes import Probe, failed, passed, warned
+from lodemap_server.api.test_setups import SETUPS, Setup
+from lodemap_server.client.connection import Errand
+from lodemap_server.storage.trust import is_trusted
+from lodemap_verify.project_dir import search_path
 from lodemap_verify.projects import Project, above
-
-if TYPE_CHECKING:
-    from lodemap_server.client.connection import Errand
-    from lodemap_server.handlers.call import Call
 
 _MOST_PROJECTS = 12
 _PROGRAMS = {"maven": "mvn", "pytest": "python3", "unittest": "python3"}
@@ -27,39 +24,9 @@ _NO_MAP = "tests are selected by the static graph alone"
 _CANNOT_RUN = "`check` cannot run its tests"
 
 
-class Setup(Struct):
-    project: Project
-    runner: str
-    has_tests: bool
-    has_collector: bool = False
-
-
-class Setups(Answer):
-    setups: list[Setup]
-
-
-def _setups(call: "Call", request: Request) -> Setups:
-    from lodemap_server.handlers.testing.project_layout import Layout
-    from lodemap_verify.runners.dotnet import platform_of
-
-    layout, found = Layout(call.query.snapshot), []
-    for project in layout.projects.all:
-        if project in layout.tested or (
-            project.kind not in ("python", "node") and layout.sources(project)
-        ):
-            runner = layout.runner(project)
-            setup = Setup(project, runner.name if runner else "", project in layout.tested)
-            setup.has_collector = bool(platform_of(project, layout.read).coverage)
-            found.append(setup)
-    return Setups(setups=found)
-
-
-SETUPS = Operation("test setups", Request, Setups, _setups, patience=3)
-
-
-def probes(errand: "Errand") -> Iterator[Probe]:
+def probes(errand: Errand) -> Iterator[Probe]:
     """In the front end, whose PATH is the one that `check` would have."""
-    root, setups = errand.client.root, errand.ask(SETUPS, Request()).setups
+    root, setups = errand.connection.root, errand.ask(SETUPS, Request()).setups
     found = [probe for setup in setups for probe in _of(root, setup)]
     if len(setups) > _MOST_PROJECTS:
         troubles = [probe for probe in found if probe.state != "pass"]
@@ -70,8 +37,6 @@ def probes(errand: "Errand") -> Iterator[Probe]:
 
 
 def _of(root: str, setup: Setup) -> Iterator[Probe]:
-    from lodemap_server.storage.trust import is_trusted
-    from lodemap_verify.project_dir import search_path
 
     project, runner = setup.project, setup.runner
     name = "tests" if project.label == "." else f"tests of {project.label}"

@@ -5,15 +5,21 @@ from typing import NamedTuple
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.files.patterns import Patterns
+from lodemap_server.api.edit import WrittenRequest
+from lodemap_server.api.read_events import Event, Lapse
+from lodemap_server.api.snapshots import CLAIM, RELATIVE, PathsRequest, Snapshots, listed
 from lodemap_server.api.style import Style
+from lodemap_server.client.connection import Errand
+from lodemap_server.client.edit import transaction
+from lodemap_server.client.edit.edit import tell_written
 from lodemap_server.client.edit.transaction import Write
 from lodemap_server.storage import snapshot_store, working_files
-from lodemap_server.storage.snapshot_store import OF_TREE, Kept, Snapshot, Store, digest_of
+from lodemap_server.storage.snapshot_store import OF_TREE, Kept, Kind, Snapshot, Store, digest_of
 
 _LIST = "`maintain` with action snapshots lists them"
 
 
-class Return(NamedTuple):
+class _Return(NamedTuple):
     snapshot: Snapshot
     writes: list[Write]
     earlier: Snapshot | None = None
@@ -25,7 +31,7 @@ class Return(NamedTuple):
         return len(self.writes) == self.snapshot.files
 
 
-def undoing(root: str, number: int | None) -> Return:
+def _undoing(root: str, number: int | None) -> _Return:
     """With no number it never passes over an edit, not even one that has left no trace."""
     with snapshot_store.opened(root) as snapshots:
         chosen = _chosen(snapshots, number, _is_next_to_undo, "there is no edit to undo")
@@ -47,14 +53,14 @@ def undoing(root: str, number: int | None) -> Return:
                 f"cannot undo snapshot {chosen.id} ({chosen.about}): {Style().some(later)} changed"
                 f" since; `restore` with id {chosen.id} overwrites that, after a snapshot"
             )
-        return Return(chosen, _writes(snapshots, held), earlier)
+        return _Return(chosen, _writes(snapshots, held), earlier)
 
 
 def _is_next_to_undo(snapshot: Snapshot) -> bool:
     return snapshot.kind in ("edit", "restore") and snapshot.state != "undone"
 
 
-def restoring(root: str, number: int | None, paths: Sequence[str]) -> Return:
+def _restoring(root: str, number: int | None, paths: Sequence[str]) -> _Return:
     """`paths` are relative to the root."""
     with snapshot_store.opened(root) as snapshots:
         chosen = _chosen(
@@ -66,7 +72,7 @@ def restoring(root: str, number: int | None, paths: Sequence[str]) -> Return:
         kept = snapshots.files(chosen.id)
         wanted = {each for path in paths for each in _matching(kept, path, chosen.id)}
         held = [(each, _now(root, each)) for each in kept if not paths or each in wanted]
-        return Return(chosen, _writes(snapshots, held))
+        return _Return(chosen, _writes(snapshots, held))
 
 
 def _chosen(
@@ -102,3 +108,31 @@ def _writes(snapshots: Store, held: Sequence[tuple[Kept, bytes | None]]) -> list
         for kept, now in held
         if now != kept.digest
     ]
+
+
+def go_back(
+    errand: Errand, undoes: bool, number: int | None, paths: list[str], answer: Snapshots
+) -> None:
+
+    root = answer.root = errand.connection.root
+    if undoes and paths:
+        raise Refusal("`undo` takes back a whole edit; `restore` takes `paths`")
+    wanted = errand.ask(RELATIVE, PathsRequest(paths=paths)).paths if paths else []
+    with transaction.turn(root, errand.ticket.cancelled) as notices:
+        errand.connection.tell(notices)
+        back = _undoing(root, number) if undoes else _restoring(root, number, wanted)
+        source, writes = back.snapshot, back.writes
+        answer.source, answer.written = listed(*source), [write.path for write in writes]
+        errand.ask(CLAIM, PathsRequest(paths=answer.written))
+        if back.earlier is not None and not back.is_whole:
+            answer.earlier = listed(*back.earlier)
+        if undoes and writes:
+            about = f"undo {source.id}, {source.about}"
+            # What brings an edit back is the next thing to undo.
+            kind: Kind = "restore" if source.kind == "undo" else "undo"
+            undone = source.id if back.is_whole else None
+            answer.snapshot = transaction.commit(root, kind, about, writes, undone)
+        elif writes:
+            answer.snapshot = transaction.commit(root, "restore", f"restore {source.id}", writes)
+        lapses: list[Event] = [Lapse(path) for path in answer.written]
+        tell_written(errand, WrittenRequest(events=lapses), answer)

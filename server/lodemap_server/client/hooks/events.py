@@ -8,8 +8,7 @@ import os
 import re
 from typing import Any, NamedTuple
 
-LARGE_FILE = 12_000
-MANY_LINES = 25
+from lodemap_server.transport.hook_limits import LARGE_FILE, MANY_LINES
 
 _LONGEST_PROMPT = 4000
 _LONGEST_EDIT = 1_000_000

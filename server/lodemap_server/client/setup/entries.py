@@ -9,7 +9,7 @@ import sysconfig
 from itertools import dropwhile
 from typing import Any, NamedTuple
 
-from lodemap_index.syntax.worker_process import module_command
+from lodemap_base.processes import module_command
 from lodemap_server.client.setup.documents import Table, Unusable
 from lodemap_server.client.setup.hosts import Hooks, Scope, Servers
 from lodemap_server.storage.home import home

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote
 
 from lodemap_index.architecture import graph
@@ -13,29 +12,27 @@ from lodemap_index.db.query import Query
 from lodemap_index.files.settings import WIKI_FOLDER
 from lodemap_index.navigation.centrality import outermost
 from lodemap_memory.secrets import secret_in
-from lodemap_server.api.lens import picture
 from lodemap_server.api.wiki import Pages, PagesRequest
+from lodemap_server.handlers.architecture.lens import picture
 from lodemap_server.handlers.architecture.wiki_pages import (
     FILES_HEADING,
-    NOTES_HEADING,
     Material,
     Writer,
     basis_of,
 )
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes import automatic
 from lodemap_server.handlers.notes.note_context import Desk
 from lodemap_server.storage import wiki_folder
-from lodemap_server.storage.notes.service import refusing
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+from lodemap_server.storage.notes.store import refusing
+from lodemap_server.storage.wiki_folder import NOTES_HEADING
 
 _LONGEST_NOTE = 400
 _MOST_CITED = 2
 
 
 @refusing()
-def pages(call: "Call", request: PagesRequest) -> Pages:
+def pages(call: Call, request: PagesRequest) -> Pages:
     query, snapshot = call.side_query, call.query.snapshot
     if request.if_enabled and not snapshot.settings.wiki:
         return Pages(folder="", pages={})
@@ -61,7 +58,7 @@ def _summaries(query: Query, seen: Picture) -> dict[tuple[str, int], str]:
     return found
 
 
-def _tests(call: "Call", seen: Picture) -> dict[str, Counter[str]]:
+def _tests(call: Call, seen: Picture) -> dict[str, Counter[str]]:
     linked = graph.Graph([file.path for file in seen.files])
     tests = sorted(set(graph.programs(call.side_query)) - set(linked.paths))
     graph.link(call.side_query, linked, tests, call.report)

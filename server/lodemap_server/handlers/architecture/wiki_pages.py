@@ -9,11 +9,9 @@ from urllib.parse import quote
 
 from lodemap_index.architecture.model import WIKI_MARK, EntryPoint, Picture
 from lodemap_index.db.snapshot import Snapshot
-from lodemap_index.navigation.paths import printable
-from lodemap_index.navigation.places import shortened
+from lodemap_index.model.locations import printable, shortened
 from lodemap_server.api import mermaid
 
-NOTES_HEADING = "\n## Notes\n"
 FILES_HEADING = "\n## Files\n"
 _MOST_ENTRY_POINTS = 60
 _MOST_SYMBOLS = 12

@@ -2,30 +2,37 @@
 
 from collections.abc import Iterator, Sequence
 
-from lodemap_base.errors import Outdated, Refusal
+from lodemap_base.errors import Outdated, Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.files import reading
 from lodemap_index.files.text.decoding import NotText, decode
+from lodemap_index.model.locations import printable
 from lodemap_index.navigation import places
-from lodemap_index.navigation.paths import printable
 from lodemap_index.refactor import diffs, write_back
 from lodemap_index.refactor.breakage import Breakage, breakage_of
 from lodemap_index.refactor.overlay import Desk
 from lodemap_index.refactor.planning import Plan, Step, Wish, plan_of, steps_of
 from lodemap_index.refactor.rename import Renaming
 from lodemap_server.api.edit import (
+    EDIT,
     Broken,
+    Edit,
     Edited,
+    EditRequest,
     Effect,
     NewContent,
     Outcome,
     Prepared,
     Span,
     Spot,
+    WrittenRequest,
 )
+from lodemap_server.api.operation import Answer
+from lodemap_server.api.read_events import Rewrite
 from lodemap_server.api.style import Style
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.edit import read_log
+from lodemap_server.handlers.notes import automatic
 from lodemap_server.storage import snapshot_store, working_files
 
 
@@ -174,7 +181,7 @@ def _diff(query: Query, plan: Plan) -> Iterator[str]:
         yield from diffs.unified(printable(path), query.source(path).data, text, plan.splices[path])
 
 
-def _rewrites(query: Query, plan: Plan, history: read_log.History) -> Iterator[read_log.Rewrite]:
+def _rewrites(query: Query, plan: Plan, history: read_log.History) -> Iterator[Rewrite]:
     """A connection knows what it changes itself."""
     for path in plan.texts:
         old = {key: symbol for key, symbol in read_log.keyed(query, path) if key in history}
@@ -184,4 +191,55 @@ def _rewrites(query: Query, plan: Plan, history: read_log.History) -> Iterator[r
             if key in history and (is_sent or key in old):
                 before = "" if is_sent else read_log.digest_of(query, path, old[key])
                 if before != (digest := read_log.digest_of(plan.after, path, symbol)):
-                    yield read_log.Rewrite(key, before, digest)
+                    yield Rewrite(key, before, digest)
+
+
+_MOST_EDITS = 200
+
+
+def _wishes(request: EditRequest) -> list[Wish]:
+
+    if not 0 < len(request.edits) <= _MOST_EDITS:
+        raise Refusal(f"give from 1 to {_MOST_EDITS} edits, each with a target")
+    for edit in request.edits:
+        if problem := _problem(edit):
+            raise Refusal(f"the edit of {quoted(edit.target)} {problem}")
+    return [
+        Wish(edit.target, "rename", edit.rename)
+        if edit.rename
+        else Wish(edit.target, edit.place, edit.body or None, edit.drop_decorators)
+        for edit in request.edits
+    ]
+
+
+def _problem(edit: Edit) -> str:
+    has_body = bool(edit.body and edit.body.strip())
+    if edit.drop_decorators and (edit.rename or edit.place != "replace"):
+        return "cannot take `drop_decorators`, which goes with place replace"
+    if edit.rename:
+        is_alone = not has_body and edit.place == "replace"
+        return "" if is_alone else "has `rename` with `body` or `place`; send them in turn"
+    if edit.place == "delete":
+        return "deletes, so it takes no `body`" * has_body
+    if not has_body and not (edit.drop_decorators and not edit.body):
+        return "has no `body`; give one, or `rename`, or place delete"
+    return "has a NUL in its `body`; write it as an escape" * ("\0" in (edit.body or ""))
+
+
+def prepare(call: Call, request: EditRequest) -> Prepared:
+
+    return prepared(call, _wishes(request), request.preview)
+
+
+def written(call: Call, request: WrittenRequest) -> Answer:
+
+    read_log.record(call, request.events)
+    if spans := [span for span in request.spans if span[0] in call.query.snapshot.entries]:
+        automatic.visited(call, EDIT.name, spans)
+    if request.symbols:
+        call.usage.edited(request.symbols)
+    return Answer()
+
+
+def preview(call: Call, request: EditRequest) -> Edited:
+    return prepare(call, EditRequest(edits=request.edits, preview=True)).answer

@@ -10,56 +10,23 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import msgspec
-from msgspec import Struct
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Symbol
+from lodemap_index.model.locations import printable
 from lodemap_index.model.outline import Outline
-from lodemap_index.navigation.paths import printable
+from lodemap_server.api.read_events import Event, Key, Lapse, Rewrite, Sight
+from lodemap_server.handlers.call import Call
 from lodemap_server.storage.home import home
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
 
 LARGEST_LOG = 8_000_000
 _KEPT_SECONDS = 3 * 24 * 3600
 
-Key = tuple[str, str, int]
-"""A path, a qualified name, and which of the symbols of that name it is."""
 
-
-class Sight(Struct, array_like=True, tag=0):
-    """Some of a symbol's lines were shown. They count from 0."""
-
-    key: Key
-    digest: str
-    lines: int
-    first: int
-    last: int
-    is_cut: bool
-    is_incidental: bool
-    """Whether it was only around the symbol that was read."""
-
-
-class Rewrite(Struct, array_like=True, tag=1):
-    """The connection changed a symbol itself: the text of digest `old` or, with none, all of it."""
-
-    key: Key
-    old: str
-    new: str
-
-
-class Lapse(Struct, array_like=True, tag=2):
-    """The connection put a file back."""
-
-    path: str
-
-
-Event = Sight | Rewrite | Lapse
 _DECODER: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 
 
@@ -79,14 +46,14 @@ class _Knowledge:
     lacks: str = ""
 
 
-def note_shown(call: "Call", query: Query, passages: Iterable[Shown]) -> None:
+def note_shown(call: Call, query: Query, passages: Iterable[Shown]) -> None:
     if not call.ask.from_editor:
         # A symbol that is read whole and in part at once is read whole.
         sights = [sight for shown in passages for sight in _sights(query, shown)]
         record(call, sorted(sights, key=lambda sight: not sight.is_cut))
 
 
-def record(call: "Call", events: Sequence[Event]) -> None:
+def record(call: Call, events: Sequence[Event]) -> None:
     """Without a cache to write to, edits go on unguarded."""
     if events and call.ask.connection:
         with contextlib.suppress(OSError):
@@ -120,7 +87,7 @@ def digest_of(query: Query, path: str, symbol: Symbol) -> str:
 
 
 class History:
-    def __init__(self, call: "Call") -> None:
+    def __init__(self, call: Call) -> None:
         self._query, self._known = call.query, _reader(_log_of(call)).caught_up()
 
     def __contains__(self, key: Key) -> bool:
@@ -229,7 +196,7 @@ def _sights(query: Query, shown: Shown) -> Iterator[Sight]:
         )
 
 
-def _log_of(call: "Call") -> str:
+def _log_of(call: Call) -> str:
     name = hashlib.sha256(call.ask.connection.encode()).hexdigest()[:16]
     return os.path.join(home(), "cache", "reads", name)
 

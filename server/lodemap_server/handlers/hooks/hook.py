@@ -1,19 +1,17 @@
 """Run `hook`."""
 
 import time
-from typing import TYPE_CHECKING
 
 from lodemap_index.navigation import places
 from lodemap_server.api.brief import BRIEF, BriefRequest
 from lodemap_server.api.context import CONTEXT, Bundle, ContextRequest
 from lodemap_server.api.hook import HOOK, HookRequest, Said
 from lodemap_server.api.style import Style
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.hooks import pointers, relevance
 from lodemap_server.handlers.notes import automatic
 from lodemap_server.handlers.search import warm_up
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+from lodemap_server.handlers.search.context import context
 
 _CODE_CHARS = 3000
 _NOTE_CHARS = 1000
@@ -27,7 +25,7 @@ _NAMES_TITLE = "Where lodemap finds names in this prompt declared:"
 _NOTES_TITLE = "Notes in lodemap's memory that fit this prompt:"
 
 
-def answer(call: "Call", request: HookRequest) -> Said:
+def hook(call: Call, request: HookRequest) -> Said:
     started = time.monotonic()
     if request.start:
         parts = [_brief(call)]
@@ -44,7 +42,7 @@ def answer(call: "Call", request: HookRequest) -> Said:
     return Said(text=text)
 
 
-def _brief(call: "Call") -> str:
+def _brief(call: Call) -> str:
     call.deadline += _FIRST_SCAN_SECONDS
     text = BRIEF.text(call.nested(BRIEF, BriefRequest()), Style())
     if call.server_mode == "daemon":
@@ -52,7 +50,7 @@ def _brief(call: "Call") -> str:
     return f"{_BRIEF_TITLE}\n{text}"
 
 
-def _for_prompt(call: "Call", prompt: str) -> list[str]:
+def _for_prompt(call: Call, prompt: str) -> list[str]:
     if not relevance.says_enough(prompt):
         return []
     notes = automatic.for_prompt(call, prompt, _NOTE_CHARS)
@@ -60,7 +58,7 @@ def _for_prompt(call: "Call", prompt: str) -> list[str]:
     return ["\n".join([title, *rows]) for title, rows in ((_NOTES_TITLE, notes), code) if rows]
 
 
-def _code_for(call: "Call", question: str, given_notes: set[str]) -> tuple[str, list[str]]:
+def _code_for(call: Call, question: str, given_notes: set[str]) -> tuple[str, list[str]]:
     """The best of a part of the files would pass for the best there is, so it is never offered."""
     query = call.query
     named = relevance.declarations_in(query, question)
@@ -77,7 +75,7 @@ def _code_for(call: "Call", question: str, given_notes: set[str]) -> tuple[str, 
     return _NAMES_TITLE, Style().declarations(declared)
 
 
-def _bundle_for(call: "Call", question: str, has_names: bool) -> Bundle | None:
+def _bundle_for(call: Call, question: str, has_names: bool) -> Bundle | None:
     query, library = call.query, call.workspace.library
     files = list(relevance.files_in(query, question))
     is_named, topic = has_names or bool(files), relevance.Topic(library, query, question)
@@ -85,7 +83,7 @@ def _bundle_for(call: "Call", question: str, has_names: bool) -> Bundle | None:
         return None
     # Not through `nested`, which would enter a mere guess in the journal of the agent's work.
     asked = ContextRequest(query=question, active_files=files, max_chars=_CODE_CHARS)
-    bundle = CONTEXT.run(call, asked)
+    bundle = context(call, asked)
     found = [
         relevance.Found(each.path, each.name, each.line, each.end_line or each.line)
         for group in (bundle.bodies, bundle.signatures)

@@ -5,9 +5,10 @@ import shlex
 from lodemap_index.db.query import Query
 from lodemap_index.files.text.source import Source
 from lodemap_index.model.declarations import FUNCTION_KINDS, Symbol
+from lodemap_index.model.locations import printable
 from lodemap_index.navigation import names, paths
 from lodemap_server.api.style import Style
-from lodemap_server.client.hooks.events import MANY_LINES
+from lodemap_server.transport.hook_limits import MANY_LINES
 
 _HOLDERS = ("class", "struct", "interface", "namespace", "extension")
 
@@ -20,7 +21,7 @@ def to_outline(query: Query, given: str, lines_read: int) -> str:
     if len(symbols) < 2:
         return ""
     example = next((s for s in symbols if s.kind in FUNCTION_KINDS), symbols[0])
-    lines, shown = query.snapshot.entries[path].lines, paths.printable(path)
+    lines, shown = query.snapshot.entries[path].lines, printable(path)
     return (
         f"{shown} has {style.count(lines, 'line')}. lodemap's `outline` lists its symbols with"
         f" their lines in far fewer tokens (in a shell: lodemap outline {shlex.quote(shown)}),"

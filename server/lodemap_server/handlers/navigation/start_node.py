@@ -1,16 +1,12 @@
 """Where a walk of the graph starts: a target, or words that describe a symbol."""
 
-from typing import TYPE_CHECKING
-
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.model.exprs import NONE
+from lodemap_index.model.locations import Declaration
 from lodemap_index.navigation import names, places, relations, subjects, targets
-from lodemap_index.navigation.places import Declaration
 from lodemap_index.navigation.relations import Node
 from lodemap_index.search.by_intent import ask
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+from lodemap_server.handlers.call import Call
 
 _MOST_CANDIDATES = 20
 
@@ -20,7 +16,7 @@ class Ambiguous(Exception):
         self.candidates, self.total = candidates, total
 
 
-def seed(call: "Call", text: str, guessed: list[str]) -> Node | str:
+def seed(call: Call, text: str, guessed: list[str]) -> Node | str:
     """A node, or a folder's path. Only several words are taken for a description."""
     query = call.query
     target = targets.parse(query, text)
@@ -41,7 +37,7 @@ def seed(call: "Call", text: str, guessed: list[str]) -> Node | str:
     return node
 
 
-def _described(call: "Call", text: str, guessed: list[str]) -> Node:
+def _described(call: Call, text: str, guessed: list[str]) -> Node:
     query = call.query
     ranked = [each for each in ask(call.workspace.library, query, text) if each.symbol != NONE]
     if not ranked:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
+from lodemap_index.model.locations import printable
 from lodemap_index.navigation import names, paths, targets
 from lodemap_index.navigation.names import Found
 from lodemap_memory.model import Anchor
@@ -43,7 +44,7 @@ class Anchoring:
             case targets.Named():
                 found = self._distinct(names.by_name(query, place))
                 if len(found) > 1:
-                    listed = ", ".join(f"{paths.printable(p)}#{name}" for p, name in found[:8])
+                    listed = ", ".join(f"{printable(p)}#{name}" for p, name in found[:8])
                     raise Refusal(
                         f"the anchor {quoted(target)} fits {len(found)} symbols; give one: {listed}"
                     )

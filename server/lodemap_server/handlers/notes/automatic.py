@@ -1,7 +1,6 @@
 """Notes that come unasked: on the code that an answer shows, and for a prompt."""
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from lodemap_index.files.text.words import needle
 from lodemap_memory.errors import StoreProblem
@@ -10,13 +9,11 @@ from lodemap_memory.retrievals import LONGEST_QUERY, Retrieval
 from lodemap_memory.secrets import secret_in
 from lodemap_server.api.shown_notes import ShownNote, rendered
 from lodemap_server.api.style import Style
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.code_digests import mentions_clues, short
 from lodemap_server.handlers.notes.note_context import Desk
 from lodemap_server.handlers.notes.staleness import Placed
 from lodemap_server.storage.notes.service import BRIEF_PATIENCE
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
 
 Span = tuple[str, int, int]
 
@@ -60,7 +57,7 @@ def _strays(desk: Desk) -> Iterator[tuple[Note, Anchor]]:
             yield from known[stored][1]
 
 
-def on_code(call: "Call", spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
+def on_code(call: Call, spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
     """The notes on some lines, briefly, and how many more. Line 0 is the code that is gone."""
     desk = Desk(call, BRIEF_PATIENCE)
     try:
@@ -85,7 +82,7 @@ def on_code(call: "Call", spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
     return shown, len(ranks) - len(best)
 
 
-def on_symbols(call: "Call", spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
+def on_symbols(call: Call, spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
     """For a person's hover: the notes on just the symbols that are declared on some lines."""
     desk = Desk(call, BRIEF_PATIENCE)
     try:
@@ -98,7 +95,7 @@ def on_symbols(call: "Call", spans: Sequence[Span]) -> tuple[list[ShownNote], in
     return shown, len(found) - len(shown)
 
 
-def for_prompt(call: "Call", text: str, max_chars: int) -> list[str]:
+def for_prompt(call: Call, text: str, max_chars: int) -> list[str]:
     """The lines of the notes that strongly fit a prompt, which feedback can then refer to."""
     desk = Desk(call, BRIEF_PATIENCE)
     try:
@@ -118,7 +115,7 @@ def for_prompt(call: "Call", text: str, max_chars: int) -> list[str]:
     return lines
 
 
-def visited(call: "Call", tool: str, spans: Sequence[Span]) -> None:
+def visited(call: Call, tool: str, spans: Sequence[Span]) -> None:
     """Add a call to the journal, by the names of what it showed, since lines move."""
     query, targets = call.side_query, []
     for path, first, last in spans[:_MOST_VISITED]:

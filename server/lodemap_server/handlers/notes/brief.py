@@ -4,12 +4,11 @@ import contextlib
 import re
 from collections import Counter
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from lodemap_base.errors import Refusal
 from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.files import git
-from lodemap_index.navigation.places import shortened
+from lodemap_index.model.locations import shortened
 from lodemap_memory import journal, retrievals, tasks
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Note, new_id
@@ -19,12 +18,10 @@ from lodemap_memory.tasks import Task
 from lodemap_server.api.brief import BRIEF, Brief, BriefRequest, Repository
 from lodemap_server.api.shown_notes import ShownNote
 from lodemap_server.api.style import Style
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import Desk
 from lodemap_server.handlers.notes.recall import record
-from lodemap_server.storage.notes.service import refusing
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+from lodemap_server.storage.notes.store import refusing
 
 _LONGEST_TASK = 8000
 _MOST_LISTED = 6
@@ -35,7 +32,7 @@ _OPEN_KINDS = ("todo", "working")
 
 
 @refusing()
-def brief(call: "Call", request: BriefRequest) -> Brief:
+def brief(call: Call, request: BriefRequest) -> Brief:
     desk, goal = Desk(call), request.task.strip()
     if len(goal) > _LONGEST_TASK:
         raise Refusal(f"the task is over {_LONGEST_TASK} characters; say it more briefly")

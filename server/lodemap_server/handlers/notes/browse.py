@@ -2,20 +2,17 @@
 
 import contextlib
 from collections import Counter
-from typing import TYPE_CHECKING
 
-from lodemap_index.navigation.places import shortened
+from lodemap_index.model.locations import shortened
 from lodemap_memory.model import Note
 from lodemap_memory.salience import salience
 from lodemap_memory.storage import backups
 from lodemap_memory.writing import iso
 from lodemap_server.api.dashboard import Backup, Dot, Notes, NotesRequest, Standing, Stored, Web
 from lodemap_server.api.operation import Request
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.storage.notes.service import refusing
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+from lodemap_server.storage.notes.store import refusing
 
 MOST_DOTS = 2000
 _MOST_TAGS = 100
@@ -23,7 +20,7 @@ _DOT_CHARS = 120
 
 
 @refusing()
-def notes(call: "Call", request: NotesRequest) -> Notes:
+def notes(call: Call, request: NotesRequest) -> Notes:
     desk = Desk(call)
     every = desk.visible.notes
     call.warnings += desk.visible.warnings
@@ -110,7 +107,7 @@ def _shelves(desk: Desk, note: Note) -> list[str]:
 
 
 @refusing()
-def web(call: "Call", request: Request) -> Web:
+def web(call: Call, request: Request) -> Web:
     desk = Desk(call)
     call.warnings += desk.visible.warnings
     # A note that was replaced stays, as the far end of that link.
@@ -142,7 +139,7 @@ def _dot(desk: Desk, note: Note) -> Dot:
     )
 
 
-def store(call: "Call", request: Request) -> Stored:
+def store(call: Call, request: Request) -> Stored:
     """By its files alone, so that a damaged store's backups are still listed."""
     kept = call.memory.store
     answer = Stored(path=str(kept.path), bytes=0, folder=str(kept.backups), backups=[])

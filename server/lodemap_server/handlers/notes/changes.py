@@ -1,7 +1,6 @@
 """Change and erase notes, and place them in an editor's file."""
 
 import sqlite3
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -14,14 +13,13 @@ from lodemap_memory.secrets import secret_in
 from lodemap_memory.storage import backups, notes
 from lodemap_server.api.notes import ChangeRequest, Erased, FileRequest, IdsRequest, InFile, Pin
 from lodemap_server.api.operation import Answer
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes import automatic
 from lodemap_server.handlers.notes.note_context import Desk
 from lodemap_server.handlers.notes.remember import anchors_for, secret_warning
 from lodemap_server.handlers.notes.staleness import Placed
-from lodemap_server.storage.notes.service import BRIEF_PATIENCE, refusing
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+from lodemap_server.storage.notes.service import BRIEF_PATIENCE
+from lodemap_server.storage.notes.store import refusing
 
 _PLAIN_FIELDS = ("text", "title", "kind", "tags", "confidence", "pinned")
 
@@ -36,7 +34,7 @@ def own_note(desk: Desk, key: str) -> Note:
 
 
 @refusing()
-def change(call: "Call", request: ChangeRequest) -> Answer:
+def change(call: Call, request: ChangeRequest) -> Answer:
     desk = Desk(call)
     old = own_note(desk, request.id)
     given = {name: value for name in _PLAIN_FIELDS if (value := getattr(request, name)) is not None}
@@ -66,7 +64,7 @@ def change(call: "Call", request: ChangeRequest) -> Answer:
 
 
 @refusing()
-def erase(call: "Call", request: IdsRequest) -> Erased:
+def erase(call: Call, request: IdsRequest) -> Erased:
     desk = Desk(call)
     for key in request.ids:
         if key in desk.visible.by_id:
@@ -83,7 +81,7 @@ def erase(call: "Call", request: IdsRequest) -> Erased:
     return Erased(ids=erased)
 
 
-def in_file(call: "Call", request: FileRequest) -> InFile:
+def in_file(call: Call, request: FileRequest) -> InFile:
     desk, answer = Desk(call, BRIEF_PATIENCE), InFile(pins=[])
     if (path := request.path) not in call.query.snapshot.entries:
         return answer

@@ -1,7 +1,6 @@
 """Run `feedback`."""
 
 import sqlite3
-from typing import TYPE_CHECKING
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_memory import learning, retrievals, tasks
@@ -10,19 +9,17 @@ from lodemap_memory.retrievals import Retrieval
 from lodemap_memory.storage import notes
 from lodemap_memory.verdicts import Overall
 from lodemap_server.api.feedback import Applied, FeedbackRequest, Heard, Refused
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import Desk
 from lodemap_server.handlers.notes.remember import adopt, team_notes
-from lodemap_server.storage.notes.service import refusing
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+from lodemap_server.storage.notes.store import refusing
 
 _MOST_ITEMS = 200
 _LONGEST_MISSING = 2000
 
 
 @refusing()
-def feedback(call: "Call", request: FeedbackRequest) -> Heard:
+def feedback(call: Call, request: FeedbackRequest) -> Heard:
     desk, items = Desk(call), request.items
     overall = Overall(request.missing.strip(), request.quality, request.complete)
     if len(items) > _MOST_ITEMS or len(overall.missing) > _LONGEST_MISSING:

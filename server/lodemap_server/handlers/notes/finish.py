@@ -1,23 +1,20 @@
 """Run `finish`."""
 
 import sqlite3
-from typing import TYPE_CHECKING
 
 import msgspec
 
 from lodemap_memory import episodes, learning, retrievals, tasks, writing
 from lodemap_memory.secrets import secret_in
 from lodemap_server.api.finish import Finished, FinishRequest
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import Desk
 from lodemap_server.handlers.notes.remember import secret_warning
-from lodemap_server.storage.notes.service import refusing
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+from lodemap_server.storage.notes.store import refusing
 
 
 @refusing()
-def finish(call: "Call", request: FinishRequest) -> Finished:
+def finish(call: Call, request: FinishRequest) -> Finished:
     desk = Desk(call)
     provenance = desk.provenance()
     account = msgspec.convert(request, episodes.Account, from_attributes=True)

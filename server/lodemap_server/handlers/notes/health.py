@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from lodemap_memory import journal, writing
 from lodemap_memory.consolidation import CONSOLIDATED
@@ -10,16 +9,14 @@ from lodemap_memory.errors import StoreProblem
 from lodemap_memory.storage import backups, schema
 from lodemap_server.api.memory_status import MemoryStatus, RecentCall
 from lodemap_server.api.probes import Probe, failed, passed, warned
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import Desk
 from lodemap_server.storage.notes.service import BRIEF_PATIENCE
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
 
 _MOST_CALLS = 20
 
 
-def report(call: "Call") -> MemoryStatus:
+def report(call: Call) -> MemoryStatus:
     desk, store = Desk(call, BRIEF_PATIENCE), call.memory.store
     found = MemoryStatus(str(store.path))
     try:
@@ -36,7 +33,7 @@ def report(call: "Call") -> MemoryStatus:
     return found
 
 
-def probes(call: "Call") -> Iterator[Probe]:
+def probes(call: Call) -> Iterator[Probe]:
     desk, store = Desk(call), call.memory.store
     try:
         store.check()

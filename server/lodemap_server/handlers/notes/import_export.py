@@ -1,7 +1,6 @@
 """Import and export notes."""
 
 import sqlite3
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -21,18 +20,16 @@ from lodemap_server.api.notes import (
     ImportRequest,
 )
 from lodemap_server.api.remember import Outcome
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes import remember
 from lodemap_server.handlers.notes.changes import own_note
 from lodemap_server.handlers.notes.note_context import Desk
 from lodemap_server.storage.notes import team_notes
-from lodemap_server.storage.notes.service import refusing
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+from lodemap_server.storage.notes.store import refusing
 
 
 @refusing()
-def take(call: "Call", request: ImportRequest) -> Imported:
+def import_notes(call: Call, request: ImportRequest) -> Imported:
     desk = Desk(call)
     found = [each for d in request.documents for each in formats.read(d.name, d.text, desk.now)]
     drafts = [_draft(desk, each) for each in found]
@@ -90,7 +87,7 @@ def _draft(desk: Desk, incoming: Incoming) -> Note | str:
 
 
 @refusing()
-def give(call: "Call", request: ExportRequest) -> Exported:
+def export_notes(call: Call, request: ExportRequest) -> Exported:
     desk = Desk(call)
     call.warnings += desk.visible.warnings
     chosen = [own_note(desk, key) for key in dict.fromkeys(request.ids)] or [

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from lodemap_index.files import git
-from lodemap_index.navigation.places import shortened
+from lodemap_index.model.locations import shortened
 from lodemap_memory import learning, writing
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Anchor, Note, Provenance
@@ -18,6 +18,7 @@ from lodemap_memory.retrievals import Entry
 from lodemap_memory.salience import salience
 from lodemap_memory.storage import notes
 from lodemap_server.api.shown_notes import Record, ShownAnchor, ShownNote
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.anchoring import Anchoring
 from lodemap_server.handlers.notes.staleness import Judge, Placed
 from lodemap_server.storage.notes.service import BRIEF_PATIENCE, Visible
@@ -25,7 +26,6 @@ from lodemap_server.storage.trust import is_trusted
 
 if TYPE_CHECKING:
     from lodemap_memory.search.ranking import Match
-    from lodemap_server.handlers.call import Call
 
 PREVIEW = 240
 _RECENT_SECONDS = 1800
@@ -34,7 +34,7 @@ _REANCHOR = "`lodemap notes edit --anchors` sets others"
 
 
 class Desk:
-    def __init__(self, call: "Call", patience: float = 30) -> None:
+    def __init__(self, call: Call, patience: float = 30) -> None:
         self.call, self.keeper, self.now = call, call.memory, time.time()
         self._patience = patience
         self.is_words_only = False

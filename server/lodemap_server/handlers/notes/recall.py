@@ -3,22 +3,20 @@
 import re
 import sqlite3
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from lodemap_base.errors import Refusal, quoted
+from lodemap_index.model.locations import shortened
 from lodemap_index.navigation import paths
-from lodemap_index.navigation.places import shortened
 from lodemap_memory import retrievals, tasks
 from lodemap_memory.model import Note, new_id
 from lodemap_memory.retrievals import Entry, Retrieval
+from lodemap_memory.search.associations import with_associates
 from lodemap_server.api.recall import RECALL, Recalled, RecallRequest
 from lodemap_server.api.shown_notes import ShownNote, rendered
 from lodemap_server.api.style import Style
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.storage.notes.service import refusing
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+from lodemap_server.storage.notes.store import refusing
 
 _LONGEST_QUERY = 8000
 _PER_NOTE, _LEAST_BUDGET, _OPENED_BUDGET = 400, 3000, 24_000
@@ -26,7 +24,7 @@ _CURSOR = re.compile(r"(r\w{6})/([0-9]{1,9})")
 
 
 @refusing()
-def recall(call: "Call", request: RecallRequest) -> Recalled:
+def recall(call: Call, request: RecallRequest) -> Recalled:
     desk, query = Desk(call), request.query.strip()
     if len(query) > _LONGEST_QUERY:
         raise Refusal(f"the query is over {_LONGEST_QUERY} characters; shorten it")
@@ -70,7 +68,6 @@ def _filter(desk: Desk, request: RecallRequest) -> Callable[[Note], bool]:
 
 
 def _ranked(desk: Desk, query: str, request: RecallRequest) -> list[Entry]:
-    from lodemap_memory.search.associations import with_associates
 
     wanted = _filter(desk, request)
     return with_associates(desk.matches(query, wanted), desk.visible.notes, wanted)

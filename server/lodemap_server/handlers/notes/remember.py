@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -13,11 +12,9 @@ from lodemap_memory.model import Anchor, Note, Provenance
 from lodemap_memory.secrets import secret_in
 from lodemap_memory.storage import notes
 from lodemap_server.api.remember import Outcome, Remembered, RememberRequest
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.storage.notes.service import refusing
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+from lodemap_server.storage.notes.store import refusing
 
 _MOST_TEXTS = 1000
 _WORTH_A_PROCESS = 16
@@ -25,7 +22,7 @@ _WORTH_A_PROCESS = 16
 
 
 @refusing()
-def remember(call: "Call", request: RememberRequest) -> Remembered:
+def remember(call: Call, request: RememberRequest) -> Remembered:
     desk = Desk(call)
     texts = [request.text] * bool(request.text) + request.texts
     _check(desk, request, texts)

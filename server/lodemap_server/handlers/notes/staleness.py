@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 from lodemap_index.db.query import Query
+from lodemap_index.model.locations import printable
 from lodemap_index.navigation import names
-from lodemap_index.navigation.paths import is_folder, printable
+from lodemap_index.navigation.paths import is_folder
 from lodemap_memory.model import Anchor
 from lodemap_server.api.shown_notes import ShownAnchor
 from lodemap_server.handlers.notes.code_digests import File, Files, covered, digest_of, short

@@ -1,7 +1,6 @@
 """The records of what agents did: tasks, retrievals, writes and runs, each the newest first."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from lodemap_memory import browsing, learning
 from lodemap_memory.tasks import IDLE_SECONDS, Task
@@ -11,6 +10,7 @@ from lodemap_server.api.dashboard import (
     Given,
     Retrievals,
     RetrievalsRequest,
+    Root,
     Runs,
     ShownTask,
     Tasks,
@@ -18,19 +18,17 @@ from lodemap_server.api.dashboard import (
     Writes,
 )
 from lodemap_server.api.operation import Request
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.browse import last_page_at_most
 from lodemap_server.handlers.notes.note_context import Desk
 from lodemap_server.storage import run_store, snapshot_store
-from lodemap_server.storage.notes.service import refusing
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
+from lodemap_server.storage.notes.store import refusing
 
 _MOST_TASKS, _MOST_RUNS, _MOST_PATHS = 200, 60, 10
 
 
 @refusing()
-def retrievals(call: "Call", request: RetrievalsRequest) -> Retrievals:
+def retrievals(call: Call, request: RetrievalsRequest) -> Retrievals:
     desk = Desk(call)
     with desk.keeper.reading() as (db, project):
         found = [r for r in browsing.retrievals(db, project) if request.task in ("", r.task)]
@@ -58,7 +56,7 @@ def retrievals(call: "Call", request: RetrievalsRequest) -> Retrievals:
 
 
 @refusing()
-def tasks(call: "Call", request: Request) -> Tasks:
+def tasks(call: Call, request: Request) -> Tasks:
     desk = Desk(call)
     with desk.keeper.reading() as (db, project):
         found, total = browsing.tasks(db, project, _MOST_TASKS)
@@ -72,7 +70,7 @@ def _shown(task: Task, retrieved: int, now: float) -> ShownTask:
     return ShownTask(task.id, task.goal, state, *times, task.episode, len(task.saved), retrieved)
 
 
-def writes(call: "Call", request: Request) -> Writes:
+def writes(call: Call, request: Request) -> Writes:
     with snapshot_store.opened(call.workspace.root) as snapshots:
         return Writes(
             writes=[
@@ -87,9 +85,13 @@ def writes(call: "Call", request: Request) -> Writes:
         )
 
 
-def runs(call: "Call", request: Request) -> Runs:
+def runs(call: Call, request: Request) -> Runs:
     with run_store.history(call.workspace.root) as history:
         latest = filter(None, (history.latest("test"), history.latest("build")))
         last = max((run.id for run in latest), default=0)
         found = filter(None, map(history.run, range(last, max(0, last - _MOST_RUNS), -1)))
         return Runs(runs=[(iso(run.started), check.answer_of(run)) for run in found])
+
+
+def root(call: Call, request: Request) -> Root:
+    return Root(root=call.workspace.root)

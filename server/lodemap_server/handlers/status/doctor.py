@@ -6,18 +6,16 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lodemap_index.files import git, settings
 from lodemap_index.search.embedding_model import REPOSITORY
 from lodemap_server import __version__
 from lodemap_server.api.probes import Probe, failed, passed, warned
 from lodemap_server.api.style import Style
+from lodemap_server.handlers.call import Call
+from lodemap_server.handlers.notes import health
 from lodemap_server.handlers.search.warm_up import await_model
 from lodemap_server.storage.home import home
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
 
 _RESTART = "then run `lodemap daemon stop`"
 _WATCH_LIMIT = "/proc/sys/fs/inotify/max_user_watches"
@@ -25,7 +23,7 @@ _CROWDED = 0.8
 _CHECK_SECONDS = 10.0
 
 
-def root(call: "Call") -> Iterator[Probe]:
+def root(call: Call) -> Iterator[Probe]:
     snapshot, style = call.query.snapshot, Style()
     counts = f"{style.count(len(snapshot.entries), 'file')}, {len(snapshot.code)} of code"
     if snapshot.code or snapshot.unread:
@@ -39,7 +37,7 @@ def root(call: "Call") -> Iterator[Probe]:
         )
 
 
-def repository(call: "Call") -> Iterator[Probe]:
+def repository(call: Call) -> Iterator[Probe]:
     folder = call.workspace.root
     effect = "ignore rules are only approximated, and changes and history are unknown"
     try:
@@ -59,7 +57,7 @@ def repository(call: "Call") -> Iterator[Probe]:
         yield passed("git", f"{version}, {f'at commit {commit}' if commit else 'no commit yet'}")
 
 
-def config(call: "Call") -> Iterator[Probe]:
+def config(call: Call) -> Iterator[Probe]:
     snapshot = call.query.snapshot
     for warning in snapshot.settings.warnings:
         yield warned("config", warning, "the default applies instead", "mend or remove it")
@@ -69,7 +67,7 @@ def config(call: "Call") -> Iterator[Probe]:
         yield passed("config", ", ".join(used) or "none, so the defaults apply")
 
 
-def daemon(call: "Call") -> Iterator[Probe]:
+def daemon(call: Call) -> Iterator[Probe]:
     if call.server_mode == "daemon":
         yield passed("daemon", f"pid {os.getpid()}, lodemap {__version__}")
     else:
@@ -88,7 +86,7 @@ def daemon(call: "Call") -> Iterator[Probe]:
         )
 
 
-def watcher(call: "Call") -> Iterator[Probe]:
+def watcher(call: Call) -> Iterator[Probe]:
     snapshot, mode = call.query.snapshot, call.workspace.watcher.mode
     slower = "answers stay fresh, but each request first checks every file"
     raise_it = "raise fs.inotify.{} with sysctl, or `ignore` large folders in .lodemap.toml; "
@@ -113,7 +111,7 @@ def watcher(call: "Call") -> Iterator[Probe]:
         yield warned("watcher", mode, slower, f"see the daemon's log for the cause, {_RESTART}")
 
 
-def model(call: "Call") -> Iterator[Probe]:
+def model(call: Call) -> Iterator[Probe]:
     chosen = call.query.snapshot.settings
     await_model(call.workspace, chosen)
     progress = call.workspace.library.progress
@@ -135,7 +133,7 @@ def model(call: "Call") -> Iterator[Probe]:
         yield warned("model", f"{name} is not loaded yet", f"until then, {effect}", remedy)
 
 
-def cache(call: "Call") -> Iterator[Probe]:
+def cache(call: Call) -> Iterator[Probe]:
     store = call.workspace.store
     remedy = f"delete {os.path.dirname(store.path)}, which is always safe"
     if store.problem:
@@ -167,3 +165,7 @@ def damage_in(database: str) -> str | None:
     except sqlite3.Error as error:
         return None if time.monotonic() > deadline else str(error)
     return "" if verdict == "ok" else " ".join(verdict.split())
+
+
+PROBES = (root, repository, config, daemon, watcher, model, cache, health.probes)
+"""In the order of the report. They start no program but git."""

@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from lodemap_index.db.query import Query
 from lodemap_index.files.reading import digest_of, read_bytes
@@ -19,14 +19,12 @@ from lodemap_index.navigation import names, paths, relations, subjects, targets
 from lodemap_index.navigation.places import of_declarations
 from lodemap_index.navigation.relations import Node
 from lodemap_index.syntax.code_lines import Code, code_of
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.navigation.start_node import Ambiguous
 from lodemap_server.handlers.testing import alignment, git_diff
 from lodemap_server.handlers.testing.alignment import Alignment, Hunk
 from lodemap_server.handlers.testing.project_layout import Layout
 from lodemap_verify import ids
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
 
 _MOST_CANDIDATES = 10
 _NOT_THE_USERS = ("ignored", "vendor or build", "nested repository")
@@ -84,7 +82,7 @@ def node_at(query: Query, path: str, line: int) -> Node:
     return Node(path, outline.number_of(symbol)) if symbol else Node(path)
 
 
-def of_diff(call: "Call", layout: Layout, base: str) -> list[Change]:
+def of_diff(call: Call, layout: Layout, base: str) -> list[Change]:
     query = call.query
     snapshot, found, old_texts = query.snapshot, [], {}
     for difference in git_diff.since(snapshot.root, base):

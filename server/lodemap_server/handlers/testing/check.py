@@ -5,7 +5,6 @@ import fnmatch
 import os
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
@@ -14,6 +13,7 @@ from lodemap_index.navigation import paths
 from lodemap_server.api.check import CheckRequest
 from lodemap_server.api.check_plan import Plan, Task
 from lodemap_server.api.style import Style
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.navigation.start_node import Ambiguous
 from lodemap_server.handlers.testing import changes, selection
 from lodemap_server.handlers.testing.declared_tests import Cases
@@ -24,9 +24,6 @@ from lodemap_verify import ids
 from lodemap_verify.projects import Project, kind_of_build_file
 from lodemap_verify.records import Diagnostic
 
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
-
 _Orders = dict[Project, list[str]]
 """For each project, the tests to run; none stands for all."""
 
@@ -35,7 +32,7 @@ _SAMPLES = re.compile(r"(^|/)(examples?|samples?|docs?|demos?)(/|$)")
 _HOW = 'name its `runner`, or a `test` command, under [projects."{}"] in .lodemap.toml'
 
 
-def plan(call: "Call", request: CheckRequest) -> Plan:
+def plan(call: Call, request: CheckRequest) -> Plan:
     query = call.query
     if query.snapshot.unread:
         raise Refusal("the workspace's files are still being listed; ask again in a moment")
@@ -94,7 +91,7 @@ def inputs_of(layout: Layout, action: str, projects: Sequence[Project]) -> str:
     return layout.fingerprint(every if projects else layout.snapshot.code)
 
 
-def _plan_tests(call: "Call", layout: Layout, request: CheckRequest, answer: Plan) -> None:
+def _plan_tests(call: Call, layout: Layout, request: CheckRequest, answer: Plan) -> None:
     query, is_affected = call.query, request.affected or bool(request.base)
     try:
         if is_affected:
@@ -127,7 +124,7 @@ def _plan_tests(call: "Call", layout: Layout, request: CheckRequest, answer: Pla
     answer.inputs = inputs_of(layout, "test", list(orders))
 
 
-def _affected(call: "Call", layout: Layout, request: CheckRequest, answer: Plan) -> _Orders:
+def _affected(call: Call, layout: Layout, request: CheckRequest, answer: Plan) -> _Orders:
     found, chosen = selection.affected(call, layout, request.tests, request.base)
     answer.resolution, answer.stale = chosen.resolution, chosen.stale
     orders: _Orders = {project: [] for project in chosen.whole}

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from lodemap_index.db.query import Query
 from lodemap_index.files.test_files import is_test_file
@@ -17,6 +16,7 @@ from lodemap_server.api.impact import (
     Touched,
     WholeProject,
 )
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.navigation.start_node import Ambiguous
 from lodemap_server.handlers.testing import selection
 from lodemap_server.handlers.testing.changes import Change
@@ -24,14 +24,11 @@ from lodemap_server.handlers.testing.declared_tests import Cases
 from lodemap_server.handlers.testing.project_layout import Layout
 from lodemap_verify.runners.runner import Runner
 
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
-
 _MOST_CALLERS, _CALLER_SECONDS = 200, 2.0
 _MOST_NOTES = 3
 
 
-def impact(call: "Call", request: ImpactRequest) -> Impact:
+def impact(call: Call, request: ImpactRequest) -> Impact:
     query, limit = call.query, request.limit
     layout = Layout(query.snapshot)
     try:

@@ -1,12 +1,10 @@
 """The tests that have been chosen so far, each with its reason."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from lodemap_server.api.check_plan import Resolution
 from lodemap_verify.projects import Project
-
-Resolution = Literal["none", "line", "file", "symbol", "project", "full"]
-"""From the finest to the coarsest."""
 
 
 class Pick(NamedTuple):

@@ -21,11 +21,12 @@ from lodemap_index.navigation.references import uses_of
 from lodemap_index.navigation.relations import Node
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.values import Decl
+from lodemap_server.api.check_plan import Resolution
 from lodemap_server.handlers.testing import indirect_calls
 from lodemap_server.handlers.testing.changes import current_code
 from lodemap_server.handlers.testing.coverage_map import Chart
 from lodemap_server.handlers.testing.declared_tests import Cases
-from lodemap_server.handlers.testing.picks import Pick, Picks, Resolution
+from lodemap_server.handlers.testing.picks import Pick, Picks
 from lodemap_server.handlers.testing.project_layout import Layout
 from lodemap_verify.coverage_store import IMPORT, Mapped
 from lodemap_verify.projects import kind_of_source

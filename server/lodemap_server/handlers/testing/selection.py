@@ -4,17 +4,19 @@ import contextlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypeVar, get_args
+from typing import TypeVar, get_args
 
 from lodemap_base.errors import Refusal
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.relations import Node
+from lodemap_server.api.check_plan import Resolution
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.testing.changes import Change, of_diff, of_targets
 from lodemap_server.handlers.testing.coverage_map import Chart
 from lodemap_server.handlers.testing.declared_tests import Cases
-from lodemap_server.handlers.testing.picks import Pick, Picks, Resolution
+from lodemap_server.handlers.testing.picks import Pick, Picks
 from lodemap_server.handlers.testing.project_layout import Layout, is_prose
 from lodemap_server.handlers.testing.reach import Reach
 from lodemap_server.handlers.testing.starting_points import Start
@@ -22,9 +24,6 @@ from lodemap_server.storage import run_store
 from lodemap_verify import ids
 from lodemap_verify.coverage_store import Damaged, Map
 from lodemap_verify.projects import Project
-
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
 
 T = TypeVar("T")
 
@@ -193,7 +192,7 @@ class Selector:
         return len(mapped) + len(leaves) + len(ids.unmatched(rest, leaves))
 
 
-def with_selector(call: "Call", layout: Layout, use: Callable[[Selector], T]) -> T:
+def with_selector(call: Call, layout: Layout, use: Callable[[Selector], T]) -> T:
     """Damage may show at any reading of the map; the work is then done again without it."""
     try:
         with contextlib.closing(Map(run_store.map_path(layout.snapshot.root))) as stored:
@@ -204,7 +203,7 @@ def with_selector(call: "Call", layout: Layout, use: Callable[[Selector], T]) ->
 
 
 def affected(
-    call: "Call", layout: Layout, targets: Sequence[str], base: str
+    call: Call, layout: Layout, targets: Sequence[str], base: str
 ) -> tuple[list[Change], Selection]:
     """For some targets or, with none, for a diff. Raises Ambiguous."""
     if targets and base:

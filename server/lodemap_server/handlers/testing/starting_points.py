@@ -6,11 +6,12 @@ from dataclasses import replace
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS
 from lodemap_index.navigation.relations import Node
+from lodemap_server.api.check_plan import Resolution
 from lodemap_server.handlers.testing import cached_results
 from lodemap_server.handlers.testing.alignment import Hunk
 from lodemap_server.handlers.testing.changes import Change
 from lodemap_server.handlers.testing.declared_tests import Cases
-from lodemap_server.handlers.testing.picks import Pick, Resolution
+from lodemap_server.handlers.testing.picks import Pick
 from lodemap_server.handlers.testing.project_layout import Layout, is_prose
 from lodemap_server.handlers.testing.reach import POSSIBLE, Reach, Trail
 from lodemap_verify import ids

@@ -3,25 +3,22 @@
 import time
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import FUNCTION_KINDS
 from lodemap_index.navigation import paths
 from lodemap_index.navigation.relations import Node
 from lodemap_server.api.impact import Lens, Lenses, LensRequest
+from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.testing import selection
 from lodemap_server.handlers.testing.changes import Change
 from lodemap_server.handlers.testing.project_layout import Layout
 from lodemap_server.handlers.testing.selection import Selector
 
-if TYPE_CHECKING:
-    from lodemap_server.handlers.call import Call
-
 _EACH_SECONDS, _ALL_SECONDS = 0.15, 2.0
 
 
-def lenses(call: "Call", request: LensRequest) -> Lenses:
+def lenses(call: Call, request: LensRequest) -> Lenses:
     query = call.query
     path, layout = paths.required(query, request.path), Layout(query.snapshot)
     if not layout.is_code(path) or not layout.tested:

@@ -7,8 +7,8 @@ import stat
 import time
 from functools import cache
 
+from lodemap_base.stamps import Stamp, stamp_at
 from lodemap_index.files import git, roots
-from lodemap_index.files.stamps import Stamp, stamp_at
 from lodemap_memory.branches import Rename
 from lodemap_memory.projects import Place
 

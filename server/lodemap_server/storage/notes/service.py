@@ -17,14 +17,14 @@ from lodemap_base.errors import Refusal
 from lodemap_index.db.snapshot import Snapshot
 from lodemap_memory import journal, projects, retrievals, tasks
 from lodemap_memory.branches import current_branch, name_in_this_clone
-from lodemap_memory.errors import Rejected, StoreProblem
+from lodemap_memory.errors import StoreProblem
 from lodemap_memory.journal import Visit
 from lodemap_memory.model import Anchor, Note
 from lodemap_memory.retrievals import Retrieval
 from lodemap_memory.storage import notes
 from lodemap_memory.storage.note_cache import Shelf
-from lodemap_memory.storage.store import Store
 from lodemap_server.storage.notes.checkout import Checkout
+from lodemap_server.storage.notes.store import store_in
 from lodemap_server.storage.notes.team_notes import TeamNotes
 
 if TYPE_CHECKING:
@@ -35,18 +35,6 @@ _log = logging.getLogger(__name__)
 _FLUSH_SECONDS = 5.0
 BRIEF_PATIENCE = 2.0
 """Seconds to wait for the store, where an answer can do without it."""
-
-
-def store_in(home: str) -> Store:
-    return Store(os.path.join(home, "data"))
-
-
-@contextlib.contextmanager
-def refusing() -> Iterator[None]:
-    try:
-        yield
-    except (Rejected, StoreProblem) as problem:
-        raise Refusal(str(problem)) from None
 
 
 class Visible:

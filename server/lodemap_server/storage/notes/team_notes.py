@@ -9,11 +9,11 @@ from itertools import islice, takewhile
 from msgspec.structs import replace
 
 from lodemap_index.db.snapshot import Snapshot
-from lodemap_index.navigation.paths import printable
+from lodemap_index.model.locations import printable
 from lodemap_memory.errors import Rejected
 from lodemap_memory.model import Anchor, Note
+from lodemap_server.api.notes import TEAM_FOLDER
 
-FOLDER = ".lodemap/notes/"
 _MOST_FILES = 2000
 _LINES = re.compile(r"(?::|#L)[0-9][-:,L0-9]*$")
 
@@ -65,8 +65,8 @@ class TeamNotes:
 
     def current(self, snapshot: Snapshot) -> Team:
         ordered = snapshot.ordered
-        start = bisect_left(ordered, FOLDER)
-        inside = takewhile(lambda p: p.startswith(FOLDER), islice(ordered, start, None))
+        start = bisect_left(ordered, TEAM_FOLDER)
+        inside = takewhile(lambda p: p.startswith(TEAM_FOLDER), islice(ordered, start, None))
         files = {
             path: snapshot.entries[path].digest
             for path in islice(inside, _MOST_FILES)
@@ -75,7 +75,7 @@ class TeamNotes:
         files |= {
             path: skip.cause.encode()
             for path, skip in snapshot.skipped.items()
-            if path.startswith(FOLDER) and path.endswith(".md") and skip.cause != "ignored"
+            if path.startswith(TEAM_FOLDER) and path.endswith(".md") and skip.cause != "ignored"
         }
         if files != self._team.files:
             self._team = Team(snapshot, files)

@@ -1,0 +1,103 @@
+"""`Client`, through which every front end calls an operation."""
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from lodemap_server.api.operation import A, Operation, Q
+from lodemap_server.storage.snapshot_paths import marker_of
+from lodemap_server.transport import wire
+
+if TYPE_CHECKING:
+    pass
+import time
+from typing import Any
+
+from lodemap_server.api.check import CHECK
+from lodemap_server.api.edit import EDIT
+from lodemap_server.api.maintain import INDEX_COMMAND, MAINTAIN
+from lodemap_server.api.operation import Tool
+from lodemap_server.api.status import STATUS
+from lodemap_server.api.style import Style
+from lodemap_server.api.wiki import WIKI
+from lodemap_server.client.connection import Buffers, Connection, Errand, Report, Ticket
+
+
+class Client(Connection):
+    def call(
+        self,
+        operation: Operation[Q, A],
+        request: Q,
+        ticket: Ticket | None = None,
+        report: Report | None = None,
+    ) -> A:
+        if operation.runs_in_client:
+            answer = self._run_here(operation, request, Errand(self, ticket or Ticket(), report))
+        else:
+            answer = self.ask(operation, request, ticket, report)
+        if self._notices:
+            notices, self._notices = self._notices, []
+            answer.warnings += notices
+        return answer
+
+    async def call_async(
+        self,
+        operation: Operation[Q, A],
+        request: Q,
+        report: Report | None = None,
+        buffers: Buffers | None = None,
+    ) -> A:
+        """As `call`; cancelling the task cancels the work. `report` runs on another thread."""
+        import asyncio
+
+        ticket = Ticket(buffers)
+        try:
+            return await asyncio.to_thread(self.call, operation, request, ticket, report)
+        finally:
+            ticket.cancel()
+
+    def _connect(self) -> wire.Channel[wire.ToClient]:
+        self.tell(recover_if_needed(self.root))
+        return super()._connect()
+
+    def _run_here(self, operation: Operation[Q, A], request: Q, errand: Errand) -> A:
+        started = time.monotonic()
+        answer: A = _client_halves()[operation](errand, request)
+        if isinstance(operation, Tool):
+            operation.name_worktree(answer, self.root)
+            if self._link is not None and not self._is_editor:
+                chars, seconds = len(operation.text(answer, Style())), time.monotonic() - started
+                self._link.channel.send(wire.Spent(operation.name, chars, seconds))
+        return answer
+
+
+def _client_halves() -> dict[object, Callable[[Errand, Any], Any]]:
+    """What each operation that `runs_in_client` does here. Most commands need none of it."""
+    from lodemap_server.client import maintain, status, wiki
+    from lodemap_server.client.check import run
+    from lodemap_server.client.edit import edit
+
+    def row(
+        operation: Operation[Q, A], half: Callable[[Errand, Q], A]
+    ) -> tuple[object, Callable[[Errand, Any], Any]]:
+        return operation, half
+
+    return dict(
+        [
+            row(CHECK, run.run_in_client),
+            row(EDIT, edit.run_in_client),
+            row(INDEX_COMMAND, maintain.index),
+            row(MAINTAIN, maintain.run_in_client),
+            row(STATUS, status.run_in_client),
+            row(WIKI, wiki.run_in_client),
+        ]
+    )
+
+
+def recover_if_needed(root: str) -> list[str]:
+    """Returns what the user has to be told."""
+    if not os.path.exists(marker_of(root)):
+        return []
+    from lodemap_server.client.edit.transaction import recover_unless_busy
+
+    return recover_unless_busy(root)

@@ -1,0 +1,53 @@
+"""The client's half of `edit`: ask the daemon for a plan, and write it."""
+
+from lodemap_base.errors import Refusal
+from lodemap_server.api.edit import EDIT, PREPARE, WRITTEN, Edited, EditRequest, WrittenRequest
+from lodemap_server.api.operation import Answer
+from lodemap_server.client.connection import Errand, Fault
+from lodemap_server.client.edit import transaction
+
+_ATTEMPTS = 4
+
+
+def run_in_client(errand: Errand, request: EditRequest) -> Edited:
+    if request.preview:
+        return errand.ask(EDIT, request)
+
+    root = errand.connection.root
+    # Planning is part of the turn, so that edits sent at once each see the one before.
+    with transaction.turn(root, errand.ticket.cancelled) as notices:
+        errand.connection.tell(notices)
+        for attempt in reversed(range(_ATTEMPTS)):
+            plan = errand.ask(PREPARE, request)
+            answer = plan.answer
+            answer.warnings, answer.not_searched = plan.warnings, plan.not_searched
+            writes = [transaction.Write(c.path, c.expected, c.content) for c in plan.contents]
+            if not writes:
+                return answer
+            try:
+                answer.snapshot = transaction.commit(root, "edit", _about(answer), writes)
+                break
+            except transaction.Changed:
+                if not attempt:
+                    raise
+        done = [outcome for outcome in answer.edits if not outcome.unchanged]
+        spans = [(each.path, each.line, each.end_line) for each in done]
+        news = WrittenRequest(symbols=len(done), events=[*plan.rewrites], spans=spans)
+        tell_written(errand, news, answer)
+    return answer
+
+
+def tell_written(errand: Errand, request: WrittenRequest, answer: Answer) -> None:
+    """The files are written, so no failure from here on may read as a refusal."""
+
+    try:
+        errand.connection.ask(WRITTEN, request)
+    except (Refusal, Fault) as error:
+        answer.warnings.append(f"the files are written, but the server was not told: {error}")
+
+
+def _about(answer: Edited) -> str:
+    first, *more = [outcome for outcome in answer.edits if not outcome.unchanged]
+    verb = f"insert {first.place}" if first.place in ("before", "after") else first.place
+    rest = f" and {len(more)} more" * bool(more)
+    return f"{verb} {first.name}{f' to {first.new_name}' * bool(first.new_name)}{rest}"

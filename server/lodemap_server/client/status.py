@@ -1,0 +1,16 @@
+"""The client's half of `status`: `doctor` also probes what only the caller's process can see."""
+
+from lodemap_server.api.probes import gathered
+from lodemap_server.api.status import STATUS, Status, StatusRequest
+from lodemap_server.client.connection import Errand
+
+
+def run_in_client(errand: Errand, request: StatusRequest) -> Status:
+    answer = errand.ask(STATUS, request)
+    if request.view == "doctor":
+        from lodemap_server.client.doctor import runners, sources
+
+        answer.probes += gathered(sources.IN_CLIENT, errand.connection.root)
+        answer.probes += gathered([runners.probes], errand)
+        answer.not_probed = ""
+    return answer

@@ -1,0 +1,105 @@
+"""Handle `outline`."""
+
+from collections import defaultdict
+
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
+from lodemap_index.model.declarations import DATA_KINDS, Symbol
+from lodemap_index.navigation import paths, places
+from lodemap_server.api.outline import (
+    MOST_LARGEST,
+    OUTLINE,
+    Item,
+    Outline,
+    OutlineRequest,
+    Size,
+    central_row,
+)
+from lodemap_server.api.paging import Page
+from lodemap_server.api.style import Style
+from lodemap_server.handlers.call import Call
+
+_CENTRAL_CHARS = 1000
+_PAGE_CHARS = 9000
+
+
+def outline(call: Call, request: OutlineRequest) -> Outline:
+    query, page = call.query, Page(request.cursor, request.limit or 200)
+    if request.depth is not None and request.depth < 1:
+        raise Refusal(f"depth {request.depth} shows nothing; give 1 or more")
+    path = paths.required(query, request.path) if request.path else ""
+    if path in query.snapshot.entries:
+        answer = _file(query, path, request, page)
+        if not call.ask.from_editor:
+            call.usage.outlined(path)
+        if problem := query.outline(path).problem:
+            call.warnings.append(f"{quoted(path)}: {problem}; symbols may be missing")
+    else:
+        answer = _folder(query, f"{path}/" if path else "", request.depth or 1, page)
+        if not path and not page.start:
+            _add_central(call, answer)
+    answer.cursor = page.close(answer.total, call.warnings)
+    return answer
+
+
+def _file(query: Query, path: str, request: OutlineRequest, page: Page) -> Outline:
+    query.shown.add(path)
+    outline = query.outline(path)
+    listed = [
+        (symbol, depth)
+        for symbol, depth in outline.tree()
+        if depth < (request.depth or depth + 1) and (request.signatures or not _is_detail(symbol))
+    ]
+    items: list[Item] = []
+    room = _PAGE_CHARS
+    for symbol, depth in listed[page.start : page.stop]:
+        in_full = request.signatures or symbol.kind == "extension"
+        signature = places.signature(query, path, symbol) if in_full else ""
+        room -= len(signature or symbol.name) + depth + 16
+        if room < 0 and request.limit is None:
+            page.stop = page.start + len(items)
+            break
+        items.append(
+            Item(symbol.title, symbol.kind, symbol.line, symbol.end_line, depth, signature)
+        )
+    size = Size(path, 1, query.snapshot.entries[path].lines, len(outline.symbols))
+    return Outline(path=path, size=size, total=len(listed), symbols=items)
+
+
+def _add_central(call: Call, answer: Outline) -> None:
+    room = min(_CENTRAL_CHARS, _PAGE_CHARS - len(OUTLINE.text(answer, Style())))
+    for path, symbol in call.workspace.landmarks.of(call.query):
+        found = places.of_symbol(call.query, path, symbol)
+        if (room := room - len(central_row(found, Style())) - 1) < 0:
+            break
+        answer.central.append(found)
+
+
+def _is_detail(symbol: Symbol) -> bool:
+    return symbol.attached and symbol.kind in DATA_KINDS
+
+
+def _folder(query: Query, folder: str, depth: int, page: Page) -> Outline:
+    entries = query.snapshot.entries
+    inside = [path for path in query.snapshot.ordered if path.startswith(folder)]
+    code = [path for path in inside if entries[path].dialect]
+    symbols = {path: outline.count for path, outline in query.outlines(code).items()}
+    sizes: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
+    for path in inside:
+        steps = path.removeprefix(folder).split("/")
+        holders = [folder + "/".join([*steps[:n], ""]) for n in range(min(depth + 1, len(steps)))]
+        for holder in holders + ([path] if len(steps) <= depth else []):
+            size = sizes[holder]
+            size[:] = size[0] + 1, size[1] + entries[path].lines, size[2] + symbols.get(path, 0)
+    whole = Size(folder, *sizes.pop(folder, []))
+    programs = [p for p in code if (known := query.snapshot.language(p)) and known.is_program]
+    largest = sorted(programs or inside, key=lambda path: -entries[path].lines)[:MOST_LARGEST]
+    return Outline(
+        path=folder,
+        size=whole,
+        total=len(sizes),
+        entries=[Size(path, *sizes[path]) for path in list(sizes)[page.start : page.stop]],
+        largest=[
+            Size(p, 1, entries[p].lines, symbols.get(p, 0)) for p in largest if not page.start
+        ],
+    )

@@ -1,0 +1,159 @@
+"""Handle `read`."""
+
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
+from lodemap_index.model.declarations import Symbol
+from lodemap_index.model.locations import shortened
+from lodemap_index.navigation import names, places, relations, targets
+from lodemap_index.navigation.relations import Node
+from lodemap_server.api.read import Passage, Passages, ReadRequest, Section, Span
+from lodemap_server.handlers.call import Call
+from lodemap_server.handlers.edit import read_log
+from lodemap_server.handlers.navigation import graph
+
+_MOST_TARGETS = 100
+_MOST_CANDIDATES = 20
+_MOST_RELATED = 12
+_LONGEST_DOC = 200
+_DEFAULT_CHARS = 9000
+_DEFAULT_LINES = 240
+
+
+def read(call: Call, request: ReadRequest) -> Passages:
+    if not 0 < len(request.targets) <= _MOST_TARGETS:
+        raise Refusal(f"give from 1 to {_MOST_TARGETS} targets, each {targets.FORMS}")
+    if request.max_chars is not None and request.max_chars < 1:
+        raise Refusal(f"max_chars {request.max_chars} leaves no room; give 1 or more")
+    query = call.query_with_unsaved() if request.unsaved else call.query
+    passages = []
+    for target in dict.fromkeys(request.targets):
+        try:
+            found = _passages(query, target, request.context)
+            passages += _with_sections(query, found, request.include) if request.include else found
+        except Refusal as refusal:
+            passages.append(Passage(target, error=str(refusal)))
+    if all(passage.error for passage in passages):
+        raise Refusal("\n".join(passage.error for passage in passages))
+    _fit([passage for passage in passages if passage.text], request.max_chars)
+    for passage in passages:
+        if passage.path and not call.ask.from_editor:
+            is_whole = (passage.line, passage.cut_end_line or passage.end_line) == _span(
+                query, passage.path, None
+            )[1:]
+            call.usage.was_read(passage.path, narrowly=not is_whole)
+    shown = [
+        read_log.Shown(p.path, p.line, p.end_line, p.cut_end_line, bool(p.cut_line_chars))
+        for p in passages
+        if p.text is not None
+    ]
+    read_log.note_shown(call, query, shown)
+    return Passages(passages=passages)
+
+
+def _with_sections(query: Query, passages: list[Passage], include: list[Section]) -> list[Passage]:
+    """Relations go with the last passage, since overloads make several of one target."""
+    last = passages[-1]
+    if not last.path or not query.snapshot.language(last.path):
+        return passages
+    node = _subject(query, last)
+    for passage in passages:
+        passage.text = passage.text if "body" in include else None
+    if "signature" in include and "body" not in include and (symbol := node.symbol(query)):
+        last.signature = places.signature(query, node.path, symbol)
+        doc = places.documentation(query, relations.decls_of(query, node)[0]).partition("\n\n")[0]
+        last.doc = shortened(" ".join(doc.split()), _LONGEST_DOC)
+    for name in [name for name in graph.RELATIONS if name in include]:
+        of_file = name in ("imports", "dependents")
+        if of_file or node.symbol(query) or name == "callees":
+            last.related.append(
+                graph.tree(query, Node(node.path) if of_file else node, name, 1, _MOST_RELATED)
+            )
+    return passages
+
+
+def _subject(query: Query, passage: Passage) -> Node:
+    match targets.parse(query, passage.target):
+        case targets.Whole():
+            return Node(passage.path)
+        case targets.Point(path, offset):
+            return relations.holder_of(query, path, offset)
+        case targets.Lines(path, first):
+            found = [names.Found(path, symbol) for symbol in names.on_line(query, path, first)]
+        case targets.Named() as target:
+            found = names.by_name(query, target)
+    path, symbol = found[-1] if found else (passage.path, None)
+    return Node(path, query.outline(path).number_of(symbol)) if symbol else Node(path)
+
+
+def _passages(query: Query, text: str, context: int) -> list[Passage]:
+    match target := targets.parse(query, text):
+        case targets.Whole(path):
+            if path not in query.snapshot.entries:
+                raise Refusal(
+                    f"{quoted(text)} is a folder; `outline` maps it, and #{text} is the name"
+                )
+            spans = [_span(query, path, None)]
+        case targets.Lines(path, first, int(last)):
+            spans = [(path, first, last)]
+        case targets.Lines(path, first):
+            spans = [_span(query, path, s) for s in names.on_line(query, path, first)]
+            spans = spans or [(path, first, first)]
+        case targets.Point(path, offset):
+            around, line = query.outline(path).around(offset), query.source(path).line_of(offset)
+            spans = [_span(query, path, around) if around else (path, line, line)]
+        case targets.Named():
+            found = names.by_name(query, target)
+            things = [thing[0] for thing in names.things_of(query, found)]
+            if len(things) > 1:
+                candidates = places.of_declarations(query, things[:_MOST_CANDIDATES])
+                return [Passage(text, candidates=candidates, candidates_total=len(things))]
+            spans = [_span(query, *each) for each in found]
+    return [_passage(query, text, *span, context) for span in _joined(query, spans)]
+
+
+def _span(query: Query, path: str, symbol: Symbol | None) -> Span:
+    if symbol is None:
+        return path, 1, max(1, query.snapshot.entries[path].lines)
+    return path, query.source(path).line_of(symbol.start), symbol.end_line
+
+
+def _joined(query: Query, spans: list[Span]) -> list[Span]:
+    """Overloads and accessors that follow each other make one passage."""
+    joined = spans[:1]
+    for path, first, last in spans[1:]:
+        previous, start, end = joined[-1]
+        if path == previous and not any(
+            query.source(path).line(n).strip() for n in range(end + 1, first)
+        ):
+            joined[-1] = path, start, max(end, last)
+        else:
+            joined.append((path, first, last))
+    return joined
+
+
+def _passage(query: Query, target: str, path: str, first: int, last: int, context: int) -> Passage:
+    first = max(1, first - context)
+    last = max(first, min(query.snapshot.entries[path].lines, last + context))
+    source = query.source(path)
+    text = source.text(source.offset(first, 1), source.offset(last + 1, 1)).removesuffix("\n")
+    return Passage(target, path, first, last, text, unsaved=path in query.snapshot.buffers)
+
+
+def _fit(passages: list[Passage], max_chars: int | None) -> None:
+    """Share the room evenly, with what short passages leave going to the longer ones."""
+    chars, lines = max_chars or _DEFAULT_CHARS, max_chars or _DEFAULT_LINES
+    passages.sort(key=lambda passage: len(passage.text or ""))
+    for position, passage in enumerate(passages):
+        left, whole = len(passages) - position, passage.text or ""
+        share = max(1, chars // left)
+        rows = whole[: share + 1].split("\n")
+        kept = (rows[:-1] if len(whole) > share else rows)[: max(1, lines // left)]
+        text = "\n".join(kept) if kept else whole[:share]
+        if text != whole:
+            passage.cut_end_line, passage.end_line = (
+                passage.end_line,
+                passage.line + text.count("\n"),
+            )
+            passage.cut_line_chars = 0 if kept else len(whole.partition("\n")[0])
+            passage.text = text
+        chars, lines = chars - len(text), lines - max(1, len(kept))

@@ -1,0 +1,21 @@
+"""Tell `doctor` how each project's tests are set up."""
+
+from lodemap_server.api.operation import Request
+from lodemap_server.api.test_setups import Setup, Setups
+from lodemap_server.handlers.call import Call
+from lodemap_server.handlers.testing.project_layout import Layout
+from lodemap_verify.runners.dotnet import platform_of
+
+
+def setups(call: Call, request: Request) -> Setups:
+
+    layout, found = Layout(call.query.snapshot), []
+    for project in layout.projects.all:
+        if project in layout.tested or (
+            project.kind not in ("python", "node") and layout.sources(project)
+        ):
+            runner = layout.runner(project)
+            setup = Setup(project, runner.name if runner else "", project in layout.tested)
+            setup.has_collector = bool(platform_of(project, layout.read).coverage)
+            found.append(setup)
+    return Setups(setups=found)

@@ -1,0 +1,25 @@
+"""Find the notes' store, and turn its problems into refusals."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from lodemap_base.errors import Refusal
+from lodemap_memory.errors import Rejected, StoreProblem
+from lodemap_memory.storage.store import Store
+
+if TYPE_CHECKING:
+    pass
+
+
+def store_in(home: str) -> Store:
+    return Store(os.path.join(home, "data"))
+
+
+@contextlib.contextmanager
+def refusing() -> Iterator[None]:
+    try:
+        yield
+    except (Rejected, StoreProblem) as problem:
+        raise Refusal(str(problem)) from None
