@@ -28,7 +28,7 @@ LISTED = ("field", "variable", "constant")
 WITHOUT_THE_SHORTCUT = """
 from unittest import mock
 from lodemap.__main__ import main
-with mock.patch("lodemap_index.refactor.placement.Spot._is_as_read", lambda self, body: False):
+with mock.patch("lodemap_index.refactor.placement.Placer._is_as_read", lambda self, body: False):
     main()
 """
 

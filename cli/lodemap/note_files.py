@@ -12,9 +12,9 @@ import msgspec
 from lodemap import options
 from lodemap.notes import ask, notes, say, subcommand
 from lodemap_base.errors import Refusal
-from lodemap_index.files.roots import is_inside
-from lodemap_index.files.text.decoding import NotText, decode
-from lodemap_memory.verdicts import Item
+from lodemap_index.api.roots import is_inside
+from lodemap_index.api.text import NotText, decode
+from lodemap_memory.verdicts import Rating
 from lodemap_server.api.feedback import FEEDBACK, FeedbackRequest
 from lodemap_server.api.notes import (
     EXPORT,
@@ -27,7 +27,7 @@ from lodemap_server.api.notes import (
     ImportRequest,
 )
 from lodemap_server.api.recall import RECALL, RecallRequest
-from lodemap_server.api.remember import Outcome
+from lodemap_server.api.remember import SaveOutcome
 from lodemap_server.api.style import Style
 from lodemap_server.client.home import home, is_trusted, refusing, store_in
 
@@ -57,7 +57,7 @@ def import_(root: str | None, as_json: bool, paths: tuple[Path, ...]) -> None:
             documents.append(Document(name, decode(path.read_bytes()).decode()))
         except (OSError, NotText) as problem:
             total.origins.append(name)
-            total.items.append(Outcome(None, error=str(problem)))
+            total.items.append(SaveOutcome(None, error=str(problem)))
     for batch in _batches(documents):
         part = ask(root, IMPORT, ImportRequest(documents=batch))
         total.origins += part.origins
@@ -130,7 +130,7 @@ def share(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
     for warning in answer.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     if _are_indexed(root, paths):
-        ask(root, FEEDBACK, FeedbackRequest(items=[Item(key, "forget") for key in ids]))
+        ask(root, FEEDBACK, FeedbackRequest(items=[Rating(key, "forget") for key in ids]))
         lines += ["run `lodemap trust` to have team notes in briefs"] * (not is_trusted(top))
     else:
         lines.append(

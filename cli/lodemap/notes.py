@@ -10,7 +10,7 @@ import msgspec
 
 from lodemap import options
 from lodemap_memory.model import Kind, Scope
-from lodemap_memory.verdicts import Item, Verdict
+from lodemap_memory.verdicts import Rating, Verdict
 from lodemap_server.api.feedback import FEEDBACK, FeedbackRequest
 from lodemap_server.api.notes import CHANGE, ERASE, ChangeRequest, IdsRequest
 from lodemap_server.api.operation import A, Answer, Operation, Q
@@ -101,7 +101,7 @@ def edit(root: str | None, as_json: bool, id: str, **given: Any) -> None:
 
 
 def _judge(root: str | None, as_json: bool, ids: tuple[str, ...], verdict: Verdict) -> None:
-    answer = ask(root, FEEDBACK, FeedbackRequest(items=[Item(key, verdict) for key in ids]))
+    answer = ask(root, FEEDBACK, FeedbackRequest(items=[Rating(key, verdict) for key in ids]))
     say(answer, as_json, *FEEDBACK.render(answer, Style(options.wants_colour())))
     sys.exit(bool(answer.rejected))
 

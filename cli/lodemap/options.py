@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from lodemap_index.files import roots
+from lodemap_index.api import roots
 
 
 def root_option() -> click.Option:
@@ -27,7 +27,7 @@ def given_root(root: str | None) -> str | None:
 
 def chosen_root(root: str | None) -> str:
     given = given_root(root)
-    return roots.checked(given) if given else roots.current()
+    return roots.checked(given) if given else roots.current_folder()
 
 
 def wants_colour() -> bool:

@@ -8,7 +8,7 @@ import click
 
 from lodemap import options
 from lodemap_server.api.style import Style
-from lodemap_server.client.setup.hosts import NAMES, Host, Place, Scope, hosts
+from lodemap_server.client.setup.hosts import NAMES, Host, Scope, SettingsFile, hosts
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -101,7 +101,7 @@ class _Run:
                 )
         return changed
 
-    def _change(self, name: str, place: Place, is_named: bool) -> bool:
+    def _change(self, name: str, place: SettingsFile, is_named: bool) -> bool:
         from lodemap_server.client.setup import changes, entries
 
         plan = changes.removing if self._remove else changes.adding

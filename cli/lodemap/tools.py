@@ -12,9 +12,9 @@ import click
 import msgspec
 
 from lodemap import options
-from lodemap_index.files import worktrees
-from lodemap_index.files.roots import is_inside
-from lodemap_server.api.arguments import Argument, arguments_of, request_from
+from lodemap_index.api import roots
+from lodemap_index.api.roots import is_inside
+from lodemap_server.api.arguments import ToolArgument, arguments_of, request_from
 from lodemap_server.api.operation import Tool
 from lodemap_server.api.style import Style
 from lodemap_server.client.client import Client
@@ -45,14 +45,14 @@ def command_for(tool: Tool[Any, Any]) -> click.Command:
     )
 
 
-def _type(argument: Argument) -> click.ParamType[Any]:
+def _type(argument: ToolArgument) -> click.ParamType[Any]:
     if argument.choices:
         return click.Choice(argument.choices)
     numbers: dict[str, click.ParamType[Any]] = {"integer": click.INT, "number": click.FLOAT}
     return numbers.get(argument.type, click.STRING)
 
 
-def _option(argument: Argument) -> click.Option:
+def _option(argument: ToolArgument) -> click.Option:
     names = [f"--{argument.name.replace('_', '-')}"]
     default = (
         f"; default: {argument.default}"
@@ -73,7 +73,7 @@ def _run(tool: Tool[Any, Any], /, root: str | None, as_json: bool, **given: Any)
         tool.request, {name: value for name, value in given.items() if value != ()}
     )
     is_given = bool(options.given_root(root))
-    root = worktrees.selected(options.chosen_root(root), request, is_given)
+    root = roots.selected_worktree(options.chosen_root(root), request, is_given)
     with contextlib.closing(Client(root, here=_here(root))) as client, _progress_bar() as report:
         client.caller = "terminal"
         answer = client.call(tool, request, report=report)

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 from lsprotocol import types
 
-from lodemap_index.files.reading import read_bytes
-from lodemap_index.files.text.decoding import NotText, decode, from_editor
-from lodemap_index.files.text.source import Columns, Source
-from lodemap_lsp.folders import Document
+from lodemap_index.api.files import read_bytes
+from lodemap_index.api.text import Columns, NotText, Source, decode, from_editor
+from lodemap_lsp.folders import OpenDocument
 
 
 def changed(
@@ -25,7 +24,7 @@ def changed(
     return text
 
 
-def is_unsaved(document: Document, text: bytes) -> bool:
+def is_unsaved(document: OpenDocument, text: bytes) -> bool:
     """Text that equals the disk now gives way to the disk later: some clients never resend it."""
     try:
         saved = decode(read_bytes(f"{document.folder.client.root}/{document.path}")[1] or b"")

@@ -10,11 +10,11 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp._capabilities import get_capability
 
-from lodemap_index.languages.registry import dialect_of
+from lodemap_index.api.files import dialect_of
 from lodemap_lsp import notes
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.edits import workspace_edit
-from lodemap_lsp.folders import Document
+from lodemap_lsp.folders import OpenDocument
 
 _DRAFT = "lodemap:"
 _SLASHES, _HASH, _STARS = ("//", ""), ("#", ""), ("/*", "*/")
@@ -41,7 +41,7 @@ class _Place(msgspec.Struct, forbid_unknown_fields=True):
 
 
 class _Buffer:
-    def __init__(self, document: Document, text: bytes) -> None:
+    def __init__(self, document: OpenDocument, text: bytes) -> None:
         self.lines = text.decode(errors="replace").split("\n")
         dialect = dialect_of(document.path.rpartition("/")[2], text)
         self._styles = _COMMENTS.get(dialect, _LIKE_C)
@@ -89,7 +89,7 @@ def _lines(first: int, stop: int) -> types.Range:
 
 
 async def actions(
-    ls: Editor, document: Document, params: types.CodeActionParams
+    ls: Editor, document: OpenDocument, params: types.CodeActionParams
 ) -> list[types.CodeAction]:
     uri, line = params.text_document.uri, params.range.start.line
     if (text := ls.documents.texts.get(uri)) is None or ls.is_off("noteActions", uri):

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from lsprotocol import types
 
-from lodemap_index.model.locations import Declaration, Location
-from lodemap_lsp.folders import Document, Folder
+from lodemap_index.api.types import Declaration, Location
+from lodemap_lsp.folders import Folder, OpenDocument
 from lodemap_server.api.editor import Hover, Nested
-from lodemap_server.api.search import Hit
+from lodemap_server.api.search import SearchHit
 from lodemap_server.api.shown_notes import ShownNote, marks
 
 Item = TypeVar("Item", types.TypeHierarchyItem, types.CallHierarchyItem)
@@ -38,7 +38,7 @@ _KINDS = {
 }
 
 
-def target(document: Document, position: types.Position) -> str:
+def target(document: OpenDocument, position: types.Position) -> str:
     return f"{document.path}:{position.line + 1}:{position.character + 1}"
 
 
@@ -60,7 +60,7 @@ def _kind(kind: str) -> types.SymbolKind:
     return _KINDS.get(kind, types.SymbolKind.Variable)
 
 
-def workspace_symbol(folder: Folder, hit: Hit) -> types.SymbolInformation:
+def workspace_symbol(folder: Folder, hit: SearchHit) -> types.SymbolInformation:
     container, _, name = hit.name.rpartition(".")
     if hit.kind in ("test", "section", "rule") or not name.strip():  # Its dots are its own.
         container, name = "", hit.name.strip() or "(unnamed)"

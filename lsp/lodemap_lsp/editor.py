@@ -15,7 +15,7 @@ from pygls.lsp.server import LanguageServer
 
 from lodemap_base.errors import Cancelled, Refusal
 from lodemap_lsp import buffers
-from lodemap_lsp.folders import Document, Folder, Folders
+from lodemap_lsp.folders import Folder, Folders, OpenDocument
 from lodemap_lsp.protocol import Protocol
 from lodemap_lsp.request_documents import AT_ARRIVAL, Documents, is_saved_over
 from lodemap_lsp.switches import FEATURE_OF, Switches
@@ -103,7 +103,7 @@ class Editor(LanguageServer):
             types.LogMessageParams(type=types.MessageType.Error, message=repr(error))
         )
 
-    def document(self, uri: str) -> Document | None:
+    def document(self, uri: str) -> OpenDocument | None:
         return next(iter(self.folders.holding(uri)), None)
 
     @property

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lodemap_base.errors import Refusal
-from lodemap_index.files import git, roots
-from lodemap_index.files.text.source import Columns
+from lodemap_index.api import git, roots
+from lodemap_index.api.text import Columns
 from lodemap_server.client import uris
 from lodemap_server.client.client import Client
 
@@ -24,7 +24,7 @@ class Folder:
         return self._uris[path]
 
 
-class Document(NamedTuple):
+class OpenDocument(NamedTuple):
     folder: Folder
     path: str
 
@@ -57,7 +57,7 @@ class Folders:
         same = (folder for folder in self.all if folder.client.root == real)
         return next(same, None) or next((each.folder for each in self.holding(uri)), None)
 
-    def holding(self, uri: str) -> list[Document]:
+    def holding(self, uri: str) -> list[OpenDocument]:
         """A file in each folder that holds it, the innermost first."""
         path = uris.to_path(uri)
         if path is None:
@@ -68,7 +68,7 @@ class Folders:
             f for f in self.all if real != f.client.root and roots.is_inside(f.client.root, real)
         ]
         return [
-            Document(folder, real[len(folder.client.root) + 1 :].replace(os.sep, "/"))
+            OpenDocument(folder, real[len(folder.client.root) + 1 :].replace(os.sep, "/"))
             for folder in sorted(holders, key=lambda folder: -len(folder.client.root))
         ]
 

@@ -8,11 +8,11 @@ from pygls.lsp._capabilities import get_capability
 
 from lodemap_lsp import comment_notes, notes, testing
 from lodemap_lsp.editor import Editor
-from lodemap_lsp.folders import Document
+from lodemap_lsp.folders import OpenDocument
 
-LensSource = Callable[[Editor, Document], Awaitable[list[types.CodeLens]]]
+LensSource = Callable[[Editor, OpenDocument], Awaitable[list[types.CodeLens]]]
 ActionSource = Callable[
-    [Editor, Document, types.CodeActionParams], Awaitable[list[types.CodeAction]]
+    [Editor, OpenDocument, types.CodeActionParams], Awaitable[list[types.CodeAction]]
 ]
 
 ACTION_SOURCES: list[ActionSource] = [notes.actions, comment_notes.actions]

@@ -9,9 +9,8 @@ from typing import cast
 from lsprotocol import types
 
 from lodemap_base.errors import Refusal
-from lodemap_index.files import projects
-from lodemap_index.files.text.decoding import from_editor
-from lodemap_index.files.text.source import Columns
+from lodemap_index.api import roots
+from lodemap_index.api.text import Columns, from_editor
 from lodemap_lsp import buffers
 from lodemap_lsp.editor import Editor
 from lodemap_server.client import uris
@@ -32,7 +31,7 @@ def initialize(ls: Editor, params: types.InitializeParams) -> None:
     if not ls.fixed_root and not paths:
         # An editor that was started in the home folder has done nothing to be warned of.
         with contextlib.suppress(Refusal):
-            ls.folders.add(projects.started_in())
+            ls.folders.add(roots.started_in())
     ls.folders.follows_files = not ls.fixed_root and not (paths and ls.folders.all)
 
 

@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from lsprotocol import types
 from pygls.lsp._capabilities import get_capability
 
-from lodemap_index.model.locations import Location
+from lodemap_index.api.types import Location
 from lodemap_lsp import convert
 from lodemap_lsp.editor import Editor
 from lodemap_server.api.definition import DEFINITION, DefinitionRequest
@@ -23,7 +23,7 @@ from lodemap_server.api.editor import (
     TypesRequest,
 )
 from lodemap_server.api.references import REFERENCES, ReferencesRequest
-from lodemap_server.api.search import SEARCH, Hit, SearchRequest
+from lodemap_server.api.search import SEARCH, SearchHit, SearchRequest
 
 _ALL = 10**9
 _MOST_SYMBOLS = 100
@@ -152,7 +152,7 @@ async def workspace_symbols(
     return list(dict(zip(places, merged, strict=True)).values())
 
 
-def _keep_to_known_kinds(ls: Editor, feature: str, symbols: Iterable[Nested | Hit]) -> None:
+def _keep_to_known_kinds(ls: Editor, feature: str, symbols: Iterable[Nested | SearchHit]) -> None:
     """A client that lists no kinds knows only those from File to Array."""
     if not get_capability(ls.client_capabilities, f"{feature}.symbol_kind.value_set"):
         for symbol in symbols:

@@ -8,13 +8,13 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from lodemap_base.errors import Cancelled, Refusal
-from lodemap_index.model.locations import Location, shortened
+from lodemap_index.api.types import Location, shortened
 from lodemap_lsp import convert
 from lodemap_lsp.editor import Editor
-from lodemap_lsp.folders import Document, Folder
+from lodemap_lsp.folders import Folder, OpenDocument
 from lodemap_lsp.tools import folder_for
 from lodemap_memory.model import WrittenKind
-from lodemap_memory.verdicts import Item, Verdict
+from lodemap_memory.verdicts import Rating, Verdict
 from lodemap_server.api.feedback import FEEDBACK, FeedbackRequest
 from lodemap_server.api.notes import IN_FILE, FileRequest
 from lodemap_server.api.operation import A, Operation, Q
@@ -41,7 +41,7 @@ class _Named(msgspec.Struct):
     uri: str | None = None
 
 
-async def pinned(ls: Editor, document: Document) -> list[tuple[ShownNote, types.Range]]:
+async def pinned(ls: Editor, document: OpenDocument) -> list[tuple[ShownNote, types.Range]]:
     try:
         answer = await ls.read(document.folder, IN_FILE, FileRequest(path=document.path))
     except (Refusal, Cancelled, Fault):
@@ -55,11 +55,11 @@ async def pinned(ls: Editor, document: Document) -> list[tuple[ShownNote, types.
     ]
 
 
-def _named(document: Document, note: ShownNote) -> list[dict[str, str]]:
+def _named(document: OpenDocument, note: ShownNote) -> list[dict[str, str]]:
     return [{"id": note.id, "uri": document.folder.uri(document.path)}]
 
 
-async def lenses(ls: Editor, document: Document) -> list[types.CodeLens]:
+async def lenses(ls: Editor, document: OpenDocument) -> list[types.CodeLens]:
     if ls.is_off("noteLenses", document.folder.uri(document.path)):
         return []
     found = []
@@ -87,7 +87,7 @@ def hint(note: ShownNote, span: types.Range) -> types.Diagnostic:
 
 
 async def actions(
-    ls: Editor, document: Document, params: types.CodeActionParams
+    ls: Editor, document: OpenDocument, params: types.CodeActionParams
 ) -> list[types.CodeAction]:
     if params.context.only and params.context.trigger_kind == types.CodeActionTriggerKind.Automatic:
         return []  # An editor that asks so, as on a save, applies what it gets.
@@ -156,7 +156,7 @@ async def save_note(ls: Editor, *given: Any) -> dict[str, Any]:
 
 
 async def _judge(ls: Editor, named: _Named, verdict: Verdict) -> None:
-    request = FeedbackRequest(items=[Item(named.id, verdict)])
+    request = FeedbackRequest(items=[Rating(named.id, verdict)])
     for rejected in (await _ask(ls, _folder(ls, named.uri), FEEDBACK, request)).rejected:
         raise _failure(rejected.why)
 

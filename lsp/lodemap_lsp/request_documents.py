@@ -8,7 +8,7 @@ from contextvars import ContextVar
 from typing import NamedTuple
 
 from lodemap_lsp.buffers import is_unsaved
-from lodemap_lsp.folders import Document, Folder
+from lodemap_lsp.folders import Folder, OpenDocument
 from lodemap_server.client.connection import Buffers
 
 _JUST_NOW = 1.0
@@ -36,7 +36,7 @@ async def is_saved_over(folder: Folder, pinned: Buffers) -> bool:
         path
         for path, old in pinned.items()
         if not old.unsaved and (is_typed_in(path) or _was_just_written(folder, path))
-        if is_unsaved(Document(folder, path), old.text or b"")
+        if is_unsaved(OpenDocument(folder, path), old.text or b"")
     ]
     if overwritten and not any(map(is_typed_in, overwritten)):
         await asyncio.sleep(_GRACE)

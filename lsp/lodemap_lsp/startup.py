@@ -8,7 +8,7 @@ import threading
 from typing import BinaryIO
 
 from lodemap_base.errors import Refusal
-from lodemap_index.files import roots
+from lodemap_index.api import roots
 from lodemap_server.client import launch, uris
 
 _LENGTH = re.compile(rb"Content-Length: (\d{1,6})\r\n")

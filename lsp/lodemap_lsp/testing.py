@@ -10,9 +10,9 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from lodemap_base.errors import Refusal
 from lodemap_lsp.editor import Editor
-from lodemap_lsp.folders import Document
+from lodemap_lsp.folders import OpenDocument
 from lodemap_server.api.check import CHECK, CheckRequest
-from lodemap_server.api.impact import TEST_LENSES, Lens, LensRequest
+from lodemap_server.api.impact import TEST_LENSES, LineLens, LineLensRequest
 from lodemap_server.api.style import Style
 from lodemap_server.client.client import Client
 from lodemap_server.client.connection import Fault
@@ -27,15 +27,15 @@ class _Wanted(msgspec.Struct, forbid_unknown_fields=True):
     test: str = ""
 
 
-async def lenses(ls: Editor, document: Document) -> list[types.CodeLens]:
+async def lenses(ls: Editor, document: OpenDocument) -> list[types.CodeLens]:
     uri = document.folder.uri(document.path)
     if ls.is_off("testLenses", uri):
         return []
-    answer = await ls.ask(document.folder, TEST_LENSES, LensRequest(path=document.path))
+    answer = await ls.ask(document.folder, TEST_LENSES, LineLensRequest(path=document.path))
     return [_lens(uri, each) for each in answer.lenses] if answer else []
 
 
-def _lens(uri: str, found: Lens) -> types.CodeLens:
+def _lens(uri: str, found: LineLens) -> types.CodeLens:
     start = types.Position(line=found.line - 1, character=0)
     count = f"{found.tests}+ tests" if found.is_more else Style().count(found.tests, "test")
     title = "run test" if found.is_test else f"run {count}" if found.tests else "run tests"
@@ -70,7 +70,9 @@ async def _request(client: Client, path: str, wanted: _Wanted) -> CheckRequest:
     """A lens runs the tests that it counts, where `affected` might take a whole project."""
     tests = [wanted.test] if wanted.test else []
     if wanted.target and not tests:
-        found = await client.call_async(TEST_LENSES, LensRequest(path=path, target=wanted.target))
+        found = await client.call_async(
+            TEST_LENSES, LineLensRequest(path=path, target=wanted.target)
+        )
         tests = [test for lens in found.lenses for test in lens.ids]
     return CheckRequest(tests=tests or [wanted.target or path], affected=not tests, wait=2**31)
 

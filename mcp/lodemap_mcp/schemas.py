@@ -5,7 +5,7 @@ from typing import Any
 
 from mcp import types
 
-from lodemap_server.api.arguments import Argument, arguments_of
+from lodemap_server.api.arguments import ToolArgument, arguments_of
 from lodemap_server.api.operation import Tool
 
 INSTRUCTIONS = (
@@ -48,7 +48,7 @@ def described(tool: Tool[Any, Any], briefly: bool) -> types.Tool:
     return entry
 
 
-def _object(arguments: Sequence[Argument]) -> dict[str, Any]:
+def _object(arguments: Sequence[ToolArgument]) -> dict[str, Any]:
     properties = {argument.name: _property(argument) for argument in arguments}
     required = [argument.name for argument in arguments if argument.required]
     return {"type": "object", "properties": properties} | (
@@ -56,7 +56,7 @@ def _object(arguments: Sequence[Argument]) -> dict[str, Any]:
     )
 
 
-def _property(argument: Argument) -> dict[str, Any]:
+def _property(argument: ToolArgument) -> dict[str, Any]:
     schema: dict[str, Any] = {"type": argument.type}
     if argument.description and argument.name not in _SELF_EVIDENT:
         schema["description"] = argument.description

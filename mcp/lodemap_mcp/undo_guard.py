@@ -7,7 +7,7 @@ that follows has no path to choose by. Whoever gave the edit a `root` can give i
 from typing import NamedTuple
 
 from lodemap_base.errors import Refusal
-from lodemap_index.files import worktrees
+from lodemap_index.api import roots
 from lodemap_server.api.edit import Edited
 from lodemap_server.api.maintain import Indexed, MaintainRequest
 
@@ -38,7 +38,7 @@ class UndoGuard:
 
     def record(self, root: str, is_given: bool, request: object, answer: object) -> None:
         if isinstance(answer, Edited) and answer.snapshot:
-            self._edits.append(_Edit(root, not is_given and any(worktrees.absolute_paths(request))))
+            self._edits.append(_Edit(root, not is_given and any(roots.absolute_paths(request))))
             self._refused_in = ""
         elif isinstance(answer, Indexed) and answer.written:
             if answer.action == "undo" and self._edits and self._edits[-1].root == root:

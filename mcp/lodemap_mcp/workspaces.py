@@ -6,7 +6,7 @@ import threading
 from collections.abc import Sequence
 
 from lodemap_base.errors import Cancelled, Refusal
-from lodemap_index.files import git, projects, roots, worktrees
+from lodemap_index.api import git, roots
 from lodemap_server.client.client import Client
 
 
@@ -27,7 +27,7 @@ class Workspaces:
         """Start the likeliest daemon, unless the folder may be only where the host runs."""
         with contextlib.suppress(Refusal):
             root = self._choose([])
-            if not self._is_guess or projects.is_project(root):
+            if not self._is_guess or roots.is_project(root):
                 threading.Thread(target=_connect, args=(self._client(root),), daemon=True).start()
 
     def settle(self, offered: Sequence[str]) -> None:
@@ -44,7 +44,7 @@ class Workspaces:
         if not isinstance(self._own, str):  # The folder may have become a project since.
             self.settle(self._offered)
         root = self._named(given) if given else self._default(arguments)
-        return self._client(worktrees.selected(root, arguments, is_given=bool(given)))
+        return self._client(roots.selected_worktree(root, arguments, is_given=bool(given)))
 
     def close(self) -> None:
         for client in self._clients.values():
@@ -56,7 +56,7 @@ class Workspaces:
         if isinstance(own, str):
             is_elsewhere = is_full and not roots.is_inside(own, roots.checked(given))
             if not (is_elsewhere and self._may_be_the_hosts(own)):
-                return worktrees.named(own, given)
+                return roots.named_worktree(own, given)
         elif not is_full:
             raise Refusal(f"root {given} is relative, and this server has no root; give it in full")
         return roots.around(roots.checked(given))
@@ -64,10 +64,10 @@ class Workspaces:
     def _default(self, arguments: object) -> str:
         if isinstance(own := self._own, str) and not self._may_be_the_hosts(own):
             return own
-        paths = [os.path.realpath(path) for path in worktrees.absolute_paths(arguments)]
+        paths = [os.path.realpath(path) for path in roots.absolute_paths(arguments)]
         if isinstance(own, str) and any(roots.is_inside(own, path) for path in paths):
             return own
-        tops = set(map(projects.holding, paths))
+        tops = set(map(roots.project_holding, paths))
         if len(tops) == 1 and (top := tops.pop()) is not None:
             return roots.checked(top)
         if isinstance(own, str):
@@ -86,7 +86,7 @@ class Workspaces:
             with contextlib.suppress(Refusal):
                 return roots.checked(folder)
         self._is_guess = True
-        return projects.started_in()
+        return roots.started_in()
 
     def _client(self, root: str) -> Client:
         if root not in self._clients:

@@ -11,7 +11,7 @@ from lodemap_memory import learning, similarity, tasks
 from lodemap_memory.model import DAY, Note
 from lodemap_memory.salience import salience
 from lodemap_memory.storage import backups, notes, schema
-from lodemap_memory.storage.store import Store
+from lodemap_memory.storage.store import NoteStore
 
 CONSOLIDATED = "consolidated"
 _FADED = 0.1
@@ -26,7 +26,7 @@ class Done(Struct):
     closed_tasks: int = 0
 
 
-def consolidate(store: Store, now: float, should_stop: Callable[[], bool] = bool) -> Done:
+def consolidate(store: NoteStore, now: float, should_stop: Callable[[], bool] = bool) -> Done:
     """In short transactions, so that writers never wait long. What is left waits for next time."""
     done = Done()
     if not store.exists:

@@ -11,7 +11,7 @@ from lodemap_memory.model import Lesson, Note
 from lodemap_memory.retrievals import Retrieval
 from lodemap_memory.storage import notes
 from lodemap_memory.storage.store import text
-from lodemap_memory.verdicts import Item, Overall
+from lodemap_memory.verdicts import Overall, Rating
 
 REASONS = "contradicted, superseded, outdated, unsupported or withdrawn"
 MOST_LESSONS = 16
@@ -22,7 +22,7 @@ def apply(
     db: sqlite3.Connection,
     project: str,
     note: Note,
-    item: Item,
+    item: Rating,
     retrieval: Retrieval | None,
     now: float,
 ) -> None:
@@ -66,7 +66,7 @@ def _restore(note: Note, now: float) -> None:
 
 
 def _check(
-    db: sqlite3.Connection, project: str, note: Note, item: Item, retrieval: Retrieval | None
+    db: sqlite3.Connection, project: str, note: Note, item: Rating, retrieval: Retrieval | None
 ) -> None:
     if item.verdict == "stale" and item.reason is None:
         raise Rejected(f"`stale` needs a `reason`: {REASONS}")
@@ -88,22 +88,22 @@ def log(
     project: str,
     retrieval: Retrieval | None,
     note: str,
-    what: Item | Overall,
+    what: Rating | Overall,
     now: float,
 ) -> None:
     query = "INSERT INTO feedback (project, at, retrieval, note, body) VALUES (?, ?, ?, ?, ?)"
     db.execute(query, (project, now, retrieval.id if retrieval else "", note, text(what)))
 
 
-def verdicts(db: sqlite3.Connection, retrieval: str) -> list[Item]:
+def verdicts(db: sqlite3.Connection, retrieval: str) -> list[Rating]:
     rows = db.execute("SELECT body FROM feedback WHERE retrieval = ? AND note != ''", (retrieval,))
-    return [msgspec.json.decode(body, type=Item) for (body,) in rows]
+    return [msgspec.json.decode(body, type=Rating) for (body,) in rows]
 
 
-def history(db: sqlite3.Connection, note: Note) -> list[tuple[float, Item]]:
+def history(db: sqlite3.Connection, note: Note) -> list[tuple[float, Rating]]:
     query = "SELECT at, body FROM feedback WHERE note = ? AND ? IN (project, '') ORDER BY number"
     rows = db.execute(query, (note.id, note.project))
-    return [(at, msgspec.json.decode(body, type=Item)) for at, body in rows]
+    return [(at, msgspec.json.decode(body, type=Rating)) for at, body in rows]
 
 
 def is_rated(db: sqlite3.Connection, retrieval: str) -> bool:

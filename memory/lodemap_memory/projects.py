@@ -18,7 +18,7 @@ _OWN = ascii(".")
 """The name in the trace of the folder itself."""
 
 
-class Place(Struct, omit_defaults=True):
+class ProjectLocation(Struct, omit_defaults=True):
     path: str
     """The same for all the worktrees of a repository."""
     is_git: bool = False
@@ -28,7 +28,9 @@ class Place(Struct, omit_defaults=True):
     """The names, inodes and times of some of what is in the folder, which a move keeps."""
 
 
-def match(db: sqlite3.Connection, place: Place, has_commit: HasCommit) -> tuple[str, Place] | None:
+def match(
+    db: sqlite3.Connection, place: ProjectLocation, has_commit: HasCommit
+) -> tuple[str, ProjectLocation] | None:
     """The record of the same place or, failing that, of the same project somewhere else."""
     here = list(_recorded(db, "path = ?", place.path))
     # Sure signs come first, as two folders may have traded places.
@@ -48,7 +50,7 @@ def match(db: sqlite3.Connection, place: Place, has_commit: HasCommit) -> tuple[
     return None
 
 
-def record(db: sqlite3.Connection, place: Place, has_commit: HasCommit) -> str:
+def record(db: sqlite3.Connection, place: ProjectLocation, has_commit: HasCommit) -> str:
     found = match(db, place, has_commit)
     project, old = found or (new_id("p"), place)
     if not os.path.exists(old.path):
@@ -65,13 +67,15 @@ def record(db: sqlite3.Connection, place: Place, has_commit: HasCommit) -> str:
     return project
 
 
-def _recorded(db: sqlite3.Connection, condition: str, path: str) -> Iterator[tuple[str, Place]]:
+def _recorded(
+    db: sqlite3.Connection, condition: str, path: str
+) -> Iterator[tuple[str, ProjectLocation]]:
     query = f"SELECT project, body FROM places WHERE {condition} ORDER BY seen DESC"
     for project, body in db.execute(query, (path,)).fetchall():
-        yield project, msgspec.json.decode(body, type=Place)
+        yield project, msgspec.json.decode(body, type=ProjectLocation)
 
 
-def _is_same_folder(old: Place, place: Place, has_commit: HasCommit) -> bool:
+def _is_same_folder(old: ProjectLocation, place: ProjectLocation, has_commit: HasCommit) -> bool:
     """A file keeps its trace when it moves to another project, so one trace alone is no proof."""
     shared = set(old.traces) & set(place.traces)
     if not shared:
@@ -89,7 +93,7 @@ def _is_same_folder(old: Place, place: Place, has_commit: HasCommit) -> bool:
     return has_history and has_most and _is_given_up(old, is_one_file=kept == 1)
 
 
-def _is_given_up(old: Place, is_one_file: bool) -> bool:
+def _is_given_up(old: ProjectLocation, is_one_file: bool) -> bool:
     """Whether the folder is gone or replaced, or was emptied of more than a single file."""
     try:
         if str(os.stat(old.path).st_ino) not in _own_inodes(old):
@@ -99,11 +103,11 @@ def _is_given_up(old: Place, is_one_file: bool) -> bool:
         return True
 
 
-def _names(place: Place) -> set[str]:
+def _names(place: ProjectLocation) -> set[str]:
     return {_name_in(trace) for trace in place.traces} - {_OWN, ascii(".git")}
 
 
-def _own_inodes(place: Place) -> set[str]:
+def _own_inodes(place: ProjectLocation) -> set[str]:
     return {trace.split(" ")[-2] for trace in place.traces if _name_in(trace) == _OWN}
 
 
@@ -111,7 +115,7 @@ def _name_in(trace: str) -> str:
     return trace.rsplit(" ", 2)[0]
 
 
-def _is_still(old: Place, place: Place, has_commit: HasCommit) -> bool:
+def _is_still(old: ProjectLocation, place: ProjectLocation, has_commit: HasCommit) -> bool:
     if not old.old_commit:
         return True
     if not place.is_git:  # With `.git` there but unreadable, nothing can be told.
@@ -119,7 +123,7 @@ def _is_still(old: Place, place: Place, has_commit: HasCommit) -> bool:
     return (bool(old.remote) and old.remote == place.remote) or has_commit(old.old_commit)
 
 
-def _is_same_project(old: Place, place: Place, has_commit: HasCommit) -> bool:
+def _is_same_project(old: ProjectLocation, place: ProjectLocation, has_commit: HasCommit) -> bool:
     if place.remote and place.remote in (old.remote, old.path):
         return True
     # History alone is no proof: two projects that started from one template share it.

@@ -25,7 +25,7 @@ class Retrieval(Struct, omit_defaults=True):
     task: str = ""
 
 
-class Entry(Struct, array_like=True, omit_defaults=True):
+class RetrievedNote(Struct, array_like=True, omit_defaults=True):
     """A note's place in a frozen list."""
 
     id: str
@@ -53,14 +53,16 @@ def recent(db: sqlite3.Connection, project: str) -> Iterator[Retrieval]:
         yield msgspec.json.decode(body, type=Retrieval)
 
 
-def freeze(db: sqlite3.Connection, retrieval: str, entries: list[Entry]) -> None:
+def freeze(db: sqlite3.Connection, retrieval: str, entries: list[RetrievedNote]) -> None:
     query = "INSERT INTO pages (retrieval, body) VALUES (?, ?)"
     number = db.execute(query, (retrieval, text(entries))).lastrowid or 0
     db.execute("DELETE FROM pages WHERE number <= ?", (number - _MOST_PAGED,))
 
 
-def frozen(db: sqlite3.Connection, project: str, wanted: str) -> tuple[Retrieval, list[Entry]]:
+def frozen(
+    db: sqlite3.Connection, project: str, wanted: str
+) -> tuple[Retrieval, list[RetrievedNote]]:
     row = db.execute("SELECT body FROM pages WHERE retrieval = ?", (wanted,)).fetchone()
     if row is None or (retrieval := find(db, project, wanted)) is None:
         raise Rejected("the cursor is unknown or has expired; ask again without one")
-    return retrieval, msgspec.json.decode(row[0], type=list[Entry])
+    return retrieval, msgspec.json.decode(row[0], type=list[RetrievedNote])

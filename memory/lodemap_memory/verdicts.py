@@ -11,7 +11,7 @@ Reason = Literal["contradicted", "superseded", "outdated", "unsupported", "withd
 Quality = Literal["good", "partial", "poor"]
 
 
-class Item(Struct, omit_defaults=True, forbid_unknown_fields=True):
+class Rating(Struct, omit_defaults=True, forbid_unknown_fields=True):
     id: str
     verdict: Verdict
     reason: Reason | None = None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lodemap_index.syntax import parsing
+from lodemap_index.api import syntax
 from lodemap_server.client.doctor import host_entries, installation
 from lodemap_server.client.doctor.handshake import greeted
 from lodemap_server.handlers.status.doctor import damage_in
@@ -82,7 +82,7 @@ def test_a_grammar_that_does_not_load(monkeypatch):
         if dialect == "go":
             raise ImportError("no tree_sitter_go")
 
-    monkeypatch.setattr(parsing, "extract", extract)
+    monkeypatch.setattr(syntax, "extract", extract)
     assert troubles(installation.grammars("")) == {"grammars": "fail: go: no tree_sitter_go"}
 
 

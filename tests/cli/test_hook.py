@@ -20,7 +20,7 @@ SHORT = "".join(f"    def step_{n}(self):\n        return {n}\n" for n in range(
 @pytest.fixture
 def shop(project, monkeypatch):
     # A busy machine must not make the server in this process give up.
-    monkeypatch.setitem(vars(HOOK), "patience", 60)
+    monkeypatch.setitem(vars(HOOK), "timeout", 60)
     return project.write(
         {
             "shop/coupons.py": '''

@@ -93,7 +93,9 @@ def test_a_rollback_that_fails_too_is_finished_at_the_next_start(bench):
 
 def test_nothing_is_written_without_a_snapshot(bench):
     with mock.patch.object(
-        snapshot_store.Store, "add", side_effect=snapshot_store.sqlite3.OperationalError("full")
+        snapshot_store.SnapshotStore,
+        "add",
+        side_effect=snapshot_store.sqlite3.OperationalError("full"),
     ):
         assert "cannot be used (full)" in bench.write(OLD).refusal(*EDITS)
 

@@ -91,8 +91,8 @@ def test_notes_need_no_source_file_open(nvim, shop, agent_in):
 
 
 def test_a_librarys_file_starts_no_index(nvim, new_project):
-    library = new_project("site-packages").write({"six.py": "x = 1\n"})
-    nvim(f"open('app.py', 1, 'Cart'); vim.cmd.edit([[{library.root}/six.py]])")
+    search_index = new_project("site-packages").write({"six.py": "x = 1\n"})
+    nvim(f"open('app.py', 1, 'Cart'); vim.cmd.edit([[{search_index.root}/six.py]])")
     nvim("open('shop/tax.py', 1, 'def')")
     assert nvim("return #vim.lsp.get_clients({ _uninitialized = true })") == 1
 

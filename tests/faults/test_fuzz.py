@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from lodemap_base.errors import Refusal
-from lodemap_index.syntax.code_lines import Code
+from lodemap_index.syntax.code_lines import CodeLines
 from lodemap_memory.exchange import formats
 from lodemap_server.api.arguments import arguments_of
 from lodemap_server.api.catalog import TOOLS
@@ -134,10 +134,10 @@ def test_each_argument_of_each_tool(shop, tool):
 
 
 def test_diffs_align_only_equal_lines_and_account_for_all():
-    old = Code(CART.encode(), "python")
+    old = CodeLines(CART.encode(), "python")
 
     def compare(text):
-        new = Code(text.encode(), "python")
+        new = CodeLines(text.encode(), "python")
         found = alignment.Alignment(old, new)
         assert all(new.rows[now] == old.rows[then] for now, then in found.same.items())
         assert sorted([*found.same, *(n for h in found.hunks for n in h.new)]) == list(new.rows)

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from lodemap_verify import diagnostics, process
-from lodemap_verify.project_dir import Site
+from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import Commands, Project
 from lodemap_verify.runners import cargo, dotnet, go, javascript, junit, python
 from lodemap_verify.runners.runner import Order
@@ -96,7 +96,7 @@ def site(tmp_path):
     commands = Commands(test=("run", "{report}"))
     project = Project("", "other", "m.csproj", "m", label=".", commands=commands)
     files = ["a.test.js", "test_a.py", "a_test.go", "src/lib.rs", "A.java", "A.cs"]
-    return Site(str(tmp_path), project, files, lambda path: "", str(tmp_path), lambda: None)
+    return ProjectDir(str(tmp_path), project, files, lambda path: "", str(tmp_path), lambda: None)
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -109,7 +109,7 @@ def test_a_damaged_report_of_a_failing_run_is_read_and_never_passes(form, site, 
                 path = Path(place(command, env))
                 path.parent.mkdir(exist_ok=True)
                 path.write_text(report, "utf-8")
-            return process.Finished(command, 1, "" if place else report)
+            return process.ProcessResult(command, 1, "" if place else report)
 
         monkeypatch.setattr(process, "execute", execute)
         tested = run_tests(site, runner, Order(), 0)

@@ -63,8 +63,8 @@ def arm(project, ran, folder="."):
 
 def test_no_tool_runs_what_the_config_or_a_submodules_names(shop, new_project, ran):
     attributes = {".gitattributes": "a.py filter=x diff=x\n[bm].py filter=y\n"}
-    library = new_project("library").write({"m.py": "x = 1\n", **attributes}).commit()
-    shop.write(attributes).commit().git("submodule", "add", "-q", str(library.root), "sub")
+    search_index = new_project("library").write({"m.py": "x = 1\n", **attributes}).commit()
+    shop.write(attributes).commit().git("submodule", "add", "-q", str(search_index.root), "sub")
     shop.commit()
     arm(shop, ran, "sub")
     arm(shop, ran)

@@ -7,10 +7,10 @@ import pytest
 
 from lodemap_index.db import fact_store
 from lodemap_index.db.blobs import BlobStore
-from lodemap_index.db.text_cache import Texts
+from lodemap_index.db.text_cache import TextCache
 from lodemap_index.model.facts import unpack_surface
 from lodemap_index.syntax import pool
-from lodemap_index.syntax.pool import Job, Pool
+from lodemap_index.syntax.pool import ParseJob, Pool
 from tests.support import processes
 
 FILES = {"a.py": "def f(): ...\n", "b.py": "from a import f\nf()\n"}
@@ -21,7 +21,9 @@ def parsed_at_start(project):
     project.answer("index")
     workspace = project.client._own_server._workspace
     snapshot = workspace.current(float("inf"))
-    return sum(workspace.supply.parsed_since(snapshot.entries[path], 0) for path in snapshot.code)
+    return sum(
+        workspace.fact_store.parsed_since(snapshot.entries[path], 0) for path in snapshot.code
+    )
 
 
 def test_a_second_checkout_shares_the_facts(project, new_project):
@@ -88,14 +90,14 @@ def test_a_killed_worker_costs_nothing(project, home):
 
 def test_a_file_that_hangs_its_parser_is_given_up_alone(home):
     finished = threading.Semaphore(0)
-    pool = Pool(lambda jobs: jobs and finished.release(len(jobs)), patience=3)
+    pool = Pool(lambda jobs: jobs and finished.release(len(jobs)), timeout=3)
 
     def hanging():
         for worker in processes.workers(home):
             worker.send_signal(signal.SIGSTOP)
         return b"x = 1"
 
-    jobs = [Job(b"1", "python", hanging, 5), Job(b"2", "python", lambda: b"y = 1", 5)]
+    jobs = [ParseJob(b"1", "python", hanging, 5), ParseJob(b"2", "python", lambda: b"y = 1", 5)]
     try:
         pool.submit(jobs, urgent=True)
         assert finished.acquire(timeout=60) and finished.acquire(timeout=60)
@@ -111,7 +113,7 @@ def test_a_file_that_hangs_its_parser_is_given_up_alone(home):
     [
         (pool.WorkerProcess, "extract", set()),
         (pool.WorkerProcess, "__init__", {"f"}),
-        (Texts, "source", set()),
+        (TextCache, "source", set()),
         (BlobStore, "put", {"f"}),
     ],
 )

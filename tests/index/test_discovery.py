@@ -82,14 +82,14 @@ def test_a_package_called_build_is_source(project):
 
 
 def test_a_submodule_is_in_and_a_nested_worktree_or_clone_is_not(project, new_project):
-    library = (
+    search_index = (
         new_project("library")
         .write({"lib.py": "def shared(): ...", ".gitignore": "*.gen.py"})
         .commit()
     )
-    project.write({"a.py": ""}).commit().git("submodule", "add", str(library.root), "sub")
+    project.write({"a.py": ""}).commit().git("submodule", "add", str(search_index.root), "sub")
     project.commit().git("worktree", "add", "-q", "trees/one")
-    project.git("clone", "-q", str(library.root), "clone")
+    project.git("clone", "-q", str(search_index.root), "clone")
     project.write({"sub/x.gen.py": "", "sub/new.py": ""})
     assert project.files() == {"a.py", ".gitmodules", "sub/lib.py", "sub/.gitignore", "sub/new.py"}
     assert "nested repository" in project.ask("status", path="trees/one/a.py")

@@ -34,7 +34,7 @@ def test_meaning_finds_what_words_cannot(app, model_folder):
 def test_it_embeds_unasked_at_low_priority(app, model_folder, home):
     app.answer("index")
     processes.wait_until(lambda: app.answer("status").embeddings.state == "ready", 90)
-    (embedder,) = processes.started_under(home, "intent.embedder")
+    (embedder,) = processes.started_under(home, "embedding_process")
     assert embedder.nice() == 19
 
 
@@ -113,4 +113,4 @@ def test_only_the_user_can_turn_it_off(app, home):
     app.write({home / "config.toml": "embeddings = false", ".lodemap.toml": "embeddings = true"})
     text = app.ask("index", embeddings=True)
     assert "embeddings are off" in text and "belongs in config.toml" in text
-    assert not processes.started_under(home, "intent.embedder")
+    assert not processes.started_under(home, "embedding_process")

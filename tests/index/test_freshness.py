@@ -106,10 +106,10 @@ def test_changes_made_while_stopped_are_found(project):
 
 def test_the_watcher_parses_ahead_of_any_request(live, home):
     live.write({"pkg/a.py": ""}).answer("index")
-    supply = live.client._own_server._workspace.supply
-    before = len(supply._ready)
+    fact_store = live.client._own_server._workspace.fact_store
+    before = len(fact_store._ready)
     live.write({"pkg/b.py": "def ahead(): ..."})
-    wait_until(lambda: len(supply._ready) > before)
+    wait_until(lambda: len(fact_store._ready) > before)
 
 
 def test_only_indexed_folders_are_watched(project):

@@ -76,10 +76,14 @@ def test_with_one_worktree_none_is_named(main):
 def test_only_paths_of_this_repository_select(main, tree, new_project):
     root, other = str(main.root), new_project("other").write(FILES).commit().root
     for arguments in {"query": str(tree)}, {"edits": [{"body": str(tree)}]}, {"path": str(other)}:
-        assert worktrees.selected(root, arguments, is_given=False) == root
-    assert worktrees.selected(str(tree), {"to": f"{root}/a.py:1:5"}, is_given=False) == root
+        assert worktrees.selected_worktree(root, arguments, is_given=False) == root
+    assert (
+        worktrees.selected_worktree(str(tree), {"to": f"{root}/a.py:1:5"}, is_given=False) == root
+    )
     main.git("submodule", "add", "-q", str(other), "lib", folder=tree)
-    assert worktrees.selected(root, {"path": f"{tree}/lib/a.py"}, is_given=False) == str(tree)
+    assert worktrees.selected_worktree(root, {"path": f"{tree}/lib/a.py"}, is_given=False) == str(
+        tree
+    )
 
 
 def test_the_hook_supplies_the_root_and_no_permission(main, tree, agent_in):

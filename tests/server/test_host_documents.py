@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from lodemap_server.client.setup import jsonc, toml
-from lodemap_server.client.setup.documents import Document, Unusable
+from lodemap_server.client.setup.documents import SettingsDocument, Unusable
 
 WORDS = ["a", "b", "//c", "/* d */", 'e"', "f,]", "é😀", "g\\", "\u2028"]
 
@@ -83,7 +83,7 @@ def test_both_of_two_members_with_one_key_go():
 )
 def test_what_is_no_json_object(text):
     with pytest.raises(Unusable):
-        Document(text.encode(), is_toml=False).data  # noqa: B018
+        SettingsDocument(text.encode(), is_toml=False).data  # noqa: B018
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_encoding_and_line_endings_stay(mark, encoding, newline):
     def saved(text):
         return mark + text.replace("\n", newline).encode(encoding)
 
-    document = Document(saved('{\n  "a": 0 // café\n}\n'), is_toml=False)
+    document = SettingsDocument(saved('{\n  "a": 0 // café\n}\n'), is_toml=False)
     assert document.holding({"a": 0, "n": 1}).content == saved(
         '{\n  "a": 0, // café\n  "n": 1\n}\n'
     )

@@ -195,7 +195,7 @@ def test_unknown_external_and_missing_read_differently(shop):
 def test_an_answer_that_runs_out_of_time_says_so(shop, monkeypatch):
     shop.answer("index")
     for name in "search", "definition":
-        monkeypatch.setitem(OPERATIONS, name, dataclasses.replace(OPERATIONS[name], patience=0))
+        monkeypatch.setitem(OPERATIONS, name, dataclasses.replace(OPERATIONS[name], timeout=0))
     assert "partial: 3 files not searched yet" in shop.ask("search", query="total", mode="text")
     assert "partial: 1 files not searched yet" in shop.refusal("definition", target="fetch")
 

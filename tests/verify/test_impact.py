@@ -273,7 +273,7 @@ def test_no_filter_of_the_repository_runs(shop):
 
 
 def test_a_root_below_the_top_and_a_submodule(new_project):
-    library = new_project("library").write({"lib.py": "def f():\n    return 1\n"}).commit()
+    search_index = new_project("library").write({"lib.py": "def f():\n    return 1\n"}).commit()
     top = (
         new_project("top")
         .write(
@@ -281,7 +281,7 @@ def test_a_root_below_the_top_and_a_submodule(new_project):
         )
         .commit()
     )
-    top.git("submodule", "add", "-q", str(library.root), "app/vendored")
+    top.git("submodule", "add", "-q", str(search_index.root), "app/vendored")
     top.commit().write({"b.py": "x = 1\n"})
     app = new_project("top/app")
     replace(app, "vendored/lib.py", "1", "2")

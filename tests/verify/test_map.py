@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from lodemap_server.api.impact import TEST_LENSES, LensRequest
+from lodemap_server.api.impact import TEST_LENSES, LineLensRequest
 from lodemap_server.handlers.testing import test_lenses
 from lodemap_server.storage import run_store
 from tests.verify.samples import SHOP, chosen, counts, replace, undo
@@ -194,7 +194,7 @@ def test_a_test_that_starts_python_is_always_chosen(project):
 
 def test_lenses_take_the_map_and_need_no_walk(shop, monkeypatch):
     monkeypatch.setattr(test_lenses, "_ALL_SECONDS", -1)
-    request = LensRequest(path="shop/rules.py")
+    request = LineLensRequest(path="shop/rules.py")
     found = shop.client.call(TEST_LENSES, request).lenses
     assert [(each.tests, each.is_more) for each in found] == [(3, False), (2, False), (0, True)]
     request.target = found[1].target

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from lodemap_verify import diagnostics
 from lodemap_verify.process import CannotStart
-from lodemap_verify.project_dir import Site, environment_of, search_path
+from lodemap_verify.project_dir import ProjectDir, environment_of, search_path
 from lodemap_verify.projects import above, kind_of_build_file
 from lodemap_verify.records import Diagnostic, Part, Status
 from lodemap_verify.runners import cargo, dotnet, junit
@@ -42,15 +42,15 @@ class Builder:
     env: dict[str, str] = field(default_factory=dict)
 
 
-def builder_of(site: Site) -> Builder | None:
-    project = site.project
+def builder_of(directory: ProjectDir) -> Builder | None:
+    project = directory.project
     if project.commands.build:
         name = os.path.basename(project.commands.build[0])
         return Builder(name, [project.commands.build], diagnostics.ANY)
     match project.kind:
         case "python":
-            return _checker(site)
-        case "node" if config := site.read(posixpath.join(project.folder, "tsconfig.json")):
+            return _checker(directory)
+        case "node" if config := directory.read(posixpath.join(project.folder, "tsconfig.json")):
             # Checked by itself, a file that only lists others would always pass.
             mode = "--build" if re.search(r'"references"\s*:\s*\[\s*\{', config) else "--noEmit"
             return Builder("tsc", [["tsc", mode, "--pretty", "false"]], diagnostics.MSBUILD)
@@ -60,22 +60,29 @@ def builder_of(site: Site) -> Builder | None:
             return Builder("go", commands, diagnostics.GO)
         case "cargo":
             command = ["cargo", "check", "--all-targets", "--message-format=short"]
-            top = cargo.workspace_folder(site)
+            top = cargo.workspace_folder(directory)
             return Builder("cargo", [command], diagnostics.RUST, paths_from=top)
         case "maven":
-            command, folder = junit.maven_command(site)
+            command, folder = junit.maven_command(directory)
             return Builder("maven", [[*command, "test-compile"]], diagnostics.JAVAC, folder)
         case "dotnet":
-            command = ["dotnet", "build", site.local(project.manifest), "--disable-build-servers"]
+            command = [
+                "dotnet",
+                "build",
+                directory.local(project.manifest),
+                "--disable-build-servers",
+            ]
             return Builder("dotnet", [command], diagnostics.MSBUILD, env=dotnet.ENV)
     return None
 
 
-def _checker(site: Site) -> Builder | None:
-    for folder in above(site.project.folder):
+def _checker(directory: ProjectDir) -> Builder | None:
+    for folder in above(directory.project.folder):
         for name, (table, files) in _CHECKERS.items():
-            texts = [site.read(posixpath.join(folder, f)) for f in ("pyproject.toml", "setup.cfg")]
-            own = [site.read(posixpath.join(folder, file)) for file in files]
+            texts = [
+                directory.read(posixpath.join(folder, f)) for f in ("pyproject.toml", "setup.cfg")
+            ]
+            own = [directory.read(posixpath.join(folder, file)) for file in files]
             if not any(own) and not re.search(table, "\n".join(texts)):
                 continue
             arguments = {"ty": ["check", "--output-format=concise"]}.get(name, [])
@@ -84,27 +91,29 @@ def _checker(site: Site) -> Builder | None:
                     r"(?ms)^\[(?:tool\.)?mypy\](.*?)(?:^\[|\Z)", "\n".join(own + texts)
                 )
                 has_targets = re.search(r"(?m)^(files|packages|modules)\s*=", "".join(sections))
-                inner = f"./{posixpath.relpath(site.project.folder or '.', folder or '.')}"
+                inner = f"./{posixpath.relpath(directory.project.folder or '.', folder or '.')}"
                 arguments = ["--no-pretty", "--show-column-numbers", *[inner] * (not has_targets)]
             # A checker from elsewhere would look for the project's packages in its own place.
-            arguments += [_INTERPRETER.get(name, "--pythonpath"), site.python]
-            where = site.absolute(folder)
+            arguments += [_INTERPRETER.get(name, "--pythonpath"), directory.python]
+            where = directory.absolute(folder)
             return Builder(name, [[name, *arguments]], diagnostics.PYTHON, where, where)
     return None
 
 
-def is_installed(site: Site, program: str) -> bool:
-    path = search_path(site.root, site.project)
+def is_installed(directory: ProjectDir, program: str) -> bool:
+    path = search_path(directory.root, directory.project)
     return bool(os.path.dirname(program) or shutil.which(program, path=path))
 
 
-def toolchain(site: Site) -> str:
+def toolchain(directory: ProjectDir) -> str:
     """Changes when a tool or a dependency is installed, which no file of the workspace shows."""
-    builder, path = builder_of(site), search_path(site.root, site.project)
+    builder, path = builder_of(directory), search_path(directory.root, directory.project)
     places = [shutil.which(builder.commands[0][0], path=path) or ""] if builder else []
-    for name in {"node": ["node_modules"], "cargo": ["Cargo.lock"]}.get(site.project.kind, ()):
-        places += [site.absolute(posixpath.join(f, name)) for f in above(site.project.folder)]
-    if environment := environment_of(site.root, site.project):
+    for name in {"node": ["node_modules"], "cargo": ["Cargo.lock"]}.get(directory.project.kind, ()):
+        places += [
+            directory.absolute(posixpath.join(f, name)) for f in above(directory.project.folder)
+        ]
+    if environment := environment_of(directory.root, directory.project):
         for folder, inner, _ in os.walk(os.path.join(environment, "lib")):
             places += [os.path.join(folder, "site-packages")]
             inner[:] = [name for name in inner if name.startswith("python")]
@@ -113,11 +122,11 @@ def toolchain(site: Site) -> str:
     return repr((stamps, [os.environ.get(name) for name in names]))
 
 
-def build(site: Site, syntax_errors: Sequence[Diagnostic], unparsed: int) -> Part:
+def build(directory: ProjectDir, syntax_errors: Sequence[Diagnostic], unparsed: int) -> Part:
     """`unparsed` counts the files that `syntax_errors` says nothing of."""
-    builder, label = builder_of(site), site.project.label
+    builder, label = builder_of(directory), directory.project.label
     if builder is None or not (
-        site.project.commands.build or is_installed(site, builder.commands[0][0])
+        directory.project.commands.build or is_installed(directory, builder.commands[0][0])
     ):
         part = Part(label, SYNTAX, "failed" if syntax_errors else "passed")
         part.diagnostics, part.diagnostics_total = diagnostics.top(syntax_errors)
@@ -130,15 +139,17 @@ def build(site: Site, syntax_errors: Sequence[Diagnostic], unparsed: int) -> Par
     part = Part(label, builder.name, "passed")
     for command in builder.commands:
         try:
-            finished = site.run(command, builder.env, builder.folder)
+            finished = directory.run(command, builder.env, builder.folder)
         except CannotStart as error:
             return Part(label, builder.name, "tool error", notes=[str(error)])
         if finished.code:
-            found = diagnostics.found_in(site, finished.output, builder.form, builder.paths_from)
-            if not found and site.project.commands.build:
-                found = diagnostics.found_in(site, finished.output, diagnostics.MSBUILD)
+            found = diagnostics.found_in(
+                directory, finished.output, builder.form, builder.paths_from
+            )
+            if not found and directory.project.commands.build:
+                found = diagnostics.found_in(directory, finished.output, diagnostics.MSBUILD)
             part.diagnostics, part.diagnostics_total = diagnostics.top(found)
-            part.status = _failure(site, found, finished.tail)
+            part.status = _failure(directory, found, finished.tail)
             if part.status != "failed" or not found:
                 part.command, part.exit_code = finished.shown, finished.code
                 part.output = "" if found else finished.tail
@@ -146,9 +157,9 @@ def build(site: Site, syntax_errors: Sequence[Diagnostic], unparsed: int) -> Par
     return part
 
 
-def _failure(site: Site, found: list[Diagnostic], tail: str) -> Status:
+def _failure(directory: ProjectDir, found: list[Diagnostic], tail: str) -> Status:
     """Errors in the code fail a build; errors in its description keep it from starting."""
-    if site.project.commands.build:
+    if directory.project.commands.build:
         return "failed"
     if not found:
         return "could not load" if _NOT_LOADED.search(tail) else "tool error"

@@ -120,7 +120,7 @@ class Damaged(Exception):
     """The map cannot be read, so it must not be relied on."""
 
 
-class Map:
+class CoverageStore:
     """One consistent reading. Without a path, or a file there, it is empty."""
 
     def __init__(self, path: str | None) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from lodemap_verify.project_dir import Site
+from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.records import Diagnostic
 
 _KEPT, _LONGEST = 5, 200
@@ -34,11 +34,13 @@ ANY = re.compile(
 )
 
 
-def found_in(site: Site, output: str, form: re.Pattern[str], folder: str = "") -> list[Diagnostic]:
+def found_in(
+    directory: ProjectDir, output: str, form: re.Pattern[str], folder: str = ""
+) -> list[Diagnostic]:
     found = []
     short = "\n".join(line[:2000] for line in output.split("\n"))
     for match in form.finditer(short):
-        path = site.relative(match["path"], folder) if match["path"] else ""
+        path = directory.relative(match["path"], folder) if match["path"] else ""
         message = ": ".join(filter(None, [match["message"], match.groupdict().get("more")]))
         line, column = (int((match[name] or "0")[:9]) for name in ("line", "column"))
         found.append(Diagnostic(" ".join(message.split())[:_LONGEST], path, line, column))

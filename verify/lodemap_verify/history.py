@@ -27,7 +27,7 @@ _ATTEMPTS = msgspec.json.Decoder(list[Attempt])
 _FAILURE = msgspec.json.Decoder(Failure)
 
 
-class Unusable(Exception):
+class UnusableHistory(Exception):
     """The message names the file, the cause and the next step."""
 
 
@@ -35,7 +35,7 @@ def _text(value: Any) -> str:
     return msgspec.json.encode(value).decode()
 
 
-class History:
+class RunHistory:
     """Each method is a transaction of its own, so any number of processes may share the file."""
 
     def __init__(self, path: str) -> None:
@@ -142,7 +142,7 @@ class History:
             with contextlib.closing(sqlite3.connect(path, 30, isolation_level=None)) as db:
                 (found,) = db.execute("PRAGMA user_version").fetchone()
                 if found > FORMAT:
-                    raise Unusable(
+                    raise UnusableHistory(
                         f"the run history {path} has format {found}, and this lodemap reads"
                         f" up to {FORMAT}; upgrade lodemap"
                     )
@@ -150,7 +150,7 @@ class History:
                     db.executescript(f"BEGIN IMMEDIATE;{_SCHEMA}PRAGMA user_version={FORMAT};END")
                 yield db
         except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
-            raise Unusable(
+            raise UnusableHistory(
                 f"the run history {self.path} cannot be used: {error};"
                 " make it writable or, to start a new one, move it away"
             ) from None

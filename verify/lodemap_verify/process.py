@@ -15,6 +15,7 @@ from typing import IO
 
 import psutil
 
+from lodemap_base.processes import NO_WINDOW
 from lodemap_verify.records import Status
 
 _MARK = "LODEMAP_RUN"
@@ -36,7 +37,7 @@ class Stopped(Exception):
 
 
 @dataclass(frozen=True)
-class Finished:
+class ProcessResult:
     command: Sequence[str]
     code: int
     output: str
@@ -59,7 +60,7 @@ def plain(text: str) -> str:
 
 def execute(
     command: Sequence[str], folder: str, env: Mapping[str, str], watch: Callable[[], None]
-) -> Finished:
+) -> ProcessResult:
     """`watch` is called several times a second; if it raises, the whole tree is killed."""
     watch()
     local = os.path.dirname(command[0]) and os.path.join(folder, command[0])
@@ -78,7 +79,7 @@ def execute(
                 stdout=output,
                 stderr=subprocess.STDOUT,
                 start_new_session=True,
-                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                creationflags=NO_WINDOW,
             )
         except (OSError, ValueError) as error:
             raise CannotStart(f"{command[0]} cannot start: {error}") from None
@@ -91,7 +92,7 @@ def execute(
         finally:
             _kill_group(child.pid)
             child.wait()
-        return Finished(command, child.returncode, _end_of(output))
+        return ProcessResult(command, child.returncode, _end_of(output))
 
 
 def _has_ended(child: "subprocess.Popen[bytes]") -> bool:

@@ -41,7 +41,7 @@ def search_path(root: str, project: Project) -> str:
 
 
 @dataclass(frozen=True)
-class Site:
+class ProjectDir:
     root: str
     project: Project
     files: Sequence[str]
@@ -61,7 +61,7 @@ class Site:
 
     def run(
         self, command: Sequence[str], env: Mapping[str, str] | None = None, folder: str = ""
-    ) -> process.Finished:
+    ) -> process.ProcessResult:
         env = {"PATH": search_path(self.root, self.project), **(env or {})}
         return process.execute(command, folder or self.folder, env, self.watch)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from lodemap_verify import clusters, diagnostics, ids
 from lodemap_verify.coverage_store import IMPORT, Trace
 from lodemap_verify.process import CannotStart
-from lodemap_verify.project_dir import Site
+from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.records import Failure, Part, Status
 from lodemap_verify.runners.runner import Case, Order, Report, Runner
 
@@ -24,11 +24,11 @@ class Tested:
     """Whether every test that was asked for, and exists, has had its turn."""
 
 
-def run_tests(site: Site, runner: Runner, order: Order, retries: int) -> Tested:
-    part = Part(site.project.label, runner.name, "tool error", coverage=runner.coverage)
+def run_tests(directory: ProjectDir, runner: Runner, order: Order, retries: int) -> Tested:
+    part = Part(directory.project.label, runner.name, "tool error", coverage=runner.coverage)
     order = replace(order, coverage=order.coverage and runner.coverage != "none")
     try:
-        report = runner.run(site, order)
+        report = runner.run(directory, order)
     except CannotStart as error:
         part.notes = [str(error)]
         return Tested(part)
@@ -41,7 +41,9 @@ def run_tests(site: Site, runner: Runner, order: Order, retries: int) -> Tested:
     had_failures = report.others_failed or any(c.outcome == "failed" for c in cases.values())
     for _ in range(retries):
         failed = [case.id for case in cases.values() if case.outcome == "failed"]
-        again = runner.run(site, Order(failed, is_named=order.is_named)).cases if failed else []
+        again = (
+            runner.run(directory, Order(failed, is_named=order.is_named)).cases if failed else []
+        )
         for case in _distinct(again).values():
             if case.id in failed and case.outcome in ("passed", "failed"):
                 attempts[case.id].append(case.outcome == "passed")

@@ -4,8 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from lodemap_index.architecture.entry_points import Entrance, entrances
-from lodemap_index.architecture.graph import Graph
+from lodemap_index.architecture.entry_points import FoundEntryPoint, entry_points_in
+from lodemap_index.architecture.graph import UseGraph
 from lodemap_index.architecture.model import Area
 from lodemap_index.db.query import Query
 from lodemap_index.navigation import relations
@@ -21,9 +21,9 @@ _PLAIN = re.compile(
 _MOST_USERS = 12
 
 
-def areas(query: Query, graph: Graph, community_of: Mapping[str, int]) -> list[Area]:
-    grouped: dict[str, list[Entrance]] = defaultdict(list)
-    found = [each for path in query.each(graph.paths) for each in entrances(query, path)]
+def areas(query: Query, graph: UseGraph, community_of: Mapping[str, int]) -> list[Area]:
+    grouped: dict[str, list[FoundEntryPoint]] = defaultdict(list)
+    found = [each for path in query.each(graph.paths) for each in entry_points_in(query, path)]
     for entrance in found:
         grouped[_name(entrance)].append(entrance)
     reached = {name: _reach(query, graph, group) for name, group in grouped.items()}
@@ -46,7 +46,7 @@ def areas(query: Query, graph: Graph, community_of: Mapping[str, int]) -> list[A
     return sorted(result, key=lambda area: (-len(area.entry_points), area.name))
 
 
-def _name(entrance: Entrance) -> str:
+def _name(entrance: FoundEntryPoint) -> str:
     """From the file if its name is telling, else from its folders or the route itself."""
     point = entrance.point
     if point.kind == "main":
@@ -67,7 +67,7 @@ def _name(entrance: Entrance) -> str:
     return next((step for step in steps if not _PLAIN.fullmatch(step)), "root").lower()
 
 
-def _reach(query: Query, graph: Graph, group: list[Entrance]) -> set[str]:
+def _reach(query: Query, graph: UseGraph, group: list[FoundEntryPoint]) -> set[str]:
     """What the handlers call, and what those files use in turn."""
     handlers = dict.fromkeys(node for each in group for node in each.leads_to)
     first = {node.path for handler in handlers for node in relations.callees(query, handler).nodes}

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import networkx as nx
 
-from lodemap_index.architecture.graph import Graph
+from lodemap_index.architecture.graph import UseGraph
 
 _SEEDS = range(4)
 """One run joins some parts by chance, so files stay together only if all these runs agree."""
@@ -27,7 +27,7 @@ def folders_of(path: str) -> Iterator[str]:
         yield path
 
 
-def partition(graph: Graph, lines: Mapping[str, int]) -> list[list[str]]:
+def partition(graph: UseGraph, lines: Mapping[str, int]) -> list[list[str]]:
     """The largest first. Louvain, on references and, more weakly, on the tree of folders."""
     numbers = {path: number for number, path in enumerate(graph.paths)}
     network: nx.Graph[int] = nx.Graph()

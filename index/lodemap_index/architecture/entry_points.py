@@ -29,19 +29,19 @@ _MAIN = re.compile(rb"""(?m)^if __name__ == ['"]__main__['"]""")
 _COBRA = re.compile(rb"""cobra\.Command\{\s*Use:\s*"([\w-]+)""")
 
 
-class Entrance(NamedTuple):
+class FoundEntryPoint(NamedTuple):
     point: EntryPoint
     leads_to: list[Node]
 
 
-def entrances(query: Query, path: str) -> list[Entrance]:
+def entry_points_in(query: Query, path: str) -> list[FoundEntryPoint]:
     # One attribute can be a site of two names, as `HttpPost` is of `HttpPostAttribute`.
     found = [*_by_calls(query, path), *_by_form(query, path)]
     distinct = {(each.point.line, each.point.label): each for each in found}
     return [distinct[key] for key in sorted(distinct)]
 
 
-def _by_calls(query: Query, path: str) -> Iterator[Entrance]:
+def _by_calls(query: Query, path: str) -> Iterator[FoundEntryPoint]:
     """Only names that the parser saw count, so no comment or string makes a route."""
     facts, source = query.unit(path).facts, query.source(path)
     has_patterns = b"urlpatterns" in source.data or b"get_urls" in source.data
@@ -96,22 +96,22 @@ def _is_route(
 
 def _entrance(
     query: Query, path: str, point: EntryPoint, site: Site, marked: Symbol | None
-) -> Entrance:
+) -> FoundEntryPoint:
     source, outline, unit = query.source(path), query.outline(path), query.unit(path)
     point.line = source.line_of(site.start)
     if marked is not None:
         point.handler, point.line = outline.qualified(marked), marked.line
-        return Entrance(point, [Node(path, outline.number_of(marked))])
+        return FoundEntryPoint(point, [Node(path, outline.number_of(marked))])
     sites = unit.facts.sites_between(site.end, source.offset(point.line + 1, 1))
     decls = [decl for each in sites for decl in query.resolver.site(unit, each).decls[:1]]
     nodes = [node for decl in decls if (node := relations.node_of(query, decl))]
     handlers = [n for n in nodes if (s := n.symbol(query)) and s.kind in (*FUNCTION_KINDS, "class")]
     if handlers and (symbol := handlers[0].symbol(query)):
         point.handler = query.outline(handlers[0].path).qualified(symbol)
-    return Entrance(point, handlers[:1] or [Node(path)])
+    return FoundEntryPoint(point, handlers[:1] or [Node(path)])
 
 
-def _by_form(query: Query, path: str) -> Iterator[Entrance]:
+def _by_form(query: Query, path: str) -> Iterator[FoundEntryPoint]:
     source, outline = query.source(path), query.outline(path)
     stem = path.rpartition("/")[2].rpartition(".")[0]
     for number, symbol in enumerate(outline.symbols):
@@ -120,15 +120,17 @@ def _by_form(query: Query, path: str) -> Iterator[Entrance]:
         if is_command or is_main:
             name = outline.qualified(symbol)
             point = EntryPoint("command" if is_command else "main", stem, path, symbol.line, name)
-            yield Entrance(point, [Node(path, number)])
+            yield FoundEntryPoint(point, [Node(path, number)])
             return
     for found in _COBRA.finditer(source.data):
         point = EntryPoint("command", found[1].decode(), path, source.line_of(found.start()))
-        yield Entrance(point, [Node(path)])
+        yield FoundEntryPoint(point, [Node(path)])
     page = _PAGE.search(path)
     is_page = _EXPORT.search(source.data) or path.endswith((".svelte", ".vue", ".astro"))
     if page and is_page and not stem.startswith("_"):
-        yield Entrance(EntryPoint("route", f"/{page[1] or page[2] or ''}", path, 1), [Node(path)])
+        yield FoundEntryPoint(
+            EntryPoint("route", f"/{page[1] or page[2] or ''}", path, 1), [Node(path)]
+        )
     elif (guard := _MAIN.search(source.data)) or stem == "__main__":
         line = source.line_of(guard.start()) if guard else 1
-        yield Entrance(EntryPoint("main", stem, path, line), [Node(path)])
+        yield FoundEntryPoint(EntryPoint("main", stem, path, line), [Node(path)])

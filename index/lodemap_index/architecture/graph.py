@@ -18,28 +18,30 @@ _NO_PROGRAMS = ("markdown", "css")
 
 
 @dataclass
-class Graph:
+class UseGraph:
     paths: list[str]
     uses: dict[str, list[Node]] = field(default_factory=dict)
     users: dict[Node, list[str]] = field(default_factory=lambda: defaultdict(list))
     unresolved: int = 0
 
 
-def programs(query: Query) -> list[str]:
+def program_files(query: Query) -> list[str]:
     snapshot = query.snapshot
     languages = ((path, snapshot.language(path)) for path in snapshot.code)
     return [path for path, language in languages if language and language.name not in _NO_PROGRAMS]
 
 
-def graph_of(query: Query, report: Callable[[int, int], None]) -> Graph:
-    every = programs(query)
+def graph_of(query: Query, report: Callable[[int, int], None]) -> UseGraph:
+    every = program_files(query)
     paths = list(query.outlines([path for path in every if not is_test_file(path)] or every))
-    graph = Graph(paths)
-    link(query, graph, paths, report)
+    graph = UseGraph(paths)
+    add_links(query, graph, paths, report)
     return graph
 
 
-def link(query: Query, graph: Graph, users: list[str], report: Callable[[int, int], None]) -> None:
+def add_links(
+    query: Query, graph: UseGraph, users: list[str], report: Callable[[int, int], None]
+) -> None:
     """Add what some files use of the graph's."""
     declared = {symbol.name for path in graph.paths for symbol in outermost(query, path)}
     inside = set(graph.paths)
@@ -52,16 +54,16 @@ def link(query: Query, graph: Graph, users: list[str], report: Callable[[int, in
             graph.users[node].append(path)
 
 
-def _used_by(query: Query, graph: Graph, path: str, declared: set[str]) -> Iterable[Node]:
+def _used_by(query: Query, graph: UseGraph, path: str, declared: set[str]) -> Iterable[Node]:
     """In one file a name nearly always means one thing, so its first few uses stand for all."""
     unit, r = query.unit(path), query.resolver
     r.memo.lighten()
     for name in sorted(declared.intersection(unit.facts.names)):
         sites = (site for site in unit.facts.sites(name) if site.role != Role.DECLARE)
         for site in islice(sites, _SAMPLED_SITES):
-            meaning = r.site(unit, site)
-            graph.unresolved += meaning.open and not meaning.hits
-            for decl in meaning.decls[:1]:
+            resolved = r.site(unit, site)
+            graph.unresolved += resolved.open and not resolved.hits
+            for decl in resolved.decls[:1]:
                 is_outer = decl.owner is None or decl.owner.binding.kind == "namespace"
                 node = relations.node_of(query, decl) if is_outer else None
                 if node and node.number != NONE and decl.binding.kind != "namespace":

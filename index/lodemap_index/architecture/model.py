@@ -8,7 +8,7 @@ WIKI_MARK = "<!-- Made by `lodemap wiki`"
 """Starts each page that is made from the picture, which must not become part of it."""
 
 
-class Spot(Struct, omit_defaults=True):
+class SymbolNode(Struct, omit_defaults=True):
     """A symbol or, with no name, a file."""
 
     path: str
@@ -21,7 +21,7 @@ class Spot(Struct, omit_defaults=True):
     """How many communities those are in."""
 
 
-class File(Struct):
+class FileNode(Struct):
     path: str
     lines: int
     community: int
@@ -47,7 +47,7 @@ class Community(Struct):
     name: str
     files: int
     lines: int
-    symbols: list[Spot]
+    symbols: list[SymbolNode]
 
 
 class Area(Struct):
@@ -59,7 +59,7 @@ class Area(Struct):
 
 class Surprise(Struct):
     source: str
-    target: Spot
+    target: SymbolNode
     why: str
 
 
@@ -70,16 +70,16 @@ class Cycle(Struct):
 
 
 class Unused(Struct):
-    symbol: Spot
+    symbol: SymbolNode
     certainty: Literal["likely", "uncertain"]
     doubt: str
 
 
-class Picture(Struct):
-    files: list[File]
+class Architecture(Struct):
+    files: list[FileNode]
     links: list[Link]
     """Between files. The weight is the number of symbols used."""
-    symbols: list[Spot]
+    symbols: list[SymbolNode]
     """Every symbol that another file uses, the most used first."""
     communities: list[Community]
     areas: list[Area]

@@ -8,7 +8,14 @@ from functools import cache
 
 import msgspec
 
-from lodemap_index.architecture.model import WIKI_MARK, Community, File, Link, Picture, Spot
+from lodemap_index.architecture.model import (
+    WIKI_MARK,
+    Architecture,
+    Community,
+    FileNode,
+    Link,
+    SymbolNode,
+)
 from lodemap_index.db.blobs import BlobStore
 from lodemap_index.db.cache_versions import lens_version
 from lodemap_index.db.fact_store import key_of
@@ -21,12 +28,12 @@ _KEY_SYMBOLS = 8
 Report = Callable[[int, int], None]
 
 
-def picture_of(query: Query, store: BlobStore, report: Report) -> tuple[Picture, bool]:
+def architecture_of(query: Query, store: BlobStore, report: Report) -> tuple[Architecture, bool]:
     """And whether it came from the cache, which keeps the last one of each root."""
     snapshot = query.snapshot
     key, basis = b"lens" + hashlib.sha256(snapshot.root.encode()).digest()[:16], _basis(snapshot)
     if (known := store.get(key)) and known.startswith(basis):
-        return msgspec.msgpack.decode(zlib.decompress(known[len(basis) :]), type=Picture), True
+        return msgspec.msgpack.decode(zlib.decompress(known[len(basis) :]), type=Architecture), True
     picture = _taken(query, report)
     if not query.unsearched and not snapshot.unread:
         store.put({key: basis + zlib.compress(msgspec.msgpack.encode(picture), 1)})
@@ -46,7 +53,7 @@ def _basis(snapshot: Snapshot) -> bytes:
     return digest.digest()
 
 
-def _taken(query: Query, report: Report) -> Picture:
+def _taken(query: Query, report: Report) -> Architecture:
     from lodemap_index.architecture import areas, communities, surprises, unused
     from lodemap_index.architecture.graph import graph_of
 
@@ -56,11 +63,11 @@ def _taken(query: Query, report: Report) -> Picture:
     community_of = {path: number for number, group in enumerate(groups) for path in group}
 
     @cache
-    def spot(node: Node) -> Spot:
+    def spot(node: Node) -> SymbolNode:
         symbol, users = node.symbol(query), graph.users[node]
         assert symbol is not None
         name, spread = query.outline(node.path).qualified(symbol), {community_of[p] for p in users}
-        return Spot(node.path, symbol.line, name, symbol.kind, len(users), len(spread))
+        return SymbolNode(node.path, symbol.line, name, symbol.kind, len(users), len(spread))
 
     def standing(node: Node) -> float:
         """A community's own use of a symbol says more of it than everybody's."""
@@ -69,7 +76,7 @@ def _taken(query: Query, report: Report) -> Picture:
         return weight * (own + len(users) / 5)
 
     symbols = sorted(map(spot, graph.users), key=lambda each: (-each.users, each.path, each.line))
-    key_symbols: list[list[Spot]] = [[] for _ in groups]
+    key_symbols: list[list[SymbolNode]] = [[] for _ in groups]
     for node in sorted(graph.users, key=lambda node: (-standing(node), node)):
         if len(own := key_symbols[community_of[node.path]]) < _KEY_SYMBOLS:
             own.append(spot(node))
@@ -79,8 +86,8 @@ def _taken(query: Query, report: Report) -> Picture:
     users = Counter(target for _, target in weights)
     found = areas.areas(query, graph, community_of)
     handlers = {(point.path, point.handler) for area in found for point in area.entry_points}
-    return Picture(
-        [File(path, lines[path], community_of[path], users[n]) for path, n in numbers.items()],
+    return Architecture(
+        [FileNode(path, lines[path], community_of[path], users[n]) for path, n in numbers.items()],
         [Link(*pair, weight) for pair, weight in sorted(weights.items())],
         symbols,
         [
@@ -95,7 +102,7 @@ def _taken(query: Query, report: Report) -> Picture:
     )
 
 
-def between_communities(picture: Picture) -> list[Link]:
+def between_communities(picture: Architecture) -> list[Link]:
     """The weight is the number of links between their files."""
     files = picture.files
     pairs = Counter((files[n.source].community, files[n.target].community) for n in picture.links)

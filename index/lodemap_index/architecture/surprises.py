@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 
 import networkx as nx
 
-from lodemap_index.architecture.graph import Graph
-from lodemap_index.architecture.model import Cycle, Spot, Surprise
+from lodemap_index.architecture.graph import UseGraph
+from lodemap_index.architecture.model import Cycle, Surprise, SymbolNode
 from lodemap_index.navigation.relations import Node
 
 _MOST = 20
@@ -16,10 +16,10 @@ _FEW_FOREIGN_USERS = 2
 
 
 def surprises(
-    graph: Graph,
+    graph: UseGraph,
     community_of: Mapping[str, int],
     names: Sequence[str],
-    spot: Callable[[Node], Spot],
+    spot: Callable[[Node], SymbolNode],
 ) -> list[Surprise]:
     between: dict[tuple[int, int], dict[tuple[str, str], Node]] = defaultdict(dict)
     foreign_users: Counter[str] = Counter()
@@ -43,7 +43,7 @@ def surprises(
     return [surprise for _, surprise in found[:_MOST]]
 
 
-def cycles(graph: Graph) -> list[Cycle]:
+def cycles(graph: UseGraph) -> list[Cycle]:
     """Each knot of files, with a short way round it that crosses folders if any does."""
     network: nx.DiGraph[str] = nx.DiGraph()
     network.add_edges_from((path, node.path) for path, used in graph.uses.items() for node in used)

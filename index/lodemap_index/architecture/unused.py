@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from lodemap_index.architecture.graph import Graph, programs
-from lodemap_index.architecture.model import WIKI_MARK, Spot, Unused
+from lodemap_index.architecture.graph import UseGraph, program_files
+from lodemap_index.architecture.model import WIKI_MARK, SymbolNode, Unused
 from lodemap_index.db.query import Query
 from lodemap_index.files.text.words import needle, vocabulary
 from lodemap_index.model.declarations import Flag, Symbol
@@ -20,9 +20,9 @@ _CALLED_BY_THE_LANGUAGE = re.compile(r"__\w+__|main|Main|init|default|constructo
 _TRANSLATIONS = (".po", ".pot", ".lock")
 
 
-def unused(query: Query, graph: Graph, handlers: Collection[tuple[str, str]]) -> list[Unused]:
+def unused(query: Query, graph: UseGraph, handlers: Collection[tuple[str, str]]) -> list[Unused]:
     """A name that few files hold is resolved. One that many hold is taken to be in use."""
-    snapshot, code = query.snapshot, programs(query)
+    snapshot, code = query.snapshot, program_files(query)
     holders: Counter[bytes] = Counter()
     for path in code:
         holders.update(snapshot.entries[path].vocabulary.split())
@@ -36,12 +36,14 @@ def unused(query: Query, graph: Graph, handlers: Collection[tuple[str, str]]) ->
     found = []
     for path, symbol in candidates:
         doubt = _doubt(query, path, symbol, named.get(needle(symbol.name).strip(), ""))
-        spot = Spot(path, symbol.line, query.outline(path).qualified(symbol), symbol.kind)
+        spot = SymbolNode(path, symbol.line, query.outline(path).qualified(symbol), symbol.kind)
         found.append(Unused(spot, "uncertain" if doubt else "likely", doubt))
     return sorted(found, key=lambda u: (bool(u.doubt), not u.doubt.startswith("public")))
 
 
-def _candidates(query: Query, graph: Graph, path: str, holders: Counter[bytes]) -> Iterator[Symbol]:
+def _candidates(
+    query: Query, graph: UseGraph, path: str, holders: Counter[bytes]
+) -> Iterator[Symbol]:
     outline, facts = query.outline(path), query.unit(path).facts
     outer = {id(symbol) for symbol in outermost(query, path)}
     for number, symbol in enumerate(outline.symbols):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from weakref import WeakSet
 
-from lodemap_index.db.lru_cache import Recent
+from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.files.reading import Entry
 from lodemap_index.files.text.words import needle
 from lodemap_index.languages.spec import Language, Modules
@@ -21,7 +21,7 @@ _USES_CAPACITY = 8_000_000
 
 
 @dataclass
-class Layout:
+class FileLayout:
     """What rests on the set of files, their packages and the manifests alone."""
 
     ordered: list[str] | None = None
@@ -33,11 +33,11 @@ class Layout:
 class Analysis:
     """Snapshots with the same code share it."""
 
-    def __init__(self, layout: Layout | None = None) -> None:
-        self.layout = layout or Layout()
+    def __init__(self, layout: FileLayout | None = None) -> None:
+        self.layout = layout or FileLayout()
         self.outlines: dict[str, Outline] = {}
         self.shortlists: dict[bytes, list[str]] = {}
-        self.uses: Recent[tuple[Uses, set[str], set[str]]] = Recent(_USES_CAPACITY)
+        self.uses: LruCache[tuple[Uses, set[str], set[str]]] = LruCache(_USES_CAPACITY)
         """With the files that were searched, and the names that were sought."""
         self._memo = Memo()
         self._resolvers: WeakSet[Resolver] = WeakSet()

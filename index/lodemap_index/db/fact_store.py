@@ -9,11 +9,11 @@ import msgspec
 
 from lodemap_index.db.blobs import BlobStore
 from lodemap_index.db.cache_versions import extractor_version
-from lodemap_index.db.lru_cache import Recent
+from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.files.reading import Entry
 from lodemap_index.model.facts import Facts, Packed
 from lodemap_index.model.outline import Outline
-from lodemap_index.syntax.pool import Job, Pool
+from lodemap_index.syntax.pool import ParseJob, Pool
 
 _BODY_CAPACITY = 50_000_000
 _SURFACE = b"s"
@@ -31,17 +31,17 @@ def key_of(entry: Entry) -> bytes:
     return entry.digest + extractor_version(entry.dialect)
 
 
-class Supply:
+class FactStore:
     def __init__(self, store: BlobStore) -> None:
         self._store = store
         self._lock = threading.Lock()
-        self._jobs: dict[bytes, Job] = {}
+        self._jobs: dict[bytes, ParseJob] = {}
         self._ready: dict[bytes, float] = {}
         """When each content was parsed; 0 for one that was found on disk."""
         self._unsaved: dict[bytes, Packed] = {}
         """Facts that are not on disk: of editors' buffers, of failures, or for lack of a disk."""
         self._outlines: dict[bytes, Outline] = {}
-        self._bodies: Recent[Facts] = Recent(_BODY_CAPACITY)
+        self._bodies: LruCache[Facts] = LruCache(_BODY_CAPACITY)
         self.pool = Pool(self._finish)
 
     @property
@@ -60,7 +60,7 @@ class Supply:
 
     def request(
         self, contents: Sequence[Content], urgent: bool, force: bool = False
-    ) -> dict[bytes, Job]:
+    ) -> dict[bytes, ParseJob]:
         """Have contents parsed unless they are cached; returns the jobs, by key."""
         wanted = {key_of(content.entry): content for content in contents}
         if force:
@@ -69,7 +69,7 @@ class Supply:
             self.look_on_disk([content.entry for content in contents])
         with self._lock:
             jobs = {
-                key: self._jobs.get(key) or Job(key, entry.dialect, text, entry.size, lasting)
+                key: self._jobs.get(key) or ParseJob(key, entry.dialect, text, entry.size, lasting)
                 for key, (entry, text, lasting) in wanted.items()
                 if key not in self._ready
             }
@@ -130,7 +130,7 @@ class Supply:
                 self._outlines.pop(key, None)
                 self._bodies.discard(key)
 
-    def _finish(self, jobs: list[Job]) -> None:
+    def _finish(self, jobs: list[ParseJob]) -> None:
         blobs = {}
         for job in jobs:
             if job.result and job.lasting:
@@ -141,7 +141,7 @@ class Supply:
         finally:
             self._release(jobs, saved)
 
-    def _release(self, jobs: list[Job], saved: bool) -> None:
+    def _release(self, jobs: list[ParseJob], saved: bool) -> None:
         with self._lock:
             for job in jobs:
                 del self._jobs[job.key]

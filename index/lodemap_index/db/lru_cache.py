@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 V = TypeVar("V")
 
 
-class Recent(Generic[V]):
+class LruCache(Generic[V]):
     def __init__(self, capacity: int) -> None:
         self._room = capacity
         self._items: OrderedDict[bytes, tuple[V, int]] = OrderedDict()

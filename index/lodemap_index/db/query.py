@@ -12,7 +12,7 @@ from typing import TypeVar
 import msgspec
 
 from lodemap_base.errors import Cancelled, Outdated
-from lodemap_index.db.fact_store import Content, Supply, key_of
+from lodemap_index.db.fact_store import Content, FactStore, key_of
 from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.files.reading import Entry, describe
 from lodemap_index.files.text.source import Columns, Source
@@ -23,7 +23,7 @@ from lodemap_index.model.facts import IMPRINTS, Facts, blank
 from lodemap_index.model.outline import Outline
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.values import Unit
-from lodemap_index.syntax.pool import Job
+from lodemap_index.syntax.pool import ParseJob
 
 T = TypeVar("T")
 
@@ -53,13 +53,13 @@ class Query:
     def __init__(
         self,
         snapshot: Snapshot,
-        supply: Supply,
+        fact_store: FactStore,
         deadline: float,
         cancelled: threading.Event,
         columns: Columns = "utf-32",
         here: str = "",
     ) -> None:
-        self.snapshot, self._supply = snapshot, supply
+        self.snapshot, self._fact_store = snapshot, fact_store
         self.columns = columns
         self.here = here or snapshot.root
         """The asker's current folder."""
@@ -88,18 +88,18 @@ class Query:
 
     def facts(self, path: str, language: Language) -> Facts:
         if path == PRELUDE and language.prelude:
-            return self._obtain(self._supply.facts, path, prelude_of(language))
+            return self._obtain(self._fact_store.facts, path, prelude_of(language))
         entry = self.snapshot.entries.get(path)
         if entry is None or BY_DIALECT.get(entry.dialect) is not language:
             return _NO_FACTS
-        return self._obtain(self._supply.facts, path, content_of(self.snapshot, path))
+        return self._obtain(self._fact_store.facts, path, content_of(self.snapshot, path))
 
     def outline(self, path: str) -> Outline:
         known, entry = self.snapshot.analysis.outlines, self.snapshot.entries.get(path)
         if entry is None or not entry.dialect:
             return _NO_OUTLINE
         if path not in known:
-            load = self._supply.outline
+            load = self._fact_store.outline
             known[path] = load(entry) or self._obtain(load, path, content_of(self.snapshot, path))
         return known[path]
 
@@ -107,7 +107,7 @@ class Query:
         """For a code file, one for each symbol and then the file's; none if parsing failed."""
         content = content_of(self.snapshot, path)
         entry = msgspec.structs.replace(content.entry, dialect=content.entry.dialect + IMPRINTS)
-        return self._obtain(self._supply.imprints, path, content._replace(entry=entry))
+        return self._obtain(self._fact_store.imprints, path, content._replace(entry=entry))
 
     def outlines(self, paths: Sequence[str]) -> dict[str, Outline]:
         """The outlines of code files; fewer if the query runs out of time."""
@@ -121,13 +121,13 @@ class Query:
     def outlines_within(self, paths: Sequence[str], seconds: float) -> dict[str, Outline]:
         """The outlines that can be had in a moment, for what an answer can do without."""
         deadline = min(self.deadline, time.monotonic() + seconds)
-        return Query(self.snapshot, self._supply, deadline, self._cancelled).outlines(paths)
+        return Query(self.snapshot, self._fact_store, deadline, self._cancelled).outlines(paths)
 
     def parsed(self, paths: Sequence[str]) -> list[str]:
         """Those of the code files that need no waiting for."""
-        entries, supply = self.snapshot.entries, self._supply
-        supply.look_on_disk([entries[path] for path in paths])
-        return [path for path in paths if supply.is_ready(entries[path])]
+        entries, fact_store = self.snapshot.entries, self._fact_store
+        fact_store.look_on_disk([entries[path] for path in paths])
+        return [path for path in paths if fact_store.is_ready(entries[path])]
 
     def modules(self, language: Language) -> Modules:
         return self.snapshot.modules(language)
@@ -156,12 +156,14 @@ class Query:
         self._request([path for path in paths if path not in known])
         return paths
 
-    def _request(self, paths: Sequence[str]) -> dict[str, Job | None]:
-        entries, supply = self.snapshot.entries, self._supply
+    def _request(self, paths: Sequence[str]) -> dict[str, ParseJob | None]:
+        entries, fact_store = self.snapshot.entries, self._fact_store
         code = [path for path in paths if path in entries and entries[path].dialect]
-        missing = [path for path in code if not supply.is_ready(entries[path])]
+        missing = [path for path in code if not fact_store.is_ready(entries[path])]
         jobs = (
-            supply.request([content_of(self.snapshot, p) for p in missing], True) if missing else {}
+            fact_store.request([content_of(self.snapshot, p) for p in missing], True)
+            if missing
+            else {}
         )
         return {path: jobs.get(key_of(entries[path])) for path in missing}
 
@@ -188,7 +190,7 @@ class Query:
     def _obtain(self, load: Callable[[Entry], T | None], path: str, content: Content) -> T:
         damaged = False
         while (found := load(content.entry)) is None:
-            for job in self._supply.request([content], urgent=True, force=damaged).values():
+            for job in self._fact_store.request([content], urgent=True, force=damaged).values():
                 self._wait(job, float("inf"))
                 if job.result is None:
                     raise Outdated(path)
@@ -197,7 +199,7 @@ class Query:
             damaged = True
         return found
 
-    def _wait(self, job: Job, deadline: float) -> bool:
+    def _wait(self, job: ParseJob, deadline: float) -> bool:
         while not job.done.wait(_GLANCE):
             if self._cancelled.is_set():
                 raise Cancelled

@@ -6,8 +6,8 @@ from functools import cached_property
 from os.path import basename
 
 from lodemap_index.db.analysis import Analysis
-from lodemap_index.db.text_cache import Texts
-from lodemap_index.db.word_index import Concordance
+from lodemap_index.db.text_cache import TextCache
+from lodemap_index.db.word_index import WordIndex
 from lodemap_index.files.reading import Entry, describe
 from lodemap_index.files.settings import Settings
 from lodemap_index.files.skip_reasons import Skip
@@ -29,8 +29,8 @@ class Snapshot:
     entries: Mapping[str, Entry]
     skipped: Mapping[str, Skip]
     """Files, and folders with a `/` at the end."""
-    texts: Texts
-    concordance: Concordance
+    texts: TextCache
+    word_index: WordIndex
     unread: int = 0
     """How many files the first scan had yet to read."""
     buffers: Mapping[str, Source] = field(default_factory=dict)
@@ -141,12 +141,12 @@ class Snapshot:
     def _suspects(self, word: bytes) -> Sequence[str]:
         """In order, some files among which are all that have a word."""
         if len(self._lacking) > _FEW_FILES:  # The concordance may have caught up since.
-            self._lacking[:] = self.concordance.lacking(self.entries, self._lacking[:])
+            self._lacking[:] = self.word_index.lacking(self.entries, self._lacking[:])
         lacking = self._lacking[:]
         if word.isspace() or len(lacking) > len(self.code) / 2:
             return self.code
-        return sorted(self.entries.keys() & {*lacking, *self.concordance.suspects(word.strip())})
+        return sorted(self.entries.keys() & {*lacking, *self.word_index.suspects(word.strip())})
 
     @cached_property
     def _lacking(self) -> list[str]:
-        return self.concordance.lacking(self.entries, self.code)
+        return self.word_index.lacking(self.entries, self.code)

@@ -1,7 +1,7 @@
 """The text of indexed files, exactly as a snapshot knew it."""
 
 from lodemap_base.errors import Outdated
-from lodemap_index.db.lru_cache import Recent
+from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.files.reading import Entry, digest_of, read_bytes
 from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_index.files.text.source import Source
@@ -9,10 +9,10 @@ from lodemap_index.files.text.source import Source
 _CAPACITY = 48_000_000
 
 
-class Texts:
+class TextCache:
     def __init__(self, root: str) -> None:
         self._root = root
-        self._recent: Recent[Source] = Recent(_CAPACITY)
+        self._recent: LruCache[Source] = LruCache(_CAPACITY)
 
     def keep(self, entry: Entry, text: bytes) -> Source:
         return self._recent.put(entry.digest, Source(text), len(text) + 200)

@@ -11,7 +11,7 @@ _BUCKET = 0xFFFF
 _SLACK = 100_000
 
 
-class Concordance:
+class WordIndex:
     """It only grows, so it serves old snapshots too. One thread adds, and any may read."""
 
     def __init__(self) -> None:

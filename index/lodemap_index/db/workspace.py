@@ -13,17 +13,17 @@ from lodemap_base.errors import Cancelled
 from lodemap_index.db.analysis import Analysis
 from lodemap_index.db.blobs import BlobStore
 from lodemap_index.db.cache_versions import scanner_version
-from lodemap_index.db.fact_store import Supply
+from lodemap_index.db.fact_store import FactStore
 from lodemap_index.db.query import Query, content_of, prelude_of
 from lodemap_index.db.snapshot import Snapshot
-from lodemap_index.db.text_cache import Texts
-from lodemap_index.db.word_index import Concordance
+from lodemap_index.db.text_cache import TextCache
+from lodemap_index.db.word_index import WordIndex
 from lodemap_index.files.reading import Entry
 from lodemap_index.files.scanner import Scanner
 from lodemap_index.files.watching.watcher import open_watcher
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.navigation.centrality import Landmarks
-from lodemap_index.search.search_index import Library
+from lodemap_index.search.search_index import SearchIndex
 
 _log = logging.getLogger(__name__)
 _GLANCE = 0.05
@@ -34,9 +34,9 @@ class Workspace:
     def __init__(self, root: str, home: str) -> None:
         self.root = root
         self.store = BlobStore(os.path.join(home, "cache"))
-        self.supply = Supply(self.store)
-        self._texts = Texts(root)
-        self._concordance = Concordance()
+        self.fact_store = FactStore(self.store)
+        self._texts = TextCache(root)
+        self._word_index = WordIndex()
         self._prompted = threading.Event()
         self.watcher = open_watcher(root, self._prompted.set)
         self.scanner = Scanner(root, home, self.watcher, self._texts.keep)
@@ -51,7 +51,7 @@ class Workspace:
         """The unsaved contents whose facts are still needed."""
         self.on_change: Callable[[Mapping[str, Entry], Mapping[str, Entry]], object] | None = None
         self.landmarks = Landmarks()
-        self.library = Library(self.store, self._unhurried_query)
+        self.search_index = SearchIndex(self.store, self._unhurried_query)
         self._thread = threading.Thread(target=self._keep_up, name="indexer", daemon=True)
         self._thread.start()
 
@@ -67,7 +67,7 @@ class Workspace:
                 entries,
                 {},
                 self._texts,
-                Concordance(),
+                WordIndex(),
                 scanner.unread or 1,
             )
         with self._lock:
@@ -81,7 +81,7 @@ class Workspace:
             snapshot = self._catch_up([path for path in self.scanner.listing.files if within(path)])
             if force:
                 contents = [content_of(snapshot, path) for path in snapshot.code if within(path)]
-                self.supply.request(contents, urgent=False, force=True)
+                self.fact_store.request(contents, urgent=False, force=True)
                 self._snapshot = replace(snapshot, analysis=Analysis())
 
     def complete(
@@ -96,7 +96,7 @@ class Workspace:
                 raise Cancelled
         snapshot = self.current(float("inf"))
         contents = [content_of(snapshot, path) for path in snapshot.code if within(path)]
-        jobs = list(self.supply.request(contents, urgent=False).values())
+        jobs = list(self.fact_store.request(contents, urgent=False).values())
         while jobs := [job for job in jobs if not job.done.is_set()]:
             report(len(contents) - len(jobs), len(contents))
             jobs[-1].done.wait(2 * _GLANCE)
@@ -107,8 +107,8 @@ class Workspace:
     def close(self) -> None:
         self._closed = True
         self._prompted.set()
-        self.library.close()
-        self.supply.pool.close()
+        self.search_index.close()
+        self.fact_store.pool.close()
         if self._started.is_set():
             self._thread.join()
             self._save_scan()
@@ -116,7 +116,7 @@ class Workspace:
         self.store.close()
 
     def _unhurried_query(self, cancelled: threading.Event) -> Query:
-        return Query(self.current(float("inf")), self.supply, float("inf"), cancelled)
+        return Query(self.current(float("inf")), self.fact_store, float("inf"), cancelled)
 
     def _catch_up(self, suspect: Collection[str] = ()) -> Snapshot:
         changed = self.watcher.changes()
@@ -133,7 +133,7 @@ class Workspace:
             dict(scanner.entries),
             scanner.skipped,
             self._texts,
-            self._concordance,
+            self._word_index,
         )
         self._snapshot = snapshot = snapshot.after(earlier) if earlier else snapshot
         if earlier and self.on_change:
@@ -143,7 +143,7 @@ class Workspace:
 
     def _keep_up(self) -> None:
         """Scan and parse ahead of requests. They never depend on it, but for the first scan."""
-        self.supply.pool.submit([], urgent=False)  # A worker starts while the files are read.
+        self.fact_store.pool.submit([], urgent=False)  # A worker starts while the files are read.
         self.scanner.restore(_inflate(self.store.get(self._scan_key)))
         queued: Snapshot | None = None
         catalogued: Snapshot | None = None
@@ -157,34 +157,36 @@ class Workspace:
                     time.sleep(_GLANCE)  # A question about the change may be on its way.
                 if snapshot is not queued:
                     self._parse_ahead(queued := snapshot)
-                if not self.supply.pending and snapshot is not catalogued:
+                if not self.fact_store.pending and snapshot is not catalogued:
                     catalogued = snapshot
                     self._add_words(snapshot)
-                    self.library.prompt()
-                if not self.supply.pending and time.monotonic() > tidied + _TIDY_SECONDS:
+                    self.search_index.prompt()
+                if not self.fact_store.pending and time.monotonic() > tidied + _TIDY_SECONDS:
                     tidied = time.monotonic()
                     self._save_scan()
-                    self.store.tidy(self.supply.keys_in_use() + self.library.keys_in_use())
+                    self.store.tidy(self.fact_store.keys_in_use() + self.search_index.keys_in_use())
             except Exception:  # noqa: BLE001  The next request scans again, and reports it.
                 _log.exception("indexing failed")
                 self._started.set()
-            self._prompted.wait(1 if self.supply.pending else None)
+            self._prompted.wait(1 if self.fact_store.pending else None)
             self._prompted.clear()
 
     def _parse_ahead(self, snapshot: Snapshot) -> None:
-        entries, supply = snapshot.entries, self.supply
+        entries, fact_store = snapshot.entries, self.fact_store
         used = {BY_DIALECT[dialect] for dialect in {e.dialect for e in entries.values()} if dialect}
         preludes = [prelude_of(language) for language in used if language.prelude]
-        supply.retain(
+        fact_store.retain(
             [*entries.values(), *(prelude.entry for prelude in preludes), *self.in_editors()]
         )
-        missing = [path for path in snapshot.code if not supply.is_ready(entries[path])]
-        supply.request(preludes + [content_of(snapshot, path) for path in missing], urgent=False)
+        missing = [path for path in snapshot.code if not fact_store.is_ready(entries[path])]
+        fact_store.request(
+            preludes + [content_of(snapshot, path) for path in missing], urgent=False
+        )
 
     def _add_words(self, snapshot: Snapshot) -> None:
-        if self._concordance.is_worn:
-            self._concordance = Concordance()
-        self._concordance.add(snapshot.entries, snapshot.code)
+        if self._word_index.is_worn:
+            self._word_index = WordIndex()
+        self._word_index.add(snapshot.entries, snapshot.code)
 
     def _save_scan(self) -> None:
         with self._lock:

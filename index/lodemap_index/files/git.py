@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from lodemap_base.processes import NO_WINDOW
 
-_PATIENCE = 60
+_TIMEOUT = 60
 _SUBMODULE_MODE = "160000"
 # A hook that starts lodemap passes these on, and they would point every call at its repository.
 _INHERITED = frozenset(
@@ -46,7 +46,7 @@ def output(folder: str, *arguments: str, given: str = "", succeeds: Sequence[int
             input=given.encode(errors="surrogateescape"),
             env=env | _HARMLESS,
             capture_output=True,
-            timeout=_PATIENCE,
+            timeout=_TIMEOUT,
             creationflags=NO_WINDOW,
         )
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:

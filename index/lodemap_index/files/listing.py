@@ -11,7 +11,7 @@ from typing import Protocol
 from lodemap_base.stamps import MISSING, Stamp, settled, stamp_at
 from lodemap_index.files import git
 from lodemap_index.files.ignore_rules import GitRules, PlainRules, Rules
-from lodemap_index.files.settings import FILE_NAME, Settings
+from lodemap_index.files.settings import SETTINGS_FILE, Settings
 from lodemap_index.files.skip_reasons import Skip
 
 _RETRY_SECONDS = 2
@@ -176,7 +176,7 @@ class Listing:
             skip = verdicts.get(path) or self._entered.get(_parent(path))
             if ignoring or including:
                 wins = len(ignoring) >= len(including)
-                skip = Skip("ignored", f"{FILE_NAME}: {ignoring}") if wins else None
+                skip = Skip("ignored", f"{SETTINGS_FILE}: {ignoring}") if wins else None
             if skip and not (path.endswith("/") and settings.include.reaches_into(path[:-1])):
                 self.left_out[path] = skip
             elif path.endswith("/"):

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 
-class Match(NamedTuple):
+class PatternMatch(NamedTuple):
     line: int
     pattern: str
     negated: bool
@@ -17,14 +17,14 @@ class Match(NamedTuple):
 class Patterns:
     lines: tuple[str, ...] = ()
 
-    def last_match(self, path: str) -> Match | None:
+    def last_match(self, path: str) -> PatternMatch | None:
         """The line that decides on a path, or on a folder above it. A folder ends in `/`."""
         for match, regex in self._compiled:
             if regex is not None and regex.search(path):
                 return match
         return None
 
-    def last_own_match(self, path: str) -> Match | None:
+    def last_own_match(self, path: str) -> PatternMatch | None:
         """The line that decides on a path whose folder is known to be in."""
         for match, regex in self._compiled:
             pattern = match.pattern.removeprefix("!").rstrip()
@@ -56,19 +56,19 @@ class Patterns:
         return [match.pattern for match, regex in self._compiled if regex is None]
 
     @cached_property
-    def _compiled(self) -> list[tuple[Match, Any]]:
+    def _compiled(self) -> list[tuple[PatternMatch, Any]]:
         from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
         from lodemap_index.files.text.matching import compile_linear
 
-        compiled: list[tuple[Match, Any]] = []
+        compiled: list[tuple[PatternMatch, Any]] = []
         for number, line in enumerate(self.lines, 1):
             try:
                 source, include = GitIgnoreSpecPattern.pattern_to_regex(line)
                 if source is not None:
                     # The repository writes these, and `*a*a*a*b` would stall a backtracking engine.
                     regex = compile_linear(source) if line.count("*") > 3 else re.compile(source)
-                    compiled.append((Match(number, line, not include), regex))
+                    compiled.append((PatternMatch(number, line, not include), regex))
             except (ValueError, re.error):
-                compiled.append((Match(number, line, False), None))
+                compiled.append((PatternMatch(number, line, False), None))
         return compiled[::-1]

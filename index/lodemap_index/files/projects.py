@@ -9,7 +9,7 @@ from itertools import islice
 
 from lodemap_base.errors import Refusal
 from lodemap_index.files import git
-from lodemap_index.files.roots import current, is_inside, is_too_wide, repository_around
+from lodemap_index.files.roots import current_folder, is_inside, is_too_wide, repository_around
 
 _PROJECT_FILES = (
     *(".git", ".hg", ".jj", ".svn", ".lodemap.toml", "pyproject.toml", "setup.py", "tsconfig.json"),
@@ -33,7 +33,7 @@ def is_project(folder: str) -> bool:
     return has_mark and not _is_a_programs_own(folder)
 
 
-def holding(path: str) -> str | None:
+def project_holding(path: str) -> str | None:
     """The repository that a path lies in or, with none, the nearest folder that has a mark."""
     folder = os.path.realpath(path)
     if (top := repository_around(folder)) is not None:
@@ -47,7 +47,7 @@ def holding(path: str) -> str | None:
 
 def started_in() -> str:
     """The root of a server that was given none. Hosts also start servers in their own folders."""
-    root = current()
+    root = current_folder()
     if _is_a_programs_own(os.getcwd()) or not (is_project(root) or _holds_code(root)):
         raise Refusal(
             f"this server was started in {os.getcwd()}, which is no project;"

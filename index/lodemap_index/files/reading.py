@@ -33,7 +33,7 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     packages: tuple[str, ...] = ()
 
 
-class Reading(Struct, array_like=True, gc=False):
+class FileReading(Struct, array_like=True, gc=False):
     """One look at a file, which holds while the stamp does."""
 
     stamp: Stamp | None
@@ -70,27 +70,29 @@ def read_bytes(path: str, cap: int = LARGEST_CAP) -> tuple[os.stat_result, bytes
         os.close(handle)
 
 
-def read(root: str, path: str, settings: Settings) -> tuple[Reading, bytes]:
+def read(root: str, path: str, settings: Settings) -> tuple[FileReading, bytes]:
     """A listed file's reading, and its text if it is indexed."""
     name = path.rpartition("/")[2]
     if not settings.index_secrets and secrets.has_secret_name(root, path):
-        return Reading(None, skip=Skip("secret")), b""
+        return FileReading(None, skip=Skip("secret")), b""
     try:
         status, data = read_bytes(f"{root}/{path}", settings.max_file_bytes)
     except OSError as error:
-        return Reading(None, skip=Skip("unreadable", error.strerror or "")), b""
+        return FileReading(None, skip=Skip("unreadable", error.strerror or "")), b""
     stamp = settled(stamp_of(status))
     if data is None:
-        return Reading(stamp, skip=Skip("oversized", f"{status.st_size} bytes")), b""
+        return FileReading(stamp, skip=Skip("oversized", f"{status.st_size} bytes")), b""
     try:
         text = decode(data)
     except NotText as error:
-        return Reading(stamp, skip=Skip("binary" if str(error) == "binary" else "undecodable")), b""
+        return FileReading(
+            stamp, skip=Skip("binary" if str(error) == "binary" else "undecodable")
+        ), b""
     if not settings.index_secrets and secrets.holds_private_key(path, text):
-        return Reading(stamp, skip=Skip("secret", "a private key")), b""
+        return FileReading(stamp, skip=Skip("secret", "a private key")), b""
     if _is_minified(name, text) and not settings.include.matching(path):
-        return Reading(stamp, skip=Skip("minified")), b""
-    return Reading(stamp, describe(text, settings.dialect(name, text))), text
+        return FileReading(stamp, skip=Skip("minified")), b""
+    return FileReading(stamp, describe(text, settings.dialect(name, text))), text
 
 
 def _is_minified(name: str, text: bytes) -> bool:

@@ -35,7 +35,7 @@ def repository_around(real: str) -> str | None:
     return None if top is None or is_too_wide(top) else top
 
 
-def current() -> str:
+def current_folder() -> str:
     try:
         return around(os.getcwd())
     except FileNotFoundError:

@@ -10,10 +10,10 @@ import msgspec
 from lodemap_base.stamps import Stamp, settled, stamp_at
 from lodemap_index.files import reading, settings
 from lodemap_index.files.listing import Listing, Observer
-from lodemap_index.files.reading import Entry, Reading
+from lodemap_index.files.reading import Entry, FileReading
 from lodemap_index.files.skip_reasons import Skip
 
-_SAVED = msgspec.msgpack.Decoder(tuple[str, dict[str, Reading]])
+_SAVED = msgspec.msgpack.Decoder(tuple[str, dict[str, FileReading]])
 _MOST_OVERWRITES = 2000
 _RECENT_SECONDS = 60
 
@@ -24,7 +24,7 @@ class Scanner:
     ) -> None:
         self._root, self._home, self._observer, self._on_text = root, home, observer, on_text
         self._controls: list[Stamp | int | None] = []
-        self._readings: dict[str, Reading] = {}
+        self._readings: dict[str, FileReading] = {}
         self._read_with = ""
         self.settings = settings.Settings()
         self.listing = Listing(root, self.settings, observer)
@@ -81,7 +81,10 @@ class Scanner:
         return differs
 
     def _reload_settings(self) -> bool:
-        files = f"{self._root}/{settings.FILE_NAME}", f"{self._home}/{settings.USER_FILE_NAME}"
+        files = (
+            f"{self._root}/{settings.SETTINGS_FILE}",
+            f"{self._home}/{settings.USER_SETTINGS_FILE}",
+        )
         stamps, identity = [stamp_at(path) for path in files], stamp_at(self._root)[3]
         if self._controls == [identity, *stamps]:
             return False

@@ -13,8 +13,8 @@ from lodemap_index.files.patterns import Patterns
 from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_index.languages.registry import BY_DIALECT, dialect_of
 
-FILE_NAME = ".lodemap.toml"
-USER_FILE_NAME = "config.toml"
+SETTINGS_FILE = ".lodemap.toml"
+USER_SETTINGS_FILE = "config.toml"
 WIKI_FOLDER = ".lodemap/wiki"
 LARGEST_CAP = 64_000_000
 _LARGEST_SETTINGS = 1_000_000
@@ -164,10 +164,10 @@ USER_KEYS: Readers = {"index_secrets": _switch, "embeddings": _switch, "embeddin
 
 def load(root: str, home: str) -> Settings:
     warnings: list[str] = []
-    path = os.path.join(root, FILE_NAME)
-    values = _read(os.path.join(home, USER_FILE_NAME), USER_KEYS, warnings)
+    path = os.path.join(root, SETTINGS_FILE)
+    values = _read(os.path.join(home, USER_SETTINGS_FILE), USER_KEYS, warnings)
     if os.path.islink(path):
-        warnings.append(f"{FILE_NAME} is not used: links are not followed")
+        warnings.append(f"{SETTINGS_FILE} is not used: links are not followed")
     else:
         values |= _read(path, KEYS, warnings)
     return Settings(**values, warnings=tuple(warnings))
@@ -199,7 +199,7 @@ def _read(path: str, readers: Readers, warnings: list[str]) -> dict[str, Any]:
 
 def _unknown(key: str, readers: Readers) -> str:
     if key in USER_KEYS:
-        return f"`{key}` is not used: it belongs in {USER_FILE_NAME} in lodemap's home"
+        return f"`{key}` is not used: it belongs in {USER_SETTINGS_FILE} in lodemap's home"
     close = difflib.get_close_matches(key, readers, 1)
     advice = f"did you mean `{close[0]}`?" if close else f"the keys are {', '.join(readers)}"
     return f"unknown key {key[:60]!r}; {advice}"

@@ -17,12 +17,12 @@ _WITHIN_A_PATH = re.compile(r"[#:][^/\\]*\Z")
 _LONGEST_PATH = 4096
 
 
-def named(root: str, folder: str) -> str:
+def named_worktree(root: str, folder: str) -> str:
     """The root for a folder that has to lie in `root` or in another worktree of its repository."""
     wanted = roots.checked(os.path.join(root, os.path.expanduser(folder)))
     if git.top_folder(wanted) == git.top_folder(root) and roots.is_inside(root, wanted):
         return root
-    if (top := holding(root, wanted)) is None:
+    if (top := worktree_holding(root, wanted)) is None:
         raise Refusal(
             f"root {folder} is not a worktree of this server's repository;"
             f" give {root} as `root`, or start another server there"
@@ -30,9 +30,11 @@ def named(root: str, folder: str) -> str:
     return _root_in(top, root)
 
 
-def selected(root: str, arguments: object, is_given: bool) -> str:
+def selected_worktree(root: str, arguments: object, is_given: bool) -> str:
     """The root in the worktree that a call's absolute paths lie in, else `root`."""
-    tops = sorted({top for path in absolute_paths(arguments) if (top := holding(root, path))})
+    tops = sorted(
+        {top for path in absolute_paths(arguments) if (top := worktree_holding(root, path))}
+    )
     if not tops or tops == [git.top_folder(root)]:
         return root
     if tops[1:]:
@@ -57,7 +59,7 @@ def absolute_paths(value: object, is_place: bool = False, depth: int = 6) -> Ite
                 yield from absolute_paths(inner, key in _PLACES, depth - 1)
 
 
-def holding(root: str, path: str) -> str | None:
+def worktree_holding(root: str, path: str) -> str | None:
     """The top of the worktree of `root`'s repository that a path lies in, even in a submodule."""
     own, top = git.top_folder(root), None
     with contextlib.suppress(UnicodeError):
@@ -69,7 +71,7 @@ def holding(root: str, path: str) -> str | None:
     return None
 
 
-def has_others(root: str) -> bool:
+def has_other_worktrees(root: str) -> bool:
     """Whether its repository has another worktree. It starts no git, as each call may ask."""
     if (top := git.top_folder(root)) is None:
         return False

@@ -21,7 +21,7 @@ class Missing(Enum):
     UNKNOWN = "unknown"
 
 
-class Tree(Protocol):
+class FileTree(Protocol):
     """The indexed files, as module lookup sees them."""
 
     @property
@@ -41,7 +41,7 @@ class Tree(Protocol):
 class Modules:
     """Module lookup in one snapshot. A module is a file, a folder, the prelude or a package."""
 
-    def __init__(self, tree: Tree, language: "Language") -> None:
+    def __init__(self, tree: FileTree, language: "Language") -> None:
         self.tree, self.language = tree, language
 
     def find(self, importer: str, specifier: str) -> str | Missing:
@@ -96,7 +96,7 @@ class Language:
     """False for prose and style sheets, which have an outline and no names to resolve."""
 
     # Modules
-    modules: Callable[[Tree, "Language"], Modules] = Modules
+    modules: Callable[[FileTree, "Language"], Modules] = Modules
     manifests: tuple[str, ...] = ()
     """The endings of the files whose text module lookup may read."""
     module_name: Callable[[str], str] = lambda path: ""

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from lodemap_index.languages.spec import PACKAGE, PRELUDE, Language, Missing, Modules, Tree
+from lodemap_index.languages.spec import PACKAGE, PRELUDE, FileTree, Language, Missing, Modules
 
 
 class Packages(Modules):
@@ -12,7 +12,7 @@ class Packages(Modules):
     in_prelude: Collection[str] = ()
     """The standard packages that the prelude stands for."""
 
-    def __init__(self, tree: Tree, language: Language) -> None:
+    def __init__(self, tree: FileTree, language: Language) -> None:
         super().__init__(tree, language)
         self.members: dict[str, set[str]] = defaultdict(set)
         self.known = {""}

@@ -15,7 +15,7 @@ from lodemap_index.resolve.values import Instance
 _MOST_SYMBOLS = 3000
 
 
-class Route(NamedTuple):
+class CallPath(NamedTuple):
     steps: list[tuple[Node, str]]
     """Each symbol, with how it is reached: `call`, `override` or `constructor`."""
     searched: int
@@ -24,22 +24,22 @@ class Route(NamedTuple):
     exhausted: bool
 
 
-def shortest(query: Query, start: Node, goals: Collection[Node]) -> Route:
+def shortest_call_path(query: Query, start: Node, goals: Collection[Node]) -> CallPath:
     reached: dict[Node, tuple[Node | None, str]] = {start: (None, "")}
     queue, unresolved = [start], 0
     stays_in_product = not any(is_test_file(node.path) for node in (start, *goals))
     for searched, node in enumerate(queue):
         if searched >= _MOST_SYMBOLS or not any(query.in_time([node.path])):
-            return Route([], searched, unresolved, exhausted=False)
+            return CallPath([], searched, unresolved, exhausted=False)
         following, unknown = _following(query, node, is_start=node == start)
         unresolved += unknown
         for other, how in following.items():
             if other in goals:
-                return Route([*_chain(reached, node), (other, how)], searched, unresolved, True)
+                return CallPath([*_chain(reached, node), (other, how)], searched, unresolved, True)
             if other not in reached and not (stays_in_product and is_test_file(other.path)):
                 reached[other] = node, how
                 queue.append(other)
-    return Route([], len(queue), unresolved, exhausted=True)
+    return CallPath([], len(queue), unresolved, exhausted=True)
 
 
 def _chain(
@@ -60,7 +60,5 @@ def _following(query: Query, node: Node, is_start: bool) -> tuple[dict[Node, str
     called = relations.callees(query, node)
     following = dict.fromkeys(called.nodes, "call")
     if decl.is_member and not is_constructor(decl):
-        following = (
-            dict.fromkeys(relations.implementations(query, node).nodes, "override") | following
-        )
+        following = dict.fromkeys(relations.implementers(query, node).nodes, "override") | following
     return following, called.possible

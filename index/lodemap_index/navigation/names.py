@@ -15,7 +15,7 @@ from lodemap_index.navigation.targets import Named
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import principal, twins
 from lodemap_index.resolve.scopes import follow
-from lodemap_index.resolve.values import Decl, Hit, Meaning, Types
+from lodemap_index.resolve.values import Decl, Hit, Resolution, Types
 
 _ORDINAL = re.compile(r"(.+)@([0-9]{1,9})", re.DOTALL)
 _SEPARATOR = re.compile(r"::|->|\\|(?<=\w)#")
@@ -25,7 +25,7 @@ _ECHOES = ("test", "constructor", "extension", "section", "rule")
 _SUGGESTION_SECONDS = 1.0
 
 
-class Found(NamedTuple):
+class FoundSymbol(NamedTuple):
     """A symbol of a file or, with none, the file itself."""
 
     path: str
@@ -37,7 +37,7 @@ def label(query: Query, path: str, symbol: Symbol) -> str:
     return f"{printable(path)}#{query.outline(path).qualified(symbol)}"
 
 
-def by_name(query: Query, target: Named) -> list[Found]:
+def by_name(query: Query, target: Named) -> list[FoundSymbol]:
     """Every symbol that the name fits; at least one."""
     found = _lookup(query, target.name, target.path)
     numbered = None if found else _ORDINAL.fullmatch(target.name)
@@ -50,7 +50,7 @@ def by_name(query: Query, target: Named) -> list[Found]:
     return found
 
 
-def fitting(query: Query, name: str) -> list[Found]:
+def fitting(query: Query, name: str) -> list[FoundSymbol]:
     """As `by_name`, for a word that need not be a name at all."""
     return _lookup(query, name, None)
 
@@ -67,7 +67,7 @@ def on_line(query: Query, path: str, line: int) -> list[Symbol]:
     return [around] if around else []
 
 
-def things_of(query: Query, found: list[Found]) -> list[list[Decl]]:
+def things_of(query: Query, found: list[FoundSymbol]) -> list[list[Decl]]:
     """The declarations of each different thing among some symbols."""
     things: dict[Decl, list[Decl]] = {}
     for each in found:
@@ -76,7 +76,7 @@ def things_of(query: Query, found: list[Found]) -> list[list[Decl]]:
     return [list(dict.fromkeys(decls)) for decls in things.values()]
 
 
-def declarations(query: Query, found: Found) -> list[Decl]:
+def declarations(query: Query, found: FoundSymbol) -> list[Decl]:
     if not query.snapshot.entries[found.path].dialect:
         raise Refusal(
             f"{quoted(found.path)} is not code, so it has no symbols; try `search` or `read`"
@@ -88,7 +88,7 @@ def declarations(query: Query, found: Found) -> list[Decl]:
     return [whole for whole in wholes if whole.is_ours] or [Decl(unit, number)]
 
 
-def _lookup(query: Query, name: str, place: str | None) -> list[Found]:
+def _lookup(query: Query, name: str, place: str | None) -> list[FoundSymbol]:
     name = name.removesuffix("()")
     found = _declared(query, name, place)
     if not found and (dotted := _SEPARATOR.sub(".", name).removeprefix(".")) != name:
@@ -99,7 +99,7 @@ def _lookup(query: Query, name: str, place: str | None) -> list[Found]:
     return [f for f in found if not _only_names(f, found)]
 
 
-def _only_names(one: Found, found: list[Found]) -> bool:
+def _only_names(one: FoundSymbol, found: list[FoundSymbol]) -> bool:
     """As the tag in `typedef struct X {} X`: code uses the typedef."""
     tag = one.symbol
     if tag is None or tag.kind not in ("struct", "enum"):
@@ -121,7 +121,7 @@ def _files(query: Query, name: str, place: str | None) -> Iterator[str]:
     return query.each([path for path in paths if not place or path.startswith(f"{place}/")])
 
 
-def _declared(query: Query, name: str, place: str | None) -> list[Found]:
+def _declared(query: Query, name: str, place: str | None) -> list[FoundSymbol]:
     steps = name.split(".")
     endings = [".".join(steps[start:]) for start in range(len(steps))[-_MOST_STEPS:]]
     exact, nested = [], []
@@ -131,15 +131,15 @@ def _declared(query: Query, name: str, place: str | None) -> list[Found]:
         for symbol in [symbol for ending in endings for symbol in outline.named(ending, fold)]:
             qualified = outline.qualified(symbol)
             if qualified == name and path == place:
-                exact.append(Found(path, symbol))
+                exact.append(FoundSymbol(path, symbol))
             elif fold(f".{query.snapshot.module_name(path)}.{qualified}").endswith(
                 fold(f".{name}")
             ):
-                nested.append(Found(path, symbol))
+                nested.append(FoundSymbol(path, symbol))
     return sorted(exact or nested, key=lambda found: (found.path, found.symbol and found.symbol.at))
 
 
-def _through_owners(query: Query, name: str, place: str | None) -> list[Found]:
+def _through_owners(query: Query, name: str, place: str | None) -> list[FoundSymbol]:
     """What is inherited or re-exported under a name, and the modules so named."""
     owner, _, member = name.rpartition(".")
     if name.count(".") > _MOST_STEPS:
@@ -153,40 +153,40 @@ def _through_owners(query: Query, name: str, place: str | None) -> list[Found]:
         and place in query.snapshot.entries
         and query.snapshot.entries[place].dialect
     ):
-        owners = [Found(place, None)]
+        owners = [FoundSymbol(place, None)]
     r = query.resolver
     decls = [
         principal(decl)
         for found in owners
         for holder in declarations(query, found)
-        for decl in _member(query, r.values_of(Meaning((Hit(holder),))), member).decls
+        for decl in _member(query, r.values_of(Resolution((Hit(holder),))), member).decls
     ]
     return _as_found(query, dict.fromkeys(decls)) or (
         _modules(query, name) if place is None else []
     )
 
 
-def _member(query: Query, holders: Types, name: str) -> Meaning:
+def _member(query: Query, holders: Types, name: str) -> Resolution:
     r = query.resolver
     found = r.member(holders, name)
     return found if found.hits else r.member(r.project(holders, "instance"), name)
 
 
-def _as_found(query: Query, decls: Iterable[Decl]) -> list[Found]:
+def _as_found(query: Query, decls: Iterable[Decl]) -> list[FoundSymbol]:
     found = []
     for decl in decls:
         path, binding = decl.unit.path, decl.binding
         if binding.symbol != NONE:
-            found.append(Found(path, query.outline(path).symbols[binding.symbol]))
+            found.append(FoundSymbol(path, query.outline(path).symbols[binding.symbol]))
         elif binding.kind == "module" and path in query.snapshot.entries:
-            found.append(Found(path, None))
+            found.append(FoundSymbol(path, None))
     return found
 
 
-def _modules(query: Query, name: str) -> list[Found]:
+def _modules(query: Query, name: str) -> list[FoundSymbol]:
     last = name.rpartition(".")[2]
     return [
-        Found(path, None)
+        FoundSymbol(path, None)
         for path in query.snapshot.code
         if last and last in path and (language := query.snapshot.language(path)) is not None
         if f".{language.module_name(path)}".endswith(f".{name}")

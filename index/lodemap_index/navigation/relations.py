@@ -64,7 +64,7 @@ def node_of(query: Query, decl: Decl) -> Node | None:
 
 
 def decls_of(query: Query, node: Node) -> list[Decl]:
-    decls = names.declarations(query, names.Found(node.path, node.symbol(query)))
+    decls = names.declarations(query, names.FoundSymbol(node.path, node.symbol(query)))
     return [twin for decl in decls for twin in twins(query.resolver, decl)]
 
 
@@ -93,9 +93,9 @@ def callees(query: Query, node: Node) -> Neighbours:
     for site in unit.facts.sites_between(start, end):
         if site.role not in (Role.CALL, Role.READ):
             continue
-        meaning = query.resolver.site(unit, site)
-        possible += site.role == Role.CALL and meaning.open and not meaning.hits
-        for decl in meaning.decls:
+        resolved = query.resolver.site(unit, site)
+        possible += site.role == Role.CALL and resolved.open and not resolved.hits
+        for decl in resolved.decls:
             target = node_of(query, decl)
             called = target.symbol(query) if target else None
             if target and called and (site.role == Role.CALL or called.kind in FUNCTION_KINDS):
@@ -103,7 +103,7 @@ def callees(query: Query, node: Node) -> Neighbours:
     return Neighbours({target: sorted(set(spans)) for target, spans in found.items()}, possible)
 
 
-def implementations(query: Query, node: Node) -> Neighbours:
+def implementers(query: Query, node: Node) -> Neighbours:
     r = query.resolver
     decls = [each for decl in decls_of(query, node) for each in below.implementations(r, decl)]
     return Neighbours({found: [] for decl in decls if (found := node_of(query, decl))})
@@ -149,14 +149,14 @@ def _needed(query: Query, path: str, sites: list[Site]) -> Neighbours:
     unit, found, external = query.unit(path), defaultdict(list), []
     text = query.source(path).data
     for site in sites:
-        meaning, expr = query.resolver.site(unit, site), unit.exprs[site.node]
+        resolved, expr = query.resolver.site(unit, site), unit.exprs[site.node]
         if isinstance(expr, Module) and text.startswith(b".", site.end):
             continue  # A package on the way to the module that is meant.
-        for decl in meaning.decls:
+        for decl in resolved.decls:
             is_outer = decl.owner is None or decl.owner.binding.kind == "namespace"
             if (is_outer or site.role == Role.IMPORT) and decl.unit.path in query.snapshot.entries:
                 found[Node(decl.unit.path)].append(site[:2])
-        if isinstance(expr, Module) and not meaning.decls and not meaning.open:
+        if isinstance(expr, Module) and not resolved.decls and not resolved.open:
             external.append(expr.specifier)
     found.pop(Node(path), None)
     return Neighbours(dict(sorted(found.items())), external=tuple(dict.fromkeys(external)))

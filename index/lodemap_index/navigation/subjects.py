@@ -8,14 +8,14 @@ from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation import names, targets, xml_uses
-from lodemap_index.navigation.names import Found
+from lodemap_index.navigation.names import FoundSymbol
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.calls import call_of, signatures_called
 from lodemap_index.resolve.family import principal, twins
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import may_name
-from lodemap_index.resolve.values import Decl, Hit, Meaning, Types, Unit
+from lodemap_index.resolve.values import Decl, Hit, Resolution, Types, Unit
 
 
 @dataclass
@@ -23,7 +23,7 @@ class Subject:
     things: list[list[Decl]]
     """The declarations of each thing that the target may mean."""
     name: str = ""
-    doubt: tuple[Unit, Site, Meaning] | None = None
+    doubt: tuple[Unit, Site, Resolution] | None = None
     """Set where a name in the code may also mean others; with no things either, it is external."""
     span: tuple[int, int] | None = None
     imported: Decl | None = None
@@ -31,11 +31,11 @@ class Subject:
     constructors: list[Decl] = field(default_factory=list)
     """Where a class is called, the overloads that the call runs."""
 
-    meaning: Meaning | None = None
+    resolved: Resolution | None = None
 
     def values(self, r: Resolver) -> Types:
         hits = tuple([Hit(decl) for thing in self.things for decl in thing])
-        return r.values_of(self.meaning or Meaning(hits))
+        return r.values_of(self.resolved or Resolution(hits))
 
     @property
     def is_open(self) -> bool:
@@ -49,13 +49,13 @@ def subject_of(query: Query, text: str) -> Subject:
         case targets.Named():
             found = names.by_name(query, target)
         case targets.Lines(path, first):
-            found = [Found(path, symbol) for symbol in names.on_line(query, path, first)]
+            found = [FoundSymbol(path, symbol) for symbol in names.on_line(query, path, first)]
             if not found:
                 raise Refusal(f"no symbol is on or around {quoted(text)}; add the column of a name")
         case targets.Whole(path):
             if path not in query.snapshot.entries:
                 raise Refusal(f"{quoted(text)} is a folder; give a file, or #{text} for the name")
-            found = [Found(path, None)]
+            found = [FoundSymbol(path, None)]
     return Subject(names.things_of(query, found))
 
 
@@ -63,7 +63,7 @@ def guesses(query: Query, subject: Subject) -> list[Decl]:
     """The declarations that a name in doubt could turn out to mean, the nearest first."""
     if subject.doubt is None:
         return []
-    unit, site, meaning = subject.doubt
+    unit, site, resolved = subject.doubt
     r, known = query.resolver, {principal(decl) for thing in subject.things for decl in thing}
     # A site may spell only the start of a name whose parts stand between the arguments.
     whole: str = getattr(unit.exprs[site.node], "name", "")
@@ -73,7 +73,7 @@ def guesses(query: Query, subject: Subject) -> list[Decl]:
         for path in query.each(query.mentioning(name, unit.language))
         for symbol in query.outline(path).named(name)
         if symbol.kind != "test"
-        and may_name(r, unit, site, meaning, decl := Decl(query.unit(path), symbol.binding))
+        and may_name(r, unit, site, resolved, decl := Decl(query.unit(path), symbol.binding))
     ]
     steps = unit.path.split("/")
 
@@ -91,7 +91,7 @@ def _at(query: Query, text: str, path: str, offset: int) -> Subject:
     ):
         if end - len(name) <= offset <= end:
             return Subject(xml_uses.types_named(query, name), name, span=(start, end))
-    unit = names.declarations(query, Found(path, None))[0].unit
+    unit = names.declarations(query, FoundSymbol(path, None))[0].unit
     sites = unit.facts.sites_at(offset)
     if not sites:
         for symbol in query.outline(path).symbols:
@@ -99,18 +99,19 @@ def _at(query: Query, text: str, path: str, offset: int) -> Subject:
                 return Subject([[Decl(unit, symbol.binding)]], symbol.name)
         raise Refusal(f"no name is at {quoted(text)}; comments and strings hold none")
     sites = [site for site in sites if site[:2] == sites[0][:2]]
-    meanings = [query.resolver.site(unit, site) for site in sites]
-    site, meaning = next(
-        ((s, m) for s, m in zip(sites, meanings, strict=True) if m.decls), (sites[0], meanings[0])
+    resolutions = [query.resolver.site(unit, site) for site in sites]
+    site, resolved = next(
+        ((s, m) for s, m in zip(sites, resolutions, strict=True) if m.decls),
+        (sites[0], resolutions[0]),
     )
     name = query.source(path).text(site.start, site.end)
-    in_doubt = (meaning.open or meaning.suspects) and site.role != Role.DECLARE
-    doubt = (unit, site, meaning) if in_doubt else None
+    in_doubt = (resolved.open or resolved.suspects) and site.role != Role.DECLARE
+    doubt = (unit, site, resolved) if in_doubt else None
     r = query.resolver
-    decls = [twin for decl in meaning.decls for twin in twins(r, decl)]
+    decls = [twin for decl in resolved.decls for twin in twins(r, decl)]
     decls = [decl for decl in dict.fromkeys(decls) if decl.unit.path in query.snapshot.entries]
     imported = None if decls else import_behind(unit, site)
-    subject = Subject([decls] if decls else [], name, doubt, site[:2], imported, meaning=meaning)
+    subject = Subject([decls] if decls else [], name, doubt, site[:2], imported, resolved=resolved)
     if (
         decls
         and site.role == Role.CALL

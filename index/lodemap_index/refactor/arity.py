@@ -8,7 +8,7 @@ from lodemap_index.model.declarations import Flag
 from lodemap_index.model.exprs import NONE, Call, Narrowed
 from lodemap_index.model.facts import Site
 from lodemap_index.navigation import places
-from lodemap_index.refactor.edit_rules import customs_of
+from lodemap_index.refactor.edit_rules import edit_rules_of
 from lodemap_index.resolve.calls import Callee, callees, parameter_at, visible_parameters
 from lodemap_index.resolve.values import Decl, Unit
 
@@ -27,7 +27,7 @@ class Fit(NamedTuple):
 
 def fit_of(query: Query, unit: Unit, site: Site) -> Fit:
     call = _call_at(unit, site)
-    if call is None or not customs_of(query, unit.path).counts_arguments:
+    if call is None or not edit_rules_of(query, unit.path).counts_arguments:
         return Fit([], is_sure=False)
     r = query.resolver
     options = list(callees(r, r.value(unit, call.callee), call.constructs))
@@ -102,5 +102,5 @@ def _unnamed_until(query: Query, signature: Decl) -> int:
     if symbol is None:
         return 0
     start, end = symbol.signature
-    until = customs_of(query, path).unnamed_until(query.source(path).data[start:end])
+    until = edit_rules_of(query, path).unnamed_until(query.source(path).data[start:end])
     return start + until if until else 0

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import DATA_KINDS, MODULE_SCOPE, Symbol
-from lodemap_index.refactor.edit_rules import Customs, customs_of
-from lodemap_index.refactor.edit_targets import Anchor
+from lodemap_index.refactor.edit_rules import EditRules, edit_rules_of
+from lodemap_index.refactor.edit_targets import EditTarget
 from lodemap_index.refactor.trivia import past_comments
 
 _ELISION = re.compile(
@@ -19,7 +19,7 @@ _LITERAL_START = re.compile(rb"[\w$.\s]*=|[(\[{]")
 _WITHOUT_INSIDE = {"section", "rule", "macro", "test"}
 
 
-def check_is_code(query: Query, target: str, anchor: Anchor, body: str) -> None:
+def check_is_code(query: Query, target: str, anchor: EditTarget, body: str) -> None:
     if anchor.symbols[0].kind == "section":
         return
     if body.lstrip().startswith("```"):
@@ -33,14 +33,14 @@ def check_is_code(query: Query, target: str, anchor: Anchor, body: str) -> None:
 
 
 def check_is_declaration(
-    after: Query, target: str, anchor: Anchor, span: tuple[int, int], written: Sequence[Symbol]
+    after: Query, target: str, anchor: EditTarget, span: tuple[int, int], written: Sequence[Symbol]
 ) -> None:
     """A function's statements, or a bare assignment or value, would take a declaration's place."""
     own, text = anchor.symbols[0], after.source(anchor.path).data
     if own.kind in _WITHOUT_INSIDE:
         return
-    customs = customs_of(after, anchor.path)
-    first = past_comments(customs, text, span[0])
+    rules = edit_rules_of(after, anchor.path)
+    first = past_comments(rules, text, span[0])
     if own.kind in DATA_KINDS:  # The methods of a literal are part of a value.
         written = [s for s in written if not _is_in_a_literal(text[first : s.start])]
     if any(
@@ -50,14 +50,14 @@ def check_is_declaration(
         return
     if _IMPORT.match(text, first) or _binds(after, anchor, span):
         return
-    if _has_other_code(customs, text, span, written):
+    if _has_other_code(rules, text, span, written):
         raise Refusal(
             f"the body for {quoted(target)} declares no {own.kind}; send the whole declaration,"
             " with its first line. To put other code there, insert that and then delete the symbol"
         )
 
 
-def _binds(after: Query, anchor: Anchor, span: tuple[int, int]) -> bool:
+def _binds(after: Query, anchor: EditTarget, span: tuple[int, int]) -> bool:
     """`const A = require("./a")` gives the name a meaning, though it is no symbol."""
     facts = after.unit(anchor.path).facts
     bindings = facts.scopes[MODULE_SCOPE].names.get(anchor.symbols[0].name, ())
@@ -69,11 +69,11 @@ def _is_in_a_literal(before: bytes) -> bool:
 
 
 def _has_other_code(
-    customs: Customs, text: bytes, span: tuple[int, int], written: Sequence[Symbol]
+    rules: EditRules, text: bytes, span: tuple[int, int], written: Sequence[Symbol]
 ) -> bool:
     at = span[0]
     for start, end in [*((symbol.start, symbol.end) for symbol in written), (span[1], span[1])]:
-        at = past_comments(customs, text, at)
+        at = past_comments(rules, text, at)
         if text[at:start].strip(b" \t\n;,"):
             return True
         at = max(at, end + text.startswith((b";", b","), end))

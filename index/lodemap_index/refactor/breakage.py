@@ -9,11 +9,11 @@ from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Symbol
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation import names
-from lodemap_index.navigation.names import Found
+from lodemap_index.navigation.names import FoundSymbol
 from lodemap_index.navigation.references import uses_of
 from lodemap_index.refactor.arity import fit_of
-from lodemap_index.refactor.edit_rules import customs_of
-from lodemap_index.refactor.planning import Plan, Step
+from lodemap_index.refactor.edit_rules import edit_rules_of
+from lodemap_index.refactor.planning import EditPlan, Step
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.family import is_constructor, namesakes
@@ -45,12 +45,12 @@ class Breakage:
     """The overrides, bases and prototypes that were not changed with it."""
 
 
-def breakage_of(before: Query, plan: Plan) -> list[Breakage]:
+def breakage_of(before: Query, plan: EditPlan) -> list[Breakage]:
     judge = _Judge(before, plan)
     found = [
         judge.breakage(step.anchor.path, symbol, is_gone)
         for step in plan.steps
-        if step.anchor and step.changes and step.wish.place in ("replace", "delete")
+        if step.anchor and step.changes and step.edit.place in ("replace", "delete")
         for symbol, is_gone in _changed(before, plan, step)
     ]
     told = {each.name for each in found}
@@ -73,7 +73,7 @@ def _made_otherwise(before: Query, after: Query, path: str) -> Iterator[Symbol]:
 def _makings(query: Query, path: str) -> dict[str, tuple[Symbol, bool, list[tuple[str, bool]]]]:
     """Each class, whether it has a constructor, and any fields that stand in for one."""
     outline, text = query.outline(path), query.source(path).data
-    record, members = customs_of(query, path).record, defaultdict(list)
+    record, members = edit_rules_of(query, path).record, defaultdict(list)
     for symbol in outline.symbols:
         members[symbol.parent].append(symbol)
     found = {}
@@ -92,7 +92,7 @@ def _makings(query: Query, path: str) -> dict[str, tuple[Symbol, bool, list[tupl
     return found
 
 
-def _changed(before: Query, plan: Plan, step: Step) -> Iterator[tuple[Symbol, bool]]:
+def _changed(before: Query, plan: EditPlan, step: Step) -> Iterator[tuple[Symbol, bool]]:
     """The symbols that are gone or are declared otherwise, without what lay inside the former."""
     assert step.anchor is not None
     path, start, end = step.anchor.path, step.anchor.start, step.anchor.end
@@ -116,7 +116,7 @@ def _changed(before: Query, plan: Plan, step: Step) -> Iterator[tuple[Symbol, bo
             lost.append(symbol)
         if not any(parent is other for other in lost):
             told.add(name)
-            yield symbol, name not in remaining or step.wish.place == "delete"
+            yield symbol, name not in remaining or step.edit.place == "delete"
 
 
 def _form(query: Query, path: str, symbol: Symbol) -> Hashable:
@@ -130,7 +130,7 @@ def _form(query: Query, path: str, symbol: Symbol) -> Hashable:
 
 
 class _Judge:
-    def __init__(self, before: Query, plan: Plan) -> None:
+    def __init__(self, before: Query, plan: EditPlan) -> None:
         self._before, self._after, self._plan = before, plan.after, plan
         self._old, self._new = Sites(before), Sites(plan.after)
         self._shifts = {path: plan.shift(path) for path in plan.splices}
@@ -138,7 +138,7 @@ class _Judge:
     def breakage(self, path: str, symbol: Symbol, is_gone: bool) -> Breakage:
         before = self._before
         decl = Decl(before.unit(path), symbol.binding)
-        found = uses_of(before, names.things_of(before, [Found(path, symbol)])[0])
+        found = uses_of(before, names.things_of(before, [FoundSymbol(path, symbol)])[0])
         result = Breakage(before.outline(path).qualified(symbol), is_gone)
         result.possible = sum(self._moved(use) is not None for use in found.possible)
         verdicts = [

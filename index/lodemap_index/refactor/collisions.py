@@ -47,14 +47,14 @@ class _Judge:
             for path, splices in renaming.splices.items()
             for splice in splices
             for at in (0, len(splice.text) - len(new))
-            if splice.text[at:].lstrip(renaming.subject.customs.sigils.encode()).startswith(new)
+            if splice.text[at:].lstrip(renaming.subject.rules.sigils.encode()).startswith(new)
         }
         self._ending_at = {
             (path, splice.end): splice
             for path, splices in renaming.splices.items()
             for splice in splices
         }
-        sigils = ["", *renaming.subject.customs.sigils]
+        sigils = ["", *renaming.subject.rules.sigils]
         keys = [sigil + renaming.new for sigil in sigils]
         self._keys = {*keys, *map(str.lower, keys)} if self._language.ignores_case else set(keys)
 

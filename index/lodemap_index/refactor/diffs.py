@@ -19,7 +19,7 @@ class _Change(NamedTuple):
     new_stop: int
 
 
-def unified(name: str, old: bytes, new: bytes, splices: Sequence[Splice]) -> Iterator[str]:
+def unified_diff(name: str, old: bytes, new: bytes, splices: Sequence[Splice]) -> Iterator[str]:
     before, after = lines_of(old), lines_of(new)
     hunks: list[list[_Change]] = []
     for change in _changes(before, after, splices):

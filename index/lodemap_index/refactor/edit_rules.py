@@ -15,7 +15,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Customs:
+class EditRules:
     decorator: re.Pattern[bytes] | None = None
     """The start of a decorator or an attribute, up to any brackets."""
     comment: re.Pattern[bytes] = re.compile(rb"//[^\n]*|/\*(?s:.*?)\*/")
@@ -63,7 +63,7 @@ _FLOW = "if else while for return break continue true false "
 _C_LIKE = _FLOW + "do switch case default const enum void "
 _CLASSY = _C_LIKE + "class new this try catch throw public private protected static "
 _NUMBERS = "char short int long float double "
-_JAVA = Customs(
+_JAVA = EditRules(
     decorator=_AT,
     name=_DOLLAR_NAME,
     reserved=_words(
@@ -75,9 +75,9 @@ _JAVA = Customs(
     names_its_file=True,
 )
 
-_CUSTOMS = {
+_RULES = {
     "apex": _JAVA,
-    "c": Customs(
+    "c": EditRules(
         decorator=re.compile(rb"(?=\[\[)|__attribute__ ?|__declspec"),
         error_in=brackets.error_in_c,
         reserved=_words(
@@ -86,7 +86,7 @@ _CUSTOMS = {
         ),
         implicit_members=re.compile("begin|end"),
     ),
-    "csharp": Customs(
+    "csharp": EditRules(
         decorator=re.compile(rb"(?=\[)"),
         reserved=_words(
             _CLASSY + _NUMBERS + "abstract as base bool byte checked decimal delegate event"
@@ -99,8 +99,8 @@ _CUSTOMS = {
             "|IsCompleted|Deconstruct|Main"
         ),
     ),
-    "css": Customs(error_in=brackets.error_in_styles),
-    "go": Customs(
+    "css": EditRules(error_in=brackets.error_in_styles),
+    "go": EditRules(
         only_declares=True,
         reserved=_words(
             "break case chan const continue default defer else fallthrough for func go goto if"
@@ -114,7 +114,7 @@ _CUSTOMS = {
         ),
     ),
     "java": _JAVA,
-    "kotlin": Customs(
+    "kotlin": EditRules(
         overrides_are_marked=True,
         decorator=_AT,
         reserved=_words(
@@ -126,7 +126,7 @@ _CUSTOMS = {
             r"|compareTo|component\d"
         ),
     ),
-    "lua": Customs(
+    "lua": EditRules(
         comment=re.compile(rb"--[^\n]*"),
         counts_arguments=False,
         reserved=_words(
@@ -135,12 +135,12 @@ _CUSTOMS = {
         ),
         implicit_members=re.compile(r"__\w+"),
     ),
-    "php": Customs(
+    "php": EditRules(
         decorator=_HASH_BRACKET,
         sigils="$",
         implicit_members=re.compile(r"__\w+"),
     ),
-    "python": Customs(
+    "python": EditRules(
         decorator=re.compile(rb"@[ \t]*[\w.\x80-\xff]*"),
         comment=_HASH_COMMENT,
         is_laid_out=True,
@@ -155,7 +155,7 @@ _CUSTOMS = {
         reserved=frozenset(keyword.kwlist),
         implicit_members=re.compile(r"__\w+__"),
     ),
-    "ruby": Customs(
+    "ruby": EditRules(
         comment=_HASH_COMMENT,
         counts_arguments=False,
         name=re.compile(r"[^\W\d]\w*[?!]?"),
@@ -168,7 +168,7 @@ _CUSTOMS = {
         members_may_be_reserved=True,
         implicit_members=re.compile(r"to_\w+|each|call|inspect|hash|eql\?|method_missing"),
     ),
-    "rust": Customs(
+    "rust": EditRules(
         overrides_are_marked=True,
         overrides_in_blocks=True,
         decorator=_HASH_BRACKET,
@@ -178,7 +178,7 @@ _CUSTOMS = {
         ),
         shorthands=_words("shorthand_field_initializer shorthand_field_identifier"),
     ),
-    "scala": Customs(
+    "scala": EditRules(
         decorator=_AT,
         reserved=_words(
             "abstract case catch class def do else extends false final finally for if implicit"
@@ -187,10 +187,10 @@ _CUSTOMS = {
         ),
         implicit_members=re.compile("toString|equals|hashCode|apply|unapply|update|map|flatMap"),
     ),
-    "shell": Customs(
+    "shell": EditRules(
         comment=_HASH_COMMENT, counts_arguments=False, name=re.compile(r"[^\W\d][\w:.-]*")
     ),
-    "swift": Customs(
+    "swift": EditRules(
         decorator=_AT,
         reserved=_words(
             _FLOW + "as case catch class default defer do enum extension func guard import in init"
@@ -198,7 +198,7 @@ _CUSTOMS = {
             " var where"
         ),
     ),
-    "typescript": Customs(
+    "typescript": EditRules(
         decorator=_AT,
         name=_DOLLAR_NAME,
         sigils="#",
@@ -214,6 +214,6 @@ _CUSTOMS = {
 }
 
 
-def customs_of(query: Query, path: str) -> Customs:
+def edit_rules_of(query: Query, path: str) -> EditRules:
     language = query.snapshot.language(path)
-    return _CUSTOMS.get(language.name if language else "") or Customs()
+    return _RULES.get(language.name if language else "") or EditRules()

@@ -10,14 +10,14 @@ from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Flag, Symbol
 from lodemap_index.model.locations import Declaration, printable
 from lodemap_index.navigation import names, places, targets
-from lodemap_index.navigation.names import Found
+from lodemap_index.navigation.names import FoundSymbol
 
 _MOST_CANDIDATES = 20
 _WORD = re.compile(r"\w+")
 _ORDINAL = re.compile(r"@[0-9]+\Z")
 
 
-class Anchor(NamedTuple):
+class EditTarget(NamedTuple):
     """A symbol, or the signatures or accessors of one that `read` gives as one passage."""
 
     path: str
@@ -32,16 +32,16 @@ class Anchor(NamedTuple):
         return max(symbol.end for symbol in self.symbols)
 
 
-def anchor_of(query: Query, text: str) -> Anchor:
+def edit_target_of(query: Query, text: str) -> EditTarget:
     found = declared(query, text)
     path, symbols = found[0].path, [each.symbol for each in found if each.symbol]
     if found[1:] and not (len(names.things_of(query, found)) == 1 and _is_run(query, found)):
         raise ambiguous(query, text, found)
     check_is_named(query, text, found[0], steps=2)
-    return Anchor(path, symbols)
+    return EditTarget(path, symbols)
 
 
-def check_is_named(query: Query, text: str, found: Found, steps: int) -> None:
+def check_is_named(query: Query, text: str, found: FoundSymbol, steps: int) -> None:
     """A name also leads to what is inherited or aliased under it, which others use too."""
     target = targets.parse(query, text)
     if isinstance(target, targets.Named) and found.symbol is not None:
@@ -54,19 +54,19 @@ def check_is_named(query: Query, text: str, found: Found, steps: int) -> None:
             )
 
 
-def declared(query: Query, text: str) -> list[Found]:
+def declared(query: Query, text: str) -> list[FoundSymbol]:
     """The symbols that a name fits, or that are declared at a place; at least one."""
     match target := targets.parse(query, text):
         case targets.Named():
             found = names.by_name(query, target)
             check_is_complete(query)
         case targets.Whole(path):
-            found = [Found(path, None)]
+            found = [FoundSymbol(path, None)]
         case targets.Lines(path, first, last):
-            found = [Found(path, symbol) for symbol in _on_lines(query, path, first, last)]
+            found = [FoundSymbol(path, symbol) for symbol in _on_lines(query, path, first, last)]
         case targets.Point(path, offset):
             symbols = query.outline(path).symbols
-            found = [Found(path, s) for s in symbols if s.at <= offset <= s.name_end]
+            found = [FoundSymbol(path, s) for s in symbols if s.at <= offset <= s.name_end]
     if not found:
         assert not isinstance(target, targets.Named | targets.Whole)
         raise _undeclared(query, text, target)
@@ -83,7 +83,7 @@ def check_is_complete(query: Query) -> None:
         raise Refusal("nothing is changed on a partial search; ask again when indexing is done")
 
 
-def ambiguous(query: Query, text: str, found: Sequence[Found], why: str = "") -> Refusal:
+def ambiguous(query: Query, text: str, found: Sequence[FoundSymbol], why: str = "") -> Refusal:
     options = [places.of_symbol(query, path, symbol) for path, symbol in found if symbol]
     rows = [_candidate(each, options) for each in options[:_MOST_CANDIDATES]]
     shown = f"{len(rows)} of " * (len(rows) < len(options)) + f"{len(options)} candidates"
@@ -121,7 +121,7 @@ def _run_until(query: Query, path: str, first: Symbol, last: int) -> list[Symbol
     return run if run and run[-1].end_line == last else []
 
 
-def _is_run(query: Query, found: Sequence[Found]) -> bool:
+def _is_run(query: Query, found: Sequence[FoundSymbol]) -> bool:
     path, symbols = found[0].path, [each.symbol for each in found if each.symbol]
     if any(each.path != path for each in found):
         return False
@@ -129,7 +129,7 @@ def _is_run(query: Query, found: Sequence[Found]) -> bool:
     return not any(source.data[a.end : b.start].strip(b" \t\n;,") for a, b in pairwise(symbols))
 
 
-def is_one_function(query: Query, anchor: Anchor) -> bool:
+def is_one_function(query: Query, anchor: EditTarget) -> bool:
     """Whether a run is signatures or accessors, and not one name declared again."""
     bindings = query.unit(anchor.path).bindings
     return any(bindings[s.binding].flags & (Flag.OVERLOAD | Flag.SETTER) for s in anchor.symbols)

@@ -11,9 +11,9 @@ from lodemap_base.errors import Refusal, quoted
 from lodemap_index.model.declarations import DATA_KINDS
 from lodemap_index.model.locations import printable
 from lodemap_index.refactor import trivia
-from lodemap_index.refactor.edit_rules import customs_of
-from lodemap_index.refactor.edit_targets import Anchor
-from lodemap_index.refactor.overlay import Desk
+from lodemap_index.refactor.edit_rules import edit_rules_of
+from lodemap_index.refactor.edit_targets import EditTarget
+from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.splices import line_at, line_end, line_start
 
 _MARKER = re.compile(rb"(?m)^(?:(<{7})|\|{7}|={7}|(>{7}))(?: .*)?$")
@@ -24,9 +24,9 @@ _HEADING = re.compile(rb"(?m)^#{1,6} .*")
 _MOST_PROBES = 8
 
 
-def check_extent(desk: Desk, target: str, anchor: Anchor, body: str) -> list[str]:
+def check_extent(overlay: Overlay, target: str, anchor: EditTarget, body: str) -> list[str]:
     """Returns remarks, where the extent is likely to be right but not sure to be."""
-    extent = _Extent(desk, anchor, body.encode(errors="replace"))
+    extent = _Extent(overlay, anchor, body.encode(errors="replace"))
     if fault := extent.fault():
         raise Refusal(
             f"the end of {quoted(target)} cannot be told: {fault}; mend {printable(anchor.path)}"
@@ -36,16 +36,16 @@ def check_extent(desk: Desk, target: str, anchor: Anchor, body: str) -> list[str
 
 
 class _Extent:
-    def __init__(self, desk: Desk, anchor: Anchor, body: bytes) -> None:
+    def __init__(self, overlay: Overlay, anchor: EditTarget, body: bytes) -> None:
         self._sent = {line.strip() for line in body.split(b"\n")}
-        self._desk, self._path, self._symbol = desk, anchor.path, anchor.symbols[0]
-        self._source = desk.query.source(anchor.path)
+        self._overlay, self._path, self._symbol = overlay, anchor.path, anchor.symbols[0]
+        self._source = overlay.query.source(anchor.path)
         self._text = text = self._source.data
-        self._customs = customs_of(desk.query, anchor.path)
+        self._rules = edit_rules_of(overlay.query, anchor.path)
         self._start = anchor.start
         self._end = anchor.start + len(text[anchor.start : anchor.end].rstrip())
         self._depth = len(trivia.indent_at(text, self._start))
-        self._next = trivia.past_comments(self._customs, text, line_end(text, self._end))
+        self._next = trivia.past_comments(self._rules, text, line_end(text, self._end))
         """Where the code on the following lines starts."""
 
     def fault(self) -> str:
@@ -58,7 +58,7 @@ class _Extent:
                 return f"it runs into the merge conflict at line {line_of(first)}"
         if self._symbol.kind == "section":
             return self._open_fence()
-        if not (problem := self._desk.problem(self._path)):
+        if not (problem := self._overlay.problem(self._path)):
             return ""
         broken = f"the file does not parse ({problem})"
         if self._stops_within_a_line():
@@ -69,7 +69,7 @@ class _Extent:
             line_at(self._text, self._end).lstrip()
         ):
             return f"{broken}, and line {line_of(self._end)} seems to close what is around it"
-        if self._customs.is_laid_out and self._resumes():
+        if self._rules.is_laid_out and self._resumes():
             return f"{broken}, and it seems to go on after line {line_of(self._next)}"
         for at, name in self._swallowed(line_end(self._text, self._symbol.name_end)):
             return f"{broken}, and it seems to run on into {name} at line {line_of(at)}"
@@ -81,7 +81,7 @@ class _Extent:
         for first, last in _conflicts(self._text):
             if first < self._start and self._end < last:
                 return [f"it is on one side of the merge conflict at line {line_of(first)}"]
-        if self._symbol.kind != "section" and (problem := self._desk.problem(self._path)):
+        if self._symbol.kind != "section" and (problem := self._overlay.problem(self._path)):
             return [f"it was taken to be {lines} of a file that does not parse ({problem})"]
         # A comment or a string that a later one happens to close leaves no error.
         closer = b"\n" + trivia.indent_at(self._text, self._start) + b"}\n"
@@ -109,9 +109,9 @@ class _Extent:
 
     def _stops_within_a_line(self) -> bool:
         """As a function does at an unclosed bracket, where only a line's end can end it."""
-        if not self._customs.is_laid_out or self._symbol.kind in DATA_KINDS:
+        if not self._rules.is_laid_out or self._symbol.kind in DATA_KINDS:
             return False
-        rest = trivia.past_comments(self._customs, self._text, self._end)
+        rest = trivia.past_comments(self._rules, self._text, self._end)
         return bool(self._text[rest : line_end(self._text, self._end)].strip(b" \t;"))
 
     def _is_in_a_list(self) -> bool:
@@ -121,7 +121,7 @@ class _Extent:
     def _is_continued(self, at: int) -> bool:
         """Whether the first line of code from an offset on is indented as a part of the symbol."""
         text = self._text
-        while marker := _MARKER.match(text, at := trivia.past_comments(self._customs, text, at)):
+        while marker := _MARKER.match(text, at := trivia.past_comments(self._rules, text, at)):
             at = marker.end()
         if self._symbol.kind == "section":  # Markdown reads `=======` as a heading's underline.
             return True
@@ -138,11 +138,11 @@ class _Extent:
         line = line_at(self._text, self._next)
         if self._next >= len(self._text) or line.partition(b"#")[0].rstrip().endswith(b":"):
             return False
-        symbols = self._desk.query.outline(self._path).symbols
+        symbols = self._overlay.query.outline(self._path).symbols
         if any(symbol.start == self._next for symbol in symbols):
             return False
-        below = trivia.past_comments(self._customs, self._text, line_end(self._text, self._next))
-        error = self._customs.error_in(self._text)
+        below = trivia.past_comments(self._rules, self._text, line_end(self._text, self._next))
+        error = self._rules.error_in(self._text)
         lines = map(self._source.line_of, (self._next, below))
         return error is not None and error[0] in lines and self._is_continued(below)
 
@@ -160,7 +160,7 @@ class _Extent:
         top = line_start(text, self._start)
         for found in lines[:_MOST_PROBES]:
             # Without the symbol's own lines, the parser may see that line for what it is.
-            outline = self._desk.outline(self._path, text[:top] + text[found.start() :])
+            outline = self._overlay.outline(self._path, text[:top] + text[found.start() :])
             for symbol in outline.symbols:
                 if top <= symbol.at < top + len(found[0]) and symbol.name != self._symbol.name:
                     yield found.start(), symbol.name

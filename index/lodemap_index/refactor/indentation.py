@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate, pairwise
 
-from lodemap_index.refactor.edit_rules import Customs
+from lodemap_index.refactor.edit_rules import EditRules
 from lodemap_index.refactor.trivia import decorators_at, indent_of, past_comments
-from lodemap_index.syntax.tree import Syntax
+from lodemap_index.syntax.tree import SyntaxTree
 
-Probe = Callable[[bytes], tuple[Syntax, int]]
+Probe = Callable[[bytes], tuple[SyntaxTree, int]]
 """Parses the file with some text in the body's place, and says where that starts."""
 
 _CLOSER = re.compile(rb"\s*(?:[)\]}{]|end\b|\*)")
@@ -19,7 +19,7 @@ _STATEMENTS = ("expression_statement", "block", "module")
 _SAMPLE = 200_000
 
 
-def fitted(body: bytes, indent: bytes, file: bytes, customs: Customs, probe: Probe) -> bytes:
+def fitted(body: bytes, indent: bytes, file: bytes, rules: EditRules, probe: Probe) -> bytes:
     """The body from its first character on, for a place that `indent` already precedes."""
     first, *rest = body.split(b"\n")
     base, unit = indent_of(first), _unit(file)
@@ -28,9 +28,9 @@ def fitted(body: bytes, indent: bytes, file: bytes, customs: Customs, probe: Pro
     first = first[len(base) :]
     if not rest or (base == indent and not is_foreign):
         return b"\n".join([first, *rest])
-    spared = _spared(first, rest, base, indent, customs, probe)
+    spared = _spared(first, rest, base, indent, rules, probe)
     code = [line for n, line in enumerate(rest) if n not in spared and line.strip()]
-    if not base and _has_lost_only_its_first_indent(body, code, indent, unit, customs):
+    if not base and _has_lost_only_its_first_indent(body, code, indent, unit, rules):
         base = indent
     own = _unit(b"\n".join([base + first, *code])) if is_foreign else unit
     moved = [
@@ -68,7 +68,7 @@ def _is_uniform(file: bytes, other: re.Pattern[bytes]) -> bool:
 
 
 def _has_lost_only_its_first_indent(
-    body: bytes, code: Sequence[bytes], indent: bytes, unit: bytes, customs: Customs
+    body: bytes, code: Sequence[bytes], indent: bytes, unit: bytes, rules: EditRules
 ) -> bool:
     """As when a text was copied from its first letter on, or trimmed."""
     if not indent or not code or not all(line.startswith(indent) for line in code):
@@ -77,15 +77,15 @@ def _has_lost_only_its_first_indent(
     if least != len(indent):
         return least == len(indent + unit)
     # Lines at the place's own depth are its inside, unless they go on with its first line.
-    head = decorators_at(customs, body, past_comments(customs, body, 0))[1]
+    head = decorators_at(rules, body, past_comments(rules, body, 0))[1]
     if b"\n" in body[:head]:
         return True
     outermost = [line for line in code if len(indent_of(line)) == least]
-    return bool(_CLOSER.match(outermost[0]) if customs.is_laid_out else _CLOSER.match(code[-1]))
+    return bool(_CLOSER.match(outermost[0]) if rules.is_laid_out else _CLOSER.match(code[-1]))
 
 
 def _spared(
-    first: bytes, rest: Sequence[bytes], base: bytes, indent: bytes, customs: Customs, probe: Probe
+    first: bytes, rest: Sequence[bytes], base: bytes, indent: bytes, rules: EditRules, probe: Probe
 ) -> Collection[int]:
     """The lines that start inside a string. Shifting them all would break a here document."""
     lines = list(rest)
@@ -101,7 +101,7 @@ def _spared(
     for number, at in zip(range(len(lines)), starts, strict=False):
         if (string := syntax.string_around(at)) is not None and string.start_byte >= start:
             strings.setdefault(string.start_byte, []).append(number)
-            if customs.is_laid_out and string.parent and string.parent.type in _STATEMENTS:
+            if rules.is_laid_out and string.parent and string.parent.type in _STATEMENTS:
                 docs.setdefault(string.start_byte, indent_of(rest[number - 1]) if number else base)
     return {
         number

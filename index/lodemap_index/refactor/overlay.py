@@ -6,17 +6,17 @@ from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.model.outline import Outline
-from lodemap_index.refactor.edit_rules import customs_of
-from lodemap_index.syntax.tree import Syntax
+from lodemap_index.refactor.edit_rules import edit_rules_of
+from lodemap_index.syntax.tree import SyntaxTree
 
 
-class Desk:
+class Overlay:
     """The workspace as it is, and as it would be with other texts."""
 
     def __init__(self, query: Query, query_of: Callable[[Snapshot], Query]) -> None:
         self.query, self._query_of = query, query_of
         self._last = query
-        self._trees: dict[tuple[str, bytes], Syntax] = {}
+        self._trees: dict[tuple[str, bytes], SyntaxTree] = {}
         self._problems: dict[str, str] = {}
 
     def supposing(self, texts: Mapping[str, bytes]) -> Query:
@@ -36,14 +36,14 @@ class Desk:
         """A syntax error in a file as it is, by the grammar or by the language's own check."""
         if path not in self._problems:
             problem = self.query.outline(path).problem
-            error_in = customs_of(self.query, path).error_in
+            error_in = edit_rules_of(self.query, path).error_in
             if not problem and (error := error_in(self.query.source(path).data)):
                 problem = f"syntax error at line {error[0]}"
             self._problems[path] = problem
         return self._problems[path]
 
-    def syntax(self, path: str, text: bytes) -> Syntax:
+    def syntax(self, path: str, text: bytes) -> SyntaxTree:
         if (path, text) not in self._trees:
             self.outline(path, text)
-            self._trees[path, text] = Syntax(self.query.snapshot.entries[path].dialect, text)
+            self._trees[path, text] = SyntaxTree(self.query.snapshot.entries[path].dialect, text)
         return self._trees[path, text]

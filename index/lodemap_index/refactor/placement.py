@@ -8,14 +8,14 @@ from typing import NamedTuple
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.model.locations import shortened
-from lodemap_index.navigation.names import Found
+from lodemap_index.navigation.names import FoundSymbol
 from lodemap_index.refactor import edit_targets, trivia
-from lodemap_index.refactor.edit_rules import customs_of
-from lodemap_index.refactor.edit_targets import Anchor
+from lodemap_index.refactor.edit_rules import edit_rules_of
+from lodemap_index.refactor.edit_targets import EditTarget
 from lodemap_index.refactor.indentation import fitted
-from lodemap_index.refactor.overlay import Desk
+from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.splices import Splice, line_at, line_end, line_start
-from lodemap_index.syntax.tree import Syntax
+from lodemap_index.syntax.tree import SyntaxTree
 
 _SEPARATOR = re.compile(rb"(?:[ \t]*[,;])?")
 _LEADING_BLANKS = re.compile(rb"\A(?:[ \t]*\n)+")
@@ -26,7 +26,7 @@ _LONGEST_DECORATOR = 60
 
 
 @dataclass
-class Placed:
+class Placement:
     splice: Splice
     body: tuple[int, int]
     """Where the new code is once the splice is made."""
@@ -45,15 +45,15 @@ class _Kept(NamedTuple):
         return self.leading + shared + self.inner + code[len(shared) :]
 
 
-class Spot:
+class Placer:
     """A symbol in a text that may have changed below it."""
 
-    def __init__(self, desk: Desk, target: str, anchor: Anchor, text: bytes) -> None:
-        self._desk, self._target, self._anchor, self._text = desk, target, anchor, text
+    def __init__(self, overlay: Overlay, target: str, anchor: EditTarget, text: bytes) -> None:
+        self._overlay, self._target, self._anchor, self._text = overlay, target, anchor, text
         self._path, self._symbol = anchor.path, anchor.symbols[0]
-        self._customs = customs_of(desk.query, anchor.path)
+        self._rules = edit_rules_of(overlay.query, anchor.path)
         self._is_prose = self._symbol.kind == "section"
-        self.start = trivia.with_decorators(self._customs, text, anchor.start)
+        self.start = trivia.with_decorators(self._rules, text, anchor.start)
         self.end = self.start + len(text[self.start : anchor.end].rstrip())
         self._indent = trivia.indent_at(text, self.start)
         self._prefix = text[line_start(text, self.start) : self.start].strip()
@@ -63,40 +63,42 @@ class Spot:
         """Where it starts with its comments."""
         return self.start if self._is_prose else trivia.comments_above(self._text, self.start)
 
-    def replaced(self, given: bytes | None, drops_decorators: bool) -> Placed:
+    def replaced(self, given: bytes | None, drops_decorators: bool) -> Placement:
         """With no body, only the decorators change."""
         text, start = self._text, self.start
-        old, head = trivia.decorators_at(self._customs, text, start)
-        if old and (self._customs.is_laid_out or not text[head : head + 1].isalpha()):
+        old, head = trivia.decorators_at(self._rules, text, start)
+        if old and (self._rules.is_laid_out or not text[head : head + 1].isalpha()):
             head = max(head, self._symbol.signature[0])  # Past an unusual form of decorator.
-        inner, modifiers = trivia.among_modifiers(self._customs, text, head)
+        inner, modifiers = trivia.among_modifiers(self._rules, text, head)
         if given is None:
             bare = text[head : self.end]
             for each in inner:
                 bare = re.sub(re.escape(each) + rb"\s*", b"", bare, count=1)
             remarks = [f"dropped {_listed(old + inner)}"] if old or inner else []
-            return Placed(Splice(start, self.end, bare), (start, start + len(bare)), remarks)
+            return Placement(Splice(start, self.end, bare), (start, start + len(bare)), remarks)
         body = _trimmed(given)
         if not drops_decorators and self._is_as_read(body):
-            return Placed(Splice(start, start, b""), (self._anchor.start, self.end))
+            return Placement(Splice(start, start, b""), (self._anchor.start, self.end))
         placed = self._body_in_place(body)
         if old or inner or self._anchor.symbols[1:]:
             kept = _Kept(text[start:head], modifiers, b"".join(each + b" " for each in inner))
             self._settle_decorators(placed, old + inner, kept, drops_decorators)
         return placed
 
-    def inserted_before(self, given: bytes) -> Placed:
+    def inserted_before(self, given: bytes) -> Placement:
         if self._prefix and self._shares_line():
             raise self._crowded()
         at = line_start(self._text, self.top)
         body = self._fitted(given, Splice(at, at, self._indent), b"\n")
         start = at + len(self._indent)
         return self._soundest(
-            Placed(Splice(at, at, self._indent + new + self._gap(body)), (start, start + len(new)))
+            Placement(
+                Splice(at, at, self._indent + new + self._gap(body)), (start, start + len(new))
+            )
             for new in (body, self._ended(body, b","))
         )
 
-    def inserted_after(self, given: bytes) -> Placed:
+    def inserted_after(self, given: bytes) -> Placement:
         if self._code_after(self._past_heredocs()) and self._shares_line():
             raise self._crowded()
         at = self._bottom()
@@ -104,16 +106,16 @@ class Spot:
         end = self._past_separator(self.end)
         separator, rest = self._text[self.end : end].strip(), self._text[end:at]
 
-        def placed(start: int, lead: bytes, new: bytes) -> Placed:
+        def placed(start: int, lead: bytes, new: bytes) -> Placement:
             lead += self._gap(body) + self._indent
             first = start + len(lead)
-            return Placed(Splice(start, at, lead + new), (first, first + len(new)))
+            return Placement(Splice(start, at, lead + new), (first, first + len(new)))
 
         # In a list, the new member takes over the separator or terminator that the old one had.
         listed = placed(self.end, b"," + rest, self._ended(body, separator))
         return self._soundest([placed(at, b"", body), listed])
 
-    def deleted(self) -> Placed:
+    def deleted(self) -> Placement:
         text, start = self._text, self.start
         self._check_is_alone()
         if self._shares_line() and (self._prefix or self._code_after(self.end)):
@@ -125,37 +127,37 @@ class Spot:
                 start = len(text[:start].rstrip(b" \t"))
                 is_last = text.endswith(b",", 0, start)
                 start, end = (start - 1, self.end) if is_last else (start, end)
-            return Placed(Splice(start, end, b""), (start, start))
+            return Placement(Splice(start, end, b""), (start, start))
         is_documented = self._symbol.doc is not None and self._symbol.doc[1] <= start
         top = self.top if is_documented else start
         first, last = self._with_blanks(line_start(text, top), self._bottom())
         remarks = ["its comment went with it"] if top < start else []
-        options = [Placed(Splice(first, last, b""), (first, first), remarks)]
+        options = [Placement(Splice(first, last, b""), (first, first), remarks)]
         comma = len(text[:top].rstrip()) - 1
         if text[self.end : self._past_separator(self.end)].endswith(b";"):
             # What ends a list stays, as after the last constant of a Java enum.
             splice = Splice(comma if text.startswith(b",", comma) else top, self.end, b"")
-            options.append(Placed(splice, (splice.start, splice.start), remarks))
+            options.append(Placement(splice, (splice.start, splice.start), remarks))
         return self._soundest(options)
 
     # Lists
 
-    def _soundest(self, options: Iterable[Placed]) -> Placed:
+    def _soundest(self, options: Iterable[Placement]) -> Placement:
         """The first, unless it makes a syntax error that another does not."""
         plain, *others = options
-        path, desk = self._path, self._desk
-        if not others or not desk.outline(path, plain.splice.on(self._text)).problem:
+        path, overlay = self._path, self._overlay
+        if not others or not overlay.outline(path, plain.splice.on(self._text)).problem:
             return plain
-        before = len(desk.syntax(path, self._text).errors)
+        before = len(overlay.syntax(path, self._text).errors)
         for option in plain, *others:
-            if len(desk.syntax(path, option.splice.on(self._text)).errors) <= before:
+            if len(overlay.syntax(path, option.splice.on(self._text)).errors) <= before:
                 return option
         return plain
 
     def _ended(self, body: bytes, separator: bytes) -> bytes:
         """With a separator before any comment at its end, unless it has one."""
         last = line_start(body, len(body))
-        comments = [c.start() for c in self._customs.comment.finditer(body, last)]
+        comments = [c.start() for c in self._rules.comment.finditer(body, last)]
         at = next((c for c in comments if body[c - 1 : c].isspace()), len(body))
         code = body[:at].rstrip()
         return body if code.endswith((b",", b";")) else code + separator + body[len(code) :]
@@ -167,7 +169,7 @@ class Spot:
         lines = text[line_start(text, start) : line_end(text, self.end)]
         return body.strip() in (lines.strip(), text[start : self.end])
 
-    def _body_in_place(self, body: bytes) -> Placed:
+    def _body_in_place(self, body: bytes) -> Placement:
         """`read` gives whole lines, so a body may repeat what shares them with the symbol."""
         text, start, end, remarks = self._text, self.start, self.end, []
         if self._prefix and body.lstrip().startswith(self._prefix):
@@ -187,12 +189,12 @@ class Spot:
             splice = Splice(start, start + len(text[start:stop].rstrip()), body)
         else:
             splice = Splice(start, stop, self._with_suffix(body, start, end))
-        return Placed(splice, (start, start + len(body)), remarks)
+        return Placement(splice, (start, start + len(body)), remarks)
 
     def _replaces_comment(self, body: bytes) -> bool:
         """Whether a body brings a new version of the comment above, which `read` does not show."""
         old = self._text[self.top : self.start].strip()
-        if not old or not self._customs.comment.match(body):
+        if not old or not self._rules.comment.match(body):
             return False
         if trivia.is_doc(old, 0) and trivia.is_doc(body, 0):
             return True
@@ -204,7 +206,7 @@ class Spot:
     def _with_suffix(self, body: bytes, start: int, end: int) -> bytes:
         """The body, then what followed the symbol: one separator, any code, and one comment."""
         text, middle = self._text, self._past_separator(end)
-        syntax = self._desk.syntax(self._path, Splice(start, end, body + b"\n").on(text))
+        syntax = self._overlay.syntax(self._path, Splice(start, end, body + b"\n").on(text))
         at = syntax.comment_around(start + len(body) - 1)
         code = body if at is None else body[: max(0, at - start)].rstrip()
         comment, rest = body[len(code) :], text[middle : line_end(text, end)]
@@ -218,14 +220,14 @@ class Spot:
                 )
             return code + separator + rest + comment
         # A comment on the last statement of a block is part of what is replaced.
-        is_inner = self._customs.is_laid_out and self._symbol.kind not in DATA_KINDS
+        is_inner = self._rules.is_laid_out and self._symbol.kind not in DATA_KINDS
         return code + separator + (comment or (b"" if is_inner and b"\n" in body else rest))
 
     def _settle_decorators(
-        self, placed: Placed, old: list[bytes], kept: _Kept, drops: bool
+        self, placed: Placement, old: list[bytes], kept: _Kept, drops: bool
     ) -> None:
         text, (start, end) = placed.splice.on(self._text), placed.body
-        symbols = self._desk.outline(self._path, text).symbols
+        symbols = self._overlay.outline(self._path, text).symbols
         inside = sorted([s for s in symbols if start <= s.at < end], key=lambda s: s.at)
         outermost = [s for s in inside if not any(_is_within(s, other) for other in inside)]
         same = [symbol for symbol in outermost if symbol.name == self._symbol.name]
@@ -234,9 +236,9 @@ class Spot:
         is_data = self._symbol.kind in DATA_KINDS
         heirs = same or [s for s in outermost if (s.kind in DATA_KINDS) == is_data]
         at = max(start, heirs[0].start) if heirs else start
-        at = trivia.with_decorators(self._customs, text, at, floor=start)
-        new, head = trivia.decorators_at(self._customs, text, at)
-        new = new + trivia.among_modifiers(self._customs, text, head)[0] if heirs else []
+        at = trivia.with_decorators(self._rules, text, at, floor=start)
+        new, head = trivia.decorators_at(self._rules, text, at)
+        new = new + trivia.among_modifiers(self._rules, text, head)[0] if heirs else []
         if old and heirs and not new and not drops:
             splice, cut = placed.splice, at - placed.splice.start
             placed.splice = splice._replace(text=splice.text[:cut] + kept.before(splice.text[cut:]))
@@ -248,13 +250,13 @@ class Spot:
     # Layout
 
     def _fitted(self, given: bytes, lead: Splice, trail: bytes) -> bytes:
-        def probe(body: bytes) -> tuple[Syntax, int]:
+        def probe(body: bytes) -> tuple[SyntaxTree, int]:
             text = lead._replace(text=lead.text + body + trail).on(self._text)
-            return self._desk.syntax(self._path, text), lead.start + len(lead.text)
+            return self._overlay.syntax(self._path, text), lead.start + len(lead.text)
 
         if self._is_prose:
             return _trimmed(given).lstrip()
-        return fitted(_trimmed(given), self._indent, self._text, self._customs, probe)
+        return fitted(_trimmed(given), self._indent, self._text, self._rules, probe)
 
     def _gap(self, body: bytes) -> bytes:
         """The line breaks between the symbol and a new neighbour, after those that it has."""
@@ -264,7 +266,7 @@ class Spot:
             return b"\n"
         above = text.count(b"\n", trivia.blanks_above(text, first), first)
         below = text.count(b"\n", last, trivia.blanks_below(text, last))
-        usual = 2 if self._customs.is_laid_out and not self._indent else 1
+        usual = 2 if self._rules.is_laid_out and not self._indent else 1
         return b"\n" * (1 + min([count for count in (above, below) if count] or [usual]))
 
     def _with_blanks(self, first: int, last: int) -> tuple[int, int]:
@@ -283,19 +285,19 @@ class Spot:
         return (max(0, first - 1), last) if last == len(text) else (first, last + 1)
 
     def _bottom(self) -> int:
-        return trivia.block_end(self._customs, self._text, self.start, self._past_heredocs())
+        return trivia.block_end(self._rules, self._text, self.start, self._past_heredocs())
 
     def _past_heredocs(self) -> int:
         if not _HEREDOC.search(self._text, line_start(self._text, self.end), self.end):
             return self.end
-        return self._desk.syntax(self._path, self._text).past_heredocs(self.end)
+        return self._overlay.syntax(self._path, self._text).past_heredocs(self.end)
 
     def _past_separator(self, at: int) -> int:
         return found.end() if (found := _SEPARATOR.match(self._text, at)) else at
 
     def _code_after(self, at: int) -> bool:
         end = line_end(self._text, at)
-        return trivia.past_comments(self._customs, self._text, self._past_separator(at)) < end
+        return trivia.past_comments(self._rules, self._text, self._past_separator(at)) < end
 
     def _shares_line(self) -> bool:
         """False where what is before it on the line is only its modifiers, and nothing follows."""
@@ -304,9 +306,9 @@ class Spot:
     # Refusals
 
     def _check_is_alone(self) -> None:
-        outline = self._desk.query.outline(self._path)
+        outline = self._overlay.query.outline(self._path)
         anchor, symbol = self._anchor, self._symbol
-        if anchor.symbols[1:] and not edit_targets.is_one_function(self._desk.query, anchor):
+        if anchor.symbols[1:] and not edit_targets.is_one_function(self._overlay.query, anchor):
             raise self._ambiguous("")
         others = [
             other.name
@@ -323,8 +325,8 @@ class Spot:
             )
 
     def _ambiguous(self, why: str) -> Refusal:
-        found = [Found(self._path, symbol) for symbol in self._anchor.symbols]
-        return edit_targets.ambiguous(self._desk.query, self._target, found, why)
+        found = [FoundSymbol(self._path, symbol) for symbol in self._anchor.symbols]
+        return edit_targets.ambiguous(self._overlay.query, self._target, found, why)
 
     def _crowded(self) -> Refusal:
         return Refusal(

@@ -13,10 +13,10 @@ from lodemap_index.files.text.decoding import from_editor
 from lodemap_index.model.declarations import FUNCTION_KINDS, Symbol
 from lodemap_index.refactor import body_checks, edit_targets
 from lodemap_index.refactor.collisions import check_collisions
-from lodemap_index.refactor.edit_targets import Anchor
+from lodemap_index.refactor.edit_targets import EditTarget
 from lodemap_index.refactor.extents import check_extent
-from lodemap_index.refactor.overlay import Desk
-from lodemap_index.refactor.placement import Placed, Spot
+from lodemap_index.refactor.overlay import Overlay
+from lodemap_index.refactor.placement import Placement, Placer
 from lodemap_index.refactor.rename import Renaming, renaming_of
 from lodemap_index.refactor.splices import Draft, Shift, Splice, line_end, line_start
 from lodemap_index.refactor.syntax_checks import check_neighbours, check_syntax
@@ -25,7 +25,7 @@ Place = Literal["replace", "before", "after", "delete"]
 _MOST_LOST = 10
 
 
-class Wish(NamedTuple):
+class RequestedEdit(NamedTuple):
     target: str
     place: Place | Literal["rename"]
     text: str | None
@@ -35,8 +35,8 @@ class Wish(NamedTuple):
 
 @dataclass(eq=False)
 class Step:
-    wish: Wish
-    anchor: Anchor | None = None
+    edit: RequestedEdit
+    anchor: EditTarget | None = None
     renaming: Renaming | None = None
     span: tuple[int, int] = (0, 0)
     """Of the new code, in the new text of the anchor's file."""
@@ -45,7 +45,7 @@ class Step:
 
 
 @dataclass
-class Plan:
+class EditPlan:
     steps: list[Step]
     splices: dict[str, list[Splice]]
     texts: dict[str, bytes]
@@ -78,48 +78,50 @@ class _Task(NamedTuple):
     splice: Splice | None = None
 
 
-def steps_of(desk: Desk, wishes: Sequence[Wish]) -> list[Step]:
+def steps_of(overlay: Overlay, edits: Sequence[RequestedEdit]) -> list[Step]:
     return [
-        Step(wish, renaming=renaming_of(desk, wish.target, wish.text or ""))
-        if wish.place == "rename"
-        else Step(wish, edit_targets.anchor_of(desk.query, wish.target))
-        for wish in wishes
+        Step(edit, renaming=renaming_of(overlay, edit.target, edit.text or ""))
+        if edit.place == "rename"
+        else Step(edit, edit_targets.edit_target_of(overlay.query, edit.target))
+        for edit in edits
     ]
 
 
-def plan_of(desk: Desk, steps: list[Step]) -> Plan:
+def plan_of(overlay: Overlay, steps: list[Step]) -> EditPlan:
     tasks: dict[str, list[_Task]] = defaultdict(list)
     for step in steps:
         if step.anchor is not None:
             body_checks.check_is_code(
-                desk.query, step.wish.target, step.anchor, step.wish.text or ""
+                overlay.query, step.edit.target, step.anchor, step.edit.text or ""
             )
-            tasks[step.anchor.path].append(_task(desk, step, step.anchor))
+            tasks[step.anchor.path].append(_task(overlay, step, step.anchor))
         for path, splices in step.renaming.splices.items() if step.renaming else ():
             tasks[path] += [_Task(each.start, each.end, step, each) for each in splices]
-    drafts = {path: _drafted(desk, path, tasks[path]) for path in sorted(tasks)}
+    drafts = {path: _drafted(overlay, path, tasks[path]) for path in sorted(tasks)}
     texts = {path: draft.text for path, draft in drafts.items() if draft.text != draft.original}
-    plan = Plan(
-        steps, {path: drafts[path].splices() for path in texts}, texts, desk.supposing(texts)
+    plan = EditPlan(
+        steps, {path: drafts[path].splices() for path in texts}, texts, overlay.supposing(texts)
     )
     plan.after.outlines(list(texts))
     for path, text in texts.items():
-        check_syntax(desk, path, text, plan.splices[path], any(t.step.anchor for t in tasks[path]))
+        check_syntax(
+            overlay, path, text, plan.splices[path], any(t.step.anchor for t in tasks[path])
+        )
     for step in steps:
         if step.renaming is not None:
-            check_collisions(desk.query, plan.after, plan.shift, step.renaming)
+            check_collisions(overlay.query, plan.after, plan.shift, step.renaming)
             step.renaming.remarks += _old_spellings(steps, step.renaming.subject.name)
         elif step.changes and step.anchor is not None:
-            if step.wish.place == "replace" and step.wish.text:
+            if step.edit.place == "replace" and step.edit.text:
                 written = plan.written(step)
                 body_checks.check_is_declaration(
-                    plan.after, step.wish.target, step.anchor, step.span, written
+                    plan.after, step.edit.target, step.anchor, step.span, written
                 )
-                step.remarks += _losses(desk.query, plan, step.anchor)
-            _check_doubles(desk.query, plan, step)
+                step.remarks += _losses(overlay.query, plan, step.anchor)
+            _check_doubles(overlay.query, plan, step)
     for path in texts:
         if taken := [(task.start, task.end) for task in tasks[path] if task.splice is None]:
-            check_neighbours(desk.query, plan.after, path, plan.shift(path), taken)
+            check_neighbours(overlay.query, plan.after, path, plan.shift(path), taken)
     return plan
 
 
@@ -127,13 +129,13 @@ def _old_spellings(steps: Sequence[Step], name: str) -> list[str]:
     """A rename goes by the code as it was, so it does not reach into the bodies sent with it."""
     word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
     return [
-        f"the body for {quoted(step.wish.target)} still says {name}"
+        f"the body for {quoted(step.edit.target)} still says {name}"
         for step in steps
-        if step.anchor and word.search(step.wish.text or "")
+        if step.anchor and word.search(step.edit.text or "")
     ]
 
 
-def _losses(before: Query, plan: Plan, anchor: Anchor) -> list[str]:
+def _losses(before: Query, plan: EditPlan, anchor: EditTarget) -> list[str]:
     """The members and companions of a replaced symbol that its new body leaves out."""
     old, new = before.outline(anchor.path), plan.after.outline(anchor.path)
     own, kept = anchor.symbols[0], {new.qualified(symbol) for symbol in new.symbols}
@@ -151,10 +153,10 @@ def _losses(before: Query, plan: Plan, anchor: Anchor) -> list[str]:
     return [f"no longer declares {', '.join(lost[:_MOST_LOST])}{more}"] * bool(lost)
 
 
-def _task(desk: Desk, step: Step, anchor: Anchor) -> _Task:
-    text = desk.query.source(anchor.path).data
-    spot = Spot(desk, step.wish.target, anchor, text)
-    match step.wish.place:
+def _task(overlay: Overlay, step: Step, anchor: EditTarget) -> _Task:
+    text = overlay.query.source(anchor.path).data
+    spot = Placer(overlay, step.edit.target, anchor, text)
+    match step.edit.place:
         case "before":
             return _Task(at := line_start(text, spot.top), at, step)
         case "after":
@@ -162,55 +164,55 @@ def _task(desk: Desk, step: Step, anchor: Anchor) -> _Task:
     return _Task(spot.start, spot.end, step)
 
 
-def _drafted(desk: Desk, path: str, tasks: list[_Task]) -> Draft:
+def _drafted(overlay: Overlay, path: str, tasks: list[_Task]) -> Draft:
     _check_overlaps(tasks)
-    draft, from_end = Draft(desk.query.source(path).data), {}
+    draft, from_end = Draft(overlay.query.source(path).data), {}
     for task in sorted(tasks, key=_order)[::-1]:
         if task.splice is not None:
             draft.put(task.splice)
             continue
         step, before = task.step, draft.text
         try:
-            placed = _placed(desk, step, draft.text)
+            placed = _placed(overlay, step, draft.text)
         except Refusal:
-            _extent_remarks(desk, step)  # A wrong extent is the likelier cause, and says so.
+            _extent_remarks(overlay, step)  # A wrong extent is the likelier cause, and says so.
             raise
         draft.put(placed.splice)
         step.changes, step.remarks = draft.text != before, placed.remarks
         if step.changes:
-            step.remarks += _extent_remarks(desk, step)
+            step.remarks += _extent_remarks(overlay, step)
         from_end[step] = [len(draft.text) - at for at in placed.body]
     for step, (start, end) in from_end.items():
         step.span = max(0, len(draft.text) - start), max(0, len(draft.text) - end)
     return draft
 
 
-def _extent_remarks(desk: Desk, step: Step) -> list[str]:
-    if step.anchor is None or step.wish.place == "before":
+def _extent_remarks(overlay: Overlay, step: Step) -> list[str]:
+    if step.anchor is None or step.edit.place == "before":
         return []
-    sent = step.wish.text if step.wish.place == "replace" else ""
-    return check_extent(desk, step.wish.target, step.anchor, sent or "")
+    sent = step.edit.text if step.edit.place == "replace" else ""
+    return check_extent(overlay, step.edit.target, step.anchor, sent or "")
 
 
 def _order(task: _Task) -> tuple[int, int, int]:
     """What follows a class comes below what follows its last method."""
     anchor = task.step.anchor
-    return task.start, task.end, -anchor.start if anchor and task.step.wish.place == "after" else 0
+    return task.start, task.end, -anchor.start if anchor and task.step.edit.place == "after" else 0
 
 
-def _placed(desk: Desk, step: Step, text: bytes) -> Placed:
-    wish = step.wish
+def _placed(overlay: Overlay, step: Step, text: bytes) -> Placement:
+    edit = step.edit
     assert step.anchor is not None
-    spot = Spot(desk, wish.target, step.anchor, text)
-    body = None if wish.text is None else from_editor(wish.text)
-    match wish.place:
+    spot = Placer(overlay, edit.target, step.anchor, text)
+    body = None if edit.text is None else from_editor(edit.text)
+    match edit.place:
         case "before":
             return spot.inserted_before(body or b"")
         case "after":
             return spot.inserted_after(body or b"")
         case "delete":
             return spot.deleted()
-    return spot.replaced(body, wish.drops_decorators)
+    return spot.replaced(body, edit.drops_decorators)
 
 
 def _check_overlaps(tasks: Sequence[_Task]) -> None:
@@ -225,18 +227,18 @@ def _check_overlaps(tasks: Sequence[_Task]) -> None:
         and taken.start <= anchor.start
         and anchor.end <= taken.end
         and (
-            taker.step.wish.place == "delete"
+            taker.step.edit.place == "delete"
             or (taken.start, taken.end) != (anchor.start, anchor.end)
         )
     ]
     for one, other in pairs:
-        first, second = (f"{t.step.wish.place} {quoted(t.step.wish.target)}" for t in (one, other))
+        first, second = (f"{t.step.edit.place} {quoted(t.step.edit.target)}" for t in (one, other))
         raise Refusal(
             f"the edits overlap: {first} and {second}; make one edit of them, or send them in turn"
         )
 
 
-def _check_doubles(before: Query, plan: Plan, step: Step) -> None:
+def _check_doubles(before: Query, plan: EditPlan, step: Step) -> None:
     """A body that repeats a neighbour was meant for that one, or for the line that they share."""
     assert step.anchor is not None
     path, own = step.anchor.path, step.anchor.symbols[0]
@@ -250,9 +252,9 @@ def _check_doubles(before: Query, plan: Plan, step: Step) -> None:
             continue
         is_lost = all(other.name != own.name for other in written)
         is_beside = any(other.line == own.line for other in had) and symbol.name != own.name
-        if step.wish.place == "replace" and (is_lost or is_beside):
+        if step.edit.place == "replace" and (is_lost or is_beside):
             raise Refusal(
-                f"the body for {quoted(step.wish.target)} declares {name}, which line"
+                f"the body for {quoted(step.edit.target)} declares {name}, which line"
                 f" {had[0].line} has already; target that, or leave it out of the body"
             )
         if (remark := f"{name} is now declared {len(has)} times") not in step.remarks:

@@ -11,8 +11,8 @@ from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation import places
 from lodemap_index.navigation.references import alike, uses_of
-from lodemap_index.refactor.edit_rules import customs_of
-from lodemap_index.refactor.overlay import Desk
+from lodemap_index.refactor.edit_rules import edit_rules_of
+from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.values import Decl, Instance
@@ -32,7 +32,7 @@ class Word(NamedTuple):
     end: int
 
 
-class Doubt(NamedTuple):
+class PossibleUse(NamedTuple):
     path: str
     start: int
     end: int
@@ -40,10 +40,10 @@ class Doubt(NamedTuple):
 
 
 def unresolved_mentions(
-    desk: Desk, sites: Sites, family: Collection[Decl], name: str
+    overlay: Overlay, sites: Sites, family: Collection[Decl], name: str
 ) -> dict[Word, str]:
     """The name as a whole string, in code that yields no facts, or as a key that has no type."""
-    query = desk.query
+    query = overlay.query
     language = next(iter(family)).unit.language
     homes = sorted({decl.unit.path for decl in family})
     is_member = any(decl.is_member for decl in family)
@@ -63,16 +63,16 @@ def unresolved_mentions(
                     found[word] = "a key of an untyped literal"
                 elif any(map(shapes.resembles, declared)):
                     found[word] = "in a type of the same shape"
-            elif is_wide and (why := _mention(desk, text, word, is_member)):
+            elif is_wide and (why := _mention(overlay, text, word, is_member)):
                 found[word] = why
             elif not is_wide and _is_beside(query, family, word):
-                found.update({word: why} if (why := _mention(desk, text, word, False)) else {})
+                found.update({word: why} if (why := _mention(overlay, text, word, False)) else {})
     return found
 
 
-def _mention(desk: Desk, text: bytes, word: Word, is_member: bool) -> str:
+def _mention(overlay: Overlay, text: bytes, word: Word, is_member: bool) -> str:
     """A member is looked up by its bare name, and anything else by a path that ends in it."""
-    syntax = desk.syntax(word.path, text)
+    syntax = overlay.syntax(word.path, text)
     if syntax.is_name(word.start, word.end):
         return "not resolved"
     before = text[max(0, word.start - _REACH) : word.start]
@@ -96,7 +96,7 @@ def _is_untyped_key(query: Query, decl: Decl) -> bool:
     if owner is None or owner.binding.kind != "object" or not decl.is_member:
         return False
     return (
-        binding.implements == NONE or not query.resolver.meaning(decl.unit, binding.implements).hits
+        binding.implements == NONE or not query.resolver.resolve(decl.unit, binding.implements).hits
     )
 
 
@@ -122,7 +122,7 @@ class _Shapes:
 def _is_shape(query: Query, decl: Decl) -> bool:
     """Whether any type satisfies it by having its members."""
     path, symbol = decl.unit.path, places.symbol_of(query, decl)
-    mark, text = customs_of(query, path).shape, query.snapshot.source(path).data
+    mark, text = edit_rules_of(query, path).shape, query.snapshot.source(path).data
     is_marked = mark and symbol and mark.search(text, *symbol.signature)
     return bool(is_marked or (mark and decl.binding.kind == "object"))
 
@@ -187,20 +187,22 @@ def passed_keywords(
     return found
 
 
-def augmentations(desk: Desk, family: Collection[Decl]) -> list[Doubt]:
+def augmentations(overlay: Overlay, family: Collection[Decl]) -> list[PossibleUse]:
     """In `declare global` or `declare module "x"`, a type merges with any other of its name."""
     found = []
     for decl in family:
         path, binding = decl.unit.path, decl.binding
-        text = desk.query.snapshot.source(path).data
+        text = overlay.query.snapshot.source(path).data
         if binding.kind in ("interface", "namespace") and _AMBIENT.search(text, 0, binding.at):
-            starts = desk.syntax(path, text).starts_around(binding.at)
+            starts = overlay.syntax(path, text).starts_around(binding.at)
             if any(_AMBIENT.match(text, start) for start in starts):
-                found.append(Doubt(path, binding.at, binding.end, "may add to a library's type"))
+                found.append(
+                    PossibleUse(path, binding.at, binding.end, "may add to a library's type")
+                )
     return found
 
 
-def inherited_doubts(query: Query, family: Collection[Decl], name: str) -> list[Doubt]:
+def inherited_doubts(query: Query, family: Collection[Decl], name: str) -> list[PossibleUse]:
     """The declarations that a library may know by their name."""
     members = [d for d in family if d.is_member and not d.binding.flags & Flag.ATTACHED]
     if members and all(_says_it_overrides(query, decl) for decl in members):
@@ -209,7 +211,7 @@ def inherited_doubts(query: Query, family: Collection[Decl], name: str) -> list[
             " so it has to keep its name"
         )
     return [
-        Doubt(decl.unit.path, decl.binding.at, decl.binding.end, why)
+        PossibleUse(decl.unit.path, decl.binding.at, decl.binding.end, why)
         for decl in members
         if (why := _reason(query, decl, name, members))
     ]
@@ -219,25 +221,25 @@ def _says_it_overrides(query: Query, decl: Decl) -> bool:
     symbol, owner = places.symbol_of(query, decl), decl.owner
     if symbol is None or owner is None:
         return False
-    if customs_of(query, decl.unit.path).overrides_in_blocks:
+    if edit_rules_of(query, decl.unit.path).overrides_in_blocks:
         return owner.binding.kind == "extension" and bool(owner.binding.bases)
     return bool(_OVERRIDE.search(query.source(decl.unit.path).data, symbol.start, symbol.at))
 
 
 def _reason(query: Query, decl: Decl, name: str, family: Collection[Decl]) -> str:
     r, owner, language = query.resolver, decl.owner, decl.unit.language
-    customs = customs_of(query, decl.unit.path)
+    rules = edit_rules_of(query, decl.unit.path)
     if owner is None or (language.static and decl.binding.kind in DATA_KINDS):
         return ""
-    if customs.implicit_members and customs.implicit_members.fullmatch(name):
+    if rules.implicit_members and rules.implicit_members.fullmatch(name):
         return "the language or its library may call it by this name"
-    if decl.binding.flags & Flag.PRIVATE or customs.overrides_are_marked:
+    if decl.binding.flags & Flag.PRIVATE or rules.overrides_are_marked:
         return ""
     lines = [ancestry(r, whole) for whole in dict.fromkeys([owner, *extended_by(r, owner)])]
     is_open = any(above.external or above.unknown for above in lines)
     if not language.structural:
         return "may override a member of a library's type" * is_open
-    if owner.binding.kind != "interface" or not customs.is_public(name):
+    if owner.binding.kind != "interface" or not rules.is_public(name):
         return ""
     is_abstract = all(d.owner and d.owner.binding.kind == "interface" for d in family)
     return "a library's type may implement it" if is_open or is_abstract else ""

@@ -13,10 +13,10 @@ from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation import names, places, subjects, targets
 from lodemap_index.navigation.references import alike, uses_of
 from lodemap_index.refactor import edit_targets
-from lodemap_index.refactor.edit_rules import Customs, customs_of
-from lodemap_index.refactor.overlay import Desk
+from lodemap_index.refactor.edit_rules import EditRules, edit_rules_of
+from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.possible_uses import (
-    Doubt,
+    PossibleUse,
     Word,
     augmentations,
     configured,
@@ -38,28 +38,28 @@ _TWINS = (*_STUBS, *((stub, code) for code, stub in _STUBS))
 
 
 @dataclass
-class Renameable:
+class RenameSubject:
     """A thing, and the name that it goes by where the target points."""
 
     decls: list[Decl]
     name: str
     """Without any sigil."""
     word: Word
-    customs: Customs
+    rules: EditRules
     is_alias: bool = False
 
 
 @dataclass
 class Renaming:
-    subject: Renameable
+    subject: RenameSubject
     new: str
     family: set[Decl]
     splices: dict[str, list[Splice]] = field(default_factory=dict)
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[PossibleUse] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
 
-def renameable(query: Query, target: str) -> Renameable:
+def renameable(query: Query, target: str) -> RenameSubject:
     place, word = targets.parse(query, target), None
     if isinstance(place, targets.Point):
         subject = subjects.subject_of(query, target)
@@ -82,21 +82,21 @@ def renameable(query: Query, target: str) -> Renameable:
     if first.binding.kind in _UNNAMED or not first.binding.name:
         kind = "file" if first.binding.kind == "module" else first.binding.kind
         raise Refusal(f"{quoted(target)} is a {kind}; only names in code can be renamed")
-    customs = customs_of(query, first.unit.path)
+    rules = edit_rules_of(query, first.unit.path)
     own = Word(first.unit.path, first.binding.at, first.binding.end)
-    if is_constructor(first) or _spelling(query, own, customs).startswith("~"):
+    if is_constructor(first) or _spelling(query, own, rules).startswith("~"):
         raise Refusal(f"{quoted(target)} is named by the language; rename its class instead")
-    declared = _spelling(query, own, customs)
-    name = _spelling(query, word or own, customs)
-    if not customs.name.fullmatch(name) or (name in customs.reserved and not first.is_member):
+    declared = _spelling(query, own, rules)
+    name = _spelling(query, word or own, rules)
+    if not rules.name.fullmatch(name) or (name in rules.reserved and not first.is_member):
         raise Refusal(f"{quoted(name)} at {target} is not a plain name, so it cannot be renamed")
-    return Renameable(decls, name, word or own, customs, name.lower() != declared.lower())
+    return RenameSubject(decls, name, word or own, rules, name.lower() != declared.lower())
 
 
-def renaming_of(desk: Desk, target: str, given: str) -> Renaming:
-    query = desk.query
+def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
+    query = overlay.query
     subject = renameable(query, target)
-    search = _Search(desk, subject)
+    search = _Search(overlay, subject)
     renaming = Renaming(subject, _checked(subject, given.strip()), search.family)
     search.run()
     edit_targets.check_is_complete(query)
@@ -110,13 +110,13 @@ def renaming_of(desk: Desk, target: str, given: str) -> Renaming:
     changed = {(path, each.start) for path in splices for each in splices[path]}
     doubts = dict.fromkeys(search.possible, "receiver unknown") | search.mixed
     if not subject.is_alias:
-        doubts |= unresolved_mentions(desk, search.sites, search.family, subject.name)
+        doubts |= unresolved_mentions(overlay, search.sites, search.family, subject.name)
         doubts |= configured(query, search.family, subject.name)
         doubts = passed_keywords(query, search.sites, search.family, subject.name) | doubts
     renaming.doubts = sorted(
-        [Doubt(*word, why) for word, why in doubts.items() if word[:2] not in changed]
+        [PossibleUse(*word, why) for word, why in doubts.items() if word[:2] not in changed]
         + inherited_doubts(query, search.family, subject.name)
-        + augmentations(desk, search.family)
+        + augmentations(overlay, search.family)
     )
     _check_reach(query, renaming)
     return renaming
@@ -131,17 +131,17 @@ def _variable_at(query: Query, word: Word | None) -> list[list[Decl]]:
     return [[decl] for decl in declared if decl.binding.kind in kinds]
 
 
-def _spelling(query: Query, word: Word, customs: Customs) -> str:
-    return query.source(word.path).text(word.start, word.end).lstrip(customs.sigils)
+def _spelling(query: Query, word: Word, rules: EditRules) -> str:
+    return query.source(word.path).text(word.start, word.end).lstrip(rules.sigils)
 
 
-def _checked(subject: Renameable, given: str) -> str:
-    customs, first = subject.customs, subject.decls[0]
-    new = given.lstrip(customs.sigils)
-    if not customs.name.fullmatch(new) or len(new) > _LONGEST_NAME:
+def _checked(subject: RenameSubject, given: str) -> str:
+    rules, first = subject.rules, subject.decls[0]
+    new = given.lstrip(rules.sigils)
+    if not rules.name.fullmatch(new) or len(new) > _LONGEST_NAME:
         raise Refusal(f"{quoted(given)} is not a valid name; give the new name alone")
-    is_free = customs.members_may_be_reserved and first.is_member
-    if (new in customs.reserved and not is_free) or (
+    is_free = rules.members_may_be_reserved and first.is_member
+    if (new in rules.reserved and not is_free) or (
         first.is_member and new in first.unit.language.constructors
     ):
         raise Refusal(f"{quoted(given)} is reserved by the language; choose another name")
@@ -152,15 +152,15 @@ def _checked(subject: Renameable, given: str) -> str:
 
 def _check_reach(query: Query, renaming: Renaming) -> None:
     subject = renaming.subject
-    customs, first = subject.customs, subject.decls[0]
+    rules, first = subject.rules, subject.decls[0]
     folders = {path.rpartition("/")[0] for path in renaming.splices}
-    if customs.is_public(subject.name) and not customs.is_public(renaming.new) and len(folders) > 1:
+    if rules.is_public(subject.name) and not rules.is_public(renaming.new) and len(folders) > 1:
         raise Refusal(
             f"{quoted(renaming.new)} would not be exported, and {len(folders)} packages use"
             f" {subject.name}; choose a name that is"
         )
     stem = first.unit.path.rpartition("/")[2].partition(".")[0]
-    if customs.names_its_file and first.binding.kind in CLASS_KINDS and stem == subject.name:
+    if rules.names_its_file and first.binding.kind in CLASS_KINDS and stem == subject.name:
         renaming.remarks.append(
             f"{first.unit.path} keeps its name; move it to match {renaming.new}"
         )
@@ -169,12 +169,12 @@ def _check_reach(query: Query, renaming: Renaming) -> None:
 class _Search:
     """Grows the family until it is closed: one override may answer to two interfaces."""
 
-    def __init__(self, desk: Desk, subject: Renameable) -> None:
-        self._desk, self._query, self._subject = desk, desk.query, subject
-        self._r, self._customs = desk.query.resolver, subject.customs
+    def __init__(self, overlay: Overlay, subject: RenameSubject) -> None:
+        self._overlay, self._query, self._subject = overlay, overlay.query, subject
+        self._r, self._rules = overlay.query.resolver, subject.rules
         self._fold = str.lower if subject.decls[0].unit.language.ignores_case else str
         self._pending: list[Decl] = []
-        self.sites = Sites(desk.query)
+        self.sites = Sites(overlay.query)
         self.family: set[Decl] = set()
         self._kin = {is_member: Family(self._r) for is_member in (True, False)}
         self.words: set[Word] = set()
@@ -198,7 +198,7 @@ class _Search:
     def splice(self, word: Word, new: str) -> Splice | None:
         """None where the word only resembles a use, or is one of something else as well."""
         old = self._query.source(word.path).data[word.start : word.end]
-        sigils = old[: len(old) - len(old.lstrip(self._customs.sigils.encode()))]
+        sigils = old[: len(old) - len(old.lstrip(self._rules.sigils.encode()))]
         text = sigils + new.encode() + b"=" * old.endswith(b"=")
         sites = self.sites.at(word.path, word.start)
         meant = [site for site in sites if self._is_meant(word, site)]
@@ -228,7 +228,7 @@ class _Search:
     def _spelled(self, uses: Sequence[tuple[str, int, int, int]]) -> Iterator[Word]:
         """Aliases keep their names, as do words like `super` that stand for one."""
         for word in (Word(*use[:3]) for use in uses):
-            text = _spelling(self._query, word, self._customs).removesuffix("=")
+            text = _spelling(self._query, word, self._rules).removesuffix("=")
             if self._fold(text) == self._fold(self._subject.name):
                 yield word
 
@@ -265,7 +265,7 @@ class _Search:
     def _take_echo(self, decl: Decl) -> None:
         """As in `T = TypeVar("T")`."""
         path, name = decl.unit.path, self._subject.name.encode()
-        text, echo = self._query.source(path).data, self._customs.echo
+        text, echo = self._query.source(path).data, self._rules.echo
         found = echo.match(text, decl.binding.end) if echo else None
         if found and text.startswith(name + found[0][-1:], found.end()):
             self.words.add(Word(path, found.end(), found.end() + len(name)))
@@ -321,10 +321,10 @@ class _Search:
         )
 
     def _is_shorthand(self, word: Word) -> bool:
-        if not self._customs.shorthands or len(self.sites.at(word.path, word.start)) < 2:
+        if not self._rules.shorthands or len(self.sites.at(word.path, word.start)) < 2:
             return False
-        syntax = self._desk.syntax(word.path, self._query.source(word.path).data)
-        return not self._customs.shorthands.isdisjoint(syntax.kinds_at(word.start, word.end))
+        syntax = self._overlay.syntax(word.path, self._query.source(word.path).data)
+        return not self._rules.shorthands.isdisjoint(syntax.kinds_at(word.start, word.end))
 
     def _is_key(self, word: Word, site: Site) -> bool:
         unit = self._query.unit(word.path)

@@ -26,5 +26,5 @@ class Sites:
 
     def decls(self, path: str, site: Site) -> list[Decl]:
         """The declarations in files that a site stands for."""
-        meaning = self._query.resolver.site(self._query.unit(path), site)
-        return [decl for decl in meaning.decls if decl.unit.path in self._query.snapshot.entries]
+        resolved = self._query.resolver.site(self._query.unit(path), site)
+        return [decl for decl in resolved.decls if decl.unit.path in self._query.snapshot.entries]

@@ -9,33 +9,33 @@ from lodemap_index.files.text.source import Source
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.model.locations import printable
 from lodemap_index.model.outline import Outline
-from lodemap_index.refactor.edit_rules import customs_of
-from lodemap_index.refactor.overlay import Desk
+from lodemap_index.refactor.edit_rules import edit_rules_of
+from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.splices import Shift, Splice, line_at
-from lodemap_index.syntax.tree import Syntax
+from lodemap_index.syntax.tree import SyntaxTree
 
 
 def check_syntax(
-    desk: Desk, path: str, text: bytes, splices: Sequence[Splice], has_new_code: bool
+    overlay: Overlay, path: str, text: bytes, splices: Sequence[Splice], has_new_code: bool
 ) -> None:
-    language = desk.query.snapshot.language(path)
+    language = overlay.query.snapshot.language(path)
     if language is None or language.name == "markdown":  # Any text is Markdown.
         return
-    old, source = desk.query.source(path).data, Source(text)
-    was_sound, is_sound = (not desk.outline(path, each).problem for each in (old, text))
+    old, source = overlay.query.source(path).data, Source(text)
+    was_sound, is_sound = (not overlay.outline(path, each).problem for each in (old, text))
     # A rename makes an error only with a word that the grammar reserves, and mends none.
     if not has_new_code and (is_sound or not was_sound):
         return
-    customs = customs_of(desk.query, path)
-    error_in = customs.error_in
+    rules = edit_rules_of(overlay.query, path)
+    error_in = rules.error_in
     problem = error_in(text)
     if problem and (earlier := error_in(old)) and _is_old(old, earlier, source, problem, splices):
         problem = None
-    if problem is None and not is_sound and (new := desk.syntax(path, text)).errors:
-        at = _new_error(desk.syntax(path, old), new, Shift(splices))
+    if problem is None and not is_sound and (new := overlay.syntax(path, text)).errors:
+        at = _new_error(overlay.syntax(path, old), new, Shift(splices))
         problem = None if at is None else (source.line_of(at), "")
-    if problem is None and customs.only_declares:
-        strays, known = (desk.syntax(path, each).outermost_statements() for each in (text, old))
+    if problem is None and rules.only_declares:
+        strays, known = (overlay.syntax(path, each).outermost_statements() for each in (text, old))
         if len(strays) > len(known):
             problem = source.line_of(strays[-1]), "a statement outside any function"
     if problem is not None:
@@ -100,7 +100,7 @@ def _is_old(
     return is_mended and not any(first < end and start < last for first, last in shift.written())
 
 
-def _new_error(old: Syntax, new: Syntax, shift: Shift) -> int | None:
+def _new_error(old: SyntaxTree, new: SyntaxTree, shift: Shift) -> int | None:
     """An error is known by its line. Far from the edit, recovery may only have moved an old one."""
     known = Counter(line_at(old.text, start).strip() for start, _ in old.errors)
     fresh = []

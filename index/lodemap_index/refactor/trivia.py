@@ -3,7 +3,7 @@
 import re
 
 from lodemap_index.lowering.comments import comment_before
-from lodemap_index.refactor.edit_rules import Customs
+from lodemap_index.refactor.edit_rules import EditRules
 from lodemap_index.refactor.splices import line_at, line_end, line_start
 
 _SPACE = re.compile(rb"\s*")
@@ -27,50 +27,50 @@ def indent_at(text: bytes, at: int) -> bytes:
     return indent_of(line_at(text, at))
 
 
-def decorators_at(customs: Customs, text: bytes, start: int) -> tuple[list[bytes], int]:
+def decorators_at(rules: EditRules, text: bytes, start: int) -> tuple[list[bytes], int]:
     """The decorators that start at an offset, and where the code after them starts."""
     found: list[bytes] = []
     at = start
-    while customs.decorator and (head := customs.decorator.match(text, at)):
+    while rules.decorator and (head := rules.decorator.match(text, at)):
         end = head.end()
         while text[end : end + 1] in (b"(", b"["):
-            end = _past_brackets(customs, text, end)
+            end = _past_brackets(rules, text, end)
             end = chained.end() if (chained := _CHAINED.match(text, end)) else end
         found.append(text[at:end])
-        at = past_comments(customs, text, end)
+        at = past_comments(rules, text, end)
     return found, at
 
 
-def among_modifiers(customs: Customs, text: bytes, head: int) -> tuple[list[bytes], bytes]:
+def among_modifiers(rules: EditRules, text: bytes, head: int) -> tuple[list[bytes], bytes]:
     """The decorators in `public @A static` or `export @a class`, and the modifiers before them."""
     found: list[bytes] = []
     at = first = _past(_MODIFIERS, text, head)
     while text.startswith((b"@", b"__"), at):
-        more, end = decorators_at(customs, text, at)
+        more, end = decorators_at(rules, text, at)
         if not more:
             break
         found, at = found + more, _past(_MODIFIERS, text, end)
     return found, text[head:first]
 
 
-def past_comments(customs: Customs, text: bytes, at: int) -> int:
-    while comment := customs.comment.match(text, at := _past(_SPACE, text, at)):
+def past_comments(rules: EditRules, text: bytes, at: int) -> int:
+    while comment := rules.comment.match(text, at := _past(_SPACE, text, at)):
         at = comment.end()
     return at
 
 
-def with_decorators(customs: Customs, text: bytes, start: int, floor: int = 0) -> int:
+def with_decorators(rules: EditRules, text: bytes, start: int, floor: int = 0) -> int:
     """Where a declaration starts, counting the decorators above it that its extent leaves out."""
     line = line_start(text, start)
-    if customs.decorator is None or text[line:start].strip():
+    if rules.decorator is None or text[line:start].strip():
         return start
     while line > floor:
         line = line_start(text, line - 1)
         first = _past(_INDENT, text, line)
-        found, end = decorators_at(customs, text, first)
-        if found and start <= end == decorators_at(customs, text, start)[1]:
+        found, end = decorators_at(rules, text, first)
+        if found and start <= end == decorators_at(rules, text, start)[1]:
             start = first
-        elif not customs.comment.match(text, first):
+        elif not rules.comment.match(text, first):
             break
     return start
 
@@ -90,11 +90,11 @@ def is_doc(text: bytes, at: int) -> bool:
     return bool(_DOC.match(text, at))
 
 
-def block_end(customs: Customs, text: bytes, start: int, end: int) -> int:
+def block_end(rules: EditRules, text: bytes, start: int, end: int) -> int:
     """The end of a declaration's last line, or of the comments that are indented under it."""
     depth, last = len(indent_at(text, start)), line_end(text, end)
-    while customs.is_laid_out and (at := _past(_SPACE, text, last)) < len(text):
-        if not customs.comment.match(text, at) or len(indent_at(text, at)) <= depth:
+    while rules.is_laid_out and (at := _past(_SPACE, text, last)) < len(text):
+        if not rules.comment.match(text, at) or len(indent_at(text, at)) <= depth:
             break
         last = line_end(text, at)
     return last
@@ -118,8 +118,8 @@ def _past(pattern: re.Pattern[bytes], text: bytes, at: int) -> int:
     return found.end() if (found := pattern.match(text, at)) else at
 
 
-def _past_brackets(customs: Customs, text: bytes, at: int) -> int:
-    tokens = re.compile(rb"([(\[{])|([)\]}])|" + _STRING + b"|" + customs.comment.pattern)
+def _past_brackets(rules: EditRules, text: bytes, at: int) -> int:
+    tokens = re.compile(rb"([(\[{])|([)\]}])|" + _STRING + b"|" + rules.comment.pattern)
     depth = 0
     for token in tokens.finditer(text, at):
         depth += bool(token[1]) - bool(token[2])

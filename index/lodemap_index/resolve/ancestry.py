@@ -13,7 +13,7 @@ from lodemap_index.resolve.values import (
     Decl,
     Env,
     Instance,
-    Library,
+    LibraryValue,
     Value,
     Variable,
 )
@@ -46,7 +46,9 @@ def _ancestry(r: Context, decl: Decl) -> Ancestry:
         for expr in part.binding.bases:
             for base in concrete(r, r.value(part.unit, expr)):
                 if not isinstance(base, Instance):
-                    external = external or base is EXTERNAL or isinstance(base, Carrier | Library)
+                    external = (
+                        external or base is EXTERNAL or isinstance(base, Carrier | LibraryValue)
+                    )
                     unknown = unknown or base is UNKNOWN
                     others += [] if base in (EXTERNAL, UNKNOWN) else [base]
                     continue
@@ -86,7 +88,7 @@ def _parts(r: Context, decl: Decl) -> dict[Decl, Env]:
 def _merged(r: Context, decl: Decl) -> list[Decl]:
     binding = decl.binding
     if binding.twins != NONE:
-        others = [hit.decl for hit in r.meaning(decl.unit, binding.twins).hits]
+        others = [hit.decl for hit in r.resolve(decl.unit, binding.twins).hits]
         is_piece = binding.flags & (Flag.PART | Flag.FORWARD)
         return [other for other in others if is_piece and other.binding.kind in CLASS_KINDS]
     if decl.unit.language.static:

@@ -11,9 +11,9 @@ from lodemap_index.resolve.values import (
     Function,
     Hit,
     Instance,
-    Meaning,
     Meta,
     ModuleValue,
+    Resolution,
     Types,
     Variable,
     union,
@@ -22,16 +22,16 @@ from lodemap_index.resolve.values import (
 _MOST_ASSIGNMENTS = 12
 
 
-def values_of(r: Context, meaning: Meaning) -> Types:
-    if len(meaning.hits) == 1 and not meaning.rest:
-        return _of_namesakes(r, list(meaning.hits))
-    if meaning.hits and all(hit.decl.binding.flags & Flag.PART for hit in meaning.hits):
+def values_of(r: Context, resolved: Resolution) -> Types:
+    if len(resolved.hits) == 1 and not resolved.rest:
+        return _of_namesakes(r, list(resolved.hits))
+    if resolved.hits and all(hit.decl.binding.flags & Flag.PART for hit in resolved.hits):
         # One part stands for all, of which there may be hundreds.
-        return union([_of_hit(r, meaning.hits[0]), meaning.rest])
+        return union([_of_hit(r, resolved.hits[0]), resolved.rest])
     groups: dict[object, list[Hit]] = {}
-    for hit in meaning.hits:
+    for hit in resolved.hits:
         groups.setdefault((hit.decl.unit, hit.decl.binding.scope, hit.env), []).append(hit)
-    return union([*[_of_namesakes(r, hits) for hits in groups.values()], meaning.rest])
+    return union([*[_of_namesakes(r, hits) for hits in groups.values()], resolved.rest])
 
 
 def _of_namesakes(r: Context, hits: list[Hit]) -> Types:

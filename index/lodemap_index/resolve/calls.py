@@ -25,11 +25,11 @@ from lodemap_index.resolve.values import (
     Env,
     Function,
     Instance,
-    Library,
-    Meaning,
+    LibraryValue,
     Meta,
     ModuleValue,
     Opaque,
+    Resolution,
     Types,
     Unit,
     Variable,
@@ -67,13 +67,13 @@ def callees(
                 yield from callees(r, inner or ANYTHING, False, depth + 1)
             case ModuleValue(unit):
                 yield from callees(r, r.values_of(whole_export(r, unit)), constructs, depth + 1)
-            case Library():
+            case LibraryValue():
                 yield UNKNOWN if our_declarations([value]) else EXTERNAL
             case _:
                 yield EXTERNAL if value is EXTERNAL else UNKNOWN
 
 
-def constructor(r: Context, instance: Instance | Variable) -> Meaning:
+def constructor(r: Context, instance: Instance | Variable) -> Resolution:
     for name in instance.decl.unit.language.constructors:
         if (found := r.member((instance,), name)).hits:
             return found
@@ -309,17 +309,17 @@ def signatures_called(r: Context, unit: Unit, call: Call) -> list[Decl]:
     return found
 
 
-def chosen(r: Context, unit: Unit, call: Call, meaning: Meaning) -> Meaning:
-    if unit.language.extension_hint and all(map(_is_added, meaning.decls)):
+def chosen(r: Context, unit: Unit, call: Call, resolved: Resolution) -> Resolution:
+    if unit.language.extension_hint and all(map(_is_added, resolved.decls)):
         # A library may have an overload that, unlike ours, takes these arguments.
         options = _best(r, unit, call)
         if options and not any(option.has_room() for option in options):
-            return Meaning(suspects=tuple(meaning.decls))
+            return Resolution(suspects=tuple(resolved.decls))
     best = signatures_called(r, unit, call)
-    hits = tuple([hit for hit in meaning.hits if hit.decl in best])
+    hits = tuple([hit for hit in resolved.hits if hit.decl in best])
     if len(best) > 1 and hits:
-        return Meaning(suspects=tuple([hit.decl for hit in hits]))
-    return meaning._replace(hits=hits) if hits else meaning
+        return Resolution(suspects=tuple([hit.decl for hit in hits]))
+    return resolved._replace(hits=hits) if hits else resolved
 
 
 def _is_added(decl: Decl) -> bool:
@@ -346,12 +346,12 @@ def _applications(r: Context, unit: Unit, call: Call) -> Iterator[_Application |
 
 def returned(r: Context, unit: Unit, call: Call) -> Types:
     if call.callee != NONE and getattr(unit.exprs[call.callee], "space", ANY_SPACE) == CALLABLE:
-        hits = r.meaning(unit, call.callee).hits
+        hits = r.resolve(unit, call.callee).hits
         if hits and hits[0].decl.binding.kind == "field":  # A field that is its own accessor.
             return r.value(unit, call.callee)
     if call.constructs and unit.language.static:
         made = r.value(unit, call.callee)
-        if len(made) == 1 and isinstance(made[0], Library):
+        if len(made) == 1 and isinstance(made[0], LibraryValue):
             return made
     parts = []
     for applied in _applications(r, unit, call):
@@ -385,12 +385,12 @@ def expected(r: Context, unit: Unit, call: Call, position: int) -> Types:
     )
 
 
-def keyword(r: Context, unit: Unit, call: Call, name: str) -> Meaning:
+def keyword(r: Context, unit: Unit, call: Call, name: str) -> Resolution:
     """The parameter, or the field, that a keyword argument names."""
-    meanings = []
+    resolutions = []
     for callee in callees(r, r.value(unit, call.callee), call.constructs):
         if isinstance(callee, Opaque):
-            meanings.append(OUTSIDE if callee is EXTERNAL else UNRESOLVED)
+            resolutions.append(OUTSIDE if callee is EXTERNAL else UNRESOLVED)
             continue
         signatures = callee.function.signatures if callee.function else ()
         if unit.language.overloads:
@@ -400,9 +400,9 @@ def keyword(r: Context, unit: Unit, call: Call, name: str) -> Meaning:
             p for p in listed if p.binding.name == name and not p.binding.flags & Flag.KEYWORD_REST
         ]
         if named:
-            meanings += [follow(r, parameter.unit, [parameter.number]) for parameter in named]
+            resolutions += [follow(r, parameter.unit, [parameter.number]) for parameter in named]
         elif any(p.binding.flags & Flag.KEYWORD_REST and p.is_ours for p in listed):
-            meanings.append(UNRESOLVED)
+            resolutions.append(UNRESOLVED)
         elif callee.makes is not None and (signatures or not callee.function):
-            meanings.append(r.member((callee.makes,), name))
-    return combine(meanings) if meanings else OUTSIDE
+            resolutions.append(r.member((callee.makes,), name))
+    return combine(resolutions) if resolutions else OUTSIDE

@@ -7,7 +7,7 @@ from lodemap_index.model.exprs import NONE, Call, Member
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.structural_types import methods_of
-from lodemap_index.resolve.values import Decl, Hit, Meaning, Types, Unit, union
+from lodemap_index.resolve.values import Decl, Hit, Resolution, Types, Unit, union
 
 
 class Loophole(NamedTuple):
@@ -19,10 +19,10 @@ class Loophole(NamedTuple):
     """For `x.holder.name`: some code may put the class in an attribute called `holder`."""
 
 
-def loophole_of(r: Context, unit: Unit, site: Site, meaning: Meaning) -> Loophole | None:
+def loophole_of(r: Context, unit: Unit, site: Site, resolved: Resolution) -> Loophole | None:
     if not isinstance(expr := unit.exprs[site.node], Member):
         return None
-    owners = [d.owner for d in meaning.decls if d.owner and d.binding.kind == "method"]
+    owners = [d.owner for d in resolved.decls if d.owner and d.binding.kind == "method"]
     interfaces = tuple(owner for owner in owners if owner.binding.kind == "interface")
     holder = _untyped_holder(r, unit, expr)
     return Loophole(interfaces, holder) if interfaces or holder else None
@@ -48,7 +48,7 @@ def _untyped_holder(r: Context, unit: Unit, use: Member) -> str:
         number = call.callee
     if number == NONE or not isinstance(holder := unit.exprs[number], Member):
         return ""
-    known = r.meaning(unit, number).hits
+    known = r.resolve(unit, number).hits
     is_settled = any(hit.decl.binding.type != NONE or not hit.decl.is_member for hit in known)
     return "" if is_settled else holder.name
 
@@ -69,7 +69,7 @@ def _stored(r: Context, unit: Unit, site: Site) -> Types:
         return r.value(unit, write.applied)
     if site.role != Role.DECLARE or not (decl := Decl(unit, site.node)).is_member:
         return ()
-    values = r.values_of(Meaning((Hit(decl),)))
+    values = r.values_of(Resolution((Hit(decl),)))
     return (
         r.project(values, "result")
         if decl.binding.kind in FUNCTION_KINDS - {"property"}

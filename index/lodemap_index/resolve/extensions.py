@@ -14,9 +14,9 @@ from lodemap_index.resolve.values import (
     Decl,
     Hit,
     Instance,
-    Library,
-    Meaning,
+    LibraryValue,
     Opaque,
+    Resolution,
     Types,
     Value,
     Variable,
@@ -31,10 +31,10 @@ def added(
     name: str,
     bound: bool,
     is_visible: Callable[[Decl], bool] | None = None,
-) -> Meaning:
+) -> Resolution:
     """Hits where the receiver is known to be what is extended, and suspects where it may be."""
     candidates: tuple[Decl, ...] = r.once(_holding, (language, name), (), ())
-    meanings = []
+    resolutions = []
     for extension in filter(is_visible, candidates):
         unit = extension.unit
         members = [Decl(unit, n) for n in unit.scopes[extension.binding.members].names[name]]
@@ -46,15 +46,15 @@ def added(
             solver = Solver(r, parameters(r, extension))
             solver.match(targets, (value,))
             env = (*solver.solved.items(), (extension, (value,)))
-            meanings.append(Meaning(tuple([Hit(member, env, bound) for member in members])))
+            resolutions.append(Resolution(tuple([Hit(member, env, bound) for member in members])))
         elif None in verdicts:
-            meanings.append(Meaning(suspects=tuple(members)))
-    return combine(meanings) if meanings else NOTHING
+            resolutions.append(Resolution(suspects=tuple(members)))
+    return combine(resolutions) if resolutions else NOTHING
 
 
-def added_implicitly(r: Context, language: Language, receiver: Value, name: str) -> Meaning:
+def added_implicitly(r: Context, language: Language, receiver: Value, name: str) -> Resolution:
     """What a bare name reaches: not a function that takes its receiver as a parameter."""
-    values = [v for v in concrete(r, (receiver,)) if isinstance(v, Instance | Library)]
+    values = [v for v in concrete(r, (receiver,)) if isinstance(v, Instance | LibraryValue)]
     found = combine([added(r, language, value, name, True) for value in values])
     return NOTHING if any(map(_takes_receiver, (*found.decls, *found.suspects))) else found
 
@@ -104,12 +104,14 @@ def _is_a(r: Context, value: Value, target: Value) -> bool | None:
             if wanted in above.classes or wanted.binding.name == decl.unit.language.root:
                 return True
             return None if not wanted.is_ours and (above.others or above.unknown) else False
-        case Instance(decl), Library(name):
+        case Instance(decl), LibraryValue(name):
             above = ancestry(r, decl)
-            if any(isinstance(other, Library) and other.name == name for other in above.others):
+            if any(
+                isinstance(other, LibraryValue) and other.name == name for other in above.others
+            ):
                 return True
             return None if above.external or not decl.is_ours else False
-        case Library(name), Library(wanted_name):
+        case LibraryValue(name), LibraryValue(wanted_name):
             return name == wanted_name or None
         case Instance(decl), _:
             return decl.is_ours or None

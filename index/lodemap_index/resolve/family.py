@@ -54,7 +54,7 @@ def twins(r: Context, decl: Decl) -> list[Decl]:
     """A declaration with those of the same thing elsewhere: definitions first, then prototypes."""
     binding, owner, found = decl.binding, decl.owner, [decl]
     if binding.twins != NONE:
-        found += [d for d in r.meaning(decl.unit, binding.twins).decls if d.binding.twins != NONE]
+        found += [d for d in r.resolve(decl.unit, binding.twins).decls if d.binding.twins != NONE]
     if owner is not None and decl.is_member and decl.unit.language.extends_types:
         for whole in extended_by(r, owner) if _is_part(owner) else ():
             above = ancestry(r, whole)
@@ -167,7 +167,7 @@ def _lineage(r: Context, decl: Decl) -> frozenset[Decl]:
             found.update(other for other in others if other.binding.name == binding.name)
     elif decl.is_member and not binding.flags & Flag.PRIVATE and not is_constructor(decl):
         if binding.implements != NONE:
-            for expected in r.meaning(decl.unit, binding.implements).decls:
+            for expected in r.resolve(decl.unit, binding.implements).decls:
                 found |= lineage(r, expected)
         if language.structural:
             found.update(satisfied_methods(r, decl))

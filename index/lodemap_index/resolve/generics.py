@@ -16,11 +16,11 @@ from lodemap_index.resolve.values import (
     Function,
     Hit,
     Instance,
-    Library,
-    Meaning,
+    LibraryValue,
     Meta,
     ModuleValue,
     Pending,
+    Resolution,
     Types,
     Value,
     Variable,
@@ -90,11 +90,11 @@ def _bound(r: Context, parameter: Decl) -> Types:
 
 
 def described(
-    r: Context, meaning: Meaning, args: Sequence[Types], keywords: Sequence[str] = ()
+    r: Context, resolved: Resolution, args: Sequence[Types], keywords: Sequence[str] = ()
 ) -> Types:
     """The values of the type that a name denotes."""
-    parts = [instances(r, meaning.rest, args)]
-    for hit in _whole(meaning.hits):
+    parts = [instances(r, resolved.rest, args)]
+    for hit in _whole(resolved.hits):
         decl, binding = hit.decl, hit.decl.binding
         if binding.kind in CLASS_KINDS:
             parts.append((Instance(decl, applied(r, decl, args, keywords)),))
@@ -106,7 +106,7 @@ def described(
             env = applied(r, decl, args) if binding.kind == "type" else implicit
             parts.append(substitute(r, denoted, env + hit.env))
         elif binding.kind != "namespace":
-            parts.append(instances(r, r.values_of(Meaning((hit,))), args))
+            parts.append(instances(r, r.values_of(Resolution((hit,))), args))
     return union(parts)
 
 
@@ -133,7 +133,7 @@ def instances(r: Context, classes: Types, args: Sequence[Types] = ()) -> Types:
                 parts.append(r.project(r.values_of(r.member((value,), CONSTRUCT)), "result"))
             case Variable() | Pending():
                 parts.append((Pending(value, "instance", ()),))
-            case Const() | Library():
+            case Const() | LibraryValue():
                 parts.append((value,))
             case _ if value is EXTERNAL:
                 held = our_declarations(union(args))
@@ -171,8 +171,10 @@ def _substitute(r: Context, value: Value, env: Env, depth: int) -> Types:
             return (Instance(decl, substitute_env(r, inner, env, depth), items),)
         case Function(signatures, inner, bound):
             return (Function(signatures, _enclosed(r, signatures[0], inner, env, depth), bound),)
-        case Library(name, args) if args:
-            return (Library(name, tuple([substitute(r, arg, env, depth + 1) for arg in args])),)
+        case LibraryValue(name, args) if args:
+            return (
+                LibraryValue(name, tuple([substitute(r, arg, env, depth + 1) for arg in args])),
+            )
         case Meta(instance):
             return r.project(_substitute(r, instance, env, depth), "class")
         case Pending(base, how, operand):

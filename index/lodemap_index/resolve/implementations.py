@@ -6,14 +6,14 @@ from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.family import lineage, principal, twins
 from lodemap_index.resolve.structural_types import embedders, methods_named, methods_of, satisfies
-from lodemap_index.resolve.subtypes import heirs
+from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import Decl
 
 
 def implementations(r: Context, target: Decl) -> list[Decl]:
     if target.binding.kind in CLASS_KINDS:
         is_implicit = target.unit.language.structural and target.binding.kind == "interface"
-        return _satisfying(r, target) if is_implicit else heirs(r, target)
+        return _satisfying(r, target) if is_implicit else subtypes_of(r, target)
     if not target.is_member:
         return []
     name, language, target = target.binding.name, target.unit.language, principal(target)

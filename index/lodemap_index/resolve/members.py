@@ -21,10 +21,10 @@ from lodemap_index.resolve.values import (
     Function,
     Hit,
     Instance,
-    Library,
-    Meaning,
+    LibraryValue,
     Meta,
     ModuleValue,
+    Resolution,
     Types,
     Unit,
     Value,
@@ -32,27 +32,27 @@ from lodemap_index.resolve.values import (
     our_declarations,
 )
 
-_EXTERNAL_GIVING_ANYTHING = Meaning((), ANYTHING)
+_EXTERNAL_GIVING_ANYTHING = Resolution((), ANYTHING)
 
 
-def member(r: Context, receivers: Types, name: str, space: int = ANY_SPACE) -> Meaning:
+def member(r: Context, receivers: Types, name: str, space: int = ANY_SPACE) -> Resolution:
     found, lacking = [], []
     for receiver in receivers:
         for value in concrete(r, (receiver,)):
-            meaning = _declared(r, value, name, receiver, space)
-            if meaning != NOTHING:
-                found.append(meaning)
+            resolved = _declared(r, value, name, receiver, space)
+            if resolved != NOTHING:
+                found.append(resolved)
             else:
                 lacking.append(value)
     # A part of a union or an intersection that lacks the member is not the one meant.
-    if not any(meaning.hits for meaning in found):
+    if not any(resolved.hits for resolved in found):
         found += [_undeclared(r, value, name, space) for value in lacking]
     return combine(found) if found else UNRESOLVED
 
 
 def with_extensions(
-    r: Context, unit: Unit, use: Member, receivers: Types, found: Meaning
-) -> Meaning:
+    r: Context, unit: Unit, use: Member, receivers: Types, found: Resolution
+) -> Resolution:
     """A member that code spells out may also come from an extension."""
     language, name = unit.language, use.name
     is_visible = None if use.scope == NONE else partial(imports_extension, r, unit, use.scope)
@@ -81,15 +81,15 @@ def with_extensions(
             hits=found.hits + tuple([h for h in added.hits if h.decl not in known])
         )
     if added.hits:
-        return Meaning(added.hits)
+        return Resolution(added.hits)
     return (
-        Meaning((), ANYTHING, found.open, found.suspects + added.suspects)
+        Resolution((), ANYTHING, found.open, found.suspects + added.suspects)
         if added.suspects
         else found
     )
 
 
-def _is_passed_over(r: Context, unit: Unit, use: Member, found: Meaning) -> bool:
+def _is_passed_over(r: Context, unit: Unit, use: Member, found: Resolution) -> bool:
     """Whether a call finds only a field that is not known to hold a function."""
     if use.applied == NONE or not isinstance(unit.exprs[use.applied], Call):
         return False
@@ -100,7 +100,7 @@ def _is_passed_over(r: Context, unit: Unit, use: Member, found: Meaning) -> bool
     return not is_function and not r.member(held, unit.language.call_member).hits
 
 
-def inherited(r: Context, owner: Decl, name: str, receiver: Value, space: int) -> Meaning:
+def inherited(r: Context, owner: Decl, name: str, receiver: Value, space: int) -> Resolution:
     """A member as `super` finds it."""
     above = ancestry(r, owner)
     for static in False, True:
@@ -111,7 +111,7 @@ def inherited(r: Context, owner: Decl, name: str, receiver: Value, space: int) -
     return OUTSIDE if above.external or owner.unit.language.static else UNRESOLVED
 
 
-def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) -> Meaning:
+def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) -> Resolution:
     match value:
         case Instance():
             found = _in_classes(r, value, name, receiver, False, space)
@@ -134,13 +134,13 @@ def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) 
             found = module_member(r, unit, name)
             return NOTHING if found == UNRESOLVED else found
         case Carrier(held):
-            return Meaning((), ANYTHING, suspects=held)
-        case Library():
+            return Resolution((), ANYTHING, suspects=held)
+        case LibraryValue():
             return _EXTERNAL_GIVING_ANYTHING if our_declarations([value]) else OUTSIDE
     return OUTSIDE if value is EXTERNAL else UNRESOLVED
 
 
-def _mixed_in(r: Context, instance: Instance, name: str, space: int) -> Meaning:
+def _mixed_in(r: Context, instance: Instance, name: str, space: int) -> Resolution:
     """A class also has, as its own, the members of the stars of its members' scope."""
     for owner in ancestry(r, instance.decl).classes:
         unit, members = owner.unit, owner.binding.members
@@ -150,32 +150,32 @@ def _mixed_in(r: Context, instance: Instance, name: str, space: int) -> Meaning:
     return NOTHING
 
 
-def _undeclared(r: Context, value: Value, name: str, space: int) -> Meaning:
+def _undeclared(r: Context, value: Value, name: str, space: int) -> Resolution:
     """A member that no known class declares is a library's only if one is among the bases."""
     instance = value.instance if isinstance(value, Meta) else value
     if isinstance(value, Function):
-        return Meaning((), ANYTHING, open=value.signatures[0].is_ours)
+        return Resolution((), ANYTHING, open=value.signatures[0].is_ours)
     if isinstance(instance, ModuleValue):
         return UNRESOLVED
-    meanings = []
+    resolutions = []
     for option in concrete(r, (instance,)):
         if not isinstance(option, Instance):
-            meanings.append(
-                OUTSIDE if option is EXTERNAL or isinstance(option, Library) else UNRESOLVED
+            resolutions.append(
+                OUTSIDE if option is EXTERNAL or isinstance(option, LibraryValue) else UNRESOLVED
             )
         elif (indirect := _indirect(r, option, name, space, isinstance(value, Meta))) != NOTHING:
-            meanings.append(indirect)
+            resolutions.append(indirect)
         elif not option.decl.is_ours:
             may_hold = option.decl.unit.language.static and our_declarations([option])
-            meanings.append(_EXTERNAL_GIVING_ANYTHING if may_hold else OUTSIDE)
+            resolutions.append(_EXTERNAL_GIVING_ANYTHING if may_hold else OUTSIDE)
         elif (above := ancestry(r, option.decl)).external and not above.unknown:
-            meanings.append(Meaning((), ANYTHING, suspects=(option.decl,)))
+            resolutions.append(Resolution((), ANYTHING, suspects=(option.decl,)))
         else:
-            meanings.append(UNRESOLVED)
-    return combine(meanings) if meanings else UNRESOLVED
+            resolutions.append(UNRESOLVED)
+    return combine(resolutions) if resolutions else UNRESOLVED
 
 
-def _indirect(r: Context, instance: Instance, name: str, space: int, static: bool) -> Meaning:
+def _indirect(r: Context, instance: Instance, name: str, space: int, static: bool) -> Resolution:
     """A member that every value has, that a wrapper forwards, or that is a table's key."""
     language = instance.decl.unit.language
     if language.root:
@@ -193,7 +193,7 @@ def _indirect(r: Context, instance: Instance, name: str, space: int, static: boo
         # In a sequence, unlike in a table, the other names are the library's.
         owner = table.hits[0].decl.owner
         if owner is not None and owner.binding.kind != "class":
-            return Meaning((), r.project(r.values_of(table), "result"))
+            return Resolution((), r.project(r.values_of(table), "result"))
     return NOTHING
 
 
@@ -205,7 +205,7 @@ def _in_classes(
     static: bool,
     space: int = ANY_SPACE,
     skip: int = 0,
-) -> Meaning:
+) -> Resolution:
     first, language = NOTHING, instance.decl.unit.language
     overloads: list[Hit] = []
     above = ancestry(r, instance.decl)
@@ -243,13 +243,13 @@ def _in_classes(
         elif overloads:
             break
         elif language.static or any(b.kind not in DATA_KINDS or b.type != NONE for b in bindings):
-            return Meaning(tuple(hits)) if first == NOTHING or owner.is_ours else first
+            return Resolution(tuple(hits)) if first == NOTHING or owner.is_ours else first
         # An assignment through the receiver declares a member only where no ancestor does.
         elif first == NOTHING:
-            first = Meaning(tuple(hits))
+            first = Resolution(tuple(hits))
             if not all(binding.flags & Flag.ATTACHED for binding in bindings):
                 break
-    return Meaning(tuple(overloads)) if overloads else first
+    return Resolution(tuple(overloads)) if overloads else first
 
 
 def own_members(owner: Decl, name: str, static: bool, space: int = ANY_SPACE) -> list[int]:

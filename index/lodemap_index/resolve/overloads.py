@@ -11,7 +11,7 @@ from lodemap_index.resolve.values import (
     Function,
     Hit,
     Instance,
-    Library,
+    LibraryValue,
     Meta,
     Types,
     Value,
@@ -66,9 +66,9 @@ def _may_be_same(first: Types, second: Types) -> bool:
     match first, second:
         case (Instance(one),), (Instance(other),):
             return one == other
-        case (Library(name),), (Library(other_name),):
+        case (LibraryValue(name),), (LibraryValue(other_name),):
             return name == other_name
-        case ((Instance(),), (Library(),)) | ((Library(),), (Instance(),)):
+        case ((Instance(),), (LibraryValue(),)) | ((LibraryValue(),), (Instance(),)):
             return False
     return True
 
@@ -82,8 +82,8 @@ def _are_alike(first: Types, second: Types) -> bool:
             pairs = zip(ours, theirs, strict=False)
             is_same = one.binding.name == other.binding.name and len(ours) == len(theirs)
             return is_same and all(_are_alike(a, b) for (_, a), (_, b) in pairs)
-        case ((Variable(),), (Instance() | Library(),)) | (
-            (Instance() | Library(),),
+        case ((Variable(),), (Instance() | LibraryValue(),)) | (
+            (Instance() | LibraryValue(),),
             (Variable(),),
         ):
             return False
@@ -112,7 +112,7 @@ def _is_inferred(r: Context, wanted: Value, given: Types) -> bool:
         return False
     language, bounds = wanted.decl.unit.language, concrete(r, (wanted,))
     return all(
-        (isinstance(v, Variable | Library) or (isinstance(v, Instance) and v.items is None))
+        (isinstance(v, Variable | LibraryValue) or (isinstance(v, Instance) and v.items is None))
         and all(closeness(r, language, (bound,), (v,), _DEEPEST) != UNFIT for bound in bounds)
         for v in given
     )
@@ -126,7 +126,7 @@ def uninferred(fit: int) -> int:
 def _of_pair(r: Context, language: Language, wanted: Value, given: Value, depth: int) -> int:
     if isinstance(given, Meta):
         given = given.instance if depth else EXTERNAL
-    if not isinstance(given, Instance | Library | Function):
+    if not isinstance(given, Instance | LibraryValue | Function):
         is_ours = isinstance(wanted, Instance) and wanted.decl.is_ours
         return _UNLIKELY if given is EXTERNAL and is_ours else _UNKNOWN
     if isinstance(wanted, Variable):
@@ -143,14 +143,16 @@ def _of_pair(r: Context, language: Language, wanted: Value, given: Value, depth:
             return _of_callback(r, language, wanted, given)
         case Instance(), Instance():
             return _of_instances(r, language, wanted, given, depth)
-        case Library(name), Library(other):
+        case LibraryValue(name), LibraryValue(other):
             return EXACT if name == other else _UNKNOWN
-        case Library(name), Instance(decl):
+        case LibraryValue(name), Instance(decl):
             above = ancestry(r, decl)
-            if any(isinstance(other, Library) and other.name == name for other in above.others):
+            if any(
+                isinstance(other, LibraryValue) and other.name == name for other in above.others
+            ):
                 return _DERIVED
             return _UNKNOWN if above.others or above.unknown else _UNLIKELY
-        case Instance(decl), Library():
+        case Instance(decl), LibraryValue():
             is_closed = decl.is_ours or _is_primitive(wanted) or decl.binding.kind != "interface"
             return UNFIT if is_closed else _UNKNOWN
         case Function(), Instance():

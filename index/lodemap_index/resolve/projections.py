@@ -16,7 +16,7 @@ from lodemap_index.resolve.values import (
     Decl,
     Function,
     Instance,
-    Library,
+    LibraryValue,
     Meta,
     Opaque,
     Pending,
@@ -48,7 +48,7 @@ def project(r: Context, values: Types, how: Projection, operand: Types | int) ->
                 (Meta(value),)
                 if isinstance(value, Instance | Variable)
                 else (value,)
-                if isinstance(value, Library)
+                if isinstance(value, LibraryValue)
                 else ANYTHING
             )
         elif _is_open(value):
@@ -121,7 +121,7 @@ def _contained(r: Context, value: Value, how: Projection, operand: Types | int) 
     (instance, *_) = concrete(r, (value,))
     if isinstance(instance, Carrier):
         return (instance,) if how == "entered" else ANYTHING
-    if isinstance(instance, Library):
+    if isinstance(instance, LibraryValue):
         # A container or a wrapper of one type holds that type.
         held = instance.args[0] if len(instance.args) == 1 else ANYTHING
         return held if instance.args else (value,) if how in _TRANSPARENT else FOREIGN
@@ -175,8 +175,8 @@ def _at(items: tuple[Types, ...], how: Projection, operand: Types | int) -> Type
 def _by_name(r: Context, value: Value, operand: Types | int) -> Types | None:
     """`value["name"]`, in a language where that is `value.name`."""
     keys = [] if isinstance(operand, int) else [k.text for k in operand if isinstance(k, Const)]
-    found = [meaning for key in keys if (meaning := r.member((value,), key)).hits]
-    return union([r.values_of(meaning) for meaning in found]) if found else None
+    found = [resolved for key in keys if (resolved := r.member((value,), key)).hits]
+    return union([r.values_of(resolved) for resolved in found]) if found else None
 
 
 def _along(r: Context, value: Value, chain: tuple[str, ...]) -> Types | None:

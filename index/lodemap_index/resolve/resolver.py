@@ -16,8 +16,8 @@ from lodemap_index.resolve.values import (
     Const,
     Decl,
     Instance,
-    Library,
-    Meaning,
+    LibraryValue,
+    Resolution,
     Types,
     Unit,
     Value,
@@ -29,23 +29,23 @@ from lodemap_index.resolve.values import (
 class Resolver(Context):
     """Serves one query, on one thread."""
 
-    def site(self, unit: Unit, site: Site) -> Meaning:
+    def site(self, unit: Unit, site: Site) -> Resolution:
         if site.role == Role.DECLARE:
             return scopes.follow(self, unit, [site.node])
-        meaning = self.meaning(unit, site.node)
-        has_rivals = len(meaning.hits) > (0 if unit.language.extension_hint else 1)
+        resolved = self.resolve(unit, site.node)
+        has_rivals = len(resolved.hits) > (0 if unit.language.extension_hint else 1)
         if has_rivals and (call := calls.call_of(unit, site.node)) is not None:
-            return calls.chosen(self, unit, call, meaning)
-        return meaning
+            return calls.chosen(self, unit, call, resolved)
+        return resolved
 
-    def meaning(self, unit: Unit, expr: int) -> Meaning:
-        known = unit.meanings.get(expr)
+    def resolve(self, unit: Unit, expr: int) -> Resolution:
+        known = unit.resolutions.get(expr)
         if known is not None:
             return known
         if expr == NONE:
             return UNRESOLVED
         return self.guarded(
-            unit.meanings, expr, NOTHING, UNRESOLVED, lambda: self._resolve(unit, expr)
+            unit.resolutions, expr, NOTHING, UNRESOLVED, lambda: self._resolve(unit, expr)
         )
 
     def value(self, unit: Unit, expr: int) -> Types:
@@ -56,18 +56,18 @@ class Resolver(Context):
             return ANYTHING
         return self.guarded(unit.values, expr, (), ANYTHING, lambda: self._evaluate(unit, expr))
 
-    def member(self, receivers: Types, name: str, space: int = ANY_SPACE) -> Meaning:
+    def member(self, receivers: Types, name: str, space: int = ANY_SPACE) -> Resolution:
         return self.once(_member, (receivers, name, space), NOTHING, UNRESOLVED)
 
-    def values_of(self, meaning: Meaning) -> Types:
-        if not meaning.hits:
-            return meaning.rest
-        return self.once(bindings.values_of, meaning, (), ANYTHING)
+    def values_of(self, resolved: Resolution) -> Types:
+        if not resolved.hits:
+            return resolved.rest
+        return self.once(bindings.values_of, resolved, (), ANYTHING)
 
     def project(self, values: Types, how: Projection, operand: Types | int = ()) -> Types:
         return self.once(_project, (values, how, operand), (), ANYTHING)
 
-    def _resolve(self, unit: Unit, number: int) -> Meaning:
+    def _resolve(self, unit: Unit, number: int) -> Resolution:
         match expr := unit.exprs[number]:
             case exprs.Name():
                 return _meant(unit, expr, scopes.lookup(self, unit, expr))
@@ -80,24 +80,24 @@ class Resolver(Context):
                     found = members.with_extensions(self, unit, expr, receivers, found)
                 return _meant(unit, expr, scopes.in_space(found, space))
             case exprs.Either(test, then, otherwise):
-                return self.meaning(unit, then if self.meaning(unit, test).hits else otherwise)
+                return self.resolve(unit, then if self.resolve(unit, test).hits else otherwise)
             case exprs.Module():
                 return scopes.imported(self, unit, expr)
             case exprs.Keyword(call, name):
                 return calls.keyword(self, unit, _call(unit, call), name)
-        return Meaning((), self.value(unit, number))
+        return Resolution((), self.value(unit, number))
 
     def _evaluate(self, unit: Unit, number: int) -> Types:
         match expr := unit.exprs[number]:
             case exprs.Name() | exprs.Member() | exprs.Module() | exprs.Keyword() | exprs.Either():
-                return self.values_of(self.meaning(unit, number))
+                return self.values_of(self.resolve(unit, number))
             case exprs.Call():
                 return calls.returned(self, unit, expr)
             case exprs.Typed(name, args, keywords):
-                meaning, given = self.meaning(unit, name), self._each(unit, args)
-                if unit.language.static and not meaning.hits and meaning.rest == FOREIGN:
-                    return (Library(getattr(unit.exprs[name], "name", ""), tuple(given)),)
-                return generics.described(self, meaning, given, keywords)
+                resolved, given = self.resolve(unit, name), self._each(unit, args)
+                if unit.language.static and not resolved.hits and resolved.rest == FOREIGN:
+                    return (LibraryValue(getattr(unit.exprs[name], "name", ""), tuple(given)),)
+                return generics.described(self, resolved, given, keywords)
             case exprs.Builtin(name, args):
                 decl = self.builtin(unit.language, name)
                 return (Instance(decl, generics.applied(self, decl, self._each(unit, args))),)
@@ -127,33 +127,33 @@ class Resolver(Context):
         return [self.value(unit, number) for number in numbers]
 
 
-def _meant(unit: Unit, head: exprs.Name | exprs.Member, meaning: Meaning) -> Meaning:
-    if unit.language.extension_hint and any(_is_hidden(unit, hit.decl) for hit in meaning.hits):
-        hits = tuple([hit for hit in meaning.hits if not _is_hidden(unit, hit.decl)])
-        meaning = meaning._replace(hits=hits) if hits else OUTSIDE
-    return scopes.nearest(unit, _by_arity(unit, head, meaning)) if meaning.hits[1:] else meaning
+def _meant(unit: Unit, head: exprs.Name | exprs.Member, resolved: Resolution) -> Resolution:
+    if unit.language.extension_hint and any(_is_hidden(unit, hit.decl) for hit in resolved.hits):
+        hits = tuple([hit for hit in resolved.hits if not _is_hidden(unit, hit.decl)])
+        resolved = resolved._replace(hits=hits) if hits else OUTSIDE
+    return scopes.nearest(unit, _by_arity(unit, head, resolved)) if resolved.hits[1:] else resolved
 
 
 def _is_hidden(unit: Unit, decl: Decl) -> bool:
     return bool(decl.binding.flags & Flag.FILE_ONLY) and decl.unit is not unit and decl.is_ours
 
 
-def _by_arity(unit: Unit, head: exprs.Name | exprs.Member, meaning: Meaning) -> Meaning:
+def _by_arity(unit: Unit, head: exprs.Name | exprs.Member, resolved: Resolution) -> Resolution:
     """`Box` and `Box<T>` may be two types."""
     if not unit.language.overloads:
-        return meaning
+        return resolved
     match unit.exprs[head.applied] if head.applied != NONE else None:
         case exprs.Typed(args=args) | exprs.Call(type_args=args):
             count = len(args)
         case _:
             count = 0
-    types = [hit for hit in meaning.hits if hit.decl.binding.kind in CLASS_KINDS]
+    types = [hit for hit in resolved.hits if hit.decl.binding.kind in CLASS_KINDS]
     others = [hit for hit in types if len(hit.decl.binding.type_params) != count]
-    kept = tuple([hit for hit in meaning.hits if hit not in others])
-    return meaning if len(others) == len(types) else meaning._replace(hits=kept)
+    kept = tuple([hit for hit in resolved.hits if hit not in others])
+    return resolved if len(others) == len(types) else resolved._replace(hits=kept)
 
 
-def _member(r: Context, key: tuple[Types, str, int]) -> Meaning:
+def _member(r: Context, key: tuple[Types, str, int]) -> Resolution:
     return members.member(r, *key)
 
 

@@ -26,10 +26,10 @@ from lodemap_index.resolve.values import (
     Decl,
     Hit,
     Instance,
-    Meaning,
     Meta,
     ModuleValue,
     Opaque,
+    Resolution,
     Types,
     Unit,
     combine,
@@ -39,7 +39,7 @@ _ONE_OF_A_NAME = CLASS_KINDS | {"macro"}
 _MERGEABLE = ("interface", "namespace")
 
 
-def lookup(r: Context, unit: Unit, name: Name) -> Meaning:
+def lookup(r: Context, unit: Unit, name: Name) -> Resolution:
     """What a bare name means where it stands."""
     number, deferred = name.scope, False
     ahead: list[int] = []
@@ -56,9 +56,9 @@ def lookup(r: Context, unit: Unit, name: Name) -> Meaning:
             if not found and scope.kind in ("function", "block"):
                 found = candidates
             if found:
-                meaning = in_space(follow(r, unit, found), name.space)
-                if meaning != NOTHING:
-                    return meaning
+                resolved = in_space(follow(r, unit, found), name.space)
+                if resolved != NOTHING:
+                    return resolved
             # An annotation may name what is declared further down.
             ahead = ahead or [i for i in candidates if not _is_being_assigned(unit, i, name.at)]
         if scope.stars:
@@ -154,50 +154,52 @@ def reaching(unit: Unit, candidates: Sequence[int], at: int, deferred: bool) -> 
     return sorted(found + later)
 
 
-def follow(r: Context, unit: Unit, numbers: Sequence[int]) -> Meaning:
+def follow(r: Context, unit: Unit, numbers: Sequence[int]) -> Resolution:
     """The declarations behind some bindings."""
-    meanings = []
+    resolutions = []
     for number in numbers:
         binding = unit.bindings[number]
         if binding.kind == "alias":
-            meanings.append(r.meaning(unit, binding.value))
+            resolutions.append(r.resolve(unit, binding.value))
         else:
-            meanings.append(Meaning((Hit(Decl(unit, number)),)))
-    return combine(meanings)
+            resolutions.append(Resolution((Hit(Decl(unit, number)),)))
+    return combine(resolutions)
 
 
-def in_space(meaning: Meaning, space: int) -> Meaning:
-    if space == ANY_SPACE or not meaning.hits:
-        return meaning
-    hits = tuple([hit for hit in meaning.hits if hit.decl.binding.space & space])
-    lenient = not hits and not meaning.hits[0].decl.unit.language.static
-    return meaning if lenient or len(hits) == len(meaning.hits) else meaning._replace(hits=hits)
+def in_space(resolved: Resolution, space: int) -> Resolution:
+    if space == ANY_SPACE or not resolved.hits:
+        return resolved
+    hits = tuple([hit for hit in resolved.hits if hit.decl.binding.space & space])
+    lenient = not hits and not resolved.hits[0].decl.unit.language.static
+    return resolved if lenient or len(hits) == len(resolved.hits) else resolved._replace(hits=hits)
 
 
-def imported(r: Context, unit: Unit, module: Module) -> Meaning:
+def imported(r: Context, unit: Unit, module: Module) -> Resolution:
     modules = r.program.modules(unit.language)
     if unit.path != PRELUDE and (group := modules.group(unit.path, module.specifier)):
-        return Meaning(tuple([Hit(Decl(r.unit(p, unit.language), MODULE_BINDING)) for p in group]))
+        return Resolution(
+            tuple([Hit(Decl(r.unit(p, unit.language), MODULE_BINDING)) for p in group])
+        )
     path = PRELUDE if unit.path == PRELUDE else modules.find(unit.path, module.specifier)
     if isinstance(path, Missing):
         return OUTSIDE if path is Missing.LIBRARY else UNRESOLVED
     found = r.unit(path, unit.language)
     if module.whole and (whole := whole_export(r, found)) != NOTHING:
         return whole._replace(rest=(*whole.rest, ModuleValue(found)))
-    return Meaning((Hit(Decl(found, MODULE_BINDING)),))
+    return Resolution((Hit(Decl(found, MODULE_BINDING)),))
 
 
-def whole_export(r: Context, unit: Unit) -> Meaning:
+def whole_export(r: Context, unit: Unit) -> Resolution:
     listed = unit.scopes[unit.facts.exports].names.get(WHOLE)
     return follow(r, unit, listed) if listed else NOTHING
 
 
-def module_member(r: Context, unit: Unit, name: str) -> Meaning:
+def module_member(r: Context, unit: Unit, name: str) -> Resolution:
     found = _exported(r, unit, name)
     if found.hits:
         return found
     if (child := r.program.modules(unit.language).child(unit.path, name)) is not None:
-        return Meaning((Hit(Decl(r.unit(child, unit.language), MODULE_BINDING)),))
+        return Resolution((Hit(Decl(r.unit(child, unit.language), MODULE_BINDING)),))
     if found != NOTHING:
         return found
     if (whole := whole_export(r, unit)) != NOTHING:
@@ -207,11 +209,11 @@ def module_member(r: Context, unit: Unit, name: str) -> Meaning:
     return OUTSIDE if unit.path == PRELUDE or unit.path.startswith(PACKAGE) else UNRESOLVED
 
 
-def _member_of(r: Context, key: tuple[tuple[ModuleValue, ...], str]) -> Meaning:
+def _member_of(r: Context, key: tuple[tuple[ModuleValue, ...], str]) -> Resolution:
     return r.member(*key)
 
 
-def _exported(r: Context, unit: Unit, name: str) -> Meaning:
+def _exported(r: Context, unit: Unit, name: str) -> Resolution:
     if unit.path.startswith(PACKAGE):
         return r.once(_in_package, (unit, name), NOTHING, UNRESOLVED)
     scope = prelude_scope(unit) if unit.path == PRELUDE else unit.scopes[unit.facts.exports]
@@ -220,43 +222,43 @@ def _exported(r: Context, unit: Unit, name: str) -> Meaning:
     return r.once(_starred, (unit, name), NOTHING, UNRESOLVED) if scope.stars else NOTHING
 
 
-def _in_package(r: Context, key: tuple[Unit, str]) -> Meaning:
+def _in_package(r: Context, key: tuple[Unit, str]) -> Resolution:
     package, name = key
     language, modules = package.language, r.program.modules(package.language)
     shared, files = modules.parts(package.path)
-    meanings = [
+    resolutions = [
         follow(r, unit, listed)
         for path in r.declaring(name, files)
         if shared in (unit := r.unit(path, language)).facts.shared
         and (listed := unit.scopes[unit.facts.shared[shared]].names.get(name))
     ]
-    if not meanings and (child := modules.child(package.path, name)) is not None:
-        return Meaning((Hit(Decl(r.unit(child, language), MODULE_BINDING)),))
-    return combine(meanings)
+    if not resolutions and (child := modules.child(package.path, name)) is not None:
+        return Resolution((Hit(Decl(r.unit(child, language), MODULE_BINDING)),))
+    return combine(resolutions)
 
 
-def nearest(unit: Unit, meaning: Meaning) -> Meaning:
+def nearest(unit: Unit, resolved: Resolution) -> Resolution:
     """Where separate programs in one repository declare the same type, the asker's own."""
-    types = [hit.decl for hit in meaning.hits if hit.decl.binding.kind in _ONE_OF_A_NAME]
+    types = [hit.decl for hit in resolved.hits if hit.decl.binding.kind in _ONE_OF_A_NAME]
     rivals = {decl.unit.path for decl in types if decl.binding.twins == NONE}
     if len(rivals) < 2:
-        return meaning
+        return resolved
     steps = unit.path.split("/")
     shared = {path: len(list(takewhile(bool, map(eq, steps, path.split("/"))))) for path in rivals}
     farther = {path for path in rivals if shared[path] < max(shared.values())}
-    return meaning._replace(
-        hits=tuple([h for h in meaning.hits if h.decl.unit.path not in farther])
+    return resolved._replace(
+        hits=tuple([h for h in resolved.hits if h.decl.unit.path not in farther])
     )
 
 
-def _starred(r: Context, key: tuple[Unit, str]) -> Meaning:
+def _starred(r: Context, key: tuple[Unit, str]) -> Resolution:
     unit, name = key
     return through_stars(r, unit, unit.scopes[unit.facts.exports], name)
 
 
 def through_stars(
     r: Context, unit: Unit, scope: Scope, name: str, space: int = ANY_SPACE
-) -> Meaning:
+) -> Resolution:
     otherwise = NOTHING
     for star in reversed(scope.stars):
         for source in r.value(unit, star):
@@ -284,21 +286,21 @@ def through_stars(
     return otherwise
 
 
-def _shared(r: Context, unit: Unit, merge_key: str, name: str) -> Meaning:
+def _shared(r: Context, unit: Unit, merge_key: str, name: str) -> Resolution:
     """A name that other files share. Where several compete for it, the nearest one has it."""
     sharers: tuple[Unit, ...] = r.once(_sharers, (unit.language, merge_key, name), (), ())
-    meanings = {
+    resolutions = {
         other.path: follow(r, other, other.scopes[other.facts.shared[merge_key]].names[name])
         for other in sharers
     }
-    merged = combine(list(meanings.values()))
-    if len(meanings) < 2 or all(hit.decl.binding.kind in _MERGEABLE for hit in merged.hits):
+    merged = combine(list(resolutions.values()))
+    if len(resolutions) < 2 or all(hit.decl.binding.kind in _MERGEABLE for hit in merged.hits):
         return merged
     folder = unit.path
     while folder:
         folder = folder.rpartition("/")[0]
-        if near := [path for path in meanings if path.startswith(f"{folder}/")]:
-            return meanings[near[0]] if len(near) == 1 else UNRESOLVED
+        if near := [path for path in resolutions if path.startswith(f"{folder}/")]:
+            return resolutions[near[0]] if len(near) == 1 else UNRESOLVED
     return UNRESOLVED
 
 

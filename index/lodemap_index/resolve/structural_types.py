@@ -6,7 +6,7 @@ from lodemap_index.model.facts import Role
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.overloads import take_the_same
-from lodemap_index.resolve.subtypes import heirs
+from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import Decl, Instance
 
 Methods = dict[str, tuple[str, ...]]
@@ -72,7 +72,7 @@ def _implements(r: Context, method: Decl, holder: Decl, interface: Decl) -> bool
 
 
 def embedders(r: Context, decl: Decl) -> list[Decl]:
-    found: list[Decl] = r.once(heirs, decl, [], [])
+    found: list[Decl] = r.once(subtypes_of, decl, [], [])
     return found
 
 

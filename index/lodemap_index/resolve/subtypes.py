@@ -7,7 +7,7 @@ from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.values import Decl, Unit
 
 
-def heirs(r: Context, target: Decl) -> list[Decl]:
+def subtypes_of(r: Context, target: Decl) -> list[Decl]:
     """Every class below another. A file that holds one mentions a class above it, or an alias."""
     language = target.unit.language
     found: dict[Decl, None] = {}
@@ -32,7 +32,7 @@ def heirs(r: Context, target: Decl) -> list[Decl]:
 def _aliases(r: Context, unit: Unit, name: str, target: Decl) -> Iterator[str]:
     for number in unit.facts.renames.get(name, ()):
         alias = unit.bindings[number]
-        if any(derives(r, decl, target) for decl in r.meaning(unit, alias.value).decls):
+        if any(derives(r, decl, target) for decl in r.resolve(unit, alias.value).decls):
             yield alias.name
 
 

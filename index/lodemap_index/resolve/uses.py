@@ -27,8 +27,8 @@ from lodemap_index.resolve.family import (
 )
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import follow, import_behind
-from lodemap_index.resolve.subtypes import heirs
-from lodemap_index.resolve.values import Decl, Instance, Meaning, Unit
+from lodemap_index.resolve.subtypes import subtypes_of
+from lodemap_index.resolve.values import Decl, Instance, Resolution, Unit
 
 
 class Use(NamedTuple):
@@ -96,7 +96,7 @@ def _constructed(r: Resolver, targets: Sequence[Decl]) -> Iterator[Decl]:
         owners = extended_by(r, target.owner) if is_constructor(target) and target.owner else ()
         for owner in [owner for owner in owners if owner.binding.name]:
             yield owner
-            for heir in heirs(r, owner):
+            for heir in subtypes_of(r, owner):
                 if target in constructor(r, Instance(heir)).decls and heir.binding.name:
                     yield heir
 
@@ -158,9 +158,9 @@ class _Search:
                 self._entries += [alias] if alias.is_member else []
         for site in self._sites(unit, name):
             use = Use(unit.path, site.start, site.end, site.role)
-            meaning = r.site(unit, site)
-            if not self._is_meant(meaning):
-                if site.role != Role.DECLARE and self._may_be_meant(unit, site, meaning):
+            resolved = r.site(unit, site)
+            if not self._is_meant(resolved):
+                if site.role != Role.DECLARE and self._may_be_meant(unit, site, resolved):
                     found.possible.append(use)
             elif site.role != Role.DECLARE:
                 is_own = (unit.path, site.start) in self._own and site.role == Role.WRITE
@@ -193,8 +193,8 @@ class _Search:
                     if self._is_meant(follow(self._r, unit, [number])):
                         self._queue.append((unit.bindings[number].name, [unit.path]))
 
-    def _is_meant(self, meaning: Meaning) -> bool:
-        for hit in meaning.hits:
+    def _is_meant(self, resolved: Resolution) -> bool:
+        for hit in resolved.hits:
             verdict = self._verdicts.get(hit.decl)
             if verdict is None:
                 verdict = self._verdicts[hit.decl] = self._family.is_related(hit.decl)
@@ -202,21 +202,24 @@ class _Search:
                 return True
         return False
 
-    def _may_be_meant(self, unit: Unit, site: Site, meaning: Meaning) -> bool:
+    def _may_be_meant(self, unit: Unit, site: Site, resolved: Resolution) -> bool:
         """A rename has a target for each override, so sites that are alike share one verdict."""
         r, known = self._r, self._doubts
-        if meaning.open or meaning.suspects:
+        if resolved.open or resolved.suspects:
             expr = _last_resort(unit, site)
-            space, suspects = getattr(expr, "space", None), () if meaning.open else meaning.suspects
+            space, suspects = (
+                getattr(expr, "space", None),
+                () if resolved.open else resolved.suspects,
+            )
             key = type(expr), space, site.role, tuple(suspects), len(self._entries)
             if key not in known:
                 named = (*self._targets, *self._entries)
-                known[key] = any(may_name(r, unit, site, meaning, each) for each in named)
+                known[key] = any(may_name(r, unit, site, resolved, each) for each in named)
             if known[key]:
                 return True
         if unit.language.static or site.role not in (Role.READ, Role.CALL) or not self._loose:
             return False
-        if (loophole := loophole_of(r, unit, site, meaning)) is None:
+        if (loophole := loophole_of(r, unit, site, resolved)) is None:
             return False
         if loophole not in known:
             known[loophole] = any(leads_to(r, loophole, target) for target in self._loose)
@@ -230,20 +233,20 @@ def _last_resort(unit: Unit, site: Site) -> object:
     return expr
 
 
-def may_name(r: Resolver, unit: Unit, site: Site, meaning: Meaning, decl: Decl) -> bool:
+def may_name(r: Resolver, unit: Unit, site: Site, resolved: Resolution, decl: Decl) -> bool:
     """Whether a site that is in doubt could turn out to name a declaration."""
     binding, owner, expr = decl.binding, decl.owner, _last_resort(unit, site)
-    if not meaning.open:
-        if decl.is_member and decl in meaning.suspects:
+    if not resolved.open:
+        if decl.is_member and decl in resolved.suspects:
             return True
-        members = [s for s in meaning.suspects if s.binding.kind in FUNCTION_KINDS]
+        members = [s for s in resolved.suspects if s.binding.kind in FUNCTION_KINDS]
         if members and unit.language.static:
             return any(are_related(r, suspect, decl) for suspect in members)
         return (
             decl.is_member
             and owner is not None
             and not unit.language.static
-            and any(derives(r, owner, s) or derives(r, s, owner) for s in meaning.suspects)
+            and any(derives(r, owner, s) or derives(r, s, owner) for s in resolved.suspects)
         )
     if isinstance(expr, Keyword):
         return binding.kind == "parameter" or (decl.is_member and binding.kind in DATA_KINDS)

@@ -23,8 +23,8 @@ class Unit:
         "exprs",
         "facts",
         "language",
-        "meanings",
         "path",
+        "resolutions",
         "scopes",
         "values",
     )
@@ -33,7 +33,7 @@ class Unit:
         self.path, self.language, self.facts = path, language, facts
         self.exprs, self.bindings, self.scopes = facts.exprs, facts.bindings, facts.scopes
         self.values: dict[int, Types] = {}
-        self.meanings: dict[int, Meaning] = {}
+        self.resolutions: dict[int, Resolution] = {}
         self._extensions: dict[str, list[int]] | None = None
 
     def extensions_of(self, name: str) -> list[int]:
@@ -47,7 +47,7 @@ class Unit:
 
     def clear(self) -> None:
         self.values.clear()
-        self.meanings.clear()
+        self.resolutions.clear()
 
 
 class Decl(NamedTuple):
@@ -138,7 +138,7 @@ class Carrier(_Value, frozen=True):
     held: tuple[Decl, ...] = ()
 
 
-class Library(_Value, frozen=True):
+class LibraryValue(_Value, frozen=True):
     """A value of a library's type, known by name. It can give back ours only through `args`."""
 
     name: str
@@ -162,7 +162,7 @@ Value = (
     | Const
     | Pending
     | Carrier
-    | Library
+    | LibraryValue
     | Opaque
 )
 Types = tuple[Value, ...]
@@ -181,7 +181,7 @@ class Hit(NamedTuple):
     bound: bool = False
 
 
-class Meaning(NamedTuple):
+class Resolution(NamedTuple):
     """What a name or a member resolves to. With no hits and no doubt, it is external."""
 
     hits: tuple[Hit, ...] = ()
@@ -197,9 +197,9 @@ class Meaning(NamedTuple):
         return list(dict.fromkeys(hit.decl for hit in self.hits if hit.decl.is_ours))
 
 
-NOTHING: Final = Meaning()
-OUTSIDE: Final = Meaning((), FOREIGN)
-UNRESOLVED: Final = Meaning((), ANYTHING, True)
+NOTHING: Final = Resolution()
+OUTSIDE: Final = Resolution((), FOREIGN)
+UNRESOLVED: Final = Resolution((), ANYTHING, True)
 
 
 def union(parts: Iterable[Types]) -> Types:
@@ -209,14 +209,14 @@ def union(parts: Iterable[Types]) -> Types:
     return (*merged[: _MOST_OPTIONS - 1], UNKNOWN)
 
 
-def combine(meanings: list[Meaning]) -> Meaning:
-    if len(meanings) == 1:
-        return meanings[0]
-    return Meaning(
-        tuple(dict.fromkeys([hit for meaning in meanings for hit in meaning.hits])),
-        union([meaning.rest for meaning in meanings]),
-        any(meaning.open for meaning in meanings),
-        tuple([suspect for meaning in meanings for suspect in meaning.suspects]),
+def combine(resolutions: list[Resolution]) -> Resolution:
+    if len(resolutions) == 1:
+        return resolutions[0]
+    return Resolution(
+        tuple(dict.fromkeys([hit for resolved in resolutions for hit in resolved.hits])),
+        union([resolved.rest for resolved in resolutions]),
+        any(resolved.open for resolved in resolutions),
+        tuple([suspect for resolved in resolutions for suspect in resolved.suspects]),
     )
 
 
@@ -235,6 +235,6 @@ def our_declarations(types: Iterable[Value]) -> list[Decl]:
                 found.append(signatures[0])
             case Carrier(held):
                 found += held
-            case Library(_, args):
+            case LibraryValue(_, args):
                 found += our_declarations(inner for held in args for inner in held)
     return found

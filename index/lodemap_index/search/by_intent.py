@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from lodemap_index.db.query import Query
-from lodemap_index.search.search_index import Library
+from lodemap_index.search.search_index import SearchIndex
 from lodemap_index.search.terms import as_prose
 
 if TYPE_CHECKING:
     from lodemap_index.search.ranking import Ranked
 
 
-def ask(
-    library: Library,
+def search_by_intent(
+    search_index: SearchIndex,
     query: Query,
     text: str,
     within: Callable[[str], bool] = lambda path: True,
@@ -25,9 +25,9 @@ def ask(
     """
     from lodemap_index.search.ranking import Weights, rank
 
-    corpus, words = library.corpus(query), as_prose(text[:2000])
+    corpus, words = search_index.corpus(query), as_prose(text[:2000])
     if not len(corpus) or not any(map(str.isalpha, words)):
         return []
-    vectors = library.at_hand(query.snapshot.settings)
+    vectors = search_index.at_hand(query.snapshot.settings)
     closeness = vectors.similarities(corpus, words) if vectors else None
     return rank(query, corpus, text, closeness, within, active, Weights(repeat=repeat))

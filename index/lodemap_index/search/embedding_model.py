@@ -4,7 +4,7 @@ import hashlib
 import os
 from typing import Any, NamedTuple
 
-REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+MODEL_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 """A commit, so that nobody who can push to the repository decides what runs here."""
 SCALE = 400
@@ -15,14 +15,14 @@ _TOKENIZER = "tokenizer.json"
 _MOST_TOKENS = 128
 
 
-class Files(NamedTuple):
+class ModelFiles(NamedTuple):
     network: str
     tokenizer: str
     identity: bytes
     """Vectors of different models must not meet."""
 
 
-def locate(folder: str) -> Files:
+def locate(folder: str) -> ModelFiles:
     """Find the model, fetching it the first time. Raises OSError with the reason."""
     if folder:
         tokenizer = os.path.join(folder, _TOKENIZER)
@@ -32,21 +32,21 @@ def locate(folder: str) -> Files:
     else:
         network, tokenizer = _from_hub(_NETWORKS[0]), _from_hub(_TOKENIZER)
     with open(network, "rb") as file:
-        return Files(network, tokenizer, hashlib.file_digest(file, "sha256").digest()[:6])
+        return ModelFiles(network, tokenizer, hashlib.file_digest(file, "sha256").digest()[:6])
 
 
 def _from_hub(name: str) -> str:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
-    if isinstance(cached := try_to_load_from_cache(REPOSITORY, name, revision=REVISION), str):
+    if isinstance(cached := try_to_load_from_cache(MODEL_REPOSITORY, name, revision=REVISION), str):
         return cached
     # The model is public, and by default the client would send the user's token.
-    return hf_hub_download(REPOSITORY, name, revision=REVISION, token=False)
+    return hf_hub_download(MODEL_REPOSITORY, name, revision=REVISION, token=False)
 
 
-class Model:
-    def __init__(self, files: Files) -> None:
+class EmbeddingModel:
+    def __init__(self, files: ModelFiles) -> None:
         import onnxruntime
         from tokenizers import Tokenizer
 

@@ -10,7 +10,7 @@ from queue import SimpleQueue
 import msgspec
 
 from lodemap_base.framing import frame, read_frame
-from lodemap_index.search.embedding_model import Model, locate
+from lodemap_index.search.embedding_model import EmbeddingModel, locate
 
 
 def _send(message: object) -> None:
@@ -34,7 +34,7 @@ def main(folder: str) -> None:
     threading.Thread(target=_listen, args=(batches,), daemon=True).start()
     try:
         files = locate(folder)
-        model = Model(files)
+        model = EmbeddingModel(files)
         model.embed("a trial")
     except Exception as error:  # noqa: BLE001  Neither the hub's client nor the runtime has one kind.
         _send(f"{type(error).__name__}: {str(error).splitlines()[0][:160] if str(error) else ''}")

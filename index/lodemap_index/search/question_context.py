@@ -12,8 +12,8 @@ from lodemap_index.model.declarations import FUNCTION_KINDS
 from lodemap_index.model.exprs import NONE
 from lodemap_index.navigation import paths, relations
 from lodemap_index.navigation.relations import Node
-from lodemap_index.search.by_intent import ask
-from lodemap_index.search.search_index import Library
+from lodemap_index.search.by_intent import search_by_intent
+from lodemap_index.search.search_index import SearchIndex
 
 Purpose = Literal["lookup", "flow", "bug", "change"]
 
@@ -64,9 +64,9 @@ def purpose_of(text: str) -> tuple[Purpose, str]:
     return "flow", ""
 
 
-def gather(library: Library, query: Query, text: str, active: Collection[str]) -> Gathered:
+def gather(search_index: SearchIndex, query: Query, text: str, active: Collection[str]) -> Gathered:
     purpose = purpose_of(text)[0]
-    ranked = ask(library, query, text, _outside_wiki(query), active, repeat=0.96)
+    ranked = search_by_intent(search_index, query, text, _outside_wiki(query), active, repeat=0.96)
     scores = {Node(r.path, r.symbol): r.score / ranked[0].score for r in ranked if r.symbol != NONE}
     scores = scores or {Node(r.path): r.score / ranked[0].score for r in ranked}
     scores = {node: score for node, score in scores.items() if score >= 0.55}

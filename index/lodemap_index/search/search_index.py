@@ -20,7 +20,7 @@ from lodemap_index.files.settings import Settings
 from lodemap_index.navigation.centrality import files_by_mentions
 from lodemap_index.search import chunks
 from lodemap_index.search.chunks import KEY_BYTES, Chunk, Postings
-from lodemap_index.search.embedding_model import Files
+from lodemap_index.search.embedding_model import ModelFiles
 from lodemap_index.search.vectors import Embedder, NoModel, Vectors
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ _LINGER_SECONDS = 60.0
 _RETRY_SECONDS = 600.0
 
 
-class Progress(NamedTuple):
+class EmbeddingProgress(NamedTuple):
     state: str
     """`off`, `waiting`, `fetching`, `embedding`, `ready` or `unavailable`."""
     done: int = 0
@@ -43,7 +43,7 @@ class Progress(NamedTuple):
     problem: str = ""
 
 
-class Library:
+class SearchIndex:
     def __init__(self, store: BlobStore, new_query: Callable[[threading.Event], Query]) -> None:
         self._store, self._new_query = store, new_query
         self._postings: dict[str, tuple[bytes, Postings]] = {}
@@ -60,7 +60,7 @@ class Library:
         self.prose: Callable[[], list[str]] = list
         """Texts beside the code that are to be embedded, ahead of it."""
         self.vectors: Vectors | None = None
-        self.progress = Progress("waiting")
+        self.progress = EmbeddingProgress("waiting")
         self._thread = threading.Thread(target=self._keep_up, name="library", daemon=True)
         self._thread.start()
 
@@ -77,12 +77,14 @@ class Library:
         if not settings.uses_embeddings or self._folder not in (None, folder):
             return None
         if self.vectors is None and (known := self._store.get(_model_key(folder))):
-            files, stamps = msgspec.msgpack.decode(known, type=tuple[Files, list[int]])
+            files, stamps = msgspec.msgpack.decode(known, type=tuple[ModelFiles, list[int]])
             if stamps == _stamps(files):
                 self._folder, self.vectors = folder, Vectors(files, self._store)
         return self.vectors
 
-    def complete(self, report: Callable[[int, int], None], cancelled: threading.Event) -> Progress:
+    def complete(
+        self, report: Callable[[int, int], None], cancelled: threading.Event
+    ) -> EmbeddingProgress:
         """Wait for a whole pass that starts after now, trying the model again if it failed."""
         self._failed_at = float("-inf")
         self._waiters.append(passed := threading.Event())
@@ -169,7 +171,7 @@ class Library:
             except NoModel as reason:
                 self._failed_at, self.progress = (
                     time.monotonic(),
-                    Progress("unavailable", problem=str(reason)),
+                    EmbeddingProgress("unavailable", problem=str(reason)),
                 )
                 self._retire()
             except Exception:  # noqa: BLE001  Search still works on words.
@@ -184,10 +186,13 @@ class Library:
         if folder != self._folder or folder is None:
             self._retire()
             self._folder, self.vectors, self._failed_at = folder, None, float("-inf")
-            self._embedded, self.progress = set(), Progress("off" if folder is None else "waiting")
+            self._embedded, self.progress = (
+                set(),
+                EmbeddingProgress("off" if folder is None else "waiting"),
+            )
         can_embed = folder is not None and time.monotonic() > self._failed_at + _RETRY_SECONDS
         if can_embed and self.at_hand(settings) is None and (query.snapshot.code or self.prose()):
-            self.progress = Progress("fetching")
+            self.progress = EmbeddingProgress("fetching")
             self._connect()
         if can_embed:
             self._embed_prose()
@@ -205,14 +210,14 @@ class Library:
         self._embedded = every - missing
         paths = [path for path, listed in keys.items() if not missing.isdisjoint(listed)]
         for batch in _batches(query, paths, missing):
-            self.progress = Progress("embedding", len(self._embedded), len(every))
+            self.progress = EmbeddingProgress("embedding", len(self._embedded), len(every))
             if self._prose_wanted:
                 self._embed_prose()
             self._embed_batch(batch)
             self._embedded.update(batch)
             if query.snapshot.settings.embedding_model != self._folder or self._closed.is_set():
                 raise Cancelled
-        self.progress = Progress("ready", len(self._embedded), len(every))
+        self.progress = EmbeddingProgress("ready", len(self._embedded), len(every))
 
     def _embed_prose(self) -> None:
         self._prose_wanted = False
@@ -248,7 +253,7 @@ def _model_key(folder: str) -> bytes:
     return b"model" + chunks.key_of(folder)
 
 
-def _stamps(files: Files) -> list[int]:
+def _stamps(files: ModelFiles) -> list[int]:
     try:
         return [os.stat(path).st_mtime_ns for path in (files.network, files.tokenizer)]
     except OSError:

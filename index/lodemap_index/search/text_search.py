@@ -16,7 +16,7 @@ Finder = Callable[[bytes, int], tuple[int, int] | None]
 """The first match at or after an offset."""
 
 
-def finder(pattern: str, regex: bool, ignore_case: bool) -> Finder:
+def line_finder(pattern: str, regex: bool, ignore_case: bool) -> Finder:
     if "\n" in pattern or (regex and _NEEDS_NEWLINE.match(pattern)):
         raise Refusal(f"{quoted(pattern)} spans lines, and search goes line by line; give one line")
     wanted = pattern.encode(errors="replace")
@@ -47,7 +47,7 @@ def finder(pattern: str, regex: bool, ignore_case: bool) -> Finder:
 
 def is_regex(pattern: str) -> bool:
     try:
-        finder(pattern, regex=True, ignore_case=False)
+        line_finder(pattern, regex=True, ignore_case=False)
     except Refusal:
         return False
     return True

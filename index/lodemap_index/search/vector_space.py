@@ -17,7 +17,7 @@ class Closeness(NamedTuple):
     files: Scores
 
 
-class Space:
+class VectorSpace:
     def __init__(self, corpus: Corpus, vectors: bytes) -> None:
         self.corpus = corpus
         self._chunks = np.frombuffer(vectors, np.int8).reshape(len(corpus), -1)

@@ -13,11 +13,11 @@ from lodemap_base.framing import frame, read_frame
 from lodemap_base.processes import NO_WINDOW, module_command
 from lodemap_index.db.blobs import BlobStore
 from lodemap_index.search.chunks import KEY_BYTES, key_of
-from lodemap_index.search.embedding_model import Files, Model
+from lodemap_index.search.embedding_model import EmbeddingModel, ModelFiles
 
 if TYPE_CHECKING:
     from lodemap_index.search.corpus import Corpus
-    from lodemap_index.search.vector_space import Closeness, Space
+    from lodemap_index.search.vector_space import Closeness, VectorSpace
 
 _ONE_THREAD = {
     "OMP_NUM_THREADS": "1",
@@ -49,8 +49,8 @@ class Embedder:
         except OSError as error:
             raise NoModel(str(error)) from None
 
-    def greeting(self) -> Files:
-        found: Files | str = msgspec.msgpack.decode(self._exchange(b""), type=Files | str)
+    def greeting(self) -> ModelFiles:
+        found: ModelFiles | str = msgspec.msgpack.decode(self._exchange(b""), type=ModelFiles | str)
         if isinstance(found, str):
             raise NoModel(found)
         return found
@@ -81,12 +81,12 @@ class Embedder:
 class Vectors:
     """One model's vectors. They, and the model, take memory only from the first question on."""
 
-    def __init__(self, files: Files, store: BlobStore) -> None:
+    def __init__(self, files: ModelFiles, store: BlobStore) -> None:
         self.files, self._store = files, store
         self._lock = threading.Lock()
-        self._model: Model | None = None
+        self._model: EmbeddingModel | None = None
         self._in_memory: dict[bytes, bytes] = {}
-        self._space: Space | None = None
+        self._space: VectorSpace | None = None
         self._gathered_for: Corpus | None = None
         self._of_texts: dict[str, bytes] = {}
 
@@ -107,7 +107,7 @@ class Vectors:
 
     def of_query(self, text: str) -> bytes:
         with self._lock:
-            self._model = self._model or Model(self.files)
+            self._model = self._model or EmbeddingModel(self.files)
             return self._model.embed(text)
 
     def of_texts(self, texts: Sequence[str]) -> list[bytes | None]:
@@ -123,12 +123,12 @@ class Vectors:
         return [known.get(text) for text in texts]
 
     def similarities(self, corpus: "Corpus", text: str) -> "Closeness":
-        from lodemap_index.search.vector_space import Space
+        from lodemap_index.search.vector_space import VectorSpace
 
         wanted = self.of_query(text)
         with self._lock:
             if self._space is None or self._space.corpus is not corpus:
-                self._space = Space(corpus, self._gather(corpus, len(wanted)))
+                self._space = VectorSpace(corpus, self._gather(corpus, len(wanted)))
             space = self._space
         return space.closeness(wanted)
 

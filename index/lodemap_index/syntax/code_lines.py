@@ -23,21 +23,21 @@ _DIRECTIVE = re.compile(
 _MAIN_GUARD = re.compile(rb"""if +__name__ *== *["']__main__["']""")
 
 
-class Function(NamedTuple):
+class FunctionLines(NamedTuple):
     first: int
     body: int
     """The first line that runs only when it is called."""
     last: int
 
 
-class Code:
+class CodeLines:
     """Lines start at 1. Without a grammar, or if it is too slow, every line holds code."""
 
     def __init__(self, text: bytes, dialect: str) -> None:
         self._text, self._blanked = text, bytearray(text)
         self._verbatim: set[int] = set()
         self._statements: dict[int, int] = {}
-        self._functions: dict[int, list[Function]] = {}
+        self._functions: dict[int, list[FunctionLines]] = {}
         self.imports: set[int] = set()
         self.script: set[int] = set()
         """The lines that run only when the file is run as a program."""
@@ -61,7 +61,7 @@ class Code:
         """Coverage may credit a statement to any one of its lines."""
         return self._members.get(self._statements.get(line, -1), [line])
 
-    def function(self, line: int) -> Function | None:
+    def function(self, line: int) -> FunctionLines | None:
         """The innermost function whose body holds a line."""
         return next((f for f in reversed(self._functions.get(line, ())) if line >= f.body), None)
 
@@ -93,7 +93,7 @@ class Code:
             elif last > first and ("string" in kind or "heredoc" in kind or "text" in kind):
                 self._verbatim.update(range(first, last) if kind != "concatenated_string" else ())
             elif _FUNCTION.search(kind) and (body := node.child_by_field_name("body")):
-                function = Function(first, _start_of(body, first), last)
+                function = FunctionLines(first, _start_of(body, first), last)
                 for line in range(first, last + 1):
                     self._functions.setdefault(line, []).append(function)
             pending += [(child, kind in _BLOCKS) for child in reversed(node.named_children)]
@@ -148,5 +148,5 @@ def _parsed(text: bytes, dialect: str) -> Node | None:
 
 
 @lru_cache(maxsize=128)
-def code_of(text: bytes, dialect: str) -> Code:
-    return Code(text, dialect)
+def code_of(text: bytes, dialect: str) -> CodeLines:
+    return CodeLines(text, dialect)

@@ -18,13 +18,13 @@ _MOST_ROUNDS = 6
 _BUDGET_BYTES = 3_000_000
 
 
-class Reading(NamedTuple):
+class ParseResult(NamedTuple):
     root: Node
     error: int | None
     """The offset of the first syntax error."""
 
 
-def best_reading(parse: Parse, text: bytes, masks: Iterable[Mask]) -> Reading:
+def best_parse(parse: Parse, text: bytes, masks: Iterable[Mask]) -> ParseResult:
     """`masks` hide valid code that the grammar does not know."""
     root, lines = parse(text), text
     for mask in masks:
@@ -48,7 +48,7 @@ def best_reading(parse: Parse, text: bytes, masks: Iterable[Mask]) -> Reading:
             break
         root, text = best[:2]
         blanked.append(best[2])
-    return Reading(root, min([*blanked, *(e.start_byte for e in _errors(root))], default=None))
+    return ParseResult(root, min([*blanked, *(e.start_byte for e in _errors(root))], default=None))
 
 
 def _errors(root: Node) -> Iterator[Node]:

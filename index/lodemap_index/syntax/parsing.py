@@ -9,7 +9,7 @@ from tree_sitter import Language, Parser
 
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.facts import IMPRINTS, Packed, blank, unpack_surface
-from lodemap_index.syntax.error_recovery import best_reading
+from lodemap_index.syntax.error_recovery import best_parse
 from lodemap_index.syntax.imprints import imprints
 
 
@@ -25,7 +25,7 @@ def extract(dialect: str, text: bytes) -> Packed:
     parse = Parser(grammar).parse
     try:
         prepare = getattr(lowering, "prepare", lambda dialect, text: text)
-        root, error = best_reading(
+        root, error = best_parse(
             lambda t: parse(t).root_node,
             prepare(dialect, text),
             getattr(lowering, "MASKS", {}).get(dialect, ()),

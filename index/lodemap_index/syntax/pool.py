@@ -13,7 +13,7 @@ from lodemap_index.model.facts import Packed, blank
 from lodemap_index.syntax.worker_process import KILLED, WorkerLost, WorkerProcess
 
 _log = logging.getLogger(__name__)
-PATIENCE = 30.0
+TIMEOUT = 30.0
 _BATCH_BYTES = 50_000
 _COURTESY_SECONDS = 0.1
 _SPARE_SECONDS = 5.0
@@ -22,7 +22,7 @@ _MOST_KILLS = 5
 
 
 @dataclass(eq=False)
-class Job:
+class ParseJob:
     key: bytes
     dialect: str
     text: Callable[[], bytes]
@@ -37,10 +37,10 @@ class Job:
 
 
 class Pool:
-    def __init__(self, on_done: Callable[[list[Job]], None], patience: float = PATIENCE) -> None:
-        self._on_done, self._patience = on_done, patience
-        self._urgent: deque[Job] = deque()
-        self._later: deque[Job] = deque()
+    def __init__(self, on_done: Callable[[list[ParseJob]], None], timeout: float = TIMEOUT) -> None:
+        self._on_done, self._timeout = on_done, timeout
+        self._urgent: deque[ParseJob] = deque()
+        self._later: deque[ParseJob] = deque()
         self._last_urgent = float("-inf")
         self._changed = threading.Condition()
         self._threads: set[threading.Thread] = set()
@@ -51,7 +51,7 @@ class Pool:
         self.problem = ""
         """Why parsing runs in this process."""
 
-    def submit(self, jobs: Iterable[Job], urgent: bool) -> None:
+    def submit(self, jobs: Iterable[ParseJob], urgent: bool) -> None:
         """Queue jobs. One that is queued twice runs at its earlier place."""
         waiting = [job for job in jobs if not job.taken]
         with self._changed:
@@ -100,7 +100,7 @@ class Pool:
     def _start(self) -> WorkerProcess | None:
         with self._changed:
             try:
-                process = None if self._closed else WorkerProcess(self._patience)
+                process = None if self._closed else WorkerProcess(self._timeout)
             except Exception as error:  # noqa: BLE001  Parsing can go on without workers.
                 self.problem = f"workers cannot start: {getattr(error, 'strerror', error)}"
                 return None
@@ -113,7 +113,7 @@ class Pool:
                 self._processes.discard(process)
             process.close()
 
-    def _take(self) -> list[Job]:
+    def _take(self) -> list[ParseJob]:
         """The next batch; none when this worker is spare. One stays, for the next edit."""
         with self._changed:
             idle_since = time.monotonic()
@@ -136,7 +136,7 @@ class Pool:
             self._threads.discard(threading.current_thread())
             return []
 
-    def _run(self, process: WorkerProcess | None, batch: list[Job]) -> None:
+    def _run(self, process: WorkerProcess | None, batch: list[ParseJob]) -> None:
         texts = {}
         for job in batch:
             try:
@@ -155,7 +155,7 @@ class Pool:
         for job, packed in zip(texts, results, strict=True):
             job.result = packed
 
-    def _retry(self, batch: list[Job], error: Exception) -> None:
+    def _retry(self, batch: list[ParseJob], error: Exception) -> None:
         """Blame the first unanswered job, but only the second time, or later for a kill."""
         loss = str(error) if isinstance(error, WorkerLost) else f"failed with {error!r:.200}"
         unanswered = [job for job in batch if job.result is None and job.failures >= 0]
@@ -171,8 +171,8 @@ class Pool:
             self._urgent.extendleft(reversed(again))
 
 
-def _batch_from(queue: deque[Job]) -> list[Job]:
-    batch: list[Job] = []
+def _batch_from(queue: deque[ParseJob]) -> list[ParseJob]:
+    batch: list[ParseJob] = []
     room = _BATCH_BYTES
     while queue and (not batch or queue[0].size < room):
         if not (job := queue.popleft()).taken:

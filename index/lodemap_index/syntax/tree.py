@@ -23,7 +23,7 @@ def _lowering(dialect: str) -> tuple[ModuleType, Language]:
     return module, Language(module.GRAMMARS[dialect]())
 
 
-class Syntax:
+class SyntaxTree:
     """Parsing may hang or crash, so this is only for a text that a worker has survived."""
 
     def __init__(self, dialect: str, text: bytes) -> None:

@@ -22,8 +22,8 @@ class WorkerLost(Exception):
 
 
 class WorkerProcess:
-    def __init__(self, patience: float) -> None:
-        self._patience = patience
+    def __init__(self, timeout: float) -> None:
+        self._timeout = timeout
         self._process = subprocess.Popen(
             module_command("lodemap_index.syntax.worker"),
             cwd=os.path.abspath(os.sep),
@@ -38,7 +38,7 @@ class WorkerProcess:
     def extract(self, batch: Sequence[tuple[str, bytes]]) -> Iterator[Packed]:
         process = self._process
         assert process.stdin and process.stdout
-        watchdog = threading.Timer(self._patience, process.kill)
+        watchdog = threading.Timer(self._timeout, process.kill)
         watchdog.daemon = True
         watchdog.start()
         try:

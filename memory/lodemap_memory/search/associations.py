@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from lodemap_memory.model import Note
-from lodemap_memory.retrievals import Entry
+from lodemap_memory.retrievals import RetrievedNote
 from lodemap_memory.search.ranking import Match
 
 _SEEDS = 3
@@ -12,7 +12,7 @@ _MOST_ASSOCIATED = 2
 
 def with_associates(
     matches: Sequence[Match], notes: Sequence[Note], wanted: Callable[[Note], bool]
-) -> list[Entry]:
+) -> list[RetrievedNote]:
     """The matches in order, with the associates of the best after the leading strong ones."""
     strong = [match.note for match in matches if not match.weak]
     reasons: dict[str, str] = {}
@@ -25,12 +25,12 @@ def with_associates(
         shared = [places[a.target] for a in note.anchors if a.target in places]
         why = reasons.get(note.id) or (shared and f"same code: {shared[0]}")
         if why and note.id not in taken and wanted(note):
-            associates.append(Entry(note.id, associated=why, explanation=why))
+            associates.append(RetrievedNote(note.id, associated=why, explanation=why))
             if len(associates) == _MOST_ASSOCIATED:
                 break
     added = {entry.id for entry in associates}
     entries = [
-        Entry(match.note.id, match.weak, explanation=match.explanation)
+        RetrievedNote(match.note.id, match.weak, explanation=match.explanation)
         for match in matches
         if match.note.id not in added
     ]

@@ -10,17 +10,17 @@ from pathlib import Path
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import DAY
 from lodemap_memory.storage import notes, schema
-from lodemap_memory.storage.store import Store, connect, copy, verify
+from lodemap_memory.storage.store import NoteStore, connect, copy, verify
 
 _DAILY_KEPT = 7
 
 
-def listed(store: Store) -> list[Path]:
+def listed(store: NoteStore) -> list[Path]:
     """Newest first."""
     return sorted(store.backups.glob("memory-*.sqlite"), key=os.path.getmtime, reverse=True)
 
 
-def back_up(store: Store, path: Path | None = None, label: str = "manual") -> Path:
+def back_up(store: NoteStore, path: Path | None = None, label: str = "manual") -> Path:
     if not store.exists:
         raise StoreProblem("memory is empty, so there is nothing to back up")
     path = path or _unused(store.backups, f"memory-{label}")
@@ -37,7 +37,7 @@ def back_up(store: Store, path: Path | None = None, label: str = "manual") -> Pa
     return path
 
 
-def rotate(store: Store, now: float) -> None:
+def rotate(store: NoteStore, now: float) -> None:
     """Keep a copy for each of the last days on which notes changed. Damage makes no copy."""
     with store.reading() as db:
         (revision,) = db.execute("SELECT coalesce(max(revision), 0) FROM notes").fetchone()
@@ -52,7 +52,7 @@ def rotate(store: Store, now: float) -> None:
             path.unlink(missing_ok=True)
 
 
-def restore(store: Store, path: Path | None) -> tuple[Path, Path | None]:
+def restore(store: NoteStore, path: Path | None) -> tuple[Path, Path | None]:
     """Returns the backup that was used, and where the store that it replaced is kept."""
     path = path or next((p for p in listed(store) if "-replaced-" not in p.name), None)
     if path is None:
@@ -69,7 +69,7 @@ def restore(store: Store, path: Path | None) -> tuple[Path, Path | None]:
     return path, kept
 
 
-def erase(store: Store, ids: Collection[str]) -> list[Path]:
+def erase(store: NoteStore, ids: Collection[str]) -> list[Path]:
     """Returns the copies that may still hold them."""
     missed = list(store.backups.glob("damaged-*"))
     for path in listed(store):
@@ -84,7 +84,7 @@ def erase(store: Store, ids: Collection[str]) -> list[Path]:
     return missed
 
 
-def compact(store: Store) -> tuple[int, int]:
+def compact(store: NoteStore) -> tuple[int, int]:
     """Returns the size in bytes, before and after."""
     if not store.exists:
         return 0, 0
@@ -94,7 +94,7 @@ def compact(store: Store) -> tuple[int, int]:
         return before, store.path.stat().st_size
 
 
-def _loaded(store: Store, path: Path) -> sqlite3.Connection:
+def _loaded(store: NoteStore, path: Path) -> sqlite3.Connection:
     loaded = sqlite3.connect(":memory:", isolation_level=None)
     try:
         with contextlib.closing(connect(path)) as db:
@@ -108,7 +108,7 @@ def _loaded(store: Store, path: Path) -> sqlite3.Connection:
     return loaded
 
 
-def _set_aside(store: Store) -> Path | None:
+def _set_aside(store: NoteStore) -> Path | None:
     if not store.path.exists():
         return None
     try:

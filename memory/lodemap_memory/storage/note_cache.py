@@ -10,7 +10,7 @@ from lodemap_memory.model import Note
 from lodemap_memory.storage import notes, schema
 
 
-class Shelf:
+class NoteCache:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._source: tuple[str, float] | None = None

@@ -20,21 +20,21 @@ from lodemap_memory.storage import schema
 
 T = TypeVar("T")
 
-_PATIENCE = 30.0
+_TIMEOUT = 30.0
 RESTORE = "`lodemap notes restore` brings back the newest backup and keeps this file"
 
 
-def connect(path: str | Path, patience: float = _PATIENCE) -> sqlite3.Connection:
+def connect(path: str | Path, timeout: float = _TIMEOUT) -> sqlite3.Connection:
     """To a file that exists."""
     uri = Path(path).absolute().as_uri()
     if not uri.startswith("file:///"):  # SQLite takes a share's host only as part of the path.
         uri = uri.replace("file://", "file:////", 1)
-    db = sqlite3.connect(f"{uri}?mode=rw", patience, isolation_level=None, uri=True)
+    db = sqlite3.connect(f"{uri}?mode=rw", timeout, isolation_level=None, uri=True)
     db.execute("PRAGMA secure_delete = ON")
     return db
 
 
-class Store:
+class NoteStore:
     def __init__(self, folder: str) -> None:
         self.path = Path(folder, "memory.sqlite")
         self.backups = Path(folder, "backups")
@@ -53,19 +53,19 @@ class Store:
         return False
 
     @contextlib.contextmanager
-    def reading(self, patience: float = _PATIENCE) -> Iterator[sqlite3.Connection]:
+    def reading(self, timeout: float = _TIMEOUT) -> Iterator[sqlite3.Connection]:
         """Until there is a store, an empty one stands in for it."""
-        with self.explaining(), contextlib.closing(self._open_or_empty(patience)) as db:
+        with self.explaining(), contextlib.closing(self._open_or_empty(timeout)) as db:
             db.execute("BEGIN")
             yield db
 
     @contextlib.contextmanager
-    def writing(self, patience: float = _PATIENCE) -> Iterator[sqlite3.Connection]:
+    def writing(self, timeout: float = _TIMEOUT) -> Iterator[sqlite3.Connection]:
         """What the block wrote is on disk when it ends."""
         with self.explaining():
             if not self.exists:
                 self._create()
-            with contextlib.closing(self.open(patience)) as db, db:
+            with contextlib.closing(self.open(timeout)) as db, db:
                 db.execute("PRAGMA synchronous = EXTRA")
                 db.execute("BEGIN IMMEDIATE")
                 yield db
@@ -79,9 +79,9 @@ class Store:
             db.execute("INSERT INTO receipts VALUES (?, ?, ?)", (key, time.time(), text(outcome)))
             return outcome
 
-    def open(self, patience: float = _PATIENCE) -> sqlite3.Connection:
+    def open(self, timeout: float = _TIMEOUT) -> sqlite3.Connection:
         with contextlib.ExitStack() as stack:
-            db = stack.enter_context(contextlib.closing(connect(self.path, patience)))
+            db = stack.enter_context(contextlib.closing(connect(self.path, timeout)))
             version = self.checked_format(db, self.path)
             if version < schema.newest_format():
                 copy(db, self.backups / f"memory-format-{version}.sqlite")
@@ -112,9 +112,9 @@ class Store:
         except (sqlite3.Error, OSError, msgspec.DecodeError) as error:
             raise StoreProblem(f"the memory store {self.path} {_trouble(error)}") from error
 
-    def _open_or_empty(self, patience: float) -> sqlite3.Connection:
+    def _open_or_empty(self, timeout: float) -> sqlite3.Connection:
         if self.exists:
-            return self.open(patience)
+            return self.open(timeout)
         db = sqlite3.connect(":memory:", isolation_level=None)
         schema.migrate(db)
         return db

@@ -26,7 +26,7 @@ _TYPES: dict[type, Type] = {
 
 
 @dataclass(frozen=True)
-class Argument:
+class ToolArgument:
     name: str
     type: Type
     description: str
@@ -35,17 +35,17 @@ class Argument:
     choices: tuple[str, ...]
     """Of the value or, for an array, of its items."""
     holds_objects: bool
-    fields: "tuple[Argument, ...]"
+    fields: "tuple[ToolArgument, ...]"
     """Of the objects that an array holds, where they have a fixed form."""
 
 
-def arguments_of(request: type[Request]) -> tuple[Argument, ...]:
+def arguments_of(request: type[Request]) -> tuple[ToolArgument, ...]:
     struct = inspect.type_info(request)
     assert isinstance(struct, inspect.StructType)
     return tuple(_described(field) for field in struct.fields)
 
 
-def _described(field: inspect.Field) -> Argument:
+def _described(field: inspect.Field) -> ToolArgument:
     info, description = field.type, ""
     while isinstance(info, inspect.Metadata | inspect.UnionType):
         if isinstance(info, inspect.UnionType):
@@ -55,7 +55,7 @@ def _described(field: inspect.Field) -> Argument:
     item = info.item_type if isinstance(info, inspect.ListType) else info
     choices = tuple(map(str, item.values)) if isinstance(item, inspect.LiteralType) else ()
     default = None if field.default is msgspec.NODEFAULT else field.default
-    return Argument(
+    return ToolArgument(
         field.name,
         _TYPES[type(info)],
         description,
@@ -98,7 +98,7 @@ def request_from(request: type[Q], given: Mapping[str, Any]) -> Q:
         raise Refusal(f"bad `{where}` {quoted(str(given.get(name)))}: {advice}") from None
 
 
-def _coerced(argument: Argument, value: Any) -> Any:
+def _coerced(argument: ToolArgument, value: Any) -> Any:
     if argument.type != "array":
         return _scalar(argument, value)
     listed = _from_json(value, list)
@@ -111,7 +111,7 @@ def _coerced(argument: Argument, value: Any) -> Any:
     return [each for item in decoded for each in (item if isinstance(item, list) else [item])]
 
 
-def _scalar(argument: Argument, value: Any) -> Any:
+def _scalar(argument: ToolArgument, value: Any) -> Any:
     if argument.type in ("string", "array") and type(value) in (int, float):
         return str(value)
     if argument.choices and isinstance(value, str):

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from lodemap_server.api.check_plan import Plan, Resolution
+from lodemap_server.api.check_plan import CheckPlan, Granularity
 from lodemap_server.api.operation import Answer, Operation, Request, Tool
 from lodemap_server.api.style import Style
 from lodemap_verify.records import ACTIVE, Action, Cluster, Part, Run, Status
@@ -38,7 +38,7 @@ class Checked(Answer, kw_only=True):
     skipped: int = 0
     parts: list[Part] = []
     reused: bool = False
-    resolution: Resolution | None = None
+    resolution: Granularity | None = None
     stale: bool = False
     note: str = ""
 
@@ -148,7 +148,7 @@ def cluster_lines(cluster: Cluster, style: Style) -> list[str]:
     return [f"{cluster.count}x {style.code(cluster.message)}{place}", f" {named}{rest}"]
 
 
-PLAN = Operation("plan check", CheckRequest, Plan)
+PLAN = Operation("plan check", CheckRequest, CheckPlan)
 CHECK = Tool(
     "check",
     CheckRequest,

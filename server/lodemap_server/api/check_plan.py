@@ -8,11 +8,11 @@ from lodemap_server.api.operation import Answer
 from lodemap_verify.projects import Project
 from lodemap_verify.records import Action, Diagnostic, Run
 
-Resolution = Literal["none", "line", "file", "symbol", "project", "full"]
+Granularity = Literal["none", "line", "file", "symbol", "project", "full"]
 """From the finest to the coarsest."""
 
 
-class Task(Struct, omit_defaults=True):
+class ProjectTask(Struct, omit_defaults=True):
     project: Project
     files: list[str]
     watched: list[str]
@@ -28,20 +28,20 @@ class Task(Struct, omit_defaults=True):
     unparsed: int = 0
 
 
-class Plan(Answer):
-    tasks: list[Task] = []
+class CheckPlan(Answer):
+    tasks: list[ProjectTask] = []
     inputs: str = ""
     digests: dict[str, bytes] = {}
     """Of every file; empty for one that is not code, whose text is never kept."""
-    resolution: Resolution | None = None
+    resolution: Granularity | None = None
     stale: bool = False
     note: str = ""
 
 
-class Job(Struct):
+class CheckJob(Struct):
     root: str
     action: Action
-    plan: Plan
+    plan: CheckPlan
     retries: int
     timeout: int
     run: Run

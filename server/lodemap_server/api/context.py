@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_index.model.locations import Declaration
+from lodemap_index.api.types import Declaration
 from lodemap_server.api.graph import Row
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.style import Style
@@ -20,7 +20,7 @@ class ContextRequest(Request):
     )
 
 
-class Body(Struct, omit_defaults=True):
+class CodeBody(Struct, omit_defaults=True):
     path: str
     name: str
     line: int
@@ -32,7 +32,7 @@ class Body(Struct, omit_defaults=True):
 
 class Bundle(Answer):
     purpose: str
-    bodies: list[Body]
+    bodies: list[CodeBody]
     signatures: list[Declaration]
     calls: list[tuple[str, str]] = []
     imports: list[tuple[str, str]] = []

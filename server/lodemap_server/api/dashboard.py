@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from lodemap_index.architecture.model import Link, Picture
+from lodemap_index.api.types import Architecture, Link
 from lodemap_memory.model import Kind, Scope
-from lodemap_memory.verdicts import Item, Overall
+from lodemap_memory.verdicts import Overall, Rating
 from lodemap_server.api.check import Checked
 from lodemap_server.api.operation import NO_TIMEOUT, Answer, Operation, Request
 
@@ -40,7 +40,7 @@ class Notes(Answer, kw_only=True):
     tags: list[str]
 
 
-class Dot(Struct, omit_defaults=True):
+class NoteNode(Struct, omit_defaults=True):
     id: str
     kind: str
     standing: Standing
@@ -49,8 +49,8 @@ class Dot(Struct, omit_defaults=True):
     paths: list[str] = []
 
 
-class Web(Answer, kw_only=True):
-    dots: list[Dot]
+class NoteGraph(Answer, kw_only=True):
+    dots: list[NoteNode]
     links: list[tuple[int, int, str]]
     """Two of the dots, and why they go together."""
     total: int
@@ -74,21 +74,21 @@ class ShownTask(Struct, omit_defaults=True):
     retrievals: int
 
 
-class Given(Struct):
+class ShownRetrieval(Struct):
     id: str
     at: str
     tool: str
     query: str
     task: str
     notes: list[str]
-    verdicts: list[Item]
+    verdicts: list[Rating]
     overall: list[Overall]
 
 
 class Retrievals(Answer, kw_only=True):
     """`notes` are those that were given and are still there."""
 
-    retrievals: list[Given]
+    retrievals: list[ShownRetrieval]
     tasks: list[ShownTask]
     total: int
     offset: int
@@ -99,7 +99,7 @@ class Tasks(Answer, kw_only=True):
     total: int
 
 
-class Write(Struct):
+class ShownWrite(Struct):
     snapshot: int
     at: str
     kind: str
@@ -110,7 +110,7 @@ class Write(Struct):
 
 
 class Writes(Answer, kw_only=True):
-    writes: list[Write]
+    writes: list[ShownWrite]
 
 
 class Runs(Answer, kw_only=True):
@@ -137,20 +137,20 @@ class Root(Answer, kw_only=True):
     root: str
 
 
-class Atlas(Answer, kw_only=True):
+class CodeMap(Answer, kw_only=True):
     """Every level of the map at once, so that they agree while the code changes."""
 
-    picture: Picture
+    picture: Architecture
     between: list[Link]
 
 
-ATLAS = Operation("inspect.atlas", Request, Atlas, NO_TIMEOUT)
+CODE_MAP = Operation("inspect.atlas", Request, CodeMap, NO_TIMEOUT)
 NOTES = Operation("inspect.notes", NotesRequest, Notes)
-WEB = Operation("inspect.web", Request, Web)
+NOTE_GRAPH = Operation("inspect.web", Request, NoteGraph)
 STORE = Operation("inspect.store", Request, Stored)
 RETRIEVALS = Operation("inspect.retrievals", RetrievalsRequest, Retrievals)
 TASKS = Operation("inspect.tasks", Request, Tasks)
 WRITES = Operation("inspect.writes", Request, Writes)
 RUNS = Operation("inspect.runs", Request, Runs)
 ROOT = Operation("inspect.root", Request, Root)
-OPERATIONS = (ATLAS, NOTES, WEB, STORE, RETRIEVALS, TASKS, WRITES, RUNS, ROOT)
+OPERATIONS = (CODE_MAP, NOTES, NOTE_GRAPH, STORE, RETRIEVALS, TASKS, WRITES, RUNS, ROOT)

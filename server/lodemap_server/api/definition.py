@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from lodemap_index.model.locations import Declaration
+from lodemap_index.api.types import Declaration
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.paging import Cursor, Limit, continuation
 from lodemap_server.api.style import Style

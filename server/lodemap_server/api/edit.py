@@ -8,7 +8,7 @@ from lodemap_server.api.operation import Answer, Operation, Request, Tool
 from lodemap_server.api.read_events import Event, Rewrite
 from lodemap_server.api.style import Style
 
-PLANNING_PATIENCE = 40.0
+PLANNING_TIMEOUT = 40.0
 _MOST_LISTED = 60
 _DIFF_LINES, _DIFF_CHARS = 200, 8000
 _DONE = {"replace": "replaced", "before": "inserted", "after": "inserted", "delete": "deleted"}
@@ -27,13 +27,13 @@ class EditRequest(Request):
     preview: Annotated[bool, Meta(description="Only give the diff")] = False
 
 
-class Spot(Struct):
+class Position(Struct):
     path: str
     line: int
     column: int
 
 
-class Broken(Spot):
+class Broken(Position):
     why: str
 
 
@@ -43,7 +43,7 @@ class Span(Struct):
     end_line: int
 
 
-class Outcome(Struct, omit_defaults=True):
+class EditOutcome(Struct, omit_defaults=True):
     """What one edit did. Its lines are those of the new text."""
 
     target: str
@@ -70,12 +70,12 @@ class Effect(Struct, omit_defaults=True):
     checked: int = 0
     broken: list[Broken] = []
     possible_total: int = 0
-    relatives: list[Spot] = []
+    relatives: list[Position] = []
 
 
 class Edited(Answer):
     root: str
-    edits: list[Outcome]
+    edits: list[EditOutcome]
     files: list[str]
     effects: list[Effect] = []
     snapshot: int = 0
@@ -134,7 +134,7 @@ def written_to(root: str, paths: list[str], style: Style) -> str:
     return f"{style.count(len(paths), 'file')} in {style.path(root)}"
 
 
-def _outcome(outcome: Outcome, style: Style) -> list[str]:
+def _outcome(outcome: EditOutcome, style: Style) -> list[str]:
     name, place = (
         style.name(outcome.name),
         style.place(outcome.path, outcome.line, outcome.end_line),
@@ -199,7 +199,7 @@ EDIT = Tool(
     "edit",
     EditRequest,
     Edited,
-    timeout=PLANNING_PATIENCE,
+    timeout=PLANNING_TIMEOUT,
     runs_in_client=True,
     summary="Replace, insert next to, delete or rename symbols. Send only the new code:"
     " it is indented and syntax-checked, and the answer lists the calls that broke.",
@@ -214,5 +214,5 @@ EDIT = Tool(
     names_worktree=True,
     core=False,
 )
-PREPARE = Operation("edit.prepare", EditRequest, Prepared, PLANNING_PATIENCE)
+PREPARE = Operation("edit.prepare", EditRequest, Prepared, PLANNING_TIMEOUT)
 WRITTEN = Operation("edit.written", WrittenRequest, Answer)

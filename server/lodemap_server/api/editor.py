@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lodemap_index.model.locations import Declaration, Location
+from lodemap_index.api.types import Declaration, Location
 from lodemap_server.api.operation import Answer, Operation, Request
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_index.model.locations import printable
+from lodemap_index.api.types import printable
 from lodemap_server.api.operation import NO_TIMEOUT, Answer, Request, Tool
 from lodemap_server.api.style import Style
 

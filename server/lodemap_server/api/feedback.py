@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_memory.verdicts import Item, Quality
+from lodemap_memory.verdicts import Quality, Rating
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.remember import TaskId
 from lodemap_server.api.style import Style
@@ -12,7 +12,7 @@ from lodemap_server.api.style import Style
 
 class FeedbackRequest(Request):
     retrieval: Annotated[str, Meta(description="Default: the latest")] = ""
-    items: list[Item] = []
+    items: list[Rating] = []
     missing: Annotated[str, Meta(description="What memory lacked")] = ""
     quality: Quality | None = None
     complete: Annotated[bool, Meta(description="Every note is rated")] = False
@@ -29,7 +29,7 @@ class Refused(Struct):
     why: str
 
 
-class Heard(Answer):
+class FeedbackResult(Answer):
     applied: list[Applied]
     rejected: list[Refused]
     retrieval: str = ""
@@ -38,7 +38,7 @@ class Heard(Answer):
     unrated: list[str] = []
 
 
-def render(answer: Heard, style: Style) -> list[str]:
+def render(answer: FeedbackResult, style: Style) -> list[str]:
     applied = [f"{each.id} {each.verdict}" for each in answer.applied]
     lines = [f"applied: {', '.join(applied)}"] * bool(applied)
     lines += [style.notice(f"rejected {each.id}: {each.why}") for each in answer.rejected]
@@ -52,7 +52,7 @@ def render(answer: Heard, style: Style) -> list[str]:
 FEEDBACK = Tool(
     "feedback",
     FeedbackRequest,
-    Heard,
+    FeedbackResult,
     summary="Rate notes. `stale` needs a reason; `confirm` says a stale one still holds.",
     render=render,
     examples=(

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from lodemap_index.model.locations import Declaration
+from lodemap_index.api.types import Declaration
 from lodemap_server.api import mermaid
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.style import Style
@@ -40,7 +40,7 @@ class Row(Struct, omit_defaults=True):
     possible: int = 0
 
 
-class Tree(Struct, omit_defaults=True):
+class RelationTree(Struct, omit_defaults=True):
     relation: str
     rows: list[Row]
     total: int
@@ -51,7 +51,7 @@ class Tree(Struct, omit_defaults=True):
 
 
 class Graph(Answer):
-    trees: list[Tree]
+    trees: list[RelationTree]
     root: Row | None = None
     guessed: list[str] = []
     """What words were taken to mean."""
@@ -82,7 +82,7 @@ def render(answer: Graph, style: Style) -> list[str]:
     return [*map(style.notice, notes), _row(answer.root, "", style), *trees]
 
 
-def rendered_tree(found: Tree, style: Style) -> list[str]:
+def rendered_tree(found: RelationTree, style: Style) -> list[str]:
     lines = [found.note or f"{found.relation}:{'' if found.rows else ' none found'}"]
     for row in found.rows:
         lines.append(
@@ -93,7 +93,7 @@ def rendered_tree(found: Tree, style: Style) -> list[str]:
     return lines + [f" {style.notice(note)}" for note in _caveats(found)]
 
 
-def _caveats(found: Tree) -> list[str]:
+def _caveats(found: RelationTree) -> list[str]:
     notes = [_doubt(found.possible, found.relation)] if found.possible else []
     if len(found.rows) < found.total:
         notes.append(f"cut short: {len(found.rows)} of {found.total}; raise limit")

@@ -20,8 +20,8 @@ class HookRequest(Request):
     edits: list[HostEdit] = []
 
 
-class Said(Answer):
+class HookReply(Answer):
     text: str = ""
 
 
-HOOK = Operation("hook", HookRequest, Said, timeout=1.2)
+HOOK = Operation("hook", HookRequest, HookReply, timeout=1.2)

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_index.model.locations import Declaration
-from lodemap_server.api.check_plan import Resolution
+from lodemap_index.api.types import Declaration
+from lodemap_server.api.check_plan import Granularity
 from lodemap_server.api.operation import Answer, Operation, Request, Tool
 from lodemap_server.api.style import Style
 
@@ -50,7 +50,7 @@ class WholeProject(Struct):
 
 
 class Impact(Answer, kw_only=True):
-    resolution: Resolution
+    resolution: Granularity
     stale: bool = False
     files: list[ChangedFile] = []
     files_total: int = 0
@@ -77,13 +77,13 @@ class Impact(Answer, kw_only=True):
     candidates_total: int = 0
 
 
-class LensRequest(Request):
+class LineLensRequest(Request):
     path: str
     target: str = ""
     """Asks for that lens alone, with its ids."""
 
 
-class Lens(Struct, omit_defaults=True):
+class LineLens(Struct, omit_defaults=True):
     line: int
     target: str
     tests: int = 0
@@ -93,8 +93,8 @@ class Lens(Struct, omit_defaults=True):
     ids: list[str] = []
 
 
-class Lenses(Answer):
-    lenses: list[Lens]
+class LineLenses(Answer):
+    lenses: list[LineLens]
 
 
 def render(answer: Impact, style: Style) -> list[str]:
@@ -167,7 +167,7 @@ def _shows(answer: Impact) -> Iterator[tuple[str, int, int]]:
     yield from ((file.path, 0, 0) for file in answer.files if file.removed_symbols)
 
 
-TEST_LENSES = Operation("test lenses", LensRequest, Lenses, timeout=8)
+TEST_LENSES = Operation("test lenses", LineLensRequest, LineLenses, timeout=8)
 IMPACT = Tool(
     "impact",
     ImpactRequest,

@@ -5,16 +5,16 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_index.architecture.model import (
+from lodemap_index.api.types import (
     Area,
     Community,
     Cycle,
     Link,
-    Spot,
     Surprise,
+    SymbolNode,
     Unused,
+    printable,
 )
-from lodemap_index.model.locations import printable
 from lodemap_server.api.operation import NO_TIMEOUT, Answer, Request, Tool
 from lodemap_server.api.style import Style
 
@@ -32,7 +32,7 @@ class Lens(Answer):
     files: int
     communities: list[Community]
     links: list[Link]
-    hubs: list[Spot]
+    hubs: list[SymbolNode]
     surprises: list[Surprise]
     cycles: list[Cycle]
     areas: list[Area]
@@ -47,7 +47,7 @@ def render(answer: Lens, style: Style) -> list[str]:
     if not answer.files:
         return ["no code is indexed; `status` says what is skipped"]
 
-    def spot(found: Spot) -> str:
+    def spot(found: SymbolNode) -> str:
         return f"{style.place(found.path, found.line)} {style.name(found.name)}"
 
     listed = f"{len(answer.unused)} of " * (len(answer.unused) < answer.unused_total)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from lodemap_memory.model import Kind
 from lodemap_server.api.operation import NO_TIMEOUT, Answer, Operation, Request
-from lodemap_server.api.remember import Outcome
+from lodemap_server.api.remember import SaveOutcome
 
 TEAM_FOLDER = ".lodemap/notes/"
 
@@ -48,7 +48,7 @@ class ImportRequest(Request):
 
 class Imported(Answer):
     origins: list[str]
-    items: list[Outcome]
+    items: list[SaveOutcome]
 
 
 class ExportRequest(Request):

@@ -6,8 +6,8 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from lodemap_index.files import worktrees
-from lodemap_index.model.locations import printable
+from lodemap_index.api import roots
+from lodemap_index.api.types import printable
 from lodemap_server.api.shown_notes import ShownNote, rendered
 from lodemap_server.api.style import Style
 
@@ -71,7 +71,7 @@ class Tool(Operation[Q, A]):
     """Whether an answer about the wrong worktree could pass for the right one, and do harm."""
 
     def name_worktree(self, answer: A, root: str) -> None:
-        if self.names_worktree and worktrees.has_others(root):
+        if self.names_worktree and roots.has_other_worktrees(root):
             answer.worktree = root
 
     def text(self, answer: A, style: Style) -> str:

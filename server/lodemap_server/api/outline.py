@@ -4,8 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS
-from lodemap_index.model.locations import Declaration
+from lodemap_index.api.types import DATA_KINDS, FUNCTION_KINDS, Declaration
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.paging import Cursor, Limit, continuation
 from lodemap_server.api.style import Style
@@ -25,7 +24,7 @@ class OutlineRequest(Request):
     cursor: Cursor = ""
 
 
-class Item(Struct, omit_defaults=True, gc=False):
+class OutlineItem(Struct, omit_defaults=True, gc=False):
     name: str
     kind: str
     line: int
@@ -43,11 +42,11 @@ class Size(Struct, omit_defaults=True, gc=False):
     symbols: int = 0
 
 
-class Outline(Answer):
+class OutlineAnswer(Answer):
     path: str
     size: Size
     total: int
-    symbols: list[Item] | None = None
+    symbols: list[OutlineItem] | None = None
     entries: list[Size] | None = None
     largest: list[Size] = []
     central: list[Declaration] = []
@@ -58,7 +57,7 @@ def central_row(found: Declaration, style: Style) -> str:
     return f" {style.place(found.path, found.line)} {found.kind} {style.name(found.name)}"
 
 
-def render(answer: Outline, style: Style) -> list[str]:
+def render(answer: OutlineAnswer, style: Style) -> list[str]:
     if answer.symbols is None:
         rows, shown = _map(answer, style), len(answer.entries or [])
     else:
@@ -69,7 +68,7 @@ def render(answer: Outline, style: Style) -> list[str]:
     return rows + continuation(style, shown, answer.total, answer.cursor)
 
 
-def _item(item: Item, style: Style) -> str:
+def _item(item: OutlineItem, style: Style) -> str:
     what = (
         style.code(item.name)
         if item.kind in _PLAIN_KINDS
@@ -79,7 +78,7 @@ def _item(item: Item, style: Style) -> str:
     return f"{' ' * item.depth}{lines} {style.code(item.signature) or what}"
 
 
-def _map(answer: Outline, style: Style) -> list[str]:
+def _map(answer: OutlineAnswer, style: Style) -> list[str]:
     size, folder = answer.size, answer.path
     rows = [f"{style.path(folder or './')} {_counts(size, style, is_folder=True)}"]
     for entry in answer.entries or []:
@@ -105,7 +104,7 @@ def _counts(size: Size, style: Style, is_folder: bool) -> str:
 OUTLINE = Tool(
     "outline",
     OutlineRequest,
-    Outline,
+    OutlineAnswer,
     summary="A file's declarations with their lines, or the map of a folder.",
     render=render,
     examples=("", "django/db --depth 2", "django/utils/text.py --signatures"),

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from lodemap_base.errors import quoted
-from lodemap_index.model.locations import Declaration, printable
-from lodemap_server.api.graph import Tree, rendered_tree
+from lodemap_index.api.types import Declaration, printable
+from lodemap_server.api.graph import RelationTree, rendered_tree
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.style import Style
 
@@ -44,7 +44,7 @@ class Passage(Struct, omit_defaults=True):
     error: str = ""
     signature: str = ""
     doc: str = ""
-    related: list[Tree] = []
+    related: list[RelationTree] = []
 
 
 class Passages(Answer):

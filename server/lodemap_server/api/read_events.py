@@ -6,7 +6,7 @@ Key = tuple[str, str, int]
 """A path, a qualified name, and which of the symbols of that name it is."""
 
 
-class Sight(Struct, array_like=True, tag=0):
+class LinesRead(Struct, array_like=True, tag=0):
     """Some of a symbol's lines were shown. They count from 0."""
 
     key: Key
@@ -27,10 +27,10 @@ class Rewrite(Struct, array_like=True, tag=1):
     new: str
 
 
-class Lapse(Struct, array_like=True, tag=2):
+class FileRestored(Struct, array_like=True, tag=2):
     """The connection put a file back."""
 
     path: str
 
 
-Event = Sight | Rewrite | Lapse
+Event = LinesRead | Rewrite | FileRestored

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from lodemap_index.model.locations import Declaration, Location
+from lodemap_index.api.types import Declaration, Location
 from lodemap_server.api.definition import Target
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.paging import Cursor, Limit, Within, continuation
@@ -21,16 +21,16 @@ class ReferencesRequest(Request):
     cursor: Cursor = ""
 
 
-class Use(Location):
+class Reference(Location):
     symbol: str = ""
     """The symbol that the use is in."""
     role: str = ""
 
 
 class References(Answer):
-    references: list[Use]
+    references: list[Reference]
     total: int
-    possible: list[Use] = []
+    possible: list[Reference] = []
     possible_total: int = 0
     declarations: list[Location] = []
     candidates: list[Declaration] = []
@@ -57,10 +57,10 @@ def render(answer: References, style: Style) -> list[str]:
     return lines + _rows(answer.possible, style) + rest
 
 
-def _rows(found: Sequence[Use], style: Style) -> list[str]:
+def _rows(found: Sequence[Reference], style: Style) -> list[str]:
     """One row for each symbol's uses. A row on its own is `path:line`, which is a target."""
 
-    def holder(use: Use) -> tuple[str, str]:
+    def holder(use: Reference) -> tuple[str, str]:
         return use.path, use.symbol or (use.role if use.role in ("import", "wiring") else "")
 
     rows = []

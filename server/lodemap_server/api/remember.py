@@ -26,7 +26,7 @@ class RememberRequest(Request):
     task_id: TaskId = ""
 
 
-class Outcome(Struct, omit_defaults=True):
+class SaveOutcome(Struct, omit_defaults=True):
     id: str | None
     repeat: bool = False
     revived: bool = False
@@ -38,14 +38,14 @@ class Outcome(Struct, omit_defaults=True):
 
 class Remembered(Answer):
     ids: list[str | None]
-    items: list[Outcome]
+    items: list[SaveOutcome]
 
 
 def render(answer: Remembered, style: Style) -> list[str]:
     return [line for item in answer.items for line in rendered(item, style)]
 
 
-def rendered(item: Outcome, style: Style) -> list[str]:
+def rendered(item: SaveOutcome, style: Style) -> list[str]:
     if item.id is None:
         return [style.notice(f"not saved: {item.error}")]
     verb = "back in use as" if item.revived else "already known as" if item.repeat else "saved"

@@ -1,7 +1,7 @@
 """Rename for editors, which apply the changes themselves. The plan is that of `edit`."""
 
-from lodemap_index.model.locations import Location
-from lodemap_server.api.edit import PLANNING_PATIENCE
+from lodemap_index.api.types import Location
+from lodemap_server.api.edit import PLANNING_TIMEOUT
 from lodemap_server.api.editor import At
 from lodemap_server.api.operation import Answer, Operation, Request
 
@@ -26,4 +26,4 @@ class Renameable(Answer):
 
 
 PREPARE_RENAME = Operation("editor.prepare_rename", At, Renameable)
-RENAME = Operation("editor.rename", RenameRequest, Renamed, PLANNING_PATIENCE)
+RENAME = Operation("editor.rename", RenameRequest, Renamed, PLANNING_TIMEOUT)

@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from lodemap_index.model.declarations import SymbolKind
-from lodemap_index.model.locations import Declaration, Location
+from lodemap_index.api.types import Declaration, Location, SymbolKind
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.paging import Cursor, Limit, Within, continuation
 from lodemap_server.api.style import Style
@@ -24,7 +23,7 @@ class SearchRequest(Request):
     cursor: Cursor = ""
 
 
-class Hit(Location):
+class SearchHit(Location):
     """A symbol, or a line of text whose part from `match[0]` to `match[1]` matches."""
 
     name: str = ""
@@ -35,8 +34,8 @@ class Hit(Location):
     match: tuple[int, int] | None = None
 
 
-class Hits(Answer):
-    hits: list[Hit]
+class SearchHits(Answer):
+    hits: list[SearchHit]
     total: int
     mode: str
     files: int = 0
@@ -44,7 +43,7 @@ class Hits(Answer):
     cursor: str = ""
 
 
-def render(answer: Hits, style: Style) -> list[str]:
+def render(answer: SearchHits, style: Style) -> list[str]:
     if not answer.total:
         return ["no symbol matches" if answer.mode == "symbol" else "no matches"]
     rest = continuation(style, len(answer.hits), answer.total, answer.cursor)
@@ -67,7 +66,7 @@ def render(answer: Hits, style: Style) -> list[str]:
     return [heading, *style.by_file(rows), *rest]
 
 
-def _marked(hit: Hit, answer: Hits, style: Style) -> str:
+def _marked(hit: SearchHit, answer: SearchHits, style: Style) -> str:
     start, end = hit.match or (0, 0)
     found = f"«{hit.text[start:end]}»" if answer.highlight else hit.text[start:end]
     return style.code(hit.text[:start]) + style.match(found) + style.code(hit.text[end:])
@@ -76,7 +75,7 @@ def _marked(hit: Hit, answer: Hits, style: Style) -> str:
 SEARCH = Tool(
     "search",
     SearchRequest,
-    Hits,
+    SearchHits,
     summary="Find symbols by name or by what they do, or lines by text or regex.",
     render=render,
     examples=(

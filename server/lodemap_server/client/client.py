@@ -20,7 +20,7 @@ from lodemap_server.api.operation import Tool
 from lodemap_server.api.status import STATUS
 from lodemap_server.api.style import Style
 from lodemap_server.api.wiki import WIKI
-from lodemap_server.client.connection import Buffers, Connection, Errand, Report, Ticket
+from lodemap_server.client.connection import Buffers, ClientContext, Connection, Report, Ticket
 
 
 class Client(Connection):
@@ -32,7 +32,9 @@ class Client(Connection):
         report: Report | None = None,
     ) -> A:
         if operation.runs_in_client:
-            answer = self._run_here(operation, request, Errand(self, ticket or Ticket(), report))
+            answer = self._run_here(
+                operation, request, ClientContext(self, ticket or Ticket(), report)
+            )
         else:
             answer = self.ask(operation, request, ticket, report)
         if self._notices:
@@ -60,9 +62,9 @@ class Client(Connection):
         self.tell(recover_if_needed(self.root))
         return super()._connect()
 
-    def _run_here(self, operation: Operation[Q, A], request: Q, errand: Errand) -> A:
+    def _run_here(self, operation: Operation[Q, A], request: Q, context: ClientContext) -> A:
         started = time.monotonic()
-        answer: A = _client_halves()[operation](errand, request)
+        answer: A = _client_halves()[operation](context, request)
         if isinstance(operation, Tool):
             operation.name_worktree(answer, self.root)
             if self._link is not None and not self._is_editor:
@@ -71,15 +73,15 @@ class Client(Connection):
         return answer
 
 
-def _client_halves() -> dict[object, Callable[[Errand, Any], Any]]:
+def _client_halves() -> dict[object, Callable[[ClientContext, Any], Any]]:
     """What each operation that `runs_in_client` does here. Most commands need none of it."""
     from lodemap_server.client import maintain, status, wiki
     from lodemap_server.client.check import run
     from lodemap_server.client.edit import edit
 
     def row(
-        operation: Operation[Q, A], half: Callable[[Errand, Q], A]
-    ) -> tuple[object, Callable[[Errand, Any], Any]]:
+        operation: Operation[Q, A], half: Callable[[ClientContext, Q], A]
+    ) -> tuple[object, Callable[[ClientContext, Any], Any]]:
         return operation, half
 
     return dict(

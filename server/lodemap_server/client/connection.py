@@ -14,7 +14,7 @@ import msgspec
 from msgspec import Raw
 
 from lodemap_base.errors import Cancelled, Refusal
-from lodemap_index.files.text.source import Columns
+from lodemap_index.api.text import Columns
 from lodemap_server.api.operation import A, Operation, Q
 from lodemap_server.client import launch
 from lodemap_server.transport import wire
@@ -49,7 +49,7 @@ class Ticket:
 
 
 @dataclass(frozen=True)
-class Errand:
+class ClientContext:
     """What an operation's `lead` has to work with."""
 
     connection: "Connection"

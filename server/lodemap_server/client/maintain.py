@@ -2,22 +2,22 @@
 
 from lodemap_server.api.maintain import INDEX, MAINTAIN, Indexed, IndexRequest, MaintainRequest
 from lodemap_server.client import wiki
-from lodemap_server.client.connection import Errand
+from lodemap_server.client.connection import ClientContext
 from lodemap_server.client.edit import undo
 
 
-def run_in_client(errand: Errand, request: MaintainRequest) -> Indexed:
+def run_in_client(context: ClientContext, request: MaintainRequest) -> Indexed:
     if request.action in ("undo", "restore"):
         answer = Indexed(action=request.action)
-        undo.go_back(errand, request.action == "undo", request.id or None, request.paths, answer)
+        undo.go_back(context, request.action == "undo", request.id or None, request.paths, answer)
         return answer
-    answer = errand.ask(MAINTAIN, request)
+    answer = context.ask(MAINTAIN, request)
     if request.action == "reindex":
-        wiki.refresh(errand, answer)
+        wiki.refresh(context, answer)
     return answer
 
 
-def index(errand: Errand, request: IndexRequest) -> Indexed:
-    answer = errand.ask(INDEX, request)
-    wiki.refresh(errand, answer)
+def index(context: ClientContext, request: IndexRequest) -> Indexed:
+    answer = context.ask(INDEX, request)
+    wiki.refresh(context, answer)
     return answer

@@ -2,15 +2,15 @@
 
 from lodemap_server.api.probes import gathered
 from lodemap_server.api.status import STATUS, Status, StatusRequest
-from lodemap_server.client.connection import Errand
+from lodemap_server.client.connection import ClientContext
 
 
-def run_in_client(errand: Errand, request: StatusRequest) -> Status:
-    answer = errand.ask(STATUS, request)
+def run_in_client(context: ClientContext, request: StatusRequest) -> Status:
+    answer = context.ask(STATUS, request)
     if request.view == "doctor":
         from lodemap_server.client.doctor import runners, sources
 
-        answer.probes += gathered(sources.IN_CLIENT, errand.connection.root)
-        answer.probes += gathered([runners.probes], errand)
+        answer.probes += gathered(sources.IN_CLIENT, context.connection.root)
+        answer.probes += gathered([runners.probes], context)
         answer.not_probed = ""
     return answer

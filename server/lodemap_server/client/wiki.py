@@ -5,21 +5,21 @@ import os
 from lodemap_base.errors import Refusal
 from lodemap_server.api.operation import Answer
 from lodemap_server.api.wiki import PAGES, Pages, PagesRequest, Wiki, WikiRequest
-from lodemap_server.client.connection import Errand
+from lodemap_server.client.connection import ClientContext
 from lodemap_server.storage import wiki_folder
 from lodemap_server.storage.trust import is_trusted
 
 
-def run_in_client(errand: Errand, request: WikiRequest) -> Wiki:
+def run_in_client(context: ClientContext, request: WikiRequest) -> Wiki:
     out = request.out and os.path.realpath(os.path.expanduser(request.out))
-    return _applied(errand.ask(PAGES, PagesRequest(folder=out)), writes=not request.check)
+    return _applied(context.ask(PAGES, PagesRequest(folder=out)), writes=not request.check)
 
 
-def refresh(errand: Errand, answer: Answer) -> None:
+def refresh(context: ClientContext, answer: Answer) -> None:
     """After a reindex, where a trusted repository's settings ask for it."""
     try:
-        if is_trusted(errand.connection.root):
-            made = errand.ask(PAGES, PagesRequest(if_enabled=True))
+        if is_trusted(context.connection.root):
+            made = context.ask(PAGES, PagesRequest(if_enabled=True))
             if made.folder:
                 _applied(made, writes=True)
     except Refusal as refusal:

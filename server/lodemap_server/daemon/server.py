@@ -11,8 +11,7 @@ import msgspec
 from msgspec import Raw
 
 from lodemap_base.errors import Cancelled, Outdated, Refusal
-from lodemap_index.db.workspace import Workspace
-from lodemap_index.resolve.context import RECURSION_LIMIT
+from lodemap_index.api.workspace import RECURSION_LIMIT, Workspace
 from lodemap_server import __version__
 from lodemap_server.api.catalog import TOOLS
 from lodemap_server.api.operation import Answer, Operation, Tool
@@ -22,7 +21,7 @@ from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.dispatch import OPERATIONS, dispatch
 from lodemap_server.handlers.edit.uncommitted import Hourly
 from lodemap_server.storage.home import home
-from lodemap_server.storage.notes.service import Keeper
+from lodemap_server.storage.notes.service import NoteService
 from lodemap_server.storage.usage import Usage
 from lodemap_server.transport import wire
 
@@ -43,9 +42,9 @@ class Server:
         self._last_used = time.monotonic()
         self.stop_requested = threading.Event()
         self._usage = Usage(root, home())
-        self._memory = Keeper(root, home())
+        self._memory = NoteService(root, home())
         self._workspace = Workspace(root, home())
-        self._workspace.library.prose = self._memory.prose
+        self._workspace.search_index.prose = self._memory.prose
         self._workspace.in_editors = lambda: [
             entry for session in list(self._sessions.values()) for entry in session.entries
         ]

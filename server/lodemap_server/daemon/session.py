@@ -8,8 +8,8 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from lodemap_index.db.snapshot import Snapshot
-from lodemap_index.files.reading import Entry, digest_of
+from lodemap_index.api.files import Entry, digest_of
+from lodemap_index.api.workspace import Snapshot
 from lodemap_server.transport.wire import Buffer
 
 WasOnDisk = Callable[[str, bytes, float, float], bool]

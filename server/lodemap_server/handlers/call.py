@@ -7,12 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
 
-from lodemap_index.db.query import Query
-from lodemap_index.db.snapshot import Snapshot
-from lodemap_index.db.workspace import Workspace
-from lodemap_index.model.locations import printable
+from lodemap_index.api.types import printable
+from lodemap_index.api.workspace import Query, Snapshot, Workspace
 from lodemap_server.api.operation import A, Answer, Operation, Q
-from lodemap_server.storage.notes.service import Keeper
+from lodemap_server.storage.notes.service import NoteService
 from lodemap_server.storage.usage import Usage
 from lodemap_server.transport.wire import Ask
 
@@ -36,7 +34,7 @@ class OpenBuffers(Protocol):
 class Call:
     workspace: Workspace
     usage: Usage
-    memory: Keeper
+    memory: NoteService
     server_mode: str
     session: OpenBuffers
     others: Sequence[OpenBuffers]
@@ -58,8 +56,8 @@ class Call:
     @cached_property
     def side_query(self) -> Query:
         """For what is looked up beside the question, which the answer's notices are not about."""
-        snapshot, supply = self.query.snapshot, self.workspace.supply
-        return Query(snapshot, supply, self.deadline, self.cancelled, here=self.ask.here)
+        snapshot, fact_store = self.query.snapshot, self.workspace.fact_store
+        return Query(snapshot, fact_store, self.deadline, self.cancelled, here=self.ask.here)
 
     @property
     def open_files(self) -> set[str]:
@@ -124,6 +122,8 @@ class Call:
         }
 
     def _ask_of(self, snapshot: Snapshot) -> Query:
-        supply, ask = self.workspace.supply, self.ask
-        self._query = Query(snapshot, supply, self.deadline, self.cancelled, ask.columns, ask.here)
+        fact_store, ask = self.workspace.fact_store, self.ask
+        self._query = Query(
+            snapshot, fact_store, self.deadline, self.cancelled, ask.columns, ask.here
+        )
         return self._query

@@ -108,7 +108,7 @@ _HANDLERS = (
     Handler(IMPORT, import_export.import_notes),
     Handler(EXPORT, import_export.export_notes),
     Handler(dashboard.NOTES, browse.notes),
-    Handler(dashboard.WEB, browse.web),
+    Handler(dashboard.NOTE_GRAPH, browse.note_graph),
     Handler(dashboard.STORE, browse.store),
     # Edits
     Handler(EDIT, edit.preview),
@@ -127,7 +127,7 @@ _HANDLERS = (
     Handler(SETUPS, test_setups.setups),
     # Architecture
     Handler(LENS, lens.lens),
-    Handler(dashboard.ATLAS, lens.atlas),
+    Handler(dashboard.CODE_MAP, lens.code_map),
     Handler(WIKI, _only_in_client),
     Handler(PAGES, wiki.pages),
     # Status and upkeep

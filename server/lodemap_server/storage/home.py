@@ -3,7 +3,7 @@
 import contextlib
 import os
 
-from lodemap_index.files.roots import is_inside
+from lodemap_index.api.roots import is_inside
 
 
 def home() -> str:

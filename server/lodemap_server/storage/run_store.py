@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from lodemap_base.errors import Refusal
 from lodemap_server.storage.home import home
-from lodemap_verify.history import History, Unusable
+from lodemap_verify.history import RunHistory, UnusableHistory
 
 
 def _name(root: str) -> str:
@@ -23,10 +23,10 @@ def history_path(root: str) -> str:
 
 
 @contextlib.contextmanager
-def history(root: str) -> Iterator[History]:
+def history(root: str) -> Iterator[RunHistory]:
     with contextlib.suppress(OSError):  # Opening the history says what is wrong.
         os.makedirs(home(), 0o700, exist_ok=True)
     try:
-        yield History(history_path(root))
-    except Unusable as error:
+        yield RunHistory(history_path(root))
+    except UnusableHistory as error:
         raise Refusal(str(error)) from None

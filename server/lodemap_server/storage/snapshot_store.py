@@ -38,7 +38,7 @@ COMMIT;
 """
 
 
-class Snapshot(NamedTuple):
+class SavedSnapshot(NamedTuple):
     id: int
     kind: Kind
     at: float
@@ -48,7 +48,7 @@ class Snapshot(NamedTuple):
     size: int
 
 
-class Kept(NamedTuple):
+class SavedFile(NamedTuple):
     """A file in a snapshot. A digest of None stands for there being no file."""
 
     path: str
@@ -69,7 +69,7 @@ def make_folder(root: str) -> None:
 
 
 @contextlib.contextmanager
-def opened(root: str) -> Iterator["Store"]:
+def opened(root: str) -> Iterator["SnapshotStore"]:
     path = f"{stem_of(root)}.sqlite"
     try:
         make_folder(root)
@@ -84,7 +84,7 @@ def opened(root: str) -> Iterator["Store"]:
                 raise Refusal(f"the snapshots in {path} are from a newer lodemap; upgrade it")
             if version < FORMAT:
                 db.executescript(_SCHEMA)
-            yield Store(db)
+            yield SnapshotStore(db)
     except (sqlite3.Error, zlib.error) as error:
         raise _unusable(path, error) from None
 
@@ -96,12 +96,12 @@ def _unusable(path: str, error: Exception) -> Refusal:
     )
 
 
-class Store:
+class SnapshotStore:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
 
     def add(
-        self, kind: Kind, about: str, files: Sequence[tuple[Kept, bytes | None]], state: State
+        self, kind: Kind, about: str, files: Sequence[tuple[SavedFile, bytes | None]], state: State
     ) -> int:
         with self._db as db:
             row = kind, time.time(), about, state
@@ -120,20 +120,20 @@ class Store:
             for number, state in states.items():
                 db.execute("UPDATE snapshots SET state = ? WHERE id = ?", (state, number))
 
-    def all(self) -> list[Snapshot]:
+    def all(self) -> list[SavedSnapshot]:
         """The newest first."""
         rows = self._db.execute(
             """SELECT id, kind, at, about, state, count(path), total(size) FROM snapshots
             LEFT JOIN files ON snapshot = id LEFT JOIN contents USING (digest)
             GROUP BY id ORDER BY id DESC"""
         )
-        return [Snapshot._make((*row[:-1], int(row[-1]))) for row in rows]
+        return [SavedSnapshot._make((*row[:-1], int(row[-1]))) for row in rows]
 
-    def files(self, number: int) -> list[Kept]:
+    def files(self, number: int) -> list[SavedFile]:
         query = "SELECT path, mode, digest, written FROM files WHERE snapshot = ? ORDER BY path"
-        return [Kept(*row) for row in self._db.execute(query, (number,))]
+        return [SavedFile(*row) for row in self._db.execute(query, (number,))]
 
-    def content(self, kept: Kept) -> bytes | None:
+    def content(self, kept: SavedFile) -> bytes | None:
         if kept.digest is None:
             return None
         query = "SELECT data FROM contents WHERE digest = ?"

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import os
 
-from lodemap_index.files import git
+from lodemap_index.api import git
 from lodemap_server.storage.home import home
 
 

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
-from lodemap_index.files.reading import Entry
+from lodemap_index.api.files import Entry
 from lodemap_server.api.usage import Period, ToolUsage
 from lodemap_server.storage.working_files import STAGED
 

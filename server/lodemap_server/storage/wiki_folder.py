@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lodemap_base.errors import Refusal
-from lodemap_index.architecture.model import WIKI_MARK
-from lodemap_index.files.roots import is_inside
-from lodemap_index.files.text.decoding import NotText, decode
+from lodemap_index.api.roots import is_inside
+from lodemap_index.api.text import NotText, decode
+from lodemap_index.api.types import WIKI_MARK
 
 NOTES_HEADING = "\n## Notes\n"
 

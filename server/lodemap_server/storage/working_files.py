@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.files.reading import read_bytes
+from lodemap_index.api.files import read_bytes
 from lodemap_server.storage.snapshot_paths import stem_of
 
 STAGED = ".lodemap-staged-"
@@ -21,7 +21,7 @@ _LARGEST = 1 << 30
 _LOCK_ATTEMPTS = 100
 
 
-class Found(NamedTuple):
+class FileContent(NamedTuple):
     content: bytes | None
     """None if there is no such file."""
     mode: int = 0
@@ -35,15 +35,15 @@ def located(root: str, path: str) -> str:
     return full
 
 
-def found_at(full: str) -> Found:
+def found_at(full: str) -> FileContent:
     """Raises OSError."""
     try:
         status, content = read_bytes(full, _LARGEST)
     except FileNotFoundError:
-        return Found(None)
+        return FileContent(None)
     if content is None:
         raise OSError(errno.EFBIG, os.strerror(errno.EFBIG))
-    return Found(content, stat.S_IMODE(status.st_mode))
+    return FileContent(content, stat.S_IMODE(status.st_mode))
 
 
 def check_is_writable(root: str, path: str) -> None:

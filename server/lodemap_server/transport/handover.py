@@ -13,7 +13,7 @@ from typing import IO
 
 from lodemap_server.transport import wire
 
-_PATIENCE = 3.0
+_TIMEOUT = 3.0
 _WIDTH = 32
 
 
@@ -31,7 +31,7 @@ class Handover:
     def __init__(self, lock: IO[bytes], path: str) -> None:
         self._file, self._changed = lock.fileno(), threading.Condition()
         self._held, self._awaited = 0, recorded(path)[1]
-        self._deadline = time.monotonic() + _PATIENCE
+        self._deadline = time.monotonic() + _TIMEOUT
         self._is_closed = False
         self._add(0)
 

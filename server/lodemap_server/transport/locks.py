@@ -7,13 +7,13 @@ import time
 from typing import IO
 
 
-def acquire(path: str, patience: float) -> IO[bytes] | None:
+def acquire(path: str, timeout: float) -> IO[bytes] | None:
     """The locked file, to be closed when done; None if another process keeps it."""
     if sys.platform == "win32":
         raise OSError("Windows has no daemon")
     import fcntl
 
-    deadline = time.monotonic() + patience
+    deadline = time.monotonic() + timeout
     while True:
         with contextlib.ExitStack() as stack:
             file = stack.enter_context(open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b"))
@@ -28,8 +28,8 @@ def acquire(path: str, patience: float) -> IO[bytes] | None:
         time.sleep(0.01)
 
 
-def is_held(path: str, patience: float = 0) -> bool:
-    lock = acquire(path, patience)
+def is_held(path: str, timeout: float = 0) -> bool:
+    lock = acquire(path, timeout)
     if lock is not None:
         lock.close()
     return lock is None

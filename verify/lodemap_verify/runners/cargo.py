@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from lodemap_verify import diagnostics, ids
-from lodemap_verify.project_dir import Site
+from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import above
 from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner
 
@@ -18,39 +18,41 @@ _PANIC = re.compile(r"panicked at (.+?):(\d+):\d+:\n((?s:.*?))(?:\nnote: |\nstac
 _OUTCOMES: dict[str, Outcome] = {"ok": "passed", "ignored": "skipped"}
 
 
-def workspace_folder(site: Site) -> str:
+def workspace_folder(directory: ProjectDir) -> str:
     """Where the compiler's paths start."""
-    folders = above(site.project.folder)
-    tops = (f for f in folders if "[workspace" in site.read(posixpath.join(f, "Cargo.toml")))
-    return site.absolute(next(tops, site.project.folder))
+    folders = above(directory.project.folder)
+    tops = (f for f in folders if "[workspace" in directory.read(posixpath.join(f, "Cargo.toml")))
+    return directory.absolute(next(tops, directory.project.folder))
 
 
-def _modules(site: Site, path: str) -> list[str]:
+def _modules(directory: ProjectDir, path: str) -> list[str]:
     """The modules from a crate's entry down to one of its files."""
-    folder, *steps = site.local(path).removeprefix("./").removesuffix(".rs").split("/")
+    folder, *steps = directory.local(path).removeprefix("./").removesuffix(".rs").split("/")
     if folder != "src" or steps[:1] == ["bin"]:
         steps = steps[1 if folder != "src" else 2 :]
     return steps[:-1] if steps[-1:] in (["mod"], ["lib"], ["main"]) else steps
 
 
-def _run(site: Site, order: Order) -> Report:
+def _run(directory: ProjectDir, order: Order) -> Report:
     filters = [
-        "::".join([*_modules(site, ids.file_of(test)), *ids.names_of(test)]).removesuffix(DOCTEST)
+        "::".join([*_modules(directory, ids.file_of(test)), *ids.names_of(test)]).removesuffix(
+            DOCTEST
+        )
         for test in order.tests
     ]
     filters = [each.removesuffix("::") for each in filters]
     is_filtered = all(re.fullmatch(r"\w[\w:#]*", each) for each in filters)
-    package = [f"--package={site.project.name}"] if site.project.name else []
+    package = [f"--package={directory.project.name}"] if directory.project.name else []
     command = ["cargo", "test", "--no-fail-fast", "--message-format=short", *package]
     env = {"CARGO_TERM_QUIET": "false", "RUST_TEST_NOCAPTURE": "0"}
-    finished = site.run([*command, "--", *(filters if is_filtered else ())], env)
-    top, (building, *sections) = workspace_folder(site), _BINARY.split(finished.output)
+    finished = directory.run([*command, "--", *(filters if is_filtered else ())], env)
+    top, (building, *sections) = workspace_folder(directory), _BINARY.split(finished.output)
     report = Report(finished, is_complete=bool(sections))
-    report.diagnostics = diagnostics.found_in(site, building, diagnostics.RUST, top)
+    report.diagnostics = diagnostics.found_in(directory, building, diagnostics.RUST, top)
     for entry, text in zip(sections[::2], sections[1::2], strict=True):
-        entry = entry and site.relative(entry)
+        entry = entry and directory.relative(entry)
         report.cases += [
-            _case(site, entry, name, end, text, top) for name, end in _RESULT.findall(text)
+            _case(directory, entry, name, end, text, top) for name, end in _RESULT.findall(text)
         ]
         if "\ntest result: " not in text and re.search(r"(?m)^running \d", text):
             report.is_complete = False
@@ -59,28 +61,30 @@ def _run(site: Site, order: Order) -> Report:
     return report.narrow(order.tests)
 
 
-def _case(site: Site, entry: str | None, name: str, result: str, text: str, top: str) -> Case:
+def _case(
+    directory: ProjectDir, entry: str | None, name: str, result: str, text: str, top: str
+) -> Case:
     if example := _EXAMPLE.fullmatch(name):
-        file = site.relative(example[1], top)
-        steps = re.sub(r"<.*?>", "", example[2]).split("::")[len(_modules(site, file)) :]
+        file = directory.relative(example[1], top)
+        steps = re.sub(r"<.*?>", "", example[2]).split("::")[len(_modules(directory, file)) :]
         test = ids.made_of(file, *steps, DOCTEST)
     else:
-        test = _located(site, entry or "", name.split("::"))
+        test = _located(directory, entry or "", name.split("::"))
     if result in _OUTCOMES:
         return Case(test, _OUTCOMES[result])
     details = re.split(r"\n(?:---- |failures:)", text.partition(f"---- {name} stdout ----\n")[2])[0]
     if panic := _PANIC.search(details):
-        places = site.places(f"{panic[1]}:{panic[2]}", top)
+        places = directory.places(f"{panic[1]}:{panic[2]}", top)
         message = " ".join(panic[3].split("\n")[:3])
         return Case(test, "failed", message, details, next(iter(places), ""))
     return Case(test, "failed", details, details)
 
 
-def _located(site: Site, file: str, steps: list[str]) -> str:
+def _located(directory: ProjectDir, file: str, steps: list[str]) -> str:
     folder = posixpath.dirname(file)
     while len(steps) > 1:
         folder = posixpath.join(folder, steps[0])
-        inner = next(filter(site.read, (f"{folder}.rs", f"{folder}/mod.rs")), None)
+        inner = next(filter(directory.read, (f"{folder}.rs", f"{folder}/mod.rs")), None)
         if inner is None or inner == file:
             break
         file, steps = inner, steps[1:]

@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.coverage_store import Trace
 from lodemap_verify.manifests import Read
-from lodemap_verify.process import Finished
-from lodemap_verify.project_dir import Site
+from lodemap_verify.process import ProcessResult
+from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import Project, above
 from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner
 
@@ -61,8 +61,13 @@ def platform_of(project: Project, read: Read) -> Platform:
     return Platform("bridged" if is_bridged else "VSTest", text)
 
 
-def _command(site: Site, tests: Sequence[str], results: str, *, coverage: bool) -> list[str]:
-    platform, manifest = platform_of(site.project, site.read), site.local(site.project.manifest)
+def _command(
+    directory: ProjectDir, tests: Sequence[str], results: str, *, coverage: bool
+) -> list[str]:
+    platform, manifest = (
+        platform_of(directory.project, directory.read),
+        directory.local(directory.project.manifest),
+    )
     is_xunit = platform.mode != "VSTest" and "xunit.v3" in platform.text
     names = [
         "+".join(steps[:-1]) + "." * bool(steps[1:]) + steps[-1]
@@ -87,22 +92,28 @@ def _command(site: Site, tests: Sequence[str], results: str, *, coverage: bool) 
     ]
 
 
-def _run(site: Site, order: Order) -> Report:
-    results = site.fresh("results")
+def _run(directory: ProjectDir, order: Order) -> Report:
+    results = directory.fresh("results")
     classes = [
         name
         for test in order.tests
-        for name in ([test] if ids.names_of(test) else _classes(site, test))
+        for name in ([test] if ids.names_of(test) else _classes(directory, test))
     ]
-    report = _read(site, site.run(_command(site, classes, results, coverage=False), ENV), results)
+    report = _read(
+        directory,
+        directory.run(_command(directory, classes, results, coverage=False), ENV),
+        results,
+    )
     report.narrow(order.tests)
     if order.coverage:
-        _trace(site, report)
+        _trace(directory, report)
     return report
 
 
-def _classes(site: Site, path: str) -> list[str]:
-    return [ids.made_of(path, name) for name in re.findall(r"\bclass\s+(\w+)", site.read(path))]
+def _classes(directory: ProjectDir, path: str) -> list[str]:
+    return [
+        ids.made_of(path, name) for name in re.findall(r"\bclass\s+(\w+)", directory.read(path))
+    ]
 
 
 def _parsed(results: str, pattern: str) -> Iterator[ElementTree.Element]:
@@ -113,16 +124,20 @@ def _parsed(results: str, pattern: str) -> Iterator[ElementTree.Element]:
             continue
 
 
-def _read(site: Site, finished: Finished, results: str) -> Report:
-    own = [path for path in site.files if path.endswith(".cs") and site.project.holds(path)]
+def _read(directory: ProjectDir, finished: ProcessResult, results: str) -> Report:
+    own = [
+        path for path in directory.files if path.endswith(".cs") and directory.project.holds(path)
+    ]
 
     @cache
     def declaring(qualified: str) -> list[str]:
         space, _, name = qualified.rpartition(".")
         found = [
-            path for path in own if re.search(rf"\bclass\s+{re.escape(name)}\b", site.read(path))
+            path
+            for path in own
+            if re.search(rf"\bclass\s+{re.escape(name)}\b", directory.read(path))
         ]
-        return sorted(found, key=lambda path: f"namespace {space}" not in site.read(path))
+        return sorted(found, key=lambda path: f"namespace {space}" not in directory.read(path))
 
     report = Report(finished, is_complete=False, found_nothing=finished.code == _NO_TEST_RAN)
     for run in _parsed(results, "*.trx"):
@@ -137,22 +152,22 @@ def _read(site: Site, finished: Finished, results: str) -> Report:
             qualified, *nested = re.split(r"[,(`]", method.get("className", ""))[0].split("+")
             title = method.get("name") or result.get("testName", "")
             name = title.partition("(")[0].strip().rpartition(".")[2]
-            files = sorted(declaring(qualified), key=lambda path: name not in site.read(path))
+            files = sorted(declaring(qualified), key=lambda path: name not in directory.read(path))
             owner = qualified.rpartition(".")[2]
             test = ids.made_of(next(iter(files), qualified), owner, *nested, name)
             message = result.findtext(".//{*}ErrorInfo/{*}Message", "")
             stack = result.findtext(".//{*}ErrorInfo/{*}StackTrace", "")
             outcome = _OUTCOMES.get(result.get("outcome", ""), "failed")
-            place = next(iter(site.places(stack)), "")
+            place = next(iter(directory.places(stack)), "")
             report.cases.append(Case(test, outcome, message, f"{message}\n{stack}", place))
     if not report.cases:
-        report.diagnostics = diagnostics.found_in(site, finished.output, diagnostics.MSBUILD)
+        report.diagnostics = diagnostics.found_in(directory, finished.output, diagnostics.MSBUILD)
     return report
 
 
-def _trace(site: Site, report: Report) -> None:
+def _trace(directory: ProjectDir, report: Report) -> None:
     """A collector covers a whole process, so each test runs once more by itself."""
-    platform = platform_of(site.project, site.read)
+    platform = platform_of(directory.project, directory.read)
     report.without_coverage = (
         "add the package coverlet.collector"
         if platform.mode == "VSTest"
@@ -160,23 +175,23 @@ def _trace(site: Site, report: Report) -> None:
     )
     ran = [case.id for case in report.cases if case.outcome != "skipped" and platform.coverage]
     for test in dict.fromkeys(ran):
-        results = site.fresh("coverage")
-        site.run(_command(site, [test], results, coverage=True), ENV)
+        results = directory.fresh("coverage")
+        directory.run(_command(directory, [test], results, coverage=True), ENV)
         measured = list(_parsed(results, "*.cobertura.xml"))
         if not measured and not report.traces:
             return
         for coverage in measured:
-            report.traces.setdefault(test, Trace()).lines.update(_cobertura(site, coverage))
+            report.traces.setdefault(test, Trace()).lines.update(_cobertura(directory, coverage))
 
 
-def _cobertura(site: Site, coverage: ElementTree.Element) -> dict[str, list[int]]:
+def _cobertura(directory: ProjectDir, coverage: ElementTree.Element) -> dict[str, list[int]]:
     sources = [(source.text or "").strip() for source in coverage.iterfind("sources/source")]
     found: dict[str, list[int]] = {}
     for measured in coverage.iter("class"):
         name = measured.get("filename", "").replace("\\", "/")
-        paths = [site.relative(name, folder) for folder in (*sources, site.root)]
+        paths = [directory.relative(name, folder) for folder in (*sources, directory.root)]
         lines = [int(n.get("number", 0)) for n in measured.iter("line") if n.get("hits") != "0"]
-        if lines and (path := next(filter(site.read, paths), None)):
+        if lines and (path := next(filter(directory.read, paths), None)):
             found.setdefault(path, []).extend(lines)
     return found
 

@@ -9,8 +9,8 @@ from typing import TypedDict
 
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.coverage_store import Trace
-from lodemap_verify.process import Finished, plain
-from lodemap_verify.project_dir import Site
+from lodemap_verify.process import ProcessResult, plain
+from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner, decoded, merged
 
 _Files = dict[tuple[str, str], str]
@@ -23,12 +23,12 @@ _LOGGED = re.compile(r"(?m)^\s*([^\s:/]+\.go):(\d+): ?")
 _BLOCK = re.compile(r"(?m)^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ [1-9]\d*$")
 
 
-def _run(site: Site, order: Order) -> Report:
+def _run(directory: ProjectDir, order: Order) -> Report:
     files: _Files = {
         (posixpath.dirname(path), name): path
-        for path in site.files
+        for path in directory.files
         if path.endswith("_test.go")
-        for name in _TEST.findall(site.read(path))
+        for name in _TEST.findall(directory.read(path))
     }
     wanted: dict[str, list[str]] = defaultdict(list)
     named = {ids.made_of(ids.file_of(test), *ids.names_of(test)[:1]) for test in order.tests}
@@ -39,23 +39,23 @@ def _run(site: Site, order: Order) -> Report:
     packages: dict[str, list[str]] = defaultdict(list)
     for folder, names in wanted.items():
         is_whole = len(names) == sum(other == folder for other, _ in files)
-        packages["" if is_whole else f"^({'|'.join(names)})$"].append(site.local(folder))
+        packages["" if is_whole else f"^({'|'.join(names)})$"].append(directory.local(folder))
     commands = [[f"-run={pattern}", *folders] for pattern, folders in packages.items()]
     report = merged(
         [
-            _read(site, site.run(["go", "test", "-json", "-count=1", *arguments]), files)
+            _read(directory, directory.run(["go", "test", "-json", "-count=1", *arguments]), files)
             for arguments in commands or [["-run=^$", "./..."] if order.tests else ["./..."]]
         ]
     )
     report.narrow(order.tests)
     if order.coverage and not report.diagnostics:
-        report.traces = dict(_traces(site, report.cases))
+        report.traces = dict(_traces(directory, report.cases))
     return report
 
 
-def _folder(site: Site, package: str) -> str:
-    inner = package.removeprefix(site.project.name).lstrip("/")
-    return posixpath.join(site.project.folder, inner).rstrip("/")
+def _folder(directory: ProjectDir, package: str) -> str:
+    inner = package.removeprefix(directory.project.name).lstrip("/")
+    return posixpath.join(directory.project.folder, inner).rstrip("/")
 
 
 class _Event(TypedDict, total=False):
@@ -70,7 +70,7 @@ def _events(output: str) -> Iterator[_Event]:
         yield (decoded(line, _Event) if line.startswith('{"') else None) or {"Output": f"{line}\n"}
 
 
-def _read(site: Site, finished: Finished, files: _Files) -> Report:
+def _read(directory: ProjectDir, finished: ProcessResult, files: _Files) -> Report:
     printed: dict[tuple[str, str], list[str]] = defaultdict(list)
     outcomes: dict[tuple[str, str], Outcome] = {}
     for event in _events(finished.output):
@@ -80,8 +80,8 @@ def _read(site: Site, finished: Finished, files: _Files) -> Report:
             # A test that never ends took the process with it.
             outcomes[key] = _OUTCOMES.get(event["Action"], "failed")
     text = "".join(piece for pieces in printed.values() for piece in pieces)
-    report = Report(Finished(finished.command, finished.code, text))
-    report.diagnostics = diagnostics.found_in(site, "".join(printed["", ""]), diagnostics.GO)
+    report = Report(ProcessResult(finished.command, finished.code, text))
+    report.diagnostics = diagnostics.found_in(directory, "".join(printed["", ""]), diagnostics.GO)
     report.is_complete = "\npanic: " not in text
     parents = {(package, name) for package, test in outcomes for name in _above(test)}
     explained = {
@@ -93,15 +93,15 @@ def _read(site: Site, finished: Finished, files: _Files) -> Report:
     for (package, test), outcome in outcomes.items():
         if (package, test) in (explained if outcome == "failed" else parents):
             continue
-        folder, names = _folder(site, package), test.split("/")
+        folder, names = _folder(directory, package), test.split("/")
         details = _FRAMING.sub("", "".join(printed[package, test]))
         if test:
             name = ids.made_of(files.get((folder, names[0]), folder), *names)
             details = details or _FRAMING.sub("", "".join(printed[package, names[0]]))
-            report.cases.append(_case(site, name, outcome, details, folder))
+            report.cases.append(_case(directory, name, outcome, details, folder))
         elif outcome == "failed" and not report.diagnostics:
             why = details or "".join(printed["", ""]).strip()
-            report.cases.append(_case(site, folder or ".", "broken", why, folder))
+            report.cases.append(_case(directory, folder or ".", "broken", why, folder))
     return report
 
 
@@ -111,32 +111,34 @@ def _above(test: str) -> list[str]:
     return ["/".join(names[:depth]) for depth in range(len(names))]
 
 
-def _case(site: Site, test: str, outcome: Outcome, details: str, folder: str) -> Case:
+def _case(directory: ProjectDir, test: str, outcome: Outcome, details: str, folder: str) -> Case:
     panic = re.search(r"(?m)^panic: .*", details)
     # What a test logged before it failed looks the same as the failure.
     logged = list(_LOGGED.finditer(details))[-1:]
     rest = details[logged[0].start() :] if logged and not panic else details
     message = re.sub(r"\s*Error Trace:(?s:.*?)Error:", "", _LOGGED.sub("", rest, 1))
-    places = site.places(rest, site.absolute(folder))
+    places = directory.places(rest, directory.absolute(folder))
     return Case(test, outcome, panic[0] if panic else message, details, next(iter(places), ""))
 
 
-def _traces(site: Site, cases: list[Case]) -> Iterator[tuple[str, Trace]]:
+def _traces(directory: ProjectDir, cases: list[Case]) -> Iterator[tuple[str, Trace]]:
     """A profile covers a whole process, so each test runs once more by itself."""
     binaries: dict[str, str] = {}
     ran = [(ids.file_of(c.id), names[0]) for c in cases if (names := ids.names_of(c.id))]
     for file, name in dict.fromkeys(ran):
-        folder, profile = posixpath.dirname(file), site.fresh("profile")
+        folder, profile = posixpath.dirname(file), directory.fresh("profile")
         if folder not in binaries:
-            binaries[folder] = binary = site.fresh("test.exe")
-            site.run(["go", "test", "-c", "-coverpkg=./...", f"-o={binary}", site.local(folder)])
+            binaries[folder] = binary = directory.fresh("test.exe")
+            directory.run(
+                ["go", "test", "-c", "-coverpkg=./...", f"-o={binary}", directory.local(folder)]
+            )
         if Path(binaries[folder]).exists():
             command = [binaries[folder], f"-test.run=^{name}$", f"-test.coverprofile={profile}"]
-            site.run(command, folder=site.absolute(folder))
+            directory.run(command, folder=directory.absolute(folder))
         if Path(profile).exists():
             trace = Trace()
             for path, first, last in _BLOCK.findall(Path(profile).read_text("utf-8", "replace")):
-                lines = trace.lines.setdefault(_folder(site, path), [])
+                lines = trace.lines.setdefault(_folder(directory, path), [])
                 lines += range(int(first), int(last) + 1)
             yield ids.made_of(file, name), trace
 

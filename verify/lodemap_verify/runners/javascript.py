@@ -8,8 +8,8 @@ from typing import Any, NotRequired, TypedDict, TypeVar
 
 from lodemap_verify import ids
 from lodemap_verify.coverage_store import Trace
-from lodemap_verify.process import Finished, plain
-from lodemap_verify.project_dir import Site
+from lodemap_verify.process import ProcessResult, plain
+from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.runners.runner import (
     INJECTED,
     Case,
@@ -21,7 +21,7 @@ from lodemap_verify.runners.runner import (
     merged,
 )
 
-_Command = Callable[[Site, Sequence[str], str], list[str]]
+_Command = Callable[[ProjectDir, Sequence[str], str], list[str]]
 """From the files to run, and a folder for coverage if that is wanted."""
 
 _OUTCOMES: dict[str, Outcome] = {"passed": "passed", "failed": "failed"}
@@ -62,26 +62,26 @@ def _escaped(text: str) -> str:
     return re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", text)
 
 
-def _config(site: Site, program: str) -> list[str]:
+def _config(directory: ProjectDir, program: str) -> list[str]:
     """The configuration that the `test` script names. The script itself is never run."""
     script = rf'"test"\s*:\s*"[^"]*\b{program}\b[^"&|;]* (?:-c|--config)[ =]([\w./-]+)'
-    found = re.search(script, site.read(site.project.manifest))
+    found = re.search(script, directory.read(directory.project.manifest))
     return [f"--config={found[1]}"] if found else []
 
 
-def _jest(site: Site, files: Sequence[str], coverage: str) -> list[str]:
+def _jest(directory: ProjectDir, files: Sequence[str], coverage: str) -> list[str]:
     measure = [
         "--coverage",
         "--coverageReporters=json",
         f"--coverageDirectory={coverage}",
         "--coverageThreshold={}",
     ]
-    paths = ["--runTestsByPath", *map(site.local, files)] if files else []
-    common = ["--ci", "--json", "--watchAll=false", *_config(site, "jest")]
+    paths = ["--runTestsByPath", *map(directory.local, files)] if files else []
+    common = ["--ci", "--json", "--watchAll=false", *_config(directory, "jest")]
     return ["jest", *common, *(measure if coverage else ["--coverage=false"]), *paths]
 
 
-def _vitest(site: Site, files: Sequence[str], coverage: str) -> list[str]:
+def _vitest(directory: ProjectDir, files: Sequence[str], coverage: str) -> list[str]:
     measure = [
         "--coverage.enabled",
         "--coverage.reporter=json",
@@ -92,41 +92,43 @@ def _vitest(site: Site, files: Sequence[str], coverage: str) -> list[str]:
             for of in ("lines", "functions", "branches", "statements")
         ],
     ]
-    common = ["run", "--reporter=json", *_config(site, "vitest")]
+    common = ["run", "--reporter=json", *_config(directory, "vitest")]
     chosen = measure if coverage else ["--coverage.enabled=false"]
-    return ["vitest", *common, *chosen, *map(site.absolute, files)]
+    return ["vitest", *common, *chosen, *map(directory.absolute, files)]
 
 
-def _with_json_report(command: _Command) -> Callable[[Site, Order], Report]:
+def _with_json_report(command: _Command) -> Callable[[ProjectDir, Order], Report]:
     """vitest writes jest's format."""
 
-    def once(site: Site, tests: Sequence[str], coverage: str = "") -> Report:
-        output, names = site.fresh("report.json"), [ids.names_of(test) for test in tests]
+    def once(directory: ProjectDir, tests: Sequence[str], coverage: str = "") -> Report:
+        output, names = directory.fresh("report.json"), [ids.names_of(test) for test in tests]
         titles = ["(?: | > |::)".join(map(_escaped, steps)) for steps in names]
         pattern = [f"--testNamePattern=^ ?(?:{'|'.join(titles)})(?: |$)"] * bool(
             all(names) and names
         )
-        arguments = command(site, list(ids.by_file(tests)), coverage)
-        report = _read(site, site.run([*arguments, f"--outputFile={output}", *pattern]), output)
+        arguments = command(directory, list(ids.by_file(tests)), coverage)
+        report = _read(
+            directory, directory.run([*arguments, f"--outputFile={output}", *pattern]), output
+        )
         return report.narrow(tests)
 
-    def traced(site: Site, file: str) -> Report:
-        folder = site.fresh("coverage")
-        report = once(site, [file], folder)
+    def traced(directory: ProjectDir, file: str) -> Report:
+        folder = directory.fresh("coverage")
+        report = once(directory, [file], folder)
         if measured := _json(os.path.join(folder, "coverage-final.json"), dict[str, Any]):
             ran = [path for path, found in measured.items() if _has_run(found)]
-            report.traces[file] = Trace({site.relative(path): [1] for path in ran})
+            report.traces[file] = Trace({directory.relative(path): [1] for path in ran})
         elif provider := _NO_PROVIDER.search(report.finished.output):
-            report = once(site, [file])
+            report = once(directory, [file])
             report.without_coverage = f"{provider[0]} is not installed"
         return report
 
-    def run(site: Site, order: Order) -> Report:
+    def run(directory: ProjectDir, order: Order) -> Report:
         if order.coverage and not order.tests:
             # Only the runner knows which files are tests, and its report says so.
-            everything = once(site, [])
+            everything = once(directory, [])
             for file in ids.by_file(case.id for case in everything.cases):
-                each = traced(site, file)
+                each = traced(directory, file)
                 everything.traces |= each.traces
                 if each.without_coverage:
                     everything.without_coverage = each.without_coverage
@@ -135,7 +137,11 @@ def _with_json_report(command: _Command) -> Callable[[Site, Order], Report]:
         reports = []
         for tests in _batches(order.tests):
             is_traced = order.coverage and not ids.names_of(tests[0])
-            reports += [traced(site, file) for file in tests] if is_traced else [once(site, tests)]
+            reports += (
+                [traced(directory, file) for file in tests]
+                if is_traced
+                else [once(directory, tests)]
+            )
         return merged(reports)
 
     return run
@@ -152,34 +158,34 @@ def _json(path: str, form: type[T]) -> T | None:
         return None
 
 
-def _read(site: Site, finished: Finished, output: str) -> Report:
+def _read(directory: ProjectDir, finished: ProcessResult, output: str) -> Report:
     table = _json(output, _Table)
     report = Report(finished, is_complete=table is not None)
     report.found_nothing = bool(_NOTHING.search(finished.output)) and not (
         table and table["testResults"]
     )
     for suite in table["testResults"] if table else ():
-        file, count = site.relative(suite["name"]), len(report.cases)
+        file, count = directory.relative(suite["name"]), len(report.cases)
         for test in suite["assertionResults"]:
             name = ids.made_of(file, *test["ancestorTitles"], test["title"])
             outcome = _OUTCOMES.get(test["status"], "skipped")
             report.cases.append(
-                _case(site, name, outcome, "\n".join(test["failureMessages"] or ()))
+                _case(directory, name, outcome, "\n".join(test["failureMessages"] or ()))
             )
         outcomes = {case.outcome for case in report.cases[count:]}
         if suite["status"] == "failed" and "failed" not in outcomes:
             why = plain(suite.get("message") or "").replace("● Test suite failed to run", "")
-            report.cases.append(_case(site, file, "failed" if outcomes else "broken", why))
+            report.cases.append(_case(directory, file, "failed" if outcomes else "broken", why))
     return report
 
 
-def _case(site: Site, test: str, outcome: Outcome, details: str) -> Case:
+def _case(directory: ProjectDir, test: str, outcome: Outcome, details: str) -> Case:
     message = re.split(r"\n\s+at ", plain(details))[0]
-    return Case(test, outcome, message, details, next(iter(site.places(plain(details))), ""))
+    return Case(test, outcome, message, details, next(iter(directory.places(plain(details))), ""))
 
 
-def _node(site: Site, order: Order) -> Report:
-    reports = [_node_on(site, tests) for tests in _batches(order.tests)]
+def _node(directory: ProjectDir, order: Order) -> Report:
+    reports = [_node_on(directory, tests) for tests in _batches(order.tests)]
     report = merged(reports)
     return report.narrow(order.tests)
 
@@ -191,26 +197,26 @@ def _batches(tests: Sequence[str]) -> list[list[str]]:
     return [batch for batch in (whole, some) if batch] or [[]]
 
 
-def _node_on(site: Site, tests: Sequence[str]) -> Report:
-    output = site.fresh("events")
+def _node_on(directory: ProjectDir, tests: Sequence[str]) -> Report:
+    output = directory.fresh("events")
     reporter = Path(INJECTED, "reporter.mjs").as_uri()
     # Versions of Node differ on subtests, but all run the whole of an outermost test that matches.
     outermost = dict.fromkeys(names[0] for test in tests if (names := ids.names_of(test)))
-    finished = site.run(
+    finished = directory.run(
         [
             "node",
             "--test",
             f"--test-reporter={reporter}",
             f"--test-reporter-destination={output}",
             *[f"--test-name-pattern=^{_escaped(name)}$" for name in outermost],
-            *map(site.local, ids.by_file(tests)),
+            *map(directory.local, ids.by_file(tests)),
         ]
     )
     events = _json(output, list[_NodeCase])
     report = Report(finished, is_complete=events is not None)
     for event in events or ():
-        test = ids.made_of(site.relative(event["file"]), *event["names"])
-        case = _case(site, test, event["outcome"], event["details"])
+        test = ids.made_of(directory.relative(event["file"]), *event["names"])
+        case = _case(directory, test, event["outcome"], event["details"])
         case.message = event["message"] or case.message
         report.cases.append(case)
     return report

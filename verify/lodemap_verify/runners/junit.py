@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.process import CannotStart
-from lodemap_verify.project_dir import Site
+from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import above
 from lodemap_verify.runners.runner import Case, Order, Report, Runner
 
@@ -25,24 +25,26 @@ def _stamps(pattern: str) -> dict[str, int]:
     return {path: os.stat(path).st_mtime_ns for path in glob.glob(pattern, recursive=True)}
 
 
-def _reported(site: Site, command: list[str], folder: str, pattern: str, name: _Namer) -> Report:
+def _reported(
+    directory: ProjectDir, command: list[str], folder: str, pattern: str, name: _Namer
+) -> Report:
     """Only the reports that this run wrote count: an old one would pass for a result."""
     before = _stamps(pattern)
-    report = Report(site.run(command, folder=folder))
+    report = Report(directory.run(command, folder=folder))
     written = [
         path for path, stamp in sorted(_stamps(pattern).items()) if before.get(path) != stamp
     ]
     report.is_complete = bool(written)
     for path in written:
         try:
-            report.cases += _cases(site, ElementTree.parse(path).getroot(), name)
+            report.cases += _cases(directory, ElementTree.parse(path).getroot(), name)
         except (ElementTree.ParseError, OSError, LookupError, ValueError) as error:
             why = f"the report is not JUnit XML: {error}"
             report.cases.append(Case(os.path.basename(path), "broken", why))
     return report
 
 
-def _cases(site: Site, root: ElementTree.Element, name: _Namer) -> Iterator[Case]:
+def _cases(directory: ProjectDir, root: ElementTree.Element, name: _Namer) -> Iterator[Case]:
     for test in root.iterfind(".//{*}testcase"):
         faults = [*test.findall("{*}failure"), *test.findall("{*}error")]
         if not faults:
@@ -51,24 +53,26 @@ def _cases(site: Site, root: ElementTree.Element, name: _Namer) -> Iterator[Case
         kind, message = faults[0].get("type", "").rpartition(".")[2], faults[0].get("message", "")
         message = message if kind in message else ": ".join(filter(None, [kind, message]))
         details = "\n".join((fault.text or "").strip() or message for fault in faults)
-        yield Case(name(test), "failed", message, details, next(iter(site.places(details)), ""))
+        yield Case(
+            name(test), "failed", message, details, next(iter(directory.places(details)), "")
+        )
 
 
-def maven_command(site: Site) -> tuple[list[str], str]:
+def maven_command(directory: ProjectDir) -> tuple[list[str], str]:
     """The start of a command, and its folder. A module builds with those that it needs."""
-    top = inner = site.project.folder
+    top = inner = directory.project.folder
     for folder in above(inner)[1:]:
         module = re.escape(posixpath.relpath(top, folder or "."))
-        pom = site.read(posixpath.join(folder, "pom.xml"))
+        pom = directory.read(posixpath.join(folder, "pom.xml"))
         top = folder if re.search(rf"<module>\s*(\./)?{module}/?\s*<", pom) else top
-    wrapper = site.read(posixpath.join(top, "mvnw")) and not shutil.which("mvn")
+    wrapper = directory.read(posixpath.join(top, "mvnw")) and not shutil.which("mvn")
     modules = ["-pl", f"./{posixpath.relpath(inner, top or '.')}", "-am"] if top != inner else []
-    return ["./mvnw" if wrapper else "mvn", "-B", "-q", *modules], site.absolute(top)
+    return ["./mvnw" if wrapper else "mvn", "-B", "-q", *modules], directory.absolute(top)
 
 
-def _maven(site: Site, order: Order) -> Report:
-    command, folder = maven_command(site)
-    own = [path for path in site.files if site.project.holds(path)]
+def _maven(directory: ProjectDir, order: Order) -> Report:
+    command, folder = maven_command(directory)
+    own = [path for path in directory.files if directory.project.holds(path)]
     tests = order.tests or [
         path for path in own if "-am" in command and _SUREFIRE_CLASS.search(path)
     ]
@@ -85,10 +89,14 @@ def _maven(site: Site, order: Order) -> Report:
         method = re.split(r"[\[(]", test.get("name", ""))[0]
         return ids.made_of(file, qualified.rpartition(".")[2], *nested, method)
 
-    reports = os.path.join(glob.escape(site.folder), "target", "surefire-reports", "TEST-*.xml")
-    report = _reported(site, [*command, *lenient, "test"], folder, reports, name)
+    reports = os.path.join(
+        glob.escape(directory.folder), "target", "surefire-reports", "TEST-*.xml"
+    )
+    report = _reported(directory, [*command, *lenient, "test"], folder, reports, name)
     if not report.is_complete:
-        report.diagnostics = diagnostics.found_in(site, report.finished.output, diagnostics.JAVAC)
+        report.diagnostics = diagnostics.found_in(
+            directory, report.finished.output, diagnostics.JAVAC
+        )
         report.found_nothing = not report.finished.code
     elif "terminated without properly saying goodbye" in report.finished.output:
         report.is_complete = False
@@ -105,8 +113,8 @@ def _surefire_pattern(test: str) -> str:
     return f"{names[0]},{names[0]}$*"
 
 
-def _command(site: Site, order: Order) -> Report:
-    commands, output = site.project.commands, site.fresh("junit.xml")
+def _command(directory: ProjectDir, order: Order) -> Report:
+    commands, output = directory.project.commands, directory.fresh("junit.xml")
     if risky := [
         test for test in order.tests if test.startswith("-") and "{tests}" in commands.test
     ]:
@@ -120,8 +128,8 @@ def _command(site: Site, order: Order) -> Report:
     def name(test: ElementTree.Element) -> str:
         return ids.JOIN.join(filter(None, map(test.get, ("classname", "name")))) or "(unnamed)"
 
-    pattern = os.path.join(glob.escape(site.folder), commands.report or glob.escape(output))
-    report = _reported(site, command, site.folder, pattern, name)
+    pattern = os.path.join(glob.escape(directory.folder), commands.report or glob.escape(output))
+    report = _reported(directory, command, directory.folder, pattern, name)
     if "{tests}" not in commands.test:
         report.narrow(order.tests)
     return report

@@ -11,7 +11,7 @@ from msgspec import Struct
 from lodemap_verify import ids
 from lodemap_verify.coverage_store import Trace
 from lodemap_verify.process import Stopped
-from lodemap_verify.project_dir import Site
+from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.runners.runner import INJECTED, Case, Order, Outcome, Report, Runner, decoded
 
 _NOTHING_COLLECTED = 5
@@ -30,36 +30,36 @@ class _Event(Struct):
     is_complete: bool = False
 
 
-def _pytest(site: Site, order: Order) -> Report:
+def _pytest(directory: ProjectDir, order: Order) -> Report:
     files = list(ids.by_file(order.tests)) if order.is_named else []
     # pytest would read `[` in an argument as the start of a parameter.
     paths = [posixpath.dirname(file.partition("[")[0]) if "[" in file else file for file in files]
-    places = dict.fromkeys(map(site.local, paths))
-    return _run(site, order, ["-m", "pytest", "-p", "lodemap_pytest", "-q", *places])
+    places = dict.fromkeys(map(directory.local, paths))
+    return _run(directory, order, ["-m", "pytest", "-p", "lodemap_pytest", "-q", *places])
 
 
-def _unittest(site: Site, order: Order) -> Report:
-    return _run(site, order, ["-m", "lodemap_unittest"])
+def _unittest(directory: ProjectDir, order: Order) -> Report:
+    return _run(directory, order, ["-m", "lodemap_unittest"])
 
 
-def _run(site: Site, order: Order, arguments: list[str]) -> Report:
-    folder = site.fresh("python")
+def _run(directory: ProjectDir, order: Order, arguments: list[str]) -> Report:
+    folder = directory.fresh("python")
     shutil.copytree(INJECTED, folder, ignore=shutil.ignore_patterns("__*"))
     modules = [
         path
-        for path in site.files
-        if site.project.holds(path) and _is_test_module(posixpath.basename(path))
+        for path in directory.files
+        if directory.project.holds(path) and _is_test_module(posixpath.basename(path))
     ]
     with open(os.path.join(folder, "order.json"), "w", encoding="utf-8") as file:
         wanted = {"tests": list(order.tests), "coverage": order.coverage, "modules": modules}
-        json.dump({"root": site.root, **wanted}, file)
+        json.dump({"root": directory.root, **wanted}, file)
     env = {
         "PYTHONPATH": os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), folder])),
         # Bytecode is checked by size and whole seconds, so it would hide a quick small edit.
         "PYTHONDONTWRITEBYTECODE": "1",
     }
     try:
-        report = Report(site.run([site.python, *arguments], env), is_complete=False)
+        report = Report(directory.run([directory.python, *arguments], env), is_complete=False)
     except Stopped as stopped:
         last = [e for e in _events(folder) if e and e.event in ("start", "case")][-1:]
         if stopped.status == "timed out" and last and last[0].event == "start":
@@ -73,7 +73,7 @@ def _run(site: Site, order: Order, arguments: list[str]) -> Report:
             case "start":
                 under_way = event.id
             case "case":
-                place = event.place or next(reversed(site.places(event.details)), "")
+                place = event.place or next(reversed(directory.places(event.details)), "")
                 case = Case(event.id, event.outcome, event.message, event.details, place)
                 report.cases.append(case)
                 under_way = None

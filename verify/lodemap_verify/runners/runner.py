@@ -11,8 +11,8 @@ import msgspec
 from lodemap_verify import ids
 from lodemap_verify.clusters import headline
 from lodemap_verify.coverage_store import Trace
-from lodemap_verify.process import Finished, plain
-from lodemap_verify.project_dir import Site
+from lodemap_verify.process import ProcessResult, plain
+from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.records import Diagnostic, Failure, Grain
 
 Outcome = Literal["passed", "failed", "skipped", "broken"]
@@ -63,7 +63,7 @@ class Case:
 
 @dataclass
 class Report:
-    finished: Finished
+    finished: ProcessResult
     """Of several commands, the first that failed."""
     cases: list[Case] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
@@ -115,7 +115,7 @@ def merged(reports: Sequence[Report]) -> Report:
 @dataclass(frozen=True)
 class Runner:
     name: str
-    run: Callable[[Site, Order], Report]
+    run: Callable[[ProjectDir, Order], Report]
     coverage: Grain = "none"
     traces_in_passing: bool = False
     """Whether coverage costs no extra process."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Final
 
 from lodemap_index.languages.c.dialects import PROSE
-from lodemap_index.languages.spec import PACKAGE, PRELUDE, Language, Missing, Modules, Tree
+from lodemap_index.languages.spec import PACKAGE, PRELUDE, FileTree, Language, Missing, Modules
 
 # A specifier is an include's `"path` or `<path`, or one of these and a namespace's dotted name.
 INCLUDED: Final = "="
@@ -63,7 +63,7 @@ def nested(key: str, name: str) -> str:
 
 
 class Includes(Modules):
-    def __init__(self, tree: Tree, language: Language) -> None:
+    def __init__(self, tree: FileTree, language: Language) -> None:
         super().__init__(tree, language)
         self._files = tree.files(language)
         self._named: dict[str, list[str]] = defaultdict(list)

@@ -6,9 +6,9 @@ projects that are looking.
 
 from collections.abc import Collection, Sequence
 
-from lodemap_index.languages.csharp.projects import Projects
+from lodemap_index.languages.csharp.projects import CSharpProjects
 from lodemap_index.languages.csharp.scanning import GLOBAL_USINGS
-from lodemap_index.languages.spec import PACKAGE, PRELUDE, Language, Missing, Tree
+from lodemap_index.languages.spec import PACKAGE, PRELUDE, FileTree, Language, Missing
 from lodemap_index.lowering.packages import Packages
 
 TYPES_OF = "*"
@@ -25,9 +25,9 @@ _STANDARD = frozenset(
 
 
 class Namespaces(Packages):
-    def __init__(self, tree: Tree, language: Language) -> None:
+    def __init__(self, tree: FileTree, language: Language) -> None:
         super().__init__(tree, language)
-        self._projects = Projects(tree)
+        self._projects = CSharpProjects(tree)
         self._files: dict[str, frozenset[str]] = {}
         self._seen: dict[str, set[str]] = {}
 

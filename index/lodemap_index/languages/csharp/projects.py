@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
-from lodemap_index.languages.spec import Tree
+from lodemap_index.languages.spec import FileTree
 
 _ITEM = re.compile(r"""<(ProjectReference|Compile|Using)\s[^>]*?Include\s*=\s*["']([^"']*)[^>]*""")
 _INHERITED = ("Directory.Build.props", "Directory.Build.targets")
@@ -14,7 +14,7 @@ _THIS_FOLDER = re.compile(r"\$\(MSBuild(?:ThisFile|Project)Directory\)/?")
 
 
 @dataclass
-class Project:
+class CSharpProject:
     """The project files of one folder, which compile the same sources."""
 
     references: set[str] = field(default_factory=set)
@@ -23,13 +23,13 @@ class Project:
     usings: list[str] = field(default_factory=list)
 
 
-class Projects:
+class CSharpProjects:
     """A project is known by its folder. Conditions are taken to hold."""
 
-    def __init__(self, tree: Tree) -> None:
+    def __init__(self, tree: FileTree) -> None:
         self._tree = tree
         self._named: dict[str, list[str]] = defaultdict(list)
-        self.by_folder: dict[str, Project] = defaultdict(Project)
+        self.by_folder: dict[str, CSharpProject] = defaultdict(CSharpProject)
         files = [path for path in tree.paths if path.endswith(".csproj")]
         for path in files:
             self._named[posixpath.basename(path).lower()].append(path)

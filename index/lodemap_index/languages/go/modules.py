@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from lodemap_index.languages.go.builds import is_named_for_elsewhere
-from lodemap_index.languages.spec import PACKAGE, PRELUDE, Language, Missing, Modules, Tree
+from lodemap_index.languages.spec import PACKAGE, PRELUDE, FileTree, Language, Missing, Modules
 
 OWN = " "
 """Starts the specifier of a file's own package, whose name follows."""
@@ -19,7 +19,7 @@ _IN_PRELUDE = ("iter", "slices", "maps", "sync/atomic")
 
 
 class GoModules(Modules):
-    def __init__(self, tree: Tree, language: Language) -> None:
+    def __init__(self, tree: FileTree, language: Language) -> None:
         super().__init__(tree, language)
         self._files: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         self._packages = tree.files(language)

@@ -141,7 +141,7 @@ def _callable(w: PhpWalker, node: Node, index: int) -> None:
         binding.value = value if node.type == "arrow_function" else w.sample(w.returns)
 
 
-def _parameter(w: PhpWalker, node: Node, tags: list[types.Tag]) -> None:
+def _parameter(w: PhpWalker, node: Node, tags: list[types.DocTag]) -> None:
     name = node.child_by_field_name("name")
     if (name := first_part(name) if name and name.type == "by_ref" else name) is None:
         return

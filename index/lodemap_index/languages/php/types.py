@@ -24,14 +24,14 @@ _VAGUE = re.compile(r"(?i)\??(array|iterable|object|mixed|self|static)")
 _LONGEST_TYPE = 300
 
 
-class Tag(NamedTuple):
+class DocTag(NamedTuple):
     name: str
     type: str
     variable: str
     rest: str
 
 
-def tags(w: PhpWalker, node: Node) -> list[Tag]:
+def tags(w: PhpWalker, node: Node) -> list[DocTag]:
     """Those of the PHPDoc comment above a node."""
     start, end = comment_before(w.data, node.start_byte) or (0, 0)
     if (before := node.prev_sibling) is not None and before.type == "comment":
@@ -44,11 +44,11 @@ def tags(w: PhpWalker, node: Node) -> list[Tag]:
         written = next(_split(line, " \t\r"))
         rest = line[len(written) :]
         variable = _VARIABLE.match(rest)
-        found.append(Tag(name, written, variable[1] if variable else "", rest.strip()))
+        found.append(DocTag(name, written, variable[1] if variable else "", rest.strip()))
     return found
 
 
-def documented(listed: list[Tag], name: str, *variables: str) -> str:
+def documented(listed: list[DocTag], name: str, *variables: str) -> str:
     return next(
         (t.type for t in reversed(listed) if t.name == name and t.variable in variables), ""
     )
@@ -101,7 +101,7 @@ def declared(w: PhpWalker, node: Node | None, doc: str) -> int:
     return from_doc(w, doc) if doc and says_more else native
 
 
-def templates(w: PhpWalker, listed: list[Tag], owner: int) -> None:
+def templates(w: PhpWalker, listed: list[DocTag], owner: int) -> None:
     for tag in listed:
         if tag.name == "template" and tag.type not in w.scopes[w.scope].names:
             bound = re.match(r"(?:of|as)\s+(\S+)", tag.rest)

@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 
-from lodemap_index.languages.spec import PRELUDE, Language, Missing, Modules, Tree
+from lodemap_index.languages.spec import PRELUDE, FileTree, Language, Missing, Modules
 
 _IN_PRELUDE = frozenset(
     {"abc", "asyncio", "builtins", "collections", "collections.abc", "contextlib", "copy"}
@@ -22,7 +22,7 @@ _SOURCE_FOLDERS = ("src", "lib", "python")
 
 
 class PythonModules(Modules):
-    def __init__(self, tree: Tree, language: Language) -> None:
+    def __init__(self, tree: FileTree, language: Language) -> None:
         super().__init__(tree, language)
         self._paths = tree.paths
         self._root_name = tree.name

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
-from lodemap_index.languages.spec import PACKAGE, Language, Missing, Modules, Tree
+from lodemap_index.languages.spec import PACKAGE, FileTree, Language, Missing, Modules
 
 _NEW = re.compile(rb"\bnew\b")
 _FILE_NAMES = ("Gemfile", "Rakefile", "Guardfile", "Capfile", "Vagrantfile", "Podfile", "Brewfile")
@@ -14,7 +14,7 @@ _FILE_NAMES = ("Gemfile", "Rakefile", "Guardfile", "Capfile", "Vagrantfile", "Po
 class _Constants(Modules):
     """`/A.B` is what all files declare in `A::B`. Any other specifier is what `require` takes."""
 
-    def __init__(self, tree: Tree, language: Language) -> None:
+    def __init__(self, tree: FileTree, language: Language) -> None:
         super().__init__(tree, language)
         self.files = tree.files(language)
         self.by_name: dict[str, list[str]] = defaultdict(list)

@@ -19,7 +19,7 @@ from lodemap_index.model.facts import Role
 
 
 @dataclass(frozen=True)
-class Place:
+class Nesting:
     """What the code at hand is inside."""
 
     nesting: tuple[str, ...] = ("",)
@@ -36,7 +36,7 @@ class Place:
 class RubyWalker(FlowWalker):
     def __init__(self, data: bytes, handlers: Mapping[str, Callable[[Any, Node], int]]) -> None:
         super().__init__(data, handlers)
-        self.place = Place()
+        self.place = Nesting()
         self.main = NONE
         """The class of the top level's `self`."""
         self._views: dict[tuple[tuple[str, ...], int], int] = {}

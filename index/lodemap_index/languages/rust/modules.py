@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from lodemap_index.languages.spec import PACKAGE, PRELUDE, Language, Missing, Modules, Tree
+from lodemap_index.languages.spec import PACKAGE, PRELUDE, FileTree, Language, Missing, Modules
 
 CRATES, MACROS = "crates", "macros"
 """Specifiers for the names of crates, and for the macros, which have a scope of their own."""
@@ -39,7 +39,7 @@ def declared_modules(text: bytes) -> Iterator[str]:
 
 
 class RustModules(Modules):
-    def __init__(self, tree: Tree, language: Language) -> None:
+    def __init__(self, tree: FileTree, language: Language) -> None:
         super().__init__(tree, language)
         self._files = tree.files(language)
         self._with_macros = {path for path, found in self._files.items() if MACROS in found}

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from lodemap_index.languages.typescript import assignments
-from lodemap_index.languages.typescript.markup import Scanner, Script
-from lodemap_index.languages.typescript.state import Frame, ScriptWalker
+from lodemap_index.languages.typescript.markup import MarkupScanner, Script
+from lodemap_index.languages.typescript.state import ScriptFrame, ScriptWalker
 from lodemap_index.languages.typescript.templates import Template
 from lodemap_index.lowering.walker import first_part
 from lodemap_index.model.declarations import MODULE_SCOPE, WHOLE, Scope
@@ -20,7 +20,7 @@ _TYPED = re.compile(rb"""<script\s[^>]*\blang=["']?(?:ts|typescript)""")
 
 def scripts_only(dialect: str, text: bytes) -> bytes:
     kept = bytearray(text.translate(_BLANK))
-    for piece in Scanner(text, dialect):
+    for piece in MarkupScanner(text, dialect):
         if isinstance(piece, Script):
             start, end = piece.span
             kept[start:end] = text[start:end]
@@ -34,7 +34,7 @@ def is_typed(dialect: str, text: bytes) -> bool:
 
 
 def lower(w: ScriptWalker, root: Node, dialect: str) -> None:
-    pieces = list(Scanner(w.data, dialect))
+    pieces = list(MarkupScanner(w.data, dialect))
     scripts = [piece for piece in pieces if isinstance(piece, Script)]
     _scripts(w, root, [s for s in scripts if dialect == "astro" and not s.is_front_matter])
     is_vue = dialect.startswith("vue")
@@ -44,7 +44,7 @@ def lower(w: ScriptWalker, root: Node, dialect: str) -> None:
     sees_script = not is_vue or any("setup" in script.attributes for script in scripts)
     w.scope = w.open_scope(Scope("function", MODULE_SCOPE if sees_script else NONE, {}))
     registered = w.declared_by(_option(w, options, "components"))
-    with w.inside(Frame(w.scope), NONE):
+    with w.inside(ScriptFrame(w.scope), NONE):
         template = Template(w, dialect, NONE if registered == NONE else w.members_of(registered))
         template.lower(piece for piece in pieces if not isinstance(piece, Script))
     w.scope = MODULE_SCOPE

@@ -5,7 +5,7 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from lodemap_index.languages.typescript.patterns import destructure
-from lodemap_index.languages.typescript.state import Frame, ScriptWalker
+from lodemap_index.languages.typescript.state import ScriptFrame, ScriptWalker
 from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import Flag, Scope
 from lodemap_index.model.exprs import NONE, TYPE, VALUE, Builtin, Declared, Member, Project, Self
@@ -23,7 +23,7 @@ def declaration(w: ScriptWalker, node: Node) -> int:
     symbol = w.show_node(index, "function", node, body)
     # A capital letter is the only sign of a constructor function.
     owner = index if not w.typed and w.text(name)[:1].isupper() else NONE
-    lower(w, node, index, Frame(NONE, this=receiver(w, owner), owner=owner), symbol)
+    lower(w, node, index, ScriptFrame(NONE, this=receiver(w, owner), owner=owner), symbol)
     return NONE
 
 
@@ -36,7 +36,7 @@ def value(w: ScriptWalker, node: Node, expected: int, owner: int = NONE) -> int:
     if node.type == "arrow_function":
         lower(w, node, index, replace(w.frame, exports=NONE), NONE, expected)
         return declared
-    frame = Frame(NONE, this=receiver(w, owner), owner=owner)
+    frame = ScriptFrame(NONE, this=receiver(w, owner), owner=owner)
     if owner == NONE and expected != NONE:
         frame.this = w.add(Project(expected, "receiver"))
     with w.block():
@@ -55,7 +55,7 @@ def receiver(w: ScriptWalker, owner: int) -> int:
 
 
 def lower(
-    w: ScriptWalker, node: Node, index: int, frame: Frame, symbol: int, expected: int = NONE
+    w: ScriptWalker, node: Node, index: int, frame: ScriptFrame, symbol: int, expected: int = NONE
 ) -> None:
     """Fill in the binding of a function, and lower its body in `frame`."""
     binding = w.bindings[index]

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from lodemap_index.languages.typescript import global_names, wrappers
 from lodemap_index.languages.typescript.members import alias_references, initialise, unwrapped
 from lodemap_index.languages.typescript.patterns import destructure
-from lodemap_index.languages.typescript.state import Frame, ScriptWalker
+from lodemap_index.languages.typescript.state import ScriptFrame, ScriptWalker
 from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, WHOLE, Binding, Scope
 from lodemap_index.model.exprs import NONE, Declared, Member, Module, Name
@@ -232,7 +232,7 @@ def namespace(w: ScriptWalker, node: Node) -> int:
     w.scope = scope if ambient else w.open_scope(Scope("block", w.scope, {}))
     if not ambient:
         w.scopes[w.scope].stars = (w.add(Declared(index)),)
-    with w.inside(Frame(w.scope, scope, ambient=ambient), NONE):
+    with w.inside(ScriptFrame(w.scope, scope, ambient=ambient), NONE):
         w.statements(parts(body))
     w.scope, w.container = outer
     return NONE
@@ -243,7 +243,7 @@ def ambient(w: ScriptWalker, node: Node) -> int:
     w.frame.ambient = True
     if has_token(node, "global"):
         w.scope = global_names.declared_scope(w)
-        with w.inside(Frame(w.scope, w.scope, ambient=True), NONE):
+        with w.inside(ScriptFrame(w.scope, w.scope, ambient=True), NONE):
             w.statements(parts(node.children[-1]))
         global_names.augment(w, first, None)
     else:

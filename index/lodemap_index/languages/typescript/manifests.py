@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from lodemap_index.languages.spec import Tree
+from lodemap_index.languages.spec import FileTree
 
 _STRING = r'("(?:\\.|[^"\\])*")'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
@@ -15,7 +15,7 @@ _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
 _MOST_EXTENDS = 16
 
 
-def read_json(tree: Tree, path: str) -> dict[str, Any]:
+def read_json(tree: FileTree, path: str) -> dict[str, Any]:
     """A JSON object with comments and trailing commas allowed; empty if it is anything else."""
     if path not in tree.paths:
         return {}
@@ -69,7 +69,7 @@ class CompilerOptions:
 
 
 def compiler_options(
-    tree: Tree, path: str, in_package: Callable[[str], str | None]
+    tree: FileTree, path: str, in_package: Callable[[str], str | None]
 ) -> list[CompilerOptions]:
     """A config's options with what it extends, then those of the configs that it refers to."""
     folder = posixpath.dirname(path)
@@ -79,7 +79,7 @@ def compiler_options(
 
 
 def _extended(
-    tree: Tree,
+    tree: FileTree,
     path: str,
     in_package: Callable[[str], str | None],
     options: CompilerOptions,

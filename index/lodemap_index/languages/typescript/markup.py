@@ -50,7 +50,7 @@ class Code(NamedTuple):
     span: Span
 
 
-class Scanner:
+class MarkupScanner:
     def __init__(self, text: bytes, dialect: str) -> None:
         self._text, self._dialect = text, dialect
         self._is_vue = dialect.startswith("vue")

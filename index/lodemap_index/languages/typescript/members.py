@@ -5,7 +5,7 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from lodemap_index.languages.typescript import functions
-from lodemap_index.languages.typescript.state import Frame, ScriptWalker
+from lodemap_index.languages.typescript.state import ScriptFrame, ScriptWalker
 from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import CALL, CONSTRUCT, INDEX, Binding, Flag, SymbolKind
 from lodemap_index.model.exprs import (
@@ -167,7 +167,7 @@ def _body(w: ScriptWalker, body: Node | None, owner: int, symbol: int) -> None:
     for node in parts(body):
         static = node.type == "class_static_block" or has_token(node, "static")
         this = w.add(Project(instance, "class")) if static else instance
-        frame = Frame(w.scope, this=this, owner=owner, static=static)
+        frame = ScriptFrame(w.scope, this=this, owner=owner, static=static)
         flags = Flag.STATIC if static else 0
         with w.inside(frame, symbol):
             if node.type in _METHODS:
@@ -272,7 +272,7 @@ def entries(w: ScriptWalker, node: Node, index: int, expected: int, flags: int =
             w.bindings[field].value = variable
             w.references += [field] if is_free else []
         elif entry.type == "method_definition":
-            with w.inside(Frame(w.scope, this=this, owner=index), NONE):
+            with w.inside(ScriptFrame(w.scope, this=this, owner=index), NONE):
                 _method(w, entry, scope, flags, shown, expected)
         elif entry.type == "spread_element":
             spread = w.expecting(first_part(entry), expected)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
-from lodemap_index.languages.spec import PRELUDE, Language, Missing, Modules, Tree
+from lodemap_index.languages.spec import PRELUDE, FileTree, Language, Missing, Modules
 from lodemap_index.languages.typescript.manifests import (
     CompilerOptions,
     compiler_options,
@@ -30,7 +30,7 @@ _IN_PRELUDE = ("react", "preact", "preact/hooks")
 
 
 class ScriptModules(Modules):
-    def __init__(self, tree: Tree, language: Language) -> None:
+    def __init__(self, tree: FileTree, language: Language) -> None:
         super().__init__(tree, language)
         self._found: dict[tuple[str, str], str | Missing] = {}
         self._manifests: dict[str, dict[str, Any]] = {}

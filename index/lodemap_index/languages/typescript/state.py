@@ -17,7 +17,7 @@ _WRAPPERS = ("export_statement", "ambient_declaration")
 
 
 @dataclass
-class Frame:
+class ScriptFrame:
     """What changes on entering a function, a class body or a namespace."""
 
     hoisting: int
@@ -55,7 +55,7 @@ class ScriptWalker(Walker):
         self.references: list[int] = []
         """The members whose value is just a name, which may turn out to be a function's."""
         self.exports = self.open_scope(Scope("members", NONE, {}))
-        self.frame = Frame(MODULE_SCOPE, self.exports)
+        self.frame = ScriptFrame(MODULE_SCOPE, self.exports)
         self.is_module = False
         self.has_es_exports = False
         self.unset: set[int] = set()
@@ -79,7 +79,7 @@ class ScriptWalker(Walker):
             self.scope, self.proofs = outer
 
     @contextmanager
-    def inside(self, frame: Frame, symbol: int) -> Iterator[None]:
+    def inside(self, frame: ScriptFrame, symbol: int) -> Iterator[None]:
         outer = self.frame, self.container, self.returns, self.yields
         self.frame, self.returns, self.yields = frame, [], []
         self.container = self.container if symbol == NONE else symbol

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from tree_sitter import Node
 
 from lodemap_index.languages.typescript import functions, members
-from lodemap_index.languages.typescript.state import Frame, ScriptWalker
+from lodemap_index.languages.typescript.state import ScriptFrame, ScriptWalker
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.declarations import CONSTRUCT, Binding
@@ -80,14 +80,14 @@ def _tuple(w: ScriptWalker, node: Node) -> int:
 
 def _function(w: ScriptWalker, node: Node) -> int:
     index = w.anonymous("function", node)
-    functions.lower(w, node, index, Frame(NONE, this=w.frame.this), NONE)
+    functions.lower(w, node, index, ScriptFrame(NONE, this=w.frame.this), NONE)
     return w.add(Declared(index))
 
 
 def _constructor(w: ScriptWalker, node: Node) -> int:
     index = w.anonymous("object", node)
     signature = w.bind(Binding(CONSTRUCT, "method", w.members_of(index), 0, 0))
-    functions.lower(w, node, signature, Frame(NONE), NONE)
+    functions.lower(w, node, signature, ScriptFrame(NONE), NONE)
     return w.add(Declared(index))
 
 
@@ -126,7 +126,7 @@ def alias(w: ScriptWalker, node: Node) -> int:
     index = w.declare(node.child_by_field_name("name") or node, "type", w.scope)
     w.bindings[index].space = TYPE
     body = value if value is not None and value.type == "object_type" else None
-    with w.block(), w.inside(Frame(w.scope), w.show_node(index, "type", node, body)):
+    with w.block(), w.inside(ScriptFrame(w.scope), w.show_node(index, "type", node, body)):
         functions.type_parameters(w, node, index)
         w.bindings[index].denotes = w.visit(value)
     return NONE

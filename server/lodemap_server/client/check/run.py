@@ -12,12 +12,12 @@ import msgspec
 from lodemap_base.errors import Cancelled, Refusal
 from lodemap_base.processes import NO_WINDOW, module_command
 from lodemap_server.api.check import PLAN, Checked, CheckRequest, answer_of
-from lodemap_server.api.check_plan import Job, Plan
+from lodemap_server.api.check_plan import CheckJob, CheckPlan
 from lodemap_server.client.check import worker
-from lodemap_server.client.connection import Errand
+from lodemap_server.client.connection import ClientContext
 from lodemap_server.storage import run_store
 from lodemap_server.storage.home import home
-from lodemap_verify.history import History
+from lodemap_verify.history import RunHistory
 from lodemap_verify.records import ACTIVE, Run
 
 _WAIT = 45
@@ -26,16 +26,16 @@ _GLANCE = 0.05
 _TO_STOP = 10
 
 
-def run_in_client(errand: Errand, request: CheckRequest) -> Checked:
-    patience = (
+def run_in_client(context: ClientContext, request: CheckRequest) -> Checked:
+    timeout = (
         (float("inf") if sys.stdout.isatty() else _WAIT) if request.wait is None else request.wait
     )
-    deadline = time.monotonic() + patience
-    with run_store.history(errand.connection.root) as history:
+    deadline = time.monotonic() + timeout
+    with run_store.history(context.connection.root) as history:
         if request.run or request.action == "cancel":
-            return answer_of(_resumed(errand, history, request, deadline))
-        plan = errand.ask(PLAN, request)
-        answer = _started(errand, history, request, plan, deadline)
+            return answer_of(_resumed(context, history, request, deadline))
+        plan = context.ask(PLAN, request)
+        answer = _started(context, history, request, plan, deadline)
     answer.resolution, answer.stale = plan.resolution, plan.stale
     answer.note = answer.note or plan.note
     answer.warnings, answer.unsaved = plan.warnings, plan.unsaved
@@ -43,7 +43,9 @@ def run_in_client(errand: Errand, request: CheckRequest) -> Checked:
     return answer
 
 
-def _resumed(errand: Errand, history: History, request: CheckRequest, deadline: float) -> Run:
+def _resumed(
+    context: ClientContext, history: RunHistory, request: CheckRequest, deadline: float
+) -> Run:
     if request.run:
         run = history.run(request.run)
     else:
@@ -55,11 +57,15 @@ def _resumed(errand: Errand, history: History, request: CheckRequest, deadline: 
     if request.action == "cancel":
         history.cancel(run.id)
         deadline = time.monotonic() + _TO_STOP
-    return _awaited(errand, history, run, deadline)
+    return _awaited(context, history, run, deadline)
 
 
 def _started(
-    errand: Errand, history: History, request: CheckRequest, plan: Plan, deadline: float
+    context: ClientContext,
+    history: RunHistory,
+    request: CheckRequest,
+    plan: CheckPlan,
+    deadline: float,
 ) -> Checked:
     if not plan.tasks:
         return Checked(action="test", status="no tests")
@@ -68,7 +74,7 @@ def _started(
         run = Run("build", "building", time.time(), plan.inputs, projects)
     else:
         run = Run("test", "running", time.time(), plan.inputs, projects)
-    job = Job(errand.connection.root, run.action, plan, request.retries, request.timeout, run)
+    job = CheckJob(context.connection.root, run.action, plan, request.retries, request.timeout, run)
     asked = worker.request_of(job)
     earlier = history.latest("build", asked) if run.action == "build" else None
     if earlier and earlier.status in ("passed", "failed"):
@@ -78,7 +84,7 @@ def _started(
         return msgspec.structs.replace(answer_of(earlier), reused=True)
     run, is_new = history.begin(run, asked)
     if not is_new:
-        return answer_of(_awaited(errand, history, run, deadline))
+        return answer_of(_awaited(context, history, run, deadline))
     try:
         child = _spawn(job, history)
     except OSError as error:
@@ -87,7 +93,7 @@ def _started(
         return answer_of(run)
     assert child.stdin is not None
     try:
-        run = _awaited(errand, history, run, deadline)
+        run = _awaited(context, history, run, deadline)
         with contextlib.suppress(OSError):
             child.stdin.write(worker.DETACH)
     finally:
@@ -96,7 +102,7 @@ def _started(
     return answer_of(run)
 
 
-def _spawn(job: Job, history: History) -> "subprocess.Popen[bytes]":
+def _spawn(job: CheckJob, history: RunHistory) -> "subprocess.Popen[bytes]":
     child = subprocess.Popen(
         module_command(worker.__name__),
         cwd=os.path.abspath(os.sep),
@@ -116,9 +122,9 @@ def _spawn(job: Job, history: History) -> "subprocess.Popen[bytes]":
     return child
 
 
-def _awaited(errand: Errand, history: History, run: Run, deadline: float) -> Run:
+def _awaited(context: ClientContext, history: RunHistory, run: Run, deadline: float) -> Run:
     while run.status in ACTIVE and time.monotonic() < deadline:
-        if errand.ticket.cancelled.wait(_GLANCE):
+        if context.ticket.cancelled.wait(_GLANCE):
             raise Cancelled
         run = history.run(run.id) or run
     return run

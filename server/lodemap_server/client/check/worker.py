@@ -16,14 +16,14 @@ from typing import get_args
 
 import msgspec
 
-from lodemap_index.files.reading import digest_of, read_bytes
-from lodemap_index.files.text.decoding import NotText, decode
-from lodemap_server.api.check_plan import Job, Task
+from lodemap_index.api.files import digest_of, read_bytes
+from lodemap_index.api.text import NotText, decode
+from lodemap_server.api.check_plan import CheckJob, ProjectTask
 from lodemap_server.storage import run_store
 from lodemap_verify import build, coverage_store
-from lodemap_verify.history import History
+from lodemap_verify.history import RunHistory
 from lodemap_verify.process import Stopped
-from lodemap_verify.project_dir import Site
+from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.records import Attempt, Part, Status
 from lodemap_verify.runners.registry import RUNNERS
 from lodemap_verify.runners.runner import Order
@@ -50,25 +50,27 @@ def _stamp(root: str, path: str) -> tuple[int, ...]:
     return status.st_ctime_ns, status.st_mtime_ns, status.st_size
 
 
-def site_of(job: Job, task: Task, scratch: str, watch: Callable[[], None]) -> Site:
+def directory_of(
+    job: CheckJob, task: ProjectTask, scratch: str, watch: Callable[[], None]
+) -> ProjectDir:
     def read(path: str) -> str:
         return ((path in job.plan.digests and text_on_disk(job.root, path)) or b"").decode()
 
-    return Site(job.root, task.project, task.files, read, scratch, watch)
+    return ProjectDir(job.root, task.project, task.files, read, scratch, watch)
 
 
-def request_of(job: Job) -> str:
+def request_of(job: CheckJob) -> str:
     """The same for two jobs that would do the same work."""
     asked: list[object] = [job.plan.inputs, job.action, job.retries]
     for task in job.plan.tasks:
         asked += task.project, task.tests, task.coverage, task.unparsed
         if job.action == "build":
-            asked.append(build.toolchain(site_of(job, task, "", lambda: None)))
+            asked.append(build.toolchain(directory_of(job, task, "", lambda: None)))
     return hashlib.sha256(msgspec.msgpack.encode(asked)).hexdigest()[:32]
 
 
 class _Watch:
-    def __init__(self, job: Job, history: History) -> None:
+    def __init__(self, job: CheckJob, history: RunHistory) -> None:
         self._job, self._history = job, history
         self._deadline = time.monotonic() + job.timeout
         self._next_look = 0.0
@@ -98,9 +100,13 @@ class _Watch:
                 self._stamps[path] = stamp
 
 
-def _test(job: Job, task: Task, site: Site, watch: _Watch, history: History) -> Part:
+def _test(
+    job: CheckJob, task: ProjectTask, directory: ProjectDir, watch: _Watch, history: RunHistory
+) -> Part:
     runner = RUNNERS[task.runner]
-    tested = run_tests(site, runner, Order(task.tests, task.coverage, task.is_named), job.retries)
+    tested = run_tests(
+        directory, runner, Order(task.tests, task.coverage, task.is_named), job.retries
+    )
     watch.look()
     settled = (task.tests or None) if tested.is_complete else []
     attempts = {
@@ -113,7 +119,7 @@ def _test(job: Job, task: Task, site: Site, watch: _Watch, history: History) -> 
     return tested.part
 
 
-def _map(job: Job, task: Task, tested: Tested, settled: list[str] | None) -> None:
+def _map(job: CheckJob, task: ProjectTask, tested: Tested, settled: list[str] | None) -> None:
     if settled is None:
         tested.traces[coverage_store.SUITE] = coverage_store.Trace(
             {path: [1] for path in task.test_files}
@@ -130,7 +136,7 @@ def _map(job: Job, task: Task, tested: Tested, settled: list[str] | None) -> Non
         tested.part.notes.append(f"the coverage map {path} was not saved: {error}")
 
 
-def _version(job: Job, path: str) -> tuple[bytes, bytes] | None:
+def _version(job: CheckJob, path: str) -> tuple[bytes, bytes] | None:
     """Only what is indexed gets into the map, so no secret does."""
     digest = job.plan.digests.get(path)
     if not digest:
@@ -139,15 +145,15 @@ def _version(job: Job, path: str) -> tuple[bytes, bytes] | None:
     return (digest, text) if text is not None and digest_of(text) == digest else None
 
 
-def _carry_out(job: Job, watch: _Watch, history: History) -> None:
+def _carry_out(job: CheckJob, watch: _Watch, history: RunHistory) -> None:
     with tempfile.TemporaryDirectory(prefix="lodemap-", ignore_cleanup_errors=True) as scratch:
         for task in job.plan.tasks:
-            site = site_of(job, task, os.path.realpath(scratch), watch)
+            directory = directory_of(job, task, os.path.realpath(scratch), watch)
             if job.action == "build":
-                part = build.build(site, task.syntax_errors, task.unparsed)
+                part = build.build(directory, task.syntax_errors, task.unparsed)
                 watch.look()
             else:
-                part = _test(job, task, site, watch, history)
+                part = _test(job, task, directory, watch, history)
             job.run.parts.append(part)
     job.run.status = min((part.status for part in job.run.parts), key=get_args(Status).index)
 
@@ -161,8 +167,8 @@ def _read(size: int) -> bytes:
 
 
 def main() -> None:
-    job = msgspec.msgpack.decode(_read(int.from_bytes(_read(8))), type=Job)
-    history = History(run_store.history_path(job.root))
+    job = msgspec.msgpack.decode(_read(int.from_bytes(_read(8))), type=CheckJob)
+    history = RunHistory(run_store.history_path(job.root))
     watch, run = _Watch(job, history), job.run
 
     def follow_caller() -> None:

@@ -18,8 +18,8 @@ from lodemap_server import __version__
 from lodemap_server.api.probes import Probe, failed, passed, warned
 
 _REVISION = "2025-11-25"
-_PATIENCE = 25.0
-_HOSTS_PATIENCE = 10.0
+_TIMEOUT = 25.0
+_HOSTS_TIMEOUT = 10.0
 
 
 def probes(root: str) -> Iterator[Probe]:
@@ -41,17 +41,17 @@ def greeted(command: list[str]) -> Probe:
             creationflags=NO_WINDOW,
         ) as server,
     ):
-        watchdog = threading.Timer(_PATIENCE, server.kill)
+        watchdog = threading.Timer(_TIMEOUT, server.kill)
         watchdog.start()
         try:
             revision, tools = _converse(server)
         except (OSError, ValueError, LookupError, TypeError) as error:
             complaints.seek(0)
             last = complaints.read().decode(errors="replace").strip().rpartition("\n")[2]
-            is_late = time.monotonic() - started >= _PATIENCE
+            is_late = time.monotonic() - started >= _TIMEOUT
             return failed(
                 "mcp",
-                f"no answer in {_PATIENCE:.0f} s" if is_late else f"{error} {last:.300}".strip(),
+                f"no answer in {_TIMEOUT:.0f} s" if is_late else f"{error} {last:.300}".strip(),
                 "agents cannot use lodemap",
                 "run `lodemap mcp` in a terminal to see why; installing it again mends most causes",
             )
@@ -60,8 +60,8 @@ def greeted(command: list[str]) -> Probe:
             server.kill()
     seconds = time.monotonic() - started
     finding = f"handshake on revision {revision} and {tools} tools listed, in {seconds:.1f} s"
-    if seconds > _HOSTS_PATIENCE:
-        effect = f"some hosts give up on a server after {_HOSTS_PATIENCE:.0f} s"
+    if seconds > _HOSTS_TIMEOUT:
+        effect = f"some hosts give up on a server after {_HOSTS_TIMEOUT:.0f} s"
         return warned("mcp", finding, effect, "raise the host's start-up timeout")
     return passed("mcp", finding)
 

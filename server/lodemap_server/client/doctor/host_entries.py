@@ -8,7 +8,7 @@ from lodemap_server.api.probes import Probe, failed, passed, warned
 from lodemap_server.client.setup import entries
 from lodemap_server.client.setup.changes import document_at
 from lodemap_server.client.setup.documents import Table, Unusable
-from lodemap_server.client.setup.hosts import Hooks, Host, Place, Scope, Servers, hosts
+from lodemap_server.client.setup.hosts import Hooks, Host, Scope, Servers, SettingsFile, hosts
 from lodemap_server.storage.home import home
 
 
@@ -19,7 +19,7 @@ def probes(root: str) -> Iterator[Probe]:
 
 def _of_host(host: Host, root: str) -> Iterator[Probe]:
     troubles: list[Probe] = []
-    wired: list[tuple[Scope, Place]] = []
+    wired: list[tuple[Scope, SettingsFile]] = []
     scopes: dict[Scope, str] = {"user": "", "project": root} if root else {"user": ""}
     for scope, within in scopes.items():
         command = f"`lodemap setup {host.name}{' --scope project' * bool(within)}`"
@@ -41,7 +41,7 @@ def _of_host(host: Host, root: str) -> Iterator[Probe]:
         yield _overall(host, wired)
 
 
-def _overall(host: Host, wired: list[tuple[Scope, Place]]) -> Probe:
+def _overall(host: Host, wired: list[tuple[Scope, SettingsFile]]) -> Probe:
     servers = [place.path for _, place in wired if isinstance(place.shape, Servers)]
     hooks = [place.path for _, place in wired if isinstance(place.shape, Hooks)]
     scope = " --scope project" * bool(wired and wired[0][0] == "project")
@@ -58,7 +58,7 @@ def _overall(host: Host, wired: list[tuple[Scope, Place]]) -> Probe:
     return passed(host.name, finding)
 
 
-def _troubles(name: str, place: Place, data: Table, setup: str) -> Iterator[Probe]:
+def _troubles(name: str, place: SettingsFile, data: Table, setup: str) -> Iterator[Probe]:
     commands, shape = entries.commands_in(data, place.shape), place.shape
     what = "the server" if isinstance(shape, Servers) else "the hooks"
     for program in sorted({words[0] if words else "" for words in commands.values()}):

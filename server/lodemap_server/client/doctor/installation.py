@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 
-from lodemap_index.languages.registry import BY_DIALECT
+from lodemap_index.api.files import BY_DIALECT
 from lodemap_server import __version__
 from lodemap_server.api.probes import Probe, failed, passed, warned
 from lodemap_server.client import launch
@@ -84,7 +84,7 @@ def grammars(root: str) -> Iterator[Probe]:
 
 def _fault_in(dialect: str) -> str:
     try:
-        from lodemap_index.syntax.parsing import extract
+        from lodemap_index.api.syntax import extract
 
         extract(dialect, b"\n")
     except (ImportError, AttributeError, ValueError) as error:

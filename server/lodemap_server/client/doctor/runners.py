@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from lodemap_server.api.operation import Request
 from lodemap_server.api.probes import Probe, failed, passed, warned
 from lodemap_server.api.test_setups import SETUPS, Setup
-from lodemap_server.client.connection import Errand
+from lodemap_server.client.connection import ClientContext
 from lodemap_server.storage.trust import is_trusted
 from lodemap_verify.project_dir import search_path
 from lodemap_verify.projects import Project, above
@@ -24,9 +24,9 @@ _NO_MAP = "tests are selected by the static graph alone"
 _CANNOT_RUN = "`check` cannot run its tests"
 
 
-def probes(errand: Errand) -> Iterator[Probe]:
+def probes(context: ClientContext) -> Iterator[Probe]:
     """In the front end, whose PATH is the one that `check` would have."""
-    root, setups = errand.connection.root, errand.ask(SETUPS, Request()).setups
+    root, setups = context.connection.root, context.ask(SETUPS, Request()).setups
     found = [probe for setup in setups for probe in _of(root, setup)]
     if len(setups) > _MOST_PROJECTS:
         troubles = [probe for probe in found if probe.state != "pass"]

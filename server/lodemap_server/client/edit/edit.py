@@ -3,22 +3,22 @@
 from lodemap_base.errors import Refusal
 from lodemap_server.api.edit import EDIT, PREPARE, WRITTEN, Edited, EditRequest, WrittenRequest
 from lodemap_server.api.operation import Answer
-from lodemap_server.client.connection import Errand, Fault
+from lodemap_server.client.connection import ClientContext, Fault
 from lodemap_server.client.edit import transaction
 
 _ATTEMPTS = 4
 
 
-def run_in_client(errand: Errand, request: EditRequest) -> Edited:
+def run_in_client(context: ClientContext, request: EditRequest) -> Edited:
     if request.preview:
-        return errand.ask(EDIT, request)
+        return context.ask(EDIT, request)
 
-    root = errand.connection.root
+    root = context.connection.root
     # Planning is part of the turn, so that edits sent at once each see the one before.
-    with transaction.turn(root, errand.ticket.cancelled) as notices:
-        errand.connection.tell(notices)
+    with transaction.turn(root, context.ticket.cancelled) as notices:
+        context.connection.tell(notices)
         for attempt in reversed(range(_ATTEMPTS)):
-            plan = errand.ask(PREPARE, request)
+            plan = context.ask(PREPARE, request)
             answer = plan.answer
             answer.warnings, answer.not_searched = plan.warnings, plan.not_searched
             writes = [transaction.Write(c.path, c.expected, c.content) for c in plan.contents]
@@ -33,15 +33,15 @@ def run_in_client(errand: Errand, request: EditRequest) -> Edited:
         done = [outcome for outcome in answer.edits if not outcome.unchanged]
         spans = [(each.path, each.line, each.end_line) for each in done]
         news = WrittenRequest(symbols=len(done), events=[*plan.rewrites], spans=spans)
-        tell_written(errand, news, answer)
+        tell_written(context, news, answer)
     return answer
 
 
-def tell_written(errand: Errand, request: WrittenRequest, answer: Answer) -> None:
+def tell_written(context: ClientContext, request: WrittenRequest, answer: Answer) -> None:
     """The files are written, so no failure from here on may read as a refusal."""
 
     try:
-        errand.connection.ask(WRITTEN, request)
+        context.connection.ask(WRITTEN, request)
     except (Refusal, Fault) as error:
         answer.warnings.append(f"the files are written, but the server was not told: {error}")
 

@@ -10,7 +10,7 @@ import json
 import os
 from collections.abc import Iterable, Mapping
 
-from lodemap_index.files import git
+from lodemap_index.api import git
 from lodemap_server.storage.snapshot_paths import marker_of
 
 Identity = list[int]

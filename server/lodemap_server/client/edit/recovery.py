@@ -11,16 +11,16 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from lodemap_base.errors import Refusal
-from lodemap_index.files import git
+from lodemap_index.api import git
 from lodemap_server.api.style import Style
 from lodemap_server.client.edit.journal import Journal
 from lodemap_server.storage import snapshot_store, working_files
 from lodemap_server.storage.snapshot_paths import marker_of
-from lodemap_server.storage.snapshot_store import Kept, Snapshot, Store, digest_of
+from lodemap_server.storage.snapshot_store import SavedFile, SavedSnapshot, SnapshotStore, digest_of
 
 
 class _Written(NamedTuple):
-    before: Kept
+    before: SavedFile
     content: bytes | None
 
 
@@ -37,7 +37,7 @@ def after_crash(root: str) -> list[str]:
 
 
 def after_failure(
-    snapshots: Store, journal: Journal, begun: Collection[str], torn: Collection[str]
+    snapshots: SnapshotStore, journal: Journal, begun: Collection[str], torn: Collection[str]
 ) -> list[str]:
     """For the writer itself, which knows how far it came. Returns the files that differ still."""
     root, number = journal.root, journal.snapshot
@@ -67,7 +67,7 @@ def after_failure(
     return left
 
 
-def _settle(root: str, snapshots: Store, write: Snapshot) -> str:
+def _settle(root: str, snapshots: SnapshotStore, write: SavedSnapshot) -> str:
     """Decide what becomes of one write, and return the rest of the sentence that says so."""
     number, journal = write.id, Journal.read(root, write.id)
     kept = snapshots.files(number)
@@ -92,7 +92,9 @@ def _settle(root: str, snapshots: Store, write: Snapshot) -> str:
             f", and may be half done. Nothing is put back, as {why}; `maintain restore` with"
             f" id {number} brings back all its files as they were before it"
         )
-    held = [(Kept(old.path, old.mode, old.written, old.digest), content) for old, content in ours]
+    held = [
+        (SavedFile(old.path, old.mode, old.written, old.digest), content) for old, content in ours
+    ]
     saved = snapshots.add("undo", f"roll back {number}, {write.about}", held, "done")
     try:
         for each, _ in ours:
@@ -106,7 +108,7 @@ def _settle(root: str, snapshots: Store, write: Snapshot) -> str:
     return f", and is rolled back; snapshot {saved} has the {count} that it had written"
 
 
-def _changed_files(journal: Journal, kept: Sequence[Kept]) -> tuple[list[_Written], list[str]]:
+def _changed_files(journal: Journal, kept: Sequence[SavedFile]) -> tuple[list[_Written], list[str]]:
     """Those that the write left as they are, and the paths of the others."""
     ours, others = [], []
     for each in kept:
@@ -126,7 +128,9 @@ def _changed_files(journal: Journal, kept: Sequence[Kept]) -> tuple[list[_Writte
     return ours, others
 
 
-def _discard_staged(root: str, number: int, kept: Sequence[Kept], spares_tracked: bool) -> None:
+def _discard_staged(
+    root: str, number: int, kept: Sequence[SavedFile], spares_tracked: bool
+) -> None:
     """One that `git add -A` has swept into a commit is the user's now."""
     tracked: set[str] = set()
     if spares_tracked:
@@ -145,7 +149,9 @@ def _digest_at(full: str) -> bytes | None:
     return digest_of(working_files.found_at(full).content)
 
 
-def _put_back(root: str, snapshots: Store, number: int, kept: Kept, in_place: bool) -> None:
+def _put_back(
+    root: str, snapshots: SnapshotStore, number: int, kept: SavedFile, in_place: bool
+) -> None:
     full = working_files.located(root, kept.path)
     staged = working_files.staging_name(root, full, number)
     if (content := snapshots.content(kept)) is None:
@@ -162,7 +168,7 @@ def _put_back(root: str, snapshots: Store, number: int, kept: Kept, in_place: bo
     working_files.overwrite(full, content)
 
 
-def remove_marker(root: str, snapshots: Store) -> None:
+def remove_marker(root: str, snapshots: SnapshotStore) -> None:
     if all(each.state != "writing" for each in snapshots.all()):
         with contextlib.suppress(OSError):
             os.unlink(marker_of(root))

@@ -13,9 +13,9 @@ from lodemap_server.client.edit import recovery
 from lodemap_server.client.edit.journal import Journal, identity_of
 from lodemap_server.storage import snapshot_store, working_files
 from lodemap_server.storage.snapshot_paths import marker_of, stem_of
-from lodemap_server.storage.snapshot_store import Kept, Kind, State, digest_of
+from lodemap_server.storage.snapshot_store import Kind, SavedFile, State, digest_of
 
-_PATIENCE = 45.0
+_TIMEOUT = 45.0
 _GLANCE = 0.02
 
 
@@ -38,9 +38,9 @@ class _Busy(Refusal):
 
 
 @contextlib.contextmanager
-def turn(root: str, cancelled: threading.Event, patience: float = _PATIENCE) -> Iterator[list[str]]:
+def turn(root: str, cancelled: threading.Event, timeout: float = _TIMEOUT) -> Iterator[list[str]]:
     """Wait until nobody else writes in this root. Yields what became of any writer that crashed."""
-    path, deadline = f"{stem_of(root)}.lock", time.monotonic() + patience
+    path, deadline = f"{stem_of(root)}.lock", time.monotonic() + timeout
     with contextlib.ExitStack() as stack:
         try:
             snapshot_store.make_folder(root)
@@ -73,7 +73,7 @@ def _is_taken(lock: sqlite3.Connection) -> bool:
 def recover_unless_busy(root: str) -> list[str]:
     """Returns what the user has to be told."""
     try:
-        with turn(root, threading.Event(), patience=0) as notices:
+        with turn(root, threading.Event(), timeout=0) as notices:
             return notices
     except _Busy:
         return []
@@ -110,7 +110,7 @@ def commit(
     return number
 
 
-def _held(root: str, write: Write) -> tuple[Kept, bytes | None]:
+def _held(root: str, write: Write) -> tuple[SavedFile, bytes | None]:
     try:
         working_files.check_is_writable(root, write.path)
         content, mode = working_files.found_at(working_files.located(root, write.path))
@@ -119,7 +119,7 @@ def _held(root: str, write: Write) -> tuple[Kept, bytes | None]:
     if digest_of(content) != write.expected:
         raise _changed(write.path)
     mode = write.mode if content is None else mode
-    return Kept(write.path, mode, write.expected, digest_of(write.content)), content
+    return SavedFile(write.path, mode, write.expected, digest_of(write.content)), content
 
 
 def _changed(path: str) -> Changed:
@@ -129,7 +129,7 @@ def _changed(path: str) -> Changed:
 def _write_all(
     journal: Journal,
     writes: Sequence[Write],
-    held: Sequence[Kept],
+    held: Sequence[SavedFile],
     begun: set[str],
     torn: set[str],
 ) -> None:

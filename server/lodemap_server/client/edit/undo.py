@@ -4,25 +4,32 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.files.patterns import Patterns
+from lodemap_index.api.files import Patterns
 from lodemap_server.api.edit import WrittenRequest
-from lodemap_server.api.read_events import Event, Lapse
+from lodemap_server.api.read_events import Event, FileRestored
 from lodemap_server.api.snapshots import CLAIM, RELATIVE, PathsRequest, Snapshots, listed
 from lodemap_server.api.style import Style
-from lodemap_server.client.connection import Errand
+from lodemap_server.client.connection import ClientContext
 from lodemap_server.client.edit import transaction
 from lodemap_server.client.edit.edit import tell_written
 from lodemap_server.client.edit.transaction import Write
 from lodemap_server.storage import snapshot_store, working_files
-from lodemap_server.storage.snapshot_store import OF_TREE, Kept, Kind, Snapshot, Store, digest_of
+from lodemap_server.storage.snapshot_store import (
+    OF_TREE,
+    Kind,
+    SavedFile,
+    SavedSnapshot,
+    SnapshotStore,
+    digest_of,
+)
 
 _LIST = "`maintain` with action snapshots lists them"
 
 
 class _Return(NamedTuple):
-    snapshot: Snapshot
+    snapshot: SavedSnapshot
     writes: list[Write]
-    earlier: Snapshot | None = None
+    earlier: SavedSnapshot | None = None
     """For an undo, the edit before this one that could be undone too."""
 
     @property
@@ -56,7 +63,7 @@ def _undoing(root: str, number: int | None) -> _Return:
         return _Return(chosen, _writes(snapshots, held), earlier)
 
 
-def _is_next_to_undo(snapshot: Snapshot) -> bool:
+def _is_next_to_undo(snapshot: SavedSnapshot) -> bool:
     return snapshot.kind in ("edit", "restore") and snapshot.state != "undone"
 
 
@@ -76,15 +83,18 @@ def _restoring(root: str, number: int | None, paths: Sequence[str]) -> _Return:
 
 
 def _chosen(
-    snapshots: Store, number: int | None, is_default: Callable[[Snapshot], bool], lack: str
-) -> Snapshot:
+    snapshots: SnapshotStore,
+    number: int | None,
+    is_default: Callable[[SavedSnapshot], bool],
+    lack: str,
+) -> SavedSnapshot:
     for each in snapshots.all():
         if is_default(each) if number is None else each.id == number:
             return each
     raise Refusal(f"{lack if number is None else f'there is no snapshot {number}'}; {_LIST}")
 
 
-def _matching(kept: Sequence[Kept], path: str, number: int) -> list[Kept]:
+def _matching(kept: Sequence[SavedFile], path: str, number: int) -> list[SavedFile]:
     found = [each for each in kept if path == "." or f"{each.path}/".startswith(f"{path}/")]
     if not found and any(mark in path for mark in "*?["):
         patterns = Patterns((path,))
@@ -95,14 +105,16 @@ def _matching(kept: Sequence[Kept], path: str, number: int) -> list[Kept]:
     return found
 
 
-def _now(root: str, kept: Kept) -> bytes | None:
+def _now(root: str, kept: SavedFile) -> bytes | None:
     try:
         return digest_of(working_files.found_at(working_files.located(root, kept.path)).content)
     except OSError as error:
         raise Refusal(f"{quoted(kept.path)} cannot be read: {error.strerror}") from None
 
 
-def _writes(snapshots: Store, held: Sequence[tuple[Kept, bytes | None]]) -> list[Write]:
+def _writes(
+    snapshots: SnapshotStore, held: Sequence[tuple[SavedFile, bytes | None]]
+) -> list[Write]:
     return [
         Write(kept.path, now, snapshots.content(kept), kept.mode)
         for kept, now in held
@@ -111,19 +123,19 @@ def _writes(snapshots: Store, held: Sequence[tuple[Kept, bytes | None]]) -> list
 
 
 def go_back(
-    errand: Errand, undoes: bool, number: int | None, paths: list[str], answer: Snapshots
+    context: ClientContext, undoes: bool, number: int | None, paths: list[str], answer: Snapshots
 ) -> None:
 
-    root = answer.root = errand.connection.root
+    root = answer.root = context.connection.root
     if undoes and paths:
         raise Refusal("`undo` takes back a whole edit; `restore` takes `paths`")
-    wanted = errand.ask(RELATIVE, PathsRequest(paths=paths)).paths if paths else []
-    with transaction.turn(root, errand.ticket.cancelled) as notices:
-        errand.connection.tell(notices)
+    wanted = context.ask(RELATIVE, PathsRequest(paths=paths)).paths if paths else []
+    with transaction.turn(root, context.ticket.cancelled) as notices:
+        context.connection.tell(notices)
         back = _undoing(root, number) if undoes else _restoring(root, number, wanted)
         source, writes = back.snapshot, back.writes
         answer.source, answer.written = listed(*source), [write.path for write in writes]
-        errand.ask(CLAIM, PathsRequest(paths=answer.written))
+        context.ask(CLAIM, PathsRequest(paths=answer.written))
         if back.earlier is not None and not back.is_whole:
             answer.earlier = listed(*back.earlier)
         if undoes and writes:
@@ -134,5 +146,5 @@ def go_back(
             answer.snapshot = transaction.commit(root, kind, about, writes, undone)
         elif writes:
             answer.snapshot = transaction.commit(root, "restore", f"restore {source.id}", writes)
-        lapses: list[Event] = [Lapse(path) for path in answer.written]
-        tell_written(errand, WrittenRequest(events=lapses), answer)
+        lapses: list[Event] = [FileRestored(path) for path in answer.written]
+        tell_written(context, WrittenRequest(events=lapses), answer)

@@ -4,8 +4,8 @@ import os
 
 import msgspec
 
-from lodemap_index.files import projects, roots
-from lodemap_index.files.git import top_folder
+from lodemap_index.api import roots
+from lodemap_index.api.git import top_folder
 from lodemap_server.client import launch
 from lodemap_server.client.hooks.events import Event
 from lodemap_server.transport import wire
@@ -16,7 +16,7 @@ def ask_daemon(event: Event, given: str | None) -> str:
     named = given or _project_folder(event.folder)
     root = roots.checked(named) if named else roots.around(event.folder)
     # A hook runs wherever its host does, and a folder of downloads is not to be indexed unasked.
-    is_wanted = named or projects.is_project(root)
+    is_wanted = named or roots.is_project(root)
     channel = launch.started(root) if is_wanted else launch.running(root)
     if channel is None:
         return ""

@@ -6,7 +6,7 @@ It runs in the hook's own process, and needs no daemon.
 import os
 from typing import Any
 
-from lodemap_index.files import git, worktrees
+from lodemap_index.api import git, roots
 from lodemap_server.client.hooks.events import Event
 
 
@@ -15,14 +15,14 @@ def reply_to_our_tool(event: Event, fixed_root: str | None) -> dict[str, Any] | 
     arguments = event.fields.get("tool_input")
     if not isinstance(arguments, dict) or not (top := _worktree(event, fixed_root)):
         return None
-    if any(worktrees.holding(top, path) for path in worktrees.absolute_paths(arguments)):
+    if any(roots.worktree_holding(top, path) for path in roots.absolute_paths(arguments)):
         return None
     if given := arguments.get("root"):
         # The agent counts from its own folder, where the server would count from its root.
         if not isinstance(given, str) or os.path.isabs(given):
             return None
         meant = os.path.join(event.folder, given)
-        if not os.path.isdir(meant) or not (top := worktrees.holding(top, meant)):
+        if not os.path.isdir(meant) or not (top := roots.worktree_holding(top, meant)):
             return None
     if "turn_id" in event.fields:  # Codex takes new arguments only along with a permission.
         return event.reply(_advice(top)) if git.is_linked_worktree(top) else None
@@ -45,7 +45,7 @@ def _worktree(event: Event, fixed_root: str | None) -> str | None:
     """None where there is no choice, or where the server would refuse it."""
     here = os.path.realpath(event.folder)
     served = _served(fixed_root) or here
-    return worktrees.holding(served, here) if worktrees.has_others(served) else None
+    return roots.worktree_holding(served, here) if roots.has_other_worktrees(served) else None
 
 
 def _served(fixed_root: str | None) -> str:

@@ -12,17 +12,17 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from lodemap_index.files.roots import is_inside
+from lodemap_index.api.roots import is_inside
 from lodemap_server.client.setup import entries
-from lodemap_server.client.setup.documents import Document, Unusable, content_of, text_of
+from lodemap_server.client.setup.documents import SettingsDocument, Unusable, content_of, text_of
 from lodemap_server.client.setup.entries import Launch
-from lodemap_server.client.setup.hosts import Place
+from lodemap_server.client.setup.hosts import SettingsFile
 from lodemap_server.storage.home import home
 
 _LONGEST_SHOWN, _LEAD = 400, 20
 
 
-class Change(NamedTuple):
+class SettingsChange(NamedTuple):
     """None stands for no file."""
 
     path: str
@@ -49,45 +49,45 @@ def _part_of(line: str, start: int) -> str:
     return line[:_LONGEST_SHOWN] + "…" * (len(line) > _LONGEST_SHOWN)
 
 
-def document_at(place: Place, within: str) -> tuple[bytes | None, Document]:
+def document_at(place: SettingsFile, within: str) -> tuple[bytes | None, SettingsDocument]:
     """A repository's link must not lead lodemap to the user's other files."""
     if within and not is_inside(within, os.path.realpath(place.path)):
         raise Unusable("a link takes it out of the project")
     content = content_of(place.path)
-    return content, Document(content or b"", place.path.endswith(".toml"))
+    return content, SettingsDocument(content or b"", place.path.endswith(".toml"))
 
 
-def adding(place: Place, launch: Launch, within: str) -> Change:
+def adding(place: SettingsFile, launch: Launch, within: str) -> SettingsChange:
     before, document = document_at(place, within)
-    return Change(place.path, before, _wired(document, place, launch))
+    return SettingsChange(place.path, before, _wired(document, place, launch))
 
 
-def removing(place: Place, launch: Launch, within: str) -> Change:
+def removing(place: SettingsFile, launch: Launch, within: str) -> SettingsChange:
     before, document = document_at(place, within)
     data = document.data
     if not entries.commands_in(data, place.shape):
-        return Change(place.path, before, before)
+        return SettingsChange(place.path, before, before)
     # If nothing else has changed since setup, the file is as it was then, byte for byte.
     for content in _backed_up(place.path):
-        earlier = Document(content, document.is_toml)
+        earlier = SettingsDocument(content, document.is_toml)
         with contextlib.suppress(Unusable):
             is_clean = not entries.commands_in(earlier.data, place.shape)
             if is_clean and _wired(earlier, place, launch) == before:
-                return Change(place.path, before, content)
+                return SettingsChange(place.path, before, content)
     rest = document.holding(entries.without_entry(data, place.shape, prune=True))
     if rest.comments != document.comments:
         rest = document.holding(entries.without_entry(data, place.shape, prune=False))
     is_needed = rest.data or rest.comments or os.path.islink(place.path)
-    return Change(place.path, before, rest.content if is_needed else None)
+    return SettingsChange(place.path, before, rest.content if is_needed else None)
 
 
-def _wired(document: Document, place: Place, launch: Launch) -> bytes:
+def _wired(document: SettingsDocument, place: SettingsFile, launch: Launch) -> bytes:
     data = document.data
     wanted = entries.with_entry(data, place.shape, launch)
     return document.content if wanted == data else document.holding(wanted).content
 
 
-def apply(change: Change, within: str) -> str:
+def apply(change: SettingsChange, within: str) -> str:
     """Returns the backup's path, if there was a file to back up."""
     target = os.path.realpath(change.path)
     try:
@@ -109,12 +109,12 @@ def _is_writable(path: str) -> bool:
     return os.access(path, os.W_OK) and bool(os.stat(path).st_mode & 0o222)
 
 
-def _check_unchanged(change: Change) -> None:
+def _check_unchanged(change: SettingsChange) -> None:
     if content_of(change.path) != change.before:
         raise Unusable("another program changed it meanwhile")
 
 
-def _replace(target: str, change: Change, is_private: bool) -> None:
+def _replace(target: str, change: SettingsChange, is_private: bool) -> None:
     os.makedirs(os.path.dirname(target), exist_ok=True)
     draft = f"{target}.{os.urandom(4).hex()}.tmp"
     mode = 0o600 if is_private or change.before is not None else 0o666

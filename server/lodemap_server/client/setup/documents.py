@@ -51,7 +51,7 @@ def _mark(content: bytes) -> bytes:
 
 
 @dataclass(frozen=True)
-class Document:
+class SettingsDocument:
     content: bytes
     is_toml: bool
 
@@ -70,7 +70,7 @@ class Document:
     def comments(self) -> list[str]:
         return (toml.comments if self.is_toml else jsonc.comments)(text_of(self.content))
 
-    def holding(self, wanted: Table) -> "Document":
+    def holding(self, wanted: Table) -> "SettingsDocument":
         """The same text, encoding and line endings, but for what has to differ."""
         text, mark = text_of(self.content), _mark(self.content)
         is_crlf = 0 < text.count("\r\n") == text.count("\n")
@@ -81,4 +81,4 @@ class Document:
             content = mark + text.encode(_MARKS.get(mark, "utf-8"), "surrogateescape")
         except ValueError as error:
             raise Unusable(f"it cannot be changed as it is laid out ({error})") from None
-        return Document(content, self.is_toml)
+        return SettingsDocument(content, self.is_toml)

@@ -50,7 +50,7 @@ class Hooks:
     """What earlier releases wrote. Any other matcher is the user's choice, and stays."""
 
 
-class Place(NamedTuple):
+class SettingsFile(NamedTuple):
     path: str
     shape: Servers | Hooks
 
@@ -59,8 +59,8 @@ class Host(NamedTuple):
     name: str
     signs: list[str]
     """Paths that exist once it has been run."""
-    user: list[Place]
-    project: list[Place]
+    user: list[SettingsFile]
+    project: list[SettingsFile]
     advice: str = ""
     """What is left for the user to do."""
 
@@ -68,7 +68,7 @@ class Host(NamedTuple):
     def is_installed(self) -> bool:
         return any(map(os.path.exists, self.signs))
 
-    def places(self, scope: Scope) -> list[Place]:
+    def places(self, scope: Scope) -> list[SettingsFile]:
         # Hooks need the daemon, which Windows does not have.
         places = self.user if scope == "user" else self.project
         return [p for p in places if sys.platform != "win32" or isinstance(p.shape, Servers)]
@@ -79,17 +79,17 @@ def hosts(root: str) -> list[Host]:
     user = os.path.expanduser("~")
     config = os.environ.get("XDG_CONFIG_HOME") or f"{user}/.config"
     roaming = os.environ.get("APPDATA") if sys.platform == "win32" else None
-    library = f"{user}/Library/Application Support" if sys.platform == "darwin" else None
-    apps = roaming or library or config
+    search_index = f"{user}/Library/Application Support" if sys.platform == "darwin" else None
+    apps = roaming or search_index or config
     return [
         _claude_code(user, root),
         _codex(os.environ.get("CODEX_HOME") or f"{user}/.codex", root),
         Host(
             "cursor",
             [f"{user}/.cursor", f"{apps}/Cursor"],
-            [Place(f"{user}/.cursor/mcp.json", Servers(fields=_STDIO))],
+            [SettingsFile(f"{user}/.cursor/mcp.json", Servers(fields=_STDIO))],
             [
-                Place(
+                SettingsFile(
                     f"{root}/.cursor/mcp.json",
                     Servers(fields=_STDIO, flags=("--root", "${workspaceFolder}")),
                 )
@@ -139,8 +139,8 @@ def hosts(root: str) -> list[Host]:
 def _in_folders(name: str, files: Mapping[str, str], shape: Servers, project: str = "") -> Host:
     """A host with several builds: each that is there gets the entry, else the first."""
     folders = [folder for folder in files if os.path.isdir(folder)] or list(files)[:1]
-    user = [Place(f"{folder}/{files[folder]}", shape) for folder in folders]
-    return Host(name, list(files), user, [Place(project, shape)] if project else [])
+    user = [SettingsFile(f"{folder}/{files[folder]}", shape) for folder in folders]
+    return Host(name, list(files), user, [SettingsFile(project, shape)] if project else [])
 
 
 def _claude_code(user: str, root: str) -> Host:
@@ -156,15 +156,21 @@ def _claude_code(user: str, root: str) -> Host:
     return Host(
         "claude-code",
         [folder, state],
-        [Place(state, servers), Place(f"{folder}/settings.json", hooks)],
-        [Place(f"{root}/.mcp.json", servers), Place(f"{root}/.claude/settings.json", hooks)],
+        [SettingsFile(state, servers), SettingsFile(f"{folder}/settings.json", hooks)],
+        [
+            SettingsFile(f"{root}/.mcp.json", servers),
+            SettingsFile(f"{root}/.claude/settings.json", hooks),
+        ],
     )
 
 
 def _codex(folder: str, root: str) -> Host:
     hooks = Hooks({"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": "Bash|apply_patch"})
     user, project = (
-        [Place(f"{each}/config.toml", Servers("mcp_servers")), Place(f"{each}/hooks.json", hooks)]
+        [
+            SettingsFile(f"{each}/config.toml", Servers("mcp_servers")),
+            SettingsFile(f"{each}/hooks.json", hooks),
+        ]
         for each in (folder, f"{root}/.codex")
     )
     return Host("codex", [folder], user, project, "it skips hooks until you trust them in /hooks")
@@ -173,7 +179,11 @@ def _codex(folder: str, root: str) -> Host:
 def _opencode(folder: str, root: str) -> Host:
     shape = Servers("mcp", {"type": "local"}, joins_arguments=True, environment_key="environment")
     user, project = (
-        [Place(f"{each}/opencode.json" + "c" * os.path.exists(f"{each}/opencode.jsonc"), shape)]
+        [
+            SettingsFile(
+                f"{each}/opencode.json" + "c" * os.path.exists(f"{each}/opencode.jsonc"), shape
+            )
+        ]
         for each in (folder, root)
     )
     return Host("opencode", [folder], user, project)
@@ -187,9 +197,12 @@ def _copilot(folder: str, root: str) -> Host:
     return Host(
         "copilot",
         [folder],
-        [Place(f"{folder}/mcp-config.json", servers), Place(f"{folder}/hooks/lodemap.json", hooks)],
         [
-            Place(f"{root}/.github/mcp.json", servers),
-            Place(f"{root}/.github/hooks/lodemap.json", hooks),
+            SettingsFile(f"{folder}/mcp-config.json", servers),
+            SettingsFile(f"{folder}/hooks/lodemap.json", hooks),
+        ],
+        [
+            SettingsFile(f"{root}/.github/mcp.json", servers),
+            SettingsFile(f"{root}/.github/hooks/lodemap.json", hooks),
         ],
     )

@@ -2,24 +2,20 @@
 
 from msgspec import structs
 
-from lodemap_index.architecture.model import (
-    Picture,
-    Spot,
-)
-from lodemap_index.architecture.overview import between_communities, picture_of
-from lodemap_index.model.locations import printable
-from lodemap_server.api.dashboard import Atlas
+from lodemap_index.api.architecture import architecture_of, between_communities
+from lodemap_index.api.types import Architecture, SymbolNode, printable
+from lodemap_server.api.dashboard import CodeMap
 from lodemap_server.api.lens import Lens, LensRequest, Suggestion
 from lodemap_server.api.operation import Request
 from lodemap_server.handlers.call import Call
 
 
-def picture(call: Call) -> tuple[Picture, bool]:
-    return picture_of(call.side_query, call.workspace.store, call.report)
+def architecture(call: Call) -> tuple[Architecture, bool]:
+    return architecture_of(call.side_query, call.workspace.store, call.report)
 
 
 def lens(call: Call, request: LensRequest) -> Lens:
-    (seen, cached), most = picture(call), request.limit
+    (seen, cached), most = architecture(call), request.limit
     hubs = sorted(seen.symbols, key=lambda spot: -spot.users * spot.communities)
     return Lens(
         files=len(seen.files),
@@ -37,11 +33,11 @@ def lens(call: Call, request: LensRequest) -> Lens:
     )
 
 
-def _target(spot: Spot) -> str:
+def _target(spot: SymbolNode) -> str:
     return f"{printable(spot.path)}#{spot.name}"
 
 
-def _suggestions(seen: Picture, hubs: list[Spot]) -> list[Suggestion]:
+def _suggestions(seen: Architecture, hubs: list[SymbolNode]) -> list[Suggestion]:
     found = []
     for hub in [hub for hub in hubs[:1] if hub.users > 1]:
         question = f"{hub.users} files use {hub.name}; what would a change to it break?"
@@ -72,7 +68,7 @@ def _suggestions(seen: Picture, hubs: list[Spot]) -> list[Suggestion]:
 _MOST_SYMBOLS = 10
 
 
-def atlas(call: Call, request: Request) -> Atlas:
-    seen, _ = picture(call)
+def code_map(call: Call, request: Request) -> CodeMap:
+    seen, _ = architecture(call)
     trimmed = structs.replace(seen, symbols=seen.symbols[:_MOST_SYMBOLS])
-    return Atlas(picture=trimmed, between=between_communities(seen))
+    return CodeMap(picture=trimmed, between=between_communities(seen))

@@ -5,15 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from urllib.parse import quote, unquote
 
-from lodemap_index.architecture import graph
-from lodemap_index.architecture.model import Picture
-from lodemap_index.architecture.overview import is_wiki_page
-from lodemap_index.db.query import Query
-from lodemap_index.files.settings import WIKI_FOLDER
-from lodemap_index.navigation.centrality import outermost
+from lodemap_index.api.architecture import UseGraph, add_links, is_wiki_page, program_files
+from lodemap_index.api.files import WIKI_FOLDER
+from lodemap_index.api.navigation import outermost
+from lodemap_index.api.types import Architecture
+from lodemap_index.api.workspace import Query
 from lodemap_memory.secrets import secret_in
 from lodemap_server.api.wiki import Pages, PagesRequest
-from lodemap_server.handlers.architecture.lens import picture
+from lodemap_server.handlers.architecture.lens import architecture
 from lodemap_server.handlers.architecture.wiki_pages import (
     FILES_HEADING,
     Material,
@@ -22,7 +21,7 @@ from lodemap_server.handlers.architecture.wiki_pages import (
 )
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes import automatic
-from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_context import NoteContext
 from lodemap_server.storage import wiki_folder
 from lodemap_server.storage.notes.store import refusing
 from lodemap_server.storage.wiki_folder import NOTES_HEADING
@@ -39,15 +38,15 @@ def pages(call: Call, request: PagesRequest) -> Pages:
     place = request.folder or wiki_folder.inside(
         snapshot.root, snapshot.settings.wiki or WIKI_FOLDER
     )
-    seen, desk = picture(call)[0], Desk(call)
+    seen, context = architecture(call)[0], NoteContext(call)
     to_root = wiki_folder.way(place, snapshot.root)
-    notes = _notes(desk, [file.path for file in seen.files])
+    notes = _notes(context, [file.path for file in seen.files])
     material = Material(snapshot, seen, to_root, _summaries(query, seen), _tests(call, seen), notes)
-    has_own_notes = any(note.scope == "project" for note in desk.visible.notes)
+    has_own_notes = any(note.scope == "project" for note in context.visible.notes)
     return Pages(folder=place, pages=Writer(material).pages(), has_own_notes=has_own_notes)
 
 
-def _summaries(query: Query, seen: Picture) -> dict[tuple[str, int], str]:
+def _summaries(query: Query, seen: Architecture) -> dict[tuple[str, int], str]:
     found = {}
     for path in {spot.path for spot in seen.symbols}:
         language = query.snapshot.language(path)
@@ -58,27 +57,27 @@ def _summaries(query: Query, seen: Picture) -> dict[tuple[str, int], str]:
     return found
 
 
-def _tests(call: Call, seen: Picture) -> dict[str, Counter[str]]:
-    linked = graph.Graph([file.path for file in seen.files])
-    tests = sorted(set(graph.programs(call.side_query)) - set(linked.paths))
-    graph.link(call.side_query, linked, tests, call.report)
+def _tests(call: Call, seen: Architecture) -> dict[str, Counter[str]]:
+    linked = UseGraph([file.path for file in seen.files])
+    tests = sorted(set(program_files(call.side_query)) - set(linked.paths))
+    add_links(call.side_query, linked, tests, call.report)
     found: dict[str, Counter[str]] = defaultdict(Counter)
     for node, users in linked.users.items():
         found[node.path].update(users)
     return found
 
 
-def _notes(desk: Desk, paths: list[str]) -> dict[str, list[str]]:
+def _notes(context: NoteContext, paths: list[str]) -> dict[str, list[str]]:
     """Pages may be committed, so they hold only what is about the project and meant to last."""
     found = defaultdict(list)
-    placed = automatic.in_files(desk, set(paths))
+    placed = automatic.in_files(context, set(paths))
     for note, place in sorted(placed, key=lambda p: (p[1].line, p[0].created, p[0].text)):
         if (
             note.scope in ("project", "team")
             and note.kind != "working"
             and not secret_in(note.prose)
         ):
-            shown = desk.shown(note, _LONGEST_NOTE)
+            shown = context.shown(note, _LONGEST_NOTE)
             marks = [f"stale, as {shown.why}"] * (shown.state == "stale")
             marks += ["from the repository"] * bool(note.source)
             head = f"{note.kind} on {place.name or place.path}" + f" ({'; '.join(marks)})" * bool(

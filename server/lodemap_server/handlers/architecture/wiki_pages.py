@@ -7,9 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from lodemap_index.architecture.model import WIKI_MARK, EntryPoint, Picture
-from lodemap_index.db.snapshot import Snapshot
-from lodemap_index.model.locations import printable, shortened
+from lodemap_index.api.types import WIKI_MARK, Architecture, EntryPoint, printable, shortened
+from lodemap_index.api.workspace import Snapshot
 from lodemap_server.api import mermaid
 
 FILES_HEADING = "\n## Files\n"
@@ -21,7 +20,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|~$&#!:@{}]|\b_|_\b")
 
 
 @dataclass
-class Part:
+class WikiPart:
     """A community or an area."""
 
     page: str
@@ -33,7 +32,7 @@ class Part:
 @dataclass
 class Material:
     snapshot: Snapshot
-    picture: Picture
+    picture: Architecture
     to_root: str
     """The way from the wiki's folder to the root."""
     summaries: Mapping[tuple[str, int], str]
@@ -52,7 +51,7 @@ def basis_of(snapshot: Snapshot, files: Iterable[str]) -> str:
     return hashlib.sha256(b"".join(known)).hexdigest()[:12]
 
 
-def parts_of(picture: Picture) -> tuple[list[Part], list[Part]]:
+def parts_of(picture: Architecture) -> tuple[list[WikiPart], list[WikiPart]]:
     """The areas, and the communities by their ids."""
     taken: Counter[str] = Counter()
 
@@ -61,13 +60,13 @@ def parts_of(picture: Picture) -> tuple[list[Part], list[Part]]:
         taken[stem] += 1
         return f"{stem}{f'_{taken[stem]}' * (taken[stem] > 1)}.md"
 
-    areas = [Part(page("area", a.name), a.name, a.files, a.entry_points) for a in picture.areas]
+    areas = [WikiPart(page("area", a.name), a.name, a.files, a.entry_points) for a in picture.areas]
     points = [point for area in picture.areas for point in area.entry_points]
     communities = []
     for each in picture.communities:
         files = [file.path for file in picture.files if file.community == each.id]
         own = [point for point in points if point.path in files]
-        communities.append(Part(page("community", each.name), each.name, files, own))
+        communities.append(WikiPart(page("community", each.name), each.name, files, own))
     return areas, communities
 
 
@@ -101,7 +100,7 @@ class Writer:
         ]
         return f"{WIKI_MARK}; edits are overwritten. -->\n\n# Architecture\n" + "".join(sections)
 
-    def _page(self, part: Part) -> str:
+    def _page(self, part: WikiPart) -> str:
         basis = basis_of(self._material.snapshot, part.files)
         uses, users = self._neighbours(part)
         tests = sum(
@@ -129,14 +128,14 @@ class Writer:
         address = quote(f"{self._material.to_root}/{path}") + f"#L{line}" * bool(line)
         return f"[{escaped(text or path)}]({address})"
 
-    def _entry_points(self, part: Part) -> list[str]:
+    def _entry_points(self, part: WikiPart) -> list[str]:
         return [
             f"- {point.kind} {self._link(point.path, point.line, point.label)}"
             + f": {escaped(point.handler)}" * bool(point.handler)
             for point in part.entry_points
         ]
 
-    def _symbols(self, part: Part) -> list[str]:
+    def _symbols(self, part: WikiPart) -> list[str]:
         files, lines = set(part.files), []
         for spot in [spot for spot in self._picture.symbols if spot.path in files][:_MOST_SYMBOLS]:
             summary = self._material.summaries.get((spot.path, spot.line), "")
@@ -145,7 +144,7 @@ class Writer:
             lines.append(line + f": {escaped(shortened(summary, 140))}" * bool(summary))
         return lines
 
-    def _neighbours(self, part: Part) -> tuple[Counter[int], Counter[int]]:
+    def _neighbours(self, part: WikiPart) -> tuple[Counter[int], Counter[int]]:
         """The communities of the other files that it uses, and that use it."""
         inside, uses, users = set(part.files), Counter[int](), Counter[int]()
         for link in self._picture.links:
@@ -156,7 +155,7 @@ class Writer:
                 users[source.community] += 1
         return uses, users
 
-    def _dependencies(self, part: Part, uses: Counter[int], users: Counter[int]) -> list[str]:
+    def _dependencies(self, part: WikiPart, uses: Counter[int], users: Counter[int]) -> list[str]:
         lines, edges, own = [], [], mermaid.Box(part.page, part.name)
         for title, counts in ("Uses", uses), ("Used by", users):
             ranked = [(self._communities[number], count) for number, count in counts.most_common()]
@@ -170,7 +169,7 @@ class Writer:
         return [*lines, "```mermaid", mermaid.diagram(edges, [own]), "```"]
 
 
-def _page_link(part: Part) -> str:
+def _page_link(part: WikiPart) -> str:
     return f"[{escaped(part.name)}]({part.page})"
 
 

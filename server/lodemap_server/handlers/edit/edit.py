@@ -3,28 +3,36 @@
 from collections.abc import Iterator, Sequence
 
 from lodemap_base.errors import Outdated, Refusal, quoted
-from lodemap_index.db.query import Query
-from lodemap_index.files import reading
-from lodemap_index.files.text.decoding import NotText, decode
-from lodemap_index.model.locations import printable
-from lodemap_index.navigation import places
-from lodemap_index.refactor import diffs, write_back
-from lodemap_index.refactor.breakage import Breakage, breakage_of
-from lodemap_index.refactor.overlay import Desk
-from lodemap_index.refactor.planning import Plan, Step, Wish, plan_of, steps_of
-from lodemap_index.refactor.rename import Renaming
+from lodemap_index.api import navigation
+from lodemap_index.api.files import read_bytes
+from lodemap_index.api.refactor import (
+    Breakage,
+    EditPlan,
+    Overlay,
+    Renaming,
+    RequestedEdit,
+    Step,
+    breakage_of,
+    plan_of,
+    spliced,
+    steps_of,
+    unified_diff,
+)
+from lodemap_index.api.text import NotText, decode
+from lodemap_index.api.types import printable
+from lodemap_index.api.workspace import Query
 from lodemap_server.api.edit import (
     EDIT,
     Broken,
     Edit,
     Edited,
+    EditOutcome,
     EditRequest,
     Effect,
     NewContent,
-    Outcome,
+    Position,
     Prepared,
     Span,
-    Spot,
     WrittenRequest,
 )
 from lodemap_server.api.operation import Answer
@@ -36,16 +44,17 @@ from lodemap_server.handlers.notes import automatic
 from lodemap_server.storage import snapshot_store, working_files
 
 
-def desk_of(call: Call) -> Desk:
-    supply, columns = call.workspace.supply, call.ask.columns
-    return Desk(
-        call.query, lambda snapshot: Query(snapshot, supply, call.deadline, call.cancelled, columns)
+def overlay_of(call: Call) -> Overlay:
+    fact_store, columns = call.workspace.fact_store, call.ask.columns
+    return Overlay(
+        call.query,
+        lambda snapshot: Query(snapshot, fact_store, call.deadline, call.cancelled, columns),
     )
 
 
-def planned(call: Call, wishes: Sequence[Wish]) -> Plan:
-    desk = desk_of(call)
-    steps = steps_of(desk, wishes)
+def planned(call: Call, edits: Sequence[RequestedEdit]) -> EditPlan:
+    overlay = overlay_of(call)
+    steps = steps_of(overlay, edits)
     unsaved = unsaved_texts(call)
     for step in steps:
         if step.anchor is not None:
@@ -60,9 +69,9 @@ def planned(call: Call, wishes: Sequence[Wish]) -> Plan:
                 for path, text in unsaved.items()
                 if name.encode() in text and call.query.snapshot.language(path) is language
             ]
-            is_local = not any(places.symbol_of(call.query, d) for d in step.renaming.family)
+            is_local = not any(navigation.symbol_of(call.query, d) for d in step.renaming.family)
             check_is_saved([*step.renaming.splices, *([] if is_local else mentioning)], unsaved)
-    return plan_of(desk, steps)
+    return plan_of(overlay, steps)
 
 
 def unsaved_texts(call: Call) -> dict[str, bytes]:
@@ -83,12 +92,12 @@ def check_is_saved(paths: Sequence[str], unsaved: dict[str, bytes]) -> None:
         )
 
 
-def prepared(call: Call, wishes: Sequence[Wish], is_preview: bool) -> Prepared:
+def prepared(call: Call, edits: Sequence[RequestedEdit], is_preview: bool) -> Prepared:
     query = call.query
-    plan, history = planned(call, wishes), read_log.History(call)
+    plan, history = planned(call, edits), read_log.ReadLog(call)
     for step in plan.steps:
-        if step.anchor is not None and step.wish.place in ("replace", "delete"):
-            history.check(step.wish.target, step.anchor.path, step.anchor.start, step.anchor.end)
+        if step.anchor is not None and step.edit.place in ("replace", "delete"):
+            history.check(step.edit.target, step.anchor.path, step.anchor.start, step.anchor.end)
     contents = [_content(query, plan, path) for path in plan.texts]
     if any(step.renaming for step in plan.steps):
         call.mention_broken_files()
@@ -109,23 +118,23 @@ def prepared(call: Call, wishes: Sequence[Wish], is_preview: bool) -> Prepared:
     )
 
 
-def _content(query: Query, plan: Plan, path: str) -> NewContent:
+def _content(query: Query, plan: EditPlan, path: str) -> NewContent:
     root = query.snapshot.root
     try:
         working_files.check_is_writable(root, path)
-        saved = reading.read_bytes(f"{root}/{path}")[1] or b""
+        saved = read_bytes(f"{root}/{path}")[1] or b""
         is_current = decode(saved) == query.source(path).data
     except (OSError, NotText):
         is_current = False
     if not is_current:
         raise Outdated(path)
-    content = write_back.spliced(path, saved, plan.splices[path], plan.texts[path])
+    content = spliced(path, saved, plan.splices[path], plan.texts[path])
     return NewContent(path, snapshot_store.digest_of(saved), content)
 
 
-def _outcome(query: Query, plan: Plan, step: Step) -> Outcome:
-    wish = step.wish
-    outcome = Outcome(wish.target, wish.place, remarks=step.remarks, unchanged=not step.changes)
+def _outcome(query: Query, plan: EditPlan, step: Step) -> EditOutcome:
+    edit = step.edit
+    outcome = EditOutcome(edit.target, edit.place, remarks=step.remarks, unchanged=not step.changes)
     if step.renaming is not None:
         _describe_rename(query, plan, step.renaming, outcome)
         return outcome
@@ -133,7 +142,7 @@ def _outcome(query: Query, plan: Plan, step: Step) -> Outcome:
     path, source = step.anchor.path, plan.after.source(step.anchor.path)
     outline = plan.after.outline(path)
     outcome.name, outcome.path = query.outline(path).qualified(step.anchor.symbols[0]), path
-    if wish.place != "delete":
+    if edit.place != "delete":
         start, end = step.span
         outcome.line, outcome.end_line = source.line_of(start), source.line_of(max(start, end - 1))
         outcome.symbols = [
@@ -143,12 +152,14 @@ def _outcome(query: Query, plan: Plan, step: Step) -> Outcome:
     return outcome
 
 
-def _describe_rename(query: Query, plan: Plan, renaming: Renaming, outcome: Outcome) -> None:
+def _describe_rename(
+    query: Query, plan: EditPlan, renaming: Renaming, outcome: EditOutcome
+) -> None:
     first = renaming.subject.decls[0]
     path, after = first.unit.path, plan.after
     outcome.name, outcome.new_name, outcome.path = renaming.subject.name, renaming.new, path
     outcome.line = outcome.end_line = query.source(path).line_of(first.binding.at)
-    if (symbol := places.symbol_of(query, first)) is not None:
+    if (symbol := navigation.symbol_of(query, first)) is not None:
         outcome.end_line = symbol.end_line
     at = plan.shift(path).moved(first.binding.at)
     moved = after.source(path).line_of(at) - outcome.line
@@ -172,16 +183,16 @@ def _effect(after: Query, found: Breakage) -> Effect:
         found.sound + len(found.certain),
         [Broken(*place(path, offset), problem) for path, offset, problem in found.certain],
         found.possible,
-        [Spot(*place(*each)) for each in found.relatives],
+        [Position(*place(*each)) for each in found.relatives],
     )
 
 
-def _diff(query: Query, plan: Plan) -> Iterator[str]:
+def _diff(query: Query, plan: EditPlan) -> Iterator[str]:
     for path, text in plan.texts.items():
-        yield from diffs.unified(printable(path), query.source(path).data, text, plan.splices[path])
+        yield from unified_diff(printable(path), query.source(path).data, text, plan.splices[path])
 
 
-def _rewrites(query: Query, plan: Plan, history: read_log.History) -> Iterator[Rewrite]:
+def _rewrites(query: Query, plan: EditPlan, history: read_log.ReadLog) -> Iterator[Rewrite]:
     """A connection knows what it changes itself."""
     for path in plan.texts:
         old = {key: symbol for key, symbol in read_log.keyed(query, path) if key in history}
@@ -197,7 +208,7 @@ def _rewrites(query: Query, plan: Plan, history: read_log.History) -> Iterator[R
 _MOST_EDITS = 200
 
 
-def _wishes(request: EditRequest) -> list[Wish]:
+def _requested_edits(request: EditRequest) -> list[RequestedEdit]:
 
     if not 0 < len(request.edits) <= _MOST_EDITS:
         raise Refusal(f"give from 1 to {_MOST_EDITS} edits, each with a target")
@@ -205,9 +216,9 @@ def _wishes(request: EditRequest) -> list[Wish]:
         if problem := _problem(edit):
             raise Refusal(f"the edit of {quoted(edit.target)} {problem}")
     return [
-        Wish(edit.target, "rename", edit.rename)
+        RequestedEdit(edit.target, "rename", edit.rename)
         if edit.rename
-        else Wish(edit.target, edit.place, edit.body or None, edit.drop_decorators)
+        else RequestedEdit(edit.target, edit.place, edit.body or None, edit.drop_decorators)
         for edit in request.edits
     ]
 
@@ -228,7 +239,7 @@ def _problem(edit: Edit) -> str:
 
 def prepare(call: Call, request: EditRequest) -> Prepared:
 
-    return prepared(call, _wishes(request), request.preview)
+    return prepared(call, _requested_edits(request), request.preview)
 
 
 def written(call: Call, request: WrittenRequest) -> Answer:

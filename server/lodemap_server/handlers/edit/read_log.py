@@ -15,11 +15,9 @@ from typing import BinaryIO, NamedTuple
 import msgspec
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.db.query import Query
-from lodemap_index.model.declarations import Symbol
-from lodemap_index.model.locations import printable
-from lodemap_index.model.outline import Outline
-from lodemap_server.api.read_events import Event, Key, Lapse, Rewrite, Sight
+from lodemap_index.api.types import Outline, Symbol, printable
+from lodemap_index.api.workspace import Query
+from lodemap_server.api.read_events import Event, FileRestored, Key, LinesRead, Rewrite
 from lodemap_server.handlers.call import Call
 from lodemap_server.storage.home import home
 
@@ -86,7 +84,7 @@ def digest_of(query: Query, path: str, symbol: Symbol) -> str:
     return hashlib.sha256(text).hexdigest()[:16]
 
 
-class History:
+class ReadLog:
     def __init__(self, call: Call) -> None:
         self._query, self._known = call.query, _reader(_log_of(call)).caught_up()
 
@@ -133,7 +131,7 @@ class _Reader:
                     self._learn(_DECODER.decode(line))
 
     def _learn(self, event: Event) -> None:
-        if isinstance(event, Lapse):
+        if isinstance(event, FileRestored):
             self._known = {key: k for key, k in self._known.items() if key[0] != event.path}
             return
         known = self._known.get(event.key)
@@ -169,7 +167,7 @@ def _refusal(query: Query, target: str, key: Key, symbol: Symbol, lack: str) -> 
     )
 
 
-def _sights(query: Query, shown: Shown) -> Iterator[Sight]:
+def _sights(query: Query, shown: Shown) -> Iterator[LinesRead]:
     path, source = shown.path, query.snapshot.source(shown.path)
     touched = [
         (key, symbol, first)
@@ -185,7 +183,7 @@ def _sights(query: Query, shown: Shown) -> Iterator[Sight]:
     subject = max(holders)[0] if holders else -1
     for key, symbol, first in touched:
         is_incidental = symbol.start < subject and (first, symbol.end_line) != (shown.first, end)
-        yield Sight(
+        yield LinesRead(
             key,
             digest_of(query, path, symbol),
             symbol.end_line - first + 1,

@@ -9,14 +9,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from lodemap_base.errors import Refusal
-from lodemap_index.db.snapshot import Snapshot
-from lodemap_index.db.workspace import Workspace
-from lodemap_index.files import git, secrets
-from lodemap_index.files.reading import Entry
-from lodemap_index.files.text.decoding import NotText, decode
+from lodemap_index.api import git
+from lodemap_index.api.files import Entry, has_secret_name, holds_private_key
+from lodemap_index.api.text import NotText, decode
+from lodemap_index.api.workspace import Snapshot, Workspace
 from lodemap_server.storage import snapshot_store, working_files
 from lodemap_server.storage.snapshot_paths import marker_of, stem_of
-from lodemap_server.storage.snapshot_store import OF_TREE, Kept, Kind, digest_of
+from lodemap_server.storage.snapshot_store import OF_TREE, Kind, SavedFile, digest_of
 
 _log = logging.getLogger(__name__)
 LARGEST_FILE, LARGEST_SNAPSHOT = 10_000_000, 50_000_000
@@ -35,7 +34,7 @@ class Taken:
 def take(tree: Snapshot, kind: Kind, uses_git: bool) -> Taken:
     """The same files as the last time make no second snapshot, so this can be repeated."""
     root, taken, room = tree.root, Taken(), LARGEST_SNAPSHOT
-    held: list[tuple[Kept, bytes | None]] = []
+    held: list[tuple[SavedFile, bytes | None]] = []
     paths = _uncommitted(root) if uses_git else tree.entries
     for size, path in sorted((_size(root, path), path) for path in paths):
         if why := _why_not(tree, path, size, room):
@@ -50,7 +49,7 @@ def take(tree: Snapshot, kind: Kind, uses_git: bool) -> Taken:
             taken.left_out[path] = "secret"
             continue
         room -= size
-        held.append((Kept(path, mode, digest_of(content)), content))
+        held.append((SavedFile(path, mode, digest_of(content)), content))
     if not held:
         return taken
     with snapshot_store.opened(root) as snapshots:
@@ -72,7 +71,7 @@ def _why_not(tree: Snapshot, path: str, size: int, room: int) -> str:
     if path.encode(errors="replace").decode() != path:
         return "a name that is not UTF-8"
     # The index cannot tell: it never looks into a folder that `.lodemap.toml` leaves out.
-    if not tree.settings.index_secrets and secrets.has_secret_name(tree.root, path):
+    if not tree.settings.index_secrets and has_secret_name(tree.root, path):
         return "secret"
     return "too large" if size > min(LARGEST_FILE, room) else ""
 
@@ -80,7 +79,7 @@ def _why_not(tree: Snapshot, path: str, size: int, room: int) -> str:
 def _holds_private_key(path: str, content: bytes) -> bool:
     with contextlib.suppress(NotText):
         content = decode(content)
-    return secrets.holds_private_key(path, content)
+    return holds_private_key(path, content)
 
 
 def _size(root: str, path: str) -> int:

@@ -2,10 +2,10 @@
 
 import time
 
-from lodemap_index.navigation import places
+from lodemap_index.api import navigation
 from lodemap_server.api.brief import BRIEF, BriefRequest
 from lodemap_server.api.context import CONTEXT, Bundle, ContextRequest
-from lodemap_server.api.hook import HOOK, HookRequest, Said
+from lodemap_server.api.hook import HOOK, HookReply, HookRequest
 from lodemap_server.api.style import Style
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.hooks import pointers, relevance
@@ -25,7 +25,7 @@ _NAMES_TITLE = "Where lodemap finds names in this prompt declared:"
 _NOTES_TITLE = "Notes in lodemap's memory that fit this prompt:"
 
 
-def hook(call: Call, request: HookRequest) -> Said:
+def hook(call: Call, request: HookRequest) -> HookReply:
     started = time.monotonic()
     if request.start:
         parts = [_brief(call)]
@@ -39,7 +39,7 @@ def hook(call: Call, request: HookRequest) -> Said:
     text = "\n\n".join([part for part in dict.fromkeys(parts) if part][:_MOST_POINTERS])
     if text:
         call.usage.record(HOOK.name, len(text), time.monotonic() - started)
-    return Said(text=text)
+    return HookReply(text=text)
 
 
 def _brief(call: Call) -> str:
@@ -65,27 +65,27 @@ def _code_for(call: Call, question: str, given_notes: set[str]) -> tuple[str, li
     if call.not_searched:
         return "", []
     # A search that cannot finish would only put every file ahead of the agent's own questions.
-    is_indexed = call.workspace.supply.pending <= _MOST_PENDING
+    is_indexed = call.workspace.fact_store.pending <= _MOST_PENDING
     if is_indexed and (bundle := _bundle_for(call, question, bool(named))):
         bundle.notes = [note for note in bundle.notes if note.id not in given_notes]
         bundle.warnings = []
         return _CODE_TITLE, [CONTEXT.text(bundle, Style())]
     rare = [each for found in named if len(found) <= _MOST_NAMESAKES for each in found]
-    declared = [places.of_symbol(query, *each) for each in rare[:_MOST_DECLARED]]
+    declared = [navigation.of_symbol(query, *each) for each in rare[:_MOST_DECLARED]]
     return _NAMES_TITLE, Style().declarations(declared)
 
 
 def _bundle_for(call: Call, question: str, has_names: bool) -> Bundle | None:
-    query, library = call.query, call.workspace.library
+    query, search_index = call.query, call.workspace.search_index
     files = list(relevance.files_in(query, question))
-    is_named, topic = has_names or bool(files), relevance.Topic(library, query, question)
+    is_named, topic = has_names or bool(files), relevance.Topic(search_index, query, question)
     if not (is_named or topic.may_fit) or call.not_searched:
         return None
     # Not through `nested`, which would enter a mere guess in the journal of the agent's work.
     asked = ContextRequest(query=question, active_files=files, max_chars=_CODE_CHARS)
     bundle = context(call, asked)
     found = [
-        relevance.Found(each.path, each.name, each.line, each.end_line or each.line)
+        relevance.FoundCode(each.path, each.name, each.line, each.end_line or each.line)
         for group in (bundle.bodies, bundle.signatures)
         for each in group
     ]

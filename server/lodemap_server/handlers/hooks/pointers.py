@@ -2,11 +2,10 @@
 
 import shlex
 
-from lodemap_index.db.query import Query
-from lodemap_index.files.text.source import Source
-from lodemap_index.model.declarations import FUNCTION_KINDS, Symbol
-from lodemap_index.model.locations import printable
-from lodemap_index.navigation import names, paths
+from lodemap_index.api import paths, targets
+from lodemap_index.api.text import Source
+from lodemap_index.api.types import FUNCTION_KINDS, Symbol, printable
+from lodemap_index.api.workspace import Query
 from lodemap_server.api.style import Style
 from lodemap_server.transport.hook_limits import MANY_LINES
 
@@ -25,7 +24,7 @@ def to_outline(query: Query, given: str, lines_read: int) -> str:
     return (
         f"{shown} has {style.count(lines, 'line')}. lodemap's `outline` lists its symbols with"
         f" their lines in far fewer tokens (in a shell: lodemap outline {shlex.quote(shown)}),"
-        f" and `read` gives just one, such as {names.label(query, path, example)}."
+        f" and `read` gives just one, such as {targets.label(query, path, example)}."
     )
 
 
@@ -46,8 +45,9 @@ def to_edit(query: Query, given: str, old: str, new: str) -> str:
     if not resent:
         return ""
     symbol, count = min(resent, key=lambda pair: pair[0].end - pair[0].start)
+    label = targets.label(query, path, symbol)
     return (
-        f"That edit re-sends {count} lines of {names.label(query, path, symbol)}. lodemap's `edit`"
+        f"That edit re-sends {count} lines of {label}. lodemap's `edit`"
         " takes a symbol's name and only its new code, and names the calls that the change breaks."
     )
 

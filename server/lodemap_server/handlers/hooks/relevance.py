@@ -4,12 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from lodemap_index.db.query import Query
-from lodemap_index.files.test_files import is_test_file
-from lodemap_index.model.declarations import Symbol
-from lodemap_index.navigation import paths
-from lodemap_index.search.search_index import Library
-from lodemap_index.search.terms import IDENTIFIER, as_prose, spelled_out, terms_in, words_of
+from lodemap_index.api import paths
+from lodemap_index.api.files import is_test_file
+from lodemap_index.api.search import (
+    IDENTIFIER,
+    SearchIndex,
+    as_prose,
+    spelled_out,
+    terms_in,
+    words_of,
+)
+from lodemap_index.api.types import Symbol
+from lodemap_index.api.workspace import Query
 
 _TALK = frozenset(
     terms_in(
@@ -55,7 +61,7 @@ _FAMILIAR = 0.75
 _CLOSE = 0.4
 
 
-class Found(NamedTuple):
+class FoundCode(NamedTuple):
     """A symbol that would be shown."""
 
     path: str
@@ -67,8 +73,8 @@ class Found(NamedTuple):
 class Topic:
     """The terms that could say what a prompt is about, and the files that use each."""
 
-    def __init__(self, library: Library, query: Query, prompt: str) -> None:
-        self._library, self._query, self._prompt = library, query, prompt
+    def __init__(self, search_index: SearchIndex, query: Query, prompt: str) -> None:
+        self._search_index, self._query, self._prompt = search_index, query, prompt
         terms = terms_in(" ".join(spelled_out(prompt)))
         self._terms = [term for term in dict.fromkeys(terms) if term not in _TALK][:_MOST_TERMS]
 
@@ -77,16 +83,16 @@ class Topic:
         """Whether most of its words occur in the code at all."""
         if not self._terms:
             return False
-        corpus = self._library.corpus(self._query)
+        corpus = self._search_index.corpus(self._query)
         known = sum(bool(len(corpus)) and corpus.bm25([term])[1].any() for term in self._terms)
         return bool(known >= _FAMILIAR * len(self._terms))
 
-    def fits(self, best: Sequence[Found]) -> bool:
+    def fits(self, best: Sequence[FoundCode]) -> bool:
         if len(self._terms) == 1:
             return any(map(self._is_named_by, best))
         return any(map(self._shares_words_with, best)) or self._is_close_in_meaning()
 
-    def _is_named_by(self, found: Found) -> bool:
+    def _is_named_by(self, found: FoundCode) -> bool:
         """One word is enough if it is all that is asked, and a file's or a symbol's name."""
         stem = found.path.rpartition("/")[2].partition(".")[0]
         is_asked = re.fullmatch(
@@ -97,7 +103,7 @@ class Topic:
         names = stem.lower(), found.name.lower()
         return is_asked is not None and is_asked[1] in names and not is_test_file(found.path)
 
-    def _shares_words_with(self, found: Found) -> bool:
+    def _shares_words_with(self, found: FoundCode) -> bool:
         """One word in common is chance. A longer prompt has more chances, so it needs more."""
         terms, source = set(self._terms), self._query.snapshot.source(found.path)
         last = min(found.end_line, found.line + _JUDGED_LINES)
@@ -109,12 +115,12 @@ class Topic:
         return is_enough and bool(in_name) and not is_test_file(found.path)
 
     def _is_close_in_meaning(self) -> bool:
-        query, vectors = self._query, self._library.vectors
+        query, vectors = self._query, self._search_index.vectors
         if vectors is None or not query.snapshot.settings.uses_embeddings:
             return False
         words = as_prose(self._prompt[:2000])
         return bool(
-            (vectors.similarities(self._library.corpus(query), words).chunks >= _CLOSE).any()
+            (vectors.similarities(self._search_index.corpus(query), words).chunks >= _CLOSE).any()
         )
 
 

@@ -1,9 +1,9 @@
 """Handle an editor's call hierarchy."""
 
-from lodemap_index.db.query import Query
-from lodemap_index.model.locations import Location
-from lodemap_index.navigation import places, relations, subjects, targets
-from lodemap_index.navigation.relations import Node
+from lodemap_index.api import navigation, relations, targets
+from lodemap_index.api.relations import Node
+from lodemap_index.api.types import Location
+from lodemap_index.api.workspace import Query
 from lodemap_server.api.call_hierarchy import Calls, CallsRequest, Neighbour
 from lodemap_server.handlers.call import Call
 
@@ -17,7 +17,10 @@ def call_hierarchy(call: Call, request: CallsRequest) -> Calls:
     found = [
         Neighbour(
             other.declaration(query),
-            [Location(*places.located(query, (other if inward else node).path, *s)) for s in spans],
+            [
+                Location(*navigation.located(query, (other if inward else node).path, *s))
+                for s in spans
+            ],
         )
         for node in nodes[:1]
         for other, spans in (relations.callers if inward else relations.callees)(
@@ -31,5 +34,5 @@ def _nodes(query: Query, target: str) -> list[Node]:
     place = targets.parse(query, target)
     if isinstance(place, targets.Whole):
         return [Node(place.path)]
-    decls = [decl for thing in subjects.subject_of(query, target).things for decl in thing]
+    decls = [decl for thing in targets.subject_of(query, target).things for decl in thing]
     return list(dict.fromkeys(node for decl in decls if (node := relations.node_of(query, decl))))

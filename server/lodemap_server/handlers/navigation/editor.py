@@ -1,14 +1,9 @@
 """Handle what only editors ask: hovers, implementations, types, highlights and symbols."""
 
-from lodemap_index.db.query import Query
-from lodemap_index.model.declarations import Symbol
-from lodemap_index.model.facts import Role
-from lodemap_index.model.locations import Location, shortened
-from lodemap_index.navigation import hierarchy, paths, places, subjects, targets
-from lodemap_index.navigation.references import uses_of
-from lodemap_index.resolve.family import namesakes
-from lodemap_index.resolve.implementations import implementations
-from lodemap_index.resolve.uses import find_uses
+from lodemap_index.api import navigation, paths, targets
+from lodemap_index.api.navigation import find_uses, implementations, namesakes, uses_of
+from lodemap_index.api.types import Location, Role, Symbol, shortened
+from lodemap_index.api.workspace import Query
 from lodemap_server.api.editor import (
     At,
     Highlights,
@@ -29,19 +24,23 @@ _LONGEST_DOC = 4000
 def hover(call: Call, request: At) -> Hover:
 
     query = call.query
-    subject = subjects.subject_of(query, request.target)
+    subject = targets.subject_of(query, request.target)
     path = _file_of(query, request.target)
     answer = Hover(declarations=[], dialect=query.snapshot.entries[path].dialect)
-    answer.span = Location(*places.located(query, path, *subject.span)) if subject.span else None
+    answer.span = (
+        Location(*navigation.located(query, path, *subject.span)) if subject.span else None
+    )
     if not subject.things:
-        guesses = subjects.guesses(query, subject)
-        answer.guesses = places.of_declarations(query, guesses[:_MOST_SHOWN])
+        guesses = targets.guesses(query, subject)
+        answer.guesses = navigation.of_declarations(query, guesses[:_MOST_SHOWN])
         answer.guesses_total = len(guesses)
         return answer
     decls = subject.things[0]
-    answer.declarations = places.of_declarations(query, decls)[:_MOST_SHOWN]
+    answer.declarations = navigation.of_declarations(query, decls)[:_MOST_SHOWN]
     docs = (
-        places.documentation(query, other) for decl in decls for other in (decl, *namesakes(decl))
+        navigation.documentation(query, other)
+        for decl in decls
+        for other in (decl, *namesakes(decl))
     )
     answer.doc = shortened(next(filter(None, docs), ""), _LONGEST_DOC)
     spans = [(each.path, each.line, each.line) for each in answer.declarations]
@@ -52,26 +51,26 @@ def hover(call: Call, request: At) -> Hover:
 
 def implementation(call: Call, request: At) -> Locations:
     query = call.query
-    things = subjects.subject_of(query, request.target).things
+    things = targets.subject_of(query, request.target).things
     found = [
         each for thing in things for decl in thing for each in implementations(query.resolver, decl)
     ]
-    return Locations(locations=[*places.of_declarations(query, found)])
+    return Locations(locations=[*navigation.of_declarations(query, found)])
 
 
 def types(call: Call, request: TypesRequest) -> Types:
     query, r = call.query, call.query.resolver
-    found = hierarchy.types_of(r, subjects.subject_of(query, request.target).values(r))
+    found = navigation.types_of(r, targets.subject_of(query, request.target).values(r))
     if request.relation != "type":
-        related = hierarchy.supertypes if request.relation == "supertypes" else hierarchy.subtypes
+        related = navigation.supertypes if request.relation == "supertypes" else navigation.subtypes
         found = [each for decl in found for each in related(r, decl)]
-    return Types(types=places.of_declarations(query, found))
+    return Types(types=navigation.of_declarations(query, found))
 
 
 def highlight(call: Call, request: At) -> Highlights:
     query = call.query
     path, answer = _file_of(query, request.target), Highlights(reads=[], writes=[])
-    subject = subjects.subject_of(query, request.target)
+    subject = targets.subject_of(query, request.target)
     for thing in [[subject.imported]] if subject.imported else subject.things:
         found = find_uses(query.resolver, thing, only=path)
         declared = {use[:3] for use in found.declarations} - {use[:3] for use in found.certain}
@@ -79,7 +78,7 @@ def highlight(call: Call, request: At) -> Highlights:
             dict.fromkeys(declared, Role.WRITE) | {u[:3]: u.role for u in found.certain}
         ).items():
             (answer.writes if role == Role.WRITE else answer.reads).append(
-                Location(*places.located(query, *place))
+                Location(*navigation.located(query, *place))
             )
     return answer
 
@@ -94,8 +93,8 @@ def _nested(query: Query, path: str, symbol: Symbol, depth: int) -> Nested:
     start, end = (
         query.source(path).position(at, query.columns) for at in (symbol.start, symbol.end)
     )
-    location = Location(*places.located(query, path, symbol.at, symbol.name_end))
-    signature = places.signature(query, path, symbol)
+    location = Location(*navigation.located(query, path, symbol.at, symbol.name_end))
+    signature = navigation.signature(query, path, symbol)
     return Nested(depth, symbol.title, symbol.kind, signature, location, start, end)
 
 

@@ -3,25 +3,25 @@
 from collections import Counter
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.db.query import Query
-from lodemap_index.navigation import call_paths, relations
-from lodemap_index.navigation.relations import Node
+from lodemap_index.api import relations
+from lodemap_index.api.relations import Node
+from lodemap_index.api.workspace import Query
 from lodemap_server.api import mermaid
 from lodemap_server.api.graph import (
     FILE_RELATIONS,
     INWARD_RELATIONS,
     Graph,
     GraphRequest,
+    RelationTree,
     Row,
-    Tree,
 )
 from lodemap_server.handlers.call import Call
-from lodemap_server.handlers.navigation.start_node import Ambiguous, seed
+from lodemap_server.handlers.navigation.start_node import Ambiguous, start_node
 
 RELATIONS: dict[str, relations.Relation] = {
     "callers": relations.callers,
     "callees": relations.callees,
-    "implementations": relations.implementations,
+    "implementations": relations.implementers,
     "imports": relations.imports,
     "dependents": relations.dependents,
 }
@@ -33,8 +33,8 @@ def graph(call: Call, request: GraphRequest) -> Graph:
     if request.relation == "path" and not request.to:
         raise Refusal("a path needs an end; give it as `to`")
     try:
-        start = seed(call, request.target, answer.guessed)
-        goal = seed(call, request.to, answer.guessed) if request.to else None
+        start = start_node(call, request.target, answer.guessed)
+        goal = start_node(call, request.to, answer.guessed) if request.to else None
     except Ambiguous as ambiguous:
         return Graph(trees=[], candidates=ambiguous.candidates, candidates_total=ambiguous.total)
     if goal is not None:
@@ -69,7 +69,7 @@ def row_of(query: Query, node: Node, depth: int) -> Row:
     return Row(node.path, name, symbol.line if symbol else 0, depth=depth)
 
 
-def tree(query: Query, root: Node, relation: str, depth: int, limit: int) -> Tree:
+def tree(query: Query, root: Node, relation: str, depth: int, limit: int) -> RelationTree:
     """Filled a level at a time, so that a cut loses the farthest rows."""
     first = RELATIONS[relation](query, root)
     below: dict[Node, list[tuple[Node, Row]]] = {}
@@ -104,19 +104,19 @@ def tree(query: Query, root: Node, relation: str, depth: int, limit: int) -> Tre
             for r in (row, *([] if row.repeated else flattened(other)))
         ]
 
-    return Tree(relation, flattened(root), total, first.possible, list(first.external))
+    return RelationTree(relation, flattened(root), total, first.possible, list(first.external))
 
 
-def _route(query: Query, start: Node, goal: Node) -> Tree:
-    route = call_paths.shortest(query, start, [goal])
+def _route(query: Query, start: Node, goal: Node) -> RelationTree:
+    route = relations.shortest_call_path(query, start, [goal])
     rows = [row_of(query, node, depth) for depth, (node, _) in enumerate(route.steps)]
     for row, (_, how) in zip(rows, route.steps, strict=True):
         row.how = "" if how == "call" else how
     if rows:
-        return Tree("path", rows[1:], len(rows) - 1)
+        return RelationTree("path", rows[1:], len(rows) - 1)
     extent = "all" if route.exhausted else "the nearest"
     note = f"no path through {extent} {route.searched} symbols that certain calls reach"
-    return Tree("path", [], 0, route.unresolved, note=note)
+    return RelationTree("path", [], 0, route.unresolved, note=note)
 
 
 def _folder_links(query: Query, folder: str) -> list[tuple[str, str, int]]:

@@ -3,14 +3,14 @@
 from collections import defaultdict
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.db.query import Query
-from lodemap_index.model.declarations import DATA_KINDS, Symbol
-from lodemap_index.navigation import paths, places
+from lodemap_index.api import navigation, paths
+from lodemap_index.api.types import DATA_KINDS, Symbol
+from lodemap_index.api.workspace import Query
 from lodemap_server.api.outline import (
     MOST_LARGEST,
     OUTLINE,
-    Item,
-    Outline,
+    OutlineAnswer,
+    OutlineItem,
     OutlineRequest,
     Size,
     central_row,
@@ -23,7 +23,7 @@ _CENTRAL_CHARS = 1000
 _PAGE_CHARS = 9000
 
 
-def outline(call: Call, request: OutlineRequest) -> Outline:
+def outline(call: Call, request: OutlineRequest) -> OutlineAnswer:
     query, page = call.query, Page(request.cursor, request.limit or 200)
     if request.depth is not None and request.depth < 1:
         raise Refusal(f"depth {request.depth} shows nothing; give 1 or more")
@@ -42,7 +42,7 @@ def outline(call: Call, request: OutlineRequest) -> Outline:
     return answer
 
 
-def _file(query: Query, path: str, request: OutlineRequest, page: Page) -> Outline:
+def _file(query: Query, path: str, request: OutlineRequest, page: Page) -> OutlineAnswer:
     query.shown.add(path)
     outline = query.outline(path)
     listed = [
@@ -50,26 +50,26 @@ def _file(query: Query, path: str, request: OutlineRequest, page: Page) -> Outli
         for symbol, depth in outline.tree()
         if depth < (request.depth or depth + 1) and (request.signatures or not _is_detail(symbol))
     ]
-    items: list[Item] = []
+    items: list[OutlineItem] = []
     room = _PAGE_CHARS
     for symbol, depth in listed[page.start : page.stop]:
         in_full = request.signatures or symbol.kind == "extension"
-        signature = places.signature(query, path, symbol) if in_full else ""
+        signature = navigation.signature(query, path, symbol) if in_full else ""
         room -= len(signature or symbol.name) + depth + 16
         if room < 0 and request.limit is None:
             page.stop = page.start + len(items)
             break
         items.append(
-            Item(symbol.title, symbol.kind, symbol.line, symbol.end_line, depth, signature)
+            OutlineItem(symbol.title, symbol.kind, symbol.line, symbol.end_line, depth, signature)
         )
     size = Size(path, 1, query.snapshot.entries[path].lines, len(outline.symbols))
-    return Outline(path=path, size=size, total=len(listed), symbols=items)
+    return OutlineAnswer(path=path, size=size, total=len(listed), symbols=items)
 
 
-def _add_central(call: Call, answer: Outline) -> None:
+def _add_central(call: Call, answer: OutlineAnswer) -> None:
     room = min(_CENTRAL_CHARS, _PAGE_CHARS - len(OUTLINE.text(answer, Style())))
     for path, symbol in call.workspace.landmarks.of(call.query):
-        found = places.of_symbol(call.query, path, symbol)
+        found = navigation.of_symbol(call.query, path, symbol)
         if (room := room - len(central_row(found, Style())) - 1) < 0:
             break
         answer.central.append(found)
@@ -79,7 +79,7 @@ def _is_detail(symbol: Symbol) -> bool:
     return symbol.attached and symbol.kind in DATA_KINDS
 
 
-def _folder(query: Query, folder: str, depth: int, page: Page) -> Outline:
+def _folder(query: Query, folder: str, depth: int, page: Page) -> OutlineAnswer:
     entries = query.snapshot.entries
     inside = [path for path in query.snapshot.ordered if path.startswith(folder)]
     code = [path for path in inside if entries[path].dialect]
@@ -94,7 +94,7 @@ def _folder(query: Query, folder: str, depth: int, page: Page) -> Outline:
     whole = Size(folder, *sizes.pop(folder, []))
     programs = [p for p in code if (known := query.snapshot.language(p)) and known.is_program]
     largest = sorted(programs or inside, key=lambda path: -entries[path].lines)[:MOST_LARGEST]
-    return Outline(
+    return OutlineAnswer(
         path=folder,
         size=whole,
         total=len(sizes),

@@ -1,11 +1,10 @@
 """Handle `read`."""
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.db.query import Query
-from lodemap_index.model.declarations import Symbol
-from lodemap_index.model.locations import shortened
-from lodemap_index.navigation import names, places, relations, targets
-from lodemap_index.navigation.relations import Node
+from lodemap_index.api import navigation, relations, targets
+from lodemap_index.api.relations import Node
+from lodemap_index.api.types import Symbol, shortened
+from lodemap_index.api.workspace import Query
 from lodemap_server.api.read import Passage, Passages, ReadRequest, Section, Span
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.edit import read_log
@@ -59,8 +58,10 @@ def _with_sections(query: Query, passages: list[Passage], include: list[Section]
     for passage in passages:
         passage.text = passage.text if "body" in include else None
     if "signature" in include and "body" not in include and (symbol := node.symbol(query)):
-        last.signature = places.signature(query, node.path, symbol)
-        doc = places.documentation(query, relations.decls_of(query, node)[0]).partition("\n\n")[0]
+        last.signature = navigation.signature(query, node.path, symbol)
+        doc = navigation.documentation(query, relations.decls_of(query, node)[0]).partition("\n\n")[
+            0
+        ]
         last.doc = shortened(" ".join(doc.split()), _LONGEST_DOC)
     for name in [name for name in graph.RELATIONS if name in include]:
         of_file = name in ("imports", "dependents")
@@ -78,9 +79,11 @@ def _subject(query: Query, passage: Passage) -> Node:
         case targets.Point(path, offset):
             return relations.holder_of(query, path, offset)
         case targets.Lines(path, first):
-            found = [names.Found(path, symbol) for symbol in names.on_line(query, path, first)]
+            found = [
+                targets.FoundSymbol(path, symbol) for symbol in targets.on_line(query, path, first)
+            ]
         case targets.Named() as target:
-            found = names.by_name(query, target)
+            found = targets.by_name(query, target)
     path, symbol = found[-1] if found else (passage.path, None)
     return Node(path, query.outline(path).number_of(symbol)) if symbol else Node(path)
 
@@ -96,16 +99,16 @@ def _passages(query: Query, text: str, context: int) -> list[Passage]:
         case targets.Lines(path, first, int(last)):
             spans = [(path, first, last)]
         case targets.Lines(path, first):
-            spans = [_span(query, path, s) for s in names.on_line(query, path, first)]
+            spans = [_span(query, path, s) for s in targets.on_line(query, path, first)]
             spans = spans or [(path, first, first)]
         case targets.Point(path, offset):
             around, line = query.outline(path).around(offset), query.source(path).line_of(offset)
             spans = [_span(query, path, around) if around else (path, line, line)]
         case targets.Named():
-            found = names.by_name(query, target)
-            things = [thing[0] for thing in names.things_of(query, found)]
+            found = targets.by_name(query, target)
+            things = [thing[0] for thing in targets.things_of(query, found)]
             if len(things) > 1:
-                candidates = places.of_declarations(query, things[:_MOST_CANDIDATES])
+                candidates = navigation.of_declarations(query, things[:_MOST_CANDIDATES])
                 return [Passage(text, candidates=candidates, candidates_total=len(things))]
             spans = [_span(query, *each) for each in found]
     return [_passage(query, text, *span, context) for span in _joined(query, spans)]

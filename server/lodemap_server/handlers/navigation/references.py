@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.db.query import Query
-from lodemap_index.model.facts import Role
-from lodemap_index.model.locations import Location
-from lodemap_index.navigation import paths, places, subjects
-from lodemap_index.navigation.references import uses_of
-from lodemap_index.resolve import uses
-from lodemap_index.resolve.values import Decl
+from lodemap_index.api import navigation, paths, targets
+from lodemap_index.api.navigation import Decl, uses_of
+from lodemap_index.api.types import Location, Role
+from lodemap_index.api.workspace import Query
 from lodemap_server.api.paging import Page
-from lodemap_server.api.references import References, ReferencesRequest, Use
+from lodemap_server.api.references import Reference, References, ReferencesRequest
 from lodemap_server.handlers.call import Call
 
 _ROLES = {Role.WRITE: "write", Role.CALL: "call", Role.IMPORT: "import", Role.WIRING: "wiring"}
@@ -23,9 +20,9 @@ _FEW = 10
 def references(call: Call, request: ReferencesRequest) -> References:
     query, page = call.query, Page(request.cursor, request.limit)
     within = paths.selector(query, request.path)
-    subject = subjects.subject_of(query, request.target)
+    subject = targets.subject_of(query, request.target)
     if len(subject.things) != 1:
-        options = [thing[0] for thing in subject.things] or subjects.guesses(query, subject)
+        options = [thing[0] for thing in subject.things] or targets.guesses(query, subject)
         if not options:
             why = (
                 "could not be resolved" if subject.is_open else "is declared outside the workspace"
@@ -36,7 +33,7 @@ def references(call: Call, request: ReferencesRequest) -> References:
         return References(
             references=[],
             total=0,
-            candidates=places.of_declarations(query, options[page.start : page.stop]),
+            candidates=navigation.of_declarations(query, options[page.start : page.stop]),
             candidates_total=len(options),
             unresolved=not subject.things,
             cursor=page.close(len(options), call.warnings),
@@ -57,7 +54,7 @@ def references(call: Call, request: ReferencesRequest) -> References:
         ),
         possible_total=len(possible),
         declarations=[
-            Location(*places.located(query, *use[:3]))
+            Location(*navigation.located(query, *use[:3]))
             for use in found.declarations[: request.limit]
             if within(use.path)
         ],
@@ -71,7 +68,7 @@ def _check_is_importable(query: Query, decl: Decl) -> None:
         raise Refusal(f"{quoted(path)} is not imported as a file; ask `graph` for its dependents")
 
 
-def _described(query: Query, found: Sequence[uses.Use]) -> list[Use]:
+def _described(query: Query, found: Sequence[navigation.Use]) -> list[Reference]:
     described = []
     for path, group in groupby(found, lambda use: use.path):
         outline = query.outline(path)
@@ -79,6 +76,8 @@ def _described(query: Query, found: Sequence[uses.Use]) -> list[Use]:
             around = outline.around(start)
             symbol = outline.qualified(around) if around else ""
             described.append(
-                Use(*places.located(query, path, start, end), symbol, _ROLES.get(role, ""))
+                Reference(
+                    *navigation.located(query, path, start, end), symbol, _ROLES.get(role, "")
+                )
             )
     return described

@@ -1,11 +1,10 @@
 """Where a walk of the graph starts: a target, or words that describe a symbol."""
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.model.exprs import NONE
-from lodemap_index.model.locations import Declaration
-from lodemap_index.navigation import names, places, relations, subjects, targets
-from lodemap_index.navigation.relations import Node
-from lodemap_index.search.by_intent import ask
+from lodemap_index.api import navigation, relations, targets
+from lodemap_index.api.relations import Node
+from lodemap_index.api.search import search_by_intent
+from lodemap_index.api.types import NONE, Declaration
 from lodemap_server.handlers.call import Call
 
 _MOST_CANDIDATES = 20
@@ -16,21 +15,21 @@ class Ambiguous(Exception):
         self.candidates, self.total = candidates, total
 
 
-def seed(call: Call, text: str, guessed: list[str]) -> Node | str:
+def start_node(call: Call, text: str, guessed: list[str]) -> Node | str:
     """A node, or a folder's path. Only several words are taken for a description."""
     query = call.query
     target = targets.parse(query, text)
     if isinstance(target, targets.Whole) and target.path not in query.snapshot.entries:
         return target.path
     try:
-        things = subjects.subject_of(query, text).things
+        things = targets.subject_of(query, text).things
     except Refusal:
         if not isinstance(target, targets.Named) or target.path or len(text.split()) < 2:
             raise
         return _described(call, text, guessed)
     if len(things) > 1:
         firsts = [thing[0] for thing in things[:_MOST_CANDIDATES]]
-        raise Ambiguous(places.of_declarations(query, firsts), len(things))
+        raise Ambiguous(navigation.of_declarations(query, firsts), len(things))
     node = relations.node_of(query, things[0][0]) if things else None
     if node is None:
         raise Refusal(f"{quoted(text)} is no symbol of the workspace; `definition` says what it is")
@@ -39,11 +38,15 @@ def seed(call: Call, text: str, guessed: list[str]) -> Node | str:
 
 def _described(call: Call, text: str, guessed: list[str]) -> Node:
     query = call.query
-    ranked = [each for each in ask(call.workspace.library, query, text) if each.symbol != NONE]
+    ranked = [
+        each
+        for each in search_by_intent(call.workspace.search_index, query, text)
+        if each.symbol != NONE
+    ]
     if not ranked:
         raise Refusal(f"nothing fits {quoted(text)}; give a symbol's name")
     best, *others = [
-        names.label(query, r.path, query.outline(r.path).symbols[r.symbol]) for r in ranked[:3]
+        targets.label(query, r.path, query.outline(r.path).symbols[r.symbol]) for r in ranked[:3]
     ]
     guessed.append(f"took {quoted(text)} for {best}{'; next: ' * bool(others)}{', '.join(others)}")
     return Node(ranked[0].path, ranked[0].symbol)

@@ -4,13 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.db.query import Query
-from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
-from lodemap_index.model.locations import printable
-from lodemap_index.navigation import names, paths, targets
-from lodemap_index.navigation.names import Found
+from lodemap_index.api import paths, targets
+from lodemap_index.api.targets import FoundSymbol
+from lodemap_index.api.types import CLASS_KINDS, FUNCTION_KINDS, printable
+from lodemap_index.api.workspace import Query
 from lodemap_memory.model import Anchor
-from lodemap_server.handlers.notes.code_digests import File, Files, covered, digest_of, short
+from lodemap_server.handlers.notes.code_digests import (
+    DigestCache,
+    FileDigests,
+    covered,
+    digest_of,
+    short,
+)
 
 _MOST_FOUND = 5
 _MOST_MENTIONS = 30
@@ -25,7 +30,7 @@ _CLUE = re.compile(rb"[A-Za-z_]\w{3,40}")
 class Anchoring:
     def __init__(self, query: Query, prefix: str) -> None:
         self._query, self._prefix = query, prefix
-        self._files = Files(query)
+        self._files = DigestCache(query)
 
     def of_note(self, text: str, given: Sequence[str], is_digest: bool) -> list[Anchor]:
         """Raises Refusal for a given target that is unknown or ambiguous."""
@@ -42,7 +47,7 @@ class Anchoring:
                 is_file = path in query.snapshot.entries
                 return self.at(path, "") if is_file else self._folder(path, is_digest)
             case targets.Named():
-                found = self._distinct(names.by_name(query, place))
+                found = self._distinct(targets.by_name(query, place))
                 if len(found) > 1:
                     listed = ", ".join(f"{printable(p)}#{name}" for p, name in found[:8])
                     raise Refusal(
@@ -108,7 +113,7 @@ class Anchoring:
     def _around(self, path: str, first: int, last: int) -> Anchor:
         query = self._query
         outline = query.outline(path)
-        symbol = next(iter(names.on_line(query, path, first)), None)
+        symbol = next(iter(targets.on_line(query, path, first)), None)
         while symbol and (symbol.end_line < last or (symbol.attached and symbol.kind == "field")):
             symbol = outline.around(symbol.at) if symbol.kind == "field" else None
             if symbol and symbol.kind == "field":
@@ -124,12 +129,12 @@ class Anchoring:
             anchor.exact = digest_of(anchor.files)
         return anchor
 
-    def _distinct(self, found: list[Found]) -> list[tuple[str, str]]:
+    def _distinct(self, found: list[FoundSymbol]) -> list[tuple[str, str]]:
         query = self._query
         places = [
             (f.path, query.outline(f.path).qualified(f.symbol) if f.symbol else "") for f in found
         ]
-        if len(set(places)) > 1 and len(names.things_of(query, found)) == 1:
+        if len(set(places)) > 1 and len(targets.things_of(query, found)) == 1:
             sizes = [f.symbol.end - f.symbol.start if f.symbol else 0 for f in found]
             return [places[sizes.index(max(sizes))]]  # The definition, rather than its prototype.
         return list(dict.fromkeys(places))
@@ -176,7 +181,7 @@ class Anchoring:
         kinds = {*CLASS_KINDS, "struct"} if is_plain else None
         found = [
             each
-            for each in names.fitting(query, mention)
+            for each in targets.fitting(query, mention)
             if each.symbol and each.symbol.kind not in ("section", "rule", "test")
             if kinds is None or each.symbol.kind in kinds
             if not mention.endswith("()") or each.symbol.kind in {*FUNCTION_KINDS, *CLASS_KINDS}
@@ -190,7 +195,7 @@ class Anchoring:
         return longest[:_MOST_CLUES] if len(longest) >= _MOST_CLUES else []
 
 
-def _may_hold_copy(file: File, anchor: Anchor, text: bytes) -> bool:
+def _may_hold_copy(file: FileDigests, anchor: Anchor, text: bytes) -> bool:
     """A glance at its symbols, which spares most files the making of imprints."""
     words = [clue.encode() for clue in anchor.clues] or _CLUE.findall(text)
     return any(

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from lodemap_index.files.text.words import needle
+from lodemap_index.api.text import needle
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Anchor, Note, new_id
 from lodemap_memory.retrievals import LONGEST_QUERY, Retrieval
@@ -11,9 +11,9 @@ from lodemap_server.api.shown_notes import ShownNote, rendered
 from lodemap_server.api.style import Style
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.code_digests import mentions_clues, short
-from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.handlers.notes.staleness import Placed
-from lodemap_server.storage.notes.service import BRIEF_PATIENCE
+from lodemap_server.handlers.notes.note_context import NoteContext
+from lodemap_server.handlers.notes.staleness import AnchorState
+from lodemap_server.storage.notes.service import SHORT_TIMEOUT
 
 Span = tuple[str, int, int]
 
@@ -24,44 +24,46 @@ _MOST_IN_HOVER, _IN_HOVER = 6, 1000
 _MOST_VISITED = 4
 
 
-def in_files(desk: Desk, paths: Collection[str]) -> list[tuple[Note, Placed]]:
+def in_files(context: NoteContext, paths: Collection[str]) -> list[tuple[Note, AnchorState]]:
     """The active notes on code that is in some files, or that was until it went."""
-    if not (by_path := desk.visible.by_path):
+    if not (by_path := context.visible.by_path):
         return []
-    prefix, entries = desk.keeper.checkout.prefix, desk.call.query.snapshot.entries
+    prefix, entries = context.service.checkout.prefix, context.call.query.snapshot.entries
     anchored = [pair for path in paths for pair in by_path.get(prefix + path, ())]
     words = [entries[path].vocabulary for path in paths if path in entries]
     anchored += [
         (note, anchor)
-        for note, anchor in _strays(desk)
+        for note, anchor in _strays(context)
         if not anchor.name
         or any(needle(short(anchor.name)) in each or mentions_clues(each, anchor) for each in words)
-        or any(desk.judge.local(path) in paths for path, _ in anchor.followed)
+        or any(context.checker.local(path) in paths for path, _ in anchor.followed)
     ]
-    found = {id(a): (note, desk.judge.place(a)) for note, a in anchored if desk.is_active(note)}
+    found = {
+        id(a): (note, context.checker.place(a)) for note, a in anchored if context.is_active(note)
+    }
     return [(note, placed) for note, placed in found.values() if placed.path in paths]
 
 
-def _strays(desk: Desk) -> Iterator[tuple[Note, Anchor]]:
+def _strays(context: NoteContext) -> Iterator[tuple[Note, Anchor]]:
     """The anchors whose code is no longer where it was."""
-    entries, known = desk.call.query.snapshot.entries, desk.visible.strays
-    for stored, pairs in desk.visible.by_path.items():
-        if (path := desk.judge.local(stored)) is not None:
+    entries, known = context.call.query.snapshot.entries, context.visible.strays
+    for stored, pairs in context.visible.by_path.items():
+        if (path := context.checker.local(stored)) is not None:
             digest = entries[path].digest if path in entries else b""
             if stored not in known or known[stored][0] != digest:
                 movable = [pair for pair in pairs if pair[1].form != "folder"]
                 known[stored] = (
                     digest,
-                    [p for p in movable if not desk.judge.is_in_place(path, p[1].name)],
+                    [p for p in movable if not context.checker.is_in_place(path, p[1].name)],
                 )
             yield from known[stored][1]
 
 
 def on_code(call: Call, spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
     """The notes on some lines, briefly, and how many more. Line 0 is the code that is gone."""
-    desk = Desk(call, BRIEF_PATIENCE)
+    context = NoteContext(call, SHORT_TIMEOUT)
     try:
-        placed = in_files(desk, {path for path, _, _ in spans})
+        placed = in_files(context, {path for path, _, _ in spans})
     except StoreProblem as problem:
         call.warnings.append(f"notes are not shown: {problem}")
         return [], 0
@@ -71,47 +73,47 @@ def on_code(call: Call, spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
             if place.path == path and place.line <= last and first <= place.end_line:
                 is_inside = bool(place.name) and first <= place.line
                 rank = 0 if is_inside else place.end_line - place.line, position, -note.created
-                if desk.may_offer(note):
+                if context.may_offer(note):
                     ranks[note.id] = min(rank, ranks.get(note.id, rank))
     best = sorted(ranks, key=ranks.__getitem__)[:_MOST_ON_CODE]
-    shown = [desk.shown(desk.visible.by_id[key], _ON_CODE) for key in best]
+    shown = [context.shown(context.visible.by_id[key], _ON_CODE) for key in best]
     for each in shown:
         here = [a for a in each.anchors if any(a.path == path for path, _, _ in spans)]
         each.anchors, each.tags = here[:2], []
-    desk.keep_track()
+    context.keep_track()
     return shown, len(ranks) - len(best)
 
 
 def on_symbols(call: Call, spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
     """For a person's hover: the notes on just the symbols that are declared on some lines."""
-    desk = Desk(call, BRIEF_PATIENCE)
+    context = NoteContext(call, SHORT_TIMEOUT)
     try:
-        placed = in_files(desk, {path for path, _, _ in spans})
+        placed = in_files(context, {path for path, _, _ in spans})
     except StoreProblem:
         return [], 0
     found = {n.id: n for n, p in placed if p.name and (p.path, p.line, p.line) in spans}
     newest = sorted(found.values(), key=lambda note: -note.created)
-    shown = [desk.shown(note, _IN_HOVER) for note in newest[:_MOST_IN_HOVER]]
+    shown = [context.shown(note, _IN_HOVER) for note in newest[:_MOST_IN_HOVER]]
     return shown, len(found) - len(shown)
 
 
 def for_prompt(call: Call, text: str, max_chars: int) -> list[str]:
     """The lines of the notes that strongly fit a prompt, which feedback can then refer to."""
-    desk = Desk(call, BRIEF_PATIENCE)
+    context = NoteContext(call, SHORT_TIMEOUT)
     try:
-        matches = desk.matches(text[:2000], desk.may_offer)
+        matches = context.matches(text[:2000], context.may_offer)
     except StoreProblem:
         return []
     lines: list[str] = []
     query = text[:LONGEST_QUERY]
-    retrieval = Retrieval(new_id("r"), desk.now, "hook", query, [])
+    retrieval = Retrieval(new_id("r"), context.now, "hook", query, [])
     for match in [match for match in matches if not match.weak][:_MOST_FOR_PROMPT]:
-        longer = lines + rendered(desk.shown(match.note), Style())
+        longer = lines + rendered(context.shown(match.note), Style())
         if len("\n".join(longer)) <= max_chars:
             lines = longer
             retrieval.notes.append(match.note.id)
     if lines and not secret_in(query):
-        desk.keeper.write_soon(retrieval)
+        context.service.write_soon(retrieval)
     return lines
 
 
@@ -125,4 +127,4 @@ def visited(call: Call, tool: str, spans: Sequence[Span]) -> None:
         ]
         inner = min(around, key=lambda symbol: symbol.end - symbol.start, default=None)
         targets.append(f"{path}#{outline.qualified(inner)}" if inner else path)
-    call.memory.visited(tool, list(dict.fromkeys(targets)), Desk(call).connection)
+    call.memory.visited(tool, list(dict.fromkeys(targets)), NoteContext(call).connection)

@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import islice
 
 from lodemap_base.errors import Refusal
-from lodemap_index.db.snapshot import Snapshot
-from lodemap_index.files import git
-from lodemap_index.model.locations import shortened
+from lodemap_index.api import git
+from lodemap_index.api.types import shortened
+from lodemap_index.api.workspace import Snapshot
 from lodemap_memory import journal, retrievals, tasks
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Note, new_id
@@ -19,7 +19,7 @@ from lodemap_server.api.brief import BRIEF, Brief, BriefRequest, Repository
 from lodemap_server.api.shown_notes import ShownNote
 from lodemap_server.api.style import Style
 from lodemap_server.handlers.call import Call
-from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_context import NoteContext
 from lodemap_server.handlers.notes.recall import record
 from lodemap_server.storage.notes.store import refusing
 
@@ -33,59 +33,59 @@ _OPEN_KINDS = ("todo", "working")
 
 @refusing()
 def brief(call: Call, request: BriefRequest) -> Brief:
-    desk, goal = Desk(call), request.task.strip()
+    context, goal = NoteContext(call), request.task.strip()
     if len(goal) > _LONGEST_TASK:
         raise Refusal(f"the task is over {_LONGEST_TASK} characters; say it more briefly")
-    answer = Brief(repository=_repository(desk))
-    if desk.keeper.checkout.place.is_git:
+    answer = Brief(repository=_repository(context))
+    if context.service.checkout.place.is_git:
         with contextlib.suppress(git.GitFailed):
             changed = [
-                p.encode(errors="replace").decode() for p in git.uncommitted(desk.keeper.root)
+                p.encode(errors="replace").decode() for p in git.uncommitted(context.service.root)
             ]
             answer.uncommitted, answer.uncommitted_total = changed[:_MOST_LISTED], len(changed)
     try:
-        desk.keeper.flush()
-        with desk.keeper.reading() as (db, project):
+        context.service.flush()
+        with context.service.reading() as (db, project):
             earlier = (
-                tasks.current(db, project, "", request.task_id, desk.now)
+                tasks.current(db, project, "", request.task_id, context.now)
                 if request.task_id
                 else None
             )
             visits = journal.recent(db, project, _RECENT_VISITS)
         # A fault in a team note is told in the repository's own words.
-        call.warnings += desk.visible.warnings if desk.is_trusted else desk.visible.damage
+        call.warnings += context.visible.warnings if context.is_trusted else context.visible.damage
     except StoreProblem as problem:
         call.warnings.append(f"no notes: {problem}")
         answer.has_memory = False
         return answer
     if earlier is not None:
         answer.continues, goal = _progress(earlier), goal or earlier.goal
-    answer.recent = _focus(desk, visits)
-    retrieval = Retrieval(new_id("r"), desk.now, "brief", goal[: retrievals.LONGEST_QUERY], [])
+    answer.recent = _focus(context, visits)
+    retrieval = Retrieval(new_id("r"), context.now, "brief", goal[: retrievals.LONGEST_QUERY], [])
     answer.task_id, answer.retrieval = new_id("t"), retrieval.id * bool(goal)
-    _fill(desk, answer, goal, earlier, request.max_chars)
+    _fill(context, answer, goal, earlier, request.max_chars)
     retrieval.notes = [note.id for note in (*answer.pinned, *answer.notes)]
     answer.task_id = answer.retrieval = ""
-    with desk.recording("no task is opened"), desk.keeper.writing() as (db, project):
-        tasks.close_idle(db, desk.now)
-        task = tasks.touch(db, project, desk.connection, request.task_id, desk.now)
+    with context.recording("no task is opened"), context.service.writing() as (db, project):
+        tasks.close_idle(db, context.now)
+        task = tasks.touch(db, project, context.connection, request.task_id, context.now)
         if (
             task is None
             or task.ending
             or (not request.task_id and task.goal not in ("", retrieval.query))
         ):
-            task = tasks.begin(db, project, desk.connection, "", desk.now)
+            task = tasks.begin(db, project, context.connection, "", context.now)
         task.goal = task.goal or retrieval.query
         tasks.save(db, task)
         if goal:
-            record(db, project, desk, retrieval, task.id)
+            record(db, project, context, retrieval, task.id)
         answer.task_id, answer.retrieval = task.id, retrieval.id * bool(goal and answer.notes)
-    desk.keep_track()
+    context.keep_track()
     return answer
 
 
-def _repository(desk: Desk) -> Repository:
-    snapshot, checkout = desk.call.query.snapshot, desk.keeper.checkout
+def _repository(context: NoteContext) -> Repository:
+    snapshot, checkout = context.call.query.snapshot, context.service.checkout
     dialects = Counter(entry.dialect for entry in snapshot.entries.values() if entry.dialect)
     folders = Counter(
         p.partition("/")[0] + "/" for p in snapshot.entries if "/" in p and p[0] != "."
@@ -98,7 +98,7 @@ def _repository(desk: Desk) -> Repository:
         _about(snapshot),
         shortened(checkout.branch, 80),
         git.head(snapshot.root)[:8] if checkout.place.is_git else "",
-        desk.call.workspace.supply.pending,
+        context.call.workspace.fact_store.pending,
     )
 
 
@@ -113,18 +113,18 @@ def _about(snapshot: Snapshot) -> str:
     return ""
 
 
-def _focus(desk: Desk, visits: list[journal.Visit]) -> list[str]:
+def _focus(context: NoteContext, visits: list[journal.Visit]) -> list[str]:
     weights: dict[str, float] = {}
     for age, visit in enumerate(visits):
         for target in visit.targets:
             weights[target] = weights.get(target, 0) + 0.9**age / len(visit.targets)
     ranked = sorted(weights, key=lambda target: -weights[target])
-    return list(islice((each for each in ranked if _is_still_there(desk, each)), _MOST_LISTED))
+    return list(islice((each for each in ranked if _is_still_there(context, each)), _MOST_LISTED))
 
 
-def _is_still_there(desk: Desk, target: str) -> bool:
+def _is_still_there(context: NoteContext, target: str) -> bool:
     path, _, name = target.partition("#")
-    return desk.judge.is_in_place(target, "") or desk.judge.is_in_place(path, name)
+    return context.checker.is_in_place(target, "") or context.checker.is_in_place(path, name)
 
 
 def _progress(task: Task) -> str:
@@ -132,24 +132,26 @@ def _progress(task: Task) -> str:
     return f"{shortened(' '.join(task.goal.split()), 120) or 'no goal was given'}; {state}"
 
 
-def _fill(desk: Desk, answer: Brief, goal: str, earlier: Task | None, budget: int) -> None:
+def _fill(
+    context: NoteContext, answer: Brief, goal: str, earlier: Task | None, budget: int
+) -> None:
     """Add notes by turns from each list, the most telling first, for as long as they fit."""
-    active = [note for note in desk.visible.notes if desk.is_active(note)]
-    offered = [note for note in active if desk.may_offer(note)]
+    active = [note for note in context.visible.notes if context.is_active(note)]
+    offered = [note for note in active if context.may_offer(note)]
     answer.stored, answer.untrusted = len(offered), len(active) - len(offered)
-    found = _for_task(desk, offered, goal, earlier)
+    found = _for_task(context, offered, goal, earlier)
     ranks = {note.id: rank for rank, note in enumerate(found)}
     pinned = sorted(
         (note for note in offered if note.pinned),
-        key=lambda n: (n.kind != "rule", ranks.get(n.id, len(ranks)), -salience(n, desk.now)),
+        key=lambda n: (n.kind != "rule", ranks.get(n.id, len(ranks)), -salience(n, context.now)),
     )
     digests = _latest_digests([note for note in offered if not note.pinned])
     fitting = [note for note in found if not note.pinned]
     taken = {note.id for note in fitting[:_MOST_FOR_TASK]}
     digests = [note for note in digests if note.id not in taken]
-    answer.has_task, answer.words_only = bool(goal), desk.is_words_only
+    answer.has_task, answer.words_only = bool(goal), context.is_words_only
     answer.more_notes = len(pinned) + len(digests) + len(fitting)
-    _make_room(desk, answer, budget)
+    _make_room(context, answer, budget)
     lists: list[tuple[list[ShownNote], list[Note], int]] = [
         (answer.pinned, pinned[:_MOST_PINNED], 240),
         (answer.notes, fitting[:_MOST_FOR_TASK], 240),
@@ -158,21 +160,23 @@ def _fill(desk: Desk, answer: Brief, goal: str, earlier: Task | None, budget: in
     for turn in range(_MOST_PINNED):
         for shown, notes, longest in lists:
             if turn < len(notes):
-                shown.append(desk.shown(notes[turn], longest))
+                shown.append(context.shown(notes[turn], longest))
                 shown[-1].pinned = False
                 answer.more_notes -= 1
-                if _size(desk, answer) > budget:
+                if _size(context, answer) > budget:
                     shown.pop()
                     answer.more_notes += 1
 
 
-def _for_task(desk: Desk, offered: list[Note], goal: str, earlier: Task | None) -> list[Note]:
+def _for_task(
+    context: NoteContext, offered: list[Note], goal: str, earlier: Task | None
+) -> list[Note]:
     known = {note.id: note for note in offered}
     own = (
         [known[key] for key in [earlier.episode, *earlier.saved] if key in known] if earlier else []
     )
     if goal:
-        matches = desk.matches(goal, desk.may_offer)
+        matches = context.matches(goal, context.may_offer)
         # An episode repeats its task's words, so it would outrank what was learnt on the way.
         strong = [match.note for match in matches if not match.weak]
         episodes = [note for note in strong if note.kind == "episode"][:_MOST_EPISODES]
@@ -190,15 +194,15 @@ def _latest_digests(notes: list[Note]) -> list[Note]:
     return sorted(by_folders.values(), key=lambda note: -note.created)
 
 
-def _make_room(desk: Desk, answer: Brief, budget: int) -> None:
+def _make_room(context: NoteContext, answer: Brief, budget: int) -> None:
     """What is about the repository gets half the budget at most, if there are notes."""
     room = max(budget // 2, 500) if answer.more_notes else budget
-    while _size(desk, answer) > room and (answer.recent or answer.uncommitted):
+    while _size(context, answer) > room and (answer.recent or answer.uncommitted):
         max(answer.recent, answer.uncommitted, key=len).pop()
-    if _size(desk, answer) > room:
+    if _size(context, answer) > room:
         answer.repository.about, answer.repository.folders = "", {}
 
 
-def _size(desk: Desk, answer: Brief) -> int:
-    desk.call.annotate(answer)
+def _size(context: NoteContext, answer: Brief) -> int:
+    context.call.annotate(answer)
     return len(BRIEF.text(answer, Style()))

@@ -3,15 +3,23 @@
 import contextlib
 from collections import Counter
 
-from lodemap_index.model.locations import shortened
+from lodemap_index.api.types import shortened
 from lodemap_memory.model import Note
 from lodemap_memory.salience import salience
 from lodemap_memory.storage import backups
 from lodemap_memory.writing import iso
-from lodemap_server.api.dashboard import Backup, Dot, Notes, NotesRequest, Standing, Stored, Web
+from lodemap_server.api.dashboard import (
+    Backup,
+    NoteGraph,
+    NoteNode,
+    Notes,
+    NotesRequest,
+    Standing,
+    Stored,
+)
 from lodemap_server.api.operation import Request
 from lodemap_server.handlers.call import Call
-from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_context import NoteContext
 from lodemap_server.storage.notes.store import refusing
 
 MOST_DOTS = 2000
@@ -21,22 +29,22 @@ _DOT_CHARS = 120
 
 @refusing()
 def notes(call: Call, request: NotesRequest) -> Notes:
-    desk = Desk(call)
-    every = desk.visible.notes
-    call.warnings += desk.visible.warnings
-    found = _ordered(desk, [note for note in every if _fits(desk, note, request)], request)
+    context = NoteContext(call)
+    every = context.visible.notes
+    call.warnings += context.visible.warnings
+    found = _ordered(context, [note for note in every if _fits(context, note, request)], request)
     if request.query.strip():
-        found = _matching(desk, found, request.query.strip())
-    shelves = {note.id: _shelves(desk, note) for note in found}
+        found = _matching(context, found, request.query.strip())
+    shelves = {note.id: _shelves(context, note) for note in found}
     kinds = Counter[str](note.kind for note in found if request.show in shelves[note.id])
     found = [note for note in found if request.kind in (None, note.kind)]
     counts = Counter(shelf for note in found for shelf in shelves[note.id])
     found = [note for note in found if request.show in shelves[note.id]]
     offset = last_page_at_most(request.offset, request.limit, len(found))
-    with desk.keeper.reading() as (db, _):
-        page = [desk.whole(note, db) for note in found[offset : offset + request.limit]]
+    with context.service.reading() as (db, _):
+        page = [context.whole(note, db) for note in found[offset : offset + request.limit]]
     tags = Counter(tag for note in every for tag in note.tags).most_common(_MOST_TAGS)
-    desk.keep_track()
+    context.keep_track()
     return Notes(
         notes=page,
         total=len(found),
@@ -53,7 +61,7 @@ def last_page_at_most(offset: int, limit: int, total: int) -> int:
     return offset if offset < total else max(0, total - 1) // limit * limit
 
 
-def _fits(desk: Desk, note: Note, request: NotesRequest) -> bool:
+def _fits(context: NoteContext, note: Note, request: NotesRequest) -> bool:
     path = request.path
     return (
         request.scope in (None, note.scope)
@@ -62,25 +70,25 @@ def _fits(desk: Desk, note: Note, request: NotesRequest) -> bool:
             not path
             or any(
                 each.path.startswith(path) if path.endswith("/") else each.path == path
-                for each in desk.placed(note)
+                for each in context.placed(note)
             )
         )
     )
 
 
-def _ordered(desk: Desk, found: list[Note], request: NotesRequest) -> list[Note]:
+def _ordered(context: NoteContext, found: list[Note], request: NotesRequest) -> list[Note]:
     found = sorted(found, key=lambda note: note.created)
     if request.order != "oldest":
         found.reverse()
     if request.order == "salience":
-        found.sort(key=lambda note: -salience(note, desk.now))
+        found.sort(key=lambda note: -salience(note, context.now))
     return found
 
 
-def _matching(desk: Desk, found: list[Note], query: str) -> list[Note]:
+def _matching(context: NoteContext, found: list[Note], query: str) -> list[Note]:
     """Every note that holds all of the words, and then what else `recall` would give."""
     words, allowed = query.casefold().split(), {note.id for note in found}
-    matches = desk.matches(query, lambda note: note.id in allowed)
+    matches = context.matches(query, lambda note: note.id in allowed)
     places = {match.note.id: place for place, match in enumerate(matches)}
     literal = [note for note in found if all(map(_searched(note).__contains__, words))]
     literal.sort(key=lambda note: places.get(note.id, len(places)))
@@ -94,25 +102,27 @@ def _searched(note: Note) -> str:
     return "\n".join(parts).casefold()
 
 
-def _standing(desk: Desk, note: Note) -> Standing:
-    state, _ = desk.state(note)
+def _standing(context: NoteContext, note: Note) -> Standing:
+    state, _ = context.state(note)
     return "live" if state == "live" else "stale" if state == "stale" else "retired"
 
 
-def _shelves(desk: Desk, note: Note) -> list[str]:
+def _shelves(context: NoteContext, note: Note) -> list[str]:
     """The choices of `show` that list it."""
-    standing = _standing(desk, note)
+    standing = _standing(context, note)
     is_current = standing != "retired"
     return ["all", standing, *["current"] * is_current, *["pinned"] * (is_current and note.pinned)]
 
 
 @refusing()
-def web(call: Call, request: Request) -> Web:
-    desk = Desk(call)
-    call.warnings += desk.visible.warnings
+def note_graph(call: Call, request: Request) -> NoteGraph:
+    context = NoteContext(call)
+    call.warnings += context.visible.warnings
     # A note that was replaced stays, as the far end of that link.
-    every = [n for n in desk.visible.notes if n.replacement or _standing(desk, n) != "retired"]
-    drawn = sorted(every, key=lambda note: -salience(note, desk.now))[:MOST_DOTS]
+    every = [
+        n for n in context.visible.notes if n.replacement or _standing(context, n) != "retired"
+    ]
+    drawn = sorted(every, key=lambda note: -salience(note, context.now))[:MOST_DOTS]
     places = {note.id: place for place, note in enumerate(drawn)}
     links: dict[tuple[int, ...], str] = {}
     for place, note in enumerate(drawn):
@@ -121,21 +131,21 @@ def web(call: Call, request: Request) -> Web:
                 links.setdefault(tuple(sorted((place, places[key]))), why)
         if note.replacement in places:
             links[tuple(sorted((place, places[note.replacement])))] = note.status
-    return Web(
-        dots=[_dot(desk, note) for note in drawn],
+    return NoteGraph(
+        dots=[_dot(context, note) for note in drawn],
         links=[(first, second, why) for (first, second), why in links.items()],
         total=len(every),
     )
 
 
-def _dot(desk: Desk, note: Note) -> Dot:
-    return Dot(
+def _dot(context: NoteContext, note: Note) -> NoteNode:
+    return NoteNode(
         note.id,
         note.kind,
-        _standing(desk, note),
-        round(salience(note, desk.now), 2),
+        _standing(context, note),
+        round(salience(note, context.now), 2),
         shortened(note.title or " ".join(note.text.split()), _DOT_CHARS),
-        list(dict.fromkeys(each.path for each in desk.placed(note))),
+        list(dict.fromkeys(each.path for each in context.placed(note))),
     )
 
 

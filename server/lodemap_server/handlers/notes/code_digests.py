@@ -6,11 +6,10 @@ from collections import defaultdict
 from functools import cached_property
 from itertools import accumulate
 
-from lodemap_index.db.query import Query
-from lodemap_index.db.snapshot import Snapshot
-from lodemap_index.files.text.words import needle
-from lodemap_index.model.declarations import Symbol
-from lodemap_index.navigation.paths import is_folder
+from lodemap_index.api.paths import is_folder
+from lodemap_index.api.text import needle
+from lodemap_index.api.types import Symbol
+from lodemap_index.api.workspace import Query, Snapshot
 from lodemap_memory.model import Anchor
 
 _MOST_SEARCHED = 40
@@ -34,7 +33,7 @@ def digest_of(files: dict[str, str]) -> str:
     return _digest(repr(sorted(files.items())).encode())
 
 
-class File:
+class FileDigests:
     """A name stands for all the symbols that have it, such as overloads. No name is the file."""
 
     def __init__(self, query: Query, path: str) -> None:
@@ -103,15 +102,15 @@ class File:
         return self.symbols[name][0].line, max(symbol.end_line for symbol in self.symbols[name])
 
 
-class Files:
+class DigestCache:
     """One snapshot's files, and where among them an anchor's code may also be."""
 
     def __init__(self, query: Query) -> None:
         self._query, self._entries = query, query.snapshot.entries
-        self._known: dict[str, File] = {}
+        self._known: dict[str, FileDigests] = {}
 
-    def __getitem__(self, path: str) -> File:
-        return self._known.get(path) or self._known.setdefault(path, File(self._query, path))
+    def __getitem__(self, path: str) -> FileDigests:
+        return self._known.get(path) or self._known.setdefault(path, FileDigests(self._query, path))
 
     def with_content(self, exact: str) -> list[str]:
         return [path for path, entry in self._entries.items() if entry.digest[:8].hex() == exact]

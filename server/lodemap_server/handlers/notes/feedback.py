@@ -8,9 +8,9 @@ from lodemap_memory.errors import Rejected
 from lodemap_memory.retrievals import Retrieval
 from lodemap_memory.storage import notes
 from lodemap_memory.verdicts import Overall
-from lodemap_server.api.feedback import Applied, FeedbackRequest, Heard, Refused
+from lodemap_server.api.feedback import Applied, FeedbackRequest, FeedbackResult, Refused
 from lodemap_server.handlers.call import Call
-from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_context import NoteContext
 from lodemap_server.handlers.notes.remember import adopt, team_notes
 from lodemap_server.storage.notes.store import refusing
 
@@ -19,8 +19,8 @@ _LONGEST_MISSING = 2000
 
 
 @refusing()
-def feedback(call: Call, request: FeedbackRequest) -> Heard:
-    desk, items = Desk(call), request.items
+def feedback(call: Call, request: FeedbackRequest) -> FeedbackResult:
+    context, items = NoteContext(call), request.items
     overall = Overall(request.missing.strip(), request.quality, request.complete)
     if len(items) > _MOST_ITEMS or len(overall.missing) > _LONGEST_MISSING:
         raise Refusal(
@@ -28,25 +28,27 @@ def feedback(call: Call, request: FeedbackRequest) -> Heard:
         )
     if not items and overall == Overall():
         raise Refusal('give `items`, each like {"id": "n4k2x9a", "verdict": "used"}, or `missing`')
-    desk.keeper.flush()
-    known = desk.visible.on_every_branch.by_id
-    shared = team_notes(desk, [key for item in items for key in (item.id, item.replacement)])
+    context.service.flush()
+    known = context.visible.on_every_branch.by_id
+    shared = team_notes(context, [key for item in items for key in (item.id, item.replacement)])
     renewed = {
-        i.id: desk.renewed(known[i.id]) for i in items if i.verdict == "confirm" and i.id in known
+        i.id: context.renewed(known[i.id])
+        for i in items
+        if i.verdict == "confirm" and i.id in known
     }
 
-    def write(db: sqlite3.Connection, project: str) -> Heard:
-        task = tasks.touch(db, project, desk.connection, request.task_id, desk.now)
-        candidates = _candidates(db, project, desk, request.retrieval, task.id if task else "")
+    def write(db: sqlite3.Connection, project: str) -> FeedbackResult:
+        task = tasks.touch(db, project, context.connection, request.task_id, context.now)
+        candidates = _candidates(db, project, context, request.retrieval, task.id if task else "")
         adopt(db, project, shared)
-        heard, rated = Heard(applied=[], rejected=[]), dict[str, Retrieval]()
+        heard, rated = FeedbackResult(applied=[], rejected=[]), dict[str, Retrieval]()
         for item in items:
             giving = [each for each in candidates if item.id in each.notes or request.retrieval]
             retrieval = next(iter(giving), None)
             try:
                 note = notes.required(db, project, item.id)
                 note.anchors = renewed.get(item.id, note.anchors)
-                learning.apply(db, project, note, item, retrieval, desk.now)
+                learning.apply(db, project, note, item, retrieval, context.now)
                 heard.applied.append(Applied(item.id, item.verdict))
                 rated |= {retrieval.id: retrieval} if retrieval else {}
             except Rejected as problem:
@@ -55,32 +57,34 @@ def feedback(call: Call, request: FeedbackRequest) -> Heard:
             used = [item.id for item in learning.verdicts(db, key) if item.verdict == "used"]
             learning.relate(db, project, used, "used together")
         own = [
-            each for each in candidates if request.retrieval or each.connection == desk.connection
+            each
+            for each in candidates
+            if request.retrieval or each.connection == context.connection
         ]
         about = next(iter([*rated.values(), *own]), None)
         heard.retrieval = about.id if about else ""
         if overall != Overall():
-            learning.log(db, project, about, "", overall, desk.now)
+            learning.log(db, project, about, "", overall, context.now)
             heard.overall = True
         if about is not None and overall.complete:
             spoken_of = {item.id for item in learning.verdicts(db, about.id)}
             heard.unrated = [key for key in about.notes if key not in spoken_of]
         return heard
 
-    return desk.keeper.write_once(desk.request_key, Heard, write)
+    return context.service.write_once(context.request_key, FeedbackResult, write)
 
 
 def _candidates(
-    db: sqlite3.Connection, project: str, desk: Desk, given: str, task: str
+    db: sqlite3.Connection, project: str, context: NoteContext, given: str, task: str
 ) -> list[Retrieval]:
     """The retrievals that feedback may be about, the likeliest first. A hook's is anyone's."""
-    if not given and desk.call.ask.from_editor:
+    if not given and context.call.ask.from_editor:
         return []  # A person's verdict on a note is no answer to what an agent was given.
     if not given:
         return sorted(
             retrievals.recent(db, project),
             key=lambda each: (
-                each.connection not in (desk.connection, "") and not (task and each.task == task)
+                each.connection not in (context.connection, "") and not (task and each.task == task)
             ),
         )
     if (retrieval := retrievals.find(db, project, given.strip())) is None:

@@ -8,25 +8,25 @@ from lodemap_memory import episodes, learning, retrievals, tasks, writing
 from lodemap_memory.secrets import secret_in
 from lodemap_server.api.finish import Finished, FinishRequest
 from lodemap_server.handlers.call import Call
-from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_context import NoteContext
 from lodemap_server.handlers.notes.remember import secret_warning
 from lodemap_server.storage.notes.store import refusing
 
 
 @refusing()
 def finish(call: Call, request: FinishRequest) -> Finished:
-    desk = Desk(call)
-    provenance = desk.provenance()
+    context = NoteContext(call)
+    provenance = context.provenance()
     account = msgspec.convert(request, episodes.Account, from_attributes=True)
     if request.procedure:
         named = ". ".join([*request.procedure, *request.caveats])[: writing.LONGEST_TEXT]
-        account.anchors = desk.anchoring.of_note(named, [], is_digest=False)
+        account.anchors = context.anchoring.of_note(named, [], is_digest=False)
 
     def write(db: sqlite3.Connection, project: str) -> Finished:
-        task = tasks.current(db, project, desk.connection, request.task_id, desk.now)
-        task = task or tasks.begin(db, project, desk.connection, "", desk.now)
+        task = tasks.current(db, project, context.connection, request.task_id, context.now)
+        task = task or tasks.begin(db, project, context.connection, "", context.now)
         provenance.task = task.id
-        episode, procedure = episodes.finish(db, task, account, provenance, desk.now)
+        episode, procedure = episodes.finish(db, task, account, provenance, context.now)
         return Finished(
             task_id=task.id,
             outcome=request.outcome,
@@ -40,7 +40,7 @@ def finish(call: Call, request: FinishRequest) -> Finished:
             ][:5],
         )
 
-    answer = desk.keeper.write_once(desk.request_key, Finished, write)
+    answer = context.service.write_once(context.request_key, Finished, write)
     said = [request.goal, request.summary, request.verification, *request.evidence]
     for key, lines in (
         (answer.episode, request.steps),

@@ -10,34 +10,36 @@ from lodemap_memory.storage import backups, schema
 from lodemap_server.api.memory_status import MemoryStatus, RecentCall
 from lodemap_server.api.probes import Probe, failed, passed, warned
 from lodemap_server.handlers.call import Call
-from lodemap_server.handlers.notes.note_context import Desk
-from lodemap_server.storage.notes.service import BRIEF_PATIENCE
+from lodemap_server.handlers.notes.note_context import NoteContext
+from lodemap_server.storage.notes.service import SHORT_TIMEOUT
 
 _MOST_CALLS = 20
 
 
 def report(call: Call) -> MemoryStatus:
-    desk, store = Desk(call, BRIEF_PATIENCE), call.memory.store
+    context, store = NoteContext(call, SHORT_TIMEOUT), call.memory.store
     found = MemoryStatus(str(store.path))
     try:
         call.memory.flush()
-        found.notes = dict(Counter[str](note.status_at(desk.now) for note in desk.visible.notes))
-        with call.memory.reading(BRIEF_PATIENCE) as (db, project):
+        found.notes = dict(
+            Counter[str](note.status_at(context.now) for note in context.visible.notes)
+        )
+        with call.memory.reading(SHORT_TIMEOUT) as (db, project):
             visits, moment = journal.recent(db, project, _MOST_CALLS), schema.mark(db, CONSOLIDATED)
         found.journal = [RecentCall(writing.iso(v.at), v.tool, v.targets) for v in visits]
         found.consolidated = writing.iso(moment) if moment else ""
         found.backups = len(backups.listed(store))
-        call.warnings += desk.visible.warnings
+        call.warnings += context.visible.warnings
     except (StoreProblem, OSError) as problem:
         found.problem = str(problem)
     return found
 
 
 def probes(call: Call) -> Iterator[Probe]:
-    desk, store = Desk(call), call.memory.store
+    context, store = NoteContext(call), call.memory.store
     try:
         store.check()
-        warnings, copies = desk.visible.warnings, len(backups.listed(store))
+        warnings, copies = context.visible.warnings, len(backups.listed(store))
     except StoreProblem as problem:
         finding, _, remedy = str(problem).rpartition("; ")
         yield failed("memory", finding, "notes can be neither saved nor recalled", remedy)

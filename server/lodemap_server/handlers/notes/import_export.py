@@ -19,36 +19,36 @@ from lodemap_server.api.notes import (
     Imported,
     ImportRequest,
 )
-from lodemap_server.api.remember import Outcome
+from lodemap_server.api.remember import SaveOutcome
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes import remember
 from lodemap_server.handlers.notes.changes import own_note
-from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_context import NoteContext
 from lodemap_server.storage.notes import team_notes
 from lodemap_server.storage.notes.store import refusing
 
 
 @refusing()
 def import_notes(call: Call, request: ImportRequest) -> Imported:
-    desk = Desk(call)
-    found = [each for d in request.documents for each in formats.read(d.name, d.text, desk.now)]
-    drafts = [_draft(desk, each) for each in found]
+    context = NoteContext(call)
+    found = [each for d in request.documents for each in formats.read(d.name, d.text, context.now)]
+    drafts = [_draft(context, each) for each in found]
     call.warnings += [f"{each.origin}: {doubt}" for each in found for doubt in each.doubts]
 
-    def write(db: sqlite3.Connection, project: str) -> list[Outcome]:
+    def write(db: sqlite3.Connection, project: str) -> list[SaveOutcome]:
         outcomes, renamed, fresh = [], {}, []
         for draft in drafts:
             # Importing twice must neither strengthen a note nor bring back one that was put away.
             if isinstance(draft, Note) and (known := _already(db, project, draft)):
                 renamed[draft.id] = known.id
-                outcomes.append(Outcome(known.id, repeat=True))
+                outcomes.append(SaveOutcome(known.id, repeat=True))
             elif isinstance(draft, Note):
                 former = draft.id
                 outcomes.append(remember.outcome_of(writing.add(db, project, draft), draft))
                 renamed[former] = draft.id
                 fresh.append(draft)
             else:
-                outcomes.append(Outcome(None, error=draft))
+                outcomes.append(SaveOutcome(None, error=draft))
         for note in fresh:
             if note.replacement or note.learning.related:
                 note.replacement = note.replacement and renamed.get(note.replacement, "")
@@ -57,8 +57,8 @@ def import_notes(call: Call, request: ImportRequest) -> Imported:
                 notes.save(db, note)
         return outcomes
 
-    outcomes = desk.keeper.write_once(desk.request_key, list[Outcome], write)
-    items = remember.answer_of(desk, outcomes).items
+    outcomes = context.service.write_once(context.request_key, list[SaveOutcome], write)
+    items = remember.answer_of(context, outcomes).items
     return Imported(origins=[each.origin for each in found], items=items)
 
 
@@ -69,29 +69,31 @@ def _already(db: sqlite3.Connection, project: str, draft: Note) -> Note | None:
     return writing.repeated(db, project, draft)
 
 
-def _draft(desk: Desk, incoming: Incoming) -> Note | str:
+def _draft(context: NoteContext, incoming: Incoming) -> Note | str:
     if (note := incoming.note) is None:
         return incoming.error
     if note.scope == "branch":
-        note.branch = note.branch or desk.keeper.checkout.branch
+        note.branch = note.branch or context.service.checkout.branch
     if note.scope == "team" or (note.scope == "branch" and not note.branch):
         note.scope, note.source = "project", ""
     for target in incoming.targets[: writing.MOST_ANCHORS] if note.scope != "global" else ():
         try:
-            note.anchors.append(desk.anchoring.given(target, note.kind == "digest"))
+            note.anchors.append(context.anchoring.given(target, note.kind == "digest"))
         except Refusal as refusal:
             incoming.doubts.append(f"its anchor is kept as it was typed: {refusal}")
-            note.anchors.append(team_notes.unverified_anchor(target, desk.keeper.checkout.prefix))
-    note.anchors = note.anchors or remember.anchors_for(desk, note, [])
+            note.anchors.append(
+                team_notes.unverified_anchor(target, context.service.checkout.prefix)
+            )
+    note.anchors = note.anchors or remember.anchors_for(context, note, [])
     return note
 
 
 @refusing()
 def export_notes(call: Call, request: ExportRequest) -> Exported:
-    desk = Desk(call)
-    call.warnings += desk.visible.warnings
-    chosen = [own_note(desk, key) for key in dict.fromkeys(request.ids)] or [
-        note for note in desk.keeper.stored().values() if note.scope != "team"
+    context = NoteContext(call)
+    call.warnings += context.visible.warnings
+    chosen = [own_note(context, key) for key in dict.fromkeys(request.ids)] or [
+        note for note in context.service.stored().values() if note.scope != "team"
     ]
     if request.form == "json":
         if len((text := formats.export(chosen)).encode()) > LARGEST_DOCUMENT:
@@ -103,32 +105,32 @@ def export_notes(call: Call, request: ExportRequest) -> Exported:
     documents = []
     for note in chosen:
         name = markdown.file_name(note.title or note.text, note.id)
-        note = _for_the_team(desk, note) if request.form == "team" else note
+        note = _for_the_team(context, note) if request.form == "team" else note
         documents.append(Document(name, formats.to_markdown(note)))
     return Exported(documents=documents, count=len(chosen))
 
 
-def _for_the_team(desk: Desk, note: Note) -> Note:
+def _for_the_team(context: NoteContext, note: Note) -> Note:
     if secret := secret_in(" ".join([note.prose, *note.steps, *note.caveats])):
         raise Refusal(f"{note.id} seems to hold {secret}; `lodemap notes edit` it before sharing")
-    if not desk.is_active(note):
-        raise Refusal(f"{note.id} is {desk.state(note)[0]}; share a note that is in use")
+    if not context.is_active(note):
+        raise Refusal(f"{note.id} is {context.state(note)[0]}; share a note that is in use")
     anchors: list[Anchor] = [
         msgspec.structs.replace(
             anchor,
             path=path,
-            followed=_inside(desk, anchor.followed),
-            lookalikes=_inside(desk, anchor.lookalikes),
+            followed=_inside(context, anchor.followed),
+            lookalikes=_inside(context, anchor.lookalikes),
         )
         for anchor in note.anchors
-        if (path := desk.judge.local(anchor.path)) is not None
+        if (path := context.checker.local(anchor.path)) is not None
     ]
-    if outside := [a.target for a in note.anchors if desk.judge.local(a.path) is None]:
-        desk.call.warnings.append(
+    if outside := [a.target for a in note.anchors if context.checker.local(a.path) is None]:
+        context.call.warnings.append(
             f"the team's copy of {note.id} has no anchor on {', '.join(outside)}, outside this root"
         )
     return msgspec.structs.replace(note, id="", scope="project", branch="", anchors=anchors)
 
 
-def _inside(desk: Desk, places: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    return [(path, name) for whole, name in places if (path := desk.judge.local(whole))]
+def _inside(context: NoteContext, places: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    return [(path, name) for whole, name in places if (path := context.checker.local(whole))]

@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from lodemap_index.files import git
-from lodemap_index.model.locations import shortened
+from lodemap_index.api import git
+from lodemap_index.api.types import shortened
 from lodemap_memory import learning, writing
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Anchor, Note, Provenance
-from lodemap_memory.retrievals import Entry
+from lodemap_memory.retrievals import RetrievedNote
 from lodemap_memory.salience import salience
 from lodemap_memory.storage import notes
 from lodemap_server.api.shown_notes import Record, ShownAnchor, ShownNote
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.anchoring import Anchoring
-from lodemap_server.handlers.notes.staleness import Judge, Placed
-from lodemap_server.storage.notes.service import BRIEF_PATIENCE, Visible
+from lodemap_server.handlers.notes.staleness import AnchorChecker, AnchorState
+from lodemap_server.storage.notes.service import SHORT_TIMEOUT, VisibleNotes
 from lodemap_server.storage.trust import is_trusted
 
 if TYPE_CHECKING:
@@ -33,29 +33,29 @@ _MOST_FOLLOWED = 4
 _REANCHOR = "`lodemap notes edit --anchors` sets others"
 
 
-class Desk:
-    def __init__(self, call: Call, patience: float = 30) -> None:
-        self.call, self.keeper, self.now = call, call.memory, time.time()
-        self._patience = patience
+class NoteContext:
+    def __init__(self, call: Call, timeout: float = 30) -> None:
+        self.call, self.service, self.now = call, call.memory, time.time()
+        self._timeout = timeout
         self.is_words_only = False
 
     @cached_property
-    def visible(self) -> Visible:
-        return self.keeper.visible(self.call.query.snapshot, self._patience)
+    def visible(self) -> VisibleNotes:
+        return self.service.visible(self.call.query.snapshot, self._timeout)
 
     @cached_property
-    def judge(self) -> Judge:
-        return Judge(self.call.side_query, self.keeper.checkout.prefix)
+    def checker(self) -> AnchorChecker:
+        return AnchorChecker(self.call.side_query, self.service.checkout.prefix)
 
     @cached_property
     def anchoring(self) -> Anchoring:
-        return Anchoring(self.call.side_query, self.keeper.checkout.prefix)
+        return Anchoring(self.call.side_query, self.service.checkout.prefix)
 
     @property
     def connection(self) -> str:
         """Each command is a new process, so a terminal's commands count as one connection."""
         ask = self.call.ask
-        return f"terminal {self.keeper.root}" if ask.caller == "terminal" else ask.connection
+        return f"terminal {self.service.root}" if ask.caller == "terminal" else ask.connection
 
     @property
     def request_key(self) -> str:
@@ -70,19 +70,19 @@ class Desk:
 
     @cached_property
     def is_trusted(self) -> bool:
-        return is_trusted(self.keeper.root)
+        return is_trusted(self.service.root)
 
     def in_hand(self) -> list[str]:
         """The targets that this connection looked at last, the latest first."""
-        visits = [v for v in list(self.keeper.visits) if v.connection == self.connection]
+        visits = [v for v in list(self.service.visits) if v.connection == self.connection]
         fresh = [visit for visit in reversed(visits) if visit.at > self.now - _RECENT_SECONDS]
         return list(dict.fromkeys(target for visit in fresh for target in visit.targets))
 
     def provenance(self) -> Provenance:
-        root = self.keeper.root
+        root = self.service.root
         return Provenance(
             client=self.call.ask.caller[:100],
-            commit=git.head(root) if self.keeper.checkout.place.is_git else "",
+            commit=git.head(root) if self.service.checkout.place.is_git else "",
             looking_at=self.in_hand()[:3],
         )
 
@@ -92,20 +92,20 @@ class Desk:
         call, visible = self.call, self.visible
         if not visible.notes:
             return []
-        library, settings = call.workspace.library, call.query.snapshot.settings
+        search_index, settings = call.workspace.search_index, call.query.snapshot.settings
         paths = {*files, *call.open_files, *(t.partition("#")[0] for t in self.in_hand()[:10])}
-        prefix = self.keeper.checkout.prefix
+        prefix = self.service.checkout.prefix
         near = {note.id for path in paths for note, _ in visible.by_path.get(prefix + path, ())}
-        matches, unembedded = self.keeper.ranker.rank(
-            visible.notes, query, library.at_hand(settings), wanted, near, self.now
+        matches, unembedded = self.service.ranker.rank(
+            visible.notes, query, search_index.at_hand(settings), wanted, near, self.now
         )
         if unembedded and settings.uses_embeddings:
             self.is_words_only = True
-            library.prompt_for_prose()
+            search_index.prompt_for_prose()
         return matches
 
-    def placed(self, note: Note) -> list[Placed]:
-        return [self.judge.place(anchor) for anchor in note.anchors]
+    def placed(self, note: Note) -> list[AnchorState]:
+        return [self.checker.place(anchor) for anchor in note.anchors]
 
     def state(self, note: Note) -> tuple[str, str]:
         status = note.status_at(self.now)
@@ -118,7 +118,9 @@ class Desk:
         whys = stale or [each.why for each in placed if each.why]
         return "stale" if stale else "live", "; ".join(dict.fromkeys(whys[:3]))
 
-    def shown(self, note: Note, longest: int = PREVIEW, entry: Entry | None = None) -> ShownNote:
+    def shown(
+        self, note: Note, longest: int = PREVIEW, entry: RetrievedNote | None = None
+    ) -> ShownNote:
         """A preview, on one line but for a procedure's steps."""
         shown, flat = self._shown(note), " ".join(note.text.split())
         shown.text, shown.cut = shortened(flat, longest), len(flat) > longest
@@ -189,14 +191,14 @@ class Desk:
 
     def keep_track(self) -> None:
         """Note where anchors were followed to, or the next edit of that code would lose them."""
-        followed = self.judge.followed if "judge" in self.__dict__ else []
+        followed = self.checker.followed if "checker" in self.__dict__ else []
         if not followed or self.call.query.snapshot.buffers:
             return
         places = {id(anchor): place for anchor, place in followed}
         owners = [n for n in self.visible.notes if any(id(a) in places for a in n.anchors)]
         with (
             contextlib.suppress(StoreProblem),
-            self.keeper.writing(BRIEF_PATIENCE) as (db, project),
+            self.service.writing(SHORT_TIMEOUT) as (db, project),
         ):
             for owner in owners:
                 note = notes.find(db, project, owner.id)
@@ -207,7 +209,7 @@ class Desk:
                     notes.save(db, note)
 
     def _is_on_this_branch(self, note: Note) -> bool:
-        return note.scope != "branch" or note.applies_on(self.keeper.checkout.branch)
+        return note.scope != "branch" or note.applies_on(self.service.checkout.branch)
 
     def _shown(self, note: Note) -> ShownNote:
         state, why = self.state(note)

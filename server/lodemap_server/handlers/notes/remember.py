@@ -11,9 +11,9 @@ from lodemap_memory.errors import Rejected
 from lodemap_memory.model import Anchor, Note, Provenance
 from lodemap_memory.secrets import secret_in
 from lodemap_memory.storage import notes
-from lodemap_server.api.remember import Outcome, Remembered, RememberRequest
+from lodemap_server.api.remember import Remembered, RememberRequest, SaveOutcome
 from lodemap_server.handlers.call import Call
-from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_context import NoteContext
 from lodemap_server.storage.notes.store import refusing
 
 _MOST_TEXTS = 1000
@@ -23,26 +23,26 @@ _WORTH_A_PROCESS = 16
 
 @refusing()
 def remember(call: Call, request: RememberRequest) -> Remembered:
-    desk = Desk(call)
+    context = NoteContext(call)
     texts = [request.text] * bool(request.text) + request.texts
-    _check(desk, request, texts)
-    provenance = desk.provenance()
-    drafts = [_draft(desk, request, text, provenance) for text in texts]
+    _check(context, request, texts)
+    provenance = context.provenance()
+    drafts = [_draft(context, request, text, provenance) for text in texts]
     if not request.texts and isinstance(drafts[0], str):
         raise Refusal(f"not saved: {drafts[0]}")
 
     if request.scope == "branch":  # Or a repeat would not be known after a rename.
-        desk.keeper.with_branches_followed(desk.keeper.stored())
-    replaced = team_notes(desk, [request.supersedes]) if request.supersedes else []
+        context.service.with_branches_followed(context.service.stored())
+    replaced = team_notes(context, [request.supersedes]) if request.supersedes else []
     if request.supersedes and not request.anchors and isinstance(drafts[0], Note):
-        _inherit_anchors(desk, drafts[0], request.supersedes)
+        _inherit_anchors(context, drafts[0], request.supersedes)
 
-    def write(db: sqlite3.Connection, project: str) -> list[Outcome]:
-        task = tasks.touch(db, project, desk.connection, request.task_id, desk.now)
+    def write(db: sqlite3.Connection, project: str) -> list[SaveOutcome]:
+        task = tasks.touch(db, project, context.connection, request.task_id, context.now)
         provenance.task = task.id if task else ""
         adopt(db, project, replaced)
         outcomes = [
-            Outcome(None, error=draft)
+            SaveOutcome(None, error=draft)
             if isinstance(draft, str)
             else outcome_of(writing.remember(db, project, draft, request.supersedes), draft)
             for draft in drafts
@@ -53,26 +53,28 @@ def remember(call: Call, request: RememberRequest) -> Remembered:
             tasks.save(db, task)
         return outcomes
 
-    return answer_of(desk, desk.keeper.write_once(desk.request_key, list[Outcome], write))
+    return answer_of(
+        context, context.service.write_once(context.request_key, list[SaveOutcome], write)
+    )
 
 
-def outcome_of(result: writing.Saved, draft: Note) -> Outcome:
+def outcome_of(result: writing.Saved, draft: Note) -> SaveOutcome:
     targets = [anchor.target for anchor in draft.anchors]
     secret = secret_in(f"{draft.title} {draft.text}")
-    return Outcome(result.id, result.repeat, result.revived, result.similar, targets, secret)
+    return SaveOutcome(result.id, result.repeat, result.revived, result.similar, targets, secret)
 
 
-def answer_of(desk: Desk, outcomes: list[Outcome]) -> Remembered:
-    keeper, prefix = desk.keeper, desk.keeper.checkout.prefix
+def answer_of(context: NoteContext, outcomes: list[SaveOutcome]) -> Remembered:
+    service, prefix = context.service, context.service.checkout.prefix
     for outcome in outcomes:
         outcome.anchors = [target.removeprefix(prefix) for target in outcome.anchors]
         if outcome.id and outcome.secret:
-            desk.call.warnings.append(secret_warning(outcome.id, outcome.secret))
-    keeper.unembedded += len(outcomes)
-    library = desk.call.workspace.library
-    if keeper.unembedded >= _WORTH_A_PROCESS or library.vectors is None:
-        keeper.unembedded = 0
-        library.prompt_for_prose()
+            context.call.warnings.append(secret_warning(outcome.id, outcome.secret))
+    service.unembedded += len(outcomes)
+    search_index = context.call.workspace.search_index
+    if service.unembedded >= _WORTH_A_PROCESS or search_index.vectors is None:
+        service.unembedded = 0
+        search_index.prompt_for_prose()
     return Remembered(ids=[outcome.id for outcome in outcomes], items=outcomes)
 
 
@@ -80,8 +82,10 @@ def secret_warning(key: str, secret: str) -> str:
     return f"{key} seems to hold {secret}; `lodemap notes erase {key}` removes it for good"
 
 
-def team_notes(desk: Desk, ids: Iterable[str]) -> list[Note]:
-    return [note for key in ids if (note := desk.visible.by_id.get(key)) and note.scope == "team"]
+def team_notes(context: NoteContext, ids: Iterable[str]) -> list[Note]:
+    return [
+        note for key in ids if (note := context.visible.by_id.get(key)) and note.scope == "team"
+    ]
 
 
 def adopt(db: sqlite3.Connection, project: str, shared: list[Note]) -> None:
@@ -91,53 +95,55 @@ def adopt(db: sqlite3.Connection, project: str, shared: list[Note]) -> None:
             notes.save(db, msgspec.structs.replace(note, project=project))
 
 
-def _inherit_anchors(desk: Desk, note: Note, superseded: str) -> None:
-    old = desk.visible.on_every_branch.by_id.get(superseded)
+def _inherit_anchors(context: NoteContext, note: Note, superseded: str) -> None:
+    old = context.visible.on_every_branch.by_id.get(superseded)
     if old is None or not old.anchors:
         return
     if note.scope == "global":
-        desk.call.warnings.append(f"a global note cannot take over the anchors of {old.id}")
+        context.call.warnings.append(f"a global note cannot take over the anchors of {old.id}")
     else:
-        note.anchors = desk.corrected(old, note.anchors)
+        note.anchors = context.corrected(old, note.anchors)
 
 
-def _check(desk: Desk, request: RememberRequest, texts: list[str]) -> None:
+def _check(context: NoteContext, request: RememberRequest, texts: list[str]) -> None:
     if not 0 < len(texts) <= _MOST_TEXTS:
         raise Refusal(f"give `text`, or from 1 to {_MOST_TEXTS} `texts`")
     if len(request.anchors) > writing.MOST_ANCHORS:
         raise Refusal(f"give at most {writing.MOST_ANCHORS} `anchors`")
     if request.supersedes and len(texts) > 1:
         raise Refusal("`supersedes` goes with one note; give it as `text`")
-    if request.scope == "branch" and not desk.keeper.checkout.branch:
+    if request.scope == "branch" and not context.service.checkout.branch:
         raise Refusal("no git branch is checked out, so there is no `branch` scope; use `project`")
     if request.scope == "global" and (request.anchors or request.kind == "digest"):
         raise Refusal("a global note cannot be about this project's code; use the scope `project`")
 
 
-def _draft(desk: Desk, request: RememberRequest, text: str, provenance: Provenance) -> Note | str:
+def _draft(
+    context: NoteContext, request: RememberRequest, text: str, provenance: Provenance
+) -> Note | str:
     """A note, or the reason why there is none."""
     try:
         note = Note(
             id="",
             text=text,
-            created=desk.now,
+            created=context.now,
             kind=request.kind,
             title=request.title,
             tags=request.tags,
             confidence=request.confidence,
             pinned=request.pinned,
             scope=request.scope,
-            branch=desk.keeper.checkout.branch if request.scope == "branch" else "",
+            branch=context.service.checkout.branch if request.scope == "branch" else "",
             occurred=writing.moment_of(request.occurred_at) if request.occurred_at else None,
             provenance=provenance,
         )
-        writing.tidy(note).anchors = anchors_for(desk, note, request.anchors)
+        writing.tidy(note).anchors = anchors_for(context, note, request.anchors)
         return note
     except (Rejected, Refusal) as problem:
         return str(problem)
 
 
-def anchors_for(desk: Desk, note: Note, given: list[str]) -> list[Anchor]:
+def anchors_for(context: NoteContext, note: Note, given: list[str]) -> list[Anchor]:
     if note.scope == "global":
         return []
-    return desk.anchoring.of_note(f"{note.title}. {note.text}", given, note.kind == "digest")
+    return context.anchoring.of_note(f"{note.title}. {note.text}", given, note.kind == "digest")

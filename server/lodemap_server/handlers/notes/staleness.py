@@ -3,20 +3,26 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from lodemap_index.db.query import Query
-from lodemap_index.model.locations import printable
-from lodemap_index.navigation import names
-from lodemap_index.navigation.paths import is_folder
+from lodemap_index.api import targets
+from lodemap_index.api.paths import is_folder
+from lodemap_index.api.types import printable
+from lodemap_index.api.workspace import Query
 from lodemap_memory.model import Anchor
 from lodemap_server.api.shown_notes import ShownAnchor
-from lodemap_server.handlers.notes.code_digests import File, Files, covered, digest_of, short
+from lodemap_server.handlers.notes.code_digests import (
+    DigestCache,
+    FileDigests,
+    covered,
+    digest_of,
+    short,
+)
 
 State = Literal["live", "moved", "renamed", "changed", "gone", "unchecked"]
 Place = tuple[str, str]
 _MOST_NAMED = 5
 
 
-class Placed(ShownAnchor):
+class AnchorState(ShownAnchor):
     """Where an anchor's code is now or, if it is gone, where it was."""
 
     state: State
@@ -30,15 +36,15 @@ class Placed(ShownAnchor):
         return printable(self.path) + (f"#{self.name}" if self.name else "")
 
 
-class Judge:
+class AnchorChecker:
     def __init__(self, query: Query, prefix: str) -> None:
         self._query, self._prefix, self._entries = query, prefix, query.snapshot.entries
-        self.files = Files(query)
-        self._placed: dict[int, tuple[Anchor, Placed]] = {}
+        self.files = DigestCache(query)
+        self._placed: dict[int, tuple[Anchor, AnchorState]] = {}
         self.followed: list[tuple[Anchor, Place]] = []
         """The anchors that were found at a place that they do not know yet."""
 
-    def place(self, anchor: Anchor) -> Placed:
+    def place(self, anchor: Anchor) -> AnchorState:
         if id(anchor) not in self._placed:
             self._placed[id(anchor)] = anchor, self._place(anchor)
         return self._placed[id(anchor)][1]
@@ -54,14 +60,16 @@ class Judge:
             and (not name or name in self.files[path].symbols)
         )
 
-    def _place(self, anchor: Anchor) -> Placed:
+    def _place(self, anchor: Anchor) -> AnchorState:
         path, snapshot = self.local(anchor.path), self._query.snapshot
         if path is None:
-            return Placed("unchecked", anchor.path, anchor.name, why="it is outside this root")
+            return AnchorState("unchecked", anchor.path, anchor.name, why="it is outside this root")
         if anchor.form == "folder" or (not anchor.exact and path and is_folder(snapshot, path)):
             return self._folder(anchor, path)
         if path not in self._entries and (snapshot.unread or snapshot.why_skipped(path)):
-            return Placed("unchecked", path, anchor.name, why=f"{printable(path)} is not indexed")
+            return AnchorState(
+                "unchecked", path, anchor.name, why=f"{printable(path)} is not indexed"
+            )
         if self.is_in_place(path, anchor.name):
             return self._compared(anchor, path, anchor.name)
         for elsewhere, name in reversed(anchor.followed):
@@ -74,12 +82,12 @@ class Judge:
             return placed
         return self._gone(anchor, path)
 
-    def _compared(self, anchor: Anchor, path: str, name: str) -> Placed:
+    def _compared(self, anchor: Anchor, path: str, name: str) -> AnchorState:
         file, origin = self.files[path], self.local(anchor.path)
-        placed = Placed("live", path, name, *file.lines(name))
+        placed = AnchorState("live", path, name, *file.lines(name))
         if anchor.imprint and (path, name) != (origin, anchor.name):
             placed.state = "moved" if short(name) == short(anchor.name) else "renamed"
-            placed.was = Placed("gone", origin or "", anchor.name).target
+            placed.was = AnchorState("gone", origin or "", anchor.name).target
         if anchor.form == "lines":
             return _on_lines(placed, anchor, file)
         # A note that only mentions a file is seldom about all that is in it.
@@ -104,7 +112,7 @@ class Judge:
         query, files, last = self._query, self.files, short(anchor.name)
         if not anchor.imprint:  # It was typed into a file, and may be a bare name.
             wanted = anchor.name or path
-            found = names.fitting(query, wanted) if wanted else []
+            found = targets.fitting(query, wanted) if wanted else []
             found = [f for f in found if not anchor.name or path in ("", f.path)]
             yield [(f.path, query.outline(f.path).qualified(f.symbol)) for f in found if f.symbol]
             return
@@ -133,8 +141,8 @@ class Judge:
             if sum(clue.encode() in files[other].text(anchor.name) for clue in anchor.clues) > 1
         ]
 
-    def _gone(self, anchor: Anchor, path: str) -> Placed:
-        placed = Placed("gone", path, anchor.name, why=f"{printable(path)} is gone")
+    def _gone(self, anchor: Anchor, path: str) -> AnchorState:
+        placed = AnchorState("gone", path, anchor.name, why=f"{printable(path)} is gone")
         if path in self._entries and (problem := self._query.outline(path).problem):
             placed.state, placed.why = "unchecked", f"{anchor.name} is not found: {problem}"
         elif self._query.unsearched:
@@ -143,25 +151,27 @@ class Judge:
             placed.why = f"{anchor.name} is gone"
         return placed
 
-    def _folder(self, anchor: Anchor, path: str) -> Placed:
+    def _folder(self, anchor: Anchor, path: str) -> AnchorState:
         snapshot, shown = self._query.snapshot, f"{path or '.'}/"
         if snapshot.unread:
-            return Placed("unchecked", shown, why="the files are still being read")
+            return AnchorState("unchecked", shown, why="the files are still being read")
         if path and not is_folder(snapshot, path):
-            return Placed("gone", shown, why=f"{printable(shown)} is gone")
+            return AnchorState("gone", shown, why=f"{printable(shown)} is gone")
         now = covered(snapshot, path) if anchor.files or anchor.exact else {}
         differing = {name for name, _ in now.items() ^ anchor.files.items()}
         if not differing or digest_of(now) == anchor.exact:
-            return Placed("live", shown)
+            return AnchorState("live", shown)
         if not anchor.files and anchor.exact != digest_of({}):  # Markdown leaves out a long list.
-            return Placed("changed", shown, why=f"files in {printable(shown)} changed since")
+            return AnchorState("changed", shown, why=f"files in {printable(shown)} changed since")
         changed = [f"{path}/{name}".lstrip("/") for name in sorted(differing)]
         named = [*map(printable, changed[:_MOST_NAMED]), *["…"] * bool(changed[_MOST_NAMED:])]
         why = f"{len(changed)} of its files changed since: {', '.join(named)}"
-        return Placed("changed", shown, why=why, changed=changed[:200], changed_total=len(changed))
+        return AnchorState(
+            "changed", shown, why=why, changed=changed[:200], changed_total=len(changed)
+        )
 
 
-def _on_lines(placed: Placed, anchor: Anchor, file: File) -> Placed:
+def _on_lines(placed: AnchorState, anchor: Anchor, file: FileDigests) -> AnchorState:
     spans = file.lines_with(anchor.imprint, anchor.size)
     if len(spans) <= anchor.copies:  # One of the copies is lost, and it may be this one.
         spans = [span for span in spans if span[0] == anchor.line]

@@ -1,11 +1,11 @@
 """Handle `context`: gather the code for a question, and fit it into the budget."""
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.model.declarations import FUNCTION_KINDS
-from lodemap_index.navigation import paths
-from lodemap_index.navigation.relations import Node
-from lodemap_index.search.question_context import Gathered, gather
-from lodemap_server.api.context import CONTEXT, Body, Bundle, ContextRequest
+from lodemap_index.api import paths
+from lodemap_index.api.relations import Node
+from lodemap_index.api.search import Gathered, gather
+from lodemap_index.api.types import FUNCTION_KINDS
+from lodemap_server.api.context import CONTEXT, Bundle, CodeBody, ContextRequest
 from lodemap_server.api.style import Style
 from lodemap_server.handlers.architecture.wiki import citations
 from lodemap_server.handlers.call import Call
@@ -42,7 +42,7 @@ def gathered(call: Call, request: ContextRequest) -> Gathered:
         call.warnings.append(
             f"{len(unknown)} of active_files not indexed, such as {quoted(unknown[0])}"
         )
-    return gather(call.workspace.library, query, text, active | call.open_files)
+    return gather(call.workspace.search_index, query, text, active | call.open_files)
 
 
 def bundled(call: Call, found: Gathered, budget: int) -> Bundle:
@@ -75,7 +75,7 @@ class _Fitter:
     def __init__(self, call: Call, found: Gathered, budget: int) -> None:
         self._call, self._query, self._found, self._budget = call, call.query, found, budget
         self._listed = {node: node.declaration(call.query) for node in found.nodes}
-        self._bodies: dict[Node, Body] = {}
+        self._bodies: dict[Node, CodeBody] = {}
         self._has_links = True
         self._cited = _cited(call, found)
 
@@ -123,7 +123,7 @@ class _Fitter:
         if (count == len(lines) or may_cut) and not is_bulky:
             cut = symbol.end_line if count < len(lines) else 0
             name = self._listed[node].name
-            self._bodies[node] = Body(
+            self._bodies[node] = CodeBody(
                 node.path, name, first, first + count - 1, "\n".join(lines[:count]), cut
             )
             if self._size() > self._budget:

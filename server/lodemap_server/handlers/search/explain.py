@@ -1,7 +1,7 @@
 """Handle `explain`."""
 
-from lodemap_index.navigation.relations import Node
-from lodemap_index.search import question_context, terms
+from lodemap_index.api.relations import Node
+from lodemap_index.api.search import purpose_of, spelled_out, terms_in
 from lodemap_server.api.context import CONTEXT, ContextRequest
 from lodemap_server.api.explain import Candidate, Explained, ExplainRequest
 from lodemap_server.api.style import Style
@@ -12,7 +12,7 @@ from lodemap_server.handlers.search import context
 
 def explain(call: Call, request: ExplainRequest) -> Explained:
     query, text = call.query, request.question
-    seen = lens.picture(call)[0]
+    seen = lens.architecture(call)[0]
     asked = ContextRequest(
         query=text, active_files=request.active_files, max_chars=request.max_chars
     )
@@ -41,11 +41,9 @@ def explain(call: Call, request: ExplainRequest) -> Explained:
     call.annotate(bundle)
     return Explained(
         purpose=found.purpose,
-        cue=question_context.purpose_of(text)[1],
-        words=[word for word in dict.fromkeys(terms.spelled_out(text)) if terms.terms_in(word)][
-            :32
-        ],
-        embeddings=call.workspace.library.at_hand(query.snapshot.settings) is not None,
+        cue=purpose_of(text)[1],
+        words=[word for word in dict.fromkeys(spelled_out(text)) if terms_in(word)][:32],
+        embeddings=call.workspace.search_index.at_hand(query.snapshot.settings) is not None,
         candidates=candidates,
         left_out=found.left_out,
         characters=len(CONTEXT.text(bundle, Style())),

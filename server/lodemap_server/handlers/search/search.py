@@ -4,14 +4,19 @@ import re
 from collections.abc import Callable, Sequence
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.db.query import Query
-from lodemap_index.model.locations import Declaration, shortened
-from lodemap_index.navigation import paths, places
-from lodemap_index.navigation.relations import Node
-from lodemap_index.search import symbol_search, text_search
-from lodemap_index.search.by_intent import ask
+from lodemap_index.api import navigation, paths
+from lodemap_index.api.relations import Node
+from lodemap_index.api.search import (
+    is_regex,
+    line_finder,
+    matching_lines,
+    search_by_intent,
+    search_symbols,
+)
+from lodemap_index.api.types import Declaration, shortened
+from lodemap_index.api.workspace import Query
 from lodemap_server.api.paging import Page
-from lodemap_server.api.search import Hit, Hits, SearchRequest
+from lodemap_server.api.search import SearchHit, SearchHits, SearchRequest
 from lodemap_server.handlers.call import Call
 
 _NAME_LIKE = re.compile(r"[\w$#*]+(?:(?:\.|::)[\w$#*]+)*")
@@ -27,7 +32,7 @@ _LONGEST_LINE = 160
 _LEAD = 60
 
 
-def search(call: Call, request: SearchRequest) -> Hits:
+def search(call: Call, request: SearchRequest) -> SearchHits:
     query, page, text = call.query, Page(request.cursor, request.limit or 20), request.query
     by_name = request.mode == "symbol" or (
         request.mode == "auto" and request.kind is not None and " " not in text.strip()
@@ -71,57 +76,60 @@ def _modes(text: str) -> list[str]:
             if len(text.split()) > 3 and "\n" not in text and not _ASKING.match(text)
             else ["intent", *["text"] * ("\n" not in text)]
         )
-    return (
-        ["text", "regex"] if _REGEX_LIKE.search(text) and text_search.is_regex(text) else ["text"]
-    )
+    return ["text", "regex"] if _REGEX_LIKE.search(text) and is_regex(text) else ["text"]
 
 
 def _by_intent(
     call: Call, request: SearchRequest, within: Callable[[str], bool], page: Page
-) -> Hits:
+) -> SearchHits:
     query = call.query
     page.stop = page.start + (request.limit or _BY_INTENT)
     nodes = [
-        Node(r.path, r.symbol) for r in ask(call.workspace.library, query, request.query, within)
+        Node(r.path, r.symbol)
+        for r in search_by_intent(call.workspace.search_index, query, request.query, within)
     ]
     if request.kind is not None:
         nodes = [
             node for node in nodes if (symbol := node.symbol(query)) and symbol.kind == request.kind
         ]
     hits = [_hit(node.declaration(query)) for node in nodes[page.start : page.stop]]
-    return Hits(hits=hits, total=len(nodes), mode="intent")
+    return SearchHits(hits=hits, total=len(nodes), mode="intent")
 
 
-def _hit(d: Declaration) -> Hit:
-    return Hit(d.path, d.line, d.column, d.end_column, d.name, d.kind, d.end_line, d.signature)
+def _hit(d: Declaration) -> SearchHit:
+    return SearchHit(
+        d.path, d.line, d.column, d.end_column, d.name, d.kind, d.end_line, d.signature
+    )
 
 
-def _symbols(query: Query, request: SearchRequest, code: Sequence[str], page: Page) -> Hits:
+def _symbols(query: Query, request: SearchRequest, code: Sequence[str], page: Page) -> SearchHits:
     query.sought.add(request.query.strip().rpartition(".")[2].strip("*"))
-    found = symbol_search.search_symbols(query, request.query.strip(), code, request.kind)
-    hits = [_hit(places.of_symbol(query, *each)) for each in found[page.start : page.stop]]
-    return Hits(hits=hits, total=len(found), mode="symbol")
+    found = search_symbols(query, request.query.strip(), code, request.kind)
+    hits = [_hit(navigation.of_symbol(query, *each)) for each in found[page.start : page.stop]]
+    return SearchHits(hits=hits, total=len(found), mode="symbol")
 
 
 def _lines(
     query: Query, request: SearchRequest, files: Sequence[str], page: Page, mode: str
-) -> Hits:
-    find = text_search.finder(request.query, mode == "regex", request.ignore_case)
+) -> SearchHits:
+    find = line_finder(request.query, mode == "regex", request.ignore_case)
     hits, total, matched = [], 0, set()
-    for path, start, end in text_search.matching_lines(query, find, files):
+    for path, start, end in matching_lines(query, find, files):
         if page.start <= total < page.stop:
             hits.append(_line_hit(query, path, start, end))
         total += 1
         matched.add(path)
-    return Hits(hits=hits, total=total, mode=mode, files=len(matched), highlight=request.highlight)
+    return SearchHits(
+        hits=hits, total=total, mode=mode, files=len(matched), highlight=request.highlight
+    )
 
 
-def _line_hit(query: Query, path: str, start: int, end: int) -> Hit:
-    source, place = query.source(path), places.located(query, path, start, end)
+def _line_hit(query: Query, path: str, start: int, end: int) -> SearchHit:
+    source, place = query.source(path), navigation.located(query, path, start, end)
     before = source.text(source.offset(place[1], 1), start).lstrip()
     found = shortened(source.text(start, end), _LONGEST_LINE)
     after = source.text(end, source.offset(place[1], len(source.data) + 1, "utf-8")).rstrip()
     if len(before) > _LEAD and len(before + found + after) > _LONGEST_LINE:
         before = f"…{before[-_LEAD:]}"
     after = shortened(after, max(20, _LONGEST_LINE - len(before + found)))
-    return Hit(*place, text=before + found + after, match=(len(before), len(before + found)))
+    return SearchHit(*place, text=before + found + after, match=(len(before), len(before + found)))

@@ -6,10 +6,9 @@ import threading
 import time
 
 from lodemap_base.errors import Cancelled, Outdated
-from lodemap_index.db.query import Query
-from lodemap_index.db.workspace import Workspace
-from lodemap_index.files.settings import Settings
-from lodemap_index.search.by_intent import ask
+from lodemap_index.api.files import Settings
+from lodemap_index.api.search import search_by_intent
+from lodemap_index.api.workspace import Query, Workspace
 
 _MODEL_SECONDS = 5.0
 
@@ -19,7 +18,7 @@ _busy = threading.Lock()
 def await_model(workspace: Workspace, settings: Settings) -> None:
     """Wait a moment for a new daemon to find the model, or to find that it cannot."""
     deadline = time.monotonic() + _MODEL_SECONDS * settings.uses_embeddings
-    while workspace.library.progress.state in ("waiting", "fetching"):
+    while workspace.search_index.progress.state in ("waiting", "fetching"):
         if time.monotonic() >= deadline:
             return
         time.sleep(0.05)
@@ -36,8 +35,8 @@ def _load(workspace: Workspace) -> None:
         # A search would put every file ahead of those that real questions wait for.
         snapshot = workspace.complete(lambda path: True, lambda done, total: None, never)
         await_model(workspace, snapshot.settings)
-        query = Query(snapshot, workspace.supply, math.inf, never)
+        query = Query(snapshot, workspace.fact_store, math.inf, never)
         with contextlib.closing(query), contextlib.suppress(Cancelled, Outdated):
-            ask(workspace.library, query, "start")
+            search_by_intent(workspace.search_index, query, "start")
     finally:
         _busy.release()

@@ -7,20 +7,20 @@ from lodemap_memory.tasks import IDLE_SECONDS, Task
 from lodemap_memory.writing import iso
 from lodemap_server.api import check
 from lodemap_server.api.dashboard import (
-    Given,
     Retrievals,
     RetrievalsRequest,
     Root,
     Runs,
+    ShownRetrieval,
     ShownTask,
+    ShownWrite,
     Tasks,
-    Write,
     Writes,
 )
 from lodemap_server.api.operation import Request
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.browse import last_page_at_most
-from lodemap_server.handlers.notes.note_context import Desk
+from lodemap_server.handlers.notes.note_context import NoteContext
 from lodemap_server.storage import run_store, snapshot_store
 from lodemap_server.storage.notes.store import refusing
 
@@ -29,12 +29,12 @@ _MOST_TASKS, _MOST_RUNS, _MOST_PATHS = 200, 60, 10
 
 @refusing()
 def retrievals(call: Call, request: RetrievalsRequest) -> Retrievals:
-    desk = Desk(call)
-    with desk.keeper.reading() as (db, project):
+    context = NoteContext(call)
+    with context.service.reading() as (db, project):
         found = [r for r in browsing.retrievals(db, project) if request.task in ("", r.task)]
         offset = last_page_at_most(request.offset, request.limit, len(found))
         given = [
-            Given(
+            ShownRetrieval(
                 *(each.id, iso(each.at), each.tool, each.query, each.task, each.notes),
                 learning.verdicts(db, each.id),
                 browsing.overall(db, each.id),
@@ -43,13 +43,13 @@ def retrievals(call: Call, request: RetrievalsRequest) -> Retrievals:
         ]
         keys = dict.fromkeys([request.task, *(each.task for each in given)])
         owners = [task for key in keys if (task := browsing.task(db, project, key))]
-    known = {**desk.keeper.stored(), **desk.visible.by_id}
+    known = {**context.service.stored(), **context.visible.by_id}
     ids = dict.fromkeys(key for each in given for key in each.notes)
     counts = Counter(each.task for each in found)
     return Retrievals(
         retrievals=given,
-        tasks=[_shown(task, counts[task.id], desk.now) for task in owners],
-        notes=[desk.shown(known[key]) for key in ids if key in known],
+        tasks=[_shown(task, counts[task.id], context.now) for task in owners],
+        notes=[context.shown(known[key]) for key in ids if key in known],
         total=len(found),
         offset=offset,
     )
@@ -57,11 +57,11 @@ def retrievals(call: Call, request: RetrievalsRequest) -> Retrievals:
 
 @refusing()
 def tasks(call: Call, request: Request) -> Tasks:
-    desk = Desk(call)
-    with desk.keeper.reading() as (db, project):
+    context = NoteContext(call)
+    with context.service.reading() as (db, project):
         found, total = browsing.tasks(db, project, _MOST_TASKS)
         counts = Counter(each.task for each in browsing.retrievals(db, project))
-    return Tasks(tasks=[_shown(task, counts[task.id], desk.now) for task in found], total=total)
+    return Tasks(tasks=[_shown(task, counts[task.id], context.now) for task in found], total=total)
 
 
 def _shown(task: Task, retrieved: int, now: float) -> ShownTask:
@@ -74,7 +74,7 @@ def writes(call: Call, request: Request) -> Writes:
     with snapshot_store.opened(call.workspace.root) as snapshots:
         return Writes(
             writes=[
-                Write(
+                ShownWrite(
                     *(each.id, iso(each.at), each.kind, each.about, each.state),
                     [kept.path for kept in snapshots.files(each.id)[:_MOST_PATHS]],
                     each.files,

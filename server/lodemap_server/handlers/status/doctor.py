@@ -7,8 +7,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from lodemap_index.files import git, settings
-from lodemap_index.search.embedding_model import REPOSITORY
+from lodemap_index.api import git
+from lodemap_index.api.files import SETTINGS_FILE, USER_SETTINGS_FILE
+from lodemap_index.api.search import MODEL_REPOSITORY
 from lodemap_server import __version__
 from lodemap_server.api.probes import Probe, failed, passed, warned
 from lodemap_server.api.style import Style
@@ -62,7 +63,10 @@ def config(call: Call) -> Iterator[Probe]:
     for warning in snapshot.settings.warnings:
         yield warned("config", warning, "the default applies instead", "mend or remove it")
     if not snapshot.settings.warnings:
-        files = Path(snapshot.root, settings.FILE_NAME), Path(home(), settings.USER_FILE_NAME)
+        files = (
+            Path(snapshot.root, SETTINGS_FILE),
+            Path(home(), USER_SETTINGS_FILE),
+        )
         used = [str(path) for path in files if os.path.exists(path)]
         yield passed("config", ", ".join(used) or "none, so the defaults apply")
 
@@ -77,7 +81,7 @@ def daemon(call: Call) -> Iterator[Probe]:
             "each client indexes by itself, and hooks stay silent",
             "unset LODEMAP_DAEMON, and let lodemap start a process and open a socket in its home",
         )
-    if problem := call.workspace.supply.pool.problem:
+    if problem := call.workspace.fact_store.pool.problem:
         yield warned(
             "workers",
             problem,
@@ -114,8 +118,8 @@ def watcher(call: Call) -> Iterator[Probe]:
 def model(call: Call) -> Iterator[Probe]:
     chosen = call.query.snapshot.settings
     await_model(call.workspace, chosen)
-    progress = call.workspace.library.progress
-    name = chosen.embedding_model or REPOSITORY
+    progress = call.workspace.search_index.progress
+    name = chosen.embedding_model or MODEL_REPOSITORY
     effect = "search by intent and recall go by words alone"
     if not chosen.uses_embeddings:
         yield passed("model", "embeddings are switched off")

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from lodemap_base.errors import Refusal
-from lodemap_index.navigation import paths
+from lodemap_index.api import paths
 from lodemap_server.api.maintain import Indexed, IndexRequest, MaintainRequest
 from lodemap_server.api.status import Embeddings
 from lodemap_server.handlers.call import Call
@@ -49,7 +49,7 @@ def index(call: Call, request: IndexRequest) -> Indexed:
     answer = _when_complete(call, lambda path: True, started)
     if request.embeddings:
         answer.embeddings = Embeddings(
-            *call.workspace.library.complete(call.report, call.cancelled)
+            *call.workspace.search_index.complete(call.report, call.cancelled)
         )
         answer.seconds = round(time.monotonic() - started, 2)
     return answer
@@ -62,7 +62,7 @@ def _when_complete(call: Call, within: Callable[[str], bool], started: float) ->
         action="reindex",
         files=sum(map(within, snapshot.entries)),
         code_files=len(code),
-        parsed=sum(call.workspace.supply.parsed_since(entry, started) for entry in code),
+        parsed=sum(call.workspace.fact_store.parsed_since(entry, started) for entry in code),
         skipped=sum(map(within, snapshot.skipped)),
         seconds=round(time.monotonic() - started, 2),
     )

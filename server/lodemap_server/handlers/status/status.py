@@ -5,11 +5,10 @@ import time
 from collections import Counter, defaultdict
 
 from lodemap_base.errors import Refusal
-from lodemap_index.db.query import Query
-from lodemap_index.files import git
-from lodemap_index.model.locations import printable
-from lodemap_index.navigation import paths
-from lodemap_index.navigation.conventions import conventions
+from lodemap_index.api import git, paths
+from lodemap_index.api.navigation import conventions
+from lodemap_index.api.types import printable
+from lodemap_index.api.workspace import Query
 from lodemap_server import __version__
 from lodemap_server.api.probes import gathered
 from lodemap_server.api.status import Embeddings, Skipped, Status, StatusRequest
@@ -50,7 +49,7 @@ def status(call: Call, request: StatusRequest) -> Status:
     troubles = {
         "git failed, so its ignore rules are only approximated": listing.git_problem,
         "the cache cannot be written, so results are kept in memory": workspace.store.problem,
-        "parsing runs inside the server": workspace.supply.pool.problem,
+        "parsing runs inside the server": workspace.fact_store.pool.problem,
     }
     call.warnings += [f"{what}: {why}" for what, why in troubles.items() if why]
     is_doctor = request.view == "doctor"
@@ -75,7 +74,7 @@ def status(call: Call, request: StatusRequest) -> Status:
         problems=dict(problems[:_MOST_LISTED]),
         problems_total=len(problems),
         path=place or "",
-        embeddings=Embeddings(*workspace.library.progress)
+        embeddings=Embeddings(*workspace.search_index.progress)
         if snapshot.settings.uses_embeddings
         else Embeddings("off"),
         usage=_usage(call) if request.view == "usage" else None,

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
-from lodemap_index.syntax.code_lines import Code
+from lodemap_index.api.syntax import CodeLines
 
 _MOST_PAIRS = 4_000_000
 # These change a whole function, or which branch later lines are in, without being run.
@@ -47,7 +47,7 @@ def counts(old: bytes, new: bytes) -> tuple[int, int]:
 
 
 class Alignment:
-    def __init__(self, old: Code, new: Code) -> None:
+    def __init__(self, old: CodeLines, new: CodeLines) -> None:
         self.old, self.new = old, new
         self.hunks: list[Hunk] = []
         self.same: dict[int, int] = {}
@@ -76,5 +76,5 @@ class Alignment:
 
 
 @lru_cache(maxsize=128)
-def aligned(old: Code, new: Code) -> Alignment:
+def aligned(old: CodeLines, new: CodeLines) -> Alignment:
     return Alignment(old, new)

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from lodemap_index.db.query import Query
-from lodemap_index.model.declarations import DATA_KINDS, Symbol
-from lodemap_index.navigation import relations
-from lodemap_index.navigation.relations import Node
-from lodemap_server.handlers.testing.coverage_map import Chart
+from lodemap_index.api import relations
+from lodemap_index.api.relations import Node
+from lodemap_index.api.types import DATA_KINDS, Symbol
+from lodemap_index.api.workspace import Query
+from lodemap_server.handlers.testing.coverage_map import CoverageMap
 from lodemap_server.handlers.testing.reach import Reach, Trail
 from lodemap_verify.coverage_store import IMPORT, Mapped
 
@@ -17,7 +17,7 @@ _STORE = re.compile(r"(?m)^\s*global\s|\b(\w+)(?:\[.*\] *=[^=]|\.setdefault\()|\
 
 
 def widen(
-    query: Query, reach: Reach, chart: Chart, node: Node, ran: set[Mapped], origin: str
+    query: Query, reach: Reach, coverage: CoverageMap, node: Node, ran: set[Mapped], origin: str
 ) -> None:
     """`ran` are the tests that ran a change in `node`. Add those that may get its result cached."""
     level, seen = [node], {node}
@@ -25,9 +25,9 @@ def widen(
         following = []
         for each in level:
             symbol = each.symbol(query)
-            if symbol is None or not each.path.endswith(".py") or not chart.has(each.path):
+            if symbol is None or not each.path.endswith(".py") or not coverage.has(each.path):
                 continue
-            own = _ran(chart, each.path, symbol)
+            own = _ran(coverage, each.path, symbol)
             if own.isdisjoint(ran):
                 continue
             name = query.outline(each.path).qualified(symbol)
@@ -41,7 +41,7 @@ def widen(
             elif symbol.name == "__init__":
                 why = f"uses an object that {origin} made outside the test"
                 reach.ran(
-                    _borrowers(query, chart, each.path, symbol) - own,
+                    _borrowers(query, coverage, each.path, symbol) - own,
                     Trail(origin, why=why).on(name),
                     "line",
                 )
@@ -52,8 +52,8 @@ def widen(
         level = list(dict.fromkeys(following))[:_MOST_CALLERS]
 
 
-def _ran(chart: Chart, path: str, symbol: Symbol) -> set[Mapped]:
-    ran = chart.ran_range(path, symbol.line, symbol.end_line)
+def _ran(coverage: CoverageMap, path: str, symbol: Symbol) -> set[Mapped]:
+    ran = coverage.ran_range(path, symbol.line, symbol.end_line)
     return {test for test in ran if not test.id.startswith(IMPORT)}
 
 
@@ -67,10 +67,12 @@ def _stores(query: Query, path: str, text: str) -> bool:
     )
 
 
-def _borrowers(query: Query, chart: Chart, path: str, constructor: Symbol) -> set[Mapped]:
+def _borrowers(query: Query, coverage: CoverageMap, path: str, constructor: Symbol) -> set[Mapped]:
     """The tests that ran a method of the class."""
     return {
-        test for method in _methods(query, path, constructor) for test in _ran(chart, path, method)
+        test
+        for method in _methods(query, path, constructor)
+        for test in _ran(coverage, path, method)
     }
 
 

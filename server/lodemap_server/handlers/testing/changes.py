@@ -8,22 +8,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from lodemap_index.db.query import Query
-from lodemap_index.files.reading import digest_of, read_bytes
-from lodemap_index.files.text.decoding import NotText, decode
-from lodemap_index.files.text.source import Source
-from lodemap_index.languages.registry import BY_DIALECT
-from lodemap_index.model.declarations import Symbol
-from lodemap_index.model.outline import Outline
-from lodemap_index.navigation import names, paths, relations, subjects, targets
-from lodemap_index.navigation.places import of_declarations
-from lodemap_index.navigation.relations import Node
-from lodemap_index.syntax.code_lines import Code, code_of
+from lodemap_index.api import paths, relations, targets
+from lodemap_index.api.files import BY_DIALECT, digest_of, read_bytes
+from lodemap_index.api.navigation import of_declarations
+from lodemap_index.api.relations import Node
+from lodemap_index.api.syntax import CodeLines, code_of
+from lodemap_index.api.text import NotText, Source, decode
+from lodemap_index.api.types import Outline, Symbol
+from lodemap_index.api.workspace import Query
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.navigation.start_node import Ambiguous
 from lodemap_server.handlers.testing import alignment, git_diff
 from lodemap_server.handlers.testing.alignment import Alignment, Hunk
-from lodemap_server.handlers.testing.project_layout import Layout
+from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_verify import ids
 
 _MOST_CANDIDATES = 10
@@ -64,7 +61,7 @@ class Change:
         return self.is_code and not touched and not self.is_whole
 
 
-def current_code(query: Query, path: str) -> Code:
+def current_code(query: Query, path: str) -> CodeLines:
     return code_of(query.snapshot.source(path).data, query.snapshot.entries[path].dialect)
 
 
@@ -82,7 +79,7 @@ def node_at(query: Query, path: str, line: int) -> Node:
     return Node(path, outline.number_of(symbol)) if symbol else Node(path)
 
 
-def of_diff(call: Call, layout: Layout, base: str) -> list[Change]:
+def of_diff(call: Call, layout: ProjectLayout, base: str) -> list[Change]:
     query = call.query
     snapshot, found, old_texts = query.snapshot, [], {}
     for difference in git_diff.since(snapshot.root, base):
@@ -97,7 +94,7 @@ def of_diff(call: Call, layout: Layout, base: str) -> list[Change]:
             old_texts[path] = compared[1]
     code = {change.path: change for change in found if change.is_code}
     earlier = snapshot.with_buffers({path: old_texts[path] for path in code if old_texts[path]})
-    before = Query(earlier, call.workspace.supply, query.deadline, call.cancelled)
+    before = Query(earlier, call.workspace.fact_store, query.deadline, call.cancelled)
     for path in query.in_time(list(code)):
         _classify(code[path], query, before, old_texts[path])
         code[path].is_whole = False
@@ -191,7 +188,7 @@ def _touch(change: Change, query: Query, hunk: Hunk) -> None:
     change.edits += edited.items()
 
 
-def _touch_top_level(change: Change, code: Code, line: int, is_additive: bool) -> None:
+def _touch_top_level(change: Change, code: CodeLines, line: int, is_additive: bool) -> None:
     if line in code.imports or re.match(rb"(package|namespace|(pub )?mod) |\}$", code.rows[line]):
         change.imports = change.imports or "added" if is_additive else "changed"
     elif line in code.script:
@@ -200,7 +197,7 @@ def _touch_top_level(change: Change, code: Code, line: int, is_additive: bool) -
         change.loading = change.loading or "runs code as it is loaded"
 
 
-def of_targets(query: Query, layout: Layout, given: Sequence[str]) -> list[Change]:
+def of_targets(query: Query, layout: ProjectLayout, given: Sequence[str]) -> list[Change]:
     """Raises Ambiguous."""
     found: dict[str, Change] = {}
 
@@ -235,14 +232,14 @@ def _files(query: Query, place: str) -> Iterable[str]:
 
 def _nodes(query: Query, text: str, target: targets.Target) -> list[Node]:
     if isinstance(target, targets.Named):
-        found = names.by_name(query, target)
-        if len(things := names.things_of(query, found)) == 1:
+        found = targets.by_name(query, target)
+        if len(things := targets.things_of(query, found)) == 1:
             return [
                 Node(path, query.outline(path).number_of(symbol)) if symbol else Node(path)
                 for path, symbol in found
             ]
     else:
-        things = subjects.subject_of(query, text).things
+        things = targets.subject_of(query, text).things
     if things[1:]:
         every = of_declarations(query, [thing[0] for thing in things])
         raise Ambiguous(every[:_MOST_CANDIDATES], len(every))

@@ -7,17 +7,17 @@ import re
 from collections.abc import Sequence
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.db.query import Query
-from lodemap_index.files.roots import is_inside
-from lodemap_index.navigation import paths
+from lodemap_index.api import paths
+from lodemap_index.api.roots import is_inside
+from lodemap_index.api.workspace import Query
 from lodemap_server.api.check import CheckRequest
-from lodemap_server.api.check_plan import Plan, Task
+from lodemap_server.api.check_plan import CheckPlan, ProjectTask
 from lodemap_server.api.style import Style
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.navigation.start_node import Ambiguous
 from lodemap_server.handlers.testing import changes, selection
-from lodemap_server.handlers.testing.declared_tests import Cases
-from lodemap_server.handlers.testing.project_layout import Layout
+from lodemap_server.handlers.testing.declared_tests import DeclaredTests
+from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_server.storage import run_store
 from lodemap_server.storage.trust import is_trusted
 from lodemap_verify import ids
@@ -32,11 +32,11 @@ _SAMPLES = re.compile(r"(^|/)(examples?|samples?|docs?|demos?)(/|$)")
 _HOW = 'name its `runner`, or a `test` command, under [projects."{}"] in .lodemap.toml'
 
 
-def plan(call: Call, request: CheckRequest) -> Plan:
+def plan(call: Call, request: CheckRequest) -> CheckPlan:
     query = call.query
     if query.snapshot.unread:
         raise Refusal("the workspace's files are still being listed; ask again in a moment")
-    layout, answer = Layout(query.snapshot), Plan()
+    layout, answer = ProjectLayout(query.snapshot), CheckPlan()
     if request.action == "build":
         _plan_build(query, layout, request, answer)
     else:
@@ -57,12 +57,14 @@ def plan(call: Call, request: CheckRequest) -> Plan:
     return answer
 
 
-def _task(layout: Layout, project: Project) -> Task:
+def _task(layout: ProjectLayout, project: Project) -> ProjectTask:
     code = layout.code_of(project)
-    return Task(project, layout.inputs(project), code, layout.fingerprint(code))
+    return ProjectTask(project, layout.inputs(project), code, layout.fingerprint(code))
 
 
-def _plan_build(query: Query, layout: Layout, request: CheckRequest, answer: Plan) -> None:
+def _plan_build(
+    query: Query, layout: ProjectLayout, request: CheckRequest, answer: CheckPlan
+) -> None:
     if request.tests or request.affected or request.coverage or request.retries or request.base:
         raise Refusal(
             "a build takes no tests, coverage or retries; use the action `test` for those"
@@ -70,7 +72,7 @@ def _plan_build(query: Query, layout: Layout, request: CheckRequest, answer: Pla
     candidates = [p for p in layout.projects.all if layout.sources(p) or p.commands.build]
     chosen = _chosen(query, layout, request.project, candidates) if candidates else []
     for project in chosen or [Project("", "other", label=".")]:
-        task = _task(layout, project) if chosen else Task(project, [], [], "")
+        task = _task(layout, project) if chosen else ProjectTask(project, [], [], "")
         sources = layout.own(project) if chosen else query.snapshot.code
         sources = [path for path in sources if layout.is_code(path) and "testdata/" not in path]
         outlines = query.outlines_within(sources, 15)
@@ -85,13 +87,15 @@ def _plan_build(query: Query, layout: Layout, request: CheckRequest, answer: Pla
     answer.inputs = inputs_of(layout, "build", chosen)
 
 
-def inputs_of(layout: Layout, action: str, projects: Sequence[Project]) -> str:
+def inputs_of(layout: ProjectLayout, action: str, projects: Sequence[Project]) -> str:
     files = layout.built_from if action == "build" else layout.code_of
     every = [path for project in projects for path in files(project)]
     return layout.fingerprint(every if projects else layout.snapshot.code)
 
 
-def _plan_tests(call: Call, layout: Layout, request: CheckRequest, answer: Plan) -> None:
+def _plan_tests(
+    call: Call, layout: ProjectLayout, request: CheckRequest, answer: CheckPlan
+) -> None:
     query, is_affected = call.query, request.affected or bool(request.base)
     try:
         if is_affected:
@@ -116,7 +120,7 @@ def _plan_tests(call: Call, layout: Layout, request: CheckRequest, answer: Plan)
         is_refresh = has_map and runner.traces_in_passing and bool(tests or is_affected)
         task.coverage = request.coverage or is_refresh
         if tests:
-            cases, running = Cases(query, layout), set(map(ids.file_of, tests))
+            cases, running = DeclaredTests(query, layout), set(map(ids.file_of, tests))
             others = [f for f in task.test_files if f not in running and not f.endswith(".rs")]
             idle = {file for file in query.parsed(others) if cases.in_file(file)}
             task.watched = [path for path in task.watched if path not in idle]
@@ -124,7 +128,9 @@ def _plan_tests(call: Call, layout: Layout, request: CheckRequest, answer: Plan)
     answer.inputs = inputs_of(layout, "test", list(orders))
 
 
-def _affected(call: Call, layout: Layout, request: CheckRequest, answer: Plan) -> _Orders:
+def _affected(
+    call: Call, layout: ProjectLayout, request: CheckRequest, answer: CheckPlan
+) -> _Orders:
     found, chosen = selection.affected(call, layout, request.tests, request.base)
     answer.resolution, answer.stale = chosen.resolution, chosen.stale
     orders: _Orders = {project: [] for project in chosen.whole}
@@ -145,7 +151,9 @@ def _affected(call: Call, layout: Layout, request: CheckRequest, answer: Plan) -
     return orders
 
 
-def _chosen(query: Query, layout: Layout, given: str, among: Sequence[Project]) -> list[Project]:
+def _chosen(
+    query: Query, layout: ProjectLayout, given: str, among: Sequence[Project]
+) -> list[Project]:
     """The project that is named or implied. With several and no hint, it asks."""
     if given:
         place = paths.existing(query, given)
@@ -174,11 +182,11 @@ def _listed(projects: Sequence[Project]) -> str:
     return Style().some([project.label for project in projects], 20)
 
 
-def _named(query: Query, layout: Layout, request: CheckRequest) -> _Orders:
+def _named(query: Query, layout: ProjectLayout, request: CheckRequest) -> _Orders:
     among = (
         _chosen(query, layout, request.project, layout.tested) if request.project else layout.tested
     )
-    cases, orders = Cases(query, layout), _Orders()
+    cases, orders = DeclaredTests(query, layout), _Orders()
     for text in request.tests:
         if len(among) == 1 and among[0].commands.test:
             orders.setdefault(among[0], []).append(text)
@@ -191,7 +199,7 @@ def _named(query: Query, layout: Layout, request: CheckRequest) -> _Orders:
 
 
 def _tests_named(
-    query: Query, layout: Layout, cases: Cases, among: Sequence[Project], text: str
+    query: Query, layout: ProjectLayout, cases: DeclaredTests, among: Sequence[Project], text: str
 ) -> list[str]:
     """By an id, a file or folder, a target, or a name with wildcards."""
     head, names = ids.file_of(text), ids.names_of(text)

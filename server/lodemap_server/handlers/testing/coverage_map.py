@@ -3,19 +3,19 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from lodemap_index.db.query import Query
-from lodemap_index.syntax.code_lines import code_of
+from lodemap_index.api.syntax import code_of
+from lodemap_index.api.workspace import Query
 from lodemap_server.handlers.testing.alignment import Alignment, Hunk, aligned
 from lodemap_server.handlers.testing.changes import Change, current_code
 from lodemap_verify import ids
-from lodemap_verify.coverage_store import IMPORT, SUITE, Map, Mapped, Version, mask_of
+from lodemap_verify.coverage_store import IMPORT, SUITE, CoverageStore, Mapped, Version, mask_of
 
 _MOST_COMPARED = 60
 _EVERY_LINE = -1
 
 
-class Chart:
-    def __init__(self, query: Query, stored: Map) -> None:
+class CoverageMap:
+    def __init__(self, query: Query, stored: CoverageStore) -> None:
         self._query, self._map = query, stored
         self._covers: dict[Version, list[tuple[Mapped, int]]] = {}
         entries = query.snapshot.entries

@@ -2,12 +2,11 @@
 
 import re
 
-from lodemap_index.db.query import Query
-from lodemap_index.model.declarations import Symbol
-from lodemap_index.model.outline import Outline
-from lodemap_index.navigation import relations
-from lodemap_index.navigation.relations import Node
-from lodemap_server.handlers.testing.project_layout import Layout
+from lodemap_index.api import relations
+from lodemap_index.api.relations import Node
+from lodemap_index.api.types import Outline, Symbol
+from lodemap_index.api.workspace import Query
+from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_verify import ids
 from lodemap_verify.projects import kind_of_source
 from lodemap_verify.runners.cargo import DOCTEST
@@ -22,8 +21,8 @@ _GO_TEST = re.compile(r"(Test(?!Main$)|Example|Fuzz)([^a-z]\w*)?$")
 _PLAIN_TITLE = re.compile(r"""\w+(\.(only|skip|concurrent|sequential))*\(\s*['"`][^\\$]{1,150}$""")
 
 
-class Cases:
-    def __init__(self, query: Query, layout: Layout) -> None:
+class DeclaredTests:
+    def __init__(self, query: Query, layout: ProjectLayout) -> None:
         self._query, self._layout = query, layout
         self._known: dict[str, dict[int, str]] = {}
 
@@ -49,7 +48,7 @@ class Cases:
         if not is_method and not (found and symbol.kind == "class"):
             return [found] if found else []
         owner = Node(node.path, symbol.parent) if is_method else node
-        heirs = relations.implementations(self._query, owner).nodes
+        heirs = relations.implementers(self._query, owner).nodes
         classes = [self.in_file(heir.path).get(heir.number) for heir in heirs]
         inherited = [ids.made_of(each, symbol.name * is_method) for each in classes if each]
         return [found, *inherited] if found else inherited

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.files import git
+from lodemap_index.api import git
 
 _SUBMODULE = "160000"
 _LARGEST = 8_000_000

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Sequence
 
-from lodemap_index.db.query import Query
-from lodemap_index.files.test_files import is_test_file
-from lodemap_index.model.declarations import CLASS_KINDS
-from lodemap_index.navigation import relations
-from lodemap_index.navigation.relations import Node
+from lodemap_index.api import relations
+from lodemap_index.api.files import is_test_file
+from lodemap_index.api.relations import Node
+from lodemap_index.api.types import CLASS_KINDS
+from lodemap_index.api.workspace import Query
 from lodemap_server.api.impact import (
     ChangedFile,
     Chosen,
@@ -20,8 +20,8 @@ from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.navigation.start_node import Ambiguous
 from lodemap_server.handlers.testing import selection
 from lodemap_server.handlers.testing.changes import Change
-from lodemap_server.handlers.testing.declared_tests import Cases
-from lodemap_server.handlers.testing.project_layout import Layout
+from lodemap_server.handlers.testing.declared_tests import DeclaredTests
+from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_verify.runners.runner import Runner
 
 _MOST_CALLERS, _CALLER_SECONDS = 200, 2.0
@@ -30,7 +30,7 @@ _MOST_NOTES = 3
 
 def impact(call: Call, request: ImpactRequest) -> Impact:
     query, limit = call.query, request.limit
-    layout = Layout(query.snapshot)
+    layout = ProjectLayout(query.snapshot)
     try:
         changes, chosen = selection.affected(call, layout, request.targets, request.base)
     except Ambiguous as ambiguous:
@@ -60,7 +60,9 @@ def impact(call: Call, request: ImpactRequest) -> Impact:
         answer.caveats.append(f"the same goes for {rest} more files")
     if not chosen.whole and chosen.resolution == "none":
         answer.caveats.insert(0, selection.why_none(changes))
-    _add_users(query, Cases(query, layout), [n for c in changes for n in c.nodes], answer, limit)
+    _add_users(
+        query, DeclaredTests(query, layout), [n for c in changes for n in c.nodes], answer, limit
+    )
     return answer
 
 
@@ -91,7 +93,7 @@ def _file(query: Query, change: Change) -> ChangedFile:
 
 
 def _add_users(
-    query: Query, cases: Cases, nodes: Sequence[Node], answer: Impact, limit: int
+    query: Query, cases: DeclaredTests, nodes: Sequence[Node], answer: Impact, limit: int
 ) -> None:
     deadline = time.monotonic() + _CALLER_SECONDS
     depths, callers = dict.fromkeys(nodes, 0), list[Touched]()
@@ -107,7 +109,7 @@ def _add_users(
             continue
         found = relations.callers(query, node)
         if not depths[node]:
-            below |= dict.fromkeys(relations.implementations(query, node).nodes)
+            below |= dict.fromkeys(relations.implementers(query, node).nodes)
             answer.possible_callers += found.possible
         for caller, spans in found.nodes.items():
             if caller not in depths and not is_test_file(caller.path) and not cases.of(caller):

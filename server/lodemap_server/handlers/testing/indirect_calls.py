@@ -5,13 +5,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from lodemap_index.db.query import Query
-from lodemap_index.files.test_files import is_test_file
-from lodemap_index.model.facts import Role
-from lodemap_index.navigation import relations
-from lodemap_index.navigation.references import uses_of
-from lodemap_index.navigation.relations import Node
-from lodemap_index.resolve.uses import Use
+from lodemap_index.api import relations
+from lodemap_index.api.files import is_test_file
+from lodemap_index.api.navigation import Use, uses_of
+from lodemap_index.api.relations import Node
+from lodemap_index.api.types import Role
+from lodemap_index.api.workspace import Query
 
 _FEW_CALLS = 3
 _ONLY_A_TYPE = re.compile(r"\b(isinstance|issubclass|except|class|raises|assert\w*)\b")

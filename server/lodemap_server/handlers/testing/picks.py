@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lodemap_server.api.check_plan import Resolution
+from lodemap_server.api.check_plan import Granularity
 from lodemap_verify.projects import Project
 
 
@@ -11,7 +11,7 @@ class Pick(NamedTuple):
     rank: tuple[int, ...]
     """The lowest is the nearest."""
     reason: str
-    resolution: Resolution
+    resolution: Granularity
 
 
 @dataclass

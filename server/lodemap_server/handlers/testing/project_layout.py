@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
 
-from lodemap_index.db.snapshot import Snapshot
-from lodemap_index.files.test_files import is_test_file
-from lodemap_index.files.text.words import needle
+from lodemap_index.api.files import is_test_file
+from lodemap_index.api.text import needle
+from lodemap_index.api.workspace import Snapshot
 from lodemap_verify import ids, manifests
 from lodemap_verify.projects import Commands, Project, above, kind_of_build_file, kind_of_source
 from lodemap_verify.runners.registry import runner_of
@@ -35,7 +35,7 @@ def is_prose(path: str) -> bool:
     return bool(_PROSE.search(path)) and not is_test_file(path)
 
 
-class Layout:
+class ProjectLayout:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         paths = [path for path in snapshot.ordered if not _LEFT_BY_TOOLS.search(path)]

@@ -13,21 +13,18 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from lodemap_index.db.query import Query
-from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, MODULE_BINDING, Symbol
-from lodemap_index.model.facts import Role
-from lodemap_index.navigation import relations
-from lodemap_index.navigation.references import uses_of
-from lodemap_index.navigation.relations import Node
-from lodemap_index.resolve.ancestry import extended_by
-from lodemap_index.resolve.values import Decl
-from lodemap_server.api.check_plan import Resolution
+from lodemap_index.api import relations
+from lodemap_index.api.navigation import Decl, extended_by, uses_of
+from lodemap_index.api.relations import Node
+from lodemap_index.api.types import CLASS_KINDS, DATA_KINDS, MODULE_BINDING, Role, Symbol
+from lodemap_index.api.workspace import Query
+from lodemap_server.api.check_plan import Granularity
 from lodemap_server.handlers.testing import indirect_calls
 from lodemap_server.handlers.testing.changes import current_code
-from lodemap_server.handlers.testing.coverage_map import Chart
-from lodemap_server.handlers.testing.declared_tests import Cases
+from lodemap_server.handlers.testing.coverage_map import CoverageMap
+from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.picks import Pick, Picks
-from lodemap_server.handlers.testing.project_layout import Layout
+from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_verify.coverage_store import IMPORT, Mapped
 from lodemap_verify.projects import kind_of_source
 
@@ -65,8 +62,14 @@ class Trail:
 
 
 class Reach:
-    def __init__(self, query: Query, layout: Layout, cases: Cases, chart: Chart | None) -> None:
-        self._query, self._layout, self._cases, self.chart = query, layout, cases, chart
+    def __init__(
+        self,
+        query: Query,
+        layout: ProjectLayout,
+        cases: DeclaredTests,
+        coverage: CoverageMap | None,
+    ) -> None:
+        self._query, self._layout, self._cases, self.coverage = query, layout, cases, coverage
         self.picks = Picks()
         self._queue: list[tuple[int, int, int, Callable[[], None]]] = []
         self._order = itertools.count()
@@ -86,7 +89,7 @@ class Reach:
         return self.picks
 
     def is_mapped(self, path: str) -> bool:
-        return self.chart is not None and self.chart.has(path)
+        return self.coverage is not None and self.coverage.has(path)
 
     def symbol(self, node: Node, trail: Trail) -> None:
         """What a symbol is, or does, may differ."""
@@ -103,11 +106,13 @@ class Reach:
         """The code at a place may behave differently."""
         holder = relations.holder_of(self._query, path, offset)
         is_top_level = holder == Node(path)
-        if self.chart is not None and self.chart.has(path):
+        if self.coverage is not None and self.coverage.has(path):
             line = self._query.snapshot.source(path).line_of(offset)
-            is_known = self.chart.is_by_file(path) or current_code(self._query, path).function(line)
-            if is_known and (ran := self.chart.ran_lines(path, [line])) is not None:
-                self.ran(ran, trail, "file" if self.chart.is_by_file(path) else "line")
+            is_known = self.coverage.is_by_file(path) or current_code(self._query, path).function(
+                line
+            )
+            if is_known and (ran := self.coverage.ran_lines(path, [line])) is not None:
+                self.ran(ran, trail, "file" if self.coverage.is_by_file(path) else "line")
                 self.tests_at(holder, trail, "line")
                 return
         if not is_top_level:
@@ -115,11 +120,11 @@ class Reach:
         elif not self._is_idle(path, offset):
             self.loaded(path, trail)
 
-    def ran(self, tests: Iterable[Mapped], trail: Trail, resolution: Resolution) -> None:
+    def ran(self, tests: Iterable[Mapped], trail: Trail, resolution: Granularity) -> None:
         """Take what the map has answered."""
         for test in tests:
             if not test.id.startswith(IMPORT):
-                if self.chart is not None and test.id in self.chart.tests:
+                if self.coverage is not None and test.id in self.coverage.tests:
                     rank = trail.doubt, trail.distance, test.size
                     self.picks.add(test.id, Pick(rank, trail.reason, resolution))
             elif (module := test.id.removeprefix(IMPORT)) in self._query.snapshot.entries:
@@ -130,11 +135,11 @@ class Reach:
                     why = f"{trail.origin} runs outside any test"
                     self.picks.whole.setdefault(project, Pick((), why, "project"))
 
-    def pick(self, tests: Iterable[str], trail: Trail, resolution: Resolution = "symbol") -> None:
+    def pick(self, tests: Iterable[str], trail: Trail, resolution: Granularity = "symbol") -> None:
         for test in tests:
             self.picks.add(test, Pick((trail.doubt, trail.distance, 0), trail.reason, resolution))
 
-    def tests_at(self, node: Node, trail: Trail, resolution: Resolution) -> bool:
+    def tests_at(self, node: Node, trail: Trail, resolution: Granularity) -> bool:
         """Take the tests that a symbol is, and say whether it is one."""
         tests = self._cases.of(node)
         self.pick(tests, trail, resolution)
@@ -180,7 +185,7 @@ class Reach:
                 ):
                     self.site(path, site.start, trail.on(name, POSSIBLE if is_member else CERTAIN))
 
-    def _resolution(self, path: str) -> Resolution:
+    def _resolution(self, path: str) -> Granularity:
         return "line" if self.is_mapped(path) else "symbol"
 
     def _later(self, key: object, trail: Trail, step: Callable[[], None]) -> None:
@@ -205,8 +210,8 @@ class Reach:
         name, is_mapped = query.outline(path).qualified(symbol), self.is_mapped(path)
         is_test = self.tests_at(node, trail, self._resolution(path))
         self.pick(self._cases.examples(node), trail.on(name))
-        if self.chart is not None and is_mapped:
-            ran = self.chart.ran_range(path, symbol.line, symbol.end_line)
+        if self.coverage is not None and is_mapped:
+            ran = self.coverage.ran_range(path, symbol.line, symbol.end_line)
             onward = trail if trail.distance else replace(trail, why=trail.why or f"ran {name}")
             self.ran([test for test in ran if not test.id.startswith(IMPORT)], onward, "line")
             if symbol.kind not in DATA_KINDS | CLASS_KINDS:
@@ -218,7 +223,9 @@ class Reach:
         is_used = bool(certain)
         certain = indirect_calls.without_siblings(query, node, certain)
         possible = indirect_calls.plausible(query, node, uses.possible)
-        if self.chart is None and (detour := indirect_calls.detour(query, node, certain, possible)):
+        if self.coverage is None and (
+            detour := indirect_calls.detour(query, node, certain, possible)
+        ):
             self.symbol(detour.owner, trail.on(name, POSSIBLE))
             self.in_strings(detour.name, trail, is_dotted=True)
             certain, possible = detour.direct, []
@@ -236,7 +243,7 @@ class Reach:
             for n in range(symbol.line, symbol.end_line + 1)
             if n in code.rows and code.function(n)
         ]
-        ran = self.chart.ran_lines(node.path, body) if self.chart else None
+        ran = self.coverage.ran_lines(node.path, body) if self.coverage else None
         self.ran([test for test in ran or () if test.id.startswith(IMPORT)], trail, "line")
 
     def _unspoken(self, node: Node, symbol: Symbol, is_used: bool, trail: Trail) -> None:
@@ -319,8 +326,8 @@ class Reach:
             self.folder(path, trail)
         elif self._cases.in_file(path):
             self.pick([path], trail, "file" if self.is_mapped(path) else "symbol")
-        if self.chart is not None:
-            self.ran([t for t in self.chart.ran_file(path) if t.id != IMPORT], trail, "file")
+        if self.coverage is not None:
+            self.ran([t for t in self.coverage.ran_file(path) if t.id != IMPORT], trail, "file")
         importers = self.importers(path)
         for importer in importers:
             self.loaded(importer, trail.on(path))

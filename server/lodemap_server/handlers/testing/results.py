@@ -7,7 +7,7 @@ from lodemap_server.api import check
 from lodemap_server.api.results import Recorded, ResultsRequest
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.testing.check import inputs_of
-from lodemap_server.handlers.testing.project_layout import Layout
+from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_server.storage import run_store
 from lodemap_verify import clusters
 from lodemap_verify.flaky import flaky
@@ -40,7 +40,7 @@ def results(call: Call, request: ResultsRequest) -> Recorded:
 
 def _is_stale(call: Call, last: Run) -> bool:
 
-    layout = Layout(call.query.snapshot)
+    layout = ProjectLayout(call.query.snapshot)
     projects = [project for project in layout.projects.all if project.label in last.projects]
     return inputs_of(layout, last.action, projects) != last.inputs
 

@@ -7,22 +7,22 @@ from dataclasses import dataclass, field
 from typing import TypeVar, get_args
 
 from lodemap_base.errors import Refusal
-from lodemap_index.db.query import Query
-from lodemap_index.model.declarations import Symbol
-from lodemap_index.navigation import relations
-from lodemap_index.navigation.relations import Node
-from lodemap_server.api.check_plan import Resolution
+from lodemap_index.api import relations
+from lodemap_index.api.relations import Node
+from lodemap_index.api.types import Symbol
+from lodemap_index.api.workspace import Query
+from lodemap_server.api.check_plan import Granularity
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.testing.changes import Change, of_diff, of_targets
-from lodemap_server.handlers.testing.coverage_map import Chart
-from lodemap_server.handlers.testing.declared_tests import Cases
+from lodemap_server.handlers.testing.coverage_map import CoverageMap
+from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.picks import Pick, Picks
-from lodemap_server.handlers.testing.project_layout import Layout, is_prose
+from lodemap_server.handlers.testing.project_layout import ProjectLayout, is_prose
 from lodemap_server.handlers.testing.reach import Reach
 from lodemap_server.handlers.testing.starting_points import Start
 from lodemap_server.storage import run_store
 from lodemap_verify import ids
-from lodemap_verify.coverage_store import Damaged, Map
+from lodemap_verify.coverage_store import CoverageStore, Damaged
 from lodemap_verify.projects import Project
 
 T = TypeVar("T")
@@ -47,22 +47,22 @@ class Selection:
     mapped: int = 0
 
     @property
-    def resolution(self) -> Resolution:
+    def resolution(self) -> Granularity:
         picks = [*self.whole.values(), *[pick for _, pick in self.tests]]
-        used: list[Resolution] = ["none", *[pick.resolution for pick in picks]]
-        return max(used, key=get_args(Resolution).index)
+        used: list[Granularity] = ["none", *[pick.resolution for pick in picks]]
+        return max(used, key=get_args(Granularity).index)
 
 
 class Selector:
-    def __init__(self, query: Query, layout: Layout, stored: Map) -> None:
+    def __init__(self, query: Query, layout: ProjectLayout, stored: CoverageStore) -> None:
         self._query, self._layout = query, layout
-        self.cases = Cases(query, layout)
-        self._chart = Chart(query, stored)
+        self.cases = DeclaredTests(query, layout)
+        self._coverage = CoverageMap(query, stored)
 
     def select(
         self, changes: Sequence[Change], failed: Sequence[str] = (), seconds: float = WALK_SECONDS
     ) -> Selection:
-        layout, chart = self._layout, self._chart
+        layout, coverage = self._layout, self._coverage
         live = [change for change in changes if not change.is_inert]
         owners = list(
             dict.fromkeys(
@@ -71,25 +71,25 @@ class Selector:
         )
         dependents = layout.projects.dependents(owners)
         concerned = [project for project in (*owners, *dependents) if project in layout.tested]
-        picks = self._walk(live, chart if chart.tests else None, seconds)
+        picks = self._walk(live, coverage if coverage.tests else None, seconds)
         if picks.is_cut:
             why = "more code depends on the change than can be followed"
             for project in concerned:
                 picks.whole.setdefault(project, Pick((), why, "project"))
             runners = filter(None, map(layout.runner, concerned))
-            if not chart.tests and any(runner.coverage != "none" for runner in runners):
+            if not coverage.tests and any(runner.coverage != "none" for runner in runners):
                 picks.note("those listed are the nearest; `check` with coverage narrows the rest")
         for project in [p for p in dependents if p in concerned and p not in picks.whole]:
             if not self._is_linked(project):
                 why = f"it depends on {owners[0].label}, by imports that cannot be followed"
                 picks.whole[project] = Pick((), why, "project")
-        if chart.tests and any(change.is_code for change in live):
+        if coverage.tests and any(change.is_code for change in live):
             self._add_unsure(picks, live, [p for p in concerned if p not in picks.whole], seconds)
         for test in failed:
             if ids.file_of(test) in layout.snapshot.entries:
                 picks.add(test, Pick(_LAST, "failed when it last ran", "none"))
-        is_new = any(c.is_code and c.state == "added" and not chart.has(c.path) for c in live)
-        is_behind = any(chart.is_behind(change.path) for change in live)
+        is_new = any(c.is_code and c.state == "added" and not coverage.has(c.path) for c in live)
+        is_behind = any(coverage.is_behind(change.path) for change in live)
         tests = self._shortest(picks.tests)
         return Selection(
             tests,
@@ -97,23 +97,25 @@ class Selector:
             owners,
             dependents,
             picks.notes,
-            stale=bool(chart.tests and live and (is_new or is_behind or chart.drifted)),
+            stale=bool(coverage.tests and live and (is_new or is_behind or coverage.drifted)),
             is_cut=picks.is_cut,
             count=self._count([test for test, _ in tests]),
-            mapped=len(chart.tests),
+            mapped=len(coverage.tests),
         )
 
     def ran(self, path: str, function: Symbol) -> Selection | None:
         """The tests that ran a function, by the map alone; None if it knows of none."""
-        if not self._chart.has(path):
+        if not self._coverage.has(path):
             return None
-        mapped = self._chart.ran_range(path, function.line, function.end_line)
-        tests = sorted(test.id for test in mapped if test.id in self._chart.tests)
+        mapped = self._coverage.ran_range(path, function.line, function.end_line)
+        tests = sorted(test.id for test in mapped if test.id in self._coverage.tests)
         pick = Pick((), f"ran {function.name}", "line")
         return Selection([(test, pick) for test in tests], count=len(tests)) if tests else None
 
-    def _walk(self, changes: Sequence[Change], chart: Chart | None, seconds: float) -> Picks:
-        reach = Reach(self._query, self._layout, self.cases, chart)
+    def _walk(
+        self, changes: Sequence[Change], coverage: CoverageMap | None, seconds: float
+    ) -> Picks:
+        reach = Reach(self._query, self._layout, self.cases, coverage)
         for change in changes:
             Start(self._query, self._layout, self.cases, reach, change).begin()
         return reach.walk(seconds)
@@ -141,19 +143,24 @@ class Selector:
         self, picks: Picks, changes: Sequence[Change], projects: Sequence[Project], seconds: float
     ) -> None:
         """Tests that the map says nothing of, or nothing current, are left to the static graph."""
-        chart, labels = self._chart, {project.label for project in projects}
-        for mapped in chart.tests.values():
+        coverage, labels = self._coverage, {project.label for project in projects}
+        for mapped in coverage.tests.values():
             if mapped.opaque and mapped.project in labels:
                 why = "runs code that the map cannot see, as in another process"
                 picks.add(mapped.id, Pick((8,), why, "line"))
         files = [
-            f for p in projects for f in self._layout.test_files(p) if not chart.knows_every_test(f)
+            f
+            for p in projects
+            for f in self._layout.test_files(p)
+            if not coverage.knows_every_test(f)
         ]
         declared = [test for file in self._query.each(files) for test in self.cases.leaves(file)]
         unmapped = [
-            t for t in ids.unmatched(declared, chart.tests) if not ids.is_among(t, chart.tests)
+            t
+            for t in ids.unmatched(declared, coverage.tests)
+            if not ids.is_among(t, coverage.tests)
         ]
-        drifted = [test for test in chart.drifted if chart.tests[test].project in labels]
+        drifted = [test for test in coverage.drifted if coverage.tests[test].project in labels]
         unsure = [test for test in (*unmapped, *drifted) if not ids.is_among(test, picks.tests)]
         if not unsure:
             return
@@ -166,14 +173,16 @@ class Selector:
             found += [narrower[test]] if test in narrower else []
             found += [Pick((8,), "may reach the change", "symbol")] * static.is_cut
             if found:
-                state = "has changed since the map" if test in chart.tests else "is not in the map"
+                state = (
+                    "has changed since the map" if test in coverage.tests else "is not in the map"
+                )
                 picks.add(test, found[0]._replace(reason=f"{found[0].reason}; it {state}"))
 
     def _shortest(self, picks: dict[str, Pick]) -> list[tuple[str, Pick]]:
         """All of a test's parameters go under its name; an id that a nearer one holds goes."""
-        known = Counter(map(ids.without_parameters, self._chart.tests))
+        known = Counter(map(ids.without_parameters, self._coverage.tests))
         chosen = Counter(
-            ids.without_parameters(test) for test in picks if test in self._chart.tests
+            ids.without_parameters(test) for test in picks if test in self._coverage.tests
         )
         kept: dict[str, Pick] = {}
         for test, pick in sorted(picks.items(), key=lambda item: (item[1], item[0])):
@@ -184,7 +193,7 @@ class Selector:
         return list(kept.items())
 
     def _count(self, tests: Sequence[str]) -> int:
-        chosen, known = set(tests), self._chart.tests
+        chosen, known = set(tests), self._coverage.tests
         mapped = [test for test in known if ids.is_among(test, chosen)]
         rest = set(ids.unmatched(tests, mapped))
         files = [file for file in ids.by_file(rest) if file in self._layout.snapshot.entries]
@@ -192,18 +201,18 @@ class Selector:
         return len(mapped) + len(leaves) + len(ids.unmatched(rest, leaves))
 
 
-def with_selector(call: Call, layout: Layout, use: Callable[[Selector], T]) -> T:
+def with_selector(call: Call, layout: ProjectLayout, use: Callable[[Selector], T]) -> T:
     """Damage may show at any reading of the map; the work is then done again without it."""
     try:
-        with contextlib.closing(Map(run_store.map_path(layout.snapshot.root))) as stored:
+        with contextlib.closing(CoverageStore(run_store.map_path(layout.snapshot.root))) as stored:
             return use(Selector(call.query, layout, stored))
     except Damaged as error:
         call.warnings.append(f"the coverage map is not used: {error}; `check` can make it anew")
-        return use(Selector(call.query, layout, Map(None)))
+        return use(Selector(call.query, layout, CoverageStore(None)))
 
 
 def affected(
-    call: Call, layout: Layout, targets: Sequence[str], base: str
+    call: Call, layout: ProjectLayout, targets: Sequence[str], base: str
 ) -> tuple[list[Change], Selection]:
     """For some targets or, with none, for a diff. Raises Ambiguous."""
     if targets and base:

@@ -3,16 +3,16 @@
 import posixpath
 from dataclasses import replace
 
-from lodemap_index.db.query import Query
-from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS
-from lodemap_index.navigation.relations import Node
-from lodemap_server.api.check_plan import Resolution
+from lodemap_index.api.relations import Node
+from lodemap_index.api.types import CLASS_KINDS, DATA_KINDS
+from lodemap_index.api.workspace import Query
+from lodemap_server.api.check_plan import Granularity
 from lodemap_server.handlers.testing import cached_results
 from lodemap_server.handlers.testing.alignment import Hunk
 from lodemap_server.handlers.testing.changes import Change
-from lodemap_server.handlers.testing.declared_tests import Cases
+from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.picks import Pick
-from lodemap_server.handlers.testing.project_layout import Layout, is_prose
+from lodemap_server.handlers.testing.project_layout import ProjectLayout, is_prose
 from lodemap_server.handlers.testing.reach import POSSIBLE, Reach, Trail
 from lodemap_verify import ids
 from lodemap_verify.coverage_store import IMPORT
@@ -24,11 +24,16 @@ _FAR = 9
 
 class Start:
     def __init__(
-        self, query: Query, layout: Layout, cases: Cases, reach: Reach, change: Change
+        self,
+        query: Query,
+        layout: ProjectLayout,
+        cases: DeclaredTests,
+        reach: Reach,
+        change: Change,
     ) -> None:
         self._query, self._layout, self._cases, self._reach = query, layout, cases, reach
         self._change, self._path = change, change.path
-        self._chart = reach.chart if reach.is_mapped(change.path) else None
+        self._coverage = reach.coverage if reach.is_mapped(change.path) else None
         self._is_asked = change.state == "asked"
         self._is_conftest = posixpath.basename(change.path) == "conftest.py"
 
@@ -38,14 +43,18 @@ class Start:
             return
         if not change.is_code:
             self._at_prose()
-        elif self._chart is not None and self._chart.is_by_file(path):
+        elif self._coverage is not None and self._coverage.is_by_file(path):
             self._ran_file(Trail(path, why=f"ran {path}"))
             reach.pick([path] * bool(self._cases.in_file(path)), Trail(path, why="changed"), "file")
         elif change.state == "deleted":
             self._at_removals()
             self._at_deletion()
         else:
-            if reach.chart is not None and self._chart is None and not self._cases.in_file(path):
+            if (
+                reach.coverage is not None
+                and self._coverage is None
+                and not self._cases.in_file(path)
+            ):
                 reach.picks.note(f"{path} is not in the coverage map, so its uses were followed")
             self._at_removals()
             self._at_top_level()
@@ -58,7 +67,7 @@ class Start:
         """For a file whose effect cannot be followed."""
         change, path, projects = self._change, self._path, self._layout.projects
         owners, folder = projects.owners(path), posixpath.dirname(path)
-        resolution: Resolution = "project"
+        resolution: Granularity = "project"
         if kind := kind_of_build_file(path):
             why, place = f"{path} is a build file", Project(folder, kind)
             below = [p for p in projects.all if kind in ("other", p.kind) and place.holds(p.folder)]
@@ -83,15 +92,15 @@ class Start:
         return True
 
     def _ran_file(self, trail: Trail) -> None:
-        ran = self._chart.ran_file(self._path) if self._chart else ()
+        ran = self._coverage.ran_file(self._path) if self._coverage else ()
         self._reach.ran([test for test in ran if not test.id.startswith(IMPORT)], trail, "file")
 
     def _at_prose(self) -> None:
         path, reach = self._path, self._reach
-        if reach.chart is not None:
+        if reach.coverage is not None:
             trail = Trail(path, why=f"reads {path}")
-            reach.ran(reach.chart.ran_file(path), trail, "file")
-            reach.pick([t for t in reach.chart.tests if ids.file_of(t) == path], trail, "file")
+            reach.ran(reach.coverage.ran_file(path), trail, "file")
+            reach.pick([t for t in reach.coverage.tests if ids.file_of(t) == path], trail, "file")
         reach.in_strings(posixpath.basename(path), Trail(path, why=f"may read {path}"))
 
     def _at_top_level(self) -> None:
@@ -104,7 +113,7 @@ class Start:
             change.imports and (is_hub or self._cases.in_file(path))
         ):
             reach.loaded(path, Trail(path, why=f"loads {path}, whose imports changed"))
-        elif change.imports and self._chart is not None:
+        elif change.imports and self._coverage is not None:
             self._ran_file(Trail(path, POSSIBLE, _FAR, why=f"ran {path}, whose imports changed"))
         elif change.imports or change.is_whole:
             self._ran_file(Trail(path, why=f"ran {path}"))
@@ -132,9 +141,11 @@ class Start:
         if symbol is None or self._cases.of(node):
             return
         if symbol.kind not in DATA_KINDS | CLASS_KINDS:
-            if self._chart is not None:
-                ran = self._chart.ran_range(node.path, symbol.line, symbol.end_line)
-                cached_results.widen(self._query, self._reach, self._chart, node, ran, trail.origin)
+            if self._coverage is not None:
+                ran = self._coverage.ran_range(node.path, symbol.line, symbol.end_line)
+                cached_results.widen(
+                    self._query, self._reach, self._coverage, node, ran, trail.origin
+                )
         elif self._is_conftest:
             self._reach.folder(node.path, trail)
         elif not self._is_asked:
@@ -146,23 +157,23 @@ class Start:
         if node == Node(path):  # It runs only as a program.
             reach.in_strings(posixpath.basename(path), trail)
             return
-        ran = self._chart.ran_edit(self._change, hunk) if self._chart else None
+        ran = self._coverage.ran_edit(self._change, hunk) if self._coverage else None
         if ran is None or self._is_fixture(node):
             reach.symbol(node, trail)
         if ran is None and self._is_asked:
             why = f"ran {path}, where {trail.origin} is too new for the map"
             self._ran_file(Trail(path, POSSIBLE, _FAR, why=why))
-        if ran is not None and self._chart is not None:
+        if ran is not None and self._coverage is not None:
             reach.tests_at(node, trail, "line")
             part = "those lines" if self._is_asked else "the changed part"
             why = trail.why or f"ran {part} of {trail.origin}"
             reach.ran(ran, replace(trail, why=why), "line")
-            cached_results.widen(self._query, reach, self._chart, node, ran, trail.origin)
+            cached_results.widen(self._query, reach, self._coverage, node, ran, trail.origin)
 
     def _at_removals(self) -> None:
         change, path, reach = self._change, self._path, self._reach
-        if self._chart is not None and (change.gone or change.state == "deleted"):
-            ran = self._chart.ran_removed(change)
+        if self._coverage is not None and (change.gone or change.state == "deleted"):
+            ran = self._coverage.ran_removed(change)
             trail = Trail(path, why=f"ran code that was removed from {path}")
             reach.ran([test for test in ran if not test.id.startswith(IMPORT)], trail, "line")
         outline = self._query.outline(path)
@@ -175,7 +186,7 @@ class Start:
             reach.by_name(symbol.name, path, bool(owner), trail)
             # It may have been called without being named.
             for parent in outline.named(owner.rpartition(".")[2]) if owner else ():
-                if self._chart is None or symbol.kind in DATA_KINDS:
+                if self._coverage is None or symbol.kind in DATA_KINDS:
                     reach.symbol(Node(path, outline.number_of(parent)), trail.on(owner, POSSIBLE))
             if not owner and self._is_conftest:
                 reach.folder(path, trail)

@@ -4,32 +4,32 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
-from lodemap_index.db.query import Query
-from lodemap_index.model.declarations import FUNCTION_KINDS
-from lodemap_index.navigation import paths
-from lodemap_index.navigation.relations import Node
-from lodemap_server.api.impact import Lens, Lenses, LensRequest
+from lodemap_index.api import paths
+from lodemap_index.api.relations import Node
+from lodemap_index.api.types import FUNCTION_KINDS
+from lodemap_index.api.workspace import Query
+from lodemap_server.api.impact import LineLens, LineLenses, LineLensRequest
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.testing import selection
 from lodemap_server.handlers.testing.changes import Change
-from lodemap_server.handlers.testing.project_layout import Layout
+from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_server.handlers.testing.selection import Selector
 
 _EACH_SECONDS, _ALL_SECONDS = 0.15, 2.0
 
 
-def lenses(call: Call, request: LensRequest) -> Lenses:
+def lenses(call: Call, request: LineLensRequest) -> LineLenses:
     query = call.query
-    path, layout = paths.required(query, request.path), Layout(query.snapshot)
+    path, layout = paths.required(query, request.path), ProjectLayout(query.snapshot)
     if not layout.is_code(path) or not layout.tested:
-        return Lenses(lenses=[])
+        return LineLenses(lenses=[])
     found = selection.with_selector(
         call, layout, lambda selector: list(_gather(query, selector, path, request.target))
     )
-    return Lenses(lenses=found)
+    return LineLenses(lenses=found)
 
 
-def _gather(query: Query, selector: Selector, path: str, only: str) -> Iterator[Lens]:
+def _gather(query: Query, selector: Selector, path: str, only: str) -> Iterator[LineLens]:
     outline, tests = query.outline(path), selector.cases.in_file(path)
     names = Counter(map(outline.qualified, outline.symbols))
     deadline = time.thread_time() + _ALL_SECONDS
@@ -41,12 +41,12 @@ def _gather(query: Query, selector: Selector, path: str, only: str) -> Iterator[
         if only and target != only:
             continue
         if number in tests:
-            yield Lens(symbol.line, target, is_test=True)
+            yield LineLens(symbol.line, target, is_test=True)
         elif symbol.kind in (*FUNCTION_KINDS, "constructor"):
             chosen = selector.ran(path, symbol)
             is_late = time.thread_time() > deadline or time.monotonic() > query.deadline
             if chosen is None and is_late:
-                yield Lens(symbol.line, target, is_more=True)
+                yield LineLens(symbol.line, target, is_more=True)
                 continue
             if chosen is None:
                 change = Change(path, "asked", is_code=True, declared=[node])
@@ -54,4 +54,6 @@ def _gather(query: Query, selector: Selector, path: str, only: str) -> Iterator[
                 chosen = selector.select([change], seconds=seconds)
             if chosen.count or chosen.whole:
                 ids = [test for test, _ in chosen.tests] if only else []
-                yield Lens(symbol.line, target, chosen.count, is_more=bool(chosen.whole), ids=ids)
+                yield LineLens(
+                    symbol.line, target, chosen.count, is_more=bool(chosen.whole), ids=ids
+                )

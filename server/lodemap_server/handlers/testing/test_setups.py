@@ -3,13 +3,13 @@
 from lodemap_server.api.operation import Request
 from lodemap_server.api.test_setups import Setup, Setups
 from lodemap_server.handlers.call import Call
-from lodemap_server.handlers.testing.project_layout import Layout
+from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_verify.runners.dotnet import platform_of
 
 
 def setups(call: Call, request: Request) -> Setups:
 
-    layout, found = Layout(call.query.snapshot), []
+    layout, found = ProjectLayout(call.query.snapshot), []
     for project in layout.projects.all:
         if project in layout.tested or (
             project.kind not in ("python", "node") and layout.sources(project)

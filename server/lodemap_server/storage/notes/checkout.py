@@ -8,9 +8,9 @@ import time
 from functools import cache
 
 from lodemap_base.stamps import Stamp, stamp_at
-from lodemap_index.files import git, roots
+from lodemap_index.api import git, roots
 from lodemap_memory.branches import Rename
-from lodemap_memory.projects import Place
+from lodemap_memory.projects import ProjectLocation
 
 _MOST_TRACES = 40
 _OLD = 1000
@@ -34,17 +34,19 @@ class Checkout:
         self._config = os.path.join(shared, "config")
         self._stamp = stamp_at(self._config)
         path = shared.removesuffix(f"{os.sep}.git")
-        self.place = Place(path, traces=_traces(path))
+        self.place = ProjectLocation(path, traces=_traces(path))
         if own:
             history = self._git("rev-list", "--first-parent", f"--max-count={_OLD}", "HEAD", "--")
             remote = _plain_url(self._git("config", "--get", "remote.origin.url"))
-            self.place = Place(path, True, history.rpartition("\n")[2], remote, self.place.traces)
+            self.place = ProjectLocation(
+                path, True, history.rpartition("\n")[2], remote, self.place.traces
+            )
         self.has_commit = cache(self._has_commit)
 
     @property
     def is_current(self) -> bool:
-        patience = _TRUSTED_SECONDS if self.place.old_commit else 1
-        return stamp_at(self._config) == self._stamp and time.monotonic() < self._made + patience
+        timeout = _TRUSTED_SECONDS if self.place.old_commit else 1
+        return stamp_at(self._config) == self._stamp and time.monotonic() < self._made + timeout
 
     @property
     def branch(self) -> str:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec.structs import replace
 
 from lodemap_base.errors import Refusal
-from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.api.workspace import Snapshot
 from lodemap_memory import journal, projects, retrievals, tasks
 from lodemap_memory.branches import current_branch, name_in_this_clone
 from lodemap_memory.errors import StoreProblem
@@ -22,7 +22,7 @@ from lodemap_memory.journal import Visit
 from lodemap_memory.model import Anchor, Note
 from lodemap_memory.retrievals import Retrieval
 from lodemap_memory.storage import notes
-from lodemap_memory.storage.note_cache import Shelf
+from lodemap_memory.storage.note_cache import NoteCache
 from lodemap_server.storage.notes.checkout import Checkout
 from lodemap_server.storage.notes.store import store_in
 from lodemap_server.storage.notes.team_notes import TeamNotes
@@ -33,11 +33,11 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _log = logging.getLogger(__name__)
 _FLUSH_SECONDS = 5.0
-BRIEF_PATIENCE = 2.0
+SHORT_TIMEOUT = 2.0
 """Seconds to wait for the store, where an answer can do without it."""
 
 
-class Visible:
+class VisibleNotes:
     """The notes that apply in this worktree, in any state, oldest first."""
 
     def __init__(
@@ -51,10 +51,10 @@ class Visible:
         """For a file and its content, the anchors that are no longer in it."""
 
     @cached_property
-    def on_every_branch(self) -> "Visible":
+    def on_every_branch(self) -> "VisibleNotes":
         if len(self.notes) == len(self._every):
             return self
-        return Visible(self._every, None, self.damage, self._team_faults)
+        return VisibleNotes(self._every, None, self.damage, self._team_faults)
 
     @cached_property
     def by_id(self) -> dict[str, Note]:
@@ -69,12 +69,12 @@ class Visible:
         return dict(found)
 
 
-class Keeper:
+class NoteService:
     def __init__(self, root: str, home: str) -> None:
         self.root, self.store = root, store_in(home)
-        self._shelf, self._team = Shelf(), TeamNotes()
+        self._cache, self._team = NoteCache(), TeamNotes()
         self._checkout: Checkout | None = None
-        self._view: tuple[Mapping[str, Note], object, object, Visible] | None = None
+        self._view: tuple[Mapping[str, Note], object, object, VisibleNotes] | None = None
         self._lock = threading.Lock()
         self._unwritten: list[Visit | Retrieval] = []
         self._timer: threading.Timer | None = None
@@ -97,17 +97,17 @@ class Keeper:
         return Ranker()
 
     @contextlib.contextmanager
-    def reading(self, patience: float = 30) -> Iterator[tuple[sqlite3.Connection, str]]:
+    def reading(self, timeout: float = 30) -> Iterator[tuple[sqlite3.Connection, str]]:
         """The store, and this project's id, which is one that has nothing if it is new."""
         checkout = self.checkout
-        with self.store.reading(patience) as db:
+        with self.store.reading(timeout) as db:
             found = projects.match(db, checkout.place, checkout.has_commit)
             yield db, found[0] if found else "new"
 
     @contextlib.contextmanager
-    def writing(self, patience: float = 30) -> Iterator[tuple[sqlite3.Connection, str]]:
+    def writing(self, timeout: float = 30) -> Iterator[tuple[sqlite3.Connection, str]]:
         checkout, self.is_unsettled = self.checkout, True
-        with self.store.writing(patience) as db:
+        with self.store.writing(timeout) as db:
             yield db, projects.record(db, checkout.place, checkout.has_commit)
 
     def write_once(
@@ -120,27 +120,27 @@ class Keeper:
             lambda db: write(db, projects.record(db, checkout.place, checkout.has_commit)),
         )
 
-    def stored(self, patience: float = 30) -> Mapping[str, Note]:
+    def stored(self, timeout: float = 30) -> Mapping[str, Note]:
         """This project's notes on every branch, and the global ones."""
         if not self.store.exists:
             return _NO_NOTES
-        with self.reading(patience) as (db, project):
-            return self._shelf.current(db, project)
+        with self.reading(timeout) as (db, project):
+            return self._cache.current(db, project)
 
-    def visible(self, snapshot: Snapshot, patience: float = 30) -> Visible:
-        stored, team = self.stored(patience), self._team.current(snapshot)
+    def visible(self, snapshot: Snapshot, timeout: float = 30) -> VisibleNotes:
+        stored, team = self.stored(timeout), self._team.current(snapshot)
         head = (self.checkout.branch, self.checkout.head_stamp) if stored else ("", None)
         view = self._view
         if view is None or view[0] is not stored or view[1] is not team or view[2] != head:
             own = [n for n in self.with_branches_followed(stored) if n.scope != "team"]
             shared = team.notes(self.checkout.prefix, stored) if team.files else []
             damage = []
-            if broken := sorted(self._shelf.malformed):
+            if broken := sorted(self._cache.malformed):
                 damage.append(
                     f"{len(broken)} stored notes cannot be read, such as {broken[0]};"
                     " `lodemap notes restore` brings back a backup"
                 )
-            visible = Visible([*shared, *own], head[0], damage, team.problems)
+            visible = VisibleNotes([*shared, *own], head[0], damage, team.problems)
             view = self._view = stored, team, head, visible
         return view[3]
 
@@ -161,7 +161,7 @@ class Keeper:
             elif (branch := name_in_this_clone(note, existing)) != note.branch:
                 shown[note.id] = replace(note, branch=branch)
         if moved:
-            with contextlib.suppress(StoreProblem), self.writing(BRIEF_PATIENCE) as (db, project):
+            with contextlib.suppress(StoreProblem), self.writing(SHORT_TIMEOUT) as (db, project):
                 for key, note in moved.items():
                     if notes.find(db, project, key) == stored[key]:
                         notes.save(db, note)
@@ -198,7 +198,7 @@ class Keeper:
         visits = [each for each in records if isinstance(each, Visit)]
         try:
             if records and os.path.isdir(self.store.path.parent.parent):
-                with self.writing(BRIEF_PATIENCE) as (db, project):
+                with self.writing(SHORT_TIMEOUT) as (db, project):
                     journal.append(db, project, visits)
                     for each in records:
                         if isinstance(each, Retrieval):

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from lodemap_base.errors import Refusal
 from lodemap_memory.errors import Rejected, StoreProblem
-from lodemap_memory.storage.store import Store
+from lodemap_memory.storage.store import NoteStore
 
 if TYPE_CHECKING:
     pass
 
 
-def store_in(home: str) -> Store:
-    return Store(os.path.join(home, "data"))
+def store_in(home: str) -> NoteStore:
+    return NoteStore(os.path.join(home, "data"))
 
 
 @contextlib.contextmanager

@@ -8,8 +8,8 @@ from itertools import islice, takewhile
 
 from msgspec.structs import replace
 
-from lodemap_index.db.snapshot import Snapshot
-from lodemap_index.model.locations import printable
+from lodemap_index.api.types import printable
+from lodemap_index.api.workspace import Snapshot
 from lodemap_memory.errors import Rejected
 from lodemap_memory.model import Anchor, Note
 from lodemap_server.api.notes import TEAM_FOLDER

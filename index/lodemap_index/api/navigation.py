@@ -1,0 +1,19 @@
+"""Declarations and their uses, hierarchies, signatures and docs."""
+
+from lodemap_index.navigation.centrality import outermost
+from lodemap_index.navigation.conventions import conventions
+from lodemap_index.navigation.hierarchy import subtypes, supertypes, types_of
+from lodemap_index.navigation.places import (
+    documentation,
+    located,
+    of_declarations,
+    of_symbol,
+    signature,
+    symbol_of,
+)
+from lodemap_index.navigation.references import uses_of
+from lodemap_index.resolve.ancestry import extended_by
+from lodemap_index.resolve.family import namesakes
+from lodemap_index.resolve.implementations import implementations
+from lodemap_index.resolve.uses import Use, find_uses
+from lodemap_index.resolve.values import Decl

@@ -1,0 +1,3 @@
+"""Turn the paths that people give into the index's own."""
+
+from lodemap_index.navigation.paths import existing, is_folder, missing, required, selector

@@ -1,0 +1,16 @@
+"""The code as a graph: callers, callees, implementers, imports and call paths."""
+
+from lodemap_index.navigation.call_paths import shortest_call_path
+from lodemap_index.navigation.relations import (
+    Node,
+    Relation,
+    callees,
+    callers,
+    decls_of,
+    dependents,
+    holder_of,
+    implementers,
+    imports,
+    imports_in_brief,
+    node_of,
+)

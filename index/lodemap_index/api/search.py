@@ -1,0 +1,9 @@
+"""Search by name, by text and by intent, and gather the context for a question."""
+
+from lodemap_index.search.by_intent import search_by_intent
+from lodemap_index.search.embedding_model import MODEL_REPOSITORY
+from lodemap_index.search.question_context import Gathered, gather, purpose_of
+from lodemap_index.search.search_index import SearchIndex
+from lodemap_index.search.symbol_search import search_symbols
+from lodemap_index.search.terms import IDENTIFIER, as_prose, spelled_out, terms_in, words_of
+from lodemap_index.search.text_search import is_regex, line_finder, matching_lines
