@@ -14,7 +14,6 @@ from lodemap_index.navigation.centrality import outermost
 from lodemap_index.navigation.relations import Node
 
 _SAMPLED_SITES = 4
-_NO_PROGRAMS = ("markdown", "css")
 
 
 @dataclass
@@ -28,7 +27,7 @@ class UseGraph:
 def program_files(query: Query) -> list[str]:
     snapshot = query.snapshot
     languages = ((path, snapshot.language(path)) for path in snapshot.code)
-    return [path for path, language in languages if language and language.name not in _NO_PROGRAMS]
+    return [path for path, language in languages if language and language.is_program]
 
 
 def graph_of(query: Query, report: Callable[[int, int], None]) -> UseGraph:

@@ -88,20 +88,12 @@ def _doubt(query: Query, path: str, symbol: Symbol, named_in: str) -> str:
         return "a base class or a library may call it"
     if unit.bindings[symbol.binding].bases:
         return "a framework may find it by its base class"
-    if not _is_private(symbol, lead, unit.bindings[symbol.binding].flags, unit.language.name):
+    is_marked = unit.bindings[symbol.binding].flags & Flag.PRIVATE or b"private " in lead
+    if not (
+        is_marked or symbol.name.startswith(("_", "#")) or unit.language.is_private(symbol, lead)
+    ):
         return "public, so other projects may use it"
     suffix = symbol.name.rpartition("_")[0]
     if suffix.strip("_") and re.search(rb"""["']%b_""" % re.escape(suffix.encode()), data):
         return "its name may be put together at run time"
     return ""
-
-
-def _is_private(symbol: Symbol, lead: bytes, flags: int, language: str) -> bool:
-    if symbol.name.startswith(("_", "#")) or flags & Flag.PRIVATE or b"private " in lead:
-        return True
-    is_outer = symbol.kind != "method"
-    return {
-        "go": symbol.name[:1].islower(),
-        "rust": not re.search(rb"\bpub\b", lead),
-        "c": is_outer and b"static " in lead,
-    }.get(language, False)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Final, Protocol
 
+from lodemap_index.languages.rules import EditRules, TestRules
 from lodemap_index.lowering.comments import clean_comment
-from lodemap_index.model.declarations import CALL, CONSTRUCT
+from lodemap_index.model.declarations import CALL, CONSTRUCT, Symbol
 
 PRELUDE: Final = "(prelude)"
 """The path under which a language's prelude is known."""
@@ -72,6 +73,41 @@ class Modules:
         return True
 
 
+@dataclass(frozen=True, kw_only=True)
+class Semantics:
+    """The ways in which compiled languages differ from scripts, which the defaults are for."""
+
+    static_types: bool = False
+    """Whether values keep to their declared types, so that a library's type is never ours."""
+    explicit_declarations: bool = False
+    """Whether an assignment never declares, and two declarations of a name are two things."""
+    strict_spaces: bool = False
+    """Whether a type, a value and a function of one name never stand in for each other."""
+    types_in_expressions: bool = False
+    """Whether an alias, a type parameter or an interface can be called or have statics taken."""
+    checked_overrides: bool = False
+    """Whether nothing overrides a private member, or one in another part of its own type."""
+    bare_members: bool = False
+    """Whether a bare name may be a member, as of an implicit receiver or an enum's import."""
+    uses_without_imports: bool = False
+    """Whether a file can use another that it does not import, and no value is a module."""
+    numbered_fields: bool = False
+    """Whether unpacking a value takes its members `0`, `1` and so on, where it has such."""
+
+
+COMPILED: Final = Semantics(
+    static_types=True,
+    explicit_declarations=True,
+    strict_spaces=True,
+    types_in_expressions=True,
+    checked_overrides=True,
+    bare_members=True,
+    uses_without_imports=True,
+    numbered_fields=True,
+)
+"""A language that differs in one way takes `replace(COMPILED, ...)`."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Language:
     """A language's switches. Dialects that import each other share one."""
@@ -94,6 +130,10 @@ class Language:
     """Whether a name may be spelled in any case; its lowering then folds every name."""
     is_program: bool = True
     """False for prose and style sheets, which have an outline and no names to resolve."""
+    is_private: Callable[[Symbol, bytes], bool] = lambda symbol, head: False
+    """Whether other projects cannot use a symbol, although it is not marked as private."""
+    edit_rules: EditRules = field(default_factory=EditRules)
+    test_rules: TestRules = field(default_factory=TestRules)
 
     # Modules
     modules: Callable[[FileTree, "Language"], Modules] = Modules
@@ -126,8 +166,7 @@ class Language:
     """For a projection, the chains of methods that carry it out, in order of preference."""
 
     # Types
-    static: bool = False
-    """Whether values keep to their declared types, so that a library's type is never ours."""
+    semantics: Semantics = field(default_factory=Semantics)
     structural: bool = False
     """Whether a type implements an interface by having its methods."""
     overloads: bool = False

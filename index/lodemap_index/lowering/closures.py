@@ -9,14 +9,7 @@ from tree_sitter import Node
 
 from lodemap_index.lowering.typed import Given, TypedWalker
 from lodemap_index.lowering.walker import code_end, parts
-from lodemap_index.model.declarations import (
-    MODULE_SCOPE,
-    Binding,
-    Flag,
-    Kind,
-    Scope,
-    SymbolKind,
-)
+from lodemap_index.model.declarations import MODULE_SCOPE, Binding, Flag, Kind, Scope, SymbolKind
 from lodemap_index.model.exprs import (
     CALLABLE,
     NONE,

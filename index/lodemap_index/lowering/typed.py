@@ -9,13 +9,7 @@ from tree_sitter import Node
 
 from lodemap_index.lowering.comments import comment_before
 from lodemap_index.lowering.walker import Walker
-from lodemap_index.model.declarations import (
-    MODULE_SCOPE,
-    Binding,
-    Kind,
-    Scope,
-    SymbolKind,
-)
+from lodemap_index.model.declarations import MODULE_SCOPE, Binding, Kind, Scope, SymbolKind
 from lodemap_index.model.exprs import (
     ANY_SPACE,
     NONE,

@@ -125,7 +125,7 @@ def imports_in_brief(query: Query, node: Node) -> Neighbours:
 
 
 def _uses_unimported(unit: Unit) -> bool:
-    return bool(unit.facts.shared) or unit.language.static
+    return bool(unit.facts.shared) or unit.language.semantics.uses_without_imports
 
 
 def _import_sites(query: Query, unit: Unit) -> list[Site]:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
+from lodemap_index.languages.rules import EditRules
 from lodemap_index.model.declarations import DATA_KINDS, MODULE_SCOPE, Symbol
-from lodemap_index.refactor.edit_rules import EditRules, edit_rules_of
 from lodemap_index.refactor.edit_targets import EditTarget
+from lodemap_index.refactor.overlay import edit_rules_of
 from lodemap_index.refactor.trivia import past_comments
 
 _ELISION = re.compile(

@@ -12,7 +12,7 @@ from lodemap_index.navigation import names
 from lodemap_index.navigation.names import FoundSymbol
 from lodemap_index.navigation.references import uses_of
 from lodemap_index.refactor.arity import fit_of
-from lodemap_index.refactor.edit_rules import edit_rules_of
+from lodemap_index.refactor.overlay import edit_rules_of
 from lodemap_index.refactor.planning import EditPlan, Step
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.resolve.ancestry import ancestry

@@ -11,9 +11,8 @@ from lodemap_base.errors import Refusal, quoted
 from lodemap_index.model.declarations import DATA_KINDS
 from lodemap_index.model.locations import printable
 from lodemap_index.refactor import trivia
-from lodemap_index.refactor.edit_rules import edit_rules_of
 from lodemap_index.refactor.edit_targets import EditTarget
-from lodemap_index.refactor.overlay import Overlay
+from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.splices import line_at, line_end, line_start
 
 _MARKER = re.compile(rb"(?m)^(?:(<{7})|\|{7}|={7}|(>{7}))(?: .*)?$")

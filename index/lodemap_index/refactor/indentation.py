@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate, pairwise
 
-from lodemap_index.refactor.edit_rules import EditRules
+from lodemap_index.languages.rules import EditRules
 from lodemap_index.refactor.trivia import decorators_at, indent_of, past_comments
 from lodemap_index.syntax.tree import SyntaxTree
 

@@ -5,9 +5,14 @@ from collections.abc import Callable, Mapping
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.languages.rules import EditRules
 from lodemap_index.model.outline import Outline
-from lodemap_index.refactor.edit_rules import edit_rules_of
 from lodemap_index.syntax.tree import SyntaxTree
+
+
+def edit_rules_of(query: Query, path: str) -> EditRules:
+    language = query.snapshot.language(path)
+    return language.edit_rules if language else EditRules()
 
 
 class Overlay:

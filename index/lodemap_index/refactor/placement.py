@@ -10,10 +10,9 @@ from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.model.locations import shortened
 from lodemap_index.navigation.names import FoundSymbol
 from lodemap_index.refactor import edit_targets, trivia
-from lodemap_index.refactor.edit_rules import edit_rules_of
 from lodemap_index.refactor.edit_targets import EditTarget
 from lodemap_index.refactor.indentation import fitted
-from lodemap_index.refactor.overlay import Overlay
+from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.splices import Splice, line_at, line_end, line_start
 from lodemap_index.syntax.tree import SyntaxTree
 

@@ -11,8 +11,7 @@ from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation import places
 from lodemap_index.navigation.references import alike, uses_of
-from lodemap_index.refactor.edit_rules import edit_rules_of
-from lodemap_index.refactor.overlay import Overlay
+from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.values import Decl, Instance
@@ -229,7 +228,7 @@ def _says_it_overrides(query: Query, decl: Decl) -> bool:
 def _reason(query: Query, decl: Decl, name: str, family: Collection[Decl]) -> str:
     r, owner, language = query.resolver, decl.owner, decl.unit.language
     rules = edit_rules_of(query, decl.unit.path)
-    if owner is None or (language.static and decl.binding.kind in DATA_KINDS):
+    if owner is None or (language.semantics.static_types and decl.binding.kind in DATA_KINDS):
         return ""
     if rules.implicit_members and rules.implicit_members.fullmatch(name):
         return "the language or its library may call it by this name"

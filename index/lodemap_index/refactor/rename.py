@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
+from lodemap_index.languages.rules import EditRules
 from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
 from lodemap_index.model.exprs import Member
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation import names, places, subjects, targets
 from lodemap_index.navigation.references import alike, uses_of
 from lodemap_index.refactor import edit_targets
-from lodemap_index.refactor.edit_rules import EditRules, edit_rules_of
-from lodemap_index.refactor.overlay import Overlay
+from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.possible_uses import (
     PossibleUse,
     Word,

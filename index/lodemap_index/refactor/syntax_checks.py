@@ -9,8 +9,7 @@ from lodemap_index.files.text.source import Source
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.model.locations import printable
 from lodemap_index.model.outline import Outline
-from lodemap_index.refactor.edit_rules import edit_rules_of
-from lodemap_index.refactor.overlay import Overlay
+from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.splices import Shift, Splice, line_at
 from lodemap_index.syntax.tree import SyntaxTree
 
@@ -19,7 +18,7 @@ def check_syntax(
     overlay: Overlay, path: str, text: bytes, splices: Sequence[Splice], has_new_code: bool
 ) -> None:
     language = overlay.query.snapshot.language(path)
-    if language is None or language.name == "markdown":  # Any text is Markdown.
+    if language is None or language.edit_rules.accepts_any_text:
         return
     old, source = overlay.query.source(path).data, Source(text)
     was_sound, is_sound = (not overlay.outline(path, each).problem for each in (old, text))

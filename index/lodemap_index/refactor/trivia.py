@@ -2,8 +2,8 @@
 
 import re
 
+from lodemap_index.languages.rules import EditRules
 from lodemap_index.lowering.comments import comment_before
-from lodemap_index.refactor.edit_rules import EditRules
 from lodemap_index.refactor.splices import line_at, line_end, line_start
 
 _SPACE = re.compile(rb"\s*")

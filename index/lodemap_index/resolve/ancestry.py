@@ -91,7 +91,7 @@ def _merged(r: Context, decl: Decl) -> list[Decl]:
         others = [hit.decl for hit in r.resolve(decl.unit, binding.twins).hits]
         is_piece = binding.flags & (Flag.PART | Flag.FORWARD)
         return [other for other in others if is_piece and other.binding.kind in CLASS_KINDS]
-    if decl.unit.language.static:
+    if decl.unit.language.semantics.explicit_declarations:
         return []
     namesakes = [Decl(decl.unit, number) for number in decl.scope.names.get(binding.name, ())]
     return [

@@ -78,10 +78,10 @@ def _of_hit(r: Context, hit: Hit) -> Types:
             return (Function((decl,), hit.env, hit.bound),)
         case "namespace" | "macro" if binding.value != NONE:
             return r.value(decl.unit, binding.value)
-        case "type" if decl.unit.language.static:
+        case "type" if decl.unit.language.semantics.types_in_expressions:
             denoted = substitute(r, r.value(decl.unit, binding.denotes), hit.env)
             return r.project(denoted, "class")
-        case "type parameter" if decl.unit.language.static:
+        case "type parameter" if decl.unit.language.semantics.types_in_expressions:
             return substitute(r, (Variable(decl),), hit.env)
         case "property" if binding.flags & Flag.SETTER:
             given = [Decl(decl.unit, number) for number in binding.params[-1:]]

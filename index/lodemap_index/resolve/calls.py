@@ -82,7 +82,9 @@ def constructor(r: Context, instance: Instance | Variable) -> Resolution:
 
 def _constructors(r: Context, instance: Instance | Variable) -> list[Callee]:
     kind = instance.decl.binding.kind
-    if kind == "namespace" or (kind == "interface" and not instance.decl.unit.language.static):
+    if kind == "namespace" or (
+        kind == "interface" and not instance.decl.unit.language.semantics.types_in_expressions
+    ):
         return []
     functions = [v for v in r.values_of(constructor(r, instance)) if isinstance(v, Function)]
     return [Callee(function, instance) for function in functions] or [Callee(None, instance)]
@@ -266,7 +268,7 @@ class _Application:
 
 
 def _chooses(unit: Unit) -> bool:
-    return unit.language.overloads or unit.language.static
+    return unit.language.overloads or unit.language.semantics.static_types
 
 
 def _best(r: Context, unit: Unit, call: Call) -> list[_Application]:
@@ -349,7 +351,7 @@ def returned(r: Context, unit: Unit, call: Call) -> Types:
         hits = r.resolve(unit, call.callee).hits
         if hits and hits[0].decl.binding.kind == "field":  # A field that is its own accessor.
             return r.value(unit, call.callee)
-    if call.constructs and unit.language.static:
+    if call.constructs and unit.language.semantics.static_types:
         made = r.value(unit, call.callee)
         if len(made) == 1 and isinstance(made[0], LibraryValue):
             return made

@@ -112,7 +112,9 @@ def _is_part(owner: Decl) -> bool:
 
 def is_assignment(decl: Decl) -> bool:
     """Whether a binding only gives a new value to what another declares."""
-    is_variable = decl.binding.kind in _VARIABLES and not decl.unit.language.static
+    is_variable = (
+        decl.binding.kind in _VARIABLES and not decl.unit.language.semantics.explicit_declarations
+    )
     return is_variable and principal(decl) != decl
 
 
@@ -160,7 +162,7 @@ def _lineage(r: Context, decl: Decl) -> frozenset[Decl]:
     found = {principal(twin) for twin in twins(r, decl)}
     if owner is None:
         return frozenset(found)
-    if binding.kind == "parameter" and not language.static:
+    if binding.kind == "parameter" and not language.semantics.explicit_declarations:
         # The signatures of a function share their parameters.
         for overload in namesakes(owner) if owner.binding.name else ():
             others = [Decl(decl.unit, number) for number in overload.binding.params]
@@ -183,13 +185,15 @@ def _overridden(r: Context, decl: Decl, owner: Decl) -> list[Decl]:
     for whole in extended_by(r, owner) if _is_part(owner) else [owner]:
         above = ancestry(r, whole)
         for position, (ancestor, env) in enumerate(above.classes.items()):
-            if not ancestor.is_ours or (language.static and position < above.own):
+            if not ancestor.is_ours or (
+                language.semantics.checked_overrides and position < above.own
+            ):
                 continue
             numbers = own_members(
                 ancestor, binding.name, bool(binding.flags & Flag.STATIC), binding.space
             )
             others = [Decl(ancestor.unit, number) for number in numbers]
-            if language.static:
+            if language.semantics.checked_overrides:
                 others = [other for other in others if not other.binding.flags & Flag.PRIVATE]
             found += [
                 o

@@ -77,7 +77,7 @@ def applied(r: Context, decl: Decl, args: Sequence[Types], keywords: Sequence[st
 
 def default(r: Context, parameter: Decl, env: Env) -> Types:
     binding = parameter.binding
-    if parameter.unit.language.static and binding.value == NONE:
+    if parameter.unit.language.semantics.static_types and binding.value == NONE:
         return r.once(_bound, parameter, ANYTHING, ANYTHING)  # It may name its own type.
     declared = binding.value if parameter.scope.kind != "module" else NONE
     return substitute(

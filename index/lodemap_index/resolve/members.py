@@ -108,7 +108,7 @@ def inherited(r: Context, owner: Decl, name: str, receiver: Value, space: int) -
         if found != NOTHING:
             return found
     # In a mixin, the next class is chosen by whoever inherits from it.
-    return OUTSIDE if above.external or owner.unit.language.static else UNRESOLVED
+    return OUTSIDE if above.external or owner.unit.language.semantics.static_types else UNRESOLVED
 
 
 def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) -> Resolution:
@@ -166,7 +166,9 @@ def _undeclared(r: Context, value: Value, name: str, space: int) -> Resolution:
         elif (indirect := _indirect(r, option, name, space, isinstance(value, Meta))) != NOTHING:
             resolutions.append(indirect)
         elif not option.decl.is_ours:
-            may_hold = option.decl.unit.language.static and our_declarations([option])
+            may_hold = option.decl.unit.language.semantics.static_types and our_declarations(
+                [option]
+            )
             resolutions.append(_EXTERNAL_GIVING_ANYTHING if may_hold else OUTSIDE)
         elif (above := ancestry(r, option.decl)).external and not above.unknown:
             resolutions.append(Resolution((), ANYTHING, suspects=(option.decl,)))
@@ -234,7 +236,7 @@ def _in_classes(
                 and not any(same_signature(r, hit, nearer) for nearer in overloads)
             ]
         elif (
-            language.static
+            language.semantics.checked_overrides
             and owner.binding.kind == "extension"
             and owner.binding.bases
             and not owner.binding.flags & Flag.PART
@@ -242,7 +244,9 @@ def _in_classes(
             overloads += hits  # Several interfaces' implementations may each have it.
         elif overloads:
             break
-        elif language.static or any(b.kind not in DATA_KINDS or b.type != NONE for b in bindings):
+        elif language.semantics.explicit_declarations or any(
+            b.kind not in DATA_KINDS or b.type != NONE for b in bindings
+        ):
             return Resolution(tuple(hits)) if first == NOTHING or owner.is_ours else first
         # An assignment through the receiver declares a member only where no ancestor does.
         elif first == NOTHING:
@@ -256,7 +260,7 @@ def own_members(owner: Decl, name: str, static: bool, space: int = ANY_SPACE) ->
     """The bindings of a name among the members that a declaration itself has."""
     unit, binding = owner.unit, owner.binding
     numbers = unit.scopes[binding.members].names.get(name) if binding.members != NONE else None
-    if numbers and space != ANY_SPACE and unit.language.static:
+    if numbers and space != ANY_SPACE and unit.language.semantics.strict_spaces:
         numbers = [number for number in numbers if unit.bindings[number].space & space]
     if not numbers or not unit.language.separate_statics or binding.kind == "namespace":
         return numbers or []

@@ -135,7 +135,11 @@ def _contained(r: Context, value: Value, how: Projection, operand: Types | int) 
     language = instance.decl.unit.language
     if (fields := _fields(r, instance)) and (item := _at(fields, how, operand)) is not None:
         return item
-    if how == "position" and language.static and (field := r.member((value,), str(operand))).hits:
+    if (
+        how == "position"
+        and language.semantics.numbered_fields
+        and (field := r.member((value,), str(operand))).hits
+    ):
         return r.values_of(field)
     if how == "item" and language.subscripts_members and (named := _by_name(r, value, operand)):
         return named

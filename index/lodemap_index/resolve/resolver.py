@@ -95,7 +95,11 @@ class Resolver(Context):
                 return calls.returned(self, unit, expr)
             case exprs.Typed(name, args, keywords):
                 resolved, given = self.resolve(unit, name), self._each(unit, args)
-                if unit.language.static and not resolved.hits and resolved.rest == FOREIGN:
+                if (
+                    unit.language.semantics.static_types
+                    and not resolved.hits
+                    and resolved.rest == FOREIGN
+                ):
                     return (LibraryValue(getattr(unit.exprs[name], "name", ""), tuple(given)),)
                 return generics.described(self, resolved, given, keywords)
             case exprs.Builtin(name, args):

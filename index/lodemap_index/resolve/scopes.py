@@ -5,14 +5,7 @@ from itertools import takewhile
 from operator import eq
 
 from lodemap_index.languages.spec import PACKAGE, PRELUDE, Language, Missing
-from lodemap_index.model.declarations import (
-    CLASS_KINDS,
-    END,
-    MODULE_BINDING,
-    WHOLE,
-    Flag,
-    Scope,
-)
+from lodemap_index.model.declarations import CLASS_KINDS, END, MODULE_BINDING, WHOLE, Flag, Scope
 from lodemap_index.model.exprs import ANY_SPACE, NONE, TYPE, Module, Name
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import ancestry
@@ -170,7 +163,7 @@ def in_space(resolved: Resolution, space: int) -> Resolution:
     if space == ANY_SPACE or not resolved.hits:
         return resolved
     hits = tuple([hit for hit in resolved.hits if hit.decl.binding.space & space])
-    lenient = not hits and not resolved.hits[0].decl.unit.language.static
+    lenient = not hits and not resolved.hits[0].decl.unit.language.semantics.strict_spaces
     return resolved if lenient or len(hits) == len(resolved.hits) else resolved._replace(hits=hits)
 
 
@@ -275,7 +268,8 @@ def through_stars(
                 lacks = not found.hits and not isinstance(source, Opaque)
                 found = (
                     NOTHING
-                    if lacks and (unit.language.static or not isinstance(source, Instance))
+                    if lacks
+                    and (unit.language.semantics.bare_members or not isinstance(source, Instance))
                     else found
                 )
                 if lacks and unit.language.extension_hint and space != TYPE:

@@ -217,7 +217,11 @@ class _Search:
                 known[key] = any(may_name(r, unit, site, resolved, each) for each in named)
             if known[key]:
                 return True
-        if unit.language.static or site.role not in (Role.READ, Role.CALL) or not self._loose:
+        if (
+            unit.language.semantics.static_types
+            or site.role not in (Role.READ, Role.CALL)
+            or not self._loose
+        ):
             return False
         if (loophole := loophole_of(r, unit, site, resolved)) is None:
             return False
@@ -240,12 +244,12 @@ def may_name(r: Resolver, unit: Unit, site: Site, resolved: Resolution, decl: De
         if decl.is_member and decl in resolved.suspects:
             return True
         members = [s for s in resolved.suspects if s.binding.kind in FUNCTION_KINDS]
-        if members and unit.language.static:
+        if members and unit.language.semantics.static_types:
             return any(are_related(r, suspect, decl) for suspect in members)
         return (
             decl.is_member
             and owner is not None
-            and not unit.language.static
+            and not unit.language.semantics.static_types
             and any(derives(r, owner, s) or derives(r, s, owner) for s in resolved.suspects)
         )
     if isinstance(expr, Keyword):
@@ -257,13 +261,19 @@ def may_name(r: Resolver, unit: Unit, site: Site, resolved: Resolution, decl: De
     if not binding.space & getattr(expr, "space", ANY_SPACE):
         return False
     if not decl.is_member:
-        if unit.language.static and isinstance(expr, Member) and site.role != Role.IMPORT:
+        if (
+            unit.language.semantics.uses_without_imports
+            and isinstance(expr, Member)
+            and site.role != Role.IMPORT
+        ):
             return False  # No value is a module.
         return site.role != Role.KEY and _is_reachable(decl)
     if site.role == Role.KEY:
         return owner is not None and (owner.binding.kind != "class" or binding.kind in DATA_KINDS)
     # A bare name is in doubt where an implicit receiver is unknown.
-    return (isinstance(expr, Member) or unit.language.static) and site.role != Role.IMPORT
+    return (
+        isinstance(expr, Member) or unit.language.semantics.bare_members
+    ) and site.role != Role.IMPORT
 
 
 def _is_reachable(decl: Decl) -> bool:

@@ -2,25 +2,21 @@
 
 import re
 import time
-from functools import cache, lru_cache
-from importlib import import_module
+from functools import lru_cache
 from typing import NamedTuple
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node, Parser
 
 from lodemap_index.languages.registry import BY_DIALECT
+from lodemap_index.languages.rules import TestRules
+from lodemap_index.syntax.grammars import grammar_of
 
 _PARSE_SECONDS = 2.0
 _CHUNK = 1 << 16
 _BLOCKS = ("module", "block", "statement_list", "statement_block", "source_file", "program")
 _FUNCTION = re.compile(r"(function|method|constructor|accessor)_(de\w+ion|item|statement)$")
 _IMPORT = re.compile(r"(future_)?import_\w+|using_directive|use_declaration")
-# Comments that a compiler or a test runner obeys.
-_DIRECTIVE = re.compile(
-    rb"#!(?!\[)|#.*coding[:=]|//go:|// \+build|//export |/// *<reference|(?s:.*)@(jest|vitest)-"
-    rb"|(?s:.*)@jsx|(?s:.*)#(include|cgo)\b"
-)
-_MAIN_GUARD = re.compile(rb"""if +__name__ *== *["']__main__["']""")
+_SHEBANG_OR_CODING = re.compile(rb"#!(?!\[)|#.*coding[:=]")
 
 
 class FunctionLines(NamedTuple):
@@ -42,7 +38,7 @@ class CodeLines:
         self.script: set[int] = set()
         """The lines that run only when the file is run as a program."""
         if dialect and (root := _parsed(text, dialect)) is not None:
-            self._walk(root, dialect)
+            self._walk(root, BY_DIALECT[dialect].test_rules)
         self.rows = {
             number: row
             for number, line in enumerate(bytes(self._blanked).split(b"\n"), 1)
@@ -68,17 +64,17 @@ class CodeLines:
     def indentation(self, line: int) -> int:
         return len(self.rows[line]) - len(self.rows[line].lstrip())
 
-    def _walk(self, root: Node, dialect: str) -> None:
-        pending, count = [(root, False)], 0
+    def _walk(self, root: Node, rules: TestRules) -> None:
+        pending, count, guard = [(root, False)], 0, rules.main_guard
         reads_docs = b"__doc__" in self._text or b">>>" in self._text
         while pending:
             node, is_statement = pending.pop()
             kind, first, last = node.type, node.start_point.row + 1, node.end_point.row + 1
             if "comment" in kind:
-                if not self._is_obeyed(node, dialect):
+                if not self._is_obeyed(node, rules):
                     self._blank(node)
                 continue
-            if count == 0 and is_statement and dialect == "python" and _is_docstring(node):
+            if count == 0 and is_statement and rules.has_docstrings and _is_docstring(node):
                 count += 1
                 if not reads_docs:
                     self._blank(node)
@@ -88,7 +84,7 @@ class CodeLines:
                 self._statements.update(dict.fromkeys(range(first, last + 1), count))
             if _IMPORT.fullmatch(kind):
                 self.imports.update(range(first, last + 1))
-            elif kind == "if_statement" and _MAIN_GUARD.match(self._text, node.start_byte):
+            elif kind == "if_statement" and guard and guard.match(self._text, node.start_byte):
                 self.script.update(range(first, last + 1) if node.named_child_count == 2 else ())
             elif last > first and ("string" in kind or "heredoc" in kind or "text" in kind):
                 self._verbatim.update(range(first, last) if kind != "concatenated_string" else ())
@@ -98,13 +94,10 @@ class CodeLines:
                     self._functions.setdefault(line, []).append(function)
             pending += [(child, kind in _BLOCKS) for child in reversed(node.named_children)]
 
-    def _is_obeyed(self, comment: Node, dialect: str) -> bool:
-        text = self._text[comment.start_byte : comment.end_byte][:2000]
-        if dialect == "rust" and text.startswith((b"///", b"//!")):
-            return self._text.count(b"```", 0, comment.start_byte) % 2 == 1 or b"```" in text
-        if dialect == "go" and b"\nfunc Example" in self._text:
-            return True  # An example's expected output is a comment.
-        return bool(_DIRECTIVE.match(text))
+    def _is_obeyed(self, node: Node, rules: TestRules) -> bool:
+        comment = self._text[node.start_byte : node.end_byte][:2000]
+        is_general = _SHEBANG_OR_CODING.match(comment)
+        return bool(is_general) or rules.is_directive(comment, self._text, node.start_byte)
 
     def _blank(self, node: Node) -> None:
         span = slice(node.start_byte, node.end_byte)
@@ -126,17 +119,12 @@ def _start_of(body: Node, header: int) -> int:
     return max(header + 1, body.start_point.row + 1 + bool(opens_with_brace))
 
 
-@cache
-def _grammar(dialect: str) -> Language:
-    return Language(import_module(f"{BY_DIALECT[dialect].package}.lowering").GRAMMARS[dialect]())
-
-
 def _parsed(text: bytes, dialect: str) -> Node | None:
     deadline = time.monotonic() + _PARSE_SECONDS
     try:
         # Only a text that is read in pieces can be given up on.
         return (
-            Parser(_grammar(dialect))
+            Parser(grammar_of(dialect).language)
             .parse(
                 lambda offset, _: text[offset : offset + _CHUNK],
                 progress_callback=lambda *_: time.monotonic() > deadline,

@@ -1,40 +1,26 @@
 """Parse one text and lower it to facts."""
 
-from functools import cache
-from importlib import import_module
-from types import ModuleType
-
 import msgspec
-from tree_sitter import Language, Parser
+from tree_sitter import Parser
 
-from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.facts import IMPRINTS, Packed, blank, unpack_surface
 from lodemap_index.syntax.error_recovery import best_parse
+from lodemap_index.syntax.grammars import grammar_of
 from lodemap_index.syntax.imprints import imprints
-
-
-@cache
-def _lowering(dialect: str) -> tuple[ModuleType, Language]:
-    module = import_module(f"{BY_DIALECT[dialect].package}.lowering")
-    return module, Language(module.GRAMMARS[dialect]())
 
 
 def extract(dialect: str, text: bytes) -> Packed:
     dialect, wants_imprints, _ = dialect.partition(IMPRINTS)
-    lowering, grammar = _lowering(dialect)
-    parse = Parser(grammar).parse
+    grammar = grammar_of(dialect)
+    parse = Parser(grammar.language).parse
     try:
-        prepare = getattr(lowering, "prepare", lambda dialect, text: text)
-        root, error = best_parse(
-            lambda t: parse(t).root_node,
-            prepare(dialect, text),
-            getattr(lowering, "MASKS", {}).get(dialect, ()),
-        )
-        walker = lowering.lower(root, text, dialect)
+        prepared = grammar.prepare(dialect, text)
+        root, error = best_parse(lambda t: parse(t).root_node, prepared, grammar.masks)
+        walker = grammar.lower(root, text, dialect)
         if error is not None and not walker.problem:
             line = text.count(b"\n", 0, error) + 1
             walker.problem = f"syntax error at line {line}"
-        packed: Packed = walker.pack()
+        packed = walker.pack()
         if wants_imprints:
             found = imprints(root, text, unpack_surface(packed.surface).symbols)
             return Packed(b"", msgspec.msgpack.encode(found))

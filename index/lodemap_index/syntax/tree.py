@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
-from importlib import import_module
-from types import ModuleType
+from functools import cached_property
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node, Parser
 
-from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.refactor.splices import line_end
+from lodemap_index.syntax.grammars import grammar_of
 
 _STRING = re.compile(
     r"(?!concatenated|chained|string_array)\w*(string|heredoc|nowdoc|text_block|text_interp)|regex"
@@ -17,22 +15,16 @@ _STRING = re.compile(
 _STATEMENT = re.compile(r"(?!empty)\w+_statement|block|short_var_declaration")
 
 
-@cache
-def _lowering(dialect: str) -> tuple[ModuleType, Language]:
-    module = import_module(f"{BY_DIALECT[dialect].package}.lowering")
-    return module, Language(module.GRAMMARS[dialect]())
-
-
 class SyntaxTree:
     """Parsing may hang or crash, so this is only for a text that a worker has survived."""
 
     def __init__(self, dialect: str, text: bytes) -> None:
-        lowering, grammar = _lowering(dialect)
-        parse = Parser(grammar).parse
+        grammar = grammar_of(dialect)
+        parse = Parser(grammar.language).parse
         self.text = text
-        read = getattr(lowering, "prepare", lambda dialect, text: text)(dialect, text)
+        read = grammar.prepare(dialect, text)
         self._root = parse(read).root_node
-        for mask in getattr(lowering, "MASKS", {}).get(dialect, ()):
+        for mask in grammar.masks:
             if self._root.has_error and (masked := mask(read)) != read:
                 root = parse(masked).root_node
                 if _damage(root) < _damage(self._root):

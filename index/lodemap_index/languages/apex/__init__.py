@@ -2,7 +2,9 @@
 
 import re
 
-from lodemap_index.languages.spec import Language
+from lodemap_index.languages.java import LANGUAGE as JAVA
+from lodemap_index.languages.rules import TestRules
+from lodemap_index.languages.spec import COMPILED, Language
 from lodemap_index.lowering.packages import Packages
 
 # LaTeX, Visual Basic and ObjectScript have `.cls` files too.
@@ -28,8 +30,10 @@ LANGUAGE = Language(
     implied_names=lambda text: [text.lower().decode(errors="replace")],
     protocols={"element": (("iterator", "next"),)},
     ignores_case=True,
-    static=True,
+    semantics=COMPILED,
     overloads=True,
     root="object",
     string="string",
+    edit_rules=JAVA.edit_rules,
+    test_rules=TestRules(file_pattern=r"[a-z0-9_](Tests?|Spec)\.cls$"),
 )

@@ -4,7 +4,22 @@ import re
 
 from lodemap_index.languages.c import includes
 from lodemap_index.languages.c.dialects import refine
-from lodemap_index.languages.spec import Language
+from lodemap_index.languages.rules import EditRules, TestRules, word_set
+from lodemap_index.languages.spec import COMPILED, Language
+from lodemap_index.lowering.brackets import unpaired_bracket
+
+_TOKEN = re.compile(
+    rb"""R"(?P<mark>\w*)\(.*?\)(?P=mark)"|"(?:\\.|[^"\\\n])*"|'(?:\\.[^'\n]*|[^'\\\n])'|/\*.*?\*/"""
+    rb"|//[^\n]*|^[ \t]*#[ \t]*el(?:se|if).*?^[ \t]*#[ \t]*endif|^[ \t]*#(?:\\\n|[^\n])*"
+    rb"|(?P<opener>[(\[{])|(?P<closer>[)\]}])|(?P<unclosed>/\*)",
+    re.DOTALL | re.MULTILINE,
+)
+
+
+def _error_in(text: bytes) -> tuple[int, str] | None:
+    """Of a conditional's branches, the first counts, whether or not the grammar reads that one."""
+    return unpaired_bracket(_TOKEN, text)
+
 
 _CATEGORY = re.compile(rb"@i(?:nterface|mplementation)\s+\w+\s*(?:<[^<>]*>\s*)?\(\s*\w")
 _CATEGORY_HINT = "_objc_category"
@@ -53,8 +68,20 @@ LANGUAGE = Language(
         "item": (("operator[]",),),
         "element": (("begin", "operator*"),),
     },
-    static=True,
+    semantics=COMPILED,
     overloads=True,
     string="string",
     primitives=frozenset(("_bool", "_char", "_int", "_unsigned", "_long", "_float")),
+    is_private=lambda symbol, head: symbol.kind != "method" and b"static " in head,
+    edit_rules=EditRules(
+        decorator=re.compile(rb"(?=\[\[)|__attribute__ ?|__declspec"),
+        error_in=_error_in,
+        reserved=word_set(
+            "auto break case char const continue default do double else enum extern false float"
+            " for goto if inline int long register return short signed sizeof static struct switch"
+            " true typedef union unsigned void volatile while"
+        ),
+        implicit_members=re.compile("begin|end"),
+    ),
+    test_rules=TestRules(file_pattern=r"[a-z0-9_](Tests?|Spec)\.mm?$"),
 )

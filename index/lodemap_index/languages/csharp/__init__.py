@@ -1,8 +1,17 @@
 """C#."""
 
+import re
+
 from lodemap_index.languages.csharp import scanning
 from lodemap_index.languages.csharp.modules import Namespaces
-from lodemap_index.languages.spec import Language
+from lodemap_index.languages.rules import (
+    EditRules,
+    TestRules,
+    is_marked_by,
+    is_test_subclass,
+    word_set,
+)
+from lodemap_index.languages.spec import COMPILED, Language
 
 LANGUAGE = Language(
     name="csharp",
@@ -17,7 +26,7 @@ LANGUAGE = Language(
     implied_names=scanning.implied_names,
     extension_hint=scanning.EXTENDS,
     protocols={"element": (("_element",),), "awaited": (("GetAwaiter", "GetResult"),)},
-    static=True,
+    semantics=COMPILED,
     overloads=True,
     exact_generics=True,
     keyword_arguments=True,
@@ -27,5 +36,25 @@ LANGUAGE = Language(
     primitives=frozenset(
         {"Boolean", "Char", "Byte", "SByte", "Single", "Double", "Decimal"}
         | {f"{sign}Int{size}" for sign in ("", "U") for size in (16, 32, 64)}
+    ),
+    edit_rules=EditRules(
+        decorator=re.compile(rb"(?=\[)"),
+        reserved=word_set(
+            "abstract as base bool break byte case catch char checked class const continue"
+            " decimal default delegate do double else enum event explicit extern false finally"
+            " fixed float for foreach goto if implicit in int interface internal is lock long"
+            " namespace new null object operator out override params private protected public"
+            " readonly ref return sealed short sizeof static string struct switch this throw true"
+            " try typeof uint ulong unsafe using virtual void volatile while"
+        ),
+        implicit_members=re.compile(
+            "ToString|Equals|GetHashCode|GetEnumerator|MoveNext|Current|GetAwaiter|GetResult"
+            "|IsCompleted|Deconstruct|Main"
+        ),
+    ),
+    test_rules=TestRules(
+        file_pattern=r"[a-z0-9_](Tests?|Spec)\.cs$",
+        is_test=is_marked_by(r"[\[,]\s*(\w+\.)*(\w*(Fact|Theory|TestMethod)|Test|TestCase\w*)\b"),
+        is_test_class=is_test_subclass,
     ),
 )

@@ -15,16 +15,7 @@ from lodemap_index.languages.csharp.state import (
 from lodemap_index.lowering.typed import Given
 from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import CALL, CONSTRUCT, Binding, Flag, SymbolKind
-from lodemap_index.model.exprs import (
-    CALLABLE,
-    NONE,
-    TYPE,
-    VALUE,
-    Either,
-    Member,
-    Name,
-    Super,
-)
+from lodemap_index.model.exprs import CALLABLE, NONE, TYPE, VALUE, Either, Member, Name, Super
 from lodemap_index.model.facts import Role
 
 _KINDS: dict[str, SymbolKind] = {

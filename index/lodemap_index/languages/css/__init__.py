@@ -1,6 +1,21 @@
 """CSS, SCSS and Less, as an outline of their rules."""
 
+import re
+
+from lodemap_index.languages.rules import EditRules
 from lodemap_index.languages.spec import Language
+from lodemap_index.lowering.brackets import unpaired_bracket
+
+_TOKEN = re.compile(
+    rb"""\\.|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|url\([^()"'\n]*\)|/\*.*?\*/|(?<!:)//[^\n]*"""
+    rb"""|(?P<opener>[(\[{])|(?P<closer>[)\]}])|(?P<unclosed>/\*|["'])""",
+    re.DOTALL,
+)
+
+
+def _error_in(text: bytes) -> tuple[int, str] | None:
+    return unpaired_bracket(_TOKEN, text)
+
 
 LANGUAGE = Language(
     name="css",
@@ -8,4 +23,7 @@ LANGUAGE = Language(
     dialects={"css": (".css",), "scss": (".scss",), "less": (".less",)},
     distributions=("tree-sitter-css",),
     is_program=False,
+    edit_rules=EditRules(
+        error_in=_error_in,
+    ),
 )

@@ -2,7 +2,16 @@
 
 import re
 
-from lodemap_index.languages.spec import PRELUDE, Language, Missing
+from lodemap_index.languages.rules import (
+    AT_DECORATOR,
+    DOLLAR_NAME,
+    EditRules,
+    TestRules,
+    is_junit_test,
+    is_test_subclass,
+    word_set,
+)
+from lodemap_index.languages.spec import COMPILED, PRELUDE, Language, Missing
 from lodemap_index.lowering.packages import Packages
 
 _PACKAGE = re.compile(rb"(?m)^\s*package\s+([\w.\x80-\xff]+)\s*;")
@@ -23,11 +32,31 @@ LANGUAGE = Language(
     modules=_Packages,
     packages=lambda text: [name.decode() for name in _PACKAGE.findall(text)[:2]],
     protocols={"element": (("iterator", "next"),), "item": (("iterator", "next"),)},
-    static=True,
+    semantics=COMPILED,
     overloads=True,
     root="Object",
     string="String",
     primitives=frozenset(
         f"_{n}" for n in ("byte", "short", "char", "int", "long", "float", "double", "boolean")
+    ),
+    edit_rules=EditRules(
+        decorator=AT_DECORATOR,
+        name=DOLLAR_NAME,
+        reserved=word_set(
+            "abstract assert boolean break byte case catch char class const continue default do"
+            " double else enum extends false final finally float for goto if implements import"
+            " instanceof int interface long native new null package private protected public"
+            " return short static super switch synchronized this throw throws transient true try"
+            " void volatile while"
+        ),
+        implicit_members=re.compile(
+            "toString|equals|hashCode|clone|finalize|main|serialVersionUID"
+        ),
+        names_its_file=True,
+    ),
+    test_rules=TestRules(
+        file_pattern=r"[a-z0-9_](Tests?|Spec)\.java$",
+        is_test=is_junit_test,
+        is_test_class=is_test_subclass,
     ),
 )

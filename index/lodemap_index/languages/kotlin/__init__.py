@@ -2,7 +2,15 @@
 
 import re
 
-from lodemap_index.languages.spec import Language
+from lodemap_index.languages.rules import (
+    AT_DECORATOR,
+    EditRules,
+    TestRules,
+    is_junit_test,
+    is_test_subclass,
+    word_set,
+)
+from lodemap_index.languages.spec import COMPILED, Language
 from lodemap_index.lowering.packages import Packages
 
 _PACKAGE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*package\s+([\w.`\x80-\xff]+)")
@@ -28,10 +36,27 @@ LANGUAGE = Language(
     call_member="invoke",
     protocols={"element": (("iterator", "next"),)},
     separate_statics=True,
-    static=True,
+    semantics=COMPILED,
     overloads=True,
     keyword_arguments=True,
     root="Any",
     string="String",
     primitives=frozenset(("Int", "Long", "Double", "Float", "Boolean", "Char")),
+    edit_rules=EditRules(
+        overrides_are_marked=True,
+        decorator=AT_DECORATOR,
+        reserved=word_set(
+            "as break class continue do else false for fun if in interface is null object package"
+            " return super this throw true try typealias val var when while"
+        ),
+        implicit_members=re.compile(
+            r"toString|equals|hashCode|invoke|iterator|[gs]et(Value)?|plus|minus|times|contains"
+            r"|compareTo|component\d"
+        ),
+    ),
+    test_rules=TestRules(
+        file_pattern=r"[a-z0-9_](Tests?|Spec)\.kt$",
+        is_test=is_junit_test,
+        is_test_class=is_test_subclass,
+    ),
 )

@@ -12,14 +12,7 @@ from lodemap_index.lowering.closures import ClosureWalker, after, child, childre
 from lodemap_index.lowering.typed import Given
 from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import CONSTRUCT, Binding, Flag, Scope
-from lodemap_index.model.exprs import (
-    CALLABLE,
-    NONE,
-    Builtin,
-    Declared,
-    Member,
-    Super,
-)
+from lodemap_index.model.exprs import CALLABLE, NONE, Builtin, Declared, Member, Super
 from lodemap_index.model.facts import Role
 
 

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
+from lodemap_index.languages.rules import EditRules, word_set
 from lodemap_index.languages.spec import Language, Missing, Modules
 from lodemap_index.model.declarations import WHOLE
 
@@ -50,4 +51,13 @@ LANGUAGE = Language(
     modules=RequiredFiles,
     module_name=_module_name,
     implied_names=lambda text: [WHOLE],
+    edit_rules=EditRules(
+        comment=re.compile(rb"--[^\n]*"),
+        counts_arguments=False,
+        reserved=word_set(
+            "and break do else elseif end false for function goto if in local nil not or repeat"
+            " return then true until while"
+        ),
+        implicit_members=re.compile(r"__\w+"),
+    ),
 )

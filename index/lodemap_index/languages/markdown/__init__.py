@@ -1,5 +1,6 @@
 """Markdown, as an outline of its headings."""
 
+from lodemap_index.languages.rules import EditRules
 from lodemap_index.languages.spec import Language
 
 LANGUAGE = Language(
@@ -8,4 +9,5 @@ LANGUAGE = Language(
     dialects={"markdown": (".md", ".markdown", ".mdx")},
     distributions=("tree-sitter-markdown",),
     is_program=False,
+    edit_rules=EditRules(accepts_any_text=True),
 )

@@ -2,6 +2,7 @@
 
 import re
 
+from lodemap_index.languages.rules import HASH_ATTRIBUTE, EditRules, TestRules
 from lodemap_index.languages.spec import Language
 from lodemap_index.lowering.packages import Packages
 
@@ -36,4 +37,10 @@ LANGUAGE = Language(
     call_member="__invoke",
     protocols={"element": (("getiterator", "current"), ("current",)), "item": (("offsetget",),)},
     keyword_arguments=True,
+    edit_rules=EditRules(
+        decorator=HASH_ATTRIBUTE,
+        sigils="$",
+        implicit_members=re.compile(r"__\w+"),
+    ),
+    test_rules=TestRules(file_pattern=r"[a-z0-9_](Tests?|Spec)\.php$"),
 )

@@ -8,16 +8,7 @@ from lodemap_index.languages.php import declarations, types
 from lodemap_index.languages.php.names import NAMES, PhpWalker
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.walker import Proof, first_part, has_token, parts
-from lodemap_index.model.exprs import (
-    CALLABLE,
-    NONE,
-    VALUE,
-    Builtin,
-    Call,
-    Keyword,
-    Project,
-    Self,
-)
+from lodemap_index.model.exprs import CALLABLE, NONE, VALUE, Builtin, Call, Keyword, Project, Self
 from lodemap_index.model.facts import Role
 
 _ACCESSES = ("member_access_expression", "nullsafe_member_access_expression")

@@ -1,9 +1,12 @@
 """Python."""
 
 import inspect
+import keyword
 import re
 
+from lodemap_index.languages.python import compiler_checks
 from lodemap_index.languages.python.modules import PythonModules
+from lodemap_index.languages.rules import HASH_COMMENT, EditRules, TestRules
 from lodemap_index.languages.spec import Language
 
 _QUOTED = re.compile(r"""(?s)[a-zA-Z]*(\"{3}|'{3}|"|')(.*)\1""")
@@ -16,6 +19,10 @@ def _module_name(path: str) -> str:
 def _clean_doc(literal: str) -> str:
     quoted = _QUOTED.fullmatch(literal)
     return inspect.cleandoc(quoted[2] if quoted else literal)
+
+
+def _is_test_class(name: str, before: str, bases: str) -> bool:
+    return name.startswith("Test") or "Test" in bases or ("Test" in name and "(" in bases)
 
 
 LANGUAGE = Language(
@@ -44,4 +51,36 @@ LANGUAGE = Language(
     string="str",
     keyword_arguments=True,
     siblings=True,
+    edit_rules=EditRules(
+        decorator=re.compile(rb"@[ \t]*[\w.\x80-\xff]*"),
+        comment=HASH_COMMENT,
+        is_laid_out=True,
+        error_in=compiler_checks.error_in,
+        record=re.compile(rb"\b(?:dataclass|define|frozen|attrs?|NamedTuple|BaseModel|Struct)\b"),
+        shape=re.compile(rb"\bProtocol\b"),
+        echo=re.compile(
+            rb"\s*=\s*(?:\w+\.)?(?:TypeVar|TypeVarTuple|ParamSpec|NewType|TypeAliasType|TypedDict"
+            rb"|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*[\"']"
+        ),
+        unnamed_until=compiler_checks.unnamed_until,
+        reserved=frozenset(keyword.kwlist),
+        implicit_members=re.compile(r"__\w+__"),
+    ),
+    test_rules=TestRules(
+        file_pattern=r"(^|/)(test_[^/]*|tests|conftest)\.py$",
+        is_test_class=_is_test_class,
+        only_in_test_classes=True,
+        has_parameter_ids=True,
+        has_docstrings=True,
+        main_guard=re.compile(rb"""if +__name__ *== *["']__main__["']"""),
+        folder_setup="conftest.py",
+        package_file="__init__.py",
+        calls_only_by_name=True,
+        special_method=re.compile(r"__\w*__"),
+        module_word=lambda path: _module_name(path).rpartition(".")[2],
+        cache_decorator=re.compile(r"(?s)\A(?!.*cached_property).*?@\S*(cache|memoi[sz]e|once)"),
+        cache_store=re.compile(
+            r"(?m)^\s*global\s|\b(\w+)(?:\[.*\] *=[^=]|\.setdefault\()|\bcls\.\w+ *=[^=]"
+        ),
+    ),
 )

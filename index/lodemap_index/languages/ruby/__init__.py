@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
+from lodemap_index.languages.rules import HASH_COMMENT, EditRules, word_set
 from lodemap_index.languages.spec import PACKAGE, FileTree, Language, Missing, Modules
 
 _NEW = re.compile(rb"\bnew\b")
@@ -52,4 +53,17 @@ LANGUAGE = Language(
     call_member="call",
     separate_statics=True,
     root="BasicObject",
+    edit_rules=EditRules(
+        comment=HASH_COMMENT,
+        counts_arguments=False,
+        name=re.compile(r"[^\W\d]\w*[?!]?"),
+        sigils="@$:",
+        reserved=word_set(
+            "alias and begin break case class def do else elsif end ensure false for if in module"
+            " next nil not or redo rescue retry return self super then true undef unless until"
+            " when while yield"
+        ),
+        members_may_be_reserved=True,
+        implicit_members=re.compile(r"to_\w+|each|call|inspect|hash|eql\?|method_missing"),
+    ),
 )

@@ -2,8 +2,15 @@
 
 import re
 
+from lodemap_index.languages.rules import (
+    HASH_ATTRIBUTE,
+    EditRules,
+    TestRules,
+    is_marked_by,
+    word_set,
+)
 from lodemap_index.languages.rust.modules import RustModules, declared_modules
-from lodemap_index.languages.spec import Language
+from lodemap_index.languages.spec import COMPILED, Language
 
 
 def _module_name(path: str) -> str:
@@ -11,6 +18,12 @@ def _module_name(path: str) -> str:
     return (
         ".".join(step for step in inside.replace("-", "_").split("/") if step != "src") or "crate"
     )
+
+
+def _is_in_example(comment: bytes, text: bytes, start: int) -> bool:
+    if not comment.startswith((b"///", b"//!")):
+        return False
+    return text.count(b"```", 0, start) % 2 == 1 or b"```" in comment
 
 
 LANGUAGE = Language(
@@ -31,9 +44,26 @@ LANGUAGE = Language(
         "entered": (("__try",),),
         "item": (("index",),),
     },
-    static=True,
+    semantics=COMPILED,
     root="_Any",
     sequence="_Tuple",
     string="_Text",
     primitives=("_Text", "_Character", "_Truth", "_Number"),
+    is_private=lambda symbol, head: not re.search(rb"\bpub\b", head),
+    edit_rules=EditRules(
+        overrides_are_marked=True,
+        overrides_in_blocks=True,
+        decorator=HASH_ATTRIBUTE,
+        reserved=word_set(
+            "_ as async await break const continue crate dyn else enum extern false fn for if"
+            " impl in let loop match mod move mut pub ref return Self self static struct super"
+            " trait true type unsafe use where while"
+        ),
+        shorthands=word_set("shorthand_field_initializer shorthand_field_identifier"),
+    ),
+    test_rules=TestRules(
+        is_test=is_marked_by(r"#\[\s*(\w+::)*(\w*test|test_case)\b"),
+        has_inline_tests=True,
+        is_directive=_is_in_example,
+    ),
 )

@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterable
 
-from lodemap_index.languages.spec import Language
+from lodemap_index.languages.rules import (
+    AT_DECORATOR,
+    EditRules,
+    TestRules,
+    is_junit_test,
+    is_test_subclass,
+    word_set,
+)
+from lodemap_index.languages.spec import COMPILED, Language
 from lodemap_index.lowering.packages import Packages
 
 _PACKAGE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*package +(?:object +)?([\w.`\x80-\xff]+)")
@@ -36,11 +44,25 @@ LANGUAGE = Language(
     extension_hint="extension",
     call_member="apply",
     protocols={"element": (("_element",),)},
-    static=True,
+    semantics=COMPILED,
     overloads=True,
     keyword_arguments=True,
     root="Any",
     sequence="_tuple",
     string="String",
     primitives=frozenset(("Int", "Long", "Double", "Boolean", "Char")),
+    edit_rules=EditRules(
+        decorator=AT_DECORATOR,
+        reserved=word_set(
+            "abstract case catch class def do else extends false final finally for if implicit"
+            " import lazy match new null object override package private protected return sealed"
+            " super this throw trait true try type val var while with yield"
+        ),
+        implicit_members=re.compile("toString|equals|hashCode|apply|unapply|update|map|flatMap"),
+    ),
+    test_rules=TestRules(
+        file_pattern=r"[a-z0-9_](Tests?|Spec)\.scala$",
+        is_test=is_junit_test,
+        is_test_class=is_test_subclass,
+    ),
 )

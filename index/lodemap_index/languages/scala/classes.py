@@ -17,16 +17,7 @@ from lodemap_index.languages.scala.state import ScalaWalker
 from lodemap_index.lowering.closures import child, children
 from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import CONSTRUCT, SymbolKind
-from lodemap_index.model.exprs import (
-    CALLABLE,
-    NONE,
-    OTHER,
-    TYPE,
-    VALUE,
-    Declared,
-    Either,
-    Project,
-)
+from lodemap_index.model.exprs import CALLABLE, NONE, OTHER, TYPE, VALUE, Declared, Either, Project
 from lodemap_index.model.facts import Role
 
 _KINDS: dict[str, SymbolKind] = {"trait_definition": "interface", "enum_definition": "enum"}

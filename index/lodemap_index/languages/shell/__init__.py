@@ -1,7 +1,9 @@
 """Shell scripts: sh, Bash, and as much of Zsh as reads like them."""
 
 import posixpath
+import re
 
+from lodemap_index.languages.rules import HASH_COMMENT, EditRules
 from lodemap_index.languages.spec import Language, Missing, Modules
 from lodemap_index.model.declarations import WHOLE
 
@@ -25,4 +27,9 @@ LANGUAGE = Language(
     distributions=("tree-sitter-bash",),
     modules=SourcedFiles,
     implied_names=lambda text: [WHOLE],
+    edit_rules=EditRules(
+        comment=HASH_COMMENT,
+        counts_arguments=False,
+        name=re.compile(r"[^\W\d][\w:.-]*"),
+    ),
 )

@@ -1,6 +1,7 @@
 """Swift. All files share one scope, as those of a module do."""
 
-from lodemap_index.languages.spec import Language
+from lodemap_index.languages.rules import AT_DECORATOR, EditRules, TestRules, word_set
+from lodemap_index.languages.spec import COMPILED, Language
 from lodemap_index.lowering.packages import Packages
 
 LANGUAGE = Language(
@@ -16,10 +17,19 @@ LANGUAGE = Language(
     call_member="callAsFunction",
     protocols={"element": (("makeIterator", "next"),)},
     separate_statics=True,
-    static=True,
+    semantics=COMPILED,
     overloads=True,
     keyword_arguments=True,
     root="Any",
     sequence="_tuple",
     string="String",
+    edit_rules=EditRules(
+        decorator=AT_DECORATOR,
+        reserved=word_set(
+            "as break case catch class continue default defer do else enum extension false for"
+            " func guard if import in init is let nil private protocol public repeat return self"
+            " static struct super switch throw true try var where while"
+        ),
+    ),
+    test_rules=TestRules(file_pattern=r"[a-z0-9_](Tests?|Spec)\.swift$"),
 )

@@ -8,14 +8,7 @@ from lodemap_index.languages.swift import types
 from lodemap_index.languages.swift.patterns import partition, pattern, split
 from lodemap_index.lowering.closures import ClosureWalker, after, child, children, keywords
 from lodemap_index.lowering.walker import has_token, parts
-from lodemap_index.model.declarations import (
-    CONSTRUCT,
-    Binding,
-    Flag,
-    Kind,
-    Scope,
-    SymbolKind,
-)
+from lodemap_index.model.declarations import CONSTRUCT, Binding, Flag, Kind, Scope, SymbolKind
 from lodemap_index.model.exprs import CALLABLE, NONE, TYPE, VALUE, Builtin, Project, Self
 
 _KINDS: dict[str, SymbolKind] = {"struct": "struct", "enum": "enum", "protocol": "interface"}

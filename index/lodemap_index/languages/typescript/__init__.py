@@ -2,6 +2,7 @@
 
 import re
 
+from lodemap_index.languages.rules import AT_DECORATOR, DOLLAR_NAME, EditRules, TestRules, word_set
 from lodemap_index.languages.spec import Language
 from lodemap_index.languages.typescript.modules import ScriptModules
 from lodemap_index.model.declarations import INDEX, WHOLE
@@ -19,6 +20,9 @@ _TAG = re.compile(rb"<([A-Za-z][\w-]*)")
 _MODULE_SYNTAX = re.compile(rb"(?m)^(?:import [^(]|export |module\.exports\b)")
 _GLOBAL_ASSIGNMENT = re.compile(rb"\.(?:(?<=window.)|(?<=This.)|(?<=global.)|(?<=self.))[\w$]+ ?=")
 _PLUG_IN = re.compile(rb"\.(?:fn|methods|statics|prototype)\.[\w$]+\s*=")
+_PLAIN_TITLE = re.compile(r"""\w+(\.(only|skip|concurrent|sequential))*\(\s*['"`][^\\$]{1,150}$""")
+_DIRECTIVE = re.compile(rb"/// *<reference|(?s:.*)@(jest-|vitest-|jsx)")
+_REEXPORT = re.compile(rb"(?m)^((module\.)?exports[.\w]* =|export default|const \{)[\w\s{,:]*\Z")
 _DEFAULT_IMPORT = re.compile(rb"\bimport\b\s*(?!type\s*[{*])[^\s{*\"'(.]")
 
 
@@ -91,4 +95,26 @@ LANGUAGE = Language(
     separate_statics=True,
     subscripts_members=True,
     siblings=True,
+    edit_rules=EditRules(
+        decorator=AT_DECORATOR,
+        name=DOLLAR_NAME,
+        sigils="#",
+        shape=re.compile(rb"\binterface "),
+        reserved=word_set(
+            "await break case catch class const continue debugger default delete do else enum"
+            " export extends false finally for function if implements import in instanceof"
+            " interface let new null package private protected public return static super switch"
+            " this throw true try typeof var void while with yield"
+        ),
+        members_may_be_reserved=True,
+        shorthands=word_set("shorthand_property_identifier shorthand_property_identifier_pattern"),
+        implicit_members=re.compile("toString|valueOf|toJSON|then|handleEvent"),
+    ),
+    test_rules=TestRules(
+        is_test=lambda path, symbol, head: False,  # Calls such as `it` declare them.
+        plain_title=_PLAIN_TITLE,
+        is_directive=lambda comment, text, start: bool(_DIRECTIVE.match(comment)),
+        reexport=_REEXPORT,
+        calls_only_by_name=True,
+    ),
 )

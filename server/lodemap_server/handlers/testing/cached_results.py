@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lodemap_index.api import relations
+from lodemap_index.api.files import test_rules_of
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import DATA_KINDS, Symbol
 from lodemap_index.api.workspace import Query
@@ -12,8 +13,6 @@ from lodemap_server.handlers.testing.reach import Reach, Trail
 from lodemap_verify.coverage_store import IMPORT, Mapped
 
 _DEEPEST, _MOST_CALLERS = 3, 40
-_CACHED = re.compile(r"@\S*(cache|memoi[sz]e|once)\w*")
-_STORE = re.compile(r"(?m)^\s*global\s|\b(\w+)(?:\[.*\] *=[^=]|\.setdefault\()|\bcls\.\w+ *=[^=]")
 
 
 def widen(
@@ -24,8 +23,9 @@ def widen(
     for _ in range(_DEEPEST):
         following = []
         for each in level:
-            symbol = each.symbol(query)
-            if symbol is None or not each.path.endswith(".py") or not coverage.has(each.path):
+            symbol, rules = each.symbol(query), test_rules_of(each.path)
+            decorator, store = rules.cache_decorator, rules.cache_store
+            if symbol is None or not decorator or not store or not coverage.has(each.path):
                 continue
             own = _ran(coverage, each.path, symbol)
             if own.isdisjoint(ran):
@@ -34,9 +34,9 @@ def widen(
             trail = Trail(origin, why=f"may get the result of {origin} from the cache of {name}")
             source = query.snapshot.source(each.path)
             head = source.text(symbol.start, symbol.at)
-            if _CACHED.search(head) and "cached_property" not in head:
+            if decorator.search(head):
                 reach.symbol(each, trail.on(name))
-            elif _stores(query, each.path, source.text(symbol.at, symbol.end)):
+            elif _stores(query, each.path, store, source.text(symbol.at, symbol.end)):
                 reach.ran(own - ran, trail.on(name), "line")
             elif symbol.name == "__init__":
                 why = f"uses an object that {origin} made outside the test"
@@ -57,13 +57,13 @@ def _ran(coverage: CoverageMap, path: str, symbol: Symbol) -> set[Mapped]:
     return {test for test in ran if not test.id.startswith(IMPORT)}
 
 
-def _stores(query: Query, path: str, text: str) -> bool:
+def _stores(query: Query, path: str, store: re.Pattern[str], text: str) -> bool:
     """Whether a function keeps something in its module or its class."""
     outline = query.outline(path)
     return any(
         not found[1]
         or any(s.kind in DATA_KINDS and not s.attached for s in outline.named(found[1]))
-        for found in _STORE.finditer(text)
+        for found in store.finditer(text)
     )
 
 

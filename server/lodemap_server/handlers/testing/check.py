@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.api import paths
+from lodemap_index.api.files import test_rules_of
 from lodemap_index.api.roots import is_inside
 from lodemap_index.api.workspace import Query
 from lodemap_server.api.check import CheckRequest
@@ -121,7 +122,8 @@ def _plan_tests(
         task.coverage = request.coverage or is_refresh
         if tests:
             cases, running = DeclaredTests(query, layout), set(map(ids.file_of, tests))
-            others = [f for f in task.test_files if f not in running and not f.endswith(".rs")]
+            others = [f for f in task.test_files if f not in running]
+            others = [f for f in others if not test_rules_of(f).has_inline_tests]
             idle = {file for file in query.parsed(others) if cases.in_file(file)}
             task.watched = [path for path in task.watched if path not in idle]
         answer.tasks.append(task)
@@ -225,7 +227,7 @@ def _tests_named(
     else:
         name, mark, parameters = text.partition("[")
         found = [
-            test + (mark + parameters) * test.partition(ids.JOIN)[0].endswith(".py")
+            test + mark + parameters if test_rules_of(ids.file_of(test)).has_parameter_ids else test
             for tests in every.values()
             for test in dict.fromkeys(tests)
             if _fits(test, text) or (mark and _fits(test, name))

@@ -1,8 +1,7 @@
 """The tests that the code declares, each under the id that its runner knows it by."""
 
-import re
-
 from lodemap_index.api import relations
+from lodemap_index.api.files import test_rules_of
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import Outline, Symbol
 from lodemap_index.api.workspace import Query
@@ -10,15 +9,6 @@ from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_verify import ids
 from lodemap_verify.projects import kind_of_source
 from lodemap_verify.runners.cargo import DOCTEST
-
-_MARKS = {
-    "cargo": re.compile(r"#\[\s*(\w+::)*(\w*test|test_case)\b"),
-    "maven": re.compile(r"@(\w+\.)*(\w*Test|TestFactory|TestTemplate)\b"),
-    "dotnet": re.compile(r"[\[,]\s*(\w+\.)*(\w*(Fact|Theory|TestMethod)|Test|TestCase\w*)\b"),
-}
-_GO_TEST = re.compile(r"(Test(?!Main$)|Example|Fuzz)([^a-z]\w*)?$")
-# A title that is computed, or has escapes, is not the one that the runner reports.
-_PLAIN_TITLE = re.compile(r"""\w+(\.(only|skip|concurrent|sequential))*\(\s*['"`][^\\$]{1,150}$""")
 
 
 class DeclaredTests:
@@ -42,7 +32,7 @@ class DeclaredTests:
         """The ids that a symbol is, under its own class and under each that inherits it."""
         found = self.in_file(node.path).get(node.number)
         symbol = node.symbol(self._query)
-        if symbol is None or kind_of_source(node.path) not in ("python", "maven", "dotnet"):
+        if symbol is None or test_rules_of(node.path).is_test_class is None:
             return [found] if found else []
         is_method = symbol.kind == "method" and self._is_test(node.path, symbol)
         if not is_method and not (found and symbol.kind == "class"):
@@ -54,9 +44,9 @@ class DeclaredTests:
         return [found, *inherited] if found else inherited
 
     def examples(self, node: Node) -> list[str]:
-        """Rust runs the code in an item's documentation."""
+        """The code in an item's documentation, where that is run as a test."""
         symbol = node.symbol(self._query)
-        if not node.path.endswith(".rs") or symbol is None or symbol.doc is None:
+        if not test_rules_of(node.path).has_inline_tests or symbol is None or symbol.doc is None:
             return []
         if "```" not in self._query.snapshot.source(node.path).text(*symbol.doc):
             return []
@@ -71,58 +61,43 @@ class DeclaredTests:
         return self._query.snapshot.source(path).text(symbol.start, symbol.at)
 
     def _find(self, path: str) -> dict[int, str]:
-        outline, found = self._query.outline(path), {}
+        outline, rules, found = self._query.outline(path), test_rules_of(path), {}
         for number, symbol in enumerate(outline.symbols):
             chain = _chain(outline, symbol)
             if symbol.kind == "test":
                 found[number] = ids.made_of(path, *self._titles(path, chain))
             elif self._is_test(path, symbol) or self._is_group(path, symbol):
                 *outer, _ = chain
-                if path.endswith(".py") and not all(self._is_group(path, each) for each in outer):
+                if rules.only_in_test_classes and not all(self._is_group(path, s) for s in outer):
                     continue
-                kept = [s for s in chain if s.kind != "namespace" or path.endswith(".rs")]
+                kept = [s for s in chain if s.kind != "namespace" or rules.has_inline_tests]
                 for depth, each in enumerate(kept, 1):
                     names = [s.name for s in kept[:depth]] if kind_of_source(path) else []
                     found[outline.number_of(each)] = ids.made_of(path, *names)
         return found
 
     def _titles(self, path: str, chain: list[Symbol]) -> list[str]:
-        if kind_of_source(path) != "node" or any(symbol.kind != "test" for symbol in chain):
+        plain_title = test_rules_of(path).plain_title
+        if plain_title is None or any(symbol.kind != "test" for symbol in chain):
             return []
         source, titles = self._query.snapshot.source(path), []
         for symbol in chain:
-            if not _PLAIN_TITLE.match(source.text(*symbol.signature)):
+            if not plain_title.match(source.text(*symbol.signature)):
                 break
             titles.append(symbol.name)
         return titles
 
     def _is_group(self, path: str, symbol: Symbol) -> bool:
-        if symbol.kind != "class" or kind_of_source(path) not in ("python", "maven", "dotnet"):
+        is_test_class = test_rules_of(path).is_test_class
+        if symbol.kind != "class" or is_test_class is None:
             return False
-        name, _, bases = (
-            self._query.snapshot.source(path).text(*symbol.signature).partition(symbol.name)
-        )
-        if not path.endswith(".py"):
-            return "abstract" not in name and "Test" in symbol.name and "Test" in bases
-        return (
-            symbol.name.startswith("Test")
-            or "Test" in bases
-            or ("Test" in symbol.name and "(" in bases)
-        )
+        signature = self._query.snapshot.source(path).text(*symbol.signature)
+        before, _, bases = signature.partition(symbol.name)
+        return is_test_class(symbol.name, before, bases)
 
     def _is_test(self, path: str, symbol: Symbol) -> bool:
-        if symbol.kind not in ("function", "method"):
-            return False
-        kind = kind_of_source(path)
-        if kind == "go":
-            return (
-                path.endswith("_test.go") and not symbol.owner and bool(_GO_TEST.match(symbol.name))
-            )
-        if kind in _MARKS:
-            is_old_style = kind == "maven" and symbol.name.startswith("test")
-            return is_old_style or bool(_MARKS[kind].search(self.head(path, symbol)))
-        is_named = kind != "node" and symbol.name.startswith("test")
-        return is_named and "fixture" not in self.head(path, symbol)
+        is_function = symbol.kind in ("function", "method")
+        return is_function and test_rules_of(path).is_test(path, symbol, self.head(path, symbol))
 
 
 def _chain(outline: Outline, symbol: Symbol) -> list[Symbol]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lodemap_index.api import relations
-from lodemap_index.api.files import is_test_file
+from lodemap_index.api.files import is_test_file, test_rules_of
 from lodemap_index.api.navigation import Use, uses_of
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import Role
@@ -39,9 +39,10 @@ def detour(
     """
     symbol = node.symbol(query)
     parent = query.outline(node.path).parent(symbol) if symbol else None
-    if not node.path.endswith(".py") or not symbol or not parent or parent.kind != "class":
+    special_method = test_rules_of(node.path).special_method
+    if not special_method or not symbol or not parent or parent.kind != "class":
         return None
-    is_special = symbol.name.startswith("__") and symbol.name.endswith("__")
+    is_special = special_method.fullmatch(symbol.name)
     if symbol.name == "__init__" or (len(certain) + len(possible) <= _FEW_CALLS and not is_special):
         return None
     owner = Node(node.path, symbol.parent)
@@ -55,13 +56,13 @@ def detour(
 
 
 def plausible(query: Query, node: Node, possible: Sequence[Use]) -> Sequence[Use]:
-    """`x.include` is a Python module's `include` only where something names that module."""
-    symbol = node.symbol(query)
-    if not node.path.endswith(".py") or symbol is None or query.outline(node.path).parent(symbol):
+    """`x.include` is a module's `include` only where something names that module."""
+    symbol, module_word = node.symbol(query), test_rules_of(node.path).module_word
+    if module_word is None or symbol is None or query.outline(node.path).parent(symbol):
         return possible
     if not (symbol.name.isalpha() and symbol.name.islower()):  # Few others share such a name.
         return possible
-    module = node.path.removesuffix(".py").removesuffix("/__init__").rpartition("/")[2].encode()
+    module = module_word(node.path).encode()
     return [
         use
         for use in possible

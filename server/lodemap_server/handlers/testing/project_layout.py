@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
 
-from lodemap_index.api.files import is_test_file
+from lodemap_index.api.files import is_test_file, test_rules_of
 from lodemap_index.api.text import needle
 from lodemap_index.api.workspace import Snapshot
 from lodemap_verify import ids, manifests
@@ -75,7 +75,8 @@ class ProjectLayout:
         return [path for path in self.sources(project) if self.may_hold_tests(path)]
 
     def may_hold_tests(self, path: str) -> bool:
-        if path.endswith(".rs") and not is_test_file(path) and path in self.snapshot.entries:
+        is_inline = test_rules_of(path).has_inline_tests and not is_test_file(path)
+        if is_inline and path in self.snapshot.entries:
             has_word = needle("test") in self.snapshot.entries[path].vocabulary
             return has_word or "```" in self.read(path)
         return is_test_file(path) and "testdata/" not in path

@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from lodemap_index.api import relations
+from lodemap_index.api.files import test_rules_of
 from lodemap_index.api.navigation import Decl, extended_by, uses_of
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import CLASS_KINDS, DATA_KINDS, MODULE_BINDING, Role, Symbol
@@ -34,7 +35,6 @@ _SET_UP = re.compile(
     r"(?i)^(async_?)?(set_?up|tear_?down|pytest_|TestMain$|init$)"
     r"|autouse|\b(Before|After|SetUp|TearDown|Initialize|Cleanup)\w*\b|TestInitialize"
 )
-_HANDS_ON = re.compile(rb"(?m)^((module\.)?exports[.\w]* =|export default|const \{)[\w\s{,:]*\Z")
 CERTAIN, POSSIBLE, LOADED = range(3)
 
 
@@ -196,10 +196,11 @@ class Reach:
 
     def _is_idle(self, path: str, offset: int) -> bool:
         """Whether a top-level use only hands a name on, or runs only in a script."""
-        source = self._query.snapshot.source(path)
-        if path.endswith(".py") and b"__main__" in source.data:
+        source, rules = self._query.snapshot.source(path), test_rules_of(path)
+        if rules.main_guard and rules.main_guard.search(source.data):
             return source.line_of(offset) in current_code(self._query, path).script
-        return bool(_HANDS_ON.search(source.data, max(0, offset - 2000), offset))
+        start = max(0, offset - 2000)
+        return bool(rules.reexport and rules.reexport.search(source.data, start, offset))
 
     def _visit(self, node: Node, trail: Trail) -> None:
         query, path = self._query, node.path
@@ -257,7 +258,7 @@ class Reach:
         if self._layout.may_hold_tests(path) and _SET_UP.search(f"{symbol.name} {head}"):
             if parent is not None:
                 self.symbol(Node(path, symbol.parent), trail.on(name))
-            elif path.endswith(("conftest.py", ".go")):
+            elif is_folder_setup(path) or test_rules_of(path).loads_folders:
                 self.folder(path, trail)
             else:
                 self.loaded(path, onward)
@@ -314,7 +315,7 @@ class Reach:
             return True
         if is_used:
             return False
-        if parent is None or kind_of_source(node.path) not in ("python", "node"):
+        if parent is None or not test_rules_of(node.path).calls_only_by_name:
             return True
         has_bases = re.search(r"\(|\b(extends|implements)\b", self._signature(node.path, parent))
         return bool(has_bases) or "@" in self._cases.head(node.path, symbol) or "getattr(" in text
@@ -322,7 +323,7 @@ class Reach:
     def _visit_loaded(self, path: str, trail: Trail) -> None:
         why = trail.why or f"loads {path}, whose import-time code uses {trail.origin}"
         trail = replace(trail, why=why, doubt=LOADED)
-        if path.endswith("conftest.py"):
+        if is_folder_setup(path):
             self.folder(path, trail)
         elif self._cases.in_file(path):
             self.pick([path], trail, "file" if self.is_mapped(path) else "symbol")
@@ -333,15 +334,19 @@ class Reach:
             self.loaded(importer, trail.on(path))
         if not importers and not self._cases.in_file(path):
             self.in_strings(posixpath.basename(path).partition(".")[0], trail)
-        if path.endswith(".go"):  # A package is initialised as a whole.
+        if test_rules_of(path).loads_folders:
             self.folder(path, trail)
 
     def importers(self, path: str) -> list[str]:
         query, unit = self._query, self._query.unit(path)
-        if unit.language.static or not unit.language.module_name(path):
+        if unit.language.semantics.uses_without_imports or not unit.language.module_name(path):
             return [node.path for node in relations.dependents(query, Node(path)).nodes]
         uses = uses_of(query, [Decl(unit, MODULE_BINDING)])
         return sorted({use.path for use in uses.certain if self._layout.is_code(use.path)} - {path})
+
+
+def is_folder_setup(path: str) -> bool:
+    return posixpath.basename(path) == test_rules_of(path).folder_setup
 
 
 def _is_in(use: tuple[str, int, int, int], node: Node, symbol: Symbol) -> bool:

@@ -3,6 +3,7 @@
 import posixpath
 from dataclasses import replace
 
+from lodemap_index.api.files import test_rules_of
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import CLASS_KINDS, DATA_KINDS
 from lodemap_index.api.workspace import Query
@@ -13,7 +14,7 @@ from lodemap_server.handlers.testing.changes import Change
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.picks import Pick
 from lodemap_server.handlers.testing.project_layout import ProjectLayout, is_prose
-from lodemap_server.handlers.testing.reach import POSSIBLE, Reach, Trail
+from lodemap_server.handlers.testing.reach import POSSIBLE, Reach, Trail, is_folder_setup
 from lodemap_verify import ids
 from lodemap_verify.coverage_store import IMPORT
 from lodemap_verify.projects import Project, kind_of_build_file, kind_of_source
@@ -35,7 +36,7 @@ class Start:
         self._change, self._path = change, change.path
         self._coverage = reach.coverage if reach.is_mapped(change.path) else None
         self._is_asked = change.state == "asked"
-        self._is_conftest = posixpath.basename(change.path) == "conftest.py"
+        self._is_folder_setup = is_folder_setup(change.path)
 
     def begin(self) -> None:
         change, path, reach = self._change, self._path, self._reach
@@ -106,7 +107,7 @@ class Start:
     def _at_top_level(self) -> None:
         change, path, reach = self._change, self._path, self._reach
         symbols = self._query.outline(path).symbols
-        is_hub = self._is_conftest or posixpath.basename(path).partition(".")[0] in _BARRELS
+        is_hub = self._is_folder_setup or posixpath.basename(path).partition(".")[0] in _BARRELS
         if change.loading:
             reach.loaded(path, Trail(path, why=f"loads {path}, which {change.loading}"))
         elif change.imports == "changed" or (
@@ -146,7 +147,7 @@ class Start:
                 cached_results.widen(
                     self._query, self._reach, self._coverage, node, ran, trail.origin
                 )
-        elif self._is_conftest:
+        elif self._is_folder_setup:
             self._reach.folder(node.path, trail)
         elif not self._is_asked:
             why = f"ran {node.path}, where {trail.origin} is set at import time"
@@ -188,7 +189,7 @@ class Start:
             for parent in outline.named(owner.rpartition(".")[2]) if owner else ():
                 if self._coverage is None or symbol.kind in DATA_KINDS:
                     reach.symbol(Node(path, outline.number_of(parent)), trail.on(owner, POSSIBLE))
-            if not owner and self._is_conftest:
+            if not owner and self._is_folder_setup:
                 reach.folder(path, trail)
 
     def _at_deletion(self) -> None:
@@ -197,5 +198,6 @@ class Start:
         stem, trail = name.partition(".")[0], Trail(f"the deleted {path}")
         reach.by_name(posixpath.basename(folder) if stem in _BARRELS else stem, path, False, trail)
         reach.in_strings(stem, trail)
-        if name in ("conftest.py", "__init__.py") or name.endswith(".go"):
+        rules = test_rules_of(path)
+        if name in (rules.folder_setup, rules.package_file) or rules.loads_folders:
             reach.folder(path, replace(trail, why=f"is beside the deleted {path}"))

@@ -1,0 +1,127 @@
+"""What editing and test selection have to know of a language, beyond its facts.
+
+Each language gives its rules in its own folder, as part of its `LANGUAGE`. The defaults do for a
+new one.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lodemap_index.model.declarations import Symbol
+
+AT_DECORATOR = re.compile(rb"@(?!interface\b)[\w$.:\x80-\xff]+")
+HASH_ATTRIBUTE = re.compile(rb"#(?=\[)")
+HASH_COMMENT = re.compile(rb"#[^\n]*")
+DOLLAR_NAME = re.compile(r"(?!\d)[\w$]+")
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+@dataclass(frozen=True, kw_only=True)
+class EditRules:
+    decorator: re.Pattern[bytes] | None = None
+    """The start of a decorator or an attribute, up to any brackets."""
+    comment: re.Pattern[bytes] = re.compile(rb"//[^\n]*|/\*(?s:.*?)\*/")
+    is_laid_out: bool = False
+    """Whether indentation closes a block, and a string that is a statement documents."""
+    error_in: Callable[[bytes], tuple[int, str] | None] = lambda text: None
+    """The line and the message of a syntax error that the grammar lets pass."""
+    accepts_any_text: bool = False
+    """Whether there is no such thing as a syntax error."""
+    only_declares: bool = False
+    """Whether a statement outside any function is an error, which the grammar lets pass."""
+    record: re.Pattern[bytes] | None = None
+    """Found in the head of a class whose fields are its constructor's parameters."""
+    unnamed_until: Callable[[bytes], int] = lambda signature: 0
+    """The offset in a signature before which no parameter can be given by name."""
+    counts_arguments: bool = True
+    """Whether the facts hold a function's parameters and a call's arguments."""
+
+    name: re.Pattern[str] = re.compile(r"[^\W\d]\w*")
+    sigils: str = ""
+    """What may stand before a name without being part of it."""
+    reserved: frozenset[str] = frozenset()
+    members_may_be_reserved: bool = False
+    echo: re.Pattern[bytes] | None = None
+    """What lies between a declared name and a string that has to repeat it."""
+    shorthands: frozenset[str] = frozenset()
+    """The nodes where one word is both a key and a variable."""
+    is_public: Callable[[str], bool] = lambda name: True
+    """Whether other folders can see a name."""
+    implicit_members: re.Pattern[str] | None = None
+    """Those that the language or its library may ask for, although no base declares them."""
+    shape: re.Pattern[bytes] | None = None
+    """Found in the head of a type that any other satisfies by having its members."""
+    overrides_are_marked: bool = False
+    """Whether every override and implementation says that it is one."""
+    overrides_in_blocks: bool = False
+    """Whether it says so by standing in an extension that has a base."""
+    names_its_file: bool = False
+    """Whether a top-level type has to be in a file of its name."""
+
+
+def is_named_test(path: str, symbol: Symbol, head: str) -> bool:
+    return symbol.name.startswith("test") and "fixture" not in head
+
+
+def is_marked_by(mark: str) -> Callable[[str, Symbol, str], bool]:
+    """For tests that an attribute or an annotation marks."""
+    return lambda path, symbol, head: bool(re.search(mark, head))
+
+
+def is_junit_test(path: str, symbol: Symbol, head: str) -> bool:
+    """JUnit 3 goes by the name, and later versions by an annotation."""
+    is_marked = re.search(r"@(\w+\.)*(\w*Test|TestFactory|TestTemplate)\b", head)
+    return symbol.name.startswith("test") or bool(is_marked)
+
+
+def is_test_subclass(name: str, before: str, bases: str) -> bool:
+    return "abstract" not in before and "Test" in name and "Test" in bases
+
+
+@dataclass(frozen=True, kw_only=True)
+class TestRules:
+    # Finding tests
+    file_pattern: str = ""
+    """A regex for the paths of test files, besides those that `files/test_files.py` knows."""
+    is_test: Callable[[str, Symbol, str], bool] = is_named_test
+    """Of a function, given its file and its head: its decorators, attributes and modifiers."""
+    is_test_class: Callable[[str, str, str], bool] | None = None
+    """Given a class's name, and its signature before and after that. Subclasses run its tests."""
+    only_in_test_classes: bool = False
+    """Whether a test that is nested in anything else is not run."""
+    plain_title: re.Pattern[str] | None = None
+    """Matches a call that declares a test, if the runner reports its title as it is written."""
+    has_inline_tests: bool = False
+    """Whether tests stand in any file, under their modules' names, and docs' examples are run."""
+    has_parameter_ids: bool = False
+    """Whether `name[parameters]` names one case of a test."""
+
+    # Reading a change
+    is_directive: Callable[[bytes, bytes, int], bool] = lambda comment, text, start: False
+    """Whether a compiler or a test runner obeys a comment, given the text and its offset there."""
+    has_docstrings: bool = False
+    main_guard: re.Pattern[bytes] | None = None
+    """The start of a statement that runs only when its file is run as a program."""
+    reexport: re.Pattern[bytes] | None = None
+    """Ends where a name stands that is only passed on, in an export or a `require`."""
+
+    # Following it to the tests
+    folder_setup: str = ""
+    """The name of the file that sets up every test beside and below it."""
+    package_file: str = ""
+    """The name of the file that makes its folder a package."""
+    loads_folders: bool = False
+    """Whether the files of a folder are initialised together."""
+    calls_only_by_name: bool = False
+    """Whether a method that nothing names is not run, unless a base or a decorator calls it."""
+    special_method: re.Pattern[str] | None = None
+    """The methods that operators call. With it, a method is reached by way of its class's users."""
+    module_word: Callable[[str], str] | None = None
+    """Given a module's path, the word that a file has to hold to use its functions."""
+    cache_decorator: re.Pattern[str] | None = None
+    cache_store: re.Pattern[str] | None = None
+    """Code that keeps a result for later calls; a group is the variable that holds it."""
