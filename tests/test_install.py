@@ -69,3 +69,18 @@ def test_installed_from(package, copy, project, agent_in, editor_on, tmp_path, m
     assert editor_on(project.root).definition(project.root / "b.ts", 1, 0) == [
         (project.root / "b.ts", 0, 6)
     ]
+    assert_old_clients_ask_for_a_restart(target / "bin/python")
+
+
+OLD_CLIENT = """
+import importlib, sys, types
+sys.modules["lodemap_index.errors"] = types.SimpleNamespace(Refusal=SystemExit)
+importlib.import_module(f"lodemap_server.{sys.argv[1]}")
+"""
+
+
+def assert_old_clients_ask_for_a_restart(python):
+    """Those of wire version 1 import these before they ask the daemon anything."""
+    for module in "editing.transaction", "editing.undoing", "verifying.launching":
+        done = subprocess.run([python, "-P", "-c", OLD_CLIENT, module], capture_output=True)
+        assert done.stderr.startswith(b"lodemap was upgraded while this server ran; restart it")

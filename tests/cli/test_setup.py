@@ -13,8 +13,9 @@ import pytest
 from click.testing import CliRunner
 
 from lodemap.main import lodemap
+from lodemap_base import jsonc
 from lodemap_server.client.doctor.handshake import greeted
-from lodemap_server.client.setup import changes, jsonc
+from lodemap_server.client.setup import changes
 from lodemap_server.client.setup.hosts import NAMES, hosts
 from tests.support.processes import wait_until
 from tests.support.project import Project

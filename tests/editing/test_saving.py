@@ -97,8 +97,24 @@ def test_text_that_the_encoding_cannot_hold_is_refused(bench, saved, held, expec
 
 
 def test_a_stray_byte_in_utf8_stays(bench):
-    bench.write({"a.py": "# é ".encode() + b"\xff\nx = 1\n"}).edit(target="x", body="x = '😀'")
-    assert bench.bytes() == {"a.py": "# é ".encode() + b"\xff\n" + "x = '😀'\n".encode()}
+    """Such a file is no UTF-8, so it counts as being in a legacy encoding."""
+    bench.write({"a.py": "# é ".encode() + b"\xff\nx = 1\n"}).edit(target="x", body="x = 'a'")
+    assert bench.bytes() == {"a.py": "# é ".encode() + b"\xff\nx = 'a'\n"}
+    assert "cannot hold '😀'" in bench.refusal(target="x", body="x = '😀'")
+
+
+@pytest.mark.parametrize(
+    "head", ["page = '<meta charset=\"iso-8859-1\">'", "# coding: utf-8", "# ~{<:~} +AGE-"]
+)
+def test_ascii_is_written_as_utf8_whatever_it_mentions(bench, head):
+    bench.write({"a.py": f"{head}\nx = 1\n"}).edit(target="x", body="x = 'é'")
+    assert bench.bytes() == {"a.py": f"{head}\nx = 'é'\n".encode()}
+
+
+def test_a_backslash_in_shift_jis_stays_one(bench):
+    head = "# coding: shift_jis\ny = '\\n'\n"
+    bench.write({"a.py": f"{head}x = 1\n"}).edit(target="x", body="x = '表\\t'")
+    assert bench.bytes() == {"a.py": f"{head}x = '表\\t'\n".encode("shift_jis")}
 
 
 def test_modes_and_links_stay(bench, tmp_path):

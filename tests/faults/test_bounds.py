@@ -52,7 +52,7 @@ def test_a_daemon_collects_them(shop, home):
 def test_the_log_is_bounded_whatever_goes_into_it(tmp_path):
     script = """if True:
         import logging, sys, threading, warnings
-        from lodemap_server.daemon import log_to
+        from lodemap_server.daemon.lifecycle import log_to
         log_to(sys.argv[1])
         def fail(): raise ValueError("y" * 2_000_000)
         for n in range(60):

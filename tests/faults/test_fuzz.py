@@ -7,13 +7,14 @@ from contextlib import closing
 
 import pytest
 
+from lodemap_base import jsonc
 from lodemap_base.errors import Refusal
 from lodemap_index.syntax.code_lines import CodeLines
 from lodemap_memory.exchange import formats
 from lodemap_server.api.arguments import arguments_of
 from lodemap_server.api.catalog import TOOLS
 from lodemap_server.api.paging import Page
-from lodemap_server.client.setup import jsonc
+from lodemap_server.client.setup import json_edit
 from lodemap_server.handlers.testing import alignment, git_diff
 from lodemap_server.storage.run_store import map_path
 from tests.faults.mutations import PIECES, ROUNDS, VALUES, documents, survives, texts
@@ -198,7 +199,7 @@ def test_jsonc():
         except (ValueError, RecursionError):
             return
         if isinstance(found, dict):
-            changed = jsonc.rewritten(text, found | {"added": {"args": ["x"]}})
+            changed = json_edit.rewritten(text, found | {"added": {"args": ["x"]}})
             assert jsonc.parse(changed) == found | {"added": {"args": ["x"]}}
             assert [c.rstrip() for c in jsonc.comments(changed)] == [
                 c.rstrip() for c in jsonc.comments(text)

@@ -30,6 +30,20 @@ def test_a_declared_encoding_is_used(project):
     assert project.names() == {"привет"}
 
 
+@pytest.mark.parametrize(
+    ("codec", "words"),
+    [
+        ("cp1251", "Возвращает общую сумму заказа с учётом скидки"),
+        ("cp932", "割引を含めた注文の合計金額を返します"),
+        ("gbk", "返回包含折扣在内的订单总金额"),
+    ],
+)
+def test_an_encoding_that_is_not_declared_is_detected(project, codec, words):
+    text = f"def total():\n    # {words}\n    return 0"
+    project.write({"a.py": text.encode(codec)})
+    assert project.ask("read", targets=["total"]) == f"a.py:1-3\n{text}"
+
+
 def test_only_a_newline_ends_a_line(project):
     project.write({"a.py": '# a\x0cb\u2028c\x85d\n\x0c\ndef f():\n    return "\u2028"\n'.encode()})
     assert project.ask("read", targets=["f"]) == 'a.py:3-4\ndef f():\n    return "\u2028"'

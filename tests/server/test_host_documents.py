@@ -7,7 +7,8 @@ import tomllib
 
 import pytest
 
-from lodemap_server.client.setup import jsonc, toml
+from lodemap_base import jsonc
+from lodemap_server.client.setup import json_edit, toml_edit
 from lodemap_server.client.setup.documents import SettingsDocument, Unusable
 
 WORDS = ["a", "b", "//c", "/* d */", 'e"', "f,]", "é😀", "g\\", "\u2028"]
@@ -52,10 +53,10 @@ def test_any_json_can_be_rewritten_and_an_addition_loses_no_comment(seed):
         )
         text = as_typed(chance, before)
         assert jsonc.parse(text) == before
-        assert jsonc.parse(jsonc.rewritten(text, other)) == other
-        added = jsonc.rewritten(text, before | {"new": {"x": ["y"]}})
+        assert jsonc.parse(json_edit.rewritten(text, other)) == other
+        added = json_edit.rewritten(text, before | {"new": {"x": ["y"]}})
         assert jsonc.comments(added) == jsonc.comments(text)
-        assert jsonc.comments(jsonc.rewritten(added, before)) == jsonc.comments(text)
+        assert jsonc.comments(json_edit.rewritten(added, before)) == jsonc.comments(text)
 
 
 @pytest.mark.parametrize(
@@ -70,12 +71,12 @@ def test_any_json_can_be_rewritten_and_an_addition_loses_no_comment(seed):
 )
 def test_a_member_follows_the_files_style_and_leaves_without_a_trace(before, after):
     data = jsonc.parse(before)
-    assert jsonc.rewritten(before, data | {"n": 1}) == after
-    assert jsonc.rewritten(after, data) == before
+    assert json_edit.rewritten(before, data | {"n": 1}) == after
+    assert json_edit.rewritten(after, data) == before
 
 
 def test_both_of_two_members_with_one_key_go():
-    assert jsonc.rewritten('{"a": 1, "b": 2, "a": 3}', {"b": 2}).replace(" ", "") == '{"b":2}'
+    assert json_edit.rewritten('{"a": 1, "b": 2, "a": 3}', {"b": 2}).replace(" ", "") == '{"b":2}'
 
 
 @pytest.mark.parametrize(
@@ -122,9 +123,9 @@ def test_a_toml_table_comes_and_goes(text):
     before = tomllib.loads(text)
     entry = {"command": 'C:\\a "b"\\é😀', "args": ["mcp"], "env": {"A": "1"}}
     wanted = before | {"mcp_servers": before.get("mcp_servers", {}) | {"lodemap": entry}}
-    added = toml.rewritten(text, wanted)
+    added = toml_edit.rewritten(text, wanted)
     assert tomllib.loads(added) == wanted
-    assert toml.rewritten(added, before) == text
+    assert toml_edit.rewritten(added, before) == text
 
 
 def test_a_toml_entry_is_mended_in_place_and_the_comments_below_it_outlive_it():
@@ -138,8 +139,8 @@ def test_a_toml_entry_is_mended_in_place_and_the_comments_below_it_outlive_it():
         "args": ["mcp"],
         "env": {"A": "1", "B": "2"},
     }
-    assert toml.rewritten(entry + rest, wanted) == (
+    assert toml_edit.rewritten(entry + rest, wanted) == (
         '[mcp_servers."lodemap"]\ncommand = "new" # mine\nargs = ["mcp"]\n\n'
         '[mcp_servers.lodemap.env]\nA = "1"\nB = "2"\n' + rest
     )
-    assert toml.rewritten(entry + rest, {"p": {"x": 1}}) == rest
+    assert toml_edit.rewritten(entry + rest, {"p": {"x": 1}}) == rest

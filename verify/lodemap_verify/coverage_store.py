@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from lodemap_base import sqlite
 from lodemap_verify import ids
 from lodemap_verify.records import Grain
 
@@ -74,11 +75,11 @@ def store(
 
     `version_of` gives a file's digest and text. Raises OSError or sqlite3.Error.
     """
-    os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
     if not _is_sound(path):
         os.unlink(path)
-    with contextlib.closing(sqlite3.connect(path, 60)) as db, db:
-        db.executescript(f"{_SCHEMA}PRAGMA user_version={_FORMAT};BEGIN IMMEDIATE")
+    with contextlib.closing(sqlite.connect(path, 60)) as db, db:
+        sqlite.ensure_schema(db, _SCHEMA, _FORMAT)
+        db.execute("BEGIN IMMEDIATE")
         over = set(settled or ())
         known = db.execute("SELECT number, id FROM tests WHERE project = ?", [project]).fetchall()
         for number, test in known:
@@ -107,9 +108,8 @@ def store(
 
 def _is_sound(path: str) -> bool:
     try:
-        with contextlib.closing(sqlite3.connect(path, 60)) as db:
-            is_ours = db.execute("PRAGMA user_version").fetchone()[0] in (0, _FORMAT)
-            return is_ours and db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+        with contextlib.closing(sqlite.connect(path, 60)) as db:
+            return sqlite.format_of(db) in (0, _FORMAT) and not sqlite.damage_in(db)
     except sqlite3.OperationalError:
         raise
     except sqlite3.DatabaseError:
@@ -127,7 +127,7 @@ class CoverageStore:
         self._db: sqlite3.Connection | None = None
         if path is not None and os.path.exists(path):
             try:
-                self._db = sqlite3.connect(path, 10, isolation_level=None)
+                self._db = sqlite.connect(path, 10, "rw", autocommit=True)
                 self._db.execute("BEGIN")
             except sqlite3.Error as error:
                 raise Damaged(str(error)) from None

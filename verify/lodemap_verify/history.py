@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 import psutil
 
+from lodemap_base import sqlite
 from lodemap_verify import ids
 from lodemap_verify.records import ACTIVE, Action, Attempt, Failure, Run
 
@@ -125,30 +126,31 @@ class RunHistory:
             return db.execute(select, values).fetchall()
 
     def _reading(self) -> contextlib.AbstractContextManager[sqlite3.Connection]:
-        return self._opened(self.path if os.path.exists(self.path) else ":memory:")
+        return self._opened(creates=False)
 
     @contextlib.contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
-        with self._opened(self.path) as db:
+        with self._opened(creates=True) as db:
             db.execute("BEGIN IMMEDIATE")
             yield db
             db.execute("COMMIT")
 
     @contextlib.contextmanager
-    def _opened(self, path: str) -> Iterator[sqlite3.Connection]:
+    def _opened(self, *, creates: bool) -> Iterator[sqlite3.Connection]:
+        """Until there is a file, an empty database stands in for it."""
         try:
-            if path == self.path:
-                os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
-            with contextlib.closing(sqlite3.connect(path, 30, isolation_level=None)) as db:
-                (found,) = db.execute("PRAGMA user_version").fetchone()
-                if found > FORMAT:
-                    raise UnusableHistory(
-                        f"the run history {path} has format {found}, and this lodemap reads"
-                        f" up to {FORMAT}; upgrade lodemap"
-                    )
-                if not found:
-                    db.executescript(f"BEGIN IMMEDIATE;{_SCHEMA}PRAGMA user_version={FORMAT};END")
+            if creates or os.path.exists(self.path):
+                db = sqlite.connect(self.path, 30, autocommit=True)
+            else:
+                db = sqlite.in_memory()
+            with contextlib.closing(db):
+                sqlite.ensure_schema(db, _SCHEMA, FORMAT)
                 yield db
+        except sqlite.NewerFormat as newer:
+            raise UnusableHistory(
+                f"the run history {self.path} has format {newer.found}, and this lodemap reads"
+                f" up to {FORMAT}; upgrade lodemap"
+            ) from None
         except (OSError, sqlite3.Error, msgspec.DecodeError) as error:
             raise UnusableHistory(
                 f"the run history {self.path} cannot be used: {error};"

@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 from msgspec.structs import replace
 
+from lodemap_base import msbuild
 from lodemap_verify.projects import Commands, Kind, Project, Projects, kind_of_source
 
 Read = Callable[[str], str]
@@ -150,8 +151,7 @@ def _pom(path: str, text: str) -> _Facts:
 
 def _csproj(path: str, text: str) -> _Facts:
     folder, name = posixpath.split(path)
-    named = ElementTree.fromstring(text.lstrip()).findall(".//{*}ProjectReference")
-    others = [each.get("Include", "").replace("\\", "/") for each in named]
+    others = [item.include for item in msbuild.items(text) if item.kind == "ProjectReference"]
     return name.removesuffix(".csproj"), [
         posixpath.normpath(posixpath.join(folder, other)) for other in others
     ]

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
+from lodemap_base import sqlite
 from lodemap_base.stamps import stamp_at
 
 T = TypeVar("T")
@@ -127,8 +128,7 @@ class BlobStore:
             return otherwise
 
     def _connect(self) -> sqlite3.Connection:
-        os.makedirs(os.path.dirname(self.path), 0o700, exist_ok=True)
-        self._connection = sqlite3.connect(self.path, timeout=2, check_same_thread=False)
+        self._connection = sqlite.connect(self.path, timeout=2)
         self._connection.executescript(_SET_UP)
         self._identity = stamp_at(self.path)[3]
         return self._connection

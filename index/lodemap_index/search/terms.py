@@ -1,10 +1,10 @@
 """From code or a question to terms: identifiers are split, and words stemmed."""
 
 import re
-import threading
 import zlib
 from functools import lru_cache
-from typing import Any
+
+from lodemap_base.stemming import stems
 
 IDENTIFIER = re.compile(r"[^\W\d]\w{0,79}")
 _PART = re.compile(
@@ -17,7 +17,6 @@ FILLER = frozenset(
     self cls def return none true false null undefined const let var func fn pub import export
     class function new public private static void else elif""".split()  # noqa: SIM905
 )
-_stemmers = threading.local()
 
 
 @lru_cache(maxsize=1 << 15)
@@ -30,8 +29,8 @@ def terms_of(identifier: str) -> tuple[int, ...]:
     """The stems of its parts and, if there are several, the whole. Each is a 32-bit hash."""
     words = words_of(identifier)
     kept = [word for word in words if word not in FILLER and (len(word) > 1 or not word.isascii())]
-    stems = _stemmer().stemWords([*kept, "".join(words)] if len(words) > 1 else kept)
-    return tuple([zlib.crc32(stem.encode(errors="replace")) for stem in stems])
+    found = stems([*kept, "".join(words)] if len(words) > 1 else kept)
+    return tuple([zlib.crc32(stem.encode(errors="replace")) for stem in found])
 
 
 def terms_in(text: str) -> list[int]:
@@ -45,11 +44,3 @@ def spelled_out(text: str) -> list[str]:
 def as_prose(text: str) -> str:
     """A question with its identifiers taken apart, as those of the code are."""
     return IDENTIFIER.sub(lambda found: " ".join(words_of(found[0])), text)
-
-
-def _stemmer() -> Any:
-    if not hasattr(_stemmers, "english"):  # A stemmer must not be shared between threads.
-        import Stemmer
-
-        _stemmers.english = Stemmer.Stemmer("english")
-    return _stemmers.english

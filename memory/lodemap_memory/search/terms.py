@@ -1,9 +1,9 @@
 """From prose to terms. Numbers and negations count, and identifiers are both whole and split."""
 
 import re
-import threading
 from functools import lru_cache
-from typing import Any
+
+from lodemap_base.stemming import stems
 
 _WORD = re.compile(r"\w{1,80}")
 _PART = re.compile(
@@ -16,7 +16,6 @@ _FILLER = frozenset(
     such t than that the their them then there these they this those to us was we were what when
     where which while who whom why will with would you your""".split()  # noqa: SIM905
 )
-_local = threading.local()
 
 
 def terms_in(text: str) -> list[str]:
@@ -32,12 +31,4 @@ def _terms_of(word: str) -> tuple[str, ...]:
             kept += [part[n : n + 2] for n in range(len(part) - 1)]
         elif part not in _FILLER:
             kept.append(part)
-    return tuple(_stemmer().stemWords([*kept, "".join(parts)] if len(parts) > 1 else kept))
-
-
-def _stemmer() -> Any:
-    if not hasattr(_local, "stemmer"):  # It must not be shared between threads.
-        import Stemmer
-
-        _local.stemmer = Stemmer.Stemmer("english")
-    return _local.stemmer
+    return tuple(stems([*kept, "".join(parts)] if len(parts) > 1 else kept))

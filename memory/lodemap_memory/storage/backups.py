@@ -7,6 +7,7 @@ import time
 from collections.abc import Collection
 from pathlib import Path
 
+from lodemap_base import sqlite
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import DAY
 from lodemap_memory.storage import notes, schema
@@ -95,7 +96,7 @@ def compact(store: NoteStore) -> tuple[int, int]:
 
 
 def _loaded(store: NoteStore, path: Path) -> sqlite3.Connection:
-    loaded = sqlite3.connect(":memory:", isolation_level=None)
+    loaded = sqlite.in_memory()
     try:
         with contextlib.closing(connect(path)) as db:
             store.checked_format(db, path)

@@ -3,6 +3,8 @@
 import sqlite3
 from collections.abc import Callable
 
+from lodemap_base import sqlite
+
 APPLICATION_ID = 0x6C6F6465
 
 _FIRST = """
@@ -55,7 +57,7 @@ def newest_format() -> int:
 def format_of(db: sqlite3.Connection) -> int:
     """0 for what is no store of ours."""
     is_ours = db.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
-    return int(db.execute("PRAGMA user_version").fetchone()[0]) if is_ours else 0
+    return sqlite.format_of(db) if is_ours else 0
 
 
 def migrate(db: sqlite3.Connection) -> None:

@@ -15,6 +15,7 @@ from typing import TypeVar
 
 import msgspec
 
+from lodemap_base import sqlite
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.storage import schema
 
@@ -26,10 +27,7 @@ RESTORE = "`lodemap notes restore` brings back the newest backup and keeps this 
 
 def connect(path: str | Path, timeout: float = _TIMEOUT) -> sqlite3.Connection:
     """To a file that exists."""
-    uri = Path(path).absolute().as_uri()
-    if not uri.startswith("file:///"):  # SQLite takes a share's host only as part of the path.
-        uri = uri.replace("file://", "file:////", 1)
-    db = sqlite3.connect(f"{uri}?mode=rw", timeout, isolation_level=None, uri=True)
+    db = sqlite.connect(path, timeout, "rw", autocommit=True)
     db.execute("PRAGMA secure_delete = ON")
     return db
 
@@ -115,7 +113,7 @@ class NoteStore:
     def _open_or_empty(self, timeout: float) -> sqlite3.Connection:
         if self.exists:
             return self.open(timeout)
-        db = sqlite3.connect(":memory:", isolation_level=None)
+        db = sqlite.in_memory()
         schema.migrate(db)
         return db
 
@@ -133,9 +131,8 @@ def text(value: object) -> str:
 
 
 def verify(db: sqlite3.Connection) -> None:
-    (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
-    if verdict != "ok":
-        raise sqlite3.DatabaseError(" ".join(verdict.split())[:200])
+    if damage := sqlite.damage_in(db, quick=False):
+        raise sqlite3.DatabaseError(damage[:200])
 
 
 def copy(db: sqlite3.Connection, path: Path) -> None:

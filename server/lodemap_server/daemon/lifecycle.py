@@ -123,7 +123,7 @@ def serve(root: str) -> None:
         sys.exit(f"another daemon holds {address.lock}")
     log_to(address.log)
     with lock, wire.local_socket() as listener:
-        handover = Handover(lock, address.lock)
+        handover = Handover(address.lock)
         with contextlib.suppress(FileNotFoundError):
             os.unlink(address.socket)
         listener.bind(address.socket)

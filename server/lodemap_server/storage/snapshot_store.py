@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from lodemap_base import sqlite
 from lodemap_base.errors import Refusal
 from lodemap_server.storage.home import home
 from lodemap_server.storage.snapshot_paths import stem_of
@@ -22,9 +23,7 @@ MOST_OF_TREE, MOST_OF_WRITES = 10, 100
 MOST_BYTES = 200_000_000
 """For each of the two groups, compressed. The newest of a group stays, whatever its size."""
 
-_SCHEMA = f"""
-PRAGMA auto_vacuum = FULL;
-BEGIN IMMEDIATE;
+_SCHEMA = """
 CREATE TABLE IF NOT EXISTS snapshots (
     id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, at REAL, about TEXT, state TEXT
 );
@@ -33,8 +32,6 @@ CREATE TABLE IF NOT EXISTS files (
     PRIMARY KEY (snapshot, path)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS contents (digest BLOB PRIMARY KEY, size INTEGER, data BLOB);
-PRAGMA user_version = {FORMAT};
-COMMIT;
 """
 
 
@@ -71,29 +68,27 @@ def make_folder(root: str) -> None:
 @contextlib.contextmanager
 def opened(root: str) -> Iterator["SnapshotStore"]:
     path = f"{stem_of(root)}.sqlite"
-    try:
+    with _explaining(path, OSError):
         make_folder(root)
-        db = sqlite3.connect(path, timeout=30)
-    except (OSError, sqlite3.Error) as error:
-        raise _unusable(path, error) from None
+    with _explaining(path, zlib.error), contextlib.closing(sqlite.connect(path, 30)) as db:
+        db.execute("PRAGMA synchronous = EXTRA")  # Recovery needs it after a power loss too.
+        if not sqlite.format_of(db):
+            db.execute("PRAGMA auto_vacuum = FULL")
+        sqlite.ensure_schema(db, _SCHEMA, FORMAT)
+        yield SnapshotStore(db)
+
+
+@contextlib.contextmanager
+def _explaining(path: str, other_error: type[Exception]) -> Iterator[None]:
     try:
-        with contextlib.closing(db):
-            db.execute("PRAGMA synchronous = EXTRA")  # Recovery needs it after a power loss too.
-            (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT:
-                raise Refusal(f"the snapshots in {path} are from a newer lodemap; upgrade it")
-            if version < FORMAT:
-                db.executescript(_SCHEMA)
-            yield SnapshotStore(db)
-    except (sqlite3.Error, zlib.error) as error:
-        raise _unusable(path, error) from None
-
-
-def _unusable(path: str, error: Exception) -> Refusal:
-    return Refusal(
-        f"the snapshots in {path} cannot be used ({error}); make room there or, if the file is"
-        " damaged, move it away"
-    )
+        yield
+    except sqlite.NewerFormat:
+        raise Refusal(f"the snapshots in {path} are from a newer lodemap; upgrade it") from None
+    except (sqlite3.Error, other_error) as error:
+        raise Refusal(
+            f"the snapshots in {path} cannot be used ({error}); make room there or, if the file is"
+            " damaged, move it away"
+        ) from None
 
 
 class SnapshotStore:

@@ -11,19 +11,19 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
+from lodemap_base import sqlite
 from lodemap_index.api.files import Entry
 from lodemap_server.api.usage import Period, ToolUsage
 from lodemap_server.storage.working_files import STAGED
 
 _log = logging.getLogger(__name__)
 FORMAT = 1
-_SCHEMA = f"""
+_SCHEMA = """
 CREATE TABLE IF NOT EXISTS calls (
     root TEXT, period TEXT, tool TEXT, bucket INTEGER, calls INTEGER, chars INTEGER,
     PRIMARY KEY (root, period, tool, bucket)
 ) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS checkpoints (root TEXT PRIMARY KEY, at REAL) WITHOUT ROWID;
-PRAGMA user_version = {FORMAT};
 """
 # Older versions leave these alone, so they need no format of their own.
 _EDITING_SCHEMA = """
@@ -191,16 +191,13 @@ class Usage:
 
     @contextlib.contextmanager
     def _open(self) -> Iterator[sqlite3.Connection]:
-        os.makedirs(os.path.dirname(self._path), 0o700, exist_ok=True)
         try:
-            with contextlib.closing(sqlite3.connect(self._path, timeout=5)) as db, db:
-                (version,) = db.execute("PRAGMA user_version").fetchone()
-                if version > FORMAT:
-                    raise OSError(f"{self._path} is from a newer lodemap; upgrade to use it")
-                if version < FORMAT:
-                    db.executescript(_SCHEMA)
+            with contextlib.closing(sqlite.connect(self._path, timeout=5)) as db, db:
+                sqlite.ensure_schema(db, _SCHEMA, FORMAT)
                 db.executescript(_EDITING_SCHEMA)
                 yield db
+        except sqlite.NewerFormat:
+            raise OSError(f"{self._path} is from a newer lodemap; upgrade to use it") from None
         except sqlite3.Error as error:
             advice = "make room there or, if it is damaged, move it away to count afresh"
             raise OSError(f"{self._path}: {error}; {advice}") from None

@@ -7,8 +7,6 @@ import os
 import shutil
 import stat
 import sys
-import time
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from lodemap_base.errors import Refusal, quoted
@@ -18,7 +16,6 @@ from lodemap_server.storage.snapshot_paths import stem_of
 STAGED = ".lodemap-staged-"
 _FLAGS = os.O_WRONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
 _LARGEST = 1 << 30
-_LOCK_ATTEMPTS = 100
 
 
 class FileContent(NamedTuple):
@@ -58,23 +55,6 @@ def staging_name(root: str, full: str, snapshot: int) -> str:
     """Recovery can work it out again, and no other root's or home's writer arrives at it."""
     name = hashlib.sha256(os.fsencode(f"{stem_of(root)}\0{snapshot}\0{full}")).hexdigest()[:16]
     return os.path.join(os.path.dirname(full), STAGED + name)
-
-
-@contextlib.contextmanager
-def folder_locked(full: str) -> Iterator[None]:
-    """For a last look and a rename: a root inside another, or another home, takes its own turns."""
-    with contextlib.ExitStack() as stack:
-        if sys.platform != "win32":
-            import fcntl
-
-            with contextlib.suppress(OSError):  # Not every file system can.
-                stack.callback(os.close, handle := os.open(os.path.dirname(full), os.O_RDONLY))
-                for _ in range(_LOCK_ATTEMPTS):
-                    with contextlib.suppress(BlockingIOError):
-                        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                        break
-                    time.sleep(0.01)
-        yield
 
 
 def stage(full: str, staged: str, content: bytes, mode: int) -> bool:

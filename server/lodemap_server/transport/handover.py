@@ -9,7 +9,6 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from typing import IO
 
 from lodemap_server.transport import wire
 
@@ -28,8 +27,8 @@ def recorded(path: str) -> tuple[int, int]:
 
 
 class Handover:
-    def __init__(self, lock: IO[bytes], path: str) -> None:
-        self._file, self._changed = lock.fileno(), threading.Condition()
+    def __init__(self, path: str) -> None:
+        self._file, self._changed = os.open(path, os.O_WRONLY), threading.Condition()
         self._held, self._awaited = 0, recorded(path)[1]
         self._deadline = time.monotonic() + _TIMEOUT
         self._is_closed = False

@@ -1,35 +1,47 @@
-"""Locks that the system holds, so that a killed process leaves none behind."""
+"""Locks that the system holds, so that a killed process leaves none behind.
+
+filelock takes long to import, and a client that finds its daemon running needs no lock.
+"""
 
 import contextlib
 import os
-import sys
 import time
-from typing import IO
+from collections.abc import Callable, Iterator
+
+_POLL_SECONDS = 0.01
+_FOLDER_ATTEMPTS = 100
 
 
-def acquire(path: str, timeout: float) -> IO[bytes] | None:
-    """The locked file, to be closed when done; None if another process keeps it."""
-    if sys.platform == "win32":
-        raise OSError("Windows has no daemon")
-    import fcntl
+def acquire(
+    path: str, timeout: float, is_cancelled: Callable[[], bool] | None = None
+) -> contextlib.AbstractContextManager[object] | None:
+    """The held lock, which a `with` releases; None if another keeps it. Raises OSError."""
+    import filelock
 
-    deadline = time.monotonic() + timeout
-    while True:
-        with contextlib.ExitStack() as stack:
-            file = stack.enter_context(open(os.open(path, os.O_RDWR | os.O_CREAT, 0o600), "r+b"))
-            with contextlib.suppress(BlockingIOError, FileNotFoundError):
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                # Its last holder may have deleted the file, whose lock then keeps nobody out.
-                if os.path.samestat(os.fstat(file.fileno()), os.stat(path)):
-                    stack.pop_all()
-                    return file
-        if time.monotonic() >= deadline:
-            return None
-        time.sleep(0.01)
+    lock = filelock.FileLock(path, mode=0o600, thread_local=False, preserve_lock_file=True)
+    try:
+        return lock.acquire(timeout, _POLL_SECONDS, cancel_check=is_cancelled)
+    except filelock.Timeout:
+        return None
 
 
 def is_held(path: str, timeout: float = 0) -> bool:
-    lock = acquire(path, timeout)
-    if lock is not None:
-        lock.close()
-    return lock is None
+    if (lock := acquire(path, timeout)) is None:
+        return True
+    with lock:
+        return False
+
+
+@contextlib.contextmanager
+def folder_locked(folder: str) -> Iterator[None]:
+    """As far as the system can, and for a second at most. It leaves no file in the workspace."""
+    import filelock
+
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):
+            stack.callback(os.close, handle := os.open(folder, os.O_RDONLY))
+            for _ in range(_FOLDER_ATTEMPTS):
+                if filelock.lock_descriptor(handle, blocking=False):
+                    break
+                time.sleep(_POLL_SECONDS)
+        yield

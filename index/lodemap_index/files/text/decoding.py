@@ -1,17 +1,17 @@
 """Turn a file as it was saved into the one form that the index knows: UTF-8 with LF endings."""
 
-import codecs
-import re
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # Before UTF-16, whose mark it starts with.
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig"),
+    *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1258))),
+    *(f"iso8859-{part}" for part in (1, 2, 5, 9, 15)),
+    *("koi8-r", "koi8-u", "shift_jis_2004", "euc_jis_2004", "gb18030", "big5hkscs"),
 )
-_DECLARED = re.compile(rb"\A(?:.*\n)?[ \t\f]*(?:#|//|/\*|<\?xml).*?coding[:=][ \t\"']*([-\w.]+)")
-_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x19\x1c-\x1f]")
-_SAMPLE = 4096
+"""Source has few letters beyond ASCII to go by, so rarer encodings would win by chance."""
+_LEAST_CONFIDENCE = 0.1
+"""Below it, a few Western accents pass for Greek or Cyrillic."""
+# Python's `shift_jis_2004` reads a backslash as a yen sign.
+_CODECS = {"utf-8-sig": "utf-8", "shift_jis_2004": "cp932"}
 
 
 class NotText(Exception):
@@ -20,66 +20,43 @@ class NotText(Exception):
 
 def decode(data: bytes) -> bytes:
     """A file's text, normalised. Lines and code-point columns are those of the original."""
-    wide = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if wide:
+    if not _is_utf8(data):  # UTF-8 is the index's own form, and detection costs 20 times the rest.
         try:
-            data = data.decode(wide).encode()
+            data = data.decode(encoding_of(data), "surrogateescape").encode(errors="replace")
         except UnicodeError:
             raise NotText("undecodable") from None
-    elif b"\0" in data:
-        data = _unmarked_utf16(data)
     if b"\0" in data:
         raise NotText("binary")
-    if not data.isascii():
-        data = _to_utf8(data.removeprefix(codecs.BOM_UTF8))
-    return _unix_lines(data)
+    return _normalised(data)
+
+
+def encoding_of(data: bytes) -> str:
+    """The codec in which a file is read and written back. It keeps a BOM as a character."""
+    import chardet
+
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
+    )
+    # ASCII is written as UTF-8, unless it starts with a declaration such as `# coding: latin-1`.
+    is_declared = data.isascii() and found["mime_type"] in ("text/x-python", "text/xml")
+    if _is_utf8(data) and not is_declared:
+        return "utf-8"
+    if (name := found["encoding"]) is None:
+        raise NotText("binary")
+    if name in ("utf-16", "utf-32"):
+        return f"{name}-le" if data.startswith(b"\xff") else f"{name}-be"
+    return _CODECS.get(name, name) if found["confidence"] > _LEAST_CONFIDENCE else "cp1252"
 
 
 def from_editor(text: str) -> bytes:
     """An editor's buffer, normalised like a file."""
-    return _unix_lines(text.removeprefix("\ufeff").encode(errors="replace"))
+    return _normalised(text.encode(errors="replace"))
 
 
-def _unix_lines(data: bytes) -> bytes:
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+def _is_utf8(data: bytes) -> bool:
+    return b"\0" not in data and (data.isascii() or data.decode(errors="ignore").encode() == data)
 
 
-def _unmarked_utf16(data: bytes) -> bytes:
-    """Recognise UTF-16 by the zero byte beside nearly every character of source code."""
-    sample = data[:_SAMPLE]
-    for name, high, low in ("utf-16-le", 1, 0), ("utf-16-be", 0, 1):
-        if sample[high::2].count(0) > 0.35 * len(sample) > 10 * sample[low::2].count(0):
-            try:
-                text = data.decode(name).encode()
-            except UnicodeError:
-                break
-            if not _CONTROL.search(text, 0, _SAMPLE):
-                return text
-    return data
-
-
-def _to_utf8(data: bytes) -> bytes:
-    declared = _DECLARED.match(data[:_SAMPLE].replace(b"\r\n", b"\n"))
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        pass
-    else:
-        return data
-    if declared:
-        try:
-            return data.decode(declared[1].decode()).encode()
-        except (LookupError, ValueError):
-            pass  # A wrong declaration is no reason to lose the file.
-    if len(_CONTROL.findall(data, 0, _SAMPLE)) > min(len(data), _SAMPLE) / 50:
-        raise NotText("binary")
-    # Stray bytes are read as Windows-1252, so a UTF-8 file with one bad byte keeps the rest.
-    return data.decode(errors="lodemap-western").encode()
-
-
-def _as_western(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("lodemap-western", _as_western)
+def _normalised(text: bytes) -> bytes:
+    text = text.removeprefix(b"\xef\xbb\xbf")
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text

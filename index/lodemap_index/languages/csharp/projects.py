@@ -6,9 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
+from lodemap_base import msbuild
 from lodemap_index.languages.spec import FileTree
 
-_ITEM = re.compile(r"""<(ProjectReference|Compile|Using)\s[^>]*?Include\s*=\s*["']([^"']*)[^>]*""")
 _INHERITED = ("Directory.Build.props", "Directory.Build.targets")
 _THIS_FOLDER = re.compile(r"\$\(MSBuild(?:ThisFile|Project)Directory\)/?")
 
@@ -43,18 +43,17 @@ class CSharpProjects:
 
     def _read(self, manifest: str, folder: str) -> None:
         project = self.by_folder[folder]
-        for item in _ITEM.finditer(re.sub(r"(?s)<!--.*?-->", "", self._tree.text(manifest))):
-            for value in item[2].replace("\\", "/").split(";"):
-                base = posixpath.dirname(manifest) if _THIS_FOLDER.match(value) else folder
-                path = posixpath.normpath(posixpath.join(base, _THIS_FOLDER.sub("", value)))
-                # Any folder may be behind a property.
-                pattern = re.sub(r".*\$\([^)]*\)(?:/?\.\./)*/?", "*", path).replace("**/", "*")
-                if item[1] == "ProjectReference":
-                    project.references.update(map(posixpath.dirname, self._matching(pattern)))
-                elif item[1] == "Using":
-                    project.usings += [] if re.search("Alias|Static", item[0]) else [value]
-                elif folder and not pattern.startswith(f"{folder}/"):
-                    project.linked.append(pattern)
+        for kind, value, attributes in msbuild.items(self._tree.text(manifest)):
+            base = posixpath.dirname(manifest) if _THIS_FOLDER.match(value) else folder
+            path = posixpath.normpath(posixpath.join(base, _THIS_FOLDER.sub("", value)))
+            # Any folder may be behind a property.
+            pattern = re.sub(r".*\$\([^)]*\)(?:/?\.\./)*/?", "*", path).replace("**/", "*")
+            if kind == "ProjectReference":
+                project.references.update(map(posixpath.dirname, self._matching(pattern)))
+            elif kind == "Using" and not attributes.keys() & {"Alias", "Static"}:
+                project.usings.append(value)
+            elif kind == "Compile" and folder and not pattern.startswith(f"{folder}/"):
+                project.linked.append(pattern)
 
     def _matching(self, pattern: str) -> list[str]:
         name = posixpath.basename(pattern).lower()

@@ -1,17 +1,13 @@
 """Read package.json and tsconfig.json. Both come from the repository, so neither is trusted."""
 
-import json
 import posixpath
-import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from lodemap_base import jsonc
 from lodemap_index.languages.spec import FileTree
 
-_STRING = r'("(?:\\.|[^"\\])*")'
-_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?\*/", re.DOTALL)
-_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[}}\]])")
 _MOST_EXTENDS = 16
 
 
@@ -19,11 +15,8 @@ def read_json(tree: FileTree, path: str) -> dict[str, Any]:
     """A JSON object with comments and trailing commas allowed; empty if it is anything else."""
     if path not in tree.paths:
         return {}
-    text = tree.text(path)
-    for noise in _COMMENT, _TRAILING_COMMA:
-        text = noise.sub(lambda match: match[1] or "", text)
     try:
-        value = json.loads(text)
+        value = jsonc.parse(tree.text(path))
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}

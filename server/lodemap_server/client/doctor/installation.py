@@ -57,8 +57,7 @@ def other_daemons(root: str) -> Iterator[Probe]:
         )
     stem = ours.removesuffix(f"{wire.VERSION}.lock")
     for path in sorted(set(glob.glob(f"{glob.escape(stem)}*.lock")) - {ours}):
-        if (lock := locks.acquire(path, 0)) is not None:
-            lock.close()
+        if not locks.is_held(path):
             continue
         version = path.removeprefix(stem).removesuffix(".lock")
         yield warned(

@@ -4,7 +4,6 @@ import contextlib
 import os
 import sqlite3
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,9 +13,9 @@ from lodemap_server.client.edit.journal import Journal, identity_of
 from lodemap_server.storage import snapshot_store, working_files
 from lodemap_server.storage.snapshot_paths import marker_of, stem_of
 from lodemap_server.storage.snapshot_store import Kind, SavedFile, State, digest_of
+from lodemap_server.transport import locks
 
 _TIMEOUT = 45.0
-_GLANCE = 0.02
 
 
 class Write(NamedTuple):
@@ -40,34 +39,21 @@ class _Busy(Refusal):
 @contextlib.contextmanager
 def turn(root: str, cancelled: threading.Event, timeout: float = _TIMEOUT) -> Iterator[list[str]]:
     """Wait until nobody else writes in this root. Yields what became of any writer that crashed."""
-    path, deadline = f"{stem_of(root)}.lock", time.monotonic() + timeout
-    with contextlib.ExitStack() as stack:
-        try:
-            snapshot_store.make_folder(root)
-            # SQLite's lock is the system's on every platform, and holds between threads too.
-            lock = stack.enter_context(contextlib.closing(sqlite3.connect(path, timeout=0)))
-            while not _is_taken(lock):
-                if time.monotonic() >= deadline:
-                    raise _Busy(f"another edit in {root} is still running; ask again")
-                if cancelled.wait(_GLANCE):
-                    raise Cancelled
-        except (OSError, sqlite3.Error) as error:
-            raise Refusal(
-                f"nothing is written without a snapshot, and {path} cannot be used ({error});"
-                " set LODEMAP_HOME to a folder that can be written"
-            ) from None
-        yield recovery.after_crash(root) if os.path.exists(marker_of(root)) else []
-
-
-def _is_taken(lock: sqlite3.Connection) -> bool:
+    path = f"{stem_of(root)}.lock"
     try:
-        lock.execute("PRAGMA journal_mode = OFF")
-        lock.execute("BEGIN IMMEDIATE")
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise
-        return False
-    return True
+        snapshot_store.make_folder(root)
+        lock = locks.acquire(path, timeout, cancelled.is_set)
+    except OSError as error:
+        raise Refusal(
+            f"nothing is written without a snapshot, and {path} cannot be used ({error});"
+            " set LODEMAP_HOME to a folder that can be written"
+        ) from None
+    if lock is None and cancelled.is_set():
+        raise Cancelled
+    if lock is None:
+        raise _Busy(f"another edit in {root} is still running; ask again")
+    with lock:
+        yield recovery.after_crash(root) if os.path.exists(marker_of(root)) else []
 
 
 def recover_unless_busy(root: str) -> list[str]:
@@ -147,7 +133,8 @@ def _write_all(
     with _blaming(marker_of(root)):
         journal.begin(folders, staged)
     for write, full, name in zip(writes, paths, names, strict=True):
-        with _blaming(write.path), working_files.folder_locked(full):
+        # A root inside this one, or another home, takes turns of its own.
+        with _blaming(write.path), locks.folder_locked(os.path.dirname(full)):
             if digest_of(working_files.found_at(full).content) != write.expected:
                 raise _changed(write.path)
             begun.add(write.path)

@@ -1,22 +1,19 @@
 """A host's settings file: its data, and its bytes with other data in them."""
 
-import codecs
 import os
 import stat
 import tomllib
 from dataclasses import dataclass
 from typing import Any
 
-from lodemap_server.client.setup import jsonc, toml
+from lodemap_base import jsonc
+from lodemap_index.api.text import NotText, encoding_of
+from lodemap_server.client.setup import json_edit, toml_edit
 
 Table = dict[str, Any]
 
 _LARGEST = 200_000_000
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+_BOM = "\ufeff"
 
 
 class Unusable(Exception):
@@ -38,16 +35,15 @@ def content_of(path: str) -> bytes | None:
 
 
 def text_of(content: bytes) -> str:
-    """Bytes that are not UTF-8, as in a comment saved in a legacy encoding, pass through."""
-    mark = _mark(content)
     try:
-        return content[len(mark) :].decode(_MARKS.get(mark, "utf-8"), "surrogateescape")
-    except UnicodeError as error:
+        return content.decode(_codec(content), "surrogateescape").removeprefix(_BOM)
+    except (NotText, UnicodeError) as error:
         raise Unusable(f"it is not valid text ({error})") from None
 
 
-def _mark(content: bytes) -> bytes:
-    return next(filter(content.startswith, _MARKS), b"")
+def _codec(content: bytes) -> str:
+    """Hosts read no legacy encoding, so the bytes of a comment in one only pass through."""
+    return encoding_of(content) if b"\0" in content else "utf-8"
 
 
 @dataclass(frozen=True)
@@ -68,17 +64,18 @@ class SettingsDocument:
 
     @property
     def comments(self) -> list[str]:
-        return (toml.comments if self.is_toml else jsonc.comments)(text_of(self.content))
+        return (toml_edit.comments if self.is_toml else jsonc.comments)(text_of(self.content))
 
     def holding(self, wanted: Table) -> "SettingsDocument":
         """The same text, encoding and line endings, but for what has to differ."""
-        text, mark = text_of(self.content), _mark(self.content)
+        text, codec = text_of(self.content), _codec(self.content)
+        mark = _BOM if self.content.startswith(_BOM.encode(codec)) else ""
         is_crlf = 0 < text.count("\r\n") == text.count("\n")
         text = text.replace("\r\n", "\n") if is_crlf else text
         try:
-            text = (toml.rewritten if self.is_toml else jsonc.rewritten)(text, wanted)
+            text = (toml_edit.rewritten if self.is_toml else json_edit.rewritten)(text, wanted)
             text = text.replace("\n", "\r\n") if is_crlf else text
-            content = mark + text.encode(_MARKS.get(mark, "utf-8"), "surrogateescape")
+            content = (mark + text).encode(codec, "surrogateescape")
         except ValueError as error:
             raise Unusable(f"it cannot be changed as it is laid out ({error})") from None
         return SettingsDocument(content, self.is_toml)

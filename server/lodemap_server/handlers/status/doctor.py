@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from lodemap_base import sqlite
 from lodemap_index.api import git
 from lodemap_index.api.files import SETTINGS_FILE, USER_SETTINGS_FILE
 from lodemap_index.api.search import MODEL_REPOSITORY
@@ -162,13 +163,11 @@ def damage_in(database: str) -> str | None:
     """What SQLite finds wrong with a file: empty for nothing, None if it ran out of time."""
     deadline = time.monotonic() + _CHECK_SECONDS
     try:
-        address = f"{Path(database).as_uri()}?mode=ro"
-        with contextlib.closing(sqlite3.connect(address, uri=True, timeout=2)) as db:
+        with contextlib.closing(sqlite.connect(database, 2, "ro")) as db:
             db.set_progress_handler(lambda: time.monotonic() > deadline, 1000)
-            (verdict,) = db.execute("PRAGMA quick_check(1)").fetchone()
+            return sqlite.damage_in(db)
     except sqlite3.Error as error:
         return None if time.monotonic() > deadline else str(error)
-    return "" if verdict == "ok" else " ".join(verdict.split())
 
 
 PROBES = (root, repository, config, daemon, watcher, model, cache, health.probes)

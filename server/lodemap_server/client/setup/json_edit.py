@@ -4,19 +4,11 @@ import json
 import re
 from typing import Any, NamedTuple
 
-_STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", re.DOTALL)
-_LAST_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
+from lodemap_base.jsonc import DECODER, parse, strict, without_comments
+
 _GAP = re.compile(r"[\s,:]*")
 _INDENT = re.compile(r"[ \t]*")
 _FIRST_INDENT = re.compile(r'^([ \t]+)"', re.MULTILINE)
-
-
-def _no_constant(name: str) -> None:
-    raise ValueError(f"{name} is not JSON")
-
-
-_DECODER = json.JSONDecoder(parse_constant=_no_constant)
 
 
 class _Item(NamedTuple):
@@ -29,33 +21,14 @@ class _Item(NamedTuple):
     end: int
 
 
-def parse(text: str) -> Any:
-    """Raises ValueError. A text with no value is an empty object, as editors take it."""
-    plain = _plain(text)
-    return _DECODER.decode(plain) if plain.strip() else {}
-
-
-def comments(text: str) -> list[str]:
-    return [comment for comment in _COMMENT.findall(text) if comment]
-
-
 def rewritten(text: str, wanted: dict[str, Any]) -> str:
-    if not _plain(text).strip():
+    if not strict(text).strip():
         text = (f"{text.rstrip()}\n" if text.strip() else "") + "{}\n"
     while (found := parse(text)) != wanted:
-        plain = _plain(text)
+        plain = strict(text)
         start, end = len(plain) - len(plain.lstrip()), len(plain.rstrip())
         text = _one_step(text, plain, _Item("", found, start, start, end), wanted)
     return text
-
-
-def _plain(text: str) -> str:
-    """Strict JSON with the same offsets."""
-    return _blanked(_LAST_COMMA, _blanked(_COMMENT, text))
-
-
-def _blanked(noise: re.Pattern[str], text: str) -> str:
-    return noise.sub(lambda found: re.sub(".", " ", found[0]) if found[1] else found[0], text)
 
 
 def _items(plain: str, holder: _Item) -> list[_Item]:
@@ -67,8 +40,8 @@ def _items(plain: str, holder: _Item) -> list[_Item]:
     end = holder.value_start + 1
     while (start := skip(end)) < holder.end - 1:
         is_object = isinstance(holder.value, dict)
-        key, after_key = _DECODER.raw_decode(plain, start) if is_object else (len(items), start)
-        value, end = _DECODER.raw_decode(plain, value_start := skip(after_key))
+        key, after_key = DECODER.raw_decode(plain, start) if is_object else (len(items), start)
+        value, end = DECODER.raw_decode(plain, value_start := skip(after_key))
         items.append(_Item(key, value, start, value_start, end))
     return items
 
@@ -126,7 +99,7 @@ def _without(text: str, holder: _Item, items: list[_Item], item: _Item) -> str:
 
 
 def _comma_after(text: str, item: _Item, close: int) -> int | None:
-    rest = _blanked(_COMMENT, text[item.end : close])
+    rest = without_comments(text[item.end : close])
     return item.end + rest.index(",") if rest.lstrip().startswith(",") else None
 
 

@@ -1,0 +1,29 @@
+"""Read the items of an MSBuild file, such as a `.csproj`. No condition or property is evaluated."""
+
+import contextlib
+from typing import NamedTuple
+
+
+class MSBuildItem(NamedTuple):
+    kind: str
+    """Such as `ProjectReference`."""
+    include: str
+    """One of its values, with `/` between folders."""
+    attributes: dict[str, str]
+
+
+def items(text: str) -> list[MSBuildItem]:
+    """In a malformed file, those before the fault: its own tools will say what is wrong."""
+    from xml.parsers import expat
+
+    found: list[MSBuildItem] = []
+
+    def element(kind: str, attributes: dict[str, str]) -> None:
+        values = attributes.get("Include", "").replace("\\", "/").split(";")
+        found.extend(MSBuildItem(kind, value, attributes) for value in values if value)
+
+    parser = expat.ParserCreate()
+    parser.StartElementHandler = element
+    with contextlib.suppress(expat.ExpatError):
+        parser.Parse(text.lstrip(), True)
+    return found
