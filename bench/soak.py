@@ -208,7 +208,7 @@ def main() -> int:
     counts = dict.fromkeys((*_FAILURES, "processes left", "growing"), 0) | ledger.counts
     rows = [f" {json.dumps(name)}: {value}" for name, value in (counts | thirds).items()]
     print("{", ",\n".join(rows), "}", sep="\n")
-    print(*ledger.failures[:20], sep="\n", end="\n" * bool(ledger.failures), file=sys.stderr)
+    print(*ledger.failures[:20], sep="\n", end="\n" if ledger.failures else "", file=sys.stderr)
     return bool(ledger.failures)
 
 

@@ -109,7 +109,7 @@ class Agent:
 
     def _remember(self) -> None:
         text = " ".join(f"w{self._rng.getrandbits(32):x}" for _ in range(8))
-        tags, anchors = [f"agent-{self.number}"], ["soak/branch/base.py"] * (not self._notes)
+        tags, anchors = [f"agent-{self.number}"], [] if self._notes else ["soak/branch/base.py"]
         answer, _ = self._ask("remember", text=text, tags=tags, anchors=anchors)
         if key := answer.get("ids", [None])[0]:
             self._notes[key] = text

@@ -12,6 +12,7 @@ import msgspec
 from lodemap import options
 from lodemap.notes import ask, notes, say, subcommand
 from lodemap_base.errors import Refusal
+from lodemap_base.wording import counted
 from lodemap_index.api.roots import is_inside
 from lodemap_index.api.text import NotText, decode
 from lodemap_memory.verdicts import Rating
@@ -28,7 +29,6 @@ from lodemap_server.api.notes import (
 )
 from lodemap_server.api.recall import RECALL, RecallRequest
 from lodemap_server.api.remember import SaveOutcome
-from lodemap_server.api.style import Style
 from lodemap_server.client.home import home, is_trusted, refusing, store_in
 
 __all__ = ["notes"]
@@ -69,8 +69,10 @@ def import_(root: str | None, as_json: bool, paths: tuple[Path, ...]) -> None:
         if item.error
     ]
     known = sum(item.repeat for item in total.items)
-    new = Style().count(len(total.items) - known - len(failures), "note")
-    say(total, as_json, f"imported {new}" + f"; {known} already known" * bool(known), *failures)
+    new = counted(len(total.items) - known - len(failures), "note")
+    say(
+        total, as_json, f"imported {new}" + (f"; {known} already known" if known else ""), *failures
+    )
     sys.exit(bool(failures))
 
 
@@ -112,7 +114,7 @@ def export(root: str | None, as_json: bool, path: Path | None, markdown: bool) -
         return
     _write({path / each.name if markdown else path: each.text for each in answer.documents})
     done = {"path": str(path), "count": answer.count}
-    say(done, as_json, f"exported {Style().count(answer.count, 'note')} to {path}")
+    say(done, as_json, f"exported {counted(answer.count, 'note')} to {path}")
 
 
 @subcommand("share", "n4k2x9a")
@@ -131,7 +133,8 @@ def share(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
         print(f"warning: {warning}", file=sys.stderr)
     if _are_indexed(root, paths):
         ask(root, FEEDBACK, FeedbackRequest(items=[Rating(key, "forget") for key in ids]))
-        lines += ["run `lodemap trust` to have team notes in briefs"] * (not is_trusted(top))
+        if not is_trusted(top):
+            lines.append("run `lodemap trust` to have team notes in briefs")
     else:
         lines.append(
             f"{TEAM_FOLDER} is ignored, so your own copy stays in use; `status --path` says why"
@@ -177,7 +180,7 @@ def restore(root: str | None, as_json: bool, path: Path | None) -> None:
 
     with refusing():
         path, kept = backups.restore(store_in(home()), path)
-    lines = [f"restored {path}", *[f"the store that it replaced is {kept}"] * bool(kept)]
+    lines = [f"restored {path}", *([f"the store that it replaced is {kept}"] if kept else [])]
     say({"path": str(path), "replaced": kept and str(kept)}, as_json, *lines)
 
 

@@ -46,7 +46,8 @@ def setup(
         print(f"nothing to remove in the {scope} scope")
     elif changed and not remove:
         for host in changed:
-            print(f"{host.name}: restart it{f'; {host.advice}' * bool(host.advice)}")
+            advice = f"; {host.advice}" if host.advice else ""
+            print(f"{host.name}: restart it{advice}")
         if scope == "project" and not shutil.which("lodemap"):
             print("warning: these files start `lodemap` from PATH, and it is not on yours")
         print("`lodemap doctor` checks the result")
@@ -118,7 +119,7 @@ class _Run:
             print(title, f"would {verb} {path}")
         else:
             backup = changes.apply(change, self._within)
-            print(title, f"{verb}d {path}" + f"; the backup is {backup}" * bool(backup))
+            print(title, f"{verb}d {path}" + (f"; the backup is {backup}" if backup else ""))
         return True
 
     def _fail(self, message: str) -> None:

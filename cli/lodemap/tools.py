@@ -33,7 +33,7 @@ def command_for(tool: Tool[Any, Any]) -> click.Command:
         )
         params[:0], about = (
             [positional, *map(_option, rest)],
-            f"\n\n{first.name.upper()}: {first.description}." * bool(first.description),
+            f"\n\n{first.name.upper()}: {first.description}." if first.description else "",
         )
     return click.Command(
         tool.name,

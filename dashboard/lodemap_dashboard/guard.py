@@ -58,7 +58,7 @@ class Keys:
 class Guard:
     def __init__(self, app: ASGIApp, keys: Keys) -> None:
         self._app, self._keys = app, keys
-        ports = [f":{keys.port}", *[""] * (keys.port == 80)]
+        ports = [":80", ""] if keys.port == 80 else [f":{keys.port}"]
         self._hosts = {name + port for name in (LOOPBACK, "localhost") for port in ports}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

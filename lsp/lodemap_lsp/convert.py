@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from lsprotocol import types
 
+from lodemap_base.wording import counted
 from lodemap_index.api.types import Declaration, Location
 from lodemap_lsp.folders import Folder, OpenDocument
 from lodemap_server.api.editor import Hover, Nested
@@ -130,8 +131,8 @@ def hover(answer: Hover, markdown: bool) -> types.Hover | None:
     if answer.doc:
         parts.append(_as_text(answer.doc, block) if markdown else answer.doc)
     if answer.possible_uses:
-        count = f"{'At least ' * bool(answer.not_searched)}{answer.possible_uses}"
-        parts.append(f"{count} possible use{'s' * (answer.possible_uses > 1)} (receiver unknown)")
+        count = counted(answer.possible_uses, "possible use")
+        parts.append(f"{'At least ' if answer.not_searched else ''}{count} (receiver unknown)")
     if answer.guesses:
         listed = "\n".join(f"{d.name}  {d.path}:{d.line}" for d in answer.guesses)
         parts += [
@@ -144,7 +145,7 @@ def hover(answer: Hover, markdown: bool) -> types.Hover | None:
             f"**{_escaped(heading)}**: {_escaped(text)}" if markdown else f"{heading}: {text}"
         )
     if answer.more_notes:
-        parts.append(f"{answer.more_notes} more note{'s' * (answer.more_notes > 1)}")
+        parts.append(counted(answer.more_notes, "more note"))
     if not parts:
         return None
     kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
@@ -154,8 +155,8 @@ def hover(answer: Hover, markdown: bool) -> types.Hover | None:
 
 def note_heading(note: ShownNote) -> str:
     found = marks(note)
-    return ("Note" if note.kind == "fact" else note.kind.title()) + f" ({'; '.join(found)})" * bool(
-        found
+    return ("Note" if note.kind == "fact" else note.kind.title()) + (
+        f" ({'; '.join(found)})" if found else ""
     )
 
 

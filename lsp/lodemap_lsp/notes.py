@@ -64,7 +64,7 @@ async def lenses(ls: Editor, document: OpenDocument) -> list[types.CodeLens]:
         return []
     found = []
     for note, span in await pinned(ls, document):
-        label = "stale " * (note.state == "stale") + "team " * bool(note.source)
+        label = ("stale " if note.state == "stale" else "") + ("team " if note.source else "")
         label += "note" if note.kind == "fact" else note.kind
         # VS Code draws `$(name)` as an icon.
         text = shortened(note.title or note.text, _LENS_CHARS).replace("$(", "$\u200b(")
@@ -76,7 +76,7 @@ async def lenses(ls: Editor, document: OpenDocument) -> list[types.CodeLens]:
 
 
 def hint(note: ShownNote, span: types.Range) -> types.Diagnostic:
-    origin = f", from the repository's {note.source}" * bool(note.source)
+    origin = f", from the repository's {note.source}" if note.source else ""
     return types.Diagnostic(
         range=span,
         message=f"Stale note ({note.why}{origin}): {note.text}",

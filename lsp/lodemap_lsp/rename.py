@@ -6,6 +6,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from lodemap_base.errors import Refusal
+from lodemap_base.wording import counted
 from lodemap_lsp import buffers, convert
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.edits import workspace_edit
@@ -40,7 +41,7 @@ async def rename(ls: Editor, params: types.RenameParams) -> types.WorkspaceEdit 
     notices = [*answer.remarks, *answer.warnings]
     if answer.possible:
         places = list(dict.fromkeys(f"{each.path}:{each.line}" for each in answer.possible))
-        count = Style().count(len(answer.possible), "possible use")
+        count = counted(len(answer.possible), "possible use")
         notices.insert(0, f"{count} left to check by hand: {Style().some(places)}")
     for notice in notices:
         ls.window_show_message(

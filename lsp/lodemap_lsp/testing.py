@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from lodemap_base.errors import Refusal
+from lodemap_base.wording import counted
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import OpenDocument
 from lodemap_server.api.check import CHECK, CheckRequest
@@ -37,7 +38,7 @@ async def lenses(ls: Editor, document: OpenDocument) -> list[types.CodeLens]:
 
 def _lens(uri: str, found: LineLens) -> types.CodeLens:
     start = types.Position(line=found.line - 1, character=0)
-    count = f"{found.tests}+ tests" if found.is_more else Style().count(found.tests, "test")
+    count = f"{found.tests}+ tests" if found.is_more else counted(found.tests, "test")
     title = "run test" if found.is_test else f"run {count}" if found.tests else "run tests"
     argument = {"uri": uri, "test" if found.is_test else "target": found.target}
     command = types.Command(title=title, command=RUN_TESTS, arguments=[argument])

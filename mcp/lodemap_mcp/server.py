@@ -144,7 +144,7 @@ async def serve(workspaces: Workspaces, tools: Sequence[Tool[Any, Any]], as_json
         server: Server[Any] = Server(
             "lodemap",
             version=__version__,
-            instructions=INSTRUCTIONS + MEMORY_INSTRUCTIONS * (BRIEF in tools),
+            instructions=INSTRUCTIONS + (MEMORY_INSTRUCTIONS if BRIEF in tools else ""),
             on_list_tools=handlers.list_tools,
             on_call_tool=handlers.call_tool,
             on_roots_list_changed=handlers.roots_changed,

@@ -92,7 +92,11 @@ def _checker(directory: ProjectDir) -> Builder | None:
                 )
                 has_targets = re.search(r"(?m)^(files|packages|modules)\s*=", "".join(sections))
                 inner = f"./{posixpath.relpath(directory.project.folder or '.', folder or '.')}"
-                arguments = ["--no-pretty", "--show-column-numbers", *[inner] * (not has_targets)]
+                arguments = [
+                    "--no-pretty",
+                    "--show-column-numbers",
+                    *([inner] if not has_targets else []),
+                ]
             # A checker from elsewhere would look for the project's packages in its own place.
             arguments += [_INTERPRETER.get(name, "--pythonpath"), directory.python]
             where = directory.absolute(folder)

@@ -32,7 +32,7 @@ def flaky(records: Mapping[str, Sequence[Attempt]]) -> list[Flaky]:
             edits = min(len(flips) - same, 6)
             doubt = (1 - _ON_SAME_CODE) ** same * (1 - _AFTER_AN_EDIT) ** edits
             record = "".join(
-                " " * (before.inputs != each.inputs) + "FP"[each.passed]
+                (" " if before.inputs != each.inputs else "") + "FP"[each.passed]
                 for before, each in pairwise([attempts[0], *attempts])
             )
             confidence = min(round(1 - doubt, 2), 0.99)

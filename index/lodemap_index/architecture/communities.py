@@ -107,7 +107,7 @@ def names(
             left = [path for path in left if not f"{path}/".startswith(f"{best}/".lstrip("/"))]
         labels = [_label(part, common, part in lines) for part in parts]
         is_mixed = sum(lines[path] + 1 for path in left) > total / 2
-        found.append(", ".join(dict.fromkeys(labels)) + " and others" * is_mixed)
+        found.append(", ".join(dict.fromkeys(labels)) + (" and others" if is_mixed else ""))
     repeats = Counter(found)
     return [
         f"{name} ({symbol or number + 1})" if repeats[name] > 1 else name

@@ -64,7 +64,7 @@ def _test_layout(tests: list[str]) -> list[str]:
             patterns[
                 f"{mark[0]}*.{name.rpartition('.')[2]}"
                 if is_prefix
-                else "*" * bool(mark.start()) + mark[0]
+                else ("*" if mark.start() else "") + mark[0]
             ] += 1
     return [f"tests: {_majority(places)}, named {_majority(patterns)}"] if places else []
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lodemap_base.wording import counted
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Flag
 from lodemap_index.model.exprs import NONE, Call, Narrowed
@@ -72,7 +73,7 @@ def _problems(query: Query, call: Call, signature: Decl, listed: list[Decl]) -> 
     filled = [parameter_at(listed, position) for position in range(positional)]
     if None in filled:
         most = filled.index(None)
-        yield f"{positional} positional argument{'s' * (positional > 1)}, where it takes {most}"
+        yield f"{counted(positional, 'positional argument')}, where it takes {most}"
     until = _unnamed_until(query, signature)
     named = {
         p.binding.name: p

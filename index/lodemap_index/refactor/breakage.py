@@ -131,7 +131,7 @@ def _form(query: Query, path: str, symbol: Symbol) -> Hashable:
 
 class _Judge:
     def __init__(self, before: Query, plan: EditPlan) -> None:
-        self._before, self._after, self._plan = before, plan.after, plan
+        self._before, self._after = before, plan.after
         self._old, self._new = Sites(before), Sites(plan.after)
         self._shifts = {path: plan.shift(path) for path in plan.splices}
 

@@ -86,14 +86,14 @@ def check_is_complete(query: Query) -> None:
 def ambiguous(query: Query, text: str, found: Sequence[FoundSymbol], why: str = "") -> Refusal:
     options = [places.of_symbol(query, path, symbol) for path, symbol in found if symbol]
     rows = [_candidate(each, options) for each in options[:_MOST_CANDIDATES]]
-    shown = f"{len(rows)} of " * (len(rows) < len(options)) + f"{len(options)} candidates"
+    shown = (f"{len(rows)} of " if len(rows) < len(options) else "") + f"{len(options)} candidates"
     head = f"{quoted(text)} is ambiguous{why}: {shown}; ask again with one of them"
     return Refusal("\n".join([head, *rows]))
 
 
 def _candidate(one: Declaration, options: Sequence[Declaration]) -> str:
     shares_line = sum((o.path, o.line) == (one.path, one.line) for o in options) > 1
-    column = f":{one.column}" * shares_line
+    column = f":{one.column}" if shares_line else ""
     return f"{printable(one.path)}:{one.line}{column} {one.name}: {one.signature}"
 
 

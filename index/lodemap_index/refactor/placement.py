@@ -181,7 +181,7 @@ class Placer:
             end = self._past_heredocs()
         stop = line_end(text, end)
         suffix = text[end:stop].strip()
-        body = self._fitted(body, Splice(start, end, b""), b"\n" * bool(suffix))
+        body = self._fitted(body, Splice(start, end, b""), b"\n" if suffix else b"")
         if not suffix:
             splice = Splice(start, end, body)
         elif body.endswith(suffix) and _is_as_open(body, text[start:stop], text[start:end]):

@@ -149,8 +149,8 @@ def _losses(before: Query, plan: EditPlan, anchor: EditTarget) -> list[str]:
             if old.qualified(symbol) not in kept
         )
     )
-    more = f" and {len(lost) - _MOST_LOST} more" * (len(lost) > _MOST_LOST)
-    return [f"no longer declares {', '.join(lost[:_MOST_LOST])}{more}"] * bool(lost)
+    more = f" and {len(lost) - _MOST_LOST} more" if len(lost) > _MOST_LOST else ""
+    return [f"no longer declares {', '.join(lost[:_MOST_LOST])}{more}"] if lost else []
 
 
 def _task(overlay: Overlay, step: Step, anchor: EditTarget) -> _Task:

@@ -237,7 +237,7 @@ def _reason(query: Query, decl: Decl, name: str, family: Collection[Decl]) -> st
     lines = [ancestry(r, whole) for whole in dict.fromkeys([owner, *extended_by(r, owner)])]
     is_open = any(above.external or above.unknown for above in lines)
     if not language.structural:
-        return "may override a member of a library's type" * is_open
+        return "may override a member of a library's type" if is_open else ""
     if owner.binding.kind != "interface" or not rules.is_public(name):
         return ""
     is_abstract = all(d.owner and d.owner.binding.kind == "interface" for d in family)

@@ -199,7 +199,9 @@ class _Search:
         """None where the word only resembles a use, or is one of something else as well."""
         old = self._query.source(word.path).data[word.start : word.end]
         sigils = old[: len(old) - len(old.lstrip(self._rules.sigils.encode()))]
-        text = sigils + new.encode() + b"=" * old.endswith(b"=")
+        text = sigils + new.encode()
+        if old.endswith(b"="):
+            text += b"="
         sites = self.sites.at(word.path, word.start)
         meant = [site for site in sites if self._is_meant(word, site)]
         if sites and not meant:

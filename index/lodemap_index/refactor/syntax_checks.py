@@ -62,12 +62,12 @@ def check_neighbours(
     for symbol in filter(is_spared, old.symbols):
         if (same := placed.get((shift.moved(symbol.at), symbol.name))) is None:
             # Of the assignments to one name, only the first is a symbol.
-            outcome = "swallow" * (symbol.name not in names or symbol.kind not in DATA_KINDS)
+            outcome = "swallow" if symbol.name not in names or symbol.kind not in DATA_KINDS else ""
         else:
             was, now = _holder(old, symbol), _holder(new, same)
             is_free = symbol.kind == "section" or (was is not None and not is_spared(was))
             is_moved = (was and shift.moved(was.at)) != (now and now.at)
-            outcome = "change what encloses" * (is_moved and not is_free)
+            outcome = "change what encloses" if is_moved and not is_free else ""
         if outcome:
             raise Refusal(
                 f"the edit would {outcome} {old.qualified(symbol)} at {printable(path)}:"

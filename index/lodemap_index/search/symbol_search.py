@@ -105,7 +105,7 @@ def _scattered(wanted: str) -> Matcher:
             symbol = outline.symbols[names.count("\n", 0, found.start()) - 1]
             rest = iter(symbol.name)
             other_case = not wanted.islower() and not all(letter in rest for letter in wanted)
-            yield symbol, _SUBSEQUENCE + 2 * (names[found.start() - 1] != "\n") + other_case
+            yield symbol, _SUBSEQUENCE + (2 if names[found.start() - 1] != "\n" else 0) + other_case
 
     return pattern.search, matches
 

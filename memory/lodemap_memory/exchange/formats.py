@@ -102,7 +102,7 @@ def from_markdown(name: str, document: str, now: float) -> Incoming:
     front, body = markdown.parse(document)
     fields = Fields(front["metadata"] | front if isinstance(front.get("metadata"), dict) else front)
     title, description = fields.text("title", "name"), fields.text("description")
-    parts = [description * (description not in body), body.strip()]
+    parts = [description if description not in body else "", body.strip()]
     created = fields.moment("created", "date")
     note = Note(
         id=fields.text("id") if _ID.fullmatch(fields.text("id")) else "",

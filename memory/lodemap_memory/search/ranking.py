@@ -94,7 +94,7 @@ class Ranker:
             note = notes[number]
             if is_candidate[number] and wanted(note):
                 its = {name: float(scores[number]) for name, scores in parts.items()}
-                its["near"] = _NEAR * (note.id in near)
+                its["near"] = _NEAR if note.id in near else 0
                 its["salience"] = _SALIENCE * math.log(salience(note, now))
                 is_weak = bool(own[number] + its["near"] / 2 < strong) or its["feedback"] < _REFUSED
                 matches.append(Match(note, sum(its.values()), is_weak, its))

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from lodemap_base.wording import counted
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.shown_notes import ShownNote, rendered
 from lodemap_server.api.style import Style
@@ -56,7 +57,7 @@ def render(answer: Brief, style: Style) -> list[str]:
     lines = _repository(answer.repository, style)
     if answer.uncommitted_total:
         more = answer.uncommitted_total - len(answer.uncommitted)
-        rest = [f"{more} {'more' if answer.uncommitted else 'files'}"] * bool(more)
+        rest = [f"{more} {'more' if answer.uncommitted else 'files'}"] if more else []
         lines.append(f"uncommitted: {', '.join([*map(style.path, answer.uncommitted), *rest])}")
     if answer.recent:
         lines.append(f"recent work: {style.some(answer.recent, 8)}")
@@ -68,27 +69,31 @@ def render(answer: Brief, style: Style) -> list[str]:
         ("notes", answer.notes),
     ):
         if notes:
-            rated = f" (retrieval {answer.retrieval})" * (
-                title == "notes" and bool(answer.retrieval)
+            rated = (
+                f" (retrieval {answer.retrieval})" if title == "notes" and answer.retrieval else ""
             )
             lines.append(style.name(title + rated) + ":")
             lines += [f" {line}" for note in notes for line in rendered(note, style)]
     lines += map(style.notice, _gaps(answer, style))
-    return lines + [f"task_id {answer.task_id}. {_ADVICE}"] * bool(answer.task_id)
+    if answer.task_id:
+        lines.append(f"task_id {answer.task_id}. {_ADVICE}")
+    return lines
 
 
 def _repository(found: Repository, style: Style) -> list[str]:
     languages = ", ".join(f"{count} {name}" for name, count in found.languages.items())
-    line = f"{style.path(found.name)}: {style.count(found.files, 'file')}"
-    line += f" ({languages})" * bool(languages)
-    line += f", on {style.code(found.branch)}" * bool(found.branch)
-    line += f" at {found.commit}" * bool(found.commit)
-    line += f"; indexing {found.indexing} more, which questions need not wait for" * bool(
-        found.indexing
-    )
+    line = f"{style.path(found.name)}: {counted(found.files, 'file')}"
+    if languages:
+        line += f" ({languages})"
+    if found.branch:
+        line += f", on {style.code(found.branch)}"
+    if found.commit:
+        line += f" at {found.commit}"
+    if found.indexing:
+        line += f"; indexing {found.indexing} more, which questions need not wait for"
     folders = ", ".join(f"{style.path(name)} {count}" for name, count in found.folders.items())
     return list(
-        filter(None, [line, style.code(found.about), f"folders: {folders}" * bool(folders)])
+        filter(None, [line, style.code(found.about), f"folders: {folders}" if folders else ""])
     )
 
 
@@ -97,15 +102,13 @@ def _gaps(answer: Brief, style: Style) -> list[str]:
     if answer.has_memory and not answer.stored and not answer.untrusted:
         lines.append("memory is empty")
     elif answer.more_notes:
-        lines.append(
-            f"cut short: {style.count(answer.more_notes, 'more note')}; `recall` finds them"
-        )
+        lines.append(f"cut short: {counted(answer.more_notes, 'more note')}; `recall` finds them")
     elif answer.stored and not answer.notes:
-        how = " by its words; embeddings are not ready" * answer.words_only
+        how = " by its words; embeddings are not ready" if answer.words_only else ""
         fit = f"none fits this task{how}" if answer.has_task else "`recall` finds them"
-        lines.append(f"{style.count(answer.stored, 'note')} in memory; {fit}")
+        lines.append(f"{counted(answer.stored, 'note')} in memory; {fit}")
     if answer.untrusted:
-        held = style.count(answer.untrusted, "team note")
+        held = counted(answer.untrusted, "team note")
         lines.append(f"{held} held back until the user runs `lodemap trust`")
     return lines
 

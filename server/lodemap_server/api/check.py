@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from lodemap_base.wording import counted
 from lodemap_server.api.check_plan import CheckPlan, Granularity
 from lodemap_server.api.operation import Answer, Operation, Request, Tool
 from lodemap_server.api.style import Style
@@ -61,7 +62,8 @@ def render(answer: Checked, style: Style) -> list[str]:
     lines = [headline(answer, style, f"run {answer.run}" if answer.run else "")]
     if answer.status in ACTIVE:
         lines.append(f"call `check` with run {answer.run} to wait for it, or to `cancel` it")
-    lines += [style.notice(style.code(answer.note))] * bool(answer.note)
+    if answer.note:
+        lines.append(style.notice(style.code(answer.note)))
     return lines + details(answer.parts, style)
 
 
@@ -75,22 +77,21 @@ def headline(answer: Checked, style: Style, name: str) -> str:
         name,
     ]
     paint = style.name if answer.status == "passed" else style.match
-    status = paint(
-        f"{'build ' * (answer.action == 'build')}{answer.status}".replace(
-            "build building", "building"
-        )
-    )
+    is_plain = answer.action != "build" or answer.status == "building"
+    status = paint(answer.status if is_plain else f"build {answer.status}")
     counts = _counts(answer.parts, style)
-    seconds = f" {'for' if answer.status in ACTIVE else 'in'} {answer.seconds:g} s" * bool(
-        answer.run
+    seconds = (
+        f" {'for' if answer.status in ACTIVE else 'in'} {answer.seconds:g} s" if answer.run else ""
     )
     listed = "; ".join(fact for fact in facts if fact)
-    return status + f": {counts}" * bool(counts) + seconds + f" ({listed})" * bool(listed)
+    return status + (f": {counts}" if counts else "") + seconds + (f" ({listed})" if listed else "")
 
 
 def _means(part: Part) -> list[str]:
-    coverage = f"coverage: {part.coverage}" + f", {part.mapped} mapped" * bool(part.mapped)
-    return [part.tool, *[coverage] * bool(part.coverage)]
+    coverage = f"coverage: {part.coverage}"
+    if part.mapped:
+        coverage += f", {part.mapped} mapped"
+    return [part.tool, coverage] if part.coverage else [part.tool]
 
 
 def _counts(parts: Sequence[Part], style: Style) -> str:
@@ -101,8 +102,8 @@ def _counts(parts: Sequence[Part], style: Style) -> str:
         "skipped": sum(part.skipped for part in parts),
     }
     errors = sum(part.diagnostics_total for part in parts)
-    counted = [f"{number} {what}" for what, number in totals.items() if number]
-    return ", ".join([style.count(errors, "error")] * bool(errors) + counted)
+    tests = [f"{number} {what}" for what, number in totals.items() if number]
+    return ", ".join([counted(errors, "error"), *tests] if errors else tests)
 
 
 def details(parts: Sequence[Part], style: Style) -> list[str]:
@@ -120,7 +121,7 @@ def _of_part(part: Part, style: Style) -> list[str]:
     lines = []
     for each in part.diagnostics:
         place = style.place(each.path, each.line) if each.line else style.path(each.path)
-        again = f" (and {each.count - 1} more like it)" * (each.count > 1)
+        again = f" (and {each.count - 1} more like it)" if each.count > 1 else ""
         lines.append(f"{place} {style.code(each.message)}{again}".lstrip())
     if rest := part.diagnostics_total - sum(each.count for each in part.diagnostics):
         lines.append(style.notice(f"and {rest} more errors"))
@@ -129,7 +130,7 @@ def _of_part(part: Part, style: Style) -> list[str]:
     if others := part.clusters_total - len(shown):
         left = part.failed - sum(cluster.count for cluster in shown)
         lines.append(
-            style.notice(f"and {left} more, of {style.count(others, 'other cause')}; see `results`")
+            style.notice(f"and {left} more, of {counted(others, 'other cause')}; see `results`")
         )
     if part.flaky:
         lines.append(f"flaky, passed on retry: {style.code(style.some(part.flaky, _MOST_FLAKY))}")
@@ -140,11 +141,11 @@ def _of_part(part: Part, style: Style) -> list[str]:
 
 
 def cluster_lines(cluster: Cluster, style: Style) -> list[str]:
-    place = f" at {style.path(cluster.place)}" * bool(cluster.place)
+    place = f" at {style.path(cluster.place)}" if cluster.place else ""
     is_long = len("".join(cluster.tests)) > _LONGEST_NAMES
     names = cluster.tests[:1] if is_long and len(cluster.tests) == 2 else cluster.tests
     named = ", ".join(style.path(test[: 2 * _LONGEST_NAMES]) for test in names)
-    rest = f" and {cluster.count - len(names)} more" * (cluster.count > len(names))
+    rest = f" and {cluster.count - len(names)} more" if cluster.count > len(names) else ""
     return [f"{cluster.count}x {style.code(cluster.message)}{place}", f" {named}{rest}"]
 
 

@@ -57,10 +57,10 @@ def render(answer: Bundle, style: Style) -> list[str]:
         lines += [style.name("related (`read` expands):"), *style.declarations(answer.signatures)]
     lines += _arrows("calls", answer.calls, style) + _arrows("imports", answer.imports, style)
     if answer.users_of:
-        counts = f"{len(answer.users)} of " * (len(answer.users) < answer.users_total) + str(
-            answer.users_total
-        )
-        doubt = f", and {answer.possible_users} possible" * bool(answer.possible_users)
+        counts = (
+            f"{len(answer.users)} of " if len(answer.users) < answer.users_total else ""
+        ) + str(answer.users_total)
+        doubt = f", and {answer.possible_users} possible" if answer.possible_users else ""
         lines.append(style.name(f"users of {answer.users_of}: {counts}{doubt}"))
         lines += style.by_file(
             [(r.path, f"{style.lines(r.line or 1)} {style.code(r.name)}") for r in answer.users]
@@ -69,7 +69,8 @@ def render(answer: Bundle, style: Style) -> list[str]:
         *map(style.path, answer.wiki),
         *[f"{style.path(p)} (stale)" for p in answer.stale_wiki],
     ]
-    lines += [f"wiki: {', '.join(pages)}"] * bool(pages)
+    if pages:
+        lines.append(f"wiki: {', '.join(pages)}")
     if answer.left_out:
         lines.append(style.notice(f"left out: {answer.left_out} more; `search` lists them"))
     return lines or ["nothing in the code fits; `search` in mode text covers other files too"]

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from lodemap_base.wording import counted
 from lodemap_server.api.operation import Answer, Operation, Request, Tool
 from lodemap_server.api.read_events import Event, Rewrite
 from lodemap_server.api.style import Style
@@ -116,7 +117,7 @@ def render(answer: Edited, style: Style) -> list[str]:
     if sound := [effect for effect in answer.effects if _is_sound(effect)]:
         count, names = sum(e.checked for e in sound), style.some([e.name for e in sound])
         lines.append(
-            f"nothing broke among {style.count(count, 'checked use')} of {names}"
+            f"nothing broke among {counted(count, 'checked use')} of {names}"
             if count
             else f"no uses of {names} to check"
         )
@@ -131,7 +132,7 @@ def written_to(root: str, paths: list[str], style: Style) -> str:
     """In full, since an agent may have moved to another worktree."""
     if len(paths) == 1:
         return style.path(f"{root}/{paths[0]}")
-    return f"{style.count(len(paths), 'file')} in {style.path(root)}"
+    return f"{counted(len(paths), 'file')} in {style.path(root)}"
 
 
 def _outcome(outcome: EditOutcome, style: Style) -> list[str]:
@@ -141,11 +142,11 @@ def _outcome(outcome: EditOutcome, style: Style) -> list[str]:
     )
     remarks = "".join(f"; {style.code(remark)}" for remark in outcome.remarks)
     if outcome.new_name:
-        where = f"{style.count(outcome.renamed, 'place')} in"
-        where += f" {style.count(outcome.renamed_files, 'file')}"
+        where = f"{counted(outcome.renamed, 'place')} in"
+        where += f" {counted(outcome.renamed_files, 'file')}"
         lines = [f"{place} renamed {name} to {style.name(outcome.new_name)}: {where}{remarks}"]
         if outcome.possible:
-            count = style.count(len(outcome.possible), "possible use")
+            count = counted(len(outcome.possible), "possible use")
             lines += [style.notice(f"{count}, to check by hand:"), *_rows(outcome.possible, style)]
         return lines
     if outcome.place == "delete":
@@ -153,7 +154,8 @@ def _outcome(outcome: EditOutcome, style: Style) -> list[str]:
     verb = "unchanged" if outcome.unchanged else _DONE[outcome.place]
     spans, is_beside = outcome.symbols[:_MOST_LISTED], outcome.place != "replace"
     new = ", ".join(
-        style.name(span.name) + f" {style.lines(span.line, span.end_line)}" * (len(spans) > 1)
+        style.name(span.name)
+        + (f" {style.lines(span.line, span.end_line)}" if len(spans) > 1 else "")
         for span in spans
     )
     if is_beside:
@@ -166,10 +168,10 @@ def _outcome(outcome: EditOutcome, style: Style) -> list[str]:
 def _effect(effect: Effect, style: Style) -> list[str]:
     name, lines = style.code(effect.name), []
     if effect.broken:
-        lines.append(style.notice(f"broke {style.count(len(effect.broken), 'use')} of {name}:"))
+        lines.append(style.notice(f"broke {counted(len(effect.broken), 'use')} of {name}:"))
         lines += _rows(effect.broken, style)
     if effect.possible_total:
-        count = style.count(effect.possible_total, "possible use")
+        count = counted(effect.possible_total, "possible use")
         how = "`search` finds them" if effect.gone else "`references` lists them"
         lines.append(style.notice(f"{count} of {name} not checked; {how}"))
     if effect.relatives:
@@ -191,8 +193,9 @@ def _rows(found: list[Broken], style: Style) -> list[str]:
 def _diff(diff: str, style: Style) -> list[str]:
     lines, room = diff.split("\n")[:-1], _DIFF_CHARS
     shown = [line for line in lines[:_DIFF_LINES] if (room := room - len(line) - 1) >= 0]
+    rows = list(map(style.code, shown))
     cut = f"cut short: {len(shown)} of {len(lines)} lines of the diff; JSON has all"
-    return [*map(style.code, shown), *[style.notice(cut)] * (len(shown) < len(lines))]
+    return [*rows, style.notice(cut)] if len(shown) < len(lines) else rows
 
 
 EDIT = Tool(

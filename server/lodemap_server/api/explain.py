@@ -53,25 +53,29 @@ def render(answer: Explained, style: Style) -> list[str]:
     why = (
         f"from {style.code(answer.cue)!r}" if answer.cue else "as nothing marks it as another kind"
     )
+    words = f"the words {', '.join(answer.words)}"
     lines = [
         f"taken as: {style.name(answer.purpose)}, {why}; so it gathers {_PLANS[answer.purpose]}",
-        f"matched by: {'meaning and ' * answer.embeddings}the words {', '.join(answer.words)}"
-        + " alone, as there are no embeddings" * (not answer.embeddings),
+        f"matched by: meaning and {words}"
+        if answer.embeddings
+        else f"matched by: {words} alone, as there are no embeddings",
     ]
     for each in answer.candidates:
         place = f"{style.place(each.path, each.line)} {style.name(each.name)}"
         lines.append(f"{each.score:.2f} {place} ({each.shown})")
         added = sorted(each.parts.items(), key=lambda part: -part[1])
         parts = [f"{name} {value:.2f}" for name, value in added if name != "factor"][:_MOST_PARTS]
-        parts += [f"times {each.parts.get('factor')}"] * (each.parts.get("factor", 1) != 1)
-        origin = [style.code(each.origin)] * (each.origin != "matches")
+        if each.parts.get("factor", 1) != 1:
+            parts.append(f"times {each.parts.get('factor')}")
+        origin = [style.code(each.origin)] if each.origin != "matches" else []
         lines.append(f"     {', '.join([*origin, *parts])}")
     lines.append(
         f"the answer has {answer.characters} characters"
-        + f"; {answer.left_out} weaker matches are left out" * bool(answer.left_out)
+        + (f"; {answer.left_out} weaker matches are left out" if answer.left_out else "")
     )
     for title, names in ("communities", answer.communities), ("areas", answer.areas):
-        lines += [f"{title}: {style.code('; '.join(map(printable, names)))}"] * bool(names)
+        if names:
+            lines.append(f"{title}: {style.code('; '.join(map(printable, names)))}")
     return lines
 
 

@@ -40,13 +40,15 @@ class FeedbackResult(Answer):
 
 def render(answer: FeedbackResult, style: Style) -> list[str]:
     applied = [f"{each.id} {each.verdict}" for each in answer.applied]
-    lines = [f"applied: {', '.join(applied)}"] * bool(applied)
+    lines = [f"applied: {', '.join(applied)}"] if applied else []
     lines += [style.notice(f"rejected {each.id}: {each.why}") for each in answer.rejected]
     if answer.overall:
-        lines.append("recorded" + f" for retrieval {answer.retrieval}" * bool(answer.retrieval))
-    return lines + [f"unrated, and so unchanged: {', '.join(answer.unrated)}"] * bool(
-        answer.unrated
-    )
+        lines.append(
+            "recorded" + (f" for retrieval {answer.retrieval}" if answer.retrieval else "")
+        )
+    if answer.unrated:
+        lines.append(f"unrated, and so unchanged: {', '.join(answer.unrated)}")
+    return lines
 
 
 FEEDBACK = Tool(

@@ -34,7 +34,7 @@ class Finished(Answer):
 
 def render(answer: Finished, style: Style) -> list[str]:
     doubt = "" if answer.verified else ", not verified"
-    procedure = f", procedure {answer.procedure}" * bool(answer.procedure)
+    procedure = f", procedure {answer.procedure}" if answer.procedure else ""
     lines = [
         f"finished {answer.task_id} ({answer.outcome}{doubt}): episode {answer.episode}{procedure}"
     ]

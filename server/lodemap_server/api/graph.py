@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from lodemap_base.wording import counted
 from lodemap_index.api.types import Declaration
 from lodemap_server.api import mermaid
 from lodemap_server.api.operation import Answer, Request, Tool
@@ -74,8 +75,7 @@ def render(answer: Graph, style: Style) -> list[str]:
         return [answer.mermaid, *map(mermaid.comment, notes)]
     if answer.root is None:
         links = [
-            f"{style.path(a)} -> {style.path(b)} ({style.count(n, 'file')})"
-            for a, b, n in answer.links
+            f"{style.path(a)} -> {style.path(b)} ({counted(n, 'file')})" for a, b, n in answer.links
         ]
         return [*(links or ["no part of this folder needs another"]), *map(style.notice, notes)]
     trees = [line for each in answer.trees for line in rendered_tree(each, style)]
@@ -104,7 +104,7 @@ def _doubt(count: int, relation: str) -> str:
     return (
         f"{count} possible"
         if relation in INWARD_RELATIONS
-        else f"{Style().count(count, 'call')} not resolved"
+        else f"{counted(count, 'call')} not resolved"
     )
 
 

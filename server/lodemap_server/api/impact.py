@@ -106,18 +106,22 @@ def render(answer: Impact, style: Style) -> list[str]:
         lines += ["overrides and implementations:", *_rows(answer.implementations, style)]
         lines += _cut(len(answer.implementations), answer.implementations_total, "", style)
     if answer.callers or answer.possible_callers:
-        total = f"{'at least ' * answer.callers_cut}{answer.callers_total}"
-        possible = f", and {answer.possible_callers} possible" * bool(answer.possible_callers)
+        total = f"at least {answer.callers_total}" if answer.callers_cut else answer.callers_total
+        possible = f", and {answer.possible_callers} possible" if answer.possible_callers else ""
         lines += [f"callers outside tests: {total}{possible}", *_rows(answer.callers, style)]
         lines += _cut(len(answer.callers), answer.callers_total, "", style)
     if answer.projects and (answer.projects != ["."] or answer.dependents):
-        needed = f"; needed by {style.some(answer.dependents)}" * bool(answer.dependents)
+        needed = f"; needed by {style.some(answer.dependents)}" if answer.dependents else ""
         lines.append(f"project: {style.some(answer.projects)}{needed}")
     return lines + _tests(answer, style)
 
 
 def _tests(answer: Impact, style: Style) -> list[str]:
-    facts = [f"resolution {answer.resolution}", *["stale map"] * answer.stale, *answer.runners]
+    facts = [
+        f"resolution {answer.resolution}",
+        *(["stale map"] if answer.stale else []),
+        *answer.runners,
+    ]
     if answer.whole:
         count = "all" if len(answer.whole) == 1 and not answer.dependents else "whole projects"
     else:
@@ -141,9 +145,9 @@ def _file(file: ChangedFile, style: Style) -> str:
     names = [each.name for each in file.symbols] + [f"-{name}" for name in file.removed_symbols]
     parts = [
         style.path(file.path),
-        file.state * (file.state in ("added", "deleted")),
-        f"+{file.added} -{file.removed}" * bool(file.added or file.removed),
-        "(comments only)" * file.comments_only,
+        file.state if file.state in ("added", "deleted") else "",
+        f"+{file.added} -{file.removed}" if file.added or file.removed else "",
+        "(comments only)" if file.comments_only else "",
         style.code(style.some(names, _MOST_SYMBOLS)),
     ]
     return " ".join(filter(None, parts))
@@ -152,14 +156,14 @@ def _file(file: ChangedFile, style: Style) -> str:
 def _rows(found: list[Touched], style: Style) -> list[str]:
     return [
         f" {style.place(each.path, each.line)} {style.code(each.name)}".rstrip()
-        + f" ({each.depth} calls away)" * (each.depth > 1)
+        + (f" ({each.depth} calls away)" if each.depth > 1 else "")
         for each in found
     ]
 
 
 def _cut(shown: int, total: int, what: str, style: Style) -> list[str]:
     text = f"cut short: {shown} of {total} {what}".rstrip()
-    return [f" {style.notice(f'{text}; raise limit')}"] * (shown < total)
+    return [f" {style.notice(f'{text}; raise limit')}"] if shown < total else []
 
 
 def _shows(answer: Impact) -> Iterator[tuple[str, int, int]]:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from lodemap_base.wording import counted
 from lodemap_index.api.types import (
     Area,
     Community,
@@ -50,18 +51,18 @@ def render(answer: Lens, style: Style) -> list[str]:
     def spot(found: SymbolNode) -> str:
         return f"{style.place(found.path, found.line)} {style.name(found.name)}"
 
-    listed = f"{len(answer.unused)} of " * (len(answer.unused) < answer.unused_total)
+    listed = f"{len(answer.unused)} of " if len(answer.unused) < answer.unused_total else ""
     sections = {
-        f"communities, of {style.count(answer.files, 'file')} that are no tests": [
-            f"{style.name(printable(each.name))}: {style.count(each.files, 'file')}"
+        f"communities, of {counted(answer.files, 'file')} that are no tests": [
+            f"{style.name(printable(each.name))}: {counted(each.files, 'file')}"
             + "".join(f", {style.code(s.name)}" for s in each.symbols[:3])
             for each in answer.communities
         ],
         "areas": [_area(area, style) for area in answer.areas]
         or ["no routes, commands or programs are recognised"],
         "hubs": [
-            f"{spot(hub)}: used by {style.count(hub.users, 'file')}"
-            + f" in {hub.communities} communities" * (hub.communities > 1)
+            f"{spot(hub)}: used by {counted(hub.users, 'file')}"
+            + (f" in {hub.communities} communities" if hub.communities > 1 else "")
             for hub in answer.hubs
         ],
         "surprises": [
@@ -87,16 +88,16 @@ def render(answer: Lens, style: Style) -> list[str]:
         if rows
         for line in (style.name(f"{title}:"), *[f" {row}" for row in rows])
     ]
-    doubt = (
-        f"{style.count(answer.unresolved, 'possible use')} with an unknown receiver made no link"
-    )
-    return lines + [style.notice(doubt)] * bool(answer.unresolved)
+    doubt = f"{counted(answer.unresolved, 'possible use')} with an unknown receiver made no link"
+    if answer.unresolved:
+        lines.append(style.notice(doubt))
+    return lines
 
 
 def _area(area: Area, style: Style) -> str:
     labels = list(dict.fromkeys(point.label for point in area.entry_points))
-    size = style.count(len(area.entry_points), "entry point")
-    size += f", {style.count(len(area.files), 'file')}"
+    size = counted(len(area.entry_points), "entry point")
+    size += f", {counted(len(area.files), 'file')}"
     return f"{style.name(printable(area.name))}: {size} ({style.code(style.some(labels, 3))})"
 
 

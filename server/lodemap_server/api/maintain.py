@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from lodemap_base.wording import counted
 from lodemap_server.api import snapshots
 from lodemap_server.api.operation import NO_TIMEOUT, Request, Tool
 from lodemap_server.api.status import Embeddings, intent_state
@@ -46,7 +47,7 @@ def render(answer: Indexed, style: Style) -> list[str]:
     intent = [f"search by intent: {intent_state(answer.embeddings)}"] if answer.embeddings else []
     skipped = f"; {answer.skipped} skipped (`status` says why)" if answer.skipped else ""
     return [
-        f"indexed {style.count(answer.files, 'file')} ({answer.code_files} of code,"
+        f"indexed {counted(answer.files, 'file')} ({answer.code_files} of code,"
         f" {answer.parsed} parsed now) in {answer.seconds:.1f} s{skipped}",
         *intent,
     ]

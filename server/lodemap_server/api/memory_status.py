@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from lodemap_base.wording import counted
 from lodemap_server.api.style import Style
 
 _SHOWN_CALLS = 4
@@ -27,9 +28,9 @@ def render(found: MemoryStatus, style: Style) -> list[str]:
     if found.problem:
         return [style.notice(f"memory: {found.problem}")]
     counts = ", ".join(f"{count} {state}" for state, count in found.notes.items())
-    kept = f"{style.count(sum(found.notes.values()), 'note')} ({counts}) in {found.store}"
+    kept = f"{counted(sum(found.notes.values()), 'note')} ({counts}) in {found.store}"
     calls = [f"{each.tool} {style.some(each.targets, 1)}" for each in found.journal[:_SHOWN_CALLS]]
     return [
-        f"memory: {kept}, {style.count(found.backups, 'backup')}" if counts else "memory: empty",
-        *[f"latest calls: {'; '.join(calls)}"] * bool(calls),
+        f"memory: {kept}, {counted(found.backups, 'backup')}" if counts else "memory: empty",
+        *([f"latest calls: {'; '.join(calls)}"] if calls else []),
     ]

@@ -6,6 +6,7 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
+from lodemap_base.wording import counted
 from lodemap_index.api import roots
 from lodemap_index.api.types import printable
 from lodemap_server.api.shown_notes import ShownNote, rendered
@@ -77,7 +78,7 @@ class Tool(Operation[Q, A]):
     def text(self, answer: A, style: Style) -> str:
         notes = [f"warning: {warning}" for warning in answer.warnings]
         if answer.not_searched:
-            files = style.count(answer.not_searched, "file")
+            files = counted(answer.not_searched, "file")
             notes.append(f"partial: {files} not searched yet; ask again, or narrow the question")
         if answer.unsaved:
             notes.append(f"unsaved changes in an editor, not shown: {style.some(answer.unsaved)}")
@@ -88,6 +89,6 @@ class Tool(Operation[Q, A]):
             for first, *rest in (rendered(note, style) for note in answer.notes):
                 lines = [*lines, f"note {first}", *rest]
             if answer.more_notes:
-                more = style.count(answer.more_notes, "more note" if answer.notes else "note")
+                more = counted(answer.more_notes, "more note" if answer.notes else "note")
                 notes.insert(0, f"{more} on this code; `recall` with `path` lists them")
         return "\n".join([*lines, *map(style.notice, notes)])

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from lodemap_base.wording import counted
 from lodemap_index.api.types import DATA_KINDS, FUNCTION_KINDS, Declaration
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.paging import Cursor, Limit, continuation
@@ -62,7 +63,7 @@ def render(answer: OutlineAnswer, style: Style) -> list[str]:
         rows, shown = _map(answer, style), len(answer.entries or [])
     else:
         none = "" if answer.total else ", no symbols"
-        rows = [f"{style.path(answer.path)} {style.count(answer.size.lines, 'line')}{none}"]
+        rows = [f"{style.path(answer.path)} {counted(answer.size.lines, 'line')}{none}"]
         rows += [_item(item, style) for item in answer.symbols]
         shown = len(answer.symbols)
     return rows + continuation(style, shown, answer.total, answer.cursor)
@@ -85,20 +86,22 @@ def _map(answer: OutlineAnswer, style: Style) -> list[str]:
         above, _, name = entry.path.removeprefix(folder).rstrip("/").rpartition("/")
         indent = " " * (above.count("/") + 1 + bool(above))
         is_folder = entry.path.endswith("/")
-        rows.append(
-            f"{indent}{style.path(name + '/' * is_folder)} {_counts(entry, style, is_folder)}"
-        )
+        shown = f"{name}/" if is_folder else name
+        rows.append(f"{indent}{style.path(shown)} {_counts(entry, style, is_folder)}")
     if answer.largest and size.files > MOST_LARGEST:
         rows.append(
             "most lines: " + ", ".join(f"{style.path(s.path)} {s.lines}" for s in answer.largest)
         )
     central = [central_row(found, style) for found in answer.central]
-    return rows + ["most central:"] * bool(central) + central
+    return [*rows, "most central:", *central] if central else rows
 
 
 def _counts(size: Size, style: Style, is_folder: bool) -> str:
-    counts = [style.count(size.files, "file")] * is_folder + [style.count(size.lines, "line")]
-    return ", ".join(counts + [style.count(size.symbols, "symbol")] * bool(size.symbols))
+    counts = [counted(size.files, "file")] if is_folder else []
+    counts.append(counted(size.lines, "line"))
+    if size.symbols:
+        counts.append(counted(size.symbols, "symbol"))
+    return ", ".join(counts)
 
 
 OUTLINE = Tool(

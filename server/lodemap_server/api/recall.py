@@ -56,7 +56,9 @@ def render(answer: Recalled, style: Style) -> list[str]:
         lines.append(style.notice(f"cut short: {answer.left} more of {answer.total}; {more}"))
     if answer.words_only:
         lines.append(style.notice("matched by words alone where embeddings are not ready"))
-    return lines + [f"retrieval {answer.retrieval}"] * bool(answer.retrieval)
+    if answer.retrieval:
+        lines.append(f"retrieval {answer.retrieval}")
+    return lines
 
 
 RECALL = Tool(

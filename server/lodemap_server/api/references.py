@@ -6,6 +6,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from lodemap_base.wording import counted
 from lodemap_index.api.types import Declaration, Location
 from lodemap_server.api.definition import Target
 from lodemap_server.api.operation import Answer, Request, Tool
@@ -49,7 +50,7 @@ def render(answer: References, style: Style) -> list[str]:
         state = "not resolved" if answer.unresolved else "ambiguous"
         return style.candidates(answer.candidates, answer.candidates_total, state) + rest
     none = "no certain uses" if answer.possible_total else "no uses found in indexed code"
-    lines = [style.count(answer.total, "use") if answer.total else none]
+    lines = [counted(answer.total, "use") if answer.total else none]
     lines += _rows(answer.references, style)
     if answer.possible_total:
         how = ":" if answer.possible else "; `possible` lists them"

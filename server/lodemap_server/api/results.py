@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from lodemap_base.wording import counted
 from lodemap_server.api import check
 from lodemap_server.api.check import Checked
 from lodemap_server.api.operation import Answer, Request, Tool
@@ -46,13 +47,13 @@ class Recorded(Answer):
 
 def render(answer: Recorded, style: Style) -> list[str]:
     if answer.unchanged:
-        return ["unchanged" + "; stale: code edited since" * answer.stale]
+        return ["unchanged" + ("; stale: code edited since" if answer.stale else "")]
     if answer.last is None:
         what = "build" if answer.view == "build" else "test run"
         return [f"no {what} is recorded; `check` makes one"]
     name = f"generation {answer.generation}" if answer.generation else f"run {answer.last.run}"
     if answer.view == "flaky":
-        lines = [f"{style.count(answer.total, 'flaky test')} ({name})"]
+        lines = [f"{counted(answer.total, 'flaky test')} ({name})"]
         lines += [_flaky(each, style) for each in answer.flaky]
     elif answer.view == "build":
         lines = [check.headline(answer.last, style, name), *check.details(answer.last.parts, style)]
@@ -63,7 +64,9 @@ def render(answer: Recorded, style: Style) -> list[str]:
     if (shown := len(answer.clusters or answer.failures or answer.flaky)) < answer.total:
         how = "name a `test`, or raise limit" if answer.failures else "raise limit"
         lines.append(style.notice(f"cut short: {shown} of {answer.total}; {how}"))
-    return lines + [style.notice("stale: the code has changed since")] * answer.stale
+    if answer.stale:
+        lines.append(style.notice("stale: the code has changed since"))
+    return lines
 
 
 def _failures(answer: Recorded, style: Style) -> list[str]:
@@ -71,7 +74,7 @@ def _failures(answer: Recorded, style: Style) -> list[str]:
     if not answer.failing:
         return check.details(answer.last.parts, style) or ["no failures are recorded"]
     is_other = answer.failing != answer.last.failed
-    lines = [f"{style.count(answer.failing, 'recorded failure')}:"] * is_other
+    lines = [f"{counted(answer.failing, 'recorded failure')}:"] if is_other else []
     lines += [line for cluster in answer.clusters for line in check.cluster_lines(cluster, style)]
     for failure in answer.failures:
         lines.append(f"{style.path(failure.test)}: {style.code(failure.message)}")

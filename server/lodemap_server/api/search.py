@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from lodemap_base.wording import counted
 from lodemap_index.api.types import Declaration, Location, SymbolKind
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.paging import Cursor, Limit, Within, continuation
@@ -55,14 +56,14 @@ def render(answer: SearchHits, style: Style) -> list[str]:
             for h in answer.hits
         ]
         return (
-            ["by intent, best first:"] * (answer.mode == "intent")
+            (["by intent, best first:"] if answer.mode == "intent" else [])
             + style.declarations(found)
             + rest
         )
     rows = [
         (hit.path, f"{style.lines(hit.line)} {_marked(hit, answer, style)}") for hit in answer.hits
     ]
-    heading = f"{style.count(answer.total, 'line')} in {style.count(answer.files, 'file')}"
+    heading = f"{counted(answer.total, 'line')} in {counted(answer.files, 'file')}"
     return [heading, *style.by_file(rows), *rest]
 
 

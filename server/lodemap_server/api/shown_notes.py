@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from lodemap_base.wording import counted
 from lodemap_server.api.style import Style
 
 
@@ -68,21 +69,22 @@ def marks(note: ShownNote) -> list[str]:
         f"{name} x{n}" if n > 1 else name for name, n in (note.outcomes | note.effects).items()
     ]
     found = [
-        doubt * (note.state != "live"),
-        "fresh" * (note.kind == "digest" and note.state == "live" and not note.why),
-        f"not checked: {note.why}" * (note.state == "live" and bool(note.why)),
-        f"from the repository, {note.source}" * bool(note.source),
+        doubt if note.state != "live" else "",
+        "fresh" if note.kind == "digest" and note.state == "live" and not note.why else "",
+        f"not checked: {note.why}" if note.state == "live" and note.why else "",
+        f"from the repository, {note.source}" if note.source else "",
         f"on the branch {note.other_branch}"
         if note.other_branch
-        else note.scope * (note.scope in ("global", "branch")),
-        "pinned" * note.pinned,
-        f"confidence {note.confidence:g}" * (note.confidence < 1 and not note.outcomes),
-        "not verified" * (note.confidence < 1 and bool(note.outcomes)),
+        else (note.scope if note.scope in ("global", "branch") else ""),
+        "pinned" if note.pinned else "",
+        f"confidence {note.confidence:g}" if note.confidence < 1 and not note.outcomes else "",
+        "not verified" if note.confidence < 1 and note.outcomes else "",
         ", ".join(counts).replace("none", "no effect"),
         (note.occurred_at or note.created)[:10]
-        * (note.kind == "episode" or bool(note.occurred_at)),
-        "weak match" * note.weak,
-        f"associated, {note.associated}" * bool(note.associated),
+        if note.kind == "episode" or note.occurred_at
+        else "",
+        "weak match" if note.weak else "",
+        f"associated, {note.associated}" if note.associated else "",
     ]
     return list(filter(None, found))
 
@@ -112,25 +114,27 @@ def rendered(note: ShownNote, style: Style) -> list[str]:
     lines += [f"  caveat: {_flat(caveat, style)}" for caveat in note.caveats]
     if note.record:
         lines += [f"  {line}" for line in _details(note, note.record, style)]
-    return lines + [f"  {note.explanation}"] * bool(note.explanation)
+    if note.explanation:
+        lines.append(f"  {note.explanation}")
+    return lines
 
 
 def _details(note: ShownNote, record: Record, style: Style) -> list[str]:
     lines = [
         f"anchor: {place_of(anchor, style)}, {anchor.state}"
-        + f" ({style.some(anchor.changed, 30)})" * bool(anchor.changed)
+        + (f" ({style.some(anchor.changed, 30)})" if anchor.changed else "")
         for anchor in note.anchors
     ]
     origin = [
         note.created[:10],
-        f"by {record.client}" * bool(record.client),
-        f"at commit {record.commit}" * bool(record.commit),
-        f"looking at {', '.join(record.looking_at)}" * bool(record.looking_at),
+        f"by {record.client}" if record.client else "",
+        f"at commit {record.commit}" if record.commit else "",
+        f"looking at {', '.join(record.looking_at)}" if record.looking_at else "",
     ]
     use = [
         f"salience {record.salience:g}",
-        f"used {style.count(record.uses, 'time')}" * bool(record.uses),
-        f"repeated {style.count(record.repeats, 'time')}" * bool(record.repeats),
+        f"used {counted(record.uses, 'time')}" if record.uses else "",
+        f"repeated {counted(record.repeats, 'time')}" if record.repeats else "",
     ]
     for label, parts in (
         ("tags", note.tags),

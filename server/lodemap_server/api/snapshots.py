@@ -4,6 +4,7 @@ import time
 
 from msgspec import Struct
 
+from lodemap_base.wording import counted
 from lodemap_server.api.edit import written_to
 from lodemap_server.api.operation import Answer, Operation, Request
 from lodemap_server.api.style import Style
@@ -56,8 +57,10 @@ def render(action: str, answer: Snapshots, style: Style) -> list[str]:
         return _table(answer.snapshots, style)
     if answer.source is not None:
         return _gone_back(action, answer, answer.source, style)
-    files = style.count(answer.kept, "uncommitted file")
-    lines = [f"snapshot {answer.snapshot}: {files}{', unchanged since' * answer.is_repeat}"]
+    files = counted(answer.kept, "uncommitted file")
+    lines = [
+        f"snapshot {answer.snapshot}: {files}{', unchanged since' if answer.is_repeat else ''}"
+    ]
     if not answer.snapshot:
         lines = [
             "no snapshot taken: "
@@ -92,13 +95,13 @@ def _gone_back(action: str, answer: Snapshots, source: Listed, style: Style) -> 
 def _table(found: list[Listed], style: Style) -> list[str]:
     older = [each for each in found if each.kind not in ("manual", "hourly")][_MOST_OF_WRITES:]
     lines = [
-        f"{style.name(str(each.id))} {each.at} {each.kind}, {style.count(each.files, 'file')}:"
-        f" {style.code(each.about)}{f' ({each.state})' * (each.state != 'done')}"
+        f"{style.name(str(each.id))} {each.at} {each.kind}, {counted(each.files, 'file')}:"
+        f" {style.code(each.about)}{'' if each.state == 'done' else f' ({each.state})'}"
         for each in found
         if each not in older
     ]
     cut = f"cut short: {len(lines)} of {len(found)} snapshots; JSON has all"
-    return [*lines, *[style.notice(cut)] * bool(older)] or ["no snapshots"]
+    return [*lines, style.notice(cut)] if older else lines or ["no snapshots"]
 
 
 RELATIVE = Operation("snapshots.relative", PathsRequest, Paths)

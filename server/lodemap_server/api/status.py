@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from lodemap_base.wording import counted
 from lodemap_server.api import memory_status, probes, usage
 from lodemap_server.api.memory_status import MemoryStatus
 from lodemap_server.api.operation import Answer, Request, Tool
@@ -79,7 +80,7 @@ def intent_state(found: Embeddings | None) -> str:
 def render(answer: Status, style: Style) -> list[str]:
     if answer.probes:
         rest = [style.notice(f"not probed in a batch: {answer.not_probed}")]
-        return probes.render(answer.probes, style) + rest * bool(answer.not_probed)
+        return probes.render(answer.probes, style) + (rest if answer.not_probed else [])
     if answer.usage:
         return usage.render(answer.usage, style)
     if answer.explanation:
@@ -88,23 +89,21 @@ def render(answer: Status, style: Style) -> list[str]:
     place = f"{answer.root}/{answer.path}" if answer.path else answer.root
     lines = [
         style.path(place) + (f" at commit {answer.commit}" if answer.commit else ""),
-        f"indexed: {style.count(answer.files, 'file')}{f' ({languages})' if languages else ''},"
-        f" {style.count(answer.lines, 'line')}, {style.count(answer.symbols, 'symbol')}",
+        f"indexed: {counted(answer.files, 'file')}{f' ({languages})' if languages else ''},"
+        f" {counted(answer.lines, 'line')}, {counted(answer.symbols, 'symbol')}",
     ]
     if answer.pending:
-        lines.append(
-            style.notice(f"indexing: {style.count(answer.pending, 'file')} still to parse")
-        )
+        lines.append(style.notice(f"indexing: {counted(answer.pending, 'file')} still to parse"))
     for group in answer.skipped:
         examples = ", ".join(map(style.path, group.paths[:_EXAMPLES]))
-        lines.append(
-            f"skipped, {group.cause}: {group.count} ({examples}{', …' * (group.count > _EXAMPLES)})"
-        )
+        if group.count > _EXAMPLES:
+            examples += ", …"
+        lines.append(f"skipped, {group.cause}: {group.count} ({examples})")
     if answer.problems:
         first = [
             f"{style.path(path)}: {why}" for path, why in list(answer.problems.items())[:_EXAMPLES]
         ]
-        more = "; …" * (answer.problems_total > _EXAMPLES)
+        more = "; …" if answer.problems_total > _EXAMPLES else ""
         lines.append(f"parsed in part: {answer.problems_total} ({'; '.join(first)}{more})")
     return [
         *lines,

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from lodemap_base.wording import counted
 from lodemap_index.api.types import Declaration, printable
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -53,7 +54,7 @@ class Style:
     def candidates(
         self, found: Sequence[Declaration], total: int, state: str = "ambiguous"
     ) -> list[str]:
-        shown = f"{len(found)} of " * (len(found) < total) + self.count(total, "candidate")
+        shown = (f"{len(found)} of " if len(found) < total else "") + counted(total, "candidate")
         return [
             self.notice(f"{state}: {shown}; ask again with one as path:line"),
             *self.declarations(found),
@@ -69,9 +70,6 @@ class Style:
             else:
                 lines.append(f"{self.path(path)}:{first}")
         return lines
-
-    def count(self, number: int, noun: str) -> str:
-        return f"{number} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
 
     def some(self, paths: Sequence[str], most: int = 5) -> str:
         rest = f" and {len(paths) - most} more" if len(paths) > most else ""

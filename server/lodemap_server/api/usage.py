@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from lodemap_base.wording import counted
 from lodemap_server.api.style import Style
 
 
@@ -37,7 +38,7 @@ def render(found: UsageReport, style: Style) -> list[str]:
         lines += _period(f"since {found.checkpoint}", found.since_checkpoint, style)
     return (
         lines
-        + [style.name("conventions:")] * bool(found.conventions)
+        + ([style.name("conventions:")] if found.conventions else [])
         + [f" {c}" for c in found.conventions]
     )
 
@@ -47,19 +48,19 @@ def _period(title: str, period: Period, style: Style) -> list[str]:
     for each in period.tools:
         latency = f"median {each.p50_ms:.0f} ms, 95% within {each.p95_ms:.0f} ms"
         lines.append(
-            f" {each.tool}: {style.count(each.calls, 'call')}, {each.chars} characters, {latency}"
+            f" {each.tool}: {counted(each.calls, 'call')}, {each.chars} characters, {latency}"
         )
     if period.file_outlines:
         share = f"{period.followed_by_narrow_read} of {period.file_outlines}"
         lines.append(f" {share} file outlines were followed by a narrow read")
     if period.edits or period.files_changed_outside:
         lines.append(
-            f" {style.count(period.symbols_edited, 'symbol')} edited through lodemap,"
-            f" {style.count(period.files_changed_outside, 'file')} changed outside it"
+            f" {counted(period.symbols_edited, 'symbol')} edited through lodemap,"
+            f" {counted(period.files_changed_outside, 'file')} changed outside it"
         )
     if period.edits:
         lines.append(
-            f" {style.count(period.checks_before_editing, 'check')} made before editing:"
-            f" {period.edits_after_a_check} of {style.count(period.edits, 'edit')} followed one"
+            f" {counted(period.checks_before_editing, 'check')} made before editing:"
+            f" {period.edits_after_a_check} of {counted(period.edits, 'edit')} followed one"
         )
     return lines

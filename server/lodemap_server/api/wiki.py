@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from lodemap_base.wording import counted
 from lodemap_server.api.operation import NO_TIMEOUT, Answer, Operation, Request, Tool
 from lodemap_server.api.style import Style
 
@@ -40,7 +41,7 @@ PAGES = Operation(
 
 
 def render(answer: Wiki, style: Style) -> list[str]:
-    whole = f"{style.count(answer.pages, 'page')} in {style.path(answer.folder)}"
+    whole = f"{counted(answer.pages, 'page')} in {style.path(answer.folder)}"
     if not answer.differences:
         return [f"{whole}, all current"]
     if not answer.written:
@@ -48,7 +49,7 @@ def render(answer: Wiki, style: Style) -> list[str]:
         return [*wrong, style.notice("run `lodemap wiki` to refresh them")]
     removed = list(answer.differences.values()).count("obsolete")
     written = len(answer.differences) - removed
-    return [f"{whole}: {written} written" + f", {removed} removed" * bool(removed)]
+    return [f"{whole}: {written} written" + (f", {removed} removed" if removed else "")]
 
 
 WIKI = Tool(

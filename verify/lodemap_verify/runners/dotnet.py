@@ -70,7 +70,7 @@ def _command(
     )
     is_xunit = platform.mode != "VSTest" and "xunit.v3" in platform.text
     names = [
-        "+".join(steps[:-1]) + "." * bool(steps[1:]) + steps[-1]
+        "+".join(steps[:-1]) + ("." if steps[1:] else "") + steps[-1]
         for test in tests
         if (steps := ids.names_of(test))
     ]
@@ -84,11 +84,11 @@ def _command(
         chosen = ["--filter", "|".join(f"FullyQualifiedName~{name}" for name in names)]
     report = ["--report-xunit-trx"] if is_xunit else ["--report-trx"]
     return [
-        *["dotnet", "test", *["--project"] * (platform.mode == "native"), manifest],
-        *["--no-build"] * coverage,
-        *["--"] * (platform.mode == "bridged"),
+        *["dotnet", "test", *(["--project"] if platform.mode == "native" else []), manifest],
+        *(["--no-build"] if coverage else []),
+        *(["--"] if platform.mode == "bridged" else []),
         *(["--logger", "trx"] if platform.mode == "VSTest" else report),
-        *["--results-directory", results, *chosen, *platform.coverage * coverage],
+        *["--results-directory", results, *chosen, *(platform.coverage if coverage else [])],
     ]
 
 

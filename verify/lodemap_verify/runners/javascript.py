@@ -103,8 +103,8 @@ def _with_json_report(command: _Command) -> Callable[[ProjectDir, Order], Report
     def once(directory: ProjectDir, tests: Sequence[str], coverage: str = "") -> Report:
         output, names = directory.fresh("report.json"), [ids.names_of(test) for test in tests]
         titles = ["(?: | > |::)".join(map(_escaped, steps)) for steps in names]
-        pattern = [f"--testNamePattern=^ ?(?:{'|'.join(titles)})(?: |$)"] * bool(
-            all(names) and names
+        pattern = (
+            [f"--testNamePattern=^ ?(?:{'|'.join(titles)})(?: |$)"] if all(names) and names else []
         )
         arguments = command(directory, list(ids.by_file(tests)), coverage)
         report = _read(

@@ -17,7 +17,7 @@ _DEEPEST = 8
 
 def unlikely(code: bytes, directives: Iterable[Directive], dialect: str) -> list[Span]:
     """The branches that are left out if nothing is defined but what the file itself defines."""
-    defined = dict.fromkeys([*_PREDEFINED, *[b"__cplusplus"] * (dialect == "cpp")], True)
+    defined = dict.fromkeys([*_PREDEFINED, *([b"__cplusplus"] if dialect == "cpp" else [])], True)
     found: list[Span] = []
     taken: list[bool] = []
     skipped_from, skipped_depth = 0, 0

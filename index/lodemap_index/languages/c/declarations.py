@@ -100,7 +100,7 @@ def _function(w: Lowering, node: Node, name: Node, found: Declarator, function: 
         starts = next((c for c in node.children if c.type == "field_initializer_list"), None)
         shown: SymbolKind = "constructor" if constructs else kind
         index = introduce(
-            w, path.last, kind, shown, node, VALUE, starts or body, CONSTRUCT * constructs
+            w, path.last, kind, shown, node, VALUE, starts or body, CONSTRUCT if constructs else ""
         )
         binding = w.bindings[index]
         binding.flags = Flag.OVERLOAD if w.dialect == "cpp" else 0

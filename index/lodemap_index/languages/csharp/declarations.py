@@ -34,7 +34,7 @@ def _define(w: CSharpWalker, node: Node, kind: SymbolKind, shown: SymbolKind) ->
     space = type_space(len(parts(child(node, "type_parameter_list"))))
     nested = STATIC if w.frame.owner != NONE and space == TYPE else 0
     index = w.define(name, kind, node, body, shown=shown, space=space | nested)
-    w.bindings[index].flags |= Flag.FILE_ONLY * ("file" in words)
+    w.bindings[index].flags |= Flag.FILE_ONLY if "file" in words else 0
     if "partial" in words:
         w.bindings[index].flags |= Flag.PART
         members.join_parts(w, index, space)

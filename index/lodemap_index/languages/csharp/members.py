@@ -93,9 +93,12 @@ def _parameter(w: CSharpWalker, node: Node, expected: int) -> None:
     declared = types.of(w, node)
     w.expecting(default, declared)
     binding = w.bindings[w.lambda_parameter(node.child_by_field_name("name"), declared, expected)]
-    binding.flags |= Flag.RECEIVER * ("this" in words) | Flag.OPTIONAL * (default is not None)
+    if "this" in words:
+        binding.flags |= Flag.RECEIVER
+    if default is not None:
+        binding.flags |= Flag.OPTIONAL
     shape = types.shape(w, node.child_by_field_name("type"))
-    w.bindings[w.frame.function].shape += (shape + "&" * bool(words & _BY_REFERENCE),)
+    w.bindings[w.frame.function].shape += (shape + ("&" if words & _BY_REFERENCE else ""),)
 
 
 def body(w: CSharpWalker, node: Node | None, expected: int) -> int:

@@ -138,7 +138,7 @@ def shape(w: CSharpWalker, node: Node | None) -> str:
     text = re.sub(r"\w+(?:\.|::)|(?<=[\w>\]?])\s+\w+(?=\s*[,)])|\s", "", w.text(node))
     text = re.sub(r"\w+", lambda word: KEYWORDS.get(word[0], word[0]), text)
     is_open = any(not w.shape_of(word) for word in re.findall(r"\w+", text))
-    return "?" * is_open + text
+    return ("?" if is_open else "") + text
 
 
 def type_parameters(w: CSharpWalker, node: Node, owner: int) -> None:

@@ -12,8 +12,8 @@ _PACKAGE = re.compile(rb"(?m)^package[ \t]+(\w+)[ \t]*(?:$|;|/[/*])")
 
 
 def _packages(text: bytes) -> list[str]:
-    return [name.decode() for name in _PACKAGE.findall(text)[:2]] + [VARIANT] * is_constrained_out(
-        text
+    return [name.decode() for name in _PACKAGE.findall(text)[:2]] + (
+        [VARIANT] if is_constrained_out(text) else []
     )
 
 

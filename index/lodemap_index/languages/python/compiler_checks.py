@@ -38,7 +38,7 @@ def error_in(text: bytes) -> tuple[int, str] | None:
         is_newer = "f-string" in error.msg or any(form.search(written) for form in _NEWER)
         if isinstance(error, IndentationError) or not (is_newer and _NEWER):
             is_empty = error.msg.startswith("expected an indented")
-            return line, error.msg + "; an empty one needs `pass`" * is_empty
+            return line, error.msg + ("; an empty one needs `pass`" if is_empty else "")
     except (ValueError, RecursionError, MemoryError):
         pass
     return None

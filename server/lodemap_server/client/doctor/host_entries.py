@@ -22,7 +22,7 @@ def _of_host(host: Host, root: str) -> Iterator[Probe]:
     wired: list[tuple[Scope, SettingsFile]] = []
     scopes: dict[Scope, str] = {"user": "", "project": root} if root else {"user": ""}
     for scope, within in scopes.items():
-        command = f"`lodemap setup {host.name}{' --scope project' * bool(within)}`"
+        command = f"`lodemap setup {host.name}{' --scope project' if within else ''}`"
         for place in host.places(scope):
             try:
                 data = document_at(place, within)[1].data
@@ -44,11 +44,13 @@ def _of_host(host: Host, root: str) -> Iterator[Probe]:
 def _overall(host: Host, wired: list[tuple[Scope, SettingsFile]]) -> Probe:
     servers = [place.path for _, place in wired if isinstance(place.shape, Servers)]
     hooks = [place.path for _, place in wired if isinstance(place.shape, Hooks)]
-    scope = " --scope project" * bool(wired and wired[0][0] == "project")
+    scope = " --scope project" if wired and wired[0][0] == "project" else ""
     remedy = f"run `lodemap setup {host.name}{scope}`"
     if not servers:
         return warned(host.name, "no entry for lodemap", "its agent lacks lodemap's tools", remedy)
-    finding = f"server in {', '.join(servers)}" + f"; hooks in {', '.join(hooks)}" * bool(hooks)
+    finding = f"server in {', '.join(servers)}"
+    if hooks:
+        finding += f"; hooks in {', '.join(hooks)}"
     if len(hooks) > 1:
         remedy = f"run `lodemap setup {host.name} --remove` for one of the two scopes"
         return warned(host.name, finding, "the agent gets each hook's text twice", remedy)

@@ -31,7 +31,11 @@ def probes(context: ClientContext) -> Iterator[Probe]:
     if len(setups) > _MOST_PROJECTS:
         troubles = [probe for probe in found if probe.state != "pass"]
         rest = f"{len(found) - len(troubles)} probes of {len(setups)} projects pass"
-        more = f"; {len(troubles) - _MOST_PROJECTS} more do not" * (len(troubles) > _MOST_PROJECTS)
+        more = (
+            f"; {len(troubles) - _MOST_PROJECTS} more do not"
+            if len(troubles) > _MOST_PROJECTS
+            else ""
+        )
         found = [*troubles[:_MOST_PROJECTS], passed("projects", rest + more)]
     yield from found
 

@@ -49,5 +49,6 @@ def tell_written(context: ClientContext, request: WrittenRequest, answer: Answer
 def _about(answer: Edited) -> str:
     first, *more = [outcome for outcome in answer.edits if not outcome.unchanged]
     verb = f"insert {first.place}" if first.place in ("before", "after") else first.place
-    rest = f" and {len(more)} more" * bool(more)
-    return f"{verb} {first.name}{f' to {first.new_name}' * bool(first.new_name)}{rest}"
+    rest = f" and {len(more)} more" if more else ""
+    new_name = f" to {first.new_name}" if first.new_name else ""
+    return f"{verb} {first.name}{new_name}{rest}"

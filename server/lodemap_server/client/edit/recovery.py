@@ -11,6 +11,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from lodemap_base.errors import Refusal
+from lodemap_base.wording import counted
 from lodemap_index.api import git
 from lodemap_server.api.style import Style
 from lodemap_server.client.edit.journal import Journal
@@ -104,7 +105,7 @@ def _settle(root: str, snapshots: SnapshotStore, write: SavedSnapshot) -> str:
     except (OSError, Refusal) as error:  # It stays open, and the next start tries again.
         return f", and could not be rolled back ({error}); snapshot {number} has the old text"
     snapshots.mark({number: "rolled back"})
-    count = Style().count(len(ours), "file")
+    count = counted(len(ours), "file")
     return f", and is rolled back; snapshot {saved} has the {count} that it had written"
 
 

@@ -46,7 +46,7 @@ class SettingsChange(NamedTuple):
 def _part_of(line: str, start: int) -> str:
     if len(line) > _LONGEST_SHOWN and start > 1:
         line = f"{line[0]}…{line[start:]}"
-    return line[:_LONGEST_SHOWN] + "…" * (len(line) > _LONGEST_SHOWN)
+    return line[:_LONGEST_SHOWN] + ("…" if len(line) > _LONGEST_SHOWN else "")
 
 
 def document_at(place: SettingsFile, within: str) -> tuple[bytes | None, SettingsDocument]:

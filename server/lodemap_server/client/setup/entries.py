@@ -48,7 +48,9 @@ def launch_for(scope: Scope) -> Launch:
 def own_command() -> list[str]:
     """A link such as pipx's is kept as it is, since it outlives what it points to."""
     started = os.path.abspath(sys.argv[0])
-    script = os.path.join(sysconfig.get_path("scripts"), NAME + ".exe" * (sys.platform == "win32"))
+    script = os.path.join(
+        sysconfig.get_path("scripts"), NAME + (".exe" if sys.platform == "win32" else "")
+    )
     for path in started, script:
         if os.path.basename(path) == os.path.basename(script) and os.path.isfile(path):
             return [path]

@@ -181,7 +181,8 @@ def _opencode(folder: str, root: str) -> Host:
     user, project = (
         [
             SettingsFile(
-                f"{each}/opencode.json" + "c" * os.path.exists(f"{each}/opencode.jsonc"), shape
+                f"{each}/opencode.json" + ("c" if os.path.exists(f"{each}/opencode.jsonc") else ""),
+                shape,
             )
         ]
         for each in (folder, root)

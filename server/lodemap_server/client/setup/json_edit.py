@@ -71,13 +71,14 @@ def _with(text: str, plain: str, holder: _Item, items: list[_Item], label: str, 
     close = holder.end - 1
     at = len(text[:close].rstrip())
     had_comma = bool(items) and _comma_after(text, items[-1], close) is not None
+    comma = "," if had_comma else ""
     if items and "\n" not in text[holder.value_start : items[0].start] + text[at:close]:
-        added = f" {label}{json.dumps(value, ensure_ascii=False)}{',' * had_comma}"
+        added = f" {label}{json.dumps(value, ensure_ascii=False)}{comma}"
     else:
         outer, unit = _indent_at(text, holder.start), _unit(plain)
         on_own_line = items and "\n" in text[holder.value_start : items[-1].start]
         inner = _indent_at(text, items[-1].start) if on_own_line else outer + unit
-        added = f"\n{inner}{label}{_shown(value, inner, unit)}{',' * had_comma}"
+        added = f"\n{inner}{label}{_shown(value, inner, unit)}{comma}"
         added += "" if "\n" in text[at:close] else f"\n{outer}"
     text = text[:at] + added + text[at:]
     return text[: items[-1].end] + "," + text[items[-1].end :] if items and not had_comma else text

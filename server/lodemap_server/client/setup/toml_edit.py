@@ -116,7 +116,7 @@ def _add(statements: list[_Statement], path: Path, value: Any) -> None:
     if isinstance(value, dict) and (len(parent) < 2 or not siblings):
         place, table = len(statements), path
         rows = [f"{_dotted((key,))} = {_shown(each)}\n" for key, each in value.items()]
-        gap = "\n" * bool(statements and statements[-1].text.strip())
+        gap = "\n" if statements and statements[-1].text.strip() else ""
         text = f"{gap}[{_dotted(path)}]\n{''.join(rows)}"
     elif siblings:
         place, table = siblings[-1] + 1, statements[siblings[-1]].table
@@ -125,7 +125,7 @@ def _add(statements: list[_Statement], path: Path, value: Any) -> None:
         place, table = len(statements), parent
         text = f"\n[{_dotted(parent)}]\n{_dotted(path[-1:])} = {_shown(value)}\n"
     is_unended = place and not statements[place - 1].text.endswith("\n")
-    statements.insert(place, _Statement("\n" * bool(is_unended) + text, table, path))
+    statements.insert(place, _Statement(("\n" if is_unended else "") + text, table, path))
 
 
 def _dotted(path: Path) -> str:

@@ -78,11 +78,12 @@ def _notes(context: NoteContext, paths: list[str]) -> dict[str, list[str]]:
             and not secret_in(note.prose)
         ):
             shown = context.shown(note, _LONGEST_NOTE)
-            marks = [f"stale, as {shown.why}"] * (shown.state == "stale")
-            marks += ["from the repository"] * bool(note.source)
-            head = f"{note.kind} on {place.name or place.path}" + f" ({'; '.join(marks)})" * bool(
-                marks
-            )
+            marks = [f"stale, as {shown.why}"] if shown.state == "stale" else []
+            if note.source:
+                marks.append("from the repository")
+            head = f"{note.kind} on {place.name or place.path}"
+            if marks:
+                head += f" ({'; '.join(marks)})"
             found[place.path].append(f"{head}: {shown.text}")
     return found
 

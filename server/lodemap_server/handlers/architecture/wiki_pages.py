@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote
 
+from lodemap_base.wording import counted
 from lodemap_index.api.types import WIKI_MARK, Architecture, EntryPoint, printable, shortened
 from lodemap_index.api.workspace import Snapshot
 from lodemap_server.api import mermaid
@@ -58,7 +59,7 @@ def parts_of(picture: Architecture) -> tuple[list[WikiPart], list[WikiPart]]:
     def page(kind: str, name: str) -> str:
         stem = "-".join([kind, *re.findall(r"[a-z0-9]+", name.lower())])[:70]
         taken[stem] += 1
-        return f"{stem}{f'_{taken[stem]}' * (taken[stem] > 1)}.md"
+        return f"{stem}_{taken[stem]}.md" if taken[stem] > 1 else f"{stem}.md"
 
     areas = [WikiPart(page("area", a.name), a.name, a.files, a.entry_points) for a in picture.areas]
     points = [point for area in picture.areas for point in area.entry_points]
@@ -83,10 +84,7 @@ class Writer:
         sections = [
             _section(
                 title,
-                [
-                    f"- {_page_link(part)}: {len(part.files)} file{'s' * (len(part.files) != 1)}"
-                    for part in parts
-                ],
+                [f"- {_page_link(part)}: {counted(len(part.files), 'file')}" for part in parts],
                 about,
             )
             for title, about, parts in (
@@ -125,13 +123,15 @@ class Writer:
         )
 
     def _link(self, path: str, line: int = 0, text: str = "") -> str:
-        address = quote(f"{self._material.to_root}/{path}") + f"#L{line}" * bool(line)
+        address = quote(f"{self._material.to_root}/{path}")
+        if line:
+            address += f"#L{line}"
         return f"[{escaped(text or path)}]({address})"
 
     def _entry_points(self, part: WikiPart) -> list[str]:
         return [
             f"- {point.kind} {self._link(point.path, point.line, point.label)}"
-            + f": {escaped(point.handler)}" * bool(point.handler)
+            + (f": {escaped(point.handler)}" if point.handler else "")
             for point in part.entry_points
         ]
 
@@ -139,9 +139,9 @@ class Writer:
         files, lines = set(part.files), []
         for spot in [spot for spot in self._picture.symbols if spot.path in files][:_MOST_SYMBOLS]:
             summary = self._material.summaries.get((spot.path, spot.line), "")
-            used = f"used by {spot.users} file{'s' * (spot.users != 1)}"
+            used = f"used by {counted(spot.users, 'file')}"
             line = f"- {self._link(spot.path, spot.line, spot.name)}, {spot.kind}, {used}"
-            lines.append(line + f": {escaped(shortened(summary, 140))}" * bool(summary))
+            lines.append(line + (f": {escaped(shortened(summary, 140))}" if summary else ""))
         return lines
 
     def _neighbours(self, part: WikiPart) -> tuple[Counter[int], Counter[int]]:
@@ -174,9 +174,9 @@ def _page_link(part: WikiPart) -> str:
 
 
 def _cut(lines: list[str], most: int) -> list[str]:
-    return lines[:most] + [f"- and {len(lines) - most} more"] * (len(lines) > most)
+    return [*lines[:most], f"- and {len(lines) - most} more"] if len(lines) > most else lines
 
 
 def _section(title: str, lines: list[str], about: str = "") -> str:
-    lead = f"{about}\n\n" * bool(about)
+    lead = f"{about}\n\n" if about else ""
     return f"\n## {title}\n\n{lead}" + "\n".join(lines) + "\n" if lines else ""

@@ -231,10 +231,10 @@ def _problem(edit: Edit) -> str:
         is_alone = not has_body and edit.place == "replace"
         return "" if is_alone else "has `rename` with `body` or `place`; send them in turn"
     if edit.place == "delete":
-        return "deletes, so it takes no `body`" * has_body
+        return "deletes, so it takes no `body`" if has_body else ""
     if not has_body and not (edit.drop_decorators and not edit.body):
         return "has no `body`; give one, or `rename`, or place delete"
-    return "has a NUL in its `body`; write it as an escape" * ("\0" in (edit.body or ""))
+    return "has a NUL in its `body`; write it as an escape" if "\0" in (edit.body or "") else ""
 
 
 def prepare(call: Call, request: EditRequest) -> Prepared:

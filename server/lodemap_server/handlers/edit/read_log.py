@@ -142,7 +142,9 @@ class _Reader:
         if known is None and event.is_incidental:
             return
         if known is None or known.digest != event.digest:
-            known = self._known[event.key] = _Knowledge(event.digest, lacks="changed" * bool(known))
+            known = self._known[event.key] = _Knowledge(
+                event.digest, lacks="changed" if known else ""
+            )
         if event.is_cut:
             known.seen, known.lacks = known.seen if event.first else set(), "cut"
         known.seen.update(range(event.first, event.last + 1))

@@ -2,11 +2,11 @@
 
 import shlex
 
+from lodemap_base.wording import counted
 from lodemap_index.api import paths, targets
 from lodemap_index.api.text import Source
 from lodemap_index.api.types import FUNCTION_KINDS, Symbol, printable
 from lodemap_index.api.workspace import Query
-from lodemap_server.api.style import Style
 from lodemap_server.transport.hook_limits import MANY_LINES
 
 _HOLDERS = ("class", "struct", "interface", "namespace", "extension")
@@ -16,13 +16,13 @@ def to_outline(query: Query, given: str, lines_read: int) -> str:
     path = _code_file(query, given)
     if not path or 0 < lines_read < query.snapshot.entries[path].lines:
         return ""
-    symbols, style = query.outline(path).symbols, Style()
+    symbols = query.outline(path).symbols
     if len(symbols) < 2:
         return ""
     example = next((s for s in symbols if s.kind in FUNCTION_KINDS), symbols[0])
     lines, shown = query.snapshot.entries[path].lines, printable(path)
     return (
-        f"{shown} has {style.count(lines, 'line')}. lodemap's `outline` lists its symbols with"
+        f"{shown} has {counted(lines, 'line')}. lodemap's `outline` lists its symbols with"
         f" their lines in far fewer tokens (in a shell: lodemap outline {shlex.quote(shown)}),"
         f" and `read` gives just one, such as {targets.label(query, path, example)}."
     )
@@ -68,7 +68,7 @@ def _within(
     for symbol in symbols:
         top = source.line_of(symbol.start)
         shared = min(last, symbol.end_line) - max(first, top) + 1
-        count = min(sent, shared + gone * (shared == last - first + 1))
+        count = min(sent, shared + (gone if shared == last - first + 1 else 0))
         # A few short methods are not their class, which `edit` would have to be sent whole.
         holds_others = symbol.kind in _HOLDERS
         if count >= MANY_LINES and not (holds_others and 2 * shared < symbol.end_line - top):

@@ -48,5 +48,6 @@ def _described(call: Call, text: str, guessed: list[str]) -> Node:
     best, *others = [
         targets.label(query, r.path, query.outline(r.path).symbols[r.symbol]) for r in ranked[:3]
     ]
-    guessed.append(f"took {quoted(text)} for {best}{'; next: ' * bool(others)}{', '.join(others)}")
+    rest = f"; next: {', '.join(others)}" if others else ""
+    guessed.append(f"took {quoted(text)} for {best}{rest}")
     return Node(ranked[0].path, ranked[0].symbol)

@@ -62,7 +62,7 @@ def brief(call: Call, request: BriefRequest) -> Brief:
         answer.continues, goal = _progress(earlier), goal or earlier.goal
     answer.recent = _focus(context, visits)
     retrieval = Retrieval(new_id("r"), context.now, "brief", goal[: retrievals.LONGEST_QUERY], [])
-    answer.task_id, answer.retrieval = new_id("t"), retrieval.id * bool(goal)
+    answer.task_id, answer.retrieval = new_id("t"), retrieval.id if goal else ""
     _fill(context, answer, goal, earlier, request.max_chars)
     retrieval.notes = [note.id for note in (*answer.pinned, *answer.notes)]
     answer.task_id = answer.retrieval = ""
@@ -79,7 +79,7 @@ def brief(call: Call, request: BriefRequest) -> Brief:
         tasks.save(db, task)
         if goal:
             record(db, project, context, retrieval, task.id)
-        answer.task_id, answer.retrieval = task.id, retrieval.id * bool(goal and answer.notes)
+        answer.task_id, answer.retrieval = task.id, retrieval.id if goal and answer.notes else ""
     context.keep_track()
     return answer
 

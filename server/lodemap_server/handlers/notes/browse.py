@@ -111,7 +111,12 @@ def _shelves(context: NoteContext, note: Note) -> list[str]:
     """The choices of `show` that list it."""
     standing = _standing(context, note)
     is_current = standing != "retired"
-    return ["all", standing, *["current"] * is_current, *["pinned"] * (is_current and note.pinned)]
+    return [
+        "all",
+        standing,
+        *(["current"] if is_current else []),
+        *(["pinned"] if is_current and note.pinned else []),
+    ]
 
 
 @refusing()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from lodemap_base.wording import counted
 from lodemap_memory import journal, writing
 from lodemap_memory.consolidation import CONSOLIDATED
 from lodemap_memory.errors import StoreProblem
@@ -46,5 +47,5 @@ def probes(call: Call) -> Iterator[Probe]:
         return
     for warning in warnings:
         yield warned("memory", warning, "what it names is left out", "mend or remove it")
-    sound = f"{store.path}, sound, with {copies} backup{'s' * (copies != 1)}"
+    sound = f"{store.path}, sound, with {counted(copies, 'backup')}"
     yield passed("memory", sound if store.exists else "empty")

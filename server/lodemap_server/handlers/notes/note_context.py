@@ -111,7 +111,7 @@ class NoteContext:
         status = note.status_at(self.now)
         if status != "active":
             by = f"{'into' if status == 'merged' else 'by'} {note.replacement}"
-            reasons = [note.reason * (note.reason != status), by * bool(note.replacement)]
+            reasons = [note.reason if note.reason != status else "", by if note.replacement else ""]
             return status, " ".join(filter(None, reasons))
         placed = self.placed(note)
         stale = [each.why for each in placed if each.is_stale]
@@ -128,7 +128,8 @@ class NoteContext:
             shown.steps = [shortened(step, 120) for step in note.steps[:8]]
             shown.caveats = [shortened(caveat, 160) for caveat in note.caveats[:3]]
             shown.cut |= (shown.steps, shown.caveats) != (note.steps, note.caveats)
-            shown.text += "…" * (shown.cut and not shown.text.endswith("…"))
+            if shown.cut and not shown.text.endswith("…"):
+                shown.text += "…"
         for anchor in shown.anchors:
             anchor.changed = anchor.changed[:5]
         if entry is not None:

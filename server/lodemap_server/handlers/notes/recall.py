@@ -106,8 +106,8 @@ def _page(
     for position in places[: request.limit]:
         entry = entries[position]
         answer.notes.append(shown := context.shown(known[entry.id], entry=entry))
-        shown.explanation = entry.explanation * request.explain
-    answer.retrieval = retrieval.id * bool(retrieval.query and answer.notes)
+        shown.explanation = entry.explanation if request.explain else ""
+    answer.retrieval = retrieval.id if retrieval.query and answer.notes else ""
 
     def count_rest() -> None:
         answer.left = len(places) - len(answer.notes)

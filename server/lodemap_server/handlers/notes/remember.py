@@ -24,7 +24,7 @@ _WORTH_A_PROCESS = 16
 @refusing()
 def remember(call: Call, request: RememberRequest) -> Remembered:
     context = NoteContext(call)
-    texts = [request.text] * bool(request.text) + request.texts
+    texts = [request.text, *request.texts] if request.text else request.texts
     _check(context, request, texts)
     provenance = context.provenance()
     drafts = [_draft(context, request, text, provenance) for text in texts]

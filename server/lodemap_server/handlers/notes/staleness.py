@@ -164,7 +164,7 @@ class AnchorChecker:
         if not anchor.files and anchor.exact != digest_of({}):  # Markdown leaves out a long list.
             return AnchorState("changed", shown, why=f"files in {printable(shown)} changed since")
         changed = [f"{path}/{name}".lstrip("/") for name in sorted(differing)]
-        named = [*map(printable, changed[:_MOST_NAMED]), *["…"] * bool(changed[_MOST_NAMED:])]
+        named = [*map(printable, changed[:_MOST_NAMED]), *(["…"] if changed[_MOST_NAMED:] else [])]
         why = f"{len(changed)} of its files changed since: {', '.join(named)}"
         return AnchorState(
             "changed", shown, why=why, changed=changed[:200], changed_total=len(changed)

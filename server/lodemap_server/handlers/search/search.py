@@ -69,13 +69,12 @@ def _modes(text: str) -> list[str]:
     """The modes to try, until one finds something."""
     if _NAME_LIKE.fullmatch(text.strip()):
         return ["symbol", "text"]
-    if "\n" in text or (_PROSE.fullmatch(text.strip()) and not _DECLARING.match(text)):
+    if "\n" in text:
+        return ["intent"]
+    if _PROSE.fullmatch(text.strip()) and not _DECLARING.match(text):
         # A sentence that occurs as it stands is a message that someone has seen.
-        return (
-            ["text", "intent"]
-            if len(text.split()) > 3 and "\n" not in text and not _ASKING.match(text)
-            else ["intent", *["text"] * ("\n" not in text)]
-        )
+        is_sentence = len(text.split()) > 3 and not _ASKING.match(text)
+        return ["text", "intent"] if is_sentence else ["intent", "text"]
     return ["text", "regex"] if _REGEX_LIKE.search(text) and is_regex(text) else ["text"]
 
 

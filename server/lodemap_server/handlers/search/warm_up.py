@@ -17,7 +17,9 @@ _busy = threading.Lock()
 
 def await_model(workspace: Workspace, settings: Settings) -> None:
     """Wait a moment for a new daemon to find the model, or to find that it cannot."""
-    deadline = time.monotonic() + _MODEL_SECONDS * settings.uses_embeddings
+    deadline = time.monotonic()
+    if settings.uses_embeddings:
+        deadline += _MODEL_SECONDS
     while workspace.search_index.progress.state in ("waiting", "fetching"):
         if time.monotonic() >= deadline:
             return

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lodemap_base import sqlite
+from lodemap_base.wording import counted
 from lodemap_index.api import git
 from lodemap_index.api.files import SETTINGS_FILE, USER_SETTINGS_FILE
 from lodemap_index.api.search import MODEL_REPOSITORY
 from lodemap_server import __version__
 from lodemap_server.api.probes import Probe, failed, passed, warned
-from lodemap_server.api.style import Style
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes import health
 from lodemap_server.handlers.search.warm_up import await_model
@@ -26,10 +26,10 @@ _CHECK_SECONDS = 10.0
 
 
 def root(call: Call) -> Iterator[Probe]:
-    snapshot, style = call.query.snapshot, Style()
-    counts = f"{style.count(len(snapshot.entries), 'file')}, {len(snapshot.code)} of code"
+    snapshot = call.query.snapshot
+    counts = f"{counted(len(snapshot.entries), 'file')}, {len(snapshot.code)} of code"
     if snapshot.code or snapshot.unread:
-        yield passed("root", f"{snapshot.root} ({counts}{' so far' * bool(snapshot.unread)})")
+        yield passed("root", f"{snapshot.root} ({counts}{' so far' if snapshot.unread else ''})")
     else:
         yield warned(
             "root",

@@ -81,7 +81,7 @@ def status(call: Call, request: StatusRequest) -> Status:
         explanation=_explained(query, request.path, place) if request.path else "",
         probes=gathered(doctor.PROBES, call) if is_doctor else [],
         memory=health.report(call) if request.view == "index" and not request.path else None,
-        not_probed=_NOT_IN_A_BATCH * is_doctor,
+        not_probed=_NOT_IN_A_BATCH if is_doctor else "",
     )
 
 
@@ -93,7 +93,7 @@ def _explained(query: Query, given: str, path: str | None) -> str:
     outline = query.outline(path)
     facts = [
         f"{entry.lines} lines",
-        f"{len(outline.symbols)} symbols" * bool(entry.dialect),
+        f"{len(outline.symbols)} symbols" if entry.dialect else "",
         outline.problem,
     ]
     known = ", ".join(filter(None, facts))

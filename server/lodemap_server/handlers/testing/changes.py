@@ -153,9 +153,11 @@ def _classify(change: Change, query: Query, before: Query, old_text: bytes) -> N
             if was is None:
                 _touch_top_level(change, old, line, is_additive=_only_adds(change.diff, hunk))
             elif name not in surviving:
-                change.gone += [(name, was)] * ((name, was) not in change.gone)
+                if (name, was) not in change.gone:
+                    change.gone.append((name, was))
             elif old.function(line) is None:
-                change.declared += [surviving[name]] * (not _has(query, change, name))
+                if not _has(query, change, name):
+                    change.declared.append(surviving[name])
             elif not any(each is hunk for _, each in change.edits):
                 change.edits.append((surviving[name], hunk))
     change.declared = list(dict.fromkeys(change.declared))
@@ -221,7 +223,8 @@ def of_targets(query: Query, layout: ProjectLayout, given: Sequence[str]) -> lis
                 for node in _nodes(query, text, target):
                     change = change_of(node.path)
                     change.is_whole |= node == Node(node.path)
-                    change.declared += [node] * (node != Node(node.path))
+                    if node != Node(node.path):
+                        change.declared.append(node)
     query.shown.update(found)
     return list(found.values())
 

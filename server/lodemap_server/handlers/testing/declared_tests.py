@@ -40,7 +40,9 @@ class DeclaredTests:
         owner = Node(node.path, symbol.parent) if is_method else node
         heirs = relations.implementers(self._query, owner).nodes
         classes = [self.in_file(heir.path).get(heir.number) for heir in heirs]
-        inherited = [ids.made_of(each, symbol.name * is_method) for each in classes if each]
+        inherited = [
+            ids.made_of(each, symbol.name if is_method else "") for each in classes if each
+        ]
         return [found, *inherited] if found else inherited
 
     def examples(self, node: Node) -> list[str]:

@@ -68,7 +68,7 @@ def impact(call: Call, request: ImpactRequest) -> Impact:
 
 def _described(runner: Runner, mapped: int) -> str:
     is_unused = runner.coverage != "none" and not mapped
-    return f"{runner.name}, coverage: {runner.coverage}" + ", no map yet" * is_unused
+    return f"{runner.name}, coverage: {runner.coverage}" + (", no map yet" if is_unused else "")
 
 
 def _touched(query: Query, node: Node, depth: int = 0, line: int = 0) -> Touched:

@@ -26,4 +26,5 @@ class Picks:
         self.tests[test] = min(pick, self.tests.get(test, pick))
 
     def note(self, text: str) -> None:
-        self.notes += [text] * (text not in self.notes)
+        if text not in self.notes:
+            self.notes.append(text)

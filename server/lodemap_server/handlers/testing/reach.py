@@ -58,7 +58,7 @@ class Trail:
         if self.why or not self.distance:
             return self.why or f"is {self.origin}"
         verb = "may reach" if self.doubt else "reaches" if self.last else "uses"
-        return f"{verb} {self.origin}" + f" through {self.last}" * bool(self.last)
+        return f"{verb} {self.origin}" + (f" through {self.last}" if self.last else "")
 
 
 class Reach:

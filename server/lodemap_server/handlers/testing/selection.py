@@ -171,7 +171,8 @@ class Selector:
         for test in unsure:
             found = [static.tests[t] for t in ids.enclosing(test) if t in static.tests]
             found += [narrower[test]] if test in narrower else []
-            found += [Pick((8,), "may reach the change", "symbol")] * static.is_cut
+            if static.is_cut:
+                found.append(Pick((8,), "may reach the change", "symbol"))
             if found:
                 state = (
                     "has changed since the map" if test in coverage.tests else "is not in the map"

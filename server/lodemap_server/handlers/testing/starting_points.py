@@ -46,7 +46,9 @@ class Start:
             self._at_prose()
         elif self._coverage is not None and self._coverage.is_by_file(path):
             self._ran_file(Trail(path, why=f"ran {path}"))
-            reach.pick([path] * bool(self._cases.in_file(path)), Trail(path, why="changed"), "file")
+            reach.pick(
+                [path] if self._cases.in_file(path) else [], Trail(path, why="changed"), "file"
+            )
         elif change.state == "deleted":
             self._at_removals()
             self._at_deletion()
@@ -120,7 +122,7 @@ class Start:
             self._ran_file(Trail(path, why=f"ran {path}"))
             for number in range(len(symbols)):
                 node = Node(path, number)
-                trail = Trail(path, why=f"is in {path}" * bool(self._cases.of(node)))
+                trail = Trail(path, why=f"is in {path}" if self._cases.of(node) else "")
                 reach.symbol(node, trail if change.is_whole else replace(trail, doubt=POSSIBLE))
             if is_hub or not symbols:
                 reach.loaded(path, Trail(path, why=f"loads {path}"))
