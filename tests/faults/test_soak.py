@@ -7,15 +7,15 @@ import pytest
 
 from tests.support.processes import require
 
-SOAK = Path(__file__).parents[2] / "bench/soak.py"
+CHECKOUT = Path(__file__).parents[2]
 
 
 @pytest.mark.timeout(400)
 def test_a_short_soak(home, tmp_path, monkeypatch):
     require("git")
     monkeypatch.setenv("TMPDIR", str(tmp_path))
-    command = [sys.executable, SOAK, "--seconds=6", "--kill-every=1", "--seed=1"]
-    done = subprocess.run(command, capture_output=True, text=True)
+    command = [sys.executable, "-m", "bench.soak.run", "--seconds=6", "--kill-every=1", "--seed=1"]
+    done = subprocess.run(command, cwd=CHECKOUT, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr + done.stdout
     counts = json.loads(done.stdout)
     assert counts["answers checked"] > 20 and counts["daemons killed"] > 1

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.verify.samples import chosen, counts, failing
+from tests.support.sample_projects import chosen, counts, failing
 
 STAND_IN = r"""
 import json, os, sys

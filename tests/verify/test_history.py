@@ -9,7 +9,7 @@ import pytest
 from lodemap_server.storage import run_store
 from lodemap_verify.flaky import flaky
 from lodemap_verify.records import Attempt
-from tests.verify.samples import replace
+from tests.support.sample_projects import replace
 
 
 def test_syntax_errors_stand_in_for_a_build_and_results_are_reused(project):

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.processes import require
-from tests.verify.samples import chosen, counts, failing, replace, undo
+from tests.support.sample_projects import chosen, counts, failing, replace, undo
 
 pytestmark = pytest.mark.timeout(600)
 

@@ -1,11 +1,11 @@
 import { ask } from "./api.js";
 import { fill, h, svg } from "./dom.js";
 import { baseOf } from "./format.js";
-import { go, here, href } from "./route.js";
+import { go, here, href } from "./router.js";
 import { activity } from "./views/activity.js";
-import { graph } from "./views/graph.js";
+import { graph } from "./views/note_graph.js";
 import { health } from "./views/health.js";
-import { map } from "./views/map.js";
+import { map } from "./views/code_map.js";
 import { memories } from "./views/memories.js";
 import { procedures } from "./views/procedures.js";
 import { retrievals } from "./views/retrievals.js";

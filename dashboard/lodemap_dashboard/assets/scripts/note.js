@@ -2,10 +2,10 @@
 
 import { ask } from "./api.js";
 import { h } from "./dom.js";
-import { drafts, editor } from "./editor.js";
+import { drafts, editor } from "./note_form.js";
 import { baseOf, count, joined } from "./format.js";
-import { badge, empty, facts, loader, meter, section, toast, when } from "./parts.js";
-import { codeHref, href, noteHref } from "./route.js";
+import { badge, empty, facts, loader, meter, section, toast, when } from "./components.js";
+import { codeHref, href, noteHref } from "./router.js";
 
 /** A new note's is 1, and few ever pass this. */
 const FULL_SALIENCE = 2;

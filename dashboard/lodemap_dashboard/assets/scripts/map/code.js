@@ -3,8 +3,8 @@
 import { h, svg } from "../dom.js";
 import { baseOf, count, folderOf, joined, number } from "../format.js";
 import { mention } from "../note.js";
-import { notices, problem, section } from "../parts.js";
-import { codeHref, href } from "../route.js";
+import { notices, problem, section } from "../components.js";
+import { codeHref, href } from "../router.js";
 import { listing, row, symbolRow } from "./rows.js";
 
 const MOST_SPOKES = 8;

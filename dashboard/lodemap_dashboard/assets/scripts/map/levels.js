@@ -2,8 +2,8 @@
 
 import { h } from "../dom.js";
 import { baseOf, count, folderOf, joined, number } from "../format.js";
-import { hue, picture, scaleFor, thinned } from "../picture/picture.js";
-import { codeHref, href } from "../route.js";
+import { hue, picture, scaleFor, thinned } from "../diagram/diagram.js";
+import { codeHref, href } from "../router.js";
 import { communityRow, fileRow, listing, row, symbolRow } from "./rows.js";
 
 const MOST_CIRCLES = 48;

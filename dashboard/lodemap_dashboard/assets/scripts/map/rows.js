@@ -2,8 +2,8 @@
 
 import { h } from "../dom.js";
 import { baseOf, folderOf, number } from "../format.js";
-import { section } from "../parts.js";
-import { codeHref, href } from "../route.js";
+import { section } from "../components.js";
+import { codeHref, href } from "../router.js";
 
 const STEP = 200;
 

@@ -1,7 +1,7 @@
 import { fill, h } from "../dom.js";
 import { compact, count, duration, joined, number } from "../format.js";
-import { badge, empty, heading, loadedCard, table, when } from "../parts.js";
-import { codeHref, href, noteHref } from "../route.js";
+import { badge, empty, heading, loadedCard, table, when } from "../components.js";
+import { codeHref, href, noteHref } from "../router.js";
 
 const MOST_FLAKY = 100;
 

@@ -1,6 +1,6 @@
 import { fill, h } from "../dom.js";
 import { bytes, count, joined, number } from "../format.js";
-import { badge, empty, facts, heading, loadedCard, notices, prose, table, when } from "../parts.js";
+import { badge, empty, facts, heading, loadedCard, notices, prose, table, when } from "../components.js";
 
 const STATES = ["fail", "warn", "pass"];
 

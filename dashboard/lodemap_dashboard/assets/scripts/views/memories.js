@@ -1,8 +1,8 @@
 import { fill, h, refill } from "../dom.js";
 import { number } from "../format.js";
 import { notePanel, row } from "../note.js";
-import { empty, heading, loader, notices, offsetOf, pager, searchBox, withArrows } from "../parts.js";
-import { adjust, href, varied } from "../route.js";
+import { empty, heading, loader, notices, offsetOf, pager, searchBox, withArrows } from "../components.js";
+import { adjust, href, varied } from "../router.js";
 
 const PAGE = 50;
 const SHELVES = { current: "Current", stale: "Stale", pinned: "Pinned", retired: "Retired" };

@@ -1,8 +1,8 @@
 import { fill, h } from "../dom.js";
 import { count } from "../format.js";
 import { marks, steps, tallies } from "../note.js";
-import { empty, facts, heading, loader, notices, offsetOf, pager, when } from "../parts.js";
-import { noteHref } from "../route.js";
+import { empty, facts, heading, loader, notices, offsetOf, pager, when } from "../components.js";
+import { noteHref } from "../router.js";
 
 const PAGE = 20;
 

@@ -1,8 +1,8 @@
 import { fill, h } from "../dom.js";
 import { count, joined } from "../format.js";
 import { kindOf, marks } from "../note.js";
-import { badge, empty, heading, loader, notices, offsetOf, pager, when } from "../parts.js";
-import { href, noteHref } from "../route.js";
+import { badge, empty, heading, loader, notices, offsetOf, pager, when } from "../components.js";
+import { href, noteHref } from "../router.js";
 
 const PAGE = 20;
 

@@ -1,0 +1,1 @@
+"""The characters that answers cost an agent, beside `rg` and ranged reads."""

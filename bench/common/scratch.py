@@ -1,0 +1,61 @@
+"""A throwaway workspace with a lodemap home of its own."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from bench.common.corpus import copy_root
+from bench.common.mcp_client import Client
+
+
+@dataclass(frozen=True)
+class Scratch:
+    """Runs the `lodemap` found on PATH in `root`."""
+
+    root: Path
+    env: dict[str, str]
+
+    def run(
+        self, *arguments: str, stdin: str = "", timeout: float | None = None
+    ) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(
+            ["lodemap", *arguments],
+            cwd=self.root,
+            env=self.env,
+            input=stdin,
+            timeout=timeout,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+
+    def index(self, *arguments: str) -> None:
+        """Wait until the index is complete."""
+        if (done := self.run("index", *arguments)).returncode:
+            raise RuntimeError(f"lodemap index: {done.stderr.strip()}")
+
+    def mcp(self, *arguments: str) -> Client:
+        return Client(["lodemap", "mcp", *arguments], self.root, self.env)
+
+
+@contextmanager
+def scratch(corpus: str | None = None, folder: str = ".") -> Iterator[Scratch]:
+    """An empty workspace, or a copy of a corpus's folder; its daemon is stopped afterwards."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as top:
+        root = Path(top, "workspace").resolve()
+        if corpus:
+            copy_root(corpus, folder, root)
+        else:
+            root.mkdir()
+        space = Scratch(root, {**os.environ, "LODEMAP_HOME": str(Path(top, "home"))})
+        space.env.pop("CLAUDE_PROJECT_DIR", None)  # It would name another root.
+        try:
+            yield space
+        finally:
+            space.run("daemon", "stop")

@@ -1,0 +1,1 @@
+"""Whether lodemap finds the declarations that another tool does."""

@@ -1,0 +1,1 @@
+"""Whether edits keep bytes, renames compile, and broken uses are reported."""

@@ -1,0 +1,1 @@
+"""What the prompt hook costs, and whether it speaks when it should."""

@@ -1,0 +1,1 @@
+"""Compilers' own language servers, from which the gold sets are made."""

@@ -1,0 +1,1 @@
+"""How well search by intent ranks files."""

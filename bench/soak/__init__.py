@@ -1,0 +1,1 @@
+"""Whether answers stay right for minutes on end, while processes are killed."""

@@ -1,0 +1,1 @@
+"""Time and memory, as ratios to peers in the same run."""

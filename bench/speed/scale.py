@@ -1,0 +1,132 @@
+"""Index a tree of over ten times Django's code, beside Django: `python -m bench.speed.scale`.
+
+The tree is the core of Linux (C) and the class library of OpenJDK (Java). Languages cost
+differently, so growth is judged against a tenth of the same files. The model is off.
+"""
+
+from __future__ import annotations
+
+import json
+import random
+import re
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+from statistics import median
+
+from bench.common.corpus import fetch
+from bench.common.scratch import Scratch, scratch
+from bench.common.timing import (
+    CORPUS,
+    Row,
+    cache_megabytes,
+    complete,
+    daemon_of,
+    peak_megabytes,
+    seconds,
+    start_afresh,
+    table,
+    wait_until_idle,
+)
+
+LINUX = "deb:linux-source-6.1=6.1.195-1"
+JDK = "deb:openjdk-17-source=17.0.21.1+2-1~deb12u1"
+LINUX_FOLDERS = "block", "fs", "include", "kernel", "lib", "mm", "net"
+JDK_MODULES = "java.base/", "java.sql/", "java.xml/", "jdk.compiler/"
+CODE = ".py", ".js", ".c", ".h", ".java"
+SAMPLED = 100
+
+Figures = dict[tuple[str, str], float]
+"""By what was measured, and its unit."""
+
+
+def lay_out(root: Path) -> None:
+    (linux,), (jdk,) = fetch(LINUX).glob("usr/src/*.tar.xz"), fetch(JDK).glob("**/lib/src.zip")
+    folders = [f"{linux.name.removesuffix('.tar.xz')}/{name}" for name in LINUX_FOLDERS]
+    subprocess.run(["tar", "-xf", linux, "-C", root, *folders], check=True)
+    with zipfile.ZipFile(jdk) as archive:
+        archive.extractall(
+            root / "jdk", [n for n in archive.namelist() if n.startswith(JDK_MODULES)]
+        )
+
+
+def sample(space: Scratch, files: list[Path]) -> list[str]:
+    """A function or a method of each of some files, drawn with a fixed seed."""
+    rng, targets = random.Random(1), list[str]()
+    with space.mcp("--format", "json") as client:
+        for file in rng.sample(files, len(files)):
+            path = file.relative_to(space.root).as_posix()
+            found = client.call("search", query="*", mode="symbol", path=path, limit=500)
+            hits = [] if found.refused else json.loads(found.text)["hits"]
+            if hits := [hit for hit in hits if hit["kind"] in ("function", "method")]:
+                targets.append(f"{path}#{rng.choice(hits)['name']}")
+            if len(targets) == SAMPLED:
+                break
+    return targets
+
+
+def measure(space: Scratch) -> Figures:
+    space.env["LODEMAP_EMBEDDINGS"] = "off"
+    files = sorted(p for p in space.root.rglob("*") if p.suffix in CODE and p.is_file())
+    found = {("Code", "MB"): sum(file.stat().st_size for file in files) / 1e6}
+    found["Empty cache to every file parsed", "s"] = seconds(space.index)
+    wait_until_idle(daemon := daemon_of(space))
+    found["Cache on disk", "MB"] = cache_megabytes(space)
+    targets = sample(space, files)
+    with space.mcp() as client:
+        for turn in "First", "Warm":
+            for tool in "definition", "references":
+                times = [seconds(client.call, tool, target=target) for target in targets]
+                found[f"{turn} {tool}, median of {SAMPLED}", "s"] = median(times)
+        for target in targets:
+            complete(client, "definition", target=target)
+    found["Daemon's peak memory", "MB"] = peak_megabytes(daemon)
+    return found
+
+
+def while_indexing(space: Scratch) -> str:
+    """What a search of every symbol says of itself, asked at once with an empty cache."""
+    start_afresh(space)
+    start = time.perf_counter()
+    notice = re.search("^partial:.*", space.run("search", "String").stdout, re.MULTILINE)
+    return f"after {time.perf_counter() - start:.0f} s, {notice[0] if notice else 'complete'}"
+
+
+def thin_out(root: Path) -> None:
+    """Leave every tenth file."""
+    for number, file in enumerate(sorted(p for p in root.rglob("*") if not p.is_dir())):
+        if number % 10:
+            file.unlink()
+
+
+def compared(large: Figures, name: str, small: Figures, is_alike: bool) -> list[Row]:
+    growth, rows = round(large["Code", "MB"] / small["Code", "MB"], 1), []
+    for (what, unit), figure in large.items():
+        is_lookup = "median" in what
+        target = (2 if what.startswith("Warm") else None) if is_lookup else growth
+        if not (is_alike and is_lookup):
+            is_judged = what != "Code" and (is_alike or is_lookup)
+            rows.append(
+                Row(what, figure, name, small[what, unit], target if is_judged else None, unit)
+            )
+    return rows
+
+
+def main() -> int:
+    with scratch(CORPUS) as space:
+        django = measure(space)
+    with scratch() as space:
+        lay_out(space.root)
+        large, early = measure(space), while_indexing(space)
+        start_afresh(space)
+        thin_out(space.root)
+        tenth = measure(space)
+    rows = compared(large, "a tenth", tenth, True) + compared(large, "Django", django, False)
+    print(f"{table(rows)}\n\nA search while indexing: {early}")
+    return int(any(row.is_missed for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Whether the selected tests catch seeded mutations, and how many are selected."""

@@ -1,0 +1,1 @@
+from tests.memory.conftest import shop  # noqa: F401

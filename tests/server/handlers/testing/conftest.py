@@ -1,0 +1,1 @@
+from tests.verify.conftest import plain_python  # noqa: F401
