@@ -51,3 +51,12 @@ def test_links_lead_somewhere():
     for path in CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md"):
         for link in re.findall(r"\]\(([\w./-]+)[#)]", path.read_text("utf-8")):
             assert (path.parent / link).exists(), (path.name, link)
+
+
+def test_the_files_that_the_architecture_names_exist():
+    named = re.findall(
+        r"`(cli|index|lsp|mcp|server|verify)/([a-z_/]+\.py)`", page("architecture.md")
+    )
+    assert len(named) > 20
+    for folder, path in named:
+        assert list((CHECKOUT / folder).glob(f"lodemap*/{path}")), (folder, path)

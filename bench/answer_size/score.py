@@ -1,4 +1,6 @@
-"""Compare the characters that lodemap and `rg` with ranged reads cost: `python -m bench.answer_size.score`.
+"""Compare the characters that lodemap and `rg` with ranged reads cost.
+
+    python -m bench.answer_size.score
 
 Tasks are drawn with a fixed seed from the gold sets, which also check lodemap's answers; Python's
 `ast` checks outlines, and the questions are model-labelled. The baseline is given what a sensible

@@ -1,4 +1,4 @@
-"""List the declarations of Kotlin, Swift or Scala code for `bench/declarations/audit.py --list`, without a parser.
+"""List the declarations of Kotlin, Swift or Scala code for `audit.py --list`, without a parser.
 
     python -m bench.declarations.list_with_pygments npm:expo-modules-core@2.2.3 swift > swift.tsv
 

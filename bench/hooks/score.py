@@ -1,7 +1,7 @@
 """Time the prompt hook beside ripgrep, and count how often it rightly speaks or stays silent.
 
-`python -m bench.hooks.score` needs `lodemap` and `rg` on PATH. Each time is of a whole process, from its
-start to its end, with a warm daemon. Exit status 1 means that the hook missed its target.
+`python -m bench.hooks.score` needs `lodemap` and `rg` on PATH. Each time is of a whole process,
+from its start to its end, with a warm daemon. Exit status 1 means that it missed its target.
 """
 
 from __future__ import annotations

@@ -1,4 +1,6 @@
-"""Does feedback help with phrasings that it has not seen? `python -m bench.memory.feedback bench/memory/notes/*.json`.
+"""Does feedback help with phrasings that it has not seen?
+
+    python -m bench.memory.feedback bench/memory/notes/*.json
 
 Some notes have four tasks in other words than their own. For each seed, a simulated agent asks two
 of them and rates what comes back, leaving some notes unrated and rating some wrongly. The other two

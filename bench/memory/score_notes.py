@@ -1,4 +1,6 @@
-"""Score recall of coding notes, and the silence of `brief`: `python -m bench.memory.score_notes bench/memory/notes/*.json`.
+"""Score recall of coding notes, and the silence of `brief`.
+
+    python -m bench.memory.score_notes bench/memory/notes/*.json
 
 Each note is asked for once in its own words and once in others. Some tasks need no note at all.
 """

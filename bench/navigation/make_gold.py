@@ -1,7 +1,8 @@
 """Sample a corpus and record what a compiler-grade language server says about it.
 
     python -m bench.navigation.make_gold npm:rxjs@7.8.1 --root src --language typescript \\
-        --oracle "TypeScript 5.9.3" --out bench/navigation/libraries/rxjs.json -- python bench/navigation/oracles/oracle.py typescript
+        --oracle "TypeScript 5.9.3" --out bench/navigation/libraries/rxjs.json \\
+        -- python bench/navigation/oracles/oracle.py typescript
 
 Lines and UTF-16 columns are 0-based, as in LSP. The gold file holds:
 

@@ -1,8 +1,9 @@
 """Score navigation on applications whose dependencies are installed, as their authors have them.
 
     python -m bench.navigation.score_apps bench/navigation/apps/*.json --misses -- lodemap lsp
-    python -m bench.navigation.score_apps --make pypi:NAME==V --language python --oracle "pyright 1.1.414" \\
-        --install NAME==V bench/navigation/apps/NAME.json -- python bench/navigation/oracles/oracle.py python
+    python -m bench.navigation.score_apps --make pypi:NAME==V --language python \\
+        --oracle "pyright 1.1.414" --install NAME==V bench/navigation/apps/NAME.json \\
+        -- python bench/navigation/oracles/oracle.py python
 
 Every name in the code can be drawn, so a site may be tagged `library` or `standard` as well.
 It is right when the first location is on the same word in the same module as the oracle's;

@@ -1,6 +1,7 @@
 """Score a language server's go-to-definition and find-references against gold sets.
 
-    python -m bench.navigation.score_libraries bench/navigation/libraries/*.json --min-def 0.9 --min-f1 0.9 -- lodemap lsp
+    python -m bench.navigation.score_libraries bench/navigation/libraries/*.json \\
+        --min-def 0.9 --min-f1 0.9 -- lodemap lsp
 
 A definition is right when the first location is on an accepted line. Precision, recall and
 F1 are averaged per symbol. They leave out the sites on which the oracle is undecided; strict

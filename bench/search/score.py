@@ -1,4 +1,7 @@
-"""Score intent search by file-level NDCG@10: `python -m bench.search.score bench/search/queries/*.json --min 0.88`."""
+"""Score intent search by file-level NDCG@10.
+
+python -m bench.search.score bench/search/queries/*.json --min 0.88
+"""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""The `lodemap` command."""
+"""The `lodemap` command. Start with `main.py`; `tools.py` derives a command from each tool."""

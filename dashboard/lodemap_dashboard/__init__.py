@@ -1,1 +1,4 @@
-"""The web page: one more front end over the operations."""
+"""The web page: one more front end over the operations.
+
+Start with `routes.py`, and in the browser with `assets/scripts/main.js`.
+"""

@@ -1,1 +1,4 @@
-"""The language server: it translates between LSP and the operations. Internal."""
+"""The language server: it translates between LSP and the operations. Internal.
+
+Start with `server.py`, then `navigation.py`.
+"""

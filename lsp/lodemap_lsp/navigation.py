@@ -1,4 +1,4 @@
-"""The handlers of what an editor asks."""
+"""Definitions, references, hovers, highlights and symbols, as an editor asks for them."""
 
 import asyncio
 from collections.abc import Callable, Iterable

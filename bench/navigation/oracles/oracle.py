@@ -1,4 +1,6 @@
-"""Start a language's oracle, offline, in the current folder: `python bench/navigation/oracles/oracle.py LANGUAGE`.
+"""Start a language's oracle, offline, in the current folder.
+
+    python bench/navigation/oracles/oracle.py LANGUAGE
 
 Oracles need build files that a server under test is never given. This writes them into
 the current folder, so run it only through make_gold or score_libraries, which use a copy.

@@ -1,4 +1,4 @@
-"""What the lens sees. It is plain data, so that it can be cached and sent as it is."""
+"""The architecture as plain data, so that it can be cached and sent as it is."""
 
 from typing import Literal
 

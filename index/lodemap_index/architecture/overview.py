@@ -1,4 +1,4 @@
-"""Take the picture, or find it in the cache."""
+"""Work out a snapshot's `Architecture`, or find it in the cache."""
 
 import hashlib
 import zlib

@@ -1,1 +1,4 @@
-"""Caches, in memory and on disk. Any of them can be dropped at any time."""
+"""The index's state: a live workspace, its immutable snapshots, queries, and the caches.
+
+Start with `workspace.py`, then `snapshot.py` and `query.py`. Any cache can be dropped at any time.
+"""

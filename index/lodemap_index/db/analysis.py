@@ -10,7 +10,8 @@ from lodemap_index.files.reading import Entry
 from lodemap_index.files.text.words import needle
 from lodemap_index.languages.spec import Language, Modules
 from lodemap_index.model.outline import Outline
-from lodemap_index.resolve.context import Memo, Program
+from lodemap_index.resolve.context import Program
+from lodemap_index.resolve.memo import Memo
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.uses import Uses
 

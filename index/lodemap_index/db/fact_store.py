@@ -1,4 +1,4 @@
-"""Hand out the facts of a content: from memory, else from disk, else from a worker."""
+"""`FactStore`: the facts of a file's content, from memory, else from disk, else from a worker."""
 
 import threading
 import time

@@ -1,1 +1,5 @@
-"""One folder per language, and what they share."""
+"""One folder for each language, with all that lodemap knows of it.
+
+Start with `spec.py`, then `java/`, the shortest whole example. `docs/adding-a-language.md` says how
+to add one. What languages share is in `lowering/`, beside this package.
+"""

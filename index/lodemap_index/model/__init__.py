@@ -1,1 +1,1 @@
-"""The language-neutral facts that one file yields."""
+"""The language-neutral facts that one file yields. Start with `declarations.py` and `exprs.py`."""

@@ -18,7 +18,7 @@ from lodemap_index.model.exprs import NONE, Expr
 T = TypeVar("T")
 
 IMPRINTS: Final = "+imprints"
-"""After a dialect, it asks for a body that is the list of `extraction/imprints.py`."""
+"""After a dialect, it asks for a body that is the list of `syntax/imprints.py`."""
 _GROWTH: Final = 2
 _PAGE_BITS: Final = 4
 _PAGE: Final = 1 << _PAGE_BITS

@@ -1,1 +1,4 @@
-"""The questions that editors and agents ask, answered from one query."""
+"""Definitions, references, callers and the like, each answered from one query.
+
+Start with `targets.py`, which reads what is asked about, and `subjects.py`, which resolves it.
+"""

@@ -1,4 +1,4 @@
-"""What a target is about: one thing, several candidates, or something that is not known."""
+"""Resolve a target to its declarations: one thing, several candidates, or none that is known."""
 
 from dataclasses import dataclass, field
 

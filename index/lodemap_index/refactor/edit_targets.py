@@ -1,4 +1,4 @@
-"""The symbols that an edit's target names. Nothing is guessed."""
+"""Find the symbols that an edit's target names. An ambiguous target is refused."""
 
 import re
 from collections.abc import Sequence

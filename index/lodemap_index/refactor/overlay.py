@@ -1,4 +1,4 @@
-"""Read texts that are not on disk."""
+"""`Overlay`: query the workspace as it would be with other texts in some files."""
 
 from collections.abc import Callable, Mapping
 

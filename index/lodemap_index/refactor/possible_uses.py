@@ -1,4 +1,4 @@
-"""What a rename may break that resolution does not count as a use at all."""
+"""Find the places that a rename may break, although they do not resolve to its symbol."""
 
 import re
 from collections.abc import Collection

@@ -1,7 +1,6 @@
 """The state of one query: the program it sees, the memo it shares, and its guard on cycles."""
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from typing import Any, Final, Protocol, TypeVar
 
@@ -9,13 +8,13 @@ from lodemap_index.languages.spec import PRELUDE, Language, Modules
 from lodemap_index.model.declarations import MODULE_SCOPE, Scope
 from lodemap_index.model.exprs import ANY_SPACE, Projection
 from lodemap_index.model.facts import Facts
+from lodemap_index.resolve.memo import Memo
 from lodemap_index.resolve.values import Decl, Resolution, Types, Unit
 
 T = TypeVar("T")
 
 _DEEPEST: Final = 160
 _MOST_STEPS: Final = 50_000
-_LIGHTEN_EVERY: Final = 80_000_000
 _ENTRY_WEIGHT: Final = 800
 """With its share of the pages of facts that it had decoded."""
 _CLEAN: Final = _DEEPEST + 1
@@ -49,45 +48,6 @@ def prelude_scope(prelude: Unit) -> Scope:
     """A prelude declares into its file's scope or, as its language's files do, into a package."""
     shared = (prelude.scopes[number] for number in prelude.facts.shared.values())
     return next((scope for scope in shared if scope.names), prelude.scopes[MODULE_SCOPE])
-
-
-class Memo:
-    """What queries have worked out, and what that rests on. Entries are added, never changed."""
-
-    def __init__(self) -> None:
-        self.units: dict[tuple[str, Language], Unit] = {}
-        self.tables: dict[object, dict[Any, Any]] = defaultdict(dict)
-        self.weight = 0
-        """Roughly the bytes that it holds, or held before it was lightened."""
-        self._lightened_at = 0
-        self.opened: set[str] = set()
-        """The files that some entry has looked into, other than the entry's own."""
-        self.listed: set[str] = set()
-        """The names whose lists of files some entry went by."""
-        self.sifted: set[str] = set()
-        """Those for which it also went by the outlines of such files."""
-
-    def forget(self, paths: Collection[str]) -> None:
-        """Drop the units of files that no other file's entry rests on."""
-        for key in [key for key in self.units if key[0] in paths]:
-            self.units.pop(key).clear()
-
-    def lighten(self) -> None:
-        """A query that goes through most files cannot change memos, so it drops what it can."""
-        if self.weight > self._lightened_at + _LIGHTEN_EVERY:
-            self._lightened_at = self.weight
-            for unit in list(self.units.values()):
-                unit.clear()
-            self.deflate()
-
-    def deflate(self) -> None:
-        for unit in list(self.units.values()):
-            unit.facts.deflate()
-
-    def __del__(self) -> None:
-        # Units point at each other, and the cycle collector would take long to get to them.
-        for unit in self.units.values():
-            unit.clear()
 
 
 class Context(ABC):

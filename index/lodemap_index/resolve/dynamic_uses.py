@@ -1,4 +1,4 @@
-"""Uses that look settled, in a language whose values need not keep to what was inferred."""
+"""Resolved sites that may still reach another declaration, since the language is dynamic."""
 
 from typing import NamedTuple
 

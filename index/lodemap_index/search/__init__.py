@@ -1,1 +1,4 @@
-"""Find code by what it does: BM25 over its words, and embeddings of it."""
+"""Search by name (`symbol_search.py`), by text (`text_search.py`) and by intent.
+
+For intent, start with `by_intent.py`: it ranks chunks of code by BM25 and by embeddings.
+"""

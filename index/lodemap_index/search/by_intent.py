@@ -1,4 +1,4 @@
-"""Put a question in words to a workspace."""
+"""Search by intent: rank a workspace's functions and types for a question in words."""
 
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING

@@ -1,1 +1,5 @@
-"""Turn text into facts, in worker processes, once for each content."""
+"""Parsing with tree-sitter. Start with `parsing.py`, which turns one text into facts.
+
+`pool.py` runs that in worker processes. `tree.py` and `code_lines.py` parse in the daemon, for
+edits and for test selection.
+"""

@@ -1,1 +1,1 @@
-"""Notes as files: ours, and other tools'."""
+"""Notes as files: our export, Markdown, and other tools' formats. Start with `formats.py`."""

@@ -1,1 +1,1 @@
-"""Find the notes that fit a query."""
+"""Find the notes that fit a query. Start with `ranking.py`."""

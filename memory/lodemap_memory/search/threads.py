@@ -1,7 +1,6 @@
-"""Notes that were written one after another on one subject lend each other relevance.
+"""Raise a note's score when the note saved just before or after it fits the query.
 
-"It was the cache" answers a question only together with the note before it. Whether a run of notes
-is such a thread is measured: neighbours have to be closer than the run's notes are in general.
+For example, "Yes, always in cents" says little alone, but it follows a note on how prices are kept.
 """
 
 from collections.abc import Sequence

@@ -1,1 +1,1 @@
-"""The store, which is the user's data: versioned, migrated and backed up."""
+"""The notes' store, which is versioned, migrated and backed up. Start with `store.py`."""

@@ -1,4 +1,4 @@
-"""What the daemon plans, and a front end carries out."""
+"""The plan of a `check`: the daemon makes it, and the client carries it out."""
 
 from typing import Literal
 

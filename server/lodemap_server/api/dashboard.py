@@ -1,4 +1,4 @@
-"""What has been remembered, given and done, for a person to look through. None of it is a use."""
+"""The dashboard's read-only operations: notes, retrievals, tasks, writes, runs and the code map."""
 
 from typing import Annotated, Literal
 

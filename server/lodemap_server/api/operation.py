@@ -1,4 +1,4 @@
-"""What an operation is made of."""
+"""`Operation` and `Tool`, which define a request, its answer and that answer's text."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What one probe found."""
+"""The result of one of `doctor`'s probes, and its text."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""What an operation has to work with while it runs."""
+"""`Call`: the workspace, the notes, the buffers and the deadline of one request."""
 
 import contextlib
 import threading

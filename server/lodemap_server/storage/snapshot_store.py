@@ -1,4 +1,4 @@
-"""One root's snapshots. The one before a write is also that write's journal."""
+"""The SQLite store of one root's snapshots: the files as they were before each write."""
 
 import contextlib
 import hashlib

@@ -1,4 +1,4 @@
-"""Replace one file's content, and nothing else about it."""
+"""Read and replace a file of the workspace, keeping its mode, its owner and its links."""
 
 import contextlib
 import errno

@@ -1,4 +1,4 @@
-"""Which runner a project uses, judged by its files alone."""
+"""Every runner, and which of them a project uses, judged by its files alone."""
 
 import posixpath
 import re

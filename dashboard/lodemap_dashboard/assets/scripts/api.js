@@ -1,3 +1,5 @@
+// Call one of the daemon's operations, through `routes.py`.
+
 const token = new URLSearchParams(location.search).get("token");
 
 /** Run an operation. The reply is lines of JSON: progress, and then the answer or the error. */

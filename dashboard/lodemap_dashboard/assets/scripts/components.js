@@ -3,7 +3,7 @@
 import { ask } from "./api.js";
 import { fill, h, refill } from "./dom.js";
 import { ago, count, number } from "./format.js";
-import { href, varied } from "./router.js";
+import { href, hrefWith } from "./router.js";
 
 const TONES = {
   good: ["live", "success", "passed", "pass", "used", "confirm", "helped", "good"],
@@ -12,7 +12,7 @@ const TONES = {
     "tool error"],
   info: ["open", "running", "building", "moved", "renamed", "pinned"],
 };
-const PATIENCE_MS = 300;
+const SPINNER_DELAY_MS = 300;
 const TOAST_MS = 6000;
 
 /** A state, in the colour that its word calls for. */
@@ -88,7 +88,7 @@ export function pager({ offset, total }, size) {
   if (total <= size) return null;
   const step = (label, to, isPossible) =>
     isPossible
-      ? h("a.button", { href: varied({ offset: to || null }), "data-key": label }, label)
+      ? h("a.button", { href: hrefWith({ offset: to || null }), "data-key": label }, label)
       : h("span.button", { "aria-disabled": "true" }, label);
   const last = Math.min(total, offset + size);
   return h("nav.pager", { "aria-label": "Pages" },
@@ -149,7 +149,7 @@ export function loader(element, left, waiting = "Loading…") {
     // What is there stays until its successor comes, so that typing a search does not flicker.
     const timer = setTimeout(() => {
       if (!signal.aborted) element.append(h("div.waiting", bar, waiting));
-    }, PATIENCE_MS);
+    }, SPINNER_DELAY_MS);
     element.setAttribute("aria-busy", "true");
     let content;
     try {

@@ -1,3 +1,5 @@
+// Numbers, times and paths as text.
+
 export function number(value = 0) {
   return value.toLocaleString("en");
 }

@@ -1,3 +1,5 @@
+// The page starts here: it lists the views, and shows the one that the address names.
+
 import { ask } from "./api.js";
 import { fill, h, svg } from "./dom.js";
 import { baseOf } from "./format.js";
@@ -47,10 +49,10 @@ function show() {
     if (hadFocus) main.focus();
   }
   shown.update?.(parameters);
-  entitle();
+  updateTitle();
 }
 
-function entitle() {
+function updateTitle() {
   document.title = [shown?.view.title, project, "lodemap"].filter(Boolean).join(" · ");
 }
 
@@ -95,7 +97,7 @@ ask("inspect.root").then(
   ({ root }) => {
     project = baseOf(root.replaceAll("\\", "/"));
     fill(document.getElementById("root"), project).title = root;
-    entitle();
+    updateTitle();
   },
   () => {}, // The view meets the same trouble, and says so.
 );

@@ -2,7 +2,7 @@
 
 import { ask } from "./api.js";
 import { h } from "./dom.js";
-import { drafts, editor } from "./note_form.js";
+import { drafts, noteForm } from "./note_form.js";
 import { baseOf, count, joined } from "./format.js";
 import { badge, empty, facts, loader, meter, section, toast, when } from "./components.js";
 import { codeHref, href, noteHref } from "./router.js";
@@ -23,7 +23,7 @@ export function marks(note) {
   ];
 }
 
-export function tallies(counts = {}) {
+export function countBadges(counts = {}) {
   return Object.entries(counts).map(([name, times]) =>
     badge(name, `${name === "none" ? "no effect" : name} ×${times}`));
 }
@@ -77,8 +77,8 @@ function record(note, addressOf) {
   return facts([
     ["Salience", salienceOf(note)],
     ["Used", joined(uses ? count(uses, "time") : "never", repeats && count(repeats, "repeat"))],
-    ["Outcomes", tallies(note.outcomes)],
-    ["Effects", tallies(note.effects)],
+    ["Outcomes", countBadges(note.outcomes)],
+    ["Effects", countBadges(note.effects)],
     ["Confidence", note.confidence?.toString()],
     ["Tags", note.tags?.map((tag) => h("a.tag", { href: href("memories", { tag }) }, tag))],
     ["Saved", note.created && [when(note.created), client && ` by ${client}`]],
@@ -93,10 +93,10 @@ function record(note, addressOf) {
   ]);
 }
 
-async function judge(id, verdict) {
-  const heard = await ask("feedback", { items: [{ id, verdict }] });
-  if (heard.rejected.length) throw new Error(heard.rejected[0].why);
-  return heard;
+async function sendVerdict(id, verdict) {
+  const answer = await ask("feedback", { items: [{ id, verdict }] });
+  if (answer.rejected.length) throw new Error(answer.rejected[0].why);
+  return answer;
 }
 
 function actions(note, edit, changed) {
@@ -107,7 +107,7 @@ function actions(note, edit, changed) {
     return h("button", { type: "button", "data-key": key, title, onclick }, label);
   };
   const pin = () => ask("notes.change", { id, pinned: !pinned });
-  const confirm = () => judge(id, "confirm");
+  const confirm = () => sendVerdict(id, "confirm");
   const vouch = "It holds for the code as it is now";
   const isRetired = !["live", "stale"].includes(note.state);
   return h("div.actions",
@@ -118,11 +118,11 @@ function actions(note, edit, changed) {
       h("button", { type: "button", "data-key": "edit", onclick: edit }, "Edit"),
     ],
     isRetired
-      ? action("forget", "Restore", "Bring it back, stale or not", () => judge(id, "restore"),
+      ? action("forget", "Restore", "Bring it back, stale or not", () => sendVerdict(id, "restore"),
           "Back in use, as it was.")
       : [
           action("confirm", "Confirm", vouch, confirm, "Confirmed against today's code."),
-          action("forget", "Forget", "Take it out of use", () => judge(id, "forget"),
+          action("forget", "Forget", "Take it out of use", () => sendVerdict(id, "forget"),
             "Forgotten: agents are no longer given it. Restore brings it back."),
         ]);
 }
@@ -149,7 +149,7 @@ export function notePanel(panel, left, changed, addressOf = noteHref) {
         note.why && h(`p.notice.${note.state === "stale" ? "warn" : "plain"}.words`,
           `${note.state === "live" ? "Note" : note.state}: ${note.why}`),
         isEditing
-          ? editor(note, close)
+          ? noteForm(note, close)
           : [
               note.title && h("h2.words", note.title),
               h("p.body.words", note.text),

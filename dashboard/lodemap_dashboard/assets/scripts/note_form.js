@@ -13,7 +13,7 @@ export const drafts = new Map();
 
 addEventListener("beforeunload", (event) => drafts.size && event.preventDefault());
 
-export function editor(note, close) {
+export function noteForm(note, close) {
   const { id, kind } = note;
   const kinds = WRITTEN_KINDS.includes(kind) ? WRITTEN_KINDS : [kind];
   const inputs = {

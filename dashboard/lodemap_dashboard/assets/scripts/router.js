@@ -11,7 +11,7 @@ export function here() {
 }
 
 /** The address of this view, with some parameters changed. */
-export function varied(changes) {
+export function hrefWith(changes) {
   const { view, parameters } = here();
   return href(view, { ...parameters, ...changes });
 }
@@ -21,8 +21,8 @@ export function go(address) {
 }
 
 /** For a change too small for Back to stop at, such as a letter of a search. */
-export function adjust(changes) {
-  location.replace(varied(changes));
+export function setParameters(changes) {
+  location.replace(hrefWith(changes));
 }
 
 export function codeHref(path, line) {

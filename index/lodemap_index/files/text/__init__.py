@@ -1,1 +1,1 @@
-"""Source text: decoding, lines and columns, words."""
+"""Source text: decoding, lines and columns, and words. Start with `decoding.py`."""

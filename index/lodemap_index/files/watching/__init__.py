@@ -1,1 +1,1 @@
-"""Learn which paths changed."""
+"""Learn which paths changed. Start with `watcher.py`, which chooses how."""

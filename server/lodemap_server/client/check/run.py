@@ -1,4 +1,4 @@
-"""The front end's part of a `check`: start a worker, and wait for it for as long as is safe."""
+"""The client's half of `check`: start a worker, and wait for it for as long as is safe."""
 
 import contextlib
 import os

@@ -1,1 +1,1 @@
-"""Probes of an installation: what works, what does not, and what to do about it."""
+"""The probes of `doctor` that need the caller's environment. Start with `sources.py`."""

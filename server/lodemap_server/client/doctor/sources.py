@@ -1,4 +1,4 @@
-"""Every source of probes, in the order of the report. Only an examination imports this."""
+"""The client's probes, in the order of the report. Only `doctor` imports this."""
 
 from collections.abc import Callable, Iterable
 

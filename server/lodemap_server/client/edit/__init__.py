@@ -1,1 +1,4 @@
-"""Apply planned edits, and keep what it takes to go back."""
+"""Write the edits that the daemon has planned, and undo them.
+
+Start with `edit.py`, then `transaction.py`.
+"""

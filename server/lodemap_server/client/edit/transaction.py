@@ -1,4 +1,21 @@
-"""Write several files, all or none. Only a front end does this."""
+"""Write several files, all or none. Only a client does this.
+
+For example, a rename changes a.py and b.py:
+
+1. `turn` takes the root's lock, and first settles any write that crashed (`recovery.py`).
+2. The daemon plans. For each file it gives the new bytes, and the digest that they replace.
+3. `commit` checks those digests, makes the root's marker file, and saves both old contents in a
+   snapshot whose state is `writing`.
+4. Each new content is written and synced beside its file. The journal (`journal.py`) records the
+   inode and the time of each.
+5. Each file is checked once more, and its successor is renamed over it. A file with a hard link, or
+   whose owner cannot be kept, is written in place.
+6. The snapshot becomes `done`, and the marker goes. `maintain undo` goes back to that snapshot.
+
+If b.py has changed by step 5, a.py is put back and `Changed` is raised, so the edit is planned
+again. If the process dies between the two renames, the next client finds the marker. It puts a.py
+back only if the journal shows that the file is still the one that step 4 wrote.
+"""
 
 import contextlib
 import os

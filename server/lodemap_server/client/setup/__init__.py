@@ -1,1 +1,1 @@
-"""The programs that host coding agents, and lodemap's entries in their settings."""
+"""`lodemap setup`: lodemap's entries in the settings of agents' hosts. Start with `hosts.py`."""

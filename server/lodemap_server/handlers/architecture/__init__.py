@@ -1,1 +1,1 @@
-"""Markdown pages on the architecture, made from the lens and the notes."""
+"""Handlers of `lens` and `wiki`. Start with `lens.py`."""

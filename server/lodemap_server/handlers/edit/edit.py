@@ -1,4 +1,4 @@
-"""The daemon's half of an edit: the checks, the bytes to write and the answer to give."""
+"""Handle `edit`: check it, and work out the bytes to write and the answer to give."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,1 +1,1 @@
-"""What lodemap tells an agent unasked, when its host reports an event."""
+"""What lodemap tells an agent unasked, when its host reports an event. Start with `hook.py`."""

@@ -1,4 +1,4 @@
-"""Run `hook`."""
+"""Handle `hook`: the brief, or the notes and code for a prompt, or a pointer to a cheaper tool."""
 
 import time
 

@@ -1,1 +1,4 @@
-"""Where memory meets the code: whose notes, anchored to what, and whether they still hold."""
+"""Handlers of `brief`, `recall`, `remember`, `feedback` and `finish`, and what ties notes to code.
+
+Start with `remember.py`, then `anchoring.py` and `staleness.py`. `lodemap_memory` stores and ranks.
+"""

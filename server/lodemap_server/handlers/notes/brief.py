@@ -1,4 +1,4 @@
-"""Run `brief`."""
+"""Handle `brief`."""
 
 import contextlib
 import re

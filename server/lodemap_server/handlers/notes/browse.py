@@ -1,4 +1,4 @@
-"""All of the notes and their store, for a person to look through."""
+"""The dashboard's views of the notes: the list, the graph and the store."""
 
 import contextlib
 from collections import Counter

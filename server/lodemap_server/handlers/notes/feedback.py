@@ -1,4 +1,4 @@
-"""Run `feedback`."""
+"""Handle `feedback`."""
 
 import sqlite3
 

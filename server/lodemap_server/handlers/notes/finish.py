@@ -1,4 +1,4 @@
-"""Run `finish`."""
+"""Handle `finish`."""
 
 import sqlite3
 

@@ -1,4 +1,4 @@
-"""One request's access to the memory, with the code that it is judged against."""
+"""One request's access to the notes, and to the code that they are checked against."""
 
 import contextlib
 import sqlite3

@@ -1,4 +1,4 @@
-"""Run `recall`."""
+"""Handle `recall`."""
 
 import re
 import sqlite3

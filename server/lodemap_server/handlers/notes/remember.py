@@ -1,4 +1,4 @@
-"""Run `remember`."""
+"""Handle `remember`."""
 
 import sqlite3
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Judge anchors against one worktree's code as it is now."""
+"""Check whether an anchor's code is unchanged, moved, changed or gone in this worktree."""
 
 from collections.abc import Iterator
 from typing import Literal

@@ -1,0 +1,1 @@
+"""Handlers of `search`, `context` and `explain`. Start with `search.py`."""

@@ -1,4 +1,4 @@
-"""Probes of what the daemon holds."""
+"""The probes of `doctor` that the daemon makes: of the root, git, the watcher and the like."""
 
 import contextlib
 import os

@@ -1,4 +1,4 @@
-"""Work that one test does and later tests only use, which coverage credits to the first alone."""
+"""Select the tests that may get a changed function's result from a cache, which coverage misses."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Work out, in the daemon, what a `check` is to run."""
+"""The daemon's half of `check`: work out what to build or which tests to run."""
 
 import difflib
 import fnmatch

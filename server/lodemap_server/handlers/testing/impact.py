@@ -1,4 +1,4 @@
-"""The answer of `impact`."""
+"""Handle `impact`."""
 
 import time
 from collections.abc import Sequence

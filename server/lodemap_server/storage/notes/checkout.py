@@ -1,4 +1,4 @@
-"""What memory has to know of the folder that it serves."""
+"""The git facts that notes depend on: the root's repository, its branch, and renamed branches."""
 
 import contextlib
 import os

@@ -1,4 +1,4 @@
-"""One daemon's hold on the memory: its project, its view of the notes, and its journal."""
+"""A daemon's access to the notes: it finds the root's project, and caches the notes that apply."""
 
 import contextlib
 import logging

@@ -6,8 +6,8 @@
 // A faint one, as each from a dot has to be, is drawn only while an end of it is picked out.
 
 import { h, svg } from "../dom.js";
-import { camera } from "./zoom.js";
-import { arrange, seed } from "./layout.js";
+import { panAndZoom } from "./zoom.js";
+import { arrange, spiralPosition } from "./layout.js";
 
 const LINE = 14;
 const MARGIN = 14;
@@ -15,7 +15,7 @@ const WIDEST_LABEL = 150;
 const LARGEST_DOT = 7;
 const REST_MS = 120;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const ruler = document.createElement("canvas").getContext("2d");
+const textMeasurer = document.createElement("canvas").getContext("2d");
 
 /** Colours that follow each other are far apart. */
 export function hue(place) {
@@ -29,7 +29,7 @@ export function scaleFor(radii, stage, share, largest) {
 }
 
 /** Each node's `most` heaviest links are drawn at rest, and the others when it is pointed at. */
-export function thinned(links, most) {
+export function markHeaviest(links, most) {
   const drawn = new Map();
   return links.toSorted((a, b) => b.weight - a.weight).map((link) => {
     const ends = [link.from, link.to];
@@ -39,15 +39,15 @@ export function thinned(links, most) {
   });
 }
 
-function fitted(text) {
+function shortened(text) {
   const letters = [...text].slice(0, 60);
-  while (ruler.measureText(letters.join("")).width > WIDEST_LABEL) letters.splice(-2, 2, "…");
+  while (textMeasurer.measureText(letters.join("")).width > WIDEST_LABEL) letters.splice(-2, 2, "…");
   return letters.join("");
 }
 
 function boxOf(node) {
-  const lines = node.lines.map(fitted);
-  const width = Math.max(2 * node.radius, ...lines.map((line) => ruler.measureText(line).width));
+  const lines = node.lines.map(shortened);
+  const width = Math.max(2 * node.radius, ...lines.map((line) => textMeasurer.measureText(line).width));
   return { ...node, lines, width, height: 2 * node.radius + LINE * lines.length + 3 };
 }
 
@@ -55,7 +55,7 @@ function dotsOf({ dots = [], x, y, radius }) {
   const room = Math.min(LARGEST_DOT, (0.8 * radius) / (Math.sqrt(dots.length) + 0.8));
   const spread = Math.min(radius - room - 2, 1.5 * room * Math.sqrt(dots.length));
   return dots.map((dot, place) => {
-    const [across, down] = seed(place, dots.length);
+    const [across, down] = spiralPosition(place, dots.length);
     return { ...dot, x: x + spread * across, y: y + spread * down, radius: room * dot.size };
   });
 }
@@ -118,8 +118,8 @@ function nearest(nodes, from, [across, down]) {
   return nodes.reduce((a, b) => (cost(b) < cost(a) ? b : a), from);
 }
 
-function placed(stage, given, links) {
-  ruler.font = `500 12px ${getComputedStyle(stage).fontFamily}`;
+function layOut(stage, given, links) {
+  textMeasurer.font = `500 12px ${getComputedStyle(stage).fontFamily}`;
   const nodes = given.map(boxOf);
   const byKey = new Map(nodes.map((node) => [node.key, node]));
   const springs = links
@@ -135,8 +135,8 @@ function placed(stage, given, links) {
 }
 
 /** Gives the `element` for `stage`, and `mark`, which picks out some keys until it is given none. */
-export function picture(stage, label, givenNodes, links) {
-  const { nodes, dots, whole } = placed(stage, givenNodes, links);
+export function drawDiagram(stage, label, givenNodes, links) {
+  const { nodes, dots, whole } = layOut(stage, givenNodes, links);
   for (const node of nodes) node.element = nodeElement(node);
   for (const dot of dots) dot.element = dotElement(dot);
   const all = [...nodes, ...dots];
@@ -151,7 +151,7 @@ export function picture(stage, label, givenNodes, links) {
     arrowhead(),
     [drawn.filter((link) => !isOfDot(link)), nodes, drawn.filter(isOfDot)].map((layer) => svg("g", {}, elements(layer))),
     svg("g", { "aria-hidden": "true" }, elements(dots)));
-  const { buttons, reveal } = camera(canvas, whole);
+  const { buttons, reveal } = panAndZoom(canvas, whole);
   let marked = [];
 
   function light(keys) {

@@ -7,7 +7,7 @@ const GAP = 8;
 const FULLEST = 0.6;
 
 /** The place of one of `total` seeds, packed as a sunflower's in a circle of radius 1. */
-export function seed(place, total) {
+export function spiralPosition(place, total) {
   const distance = total > 1 ? Math.sqrt((place + 0.5) / total) : 0;
   return [distance * Math.cos(place * GOLDEN_ANGLE), distance * Math.sin(place * GOLDEN_ANGLE)];
 }
@@ -26,7 +26,7 @@ export function arrange(boxes, links, shape) {
     for (const end of [from, to]) pull.set(end, pull.get(end) + weight);
   }
   boxes.toSorted((a, b) => pull.get(b) - pull.get(a)).forEach((box, place) => {
-    const [x, y] = seed(place, boxes.length);
+    const [x, y] = spiralPosition(place, boxes.length);
     Object.assign(box, { x: (x * room.width) / 2, y: (y * room.height) / 2 });
   });
   const ties = new Map(boxes.map((box) => [box, []]));
@@ -41,10 +41,10 @@ export function arrange(boxes, links, shape) {
     for (const [box, own] of ties) {
       for (const [other, strength] of own) {
         const share = 0.08 * heat * heat * strength;
-        part(box, other, share * (box.x - other.x), share * (box.y - other.y));
+        pushApart(box, other, share * (box.x - other.x), share * (box.y - other.y));
       }
     }
-    if (heat > 0.4 && round % 12 === 0) untangle(pairs, ties);
+    if (heat > 0.4 && round % 12 === 0) swapCrossing(pairs, ties);
     for (const [a, b] of pairs) {
       repel(a, b, spacing, heat);
       if (heat < 0.6) separate(a, b);
@@ -57,7 +57,7 @@ export function arrange(boxes, links, shape) {
 }
 
 /** Forces cannot take one box past another, so two change places where that shortens their links. */
-function untangle(pairs, ties) {
+function swapCrossing(pairs, ties) {
   const strain = (box) =>
     ties.get(box).reduce((sum, [{ x, y }, strength]) => sum + strength * ((x - box.x) ** 2 + (y - box.y) ** 2), 0);
   const swap = (a, b) => ([a.x, a.y, b.x, b.y] = [b.x, b.y, a.x, a.y]);
@@ -68,7 +68,7 @@ function untangle(pairs, ties) {
   }
 }
 
-function part(a, b, x, y) {
+function pushApart(a, b, x, y) {
   a.x -= x;
   a.y -= y;
   b.x += x;
@@ -80,7 +80,7 @@ function repel(a, b, spacing, heat) {
   const distance = Math.hypot(x, y);
   const reach = 0.7 * spacing + (a.width + a.height + b.width + b.height) / 7;
   const push = (Math.max(0, reach - distance) * (0.03 + 0.12 * heat)) / distance;
-  part(a, b, x * push, y * push);
+  pushApart(a, b, x * push, y * push);
 }
 
 function separate(a, b) {
@@ -88,8 +88,8 @@ function separate(a, b) {
   const across = (a.width + b.width) / 2 + GAP - Math.abs(x);
   const down = (a.height + b.height) / 2 + GAP - Math.abs(y);
   if (across < 0.5 || down < 0.5) return false;
-  if (across < down) part(a, b, (x < 0 ? -across : across) / 2, 0);
-  else part(a, b, 0, (y < 0 ? -down : down) / 2);
+  if (across < down) pushApart(a, b, (x < 0 ? -across : across) / 2, 0);
+  else pushApart(a, b, 0, (y < 0 ? -down : down) / 2);
   return true;
 }
 

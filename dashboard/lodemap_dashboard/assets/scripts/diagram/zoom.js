@@ -7,7 +7,7 @@ const [FARTHEST, NEAREST] = [0.5, 10];
 const CLICK_SLACK = 4;
 
 /** Gives the buttons, and a function that brings a point into view. `whole` is the fitted view. */
-export function camera(canvas, whole) {
+export function panAndZoom(canvas, whole) {
   let view;
   const look = (next) => {
     view = next;

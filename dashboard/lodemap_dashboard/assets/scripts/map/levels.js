@@ -2,7 +2,7 @@
 
 import { h } from "../dom.js";
 import { baseOf, count, folderOf, joined, number } from "../format.js";
-import { hue, picture, scaleFor, thinned } from "../diagram/diagram.js";
+import { hue, drawDiagram, scaleFor, markHeaviest } from "../diagram/diagram.js";
 import { codeHref, href } from "../router.js";
 import { communityRow, fileRow, listing, row, symbolRow } from "./rows.js";
 
@@ -13,9 +13,9 @@ const users = (each) => count(each.users, "user");
 const sizeOf = (each) => joined(count(each.files, "file"), count(each.lines, "line"));
 
 /** The links among those that are drawn, whose keys are their numbers. */
-function among(links, nodes, most) {
+function linksAmong(links, nodes, most) {
   const keys = new Set(nodes.map((node) => node.key));
-  return thinned(links
+  return markHeaviest(links
     .filter(({ source, target }) => keys.has(source) && keys.has(target))
     .map(({ source, target, weight }) => ({ from: source, to: target, weight, isDirected: true })), most);
 }
@@ -58,7 +58,7 @@ export function overview(stage, { picture: { communities, files }, between }) {
   });
   const cut = drawn.length < communities.length && ` The ${drawn.length} largest are drawn.`;
   return {
-    ...picture(stage, "Communities", nodes, among(between, nodes, 2)),
+    ...drawDiagram(stage, "Communities", nodes, linksAmong(between, nodes, 2)),
     caption: key("A circle is a community, and a dot is a file.", cut),
   };
 }
@@ -123,7 +123,7 @@ export function inside(stage, community, { picture: { files, links } }) {
   });
   const cut = drawn.length < own.length && ` The main ${drawn.length} of ${number(own.length)} are drawn.`;
   return {
-    ...picture(stage, "Files", nodes, among(links, nodes, nodes.length > 20 ? 1 : 3)),
+    ...drawDiagram(stage, "Files", nodes, linksAmong(links, nodes, nodes.length > 20 ? 1 : 3)),
     caption: key("Files, coloured by folder.", cut),
   };
 }

@@ -1,3 +1,5 @@
+// The Activity view: calls of tools, tasks, edits and test runs.
+
 import { fill, h } from "../dom.js";
 import { compact, count, duration, joined, number } from "../format.js";
 import { badge, empty, heading, loadedCard, table, when } from "../components.js";
@@ -67,7 +69,7 @@ async function edits(ask) {
   ]));
 }
 
-function tally({ action, passed, failed, skipped, note, parts = [] }) {
+function runSummary({ action, passed, failed, skipped, note, parts = [] }) {
   const causes = parts.flatMap((part) => [...(part.clusters ?? []), ...(part.diagnostics ?? [])]);
   const lastWords = parts.find((part) => part.output)?.output.trim().split("\n").at(-1);
   const counts = Object.entries({ failed, passed, skipped }).filter(([, n]) => n);
@@ -83,7 +85,7 @@ async function runs(ask) {
   return table(["Run", "Status", "Result", "Took", "When"], runs.map(([at, run]) => [
     `${run.run}`,
     badge(run.status),
-    tally(run),
+    runSummary(run),
     h("span.figure", duration(1000 * (run.seconds ?? 0))),
     when(at),
   ]));

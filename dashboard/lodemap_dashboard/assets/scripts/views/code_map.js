@@ -1,3 +1,5 @@
+// The Code map view: communities, their files, and one file or symbol. `map/` draws each level.
+
 import { ask } from "../api.js";
 import { fill, h } from "../dom.js";
 import { baseOf, number } from "../format.js";
@@ -5,24 +7,24 @@ import { code } from "../map/code.js";
 import { aboutArea, aboutCommunity, inside, overview, summary } from "../map/levels.js";
 import { communityRow, fileRow, listing, symbolRow } from "../map/rows.js";
 import { crumbs, empty, heading, loader, notices, searchBox, withArrows } from "../components.js";
-import { adjust, codeHref, href } from "../router.js";
+import { setParameters, codeHref, href } from "../router.js";
 
 const MOST_HITS = 50;
 
 // A first map takes a while, so the work goes on while other views are looked at.
-let taking;
-let watcher;
+let loading;
+let onProgress;
 
-function take(progress) {
-  watcher = progress;
-  taking ??= ask("inspect.atlas", {}, { progress: (...steps) => watcher(...steps) })
-    .finally(() => (taking = null));
-  return taking;
+function loadMap(progress) {
+  onProgress = progress;
+  loading ??= ask("inspect.atlas", {}, { progress: (...steps) => onProgress(...steps) })
+    .finally(() => (loading = null));
+  return loading;
 }
 
-async function search(ask, query, atlas) {
+async function search(ask, query, codeMap) {
   const fits = (text) => text.toLowerCase().includes(query.toLowerCase());
-  const { files = [], communities = [] } = atlas?.picture ?? {};
+  const { files = [], communities = [] } = codeMap?.picture ?? {};
   const named = communities.filter((each) => fits(each.name));
   const paths = files.map((file) => file.path).filter(fits);
   const answer = await ask("search", { query, mode: "symbol", limit: MOST_HITS });
@@ -32,7 +34,7 @@ async function search(ask, query, atlas) {
     panel: [
       h("h2", "Found"),
       notices(answer),
-      !atlas && h("p.quiet", "Only symbols are searched until the map is made."),
+      !codeMap && h("p.quiet", "Only symbols are searched until the map is made."),
       listing("Communities", named, communityRow, 3),
       listing("Files", paths.sort((a, b) => fits(baseOf(b)) - fits(baseOf(a))), fileRow, 4),
       listing(total > hits.length ? `Symbols · the best ${hits.length} of ${number(total)}` : "Symbols",
@@ -43,13 +45,13 @@ async function search(ask, query, atlas) {
 }
 
 export function map(element, left) {
-  const box = searchBox("Search files and symbols", (query) => adjust({ query }));
+  const box = searchBox("Search files and symbols", (query) => setParameters({ query }));
   const trail = h("nav.crumbs", { "aria-label": "Level" });
   const stage = h("div.scene", { tabindex: -1 });
   const caption = h("p.caption");
   const panel = withArrows(h("aside.panel", { "aria-label": "Details" }));
   const [loadStage, loadPanel] = [loader(stage, left, "Mapping the code…"), loader(panel, left)];
-  let atlas, level, ready, latest;
+  let codeMap, level, ready, latest;
   fill(element, heading("Code map", "Which parts there are, and which use which.", box),
     h("div.split", h("div.stage", trail, stage, caption), panel));
   box.addEventListener("keydown", (event) => {
@@ -63,30 +65,30 @@ export function map(element, left) {
 
   async function ofCode(ask, path, line) {
     const { stage, panel, symbol } = await code(ask, path, line);
-    const file = atlas?.picture.files.find((each) => each.path === path);
-    const steps = [step(atlas?.picture.communities[file?.community]), [baseOf(path), codeHref(path)], symbol && [symbol]];
+    const file = codeMap?.picture.files.find((each) => each.path === path);
+    const steps = [step(codeMap?.picture.communities[file?.community]), [baseOf(path), codeHref(path)], symbol && [symbol]];
     return { element: stage, about: () => panel, steps };
   }
 
   function ofAtlas(name) {
-    const { files, communities, areas } = atlas.picture;
+    const { files, communities, areas } = codeMap.picture;
     if (!files.length) {
       return { element: empty("No code to map", "No source file is indexed here. `lodemap status` says what is skipped.") };
     }
     const community = communities.find((each) => each.name === name);
     if (community) {
-      const drawn = inside(stage, community, atlas);
-      return { ...drawn, mark: null, about: () => aboutCommunity(community, atlas), steps: [step(community)] };
+      const drawn = inside(stage, community, codeMap);
+      return { ...drawn, mark: null, about: () => aboutCommunity(community, codeMap), steps: [step(community)] };
     }
-    const drawn = overview(stage, atlas);
+    const drawn = overview(stage, codeMap);
     const about = (given) => {
       const area = areas.find((each) => each.name === given.area);
       const missing = name ?? (!area && given.area);
       drawn.mark(area?.files);
       if (area) crumbs(trail, "map", "All code", [[area.name]]);
       return [
-        notices(atlas, { warnings: [missing && `“${missing}” is no longer on the map.`] }),
-        area ? aboutArea(area, atlas) : summary(atlas),
+        notices(codeMap, { warnings: [missing && `“${missing}” is no longer on the map.`] }),
+        area ? aboutArea(area, codeMap) : summary(codeMap),
       ];
     };
     return { ...drawn, about };
@@ -96,7 +98,7 @@ export function map(element, left) {
     const hadFocus = element.contains(document.activeElement) && document.activeElement !== box;
     let scene = {};
     await loadStage(async (ask, progress) => {
-      if (!path) atlas ??= await take(progress);
+      if (!path) codeMap ??= await loadMap(progress);
       scene = path ? await ofCode(ask, path, line) : ofAtlas(community);
       return scene.element;
     });
@@ -110,7 +112,7 @@ export function map(element, left) {
     if (document.activeElement !== box) box.value = given.query ?? "";
     const wanted = JSON.stringify([given.community, given.path, given.line]);
     if (wanted !== level) [level, ready] = [wanted, draw(given)];
-    if (query && !atlas) loadPanel(async (ask) => (await search(ask, query)).panel);
+    if (query && !codeMap) loadPanel(async (ask) => (await search(ask, query)).panel);
     const scene = await ready;
     if (latest !== given) return;
     crumbs(trail, "map", "All code", scene.steps ?? (given.path ? [[given.path]] : []));
@@ -118,7 +120,7 @@ export function map(element, left) {
     panel.hidden = !scene.about && !query;
     await loadPanel(async (ask) => {
       if (!query) return scene.about?.(given);
-      const found = await search(ask, query, atlas);
+      const found = await search(ask, query, codeMap);
       scene.mark?.(found.paths);
       return found.panel;
     });

@@ -1,3 +1,5 @@
+// The Health view: the doctor's probes, the index and the notes' store.
+
 import { fill, h } from "../dom.js";
 import { bytes, count, joined, number } from "../format.js";
 import { badge, empty, facts, heading, loadedCard, notices, prose, table, when } from "../components.js";

@@ -1,16 +1,18 @@
+// The Memories view: search, filter and open notes.
+
 import { fill, h, refill } from "../dom.js";
 import { number } from "../format.js";
 import { notePanel, row } from "../note.js";
 import { empty, heading, loader, notices, offsetOf, pager, searchBox, withArrows } from "../components.js";
-import { adjust, href, varied } from "../router.js";
+import { setParameters, href, hrefWith } from "../router.js";
 
 const PAGE = 50;
-const SHELVES = { current: "Current", stale: "Stale", pinned: "Pinned", retired: "Retired" };
+const TABS = { current: "Current", stale: "Stale", pinned: "Pinned", retired: "Retired" };
 const SCOPES = ["project", "branch", "global", "team"];
 const ORDERS = { "": "Newest first", oldest: "Oldest first", salience: "By salience" };
 
 function choice(name, label, chosen, options) {
-  const onchange = (event) => adjust({ [name]: event.target.value, offset: null });
+  const onchange = (event) => setParameters({ [name]: event.target.value, offset: null });
   const listed = new Map(options);
   if (chosen && !listed.has(chosen)) listed.set(chosen, chosen);
   return h("select", { "aria-label": label, "data-key": name, onchange },
@@ -20,13 +22,13 @@ function choice(name, label, chosen, options) {
 function filters(answer, { show = "current", kind, scope, tag, order, path }) {
   const same = (names) => names.map((name) => [name, name]);
   const kinds = Object.entries(answer.kinds).map(([name, n]) => [name, `${name} (${number(n)})`]);
-  const shelf = ([name, label]) => {
-    const onclick = () => adjust({ show: name === "current" ? null : name, offset: null });
+  const tab = ([name, label]) => {
+    const onclick = () => setParameters({ show: name === "current" ? null : name, offset: null });
     return h("button", { type: "button", "aria-pressed": `${name === show}`, "data-key": name, onclick },
       label, " ", h("span.quiet", number(answer.counts[name])));
   };
   return [
-    h("div.segments", Object.entries(SHELVES).map(shelf)),
+    h("div.segments", Object.entries(TABS).map(tab)),
     choice("kind", "Kind", kind, [["", "Any kind"], ...kinds]),
     choice("scope", "Scope", scope, [["", "Any scope"], ...same(SCOPES)]),
     (tag || answer.tags[0]) && choice("tag", "Tag", tag, [["", "Any tag"], ...same(answer.tags)]),
@@ -35,7 +37,7 @@ function filters(answer, { show = "current", kind, scope, tag, order, path }) {
   ];
 }
 
-function nothing(answer) {
+function emptyState(answer) {
   if (!answer.stored) {
     return empty("Nothing is remembered yet",
       "Agents save notes with `remember`. You can too: `lodemap remember 'Totals are in cents'`.");
@@ -45,14 +47,14 @@ function nothing(answer) {
 }
 
 export function memories(element, left) {
-  const box = searchBox("Search notes", (query) => adjust({ query, offset: null, note: null }));
+  const box = searchBox("Search notes", (query) => setParameters({ query, offset: null, note: null }));
   const bar = h("div.filters");
-  const list = withArrows(h("div.list"), (link) => adjust({ note: link.dataset.key }));
+  const list = withArrows(h("div.list"), (link) => setParameters({ note: link.dataset.key }));
   const panel = h("aside.panel", { "aria-label": "Note" });
   const load = loader(list, left);
   // A change may take the note off the list, and it stays in view so that it can be put back.
-  const showNote = notePanel(panel, left, (note) => (adjust({ note }), loadList()),
-    (note) => varied({ note }));
+  const showNote = notePanel(panel, left, (note) => (setParameters({ note }), loadList()),
+    (note) => hrefWith({ note }));
   let parameters, asked, first, chosen = null;
   fill(element, heading("Memories", "What agents and editors have saved, checked against the code.", box),
     bar, h("div.split", list, panel));
@@ -76,7 +78,7 @@ export function memories(element, left) {
       refill(bar, answer.stored > 0 && filters(answer, parameters));
       return [
         notices(answer),
-        first ? h("ul", notes.map((note) => row(note, varied({ note: note.id })))) : nothing(answer),
+        first ? h("ul", notes.map((note) => row(note, hrefWith({ note: note.id })))) : emptyState(answer),
         pager(answer, PAGE),
       ];
     });

@@ -1,13 +1,15 @@
+// The Graph view: notes, drawn by the code that they are about.
+
 import { fill, h } from "../dom.js";
 import { baseOf, count, folderOf, number } from "../format.js";
 import { listing } from "../map/rows.js";
 import { kindOf, mention, notePanel } from "../note.js";
 import { crumbs, empty, heading, loader, notices, withArrows } from "../components.js";
-import { picture, scaleFor, thinned } from "../diagram/diagram.js";
-import { codeHref, href, varied } from "../router.js";
+import { drawDiagram, scaleFor, markHeaviest } from "../diagram/diagram.js";
+import { codeHref, href, hrefWith } from "../router.js";
 
 /** Up to so many, each note is drawn with its words. More are gathered by where their code is. */
-const MOST_SPELLED_OUT = 30;
+const MOST_DRAWN_SINGLY = 30;
 const MOST_GROUPS = 28;
 const MOST_FILES = 30;
 const NO_CODE = "/";
@@ -35,7 +37,7 @@ function grouped(dots, place) {
   while (groups.size < MOST_GROUPS) {
     const open = [...groups].filter(([name]) => !split.has(name) && (!name || name.endsWith("/")));
     const [folder, members] = open.sort((a, b) => b[1].length - a[1].length)[0] ?? [];
-    if (!members || (folder !== place && members.length <= MOST_SPELLED_OUT)) break;
+    if (!members || (folder !== place && members.length <= MOST_DRAWN_SINGLY)) break;
     split.add(folder);
     const childOf = (dot) => {
       const path = pathOf(dot, place);
@@ -55,14 +57,14 @@ function grouped(dots, place) {
 }
 
 /** How many links run between the notes of each two circles. */
-function bundled(nodes, links) {
+function bundleLinks(nodes, links) {
   const owners = new Map(nodes.flatMap((node) => [node, ...node.dots].map(({ key }) => [key, node.key])));
   const pairs = links.map(({ from, to }) => [owners.get(from), owners.get(to)].sort());
   const bundles = Map.groupBy(pairs.filter(([from, to]) => from !== to), (pair) => JSON.stringify(pair));
-  return thinned([...bundles.values()].map((same) => ({ from: same[0][0], to: same[0][1], weight: same.length })), 2);
+  return markHeaviest([...bundles.values()].map((same) => ({ from: same[0][0], to: same[0][1], weight: same.length })), 2);
 }
 
-function gathered(stage, dots, place, related) {
+function drawGroups(stage, dots, place, related) {
   const groups = grouped(dots, place);
   const radii = groups.map(({ own }) => Math.max(0.2, Math.sqrt(own.length / groups[0].own.length)));
   const scale = scaleFor(radii, stage, 0.2, 14 + 11 * Math.sqrt(groups[0].own.length));
@@ -85,7 +87,7 @@ function gathered(stage, dots, place, related) {
   const single = [...ties, ...related].map((link) => ({ ...link, isFaint: true }));
   return {
     nodes,
-    links: [...bundled(nodes, single), ...single],
+    links: [...bundleLinks(nodes, single), ...single],
     about: "A dot is a note, in the circle of its code. Point at either for what it is related to.",
   };
 }
@@ -95,7 +97,7 @@ function wrapped(text) {
   return [first, rest].filter(Boolean);
 }
 
-function spelledOut(stage, dots, place, related) {
+function drawEachNote(stage, dots, place, related) {
   const paths = [...new Set(dots.flatMap((dot) => dot.paths ?? []))].slice(0, MOST_FILES);
   const nodes = [
     ...dots.map((dot) => ({ ...marker(dot, place), lines: wrapped(dot.text), radius: 11 * sizeOf(dot) })),
@@ -119,13 +121,13 @@ function drawing(stage, web, dots, place) {
     .map(([first, second]) => [web.dots[first], web.dots[second]])
     .filter((ends) => ends.every((dot) => shown.has(dot)))
     .map(([from, to]) => ({ from: from.id, to: to.id, weight: 1 }));
-  const style = dots.length > MOST_SPELLED_OUT ? gathered : spelledOut;
+  const style = dots.length > MOST_DRAWN_SINGLY ? drawGroups : drawEachNote;
   const { nodes, links, about } = style(stage, dots, place, related);
   const cut = web.dots.length < web.total &&
     ` The most salient ${number(web.dots.length)} of ${number(web.total)} are drawn.`;
   const kinds = [...new Set(dots.map((dot) => dot.kind))].sort();
   return {
-    ...picture(stage, "Notes", nodes, links),
+    ...drawDiagram(stage, "Notes", nodes, links),
     caption: [h("span", about, cut), h("span.legend", kinds.map(kindOf), h("span.kind.hollow", "stale or replaced"))],
   };
 }
@@ -145,7 +147,7 @@ export function graph(element, left) {
   const panel = h("aside.panel", { "aria-label": "Note", hidden: true, tabindex: -1 });
   const load = loader(stage, left);
   let web, drawn, place, note;
-  const showNote = notePanel(panel, left, () => ((web = null), draw()), (note) => varied({ note }));
+  const showNote = notePanel(panel, left, () => ((web = null), draw()), (note) => hrefWith({ note }));
   fill(element, heading("Memory graph", "Where the notes gather, and which go together."),
     h("div.split", h("div.stage", trail, stage, caption), list, panel));
 

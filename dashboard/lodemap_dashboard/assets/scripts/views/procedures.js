@@ -1,6 +1,8 @@
+// The Procedures view: the steps that tasks left for reuse.
+
 import { fill, h } from "../dom.js";
 import { count } from "../format.js";
-import { marks, steps, tallies } from "../note.js";
+import { marks, steps, countBadges } from "../note.js";
 import { empty, facts, heading, loader, notices, offsetOf, pager, when } from "../components.js";
 import { noteHref } from "../router.js";
 
@@ -13,8 +15,8 @@ function procedure(note) {
     h("div.about", marks(note), when(note.created)),
     steps(note),
     facts([
-      ["Outcomes", tallies(note.outcomes)],
-      ["Reused", uses ? [`${count(uses, "time")} `, tallies(note.effects)] : "not yet"],
+      ["Outcomes", countBadges(note.outcomes)],
+      ["Reused", uses ? [`${count(uses, "time")} `, countBadges(note.effects)] : "not yet"],
       ["Evidence", evidence.map((line) => h("div", line))],
     ]));
 }
@@ -33,7 +35,7 @@ export function procedures(element, left) {
         answer.notes
           ? h("div.cards", answer.notes.map(procedure))
           : empty("No procedures yet",
-              "An agent saves one when it gives `finish` a `procedure`: steps worth taking again."),
+              "An agent saves one when it gives `finish` a `procedure`: steps worth loading again."),
         pager(answer, PAGE),
       ];
     });

@@ -1,3 +1,5 @@
+// The Retrievals view: what each task was given, and its feedback.
+
 import { fill, h } from "../dom.js";
 import { count, joined } from "../format.js";
 import { kindOf, marks } from "../note.js";
@@ -6,7 +8,7 @@ import { href, noteHref } from "../router.js";
 
 const PAGE = 20;
 
-function given(id, note, verdicts) {
+function noteRow(id, note, verdicts) {
   const said = verdicts.map(({ verdict, reason, effect }) =>
     badge(effect === "harmed" ? effect : verdict,
       joined(verdict, reason, effect === "none" ? "no effect" : effect)));
@@ -27,7 +29,7 @@ function retrieval(each, notes) {
       h("span.words", each.query ? `“${each.query}”` : "with no query"),
       h("span.quiet", each.notes[0] ? `gave ${count(each.notes.length, "note")}` : "gave nothing"),
       when(each.at)),
-    h("ul", ids.map((id) => given(id, notes.get(id), verdictsOn(id)))),
+    h("ul", ids.map((id) => noteRow(id, notes.get(id), verdictsOn(id)))),
     each.overall.map(({ quality, missing }) => (quality || missing) &&
       h("p.overall.words", quality && ["As a whole ", badge(quality), " "],
         missing && [h("strong", "Missing: "), missing])));
