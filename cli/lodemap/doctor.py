@@ -8,7 +8,7 @@ import msgspec
 
 from lodemap import options
 from lodemap_base.errors import Refusal
-from lodemap_server.api.probes import Probe, failed, gathered, render
+from lodemap_server.api.probe_result import Probe, failed, gathered, render
 from lodemap_server.api.status import STATUS, StatusRequest
 from lodemap_server.api.style import Style
 from lodemap_server.client.client import Client
@@ -30,17 +30,17 @@ def doctor(root: str | None, as_json: bool) -> None:
 
 
 def _examined(given: str | None) -> list[Probe]:
-    from lodemap_server.client.doctor import sources
+    from lodemap_server.client.doctor import registry
 
     effect = "nothing can be asked about the code, and the workspace was not probed"
     try:
         root = options.chosen_root(given)
     except Refusal as refusal:
         cause, _, remedy = str(refusal).rpartition("; ")
-        return [failed("root", cause, effect, remedy), *gathered(sources.WITHOUT_ROOT, "")]
+        return [failed("root", cause, effect, remedy), *gathered(registry.WITHOUT_ROOT, "")]
     try:
         with contextlib.closing(Client(root)) as client:
             return client.call(STATUS, StatusRequest(view="doctor")).probes
     except (Refusal, Fault) as error:
         trouble = failed("daemon", str(error), effect, "run `lodemap daemon stop`, and retry")
-        return [trouble, *gathered(sources.IN_CLIENT, root)]
+        return [trouble, *gathered(registry.IN_CLIENT, root)]

@@ -9,7 +9,7 @@ import pytest
 from lodemap_index.api import syntax
 from lodemap_server.client.doctor import host_entries, installation
 from lodemap_server.client.doctor.handshake import greeted
-from lodemap_server.handlers.status.doctor import damage_in
+from lodemap_server.handlers.status.doctor_probes import damage_in
 from lodemap_server.transport import locks, wire
 from lodemap_server.transport.address import address_of
 from tests.support.processes import require

@@ -4,7 +4,7 @@ import os
 import sys
 from unittest import mock
 
-from lodemap_server.client.check import run
+from lodemap_server.client.check import check
 from tests.support.notes import save
 
 SHOP = {
@@ -55,7 +55,7 @@ def run_a_flaky_test(project, message="the clock went back"):
         """
     project.write({"test_clock.py": test})
     plain = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "VIRTUAL_ENV": sys.prefix, "PYTEST_ADDOPTS": ""}
-    with mock.patch.dict(os.environ, plain), mock.patch.object(run, "_WAIT", 500):
+    with mock.patch.dict(os.environ, plain), mock.patch.object(check, "_WAIT", 500):
         project.answer("check", retries=1)
         project.answer("check")
 

@@ -10,9 +10,9 @@ import pytest
 from lodemap_verify import diagnostics, process
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import Commands, Project
+from lodemap_verify.run_tests import run_tests
 from lodemap_verify.runners import cargo, dotnet, go, javascript, junit, python
 from lodemap_verify.runners.runner import Order
-from lodemap_verify.test_run import run_tests
 from tests.faults.mutations import documents, survives, texts
 
 STACK = "Error: 1 is not 2\n    at f (a.test.js:3:4)"

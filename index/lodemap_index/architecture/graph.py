@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from lodemap_index.db.query import Query
-from lodemap_index.files.test_files import is_test_file
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation import relations

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from lodemap_index.db.query import Query
-from lodemap_index.files.test_files import is_test_file
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import CLASS_KINDS
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.relations import Node

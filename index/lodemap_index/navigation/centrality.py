@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from lodemap_index.db.query import Query
-from lodemap_index.files.test_files import is_test_file
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.files.text.words import needle
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.model.exprs import NONE

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from lodemap_index.db.query import Query
-from lodemap_index.files.test_files import is_test_file
+from lodemap_index.files.is_test import is_test_file
 
 _STYLES = {
     "UPPER_CASE": re.compile(r"[A-Z][A-Z0-9_]+"),

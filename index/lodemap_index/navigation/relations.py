@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from lodemap_index.db.query import Query
-from lodemap_index.files.test_files import is_test_file
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import FUNCTION_KINDS, MODULE_BINDING, Flag, Symbol
 from lodemap_index.model.exprs import NONE, Module
 from lodemap_index.model.facts import Role, Site

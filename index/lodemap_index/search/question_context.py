@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from lodemap_index.db.query import Query
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.files.settings import WIKI_FOLDER
-from lodemap_index.files.test_files import is_test_file
 from lodemap_index.model.declarations import FUNCTION_KINDS
 from lodemap_index.model.exprs import NONE
 from lodemap_index.navigation import paths, relations

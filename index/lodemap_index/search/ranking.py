@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lodemap_index.db.query import Query
-from lodemap_index.files.test_files import is_test_file
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import CLASS_KINDS
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.outline import Outline

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from lodemap_index.db.query import Query
-from lodemap_index.files.test_files import is_test_file
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Symbol
 from lodemap_index.model.outline import Outline
 

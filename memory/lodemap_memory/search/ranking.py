@@ -11,7 +11,7 @@ import numpy as np
 
 from lodemap_memory.model import Note
 from lodemap_memory.salience import salience
-from lodemap_memory.search import threads
+from lodemap_memory.search import adjacent_notes
 from lodemap_memory.search.collection import Embedding, Meanings, Scores, Words
 from lodemap_memory.search.terms import terms_in
 
@@ -80,7 +80,7 @@ class Ranker:
         assert words is not None
         said = parts["meaning"] + parts["words"] + parts["literal"]
         if links is not None:
-            parts["thread"] = threads.lent(said, links)
+            parts["thread"] = adjacent_notes.lent(said, links)
         parts["length"] = _SUBSTANCE * np.log(
             (np.minimum(words.lengths, _FULL_LENGTH) + 1) / (_FULL_LENGTH + 1)
         )
@@ -123,7 +123,7 @@ class Ranker:
             return
         if not _is_complete(self._meanings, embedding):
             self._meanings = Meanings([note.prose for note in notes], embedding)
-            self._links = threads.cohesion(notes, self._meanings.vectors)
+            self._links = adjacent_notes.cohesion(notes, self._meanings.vectors)
         if not _is_complete(self._past_queries, embedding):
             self._past_queries = Meanings([query for _, _, query in self._lessons], embedding)
 

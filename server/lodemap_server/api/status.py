@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from lodemap_base.wording import counted
-from lodemap_server.api import memory_status, probes, usage
+from lodemap_server.api import memory_status, probe_result, usage
 from lodemap_server.api.memory_status import MemoryStatus
 from lodemap_server.api.operation import Answer, Request, Tool
-from lodemap_server.api.probes import Probe
+from lodemap_server.api.probe_result import Probe
 from lodemap_server.api.style import Style
 from lodemap_server.api.usage import UsageReport
 
@@ -80,7 +80,7 @@ def intent_state(found: Embeddings | None) -> str:
 def render(answer: Status, style: Style) -> list[str]:
     if answer.probes:
         rest = [style.notice(f"not probed in a batch: {answer.not_probed}")]
-        return probes.render(answer.probes, style) + (rest if answer.not_probed else [])
+        return probe_result.render(answer.probes, style) + (rest if answer.not_probed else [])
     if answer.usage:
         return usage.render(answer.usage, style)
     if answer.explanation:

@@ -76,7 +76,7 @@ class Client(Connection):
 def _client_halves() -> dict[object, Callable[[ClientContext, Any], Any]]:
     """What each operation that `runs_in_client` does here. Most commands need none of it."""
     from lodemap_server.client import maintain, status, wiki
-    from lodemap_server.client.check import run
+    from lodemap_server.client.check import check
     from lodemap_server.client.edit import edit
 
     def row(
@@ -86,7 +86,7 @@ def _client_halves() -> dict[object, Callable[[ClientContext, Any], Any]]:
 
     return dict(
         [
-            row(CHECK, run.run_in_client),
+            row(CHECK, check.run_in_client),
             row(EDIT, edit.run_in_client),
             row(INDEX_COMMAND, maintain.index),
             row(MAINTAIN, maintain.run_in_client),

@@ -31,10 +31,10 @@ from lodemap_server.api.references import REFERENCES
 from lodemap_server.api.remember import REMEMBER
 from lodemap_server.api.rename import PREPARE_RENAME, RENAME
 from lodemap_server.api.results import RESULTS
+from lodemap_server.api.runner_setups import SETUPS
 from lodemap_server.api.search import SEARCH
 from lodemap_server.api.snapshots import CLAIM, RELATIVE
 from lodemap_server.api.status import STATUS
-from lodemap_server.api.test_setups import SETUPS
 from lodemap_server.api.wiki import PAGES, WIKI
 from lodemap_server.handlers import batch
 from lodemap_server.handlers.architecture import lens, wiki
@@ -63,7 +63,7 @@ from lodemap_server.handlers.notes import (
 )
 from lodemap_server.handlers.search import context, explain, search
 from lodemap_server.handlers.status import activity, maintain, status
-from lodemap_server.handlers.testing import check, impact, results, test_lenses, test_setups
+from lodemap_server.handlers.testing import check, code_lenses, impact, results, runner_setups
 
 
 @dataclass(frozen=True)
@@ -120,11 +120,11 @@ _HANDLERS = (
     Handler(CLAIM, snapshots.claim),
     # Testing
     Handler(IMPACT, impact.impact),
-    Handler(TEST_LENSES, test_lenses.lenses),
+    Handler(TEST_LENSES, code_lenses.lenses),
     Handler(CHECK, _only_in_client),
     Handler(PLAN, check.plan),
     Handler(RESULTS, results.results),
-    Handler(SETUPS, test_setups.setups),
+    Handler(SETUPS, runner_setups.setups),
     # Architecture
     Handler(LENS, lens.lens),
     Handler(dashboard.CODE_MAP, lens.code_map),

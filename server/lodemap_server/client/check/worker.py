@@ -25,9 +25,9 @@ from lodemap_verify.history import RunHistory
 from lodemap_verify.process import Stopped
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.records import Attempt, Part, Status
+from lodemap_verify.run_tests import Tested, run_tests
 from lodemap_verify.runners.registry import RUNNERS
 from lodemap_verify.runners.runner import Order
-from lodemap_verify.test_run import Tested, run_tests
 
 DETACH = b"detach\n"
 

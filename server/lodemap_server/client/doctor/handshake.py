@@ -15,7 +15,7 @@ from typing import Any
 
 from lodemap_base.processes import NO_WINDOW, module_command
 from lodemap_server import __version__
-from lodemap_server.api.probes import Probe, failed, passed, warned
+from lodemap_server.api.probe_result import Probe, failed, passed, warned
 
 _REVISION = "2025-11-25"
 _TIMEOUT = 25.0

@@ -4,7 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 
-from lodemap_server.api.probes import Probe, failed, passed, warned
+from lodemap_server.api.probe_result import Probe, failed, passed, warned
 from lodemap_server.client.setup import entries
 from lodemap_server.client.setup.changes import document_at
 from lodemap_server.client.setup.documents import Table, Unusable

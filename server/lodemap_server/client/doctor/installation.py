@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from lodemap_index.api.files import BY_DIALECT
 from lodemap_server import __version__
-from lodemap_server.api.probes import Probe, failed, passed, warned
+from lodemap_server.api.probe_result import Probe, failed, passed, warned
 from lodemap_server.client import launch
 from lodemap_server.storage.home import home
 from lodemap_server.transport import locks, wire

@@ -11,8 +11,8 @@ import shutil
 from collections.abc import Iterator
 
 from lodemap_server.api.operation import Request
-from lodemap_server.api.probes import Probe, failed, passed, warned
-from lodemap_server.api.test_setups import SETUPS, Setup
+from lodemap_server.api.probe_result import Probe, failed, passed, warned
+from lodemap_server.api.runner_setups import SETUPS, Setup
 from lodemap_server.client.connection import ClientContext
 from lodemap_server.storage.trust import is_trusted
 from lodemap_verify.project_dir import search_path

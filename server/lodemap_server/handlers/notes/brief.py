@@ -9,7 +9,7 @@ from lodemap_base.errors import Refusal
 from lodemap_index.api import git
 from lodemap_index.api.types import shortened
 from lodemap_index.api.workspace import Snapshot
-from lodemap_memory import journal, retrievals, tasks
+from lodemap_memory import call_log, retrievals, tasks
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Note, new_id
 from lodemap_memory.retrievals import Retrieval
@@ -51,7 +51,7 @@ def brief(call: Call, request: BriefRequest) -> Brief:
                 if request.task_id
                 else None
             )
-            visits = journal.recent(db, project, _RECENT_VISITS)
+            visits = call_log.recent(db, project, _RECENT_VISITS)
         # A fault in a team note is told in the repository's own words.
         call.warnings += context.visible.warnings if context.is_trusted else context.visible.damage
     except StoreProblem as problem:
@@ -113,7 +113,7 @@ def _about(snapshot: Snapshot) -> str:
     return ""
 
 
-def _focus(context: NoteContext, visits: list[journal.Visit]) -> list[str]:
+def _focus(context: NoteContext, visits: list[call_log.Visit]) -> list[str]:
     weights: dict[str, float] = {}
     for age, visit in enumerate(visits):
         for target in visit.targets:

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 from lodemap_base.wording import counted
-from lodemap_memory import journal, writing
+from lodemap_memory import call_log, writing
 from lodemap_memory.consolidation import CONSOLIDATED
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.storage import backups, schema
 from lodemap_server.api.memory_status import MemoryStatus, RecentCall
-from lodemap_server.api.probes import Probe, failed, passed, warned
+from lodemap_server.api.probe_result import Probe, failed, passed, warned
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import NoteContext
 from lodemap_server.storage.notes.service import SHORT_TIMEOUT
@@ -26,7 +26,10 @@ def report(call: Call) -> MemoryStatus:
             Counter[str](note.status_at(context.now) for note in context.visible.notes)
         )
         with call.memory.reading(SHORT_TIMEOUT) as (db, project):
-            visits, moment = journal.recent(db, project, _MOST_CALLS), schema.mark(db, CONSOLIDATED)
+            visits, moment = (
+                call_log.recent(db, project, _MOST_CALLS),
+                schema.mark(db, CONSOLIDATED),
+            )
         found.journal = [RecentCall(writing.iso(v.at), v.tool, v.targets) for v in visits]
         found.consolidated = writing.iso(moment) if moment else ""
         found.backups = len(backups.listed(store))

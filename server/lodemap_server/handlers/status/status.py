@@ -10,12 +10,12 @@ from lodemap_index.api.navigation import conventions
 from lodemap_index.api.types import printable
 from lodemap_index.api.workspace import Query
 from lodemap_server import __version__
-from lodemap_server.api.probes import gathered
+from lodemap_server.api.probe_result import gathered
 from lodemap_server.api.status import Embeddings, Skipped, Status, StatusRequest
 from lodemap_server.api.usage import UsageReport
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes import health
-from lodemap_server.handlers.status import doctor
+from lodemap_server.handlers.status import doctor_probes
 
 
 def _usage(call: Call) -> UsageReport:
@@ -79,7 +79,7 @@ def status(call: Call, request: StatusRequest) -> Status:
         else Embeddings("off"),
         usage=_usage(call) if request.view == "usage" else None,
         explanation=_explained(query, request.path, place) if request.path else "",
-        probes=gathered(doctor.PROBES, call) if is_doctor else [],
+        probes=gathered(doctor_probes.PROBES, call) if is_doctor else [],
         memory=health.report(call) if request.view == "index" and not request.path else None,
         not_probed=_NOT_IN_A_BATCH if is_doctor else "",
     )

@@ -15,10 +15,10 @@ from msgspec.structs import replace
 
 from lodemap_base.errors import Refusal
 from lodemap_index.api.workspace import Snapshot
-from lodemap_memory import journal, projects, retrievals, tasks
+from lodemap_memory import call_log, projects, retrievals, tasks
 from lodemap_memory.branches import current_branch, name_in_this_clone
+from lodemap_memory.call_log import Visit
 from lodemap_memory.errors import StoreProblem
-from lodemap_memory.journal import Visit
 from lodemap_memory.model import Anchor, Note
 from lodemap_memory.retrievals import Retrieval
 from lodemap_memory.storage import notes
@@ -184,7 +184,7 @@ class NoteService:
     def write_soon(self, record: Visit | Retrieval) -> None:
         """For what an answer must not wait on the disk for."""
         with self._lock:
-            self._unwritten = [*self._unwritten[-journal.MOST_KEPT :], record]
+            self._unwritten = [*self._unwritten[-call_log.MOST_KEPT :], record]
             if self._timer is None:
                 self._timer = threading.Timer(_FLUSH_SECONDS, self.flush)
                 self._timer.daemon = True
@@ -199,7 +199,7 @@ class NoteService:
         try:
             if records and os.path.isdir(self.store.path.parent.parent):
                 with self.writing(SHORT_TIMEOUT) as (db, project):
-                    journal.append(db, project, visits)
+                    call_log.append(db, project, visits)
                     for each in records:
                         if isinstance(each, Retrieval):
                             retrievals.record(db, project, each)

@@ -1,6 +1,6 @@
 import time
 
-from lodemap_memory import journal
+from lodemap_memory import call_log
 from lodemap_memory.consolidation import consolidate
 from lodemap_memory.model import DAY, Note
 from lodemap_memory.salience import salience
@@ -52,10 +52,10 @@ def test_a_brief_brings_rules_fitting_notes_and_recent_work_within_its_budget(sh
 
 def test_the_journal_is_bounded(shop, home):
     for _ in range(2):
-        for _ in range(journal.MOST_KEPT // 2 + 5):
+        for _ in range(call_log.MOST_KEPT // 2 + 5):
             shop.answer("read", targets=["RATE"])
         shop.answer("status")
-    assert sql(home, "SELECT count(*) FROM journal") == [(journal.MOST_KEPT,)]
+    assert sql(home, "SELECT count(*) FROM journal") == [(call_log.MOST_KEPT,)]
 
 
 def test_a_task_goes_on_in_another_conversation_and_leaves_an_episode(shop):

@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 
 from lodemap_server.api.impact import TEST_LENSES, LineLensRequest
-from lodemap_server.handlers.testing import test_lenses
+from lodemap_server.handlers.testing import code_lenses
 from lodemap_server.storage import run_store
 from tests.support.sample_projects import SHOP, chosen, counts, replace, undo
 
@@ -193,7 +193,7 @@ def test_a_test_that_starts_python_is_always_chosen(project):
 
 
 def test_lenses_take_the_map_and_need_no_walk(shop, monkeypatch):
-    monkeypatch.setattr(test_lenses, "_ALL_SECONDS", -1)
+    monkeypatch.setattr(code_lenses, "_ALL_SECONDS", -1)
     request = LineLensRequest(path="shop/rules.py")
     found = shop.client.call(TEST_LENSES, request).lenses
     assert [(each.tests, each.is_more) for each in found] == [(3, False), (2, False), (0, True)]

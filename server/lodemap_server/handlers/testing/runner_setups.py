@@ -1,7 +1,7 @@
 """Tell `doctor` how each project's tests are set up."""
 
 from lodemap_server.api.operation import Request
-from lodemap_server.api.test_setups import Setup, Setups
+from lodemap_server.api.runner_setups import Setup, Setups
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_verify.runners.dotnet import platform_of

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from lodemap_server.api.probes import Probe
+from lodemap_server.api.probe_result import Probe
 from lodemap_server.client.doctor import handshake, host_entries, installation
 
 IN_CLIENT: tuple[Callable[[str], Iterable[Probe]], ...] = (

@@ -13,7 +13,7 @@ from lodemap_index.api import git
 from lodemap_index.api.files import SETTINGS_FILE, USER_SETTINGS_FILE
 from lodemap_index.api.search import MODEL_REPOSITORY
 from lodemap_server import __version__
-from lodemap_server.api.probes import Probe, failed, passed, warned
+from lodemap_server.api.probe_result import Probe, failed, passed, warned
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes import health
 from lodemap_server.handlers.search.warm_up import await_model
