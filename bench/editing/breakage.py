@@ -1,5 +1,6 @@
-"""Add a required parameter to Django's `slugify`: `python -m bench.editing.breakage`.
+"""Does `edit` name the calls that it breaks? `python -m bench.editing.breakage`.
 
+It adds a required parameter to Django's `slugify`.
 The calls that `edit` names as broken are compared with those that Python's `ast` finds through the
 files' imports. Exit status 1 means that they differ.
 """

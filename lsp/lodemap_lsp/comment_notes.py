@@ -10,21 +10,13 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp._capabilities import get_capability
 
-from lodemap_index.api.files import dialect_of
+from lodemap_index.api.files import BY_DIALECT, dialect_of
 from lodemap_lsp import notes
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.edits import workspace_edit
 from lodemap_lsp.folders import OpenDocument
 
 _DRAFT = "lodemap:"
-_SLASHES, _HASH, _STARS = ("//", ""), ("#", ""), ("/*", "*/")
-_COMMENTS = {
-    **dict.fromkeys(("", "python", "ruby", "shell"), (_HASH,)),
-    "lua": (("--", ""),),
-    "css": (_STARS,),
-    "markdown": (("<!--", "-->"),),
-}
-_LIKE_C = (_SLASHES, _STARS)
 
 
 @dataclass(frozen=True)
@@ -40,11 +32,18 @@ class _Place(msgspec.Struct, forbid_unknown_fields=True):
     line: int
 
 
+def _comment_marks(dialect: str) -> tuple[tuple[str, str], ...]:
+    if dialect not in BY_DIALECT:
+        return (("#", ""),)
+    rules = BY_DIALECT[dialect].edit_rules
+    return rules.comment_marks[1:] if dialect in rules.block_comments_only else rules.comment_marks
+
+
 class _Buffer:
     def __init__(self, document: OpenDocument, text: bytes) -> None:
         self.lines = text.decode(errors="replace").split("\n")
         dialect = dialect_of(document.path.rpartition("/")[2], text)
-        self._styles = _COMMENTS.get(dialect, _LIKE_C)
+        self._styles = _comment_marks(dialect)
 
     def comment_at(self, line: int) -> _Comment | None:
         """The run of whole-line comments around a line. A draft is a run of its own."""

@@ -13,7 +13,7 @@ from lodemap_lsp.editor import Editor
 from lodemap_server.client.home import home
 
 _TYPING_SECONDS = 0.4
-_GLANCE_SECONDS = 2.0
+_POLL_SECONDS = 2.0
 
 
 class NoteWatch:
@@ -36,7 +36,7 @@ class NoteWatch:
         seen = None
         while not self._ls.was_shut_down:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._wanted.wait(), _GLANCE_SECONDS)
+                await asyncio.wait_for(self._wanted.wait(), _POLL_SECONDS)
             while self._wanted.is_set():
                 self._wanted.clear()
                 seen = None

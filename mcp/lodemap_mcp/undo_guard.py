@@ -9,7 +9,7 @@ from typing import NamedTuple
 from lodemap_base.errors import Refusal
 from lodemap_index.api import roots
 from lodemap_server.api.edit import Edited
-from lodemap_server.api.maintain import Indexed, MaintainRequest
+from lodemap_server.api.maintain import MaintainAnswer, MaintainRequest
 
 
 class _Edit(NamedTuple):
@@ -40,7 +40,7 @@ class UndoGuard:
         if isinstance(answer, Edited) and answer.snapshot:
             self._edits.append(_Edit(root, not is_given and any(roots.absolute_paths(request))))
             self._refused_in = ""
-        elif isinstance(answer, Indexed) and answer.written:
+        elif isinstance(answer, MaintainAnswer) and answer.written:
             if answer.action == "undo" and self._edits and self._edits[-1].root == root:
                 self._edits.pop()
             self._refused_in = ""

@@ -14,7 +14,7 @@ MOST_STEPS = 32
 _LONGEST_LINE = 1000
 
 
-class Account(Struct, kw_only=True):
+class TaskReport(Struct, kw_only=True):
     goal: str
     outcome: Outcome
     summary: str
@@ -28,7 +28,7 @@ class Account(Struct, kw_only=True):
 
 
 def finish(
-    db: sqlite3.Connection, task: Task, account: Account, provenance: Provenance, now: float
+    db: sqlite3.Connection, task: Task, account: TaskReport, provenance: Provenance, now: float
 ) -> tuple[Note, Note | None]:
     _check(task, account)
     goal, verification = account.goal.strip() or task.goal, account.verification.strip()
@@ -59,7 +59,7 @@ def finish(
     return episode, procedure
 
 
-def _check(task: Task, account: Account) -> None:
+def _check(task: Task, account: TaskReport) -> None:
     if task.episode:
         raise Rejected(f"task {task.id} is already finished, as {task.episode}; `brief` opens one")
     if account.caveats and not account.procedure:

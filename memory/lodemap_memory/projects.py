@@ -1,4 +1,4 @@
-"""Which project a folder belongs to. Nothing is written into it, so it is known by its traces."""
+"""Which project a folder belongs to, by its path, remote and commits: nothing is written in it."""
 
 import os
 import sqlite3

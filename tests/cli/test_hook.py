@@ -9,7 +9,7 @@ import pytest
 
 from lodemap_server.api.hook import HOOK, HookRequest
 from lodemap_server.client.hooks.events import event_in
-from lodemap_server.handlers.hooks import hook as answering
+from lodemap_server.handlers.hooks import hook as hook_handler
 from lodemap_server.storage.trust import set_trusted
 from tests.support import processes
 
@@ -132,7 +132,7 @@ def test_a_team_note_waits_for_trust(shop):
 
 
 def test_while_much_is_still_to_be_indexed_only_names_are_answered(shop, monkeypatch):
-    monkeypatch.setattr(answering, "_MOST_PENDING", -1)
+    monkeypatch.setattr(hook_handler, "_MOST_PENDING", -1)
     assert to_prompt(shop, "who calls apply_discount?").endswith(
         "declared:\nshop/coupons.py:2-4 def apply_discount(cart, coupon)"
     )

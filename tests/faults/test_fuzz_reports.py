@@ -12,7 +12,7 @@ from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import Commands, Project
 from lodemap_verify.run_tests import run_tests
 from lodemap_verify.runners import cargo, dotnet, go, javascript, junit, python
-from lodemap_verify.runners.runner import Order
+from lodemap_verify.runners.runner import RunRequest
 from tests.faults.mutations import documents, survives, texts
 
 STACK = "Error: 1 is not 2\n    at f (a.test.js:3:4)"
@@ -112,7 +112,7 @@ def test_a_damaged_report_of_a_failing_run_is_read_and_never_passes(form, site, 
             return process.ProcessResult(command, 1, "" if place else report)
 
         monkeypatch.setattr(process, "execute", execute)
-        tested = run_tests(site, runner, Order(), 0)
+        tested = run_tests(site, runner, RunRequest(), 0)
         msgspec.json.encode([tested.part, tested.failures])
         assert tested.part.status != "passed"
         return tested.part

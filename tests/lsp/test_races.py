@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcException
 from lodemap_base.stamps import settled, stamp_at
 from lodemap_server.api.editor import At
 from lodemap_server.api.rename import PREPARE_RENAME
-from lodemap_server.client.connection import Ticket
+from lodemap_server.client.connection import CancelToken
 from lodemap_server.transport import wire
 from tests.support.processes import daemons, wait_until
 
@@ -51,7 +51,7 @@ def test_a_request_never_sees_what_is_typed_after_it(file, editor_on):
 def test_nor_what_is_typed_and_saved_before_the_disk_is_read(file, project):
     client = project.client
     client.set_buffer(wire.Buffer("a.py", FIRST.encode()))
-    ticket = Ticket(client.buffers)
+    ticket = CancelToken(client.buffers)
     client.set_buffer(wire.Buffer("a.py", SECOND.encode(), unsaved=True))
     file.write_text(SECOND)
     word = client.call(PREPARE_RENAME, At(target="a.py:1:1"), ticket).word

@@ -8,7 +8,7 @@ from lodemap_verify.coverage_store import IMPORT, Trace
 from lodemap_verify.process import CannotStart
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.records import Failure, Part, Status
-from lodemap_verify.runners.runner import Case, Order, Report, Runner
+from lodemap_verify.runners.runner import Case, Report, Runner, RunRequest
 
 _KEPT_CLUSTERS, _KEPT_TESTS = 3, 2
 _SEVERITY = {"skipped": 0, "passed": 1, "failed": 2, "broken": 3}
@@ -24,11 +24,11 @@ class Tested:
     """Whether every test that was asked for, and exists, has had its turn."""
 
 
-def run_tests(directory: ProjectDir, runner: Runner, order: Order, retries: int) -> Tested:
+def run_tests(directory: ProjectDir, runner: Runner, request: RunRequest, retries: int) -> Tested:
     part = Part(directory.project.label, runner.name, "tool error", coverage=runner.coverage)
-    order = replace(order, coverage=order.coverage and runner.coverage != "none")
+    request = replace(request, coverage=request.coverage and runner.coverage != "none")
     try:
-        report = runner.run(directory, order)
+        report = runner.run(directory, request)
     except CannotStart as error:
         part.notes = [str(error)]
         return Tested(part)
@@ -42,7 +42,9 @@ def run_tests(directory: ProjectDir, runner: Runner, order: Order, retries: int)
     for _ in range(retries):
         failed = [case.id for case in cases.values() if case.outcome == "failed"]
         again = (
-            runner.run(directory, Order(failed, is_named=order.is_named)).cases if failed else []
+            runner.run(directory, RunRequest(failed, is_named=request.is_named)).cases
+            if failed
+            else []
         )
         for case in _distinct(again).values():
             if case.id in failed and case.outcome in ("passed", "failed"):
@@ -58,10 +60,10 @@ def run_tests(directory: ProjectDir, runner: Runner, order: Order, retries: int)
     part.clusters = [clusters.summary(group, _KEPT_TESTS) for group in groups[:_KEPT_CLUSTERS]]
     part.clusters_total = len(groups)
     part.diagnostics, part.diagnostics_total = diagnostics.top(report.diagnostics)
-    missing = ids.unmatched(order.tests, cases) if order.is_named else []
+    missing = ids.unmatched(request.tests, cases) if request.is_named else []
     part.status = _status(report, counts, had_failures, bool(missing))
     _explain(part, report, missing)
-    if order.coverage:
+    if request.coverage:
         part.mapped = sum(not test.startswith(IMPORT) for test in report.traces)
         if report.without_coverage and not part.mapped:
             part.coverage = "none"

@@ -24,8 +24,8 @@ _MOST_USERS = 12
 def areas(query: Query, graph: UseGraph, community_of: Mapping[str, int]) -> list[Area]:
     grouped: dict[str, list[FoundEntryPoint]] = defaultdict(list)
     found = [each for path in query.each(graph.paths) for each in entry_points_in(query, path)]
-    for entrance in found:
-        grouped[_name(entrance)].append(entrance)
+    for entry in found:
+        grouped[_name(entry)].append(entry)
     reached = {name: _reach(query, graph, group) for name, group in grouped.items()}
     shares = Counter(path for paths in reached.values() for path in paths)
     users = Counter(p for used in graph.uses.values() for p in {node.path for node in used})
@@ -46,9 +46,9 @@ def areas(query: Query, graph: UseGraph, community_of: Mapping[str, int]) -> lis
     return sorted(result, key=lambda area: (-len(area.entry_points), area.name))
 
 
-def _name(entrance: FoundEntryPoint) -> str:
+def _name(entry: FoundEntryPoint) -> str:
     """From the file if its name is telling, else from its folders or the route itself."""
-    point = entrance.point
+    point = entry.point
     if point.kind == "main":
         return "programs"
     *folders, file = point.path.split("/")

@@ -59,12 +59,12 @@ def _by_calls(query: Query, path: str) -> Iterator[FoundEntryPoint]:
             if name in _COMMANDING:
                 if marked or (site.role == Role.CALL and name != "Command" and _is_word(text)):
                     label = text.partition(" ")[0] or (marked.name if marked else "")
-                    yield _entrance(
+                    yield _with_handler(
                         query, path, EntryPoint("command", label, path, 0), site, marked
                     )
             elif _is_route(source.data, site, given, bool(marked), is_pattern):
                 label = f"{verb[1].upper()} {text}".strip() if verb else text or "/"
-                yield _entrance(query, path, EntryPoint("route", label, path, 0), site, marked)
+                yield _with_handler(query, path, EntryPoint("route", label, path, 0), site, marked)
 
 
 def _is_marker(data: bytes, symbol: Symbol, site: Site) -> bool:
@@ -94,7 +94,7 @@ def _is_route(
     return bool(is_path and has_handler and (is_on_router or is_ruled))
 
 
-def _entrance(
+def _with_handler(
     query: Query, path: str, point: EntryPoint, site: Site, marked: Symbol | None
 ) -> FoundEntryPoint:
     source, outline, unit = query.source(path), query.outline(path), query.unit(path)

@@ -56,7 +56,7 @@ def add_links(
 def _used_by(query: Query, graph: UseGraph, path: str, declared: set[str]) -> Iterable[Node]:
     """In one file a name nearly always means one thing, so its first few uses stand for all."""
     unit, r = query.unit(path), query.resolver
-    r.memo.lighten()
+    r.memo.evict_if_large()
     for name in sorted(declared.intersection(unit.facts.names)):
         sites = (site for site in unit.facts.sites(name) if site.role != Role.DECLARE)
         for site in islice(sites, _SAMPLED_SITES):

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 WIKI_MARK = "<!-- Made by `lodemap wiki`"
-"""Starts each page that is made from the picture, which must not become part of it."""
+"""Starts each page that is made from the architecture, and so must not become part of it."""
 
 
 class SymbolNode(Struct, omit_defaults=True):

@@ -34,10 +34,10 @@ def architecture_of(query: Query, store: BlobStore, report: Report) -> tuple[Arc
     key, basis = b"lens" + hashlib.sha256(snapshot.root.encode()).digest()[:16], _basis(snapshot)
     if (known := store.get(key)) and known.startswith(basis):
         return msgspec.msgpack.decode(zlib.decompress(known[len(basis) :]), type=Architecture), True
-    picture = _taken(query, report)
+    architecture = _built(query, report)
     if not query.unsearched and not snapshot.unread:
-        store.put({key: basis + zlib.compress(msgspec.msgpack.encode(picture), 1)})
-    return picture, False
+        store.put({key: basis + zlib.compress(msgspec.msgpack.encode(architecture), 1)})
+    return architecture, False
 
 
 def is_wiki_page(snapshot: Snapshot, path: str) -> bool:
@@ -53,7 +53,7 @@ def _basis(snapshot: Snapshot) -> bytes:
     return digest.digest()
 
 
-def _taken(query: Query, report: Report) -> Architecture:
+def _built(query: Query, report: Report) -> Architecture:
     from lodemap_index.architecture import areas, communities, surprises, unused
     from lodemap_index.architecture.graph import graph_of
 
@@ -102,8 +102,10 @@ def _taken(query: Query, report: Report) -> Architecture:
     )
 
 
-def between_communities(picture: Architecture) -> list[Link]:
+def between_communities(architecture: Architecture) -> list[Link]:
     """The weight is the number of links between their files."""
-    files = picture.files
-    pairs = Counter((files[n.source].community, files[n.target].community) for n in picture.links)
+    files = architecture.files
+    pairs = Counter(
+        (files[n.source].community, files[n.target].community) for n in architecture.links
+    )
     return [Link(a, b, weight) for (a, b), weight in sorted(pairs.items()) if a != b]

@@ -27,7 +27,7 @@ class FileLayout:
 
     ordered: list[str] | None = None
     code: list[str] | None = None
-    wiring: list[str] | None = None
+    xml_files: list[str] | None = None
     modules: dict[Language, Modules] = field(default_factory=dict)
 
 
@@ -49,7 +49,7 @@ class Analysis:
         with self._lock:
             if self._memo.weight > _HEAVIEST_MEMO:
                 heavy, self._memo = self._memo, Memo()
-                heavy.deflate()  # Its facts stay cached, where their pages are not counted.
+                heavy.drop_decoded_pages()  # Its facts stay cached, with their pages uncounted.
             self._resolvers.add(resolver := Resolver(program, self._memo))
             return resolver
 
@@ -68,13 +68,15 @@ class Analysis:
 
 
 def _rests_on(memo: Memo, changes: Changes) -> bool:
-    if not memo.opened.isdisjoint(changes):
+    if not memo.files_read.isdisjoint(changes):
         return True
-    listed, sifted = ({needle(name) for name in names} for names in (memo.listed, memo.sifted))
+    listed, outlined = (
+        {needle(name) for name in names} for names in (memo.names_listed, memo.names_outlined)
+    )
     for old, new in changes.values():
         before, after = (
             {b" %b " % w for w in each.vocabulary.split()} | {b" "} for each in (old, new)
         )
-        if not listed.isdisjoint(before ^ after) or not sifted.isdisjoint(before | after):
+        if not listed.isdisjoint(before ^ after) or not outlined.isdisjoint(before | after):
             return True
     return False

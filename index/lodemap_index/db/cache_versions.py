@@ -35,7 +35,7 @@ def chunker_version() -> bytes:
 
 
 def lens_version() -> bytes:
-    """Of the picture of the architecture, which rests on the resolver and the preludes too."""
+    """Of the architecture, which rests on the resolver and the preludes too."""
     return _digest("architecture/*.py", "languages/*/*.*")[:8]
 
 
@@ -57,8 +57,10 @@ def _digest(*patterns: str) -> bytes:
 
 @cache
 def _source(path: Path) -> tuple[bytes, list[Path]]:
-    """A file's digest, and the files that it imports. `ast` is too slow for every start."""
-    text, imported = path.read_bytes(), []
+    """A file's digest, and those that load with it. `ast` is too slow for every start."""
+    text = path.read_bytes()
+    packages = (folder / "__init__.py" for folder in path.parents[:2])
+    imported = list(filter(Path.is_file, packages))
     for package, module, names in _IMPORT.findall(text):
         place = _FOLDERS[package].joinpath(*module.decode().split("."))
         if place.is_dir():

@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 _NO_FACTS = Facts(blank().body)
 _NO_OUTLINE = Outline(blank().surface)
-_GLANCE = 0.05
+_POLL_SECONDS = 0.05
 _FEW_FILES = 500
 
 
@@ -200,7 +200,7 @@ class Query:
         return found
 
     def _wait(self, job: ParseJob, deadline: float) -> bool:
-        while not job.done.wait(_GLANCE):
+        while not job.done.wait(_POLL_SECONDS):
             if self._cancelled.is_set():
                 raise Cancelled
             if time.monotonic() > deadline:

@@ -16,8 +16,8 @@ from lodemap_index.files.text.words import needle
 from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES
 from lodemap_index.languages.spec import Language, Modules
 
-_WIRING = ".xml"
-_MANIFESTS = (_WIRING, *(ending for language in LANGUAGES for ending in language.manifests))
+_XML_ENDINGS = ".xml"
+_MANIFESTS = (_XML_ENDINGS, *(ending for language in LANGUAGES for ending in language.manifests))
 _MOST_SHORTLISTS = 4096
 _FEW_FILES = 100
 
@@ -57,10 +57,10 @@ class Snapshot:
         return layout.code
 
     @property
-    def wiring(self) -> list[str]:
-        if (layout := self.analysis.layout).wiring is None:
-            layout.wiring = [path for path in self.ordered if path.endswith(_WIRING)]
-        return layout.wiring
+    def xml_files(self) -> list[str]:
+        if (layout := self.analysis.layout).xml_files is None:
+            layout.xml_files = [path for path in self.ordered if path.endswith(_XML_ENDINGS)]
+        return layout.xml_files
 
     def source(self, path: str) -> Source:
         return self.buffers.get(path) or self.texts.source(path, self.entries[path])
@@ -140,7 +140,7 @@ class Snapshot:
 
     def _suspects(self, word: bytes) -> Sequence[str]:
         """In order, some files among which are all that have a word."""
-        if len(self._lacking) > _FEW_FILES:  # The concordance may have caught up since.
+        if len(self._lacking) > _FEW_FILES:  # The word index may have caught up since.
             self._lacking[:] = self.word_index.lacking(self.entries, self._lacking[:])
         lacking = self._lacking[:]
         if word.isspace() or len(lacking) > len(self.code) / 2:

@@ -22,11 +22,11 @@ from lodemap_index.files.reading import Entry
 from lodemap_index.files.scanner import Scanner
 from lodemap_index.files.watching.watcher import open_watcher
 from lodemap_index.languages.registry import BY_DIALECT
-from lodemap_index.navigation.centrality import Landmarks
+from lodemap_index.navigation.centrality import CentralSymbols
 from lodemap_index.search.search_index import SearchIndex
 
 _log = logging.getLogger(__name__)
-_GLANCE = 0.05
+_POLL_SECONDS = 0.05
 _TIDY_SECONDS = 300
 
 
@@ -50,7 +50,7 @@ class Workspace:
         self.in_editors: Callable[[], list[Entry]] = list
         """The unsaved contents whose facts are still needed."""
         self.on_change: Callable[[Mapping[str, Entry], Mapping[str, Entry]], object] | None = None
-        self.landmarks = Landmarks()
+        self.central_symbols = CentralSymbols()
         self.search_index = SearchIndex(self.store, self._unhurried_query)
         self._thread = threading.Thread(target=self._keep_up, name="indexer", daemon=True)
         self._thread.start()
@@ -91,7 +91,7 @@ class Workspace:
         cancelled: threading.Event,
     ) -> Snapshot:
         """Wait until some files are parsed, reporting how many are."""
-        while not self._started.wait(_GLANCE):
+        while not self._started.wait(_POLL_SECONDS):
             if cancelled.is_set():
                 raise Cancelled
         snapshot = self.current(float("inf"))
@@ -99,7 +99,7 @@ class Workspace:
         jobs = list(self.fact_store.request(contents, urgent=False).values())
         while jobs := [job for job in jobs if not job.done.is_set()]:
             report(len(contents) - len(jobs), len(contents))
-            jobs[-1].done.wait(2 * _GLANCE)
+            jobs[-1].done.wait(2 * _POLL_SECONDS)
             if cancelled.is_set():
                 raise Cancelled
         return snapshot
@@ -154,7 +154,7 @@ class Workspace:
                     snapshot = self._catch_up()
                 self._started.set()
                 if queued is not None and snapshot is not queued:
-                    time.sleep(_GLANCE)  # A question about the change may be on its way.
+                    time.sleep(_POLL_SECONDS)  # A question about the change may be on its way.
                 if snapshot is not queued:
                     self._parse_ahead(queued := snapshot)
                 if not self.fact_store.pending and snapshot is not catalogued:

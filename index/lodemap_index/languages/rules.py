@@ -25,10 +25,14 @@ class EditRules:
     decorator: re.Pattern[bytes] | None = None
     """The start of a decorator or an attribute, up to any brackets."""
     comment: re.Pattern[bytes] = re.compile(rb"//[^\n]*|/\*(?s:.*?)\*/")
-    is_laid_out: bool = False
+    indentation_is_syntax: bool = False
     """Whether indentation closes a block, and a string that is a statement documents."""
     error_in: Callable[[bytes], tuple[int, str] | None] = lambda text: None
     """The line and the message of a syntax error that the grammar lets pass."""
+    comment_marks: tuple[tuple[str, str], ...] = (("//", ""), ("/*", "*/"))
+    """What opens and closes a comment, the usual form first. An editor's notes are typed in one."""
+    block_comments_only: tuple[str, ...] = ()
+    """The dialects that lack the first of those forms."""
     accepts_any_text: bool = False
     """Whether there is no such thing as a syntax error."""
     only_declares: bool = False
@@ -45,7 +49,7 @@ class EditRules:
     """What may stand before a name without being part of it."""
     reserved: frozenset[str] = frozenset()
     members_may_be_reserved: bool = False
-    echo: re.Pattern[bytes] | None = None
+    repeated_name: re.Pattern[bytes] | None = None
     """What lies between a declared name and a string that has to repeat it."""
     shorthands: frozenset[str] = frozenset()
     """The nodes where one word is both a key and a variable."""
@@ -53,7 +57,7 @@ class EditRules:
     """Whether other folders can see a name."""
     implicit_members: re.Pattern[str] | None = None
     """Those that the language or its library may ask for, although no base declares them."""
-    shape: re.Pattern[bytes] | None = None
+    structural_type: re.Pattern[bytes] | None = None
     """Found in the head of a type that any other satisfies by having its members."""
     overrides_are_marked: bool = False
     """Whether every override and implementation says that it is one."""
@@ -86,7 +90,7 @@ def is_test_subclass(name: str, before: str, bases: str) -> bool:
 class TestRules:
     # Finding tests
     file_pattern: str = ""
-    """A regex for the paths of test files, besides those that `files/test_files.py` knows."""
+    """A regex for the paths of test files, besides those that `files/is_test.py` knows."""
     is_test: Callable[[str, Symbol, str], bool] = is_named_test
     """Of a function, given its file and its head: its decorators, attributes and modifiers."""
     is_test_class: Callable[[str, str, str], bool] | None = None

@@ -150,7 +150,7 @@ class Facts:
         self.extensions = body.extensions
         self._by_place: tuple[array[int], int] | None = None
 
-    def deflate(self) -> None:
+    def drop_decoded_pages(self) -> None:
         self._stored.body = self._by_place = None
         for table in self.exprs, self.bindings, self.scopes:
             table.forget()

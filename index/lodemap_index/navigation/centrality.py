@@ -72,7 +72,7 @@ def files_by_mentions(query: Query, paths: Sequence[str]) -> list[str]:
     return sorted(paths, key=lambda path: (is_test_file(path), -weight(path)))
 
 
-class Landmarks:
+class CentralSymbols:
     """The most central symbols. In a large workspace, a few edits are not worth ranking again."""
 
     def __init__(self) -> None:

@@ -7,10 +7,10 @@ from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.implementations import implementations
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.structural_types import satisfied_interfaces
-from lodemap_index.resolve.values import Decl, Function, Types, our_declarations
+from lodemap_index.resolve.values import Decl, Function, Values, our_declarations
 
 
-def types_of(r: Resolver, values: Types) -> list[Decl]:
+def types_of(r: Resolver, values: Values) -> list[Decl]:
     """Our types that some values are or, in a library's containers, hold. A function's result's."""
     functions = tuple([value for value in values if isinstance(value, Function)])
     found = our_declarations(concrete(r, r.project(functions, "result") if functions else values))

@@ -15,7 +15,7 @@ from lodemap_index.navigation.targets import Named
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import principal, twins
 from lodemap_index.resolve.scopes import follow
-from lodemap_index.resolve.values import Decl, Hit, Resolution, Types
+from lodemap_index.resolve.values import Decl, Hit, Resolution, Values
 
 _ORDINAL = re.compile(r"(.+)@([0-9]{1,9})", re.DOTALL)
 _SEPARATOR = re.compile(r"::|->|\\|(?<=\w)#")
@@ -166,7 +166,7 @@ def _through_owners(query: Query, name: str, place: str | None) -> list[FoundSym
     )
 
 
-def _member(query: Query, holders: Types, name: str) -> Resolution:
+def _member(query: Query, holders: Values, name: str) -> Resolution:
     r = query.resolver
     found = r.member(holders, name)
     return found if found.hits else r.member(r.project(holders, "instance"), name)

@@ -15,7 +15,7 @@ from lodemap_index.resolve.family import principal, twins
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import may_name
-from lodemap_index.resolve.values import Decl, Hit, Resolution, Types, Unit
+from lodemap_index.resolve.values import Decl, Hit, Resolution, Unit, Values
 
 
 @dataclass
@@ -33,7 +33,7 @@ class Subject:
 
     resolved: Resolution | None = None
 
-    def values(self, r: Resolver) -> Types:
+    def values(self, r: Resolver) -> Values:
         hits = tuple([Hit(decl) for thing in self.things for decl in thing])
         return r.values_of(self.resolved or Resolution(hits))
 
@@ -87,7 +87,7 @@ def guesses(query: Query, subject: Subject) -> list[Decl]:
 
 def _at(query: Query, text: str, path: str, offset: int) -> Subject:
     for name, start, end in (
-        xml_uses.values(query.source(path).data) if path in query.snapshot.wiring else ()
+        xml_uses.values(query.source(path).data) if path in query.snapshot.xml_files else ()
     ):
         if end - len(name) <= offset <= end:
             return Subject(xml_uses.types_named(query, name), name, span=(start, end))

@@ -52,7 +52,7 @@ def add_uses(query: Query, thing: list[Decl], found: Uses) -> None:
         return
     fold = _folding(decl)
     own = fold(query.outline(decl.unit.path).symbols[decl.binding.symbol].name)
-    for path in query.in_time(query.snapshot.wiring):
+    for path in query.in_time(query.snapshot.xml_files):
         text = query.snapshot.source(path).data
         for name, start, end in values(text) if own.lower().encode() in text.lower() else ():
             meant = types_named(query, name) if fold(name.rpartition(".")[2]) == own else []

@@ -46,7 +46,7 @@ class Breakage:
 
 
 def breakage_of(before: Query, plan: EditPlan) -> list[Breakage]:
-    judge = _Judge(before, plan)
+    judge = _BreakageChecker(before, plan)
     found = [
         judge.breakage(step.anchor.path, symbol, is_gone)
         for step in plan.steps
@@ -129,7 +129,7 @@ def _form(query: Query, path: str, symbol: Symbol) -> Hashable:
     return query.outline(path).qualified(symbol), symbol.kind, binding.flags, params, head
 
 
-class _Judge:
+class _BreakageChecker:
     def __init__(self, before: Query, plan: EditPlan) -> None:
         self._before, self._after = before, plan.after
         self._old, self._new = Sites(before), Sites(plan.after)

@@ -23,7 +23,7 @@ Place = tuple[str, int]
 def check_collisions(
     before: Query, after: Query, shift: Callable[[str], Shift], renaming: Renaming
 ) -> None:
-    judge = _Judge(before, after, shift, renaming)
+    judge = _CollisionChecker(before, after, shift, renaming)
     for (path, offset), problem in judge.problems():
         line = after.source(path).line_of(offset)
         raise Refusal(
@@ -33,7 +33,7 @@ def check_collisions(
     edit_targets.check_is_complete(after)
 
 
-class _Judge:
+class _CollisionChecker:
     def __init__(
         self, before: Query, after: Query, shift: Callable[[str], Shift], renaming: Renaming
     ) -> None:
@@ -68,7 +68,7 @@ class _Judge:
             for site in self._sites(unit)
             if site.role == Role.DECLARE
         ]
-        ours = _Territory(after.resolver, filter(self._is_renamed, declared))
+        ours = _NameScope(after.resolver, filter(self._is_renamed, declared))
         for unit in units:
             if unit.path in self._renaming.splices:
                 yield from self._in_one_scope(unit)
@@ -146,7 +146,7 @@ class _Judge:
                     yield (path, at), "it would hide what that name means at"
 
 
-class _Territory:
+class _NameScope:
     """Where some declarations' name is taken: above and below their classes, or in a package."""
 
     def __init__(self, r: Context, decls: Iterable[Decl]) -> None:

@@ -68,7 +68,7 @@ class _Extent:
             line_at(self._text, self._end).lstrip()
         ):
             return f"{broken}, and line {line_of(self._end)} seems to close what is around it"
-        if self._rules.is_laid_out and self._resumes():
+        if self._rules.indentation_is_syntax and self._resumes():
             return f"{broken}, and it seems to go on after line {line_of(self._next)}"
         for at, name in self._swallowed(line_end(self._text, self._symbol.name_end)):
             return f"{broken}, and it seems to run on into {name} at line {line_of(at)}"
@@ -108,7 +108,7 @@ class _Extent:
 
     def _stops_within_a_line(self) -> bool:
         """As a function does at an unclosed bracket, where only a line's end can end it."""
-        if not self._rules.is_laid_out or self._symbol.kind in DATA_KINDS:
+        if not self._rules.indentation_is_syntax or self._symbol.kind in DATA_KINDS:
             return False
         rest = trivia.past_comments(self._rules, self._text, self._end)
         return bool(self._text[rest : line_end(self._text, self._end)].strip(b" \t;"))

@@ -81,7 +81,9 @@ def _has_lost_only_its_first_indent(
     if b"\n" in body[:head]:
         return True
     outermost = [line for line in code if len(indent_of(line)) == least]
-    return bool(_CLOSER.match(outermost[0]) if rules.is_laid_out else _CLOSER.match(code[-1]))
+    return bool(
+        _CLOSER.match(outermost[0]) if rules.indentation_is_syntax else _CLOSER.match(code[-1])
+    )
 
 
 def _spared(
@@ -101,7 +103,7 @@ def _spared(
     for number, at in zip(range(len(lines)), starts, strict=False):
         if (string := syntax.string_around(at)) is not None and string.start_byte >= start:
             strings.setdefault(string.start_byte, []).append(number)
-            if rules.is_laid_out and string.parent and string.parent.type in _STATEMENTS:
+            if rules.indentation_is_syntax and string.parent and string.parent.type in _STATEMENTS:
                 docs.setdefault(string.start_byte, indent_of(rest[number - 1]) if number else base)
     return {
         number

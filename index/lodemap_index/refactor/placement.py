@@ -66,7 +66,7 @@ class Placer:
         """With no body, only the decorators change."""
         text, start = self._text, self.start
         old, head = trivia.decorators_at(self._rules, text, start)
-        if old and (self._rules.is_laid_out or not text[head : head + 1].isalpha()):
+        if old and (self._rules.indentation_is_syntax or not text[head : head + 1].isalpha()):
             head = max(head, self._symbol.signature[0])  # Past an unusual form of decorator.
         inner, modifiers = trivia.among_modifiers(self._rules, text, head)
         if given is None:
@@ -219,7 +219,7 @@ class Placer:
                 )
             return code + separator + rest + comment
         # A comment on the last statement of a block is part of what is replaced.
-        is_inner = self._rules.is_laid_out and self._symbol.kind not in DATA_KINDS
+        is_inner = self._rules.indentation_is_syntax and self._symbol.kind not in DATA_KINDS
         return code + separator + (comment or (b"" if is_inner and b"\n" in body else rest))
 
     def _settle_decorators(
@@ -265,7 +265,7 @@ class Placer:
             return b"\n"
         above = text.count(b"\n", trivia.blanks_above(text, first), first)
         below = text.count(b"\n", last, trivia.blanks_below(text, last))
-        usual = 2 if self._rules.is_laid_out and not self._indent else 1
+        usual = 2 if self._rules.indentation_is_syntax and not self._indent else 1
         return b"\n" * (1 + min([count for count in (above, below) if count] or [usual]))
 
     def _with_blanks(self, first: int, last: int) -> tuple[int, int]:

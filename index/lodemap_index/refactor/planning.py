@@ -155,13 +155,13 @@ def _losses(before: Query, plan: EditPlan, anchor: EditTarget) -> list[str]:
 
 def _task(overlay: Overlay, step: Step, anchor: EditTarget) -> _Task:
     text = overlay.query.source(anchor.path).data
-    spot = Placer(overlay, step.edit.target, anchor, text)
+    placer = Placer(overlay, step.edit.target, anchor, text)
     match step.edit.place:
         case "before":
-            return _Task(at := line_start(text, spot.top), at, step)
+            return _Task(at := line_start(text, placer.top), at, step)
         case "after":
-            return _Task(at := line_end(text, spot.end), at, step)
-    return _Task(spot.start, spot.end, step)
+            return _Task(at := line_end(text, placer.end), at, step)
+    return _Task(placer.start, placer.end, step)
 
 
 def _drafted(overlay: Overlay, path: str, tasks: list[_Task]) -> Draft:
@@ -203,16 +203,16 @@ def _order(task: _Task) -> tuple[int, int, int]:
 def _placed(overlay: Overlay, step: Step, text: bytes) -> Placement:
     edit = step.edit
     assert step.anchor is not None
-    spot = Placer(overlay, edit.target, step.anchor, text)
+    placer = Placer(overlay, edit.target, step.anchor, text)
     body = None if edit.text is None else from_editor(edit.text)
     match edit.place:
         case "before":
-            return spot.inserted_before(body or b"")
+            return placer.inserted_before(body or b"")
         case "after":
-            return spot.inserted_after(body or b"")
+            return placer.inserted_after(body or b"")
         case "delete":
-            return spot.deleted()
-    return spot.replaced(body, edit.drops_decorators)
+            return placer.deleted()
+    return placer.replaced(body, edit.drops_decorators)
 
 
 def _check_overlaps(tasks: Sequence[_Task]) -> None:

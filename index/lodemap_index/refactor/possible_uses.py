@@ -121,7 +121,7 @@ class _Shapes:
 def _is_shape(query: Query, decl: Decl) -> bool:
     """Whether any type satisfies it by having its members."""
     path, symbol = decl.unit.path, places.symbol_of(query, decl)
-    mark, text = edit_rules_of(query, path).shape, query.snapshot.source(path).data
+    mark, text = edit_rules_of(query, path).structural_type, query.snapshot.source(path).data
     is_marked = mark and symbol and mark.search(text, *symbol.signature)
     return bool(is_marked or (mark and decl.binding.kind == "object"))
 

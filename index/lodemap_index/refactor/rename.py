@@ -267,8 +267,8 @@ class _Search:
     def _take_echo(self, decl: Decl) -> None:
         """As in `T = TypeVar("T")`."""
         path, name = decl.unit.path, self._subject.name.encode()
-        text, echo = self._query.source(path).data, self._rules.echo
-        found = echo.match(text, decl.binding.end) if echo else None
+        text, repeated_name = self._query.source(path).data, self._rules.repeated_name
+        found = repeated_name.match(text, decl.binding.end) if repeated_name else None
         if found and text.startswith(name + found[0][-1:], found.end()):
             self.words.add(Word(path, found.end(), found.end() + len(name)))
 

@@ -93,7 +93,7 @@ def is_doc(text: bytes, at: int) -> bool:
 def block_end(rules: EditRules, text: bytes, start: int, end: int) -> int:
     """The end of a declaration's last line, or of the comments that are indented under it."""
     depth, last = len(indent_at(text, start)), line_end(text, end)
-    while rules.is_laid_out and (at := _past(_SPACE, text, last)) < len(text):
+    while rules.indentation_is_syntax and (at := _past(_SPACE, text, last)) < len(text):
         if not rules.comment.match(text, at) or len(indent_at(text, at)) <= depth:
             break
         last = line_end(text, at)

@@ -9,10 +9,10 @@ from lodemap_index.resolve.generics import concrete, parameters, substitute_env
 from lodemap_index.resolve.values import (
     EXTERNAL,
     UNKNOWN,
-    Carrier,
     Decl,
     Env,
     Instance,
+    LibraryContainer,
     LibraryValue,
     Value,
     Variable,
@@ -47,7 +47,9 @@ def _ancestry(r: Context, decl: Decl) -> Ancestry:
             for base in concrete(r, r.value(part.unit, expr)):
                 if not isinstance(base, Instance):
                     external = (
-                        external or base is EXTERNAL or isinstance(base, Carrier | LibraryValue)
+                        external
+                        or base is EXTERNAL
+                        or isinstance(base, LibraryContainer | LibraryValue)
                     )
                     unknown = unknown or base is UNKNOWN
                     others += [] if base in (EXTERNAL, UNKNOWN) else [base]

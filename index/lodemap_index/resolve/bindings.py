@@ -5,8 +5,8 @@ from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import substitute
 from lodemap_index.resolve.values import (
-    ANYTHING,
     UNKNOWN,
+    UNKNOWN_VALUES,
     Decl,
     Function,
     Hit,
@@ -14,7 +14,7 @@ from lodemap_index.resolve.values import (
     Meta,
     ModuleValue,
     Resolution,
-    Types,
+    Values,
     Variable,
     union,
 )
@@ -22,7 +22,7 @@ from lodemap_index.resolve.values import (
 _MOST_ASSIGNMENTS = 12
 
 
-def values_of(r: Context, resolved: Resolution) -> Types:
+def values_of(r: Context, resolved: Resolution) -> Values:
     if len(resolved.hits) == 1 and not resolved.rest:
         return _of_namesakes(r, list(resolved.hits))
     if resolved.hits and all(hit.decl.binding.flags & Flag.PART for hit in resolved.hits):
@@ -34,7 +34,7 @@ def values_of(r: Context, resolved: Resolution) -> Types:
     return union([*[_of_namesakes(r, hits) for hits in groups.values()], resolved.rest])
 
 
-def _of_namesakes(r: Context, hits: list[Hit]) -> Types:
+def _of_namesakes(r: Context, hits: list[Hit]) -> Values:
     """The values of the bindings that one name has in one scope."""
     if len(hits) == 1:
         return _of_hit(r, hits[0])
@@ -47,7 +47,7 @@ def _of_namesakes(r: Context, hits: list[Hit]) -> Types:
         getters = [h for h in hits if not h.decl.binding.flags & Flag.SETTER] or hits
         declared = [h for h in getters if _is_declared(h.decl)]
         hits = declared or getters
-    rest = [ANYTHING] if len(hits) > _MOST_ASSIGNMENTS else []
+    rest = [UNKNOWN_VALUES] if len(hits) > _MOST_ASSIGNMENTS else []
     return union([_of_hit(r, hit) for hit in hits[:_MOST_ASSIGNMENTS]] + rest)
 
 
@@ -55,7 +55,7 @@ def _is_declared(decl: Decl) -> bool:
     return decl.binding.type != NONE or decl.binding.kind in ("property", "method")
 
 
-def declared(decl: Decl) -> Types:
+def declared(decl: Decl) -> Values:
     """The function, class, object, module or type parameter that a binding is."""
     match decl.binding.kind:
         case "function" | "method":
@@ -68,10 +68,10 @@ def declared(decl: Decl) -> Types:
             return (ModuleValue(decl.unit),)
         case kind if kind in CLASS_KINDS or kind == "namespace":
             return (Meta(Instance(decl)),)
-    return ANYTHING
+    return UNKNOWN_VALUES
 
 
-def _of_hit(r: Context, hit: Hit) -> Types:
+def _of_hit(r: Context, hit: Hit) -> Values:
     decl, binding = hit.decl, hit.decl.binding
     match binding.kind:
         case "function" | "method":
@@ -96,12 +96,12 @@ def _of_hit(r: Context, hit: Hit) -> Types:
     return declared(decl)
 
 
-def result(r: Context, function: Decl) -> Types:
+def result(r: Context, function: Decl) -> Values:
     binding = function.binding
     return r.value(function.unit, binding.value if binding.type == NONE else binding.type)
 
 
-def stored(r: Context, decl: Decl) -> Types:
+def stored(r: Context, decl: Decl) -> Values:
     """What a variable holds: by its annotation, its value, or a namesake's annotation."""
     unit, binding = decl.unit, decl.binding
     if binding.type != NONE:
@@ -115,12 +115,12 @@ def stored(r: Context, decl: Decl) -> Types:
     return values
 
 
-def _through_class(r: Context, held: Types, hit: Hit) -> Types:
+def _through_class(r: Context, held: Values, hit: Hit) -> Values:
     """A function stored in a class becomes a method, and a descriptor computes the value."""
     getter = hit.decl.unit.language.descriptor_member
     if not getter or not hit.env:
         return held
-    parts: list[Types] = []
+    parts: list[Values] = []
     for value in held:
         if isinstance(value, Function):
             parts.append((Function(value.signatures, value.env or hit.env, hit.bound),))

@@ -13,25 +13,25 @@ from lodemap_index.resolve.inference import Solver, may_accept
 from lodemap_index.resolve.overloads import EXACT, UNFIT, closeness, uninferred
 from lodemap_index.resolve.scopes import follow, whole_export
 from lodemap_index.resolve.values import (
-    ANYTHING,
     EXTERNAL,
-    FOREIGN,
+    EXTERNAL_NAME,
+    EXTERNAL_VALUES,
     NOTHING,
-    OUTSIDE,
     UNKNOWN,
+    UNKNOWN_VALUES,
     UNRESOLVED,
-    Carrier,
     Decl,
     Env,
     Function,
     Instance,
+    LibraryContainer,
     LibraryValue,
     Meta,
     ModuleValue,
     Opaque,
     Resolution,
-    Types,
     Unit,
+    Values,
     Variable,
     combine,
     our_declarations,
@@ -51,9 +51,9 @@ class Callee(NamedTuple):
 
 
 def callees(
-    r: Context, values: Types, constructs: bool, depth: int = 0
+    r: Context, values: Values, constructs: bool, depth: int = 0
 ) -> Iterator[Callee | Opaque]:
-    for value in concrete(r, values) if depth < 3 else ANYTHING:
+    for value in concrete(r, values) if depth < 3 else UNKNOWN_VALUES:
         match value:
             case Function((decl, *_)):
                 is_class = constructs and decl.binding.kind == "function"
@@ -64,7 +64,7 @@ def callees(
                 name = CONSTRUCT if constructs else decl.unit.language.call_member
                 found = r.member((value,), name)
                 inner = r.values_of(found) if found.hits else ancestry(r, decl).others
-                yield from callees(r, inner or ANYTHING, False, depth + 1)
+                yield from callees(r, inner or UNKNOWN_VALUES, False, depth + 1)
             case ModuleValue(unit):
                 yield from callees(r, r.values_of(whole_export(r, unit)), constructs, depth + 1)
             case LibraryValue():
@@ -102,7 +102,7 @@ def parameter_at(listed: list[Decl], position: int) -> Decl | None:
     return None
 
 
-def accepted(r: Context, parameter: Decl) -> Types:
+def accepted(r: Context, parameter: Decl) -> Values:
     """What a parameter's annotation asks of one argument."""
     binding = parameter.binding
     declared = r.value(parameter.unit, binding.type)
@@ -180,21 +180,25 @@ class _Application:
         wanted = self.r.value(self.signature.unit, declared)
         return closeness(self.r, self.unit.language, wanted, self.env[-1][1]) - EXACT - 1
 
-    def result(self) -> Types:
+    def result(self) -> Values:
         r, makes = self.r, self.makes
         if makes is None:
             assert self.signature is not None
             returned = result(r, self.signature)
-            return returned if returned == ANYTHING else substitute(r, returned, self._solve(None))
+            return (
+                returned
+                if returned == UNKNOWN_VALUES
+                else substitute(r, returned, self._solve(None))
+            )
         if isinstance(makes, Variable) or makes.env or not (own := parameters(r, makes.decl)):
             return (makes,)
         solved = dict(self._solve(None))
-        return (Instance(makes.decl, tuple([(p, solved.get(p, ANYTHING)) for p in own])),)
+        return (Instance(makes.decl, tuple([(p, solved.get(p, UNKNOWN_VALUES)) for p in own])),)
 
-    def expectation(self, position: int) -> Types:
+    def expectation(self, position: int) -> Values:
         parameter = self.receivers[position] if position < len(self.receivers) else None
         if parameter is None:
-            return ANYTHING
+            return UNKNOWN_VALUES
         return substitute(self.r, accepted(self.r, parameter), self._solve(position))
 
     def _solve(self, asking: int | None) -> Env:
@@ -251,7 +255,7 @@ class _Application:
         r = self.r
         if isinstance(self.makes, Instance):
             generic = tuple([(p, (Variable(p),)) for p in parameters(r, self.makes.decl)])
-            returned: Types = (Instance(self.makes.decl, generic),)
+            returned: Values = (Instance(self.makes.decl, generic),)
         else:
             returned = (
                 r.value(self.signature.unit, self.signature.binding.type) if self.signature else ()
@@ -346,7 +350,7 @@ def _applications(r: Context, unit: Unit, call: Call) -> Iterator[_Application |
         yield next((option for option in options if len(options) > 1 and option.fits()), options[0])
 
 
-def returned(r: Context, unit: Unit, call: Call) -> Types:
+def returned(r: Context, unit: Unit, call: Call) -> Values:
     if call.callee != NONE and getattr(unit.exprs[call.callee], "space", ANY_SPACE) == CALLABLE:
         hits = r.resolve(unit, call.callee).hits
         if hits and hits[0].decl.binding.kind == "field":  # A field that is its own accessor.
@@ -360,29 +364,29 @@ def returned(r: Context, unit: Unit, call: Call) -> Types:
         if isinstance(applied, _Application):
             parts.append(applied.result())
         else:
-            parts.append(_from_library(r, unit, call) if applied is EXTERNAL else ANYTHING)
+            parts.append(_from_library(r, unit, call) if applied is EXTERNAL else UNKNOWN_VALUES)
     return union(parts)
 
 
-def _from_library(r: Context, unit: Unit, call: Call) -> Types:
+def _from_library(r: Context, unit: Unit, call: Call) -> Values:
     """A library can return our values only if it was given some."""
     given = union([r.value(unit, arg) for arg in call.args + call.type_args])
     callbacks = tuple([value for value in given if isinstance(value, Function)])
     if held := our_declarations([*given, *(r.project(callbacks, "result") if callbacks else ())]):
         callee = unit.exprs[call.callee]
         is_class = isinstance(callee, Name | Member) and callee.name[:1].isupper()
-        return (Carrier(tuple(held)),) if call.constructs or is_class else ANYTHING
-    return (Carrier(),) if UNKNOWN in given or call.spreads else FOREIGN
+        return (LibraryContainer(tuple(held)),) if call.constructs or is_class else UNKNOWN_VALUES
+    return (LibraryContainer(),) if UNKNOWN in given or call.spreads else EXTERNAL_VALUES
 
 
-def expected(r: Context, unit: Unit, call: Call, position: int) -> Types:
+def expected(r: Context, unit: Unit, call: Call, position: int) -> Values:
     """What a call expects of an argument. A library may call back with anything that it holds."""
     return union(
         applied.expectation(position)
         if isinstance(applied, _Application)
-        else (Carrier(),)
+        else (LibraryContainer(),)
         if applied is EXTERNAL
-        else ANYTHING
+        else UNKNOWN_VALUES
         for applied in _applications(r, unit, call)
     )
 
@@ -392,7 +396,7 @@ def keyword(r: Context, unit: Unit, call: Call, name: str) -> Resolution:
     resolutions = []
     for callee in callees(r, r.value(unit, call.callee), call.constructs):
         if isinstance(callee, Opaque):
-            resolutions.append(OUTSIDE if callee is EXTERNAL else UNRESOLVED)
+            resolutions.append(EXTERNAL_NAME if callee is EXTERNAL else UNRESOLVED)
             continue
         signatures = callee.function.signatures if callee.function else ()
         if unit.language.overloads:
@@ -407,4 +411,4 @@ def keyword(r: Context, unit: Unit, call: Call, name: str) -> Resolution:
             resolutions.append(UNRESOLVED)
         elif callee.makes is not None and (signatures or not callee.function):
             resolutions.append(r.member((callee.makes,), name))
-    return combine(resolutions) if resolutions else OUTSIDE
+    return combine(resolutions) if resolutions else EXTERNAL_NAME

@@ -9,7 +9,7 @@ from lodemap_index.model.declarations import MODULE_SCOPE, Scope
 from lodemap_index.model.exprs import ANY_SPACE, Projection
 from lodemap_index.model.facts import Facts
 from lodemap_index.resolve.memo import Memo
-from lodemap_index.resolve.values import Decl, Resolution, Types, Unit
+from lodemap_index.resolve.values import Decl, Resolution, Unit, Values
 
 T = TypeVar("T")
 
@@ -62,26 +62,26 @@ class Context(ABC):
         """The shallowest unfinished evaluation that the current one has leant on."""
 
     @abstractmethod
-    def value(self, unit: Unit, expr: int) -> Types: ...
+    def value(self, unit: Unit, expr: int) -> Values: ...
 
     @abstractmethod
     def resolve(self, unit: Unit, expr: int) -> Resolution: ...
 
     @abstractmethod
-    def member(self, receivers: Types, name: str, space: int = ANY_SPACE) -> Resolution: ...
+    def member(self, receivers: Values, name: str, space: int = ANY_SPACE) -> Resolution: ...
 
     @abstractmethod
-    def values_of(self, resolved: Resolution) -> Types: ...
+    def values_of(self, resolved: Resolution) -> Values: ...
 
     @abstractmethod
-    def project(self, values: Types, how: Projection, operand: Types | int = ()) -> Types: ...
+    def project(self, values: Values, how: Projection, operand: Values | int = ()) -> Values: ...
 
     def unit(self, path: str, language: Language) -> Unit:
         if self._depth:
-            self.memo.opened.add(path)
+            self.memo.files_read.add(path)
         unit = self.memo.units.get((path, language))
         if unit is None:
-            self.memo.lighten()
+            self.memo.evict_if_large()
             facts = self.program.facts(path, language)
             self.memo.weight += facts.weight
             unit = self.memo.units.setdefault((path, language), Unit(path, language, facts))
@@ -90,22 +90,22 @@ class Context(ABC):
     def units(self, paths: Iterable[str], language: Language) -> Iterator[Unit]:
         """Units in order, with those that are not parsed yet parsed side by side."""
         for path in self.program.each(list(paths)):
-            self.memo.lighten()
+            self.memo.evict_if_large()
             yield self.unit(path, language)
 
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
         if self._depth:
-            self.memo.listed.add(name)
+            self.memo.names_listed.add(name)
         return self.program.mentioning(name, language)
 
     def declaring(self, name: str, among: Collection[str]) -> Sequence[str]:
         if self._depth:
-            self.memo.sifted.add(name)
+            self.memo.names_outlined.add(name)
         return self.program.declaring(name, among)
 
     def extending(self, name: str, among: Sequence[str]) -> Sequence[str]:
         if self._depth:
-            self.memo.sifted.add(name)
+            self.memo.names_outlined.add(name)
         return self.program.extending(name, among)
 
     def builtin(self, language: Language, name: str) -> Decl:

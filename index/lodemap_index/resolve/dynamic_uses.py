@@ -7,10 +7,10 @@ from lodemap_index.model.exprs import NONE, Call, Member
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.structural_types import methods_of
-from lodemap_index.resolve.values import Decl, Hit, Resolution, Types, Unit, union
+from lodemap_index.resolve.values import Decl, Hit, Resolution, Unit, Values, union
 
 
-class Loophole(NamedTuple):
+class DynamicReach(NamedTuple):
     """The ways in which a use of a member may reach a class that was not inferred for it."""
 
     interfaces: tuple[Decl, ...]
@@ -19,13 +19,15 @@ class Loophole(NamedTuple):
     """For `x.holder.name`: some code may put the class in an attribute called `holder`."""
 
 
-def loophole_of(r: Context, unit: Unit, site: Site, resolved: Resolution) -> Loophole | None:
+def dynamic_reach_of(
+    r: Context, unit: Unit, site: Site, resolved: Resolution
+) -> DynamicReach | None:
     if not isinstance(expr := unit.exprs[site.node], Member):
         return None
     owners = [d.owner for d in resolved.decls if d.owner and d.binding.kind == "method"]
     interfaces = tuple(owner for owner in owners if owner.binding.kind == "interface")
     holder = _untyped_holder(r, unit, expr)
-    return Loophole(interfaces, holder) if interfaces or holder else None
+    return DynamicReach(interfaces, holder) if interfaces or holder else None
 
 
 def can_be_reached_so(target: Decl) -> bool:
@@ -34,12 +36,12 @@ def can_be_reached_so(target: Decl) -> bool:
     return owner is not None and owner.binding.kind == "class" and not is_static
 
 
-def leads_to(r: Context, loophole: Loophole, target: Decl) -> bool:
+def leads_to(r: Context, reach: DynamicReach, target: Decl) -> bool:
     assert target.owner is not None
     return any(
         methods_of(r, interface).keys() <= methods_of(r, target.owner).keys()
-        for interface in loophole.interfaces
-    ) or (bool(loophole.holder) and r.once(_holds, (loophole.holder, target), False, False))
+        for interface in reach.interfaces
+    ) or (bool(reach.holder) and r.once(_holds, (reach.holder, target), False, False))
 
 
 def _untyped_holder(r: Context, unit: Unit, use: Member) -> str:
@@ -64,7 +66,7 @@ def _holds(r: Context, key: tuple[str, Decl]) -> bool:
     return any(target in r.member((value,), target.binding.name).decls for value in stored)
 
 
-def _stored(r: Context, unit: Unit, site: Site) -> Types:
+def _stored(r: Context, unit: Unit, site: Site) -> Values:
     if site.role == Role.WRITE and isinstance(write := unit.exprs[site.node], Member):
         return r.value(unit, write.applied)
     if site.role != Role.DECLARE or not (decl := Decl(unit, site.node)).is_member:

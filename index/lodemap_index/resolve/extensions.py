@@ -17,8 +17,8 @@ from lodemap_index.resolve.values import (
     LibraryValue,
     Opaque,
     Resolution,
-    Types,
     Value,
+    Values,
     Variable,
     combine,
 )
@@ -63,7 +63,7 @@ def _takes_receiver(decl: Decl) -> bool:
     return any(decl.unit.bindings[p].flags & Flag.RECEIVER for p in decl.binding.params[:1])
 
 
-def _takes_any(targets: Types) -> bool:
+def _takes_any(targets: Values) -> bool:
     """Whether the type that is extended is the root, or a type parameter with no bound."""
     match targets:
         case (Variable(decl),):

@@ -6,23 +6,23 @@ from lodemap_index.model.declarations import CLASS_KINDS, CONSTRUCT, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.values import (
-    ANYTHING,
     EXTERNAL,
-    FOREIGN,
-    Carrier,
+    EXTERNAL_VALUES,
+    UNKNOWN_VALUES,
     Const,
     Decl,
     Env,
     Function,
     Hit,
     Instance,
+    LibraryContainer,
     LibraryValue,
     Meta,
     ModuleValue,
     Pending,
     Resolution,
-    Types,
     Value,
+    Values,
     Variable,
     our_declarations,
     union,
@@ -50,7 +50,7 @@ def _parameters(r: Context, decl: Decl) -> tuple[Decl, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def _variables(r: Context, types: Types, depth: int = 0) -> Iterator[Decl]:
+def _variables(r: Context, types: Values, depth: int = 0) -> Iterator[Decl]:
     for value in types if depth < _DEEPEST_TYPE else ():
         match value:
             case Variable(decl) if decl.binding.kind == "type parameter":
@@ -64,7 +64,7 @@ def _variables(r: Context, types: Types, depth: int = 0) -> Iterator[Decl]:
                 yield from _variables(r, r.value(signature.unit, signature.binding.type), depth + 1)
 
 
-def applied(r: Context, decl: Decl, args: Sequence[Types], keywords: Sequence[str] = ()) -> Env:
+def applied(r: Context, decl: Decl, args: Sequence[Values], keywords: Sequence[str] = ()) -> Env:
     """Type parameters paired with arguments; one left out takes its default."""
     env: Env = ()
     positional = len(args) - len(keywords)
@@ -75,23 +75,25 @@ def applied(r: Context, decl: Decl, args: Sequence[Types], keywords: Sequence[st
     return env
 
 
-def default(r: Context, parameter: Decl, env: Env) -> Types:
+def default(r: Context, parameter: Decl, env: Env) -> Values:
     binding = parameter.binding
     if parameter.unit.language.semantics.static_types and binding.value == NONE:
-        return r.once(_bound, parameter, ANYTHING, ANYTHING)  # It may name its own type.
+        return r.once(
+            _bound, parameter, UNKNOWN_VALUES, UNKNOWN_VALUES
+        )  # It may name its own type.
     declared = binding.value if parameter.scope.kind != "module" else NONE
     return substitute(
         r, r.value(parameter.unit, binding.type if declared == NONE else declared), env
     )
 
 
-def _bound(r: Context, parameter: Decl) -> Types:
-    return r.value(parameter.unit, parameter.binding.type) or ANYTHING
+def _bound(r: Context, parameter: Decl) -> Values:
+    return r.value(parameter.unit, parameter.binding.type) or UNKNOWN_VALUES
 
 
 def described(
-    r: Context, resolved: Resolution, args: Sequence[Types], keywords: Sequence[str] = ()
-) -> Types:
+    r: Context, resolved: Resolution, args: Sequence[Values], keywords: Sequence[str] = ()
+) -> Values:
     """The values of the type that a name denotes."""
     parts = [instances(r, resolved.rest, args)]
     for hit in _whole(resolved.hits):
@@ -118,9 +120,9 @@ def _whole(hits: Sequence[Hit]) -> Sequence[Hit]:
     return defined[:1] if all(hit.decl.binding.flags & Flag.PART for hit in defined) else defined
 
 
-def instances(r: Context, classes: Types, args: Sequence[Types] = ()) -> Types:
+def instances(r: Context, classes: Values, args: Sequence[Values] = ()) -> Values:
     """The instances of some classes, or of the classes in a tuple."""
-    parts: list[Types] = []
+    parts: list[Values] = []
     for value in classes:
         match value:
             case Meta(Instance(decl, ())) | Function((decl, *_)):
@@ -137,19 +139,19 @@ def instances(r: Context, classes: Types, args: Sequence[Types] = ()) -> Types:
                 parts.append((value,))
             case _ if value is EXTERNAL:
                 held = our_declarations(union(args))
-                parts.append((Carrier(tuple(held)),) if held else FOREIGN)
+                parts.append((LibraryContainer(tuple(held)),) if held else EXTERNAL_VALUES)
             case ModuleValue():
                 pass
             case _:
-                parts.append(ANYTHING)
+                parts.append(UNKNOWN_VALUES)
     return union(parts)
 
 
-def substitute(r: Context, types: Types, env: Env, depth: int = 0) -> Types:
+def substitute(r: Context, types: Values, env: Env, depth: int = 0) -> Values:
     if not env:
         return types
     if depth > _DEEPEST_TYPE:
-        return ANYTHING
+        return UNKNOWN_VALUES
     if len(types) == 1:
         return _substitute(r, types[0], env, depth)
     return union([_substitute(r, value, env, depth) for value in types])
@@ -159,7 +161,7 @@ def substitute_env(r: Context, inner: Env, env: Env, depth: int = 0) -> Env:
     return tuple([(variable, substitute(r, held, env, depth + 1)) for variable, held in inner])
 
 
-def _substitute(r: Context, value: Value, env: Env, depth: int) -> Types:
+def _substitute(r: Context, value: Value, env: Env, depth: int) -> Values:
     match value:
         case Variable(decl):
             return next((held for variable, held in env if variable == decl), (value,))
@@ -195,10 +197,10 @@ def _enclosed(r: Context, decl: Decl, inner: Env, env: Env, depth: int) -> Env:
     return substitute_env(r, inner, env, depth) + tuple(around)
 
 
-def concrete(r: Context, types: Types, depth: int = 0) -> list[Value]:
+def concrete(r: Context, types: Values, depth: int = 0) -> list[Value]:
     """The values, with each variable replaced by what is known of it."""
     found: list[Value] = []
-    for value in types if depth < _DEEPEST_TYPE else ANYTHING:
+    for value in types if depth < _DEEPEST_TYPE else UNKNOWN_VALUES:
         match value:
             case Variable(decl) if decl.binding.kind != "type parameter":
                 found.append(Instance(decl))

@@ -16,8 +16,8 @@ from lodemap_index.resolve.values import (
     Instance,
     Meta,
     Opaque,
-    Types,
     Value,
+    Values,
     Variable,
     union,
 )
@@ -31,9 +31,9 @@ class Solver:
     def __init__(self, r: Context, unknowns: Collection[Decl]) -> None:
         self._r, self._unknowns = r, unknowns
         self._comparisons = 0
-        self.solved: dict[Decl, Types] = {}
+        self.solved: dict[Decl, Values] = {}
 
-    def match(self, wanted: Types, given: Types, depth: int = 0) -> None:
+    def match(self, wanted: Values, given: Values, depth: int = 0) -> None:
         bare = [v.decl for v in wanted if isinstance(v, Variable) and v.decl in self._unknowns]
         shapes = [v for v in wanted if isinstance(v, Instance | Function | Meta)]
         left = []
@@ -121,7 +121,7 @@ def _takes_from_context(given: Value, position: int) -> bool:
     return position >= len(params) or decl.unit.bindings[params[position]].type == NONE
 
 
-def may_accept(r: Context, wanted: Types, given: Types, env: Env) -> bool:
+def may_accept(r: Context, wanted: Values, given: Values, env: Env) -> bool:
     """False only where no given value can be of a wanted type; it tells overloads apart."""
     options = [
         option

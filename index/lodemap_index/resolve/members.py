@@ -11,31 +11,31 @@ from lodemap_index.resolve.generics import concrete, substitute_env
 from lodemap_index.resolve.overloads import same_signature
 from lodemap_index.resolve.scopes import follow, imports_extension, module_member, through_stars
 from lodemap_index.resolve.values import (
-    ANYTHING,
     EXTERNAL,
+    EXTERNAL_NAME,
     NOTHING,
-    OUTSIDE,
+    UNKNOWN_VALUES,
     UNRESOLVED,
-    Carrier,
     Decl,
     Function,
     Hit,
     Instance,
+    LibraryContainer,
     LibraryValue,
     Meta,
     ModuleValue,
     Resolution,
-    Types,
     Unit,
     Value,
+    Values,
     combine,
     our_declarations,
 )
 
-_EXTERNAL_GIVING_ANYTHING = Resolution((), ANYTHING)
+_EXTERNAL_GIVING_ANYTHING = Resolution((), UNKNOWN_VALUES)
 
 
-def member(r: Context, receivers: Types, name: str, space: int = ANY_SPACE) -> Resolution:
+def member(r: Context, receivers: Values, name: str, space: int = ANY_SPACE) -> Resolution:
     found, lacking = [], []
     for receiver in receivers:
         for value in concrete(r, (receiver,)):
@@ -51,7 +51,7 @@ def member(r: Context, receivers: Types, name: str, space: int = ANY_SPACE) -> R
 
 
 def with_extensions(
-    r: Context, unit: Unit, use: Member, receivers: Types, found: Resolution
+    r: Context, unit: Unit, use: Member, receivers: Values, found: Resolution
 ) -> Resolution:
     """A member that code spells out may also come from an extension."""
     language, name = unit.language, use.name
@@ -83,7 +83,7 @@ def with_extensions(
     if added.hits:
         return Resolution(added.hits)
     return (
-        Resolution((), ANYTHING, found.open, found.suspects + added.suspects)
+        Resolution((), UNKNOWN_VALUES, found.open, found.suspects + added.suspects)
         if added.suspects
         else found
     )
@@ -108,7 +108,11 @@ def inherited(r: Context, owner: Decl, name: str, receiver: Value, space: int) -
         if found != NOTHING:
             return found
     # In a mixin, the next class is chosen by whoever inherits from it.
-    return OUTSIDE if above.external or owner.unit.language.semantics.static_types else UNRESOLVED
+    return (
+        EXTERNAL_NAME
+        if above.external or owner.unit.language.semantics.static_types
+        else UNRESOLVED
+    )
 
 
 def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) -> Resolution:
@@ -133,11 +137,11 @@ def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) 
         case ModuleValue(unit):
             found = module_member(r, unit, name)
             return NOTHING if found == UNRESOLVED else found
-        case Carrier(held):
-            return Resolution((), ANYTHING, suspects=held)
+        case LibraryContainer(held):
+            return Resolution((), UNKNOWN_VALUES, suspects=held)
         case LibraryValue():
-            return _EXTERNAL_GIVING_ANYTHING if our_declarations([value]) else OUTSIDE
-    return OUTSIDE if value is EXTERNAL else UNRESOLVED
+            return _EXTERNAL_GIVING_ANYTHING if our_declarations([value]) else EXTERNAL_NAME
+    return EXTERNAL_NAME if value is EXTERNAL else UNRESOLVED
 
 
 def _mixed_in(r: Context, instance: Instance, name: str, space: int) -> Resolution:
@@ -154,14 +158,16 @@ def _undeclared(r: Context, value: Value, name: str, space: int) -> Resolution:
     """A member that no known class declares is a library's only if one is among the bases."""
     instance = value.instance if isinstance(value, Meta) else value
     if isinstance(value, Function):
-        return Resolution((), ANYTHING, open=value.signatures[0].is_ours)
+        return Resolution((), UNKNOWN_VALUES, open=value.signatures[0].is_ours)
     if isinstance(instance, ModuleValue):
         return UNRESOLVED
     resolutions = []
     for option in concrete(r, (instance,)):
         if not isinstance(option, Instance):
             resolutions.append(
-                OUTSIDE if option is EXTERNAL or isinstance(option, LibraryValue) else UNRESOLVED
+                EXTERNAL_NAME
+                if option is EXTERNAL or isinstance(option, LibraryValue)
+                else UNRESOLVED
             )
         elif (indirect := _indirect(r, option, name, space, isinstance(value, Meta))) != NOTHING:
             resolutions.append(indirect)
@@ -169,9 +175,9 @@ def _undeclared(r: Context, value: Value, name: str, space: int) -> Resolution:
             may_hold = option.decl.unit.language.semantics.static_types and our_declarations(
                 [option]
             )
-            resolutions.append(_EXTERNAL_GIVING_ANYTHING if may_hold else OUTSIDE)
+            resolutions.append(_EXTERNAL_GIVING_ANYTHING if may_hold else EXTERNAL_NAME)
         elif (above := ancestry(r, option.decl)).external and not above.unknown:
-            resolutions.append(Resolution((), ANYTHING, suspects=(option.decl,)))
+            resolutions.append(Resolution((), UNKNOWN_VALUES, suspects=(option.decl,)))
         else:
             resolutions.append(UNRESOLVED)
     return combine(resolutions) if resolutions else UNRESOLVED

@@ -4,13 +4,15 @@ An entry is the value or the resolution of one expression, or the result of one 
 by `Context.guarded`, which leaves out a result that leant on an unfinished cycle. The memo also
 notes what its entries rest on, so that `db/analysis.py` can tell whether it outlasts an edit.
 
-For example, resolving `load().total()` in app.py looks into cart.py, so `opened` holds cart.py.
+For example, resolving `load().total()` in app.py looks into cart.py, which goes into `files_read`.
 
-- app.py is edited. No other file's entry looked into it, so `forget` drops its entries alone, and
-  the next snapshot takes over the rest.
-- cart.py is edited. It is in `opened`, so the next snapshot starts with an empty memo.
-- Some entry went by the list of files that mention `Cart`, as a search for subclasses does, so
-  `listed` holds that name. An edit that adds the word to a file, or removes it, empties the memo.
+- app.py is edited. No other file's entry looked into it, so `forget` drops its entries alone. The
+  next snapshot takes over the rest, unless a query is still running on this one.
+- cart.py is edited. It is in `files_read`, so the next snapshot starts with an empty memo.
+
+In Swift, any file may extend `Cart`, so looking up its members also lists the files that mention it
+(`names_listed`), and reads their outlines (`names_outlined`). The first makes it matter whether an
+edit adds or removes that word. With the second, any edit to a file that holds it empties the memo.
 """
 
 from collections import defaultdict
@@ -20,7 +22,7 @@ from typing import Any, Final
 from lodemap_index.languages.spec import Language
 from lodemap_index.resolve.values import Unit
 
-_LIGHTEN_EVERY: Final = 80_000_000
+_EVICT_EVERY: Final = 80_000_000
 
 
 class Memo:
@@ -30,13 +32,13 @@ class Memo:
         self.units: dict[tuple[str, Language], Unit] = {}
         self.tables: dict[object, dict[Any, Any]] = defaultdict(dict)
         self.weight = 0
-        """Roughly the bytes that it holds, or held before it was lightened."""
-        self._lightened_at = 0
-        self.opened: set[str] = set()
+        """Roughly the bytes that it holds, or held before entries were evicted."""
+        self._evicted_at = 0
+        self.files_read: set[str] = set()
         """The files that some entry has looked into, other than the entry's own."""
-        self.listed: set[str] = set()
+        self.names_listed: set[str] = set()
         """The names whose lists of files some entry went by."""
-        self.sifted: set[str] = set()
+        self.names_outlined: set[str] = set()
         """Those for which it also went by the outlines of such files."""
 
     def forget(self, paths: Collection[str]) -> None:
@@ -44,17 +46,17 @@ class Memo:
         for key in [key for key in self.units if key[0] in paths]:
             self.units.pop(key).clear()
 
-    def lighten(self) -> None:
-        """A query that goes through most files cannot change memos, so it drops what it can."""
-        if self.weight > self._lightened_at + _LIGHTEN_EVERY:
-            self._lightened_at = self.weight
+    def evict_if_large(self) -> None:
+        """Bound the memory of a long query, which has to keep this memo: drop files' entries."""
+        if self.weight > self._evicted_at + _EVICT_EVERY:
+            self._evicted_at = self.weight
             for unit in list(self.units.values()):
                 unit.clear()
-            self.deflate()
+            self.drop_decoded_pages()
 
-    def deflate(self) -> None:
+    def drop_decoded_pages(self) -> None:
         for unit in list(self.units.values()):
-            unit.facts.deflate()
+            unit.facts.drop_decoded_pages()
 
     def __del__(self) -> None:
         # Units point at each other, and the cycle collector would take long to get to them.

@@ -6,21 +6,21 @@ from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, instances
 from lodemap_index.resolve.values import (
     UNKNOWN,
-    Carrier,
     Const,
     Function,
     Instance,
+    LibraryContainer,
     Opaque,
-    Types,
     Unit,
     Value,
+    Values,
     union,
 )
 
 _TRUTH = ("true", "false")
 
 
-def narrowed(r: Context, unit: Unit, test: Narrowed) -> Types:
+def narrowed(r: Context, unit: Unit, test: Narrowed) -> Values:
     subject, operand = r.value(unit, test.subject), r.value(unit, test.operand)
     if test.test == "tag":
         return _by_tag(r, subject, test, operand) or subject
@@ -31,7 +31,9 @@ def narrowed(r: Context, unit: Unit, test: Narrowed) -> Types:
     if not test.holds:
         return kept or subject
     if not kept and len(subject) == 1 and all(_is_shape(value) for value in proven):
-        return union([tuple(v for v in subject if not isinstance(v, Opaque | Carrier)), proven])
+        return union(
+            [tuple(v for v in subject if not isinstance(v, Opaque | LibraryContainer)), proven]
+        )
     # What the subject was not known to be, it has now turned out to be.
     return union(
         [kept, tuple([p for p in proven if not any(_is_one_of(r, v, (p,)) for v in kept)])]
@@ -43,14 +45,14 @@ def _is_shape(value: Value) -> bool:
     return isinstance(value, Instance) and value.decl.binding.kind == "object"
 
 
-def _guarded(r: Context, predicates: Types) -> Types:
+def _guarded(r: Context, predicates: Values) -> Values:
     signatures = [value.signatures[0] for value in predicates if isinstance(value, Function)]
     return union(
         r.value(s.unit, s.binding.denotes) for s in signatures if s.binding.denotes != NONE
     )
 
 
-def _is_one_of(r: Context, value: Value, types: Types) -> bool:
+def _is_one_of(r: Context, value: Value, types: Values) -> bool:
     return value in types or any(
         isinstance(option, Instance)
         and isinstance(wanted, Instance)
@@ -60,7 +62,7 @@ def _is_one_of(r: Context, value: Value, types: Types) -> bool:
     )
 
 
-def _by_tag(r: Context, subject: Types, test: Narrowed, operand: Types) -> Types:
+def _by_tag(r: Context, subject: Values, test: Narrowed, operand: Values) -> Values:
     wanted = {value.text for value in operand if isinstance(value, Const)}
     if len(subject) < 2 or not wanted or len(wanted) < len(operand):
         return subject

@@ -13,8 +13,8 @@ from lodemap_index.resolve.values import (
     Instance,
     LibraryValue,
     Meta,
-    Types,
     Value,
+    Values,
     Variable,
 )
 
@@ -55,14 +55,14 @@ def take_the_same(r: Context, one: Decl, other: Decl) -> bool:
     return all(map(_may_be_same, *taken))
 
 
-def _taken(r: Context, hit: Hit, position: int) -> Types:
+def _taken(r: Context, hit: Hit, position: int) -> Values:
     unit, binding = hit.decl.unit, hit.decl.binding
     if len(binding.params) != len(binding.shape):
         return ()
     return substitute(r, r.value(unit, unit.bindings[binding.params[position]].type), hit.env)
 
 
-def _may_be_same(first: Types, second: Types) -> bool:
+def _may_be_same(first: Values, second: Values) -> bool:
     match first, second:
         case (Instance(one),), (Instance(other),):
             return one == other
@@ -73,7 +73,7 @@ def _may_be_same(first: Types, second: Types) -> bool:
     return True
 
 
-def _are_alike(first: Types, second: Types) -> bool:
+def _are_alike(first: Values, second: Values) -> bool:
     """As `_may_be_same`, down to the type arguments."""
     match first, second:
         case (Instance(one, ours),), (Instance(other, theirs),):
@@ -90,7 +90,7 @@ def _are_alike(first: Types, second: Types) -> bool:
     return _may_be_same(first, second)
 
 
-def closeness(r: Context, language: Language, wanted: Types, given: Types, depth: int = 0) -> int:
+def closeness(r: Context, language: Language, wanted: Values, given: Values, depth: int = 0) -> int:
     if not given:
         return UNFIT if any(_is_primitive(option) for option in wanted) else _UNKNOWN
     if language.exact_generics and len(wanted) == 1 and _is_inferred(r, wanted[0], given):
@@ -104,7 +104,7 @@ def closeness(r: Context, language: Language, wanted: Types, given: Types, depth
     )
 
 
-def _is_inferred(r: Context, wanted: Value, given: Types) -> bool:
+def _is_inferred(r: Context, wanted: Value, given: Values) -> bool:
     """Whether a function's own type parameter simply becomes the argument's type."""
     if not isinstance(wanted, Variable) or wanted.decl.owner is None:
         return False

@@ -8,20 +8,20 @@ from lodemap_index.resolve.calls import Callee, accepted, callees, parameter_at,
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, instances, substitute
 from lodemap_index.resolve.values import (
-    ANYTHING,
     EXTERNAL,
-    FOREIGN,
-    Carrier,
+    EXTERNAL_VALUES,
+    UNKNOWN_VALUES,
     Const,
     Decl,
     Function,
     Instance,
+    LibraryContainer,
     LibraryValue,
     Meta,
     Opaque,
     Pending,
-    Types,
     Value,
+    Values,
     Variable,
     union,
 )
@@ -31,7 +31,7 @@ _TRANSPARENT = ("awaited", "pointee")
 """What gives the value itself where it wraps nothing."""
 
 
-def project(r: Context, values: Types, how: Projection, operand: Types | int) -> Types:
+def project(r: Context, values: Values, how: Projection, operand: Values | int) -> Values:
     if how == "instance":
         return instances(r, values)
     if how == "singleton":
@@ -39,7 +39,7 @@ def project(r: Context, values: Types, how: Projection, operand: Types | int) ->
         return instances(r, values) if is_bare else values
     if how in ("annotation", "receiver"):
         return _declared_by(r, values, how, operand)
-    parts: list[Types] = []
+    parts: list[Values] = []
     for value in values:
         if isinstance(value, Opaque):
             parts.append((value,))
@@ -49,7 +49,7 @@ def project(r: Context, values: Types, how: Projection, operand: Types | int) ->
                 if isinstance(value, Instance | Variable)
                 else (value,)
                 if isinstance(value, LibraryValue)
-                else ANYTHING
+                else UNKNOWN_VALUES
             )
         elif _is_open(value):
             assert isinstance(value, Variable | Pending)
@@ -64,14 +64,14 @@ def project(r: Context, values: Types, how: Projection, operand: Types | int) ->
     if (
         how in ("result", "parameter")
         and len(values) > 1
-        and not any(v in ANYTHING for v in values)
+        and not any(v in UNKNOWN_VALUES for v in values)
     ):
         # Of `Options | Callback`, only the part that can be called is meant.
-        return tuple([value for value in merged if value not in ANYTHING]) or merged
+        return tuple([value for value in merged if value not in UNKNOWN_VALUES]) or merged
     return merged
 
 
-def _declared_by(r: Context, values: Types, how: Projection, operand: Types | int) -> Types:
+def _declared_by(r: Context, values: Values, how: Projection, operand: Values | int) -> Values:
     """What signatures state outright; a library's says nothing of what it will be given."""
     parts = []
     for callee in callees(r, values, False):
@@ -83,7 +83,7 @@ def _declared_by(r: Context, values: Types, how: Projection, operand: Types | in
             listed = signature.binding.params[operand : operand + 1]
             declared = signature.unit.bindings[listed[0]].type if listed else NONE
         parts.append(substitute(r, r.value(signature.unit, declared), function.env))
-    return union(parts) or ANYTHING
+    return union(parts) or UNKNOWN_VALUES
 
 
 def _is_open(value: Value) -> bool:
@@ -92,7 +92,7 @@ def _is_open(value: Value) -> bool:
     return isinstance(value, Pending)
 
 
-def _result(r: Context, callee: Callee | Opaque) -> Types:
+def _result(r: Context, callee: Callee | Opaque) -> Values:
     if isinstance(callee, Opaque):
         return (callee,)
     if callee.makes is not None:
@@ -101,35 +101,35 @@ def _result(r: Context, callee: Callee | Opaque) -> Types:
     return substitute(r, result(r, callee.function.signatures[-1]), callee.function.env)
 
 
-def _parameter(r: Context, callee: Callee | Opaque, position: int) -> Types:
+def _parameter(r: Context, callee: Callee | Opaque, position: int) -> Values:
     if isinstance(callee, Opaque):
         return (callee,)
     if (function := callee.function) is None:
-        return ANYTHING
+        return UNKNOWN_VALUES
     parameter = parameter_at(visible_parameters(function.signatures[-1], function.bound), position)
     if parameter is None:
-        return ANYTHING
+        return UNKNOWN_VALUES
     is_rest = parameter.binding.flags & Flag.REST
     return substitute(r, accepted(r, parameter) if is_rest else stored(r, parameter), function.env)
 
 
-def _contained(r: Context, value: Value, how: Projection, operand: Types | int) -> Types:
+def _contained(r: Context, value: Value, how: Projection, operand: Values | int) -> Values:
     if isinstance(value, Meta):
         if value.instance.decl.binding.kind == "enum":
             return (value.instance,)
-        return (value,) if how == "item" else ANYTHING  # `Box[int]` is still the class.
+        return (value,) if how == "item" else UNKNOWN_VALUES  # `Box[int]` is still the class.
     (instance, *_) = concrete(r, (value,))
-    if isinstance(instance, Carrier):
-        return (instance,) if how == "entered" else ANYTHING
+    if isinstance(instance, LibraryContainer):
+        return (instance,) if how == "entered" else UNKNOWN_VALUES
     if isinstance(instance, LibraryValue):
         # A container or a wrapper of one type holds that type.
-        held = instance.args[0] if len(instance.args) == 1 else ANYTHING
-        return held if instance.args else (value,) if how in _TRANSPARENT else FOREIGN
+        held = instance.args[0] if len(instance.args) == 1 else UNKNOWN_VALUES
+        return held if instance.args else (value,) if how in _TRANSPARENT else EXTERNAL_VALUES
     if isinstance(instance, Function) and instance.signatures[0].binding.type_params:
         return (value,)  # As `Box[int]` is the class, `first[int]` is the function.
     if not isinstance(instance, Instance):
         named = _by_name(r, value, operand) if how == "item" else None
-        return named or ((value,) if how in _TRANSPARENT else ANYTHING)
+        return named or ((value,) if how in _TRANSPARENT else UNKNOWN_VALUES)
     if instance.items is not None and (item := _at(instance.items, how, operand)) is not None:
         return item
     language = instance.decl.unit.language
@@ -150,10 +150,10 @@ def _contained(r: Context, value: Value, how: Projection, operand: Types | int) 
         return (value,)
     if how == "item" and instance.decl.binding.kind == "object":
         return _any_entry(r, instance)
-    return FOREIGN if not instance.decl.is_ours and not instance.env else ANYTHING
+    return EXTERNAL_VALUES if not instance.decl.is_ours and not instance.env else UNKNOWN_VALUES
 
 
-def _fields(r: Context, instance: Instance) -> tuple[Types, ...]:
+def _fields(r: Context, instance: Instance) -> tuple[Values, ...]:
     """What a record unpacks into."""
     language, classes = instance.decl.unit.language, ancestry(r, instance.decl).classes
     if not language.record or (record := r.builtin(language, language.record)) not in classes:
@@ -167,36 +167,38 @@ def _fields(r: Context, instance: Instance) -> tuple[Types, ...]:
     return ()
 
 
-def _at(items: tuple[Types, ...], how: Projection, operand: Types | int) -> Types | None:
+def _at(items: tuple[Values, ...], how: Projection, operand: Values | int) -> Values | None:
     match how, operand:
         case "position", int(position):
-            return items[position] if position < len(items) else ANYTHING
+            return items[position] if position < len(items) else UNKNOWN_VALUES
         case "item", (Const(text),) if text.isascii() and text.isdigit() and len(text) < 4:
-            return items[int(text)] if int(text) < len(items) else ANYTHING
+            return items[int(text)] if int(text) < len(items) else UNKNOWN_VALUES
     return None
 
 
-def _by_name(r: Context, value: Value, operand: Types | int) -> Types | None:
+def _by_name(r: Context, value: Value, operand: Values | int) -> Values | None:
     """`value["name"]`, in a language where that is `value.name`."""
     keys = [] if isinstance(operand, int) else [k.text for k in operand if isinstance(k, Const)]
     found = [resolved for key in keys if (resolved := r.member((value,), key)).hits]
     return union([r.values_of(resolved) for resolved in found]) if found else None
 
 
-def _along(r: Context, value: Value, chain: tuple[str, ...]) -> Types | None:
+def _along(r: Context, value: Value, chain: tuple[str, ...]) -> Values | None:
     """Call a chain of methods, if the value has the first."""
-    values: Types = (value,)
+    values: Values = (value,)
     for position, name in enumerate(chain):
         found = r.member(values, name)
         if not found.hits:
-            return (FOREIGN if values == (EXTERNAL,) else ANYTHING) if position else None
+            return (
+                (EXTERNAL_VALUES if values == (EXTERNAL,) else UNKNOWN_VALUES) if position else None
+            )
         values = r.project(r.values_of(found), "result")
     return values
 
 
-def _any_entry(r: Context, instance: Instance) -> Types:
+def _any_entry(r: Context, instance: Instance) -> Values:
     decl: Decl = instance.decl
     members = decl.binding.members
     names = list(decl.unit.scopes[members].names) if members != NONE else []
     entries = [r.values_of(r.member((instance,), name)) for name in names[:_MOST_ENTRIES]]
-    return union([*entries, ANYTHING])
+    return union([*entries, UNKNOWN_VALUES])

@@ -8,19 +8,19 @@ from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve import bindings, calls, generics, members, narrowing, projections, scopes
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.values import (
-    ANYTHING,
-    FOREIGN,
+    EXTERNAL_NAME,
+    EXTERNAL_VALUES,
     NOTHING,
-    OUTSIDE,
+    UNKNOWN_VALUES,
     UNRESOLVED,
     Const,
     Decl,
     Instance,
     LibraryValue,
     Resolution,
-    Types,
     Unit,
     Value,
+    Values,
     Variable,
     union,
 )
@@ -48,24 +48,26 @@ class Resolver(Context):
             unit.resolutions, expr, NOTHING, UNRESOLVED, lambda: self._resolve(unit, expr)
         )
 
-    def value(self, unit: Unit, expr: int) -> Types:
+    def value(self, unit: Unit, expr: int) -> Values:
         known = unit.values.get(expr)
         if known is not None:
             return known
         if expr == NONE:
-            return ANYTHING
-        return self.guarded(unit.values, expr, (), ANYTHING, lambda: self._evaluate(unit, expr))
+            return UNKNOWN_VALUES
+        return self.guarded(
+            unit.values, expr, (), UNKNOWN_VALUES, lambda: self._evaluate(unit, expr)
+        )
 
-    def member(self, receivers: Types, name: str, space: int = ANY_SPACE) -> Resolution:
+    def member(self, receivers: Values, name: str, space: int = ANY_SPACE) -> Resolution:
         return self.once(_member, (receivers, name, space), NOTHING, UNRESOLVED)
 
-    def values_of(self, resolved: Resolution) -> Types:
+    def values_of(self, resolved: Resolution) -> Values:
         if not resolved.hits:
             return resolved.rest
-        return self.once(bindings.values_of, resolved, (), ANYTHING)
+        return self.once(bindings.values_of, resolved, (), UNKNOWN_VALUES)
 
-    def project(self, values: Types, how: Projection, operand: Types | int = ()) -> Types:
-        return self.once(_project, (values, how, operand), (), ANYTHING)
+    def project(self, values: Values, how: Projection, operand: Values | int = ()) -> Values:
+        return self.once(_project, (values, how, operand), (), UNKNOWN_VALUES)
 
     def _resolve(self, unit: Unit, number: int) -> Resolution:
         match expr := unit.exprs[number]:
@@ -87,7 +89,7 @@ class Resolver(Context):
                 return calls.keyword(self, unit, _call(unit, call), name)
         return Resolution((), self.value(unit, number))
 
-    def _evaluate(self, unit: Unit, number: int) -> Types:
+    def _evaluate(self, unit: Unit, number: int) -> Values:
         match expr := unit.exprs[number]:
             case exprs.Name() | exprs.Member() | exprs.Module() | exprs.Keyword() | exprs.Either():
                 return self.values_of(self.resolve(unit, number))
@@ -98,7 +100,7 @@ class Resolver(Context):
                 if (
                     unit.language.semantics.static_types
                     and not resolved.hits
-                    and resolved.rest == FOREIGN
+                    and resolved.rest == EXTERNAL_VALUES
                 ):
                     return (LibraryValue(getattr(unit.exprs[name], "name", ""), tuple(given)),)
                 return generics.described(self, resolved, given, keywords)
@@ -127,14 +129,14 @@ class Resolver(Context):
             case exprs.Narrowed():
                 return narrowing.narrowed(self, unit, expr)
 
-    def _each(self, unit: Unit, numbers: tuple[int, ...]) -> list[Types]:
+    def _each(self, unit: Unit, numbers: tuple[int, ...]) -> list[Values]:
         return [self.value(unit, number) for number in numbers]
 
 
 def _meant(unit: Unit, head: exprs.Name | exprs.Member, resolved: Resolution) -> Resolution:
     if unit.language.extension_hint and any(_is_hidden(unit, hit.decl) for hit in resolved.hits):
         hits = tuple([hit for hit in resolved.hits if not _is_hidden(unit, hit.decl)])
-        resolved = resolved._replace(hits=hits) if hits else OUTSIDE
+        resolved = resolved._replace(hits=hits) if hits else EXTERNAL_NAME
     return scopes.nearest(unit, _by_arity(unit, head, resolved)) if resolved.hits[1:] else resolved
 
 
@@ -157,11 +159,11 @@ def _by_arity(unit: Unit, head: exprs.Name | exprs.Member, resolved: Resolution)
     return resolved if len(others) == len(types) else resolved._replace(hits=kept)
 
 
-def _member(r: Context, key: tuple[Types, str, int]) -> Resolution:
+def _member(r: Context, key: tuple[Values, str, int]) -> Resolution:
     return members.member(r, *key)
 
 
-def _project(r: Context, key: tuple[Types, Projection, Types | int]) -> Types:
+def _project(r: Context, key: tuple[Values, Projection, Values | int]) -> Values:
     return projections.project(r, *key)
 
 

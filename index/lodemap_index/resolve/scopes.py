@@ -13,8 +13,8 @@ from lodemap_index.resolve.context import Context, prelude_scope
 from lodemap_index.resolve.extensions import added_implicitly
 from lodemap_index.resolve.values import (
     EXTERNAL,
+    EXTERNAL_NAME,
     NOTHING,
-    OUTSIDE,
     UNRESOLVED,
     Decl,
     Hit,
@@ -23,8 +23,8 @@ from lodemap_index.resolve.values import (
     ModuleValue,
     Opaque,
     Resolution,
-    Types,
     Unit,
+    Values,
     combine,
 )
 
@@ -36,7 +36,7 @@ def lookup(r: Context, unit: Unit, name: Name) -> Resolution:
     """What a bare name means where it stands."""
     number, deferred = name.scope, False
     ahead: list[int] = []
-    merge_key, otherwise = "", OUTSIDE
+    merge_key, otherwise = "", EXTERNAL_NAME
     while number != NONE:
         scope = unit.scopes[number]
         if listed := scope.names.get(name.name):
@@ -87,7 +87,7 @@ def imports_extension(r: Context, unit: Unit, number: int, extension: Decl) -> b
     return holder is None
 
 
-def _offers(r: Context, sources: Types, holder: Decl, depth: int = 0) -> bool:
+def _offers(r: Context, sources: Values, holder: Decl, depth: int = 0) -> bool:
     for source in sources:
         if isinstance(source, Meta) and holder in ancestry(r, source.instance.decl).classes:
             return True
@@ -175,7 +175,7 @@ def imported(r: Context, unit: Unit, module: Module) -> Resolution:
         )
     path = PRELUDE if unit.path == PRELUDE else modules.find(unit.path, module.specifier)
     if isinstance(path, Missing):
-        return OUTSIDE if path is Missing.LIBRARY else UNRESOLVED
+        return EXTERNAL_NAME if path is Missing.LIBRARY else UNRESOLVED
     found = r.unit(path, unit.language)
     if module.whole and (whole := whole_export(r, found)) != NOTHING:
         return whole._replace(rest=(*whole.rest, ModuleValue(found)))
@@ -199,7 +199,7 @@ def module_member(r: Context, unit: Unit, name: str) -> Resolution:
         inner = tuple([v for v in r.values_of(whole) if v != ModuleValue(unit)])
         return r.once(_member_of, (inner, name), NOTHING, UNRESOLVED)
     # Libraries may add to the same package.
-    return OUTSIDE if unit.path == PRELUDE or unit.path.startswith(PACKAGE) else UNRESOLVED
+    return EXTERNAL_NAME if unit.path == PRELUDE or unit.path.startswith(PACKAGE) else UNRESOLVED
 
 
 def _member_of(r: Context, key: tuple[tuple[ModuleValue, ...], str]) -> Resolution:
@@ -263,7 +263,7 @@ def through_stars(
                 look = _exported if public is None else module_member
                 found = NOTHING if hidden else look(r, source.unit, name)
             else:
-                found = OUTSIDE if source is EXTERNAL else r.member((source,), name, space)
+                found = EXTERNAL_NAME if source is EXTERNAL else r.member((source,), name, space)
                 # A name that a type lacks is simply further out.
                 lacks = not found.hits and not isinstance(source, Opaque)
                 found = (

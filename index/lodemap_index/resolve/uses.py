@@ -16,7 +16,7 @@ from lodemap_index.model.exprs import ANY_SPACE, Either, Keyword, Member, Module
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import derives, extended_by
 from lodemap_index.resolve.calls import call_of, constructor, signatures_called
-from lodemap_index.resolve.dynamic_uses import can_be_reached_so, leads_to, loophole_of
+from lodemap_index.resolve.dynamic_uses import can_be_reached_so, dynamic_reach_of, leads_to
 from lodemap_index.resolve.family import (
     Family,
     are_related,
@@ -223,11 +223,11 @@ class _Search:
             or not self._loose
         ):
             return False
-        if (loophole := loophole_of(r, unit, site, resolved)) is None:
+        if (reach := dynamic_reach_of(r, unit, site, resolved)) is None:
             return False
-        if loophole not in known:
-            known[loophole] = any(leads_to(r, loophole, target) for target in self._loose)
-        return known[loophole]
+        if reach not in known:
+            known[reach] = any(leads_to(r, reach, target) for target in self._loose)
+        return known[reach]
 
 
 def _last_resort(unit: Unit, site: Site) -> object:

@@ -32,7 +32,7 @@ class Unit:
     def __init__(self, path: str, language: Language, facts: Facts) -> None:
         self.path, self.language, self.facts = path, language, facts
         self.exprs, self.bindings, self.scopes = facts.exprs, facts.bindings, facts.scopes
-        self.values: dict[int, Types] = {}
+        self.values: dict[int, Values] = {}
         self.resolutions: dict[int, Resolution] = {}
         self._extensions: dict[str, list[int]] | None = None
 
@@ -92,7 +92,7 @@ class Instance(_Value, frozen=True):
 
     decl: Decl
     env: "Env" = ()
-    items: "tuple[Types, ...] | None" = None
+    items: "tuple[Values, ...] | None" = None
 
 
 class Variable(_Value, frozen=True):
@@ -129,10 +129,10 @@ class Pending(_Value, frozen=True):
 
     base: "Variable | Pending"
     how: Projection
-    operand: "Types | int"
+    operand: "Values | int"
 
 
-class Carrier(_Value, frozen=True):
+class LibraryContainer(_Value, frozen=True):
     """A library's object that may hold ours: its members are external, their values unknown."""
 
     held: tuple[Decl, ...] = ()
@@ -142,7 +142,7 @@ class LibraryValue(_Value, frozen=True):
     """A value of a library's type, known by name. It can give back ours only through `args`."""
 
     name: str
-    args: "tuple[Types, ...]" = ()
+    args: "tuple[Values, ...]" = ()
 
 
 class Opaque(Enum):
@@ -161,16 +161,16 @@ Value = (
     | ModuleValue
     | Const
     | Pending
-    | Carrier
+    | LibraryContainer
     | LibraryValue
     | Opaque
 )
-Types = tuple[Value, ...]
+Values = tuple[Value, ...]
 """The values that an expression may have; none for a null."""
-Env = tuple[tuple[Decl, Types], ...]
+Env = tuple[tuple[Decl, Values], ...]
 
-ANYTHING: Final[Types] = (UNKNOWN,)
-FOREIGN: Final[Types] = (EXTERNAL,)
+UNKNOWN_VALUES: Final[Values] = (UNKNOWN,)
+EXTERNAL_VALUES: Final[Values] = (EXTERNAL,)
 
 
 class Hit(NamedTuple):
@@ -185,7 +185,7 @@ class Resolution(NamedTuple):
     """What a name or a member resolves to. With no hits and no doubt, it is external."""
 
     hits: tuple[Hit, ...] = ()
-    rest: Types = ()
+    rest: Values = ()
     """Its values beyond those of the hits."""
     open: bool = False
     """Whether it could also be any other declaration of that name."""
@@ -198,11 +198,11 @@ class Resolution(NamedTuple):
 
 
 NOTHING: Final = Resolution()
-OUTSIDE: Final = Resolution((), FOREIGN)
-UNRESOLVED: Final = Resolution((), ANYTHING, True)
+EXTERNAL_NAME: Final = Resolution((), EXTERNAL_VALUES)
+UNRESOLVED: Final = Resolution((), UNKNOWN_VALUES, True)
 
 
-def union(parts: Iterable[Types]) -> Types:
+def union(parts: Iterable[Values]) -> Values:
     merged = tuple(dict.fromkeys([value for part in parts for value in part]))
     if len(merged) <= _MOST_OPTIONS:
         return merged
@@ -233,7 +233,7 @@ def our_declarations(types: Iterable[Value]) -> list[Decl]:
                 found += our_declarations([instance])
             case Function(signatures) if signatures[0].is_ours:
                 found.append(signatures[0])
-            case Carrier(held):
+            case LibraryContainer(held):
                 found += held
             case LibraryValue(_, args):
                 found += our_declarations(inner for held in args for inner in held)

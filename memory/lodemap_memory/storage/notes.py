@@ -101,7 +101,7 @@ def erase(db: sqlite3.Connection, ids: Iterable[str]) -> None:
 
 
 def _decoded(rows: Iterable[tuple[str]]) -> Iterator[Note]:
-    """One malformed note must not hide the others; the shelf counts them."""
+    """One malformed note must not hide the others; `NoteCache` counts them."""
     for (body,) in rows:
         try:
             yield DECODER.decode(body)

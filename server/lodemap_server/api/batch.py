@@ -14,20 +14,20 @@ class BatchRequest(Request):
     calls: Annotated[list[dict[str, Any]], Meta(description="Each {tool, arguments}")]
 
 
-class Result(Struct, omit_defaults=True):
+class CallResult(Struct, omit_defaults=True):
     tool: str
     answer: dict[str, Any] | None = None
     error: str = ""
 
 
-class Results(Answer):
-    results: list[Result]
+class BatchAnswer(Answer):
+    results: list[CallResult]
 
 
-def batch_of(tools: Sequence[Tool[Any, Any]]) -> Tool[BatchRequest, Results]:
+def batch_of(tools: Sequence[Tool[Any, Any]]) -> Tool[BatchRequest, BatchAnswer]:
     by_name = {tool.name: tool for tool in tools}
 
-    def render(answer: Results, style: Style) -> list[str]:
+    def render(answer: BatchAnswer, style: Style) -> list[str]:
         lines = []
         for number, result in enumerate(answer.results, 1):
             lines.append(style.name(f"[{number}] {result.tool}"))
@@ -42,7 +42,7 @@ def batch_of(tools: Sequence[Tool[Any, Any]]) -> Tool[BatchRequest, Results]:
     return Tool(
         "batch",
         BatchRequest,
-        Results,
+        BatchAnswer,
         summary=f"Several read-only calls at once, each failing alone. Also reaches {hidden}.",
         render=render,
         examples=("""'{"tool": "definition", "target": "Cart"}' '{"tool": "outline"}'""",),

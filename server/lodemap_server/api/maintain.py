@@ -28,7 +28,7 @@ class IndexRequest(Request):
     force: Annotated[bool, Meta(description="Parse again even what is cached")] = False
 
 
-class Indexed(snapshots.Snapshots, kw_only=True):
+class MaintainAnswer(snapshots.Snapshots, kw_only=True):
     action: str
     files: int = 0
     code_files: int = 0
@@ -39,7 +39,7 @@ class Indexed(snapshots.Snapshots, kw_only=True):
     embeddings: Embeddings | None = None
 
 
-def render(answer: Indexed, style: Style) -> list[str]:
+def render(answer: MaintainAnswer, style: Style) -> list[str]:
     if answer.action == "reset_usage":
         return ["usage counts from now"]
     if answer.action != "reindex":
@@ -56,7 +56,7 @@ def render(answer: Indexed, style: Style) -> list[str]:
 MAINTAIN = Tool(
     "maintain",
     MaintainRequest,
-    Indexed,
+    MaintainAnswer,
     timeout=NO_TIMEOUT,
     runs_in_client=True,
     summary="Undo an edit, snapshot or restore uncommitted files, reindex, or reset usage.",
@@ -70,7 +70,7 @@ MAINTAIN = Tool(
 INDEX = Tool(
     "index",
     IndexRequest,
-    Indexed,
+    MaintainAnswer,
     timeout=NO_TIMEOUT,
     summary="Index the workspace, and wait until navigation is complete.",
     render=render,

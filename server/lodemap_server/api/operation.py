@@ -51,7 +51,7 @@ class Operation(Generic[Q, A]):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Tool(Operation[Q, A]):
-    """An operation that is an MCP tool and a command."""
+    """An operation that is a command and, if `catalog.py` lists it, an MCP tool."""
 
     summary: str
     render: Callable[[A, Style], list[str]]

@@ -30,7 +30,7 @@ class ResultsRequest(Request):
     limit: Annotated[int, Meta(ge=1, description="Most rows")] = 10
 
 
-class Recorded(Answer):
+class ResultsAnswer(Answer):
     view: View = "failures"
     generation: int = 0
     unchanged: bool = False
@@ -45,7 +45,7 @@ class Recorded(Answer):
     """Of the clusters, the failures or the flaky tests, whichever are listed."""
 
 
-def render(answer: Recorded, style: Style) -> list[str]:
+def render(answer: ResultsAnswer, style: Style) -> list[str]:
     if answer.unchanged:
         return ["unchanged" + ("; stale: code edited since" if answer.stale else "")]
     if answer.last is None:
@@ -69,7 +69,7 @@ def render(answer: Recorded, style: Style) -> list[str]:
     return lines
 
 
-def _failures(answer: Recorded, style: Style) -> list[str]:
+def _failures(answer: ResultsAnswer, style: Style) -> list[str]:
     assert answer.last is not None
     if not answer.failing:
         return check.details(answer.last.parts, style) or ["no failures are recorded"]
@@ -100,7 +100,7 @@ def _flaky(found: Flaky, style: Style) -> str:
 RESULTS = Tool(
     "results",
     ResultsRequest,
-    Recorded,
+    ResultsAnswer,
     summary="The recorded failures, build or flaky tests.",
     render=render,
     examples=("", "build --generation 4", "failures --test 'test_cart*'", "flaky"),

@@ -1,26 +1,20 @@
 """`Client`, through which every front end calls an operation."""
 
 import os
-from collections.abc import Callable
-from typing import TYPE_CHECKING
-
-from lodemap_server.api.operation import A, Operation, Q
-from lodemap_server.storage.snapshot_paths import marker_of
-from lodemap_server.transport import wire
-
-if TYPE_CHECKING:
-    pass
 import time
+from collections.abc import Callable
 from typing import Any
 
 from lodemap_server.api.check import CHECK
 from lodemap_server.api.edit import EDIT
 from lodemap_server.api.maintain import INDEX_COMMAND, MAINTAIN
-from lodemap_server.api.operation import Tool
+from lodemap_server.api.operation import A, Operation, Q, Tool
 from lodemap_server.api.status import STATUS
 from lodemap_server.api.style import Style
 from lodemap_server.api.wiki import WIKI
-from lodemap_server.client.connection import Buffers, ClientContext, Connection, Report, Ticket
+from lodemap_server.client.connection import Buffers, CancelToken, ClientContext, Connection, Report
+from lodemap_server.storage.snapshot_paths import marker_of
+from lodemap_server.transport import wire
 
 
 class Client(Connection):
@@ -28,15 +22,15 @@ class Client(Connection):
         self,
         operation: Operation[Q, A],
         request: Q,
-        ticket: Ticket | None = None,
+        cancel_token: CancelToken | None = None,
         report: Report | None = None,
     ) -> A:
         if operation.runs_in_client:
             answer = self._run_here(
-                operation, request, ClientContext(self, ticket or Ticket(), report)
+                operation, request, ClientContext(self, cancel_token or CancelToken(), report)
             )
         else:
-            answer = self.ask(operation, request, ticket, report)
+            answer = self.ask(operation, request, cancel_token, report)
         if self._notices:
             notices, self._notices = self._notices, []
             answer.warnings += notices
@@ -52,11 +46,11 @@ class Client(Connection):
         """As `call`; cancelling the task cancels the work. `report` runs on another thread."""
         import asyncio
 
-        ticket = Ticket(buffers)
+        cancel_token = CancelToken(buffers)
         try:
-            return await asyncio.to_thread(self.call, operation, request, ticket, report)
+            return await asyncio.to_thread(self.call, operation, request, cancel_token, report)
         finally:
-            ticket.cancel()
+            cancel_token.cancel()
 
     def _connect(self) -> wire.Channel[wire.ToClient]:
         self.tell(recover_if_needed(self.root))

@@ -34,7 +34,7 @@ class Fault(Exception):
     """The request was sound, but lodemap failed."""
 
 
-class Ticket:
+class CancelToken:
     """Lets another thread cancel a call."""
 
     def __init__(self, buffers: Buffers | None = None) -> None:
@@ -53,12 +53,12 @@ class ClientContext:
     """What an operation's `lead` has to work with."""
 
     connection: "Connection"
-    ticket: Ticket
+    cancel_token: CancelToken
     report: Report | None
 
     def ask(self, operation: Operation[Q, A], request: Q) -> A:
         """A step that the caller can cancel."""
-        return self.connection.ask(operation, request, self.ticket, self.report)
+        return self.connection.ask(operation, request, self.cancel_token, self.report)
 
 
 class _Link:
@@ -86,9 +86,9 @@ class _Link:
         self._sent = buffers
 
     def ask(
-        self, ask: wire.Ask, ticket: Ticket, report: Report | None
+        self, ask: wire.Ask, cancel_token: CancelToken, report: Report | None
     ) -> wire.Answered | wire.Failed | None:
-        inbox = ticket.inbox
+        inbox = cancel_token.inbox
         with self._lock:
             if not self.is_open:
                 return None
@@ -97,7 +97,9 @@ class _Link:
             with self.sending:
                 latest = self._sent
                 self.send_buffers(
-                    latest if ticket.buffers is None else _pinned(ticket.buffers, latest)
+                    latest
+                    if cancel_token.buffers is None
+                    else _pinned(cancel_token.buffers, latest)
                 )
                 self.channel.send(ask)
                 self.send_buffers(latest)
@@ -166,7 +168,7 @@ class Connection:
         self,
         operation: Operation[Q, A],
         request: Q,
-        ticket: Ticket | None = None,
+        cancel_token: CancelToken | None = None,
         report: Report | None = None,
     ) -> A:
         """Have the server run it, again on a new daemon if this one goes: each can be repeated."""
@@ -180,7 +182,7 @@ class Connection:
             raise Refusal("an argument is nested too deeply; send a flatter one") from None
         if len(encoded) > operation.largest_request:
             raise Refusal(f"the request is over {operation.largest_request} bytes; send less")
-        ticket = ticket or Ticket()
+        cancel_token = cancel_token or CancelToken()
         number = next(self._numbers)  # It stays, so that a write is known to be a repeat.
         deaths = 0.0
         while deaths < _ATTEMPTS:
@@ -194,7 +196,7 @@ class Connection:
                 self.caller,
                 self._connection,
             )
-            match (link := self.synchronise()).ask(ask, ticket, report):
+            match (link := self.synchronise()).ask(ask, cancel_token, report):
                 case wire.Answered(_, answer):
                     return msgspec.msgpack.decode(answer, type=operation.answer)
                 case wire.Failed(_, message, internal):

@@ -1,14 +1,20 @@
 """The client's half of `maintain` and `index`: it undoes, restores, and refreshes the wiki."""
 
-from lodemap_server.api.maintain import INDEX, MAINTAIN, Indexed, IndexRequest, MaintainRequest
+from lodemap_server.api.maintain import (
+    INDEX,
+    MAINTAIN,
+    IndexRequest,
+    MaintainAnswer,
+    MaintainRequest,
+)
 from lodemap_server.client import wiki
 from lodemap_server.client.connection import ClientContext
 from lodemap_server.client.edit import undo
 
 
-def run_in_client(context: ClientContext, request: MaintainRequest) -> Indexed:
+def run_in_client(context: ClientContext, request: MaintainRequest) -> MaintainAnswer:
     if request.action in ("undo", "restore"):
-        answer = Indexed(action=request.action)
+        answer = MaintainAnswer(action=request.action)
         undo.go_back(context, request.action == "undo", request.id or None, request.paths, answer)
         return answer
     answer = context.ask(MAINTAIN, request)
@@ -17,7 +23,7 @@ def run_in_client(context: ClientContext, request: MaintainRequest) -> Indexed:
     return answer
 
 
-def index(context: ClientContext, request: IndexRequest) -> Indexed:
+def index(context: ClientContext, request: IndexRequest) -> MaintainAnswer:
     answer = context.ask(INDEX, request)
     wiki.refresh(context, answer)
     return answer

@@ -94,7 +94,7 @@ class _Daemon:
         return stamp_at(self._address.socket)[3] == self._bound
 
 
-class _Brief(logging.Formatter):
+class _TruncatingFormatter(logging.Formatter):
     """A request in a message may be larger than the whole log."""
 
     def formatMessage(self, record: logging.LogRecord) -> str:
@@ -109,7 +109,7 @@ class _Brief(logging.Formatter):
 def log_to(path: str) -> None:
     """Whatever would go to standard error goes through the rotation too."""
     handler = RotatingFileHandler(path, "a", LOG_BYTES, 1, "utf-8", errors="backslashreplace")
-    handler.setFormatter(_Brief("%(asctime)s %(name)s: %(message)s"))
+    handler.setFormatter(_TruncatingFormatter("%(asctime)s %(name)s: %(message)s"))
     logging.basicConfig(handlers=[handler])
     logging.captureWarnings(True)
     logging.raiseExceptions = False

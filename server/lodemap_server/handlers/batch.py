@@ -7,7 +7,7 @@ import msgspec
 
 from lodemap_base.errors import Cancelled, Outdated, Refusal, quoted
 from lodemap_server.api.arguments import request_from
-from lodemap_server.api.batch import BatchRequest, Result, Results
+from lodemap_server.api.batch import BatchAnswer, BatchRequest, CallResult
 from lodemap_server.api.catalog import BATCH, TOOLS
 from lodemap_server.handlers.call import Call
 
@@ -18,16 +18,16 @@ _FORM = '{"tool": "read", "arguments": {"targets": ["Cart"]}}'
 _ALLOWED = {tool.name: tool for tool in TOOLS if tool.read_only and tool is not BATCH}
 
 
-def batch(call: Call, request: BatchRequest) -> Results:
+def batch(call: Call, request: BatchRequest) -> BatchAnswer:
     if not 0 < len(request.calls) <= _MOST_CALLS:
         raise Refusal(
             f"`calls` holds {len(request.calls)};"
             f" give from 1 to {_MOST_CALLS} calls, each like {_FORM}"
         )
-    return Results(results=[_result(call, dict(given)) for given in request.calls])
+    return BatchAnswer(results=[_result(call, dict(given)) for given in request.calls])
 
 
-def _result(call: Call, given: dict[str, Any]) -> Result:
+def _result(call: Call, given: dict[str, Any]) -> CallResult:
     name = str(given.pop("tool", None) or given.pop("name", ""))
     try:
         if (tool := _ALLOWED.get(name)) is None:
@@ -39,12 +39,12 @@ def _result(call: Call, given: dict[str, Any]) -> Result:
             raise Refusal(f"`arguments` must be an object, as in {_FORM}")
         answer = call.nested(tool, request_from(tool.request, arguments))
         call.usage.consulted(name)
-        return Result(name, msgspec.to_builtins(answer))
+        return CallResult(name, msgspec.to_builtins(answer))
     except Refusal as refusal:
-        return Result(name[:40], error=str(refusal).encode(errors="replace").decode())
+        return CallResult(name[:40], error=str(refusal).encode(errors="replace").decode())
     except (Cancelled, Outdated):
         raise
     except Exception as error:  # noqa: BLE001  Each call fails alone.
         _log.exception("%s failed in a batch, on %r", name, given)
         advice = "`lodemap daemon status` names the log"
-        return Result(name, error=f"lodemap failed: {error!r:.300}; {advice}")
+        return CallResult(name, error=f"lodemap failed: {error!r:.300}; {advice}")

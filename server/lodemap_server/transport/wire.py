@@ -51,7 +51,7 @@ class Buffer(_Message):
 
 
 class Spent(_Message):
-    """What a tool cost that the front end led."""
+    """The cost of a tool that ran in the client, for `status usage`."""
 
     tool: str
     chars: int

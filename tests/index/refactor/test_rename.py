@@ -6,7 +6,7 @@ import textwrap
 
 import pytest
 
-from lodemap_server.handlers.edit import edit as preparing
+from lodemap_server.handlers.edit import edit as edit_handler
 
 MARK = re.compile(r"«(\w+)(?:\|([^»]*))?»")
 
@@ -238,7 +238,7 @@ FAMILIES = {
 def test_the_work_of_a_rename_grows_with_its_overrides_and_no_faster(bench, monkeypatch, path):
     """Counted in calls, which a busy machine does not change."""
     base, override, target = FAMILIES[path]
-    prepared, calls = preparing.prepared, []
+    prepared, calls = edit_handler.prepared, []
 
     def counted(*arguments):
         with cProfile.Profile() as profile:
@@ -246,7 +246,7 @@ def test_the_work_of_a_rename_grows_with_its_overrides_and_no_faster(bench, monk
         calls.append(sum(entry.callcount for entry in profile.getstats()))
         return answer
 
-    monkeypatch.setattr(preparing, "prepared", counted)
+    monkeypatch.setattr(edit_handler, "prepared", counted)
     for count in 1, 40, 160:
         bench.write({path: base + "".join(override.replace("#", str(n)) for n in range(count))})
         edit = {"target": target, "rename": "run"}

@@ -13,7 +13,7 @@ import pytest
 from lodemap_base.errors import Cancelled, Refusal
 from lodemap_base.framing import frame
 from lodemap_server.api.definition import DEFINITION, DefinitionRequest
-from lodemap_server.client.connection import Ticket
+from lodemap_server.client.connection import CancelToken
 from lodemap_server.transport import wire
 from lodemap_server.transport.address import address_of
 from tests.support.processes import daemons, is_gone, wait_until, workers
@@ -61,7 +61,7 @@ def test_a_request_in_flight_survives_the_daemon(served):
 
 
 def test_a_cancelled_request_leaves_the_connection_usable(served):
-    daemon, ticket = daemon_of(served), Ticket()
+    daemon, ticket = daemon_of(served), CancelToken()
     daemon.send_signal(signal.SIGSTOP)
     ticket.cancel()
     with pytest.raises(Cancelled):

@@ -16,9 +16,12 @@ def test_taking_a_lock_keeps_what_its_last_holder_wrote(tmp_path):
 
 def test_the_wait_for_a_turn_ends_with_its_timeout_or_its_request(project):
     root, cancelled = str(project.root), threading.Event()
-    with transaction.turn(root, cancelled):
-        with pytest.raises(Refusal, match="still running"), transaction.turn(root, cancelled, 0):
+    with transaction.write_lock(root, cancelled):
+        with (
+            pytest.raises(Refusal, match="still running"),
+            transaction.write_lock(root, cancelled, 0),
+        ):
             pass
         threading.Timer(0.05, cancelled.set).start()
-        with pytest.raises(Cancelled), transaction.turn(root, cancelled, 600):
+        with pytest.raises(Cancelled), transaction.write_lock(root, cancelled, 600):
             pass

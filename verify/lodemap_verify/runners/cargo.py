@@ -6,7 +6,7 @@ import re
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import above
-from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner
+from lodemap_verify.runners.runner import Case, Outcome, Report, Runner, RunRequest
 
 DOCTEST = "doctest"
 """Ends the id of the examples in an item's documentation."""
@@ -33,12 +33,12 @@ def _modules(directory: ProjectDir, path: str) -> list[str]:
     return steps[:-1] if steps[-1:] in (["mod"], ["lib"], ["main"]) else steps
 
 
-def _run(directory: ProjectDir, order: Order) -> Report:
+def _run(directory: ProjectDir, request: RunRequest) -> Report:
     filters = [
         "::".join([*_modules(directory, ids.file_of(test)), *ids.names_of(test)]).removesuffix(
             DOCTEST
         )
-        for test in order.tests
+        for test in request.tests
     ]
     filters = [each.removesuffix("::") for each in filters]
     is_filtered = all(re.fullmatch(r"\w[\w:#]*", each) for each in filters)
@@ -58,7 +58,7 @@ def _run(directory: ProjectDir, order: Order) -> Report:
             report.is_complete = False
             crash = re.search(r"(?m)^(thread '.*|fatal .*| *process didn't exit.*)", text)
             report.cases.append(Case(entry or ".", "broken", crash[0] if crash else "", text))
-    return report.narrow(order.tests)
+    return report.narrow(request.tests)
 
 
 def _case(

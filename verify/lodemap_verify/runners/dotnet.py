@@ -15,7 +15,7 @@ from lodemap_verify.manifests import Read
 from lodemap_verify.process import ProcessResult
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import Project, above
-from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner
+from lodemap_verify.runners.runner import Case, Outcome, Report, Runner, RunRequest
 
 ENV = {"DOTNET_CLI_UI_LANGUAGE": "en", "DOTNET_NOLOGO": "1", "MSBUILDTERMINALLOGGER": "off"}
 
@@ -92,11 +92,11 @@ def _command(
     ]
 
 
-def _run(directory: ProjectDir, order: Order) -> Report:
+def _run(directory: ProjectDir, request: RunRequest) -> Report:
     results = directory.fresh("results")
     classes = [
         name
-        for test in order.tests
+        for test in request.tests
         for name in ([test] if ids.names_of(test) else _classes(directory, test))
     ]
     report = _read(
@@ -104,8 +104,8 @@ def _run(directory: ProjectDir, order: Order) -> Report:
         directory.run(_command(directory, classes, results, coverage=False), ENV),
         results,
     )
-    report.narrow(order.tests)
-    if order.coverage:
+    report.narrow(request.tests)
+    if request.coverage:
         _trace(directory, report)
     return report
 

@@ -11,7 +11,7 @@ from lodemap_verify import diagnostics, ids
 from lodemap_verify.coverage_store import Trace
 from lodemap_verify.process import ProcessResult, plain
 from lodemap_verify.project_dir import ProjectDir
-from lodemap_verify.runners.runner import Case, Order, Outcome, Report, Runner, decoded, merged
+from lodemap_verify.runners.runner import Case, Outcome, Report, Runner, RunRequest, decoded, merged
 
 _Files = dict[tuple[str, str], str]
 """For a package's folder and a test's name, its file."""
@@ -23,7 +23,7 @@ _LOGGED = re.compile(r"(?m)^\s*([^\s:/]+\.go):(\d+): ?")
 _BLOCK = re.compile(r"(?m)^(.+):(\d+)\.\d+,(\d+)\.\d+ \d+ [1-9]\d*$")
 
 
-def _run(directory: ProjectDir, order: Order) -> Report:
+def _run(directory: ProjectDir, request: RunRequest) -> Report:
     files: _Files = {
         (posixpath.dirname(path), name): path
         for path in directory.files
@@ -31,7 +31,7 @@ def _run(directory: ProjectDir, order: Order) -> Report:
         for name in _TEST.findall(directory.read(path))
     }
     wanted: dict[str, list[str]] = defaultdict(list)
-    named = {ids.made_of(ids.file_of(test), *ids.names_of(test)[:1]) for test in order.tests}
+    named = {ids.made_of(ids.file_of(test), *ids.names_of(test)[:1]) for test in request.tests}
     for (folder, name), path in files.items():
         if ids.is_among(ids.made_of(path, name), named):
             wanted[folder].append(name)
@@ -44,11 +44,11 @@ def _run(directory: ProjectDir, order: Order) -> Report:
     report = merged(
         [
             _read(directory, directory.run(["go", "test", "-json", "-count=1", *arguments]), files)
-            for arguments in commands or [["-run=^$", "./..."] if order.tests else ["./..."]]
+            for arguments in commands or [["-run=^$", "./..."] if request.tests else ["./..."]]
         ]
     )
-    report.narrow(order.tests)
-    if order.coverage and not report.diagnostics:
+    report.narrow(request.tests)
+    if request.coverage and not report.diagnostics:
         report.traces = dict(_traces(directory, report.cases))
     return report
 

@@ -13,10 +13,10 @@ from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.runners.runner import (
     INJECTED,
     Case,
-    Order,
     Outcome,
     Report,
     Runner,
+    RunRequest,
     decoded,
     merged,
 )
@@ -97,7 +97,7 @@ def _vitest(directory: ProjectDir, files: Sequence[str], coverage: str) -> list[
     return ["vitest", *common, *chosen, *map(directory.absolute, files)]
 
 
-def _with_json_report(command: _Command) -> Callable[[ProjectDir, Order], Report]:
+def _with_json_report(command: _Command) -> Callable[[ProjectDir, RunRequest], Report]:
     """vitest writes jest's format."""
 
     def once(directory: ProjectDir, tests: Sequence[str], coverage: str = "") -> Report:
@@ -123,8 +123,8 @@ def _with_json_report(command: _Command) -> Callable[[ProjectDir, Order], Report
             report.without_coverage = f"{provider[0]} is not installed"
         return report
 
-    def run(directory: ProjectDir, order: Order) -> Report:
-        if order.coverage and not order.tests:
+    def run(directory: ProjectDir, request: RunRequest) -> Report:
+        if request.coverage and not request.tests:
             # Only the runner knows which files are tests, and its report says so.
             everything = once(directory, [])
             for file in ids.by_file(case.id for case in everything.cases):
@@ -135,8 +135,8 @@ def _with_json_report(command: _Command) -> Callable[[ProjectDir, Order], Report
                     break
             return everything
         reports = []
-        for tests in _batches(order.tests):
-            is_traced = order.coverage and not ids.names_of(tests[0])
+        for tests in _batches(request.tests):
+            is_traced = request.coverage and not ids.names_of(tests[0])
             reports += (
                 [traced(directory, file) for file in tests]
                 if is_traced
@@ -184,10 +184,10 @@ def _case(directory: ProjectDir, test: str, outcome: Outcome, details: str) -> C
     return Case(test, outcome, message, details, next(iter(directory.places(plain(details))), ""))
 
 
-def _node(directory: ProjectDir, order: Order) -> Report:
-    reports = [_node_on(directory, tests) for tests in _batches(order.tests)]
+def _node(directory: ProjectDir, request: RunRequest) -> Report:
+    reports = [_node_on(directory, tests) for tests in _batches(request.tests)]
     report = merged(reports)
-    return report.narrow(order.tests)
+    return report.narrow(request.tests)
 
 
 def _batches(tests: Sequence[str]) -> list[list[str]]:

@@ -12,7 +12,7 @@ from lodemap_verify import diagnostics, ids
 from lodemap_verify.process import CannotStart
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import above
-from lodemap_verify.runners.runner import Case, Order, Report, Runner
+from lodemap_verify.runners.runner import Case, Report, Runner, RunRequest
 
 _Namer = Callable[[ElementTree.Element], str]
 
@@ -70,10 +70,10 @@ def maven_command(directory: ProjectDir) -> tuple[list[str], str]:
     return ["./mvnw" if wrapper else "mvn", "-B", "-q", *modules], directory.absolute(top)
 
 
-def _maven(directory: ProjectDir, order: Order) -> Report:
+def _maven(directory: ProjectDir, request: RunRequest) -> Report:
     command, folder = maven_command(directory)
     own = [path for path in directory.files if directory.project.holds(path)]
-    tests = order.tests or [
+    tests = request.tests or [
         path for path in own if "-am" in command and _SUREFIRE_CLASS.search(path)
     ]
     patterns = dict.fromkeys(map(_surefire_pattern, tests))
@@ -100,7 +100,7 @@ def _maven(directory: ProjectDir, order: Order) -> Report:
         report.found_nothing = not report.finished.code
     elif "terminated without properly saying goodbye" in report.finished.output:
         report.is_complete = False
-    report.narrow(order.tests)
+    report.narrow(request.tests)
     return report
 
 
@@ -113,16 +113,16 @@ def _surefire_pattern(test: str) -> str:
     return f"{names[0]},{names[0]}$*"
 
 
-def _command(directory: ProjectDir, order: Order) -> Report:
+def _command(directory: ProjectDir, request: RunRequest) -> Report:
     commands, output = directory.project.commands, directory.fresh("junit.xml")
     if risky := [
-        test for test in order.tests if test.startswith("-") and "{tests}" in commands.test
+        test for test in request.tests if test.startswith("-") and "{tests}" in commands.test
     ]:
         raise CannotStart(f"the command would take the test {risky[0]!r} for an option")
     command = [
         word
         for each in commands.test
-        for word in (order.tests if each == "{tests}" else [each.replace("{report}", output)])
+        for word in (request.tests if each == "{tests}" else [each.replace("{report}", output)])
     ]
 
     def name(test: ElementTree.Element) -> str:
@@ -131,7 +131,7 @@ def _command(directory: ProjectDir, order: Order) -> Report:
     pattern = os.path.join(glob.escape(directory.folder), commands.report or glob.escape(output))
     report = _reported(directory, command, directory.folder, pattern, name)
     if "{tests}" not in commands.test:
-        report.narrow(order.tests)
+        report.narrow(request.tests)
     return report
 
 

@@ -12,7 +12,15 @@ from lodemap_verify import ids
 from lodemap_verify.coverage_store import Trace
 from lodemap_verify.process import Stopped
 from lodemap_verify.project_dir import ProjectDir
-from lodemap_verify.runners.runner import INJECTED, Case, Order, Outcome, Report, Runner, decoded
+from lodemap_verify.runners.runner import (
+    INJECTED,
+    Case,
+    Outcome,
+    Report,
+    Runner,
+    RunRequest,
+    decoded,
+)
 
 _NOTHING_COLLECTED = 5
 
@@ -30,19 +38,19 @@ class _Event(Struct):
     is_complete: bool = False
 
 
-def _pytest(directory: ProjectDir, order: Order) -> Report:
-    files = list(ids.by_file(order.tests)) if order.is_named else []
+def _pytest(directory: ProjectDir, request: RunRequest) -> Report:
+    files = list(ids.by_file(request.tests)) if request.is_named else []
     # pytest would read `[` in an argument as the start of a parameter.
     paths = [posixpath.dirname(file.partition("[")[0]) if "[" in file else file for file in files]
     places = dict.fromkeys(map(directory.local, paths))
-    return _run(directory, order, ["-m", "pytest", "-p", "lodemap_pytest", "-q", *places])
+    return _run(directory, request, ["-m", "pytest", "-p", "lodemap_pytest", "-q", *places])
 
 
-def _unittest(directory: ProjectDir, order: Order) -> Report:
-    return _run(directory, order, ["-m", "lodemap_unittest"])
+def _unittest(directory: ProjectDir, request: RunRequest) -> Report:
+    return _run(directory, request, ["-m", "lodemap_unittest"])
 
 
-def _run(directory: ProjectDir, order: Order, arguments: list[str]) -> Report:
+def _run(directory: ProjectDir, request: RunRequest, arguments: list[str]) -> Report:
     folder = directory.fresh("python")
     shutil.copytree(INJECTED, folder, ignore=shutil.ignore_patterns("__*"))
     modules = [
@@ -51,7 +59,7 @@ def _run(directory: ProjectDir, order: Order, arguments: list[str]) -> Report:
         if directory.project.holds(path) and _is_test_module(posixpath.basename(path))
     ]
     with open(os.path.join(folder, "order.json"), "w", encoding="utf-8") as file:
-        wanted = {"tests": list(order.tests), "coverage": order.coverage, "modules": modules}
+        wanted = {"tests": list(request.tests), "coverage": request.coverage, "modules": modules}
         json.dump({"root": directory.root, **wanted}, file)
     env = {
         "PYTHONPATH": os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), folder])),

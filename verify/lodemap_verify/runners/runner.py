@@ -36,9 +36,9 @@ def decoded(text: str | bytes, form: type[T]) -> T | None:
 
 
 @dataclass(frozen=True)
-class Order:
+class RunRequest:
     tests: Sequence[str] = ()
-    """None stands for all."""
+    """Empty means all."""
     coverage: bool = False
     is_named: bool = False
     """Whether the user chose the tests, which then run even if the project leaves them out."""
@@ -115,7 +115,7 @@ def merged(reports: Sequence[Report]) -> Report:
 @dataclass(frozen=True)
 class Runner:
     name: str
-    run: Callable[[ProjectDir, Order], Report]
+    run: Callable[[ProjectDir, RunRequest], Report]
     coverage: Grain = "none"
     traces_in_passing: bool = False
     """Whether coverage costs no extra process."""

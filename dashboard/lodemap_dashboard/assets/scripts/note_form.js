@@ -64,7 +64,7 @@ export function noteForm(note, close) {
     input.setAttribute("aria-label", label);
     return h("label", h("span", label), input);
   };
-  const form = h("form.editor", { onsubmit: save },
+  const form = h("form.note-form", { onsubmit: save },
     field("Text", inputs.text),
     field("Title", inputs.title),
     h("div.pair", field("Kind", inputs.kind), field("Tags", inputs.tags)),

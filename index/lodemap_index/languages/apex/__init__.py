@@ -1,4 +1,7 @@
-"""Apex, read with Java's grammar."""
+"""Apex, read with Java's grammar.
+
+This file has its switches, and its rules for edits and tests. For syntax, start with `lowering.py`.
+"""
 
 import re
 

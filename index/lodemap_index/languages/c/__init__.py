@@ -1,4 +1,7 @@
-"""C, C++ and Objective-C, which include each other's headers."""
+"""C, C++ and Objective-C, which include each other's headers.
+
+This file has its switches, and its rules for edits and tests. For syntax, start with `lowering.py`.
+"""
 
 import re
 

@@ -1,4 +1,7 @@
-"""C#."""
+"""C#.
+
+This file has its switches, and its rules for edits and tests. For syntax, start with `lowering.py`.
+"""
 
 import re
 

@@ -1,4 +1,7 @@
-"""CSS, SCSS and Less, as an outline of their rules."""
+"""CSS, SCSS and Less, as an outline of their rules.
+
+This file has its switches and its rules for edits. For its syntax, start with `lowering.py`.
+"""
 
 import re
 
@@ -24,6 +27,7 @@ LANGUAGE = Language(
     distributions=("tree-sitter-css",),
     is_program=False,
     edit_rules=EditRules(
+        block_comments_only=("css",),
         error_in=_error_in,
     ),
 )

@@ -1,4 +1,7 @@
-"""Lua."""
+"""Lua.
+
+This file has its switches and its rules for edits. For its syntax, start with `lowering.py`.
+"""
 
 import posixpath
 import re
@@ -52,6 +55,7 @@ LANGUAGE = Language(
     module_name=_module_name,
     implied_names=lambda text: [WHOLE],
     edit_rules=EditRules(
+        comment_marks=(("--", ""),),
         comment=re.compile(rb"--[^\n]*"),
         counts_arguments=False,
         reserved=word_set(

@@ -1,4 +1,7 @@
-"""Markdown, as an outline of its headings."""
+"""Markdown, as an outline of its headings.
+
+This file has its switches and its rules for edits. For its syntax, start with `lowering.py`.
+"""
 
 from lodemap_index.languages.rules import EditRules
 from lodemap_index.languages.spec import Language
@@ -9,5 +12,5 @@ LANGUAGE = Language(
     dialects={"markdown": (".md", ".markdown", ".mdx")},
     distributions=("tree-sitter-markdown",),
     is_program=False,
-    edit_rules=EditRules(accepts_any_text=True),
+    edit_rules=EditRules(comment_marks=(("<!--", "-->"),), accepts_any_text=True),
 )

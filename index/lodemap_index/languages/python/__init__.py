@@ -1,4 +1,7 @@
-"""Python."""
+"""Python.
+
+This file has its switches, and its rules for edits and tests. For syntax, start with `lowering.py`.
+"""
 
 import inspect
 import keyword
@@ -52,13 +55,14 @@ LANGUAGE = Language(
     keyword_arguments=True,
     siblings=True,
     edit_rules=EditRules(
+        comment_marks=(("#", ""),),
         decorator=re.compile(rb"@[ \t]*[\w.\x80-\xff]*"),
         comment=HASH_COMMENT,
-        is_laid_out=True,
+        indentation_is_syntax=True,
         error_in=compiler_checks.error_in,
         record=re.compile(rb"\b(?:dataclass|define|frozen|attrs?|NamedTuple|BaseModel|Struct)\b"),
-        shape=re.compile(rb"\bProtocol\b"),
-        echo=re.compile(
+        structural_type=re.compile(rb"\bProtocol\b"),
+        repeated_name=re.compile(
             rb"\s*=\s*(?:\w+\.)?(?:TypeVar|TypeVarTuple|ParamSpec|NewType|TypeAliasType|TypedDict"
             rb"|NamedTuple|namedtuple|\w*Enum|\w*Flag)\(\s*[\"']"
         ),

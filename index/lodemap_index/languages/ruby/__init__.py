@@ -1,4 +1,7 @@
-"""Ruby."""
+"""Ruby.
+
+This file has its switches and its rules for edits. For its syntax, start with `lowering.py`.
+"""
 
 import posixpath
 import re
@@ -54,6 +57,7 @@ LANGUAGE = Language(
     separate_statics=True,
     root="BasicObject",
     edit_rules=EditRules(
+        comment_marks=(("#", ""),),
         comment=HASH_COMMENT,
         counts_arguments=False,
         name=re.compile(r"[^\W\d]\w*[?!]?"),

@@ -1,4 +1,7 @@
-"""Scala 2 and 3."""
+"""Scala 2 and 3.
+
+This file has its switches, and its rules for edits and tests. For syntax, start with `lowering.py`.
+"""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,7 @@
-"""Shell scripts: sh, Bash, and as much of Zsh as reads like them."""
+"""Shell scripts: sh, Bash, and as much of Zsh as reads like them.
+
+This file has its switches and its rules for edits. For its syntax, start with `lowering.py`.
+"""
 
 import posixpath
 import re
@@ -28,6 +31,7 @@ LANGUAGE = Language(
     modules=SourcedFiles,
     implied_names=lambda text: [WHOLE],
     edit_rules=EditRules(
+        comment_marks=(("#", ""),),
         comment=HASH_COMMENT,
         counts_arguments=False,
         name=re.compile(r"[^\W\d][\w:.-]*"),

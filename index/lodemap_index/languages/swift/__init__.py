@@ -1,4 +1,7 @@
-"""Swift. All files share one scope, as those of a module do."""
+"""Swift. All files share one scope, as those of a module do.
+
+This file has its switches, and its rules for edits and tests. For syntax, start with `lowering.py`.
+"""
 
 from lodemap_index.languages.rules import AT_DECORATOR, EditRules, TestRules, word_set
 from lodemap_index.languages.spec import COMPILED, Language

@@ -1,4 +1,7 @@
-"""TypeScript and JavaScript, with JSX, and inside Vue, Svelte and Astro files."""
+"""TypeScript and JavaScript, with JSX, and inside Vue, Svelte and Astro files.
+
+This file has its switches, and its rules for edits and tests. For syntax, start with `lowering.py`.
+"""
 
 import re
 
@@ -99,7 +102,7 @@ LANGUAGE = Language(
         decorator=AT_DECORATOR,
         name=DOLLAR_NAME,
         sigils="#",
-        shape=re.compile(rb"\binterface "),
+        structural_type=re.compile(rb"\binterface "),
         reserved=word_set(
             "await break case catch class const continue debugger default delete do else enum"
             " export extends false finally for function if implements import in instanceof"

@@ -1,4 +1,4 @@
-"""Run the builds and tests that the daemon has planned. Start with `run.py`.
+"""Run the builds and tests that the daemon has planned. Start with `check.py`.
 
-The runners themselves are in `lodemap_verify.runners`.
+It starts `worker.py` as a process, which runs the tests through `lodemap_verify.runners`.
 """

@@ -22,7 +22,7 @@ from lodemap_verify.records import ACTIVE, Run
 
 _WAIT = 45
 """Hosts give up on a tool after 60 seconds."""
-_GLANCE = 0.05
+_POLL_SECONDS = 0.05
 _TO_STOP = 10
 
 
@@ -124,7 +124,7 @@ def _spawn(job: CheckJob, history: RunHistory) -> "subprocess.Popen[bytes]":
 
 def _awaited(context: ClientContext, history: RunHistory, run: Run, deadline: float) -> Run:
     while run.status in ACTIVE and time.monotonic() < deadline:
-        if context.ticket.cancelled.wait(_GLANCE):
+        if context.cancel_token.cancelled.wait(_POLL_SECONDS):
             raise Cancelled
         run = history.run(run.id) or run
     return run

@@ -27,7 +27,7 @@ from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.records import Attempt, Part, Status
 from lodemap_verify.run_tests import Tested, run_tests
 from lodemap_verify.runners.registry import RUNNERS
-from lodemap_verify.runners.runner import Order
+from lodemap_verify.runners.runner import RunRequest
 
 DETACH = b"detach\n"
 
@@ -105,7 +105,7 @@ def _test(
 ) -> Part:
     runner = RUNNERS[task.runner]
     tested = run_tests(
-        directory, runner, Order(task.tests, task.coverage, task.is_named), job.retries
+        directory, runner, RunRequest(task.tests, task.coverage, task.is_named), job.retries
     )
     watch.look()
     settled = (task.tests or None) if tested.is_complete else []

@@ -1,1 +1,1 @@
-"""The probes of `doctor` that need the caller's environment. Start with `sources.py`."""
+"""The probes of `doctor` that need the caller's environment. Start with `registry.py`."""

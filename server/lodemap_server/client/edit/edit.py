@@ -15,7 +15,7 @@ def run_in_client(context: ClientContext, request: EditRequest) -> Edited:
 
     root = context.connection.root
     # Planning is part of the turn, so that edits sent at once each see the one before.
-    with transaction.turn(root, context.ticket.cancelled) as notices:
+    with transaction.write_lock(root, context.cancel_token.cancelled) as notices:
         context.connection.tell(notices)
         for attempt in reversed(range(_ATTEMPTS)):
             plan = context.ask(PREPARE, request)

@@ -26,7 +26,7 @@ class _Written(NamedTuple):
 
 
 def after_crash(root: str) -> list[str]:
-    """Within a turn. Returns what the user has to be told of each interrupted write."""
+    """Under the `write_lock`. Returns what the user has to be told of each interrupted write."""
     with snapshot_store.opened(root) as snapshots:
         notices = [
             f"a write was interrupted ({each.about}){_settle(root, snapshots, each)}"
@@ -38,7 +38,10 @@ def after_crash(root: str) -> list[str]:
 
 
 def after_failure(
-    snapshots: SnapshotStore, journal: Journal, begun: Collection[str], torn: Collection[str]
+    snapshots: SnapshotStore,
+    journal: Journal,
+    begun: Collection[str],
+    partly_written: Collection[str],
 ) -> list[str]:
     """For the writer itself, which knows how far it came. Returns the files that differ still."""
     root, number = journal.root, journal.snapshot
@@ -49,9 +52,11 @@ def after_failure(
             working_files.discard(working_files.staging_name(root, full, number))
             if kept.path not in begun or (now := _digest_at(full)) == kept.digest:
                 continue
-            is_torn = kept.path in torn
-            if is_torn or (now == kept.written and journal.shows_written(kept.path, full)):
-                _put_back(root, snapshots, number, kept, in_place=is_torn)
+            is_partly_written = kept.path in partly_written
+            if is_partly_written or (
+                now == kept.written and journal.shows_written(kept.path, full)
+            ):
+                _put_back(root, snapshots, number, kept, in_place=is_partly_written)
             else:
                 left.append(kept.path)
         except (OSError, Refusal) as error:

@@ -2,12 +2,12 @@
 
 For example, a rename changes a.py and b.py:
 
-1. `turn` takes the root's lock, and first settles any write that crashed (`recovery.py`).
+1. `write_lock` takes the root's lock, and first settles any write that crashed (`recovery.py`).
 2. The daemon plans. For each file it gives the new bytes, and the digest that they replace.
 3. `commit` checks those digests, makes the root's marker file, and saves both old contents in a
    snapshot whose state is `writing`.
-4. Each new content is written and synced beside its file. The journal (`journal.py`) records the
-   inode and the time of each.
+4. Each new content is written and synced beside its file. The marker, which is also the journal
+   (`journal.py`), records the inode and the time of each.
 5. Each file is checked once more, and its successor is renamed over it. A file with a hard link, or
    whose owner cannot be kept, is written in place.
 6. The snapshot becomes `done`, and the marker goes. `maintain undo` goes back to that snapshot.
@@ -54,7 +54,9 @@ class _Busy(Refusal):
 
 
 @contextlib.contextmanager
-def turn(root: str, cancelled: threading.Event, timeout: float = _TIMEOUT) -> Iterator[list[str]]:
+def write_lock(
+    root: str, cancelled: threading.Event, timeout: float = _TIMEOUT
+) -> Iterator[list[str]]:
     """Wait until nobody else writes in this root. Yields what became of any writer that crashed."""
     path = f"{stem_of(root)}.lock"
     try:
@@ -76,7 +78,7 @@ def turn(root: str, cancelled: threading.Event, timeout: float = _TIMEOUT) -> It
 def recover_unless_busy(root: str) -> list[str]:
     """Returns what the user has to be told."""
     try:
-        with turn(root, threading.Event(), timeout=0) as notices:
+        with write_lock(root, threading.Event(), timeout=0) as notices:
             return notices
     except _Busy:
         return []
@@ -87,8 +89,8 @@ def recover_unless_busy(root: str) -> list[str]:
 def commit(
     root: str, kind: Kind, about: str, writes: Sequence[Write], undoes: int | None = None
 ) -> int:
-    """Within a `turn`. Returns the snapshot of what was overwritten."""
-    held = [_held(root, write) for write in writes]
+    """Under the `write_lock`. Returns the snapshot of what was overwritten."""
+    held = [_read_original(root, write) for write in writes]
     with snapshot_store.opened(root) as snapshots:
         try:
             with open(marker_of(root), "ab"):
@@ -96,13 +98,13 @@ def commit(
         except OSError as error:
             raise Refusal(f"{marker_of(root)} cannot be written: {error.strerror}") from None
         number = snapshots.add(kind, about, held, "writing")
-        journal, begun, torn = Journal(root, number), set[str](), set[str]()
+        journal, begun, partly_written = Journal(root, number), set[str](), set[str]()
         try:
-            _write_all(journal, writes, [kept for kept, _ in held], begun, torn)
+            _write_all(journal, writes, [kept for kept, _ in held], begun, partly_written)
             states: dict[int, State] = {undoes: "undone"} if undoes else {}
             snapshots.mark({**states, number: "done"})
         except BaseException as error:
-            left = recovery.after_failure(snapshots, journal, begun, torn)
+            left = recovery.after_failure(snapshots, journal, begun, partly_written)
             if isinstance(error, OSError | sqlite3.Error):
                 raise Refusal(_failure(error, number, left)) from None
             raise
@@ -113,7 +115,7 @@ def commit(
     return number
 
 
-def _held(root: str, write: Write) -> tuple[SavedFile, bytes | None]:
+def _read_original(root: str, write: Write) -> tuple[SavedFile, bytes | None]:
     try:
         working_files.check_is_writable(root, write.path)
         content, mode = working_files.found_at(working_files.located(root, write.path))
@@ -134,7 +136,7 @@ def _write_all(
     writes: Sequence[Write],
     held: Sequence[SavedFile],
     begun: set[str],
-    torn: set[str],
+    partly_written: set[str],
 ) -> None:
     """All the new contents are on the disk before the first takes its place."""
     root = journal.root
@@ -142,16 +144,16 @@ def _write_all(
     names = [working_files.staging_name(root, full, journal.snapshot) for full in paths]
     folders, staged = {os.path.dirname(full) for full in paths}, {}
     for write, kept, full, name in zip(writes, held, paths, names, strict=True):
-        with _blaming(write.path):
+        with _errors_naming(write.path):
             if write.content is not None and working_files.stage(
                 full, name, write.content, kept.mode
             ):
                 staged[write.path] = identity_of(name)
-    with _blaming(marker_of(root)):
+    with _errors_naming(marker_of(root)):
         journal.begin(folders, staged)
     for write, full, name in zip(writes, paths, names, strict=True):
         # A root inside this one, or another home, takes turns of its own.
-        with _blaming(write.path), locks.folder_locked(os.path.dirname(full)):
+        with _errors_naming(write.path), locks.folder_locked(os.path.dirname(full)):
             if digest_of(working_files.found_at(full).content) != write.expected:
                 raise _changed(write.path)
             begun.add(write.path)
@@ -161,16 +163,16 @@ def _write_all(
             if write.content is None:
                 os.unlink(full)
             else:
-                torn.add(write.path)
+                partly_written.add(write.path)
                 working_files.overwrite(full, write.content)
             journal.record(write.path, identity_of(full))
-            torn.clear()
+            partly_written.clear()
     for folder in folders:
         working_files.sync_folder(folder)
 
 
 @contextlib.contextmanager
-def _blaming(path: str) -> Iterator[None]:
+def _errors_naming(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:

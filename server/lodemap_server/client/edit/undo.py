@@ -130,7 +130,7 @@ def go_back(
     if undoes and paths:
         raise Refusal("`undo` takes back a whole edit; `restore` takes `paths`")
     wanted = context.ask(RELATIVE, PathsRequest(paths=paths)).paths if paths else []
-    with transaction.turn(root, context.ticket.cancelled) as notices:
+    with transaction.write_lock(root, context.cancel_token.cancelled) as notices:
         context.connection.tell(notices)
         back = _undoing(root, number) if undoes else _restoring(root, number, wanted)
         source, writes = back.snapshot, back.writes
@@ -146,5 +146,5 @@ def go_back(
             answer.snapshot = transaction.commit(root, kind, about, writes, undone)
         elif writes:
             answer.snapshot = transaction.commit(root, "restore", f"restore {source.id}", writes)
-        lapses: list[Event] = [FileRestored(path) for path in answer.written]
-        tell_written(context, WrittenRequest(events=lapses), answer)
+        events: list[Event] = [FileRestored(path) for path in answer.written]
+        tell_written(context, WrittenRequest(events=events), answer)

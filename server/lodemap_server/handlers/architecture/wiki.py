@@ -12,10 +12,10 @@ from lodemap_index.api.types import Architecture
 from lodemap_index.api.workspace import Query
 from lodemap_memory.secrets import secret_in
 from lodemap_server.api.wiki import Pages, PagesRequest
-from lodemap_server.handlers.architecture.lens import architecture
+from lodemap_server.handlers.architecture.lens import current_architecture
 from lodemap_server.handlers.architecture.wiki_pages import (
     FILES_HEADING,
-    Material,
+    WikiInputs,
     Writer,
     basis_of,
 )
@@ -38,17 +38,24 @@ def pages(call: Call, request: PagesRequest) -> Pages:
     place = request.folder or wiki_folder.inside(
         snapshot.root, snapshot.settings.wiki or WIKI_FOLDER
     )
-    seen, context = architecture(call)[0], NoteContext(call)
+    architecture, context = current_architecture(call)[0], NoteContext(call)
     to_root = wiki_folder.way(place, snapshot.root)
-    notes = _notes(context, [file.path for file in seen.files])
-    material = Material(snapshot, seen, to_root, _summaries(query, seen), _tests(call, seen), notes)
+    notes = _notes(context, [file.path for file in architecture.files])
+    inputs = WikiInputs(
+        snapshot,
+        architecture,
+        to_root,
+        _summaries(query, architecture),
+        _tests(call, architecture),
+        notes,
+    )
     has_own_notes = any(note.scope == "project" for note in context.visible.notes)
-    return Pages(folder=place, pages=Writer(material).pages(), has_own_notes=has_own_notes)
+    return Pages(folder=place, pages=Writer(inputs).pages(), has_own_notes=has_own_notes)
 
 
-def _summaries(query: Query, seen: Architecture) -> dict[tuple[str, int], str]:
+def _summaries(query: Query, architecture: Architecture) -> dict[tuple[str, int], str]:
     found = {}
-    for path in {spot.path for spot in seen.symbols}:
+    for path in {spot.path for spot in architecture.symbols}:
         language = query.snapshot.language(path)
         for symbol in outermost(query, path) if language else ():
             if symbol.doc and language:
@@ -57,8 +64,8 @@ def _summaries(query: Query, seen: Architecture) -> dict[tuple[str, int], str]:
     return found
 
 
-def _tests(call: Call, seen: Architecture) -> dict[str, Counter[str]]:
-    linked = UseGraph([file.path for file in seen.files])
+def _tests(call: Call, architecture: Architecture) -> dict[str, Counter[str]]:
+    linked = UseGraph([file.path for file in architecture.files])
     tests = sorted(set(program_files(call.side_query)) - set(linked.paths))
     add_links(call.side_query, linked, tests, call.report)
     found: dict[str, Counter[str]] = defaultdict(Counter)

@@ -31,9 +31,9 @@ class WikiPart:
 
 
 @dataclass
-class Material:
+class WikiInputs:
     snapshot: Snapshot
-    picture: Architecture
+    architecture: Architecture
     to_root: str
     """The way from the wiki's folder to the root."""
     summaries: Mapping[tuple[str, int], str]
@@ -52,7 +52,7 @@ def basis_of(snapshot: Snapshot, files: Iterable[str]) -> str:
     return hashlib.sha256(b"".join(known)).hexdigest()[:12]
 
 
-def parts_of(picture: Architecture) -> tuple[list[WikiPart], list[WikiPart]]:
+def parts_of(architecture: Architecture) -> tuple[list[WikiPart], list[WikiPart]]:
     """The areas, and the communities by their ids."""
     taken: Counter[str] = Counter()
 
@@ -61,20 +61,22 @@ def parts_of(picture: Architecture) -> tuple[list[WikiPart], list[WikiPart]]:
         taken[stem] += 1
         return f"{stem}_{taken[stem]}.md" if taken[stem] > 1 else f"{stem}.md"
 
-    areas = [WikiPart(page("area", a.name), a.name, a.files, a.entry_points) for a in picture.areas]
-    points = [point for area in picture.areas for point in area.entry_points]
+    areas = [
+        WikiPart(page("area", a.name), a.name, a.files, a.entry_points) for a in architecture.areas
+    ]
+    points = [point for area in architecture.areas for point in area.entry_points]
     communities = []
-    for each in picture.communities:
-        files = [file.path for file in picture.files if file.community == each.id]
+    for each in architecture.communities:
+        files = [file.path for file in architecture.files if file.community == each.id]
         own = [point for point in points if point.path in files]
         communities.append(WikiPart(page("community", each.name), each.name, files, own))
     return areas, communities
 
 
 class Writer:
-    def __init__(self, material: Material) -> None:
-        self._material, self._picture = material, material.picture
-        self._areas, self._communities = parts_of(material.picture)
+    def __init__(self, inputs: WikiInputs) -> None:
+        self._inputs, self._architecture = inputs, inputs.architecture
+        self._areas, self._communities = parts_of(inputs.architecture)
 
     def pages(self) -> dict[str, str]:
         parts = [*self._areas, *self._communities]
@@ -99,12 +101,12 @@ class Writer:
         return f"{WIKI_MARK}; edits are overwritten. -->\n\n# Architecture\n" + "".join(sections)
 
     def _page(self, part: WikiPart) -> str:
-        basis = basis_of(self._material.snapshot, part.files)
+        basis = basis_of(self._inputs.snapshot, part.files)
         uses, users = self._neighbours(part)
         tests = sum(
-            (self._material.tests.get(path, Counter()) for path in part.files), Counter[str]()
+            (self._inputs.tests.get(path, Counter()) for path in part.files), Counter[str]()
         )
-        notes = [line for path in part.files for line in self._material.notes.get(path, ())]
+        notes = [line for path in part.files for line in self._inputs.notes.get(path, ())]
         by_use = sorted(tests, key=lambda path: (-tests[path], path))
         return "".join(
             [
@@ -123,7 +125,7 @@ class Writer:
         )
 
     def _link(self, path: str, line: int = 0, text: str = "") -> str:
-        address = quote(f"{self._material.to_root}/{path}")
+        address = quote(f"{self._inputs.to_root}/{path}")
         if line:
             address += f"#L{line}"
         return f"[{escaped(text or path)}]({address})"
@@ -137,8 +139,10 @@ class Writer:
 
     def _symbols(self, part: WikiPart) -> list[str]:
         files, lines = set(part.files), []
-        for spot in [spot for spot in self._picture.symbols if spot.path in files][:_MOST_SYMBOLS]:
-            summary = self._material.summaries.get((spot.path, spot.line), "")
+        for spot in [spot for spot in self._architecture.symbols if spot.path in files][
+            :_MOST_SYMBOLS
+        ]:
+            summary = self._inputs.summaries.get((spot.path, spot.line), "")
             used = f"used by {counted(spot.users, 'file')}"
             line = f"- {self._link(spot.path, spot.line, spot.name)}, {spot.kind}, {used}"
             lines.append(line + (f": {escaped(shortened(summary, 140))}" if summary else ""))
@@ -147,8 +151,11 @@ class Writer:
     def _neighbours(self, part: WikiPart) -> tuple[Counter[int], Counter[int]]:
         """The communities of the other files that it uses, and that use it."""
         inside, uses, users = set(part.files), Counter[int](), Counter[int]()
-        for link in self._picture.links:
-            source, target = self._picture.files[link.source], self._picture.files[link.target]
+        for link in self._architecture.links:
+            source, target = (
+                self._architecture.files[link.source],
+                self._architecture.files[link.target],
+            )
             if source.path in inside and target.path not in inside:
                 uses[target.community] += 1
             elif target.path in inside and source.path not in inside:

@@ -47,8 +47,8 @@ class _Knowledge:
 def note_shown(call: Call, query: Query, passages: Iterable[Shown]) -> None:
     if not call.ask.from_editor:
         # A symbol that is read whole and in part at once is read whole.
-        sights = [sight for shown in passages for sight in _sights(query, shown)]
-        record(call, sorted(sights, key=lambda sight: not sight.is_cut))
+        events = [event for shown in passages for event in _lines_read(query, shown)]
+        record(call, sorted(events, key=lambda event: not event.is_cut))
 
 
 def record(call: Call, events: Sequence[Event]) -> None:
@@ -169,7 +169,7 @@ def _refusal(query: Query, target: str, key: Key, symbol: Symbol, lack: str) -> 
     )
 
 
-def _sights(query: Query, shown: Shown) -> Iterator[LinesRead]:
+def _lines_read(query: Query, shown: Shown) -> Iterator[LinesRead]:
     path, source = shown.path, query.snapshot.source(shown.path)
     touched = [
         (key, symbol, first)

@@ -68,7 +68,7 @@ def _file(query: Query, path: str, request: OutlineRequest, page: Page) -> Outli
 
 def _add_central(call: Call, answer: OutlineAnswer) -> None:
     room = min(_CENTRAL_CHARS, _PAGE_CHARS - len(OUTLINE.text(answer, Style())))
-    for path, symbol in call.workspace.landmarks.of(call.query):
+    for path, symbol in call.workspace.central_symbols.of(call.query):
         found = navigation.of_symbol(call.query, path, symbol)
         if (room := room - len(central_row(found, Style())) - 1) < 0:
             break

@@ -35,11 +35,11 @@ def notes(call: Call, request: NotesRequest) -> Notes:
     found = _ordered(context, [note for note in every if _fits(context, note, request)], request)
     if request.query.strip():
         found = _matching(context, found, request.query.strip())
-    shelves = {note.id: _shelves(context, note) for note in found}
-    kinds = Counter[str](note.kind for note in found if request.show in shelves[note.id])
+    tabs = {note.id: _tabs(context, note) for note in found}
+    kinds = Counter[str](note.kind for note in found if request.show in tabs[note.id])
     found = [note for note in found if request.kind in (None, note.kind)]
-    counts = Counter(shelf for note in found for shelf in shelves[note.id])
-    found = [note for note in found if request.show in shelves[note.id]]
+    counts = Counter(tab for note in found for tab in tabs[note.id])
+    found = [note for note in found if request.show in tabs[note.id]]
     offset = last_page_at_most(request.offset, request.limit, len(found))
     with context.service.reading() as (db, _):
         page = [context.whole(note, db) for note in found[offset : offset + request.limit]]
@@ -107,7 +107,7 @@ def _standing(context: NoteContext, note: Note) -> Standing:
     return "live" if state == "live" else "stale" if state == "stale" else "retired"
 
 
-def _shelves(context: NoteContext, note: Note) -> list[str]:
+def _tabs(context: NoteContext, note: Note) -> list[str]:
     """The choices of `show` that list it."""
     standing = _standing(context, note)
     is_current = standing != "retired"
@@ -137,13 +137,13 @@ def note_graph(call: Call, request: Request) -> NoteGraph:
         if note.replacement in places:
             links[tuple(sorted((place, places[note.replacement])))] = note.status
     return NoteGraph(
-        dots=[_dot(context, note) for note in drawn],
+        dots=[_note_node(context, note) for note in drawn],
         links=[(first, second, why) for (first, second), why in links.items()],
         total=len(every),
     )
 
 
-def _dot(context: NoteContext, note: Note) -> NoteNode:
+def _note_node(context: NoteContext, note: Note) -> NoteNode:
     return NoteNode(
         note.id,
         note.kind,

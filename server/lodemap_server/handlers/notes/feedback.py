@@ -41,7 +41,7 @@ def feedback(call: Call, request: FeedbackRequest) -> FeedbackResult:
         task = tasks.touch(db, project, context.connection, request.task_id, context.now)
         candidates = _candidates(db, project, context, request.retrieval, task.id if task else "")
         adopt(db, project, shared)
-        heard, rated = FeedbackResult(applied=[], rejected=[]), dict[str, Retrieval]()
+        result, rated = FeedbackResult(applied=[], rejected=[]), dict[str, Retrieval]()
         for item in items:
             giving = [each for each in candidates if item.id in each.notes or request.retrieval]
             retrieval = next(iter(giving), None)
@@ -49,10 +49,10 @@ def feedback(call: Call, request: FeedbackRequest) -> FeedbackResult:
                 note = notes.required(db, project, item.id)
                 note.anchors = renewed.get(item.id, note.anchors)
                 learning.apply(db, project, note, item, retrieval, context.now)
-                heard.applied.append(Applied(item.id, item.verdict))
+                result.applied.append(Applied(item.id, item.verdict))
                 rated |= {retrieval.id: retrieval} if retrieval else {}
             except Rejected as problem:
-                heard.rejected.append(Refused(item.id[:40], str(problem)))
+                result.rejected.append(Refused(item.id[:40], str(problem)))
         for key in rated:
             used = [item.id for item in learning.verdicts(db, key) if item.verdict == "used"]
             learning.relate(db, project, used, "used together")
@@ -62,14 +62,14 @@ def feedback(call: Call, request: FeedbackRequest) -> FeedbackResult:
             if request.retrieval or each.connection == context.connection
         ]
         about = next(iter([*rated.values(), *own]), None)
-        heard.retrieval = about.id if about else ""
+        result.retrieval = about.id if about else ""
         if overall != Overall():
             learning.log(db, project, about, "", overall, context.now)
-            heard.overall = True
+            result.overall = True
         if about is not None and overall.complete:
             spoken_of = {item.id for item in learning.verdicts(db, about.id)}
-            heard.unrated = [key for key in about.notes if key not in spoken_of]
-        return heard
+            result.unrated = [key for key in about.notes if key not in spoken_of]
+        return result
 
     return context.service.write_once(context.request_key, FeedbackResult, write)
 

@@ -17,7 +17,7 @@ from lodemap_server.storage.notes.store import refusing
 def finish(call: Call, request: FinishRequest) -> Finished:
     context = NoteContext(call)
     provenance = context.provenance()
-    account = msgspec.convert(request, episodes.Account, from_attributes=True)
+    account = msgspec.convert(request, episodes.TaskReport, from_attributes=True)
     if request.procedure:
         named = ". ".join([*request.procedure, *request.caveats])[: writing.LONGEST_TEXT]
         account.anchors = context.anchoring.of_note(named, [], is_digest=False)

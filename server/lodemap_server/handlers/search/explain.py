@@ -12,13 +12,15 @@ from lodemap_server.handlers.search import context
 
 def explain(call: Call, request: ExplainRequest) -> Explained:
     query, text = call.query, request.question
-    seen = lens.architecture(call)[0]
+    architecture = lens.current_architecture(call)[0]
     asked = ContextRequest(
         query=text, active_files=request.active_files, max_chars=request.max_chars
     )
     found = context.gathered(call, asked)
     bundle = context.bundled(call, found, request.max_chars)
-    community_of = {file.path: seen.communities[file.community].name for file in seen.files}
+    community_of = {
+        file.path: architecture.communities[file.community].name for file in architecture.files
+    }
     bodies = {(body.path, body.name) for body in bundle.bodies}
     signatures = {(each.path, each.name) for each in bundle.signatures}
 
@@ -48,5 +50,5 @@ def explain(call: Call, request: ExplainRequest) -> Explained:
         left_out=found.left_out,
         characters=len(CONTEXT.text(bundle, Style())),
         communities=list(dict.fromkeys(each.community for each in candidates if each.community)),
-        areas=[area.name for area in seen.areas if not paths.isdisjoint(area.files)],
+        areas=[area.name for area in architecture.areas if not paths.isdisjoint(area.files)],
     )

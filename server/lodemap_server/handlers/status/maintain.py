@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from lodemap_base.errors import Refusal
 from lodemap_index.api import paths
-from lodemap_server.api.maintain import Indexed, IndexRequest, MaintainRequest
+from lodemap_server.api.maintain import IndexRequest, MaintainAnswer, MaintainRequest
 from lodemap_server.api.status import Embeddings
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.edit import snapshots
 
 
-def maintain(call: Call, request: MaintainRequest) -> Indexed:
+def maintain(call: Call, request: MaintainRequest) -> MaintainAnswer:
     started, workspace = time.monotonic(), call.workspace
     if request.action in ("undo", "restore"):
         raise Refusal(f"the server writes no source, so it cannot {request.action}")
@@ -20,7 +20,7 @@ def maintain(call: Call, request: MaintainRequest) -> Indexed:
     if request.action in ("snapshot", "snapshots"):
         if request.paths:
             raise Refusal(f"`paths` goes with reindex and restore, not with {request.action}")
-        answer = Indexed(action=request.action)
+        answer = MaintainAnswer(action=request.action)
         (snapshots.take if request.action == "snapshot" else snapshots.list_all)(call, answer)
         return answer
     if request.action == "reset_usage":
@@ -28,7 +28,7 @@ def maintain(call: Call, request: MaintainRequest) -> Indexed:
             call.usage.reset(everything=request.force)
         except OSError as error:
             raise Refusal(f"usage cannot be reset: {error}") from None
-        return Indexed(action=request.action)
+        return MaintainAnswer(action=request.action)
     if request.paths:
         workspace.reindex(
             lambda path: False, force=False
@@ -42,7 +42,7 @@ def maintain(call: Call, request: MaintainRequest) -> Indexed:
     return _when_complete(call, within, started)
 
 
-def index(call: Call, request: IndexRequest) -> Indexed:
+def index(call: Call, request: IndexRequest) -> MaintainAnswer:
     started = time.monotonic()
     if request.force:
         call.workspace.reindex(lambda path: True, force=True)
@@ -55,10 +55,10 @@ def index(call: Call, request: IndexRequest) -> Indexed:
     return answer
 
 
-def _when_complete(call: Call, within: Callable[[str], bool], started: float) -> Indexed:
+def _when_complete(call: Call, within: Callable[[str], bool], started: float) -> MaintainAnswer:
     snapshot = call.workspace.complete(within, call.report, call.cancelled)
     code = [snapshot.entries[path] for path in snapshot.code if within(path)]
-    return Indexed(
+    return MaintainAnswer(
         action="reindex",
         files=sum(map(within, snapshot.entries)),
         code_files=len(code),

@@ -24,16 +24,16 @@ _TEMPLATE_HELPER = re.compile(
 )
 
 
-class Detour(NamedTuple):
+class IndirectCall(NamedTuple):
     owner: Node
     name: str
     direct: list[Use]
     """The uses that name this very method."""
 
 
-def detour(
+def indirect_call(
     query: Query, node: Node, certain: Sequence[Use], possible: Sequence[Use]
-) -> Detour | None:
+) -> IndirectCall | None:
     """A call through a base class, or on an unknown receiver, arrives in a method only for a test
     that has come by its class. Where the class has fewer uses than those calls, it is followed.
     """
@@ -52,7 +52,7 @@ def detour(
     uses = uses_of(query, relations.decls_of(query, owner)).certain
     named = [use for use in uses if use.role != Role.IMPORT]
     is_narrower = named and _outside_tests(blind) > max(_outside_tests(named), _FEW_CALLS)
-    return Detour(owner, parent.name, direct) if is_special or is_narrower else None
+    return IndirectCall(owner, parent.name, direct) if is_special or is_narrower else None
 
 
 def plausible(query: Query, node: Node, possible: Sequence[Use]) -> Sequence[Use]:

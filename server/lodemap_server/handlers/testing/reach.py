@@ -225,11 +225,11 @@ class Reach:
         certain = indirect_calls.without_siblings(query, node, certain)
         possible = indirect_calls.plausible(query, node, uses.possible)
         if self.coverage is None and (
-            detour := indirect_calls.detour(query, node, certain, possible)
+            indirect := indirect_calls.indirect_call(query, node, certain, possible)
         ):
-            self.symbol(detour.owner, trail.on(name, POSSIBLE))
-            self.in_strings(detour.name, trail, is_dotted=True)
-            certain, possible = detour.direct, []
+            self.symbol(indirect.owner, trail.on(name, POSSIBLE))
+            self.in_strings(indirect.name, trail, is_dotted=True)
+            certain, possible = indirect.direct, []
         for doubt, found in (CERTAIN, certain), (POSSIBLE, possible):
             for use in found:
                 if self._layout.is_code(use.path) and use.role != Role.IMPORT:

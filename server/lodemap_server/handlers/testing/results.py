@@ -4,7 +4,7 @@ import fnmatch
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_server.api import check
-from lodemap_server.api.results import Recorded, ResultsRequest
+from lodemap_server.api.results import ResultsAnswer, ResultsRequest
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.testing.check import inputs_of
 from lodemap_server.handlers.testing.project_layout import ProjectLayout
@@ -17,18 +17,18 @@ _NAMED = 3
 _FULL_CHARACTERS = 9000
 
 
-def results(call: Call, request: ResultsRequest) -> Recorded:
+def results(call: Call, request: ResultsRequest) -> ResultsAnswer:
 
     with run_store.history(call.workspace.root) as history:
         last = history.latest("build" if request.view == "build" else "test")
         if last is None:
-            return Recorded(view=request.view)
+            return ResultsAnswer(view=request.view)
         # A run that has not ended is no generation yet: its result is still to come.
         generation = 0 if last.status in ACTIVE else last.id
         stale = request.view != "flaky" and _is_stale(call, last)
         if request.generation == generation != 0 and not (request.test or request.full):
-            return Recorded(generation=generation, unchanged=True, stale=stale)
-        answer = Recorded(view=request.view, generation=generation, stale=stale)
+            return ResultsAnswer(generation=generation, unchanged=True, stale=stale)
+        answer = ResultsAnswer(view=request.view, generation=generation, stale=stale)
         answer.last = check.answer_of(last)
         if request.view == "flaky":
             found = [each for each in flaky(history.troubled()) if _fits(each.test, request.test)]
@@ -49,7 +49,7 @@ def _fits(test: str, pattern: str) -> bool:
     return pattern in test or fnmatch.fnmatchcase(test, f"*{pattern.replace('[', '[[]')}")
 
 
-def _add_failures(answer: Recorded, every: list[Failure], request: ResultsRequest) -> None:
+def _add_failures(answer: ResultsAnswer, every: list[Failure], request: ResultsRequest) -> None:
     exact = [failure for failure in every if f"::{failure.test}".endswith(f"::{request.test}")]
     found = exact or [failure for failure in every if _fits(failure.test, request.test)]
     if every and not found:

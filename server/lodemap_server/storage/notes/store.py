@@ -3,14 +3,10 @@
 import contextlib
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from lodemap_base.errors import Refusal
 from lodemap_memory.errors import Rejected, StoreProblem
 from lodemap_memory.storage.store import NoteStore
-
-if TYPE_CHECKING:
-    pass
 
 
 def store_in(home: str) -> NoteStore:

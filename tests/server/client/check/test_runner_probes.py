@@ -26,7 +26,7 @@ def install(tmp_path, monkeypatch):
 
 
 def doctor(project):
-    return repr(list(probes(SimpleNamespace(client=project.client, ask=project.client.call))))
+    return repr(list(probes(SimpleNamespace(connection=project.client, ask=project.client.call))))
 
 
 def test_go(project, install, tmp_path, monkeypatch):

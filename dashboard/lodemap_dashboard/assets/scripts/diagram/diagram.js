@@ -182,7 +182,7 @@ export function drawDiagram(stage, label, givenNodes, links) {
     resting = setTimeout(() => light(each ? [each.key] : marked), REST_MS);
   });
   // Chromium makes an SVG element that listens for focus a stop for Tab.
-  const element = h("div.picture", canvas, buttons);
+  const element = h("div.diagram", canvas, buttons);
   element.addEventListener("focusin", (event) => at(event) && light([at(event).key]));
   for (const name of ["pointerleave", "focusout"]) {
     element.addEventListener(name, () => (clearTimeout(resting), light(marked)));
