@@ -28,6 +28,13 @@ def test_a_front_end_loads_no_handler_resolver_or_parser():
     assert [name for name in loaded if name.startswith((*heavy, "tree_sitter"))] == []
 
 
+def test_the_daemon_starts_without_its_heavy_libraries():
+    script = "import sys, lodemap_server.daemon.lifecycle; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "lodemap_server.handlers.notes.recall" in loaded
+    assert not loaded & {"chardet", "networkx", "numpy", "onnxruntime", "yaml"}
+
+
 def test_the_index_has_a_small_api():
     assert 0 < len(list(pkgutil.iter_modules(lodemap_index.api.__path__))) <= 15
 

@@ -25,6 +25,11 @@ def test_a_file_as_people_save_it_works_like_a_clean_one(project, saved):
     assert project.answer("search", query='"ü"').total == 1
 
 
+def test_a_rare_encoding_can_be_declared(project):
+    project.write({"a.py": "# coding: cp866\ndef да(): ...".encode("cp866")})
+    assert project.names() == {"да"}
+
+
 def test_a_declared_encoding_is_used(project):
     project.write({"a.py": "# coding: cp1251\ndef привет(): ...".encode("cp1251")})
     assert project.names() == {"привет"}

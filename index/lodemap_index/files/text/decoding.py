@@ -1,13 +1,6 @@
 """Turn a file as it was saved into the one form that the index knows: UTF-8 with LF endings."""
 
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig"),
-    *(f"utf-{bits}{order}" for bits in (16, 32) for order in ("", "-le", "-be")),
-    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1258))),
-    *(f"iso8859-{part}" for part in (1, 2, 5, 9, 15)),
-    *("koi8-r", "koi8-u", "shift_jis_2004", "euc_jis_2004", "gb18030", "big5hkscs"),
-)
-"""Source has few letters beyond ASCII to go by, so rarer encodings would win by chance."""
+_NUL_IN_ANY_ENCODING = bytes(7)
 _LEAST_CONFIDENCE = 0.1
 """Below it, a few Western accents pass for Greek or Cyrillic."""
 # Python's `shift_jis_2004` reads a backslash as a yen sign.
@@ -20,13 +13,16 @@ class NotText(Exception):
 
 def decode(data: bytes) -> bytes:
     """A file's text, normalised. Lines and code-point columns are those of the original."""
-    if not _is_utf8(data):  # UTF-8 is the index's own form, and detection costs 20 times the rest.
+    # Asking chardet about every file would cost 20 times as much, so plain cases do without it.
+    if not _is_utf8(data):
+        if _NUL_IN_ANY_ENCODING in data:
+            raise NotText("binary")
         try:
             data = data.decode(encoding_of(data), "surrogateescape").encode(errors="replace")
         except UnicodeError:
             raise NotText("undecodable") from None
-    if b"\0" in data:
-        raise NotText("binary")
+        if b"\0" in data:
+            raise NotText("binary")
     return _normalised(data)
 
 
@@ -34,9 +30,7 @@ def encoding_of(data: bytes) -> str:
     """The codec in which a file is read and written back. It keeps a BOM as a character."""
     import chardet
 
-    found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False
-    )
+    found = chardet.detect(data, max_bytes=len(data) + 1, compat_names=False)
     # ASCII is written as UTF-8, unless it starts with a declaration such as `# coding: latin-1`.
     is_declared = data.isascii() and found["mime_type"] in ("text/x-python", "text/xml")
     if _is_utf8(data) and not is_declared:
@@ -54,7 +48,10 @@ def from_editor(text: str) -> bytes:
 
 
 def _is_utf8(data: bytes) -> bool:
-    return b"\0" not in data and (data.isascii() or data.decode(errors="ignore").encode() == data)
+    try:
+        return b"\0" not in data and (data.isascii() or bool(data.decode()))
+    except UnicodeDecodeError:
+        return False
 
 
 def _normalised(text: bytes) -> bytes:

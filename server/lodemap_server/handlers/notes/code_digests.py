@@ -11,6 +11,7 @@ from lodemap_index.api.text import needle
 from lodemap_index.api.types import Symbol
 from lodemap_index.api.workspace import Query, Snapshot
 from lodemap_memory.model import Anchor
+from lodemap_server.handlers.notes.former_text import former_reading
 
 _MOST_SEARCHED = 40
 
@@ -61,6 +62,12 @@ class FileDigests:
     def exact(self, name: str) -> str:
         return _digest(self.text(name)) if name else self.entry.digest[:8].hex()
 
+    def former_exact(self, name: str) -> str | None:
+        """`exact`, as it was made before the file's encoding was detected."""
+        if (former := former_reading(self._query.snapshot, self.path)) is None:
+            return None
+        return _digest(former(self.text(name) if name else self.data))
+
     def imprint(self, name: str) -> str:
         if len(self._imprints) != len(self._outline.symbols) + 1:
             return _digest(b" ".join((self.text(name) if name else self.data).split()))
@@ -86,15 +93,10 @@ class FileDigests:
 
     def lines_with(self, imprint: str, size: int) -> list[tuple[int, int]]:
         """The first and last line of each run of whole lines that has an imprint."""
-        lines = self._dense_lines
-        dense, offsets = b"".join(lines), list(accumulate(map(len, lines), initial=0))
-        ending_at = {offsets[n]: n for n, line in enumerate(lines, 1) if line}
-        return [
-            (number, ending_at[start + size])
-            for number, (start, line) in enumerate(zip(offsets, lines, strict=False), 1)
-            if line and start + size in ending_at
-            if _digest(dense[start : start + size]) == imprint
-        ]
+        found = _runs_with(self._dense_lines, imprint, size)
+        if not found and (former := former_reading(self._query.snapshot, self.path)):
+            return _runs_with(list(map(former, self._dense_lines)), imprint, size)
+        return found
 
     def lines(self, name: str) -> tuple[int, int]:
         if not name:
@@ -136,3 +138,14 @@ def mentions_clues(vocabulary: bytes, anchor: Anchor) -> bool:
 
 def short(name: str) -> str:
     return name.rpartition(".")[2]
+
+
+def _runs_with(lines: list[bytes], imprint: str, size: int) -> list[tuple[int, int]]:
+    dense, offsets = b"".join(lines), list(accumulate(map(len, lines), initial=0))
+    ending_at = {offsets[n]: n for n, line in enumerate(lines, 1) if line}
+    return [
+        (number, ending_at[start + size])
+        for number, (start, line) in enumerate(zip(offsets, lines, strict=False), 1)
+        if line and start + size in ending_at
+        if _digest(dense[start : start + size]) == imprint
+    ]

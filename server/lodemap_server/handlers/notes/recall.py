@@ -10,7 +10,6 @@ from lodemap_index.api.types import shortened
 from lodemap_memory import retrievals, tasks
 from lodemap_memory.model import Note, new_id
 from lodemap_memory.retrievals import Retrieval, RetrievedNote
-from lodemap_memory.search.associations import with_associates
 from lodemap_server.api.recall import RECALL, Recalled, RecallRequest
 from lodemap_server.api.shown_notes import ShownNote, rendered
 from lodemap_server.api.style import Style
@@ -68,6 +67,8 @@ def _filter(context: NoteContext, request: RecallRequest) -> Callable[[Note], bo
 
 
 def _ranked(context: NoteContext, query: str, request: RecallRequest) -> list[RetrievedNote]:
+
+    from lodemap_memory.search.associations import with_associates  # It loads NumPy.
 
     wanted = _filter(context, request)
     return with_associates(context.matches(query, wanted), context.visible.notes, wanted)

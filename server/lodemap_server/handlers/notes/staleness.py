@@ -94,7 +94,7 @@ class AnchorChecker:
         is_watched = anchor.imprint and (name or not anchor.found)
         if not is_watched or file.exact(name) == anchor.exact:
             return placed
-        if not file.has_imprint(name, anchor.imprint):
+        if not file.has_imprint(name, anchor.imprint) and file.former_exact(name) != anchor.exact:
             placed.state = "changed"
             placed.why = f"the body of {name} changed" if name else f"{placed.target} changed"
         return placed
@@ -159,6 +159,10 @@ class AnchorChecker:
             return AnchorState("gone", shown, why=f"{printable(shown)} is gone")
         now = covered(snapshot, path) if anchor.files or anchor.exact else {}
         differing = {name for name, _ in now.items() ^ anchor.files.items()}
+        for name in differing & now.keys() & anchor.files.keys():
+            former = self.files[f"{path}/{name}".lstrip("/")].former_exact("")
+            if former and former.startswith(anchor.files[name]):
+                differing.remove(name)
         if not differing or digest_of(now) == anchor.exact:
             return AnchorState("live", shown)
         if not anchor.files and anchor.exact != digest_of({}):  # Markdown leaves out a long list.
