@@ -41,7 +41,9 @@ class Scratch:
             raise RuntimeError(f"lodemap index: {done.stderr.strip()}")
 
     def mcp(self, *arguments: str) -> Client:
-        return Client(["lodemap", "mcp", *arguments], self.root, self.env)
+        """The root is named, since an empty workspace would not be taken for a project."""
+        command = ["lodemap", "mcp", "--root", str(self.root), *arguments]
+        return Client(command, self.root, self.env)
 
 
 @contextmanager
