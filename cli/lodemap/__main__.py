@@ -2,11 +2,11 @@
 
 import sys
 
-from lodemap_base import processes
+from lodemap_base import pythonpath
 
 
 def main() -> None:
-    processes.put_pythonpath_last()
+    pythonpath.put_pythonpath_last()
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
         from lodemap import hook

@@ -91,7 +91,8 @@ def test_each_command_has_examples_that_parse(command):
 
 def test_a_project_on_pythonpath_does_not_stand_in_for_our_libraries(project):
     spoilt = {
-        f"src/{name}.py": "raise SystemExit(9)\n" for name in ("click", "msgspec", "tree_sitter")
+        f"src/{name}.py": "raise SystemExit(9)\n"
+        for name in ("click", "msgspec", "tree_sitter", "selectors", "subprocess")
     }
     project.write(spoilt | {"a.py": "def f(): ...\n"})
     done = project.run("definition", "f", PYTHONPATH=str(project.root / "src"))
