@@ -15,8 +15,7 @@ from lodemap_server.handlers.dispatch import OPERATIONS
 FRONT_ENDS = """
 import json, sys
 import lodemap.main, lodemap_dashboard.server, lodemap_lsp.server, lodemap_mcp.server
-from lodemap_server.client.client import _client_halves
-_client_halves()
+import lodemap_server.client.check.check, lodemap_server.client.edit.undo
 print(json.dumps(list(sys.modules)))
 """
 

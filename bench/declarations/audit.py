@@ -1,6 +1,7 @@
 """Check that lodemap finds the declarations that Universal Ctags does.
 
-    python -m bench.declarations.audit deb:ruby-rack=2.2.6.4-1 Ruby class,module,method
+    python -m bench.declarations.audit deb:ruby-rack=2.2.6.4-1 \\
+        Ruby class,module,method,singletonMethod
 
 A tag is found if a symbol of its name starts within three lines of it. With `--list`, the tags come
 from a file of `path<TAB>line<TAB>name` rows, for a language that ctags does not read.

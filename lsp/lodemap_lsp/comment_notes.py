@@ -32,18 +32,12 @@ class _Place(msgspec.Struct, forbid_unknown_fields=True):
     line: int
 
 
-def _comment_marks(dialect: str) -> tuple[tuple[str, str], ...]:
-    if dialect not in BY_DIALECT:
-        return (("#", ""),)
-    rules = BY_DIALECT[dialect].edit_rules
-    return rules.comment_marks[1:] if dialect in rules.block_comments_only else rules.comment_marks
-
-
 class _Buffer:
     def __init__(self, document: OpenDocument, text: bytes) -> None:
         self.lines = text.decode(errors="replace").split("\n")
         dialect = dialect_of(document.path.rpartition("/")[2], text)
-        self._styles = _comment_marks(dialect)
+        language = BY_DIALECT.get(dialect)
+        self._styles = language.edit_rules.comment_marks(dialect) if language else [("#", "")]
 
     def comment_at(self, line: int) -> _Comment | None:
         """The run of whole-line comments around a line. A draft is a run of its own."""

@@ -4,6 +4,7 @@ import sqlite3
 
 from msgspec import Struct
 
+from lodemap_base.wording import iso
 from lodemap_memory import learning, tasks, writing
 from lodemap_memory.errors import Rejected
 from lodemap_memory.model import Anchor, Note, Outcome, Provenance
@@ -35,7 +36,7 @@ def finish(
     if not goal and not account.summary.strip():
         raise Rejected("give a `summary` or a `goal`, or nothing is worth remembering")
     checked = f"verified: {verification}" if verification else "not verified"
-    evidence = [f"{writing.iso(now)[:10]} {account.outcome}, {checked}", *account.evidence]
+    evidence = [f"{iso(now)[:10]} {account.outcome}, {checked}", *account.evidence]
 
     def save(note: Note) -> Note:
         note.id, note.project, note.provenance = notes.unused_id(db), task.project, provenance

@@ -131,7 +131,3 @@ def moment_of(given: str) -> float:
         return msgspec.convert(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), Moment)
     except (ValueError, OverflowError, msgspec.ValidationError):
         raise Rejected(f"{given[:40]!r} is no date; write it like 2026-03-01T14:30") from None
-
-
-def iso(moment: float) -> str:
-    return datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds").replace("+00:00", "Z")

@@ -5,7 +5,7 @@ new one.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from lodemap_index.model.declarations import Symbol
@@ -13,6 +13,7 @@ from lodemap_index.model.declarations import Symbol
 AT_DECORATOR = re.compile(rb"@(?!interface\b)[\w$.:\x80-\xff]+")
 HASH_ATTRIBUTE = re.compile(rb"#(?=\[)")
 HASH_COMMENT = re.compile(rb"#[^\n]*")
+SLASHES, STARS, HASH = ("//", ""), ("/*", "*/"), ("#", "")
 DOLLAR_NAME = re.compile(r"(?!\d)[\w$]+")
 
 
@@ -29,10 +30,8 @@ class EditRules:
     """Whether indentation closes a block, and a string that is a statement documents."""
     error_in: Callable[[bytes], tuple[int, str] | None] = lambda text: None
     """The line and the message of a syntax error that the grammar lets pass."""
-    comment_marks: tuple[tuple[str, str], ...] = (("//", ""), ("/*", "*/"))
-    """What opens and closes a comment, the usual form first. An editor's notes are typed in one."""
-    block_comments_only: tuple[str, ...] = ()
-    """The dialects that lack the first of those forms."""
+    comment_marks: Callable[[str], Sequence[tuple[str, str]]] = lambda dialect: (SLASHES, STARS)
+    """What opens and closes a dialect's comments, the usual form first. Notes are typed in one."""
     accepts_any_text: bool = False
     """Whether there is no such thing as a syntax error."""
     only_declares: bool = False

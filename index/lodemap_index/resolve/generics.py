@@ -78,9 +78,8 @@ def applied(r: Context, decl: Decl, args: Sequence[Values], keywords: Sequence[s
 def default(r: Context, parameter: Decl, env: Env) -> Values:
     binding = parameter.binding
     if parameter.unit.language.semantics.static_types and binding.value == NONE:
-        return r.once(
-            _bound, parameter, UNKNOWN_VALUES, UNKNOWN_VALUES
-        )  # It may name its own type.
+        # It may name its own type.
+        return r.once(_bound, parameter, UNKNOWN_VALUES, UNKNOWN_VALUES)
     declared = binding.value if parameter.scope.kind != "module" else NONE
     return substitute(
         r, r.value(parameter.unit, binding.type if declared == NONE else declared), env

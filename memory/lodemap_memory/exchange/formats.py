@@ -8,6 +8,7 @@ from typing import get_args
 import msgspec
 from msgspec import Struct
 
+from lodemap_base.wording import iso
 from lodemap_memory import writing
 from lodemap_memory.errors import Rejected
 from lodemap_memory.exchange import markdown
@@ -142,10 +143,10 @@ def to_markdown(note: Note) -> str:
         "confidence": note.confidence if note.confidence < 1 else None,
         "scope": note.scope if note.scope in ("branch", "global") else "",
         "branch": note.branch,
-        "branch_named": writing.iso(note.branch_named) if note.branch_named else "",
+        "branch_named": iso(note.branch_named) if note.branch_named else "",
         "state": "" if note.status == "active" else note.status,
-        "created": writing.iso(note.created),
-        "occurred_at": "" if note.occurred is None else writing.iso(note.occurred),
+        "created": iso(note.created),
+        "occurred_at": "" if note.occurred is None else iso(note.occurred),
         "steps": note.steps,
         "caveats": note.caveats,
         "anchors": json.loads(msgspec.json.encode([_briefly(each) for each in note.anchors])),

@@ -1,10 +1,8 @@
 """The actions of `maintain` that take snapshots, list them and go back to them."""
 
-import time
-
 from msgspec import Struct
 
-from lodemap_base.wording import counted
+from lodemap_base.wording import counted, iso
 from lodemap_server.api.edit import written_to
 from lodemap_server.api.operation import Answer, Operation, Request
 from lodemap_server.api.style import Style
@@ -48,8 +46,7 @@ class Paths(Answer):
 
 
 def listed(number: int, kind: str, at: float, about: str, state: str, *sizes: int) -> Listed:
-    when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at))
-    return Listed(number, kind, when, about, state, *sizes)
+    return Listed(number, kind, iso(at), about, state, *sizes)
 
 
 def render(action: str, answer: Snapshots, style: Style) -> list[str]:

@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from lodemap_server.api.check import CHECK
-from lodemap_server.api.edit import EDIT
+from lodemap_server.api.check import CHECK, Checked, CheckRequest
+from lodemap_server.api.edit import EDIT, Edited, EditRequest
 from lodemap_server.api.maintain import INDEX_COMMAND, MAINTAIN
 from lodemap_server.api.operation import A, Operation, Q, Tool
 from lodemap_server.api.status import STATUS
 from lodemap_server.api.style import Style
 from lodemap_server.api.wiki import WIKI
+from lodemap_server.client import maintain, status, wiki
 from lodemap_server.client.connection import Buffers, CancelToken, ClientContext, Connection, Report
 from lodemap_server.storage.snapshot_paths import marker_of
 from lodemap_server.transport import wire
@@ -67,11 +68,20 @@ class Client(Connection):
         return answer
 
 
+def _check(context: ClientContext, request: CheckRequest) -> Checked:
+    from lodemap_server.client.check import check  # It loads every runner.
+
+    return check.run_in_client(context, request)
+
+
+def _edit(context: ClientContext, request: EditRequest) -> Edited:
+    from lodemap_server.client.edit import edit  # It loads SQLite and every language.
+
+    return edit.run_in_client(context, request)
+
+
 def _client_halves() -> dict[object, Callable[[ClientContext, Any], Any]]:
-    """What each operation that `runs_in_client` does here. Most commands need none of it."""
-    from lodemap_server.client import maintain, status, wiki
-    from lodemap_server.client.check import check
-    from lodemap_server.client.edit import edit
+    """What each operation that `runs_in_client` does here."""
 
     def row(
         operation: Operation[Q, A], half: Callable[[ClientContext, Q], A]
@@ -80,8 +90,8 @@ def _client_halves() -> dict[object, Callable[[ClientContext, Any], Any]]:
 
     return dict(
         [
-            row(CHECK, check.run_in_client),
-            row(EDIT, edit.run_in_client),
+            row(CHECK, _check),
+            row(EDIT, _edit),
             row(INDEX_COMMAND, maintain.index),
             row(MAINTAIN, maintain.run_in_client),
             row(STATUS, status.run_in_client),

@@ -9,11 +9,12 @@ from lodemap_server.api.maintain import (
 )
 from lodemap_server.client import wiki
 from lodemap_server.client.connection import ClientContext
-from lodemap_server.client.edit import undo
 
 
 def run_in_client(context: ClientContext, request: MaintainRequest) -> MaintainAnswer:
     if request.action in ("undo", "restore"):
+        from lodemap_server.client.edit import undo  # A reindex needs none of what it loads.
+
         answer = MaintainAnswer(action=request.action)
         undo.go_back(context, request.action == "undo", request.id or None, request.paths, answer)
         return answer

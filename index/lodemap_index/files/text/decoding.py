@@ -28,12 +28,14 @@ def decode(data: bytes) -> bytes:
 
 def encoding_of(data: bytes) -> str:
     """The codec in which a file is read and written back. It keeps a BOM as a character."""
+    is_utf8 = _is_utf8(data)
+    if is_utf8 and not data.isascii():
+        return "utf-8"
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) + 1, compat_names=False)
     # ASCII is written as UTF-8, unless it starts with a declaration such as `# coding: latin-1`.
-    is_declared = data.isascii() and found["mime_type"] in ("text/x-python", "text/xml")
-    if _is_utf8(data) and not is_declared:
+    if is_utf8 and found["mime_type"] not in ("text/x-python", "text/xml"):
         return "utf-8"
     if (name := found["encoding"]) is None:
         raise NotText("binary")

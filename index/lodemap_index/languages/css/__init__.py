@@ -5,7 +5,7 @@ This file has its switches and its rules for edits. For its syntax, start with `
 
 import re
 
-from lodemap_index.languages.rules import EditRules
+from lodemap_index.languages.rules import SLASHES, STARS, EditRules
 from lodemap_index.languages.spec import Language
 from lodemap_index.lowering.brackets import unpaired_bracket
 
@@ -27,7 +27,7 @@ LANGUAGE = Language(
     distributions=("tree-sitter-css",),
     is_program=False,
     edit_rules=EditRules(
-        block_comments_only=("css",),
+        comment_marks=lambda dialect: [STARS] if dialect == "css" else [SLASHES, STARS],
         error_in=_error_in,
     ),
 )

@@ -12,5 +12,5 @@ LANGUAGE = Language(
     dialects={"markdown": (".md", ".markdown", ".mdx")},
     distributions=("tree-sitter-markdown",),
     is_program=False,
-    edit_rules=EditRules(comment_marks=(("<!--", "-->"),), accepts_any_text=True),
+    edit_rules=EditRules(comment_marks=lambda dialect: [("<!--", "-->")], accepts_any_text=True),
 )

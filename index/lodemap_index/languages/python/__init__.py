@@ -9,7 +9,7 @@ import re
 
 from lodemap_index.languages.python import compiler_checks
 from lodemap_index.languages.python.modules import PythonModules
-from lodemap_index.languages.rules import HASH_COMMENT, EditRules, TestRules
+from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules, TestRules
 from lodemap_index.languages.spec import Language
 
 _QUOTED = re.compile(r"""(?s)[a-zA-Z]*(\"{3}|'{3}|"|')(.*)\1""")
@@ -55,7 +55,7 @@ LANGUAGE = Language(
     keyword_arguments=True,
     siblings=True,
     edit_rules=EditRules(
-        comment_marks=(("#", ""),),
+        comment_marks=lambda dialect: [HASH],
         decorator=re.compile(rb"@[ \t]*[\w.\x80-\xff]*"),
         comment=HASH_COMMENT,
         indentation_is_syntax=True,

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
-from lodemap_index.languages.rules import HASH_COMMENT, EditRules, word_set
+from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules, word_set
 from lodemap_index.languages.spec import PACKAGE, FileTree, Language, Missing, Modules
 
 _NEW = re.compile(rb"\bnew\b")
@@ -57,7 +57,7 @@ LANGUAGE = Language(
     separate_statics=True,
     root="BasicObject",
     edit_rules=EditRules(
-        comment_marks=(("#", ""),),
+        comment_marks=lambda dialect: [HASH],
         comment=HASH_COMMENT,
         counts_arguments=False,
         name=re.compile(r"[^\W\d]\w*[?!]?"),

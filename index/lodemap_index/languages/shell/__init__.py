@@ -6,7 +6,7 @@ This file has its switches and its rules for edits. For its syntax, start with `
 import posixpath
 import re
 
-from lodemap_index.languages.rules import HASH_COMMENT, EditRules
+from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules
 from lodemap_index.languages.spec import Language, Missing, Modules
 from lodemap_index.model.declarations import WHOLE
 
@@ -31,7 +31,7 @@ LANGUAGE = Language(
     modules=SourcedFiles,
     implied_names=lambda text: [WHOLE],
     edit_rules=EditRules(
-        comment_marks=(("#", ""),),
+        comment_marks=lambda dialect: [HASH],
         comment=HASH_COMMENT,
         counts_arguments=False,
         name=re.compile(r"[^\W\d][\w:.-]*"),

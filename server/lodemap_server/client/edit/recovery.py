@@ -168,9 +168,8 @@ def _put_back(
             os.replace(staged, full)
             return
     except OSError:
-        working_files.discard(
-            staged
-        )  # A full disk may still hold the old text in the file's own blocks.
+        # A full disk may still hold the old text in the file's own blocks.
+        working_files.discard(staged)
     working_files.overwrite(full, content)
 
 

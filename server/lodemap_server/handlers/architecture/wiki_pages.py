@@ -139,9 +139,8 @@ class Writer:
 
     def _symbols(self, part: WikiPart) -> list[str]:
         files, lines = set(part.files), []
-        for spot in [spot for spot in self._architecture.symbols if spot.path in files][
-            :_MOST_SYMBOLS
-        ]:
+        own = [spot for spot in self._architecture.symbols if spot.path in files]
+        for spot in own[:_MOST_SYMBOLS]:
             summary = self._inputs.summaries.get((spot.path, spot.line), "")
             used = f"used by {counted(spot.users, 'file')}"
             line = f"- {self._link(spot.path, spot.line, spot.name)}, {spot.kind}, {used}"

@@ -59,9 +59,8 @@ def _with_sections(query: Query, passages: list[Passage], include: list[Section]
         passage.text = passage.text if "body" in include else None
     if "signature" in include and "body" not in include and (symbol := node.symbol(query)):
         last.signature = navigation.signature(query, node.path, symbol)
-        doc = navigation.documentation(query, relations.decls_of(query, node)[0]).partition("\n\n")[
-            0
-        ]
+        whole = navigation.documentation(query, relations.decls_of(query, node)[0])
+        doc = whole.partition("\n\n")[0]
         last.doc = shortened(" ".join(doc.split()), _LONGEST_DOC)
     for name in [name for name in graph.RELATIONS if name in include]:
         of_file = name in ("imports", "dependents")

@@ -3,11 +3,11 @@
 import contextlib
 from collections import Counter
 
+from lodemap_base.wording import iso
 from lodemap_index.api.types import shortened
 from lodemap_memory.model import Note
 from lodemap_memory.salience import salience
 from lodemap_memory.storage import backups
-from lodemap_memory.writing import iso
 from lodemap_server.api.dashboard import (
     Backup,
     NoteGraph,

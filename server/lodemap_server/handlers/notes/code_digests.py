@@ -3,12 +3,13 @@
 import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 from itertools import accumulate
 
 from lodemap_index.api.paths import is_folder
 from lodemap_index.api.text import needle
-from lodemap_index.api.types import Symbol
+from lodemap_index.api.types import Outline, Symbol
 from lodemap_index.api.workspace import Query, Snapshot
 from lodemap_memory.model import Anchor
 from lodemap_server.handlers.notes.former_text import former_reading
@@ -39,7 +40,15 @@ class FileDigests:
 
     def __init__(self, query: Query, path: str) -> None:
         self._query, self.path = query, path
-        self.entry, self._outline = query.snapshot.entries[path], query.outline(path)
+        self.entry = query.snapshot.entries[path]
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return self._query.outline(self.path)
+
+    @cached_property
+    def _former(self) -> Callable[[bytes], bytes] | None:
+        return former_reading(self._query.snapshot, self.path)
 
     @cached_property
     def symbols(self) -> dict[str, list[Symbol]]:
@@ -64,9 +73,9 @@ class FileDigests:
 
     def former_exact(self, name: str) -> str | None:
         """`exact`, as it was made before the file's encoding was detected."""
-        if (former := former_reading(self._query.snapshot, self.path)) is None:
+        if self._former is None:
             return None
-        return _digest(former(self.text(name) if name else self.data))
+        return _digest(self._former(self.text(name) if name else self.data))
 
     def imprint(self, name: str) -> str:
         if len(self._imprints) != len(self._outline.symbols) + 1:
@@ -94,8 +103,8 @@ class FileDigests:
     def lines_with(self, imprint: str, size: int) -> list[tuple[int, int]]:
         """The first and last line of each run of whole lines that has an imprint."""
         found = _runs_with(self._dense_lines, imprint, size)
-        if not found and (former := former_reading(self._query.snapshot, self.path)):
-            return _runs_with(list(map(former, self._dense_lines)), imprint, size)
+        if not found and self._former:
+            return _runs_with(list(map(self._former, self._dense_lines)), imprint, size)
         return found
 
     def lines(self, name: str) -> tuple[int, int]:

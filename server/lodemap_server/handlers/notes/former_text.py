@@ -1,7 +1,7 @@
-"""The text that older anchors were made from, in a file that is neither UTF-8 nor Windows-1252.
+"""Match the anchors of format 1 whose digests are of a legacy file read as Windows-1252.
 
-Anchors of format 1 may have been made before encodings were detected, when every byte that is not
-UTF-8 was read as Windows-1252. Their code has not changed just because it is now read rightly.
+A lodemap without chardet stores such digests, as it reads every byte that is not UTF-8 that way.
+Their code has not changed just because the file's real encoding is detected.
 """
 
 import re
@@ -15,7 +15,7 @@ _STRAY = re.compile("[\udc80-\udcff]")
 
 
 def former_reading(snapshot: Snapshot, path: str) -> Callable[[bytes], bytes] | None:
-    """A function from any part of a file's text to how it used to be read; None for UTF."""
+    """A function from any part of a file's text to its Windows-1252 reading; None for UTF."""
     if snapshot.source(path).data.isascii():
         return None
     try:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from lodemap_base.wording import counted
-from lodemap_memory import call_log, writing
+from lodemap_base.wording import counted, iso
+from lodemap_memory import call_log
 from lodemap_memory.consolidation import CONSOLIDATED
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.storage import backups, schema
@@ -30,8 +30,8 @@ def report(call: Call) -> MemoryStatus:
                 call_log.recent(db, project, _MOST_CALLS),
                 schema.mark(db, CONSOLIDATED),
             )
-        found.journal = [RecentCall(writing.iso(v.at), v.tool, v.targets) for v in visits]
-        found.consolidated = writing.iso(moment) if moment else ""
+        found.journal = [RecentCall(iso(v.at), v.tool, v.targets) for v in visits]
+        found.consolidated = iso(moment) if moment else ""
         found.backups = len(backups.listed(store))
         call.warnings += context.visible.warnings
     except (StoreProblem, OSError) as problem:

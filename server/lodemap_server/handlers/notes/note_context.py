@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from lodemap_base.wording import iso
 from lodemap_index.api import git
 from lodemap_index.api.types import shortened
 from lodemap_memory import learning, writing
@@ -140,7 +141,7 @@ class NoteContext:
         shown, its, origin = self._shown(note), note.learning, note.provenance
         shown.steps, shown.caveats = note.steps, note.caveats
         verdicts = [
-            " ".join(filter(None, [writing.iso(at)[:10], item.verdict, item.reason, item.effect]))
+            " ".join(filter(None, [iso(at)[:10], item.verdict, item.reason, item.effect]))
             for at, item in learning.history(db, note)[-10:]
         ]
         shown.record = Record(
@@ -221,14 +222,14 @@ class NoteContext:
             why=why,
             text=note.text,
             title=note.title,
-            created=writing.iso(note.created) if note.created else "",
+            created=iso(note.created) if note.created else "",
             scope=note.scope,
             other_branch="" if self._is_on_this_branch(note) else note.branch,
             source=note.source,
             tags=note.tags,
             pinned=note.pinned,
             confidence=note.confidence,
-            occurred_at="" if note.occurred is None else writing.iso(note.occurred),
+            occurred_at="" if note.occurred is None else iso(note.occurred),
             anchors=[ShownAnchor(*msgspec.structs.astuple(each)) for each in self.placed(note)],
             outcomes={str(name): count for name, count in note.outcomes.items()},
             effects={str(name): count for name, count in note.learning.effects.items()},

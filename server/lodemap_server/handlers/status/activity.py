@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from lodemap_base.wording import iso
 from lodemap_memory import browsing, learning
 from lodemap_memory.tasks import IDLE_SECONDS, Task
-from lodemap_memory.writing import iso
 from lodemap_server.api import check
 from lodemap_server.api.dashboard import (
     Retrievals,

@@ -30,9 +30,8 @@ def maintain(call: Call, request: MaintainRequest) -> MaintainAnswer:
             raise Refusal(f"usage cannot be reset: {error}") from None
         return MaintainAnswer(action=request.action)
     if request.paths:
-        workspace.reindex(
-            lambda path: False, force=False
-        )  # A path may be new, or may have been missed.
+        # A path may be new, or may have been missed.
+        workspace.reindex(lambda path: False, force=False)
     tests = [paths.selector(call.query, path) for path in request.paths or [""]]
 
     def within(path: str) -> bool:

@@ -1,10 +1,10 @@
 """Handle `status`: the index, its usage, and the probes that the daemon makes."""
 
 import os
-import time
 from collections import Counter, defaultdict
 
 from lodemap_base.errors import Refusal
+from lodemap_base.wording import iso
 from lodemap_index.api import git, paths
 from lodemap_index.api.navigation import conventions
 from lodemap_index.api.types import printable
@@ -23,7 +23,7 @@ def _usage(call: Call) -> UsageReport:
         whole, recent, at = call.usage.report()
     except OSError as error:
         raise Refusal(f"usage cannot be read: {error}") from None
-    when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at)) if at else ""
+    when = iso(at) if at else ""
     return UsageReport(whole, conventions(call.query), recent, when)
 
 
