@@ -19,14 +19,14 @@ from lodemap_index.refactor.possible_uses import (
     PossibleUse,
     Word,
     augmentations,
-    configured,
     functions_taking,
     inherited_doubts,
+    lookalikes,
     passed_keywords,
-    unresolved_mentions,
 )
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.refactor.splices import Splice
+from lodemap_index.refactor.text_mentions import text_mentions
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import Family, are_related, is_constructor, lineage, principal
 from lodemap_index.resolve.values import Decl
@@ -110,8 +110,8 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
     changed = {(path, each.start) for path in splices for each in splices[path]}
     doubts = dict.fromkeys(search.possible, "receiver unknown") | search.mixed
     if not subject.is_alias:
-        doubts |= unresolved_mentions(overlay, search.sites, search.family, subject.name)
-        doubts |= configured(query, search.family, subject.name)
+        doubts |= lookalikes(query, search.family, subject.name)
+        doubts |= text_mentions(overlay, search.sites, search.family, subject.name)
         doubts = passed_keywords(query, search.sites, search.family, subject.name) | doubts
     renaming.doubts = sorted(
         [PossibleUse(*word, why) for word, why in doubts.items() if word[:2] not in changed]
