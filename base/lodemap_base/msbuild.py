@@ -1,6 +1,5 @@
 """Read the items of an MSBuild file, such as a `.csproj`. No condition or property is evaluated."""
 
-import contextlib
 from typing import NamedTuple
 
 
@@ -14,6 +13,11 @@ class MSBuildItem(NamedTuple):
 
 def items(text: str) -> list[MSBuildItem]:
     """In a malformed file, those before the fault: its own tools will say what is wrong."""
+    return parse(text)[0]
+
+
+def parse(text: str) -> tuple[list[MSBuildItem], str]:
+    """The items before the first fault, and that fault if there is one."""
     from xml.parsers import expat
 
     found: list[MSBuildItem] = []
@@ -24,6 +28,9 @@ def items(text: str) -> list[MSBuildItem]:
 
     parser = expat.ParserCreate()
     parser.StartElementHandler = element
-    with contextlib.suppress(expat.ExpatError):
+    try:
         parser.Parse(text.lstrip(), True)
-    return found
+    except expat.ExpatError as error:
+        skipped = text[: len(text) - len(text.lstrip())].count("\n")
+        return found, f"{expat.ErrorString(error.code)} at line {error.lineno + skipped}"
+    return found, ""

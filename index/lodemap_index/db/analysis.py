@@ -1,5 +1,6 @@
 """What has been worked out about a snapshot's code, and how much of it outlasts a change."""
 
+import re
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from weakref import WeakSet
 from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.files.reading import Entry
 from lodemap_index.files.text.words import needle
+from lodemap_index.languages.registry import LANGUAGES
 from lodemap_index.languages.spec import Language, Modules
 from lodemap_index.model.outline import Outline
 from lodemap_index.resolve.context import Program
@@ -19,6 +21,12 @@ Changes = Mapping[str, tuple[Entry, Entry]]
 
 _HEAVIEST_MEMO = 80_000_000
 _USES_CAPACITY = 8_000_000
+_MANIFESTS = "|".join(language.manifests for language in LANGUAGES if language.manifests)
+
+
+def is_manifest(path: str) -> bool:
+    """Whether module lookup may read a file, so that nothing outlasts a change to it."""
+    return bool(re.search(rf"(?:^|/)(?:{_MANIFESTS})$", path))
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from importlib import import_module
 from itertools import filterfalse
@@ -131,6 +131,25 @@ class Query:
 
     def modules(self, language: Language) -> Modules:
         return self.snapshot.modules(language)
+
+    def in_languages_of(self, paths: Iterable[str]) -> list[str]:
+        """The code files that could import one of some files."""
+        snapshot = self.snapshot
+        languages = {snapshot.language(path) for path in paths if path in snapshot.entries}
+        return [path for path in snapshot.code if snapshot.language(path) in languages]
+
+    def broken_manifests(self, paths: Iterable[str]) -> dict[str, str]:
+        """The manifests that bear on some files' imports and cannot be parsed, with the causes."""
+        snapshot, found = self.snapshot, dict[str, str]()
+        places = {
+            (language, path.rpartition("/")[0])
+            for path in paths
+            if path in snapshot.entries and (language := snapshot.language(path))
+        }
+        for language, folder in places:
+            if language.manifests:
+                found.update(self.modules(language).broken_manifests(folder))
+        return dict(sorted(found.items()))
 
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
         self.sought.add(name)

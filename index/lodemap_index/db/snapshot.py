@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os.path import basename
 
-from lodemap_index.db.analysis import Analysis
+from lodemap_index.db.analysis import Analysis, is_manifest
 from lodemap_index.db.text_cache import TextCache
 from lodemap_index.db.word_index import WordIndex
 from lodemap_index.files.reading import Entry, describe
@@ -13,11 +13,10 @@ from lodemap_index.files.settings import Settings
 from lodemap_index.files.skip_reasons import Skip
 from lodemap_index.files.text.source import Source
 from lodemap_index.files.text.words import needle
-from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES
+from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.languages.spec import Language, Modules
 
 _XML_ENDINGS = ".xml"
-_MANIFESTS = (_XML_ENDINGS, *(ending for language in LANGUAGES for ending in language.manifests))
 _MOST_SHORTLISTS = 4096
 _FEW_FILES = 100
 
@@ -131,7 +130,7 @@ class Snapshot:
             old = before.get(path)
             if old is None or (old.dialect, old.packages) != (new.dialect, new.packages):
                 return self
-            if old != new and path.endswith(_MANIFESTS):
+            if old != new and (path.endswith(_XML_ENDINGS) or is_manifest(path)):
                 return self
             if old != new and new.dialect:
                 changes[path] = old, new

@@ -19,7 +19,9 @@ class Missing(Enum):
     """Why an import leads to no file."""
 
     LIBRARY = "library"
+    """It is the standard library's or a declared dependency's, or no file here could answer it."""
     UNKNOWN = "unknown"
+    """It may be ours, so the names that come through it are possible uses."""
 
 
 class FileTree(Protocol):
@@ -52,9 +54,13 @@ class Modules:
         """The modules that one specifier stands for, such as a project's implicit imports."""
         return ()
 
-    def child(self, module: str, name: str) -> str | None:
+    def child(self, module: str, name: str) -> str | Missing | None:
         """The sub-module that `module.name` stands for."""
         return None
+
+    def broken_manifests(self, folder: str) -> Mapping[str, str]:
+        """The manifests that bear on a folder's imports and cannot be parsed, with the causes."""
+        return {}
 
     def parts(self, package: str) -> tuple[str, Collection[str]]:
         """The key under which files share names with a package, and the files that may do so."""
@@ -137,8 +143,8 @@ class Language:
 
     # Modules
     modules: Callable[[FileTree, "Language"], Modules] = Modules
-    manifests: tuple[str, ...] = ()
-    """The endings of the files whose text module lookup may read."""
+    manifests: str = ""
+    """A regex for the names of the files whose text module lookup may read."""
     module_name: Callable[[str], str] = lambda path: ""
     """The dotted name of the file at a path, where its packages do not give one."""
     packages: Callable[[bytes], Iterable[str]] = lambda text: ()

@@ -6,7 +6,7 @@ from operator import eq
 
 from lodemap_index.languages.spec import PACKAGE, PRELUDE, Language, Missing
 from lodemap_index.model.declarations import CLASS_KINDS, END, MODULE_BINDING, WHOLE, Flag, Scope
-from lodemap_index.model.exprs import ANY_SPACE, NONE, TYPE, Module, Name
+from lodemap_index.model.exprs import ANY_SPACE, NONE, TYPE, Member, Module, Name
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context, prelude_scope
@@ -110,8 +110,23 @@ def import_behind(unit: Unit, site: Site) -> Decl | None:
     if site.role == Role.DECLARE:
         return Decl(unit, site.node) if unit.bindings[site.node].kind == "alias" else None
     name = unit.exprs[site.node]
-    if not isinstance(name, Name):
-        return None
+    return _alias_of(unit, name) if isinstance(name, Name) else None
+
+
+def may_be_in_module(r: Context, unit: Unit, member: Member) -> bool:
+    """Whether `a.b.c` starts with an import that could not be followed, rather than a value."""
+    number = member.base
+    while number != NONE and isinstance(above := unit.exprs[number], Member):
+        number = above.base
+    match unit.exprs[number] if number != NONE else None:
+        case Name() as name if name.space == TYPE or _alias_of(unit, name):
+            return r.resolve(unit, number).open
+        case Module():
+            return r.resolve(unit, member.base).open
+    return False
+
+
+def _alias_of(unit: Unit, name: Name) -> Decl | None:
     number = name.scope
     while number != NONE and name.name not in unit.scopes[number].names:
         number = unit.scopes[number].parent
@@ -175,11 +190,17 @@ def imported(r: Context, unit: Unit, module: Module) -> Resolution:
         )
     path = PRELUDE if unit.path == PRELUDE else modules.find(unit.path, module.specifier)
     if isinstance(path, Missing):
-        return EXTERNAL_NAME if path is Missing.LIBRARY else UNRESOLVED
+        return _module(r, path, unit.language)
     found = r.unit(path, unit.language)
     if module.whole and (whole := whole_export(r, found)) != NOTHING:
         return whole._replace(rest=(*whole.rest, ModuleValue(found)))
     return Resolution((Hit(Decl(found, MODULE_BINDING)),))
+
+
+def _module(r: Context, path: str | Missing, language: Language) -> Resolution:
+    if isinstance(path, Missing):
+        return EXTERNAL_NAME if path is Missing.LIBRARY else UNRESOLVED
+    return Resolution((Hit(Decl(r.unit(path, language), MODULE_BINDING)),))
 
 
 def whole_export(r: Context, unit: Unit) -> Resolution:
@@ -192,7 +213,7 @@ def module_member(r: Context, unit: Unit, name: str) -> Resolution:
     if found.hits:
         return found
     if (child := r.program.modules(unit.language).child(unit.path, name)) is not None:
-        return Resolution((Hit(Decl(r.unit(child, unit.language), MODULE_BINDING)),))
+        return _module(r, child, unit.language)
     if found != NOTHING:
         return found
     if (whole := whole_export(r, unit)) != NOTHING:
@@ -226,7 +247,7 @@ def _in_package(r: Context, key: tuple[Unit, str]) -> Resolution:
         and (listed := unit.scopes[unit.facts.shared[shared]].names.get(name))
     ]
     if not resolutions and (child := modules.child(package.path, name)) is not None:
-        return Resolution((Hit(Decl(r.unit(child, language), MODULE_BINDING)),))
+        return _module(r, child, language)
     return combine(resolutions)
 
 

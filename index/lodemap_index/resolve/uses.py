@@ -26,7 +26,7 @@ from lodemap_index.resolve.family import (
     twins,
 )
 from lodemap_index.resolve.resolver import Resolver
-from lodemap_index.resolve.scopes import follow, import_behind
+from lodemap_index.resolve.scopes import follow, import_behind, may_be_in_module
 from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import Decl, Instance, Resolution, Unit
 
@@ -211,7 +211,8 @@ class _Search:
                 getattr(expr, "space", None),
                 () if resolved.open else resolved.suspects,
             )
-            key = type(expr), space, site.role, tuple(suspects), len(self._entries)
+            in_module = isinstance(expr, Member) and may_be_in_module(r, unit, expr)
+            key = type(expr), space, site.role, tuple(suspects), len(self._entries), in_module
             if key not in known:
                 named = (*self._targets, *self._entries)
                 known[key] = any(may_name(r, unit, site, resolved, each) for each in named)
@@ -265,6 +266,7 @@ def may_name(r: Resolver, unit: Unit, site: Site, resolved: Resolution, decl: De
             unit.language.semantics.uses_without_imports
             and isinstance(expr, Member)
             and site.role != Role.IMPORT
+            and not may_be_in_module(r, unit, expr)
         ):
             return False  # No value is a module.
         return site.role != Role.KEY and _is_reachable(decl)

@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
@@ -82,6 +82,17 @@ class Call:
             named = [f"{printable(p)} ({query.outline(p).problem})" for p in broken[:_MOST_NAMED]]
             rest = f" and {len(broken) - _MOST_NAMED} more" if broken[_MOST_NAMED:] else ""
             self.warnings.append(f"uses may be missed in {', '.join(named)}{rest}")
+        self.mention_broken_manifests(query.searched)
+
+    def mention_broken_manifests(self, paths: Iterable[str]) -> None:
+        """Warn of those that the imports of some files rest on."""
+        broken = list(self.query.broken_manifests(paths).items())
+        if broken:
+            named = [f"{printable(p)} ({printable(cause)})" for p, cause in broken[:_MOST_NAMED]]
+            rest = f" and {len(broken) - _MOST_NAMED} more" if broken[_MOST_NAMED:] else ""
+            self.warnings.append(
+                f"cannot parse {', '.join(named)}{rest}, so some imports may not be followed"
+            )
 
     @property
     def not_searched(self) -> int:

@@ -4,7 +4,7 @@ A specifier is a namespace's full name, perhaps after a mark. A module's name ad
 projects that are looking.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from lodemap_index.languages.csharp.projects import CSharpProjects
 from lodemap_index.languages.csharp.scanning import GLOBAL_USINGS
@@ -34,7 +34,12 @@ class Namespaces(Packages):
     def find(self, importer: str, specifier: str) -> str | Missing:
         if specifier.lstrip(TYPES_OF + OWN).partition(INSIDE)[0] not in self.known:
             return Missing.LIBRARY
-        return "|".join([PACKAGE + specifier, *sorted(self._projects.owners(importer))])
+        module = "|".join([PACKAGE + specifier, *sorted(self._projects.owners(importer))])
+        is_unseen = specifier.startswith(TYPES_OF) and self._is_out_of_sight(module)
+        return Missing.UNKNOWN if is_unseen else module
+
+    def broken_manifests(self, folder: str) -> Mapping[str, str]:
+        return self._projects.problems(folder)
 
     def group(self, importer: str, specifier: str) -> Sequence[str]:
         if specifier != GLOBAL_USINGS:
@@ -68,6 +73,16 @@ class Namespaces(Packages):
                 if not seen or not (owners := self._projects.owners(path)) or owners & seen
             )
         return key, self._files[package]
+
+    def _is_out_of_sight(self, module: str) -> bool:
+        """Whether only projects that are not referred to have a namespace.
+
+        A `using` of it may reach them all the same: through an imported file, or a built assembly.
+        """
+        name = module.removeprefix(PACKAGE + TYPES_OF).partition("|")[0]
+        if name not in self.members or self._projects.is_from_library(name):
+            return False
+        return name not in self._namespaces(module[len(PACKAGE + TYPES_OF + name) :])
 
     def _namespaces(self, viewers: str) -> set[str]:
         """Those that some projects see. Any other must not hide a type of its name."""

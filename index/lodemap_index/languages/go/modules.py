@@ -1,12 +1,14 @@
 """Which folder an import path names. A package is a folder together with a package name."""
 
 import posixpath
-import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
+from lodemap_index.languages.go import manifests
 from lodemap_index.languages.go.builds import is_named_for_elsewhere
+from lodemap_index.languages.rules import word_set
 from lodemap_index.languages.spec import PACKAGE, PRELUDE, FileTree, Language, Missing, Modules
+from lodemap_index.lowering.manifests import join, upwards
 
 OWN = " "
 """Starts the specifier of a file's own package, whose name follows."""
@@ -14,7 +16,14 @@ OWN = " "
 VARIANT = "!"
 """Among a file's packages, says that a constraint leaves it out of the usual build."""
 
-_MODULE = re.compile(r'(?m)^\s*module\s+"?([^\s"]+)')
+_MANIFESTS = ("go.mod", "go.work")
+_STANDARD = word_set(
+    "C archive bufio bytes cmp compress container context crypto database debug embed encoding"
+    " errors expvar flag fmt go hash html image index io iter log maps math mime net os path plugin"
+    " reflect regexp runtime slices sort strconv strings structs sync syscall testing text time"
+    " unicode unique unsafe weak"
+)
+"""How the standard library's paths start. A module's need have no dot either."""
 _IN_PRELUDE = ("iter", "slices", "maps", "sync/atomic")
 
 
@@ -26,13 +35,21 @@ class GoModules(Modules):
         for path, names in self._packages.items():
             for name in sorted(set(names) - {VARIANT}):
                 self._files[posixpath.dirname(path)][name].append(path)
+        self._manifests = {
+            path: manifests.parse(path, tree.text(path))
+            for path in sorted(p for p in tree.paths if p.endswith(_MANIFESTS))
+            if posixpath.basename(path) in _MANIFESTS
+        }
         self._modules = [
-            (found[1], posixpath.dirname(path))
-            for path in sorted(tree.paths)
-            if posixpath.basename(path) == "go.mod" and (found := _MODULE.search(tree.text(path)))
+            (manifest.module, posixpath.dirname(path))
+            for path, manifest in self._manifests.items()
+            if manifest.module
         ]
+        self._replaced = [pair for each in self._manifests.values() for pair in each.replaced]
+        self._by_last_step: dict[str, list[str]] = defaultdict(list)
         self._misnamed: dict[str, list[str]] = defaultdict(list)
         for folder in self._files:
+            self._by_last_step[posixpath.basename(folder) or tree.name].append(folder)
             if (name := self._name_of(folder)) not in ("main", posixpath.basename(folder)):
                 self._misnamed[name].append(folder)
         self._found: dict[tuple[str, str], str | Missing] = {}
@@ -43,14 +60,17 @@ class GoModules(Modules):
             return f"{PACKAGE}{key[0]}{specifier}"
         if key not in self._found:
             folder = next((f for f in self._folders(*key) if f in self._files), None)
-            standard = PRELUDE if specifier in _IN_PRELUDE else Missing.LIBRARY
-            self._found[key] = standard if folder is None else self._package(folder)
+            self._found[key] = self._missing(*key) if folder is None else self._package(folder)
         return self._found[key]
 
     def child(self, module: str, name: str) -> str | None:
         """An import is known by its path's last part, which misses a package with another name."""
         folders = self._misnamed.get(name, ())
         return self._package(folders[0]) if len(folders) == 1 and module != PRELUDE else None
+
+    def broken_manifests(self, folder: str) -> Mapping[str, str]:
+        paths = [self._nearest(folder, name) for name in _MANIFESTS]
+        return {p: cause for p in paths if p and (cause := self._manifests[p].problem)}
 
     def parts(self, package: str) -> tuple[str, Collection[str]]:
         folder, _, name = package.removeprefix(PACKAGE).rpartition(OWN)
@@ -69,12 +89,8 @@ class GoModules(Modules):
         around = [
             home for _, home in self._modules if f"{here}/".startswith(f"{home}/") or not home
         ]
-        fitting = [
-            (-len(name), home not in around, posixpath.join(home, specifier[len(name) + 1 :]))
-            for name, home in self._modules
-            if f"{specifier}/".startswith(f"{name}/")
-        ]
-        folders = [folder.rstrip("/") for *_, folder in sorted(fitting)]
+        own = sorted(self._modules, key=lambda module: (module[1] not in around, module[1]))
+        folders = _inside([*self._replacements(here), *own], specifier)
         folders += [posixpath.join(home, "vendor", specifier) for home in reversed(around)]
         folders += [
             posixpath.join(home, specifier) for name, home in self._modules if name == "std"
@@ -87,6 +103,29 @@ class GoModules(Modules):
             ]
         return folders
 
+    def _replacements(self, here: str) -> list[tuple[str, str]]:
+        """Those in force in a folder: its workspace's, its module's, then the other members'."""
+        module, work = (self._nearest(here, name) for name in _MANIFESTS)
+        members = [join(used, "go.mod") for used in self._manifests[work].used] if work else []
+        paths = [work, module, *members] if module in members else [module]
+        return [p for at in paths if at in self._manifests for p in self._manifests[at].replaced]
+
+    def _missing(self, here: str, specifier: str) -> str | Missing:
+        if specifier.partition("/")[0] in _STANDARD:
+            return PRELUDE if specifier in _IN_PRELUDE else Missing.LIBRARY
+        # Another module's replacement holds here too, whenever that module is the one built.
+        if any(folder in self._files for folder in _inside(self._replaced, specifier)):
+            return Missing.UNKNOWN
+        module = self._nearest(here, "go.mod")
+        required = self._manifests[module].required if module else []
+        if any(f"{specifier}/".startswith(f"{name}/") for name in required):
+            return Missing.LIBRARY
+        namesakes = self._by_last_step.get(posixpath.basename(specifier), ())
+        return Missing.UNKNOWN if set(namesakes) - {here} else Missing.LIBRARY
+
+    def _nearest(self, folder: str, name: str) -> str:
+        return next((p for up in upwards(folder) if (p := join(up, name)) in self._manifests), "")
+
     def _name_of(self, folder: str) -> str:
         """Tests and generators share a folder with the package that importers get."""
         files = self._files[folder]
@@ -94,3 +133,10 @@ class GoModules(Modules):
 
     def _package(self, folder: str) -> str:
         return f"{PACKAGE}{folder}{OWN}{self._name_of(folder)}"
+
+
+def _inside(modules: list[tuple[str, str]], specifier: str) -> list[str]:
+    """A package's folder in each module that may hold it, those with the longest names first."""
+    fitting = [(name, home) for name, home in modules if f"{specifier}/".startswith(f"{name}/")]
+    fitting.sort(key=lambda module: -len(module[0]))
+    return [join(home, specifier[len(name) + 1 :]) for name, home in fitting]

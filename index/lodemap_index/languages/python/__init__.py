@@ -8,6 +8,7 @@ import keyword
 import re
 
 from lodemap_index.languages.python import compiler_checks
+from lodemap_index.languages.python.manifests import MANIFESTS
 from lodemap_index.languages.python.modules import PythonModules
 from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules, TestRules
 from lodemap_index.languages.spec import Language
@@ -36,6 +37,7 @@ LANGUAGE = Language(
     interpreters={"python": "python", "pypy": "python"},
     distributions=("tree-sitter-python",),
     modules=PythonModules,
+    manifests=MANIFESTS,
     module_name=_module_name,
     clean_doc=_clean_doc,
     hidden_from_star=lambda name: name.startswith("_"),

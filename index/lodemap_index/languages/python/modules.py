@@ -4,8 +4,9 @@ import posixpath
 import re
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from lodemap_index.languages.python.manifests import PythonProjects
 from lodemap_index.languages.spec import PRELUDE, FileTree, Language, Missing, Modules
 
 _IN_PRELUDE = frozenset(
@@ -17,6 +18,8 @@ CONFTEST = "conftest "
 """Starts the specifier of a `conftest.py` above a file; how many nearer ones to skip follows."""
 
 _ASIDE = re.compile(r"(?:^|/)(?:tests?|testing|testdata|fixtures|stubs|mocks|examples?|docs?)/")
+_TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|testing)/")
+_TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|conftest)\.py$")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _SOURCE_FOLDERS = ("src", "lib", "python")
 
@@ -29,7 +32,9 @@ class PythonModules(Modules):
         self._folders: set[str] = set()
         self._homes: dict[str, set[str]] = defaultdict(set)
         """For a name, the folders that hold a module or a folder so named."""
-        self._found: dict[tuple[str, str], str | Missing] = {}
+        self._projects = PythonProjects(tree)
+        self._found: dict[tuple[str, str, bool], str | Missing | None] = {}
+        self._mirrors: dict[str, bool] = {}
         for path in tree.paths:
             if path.endswith((".py", ".pyi")):
                 folder, _, name = path.rpartition("/")
@@ -42,11 +47,17 @@ class PythonModules(Modules):
     def find(self, importer: str, specifier: str) -> str | Missing:
         if specifier.startswith(CONFTEST):
             return self._conftest(importer, int(specifier.removeprefix(CONFTEST)))
-        key = importer.rpartition("/")[0], specifier
-        if key not in self._found:
-            relative = specifier.startswith(".")
-            self._found[key] = self._relative(*key) if relative else self._absolute(*key)
-        return self._found[key]
+        folder = importer.rpartition("/")[0]
+        if specifier.startswith("."):
+            return self._relative(folder, specifier)
+        is_test = bool(_TEST_FILE.search(importer) or _TEST_FOLDER.search(importer))
+        if (key := (folder, specifier, is_test)) not in self._found:
+            self._found[key] = self._absolute(*key)
+        found = self._found[key]
+        return self._unexplained(importer, specifier) if found is None else found
+
+    def broken_manifests(self, folder: str) -> Mapping[str, str]:
+        return self._projects.problems(folder)
 
     def child(self, module: str, name: str) -> str | None:
         if module == PRELUDE:
@@ -72,12 +83,14 @@ class PythonModules(Modules):
         found = self._module(folder, name.split(".") if name else [])
         return Missing.UNKNOWN if found is None else found
 
-    def _absolute(self, folder: str, specifier: str) -> str | Missing:
+    def _absolute(self, folder: str, specifier: str, is_test: bool) -> str | Missing | None:
         names = specifier.split(".")
         standard = names[0] in sys.stdlib_module_names or specifier in _IN_PRELUDE
         namespace = None
         ours = False
-        for root in self._roots(folder, names[0], standard):
+        for root in self._search_path(folder, names[0], standard, is_test):
+            if namespace and self._is_mirror(posixpath.join(root, names[0])):
+                break
             found = self._module(root, names)
             if found is not None and found not in self._folders:
                 return found
@@ -87,7 +100,43 @@ class PythonModules(Modules):
             return PRELUDE if specifier in _IN_PRELUDE else Missing.LIBRARY
         if names[0] == self._root_name and self._is_package(""):
             return self._relative("", "." + ".".join(names[1:]))
-        return namespace or (Missing.UNKNOWN if ours else Missing.LIBRARY)
+        return namespace or (Missing.UNKNOWN if ours else None)
+
+    def _unexplained(self, importer: str, specifier: str) -> Missing:
+        """A program may put any folder on `sys.path`, so any module of that name could answer."""
+        names = specifier.split(".")
+        answers = {self._module(home, names) for home in self._homes.get(names[0], ())}
+        if answers <= {None, importer}:
+            return Missing.LIBRARY
+        is_declared = self._projects.depends_on(importer.rpartition("/")[0], names[0])
+        return Missing.LIBRARY if is_declared else Missing.UNKNOWN
+
+    def _search_path(self, folder: str, top: str, standard: bool, is_test: bool) -> list[str]:
+        """The likely roots with pytest's, which for other code than tests are a last resort."""
+        roots = list(self._roots(folder, top, standard))
+        if standard or top not in self._homes:
+            return roots
+        added = [root for root in self._projects.pythonpath(folder) if root in self._homes[top]]
+        if is_test:
+            # pytest puts a test's own folder before them.
+            roots = [*(root for root in roots if root == folder), *added, *roots]
+        elif added and not self._projects.depends_on(folder, top):
+            roots += added
+        if len(set(roots)) < 2:
+            return roots
+        return sorted(roots, key=lambda root: self._is_mirror(posixpath.join(root, top)))
+
+    def _is_mirror(self, folder: str) -> bool:
+        """Whether a folder holds the tests of a package of its name, and is not that package."""
+        if _TEST_FOLDER.match(f"{posixpath.basename(folder)}/"):
+            return False
+        if folder not in self._mirrors:
+            inside = [p for p in self._paths if p.startswith(f"{folder}/") and p.endswith(".py")]
+            modules = [path for path in inside if not path.endswith("/__init__.py")]
+            tests = sum(bool(_TEST_FILE.search(path)) for path in modules)
+            is_mostly_tests = bool(_TEST_FOLDER.search(folder)) and tests * 2 >= len(modules)
+            self._mirrors[folder] = tests > 0 and (tests == len(modules) or is_mostly_tests)
+        return self._mirrors[folder]
 
     def _roots(self, folder: str, top: str, standard: bool) -> Iterator[str]:
         """The folders that could be on `sys.path` and hold `top`, likeliest first."""

@@ -2,10 +2,9 @@
 
 import posixpath
 import re
-import tomllib
-from collections.abc import Collection, Iterator
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
 
+from lodemap_index.languages.rust.manifests import Cargo
 from lodemap_index.languages.spec import PACKAGE, PRELUDE, FileTree, Language, Missing, Modules
 
 CRATES, MACROS = "crates", "macros"
@@ -48,16 +47,11 @@ class RustModules(Modules):
             for specifier in specifiers:
                 if (child := self._declared(path, specifier)) not in (None, path):
                     self._parents.setdefault(child or "", path)
-        self._libraries: dict[str, list[str]] = {}
-        self._renames: dict[str, dict[str, str]] = {}
-        """For each package's folder, the dependencies that it names, with their crates' names."""
-        for path in sorted(tree.paths):
-            if posixpath.basename(path) == "Cargo.toml":
-                self._read_manifest(path)
+        self._cargo = Cargo(tree, self._files)
 
     def find(self, importer: str, specifier: str) -> str | Missing:
         if specifier in (CRATES, MACROS):
-            return f"{PACKAGE}{specifier} {self._home(importer)}"
+            return f"{PACKAGE}{specifier} {self._cargo.home(importer)}"
         if specifier.startswith((CHILD, AT_PATH)):
             return self._declared(importer, specifier) or Missing.UNKNOWN
         line = self._ancestors(importer)
@@ -66,16 +60,16 @@ class RustModules(Modules):
         steps = specifier.count("super")
         return line[steps] if steps < len(line) else Missing.UNKNOWN
 
-    def child(self, module: str, name: str) -> str | None:
+    def child(self, module: str, name: str) -> str | Missing | None:
         if module == PRELUDE:
             return PRELUDE if name in _STANDARD_MODULES else None
         if not module.startswith(PACKAGE + CRATES):
             return None
-        home = module.partition(" ")[2]
-        named = self._renames.get(home, {})
-        if found := self._libraries.get(named.get(name, "" if home in self._renames else name)):
-            return max(found, key=lambda path: len(posixpath.commonprefix([path, home])))
-        return PRELUDE if name in _STANDARD else None
+        found = self._cargo.crate(module.partition(" ")[2], name)
+        return PRELUDE if name in _STANDARD and not isinstance(found, str) else found
+
+    def broken_manifests(self, folder: str) -> Mapping[str, str]:
+        return self._cargo.problems(folder)
 
     def parts(self, package: str) -> tuple[str, Collection[str]]:
         return MACROS, self._with_macros if package.startswith(PACKAGE + MACROS) else ()
@@ -112,34 +106,3 @@ class RustModules(Modules):
         options = [f"{folder}/mod.rs", f"{folder}.rs", f"{folder}/lib.rs", f"{folder}/main.rs"]
         found = next((option for option in options if option in self._files), None)
         return found or self._by_layout(f"{folder}.rs")
-
-    def _home(self, path: str) -> str:
-        while path and (path := posixpath.dirname(path)) not in self._renames:
-            pass
-        return path
-
-    def _read_manifest(self, path: str) -> None:
-        try:
-            manifest = tomllib.loads(self.tree.text(path))
-        except (ValueError, RecursionError):
-            return
-        home, library = posixpath.dirname(path), _table(manifest, "lib")
-        package = str(_table(manifest, "package").get("name", "")).replace("-", "_")
-        if not package:
-            return
-        root = posixpath.normpath(posixpath.join(home, str(library.get("path", "src/lib.rs"))))
-        own = str(library.get("name", package))
-        if root in self._files:
-            self._libraries.setdefault(package, []).append(root)
-        named = self._renames[home] = {own: package}
-        for holder in manifest, *_table(manifest, "target").values():
-            for kind in "dependencies", "dev-dependencies", "build-dependencies":
-                listed = _table(holder, kind)
-                for name in listed:
-                    real = str(_table(listed, name).get("package", name))
-                    named[name.replace("-", "_")] = real.replace("-", "_")
-
-
-def _table(holder: Any, key: str) -> dict[str, Any]:
-    value = holder.get(key) if isinstance(holder, dict) else None
-    return value if isinstance(value, dict) else {}

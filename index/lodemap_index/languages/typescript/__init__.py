@@ -7,6 +7,7 @@ import re
 
 from lodemap_index.languages.rules import AT_DECORATOR, DOLLAR_NAME, EditRules, TestRules, word_set
 from lodemap_index.languages.spec import Language
+from lodemap_index.languages.typescript.bundlers import CONFIGS
 from lodemap_index.languages.typescript.modules import ScriptModules
 from lodemap_index.model.declarations import INDEX, WHOLE
 
@@ -82,7 +83,7 @@ LANGUAGE = Language(
     interpreters={"node": "javascript", "bun": "typescript", "deno": "typescript"},
     distributions=("tree-sitter-javascript", "tree-sitter-typescript"),
     modules=ScriptModules,
-    manifests=(".json",),
+    manifests=rf"[^/]*\.jsonc?|{CONFIGS}",
     module_name=_module_name,
     implied_names=_implied_names,
     hidden_from_star=lambda name: name in ("default", WHOLE),

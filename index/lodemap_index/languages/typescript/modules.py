@@ -1,20 +1,29 @@
-"""Which file an import specifier names: relative paths, tsconfig aliases, workspace packages."""
+"""Which file an import specifier names.
+
+One that is not a path is tried as an import map's key, a tsconfig's alias, a package of the
+workspace and a bundler's alias. If none of those has it, it is a library's only where a manifest
+declares it, or where no file of ours could answer it.
+"""
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import Any
 
 from lodemap_index.languages.spec import PRELUDE, FileTree, Language, Missing, Modules
-from lodemap_index.languages.typescript.manifests import (
-    CompilerOptions,
-    compiler_options,
-    join,
+from lodemap_index.languages.typescript.bundlers import BundlerAliases, Target
+from lodemap_index.languages.typescript.import_maps import ImportMaps
+from lodemap_index.languages.typescript.packages import Dependency, WorkspacePackages
+from lodemap_index.languages.typescript.specifiers import (
+    is_path,
+    is_standard,
     mapped,
-    read_json,
-    strings,
+    split,
+    without_version,
 )
+from lodemap_index.languages.typescript.tsconfig import CompilerOptions, compiler_options
+from lodemap_index.lowering.manifests import Manifests, join, strings, table, upwards
 
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue")
 _COMPONENT_ENDINGS = (".vue", ".svelte", ".astro")
@@ -23,45 +32,127 @@ _BUILT = re.compile(r"^(?:(?:dist|lib|build|out|esm|cjs|es|types)[^/]*/)+")
 _ASSET = re.compile(r"\.(css|s[ac]ss|less|json|svg|png|jpe?g|gif|webp|html|wasm|node)(\?.*)?$")
 _ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
 _FRAMEWORK_ALIASES = (
-    ("svelte.config", "$lib/", "src/lib/"),
-    *[("nuxt.config", prefix, target) for prefix in ("~/", "@/") for target in ("app/", "./")],
+    ("svelte.config", ".svelte-kit", "$lib/", "src/lib/"),
+    *[("nuxt.config", ".nuxt", prefix, to) for prefix in ("~/", "@/") for to in ("app/", "./")],
 )
+"""A framework's config, the folder of the tsconfig that it generates, and an alias in that."""
 _IN_PRELUDE = ("react", "preact", "preact/hooks")
+_LINK = re.compile(r"(?:link|file|portal):(.*)|(?:workspace:)?(\.\.?(?:/.*)?)")
+_ARCHIVES = (".tgz", ".tar", ".tar.gz")
 
 
 class ScriptModules(Modules):
     def __init__(self, tree: FileTree, language: Language) -> None:
         super().__init__(tree, language)
-        self._found: dict[tuple[str, str], str | Missing] = {}
-        self._manifests: dict[str, dict[str, Any]] = {}
+        self._manifests = Manifests(tree)
+        self._packages = WorkspacePackages(self._manifests)
+        self._import_maps = ImportMaps(self._manifests)
+        self._bundlers = BundlerAliases(tree)
+        self._found: dict[tuple[str, str], str | Missing | None] = {}
         self._options: dict[str, list[CompilerOptions]] = {}
 
     def find(self, importer: str, specifier: str) -> str | Missing:
         if not specifier:
             return importer
-        key = posixpath.dirname(importer), specifier
-        if key not in self._found:
+        folder = posixpath.dirname(importer)
+        if not is_path(specifier) and (target := self._import_maps.target(importer, specifier)):
+            return self._at(join("", target)) if is_path(target) else self._remote(folder, target)
+        if (key := (folder, specifier)) not in self._found:
             self._found[key] = self._find(*key)
-        return self._found[key]
+        return self._found[key] or self._unexplained(importer, specifier)
 
-    def _find(self, folder: str, specifier: str) -> str | Missing:
-        if specifier in (".", "..") or specifier.startswith(("./", "../")):
+    def broken_manifests(self, folder: str) -> Mapping[str, str]:
+        configs = [path for options in self._options_in(folder) for path in options.files]
+        others = self._packages.files(folder) + self._import_maps.files(folder)
+        return self._manifests.problems(configs + others)
+
+    def _find(self, folder: str, specifier: str) -> str | Missing | None:
+        """None if no manifest explains it."""
+        if is_path(specifier):
             path = join(folder, specifier)
-            only_folder = specifier.endswith((".", "/"))
-            found = (None if only_folder else self._file(path)) or self._entry(path)
-            return found or (Missing.LIBRARY if _ASSET.search(specifier) else Missing.UNKNOWN)
+            if specifier.endswith((".", "/")):
+                return self._entry(path) or Missing.UNKNOWN
+            return self._at(path)
         for path in self._aliased(folder, specifier):
             if found := self._file(path) or self._entry(path):
                 return found
-        name, inside = _split(specifier)
-        if homes := self._packages.get(name):
-            nearest = max(homes, key=lambda home: len(posixpath.commonprefix([home, folder])))
-            return self._in_package(nearest, inside) or Missing.UNKNOWN
+        if specifier.startswith(("npm:", "jsr:")):
+            return self._remote(folder, specifier)
+        name, inside = split(specifier)
+        dependency = self._packages.dependency(folder, name)
+        packaged = self._in_workspace(folder, name, inside, dependency)
+        if isinstance(packaged, str):
+            return packaged
+        is_library = packaged is None and (dependency is not None or is_standard(specifier))
+        targets = self._bundlers.targets(folder, specifier)
+        files = {file for target in targets if (file := self._bundled(target))}
+        if files:
+            # Where a mock or a shim stands in for a library, only some tools see it.
+            return files.pop() if len(files) == 1 and not is_library else Missing.UNKNOWN
+        if packaged is not None:
+            return packaged
         if specifier in _IN_PRELUDE:
             return PRELUDE
-        # No package can be named so: it is a bundler's alias, which may well lead to our code.
-        aliased = specifier.startswith(("@/", "~", "#", "$", "/"))
-        return Missing.UNKNOWN if aliased else Missing.LIBRARY
+        if is_library or _ASSET.search(specifier):
+            return Missing.LIBRARY
+        if targets:
+            names = [split(target.path or "")[0] for target in targets]
+            leads_out = all(self._packages.dependency(folder, name) for name in names)
+            return Missing.LIBRARY if leads_out else Missing.UNKNOWN
+        # No package can be named so: it is an alias, which may well lead to our code.
+        is_alias = specifier.startswith(("@/", "~", "#", "$", "/"))
+        return Missing.UNKNOWN if is_alias or self.broken_manifests(folder) else None
+
+    def _at(self, path: str) -> str | Missing:
+        found = self._file(path) or self._entry(path)
+        return found or (Missing.LIBRARY if _ASSET.search(path) else Missing.UNKNOWN)
+
+    def _unexplained(self, importer: str, specifier: str) -> Missing:
+        """An alias that we cannot see may stand for the first step, and the rest is then a path."""
+        steps = _stem(specifier).removesuffix("/index").lstrip("@").split("/")
+        ending = "/" + "/".join(steps[1:] or steps)
+        own = "/" + _stem(importer)
+        namesakes = self._by_last_step.get(steps[-1], ())
+        could_answer = any(path.endswith(ending) and path != own for path in namesakes)
+        return Missing.UNKNOWN if could_answer else Missing.LIBRARY
+
+    def _remote(self, folder: str, url: str) -> str | Missing:
+        """A registry's package, which a member of the workspace overrides, or any other URL."""
+        scheme, _, rest = url.partition(":")
+        if scheme not in ("npm", "jsr"):
+            rest = rest.lstrip("/").partition("/")[2]  # A CDN names the package after its host.
+        specifier = without_version(rest)[0]
+        ours = scheme in ("npm", "jsr") and self._in_workspace(folder, *split(specifier), None)
+        return ours or (PRELUDE if specifier in _IN_PRELUDE else Missing.LIBRARY)
+
+    def _in_workspace(
+        self, folder: str, name: str, inside: str, dependency: Dependency | None
+    ) -> str | Missing | None:
+        """A module of one of our packages, which a dependency may give another name."""
+        declared_in, source = dependency or (folder, "")
+        protocol, _, rest = source.partition(":")
+        if (link := _LINK.fullmatch(source)) and not source.endswith(_ARCHIVES):
+            home = join(declared_in, link[1] or link[2] or ".")
+            if home.startswith(("../", "/")):
+                return None
+            if found := self._in_package(home, inside):
+                return found
+            return self._in_workspace(folder, name, inside, None) or Missing.UNKNOWN
+        versions = ""
+        if protocol == "npm" or (protocol == "workspace" and "@" in rest):
+            name, versions = without_version(rest)
+        if (package := self._packages.named(name, folder)) is None:
+            return Missing.UNKNOWN if protocol == "workspace" else None
+        own_version = self._packages.manifest(package).get("version")
+        if protocol == "npm" and versions.lstrip("^~") not in ("", "*", own_version):
+            return Missing.UNKNOWN  # Likely an earlier release, kept for comparison.
+        return self._in_package(package, inside) or Missing.UNKNOWN
+
+    def _bundled(self, target: Target) -> str | None:
+        if target.path is None:
+            return None
+        paths = [join(base, target.path.lstrip("/")) for base in target.bases]
+        return next((f for path in paths if (f := self._file(path) or self._entry(path))), None)
 
     def _aliased(self, folder: str, specifier: str) -> Iterator[str]:
         for options in self._options_in(folder):
@@ -69,25 +160,26 @@ class ScriptModules(Modules):
             if options.base_url is not None:
                 yield join(options.base_url, specifier)
         # The tsconfig that gives these aliases is generated, so it is seldom among the files.
-        for config, prefix, target in _FRAMEWORK_ALIASES:
+        for config, generated, prefix, target in _FRAMEWORK_ALIASES:
             if (
                 f"{specifier}/".startswith(prefix)
-                and (home := self._home(folder, config)) is not None
+                and (home := self._home(folder, config, generated)) is not None
             ):
                 yield join(home, target + specifier[len(prefix) :])
         if specifier.startswith("#"):
-            while folder and not self._manifest(folder):
-                folder = posixpath.dirname(folder)
-            if isinstance(imports := self._manifest(folder).get("imports"), dict):
-                yield from self._sources(folder, mapped(imports, specifier))
+            home = self._packages.around(folder)
+            imports = table(self._packages.manifest(home), "imports")
+            yield from self._sources(home, mapped(imports, specifier))
 
-    def _home(self, folder: str, config: str) -> str | None:
-        """The nearest folder, going up, that has a configuration file."""
-        while not any(join(folder, config + ending) in self.tree.paths for ending in _ENDINGS):
-            if not folder:
-                return None
-            folder = posixpath.dirname(folder)
-        return folder
+    def _home(self, folder: str, config: str, generated: str) -> str | None:
+        """The nearest folder, going up, that has a framework's config or its generated files."""
+        extended = [path for options in self._options_in(folder) for path in options.files]
+        for home in upwards(folder):
+            if any(path.startswith(f"{join(home, generated)}/") for path in extended) or any(
+                join(home, config + ending) in self.tree.paths for ending in _ENDINGS
+            ):
+                return home
+        return None
 
     def _file(self, path: str) -> str | None:
         """The source that a path means; `a.js` may be written for `a.ts`."""
@@ -99,12 +191,12 @@ class ScriptModules(Modules):
         return next((c for c in candidates if c in self.tree.paths), None)
 
     def _entry(self, folder: str) -> str | None:
-        manifest = self._manifest(folder)
+        manifest = self._packages.manifest(folder)
         targets = strings([manifest.get(field) for field in _ENTRY_FIELDS])
         return self._first([*self._sources(folder, targets), folder])
 
     def _in_package(self, home: str, inside: str) -> str | None:
-        exports = self._manifest(home).get("exports")
+        exports = self._packages.manifest(home).get("exports")
         if not (isinstance(exports, dict) and any(key.startswith(".") for key in exports)):
             exports = {".": exports}
         targets = mapped(exports, f"./{inside}" if inside else ".")
@@ -130,40 +222,34 @@ class ScriptModules(Modules):
             yield join(home, f"src/{_BUILT.sub('', posixpath.normpath(target))}")
             yield built
 
-    def _manifest(self, folder: str) -> dict[str, Any]:
-        if folder not in self._manifests:
-            self._manifests[folder] = read_json(self.tree, join(folder, "package.json"))
-        return self._manifests[folder]
-
     def _options_in(self, folder: str) -> list[CompilerOptions]:
         if folder not in self._options:
             configs = [join(folder, name) for name in ("tsconfig.json", "jsconfig.json")]
             config = next((c for c in configs if c in self.tree.paths), None)
             if config:
-                found = compiler_options(self.tree, config, self._package_path)
+                found = compiler_options(self._manifests, config, self._package_path)
             else:
                 found = self._options_in(posixpath.dirname(folder)) if folder else []
             self._options[folder] = found
         return self._options[folder]
 
     def _package_path(self, specifier: str) -> str | None:
-        name, inside = _split(specifier)
-        return join(self._packages[name][0], inside) if name in self._packages else None
+        name, inside = split(specifier)
+        home = self._packages.named(name, "")
+        return None if home is None else join(home, inside)
 
     @cached_property
-    def _packages(self) -> dict[str, list[str]]:
-        homes: dict[str, list[str]] = {}
-        for path in sorted(p for p in self.tree.paths if p.endswith("package.json")):
-            folder, _, file = path.rpartition("/")
-            if file == "package.json" and isinstance(
-                name := self._manifest(folder).get("name"), str
-            ):
-                homes.setdefault(name, []).append(folder)
-        return homes
+    def _by_last_step(self) -> dict[str, set[str]]:
+        """The modules without their endings, and their folders, each after a `/`."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for path in map(_stem, self.tree.files(self.language)):
+            while path and f"/{path}" not in (known := found[posixpath.basename(path)]):
+                known.add(f"/{path}")
+                path = posixpath.dirname(path)
+        return found
 
 
-def _split(specifier: str) -> tuple[str, str]:
-    """A package's name, and the path inside it."""
-    segments = specifier.split("/")
-    count = 2 if specifier.startswith("@") else 1
-    return "/".join(segments[:count]), "/".join(segments[count:])
+def _stem(path: str) -> str:
+    return (
+        posixpath.splitext(path)[0] if path.endswith(_COMPONENT_ENDINGS) else _ENDING.sub("", path)
+    )

@@ -12,6 +12,7 @@ def definition(call: Call, request: DefinitionRequest) -> Definitions:
     decls = subject.constructors or [decl for thing in subject.things for decl in thing]
     certain = navigation.of_declarations(query, decls)
     guesses = [] if certain else targets.guesses(query, subject)
+    call.mention_broken_manifests(query.shown)
     return Definitions(
         definitions=certain[page.start : page.stop],
         total=len(certain),

@@ -52,6 +52,7 @@ def status(call: Call, request: StatusRequest) -> Status:
         "parsing runs inside the server": workspace.fact_store.pool.problem,
     }
     call.warnings += [f"{what}: {why}" for what, why in troubles.items() if why]
+    call.mention_broken_manifests(code)
     is_doctor = request.view == "doctor"
     return Status(
         root=snapshot.root,

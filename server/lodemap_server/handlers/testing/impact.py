@@ -36,6 +36,7 @@ def impact(call: Call, request: ImpactRequest) -> Impact:
     except Ambiguous as ambiguous:
         found, total = ambiguous.candidates, ambiguous.total
         return Impact(resolution="none", candidates=found, candidates_total=total)
+    call.mention_broken_manifests(query.in_languages_of(change.path for change in changes))
     concerned = [p for p in (*chosen.owners, *chosen.dependents) if p in layout.tested]
     runners = [runner for project in concerned if (runner := layout.runner(project))]
     answer = Impact(

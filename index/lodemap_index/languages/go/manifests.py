@@ -1,0 +1,60 @@
+"""Read go.mod and go.work, which share one syntax."""
+
+import re
+from dataclasses import dataclass, field
+
+from lodemap_index.lowering.manifests import join
+
+_WORD = re.compile(r'//.*|"([^"]*)"|`([^`]*)`|(=>|[()]|(?:(?!//|=>)[^\s()])+)')
+_RELATIVE = re.compile(r"\.\.?($|[/\\])")
+
+
+@dataclass
+class GoManifest:
+    module: str = ""
+    required: list[str] = field(default_factory=list)
+    replaced: list[tuple[str, str]] = field(default_factory=list)
+    """The modules that a folder stands in for, each with that folder."""
+    used: list[str] = field(default_factory=list)
+    """The folders of a workspace's modules."""
+    problem: str = ""
+    """The first fault. The other lines are read all the same."""
+
+
+def parse(path: str, text: str) -> GoManifest:
+    folder, _, name = path.rpartition("/")
+    manifest, block, is_empty = GoManifest(), "", True
+    for number, line in enumerate(text.split("\n"), 1):
+        words = [word for groups in _WORD.findall(line) if (word := "".join(groups))]
+        is_empty = is_empty and not words
+        if not words or words[1:] == ["(", ")"]:
+            continue
+        if block and words == [")"]:
+            block = ""
+        elif words[1:] == ["("] and not block:
+            block = words[0]
+        elif not _take(manifest, folder, [block, *words] if block else words):
+            manifest.problem = manifest.problem or f"line {number} is malformed"
+    if block:
+        manifest.problem = manifest.problem or "a block is not closed"
+    # An empty go.mod is the usual way to keep a folder out of the module around it.
+    if name == "go.mod" and not manifest.module and not is_empty:
+        manifest.problem = manifest.problem or "it names no module"
+    return manifest
+
+
+def _take(manifest: GoManifest, folder: str, words: list[str]) -> bool:
+    """Whether a directive is well formed. One that is not known may be a newer Go's."""
+    match words:
+        case ["module", name]:
+            manifest.module = name
+        case ["require", name, version] if version != "(":
+            manifest.required.append(name)
+        case ["use", place]:
+            manifest.used.append(join(folder, place))
+        case ["replace", name, "=>", place, *_] | ["replace", name, _, "=>", place, *_]:
+            if _RELATIVE.match(place):
+                manifest.replaced.append((name, join(folder, place)))
+        case _:
+            return words[0].isalpha() and words[0] not in ("module", "require", "use", "replace")
+    return True

@@ -1,0 +1,129 @@
+"""What a Python project's files say of its imports: its dependencies, and pytest's `pythonpath`."""
+
+import posixpath
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+
+from lodemap_index.languages.spec import FileTree
+from lodemap_index.lowering.manifests import Manifests, Table, join, strings, table, upwards
+
+_PYTEST_FILES = {
+    "pytest.toml": ("pytest",),
+    ".pytest.toml": ("pytest",),
+    "pytest.ini": ("pytest",),
+    ".pytest.ini": ("pytest",),
+    "pyproject.toml": ("tool", "pytest"),
+    "tox.ini": ("pytest",),
+    "setup.cfg": ("tool:pytest",),
+}
+"""In the order in which pytest tries them, each with its section."""
+_LISTS = (
+    r"requirements/[^/]+\.(txt|in)|[^/]*requirements[^/]*\.(txt|in)"
+    r"|pyproject\.toml|setup\.(cfg|py)|Pipfile|environment\.ya?ml|(uv|poetry|pdm)\.lock"
+)
+_LISTS_DEPENDENCIES = re.compile(rf"(?:^|/)({_LISTS})$")
+MANIFESTS = "|".join([_LISTS, *map(re.escape, _PYTEST_FILES)])
+
+_REQUIREMENT = re.compile(r"""(?m)^[ \t]*(?:- +)?["']?([A-Za-z0-9][\w.-]*)(?![\w.:/+-])""")
+_NAME = re.compile(r"""\bname\s*=\s*["']([\w.-]+)""")
+_SETUP_LIST = re.compile(r"(?i)require\w*\s*=\s*([\[({](?:[^\[\]]|\[[^\[\]]*\])*)")
+_QUOTED = re.compile(r"""["']([^"'\n]+)["']""")
+_AFFIX = re.compile(r"^(python_|py_?|django_)|(_python|_?py|_binary)$")
+
+
+class PythonProjects:
+    def __init__(self, tree: FileTree) -> None:
+        self._tree, self._manifests = tree, Manifests(tree)
+        self._declared: dict[str, set[str]] = {}
+
+    def pythonpath(self, folder: str) -> list[str]:
+        """The folders that pytest adds to `sys.path` when it is run on a folder."""
+        for home in upwards(folder):
+            for name, keys in _PYTEST_FILES.items():
+                section = table(self._manifests.read(path := join(home, name)), *keys)
+                if section or ("pytest" in name and path in self._manifests):
+                    return [join(home, each) for each in _pythonpath(section)]
+        return []
+
+    def depends_on(self, folder: str, module: str) -> bool:
+        """Whether a project around a folder declares a library that a module is named after."""
+        name = _normal(module)
+        return any(name in self._declared_in(home) for home in upwards(folder))
+
+    def problems(self, folder: str) -> dict[str, str]:
+        paths = [join(home, name) for home in upwards(folder) for name in _PYTEST_FILES]
+        return self._manifests.problems(paths)
+
+    def _declared_in(self, home: str) -> set[str]:
+        if home not in self._declared:
+            listed = "\n".join(
+                line for path in self._lists.get(home, ()) for line in self._requirements(path)
+            )
+            names = set(map(_normal, _REQUIREMENT.findall(listed))) - self._own_names
+            self._declared[home] = names | {_AFFIX.sub("", name) for name in names}
+        return self._declared[home]
+
+    def _requirements(self, path: str) -> Iterator[str]:
+        """Lines that start with the name of a distribution."""
+        name = posixpath.basename(path)
+        if name == "pyproject.toml":
+            yield from _in_pyproject(self._manifests.read(path))
+        elif name == "setup.cfg":
+            config = self._manifests.read(path)
+            yield table(config, "options").get("install_requires", "")
+            yield from strings(table(config, "options.extras_require"))
+        elif name == "setup.py":
+            yield from _QUOTED.findall(" ".join(_SETUP_LIST.findall(self._tree.text(path))))
+        elif name.endswith(".lock"):
+            yield from _NAME.findall(self._tree.text(path))
+        else:
+            yield self._tree.text(path)
+
+    @cached_property
+    def _lists(self) -> dict[str, list[str]]:
+        """For each folder, the files that list its dependencies."""
+        found = defaultdict(list)
+        for path in self._tree.paths:
+            if listing := _LISTS_DEPENDENCIES.search(path):
+                found[path[: listing.start()]].append(path)
+        return found
+
+    @cached_property
+    def _own_names(self) -> set[str]:
+        """One of our projects may depend on another, which is no library for that."""
+        names: list[object] = []
+        for home in self._lists:
+            project, setup = self._manifests.read(join(home, "pyproject.toml")), join(home, "setup")
+            holders = table(project, "project"), table(project, "tool", "poetry")
+            names += [holder.get("name") for holder in holders]
+            names.append(table(self._manifests.read(f"{setup}.cfg"), "metadata").get("name"))
+            if f"{setup}.py" in self._manifests:
+                names += _NAME.findall(self._tree.text(f"{setup}.py"))[:1]
+        return set(map(_normal, strings(names)))
+
+
+def _pythonpath(section: Table) -> list[str]:
+    value = (table(section, "ini_options") or section).get("pythonpath")
+    try:
+        return shlex.split(value) if isinstance(value, str) else list(strings(value))
+    except ValueError:
+        return []
+
+
+def _in_pyproject(manifest: Table) -> Iterator[str]:
+    project, poetry = table(manifest, "project"), table(manifest, "tool", "poetry")
+    yield from strings([project.get("dependencies"), project.get("optional-dependencies")])
+    yield from strings(manifest.get("dependency-groups"))
+    yield from strings(table(manifest, "build-system").get("requires"))
+    for tool in "uv", "pdm":
+        yield from strings(table(manifest, "tool", tool).get("dev-dependencies"))
+    yield from table(poetry, "dev-dependencies")
+    for group in poetry, *table(poetry, "group").values():
+        yield from table(group, "dependencies")
+
+
+def _normal(name: str) -> str:
+    return re.sub(r"[-_.]+", "_", name).lower()

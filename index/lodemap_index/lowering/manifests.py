@@ -1,0 +1,97 @@
+"""Read the manifests that module lookup goes by. They come from the repository, so none is trusted.
+
+One that cannot be parsed reads as empty, and keeps the cause for a warning.
+"""
+
+import posixpath
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from lodemap_base import jsonc
+from lodemap_index.languages.spec import FileTree
+
+Table = dict[str, Any]
+
+_LONGEST_CAUSE = 120
+
+
+class Manifests:
+    def __init__(self, tree: FileTree) -> None:
+        self.tree = tree
+        self._parsed: dict[str, tuple[Table, str]] = {}
+
+    def __contains__(self, path: str) -> bool:
+        return path in self.tree.paths
+
+    def read(self, path: str) -> Table:
+        """JSON with comments, TOML or INI, as its name says. Empty if it is missing or broken."""
+        return self._parse(path)[0]
+
+    def problems(self, paths: Iterable[str]) -> dict[str, str]:
+        """Those of some manifests that cannot be parsed, each with the cause."""
+        return {path: cause for path in paths if (cause := self._parse(path)[1])}
+
+    def _parse(self, path: str) -> tuple[Table, str]:
+        if path not in self:
+            return {}, ""
+        if path not in self._parsed:
+            parse = _PARSERS.get(path.rpartition(".")[2], _json)
+            try:
+                self._parsed[path] = parse(self.tree.text(path)), ""
+            except ValueError as error:
+                self._parsed[path] = {}, re.sub(r" \(char \d+\)", "", str(error))[:_LONGEST_CAUSE]
+            except RecursionError:
+                self._parsed[path] = {}, "it is nested too deeply"
+        return self._parsed[path]
+
+
+def _json(text: str) -> Table:
+    if not isinstance(value := jsonc.parse(text), dict):
+        raise ValueError("it is not an object")
+    return value
+
+
+def _ini(text: str) -> Table:
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(text)
+    except configparser.MissingSectionHeaderError as error:
+        raise ValueError(f"line {error.lineno} comes before any section") from None
+    except configparser.ParsingError as error:
+        raise ValueError(f"line {error.errors[0][0]} is no section and no option") from None
+    return {name: dict(parser[name]) for name in parser.sections()}
+
+
+_PARSERS: dict[str, Callable[[str], Table]] = {"toml": tomllib.loads, "ini": _ini, "cfg": _ini}
+
+
+def table(holder: object, *keys: str) -> Table:
+    """The table under some nested keys; empty if anything else is there."""
+    for key in keys:
+        holder = holder.get(key) if isinstance(holder, dict) else None
+    return holder if isinstance(holder, dict) else {}
+
+
+def strings(value: object) -> Iterator[str]:
+    """Every string among some nested values, in order."""
+    pending = [value]
+    while pending:
+        if isinstance(value := pending.pop(), str):
+            yield value
+        elif isinstance(value, list | dict):
+            pending += reversed(value.values() if isinstance(value, dict) else value)
+
+
+def join(folder: str, path: str) -> str:
+    joined = posixpath.normpath(posixpath.join(folder, path.replace("\\", "/")))
+    return "" if joined == "." else joined
+
+
+def upwards(folder: str) -> list[str]:
+    """A folder and those above it, ending with the root."""
+    steps = folder.split("/") if folder else []
+    return ["/".join(steps[:count]) for count in range(len(steps), -1, -1)]
