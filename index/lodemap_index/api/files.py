@@ -6,3 +6,4 @@ from lodemap_index.files.reading import Entry, digest_of, read_bytes
 from lodemap_index.files.secrets import has_secret_name, holds_private_key
 from lodemap_index.files.settings import SETTINGS_FILE, USER_SETTINGS_FILE, WIKI_FOLDER, Settings
 from lodemap_index.languages.registry import BY_DIALECT, dialect_of
+from lodemap_index.languages.rules import Driver

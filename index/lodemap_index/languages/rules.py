@@ -7,6 +7,7 @@ new one.
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from lodemap_index.model.declarations import Symbol
 
@@ -85,6 +86,45 @@ def is_test_subclass(name: str, before: str, bases: str) -> bool:
     return "abstract" not in before and "Test" in name and "Test" in bases
 
 
+@dataclass(frozen=True)
+class Driver:
+    """A way for a test to run the program without naming the code that it runs."""
+
+    kind: Literal["client", "container", "command", "process", "network", "browser"]
+    """The first three work in the test's own process: an HTTP client that calls the application,
+    a framework that starts it, and a runner of its commands."""
+    sign: str
+    """A regex for the code that does so. At the top level, it stands for its whole file."""
+    needs: str = ""
+    """Words, one of which some code of the workspace has to hold for the sign to count."""
+    runner: str = ""
+    """The program that runs such tests, if the project's usual one does not."""
+
+
+JVM_DRIVERS = (
+    Driver(
+        "container",
+        r"@(\w+\.)*(SpringBootTest|Web(Mvc|Flux)Test|Data\w+Test|(Jdbc|Jooq|Json|GraphQl)Test"
+        r"|RestClientTest|ContextConfiguration|SpringJUnit\w*Config|Quarkus(Main)?Test"
+        r"|MicronautTest|HelidonTest|CucumberContextConfiguration)\b"
+        r"|\b(SpringRunner|SpringExtension|Arquillian\w*)(\.|::)class|\bSpringApplication\.run\("
+        r"|(?<![.\w])(Dropwizard\w+(Extension|Rule)|GuiceOne\w+|WithApplication)\b",
+    ),
+    Driver(
+        "client",
+        r"(?<![.\w])(MockMvc\w*|WebTestClient|RestTestClient|TestRestTemplate|JerseyTest"
+        r"|JavalinTest|ScalatestRouteTest|(with)?[tT]estApplication)\b",
+    ),
+    Driver("command", r"\bCommandLine\(", needs="picocli"),
+    Driver(
+        "process",
+        r"\bProcessBuilder\((?!\s*\"git\b)|getRuntime\(\)\s*\.exec\(|@Quarkus\w*IntegrationTest\b",
+    ),
+    Driver("network", r"\bio\.restassured\b|\bHttpClient\.new\w+\(|\.openConnection\("),
+    Driver("browser", r"\b(openqa\.selenium|microsoft\.playwright|codeborne\.selenide)\b"),
+)
+
+
 @dataclass(frozen=True, kw_only=True)
 class TestRules:
     # Finding tests
@@ -128,3 +168,8 @@ class TestRules:
     cache_decorator: re.Pattern[str] | None = None
     cache_store: re.Pattern[str] | None = None
     """Code that keeps a result for later calls; a group is the variable that holds it."""
+
+    # Tests that drive the program from outside
+    drivers: Sequence[Driver] = ()
+    kept_client: str = ""
+    """A regex for a line that only makes a client and keeps it in a field, named by a group."""

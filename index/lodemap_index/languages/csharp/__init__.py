@@ -6,6 +6,7 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 import re
 
 from lodemap_index.languages.csharp import scanning
+from lodemap_index.languages.csharp.drivers import DRIVERS
 from lodemap_index.languages.csharp.modules import Namespaces
 from lodemap_index.languages.rules import (
     EditRules,
@@ -59,5 +60,6 @@ LANGUAGE = Language(
         file_pattern=r"[a-z0-9_](Tests?|Spec)\.cs$",
         is_test=is_marked_by(r"[\[,]\s*(\w+\.)*(\w*(Fact|Theory|TestMethod)|Test|TestCase\w*)\b"),
         is_test_class=is_test_subclass,
+        drivers=DRIVERS,
     ),
 )

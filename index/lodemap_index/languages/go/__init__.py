@@ -6,6 +6,7 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 import re
 
 from lodemap_index.languages.go.builds import is_constrained_out
+from lodemap_index.languages.go.drivers import DRIVERS
 from lodemap_index.languages.go.modules import VARIANT, GoModules
 from lodemap_index.languages.rules import EditRules, TestRules, word_set
 from lodemap_index.languages.spec import COMPILED, Language
@@ -60,5 +61,7 @@ LANGUAGE = Language(
             r"|ServeHTTP|RoundTrip|Header|Scan|Value|Set|Get|Lock|Unlock|Deadline|Done|Err|Open|Stat"
         ),
     ),
-    test_rules=TestRules(is_test=_is_test, is_directive=_is_directive, loads_folders=True),
+    test_rules=TestRules(
+        is_test=_is_test, is_directive=_is_directive, loads_folders=True, drivers=DRIVERS
+    ),
 )

@@ -7,6 +7,7 @@ import re
 
 from lodemap_index.languages.rules import (
     AT_DECORATOR,
+    JVM_DRIVERS,
     EditRules,
     TestRules,
     is_junit_test,
@@ -61,5 +62,6 @@ LANGUAGE = Language(
         file_pattern=r"[a-z0-9_](Tests?|Spec)\.kt$",
         is_test=is_junit_test,
         is_test_class=is_test_subclass,
+        drivers=JVM_DRIVERS,
     ),
 )

@@ -5,6 +5,7 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 
 import re
 
+from lodemap_index.languages.php.drivers import DRIVERS
 from lodemap_index.languages.rules import HASH_ATTRIBUTE, EditRules, TestRules
 from lodemap_index.languages.spec import Language
 from lodemap_index.lowering.packages import Packages
@@ -45,5 +46,5 @@ LANGUAGE = Language(
         sigils="$",
         implicit_members=re.compile(r"__\w+"),
     ),
-    test_rules=TestRules(file_pattern=r"[a-z0-9_](Tests?|Spec)\.php$"),
+    test_rules=TestRules(file_pattern=r"[a-z0-9_](Tests?|Spec)\.php$", drivers=DRIVERS),
 )

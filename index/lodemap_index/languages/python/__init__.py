@@ -8,6 +8,7 @@ import keyword
 import re
 
 from lodemap_index.languages.python import compiler_checks
+from lodemap_index.languages.python.drivers import DRIVERS, KEPT_CLIENT
 from lodemap_index.languages.python.manifests import MANIFESTS
 from lodemap_index.languages.python.modules import PythonModules
 from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules, TestRules
@@ -79,6 +80,8 @@ LANGUAGE = Language(
         has_parameter_ids=True,
         has_docstrings=True,
         main_guard=re.compile(rb"""if +__name__ *== *["']__main__["']"""),
+        drivers=DRIVERS,
+        kept_client=KEPT_CLIENT,
         folder_setup="conftest.py",
         package_file="__init__.py",
         calls_only_by_name=True,

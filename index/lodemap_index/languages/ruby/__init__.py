@@ -8,7 +8,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
-from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules, word_set
+from lodemap_index.languages.ruby.drivers import DRIVERS
+from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules, TestRules, word_set
 from lodemap_index.languages.spec import PACKAGE, FileTree, Language, Missing, Modules
 
 _NEW = re.compile(rb"\bnew\b")
@@ -70,4 +71,5 @@ LANGUAGE = Language(
         members_may_be_reserved=True,
         implicit_members=re.compile(r"to_\w+|each|call|inspect|hash|eql\?|method_missing"),
     ),
+    test_rules=TestRules(drivers=DRIVERS),
 )

@@ -12,6 +12,7 @@ from lodemap_index.languages.rules import (
     is_marked_by,
     word_set,
 )
+from lodemap_index.languages.rust.drivers import DRIVERS
 from lodemap_index.languages.rust.modules import RustModules, declared_modules
 from lodemap_index.languages.spec import COMPILED, Language
 
@@ -67,6 +68,7 @@ LANGUAGE = Language(
     test_rules=TestRules(
         is_test=is_marked_by(r"#\[\s*(\w+::)*(\w*test|test_case)\b"),
         has_inline_tests=True,
+        drivers=DRIVERS,
         is_directive=_is_in_example,
     ),
 )

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from lodemap_index.languages.rules import (
     AT_DECORATOR,
+    JVM_DRIVERS,
     EditRules,
     TestRules,
     is_junit_test,
@@ -67,5 +68,6 @@ LANGUAGE = Language(
         file_pattern=r"[a-z0-9_](Tests?|Spec)\.scala$",
         is_test=is_junit_test,
         is_test_class=is_test_subclass,
+        drivers=JVM_DRIVERS,
     ),
 )

@@ -8,6 +8,7 @@ import re
 from lodemap_index.languages.rules import AT_DECORATOR, DOLLAR_NAME, EditRules, TestRules, word_set
 from lodemap_index.languages.spec import Language
 from lodemap_index.languages.typescript.bundlers import CONFIGS
+from lodemap_index.languages.typescript.drivers import DRIVERS
 from lodemap_index.languages.typescript.modules import ScriptModules
 from lodemap_index.model.declarations import INDEX, WHOLE
 
@@ -116,6 +117,8 @@ LANGUAGE = Language(
     ),
     test_rules=TestRules(
         is_test=lambda path, symbol, head: False,  # Calls such as `it` declare them.
+        file_pattern=r"\.(cy|e2e)\.[cm]?[jt]sx?$",
+        drivers=DRIVERS,
         plain_title=_PLAIN_TITLE,
         is_directive=lambda comment, text, start: bool(_DIRECTIVE.match(comment)),
         reexport=_REEXPORT,
