@@ -68,7 +68,7 @@ class EditRules:
 
 
 def is_named_test(path: str, symbol: Symbol, head: str) -> bool:
-    return symbol.name.startswith("test") and "fixture" not in head
+    return symbol.name.startswith("test") and not re.search(r"@[\w.]*fixture\b", head)
 
 
 def is_marked_by(mark: str) -> Callable[[str, Symbol, str], bool]:

@@ -12,6 +12,7 @@ from lodemap_server.api.operation import Answer, Operation, Request, Tool
 from lodemap_server.api.style import Style
 
 _MOST_SYMBOLS = 6
+_OUTSIDE = "a test that drives the program from outside may run any of it"
 
 
 class ImpactRequest(Request):
@@ -71,6 +72,8 @@ class Impact(Answer, kw_only=True):
     tests_total: int = 0
     selected: int = 0
     """The single tests that all the ids stand for."""
+    unknown_reach: int = 0
+    """Those of them that are chosen only because they drive the program from outside."""
     mapped: int = 0
     caveats: list[str] = []
     candidates: list[Declaration] = []
@@ -138,6 +141,8 @@ def _tests(answer: Impact, style: Style) -> list[str]:
     for reason, tests in groupby(answer.tests, lambda test: test.reason):
         lines += [f" {style.code(reason)}:", *[f"  {style.path(test.id)}" for test in tests]]
     lines += _cut(len(answer.tests), answer.tests_total, "ids", style)
+    if answer.unknown_reach:
+        lines.append(style.notice(f"reach unknown for {answer.unknown_reach} of them: {_OUTSIDE}"))
     return lines + [style.notice(style.code(note)) for note in answer.caveats]
 
 

@@ -52,4 +52,4 @@ DRIVERS = (
     Driver("client", r"\blive_server(_url)?\b"),
 )
 
-KEPT_CLIENT = r"\s*(?:self|cls)\.(\w+)(?:: *[\w.]+)? *= *[\w.]+\([^()]*\)\s*"
+KEPT_CLIENT = r"\s*(?:self|cls)\.(\w+)(?:: *[\w.]+)? *= *[\w.]*(?:[cC]lient|App)\([^()]*\)\s*"

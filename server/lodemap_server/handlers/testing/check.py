@@ -136,20 +136,40 @@ def _affected(
     found, chosen = selection.affected(call, layout, request.tests, request.base)
     answer.resolution, answer.stale = chosen.resolution, chosen.stale
     orders: _Orders = {project: [] for project in chosen.whole}
+    unrun, loose = [], layout.loose_test_files
     for test, _ in chosen.tests:
-        project = layout.project_of(test)
-        if project is not None and project not in chosen.whole:
-            # A command of the repository's own would not know our ids.
-            orders.setdefault(project, []).extend([] if project.commands.test else [test])
-        elif project is None:
-            raise Refusal(f"no known test runner is set up for {quoted(test)}; {_HOW.format('.')}")
+        project, file = layout.project_of(test), ids.file_of(test)
+        if project is not None and project.commands.test:
+            orders.setdefault(project, [])  # A command of the repository's would not know our ids.
+        elif project is None or file in loose or file in chosen.other_runners:
+            unrun.append(test)
+        elif project not in chosen.whole:
+            orders.setdefault(project, []).append(test)
     if request.project:
         only = _chosen(call.query, layout, request.project, layout.tested)
         orders = {project: tests for project, tests in orders.items() if project in only}
-    if not orders:
-        answer.note = selection.why_none(found)
-    elif chosen.whole:
-        answer.note = f"ran all, since {next(iter(chosen.whole.values())).reason}"
+    runnable = {project: tests for project, tests in orders.items() if layout.runner(project)}
+    if runnable:
+        unrun += [t for p, tests in orders.items() if p not in runnable for t in tests or [p.label]]
+        orders = runnable
+    notes = []
+    if orders and chosen.whole:
+        notes.append(f"ran all, since {next(iter(chosen.whole.values())).reason}")
+    if unrun:
+        files = list(ids.by_file(unrun))
+        runners = sorted({chosen.other_runners[f] for f in files if f in chosen.other_runners})
+        why = f"they need {' and '.join(runners)}" if runners else "no known runner is set up"
+        notes.append(f"selected and not run, as {why}: {Style().some(files, 3)}")
+        if not orders and not request.project:
+            raise Refusal(f"{notes[-1]}; {_HOW.format('.')}")
+    elif not orders:
+        is_elsewhere = chosen.tests or chosen.whole
+        notes.append(
+            f"the selected tests are all outside {request.project}"
+            if is_elsewhere
+            else selection.why_none(layout, found)
+        )
+    answer.note = "; ".join(notes)
     return orders
 
 

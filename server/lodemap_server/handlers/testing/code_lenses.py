@@ -13,6 +13,7 @@ from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.testing import selection
 from lodemap_server.handlers.testing.changes import Change
 from lodemap_server.handlers.testing.project_layout import ProjectLayout
+from lodemap_server.handlers.testing.reach import WALK_SECONDS
 from lodemap_server.handlers.testing.selection import Selector
 
 _EACH_SECONDS, _ALL_SECONDS = 0.15, 2.0
@@ -50,10 +51,12 @@ def _gather(query: Query, selector: Selector, path: str, only: str) -> Iterator[
                 continue
             if chosen is None:
                 change = Change(path, "asked", is_code=True, declared=[node])
-                seconds = selection.WALK_SECONDS if only else _EACH_SECONDS
+                seconds = WALK_SECONDS if only else _EACH_SECONDS
                 chosen = selector.select([change], seconds=seconds)
             if chosen.count or chosen.whole:
-                ids = [test for test, _ in chosen.tests] if only else []
-                yield LineLens(
-                    symbol.line, target, chosen.count, is_more=bool(chosen.whole), ids=ids
-                )
+                # With no ids, a click runs what is affected, and leaves out what it cannot run.
+                is_listed = only and not chosen.unknown_reach
+                ids = [test for test, _ in chosen.tests] if is_listed else []
+                known = chosen.count - chosen.unknown_reach
+                is_more = bool(chosen.whole or chosen.unknown_reach)
+                yield LineLens(symbol.line, target, known, is_more=is_more, ids=ids)

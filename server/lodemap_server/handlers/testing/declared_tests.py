@@ -1,7 +1,9 @@
 """The tests that the code declares, each under the id that its runner knows it by."""
 
+from collections.abc import Sequence
+
 from lodemap_index.api import relations
-from lodemap_index.api.files import test_rules_of
+from lodemap_index.api.files import is_test_file, test_rules_of
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import Outline, Symbol
 from lodemap_index.api.workspace import Query
@@ -15,6 +17,7 @@ class DeclaredTests:
     def __init__(self, query: Query, layout: ProjectLayout) -> None:
         self._query, self._layout = query, layout
         self._known: dict[str, dict[int, str]] = {}
+        self._heirs: dict[Node, list[Node]] = {}
 
     def in_file(self, path: str) -> dict[int, str]:
         """By the number of the symbol; groups, such as classes, are among them."""
@@ -22,6 +25,16 @@ class DeclaredTests:
             may = self._layout.is_code(path) and self._layout.may_hold_tests(path)
             self._known[path] = self._find(path) if may else {}
         return self._known[path]
+
+    def loose_files(self, changed: Sequence[str]) -> list[str]:
+        """The test files that belong to no tested project, and may concern some changed files."""
+        owners = self._layout.projects.owners
+        near = [
+            file
+            for file in sorted(self._layout.loose_test_files)
+            if not owners(file) or any(map(owners(file)[0].holds, changed))
+        ]
+        return [file for file in self._query.each(near) if self.in_file(file)]
 
     def leaves(self, path: str) -> list[str]:
         every = dict.fromkeys(self.in_file(path).values())
@@ -38,12 +51,25 @@ class DeclaredTests:
         if not is_method and not (found and symbol.kind == "class"):
             return [found] if found else []
         owner = Node(node.path, symbol.parent) if is_method else node
-        heirs = relations.implementers(self._query, owner).nodes
-        classes = [self.in_file(heir.path).get(heir.number) for heir in heirs]
+        if owner not in self._heirs:
+            self._heirs[owner] = list(relations.implementers(self._query, owner).nodes)
+        classes = [self.in_file(heir.path).get(heir.number) for heir in self._heirs[owner]]
         inherited = [
             ids.made_of(each, symbol.name if is_method else "") for each in classes if each
         ]
         return [found, *inherited] if found else inherited
+
+    def is_test_code(self, path: str, offset: int) -> bool:
+        """Whether a place is in a test file, or in a module of tests inside another file."""
+        if is_test_file(path):
+            return True
+        if not (tests := self.in_file(path)):
+            return False
+        outline = self._query.outline(path)
+        symbol = outline.around(offset)
+        return symbol is not None and any(
+            outline.number_of(each) in tests for each in _chain(outline, symbol)
+        )
 
     def examples(self, node: Node) -> list[str]:
         """The code in an item's documentation, where that is run as a test."""

@@ -54,13 +54,14 @@ def impact(call: Call, request: ImpactRequest) -> Impact:
         tests=[Chosen(test, pick.reason) for test, pick in chosen.tests[:limit]],
         tests_total=len(chosen.tests),
         selected=chosen.count,
+        unknown_reach=chosen.unknown_reach,
         mapped=chosen.mapped,
         caveats=chosen.notes[:_MOST_NOTES],
     )
     if rest := len(chosen.notes[_MOST_NOTES:]):
         answer.caveats.append(f"the same goes for {rest} more files")
-    if not chosen.whole and chosen.resolution == "none":
-        answer.caveats.insert(0, selection.why_none(changes))
+    if not chosen.whole and not (chosen.tests and changes):
+        answer.caveats.insert(0, selection.why_none(layout, changes))
     _add_users(
         query, DeclaredTests(query, layout), [n for c in changes for n in c.nodes], answer, limit
     )

@@ -21,6 +21,12 @@ class Picks:
     notes: list[str] = field(default_factory=list)
     is_cut: bool = False
     """Whether a walk ran out of time or steps."""
+    changes_loading: bool = False
+    """Whether the program may start up differently, which a map credits to one test at most."""
+    runs_on_import: bool = False
+    """Whether the map saw some of the change run while a module was loaded."""
+    loaded_documents: set[str] = field(default_factory=set)
+    """The changed files that look like prose, and that the program may load."""
 
     def add(self, test: str, pick: Pick) -> None:
         self.tests[test] = min(pick, self.tests.get(test, pick))

@@ -21,18 +21,27 @@ _LEFT_BY_TOOLS = re.compile(
     r"|\.(pyc|tsbuildinfo)$|(^|/)\.coverage[^/r]*$"
 )
 _OUTPUT_FOLDERS = {"cargo": ["target"], "maven": ["target"], "dotnet": ["bin", "obj"]}
-_PROSE = re.compile(
-    r"(?i)\.(md|markdown|rst|adoc)$|^\.(github|gitlab|vscode|idea|circleci|claude|cursor|lodemap)/"
-    r"|(^|/)docs?/.*\.(txt|png|jpe?g|gif|svg|ico|css|html)$"
-    r"|(^|/)(licen[cs]e|copying|notice|authors|changes|changelog|readme|codeowners)(-\w+|\.txt)?$"
+_STANDARD = re.compile(
+    r"^\.(github|gitlab|vscode|idea|circleci|claude|cursor|lodemap|changeset)/"
+    r"|(^|/)((?i:readme|licen[cs]e|changelog)|COPYING|NOTICE|AUTHORS|CHANGES|CODEOWNERS|HISTORY"
+    r"|CONTRIBUTING|SECURITY|CODE_OF_CONDUCT|AGENTS|CLAUDE)(-\w+)?(?i:\.(md|rst|adoc|txt))?$"
     r"|(^|/)\.(gitignore|gitattributes|editorconfig|mailmap|pre-commit-config\.yaml|mcp\.json"
     r"|lodemap\.toml|DS_Store)$"
 )
+_MARKUP = re.compile(r"(?i)\.(md|markdown|rst|adoc)$")
+_IN_DOCUMENTS = re.compile(r"(?i)\.(md|markdown|rst|adoc|txt|png|jpe?g|gif|svg|ico|css|html)$")
+_DOCUMENTS = re.compile(r"(?i)docs?|documentation|wiki|rfcs|adrs?")
+_COMMENTED = re.compile(rb"[ \t]*(#(?![\[!])|//|/?\*[ *])")
 
 
-def is_prose(path: str) -> bool:
-    """Whether a file is there for people or their editors, rather than for the program."""
-    return bool(_PROSE.search(path)) and not is_test_file(path)
+def is_standard_document(path: str) -> bool:
+    """Whether a file has a name that every repository uses, for people or for their editors."""
+    return bool(_STANDARD.search(path))
+
+
+def is_commented(text: bytes, offset: int) -> bool:
+    """Whether a place is on a line that is only a comment."""
+    return bool(_COMMENTED.match(text, text.rfind(b"\n", 0, offset) + 1))
 
 
 class ProjectLayout:
@@ -59,6 +68,24 @@ class ProjectLayout:
     def is_code(self, path: str) -> bool:
         language = self.snapshot.language(path) if path in self.snapshot.entries else None
         return language is not None and language.is_program
+
+    def is_prose(self, path: str) -> bool:
+        """Whether its name and place say that a file is for people. Text among sources is data."""
+        if is_test_file(path):
+            return False
+        if is_standard_document(path):
+            return True
+        if self.folder_of_documents(path):
+            return bool(_IN_DOCUMENTS.search(path))
+        return bool(_MARKUP.search(path)) and posixpath.dirname(path) in self._tops
+
+    def folder_of_documents(self, path: str) -> str:
+        """The name of the folder, such as `docs` at the top of a project, that a file is in."""
+        for folder in above(posixpath.dirname(path))[:-1]:
+            parent, name = posixpath.split(folder)
+            if _DOCUMENTS.fullmatch(name) and parent in self._tops:
+                return name
+        return ""
 
     def own(self, project: Project) -> list[str]:
         return self._owned[project]
@@ -89,6 +116,18 @@ class ProjectLayout:
         """The projects that have tests."""
         return [p for p in self.projects.all if p.commands.test or self.test_files(p)]
 
+    @cached_property
+    def loose_test_files(self) -> set[str]:
+        """Those in no project that is known to have tests, as under Gradle, RSpec or PHPUnit."""
+        held = {path for project in self.tested for path in self.test_files(project)}
+        files = {path for path in self._paths if is_test_file(path) and self.is_code(path)}
+        return set(filter(self.may_hold_tests, files - held))
+
+    def has_only_tests(self, project: Project) -> bool:
+        """Whether a project is there to test others, so that the rest of it are helpers."""
+        is_named = re.search(r"(?i)test|e2e|acceptance|integration", project.folder)
+        return bool(is_named) or all(map(is_test_file, self.sources(project)))
+
     def project_of(self, test: str) -> Project | None:
         path = ids.file_of(test)
         owners = self.projects.owners(path if path in self.snapshot.entries else f"{path}/-")
@@ -113,13 +152,18 @@ class ProjectLayout:
 
     def built_from(self, project: Project) -> list[str]:
         """Cargo writes its lock file as it builds, so that counts as part of the toolchain."""
-        return [p for p in self.inputs(project) if not is_prose(p) and not p.endswith("Cargo.lock")]
+        inputs = self.inputs(project)
+        return [p for p in inputs if not self.is_prose(p) and not p.endswith("Cargo.lock")]
 
     def fingerprint(self, paths: Iterable[str]) -> str:
         digest, entries = hashlib.sha256(), self.snapshot.entries
         for path in sorted(set(paths)):
             digest.update(f"{path}\0".encode() + entries[path].digest)
         return digest.hexdigest()[:12]
+
+    @cached_property
+    def _tops(self) -> set[str]:
+        return {"", *[project.folder for project in self.projects.all]}
 
     @cached_property
     def _owned(self) -> dict[Project, list[str]]:

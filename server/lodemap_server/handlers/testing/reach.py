@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from lodemap_index.api import relations
-from lodemap_index.api.files import test_rules_of
+from lodemap_index.api.files import is_test_file, test_rules_of
 from lodemap_index.api.navigation import Decl, extended_by, uses_of
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import CLASS_KINDS, DATA_KINDS, MODULE_BINDING, Role, Symbol
@@ -29,6 +29,7 @@ from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_verify.coverage_store import IMPORT, Mapped
 from lodemap_verify.projects import kind_of_source
 
+WALK_SECONDS = 4.0
 _MOST_STEPS = 2000
 _SLOWEST = 3
 _SET_UP = re.compile(
@@ -91,6 +92,9 @@ class Reach:
     def is_mapped(self, path: str) -> bool:
         return self.coverage is not None and self.coverage.has(path)
 
+    def is_test_code(self, path: str, offset: int) -> bool:
+        return self._cases.is_test_code(path, offset)
+
     def symbol(self, node: Node, trail: Trail) -> None:
         """What a symbol is, or does, may differ."""
         found, resolution = node.symbol(self._query), self._resolution(node.path)
@@ -128,6 +132,7 @@ class Reach:
                     rank = trail.doubt, trail.distance, test.size
                     self.picks.add(test.id, Pick(rank, trail.reason, resolution))
             elif (module := test.id.removeprefix(IMPORT)) in self._query.snapshot.entries:
+                self.picks.runs_on_import |= not trail.distance and not self._cases.in_file(module)
                 why = f"loads {module}, which runs {trail.origin} at import time"
                 self.loaded(module, replace(trail.on(module), why=why))
             elif not module:
@@ -221,7 +226,9 @@ class Reach:
         certain = [
             use for use in uses.certain if use.role != Role.IMPORT and not _is_in(use, node, symbol)
         ]
-        is_used = bool(certain)
+        # That a test calls it says nothing of how the program comes to run it.
+        is_helper = self.is_test_code(path, symbol.at)
+        is_used = any(is_helper or not self.is_test_code(u.path, u.start) for u in certain)
         certain = indirect_calls.without_siblings(query, node, certain)
         possible = indirect_calls.plausible(query, node, uses.possible)
         if self.coverage is None and (
@@ -314,7 +321,8 @@ class Reach:
         if re.search(rf"""["']{re.escape(symbol.name.partition("_")[0])}_[{{%"']""", text):
             return True
         if is_used:
-            return False
+            head = self._cases.head(node.path, symbol)
+            return indirect_calls.overrides_library(self._query, node, head)
         if parent is None or not test_rules_of(node.path).calls_only_by_name:
             return True
         has_bases = re.search(r"\(|\b(extends|implements)\b", self._signature(node.path, parent))
@@ -323,6 +331,7 @@ class Reach:
     def _visit_loaded(self, path: str, trail: Trail) -> None:
         why = trail.why or f"loads {path}, whose import-time code uses {trail.origin}"
         trail = replace(trail, why=why, doubt=LOADED)
+        self.picks.changes_loading |= not self._cases.in_file(path) and not is_folder_setup(path)
         if is_folder_setup(path):
             self.folder(path, trail)
         elif self._cases.in_file(path):
@@ -332,7 +341,8 @@ class Reach:
         importers = self.importers(path)
         for importer in importers:
             self.loaded(importer, trail.on(path))
-        if not importers and not self._cases.in_file(path):
+        is_imported = any(is_test_file(path) or not is_test_file(each) for each in importers)
+        if not is_imported and not self._cases.in_file(path):
             self.in_strings(posixpath.basename(path).partition(".")[0], trail)
         if test_rules_of(path).loads_folders:
             self.folder(path, trail)

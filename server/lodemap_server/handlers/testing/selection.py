@@ -8,6 +8,7 @@ from typing import TypeVar, get_args
 
 from lodemap_base.errors import Refusal
 from lodemap_index.api import relations
+from lodemap_index.api.files import is_test_file
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import Symbol
 from lodemap_index.api.workspace import Query
@@ -17,9 +18,10 @@ from lodemap_server.handlers.testing.changes import Change, of_diff, of_targets
 from lodemap_server.handlers.testing.coverage_map import CoverageMap
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.picks import Pick, Picks
-from lodemap_server.handlers.testing.project_layout import ProjectLayout, is_prose
-from lodemap_server.handlers.testing.reach import Reach
+from lodemap_server.handlers.testing.project_layout import ProjectLayout
+from lodemap_server.handlers.testing.reach import WALK_SECONDS, Reach
 from lodemap_server.handlers.testing.starting_points import Start
+from lodemap_server.handlers.testing.unknown_reach import UnknownReach
 from lodemap_server.storage import run_store
 from lodemap_verify import ids
 from lodemap_verify.coverage_store import CoverageStore, Damaged
@@ -27,7 +29,6 @@ from lodemap_verify.projects import Project
 
 T = TypeVar("T")
 
-WALK_SECONDS = 4.0
 _LAST = (9,)
 _MOST_SAMPLED = 30
 
@@ -44,6 +45,10 @@ class Selection:
     is_cut: bool = False
     count: int = 0
     """The single tests that the ids stand for, as far as that is known."""
+    unknown_reach: int = 0
+    """Those of them that are chosen only because they drive the program from outside."""
+    other_runners: dict[str, str] = field(default_factory=dict)
+    """For a test file that its project's runner does not run, the program that does."""
     mapped: int = 0
 
     @property
@@ -58,6 +63,7 @@ class Selector:
         self._query, self._layout = query, layout
         self.cases = DeclaredTests(query, layout)
         self._coverage = CoverageMap(query, stored)
+        self._unknown_reach = UnknownReach(query, layout, self.cases, self._coverage)
 
     def select(
         self, changes: Sequence[Change], failed: Sequence[str] = (), seconds: float = WALK_SECONDS
@@ -66,7 +72,10 @@ class Selector:
         live = [change for change in changes if not change.is_inert]
         owners = list(
             dict.fromkeys(
-                p for c in live if not is_prose(c.path) for p in layout.projects.owners(c.path)
+                p
+                for c in live
+                if not layout.is_prose(c.path)
+                for p in layout.projects.owners(c.path)
             )
         )
         dependents = layout.projects.dependents(owners)
@@ -76,6 +85,8 @@ class Selector:
             why = "more code depends on the change than can be followed"
             for project in concerned:
                 picks.whole.setdefault(project, Pick((), why, "project"))
+            for file in self.cases.loose_files([change.path for change in live]):
+                picks.add(file, Pick((8,), why, "project"))
             runners = filter(None, map(layout.runner, concerned))
             if not coverage.tests and any(runner.coverage != "none" for runner in runners):
                 picks.note("those listed are the nearest; `check` with coverage narrows the rest")
@@ -83,8 +94,14 @@ class Selector:
             if not self._is_linked(project):
                 why = f"it depends on {owners[0].label}, by imports that cannot be followed"
                 picks.whole[project] = Pick((), why, "project")
+        unsure = []
         if coverage.tests and any(change.is_code for change in live):
-            self._add_unsure(picks, live, [p for p in concerned if p not in picks.whole], seconds)
+            partial = [project for project in concerned if project not in picks.whole]
+            unsure = self._unsure(partial)
+            self._add_unsure(picks, live, partial, unsure, seconds)
+        known = self._count(list(picks.tests))
+        self._unknown_reach.add(picks, live, concerned, unsure)
+        unknown_reach = self._count(list(picks.tests)) - known
         for test in failed:
             if ids.file_of(test) in layout.snapshot.entries:
                 picks.add(test, Pick(_LAST, "failed when it last ran", "none"))
@@ -100,6 +117,8 @@ class Selector:
             stale=bool(coverage.tests and live and (is_new or is_behind or coverage.drifted)),
             is_cut=picks.is_cut,
             count=self._count([test for test, _ in tests]),
+            unknown_reach=unknown_reach,
+            other_runners=self._unknown_reach.other_runners(ids.by_file(picks.tests)),
             mapped=len(coverage.tests),
         )
 
@@ -130,7 +149,10 @@ class Selector:
                 word = needed.name.rpartition("/")[2].replace(
                     "-", "_" if project.kind == "python" else "-"
                 )
-                users = [path for path in layout.sources(project) if word in layout.read(path)]
+                sources = layout.sources(project)
+                # One test whose import can be followed says nothing of the program's imports.
+                sources = [path for path in sources if not is_test_file(path)] or sources
+                users = [path for path in sources if word in layout.read(path)]
                 if not any(
                     needed in layout.projects.owners(node.path)
                     for path in query.each(users[:_MOST_SAMPLED])
@@ -139,15 +161,9 @@ class Selector:
                     return False
         return True
 
-    def _add_unsure(
-        self, picks: Picks, changes: Sequence[Change], projects: Sequence[Project], seconds: float
-    ) -> None:
-        """Tests that the map says nothing of, or nothing current, are left to the static graph."""
+    def _unsure(self, projects: Sequence[Project]) -> list[str]:
+        """The tests that the map says nothing of, or nothing current."""
         coverage, labels = self._coverage, {project.label for project in projects}
-        for mapped in coverage.tests.values():
-            if mapped.opaque and mapped.project in labels:
-                why = "runs code that the map cannot see, as in another process"
-                picks.add(mapped.id, Pick((8,), why, "line"))
         files = [
             f
             for p in projects
@@ -161,7 +177,23 @@ class Selector:
             if not ids.is_among(t, coverage.tests)
         ]
         drifted = [test for test in coverage.drifted if coverage.tests[test].project in labels]
-        unsure = [test for test in (*unmapped, *drifted) if not ids.is_among(test, picks.tests)]
+        return [*unmapped, *drifted]
+
+    def _add_unsure(
+        self,
+        picks: Picks,
+        changes: Sequence[Change],
+        projects: Sequence[Project],
+        unsure: Sequence[str],
+        seconds: float,
+    ) -> None:
+        """What the map cannot tell is left to the static graph."""
+        coverage, labels = self._coverage, {project.label for project in projects}
+        for mapped in coverage.tests.values():
+            if mapped.opaque and mapped.project in labels:
+                why = "runs code that the map cannot see, as in another process"
+                picks.add(mapped.id, Pick((8,), why, "line"))
+        unsure = [test for test in unsure if not ids.is_among(test, picks.tests)]
         if not unsure:
             return
         static = self._walk(changes, None, seconds)
@@ -231,10 +263,10 @@ def affected(
     return found, with_selector(call, layout, lambda selector: selector.select(found, failed))
 
 
-def why_none(changes: Sequence[Change]) -> str:
+def why_none(layout: ProjectLayout, changes: Sequence[Change]) -> str:
     if not changes:
         return "nothing has changed"
-    if all(change.is_inert or is_prose(change.path) for change in changes):
+    if all(change.is_inert or layout.is_prose(change.path) for change in changes):
         what = "it holds" if changes[0].state == "asked" else "the changes are"
         return f"no test reaches this: {what} only comments or prose"
     return "no test reaches this"

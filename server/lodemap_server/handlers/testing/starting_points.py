@@ -1,6 +1,7 @@
 """Where the walk towards tests begins, for each kind of change."""
 
 import posixpath
+from collections.abc import Sequence
 from dataclasses import replace
 
 from lodemap_index.api.files import test_rules_of
@@ -8,12 +9,12 @@ from lodemap_index.api.relations import Node
 from lodemap_index.api.types import CLASS_KINDS, DATA_KINDS
 from lodemap_index.api.workspace import Query
 from lodemap_server.api.check_plan import Granularity
-from lodemap_server.handlers.testing import cached_results
+from lodemap_server.handlers.testing import cached_results, documents
 from lodemap_server.handlers.testing.alignment import Hunk
 from lodemap_server.handlers.testing.changes import Change
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.picks import Pick
-from lodemap_server.handlers.testing.project_layout import ProjectLayout, is_prose
+from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_server.handlers.testing.reach import POSSIBLE, Reach, Trail, is_folder_setup
 from lodemap_verify import ids
 from lodemap_verify.coverage_store import IMPORT
@@ -75,36 +76,73 @@ class Start:
             why, place = f"{path} is a build file", Project(folder, kind)
             below = [p for p in projects.all if kind in ("other", p.kind) and place.holds(p.folder)]
             owners, resolution = below or owners, "project" if folder else "full"
-        elif is_prose(path):
+        elif self._layout.is_prose(path):
             return False
         elif not change.is_code or "testdata/" in path:
             why = f"{path} is a data file, which any test may read"
-            owners, resolution = (owners, "project") if owners else (list(projects.all), "full")
+            owners, resolution = self._readers(), "project" if owners else "full"
         elif change.is_whole and not self._is_asked:
             why = f"there was no time to look into {path}"
         elif owners and all(p.kind not in ("other", kind_of_source(path)) for p in owners):
-            why = f"{path} is in another language than the tests"
+            self._take(owners, Pick((), f"{path} is in another language than the tests", "project"))
+            return False  # It may have tests of its own too.
         elif "fixtures/" in path and (change.state == "deleted" or not self._reach.importers(path)):
             why = f"{path} is a sample, which any test may read"
         else:
             return False
-        whole = self._reach.picks.whole
-        for project in (*owners, *projects.dependents(owners)):
-            if project in self._layout.tested and (project not in whole or resolution == "full"):
-                whole[project] = Pick((), why, resolution)
+        self._take(owners, Pick((), why, resolution))
+        self._take_loose(why)
         return True
+
+    def _readers(self) -> list[Project]:
+        """The projects that may read a data file. One without tests stands for those inside it."""
+        projects = self._layout.projects
+        owners = projects.owners(self._path)
+        if any(owner in self._layout.tested for owner in owners):
+            return owners
+        return [p for p in projects.all if not owners or owners[0].holds(p.folder)]
+
+    def _take(self, projects: Sequence[Project], pick: Pick) -> None:
+        whole = self._reach.picks.whole
+        for project in (*projects, *self._layout.projects.dependents(projects)):
+            if project in self._layout.tested and (
+                project not in whole or pick.resolution == "full"
+            ):
+                whole[project] = pick
+
+    def _take_loose(self, why: str) -> None:
+        for file in self._cases.loose_files([self._path]):
+            self._reach.picks.add(file, Pick((_FAR,), why, "project"))
 
     def _ran_file(self, trail: Trail) -> None:
         ran = self._coverage.ran_file(self._path) if self._coverage else ()
         self._reach.ran([test for test in ran if not test.id.startswith(IMPORT)], trail, "file")
 
     def _at_prose(self) -> None:
-        path, reach = self._path, self._reach
+        """A document that the program loads is data, as a cache may pass it on to any test."""
+        path, reach, name = self._path, self._reach, posixpath.basename(self._path)
+        loading, naming = [], {path}
+        for file, offset in documents.loaders(self._query, self._layout, path):
+            naming.add(file)
+            if self._cases.is_test_code(file, offset) or documents.is_tooling(file):
+                reach.site(file, offset, Trail(path, why=f"may read {path}").on(name, POSSIBLE))
+            else:
+                loading.append(file)
+        why = f"{path} is a data file, which {loading[0] if loading else 'the program'} may load"
+        is_data = bool(loading)
         if reach.coverage is not None:
-            trail = Trail(path, why=f"reads {path}")
-            reach.ran(reach.coverage.ran_file(path), trail, "file")
+            trail, opened = Trail(path, why=f"reads {path}"), reach.coverage.ran_file(path)
+            reach.ran(opened, trail, "file")
             reach.pick([t for t in reach.coverage.tests if ids.file_of(t) == path], trail, "file")
-        reach.in_strings(posixpath.basename(path), Trail(path, why=f"may read {path}"))
+            files = {ids.file_of(test.id) for test in opened if test.id in reach.coverage.tests}
+            stem = posixpath.splitext(name)[0]
+            # A test that opened it and does not name it had the program do so.
+            is_data |= any(stem not in self._layout.read(file) for file in files - naming)
+        if is_data:
+            reach.picks.loaded_documents.add(path)
+            loaders = [p for file in loading for p in self._layout.projects.owners(file)]
+            self._take([*self._readers(), *loaders], Pick((), why, "project"))
+            self._take_loose(why)
 
     def _at_top_level(self) -> None:
         change, path, reach = self._change, self._path, self._reach

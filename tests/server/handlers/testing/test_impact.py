@@ -160,6 +160,7 @@ def test_decorators_that_wrap_register_or_serve_templates(project):
                 from tools import app, lazy, register
                 @lazy
                 def slug(text): return text
+                def title(text): return slug(text)
                 @register.filter("loud")
                 def shout(text): return text
                 @app.route("/")
