@@ -23,6 +23,8 @@ from bench.editing.renames.sources import is_test
 
 _NOT_RENAMED = ("constructor", "test", "section", "rule")
 """A symbol of the kind `test` is a title, as in `it("adds", ...)`."""
+_CONSTRUCTORS = ("__init__", "constructor")
+"""Listed as methods."""
 _MOST_FROM_TESTS = 0.25
 
 
@@ -97,9 +99,9 @@ def _population(root: Path, sources: Sequence[str], hits: list[Any]) -> list[Dec
     }
     own = set(sources)
     for hit in hits:
-        if hit["path"] in own and hit["kind"] not in _NOT_RENAMED:
-            place = hit["path"], hit["line"], hit["column"]
-            found[place] = Declaration(*place, hit["name"].rpartition(".")[2], hit["kind"])
+        place, name = (hit["path"], hit["line"], hit["column"]), hit["name"].rpartition(".")[2]
+        if hit["path"] in own and hit["kind"] not in _NOT_RENAMED and name not in _CONSTRUCTORS:
+            found[place] = Declaration(*place, name, hit["kind"])
     return sorted(found.values())
 
 

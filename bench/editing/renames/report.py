@@ -36,7 +36,9 @@ def print_summary(results: Results) -> None:
     _print_table("project", {**results, "total": everything})
     kinds = Counter(each.kind for each in everything).most_common()
     by_kind = {kind: [each for each in everything if each.kind == kind] for kind, _ in kinds}
-    _print_table("kind", by_kind | {"(in tests)": [each for each in everything if each.in_test]})
+    by_kind["(all but parameters)"] = [each for each in everything if each.kind != "parameter"]
+    by_kind["(in tests)"] = [each for each in everything if each.in_test]
+    _print_table("kind", by_kind)
     reasons = Counter(r for each in everything for r in sorted({d.reason for d in each.doubts}))
     print("\nrenames by reason of doubt:")
     for reason, count in reasons.most_common(_MOST_REASONS):
