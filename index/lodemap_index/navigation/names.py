@@ -23,6 +23,7 @@ _MOST_STEPS = 16
 _ECHOES = ("test", "constructor", "extension", "section", "rule")
 """Kinds that repeat a type's name, which must not make the type ambiguous."""
 _SUGGESTION_SECONDS = 1.0
+_GRAMMAR = "If that code is valid, lodemap's grammar may be at fault: use the file as plain text"
 
 
 class FoundSymbol(NamedTuple):
@@ -213,9 +214,11 @@ def _unknown(query: Query, target: Named) -> Refusal:
     advice = f"did you mean {', '.join(best)}?" if best else "try `search`"
     if place and (problem := query.outline(place).problem):
         where += f" ({problem})"
+        advice += f". {_GRAMMAR}" if problem.startswith("syntax") else ""
     elif not place:
         for path in query.snapshot.mentioning(target.name.rpartition(".")[2])[:20]:
             if problem := query.outline(path).problem:
                 advice = f"it may be hidden in {printable(path)} ({problem}); {advice}"
+                advice += f". {_GRAMMAR}" if problem.startswith("syntax") else ""
                 break
     return Refusal(f"no symbol {quoted(target.name)}{where}; {advice}")

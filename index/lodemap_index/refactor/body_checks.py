@@ -8,6 +8,7 @@ from lodemap_index.db.query import Query
 from lodemap_index.languages.rules import EditRules
 from lodemap_index.model.declarations import DATA_KINDS, MODULE_SCOPE, Symbol
 from lodemap_index.refactor.edit_targets import EditTarget
+from lodemap_index.refactor.objections import Objections
 from lodemap_index.refactor.overlay import edit_rules_of
 from lodemap_index.refactor.trivia import past_comments
 
@@ -34,7 +35,12 @@ def check_is_code(query: Query, target: str, anchor: EditTarget, body: str) -> N
 
 
 def check_is_declaration(
-    after: Query, target: str, anchor: EditTarget, span: tuple[int, int], written: Sequence[Symbol]
+    after: Query,
+    target: str,
+    anchor: EditTarget,
+    span: tuple[int, int],
+    written: Sequence[Symbol],
+    objections: Objections,
 ) -> None:
     """A function's statements, or a bare assignment or value, would take a declaration's place."""
     own, text = anchor.symbols[0], after.source(anchor.path).data
@@ -52,9 +58,11 @@ def check_is_declaration(
     if _IMPORT.match(text, first) or _binds(after, anchor, span):
         return
     if _has_other_code(rules, text, span, written):
-        raise Refusal(
-            f"the body for {quoted(target)} declares no {own.kind}; send the whole declaration,"
-            " with its first line. To put other code there, insert that and then delete the symbol"
+        objections.refuse(
+            f"the body for {quoted(target)} declares no {own.kind}",
+            "send the whole declaration, with its first line. To put other code there, insert that"
+            " and then delete the symbol",
+            rests_on_error=bool(after.outline(anchor.path).problem),
         )
 
 

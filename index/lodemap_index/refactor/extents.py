@@ -7,11 +7,12 @@ Indentation is the second witness: where it and the parser disagree, neither is 
 import re
 from collections.abc import Iterator
 
-from lodemap_base.errors import Refusal, quoted
+from lodemap_base.errors import quoted
 from lodemap_index.model.declarations import DATA_KINDS
 from lodemap_index.model.locations import printable
 from lodemap_index.refactor import trivia
 from lodemap_index.refactor.edit_targets import EditTarget
+from lodemap_index.refactor.objections import Objections
 from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.splices import line_at, line_end, line_start
 
@@ -23,13 +24,18 @@ _HEADING = re.compile(rb"(?m)^#{1,6} .*")
 _MOST_PROBES = 8
 
 
-def check_extent(overlay: Overlay, target: str, anchor: EditTarget, body: str) -> list[str]:
+def check_extent(
+    overlay: Overlay, target: str, anchor: EditTarget, body: str, objections: Objections
+) -> list[str]:
     """Returns remarks, where the extent is likely to be right but not sure to be."""
     extent = _Extent(overlay, anchor, body.encode(errors="replace"))
-    if fault := extent.fault():
-        raise Refusal(
-            f"the end of {quoted(target)} cannot be told: {fault}; mend {printable(anchor.path)}"
-            " as plain text first"
+    certain = extent.fault()
+    if fault := certain or extent.misparse():
+        objections.refuse(
+            f"the end of {quoted(target)} cannot be told: {fault}",
+            f"mend {printable(anchor.path)} as plain text first",
+            rests_on_error=not certain
+            and not any(_conflicts(overlay.query.source(anchor.path).data)),
         )
     return extent.remarks()
 
@@ -48,6 +54,7 @@ class _Extent:
         """Where the code on the following lines starts."""
 
     def fault(self) -> str:
+        """What the text shows, whatever the parser makes of it."""
         line_of = self._source.line_of
         for first, last in _conflicts(self._text):
             is_inside = self._start <= first and last <= self._end
@@ -55,10 +62,13 @@ class _Extent:
             runs_on = first == self._next and self._is_continued(line_end(self._text, first) + 1)
             if not is_inside and (is_cut or runs_on or self._holds_marker(first, last)):
                 return f"it runs into the merge conflict at line {line_of(first)}"
-        if self._symbol.kind == "section":
-            return self._open_fence()
-        if not (problem := self._overlay.problem(self._path)):
+        return self._open_fence() if self._symbol.kind == "section" else ""
+
+    def misparse(self) -> str:
+        """Where, after a syntax error, the indentation and the parser disagree."""
+        if self._symbol.kind == "section" or not (problem := self._overlay.problem(self._path)):
             return ""
+        line_of = self._source.line_of
         broken = f"the file does not parse ({problem})"
         if self._stops_within_a_line():
             return f"{broken}, and the rest of line {line_of(self._end)} seems to belong to it"

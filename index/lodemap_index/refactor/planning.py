@@ -15,6 +15,7 @@ from lodemap_index.refactor import body_checks, edit_targets
 from lodemap_index.refactor.collisions import check_collisions
 from lodemap_index.refactor.edit_targets import EditTarget
 from lodemap_index.refactor.extents import check_extent
+from lodemap_index.refactor.objections import Objections
 from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.placement import Placement, Placer
 from lodemap_index.refactor.rename import Renaming, renaming_of
@@ -51,6 +52,7 @@ class EditPlan:
     texts: dict[str, bytes]
     after: Query
     """The workspace as it would be."""
+    warnings: list[str]
     _shifts: dict[str, Shift] = field(default_factory=dict)
 
     def shift(self, path: str) -> Shift:
@@ -87,7 +89,8 @@ def steps_of(overlay: Overlay, edits: Sequence[RequestedEdit]) -> list[Step]:
     ]
 
 
-def plan_of(overlay: Overlay, steps: list[Step]) -> EditPlan:
+def plan_of(overlay: Overlay, steps: list[Step], insists: bool = False) -> EditPlan:
+    objections = Objections(insists)
     tasks: dict[str, list[_Task]] = defaultdict(list)
     for step in steps:
         if step.anchor is not None:
@@ -97,16 +100,14 @@ def plan_of(overlay: Overlay, steps: list[Step]) -> EditPlan:
             tasks[step.anchor.path].append(_task(overlay, step, step.anchor))
         for path, splices in step.renaming.splices.items() if step.renaming else ():
             tasks[path] += [_Task(each.start, each.end, step, each) for each in splices]
-    drafts = {path: _drafted(overlay, path, tasks[path]) for path in sorted(tasks)}
+    drafts = {path: _drafted(overlay, path, tasks[path], objections) for path in sorted(tasks)}
     texts = {path: draft.text for path, draft in drafts.items() if draft.text != draft.original}
-    plan = EditPlan(
-        steps, {path: drafts[path].splices() for path in texts}, texts, overlay.supposing(texts)
-    )
+    spliced = {path: drafts[path].splices() for path in texts}
+    plan = EditPlan(steps, spliced, texts, overlay.supposing(texts), objections.overruled)
     plan.after.outlines(list(texts))
     for path, text in texts.items():
-        check_syntax(
-            overlay, path, text, plan.splices[path], any(t.step.anchor for t in tasks[path])
-        )
+        has_new_code = any(task.step.anchor for task in tasks[path])
+        check_syntax(overlay, path, text, plan.splices[path], has_new_code, objections)
     for step in steps:
         if step.renaming is not None:
             check_collisions(overlay.query, plan.after, plan.shift, step.renaming)
@@ -115,13 +116,13 @@ def plan_of(overlay: Overlay, steps: list[Step]) -> EditPlan:
             if step.edit.place == "replace" and step.edit.text:
                 written = plan.written(step)
                 body_checks.check_is_declaration(
-                    plan.after, step.edit.target, step.anchor, step.span, written
+                    plan.after, step.edit.target, step.anchor, step.span, written, objections
                 )
                 step.remarks += _losses(overlay.query, plan, step.anchor)
             _check_doubles(overlay.query, plan, step)
     for path in texts:
         if taken := [(task.start, task.end) for task in tasks[path] if task.splice is None]:
-            check_neighbours(overlay.query, plan.after, path, plan.shift(path), taken)
+            check_neighbours(overlay.query, plan.after, path, plan.shift(path), taken, objections)
     return plan
 
 
@@ -164,7 +165,7 @@ def _task(overlay: Overlay, step: Step, anchor: EditTarget) -> _Task:
     return _Task(placer.start, placer.end, step)
 
 
-def _drafted(overlay: Overlay, path: str, tasks: list[_Task]) -> Draft:
+def _drafted(overlay: Overlay, path: str, tasks: list[_Task], objections: Objections) -> Draft:
     _check_overlaps(tasks)
     draft, from_end = Draft(overlay.query.source(path).data), {}
     for task in sorted(tasks, key=_order)[::-1]:
@@ -175,23 +176,24 @@ def _drafted(overlay: Overlay, path: str, tasks: list[_Task]) -> Draft:
         try:
             placed = _placed(overlay, step, draft.text)
         except Refusal:
-            _extent_remarks(overlay, step)  # A wrong extent is the likelier cause, and says so.
+            # A wrong extent is the likelier cause, and says so.
+            _extent_remarks(overlay, step, objections)
             raise
         draft.put(placed.splice)
         step.changes, step.remarks = draft.text != before, placed.remarks
         if step.changes:
-            step.remarks += _extent_remarks(overlay, step)
+            step.remarks += _extent_remarks(overlay, step, objections)
         from_end[step] = [len(draft.text) - at for at in placed.body]
     for step, (start, end) in from_end.items():
         step.span = max(0, len(draft.text) - start), max(0, len(draft.text) - end)
     return draft
 
 
-def _extent_remarks(overlay: Overlay, step: Step) -> list[str]:
+def _extent_remarks(overlay: Overlay, step: Step, objections: Objections) -> list[str]:
     if step.anchor is None or step.edit.place == "before":
         return []
     sent = step.edit.text if step.edit.place == "replace" else ""
-    return check_extent(overlay, step.edit.target, step.anchor, sent or "")
+    return check_extent(overlay, step.edit.target, step.anchor, sent or "", objections)
 
 
 def _order(task: _Task) -> tuple[int, int, int]:

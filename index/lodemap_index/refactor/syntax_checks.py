@@ -3,19 +3,25 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from lodemap_base.errors import Refusal, quoted
+from lodemap_base.errors import quoted
 from lodemap_index.db.query import Query
 from lodemap_index.files.text.source import Source
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.model.locations import printable
 from lodemap_index.model.outline import Outline
+from lodemap_index.refactor.objections import Objections
 from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.splices import Shift, Splice, line_at
 from lodemap_index.syntax.tree import SyntaxTree
 
 
 def check_syntax(
-    overlay: Overlay, path: str, text: bytes, splices: Sequence[Splice], has_new_code: bool
+    overlay: Overlay,
+    path: str,
+    text: bytes,
+    splices: Sequence[Splice],
+    has_new_code: bool,
+    objections: Objections,
 ) -> None:
     language = overlay.query.snapshot.language(path)
     if language is None or language.edit_rules.accepts_any_text:
@@ -33,6 +39,7 @@ def check_syntax(
     if problem is None and not is_sound and (new := overlay.syntax(path, text)).errors:
         at = _new_error(overlay.syntax(path, old), new, Shift(splices))
         problem = None if at is None else (source.line_of(at), "")
+    rests_on_error = problem is not None or not is_sound
     if problem is None and rules.only_declares:
         strays, known = (overlay.syntax(path, each).outermost_statements() for each in (text, old))
         if len(strays) > len(known):
@@ -40,14 +47,21 @@ def check_syntax(
     if problem is not None:
         line, message = problem
         cause = f" ({message})" if message else ""
-        raise Refusal(
+        objections.refuse(
             f"the edit would leave a syntax error{cause} at line {line} of the new"
-            f" {printable(path)}: {quoted(source.line(line).strip())}; correct it and send it again"
+            f" {printable(path)}: {quoted(source.line(line).strip())}",
+            "correct it and send it again",
+            rests_on_error=rests_on_error,
         )
 
 
 def check_neighbours(
-    before: Query, after: Query, path: str, shift: Shift, taken: Sequence[tuple[int, int]]
+    before: Query,
+    after: Query,
+    path: str,
+    shift: Shift,
+    taken: Sequence[tuple[int, int]],
+    objections: Objections,
 ) -> None:
     """A body that closes or opens too much may parse, and yet swallow the code around it."""
     old, new = before.outline(path), after.outline(path)
@@ -69,10 +83,13 @@ def check_neighbours(
             is_moved = (was and shift.moved(was.at)) != (now and now.at)
             outcome = "change what encloses" if is_moved and not is_free else ""
         if outcome:
-            raise Refusal(
+            objections.refuse(
                 f"the edit would {outcome} {old.qualified(symbol)} at {printable(path)}:"
-                f"{symbol.line}; check that the body closes what it opens, and its indentation"
+                f"{symbol.line}",
+                "check that the body closes what it opens, and its indentation",
+                rests_on_error=bool(new.problem),
             )
+            return
 
 
 def _holder(outline: Outline, symbol: Symbol) -> Symbol | None:

@@ -19,13 +19,14 @@ class Edit(Struct, omit_defaults=True, forbid_unknown_fields=True):
     target: str
     body: Annotated[str | None, Meta(description="The whole declaration")] = None
     place: Literal["replace", "before", "after", "delete"] = "replace"
-    rename: Annotated[str | None, Meta(description="A new name, for all its uses")] = None
+    rename: Annotated[str | None, Meta(description="A new name")] = None
     drop_decorators: bool = False
 
 
 class EditRequest(Request):
-    edits: Annotated[list[Edit], Meta(description="Applied all or none")]
-    preview: Annotated[bool, Meta(description="Only give the diff")] = False
+    edits: Annotated[list[Edit], Meta(description="All or none")]
+    preview: Annotated[bool, Meta(description="Only the diff")] = False
+    insist: Annotated[bool, Meta(description="Despite syntax errors")] = False
 
 
 class Position(Struct):
@@ -204,8 +205,8 @@ EDIT = Tool(
     Edited,
     timeout=PLANNING_TIMEOUT,
     runs_in_client=True,
-    summary="Replace, insert next to, delete or rename symbols. Send only the new code:"
-    " it is indented and syntax-checked, and the answer lists the calls that broke.",
+    summary="Replace, insert by, delete or rename symbols. Indents and checks the new code,"
+    " and lists calls that broke.",
     render=render,
     examples=(
         """'{"target": "Cart.total", "body": "def total(self):\\n    return 0"}' --preview""",

@@ -52,7 +52,7 @@ def overlay_of(call: Call) -> Overlay:
     )
 
 
-def planned(call: Call, edits: Sequence[RequestedEdit]) -> EditPlan:
+def planned(call: Call, edits: Sequence[RequestedEdit], insists: bool = False) -> EditPlan:
     overlay = overlay_of(call)
     steps = steps_of(overlay, edits)
     unsaved = unsaved_texts(call)
@@ -71,7 +71,7 @@ def planned(call: Call, edits: Sequence[RequestedEdit]) -> EditPlan:
             ]
             is_local = not any(navigation.symbol_of(call.query, d) for d in step.renaming.family)
             check_is_saved([*step.renaming.splices, *([] if is_local else mentioning)], unsaved)
-    return plan_of(overlay, steps)
+    return plan_of(overlay, steps, insists)
 
 
 def unsaved_texts(call: Call) -> dict[str, bytes]:
@@ -92,9 +92,12 @@ def check_is_saved(paths: Sequence[str], unsaved: dict[str, bytes]) -> None:
         )
 
 
-def prepared(call: Call, edits: Sequence[RequestedEdit], is_preview: bool) -> Prepared:
+def prepared(
+    call: Call, edits: Sequence[RequestedEdit], is_preview: bool, insists: bool
+) -> Prepared:
     query = call.query
-    plan, history = planned(call, edits), read_log.ReadLog(call)
+    plan, history = planned(call, edits, insists), read_log.ReadLog(call)
+    call.warnings += plan.warnings
     for step in plan.steps:
         if step.anchor is not None and step.edit.place in ("replace", "delete"):
             history.check(step.edit.target, step.anchor.path, step.anchor.start, step.anchor.end)
@@ -239,7 +242,7 @@ def _problem(edit: Edit) -> str:
 
 def prepare(call: Call, request: EditRequest) -> Prepared:
 
-    return prepared(call, _requested_edits(request), request.preview)
+    return prepared(call, _requested_edits(request), request.preview, request.insist)
 
 
 def written(call: Call, request: WrittenRequest) -> Answer:
@@ -253,4 +256,4 @@ def written(call: Call, request: WrittenRequest) -> Answer:
 
 
 def preview(call: Call, request: EditRequest) -> Edited:
-    return prepare(call, EditRequest(edits=request.edits, preview=True)).answer
+    return prepared(call, _requested_edits(request), True, request.insist).answer
