@@ -5,13 +5,15 @@ still shows where the bracket should have closed, so the culprit is blanked and 
 again. Blanking keeps every position.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from tree_sitter import Node
 
+from lodemap_index.lowering.masks import Mask
+
 Parse = Callable[[bytes], Node]
-Mask = Callable[[bytes], bytes]
 
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
 _MOST_ROUNDS = 6
@@ -24,16 +26,33 @@ class ParseResult(NamedTuple):
     """The offset of the first syntax error."""
 
 
-def best_parse(parse: Parse, text: bytes, masks: Iterable[Mask]) -> ParseResult:
-    """`masks` hide valid code that the grammar does not know."""
+def masked_parse(
+    parse: Parse, text: bytes, masks: Sequence[Mask], may_move_lines: bool = True
+) -> tuple[Node, bytes]:
+    """The tree and the text after those masks that help. They hide what the grammar lacks."""
     root, lines = parse(text), text
+    unhelpful = []
     for mask in masks:
-        masked = mask(text) if root.has_error else text
-        if masked != text and _damage(other := parse(masked), lines) < _damage(root, lines):
-            # A mask that joins lines would hide the indentation that the rest goes by.
-            if other.has_error and masked.count(b"\n") != text.count(b"\n"):
-                continue
+        if not root.has_error or (masked := mask(text)) == text:
+            continue
+        other = parse(masked)
+        is_allowed = (
+            may_move_lines or not other.has_error or masked.count(b"\n") == text.count(b"\n")
+        )
+        if is_allowed and _damage(other, lines) < _damage(root, lines):
             root, text = other, masked
+        else:
+            unhelpful.append(mask)
+    if root.has_error and unhelpful:  # One error may cover several constructs, and need them all.
+        masked = reduce(lambda code, mask: mask(code), unhelpful, text)
+        if not (other := parse(masked)).has_error:
+            return other, masked
+    return root, text
+
+
+def best_parse(parse: Parse, text: bytes, masks: Sequence[Mask]) -> ParseResult:
+    # A mask that joins lines would hide the indentation that the rest goes by.
+    root, text = masked_parse(parse, text, masks, may_move_lines=False)
     blanked: list[int] = []
     budget = _BUDGET_BYTES
     while root.has_error and len(blanked) < _MOST_ROUNDS:

@@ -7,6 +7,7 @@ from functools import cached_property
 from tree_sitter import Node, Parser
 
 from lodemap_index.refactor.splices import line_end
+from lodemap_index.syntax.error_recovery import masked_parse
 from lodemap_index.syntax.grammars import grammar_of
 
 _STRING = re.compile(
@@ -23,12 +24,7 @@ class SyntaxTree:
         parse = Parser(grammar.language).parse
         self.text = text
         read = grammar.prepare(dialect, text)
-        self._root = parse(read).root_node
-        for mask in grammar.masks:
-            if self._root.has_error and (masked := mask(read)) != read:
-                root = parse(masked).root_node
-                if _damage(root) < _damage(self._root):
-                    self._root, read = root, masked
+        self._root, _ = masked_parse(lambda code: parse(code).root_node, read, grammar.masks)
 
     @cached_property
     def errors(self) -> list[tuple[int, int]]:

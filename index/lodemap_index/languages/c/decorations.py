@@ -12,7 +12,8 @@ _ENUM = re.compile(
     rb"(?:typedef\s+)?\b(?:NS|CF)_(?:CLOSED_|ERROR_)?(?:ENUM|OPTIONS)\s*\([\w\s]+(?:,\s*|(?=\)))(\w*)\s*\)"
 )
 _NOISE = re.compile(
-    rb"\b(?:(?:public|protected|private)\s+(?=(?:slots|Q_SLOTS)\s*:)(?:\w+\s*:)|(?:signals|Q_SIGNALS):(?!:)"
+    rb"\b(?:(?:public|protected|private)\s+(?=(?:slots|Q_SLOTS)\s*:)(?:\w+\s*:)"
+    rb"|(?:signals|Q_SIGNALS)[ \t]*:(?!:)"
     rb"|(?<=[(,] )(?:nonnull|nullable)(?= +\w))"
 )
 _ALWAYS = re.compile(
@@ -45,7 +46,8 @@ _DECLARATION = re.compile(
     % (_SPECIFIERS, _TYPES, _CONTROL)
 )
 _MEMBER_START = re.compile(
-    rb"(?:\s+%b){0,6}(?:\s*(?:\Z|@|(?:public|private|protected)\b)|[ \t\r]*\n\s*[-+] ?\()" % _NAME
+    rb"(?:\s+%b(?:%b)?){0,6}(?:\s*(?:\Z|@|(?:public|private|protected)\b)|[ \t\r]*\n\s*[-+] ?\()"
+    % (_NAME, ARGUMENTS)
 )
 _NEXT_LINE = re.compile(rb"[ \t\r]*\n\s*[A-Za-z_}~]|[ \t]+%b" % _NAME)
 _FUNCTION = re.compile(rb"\s*\**\s*\w+\s*\(")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages.c import declarations, types
+from lodemap_index.languages.c import declarations, qt, types
 from lodemap_index.languages.c.state import Lowering
 from lodemap_index.lowering import typed, walker
 from lodemap_index.lowering.typed import Given, giving
@@ -53,6 +53,8 @@ def _member(w: Lowering, node: Node, role: int) -> tuple[int, list[int]]:
 
 def _call(w: Lowering, node: Node) -> int:
     function = node.children[0]
+    if (name := _connected_name(w, node)) is not None:
+        return _connection(w, node, name)
     given = [Given(argument) for argument in parts(node.child_by_field_name("arguments"))]
     w.mention_masked(node.child_by_field_name("arguments"))
     type_args: list[int] = []
@@ -69,6 +71,33 @@ def _call(w: Lowering, node: Node) -> int:
     if w.dialect == "c" and isinstance(head := w.exprs[callee], Name | Member):
         head.applied = NONE  # There are no overloads to choose among.
     return call
+
+
+def _connected_name(w: Lowering, call: Node) -> Node | None:
+    """The member in Qt's `SIGNAL(name(int))`, which `qt.py` has rewritten as a sum."""
+    if call.children[0].type != "identifier" or w.text(call.children[0]) not in qt.CONNECTORS:
+        return None
+    signature = first_part(call.children[-1])
+    if signature is None or signature.type != "binary_expression":
+        return None
+    return signature.children[0] if w.text(signature.children[1]) == "(" else None
+
+
+def _connection(w: Lowering, call: Node, name: Node) -> int:
+    """A member of the argument before it. Qt looks it up as it runs, so an heir may declare it."""
+    w.name(call.children[0], Role.CALL)
+    before = call.prev_named_sibling
+    if before is not None and before.type == "call_expression" and _connected_name(w, before):
+        head = call.parent and call.parent.prev_sibling  # With no receiver, `connect` has its own.
+        is_ours = head is not None and w.text(head) == "connect"
+        receiver = w.frame.this if is_ours else NONE
+    else:
+        receiver = w.pointee(w.again(Lowering.visit, before)) if before else NONE
+    declared, unknown = (w.add(Member(base, w.text(name), VALUE)) for base in (receiver, NONE))
+    member = Member(w.add(Either(declared, receiver, unknown)), w.text(name), VALUE)
+    found = w.use(member.name, name, member)
+    member.applied = w.add(Call(found, (NONE,) * qt.parameter_count(w.source.code, name.end_byte)))
+    return w.pointer(w.builtin("_char"))
 
 
 def _new(w: Lowering, node: Node) -> int:

@@ -17,6 +17,7 @@ from lodemap_index.languages.c import (
     masks,
     objc,
     records,
+    standards,
     types,
 )
 from lodemap_index.languages.c.includes import AROUND, INCLUDED, LINKED
@@ -55,6 +56,8 @@ def _mask(rewrite: Callable[[Parser, bytes], bytes], dialect: str) -> Callable[[
 
 
 MASKS = {dialect: [_mask(masks.macro_calls, dialect)] for dialect in GRAMMARS}
+MASKS["c"][:0] = standards.C
+MASKS["cpp"][:0] = [_mask(masks.braced_defaults, "cpp"), *standards.CPP]
 MASKS["objc"].append(_mask(masks.unreadable_bodies, "objc"))
 
 

@@ -23,9 +23,10 @@ _AFTER_MACRO = re.compile(rb"\s*(\{)|;|(?=[ \t\r]*\n)")
 _BRACKET = re.compile(rb"[()]")
 _METHOD = b"-(id)"
 _TO_MEMBER = re.compile(rb"->\*|(?<=[a-z_)])\.\*")
+_EMPTY_DEFAULT = re.compile(rb"=[ \t]*\{[ \t]*\}(?=\s*[,)])")
 _ARGUMENTS = re.compile(ARGUMENTS)
 _CALLEE = re.compile(rb"(?<!\w)(\w+)\s*\Z")
-_MACRO = re.compile(rb"_*[A-Z][A-Z0-9]+(?:_\w*)?|\w*va_arg")
+_MACRO = re.compile(rb"_*[A-Z][A-Z0-9]+(?:_\w*)?|[A-Z]_[A-Z]\w*|\w*va_arg")
 _NO_EXPRESSION = re.compile(
     rb",\s*(?:\.[a-z_]|,|(?:struct|union|enum|unsigned)\s+\w+\s*[,)]|\w+\s*\*+\s*[,)])"
 )
@@ -53,6 +54,7 @@ def simplify(code: bytearray, dialect: str) -> list[tuple[int, int]]:
             hidden += _method_macros(code, *implementation.span())
     elif dialect == "cpp":
         code[:] = _TO_MEMBER.sub(lambda match: b",".ljust(len(match[0])), code)
+        code[:] = _EMPTY_DEFAULT.sub(lambda match: b"=0".ljust(len(match[0])), code)
     return hidden
 
 
@@ -93,6 +95,16 @@ def macro_calls(parser: Parser, text: bytes) -> bytes:
             if _MACRO.fullmatch(name) or _NO_EXPRESSION.search(text, start, end):
                 blank(code, start + 1, end - 1)
                 break
+    return bytes(code)
+
+
+def braced_defaults(parser: Parser, text: bytes) -> bytes:
+    """The grammar wants a type before the braces of a default argument, so they become brackets."""
+    code = bytearray(text)
+    for error in _errors(parser.parse(text).root_node):
+        listed = error.next_sibling
+        if error.is_missing and listed is not None and listed.type == "initializer_list":
+            code[listed.start_byte], code[listed.end_byte - 1] = b"()"
     return bytes(code)
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from lodemap_index.languages.c import decorations, masks
+from lodemap_index.languages.c import decorations, masks, qt
 from lodemap_index.languages.c.dialects import PROSE
+from lodemap_index.lowering.masks import blanked
 
 Span = tuple[int, int]
 
-_BLANKS = bytes(c if c == ord("\n") else ord(" ") for c in range(256))
 _PROSE = re.compile(PROSE)
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*(#)[ \t]*(\w*)((?:\\\r?\n|[^\n])*)")
 _NEVER = re.compile(rb"\s*0\s*")
@@ -35,7 +35,7 @@ class Preprocessed:
     """Code that the grammar is not given, whose names are uses all the same."""
 
     def blank(self, start: int, end: int) -> None:
-        self.parsed[start:end] = self.parsed[start:end].translate(_BLANKS)
+        self.parsed[start:end] = blanked(bytes(self.parsed[start:end]))
 
 
 @lru_cache(maxsize=1)  # Lowering needs what preparing the same text has found.
@@ -47,6 +47,8 @@ def preprocess(text: bytes, dialect: str) -> Preprocessed:
         found.directives.append(Directive(match[2], match.start(1), match.start(3), end))
         found.blank(*match.span())
     _choose_branches(found)
+    if dialect == "cpp":
+        found.hidden += qt.rewrite(found.parsed)
     found.hidden += masks.simplify(found.parsed, dialect)
     found.hidden += decorations.hide(found.parsed)
     return found

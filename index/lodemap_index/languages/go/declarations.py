@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from lodemap_index.languages.go import types
+from lodemap_index.languages.go import masks, types
 from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.declarations import Flag, SymbolKind
@@ -107,6 +107,7 @@ def _method(w: TypedWalker, node: Node) -> int:
             index = w.define(name, "method", node, body, shown="method")
         w.symbols[w.bindings[index].symbol].owner = owner
         with w.function(index):
+            _own_type_parameters(w, name, index)
             types.signature(w, node)
             own = w.parameter(
                 receiver.child_by_field_name("name"),
@@ -117,6 +118,13 @@ def _method(w: TypedWalker, node: Node) -> int:
             w.bindings[index].params = (own, *w.bindings[index].params[:-1])
             w.visit(body)
     return NONE
+
+
+def _own_type_parameters(w: TypedWalker, name: Node, method: int) -> None:
+    """The grammar knows them only on a function, so they are parsed as one's, in their place."""
+    if listed := masks.TYPE_PARAMETERS.match(w.data, name.end_byte):
+        root = masks.parse(b"func f".rjust(listed.start()) + listed[0] + b"()\n")
+        types.type_parameters(w, root.children[0], method)
 
 
 def _extension(w: TypedWalker, written: Node, owner: str) -> int:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
 from tree_sitter import Node
 
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.typed import Given, TypedWalker
 from lodemap_index.lowering.walker import first_part, has_token, parts
-from lodemap_index.model.exprs import NONE, Either, Member, Name, Project
+from lodemap_index.model.exprs import NONE, TYPE, VALUE, Either, Member, Name, Project, Typed
 from lodemap_index.model.facts import Role
 
 
@@ -18,18 +19,24 @@ def _selector(w: TypedWalker, node: Node, role: int = Role.READ) -> int:
 def _call(w: TypedWalker, node: Node) -> int:
     function, arguments = node.children[0], parts(node.children[-1])
     if function.type == "identifier" and w.text(function) in ("make", "new") and arguments:
-        made, *_ = [w.visit(argument) for argument in arguments]
-        return (
-            w.add(Project(made, "instance"))
-            if arguments[0].type in ("identifier", "selector_expression")
-            else made
-        )
+        return _allocation(w, arguments)
     if function.type == "selector_expression":
         callee = _selector(w, function, Role.CALL)
     else:
         callee = w.name(function, Role.CALL) if function.type == "identifier" else w.visit(function)
     type_args = [w.visit(arg) for arg in parts(node.child_by_field_name("type_arguments"))]
     return w.call(callee, map(Given, arguments), type_args)
+
+
+def _allocation(w: TypedWalker, arguments: list[Node]) -> int:
+    """`make` and `new` take a type, and `new` a value too. A pointer is what it points at."""
+    made, *_ = [w.visit(argument) for argument in arguments]
+    typed = w.exprs[made] if made != NONE else None
+    named = w.exprs[typed.name] if isinstance(typed, Typed) and typed.name != NONE else None
+    if isinstance(named, Name | Member):  # Syntax cannot tell whether this is a type's name.
+        as_type, value = (w.add(replace(named, space=space)) for space in (TYPE, VALUE))
+        return w.add(Either(as_type, made, w.add(Either(value, value, made))))
+    return made
 
 
 def _composite(w: TypedWalker, node: Node) -> int:

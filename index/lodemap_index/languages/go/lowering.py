@@ -5,7 +5,7 @@ import re
 import tree_sitter_go
 from tree_sitter import Node
 
-from lodemap_index.languages.go import declarations, expressions, statements, types
+from lodemap_index.languages.go import declarations, expressions, masks, statements, types
 from lodemap_index.languages.go.modules import OWN
 from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.lowering.walker import Walker, parts
@@ -14,6 +14,7 @@ from lodemap_index.model.exprs import NONE, Module
 from lodemap_index.model.facts import Role
 
 GRAMMARS = {"go": tree_sitter_go.language}
+MASKS = {"go": masks.MASKS}
 
 _DECORATION = re.compile(r"^go-|[-.]go$|\.v\d+$")
 

@@ -31,7 +31,9 @@ def _given(node: Node) -> list[Given]:
 
 def _invocation(w: TypedWalker, node: Node) -> int:
     name, receiver = node.child_by_field_name("name") or node, node.child_by_field_name("object")
-    if receiver is None:
+    if receiver is None and (keyword := w.text(name)) in ("this", "super"):  # See `masks.py`.
+        callee = w.use(CONSTRUCT, name, Member(HANDLERS[keyword](w, name), CONSTRUCT), Role.CALL)
+    elif receiver is None:
         callee = w.name(name, Role.CALL, CALLABLE)
     else:
         callee = w.member(w.visit(receiver), name, Role.CALL, CALLABLE)

@@ -8,7 +8,7 @@ from lodemap_index.languages.java.imports import qualified, segments
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.lowering.walker import has_token, parts
-from lodemap_index.model.exprs import NONE, TYPE, Builtin
+from lodemap_index.model.exprs import NONE, TYPE, Builtin, Member, Name
 from lodemap_index.model.facts import Role
 
 
@@ -17,13 +17,25 @@ def reference(w: TypedWalker, node: Node, role: int = Role.READ) -> int:
     if node.type == "generic_type":
         return reference(w, node.children[0], role)
     if node.type in ("type_identifier", "identifier"):
-        return w.name(node, role, TYPE)
+        return _joined(w, node) if "." in w.text(node) else w.name(node, role, TYPE)
     if not node.type.startswith("scoped_"):
         return w.visit(node)
     names = segments(node)
     if w.text(names[0]) == "java":
         return qualified(w, names, len(names) - 1, role, TYPE)
     return w.member(reference(w, node.children[0]), node.children[-1], role, TYPE)
+
+
+def _joined(w: TypedWalker, node: Node) -> int:
+    """A qualified name that a mask has made one word."""
+    found, start = NONE, node.start_byte
+    for name in w.text(node).split("."):
+        end = start + len(name.encode())
+        is_first = start == node.start_byte
+        found = w.add(Name(name, w.scope, start, TYPE) if is_first else Member(found, name, TYPE))
+        w.sites[name] += (start, end, found, Role.READ)
+        start = end + 1
+    return found
 
 
 def arguments(w: TypedWalker, node: Node) -> list[int]:

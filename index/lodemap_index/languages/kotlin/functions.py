@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from tree_sitter import Node
+import tree_sitter_kotlin
+from tree_sitter import Language, Node, Parser
 
-from lodemap_index.languages.kotlin import types
+from lodemap_index.languages.kotlin import masks, types
 from lodemap_index.lowering.closures import ClosureWalker, after, child, children, keywords
 from lodemap_index.lowering.typed import Given
 from lodemap_index.lowering.walker import has_token, parts
@@ -87,8 +88,23 @@ def _function(w: ClosureWalker, node: Node) -> int:
     with w.function(index):
         types.type_parameters(w, node, index)
         _enter_extension(w, node, index)
+        _context_parameters(w, node)
         _signature_and_body(w, node)
     return NONE
+
+
+def _context_parameters(w: ClosureWalker, node: Node) -> None:
+    """A mask has left an annotation in their place. They are parsed apart, as a function's."""
+    for annotation in children(child(node, "modifiers"), "annotation"):
+        if not (clause := masks.CONTEXT.match(w.data, annotation.start_byte)):
+            continue
+        code = b"fun f".rjust(clause.start() + len(b"context")) + clause[0][len(b"context") :]
+        root = Parser(Language(tree_sitter_kotlin.language())).parse(code).root_node
+        listed = child(child(root, "function_declaration"), "function_value_parameters")
+        for parameter in children(listed, "parameter"):
+            declared, name = w.visit(child(parameter, *types.NODES)), child(parameter, "identifier")
+            if name is not None and w.text(name) != "_":
+                w.local(name, NONE, declared)
 
 
 def _anonymous_function(w: ClosureWalker, node: Node) -> int:
@@ -186,6 +202,7 @@ def _property(w: ClosureWalker, node: Node) -> int:
     with w.initializer(node, binding.symbol):
         types.type_parameters(w, node, index)
         _enter_extension(w, node, index)
+        _context_parameters(w, node)
         w.annotate(index, name, w.visit(named))
         with construction(w, node):
             binding.value = _initial(w, node, binding.type)

@@ -2,6 +2,8 @@
 
 import re
 
+from lodemap_index.lowering.masks import overwriting, renaming
+
 _TEXT = rb'''""".*?"""|"(?:\\.|[^\\"\n])*+"|'(?:\\.|[^\\'\n])*+'|//[^\n]*|/\*.*?\*/'''
 _CLOSING = re.compile(_TEXT + rb"|( )(?=\})", re.DOTALL)
 _CONSTRUCTOR = re.compile(
@@ -12,6 +14,15 @@ _DELEGATE = re.compile(
     rb"((?:\)|\b(?:class|object)\b[^\n(:]*) ?:\s+[\w.<>, ?*()]+?) by (?=[\w.]+(?:\([^()\n]*\))? \{)"
 )
 _COMMENT_OR_BREAK = re.compile(rb"//[^\n]*|/\*.*?\*/|\n", re.DOTALL)
+
+_GUARD = (
+    rb"(?m)(?:^|[{;])[ \t]*(?:!?is |!?in )?(?!else\b|return\b)[\w.<>?*\"']+\s+(if)\b(?=[^{}\n]*->)"
+)
+_DOLLARS = re.compile(rb"""(\${2,})(\"""(?s:.*?)\"""|"(?:\\.|[^\\"\n])*+")""")
+_RAW_STRING = re.compile(rb'"""(.*?)"""(?!")', re.DOTALL)
+_RAW_SIGN = re.compile(rb'(\$\{[^{}]*\})|["\\]')
+CONTEXT = re.compile(rb"context\((?:[^()]|\([^()]*\))*\)")
+_MODIFIERS = rb"(?:\s+(?:@[\w.]+(?:\([^()]*\))?|[a-z]+))*?"
 
 
 def _end_last_members(text: bytes) -> bytes:
@@ -39,4 +50,43 @@ def prepare(dialect: str, text: bytes) -> bytes:
     return _join_constructors(text) if b"constructor" in text else text
 
 
-MASKS = (_end_last_members,)
+def _simplify_raw_strings(text: bytes) -> bytes:
+    """The grammar loses their end after a quote or a backslash."""
+    return _RAW_STRING.sub(
+        lambda found: b'"""%b"""' % _RAW_SIGN.sub(lambda sign: sign[1] or b" ", found[1]), text
+    )
+
+
+def _single_dollars(text: bytes) -> bytes:
+    """After the prefix `$$`, it takes as many signs to interpolate, and fewer are only text."""
+
+    def plain(found: re.Match[bytes]) -> bytes:
+        needed = len(found[1])
+        return b" " * needed + re.sub(
+            rb"\$+",
+            lambda run: (b"$" if len(run[0]) >= needed else b"").rjust(len(run[0])),
+            found[2],
+        )
+
+    return _DOLLARS.sub(plain, text)
+
+
+MASKS = (
+    # A guard in `when` is read as one more condition.
+    overwriting(_GUARD, b","),
+    overwriting(rb"(?m)(?:^|[{;])[ \t]*(else\s+if)\b(?=[^{}\n]*->)"),
+    # Context parameters are read as an annotation, which lowering takes apart.
+    overwriting(rb"\b%b(?=%b\s+(?:fun|val|var)\b)" % (CONTEXT.pattern, _MODIFIERS), b"@ontext"),
+    overwriting(rb"(?:[:=]|\bsuspend)\s*(%b)(?= *[\w.<>]*\()" % CONTEXT.pattern),
+    _single_dollars,
+    overwriting(rb"\bval [^\n=]*\n\s*(field)(?=\s*[:=])", b"get()"),
+    overwriting(rb"@(all):", b"get"),
+    _simplify_raw_strings,
+    overwriting(rb"\bsuspend(?= *\{)"),
+    overwriting(rb"(,)\s*>"),
+    overwriting(rb"@[\w.]+(?= +set\()"),
+    # Words that are keywords elsewhere.
+    renaming(rb"\b(?:enum|open|data|inner|sealed|value|actual|expect)(?=[,.()])|(?<=\.)suspend\b"),
+    renaming(rb"(?<=[ \t])(?:get(?=\([^)]| \{)|set(?=\((?!\w+ ?[):])))"),
+    _end_last_members,
+)

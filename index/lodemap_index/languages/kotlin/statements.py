@@ -45,13 +45,19 @@ def _when(w: ClosureWalker, node: Node) -> int:
             with w.block():
                 conditions = entry.children_by_field_name("condition")
                 tested = [walker.last_part(w, c) for c in conditions if has_token(c, "is")]
-                w.statements([c for c in conditions if not has_token(c, "is")])
-                if subject is not None and len(tested) == len(conditions) == 1:
+                if subject is not None and tested and (not conditions[1:] or _is_guarded(w, entry)):
                     cast(w, subject, tested[0])
-                elif subject is None and len(conditions) == 1:
+                w.statements([c for c in conditions if not has_token(c, "is")])
+                if subject is None and len(conditions) == 1:
                     assume(w, conditions[0], True)
                 results.append(w.visit(after(entry, "->")))
     return w.sample(results)
+
+
+def _is_guarded(w: ClosureWalker, entry: Node) -> bool:
+    """A mask has made a comma of the guard's `if`."""
+    comma = child(entry, ",")
+    return comma is not None and w.data.startswith(b"if", comma.start_byte)
 
 
 def _for(w: ClosureWalker, node: Node) -> int:

@@ -3,10 +3,11 @@
 import tree_sitter_php
 from tree_sitter import Node
 
-from lodemap_index.languages.php import declarations, expressions, names, statements, types
+from lodemap_index.languages.php import declarations, expressions, masks, names, statements, types
 from lodemap_index.lowering.walker import Walker
 
 GRAMMARS = {"php": tree_sitter_php.language_php}
+MASKS = {"php": masks.MASKS}
 HANDLERS = (
     names.HANDLERS
     | types.HANDLERS

@@ -2,11 +2,17 @@
 
 import re
 
+from lodemap_index.lowering.masks import blanked
+
 _TOKEN = re.compile(
     rb'''"""(?:\\.|[^\\])*?"""|\'\'\'(?:\\.|[^\\])*?\'\'\'|"(?:\\.|[^\\"\n])*+"|'(?:\\.|[^\\'\n])*+\''''
     rb"|(#[^\n]*|\\?\n)|([(\[{])|([)\]}])",
     re.DOTALL,
 )
+
+_TYPE_PARAMETERS = re.compile(rb"\b(?:def|class|type) +\w+\[")
+_PUNCTUATION = re.compile(rb"""#[^\n]*|"[^"\n]*"|'[^'\n]*'|[][(){},:=*]""")
+_LAZY = re.compile(rb"(?m)^([ \t]*)lazy +(import|from)\b")
 
 
 def _join_bracketed_lines(text: bytes) -> bytes:
@@ -22,4 +28,30 @@ def _join_bracketed_lines(text: bytes) -> bytes:
     return text if depth else masked
 
 
-MASKS = (_join_bracketed_lines,)
+def _bound_by_defaults(text: bytes) -> bytes:
+    """A type parameter's default is read as its bound, or as a part of that."""
+    code = bytearray(text)
+    for head in _TYPE_PARAMETERS.finditer(text):
+        depth, signs, default = 0, b"", 0
+        for token in _PUNCTUATION.finditer(text, head.end()):
+            sign = token[0]
+            if not depth and sign in b",]":
+                if default:  # `*Ts` and `**P` can have no bound.
+                    code[default : token.start()] = blanked(text[default : token.start()])
+                signs, default = b"", 0
+            elif not depth and sign == b"=" and b"*" in signs:
+                default = token.start()
+            elif not depth and sign == b"=":
+                code[token.start()] = ord("|" if b":" in signs else ":")
+            elif not depth and sign in b":*":
+                signs += sign
+            if (depth := depth + (sign in b"([{") - (sign in b")]}")) < 0:
+                break
+    return bytes(code)
+
+
+def _import_eagerly(text: bytes) -> bytes:
+    return _LAZY.sub(lambda found: (found[1] + found[2]).ljust(len(found[0])), text)
+
+
+MASKS = (_bound_by_defaults, _import_eagerly, _join_bracketed_lines)

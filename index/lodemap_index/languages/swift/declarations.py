@@ -118,6 +118,7 @@ def _function(w: ClosureWalker, node: Node) -> int:
     with w.function(index) as binding:
         types.type_parameters(w, node, index)
         _parameters(w, node, is_labeled=name.type == "init" or name.type == "simple_identifier")
+        types.thrown(w, node)
         returned = [
             part for part in partition(node.children, "->")[1] if part.type in types.HANDLERS
         ]
@@ -167,6 +168,7 @@ def _body(w: ClosureWalker, body: Node | None, declared: int) -> None:
         if part.type in ("statements", "ERROR"):
             w.expecting(part, declared)
             continue
+        types.thrown(w, child(part, "getter_specifier") or part)
         with w.initializer(part):
             w.returning(declared)
             if (name := child(part, "simple_identifier")) is not None:

@@ -175,6 +175,7 @@ def _closure(w: ClosureWalker, node: Node, expected: int) -> int:
         for position in range(int(max(used)) + 1 if used else 0):
             given = w.add(Project(expected, "parameter", position))
             w.implied_parameter(f"${position}", node, given)
+        types.thrown(w, signature)
         binding.type = w.visit(after(signature, "->"))
         w.closure_body(children(node, "statements", "ERROR"), expected)
     return w.add(Declared(index))

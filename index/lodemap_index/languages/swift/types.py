@@ -59,7 +59,13 @@ def _tuple(w: ClosureWalker, node: Node) -> int:
     return items[0] if len(items) == 1 else w.add(Items(tuple(items)))
 
 
+def thrown(w: ClosureWalker, node: Node | None) -> None:
+    """The error's type in a signature's `throws(Failure)`."""
+    w.visit(child(node, "throws_clause"))
+
+
 def _function(w: ClosureWalker, node: Node) -> int:
+    thrown(w, node)
     params = _items(w, node.child_by_field_name("params"))
     return w.function_type(node, params, w.visit(after(node, "->")))
 

@@ -23,7 +23,11 @@ GRAMMARS = {
     **dict.fromkeys(COMPONENTS, tree_sitter_typescript.language_typescript),
     "vue-jsx": tree_sitter_typescript.language_tsx,
 }
-MASKS = dict.fromkeys(("typescript", "tsx", *COMPONENTS), masks.MASKS)
+MASKS = {
+    **dict.fromkeys(("typescript", *COMPONENTS), masks.TYPESCRIPT),
+    **dict.fromkeys(("tsx", "vue-jsx"), masks.TSX),
+    "javascript": masks.JAVASCRIPT,
+}
 HANDLERS = expressions.HANDLERS | statements.HANDLERS | types.HANDLERS
 
 

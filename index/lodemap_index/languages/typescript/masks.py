@@ -2,11 +2,17 @@
 
 import re
 
+import tree_sitter_typescript
+from tree_sitter import Language, Parser
+
+from lodemap_index.lowering.masks import overwriting, renaming
+
 _GENERIC_SIGNATURE = re.compile(
     rb"(?m)([\w>\])}][ \t]*(?://[^\n]*)?\n(?:[ \t]*(?://|/\*|\*)[^\n]*\n|[ \t]*\n)*+[ \t]*)[ \t]"
     rb"(?=<\s*(?:const )?\w+(?: extends |,| = |>\())"
 )
-_IMPORTED_TYPE = re.compile(rb"""(?<=typeof )import\((?:'[^'\n]*'|"[^"\n]*")\)(?=\s*>)""")
+_IMPORT = rb"""import\((?:'[^'\n]*'|"[^"\n]*")\)"""
+_TAGGED = re.compile(rb"(?<=[\w\]}>\s]>)`(\n*)[^$`\\\n]")
 _VARIANCE = re.compile(
     rb"(?:(?<=<)|(?<=, )|(?<=  ))(?:in out|in|out) (?=[A-Z]\w*(?:[,>\n]| extends | = ))"
 )
@@ -19,8 +25,23 @@ def _separate_signatures(text: bytes) -> bytes:
     return _GENERIC_SIGNATURE.sub(rb"\1;", text)
 
 
-def _hide_imported_types(text: bytes) -> bytes:
-    return _IMPORTED_TYPE.sub(lambda found: b"_".ljust(len(found[0])), text)
+def _assert_tags(text: bytes) -> bytes:
+    """The grammar wants a `!` between a tag's type arguments and its template."""
+    return _TAGGED.sub(rb"!\1`", text)
+
+
+def _hide_ampersands(text: bytes) -> bytes:
+    """In JSX's text and strings, the grammar takes `&` only for the start of an entity."""
+    if b"&" not in text:
+        return text
+    parser, code = Parser(Language(tree_sitter_typescript.language_tsx())), bytearray(text)
+    # Wherever code can have the one sign it can have the other, so this finds those in markup.
+    root = parser.parse(text.replace(b"&", b"|")).root_node
+    for found in re.finditer(b"&", text):
+        node = root.descendant_for_byte_range(*found.span())
+        if node is not None and node.type in ("jsx_text", "string_fragment"):
+            code[found.start()] = ord("|")
+    return bytes(code)
 
 
 def _hide_modifiers(text: bytes) -> bytes:
@@ -33,4 +54,22 @@ def _rename_keyword_parameters(text: bytes) -> bytes:
     return _KEYWORD_PARAMETER.sub(lambda found: b"_" * len(found[0]), text)
 
 
-MASKS = (_separate_signatures, _hide_imported_types, _hide_modifiers, _rename_keyword_parameters)
+_SCRIPT = (
+    overwriting(rb"""\bfrom\s*['"][^'"\n]*['"]\s*((?:with|assert)\s*\{[^{}]*\})"""),
+    overwriting(rb"\bimport\s+(defer)(?=\s*\*)"),
+    overwriting(rb"\bfor\s*(?:await\s*)?\(\s*((?:await\s+)?using)(?=\s+\w+\s+of\b)", b"const"),
+    overwriting(rb"\baccessor(?= +[\w#]+\s*[;:=?!\n])"),
+)
+JAVASCRIPT = (*_SCRIPT, _hide_ampersands)
+TYPESCRIPT = (
+    _separate_signatures,
+    _hide_modifiers,
+    _rename_keyword_parameters,
+    _assert_tags,
+    *_SCRIPT,
+    # Lowering knows such a name for an import by its text.
+    renaming(rb"(?<=typeof )%b(?=\s*>)|%b(?=(?:\.\w+)+\s*[<>\[])|(?<=keyof )%b" % ((_IMPORT,) * 3)),
+    renaming(rb"\babstract(?=\??:)"),
+    overwriting(rb"\babstract\s+(override)\b"),
+)
+TSX = (*TYPESCRIPT, _hide_ampersands)

@@ -8,8 +8,19 @@ from lodemap_index.languages.typescript import functions, members
 from lodemap_index.languages.typescript.state import ScriptFrame, ScriptWalker
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.walker import first_part, parts
-from lodemap_index.model.declarations import CONSTRUCT, Binding
-from lodemap_index.model.exprs import NONE, TYPE, Builtin, Constant, Declared, Items, Project, Typed
+from lodemap_index.model.declarations import CONSTRUCT, WHOLE, Binding
+from lodemap_index.model.exprs import (
+    NONE,
+    TYPE,
+    Builtin,
+    Constant,
+    Declared,
+    Items,
+    Module,
+    Project,
+    Typed,
+)
+from lodemap_index.model.facts import Role
 
 _PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "symbol": "Number"}
 
@@ -17,6 +28,8 @@ _PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "sy
 def _reference(w: ScriptWalker, node: Node) -> int:
     if node.type == "type_identifier":
         return w.name(node, space=TYPE)
+    if node.type == "identifier" and w.text(node).startswith("import("):  # See `masks.py`.
+        return w.use(WHOLE, node, Module(w.text(node)[len("import('") : -2]), Role.IMPORT)
     if node.type == "identifier":
         return w.name(node)
     if node.type in ("nested_type_identifier", "nested_identifier", "member_expression"):
