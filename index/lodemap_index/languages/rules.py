@@ -63,8 +63,40 @@ class EditRules:
     """Whether every override and implementation says that it is one."""
     overrides_in_blocks: bool = False
     """Whether it says so by standing in an extension that has a base."""
+    override_mark: str = ""
+    """The word with which a project may choose to mark its overrides."""
+    metaclass_mark: str = ""
+    """The word with which a class names its metaclass."""
     names_its_file: bool = False
     """Whether a top-level type has to be in a file of its name."""
+    imports_collide_in_package: bool = False
+    """Whether a package cannot declare a name under which one of its files imports something."""
+    unnamed_element: str = ""
+    """The element of an annotation that can be given without its name."""
+
+    # The names that code outside the workspace goes by
+    implicit_fields: re.Pattern[str] | None = None
+    """As `implicit_members`, for a compiled language's fields."""
+    accessors: re.Pattern[str] | None = None
+    """The methods that libraries take for properties."""
+    is_found_by_name: Callable[[str, str], bool] = lambda path, name: False
+    """Whether the language or a framework looks for a top-level name in a file."""
+    library_has: Callable[[str, str], bool | None] = lambda full_name, member: None
+    """Whether a library's type has a member, if that is known."""
+    derived_names: Callable[[str, str], Sequence[str]] = lambda owner, name: ()
+    """The other words that stand for a name, given the name of its type if it is a member."""
+    serialisers: frozenset[str] = frozenset()
+    """The libraries' functions that go by the names of the fields of what they are given."""
+    parsers: frozenset[str] = frozenset()
+    """Those that return data from outside, which the code around them gives a type."""
+    enum_lookups: frozenset[str] = frozenset()
+    """The members of an enum that give a constant's name, or take one."""
+    outer_name: re.Pattern[bytes] | None = None
+    """Found in the declaration of a field whose own name serialisers do not use."""
+    indifferent_calls: re.Pattern[str] | None = None
+    """The libraries' functions that ask nothing of an argument but its implicit members."""
+    keyword_holders: frozenset[str] = frozenset()
+    """Those that keep any keywords, as keys or as attributes."""
 
 
 def is_named_test(path: str, symbol: Symbol, head: str) -> bool:

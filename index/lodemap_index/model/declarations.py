@@ -104,6 +104,8 @@ class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
     """
     receiver: int = NONE
     """For a function, the type that it declares for `this`."""
+    metaclass: int = NONE
+    """For a class, the class that makes it, and whose methods may give it members."""
 
 
 class Scope(Struct, array_like=True, gc=False, omit_defaults=True):

@@ -109,6 +109,11 @@ class Table(Generic[T]):
     def forget(self) -> None:
         self._pages = [None] * len(self._pages)
 
+    def __iter__(self) -> Iterator[T]:
+        for number in range(len(self._pages)):
+            packed = getattr(self._stored.inflated(), self._field)[number]
+            yield from self._pages[number] or self._decoder.decode(packed)
+
     def __getitem__(self, index: int) -> T:
         number = index >> _PAGE_BITS
         page = self._pages[number]

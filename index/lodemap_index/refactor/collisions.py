@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Scope
+from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.model.locations import printable
 from lodemap_index.refactor import edit_targets
@@ -15,6 +16,7 @@ from lodemap_index.refactor.splices import Shift
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.family import Family
+from lodemap_index.resolve.scopes import through_stars
 from lodemap_index.resolve.values import Decl, Unit
 
 Place = tuple[str, int]
@@ -75,6 +77,10 @@ class _CollisionChecker:
         for other in declared:
             if not self._is_renamed(other) and ours.holds(other):
                 yield (other.unit.path, other.binding.at), "that is already declared at"
+        renamed = [decl for decl in declared if self._is_renamed(decl) and not decl.is_member]
+        yield from self._with_imports(renamed, units)
+        if len(units) > len(self._renaming.splices) or len(declared) > len(renamed):
+            yield from self._in_barrels(renamed)
         yield from self._misled()
         for unit in units:
             yield from self._captured(unit.path)
@@ -90,12 +96,48 @@ class _CollisionChecker:
 
     def _in_one_scope(self, unit: Unit) -> Iterator[tuple[Place, str]]:
         """Imports have no declaring site, so the scopes are asked."""
-        for scope in _scopes(unit):
+        for scope in unit.scopes:
             decls = [Decl(unit, n) for key in self._keys for n in scope.names.get(key, ())]
             ours = [decl.binding for decl in decls if self._is_renamed(decl)]
             for other in [decl.binding for decl in decls if not self._is_renamed(decl)]:
                 if any(one.space & other.space for one in ours):
                     yield (unit.path, other.at), "that is already declared at"
+
+    def _with_imports(self, renamed: list[Decl], units: list[Unit]) -> Iterator[tuple[Place, str]]:
+        if not self._language.edit_rules.imports_collide_in_package:
+            return
+        packages = {package for decl in renamed for package in _packages_of(decl)}
+        for unit in units:
+            folder = unit.path.rpartition("/")[0]
+            if any((folder, key, False) in packages for key in unit.facts.shared):
+                for binding in unit.bindings:
+                    if binding.kind == "alias" and binding.name == self._renaming.new:
+                        yield (unit.path, binding.at), "the package imports that name at"
+
+    def _in_barrels(self, renamed: list[Decl]) -> Iterator[tuple[Place, str]]:
+        """A file that passes on all of two modules cannot pass on one name from both."""
+        after, r, language = self._after, self._after.resolver, self._language
+        is_exported = any(decl.owner is None for decl in renamed)
+        if language.semantics.static_types or not is_exported:
+            return
+        pending, seen = list(self._renaming.splices), set[str]()
+        while pending:
+            word = language.module_name(pending.pop()).rpartition(".")[2]
+            for unit in map(after.unit, after.each(after.mentioning(word, language))):
+                stars = unit.scopes[unit.facts.exports].stars if unit.path not in seen else ()
+                offered = [
+                    through_stars(r, unit, Scope("module", NONE, {}, stars=(star,)), key).decls
+                    for star in stars
+                    for key in self._keys
+                ]
+                if not any(self._is_renamed(decl) for decls in offered for decl in decls):
+                    continue
+                seen.add(unit.path)
+                pending.append(unit.path)
+                for decls in offered:
+                    if decls and not any(map(self._is_renamed, decls)):
+                        place = decls[0].unit.path, decls[0].binding.at
+                        yield place, f"{printable(unit.path)} also takes that name from"
 
     def _misled(self) -> Iterator[tuple[Place, str]]:
         """A renamed use has to lead where it led."""
@@ -189,13 +231,3 @@ def _packages_of(decl: Decl) -> set[tuple[str, str, bool]]:
         for key, scope in shared.items()
         if scope == decl.binding.scope
     }
-
-
-def _scopes(unit: Unit) -> Iterator[Scope]:
-    number = 0
-    while True:
-        try:
-            yield unit.scopes[number]
-        except IndexError:
-            return
-        number += 1

@@ -14,22 +14,29 @@ from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation import names, places, subjects, targets
 from lodemap_index.navigation.references import alike, uses_of
 from lodemap_index.refactor import edit_targets
+from lodemap_index.refactor.implied_edits import named_elements, split_import
+from lodemap_index.refactor.keyword_uses import keyword_uses
+from lodemap_index.refactor.lookalikes import lookalikes
 from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.possible_uses import (
     PossibleUse,
     Word,
-    augmentations,
+    built_names,
+    derived_names,
     functions_taking,
-    inherited_doubts,
-    lookalikes,
-    passed_keywords,
+    rival_bindings,
+    unresolved_members,
 )
+from lodemap_index.refactor.rename_warnings import check_may_be_renamed, rename_warnings
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.refactor.splices import Splice
 from lodemap_index.refactor.text_mentions import text_mentions
-from lodemap_index.resolve.ancestry import extended_by
+from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.family import Family, are_related, is_constructor, lineage, principal
-from lodemap_index.resolve.values import Decl
+from lodemap_index.resolve.members import own_members
+from lodemap_index.resolve.relatives import Relatives, metaclasses
+from lodemap_index.resolve.subtypes import subtypes_of
+from lodemap_index.resolve.values import Decl, our_declarations
 
 _UNNAMED = ("module", "test", "section", "rule")
 _LONGEST_NAME = 255
@@ -57,6 +64,8 @@ class Renaming:
     splices: dict[str, list[Splice]] = field(default_factory=dict)
     doubts: list[PossibleUse] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    """Why code outside the workspace may rely on the old name."""
 
 
 def renameable(query: Query, target: str) -> RenameSubject:
@@ -104,6 +113,8 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
     for word in sorted(search.words):
         if (splice := search.splice(word, renaming.new)) is not None:
             splices[word.path].append(splice)
+    for path, splice in named_elements(query, search.family, renaming.new):
+        splices[path] = sorted([*splices[path], splice])
     renaming.splices = dict(splices)
     if not splices:
         raise Refusal(f"{quoted(target)} is not spelled out anywhere that could be renamed")
@@ -112,14 +123,24 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
     if not subject.is_alias:
         doubts |= lookalikes(query, search.family, subject.name)
         doubts |= text_mentions(overlay, search.sites, search.family, subject.name)
-        doubts = passed_keywords(query, search.sites, search.family, subject.name) | doubts
+        doubts = _indirect_uses(query, search, subject.name) | doubts
+        check_may_be_renamed(query, search.family, subject.name)
+        renaming.warnings = rename_warnings(overlay, search.family, subject.name, renaming.new)
     renaming.doubts = sorted(
-        [PossibleUse(*word, why) for word, why in doubts.items() if word[:2] not in changed]
-        + inherited_doubts(query, search.family, subject.name)
-        + augmentations(overlay, search.family)
+        PossibleUse(*word, why) for word, why in doubts.items() if word[:2] not in changed
     )
     _check_reach(query, renaming)
     return renaming
+
+
+def _indirect_uses(query: Query, search: "_Search", name: str) -> dict[Word, str]:
+    return (
+        built_names(query, search.family, name)
+        | derived_names(query, search.family, name)
+        | rival_bindings(query, search.words, name)
+        | unresolved_members(query, search.relatives, name)
+        | keyword_uses(query, search.sites, search.family, name)
+    )
 
 
 def _variable_at(query: Query, word: Word | None) -> list[list[Decl]]:
@@ -177,6 +198,8 @@ class _Search:
         self.sites = Sites(overlay.query)
         self.family: set[Decl] = set()
         self._kin = {is_member: Family(self._r) for is_member in (True, False)}
+        self.relatives, self._callers = Relatives(self._r), Relatives(self._r)
+        self._through_metaclass: set[Word] = set()
         self.words: set[Word] = set()
         self.possible: set[Word] = set()
         self.mixed: dict[Word, str] = {}
@@ -192,6 +215,8 @@ class _Search:
                     self._take(word)
             self._adopt([other for decl in batch for other in self._companions(decl)])
             self._adopt(list(self._overriding_parameters(batch)))
+            self._adopt(self.relatives.meeting(batch))
+            self._cross_metaclasses()
         if self._subject.is_alias:
             self._keep_to_the_alias()
 
@@ -204,8 +229,10 @@ class _Search:
             text += b"="
         sites = self.sites.at(word.path, word.start)
         meant = [site for site in sites if self._is_meant(word, site)]
-        if sites and not meant:
+        if sites and not meant and word not in self._through_metaclass:
             return None
+        if any(self._imports_another(word, site) for site in meant):
+            return split_import(self._query, self.sites, word, text, self._is_ours)
         if self._is_shorthand(word):
             is_key = {self._is_key(word, site) for site in meant}
             if is_key == {True}:
@@ -245,6 +272,32 @@ class _Search:
             for site in sites if declares else ():
                 if self._is_meant(word, site) or not self._is_shorthand(word):
                     self._adopt(self.sites.decls(word.path, site))
+            # One import brings in a type and a value of the same name, so they keep sharing it.
+            for site in sites if not self._query.unit(word.path).language.overloads else ():
+                decls = self.sites.decls(word.path, site) if site.role == Role.IMPORT else []
+                homes = {decl.unit for decl in decls if self._is_ours(decl)}
+                self._adopt([d for d in decls if d.unit in homes and d.binding.kind != "module"])
+
+    def _cross_metaclasses(self) -> None:
+        """What a metaclass does to `cls.name`, it does to that member of each of its classes."""
+        r, name, ours = self._r, self._subject.name, self.relatives.ancestors()
+        language = self._subject.decls[0].unit.language
+        for metaclass, named in metaclasses(r, language).items() if ours else ():
+            words = set() if ours.isdisjoint([metaclass, *named]) else set(self._uses_on(metaclass))
+            if words - self._through_metaclass:
+                self._through_metaclass |= words
+                self.words |= words
+                made = [heir for each in named for heir in (each, *subtypes_of(r, each))]
+                for owner in {metaclass, *(a for each in made for a in ancestry(r, each).classes)}:
+                    self._adopt([Decl(owner.unit, n) for n in own_members(owner, name, False)])
+
+    def _uses_on(self, owner: Decl) -> Iterator[Word]:
+        """In a class's own file, the uses of the name as a member of one of its instances."""
+        unit = owner.unit
+        for site in unit.facts.sites(self._subject.name):
+            use = unit.exprs[site.node] if site.role != Role.DECLARE else None
+            if isinstance(use, Member) and owner in our_declarations(self._r.value(unit, use.base)):
+                yield Word(unit.path, site.start, site.end)
 
     def _companions(self, decl: Decl) -> Iterator[Decl]:
         r, binding = self._r, decl.binding
@@ -257,7 +310,8 @@ class _Search:
     def _overriding_parameters(self, batch: Sequence[Decl]) -> Iterator[Decl]:
         """A call by keyword may reach any override."""
         names = {decl.binding.name for decl in batch}
-        for functions in alike(functions_taking(batch)):
+        taking = functions_taking(batch)
+        for functions in alike([*taking, *self._callers.meeting(taking)]):
             for path, start, _, _ in uses_of(self._query, functions).declarations:
                 for site in self.sites.at(path, start):
                     for function in self.sites.decls(path, site):
@@ -320,6 +374,13 @@ class _Search:
         return site.role not in (Role.DECLARE, Role.IMPORT) and any(
             not self._is_ours(decl) and (decl.is_member or decl.binding.kind in FUNCTION_KINDS)
             for decl in self.sites.decls(word.path, site)
+        )
+
+    def _imports_another(self, word: Word, site: Site) -> bool:
+        return (
+            site.role == Role.IMPORT
+            and self._query.unit(word.path).language.overloads
+            and not all(map(self._is_ours, self.sites.decls(word.path, site)))
         )
 
     def _is_shorthand(self, word: Word) -> bool:

@@ -90,6 +90,9 @@ CASES = {
     "Rust's shorthands": ("S.old", {
         "a.rs": "struct S { «old»: u8 }\nfn f(old: u8) { let S { «old|new_: old» } = S { «old|new_: old» }; }\n",
     }),
+    "a format's named argument hides a constant": ("old", {
+        "a.rs": 'const «old»: usize = 1;\nfn f() { print!("{:old$}", «old», old = 2); }\n',
+    }),
     "constructors in Java": ("A.java#old", {
         "A.java": "class «old» { «old»() {} «old»(int a) { this(); } Object o = new «old»(1); }\n",
     }),
@@ -148,17 +151,12 @@ def test_possible_uses_are_listed_and_left_alone(bench):
 @pytest.mark.parametrize(
     ("name", "text", "target", "why"),
     [
-        ("a.py", "import lib\nclass A(lib.B):\n    def run(self): ...\n", "A.run", "may override"),
         ("a.py", "def run(): ...\npatch('a.run')\n", "run", "in a string"),
-        ("a.go", "package a\ntype A int\nfunc (A) String() string\n", "A.String", "may call it"),
-        ("a.go", "package a\ntype A interface{ Run() }\n", "A.Run", "may implement it"),
         ("a.ts", "interface A { run: 1 }\nconst o = { run: 1 };\n", "A.run", "untyped literal"),
-        ("a.py", "from functools import partial\ndef f(a): ...\npartial(f, a=1)\n", "a.py:2:7", "keyword"),
         ("a.ts", "interface A { run(): 1; b?: 1 }\nclass B { run() {} }\n", "A.run", "same shape"),
         ("a.ts", "type A = { run(): 1 }\nclass B { run() {} }\n", "a.ts:1:12", "same shape"),
         ("a.ts", "interface A { run: 1; b: 1 }\nclass B { run = 1 }\nclass C { run = 1; b = 1 }\n", "A.run", "same shape"),
         ("a.py", "from typing import Protocol\nclass A(Protocol):\n def run(s): ...\nclass B:\n def run(s): ...\n", "B.run", "same shape"),
-        ("a.ts", "export {}\ndeclare global {\n  interface Node {}\n}\n", "Node", "library's type"),
         ("a.py", "def f(a): ...\nf(**{'a': 1})\n", "a.py:1:7", "keyword"),
     ],
 )  # fmt: skip

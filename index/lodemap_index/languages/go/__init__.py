@@ -13,6 +13,8 @@ from lodemap_index.languages.spec import COMPILED, Language
 from lodemap_index.model.declarations import Symbol
 
 _PACKAGE = re.compile(rb"(?m)^package[ \t]+(\w+)[ \t]*(?:$|;|/[/*])")
+_IN_ANY_FILE = re.compile("main|init")
+_IN_A_TEST_FILE = re.compile(r"init|TestMain|Example\w*")
 
 
 def _packages(text: bytes) -> list[str]:
@@ -59,6 +61,20 @@ LANGUAGE = Language(
             r"(Go)?String|Error|Unwrap|Is|As|Format|Len|Less|Swap|Push|Pop|Close|Flush|Seek|Sync"
             r"|(Unread|Read|Write)(At|From|To|Byte|Rune|String|Header|Dir)?|(Unm|M)arshal\w+"
             r"|ServeHTTP|RoundTrip|Header|Scan|Value|Set|Get|Lock|Unlock|Deadline|Done|Err|Open|Stat"
+        ),
+        imports_collide_in_package=True,
+        is_found_by_name=lambda path, name: bool(
+            (_IN_A_TEST_FILE if path.endswith("_test.go") else _IN_ANY_FILE).fullmatch(name)
+        ),
+        derived_names=lambda owner, name: [f"Example{owner}_{name}" if owner else f"Example{name}"],
+        serialisers=word_set(
+            "Marshal MarshalIndent Unmarshal Encode Decode DecodeFile JSON XML YAML Bind BindJSON"
+            " ShouldBind ShouldBindJSON BodyParser Execute ExecuteTemplate StructScan AutoMigrate"
+        ),
+        outer_name=re.compile(rb'`\w+:"[\w-]'),
+        indifferent_calls=re.compile(
+            r"(fmt|log|errors|reflect|assert|require|json|slices|maps|t|b)\.\w+"
+            r"|len|cap|copy|delete|panic|print(ln)?"
         ),
     ),
     test_rules=TestRules(

@@ -5,6 +5,7 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 
 import re
 
+from lodemap_index.languages.java.library_names import library_has
 from lodemap_index.languages.rules import (
     AT_DECORATOR,
     DOLLAR_NAME,
@@ -54,8 +55,19 @@ LANGUAGE = Language(
             " void volatile while"
         ),
         implicit_members=re.compile(
-            "toString|equals|hashCode|clone|finalize|main|serialVersionUID"
+            "toString|equals|hashCode|clone|finalize|main|(read|write)Object|readResolve|writeReplace"
         ),
+        implicit_fields=re.compile("serialVersionUID|serialPersistentFields"),
+        accessors=re.compile(r"(get|set|is)[A-Z]\w*"),
+        library_has=library_has,
+        override_mark="Override",
+        unnamed_element="value",
+        serialisers=word_set(
+            "writeValue writeValueAsString writeValueAsBytes readValue convertValue valueToTree"
+            " toJson fromJson marshal getDeclaredFields getFields getBeanInfo"
+        ),
+        enum_lookups=word_set("name valueOf toString"),
+        outer_name=re.compile(rb"\b(?:static|transient)\s|@(?:JsonProperty|SerializedName)\(\""),
         names_its_file=True,
     ),
     test_rules=TestRules(

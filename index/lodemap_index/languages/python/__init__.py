@@ -7,11 +7,11 @@ import inspect
 import keyword
 import re
 
-from lodemap_index.languages.python import compiler_checks
+from lodemap_index.languages.python import compiler_checks, library_names
 from lodemap_index.languages.python.drivers import DRIVERS, KEPT_CLIENT
 from lodemap_index.languages.python.manifests import MANIFESTS
 from lodemap_index.languages.python.modules import PythonModules
-from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules, TestRules
+from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules, TestRules, word_set
 from lodemap_index.languages.spec import Language
 
 _QUOTED = re.compile(r"""(?s)[a-zA-Z]*(\"{3}|'{3}|"|')(.*)\1""")
@@ -71,7 +71,18 @@ LANGUAGE = Language(
         ),
         unnamed_until=compiler_checks.unnamed_until,
         reserved=frozenset(keyword.kwlist),
-        implicit_members=re.compile(r"__\w+__"),
+        implicit_members=library_names.IMPLICIT_MEMBERS,
+        metaclass_mark="metaclass",
+        is_found_by_name=library_names.is_found_by_name,
+        library_has=library_names.library_has,
+        derived_names=library_names.derived_names,
+        serialisers=word_set("asdict _asdict vars __dict__"),
+        enum_lookups=word_set("name __members__"),
+        indifferent_calls=re.compile(
+            r"isinstance|issubclass|print|id|hash|callable|(has|set|del)attr|super|format|all|any"
+            r"|(\w+\.)?(assert\w*|raises|wraps|debug|info|warning|error|exception|object|evolve)"
+        ),
+        keyword_holders=word_set("dict update SimpleNamespace Namespace Mock MagicMock"),
     ),
     test_rules=TestRules(
         file_pattern=r"(^|/)(test_[^/]*|tests|conftest)\.py$",

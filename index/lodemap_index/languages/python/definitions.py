@@ -111,7 +111,9 @@ def class_(w: PythonWalker, node: Node, whole: Node | None = None) -> int:
     with _type_parameters(w, node, index):
         for argument, head in zip(arguments, heads, strict=True):
             if argument.type in ("keyword_argument", "dictionary_splat"):
-                w.visit(argument)
+                value = w.visit(argument)
+                if w.text(argument.children[0]) == "metaclass":
+                    binding.metaclass = value
                 continue
             base = annotation(w, argument)
             applied = w.exprs[base] if base != NONE else None

@@ -7,6 +7,7 @@ from tree_sitter import Node
 from lodemap_index.languages.python.annotations import annotation, head_name
 from lodemap_index.languages.python.conditions import proofs
 from lodemap_index.languages.python.definitions import lambda_
+from lodemap_index.languages.python.imports import full_name
 from lodemap_index.languages.python.state import PythonWalker
 from lodemap_index.languages.python.targets import assign
 from lodemap_index.lowering import walker
@@ -18,6 +19,7 @@ from lodemap_index.model.exprs import (
     Builtin,
     Call,
     Constant,
+    Expr,
     Items,
     Keyword,
     Member,
@@ -48,6 +50,8 @@ _COMPREHENSIONS = {
     "generator_expression": "Generator",
 }
 _LONGEST_TUPLE = 16
+_COPIERS = ("dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve")
+_BINDERS = ("functools.partial", "functools.partialmethod")
 
 
 def _attribute(w: PythonWalker, node: Node, role: int = Role.READ) -> int:
@@ -76,7 +80,7 @@ def _call(w: PythonWalker, node: Node) -> int:
         return result
     call = Call(callee)
     index = w.add(call)
-    _arguments(w, call, index, given)
+    _arguments(w, call, index, given, function)
     if name == "__new__" and call.args:
         return w.add(Project(call.args[0], "instance"))
     if kind == "identifier":
@@ -90,7 +94,7 @@ def _call(w: PythonWalker, node: Node) -> int:
 _TYPING = ("", "t.", "typing.", "typing_extensions.")
 
 
-def _arguments(w: PythonWalker, call: Call, index: int, given: list[Node]) -> None:
+def _arguments(w: PythonWalker, call: Call, index: int, given: list[Node], function: Node) -> None:
     args: list[int] = []
     keywords: list[str] = []
     for argument in given:
@@ -98,7 +102,8 @@ def _arguments(w: PythonWalker, call: Call, index: int, given: list[Node]) -> No
         if kind == "keyword_argument":
             key, argument = argument.children[0], argument.children[-1]
             keywords.append(w.text(key))
-            w.use(keywords[-1], key, Keyword(index, keywords[-1]), Role.KEY)
+            named = _passed_on(w, call, function, args, keywords[-1])
+            w.use(keywords[-1], key, named or Keyword(index, keywords[-1]), Role.KEY)
             kind = argument.type
         elif kind in ("list_splat", "dictionary_splat") or call.spreads or keywords:
             call.spreads = True
@@ -109,6 +114,19 @@ def _arguments(w: PythonWalker, call: Call, index: int, given: list[Node]) -> No
         else:
             args.append(w.visit(argument))
     call.args, call.keywords = tuple(args), tuple(keywords)
+
+
+def _passed_on(
+    w: PythonWalker, call: Call, function: Node, args: list[int], name: str
+) -> Expr | None:
+    """What a keyword names where the standard library hands it on, as `partial` does."""
+    callee = w.exprs[call.callee] if call.callee != NONE else None
+    if isinstance(callee, Member) and callee.name == "_replace":
+        return Member(callee.base, name)
+    known_as = full_name(w, function) if args else ""
+    if known_as in _COPIERS:
+        return Member(args[0], name)
+    return Keyword(w.add(Call(args[0])), name) if known_as in _BINDERS else None
 
 
 def _subscript(w: PythonWalker, node: Node) -> int:

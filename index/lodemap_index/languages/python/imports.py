@@ -57,6 +57,20 @@ def export_list(w: PythonWalker, node: Node | None, extends: bool) -> None:
         w.public += names
 
 
+def full_name(w: PythonWalker, node: Node) -> str:
+    """A dotted name as its import gives it: `dataclasses.replace` for `replace`."""
+    head, dot, rest = w.text(node).partition(".")
+    binding = next((w.bindings[n] for n in w.scopes[MODULE_SCOPE].names.get(head, ())), None)
+    if binding is None or binding.kind != "alias":
+        return ""
+    match w.exprs[binding.value]:
+        case Module(specifier):
+            return specifier + dot + rest
+        case Member(base, name) if isinstance(module := w.exprs[base], Module):
+            return f"{module.specifier}.{name}{dot}{rest}"
+    return ""
+
+
 def _split(item: Node) -> tuple[Node, Node | None]:
     if item.type == "aliased_import":
         return item.children[0], item.child_by_field_name("alias")

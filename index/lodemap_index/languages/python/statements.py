@@ -8,7 +8,7 @@ from lodemap_index.languages.python import definitions, imports
 from lodemap_index.languages.python.annotations import TYPING_FORMS, annotation, head_name
 from lodemap_index.languages.python.conditions import exits, proofs
 from lodemap_index.languages.python.state import PythonWalker
-from lodemap_index.languages.python.targets import assign, pattern
+from lodemap_index.languages.python.targets import assign, listed_members, pattern
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.walker import Proof, first_part, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, Binding
@@ -34,6 +34,8 @@ def _assignment(w: PythonWalker, node: Node) -> int:
         return value
     if w.scope == MODULE_SCOPE and w.text(left) == "__all__":
         imports.export_list(w, right, extends=False)
+    if w.scopes[w.scope].kind == "members" and w.text(left) in ("__slots__", "__match_args__"):
+        listed_members(w, right)
     is_alias = declared is not None and w.text(declared).strip("'\"").endswith("TypeAlias")
     if right is not None and (is_alias or _is_typing_form(w, right)):
         value, denotes = NONE, annotation(w, right)

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from lodemap_index.languages.python.state import PythonWalker
 from lodemap_index.lowering.walker import code_end, first_part, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, Binding, Flag, SymbolKind
-from lodemap_index.model.exprs import NONE, Builtin, Member, Project, Typed
+from lodemap_index.model.exprs import NONE, Builtin, Member, Project, Self, Typed
 from lodemap_index.model.facts import Role
 
 _SEQUENCES = frozenset(
@@ -61,6 +61,19 @@ def _assign_attribute(w: PythonWalker, target: Node, value: int, statement: Node
     if w.is_first(index):
         _show(w, index, "field", statement)
     return index
+
+
+def listed_members(w: PythonWalker, node: Node | None) -> None:
+    """Each string in a class's `__slots__` or `__match_args__` names an attribute."""
+    if node is None or node.type in ("call", "subscript"):
+        return
+    if node.type == "pair":  # The value documents the slot.
+        listed_members(w, node.children[0])
+    elif node.type != "string":
+        for child in parts(node):
+            listed_members(w, child)
+    elif node.child_count == 3 and (name := w.text(node.children[1])).isidentifier():
+        w.use(name, node.children[1], Member(w.add(Self(w.owner)), name), Role.KEY)
 
 
 def _show(w: PythonWalker, index: int, kind: SymbolKind, statement: Node) -> None:

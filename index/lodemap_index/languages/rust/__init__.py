@@ -57,6 +57,7 @@ LANGUAGE = Language(
     edit_rules=EditRules(
         overrides_are_marked=True,
         overrides_in_blocks=True,
+        is_found_by_name=lambda path, name: name == "main",
         decorator=HASH_ATTRIBUTE,
         reserved=word_set(
             "_ as async await break const continue crate dyn else enum extern false fn for if"

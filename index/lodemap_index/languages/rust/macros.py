@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from itertools import pairwise
 
 import tree_sitter_rust
 from tree_sitter import Language, Node, Parser, Range
@@ -17,7 +18,8 @@ from lodemap_index.model.facts import Role
 _FORMATTING = re.compile(
     r"print|write|format|panic|assert|bail|anyhow|unreachable|todo|error|warn|info|debug|trace"
 )
-_CAPTURE = re.compile(rb"\{\{|\{([A-Za-z_]\w*)[:}]")
+_PLACEHOLDER = re.compile(rb"\{\{|\\u\{|\{(\w*(?::[^{}]*)?)\s*\}")
+_CAPTURE = re.compile(rb"(?<=\{)[A-Za-z_]\w*|(?<![A-Za-z_])[A-Za-z_]\w*(?=\$)")
 _DIVERGING = ("panic", "unreachable", "todo", "unimplemented", "bail")
 _DECLARING = ("fn", "let", "struct", "enum", "type", "const", "static", "mod", "trait", "$", "'")
 
@@ -109,15 +111,21 @@ def _tokens(w: RustWalker, tree: Node) -> None:
 
 
 def _captures(w: RustWalker, tree: Node) -> None:
-    """The variables that `"{name}"` formats."""
-    inside = w.text(tree)
-    for literal in parts(tree):
-        for found in (
-            _CAPTURE.finditer(w.data, *literal.byte_range) if "string" in literal.type else ()
-        ):
-            if found[1] and not re.search(rf"\b{(name := found[1].decode())}\s*=[^=]", inside):
-                use = w.add(Name(name, w.scope, found.start(1), VALUE))
-                w.sites[name] += (*found.span(1), use, Role.READ)
+    """The variables that `"{name:width$.precision$}"` formats by."""
+    tokens = tree.children
+    given = {w.text(name) for name, sign in pairwise(tokens) if sign.type == "="}
+    placeholders = [
+        placeholder.span(1)
+        for literal in tokens
+        if "string" in literal.type
+        for placeholder in _PLACEHOLDER.finditer(w.data, *literal.byte_range)
+        if placeholder[1]
+    ]
+    for span in placeholders:
+        for found in _CAPTURE.finditer(w.data, *span):
+            if (name := found[0].decode()) not in given:
+                use = w.add(Name(name, w.scope, found.start(), VALUE))
+                w.sites[name] += (*found.span(), use, Role.READ)
 
 
 HANDLERS: dict[str, Callable[[RustWalker, Node], int]] = {

@@ -7,6 +7,7 @@ import re
 
 from lodemap_index.languages.rules import AT_DECORATOR, DOLLAR_NAME, EditRules, TestRules, word_set
 from lodemap_index.languages.spec import Language
+from lodemap_index.languages.typescript import library_names
 from lodemap_index.languages.typescript.bundlers import CONFIGS
 from lodemap_index.languages.typescript.drivers import DRIVERS
 from lodemap_index.languages.typescript.modules import ScriptModules
@@ -114,6 +115,14 @@ LANGUAGE = Language(
         members_may_be_reserved=True,
         shorthands=word_set("shorthand_property_identifier shorthand_property_identifier_pattern"),
         implicit_members=re.compile("toString|valueOf|toJSON|then|handleEvent"),
+        is_found_by_name=library_names.is_found_by_name,
+        library_has=library_names.library_has,
+        serialisers=word_set("stringify json keys entries"),
+        parsers=word_set("parse json fetch"),
+        indifferent_calls=re.compile(
+            r"(console|Object|Array|Promise|assert|t)\.\w+|String|Boolean|assert|expect(\.\w+)?"
+            r"|structuredClone|(\w+\.)?(use(State|Ref|Memo|Callback)|ref|reactive)"
+        ),
     ),
     test_rules=TestRules(
         is_test=lambda path, symbol, head: False,  # Calls such as `it` declare them.

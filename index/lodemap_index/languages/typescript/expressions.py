@@ -26,6 +26,7 @@ from lodemap_index.model.exprs import (
     Builtin,
     Call,
     Constant,
+    Declared,
     Items,
     Member,
     Project,
@@ -40,6 +41,8 @@ _LONGEST_TITLE = 200
 
 
 def _member(w: ScriptWalker, node: Node, role: int = Role.READ) -> int:
+    if w.data.startswith(b"import(", node.start_byte) and imports.is_in_a_type(node):
+        return imports.imported_type(w, node)
     children = node.children
     if global_names.is_global_object(w, children[0]):
         w.visit(children[0])
@@ -76,6 +79,8 @@ def _call_of(w: ScriptWalker, node: Node, function: Node | None, expected: int) 
     arguments = node.child_by_field_name("arguments")
     given = parts(arguments) if arguments is not None and arguments.type == "arguments" else []
     if function is not None and imports.is_require(w, node):
+        if imports.is_in_a_type(node):
+            return imports.imported_type(w, node)
         is_async = w.text(function) in imports.ASYNC_IMPORTERS
         w.field(node, "type_arguments")
         required = imports.module(w, given[0], whole=not is_async)
@@ -180,9 +185,19 @@ def _binary(w: ScriptWalker, node: Node, expected: int) -> int:
         first = w.expecting(left, expected)
         condition = left if sign == "||" else None
         return w.union([first, _assuming(w, condition, False, right, expected)])
+    if left.type == "private_property_identifier":  # `#name in value`
+        w.member(_class_holding(w), left, Role.READ, VALUE)
     w.visit(left)
     w.visit(right)
     return w.builtin("String" if sign == "+" else "Number")
+
+
+def _class_holding(w: ScriptWalker) -> int:
+    """A private name belongs to the class around it, or to its instances, whatever is tested."""
+    if w.frame.owner == NONE:
+        return NONE
+    made_by = w.add(Declared(w.frame.owner))
+    return w.union([w.add(Project(made_by, "instance")), made_by])
 
 
 def _cast(w: ScriptWalker, node: Node, expected: int) -> int:

@@ -1,5 +1,7 @@
 """Lower imports and exports: ES modules, CommonJS and TypeScript's namespaces."""
 
+import re
+
 from tree_sitter import Node
 
 from lodemap_index.languages.typescript import global_names, wrappers
@@ -8,7 +10,7 @@ from lodemap_index.languages.typescript.patterns import destructure
 from lodemap_index.languages.typescript.state import ScriptFrame, ScriptWalker
 from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, WHOLE, Binding, Scope
-from lodemap_index.model.exprs import NONE, Declared, Member, Module, Name
+from lodemap_index.model.exprs import NONE, Declared, Member, Module, Name, Typed
 from lodemap_index.model.facts import Role
 
 OWN_EXPORTS = ("exports", "module.exports")
@@ -16,6 +18,7 @@ OWN_MODULE = Module("", whole=True)
 ASYNC_IMPORTERS = ("import", "vi.importActual", "vi.importMock")
 _IMPORTERS = ("require", "jest.requireActual", "jest.requireMock", *ASYNC_IMPORTERS)
 _FREEZERS = ("Object.freeze", "Object.seal")
+_HOLDS_A_TYPE = re.compile(r"^type_(?!assertion)|_type$|_annotation$|^constraint$")
 
 
 def module(w: ScriptWalker, source: Node, whole: bool) -> int:
@@ -181,6 +184,27 @@ def is_require(w: ScriptWalker, node: Node) -> bool:
         return False
     source = first_part(node.child_by_field_name("arguments"))
     return source is not None and source.type == "string"
+
+
+def is_in_a_type(node: Node) -> bool:
+    """The grammar reads the type `import("./a").A` as it does an expression."""
+    parent = node.parent
+    while parent is not None and parent.type == "member_expression":
+        parent = parent.parent
+    return parent is not None and bool(_HOLDS_A_TYPE.search(parent.type))
+
+
+def imported_type(w: ScriptWalker, node: Node) -> int:
+    """In a type, `import("./a")` is the module itself and no promise of it."""
+    names, root = [], node
+    while root.type == "member_expression":
+        names.append(root.children[-1])
+        root = root.children[0]
+    source = first_part(root.child_by_field_name("arguments"))
+    value = NONE if source is None else module(w, source, whole=not names)
+    for name in reversed(names):
+        value = w.member(value, name)
+    return value if node.parent and node.parent.type == "type_query" else w.add(Typed(value))
 
 
 def declare_required(w: ScriptWalker, pattern: Node, value: Node, scope: int) -> bool:

@@ -60,6 +60,7 @@ def planned(call: Call, edits: Sequence[RequestedEdit], insists: bool = False) -
         if step.anchor is not None:
             check_is_saved([step.anchor.path], unsaved)
         if step.renaming is not None:
+            call.warnings += step.renaming.warnings
             name, language = (
                 step.renaming.subject.name,
                 step.renaming.subject.decls[0].unit.language,

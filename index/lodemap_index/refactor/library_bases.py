@@ -1,0 +1,72 @@
+"""Name the libraries' types that a class of ours derives from."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lodemap_index.model.exprs import NONE, Builtin, Call, Member, Module, Name, Project, Typed
+from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.generics import concrete
+from lodemap_index.resolve.members import own_members
+from lodemap_index.resolve.values import Decl, Instance, Unit
+
+
+class LibraryBase(NamedTuple):
+    written: str
+    """As the class names it; empty where an expression gives it."""
+    has_member: bool | None
+    """None where its members are not known."""
+
+
+def library_bases(r: Context, classes: Iterable[Decl], member: str) -> list[LibraryBase]:
+    """Those that have a member of this name, and then those that may have one."""
+    found = []
+    for decl in dict.fromkeys(above for each in classes for above in ancestry(r, each).classes):
+        unit = decl.unit
+        for base in decl.binding.bases if decl.is_ours else ():
+            values = concrete(r, r.value(unit, base))
+            known = [value.decl for value in values if isinstance(value, Instance)]
+            if len(known) == len(values) and all(each.is_ours for each in known):
+                continue
+            if any(_declares(r, each, member) for each in known if not each.is_ours):
+                has_member: bool | None = True
+            else:
+                has_member = unit.language.edit_rules.library_has(_full_name(unit, base), member)
+            if has_member is not False:
+                found.append(LibraryBase(written_name(unit, base), has_member))
+    return sorted(dict.fromkeys(found), key=lambda base: not base.has_member)
+
+
+def _declares(r: Context, standard: Decl, member: str) -> bool:
+    return any(own_members(each, member, False) for each in ancestry(r, standard).classes)
+
+
+def written_name(unit: Unit, number: int) -> str:
+    """The dotted name at the head of an expression."""
+    match unit.exprs[number] if number != NONE else None:
+        case Typed(name=inner) | Call(callee=inner) | Project(base=inner):
+            return written_name(unit, inner)
+        case Member(base, name):
+            return f"{written_name(unit, base)}.{name}".lstrip(".")
+        case Name(name=name) | Builtin(name=name):
+            return name
+    return ""
+
+
+def _full_name(unit: Unit, number: int) -> str:
+    """As `written_name`, but by way of the imports: `enum.Enum` for `Enum`."""
+    match unit.exprs[number] if number != NONE else None:
+        case Typed(name=inner) | Call(callee=inner):
+            return _full_name(unit, inner)
+        case Member(base, name):
+            return f"{_full_name(unit, base)}.{name}"
+        case Module(specifier=name) | Builtin(name=name):
+            return name
+        case Name(name, scope):
+            while scope != NONE and name not in unit.scopes[scope].names:
+                scope = unit.scopes[scope].parent
+            binding = unit.bindings[unit.scopes[scope].names[name][0]] if scope != NONE else None
+            if binding is None or binding.kind != "alias" or binding.value >= number:
+                return name
+            return _full_name(unit, binding.value)
+    return ""
