@@ -1,8 +1,12 @@
 """Declarations and their uses, hierarchies, signatures and docs."""
 
+from lodemap_index.model.locations import PossibleUse
 from lodemap_index.navigation.centrality import outermost
 from lodemap_index.navigation.conventions import conventions
 from lodemap_index.navigation.hierarchy import subtypes, supertypes, types_of
+from lodemap_index.navigation.mentions import reasons
+from lodemap_index.navigation.mentions.possible import likeliest_first, possible_uses, unexplained
+from lodemap_index.navigation.mentions.unindexed import unindexed_warnings
 from lodemap_index.navigation.places import (
     documentation,
     located,
@@ -13,6 +17,7 @@ from lodemap_index.navigation.places import (
 )
 from lodemap_index.navigation.references import uses_of
 from lodemap_index.resolve.ancestry import ancestry, extended_by
+from lodemap_index.navigation.registration import registered
 from lodemap_index.resolve.family import namesakes
 from lodemap_index.resolve.implementations import implementations
 from lodemap_index.resolve.uses import Use, find_uses

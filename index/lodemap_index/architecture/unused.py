@@ -12,7 +12,9 @@ from lodemap_index.model.declarations import Flag, Symbol
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.centrality import outermost
 from lodemap_index.navigation.references import uses_of
+from lodemap_index.navigation.registration import registered
 from lodemap_index.navigation.relations import Node
+from lodemap_index.resolve.values import Decl
 
 _KINDS = ("function", "class", "struct", "interface", "enum", "method")
 _CHEAP_TO_RESOLVE = 4
@@ -82,8 +84,8 @@ def _doubt(query: Query, path: str, symbol: Symbol, named_in: str) -> str:
     for other in snapshot.mentioning(symbol.name):
         if re.search(rb"""["'][\w.:/]*\b%b["']""" % name, snapshot.source(other).data):
             return f"named in a string in {other}"
-    if re.search(rb"(?m)^\s*(?:@(?!staticmethod|classmethod)|#?\[)", lead):
-        return "decorated, so a framework may call it"
+    if said := registered(query, Decl(unit, symbol.binding)):
+        return said
     if symbol.kind == "method" and (owner is None or unit.bindings[owner.binding].bases):
         return "a base class or a library may call it"
     if unit.bindings[symbol.binding].bases:

@@ -35,6 +35,7 @@ class FileLayout:
 
     ordered: list[str] | None = None
     code: list[str] | None = None
+    not_code: list[str] | None = None
     xml_files: list[str] | None = None
     modules: dict[Language, Modules] = field(default_factory=dict)
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from os.path import basename
 
 from lodemap_index.db.analysis import Analysis, is_manifest
+from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.db.text_cache import TextCache
 from lodemap_index.db.word_index import WordIndex
 from lodemap_index.files.reading import Entry, describe
@@ -15,10 +16,12 @@ from lodemap_index.files.text.source import Source
 from lodemap_index.files.text.words import needle
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.languages.spec import Language, Modules
+from lodemap_index.model.locations import PossibleUse
 
 _XML_ENDINGS = ".xml"
 _MOST_SHORTLISTS = 4096
 _FEW_FILES = 100
+_MENTIONS_CAPACITY = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,21 @@ class Snapshot:
         if (layout := self.analysis.layout).code is None:
             layout.code = [path for path in self.ordered if self.entries[path].dialect]
         return layout.code
+
+    @property
+    def not_code(self) -> list[str]:
+        if (layout := self.analysis.layout).not_code is None:
+            layout.not_code = [
+                path
+                for path in self.ordered
+                if not (language := self.language(path)) or not language.is_program
+            ]
+        return layout.not_code
+
+    @cached_property
+    def mentions(self) -> "LruCache[list[PossibleUse]]":
+        """Unlike the analysis, what the text leaves unexplained rests on every file."""
+        return LruCache(_MENTIONS_CAPACITY)
 
     @property
     def xml_files(self) -> list[str]:

@@ -103,17 +103,19 @@ class PlainRules:
                 return (
                     None if match.negated else Skip("ignored", f"{prefix}.gitignore:{match.line}")
                 )
-        return Skip("vendor or build") if path.endswith("/") and self._is_generated(path) else None
-
-    def _is_generated(self, folder: str) -> bool:
-        name = folder.split("/")[-2]
-        if name in _LIKELY_FOLDERS:
-            is_module = any(os.path.exists(f"{self.root}/{folder}{mark}") for mark in _MODULE_FILES)
-            return not is_module and not _SOURCE_ROOT.search(f"/{folder}")
-        return name in _TOOL_FOLDERS or os.path.exists(f"{self.root}/{folder}pyvenv.cfg")
+        is_default = path.endswith("/") and is_vendor_or_build(self.root, path)
+        return Skip("vendor or build") if is_default else None
 
 
 Rules = GitRules | PlainRules
+
+
+def is_vendor_or_build(root: str, folder: str) -> bool:
+    name = folder.split("/")[-2]
+    if name in _LIKELY_FOLDERS:
+        is_module = any(os.path.exists(f"{root}/{folder}{mark}") for mark in _MODULE_FILES)
+        return not is_module and not _SOURCE_ROOT.search(f"/{folder}")
+    return name in _TOOL_FOLDERS or os.path.exists(f"{root}/{folder}pyvenv.cfg")
 
 
 def _printable(text: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Final, Protocol
 
+from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.rules import EditRules, TestRules
 from lodemap_index.lowering.comments import clean_comment
 from lodemap_index.model.declarations import CALL, CONSTRUCT, Symbol
@@ -138,6 +139,7 @@ class Language:
     """False for prose and style sheets, which have an outline and no names to resolve."""
     is_private: Callable[[Symbol, bytes], bool] = lambda symbol, head: False
     """Whether other projects cannot use a symbol, although it is not marked as private."""
+    mention_rules: MentionRules = field(default_factory=MentionRules)
     edit_rules: EditRules = field(default_factory=EditRules)
     test_rules: TestRules = field(default_factory=TestRules)
 

@@ -246,7 +246,7 @@ class Walker:
         self.symbols.append(symbol)
         return binding.symbol
 
-    def pack(self) -> facts.Packed:
+    def pack(self, regions: dict[str, bytes]) -> facts.Packed:
         source = Source(self.data)
         for symbol in self.symbols:
             symbol.line = source.line_of(symbol.at)
@@ -262,6 +262,7 @@ class Walker:
             self.shared,
             [n for n, b in enumerate(self.bindings) if b.bases and (b.kind != "object" or b.name)],
             [number for number, b in enumerate(self.bindings) if b.kind == "extension"],
+            regions,
         )
         return facts.pack(Surface(self.symbols, self.problem, sorted(set(self.extended))), body)
 

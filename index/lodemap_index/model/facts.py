@@ -14,6 +14,7 @@ from msgspec.msgpack import Decoder
 
 from lodemap_index.model.declarations import MODULE_BINDING, MODULE_SCOPE, Binding, Scope, Surface
 from lodemap_index.model.exprs import NONE, Expr
+from lodemap_index.model.regions import RegionKind, Regions
 
 T = TypeVar("T")
 
@@ -65,6 +66,7 @@ class Body(Struct, array_like=True, gc=False):
     shared: dict[str, int]
     derived: list[int]
     extensions: list[int] = []
+    regions: dict[str, bytes] = {}
 
 
 class _Named(Struct, array_like=True, gc=False):
@@ -172,6 +174,9 @@ class Facts:
     def names(self) -> Collection[str]:
         """Those that have sites."""
         return self._sites.keys()
+
+    def regions(self, kind: RegionKind) -> Regions:
+        return Regions(self._stored.inflated().regions.get(kind, b""))
 
     def has_sites(self, name: str) -> bool:
         return name in self._sites

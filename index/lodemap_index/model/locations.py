@@ -1,6 +1,7 @@
 """Locations and declarations as answers give them: in lines, and in the asker's columns."""
 
 import re
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -31,3 +32,12 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 def printable(path: str) -> str:
     """A path on one line, in a form that is accepted back."""
     return _CONTROL.sub(lambda found: f"\\x{ord(found[0]):02x}", path)
+
+
+class PossibleUse(NamedTuple):
+    """Its place is in bytes."""
+
+    path: str
+    start: int
+    end: int
+    why: str

@@ -47,6 +47,7 @@ class Neighbours(NamedTuple):
     nodes: dict[Node, list[Span]]
     possible: int = 0
     external: tuple[str, ...] = ()
+    library_calls: int = 0
 
 
 Relation = Callable[[Query, Node], Neighbours]
@@ -89,18 +90,21 @@ def callees(query: Query, node: Node) -> Neighbours:
     start, end = (
         (symbol.start, symbol.end) if symbol else (0, query.snapshot.entries[node.path].size)
     )
-    found, possible = defaultdict(list), 0
+    found, possible, library_calls = defaultdict(list), 0, 0
     for site in unit.facts.sites_between(start, end):
         if site.role not in (Role.CALL, Role.READ):
             continue
         resolved = query.resolver.site(unit, site)
         possible += site.role == Role.CALL and resolved.open and not resolved.hits
+        is_ours = resolved.decls or (resolved.open and not resolved.hits)
+        library_calls += site.role == Role.CALL and not is_ours
         for decl in resolved.decls:
             target = node_of(query, decl)
             called = target.symbol(query) if target else None
             if target and called and (site.role == Role.CALL or called.kind in FUNCTION_KINDS):
                 found[target].append(site[:2])
-    return Neighbours({target: sorted(set(spans)) for target, spans in found.items()}, possible)
+    nodes = {target: sorted(set(spans)) for target, spans in found.items()}
+    return Neighbours(nodes, possible, library_calls=library_calls)
 
 
 def implementers(query: Query, node: Node) -> Neighbours:

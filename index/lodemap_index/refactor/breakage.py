@@ -1,16 +1,20 @@
 """What an edit breaks: each use of a changed declaration is resolved again in the new text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Symbol
 from lodemap_index.model.facts import Role, Site
+from lodemap_index.model.locations import PossibleUse
 from lodemap_index.navigation import names
+from lodemap_index.navigation.mentions.possible import likeliest_first, unexplained
+from lodemap_index.navigation.mentions.unindexed import unindexed_warnings
 from lodemap_index.navigation.names import FoundSymbol
 from lodemap_index.navigation.references import uses_of
+from lodemap_index.navigation.registration import registered
 from lodemap_index.refactor.arity import fit_of
 from lodemap_index.refactor.overlay import edit_rules_of
 from lodemap_index.refactor.planning import EditPlan, Step
@@ -40,6 +44,9 @@ class Breakage:
     is_gone: bool
     certain: list[Break] = field(default_factory=list)
     possible: int = 0
+    mentions: list[Break] = field(default_factory=list)
+    """Those of the possible uses of what is gone that no site explains, the likeliest first."""
+    remarks: list[str] = field(default_factory=list)
     sound: int = 0
     relatives: list[tuple[str, int]] = field(default_factory=list)
     """The overrides, bases and prototypes that were not changed with it."""
@@ -138,9 +145,12 @@ class _BreakageChecker:
     def breakage(self, path: str, symbol: Symbol, is_gone: bool) -> Breakage:
         before = self._before
         decl = Decl(before.unit(path), symbol.binding)
-        found = uses_of(before, names.things_of(before, [FoundSymbol(path, symbol)])[0])
+        thing = names.things_of(before, [FoundSymbol(path, symbol)])[0]
+        found = uses_of(before, thing)
         result = Breakage(before.outline(path).qualified(symbol), is_gone)
         result.possible = sum(self._moved(use) is not None for use in found.possible)
+        if is_gone:
+            self._add_unseen_users(thing, result)
         verdicts = [
             Break(use.path, at, self._verdict(decl, use, at, is_gone))
             for use in found.certain
@@ -161,7 +171,18 @@ class _BreakageChecker:
         ]
         return result
 
-    def _moved(self, use: Use) -> int | None:
+    def _add_unseen_users(self, thing: Sequence[Decl], result: Breakage) -> None:
+        before = self._before
+        result.mentions = [
+            Break(each.path, at, each.why)
+            for each in likeliest_first(before, thing[0], unexplained(before, thing))
+            if (at := self._moved(each)) is not None
+        ]
+        result.possible += len(result.mentions)
+        said = [registered(before, thing[0]), *unindexed_warnings(before, thing)]
+        result.remarks = [remark for remark in said if remark]
+
+    def _moved(self, use: Use | PossibleUse) -> int | None:
         shift = self._shifts.get(use.path)
         if shift is None:
             return use.start

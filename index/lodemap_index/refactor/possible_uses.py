@@ -20,13 +20,6 @@ class Word(NamedTuple):
     end: int
 
 
-class PossibleUse(NamedTuple):
-    path: str
-    start: int
-    end: int
-    why: str
-
-
 def functions_taking(decls: Collection[Decl]) -> list[Decl]:
     """The functions of those declarations that are parameters, and can be given by name."""
     owners = [

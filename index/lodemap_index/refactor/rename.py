@@ -11,7 +11,9 @@ from lodemap_index.languages.rules import EditRules
 from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
 from lodemap_index.model.exprs import Member
 from lodemap_index.model.facts import Role, Site
+from lodemap_index.model.locations import PossibleUse
 from lodemap_index.navigation import names, places, subjects, targets
+from lodemap_index.navigation.mentions.possible import reason_of, unexplained
 from lodemap_index.navigation.references import alike, uses_of
 from lodemap_index.refactor import edit_targets
 from lodemap_index.refactor.implied_edits import named_elements, split_import
@@ -19,7 +21,6 @@ from lodemap_index.refactor.keyword_uses import keyword_uses
 from lodemap_index.refactor.lookalikes import lookalikes
 from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.possible_uses import (
-    PossibleUse,
     Word,
     built_names,
     derived_names,
@@ -30,8 +31,8 @@ from lodemap_index.refactor.possible_uses import (
 from lodemap_index.refactor.rename_warnings import check_may_be_renamed, rename_warnings
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.refactor.splices import Splice
-from lodemap_index.refactor.text_mentions import text_mentions
 from lodemap_index.resolve.ancestry import ancestry, extended_by
+from lodemap_index.refactor.unseen_users import unseen_users
 from lodemap_index.resolve.family import Family, are_related, is_constructor, lineage, principal
 from lodemap_index.resolve.members import own_members
 from lodemap_index.resolve.relatives import Relatives, metaclasses
@@ -119,13 +120,14 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
     if not splices:
         raise Refusal(f"{quoted(target)} is not spelled out anywhere that could be renamed")
     changed = {(path, each.start) for path in splices for each in splices[path]}
-    doubts = dict.fromkeys(search.possible, "receiver unknown") | search.mixed
+    doubts = search.possible | search.mixed
     if not subject.is_alias:
         doubts |= lookalikes(query, search.family, subject.name)
-        doubts |= text_mentions(overlay, search.sites, search.family, subject.name)
         doubts = _indirect_uses(query, search, subject.name) | doubts
         check_may_be_renamed(query, search.family, subject.name)
         renaming.warnings = rename_warnings(overlay, search.family, subject.name, renaming.new)
+        doubts = {Word(*each[:3]): each.why for each in unexplained(query, search.family)} | doubts
+        renaming.warnings += unseen_users(query, search.family, subject.name)
     renaming.doubts = sorted(
         PossibleUse(*word, why) for word, why in doubts.items() if word[:2] not in changed
     )
@@ -201,7 +203,7 @@ class _Search:
         self.relatives, self._callers = Relatives(self._r), Relatives(self._r)
         self._through_metaclass: set[Word] = set()
         self.words: set[Word] = set()
-        self.possible: set[Word] = set()
+        self.possible: dict[Word, str] = {}
         self.mixed: dict[Word, str] = {}
 
     def run(self) -> None:
@@ -210,7 +212,9 @@ class _Search:
             batch, self._pending = self._pending, []
             for thing in alike(batch):
                 found = uses_of(self._query, thing)
-                self.possible.update(self._spelled(found.possible))
+                for use in found.possible:
+                    for word in self._spelled([use]):
+                        self.possible[word] = reason_of(self._query, use)
                 for word in self._spelled([*found.declarations, *found.certain]):
                     self._take(word)
             self._adopt([other for decl in batch for other in self._companions(decl)])

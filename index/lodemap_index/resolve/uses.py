@@ -140,7 +140,7 @@ class _Search:
         if binding.kind == "parameter":
             visible = self._language.keyword_arguments and not binding.flags & Flag.RECEIVER
         else:
-            visible = binding.kind == "module" or _is_reachable(decl)
+            visible = binding.kind == "module" or is_reachable(decl)
         # Whoever calls a constructor from another one names the class.
         word = decl.owner.binding.name if name == CONSTRUCT and decl.owner is not None else name
         if self._only is not None or not visible:
@@ -269,7 +269,7 @@ def may_name(r: Resolver, unit: Unit, site: Site, resolved: Resolution, decl: De
             and not may_be_in_module(r, unit, expr)
         ):
             return False  # No value is a module.
-        return site.role != Role.KEY and _is_reachable(decl)
+        return site.role != Role.KEY and is_reachable(decl)
     if site.role == Role.KEY:
         return owner is not None and (owner.binding.kind != "class" or binding.kind in DATA_KINDS)
     # A bare name is in doubt where an implicit receiver is unknown.
@@ -278,7 +278,7 @@ def may_name(r: Resolver, unit: Unit, site: Site, resolved: Resolution, decl: De
     ) and site.role != Role.IMPORT
 
 
-def _is_reachable(decl: Decl) -> bool:
+def is_reachable(decl: Decl) -> bool:
     """Whether another file could name a binding as it is spelled."""
     facts, binding = decl.unit.facts, decl.binding
     if decl.scope.kind == "members" or binding.scope in facts.shared.values():

@@ -7,6 +7,7 @@ from lodemap_index.model.facts import IMPRINTS, Packed, blank, unpack_surface
 from lodemap_index.syntax.error_recovery import best_parse
 from lodemap_index.syntax.grammars import grammar_of
 from lodemap_index.syntax.imprints import imprints
+from lodemap_index.syntax.regions import regions_of
 
 
 def extract(dialect: str, text: bytes) -> Packed:
@@ -20,7 +21,7 @@ def extract(dialect: str, text: bytes) -> Packed:
         if error is not None and not walker.problem:
             line = text.count(b"\n", 0, error) + 1
             walker.problem = f"syntax error at line {line}"
-        packed = walker.pack()
+        packed = walker.pack(regions_of(dialect, root))
         if wants_imprints:
             found = imprints(root, text, unpack_surface(packed.surface).symbols)
             return Packed(b"", msgspec.msgpack.encode(found))

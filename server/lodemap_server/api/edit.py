@@ -7,10 +7,11 @@ from msgspec import Meta, Struct
 from lodemap_base.wording import counted
 from lodemap_server.api.operation import Answer, Operation, Request, Tool
 from lodemap_server.api.read_events import Event, Rewrite
+from lodemap_server.api.reasons import by_reason, count_reasons
 from lodemap_server.api.style import Style
 
 PLANNING_TIMEOUT = 40.0
-_MOST_LISTED = 60
+_MOST_LISTED, _LIKELIEST = 60, 20
 _DIFF_LINES, _DIFF_CHARS = 200, 8000
 _DONE = {"replace": "replaced", "before": "inserted", "after": "inserted", "delete": "deleted"}
 
@@ -73,6 +74,9 @@ class Effect(Struct, omit_defaults=True):
     broken: list[Broken] = []
     possible_total: int = 0
     relatives: list[Position] = []
+    possible: list[Broken] = []
+    """Where the text still has the name of what is gone, the likeliest uses first."""
+    remarks: list[str] = []
 
 
 class Edited(Answer):
@@ -126,7 +130,9 @@ def render(answer: Edited, style: Style) -> list[str]:
 
 
 def _is_sound(effect: Effect) -> bool:
-    return not effect.broken and bool(effect.checked or not effect.possible_total)
+    return not effect.broken and bool(
+        effect.checked or not (effect.possible_total or effect.remarks)
+    )
 
 
 def written_to(root: str, paths: list[str], style: Style) -> str:
@@ -148,7 +154,10 @@ def _outcome(outcome: EditOutcome, style: Style) -> list[str]:
         lines = [f"{place} renamed {name} to {style.name(outcome.new_name)}: {where}{remarks}"]
         if outcome.possible:
             count = counted(len(outcome.possible), "possible use")
-            lines += [style.notice(f"{count}, to check by hand:"), *_rows(outcome.possible, style)]
+            lines += [
+                style.notice(f"{count}, to check by hand:"),
+                *_doubts(outcome.possible, style),
+            ]
         return lines
     if outcome.place == "delete":
         return [f"{style.path(outcome.path)} deleted {name}{remarks}"]
@@ -175,10 +184,23 @@ def _effect(effect: Effect, style: Style) -> list[str]:
         count = counted(effect.possible_total, "possible use")
         how = "`search` finds them" if effect.gone else "`references` lists them"
         lines.append(style.notice(f"{count} of {name} not checked; {how}"))
+        lines += _doubts(effect.possible, style)
+    lines += [style.notice(f"{name}: {style.code(remark)}") for remark in effect.remarks]
     if effect.relatives:
         others = style.some([f"{spot.path}:{spot.line}" for spot in effect.relatives])
         lines.append(style.notice(f"{name} is also declared, as before, at {others}"))
     return lines
+
+
+def _doubts(found: list[Broken], style: Style) -> list[str]:
+    """A list that is short enough to go through is whole. Else its head is the likeliest."""
+    if len({(each.path, each.line) for each in found}) <= _MOST_LISTED:
+        return _rows(sorted(found, key=lambda each: (each.path, each.line)), style)
+    rest = found[_LIKELIEST:]
+    files = counted(len({each.path for each in rest}), "file")
+    reasons = by_reason(count_reasons(each.why for each in rest))
+    cut = f"cut short: {len(rest)} more in {files} ({reasons}); JSON has all, or `search` the name"
+    return [*_rows(found[:_LIKELIEST], style), style.notice(cut)]
 
 
 def _rows(found: list[Broken], style: Style) -> list[str]:

@@ -49,6 +49,9 @@ class RelationTree(Struct, omit_defaults=True):
     possible: int = 0
     external: list[str] = []
     note: str = ""
+    library_calls: int = 0
+    """The root's calls into libraries and the language, which are no rows."""
+    registered: str = ""
 
 
 class Graph(Answer):
@@ -83,7 +86,12 @@ def render(answer: Graph, style: Style) -> list[str]:
 
 
 def rendered_tree(found: RelationTree, style: Style) -> list[str]:
-    lines = [found.note or f"{found.relation}:{'' if found.rows else ' none found'}"]
+    none = " none found"
+    if found.registered or (found.possible and found.relation in INWARD_RELATIONS):
+        none = " none certain"
+    elif found.library_calls:
+        none = " none in the workspace"
+    lines = [found.note or f"{found.relation}:{'' if found.rows else none}"]
     for row in found.rows:
         lines.append(
             " " * (1 if found.relation == "path" else row.depth) + _row(row, found.relation, style)
@@ -95,6 +103,10 @@ def rendered_tree(found: RelationTree, style: Style) -> list[str]:
 
 def _caveats(found: RelationTree) -> list[str]:
     notes = [_doubt(found.possible, found.relation)] if found.possible else []
+    if found.library_calls:
+        notes.append(f"{counted(found.library_calls, 'library call')} left out")
+    if found.registered:
+        notes.append(found.registered)
     if len(found.rows) < found.total:
         notes.append(f"cut short: {len(found.rows)} of {found.total}; raise limit")
     return notes

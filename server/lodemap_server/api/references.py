@@ -11,13 +11,14 @@ from lodemap_index.api.types import Declaration, Location
 from lodemap_server.api.definition import Target
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.paging import Cursor, Limit, Within, continuation
+from lodemap_server.api.reasons import by_reason
 from lodemap_server.api.style import Style
 
 
 class ReferencesRequest(Request):
     target: Target
     path: Within = ""
-    possible: Annotated[bool, Meta(description="Also list uses whose receiver is unknown")] = False
+    possible: Annotated[bool, Meta(description="List all the uses that are not certain")] = False
     limit: Limit = 50
     cursor: Cursor = ""
 
@@ -26,6 +27,8 @@ class Reference(Location):
     symbol: str = ""
     """The symbol that the use is in."""
     role: str = ""
+    reason: str = ""
+    """Why a use is only possible."""
 
 
 class References(Answer):
@@ -33,6 +36,12 @@ class References(Answer):
     total: int
     possible: list[Reference] = []
     possible_total: int = 0
+    possible_reasons: dict[str, int] = {}
+    """How many of the possible uses have each reason."""
+    possible_is_sample: bool = False
+    """Whether `possible` holds only the likeliest, as they were not asked for."""
+    registered: str = ""
+    """Names the decorator, annotation or library's type that may use it without naming it."""
     declarations: list[Location] = []
     candidates: list[Declaration] = []
     """Set in place of the rest where the target is not one thing."""
@@ -49,13 +58,26 @@ def render(answer: References, style: Style) -> list[str]:
     if answer.candidates:
         state = "not resolved" if answer.unresolved else "ambiguous"
         return style.candidates(answer.candidates, answer.candidates_total, state) + rest
-    none = "no certain uses" if answer.possible_total else "no uses found in indexed code"
+    is_in_doubt = answer.possible_total or answer.registered
+    none = "no certain uses" if is_in_doubt else "no uses found in indexed code"
     lines = [counted(answer.total, "use") if answer.total else none]
     lines += _rows(answer.references, style)
-    if answer.possible_total:
-        how = ":" if answer.possible else "; `possible` lists them"
-        lines.append(style.notice(f"{answer.possible_total} possible (receiver unknown){how}"))
-    return lines + _rows(answer.possible, style) + rest
+    lines += _possible(answer, style) if answer.possible_total else []
+    lines += [style.notice(answer.registered)] if answer.registered else []
+    return lines + rest
+
+
+def _possible(answer: References, style: Style) -> list[str]:
+    head = f"{answer.possible_total} possible ({by_reason(answer.possible_reasons)})"
+    if not answer.possible:
+        return [style.notice(f"{head}; `possible` lists them")]
+    head += "; `possible` lists all, and the likeliest are:" if answer.possible_is_sample else ":"
+    if len(answer.possible_reasons) == 1:
+        return [style.notice(head), *_rows(answer.possible, style)]
+    lines = [style.notice(head)]
+    for reason, group in groupby(answer.possible, lambda use: use.reason):
+        lines += [style.notice(f"{reason}:"), *_rows(list(group), style)]
+    return lines
 
 
 def _rows(found: Sequence[Reference], style: Style) -> list[str]:

@@ -21,7 +21,12 @@ def shop(project):
 
 
 def test_a_type_as_an_elements_value_is_a_use_outside_comments(shop):
-    assert shop.ask("references", target="Cart") == "2 uses\na.cls-meta.xml:2,5 wiring"
+    assert shop.ask("references", target="Cart").split("\n") == [
+        "2 uses",
+        "a.cls-meta.xml:2,5 wiring",
+        "2 possible (in markup):",
+        "a.cls-meta.xml:7,8",
+    ]
     assert shop.uses("Line") == ["a.cls-meta.xml:8"]
     assert shop.ask("definition", target="a.cls-meta.xml:2:12") == "Cart.java:1 class Cart"
 
@@ -29,7 +34,8 @@ def test_a_type_as_an_elements_value_is_a_use_outside_comments(shop):
 def test_a_value_that_fits_two_types_is_possible(shop):
     shop.write({"cart.py": "class Cart: ..."})
     answer = shop.answer("references", target="shop.Cart")
-    assert ([u.line for u in answer.references], [u.line for u in answer.possible]) == ([2], [5])
+    assert [u.line for u in answer.references] == [2]
+    assert [u.line for u in answer.possible if u.role == "wiring"] == [5]
 
 
 def test_an_edit_to_the_xml_alone_is_seen(shop):

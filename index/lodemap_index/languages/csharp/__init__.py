@@ -8,6 +8,7 @@ import re
 from lodemap_index.languages.csharp import scanning
 from lodemap_index.languages.csharp.drivers import DRIVERS
 from lodemap_index.languages.csharp.modules import Namespaces
+from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.rules import (
     EditRules,
     TestRules,
@@ -40,6 +41,11 @@ LANGUAGE = Language(
     primitives=frozenset(
         {"Boolean", "Char", "Byte", "SByte", "Single", "Double", "Decimal"}
         | {f"{sign}Int{size}" for sign in ("", "U") for size in (16, 32, 64)}
+    ),
+    mention_rules=MentionRules(
+        inert_annotations=re.compile(
+            r"Obsolete|Flags|MethodImpl|SuppressMessage|Pure|(Not|Maybe|Allow)Null\w*"
+        ),
     ),
     edit_rules=EditRules(
         decorator=re.compile(rb"(?=\[)"),

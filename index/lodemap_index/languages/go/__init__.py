@@ -8,9 +8,10 @@ import re
 from lodemap_index.languages.go.builds import is_constrained_out
 from lodemap_index.languages.go.drivers import DRIVERS
 from lodemap_index.languages.go.modules import VARIANT, GoModules
+from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.rules import EditRules, TestRules, word_set
 from lodemap_index.languages.spec import COMPILED, Language
-from lodemap_index.model.declarations import Symbol
+from lodemap_index.model.declarations import CLASS_KINDS, Binding, Symbol
 
 _PACKAGE = re.compile(rb"(?m)^package[ \t]+(\w+)[ \t]*(?:$|;|/[/*])")
 _IN_ANY_FILE = re.compile("main|init")
@@ -34,6 +35,14 @@ def _is_directive(comment: bytes, text: bytes, start: int) -> bool:
     return b"\nfunc Example" in text or bool(re.match(directive, comment))
 
 
+_CODE_IN_COMMENT = re.compile(rb"\A//(?:go:(?:generate|linkname)|export) .*|(?s:\A.*#include\b.*)")
+
+
+def _is_found_by_name(binding: Binding, is_member: bool) -> bool:
+    """Reflection sees exported members and the names of types, and nothing else of a package."""
+    return binding.name[:1].isupper() if is_member else binding.kind in (*CLASS_KINDS, "type")
+
+
 LANGUAGE = Language(
     name="go",
     package=__name__,
@@ -50,6 +59,9 @@ LANGUAGE = Language(
     sequence="_tuple",
     string="string",
     is_private=lambda symbol, head: symbol.name[:1].islower(),
+    mention_rules=MentionRules(
+        code_in_comments=lambda dialect: _CODE_IN_COMMENT, is_found_by_name=_is_found_by_name
+    ),
     edit_rules=EditRules(
         only_declares=True,
         reserved=word_set(

@@ -6,6 +6,7 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 import re
 
 from lodemap_index.languages.java.library_names import library_has
+from lodemap_index.languages.mention_rules import JVM_INERT, MentionRules
 from lodemap_index.languages.rules import (
     AT_DECORATOR,
     DOLLAR_NAME,
@@ -43,6 +44,11 @@ LANGUAGE = Language(
     string="String",
     primitives=frozenset(
         f"_{n}" for n in ("byte", "short", "char", "int", "long", "float", "double", "boolean")
+    ),
+    mention_rules=MentionRules(
+        inert_annotations=re.compile(rf"(\w+\.)*({JVM_INERT})"),
+        inert_bases=re.compile(r"Object|Serializable|Cloneable|\w*(Error|Exception)"),
+        has_accessors=True,
     ),
     edit_rules=EditRules(
         decorator=AT_DECORATOR,

@@ -5,6 +5,7 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 
 import re
 
+from lodemap_index.languages.mention_rules import JVM_INERT, MentionRules
 from lodemap_index.languages.rules import (
     AT_DECORATOR,
     JVM_DRIVERS,
@@ -46,6 +47,11 @@ LANGUAGE = Language(
     root="Any",
     string="String",
     primitives=frozenset(("Int", "Long", "Double", "Float", "Boolean", "Char")),
+    mention_rules=MentionRules(
+        inert_annotations=re.compile(rf"(\w+\.)*({JVM_INERT})"),
+        inert_bases=re.compile(r"Object|Serializable|Cloneable|\w*(Error|Exception)"),
+        has_accessors=True,
+    ),
     edit_rules=EditRules(
         overrides_are_marked=True,
         decorator=AT_DECORATOR,

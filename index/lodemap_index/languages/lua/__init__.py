@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from functools import cached_property
 
+from lodemap_index.languages.mention_rules import DOC_TYPE, MentionRules
 from lodemap_index.languages.rules import EditRules, word_set
 from lodemap_index.languages.spec import Language, Missing, Modules
 from lodemap_index.model.declarations import WHOLE
@@ -54,6 +55,7 @@ LANGUAGE = Language(
     modules=RequiredFiles,
     module_name=_module_name,
     implied_names=lambda text: [WHOLE],
+    mention_rules=MentionRules(code_in_comments=lambda dialect: DOC_TYPE),
     edit_rules=EditRules(
         comment_marks=lambda dialect: [("--", "")],
         comment=re.compile(rb"--[^\n]*"),

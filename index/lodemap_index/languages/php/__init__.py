@@ -6,6 +6,7 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 import re
 
 from lodemap_index.languages.php.drivers import DRIVERS
+from lodemap_index.languages.mention_rules import DOC_TYPE, MentionRules
 from lodemap_index.languages.rules import HASH_ATTRIBUTE, EditRules, TestRules
 from lodemap_index.languages.spec import Language
 from lodemap_index.lowering.packages import Packages
@@ -41,6 +42,11 @@ LANGUAGE = Language(
     call_member="__invoke",
     protocols={"element": (("getiterator", "current"), ("current",)), "item": (("offsetget",),)},
     keyword_arguments=True,
+    mention_rules=MentionRules(
+        code_in_comments=lambda dialect: DOC_TYPE,
+        inert_annotations=re.compile(r"\\?(Override|Deprecated|SensitiveParameter)"),
+        has_accessors=True,
+    ),
     edit_rules=EditRules(
         decorator=HASH_ATTRIBUTE,
         sigils="$",

@@ -8,6 +8,7 @@ import keyword
 import re
 
 from lodemap_index.languages.python import compiler_checks, library_names
+from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.python.drivers import DRIVERS, KEPT_CLIENT
 from lodemap_index.languages.python.manifests import MANIFESTS
 from lodemap_index.languages.python.modules import PythonModules
@@ -29,6 +30,9 @@ def _clean_doc(literal: str) -> str:
 def _is_test_class(name: str, before: str, bases: str) -> bool:
     return name.startswith("Test") or "Test" in bases or ("Test" in name and "(" in bases)
 
+
+_CODE_IN_COMMENT = re.compile(rb"(?m)^[ \t]*(?:>>>|\.\.\.) .*|\A# type: (?!ignore).*")
+"""A doctest, or a type comment."""
 
 LANGUAGE = Language(
     name="python",
@@ -57,6 +61,19 @@ LANGUAGE = Language(
     string="str",
     keyword_arguments=True,
     siblings=True,
+    mention_rules=MentionRules(
+        regions="(expression_statement . (string) @comment .)",
+        code_in_comments=lambda dialect: _CODE_IN_COMMENT,
+        inert_annotations=re.compile(
+            r"(\w+\.)*(staticmethod|classmethod|(cached_|abstract|class)?property|setter|getter|deleter"
+            r"|abstractmethod|overload|override|final|wraps|(lru_)?cache|(async)?contextmanager"
+            r"|dataclass|total_ordering|runtime_checkable|unique|deprecated|no_type_check"
+            r"|patch(\.\w+)?|skip\w*|mark\.\w+|override_settings)"
+        ),
+        inert_bases=re.compile(
+            r"object|ABC|Generic|Protocol|\w*(Error|Exception|Warning)|NamedTuple"
+        ),
+    ),
     edit_rules=EditRules(
         comment_marks=lambda dialect: [HASH],
         decorator=re.compile(rb"@[ \t]*[\w.\x80-\xff]*"),

@@ -5,6 +5,7 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 
 import re
 
+from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.rules import (
     HASH_ATTRIBUTE,
     EditRules,
@@ -30,6 +31,8 @@ def _is_in_example(comment: bytes, text: bytes, start: int) -> bool:
     return text.count(b"```", 0, start) % 2 == 1 or b"```" in comment
 
 
+_DOC_EXAMPLE = re.compile(rb"(?s)```.*?```")
+
 LANGUAGE = Language(
     name="rust",
     package=__name__,
@@ -54,6 +57,14 @@ LANGUAGE = Language(
     string="_Text",
     primitives=("_Text", "_Character", "_Truth", "_Number"),
     is_private=lambda symbol, head: not re.search(rb"\bpub\b", head),
+    mention_rules=MentionRules(
+        code_in_comments=lambda dialect: _DOC_EXAMPLE,
+        inert_annotations=re.compile(
+            r"inline|cold|cfg|allow|expect|warn|deny|doc|must_use|deprecated|repr|non_exhaustive"
+            r"|track_caller|default|ignore|should_panic|rustfmt::\w+|derive\((\s*(Debug|Clone|Copy|Default"
+            r"|Hash|(Partial)?(Eq|Ord))\s*,?)*\s*\)"
+        ),
+    ),
     edit_rules=EditRules(
         overrides_are_marked=True,
         overrides_in_blocks=True,

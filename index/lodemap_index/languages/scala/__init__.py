@@ -6,6 +6,7 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 import re
 from collections.abc import Iterable
 
+from lodemap_index.languages.mention_rules import JVM_INERT, MentionRules
 from lodemap_index.languages.rules import (
     AT_DECORATOR,
     JVM_DRIVERS,
@@ -55,6 +56,11 @@ LANGUAGE = Language(
     sequence="_tuple",
     string="String",
     primitives=frozenset(("Int", "Long", "Double", "Boolean", "Char")),
+    mention_rules=MentionRules(
+        inert_annotations=re.compile(rf"(\w+\.)*({JVM_INERT})"),
+        inert_bases=re.compile(r"Object|Serializable|Cloneable|\w*(Error|Exception)"),
+        has_accessors=True,
+    ),
     edit_rules=EditRules(
         decorator=AT_DECORATOR,
         reserved=word_set(

@@ -3,6 +3,9 @@
 This file has its switches, and its rules for edits and tests. For syntax, start with `lowering.py`.
 """
 
+import re
+
+from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.rules import AT_DECORATOR, EditRules, TestRules, word_set
 from lodemap_index.languages.spec import COMPILED, Language
 from lodemap_index.lowering.packages import Packages
@@ -26,6 +29,12 @@ LANGUAGE = Language(
     root="Any",
     sequence="_tuple",
     string="String",
+    mention_rules=MentionRules(
+        regions="(attribute) @annotation",
+        inert_annotations=re.compile(
+            r"available|discardableResult|escaping|autoclosure|inlin\w+|usableFromInline|frozen|MainActor|Sendable"
+        ),
+    ),
     edit_rules=EditRules(
         decorator=AT_DECORATOR,
         reserved=word_set(

@@ -5,6 +5,7 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 
 import re
 
+from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.rules import AT_DECORATOR, DOLLAR_NAME, EditRules, TestRules, word_set
 from lodemap_index.languages.spec import Language
 from lodemap_index.languages.typescript import library_names
@@ -71,6 +72,8 @@ def _implied_names(text: bytes) -> list[str]:
     return [*names, "default"] if b"import(" in text or _DEFAULT_IMPORT.search(text) else names
 
 
+_JSDOC_TYPE = re.compile(rb"@(?:import\b.*|[a-z]+\s*\{[^@]*\})")
+
 LANGUAGE = Language(
     name="typescript",
     package=__name__,
@@ -101,6 +104,11 @@ LANGUAGE = Language(
     separate_statics=True,
     subscripts_members=True,
     siblings=True,
+    mention_rules=MentionRules(
+        code_in_comments=lambda dialect: None if dialect in ("typescript", "tsx") else _JSDOC_TYPE,
+        comment_reason="in a JSDoc type",
+        inert_bases=re.compile(r"\w*Error|Object"),
+    ),
     edit_rules=EditRules(
         decorator=AT_DECORATOR,
         name=DOLLAR_NAME,

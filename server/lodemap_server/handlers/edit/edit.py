@@ -173,7 +173,7 @@ def _describe_rename(
     outcome.remarks = renaming.remarks
     outcome.possible = [
         Broken(d.path, *after.source(d.path).position(plan.shift(d.path).moved(d.start)), d.why)
-        for d in renaming.doubts
+        for d in navigation.likeliest_first(query, first, renaming.doubts)
     ]
 
 
@@ -188,6 +188,8 @@ def _effect(after: Query, found: Breakage) -> Effect:
         [Broken(*place(path, offset), problem) for path, offset, problem in found.certain],
         found.possible,
         [Position(*place(*each)) for each in found.relatives],
+        [Broken(*place(path, offset), why) for path, offset, why in found.mentions],
+        found.remarks,
     )
 
 

@@ -1,7 +1,7 @@
 """Handle what only editors ask: hovers, implementations, types, highlights and symbols."""
 
 from lodemap_index.api import navigation, paths, targets
-from lodemap_index.api.navigation import find_uses, implementations, namesakes, uses_of
+from lodemap_index.api.navigation import find_uses, implementations, namesakes
 from lodemap_index.api.types import Location, Role, Symbol, shortened
 from lodemap_index.api.workspace import Query
 from lodemap_server.api.editor import (
@@ -45,7 +45,7 @@ def hover(call: Call, request: At) -> Hover:
     answer.doc = shortened(next(filter(None, docs), ""), _LONGEST_DOC)
     spans = [(each.path, each.line, each.line) for each in answer.declarations]
     answer.notes, answer.more_notes = on_symbols(call, spans)
-    answer.possible_uses = len(uses_of(query, decls).possible)
+    answer.possible_uses = len(navigation.possible_uses(query, decls))
     return answer
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.api import relations
+from lodemap_index.api import navigation, relations
 from lodemap_index.api.relations import Node
 from lodemap_index.api.workspace import Query
 from lodemap_server.api import mermaid
@@ -104,7 +104,14 @@ def tree(query: Query, root: Node, relation: str, depth: int, limit: int) -> Rel
             for r in (row, *([] if row.repeated else flattened(other)))
         ]
 
-    return RelationTree(relation, flattened(root), total, first.possible, list(first.external))
+    found = RelationTree(relation, flattened(root), total, first.possible, list(first.external))
+    found.library_calls = first.library_calls
+    if relation == "callers" or (relation == "dependents" and query.snapshot.language(root.path)):
+        thing = relations.decls_of(query, root)
+        mentions = navigation.unexplained(query, thing)
+        found.possible += len(mentions if relation == "callers" else {m.path for m in mentions})
+        found.registered = navigation.registered(query, thing[0], bool(first.nodes))
+    return found
 
 
 def _route(query: Query, start: Node, goal: Node) -> RelationTree:

@@ -1,0 +1,37 @@
+"""How a language's names can be used without a site: from strings, comments and annotations."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from lodemap_index.model.declarations import Binding
+
+DOC_TYPE = re.compile(
+    rb"@(?:[a-z]+-)?(?:param|returns?|var|type|field|class|alias|throws|property[\w-]*|method"
+    rb"|extends|implements|mixin|template|use)\b[ \t]+(?:\w+[ \t]+(?=[A-Z]))?"
+    rb"(?:<[^\n]*>|[^\s$])+"
+)
+"""The type after a tag, as PHP's and Lua's checkers read it."""
+JVM_INERT = (
+    r"Override|Deprecated|Suppress\w*|SafeVarargs|FunctionalInterface|VisibleForTesting"
+    r"|(Not|Non)[Nn]ull|Nullable|NullMarked|CheckForNull|CanIgnoreReturnValue|CheckReturnValue"
+    r"|Documented|Retention|Target|Inherited|Repeatable|Serial|Jvm\w+|Throws|Volatile|OptIn"
+    r"|deprecated|inline|tailrec|volatile|throws|unchecked|nowarn"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MentionRules:
+    regions: str = ""
+    """A tree-sitter query for what `syntax/regions.py` cannot tell by a node's name."""
+    code_in_comments: Callable[[str], re.Pattern[bytes] | None] = lambda dialect: None
+    """Matches the parts of a dialect's comments that a compiler or a test runner reads."""
+    comment_reason: str = "in a comment's code"
+    is_found_by_name: Callable[[Binding, bool], bool] = lambda binding, is_member: True
+    """Whether a running program can get from a name in a string or template to a declaration."""
+    inert_annotations: re.Pattern[str] | None = None
+    """The decorators and annotations that hand their subject to no one, without any `@`."""
+    inert_bases: re.Pattern[str] | None = None
+    """The standard library's classes that look for no member of their heirs by its name."""
+    has_accessors: bool = False
+    """Whether libraries take `getPhone`, `setPhone` and `phone` for one property."""

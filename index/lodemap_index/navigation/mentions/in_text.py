@@ -1,0 +1,108 @@
+"""Judge a name's occurrences in files that are not code: templates, markup and configuration."""
+
+import re
+from collections.abc import Iterator
+
+from lodemap_index.architecture.model import WIKI_MARK
+from lodemap_index.db.query import Query
+from lodemap_index.files.text.words import needle
+from lodemap_index.model.locations import PossibleUse
+from lodemap_index.navigation.mentions import file_kinds
+from lodemap_index.navigation.mentions.file_kinds import DOCUMENT, PROSE
+from lodemap_index.navigation.mentions.markup import Markup
+from lodemap_index.navigation.mentions.reasons import (
+    CONFIGURATION,
+    MARKUP,
+    OTHER_LANGUAGE,
+    TEMPLATE,
+)
+from lodemap_index.navigation.mentions.sentences import is_in_sentence
+from lodemap_index.navigation.mentions.sought import Sought, Spelling
+
+_COMMENT_LINE = re.compile(rb"[ \t]*(?:#(?![{!\w])|//|-- |; |/\*|\* )")
+_FILE_AFTER = re.compile(
+    rb"\.(?:html?|txt|md|json|ya?ml|toml|xml|s?css|[cm]?[jt]sx?|vue|py|go|java|rb|rs|sql|png|svg)\b"
+)
+_LONGEST_LINE = 400
+
+
+def in_text(query: Query, sought: Sought) -> Iterator[PossibleUse]:
+    snapshot = query.snapshot
+    spellings = [(each, needle(each.text)) for each in sought.spellings if each.form != "path"]
+    paths = [path for path in snapshot.not_code if file_kinds.kind_of(path) != PROSE]
+    for path in query.in_time(paths):
+        words = snapshot.texts.vocabulary(path, snapshot.entries[path])
+        if held := [spelling for spelling, word in spellings if word in words]:
+            yield from _in_file(path, snapshot.source(path).data, sought, held)
+
+
+def _in_file(
+    path: str, text: bytes, sought: Sought, spellings: list[Spelling]
+) -> Iterator[PossibleUse]:
+    kind = file_kinds.kind_of(path)
+    if text.startswith(WIKI_MARK.encode()):
+        return
+    markup = Markup(text) if kind in (TEMPLATE, MARKUP, DOCUMENT) else None
+    for spelling in spellings:
+        # A linker's flag or a generator's settings can name what reflection cannot.
+        is_exact = spelling.form == "exact" and not spelling.is_plain
+        if not sought.is_found_by_name and (markup or spelling.form != "exact"):
+            continue
+        if spelling.form == "environment" and kind != CONFIGURATION:
+            continue
+        for start, end in spelling.places_in(text):
+            if is_part_of_a_path(text, start, end, sought):
+                continue
+            if not sought.is_found_by_name and not is_exact and text[start - 1] != ord("."):
+                continue
+            if markup is None:
+                why = _in_lines(text, start, end, kind, spelling)
+            elif kind == DOCUMENT:
+                why = TEMPLATE if markup.is_in_expression(start) else ""
+            else:
+                why = in_markup(markup, text, start, end, spelling, kind)
+            if why:
+                yield PossibleUse(path, start, end, why)
+
+
+def is_part_of_a_path(text: bytes, start: int, end: int, sought: Sought) -> bool:
+    """A file keeps its name. A URL's steps are taken for classes and their members at most."""
+    if sought.decl.binding.kind == "module":
+        return False
+    is_step = text[start - 1 : start] == b"/" and text[start - 2 : start - 1] != b"<"
+    is_step = is_step or (text[end : end + 1] == b"/" and text[end + 1 : end + 2] != b">")
+    is_routed = sought.decl.is_member or sought.is_type or sought.decl.binding.kind == "parameter"
+    return bool(_FILE_AFTER.match(text, end) and (is_step or text[start - 1] in b"\"'` ")) or (
+        is_step and not is_routed and text[start - 1 : start] not in (b".", b":")
+    )
+
+
+def in_markup(
+    markup: Markup, text: bytes, start: int, end: int, spelling: Spelling, kind: str
+) -> str:
+    """The reason to doubt a word of a template or of markup; empty if there is none."""
+    part = markup.part_at(start)[0]
+    if part == "comment":
+        return ""
+    if markup.is_in_expression(start):
+        return TEMPLATE if kind == TEMPLATE else kind
+    is_common = spelling.is_plain or spelling.form == "kebab"
+    if part == "script":
+        return "" if _is_commented(text, start) else OTHER_LANGUAGE
+    if part == "tag":
+        is_html = kind == TEMPLATE and is_common and markup.is_htmls_own(start)
+        return "" if is_html else MARKUP
+    if kind == MARKUP or b"</" not in text:  # An element's value, or a template of no HTML.
+        return _in_lines(text, start, end, kind, spelling)
+    return TEMPLATE if not is_common or markup.is_marked(start) else ""
+
+
+def _in_lines(text: bytes, start: int, end: int, kind: str, spelling: Spelling) -> str:
+    around = max(0, start - _LONGEST_LINE), min(len(text), end + _LONGEST_LINE)
+    is_prose = spelling.is_plain and is_in_sentence(text, start, end, around)
+    return "" if is_prose or _is_commented(text, start) else kind
+
+
+def _is_commented(text: bytes, offset: int) -> bool:
+    line = text.rfind(b"\n", max(0, offset - _LONGEST_LINE), offset) + 1
+    return bool((line or offset <= _LONGEST_LINE) and _COMMENT_LINE.match(text, line, offset))

@@ -1,0 +1,14 @@
+"""Why a place is only a possible use, in the words that answers show."""
+
+from typing import Final
+
+RECEIVER: Final = "receiver unknown"
+IMPORT: Final = "through an import that could not be followed"
+TEMPLATE: Final = "in a template"
+MARKUP: Final = "in markup"
+CONFIGURATION: Final = "in a configuration file"
+STRING: Final = "in a string"
+ANNOTATION: Final = "in an annotation's argument"
+OTHER_LANGUAGE: Final = "in another language"
+SYNTAX_ERROR: Final = "in code with a syntax error"
+NOT_RESOLVED: Final = "not resolved"

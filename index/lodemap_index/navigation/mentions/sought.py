@@ -1,0 +1,139 @@
+"""The spellings that can mean a symbol where no site does, and how far from it they can stand."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from lodemap_index.db.query import Query
+from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, FUNCTION_KINDS, Flag
+from lodemap_index.model.exprs import NONE
+from lodemap_index.navigation.registration import annotations_of, library_bases
+from lodemap_index.resolve.family import is_constructor
+from lodemap_index.resolve.uses import is_reachable
+from lodemap_index.resolve.values import Decl
+
+Form = Literal["exact", "accessor", "kebab", "environment", "path"]
+"""`path` is a step of `owner__name__in`, by which Python's libraries name a field of a field."""
+
+_WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
+_NAME = re.compile(r"[\w$]*[^\W_][\w$]*[?!]?")
+_ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(\w*)")
+_PARTS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
+_NOT_NAMED = ("alias", "test", "section", "rule", "type parameter")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    text: str
+    form: Form
+
+    @property
+    def is_plain(self) -> bool:
+        """One ordinary word, which may stand anywhere by chance."""
+        return self.text.isalpha() and (self.text[1:].islower() or len(self.text) < 3)
+
+    def places_in(self, text: bytes) -> Iterator[tuple[int, int]]:
+        """Its whole-word occurrences. `bytes.find` is many times faster than a lookbehind."""
+        word, end = self.text.encode(), 0
+        while (start := text.find(word, end)) >= 0:
+            end = start + len(word)
+            before, after = text[max(0, start - 2) : start], text[end : end + 2]
+            opens = not before or before[-1] not in _WORD_BYTES or before in (b"\\n", b"\\t")
+            closes = not after or after[0] not in _WORD_BYTES
+            if self.form == "path":
+                is_step = (opens or before == b"__") and (closes or after == b"__")
+                if is_step and not (opens and closes):
+                    yield start, end
+            elif opens and closes and not self._is_hyphenated(before, after):
+                yield start, end
+
+    def _is_hyphenated(self, before: bytes, after: bytes) -> bool:
+        """`card-title` is another word than `title`, but `-title` and `--title` are not."""
+        is_joined = (before[1:] == b"-" and before[:1].isalnum()) or (
+            after[:1] == b"-" and after[1:].isalpha()
+        )
+        return is_joined and (self.is_plain or self.form == "kebab")
+
+
+@dataclass(frozen=True)
+class Sought:
+    decl: Decl
+    """The first of `family`, which speaks for all."""
+    family: Collection[Decl]
+    spellings: list[Spelling]
+    is_wide: bool
+    """Whether text far from its declaration can mean it."""
+    is_found_by_name: bool
+
+    @property
+    def is_data_member(self) -> bool:
+        is_data = self.decl.binding.kind in (*DATA_KINDS, "property")
+        return self.decl.is_member and (is_data or self.spellings[-1].form == "accessor")
+
+    @property
+    def is_type(self) -> bool:
+        return self.decl.binding.kind in (*CLASS_KINDS, "type")
+
+
+def sought_of(query: Query, family: Collection[Decl]) -> Sought | None:
+    """None for what has no name of its own to look for."""
+    ours = [decl for decl in family if decl.unit.path in query.snapshot.entries]
+    ours.sort(key=lambda decl: (not decl.is_member, decl.unit.path, decl.number))
+    if not ours or (decl := ours[0]).binding.kind in _NOT_NAMED:
+        return None
+    if is_constructor(decl) and decl.owner is not None:
+        return sought_of(query, [decl.owner])
+    if decl.binding.kind == "module":
+        spellings = _of_module(query, decl.unit.path)
+        return Sought(decl, ours, spellings, True, True) if spellings else None
+    language, binding = decl.unit.language, decl.binding
+    written = query.snapshot.source(decl.unit.path).text(binding.at, binding.end)
+    name = written.lstrip(language.edit_rules.sigils).strip("\"'")
+    if not _NAME.fullmatch(name):
+        return None
+    is_found = language.mention_rules.is_found_by_name(binding, decl.is_member)
+    is_wide = any(_is_wide(query, each) for each in ours)
+    return Sought(decl, ours, list(_spellings(query, decl, name)), is_wide, is_found)
+
+
+def _of_module(query: Query, path: str) -> list[Spelling]:
+    """Settings name a module by its dotted path, and scripts and pages by its file."""
+    steps = query.snapshot.module_name(path).split(".")[-2:]
+    folder, _, name = path.rpartition("/")
+    is_common = name.partition(".")[0] in ("index", "__init__", "mod")
+    file = f"{folder.rpartition('/')[2]}/{name}" if folder and is_common else name
+    dotted = [".".join(steps)] if steps[1:] else []
+    return [Spelling(each, "exact") for each in (*dotted, file)]
+
+
+def _spellings(query: Query, decl: Decl, name: str) -> Iterator[Spelling]:
+    yield Spelling(name, "exact")
+    binding, language, parts = decl.binding, decl.unit.language, _PARTS.findall(name)
+    is_field = decl.is_member and binding.kind in DATA_KINDS
+    if parts[1:] and not name.isupper() and not name.startswith("_"):
+        yield Spelling("-".join(parts).lower(), "kebab")
+        if is_field:
+            yield Spelling("_".join(parts).upper(), "environment")
+    if is_field and language.keyword_arguments and library_bases(query, decl.owner):
+        yield Spelling(name, "path")
+    if not language.mention_rules.has_accessors or not decl.is_member:
+        return
+    if is_field and not binding.flags & Flag.STATIC:
+        for verb in "get", "set", "is":
+            yield Spelling(verb + name[:1].upper() + name[1:], "accessor")
+    accessor = _ACCESSOR.fullmatch(name) if binding.kind in FUNCTION_KINDS else None
+    if accessor and len(binding.params) == int(name.startswith("set")):
+        # JavaBeans leaves `URL` as it is.
+        first = accessor[1] if accessor[2][:1].isupper() else accessor[1].lower()
+        yield Spelling(first + accessor[2], "accessor")
+
+
+def _is_wide(query: Query, decl: Decl) -> bool:
+    """A library that is handed a local function may give it, or its parameters, out by name."""
+    binding, owner = decl.binding, decl.owner
+    if binding.kind == "parameter":
+        is_named = decl.unit.language.keyword_arguments and not binding.flags & Flag.RECEIVER
+        has_base = is_named and owner and owner.is_member and library_bases(query, owner.owner)
+        return bool(annotations_of(query, decl) or has_base)
+    return is_reachable(decl) or (binding.symbol != NONE and bool(annotations_of(query, decl)))

@@ -1,0 +1,187 @@
+"""What may use a symbol without naming it: a decorator, an annotation or a library's base."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from lodemap_index.db.query import Query
+from lodemap_index.files.is_test import is_test_file
+from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, FUNCTION_KINDS, Flag
+from lodemap_index.model.exprs import NONE, Call, Member, Name, Project, Typed
+from lodemap_index.model.regions import Span
+from lodemap_index.navigation import places
+from lodemap_index.resolve.ancestry import ancestry, extended_by
+from lodemap_index.resolve.family import is_constructor
+from lodemap_index.resolve.generics import concrete
+from lodemap_index.resolve.values import Decl, Instance, Unit
+
+_HEAD = re.compile(rb"(@|#!?\[|\[)\s*((?:derive\([^()]*\))|[\w.:\\$]+)")
+_MODIFIERS = re.compile(rb"[\w\s]*")
+_MARKED_OVERRIDE = re.compile(rb"\boverride\s|@Override\b")
+
+
+class Registration(NamedTuple):
+    by: Literal["annotation", "base", "test runner"]
+    name: str = ""
+
+    def __str__(self) -> str:
+        if self.by == "test runner":
+            return "the test runner"
+        return self.name if self.by == "annotation" else f"the library's type {self.name}"
+
+
+def registrations(query: Query, decl: Decl) -> list[Registration]:
+    if decl.unit.path not in query.snapshot.entries or decl.binding.kind == "module":
+        return []
+    if _is_test(query, decl):
+        return [Registration("test runner")]
+    found = [Registration("annotation", name) for name in annotations_of(query, decl)]
+    return found + [Registration("base", name) for name in _bases_that_know(query, decl)]
+
+
+def registered(query: Query, decl: Decl, is_used: bool = False) -> str:
+    """A sentence for an answer; empty if nothing but the code's own uses reach the symbol.
+
+    Most members of a library's heir are its own. So where the code uses one, the base is named
+    only if the member plainly overrides.
+    """
+    found = [
+        str(each)
+        for each in registrations(query, decl)
+        if each.by != "base" or not is_used or _plainly_overrides(query, decl)
+    ]
+    verb = "call" if decl.binding.kind in FUNCTION_KINDS else "use"
+    return f"{' or '.join(found[:3])} may {verb} it" if found else ""
+
+
+def _plainly_overrides(query: Query, decl: Decl) -> bool:
+    symbol, text = places.symbol_of(query, decl), query.snapshot.source(decl.unit.path).data
+    if symbol is None or symbol.kind not in FUNCTION_KINDS:
+        return False
+    call = re.compile(
+        rb"\b(?:super(?:\([^()]*\))?|base|parent)(?:\.|::)%b\b" % re.escape(symbol.name.encode())
+    )
+    is_marked = _MARKED_OVERRIDE.search(text, symbol.start, symbol.at)
+    is_marked = is_marked or call.search(text, symbol.at, symbol.end)
+    return bool(is_marked) or decl.unit.language.edit_rules.overrides_in_blocks
+
+
+def annotations_of(query: Query, decl: Decl) -> list[str]:
+    """Its own that are not inert. A field or a constructor has its class's too, and a parameter
+    its function's."""
+    names, owner, kind = _own_annotations(query, decl), decl.owner, decl.binding.kind
+    is_field = decl.is_member and kind in DATA_KINDS and not decl.binding.flags & Flag.ATTACHED
+    is_parameter = kind == "parameter" and not decl.binding.flags & Flag.RECEIVER
+    if owner and (is_field or is_parameter or is_constructor(decl)):
+        names += _own_annotations(query, owner)
+    return list(dict.fromkeys(names))
+
+
+def _own_annotations(query: Query, decl: Decl) -> list[str]:
+    if decl.unit.path not in query.snapshot.entries:
+        return []
+    text = query.snapshot.source(decl.unit.path).data
+    inert, names = decl.unit.language.mention_rules.inert_annotations, []
+    for start, end in reversed(list(_annotation_spans(query, decl, text))):
+        if head := _HEAD.match(text, start, end):
+            mark, name = head[1].decode(), " ".join(head[2].decode(errors="replace").split())
+            if not (inert and inert.fullmatch(name)):
+                names.append(f"{mark}{name}{'' if mark == '@' else ']'}")
+    return names
+
+
+def _annotation_spans(query: Query, decl: Decl, text: bytes) -> Iterator[Span]:
+    """Those before a name, the nearest first. Some grammars leave them outside the declaration."""
+    facts, symbol = decl.unit.facts, places.symbol_of(query, decl)
+    first = symbol.start if symbol else decl.binding.at
+    if symbol is None and decl.binding.kind != "parameter":
+        return
+    for start, end in facts.regions("annotation").before(decl.binding.at):
+        at = end
+        while at < first:
+            at = _past(re.compile(rb"\s*") if symbol else _TYPE, text, at, first)
+            if (comment := facts.regions("comment").around(at)) is None:
+                break
+            at = comment[1]
+        if at < first:
+            return
+        first = min(first, start)
+        yield start, end
+
+
+_TYPE = re.compile(rb"(?:[\w\s.?$\[\]]|<[^()]*>)*")
+"""What stands between a parameter's annotation and its name."""
+
+
+def _past(pattern: re.Pattern[bytes], text: bytes, start: int, end: int) -> int:
+    return found.end() if (found := pattern.match(text, start, end)) else start
+
+
+def _is_test(query: Query, decl: Decl) -> bool:
+    path, symbol = decl.unit.path, places.symbol_of(query, decl)
+    rules = decl.unit.language.test_rules
+    if symbol is None or not (is_test_file(path) or rules.has_inline_tests):
+        return False
+    text = query.snapshot.source(path).data
+    start = min([symbol.start, *(span[0] for span in _annotation_spans(query, decl, text))])
+    head = text[start : symbol.at].decode(errors="replace")
+    if symbol.kind == "class" and rules.is_test_class:
+        bases = text[symbol.name_end : symbol.signature[1]].decode(errors="replace")
+        return rules.is_test_class(symbol.name, head, bases)
+    return symbol.kind in ("function", "method") and rules.is_test(path, symbol, head)
+
+
+def _bases_that_know(query: Query, decl: Decl) -> list[str]:
+    binding, language = decl.binding, decl.unit.language
+    if binding.kind in CLASS_KINDS:
+        return library_bases(query, decl) if binding.kind == "class" else []
+    if not decl.is_member or binding.flags & (Flag.PRIVATE | Flag.ATTACHED):
+        return []
+    symbol, rules = places.symbol_of(query, decl), language.edit_rules
+    if language.semantics.static_types:
+        if binding.kind not in FUNCTION_KINDS or binding.flags & Flag.STATIC or symbol is None:
+            return []
+        text = query.snapshot.source(decl.unit.path).data
+        if rules.overrides_in_blocks:
+            return list(_foreign_bases(query, decl.owner)) if decl.owner else []
+        is_marked = _MARKED_OVERRIDE.search(text, symbol.start, symbol.at)
+        if not is_marked and (rules.overrides_are_marked or _MARKED_OVERRIDE.search(text)):
+            return []
+    return library_bases(query, decl.owner)
+
+
+def library_bases(query: Query, owner: Decl | None) -> list[str]:
+    """The names of the libraries' types that a class derives from, however indirectly."""
+    if owner is None or owner.binding.kind not in (*CLASS_KINDS, "extension"):
+        return []
+    r = query.resolver
+    lines = [ancestry(r, whole) for whole in extended_by(r, owner)]
+    classes = [each for line in lines if line.external or line.unknown for each in line.classes]
+    return list(dict.fromkeys(name for each in classes for name in _foreign_bases(query, each)))
+
+
+def _foreign_bases(query: Query, decl: Decl) -> Iterator[str]:
+    r, unit = query.resolver, decl.unit
+    inert = unit.language.mention_rules.inert_bases
+    for base in decl.binding.bases if decl.is_ours else ():
+        values = concrete(r, r.value(unit, base))
+        is_ours = any(isinstance(value, Instance) and value.decl.is_ours for value in values)
+        name = _spelled(unit, base)
+        if not is_ours and name and not (inert and inert.fullmatch(name)):
+            yield name
+
+
+def _spelled(unit: Unit, number: int) -> str:
+    while number != NONE:
+        match expr := unit.exprs[number]:
+            case Name() | Member():
+                return expr.name
+            case Typed():
+                number = expr.name
+            case Call():
+                number = expr.callee
+            case Project():
+                number = expr.base
+            case _:
+                break
+    return ""

@@ -1,0 +1,47 @@
+"""Find the comments, strings and annotations of a tree, by the names that grammars give them."""
+
+import re
+from functools import cache
+
+from tree_sitter import Node, Query, QueryCursor
+
+from lodemap_index.languages.registry import BY_DIALECT
+from lodemap_index.model.regions import RegionKind, pack_regions
+from lodemap_index.syntax.grammars import grammar_of
+
+_NODES: dict[RegionKind, str] = {
+    "comment": r"(block_|line_|multiline_|html_|documentation_)?comment|jsx_text",
+    "string": r"(?!concatenated|chained|bare)(\w+_)?string(_literal|_array)?|regex(_literal)?"
+    r"|(here|now)doc(_body)?|interpolated_string_expression|(simple|delimited)_symbol|symbol_array",
+    "annotation": r"decorator|(marker_)?annotation|(inner_)?attribute_item|attribute_list",
+    "markup": r"text",
+}
+
+
+@cache
+def _query(dialect: str) -> Query:
+    grammar, language = grammar_of(dialect).language, BY_DIALECT[dialect]
+    types = {
+        grammar.node_kind_for_id(number) or ""
+        for number in range(grammar.node_kind_count)
+        if grammar.node_kind_is_named(number) and grammar.node_kind_is_visible(number)
+    }
+    patterns = [
+        f"({each}) @{kind}"
+        for kind, pattern in _NODES.items()
+        for each in sorted(types)
+        if re.fullmatch(pattern, each)
+    ]
+    return Query(grammar, " ".join([*patterns, language.mention_rules.regions]))
+
+
+def regions_of(dialect: str, root: Node) -> dict[str, bytes]:
+    if not BY_DIALECT[dialect].is_program:
+        return {}
+    captures = QueryCursor(_query(dialect)).captures(root)
+    return {kind: pack_regions(n.byte_range for n in nodes) for kind, nodes in captures.items()}
+
+
+def is_keyword(dialect: str, word: str) -> bool:
+    """Also of the words that are keywords only in some places, as TypeScript's `type` is."""
+    return bool(grammar_of(dialect).language.id_for_node_kind(word, False))
