@@ -22,7 +22,7 @@ JVM_INERT = (
 
 @dataclass(frozen=True, kw_only=True)
 class MentionRules:
-    regions: str = ""
+    regions: Callable[[str], str] = lambda dialect: ""
     """A tree-sitter query for what `syntax/regions.py` cannot tell by a node's name."""
     code_in_comments: Callable[[str], re.Pattern[bytes] | None] = lambda dialect: None
     """Matches the parts of a dialect's comments that a compiler or a test runner reads."""

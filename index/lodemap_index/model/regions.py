@@ -6,8 +6,11 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 Span = tuple[int, int]
-RegionKind = Literal["comment", "string", "annotation", "markup"]
-"""A docstring and the text of JSX count as comments, and a decorator as an annotation."""
+RegionKind = Literal["comment", "string", "annotation", "markup", "foreign"]
+"""A docstring and the text of JSX count as comments, and a decorator as an annotation.
+
+A word in a `foreign` region that has no site is none of our names, as HTML's attributes in JSX.
+"""
 
 
 def pack_regions(spans: Iterable[Span]) -> bytes:

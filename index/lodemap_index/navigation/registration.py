@@ -147,6 +147,8 @@ def _bases_that_know(query: Query, decl: Decl) -> list[str]:
         is_marked = _MARKED_OVERRIDE.search(text, symbol.start, symbol.at)
         if not is_marked and (rules.overrides_are_marked or _MARKED_OVERRIDE.search(text)):
             return []
+    elif decl.owner and decl.owner.binding.kind == "interface":
+        return []  # It only describes.
     return library_bases(query, decl.owner)
 
 

@@ -17,7 +17,7 @@ def unseen_users(query: Query, family: Collection[Decl], name: str) -> list[str]
         for each in registrations(query, decl)
         # A base finds an heir by descent, and `inherited_doubts` speaks of the methods.
         if each.by == "annotation"
-        or (each.by == "base" and decl.binding.kind in (*DATA_KINDS, "class") and decl.is_member)
+        or (each.by == "base" and decl.binding.kind in DATA_KINDS and decl.is_member)
     ]
     who = " or ".join(list(dict.fromkeys(knowing))[:3])
     remarks = [f"{who} may know it by the name {name}"] if who else []

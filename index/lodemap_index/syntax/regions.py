@@ -32,14 +32,18 @@ def _query(dialect: str) -> Query:
         for each in sorted(types)
         if re.fullmatch(pattern, each)
     ]
-    return Query(grammar, " ".join([*patterns, language.mention_rules.regions]))
+    return Query(grammar, " ".join([*patterns, language.mention_rules.regions(dialect)]))
 
 
 def regions_of(dialect: str, root: Node) -> dict[str, bytes]:
     if not BY_DIALECT[dialect].is_program:
         return {}
     captures = QueryCursor(_query(dialect)).captures(root)
-    return {kind: pack_regions(n.byte_range for n in nodes) for kind, nodes in captures.items()}
+    return {
+        kind: pack_regions(n.byte_range for n in nodes)
+        for kind, nodes in captures.items()
+        if kind[0] != "_"
+    }
 
 
 def is_keyword(dialect: str, word: str) -> bool:

@@ -60,7 +60,9 @@ LANGUAGE = Language(
     string="string",
     is_private=lambda symbol, head: symbol.name[:1].islower(),
     mention_rules=MentionRules(
-        code_in_comments=lambda dialect: _CODE_IN_COMMENT, is_found_by_name=_is_found_by_name
+        regions=lambda dialect: "(package_clause) @foreign",
+        code_in_comments=lambda dialect: _CODE_IN_COMMENT,
+        is_found_by_name=_is_found_by_name,
     ),
     edit_rules=EditRules(
         only_declares=True,

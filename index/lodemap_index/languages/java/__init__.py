@@ -21,6 +21,10 @@ from lodemap_index.languages.spec import COMPILED, PRELUDE, Language, Missing
 from lodemap_index.lowering.packages import Packages
 
 _PACKAGE = re.compile(rb"(?m)^\s*package\s+([\w.\x80-\xff]+)\s*;")
+_PACKAGES = """
+    (package_declaration (_) @foreign .)
+    (import_declaration (scoped_identifier scope: (_) @foreign (#match? @foreign "^[a-z0-9_.]+$")))
+"""
 
 
 class _Packages(Packages):
@@ -46,6 +50,7 @@ LANGUAGE = Language(
         f"_{n}" for n in ("byte", "short", "char", "int", "long", "float", "double", "boolean")
     ),
     mention_rules=MentionRules(
+        regions=lambda dialect: _PACKAGES,
         inert_annotations=re.compile(rf"(\w+\.)*({JVM_INERT})"),
         inert_bases=re.compile(r"Object|Serializable|Cloneable|\w*(Error|Exception)"),
         has_accessors=True,

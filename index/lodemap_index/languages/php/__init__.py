@@ -5,8 +5,8 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 
 import re
 
-from lodemap_index.languages.php.drivers import DRIVERS
 from lodemap_index.languages.mention_rules import DOC_TYPE, MentionRules
+from lodemap_index.languages.php.drivers import DRIVERS
 from lodemap_index.languages.rules import HASH_ATTRIBUTE, EditRules, TestRules
 from lodemap_index.languages.spec import Language
 from lodemap_index.lowering.packages import Packages

@@ -62,7 +62,7 @@ LANGUAGE = Language(
     keyword_arguments=True,
     siblings=True,
     mention_rules=MentionRules(
-        regions="(expression_statement . (string) @comment .)",
+        regions=lambda dialect: "(expression_statement . (string) @comment .)",
         code_in_comments=lambda dialect: _CODE_IN_COMMENT,
         inert_annotations=re.compile(
             r"(\w+\.)*(staticmethod|classmethod|(cached_|abstract|class)?property|setter|getter|deleter"
@@ -71,7 +71,7 @@ LANGUAGE = Language(
             r"|patch(\.\w+)?|skip\w*|mark\.\w+|override_settings)"
         ),
         inert_bases=re.compile(
-            r"object|ABC|Generic|Protocol|\w*(Error|Exception|Warning)|NamedTuple"
+            r"object|ABC|Generic|Protocol|\w*(Error|Exception|Warning)|NamedTuple|TypedDict"
         ),
     ),
     edit_rules=EditRules(

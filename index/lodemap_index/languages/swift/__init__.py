@@ -30,7 +30,7 @@ LANGUAGE = Language(
     sequence="_tuple",
     string="String",
     mention_rules=MentionRules(
-        regions="(attribute) @annotation",
+        regions=lambda dialect: "(attribute) @annotation",
         inert_annotations=re.compile(
             r"available|discardableResult|escaping|autoclosure|inlin\w+|usableFromInline|frozen|MainActor|Sendable"
         ),

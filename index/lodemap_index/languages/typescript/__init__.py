@@ -72,6 +72,14 @@ def _implied_names(text: bytes) -> list[str]:
     return [*names, "default"] if b"import(" in text or _DEFAULT_IMPORT.search(text) else names
 
 
+_HTML_IN_JSX = """
+    (jsx_opening_element name: (identifier) @foreign)
+    (jsx_closing_element name: (identifier) @foreign)
+    (jsx_self_closing_element name: (identifier) @foreign)
+    (jsx_attribute . (property_identifier) @foreign)
+    (jsx_attribute . (property_identifier) @_name . (string) @foreign
+        (#match? @_name "^(className|aria-.*|placeholder|title|alt|type|role)$"))
+"""
 _JSDOC_TYPE = re.compile(rb"@(?:import\b.*|[a-z]+\s*\{[^@]*\})")
 
 LANGUAGE = Language(
@@ -105,6 +113,7 @@ LANGUAGE = Language(
     subscripts_members=True,
     siblings=True,
     mention_rules=MentionRules(
+        regions=lambda dialect: _HTML_IN_JSX if dialect in ("tsx", "javascript") else "",
         code_in_comments=lambda dialect: None if dialect in ("typescript", "tsx") else _JSDOC_TYPE,
         comment_reason="in a JSDoc type",
         inert_bases=re.compile(r"\w*Error|Object"),

@@ -24,7 +24,7 @@ _KINDS = {
     PROSE: "|".join(
         [
             _endings("lock lockb sum po pot xlf xliff arb strings stringsdict log patch diff"),
-            _endings("css scss sass less styl svg map pem crt"),
+            _endings("css scss sass less styl svg map pem crt [1-8]"),
             r"(^|/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|packages\.lock\.json)\Z",
             r"(^|/)(\.\w*ignore|\.gitattributes|\.mailmap|\.editorconfig|CODEOWNERS)\Z",
             r"(^|/)(README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUT\w+|CHANGE\w+|NEWS|HISTORY)"
@@ -32,7 +32,7 @@ _KINDS = {
             r"(^|/)(locales?|i18n|l10n|translations?|lang|messages)/.*"
             + _endings("json ya?ml toml properties xml ini"),
             r"(^|/)messages(_\w+)?\.properties\Z|(^|/)values[\w-]*/strings\.xml\Z",
-            rf"(^|/)(docs?|documentation|man)/.*{_endings(_DOCUMENTS + r' [1-8]')}",
+            rf"(^|/)(docs?|documentation|man)/.*{_endings(_DOCUMENTS)}",
         ]
     ),
     DOCUMENT: _endings(_DOCUMENTS),
@@ -54,10 +54,17 @@ _TEMPLATE_FOLDER = re.compile(r"(^|/)templates?/")
 @lru_cache(maxsize=1 << 16)
 def kind_of(path: str) -> str:
     """Any text that is not known to be something else may be read by the program."""
-    kind = next((kind for kind, pattern in _PATTERNS.items() if pattern.search(path)), "")
+    kind = next(
+        (kind for kind, pattern in _PATTERNS.items() if pattern.search(_lower_ending(path))), ""
+    )
     return kind or (TEMPLATE if _TEMPLATE_FOLDER.search(path) else CONFIGURATION)
 
 
 def is_markup_with_scripts(path: str) -> bool:
     """Of a code file: whether it is a component or a page."""
     return bool(_PATTERNS[TEMPLATE].search(path))
+
+
+def _lower_ending(path: str) -> str:
+    stem, dot, ending = path.rpartition(".")
+    return stem + dot + ending.lower() if dot and "/" not in ending else path

@@ -12,7 +12,7 @@ from lodemap_index.model.locations import PossibleUse
 from lodemap_index.model.regions import Regions, Span
 from lodemap_index.navigation.mentions import file_kinds, reasons
 from lodemap_index.navigation.mentions.in_text import in_markup, is_part_of_a_path
-from lodemap_index.navigation.mentions.markup import Markup
+from lodemap_index.navigation.mentions.markup import Markup, markup_of
 from lodemap_index.navigation.mentions.sentences import is_in_sentence, is_written_as_code
 from lodemap_index.navigation.mentions.sought import Sought, Spelling
 from lodemap_index.resolve.values import EXTERNAL_VALUES, Decl
@@ -30,7 +30,7 @@ class CodeFile:
     ) -> Iterator[PossibleUse]:
         names = {spelling.text, self._sought.decl.binding.name}
         sites = {site.end: site for name in names for site in self._unit.facts.sites(name)}
-        for start, end in spelling.places_in(self._text):
+        for start, end in self._sought.places_in(self._text, spelling):
             if within is None or within.around(start):
                 site = sites.get(end)
                 why = self._of_sites([site], spelling) if site else self._why(start, end, spelling)
@@ -41,6 +41,8 @@ class CodeFile:
         facts = self._unit.facts
         if comment := facts.regions("comment").around(start):
             return self._in_comment(start, comment)
+        if facts.regions("foreign").around(start):
+            return ""
         string = facts.regions("string").around(start)
         if string and (why := self._in_string(start, end, string, spelling)) == "":
             return ""
@@ -61,7 +63,7 @@ class CodeFile:
             return ""
         if spelling.form == "path":
             is_key = any(s.role == Role.KEY and not self._is_declared(s) for s in sites)
-            return reasons.NOT_RESOLVED if is_key else ""
+            return reasons.LONGER_NAME if is_key else ""
         if not any(self._may_cross(site, spelling) for site in sites):
             return ""
         return reasons.OTHER_LANGUAGE if self._is_foreign else reasons.NOT_RESOLVED
@@ -158,7 +160,7 @@ class CodeFile:
 
     @cached_property
     def _markup(self) -> Markup:
-        return Markup(self._text)
+        return markup_of(self._query.snapshot, self._path)
 
     def _between_sites(self, start: int, spelling: Spelling) -> str:
         from lodemap_index.syntax.regions import is_keyword  # It loads the grammar.

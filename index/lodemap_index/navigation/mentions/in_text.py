@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from lodemap_index.architecture.model import WIKI_MARK
 from lodemap_index.db.query import Query
+from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.files.text.words import needle
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.navigation.mentions import file_kinds
 from lodemap_index.navigation.mentions.file_kinds import DOCUMENT, PROSE
-from lodemap_index.navigation.mentions.markup import Markup
+from lodemap_index.navigation.mentions.markup import Markup, markup_of
 from lodemap_index.navigation.mentions.reasons import (
     CONFIGURATION,
     MARKUP,
@@ -33,36 +34,35 @@ def in_text(query: Query, sought: Sought) -> Iterator[PossibleUse]:
     for path in query.in_time(paths):
         words = snapshot.texts.vocabulary(path, snapshot.entries[path])
         if held := [spelling for spelling, word in spellings if word in words]:
-            yield from _in_file(path, snapshot.source(path).data, sought, held)
+            yield from _in_file(snapshot, path, sought, held)
 
 
 def _in_file(
-    path: str, text: bytes, sought: Sought, spellings: list[Spelling]
+    snapshot: Snapshot, path: str, sought: Sought, spellings: list[Spelling]
 ) -> Iterator[PossibleUse]:
-    kind = file_kinds.kind_of(path)
+    kind, text = file_kinds.kind_of(path), snapshot.source(path).data
     if text.startswith(WIKI_MARK.encode()):
         return
-    markup = Markup(text) if kind in (TEMPLATE, MARKUP, DOCUMENT) else None
     for spelling in spellings:
-        # A linker's flag or a generator's settings can name what reflection cannot.
-        is_exact = spelling.form == "exact" and not spelling.is_plain
-        if not sought.is_found_by_name and (markup or spelling.form != "exact"):
-            continue
-        if spelling.form == "environment" and kind != CONFIGURATION:
-            continue
-        for start, end in spelling.places_in(text):
+        for start, end in sought.places_in(text, spelling):
             if is_part_of_a_path(text, start, end, sought):
                 continue
-            if not sought.is_found_by_name and not is_exact and text[start - 1] != ord("."):
-                continue
-            if markup is None:
-                why = _in_lines(text, start, end, kind, spelling)
-            elif kind == DOCUMENT:
-                why = TEMPLATE if markup.is_in_expression(start) else ""
+            if kind == DOCUMENT:
+                why = TEMPLATE if markup_of(snapshot, path).is_in_expression(start) else ""
+            elif kind in (TEMPLATE, MARKUP):
+                why = in_markup(markup_of(snapshot, path), text, start, end, spelling, kind)
             else:
-                why = in_markup(markup, text, start, end, spelling, kind)
-            if why:
+                why = _in_lines(text, start, end, kind, spelling)
+            if why and _can_mean(sought, spelling, why, text.endswith(b".", 0, start)):
                 yield PossibleUse(path, start, end, why)
+
+
+def _can_mean(sought: Sought, spelling: Spelling, why: str, is_qualified: bool) -> bool:
+    if sought.is_found_by_name:
+        return spelling.form != "environment" or why == CONFIGURATION
+    # A linker's flag or a generator's settings can name what reflection cannot.
+    is_telling = not spelling.is_plain or (is_qualified and not sought.decl.is_member)
+    return why in (CONFIGURATION, OTHER_LANGUAGE) and spelling.form == "exact" and is_telling
 
 
 def is_part_of_a_path(text: bytes, start: int, end: int, sought: Sought) -> bool:

@@ -2,7 +2,11 @@
 
 import re
 from bisect import bisect_right
+from operator import itemgetter
 from typing import Literal, cast
+
+from lodemap_index.db.lru_cache import LruCache
+from lodemap_index.db.snapshot import Snapshot
 
 Part = Literal["comment", "expression", "script", "tag", "text"]
 
@@ -29,17 +33,26 @@ _IN_VALUE = re.compile(rb"""(?:[^"'{]|"[^"]*"|'[^']*')*+["'{]""")
 _MARK_BEFORE = re.compile(rb"(?:[$@#{][\w.]*|\w\.)\Z")
 
 
+_recent: "LruCache[Markup]" = LruCache(8_000_000)
+
+
+def markup_of(snapshot: Snapshot, path: str) -> "Markup":
+    digest = snapshot.entries[path].digest
+    if (known := _recent.get(digest)) is None:
+        text = snapshot.source(path).data
+        known = _recent.put(digest, Markup(text), 3 * len(text))
+    return known
+
+
 class Markup:
     def __init__(self, text: bytes) -> None:
         self._text = text
-        found = list(_PARTS.finditer(text))
-        self._starts = [each.start() for each in found]
-        self._parts = [(cast(Part, each.lastgroup), *each.span()) for each in found]
+        self._parts = [(each.lastgroup, *each.span()) for each in _PARTS.finditer(text)]
 
     def part_at(self, offset: int) -> tuple[Part, int, int]:
-        before = bisect_right(self._starts, offset)
+        before = bisect_right(self._parts, offset, key=itemgetter(1))
         if before and offset < self._parts[before - 1][2]:
-            return self._parts[before - 1]
+            return cast(tuple[Part, int, int], self._parts[before - 1])
         return "text", offset, offset
 
     def is_in_expression(self, offset: int) -> bool:

@@ -16,11 +16,13 @@ from lodemap_index.navigation.mentions.in_code import CodeFile
 from lodemap_index.navigation.mentions.in_text import in_text
 from lodemap_index.navigation.mentions.sought import Sought, Spelling, sought_of
 from lodemap_index.navigation.references import alike, uses_of
+from lodemap_index.navigation.registration import library_bases
 from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import Use
 from lodemap_index.resolve.values import Decl
 
 _READS_LOCALS = re.compile(rb"\b(?:locals\(\)|vars\(\)|eval\(|binding\b|compact\()")
+_DOTTED_PATH = re.compile(rb"""["'\s=]([\w.]+)([.:])\Z""")
 _WEIGHT = 150
 
 
@@ -40,7 +42,7 @@ def reason_of(query: Query, use: Use) -> str:
     if use.role == Role.IMPORT:
         return reasons.IMPORT
     unit = query.unit(use.path)
-    for site in unit.facts.sites(query.snapshot.source(use.path).text(use.start, use.end)):
+    for site in unit.facts.sites_at(use.start):
         if site.start == use.start and site.role != Role.DECLARE:
             expr = unit.exprs[site.node]
             if isinstance(expr, Member) and expr.base != NONE:
@@ -61,11 +63,31 @@ def unexplained(query: Query, family: Collection[Decl]) -> list[PossibleUse]:
         return []
     searched = set(query.searched)
     places = _everywhere(query, sought) if sought.is_wide else _nearby(query, sought)
-    found = sorted({each[:2]: each for each in places}.values(), key=lambda e: (e.why, e[:2]))
+    distinct = {each[:2]: each for each in places if not _names_another(query, sought, each)}
+    found = sorted(distinct.values(), key=lambda each: (each.why, each[:2]))
     query.searched &= searched  # What a syntax error hides in these files is listed itself.
     if not query.unsearched:
         known.put(key, found, _WEIGHT * (len(found) + 10))
     return found
+
+
+def _names_another(query: Query, sought: Sought, place: PossibleUse) -> bool:
+    """As `"shop.cart.logger"` does, where that module has a `logger` of its own."""
+    snapshot, name = query.snapshot, sought.decl.binding.name
+    text = snapshot.source(place.path).data
+    if not text.endswith((b".", b":"), 0, place.start) or sought.decl.binding.kind == "module":
+        return False
+    before = _DOTTED_PATH.search(text, max(0, place.start - 200), place.start)
+    if before is None or sought.decl.is_member:
+        return False
+    module, homes = f".{before[1].decode()}", {decl.unit.path for decl in sought.family}
+    fitting = [
+        p for p in snapshot.mentioning(name) if f".{snapshot.module_name(p)}".endswith(module)
+    ]
+    declaring = [p for p in fitting if any(s.parent == NONE for s in query.outline(p).named(name))]
+    if not fitting:  # An entry point names its module in full, and this one is not ours.
+        return before[2] == b":" and place.path.endswith((".toml", ".cfg"))
+    return bool(declaring) and homes.isdisjoint(fitting)
 
 
 def _everywhere(query: Query, sought: Sought) -> Iterator[PossibleUse]:
@@ -88,9 +110,13 @@ def _holding(query: Query, sought: Sought, spelling: Spelling) -> list[str]:
         ]
     # A vocabulary has only single words, and reading a file costs far less than parsing it.
     is_whole = spelling.text.isidentifier()
+    # After `\n` or `\t` in a string, a vocabulary takes the letter for part of the word.
+    escaped = [
+        p for lead in ("nt" if is_whole else "") for p in snapshot.mentioning(lead + spelling.text)
+    ]
     return [
         path
-        for path in snapshot.mentioning(spelling.text)
+        for path in sorted({*snapshot.mentioning(spelling.text), *escaped})
         if (language := snapshot.language(path)) and language.is_program
         if is_whole or text in snapshot.source(path).data
     ]
@@ -135,6 +161,8 @@ def _where_handed_over(query: Query, family: Iterable[Decl]) -> Iterator[tuple[s
         for decl in family
         if decl.binding.kind == "parameter" and decl.unit.language.keyword_arguments
     }
+    # A library that is handed a class calls its methods.
+    owners |= {each.owner for each in owners if each and library_bases(query, each.owner)}
     for functions in alike(owner for owner in owners if owner and owner.binding.name):
         for use in uses_of(query, functions).certain:
             if use.role == Role.READ:

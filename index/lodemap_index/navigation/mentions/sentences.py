@@ -7,6 +7,8 @@ _FUNCTION_WORD = re.compile(
     rb"|cannot|could|will|has|have|you|your|this|that|it|when|but|been|please|unable|failed|invalid"
     rb"|expected|unexpected|got|want)(?:[:,]? [\w%'\"`{$]|(?<=[a-z]{3})[.!]?[\"'`]?$)"
 )
+_MESSAGE = re.compile(rb"""["'`][A-Z][a-z]+ (?:[a-z]+|_) [a-z_]|\w[=:] ?%[dsvqw]\b""")
+"""It starts as a sentence does, or labels a value."""
 _QUERY = re.compile(
     rb"(?is)\bselect\b.{0,2000}\bfrom\b|\b(?:insert into|delete from|order by|group by|create table"
     rb"|alter table|foreign key|not null)\b|\bupdate \S+ set\b|(?-i:\b(?:WHERE|JOIN)\b)"
@@ -22,7 +24,7 @@ def is_in_sentence(text: bytes, start: int, end: int, around: tuple[int, int]) -
     last = min(around[1], end + _NEAR)
     line = text[first:start] + b"_" + text[end:last].partition(b"\n")[0]
     return bool(
-        _FUNCTION_WORD.search(line)
+        (_FUNCTION_WORD.search(line) or _MESSAGE.search(line))
         and not _PLACEHOLDER.search(text, first, start)
         and not _QUERY.search(text, max(around[0], start - 2000), min(around[1], end + 2000))
     )

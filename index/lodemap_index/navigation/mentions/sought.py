@@ -17,7 +17,7 @@ Form = Literal["exact", "accessor", "kebab", "environment", "path"]
 """`path` is a step of `owner__name__in`, by which Python's libraries name a field of a field."""
 
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
-_NAME = re.compile(r"[\w$]*[^\W_][\w$]*[?!]?")
+_NAME = re.compile(r"(?!\d)[\w$]*[^\W_][\w$]*[?!]?")
 _ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(\w*)")
 _PARTS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _NOT_NAMED = ("alias", "test", "section", "rule", "type parameter")
@@ -40,6 +40,7 @@ class Spelling:
             end = start + len(word)
             before, after = text[max(0, start - 2) : start], text[end : end + 2]
             opens = not before or before[-1] not in _WORD_BYTES or before in (b"\\n", b"\\t")
+            opens = opens and not (len(word) == 1 and before.endswith(b"\\"))
             closes = not after or after[0] not in _WORD_BYTES
             if self.form == "path":
                 is_step = (opens or before == b"__") and (closes or after == b"__")
@@ -65,11 +66,19 @@ class Sought:
     is_wide: bool
     """Whether text far from its declaration can mean it."""
     is_found_by_name: bool
+    may_be_key: bool = False
+    """Whether a setting, a flag or a command may bear its name in kebab case. Else only a tag."""
 
     @property
     def is_data_member(self) -> bool:
         is_data = self.decl.binding.kind in (*DATA_KINDS, "property")
         return self.decl.is_member and (is_data or self.spellings[-1].form == "accessor")
+
+    def places_in(self, text: bytes, spelling: Spelling) -> Iterator[tuple[int, int]]:
+        only_tags = spelling.form == "kebab" and not self.may_be_key
+        for start, end in spelling.places_in(text):
+            if not only_tags or text.endswith((b"<", b"</"), 0, start):
+                yield start, end
 
     @property
     def is_type(self) -> bool:
@@ -93,8 +102,10 @@ def sought_of(query: Query, family: Collection[Decl]) -> Sought | None:
     if not _NAME.fullmatch(name):
         return None
     is_found = language.mention_rules.is_found_by_name(binding, decl.is_member)
-    is_wide = any(_is_wide(query, each) for each in ours)
-    return Sought(decl, ours, list(_spellings(query, decl, name)), is_wide, is_found)
+    spellings = list(_spellings(query, decl, name))
+    is_wide = any(_is_wide(query, each, spellings[0]) for each in ours)
+    is_key = binding.kind in (*DATA_KINDS, "parameter") or bool(annotations_of(query, decl))
+    return Sought(decl, ours, spellings, is_wide, is_found, is_key)
 
 
 def _of_module(query: Query, path: str) -> list[Spelling]:
@@ -129,11 +140,9 @@ def _spellings(query: Query, decl: Decl, name: str) -> Iterator[Spelling]:
         yield Spelling(first + accessor[2], "accessor")
 
 
-def _is_wide(query: Query, decl: Decl) -> bool:
+def _is_wide(query: Query, decl: Decl, spelling: Spelling) -> bool:
     """A library that is handed a local function may give it, or its parameters, out by name."""
-    binding, owner = decl.binding, decl.owner
-    if binding.kind == "parameter":
-        is_named = decl.unit.language.keyword_arguments and not binding.flags & Flag.RECEIVER
-        has_base = is_named and owner and owner.is_member and library_bases(query, owner.owner)
-        return bool(annotations_of(query, decl) or has_base)
-    return is_reachable(decl) or (binding.symbol != NONE and bool(annotations_of(query, decl)))
+    if decl.binding.kind == "parameter":
+        return not spelling.is_plain and bool(annotations_of(query, decl))
+    is_local_symbol = decl.binding.symbol != NONE
+    return is_reachable(decl) or (is_local_symbol and bool(annotations_of(query, decl)))

@@ -1,0 +1,1 @@
+from tests.support.editing import bench, shared_project  # noqa: F401
