@@ -31,7 +31,5 @@ class MentionRules:
     """Whether a running program can get from a name in a string or template to a declaration."""
     inert_annotations: re.Pattern[str] | None = None
     """The decorators and annotations that hand their subject to no one, without any `@`."""
-    inert_bases: re.Pattern[str] | None = None
-    """The standard library's classes that look for no member of their heirs by its name."""
     has_accessors: bool = False
     """Whether libraries take `getPhone`, `setPhone` and `phone` for one property."""

@@ -7,17 +7,20 @@ from typing import Literal, NamedTuple
 from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, FUNCTION_KINDS, Flag
-from lodemap_index.model.exprs import NONE, Call, Member, Name, Project, Typed
 from lodemap_index.model.regions import Span
 from lodemap_index.navigation import places
-from lodemap_index.resolve.ancestry import ancestry, extended_by
+from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import is_constructor
-from lodemap_index.resolve.generics import concrete
-from lodemap_index.resolve.values import Decl, Instance, Unit
+from lodemap_index.resolve.library_bases import library_bases
+from lodemap_index.resolve.values import Decl
 
 _HEAD = re.compile(rb"(@|#!?\[|\[)\s*((?:derive\([^()]*\))|[\w.:\\$]+)")
-_MODIFIERS = re.compile(rb"[\w\s]*")
+_SPACE = re.compile(rb"\s*")
+_TYPE = re.compile(rb"(?:[\w\s.?$\[\]]|<[^()]*>)*")
+"""What stands between a parameter's annotation and its name."""
 _MARKED_OVERRIDE = re.compile(rb"\boverride\s|@Override\b")
+_ANY_MEMBER = "(any)"
+"""Only a type whose members are not known may have it."""
 
 
 class Registration(NamedTuple):
@@ -99,7 +102,7 @@ def _annotation_spans(query: Query, decl: Decl, text: bytes) -> Iterator[Span]:
     for start, end in facts.regions("annotation").before(decl.binding.at):
         at = end
         while at < first:
-            at = _past(re.compile(rb"\s*") if symbol else _TYPE, text, at, first)
+            at = _past(_SPACE if symbol else _TYPE, text, at, first)
             if (comment := facts.regions("comment").around(at)) is None:
                 break
             at = comment[1]
@@ -107,10 +110,6 @@ def _annotation_spans(query: Query, decl: Decl, text: bytes) -> Iterator[Span]:
             return
         first = min(first, start)
         yield start, end
-
-
-_TYPE = re.compile(rb"(?:[\w\s.?$\[\]]|<[^()]*>)*")
-"""What stands between a parameter's annotation and its name."""
 
 
 def _past(pattern: re.Pattern[bytes], text: bytes, start: int, end: int) -> int:
@@ -132,58 +131,29 @@ def _is_test(query: Query, decl: Decl) -> bool:
 
 
 def _bases_that_know(query: Query, decl: Decl) -> list[str]:
-    binding, language = decl.binding, decl.unit.language
-    if binding.kind in CLASS_KINDS:
-        return library_bases(query, decl) if binding.kind == "class" else []
-    if not decl.is_member or binding.flags & (Flag.PRIVATE | Flag.ATTACHED):
+    binding, language, owner = decl.binding, decl.unit.language, decl.owner
+    if binding.kind == "class":
+        return bases_of(query, decl)
+    if owner is None or not decl.is_member or binding.flags & (Flag.PRIVATE | Flag.ATTACHED):
         return []
     symbol, rules = places.symbol_of(query, decl), language.edit_rules
-    if language.semantics.static_types:
-        if binding.kind not in FUNCTION_KINDS or binding.flags & Flag.STATIC or symbol is None:
-            return []
-        text = query.snapshot.source(decl.unit.path).data
-        if rules.overrides_in_blocks:
-            return list(_foreign_bases(query, decl.owner)) if decl.owner else []
-        is_marked = _MARKED_OVERRIDE.search(text, symbol.start, symbol.at)
-        if not is_marked and (rules.overrides_are_marked or _MARKED_OVERRIDE.search(text)):
-            return []
-    elif decl.owner and decl.owner.binding.kind == "interface":
-        return []  # It only describes.
-    return library_bases(query, decl.owner)
+    if not language.semantics.static_types:
+        # An interface only describes.
+        return [] if owner.binding.kind == "interface" else bases_of(query, owner, binding.name)
+    if binding.kind not in FUNCTION_KINDS or binding.flags & Flag.STATIC or symbol is None:
+        return []
+    if rules.overrides_in_blocks:
+        return [base.written for base in library_bases(query.resolver, [owner], binding.name)]
+    text = query.snapshot.source(decl.unit.path).data
+    is_marked = _MARKED_OVERRIDE.search(text, symbol.start, symbol.at)
+    if not is_marked and (rules.overrides_are_marked or _MARKED_OVERRIDE.search(text)):
+        return []
+    return bases_of(query, owner, binding.name)
 
 
-def library_bases(query: Query, owner: Decl | None) -> list[str]:
-    """The names of the libraries' types that a class derives from, however indirectly."""
+def bases_of(query: Query, owner: Decl | None, member: str = _ANY_MEMBER) -> list[str]:
+    """The libraries' types that a class derives from, and that may know a member of it."""
     if owner is None or owner.binding.kind not in (*CLASS_KINDS, "extension"):
         return []
-    r = query.resolver
-    lines = [ancestry(r, whole) for whole in extended_by(r, owner)]
-    classes = [each for line in lines if line.external or line.unknown for each in line.classes]
-    return list(dict.fromkeys(name for each in classes for name in _foreign_bases(query, each)))
-
-
-def _foreign_bases(query: Query, decl: Decl) -> Iterator[str]:
-    r, unit = query.resolver, decl.unit
-    inert = unit.language.mention_rules.inert_bases
-    for base in decl.binding.bases if decl.is_ours else ():
-        values = concrete(r, r.value(unit, base))
-        is_ours = any(isinstance(value, Instance) and value.decl.is_ours for value in values)
-        name = _spelled(unit, base)
-        if not is_ours and name and not (inert and inert.fullmatch(name)):
-            yield name
-
-
-def _spelled(unit: Unit, number: int) -> str:
-    while number != NONE:
-        match expr := unit.exprs[number]:
-            case Name() | Member():
-                return expr.name
-            case Typed():
-                number = expr.name
-            case Call():
-                number = expr.callee
-            case Project():
-                number = expr.base
-            case _:
-                break
-    return ""
+    found = library_bases(query.resolver, extended_by(query.resolver, owner), member)
+    return [base.written for base in found if base.written]

@@ -8,7 +8,6 @@ from lodemap_index.model.declarations import DATA_KINDS, Flag
 from lodemap_index.model.exprs import NONE, Call, Keyword, Member, Project
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation.references import alike, uses_of
-from lodemap_index.refactor.library_bases import library_bases, written_name
 from lodemap_index.refactor.library_calls import LibraryCalls
 from lodemap_index.refactor.possible_uses import Word, functions_taking
 from lodemap_index.refactor.sites import Sites
@@ -16,6 +15,7 @@ from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.calls import constructor
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.family import is_constructor
+from lodemap_index.resolve.library_bases import library_bases, written_name
 from lodemap_index.resolve.uses import Use
 from lodemap_index.resolve.values import Decl, Instance, Unit, our_declarations
 

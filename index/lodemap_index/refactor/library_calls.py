@@ -8,10 +8,10 @@ from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import DATA_KINDS
 from lodemap_index.model.exprs import NONE, Call, Member, Name
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.refactor.library_bases import written_name
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.calls import call_of
 from lodemap_index.resolve.generics import concrete
+from lodemap_index.resolve.library_bases import written_name
 from lodemap_index.resolve.values import Decl, Hit, Instance, Resolution, Unit, our_declarations
 
 _MOST_FILES = 100

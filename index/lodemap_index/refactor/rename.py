@@ -31,8 +31,8 @@ from lodemap_index.refactor.possible_uses import (
 from lodemap_index.refactor.rename_warnings import check_may_be_renamed, rename_warnings
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.refactor.splices import Splice
-from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.refactor.unseen_users import unseen_users
+from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.family import Family, are_related, is_constructor, lineage, principal
 from lodemap_index.resolve.members import own_members
 from lodemap_index.resolve.relatives import Relatives, metaclasses

@@ -18,13 +18,13 @@ from lodemap_index.model.facts import Role
 from lodemap_index.model.locations import printable
 from lodemap_index.navigation import places
 from lodemap_index.navigation.references import alike, uses_of
-from lodemap_index.refactor.library_bases import LibraryBase, library_bases
 from lodemap_index.refactor.library_calls import Handover, LibraryCalls
 from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.possible_uses import functions_taking
 from lodemap_index.refactor.splices import line_at
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.family import is_constructor
+from lodemap_index.resolve.library_bases import LibraryBase, library_bases
 from lodemap_index.resolve.relatives import Relatives
 from lodemap_index.resolve.uses import Use
 from lodemap_index.resolve.values import Decl, Instance, LibraryValue

@@ -5,10 +5,10 @@ import pytest
 CASES = [
     ("a.py", "import app\n@app.task(retries=1)\ndef run(): ...\n", "run", "@app.task may call it"),
     ("a.py", "class A:\n    @staticmethod\n    def run(): ...\n", "run", ""),
-    ("a.py", "import lib\nclass B(lib.View): ...\nclass A(B):\n    def run(self): ...\n", "run", "the library's type View may call it"),
+    ("a.py", "import lib\nclass B(lib.View): ...\nclass A(B):\n    def run(self): ...\n", "run", "the library's type lib.View may call it"),
     ("a.py", "import lib\nclass A(lib.View):\n    def run(self): ...\nA().run()\n", "run", ""),
-    ("a.py", "import lib\nclass A(lib.View):\n    def run(self): super().run()\nA().run()\n", "run", "the library's type View may call it"),
-    ("a.py", "import lib\nclass A(lib.Admin):\n    ordering = ()\n", "ordering", "the library's type Admin may use it"),
+    ("a.py", "import lib\nclass A(lib.View):\n    def run(self): super().run()\nA().run()\n", "run", "the library's type lib.View may call it"),
+    ("a.py", "import lib\nclass A(lib.Admin):\n    ordering = ()\n", "ordering", "the library's type lib.Admin may use it"),
     ("a.py", "class A(ValueError):\n    def run(self): ...\n", "run", ""),
     ("test_a.py", "def test_run(): ...\n", "test_run", "the test runner may call it"),
     ("A.java", "class A {\n  @Scheduled(rate = 1) // Why.\n  public void run() {}\n}\n", "run", "@Scheduled may call it"),
@@ -19,7 +19,7 @@ CASES = [
     ("a.ts", "class A {\n  @Get(':id')\n  run() {}\n}\n", "run", "@Get may call it"),
     ("a.rs", "#[get(\"/\")]\n/// Why.\n#[inline]\nfn run() {}\n", "run", "#[get] may call it"),
     ("a.rs", "#[derive(Debug, Clone)]\nstruct A { size: u8 }\n", "size", ""),
-    ("a.rs", "struct A;\nimpl lib::Job for A {\n  fn run(&self) {}\n}\n", "run", "the library's type Job may call it"),
+    ("a.rs", "struct A;\nimpl lib::Job for A {\n  fn run(&self) {}\n}\n", "run", "the library's type lib.Job may call it"),
     ("a.cs", "class A {\n  [HttpGet]\n  public void Run() {}\n}\n", "Run", "[HttpGet] may call it"),
     ("a.php", "<?php\nclass A {\n  #[Route('/')]\n  function run() {}\n}\n", "run", "#[Route] may call it"),
     ("a.kt", "class A {\n  @Bean\n  fun run() {}\n}\n", "run", "@Bean may call it"),
@@ -44,7 +44,7 @@ def test_every_answer_that_would_say_none_says_it(bench):
     ]
     assert [each.doubt for each in project.answer("lens").unused] == [said]
     rename = {"target": "_run", "rename": "go"}
-    assert "@app.task may know it by the name _run" in project.ask(
+    assert "@app.task may know _run by that name" in project.ask(
         "edit", edits=[rename], preview=True
     )
     assert bench.edit(target="_run", place="delete").endswith(f"_run: {said}")

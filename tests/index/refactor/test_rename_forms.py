@@ -126,7 +126,10 @@ def test_what_is_changed_with_no_doubt(bench, case):
     for path, text in files.items():
         assert bench.text(path) == MARK.sub(lambda m: m[2] or "new_", textwrap.dedent(text))
     assert not answer.get("warnings")
-    assert "possible" not in answer["edits"][0]
+    # These two have the name in strings that have to stay as they are.
+    has_decoys = case in ("slots and match arguments", "widths and precisions")
+    reasons = {each["why"] for each in answer["edits"][0].get("possible", [])}
+    assert reasons == ({"in a string"} if has_decoys else set())
 
 
 LISTED = [

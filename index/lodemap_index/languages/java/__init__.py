@@ -52,7 +52,6 @@ LANGUAGE = Language(
     mention_rules=MentionRules(
         regions=lambda dialect: _PACKAGES,
         inert_annotations=re.compile(rf"(\w+\.)*({JVM_INERT})"),
-        inert_bases=re.compile(r"Object|Serializable|Cloneable|\w*(Error|Exception)"),
         has_accessors=True,
     ),
     edit_rules=EditRules(

@@ -7,8 +7,8 @@ import inspect
 import keyword
 import re
 
-from lodemap_index.languages.python import compiler_checks, library_names
 from lodemap_index.languages.mention_rules import MentionRules
+from lodemap_index.languages.python import compiler_checks, library_names
 from lodemap_index.languages.python.drivers import DRIVERS, KEPT_CLIENT
 from lodemap_index.languages.python.manifests import MANIFESTS
 from lodemap_index.languages.python.modules import PythonModules
@@ -69,9 +69,6 @@ LANGUAGE = Language(
             r"|abstractmethod|overload|override|final|wraps|(lru_)?cache|(async)?contextmanager"
             r"|dataclass|total_ordering|runtime_checkable|unique|deprecated|no_type_check"
             r"|patch(\.\w+)?|skip\w*|mark\.\w+|override_settings)"
-        ),
-        inert_bases=re.compile(
-            r"object|ABC|Generic|Protocol|\w*(Error|Exception|Warning)|NamedTuple|TypedDict"
         ),
     ),
     edit_rules=EditRules(

@@ -58,7 +58,6 @@ LANGUAGE = Language(
     primitives=frozenset(("Int", "Long", "Double", "Boolean", "Char")),
     mention_rules=MentionRules(
         inert_annotations=re.compile(rf"(\w+\.)*({JVM_INERT})"),
-        inert_bases=re.compile(r"Object|Serializable|Cloneable|\w*(Error|Exception)"),
         has_accessors=True,
     ),
     edit_rules=EditRules(

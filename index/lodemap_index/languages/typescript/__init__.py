@@ -116,7 +116,6 @@ LANGUAGE = Language(
         regions=lambda dialect: _HTML_IN_JSX if dialect in ("tsx", "javascript") else "",
         code_in_comments=lambda dialect: None if dialect in ("typescript", "tsx") else _JSDOC_TYPE,
         comment_reason="in a JSDoc type",
-        inert_bases=re.compile(r"\w*Error|Object"),
     ),
     edit_rules=EditRules(
         decorator=AT_DECORATOR,

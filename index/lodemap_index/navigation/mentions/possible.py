@@ -16,7 +16,7 @@ from lodemap_index.navigation.mentions.in_code import CodeFile
 from lodemap_index.navigation.mentions.in_text import in_text
 from lodemap_index.navigation.mentions.sought import Sought, Spelling, sought_of
 from lodemap_index.navigation.references import alike, uses_of
-from lodemap_index.navigation.registration import library_bases
+from lodemap_index.navigation.registration import bases_of
 from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import Use
 from lodemap_index.resolve.values import Decl
@@ -162,7 +162,7 @@ def _where_handed_over(query: Query, family: Iterable[Decl]) -> Iterator[tuple[s
         if decl.binding.kind == "parameter" and decl.unit.language.keyword_arguments
     }
     # A library that is handed a class calls its methods.
-    owners |= {each.owner for each in owners if each and library_bases(query, each.owner)}
+    owners |= {each.owner for each in owners if each and bases_of(query, each.owner)}
     for functions in alike(owner for owner in owners if owner and owner.binding.name):
         for use in uses_of(query, functions).certain:
             if use.role == Role.READ:
