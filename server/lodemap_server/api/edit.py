@@ -1,5 +1,6 @@
 """`edit`: change source by symbol. The daemon plans, and the front end writes."""
 
+from collections import defaultdict
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -193,9 +194,15 @@ def _effect(effect: Effect, style: Style) -> list[str]:
 
 
 def _doubts(found: list[Broken], style: Style) -> list[str]:
-    """A list that is short enough to go through is whole. Else its head is the likeliest."""
+    """Whole if it is short enough to go through, by line or by file. Else the likeliest."""
+    ordered = sorted(found, key=lambda each: (each.path, each.line))
     if len({(each.path, each.line) for each in found}) <= _MOST_LISTED:
-        return _rows(sorted(found, key=lambda each: (each.path, each.line)), style)
+        return _rows(ordered, style)
+    lines: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for each in ordered:
+        lines[each.path, each.why][style.lines(each.line)] = None
+    if len(lines) <= _MOST_LISTED and len(found) <= 4 * _MOST_LISTED:
+        return [f" {style.path(path)}:{','.join(at)} {why}" for (path, why), at in lines.items()]
     rest = found[_LIKELIEST:]
     files = counted(len({each.path for each in rest}), "file")
     reasons = by_reason(count_reasons(each.why for each in rest))

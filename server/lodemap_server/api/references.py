@@ -53,7 +53,8 @@ class References(Answer):
 
 def render(answer: References, style: Style) -> list[str]:
     total = int(answer.cursor.partition("/")[2] or 0)
-    shown = len(answer.references) + len(answer.possible) + len(answer.candidates)
+    shown = len(answer.references) + len(answer.candidates)
+    shown += 0 if answer.possible_is_sample else len(answer.possible)
     rest = continuation(style, shown, total, answer.cursor)
     if answer.candidates:
         state = "not resolved" if answer.unresolved else "ambiguous"

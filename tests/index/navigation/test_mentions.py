@@ -18,6 +18,7 @@ UNEXPLAINED = [
     (PAGE, "Page.title", "a.html", "<script>show(data.title)</script>", OTHER),
     (PAGE, "Page.title", "a.erb", "<p><%= page.title %></p>", TEMPLATE),
     (PAGE, "Page.title", "a.cshtml", "<p>@Model.title</p>", TEMPLATE),
+    (PAGE, "render_all", "a.cshtml", "@if (ok &&\n render_all()) { <p></p> }", TEMPLATE),
     (PAGE, "Page.title", "a.pug", "h1= page.title", TEMPLATE),
     (PAGE, "Page.title", "mail/hello.txt", "Dear {{ page.title }}", TEMPLATE),
     (PAGE, "Page.title", "a.xaml", '<Label Text="{Binding title}"/>', MARKUP),
@@ -61,6 +62,7 @@ EXPLAINED = [
     (PAGE, "Page.title", "a.py", "subtitle = 'subtitle title_page'"),
     (PAGE, "Page.title", "a.js", "const title = 1; title + 1"),
     (PAGE, "Page.title", "a.yml", "# title\nhelp: set the title of a page"),
+    (PAGE, "render_all", "a.html", "<p>Call <code>render_all</code>.</p>"),
     (PAGE, "Page.title", "a.css", ".title { color: red }"),
     (PAGE, "Page.title", "README.md", "{{ page.title }}"),
     (PAGE, "Page.title", "notes.md", "`page.title`"),
@@ -124,6 +126,18 @@ def test_a_common_name_gets_counts_and_the_likeliest(bench):
     lines = bench.project.ask("edit", edits=[edit]).split("\n")
     assert lines[2:4] == ["72 possible uses, to check by hand:", " z.html:1 in a template"]
     assert lines[-1].startswith("cut short: 52 more in 52 files (")
+
+
+def test_a_rename_lists_every_line_of_some_dozens_of_files(bench):
+    bench.write(PAGE | {f"t/{n:02}.html": "{{ p.full_name }}\n" * 2 for n in range(40)})
+    lines = bench.edit(target="Page.full_name", rename="label").split("\n")
+    assert lines[3:] == [f" t/{n:02}.html:1,2 in a template" for n in range(40)]
+
+
+@pytest.mark.parametrize("mark", ["{{", "{# ", "<!--", "<script ", '<a "', "<style ", "${", "<%#"])
+def test_marks_that_are_never_closed_hide_nothing(bench, mark):
+    bench.write({**PAGE, "a.html": "<p></p>" + mark * 50_000 + "\npage.title\n"})
+    assert possible(bench, "Page.title") == [("a.html", TEMPLATE)]
 
 
 def test_a_deletion_lists_them_and_graph_counts_them(bench):

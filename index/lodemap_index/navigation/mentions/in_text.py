@@ -82,19 +82,20 @@ def in_markup(
 ) -> str:
     """The reason to doubt a word of a template or of markup; empty if there is none."""
     part = markup.part_at(start)[0]
-    if part == "comment":
-        return ""
     if markup.is_in_expression(start):
-        return TEMPLATE if kind == TEMPLATE else kind
+        return kind
+    if part in ("comment", "ignored"):
+        return ""
     is_common = spelling.is_plain or spelling.form == "kebab"
     if part == "script":
         return "" if _is_commented(text, start) else OTHER_LANGUAGE
     if part == "tag":
         is_html = kind == TEMPLATE and is_common and markup.is_htmls_own(start)
         return "" if is_html else MARKUP
-    if kind == MARKUP or b"</" not in text:  # An element's value, or a template of no HTML.
+    if kind == MARKUP or not markup.has_tags:  # An element's value, or a template of no HTML.
         return _in_lines(text, start, end, kind, spelling)
-    return TEMPLATE if not is_common or markup.is_marked(start) else ""
+    is_read = markup.is_marked(start) or (not is_common and markup.is_near_a_directive(start))
+    return TEMPLATE if is_read else ""
 
 
 def _in_lines(text: bytes, start: int, end: int, kind: str, spelling: Spelling) -> str:

@@ -8,22 +8,23 @@ from typing import Literal, cast
 from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.db.snapshot import Snapshot
 
-Part = Literal["comment", "expression", "script", "tag", "text"]
+Part = Literal["comment", "ignored", "expression", "script", "tag", "text"]
+"""A template's `comment` hides everything. What a browser has `ignored` may hold expressions."""
 
-# Every repetition has a limit, so that an opening mark with no end costs little.
-_EXPRESSION = re.compile(
-    rb"(?s)\{\{.{0,2000}?\}\}|\{%.{0,2000}?%\}|<%.{0,4000}?%>|<\?(?!xml).{0,4000}?\?>"
-    rb"|[$#*@]\{[^}]{0,2000}\}"
-)
+# What is never closed reaches to the end, so that no opening mark makes the rest be read again.
+_EXPRESSION = rb"\{\{.*?(?:\}\}|\Z)|\{%.*?(?:%\}|\Z)|<%.*?(?:%>|\Z)|<\?(?!xml).*?(?:\?>|\Z)"
+_EXPRESSIONS = re.compile(rb"(?s)" + _EXPRESSION + rb"|[$#*@]\{[^}]*|\bv-bind\([^)]*")
 _PARTS = re.compile(
-    rb"(?s)(?P<comment>\{#.{0,4000}?#\}|\{\{-? ?(?:/\*|!--).{0,4000}?\}\}|<%(?:#|--).{0,4000}?%>"
-    rb"|<!--(?! ko )(?:(?!\{[{%]|<%).){0,4000}?-->"
-    rb"|<style\b(?:(?!v-bind|\{[{%]).){0,20000}?</style>)"
-    rb"|(?P<script><script\b.{0,100000}?</script>)"
-    rb"|(?P<expression>" + _EXPRESSION.pattern.removeprefix(b"(?s)") + rb")"
-    rb"""|(?P<tag></?[A-Za-z](?:\{\{.{0,500}?\}\}|\{%.{0,500}?%\}|<%.{0,500}?%>"""
-    rb"""|"[^"]{0,4000}"|'[^']{0,4000}'|[^<>"']){0,4000}+>)"""
+    rb"(?s)(?P<comment>\{#(?![a-z]).*?(?:#\}|\Z)|\{\{-? ?(?:/\*|!--).*?(?:\}\}|\Z)"
+    rb"|<%(?:#|--).*?(?:%>|\Z))"
+    rb"|(?P<ignored><!--(?! ko ).*?(?:-->|\Z)|<style\b.*?(?:</style>|\Z))"
+    rb"|(?P<script><script\b.*?(?:</script>|\Z))"
+    rb"|(?P<expression>" + _EXPRESSION + rb"|[$#*@]\{[^}]*)"
+    rb"|(?P<tag></?[A-Za-z](?:" + _EXPRESSION + rb"""|"[^"]*"?|'[^']*'?|[^<>"'])*+>?)"""
 )
+_CLOSED = (b">", b"}")
+_DIRECTIVE = re.compile(rb"@\w|[{}%$]|(?<!&)#\w|\[\[")
+_NEAR = 2000
 _HTML_ELEMENT = re.compile(rb"</?[a-z][a-z0-9]*[\s>/]")
 _PRESENTATION = re.compile(
     rb"""\s(?:class|style|d|rel|type|lang|role|method|target|charset|alt|placeholder|title|xmlns"""
@@ -46,27 +47,39 @@ def markup_of(snapshot: Snapshot, path: str) -> "Markup":
 
 class Markup:
     def __init__(self, text: bytes) -> None:
-        self._text = text
+        self._text, self.has_tags = text, b"</" in text
         self._parts = [(each.lastgroup, *each.span()) for each in _PARTS.finditer(text)]
 
     def part_at(self, offset: int) -> tuple[Part, int, int]:
         before = bisect_right(self._parts, offset, key=itemgetter(1))
-        if before and offset < self._parts[before - 1][2]:
-            return cast(tuple[Part, int, int], self._parts[before - 1])
-        return "text", offset, offset
+        part, start, end = self._parts[before - 1] if before else ("text", 0, 0)
+        if offset >= end:
+            after = self._parts[before][1] if before < len(self._parts) else len(self._text)
+            return "text", end, after
+        is_closed = self._text.endswith(_CLOSED, start, end)
+        return cast(Part, part) if is_closed else "expression", start, end
 
     def is_in_expression(self, offset: int) -> bool:
-        part, start, end = self.part_at(offset)
-        inner = _EXPRESSION.finditer(self._text, start, end) if part in ("tag", "script") else ()
-        return part == "expression" or any(e.start() <= offset < e.end() for e in inner)
+        part, start, _ = self.part_at(offset)
+        if part not in ("tag", "script", "ignored"):
+            return part == "expression"
+        inner = _EXPRESSIONS.finditer(self._text, max(start, offset - _NEAR), offset + 1)
+        return any(each.end() > offset for each in inner)
 
     def is_htmls_own(self, offset: int) -> bool:
         """Of a word in a tag: whether it is HTML's element or attribute, or only sets a look."""
         text, (_, start, _) = self._text, self.part_at(offset)
         if _PRESENTATION.search(text, max(start, offset - 500), offset):
             return True
-        is_name = not _IN_VALUE.match(text, start, offset) and text[offset - 1] in b" \t\n</"
+        is_name = text[offset - 1] in b" \t\n</" and offset < start + _NEAR
+        is_name = is_name and not _IN_VALUE.match(text, start, offset)
         return is_name and bool(_HTML_ELEMENT.match(text, start))
+
+    def is_near_a_directive(self, offset: int) -> bool:
+        """Of a word between tags: whether an engine that is not known here may read its text."""
+        _, start, end = self.part_at(offset)
+        near = max(start, offset - _NEAR), min(end, offset + _NEAR)
+        return bool(_DIRECTIVE.search(self._text, *near))
 
     def is_marked(self, offset: int) -> bool:
         """As in `@Model.Name`, `$user.name` and `{name}`, which need no closing mark."""
