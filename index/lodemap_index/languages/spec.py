@@ -67,6 +67,10 @@ class Modules:
         """The key under which files share names with a package, and the files that may do so."""
         return "", ()
 
+    def is_out_of_sight(self, package: str) -> bool:
+        """Whether no manifest says that the importer sees a package, though it may."""
+        return False
+
     def is_variant(self, path: str) -> bool:
         """Whether a file is left out of the usual build, so that its twins come first."""
         return False

@@ -37,7 +37,7 @@ class Manifests:
         if path not in self:
             return {}, ""
         if path not in self._parsed:
-            parse = _PARSERS.get(path.rpartition(".")[2], _json)
+            parse = _PARSERS.get(posixpath.basename(path).rpartition(".")[2], _json)
             try:
                 self._parsed[path] = parse(self.tree.text(path)), ""
             except ValueError as error:
@@ -66,7 +66,12 @@ def _ini(text: str) -> Table:
     return {name: dict(parser[name]) for name in parser.sections()}
 
 
-_PARSERS: dict[str, Callable[[str], Table]] = {"toml": tomllib.loads, "ini": _ini, "cfg": _ini}
+_PARSERS: dict[str, Callable[[str], Table]] = {
+    "toml": tomllib.loads,
+    "Pipfile": tomllib.loads,
+    "ini": _ini,
+    "cfg": _ini,
+}
 
 
 def table(holder: object, *keys: str) -> Table:

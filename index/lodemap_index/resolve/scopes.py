@@ -248,6 +248,8 @@ def _in_package(r: Context, key: tuple[Unit, str]) -> Resolution:
     ]
     if not resolutions and (child := modules.child(package.path, name)) is not None:
         return _module(r, child, language)
+    if resolutions and modules.is_out_of_sight(package.path):
+        return UNRESOLVED
     return combine(resolutions)
 
 

@@ -34,9 +34,7 @@ class Namespaces(Packages):
     def find(self, importer: str, specifier: str) -> str | Missing:
         if specifier.lstrip(TYPES_OF + OWN).partition(INSIDE)[0] not in self.known:
             return Missing.LIBRARY
-        module = "|".join([PACKAGE + specifier, *sorted(self._projects.owners(importer))])
-        is_unseen = specifier.startswith(TYPES_OF) and self._is_out_of_sight(module)
-        return Missing.UNKNOWN if is_unseen else module
+        return "|".join([PACKAGE + specifier, *sorted(self._projects.owners(importer))])
 
     def broken_manifests(self, folder: str) -> Mapping[str, str]:
         return self._projects.problems(folder)
@@ -65,7 +63,7 @@ class Namespaces(Packages):
         specifier, *viewers = package.removeprefix(PACKAGE).split("|")
         key = specifier.lstrip(TYPES_OF + OWN)
         if package not in self._files:
-            seen = frozenset(viewers)
+            seen = frozenset(() if self.is_out_of_sight(package) else viewers)
             seen = seen if specifier.startswith(OWN) else self._projects.reach(seen)
             self._files[package] = frozenset(
                 path
@@ -74,15 +72,15 @@ class Namespaces(Packages):
             )
         return key, self._files[package]
 
-    def _is_out_of_sight(self, module: str) -> bool:
+    def is_out_of_sight(self, package: str) -> bool:
         """Whether only projects that are not referred to have a namespace.
 
         A `using` of it may reach them all the same: through an imported file, or a built assembly.
         """
-        name = module.removeprefix(PACKAGE + TYPES_OF).partition("|")[0]
+        name, bar, viewers = package.removeprefix(PACKAGE + TYPES_OF).partition("|")
         if name not in self.members or self._projects.is_from_library(name):
             return False
-        return name not in self._namespaces(module[len(PACKAGE + TYPES_OF + name) :])
+        return name not in self._namespaces(bar + viewers)
 
     def _namespaces(self, viewers: str) -> set[str]:
         """Those that some projects see. Any other must not hide a type of its name."""

@@ -22,16 +22,17 @@ _PYTEST_FILES = {
 """In the order in which pytest tries them, each with its section."""
 _LISTS = (
     r"requirements/[^/]+\.(txt|in)|[^/]*requirements[^/]*\.(txt|in)"
-    r"|pyproject\.toml|setup\.(cfg|py)|Pipfile|environment\.ya?ml|(uv|poetry|pdm)\.lock"
+    r"|pyproject\.toml|setup\.(cfg|py)|tox\.ini|Pipfile|environment\.ya?ml|(uv|poetry|pdm)\.lock"
 )
 _LISTS_DEPENDENCIES = re.compile(rf"(?:^|/)({_LISTS})$")
 MANIFESTS = "|".join([_LISTS, *map(re.escape, _PYTEST_FILES)])
 
 _REQUIREMENT = re.compile(r"""(?m)^[ \t]*(?:- +)?["']?([A-Za-z0-9][\w.-]*)(?![\w.:/+-])""")
 _NAME = re.compile(r"""\bname\s*=\s*["']([\w.-]+)""")
-_SETUP_LIST = re.compile(r"(?i)require\w*\s*=\s*([\[({](?:[^\[\]]|\[[^\[\]]*\])*)")
-_QUOTED = re.compile(r"""["']([^"'\n]+)["']""")
-_AFFIX = re.compile(r"^(python_|py_?|django_)|(_python|_?py|_binary)$")
+_SETUP_LIST = re.compile(r"(?i)require\w*\s*=\s*(?=[\[({])")
+_TOX_FACTORS = re.compile(r"(?m)^[^:\n]*: +")
+_LITERAL_PART = re.compile(r"""#.*|("[^"\n]*"|'[^'\n]*')(\s*:)?|([\[({])|([\])}])""")
+_AFFIX = re.compile(r"^(python_|py_?|django_)|(_python|_?py|_binary|_sdk)$")
 
 
 class PythonProjects:
@@ -54,7 +55,9 @@ class PythonProjects:
         return any(name in self._declared_in(home) for home in upwards(folder))
 
     def problems(self, folder: str) -> dict[str, str]:
-        paths = [join(home, name) for home in upwards(folder) for name in _PYTEST_FILES]
+        paths = [
+            join(home, name) for home in upwards(folder) for name in (*_PYTEST_FILES, "Pipfile")
+        ]
         return self._manifests.problems(paths)
 
     def _declared_in(self, home: str) -> set[str]:
@@ -75,8 +78,14 @@ class PythonProjects:
             config = self._manifests.read(path)
             yield table(config, "options").get("install_requires", "")
             yield from strings(table(config, "options.extras_require"))
+        elif name == "tox.ini":
+            for section in self._manifests.read(path).values():
+                yield _TOX_FACTORS.sub("", section.get("deps", ""))
         elif name == "setup.py":
-            yield from _QUOTED.findall(" ".join(_SETUP_LIST.findall(self._tree.text(path))))
+            yield from _in_setup_script(self._tree.text(path))
+        elif name == "Pipfile":
+            for kind in "packages", "dev-packages":
+                yield from table(self._manifests.read(path), kind)
         elif name.endswith(".lock"):
             yield from _NAME.findall(self._tree.text(path))
         else:
@@ -123,6 +132,20 @@ def _in_pyproject(manifest: Table) -> Iterator[str]:
     yield from table(poetry, "dev-dependencies")
     for group in poetry, *table(poetry, "group").values():
         yield from table(group, "dependencies")
+
+
+def _in_setup_script(text: str) -> Iterator[str]:
+    """The strings in the literals given to `install_requires` and the like, but for their keys."""
+    at = 0
+    while start := _SETUP_LIST.search(text, at):
+        depth = 0
+        for part in _LITERAL_PART.finditer(text, start.end()):
+            string, colon, opening, closing = part.groups()
+            depth, at = depth + bool(opening) - bool(closing), part.end()
+            if not depth:
+                break
+            if string and not colon:
+                yield string[1:-1]
 
 
 def _normal(name: str) -> str:

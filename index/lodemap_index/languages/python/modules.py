@@ -105,11 +105,11 @@ class PythonModules(Modules):
     def _unexplained(self, importer: str, specifier: str) -> Missing:
         """A program may put any folder on `sys.path`, so any module of that name could answer."""
         names = specifier.split(".")
-        answers = {self._module(home, names) for home in self._homes.get(names[0], ())}
-        if answers <= {None, importer}:
+        homes = self._homes.get(names[0], ())
+        if not homes or self._projects.depends_on(importer.rpartition("/")[0], names[0]):
             return Missing.LIBRARY
-        is_declared = self._projects.depends_on(importer.rpartition("/")[0], names[0])
-        return Missing.LIBRARY if is_declared else Missing.UNKNOWN
+        could_answer = any(self._module(home, names) not in (None, importer) for home in homes)
+        return Missing.UNKNOWN if could_answer else Missing.LIBRARY
 
     def _search_path(self, folder: str, top: str, standard: bool, is_test: bool) -> list[str]:
         """The likely roots with pytest's, which for other code than tests are a last resort."""

@@ -29,6 +29,7 @@ _SETTINGS_FOLDERS = re.compile(r"((^|/)(build|configs?|scripts|webpack|\.storybo
 _TABLE = re.compile(r"alias(es)?|\w+Alias(es)?|moduleNameMapper")
 _PLAIN_REGEX = re.compile(r"\^?((?:[\w@~#/-]|\\[^\w\s])+)(\(\.[*+]\))?(\$)?")
 _GROUP = re.compile(r"[$\\]1")
+_LARGEST_CONFIG, _MOST_TABLES = 100_000, 50
 
 
 class Alias(NamedTuple):
@@ -64,7 +65,7 @@ class BundlerAliases:
 
     def _aliases_in(self, config: str) -> list[Alias]:
         if config not in self._aliases:
-            text = self._tree.text(config)
+            text = self._tree.text(config)[:_LARGEST_CONFIG]
             has_any = any(word in text for word in ("alias", "Alias", "moduleNameMapper"))
             self._aliases[config] = list(_aliases(Script(text))) if has_any else []
         return self._aliases[config]
@@ -83,23 +84,29 @@ class BundlerAliases:
 
 def _aliases(script: Script) -> Iterator[Alias]:
     tokens = script.tokens
-    for at, token in enumerate(tokens):
-        if _TABLE.fullmatch(token.value):
-            for key, value in _entries(tokens, at + 1):
-                target = script.path(value)
-                if key.kind == "regex":
-                    yield from _by_regex(key.text[1:].rpartition("/")[0], target)
-                elif key.value.startswith("^") or token.value == "moduleNameMapper":
-                    yield from _by_regex(key.value, target and target.replace("<rootDir>", "."))
-                else:
-                    yield from _by_name(key.value, target)
+    tables = [at for at, token in enumerate(tokens) if _TABLE.fullmatch(token.value)]
+    for at in tables[:_MOST_TABLES]:
+        for key, value in _entries(tokens, at + 1):
+            target = script.path(value)
+            if key.kind == "regex":
+                yield from _by_regex(key.text[1:].rpartition("/")[0], target)
+            elif key.value.startswith("^") or tokens[at].value == "moduleNameMapper":
+                yield from _by_regex(key.value, target and target.replace("<rootDir>", "."))
+            else:
+                yield from _by_name(key.value, target)
 
 
 def _entries(tokens: Tokens, at: int) -> Iterator[tuple[Token, Tokens]]:
     """The keys and values that follow the word `alias`."""
     match [token.text for token in tokens[at : at + 4]]:
-        case [":" | "=" | "(", "{" | "[", *_]:
+        case [":" | "=", "{" | "[", *_]:
             yield from _listed(tokens, at + 1)
+        case ["(", "{", *_]:
+            inner = properties(tokens, at + 1).get("entries")  # As Rollup's plug-in takes them.
+            if inner and inner[0].text in ("{", "["):
+                yield from _listed(inner, 0)
+            else:
+                yield from _listed(tokens, at + 1)
         case ["[", _, "]", "="]:
             yield tokens[at + 1], expression(tokens, at + 4)
         case [".", _, "=", _]:
@@ -120,11 +127,8 @@ def _listed(tokens: Tokens, opening: int) -> Iterator[tuple[Token, Tokens]]:
             fields = properties(item, 0) if item[0].text == "{" else {}
             if key := fields.get("find") or fields.get("name"):
                 yield key[0], fields.get("replacement") or fields.get("alias", ())
-        return
-    for name, value in properties(tokens, opening).items():
-        if name == "entries" and value[0].text in ("{", "["):  # Rollup's plug-in.
-            yield from _listed(value, 0)
-        else:
+    else:
+        for name, value in properties(tokens, opening).items():
             yield Token("name", name, False), value
 
 

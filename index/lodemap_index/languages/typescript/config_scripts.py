@@ -7,20 +7,21 @@ from typing import NamedTuple
 
 _TOKEN = re.compile(
     r"""(?P<gap>(?:\s+|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z))*+)
-    (?: (?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)
-      | (?P<regex>/(?:[^/\\\n]|\\.)++/[a-z]*)
+    (?: (?P<string>"(?:[^"\\\n]|\\.){0,300}+"|'(?:[^'\\\n]|\\.){0,300}+'|`[^`]*+`)
+      | (?P<regex>/(?:[^/\\\n]|\\.){1,300}+/[a-z]*)
       | (?P<name>[\w$]+)
       | (?P<mark>=>|.|\Z) )""",
     re.VERBOSE,
 )
-_PLACEHOLDER = re.compile(r"\$\{([^}]*)\}")
+_PLACEHOLDER = re.compile(r"\$\{([^{}]*)\}")
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _HERE = {
     **dict.fromkeys(("__dirname", "import.meta.dirname", "process.cwd()"), "."),
     **dict.fromkeys(("__filename", "import.meta.filename", "import.meta.url"), "./file"),
 }
 _CALL = re.compile(r"(?:new)?(?:[\w$]+\.)*([\w$]+)")
-_MOST_STEPS = 50
+_MOST_STEPS, _MOST_TOKENS = 50, 100
+"""For one path. These bounds, and those on a token, keep any script quick to read."""
 
 
 class Token(NamedTuple):
@@ -99,7 +100,7 @@ class Script:
 
     def _sum(self, tokens: Tokens) -> str | None:
         self._steps += 1
-        if self._steps > _MOST_STEPS:
+        if self._steps > _MOST_STEPS or len(tokens) >= _MOST_TOKENS:
             return None
         terms: list[list[Token]] = [[]]
         depth = 0
@@ -121,7 +122,7 @@ class Script:
         if spelled in _HERE:
             return _HERE[spelled]
         if (start := self._constants.get(spelled)) is not None:
-            return self._sum(expression(self.tokens, start))
+            return self._sum(expression(self.tokens[start : start + _MOST_TOKENS], 0))
         called = _CALL.fullmatch(spelled.partition("(")[0])
         if called is None or "(" not in spelled:
             return None

@@ -29,13 +29,18 @@ _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts
 _COMPONENT_ENDINGS = (".vue", ".svelte", ".astro")
 _ENDING = re.compile(r"(\.d)?\.[cm]?[jt]sx?$")
 _BUILT = re.compile(r"^(?:(?:dist|lib|build|out|esm|cjs|es|types)[^/]*/)+")
-_ASSET = re.compile(r"\.(css|s[ac]ss|less|json|svg|png|jpe?g|gif|webp|html|wasm|node)(\?.*)?$")
+_ASSET = re.compile(
+    r"\.(css|s[ac]ss|less|json|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|html|wasm|node)(\?.*)?$"
+)
 _ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
 _FRAMEWORK_ALIASES = (
     ("svelte.config", ".svelte-kit", "$lib/", "src/lib/"),
     *[("nuxt.config", ".nuxt", prefix, to) for prefix in ("~/", "@/") for to in ("app/", "./")],
+    *[("nuxt.config", ".nuxt", prefix, "./") for prefix in ("~~/", "@@/")],
+    ("docusaurus.config", ".docusaurus", "@site/", "./"),
 )
 """A framework's config, the folder of the tsconfig that it generates, and an alias in that."""
+_SVELTEKIT_MODULES = ("$app/", "$env/", "$service-worker")
 _IN_PRELUDE = ("react", "preact", "preact/hooks")
 _LINK = re.compile(r"(?:link|file|portal):(.*)|(?:workspace:)?(\.\.?(?:/.*)?)")
 _ARCHIVES = (".tgz", ".tar", ".tar.gz")
@@ -89,12 +94,14 @@ class ScriptModules(Modules):
         if files:
             # Where a mock or a shim stands in for a library, only some tools see it.
             return files.pop() if len(files) == 1 and not is_library else Missing.UNKNOWN
-        if packaged is not None:
+        if packaged is not None and not _ASSET.search(specifier):
             return packaged
         if specifier in _IN_PRELUDE:
             return PRELUDE
-        if is_library or _ASSET.search(specifier):
+        if is_library or self._is_sveltekit_s(folder, specifier):
             return Missing.LIBRARY
+        if _ASSET.search(specifier):
+            return None  # Unless a module is named like `theme.css.ts`.
         if targets:
             names = [split(target.path or "")[0] for target in targets]
             leads_out = all(self._packages.dependency(folder, name) for name in names)
@@ -102,6 +109,10 @@ class ScriptModules(Modules):
         # No package can be named so: it is an alias, which may well lead to our code.
         is_alias = specifier.startswith(("@/", "~", "#", "$", "/"))
         return Missing.UNKNOWN if is_alias or self.broken_manifests(folder) else None
+
+    def _is_sveltekit_s(self, folder: str, specifier: str) -> bool:
+        is_virtual = specifier.startswith(_SVELTEKIT_MODULES)
+        return is_virtual and self._packages.dependency(folder, "@sveltejs/kit") is not None
 
     def _at(self, path: str) -> str | Missing:
         found = self._file(path) or self._entry(path)

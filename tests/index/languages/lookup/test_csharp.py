@@ -25,3 +25,16 @@ def test_a_namespace_of_another_project(project, item, expected):
         }
     )
     assert verdict(project, "Core/Till.cs#Till", "App/Main.cs") == expected
+
+
+def test_only_the_names_in_such_a_namespace_are_in_doubt(project):
+    project.write(
+        {
+            "Core/Core.csproj": "<Project/>",
+            "Core/Till.cs": "namespace Shop.Core; public class Till { }",
+            "Core/Timer.cs": "namespace Shop.Other; public class Timer { }",
+            "App/App.csproj": "<Project/>",
+            "App/Main.cs": "using Shop.Core; using System.Threading; class Main { Timer timer; }",
+        }
+    )
+    assert verdict(project, "Core/Timer.cs#Timer", "App/Main.cs") == "none"

@@ -52,6 +52,7 @@ def test_pythonpath_hides_a_library_from_tests_alone(project):
         ("pyproject.toml", '[tool.poetry.group.dev.dependencies]\nmailer = "*"\n'),
         ("setup.cfg", "[options]\ninstall_requires =\n    flask\n    mailer\n"),
         ("setup.py", "setup(name='shop', install_requires=['flask[async]', 'mailer>1'])\n"),
+        ("tox.ini", "[testenv]\ndeps =\n    flask\n    py3{11,12}-mail: mailer>=1\n"),
         ("Pipfile", '[packages]\nmailer = "*"\n'),
         ("environment.yml", "dependencies:\n  - mailer=1.0\n"),
         ("uv.lock", '[[package]]\nname = "mailer"\n'),
@@ -60,6 +61,19 @@ def test_pythonpath_hides_a_library_from_tests_alone(project):
 def test_an_import_is_possible_until_a_dependency_explains_it(project, name, text):
     assert judged(project, {}) == "possible"
     assert judged(project, {name: text}) == "none"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("setup.py", "setup(extras_require={'mailer': ['flask']}, py_modules=['mailer'])"),
+        ("Pipfile", '[scripts]\nmailer = "python ops/bin/mailer.py"\n'),
+        ("requirements.txt", "# mailer\nbulk-mailer\n"),
+        ("other/requirements.txt", "mailer\n"),
+    ],
+)
+def test_a_mere_mention_declares_nothing(project, name, text):
+    assert judged(project, {name: text}) == "possible"
 
 
 def test_a_dependency_on_our_own_project_explains_nothing(project):

@@ -173,12 +173,18 @@ def test_sveltekit_s_lib_needs_no_generated_file(project, files, expected):
         ("left-pad", {}, "none"),
         ("node:money", {}, "none"),
         ("money", {"money": "1"}, "none"),
+        ("$app/money", {}, "possible"),
+        ("$app/money", {"@sveltejs/kit": "2"}, "none"),
         ("own/money", {"own": "catalog:"}, "none"),
         ("@own/money", {"@types/own__money": "1"}, "none"),
     ],
 )
 def test_an_import_that_nothing_explains(project, specifier, declared, expected):
     assert judged(project, specifier, {"package.json": {"dependencies": declared}}) == expected
+
+
+def test_a_module_named_like_an_asset_could_answer(project):
+    assert judged(project, "@/theme.css", {}, "web/src/theme.css.ts") == "possible"
 
 
 def test_a_namesake_of_node_s_module_is_not_imported(project):
