@@ -10,6 +10,7 @@ from lodemap_base.wording import counted
 from lodemap_index.api.types import Declaration, Location
 from lodemap_lsp.folders import Folder, OpenDocument
 from lodemap_server.api.editor import Hover, Nested
+from lodemap_server.api.reasons import by_reason
 from lodemap_server.api.search import SearchHit
 from lodemap_server.api.shown_notes import ShownNote, marks
 
@@ -132,7 +133,8 @@ def hover(answer: Hover, markdown: bool) -> types.Hover | None:
         parts.append(_as_text(answer.doc, block) if markdown else answer.doc)
     if answer.possible_uses:
         count = counted(answer.possible_uses, "possible use")
-        parts.append(f"{'At least ' if answer.not_searched else ''}{count} (receiver unknown)")
+        reasons = by_reason(answer.possible_reasons)
+        parts.append(f"{'At least ' if answer.not_searched else ''}{count} ({reasons})")
     if answer.guesses:
         listed = "\n".join(f"{d.name}  {d.path}:{d.line}" for d in answer.guesses)
         parts += [

@@ -33,3 +33,5 @@ class MentionRules:
     """The decorators and annotations that hand their subject to no one, without any `@`."""
     has_accessors: bool = False
     """Whether libraries take `getPhone`, `setPhone` and `phone` for one property."""
+    reflects_declarations: bool = True
+    """Whether a decorator can list the fields of its class, or the parameters of its function."""

@@ -70,14 +70,24 @@ def _plainly_overrides(query: Query, decl: Decl) -> bool:
 
 
 def annotations_of(query: Query, decl: Decl) -> list[str]:
-    """Its own that are not inert. A field or a constructor has its class's too, and a parameter
-    its function's."""
-    names, owner, kind = _own_annotations(query, decl), decl.owner, decl.binding.kind
-    is_field = decl.is_member and kind in DATA_KINDS and not decl.binding.flags & Flag.ATTACHED
-    is_parameter = kind == "parameter" and not decl.binding.flags & Flag.RECEIVER
-    if owner and (is_field or is_parameter or is_constructor(decl)):
+    """Those that are not inert, with its owner's where they reach it."""
+    names, owner = _own_annotations(query, decl), decl.owner
+    if owner is not None and _is_reached_by_its_owners(decl):
         names += _own_annotations(query, owner)
     return list(dict.fromkeys(names))
+
+
+def _is_reached_by_its_owners(decl: Decl) -> bool:
+    binding, language = decl.binding, decl.unit.language
+    if is_constructor(decl):
+        return True
+    if not language.mention_rules.reflects_declarations:
+        return False
+    if binding.kind == "parameter":
+        return not binding.flags & Flag.RECEIVER
+    is_static = language.semantics.static_types and binding.flags & Flag.STATIC
+    is_declared = decl.is_member and not binding.flags & Flag.ATTACHED
+    return is_declared and binding.kind in DATA_KINDS and not is_static
 
 
 def _own_annotations(query: Query, decl: Decl) -> list[str]:

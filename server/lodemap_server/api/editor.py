@@ -30,6 +30,7 @@ class Hover(Answer):
     dialect: str = ""
     doc: str = ""
     possible_uses: int = 0
+    possible_reasons: dict[str, int] = {}
     guesses: list[Declaration] = []
     guesses_total: int = 0
 

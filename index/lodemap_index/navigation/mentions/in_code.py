@@ -13,7 +13,11 @@ from lodemap_index.model.regions import Regions, Span
 from lodemap_index.navigation.mentions import file_kinds, reasons
 from lodemap_index.navigation.mentions.in_text import in_markup, is_part_of_a_path
 from lodemap_index.navigation.mentions.markup import Markup, markup_of
-from lodemap_index.navigation.mentions.sentences import is_in_sentence, is_written_as_code
+from lodemap_index.navigation.mentions.sentences import (
+    is_in_sentence,
+    is_template,
+    is_written_as_code,
+)
 from lodemap_index.navigation.mentions.sought import Sought, Spelling
 from lodemap_index.resolve.values import EXTERNAL_VALUES, Decl
 
@@ -132,7 +136,9 @@ class CodeFile:
         is_argument = self._unit.facts.regions("annotation").around(start)
         if not sought.is_found_by_name or spelling.form == "environment":
             return ""
-        if is_in_sentence(text, start, end, string) and not self._may_be_printed(end, spelling):
+        may_be_code = (is_argument and not spelling.is_plain) or is_template(text, string)
+        is_prose = not may_be_code and is_in_sentence(text, start, end, string)
+        if is_prose and not self._may_be_printed(end, spelling):
             return ""
         return reasons.ANNOTATION if is_argument else reasons.STRING
 

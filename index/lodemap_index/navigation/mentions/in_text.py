@@ -92,9 +92,11 @@ def in_markup(
     if part == "tag":
         is_html = kind == TEMPLATE and is_common and markup.is_htmls_own(start)
         return "" if is_html else MARKUP
-    if kind == MARKUP or not markup.has_tags:  # An element's value, or a template of no HTML.
+    if kind == MARKUP or (markup.has_expressions and not markup.has_tags):
         return _in_lines(text, start, end, kind, spelling)
-    is_read = markup.is_marked(start) or (not is_common and markup.is_near_a_directive(start))
+    if not markup.has_tags:  # In Pug, Haml and their kin, any line may be code.
+        return kind
+    is_read = markup.is_marked(start) or markup.is_near_a_directive(start, on_its_line=is_common)
     return TEMPLATE if is_read else ""
 
 

@@ -48,6 +48,7 @@ def markup_of(snapshot: Snapshot, path: str) -> "Markup":
 class Markup:
     def __init__(self, text: bytes) -> None:
         self._text, self.has_tags = text, b"</" in text
+        self.has_expressions = b"{{" in text or b"<%" in text
         self._parts = [(each.lastgroup, *each.span()) for each in _PARTS.finditer(text)]
 
     def part_at(self, offset: int) -> tuple[Part, int, int]:
@@ -75,11 +76,16 @@ class Markup:
         is_name = is_name and not _IN_VALUE.match(text, start, offset)
         return is_name and bool(_HTML_ELEMENT.match(text, start))
 
-    def is_near_a_directive(self, offset: int) -> bool:
-        """Of a word between tags: whether an engine that is not known here may read its text."""
-        _, start, end = self.part_at(offset)
-        near = max(start, offset - _NEAR), min(end, offset + _NEAR)
-        return bool(_DIRECTIVE.search(self._text, *near))
+    def is_near_a_directive(self, offset: int, on_its_line: bool) -> bool:
+        """Of a word between tags: whether an engine that is not known here may read it.
+
+        As in `@if (ready)`, `#foreach ($a in $all)` and `{#each items as item}`.
+        """
+        text, (_, start, end) = self._text, self.part_at(offset)
+        start, end = max(start, offset - _NEAR), min(end, offset + _NEAR)
+        if on_its_line:
+            start, end = max(start, text.rfind(b"\n", start, offset)), offset
+        return bool(_DIRECTIVE.search(text, start, end))
 
     def is_marked(self, offset: int) -> bool:
         """As in `@Model.Name`, `$user.name` and `{name}`, which need no closing mark."""

@@ -30,5 +30,9 @@ def is_in_sentence(text: bytes, start: int, end: int, around: tuple[int, int]) -
     )
 
 
+def is_template(text: bytes, string: tuple[int, int]) -> bool:
+    return any(text.find(mark, *string) >= 0 for mark in (b"</", b"/>", b"{{", b"{%"))
+
+
 def is_written_as_code(text: bytes, end: int) -> bool:
     return bool(_CODE_AFTER.match(text, end))

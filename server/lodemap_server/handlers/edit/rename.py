@@ -24,12 +24,13 @@ def rename(call: Call, request: RenameRequest) -> Renamed:
     )
     assert renaming is not None
     call.mention_broken_files()
+    likeliest = navigation.likeliest_first(query, renaming.subject.decls[0], renaming.doubts)
     return Renamed(
         replacements=[
             Replacement(*navigation.located(query, path, start, end), text.decode())
             for path, splices in renaming.splices.items()
             for start, end, text in splices
         ],
-        possible=[Location(*navigation.located(query, *doubt[:3])) for doubt in renaming.doubts],
+        possible=[Location(*navigation.located(query, *doubt[:3])) for doubt in likeliest],
         remarks=renaming.remarks,
     )

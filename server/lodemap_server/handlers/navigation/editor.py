@@ -14,6 +14,7 @@ from lodemap_server.api.editor import (
     Types,
     TypesRequest,
 )
+from lodemap_server.api.reasons import count_reasons
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.automatic import on_symbols
 
@@ -45,7 +46,9 @@ def hover(call: Call, request: At) -> Hover:
     answer.doc = shortened(next(filter(None, docs), ""), _LONGEST_DOC)
     spans = [(each.path, each.line, each.line) for each in answer.declarations]
     answer.notes, answer.more_notes = on_symbols(call, spans)
-    answer.possible_uses = len(navigation.possible_uses(query, decls))
+    possible = navigation.possible_uses(query, decls)
+    answer.possible_uses = len(possible)
+    answer.possible_reasons = count_reasons(use.why for use in possible)
     return answer
 
 
