@@ -54,6 +54,7 @@ def _typed_name(w: TypedWalker, node: Node) -> int:
 def _record_pattern(w: TypedWalker, node: Node) -> int:
     head, *rest = parts(node)
     types.reference(w, head)
+    types.arguments(w, head)
     w.statements(rest)
     return NONE
 

@@ -11,7 +11,14 @@ from lodemap_index.model.declarations import Flag
 from lodemap_index.model.exprs import NONE, TYPE, Builtin, Items, Project
 from lodemap_index.model.facts import Role
 
-_WRAPPERS = ("optional_type", "opaque_type", "existential_type", "type_annotation")
+_WRAPPERS = (
+    "optional_type",
+    "opaque_type",
+    "existential_type",
+    "type_annotation",
+    "type_pack_expansion",
+    "type_parameter_pack",
+)
 
 
 def inner(node: Node | None) -> Node | None:
@@ -88,9 +95,15 @@ def shape(w: ClosureWalker, node: Node | None) -> str:
     return shape(w, inner(node)) if node.type in _WRAPPERS else node.type
 
 
+def _declared_name(parameter: Node) -> Node:
+    """That of `T`, or of `each T`."""
+    packed = child(child(parameter, "type_parameter_pack"), "user_type")
+    return child(packed or parameter, "type_identifier") or parameter
+
+
 def type_parameters(w: ClosureWalker, node: Node, owner: int) -> None:
     listed = children(child(node, "type_parameters"), "type_parameter")
-    declared = [w.type_parameter(child(p, "type_identifier") or p, owner) for p in listed]
+    declared = [w.type_parameter(_declared_name(p), owner) for p in listed]
     for binding, parameter in zip(declared, listed, strict=True):
         binding.type, binding.flags = w.visit(after(parameter, ":")), Flag.STATIC
     for clause in children(child(node, "type_constraints"), "type_constraint"):

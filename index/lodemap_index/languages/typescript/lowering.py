@@ -32,7 +32,7 @@ HANDLERS = expressions.HANDLERS | statements.HANDLERS | types.HANDLERS
 
 
 def prepare(dialect: str, text: bytes) -> bytes:
-    return components.scripts_only(dialect, text) if dialect in COMPONENTS else text
+    return masks.prepare(components.scripts_only(dialect, text) if dialect in COMPONENTS else text)
 
 
 def lower(root: Node, data: bytes, dialect: str) -> Walker:

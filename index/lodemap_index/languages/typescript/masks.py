@@ -54,10 +54,19 @@ def _rename_keyword_parameters(text: bytes) -> bytes:
     return _KEYWORD_PARAMETER.sub(lambda found: b"_" * len(found[0]), text)
 
 
+_using_as_const = overwriting(
+    rb"(?<![\w.$])(?:await +)?using(?= +[\w$]+ *(?:[=:]| of\b))", b"const"
+)
+
+
+def prepare(text: bytes) -> bytes:
+    """The grammar takes `using name = value` for an assignment, without an error."""
+    return _using_as_const(text) if b"using " in text else text
+
+
 _SCRIPT = (
     overwriting(rb"""\bfrom\s*['"][^'"\n]*['"]\s*((?:with|assert)\s*\{[^{}]*\})"""),
     overwriting(rb"\bimport\s+(defer)(?=\s*\*)"),
-    overwriting(rb"\bfor\s*(?:await\s*)?\(\s*((?:await\s+)?using)(?=\s+\w+\s+of\b)", b"const"),
     overwriting(rb"\baccessor(?= +[\w#]+\s*[;:=?!\n])"),
 )
 JAVASCRIPT = (*_SCRIPT, _hide_ampersands)
