@@ -20,6 +20,7 @@ VALID = {
         "struct S {\n  @_lifetime(borrow self)\n  __consuming func f() {}\n}",
         "protocol P {\n  associatedtype I: A, B\n  var x: Int { borrow mutate }\n}",
         "let a = f(\\.[id: 0], action: /Action.view)",
+        "struct A: nonisolated B { func f() -> T { g() ; return () as! T } }",
         "typealias A<R> = B<R> where R: C",
     ],
     "python": [
@@ -53,6 +54,7 @@ VALID = {
         "class A(@all:Inject val b: B)",
         "val a: context(B) () -> Unit = suspend { 1 }",
         'fun f() {\n  val a = g()\n  get("/") { open(enum) }\n}',
+        "fun f(a: @Composable (Row.() -> Unit)) = g(private = b.private)",
         "fun <\n  A,\n> f() {}",
     ],
     "php": [
@@ -71,7 +73,7 @@ VALID = {
         "void f() { if consteval { g([] mutable {}); } A a{.b{2}}; }",
         "void f(const A &&) = delete;\nauto a = typeid(const A *).name();",
         "class A : B {\n  NO_COPY\n  NO_MOVE(A)\npublic:\n  explicit A(int b);\n};",
-        'void f() { Q_D(const A); invoke(d, "g", Q_ARG(const B &, c)); }',
+        'void f() { Q_D(const A); invoke(d, "g", Q_ARG(const B &, c), Q_ARG(int, e)); }',
     ],
 }
 CASES = [(dialect, f"{text}\n".encode()) for dialect, texts in VALID.items() for text in texts]

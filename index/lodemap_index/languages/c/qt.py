@@ -25,6 +25,7 @@ _ATTRIBUTE = re.compile(
     rb"\b(?:READ|WRITE|MEMBER|RESET|NOTIFY|BINDABLE|REVISION|DESIGNABLE|SCRIPTABLE|STORED|USER)\s+(\w+)"
 )
 _UNUSED = re.compile(rb"\bQ_UNUSED\s*%b(?!\s*;)" % ARGUMENTS)
+_ARGUMENT_TYPE = re.compile(rb"(?:(?<=\bQ_ARG\()|(?<=\bQ_RETURN_ARG\())[^(),;]*,")
 _LAST_WORD = re.compile(rb"\w+\s*\Z")
 _FLAGS = re.compile(rb"\b(Q_DECLARE_FLAGS\s*\()\s*\w+\s*(,)[\w:\s]+(\))(\s*;)?")
 _EMIT = re.compile(rb"emit(?<![\w.>]emit)(?=\s+(?:\w+\s*(?:[(.<]|->|::)|\(\*))")
@@ -46,6 +47,7 @@ def rewrite(code: bytearray) -> list[Span]:
         _loops(code)
     if _USES_QT.search(code):
         hidden += _hide(code, _MARKER) + _hide(code, _UNUSED)
+        hidden += _hide(code, _ARGUMENT_TYPE) if b"_ARG(" in code else []
         hidden += _properties(code)
         hidden += _signatures(code)
         _flags(code)

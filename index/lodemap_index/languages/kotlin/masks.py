@@ -19,6 +19,7 @@ _GUARD = (
     rb"(?m)(?:^|[{;])[ \t]*(?:!?is |!?in )?(?!else\b|return\b)[\w.<>?*\"']+\s+(if)\b(?=[^{}\n]*->)"
 )
 _DOLLARS = re.compile(rb"""(\${2,})(\"""(?s:.*?)\"""|"(?:\\.|[^\\"\n])*+")""")
+_BRACKETED_FUNCTION = re.compile(rb"(@\w+ )\(([\w.]*\([^()]*\) -> [^()\n]*)\)(?!\?)")
 _RAW_STRING = re.compile(rb'"""(.*?)"""(?!")', re.DOTALL)
 _RAW_SIGN = re.compile(rb'(\$\{[^{}]*\})|["\\]')
 CONTEXT = re.compile(rb"context\((?:[^()]|\([^()]*\))*\)")
@@ -57,6 +58,11 @@ def _simplify_raw_strings(text: bytes) -> bytes:
     )
 
 
+def _unbracket_function_types(text: bytes) -> bytes:
+    """The grammar wants a `?` after `@Composable (() -> Unit)`."""
+    return _BRACKETED_FUNCTION.sub(rb"\1 \2 ", text)
+
+
 def _single_dollars(text: bytes) -> bytes:
     """After the prefix `$$`, it takes as many signs to interpolate, and fewer are only text."""
 
@@ -88,5 +94,7 @@ MASKS = (
     # Words that are keywords elsewhere.
     renaming(rb"\b(?:enum|open|data|inner|sealed|value|actual|expect)(?=[,.()])|(?<=\.)suspend\b"),
     renaming(rb"(?<=[ \t])(?:get(?=\([^)]| \{)|set(?=\((?!\w+ ?[):])))"),
+    renaming(rb"\b(?:private|public|internal|external|final|open)(?= = |[,.)]|!!|\s*\})"),
+    _unbracket_function_types,
     _end_last_members,
 )
