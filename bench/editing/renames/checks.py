@@ -13,7 +13,7 @@ from typing import NamedTuple
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _DIAGNOSTIC = re.compile(r"(?m)^\s*(?:vet: )?(\S+\.\w+)[:(](\d+)(?:[:,]\d+\)?)?(?::| -) .*")
 _ERROR = re.compile(
-    r"(?m)^.*(?:\berror\b[: ]|\w(?:Error|Exception)\b(?::|$)|^panic: |^E  |\.go:\d+:\d+: ).*"
+    r"(?m)^.*(?:\berror\b[: ]|\w(?:Error|Exception)\b(?::|$)|^panic: |^E  |\.go:[\d:]+: ).*"
 )
 _FAILURE = re.compile(r"(?m)^.*\bFAIL(?:ED)?\b.*")
 _PASSED = (
@@ -91,12 +91,17 @@ def regressions(check: Check, before: Outcome, now: Outcome) -> list[str]:
         if new := [said for place, said in now.diagnostics.items() if place not in known]:
             return new
     if now.status not in (0, before.status):
-        usual = set(before.output.split("\n"))
+        usual = set(map(_timeless, before.output.split("\n")))
         lines = _ERROR.findall(now.output) + _FAILURE.findall(now.output)
         last = now.output.strip().rpartition("\n")[2]
-        return [line.strip() for line in lines if line not in usual] or [
+        return [line.strip() for line in lines if _timeless(line) not in usual] or [
             f"exit status {now.status}: {last}"
         ]
     if now.passed < before.passed:
         return [f"{now.passed} tests pass, where {before.passed} did"]
     return []
+
+
+def _timeless(line: str) -> str:
+    """Passing tests log errors too, each time with other times and ports."""
+    return re.sub(r"\d+", "", line)

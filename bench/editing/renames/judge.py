@@ -61,6 +61,7 @@ class Judge:
             return False
         if len(group) == 1:
             group[0].broke = errors[0][:300]
+            print(f"  caused by {group[0]}", *(e[:300] for e in errors[1:8]), sep="\n    ")
         elif not self._judge_parts(group, errors):
             self._apply(group)
             if not self._errors():
