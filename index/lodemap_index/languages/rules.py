@@ -187,6 +187,8 @@ class TestRules:
     # Following it to the tests
     folder_setup: str = ""
     """The name of the file that sets up every test beside and below it."""
+    before_settings: str = ""
+    """A regex for what precedes the name of a module that is loaded before any test."""
     package_file: str = ""
     """The name of the file that makes its folder a package."""
     loads_folders: bool = False

@@ -108,6 +108,7 @@ LANGUAGE = Language(
         drivers=DRIVERS,
         kept_client=KEPT_CLIENT,
         folder_setup="conftest.py",
+        before_settings=r"""(SETTINGS_MODULE["',:= ]+|--(ds|settings)[= ]|[ "']-p )""",
         package_file="__init__.py",
         calls_only_by_name=True,
         special_method=re.compile(r"__\w*__"),

@@ -31,6 +31,7 @@ _STANDARD = re.compile(
 _MARKUP = re.compile(r"(?i)\.(md|markdown|rst|adoc)$")
 _IN_DOCUMENTS = re.compile(r"(?i)\.(md|markdown|rst|adoc|txt|png|jpe?g|gif|svg|ico|css|html)$")
 _DOCUMENTS = re.compile(r"(?i)docs?|documentation|wiki|rfcs|adrs?")
+_LAUNCHER = re.compile(r"(^|/)(manage|runtests|conftest)\.py$")
 _COMMENTED = re.compile(rb"[ \t]*(#(?![\[!])|//|/?\*[ *])")
 
 
@@ -57,6 +58,7 @@ class ProjectLayout:
             for name in _OUTPUT_FOLDERS.get(project.kind, ())
         )
         self._paths = [path for path in paths if not path.startswith(self._outputs)]
+        self._settings: dict[str, set[str]] = {}
 
     def read(self, path: str) -> str:
         return self.snapshot.text(path) if path in self.snapshot.entries else ""
@@ -127,6 +129,15 @@ class ProjectLayout:
         """Whether a project is there to test others, so that the rest of it are helpers."""
         is_named = re.search(r"(?i)test|e2e|acceptance|integration", project.folder)
         return bool(is_named) or all(map(is_test_file, self.sources(project)))
+
+    def settings_named(self, before: str) -> set[str]:
+        """The modules that a build file or a launcher names, after some regex."""
+        if before not in self._settings:
+            files = [*self._build_files, *filter(_LAUNCHER.search, self._paths)]
+            named = re.compile(rf"{before}(?P<name>[\w.]+)")
+            found = (each for file in files for each in named.finditer(self.read(file)))
+            self._settings[before] = {each["name"] for each in found}
+        return self._settings[before]
 
     def project_of(self, test: str) -> Project | None:
         path = ids.file_of(test)

@@ -164,12 +164,19 @@ class Reach:
         holding = [file for file in self._query.each(files) if self._cases.in_file(file)]
         self.pick(holding, replace(trail, doubt=LOADED, why=why))
 
-    def in_strings(self, name: str, trail: Trail, *, is_dotted: bool = False) -> None:
-        """What is looked up by its name: a fixture, a plugin, a data file."""
+    def in_strings(
+        self, name: str, trail: Trail, *, is_dotted: bool = False, beside: str = ""
+    ) -> None:
+        """What is looked up by its name: a fixture, a plugin, a data file.
+
+        With `beside`, only by code in the language of that file.
+        """
         before = rb"[.:]" if is_dotted else rb"""["'`./:]"""
         spelled = re.compile(before + re.escape(name.encode()) + rb"""["'`]""")
         word = max(re.findall(r"\w+", name) or [name], key=len)
         for path in self._query.in_time(self._query.snapshot.mentioning(word)):
+            if beside and kind_of_source(path) != kind_of_source(beside):
+                continue
             text = self._query.snapshot.source(path).data if self._layout.is_code(path) else b""
             for found in spelled.finditer(text):
                 if not re.search(
@@ -343,7 +350,7 @@ class Reach:
             self.loaded(importer, trail.on(path))
         is_imported = any(is_test_file(path) or not is_test_file(each) for each in importers)
         if not is_imported and not self._cases.in_file(path):
-            self.in_strings(posixpath.basename(path).partition(".")[0], trail)
+            self.in_strings(posixpath.basename(path).partition(".")[0], trail, beside=path)
         if test_rules_of(path).loads_folders:
             self.folder(path, trail)
 

@@ -60,6 +60,7 @@ class Start:
                 and not self._cases.in_file(path)
             ):
                 reach.picks.note(f"{path} is not in the coverage map, so its uses were followed")
+            self._at_settings()
             self._at_removals()
             self._at_top_level()
             for node in change.declared:
@@ -143,6 +144,20 @@ class Start:
             loaders = [p for file in loading for p in self._layout.projects.owners(file)]
             self._take([*self._readers(), *loaders], Pick((), why, "project"))
             self._take_loose(why)
+
+    def _at_settings(self) -> None:
+        """A framework reads its settings for every test, and no code need import them."""
+        change, path, layout = self._change, self._path, self._layout
+        before = test_rules_of(path).before_settings
+        is_set_on_loading = change.declared or change.gone or change.loading or change.is_whole
+        if not before or not (is_set_on_loading or change.imports) or self._cases.in_file(path):
+            return
+        owners, named, paths = layout.projects.owners(path), layout.settings_named(before), [path]
+        if named and "settings" in path:  # They are often split, and the named file imports this.
+            paths += self._reach.importers(path)
+        modules = [f".{self._query.snapshot.module_name(p)}" for p in paths]
+        if any(module.endswith(f".{name}") for module in modules for name in named):
+            self._take(owners, Pick((), f"{path} is loaded before every test", "project"))
 
     def _at_top_level(self) -> None:
         change, path, reach = self._change, self._path, self._reach

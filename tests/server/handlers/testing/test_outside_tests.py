@@ -118,6 +118,24 @@ def test_a_change_to_a_test_or_a_readme_selects_no_others(project):
     assert chosen(project)[1] == {"test_direct"}
 
 
+@pytest.mark.parametrize(
+    "naming",
+    [
+        {"pytest.ini": "[pytest]\nDJANGO_SETTINGS_MODULE = site.settings.test\n"},
+        {"manage.py": 'os.environ.setdefault("DJANGO_SETTINGS_MODULE", "site.settings.test")\n'},
+    ],
+)
+def test_settings_concern_every_test(project, naming):
+    settings = {
+        "site/settings/base.py": 'TIME_ZONE = "UTC"\n',
+        "site/settings/test.py": "from .base import *\nDEBUG = True\n",
+        "site/settings/live.py": "from .base import *\nHOSTS = []\n",
+    }
+    project.write(DJANGO | settings | naming)
+    for target, is_loaded in ("TIME_ZONE", True), ("DEBUG", True), ("HOSTS", False):
+        assert ("all of ." in chosen(project, targets=target)[1]) == is_loaded
+
+
 LANGUAGES = {
     "supertest": (
         {
