@@ -17,7 +17,7 @@ from lodemap_index.navigation.places import (
 )
 from lodemap_index.navigation.references import uses_of
 from lodemap_index.navigation.registration import registered
-from lodemap_index.resolve.ancestry import ancestry, extended_by
+from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import namesakes
 from lodemap_index.resolve.implementations import implementations
 from lodemap_index.resolve.uses import Use, find_uses

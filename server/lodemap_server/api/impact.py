@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from lodemap_index.api.types import Declaration
 from lodemap_server.api.check_plan import Granularity
 from lodemap_server.api.operation import Answer, Operation, Request, Tool
+from lodemap_server.api.reasons import by_reason
 from lodemap_server.api.style import Style
 
 _MOST_SYMBOLS = 6
@@ -28,6 +29,15 @@ class Touched(Struct, omit_defaults=True):
     end_line: int
     depth: int = 0
     """For a caller, the calls between it and the change."""
+
+
+class Mention(Struct):
+    """A place where a changed symbol's name stands unexplained."""
+
+    path: str
+    line: int
+    name: str
+    reason: str
 
 
 class ChangedFile(Struct, omit_defaults=True):
@@ -62,6 +72,12 @@ class Impact(Answer, kw_only=True):
     callers_cut: bool = False
     """Whether there are more than were counted."""
     possible_callers: int = 0
+    mentions: list[Mention] = []
+    """The likeliest few."""
+    mention_reasons: dict[str, int] = {}
+    """How many of all the mentions have each reason."""
+    mentions_cut: bool = False
+    """Whether some changed symbols were not looked for."""
     projects: list[str] = []
     dependents: list[str] = []
     runners: list[str] = []
@@ -113,10 +129,23 @@ def render(answer: Impact, style: Style) -> list[str]:
         possible = f", and {answer.possible_callers} possible" if answer.possible_callers else ""
         lines += [f"callers outside tests: {total}{possible}", *_rows(answer.callers, style)]
         lines += _cut(len(answer.callers), answer.callers_total, "", style)
+    lines += _mentions(answer, style)
     if answer.projects and (answer.projects != ["."] or answer.dependents):
         needed = f"; needed by {style.some(answer.dependents)}" if answer.dependents else ""
         lines.append(f"project: {style.some(answer.projects)}{needed}")
     return lines + _tests(answer, style)
+
+
+def _mentions(answer: Impact, style: Style) -> list[str]:
+    total = sum(answer.mention_reasons.values())
+    if not total:
+        cut = "not every changed symbol was looked for in strings and templates"
+        return [style.notice(cut)] if answer.mentions_cut else []
+    count = f"at least {total}" if answer.mentions_cut else total
+    rest = "; `references` with `possible` lists all" if len(answer.mentions) < total else ""
+    head = f"possible uses in text: {count} ({by_reason(answer.mention_reasons)}){rest}"
+    rows = [f" {style.place(m.path, m.line)} {style.code(m.name)}" for m in answer.mentions]
+    return [head, *rows]
 
 
 def _tests(answer: Impact, style: Style) -> list[str]:

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Sequence
 
-from lodemap_index.api import relations
+from lodemap_index.api import navigation, relations
 from lodemap_index.api.files import is_test_file
+from lodemap_index.api.navigation import PossibleUse
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import CLASS_KINDS
 from lodemap_index.api.workspace import Query
@@ -13,9 +14,11 @@ from lodemap_server.api.impact import (
     Chosen,
     Impact,
     ImpactRequest,
+    Mention,
     Touched,
     WholeProject,
 )
+from lodemap_server.api.reasons import count_reasons
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.navigation.start_node import Ambiguous
 from lodemap_server.handlers.testing import selection
@@ -25,7 +28,7 @@ from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_verify.runners.runner import Runner
 
 _MOST_CALLERS, _CALLER_SECONDS = 200, 2.0
-_MOST_NOTES = 3
+_MOST_NOTES, _MOST_MENTIONS = 3, 5
 
 
 def impact(call: Call, request: ImpactRequest) -> Impact:
@@ -62,9 +65,9 @@ def impact(call: Call, request: ImpactRequest) -> Impact:
         answer.caveats.append(f"the same goes for {rest} more files")
     if not chosen.whole and not (chosen.tests and changes):
         answer.caveats.insert(0, selection.why_none(layout, changes))
-    _add_users(
-        query, DeclaredTests(query, layout), [n for c in changes for n in c.nodes], answer, limit
-    )
+    cases, nodes = DeclaredTests(query, layout), [n for c in changes for n in c.nodes]
+    _add_users(query, cases, nodes, answer, limit)
+    _add_mentions(call, [node for node in nodes if not cases.of(node)], answer, limit)
     return answer
 
 
@@ -123,3 +126,24 @@ def _add_users(
     answer.implementations = [_touched(query, node) for node in others[:limit]]
     answer.implementations_total = len(others)
     answer.callers, answer.callers_total = callers[:limit], len(callers)
+
+
+def _add_mentions(call: Call, nodes: Sequence[Node], answer: Impact, limit: int) -> None:
+    query, deadline = call.query, time.monotonic() + _CALLER_SECONDS
+    ranked: dict[tuple[str, int], tuple[int, str, PossibleUse]] = {}
+    for number, node in enumerate(nodes):
+        if number and time.monotonic() > deadline:
+            answer.mentions_cut = True
+            break
+        if not (family := relations.decls_of(query, node)):
+            continue
+        found = navigation.likeliest_first(query, family[0], navigation.unexplained(query, family))
+        for rank, each in enumerate(found):
+            ranked.setdefault((each.path, each.start), (rank, _touched(query, node).name, each))
+        unindexed = navigation.unindexed_warnings(query, family) if number < _MOST_NOTES else []
+        call.warnings += [warning for warning in unindexed if warning not in call.warnings]
+    answer.mention_reasons = count_reasons(each.why for _, _, each in ranked.values())
+    answer.mentions = [
+        Mention(each.path, query.source(each.path).line_of(each.start), name, each.why)
+        for _, name, each in sorted(ranked.values())[: min(limit, _MOST_MENTIONS)]
+    ]

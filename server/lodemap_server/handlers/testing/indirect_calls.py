@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lodemap_index.api import relations
 from lodemap_index.api.files import is_test_file, test_rules_of
-from lodemap_index.api.navigation import Use, ancestry, uses_of
+from lodemap_index.api.navigation import Use, uses_of
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import Role
 from lodemap_index.api.workspace import Query
@@ -106,20 +106,6 @@ def _names(query: Query, use: Use, node: Node) -> bool:
 
 def _outside_tests(uses: Sequence[Use]) -> int:
     return sum(not is_test_file(use.path) for use in uses)
-
-
-def overrides_library(query: Query, node: Node, head: str) -> bool:
-    """Whether a method says that it overrides another, in a class with a base that is not ours."""
-    symbol = node.symbol(query)
-    if symbol is None or symbol.name == "__init__":
-        return False
-    body = query.snapshot.source(node.path).text(symbol.at, symbol.end)
-    calls_base = rf"\b(super(\([^()]*\))?\.|parent::){re.escape(symbol.name)}\b"
-    if not re.search(r"\b[oO]verride\b", head) and not re.search(calls_base, body):
-        return False
-    owners = [decl.owner for decl in relations.decls_of(query, node) if decl.owner]
-    lines = [ancestry(query.resolver, owner) for owner in owners]
-    return any(line.external or line.unknown for line in lines)
 
 
 def is_registered(head: str, is_used: bool) -> bool:

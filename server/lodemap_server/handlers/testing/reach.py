@@ -15,7 +15,7 @@ from functools import partial
 
 from lodemap_index.api import relations
 from lodemap_index.api.files import is_test_file, test_rules_of
-from lodemap_index.api.navigation import Decl, extended_by, uses_of
+from lodemap_index.api.navigation import Decl, extended_by, registered, unexplained, uses_of
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import CLASS_KINDS, DATA_KINDS, MODULE_BINDING, Role, Symbol
 from lodemap_index.api.workspace import Query
@@ -100,6 +100,11 @@ class Reach:
         found, resolution = node.symbol(self._query), self._resolution(node.path)
         if found is None or found.kind in CLASS_KINDS or not self.tests_at(node, trail, resolution):
             self._later(node, trail, partial(self._visit, node, trail))
+
+    def mentions(self, node: Node, trail: Trail) -> None:
+        """A symbol may be used wherever its name stands unexplained, as in a string."""
+        step = partial(self._visit_mentions, node, trail)
+        self._later(("mentions", node), replace(trail, doubt=POSSIBLE), step)
 
     def loaded(self, path: str, trail: Trail) -> None:
         """Loading a file may fail, or leave other things behind."""
@@ -251,6 +256,15 @@ class Reach:
         if not is_test:
             self._unspoken(node, symbol, is_used, trail)
 
+    def _visit_mentions(self, node: Node, trail: Trail) -> None:
+        for each in unexplained(self._query, relations.decls_of(self._query, node)):
+            onward = trail.on(each.path, POSSIBLE)
+            if self._layout.is_code(each.path):
+                self.site(each.path, each.start, onward)
+            else:  # A template or a configuration file acts through the code that names it.
+                name = posixpath.basename(each.path)
+                self._later(("named", name), onward, partial(self.in_strings, name, onward))
+
     def _at_import(self, node: Node, symbol: Symbol, trail: Trail) -> None:
         code = current_code(self._query, node.path)
         body = [
@@ -328,8 +342,8 @@ class Reach:
         if re.search(rf"""["']{re.escape(symbol.name.partition("_")[0])}_[{{%"']""", text):
             return True
         if is_used:
-            head = self._cases.head(node.path, symbol)
-            return indirect_calls.overrides_library(self._query, node, head)
+            decls = relations.decls_of(self._query, node)
+            return any(registered(self._query, decl, is_used=True) for decl in decls[:1])
         if parent is None or not test_rules_of(node.path).calls_only_by_name:
             return True
         has_bases = re.search(r"\(|\b(extends|implements)\b", self._signature(node.path, parent))

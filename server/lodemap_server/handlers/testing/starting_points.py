@@ -196,6 +196,7 @@ class Start:
         self._reach.symbol(node, trail)
         if symbol is None or self._cases.of(node):
             return
+        self._reach.mentions(node, trail)
         if symbol.kind not in DATA_KINDS | CLASS_KINDS:
             if self._coverage is not None:
                 ran = self._coverage.ran_range(node.path, symbol.line, symbol.end_line)
@@ -216,6 +217,8 @@ class Start:
         ran = self._coverage.ran_edit(self._change, hunk) if self._coverage else None
         if ran is None or self._is_fixture(node):
             reach.symbol(node, trail)
+        if ran is None and not self._cases.of(node):
+            reach.mentions(node, trail)
         if ran is None and self._is_asked:
             why = f"ran {path}, where {trail.origin} is too new for the map"
             self._ran_file(Trail(path, POSSIBLE, _FAR, why=why))
@@ -240,6 +243,7 @@ class Start:
             ):
                 continue
             reach.by_name(symbol.name, path, bool(owner), trail)
+            reach.in_strings(symbol.name, trail, beside=path)
             # It may have been called without being named.
             for parent in outline.named(owner.rpartition(".")[2]) if owner else ():
                 if self._coverage is None or symbol.kind in DATA_KINDS:
