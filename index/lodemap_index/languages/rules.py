@@ -83,6 +83,8 @@ class EditRules:
     """Whether the language or a framework looks for a top-level name in a file."""
     library_has: Callable[[str, str], bool | None] = lambda full_name, member: None
     """Whether a library's type has a member, if that is known."""
+    named_heirs: re.Pattern[str] | None = None
+    """Found in the libraries' bases that make other names from a subclass's."""
     derived_names: Callable[[str, str], Sequence[str]] = lambda owner, name: ()
     """The other words that stand for a name, given the name of its type if it is a member."""
     serialisers: frozenset[str] = frozenset()

@@ -17,7 +17,7 @@ from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.family import is_constructor
 from lodemap_index.resolve.library_bases import library_bases, written_name
 from lodemap_index.resolve.uses import Use
-from lodemap_index.resolve.values import Decl, Instance, Unit, our_declarations
+from lodemap_index.resolve.values import Decl, Instance, Meta, Unit, our_declarations
 
 _PASSED_ON = "may be passed on as a keyword"
 _SPREAD = re.compile(rb"[(,]\s*\*\*(\w*)")
@@ -60,11 +60,15 @@ def keyword_uses(
 
 def _involves(r: Context, unit: Unit, call: Call, takers: set[Decl]) -> bool:
     """Whether a function or a class is among a call's arguments, or is what it is called on."""
-    operands, step = list(call.args[: len(call.args) - len(call.keywords)]), call.callee
+    values, step = (
+        [v for arg in call.args[: -len(call.keywords)] for v in r.value(unit, arg)],
+        call.callee,
+    )
     while step != NONE and isinstance(link := unit.exprs[step], Member | Call | Project):
-        operands += link.args if isinstance(link, Call) else [link.base]
+        for operand in link.args if isinstance(link, Call) else [link.base]:
+            values += [value for value in r.value(unit, operand) if isinstance(value, Meta)]
         step = link.callee if isinstance(link, Call) else link.base
-    given = [decl for each in operands for decl in our_declarations(r.value(unit, each))]
+    given = our_declarations(values)
     return any(not takers.isdisjoint(ancestry(r, decl).classes) for decl in given)
 
 

@@ -8,6 +8,7 @@ from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import DATA_KINDS
 from lodemap_index.model.exprs import NONE, Call, Member, Name
 from lodemap_index.model.facts import Role, Site
+from lodemap_index.refactor.splices import line_end, line_start
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.calls import call_of
 from lodemap_index.resolve.generics import concrete
@@ -85,21 +86,29 @@ class LibraryCalls:
         return None
 
     def _parsed(self, owners: Collection[Decl]) -> Handover | None:
-        """What a parser returns has no type, but for one that the code around it gives it."""
+        """What a parser returns has no type, but that of its line or of its function's result."""
         for name in sorted(self._rules.parsers):
             for unit, site in self._sites(name, self._query.mentioning(name, self._language)):
-                around = self._query.outline(unit.path).around(site.start)
-                if site.role != Role.CALL or around is None or self._r.site(unit, site).decls:
+                if site.role != Role.CALL or self._r.site(unit, site).hits:
                     continue
-                named = [
+                text = self._query.snapshot.source(unit.path).data
+                line = line_start(text, site.start), line_end(text, site.start)
+                types = [
                     held
-                    for each in unit.facts.sites_between(around.start, around.end)
-                    if each.role == Role.READ
+                    for each in unit.facts.sites_between(*line)
                     for decl in self._r.site(unit, each).decls
-                    if decl.binding.kind in ("interface", "type")
+                    if each.role == Role.READ and decl.binding.kind in ("interface", "type")
                     for held in (decl, *self._ours(decl.unit, decl.binding.denotes))
                 ]
-                if self._reaches(named, owners):
+                if around := self._query.outline(unit.path).around(site.start):
+                    binding = unit.bindings[around.binding]
+                    functions = [
+                        d.binding for d in self._ours(unit, binding.value) if d.unit is unit
+                    ]
+                    types += [
+                        d for each in (binding, *functions) for d in self._ours(unit, each.type)
+                    ]
+                if self._reaches(types, owners):
                     return Handover(unit, site)
         return None
 
@@ -124,7 +133,10 @@ class LibraryCalls:
     def _may_keep(self, unit: Unit, site: Site) -> bool:
         """Whether a call is a library's, and not of a container, an assertion or the like."""
         indifferent, callee = self._rules.indifferent_calls, unit.exprs[site.node]
-        if indifferent and indifferent.fullmatch(Handover(unit, site).callee):
+        name = Handover(unit, site).callee
+        if self._language.structural and name.rpartition(".")[2] in self._rules.serialisers:
+            return False
+        if indifferent and indifferent.fullmatch(name):
             return False
         resolved = self._r.site(unit, site)
         if resolved.hits or resolved.open:

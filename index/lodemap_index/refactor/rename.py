@@ -9,13 +9,14 @@ from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.languages.rules import EditRules
 from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
-from lodemap_index.model.exprs import Member
+from lodemap_index.model.exprs import Keyword, Member
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.navigation import names, places, subjects, targets
 from lodemap_index.navigation.mentions.possible import reason_of, unexplained
 from lodemap_index.navigation.references import alike, uses_of
 from lodemap_index.refactor import edit_targets
+from lodemap_index.refactor.constructor_parameters import constructor_companions
 from lodemap_index.refactor.implied_edits import named_elements, split_import
 from lodemap_index.refactor.keyword_uses import keyword_uses
 from lodemap_index.refactor.lookalikes import lookalikes
@@ -219,6 +220,7 @@ class _Search:
                     self._take(word)
             self._adopt([other for decl in batch for other in self._companions(decl)])
             self._adopt(list(self._overriding_parameters(batch)))
+            self._adopt(list(constructor_companions(self._query, batch)))
             self._adopt(self.relatives.meeting(batch))
             self._cross_metaclasses()
         if self._subject.is_alias:
@@ -375,8 +377,14 @@ class _Search:
         return any(map(self._is_ours, self.sites.decls(word.path, site)))
 
     def _means_another(self, word: Word, site: Site) -> bool:
-        return site.role not in (Role.DECLARE, Role.IMPORT) and any(
-            not self._is_ours(decl) and (decl.is_member or decl.binding.kind in FUNCTION_KINDS)
+        if site.role in (Role.DECLARE, Role.IMPORT):
+            return False
+        unit = self._query.unit(word.path)
+        is_qualified = isinstance(unit.exprs[site.node], Member | Keyword)
+        is_dynamic = is_qualified and not unit.language.semantics.static_types
+        return any(
+            not self._is_ours(decl)
+            and (decl.is_member or decl.binding.kind in FUNCTION_KINDS or is_dynamic)
             for decl in self.sites.decls(word.path, site)
         )
 

@@ -59,6 +59,15 @@ def _says_it_overrides(query: Query, decl: Decl) -> bool:
     return bool(_OVERRIDE.search(query.source(decl.unit.path).data, symbol.start, symbol.at))
 
 
+def _is_key(member: Decl) -> bool:
+    """Whether it is in a literal, as opposed to a class or a type that is written like one."""
+    binding, owner = member.binding, member.owner
+    is_declared = binding.flags & Flag.OVERLOAD or (
+        binding.kind == "field" and binding.type != NONE
+    )
+    return owner is not None and owner.binding.kind == "object" and not is_declared
+
+
 def _listed(bases: list[LibraryBase]) -> str:
     names = dict.fromkeys(base.written or "a base that is not known" for base in bases)
     return " or ".join(list(names)[:_MOST_BASES])
@@ -109,6 +118,10 @@ class _Reasons:
         name, path, binding = self._name, decl.unit.path, decl.binding
         if self._was_a_test(decl, name) and not self._was_a_test(decl, self._new):
             yield f"{self._new} is no test's name, so test runners will pass it over"
+        if binding.kind == "class" and (models := self._rules.named_heirs):
+            bases = [b for b in library_bases(self._r, [decl], "") if models.search(b.written)]
+            if bases:
+                yield f"{_listed(bases)} may name a table, a relation or a template after {name}"
         is_top = decl.owner is None and binding.symbol != NONE
         if is_top and self._rules.is_found_by_name(path, name):
             yield f"the language or a framework may look for {name} in {printable(path)} by name"
@@ -143,7 +156,7 @@ class _Reasons:
         for param in params:
             sites = param.unit.facts.sites_at(param.binding.at)
             if any(s.role == Role.READ and self._r.site(param.unit, s).open for s in sites):
-                yield f"the test runner fills {name} by its name, as from a plug-in's fixture"
+                yield f"the test runner fills {name} by its name"
         function, methods = functions[0].binding.name, [f for f in functions if f.is_member]
         owners = self._owners(methods)
         if not any(map(is_constructor, methods)) and (bases := self._overridden(methods, owners)):
@@ -168,7 +181,7 @@ class _Reasons:
             and not is_compiled_field
             and rules.implicit_members.fullmatch(name)
         ):
-            yield f"the language or its library may call {name} by that name"
+            yield f"the language or its library may use {name} by that name"
         if fields and rules.is_public(name) and not rules.is_public(self._new):
             yield f"{self._new} is not exported, so encoders and templates will not see it"
         if self._language.structural:
@@ -232,13 +245,13 @@ class _Reasons:
         name, r = self._name, self._r
         if self._language.semantics.static_types or name.startswith("_"):
             return
-        keys = [m for m in self._members if m.owner and m.owner.binding.kind == "object"]
+        keys = list(filter(_is_key, self._members))
         for key in keys:
             expected = r.resolve(key.unit, key.binding.implements)
             if not expected.hits and not expected.open:
-                yield f"{name} is a key of a literal that a library's type or function takes"
-        is_shape = self._language.subscripts_members and (
-            bool(keys) or any(owner.binding.kind == "interface" for owner in owners)
+                yield f"{name} is a key of a literal that a library's type, function or table takes"
+        is_shape = self._language.subscripts_members and any(
+            owner.binding.kind in ("interface", "object") for owner in owners
         )
         if self._is_read and not is_shape:
             return

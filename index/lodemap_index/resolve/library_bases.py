@@ -3,7 +3,17 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lodemap_index.model.exprs import NONE, Builtin, Call, Member, Module, Name, Project, Typed
+from lodemap_index.model.exprs import (
+    NONE,
+    Builtin,
+    Call,
+    Either,
+    Member,
+    Module,
+    Name,
+    Project,
+    Typed,
+)
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete
@@ -44,7 +54,7 @@ def _declares(r: Context, standard: Decl, member: str) -> bool:
 def written_name(unit: Unit, number: int) -> str:
     """The dotted name at the head of an expression."""
     match unit.exprs[number] if number != NONE else None:
-        case Typed(name=inner) | Call(callee=inner) | Project(base=inner):
+        case Typed(name=inner) | Call(callee=inner) | Project(base=inner) | Either(otherwise=inner):
             return written_name(unit, inner)
         case Member(base, name):
             return f"{written_name(unit, base)}.{name}".lstrip(".")

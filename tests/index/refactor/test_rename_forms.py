@@ -71,6 +71,32 @@ CHANGED = {
                 old = {}
             """,
     }) for target in ("A.old", "B.old", "Meta.old")},
+    "constructors that one call may run": ("a.py:2:22", {"a.py": """\
+        class A:
+            def __new__(cls, «old»): ...
+            def __init__(self, «old»): ...
+            @classmethod
+            def make(cls): return cls(«old»=1)
+        class B(A):
+            def __init__(self, «old»): ...
+        """}),
+    "constructors that are only called by their class's name": ("a.py:2:24", {"a.py": """\
+        class A:
+            def __init__(self, «old»): ...
+        class B(A):
+            def __init__(self, old): super().__init__(«old»=old)
+        A(«old»=1), B(old=2)
+        """}),
+    "a keyword in a class's head": ("a.py:2:30", {
+        "a.py": "class A:\n  def __init_subclass__(cls, «old»): ...\nclass B(A, «old»=1): ...\n",
+    }),
+    **{f"a record's canonical constructor, from {target}": (target, {"R.java": """\
+        record R(int «old») {
+            R(int «old») { this.«old» = «old»; }
+            R(int old, int more) { this(old + more); }
+            public int «old»() { return «old»; }
+        }
+        """}) for target in ("R.java:1:14", "R.java:2:11")},
     "a test for a private name": ("a.js:1:12", {
         "a.js": "class A { #«old» = 1; static has(o) { return #«old» in o } }\nclass B { #old; has(o) { return #old in o } }\n",
     }),
@@ -136,6 +162,13 @@ LISTED = [
     ("Db.go", "m.ts:2", "same shape", {"m.ts": "class Db { go() {} }\nclass Fake { go() {} }\nconst db: Db = new Fake()\n"}),
     ("Fake.go", "m.ts:1", "same shape", {"m.ts": "class Db { go() {} }\nclass Fake { go() {} }\nfunction f(db: Db) {}\nconst x = new Fake()\nf(x)\n"}),
     ("Db.go", "test_a.py:2", "same shape", {"a.py": "class Db:\n  def go(s): ...\n  def stop(s): ...\n", "test_a.py": "class Stub:\n  def go(s): ...\n"}),
+    ("A.size", "a.go:3", "same shape", {"a.go": "package a\ntype A struct{ size int }\ntype B struct{ size int }\ntype C struct{ size int }\nvar b = B(A{})\n"}),
+    ("A.size", "a.tsx:2", "same shape", {"a.tsx": "interface A { size: 1; y: 1 }\ninterface P { size: 1; z: 1 }\nconst B = (p: P) => null, C = (a: A) => <B {...a} z={1} />\n"}),
+    ("a.py:1:7", "a.py:3", "another declaration", {"a.py": "def f(size): ...\ndef g(size): ...\nfor h in (f, g): h(size=1)\n"}),
+    ("a.py#SIZE", "c.py:2", "another declaration", {"a.py": "SIZE = 1\n", "b.py": "SIZE = 2\n", "c.py": "import a, b\nfor m in (a, b): m.SIZE\n"}),
+    ("a.py:5:14", "a.py:3", "may stand in", {"a.py": "from typing import Protocol\nclass P(Protocol):\n  def run(s, size): ...\nclass I:\n  def run(s, size): ...\ndef f(p: P): p.run(size=1)\n"}),
+    ("a.py:1:10", "test_a.py:2", "may stand in", {"a.py": "def send(size): ...\nsend(size=1)\n", "test_a.py": "import a\na.send = lambda size: 1\n"}),
+    ("test_a.py:2:10", "a.py:2", "a test's stand-in", {"a.py": "import lib\nlib.send(size=1)\n", "test_a.py": "import lib\ndef fake(size): ...\nlib.send = fake\n"}),
     ("Book.title", "a.py:4", "keyword", {"a.py": "import orm\nclass Book(orm.Model):\n  title = orm.Text()\norm.query().where(title=1)\n"}),
     ("Book.title", "b.py:2", "keyword", {"a.py": "import lib\nclass Book:\n  title = 1\n  objects = lib.Manager()\n", "b.py": "from a import Book\nBook.objects.all().create(title=1)\n"}),
     ("a.py:1:7", "b.py:3", "keyword", {"a.py": "def f(size): ...\n", "b.py": "import a, lib\nrun = a.f\nlib.later(run, size=1)\n"}),
@@ -178,12 +211,15 @@ WARNED = [
     ("A.emit", "given to lib.add at a.py:4", {"a.py": "import lib\nclass A:\n  def emit(s): ...\nlib.add(A())\n"}),
     ("A.size", "asdict at a.py:6", {"a.py": "from dataclasses import asdict\nclass A:\n  size: int\nclass B:\n  all: list[A]\nasdict(B()), A().size\n"}),
     ("RED", "names of Colour's constants", {"a.py": "import enum\nclass Colour(enum.Enum):\n  RED = 1\ndef f(c: Colour): return c.name\n"}),
-    ("deleteProperty", "a library's type or function takes", {"a.ts": "const traps: ProxyHandler<object> = { deleteProperty() { return true } }\n"}),
+    ("deleteProperty", "a library's type, function or table takes", {"a.ts": "const traps: ProxyHandler<object> = { deleteProperty() { return true } }\n"}),
     ("a.ts:1:13", "given to fetch at a.ts:2", {"a.ts": "const o = { method: 'GET' }\nfetch(o.method, o)\n"}),
     ("User.mail", "JSON.parse at a.ts:2", {"a.ts": "interface User { mail: string }\nfunction f(s: string): User { return JSON.parse(s) }\n"}),
     ("Node", "may add to a library's type", {"a.ts": "export {}\ndeclare global {\n  interface Node {}\n}\n"}),
+    ("P.children", "may use children", {"a.tsx": "interface P { children: string }\n"}),
+    ("Book", "models.Model may name a table", {"a.py": "from django.db import models\nclass Book(models.Model): ...\n"}),
+    ("User.mail", "axios.get at a.ts:3", {"a.ts": "import axios from 'axios'\ntype User = { mail: string }\naxios.get<User[]>('/')\n"}),
     ("GET", "may look for GET", {"app/route.ts": "export function GET() {}\n"}),
-    ("A.String", "may call String", {"a.go": "package a\ntype A int\nfunc (A) String() string\n"}),
+    ("A.String", "may use String", {"a.go": "package a\ntype A int\nfunc (A) String() string\n"}),
     ("A.Run", "may implement Run", {"a.go": "package a\ntype A interface{ Run() }\n"}),
     ("A.Run", "given to lib.Add at a.go:5", {"a.go": GO + "type A struct{}\nfunc (A) Run() {}\nfunc f() { A{}.Run(); lib.Add(A{}) }\n"}),
     ("A.Run", "a method of lib.Job", {"a.go": GO + "type A struct{}\nfunc (*A) Run() {}\nvar _ lib.Job = (*A)(nil)\n"}),

@@ -89,12 +89,14 @@ LANGUAGE = Language(
         metaclass_mark="metaclass",
         is_found_by_name=library_names.is_found_by_name,
         library_has=library_names.library_has,
+        named_heirs=re.compile(r"\b(?:(?:SQL|MPTT|TimeStamped)?Model|Document|Abstract\w*User)$"),
         derived_names=library_names.derived_names,
         serialisers=word_set("asdict _asdict vars __dict__"),
         enum_lookups=word_set("name __members__"),
         indifferent_calls=re.compile(
             r"isinstance|issubclass|print|id|hash|callable|(has|set|del)attr|super|format|all|any"
-            r"|(\w+\.)?(assert\w*|raises|wraps|debug|info|warning|error|exception|object|evolve)"
+            r"|(\w+\.)?(assert\w*|raises|wraps|debug|info|warning|error|exception)"
+            r"|(\w+\.)?(object|evolve|parametrize|param)"
         ),
         keyword_holders=word_set("dict update SimpleNamespace Namespace Mock MagicMock"),
     ),

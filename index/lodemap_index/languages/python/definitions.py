@@ -11,7 +11,19 @@ from lodemap_index.languages.python.state import PythonWalker
 from lodemap_index.languages.python.targets import docstring
 from lodemap_index.lowering.walker import code_end, first_part, parts
 from lodemap_index.model.declarations import END, Binding, Flag, Scope, SymbolKind
-from lodemap_index.model.exprs import NONE, Builtin, Declared, Member, Project, Self, Super, Typed
+from lodemap_index.model.exprs import (
+    NONE,
+    Builtin,
+    Call,
+    Declared,
+    Keyword,
+    Member,
+    Project,
+    Self,
+    Super,
+    Typed,
+)
+from lodemap_index.model.facts import Role
 
 _IMPLICITLY_CLASS_BOUND = ("__new__", "__init_subclass__", "__class_getitem__")
 _ENUMS = ("Enum", "IntEnum", "StrEnum", "Flag", "IntFlag")
@@ -112,8 +124,11 @@ def class_(w: PythonWalker, node: Node, whole: Node | None = None) -> int:
         for argument, head in zip(arguments, heads, strict=True):
             if argument.type in ("keyword_argument", "dictionary_splat"):
                 value = w.visit(argument)
-                if w.text(argument.children[0]) == "metaclass":
+                if (key := w.text(argument.children[0])) == "metaclass":
                     binding.metaclass = value
+                elif argument.type == "keyword_argument":
+                    hook = w.add(Call(w.add(Member(w.add(Super(index)), "__init_subclass__"))))
+                    w.use(key, argument.children[0], Keyword(hook, key), Role.KEY)
                 continue
             base = annotation(w, argument)
             applied = w.exprs[base] if base != NONE else None

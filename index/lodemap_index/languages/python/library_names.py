@@ -1,5 +1,6 @@
 """The names by which Python, its standard library and the common frameworks find our code."""
 
+import abc
 import builtins
 import collections
 import collections.abc
@@ -43,6 +44,8 @@ def is_found_by_name(path: str, name: str) -> bool:
 def library_has(full_name: str, member: str) -> bool | None:
     """The standard classes are asked, as this process has them too."""
     module, _, name = full_name.rpartition(".")
+    if full_name == "abc.ABCMeta":
+        return hasattr(abc.ABCMeta, member)
     if full_name in _ABSTRACT:
         return False
     if full_name in ("unittest.TestCase", "unittest.IsolatedAsyncioTestCase") or (

@@ -131,11 +131,11 @@ LANGUAGE = Language(
         ),
         members_may_be_reserved=True,
         shorthands=word_set("shorthand_property_identifier shorthand_property_identifier_pattern"),
-        implicit_members=re.compile("toString|valueOf|toJSON|then|handleEvent"),
+        implicit_members=re.compile("toString|valueOf|toJSON|then|handleEvent|children"),
         is_found_by_name=library_names.is_found_by_name,
         library_has=library_names.library_has,
         serialisers=word_set("stringify json keys entries"),
-        parsers=word_set("parse json fetch"),
+        parsers=word_set("parse json fetch get post put patch"),
         indifferent_calls=re.compile(
             r"(console|Object|Array|Promise|assert|t)\.\w+|String|Boolean|assert|expect(\.\w+)?"
             r"|structuredClone|(\w+\.)?(use(State|Ref|Memo|Callback)|ref|reactive)"
