@@ -3,4 +3,4 @@
 from lodemap_index.db.query import Query
 from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.db.workspace import Workspace
-from lodemap_index.resolve.context import RECURSION_LIMIT
+from lodemap_index.resolve.evaluator import RECURSION_LIMIT

@@ -1,26 +1,16 @@
-"""The state of one query: the program it sees, the memo it shares, and its guard on cycles."""
+"""The state of one query: the program that it sees, and the memo that it shares."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from typing import Any, Final, Protocol, TypeVar
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Protocol
 
 from lodemap_index.languages.spec import PRELUDE, Language, Modules
 from lodemap_index.model.declarations import MODULE_SCOPE, Scope
 from lodemap_index.model.exprs import ANY_SPACE, Projection
 from lodemap_index.model.facts import Facts
+from lodemap_index.resolve.evaluator import Evaluator
 from lodemap_index.resolve.memo import Memo
 from lodemap_index.resolve.values import Decl, Resolution, Unit, Values
-
-T = TypeVar("T")
-
-_DEEPEST: Final = 160
-_MOST_STEPS: Final = 50_000
-_ENTRY_WEIGHT: Final = 800
-"""With its share of the pages of facts that it had decoded."""
-_CLEAN: Final = _DEEPEST + 1
-
-RECURSION_LIMIT: Final = _DEEPEST * 40
-"""The interpreter frames that the deepest evaluation may need."""
 
 
 class Program(Protocol):
@@ -50,16 +40,12 @@ def prelude_scope(prelude: Unit) -> Scope:
     return next((scope for scope in shared if scope.names), prelude.scopes[MODULE_SCOPE])
 
 
-class Context(ABC):
+class Context(Evaluator, ABC):
     """The parts of the resolver reach each other through the abstract methods."""
 
     def __init__(self, program: Program, memo: Memo) -> None:
-        self.program, self.memo = program, memo
-        self._active: dict[tuple[int, Hashable], tuple[int, Any]] = {}
-        self._provisional: list[tuple[int, Hashable]] = []
-        self._depth = self._steps = 0
-        self._relies_on = _CLEAN
-        """The shallowest unfinished evaluation that the current one has leant on."""
+        super().__init__(memo)
+        self.program = program
 
     @abstractmethod
     def value(self, unit: Unit, expr: int) -> Values: ...
@@ -77,7 +63,7 @@ class Context(ABC):
     def project(self, values: Values, how: Projection, operand: Values | int = ()) -> Values: ...
 
     def unit(self, path: str, language: Language) -> Unit:
-        if self._depth:
+        if self._running:
             self.memo.files_read.add(path)
         unit = self.memo.units.get((path, language))
         if unit is None:
@@ -94,59 +80,20 @@ class Context(ABC):
             yield self.unit(path, language)
 
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
-        if self._depth:
+        if self._running:
             self.memo.names_listed.add(name)
         return self.program.mentioning(name, language)
 
     def declaring(self, name: str, among: Collection[str]) -> Sequence[str]:
-        if self._depth:
+        if self._running:
             self.memo.names_outlined.add(name)
         return self.program.declaring(name, among)
 
     def extending(self, name: str, among: Sequence[str]) -> Sequence[str]:
-        if self._depth:
+        if self._running:
             self.memo.names_outlined.add(name)
         return self.program.extending(name, among)
 
     def builtin(self, language: Language, name: str) -> Decl:
         prelude = self.unit(PRELUDE, language)
         return Decl(prelude, prelude_scope(prelude).names[name][0])
-
-    def once(self, compute: Callable[[Any, Any], T], key: Hashable, on_cycle: T, on_limit: T) -> T:
-        """`compute(self, key)`, remembered for the snapshot."""
-        table: dict[Hashable, T] = self.memo.tables[compute]
-        known = table.get(key)
-        if known is None:
-            return self.guarded(table, key, on_cycle, on_limit, lambda: compute(self, key))
-        return known
-
-    def guarded(
-        self, table: dict[Any, T], key: Hashable, on_cycle: T, on_limit: T, compute: Callable[[], T]
-    ) -> T:
-        """Fill a memo entry. A result that leant on an unfinished one lasts until that ends."""
-        token, depth = (id(table), key), self._depth
-        if (active := self._active.get(token)) is not None:
-            self._relies_on = min(self._relies_on, active[0])
-            partial: T = active[1]
-            return partial
-        self._steps = self._steps + 1 if depth else 0
-        if depth >= _DEEPEST or self._steps > _MOST_STEPS:
-            self._relies_on = 0
-            return on_limit
-        outer, mark = self._relies_on, len(self._provisional)
-        self._active[token] = depth, on_cycle
-        self._depth, self._relies_on = depth + 1, _CLEAN
-        result = compute()
-        self._depth = depth
-        if self._relies_on < depth:
-            self._active[token] = self._relies_on, result
-            self._provisional.append(token)
-            self._relies_on = min(outer, self._relies_on)
-            return result
-        del self._active[token]
-        while len(self._provisional) > mark:
-            del self._active[self._provisional.pop()]
-        self._relies_on = outer
-        table[key] = result
-        self.memo.weight += _ENTRY_WEIGHT
-        return result

@@ -1,8 +1,9 @@
 """What the resolver has worked out about a snapshot, shared by the queries on it.
 
 An entry is the value or the resolution of one expression, or the result of one lookup. It is filled
-by `Context.guarded`, which leaves out a result that leant on an unfinished cycle. The memo also
-notes what its entries rest on, so that `db/analysis.py` can tell whether it outlasts an edit.
+by `evaluator.py`, and is the same whatever was asked first: a cycle's entries come in together, at
+its fixed point, and a result that a limit cut short stays out. The memo also notes what its entries
+rest on, so that `db/analysis.py` can tell whether it outlasts an edit.
 
 For example, resolving `load().total()` in app.py looks into cart.py, which goes into `files_read`.
 
@@ -15,13 +16,21 @@ In Swift, any file may extend `Cart`, so looking up its members also lists the f
 edit adds or removes that word. With the second, any edit to a file that holds it empties the memo.
 """
 
+import threading
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from typing import Any, Final
 
 from lodemap_index.languages.spec import Language
 from lodemap_index.resolve.values import Unit
 
+Token = tuple[int, Hashable]
+"""The id of a table, and a key in it."""
+Results = dict[Token, tuple[dict[Any, Any], Any]]
+"""Each with its table, whose id must not be used again."""
+
+ENTRY_WEIGHT: Final = 800
+"""With its share of the pages of facts that it had decoded."""
 _EVICT_EVERY: Final = 80_000_000
 
 
@@ -31,6 +40,9 @@ class Memo:
     def __init__(self) -> None:
         self.units: dict[tuple[str, Language], Unit] = {}
         self.tables: dict[object, dict[Any, Any]] = defaultdict(dict)
+        self.cyclic: Results = {}
+        """The entries of cycles. They outlast eviction, or a part of one might start anew."""
+        self._lock = threading.Lock()
         self.weight = 0
         """Roughly the bytes that it holds, or held before entries were evicted."""
         self._evicted_at = 0
@@ -40,6 +52,15 @@ class Memo:
         """The names whose lists of files some entry went by."""
         self.names_outlined: set[str] = set()
         """Those for which it also went by the outlines of such files."""
+
+    def add_cycle(self, results: Results) -> None:
+        """Add all of a cycle's entries, or none if another query got there first."""
+        with self._lock:
+            if self.cyclic.keys().isdisjoint(results):
+                self.cyclic.update(results)
+                for (_, key), (table, result) in results.items():
+                    table[key] = result
+                self.weight += ENTRY_WEIGHT * len(results)
 
     def forget(self, paths: Collection[str]) -> None:
         """Drop the units of files that no other file's entry rests on."""

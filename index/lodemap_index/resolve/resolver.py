@@ -45,7 +45,7 @@ class Resolver(Context):
         if expr == NONE:
             return UNRESOLVED
         return self.guarded(
-            unit.resolutions, expr, NOTHING, UNRESOLVED, lambda: self._resolve(unit, expr)
+            unit, unit.resolutions, expr, NOTHING, UNRESOLVED, lambda: self._resolve(unit, expr)
         )
 
     def value(self, unit: Unit, expr: int) -> Values:
@@ -55,19 +55,19 @@ class Resolver(Context):
         if expr == NONE:
             return UNKNOWN_VALUES
         return self.guarded(
-            unit.values, expr, (), UNKNOWN_VALUES, lambda: self._evaluate(unit, expr)
+            unit, unit.values, expr, (), UNKNOWN_VALUES, lambda: self._evaluate(unit, expr)
         )
 
     def member(self, receivers: Values, name: str, space: int = ANY_SPACE) -> Resolution:
-        return self.once(_member, (receivers, name, space), NOTHING, UNRESOLVED)
+        return self.look_up(_member, (receivers, name, space), NOTHING, UNRESOLVED)
 
     def values_of(self, resolved: Resolution) -> Values:
         if not resolved.hits:
             return resolved.rest
-        return self.once(bindings.values_of, resolved, (), UNKNOWN_VALUES)
+        return self.look_up(bindings.values_of, resolved, (), UNKNOWN_VALUES)
 
     def project(self, values: Values, how: Projection, operand: Values | int = ()) -> Values:
-        return self.once(_project, (values, how, operand), (), UNKNOWN_VALUES)
+        return self.look_up(_project, (values, how, operand), (), UNKNOWN_VALUES)
 
     def _resolve(self, unit: Unit, number: int) -> Resolution:
         match expr := unit.exprs[number]:
@@ -77,7 +77,9 @@ class Resolver(Context):
                 if base != NONE and isinstance(above := unit.exprs[base], exprs.Super):
                     owner = Decl(unit, above.owner)
                     return members.inherited(self, owner, name, _receiver(owner), space)
-                found = self.member(receivers := self.value(unit, base), name, space)
+                if not (receivers := self.value(unit, base)) and self.waits_for_values():
+                    return NOTHING  # An unknown, once in a cycle, would keep itself there.
+                found = self.member(receivers, name, space)
                 if unit.language.extension_hint and unit.path != PRELUDE:
                     found = members.with_extensions(self, unit, expr, receivers, found)
                 return _meant(unit, expr, scopes.in_space(found, space))

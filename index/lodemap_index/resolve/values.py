@@ -36,6 +36,9 @@ class Unit:
         self.resolutions: dict[int, Resolution] = {}
         self._extensions: dict[str, list[int]] | None = None
 
+    def __repr__(self) -> str:
+        return f"Unit({self.path!r})"
+
     def extensions_of(self, name: str) -> list[int]:
         """The bindings that extend a type of that name."""
         if (by_name := self._extensions) is None:
