@@ -17,6 +17,7 @@ the result depend on what the memo already holds.
 from collections.abc import Callable, Hashable
 from typing import Any, Final, TypeVar
 
+from lodemap_index.resolve import widening
 from lodemap_index.resolve.cycles import ACYCLIC, Cycle, Entry
 from lodemap_index.resolve.memo import ENTRY_WEIGHT, Memo, Token
 from lodemap_index.resolve.values import Unit
@@ -141,6 +142,8 @@ class Evaluator:
     def _finish(self, result: Any) -> None:
         running, cycles = self._running, self._cycles
         entry = running.pop()
+        if entry.low != ACYCLIC and widening.is_evaluated(entry.on_limit):
+            result = widening.bounded(result)
         entry.result, entry.is_running = result, False
         cycle = cycles.pop() if cycles and cycles[-1].head is entry else None
         if entry.is_cut:

@@ -226,18 +226,23 @@ def combine(resolutions: list[Resolution]) -> Resolution:
 def our_declarations(types: Iterable[Value]) -> list[Decl]:
     """The workspace's classes and functions that some values are, or contain."""
     found: list[Decl] = []
-    for value in types:
+    seen: set[Value] = set()  # Types share their parts: written out, one may be far larger.
+    pending = list(types)[::-1]
+    while pending:
+        if (value := pending.pop()) in seen:
+            continue
+        seen.add(value)
         match value:
             case Instance(decl, env) if not decl.is_ours:
-                found += our_declarations(inner for _, held in env for inner in held)
+                pending += [inner for _, held in env for inner in held][::-1]
             case Instance(decl) | Variable(decl):
                 found.append(decl)
             case Meta(instance):
-                found += our_declarations([instance])
+                pending.append(instance)
             case Function(signatures) if signatures[0].is_ours:
                 found.append(signatures[0])
             case LibraryContainer(held):
                 found += held
             case LibraryValue(_, args):
-                found += our_declarations(inner for held in args for inner in held)
-    return found
+                pending += [inner for held in args for inner in held][::-1]
+    return list(dict.fromkeys(found))
