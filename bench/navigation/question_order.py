@@ -90,7 +90,7 @@ def main() -> int:
     parser.add_argument("corpora", nargs="+", type=Path, help="folders or gold sets")
     parser.add_argument("--shuffles", type=int, default=1, help="random orders to try")
     parser.add_argument("--alone", type=int, default=500, help="sites to ask with an empty memo")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=1, help="of the orders and the sample")
     parser.add_argument("--home", help="a folder that keeps parsed files between runs")
     parser.add_argument("--list", action="store_true", help="list the sites that differ")
     args = parser.parse_args()

@@ -22,4 +22,7 @@ For example, where is `total` declared?
 If nothing told what `load` returns, step 4 would give `UNKNOWN`, and the resolution would be open:
 a *possible* use of every `total`. If `load` came from a library, it would give `EXTERNAL`, and the
 site would be no use of ours. `uses.py` finds references by doing this for each site of the name.
+
+If `load` called itself, step 4 would need its own result. `evaluator.py` notices that, and
+`cycles.py` repeats the steps until the values stay the same, with an example of its own.
 """

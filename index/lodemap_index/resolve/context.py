@@ -75,9 +75,13 @@ class Context(Evaluator, ABC):
 
     def units(self, paths: Iterable[str], language: Language) -> Iterator[Unit]:
         """Units in order, with those that are not parsed yet parsed side by side."""
-        for path in self.program.each(list(paths)):
+        wanted, given = list(paths), 0
+        for path in self.program.each(wanted):
             self.memo.evict_if_large()
+            given += 1
             yield self.unit(path, language)
+        if given < len(wanted):
+            self._mark_cut_short()
 
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
         if self._running:

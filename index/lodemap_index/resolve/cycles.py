@@ -67,7 +67,12 @@ class Entry:
         self.low = ACYCLIC
         """The least index of the unsettled entries that it has read, directly or not."""
         self.is_running = True
-        self.was_assumed = self.is_waiting = self.is_cut = False
+        self.was_assumed = False
+        """Whether it was read while it ran."""
+        self.is_waiting = False
+        """Whether it gave nothing, in the hope of values in a later round."""
+        self.is_cut = False
+        """Whether a limit cut it short, or something that it read."""
         self.anchor: Entry | None = None
         """For a lookup on values: the nearest entry that led to it and is no such lookup."""
         self.distance = self.lookups = 0

@@ -11,7 +11,8 @@ the result depend on what the memo already holds.
 - **Runaways.** The code has only so many expressions and declarations, but lookups on values can go
   on for ever, as when `Wrap<T>` forwards its members to `Wrap<Wrap<T>>`. They are counted from the
   entry that began them, so a limit meets an endless run whatever is known. That entry is then
-  unknown, and neither it nor what rests on it is memoized.
+  unknown. Neither it nor what rests on it is memoized, and the same goes for a search of files that
+  ran out of time.
 """
 
 from collections.abc import Callable, Hashable
@@ -37,6 +38,8 @@ class _TooDeep(Exception):
 
 
 class Evaluator:
+    """Serves one query, on one thread."""
+
     def __init__(self, memo: Memo) -> None:
         self.memo = memo
         self._running: list[Entry] = []
@@ -46,6 +49,7 @@ class Evaluator:
         self._cycles: list[Cycle] = []
         """Those being iterated, the innermost last."""
         self._cut_short: dict[Token, Any] = {}
+        """The results that must stay out of the memo."""
 
     def once(self, compute: Callable[[Any, Any], T], key: Hashable, on_cycle: T, on_limit: T) -> T:
         """`compute(self, key)`, remembered for the snapshot. The code has only so many keys."""
@@ -85,7 +89,10 @@ class Evaluator:
         compute: Callable[[], T],
         may_run_away: bool = False,
     ) -> T:
-        """Fill an entry that a table lacks. The owner is the table's unit, or its function."""
+        """Fill an entry that a table lacks. The owner is the table's unit, or its function.
+
+        `on_cycle` is what a cycle first assumes of the entry, and `on_limit` its form of *unknown*.
+        """
         running, token = self._running, (id(table), key)
         while (known := self._known(token)) is None:
             entry = Entry(owner, table, token, on_cycle, on_limit, compute, len(self._unsettled))
@@ -104,6 +111,11 @@ class Evaluator:
         result: T = known
         return result
 
+    def _mark_cut_short(self) -> None:
+        """Keep the running entry's result, and all that rests on it, to this query."""
+        if self._running:
+            self._running[-1].is_cut = True
+
     def _known(self, token: Token) -> Any:
         if (entry := self._unsettled.get(token)) is not None:
             reader = self._running[-1]
@@ -111,8 +123,7 @@ class Evaluator:
             entry.was_assumed = entry.was_assumed or entry.is_running
             return entry.result
         if self._cut_short and token in self._cut_short:
-            for reader in self._running[-1:]:
-                reader.is_cut = True
+            self._mark_cut_short()
             return self._cut_short[token]
         kept = self.memo.cyclic.get(token)
         return None if kept is None else kept[1]
@@ -148,8 +159,7 @@ class Evaluator:
         cycle = cycles.pop() if cycles and cycles[-1].head is entry else None
         if entry.is_cut:
             entry.result = entry.on_limit if _ran_away(entry.anchor or entry) else result
-            for reader in running[-1:]:
-                reader.is_cut = True
+            self._mark_cut_short()
         if entry.low == ACYCLIC:
             self._unsettled.popitem()
             if not entry.is_cut:

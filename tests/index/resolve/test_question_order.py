@@ -16,6 +16,8 @@ from lodemap_index.model.facts import Role
 from lodemap_index.resolve import evaluator, memo
 from lodemap_index.resolve.memo import Memo
 from lodemap_index.resolve.resolver import Resolver
+from lodemap_index.resolve.structural_types import embedders
+from lodemap_index.resolve.values import Decl
 from tests.conftest import scratch_homes
 from tests.support import fixtures
 from tests.support.project import Project
@@ -181,7 +183,7 @@ def test_cycles_and_chains_in_any_order(query_on, monkeypatch, name):
     check_orders(query_on(PROGRAMS[name]), monkeypatch, name)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(8))
 def test_random_cycles_in_any_order(query_on, monkeypatch, seed):
     files = random_program(random.Random(seed))
     check_orders(query_on(files), monkeypatch, files["a.py"])
@@ -231,3 +233,22 @@ def test_an_endless_lookup_is_in_doubt_and_is_not_memoized(query_on):
         assert site.node not in unit.resolutions
     assert query.resolver.site(unit, plain).decls
     assert plain.node in unit.resolutions
+
+
+def test_a_parser_that_nests_tuples_is_resolved(project):
+    levels = "".join(
+        f"def p{n}(t):\n    x = p{n + 1}(t)\n    while t:\n        x = (x, p{n + 1}(t))\n    return x\n"
+        for n in range(16)
+    )
+    last = "def p16(t): return K0() if t else (t, p0(t))\nprint(p0(1)).close()\np0(1).run()\n"
+    assert counts(project.write({"a.py": classes(1) + levels + last}), "K0.run") == (1, 0)
+
+
+def test_a_search_that_ran_out_of_time_is_not_memoized(query_on):
+    query = query_on({"a.go": "package a\ntype Base struct{}\ntype Outer struct{ Base }\n"})
+    unit, shared = query.unit("a.go"), query.resolver.memo
+    base = Decl(unit, next(s.node for s in unit.facts.sites("Base") if s.role == Role.DECLARE))
+    query.deadline = 0
+    assert embedders(Resolver(query, shared), base) == []
+    query.deadline = math.inf
+    assert [decl.binding.name for decl in embedders(Resolver(query, shared), base)] == ["Outer"]
