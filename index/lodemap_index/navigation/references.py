@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from lodemap_index.db.query import Query
 from lodemap_index.navigation import xml_uses
+from lodemap_index.navigation.stray_keywords import without_stray_keywords
 from lodemap_index.resolve.uses import Uses, find_uses
 from lodemap_index.resolve.values import Decl
 
@@ -22,6 +23,11 @@ def uses_of(query: Query, thing: Sequence[Decl]) -> Uses:
     query.searched.clear()  # What finding the target went through has no bearing on its uses.
     found = find_uses(query.resolver, thing)
     xml_uses.add_uses(query, list(thing), found)
+    searched = set(query.searched)
+    found.possible = without_stray_keywords(
+        query, thing, found.possible, lambda function: uses_of(query, [function])
+    )
+    query.searched |= searched
     if not query.unsearched:
         size = (
             len(found.certain) + len(found.possible) + len(found.declarations) + len(query.searched)

@@ -36,7 +36,7 @@ class Registration(NamedTuple):
 def registrations(query: Query, decl: Decl) -> list[Registration]:
     if decl.unit.path not in query.snapshot.entries or decl.binding.kind == "module":
         return []
-    if _is_test(query, decl):
+    if is_test(query, decl):
         return [Registration("test runner")]
     found = [Registration("annotation", name) for name in annotations_of(query, decl)]
     return found + [Registration("base", name) for name in _bases_that_know(query, decl)]
@@ -126,7 +126,7 @@ def _past(pattern: re.Pattern[bytes], text: bytes, start: int, end: int) -> int:
     return found.end() if (found := pattern.match(text, start, end)) else start
 
 
-def _is_test(query: Query, decl: Decl) -> bool:
+def is_test(query: Query, decl: Decl) -> bool:
     path, symbol = decl.unit.path, places.symbol_of(query, decl)
     rules = decl.unit.language.test_rules
     if symbol is None or not (is_test_file(path) or rules.has_inline_tests):

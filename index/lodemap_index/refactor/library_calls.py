@@ -29,6 +29,11 @@ class Handover(NamedTuple):
         return ".".join(written_name(self.unit, self.site.node).split(".")[-2:])
 
 
+def _is_of_container(method: Decl) -> bool:
+    """`Map.get` returns what was put in, where a client's `get` returns what a server sent."""
+    return method.owner is not None and bool(method.owner.binding.type_params)
+
+
 class LibraryCalls:
     def __init__(self, query: Query, language: Language, home: str) -> None:
         self._query, self._r, self._home = query, query.resolver, home
@@ -89,7 +94,8 @@ class LibraryCalls:
         """What a parser returns has no type, but that of its line or of its function's result."""
         for name in sorted(self._rules.parsers):
             for unit, site in self._sites(name, self._query.mentioning(name, self._language)):
-                if site.role != Role.CALL or self._r.site(unit, site).hits:
+                known = [hit.decl for hit in self._r.site(unit, site).hits]
+                if site.role != Role.CALL or any(d.is_ours or _is_of_container(d) for d in known):
                     continue
                 text = self._query.snapshot.source(unit.path).data
                 line = line_start(text, site.start), line_end(text, site.start)

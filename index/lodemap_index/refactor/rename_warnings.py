@@ -191,7 +191,8 @@ class _Reasons:
             yield from self._of_loose_members(owners)
         if fields or is_accessor:
             yield from self._of_data(owners)
-        if is_accessor and not self._is_read:
+        is_test = any(self._was_a_test(member, name) for member in members)
+        if is_accessor and not self._is_read and not is_test:
             yield f"nothing here calls {name}, so a library may find it as a property's accessor"
 
     def _overridden(self, methods: list[Decl], owners: list[Decl]) -> list[LibraryBase]:

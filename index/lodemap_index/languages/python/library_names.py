@@ -26,10 +26,11 @@ _BY_FILE = (
     (re.compile(r"/commands/\w+\.py$"), re.compile("Command")),
     (re.compile(r"(^|/)templatetags/"), re.compile("register")),
 )
-_TEST_CASE = re.compile(
-    r"(async)?([sS]etUp|[tT]earDown)\w*|assert\w+|fail\w*|run|runTest|id|debug|skipTest|subTest"
-    r"|shortDescription|maxDiff|longMessage|(add|do)\w*Cleanups?|_\w+"
-    r"|(async_)?client(_class)?|fixtures|databases|available_apps|reset_sequences|serialized_rollback"
+_DJANGO_TEST_CASE = re.compile(
+    r"assert(Redirects|(Not)?Contains|Form(Set)?Error|Template(Not)?Used|(Raises|Warns)Message"
+    r"|(URL|HTML|JSON|XML|Query[sS]et)(Not)?Equal|FieldOutput|(Not)?InHTML|NumQueries)"
+    r"|setUpTestData|(async_)?client(_class)?|fixtures|databases|available_apps|reset_sequences"
+    r"|serialized_rollback|(modify_)?settings|_(pre_setup|post_teardown|fixture_\w+)"
 )
 _MODULES = {"": builtins, "collections": collections, "collections.abc": collections.abc}
 _ABSTRACT = ("abc.ABC", "typing.TypedDict", "typing_extensions.TypedDict", "types.SimpleNamespace")
@@ -48,10 +49,8 @@ def library_has(full_name: str, member: str) -> bool | None:
         return hasattr(abc.ABCMeta, member)
     if full_name in _ABSTRACT:
         return False
-    if full_name in ("unittest.TestCase", "unittest.IsolatedAsyncioTestCase") or (
-        module == "django.test" and name.endswith("TestCase")
-    ):
-        return bool(_TEST_CASE.fullmatch(member))
+    if module in ("unittest", "django.test") and name.endswith("TestCase"):
+        return _test_case_has(module, member)
     if module == "enum" and hasattr(enum, name):
         return member in ("name", "value") or hasattr(getattr(enum, name), member)
     if name in ("NamedTuple", "namedtuple"):
@@ -59,6 +58,14 @@ def library_has(full_name: str, member: str) -> bool | None:
     home = collections.abc if module == "typing" else _MODULES.get(module)
     standard = getattr(home, name, None) if home else None
     return hasattr(standard, member) if isinstance(standard, type) else None
+
+
+def _test_case_has(module: str, member: str) -> bool:
+    import unittest
+
+    if module == "django.test" and _DJANGO_TEST_CASE.fullmatch(member):
+        return True
+    return member == "runTest" or hasattr(unittest.IsolatedAsyncioTestCase(), member)
 
 
 def derived_names(owner: str, name: str) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Literal
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, FUNCTION_KINDS, Flag
 from lodemap_index.model.exprs import NONE
-from lodemap_index.navigation.registration import annotations_of, bases_of
+from lodemap_index.navigation.registration import annotations_of, bases_of, is_test
 from lodemap_index.resolve.family import is_constructor
 from lodemap_index.resolve.uses import is_reachable
 from lodemap_index.resolve.values import Decl
@@ -128,7 +128,7 @@ def _spellings(query: Query, decl: Decl, name: str) -> Iterator[Spelling]:
             yield Spelling("_".join(parts).upper(), "environment")
     if is_field and language.keyword_arguments and bases_of(query, decl.owner):
         yield Spelling(name, "path")
-    if not language.mention_rules.has_accessors or not decl.is_member:
+    if not language.mention_rules.has_accessors or not decl.is_member or is_test(query, decl):
         return
     if is_field and not binding.flags & Flag.STATIC:
         for verb in "get", "set", "is":
