@@ -13,7 +13,7 @@ INSTRUCTIONS = (
     " For a question in words, start with `context`. For a name, use `definition`, `references` or"
     " `read`. Before opening a file, `outline` it, then `read` only the symbols you need."
     " A target is Name, Type.member, path, path#Name, path:line[:column] or path:first-last, and"
-    " any location in an answer is one. `possible` marks a name whose receiver is unknown."
+    " any location in an answer is one. `possible` marks a place that may mean the name."
     " In a worktree, pass its path as `root`."
 )
 MEMORY_INSTRUCTIONS = (
