@@ -89,7 +89,7 @@ class Impact(Answer, kw_only=True):
     selected: int = 0
     """The single tests that all the ids stand for."""
     unknown_reach: int = 0
-    """Those of them that are chosen only because they drive the program from outside."""
+    """Those of them that drive the program from outside, and reach the change by no sure way."""
     mapped: int = 0
     caveats: list[str] = []
     candidates: list[Declaration] = []

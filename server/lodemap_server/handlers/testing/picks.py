@@ -12,6 +12,8 @@ class Pick(NamedTuple):
     """The lowest is the nearest."""
     reason: str
     resolution: Granularity
+    is_guess: bool = False
+    """Whether some step on the way to the test was one."""
 
 
 @dataclass

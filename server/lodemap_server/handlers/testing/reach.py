@@ -36,7 +36,8 @@ _SET_UP = re.compile(
     r"(?i)^(async_?)?(set_?up|tear_?down|pytest_|TestMain$|init$)"
     r"|autouse|\b(Before|After|SetUp|TearDown|Initialize|Cleanup)\w*\b|TestInitialize"
 )
-CERTAIN, POSSIBLE, LOADED = range(3)
+CERTAIN, POSSIBLE, LOADED = 0, 1, 2
+"""Bits of a trail's doubt: a step was a guess; a step was the loading of a whole file."""
 
 
 @dataclass(frozen=True)
@@ -48,18 +49,33 @@ class Trail:
     distance: int = 0
     last: str = ""
     why: str = ""
-    """Replaces the reason that the rest would give."""
+    """Replaces the reason that the rest would give, unless it states a guess as a fact."""
+    file: str = ""
+    """The first file on the way that counted as a whole."""
 
     def on(self, name: str, doubt: int = CERTAIN) -> "Trail":
         last = name if self.distance else ""
-        return replace(self, doubt=max(doubt, self.doubt), distance=self.distance + 1, last=last)
+        return replace(self, doubt=doubt | self.doubt, distance=self.distance + 1, last=last)
+
+    def loading(self, path: str, why: str) -> "Trail":
+        return replace(self, doubt=self.doubt | LOADED, why=self.why or why, file=self.file or path)
+
+    @property
+    def is_guess(self) -> bool:
+        return bool(self.doubt & POSSIBLE and (self.distance or self.file))
 
     @property
     def reason(self) -> str:
-        if self.why or not self.distance:
-            return self.why or f"is {self.origin}"
-        verb = "may reach" if self.doubt else "reaches" if self.last else "uses"
-        return f"{verb} {self.origin}" + (f" through {self.last}" if self.last else "")
+        if self.why and (not self.is_guess or self.why.startswith("may ")):
+            return self.why
+        if not self.distance and not self.is_guess:
+            return f"is {self.origin}"
+        through = self.file if self.file not in ("", self.origin) else self.last
+        verb = "may reach" if self.doubt else "reaches" if through else "uses"
+        return f"{verb} {self.origin}" + (f" through {through}" if through else "")
+
+    def pick(self, resolution: Granularity, size: int = 0) -> Pick:
+        return Pick((self.doubt, self.distance, size), self.reason, resolution, self.is_guess)
 
 
 class Reach:
@@ -108,7 +124,7 @@ class Reach:
 
     def loaded(self, path: str, trail: Trail) -> None:
         """Loading a file may fail, or leave other things behind."""
-        trail = replace(trail, doubt=LOADED) if trail.distance else trail
+        trail = replace(trail, doubt=trail.doubt | LOADED) if trail.distance else trail
         self._later(path, trail, partial(self._visit_loaded, path, trail))
 
     def site(self, path: str, offset: int, trail: Trail) -> None:
@@ -134,20 +150,20 @@ class Reach:
         for test in tests:
             if not test.id.startswith(IMPORT):
                 if self.coverage is not None and test.id in self.coverage.tests:
-                    rank = trail.doubt, trail.distance, test.size
-                    self.picks.add(test.id, Pick(rank, trail.reason, resolution))
+                    self.picks.add(test.id, trail.pick(resolution, test.size))
             elif (module := test.id.removeprefix(IMPORT)) in self._query.snapshot.entries:
                 self.picks.runs_on_import |= not trail.distance and not self._cases.in_file(module)
                 why = f"loads {module}, which runs {trail.origin} at import time"
                 self.loaded(module, replace(trail.on(module), why=why))
             elif not module:
                 for project in [p for p in self._layout.tested if p.label == test.project]:
-                    why = f"{trail.origin} runs outside any test"
+                    verb = "may run" if trail.is_guess else "runs"
+                    why = f"{trail.origin} {verb} outside any test"
                     self.picks.whole.setdefault(project, Pick((), why, "project"))
 
     def pick(self, tests: Iterable[str], trail: Trail, resolution: Granularity = "symbol") -> None:
         for test in tests:
-            self.picks.add(test, Pick((trail.doubt, trail.distance, 0), trail.reason, resolution))
+            self.picks.add(test, trail.pick(resolution))
 
     def tests_at(self, node: Node, trail: Trail, resolution: Granularity) -> bool:
         """Take the tests that a symbol is, and say whether it is one."""
@@ -165,9 +181,9 @@ class Reach:
             if file.startswith(prefix) and kind_of_source(file) == kind_of_source(path)
         ]
         verb = "reaches" if trail.distance else "holds"
-        why = trail.why or f"is set up by {path}, which {verb} {trail.origin}"
+        why = f"is set up by {path}, which {verb} {trail.origin}"
         holding = [file for file in self._query.each(files) if self._cases.in_file(file)]
-        self.pick(holding, replace(trail, doubt=LOADED, why=why))
+        self.pick(holding, trail.loading(path, why))
 
     def in_strings(
         self, name: str, trail: Trail, *, is_dotted: bool = False, beside: str = ""
@@ -350,8 +366,7 @@ class Reach:
         return bool(has_bases) or "@" in self._cases.head(node.path, symbol) or "getattr(" in text
 
     def _visit_loaded(self, path: str, trail: Trail) -> None:
-        why = trail.why or f"loads {path}, whose import-time code uses {trail.origin}"
-        trail = replace(trail, why=why, doubt=LOADED)
+        trail = trail.loading(path, f"loads {path}, whose import-time code uses {trail.origin}")
         self.picks.changes_loading |= not self._cases.in_file(path) and not is_folder_setup(path)
         if is_folder_setup(path):
             self.folder(path, trail)

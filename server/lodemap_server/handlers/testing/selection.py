@@ -19,7 +19,7 @@ from lodemap_server.handlers.testing.coverage_map import CoverageMap
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.picks import Pick, Picks
 from lodemap_server.handlers.testing.project_layout import ProjectLayout
-from lodemap_server.handlers.testing.reach import WALK_SECONDS, Reach
+from lodemap_server.handlers.testing.reach import LOADED, WALK_SECONDS, Reach
 from lodemap_server.handlers.testing.starting_points import Start
 from lodemap_server.handlers.testing.unknown_reach import UnknownReach
 from lodemap_server.storage import run_store
@@ -46,7 +46,7 @@ class Selection:
     count: int = 0
     """The single tests that the ids stand for, as far as that is known."""
     unknown_reach: int = 0
-    """Those of them that are chosen only because they drive the program from outside."""
+    """Those of them that drive the program from outside, and reach the change by no sure way."""
     other_runners: dict[str, str] = field(default_factory=dict)
     """For a test file that its project's runner does not run, the program that does."""
     mapped: int = 0
@@ -99,9 +99,7 @@ class Selector:
             partial = [project for project in concerned if project not in picks.whole]
             unsure = self._unsure(partial)
             self._add_unsure(picks, live, partial, unsure, seconds)
-        known = self._count(list(picks.tests))
-        self._unknown_reach.add(picks, live, concerned, unsure)
-        unknown_reach = self._count(list(picks.tests)) - known
+        unknown_reach = self._add_unknown_reach(picks, live, concerned, unsure)
         for test in failed:
             if ids.file_of(test) in layout.snapshot.entries:
                 picks.add(test, Pick(_LAST, "failed when it last ran", "none"))
@@ -138,6 +136,25 @@ class Selector:
         for change in changes:
             Start(self._query, self._layout, self.cases, reach, change).begin()
         return reach.walk(seconds)
+
+    def _add_unknown_reach(
+        self,
+        picks: Picks,
+        changes: Sequence[Change],
+        projects: Sequence[Project],
+        unsure: Sequence[str],
+    ) -> int:
+        """Add the tests that drive the program, and count them. A guess makes no reach known."""
+        guesses = {test: pick for test, pick in picks.tests.items() if pick.is_guess}
+        picks.tests = {test: pick for test, pick in picks.tests.items() if not pick.is_guess}
+        known = self._count(list(picks.tests))
+        self._unknown_reach.add(picks, changes, projects, unsure)
+        unknown = self._count(list(picks.tests)) - known
+        for test, pick in guesses.items():
+            # That a test may load some file says less than that it drives the program.
+            is_weak = pick.rank[0] & LOADED
+            picks.add(test, pick._replace(rank=(8, *pick.rank)) if is_weak else pick)
+        return unknown
 
     def _is_linked(self, project: Project) -> bool:
         """Whether the index follows a project's imports into what it needs."""

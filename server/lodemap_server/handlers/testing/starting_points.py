@@ -15,7 +15,7 @@ from lodemap_server.handlers.testing.changes import Change
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.picks import Pick
 from lodemap_server.handlers.testing.project_layout import ProjectLayout
-from lodemap_server.handlers.testing.reach import POSSIBLE, Reach, Trail, is_folder_setup
+from lodemap_server.handlers.testing.reach import LOADED, POSSIBLE, Reach, Trail, is_folder_setup
 from lodemap_verify import ids
 from lodemap_verify.coverage_store import IMPORT
 from lodemap_verify.projects import Project, kind_of_build_file, kind_of_source
@@ -170,7 +170,7 @@ class Start:
         ):
             reach.loaded(path, Trail(path, why=f"loads {path}, whose imports changed"))
         elif change.imports and self._coverage is not None:
-            self._ran_file(Trail(path, POSSIBLE, _FAR, why=f"ran {path}, whose imports changed"))
+            self._ran_file(Trail(path, LOADED, _FAR, why=f"ran {path}, whose imports changed"))
         elif change.imports or change.is_whole:
             self._ran_file(Trail(path, why=f"ran {path}"))
             for number in range(len(symbols)):
@@ -207,7 +207,7 @@ class Start:
             self._reach.folder(node.path, trail)
         elif not self._is_asked:
             why = f"ran {node.path}, where {trail.origin} is set at import time"
-            self._ran_file(Trail(trail.origin, POSSIBLE, _FAR, why=why))
+            self._ran_file(Trail(trail.origin, LOADED, _FAR, why=why))
 
     def _at_edit(self, node: Node, hunk: Hunk) -> None:
         path, reach, trail = self._path, self._reach, self._trail(node)
@@ -221,7 +221,7 @@ class Start:
             reach.mentions(node, trail)
         if ran is None and self._is_asked:
             why = f"ran {path}, where {trail.origin} is too new for the map"
-            self._ran_file(Trail(path, POSSIBLE, _FAR, why=why))
+            self._ran_file(Trail(path, LOADED, _FAR, why=why))
         if ran is not None and self._coverage is not None:
             reach.tests_at(node, trail, "line")
             part = "those lines" if self._is_asked else "the changed part"
