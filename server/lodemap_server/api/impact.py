@@ -88,6 +88,8 @@ class Impact(Answer, kw_only=True):
     tests_total: int = 0
     selected: int = 0
     """The single tests that all the ids stand for."""
+    selected_files: int = 0
+    """The files that hold them."""
     unknown_reach: int = 0
     """Those of them that drive the program from outside, and reach the change by no sure way."""
     mapped: int = 0
@@ -144,8 +146,13 @@ def _mentions(answer: Impact, style: Style) -> list[str]:
     count = f"at least {total}" if answer.mentions_cut else total
     rest = "; `references` with `possible` lists all" if len(answer.mentions) < total else ""
     head = f"possible uses in text: {count} ({by_reason(answer.mention_reasons)}){rest}"
-    rows = [f" {style.place(m.path, m.line)} {style.code(m.name)}" for m in answer.mentions]
-    return [head, *rows]
+    is_of_several = answer.files_total > 1 or any(file.symbols[1:] for file in answer.files)
+    lines = [head]
+    for each in answer.mentions:
+        # In brackets, since a bare name after a place is the symbol around it.
+        name = f"{style.code(each.name)}, " if is_of_several else ""
+        lines.append(f" {style.place(each.path, each.line)} ({name}{each.reason})")
+    return lines
 
 
 def _tests(answer: Impact, style: Style) -> list[str]:
@@ -156,12 +163,12 @@ def _tests(answer: Impact, style: Style) -> list[str]:
     ]
     if answer.whole:
         count = "all" if len(answer.whole) == 1 and not answer.dependents else "whole projects"
+    elif answer.selected:
+        share = f" of {answer.mapped}" if answer.mapped >= answer.selected else ""
+        files = "1 file" if answer.selected_files == 1 else f"{answer.selected_files} files"
+        count = f"{answer.selected}{share} in {files}"
     else:
-        count = (
-            f"{answer.selected} of {answer.mapped}"
-            if answer.mapped >= answer.selected > 0
-            else f"{answer.selected or 'none'}"
-        )
+        count = "none"
     lines = [f"tests: {count} ({'; '.join(facts)})"]
     for reason, group in groupby(answer.whole, lambda whole: whole.reason):
         projects = [each.project for each in group]

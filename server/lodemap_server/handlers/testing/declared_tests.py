@@ -41,6 +41,13 @@ class DeclaredTests:
         groups = {wider for test in every for wider in list(ids.enclosing(test))[1:]}
         return [test for test in every if test not in groups]
 
+    def count(self, leaf: str) -> int:
+        """Tests that have no id of their own, as in PHP and Ruby, share that of what holds them."""
+        path = ids.file_of(leaf)
+        sharing = {number for number, test in self.in_file(path).items() if test == leaf}
+        symbols = self._query.outline(path).symbols
+        return len(sharing - {symbols[number].parent for number in sharing})
+
     def of(self, node: Node) -> list[str]:
         """The ids that a symbol is, under its own class and under each that inherits it."""
         found = self.in_file(node.path).get(node.number)

@@ -25,6 +25,7 @@ from lodemap_server.handlers.testing import selection
 from lodemap_server.handlers.testing.changes import Change
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.project_layout import ProjectLayout
+from lodemap_verify import ids
 from lodemap_verify.runners.runner import Runner
 
 _MOST_CALLERS, _CALLER_SECONDS = 200, 2.0
@@ -57,6 +58,7 @@ def impact(call: Call, request: ImpactRequest) -> Impact:
         tests=[Chosen(test, pick.reason) for test, pick in chosen.tests[:limit]],
         tests_total=len(chosen.tests),
         selected=chosen.count,
+        selected_files=len(ids.by_file(test for test, _ in chosen.tests)),
         unknown_reach=chosen.unknown_reach,
         mapped=chosen.mapped,
         caveats=chosen.notes[:_MOST_NOTES],

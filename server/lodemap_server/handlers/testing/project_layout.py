@@ -89,6 +89,13 @@ class ProjectLayout:
                 return name
         return ""
 
+    def is_part_of(self, path: str, project: Project) -> bool:
+        """Whether a project is more to a file than the nearest, as a stray script's is to Ruby."""
+        if project in self.tested or project.kind in ("other", kind_of_source(path)):
+            return True
+        is_declared = bool(project.manifest) and not self.is_code(path)
+        return is_declared or bool(self.projects.dependents([project]))
+
     def own(self, project: Project) -> list[str]:
         return self._owned[project]
 

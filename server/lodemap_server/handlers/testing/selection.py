@@ -76,6 +76,7 @@ class Selector:
                 for c in live
                 if not layout.is_prose(c.path)
                 for p in layout.projects.owners(c.path)
+                if layout.is_part_of(c.path, p)
             )
         )
         dependents = layout.projects.dependents(owners)
@@ -248,7 +249,7 @@ class Selector:
         rest = set(ids.unmatched(tests, mapped))
         files = [file for file in ids.by_file(rest) if file in self._layout.snapshot.entries]
         leaves = [t for file in files for t in self.cases.leaves(file) if ids.is_among(t, rest)]
-        return len(mapped) + len(leaves) + len(ids.unmatched(rest, leaves))
+        return len(mapped) + sum(map(self.cases.count, leaves)) + len(ids.unmatched(rest, leaves))
 
 
 def with_selector(call: Call, layout: ProjectLayout, use: Callable[[Selector], T]) -> T:

@@ -19,7 +19,7 @@ def test_an_edit_gives_its_symbols_callers_and_tests_nearest_first(shop):
         "callers outside tests: 2",
         " shop/rules.py:8 discount",
         " shop/cart.py:5 Cart.total (2 calls away)",
-        "tests: 3 (resolution symbol; pytest, coverage: line, no map yet)",
+        "tests: 3 in 2 files (resolution symbol; pytest, coverage: line, no map yet)",
         " uses is_bulk:",
         "  tests/test_rules.py::test_is_bulk",
         " reaches is_bulk through Cart.total:",
@@ -329,3 +329,23 @@ def test_notes_appear_on_the_changed_symbols(shop):
     shop.answer("remember", text="Bulk starts above the limit, by contract.", anchors=["is_bulk"])
     replace(shop, "shop/rules.py", "count > LIMIT", "count >= LIMIT")
     assert "by contract" in shop.ask("impact")
+
+
+SPEC = (
+    "describe A do\n  it('goes') { A.new.go }\n  context 'b' do\n    it('stops') {}\n  end\nend\n"
+)
+RUBY = {"app/a.rb": "class A\n  def go; end\nend\n", "spec/a_spec.rb": SPEC}
+
+
+@pytest.mark.parametrize("manifests", [{}, {"package.json": "{}", "pyproject.toml": ""}])
+def test_a_project_in_another_language_is_not_named(project, manifests):
+    project.write(RUBY | manifests | {"app/x.js": "f(1)\n", "bin/tool.py": "f(1)\n"})
+    assert project.answer("impact", targets="A.go").projects == []
+    assert len(project.answer("impact", targets="app/x.js").projects) == 1
+
+
+def test_tests_that_share_an_id_are_each_counted(project):
+    php = "<?php class BTest { function testA() { go(); } function testB() {} function c() {} }\n"
+    project.write(RUBY | {"b.php": "<?php function go() {}\n", "tests/BTest.php": php})
+    for target in "A.go", "b.php#go":
+        assert "\ntests: 2 in 1 file (" in project.ask("impact", targets=target)

@@ -37,3 +37,10 @@ def test_they_are_counted_and_select_tests(project):
 def test_a_removed_symbol_is_followed_into_strings(project):
     replace(project.write(SHOP).commit(), "prices.py", "def net_price", "def net")
     assert chosen(project)[1] >= {"test_total", "test_job", "test_patched"}
+
+
+def test_a_row_gives_its_reason_and_of_several_symbols_the_name(project):
+    project.write(SHOP)
+    assert "\n jobs.py:2 (in a string)\n" in project.ask("impact", targets="net_price")
+    both = project.ask("impact", targets=["net_price", "total"])
+    assert "\n templates/bill.html:1 (net_price, in a template)\n" in both

@@ -60,7 +60,7 @@ def test_a_client_is_followed_through_bases_helpers_and_fields(project):
 
 def test_the_answer_counts_them_and_lists_them_last(project):
     assert project.write(DJANGO).ask("impact", targets="Guard", limit=1).split("\n")[-5:] == [
-        "tests: 7 (resolution symbol; pytest, coverage: line, no map yet)",
+        "tests: 7 in 1 file (resolution symbol; pytest, coverage: line, no map yet)",
         " uses Guard:",
         "  site/tests/test_pages.py::PagesTest::test_direct",
         " cut short: 1 of 7 ids; raise limit",
