@@ -1,7 +1,7 @@
 """How a language's names can be used without a site: from strings, comments and annotations."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from lodemap_index.model.declarations import Binding
@@ -33,5 +33,11 @@ class MentionRules:
     """The decorators and annotations that hand their subject to no one, without any `@`."""
     has_accessors: bool = False
     """Whether libraries take `getPhone`, `setPhone` and `phone` for one property."""
+    other_spellings: Callable[[str, str], Iterable[str]] = lambda name, kind: ()
+    """What the language or its usual frameworks make of a declaration's name."""
+    binds_settings: bool = False
+    """Whether any property may be set from the environment, as by `Mail__Host`."""
+    props: re.Pattern[bytes] | None = None
+    """Matches after a variable's name if a component's users set it, with no export."""
     reflects_declarations: bool = True
     """Whether a decorator can list the fields of its class, or the parameters of its function."""

@@ -71,6 +71,8 @@ class EditRules:
     """Whether a top-level type has to be in a file of its name."""
     imports_collide_in_package: bool = False
     """Whether a package cannot declare a name under which one of its files imports something."""
+    backing_prefix: str = ""
+    """What stands before a property's name in that of the field which it reads."""
     unnamed_element: str = ""
     """The element of an annotation that can be given without its name."""
 

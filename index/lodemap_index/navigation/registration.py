@@ -1,14 +1,16 @@
 """What may use a symbol without naming it: a decorator, an annotation or a library's base."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
 from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, FUNCTION_KINDS, Flag
+from lodemap_index.model.exprs import NONE
 from lodemap_index.model.regions import Span
 from lodemap_index.navigation import places
+from lodemap_index.navigation.library_calls import LibraryCalls
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import is_constructor
 from lodemap_index.resolve.library_bases import library_bases
@@ -27,17 +29,12 @@ class Registration(NamedTuple):
     by: Literal["annotation", "base", "test runner"]
     name: str = ""
 
-    def __str__(self) -> str:
-        if self.by == "test runner":
-            return "the test runner"
-        return self.name if self.by == "annotation" else f"the library's type {self.name}"
-
 
 def registrations(query: Query, decl: Decl) -> list[Registration]:
     if decl.unit.path not in query.snapshot.entries or decl.binding.kind == "module":
         return []
     if is_test(query, decl):
-        return [Registration("test runner")]
+        return [Registration("test runner", "the test runner")]
     found = [Registration("annotation", name) for name in annotations_of(query, decl)]
     return found + [Registration("base", name) for name in _bases_that_know(query, decl)]
 
@@ -49,15 +46,44 @@ def registered(query: Query, decl: Decl, is_used: bool = False) -> str:
     only if the member plainly overrides.
     """
     found = [
-        str(each)
+        each
         for each in registrations(query, decl)
-        if each.by != "base" or not is_used or _plainly_overrides(query, decl)
+        if each.by != "base" or not is_used or plainly_overrides(query, decl)
     ]
     verb = "call" if decl.binding.kind in FUNCTION_KINDS else "use"
-    return f"{' or '.join(found[:3])} may {verb} it" if found else ""
+    who = listed(found) or ("" if is_used else _finder(query, decl))
+    return f"{who} may {verb} it" if who else ""
 
 
-def _plainly_overrides(query: Query, decl: Decl) -> bool:
+def listed(found: Iterable[Registration]) -> str:
+    first = list(dict.fromkeys(found))[:3]
+    names = [each.name for each in first if each.by != "base"]
+    if bases := [each.name for each in first if each.by == "base"]:
+        names.append(f"the library's type {' or '.join(bases)}")
+    return " or ".join(names)
+
+
+def _finder(query: Query, decl: Decl) -> str:
+    """Who may know a symbol that nothing marks: by its name alone, or by being given its class."""
+    rules, name, owner = decl.unit.language.edit_rules, decl.binding.name, decl.owner
+    if decl.binding.symbol == NONE or decl.unit.path not in query.snapshot.entries:
+        return ""
+    if owner is None:
+        is_found = rules.is_found_by_name(decl.unit.path, name)
+        return "the language or a framework" if is_found else ""
+    if not decl.is_member or decl.binding.flags & Flag.PRIVATE or not rules.is_public(name):
+        return ""
+    implicit = rules.implicit_fields if decl.binding.kind in DATA_KINDS else None
+    if (implicit := implicit or rules.implicit_members) and implicit.fullmatch(name):
+        return "the language or its library"
+    if not owner.binding.name or name.startswith("_"):
+        return ""
+    calls = LibraryCalls(query, decl.unit.language, decl.unit.path)
+    given = calls.given([owner], query.mentioning(owner.binding.name, decl.unit.language))
+    return f"{given.place(query)}, which is given {owner.binding.name}," if given else ""
+
+
+def plainly_overrides(query: Query, decl: Decl) -> bool:
     symbol, text = places.symbol_of(query, decl), query.snapshot.source(decl.unit.path).data
     if symbol is None or symbol.kind not in FUNCTION_KINDS:
         return False

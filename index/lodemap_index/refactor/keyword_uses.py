@@ -7,8 +7,8 @@ from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import DATA_KINDS, Flag
 from lodemap_index.model.exprs import NONE, Call, Keyword, Member, Project
 from lodemap_index.model.facts import Role
+from lodemap_index.navigation.library_calls import LibraryCalls
 from lodemap_index.navigation.references import alike, uses_of
-from lodemap_index.refactor.library_calls import LibraryCalls
 from lodemap_index.refactor.possible_uses import Word, functions_taking
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.resolve.ancestry import ancestry

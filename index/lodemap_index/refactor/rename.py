@@ -16,6 +16,7 @@ from lodemap_index.navigation import names, places, subjects, targets
 from lodemap_index.navigation.mentions.possible import reason_of, unexplained
 from lodemap_index.navigation.references import alike, uses_of
 from lodemap_index.refactor import edit_targets
+from lodemap_index.refactor.backing_fields import backing_companions
 from lodemap_index.refactor.constructor_parameters import constructor_companions
 from lodemap_index.refactor.implied_edits import named_elements, split_import
 from lodemap_index.refactor.keyword_uses import keyword_uses
@@ -309,6 +310,7 @@ class _Search:
         r, binding = self._r, decl.binding
         yield from (other for other in lineage(r, decl) if other.is_member == decl.is_member)
         yield from self._in_stubs(decl)
+        yield from backing_companions(self._query, decl)
         self._take_echo(decl)
         if binding.kind in CLASS_KINDS and not self._subject.is_alias:
             self._take_constructors(decl)

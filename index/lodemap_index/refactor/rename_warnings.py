@@ -17,8 +17,8 @@ from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
 from lodemap_index.model.locations import printable
 from lodemap_index.navigation import places
+from lodemap_index.navigation.library_calls import Handover, LibraryCalls
 from lodemap_index.navigation.references import alike, uses_of
-from lodemap_index.refactor.library_calls import Handover, LibraryCalls
 from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.possible_uses import functions_taking
 from lodemap_index.refactor.splices import line_at
@@ -109,8 +109,7 @@ class _Reasons:
         return list(dict.fromkeys([*wholes, *relatives.heirs]))
 
     def _at(self, found: Handover) -> str:
-        line = self._query.source(found.unit.path).line_of(found.site.start)
-        return f"{found.callee} at {printable(found.unit.path)}:{line}"
+        return found.place(self._query)
 
     # Any declaration
 
@@ -259,7 +258,7 @@ class _Reasons:
         if any(self._was_a_test(member, name) for member in self._members):
             return
         if found := self._calls.given(owners, self._files_with(owners)):
-            yield f"a value with {name} is given to {self._at(found)}, which may go by that name"
+            yield f"{self._at(found)} is given a value with {name}, and may use it by that name"
         if len(keys) == len(self._members) and not self._is_read:
             yield f"nothing here reads the key {name}, so it may be read by a computed name"
         for owner in owners[:1] if not self._is_read and owners[0].binding.kind == "class" else ():

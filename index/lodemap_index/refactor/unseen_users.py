@@ -6,18 +6,18 @@ from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import DATA_KINDS
 from lodemap_index.model.exprs import NONE, Call
 from lodemap_index.navigation.mentions.unindexed import unindexed_warnings
-from lodemap_index.navigation.registration import registrations
+from lodemap_index.navigation.registration import listed, registrations
 from lodemap_index.resolve.values import Decl
 
 
 def unseen_users(query: Query, family: Collection[Decl], name: str) -> list[str]:
     knowing = [
-        str(each)
+        each
         for decl in sorted(family, key=lambda decl: (decl.unit.path, decl.number))
         for each in registrations(query, decl)
         if each.by == "annotation" or (each.by == "base" and _is_declared_field(decl))
     ]
-    who = " or ".join(list(dict.fromkeys(knowing))[:3])
+    who = listed(knowing)
     warnings = [f"{who} may know {name} by that name"] if who else []
     return warnings + unindexed_warnings(query, family)
 

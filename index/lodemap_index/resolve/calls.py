@@ -374,7 +374,9 @@ def _from_library(r: Context, unit: Unit, call: Call) -> Values:
     callbacks = tuple([value for value in given if isinstance(value, Function)])
     if held := our_declarations([*given, *(r.project(callbacks, "result") if callbacks else ())]):
         callee = unit.exprs[call.callee]
-        is_class = isinstance(callee, Name | Member) and callee.name[:1].isupper()
+        # In C# and Go, a function's name has a capital too.
+        is_named = isinstance(callee, Name | Member) and callee.name[:1].isupper()
+        is_class = is_named and not unit.language.semantics.static_types
         return (LibraryContainer(tuple(held)),) if call.constructs or is_class else UNKNOWN_VALUES
     return (LibraryContainer(),) if UNKNOWN in given or call.spreads else EXTERNAL_VALUES
 

@@ -5,9 +5,13 @@ import pytest
 PAGE = {"page.py": "class Page:\n    title = ''\n    def full_name(self): ...\ndef render_all(): ...\n"}  # fmt: skip
 GO = {"go.mod": "module m\n", "m.go": "package m\ntype Page struct{ Title string; draft bool }\nfunc Render() {}\n"}  # fmt: skip
 BEAN = {"Owner.java": "package a;\nclass Owner {\n  String getPhone() { return null; }\n  int age;\n}\n"}  # fmt: skip
+URLS = {"U.cs": "namespace Shop;\nclass Urls { public string ApiBase { get; set; } }\n"}
+POST = {"P.php": "<?php\nclass Post extends Model {\n function hasImage() {}\n function scopeLastMonth() {}\n function getFullNameAttribute() {}\n}\n"}  # fmt: skip
+STORY = {"s.rb": "class Story\n  def tag_list=(v); end\n  def full_name; end\nend\n"}
 CARD = {"card.js": "export class UserCard { itemCount = 0 }\n"}
 
 TEMPLATE, MARKUP, STRING = "in a template", "in markup", "in a string"
+LIBRARY = "on a library's value"
 CONFIGURATION, OTHER = "in a configuration file", "in another language"
 
 UNEXPLAINED = [
@@ -52,6 +56,25 @@ UNEXPLAINED = [
     (CARD, "UserCard.itemCount", "a.yml", "- ITEM_COUNT=1", CONFIGURATION),
     (CARD, "UserCard.itemCount", "a.vue", '<template><List :item-count="1"/></template>', MARKUP),
     (CARD, "UserCard", "a.js", "/** @type {Array<UserCard>} */ let a", "in a JSDoc type"),
+    (PAGE, "Page.title", "a.cshtml", '<a class="btn @Model.title"></a>', MARKUP),
+    (PAGE, "Page.title", "a.vm", '<a class="$p.title"></a>', MARKUP),
+    (PAGE, "Page.title", "a.py", "from lib import current_page\ncurrent_page.title", LIBRARY),
+    (PAGE, "Page.full_name", "a.py", "from flask import g\ng.it.full_name()", LIBRARY),
+    (PAGE, "Page.full_name", "a.py", "import w\nclass A(w.Proxy):\n  def f(s): s.full_name()", LIBRARY),
+    ({"site/settings/base.py": "DEBUG = 1\n"}, "DEBUG", "a.py", "from django.conf import settings\nsettings.DEBUG", LIBRARY),
+    (POST, "hasImage", "a.php", "<?php\nclass A extends Json { function f() { $this->hasImage(); } }", LIBRARY),
+    (POST, "scopeLastMonth", "a.php", "<?php\nPost::lastMonth();", "not resolved"),
+    (POST, "getFullNameAttribute", "a.blade.php", "<p>{{ $p->full_name }}</p>", TEMPLATE),
+    (POST, "Post", "a.blade.php", "<x-post></x-post>", MARKUP),
+    (STORY, "Story.tag_list=", "a.erb", "<%= f.text_field :tag_list %>", TEMPLATE),
+    (STORY, "Story.tag_list=", "a.rb", "permit(:tag_list)", STRING),
+    (STORY, "Story.full_name", "a.rb", "class A < SimpleDelegator\n  def f = full_name\nend", LIBRARY),
+    (URLS, "ApiBase", "appsettings.json", '{"urls": {"apiBase": ""}}', CONFIGURATION),
+    (URLS, "ApiBase", "compose.yml", "- Urls__ApiBase=x", CONFIGURATION),
+    (URLS, "ApiBase", "a.js", "const f = (r) => r.apiBase", OTHER),
+    (URLS, "ApiBase", "A.cs", "using Lib;\nnamespace Shop;\nclass A { object F(Box b) => b.Get<Urls>().ApiBase; }", "receiver unknown"),
+    (GO, "Page.Title", "a.go", 'package m\nimport "x.y/lo"\nvar t = lo.Must(Page{}).Title', "receiver unknown"),
+    ({"B.svelte": "<script>\nconst { errorList } = $props()\n</script>\n"}, "B.svelte#errorList", "A.svelte", "<B errorList={[]} />", MARKUP),
     ({"l.rs": "pub fn halve() {}\n"}, "halve", "a.rs", "/// ```\n/// l::halve();\n/// ```\nfn f() {}", "in a comment's code"),
     ({"a.rb": "class A\n  def check; end\nend\n"}, "A.check", "b.rb", "class B\n  run if: :check\nend", STRING),
 ]  # fmt: skip
@@ -72,6 +95,10 @@ EXPLAINED = [
     (PAGE, "Page.title", "locales/de.json", '{"title": "Titel"}'),
     (PAGE, "render_all", "a.py", "open('templates/render_all.html'); get('/render_all/')"),
     (PAGE, "page.py#render_all", "other.py", "def render_all(): ...\npatch('other.render_all')"),
+    (PAGE, "Page.title", "a.py", "from lib import window\nwindow.title, 'a'.title()"),
+    (PAGE, "Page.full_name", "a.py", "import lib\nlib.full_name()"),
+    (POST, "hasImage", "a.php", "<?php\nclass Note extends Model { function f() { $this->hasImage(); } }"),
+    (URLS, "Shop.Urls", "A.cs", "using Web.Urls;\nnamespace Pages.Urls;"),
     (GO, "Render", "a_test.go", 'package m\nvar s = "Render"'),
     (GO, "Page.draft", "a.tmpl", "{{ .draft }}"),
     (CARD, "UserCard", "a.test.js", "describe('UserCard', () => {})"),
@@ -192,3 +219,10 @@ def test_source_that_is_not_indexed_is_named(project):
         )
     project.write({"gen/deep/a.py": "", "local.py": "", "big.py": ""})
     assert not project.answer("references", target="render_all").warnings
+
+
+def test_a_line_that_names_the_owner_is_the_likeliest(bench):
+    others = {f"a{n}.php": f"<?php view('admin.a{n}.index');" for n in range(11)}
+    route = {"z/r.php": "<?php get([Feed::class, 'index']);"}
+    bench.write({"F.php": "<?php class Feed { function index() {} }", **others, **route})
+    assert "z/r.php:1" in bench.project.ask("references", target="Feed.index")

@@ -97,6 +97,19 @@ CHANGED = {
             public int «old»() { return «old»; }
         }
         """}) for target in ("R.java:1:14", "R.java:2:11")},
+    **{f"an attribute's variable, from {target}": (target, {"a.rb": """\
+        class A
+          attr_reader :«old»
+          def initialize; @«old» = 0; end
+        end
+        class B < A
+          def reset; @«old» = 1; end
+        end
+        class C
+          def f; @old = 1; end
+        end
+        A.new.«old»
+        """}) for target in ("a.rb:2:16", "a.rb:3:20")},
     "a test for a private name": ("a.js:1:12", {
         "a.js": "class A { #«old» = 1; static has(o) { return #«old» in o } }\nclass B { #old; has(o) { return #old in o } }\n",
     }),
@@ -211,11 +224,11 @@ WARNED = [
     ("TestA", "no test's name", {"a_test.go": "package a\nfunc TestA() {}\n"}),
     ("urlpatterns", "may look for urlpatterns", {"urls.py": "urlpatterns = []\n"}),
     ("DEBUG", "may look for DEBUG", {"site/settings.py": "DEBUG = True\n"}),
-    ("A.emit", "given to lib.add at a.py:4", {"a.py": "import lib\nclass A:\n  def emit(s): ...\nlib.add(A())\n"}),
+    ("A.emit", "lib.add at a.py:4 is given", {"a.py": "import lib\nclass A:\n  def emit(s): ...\nlib.add(A())\n"}),
     ("A.size", "asdict at a.py:6", {"a.py": "from dataclasses import asdict\nclass A:\n  size: int\nclass B:\n  all: list[A]\nasdict(B()), A().size\n"}),
     ("RED", "names of Colour's constants", {"a.py": "import enum\nclass Colour(enum.Enum):\n  RED = 1\ndef f(c: Colour): return c.name\n"}),
     ("deleteProperty", "a library's type, function or table takes", {"a.ts": "const traps: ProxyHandler<object> = { deleteProperty() { return true } }\n"}),
-    ("a.ts:1:13", "given to fetch at a.ts:2", {"a.ts": "const o = { method: 'GET' }\nfetch(o.method, o)\n"}),
+    ("a.ts:1:13", "fetch at a.ts:2 is given", {"a.ts": "const o = { method: 'GET' }\nfetch(o.method, o)\n"}),
     ("User.mail", "JSON.parse at a.ts:2", {"a.ts": "interface User { mail: string }\nfunction f(s: string): User { return JSON.parse(s) }\n"}),
     ("Node", "may add to a library's type", {"a.ts": "export {}\ndeclare global {\n  interface Node {}\n}\n"}),
     ("P.children", "may use children", {"a.tsx": "interface P { children: string }\n"}),

@@ -29,7 +29,7 @@ class Source:
         return bisect_right(self._starts, offset)
 
     def line(self, number: int) -> str:
-        return self.text(*self._bounds(number))
+        return self.text(*self.bounds(number))
 
     def text(self, start: int, end: int) -> str:
         return self.data[start:end].decode(errors="replace")
@@ -44,7 +44,7 @@ class Source:
 
     def offset(self, line: int, column: int, columns: Columns = "utf-32") -> int:
         """The offset of a position; one past the end of its line or file means that end."""
-        start, end = self._bounds(line)
+        start, end = self.bounds(line)
         if columns == "utf-8":
             return min(start + column - 1, end)
         text = self.text(start, end)
@@ -54,7 +54,7 @@ class Source:
             before = text[: column - 1]
         return start + len(before.encode())
 
-    def _bounds(self, line: int) -> tuple[int, int]:
+    def bounds(self, line: int) -> tuple[int, int]:
         if line >= len(self._starts):
             return len(self.data), len(self.data)
         return self._starts[line - 1], self._starts[line] - 1

@@ -18,6 +18,17 @@ from lodemap_index.languages.rules import (
 )
 from lodemap_index.languages.spec import COMPILED, Language
 
+_NAMESPACES = """
+(namespace_declaration name: (_) @foreign) (file_scoped_namespace_declaration name: (_) @foreign)
+(using_directive) @foreign
+"""
+
+
+def _in_json(name: str, kind: str) -> list[str]:
+    """ASP.NET writes its JSON in camel case, and binds settings whatever their case."""
+    return [name[:1].lower() + name[1:]] if kind in ("property", "field") else []
+
+
 LANGUAGE = Language(
     name="csharp",
     package=__name__,
@@ -43,6 +54,9 @@ LANGUAGE = Language(
         | {f"{sign}Int{size}" for sign in ("", "U") for size in (16, 32, 64)}
     ),
     mention_rules=MentionRules(
+        regions=lambda dialect: _NAMESPACES,
+        other_spellings=_in_json,
+        binds_settings=True,
         inert_annotations=re.compile(
             r"Obsolete|Flags|MethodImpl|SuppressMessage|Pure|(Not|Maybe|Allow)Null\w*"
         ),

@@ -28,6 +28,17 @@ def _folded_methods(text: bytes) -> set[str]:
     return {b"".join(groups).lower().decode() for groups in _METHOD.findall(text)}
 
 
+def _in_laravel(name: str, kind: str) -> list[str]:
+    """`scopeLastMonth` is `lastMonth`, `getFullNameAttribute` `full_name`, `Alert` `x-alert`."""
+    words = [word.lower() for word in re.findall(r"[A-Z]?[^A-Z]+", name)]
+    if kind == "class":
+        return ["-".join(["x", *words])]
+    if kind == "method" and (scope := re.fullmatch(r"scope([A-Z])(\w*)", name)):
+        return [scope[1].lower() + scope[2]]
+    is_accessor = kind == "method" and re.fullmatch(r"[gs]et[A-Z]\w*Attribute", name)
+    return ["_".join(words[1:-1])] if is_accessor else []
+
+
 LANGUAGE = Language(
     name="php",
     package=__name__,
@@ -46,6 +57,7 @@ LANGUAGE = Language(
         code_in_comments=lambda dialect: DOC_TYPE,
         inert_annotations=re.compile(r"\\?(Override|Deprecated|SensitiveParameter)"),
         has_accessors=True,
+        other_spellings=_in_laravel,
     ),
     edit_rules=EditRules(
         decorator=HASH_ATTRIBUTE,

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
+from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.ruby.drivers import DRIVERS
 from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules, TestRules, word_set
 from lodemap_index.languages.spec import PACKAGE, FileTree, Language, Missing, Modules
@@ -57,12 +58,14 @@ LANGUAGE = Language(
     call_member="call",
     separate_statics=True,
     root="BasicObject",
+    mention_rules=MentionRules(other_spellings=lambda name, kind: [name.removesuffix("=")]),
     edit_rules=EditRules(
         comment_marks=lambda dialect: [HASH],
         comment=HASH_COMMENT,
         counts_arguments=False,
         name=re.compile(r"[^\W\d]\w*[?!]?"),
         sigils="@$:",
+        backing_prefix="@",
         reserved=word_set(
             "alias and begin break case class def do else elsif end ensure false for if in module"
             " next nil not or redo rescue retry return self super then true undef unless until"

@@ -115,6 +115,9 @@ LANGUAGE = Language(
     mention_rules=MentionRules(
         regions=lambda dialect: _HTML_IN_JSX if dialect in ("tsx", "javascript") else "",
         code_in_comments=lambda dialect: None if dialect in ("typescript", "tsx") else _JSDOC_TYPE,
+        props=re.compile(
+            rb"[^;]{0,2000}?\}[^=;]{0,2000}=\s*(?:\$props\(|Astro\.props|defineProps)"
+        ),
         reflects_declarations=False,
         comment_reason="in a JSDoc type",
     ),

@@ -7,11 +7,13 @@ from functools import cached_property
 from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, WHOLE, Flag
+from lodemap_index.model.exprs import Keyword, Member
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.model.regions import Regions, Span
 from lodemap_index.navigation.mentions import file_kinds, reasons
 from lodemap_index.navigation.mentions.in_text import in_markup, is_part_of_a_path
+from lodemap_index.navigation.mentions.library_values import may_be_ours
 from lodemap_index.navigation.mentions.markup import Markup, markup_of
 from lodemap_index.navigation.mentions.sentences import (
     is_in_sentence,
@@ -63,7 +65,10 @@ class CodeFile:
 
     def _of_sites(self, sites: Iterable[Site], spelling: Spelling) -> str:
         """The resolver has judged those of its own language that have the very name."""
-        if not self._is_foreign and spelling.form in ("exact", "kebab", "environment"):
+        if not self._is_foreign and spelling.form == "exact":
+            doubted = any(may_be_ours(self._query, self._sought, self._unit, s) for s in sites)
+            return reasons.LIBRARY_VALUE if doubted else ""
+        if not self._is_foreign and spelling.form in ("kebab", "environment"):
             return ""
         if spelling.form == "path":
             is_key = any(s.role == Role.KEY and not self._is_declared(s) for s in sites)
@@ -91,6 +96,8 @@ class CodeFile:
         resolved = self._query.resolver.site(unit, site)
         if resolved.hits:
             return False
+        if not self._is_foreign and spelling.form == "derived":
+            return isinstance(unit.exprs[site.node], Member | Keyword)
         if not self._is_foreign:
             # Only a getter that nobody declares, as with Lombok; `name` alone is another thing.
             is_call = site.role == Role.CALL and sought.decl.binding.kind in DATA_KINDS

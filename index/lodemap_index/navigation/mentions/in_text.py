@@ -29,7 +29,10 @@ _LONGEST_LINE = 400
 
 def in_text(query: Query, sought: Sought) -> Iterator[PossibleUse]:
     snapshot = query.snapshot
-    spellings = [(each, needle(each.text)) for each in sought.spellings if each.form != "path"]
+    spellings = [
+        (each, f"__{each.text}".encode() if each.form == "path" else needle(each.text))
+        for each in sought.spellings
+    ]
     paths = [path for path in snapshot.not_code if file_kinds.kind_of(path) != PROSE]
     for path in query.in_time(paths):
         words = snapshot.texts.vocabulary(path, snapshot.entries[path])

@@ -28,7 +28,7 @@ _NEAR = 2000
 _HTML_ELEMENT = re.compile(rb"</?[a-z][a-z0-9]*[\s>/]")
 _PRESENTATION = re.compile(
     rb"""\s(?:class|style|d|rel|type|lang|role|method|target|charset|alt|placeholder|title|xmlns"""
-    rb"""|aria-[a-z]+)=(?:"[^"{<]*|'[^'{<]*)\Z"""
+    rb"""|aria-[a-z]+)=(?:"[^"{<@$]*|'[^'{<@$]*)\Z"""
 )
 _IN_VALUE = re.compile(rb"""(?:[^"'{]|"[^"]*"|'[^']*')*+["'{]""")
 _MARK_BEFORE = re.compile(rb"(?:[$@#{][\w.]*|\w\.)\Z")

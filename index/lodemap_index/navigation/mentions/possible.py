@@ -185,10 +185,10 @@ def likeliest_first(query: Query, decl: Decl, found: Iterable[PossibleUse]) -> l
         before, after = text[max(0, each.start - 60) : each.start], text[each.end : each.end + 1]
         signs = [
             (4, word and before.lower().rstrip(b".:").endswith(word)),
-            (2, word and word in before.lower().rpartition(b"\n")[2]),
+            (4, word and word in before.lower().rpartition(b"\n")[2]),
             (2, word and word.decode() in each.path.lower()),
-            (2, before.endswith(b".") and decl.is_member),
-            (1, before[-1:] == after and after in (b'"', b"'")),
+            (2, before.endswith(b".") and decl.is_member and after not in (b'"', b"'")),
+            (2, before[-1:] == after and after in (b'"', b"'")),
             (1, text[each.start : each.end] == name),
             (1, each.why in (reasons.TEMPLATE, reasons.ANNOTATION)),
             (3, each.why in (reasons.IMPORT, reasons.SYNTAX_ERROR)),

@@ -3,6 +3,7 @@
 from typing import Final
 
 RECEIVER: Final = "receiver unknown"
+LIBRARY_VALUE: Final = "on a library's value"
 IMPORT: Final = "through an import that could not be followed"
 TEMPLATE: Final = "in a template"
 MARKUP: Final = "in markup"

@@ -13,11 +13,13 @@ from lodemap_index.resolve.family import is_constructor
 from lodemap_index.resolve.uses import is_reachable
 from lodemap_index.resolve.values import Decl
 
-Form = Literal["exact", "accessor", "kebab", "environment", "path"]
-"""`path` is a step of `owner__name__in`, by which Python's libraries name a field of a field."""
+Form = Literal["exact", "accessor", "derived", "kebab", "environment", "path"]
+"""A `derived` one is of the language's own `other_spellings`. A `path` is a step of `a__name__in`,
+by which Python's libraries name a field of a field, and .NET's a setting in the environment.
+"""
 
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
-_NAME = re.compile(r"(?!\d)[\w$]*[^\W_][\w$]*[?!]?")
+_NAME = re.compile(r"(?!\d)[\w$]*[^\W_][\w$]*[?!=]?")
 _ACCESSOR = re.compile(r"(?:get|set|is)([A-Z])(\w*)")
 _PARTS = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z]+\d*")
 _NOT_NAMED = ("alias", "test", "section", "rule", "type parameter")
@@ -118,16 +120,24 @@ def _of_module(query: Query, path: str) -> list[Spelling]:
     return [Spelling(each, "exact") for each in (*dotted, file)]
 
 
+def words_of(name: str) -> list[str]:
+    return _PARTS.findall(name)
+
+
 def _spellings(query: Query, decl: Decl, name: str) -> Iterator[Spelling]:
     yield Spelling(name, "exact")
-    binding, language, parts = decl.binding, decl.unit.language, _PARTS.findall(name)
+    binding, language, parts = decl.binding, decl.unit.language, words_of(name)
     is_field = decl.is_member and binding.kind in DATA_KINDS
     if parts[1:] and not name.isupper() and not name.startswith("_"):
         yield Spelling("-".join(parts).lower(), "kebab")
         if is_field:
             yield Spelling("_".join(parts).upper(), "environment")
-    if is_field and language.keyword_arguments and bases_of(query, decl.owner):
+    is_setting = language.mention_rules.binds_settings and (is_field or binding.kind == "property")
+    if is_setting or (is_field and language.keyword_arguments and bases_of(query, decl.owner)):
         yield Spelling(name, "path")
+    for other in language.mention_rules.other_spellings(name, binding.kind):
+        if other != name:
+            yield Spelling(other, "kebab" if "-" in other else "derived")
     if not language.mention_rules.has_accessors or not decl.is_member or is_test(query, decl):
         return
     if is_field and not binding.flags & Flag.STATIC:
@@ -144,5 +154,9 @@ def _is_wide(query: Query, decl: Decl, spelling: Spelling) -> bool:
     """A library that is handed a local function may give it, or its parameters, out by name."""
     if decl.binding.kind == "parameter":
         return not spelling.is_plain and bool(annotations_of(query, decl))
+    text = query.snapshot.source(decl.unit.path).data
+    props = decl.unit.language.mention_rules.props
+    if props and decl.owner is None and props.match(text, decl.binding.end):
+        return True
     is_local_symbol = decl.binding.symbol != NONE
     return is_reachable(decl) or (is_local_symbol and bool(annotations_of(query, decl)))

@@ -8,7 +8,7 @@ from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import DATA_KINDS
 from lodemap_index.model.exprs import NONE, Call, Member, Name
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.refactor.splices import line_end, line_start
+from lodemap_index.model.locations import printable
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.calls import call_of
 from lodemap_index.resolve.generics import concrete
@@ -27,6 +27,10 @@ class Handover(NamedTuple):
     @property
     def callee(self) -> str:
         return ".".join(written_name(self.unit, self.site.node).split(".")[-2:])
+
+    def place(self, query: Query) -> str:
+        line = query.source(self.unit.path).line_of(self.site.start)
+        return f"{self.callee} at {printable(self.unit.path)}:{line}"
 
 
 def _is_of_container(method: Decl) -> bool:
@@ -97,8 +101,8 @@ class LibraryCalls:
                 known = [hit.decl for hit in self._r.site(unit, site).hits]
                 if site.role != Role.CALL or any(d.is_ours or _is_of_container(d) for d in known):
                     continue
-                text = self._query.snapshot.source(unit.path).data
-                line = line_start(text, site.start), line_end(text, site.start)
+                source = self._query.snapshot.source(unit.path)
+                line = source.bounds(source.line_of(site.start))
                 types = [
                     held
                     for each in unit.facts.sites_between(*line)
