@@ -15,6 +15,10 @@ from lodemap_index.languages.spec import FileTree
 Table = dict[str, Any]
 
 _LONGEST_CAUSE = 120
+_TOML_TOKEN = re.compile(
+    r"""(?s)"{3}(?:\\.|[^\\])*?(?:"{3,5}|\Z)|'{3}.*?(?:'{3,5}|\Z)"""
+    r"""|"(?:\\.|[^"\\\n])*+"?|'[^'\n]*'?|#[^\n]*|[^"'#{},\s]+|."""
+)
 
 
 class Manifests:
@@ -53,6 +57,38 @@ def _json(text: str) -> Table:
     return value
 
 
+def _toml(text: str) -> Table:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return tomllib.loads(_with_flat_tables(text))
+
+
+def _with_flat_tables(text: str) -> str:
+    """TOML 1.1 lets an inline table span lines and end in a comma, and tomllib may not know it.
+
+    The line breaks move to the table's end, so that a later fault is reported at its own line.
+    """
+    kept: list[str] = []
+    depth = breaks = last = 0
+    for token in _TOML_TOKEN.findall(text):
+        if depth and (token == "\n" or token.startswith("#")):
+            breaks += token == "\n"
+            token = " "
+        elif depth and token == "}":
+            depth -= 1
+            if kept[last] == ",":
+                kept[last] = " "
+            if not depth:
+                token, breaks = token + "\n" * breaks, 0
+        elif token == "{":
+            depth += 1
+        if not token.isspace():
+            last = len(kept)
+        kept.append(token)
+    return "".join(kept)
+
+
 def _ini(text: str) -> Table:
     import configparser
 
@@ -67,8 +103,8 @@ def _ini(text: str) -> Table:
 
 
 _PARSERS: dict[str, Callable[[str], Table]] = {
-    "toml": tomllib.loads,
-    "Pipfile": tomllib.loads,
+    "toml": _toml,
+    "Pipfile": _toml,
     "ini": _ini,
     "cfg": _ini,
 }

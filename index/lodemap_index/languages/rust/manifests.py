@@ -31,6 +31,8 @@ class Cargo:
         self._libraries: dict[str, _Library] = {}
         self._by_package: dict[str, list[_Library]] = defaultdict(list)
         self._unparsed_names: set[str] = set()
+        self._unparsed_words: dict[str, set[str]] = {}
+        """For a package with a broken manifest, all that it may call a dependency."""
         self._externs: dict[str, dict[str, _Crate]] = {}
         for path in sorted(p for p in tree.paths if p.endswith("Cargo.toml")):
             if posixpath.basename(path) == "Cargo.toml":
@@ -48,6 +50,8 @@ class Cargo:
             self._externs[home] = dict(self._named_in(home))
         if name in self._externs[home]:
             return self._externs[home][name]
+        if name in self._unparsed_words.get(home, ()):
+            return Missing.UNKNOWN
         namesakes = {library.root for library in self._by_package.get(name, ())}
         is_renamed = not namesakes.isdisjoint(self._externs[home].values())
         return Missing.UNKNOWN if name in self._possible_names and not is_renamed else None
@@ -59,7 +63,9 @@ class Cargo:
         home, manifest = posixpath.dirname(path), self._manifests.read(path)
         if self._manifests.problems([path]):
             self._homes.add(home)
-            self._unparsed_names.update(map(_crate, _NAME.findall(self._manifests.tree.text(path))))
+            text = self._manifests.tree.text(path)
+            self._unparsed_names.update(map(_crate, _NAME.findall(text)))
+            self._unparsed_words[home] = set(re.findall(r"\w+", _crate(text)))
         elif package := _crate(table(manifest, "package").get("name", "")):
             self._homes.add(home)
             root = join(home, str(table(manifest, "lib").get("path", "src/lib.rs")))

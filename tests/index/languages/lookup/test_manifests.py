@@ -30,6 +30,7 @@ def warnings(project, tool, **arguments):
         ("go", "go.mod", "go 1.22\n", "it names no module"),
         ("go", "go.work", "use (\n./a\n", "a block is not closed"),
         ("rs", "Cargo.toml", "[package]\nname = a\n", "line 2, column 8"),
+        ("rs", "Cargo.toml", "a = {\nb = 1,\n}\nname = a\n", "line 4, column 8"),
         ("cs", "A.csproj", "\n<Project>\n</Other>", "mismatched tag at line 3"),
     ],
     ids=lambda value: value[:20],

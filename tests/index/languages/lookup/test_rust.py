@@ -33,7 +33,15 @@ def judged(project, crate, dependencies, engine=ENGINE):
         ("drive_train", "drive-train = { workspace = true }", "certain"),
         ("power", 'power = { path = "../engine", package = "shop-engine" }', "certain"),
         ("motor", "[target.'cfg(unix)'.dev-dependencies]\nshop-engine.workspace = true", "certain"),
+        (
+            "power",
+            'power = { # it\'s }\n path = "../engine", x = ["#}", { y = 1, }],\n'
+            ' package = "shop-engine", # why\n}',
+            "certain",
+        ),
         ("motor", "", "possible"),
+        ("power", 'power = { path = "../engine", package = "shop-engine" }\n=======', "possible"),
+        ("tokio", "not toml", "none"),
         ("power", "power.workspace = true", "possible"),
         ("motor", "not toml", "possible"),
         ("motor", 'motor = "1"', "none"),
