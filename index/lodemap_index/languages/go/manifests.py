@@ -15,6 +15,8 @@ class GoManifest:
     required: list[str] = field(default_factory=list)
     replaced: list[tuple[str, str]] = field(default_factory=list)
     """The modules that a folder stands in for, each with that folder."""
+    redirected: list[tuple[str, str]] = field(default_factory=list)
+    """Those that another module or an absolute path stands in for, each with that."""
     used: list[str] = field(default_factory=list)
     """The folders of a workspace's modules."""
     problem: str = ""
@@ -55,6 +57,8 @@ def _take(manifest: GoManifest, folder: str, words: list[str]) -> bool:
         case ["replace", name, "=>", place, *_] | ["replace", name, _, "=>", place, *_]:
             if _RELATIVE.match(place):
                 manifest.replaced.append((name, join(folder, place)))
+            elif place != name:
+                manifest.redirected.append((name, place.replace("\\", "/").rstrip("/")))
         case _:
             return words[0].isalpha() and words[0] not in ("module", "require", "use", "replace")
     return True

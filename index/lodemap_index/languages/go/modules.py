@@ -1,6 +1,7 @@
 """Which folder an import path names. A package is a folder together with a package name."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
@@ -25,6 +26,7 @@ _STANDARD = word_set(
 )
 """How the standard library's paths start. A module's need have no dot either."""
 _IN_PRELUDE = ("iter", "slices", "maps", "sync/atomic")
+_MAJOR_VERSION = re.compile(r"[/.]v\d+$")
 
 
 class GoModules(Modules):
@@ -46,6 +48,13 @@ class GoModules(Modules):
             if manifest.module
         ]
         self._replaced = [pair for each in self._manifests.values() for pair in each.replaced]
+        self._replaced += [
+            (name, home)
+            for each in self._manifests.values()
+            for name, place in each.redirected
+            for module, home in self._modules
+            if place == module or (_is_absolute(place) and place.endswith(f"/{home or tree.name}"))
+        ]
         self._by_last_step: dict[str, list[str]] = defaultdict(list)
         self._misnamed: dict[str, list[str]] = defaultdict(list)
         for folder in self._files:
@@ -120,8 +129,11 @@ class GoModules(Modules):
         required = self._manifests[module].required if module else []
         if any(f"{specifier}/".startswith(f"{name}/") for name in required):
             return Missing.LIBRARY
-        namesakes = self._by_last_step.get(posixpath.basename(specifier), ())
-        return Missing.UNKNOWN if set(namesakes) - {here} else Missing.LIBRARY
+        steps = [
+            posixpath.basename(path) for path in (specifier, _MAJOR_VERSION.sub("", specifier))
+        ]
+        namesakes = {folder for step in steps for folder in self._by_last_step.get(step, ())}
+        return Missing.UNKNOWN if namesakes - {here} else Missing.LIBRARY
 
     def _nearest(self, folder: str, name: str) -> str:
         return next((p for up in upwards(folder) if (p := join(up, name)) in self._manifests), "")
@@ -133,6 +145,10 @@ class GoModules(Modules):
 
     def _package(self, folder: str) -> str:
         return f"{PACKAGE}{folder}{OWN}{self._name_of(folder)}"
+
+
+def _is_absolute(place: str) -> bool:
+    return place.startswith("/") or place[1:3] == ":/"
 
 
 def _inside(modules: list[tuple[str, str]], specifier: str) -> list[str]:

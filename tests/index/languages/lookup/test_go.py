@@ -22,6 +22,9 @@ REQUIRE = "module corp.test/app\nrequire (\n\tup.test/lib v1.0.0 // indirect\n)\
         ),
         ({"tool/go.mod": "module tool\nreplace up.test/lib => ../fork\n"}, "possible"),
         ({"app/go.mod": "module corp.test/app\n"}, "possible"),
+        ({"app/go.mod": REQUIRE + "replace up.test/lib => corp.test/fork v1.1.0\n"}, "possible"),
+        ({"app/go.mod": REQUIRE + "replace up.test/lib => /src/shop/fork\n"}, "possible"),
+        ({"app/go.mod": REQUIRE + "replace up.test/lib => /src/elsewhere\n"}, "none"),
         ({"app/go.mod": REQUIRE + "// replace up.test/lib => ../fork\n"}, "none"),
         ({"app/go.mod": REQUIRE + "replace up.test/lib => other.test/lib v1.1.0\n"}, "none"),
     ],
@@ -48,3 +51,15 @@ def test_a_namesake_of_a_standard_package_is_not_imported(project):
         }
     )
     assert verdict(project, "Get", "main.go") == "none"
+
+
+@pytest.mark.parametrize("path", ["up.test/wire/v2", "up.test/wire.v2"])
+def test_a_major_version_is_no_part_of_a_folder_s_name(project, path):
+    project.write(
+        {
+            "app/go.mod": "module app\n",
+            "app/main.go": f'package main\nimport "{path}"\nfunc main() {{ wire.Dial() }}\n',
+            "wire/wire.go": "package wire\nfunc Dial() {}\n",
+        }
+    )
+    assert verdict(project, "Dial", "app/main.go") == "possible"
