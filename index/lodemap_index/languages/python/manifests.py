@@ -50,9 +50,22 @@ class PythonProjects:
         return []
 
     def depends_on(self, folder: str, module: str) -> bool:
-        """Whether a project around a folder declares a library that a module is named after."""
+        """Whether a project around a folder declares a library of a module's name."""
         name = _normal(module)
         return any(name in self._declared_in(home) for home in upwards(folder))
+
+    def may_depend_on(self, folder: str, module: str) -> bool:
+        """Also one that it could be named after, as `yaml` is after PyYAML."""
+        name = _normal(module)
+        return any(
+            name in each and name in (each, _AFFIX.sub("", each))
+            for home in upwards(folder)
+            for each in self._declared_in(home)
+        )
+
+    def is_own(self, module: str) -> bool:
+        """Whether one of our projects has a module's name."""
+        return _normal(module) in self._own_names
 
     def problems(self, folder: str) -> dict[str, str]:
         paths = [
@@ -65,8 +78,7 @@ class PythonProjects:
             listed = "\n".join(
                 line for path in self._lists.get(home, ()) for line in self._requirements(path)
             )
-            names = set(map(_normal, _REQUIREMENT.findall(listed))) - self._own_names
-            self._declared[home] = names | {_AFFIX.sub("", name) for name in names}
+            self._declared[home] = set(map(_normal, _REQUIREMENT.findall(listed))) - self._own_names
         return self._declared[home]
 
     def _requirements(self, path: str) -> Iterator[str]:

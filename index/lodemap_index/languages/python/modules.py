@@ -105,11 +105,22 @@ class PythonModules(Modules):
     def _unexplained(self, importer: str, specifier: str) -> Missing:
         """A program may put any folder on `sys.path`, so any module of that name could answer."""
         names = specifier.split(".")
-        homes = self._homes.get(names[0], ())
-        if not homes or self._projects.depends_on(importer.rpartition("/")[0], names[0]):
+        folder, top = importer.rpartition("/")[0], names[0]
+        if self._projects.depends_on(folder, top):
             return Missing.LIBRARY
-        could_answer = any(self._module(home, names) not in (None, importer) for home in homes)
-        return Missing.UNKNOWN if could_answer else Missing.LIBRARY
+        # A build may give a package another name than its folder's, and so may a clone.
+        is_in_root = bool(names[1:]) and self._is_package("") and self._module("", names[1:])
+        if is_in_root or self._projects.is_own(top):
+            return Missing.UNKNOWN
+        homes = [
+            home
+            for home in self._homes.get(top, ())
+            if self._module(home, names) not in (None, importer)
+        ]
+        if homes and self._projects.may_depend_on(folder, top):
+            # The guess is enough only against a namesake that is unlikely to be on the path.
+            homes = [home for home in homes if not self._within_package(home)]
+        return Missing.UNKNOWN if homes else Missing.LIBRARY
 
     def _search_path(self, folder: str, top: str, standard: bool, is_test: bool) -> list[str]:
         """The likely roots with pytest's, which for other code than tests are a last resort."""
@@ -120,7 +131,7 @@ class PythonModules(Modules):
         if is_test:
             # pytest puts a test's own folder before them.
             roots = [*(root for root in roots if root == folder), *added, *roots]
-        elif added and not self._projects.depends_on(folder, top):
+        elif added and not self._projects.may_depend_on(folder, top):
             roots += added
         if len(set(roots)) < 2:
             return roots

@@ -46,8 +46,8 @@ def test_pythonpath_hides_a_library_from_tests_alone(project):
     ("name", "text"),
     [
         ("requirements.txt", "# all\nflask\nMailer[smtp]>=2 ; python_version > '3'\n"),
-        ("requirements/dev.in", "-r base.in\nPyMailer==1\n"),
-        ("pyproject.toml", '[project]\ndependencies = ["python-mailer~=1.0"]\n'),
+        ("requirements/dev.in", "-r base.in\nmailer==1\n"),
+        ("pyproject.toml", '[project]\ndependencies = ["mailer~=1.0"]\n'),
         ("pyproject.toml", '[dependency-groups]\ndev = ["mailer", {include-group = "x"}]\n'),
         ("pyproject.toml", '[tool.poetry.group.dev.dependencies]\nmailer = "*"\n'),
         ("setup.cfg", "[options]\ninstall_requires =\n    flask\n    mailer\n"),
@@ -74,6 +74,26 @@ def test_an_import_is_possible_until_a_dependency_explains_it(project, name, tex
 )
 def test_a_mere_mention_declares_nothing(project, name, text):
     assert judged(project, {name: text}) == "possible"
+
+
+@pytest.mark.parametrize("library", ["PyMailer", "python-mailer", "django-mailer"])
+def test_a_similar_name_explains_only_a_namesake_inside_a_package(project, library):
+    assert judged(project, {"requirements.txt": library}) == "possible"
+    assert judged(project, {"ops/bin/__init__.py": ""}) == "none"
+
+
+@pytest.mark.parametrize(
+    ("source", "files", "expected"),
+    [
+        ("code/post.py", {"setup.py": "setup(name='shop', package_dir={'shop': 'code'})"}, "possible"),
+        ("post.py", {"__init__.py": ""}, "possible"),
+        ("post.py", {"__init__.py": "", "requirements.txt": "shop"}, "none"),
+        ("code/post.py", {}, "none"),
+    ],
+)  # fmt: skip
+def test_a_package_may_have_another_name_than_its_folder(project, source, files, expected):
+    project.write({source: SOURCE, "tests/test_a.py": "from shop.post import send\n"} | files)
+    assert verdict(project, f"{source}#send", "tests/test_a.py") == expected
 
 
 def test_a_dependency_on_our_own_project_explains_nothing(project):
