@@ -2,7 +2,7 @@
 
 One that is not a path is tried as an import map's key, a tsconfig's alias, a package of the
 workspace and a bundler's alias. If none of those has it, it is a library's only where a manifest
-declares it, or where no file of ours could answer it.
+declares it, or where none lists any libraries and no file of ours could answer it.
 """
 
 import posixpath
@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
+from lodemap_index.languages.rules import word_set
 from lodemap_index.languages.spec import PRELUDE, FileTree, Language, Missing, Modules
 from lodemap_index.languages.typescript.bundlers import BundlerAliases, Target
 from lodemap_index.languages.typescript.import_maps import ImportMaps
@@ -23,7 +24,7 @@ from lodemap_index.languages.typescript.specifiers import (
     without_version,
 )
 from lodemap_index.languages.typescript.tsconfig import CompilerOptions, compiler_options
-from lodemap_index.lowering.manifests import Manifests, join, strings, table, upwards
+from lodemap_index.lowering.manifests import Manifests, Table, join, strings, table, upwards
 
 _ENDINGS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue")
 _COMPONENT_ENDINGS = (".vue", ".svelte", ".astro")
@@ -44,6 +45,7 @@ _SVELTEKIT_MODULES = ("$app/", "$env/", "$service-worker")
 _IN_PRELUDE = ("react", "preact", "preact/hooks")
 _LINK = re.compile(r"(?:link|file|portal):(.*)|(?:workspace:)?(\.\.?(?:/.*)?)")
 _ARCHIVES = (".tgz", ".tar", ".tar.gz")
+_PLATFORMS = word_set("browser node deno bun worker workerd edge-light react-native react-server")
 
 
 class ScriptModules(Modules):
@@ -78,6 +80,10 @@ class ScriptModules(Modules):
             if specifier.endswith((".", "/")):
                 return self._entry(path) or Missing.UNKNOWN
             return self._at(path)
+        if specifier.startswith("#"):
+            home = self._packages.around(folder)
+            if self._varies(home, table(self._packages.manifest(home), "imports"), specifier):
+                return Missing.UNKNOWN
         for path in self._aliased(folder, specifier):
             if found := self._file(path) or self._entry(path):
                 return found
@@ -86,11 +92,14 @@ class ScriptModules(Modules):
         name, inside = split(specifier)
         dependency = self._packages.dependency(folder, name)
         packaged = self._in_workspace(folder, name, inside, dependency)
+        if packaged is None and (override := self._packages.override(folder, name)):
+            # It may hold for only some versions or dependents, so it is never certain.
+            packaged = self._in_workspace(folder, name, inside, override) and Missing.UNKNOWN
         if isinstance(packaged, str):
             return packaged
         is_library = packaged is None and (dependency is not None or is_standard(specifier))
         targets = self._bundlers.targets(folder, specifier)
-        files = {file for target in targets if (file := self._bundled(target))}
+        files = {file for target in targets if (file := self._bundled(folder, target))}
         if files:
             # Where a mock or a shim stands in for a library, only some tools see it.
             return files.pop() if len(files) == 1 and not is_library else Missing.UNKNOWN
@@ -98,6 +107,8 @@ class ScriptModules(Modules):
             return packaged
         if specifier in _IN_PRELUDE:
             return PRELUDE
+        if any(target.path is None for target in targets) and not _ASSET.search(specifier):
+            return Missing.UNKNOWN
         if is_library or self._is_sveltekit_s(folder, specifier):
             return Missing.LIBRARY
         if _ASSET.search(specifier):
@@ -108,7 +119,9 @@ class ScriptModules(Modules):
             return Missing.LIBRARY if leads_out else Missing.UNKNOWN
         # No package can be named so: it is an alias, which may well lead to our code.
         is_alias = specifier.startswith(("@/", "~", "#", "$", "/"))
-        return Missing.UNKNOWN if is_alias or self.broken_manifests(folder) else None
+        # So may a name that is missing from the list of libraries, whatever the files are called.
+        is_unlisted = self._packages.lists_dependencies(folder) or self.broken_manifests(folder)
+        return Missing.UNKNOWN if is_alias or is_unlisted else None
 
     def _is_sveltekit_s(self, folder: str, specifier: str) -> bool:
         is_virtual = specifier.startswith(_SVELTEKIT_MODULES)
@@ -159,11 +172,14 @@ class ScriptModules(Modules):
             return Missing.UNKNOWN  # Likely an earlier release, kept for comparison.
         return self._in_package(package, inside) or Missing.UNKNOWN
 
-    def _bundled(self, target: Target) -> str | None:
+    def _bundled(self, folder: str, target: Target) -> str | Missing | None:
         if target.path is None:
             return None
         paths = [join(base, target.path.lstrip("/")) for base in target.bases]
-        return next((f for path in paths if (f := self._file(path) or self._entry(path))), None)
+        found = next((f for path in paths if (f := self._file(path) or self._entry(path))), None)
+        name, inside = split(target.path)
+        dependency = self._packages.dependency(folder, name)
+        return found or self._in_workspace(folder, name, inside, dependency)
 
     def _aliased(self, folder: str, specifier: str) -> Iterator[str]:
         for options in self._options_in(folder):
@@ -206,15 +222,20 @@ class ScriptModules(Modules):
         targets = strings([manifest.get(field) for field in _ENTRY_FIELDS])
         return self._first([*self._sources(folder, targets), folder])
 
-    def _in_package(self, home: str, inside: str) -> str | None:
-        exports = self._packages.manifest(home).get("exports")
-        if not (isinstance(exports, dict) and any(key.startswith(".") for key in exports)):
-            exports = {".": exports}
-        targets = mapped(exports, f"./{inside}" if inside else ".")
-        found = self._first(self._sources(home, targets))
+    def _in_package(self, home: str, inside: str) -> str | Missing | None:
+        exports, key = self._packages.exports(home), f"./{inside}" if inside else "."
+        if self._varies(home, exports, key):
+            return Missing.UNKNOWN
+        found = self._first(self._sources(home, mapped(exports, key)))
         if inside:
             return found or self._first(self._sources(home, [inside]))
         return found or self._entry(home) or self._first([join(home, "src")])
+
+    def _varies(self, home: str, entries: Table, key: str) -> bool:
+        """Whether one of `exports` or `imports` is another module on another platform."""
+        targets = [target for target in mapped(entries, key) if ".d." not in target]
+        files = {self._first(self._sources(home, [target])) for target in targets}
+        return len({_stem(file) for file in files if file}) > 1 and _names_platform(entries)
 
     def _first(self, paths: Iterable[str]) -> str | None:
         for path in paths:
@@ -247,7 +268,10 @@ class ScriptModules(Modules):
     def _package_path(self, specifier: str) -> str | None:
         name, inside = split(specifier)
         home = self._packages.named(name, "")
-        return None if home is None else join(home, inside)
+        if home is None:
+            return None
+        exported = mapped(self._packages.exports(home), f"./{inside}" if inside else ".")
+        return join(home, next((path for path in exported if path.endswith(".json")), inside))
 
     @cached_property
     def _by_last_step(self) -> dict[str, set[str]]:
@@ -258,6 +282,15 @@ class ScriptModules(Modules):
                 known.add(f"/{path}")
                 path = posixpath.dirname(path)
         return found
+
+
+def _names_platform(entries: Table) -> bool:
+    pending = [entries]
+    while pending:
+        if not _PLATFORMS.isdisjoint(conditions := pending.pop()):
+            return True
+        pending += [value for value in conditions.values() if isinstance(value, dict)]
+    return False
 
 
 def _stem(path: str) -> str:

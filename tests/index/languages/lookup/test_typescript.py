@@ -197,3 +197,65 @@ def test_a_package_with_a_broken_manifest_is_still_ours(project):
         "web/package.json": {"dependencies": {"@shop/cash": "*"}},
     }
     assert judged(project, "@shop/cash", files, "cash/all.ts") == "possible"
+
+
+@pytest.mark.parametrize(("specifier", "expected"), [("own", "possible"), ("left-pad", "none")])
+def test_a_name_that_the_listed_libraries_lack_may_be_any_alias(project, specifier, expected):
+    files = {"package.json": {"dependencies": {"left-pad": "1"}}}
+    assert judged(project, specifier, files) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("package.json", {"pnpm": {"overrides": {"web>coins@<2": "link:./fork"}}}, "possible"),
+        ("package.json", {"resolutions": {"**/coins": "portal:./fork"}}, "possible"),
+        ("package.json", {"overrides": {"coins": "file:fork"}}, "possible"),
+        ("pnpm-workspace.yaml", "overrides:\n# why\n  'coins': workspace:fork@* # x\n", "possible"),
+        ("pnpm-workspace.yaml", "overrides:\n  a: 1\nother:\n  coins: link:fork\n", "none"),
+        ("package.json", {"overrides": {"coins": "2", "@other/coins": "file:fork"}}, "none"),
+    ],
+)  # fmt: skip
+def test_an_override_may_put_our_package_in_a_library_s_place(project, name, text, expected):
+    files = {
+        "fork/package.json": {"name": "fork"},
+        "web/package.json": {"dependencies": {"coins": "1"}},
+    }
+    assert judged(project, "coins", files, "fork/index.ts") == "none"
+    assert judged(project, "coins", files | {name: text}, "fork/index.ts") == expected
+
+
+@pytest.mark.parametrize(
+    ("specifier", "target", "expected"),
+    [
+        ("own", "'@shop/cash'", "certain"),
+        ("coins", "paths.shim", "possible"),
+        ("coins", "'coins/dist/all.js'", "none"),
+    ],
+)
+def test_an_alias_to_a_package_or_of_one(project, specifier, target, expected):
+    files = {
+        "cash/package.json": {"name": "@shop/cash"},
+        "web/package.json": {"dependencies": {"@shop/cash": "workspace:*", "coins": "1"}},
+        "web/vite.config.js": f"x({{ alias: {{ {specifier}: {target} }} }})",
+    }
+    assert judged(project, specifier, files, "cash/index.ts") == expected
+
+
+@pytest.mark.parametrize(("field", "specifier"), [("exports", "web/money"), ("imports", "#money")])
+@pytest.mark.parametrize(
+    ("other", "expected"), [("./src/dom.ts", "possible"), ("./dist/kit/money.mjs", "certain")]
+)
+def test_a_module_for_each_platform(project, field, specifier, other, expected):
+    entry = {specifier.replace("web", "."): {"browser": other, "default": "./src/kit/money.ts"}}
+    files = {"web/package.json": {"name": "web", field: entry}, "web/src/dom.ts": SOURCE}
+    assert judged(project, specifier, files) == expected
+
+
+def test_a_config_is_extended_through_its_package_s_exports(project):
+    files = {
+        "web/tsconfig.json": {"extends": "@shop/config/base"},
+        "config/package.json": {"name": "@shop/config", "exports": {"./base": "./ts/all.json"}},
+        "config/ts/all.json": {"compilerOptions": {"paths": {"own": ["${configDir}/src/kit/money"]}}},
+    }  # fmt: skip
+    assert judged(project, "own", files) == "certain"
