@@ -24,6 +24,8 @@ JVM_INERT = (
 class MentionRules:
     regions: Callable[[str], str] = lambda dialect: ""
     """A tree-sitter query for what `syntax/regions.py` cannot tell by a node's name."""
+    blanked_prose: re.Pattern[bytes] | None = None
+    """Matches the comments and strings of a language whose grammar is not shown all of them."""
     code_in_comments: Callable[[str], re.Pattern[bytes] | None] = lambda dialect: None
     """Matches the parts of a dialect's comments that a compiler or a test runner reads."""
     comment_reason: str = "in a comment's code"

@@ -21,7 +21,7 @@ def extract(dialect: str, text: bytes) -> Packed:
         if error is not None and not walker.problem:
             line = text.count(b"\n", 0, error) + 1
             walker.problem = f"syntax error at line {line}"
-        packed = walker.pack(regions_of(dialect, root))
+        packed = walker.pack(regions_of(dialect, root, text))
         if wants_imprints:
             found = imprints(root, text, unpack_surface(packed.surface).symbols)
             return Packed(b"", msgspec.msgpack.encode(found))

@@ -35,15 +35,17 @@ def _query(dialect: str) -> Query:
     return Query(grammar, " ".join([*patterns, language.mention_rules.regions(dialect)]))
 
 
-def regions_of(dialect: str, root: Node) -> dict[str, bytes]:
-    if not BY_DIALECT[dialect].is_program:
+def regions_of(dialect: str, root: Node, text: bytes) -> dict[str, bytes]:
+    language = BY_DIALECT[dialect]
+    if not language.is_program:
         return {}
     captures = QueryCursor(_query(dialect)).captures(root)
-    return {
-        kind: pack_regions(n.byte_range for n in nodes)
-        for kind, nodes in captures.items()
-        if kind[0] != "_"
-    }
+    spans = {kind: [node.byte_range for node in nodes] for kind, nodes in captures.items()}
+    prose = language.mention_rules.blanked_prose
+    for found in prose.finditer(text) if prose else ():
+        kind = "comment" if found[0].startswith(b"/") else "string"
+        spans.setdefault(kind, []).append(found.span())
+    return {kind: pack_regions(each) for kind, each in spans.items() if kind[0] != "_"}
 
 
 def is_keyword(dialect: str, word: str) -> bool:

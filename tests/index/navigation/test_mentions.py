@@ -99,6 +99,8 @@ EXPLAINED = [
     (PAGE, "Page.full_name", "a.py", "import lib\nlib.full_name()"),
     (POST, "hasImage", "a.php", "<?php\nclass Note extends Model { function f() { $this->hasImage(); } }"),
     (URLS, "Shop.Urls", "A.cs", "using Web.Urls;\nnamespace Pages.Urls;"),
+    ({"a.c": "int total(void) {}\n"}, "total", "b.c", "/* total */\n#define A 1 // total\n#include \"total.h\""),
+    ({"A.cls": "class A { void total() {} }\n"}, "total", "B.cls", "/* total */ class B {} // total"),
     (GO, "Render", "a_test.go", 'package m\nvar s = "Render"'),
     (GO, "Page.draft", "a.tmpl", "{{ .draft }}"),
     (CARD, "UserCard", "a.test.js", "describe('UserCard', () => {})"),

@@ -110,6 +110,10 @@ CHANGED = {
         end
         A.new.«old»
         """}) for target in ("a.rb:2:16", "a.rb:3:20")},
+    "a CommonJS export": ("a.js:1:10", {
+        "a.js": "function «old»() {}\nexports.«old» = «old»\nexports.other = «old»\n",
+        "b.js": "const a = require('./a')\na.«old»(), a.other()\n",
+    }),
     "a test for a private name": ("a.js:1:12", {
         "a.js": "class A { #«old» = 1; static has(o) { return #«old» in o } }\nclass B { #old; has(o) { return #old in o } }\n",
     }),

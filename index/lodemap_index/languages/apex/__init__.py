@@ -6,6 +6,7 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 import re
 
 from lodemap_index.languages.java import LANGUAGE as JAVA
+from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.rules import TestRules
 from lodemap_index.languages.spec import COMPILED, Language
 from lodemap_index.lowering.packages import Packages
@@ -38,5 +39,8 @@ LANGUAGE = Language(
     root="object",
     string="string",
     edit_rules=JAVA.edit_rules,
+    mention_rules=MentionRules(
+        blanked_prose=re.compile(rb"(?s)//[^\n]*|/\*.*?(?:\*/|\Z)|'(?:[^'\\\n]|\\[^\n])*'?")
+    ),
     test_rules=TestRules(file_pattern=r"[a-z0-9_](Tests?|Spec)\.cls$"),
 )

@@ -6,7 +6,8 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 import re
 
 from lodemap_index.languages.c import includes
-from lodemap_index.languages.c.dialects import refine
+from lodemap_index.languages.c.dialects import PROSE, refine
+from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.rules import EditRules, TestRules, word_set
 from lodemap_index.languages.spec import COMPILED, Language
 from lodemap_index.lowering.brackets import unpaired_bracket
@@ -76,6 +77,7 @@ LANGUAGE = Language(
     string="string",
     primitives=frozenset(("_bool", "_char", "_int", "_unsigned", "_long", "_float")),
     is_private=lambda symbol, head: symbol.kind != "method" and b"static " in head,
+    mention_rules=MentionRules(blanked_prose=re.compile(PROSE)),
     edit_rules=EditRules(
         decorator=re.compile(rb"(?=\[\[)|__attribute__ ?|__declspec"),
         error_in=_error_in,

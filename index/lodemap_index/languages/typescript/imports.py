@@ -109,7 +109,9 @@ def export_value(
     """Export an expression: as another name for it if it is one, else as a declaration."""
     if (original := _original(w, value)) is not None:
         result = w.visit(value)
-        w.alias(name, span, scope, result, original)
+        index = w.alias(name, span, scope, result, original)
+        if name not in ("default", WHOLE):
+            w.sites[name] += (*span, index, Role.DECLARE)
         return result
     component = wrappers.wrapped(w, value) if name in ("default", WHOLE) else None
     if (
