@@ -6,9 +6,13 @@ DRIVERS = (
     Driver(
         "client",
         r"\$this\s*->(get|post|put|patch|delete|call|json|actingAs)(Json)?\(|::createClient\("
-        r"|\$client->request\(|\bLivewire::test\(",
+        r"|\$client->request\(|\bLivewire::test\("
+        r"""|->(get|post|put|patch|delete)(Json)?\(\s*(["']/|route\()""",
     ),
-    Driver("container", r"::bootKernel\(|::getContainer\("),
+    Driver(
+        "container",
+        r"::bootKernel\(|::getContainer\(|\bIlluminate\\Foundation\\Testing\\TestCase\b",
+    ),
     Driver("command", r"->artisan\(|\bArtisan::call\(|\bnew (Command|Application)Tester\("),
     Driver(
         "process",

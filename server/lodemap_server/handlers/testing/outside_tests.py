@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from lodemap_index.api import relations
 from lodemap_index.api.files import Driver, test_rules_of
+from lodemap_index.api.relations import Node
 from lodemap_index.api.workspace import Query
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.project_layout import ProjectLayout, is_commented
@@ -24,6 +26,7 @@ _MEANS = {
     "container": "a framework's container",
     "command": "a command runner",
 }
+_ONLY_NAMED = re.compile(rb"[A-Z]\w*(::\w+)* *(,|\n)")
 _SUPPORT = re.compile(
     r"(?i)(^|[/_.-])(tests?|testing|test_?(util|helper|support|kit|case|lib)s?|e2e|cypress"
     r"|playwright)[/_.-]"
@@ -39,10 +42,13 @@ class Outside:
     tests: list[str]
     is_cut: bool
     """Whether there may be others."""
+    is_guess: bool
+    """Whether it is only possible that they come to the code which uses the means."""
 
     @property
     def reason(self) -> str:
-        return f"drives the program through {_MEANS[self.kind]}"
+        verb = "may drive" if self.is_guess else "drives"
+        return f"{verb} the program through {_MEANS[self.kind]}"
 
     @property
     def is_in_process(self) -> bool:
@@ -51,15 +57,17 @@ class Outside:
 
 
 def find(query: Query, layout: ProjectLayout, cases: DeclaredTests) -> list[Outside]:
-    """Those that a map cannot see come first."""
+    """The sure ones come first, and among them those that a map cannot see."""
     walks = defaultdict[tuple[str, str], _AmongTests](lambda: _AmongTests(query, layout, cases))
     for path, offset, driver in _signs(query, layout):
         walks[driver.kind, driver.runner].site(path, offset, Trail(path))
     found = []
     for kind, runner in sorted(walks, key=lambda key: (list(_MEANS).index(key[0]), key[1])):
         picks = walks[kind, runner].walk(WALK_SECONDS)
-        found.append(Outside(kind, runner, sorted(picks.tests), picks.is_cut))
-    return found
+        for is_guess in False, True:
+            tests = sorted(test for test, pick in picks.tests.items() if pick.is_guess == is_guess)
+            found.append(Outside(kind, runner, tests, picks.is_cut, is_guess))
+    return sorted(found, key=lambda group: group.is_guess)
 
 
 class _AmongTests(Reach):
@@ -72,12 +80,18 @@ class _AmongTests(Reach):
         return bool(_SUPPORT.search(path)) or super().is_test_code(path, offset)
 
     def site(self, path: str, offset: int, trail: Trail) -> None:
-        if self.is_test_code(path, offset):
+        if self.is_test_code(path, offset) and not (trail.is_guess and self._offers(path, offset)):
             super().site(path, offset, trail)
 
     def loaded(self, path: str, trail: Trail) -> None:
         if _serves_tests(self._layout, path):
             super().loaded(path, trail)
+
+    def _offers(self, path: str, offset: int) -> bool:
+        """Whether shared set-up only names a helper, as to mix it in. That runs none of it."""
+        is_top_level = relations.holder_of(self._query, path, offset) == Node(path)
+        is_named = _ONLY_NAMED.match(self._query.snapshot.source(path).data, offset)
+        return is_top_level and bool(is_named) and not self._cases.in_file(path)
 
 
 def _serves_tests(layout: ProjectLayout, path: str) -> bool:

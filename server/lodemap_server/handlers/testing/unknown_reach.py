@@ -19,7 +19,7 @@ from lodemap_server.handlers.testing.picks import Pick, Picks
 from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_server.handlers.testing.reach import is_folder_setup
 from lodemap_verify import ids
-from lodemap_verify.projects import Project
+from lodemap_verify.projects import Project, kind_of_source
 
 _RANK = 7
 
@@ -73,9 +73,13 @@ class UnknownReach:
         """Those of a group that can get at some files, and that no whole project stands for."""
         layout, found = self._layout, set[str]()
         loose, has_only_tests = set(self._cases.loose_files(paths)), cache(layout.has_only_tests)
+        only_scripts = all(kind_of_source(path) == "node" for path in paths)
         for file, tests in ids.by_file(group.tests).items():
             project = None if file in layout.loose_test_files else layout.project_of(file)
             if project in picks.whole and not group.runner:
+                continue
+            # Starting a server in another language runs no script that it has for browsers.
+            if group.kind == "container" and only_scripts and kind_of_source(file) != "node":
                 continue
             if group.kind == "browser" or file in loose or project in concerned:
                 found.update(tests)

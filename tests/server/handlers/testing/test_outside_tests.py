@@ -11,7 +11,7 @@ def outside(project, target):
     return {
         test.id.rpartition("::")[2].rpartition("/")[2]: test.reason.partition(" through ")[2]
         for test in project.answer("impact", targets=target, limit=99).tests
-        if test.reason.startswith("drives the program")
+        if test.reason.startswith(("drives the program", "may drive the program"))
     }
 
 
@@ -231,9 +231,15 @@ LANGUAGES = {
         {
             "app/a.php": "<?php\nfunction hook() {}\n",
             "tests/WebTest.php": "<?php\nclass WebTest {\n function testGets() { $this->getJson('/'); }\n}\n",
+            "tests/ChainTest.php": "<?php\nclass ChainTest {\n function testGets() { $this->admin()->get('/'); }\n}\n",
+            "tests/BootTest.php": "<?php\nuse Illuminate\\Foundation\\Testing\\TestCase;\nclass BootTest extends TestCase {\n function testA() {}\n}\n",
             "tests/PlainTest.php": "<?php\nclass PlainTest {\n function testAdds() {}\n}\n",
         },
-        {"WebTest.php": "an HTTP client"},
+        {
+            "WebTest.php": "an HTTP client",
+            "ChainTest.php": "an HTTP client",
+            "BootTest.php": "a framework's container",
+        },
     ),
 }
 
@@ -242,6 +248,38 @@ LANGUAGES = {
 def test_each_language_knows_its_drivers(project, name):
     files, expected = LANGUAGES[name]
     assert outside(project.write(files), "hook") == expected
+
+
+RAILS = {
+    "app/a.rb": "def hook\nend\n",
+    "app/page.js": "export function open() {}\n",
+    "spec/support/login.rb": "module Login\n  def log_in\n    visit '/login'\n  end\nend\n",
+    "spec/rails_helper.rb": """\
+        require File.expand_path("../../config/environment", __FILE__)
+        RSpec.configure do |config|
+          config.include Login, type: :feature
+          config.before(:each, type: :request) { reset }
+        end
+        """,
+    **{
+        f"spec/{name}_spec.rb": f"require 'rails_helper'\n{group} do\n  it('a') {{ {body} }}\nend\n"
+        for name, group, body in [
+            ("model", "describe 'a'", ""),
+            ("feature", "RSpec.feature 'a'", ""),
+            ("tagged", "describe 'a', type: :system", ""),
+            ("helped", "describe 'a'", "log_in"),
+        ]
+    },
+}
+
+
+def test_set_up_that_offers_a_browser_to_some_tests_does_not_drive_all(project):
+    browsing = dict.fromkeys(["feature_spec.rb", "tagged_spec.rb", "helped_spec.rb"], "a browser")
+    assert outside(project.write(RAILS), "app/page.js") == browsing
+    assert outside(project, "hook")["model_spec.rb"] == "a framework's container"
+    reasons = {test.id: test.reason for test in project.answer("impact", targets="open").tests}
+    assert reasons["spec/feature_spec.rb"] == "drives the program through a browser"
+    assert reasons["spec/helped_spec.rb"] == "may drive the program through a browser"
 
 
 SERVICES = {
