@@ -12,7 +12,9 @@ from lodemap_index.syntax.grammars import grammar_of
 _NODES: dict[RegionKind, str] = {
     "comment": r"(block_|line_|multiline_|html_|documentation_)?comment|jsx_text",
     "string": r"(?!concatenated|chained|bare)(\w+_)?string(_literal|_array)?|regex(_literal)?"
-    r"|(here|now)doc(_body)?|interpolated_string_expression|(simple|delimited)_symbol|symbol_array",
+    r"|(here|now)doc(_body)?|interpolated_string_expression|(simple|delimited|hash_key)_symbol"
+    r"|symbol_array",
+    "foreign": r"(char(acter)?|rune)_literal|metavariable|lifetime",
     "annotation": r"decorator|(marker_)?annotation|(inner_)?attribute_item|attribute_list",
     "markup": r"text",
 }

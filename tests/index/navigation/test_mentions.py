@@ -8,6 +8,7 @@ BEAN = {"Owner.java": "package a;\nclass Owner {\n  String getPhone() { return n
 URLS = {"U.cs": "namespace Shop;\nclass Urls { public string ApiBase { get; set; } }\n"}
 POST = {"P.php": "<?php\nclass Post extends Model {\n function hasImage() {}\n function scopeLastMonth() {}\n function getFullNameAttribute() {}\n}\n"}  # fmt: skip
 STORY = {"s.rb": "class Story\n  def tag_list=(v); end\n  def full_name; end\nend\n"}
+SEARCH = {"s.rb": "class Search\n  def run; @size = 1; end\nend\n"}
 CARD = {"card.js": "export class UserCard { itemCount = 0 }\n"}
 
 TEMPLATE, MARKUP, STRING = "in a template", "in markup", "in a string"
@@ -75,6 +76,9 @@ UNEXPLAINED = [
     (URLS, "ApiBase", "A.cs", "using Lib;\nnamespace Shop;\nclass A { object F(Box b) => b.Get<Urls>().ApiBase; }", "receiver unknown"),
     (GO, "Page.Title", "a.go", 'package m\nimport "x.y/lo"\nvar t = lo.Must(Page{}).Title', "receiver unknown"),
     ({"B.svelte": "<script>\nconst { errorList } = $props()\n</script>\n"}, "B.svelte#errorList", "A.svelte", "<B errorList={[]} />", MARKUP),
+    (CARD, "UserCard", "a.js", "export const a = new UserCard()", "with no import"),
+    (STORY, "Story.full_name", "a.rb", "x = {full_name: 1}", STRING),
+    (SEARCH, "s.rb:2:12", "a.erb", "<%= @size %>", TEMPLATE),
     ({"l.rs": "pub fn halve() {}\n"}, "halve", "a.rs", "/// ```\n/// l::halve();\n/// ```\nfn f() {}", "in a comment's code"),
     ({"a.rb": "class A\n  def check; end\nend\n"}, "A.check", "b.rb", "class B\n  run if: :check\nend", STRING),
 ]  # fmt: skip
@@ -101,6 +105,9 @@ EXPLAINED = [
     (URLS, "Shop.Urls", "A.cs", "using Web.Urls;\nnamespace Pages.Urls;"),
     ({"a.c": "int total(void) {}\n"}, "total", "b.c", "/* total */\n#define A 1 // total\n#include \"total.h\""),
     ({"A.cls": "class A { void total() {} }\n"}, "total", "B.cls", "/* total */ class B {} // total"),
+    (SEARCH, "s.rb:2:12", "a.erb", "<%= f.size size: :size %>"),
+    ({"l.rs": "pub fn z() {}\n"}, "z", "a.rs", "macro_rules! m { ($z:ident) => { 'z' } }"),
+    (URLS, "ApiBase", "A.cs", "class A { void F() { Lib.Add(apiBase: 1); } }"),
     (GO, "Render", "a_test.go", 'package m\nvar s = "Render"'),
     (GO, "Page.draft", "a.tmpl", "{{ .draft }}"),
     (CARD, "UserCard", "a.test.js", "describe('UserCard', () => {})"),

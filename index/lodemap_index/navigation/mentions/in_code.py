@@ -13,7 +13,7 @@ from lodemap_index.model.locations import PossibleUse
 from lodemap_index.model.regions import Regions, Span
 from lodemap_index.navigation.mentions import file_kinds, reasons
 from lodemap_index.navigation.mentions.in_text import in_markup, is_part_of_a_path
-from lodemap_index.navigation.mentions.library_values import may_be_ours
+from lodemap_index.navigation.mentions.library_values import doubt_of
 from lodemap_index.navigation.mentions.markup import Markup, markup_of
 from lodemap_index.navigation.mentions.sentences import (
     is_in_sentence,
@@ -66,8 +66,8 @@ class CodeFile:
     def _of_sites(self, sites: Iterable[Site], spelling: Spelling) -> str:
         """The resolver has judged those of its own language that have the very name."""
         if not self._is_foreign and spelling.form == "exact":
-            doubted = any(may_be_ours(self._query, self._sought, self._unit, s) for s in sites)
-            return reasons.LIBRARY_VALUE if doubted else ""
+            doubts = (doubt_of(self._query, self._sought, self._unit, site) for site in sites)
+            return next(filter(None, doubts), "")
         if not self._is_foreign and spelling.form in ("kebab", "environment"):
             return ""
         if spelling.form == "path":
@@ -97,7 +97,8 @@ class CodeFile:
         if resolved.hits:
             return False
         if not self._is_foreign and spelling.form == "derived":
-            return isinstance(unit.exprs[site.node], Member | Keyword)
+            is_dynamic = not unit.language.semantics.static_types
+            return is_dynamic and isinstance(unit.exprs[site.node], Member | Keyword)
         if not self._is_foreign:
             # Only a getter that nobody declares, as with Lombok; `name` alone is another thing.
             is_call = site.role == Role.CALL and sought.decl.binding.kind in DATA_KINDS

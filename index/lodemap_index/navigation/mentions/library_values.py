@@ -1,36 +1,50 @@
-"""Tell when a member of a library's value may be ours after all.
+"""Tell when what seems a library's name may be ours after all.
 
 In a dynamic language, a library hands out objects that it was never seen to be given
-(`request.user`, `current_user`, `settings`), and its classes forward what they lack. The resolver
-takes all such members for the library's, which most are. So only those are doubted whose name is
-unlikely to recur by chance, or whose receiver is called after the symbol's owner.
+(`request.user`, `current_user`, `settings`), its classes forward what they lack, and a bundler
+adds imports. The resolver takes all such names for the library's, which most are. So only those are
+doubted that are unlikely to recur by chance, or whose receiver is called after the symbol's owner.
 """
 
 import re
 
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import CLASS_KINDS
-from lodemap_index.model.exprs import NONE, Either, Member, Module, Self, Super
+from lodemap_index.model.exprs import NONE, Either, Member, Module, Name, Self, Super
 from lodemap_index.model.facts import Role, Site
+from lodemap_index.navigation.mentions import reasons
 from lodemap_index.navigation.mentions.sought import Sought, words_of
 from lodemap_index.navigation.registration import bases_of, plainly_overrides
 from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.scopes import import_behind
+from lodemap_index.resolve.uses import is_reachable
 from lodemap_index.resolve.values import Decl, Instance, Meta, Unit
 
 _RECEIVER = re.compile(rb"([\w$]+)(?:\([^()]*\))?[?!&]?\s*(?:\.|->|::)\s*\Z")
 
 
-def may_be_ours(query: Query, sought: Sought, unit: Unit, site: Site) -> bool:
-    decl, use = sought.decl, unit.exprs[site.node] if site.role != Role.DECLARE else None
+def doubt_of(query: Query, sought: Sought, unit: Unit, site: Site) -> str:
+    """The reason to doubt a site that the resolver takes for a library's; empty if it is one."""
+    if unit.language.semantics.static_types or site.role in (Role.DECLARE, Role.KEY, Role.IMPORT):
+        return ""
+    resolved, use = query.resolver.site(unit, site), unit.exprs[site.node]
+    if resolved.hits or resolved.open:
+        return ""
     if isinstance(use, Either):  # A bare name, which is first taken for the receiver's.
         use = unit.exprs[use.then]
-    if unit.language.semantics.static_types or not isinstance(use, Member) or use.base == NONE:
+    if isinstance(use, Name):
+        is_global = import_behind(unit, site) is None and sought.decl.owner is None
+        is_telling = is_reachable(sought.decl) and not sought.spellings[0].is_plain
+        return reasons.NOT_IMPORTED if is_global and is_telling else ""
+    is_doubted = isinstance(use, Member) and _may_be_ours(query, sought, unit, site, use)
+    return reasons.LIBRARY_VALUE if is_doubted else ""
+
+
+def _may_be_ours(query: Query, sought: Sought, unit: Unit, site: Site, use: Member) -> bool:
+    decl = sought.decl
+    if use.base == NONE or isinstance(unit.exprs[use.base], Super):
         return False
-    if site.role in (Role.KEY, Role.IMPORT) or isinstance(unit.exprs[use.base], Super):
-        return False
-    resolved = query.resolver.site(unit, site)
-    if resolved.hits or resolved.open or _is_on_a_module(unit, site, use):
+    if _is_on_a_module(unit, site, use):
         return False
     classes = [
         (value.instance if isinstance(value, Meta) else value).decl

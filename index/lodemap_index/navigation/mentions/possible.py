@@ -63,7 +63,12 @@ def unexplained(query: Query, family: Collection[Decl]) -> list[PossibleUse]:
         return []
     searched = set(query.searched)
     places = _everywhere(query, sought) if sought.is_wide else _nearby(query, sought)
-    distinct = {each[:2]: each for each in places if not _names_another(query, sought, each)}
+    own = {(decl.unit.path, decl.binding.end) for decl in family}
+    distinct = {
+        each[:2]: each
+        for each in places
+        if (each.path, each.end) not in own and not _names_another(query, sought, each)
+    }
     found = sorted(distinct.values(), key=lambda each: (each.why, each[:2]))
     query.searched &= searched  # What a syntax error hides in these files is listed itself.
     if not query.unsearched:

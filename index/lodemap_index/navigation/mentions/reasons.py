@@ -5,6 +5,7 @@ from typing import Final
 RECEIVER: Final = "receiver unknown"
 LIBRARY_VALUE: Final = "on a library's value"
 IMPORT: Final = "through an import that could not be followed"
+NOT_IMPORTED: Final = "with no import"
 TEMPLATE: Final = "in a template"
 MARKUP: Final = "in markup"
 CONFIGURATION: Final = "in a configuration file"

@@ -104,7 +104,9 @@ def sought_of(query: Query, family: Collection[Decl]) -> Sought | None:
     if not _NAME.fullmatch(name):
         return None
     is_found = language.mention_rules.is_found_by_name(binding, decl.is_member)
-    spellings = list(_spellings(query, decl, name))
+    prefix = language.edit_rules.backing_prefix
+    is_prefixed = prefix and written.startswith(prefix)
+    spellings = [Spelling(written, "exact")] if is_prefixed else [*_spellings(query, decl, name)]
     is_wide = any(_is_wide(query, each, spellings[0]) for each in ours)
     is_key = binding.kind in (*DATA_KINDS, "parameter") or bool(annotations_of(query, decl))
     return Sought(decl, ours, spellings, is_wide, is_found, is_key)
