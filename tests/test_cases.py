@@ -11,8 +11,6 @@ from tests.support.editor import Editor
 from tests.support.project import Project
 
 CASES = fixtures.load(Path(__file__).with_name("cases"))
-OF_THE_RESOLVER = ("receiver unknown", "through an import that could not be followed")
-"""`test_mentions.py` has the other reasons, for which no site leads back to a declaration."""
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +50,7 @@ def test_editor_and_agent_agree_with_the_markers(case, clients, tmp_path):
                 answer = agent.data("references", possible=True, **question)
                 assert places(answer["references"]) == case.places("ref", label), mark
                 possible = answer.get("possible", [])
-                unsure = [use for use in possible if use["reason"] in OF_THE_RESOLVER]
+                unsure = [use for use in possible if use["reason"] in fixtures.OF_A_SITE]
                 assert places(unsure) == case.places("maybe", label), mark
                 assert by_editor(editor.references, *mark.place) == case.places("ref", label), mark
             elif mark.kind == "maybe" and is_settled(case, mark):

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 _MARKER = re.compile(r"([\w$]+)@(def|ref|maybe|external|text)\b((?:~\w+)*)")
+OF_A_SITE = ("receiver unknown", "through an import that could not be followed")
+"""The reasons that `@maybe` stands for. `test_mentions.py` has the others."""
 
 
 class Mark(NamedTuple):

@@ -18,10 +18,8 @@ CASES = [c for c in fixtures.load(Path(__file__).parents[2] / "cases") if len(c.
 def uses(project, mark):
     target = "{}:{}:{}".format(*mark.place)
     answer = project.answer("references", target=target, possible=True, limit=999)
-    return [
-        [(u.path, u.line, u.column) for u in found]
-        for found in (answer.references, answer.possible)
-    ]
+    unsure = [use for use in answer.possible if use.reason in fixtures.OF_A_SITE]
+    return [[(u.path, u.line, u.column) for u in found] for found in (answer.references, unsure)]
 
 
 @pytest.mark.parametrize("language", sorted({case.name.partition(":")[0] for case in CASES}))
