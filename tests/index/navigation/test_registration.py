@@ -26,6 +26,7 @@ CASES = [
     ("a.rs", "struct A;\nimpl lib::Job for A {\n  fn run(&self) {}\n}\n", "run", "the library's type lib.Job may call it"),
     ("a.cs", "class A {\n  [HttpGet]\n  public void Run() {}\n}\n", "Run", "[HttpGet] may call it"),
     ("a.php", "<?php\nclass A {\n  #[Route('/')]\n  function run() {}\n}\n", "run", "#[Route] may call it"),
+    ("tests/ATest.php", "<?php\nclass ATest {\n  #[Test]\n  function adds() {}\n}\n", "adds", "the test runner may call it"),
     ("a.kt", "class A {\n  @Bean\n  fun run() {}\n}\n", "run", "@Bean may call it"),
     ("a.swift", "class A {\n  @objc func run() {}\n}\n", "run", "@objc may call it"),
 ]  # fmt: skip

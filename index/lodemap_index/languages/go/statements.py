@@ -59,20 +59,26 @@ def _type_switch(w: TypedWalker, node: Node) -> int:
         w.field(node, "initializer")
         value = node.child_by_field_name("value") or node.children[0]
         subject, aliases = w.visit(value), parts(node.child_by_field_name("alias"))
-        for alias in aliases:
-            w.local(alias, subject, after=value.end_byte)
-        for case in parts(node):
-            if case.type in ("type_case", "default_case"):
-                _case(w, case, aliases)
+        cases = [case for case in parts(node) if case.type in ("type_case", "default_case")]
+        # The types that the cases list do not see the variable.
+        shown = [[w.visit(each) for each in _listed(case)] for case in cases]
+        with w.block():
+            for alias in aliases:
+                w.local(alias, subject, after=value.end_byte)
+            for case, listed in zip(cases, shown, strict=True):
+                _case(w, case, listed, aliases)
     return NONE
 
 
-def _case(w: TypedWalker, case: Node, aliases: list[Node]) -> None:
-    listed = [node for node in case.children_by_field_name("type") if node.is_named]
+def _listed(case: Node) -> list[Node]:
+    return [node for node in case.children_by_field_name("type") if node.is_named]
+
+
+def _case(w: TypedWalker, case: Node, shown: list[int], aliases: list[Node]) -> None:
     with w.block():
-        shown = [w.visit(node) for node in listed]
         if len(shown) == 1 and aliases:
             w.assume([Proof(w.text(aliases[0]), "class", w.add(Project(shown[0], "class")), True)])
+        listed = _listed(case)
         w.statements(node for node in parts(case) if node not in listed)
 
 

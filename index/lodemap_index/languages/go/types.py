@@ -7,7 +7,7 @@ from tree_sitter import Node
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.lowering.walker import parts
-from lodemap_index.model.declarations import Flag
+from lodemap_index.model.declarations import Flag, Scope
 from lodemap_index.model.exprs import NONE, Builtin, Declared, Items
 
 _WRAPPERS = ("pointer_type", "parenthesized_type", "qualified_type", "type_elem")
@@ -55,9 +55,10 @@ def signature(w: TypedWalker, node: Node) -> None:
     result = node.child_by_field_name("result")
     inputs = parts(node.child_by_field_name("parameters"))
     outputs = parts(result) if result is not None and result.type == "parameter_list" else []
-    # All the types come first: in `f(url *url.URL)` the parameter does not hide the package.
     declared = {group: w.field(group, "type") for group in inputs + outputs}
     results = [w.visit(result)] if result is not None and result.type != "parameter_list" else []
+    # The names get a scope below that of the types: in `f(url *url.URL)` the package is not hidden.
+    w.scope = w.open_scope(Scope("function", w.scope, {}, w.frame.function))
     for group, value in declared.items():
         is_rest = group.type.startswith("variadic")
         names: list[Node | None] = [*group.children_by_field_name("name")]

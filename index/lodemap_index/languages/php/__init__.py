@@ -10,6 +10,7 @@ from lodemap_index.languages.php.drivers import DRIVERS
 from lodemap_index.languages.rules import HASH_ATTRIBUTE, EditRules, TestRules
 from lodemap_index.languages.spec import Language
 from lodemap_index.lowering.packages import Packages
+from lodemap_index.model.declarations import Symbol
 
 _NAMESPACE = re.compile(
     rb"(?mi)(?:^|<\?php|[;}]|\*/)[ \t]*namespace(?:\s+([\w\\\x80-\xff]+))?\s*(?:[;{#]|/[/*])"
@@ -26,6 +27,10 @@ def _packages(text: bytes) -> list[str]:
 
 def _folded_methods(text: bytes) -> set[str]:
     return {b"".join(groups).lower().decode() for groups in _METHOD.findall(text)}
+
+
+def _is_test(path: str, symbol: Symbol, head: str) -> bool:
+    return symbol.name.startswith("test") or bool(re.search(r"[\[,\\]\s*Test\s*[\],]", head))
 
 
 def _in_laravel(name: str, kind: str) -> list[str]:
@@ -64,5 +69,7 @@ LANGUAGE = Language(
         sigils="$",
         implicit_members=re.compile(r"__\w+"),
     ),
-    test_rules=TestRules(file_pattern=r"[a-z0-9_](Tests?|Spec)\.php$", drivers=DRIVERS),
+    test_rules=TestRules(
+        file_pattern=r"[a-z0-9_](Tests?|Spec)\.php$", is_test=_is_test, drivers=DRIVERS
+    ),
 )

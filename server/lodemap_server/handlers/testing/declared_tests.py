@@ -91,6 +91,11 @@ class DeclaredTests:
             )
         ]
 
+    def examples_at(self, path: str, offset: int) -> list[str]:
+        symbols = self._query.outline(path).symbols if test_rules_of(path).has_inline_tests else []
+        holding = [n for n, s in enumerate(symbols) if s.doc and s.doc[0] <= offset < s.doc[1]]
+        return [test for number in holding for test in self.examples(Node(path, number))]
+
     def head(self, path: str, symbol: Symbol) -> str:
         """A symbol's decorators, attributes and modifiers."""
         return self._query.snapshot.source(path).text(symbol.start, symbol.at)

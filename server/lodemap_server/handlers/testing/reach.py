@@ -275,7 +275,9 @@ class Reach:
     def _visit_mentions(self, node: Node, trail: Trail) -> None:
         for each in unexplained(self._query, relations.decls_of(self._query, node)):
             onward = trail.on(each.path, POSSIBLE)
-            if self._layout.is_code(each.path):
+            if examples := self._cases.examples_at(each.path, each.start):
+                self.pick(examples, onward)
+            elif self._layout.is_code(each.path):
                 self.site(each.path, each.start, onward)
             else:  # A template or a configuration file acts through the code that names it.
                 name = posixpath.basename(each.path)
@@ -357,9 +359,13 @@ class Reach:
         parent, text = self._query.outline(node.path).parent(symbol), self._layout.read(node.path)
         if re.search(rf"""["']{re.escape(symbol.name.partition("_")[0])}_[{{%"']""", text):
             return True
-        if is_used:
-            decls = relations.decls_of(self._query, node)
-            return any(registered(self._query, decl, is_used=True) for decl in decls[:1])
+        decls = relations.decls_of(self._query, node)[:1]
+        # No interface or base class can lead to a static method.
+        is_static = "static" in self._cases.head(node.path, symbol).split() and all(
+            decl.unit.language.semantics.static_types for decl in decls
+        )
+        if is_used or is_static:
+            return any(registered(self._query, decl, is_used) for decl in decls)
         if parent is None or not test_rules_of(node.path).calls_only_by_name:
             return True
         has_bases = re.search(r"\(|\b(extends|implements)\b", self._signature(node.path, parent))
