@@ -16,7 +16,7 @@ from lodemap_index.navigation.places import (
     symbol_of,
 )
 from lodemap_index.navigation.references import uses_of
-from lodemap_index.navigation.registration import registered
+from lodemap_index.navigation.unseen_callers import registered
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import namesakes
 from lodemap_index.resolve.implementations import implementations

@@ -12,8 +12,8 @@ from lodemap_index.model.declarations import Flag, Symbol
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.centrality import outermost
 from lodemap_index.navigation.references import uses_of
-from lodemap_index.navigation.registration import registered
 from lodemap_index.navigation.relations import Node
+from lodemap_index.navigation.unseen_callers import registered
 from lodemap_index.resolve.values import Decl
 
 _KINDS = ("function", "class", "struct", "interface", "enum", "method")

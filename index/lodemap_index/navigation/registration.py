@@ -7,10 +7,8 @@ from typing import Literal, NamedTuple
 from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, FUNCTION_KINDS, Flag
-from lodemap_index.model.exprs import NONE
 from lodemap_index.model.regions import Span
 from lodemap_index.navigation import places
-from lodemap_index.navigation.library_calls import LibraryCalls
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import is_constructor
 from lodemap_index.resolve.library_bases import library_bases
@@ -39,48 +37,12 @@ def registrations(query: Query, decl: Decl) -> list[Registration]:
     return found + [Registration("base", name) for name in _bases_that_know(query, decl)]
 
 
-def registered(query: Query, decl: Decl, is_used: bool = False) -> str:
-    """A sentence for an answer; empty if nothing but the code's own uses reach the symbol.
-
-    Most members of a library's heir are its own. So where the code uses one, the base is named
-    only if the member plainly overrides.
-    """
-    found = [
-        each
-        for each in registrations(query, decl)
-        if each.by != "base" or not is_used or plainly_overrides(query, decl)
-    ]
-    verb = "call" if decl.binding.kind in FUNCTION_KINDS else "use"
-    who = listed(found) or ("" if is_used else _finder(query, decl))
-    return f"{who} may {verb} it" if who else ""
-
-
 def listed(found: Iterable[Registration]) -> str:
     first = list(dict.fromkeys(found))[:3]
     names = [each.name for each in first if each.by != "base"]
     if bases := [each.name for each in first if each.by == "base"]:
         names.append(f"the library's type {' or '.join(bases)}")
     return " or ".join(names)
-
-
-def _finder(query: Query, decl: Decl) -> str:
-    """Who may know a symbol that nothing marks: by its name alone, or by being given its class."""
-    rules, name, owner = decl.unit.language.edit_rules, decl.binding.name, decl.owner
-    if decl.binding.symbol == NONE or decl.unit.path not in query.snapshot.entries:
-        return ""
-    if owner is None:
-        is_found = rules.is_found_by_name(decl.unit.path, name)
-        return "the language or a framework" if is_found else ""
-    if not decl.is_member or decl.binding.flags & Flag.PRIVATE or not rules.is_public(name):
-        return ""
-    implicit = rules.implicit_fields if decl.binding.kind in DATA_KINDS else None
-    if (implicit := implicit or rules.implicit_members) and implicit.fullmatch(name):
-        return "the language or its library"
-    if not owner.binding.name or name.startswith("_"):
-        return ""
-    calls = LibraryCalls(query, decl.unit.language, decl.unit.path)
-    given = calls.given([owner], query.mentioning(owner.binding.name, decl.unit.language))
-    return f"{given.place(query)}, which is given {owner.binding.name}," if given else ""
 
 
 def plainly_overrides(query: Query, decl: Decl) -> bool:

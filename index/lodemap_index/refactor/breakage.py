@@ -14,7 +14,7 @@ from lodemap_index.navigation.mentions.possible import likeliest_first, unexplai
 from lodemap_index.navigation.mentions.unindexed import unindexed_warnings
 from lodemap_index.navigation.names import FoundSymbol
 from lodemap_index.navigation.references import uses_of
-from lodemap_index.navigation.registration import registered
+from lodemap_index.navigation.unseen_callers import registered
 from lodemap_index.refactor.arity import fit_of
 from lodemap_index.refactor.overlay import edit_rules_of
 from lodemap_index.refactor.planning import EditPlan, Step

@@ -19,6 +19,7 @@ from lodemap_index.model.locations import printable
 from lodemap_index.navigation import places
 from lodemap_index.navigation.library_calls import Handover, LibraryCalls
 from lodemap_index.navigation.references import alike, uses_of
+from lodemap_index.navigation.unseen_callers import loader_of
 from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.possible_uses import functions_taking
 from lodemap_index.refactor.splices import line_at
@@ -32,6 +33,7 @@ from lodemap_index.resolve.values import Decl, Instance, LibraryValue
 _OVERRIDE = re.compile(rb"\boverride\s|@(?:typing(?:_extensions)?\.)?[Oo]verride\b")
 _AMBIENT = re.compile(rb"declare\s+(?:global\b|module\s*[\"'])")
 _ASSERTED_TYPE = re.compile(rb"\s*(?:var\s+)?_\s+(\w+\.\w+)\s*=")
+_READS = (Role.READ, Role.CALL, Role.IMPORT)
 _MOST_BASES = 3
 
 
@@ -96,7 +98,7 @@ class _Reasons:
 
     @cached_property
     def _is_read(self) -> bool:
-        return any(use.role in (Role.READ, Role.CALL, Role.IMPORT) for use in self._uses)
+        return any(use.role in _READS for use in self._uses)
 
     def _uses_of(self, decls: Collection[Decl]) -> list[Use]:
         return [use for each in alike(decls) for use in uses_of(self._query, each).certain]
@@ -253,18 +255,19 @@ class _Reasons:
         is_shape = self._language.subscripts_members and any(
             owner.binding.kind in ("interface", "object") for owner in owners
         )
-        if self._is_read and not is_shape:
-            return
         if any(self._was_a_test(member, name) for member in self._members):
+            return
+        is_own = any(use.role in _READS and not is_test_file(use.path) for use in self._uses)
+        if not is_own and (loader := loader_of(self._query, owners)):
+            yield f"{loader} may use {name} by that name"
+        if self._is_read and not is_shape:
             return
         if found := self._calls.given(owners, self._files_with(owners)):
             yield f"{self._at(found)} is given a value with {name}, and may use it by that name"
         if len(keys) == len(self._members) and not self._is_read:
             yield f"nothing here reads the key {name}, so it may be read by a computed name"
-        for owner in owners[:1] if not self._is_read and owners[0].binding.kind == "class" else ():
-            elsewhere = set(self._files_with([owner])) - {m.unit.path for m in self._members}
-            if elsewhere and not self._uses_of([owner]):
-                yield f"{owner.binding.name} is only named in text, so a library may use its {name}"
+        if not self._is_read and any(map(self._is_method, self._members)):
+            yield f"no code is certain to call {name}, so a library may find it by that name"
 
     def _files_with(self, owners: list[Decl]) -> list[str]:
         """Those that are likely to hold values of some types."""

@@ -169,7 +169,7 @@ def test_a_common_name_gets_counts_and_the_likeliest(bench):
 def test_a_rename_lists_every_line_of_some_dozens_of_files(bench):
     bench.write(PAGE | {f"t/{n:02}.html": "{{ p.full_name }}\n" * 2 for n in range(40)})
     lines = bench.edit(target="Page.full_name", rename="label").split("\n")
-    assert lines[3:] == [f" t/{n:02}.html:1,2 in a template" for n in range(40)]
+    assert lines[3:43] == [f" t/{n:02}.html:1,2 in a template" for n in range(40)]
 
 
 @pytest.mark.parametrize("mark", ["{{", "{# ", "<!--", "<script ", '<a "', "<style ", "${", "<%#"])

@@ -13,6 +13,7 @@ CASES = [
     ("a.py", "import lib\nclass A(lib.X, lib.Y):\n    def run(self): ...\n", "run", "the library's type lib.X or lib.Y may call it"),
     ("a.py", "import lib\nclass A:\n    def run(self): ...\nlib.watch(A)\n", "run", "lib.watch at a.py:4, which is given A, may call it"),
     ("a.py", "class A:\n    def __len__(self): ...\n", "__len__", "the language or its library may call it"),
+    ("a.py", "class A:\n    def run(self): ...\nBACKEND = 'a.A'\n", "run", "whatever loads A at a.py:3 may call it"),
     ("src/hooks.server.js", "export function handle() {}\n", "handle", "the language or a framework may call it"),
     ("test_a.py", "def test_run(): ...\n", "test_run", "the test runner may call it"),
     ("A.java", "class A {\n  @Scheduled(rate = 1) // Why.\n  public void run() {}\n}\n", "run", "@Scheduled may call it"),
