@@ -57,6 +57,8 @@ class EditRules:
     """Whether other folders can see a name."""
     implicit_members: re.Pattern[str] | None = None
     """Those that the language or its library may ask for, although no base declares them."""
+    open_scope: str = ""
+    """The merge key of the files whose interfaces add to any library's of the same name."""
     structural_type: re.Pattern[bytes] | None = None
     """Found in the head of a type that any other satisfies by having its members."""
     overrides_are_marked: bool = False

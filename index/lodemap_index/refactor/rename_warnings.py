@@ -12,7 +12,13 @@ from msgspec.structs import replace
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
-from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, FUNCTION_KINDS, Flag
+from lodemap_index.model.declarations import (
+    CLASS_KINDS,
+    DATA_KINDS,
+    FUNCTION_KINDS,
+    MODULE_SCOPE,
+    Flag,
+)
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
 from lodemap_index.model.locations import printable
@@ -126,11 +132,22 @@ class _Reasons:
         is_top = decl.owner is None and binding.symbol != NONE
         if is_top and self._rules.is_found_by_name(path, name):
             yield f"the language or a framework may look for {name} in {printable(path)} by name"
-        text = self._query.snapshot.source(path).data
-        if binding.kind in ("interface", "namespace") and _AMBIENT.search(text, 0, binding.at):
-            starts = self._overlay.syntax(path, text).starts_around(binding.at)
-            if any(_AMBIENT.match(text, start) for start in starts):
-                yield f"{name} may add to a library's type of that name"
+        if binding.kind in ("interface", "namespace") and self._may_merge_with_a_librarys(decl):
+            yield f"{name} may add to a library's type of that name"
+
+    def _may_merge_with_a_librarys(self, decl: Decl) -> bool:
+        unit, at = decl.unit, decl.binding.at
+        key = self._rules.open_scope
+        if key and unit.scopes[MODULE_SCOPE].merge_key == key:
+            return True
+        augmented = [self._r.site(unit, s) for s in unit.facts.sites_at(at) if s.role == Role.READ]
+        if any(each.is_ours for found in augmented for each in found.decls):
+            return False
+        text = self._query.snapshot.source(unit.path).data
+        if not _AMBIENT.search(text, 0, at):
+            return False
+        starts = self._overlay.syntax(unit.path, text).starts_around(at)
+        return any(_AMBIENT.match(text, start) for start in starts)
 
     def _was_a_test(self, decl: Decl, name: str) -> bool:
         """Whether a runner would collect a declaration, if it had this name."""

@@ -20,6 +20,14 @@ CHANGED = {
             __slots__ = "old"
             def __init__(self): self.old = 1
         """}),
+    "a module's augmentations": ("a.ts:1:18", {
+        "a.ts": "export interface «old» {}\n",
+        "b.ts": "export {}\ndeclare module './a' {\n  interface «old» { size: «old» }\n}\n",
+        "c.ts": "export {}\ndeclare module 'lib' {\n  interface old {}\n}\n"}),
+    "the module that is augmented": ("b.ts:3:13", {
+        "a.ts": "export interface «old» {}\nlet a: «old»\n",
+        "b.ts": "export {}\ndeclare module './a' {\n  interface «old» {}\n}\n",
+        "c.ts": "export {}\ndeclare module './a' {\n  interface «old» {}\n}\n"}),
     "copies of a record": ("A.old", {"a.py": """\
         import attrs, dataclasses as dc
         from dataclasses import replace as changed
@@ -237,6 +245,10 @@ WARNED = [
     ("a.ts:1:13", "fetch at a.ts:2 is given", {"a.ts": "const o = { method: 'GET' }\nfetch(o.method, o)\n"}),
     ("User.mail", "JSON.parse at a.ts:2", {"a.ts": "interface User { mail: string }\nfunction f(s: string): User { return JSON.parse(s) }\n"}),
     ("Node", "may add to a library's type", {"a.ts": "export {}\ndeclare global {\n  interface Node {}\n}\n"}),
+    ("ImportMeta", "may add to a library's type", {"a.d.ts": "interface ImportMeta { env: string }\n"}),
+    ("Env", "may add to a library's type", {"a.d.ts": "declare namespace NodeJS { interface Env {} }\n"}),
+    ("a.ts:2:34", "may add to a library's type", {"a.ts": "import 'lib'\ndeclare module 'lib' { interface Options {} }\n"}),
+    ("Later.catch", "may use catch", {"a.ts": "export interface Later { catch(): void }\n"}),
     ("P.children", "may use children", {"a.tsx": "interface P { children: string }\n"}),
     ("Book", "models.Model may name a table", {"a.py": "from django.db import models\nclass Book(models.Model): ...\n"}),
     ("User.mail", "axios.get at a.ts:3", {"a.ts": "import axios from 'axios'\ntype User = { mail: string }\naxios.get<User[]>('/')\n"}),

@@ -126,6 +126,7 @@ LANGUAGE = Language(
         name=DOLLAR_NAME,
         sigils="#",
         structural_type=re.compile(rb"\binterface "),
+        open_scope=SCRIPTS,
         reserved=word_set(
             "await break case catch class const continue debugger default delete do else enum"
             " export extends false finally for function if implements import in instanceof"
@@ -134,7 +135,9 @@ LANGUAGE = Language(
         ),
         members_may_be_reserved=True,
         shorthands=word_set("shorthand_property_identifier shorthand_property_identifier_pattern"),
-        implicit_members=re.compile("toString|valueOf|toJSON|then|handleEvent|children"),
+        implicit_members=re.compile(
+            "toString|valueOf|toJSON|then|catch|finally|handleEvent|children"
+        ),
         is_found_by_name=library_names.is_found_by_name,
         library_has=library_names.library_has,
         serialisers=word_set("stringify json keys entries"),

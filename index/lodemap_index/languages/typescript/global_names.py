@@ -8,6 +8,7 @@ from lodemap_index.languages.typescript import GLOBAL, SCRIPTS
 from lodemap_index.languages.typescript.state import ScriptWalker
 from lodemap_index.model.declarations import MODULE_SCOPE, Binding, Scope
 from lodemap_index.model.exprs import NONE, VALUE, Either, Member, Name, Typed
+from lodemap_index.model.facts import Role
 
 _GLOBAL_OBJECTS = ("window", "globalThis", "global", "self")
 _THE_PLATFORMS = re.compile(r"on[a-z]+|location|name")
@@ -51,7 +52,10 @@ def augment(w: ScriptWalker, first: int, module: int | None) -> None:
                 standard = w.open_scope(Scope("block", NONE, {}))
                 extend(w, index, w.add(Name(binding.name, standard, 0)))
             else:
-                extend(w, index, w.add(Member(module, binding.name)))
+                original = w.add(Member(module, binding.name))
+                extend(w, index, original)
+                # The two are one type only while they bear one name.
+                w.sites[binding.name] += (binding.at, binding.end, original, Role.READ)
 
 
 def share(w: ScriptWalker) -> None:
