@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -40,7 +39,7 @@ def command_for(tool: Tool[Any, Any]) -> click.Command:
         params=params,
         callback=partial(_run, tool),
         help=tool.summary + about,
-        short_help=re.split(r"[.,] ", tool.summary)[0].rstrip(".") + ".",
+        short_help=tool.summary.partition(". ")[0].rstrip(".") + ".",
         epilog=options.examples(*[f"{tool.name} {example}" for example in tool.examples]),
     )
 
