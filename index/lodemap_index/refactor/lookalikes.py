@@ -2,20 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from functools import cached_property, partial
 
 from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.files.text.words import needle
 from lodemap_index.model.declarations import FUNCTION_KINDS
-from lodemap_index.model.exprs import NONE, Call, Keyword
+from lodemap_index.model.exprs import NONE, Keyword
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation import places
+from lodemap_index.refactor.flows import flows
 from lodemap_index.refactor.overlay import edit_rules_of
 from lodemap_index.refactor.possible_uses import Word, functions_taking
 from lodemap_index.resolve.ancestry import ancestry
-from lodemap_index.resolve.calls import expected
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.library_bases import written_name
@@ -189,7 +189,7 @@ class _Shapes:
 
     def _flows_in(self, unit: Unit) -> dict[Decl, set[Decl]]:
         if unit not in self._flows:
-            self._flows[unit] = _flows(self._query.resolver, unit)
+            self._flows[unit] = _types_wanted(self._query.resolver, unit)
         return self._flows[unit]
 
 
@@ -208,30 +208,18 @@ def _is_literal(decl: Decl) -> bool:
     return any(bindings[numbers[0]].implements != NONE for numbers in _members_of(decl).values())
 
 
-def _flows(r: Context, unit: Unit) -> dict[Decl, set[Decl]]:
+def _types_wanted(r: Context, unit: Unit) -> dict[Decl, set[Decl]]:
     """For each type whose values a file hands on, the other types that are declared for them."""
     found = defaultdict[Decl, set[Decl]](set)
 
     def with_bases(values: Values) -> set[Decl]:
         return {above for decl in our_declarations(values) for above in ancestry(r, decl).classes}
 
-    def note(value: int, wanted: Callable[[], Values]) -> None:
+    for value, wanted in flows(r, unit):
         given = with_bases(r.value(unit, value))
         if given and given.isdisjoint(declared := with_bases(wanted())):
             for each in given:
                 found[each] |= declared
-
-    for binding in unit.bindings:
-        if binding.type != NONE:
-            note(binding.value, partial(r.value, unit, binding.type))
-    for number, call in enumerate(unit.exprs):
-        if isinstance(call, Call):
-            if call.expected != NONE:
-                note(number, partial(r.value, unit, call.expected))
-            for position, arg in enumerate(call.args):
-                note(arg, partial(expected, r, unit, call, position))
-            if unit.language.structural and len(call.args) == 1:  # It may be a conversion.
-                note(call.args[0], partial(r.value, unit, number))
     return found
 
 

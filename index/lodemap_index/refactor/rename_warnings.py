@@ -26,6 +26,7 @@ from lodemap_index.navigation import places
 from lodemap_index.navigation.library_calls import Handover, LibraryCalls
 from lodemap_index.navigation.references import alike, uses_of
 from lodemap_index.navigation.unseen_callers import loader_of
+from lodemap_index.refactor.flows import library_value_used_as
 from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.possible_uses import functions_taking
 from lodemap_index.refactor.splices import line_at
@@ -279,6 +280,8 @@ class _Reasons:
             yield f"{loader} may use {name} by that name"
         if self._is_read and not is_shape:
             return
+        if is_shape:
+            yield from self._of_shapes([o for o in owners if o.binding.kind == "interface"])
         if found := self._calls.given(owners, self._files_with(owners)):
             yield f"{self._at(found)} is given a value with {name}, and may use it by that name"
         if len(keys) == len(self._members) and not self._is_read:
@@ -300,8 +303,15 @@ class _Reasons:
         if not self._rules.is_public(name):
             return
         interfaces = [owner for owner in owners if owner.binding.kind == "interface"]
-        if len(interfaces) == len(owners) or any(ancestry(r, i).external for i in interfaces):
+        # Where only a test's fake implements it, the real thing is someone else's.
+        has_fakes = any(not is_test_file(each.unit.path) for each in interfaces)
+        is_ours = any(
+            owner not in interfaces and not (has_fakes and is_test_file(owner.unit.path))
+            for owner in owners
+        )
+        if not is_ours or any(ancestry(r, i).external for i in interfaces):
             yield f"a library's type may implement {name}, and would keep the old name"
+        yield from self._of_shapes(interfaces)
         for use in self._uses_of(owners):
             if taken_for := self._library_type_at(use):
                 yield f"{name} may be a method of {taken_for}, which its type is used as"
@@ -309,6 +319,10 @@ class _Reasons:
             yield f"a value with {name} is given to {self._at(found)}, which may need that method"
         if not self._is_read and (bases := library_bases(r, owners, name)):
             yield f"{name} may stand in for a method of {_listed(bases)}"
+
+    def _of_shapes(self, shapes: list[Decl]) -> Iterator[str]:
+        if path := library_value_used_as(self._query, shapes):
+            yield f"a library's value in {printable(path)} has to have {self._name} by that name"
 
     def _library_type_at(self, use: Use) -> str:
         """The library's type that a value is declared or returned as, where it is made."""

@@ -20,12 +20,37 @@ def _call(w: TypedWalker, node: Node) -> int:
     function, arguments = node.children[0], parts(node.children[-1])
     if function.type == "identifier" and w.text(function) in ("make", "new") and arguments:
         return _allocation(w, arguments)
-    if function.type == "selector_expression":
-        callee = _selector(w, function, Role.CALL)
-    else:
-        callee = w.name(function, Role.CALL) if function.type == "identifier" else w.visit(function)
+    if function.type == "index_expression":
+        callee, index = _callee(w, function.children[0]), w.field(function, "index")
+        is_named = index != NONE and isinstance(w.exprs[index], Name | Member)
+        return _bracketed_call(w, callee, [w.add(Typed(index))] if is_named else [], arguments)
+    callee = _callee(w, function)
     type_args = [w.visit(arg) for arg in parts(node.child_by_field_name("type_arguments"))]
     return w.call(callee, map(Given, arguments), type_args)
+
+
+def _callee(w: TypedWalker, node: Node) -> int:
+    if node.type == "selector_expression":
+        return _selector(w, node, Role.CALL)
+    if node.type == "qualified_type":
+        return w.member(w.name(node.children[0]), node.children[-1], Role.CALL)
+    is_name = node.type in ("identifier", "type_identifier")
+    return w.name(node, Role.CALL) if is_name else w.visit(node)
+
+
+def _conversion(w: TypedWalker, node: Node) -> int:
+    """The grammar takes every `f[x](a)` with one argument for a conversion."""
+    target, *operands = parts(node)
+    if target.type != "generic_type":
+        return _first(w, node)
+    callee = _callee(w, target.children[0])
+    return _bracketed_call(w, callee, [w.visit(a) for a in parts(target.children[-1])], operands)
+
+
+def _bracketed_call(w: TypedWalker, head: int, type_args: list[int], arguments: list[Node]) -> int:
+    """In `f[x](a)`, only what `f` is can say whether `x` is an index or a type argument."""
+    is_container, item = w.add(Member(head, "_item")), w.add(Project(head, "item"))
+    return w.call(w.add(Either(is_container, item, head)), map(Given, arguments), type_args)
 
 
 def _allocation(w: TypedWalker, arguments: list[Node]) -> int:
@@ -41,11 +66,12 @@ def _allocation(w: TypedWalker, arguments: list[Node]) -> int:
 
 def _composite(w: TypedWalker, node: Node) -> int:
     made = w.field(node, "type")
-    _elements(w, node.children[-1], made)
+    is_imported = node.children[0].type == "qualified_type"
+    _elements(w, node.children[-1], made, is_imported)
     return made
 
 
-def _elements(w: TypedWalker, body: Node, made: int) -> None:
+def _elements(w: TypedWalker, body: Node, made: int, is_imported: bool = False) -> None:
     element = w.add(Project(made, "element"))
     for entry in parts(body):
         key, value = (
@@ -53,7 +79,10 @@ def _elements(w: TypedWalker, body: Node, made: int) -> None:
             if entry.type == "keyed_element"
             else (None, entry)
         )
-        if (name := first_part(key)) is not None and name.type == "identifier":
+        name = first_part(key)
+        if name is not None and is_imported and w.text(name)[:1].islower():
+            w.visit(name)  # Another package's fields can be set only if exported.
+        elif name is not None and name.type == "identifier":
             # In a map or a slice, a key is a value; only the type can say which this is.
             text = w.text(name)
             is_container, variable = (
@@ -103,9 +132,8 @@ HANDLERS: dict[str, Callable[[TypedWalker, Node], int]] = {
     "index_expression": _index,
     "unary_expression": _unary,
     "binary_expression": _binary,
-    **dict.fromkeys(
-        ("slice_expression", "type_conversion_expression", "type_instantiation_expression"), _first
-    ),
+    "type_conversion_expression": _conversion,
+    **dict.fromkeys(("slice_expression", "type_instantiation_expression"), _first),
     **dict.fromkeys(("parenthesized_expression", "type_assertion_expression"), walker.last_part),
     **dict.fromkeys(
         ("int_literal", "float_literal", "rune_literal", "iota"), walker.literal("int")

@@ -25,7 +25,9 @@ _RECEIVER = re.compile(rb"([\w$]+)(?:\([^()]*\))?[?!&]?\s*(?:\.|->|::)\s*\Z")
 
 def doubt_of(query: Query, sought: Sought, unit: Unit, site: Site) -> str:
     """The reason to doubt a site that the resolver takes for a library's; empty if it is one."""
-    if unit.language.semantics.static_types or site.role in (Role.DECLARE, Role.KEY, Role.IMPORT):
+    if site.role == Role.KEY:
+        return reasons.LIBRARY_KEY if _may_be_a_value(query, sought, unit, site) else ""
+    if unit.language.semantics.static_types or site.role in (Role.DECLARE, Role.IMPORT):
         return ""
     resolved, use = query.resolver.site(unit, site), unit.exprs[site.node]
     if resolved.hits or resolved.open:
@@ -38,6 +40,14 @@ def doubt_of(query: Query, sought: Sought, unit: Unit, site: Site) -> str:
         return reasons.NOT_IMPORTED if is_global and is_telling else ""
     is_doubted = isinstance(use, Member) and _may_be_ours(query, sought, unit, site, use)
     return reasons.LIBRARY_VALUE if is_doubted else ""
+
+
+def _may_be_a_value(query: Query, sought: Sought, unit: Unit, site: Site) -> bool:
+    """In Go's `lib.T{Name: 1}`, the key is a field if `T` is a struct, and ours if it is a map."""
+    key, r = unit.exprs[site.node], query.resolver
+    if not isinstance(key, Either) or sought.decl.binding.kind not in ("constant", "variable"):
+        return False
+    return not r.site(unit, site).hits and sought.decl in r.resolve(unit, key.then).decls
 
 
 def _may_be_ours(query: Query, sought: Sought, unit: Unit, site: Site, use: Member) -> bool:

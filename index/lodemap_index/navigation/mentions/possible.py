@@ -133,7 +133,7 @@ def _nearby(query: Query, sought: Sought) -> Iterator[PossibleUse]:
     for decl in sought.family:
         path, span = decl.unit.path, _extent(query, decl)
         extents[path].append(span)
-        if _READS_LOCALS.search(query.snapshot.source(path).data, *span):
+        if _tells_its_name(decl) or _READS_LOCALS.search(query.snapshot.source(path).data, *span):
             handed_over[path].append(span)
     for path, span in _where_handed_over(query, sought.family):
         handed_over[path].append(span)
@@ -144,6 +144,12 @@ def _nearby(query: Query, sought: Sought) -> Iterator[PossibleUse]:
             for each in file.unexplained(spelling, within):
                 if each.why != reasons.STRING or with_strings.around(each.start):
                     yield each
+
+
+def _tells_its_name(decl: Decl) -> bool:
+    """A class is registered or printed by its own name, and a test may expect a function's too."""
+    kind = decl.binding.kind
+    return kind == "class" or (kind == "function" and is_test_file(decl.unit.path))
 
 
 def _extent(query: Query, decl: Decl) -> Span:

@@ -4,6 +4,7 @@ from typing import Final
 
 RECEIVER: Final = "receiver unknown"
 LIBRARY_VALUE: Final = "on a library's value"
+LIBRARY_KEY: Final = "as a key of a library's type"
 IMPORT: Final = "through an import that could not be followed"
 NOT_IMPORTED: Final = "with no import"
 TEMPLATE: Final = "in a template"
