@@ -48,7 +48,10 @@ def _are_keywords(family: Collection[Decl]) -> bool:
 
 
 def _parameters(query: Query, family: Collection[Decl], name: str) -> dict[Word, str]:
-    """A keyword that is meant for one function may reach another that stands in for it."""
+    """A keyword that is meant for one function may reach another that stands in for it.
+
+    Type checkers insist on the same names even where no call uses them.
+    """
     r, language = query.resolver, next(iter(family)).unit.language
     params, keywords = [], []
     for unit in map(query.unit, query.each(query.mentioning(name, language))):
@@ -62,7 +65,7 @@ def _parameters(query: Query, family: Collection[Decl], name: str) -> dict[Word,
     functions = functions_taking(family)
     shapes, titles = _Shapes(query, functions), {each.binding.name for each in functions}
     found = {}
-    for param in params if keywords else ():
+    for param in params:
         function, word = param.owner, Word(param.unit.path, param.binding.at, param.binding.end)
         is_double = function is not None and _is_test_double(function)
         words = query.snapshot.entries[word.path].vocabulary

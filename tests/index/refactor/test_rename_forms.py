@@ -192,6 +192,7 @@ LISTED = [
     ("a.py:1:7", "a.py:3", "another declaration", {"a.py": "def f(size): ...\ndef g(size): ...\nfor h in (f, g): h(size=1)\n"}),
     ("a.py#SIZE", "c.py:2", "another declaration", {"a.py": "SIZE = 1\n", "b.py": "SIZE = 2\n", "c.py": "import a, b\nfor m in (a, b): m.SIZE\n"}),
     ("a.py:5:14", "a.py:3", "may stand in", {"a.py": "from typing import Protocol\nclass P(Protocol):\n  def run(s, size): ...\nclass I:\n  def run(s, size): ...\ndef f(p: P): p.run(size=1)\n"}),
+    ("a.py:3:19", "a.py:5", "may stand in", {"a.py": "from typing import Protocol\nclass P(Protocol):\n  def __call__(s, size): ...\nclass I:\n  def __call__(s, size): ...\n"}),
     ("a.py:1:10", "test_a.py:2", "may stand in", {"a.py": "def send(size): ...\nsend(size=1)\n", "test_a.py": "import a\na.send = lambda size: 1\n"}),
     ("test_a.py:2:10", "a.py:2", "a test's stand-in", {"a.py": "import lib\nlib.send(size=1)\n", "test_a.py": "import lib\ndef fake(size): ...\nlib.send = fake\n"}),
     ("Book.title", "a.py:4", "keyword", {"a.py": "import orm\nclass Book(orm.Model):\n  title = orm.Text()\norm.query().where(title=1)\n"}),

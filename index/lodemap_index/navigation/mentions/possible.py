@@ -133,7 +133,9 @@ def _nearby(query: Query, sought: Sought) -> Iterator[PossibleUse]:
     for decl in sought.family:
         path, span = decl.unit.path, _extent(query, decl)
         extents[path].append(span)
-        if _tells_its_name(decl) or _READS_LOCALS.search(query.snapshot.source(path).data, *span):
+        if _tells_its_name(decl):
+            handed_over[path].append((0, query.snapshot.entries[path].size))
+        elif _READS_LOCALS.search(query.snapshot.source(path).data, *span):
             handed_over[path].append(span)
     for path, span in _where_handed_over(query, sought.family):
         handed_over[path].append(span)
