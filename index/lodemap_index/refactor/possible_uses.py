@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from lodemap_index.db.query import Query
 from lodemap_index.model.exprs import NONE
-from lodemap_index.refactor.splices import line_at
 from lodemap_index.resolve.relatives import Relatives
 from lodemap_index.resolve.values import Decl
 
 _JOINTS = re.compile(r"(?<=[^_]_)(?=[^_])|(?<=[^_])(?=_[^_])|(?<=[a-z])(?=[A-Z])")
 _LOOKUP = re.compile(rb"attr\b|\w\[|\)\[|Method|Field|\bsend\b")
+_NEAR = 160
+"""How many bytes may lie between a single word and the lookup that takes it for part of a name."""
 
 
 class Word(NamedTuple):
@@ -44,7 +45,8 @@ def built_names(query: Query, family: Collection[Decl], name: str) -> dict[Word,
             for path in query.mentioning(part, named[0].unit.language):
                 text = query.snapshot.source(path).data
                 for match in spelled.finditer(text):
-                    if "_" in part or _LOOKUP.search(line_at(text, match.start())):
+                    near = max(0, match.start() - _NEAR), match.end() + _NEAR
+                    if "_" in part or _JOINTS.search(part) or _LOOKUP.search(text, *near):
                         found[Word(path, *match.span(1))] = "may be part of the name"
     return found
 

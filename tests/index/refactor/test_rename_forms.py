@@ -204,6 +204,8 @@ LISTED = [
     ("a.py:1:7", "a.py:2", "as a key", {"a.py": "def f(size): ...\ndef g(data): f(**data)\n"}),
     ("A.size", "a.py:3", "as a key", {"a.py": "class A:\n  size: int\ndef g(data): A(**data)\n"}),
     ("A.visit_name", "a.py:3", "part of the name", {"a.py": "class A:\n  def visit_name(s): ...\n  def run(s, kind): getattr(s, f'visit_{kind}')\n"}),
+    ("BookForm", "a.py:4", "part of the name", {"a.py": "class BookForm: ...\ndef f(m, kind):\n  return getattr(\n    m, kind + 'Form'\n  )\n"}),
+    ("BookEditForm", "a.py:2", "part of the name", {"a.py": "class BookEditForm: ...\ndef f(kind): return kind + 'EditForm'\n"}),
     ("A.onOpen", "a.js:2", "part of the name", {"a.js": "class A { onOpen() {}\nrun(e) { this['on' + e]() } }\n"}),
     ("A.Total", "a_test.go:2", "made of the name", {"a.go": "package a\ntype A int\nfunc (A) Total() {}\n", "a_test.go": "package a\nfunc ExampleA_Total_empty() {}\n"}),
     ("A.__key", "a.py:3", "made of the name", {"a.py": "class A:\n  __key = 1\nA()._A__key\n"}),
