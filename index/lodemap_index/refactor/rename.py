@@ -98,6 +98,8 @@ def renameable(query: Query, target: str) -> RenameSubject:
     own = Word(first.unit.path, first.binding.at, first.binding.end)
     if is_constructor(first) or _spelling(query, own, rules).startswith("~"):
         raise Refusal(f"{quoted(target)} is named by the language; rename its class instead")
+    if _embeds_a_librarys_type(query, first):
+        raise Refusal(f"{quoted(target)} is named after a library's type, which keeps its name")
     declared = _spelling(query, own, rules)
     name = _spelling(query, word or own, rules)
     if not rules.name.fullmatch(name) or (name in rules.reserved and not first.is_member):
@@ -154,6 +156,15 @@ def _variable_at(query: Query, word: Word | None) -> list[list[Decl]]:
     declared = [Decl(unit, s.node) for s in sites if unit and s.role == Role.DECLARE]
     kinds = ("variable", "parameter") if sites[1:] else ()
     return [[decl] for decl in declared if decl.binding.kind in kinds]
+
+
+def _embeds_a_librarys_type(query: Query, decl: Decl) -> bool:
+    """In Go's `struct{ sync.Mutex }`, one word names both the field and its type."""
+    unit = decl.unit
+    if not unit.language.structural or decl.binding.kind != "field":
+        return False
+    types = [site for site in unit.facts.sites_at(decl.binding.at) if site.role != Role.DECLARE]
+    return any(not query.resolver.site(unit, site).decls for site in types)
 
 
 def _spelling(query: Query, word: Word, rules: EditRules) -> str:

@@ -189,6 +189,8 @@ def test_what_resolution_cannot_see(bench, name, text, target, why):
         ({"a.py": "def f(x): x.y\n"}, "a.py:1:13", "g", "could not be resolved"),
         ({"a.py": "", "b.py": "import a\n"}, "b.py:1:8", "g", "is a file"),
         ({"a.py": "class A:\n  def __init__(s): ...\n"}, "__init__", "g", "named by the language"),
+        ({"a.go": 'package a\nimport "sync"\ntype A struct{ *sync.Mutex }\n'}, "A.Mutex", "G", "a library's type"),
+        ({"a.go": "package a\ntype A struct{ error }\nvar e = A{}.error\n"}, "a.go:3:13", "g", "a library's type"),
         ({"a.py": "def f(): ...\n", "b.py": b"# caf\xe9\nfrom a import f\n"}, "f", "ж", "cannot hold"),
     ],
 )  # fmt: skip
