@@ -102,6 +102,7 @@ def test_a_path_wins_over_a_name_unless_it_is_forced(shop):
     ids=lambda value: value[:20],
 )
 def test_a_bad_target_names_its_cause(shop, target, cause):
+    shop.ask("definition", target="fetch")  # Suggestions wait only a moment for a file's parse.
     assert cause in shop.refusal("definition", target=target)
 
 
