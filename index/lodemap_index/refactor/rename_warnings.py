@@ -180,6 +180,8 @@ class _Reasons:
         owners = self._owners(methods)
         if not any(map(is_constructor, methods)) and (bases := self._overridden(methods, owners)):
             yield f"{_listed(bases)} may call {function} with the keyword {name}"
+        if methods and function == self._language.call_member:
+            yield f"an instance may stand in for a function whose callers pass {name} by keyword"
         passed = owners if any(map(is_constructor, methods)) else functions
         paths = [use.path for use in self._uses_of(passed) if use.role == Role.READ]
         if found := self._calls.given(functions if passed is functions else (), paths):
