@@ -290,6 +290,9 @@ class _Reasons:
             yield f"nothing here reads the key {name}, so it may be read by a computed name"
         if not self._is_read and any(map(self._is_method, self._members)):
             yield f"no code is certain to call {name}, so a library may find it by that name"
+        is_setting = name.isupper() and any(owner.binding.kind == "class" for owner in owners)
+        if is_setting and not self._is_read:
+            yield f"no code is certain to read {name}, so a library may find it by that name"
 
     def _files_with(self, owners: list[Decl]) -> list[str]:
         """Those that are likely to hold values of some types."""

@@ -252,6 +252,7 @@ WARNED = [
     ("Env", "may add to a library's type", {"a.d.ts": "declare namespace NodeJS { interface Env {} }\n"}),
     ("a.ts:2:34", "may add to a library's type", {"a.ts": "import 'lib'\ndeclare module 'lib' { interface Options {} }\n"}),
     ("a.py:2:19", "may stand in for a function", {"a.py": "class A:\n  def __call__(s, environ): ...\n"}),
+    ("A.TESTING", "no code is certain to read TESTING", {"a.py": "class A:\n  TESTING = True\n"}),
     ("Later.catch", "may use catch", {"a.ts": "export interface Later { catch(): void }\n"}),
     ("P.children", "may use children", {"a.tsx": "interface P { children: string }\n"}),
     ("Book", "models.Model may name a table", {"a.py": "from django.db import models\nclass Book(models.Model): ...\n"}),
