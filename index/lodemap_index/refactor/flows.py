@@ -6,7 +6,7 @@ from functools import partial
 from lodemap_index.db.query import Query
 from lodemap_index.model.exprs import NONE, Call
 from lodemap_index.navigation.references import alike, uses_of
-from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.ancestry import derives
 from lodemap_index.resolve.calls import expected
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.values import (
@@ -43,7 +43,7 @@ def library_value_used_as(query: Query, shapes: Collection[Decl]) -> str:
             given = r.value(unit, value)
             if any(v is EXTERNAL or isinstance(v, LibraryValue | LibraryContainer) for v in given):
                 types = [v.decl for v in wanted() if isinstance(v, Instance)]
-                if any(shape in ancestry(r, each).classes for each in types for shape in shapes):
+                if any(derives(r, each, shape) for each in types for shape in shapes):
                     return unit.path
     return ""
 

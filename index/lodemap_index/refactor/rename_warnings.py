@@ -142,7 +142,7 @@ class _Reasons:
         if key and unit.scopes[MODULE_SCOPE].merge_key == key:
             return True
         augmented = [self._r.site(unit, s) for s in unit.facts.sites_at(at) if s.role == Role.READ]
-        if any(each.is_ours for found in augmented for each in found.decls):
+        if any(found.decls for found in augmented):
             return False
         text = self._query.snapshot.source(unit.path).data
         if not _AMBIENT.search(text, 0, at):
@@ -309,12 +309,10 @@ class _Reasons:
             return
         interfaces = [owner for owner in owners if owner.binding.kind == "interface"]
         # Where only a test's fake implements it, the real thing is someone else's.
-        has_fakes = any(not is_test_file(each.unit.path) for each in interfaces)
-        is_ours = any(
-            owner not in interfaces and not (has_fakes and is_test_file(owner.unit.path))
-            for owner in owners
-        )
-        if not is_ours or any(ancestry(r, i).external for i in interfaces):
+        implementers = [owner for owner in owners if owner not in interfaces]
+        if any(not is_test_file(each.unit.path) for each in interfaces):
+            implementers = [each for each in implementers if not is_test_file(each.unit.path)]
+        if not implementers or any(ancestry(r, i).external for i in interfaces):
             yield f"a library's type may implement {name}, and would keep the old name"
         yield from self._of_shapes(interfaces)
         for use in self._uses_of(owners):

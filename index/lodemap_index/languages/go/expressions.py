@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from lodemap_index.languages.go import types
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.typed import Given, TypedWalker
 from lodemap_index.lowering.walker import first_part, has_token, parts
@@ -32,10 +33,7 @@ def _call(w: TypedWalker, node: Node) -> int:
 def _callee(w: TypedWalker, node: Node) -> int:
     if node.type == "selector_expression":
         return _selector(w, node, Role.CALL)
-    if node.type == "qualified_type":
-        return w.member(w.name(node.children[0]), node.children[-1], Role.CALL)
-    is_name = node.type in ("identifier", "type_identifier")
-    return w.name(node, Role.CALL) if is_name else w.visit(node)
+    return w.name(node, Role.CALL) if node.type == "identifier" else w.visit(node)
 
 
 def _conversion(w: TypedWalker, node: Node) -> int:
@@ -43,7 +41,7 @@ def _conversion(w: TypedWalker, node: Node) -> int:
     target, *operands = parts(node)
     if target.type != "generic_type":
         return _first(w, node)
-    callee = _callee(w, target.children[0])
+    callee = types.reference(w, target.children[0], Role.CALL)
     return _bracketed_call(w, callee, [w.visit(a) for a in parts(target.children[-1])], operands)
 
 

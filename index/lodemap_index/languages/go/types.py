@@ -9,6 +9,7 @@ from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.lowering.walker import parts
 from lodemap_index.model.declarations import Flag, Scope
 from lodemap_index.model.exprs import NONE, Builtin, Declared, Items
+from lodemap_index.model.facts import Role
 
 _WRAPPERS = ("pointer_type", "parenthesized_type", "qualified_type", "type_elem")
 _SPELLINGS = {"interface{}": "any", "uint8": "byte", "int32": "rune"}
@@ -21,16 +22,16 @@ def head(node: Node) -> Node:
     return node
 
 
-def _reference(w: TypedWalker, node: Node) -> int:
+def reference(w: TypedWalker, node: Node, role: int = Role.READ) -> int:
     if node.type == "qualified_type":
-        return w.member(w.name(node.children[0]), node.children[-1])
-    return w.name(node)
+        return w.member(w.name(node.children[0]), node.children[-1], role)
+    return w.name(node, role)
 
 
 def _named(w: TypedWalker, node: Node) -> int:
     if node.type != "generic_type":
-        return NONE if w.text(node) == "any" else w.typed(_reference(w, node))
-    return w.typed(_reference(w, node.children[0]), [w.visit(a) for a in parts(node.children[-1])])
+        return NONE if w.text(node) == "any" else w.typed(reference(w, node))
+    return w.typed(reference(w, node.children[0]), [w.visit(a) for a in parts(node.children[-1])])
 
 
 def _sequence(w: TypedWalker, node: Node) -> int:
