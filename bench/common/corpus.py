@@ -1,10 +1,12 @@
 """Fetch a pinned source package into a local cache.
 
 python -m bench.common.corpus pypi:flask==3.1.0 npm:rxjs@7.8.1 deb:NAME=VERSION
+python -m bench.common.corpus go:MODULE@vVERSION crate:NAME@VERSION maven:GROUP:ARTIFACT:VERSION
 """
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
@@ -15,6 +17,15 @@ import tempfile
 import zipfile
 from importlib.util import find_spec
 from pathlib import Path
+
+from bench.common import maven
+
+_PINNED = r"[\w@][\w./+-]*(==|=|@)\d[\w.:~+-]*"
+FORMS = dict.fromkeys(("pypi", "sdist", "npm", "deb"), _PINNED) | {
+    "go": r"\w[\w./~-]*@v\d[\w.+-]*",
+    "crate": r"\w[\w-]*@\d+\.\d+\.\d[\w.+-]*",
+    "maven": r"\w[\w.-]*:[\w.-]+:\d[\w.-]*",
+}
 
 
 def cache_dir() -> Path:
@@ -29,21 +40,22 @@ def fetch(spec: str) -> Path:
 
     `pypi:` takes a wheel where there is one, so nothing is built. `sdist:` takes the
     source distribution (tests, vendored C), for which pip prepares the metadata.
+    `maven:` takes the pom and the sources jar, laid out as `src/main/java`.
     """
     if os.path.isdir(spec):  # Code that no registry has, such as a clone.
         return Path(spec).resolve()
     kind, _, package = spec.partition(":")
-    command = _download_command(kind, package)
+    if kind not in FORMS or not re.fullmatch(FORMS[kind], package):
+        raise ValueError(
+            f"bad spec {spec}; use pypi:NAME==V, sdist:NAME==V, npm:NAME@V, deb:NAME=V,"
+            " go:MODULE@vV, crate:NAME@V or maven:GROUP:ARTIFACT:V"
+        )
     target = cache_dir() / re.sub(r"[^A-Za-z0-9.]+", "-", spec)
     if target.is_dir():
         return target
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fetch-") as scratch:
-        done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise RuntimeError(f"cannot download {spec}:\n{done.stderr.strip()}")
-        (archive,) = Path(scratch).iterdir()
-        tree = _unpack(archive, Path(scratch, "tree"))
+        tree = _download(kind, package, Path(scratch))
         try:
             tree.rename(target)
         except OSError:
@@ -69,22 +81,45 @@ def copy_root(spec: str, root: str, destination: Path) -> Path:
     return destination.resolve()
 
 
-def _download_command(kind: str, package: str) -> list[str]:
+def _download(kind: str, package: str, scratch: Path) -> Path:
+    """Download a package with its registry's own client, and return its top folder."""
+
+    def run(*command: str) -> str:
+        done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
+        if done.returncode:
+            reason = done.stderr.strip() or done.stdout.strip()
+            raise RuntimeError(f"cannot download {kind}:{package}:\n{reason}")
+        return done.stdout
+
+    tree = scratch / "tree"
     pip = [sys.executable, "-m", "pip"] if find_spec("pip") else ["pip"]
     pip += ["download", "--quiet", "--no-deps"]
-    if re.fullmatch(r"[\w@][\w./+-]*(==|=|@)\d[\w.:~+-]*", package):
-        match kind:
-            case "pypi":
-                return [*pip, "--prefer-binary", package]
-            case "sdist":
-                return [*pip, "--no-binary", package.partition("==")[0], package]
-            case "npm":
-                return ["npm", "pack", "--ignore-scripts", package]
-            case "deb":
-                return ["apt-get", "download", package]
-    raise ValueError(
-        f"bad spec {kind}:{package}; use pypi:NAME==V, sdist:NAME==V, npm:NAME@V or deb:NAME=V"
-    )
+    match kind:
+        case "pypi":
+            run(*pip, "--prefer-binary", package)
+        case "sdist":
+            run(*pip, "--no-binary", package.partition("==")[0], package)
+        case "npm":
+            run("npm", "pack", "--ignore-scripts", package)
+        case "deb":
+            run("apt-get", "download", package)
+        case "go":  # From the zip, since the module cache's own copy is read-only.
+            _unpack(Path(json.loads(run("go", "mod", "download", "-json", package))["Zip"]), tree)
+            return tree / package
+        case "crate":  # `cargo info` leaves the archive in cargo's cache.
+            run("cargo", "info", "--registry", "crates-io", package)
+            home = Path(os.environ.get("CARGO_HOME") or "~/.cargo").expanduser()
+            name = package.replace("@", "-")
+            return _unpack(next(home.glob(f"registry/cache/*/{name}.crate")), tree)
+        case "maven":
+            for part in "pom", "jar:sources":
+                options = f"-Dartifact={package}:{part}", f"-DoutputDirectory={scratch}"
+                maven.dependency("copy", scratch, *options)
+            _unpack(next(scratch.glob("*.jar")), tree / "src/main/java")
+            next(scratch.glob("*.pom")).rename(tree / "pom.xml")
+            return tree
+    (archive,) = scratch.iterdir()
+    return _unpack(archive, tree)
 
 
 def _unpack(archive: Path, tree: Path) -> Path:
@@ -92,7 +127,7 @@ def _unpack(archive: Path, tree: Path) -> Path:
     if archive.suffix == ".deb":
         subprocess.run(["dpkg-deb", "-x", archive, tree], check=True)
         return tree
-    if archive.suffix in (".whl", ".zip"):
+    if archive.suffix in (".whl", ".zip", ".jar"):
         with zipfile.ZipFile(archive) as zipped:
             zipped.extractall(tree)
     else:

@@ -2,6 +2,8 @@
 
 A method's references are the sites that javac binds to it. Sites bound to a method that it
 overrides, or that overrides it, are given along with the declarations: editors differ there.
+
+Given a classpath as its argument, it follows names into the sources jars and the JDK's src.zip.
 """
 
 from __future__ import annotations
@@ -9,11 +11,13 @@ from __future__ import annotations
 import json
 import subprocess
 import sys
+import tempfile
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 from bench.common.lsp_client import Site, frame, read_message
+from bench.navigation.oracles.java_sources import Sources
 
 KINDS = {"CLASS": 5, "METHOD": 6, "FIELD": 8, "CONSTRUCTOR": 9, "ENUM": 10, "INTERFACE": 11}
 KINDS |= {"ANNOTATION_TYPE": 11, "ENUM_CONSTANT": 22, "RECORD": 23}
@@ -23,7 +27,7 @@ OUTSIDE = Site("file:///jdk", 0, 0)  # Stands for any declaration that has no so
 class Index:
     """Declarations and uses, keyed by the numbers that JavacIndex gives to symbols."""
 
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: list[str], sources: Sources | None = None) -> None:
         self.declared: dict[int, list[Site]] = defaultdict(list)
         self.uses: dict[int, list[Site]] = defaultdict(list)
         self.related: dict[int, list[int]] = defaultdict(list)
@@ -33,6 +37,10 @@ class Index:
             if record == "overrides":
                 self.related[symbol].append(rest[0])
                 self.related[rest[0]].append(symbol)
+                continue
+            if record == "outside":
+                if sources and (found := sources.find(*rest)):
+                    self.declared[symbol].append(found)
                 continue
             site = Site(Path(rest[0]).resolve().as_uri(), rest[1], rest[2])
             self.at[site].append(symbol)
@@ -88,4 +96,6 @@ def serve(index: Index) -> None:
 
 if __name__ == "__main__":
     indexer = Path(__file__).with_name("JavacIndex.java")
-    serve(Index(["java", "-XX:TieredStopAtLevel=1", str(indexer)]))
+    command = ["java", "-XX:TieredStopAtLevel=1", str(indexer), *sys.argv[1:]]
+    with tempfile.TemporaryDirectory() as scratch:
+        serve(Index(command, Sources(sys.argv[1], Path(scratch)) if sys.argv[1:] else None))

@@ -1,9 +1,12 @@
 """Start a language's oracle, offline, in the current folder.
 
-    python bench/navigation/oracles/oracle.py LANGUAGE
+    python bench/navigation/oracles/oracle.py LANGUAGE [--installed]
 
 Oracles need build files that a server under test is never given. This writes them into
 the current folder, so run it only through make_gold or score_libraries, which use a copy.
+
+`--installed` is for score_apps, whose applications have their own build files and dependencies.
+It writes nothing in the folder.
 """
 
 from __future__ import annotations
@@ -21,6 +24,8 @@ from typing import Any
 CHECKOUT = str(Path(__file__).resolve().parents[3])
 sys.path.append(CHECKOUT)
 
+from bench.common import maven  # noqa: E402
+from bench.common.corpus import cache_dir  # noqa: E402
 from bench.common.lsp_client import frame, read_message  # noqa: E402
 
 Launch = tuple[list[str], dict[str, Any]]  # The command and its initialization options.
@@ -32,17 +37,31 @@ def python() -> Launch:
     return ["pyright-langserver", "--stdio"], {}
 
 
+def installed_python() -> Launch:
+    """Pyright asks the first interpreter on PATH where its packages are."""
+    os.environ["PATH"] = f"{Path('.venv/bin').absolute()}{os.pathsep}{os.environ['PATH']}"
+    return ["pyright-langserver", "--stdio"], {}
+
+
 def typescript() -> Launch:
     options = {"strict": True, "target": "esnext", "moduleResolution": "node", "types": []}
     Path("tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
+    return installed_typescript()
+
+
+def installed_typescript() -> Launch:
     settings = {"disableAutomaticTypingAcquisition": True, "tsserver": {"useSyntaxServer": "never"}}
     return ["typescript-language-server", "--stdio"], settings
 
 
 def go() -> Launch:
-    os.environ.update(GOPROXY="off", GOTELEMETRY="off", GOTOOLCHAIN="local", GOSUMDB="off")
     module = re.findall(r"^module .*", Path("go.mod").read_text(), re.MULTILINE)[0]
     Path("go.mod").write_text(f"{module}\n\ngo 1.21\n")
+    return installed_go()
+
+
+def installed_go() -> Launch:
+    os.environ.update(GOPROXY="off", GOTELEMETRY="off", GOTOOLCHAIN="local", GOSUMDB="off")
     return ["gopls"], {"diagnosticsTrigger": "Save", "staticcheck": False}
 
 
@@ -102,13 +121,24 @@ def rust() -> Launch:
     return ["rust-analyzer"], {"checkOnSave": False, "procMacro": {"enable": False}}
 
 
-def _our_server(module: str) -> Launch:
+def installed_rust() -> Launch:
+    """Build scripts and procedural macros are run, as they are in an editor."""
+    os.environ.update(CARGO_NET_OFFLINE="true", RUSTUP_AUTO_INSTALL="0")
+    os.environ["CARGO_TARGET_DIR"] = str(cache_dir() / "cargo-target")
+    return ["rust-analyzer"], {"checkOnSave": False, "cachePriming": {"enable": False}}
+
+
+def _our_server(module: str, *arguments: str) -> Launch:
     os.environ["PYTHONPATH"] = CHECKOUT
-    return [sys.executable, "-P", "-m", f"bench.navigation.oracles.{module}"], {}
+    return [sys.executable, "-P", "-m", f"bench.navigation.oracles.{module}", *arguments], {}
 
 
 def java() -> Launch:
     return _our_server("javac_server")
+
+
+def installed_java() -> Launch:
+    return _our_server("javac_server", maven.classpath(Path.cwd()))
 
 
 def csharp() -> Launch:
@@ -117,6 +147,10 @@ def csharp() -> Launch:
 
 def main() -> None:
     oracles = {f.__name__: f for f in (python, typescript, go, c, cpp, rust, java, csharp)}
+    if sys.argv[2:] == ["--installed"]:
+        ready = installed_python, installed_typescript, installed_go, installed_rust, installed_java
+        oracles = {f.__name__.removeprefix("installed_"): f for f in ready}
+        del sys.argv[2]
     if len(sys.argv) != 2 or sys.argv[1] not in oracles:
         sys.exit(__doc__)
     initialize = read_message(sys.stdin.buffer)
