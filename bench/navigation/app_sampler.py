@@ -8,7 +8,7 @@ from typing import Any
 
 from bench.common.lsp_client import Site
 from bench.navigation import make_gold
-from bench.navigation.library_sites import module_of, word_at
+from bench.navigation.library_sites import declaration_files, module_of, word_at
 
 SITES, MOST_LOCALS, MOST_PER_TARGET = 400, 40, 6
 QUOTAS = {"method": 25, "field": 35, "other": 20}
@@ -45,7 +45,9 @@ class Sampler(make_gold.Sampler):
             found = module_of(self.client.language, target.path)
             if found and word_at(self.client.root, target) == word.text:
                 tag = "standard" if found[0] == "standard" else tag
-                modules.add(found[1])
+                stubs = declaration_files(self.client.root / target.path)
+                places = [found, *(module_of(self.client.language, str(stub)) for stub in stubs)]
+                modules.update(place[1] for place in places if place)
         return {"tag": tag, "accept": sorted(modules)} if modules else None
 
     def references(self) -> list[dict[str, Any]]:

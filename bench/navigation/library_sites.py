@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import json
+import os
 import re
+from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +31,23 @@ def module_of(language: str, path: str) -> tuple[str, str] | None:
         if found := re.fullmatch(pattern, path):
             return tag, stem(found[1])
     return None
+
+
+def declaration_files(source: Path) -> list[Path]:
+    """The `.d.ts` files built from a package's source, to which tsserver goes on by their maps."""
+    package = re.match(r".*/node_modules/(?:@[^/]+/)?[^/]+", source.as_posix())
+    return _declarations_by_source(Path(package[0])).get(source, []) if package else []
+
+
+@cache
+def _declarations_by_source(package: Path) -> dict[Path, list[Path]]:
+    built = defaultdict(list)
+    for path in package.rglob("*.d.*ts.map"):
+        mapping = json.loads(path.read_text())
+        for source in mapping["sources"]:
+            full = os.path.normpath(path.parent / (mapping.get("sourceRoot") or "") / source)
+            built[Path(full)].append(path.with_suffix(""))
+    return built
 
 
 def stem(path: str) -> str:
