@@ -24,6 +24,8 @@ def scratch_homes(folder):
         for name in list(os.environ):
             if name.startswith(("LODEMAP_", "GIT_", "XDG_", "CLAUDE_")) or name.endswith("_COLOR"):
                 patch.delenv(name)
+        for name in "VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT":
+            patch.delenv(name, raising=False)
         # Without bytecode, each process that a test starts would compile the SDKs again.
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("HOME", str(folder / "user"))

@@ -27,6 +27,10 @@ def is_settled(case, mark):
     return any(other.place == mark.place and other.kind != "maybe" for other in case.marks)
 
 
+def shown(path, root):
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+
 def places(entries):
     return sorted((entry["path"], entry["line"], entry["column"]) for entry in entries)
 
@@ -39,7 +43,7 @@ def test_editor_and_agent_agree_with_the_markers(case, clients, tmp_path):
 
     def by_editor(ask, path, line, column):
         found = ask(root / path, line - 1, column - 1)
-        return sorted((p.relative_to(root).as_posix(), row + 1, col + 1) for p, row, col in found)
+        return sorted((shown(p, root), row + 1, col + 1) for p, row, col in found)
 
     try:
         assert case.marks
@@ -61,10 +65,13 @@ def test_editor_and_agent_agree_with_the_markers(case, clients, tmp_path):
             else:
                 answer = agent.data("definition", **question)
                 expected = case.places("def", label) if mark.kind == "ref" else []
-                assert places(answer["definitions"]) == expected, mark
+                theirs = places(answer["definitions"]) if "library" in answer else []
+                assert places(answer["definitions"]) == (theirs or expected), mark
+                assert not (theirs and expected), mark
                 assert answer.get("external", False) == (mark.kind == "external"), mark
                 imports = places(answer.get("imports", []))
-                assert by_editor(editor.definition, *mark.place) == expected + imports, mark
+                found = by_editor(editor.definition, *mark.place)
+                assert found == (theirs or expected + imports), mark
                 if mark.kind == "maybe":
                     assert set(case.places("def", label)) <= set(places(answer["possible"])), mark
         assert len(processes.daemons(home)) == 1

@@ -129,6 +129,9 @@ def hover(answer: Hover, markdown: bool) -> types.Hover | None:
     if answer.declarations:
         signatures = dict.fromkeys(d.signature or f"{d.kind} {d.name}" for d in answer.declarations)
         parts.append(block("\n".join(signatures), answer.dialect))
+    origin = answer.library.title if answer.library else ""
+    if origin := origin or (answer.missing and f"{answer.missing} is not installed"):
+        parts.append(_escaped(origin) if markdown else origin)
     if answer.doc:
         parts.append(_as_text(answer.doc, block) if markdown else answer.doc)
     if answer.possible_uses:

@@ -23,6 +23,10 @@ class Folder:
             self._uris[path] = uris.from_path(os.path.join(self.spelling, path))
         return self._uris[path]
 
+    def has_shown(self, path: str) -> bool:
+        """Whether an answer has led to a file outside the folder, which is then a library's."""
+        return path.replace(os.sep, "/") in self._uris
+
 
 class OpenDocument(NamedTuple):
     folder: Folder
@@ -63,7 +67,8 @@ class Folders:
         if path is None:
             return []
         real = os.path.realpath(path)
-        self._adopt(real)
+        if not any(folder.has_shown(path) for folder in self.all):
+            self._adopt(real)
         holders = [
             f for f in self.all if real != f.client.root and roots.is_inside(f.client.root, real)
         ]
@@ -71,6 +76,15 @@ class Folders:
             OpenDocument(folder, real[len(folder.client.root) + 1 :].replace(os.sep, "/"))
             for folder in sorted(holders, key=lambda folder: -len(folder.client.root))
         ]
+
+    def readable(self, uri: str) -> OpenDocument | None:
+        """Also a file outside every folder, which the server reads only if it is a library's."""
+        if held := self.holding(uri):
+            return held[0]
+        path = uris.to_path(uri)
+        if path is None or not self.all:
+            return None
+        return OpenDocument(next((f for f in self.all if f.has_shown(path)), self.all[0]), path)
 
     def _adopt(self, path: str) -> None:
         """Open the workspace of a file that no folder's index would cover."""

@@ -30,7 +30,7 @@ _MOST_SYMBOLS = 100
 
 
 async def definition(ls: Editor, params: types.DefinitionParams) -> list[types.Location] | None:
-    if (document := ls.document(params.text_document.uri)) is None:
+    if (document := ls.folders.readable(params.text_document.uri)) is None:
         return None
     request = DefinitionRequest(
         target=convert.target(document, params.position), limit=_MOST_SYMBOLS
@@ -44,7 +44,7 @@ async def definition(ls: Editor, params: types.DefinitionParams) -> list[types.L
 
 
 async def references(ls: Editor, params: types.ReferenceParams) -> list[types.Location] | None:
-    if (document := ls.document(params.text_document.uri)) is None:
+    if (document := ls.folders.readable(params.text_document.uri)) is None:
         return None
     target = convert.target(document, params.position)
     request = ReferencesRequest(target=target, possible=ls.includes_possible, limit=_ALL)
@@ -64,7 +64,7 @@ async def references(ls: Editor, params: types.ReferenceParams) -> list[types.Lo
 async def implementation(
     ls: Editor, params: types.ImplementationParams
 ) -> list[types.Location] | None:
-    if (document := ls.document(params.text_document.uri)) is None:
+    if (document := ls.folders.readable(params.text_document.uri)) is None:
         return None
     answer = await ls.ask(
         document.folder, IMPLEMENTATION, At(target=convert.target(document, params.position))
@@ -75,7 +75,7 @@ async def implementation(
 async def type_definition(
     ls: Editor, params: types.TypeDefinitionParams
 ) -> list[types.Location] | None:
-    if (document := ls.document(params.text_document.uri)) is None:
+    if (document := ls.folders.readable(params.text_document.uri)) is None:
         return None
     answer = await ls.ask(
         document.folder, TYPES, TypesRequest(target=convert.target(document, params.position))
@@ -84,7 +84,7 @@ async def type_definition(
 
 
 async def hover(ls: Editor, params: types.HoverParams) -> types.Hover | None:
-    if (document := ls.document(params.text_document.uri)) is None:
+    if (document := ls.folders.readable(params.text_document.uri)) is None:
         return None
     answer = await ls.ask(
         document.folder, HOVER, At(target=convert.target(document, params.position))
@@ -98,7 +98,7 @@ async def hover(ls: Editor, params: types.HoverParams) -> types.Hover | None:
 async def highlight(
     ls: Editor, params: types.DocumentHighlightParams
 ) -> list[types.DocumentHighlight] | None:
-    if (document := ls.document(params.text_document.uri)) is None:
+    if (document := ls.folders.readable(params.text_document.uri)) is None:
         return None
     answer = await ls.ask(
         document.folder, HIGHLIGHT, At(target=convert.target(document, params.position))
@@ -120,7 +120,7 @@ async def highlight(
 async def document_symbols(
     ls: Editor, params: types.DocumentSymbolParams
 ) -> list[types.DocumentSymbol] | list[types.SymbolInformation] | None:
-    if (document := ls.document(params.text_document.uri)) is None:
+    if (document := ls.folders.readable(params.text_document.uri)) is None:
         return None
     if (answer := await ls.ask(document.folder, SYMBOLS, At(target=document.path))) is None:
         return None

@@ -20,5 +20,6 @@ from lodemap_index.navigation.unseen_callers import registered
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import namesakes
 from lodemap_index.resolve.implementations import implementations
-from lodemap_index.resolve.uses import Use, find_uses
+from lodemap_index.resolve.imported_names import imported_name
+from lodemap_index.resolve.uses import Use, Uses, find_uses
 from lodemap_index.resolve.values import Decl

@@ -22,5 +22,5 @@ from lodemap_index.model.declarations import (
 )
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
-from lodemap_index.model.locations import Declaration, Location, printable, shortened
+from lodemap_index.model.locations import Declaration, Location, Package, printable, shortened
 from lodemap_index.model.outline import Outline

@@ -53,11 +53,11 @@ class Analysis:
         self._resolvers: WeakSet[Resolver] = WeakSet()
         self._lock = threading.Lock()
 
-    def resolver(self, program: Program) -> Resolver:
+    def resolver(self, program: Program, of_libraries: Memo) -> Resolver:
         """For a new query. Queries that are running keep a heavy memo until they end."""
         with self._lock:
-            if self._memo.weight > _HEAVIEST_MEMO:
-                heavy, self._memo = self._memo, Memo()
+            if self._memo.weight > _HEAVIEST_MEMO or self._memo.lasting is not of_libraries:
+                heavy, self._memo = self._memo, Memo(of_libraries)
                 heavy.drop_decoded_pages()  # Its facts stay cached, with their pages uncounted.
             self._resolvers.add(resolver := Resolver(program, self._memo))
             return resolver

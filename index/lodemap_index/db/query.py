@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from importlib import import_module
 from itertools import filterfalse
@@ -12,13 +13,16 @@ from typing import TypeVar
 import msgspec
 
 from lodemap_base.errors import Cancelled, Outdated
+from lodemap_index.db.analysis import Analysis
 from lodemap_index.db.fact_store import Content, FactStore, key_of
 from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.db.word_index import WordIndex
 from lodemap_index.files.reading import Entry, describe
 from lodemap_index.files.text.source import Columns, Source
 from lodemap_index.files.text.words import needle
+from lodemap_index.languages.installed import Installed
 from lodemap_index.languages.registry import BY_DIALECT
-from lodemap_index.languages.spec import PRELUDE, Language, Modules
+from lodemap_index.languages.spec import PRELUDE, Language, Modules, is_library
 from lodemap_index.model.facts import IMPRINTS, Facts, blank
 from lodemap_index.model.outline import Outline
 from lodemap_index.resolve.resolver import Resolver
@@ -40,7 +44,7 @@ def prelude_of(language: Language) -> Content:
 
 
 def content_of(snapshot: Snapshot, path: str) -> Content:
-    entry = snapshot.entries[path]
+    entry = snapshot.entry(path)
     if (buffer := snapshot.buffers.get(path)) is not None:
         return Content(entry, lambda: buffer.data, lasting=False)
     source = partial(snapshot.texts.source, path, entry)  # A queued job must not hold the snapshot.
@@ -73,14 +77,25 @@ class Query:
 
     @cached_property
     def resolver(self) -> Resolver:
-        return self.snapshot.analysis.resolver(self)
+        return self.snapshot.analysis.resolver(self, self.snapshot.libraries.memo)
 
     def close(self) -> None:
         """Let go of the memo now: the resolver and the query refer to each other."""
         self.__dict__.pop("resolver", None)
 
+    def within(self, paths: Iterable[str]) -> "Query":
+        """A query of a snapshot that consists of some libraries' files, for searching them."""
+        snapshot, wanted = self.snapshot, sorted(paths)
+        entries = {path: entry for path in self.in_time(wanted) if (entry := snapshot.find(path))}
+        view = replace(
+            snapshot, entries=entries, buffers={}, word_index=WordIndex(), analysis=Analysis()
+        )
+        inner = Query(view, self._fact_store, self.deadline, self._cancelled, self.columns)
+        inner.unsearched = self.unsearched
+        return inner
+
     def unit(self, path: str) -> Unit:
-        return self.resolver.unit(path, BY_DIALECT[self.snapshot.entries[path].dialect])
+        return self.resolver.unit(path, BY_DIALECT[self.snapshot.entry(path).dialect])
 
     def source(self, path: str) -> Source:
         self.shown.add(path)
@@ -89,13 +104,13 @@ class Query:
     def facts(self, path: str, language: Language) -> Facts:
         if path == PRELUDE and language.prelude:
             return self._obtain(self._fact_store.facts, path, prelude_of(language))
-        entry = self.snapshot.entries.get(path)
+        entry = self.snapshot.find(path)
         if entry is None or BY_DIALECT.get(entry.dialect) is not language:
             return _NO_FACTS
         return self._obtain(self._fact_store.facts, path, content_of(self.snapshot, path))
 
     def outline(self, path: str) -> Outline:
-        known, entry = self.snapshot.analysis.outlines, self.snapshot.entries.get(path)
+        known, entry = self.snapshot.analysis.outlines, self.snapshot.find(path)
         if entry is None or not entry.dialect:
             return _NO_OUTLINE
         if path not in known:
@@ -132,6 +147,9 @@ class Query:
     def modules(self, language: Language) -> Modules:
         return self.snapshot.modules(language)
 
+    def installed(self, language: Language) -> Installed:
+        return self.snapshot.libraries.installed(language)
+
     def in_languages_of(self, paths: Iterable[str]) -> list[str]:
         """The code files that could import one of some files."""
         snapshot = self.snapshot
@@ -159,15 +177,20 @@ class Query:
         ]
 
     def declaring(self, name: str, among: Collection[str]) -> list[str]:
-        word, entries, line = needle(name), self.snapshot.entries, f"\n{name.lower()}\n"
-        if len(among) > _FEW_FILES:
+        if len(among) > _FEW_FILES and not is_library(next(iter(among))):
             paths = [path for path in self.snapshot.mentioning(name) if path in among]
         else:
-            paths = sorted(path for path in among if word in entries[path].vocabulary)
+            paths = self._having(name, among)
+        line = f"\n{name.lower()}\n"
         return [path for path in self._all(paths) if line in self.outline(path).names]
 
     def extending(self, name: str, among: Sequence[str]) -> list[str]:
-        return [path for path in self._all(among) if name in self.outline(path).extended]
+        paths = self._having(name, among) if among and is_library(among[0]) else among
+        return [path for path in self._all(paths) if name in self.outline(path).extended]
+
+    def _having(self, name: str, among: Collection[str]) -> list[str]:
+        word, find = needle(name), self.snapshot.find
+        return sorted(path for path in among if (entry := find(path)) and word in entry.vocabulary)
 
     def _all(self, paths: Sequence[str]) -> Sequence[str]:
         """Have files parsed side by side. What is memoized must not depend on a deadline."""
@@ -176,15 +199,18 @@ class Query:
         return paths
 
     def _request(self, paths: Sequence[str]) -> dict[str, ParseJob | None]:
-        entries, fact_store = self.snapshot.entries, self._fact_store
-        code = [path for path in paths if path in entries and entries[path].dialect]
-        missing = [path for path in code if not fact_store.is_ready(entries[path])]
+        find, fact_store = self.snapshot.find, self._fact_store
+        missing = {
+            path: entry
+            for path in paths
+            if (entry := find(path)) and entry.dialect and not fact_store.is_ready(entry)
+        }
         jobs = (
             fact_store.request([content_of(self.snapshot, p) for p in missing], True)
             if missing
             else {}
         )
-        return {path: jobs.get(key_of(entries[path])) for path in missing}
+        return {path: jobs.get(key_of(entry)) for path, entry in missing.items()}
 
     def each(self, paths: Sequence[str]) -> Iterator[str]:
         waits = self._request(paths)

@@ -6,6 +6,7 @@ from functools import cached_property
 from os.path import basename
 
 from lodemap_index.db.analysis import Analysis, is_manifest
+from lodemap_index.db.libraries import Libraries
 from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.db.text_cache import TextCache
 from lodemap_index.db.word_index import WordIndex
@@ -15,7 +16,7 @@ from lodemap_index.files.skip_reasons import Skip
 from lodemap_index.files.text.source import Source
 from lodemap_index.files.text.words import needle
 from lodemap_index.languages.registry import BY_DIALECT
-from lodemap_index.languages.spec import Language, Modules
+from lodemap_index.languages.spec import Language, Modules, is_library
 from lodemap_index.model.locations import PossibleUse
 
 _XML_ENDINGS = ".xml"
@@ -37,6 +38,8 @@ class Snapshot:
     """How many files the first scan had yet to read."""
     buffers: Mapping[str, Source] = field(default_factory=dict)
     analysis: Analysis = field(default_factory=Analysis)
+    libraries: Libraries = field(default_factory=Libraries)
+    """Their files are not among the entries."""
 
     @property
     def name(self) -> str:
@@ -79,14 +82,31 @@ class Snapshot:
             layout.xml_files = [path for path in self.ordered if path.endswith(_XML_ENDINGS)]
         return layout.xml_files
 
+    def find(self, path: str) -> Entry | None:
+        """A file of the workspace, or of a library."""
+        return self.libraries.entry(path) if is_library(path) else self.entries.get(path)
+
+    def entry(self, path: str) -> Entry:
+        if (found := self.find(path)) is None:
+            raise KeyError(path)
+        return found
+
+    def is_installed(self, path: str) -> bool:
+        """Whether a path from the root is that of a library's file."""
+        return self.libraries.entry(f"{self.libraries.root}/{path}") is not None
+
+    def shown(self, path: str) -> str:
+        """A library's path as answers give it: from the root, if it is installed there."""
+        return path.removeprefix(f"{self.libraries.root}/") if is_library(path) else path
+
     def source(self, path: str) -> Source:
-        return self.buffers.get(path) or self.texts.source(path, self.entries[path])
+        return self.buffers.get(path) or self.texts.source(path, self.entry(path))
 
     def text(self, path: str) -> str:
         return self.source(path).data.decode()
 
     def language(self, path: str) -> Language | None:
-        return BY_DIALECT.get(self.entries[path].dialect)
+        return BY_DIALECT.get(self.entry(path).dialect)
 
     def files(self, language: Language) -> dict[str, tuple[str, ...]]:
         entries = self.entries
@@ -95,8 +115,11 @@ class Snapshot:
         }
 
     def module_name(self, path: str) -> str:
-        entry = self.entries[path]
-        return BY_DIALECT[entry.dialect].module_name(path) or next(filter(None, entry.packages), "")
+        entry = self.entry(path)
+        language = BY_DIALECT[entry.dialect]
+        if is_library(path):
+            path = self.libraries.installed(language).inner_path(path)
+        return language.module_name(path) or next(filter(None, entry.packages), "")
 
     def mentioning(self, name: str) -> Sequence[str]:
         """The code files that may mention a name."""
@@ -142,7 +165,7 @@ class Snapshot:
     def after(self, earlier: "Snapshot", supersedes: bool = True) -> "Snapshot":
         """This snapshot, with what still holds of an earlier one's analysis."""
         before, changes = earlier.entries, {}
-        if len(before) != len(self.entries):
+        if len(before) != len(self.entries) or self.libraries is not earlier.libraries:
             return self
         for path, new in [(p, new) for p, new in self.entries.items() if before.get(p) is not new]:
             old = before.get(path)

@@ -1,11 +1,14 @@
 """The text of indexed files, exactly as a snapshot knew it."""
 
+import os
+
 from lodemap_base.errors import Outdated
 from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.files.reading import Entry, digest_of, read_bytes
 from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_index.files.text.source import Source
 from lodemap_index.files.text.words import vocabulary
+from lodemap_index.languages.spec import is_library
 
 _CAPACITY = 48_000_000
 _VOCABULARY_CAPACITY = 24_000_000
@@ -23,8 +26,9 @@ class TextCache:
     def source(self, path: str, entry: Entry) -> Source:
         if (known := self._recent.get(entry.digest)) is not None:
             return known
+        place = os.path.realpath(path) if is_library(path) else f"{self._root}/{path}"
         try:
-            text = decode(read_bytes(f"{self._root}/{path}")[1] or b"")
+            text = decode(read_bytes(place)[1] or b"")
         except (OSError, NotText):
             raise Outdated(path) from None
         if digest_of(text) != entry.digest:

@@ -10,14 +10,16 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from lodemap_base.errors import Cancelled
-from lodemap_index.db.analysis import Analysis
+from lodemap_index.db.analysis import Analysis, is_manifest
 from lodemap_index.db.blobs import BlobStore
 from lodemap_index.db.cache_versions import scanner_version
 from lodemap_index.db.fact_store import FactStore
+from lodemap_index.db.libraries import Libraries
 from lodemap_index.db.query import Query, content_of, prelude_of
 from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.db.text_cache import TextCache
 from lodemap_index.db.word_index import WordIndex
+from lodemap_index.files.library_disk import LibraryDisk
 from lodemap_index.files.reading import Entry
 from lodemap_index.files.scanner import Scanner
 from lodemap_index.files.watching.watcher import open_watcher
@@ -32,7 +34,7 @@ _TIDY_SECONDS = 300
 
 class Workspace:
     def __init__(self, root: str, home: str) -> None:
-        self.root = root
+        self.root, self._home = root, home
         self.store = BlobStore(os.path.join(home, "cache"))
         self.fact_store = FactStore(self.store)
         self._texts = TextCache(root)
@@ -61,14 +63,9 @@ class Workspace:
         if not self._started.wait(None if wait == float("inf") else wait):
             scanner = self.scanner
             entries = dict(scanner.entries)
-            return Snapshot(
-                self.root,
-                scanner.settings,
-                entries,
-                {},
-                self._texts,
-                WordIndex(),
-                scanner.unread or 1,
+            unread = scanner.unread or 1
+            return self._with_libraries(
+                Snapshot(self.root, scanner.settings, entries, {}, self._texts, WordIndex(), unread)
             )
         with self._lock:
             return self._catch_up(suspect)
@@ -125,7 +122,8 @@ class Workspace:
         differs = self.scanner.scan(None if sweeps else changed, [*suspect, *(changed or ())])
         self._in_doubt = False
         earlier, scanner = self._snapshot, self.scanner
-        if earlier is not None and not differs and not sweeps:
+        is_current = earlier is not None and earlier.libraries.is_current()
+        if earlier is not None and is_current and not differs and not sweeps:
             return earlier
         snapshot = Snapshot(
             self.root,
@@ -135,11 +133,22 @@ class Workspace:
             self._texts,
             self._word_index,
         )
+        if earlier and is_current and _have_the_same_libraries(earlier, snapshot):
+            snapshot = replace(snapshot, libraries=earlier.libraries)
+        else:
+            snapshot = self._with_libraries(snapshot)
         self._snapshot = snapshot = snapshot.after(earlier) if earlier else snapshot
         if earlier and self.on_change:
             self.on_change(earlier.entries, snapshot.entries)
         self._prompted.set()
         return snapshot
+
+    def _with_libraries(self, snapshot: Snapshot) -> Snapshot:
+        if not snapshot.settings.reads_libraries:
+            return snapshot
+        disk = LibraryDisk(self.root, self._home, snapshot.settings.environments_of(self.root))
+        tree = replace(snapshot, analysis=Analysis())
+        return replace(snapshot, libraries=Libraries(tree, disk, self._texts))
 
     def _keep_up(self) -> None:
         """Scan and parse ahead of requests. They never depend on it, but for the first scan."""
@@ -175,9 +184,8 @@ class Workspace:
         entries, fact_store = snapshot.entries, self.fact_store
         used = {BY_DIALECT[dialect] for dialect in {e.dialect for e in entries.values()} if dialect}
         preludes = [prelude_of(language) for language in used if language.prelude]
-        fact_store.retain(
-            [*entries.values(), *(prelude.entry for prelude in preludes), *self.in_editors()]
-        )
+        others = *(each.entry for each in preludes), *self.in_editors(), *snapshot.libraries.read
+        fact_store.retain([*entries.values(), *others])
         missing = [path for path in snapshot.code if not fact_store.is_ready(entries[path])]
         fact_store.request(
             preludes + [content_of(snapshot, path) for path in missing], urgent=False
@@ -194,6 +202,18 @@ class Workspace:
                 return
             self._saved, saved = self._snapshot, self.scanner.saved()
         self.store.put({self._scan_key: zlib.compress(saved, 1)})
+
+
+def _have_the_same_libraries(earlier: Snapshot, later: Snapshot) -> bool:
+    """Which libraries a workspace has rests on its settings and its manifests."""
+    old, new = earlier.entries, later.entries
+    changed = [path for path, entry in new.items() if old.get(path) is not entry]
+    changed = [path for path in changed if old.get(path) != new[path]] + list(old.keys() - new)
+    before, after = (
+        (each.settings.reads_libraries, each.settings.environments_of(each.root))
+        for each in (earlier, later)
+    )
+    return before == after and not any(map(is_manifest, changed))
 
 
 def _inflate(blob: bytes | None) -> bytes:

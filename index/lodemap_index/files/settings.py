@@ -42,6 +42,11 @@ class Settings:
     """By folder; the root's is empty."""
     wiki: str = ""
     """The folder of the pages that a reindex refreshes."""
+    libraries: bool = True
+    environment: str = ""
+    """A folder of the workspace that libraries are installed in."""
+    environments: Mapping[str, str] = field(default_factory=dict)
+    """For a root, such a folder anywhere."""
     index_secrets: bool = False
     embeddings: bool = True
     embedding_model: str = ""
@@ -50,6 +55,14 @@ class Settings:
     @property
     def uses_embeddings(self) -> bool:
         return self.embeddings and os.environ.get("LODEMAP_EMBEDDINGS") != "off"
+
+    @property
+    def reads_libraries(self) -> bool:
+        return self.libraries and os.environ.get("LODEMAP_LIBRARIES") != "off"
+
+    def environments_of(self, root: str) -> tuple[str, ...]:
+        inner = self.environment and os.path.join(root, self.environment)
+        return tuple(filter(None, [self.environments.get(root), inner]))
 
     def dialect(self, name: str, text: bytes) -> str:
         for endings in self.suffixes, self.extensions:
@@ -112,6 +125,18 @@ def _inner_path(path: str) -> str:
     return "" if normal == "." else normal
 
 
+def _environment(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError('must be a folder of the project, such as "tools/venv"')
+    return _inner_path(value)
+
+
+def _environments(value: Any) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise ValueError('must map projects to folders, such as { "~/shop" = "~/envs/shop" }')
+    return {os.path.realpath(_folder(root)): _folder(place) for root, place in value.items()}
+
+
 def _command(key: str, value: Any) -> tuple[str, ...]:
     if not isinstance(value, list) or not all(isinstance(w, str) and "\0" not in w for w in value):
         raise ValueError(f'needs `{key}` as a list of words, such as ["make", "{key}"]')
@@ -157,19 +182,29 @@ KEYS: Readers = {
     "max_file_bytes": _size,
     "projects": _projects,
     "wiki": _wiki,
+    "libraries": _switch,
+    "environment": _environment,
 }
-USER_KEYS: Readers = {"index_secrets": _switch, "embeddings": _switch, "embedding_model": _folder}
-"""What a cloned repository must not decide."""
+USER_KEYS: Readers = {
+    "index_secrets": _switch,
+    "embeddings": _switch,
+    "embedding_model": _folder,
+    "libraries": _switch,
+    "environments": _environments,
+}
+"""What a cloned repository must not decide. It may turn libraries off, but not on."""
 
 
 def load(root: str, home: str) -> Settings:
     warnings: list[str] = []
     path = os.path.join(root, SETTINGS_FILE)
     values = _read(os.path.join(home, USER_SETTINGS_FILE), USER_KEYS, warnings)
+    allows_libraries = values.get("libraries", True)
     if os.path.islink(path):
         warnings.append(f"{SETTINGS_FILE} is not used: links are not followed")
     else:
         values |= _read(path, KEYS, warnings)
+    values["libraries"] = allows_libraries and values.get("libraries", True)
     return Settings(**values, warnings=tuple(warnings))
 
 

@@ -1,19 +1,29 @@
 """What the rest of the index knows of a language."""
 
+import sys
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Final, Protocol
+from typing import TYPE_CHECKING, Final, Protocol
 
 from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.rules import EditRules, TestRules
 from lodemap_index.lowering.comments import clean_comment
 from lodemap_index.model.declarations import CALL, CONSTRUCT, Symbol
 
+if TYPE_CHECKING:
+    from lodemap_index.languages.installed import Installed
+
 PRELUDE: Final = "(prelude)"
 """The path under which a language's prelude is known."""
-PACKAGE: Final = "/"
+PACKAGE: Final = "\0"
 """Starts the name of a module that is no file but has parts in many, as no path does."""
+
+
+def is_library(module: str) -> bool:
+    """A library's files have absolute paths, and the names of its packages go on with one."""
+    path = module.removeprefix(PACKAGE)
+    return path.startswith("/") or (sys.platform == "win32" and path[1:3] == ":/")
 
 
 class Missing(Enum):
@@ -149,6 +159,8 @@ class Language:
 
     # Modules
     modules: Callable[[FileTree, "Language"], Modules] = Modules
+    installed: "type[Installed] | None" = None
+    """Finds its libraries. With none, their names are only known to be external."""
     manifests: str = ""
     """A regex for the names of the files whose text module lookup may read."""
     module_name: Callable[[str], str] = lambda path: ""
@@ -181,6 +193,10 @@ class Language:
     semantics: Semantics = field(default_factory=Semantics)
     structural: bool = False
     """Whether a type implements an interface by having its methods."""
+    nominal: bool = False
+    """Whether an installed class takes only its heirs, and a protocol what has all its members."""
+    promotions: Collection[tuple[str, str]] = ()
+    """Classes whose values pass for those of another, which is no base of theirs."""
     overloads: bool = False
     """Whether functions of one name are different things, chosen among by their arguments."""
     exact_generics: bool = False
@@ -199,5 +215,11 @@ class Language:
     """The one whose heirs unpack into their fields."""
     string: str = ""
     """The one for a `Constant`."""
+    class_of_constant: Callable[[str], str] = lambda text: ""
+    """The one for a `Constant` that is no string."""
+    universal: Mapping[str, str] = field(default_factory=dict)
+    """For an `instance`, a `class` and a `function`, the installed class that has their members."""
+    awaitable: str = ""
+    """The one that an `async` function's result is wrapped in, where lowering leaves it bare."""
     primitives: Collection[str] = ()
     """Those that no null, and no value of an unrelated class, can be."""

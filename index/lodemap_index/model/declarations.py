@@ -106,6 +106,8 @@ class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
     """For a function, the type that it declares for `this`."""
     metaclass: int = NONE
     """For a class, the class that makes it, and whose methods may give it members."""
+    decorated: int = NONE
+    """For a function, what its decorators make of it, which may have further members."""
 
 
 class Scope(Struct, array_like=True, gc=False, omit_defaults=True):

@@ -22,6 +22,17 @@ class Declaration(Location):
     signature: str = ""
 
 
+class Package(Struct, omit_defaults=True, gc=False):
+    """The installed library that a declaration is in."""
+
+    name: str
+    version: str = ""
+
+    @property
+    def title(self) -> str:
+        return printable(f"{self.name} {self.version}".rstrip())
+
+
 def shortened(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[: longest - 1]}…"
 

@@ -7,14 +7,20 @@ from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.implementations import implementations
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.structural_types import satisfied_interfaces
-from lodemap_index.resolve.values import Decl, Function, Values, our_declarations
+from lodemap_index.resolve.values import Decl, Function, Instance, Meta, Values, our_declarations
 
 
 def types_of(r: Resolver, values: Values) -> list[Decl]:
-    """Our types that some values are or, in a library's containers, hold. A function's result's."""
+    """Our types that some values are or, in a library's containers, hold; else the installed ones.
+
+    Of a function, those of its result.
+    """
     functions = tuple([value for value in values if isinstance(value, Function)])
-    found = our_declarations(concrete(r, r.project(functions, "result") if functions else values))
-    return [decl for decl in dict.fromkeys(found) if decl.binding.kind not in FUNCTION_KINDS]
+    held = concrete(r, r.project(functions, "result") if functions else values)
+    found = our_declarations(held)
+    ours = [decl for decl in dict.fromkeys(found) if decl.binding.kind not in FUNCTION_KINDS]
+    instances = [value.instance if isinstance(value, Meta) else value for value in held]
+    return ours or [v.decl for v in instances if isinstance(v, Instance) and v.decl.is_installed]
 
 
 def supertypes(r: Resolver, decl: Decl) -> list[Decl]:
@@ -34,7 +40,7 @@ def subtypes(r: Resolver, decl: Decl) -> list[Decl]:
 
 def _above(r: Resolver, decl: Decl) -> list[Decl]:
     known = ancestry(r, decl)
-    found = [base for base in list(known.classes)[known.own :] if base.is_ours]
+    found = [base for base in list(known.classes)[known.own :] if base.is_ours or base.is_installed]
     found += satisfied_interfaces(r, decl) if decl.unit.language.structural else []
     return list(
         dict.fromkeys(twins(r, base)[0] for base in found if base.binding.kind in CLASS_KINDS)

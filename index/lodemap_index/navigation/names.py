@@ -11,6 +11,7 @@ from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.declarations import MODULE_BINDING, Symbol
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.locations import printable
+from lodemap_index.navigation import libraries
 from lodemap_index.navigation.targets import Named
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import principal, twins
@@ -22,6 +23,8 @@ _SEPARATOR = re.compile(r"::|->|\\|(?<=\w)#")
 _MOST_STEPS = 16
 _ECHOES = ("test", "constructor", "extension", "section", "rule")
 """Kinds that repeat a type's name, which must not make the type ambiguous."""
+_NOT_CODE = ("test", "section", "rule")
+"""Kinds that may be titled after a library's name."""
 _SUGGESTION_SECONDS = 1.0
 _GRAMMAR = "If that code is valid, lodemap's grammar may be at fault: use the file as plain text"
 
@@ -38,9 +41,12 @@ def label(query: Query, path: str, symbol: Symbol) -> str:
     return f"{printable(path)}#{query.outline(path).qualified(symbol)}"
 
 
-def by_name(query: Query, target: Named) -> list[FoundSymbol]:
-    """Every symbol that the name fits; at least one."""
+def by_name(query: Query, target: Named, in_libraries: bool = False) -> list[FoundSymbol]:
+    """Every symbol that the name fits; at least one. A library's only if none of ours does."""
     found = _lookup(query, target.name, target.path)
+    if in_libraries and all(f.symbol and f.symbol.kind in _NOT_CODE for f in found):
+        things = libraries.things_named(query, target.name, target.path)
+        found = _as_found(query, [decl for thing in things for decl in thing]) or found
     numbered = None if found else _ORDINAL.fullmatch(target.name)
     if numbered and (found := _lookup(query, numbered[1], target.path)):
         if not 1 <= int(numbered[2]) <= len(found):
@@ -78,7 +84,7 @@ def things_of(query: Query, found: list[FoundSymbol]) -> list[list[Decl]]:
 
 
 def declarations(query: Query, found: FoundSymbol) -> list[Decl]:
-    if not query.snapshot.entries[found.path].dialect:
+    if not query.snapshot.entry(found.path).dialect:
         raise Refusal(
             f"{quoted(found.path)} is not code, so it has no symbols; try `search` or `read`"
         )
@@ -110,7 +116,7 @@ def _only_names(one: FoundSymbol, found: list[FoundSymbol]) -> bool:
 
 
 def _files(query: Query, name: str, place: str | None) -> Iterator[str]:
-    if place and place in query.snapshot.entries:
+    if place and query.snapshot.find(place):
         return iter([place])
     query.sought.add(name)
     folded = [
@@ -179,7 +185,7 @@ def _as_found(query: Query, decls: Iterable[Decl]) -> list[FoundSymbol]:
         path, binding = decl.unit.path, decl.binding
         if binding.symbol != NONE:
             found.append(FoundSymbol(path, query.outline(path).symbols[binding.symbol]))
-        elif binding.kind == "module" and path in query.snapshot.entries:
+        elif binding.kind == "module" and query.snapshot.find(path):
             found.append(FoundSymbol(path, None))
     return found
 

@@ -1,4 +1,7 @@
-"""Turn the paths that people give into the index's own. Nothing outside the root gets through."""
+"""Turn the paths that people give into the index's own.
+
+Nothing outside the root gets through, but for the source of installed libraries where asked for.
+"""
 
 import difflib
 import os
@@ -12,6 +15,7 @@ from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.files.patterns import Patterns
 from lodemap_index.files.roots import is_inside
 from lodemap_index.model.locations import printable
+from lodemap_index.navigation import libraries
 
 _ESCAPED = re.compile(r"\\x([01][0-9a-f]|7f)")
 _LONGEST = 4096
@@ -32,8 +36,14 @@ def existing(query: Query, given: str) -> str | None:
     return next(known, None)
 
 
-def required(query: Query, given: str) -> str:
+def readable(query: Query, given: str) -> str | None:
+    """As `existing`, or else an installed library's file."""
     path = existing(query, given)
+    return libraries.file_at(query, given) if path is None else path
+
+
+def required(query: Query, given: str, in_libraries: bool = False) -> str:
+    path = (readable if in_libraries else existing)(query, given)
     if path is None:
         raise missing(query, given)
     return path
@@ -42,6 +52,11 @@ def required(query: Query, given: str) -> str:
 def missing(query: Query, given: str) -> Refusal:
     """Say why a path is not in the index."""
     snapshot, shown = query.snapshot, quoted(given)
+    if (theirs := libraries.file_at(query, given)) and (of := libraries.library_of(query, theirs)):
+        return Refusal(
+            f"{shown} belongs to the library {of.title}, which is read-only;"
+            " `read`, `outline`, `definition` and `references` take it"
+        )
     readings = list(_readings(query, given))
     for path in [_lexical(snapshot.root, given), *readings]:
         if path and (skipped := snapshot.why_skipped(path)):

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from lodemap_index.db.query import Query
 from lodemap_index.languages.registry import BY_DIALECT
+from lodemap_index.languages.spec import is_library
 from lodemap_index.model.declarations import DATA_KINDS, Flag, Symbol
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.locations import Declaration, shortened
@@ -21,7 +22,7 @@ def located(query: Query, path: str, start: int, end: int) -> tuple[str, int, in
     source = query.source(path)
     line, column = source.position(start, query.columns)
     end_line, end_column = source.position(end, query.columns)
-    return path, line, column, end_column if end_line == line else column
+    return query.snapshot.shown(path), line, column, end_column if end_line == line else column
 
 
 def signature(query: Query, path: str, symbol: Symbol, longest: int = _LONGEST_SIGNATURE) -> str:
@@ -41,12 +42,12 @@ def of_symbol(query: Query, path: str, symbol: Symbol) -> Declaration:
 
 
 def of_file(query: Query, path: str) -> Declaration:
-    entry = query.snapshot.entries[path]
+    entry = query.snapshot.entry(path)
     query.shown.add(path)
-    name = BY_DIALECT[entry.dialect].module_name(path) if entry.dialect else ""
-    return Declaration(
-        path, 1, 1, 1, name or path.rpartition("/")[2], "module", max(1, entry.lines)
-    )
+    name = query.snapshot.module_name(path) if is_library(path) else ""
+    name = name or (BY_DIALECT[entry.dialect].module_name(path) if entry.dialect else "")
+    place = query.snapshot.shown(path), 1, 1, 1
+    return Declaration(*place, name or path.rpartition("/")[2], "module", max(1, entry.lines))
 
 
 def symbol_of(query: Query, decl: Decl) -> Symbol | None:
@@ -59,7 +60,7 @@ def of_declarations(query: Query, decls: Iterable[Decl]) -> list[Declaration]:
     chosen = [
         principal(decl) if decl.binding.flags & Flag.ATTACHED else decl
         for decl in decls
-        if decl.unit.path in query.snapshot.entries
+        if query.snapshot.find(decl.unit.path)
     ]
     described = [_of_declaration(query, decl) for decl in dict.fromkeys(chosen)]
     return list({(d.path, d.line, d.column): d for d in described}.values())

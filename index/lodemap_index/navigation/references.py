@@ -12,16 +12,17 @@ from lodemap_index.resolve.values import Decl
 _USE_WEIGHT = 150
 
 
-def uses_of(query: Query, thing: Sequence[Decl]) -> Uses:
+def uses_of(query: Query, thing: Sequence[Decl], alias: str = "") -> Uses:
     known = query.snapshot.analysis.uses
-    key = repr([(decl.unit.path, decl.unit.language.name, decl.number) for decl in thing]).encode()
+    places = [(decl.unit.path, decl.unit.language.name, decl.number) for decl in thing]
+    key = repr((places, alias)).encode()
     if (earlier := known.get(key)) is not None:
         found, searched, sought = earlier
         query.searched |= searched
         query.sought |= sought
         return found
     query.searched.clear()  # What finding the target went through has no bearing on its uses.
-    found = find_uses(query.resolver, thing)
+    found = find_uses(query.resolver, thing, alias=alias)
     xml_uses.add_uses(query, list(thing), found)
     searched = set(query.searched)
     found.possible = without_stray_keywords(

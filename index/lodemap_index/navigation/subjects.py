@@ -32,9 +32,12 @@ class Subject:
     """Where a class is called, the overloads that the call runs."""
 
     resolved: Resolution | None = None
+    installed: list[list[Decl]] = field(default_factory=list)
+    """As `things`, for a name of a library that is installed."""
+    site: tuple[Unit, Site] | None = None
 
     def values(self, r: Resolver) -> Values:
-        hits = tuple([Hit(decl) for thing in self.things for decl in thing])
+        hits = tuple([Hit(decl) for thing in self.things + self.installed for decl in thing])
         return r.values_of(self.resolved or Resolution(hits))
 
     @property
@@ -42,21 +45,25 @@ class Subject:
         return self.doubt is not None and self.doubt[2].open
 
 
-def subject_of(query: Query, text: str) -> Subject:
-    match target := targets.parse(query, text):
+def subject_of(query: Query, text: str, in_libraries: bool = False) -> Subject:
+    match target := targets.parse(query, text, in_libraries):
         case targets.Point(path, offset):
             return _at(query, text, path, offset)
         case targets.Named():
-            found = names.by_name(query, target)
+            found = names.by_name(query, target, in_libraries)
         case targets.Lines(path, first):
             found = [FoundSymbol(path, symbol) for symbol in names.on_line(query, path, first)]
             if not found:
                 raise Refusal(f"no symbol is on or around {quoted(text)}; add the column of a name")
         case targets.Whole(path):
-            if path not in query.snapshot.entries:
+            if not query.snapshot.find(path):
                 raise Refusal(f"{quoted(text)} is a folder; give a file, or #{text} for the name")
             found = [FoundSymbol(path, None)]
-    return Subject(names.things_of(query, found))
+    things = names.things_of(query, found)
+    if things and things[0][0].is_installed:
+        spelled = target.name.rpartition(".")[2] if isinstance(target, targets.Named) else ""
+        return Subject([], spelled, installed=things)
+    return Subject(things)
 
 
 def guesses(query: Query, subject: Subject) -> list[Decl]:
@@ -96,22 +103,27 @@ def _at(query: Query, text: str, path: str, offset: int) -> Subject:
     if not sites:
         for symbol in query.outline(path).symbols:
             if symbol.at <= offset <= symbol.name_end:
-                return Subject([[Decl(unit, symbol.binding)]], symbol.name)
+                thing = [[Decl(unit, symbol.binding)]]
+                return Subject(thing, symbol.name) if unit.is_ours else Subject([], installed=thing)
         raise Refusal(f"no name is at {quoted(text)}; comments and strings hold none")
     sites = [site for site in sites if site[:2] == sites[0][:2]]
     resolutions = [query.resolver.site(unit, site) for site in sites]
-    site, resolved = next(
-        ((s, m) for s, m in zip(sites, resolutions, strict=True) if m.decls),
-        (sites[0], resolutions[0]),
+    site, resolved = min(
+        zip(sites, resolutions, strict=True),
+        key=lambda pair: (not pair[1].decls, not pair[1].installed),
     )
     name = query.source(path).text(site.start, site.end)
-    in_doubt = (resolved.open or resolved.suspects) and site.role != Role.DECLARE
+    in_doubt = (resolved.open or resolved.suspects) and site.role != Role.DECLARE and unit.is_ours
     doubt = (unit, site, resolved) if in_doubt else None
     r = query.resolver
     decls = [twin for decl in resolved.decls for twin in twins(r, decl)]
     decls = [decl for decl in dict.fromkeys(decls) if decl.unit.path in query.snapshot.entries]
     imported = None if decls else import_behind(unit, site)
     subject = Subject([decls] if decls else [], name, doubt, site[:2], imported, resolved=resolved)
+    subject.site = unit, site
+    if not decls and (theirs := [t for decl in resolved.installed for t in twins(r, decl)]):
+        decls = list(dict.fromkeys(theirs))
+        subject.installed = [decls]
     if (
         decls
         and site.role == Role.CALL

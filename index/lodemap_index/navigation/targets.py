@@ -45,7 +45,8 @@ class Point:
 Target = Named | Whole | Lines | Point
 
 
-def parse(query: Query, text: str) -> Target:
+def parse(query: Query, text: str, in_libraries: bool = False) -> Target:
+    existing = paths.readable if in_libraries else paths.existing
     if len(text) > _LONGEST:
         raise Refusal(f"target {quoted(text)} is over {_LONGEST} characters; give {FORMS}")
     text = text if text in query.snapshot.entries else text.strip()
@@ -53,12 +54,12 @@ def parse(query: Query, text: str) -> Target:
         raise Refusal(f"the target is empty; give {FORMS}")
     lines, entries = _LINES.fullmatch(text), query.snapshot.entries
     is_place = lines and lines[1] in entries and text not in entries  # Spares asking the disk.
-    if not is_place and (path := paths.existing(query, text)) is not None:
+    if not is_place and (path := existing(query, text)) is not None:
         return Whole(path)
-    if lines and (file := paths.existing(query, lines[1])) and file in entries:
+    if lines and (file := existing(query, lines[1])) and query.snapshot.find(file):
         return _place(query, text, file, *[int(n) if n else None for n in lines.groups()[1:]])
     for mark in list(re.finditer("#", text))[:8]:
-        if mark.start() and (path := paths.existing(query, text[: mark.start()])) is not None:
+        if mark.start() and (path := existing(query, text[: mark.start()])) is not None:
             return Named(text[mark.end() :], path) if text[mark.end() :] else Whole(path)
     if text.startswith("#"):
         return Named(text[1:])
@@ -76,7 +77,7 @@ def _as_missing_path(query: Query, text: str, path: str) -> Refusal | None:
 
 def _place(query: Query, text: str, path: str, *numbers: int | None) -> Target:
     first, column, last = numbers
-    count = query.snapshot.entries[path].lines
+    count = query.snapshot.entry(path).lines
     if not first or column == 0:
         raise Refusal(f"{quoted(text)}: lines and columns start at 1")
     if last is not None and last < first:

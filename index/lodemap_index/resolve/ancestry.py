@@ -14,6 +14,7 @@ from lodemap_index.resolve.values import (
     Instance,
     LibraryContainer,
     LibraryValue,
+    Origin,
     Value,
     Variable,
 )
@@ -30,40 +31,42 @@ class Ancestry(NamedTuple):
     """Bases that are no classes of ours: a library's, a function type, or a spread module."""
     own: int = 1
     """How many of the classes are parts of the first."""
+    unread: bool = False
+    """Whether a library's class is among the bases whose members are not all known."""
 
 
 def ancestry(r: Context, decl: Decl) -> Ancestry:
     alone: dict[Decl, Env] = {decl: ()}
-    return r.once(_ancestry, decl, Ancestry(alone), Ancestry(alone, unknown=True))
+    return r.once(_ancestry, decl, Ancestry(alone), Ancestry(alone, unknown=True), decl.unit)
 
 
 def _ancestry(r: Context, decl: Decl) -> Ancestry:
     parts = _parts(r, decl)
     classes = dict(parts)
-    external = unknown = False
+    external = unknown = unread = False
     others: list[Value] = []
     for part, mapping in parts.items():
         for expr in part.binding.bases:
             for base in concrete(r, r.value(part.unit, expr)):
                 if not isinstance(base, Instance):
-                    external = (
-                        external
-                        or base is EXTERNAL
-                        or isinstance(base, LibraryContainer | LibraryValue)
-                    )
-                    unknown = unknown or base is UNKNOWN
+                    # What a library derives from is not ours, even if it is unknown.
+                    is_unread = base is EXTERNAL or (base is UNKNOWN and decl.is_installed)
+                    is_unread = is_unread or isinstance(base, LibraryContainer | LibraryValue)
+                    external, unread = external or is_unread, unread or is_unread
+                    unknown = unknown or (base is UNKNOWN and not is_unread)
                     others += [] if base in (EXTERNAL, UNKNOWN) else [base]
                     continue
                 above, given = ancestry(r, base.decl), substitute_env(r, base.env, mapping)
                 external = external or above.external or not base.decl.is_ours
                 unknown = unknown or above.unknown
+                unread = unread or above.unread or base.decl.unit.origin is Origin.PRELUDE
                 others += above.others
                 for ancestor, env in above.classes.items():
                     if ancestor not in parts:
                         # A shared ancestor comes after all of its heirs.
                         own = given if not env else substitute_env(r, env, given)
                         classes[ancestor] = classes.pop(ancestor, ()) or own
-    return Ancestry(classes, external, unknown, tuple(dict.fromkeys(others)), len(parts))
+    return Ancestry(classes, external, unknown, tuple(dict.fromkeys(others)), len(parts), unread)
 
 
 def _parts(r: Context, decl: Decl) -> dict[Decl, Env]:
@@ -113,6 +116,9 @@ def _extensions(r: Context, decl: Decl) -> list[Decl]:
         near = [path for path in mentions if modules.may_extend(path, decl.unit.path)]
         paths = [path for path in r.extending(name, near) if modules.sees(path, decl.unit.path)]
         units = [r.unit(path, language) for path in paths]
+    elif decl.is_installed:
+        near = list(r.program.installed(language).extenders(decl.unit.path, name))
+        units = [r.unit(path, language) for path in r.extending(name, near)]
     found = [Decl(u, n) for u in units for n in u.extensions_of(name)]
     return sorted(found, key=lambda extension: bool(extension.binding.bases))
 

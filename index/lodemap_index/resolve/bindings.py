@@ -14,6 +14,7 @@ from lodemap_index.resolve.values import (
     Meta,
     ModuleValue,
     Resolution,
+    Value,
     Values,
     Variable,
     union,
@@ -125,7 +126,19 @@ def _through_class(r: Context, held: Values, hit: Hit) -> Values:
         if isinstance(value, Function):
             parts.append((Function(value.signatures, value.env or hit.env, hit.bound),))
         elif isinstance(value, Instance) and (found := r.member((value,), getter)).hits:
-            parts.append(r.project(r.values_of(found), "result"))
+            getters = [_getter(r, each, hit.bound) for each in r.values_of(found)]
+            parts.append(r.project(tuple(getters), "result"))
         else:
             parts.append((value,))
     return union(parts)
+
+
+def _getter(r: Context, getter: Value, on_instance: bool) -> Value:
+    """Of a descriptor's overloads, the one for the class takes no instance, but a null."""
+    if not isinstance(getter, Function):
+        return getter
+    for signature in getter.signatures:
+        taken = [signature.unit.bindings[number].type for number in signature.binding.params[1:2]]
+        if taken and bool(r.value(signature.unit, taken[0])) == on_instance:
+            return Function((signature,), getter.env, getter.bound)
+    return getter

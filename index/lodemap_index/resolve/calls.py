@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from lodemap_index.model.declarations import CONSTRUCT, Flag
 from lodemap_index.model.exprs import ANY_SPACE, CALLABLE, NONE, Call, Declared, Member, Name
+from lodemap_index.resolve import boundary
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.bindings import result
 from lodemap_index.resolve.context import Context
@@ -15,7 +16,6 @@ from lodemap_index.resolve.scopes import follow, whole_export
 from lodemap_index.resolve.values import (
     EXTERNAL,
     EXTERNAL_NAME,
-    EXTERNAL_VALUES,
     NOTHING,
     UNKNOWN,
     UNKNOWN_VALUES,
@@ -129,6 +129,11 @@ class _Application:
             free = (p for p in reversed(self.listed) if p not in self.receivers)
             self.receivers.append(named.get(keyword) if keyword else next(free, None))
 
+    @property
+    def runs(self) -> Decl | None:
+        """The function that is called, or the class that is made."""
+        return self.signature if self.makes is None else self.makes.decl
+
     def has_room(self) -> bool:
         flags = {parameter: parameter.binding.flags for parameter in self.listed}
         if None in self.receivers and not any(f & Flag.KEYWORD_REST for f in flags.values()):
@@ -190,16 +195,31 @@ class _Application:
                 if returned == UNKNOWN_VALUES
                 else substitute(r, returned, self._solve(None))
             )
+        if isinstance(makes, Instance) and (stated := self._stated_result(makes)):
+            return stated
         if isinstance(makes, Variable) or makes.env or not (own := parameters(r, makes.decl)):
             return (makes,)
         solved = dict(self._solve(None))
         return (Instance(makes.decl, tuple([(p, solved.get(p, UNKNOWN_VALUES)) for p in own])),)
 
+    def _stated_result(self, makes: Instance) -> Values:
+        """A constructor may spell out what it makes: `__new__` as its result, others as `self`."""
+        if self.signature is None or not self.signature.is_installed or makes.env:
+            return ()
+        unit, binding = self.signature.unit, self.signature.binding
+        receiver = [unit.bindings[p] for p in binding.params[:1]]
+        stated = [binding.type, *(p.type for p in receiver if p.flags & Flag.RECEIVER)]
+        own = [v for each in stated for v in self.r.value(unit, each) if isinstance(v, Instance)]
+        own = [value for value in own if value.decl == makes.decl and value.env]
+        return substitute(self.r, tuple(own[:1]), self._solve(None)) if own else ()
+
     def expectation(self, position: int) -> Values:
         parameter = self.receivers[position] if position < len(self.receivers) else None
         if parameter is None:
-            return UNKNOWN_VALUES
-        return substitute(self.r, accepted(self.r, parameter), self._solve(position))
+            is_theirs = self.runs is not None and self.runs.is_installed
+            return boundary.expected(UNKNOWN_VALUES) if is_theirs else UNKNOWN_VALUES
+        wanted = substitute(self.r, accepted(self.r, parameter), self._solve(position))
+        return boundary.expected(wanted) if parameter.is_installed else wanted
 
     def _solve(self, asking: int | None) -> Env:
         """The call's type arguments, leaving out what depends on the argument that is asking."""
@@ -316,14 +336,14 @@ def signatures_called(r: Context, unit: Unit, call: Call) -> list[Decl]:
 
 
 def chosen(r: Context, unit: Unit, call: Call, resolved: Resolution) -> Resolution:
-    if unit.language.extension_hint and all(map(_is_added, resolved.decls)):
+    if unit.language.extension_hint and resolved.decls and all(map(_is_added, resolved.decls)):
         # A library may have an overload that, unlike ours, takes these arguments.
         options = _best(r, unit, call)
         if options and not any(option.has_room() for option in options):
             return Resolution(suspects=tuple(resolved.decls))
     best = signatures_called(r, unit, call)
     hits = tuple([hit for hit in resolved.hits if hit.decl in best])
-    if len(best) > 1 and hits:
+    if len(best) > 1 and any(not hit.decl.is_installed for hit in hits):
         return Resolution(suspects=tuple([hit.decl for hit in hits]))
     return resolved._replace(hits=hits) if hits else resolved
 
@@ -362,23 +382,13 @@ def returned(r: Context, unit: Unit, call: Call) -> Values:
     parts = []
     for applied in _applications(r, unit, call):
         if isinstance(applied, _Application):
-            parts.append(applied.result())
+            made, runs = applied.result(), applied.runs
+            if unit.is_ours and runs is not None and runs.is_installed:
+                made = boundary.returned(r, unit, call, runs, applied.env, made)
+            parts.append(made)
         else:
-            parts.append(_from_library(r, unit, call) if applied is EXTERNAL else UNKNOWN_VALUES)
+            parts.append(boundary.guessed(r, unit, call) if applied is EXTERNAL else UNKNOWN_VALUES)
     return union(parts)
-
-
-def _from_library(r: Context, unit: Unit, call: Call) -> Values:
-    """A library can return our values only if it was given some."""
-    given = union([r.value(unit, arg) for arg in call.args + call.type_args])
-    callbacks = tuple([value for value in given if isinstance(value, Function)])
-    if held := our_declarations([*given, *(r.project(callbacks, "result") if callbacks else ())]):
-        callee = unit.exprs[call.callee]
-        # In C# and Go, a function's name has a capital too.
-        is_named = isinstance(callee, Name | Member) and callee.name[:1].isupper()
-        is_class = is_named and not unit.language.semantics.static_types
-        return (LibraryContainer(tuple(held)),) if call.constructs or is_class else UNKNOWN_VALUES
-    return (LibraryContainer(),) if UNKNOWN in given or call.spreads else EXTERNAL_VALUES
 
 
 def expected(r: Context, unit: Unit, call: Call, position: int) -> Values:
@@ -407,10 +417,21 @@ def keyword(r: Context, unit: Unit, call: Call, name: str) -> Resolution:
         named = [
             p for p in listed if p.binding.name == name and not p.binding.flags & Flag.KEYWORD_REST
         ]
-        if named:
+        if named and callee.makes and (field := _own_field(r, callee.makes, named[0])).hits:
+            resolutions.append(field)
+        elif named:
             resolutions += [follow(r, parameter.unit, [parameter.number]) for parameter in named]
         elif any(p.binding.flags & Flag.KEYWORD_REST and p.is_ours for p in listed):
             resolutions.append(UNRESOLVED)
         elif callee.makes is not None and (signatures or not callee.function):
             resolutions.append(r.member((callee.makes,), name))
     return combine(resolutions) if resolutions else EXTERNAL_NAME
+
+
+def _own_field(r: Context, makes: Instance | Variable, parameter: Decl) -> Resolution:
+    """A record of ours has a constructor of its own, though only a library's base spells one."""
+    if not parameter.is_installed or not makes.decl.is_ours:
+        return NOTHING
+    found = r.member((makes,), parameter.binding.name)
+    is_field = any(d.binding.kind == "field" and d.binding.type != NONE for d in found.decls)
+    return found if is_field else NOTHING

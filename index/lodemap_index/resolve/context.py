@@ -4,13 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Protocol
 
-from lodemap_index.languages.spec import PRELUDE, Language, Modules
+from lodemap_index.languages.installed import Installed
+from lodemap_index.languages.spec import Language, Modules, is_library
 from lodemap_index.model.declarations import MODULE_SCOPE, Scope
 from lodemap_index.model.exprs import ANY_SPACE, Projection
 from lodemap_index.model.facts import Facts
 from lodemap_index.resolve.evaluator import Evaluator
 from lodemap_index.resolve.memo import Memo
-from lodemap_index.resolve.values import Decl, Resolution, Unit, Values
+from lodemap_index.resolve.values import Decl, Origin, Resolution, Unit, Values, origin_of
 
 
 class Program(Protocol):
@@ -20,6 +21,8 @@ class Program(Protocol):
         """The facts of a file, a folder that is a module, or the language's prelude."""
 
     def modules(self, language: Language) -> Modules: ...
+
+    def installed(self, language: Language) -> Installed: ...
 
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
         """Every file that may mention a name, in order."""
@@ -62,16 +65,32 @@ class Context(Evaluator, ABC):
     @abstractmethod
     def project(self, values: Values, how: Projection, operand: Values | int = ()) -> Values: ...
 
+    @abstractmethod
+    def builtin(self, language: Language, name: str) -> Decl:
+        """A class of the prelude or, where that is installed, the one that it stands for."""
+
+    @abstractmethod
+    def standard(self, language: Language, name: str, is_bare: bool) -> Resolution:
+        """The installed declarations of a name that needs no import, or of one of the prelude's."""
+
     def unit(self, path: str, language: Language) -> Unit:
-        if self._running:
-            self.memo.files_read.add(path)
-        unit = self.memo.units.get((path, language))
+        memo = self.memo
+        if origin_of(path) is not Origin.WORKSPACE:
+            memo = memo.lasting or memo
+        elif self._running:
+            memo.files_read.add(path)
+        unit = memo.units.get((path, language))
         if unit is None:
             self.memo.evict_if_large()
             facts = self.program.facts(path, language)
-            self.memo.weight += facts.weight
-            unit = self.memo.units.setdefault((path, language), Unit(path, language, facts))
+            memo.weight += facts.weight
+            unit = memo.units.setdefault((path, language), Unit(path, language, facts))
         return unit
+
+    def modules_of(self, unit: Unit) -> Modules:
+        """What finds a unit's imports, its sub-modules and its parts."""
+        find = self.program.installed if unit.origin is Origin.LIBRARY else self.program.modules
+        return find(unit.language)
 
     def units(self, paths: Iterable[str], language: Language) -> Iterator[Unit]:
         """Units in order, with those that are not parsed yet parsed side by side."""
@@ -89,15 +108,13 @@ class Context(Evaluator, ABC):
         return self.program.mentioning(name, language)
 
     def declaring(self, name: str, among: Collection[str]) -> Sequence[str]:
-        if self._running:
-            self.memo.names_outlined.add(name)
+        self._note_outlined(name, among)
         return self.program.declaring(name, among)
 
     def extending(self, name: str, among: Sequence[str]) -> Sequence[str]:
-        if self._running:
-            self.memo.names_outlined.add(name)
+        self._note_outlined(name, among)
         return self.program.extending(name, among)
 
-    def builtin(self, language: Language, name: str) -> Decl:
-        prelude = self.unit(PRELUDE, language)
-        return Decl(prelude, prelude_scope(prelude).names[name][0])
+    def _note_outlined(self, name: str, among: Collection[str]) -> None:
+        if self._running and not is_library(next(iter(among), "")):
+            self.memo.names_outlined.add(name)

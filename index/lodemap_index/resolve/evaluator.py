@@ -51,9 +51,20 @@ class Evaluator:
         self._cut_short: dict[Token, Any] = {}
         """The results that must stay out of the memo."""
 
-    def once(self, compute: Callable[[Any, Any], T], key: Hashable, on_cycle: T, on_limit: T) -> T:
-        """`compute(self, key)`, remembered for the snapshot. The code has only so many keys."""
-        table: dict[Hashable, T] = self.memo.tables[compute]
+    def once(
+        self,
+        compute: Callable[[Any, Any], T],
+        key: Hashable,
+        on_cycle: T,
+        on_limit: T,
+        about: Unit | None = None,
+    ) -> T:
+        """`compute(self, key)`, remembered for the snapshot. The code has only so many keys.
+
+        What is `about` a library's unit alone is remembered for as long as that is installed.
+        """
+        memo = self.memo if about is None else self.memo.of(about)
+        table: dict[Hashable, T] = memo.tables[compute]
         known = table.get(key)
         if known is None:
             return self.guarded(compute, table, key, on_cycle, on_limit, lambda: compute(self, key))
@@ -164,7 +175,9 @@ class Evaluator:
             self._unsettled.popitem()
             if not entry.is_cut:
                 entry.result = entry.table.setdefault(entry.token[1], result)
-                self.memo.weight += ENTRY_WEIGHT
+                owner = entry.owner
+                memo = self.memo.of(owner) if isinstance(owner, Unit) else self.memo
+                memo.weight += ENTRY_WEIGHT
             elif entry.anchor is None or not _ran_away(entry.anchor):
                 self._cut_short[entry.token] = entry.result
         elif entry.low < entry.index:

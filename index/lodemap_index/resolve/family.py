@@ -54,7 +54,9 @@ def twins(r: Context, decl: Decl) -> list[Decl]:
     """A declaration with those of the same thing elsewhere: definitions first, then prototypes."""
     binding, owner, found = decl.binding, decl.owner, [decl]
     if binding.twins != NONE:
-        found += [d for d in r.resolve(decl.unit, binding.twins).decls if d.binding.twins != NONE]
+        listed = r.resolve(decl.unit, binding.twins)
+        same_origin = listed.installed if decl.is_installed else listed.decls
+        found += [other for other in same_origin if other.binding.twins != NONE]
     if owner is not None and decl.is_member and decl.unit.language.extends_types:
         for whole in extended_by(r, owner) if _is_part(owner) else ():
             above = ancestry(r, whole)
@@ -68,7 +70,7 @@ def twins(r: Context, decl: Decl) -> list[Decl]:
     if decl.unit.language.overloads:
         same = [other for other in alike if _is_same_overload(decl, other)]
         alike = same + _spelled_otherwise(decl, alike)
-    is_variant = r.program.modules(decl.unit.language).is_variant
+    is_variant = r.modules_of(decl.unit).is_variant
     return sorted(
         alike,
         key=lambda d: (

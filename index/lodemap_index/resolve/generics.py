@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from lodemap_index.model.declarations import CLASS_KINDS, CONSTRUCT, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.standard import special_form
 from lodemap_index.resolve.values import (
     EXTERNAL,
     EXTERNAL_VALUES,
@@ -36,7 +37,7 @@ def parameters(r: Context, decl: Decl) -> tuple[Decl, ...]:
     binding = decl.binding
     if not binding.type_params and not binding.params:
         return ()
-    return r.once(_parameters, decl, (), ())
+    return r.once(_parameters, decl, (), (), decl.unit)
 
 
 def _parameters(r: Context, decl: Decl) -> tuple[Decl, ...]:
@@ -79,8 +80,8 @@ def default(r: Context, parameter: Decl, env: Env) -> Values:
     binding = parameter.binding
     if parameter.unit.language.semantics.static_types and binding.value == NONE:
         # It may name its own type.
-        return r.once(_bound, parameter, UNKNOWN_VALUES, UNKNOWN_VALUES)
-    declared = binding.value if parameter.scope.kind != "module" else NONE
+        return r.once(_bound, parameter, UNKNOWN_VALUES, UNKNOWN_VALUES, parameter.unit)
+    declared = binding.value
     return substitute(
         r, r.value(parameter.unit, binding.type if declared == NONE else declared), env
     )
@@ -96,7 +97,8 @@ def described(
     """The values of the type that a name denotes."""
     parts = [instances(r, resolved.rest, args)]
     for hit in _whole(resolved.hits):
-        decl, binding = hit.decl, hit.decl.binding
+        decl = special_form(r, hit.decl) or hit.decl
+        binding = decl.binding
         if binding.kind in CLASS_KINDS:
             parts.append((Instance(decl, applied(r, decl, args, keywords)),))
         elif binding.kind == "type parameter":
@@ -208,8 +210,9 @@ def concrete(r: Context, types: Values, depth: int = 0) -> list[Value]:
             case Pending(base, how, operand):
                 part = r.project(tuple(concrete(r, (base,), depth + 1)), how, operand)
                 found += concrete(r, part, depth + 1)
-            case Const(_, language):
-                found.append(Instance(r.builtin(language, language.string)))
+            case Const(text, language):
+                name = language.class_of_constant(text) or language.string
+                found.append(Instance(r.builtin(language, name)))
             case _:
                 found.append(value)
     return found

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from lodemap_index.model.declarations import CALL, CONSTRUCT
 from lodemap_index.model.exprs import NONE
-from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.ancestry import ancestry, derives
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, substitute, substitute_env
 from lodemap_index.resolve.values import (
@@ -90,6 +90,9 @@ class Solver:
                 for variable, wanted in shape.env:
                     self.match(wanted, actual.get(variable, (Variable(variable),)), depth + 1)
                 return True
+        if shape.decl.is_installed and _is_awaitable(r, shape.decl):
+            self.match(r.project((shape,), "awaited"), r.project((given,), "awaited"), depth + 1)
+            return False
         if not exactly and depth < 3:
             self._match_members(shape, given, depth)
         return False
@@ -101,7 +104,7 @@ class Solver:
             for name in CALL, CONSTRUCT:
                 if (signature := r.member((shape,), name)).hits:
                     self.match(r.values_of(signature), (given,), depth + 1)
-        elif isinstance(given, Instance) and (shape.decl.is_ours or given.decl.is_ours):
+        elif isinstance(given, Instance) and _lists_members(shape.decl, given.decl):
             lister = given.decl if given.decl.binding.kind == "object" else shape.decl
             members = lister.binding.members
             for name in list(lister.unit.scopes[members].names if members != NONE else ())[
@@ -110,6 +113,12 @@ class Solver:
                 wanted, actual = r.member((shape,), name), r.member((given,), name)
                 if wanted.hits and actual.hits:
                     self.match(r.values_of(wanted), r.values_of(actual), depth + 1)
+
+
+def _lists_members(wanted: Decl, given: Decl) -> bool:
+    """The prelude's classes, and the installed ones that are no protocols, go by their names."""
+    is_protocol = wanted.is_installed and wanted.binding.kind != "class"
+    return wanted.is_ours or given.is_ours or is_protocol
 
 
 def _takes_from_context(given: Value, position: int) -> bool:
@@ -128,11 +137,22 @@ def may_accept(r: Context, wanted: Values, given: Values, env: Env) -> bool:
         for value in substitute(r, wanted, env)
         for option in ([value] if isinstance(value, Const) else concrete(r, (value,)))
     ]
+    if not wanted:  # It takes only a null.
+        return not given or any(not isinstance(g, Instance | Const | Meta) for g in given)
     return not options or not given or any(_fits(r, w, g) for w in options for g in given)
 
 
 def _fits(r: Context, wanted: Value, given: Value) -> bool:
+    is_installed = isinstance(wanted, Instance) and wanted.decl.is_installed
+    if is_installed and isinstance(wanted, Instance) and wanted.decl.unit.language.nominal:
+        return any(_is_instance(r, wanted.decl, each) for each in concrete(r, (given,)))
     match wanted, given:
+        case Meta(), Const():
+            return False
+        case Meta(), Instance(decl):
+            return not decl.is_installed or decl.binding.name == decl.unit.language.universal.get(
+                "class"
+            )
         case Const(text), Const(other):
             return text == other
         case Const(), Function() | Meta():
@@ -152,3 +172,24 @@ def _fits(r: Context, wanted: Value, given: Value) -> bool:
             plain = not (decl.is_ours or actual.is_ours or wanted.env or given.env)
             return decl in above.classes or above.unknown or plain
     return True
+
+
+def _is_instance(r: Context, wanted: Decl, given: Value) -> bool:
+    """An installed class, unlike one of the prelude, states all of its bases and members."""
+    if isinstance(given, Function | Meta):
+        return wanted.binding.kind == "interface" or isinstance(given, Meta)
+    if not isinstance(given, Instance) or _is_awaitable(r, wanted):
+        return True
+    above, members = ancestry(r, given.decl), wanted.binding.members
+    if wanted in above.classes or above.unknown or above.unread:
+        return True
+    if wanted.binding.kind != "interface":
+        return (given.decl.binding.name, wanted.binding.name) in wanted.unit.language.promotions
+    names = list(wanted.unit.scopes[members].names if members != NONE else ())[:_MOST_MEMBERS]
+    found = (r.member((given,), name) for name in names if name != "__slots__")
+    return all(each.installed or each.decls for each in found)
+
+
+def _is_awaitable(r: Context, decl: Decl) -> bool:
+    language = decl.unit.language
+    return bool(language.awaitable) and derives(r, decl, r.builtin(language, language.awaitable))

@@ -4,10 +4,10 @@ from functools import partial
 
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, INDEX, Flag
 from lodemap_index.model.exprs import ANY_SPACE, NONE, Call, Member
-from lodemap_index.resolve import extensions
+from lodemap_index.resolve import boundary, extensions, standard
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
-from lodemap_index.resolve.generics import concrete, substitute_env
+from lodemap_index.resolve.generics import applied, concrete, parameters, substitute_env
 from lodemap_index.resolve.overloads import same_signature
 from lodemap_index.resolve.scopes import follow, imports_extension, module_member, through_stars
 from lodemap_index.resolve.values import (
@@ -30,6 +30,7 @@ from lodemap_index.resolve.values import (
     Values,
     combine,
     our_declarations,
+    union,
 )
 
 _EXTERNAL_GIVING_ANYTHING = Resolution((), UNKNOWN_VALUES)
@@ -119,6 +120,8 @@ def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) 
     match value:
         case Instance():
             found = _in_classes(r, value, name, receiver, False, space)
+            if found == NOTHING and name not in value.decl.unit.language.constructors:
+                found = _sketched(r, value, name, receiver)
             if found == NOTHING and (others := ancestry(r, value.decl).others):
                 spread = member(r, others, name)
                 return spread if spread.hits else NOTHING
@@ -133,7 +136,12 @@ def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) 
                 return combine([_mixed_in(r, option, name, space) for option in options])
             return found
         case Function((decl, *_)):
-            return _in_classes(r, Instance(decl), name, Instance(decl), True, space)
+            found = _in_classes(r, Instance(decl), name, Instance(decl), True, space)
+            if found == NOTHING and decl.binding.decorated != NONE:
+                made = r.value(decl.unit, decl.binding.decorated)
+                others = tuple([each for each in made if isinstance(each, Instance)])
+                return wrapped if (wrapped := r.member(others, name, space)).hits else NOTHING
+            return found
         case ModuleValue(unit):
             found = module_member(r, unit, name)
             return NOTHING if found == UNRESOLVED else found
@@ -157,6 +165,8 @@ def _mixed_in(r: Context, instance: Instance, name: str, space: int) -> Resoluti
 def _undeclared(r: Context, value: Value, name: str, space: int) -> Resolution:
     """A member that no known class declares is a library's only if one is among the bases."""
     instance = value.instance if isinstance(value, Meta) else value
+    if (universal := _universal(r, value, name, space)).hits:
+        return universal
     if isinstance(value, Function):
         return Resolution((), UNKNOWN_VALUES, open=value.signatures[0].is_ours)
     if isinstance(instance, ModuleValue):
@@ -171,6 +181,8 @@ def _undeclared(r: Context, value: Value, name: str, space: int) -> Resolution:
             )
         elif (indirect := _indirect(r, option, name, space, isinstance(value, Meta))) != NOTHING:
             resolutions.append(indirect)
+        elif option.decl.is_installed:
+            resolutions.append(boundary.undeclared(r, option))
         elif not option.decl.is_ours:
             may_hold = option.decl.unit.language.semantics.static_types and our_declarations(
                 [option]
@@ -181,6 +193,48 @@ def _undeclared(r: Context, value: Value, name: str, space: int) -> Resolution:
         else:
             resolutions.append(UNRESOLVED)
     return combine(resolutions) if resolutions else UNRESOLVED
+
+
+def _universal(r: Context, value: Value, name: str, space: int) -> Resolution:
+    """A member that the installed standard library gives to every value of a kind."""
+    match value:
+        case Instance(decl):
+            kinds: tuple[str, ...] = ("instance",)
+        case Meta(instance):
+            decl, kinds = instance.decl, ("class", "instance")
+        case Function((decl, *_)):
+            kinds = "function", "instance"
+        case _:
+            return NOTHING
+    language = decl.unit.language
+    if name in language.constructors or not language.universal:
+        return NOTHING
+    holders = [
+        Instance(holder)
+        for kind in kinds
+        for holder in r.standard(language, language.universal.get(kind, ""), False).installed
+        if holder.binding.kind in CLASS_KINDS
+    ]
+    if isinstance(value, Meta):
+        makers = [c for c in ancestry(r, decl).classes if c.binding.metaclass != NONE][:1]
+        made_by = union(r.project(r.value(c.unit, c.binding.metaclass), "instance") for c in makers)
+        holders[:0] = [v for v in made_by if isinstance(v, Instance) and v.decl.is_installed]
+    found = (_in_classes(r, holder, name, value, False, space) for holder in holders)
+    return next((each for each in found if each.hits), NOTHING)
+
+
+def _sketched(r: Context, instance: Instance, name: str, receiver: Value) -> Resolution:
+    """The prelude adds members to the installed classes, such as those that carry `await` out."""
+    if name not in standard.sketched_members(r, instance.decl.unit.language):
+        return NOTHING
+    for owner, env in ancestry(r, instance.decl).classes.items():
+        sketch = standard.stand_in(r, owner)
+        if sketch is not None and (numbers := own_members(sketch, name, False)):
+            held = dict(substitute_env(r, env, instance.env) if env else instance.env)
+            given = [held.get(each, UNKNOWN_VALUES) for each in parameters(r, owner)]
+            mapped = (*applied(r, sketch, given), (sketch, (receiver,)))
+            return Resolution(tuple([Hit(Decl(sketch.unit, n), mapped, True) for n in numbers]))
+    return NOTHING
 
 
 def _indirect(r: Context, instance: Instance, name: str, space: int, static: bool) -> Resolution:

@@ -14,6 +14,9 @@ For example, resolving `load().total()` in app.py looks into cart.py, which goes
 In Swift, any file may extend `Cart`, so looking up its members also lists the files that mention it
 (`names_listed`), and reads their outlines (`names_outlined`). The first makes it matter whether an
 edit adds or removes that word. With the second, any edit to a file that holds it empties the memo.
+
+A library never leads back into the workspace. So its units are in a memo of their own, which each
+snapshot's memo shares for as long as the same libraries are installed.
 """
 
 import threading
@@ -37,7 +40,9 @@ _EVICT_EVERY: Final = 80_000_000
 class Memo:
     """What queries have worked out, and what that rests on. Entries are added, never changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, lasting: "Memo | None" = None) -> None:
+        self.lasting = lasting
+        """Has the units of libraries and preludes, and what rests on those alone."""
         self.units: dict[tuple[str, Language], Unit] = {}
         self.tables: dict[object, dict[Any, Any]] = defaultdict(dict)
         self.cyclic: Results = {}
@@ -52,6 +57,9 @@ class Memo:
         """The names whose lists of files some entry went by."""
         self.names_outlined: set[str] = set()
         """Those for which it also went by the outlines of such files."""
+
+    def of(self, unit: Unit) -> "Memo":
+        return self if unit.is_ours else self.lasting or self
 
     def add_cycle(self, results: Results) -> None:
         """Add all of a cycle's entries, or none if another query got there first."""

@@ -7,6 +7,7 @@ from lodemap_index.resolve.bindings import result, stored
 from lodemap_index.resolve.calls import Callee, accepted, callees, parameter_at, visible_parameters
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, instances, substitute
+from lodemap_index.resolve.inference import may_accept
 from lodemap_index.resolve.values import (
     EXTERNAL,
     EXTERNAL_VALUES,
@@ -144,7 +145,7 @@ def _contained(r: Context, value: Value, how: Projection, operand: Values | int)
     if how == "item" and language.subscripts_members and (named := _by_name(r, value, operand)):
         return named
     for chain in language.protocols.get("element" if how == "position" else how, ()):
-        if (found := _along(r, value, chain)) is not None:
+        if (found := _along(r, value, chain, operand if how == "item" else ())) is not None:
             return found
     if how in _TRANSPARENT:
         return (value,)
@@ -183,7 +184,7 @@ def _by_name(r: Context, value: Value, operand: Values | int) -> Values | None:
     return union([r.values_of(resolved) for resolved in found]) if found else None
 
 
-def _along(r: Context, value: Value, chain: tuple[str, ...]) -> Values | None:
+def _along(r: Context, value: Value, chain: tuple[str, ...], key: Values | int) -> Values | None:
     """Call a chain of methods, if the value has the first."""
     values: Values = (value,)
     for position, name in enumerate(chain):
@@ -192,8 +193,20 @@ def _along(r: Context, value: Value, chain: tuple[str, ...]) -> Values | None:
             return (
                 (EXTERNAL_VALUES if values == (EXTERNAL,) else UNKNOWN_VALUES) if position else None
             )
-        values = r.project(r.values_of(found), "result")
+        methods = [_taking(r, method, key) for method in r.values_of(found)]
+        values = r.project(tuple(methods), "result")
     return values
+
+
+def _taking(r: Context, method: Value, key: Values | int) -> Value:
+    """Of an installed method's overloads, the first that takes a key: an index is no slice."""
+    if not isinstance(method, Function) or not method.signatures[0].is_installed:
+        return method
+    for signature in method.signatures:
+        wanted = [accepted(r, each) for each in visible_parameters(signature, method.bound)[:1]]
+        if isinstance(key, int) or not wanted or may_accept(r, wanted[0], key, method.env):
+            return Function((signature,), method.env, method.bound)
+    return Function(method.signatures[:1], method.env, method.bound)
 
 
 def _any_entry(r: Context, instance: Instance) -> Values:

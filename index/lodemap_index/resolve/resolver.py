@@ -1,11 +1,21 @@
 """Evaluate expressions and resolve names, on demand and once."""
 
-from lodemap_index.languages.spec import PRELUDE
+from lodemap_index.languages.spec import PRELUDE, Language
 from lodemap_index.model import exprs
 from lodemap_index.model.declarations import CLASS_KINDS, Flag
 from lodemap_index.model.exprs import ANY_SPACE, NONE, Projection
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.resolve import bindings, calls, generics, members, narrowing, projections, scopes
+from lodemap_index.resolve import (
+    bindings,
+    boundary,
+    calls,
+    generics,
+    members,
+    narrowing,
+    projections,
+    scopes,
+    standard,
+)
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.values import (
     EXTERNAL_NAME,
@@ -22,6 +32,7 @@ from lodemap_index.resolve.values import (
     Value,
     Values,
     Variable,
+    combine,
     union,
 )
 
@@ -69,6 +80,13 @@ class Resolver(Context):
     def project(self, values: Values, how: Projection, operand: Values | int = ()) -> Values:
         return self.look_up(_project, (values, how, operand), (), UNKNOWN_VALUES)
 
+    def builtin(self, language: Language, name: str) -> Decl:
+        return standard.builtin(self, language, name)
+
+    def standard(self, language: Language, name: str, is_bare: bool) -> Resolution:
+        prelude = self.unit(PRELUDE, language)
+        return self.once(_standard, (language, name, is_bare), NOTHING, NOTHING, prelude)
+
     def _resolve(self, unit: Unit, number: int) -> Resolution:
         match expr := unit.exprs[number]:
             case exprs.Name():
@@ -80,7 +98,7 @@ class Resolver(Context):
                 if not (receivers := self.value(unit, base)) and self.waits_for_values():
                     return NOTHING  # An unknown, once in a cycle, would keep itself there.
                 found = self.member(receivers, name, space)
-                if unit.language.extension_hint and unit.path != PRELUDE:
+                if unit.language.extension_hint and unit.is_ours:
                     found = members.with_extensions(self, unit, expr, receivers, found)
                 return _meant(unit, expr, scopes.in_space(found, space))
             case exprs.Either(test, then, otherwise):
@@ -94,7 +112,8 @@ class Resolver(Context):
     def _evaluate(self, unit: Unit, number: int) -> Values:
         match expr := unit.exprs[number]:
             case exprs.Name() | exprs.Member() | exprs.Module() | exprs.Keyword() | exprs.Either():
-                return self.values_of(self.resolve(unit, number))
+                values = self.values_of(resolved := self.resolve(unit, number))
+                return boundary.read(resolved, values) if unit.is_ours else values
             case exprs.Call():
                 return calls.returned(self, unit, expr)
             case exprs.Typed(name, args, keywords):
@@ -159,6 +178,14 @@ def _by_arity(unit: Unit, head: exprs.Name | exprs.Member, resolved: Resolution)
     others = [hit for hit in types if len(hit.decl.binding.type_params) != count]
     kept = tuple([hit for hit in resolved.hits if hit not in others])
     return resolved if len(others) == len(types) else resolved._replace(hits=kept)
+
+
+def _standard(r: Context, key: tuple[Language, str, bool]) -> Resolution:
+    language, name, is_bare = key
+    installed = r.program.installed(language)
+    paths = installed.standard(name) if is_bare else installed.home_of(name)
+    found = [scopes.exported(r, r.unit(path, language), name) for path in paths]
+    return combine([each for each in found if each.hits])
 
 
 def _member(r: Context, key: tuple[Values, str, int]) -> Resolution:

@@ -11,6 +11,7 @@ from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context, prelude_scope
 from lodemap_index.resolve.extensions import added_implicitly
+from lodemap_index.resolve.standard import is_replaced
 from lodemap_index.resolve.values import (
     EXTERNAL,
     EXTERNAL_NAME,
@@ -22,6 +23,7 @@ from lodemap_index.resolve.values import (
     Meta,
     ModuleValue,
     Opaque,
+    Origin,
     Resolution,
     Unit,
     Values,
@@ -65,15 +67,20 @@ def lookup(r: Context, unit: Unit, name: Name) -> Resolution:
         number = scope.parent
     if ahead:
         return in_space(follow(r, unit, ahead), name.space)
+    return _unimported(r, unit, name, merge_key) or otherwise
+
+
+def _unimported(r: Context, unit: Unit, name: Name, merge_key: str) -> Resolution | None:
+    """The standard library's name, or one that other files share."""
     prelude = r.unit(PRELUDE, unit.language)
     listed = prelude_scope(prelude).names.get(name.name, [])
-    if listed and (standard := in_space(follow(r, prelude, listed), name.space)) != NOTHING:
-        return standard
-    if merge_key and unit is not prelude:
+    sketched = in_space(follow(r, prelude, listed), name.space) if listed else NOTHING
+    if sketched == NOTHING and merge_key and unit.is_ours:
         shared = in_space(_shared(r, unit, merge_key, name.name), name.space)
         if shared != NOTHING:
             return shared
-    return otherwise
+    installed = in_space(r.standard(unit.language, name.name, True), name.space)
+    return installed if installed.hits else sketched if sketched != NOTHING else None
 
 
 def imports_extension(r: Context, unit: Unit, number: int, extension: Decl) -> bool:
@@ -95,7 +102,7 @@ def _offers(r: Context, sources: Values, holder: Decl, depth: int = 0) -> bool:
             continue
         unit = source.unit
         if unit.path.startswith(PACKAGE):
-            if holder in _exported(r, unit, holder.binding.name).decls:
+            if holder in exported(r, unit, holder.binding.name).decls:
                 return True
         elif not depth and any(
             _offers(r, r.value(unit, star), holder, 1)
@@ -110,7 +117,7 @@ def import_behind(unit: Unit, site: Site) -> Decl | None:
     if site.role == Role.DECLARE:
         return Decl(unit, site.node) if unit.bindings[site.node].kind == "alias" else None
     name = unit.exprs[site.node]
-    return _alias_of(unit, name) if isinstance(name, Name) else None
+    return alias_of(unit, name) if isinstance(name, Name) else None
 
 
 def may_be_in_module(r: Context, unit: Unit, member: Member) -> bool:
@@ -119,14 +126,14 @@ def may_be_in_module(r: Context, unit: Unit, member: Member) -> bool:
     while number != NONE and isinstance(above := unit.exprs[number], Member):
         number = above.base
     match unit.exprs[number] if number != NONE else None:
-        case Name() as name if name.space == TYPE or _alias_of(unit, name):
+        case Name() as name if name.space == TYPE or alias_of(unit, name):
             return r.resolve(unit, number).open
         case Module():
             return r.resolve(unit, member.base).open
     return False
 
 
-def _alias_of(unit: Unit, name: Name) -> Decl | None:
+def alias_of(unit: Unit, name: Name) -> Decl | None:
     number = name.scope
     while number != NONE and name.name not in unit.scopes[number].names:
         number = unit.scopes[number].parent
@@ -169,6 +176,8 @@ def follow(r: Context, unit: Unit, numbers: Sequence[int]) -> Resolution:
         binding = unit.bindings[number]
         if binding.kind == "alias":
             resolutions.append(r.resolve(unit, binding.value))
+        elif unit.origin is Origin.PRELUDE and is_replaced(r, Decl(unit, number)):
+            resolutions.append(Resolution((Hit(r.builtin(unit.language, binding.name)),)))
         else:
             resolutions.append(Resolution((Hit(Decl(unit, number)),)))
     return combine(resolutions)
@@ -183,12 +192,15 @@ def in_space(resolved: Resolution, space: int) -> Resolution:
 
 
 def imported(r: Context, unit: Unit, module: Module) -> Resolution:
-    modules = r.program.modules(unit.language)
+    modules = r.modules_of(unit)
     if unit.path != PRELUDE and (group := modules.group(unit.path, module.specifier)):
         return Resolution(
             tuple([Hit(Decl(r.unit(p, unit.language), MODULE_BINDING)) for p in group])
         )
     path = PRELUDE if unit.path == PRELUDE else modules.find(unit.path, module.specifier)
+    if unit.is_ours and path in (Missing.LIBRARY, PRELUDE):
+        installed = r.program.installed(unit.language).find(unit.path, module.specifier)
+        path = path if isinstance(installed, Missing) else installed
     if isinstance(path, Missing):
         return _module(r, path, unit.language)
     found = r.unit(path, unit.language)
@@ -209,10 +221,10 @@ def whole_export(r: Context, unit: Unit) -> Resolution:
 
 
 def module_member(r: Context, unit: Unit, name: str) -> Resolution:
-    found = _exported(r, unit, name)
+    found = exported(r, unit, name)
     if found.hits:
         return found
-    if (child := r.program.modules(unit.language).child(unit.path, name)) is not None:
+    if (child := r.modules_of(unit).child(unit.path, name)) is not None:
         return _module(r, child, unit.language)
     if found != NOTHING:
         return found
@@ -220,25 +232,25 @@ def module_member(r: Context, unit: Unit, name: str) -> Resolution:
         inner = tuple([v for v in r.values_of(whole) if v != ModuleValue(unit)])
         return r.once(_member_of, (inner, name), NOTHING, UNRESOLVED)
     # Libraries may add to the same package.
-    return EXTERNAL_NAME if unit.path == PRELUDE or unit.path.startswith(PACKAGE) else UNRESOLVED
+    return UNRESOLVED if unit.is_ours and not unit.path.startswith(PACKAGE) else EXTERNAL_NAME
 
 
 def _member_of(r: Context, key: tuple[tuple[ModuleValue, ...], str]) -> Resolution:
     return r.member(*key)
 
 
-def _exported(r: Context, unit: Unit, name: str) -> Resolution:
+def exported(r: Context, unit: Unit, name: str) -> Resolution:
     if unit.path.startswith(PACKAGE):
-        return r.once(_in_package, (unit, name), NOTHING, UNRESOLVED)
+        return r.once(_in_package, (unit, name), NOTHING, UNRESOLVED, unit)
     scope = prelude_scope(unit) if unit.path == PRELUDE else unit.scopes[unit.facts.exports]
     if listed := scope.names.get(name):
         return follow(r, unit, reaching(unit, listed, END - 1, True))
-    return r.once(_starred, (unit, name), NOTHING, UNRESOLVED) if scope.stars else NOTHING
+    return r.once(_starred, (unit, name), NOTHING, UNRESOLVED, unit) if scope.stars else NOTHING
 
 
 def _in_package(r: Context, key: tuple[Unit, str]) -> Resolution:
     package, name = key
-    language, modules = package.language, r.program.modules(package.language)
+    language, modules = package.language, r.modules_of(package)
     shared, files = modules.parts(package.path)
     resolutions = [
         follow(r, unit, listed)
@@ -283,7 +295,7 @@ def through_stars(
                 hidden = (
                     unit.language.hidden_from_star(name) if public is None else name not in public
                 )
-                look = _exported if public is None else module_member
+                look = exported if public is None else module_member
                 found = NOTHING if hidden else look(r, source.unit, name)
             else:
                 found = EXTERNAL_NAME if source is EXTERNAL else r.member((source,), name, space)
@@ -295,7 +307,7 @@ def through_stars(
                     and (unit.language.semantics.bare_members or not isinstance(source, Instance))
                     else found
                 )
-                if lacks and unit.language.extension_hint and space != TYPE:
+                if lacks and unit.language.extension_hint and unit.is_ours and space != TYPE:
                     found = added_implicitly(r, unit.language, source, name)
             if (found := in_space(found, space)).hits:
                 return found

@@ -15,6 +15,7 @@ from lodemap_index.model.declarations import (
 from lodemap_index.model.exprs import ANY_SPACE, Either, Keyword, Member, Module
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import derives, extended_by
+from lodemap_index.resolve.boundary import may_dispatch_to
 from lodemap_index.resolve.calls import call_of, constructor, signatures_called
 from lodemap_index.resolve.dynamic_uses import can_be_reached_so, dynamic_reach_of, leads_to
 from lodemap_index.resolve.family import (
@@ -46,12 +47,17 @@ class Uses:
     """Those of the whole family, and the aliases that rename it."""
 
 
-def find_uses(r: Resolver, targets: Sequence[Decl], only: str | None = None) -> Uses:
-    """The uses of one thing, which `targets` declare; in one file if `only` names it."""
+def find_uses(
+    r: Resolver, targets: Sequence[Decl], only: str | None = None, alias: str = ""
+) -> Uses:
+    """The uses of one thing, which `targets` declare; in one file if `only` names it.
+
+    Libraries are not searched, so an `alias` that one of them gives it has to be told.
+    """
     if targets[0].binding.kind == "alias":
         return _uses_of_import(targets[0])
     search = _Search(r, targets, only)
-    search.run()
+    search.run(alias)
     found = search.found
     for made in _constructed(r, targets):
         calls = find_uses(r, [made], only)
@@ -118,9 +124,9 @@ class _Search:
         """The members that are aliases of a target, which an unknown receiver may have."""
         self.found = Uses()
 
-    def run(self) -> None:
+    def run(self, alias: str) -> None:
         for target in self._targets:
-            for name in self._names(target):
+            for name in self._names(target) + ([alias] if alias else []):
                 self._enqueue(target, name)
         while self._queue:
             name, paths = self._queue.pop()
@@ -143,7 +149,7 @@ class _Search:
             visible = binding.kind == "module" or is_reachable(decl)
         # Whoever calls a constructor from another one names the class.
         word = decl.owner.binding.name if name == CONSTRUCT and decl.owner is not None else name
-        if self._only is not None or not visible:
+        if self._only is not None or not (visible or decl.is_installed):
             self._queue.append((name, [self._only or unit.path]))
         elif (name, word) not in self._queued:
             self._queued.add((name, word))
@@ -218,6 +224,8 @@ class _Search:
                 known[key] = any(may_name(r, unit, site, resolved, each) for each in named)
             if known[key]:
                 return True
+        if any(may_dispatch_to(r, unit, site, resolved, target) for target in self._targets):
+            return True
         if (
             unit.language.semantics.static_types
             or site.role not in (Role.READ, Role.CALL)

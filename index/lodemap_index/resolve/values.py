@@ -6,12 +6,24 @@ from typing import Final, NamedTuple
 
 from msgspec import Struct
 
-from lodemap_index.languages.spec import PRELUDE, Language
+from lodemap_index.languages.spec import PRELUDE, Language, is_library
 from lodemap_index.model.declarations import Binding, Scope
 from lodemap_index.model.exprs import NONE, Projection
 from lodemap_index.model.facts import Facts
 
 _MOST_OPTIONS: Final = 48
+
+
+class Origin(Enum):
+    WORKSPACE = "ours, to search and to edit"
+    LIBRARY = "an installed package's, or the standard library's"
+    PRELUDE = "lodemap's sketch of the standard containers, which is never shown"
+
+
+def origin_of(path: str) -> Origin:
+    if path == PRELUDE:
+        return Origin.PRELUDE
+    return Origin.LIBRARY if is_library(path) else Origin.WORKSPACE
 
 
 class Unit:
@@ -22,7 +34,9 @@ class Unit:
         "bindings",
         "exprs",
         "facts",
+        "is_ours",
         "language",
+        "origin",
         "path",
         "resolutions",
         "scopes",
@@ -31,6 +45,8 @@ class Unit:
 
     def __init__(self, path: str, language: Language, facts: Facts) -> None:
         self.path, self.language, self.facts = path, language, facts
+        self.origin = origin_of(path)
+        self.is_ours = self.origin is Origin.WORKSPACE
         self.exprs, self.bindings, self.scopes = facts.exprs, facts.bindings, facts.scopes
         self.values: dict[int, Values] = {}
         self.resolutions: dict[int, Resolution] = {}
@@ -83,7 +99,11 @@ class Decl(NamedTuple):
 
     @property
     def is_ours(self) -> bool:
-        return self.unit.path != PRELUDE
+        return self.unit.is_ours
+
+    @property
+    def is_installed(self) -> bool:
+        return self.unit.origin is Origin.LIBRARY
 
 
 class _Value(Struct, frozen=True, cache_hash=True):
@@ -185,7 +205,7 @@ class Hit(NamedTuple):
 
 
 class Resolution(NamedTuple):
-    """What a name or a member resolves to. With no hits and no doubt, it is external."""
+    """What a name or a member resolves to. With no hits of ours and no doubt, it is external."""
 
     hits: tuple[Hit, ...] = ()
     rest: Values = ()
@@ -198,6 +218,11 @@ class Resolution(NamedTuple):
     @property
     def decls(self) -> list[Decl]:
         return list(dict.fromkeys(hit.decl for hit in self.hits if hit.decl.is_ours))
+
+    @property
+    def installed(self) -> list[Decl]:
+        """The declarations in libraries."""
+        return list(dict.fromkeys(hit.decl for hit in self.hits if hit.decl.is_installed))
 
 
 NOTHING: Final = Resolution()

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lodemap_index.api.types import Declaration, Location
+from lodemap_index.api.types import Declaration, Location, Package
 from lodemap_server.api.operation import Answer, Operation, Request
 
 
@@ -33,6 +33,8 @@ class Hover(Answer):
     possible_reasons: dict[str, int] = {}
     guesses: list[Declaration] = []
     guesses_total: int = 0
+    library: Package | None = None
+    missing: str = ""
 
 
 class Locations(Answer):

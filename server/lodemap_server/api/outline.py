@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from lodemap_base.wording import counted
-from lodemap_index.api.types import DATA_KINDS, FUNCTION_KINDS, Declaration
+from lodemap_index.api.types import DATA_KINDS, FUNCTION_KINDS, Declaration, Package
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.paging import Cursor, Limit, continuation
 from lodemap_server.api.style import Style
@@ -52,6 +52,7 @@ class OutlineAnswer(Answer):
     largest: list[Size] = []
     central: list[Declaration] = []
     cursor: str = ""
+    library: Package | None = None
 
 
 def central_row(found: Declaration, style: Style) -> str:
@@ -66,6 +67,7 @@ def render(answer: OutlineAnswer, style: Style) -> list[str]:
         rows = [f"{style.path(answer.path)} {counted(answer.size.lines, 'line')}{none}"]
         rows += [_item(item, style) for item in answer.symbols]
         shown = len(answer.symbols)
+    rows[0] += f" ({style.code(answer.library.title)})" if answer.library else ""
     return rows + continuation(style, shown, answer.total, answer.cursor)
 
 

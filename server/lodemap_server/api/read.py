@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from lodemap_base.errors import quoted
-from lodemap_index.api.types import Declaration, printable
+from lodemap_index.api.types import Declaration, Package, printable
 from lodemap_server.api.graph import RelationTree, rendered_tree
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.style import Style
@@ -16,7 +16,7 @@ Section = Literal["signature", "body", "callers", "callees", "imports", "depende
 class ReadRequest(Request):
     targets: Annotated[
         list[str],
-        Meta(description="Each a Name, path#Name, path:first-last or path"),
+        Meta(description="Each a Name, library.Name, path#Name, path:first-last or path"),
     ]
     include: Annotated[list[Section], Meta(description="Sections; default: body")] = []
     context: Annotated[int, Meta(ge=0, description="Lines to add before and after")] = 0
@@ -45,6 +45,7 @@ class Passage(Struct, omit_defaults=True):
     signature: str = ""
     doc: str = ""
     related: list[RelationTree] = []
+    library: Package | None = None
 
 
 class Passages(Answer):
@@ -66,6 +67,7 @@ def _rendered(passage: Passage, style: Style) -> list[str]:
             passage.candidates, passage.candidates_total, f"{quoted(passage.target)} is ambiguous"
         )
     place = style.place(passage.path, passage.line, passage.end_line)
+    place += f" ({style.code(passage.library.title)})" if passage.library else ""
     lines = [place + (" (unsaved)" if passage.unsaved else "")]
     lines += [
         style.code(text)
@@ -88,6 +90,8 @@ READ = Tool(
     Passages,
     summary="The exact source of symbols or line ranges, several in one call.",
     render=render,
-    shows=lambda answer: [(p.path, p.line, p.end_line) for p in answer.passages if p.path],
+    shows=lambda answer: [
+        (p.path, p.line, p.end_line) for p in answer.passages if p.path and not p.library
+    ],
     examples=("QuerySet.filter QuerySet.exclude", "README.md:1-20", "shop/cart.py:42 --context 3"),
 )

@@ -7,7 +7,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from lodemap_base.wording import counted
-from lodemap_index.api.types import Declaration, Location
+from lodemap_index.api.types import Declaration, Location, Package
 from lodemap_server.api.definition import Target
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.paging import Cursor, Limit, Within, continuation
@@ -49,6 +49,10 @@ class References(Answer):
     unresolved: bool = False
     """Whether the candidates are only guesses at a name in the code."""
     cursor: str = ""
+    library: Package | None = None
+    """The installed one that declares it. Uses inside libraries are not sought."""
+    imported_as: str = ""
+    """The full name of a library's symbol that cannot be read."""
 
 
 def render(answer: References, style: Style) -> list[str]:
@@ -62,6 +66,8 @@ def render(answer: References, style: Style) -> list[str]:
     is_in_doubt = answer.possible_total or answer.registered
     none = "no certain uses" if is_in_doubt else "no uses found in indexed code"
     lines = [counted(answer.total, "use") if answer.total else none]
+    if origin := answer.library.title if answer.library else answer.imported_as:
+        lines[0] += f" (external: {style.code(origin)})"
     lines += _rows(answer.references, style)
     lines += _possible(answer, style) if answer.possible_total else []
     lines += [style.notice(answer.registered)] if answer.registered else []

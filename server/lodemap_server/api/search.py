@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from lodemap_base.wording import counted
-from lodemap_index.api.types import Declaration, Location, SymbolKind
+from lodemap_index.api.types import Declaration, Location, Package, SymbolKind
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.paging import Cursor, Limit, Within, continuation
 from lodemap_server.api.style import Style
@@ -18,6 +18,7 @@ class SearchRequest(Request):
     mode: Annotated[Mode, Meta(description="auto goes by the query")] = "auto"
     kind: Annotated[SymbolKind | None, Meta(description="Only symbols of this kind")] = None
     path: Within = ""
+    library: Annotated[str, Meta(description="Search this installed package instead")] = ""
     ignore_case: Annotated[bool, Meta(description="For text and regex")] = False
     highlight: Annotated[bool, Meta(description="Mark text matches «so»")] = False
     limit: Limit | None = None
@@ -42,9 +43,15 @@ class SearchHits(Answer):
     files: int = 0
     highlight: bool = False
     cursor: str = ""
+    library: Package | None = None
 
 
 def render(answer: SearchHits, style: Style) -> list[str]:
+    heading = [f"in {style.code(answer.library.title)}:"] if answer.library else []
+    return heading + _hits(answer, style)
+
+
+def _hits(answer: SearchHits, style: Style) -> list[str]:
     if not answer.total:
         return ["no symbol matches" if answer.mode == "symbol" else "no matches"]
     rest = continuation(style, len(answer.hits), answer.total, answer.cursor)
@@ -84,5 +91,6 @@ SEARCH = Tool(
         "'retry after a timeout'",
         "'test_*_cache' --kind method",
         "'TODO|FIXME' --mode regex --path src",
+        "Timeout --library httpx",
     ),
 )

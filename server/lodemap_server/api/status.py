@@ -62,6 +62,8 @@ class Status(Answer):
     memory: MemoryStatus | None = None
     probes: list[Probe] = []
     not_probed: str = ""
+    libraries: dict[str, list[str]] | None = None
+    """For each language, where they were found; none if the settings turn them off."""
 
 
 def intent_state(found: Embeddings | None) -> str:
@@ -107,11 +109,21 @@ def render(answer: Status, style: Style) -> list[str]:
         lines.append(f"parsed in part: {answer.problems_total} ({'; '.join(first)}{more})")
     return [
         *lines,
+        *_libraries(answer, style),
         f"search by intent: {intent_state(answer.embeddings)}",
         *(memory_status.render(answer.memory, style) if answer.memory else ()),
         f"watcher: {answer.watcher}",
         f"server: {answer.server}, pid {answer.pid}, lodemap {answer.version}",
         f"cache: {answer.storage}, {answer.storage_bytes / 1e6:.1f} MB",
+    ]
+
+
+def _libraries(answer: Status, style: Style) -> list[str]:
+    if answer.libraries is None:
+        return ["libraries: off"]
+    return [
+        f"libraries, {language}: {', '.join(map(style.path, places)) or 'none found'}"
+        for language, places in answer.libraries.items()
     ]
 
 

@@ -94,6 +94,9 @@ class Session:
                 is_needed = os.path.exists(os.path.join(disk.root, path))
             if is_needed:
                 texts[path] = each.buffer.text or b""
+        # A library's file is read from the disk, and must not pass for one of ours.
+        theirs = [p for p in texts if p not in disk.entries and disk.is_installed(p)]
+        texts = {path: text for path, text in texts.items() if path not in theirs}
         cap = disk.settings.max_file_bytes
         self.oversized = sorted(path for path, text in texts.items() if len(text) > cap)
         view = disk.with_buffers({path: text for path, text in texts.items() if len(text) <= cap})

@@ -94,6 +94,13 @@ class Call:
                 f"cannot parse {', '.join(named)}{rest}, so some imports may not be followed"
             )
 
+    def mention_skipped_libraries(self) -> None:
+        skipped = sorted(self.query.snapshot.libraries.problems.items())
+        if skipped:
+            named = [f"{printable(p)} ({printable(cause)})" for p, cause in skipped[:_MOST_NAMED]]
+            rest = f" and {len(skipped) - _MOST_NAMED} more" if skipped[_MOST_NAMED:] else ""
+            self.warnings.append(f"of the libraries, {', '.join(named)}{rest} cannot be read")
+
     @property
     def not_searched(self) -> int:
         return len(self._query.unsearched) + self._query.snapshot.unread if self._query else 0

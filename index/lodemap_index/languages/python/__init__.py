@@ -10,6 +10,7 @@ import re
 from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.python import compiler_checks, library_names
 from lodemap_index.languages.python.drivers import DRIVERS, KEPT_CLIENT
+from lodemap_index.languages.python.installed import PythonInstalled
 from lodemap_index.languages.python.manifests import MANIFESTS
 from lodemap_index.languages.python.modules import PythonModules
 from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules, TestRules, word_set
@@ -42,6 +43,7 @@ LANGUAGE = Language(
     interpreters={"python": "python", "pypy": "python"},
     distributions=("tree-sitter-python",),
     modules=PythonModules,
+    installed=PythonInstalled,
     manifests=MANIFESTS,
     module_name=_module_name,
     clean_doc=_clean_doc,
@@ -50,7 +52,7 @@ LANGUAGE = Language(
     call_member="__call__",
     protocols={
         "element": (("__iter__", "__next__"), ("__aiter__", "__anext__"), ("__getitem__",)),
-        "awaited": (("__awaited__",),),
+        "awaited": (("__awaited__",), ("__await__", "__returned__")),
         "pointee": (("__yielded__",),),
         "entered": (("__enter__",), ("__aenter__",)),
         "item": (("__getitem__",),),
@@ -59,6 +61,11 @@ LANGUAGE = Language(
     sequence="tuple",
     record="NamedTuple",
     string="str",
+    class_of_constant=lambda text: {"T": "bool", "F": "bool", '"': ""}.get(text[0], "int"),
+    awaitable="Awaitable",
+    universal={"instance": "object", "class": "type", "function": "FunctionType"},
+    nominal=True,
+    promotions={("int", "float"), ("int", "complex"), ("float", "complex"), ("bool", "float")},
     keyword_arguments=True,
     siblings=True,
     mention_rules=MentionRules(

@@ -10,6 +10,7 @@ from lodemap_index.model.declarations import Binding, Scope
 from lodemap_index.model.exprs import (
     NONE,
     Builtin,
+    Constant,
     Declared,
     Items,
     Member,
@@ -20,12 +21,15 @@ from lodemap_index.model.exprs import (
 )
 from lodemap_index.model.facts import Role
 
-_TRANSPARENT = frozenset({"Optional", "Union", "ClassVar", "Final", "Required", "NotRequired"})
+_TRANSPARENT = frozenset(
+    {"Optional", "Union", "ClassVar", "Final", "Required", "NotRequired", "ReadOnly", "InitVar"}
+)
 TYPING_FORMS = (
     _TRANSPARENT
     | {"Annotated", "Callable", "Type", "Tuple", "List", "Dict", "Set", "Iterable", "Iterator"}
-    | {"Mapping", "Sequence", "Awaitable", "type", "tuple", "list", "dict", "set"}
+    | {"Mapping", "Sequence", "Awaitable", "type", "tuple", "list", "dict", "set", "Literal"}
 )
+_SHORT_LITERAL = re.compile(r"""True|False|(["'])[\w+-]{1,12}\1""")
 _TOKEN = re.compile(rb"""[\w\x80-\xff]+|'[^']*'|"[^"]*"|\.\.\.|\S""")
 _WELL_FORMED = re.compile(rb"""(?!.*[\w\]]\s+\w)[\w\x80-\xff\s.,|\[\]'"()*-]+""", re.DOTALL)
 
@@ -75,13 +79,33 @@ def _reference(w: PythonWalker, node: Node) -> int:
 def _subscripted(w: PythonWalker, head: Node, arguments: list[Node]) -> int:
     name, reference = head_name(w, head), _reference(w, head)
     types = 0 if name == "Literal" else 1 if name == "Annotated" else len(arguments)
+    values = []
     for value in arguments[types:]:
-        w.visit(value)
+        values.append(w.visit(value))
+    if name == "Literal":
+        return w.union(
+            [_literal(w, *each) for each in zip(arguments, values, strict=True)] or [NONE]
+        )
     args = [
         None if w.text(argument) == "..." else annotation(w, argument)
         for argument in arguments[:types]
     ]
     return _applied(w, reference, name, args)
+
+
+def _literal(w: PythonWalker, node: Node, value: int) -> int:
+    """One option of a `Literal`, which may be another such type."""
+    inner = first_part(node) if node.type == "type" else node
+    if inner is not None and inner.type in ("identifier", "generic_type", "subscript"):
+        return w.again(annotation, inner)
+    return constant(w, inner, value)
+
+
+def constant(w: PythonWalker, node: Node | None, value: int) -> int:
+    """A short literal as itself, since overloads go by such: `"rb"`, `True`."""
+    if node is None or not _SHORT_LITERAL.fullmatch(text := w.text(node)):
+        return value
+    return w.add(Constant(text if node.type != "string" else f'"{text[1:-1]}"'))
 
 
 def _applied(w: PythonWalker, reference: int, name: str, given: list[int | None]) -> int:

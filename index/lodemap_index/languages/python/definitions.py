@@ -32,26 +32,33 @@ _EMPTY_BASES = ("object", "ABC", "Generic", "Protocol")
 
 def decorated(w: PythonWalker, node: Node) -> int:
     *decorators, definition = parts(node)
-    names = []
+    names, values = [], []
     for decorator in decorators:
-        w.visit(decorator)
         if (applied := first_part(decorator)) is not None:
+            values.append(w.visit(applied))
             names.append(head_name(w, applied.children[0] if applied.type == "call" else applied))
     if definition.type == "function_definition":
-        return function(w, definition, node, names)
+        return function(w, definition, node, names, values)
     if definition.type == "class_definition":
         return class_(w, definition, node)
     return w.visit(definition)
 
 
 def function(
-    w: PythonWalker, node: Node, whole: Node | None = None, decorators: Sequence[str] = ()
+    w: PythonWalker,
+    node: Node,
+    whole: Node | None = None,
+    decorators: Sequence[str] = (),
+    wrappers: Sequence[int] = (),
 ) -> int:
     is_method = w.scopes[w.scope].kind == "members"
     kind, flags = _traits(w, node, decorators) if is_method else ("function", 0)
     index, symbol = _define(w, node, whole or node, kind)
     binding = w.bindings[index]
     binding.flags = flags | (Flag.OVERLOAD if "overload" in decorators else 0)
+    for wrapper in reversed(wrappers) if kind != "property" else ():
+        wrapped = w.add(Declared(index)) if binding.decorated == NONE else binding.decorated
+        binding.decorated = w.add(Call(wrapper, (wrapped,)))
     with _type_parameters(w, node, index):
         inner = w.function_scope(index)
         receiver = NONE

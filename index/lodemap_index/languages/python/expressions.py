@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages.python.annotations import annotation, head_name
+from lodemap_index.languages.python.annotations import annotation, constant, head_name
 from lodemap_index.languages.python.conditions import proofs
 from lodemap_index.languages.python.definitions import lambda_
 from lodemap_index.languages.python.imports import full_name
@@ -112,7 +112,7 @@ def _arguments(w: PythonWalker, call: Call, index: int, given: list[Node], funct
         if kind == "lambda":
             args.append(lambda_(w, argument, w.add(Argument(index, len(args)))))
         else:
-            args.append(w.visit(argument))
+            args.append(constant(w, argument, w.visit(argument)))
     call.args, call.keywords = tuple(args), tuple(keywords)
 
 
@@ -150,7 +150,9 @@ def _string(w: PythonWalker, node: Node) -> int:
         for child in node.named_children:
             if child.type == "interpolation":
                 w.visit(child)
-    return w.builtin("str")
+    return w.builtin(
+        "bytes" if b"b" in w.data[slice(*node.children[0].byte_range)].lower() else "str"
+    )
 
 
 def _typed_as(name: str) -> Callable[[PythonWalker, Node], int]:
@@ -283,7 +285,7 @@ HANDLERS: dict[str, Callable[[PythonWalker, Node], int]] = {
     "comparison_operator": _typed_as("bool"),
     "not_operator": _typed_as("bool"),
     "integer": walker.literal("int"),
-    "float": walker.literal("int"),
+    "float": walker.literal("float"),
     "true": walker.literal("bool"),
     "false": walker.literal("bool"),
     "none": walker.null,

@@ -63,6 +63,10 @@ class PythonProjects:
             for each in self._declared_in(home)
         )
 
+    @property
+    def lists_dependencies(self) -> bool:
+        return any(map(self._declared_in, list(self._lists)))
+
     def is_own(self, module: str) -> bool:
         """Whether one of our projects has a module's name."""
         return _normal(module) in self._own_names

@@ -1,5 +1,6 @@
 """Lower Python statements."""
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
@@ -79,7 +80,7 @@ def _type_variable(w: PythonWalker, binding: Binding, call: Node) -> None:
     maker, arguments = head_name(w, call.children[0]), parts(call.children[-1])[1:]
     if maker == "NewType" and arguments:
         binding.denotes = w.again(annotation, arguments[0])
-    elif maker == "TypeVar":
+    elif maker in ("TypeVar", "ParamSpec", "TypeVarTuple"):
         binding.kind = "type parameter"
         bounds = [
             argument.children[-1] if argument.type == "keyword_argument" else argument
@@ -91,6 +92,8 @@ def _type_variable(w: PythonWalker, binding: Binding, call: Node) -> None:
             for bound in bounds
         ]
         binding.type = w.union(options) if options else NONE
+        defaults = [a.children[-1] for a in arguments if re.match(r"default\s*=", w.text(a))]
+        binding.value = w.again(annotation, defaults[0]) if defaults else NONE
 
 
 def _is_enum_member(w: PythonWalker, binding: Binding) -> bool:

@@ -89,9 +89,11 @@ class Sought:
 
 def sought_of(query: Query, family: Collection[Decl]) -> Sought | None:
     """None for what has no name of its own to look for."""
-    ours = [decl for decl in family if decl.unit.path in query.snapshot.entries]
+    ours = [decl for decl in family if query.snapshot.find(decl.unit.path)]
     ours.sort(key=lambda decl: (not decl.is_member, decl.unit.path, decl.number))
     if not ours or (decl := ours[0]).binding.kind in _NOT_NAMED:
+        return None
+    if decl.is_installed and decl.binding.kind in ("module", "parameter"):
         return None
     if is_constructor(decl) and decl.owner is not None:
         return sought_of(query, [decl.owner])
@@ -154,6 +156,8 @@ def _spellings(query: Query, decl: Decl, name: str) -> Iterator[Spelling]:
 
 def _is_wide(query: Query, decl: Decl, spelling: Spelling) -> bool:
     """A library that is handed a local function may give it, or its parameters, out by name."""
+    if decl.is_installed:
+        return True
     if decl.binding.kind == "parameter":
         return not spelling.is_plain and bool(annotations_of(query, decl))
     text = query.snapshot.source(decl.unit.path).data

@@ -1,6 +1,6 @@
 """Handle `definition`."""
 
-from lodemap_index.api import navigation, targets
+from lodemap_index.api import libraries, navigation, targets
 from lodemap_server.api.definition import DefinitionRequest, Definitions
 from lodemap_server.api.paging import Page
 from lodemap_server.handlers.call import Call
@@ -8,18 +8,26 @@ from lodemap_server.handlers.call import Call
 
 def definition(call: Call, request: DefinitionRequest) -> Definitions:
     query, page = call.query, Page(request.cursor, request.limit)
-    subject = targets.subject_of(query, request.target)
-    decls = subject.constructors or [decl for thing in subject.things for decl in thing]
+    subject = targets.subject_of(query, request.target, in_libraries=True)
+    theirs = [decl for thing in subject.installed for decl in libraries.destination(query, thing)]
+    decls = subject.constructors or [decl for thing in subject.things for decl in thing] or theirs
     certain = navigation.of_declarations(query, decls)
-    guesses = [] if certain else targets.guesses(query, subject)
+    guesses = [] if certain and not theirs else targets.guesses(query, subject)
     call.mention_broken_manifests(query.shown)
-    return Definitions(
+    is_external = not subject.things and not guesses and (bool(theirs) or not subject.is_open)
+    answer = Definitions(
         definitions=certain[page.start : page.stop],
         total=len(certain),
-        ambiguous=len(subject.things) > 1,
-        external=not subject.things and not guesses and not subject.is_open,
+        ambiguous=len(subject.things or subject.installed) > 1,
+        external=is_external,
         imports=navigation.of_declarations(query, [subject.imported] if subject.imported else []),
         possible=navigation.of_declarations(query, guesses[page.start : page.stop]),
         possible_total=len(guesses),
-        cursor=page.close(len(certain) + len(guesses), call.warnings),
+        cursor=page.close(max(len(certain), len(guesses)), call.warnings),
     )
+    if theirs:
+        answer.library = libraries.library_of(query, theirs[0].unit.path, theirs[0].unit.language)
+    elif is_external and subject.site:
+        answer.missing = libraries.missing_package(query, *subject.site)
+        call.mention_skipped_libraries()
+    return answer

@@ -1,7 +1,7 @@
 """Handle what only editors ask: hovers, implementations, types, highlights and symbols."""
 
-from lodemap_index.api import navigation, paths, targets
-from lodemap_index.api.navigation import find_uses, implementations, namesakes
+from lodemap_index.api import libraries, navigation, paths, targets
+from lodemap_index.api.navigation import Decl, find_uses, implementations, namesakes
 from lodemap_index.api.types import Location, Role, Symbol, shortened
 from lodemap_index.api.workspace import Query
 from lodemap_server.api.editor import (
@@ -25,25 +25,27 @@ _LONGEST_DOC = 4000
 def hover(call: Call, request: At) -> Hover:
 
     query = call.query
-    subject = targets.subject_of(query, request.target)
+    subject = targets.subject_of(query, request.target, in_libraries=True)
     path = _file_of(query, request.target)
-    answer = Hover(declarations=[], dialect=query.snapshot.entries[path].dialect)
+    answer = Hover(declarations=[], dialect=query.snapshot.entry(path).dialect)
     answer.span = (
         Location(*navigation.located(query, path, *subject.span)) if subject.span else None
     )
+    if subject.installed:
+        decls = subject.installed[0]
+        answer.declarations = navigation.of_declarations(query, decls)[:_MOST_SHOWN]
+        answer.doc = _doc(query, decls) or _doc(query, libraries.implemented(query, decls))
+        answer.library = libraries.library_of(query, decls[0].unit.path, decls[0].unit.language)
+        return answer
     if not subject.things:
         guesses = targets.guesses(query, subject)
         answer.guesses = navigation.of_declarations(query, guesses[:_MOST_SHOWN])
         answer.guesses_total = len(guesses)
+        answer.missing = libraries.missing_package(query, *subject.site) if subject.site else ""
         return answer
     decls = subject.things[0]
     answer.declarations = navigation.of_declarations(query, decls)[:_MOST_SHOWN]
-    docs = (
-        navigation.documentation(query, other)
-        for decl in decls
-        for other in (decl, *namesakes(decl))
-    )
-    answer.doc = shortened(next(filter(None, docs), ""), _LONGEST_DOC)
+    answer.doc = _doc(query, decls)
     spans = [(each.path, each.line, each.line) for each in answer.declarations]
     answer.notes, answer.more_notes = on_symbols(call, spans)
     possible = navigation.possible_uses(query, decls)
@@ -52,9 +54,19 @@ def hover(call: Call, request: At) -> Hover:
     return answer
 
 
+def _doc(query: Query, decls: list[Decl]) -> str:
+    docs = (
+        navigation.documentation(query, other)
+        for decl in decls
+        for other in (decl, *namesakes(decl))
+    )
+    return shortened(next(filter(None, docs), ""), _LONGEST_DOC)
+
+
 def implementation(call: Call, request: At) -> Locations:
     query = call.query
-    things = targets.subject_of(query, request.target).things
+    subject = targets.subject_of(query, request.target, in_libraries=True)
+    things = subject.things or subject.installed
     found = [
         each for thing in things for decl in thing for each in implementations(query.resolver, decl)
     ]
@@ -63,7 +75,9 @@ def implementation(call: Call, request: At) -> Locations:
 
 def types(call: Call, request: TypesRequest) -> Types:
     query, r = call.query, call.query.resolver
-    found = navigation.types_of(r, targets.subject_of(query, request.target).values(r))
+    found = navigation.types_of(
+        r, targets.subject_of(query, request.target, in_libraries=True).values(r)
+    )
     if request.relation != "type":
         related = navigation.supertypes if request.relation == "supertypes" else navigation.subtypes
         found = [each for decl in found for each in related(r, decl)]
@@ -73,8 +87,8 @@ def types(call: Call, request: TypesRequest) -> Types:
 def highlight(call: Call, request: At) -> Highlights:
     query = call.query
     path, answer = _file_of(query, request.target), Highlights(reads=[], writes=[])
-    subject = targets.subject_of(query, request.target)
-    for thing in [[subject.imported]] if subject.imported else subject.things:
+    subject = targets.subject_of(query, request.target, in_libraries=True)
+    for thing in [[subject.imported]] if subject.imported else subject.things + subject.installed:
         found = find_uses(query.resolver, thing, only=path)
         declared = {use[:3] for use in found.declarations} - {use[:3] for use in found.certain}
         for place, role in (
@@ -88,7 +102,7 @@ def highlight(call: Call, request: At) -> Highlights:
 
 def symbols(call: Call, request: At) -> Symbols:
     query = call.query
-    path = paths.required(query, request.target)
+    path = paths.required(query, request.target, in_libraries=True)
     return Symbols(symbols=[_nested(query, path, *each) for each in query.outline(path).tree()])
 
 
@@ -102,5 +116,5 @@ def _nested(query: Query, path: str, symbol: Symbol, depth: int) -> Nested:
 
 
 def _file_of(query: Query, target: str) -> str:
-    place = targets.parse(query, target)
+    place = targets.parse(query, target, in_libraries=True)
     return paths.required(query, target) if isinstance(place, targets.Named) else place.path

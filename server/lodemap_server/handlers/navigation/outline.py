@@ -1,9 +1,11 @@
 """Handle `outline`."""
 
+import posixpath
 from collections import defaultdict
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.api import navigation, paths
+from lodemap_index.api import libraries, navigation, paths, targets
+from lodemap_index.api.navigation import Decl
 from lodemap_index.api.types import DATA_KINDS, Symbol
 from lodemap_index.api.workspace import Query
 from lodemap_server.api.outline import (
@@ -27,10 +29,12 @@ def outline(call: Call, request: OutlineRequest) -> OutlineAnswer:
     query, page = call.query, Page(request.cursor, request.limit or 200)
     if request.depth is not None and request.depth < 1:
         raise Refusal(f"depth {request.depth} shows nothing; give 1 or more")
-    path = paths.required(query, request.path) if request.path else ""
-    if path in query.snapshot.entries:
+    path = paths.readable(query, request.path) if request.path else ""
+    if path is None:
+        return _of_library(call, request, page)
+    if query.snapshot.find(path):
         answer = _file(query, path, request, page)
-        if not call.ask.from_editor:
+        if not call.ask.from_editor and not answer.library:
             call.usage.outlined(path)
         if problem := query.outline(path).problem:
             call.warnings.append(f"{quoted(path)}: {problem}; symbols may be missing")
@@ -42,12 +46,45 @@ def outline(call: Call, request: OutlineRequest) -> OutlineAnswer:
     return answer
 
 
-def _file(query: Query, path: str, request: OutlineRequest, page: Page) -> OutlineAnswer:
+def _of_library(call: Call, request: OutlineRequest, page: Page) -> OutlineAnswer:
+    """A library's folder, or what a qualified name or a place in a library holds."""
+    query, given = call.query, request.path
+    if libraries.folder_at(query, given):
+        inner, package = libraries.searchable(query, given)
+        files = inner.snapshot.ordered
+        top = posixpath.commonpath([posixpath.dirname(path) for path in files] or [""])
+        answer = _folder(inner, f"{top}/", request.depth or 1, page)
+        answer.path, answer.library = query.snapshot.shown(answer.path), package
+        for size in answer.size, *(answer.entries or ()), *answer.largest:
+            size.path = query.snapshot.shown(size.path)
+    elif things := _installed(query, given):
+        decl = (libraries.implemented(query, things[0]) or things[0])[0]
+        answer = _file(query, decl.unit.path, request, page, navigation.symbol_of(query, decl))
+    else:
+        raise paths.missing(query, given)
+    answer.cursor = page.close(answer.total, call.warnings)
+    return answer
+
+
+def _installed(query: Query, given: str) -> list[list[Decl]]:
+    target = targets.parse(query, given, in_libraries=True)
+    if isinstance(target, targets.Named):
+        found = libraries.things_named(query, target.name, target.path)
+    else:
+        is_theirs = libraries.library_of(query, target.path) is not None
+        found = targets.subject_of(query, given, in_libraries=True).installed if is_theirs else []
+    return [thing for thing in found if query.snapshot.find(thing[0].unit.path)]
+
+
+def _file(
+    query: Query, path: str, request: OutlineRequest, page: Page, within: Symbol | None = None
+) -> OutlineAnswer:
     query.shown.add(path)
     outline = query.outline(path)
     listed = [
         (symbol, depth)
         for symbol, depth in outline.tree()
+        if within is None or within.start <= symbol.at < within.end
         if depth < (request.depth or depth + 1) and (request.signatures or not _is_detail(symbol))
     ]
     items: list[OutlineItem] = []
@@ -62,8 +99,9 @@ def _file(query: Query, path: str, request: OutlineRequest, page: Page) -> Outli
         items.append(
             OutlineItem(symbol.title, symbol.kind, symbol.line, symbol.end_line, depth, signature)
         )
-    size = Size(path, 1, query.snapshot.entries[path].lines, len(outline.symbols))
-    return OutlineAnswer(path=path, size=size, total=len(listed), symbols=items)
+    shown, library = query.snapshot.shown(path), libraries.library_of(query, path)
+    size = Size(shown, 1, query.snapshot.entry(path).lines, len(outline.symbols))
+    return OutlineAnswer(path=shown, size=size, total=len(listed), symbols=items, library=library)
 
 
 def _add_central(call: Call, answer: OutlineAnswer) -> None:

@@ -1,7 +1,7 @@
 """Handle `read`."""
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.api import navigation, relations, targets
+from lodemap_index.api import libraries, navigation, relations, targets
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import Symbol, shortened
 from lodemap_index.api.workspace import Query
@@ -35,7 +35,7 @@ def read(call: Call, request: ReadRequest) -> Passages:
         raise Refusal("\n".join(passage.error for passage in passages))
     _fit([passage for passage in passages if passage.text], request.max_chars)
     for passage in passages:
-        if passage.path and not call.ask.from_editor:
+        if passage.path and not passage.library and not call.ask.from_editor:
             is_whole = (passage.line, passage.cut_end_line or passage.end_line) == _span(
                 query, passage.path, None
             )[1:]
@@ -43,9 +43,11 @@ def read(call: Call, request: ReadRequest) -> Passages:
     shown = [
         read_log.Shown(p.path, p.line, p.end_line, p.cut_end_line, bool(p.cut_line_chars))
         for p in passages
-        if p.text is not None
+        if p.text is not None and not p.library
     ]
     read_log.note_shown(call, query, shown)
+    for passage in passages:
+        passage.path = query.snapshot.shown(passage.path)
     return Passages(passages=passages)
 
 
@@ -64,6 +66,8 @@ def _with_sections(query: Query, passages: list[Passage], include: list[Section]
         last.doc = shortened(" ".join(doc.split()), _LONGEST_DOC)
     for name in [name for name in graph.RELATIONS if name in include]:
         of_file = name in ("imports", "dependents")
+        if last.library and name != "callers":
+            raise Refusal(f"{last.library.title} is a library, whose {name} are not followed")
         if of_file or node.symbol(query) or name == "callees":
             last.related.append(
                 graph.tree(query, Node(node.path) if of_file else node, name, 1, _MOST_RELATED)
@@ -72,7 +76,7 @@ def _with_sections(query: Query, passages: list[Passage], include: list[Section]
 
 
 def _subject(query: Query, passage: Passage) -> Node:
-    match targets.parse(query, passage.target):
+    match targets.parse(query, passage.target, in_libraries=True):
         case targets.Whole():
             return Node(passage.path)
         case targets.Point(path, offset):
@@ -82,15 +86,17 @@ def _subject(query: Query, passage: Passage) -> Node:
                 targets.FoundSymbol(path, symbol) for symbol in targets.on_line(query, path, first)
             ]
         case targets.Named() as target:
-            found = targets.by_name(query, target)
+            found = _implemented(
+                query, targets.by_name(query, target, in_libraries=True), target.path
+            )
     path, symbol = found[-1] if found else (passage.path, None)
     return Node(path, query.outline(path).number_of(symbol)) if symbol else Node(path)
 
 
 def _passages(query: Query, text: str, context: int) -> list[Passage]:
-    match target := targets.parse(query, text):
+    match target := targets.parse(query, text, in_libraries=True):
         case targets.Whole(path):
-            if path not in query.snapshot.entries:
+            if not query.snapshot.find(path):
                 raise Refusal(
                     f"{quoted(text)} is a folder; `outline` maps it, and #{text} is the name"
                 )
@@ -104,18 +110,30 @@ def _passages(query: Query, text: str, context: int) -> list[Passage]:
             around, line = query.outline(path).around(offset), query.source(path).line_of(offset)
             spans = [_span(query, path, around) if around else (path, line, line)]
         case targets.Named():
-            found = targets.by_name(query, target)
+            found = targets.by_name(query, target, in_libraries=True)
             things = [thing[0] for thing in targets.things_of(query, found)]
             if len(things) > 1:
                 candidates = navigation.of_declarations(query, things[:_MOST_CANDIDATES])
                 return [Passage(text, candidates=candidates, candidates_total=len(things))]
-            spans = [_span(query, *each) for each in found]
+            spans = [_span(query, *each) for each in _implemented(query, found, target.path)]
     return [_passage(query, text, *span, context) for span in _joined(query, spans)]
+
+
+def _implemented(
+    query: Query, found: list[targets.FoundSymbol], place: str | None
+) -> list[targets.FoundSymbol]:
+    """The source in place of a library's stub, unless the target names that stub's file."""
+    thing = targets.things_of(query, found)[0]
+    is_wanted = thing[0].is_installed and place != thing[0].unit.path
+    decls = libraries.implemented(query, thing) if is_wanted else []
+    return [
+        targets.FoundSymbol(d.unit.path, navigation.symbol_of(query, d)) for d in decls
+    ] or found
 
 
 def _span(query: Query, path: str, symbol: Symbol | None) -> Span:
     if symbol is None:
-        return path, 1, max(1, query.snapshot.entries[path].lines)
+        return path, 1, max(1, query.snapshot.entry(path).lines)
     return path, query.source(path).line_of(symbol.start), symbol.end_line
 
 
@@ -135,10 +153,11 @@ def _joined(query: Query, spans: list[Span]) -> list[Span]:
 
 def _passage(query: Query, target: str, path: str, first: int, last: int, context: int) -> Passage:
     first = max(1, first - context)
-    last = max(first, min(query.snapshot.entries[path].lines, last + context))
+    last = max(first, min(query.snapshot.entry(path).lines, last + context))
     source = query.source(path)
     text = source.text(source.offset(first, 1), source.offset(last + 1, 1)).removesuffix("\n")
-    return Passage(target, path, first, last, text, unsaved=path in query.snapshot.buffers)
+    unsaved, library = path in query.snapshot.buffers, libraries.library_of(query, path)
+    return Passage(target, path, first, last, text, unsaved=unsaved, library=library)
 
 
 def _fit(passages: list[Passage], max_chars: int | None) -> None:

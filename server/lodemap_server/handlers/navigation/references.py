@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.api import navigation, paths, targets
-from lodemap_index.api.navigation import Decl, PossibleUse, uses_of
+from lodemap_index.api import libraries, navigation, paths, targets
+from lodemap_index.api.navigation import Decl, PossibleUse, Uses, uses_of
 from lodemap_index.api.types import Location, Role
 from lodemap_index.api.workspace import Query
 from lodemap_server.api.paging import Page
@@ -20,36 +20,78 @@ _LIKELIEST = 5
 
 def references(call: Call, request: ReferencesRequest) -> References:
     query, page = call.query, Page(request.cursor, request.limit)
-    within = paths.selector(query, request.path)
-    subject = targets.subject_of(query, request.target)
-    if len(subject.things) != 1:
-        options = [thing[0] for thing in subject.things] or targets.guesses(query, subject)
+    try:
+        subject = targets.subject_of(query, request.target, in_libraries=True)
+    except Refusal:
+        if (answer := _by_import(call, request, request.target.strip().lstrip("#"))) is None:
+            raise
+        return answer
+    things = subject.things or subject.installed
+    if len(things) != 1:
+        options = [thing[0] for thing in things] or targets.guesses(query, subject)
         if not options:
-            why = (
-                "could not be resolved" if subject.is_open else "is declared outside the workspace"
-            )
-            raise Refusal(
-                f"{quoted(subject.name)} at {request.target} {why}; `search` its text instead"
-            )
+            return _of_unread(call, request, subject)
         return References(
             references=[],
             total=0,
             candidates=navigation.of_declarations(query, options[page.start : page.stop]),
             candidates_total=len(options),
-            unresolved=not subject.things,
+            unresolved=not things,
             cursor=page.close(len(options), call.warnings),
         )
-    thing = subject.things[0]
-    _check_is_importable(query, thing[0])
-    found = uses_of(query, thing)
+    thing, first = things[0], things[0][0]
+    if subject.things:
+        _check_is_importable(query, first)
+    alias = subject.name if subject.installed and subject.name != first.binding.name else ""
+    found = uses_of(query, thing, alias)
     call.mention_broken_files()
-    call.warnings += navigation.unindexed_warnings(query, thing)
+    call.warnings += navigation.unindexed_warnings(query, thing) if subject.things else []
+    answer = _listed(call, request, found, navigation.possible_uses(query, thing), first)
+    answer.registered = navigation.registered(query, first, bool(found.certain))
+    answer.library = libraries.library_of(query, first.unit.path, first.unit.language)
+    return answer
+
+
+def _of_unread(call: Call, request: ReferencesRequest, subject: targets.Subject) -> References:
+    if subject.site and not subject.is_open:
+        unit, site = subject.site
+        node = unit.bindings[site.node].value if site.role == Role.DECLARE else site.node
+        name = navigation.imported_name(call.query.resolver, unit, node)
+        if name and (answer := _by_import(call, request, name.dotted)):
+            return answer
+    why = "could not be resolved" if subject.is_open else "is declared outside the workspace"
+    raise Refusal(f"{quoted(subject.name)} at {request.target} {why}; `search` its text instead")
+
+
+def _by_import(call: Call, request: ReferencesRequest, name: str) -> References | None:
+    """Of a library that is not installed."""
+    if not (found := libraries.uses_by_import(call.query, name)):
+        return None
+    if len(found) > 1 and name not in found:
+        raise Refusal(f"{quoted(name)} is ambiguous; ask again with {' or '.join(sorted(found))}")
+    full_name = name if name in found else next(iter(found))
+    uses = found[full_name]
+    doubted = [PossibleUse(*use[:3], navigation.reasons.RECEIVER) for use in uses.possible]
+    answer = _listed(call, request, uses, doubted, None)
+    answer.imported_as = full_name
+    return answer
+
+
+def _listed(
+    call: Call,
+    request: ReferencesRequest,
+    found: Uses,
+    doubted: Sequence[PossibleUse],
+    decl: Decl | None,
+) -> References:
+    query, page = call.query, Page(request.cursor, request.limit)
+    within = paths.selector(query, request.path)
     certain = [use for use in found.certain if within(use.path)]
-    possible = [use for use in navigation.possible_uses(query, thing) if within(use.path)]
+    possible = [use for use in doubted if within(use.path)]
     few = len(possible) <= _FEW and len(certain) + len(possible) <= page.stop
     is_sample = not (request.possible or few)
     if is_sample:
-        listed = [] if page.start else _likeliest(query, thing[0], possible)
+        listed = [] if page.start or decl is None else _likeliest(query, decl, possible)
     else:
         listed = possible[max(0, page.start - len(certain)) : max(0, page.stop - len(certain))]
     roles = {use[:2]: use.role for use in found.possible} if listed else {}
@@ -62,7 +104,6 @@ def references(call: Call, request: ReferencesRequest) -> References:
         possible_total=len(possible),
         possible_reasons=count_reasons(use.why for use in possible),
         possible_is_sample=is_sample and bool(listed),
-        registered=navigation.registered(query, thing[0], bool(found.certain)),
         declarations=[
             Location(*navigation.located(query, *use[:3]))
             for use in found.declarations[: request.limit]

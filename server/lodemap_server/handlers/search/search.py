@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.api import navigation, paths
+from lodemap_index.api import libraries, navigation, paths
 from lodemap_index.api.relations import Node
 from lodemap_index.api.search import (
     is_regex,
@@ -45,9 +46,16 @@ def search(call: Call, request: SearchRequest) -> SearchHits:
         )
     if request.kind is not None and request.mode in ("text", "regex"):
         raise Refusal(f"`kind` selects symbols, not lines; leave it out in mode {request.mode}")
-    within = paths.selector(query, request.path)
     modes = _modes(text) if request.mode == "auto" and request.kind is None else [request.mode]
-    for mode in ["symbol"] if by_name else ["intent"] if request.kind else modes:
+    modes = ["symbol"] if by_name else ["intent"] if request.kind else modes
+    if request.library:
+        query, library = libraries.searchable(query, request.library)
+        within, modes = _inside_library(request.path), [m for m in modes if m != "intent"]
+        if not modes:
+            raise Refusal("a library is not searched by intent; give a name, a text or a regex")
+    else:
+        within, library = paths.selector(query, request.path), None
+    for mode in modes:
         if mode == "symbol":
             code = query.snapshot.code
             answer = _symbols(
@@ -61,8 +69,13 @@ def search(call: Call, request: SearchRequest) -> SearchHits:
             )
         if answer.total:
             break
-    answer.cursor = page.close(answer.total, call.warnings)
+    answer.cursor, answer.library = page.close(answer.total, call.warnings), library
     return answer
+
+
+def _inside_library(given: str) -> Callable[[str], bool]:
+    """Few know where a library lies, so any part of its files' paths will do."""
+    return lambda path: fnmatchcase(f"{path}/", f"*/{given.strip('/') or '*'}/*")
 
 
 def _modes(text: str) -> list[str]:

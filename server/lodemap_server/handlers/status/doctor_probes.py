@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lodemap_base import sqlite
 from lodemap_base.wording import counted
-from lodemap_index.api import git
+from lodemap_index.api import git, libraries
 from lodemap_index.api.files import SETTINGS_FILE, USER_SETTINGS_FILE
 from lodemap_index.api.search import MODEL_REPOSITORY
 from lodemap_server import __version__
@@ -57,6 +57,23 @@ def repository(call: Call) -> Iterator[Probe]:
     else:
         commit = git.head(folder)
         yield passed("git", f"{version}, {f'at commit {commit}' if commit else 'no commit yet'}")
+
+
+def installed_libraries(call: Call) -> Iterator[Probe]:
+    query, effect = call.query, "their names are only known to be external"
+    if not query.snapshot.libraries.is_on:
+        yield passed("libraries", "turned off in the settings")
+        return
+    for language in libraries.languages_with_libraries(query):
+        installed = query.installed(language)
+        places = ", ".join(map(query.snapshot.shown, installed.environments())) or "none found"
+        finding = f"{language.name}: {places}"
+        advice = installed.advice()
+        yield (
+            warned("libraries", finding, effect, advice) if advice else passed("libraries", finding)
+        )
+    for path, cause in sorted(query.snapshot.libraries.problems.items()):
+        yield warned("libraries", f"{path} is skipped: {cause}", effect, "install it again")
 
 
 def config(call: Call) -> Iterator[Probe]:
@@ -170,5 +187,15 @@ def damage_in(database: str) -> str | None:
         return None if time.monotonic() > deadline else str(error)
 
 
-PROBES = (root, repository, config, daemon, watcher, model, cache, health.probes)
+PROBES = (
+    root,
+    repository,
+    config,
+    installed_libraries,
+    daemon,
+    watcher,
+    model,
+    cache,
+    health.probes,
+)
 """In the order of the report. They start no program but git."""

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from lodemap_base.errors import Refusal
 from lodemap_base.wording import iso
-from lodemap_index.api import git, paths
+from lodemap_index.api import git, libraries, paths
 from lodemap_index.api.navigation import conventions
 from lodemap_index.api.types import printable
 from lodemap_index.api.workspace import Query
@@ -53,6 +53,11 @@ def status(call: Call, request: StatusRequest) -> Status:
     }
     call.warnings += [f"{what}: {why}" for what, why in troubles.items() if why]
     call.mention_broken_manifests(code)
+    installed = {
+        language.name: [snapshot.shown(p) for p in query.installed(language).environments()]
+        for language in libraries.languages_with_libraries(query)
+    }
+    call.mention_skipped_libraries()
     is_doctor = request.view == "doctor"
     return Status(
         root=snapshot.root,
@@ -83,6 +88,7 @@ def status(call: Call, request: StatusRequest) -> Status:
         probes=gathered(doctor_probes.PROBES, call) if is_doctor else [],
         memory=health.report(call) if request.view == "index" and not request.path else None,
         not_probed=_NOT_IN_A_BATCH if is_doctor else "",
+        libraries=installed if snapshot.libraries.is_on else None,
     )
 
 

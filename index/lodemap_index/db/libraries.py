@@ -1,0 +1,110 @@
+"""The libraries that a workspace has installed, and what has been worked out about them.
+
+Snapshots share one `Libraries` until a manifest, a setting or something on the disk changes. A
+file is read when a name leads into it, and only if it is source code of a real package.
+"""
+
+import posixpath
+
+from lodemap_index.db.text_cache import TextCache
+from lodemap_index.files.library_disk import LibraryDisk, real_path
+from lodemap_index.files.reading import Entry, describe, read_bytes
+from lodemap_index.files.secrets import has_secret_name
+from lodemap_index.files.text.decoding import NotText, decode
+from lodemap_index.languages.installed import Installed, is_within
+from lodemap_index.languages.registry import BY_DIALECT, dialect_of
+from lodemap_index.languages.spec import PACKAGE, FileTree, Language
+from lodemap_index.resolve.memo import Memo
+
+LARGEST_FILE = 8_000_000
+_HEAVIEST_MEMO = 120_000_000
+
+
+class Libraries:
+    """With no tree, it has none: the settings turn them off."""
+
+    def __init__(
+        self,
+        tree: FileTree | None = None,
+        disk: LibraryDisk | None = None,
+        texts: TextCache | None = None,
+    ) -> None:
+        self._tree, self._texts = tree, texts
+        self._disk = disk or LibraryDisk("", "", ())
+        self._installed: dict[Language, Installed] = {}
+        self._entries: dict[str, Entry | None] = {}
+        self._memo = Memo()
+        self.root, self.problems = self._disk.root, self._disk.problems
+        self.is_on = tree is not None
+
+    @property
+    def memo(self) -> Memo:
+        if self._memo.weight > _HEAVIEST_MEMO:
+            heavy, self._memo = self._memo, Memo()
+            heavy.drop_decoded_pages()
+        return self._memo
+
+    @property
+    def read(self) -> list[Entry]:
+        return [entry for entry in list(self._entries.values()) if entry is not None]
+
+    def is_current(self) -> bool:
+        return self._disk.is_current()
+
+    def installed(self, language: Language) -> Installed:
+        if (known := self._installed.get(language)) is None:
+            kind = (language.installed if self.is_on else None) or Installed
+            made = kind(self._tree or _NO_FILES, language, self._disk)
+            known = self._installed.setdefault(language, made)
+        return known
+
+    def entry(self, path: str) -> Entry | None:
+        if path not in self._entries:
+            is_allowed = not path.startswith(PACKAGE) and self._may_be_read(path)
+            found = self._disk.look(self._read, path) if is_allowed else None
+            self._entries.setdefault(path, found)
+        return self._entries[path]
+
+    def _may_be_read(self, path: str) -> bool:
+        language = _language_of(path)
+        if language is None or path != posixpath.normpath(path) or "\0" in path:
+            return False
+        if (root := self.installed(language).root_of(path)) is None:
+            return False
+        real = real_path(path)
+        # The links in the workspace are a stranger's. Elsewhere they are an installer's.
+        if is_within(self.root, root) and not is_within(root, real):
+            self._disk.complain(path, "it is a link that leads out of its package")
+            return False
+        return _language_of(real) is language and not has_secret_name("", real)
+
+    def _read(self, path: str) -> Entry | None:
+        try:
+            data = read_bytes(real_path(path), LARGEST_FILE)[1]
+            text = None if data is None else decode(data)
+        except (OSError, NotText):
+            return None
+        if text is None:
+            self._disk.complain(path, f"it is over {LARGEST_FILE} bytes")
+            return None
+        entry = describe(text, dialect_of(posixpath.basename(path), text))
+        if self._texts is not None:
+            self._texts.keep(entry, text)
+        return entry
+
+
+def _language_of(path: str) -> Language | None:
+    return BY_DIALECT.get(dialect_of(posixpath.basename(path), b""))
+
+
+class _NoFiles:
+    name, paths = "", ()
+
+    def text(self, path: str) -> str:
+        return ""
+
+    def files(self, language: Language) -> dict[str, tuple[str, ...]]:
+        return {}
+
+
+_NO_FILES: FileTree = _NoFiles()

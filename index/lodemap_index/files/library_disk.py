@@ -1,0 +1,119 @@
+"""Look at the folders where libraries are installed, and notice when what was seen has changed.
+
+Nothing is watched. Each look is kept with the stamp of its path, and every request compares those
+stamps. Where one differs, the look is repeated, as a folder's stamp also changes for a log file.
+"""
+
+import os
+import shutil
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from lodemap_base.stamps import Stamp, settled, stamp_at
+from lodemap_index.files.reading import read_bytes
+
+T = TypeVar("T")
+
+_LARGEST_MANIFEST = 8_000_000
+
+
+class _Listing(NamedTuple):
+    files: dict[str, None]
+    folders: dict[str, None]
+
+
+class LibraryDisk:
+    def __init__(self, root: str, home: str, named: Sequence[str]) -> None:
+        self.root, self.named = with_slashes(root), [with_slashes(place) for place in named]
+        self.cache = with_slashes(os.path.join(os.path.realpath(home), "cache"))
+        self.user_home = with_slashes(os.path.expanduser("~"))
+        self.environ: Mapping[str, str] = os.environ
+        self.problems: dict[str, str] = {}
+        self._seen: dict[tuple[Callable[[str], Any], str], Any] = {}
+        self._stamps: dict[tuple[Callable[[str], Any], str], Stamp | None] = {}
+        self._fixed: tuple[str, ...] = ()
+
+    def look(self, read: Callable[[str], T], path: str) -> T:
+        """What `read` makes of a path. It is asked again only to see whether that still holds."""
+        key = read, path
+        if key not in self._seen:
+            stamp = settled(_stamp(path))
+            self._seen.setdefault(key, read(path))
+            if not path.startswith(self._fixed):
+                self._stamps.setdefault(key, stamp)
+        result: T = self._seen[key]
+        return result
+
+    def is_current(self) -> bool:
+        for key, known in list(self._stamps.items()):
+            read, path = key
+            if (stamp := _stamp(path)) != known:
+                if read(path) != self._seen[key]:
+                    return False
+                self._stamps[key] = settled(stamp)
+        return True
+
+    def is_file(self, path: str) -> bool:
+        return self.look(os.path.isfile, path)
+
+    def is_folder(self, path: str) -> bool:
+        return self.look(os.path.isdir, path)
+
+    def files(self, folder: str) -> Collection[str]:
+        return self.look(_listing, folder).files
+
+    def folders(self, folder: str) -> Collection[str]:
+        return self.look(_listing, folder).folders
+
+    def real(self, path: str) -> str:
+        return self.look(real_path, path)
+
+    def manifest(self, path: str) -> str:
+        return self.look(_manifest, path)
+
+    def program(self, name: str) -> str:
+        return with_slashes(shutil.which(name) or "")
+
+    def never_changes(self, folder: str) -> None:
+        if not f"{folder}/".startswith(self._fixed) and self.is_folder(folder):
+            self._fixed += (f"{folder}/",)
+
+    def complain(self, path: str, cause: str) -> None:
+        self.problems[path] = cause
+
+
+def with_slashes(path: str) -> str:
+    return path.replace(os.sep, "/")
+
+
+def real_path(path: str) -> str:
+    return "" if "\0" in path else with_slashes(os.path.realpath(path))
+
+
+def _stamp(path: str) -> Stamp:
+    return stamp_at("" if "\0" in path else path)
+
+
+def _listing(folder: str) -> _Listing:
+    try:
+        with os.scandir(folder) as found:
+            kinds = sorted((each.name, _is_folder(each)) for each in found)
+    except (OSError, ValueError):
+        kinds = []
+    return _Listing(
+        dict.fromkeys(name for name, is_folder in kinds if not is_folder),
+        # Running a program adds these, and changes nothing.
+        dict.fromkeys(name for name, is_folder in kinds if is_folder and name != "__pycache__"),
+    )
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+
+
+def _manifest(path: str) -> str:
+    try:
+        data = read_bytes(real_path(path), _LARGEST_MANIFEST)[1] or b""
+    except OSError:
+        return ""
+    return data.decode("utf-8-sig", errors="replace")

@@ -1,0 +1,156 @@
+"""What passes between our code and a library's, where the library's own types do not say.
+
+A library can return our values only if it was given some. So what it leaves untyped is *external*
+if it has nothing of ours, and *unknown* otherwise, whether or not it is installed.
+"""
+
+from collections.abc import Iterable
+
+from lodemap_index.model.declarations import MODULE_BINDING
+from lodemap_index.model.exprs import NONE, Call, Member, Name, Super
+from lodemap_index.model.facts import Role, Site
+from lodemap_index.resolve.ancestry import derives
+from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.generics import concrete
+from lodemap_index.resolve.standard import stand_in
+from lodemap_index.resolve.values import (
+    EXTERNAL,
+    EXTERNAL_VALUES,
+    UNKNOWN,
+    UNKNOWN_VALUES,
+    Decl,
+    Env,
+    Function,
+    Instance,
+    LibraryContainer,
+    LibraryValue,
+    Meta,
+    Opaque,
+    Resolution,
+    Unit,
+    Value,
+    Values,
+    our_declarations,
+    union,
+)
+
+
+def guessed(r: Context, unit: Unit, call: Call) -> Values:
+    """The result of a library's function that cannot be read."""
+    given = _given(r, unit, call)
+    if given is None:
+        return EXTERNAL_VALUES
+    if given.held:
+        callee = unit.exprs[call.callee]
+        # In C# and Go, a function's name has a capital too.
+        is_named = isinstance(callee, Name | Member) and callee.name[:1].isupper()
+        is_class = is_named and not unit.language.semantics.static_types
+        return (given,) if call.constructs or is_class else UNKNOWN_VALUES
+    return (given,)
+
+
+def _given(r: Context, unit: Unit, call: Call) -> LibraryContainer | None:
+    """What a call may hand over of ours; None if it is nothing for certain."""
+    given = union([r.value(unit, arg) for arg in call.args + call.type_args])
+    callbacks = tuple([value for value in given if isinstance(value, Function)])
+    if held := our_declarations([*given, *(r.project(callbacks, "result") if callbacks else ())]):
+        return LibraryContainer(tuple(held))
+    return LibraryContainer() if UNKNOWN in given or call.spreads else None
+
+
+def returned(r: Context, unit: Unit, call: Call, runs: Decl, env: Env, made: Values) -> Values:
+    """The result of an installed function or class, as our code has to take it."""
+    if stand_in(r, runs) is not None:
+        return made  # The prelude lists what may give anything, as `getattr` does.
+    if any(isinstance(value, Opaque) for value in made):
+        rest = UNKNOWN_VALUES if _may_hold_ours(env) else guessed(r, unit, call)
+        made = union([tuple([value for value in made if not isinstance(value, Opaque)]), rest])
+    is_typed = runs.binding.type != NONE
+    if unit.language.semantics.static_types or is_typed or not any(map(_is_theirs, made)):
+        return made
+    given = _given(r, unit, call)
+    return made if given is None else tuple([_holding(value, given) for value in made])
+
+
+def _is_theirs(value: Value) -> bool:
+    return isinstance(value, Instance) and value.decl.is_installed and not value.env
+
+
+def _holding(value: Value, given: LibraryContainer) -> Value:
+    """As `Mock(spec=Cart)` does. It is kept like a type argument, under the class's module."""
+    if not isinstance(value, Instance) or not _is_theirs(value):
+        return value
+    return Instance(value.decl, ((Decl(value.decl.unit, MODULE_BINDING), (given,)),), value.items)
+
+
+def read(resolved: Resolution, values: Values) -> Values:
+    """The values of a name, which may be an installed variable or field."""
+    hits = resolved.hits
+    if not hits or UNKNOWN in resolved.rest or not any(isinstance(v, Opaque) for v in values):
+        return values
+    if not all(hit.decl.is_installed for hit in hits):
+        return values
+    rest = UNKNOWN if any(_may_hold_ours(hit.env) for hit in hits) else EXTERNAL
+    if rest is UNKNOWN and UNKNOWN not in values:
+        return values  # A type argument may be external.
+    return union([(rest if isinstance(value, Opaque) else value,) for value in values])
+
+
+def expected(wanted: Values) -> Values:
+    """What an installed parameter asks for. Where it takes anything, that is no type of ours."""
+    return tuple([LibraryContainer() if value is UNKNOWN else value for value in wanted])
+
+
+def undeclared(r: Context, instance: Instance) -> Resolution:
+    """A member that an installed class lacks: a subclass's, or one of something that it wraps."""
+    values = UNKNOWN_VALUES if _may_hold_ours(instance.env) else EXTERNAL_VALUES
+    if instance.decl.unit.language.semantics.static_types:
+        return Resolution((), values)
+    wrapped = [v for _, held in instance.env for v in held if isinstance(v, LibraryContainer)]
+    return Resolution((), values, suspects=(instance.decl, *our_declarations(wrapped)))
+
+
+def _may_hold_ours(env: Env) -> bool:
+    return _may_be_ours(value for _, held in env for value in held)
+
+
+def _may_be_ours(values: Iterable[Value]) -> bool:
+    pending, seen = list(values), set()
+    while pending:
+        if (value := pending.pop()) in seen:
+            continue
+        seen.add(value)
+        match value:
+            case Instance(decl, env) if not decl.is_ours:
+                pending += [inner for _, held in env for inner in held]
+            case Meta(instance):
+                pending.append(instance)
+            case LibraryValue(_, args):
+                pending += [inner for held in args for inner in held]
+            case _ if value is UNKNOWN or isinstance(value, LibraryContainer):
+                return True
+            case _ if our_declarations([value]):
+                return True
+    return False
+
+
+def may_dispatch_to(r: Context, unit: Unit, site: Site, resolved: Resolution, ours: Decl) -> bool:
+    """Whether a use of an installed member may run an override of it.
+
+    Not on one of the standard library's own classes: few dictionaries are our kind of dictionary.
+    """
+    use, owner = unit.exprs[site.node], ours.owner
+    if owner is None or not ours.is_ours or not ours.is_member or site.role == Role.KEY:
+        return False
+    if isinstance(use, Member) and use.base != NONE and isinstance(unit.exprs[use.base], Super):
+        return False
+    is_standard = r.program.installed(unit.language).is_standard
+    return any(
+        isinstance(receiver, Instance)
+        and receiver.decl != owner
+        and derives(r, owner, receiver.decl)
+        and (receiver.decl.is_ours or not is_standard(receiver.decl.unit.path))
+        for hit in resolved.hits
+        if hit.decl.is_installed and hit.env and hit.decl.is_member
+        for receiver in concrete(r, hit.env[-1][1])
+    )
