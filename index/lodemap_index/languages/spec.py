@@ -187,7 +187,10 @@ class Language:
     extension_hint: str = ""
     """A word, or an implied name, of every file that may add members to a library's types."""
     protocols: Mapping[str, tuple[tuple[str, ...], ...]] = field(default_factory=dict)
-    """For a projection, the chains of methods that carry it out, in order of preference."""
+    """For a projection, the chains of methods that carry it out, in order of preference.
+
+    The step `await` is no method, but awaits the result so far.
+    """
 
     # Types
     semantics: Semantics = field(default_factory=Semantics)
@@ -213,6 +216,8 @@ class Language:
     """The one for `Items`."""
     record: str = ""
     """The one whose heirs unpack into their fields."""
+    keyed: str = ""
+    """The one whose heirs' fields are read as `value["name"]`."""
     string: str = ""
     """The one for a `Constant`."""
     class_of_constant: Callable[[str], str] = lambda text: ""

@@ -56,6 +56,13 @@ def library_of(query: Query, path: str, language: Language | None = None) -> Pac
     return found and Package(found.name, found.version)
 
 
+def read_only(given: str, package: Package) -> Refusal:
+    return Refusal(
+        f"{quoted(given)} belongs to the library {package.title}, which is read-only;"
+        " `read`, `outline`, `definition` and `references` take it"
+    )
+
+
 def searchable(query: Query, name: str) -> tuple[Query, Package]:
     """A query of one library's files, which is given by its name or its folder."""
     if not query.snapshot.libraries.is_on:

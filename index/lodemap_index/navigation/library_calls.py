@@ -13,6 +13,7 @@ from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.calls import call_of
 from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.library_bases import written_name
+from lodemap_index.resolve.standard import stand_in
 from lodemap_index.resolve.values import Decl, Hit, Instance, Resolution, Unit, our_declarations
 
 _MOST_FILES = 100
@@ -149,13 +150,17 @@ class LibraryCalls:
         if indifferent and indifferent.fullmatch(name):
             return False
         resolved = self._r.site(unit, site)
-        if resolved.hits or resolved.open:
+        if resolved.open or any(self._is_known(hit.decl) for hit in resolved.hits):
             return False
         receivers = self._r.value(unit, callee.base) if isinstance(callee, Member) else ()
         return not any(
-            isinstance(each, Instance) and not each.decl.is_ours
+            isinstance(each, Instance) and not each.decl.is_ours and self._is_known(each.decl)
             for each in concrete(self._r, receivers)
         )
+
+    def _is_known(self, decl: Decl) -> bool:
+        """Whether it is ours or among the prelude's, which go by no names."""
+        return not decl.is_installed or stand_in(self._r, decl) is not None
 
     def _operands(self, unit: Unit, site: Site) -> list[int]:
         call, use = self.call_at(unit, site), unit.exprs[site.node]

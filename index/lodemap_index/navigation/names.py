@@ -53,7 +53,7 @@ def by_name(query: Query, target: Named, in_libraries: bool = False) -> list[Fou
             raise Refusal(f"no {quoted(target.name)}: choose from @1 to @{len(found)}")
         return [found[int(numbered[2]) - 1]]
     if not found:
-        raise target.if_unknown or _unknown(query, target)
+        raise target.if_unknown or _read_only(query, target) or _unknown(query, target)
     return found
 
 
@@ -198,6 +198,13 @@ def _modules(query: Query, name: str) -> list[FoundSymbol]:
         if last and last in path and (language := query.snapshot.language(path)) is not None
         if f".{language.module_name(path)}".endswith(f".{name}")
     ]
+
+
+def _read_only(query: Query, target: Named) -> Refusal | None:
+    for first, *_ in libraries.things_named(query, target.name, target.path):
+        if package := libraries.library_of(query, first.unit.path, first.unit.language):
+            return libraries.read_only(target.name, package)
+    return None
 
 
 def _unknown(query: Query, target: Named) -> Refusal:

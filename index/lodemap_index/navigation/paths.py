@@ -53,10 +53,7 @@ def missing(query: Query, given: str) -> Refusal:
     """Say why a path is not in the index."""
     snapshot, shown = query.snapshot, quoted(given)
     if (theirs := libraries.file_at(query, given)) and (of := libraries.library_of(query, theirs)):
-        return Refusal(
-            f"{shown} belongs to the library {of.title}, which is read-only;"
-            " `read`, `outline`, `definition` and `references` take it"
-        )
+        return libraries.read_only(given, of)
     readings = list(_readings(query, given))
     for path in [_lexical(snapshot.root, given), *readings]:
         if path and (skipped := snapshot.why_skipped(path)):

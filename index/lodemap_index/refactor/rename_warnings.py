@@ -5,7 +5,7 @@ Such a doubt is about the declaration itself, which is renamed, so it is no use 
 
 import re
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from msgspec.structs import replace
 
@@ -24,14 +24,16 @@ from lodemap_index.model.facts import Role
 from lodemap_index.model.locations import printable
 from lodemap_index.navigation import places
 from lodemap_index.navigation.library_calls import Handover, LibraryCalls
+from lodemap_index.navigation.library_lookups import may_look_up
 from lodemap_index.navigation.references import alike, uses_of
+from lodemap_index.navigation.registration import annotations_of
 from lodemap_index.navigation.unseen_callers import loader_of
 from lodemap_index.refactor.flows import library_value_used_as
 from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.possible_uses import functions_taking
 from lodemap_index.refactor.splices import line_at
 from lodemap_index.resolve.ancestry import ancestry, extended_by
-from lodemap_index.resolve.family import is_constructor
+from lodemap_index.resolve.family import is_constructor, sets_a_librarys_member
 from lodemap_index.resolve.library_bases import LibraryBase, library_bases
 from lodemap_index.resolve.relatives import Relatives
 from lodemap_index.resolve.uses import Use
@@ -46,6 +48,10 @@ _MOST_BASES = 3
 
 def check_may_be_renamed(query: Query, family: Collection[Decl], name: str) -> None:
     members = [d for d in family if d.is_member and not d.binding.flags & Flag.ATTACHED]
+    if any(map(partial(sets_a_librarys_member, query.resolver), family)):
+        raise Refusal(
+            f"{quoted(name)} is declared by a library's class, so it has to keep its name"
+        )
     if members and all(_says_it_overrides(query, decl) for decl in members):
         raise Refusal(
             f"{quoted(name)} overrides a member that is declared outside the workspace,"
@@ -227,7 +233,13 @@ class _Reasons:
         bases = library_bases(self._r, owners, name)
         if bases and not bases[0].has_member and all(map(self._would_be_marked, methods)):
             return []
-        return [base for base in bases if base.has_member] or bases
+        is_plain = not any(annotations_of(self._query, method) for method in methods)
+        return [base for base in bases if base.has_member] or [
+            base
+            for base in bases
+            if not (base.read and is_plain and not self._language.semantics.static_types)
+            or may_look_up(self._query, base.read, name)
+        ]
 
     def _would_be_marked(self, method: Decl) -> bool:
         """Whether the project's habit shows that a method overrides nothing of a library's."""
@@ -244,6 +256,8 @@ class _Reasons:
         if bases := self._overridden(methods, owners):
             if bases[0].has_member:
                 yield f"{name} overrides a member of {_listed(bases)}, which keeps its name"
+            if all(base.read for base in bases):
+                yield f"{name} overrides nothing, but {_listed(bases)} may find it by its name"
             yield f"{name} may override a member of {_listed(bases)}, or be found by its name there"
         if methods or self._language.semantics.static_types:
             return
@@ -270,7 +284,7 @@ class _Reasons:
         keys = list(filter(_is_key, self._members))
         for key in keys:
             expected = r.resolve(key.unit, key.binding.implements)
-            if not expected.hits and not expected.open:
+            if (expected.installed or not expected.hits) and not expected.open:
                 yield f"{name} is a key of a literal that a library's type, function or table takes"
         is_shape = self._language.subscripts_members and any(
             owner.binding.kind in ("interface", "object") for owner in owners

@@ -136,7 +136,9 @@ class _Application:
 
     def has_room(self) -> bool:
         flags = {parameter: parameter.binding.flags for parameter in self.listed}
-        if None in self.receivers and not any(f & Flag.KEYWORD_REST for f in flags.values()):
+        takes_keywords = any(f & Flag.KEYWORD_REST for f in flags.values())
+        positional = len(self.call.args) - len(self.call.keywords)
+        if None in (self.receivers[:positional] if takes_keywords else self.receivers):
             return False
         missing = any(not f & _SPARE and p not in self.receivers for p, f in flags.items())
         return self.call.spreads or not missing
@@ -209,8 +211,13 @@ class _Application:
         unit, binding = self.signature.unit, self.signature.binding
         receiver = [unit.bindings[p] for p in binding.params[:1]]
         stated = [binding.type, *(p.type for p in receiver if p.flags & Flag.RECEIVER)]
-        own = [v for each in stated for v in self.r.value(unit, each) if isinstance(v, Instance)]
-        own = [value for value in own if value.decl == makes.decl and value.env]
+        own = [
+            value
+            for each in (stated if self.signature.owner == makes.decl else ())
+            for value in self.r.value(unit, each)
+            if (isinstance(value, Instance) and value.env)
+            or (isinstance(value, Variable) and value.decl != makes.decl)
+        ]
         return substitute(self.r, tuple(own[:1]), self._solve(None)) if own else ()
 
     def expectation(self, position: int) -> Values:

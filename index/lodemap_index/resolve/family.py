@@ -9,7 +9,7 @@ from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.members import own_members
 from lodemap_index.resolve.overloads import same_signature
 from lodemap_index.resolve.structural_types import satisfied_methods
-from lodemap_index.resolve.values import Decl, Hit
+from lodemap_index.resolve.values import Decl, Hit, Instance
 
 _VARIABLES = DATA_KINDS | {"parameter"}
 
@@ -173,12 +173,25 @@ def _lineage(r: Context, decl: Decl) -> frozenset[Decl]:
         if binding.implements != NONE:
             for expected in r.resolve(decl.unit, binding.implements).decls:
                 found |= lineage(r, expected)
+        found.update(map(principal, _declared_by_library(r, decl)))
         if language.structural:
             found.update(satisfied_methods(r, decl))
         elif binding.kind not in CLASS_KINDS:
             for overridden in _overridden(r, decl, owner):
                 found.update(map(principal, twins(r, overridden)))
     return frozenset(found)
+
+
+def sets_a_librarys_member(r: Context, decl: Decl) -> bool:
+    """As `self.title = ...` does, where an installed base declares `title`."""
+    return bool(_declared_by_library(r, decl))
+
+
+def _declared_by_library(r: Context, decl: Decl) -> list[Decl]:
+    if not decl.is_ours or not decl.binding.flags & Flag.ATTACHED or decl.owner is None:
+        return []
+    found = r.member((Instance(decl.owner),), decl.binding.name)
+    return [] if found.decls else found.installed
 
 
 def _overridden(r: Context, decl: Decl, owner: Decl) -> list[Decl]:

@@ -138,7 +138,9 @@ def may_accept(r: Context, wanted: Values, given: Values, env: Env) -> bool:
         for option in ([value] if isinstance(value, Const) else concrete(r, (value,)))
     ]
     if not wanted:  # It takes only a null.
-        return not given or any(not isinstance(g, Instance | Const | Meta) for g in given)
+        return not given or any(
+            not isinstance(g, Instance | Const | Meta | Function) for g in given
+        )
     return not options or not given or any(_fits(r, w, g) for w in options for g in given)
 
 

@@ -25,7 +25,9 @@ class LibraryBase(NamedTuple):
     written: str
     """As the class names it; empty where an expression gives it."""
     has_member: bool | None
-    """None where its members are not known."""
+    """None where it may have one, or look for one."""
+    read: tuple[Decl, ...] = ()
+    """Its installed classes, if all of their members are known."""
 
 
 def library_bases(r: Context, classes: Iterable[Decl], member: str) -> list[LibraryBase]:
@@ -38,17 +40,33 @@ def library_bases(r: Context, classes: Iterable[Decl], member: str) -> list[Libr
             known = [value.decl for value in values if isinstance(value, Instance)]
             if len(known) == len(values) and all(each.is_ours for each in known):
                 continue
-            if any(_declares(r, each, member) for each in known if not each.is_ours):
+            theirs = tuple([each for each in known if not each.is_ours])
+            is_read = len(known) == len(values) and all(_is_read(r, each) for each in theirs)
+            if any(_declares(r, each, member) for each in theirs):
                 has_member: bool | None = True
+            elif is_read and _only_overriding_counts(decl, member):
+                has_member = False
             else:
                 has_member = unit.language.edit_rules.library_has(_full_name(unit, base), member)
             if has_member is not False:
-                found.append(LibraryBase(written_name(unit, base), has_member))
+                read = theirs if is_read else ()
+                found.append(LibraryBase(written_name(unit, base), has_member, read))
     return sorted(dict.fromkeys(found), key=lambda base: not base.has_member)
 
 
+def _is_read(r: Context, base: Decl) -> bool:
+    return base.is_installed and not ancestry(r, base).unread
+
+
+def _only_overriding_counts(heir: Decl, member: str) -> bool:
+    """A library may implement an interface by the names of its methods, as Spring Data does."""
+    is_compiled = heir.unit.language.semantics.static_types
+    return is_compiled and member.isidentifier() and heir.binding.kind != "interface"
+
+
 def _declares(r: Context, standard: Decl, member: str) -> bool:
-    return any(own_members(each, member, False) for each in ancestry(r, standard).classes)
+    classes = ancestry(r, standard).classes
+    return any(own_members(each, member, static) for each in classes for static in (False, True))
 
 
 def written_name(unit: Unit, number: int) -> str:

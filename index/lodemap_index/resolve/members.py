@@ -307,7 +307,13 @@ def _in_classes(
         elif language.semantics.explicit_declarations or any(
             b.kind not in DATA_KINDS or b.type != NONE for b in bindings
         ):
-            return Resolution(tuple(hits)) if first == NOTHING or owner.is_ours else first
+            if first == NOTHING or owner.is_ours:
+                return Resolution(tuple(hits))
+            if not owner.is_installed:
+                return first
+            # What we assign may be of a narrower type than the library declares.
+            assigned = r.values_of(first) if first.decls else ()
+            return Resolution(tuple(hits), tuple([v for v in assigned if our_declarations([v])]))
         # An assignment through the receiver declares a member only where no ancestor does.
         elif first == NOTHING:
             first = Resolution(tuple(hits))

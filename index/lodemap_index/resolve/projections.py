@@ -2,7 +2,7 @@
 
 from lodemap_index.model.declarations import CONSTRUCT, Flag
 from lodemap_index.model.exprs import NONE, Projection
-from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.ancestry import ancestry, derives
 from lodemap_index.resolve.bindings import result, stored
 from lodemap_index.resolve.calls import Callee, accepted, callees, parameter_at, visible_parameters
 from lodemap_index.resolve.context import Context
@@ -142,7 +142,12 @@ def _contained(r: Context, value: Value, how: Projection, operand: Values | int)
         and (field := r.member((value,), str(operand))).hits
     ):
         return r.values_of(field)
-    if how == "item" and language.subscripts_members and (named := _by_name(r, value, operand)):
+    is_keyed = language.keyed and derives(r, instance.decl, r.builtin(language, language.keyed))
+    if (
+        how == "item"
+        and (language.subscripts_members or is_keyed)
+        and (named := _by_name(r, value, operand))
+    ):
         return named
     for chain in language.protocols.get("element" if how == "position" else how, ()):
         if (found := _along(r, value, chain, operand if how == "item" else ())) is not None:
@@ -180,7 +185,7 @@ def _at(items: tuple[Values, ...], how: Projection, operand: Values | int) -> Va
 def _by_name(r: Context, value: Value, operand: Values | int) -> Values | None:
     """`value["name"]`, in a language where that is `value.name`."""
     keys = [] if isinstance(operand, int) else [k.text for k in operand if isinstance(k, Const)]
-    found = [resolved for key in keys if (resolved := r.member((value,), key)).hits]
+    found = [resolved for key in keys if (resolved := r.member((value,), key.strip('"'))).hits]
     return union([r.values_of(resolved) for resolved in found]) if found else None
 
 
@@ -188,6 +193,9 @@ def _along(r: Context, value: Value, chain: tuple[str, ...], key: Values | int) 
     """Call a chain of methods, if the value has the first."""
     values: Values = (value,)
     for position, name in enumerate(chain):
+        if name == "await":
+            values = r.project(values, "awaited")
+            continue
         found = r.member(values, name)
         if not found.hits:
             return (

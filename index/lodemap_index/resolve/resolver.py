@@ -27,6 +27,7 @@ from lodemap_index.resolve.values import (
     Decl,
     Instance,
     LibraryValue,
+    ModuleValue,
     Resolution,
     Unit,
     Value,
@@ -97,6 +98,9 @@ class Resolver(Context):
                     return members.inherited(self, owner, name, _receiver(owner), space)
                 if not (receivers := self.value(unit, base)) and self.waits_for_values():
                     return NOTHING  # An unknown, once in a cycle, would keep itself there.
+                is_itself = not unit.is_ours and receivers == (ModuleValue(unit),)
+                if is_itself and (own := scopes.child(self, unit, name)):
+                    return own  # As in a package's `from . import path`, which may rebind `path`.
                 found = self.member(receivers, name, space)
                 if unit.language.extension_hint and unit.is_ours:
                     found = members.with_extensions(self, unit, expr, receivers, found)

@@ -65,7 +65,9 @@ def lookup(r: Context, unit: Unit, name: Name) -> Resolution:
         merge_key = merge_key or scope.merge_key
         deferred = deferred or scope.kind == "function"
         number = scope.parent
-    if ahead:
+    # A class's own method `dict`, further down, is not what the annotation `dict` means.
+    is_member = all(unit.bindings[i].kind in ("method", "property", "field") for i in ahead)
+    if ahead and not (is_member and r.standard(unit.language, name.name, True).hits):
         return in_space(follow(r, unit, ahead), name.space)
     return _unimported(r, unit, name, merge_key) or otherwise
 
@@ -224,8 +226,8 @@ def module_member(r: Context, unit: Unit, name: str) -> Resolution:
     found = exported(r, unit, name)
     if found.hits:
         return found
-    if (child := r.modules_of(unit).child(unit.path, name)) is not None:
-        return _module(r, child, unit.language)
+    if inner_module := child(r, unit, name):
+        return inner_module
     if found != NOTHING:
         return found
     if (whole := whole_export(r, unit)) != NOTHING:
@@ -233,6 +235,11 @@ def module_member(r: Context, unit: Unit, name: str) -> Resolution:
         return r.once(_member_of, (inner, name), NOTHING, UNRESOLVED)
     # Libraries may add to the same package.
     return UNRESOLVED if unit.is_ours and not unit.path.startswith(PACKAGE) else EXTERNAL_NAME
+
+
+def child(r: Context, unit: Unit, name: str) -> Resolution | None:
+    path = r.modules_of(unit).child(unit.path, name)
+    return None if path is None else _module(r, path, unit.language)
 
 
 def _member_of(r: Context, key: tuple[tuple[ModuleValue, ...], str]) -> Resolution:
@@ -258,8 +265,8 @@ def _in_package(r: Context, key: tuple[Unit, str]) -> Resolution:
         if shared in (unit := r.unit(path, language)).facts.shared
         and (listed := unit.scopes[unit.facts.shared[shared]].names.get(name))
     ]
-    if not resolutions and (child := modules.child(package.path, name)) is not None:
-        return _module(r, child, language)
+    if not resolutions and (inner_package := child(r, package, name)):
+        return inner_package
     if resolutions and modules.is_out_of_sight(package.path):
         return UNRESOLVED
     return combine(resolutions)

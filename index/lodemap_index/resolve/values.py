@@ -12,6 +12,7 @@ from lodemap_index.model.exprs import NONE, Projection
 from lodemap_index.model.facts import Facts
 
 _MOST_OPTIONS: Final = 48
+_MOST_CONSTANTS: Final = 256
 
 
 class Origin(Enum):
@@ -232,7 +233,9 @@ UNRESOLVED: Final = Resolution((), UNKNOWN_VALUES, True)
 
 def union(parts: Iterable[Values]) -> Values:
     merged = tuple(dict.fromkeys([value for part in parts for value in part]))
-    if len(merged) <= _MOST_OPTIONS:
+    if len(merged) <= _MOST_OPTIONS or (
+        len(merged) <= _MOST_CONSTANTS and all(isinstance(value, Const) for value in merged)
+    ):
         return merged
     return (*merged[: _MOST_OPTIONS - 1], UNKNOWN)
 

@@ -51,7 +51,11 @@ LANGUAGE = Language(
     constructors=("__init__", "__new__"),
     call_member="__call__",
     protocols={
-        "element": (("__iter__", "__next__"), ("__aiter__", "__anext__"), ("__getitem__",)),
+        "element": (
+            ("__iter__", "__next__"),
+            ("__aiter__", "__anext__", "await"),
+            ("__getitem__",),
+        ),
         "awaited": (("__awaited__",), ("__await__", "__returned__")),
         "pointee": (("__yielded__",),),
         "entered": (("__enter__",), ("__aenter__",)),
@@ -60,6 +64,7 @@ LANGUAGE = Language(
     descriptor_member="__get__",
     sequence="tuple",
     record="NamedTuple",
+    keyed="_Keyed",
     string="str",
     class_of_constant=lambda text: {"T": "bool", "F": "bool", '"': ""}.get(text[0], "int"),
     awaitable="Awaitable",

@@ -103,7 +103,7 @@ def _traits(w: PythonWalker, node: Node, decorators: Sequence[str]) -> tuple[Sym
         flags |= Flag.CLASS_BOUND
     if "setter" in decorators or "deleter" in decorators:
         return "property", flags | Flag.SETTER
-    if any(d.lower().endswith("property") or d == "getter" for d in decorators):
+    if any(d.lower().endswith(("property", "enum_attr")) or d == "getter" for d in decorators):
         return "property", flags
     return "method", flags
 

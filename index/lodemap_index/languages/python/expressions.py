@@ -142,6 +142,8 @@ def _subscript(w: PythonWalker, node: Node) -> int:
         return base
     if keys[0].type == "integer":
         operands[0] = w.add(Constant(w.text(keys[0])))
+    elif keys[0].type == "string" and (name := w.text(keys[0])[1:-1]).isidentifier():
+        operands[0] = w.add(Constant(f'"{name}"'))
     return w.add(Project(base, "item", operands[0]))
 
 

@@ -38,6 +38,13 @@ def import_from(w: PythonWalker, node: Node) -> int:
     return NONE
 
 
+def future(w: PythonWalker, node: Node) -> int:
+    """A directive: no code uses the names that it binds."""
+    for name in node.children_by_field_name("name"):
+        w.member(w.add(Module("__future__")), _split(name)[0], Role.IMPORT)
+    return NONE
+
+
 def export_list(w: PythonWalker, node: Node | None, extends: bool) -> None:
     """Read a value given to `__all__`. Its entries are exports, and so count as references."""
     listed = node is not None and node.type in ("list", "tuple", "expression_list")

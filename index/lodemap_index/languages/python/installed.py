@@ -26,8 +26,7 @@ _HOMES = {
         "typing": "Any Type Callable NoReturn Never LiteralString TypedDict List Tuple Dict Set"
         " FrozenSet Deque DefaultDict Iterable Iterator Generator AsyncIterable AsyncIterator"
         " AsyncGenerator Awaitable Coroutine Collection Sequence MutableSequence Mapping"
-        " MutableMapping NamedTuple TypeGuard",
-        "typing_extensions": "TypeIs",
+        " MutableMapping NamedTuple TypeGuard TypeIs",
         "collections": "deque defaultdict",
         "types": "FunctionType",
         "pickle": "load loads",
@@ -117,8 +116,10 @@ class PythonInstalled(Installed):
         return [f"{self._stubs}/builtins.pyi"] if name in vars(builtins) else []
 
     def home_of(self, name: str) -> Sequence[str]:
-        module = self._module(self._stubs, [_HOMES[name]]) if name in _HOMES else None
-        return [module] if module else self.standard(name)
+        if (home := _HOMES.get(name)) is None:
+            return self.standard(name)
+        homes = [home, "typing_extensions"] if home == "typing" else [home]
+        return [module for each in homes if (module := self._module(self._stubs, [each]))]
 
     def readings(self, qualified: str) -> Iterator[tuple[str, Sequence[str]]]:
         names = qualified.split(".")

@@ -239,7 +239,7 @@ HANDLERS: dict[str, Callable[[PythonWalker, Node], int]] = {
     "nonlocal_statement": _outer_names,
     "import_statement": imports.import_,
     "import_from_statement": imports.import_from,
-    "future_import_statement": walker.nothing,
+    "future_import_statement": imports.future,
     "decorated_definition": definitions.decorated,
     "function_definition": definitions.function,
     "class_definition": definitions.class_,

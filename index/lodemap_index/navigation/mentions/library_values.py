@@ -61,6 +61,8 @@ def _may_be_ours(query: Query, sought: Sought, unit: Unit, site: Site, use: Memb
         for value in concrete(query.resolver, query.resolver.value(unit, use.base))
         if isinstance(value, Instance | Meta)
     ]
+    # An installed class that lacks the member is a proxy, or not all that there is to the value.
+    classes = [each for each in classes if not each.is_installed]
     if not all(each.is_ours and _may_forward(query, each, decl) for each in classes):
         return False
     names = [each.binding.name for each in classes] + [_receiver(query, unit, site, use)]
