@@ -120,6 +120,9 @@ def _rust(gold: Gold, root: Path) -> None:
     library = os.environ.get("RUST_SRC_PATH") or f"{sysroot}/lib/rustlib/src/rust/library"
     if not Path(library).is_dir():
         raise RuntimeError(f"no {library}; add the rust-src component, or set RUST_SRC_PATH")
+    # Without std's own dependencies, an offline rust-analyzer silently loses the prelude.
+    env = os.environ | {"RUSTC_BOOTSTRAP": "1"}
+    subprocess.run(["cargo", "fetch", "--quiet", "--locked"], cwd=library, env=env, check=True)
 
 
 def _java(gold: Gold, root: Path) -> None:
