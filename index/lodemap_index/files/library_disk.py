@@ -7,7 +7,7 @@ stamps. Where one differs, the look is repeated, as a folder's stamp also change
 import os
 import shutil
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from lodemap_base.stamps import Stamp, settled, stamp_at
 from lodemap_index.files.reading import read_bytes
@@ -15,11 +15,6 @@ from lodemap_index.files.reading import read_bytes
 T = TypeVar("T")
 
 _LARGEST_MANIFEST = 8_000_000
-
-
-class _Listing(NamedTuple):
-    files: dict[str, None]
-    folders: dict[str, None]
 
 
 class LibraryDisk:
@@ -60,10 +55,10 @@ class LibraryDisk:
         return self.look(os.path.isdir, path)
 
     def files(self, folder: str) -> Collection[str]:
-        return self.look(_listing, folder).files
+        return self.look(_files, folder)
 
     def folders(self, folder: str) -> Collection[str]:
-        return self.look(_listing, folder).folders
+        return self.look(_folders, folder)
 
     def real(self, path: str) -> str:
         return self.look(real_path, path)
@@ -94,17 +89,22 @@ def _stamp(path: str) -> Stamp:
     return stamp_at("" if "\0" in path else path)
 
 
-def _listing(folder: str) -> _Listing:
+def _files(folder: str) -> dict[str, None]:
+    return _listing(folder, of_folders=False)
+
+
+def _folders(folder: str) -> dict[str, None]:
+    return _listing(folder, of_folders=True)
+
+
+def _listing(folder: str, of_folders: bool) -> dict[str, None]:
     try:
         with os.scandir(folder) as found:
-            kinds = sorted((each.name, _is_folder(each)) for each in found)
+            names = [each.name for each in found if _is_folder(each) == of_folders]
     except (OSError, ValueError):
-        kinds = []
-    return _Listing(
-        dict.fromkeys(name for name, is_folder in kinds if not is_folder),
-        # Running a program adds these, and changes nothing.
-        dict.fromkeys(name for name, is_folder in kinds if is_folder and name != "__pycache__"),
-    )
+        return {}
+    # Running a program adds these, and changes nothing.
+    return dict.fromkeys(sorted(name for name in names if name != "__pycache__"))
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

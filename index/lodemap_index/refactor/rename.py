@@ -114,6 +114,8 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
     renaming = Renaming(subject, _checked(subject, given.strip()), search.family)
     search.run()
     edit_targets.check_is_complete(query)
+    if not subject.is_alias:
+        check_may_be_renamed(query, [*subject.decls, *search.family], subject.name)
     splices = defaultdict(list)
     for word in sorted(search.words):
         if (splice := search.splice(word, renaming.new)) is not None:
@@ -128,7 +130,6 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
     if not subject.is_alias:
         doubts |= lookalikes(query, search.family, subject.name)
         doubts = _indirect_uses(query, search, subject.name) | doubts
-        check_may_be_renamed(query, search.family, subject.name)
         renaming.warnings = rename_warnings(overlay, search.family, subject.name, renaming.new)
         doubts = {Word(*each[:3]): each.why for each in unexplained(query, search.family)} | doubts
         renaming.warnings += unseen_users(query, search.family, subject.name)

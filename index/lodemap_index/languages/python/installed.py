@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from importlib.util import find_spec
 
+from lodemap_base.wording import counted
 from lodemap_index.languages.installed import Disk, Installed, Library, is_within
 from lodemap_index.languages.python import environments
 from lodemap_index.languages.python.distributions import SitePackages, normal
@@ -94,10 +95,9 @@ class PythonInstalled(Installed):
         return owner and owner._replace(places=(place,))
 
     def environments(self) -> Sequence[str]:
-        return [
-            f"{each.folder} ({sum(site.count for site in self._sites_of(each))} packages)"
-            for each in self._environments
-        ] + ["the standard library's stubs"]
+        counts = {e.folder: sum(s.count for s in self._sites_of(e)) for e in self._environments}
+        found = [f"{folder} ({counted(count, 'package')})" for folder, count in counts.items()]
+        return [*found, "the standard library's stubs"]
 
     def advice(self) -> str:
         named = [p for p in self.disk.named if not environments.environment_at(self.disk, p)]
