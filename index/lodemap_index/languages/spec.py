@@ -170,6 +170,8 @@ class Language:
     implied_names: Callable[[bytes], Iterable[str]] = lambda text: ()
     """Names that a text uses without spelling them."""
     hidden_from_star: Callable[[str], bool] = lambda name: False
+    global_key: str = ""
+    """The one under which libraries share names that need no import. Their namesakes merge."""
 
     # Members
     constructors: tuple[str, ...] = (CONSTRUCT,)
@@ -194,6 +196,8 @@ class Language:
 
     # Types
     semantics: Semantics = field(default_factory=Semantics)
+    computed_types: bool = False
+    """Whether types are compared by their members, and computed from other types."""
     structural: bool = False
     """Whether a type implements an interface by having its methods."""
     nominal: bool = False

@@ -43,6 +43,8 @@ WHOLE: Final = "(module)"
 CALL: Final = "(call)"
 CONSTRUCT: Final = "(new)"
 INDEX: Final = "(index)"
+AMBIENT: Final = "(module) "
+"""Before a specifier, the key under which a file shares what it declares for that module."""
 
 
 class Flag:
@@ -108,6 +110,8 @@ class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
     """For a class, the class that makes it, and whose methods may give it members."""
     decorated: int = NONE
     """For a function, what its decorators make of it, which may have further members."""
+    captures: tuple[int, ...] = ()
+    """Where types are computed, the type parameters and classes around it that it may use."""
 
 
 class Scope(Struct, array_like=True, gc=False, omit_defaults=True):
