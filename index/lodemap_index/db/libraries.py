@@ -8,7 +8,7 @@ import posixpath
 
 from lodemap_index.db.text_cache import TextCache
 from lodemap_index.files.library_disk import LibraryDisk, real_path
-from lodemap_index.files.reading import Entry, describe, read_bytes
+from lodemap_index.files.reading import Entry, describe
 from lodemap_index.files.secrets import has_secret_name
 from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_index.languages.installed import Installed, is_within
@@ -80,7 +80,7 @@ class Libraries:
 
     def _read(self, path: str) -> Entry | None:
         try:
-            data = read_bytes(real_path(path), LARGEST_FILE)[1]
+            data = self._disk.contents(path, LARGEST_FILE)
             text = None if data is None else decode(data)
         except (OSError, NotText):
             return None

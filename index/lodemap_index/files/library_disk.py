@@ -9,7 +9,8 @@ import shutil
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, TypeVar
 
-from lodemap_base.stamps import Stamp, settled, stamp_at
+from lodemap_base.stamps import MISSING, Stamp, settled, stamp_at
+from lodemap_index.files.archives import ZipArchive
 from lodemap_index.files.reading import read_bytes
 
 T = TypeVar("T")
@@ -27,6 +28,9 @@ class LibraryDisk:
         self._seen: dict[tuple[Callable[[str], Any], str], Any] = {}
         self._stamps: dict[tuple[Callable[[str], Any], str], Stamp | None] = {}
         self._fixed: tuple[str, ...] = ()
+        self._unpacked = f"{self.cache}/sources"
+        self._archives: dict[str, ZipArchive | None] = {}
+        self._by_folder: dict[str, ZipArchive] = {}
 
     def look(self, read: Callable[[str], T], path: str) -> T:
         """What `read` makes of a path. It is asked again only to see whether that still holds."""
@@ -65,6 +69,37 @@ class LibraryDisk:
 
     def manifest(self, path: str) -> str:
         return self.look(_manifest, path)
+
+    def published(self, path: str) -> str:
+        return _manifest(path) or self.manifest(path)
+
+    def archive(self, path: str) -> ZipArchive | None:
+        if path not in self._archives:
+            self._archives.setdefault(path, self._open(path))
+        return self._archives[path]
+
+    def _open(self, path: str) -> ZipArchive | None:
+        if (stamp := self.look(_stamp, path)) == MISSING:
+            return None
+        # The links in the workspace are a stranger's. Elsewhere they are an installer's.
+        if path.startswith(inside := f"{self.root}/") and not self.real(path).startswith(inside):
+            self.complain(path, "it is a link that leads out of the workspace")
+            return None
+        made = ZipArchive(path, stamp, self._unpacked, self.complain)
+        return self._by_folder.setdefault(made.unpacked, made)
+
+    def unpacked_root(self, path: str) -> str:
+        if not path.startswith(top := f"{self._unpacked}/"):
+            return ""
+        return top + path.removeprefix(top).partition("/")[0]
+
+    def contents(self, path: str, cap: int) -> bytes | None:
+        """A file's bytes, unless over the cap. An archive's member is put back if it has to be."""
+        if (archive := self._by_folder.get(self.unpacked_root(path))) is None:
+            return read_bytes(real_path(path), cap)[1]
+        if (data := archive.unpack(path.removeprefix(f"{archive.unpacked}/"))) is None:
+            raise FileNotFoundError(path)
+        return data
 
     def program(self, name: str) -> str:
         return with_slashes(shutil.which(name) or "")

@@ -23,6 +23,23 @@ class Library(NamedTuple):
     is_standard: bool = False
 
 
+class Archive(Protocol):
+    """A zip file. A member is known by its path under `unpacked`, and is put there when read."""
+
+    @property
+    def path(self) -> str: ...
+
+    @property
+    def unpacked(self) -> str:
+        """A folder of lodemap's cache, which is named after the archive and its stamp."""
+
+    @property
+    def folders(self) -> Collection[str]:
+        """Those that hold files. A damaged archive has none, and is complained of."""
+
+    def files(self, folder: str) -> Collection[str]: ...
+
+
 class Disk(Protocol):
     """What lies outside the index. Each look is remembered, and a change to its result noticed."""
 
@@ -53,6 +70,15 @@ class Disk(Protocol):
 
     def manifest(self, path: str) -> str:
         """The text of a small file, or none. It may be anyone's, so none of it may be shown."""
+
+    def published(self, path: str) -> str:
+        """As `manifest`, for a file that stays the same once it is there."""
+
+    def archive(self, path: str) -> Archive | None:
+        """None if there is no such file. Nothing of it is read yet."""
+
+    def unpacked_root(self, path: str) -> str:
+        """The `unpacked` of the archive that a path would be in; empty for other paths."""
 
     def program(self, name: str) -> str:
         """Where PATH has a program, or nothing."""
@@ -111,6 +137,14 @@ class Installed(Modules):
     def package_of(self, specifier: str) -> str:
         """The name under which an import's package would be installed; empty if there is none."""
         return ""
+
+    def rest_of(self, package: str) -> str | None:
+        """The libraries' part of one of the workspace's packages, where they can add to it."""
+        return None
+
+    def parts_for(self, package: str, name: str) -> tuple[str, Collection[str]]:
+        """As `parts`, less the files that are known without reading them to lack a name."""
+        return self.parts(package)
 
     def standard(self, name: str) -> Sequence[str]:
         """The modules that may declare a name which needs no import."""
