@@ -258,7 +258,11 @@ def exported(r: Context, unit: Unit, name: str) -> Resolution:
 def _in_package(r: Context, key: tuple[Unit, str]) -> Resolution:
     package, name = key
     language, modules = package.language, r.modules_of(package)
-    shared, files = modules.parts(package.path)
+    installed = r.program.installed(language)
+    if package.is_ours:
+        shared, files = modules.parts(package.path)
+    else:
+        shared, files = installed.parts_for(package.path, name)
     resolutions = [
         follow(r, unit, listed)
         for path in r.declaring(name, files)
@@ -267,6 +271,8 @@ def _in_package(r: Context, key: tuple[Unit, str]) -> Resolution:
     ]
     if not resolutions and (inner_package := child(r, package, name)):
         return inner_package
+    if not resolutions and package.is_ours and (rest := installed.rest_of(package.path)):
+        return exported(r, r.unit(rest, language), name)
     if resolutions and modules.is_out_of_sight(package.path):
         return UNRESOLVED
     return combine(resolutions)
