@@ -15,6 +15,8 @@ from lodemap_index.resolve.values import Decl
 _LONGEST_SIGNATURE = 240
 _LONGEST_VALUE = 100
 _LINE_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//)\s[^\n]*\n|/\*\*[^/]*\*/")
+_LONG_STRING = re.compile(r'(?s)""".*?"""')
+"""Such as the docs that FastAPI gives each parameter."""
 _SLACK = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
 
 
@@ -31,7 +33,7 @@ def signature(query: Query, path: str, symbol: Symbol, longest: int = _LONGEST_S
     if symbol.kind in DATA_KINDS:
         first, more, _ = text.partition("\n")
         return shortened(first.strip() + ("…" if more else ""), min(longest, _LONGEST_VALUE))
-    text = " ".join(_LINE_COMMENT.sub(" ", text).split())
+    text = " ".join(_LINE_COMMENT.sub(" ", _LONG_STRING.sub("…", text)).split())
     return shortened(_SLACK.sub("", text).rstrip(" =;,"), longest)
 
 

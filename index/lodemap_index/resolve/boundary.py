@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from lodemap_index.model.declarations import MODULE_BINDING
 from lodemap_index.model.exprs import NONE, Call, Member, Name, Super
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.resolve.ancestry import derives
+from lodemap_index.resolve.ancestry import derives, extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.standard import stand_in
@@ -134,23 +134,26 @@ def _may_be_ours(values: Iterable[Value]) -> bool:
     return False
 
 
-def may_dispatch_to(r: Context, unit: Unit, site: Site, resolved: Resolution, ours: Decl) -> bool:
-    """Whether a use of an installed member may run an override of it.
+def open_receivers(r: Context, unit: Unit, site: Site, resolved: Resolution) -> tuple[Decl, ...]:
+    """The classes on which an installed member is used, whose heirs' overrides the use may run.
 
-    Not on one of the standard library's own classes: few dictionaries are our kind of dictionary.
+    Not the standard library's own: few dictionaries are our kind of dictionary.
     """
-    use, owner = unit.exprs[site.node], ours.owner
-    if owner is None or not ours.is_ours or not ours.is_member or site.role == Role.KEY:
-        return False
+    hits = [hit for hit in resolved.hits if hit.decl.is_installed and hit.env]
+    if not hits or site.role == Role.KEY:
+        return ()
+    use = unit.exprs[site.node]
     if isinstance(use, Member) and use.base != NONE and isinstance(unit.exprs[use.base], Super):
-        return False
+        return ()
     is_standard = r.program.installed(unit.language).is_standard
-    return any(
-        isinstance(receiver, Instance)
-        and receiver.decl != owner
-        and derives(r, owner, receiver.decl)
-        and (receiver.decl.is_ours or not is_standard(receiver.decl.unit.path))
-        for hit in resolved.hits
-        if hit.decl.is_installed and hit.env and hit.decl.is_member
-        for receiver in concrete(r, hit.env[-1][1])
-    )
+    values = [value for hit in hits if hit.decl.is_member for value in concrete(r, hit.env[-1][1])]
+    classes = dict.fromkeys(value.decl for value in values if isinstance(value, Instance))
+    return tuple([decl for decl in classes if decl.is_ours or not is_standard(decl.unit.path)])
+
+
+def overrides_for(r: Context, member: Decl, receivers: Iterable[Decl]) -> bool:
+    owner = member.owner
+    if owner is None or not member.is_ours or not member.is_member:
+        return False
+    wholes = extended_by(r, owner)
+    return any(whole != each and derives(r, whole, each) for each in receivers for whole in wholes)

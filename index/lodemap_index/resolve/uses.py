@@ -15,7 +15,7 @@ from lodemap_index.model.declarations import (
 from lodemap_index.model.exprs import ANY_SPACE, Either, Keyword, Member, Module
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import derives, extended_by
-from lodemap_index.resolve.boundary import may_dispatch_to
+from lodemap_index.resolve.boundary import open_receivers, overrides_for
 from lodemap_index.resolve.calls import call_of, constructor, signatures_called
 from lodemap_index.resolve.dynamic_uses import can_be_reached_so, dynamic_reach_of, leads_to
 from lodemap_index.resolve.family import (
@@ -224,8 +224,11 @@ class _Search:
                 known[key] = any(may_name(r, unit, site, resolved, each) for each in named)
             if known[key]:
                 return True
-        if any(may_dispatch_to(r, unit, site, resolved, target) for target in self._targets):
-            return True
+        if receivers := open_receivers(r, unit, site, resolved):
+            if receivers not in known:
+                known[receivers] = any(overrides_for(r, each, receivers) for each in self._targets)
+            if known[receivers]:
+                return True
         if (
             unit.language.semantics.static_types
             or site.role not in (Role.READ, Role.CALL)

@@ -68,7 +68,7 @@ DEFINITION = Tool(
     "definition",
     DefinitionRequest,
     Definitions,
-    summary="Where a symbol, or the name at a position, is declared.",
+    summary="Where a name is declared, also in a library.",
     render=render,
     shows=lambda answer: [
         (each.path, each.line, each.line)

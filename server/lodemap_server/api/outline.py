@@ -16,10 +16,10 @@ _PLAIN_KINDS = FUNCTION_KINDS | DATA_KINDS
 
 
 class OutlineRequest(Request):
-    path: Annotated[str, Meta(description="A file or a folder; default: the root")] = ""
-    signatures: Annotated[bool, Meta(description="Give a file's full signatures")] = False
+    path: Annotated[str, Meta(description="Default: the root")] = ""
+    signatures: Annotated[bool, Meta(description="Give full signatures")] = False
     depth: Annotated[
-        int | None, Meta(description="Levels to show; default: all of a file, 1 of a folder")
+        int | None, Meta(description="Levels; default: all of a file, 1 of a folder")
     ] = None
     limit: Limit | None = None
     cursor: Cursor = ""

@@ -16,14 +16,12 @@ Section = Literal["signature", "body", "callers", "callees", "imports", "depende
 class ReadRequest(Request):
     targets: Annotated[
         list[str],
-        Meta(description="Each a Name, library.Name, path#Name, path:first-last or path"),
+        Meta(description="Name, library.Name, path#Name, path:first-last or path"),
     ]
     include: Annotated[list[Section], Meta(description="Sections; default: body")] = []
-    context: Annotated[int, Meta(ge=0, description="Lines to add before and after")] = 0
+    context: Annotated[int, Meta(ge=0, description="Lines to add on each side")] = 0
     max_chars: Annotated[int | None, Meta(description="Default 9000")] = None
-    unsaved: Annotated[bool, Meta(description="Read an editor's unsaved text, not the disk")] = (
-        False
-    )
+    unsaved: Annotated[bool, Meta(description="An editor's unsaved text, not the disk")] = False
 
 
 class Passage(Struct, omit_defaults=True):
@@ -88,7 +86,7 @@ READ = Tool(
     "read",
     ReadRequest,
     Passages,
-    summary="The exact source of symbols or line ranges, several in one call.",
+    summary="The exact source of symbols or line ranges, several at once.",
     render=render,
     shows=lambda answer: [
         (p.path, p.line, p.end_line) for p in answer.passages if p.path and not p.library

@@ -18,7 +18,7 @@ from lodemap_server.api.style import Style
 class ReferencesRequest(Request):
     target: Target
     path: Within = ""
-    possible: Annotated[bool, Meta(description="List all the uses that are not certain")] = False
+    possible: Annotated[bool, Meta(description="List all uses that are not certain")] = False
     limit: Limit = 50
     cursor: Cursor = ""
 

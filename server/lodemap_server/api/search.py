@@ -14,13 +14,13 @@ Mode = Literal["auto", "symbol", "intent", "text", "regex"]
 
 
 class SearchRequest(Request):
-    query: Annotated[str, Meta(description="A name (partial or with *), words, text or regex")]
+    query: Annotated[str, Meta(description="A name (* is any), words, text or regex")]
     mode: Annotated[Mode, Meta(description="auto goes by the query")] = "auto"
-    kind: Annotated[SymbolKind | None, Meta(description="Only symbols of this kind")] = None
+    kind: Annotated[SymbolKind | None, Meta(description="Of symbols")] = None
     path: Within = ""
-    library: Annotated[str, Meta(description="Search this installed package instead")] = ""
+    library: Annotated[str, Meta(description="A package to search")] = ""
     ignore_case: Annotated[bool, Meta(description="For text and regex")] = False
-    highlight: Annotated[bool, Meta(description="Mark text matches «so»")] = False
+    highlight: Annotated[bool, Meta(description="Mark matches «so»")] = False
     limit: Limit | None = None
     cursor: Cursor = ""
 
