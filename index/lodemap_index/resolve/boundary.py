@@ -6,7 +6,7 @@ if it has nothing of ours, and *unknown* otherwise, whether or not it is install
 
 from collections.abc import Iterable
 
-from lodemap_index.model.declarations import MODULE_BINDING
+from lodemap_index.model.declarations import CLASS_KINDS, MODULE_BINDING
 from lodemap_index.model.exprs import NONE, Call, Member, Name, Super
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import derives, extended_by
@@ -65,35 +65,44 @@ def returned(r: Context, unit: Unit, call: Call, runs: Decl, env: Env, made: Val
     if any(isinstance(value, Opaque) for value in made):
         rest = UNKNOWN_VALUES if _may_hold_ours(env) else guessed(r, unit, call)
         made = union([tuple([value for value in made if not isinstance(value, Opaque)]), rest])
-    is_typed = runs.binding.type != NONE
-    if unit.language.semantics.static_types or is_typed or not any(map(_is_theirs, made)):
+    # What the standard library says it returns is made anew; what it constructs may wrap ours.
+    wrappers = [v for v in made if _may_wrap(r, v, runs.binding.kind in CLASS_KINDS)]
+    if not wrappers:
         return made
-    given = _given(r, unit, call)
-    return made if given is None else tuple([_holding(value, given) for value in made])
+    given = _given(r, unit, call) or (LibraryContainer() if _may_hold_ours(env) else None)
+    return _holding(made, wrappers, given) if given else made
 
 
-def _is_theirs(value: Value) -> bool:
-    return isinstance(value, Instance) and value.decl.is_installed and not value.env
-
-
-def _holding(value: Value, given: LibraryContainer) -> Value:
-    """As `Mock(spec=Cart)` does. It is kept like a type argument, under the class's module."""
-    if not isinstance(value, Instance) or not _is_theirs(value):
-        return value
-    return Instance(value.decl, ((Decl(value.decl.unit, MODULE_BINDING), (given,)),), value.items)
-
-
-def read(resolved: Resolution, values: Values) -> Values:
+def read(r: Context, resolved: Resolution, values: Values) -> Values:
     """The values of a name, which may be an installed variable or field."""
     hits = resolved.hits
-    if not hits or UNKNOWN in resolved.rest or not any(isinstance(v, Opaque) for v in values):
+    if not hits or UNKNOWN in resolved.rest or not all(hit.decl.is_installed for hit in hits):
         return values
-    if not all(hit.decl.is_installed for hit in hits):
+    wrappers = [value for value in values if _may_wrap(r, value, False)]
+    if not wrappers and UNKNOWN not in values:
         return values
-    rest = UNKNOWN if any(_may_hold_ours(hit.env) for hit in hits) else EXTERNAL
-    if rest is UNKNOWN and UNKNOWN not in values:
-        return values  # A type argument may be external.
-    return union([(rest if isinstance(value, Opaque) else value,) for value in values])
+    if any(_may_hold_ours(hit.env) for hit in hits):
+        return _holding(values, wrappers, LibraryContainer())
+    return union([(EXTERNAL if value is UNKNOWN else value,) for value in values])
+
+
+def _may_wrap(r: Context, value: Value, is_constructed: bool) -> bool:
+    """Whether an installed class's value may hold ours, though its type does not show it."""
+    if not isinstance(value, Instance) or not value.decl.is_installed or _may_hold_ours(value.env):
+        return False
+    unit = value.decl.unit
+    is_standard = not is_constructed and r.program.installed(unit.language).is_standard(unit.path)
+    return not is_standard and not unit.language.semantics.static_types
+
+
+def _holding(values: Values, wrappers: list[Value], given: LibraryContainer) -> Values:
+    """As `Mock(spec=Cart)` and `Cart.query` do. It is kept as a last type argument."""
+    return tuple(
+        Instance(v.decl, (*v.env, (Decl(v.decl.unit, MODULE_BINDING), (given,))), v.items)
+        if isinstance(v, Instance) and v in wrappers
+        else v
+        for v in values
+    )
 
 
 def expected(wanted: Values) -> Values:

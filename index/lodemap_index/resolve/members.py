@@ -108,6 +108,13 @@ def inherited(r: Context, owner: Decl, name: str, receiver: Value, space: int) -
         found = _in_classes(r, Instance(owner), name, receiver, static, space, skip=above.own)
         if found != NOTHING:
             return found
+    if above.external and not above.unread and not above.unknown:
+        roots = r.standard(
+            owner.unit.language, owner.unit.language.universal.get("instance", ""), False
+        )
+        for root in roots.installed:
+            if (found := _in_classes(r, Instance(root), name, receiver, False, space)).hits:
+                return found
     # In a mixin, the next class is chosen by whoever inherits from it.
     return (
         EXTERNAL_NAME

@@ -117,7 +117,7 @@ class Resolver(Context):
         match expr := unit.exprs[number]:
             case exprs.Name() | exprs.Member() | exprs.Module() | exprs.Keyword() | exprs.Either():
                 values = self.values_of(resolved := self.resolve(unit, number))
-                return boundary.read(resolved, values) if unit.is_ours else values
+                return boundary.read(self, resolved, values) if unit.is_ours else values
             case exprs.Call():
                 return calls.returned(self, unit, expr)
             case exprs.Typed(name, args, keywords):

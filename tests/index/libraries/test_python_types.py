@@ -78,8 +78,10 @@ def test_what_a_library_leaves_untyped_may_be_what_it_was_given(app):
         web.Client(Item()).hook.go()
         web.Client().hook.go()
         getattr(web, "name").go()
+        web.Client(Item()).get("/").extra.go()
+        web.Client().get("/").extra.go()
         """
-    assert uses(app.write({"app.py": code}), "Item.go") == ([], [4, 6])
+    assert uses(app.write({"app.py": code}), "Item.go") == ([], [4, 6, 7])
 
 
 def test_a_librarys_type_may_be_our_subclass(app):
