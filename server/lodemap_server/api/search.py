@@ -18,7 +18,7 @@ class SearchRequest(Request):
     mode: Annotated[Mode, Meta(description="auto goes by the query")] = "auto"
     kind: Annotated[SymbolKind | None, Meta(description="Of symbols")] = None
     path: Within = ""
-    library: Annotated[str, Meta(description="A package to search")] = ""
+    library: Annotated[str, Meta(description="Search a package")] = ""
     ignore_case: Annotated[bool, Meta(description="For text and regex")] = False
     highlight: Annotated[bool, Meta(description="Mark matches «so»")] = False
     limit: Limit | None = None
