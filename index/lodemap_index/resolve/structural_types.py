@@ -1,15 +1,20 @@
 """Interfaces that a type implements just by having their methods."""
 
+from collections.abc import Iterable, Iterator
+
 from lodemap_index.languages.spec import Language
+from lodemap_index.model.declarations import END, FUNCTION_KINDS
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.overloads import take_the_same
 from lodemap_index.resolve.subtypes import subtypes_of
-from lodemap_index.resolve.values import Decl, Instance
+from lodemap_index.resolve.values import Decl, Instance, Unit
 
 Methods = dict[str, tuple[str, ...]]
+
+_MOST_FILES = 20
 
 
 def methods_of(r: Context, decl: Decl) -> Methods:
@@ -43,9 +48,9 @@ def _agree(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 def satisfied_methods(r: Context, method: Decl) -> list[Decl]:
-    """The interfaces' methods that a method implements."""
+    """Our interfaces' methods that one of our methods implements."""
     owner, key = method.owner, (method.unit.language, method.binding.name)
-    if owner is None or method.binding.kind != "method":
+    if owner is None or method.binding.kind != "method" or not method.is_ours:
         return []
     candidates: tuple[Decl, ...] = r.once(_interface_methods, key, (), ())
     return [
@@ -54,6 +59,19 @@ def satisfied_methods(r: Context, method: Decl) -> list[Decl]:
         if (interface := candidate.owner) is not None
         and take_the_same(r, method, candidate)
         and any(_implements(r, method, holder, interface) for holder in extended_by(r, owner))
+    ]
+
+
+def implementing(r: Context, wanted: Decl) -> list[Decl]:
+    """Our methods that implement one of a library's interface."""
+    interface = wanted.owner
+    if interface is None or interface.binding.kind != "interface":
+        return []
+    return [
+        method
+        for method in methods_named(r, wanted.unit.language, wanted.binding.name)
+        if method.owner is not None
+        and any(_implements(r, method, whole, interface) for whole in extended_by(r, method.owner))
     ]
 
 
@@ -83,6 +101,10 @@ def satisfied_interfaces(r: Context, decl: Decl) -> list[Decl]:
             _interface_methods, (decl.unit.language, name), (), ()
         )
         found += [method.owner for method in candidates if method.owner]
+    if decl.is_ours and methods_of(r, decl):
+        language = decl.unit.language
+        paths = [decl.unit.path, *r.mentioning(decl.binding.name, language)[:_MOST_FILES]]
+        found += library_interfaces(r, r.units(dict.fromkeys(paths), language))
     # Two interfaces with the same methods would each be above the other.
     return [
         i
@@ -90,6 +112,35 @@ def satisfied_interfaces(r: Context, decl: Decl) -> list[Decl]:
         if satisfies(r, decl, i)
         and not (decl.binding.kind == "interface" and satisfies(r, i, decl))
     ]
+
+
+def library_interfaces(r: Context, units: Iterable[Unit]) -> list[Decl]:
+    """The installed interfaces that some files name, or that a library's name in them takes.
+
+    There are too many to try them all, and a value can become one of no others there.
+    """
+    used = dict.fromkeys(
+        decl
+        for unit in units
+        for site in unit.facts.sites_between(0, END)
+        if site.role != Role.DECLARE
+        for decl in r.resolve(unit, site.node).installed
+    )
+    types = dict.fromkeys(each for decl in used for each in (decl, *_types_taken(r, decl)))
+    return [each for each in types if each.is_installed and each.binding.kind == "interface"]
+
+
+def _types_taken(r: Context, decl: Decl) -> Iterator[Decl]:
+    """Of a field, an alias or a function's parameters, and of the elements of those."""
+    unit, binding = decl.unit, decl.binding
+    if binding.kind in FUNCTION_KINDS:
+        written = [unit.bindings[number].type for number in binding.params]
+    else:
+        written = [binding.type, binding.denotes, binding.value]
+    for value in [value for expr in written for value in r.value(unit, expr)]:
+        if isinstance(value, Instance):
+            yield value.decl
+            yield from (v.decl for _, held in value.env for v in held if isinstance(v, Instance))
 
 
 def methods_named(r: Context, language: Language, name: str) -> list[Decl]:
