@@ -8,6 +8,7 @@ from lodemap_index.navigation.libraries import (
     languages_with_libraries,
     library_of,
     missing_package,
+    named,
     searchable,
     things_named,
 )

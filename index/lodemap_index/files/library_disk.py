@@ -7,6 +7,7 @@ stamps. Where one differs, the look is repeated, as a folder's stamp also change
 import os
 import shutil
 from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
 from typing import Any, TypeVar
 
 from lodemap_base.stamps import MISSING, Stamp, settled, stamp_at
@@ -101,6 +102,10 @@ class LibraryDisk:
             raise FileNotFoundError(path)
         return data
 
+    def summary(self, path: str, of_text: Callable[[str], T]) -> T:
+        read: Callable[[str], T] = _summariser(of_text)
+        return self.look(read, path)
+
     def program(self, name: str) -> str:
         return with_slashes(shutil.which(name) or "")
 
@@ -144,6 +149,12 @@ def _listing(folder: str, of_folders: bool) -> dict[str, None]:
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
     return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
+
+
+@cache
+def _summariser(of_text: Callable[[str], T]) -> Callable[[str], T]:
+    """Always the same for one function, since a look is known by it."""
+    return lambda path: of_text(_manifest(path))
 
 
 def _manifest(path: str) -> str:

@@ -6,10 +6,12 @@ and manifests through a `Disk`. Nothing is run.
 """
 
 import posixpath
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Final, NamedTuple, Protocol
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Final, NamedTuple, Protocol, TypeVar
 
 from lodemap_index.languages.spec import FileTree, Language, Modules, is_library
+
+T = TypeVar("T")
 
 MOST_FILES: Final = 20_000
 """Of one library that is searched."""
@@ -79,6 +81,9 @@ class Disk(Protocol):
 
     def unpacked_root(self, path: str) -> str:
         """The `unpacked` of the archive that a path would be in; empty for other paths."""
+
+    def summary(self, path: str, of_text: Callable[[str], T]) -> T:
+        """What a function makes of `manifest(path)`, where the text is too much to keep."""
 
     def program(self, name: str) -> str:
         """Where PATH has a program, or nothing."""
@@ -158,8 +163,12 @@ class Installed(Modules):
         """The modules that a dotted name may start with, each with the names that are left."""
         return iter(())
 
+    def loose_readings(self, qualified: str) -> Iterator[tuple[str, Sequence[str]]]:
+        """As `readings`, for a name that is cut short and that our own imports do not explain."""
+        return iter(())
+
     def implementation(self, path: str) -> str | None:
-        """The source that a stub describes."""
+        """The source that a stub describes, or the file that introduces a package."""
         return None
 
     def extenders(self, path: str, name: str) -> Sequence[str]:

@@ -33,7 +33,9 @@ def subtypes(r: Resolver, decl: Decl) -> list[Decl]:
     direct = [
         heir
         for heir in below
-        if heir.binding.kind not in CLASS_KINDS or whole.intersection(supertypes(r, heir))
+        if heir.binding.kind not in CLASS_KINDS
+        or (decl.is_installed and decl.unit.language.structural)
+        or whole.intersection(supertypes(r, heir))
     ]
     return list(dict.fromkeys(twins(r, heir)[0] for heir in direct))
 

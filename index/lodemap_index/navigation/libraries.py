@@ -1,14 +1,14 @@
 """Find what a path or a name stands for among the installed libraries."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.files.library_disk import real_path, with_slashes
 from lodemap_index.languages.installed import MOST_FILES, Installed, Library
 from lodemap_index.languages.registry import BY_DIALECT
-from lodemap_index.languages.spec import Language, Missing, is_library
+from lodemap_index.languages.spec import PACKAGE, Language, Missing, is_library
 from lodemap_index.model.declarations import MODULE_BINDING
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role, Site
@@ -41,6 +41,13 @@ def folder_at(query: Query, given: str) -> tuple[Installed, Library] | None:
     return None
 
 
+def named(query: Query, name: str) -> tuple[Installed, Library] | None:
+    for installed in map(query.installed, languages_with_libraries(query)):
+        if library := installed.library_named(name):
+            return installed, library
+    return None
+
+
 def _readings(query: Query, given: str) -> Iterator[str]:
     if "\0" not in given and len(given) <= _LONGEST and ("/" in given or "\\" in given):
         for base in dict.fromkeys([query.snapshot.root, query.here]):
@@ -67,12 +74,7 @@ def searchable(query: Query, name: str) -> tuple[Query, Package]:
     """A query of one library's files, which is given by its name or its folder."""
     if not query.snapshot.libraries.is_on:
         raise Refusal("libraries are turned off in the settings")
-    found = folder_at(query, name)
-    for installed in () if found else map(query.installed, languages_with_libraries(query)):
-        if library := installed.library_named(name):
-            found = installed, library
-            break
-    if found is None:
+    if (found := folder_at(query, name) or named(query, name)) is None:
         raise Refusal(f"no library {quoted(name)} is installed; `status` says where it was sought")
     package = Package(found[1].name, found[1].version)
     if len(paths := found[0].sources(found[1])) > MOST_FILES:
@@ -89,13 +91,23 @@ def things_named(query: Query, name: str, place: str | None = None) -> list[list
         is_code = (entry := query.snapshot.find(place)) and entry.dialect
         module = [Decl(query.unit(place), MODULE_BINDING)] if is_code else []
         return things_of(query, _members(query, module, steps))
+    found = (
+        _first_read(query, lambda installed: installed.readings(".".join(steps)))
+        or [d for each in _used(query, steps[0]) for d in _members(query, [each], steps[1:])]
+        or _first_read(query, lambda installed: installed.loose_readings(".".join(steps)))
+    )
+    return things_of(query, found)
+
+
+def _first_read(
+    query: Query, readings: Callable[[Installed], Iterable[tuple[str, Sequence[str]]]]
+) -> list[Decl]:
     for language in languages_with_libraries(query):
-        for path, rest in query.installed(language).readings(".".join(steps)):
+        for path, rest in readings(query.installed(language)):
             module = [Decl(query.resolver.unit(path, language), MODULE_BINDING)]
             if found := _members(query, module, rest):
-                return things_of(query, found)
-    used = _used(query, steps[0])
-    return things_of(query, [d for each in used for d in _members(query, [each], steps[1:])])
+                return found
+    return []
 
 
 def things_of(query: Query, decls: Iterable[Decl]) -> list[list[Decl]]:
@@ -141,10 +153,17 @@ def implemented(query: Query, decls: Sequence[Decl]) -> list[Decl]:
     return [Decl(unit, symbol.binding) for symbol in same]
 
 
-def destination(query: Query, decls: Sequence[Decl]) -> list[Decl]:
-    """Where go-to-definition leads."""
+def destination(query: Query, decls: Sequence[Decl], imported: Decl | None = None) -> list[Decl]:
+    """Where go-to-definition leads. A package's name is declared by the import that binds it."""
+    if is_package(decls[0]):
+        return (imported is None and implemented(query, decls)) or list(decls)
     leads_to_source = query.installed(decls[0].unit.language).leads_to_source
     return (leads_to_source and implemented(query, decls)) or list(decls)
+
+
+def is_package(decl: Decl) -> bool:
+    """Whether it is a module that is no file."""
+    return decl.unit.path.startswith(PACKAGE)
 
 
 def missing_package(query: Query, unit: Unit, site: Site) -> str:

@@ -14,6 +14,7 @@ from lodemap_index.resolve.calls import call_of
 from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.library_bases import written_name
 from lodemap_index.resolve.standard import stand_in
+from lodemap_index.resolve.structural_types import library_interfaces, methods_of, satisfies
 from lodemap_index.resolve.values import Decl, Hit, Instance, Resolution, Unit, our_declarations
 
 _MOST_FILES = 100
@@ -63,6 +64,14 @@ class LibraryCalls:
                     continue
                 if any(decl in ours for arg in call.args for decl in self._ours(unit, arg)):
                     return Handover(unit, site)
+        return None
+
+    def interface_with(self, name: str, types: list[Decl], paths: Iterable[str]) -> Decl | None:
+        """An installed interface in sight of some files that has a method, and that a type fits."""
+        r = self._r
+        for each in library_interfaces(r, self._nearest(paths)):
+            if name in methods_of(r, each) and any(satisfies(r, ours, each) for ours in types):
+                return each
         return None
 
     def serialised(self, owners: Collection[Decl]) -> Handover | None:

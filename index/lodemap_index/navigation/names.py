@@ -46,6 +46,9 @@ def by_name(query: Query, target: Named, in_libraries: bool = False) -> list[Fou
     found = _lookup(query, target.name, target.path)
     if in_libraries and all(f.symbol and f.symbol.kind in _NOT_CODE for f in found):
         things = libraries.things_named(query, target.name, target.path)
+        things = [
+            libraries.destination(query, t) if libraries.is_package(t[0]) else t for t in things
+        ]
         found = _as_found(query, [decl for thing in things for decl in thing]) or found
     numbered = None if found else _ORDINAL.fullmatch(target.name)
     if numbered and (found := _lookup(query, numbered[1], target.path)):

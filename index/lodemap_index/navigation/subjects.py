@@ -7,7 +7,7 @@ from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.navigation import names, targets, xml_uses
+from lodemap_index.navigation import libraries, names, targets, xml_uses
 from lodemap_index.navigation.names import FoundSymbol
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.calls import call_of, signatures_called
@@ -35,6 +35,8 @@ class Subject:
     installed: list[list[Decl]] = field(default_factory=list)
     """As `things`, for a name of a library that is installed."""
     site: tuple[Unit, Site] | None = None
+    embedded: list[Decl] = field(default_factory=list)
+    """Where a field is declared by naming a library's type, that type."""
 
     def values(self, r: Resolver) -> Values:
         hits = tuple([Hit(decl) for thing in self.things + self.installed for decl in thing])
@@ -62,6 +64,9 @@ def subject_of(query: Query, text: str, in_libraries: bool = False) -> Subject:
     things = names.things_of(query, found)
     if things and things[0][0].is_installed:
         spelled = target.name.rpartition(".")[2] if isinstance(target, targets.Named) else ""
+        if isinstance(target, targets.Named) and things[0][0].binding.kind == "module":
+            # A package was found as the file that introduces it.
+            things = libraries.things_named(query, target.name, target.path) or things
         return Subject([], spelled, installed=things)
     return Subject(things)
 
@@ -121,6 +126,8 @@ def _at(query: Query, text: str, path: str, offset: int) -> Subject:
     imported = None if decls else import_behind(unit, site)
     subject = Subject([decls] if decls else [], name, doubt, site[:2], imported, resolved=resolved)
     subject.site = unit, site
+    if site.role == Role.DECLARE and unit.is_ours and unit.language.structural and decls:
+        subject.embedded = [decl for each in resolutions for decl in each.installed]
     if not decls and (theirs := [t for decl in resolved.installed for t in twins(r, decl)]):
         decls = list(dict.fromkeys(theirs))
         subject.installed = [decls]

@@ -16,6 +16,7 @@ from lodemap_index.resolve.values import (
     LibraryContainer,
     LibraryValue,
     Unit,
+    Value,
     Values,
 )
 
@@ -41,11 +42,17 @@ def library_value_used_as(query: Query, shapes: Collection[Decl]) -> str:
     for unit in map(query.unit, query.each(_near(query, shapes))):
         for value, wanted in flows(r, unit):
             given = r.value(unit, value)
-            if any(v is EXTERNAL or isinstance(v, LibraryValue | LibraryContainer) for v in given):
+            if any(map(_is_a_librarys, given)):
                 types = [v.decl for v in wanted() if isinstance(v, Instance)]
                 if any(derives(r, each, shape) for each in types for shape in shapes):
                     return unit.path
     return ""
+
+
+def _is_a_librarys(value: Value) -> bool:
+    if isinstance(value, Instance):
+        return value.decl.is_installed and value.decl.unit.language.structural
+    return value is EXTERNAL or isinstance(value, LibraryValue | LibraryContainer)
 
 
 def _near(query: Query, types: Collection[Decl]) -> list[str]:

@@ -34,8 +34,10 @@ from lodemap_index.refactor.possible_uses import functions_taking
 from lodemap_index.refactor.splices import line_at
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.family import is_constructor, sets_a_librarys_member
+from lodemap_index.resolve.implementations import implementations
 from lodemap_index.resolve.library_bases import LibraryBase, library_bases
 from lodemap_index.resolve.relatives import Relatives
+from lodemap_index.resolve.structural_types import embedders
 from lodemap_index.resolve.uses import Use
 from lodemap_index.resolve.values import Decl, Instance, LibraryValue
 
@@ -329,6 +331,7 @@ class _Reasons:
         if not implementers or any(ancestry(r, i).external for i in interfaces):
             yield f"a library's type may implement {name}, and would keep the old name"
         yield from self._of_shapes(interfaces)
+        yield from self._of_installed_types(owners, interfaces)
         for use in self._uses_of(owners):
             if taken_for := self._library_type_at(use):
                 yield f"{name} may be a method of {taken_for}, which its type is used as"
@@ -336,6 +339,16 @@ class _Reasons:
             yield f"a value with {name} is given to {self._at(found)}, which may need that method"
         if not self._is_read and (bases := library_bases(r, owners, name)):
             yield f"{name} may stand in for a method of {_listed(bases)}"
+
+    def _of_installed_types(self, owners: list[Decl], interfaces: list[Decl]) -> Iterator[str]:
+        name, r = self._name, self._r
+        for each in [each for interface in interfaces for each in implementations(r, interface)]:
+            if r.member((Instance(each),), name).installed:
+                yield f"{each.binding.name} has {name} from a library's type, which keeps the name"
+        types = [*owners, *(heir for owner in owners for heir in embedders(r, owner))]
+        if found := self._calls.interface_with(name, types, self._files_with(types)):
+            wanted = f"{self._query.snapshot.module_name(found.unit.path)}.{found.binding.name}"
+            yield f"{name} is a method of {wanted}, which its type would no longer implement"
 
     def _of_shapes(self, shapes: list[Decl]) -> Iterator[str]:
         if path := library_value_used_as(self._query, shapes):
@@ -345,7 +358,9 @@ class _Reasons:
         """The library's type that a value is declared or returned as, where it is made."""
         text, unit = self._query.source(use.path).data, self._query.unit(use.path)
         if asserted := _ASSERTED_TYPE.match(line_at(text, use.start)):
-            return asserted[1].decode()
+            end = text.rfind(b"\n", 0, use.start) + asserted.end(1)
+            is_read = any(self._r.site(unit, site).installed for site in unit.facts.sites_at(end))
+            return "" if is_read else asserted[1].decode()
         around = self._query.outline(use.path).around(use.start)
         if around is None or not text.startswith((b"{", b"(", b")"), use.end):
             return ""

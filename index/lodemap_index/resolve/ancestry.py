@@ -1,5 +1,6 @@
 """What a class or an object inherits from, in the order of lookup."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from lodemap_index.model.declarations import CLASS_KINDS, Flag
@@ -33,6 +34,8 @@ class Ancestry(NamedTuple):
     """How many of the classes are parts of the first."""
     unread: bool = False
     """Whether a library's class is among the bases whose members are not all known."""
+    depths: Mapping[Decl, int] | None = None
+    """Where bases are embedded, and the shallowest member wins: how far down each class is."""
 
 
 def ancestry(r: Context, decl: Decl) -> Ancestry:
@@ -43,6 +46,7 @@ def ancestry(r: Context, decl: Decl) -> Ancestry:
 def _ancestry(r: Context, decl: Decl) -> Ancestry:
     parts = _parts(r, decl)
     classes = dict(parts)
+    depths = dict.fromkeys(parts, 0) if decl.unit.language.structural else None
     external = unknown = unread = False
     others: list[Value] = []
     for part, mapping in parts.items():
@@ -61,12 +65,25 @@ def _ancestry(r: Context, decl: Decl) -> Ancestry:
                 unknown = unknown or above.unknown
                 unread = unread or above.unread or base.decl.unit.origin is Origin.PRELUDE
                 others += above.others
+                if depths is not None:
+                    _add_depths(depths, decl, above)
                 for ancestor, env in above.classes.items():
                     if ancestor not in parts:
                         # A shared ancestor comes after all of its heirs.
                         own = given if not env else substitute_env(r, env, given)
                         classes[ancestor] = classes.pop(ancestor, ()) or own
-    return Ancestry(classes, external, unknown, tuple(dict.fromkeys(others)), len(parts), unread)
+    if depths is not None:
+        classes = {each: classes[each] for each in sorted(classes, key=depths.__getitem__)}
+    distinct = tuple(dict.fromkeys(others))
+    return Ancestry(classes, external, unknown, distinct, len(parts), unread, depths)
+
+
+def _add_depths(depths: dict[Decl, int], decl: Decl, above: Ancestry) -> None:
+    """Only a struct puts what it embeds further down."""
+    step = 1 if decl.binding.kind == "class" and decl.binding.members != NONE else 0
+    for ancestor in above.classes:
+        depth = step + (above.depths or {}).get(ancestor, 0)
+        depths[ancestor] = min(depth, depths.get(ancestor, depth))
 
 
 def _parts(r: Context, decl: Decl) -> dict[Decl, Env]:

@@ -13,6 +13,7 @@ from lodemap_index.resolve.ancestry import derives, extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.standard import stand_in
+from lodemap_index.resolve.structural_types import satisfies
 from lodemap_index.resolve.values import (
     EXTERNAL,
     EXTERNAL_VALUES,
@@ -165,4 +166,7 @@ def overrides_for(r: Context, member: Decl, receivers: Iterable[Decl]) -> bool:
     if owner is None or not member.is_ours or not member.is_member:
         return False
     wholes = extended_by(r, owner)
+    if owner.unit.language.structural:  # Embedding overrides nothing.
+        interfaces = [each for each in receivers if each.binding.kind == "interface"]
+        return any(satisfies(r, whole, each) for each in interfaces for whole in wholes)
     return any(whole != each and derives(r, whole, each) for each in receivers for whole in wholes)

@@ -247,6 +247,8 @@ class _Application:
             self._match_arguments(solver, asking)
             if call.expected != NONE and any(variable not in solver.solved for variable in own):
                 self._match_context(solver, own)
+        if self.unit.language.structural:
+            self._match_bounds(solver, own)
         solved = tuple(solver.solved.items())
         for variable in own:
             if variable not in solver.solved and (asking is None or call.type_args):
@@ -255,6 +257,13 @@ class _Application:
         if self.makes is not None:
             outer = [(v, substitute(r, held, solved)) for v, held in outer]
         return (*solved, *outer)
+
+    def _match_bounds(self, solver: Solver, own: list[Decl]) -> None:
+        """In `[M ~map[K]V, K, V any]`, what `M` is tells the others."""
+        inner = Solver(self.r, [variable for variable in own if variable not in solver.solved])
+        for variable, held in solver.solved.items() if len(solver.solved) < len(own) else ():
+            inner.match(self.r.value(variable.unit, variable.binding.type), held)
+        solver.solved.update(inner.solved)
 
     def _match_receiver(self, solver: Solver) -> None:
         first = self.signature.binding.params[:1] if self.signature and self.env else ()

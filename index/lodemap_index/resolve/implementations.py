@@ -5,7 +5,13 @@ from lodemap_index.model.facts import Role
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.family import lineage, principal, twins
-from lodemap_index.resolve.structural_types import embedders, methods_named, methods_of, satisfies
+from lodemap_index.resolve.structural_types import (
+    embedders,
+    implementing,
+    methods_named,
+    methods_of,
+    satisfies,
+)
 from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import Decl
 
@@ -16,6 +22,8 @@ def implementations(r: Context, target: Decl) -> list[Decl]:
         return _satisfying(r, target) if is_implicit else subtypes_of(r, target)
     if not target.is_member:
         return []
+    if target.is_installed and target.unit.language.structural:
+        return implementing(r, target)
     name, language, target = target.binding.name, target.unit.language, principal(target)
     same = twins(r, target)
     found = [

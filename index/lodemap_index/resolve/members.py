@@ -281,6 +281,9 @@ def _in_classes(
     for position, (owner, env) in enumerate(above.classes.items()):
         if position < skip or not (numbers := own_members(owner, name, static, space)):
             continue
+        is_embedded = language.structural and owner.is_installed and instance.decl.is_ours
+        if is_embedded and not language.edit_rules.is_public(name):
+            continue  # It is another name than ours, though spelled the same.
         if overloads and name in language.constructors and position >= above.own:
             break
         unit = owner.unit

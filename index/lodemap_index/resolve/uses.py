@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from lodemap_index.languages.spec import PACKAGE
 from lodemap_index.model.declarations import (
     CONSTRUCT,
     DATA_KINDS,
@@ -138,6 +139,9 @@ class _Search:
     def _names(self, target: Decl) -> list[str]:
         if target.binding.kind != "module":
             return [target.binding.name]
+        if target.unit.path.startswith(PACKAGE):
+            key = self._r.modules_of(target.unit).parts(target.unit.path)[0]
+            return [key.rpartition(".")[2], WHOLE]
         return [self._language.module_name(target.unit.path).rpartition(".")[2], WHOLE]
 
     def _enqueue(self, decl: Decl, name: str) -> None:
@@ -149,6 +153,8 @@ class _Search:
             visible = binding.kind == "module" or is_reachable(decl)
         # Whoever calls a constructor from another one names the class.
         word = decl.owner.binding.name if name == CONSTRUCT and decl.owner is not None else name
+        if name == WHOLE and unit.path.startswith(PACKAGE):
+            word = "import"  # A package's path need not spell its name.
         if self._only is not None or not (visible or decl.is_installed):
             self._queue.append((name, [self._only or unit.path]))
         elif (name, word) not in self._queued:

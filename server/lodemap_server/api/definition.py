@@ -38,7 +38,9 @@ def render(answer: Definitions, style: Style) -> list[str]:
     found = answer.definitions or answer.possible
     if not found:
         external = "external: declared outside the workspace"
-        if answer.missing:
+        if answer.library:
+            external = f"external: {style.code(answer.library.title)}"
+        elif answer.missing:
             external = f"external: from {printable(answer.missing)}, which is not installed"
         verdict = (
             external if answer.external else "not resolved: no declaration in the workspace fits"

@@ -48,7 +48,7 @@ UNEXPLAINED = [
     (GO, "Page.Title", "a.tmpl", "{{ .Title }}", TEMPLATE),
     (GO, "Page.Title", "a.go", 'package m\nvar t = "{{.Title}}"', STRING),
     (GO, "Render", "a.go", "package m\n//go:generate wrap -func Render", "in a comment's code"),
-    ({"m.go": "package m\nconst Accept = 1\n"}, "Accept", "a.go", 'package m\nimport "net/http"\nvar h = http.Header{Accept: nil}', "as a key of a library's type"),
+    ({"m.go": "package m\nconst Accept = 1\n"}, "Accept", "a.go", 'package m\nimport "lib.test/http"\nvar h = http.Header{Accept: nil}', "as a key of a library's type"),
     ({}, "User", "a.ts", "export function f() { class User {}; register(User) }; expect('User')", STRING),
     (BEAN, "Owner.getPhone", "a.html", '<td th:text="${owner.phone}"></td>', TEMPLATE),
     (BEAN, "Owner.getPhone", "a.kt", "fun f(o: Owner) = o.phone", OTHER),

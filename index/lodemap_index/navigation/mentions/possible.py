@@ -187,9 +187,8 @@ def _where_handed_over(query: Query, family: Iterable[Decl]) -> Iterator[tuple[s
 def likeliest_first(query: Query, decl: Decl, found: Iterable[PossibleUse]) -> list[PossibleUse]:
     """By how a place is written, and by whether it or its file names the symbol's owner."""
     snapshot, owner = query.snapshot, decl.owner
-    holder = (
-        owner.binding.name if owner else snapshot.module_name(decl.unit.path).rpartition(".")[2]
-    )
+    module = snapshot.module_name(decl.unit.path) if snapshot.find(decl.unit.path) else ""
+    holder = owner.binding.name if owner else module.rpartition(".")[2]
     word, name = holder.lower().encode(), decl.binding.name.encode()
     folders = decl.unit.path.split("/")[:-1]
 

@@ -9,7 +9,13 @@ from lodemap_server.handlers.call import Call
 def definition(call: Call, request: DefinitionRequest) -> Definitions:
     query, page = call.query, Page(request.cursor, request.limit)
     subject = targets.subject_of(query, request.target, in_libraries=True)
-    theirs = [decl for thing in subject.installed for decl in libraries.destination(query, thing)]
+    if subject.embedded:
+        subject.things, subject.installed = [], [subject.embedded]
+    theirs = [
+        decl
+        for thing in subject.installed
+        for decl in libraries.destination(query, thing, subject.imported)
+    ]
     decls = subject.constructors or [decl for thing in subject.things for decl in thing] or theirs
     certain = navigation.of_declarations(query, decls)
     guesses = [] if certain and not theirs else targets.guesses(query, subject)

@@ -49,7 +49,9 @@ def outline(call: Call, request: OutlineRequest) -> OutlineAnswer:
 def _of_library(call: Call, request: OutlineRequest, page: Page) -> OutlineAnswer:
     """A library's folder, or what a qualified name or a place in a library holds."""
     query, given = call.query, request.path
-    if libraries.folder_at(query, given):
+    is_folder = libraries.folder_at(query, given) is not None
+    things = [] if is_folder else _installed(query, given)
+    if is_folder or (not things and libraries.named(query, given)):
         inner, package = libraries.searchable(query, given)
         files = inner.snapshot.ordered
         top = posixpath.commonpath([posixpath.dirname(path) for path in files] or [""])
@@ -57,7 +59,7 @@ def _of_library(call: Call, request: OutlineRequest, page: Page) -> OutlineAnswe
         answer.path, answer.library = query.snapshot.shown(answer.path), package
         for size in answer.size, *(answer.entries or ()), *answer.largest:
             size.path = query.snapshot.shown(size.path)
-    elif things := _installed(query, given):
+    elif things:
         decl = (libraries.implemented(query, things[0]) or things[0])[0]
         answer = _file(query, decl.unit.path, request, page, navigation.symbol_of(query, decl))
     else:
