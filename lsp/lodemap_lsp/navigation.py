@@ -24,6 +24,7 @@ from lodemap_server.api.editor import (
 )
 from lodemap_server.api.references import REFERENCES, ReferencesRequest
 from lodemap_server.api.search import SEARCH, SearchHit, SearchRequest
+from lodemap_server.client import uris
 
 _ALL = 10**9
 _MOST_SYMBOLS = 100
@@ -152,6 +153,12 @@ async def workspace_symbols(
     return list(dict(zip(places, merged, strict=True)).values())
 
 
+def is_library(ls: Editor, *given: object) -> bool:
+    """Whether a file outside the folders is one that an answer has led to."""
+    path = uris.to_path(given[0]) if len(given) == 1 and isinstance(given[0], str) else None
+    return path is not None and any(folder.has_shown(path) for folder in ls.folders.all)
+
+
 def _keep_to_known_kinds(ls: Editor, feature: str, symbols: Iterable[Nested | SearchHit]) -> None:
     """A client that lists no kinds knows only those from File to Array."""
     if not get_capability(ls.client_capabilities, f"{feature}.symbol_kind.value_set"):
@@ -169,3 +176,4 @@ HANDLERS: dict[str, Callable[..., object]] = {
     types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: document_symbols,
     types.WORKSPACE_SYMBOL: workspace_symbols,
 }
+COMMANDS: dict[str, Callable[..., object]] = {"lodemap.isLibrary": is_library}

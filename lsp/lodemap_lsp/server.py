@@ -28,6 +28,7 @@ _HANDLERS: dict[str, Callable[..., object]] = {
 }
 _COMMANDS: dict[str, Callable[..., object]] = {
     **comment_notes.COMMANDS,
+    **navigation.COMMANDS,
     **notes.COMMANDS,
     **testing.COMMANDS,
     **tools.COMMANDS,

@@ -8,6 +8,7 @@ import pytest
 
 from lodemap_index.languages.registry import LANGUAGES
 from tests.editors.shop import CHECKOUT, notes_of, recipe, require_that
+from tests.index.libraries.python_installs import environment, install
 from tests.support.processes import require
 
 
@@ -46,6 +47,19 @@ def test_navigation(nvim):
     assert sorted(use[:2] for use in uses) == [["app.py", 5], ["shop/cart.py", 11]]
     outline = [text for *_, text in nvim("return listed_by(vim.lsp.buf.document_symbol)")]
     assert outline[0].startswith("[Class] Cart") and outline[-1].startswith("[Method] total")
+
+
+def test_a_jump_goes_on_from_inside_a_library(nvim, shop, tmp_path):
+    (tmp_path / "envs/.git").mkdir(parents=True)  # As around pyenv's and Homebrew's.
+    install(environment(tmp_path / "envs/shop"))
+    (shop.root / ".venv").symlink_to(tmp_path / "envs/shop")
+    shop.write({"fetch.py": "from web import Client\nClient().get('/')\n"})
+    nvim("open('fetch.py', 2, 'get'); vim.lsp.buf.definition()")
+    nvim("wait_for(function() return vim.fn.expand('%:t') == '_client.py' end)")
+    nvim("wait_for(function() return #vim.lsp.get_clients({ bufnr = 0 }) == 1 end)")
+    nvim("vim.fn.search('Response'); vim.lsp.buf.definition()")
+    nvim("wait_for(function() return vim.api.nvim_win_get_cursor(0)[1] == 3 end)")
+    assert nvim("return #vim.lsp.get_clients()") == 1
 
 
 def test_notes_go_both_ways(nvim, shop, agent_in):

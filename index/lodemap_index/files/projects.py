@@ -19,6 +19,9 @@ _PROJECT_FILES = (
 _INSTALLED = re.compile(
     r"/(\.[^/]+/plugins/(cache|marketplaces)|node_modules|site-packages|[^/]+\.app/Contents)/"
 )
+_LIBRARY_STORE = re.compile(
+    r"/(lib/python3[\d.]*|site-packages|node_modules|pkg/mod|registry/src|rustlib|Cellar|cache/sources)/"
+)
 _PRIVATE = re.compile(r"\.|AppData/|Library/(?!CloudStorage/|Mobile Documents/)")
 """In the home folder. On macOS, `Library` also holds the folders that are synchronised."""
 _PLUGIN_FOLDERS = (".claude-plugin", ".codex-plugin")
@@ -36,6 +39,8 @@ def is_project(folder: str) -> bool:
 def project_holding(path: str) -> str | None:
     """The repository that a path lies in or, with none, the nearest folder that has a mark."""
     folder = os.path.realpath(path)
+    if _LIBRARY_STORE.search(folder.replace(os.sep, "/")):
+        return None  # Answers lead there, and pyenv and Homebrew are repositories themselves.
     if (top := repository_around(folder)) is not None:
         return top
     while not is_too_wide(folder):

@@ -28,6 +28,17 @@ def test_an_environment_in_the_project(project, name):
     assert client(project.write(APP)) == FOUND
 
 
+def test_a_worktree_inside_the_checkout_shares_its_environment(project, new_project, tmp_path):
+    site = environment(project.write(APP).commit().root / ".venv")
+    install(site)
+    project.git("worktree", "add", "-q", ".claude/worktrees/fix")
+    worktree = new_project("project/.claude/worktrees/fix")
+    assert client(worktree) == FOUND
+    write(tmp_path, {"private.py": "KEY = 'secret'"})
+    (site / "private.py").symlink_to(tmp_path / "private.py")
+    assert "secret" not in worktree.refusal("read", targets=["private.KEY"])
+
+
 def test_the_layout_of_windows(project):
     write(project.root / ".venv", {"pyvenv.cfg": "version = 3.12.1\r\n"})
     install(project.root / ".venv/Lib/site-packages")

@@ -90,6 +90,14 @@ def places_of_project(disk: Disk, folder: str) -> Iterator[str]:
             yield from (line for line in known.splitlines() if line.endswith(f"/envs/{named[1]}"))
 
 
+def places_above(disk: Disk) -> Iterator[str]:
+    """The root may be one folder of a project, or a worktree inside its main checkout."""
+    folder = disk.root
+    while folder != (folder := posixpath.dirname(folder)) and not is_within(folder, disk.user_home):
+        if disk.is_folder(f"{folder}/.git"):
+            yield f"{folder}/.venv"
+
+
 def _hashed(path: str) -> str:
     """How Poetry and Pipenv tell projects of one name apart."""
     native = path.replace("/", "\\") if sys.platform == "win32" else path

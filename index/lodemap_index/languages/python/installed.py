@@ -169,6 +169,7 @@ class PythonInstalled(Installed):
             places = [
                 *disk.named,
                 *(p for up in upwards(home) for p in self._places_of_project(up)),
+                *environments.places_above(disk),
                 *environments.active_places(disk),
             ]
             for place in places:
