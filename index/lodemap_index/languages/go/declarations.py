@@ -8,7 +8,7 @@ from tree_sitter import Node
 from lodemap_index.languages.go import masks, types
 from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.lowering.walker import first_part, parts
-from lodemap_index.model.declarations import Flag, SymbolKind
+from lodemap_index.model.declarations import Binding, Flag, SymbolKind
 from lodemap_index.model.exprs import NONE, Declared, Member, Project, Typed
 
 _KINDS: dict[str, SymbolKind] = {"struct_type": "struct", "interface_type": "interface"}
@@ -80,6 +80,7 @@ def _fields(w: TypedWalker, node: Node, owner: int) -> None:
             declared = w.visit(written)
     else:
         w.bindings[owner].bases += (declared,)
+        w.bind(Binding(types.EMBEDS, "constant", w.frame.home, 0, 0))
     for field in fields:
         field.type = declared
 

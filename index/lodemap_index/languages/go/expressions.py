@@ -20,7 +20,12 @@ def _selector(w: TypedWalker, node: Node, role: int = Role.READ) -> int:
 def _call(w: TypedWalker, node: Node) -> int:
     function, arguments = node.children[0], parts(node.children[-1])
     if function.type == "identifier" and w.text(function) in ("make", "new") and arguments:
+        w.name(function, Role.CALL)
         return _allocation(w, arguments)
+    if function.type == "identifier" and w.text(function) == "append" and w.find("append") == NONE:
+        # Its declaration in the standard library is only documentation, and not generic.
+        w.name(function, Role.CALL)
+        return _first(w, node.children[-1])
     if function.type == "index_expression":
         callee, index = _callee(w, function.children[0]), w.field(function, "index")
         is_named = index != NONE and isinstance(w.exprs[index], Name | Member)
@@ -71,6 +76,8 @@ def _composite(w: TypedWalker, node: Node) -> int:
 
 def _elements(w: TypedWalker, body: Node, made: int, is_imported: bool = False) -> None:
     element = w.add(Project(made, "element"))
+    embeds, has_keys = w.add(Member(made, types.EMBEDS)), w.add(Member(made, "_key"))
+    is_container = w.add(Either(embeds, NONE, has_keys))
     for entry in parts(body):
         key, value = (
             (entry.children[0], entry.children[-1])
@@ -83,11 +90,8 @@ def _elements(w: TypedWalker, body: Node, made: int, is_imported: bool = False) 
         elif name is not None and name.type == "identifier":
             # In a map or a slice, a key is a value; only the type can say which this is.
             text = w.text(name)
-            is_container, variable = (
-                w.add(Member(made, "_key")),
-                w.add(Name(text, w.scope, name.start_byte)),
-            )
-            w.use(text, name, Either(is_container, variable, w.add(Member(made, text))), Role.KEY)
+            field, variable = w.add(Member(made, text)), w.add(Name(text, w.scope, name.start_byte))
+            w.use(text, name, Either(is_container, variable, field), Role.KEY)
         elif name is not None:
             _element(w, name, w.invoke(made, "_key") if name.type == "literal_value" else NONE)
         _element(w, first_part(value) or value, element)
@@ -122,6 +126,12 @@ def _binary(w: TypedWalker, node: Node) -> int:
     return right if left == w.builtin("int") else left
 
 
+def _predeclared(w: TypedWalker, node: Node) -> int:
+    """The grammar has these for keywords, but they are names."""
+    w.name(node)
+    return w.null if node.type == "nil" else w.builtin("int") if node.type == "iota" else NONE
+
+
 HANDLERS: dict[str, Callable[[TypedWalker, Node], int]] = {
     "identifier": TypedWalker.name,
     "selector_expression": _selector,
@@ -133,9 +143,7 @@ HANDLERS: dict[str, Callable[[TypedWalker, Node], int]] = {
     "type_conversion_expression": _conversion,
     **dict.fromkeys(("slice_expression", "type_instantiation_expression"), _first),
     **dict.fromkeys(("parenthesized_expression", "type_assertion_expression"), walker.last_part),
-    **dict.fromkeys(
-        ("int_literal", "float_literal", "rune_literal", "iota"), walker.literal("int")
-    ),
+    **dict.fromkeys(("int_literal", "float_literal", "rune_literal"), walker.literal("int")),
     **dict.fromkeys(("interpreted_string_literal", "raw_string_literal"), walker.literal("string")),
-    "nil": walker.null,
+    **dict.fromkeys(("nil", "iota", "true", "false"), _predeclared),
 }

@@ -5,19 +5,16 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
-from lodemap_index.languages.go import manifests
+from lodemap_index.languages.go import manifests, packages
 from lodemap_index.languages.go.builds import is_named_for_elsewhere
+from lodemap_index.languages.go.packages import OWN, UNNAMED
 from lodemap_index.languages.rules import word_set
-from lodemap_index.languages.spec import PACKAGE, PRELUDE, FileTree, Language, Missing, Modules
+from lodemap_index.languages.spec import PRELUDE, FileTree, Language, Missing, Modules
 from lodemap_index.lowering.manifests import join, upwards
-
-OWN = " "
-"""Starts the specifier of a file's own package, whose name follows."""
 
 VARIANT = "!"
 """Among a file's packages, says that a constraint leaves it out of the usual build."""
 
-_MANIFESTS = ("go.mod", "go.work")
 _STANDARD = word_set(
     "C archive bufio bytes cmp compress container context crypto database debug embed encoding"
     " errors expvar flag fmt go hash html image index io iter log maps math mime net os path plugin"
@@ -39,8 +36,8 @@ class GoModules(Modules):
                 self._files[posixpath.dirname(path)][name].append(path)
         self._manifests = {
             path: manifests.parse(path, tree.text(path))
-            for path in sorted(p for p in tree.paths if p.endswith(_MANIFESTS))
-            if posixpath.basename(path) in _MANIFESTS
+            for path in sorted(p for p in tree.paths if p.endswith(manifests.NAMES))
+            if posixpath.basename(path) in manifests.NAMES
         }
         self._modules = [
             (manifest.module, posixpath.dirname(path))
@@ -56,33 +53,33 @@ class GoModules(Modules):
             if place == module or (_is_absolute(place) and place.endswith(f"/{home or tree.name}"))
         ]
         self._by_last_step: dict[str, list[str]] = defaultdict(list)
-        self._misnamed: dict[str, list[str]] = defaultdict(list)
         for folder in self._files:
             self._by_last_step[posixpath.basename(folder) or tree.name].append(folder)
-            if (name := self._name_of(folder)) not in ("main", posixpath.basename(folder)):
-                self._misnamed[name].append(folder)
         self._found: dict[tuple[str, str], str | Missing] = {}
 
     def find(self, importer: str, specifier: str) -> str | Missing:
         key = posixpath.dirname(importer), specifier
         if specifier.startswith(OWN):
-            return f"{PACKAGE}{key[0]}{specifier}"
+            return packages.package(key[0], specifier.removeprefix(OWN))
+        if specifier.startswith(UNNAMED):
+            found = self.find(importer, specifier.removeprefix(UNNAMED))
+            if isinstance(found, Missing):
+                return found
+            return Missing.LIBRARY if found == PRELUDE else found + UNNAMED
         if key not in self._found:
             folder = next((f for f in self._folders(*key) if f in self._files), None)
             self._found[key] = self._missing(*key) if folder is None else self._package(folder)
         return self._found[key]
 
     def child(self, module: str, name: str) -> str | None:
-        """An import is known by its path's last part, which misses a package with another name."""
-        folders = self._misnamed.get(name, ())
-        return self._package(folders[0]) if len(folders) == 1 and module != PRELUDE else None
+        return packages.held_by(module, name)
 
     def broken_manifests(self, folder: str) -> Mapping[str, str]:
-        paths = [self._nearest(folder, name) for name in _MANIFESTS]
+        paths = [self._nearest(folder, name) for name in manifests.NAMES]
         return {p: cause for p in paths if p and (cause := self._manifests[p].problem)}
 
     def parts(self, package: str) -> tuple[str, Collection[str]]:
-        folder, _, name = package.removeprefix(PACKAGE).rpartition(OWN)
+        folder, name = packages.split(package)
         return name, self._files[folder].get(name, ()) if folder in self._files else ()
 
     def is_variant(self, path: str) -> bool:
@@ -114,8 +111,9 @@ class GoModules(Modules):
 
     def _replacements(self, here: str) -> list[tuple[str, str]]:
         """Those in force in a folder: its workspace's, its module's, then the other members'."""
-        module, work = (self._nearest(here, name) for name in _MANIFESTS)
-        members = [join(used, "go.mod") for used in self._manifests[work].used] if work else []
+        module, work = (self._nearest(here, name) for name in manifests.NAMES)
+        used = self._manifests[work].members if work else []
+        members = [join(join(posixpath.dirname(work), place), "go.mod") for place in used]
         paths = [work, module, *members] if module in members else [module]
         return [p for at in paths if at in self._manifests for p in self._manifests[at].replaced]
 
@@ -126,7 +124,7 @@ class GoModules(Modules):
         if any(folder in self._files for folder in _inside(self._replaced, specifier)):
             return Missing.UNKNOWN
         module = self._nearest(here, "go.mod")
-        required = self._manifests[module].required if module else []
+        required = self._manifests[module].required if module else {}
         if any(f"{specifier}/".startswith(f"{name}/") for name in required):
             return Missing.LIBRARY
         steps = [
@@ -144,7 +142,7 @@ class GoModules(Modules):
         return max(files, key=lambda n: (not n.endswith("_test"), n != "main", len(files[n])))
 
     def _package(self, folder: str) -> str:
-        return f"{PACKAGE}{folder}{OWN}{self._name_of(folder)}"
+        return packages.package(folder, self._name_of(folder))
 
 
 def _is_absolute(place: str) -> bool:

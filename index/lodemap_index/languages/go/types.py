@@ -11,6 +11,9 @@ from lodemap_index.model.declarations import Flag, Scope
 from lodemap_index.model.exprs import NONE, Builtin, Declared, Items
 from lodemap_index.model.facts import Role
 
+EMBEDS = "(embeds)"
+"""A hidden member of a struct that embeds a type: if that is a map, the struct is still none."""
+
 _WRAPPERS = ("pointer_type", "parenthesized_type", "qualified_type", "type_elem")
 _SPELLINGS = {"interface{}": "any", "uint8": "byte", "int32": "rune"}
 
@@ -30,7 +33,8 @@ def reference(w: TypedWalker, node: Node, role: int = Role.READ) -> int:
 
 def _named(w: TypedWalker, node: Node) -> int:
     if node.type != "generic_type":
-        return NONE if w.text(node) == "any" else w.typed(reference(w, node))
+        name = reference(w, node)
+        return NONE if w.text(node) == "any" else w.typed(name)
     return w.typed(reference(w, node.children[0]), [w.visit(a) for a in parts(node.children[-1])])
 
 
