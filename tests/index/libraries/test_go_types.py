@@ -1,6 +1,7 @@
 """Types flow through Go's libraries, each tool reaches them, and renames use what is known."""
 
 import pytest
+from lsprotocol import types
 
 from lodemap_index.db.query import Query
 from lodemap_index.languages.go.skimming import skim
@@ -160,6 +161,22 @@ def test_a_call_through_a_librarys_interface_may_run_ours(app):
     app.write({"main.go": program("web.Default().Handle(nil)\nweb.New().Close()", top=top)})
     handle, close = (app.answer("references", target=t) for t in ("Page.Handle", "Mine.Close"))
     assert (handle.total, handle.possible_total, close.total, close.possible_total) == (0, 1, 0, 0)
+
+
+def test_an_editor_relates_our_types_to_a_librarys_interface(app, editor_on):
+    app.write(
+        {"main.go": program("_ = web.Options{Fallback: Page{}}\nweb.Handler.Handle", top=PAGE)}
+    )
+    editor, path = editor_on(app.root), app.root / "main.go"
+    for column, line in (5, 2), (13, 3):
+        found = editor.at("implementation", path, 8, column)
+        assert [each.range.start.line for each in found] == [line]
+    (page,) = editor.at("prepareTypeHierarchy", path, 2, 6)
+    above = editor.request(
+        types.TYPE_HIERARCHY_SUPERTYPES, types.TypeHierarchySupertypesParams(item=page)
+    )
+    assert [each.name for each in above] == ["Handler"]
+    assert "lib.test/web v1.2.0" in editor.at("hover", path, 8, 1).contents.value
 
 
 def rename(app, target):

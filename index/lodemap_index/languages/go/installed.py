@@ -189,9 +189,11 @@ class GoInstalled(Installed):
     @cached_property
     def _standard_paths(self) -> list[str]:
         """The shortest first."""
+        if self._toolchain is None:
+            return []
         found = [""]
-        for above in found if self._toolchain else ():
-            names = self.disk.folders(f"{self._toolchain and self._toolchain.source}/{above}")
+        for above in found:
+            names = self.disk.folders(f"{self._toolchain.source}/{above}")
             found += [
                 f"{above}{name}/"
                 for name in names
@@ -255,11 +257,10 @@ class GoInstalled(Installed):
         if len(builds) > 1:
             root, library = self._placed(folder)
             for build in builds:
-                chosen = (build.selected(name) for name in build.required)
-                has_it = library and (library.name, library.version) in chosen
                 if root == build.vendor or root in build.places.values():
                     return build
-                if has_it and not any(root == other.vendor for other in builds):
+            for build in builds:
+                if library and library[:2] in map(build.selected, build.required):
                     return build
         return builds[0] if builds else None
 
