@@ -20,6 +20,9 @@ OTHER: Final = 8
 """A language's further space of names: struct tags, or macros."""
 ANY_SPACE: Final = VALUE | TYPE | CALLABLE | OTHER
 
+BY_NUMBER: Final = ("number",)
+"""The `shape` of an index signature that takes no names."""
+
 
 class _Expr(Struct, array_like=True, gc=False, omit_defaults=True):
     pass
@@ -75,6 +78,8 @@ class Argument(_Expr, tag=4):
 
     call: int
     position: int
+    entry: int = NONE
+    """For a callback in a literal, where it starts: the literal's other entries then count."""
 
 
 class Typed(_Expr, tag=5):
@@ -125,6 +130,9 @@ Projection = Literal[
     "class",  # the class of an instance
     "instance",  # an instance of a class
     "singleton",  # the one instance of a class that has no constructor, else the value itself
+    "keys",  # the names of its members
+    "computed",  # the result of a type operator, if its operands are known
+    "assumed",  # what that may be, whatever they turn out to be
 ]
 
 
@@ -184,6 +192,72 @@ class Either(_Expr, tag=16):
     test: int
     then: int
     otherwise: int
+
+
+class Intersect(_Expr, tag=17):
+    """Values that are of all these types."""
+
+    parts: tuple[int, ...]
+
+
+class Operator(_Expr):
+    """A type that is computed from others, which waits until those are known."""
+
+    captures: tuple[int, ...]
+    """The type parameters that it uses, and the classes whose `this` it does."""
+
+
+class Lookup(Operator, tag=18):
+    """The type `base[key]`."""
+
+    base: int
+    key: int
+
+
+class KeysOf(Operator, tag=19):
+    """The names of a type's members."""
+
+    base: int
+
+
+class Conditional(Operator, tag=20):
+    """The type `checked extends wanted ? then : otherwise`."""
+
+    checked: int
+    wanted: int
+    then: int
+    otherwise: int
+    inferred: tuple[int, ...] = ()
+    """The type parameters that `wanted` declares."""
+    spread: int = NONE
+    """The type parameter that `checked` is, whose options are then checked one by one."""
+    recurs: bool = False
+    is_rough: bool = False
+    """Whether `wanted` takes more than was written, so that a match proves nothing."""
+
+
+class Mapped(Operator, tag=21):
+    """The type `{[variable in keys as renamed]: template}`, which the object `holder` denotes."""
+
+    holder: int
+    variable: int
+    keys: int
+    template: int
+    source: int = NONE
+    """The type whose members declare its own."""
+    renamed: int = NONE
+    takes_all: bool = False
+    """Whether the keys are just those of the source."""
+    copies: bool = False
+    """Whether the members keep the source's types."""
+    is_optional: bool = False
+
+
+class Template(Operator, tag=22):
+    """The strings that have a value of each hole between two of the texts."""
+
+    texts: tuple[str, ...]
+    holes: tuple[int, ...]
 
 
 Expr = (

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from lodemap_index.model.declarations import CLASS_KINDS, CONSTRUCT, Flag
-from lodemap_index.model.exprs import NONE
+from lodemap_index.model.exprs import NONE, Mapped
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.standard import special_form
 from lodemap_index.resolve.values import (
@@ -146,6 +146,25 @@ def instances(r: Context, classes: Values, args: Sequence[Values] = ()) -> Value
             case _:
                 parts.append(UNKNOWN_VALUES)
     return union(parts)
+
+
+def operator_of(decl: Decl) -> Mapped | None:
+    """For the object of a mapped type."""
+    binding = decl.binding
+    is_mapped = binding.kind == "object" and binding.denotes != NONE
+    operator = decl.unit.exprs[binding.denotes] if is_mapped else None
+    return operator if isinstance(operator, Mapped) else None
+
+
+def mapped_from(r: Context, value: Value, depth: int = 0) -> list[Value]:
+    """The types whose members a mapped type takes, through any number of such."""
+    operator = operator_of(value.decl) if isinstance(value, Instance) else None
+    if not isinstance(value, Instance) or not operator or operator.source == NONE:
+        return []
+    if depth > _DEEPEST_TYPE:
+        return list(UNKNOWN_VALUES)
+    sources = concrete(r, substitute(r, r.value(value.decl.unit, operator.source), value.env))
+    return [each for source in sources for each in mapped_from(r, source, depth + 1) or [source]]
 
 
 def substitute(r: Context, types: Values, env: Env, depth: int = 0) -> Values:
