@@ -36,7 +36,7 @@ class Subject:
     """As `things`, for a name of a library that is installed."""
     site: tuple[Unit, Site] | None = None
     embedded: list[Decl] = field(default_factory=list)
-    """Where a field is declared by naming a library's type, that type."""
+    """What of a library's our declaration names too: a field's type, or a literal key's member."""
 
     def values(self, r: Resolver) -> Values:
         hits = tuple([Hit(decl) for thing in self.things + self.installed for decl in thing])
@@ -128,6 +128,8 @@ def _at(query: Query, text: str, path: str, offset: int) -> Subject:
     subject.site = unit, site
     if site.role == Role.DECLARE and unit.is_ours and unit.language.structural and decls:
         subject.embedded = [decl for each in resolutions for decl in each.installed]
+    elif site.role == Role.DECLARE and site != sites[0] and decls:
+        subject.embedded = resolutions[0].installed
     if not decls and (theirs := [t for decl in resolved.installed for t in twins(r, decl)]):
         decls = list(dict.fromkeys(theirs))
         subject.installed = [decls]

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from lodemap_index.model.declarations import CLASS_KINDS, Flag
 from lodemap_index.model.exprs import NONE
+from lodemap_index.resolve import merging
 from lodemap_index.resolve.context import Context
-from lodemap_index.resolve.generics import concrete, parameters, substitute_env
+from lodemap_index.resolve.generics import concrete, mapped_from, parameters, substitute_env
 from lodemap_index.resolve.values import (
     EXTERNAL,
     UNKNOWN,
@@ -36,6 +37,8 @@ class Ancestry(NamedTuple):
     """Whether a library's class is among the bases whose members are not all known."""
     depths: Mapping[Decl, int] | None = None
     """Where bases are embedded, and the shallowest member wins: how far down each class is."""
+    mapped_from: frozenset[Decl] = frozenset()
+    """Those whose members it has only as a mapped type gives them, as in `Omit<Base, "id">`."""
 
 
 def ancestry(r: Context, decl: Decl) -> Ancestry:
@@ -49,9 +52,11 @@ def _ancestry(r: Context, decl: Decl) -> Ancestry:
     depths = dict.fromkeys(parts, 0) if decl.unit.language.structural else None
     external = unknown = unread = False
     others: list[Value] = []
+    direct = set(parts)
     for part, mapping in parts.items():
         for expr in part.binding.bases:
-            for base in concrete(r, r.value(part.unit, expr)):
+            written = concrete(r, r.value(part.unit, expr))
+            for base in [each for value in written for each in (value, *mapped_from(r, value))]:
                 if not isinstance(base, Instance):
                     # What a library derives from is not ours, even if it is unknown.
                     is_unread = base is EXTERNAL or (base is UNKNOWN and decl.is_installed)
@@ -61,7 +66,9 @@ def _ancestry(r: Context, decl: Decl) -> Ancestry:
                     others += [] if base in (EXTERNAL, UNKNOWN) else [base]
                     continue
                 above, given = ancestry(r, base.decl), substitute_env(r, base.env, mapping)
-                external = external or above.external or not base.decl.is_ours
+                is_theirs = not base.decl.is_ours and not mapped_from(r, base)
+                external = external or above.external or is_theirs
+                direct.update(above.classes.keys() - above.mapped_from if base in written else ())
                 unknown = unknown or above.unknown
                 unread = unread or above.unread or base.decl.unit.origin is Origin.PRELUDE
                 others += above.others
@@ -74,8 +81,8 @@ def _ancestry(r: Context, decl: Decl) -> Ancestry:
                         classes[ancestor] = classes.pop(ancestor, ()) or own
     if depths is not None:
         classes = {each: classes[each] for each in sorted(classes, key=depths.__getitem__)}
-    distinct = tuple(dict.fromkeys(others))
-    return Ancestry(classes, external, unknown, distinct, len(parts), unread, depths)
+    distinct, indirect = tuple(dict.fromkeys(others)), frozenset(classes.keys() - direct)
+    return Ancestry(classes, external, unknown, distinct, len(parts), unread, depths, indirect)
 
 
 def _add_depths(depths: dict[Decl, int], decl: Decl, above: Ancestry) -> None:
@@ -89,7 +96,8 @@ def _add_depths(depths: dict[Decl, int], decl: Decl, above: Ancestry) -> None:
 def _parts(r: Context, decl: Decl) -> dict[Decl, Env]:
     """A type, the other declarations that it merges with, and its extensions."""
     binding = decl.binding
-    if binding.kind not in CLASS_KINDS or not binding.name:
+    merges = binding.kind == "namespace" and merging.is_merging(decl.unit)
+    if not (binding.kind in CLASS_KINDS or merges) or not binding.name:
         return {decl: ()}
     own = [(Variable(parameter),) for parameter in parameters(r, decl)]
     parts: dict[Decl, Env] = {decl: ()}
@@ -109,6 +117,8 @@ def _parts(r: Context, decl: Decl) -> dict[Decl, Env]:
 
 def _merged(r: Context, decl: Decl) -> list[Decl]:
     binding = decl.binding
+    if merging.is_merging(decl.unit):
+        return list(merging.parts(r, decl))
     if binding.twins != NONE:
         others = [hit.decl for hit in r.resolve(decl.unit, binding.twins).hits]
         is_piece = binding.flags & (Flag.PART | Flag.FORWARD)
