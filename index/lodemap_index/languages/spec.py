@@ -206,6 +206,8 @@ class Language:
     """Classes whose values pass for those of another, which is no base of theirs."""
     overloads: bool = False
     """Whether functions of one name are different things, chosen among by their arguments."""
+    boxes: Mapping[str, str] = field(default_factory=dict)
+    """Each primitive's class. With these, overloads and type arguments are chosen as in Java."""
     exact_generics: bool = False
     """Whether a generic overload is weighed with its inferred types, and so beats a conversion."""
     siblings: bool = False

@@ -43,6 +43,8 @@ WHOLE: Final = "(module)"
 CALL: Final = "(call)"
 CONSTRUCT: Final = "(new)"
 INDEX: Final = "(index)"
+WILDCARD: Final = "_object"
+"""The class of a prelude that stands for a type argument which is left open."""
 AMBIENT: Final = "(module) "
 """Before a specifier, the key under which a file shares what it declares for that module."""
 
@@ -63,7 +65,10 @@ class Flag:
     PRIVATE: Final = 1 << 10  # Neither overrides nor is overridden.
     PART: Final = 1 << 11  # A type, or an extension of one, that is one piece of the whole.
     FORWARD: Final = 1 << 12  # A prototype: it announces what is defined elsewhere.
-    FILE_ONLY: Final = 1 << 13  # A member of an extension that no other file sees.
+    FILE_ONLY: Final = 1 << 13  # A member that no other file sees.
+    PACKAGE_ONLY: Final = 1 << 14
+    HAS_RESULT: Final = 1 << 15  # A lambda whose syntax shows that it gives a value,
+    HAS_NO_RESULT: Final = 1 << 16  # or that it gives none.
 
 
 class Binding(Struct, array_like=True, gc=False, omit_defaults=True):

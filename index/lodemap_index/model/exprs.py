@@ -49,6 +49,8 @@ class Member(_Expr, tag=1):
     """As for a `Name`; where it is assigned to, in a language that is not static, the value."""
     scope: int = NONE
     """Where it stands, if extensions count only where the class that holds them is imported."""
+    context: int = NONE
+    """For a reference to a method, what it flows into, which chooses among the overloads."""
 
 
 class Call(_Expr, tag=2):

@@ -1,7 +1,7 @@
 """What may use a symbol without naming it: a decorator, an annotation or a library's base."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from lodemap_index.db.query import Query
@@ -146,12 +146,14 @@ def _bases_that_know(query: Query, decl: Decl) -> list[str]:
     is_marked = _MARKED_OVERRIDE.search(text, symbol.start, symbol.at)
     if not is_marked and (rules.overrides_are_marked or _MARKED_OVERRIDE.search(text)):
         return []
-    return bases_of(query, owner, binding.name)
+    return bases_of(query, owner, binding.name, [decl])
 
 
-def bases_of(query: Query, owner: Decl | None, member: str = _ANY_MEMBER) -> list[str]:
+def bases_of(
+    query: Query, owner: Decl | None, member: str = _ANY_MEMBER, methods: Sequence[Decl] = ()
+) -> list[str]:
     """The libraries' types that a class derives from, and that may know a member of it."""
     if owner is None or owner.binding.kind not in (*CLASS_KINDS, "extension"):
         return []
-    found = library_bases(query.resolver, extended_by(query.resolver, owner), member)
+    found = library_bases(query.resolver, extended_by(query.resolver, owner), member, methods)
     return [base.written for base in found if base.written]

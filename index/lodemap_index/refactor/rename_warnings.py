@@ -232,7 +232,7 @@ class _Reasons:
         name, first = methods[0].binding.name, methods[0]
         if self._was_a_test(first, name):
             return []
-        bases = library_bases(self._r, owners, name)
+        bases = library_bases(self._r, owners, name, methods)
         if bases and not bases[0].has_member and all(map(self._would_be_marked, methods)):
             return []
         is_plain = not any(annotations_of(self._query, method) for method in methods)

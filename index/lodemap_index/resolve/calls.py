@@ -1,18 +1,21 @@
 """Calls: which signature is meant, what it returns, and what it expects of its arguments."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from lodemap_index.model.declarations import CONSTRUCT, Flag
-from lodemap_index.model.exprs import ANY_SPACE, CALLABLE, NONE, Call, Declared, Member, Name
-from lodemap_index.resolve import boundary
+from lodemap_index.model.exprs import ANY_SPACE, CALLABLE, NONE, Call, Declared, Member, Name, Union
+from lodemap_index.resolve import applicability, boundary, target_typing
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.bindings import result
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, default, parameters, substitute
 from lodemap_index.resolve.inference import Solver, may_accept
 from lodemap_index.resolve.overloads import EXACT, UNFIT, closeness, uninferred
-from lodemap_index.resolve.scopes import follow, whole_export
+from lodemap_index.resolve.scopes import follow, is_kept_from, whole_export
 from lodemap_index.resolve.values import (
     EXTERNAL,
     EXTERNAL_NAME,
@@ -23,6 +26,7 @@ from lodemap_index.resolve.values import (
     Decl,
     Env,
     Function,
+    Hit,
     Instance,
     LibraryContainer,
     LibraryValue,
@@ -158,7 +162,7 @@ class _Application:
             if parameter is None or self._needs_context(arg, of_functions=False):
                 continue
             given, declared = (
-                r.value(self.unit, arg),
+                _alone(r, self.unit, arg),
                 r.value(parameter.unit, parameter.binding.type),
             )
             fit = closeness(r, language, substitute(r, declared, self.env), given)
@@ -242,10 +246,19 @@ class _Application:
         if call.type_args:
             given = [r.value(self.unit, arg) for arg in call.type_args]
             solver.solved.update(zip(own, given, strict=False))
+        elif applicability.is_known(r, self.unit.language):
+            env = tuple([(variable, held) for variable, held in self.env if variable not in own])
+            method, alone = (
+                self.signature and Hit(self.signature, env),
+                partial(_alone, r, self.unit),
+            )
+            solver.solved.update(
+                target_typing.solved(r, self.unit, call, method, own, self._made(), asking, alone)
+            )
         else:
             self._match_receiver(solver)
             self._match_arguments(solver, asking)
-            if call.expected != NONE and any(variable not in solver.solved for variable in own):
+            if call.expected >= 0 and any(variable not in solver.solved for variable in own):
                 self._match_context(solver, own)
         if self.unit.language.structural:
             self._match_bounds(solver, own)
@@ -287,15 +300,16 @@ class _Application:
             ):
                 solver.match(substitute(r, accepted(r, parameter), env), r.value(self.unit, arg))
 
-    def _match_context(self, solver: Solver, own: list[Decl]) -> None:
+    def _made(self) -> Values:
+        """The result, in terms of the type parameters."""
         r = self.r
         if isinstance(self.makes, Instance):
             generic = tuple([(p, (Variable(p),)) for p in parameters(r, self.makes.decl)])
-            returned: Values = (Instance(self.makes.decl, generic),)
-        else:
-            returned = (
-                r.value(self.signature.unit, self.signature.binding.type) if self.signature else ()
-            )
+            return (Instance(self.makes.decl, generic),)
+        return r.value(self.signature.unit, self.signature.binding.type) if self.signature else ()
+
+    def _match_context(self, solver: Solver, own: list[Decl]) -> None:
+        r, returned = self.r, self._made()
         context = Solver(r, [variable for variable in own if variable not in solver.solved])
         context.match(returned, r.value(self.unit, self.call.expected))
         solver.solved.update(context.solved)
@@ -304,7 +318,32 @@ class _Application:
         expr = self.unit.exprs[arg] if arg != NONE else None
         if isinstance(expr, Declared):
             return of_functions and self.unit.bindings[expr.binding].kind == "function"
-        return isinstance(expr, Call) and expr.expected != NONE and bool(expr.args)
+        is_inferred = isinstance(expr, Call) and expr.expected != NONE and bool(expr.args)
+        return is_inferred and (of_functions or not self.unit.language.boxes)
+
+
+def _alone(r: Context, unit: Unit, arg: int) -> Values:
+    """An argument's values, as far as they do not rest on the call that it is given to."""
+    match unit.exprs[arg] if unit.language.boxes and arg != NONE else None:
+        case Call(expected=expected) if expected != NONE:
+            return r.once(_result_alone, (unit, arg), (), UNKNOWN_VALUES, unit)
+        case Member(base, name, space, context=context) if context != NONE:
+            return r.values_of(r.member(r.value(unit, base), name, space))
+        case Union(options):
+            return union([_alone(r, unit, option) for option in options])
+    return r.value(unit, arg)
+
+
+def _result_alone(r: Context, key: tuple[Unit, int]) -> Values:
+    unit, number = key
+    call = unit.exprs[number]
+    assert isinstance(call, Call)
+    options = _best(r, unit, replace(call, expected=target_typing.ALONE))
+    if any(
+        each.makes or (each.signature and each.signature.binding.type_params) for each in options
+    ):
+        return union([option.result() for option in options])
+    return r.value(unit, number)
 
 
 def _chooses(unit: Unit) -> bool:
@@ -321,6 +360,13 @@ def _best(r: Context, unit: Unit, call: Call) -> list[_Application]:
     ]
     if len(options) > 1:
         options = [option for option in options if option.has_room()] or options
+    if len(options) > 1 and applicability.is_known(r, unit.language):
+        given = [applicability.bounded(r, unit, _alone(r, unit, arg)) for arg in call.args]
+        options = [
+            o for o in options if o.signature and not is_kept_from(unit, o.signature)
+        ] or options
+        calls = [(Hit(each.signature, each.env), given) for each in options if each.signature]
+        options = [options[position] for position in applicability.best(r, calls)] or options
     if len(options) > 1:
         ranks = [option.rank() for option in options]
         options = [

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from lodemap_index.model.declarations import CLASS_KINDS, CONSTRUCT, Flag
+from lodemap_index.languages.spec import PRELUDE
+from lodemap_index.model.declarations import CLASS_KINDS, CONSTRUCT, WILDCARD, Flag
 from lodemap_index.model.exprs import NONE, Mapped
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.standard import special_form
@@ -72,8 +73,28 @@ def applied(r: Context, decl: Decl, args: Sequence[Values], keywords: Sequence[s
     named = dict(zip(keywords, args[positional:], strict=True))
     for position, parameter in enumerate(parameters(r, decl)):
         given = args[position] if position < positional else named.get(parameter.binding.name)
+        if given and _is_wildcard(given[0]):
+            given = _captured(r, parameter)
         env += ((parameter, default(r, parameter, env) if given is None else given),)
     return env
+
+
+def without_wildcard(given: Values) -> Values:
+    return UNKNOWN_VALUES if given and _is_wildcard(given[0]) else given
+
+
+def _is_wildcard(value: Value) -> bool:
+    is_sketch = isinstance(value, Instance) and value.decl.unit.path == PRELUDE
+    return is_sketch and isinstance(value, Instance) and value.decl.binding.name == WILDCARD
+
+
+def _captured(r: Context, parameter: Decl) -> Values:
+    """What Java's `?` is known to be: the parameter's bound."""
+    language = parameter.unit.language
+    if parameter.binding.type != NONE:
+        return default(r, parameter, ())
+    root = r.builtin(language, language.root)
+    return (Instance(root),) if root.is_installed else UNKNOWN_VALUES
 
 
 def default(r: Context, parameter: Decl, env: Env) -> Values:

@@ -1,8 +1,9 @@
 """Name the libraries' types that a class of ours derives from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from lodemap_index.model.declarations import Flag
 from lodemap_index.model.exprs import (
     NONE,
     Builtin,
@@ -18,7 +19,9 @@ from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.members import own_members
-from lodemap_index.resolve.values import Decl, Instance, Unit
+from lodemap_index.resolve.overloads import same_signature
+from lodemap_index.resolve.scopes import is_kept_from
+from lodemap_index.resolve.values import Decl, Hit, Instance, Unit
 
 
 class LibraryBase(NamedTuple):
@@ -30,8 +33,13 @@ class LibraryBase(NamedTuple):
     """Its installed classes, if all of their members are known."""
 
 
-def library_bases(r: Context, classes: Iterable[Decl], member: str) -> list[LibraryBase]:
-    """Those that have a member of this name, and then those that may have one."""
+def library_bases(
+    r: Context, classes: Iterable[Decl], member: str, methods: Sequence[Decl] = ()
+) -> list[LibraryBase]:
+    """Those that have a member of this name, and then those that may have one.
+
+    Where our `methods` of that name are given, a library's mere overload of them does not count.
+    """
     found = []
     for decl in dict.fromkeys(above for each in classes for above in ancestry(r, each).classes):
         unit = decl.unit
@@ -42,8 +50,10 @@ def library_bases(r: Context, classes: Iterable[Decl], member: str) -> list[Libr
                 continue
             theirs = tuple([each for each in known if not each.is_ours])
             is_read = len(known) == len(values) and all(_is_read(r, each) for each in theirs)
-            if any(_declares(r, each, member) for each in theirs):
-                has_member: bool | None = True
+            if is_read and methods and unit.language.boxes and decl.binding.kind != "interface":
+                has_member: bool | None = any(_overrides(r, decl, m, theirs) for m in methods)
+            elif any(_declares(r, each, member) for each in theirs):
+                has_member = True
             elif is_read and _only_overriding_counts(decl, member):
                 has_member = False
             else:
@@ -67,6 +77,19 @@ def _only_overriding_counts(heir: Decl, member: str) -> bool:
 def _declares(r: Context, standard: Decl, member: str) -> bool:
     classes = ancestry(r, standard).classes
     return any(own_members(each, member, static) for each in classes for static in (False, True))
+
+
+def _overrides(r: Context, heir: Decl, method: Decl, bases: Sequence[Decl]) -> bool:
+    above = ancestry(r, heir).classes
+    ours = Hit(method, above.get(method.owner or heir, ()))
+    return any(
+        not (theirs := Decl(owner.unit, number)).binding.flags & Flag.PRIVATE
+        and not is_kept_from(method.unit, theirs)
+        and same_signature(r, ours, Hit(theirs, above.get(owner, ())))
+        for base in bases
+        for owner in ancestry(r, base).classes
+        for number in own_members(owner, method.binding.name, False, method.binding.space)
+    )
 
 
 def written_name(unit: Unit, number: int) -> str:

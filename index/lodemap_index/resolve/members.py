@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, INDEX, Flag
-from lodemap_index.model.exprs import ANY_SPACE, NONE, Call, Member
+from lodemap_index.model.declarations import CALL, CLASS_KINDS, DATA_KINDS, INDEX, Flag
+from lodemap_index.model.exprs import ANY_SPACE, CALLABLE, NONE, Call, Member
 from lodemap_index.resolve import boundary, extensions, standard
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import applied, concrete, parameters, substitute_env
-from lodemap_index.resolve.overloads import same_signature
+from lodemap_index.resolve.overloads import with_inherited
 from lodemap_index.resolve.scopes import follow, imports_extension, module_member, through_stars
 from lodemap_index.resolve.values import (
     EXTERNAL,
@@ -115,6 +115,8 @@ def inherited(r: Context, owner: Decl, name: str, receiver: Value, space: int) -
         for root in roots.installed:
             if (found := _in_classes(r, Instance(root), name, receiver, False, space)).hits:
                 return found
+    if not above.unread and (hits := _of_root(r, Instance(owner), name, receiver, space)):
+        return Resolution(tuple(hits))
     # In a mixin, the next class is chosen by whoever inherits from it.
     return (
         EXTERNAL_NAME
@@ -188,6 +190,8 @@ def _undeclared(r: Context, value: Value, name: str, space: int) -> Resolution:
             )
         elif (indirect := _indirect(r, option, name, space, isinstance(value, Meta))) != NOTHING:
             resolutions.append(indirect)
+        elif option.decl.is_installed and _was_inferred_wrongly(r, option, space):
+            resolutions.append(UNRESOLVED)
         elif option.decl.is_installed:
             resolutions.append(boundary.undeclared(r, option))
         elif not option.decl.is_ours:
@@ -200,6 +204,13 @@ def _undeclared(r: Context, value: Value, name: str, space: int) -> Resolution:
         else:
             resolutions.append(UNRESOLVED)
     return combine(resolutions) if resolutions else UNRESOLVED
+
+
+def _was_inferred_wrongly(r: Context, instance: Instance, space: int) -> bool:
+    """Code that compiles calls nothing that its receiver lacks. A bound was taken for the type."""
+    language = instance.decl.unit.language
+    is_sought = space == CALLABLE or instance.decl.binding.name == language.root
+    return bool(language.boxes) and is_sought and not ancestry(r, instance.decl).others
 
 
 def _universal(r: Context, value: Value, name: str, space: int) -> Resolution:
@@ -284,7 +295,8 @@ def _in_classes(
         is_embedded = language.structural and owner.is_installed and instance.decl.is_ours
         if is_embedded and not language.edit_rules.is_public(name):
             continue  # It is another name than ours, though spelled the same.
-        if overloads and name in language.constructors and position >= above.own:
+        is_own_only = name in language.constructors or (name == CALL and language.boxes)
+        if overloads and is_own_only and position >= above.own:
             break
         unit = owner.unit
         bindings = [unit.bindings[number] for number in numbers]
@@ -299,12 +311,7 @@ def _in_classes(
         ]
         if language.overloads and (overloads or bindings[0].kind == "method"):
             # A base's overloads are visible too, but for those that are overridden.
-            overloads += [
-                hit
-                for hit in hits
-                if hit.decl.binding.kind == "method"
-                and not any(same_signature(r, hit, nearer) for nearer in overloads)
-            ]
+            overloads = with_inherited(r, overloads, hits)
         elif (
             language.semantics.checked_overrides
             and owner.binding.kind == "extension"
@@ -329,7 +336,22 @@ def _in_classes(
             first = Resolution(tuple(hits))
             if not all(binding.flags & Flag.ATTACHED for binding in bindings):
                 break
+    if language.boxes and space & CALLABLE and name in standard.sketched_members(r, language):
+        implied = _of_root(r, instance, name, receiver, space) if overloads else []
+        if instance.decl.binding.kind == "enum":  # The compiler gives it `values` and `valueOf`.
+            sketched = _sketched(r, instance, name, receiver).hits
+            implied += [hit for hit in sketched if hit.decl.binding.flags & Flag.STATIC]
+        overloads = with_inherited(r, overloads, implied)
     return Resolution(tuple(overloads)) if overloads else first
+
+
+def _of_root(r: Context, heir: Instance, name: str, receiver: Value, space: int) -> list[Hit]:
+    """The members of the installed root class, which no class has to name as its base."""
+    language = heir.decl.unit.language
+    if not language.boxes or not (root := r.builtin(language, language.root)).is_installed:
+        return []
+    env = ((root, (receiver,)),)
+    return [Hit(Decl(root.unit, n), env, True) for n in own_members(root, name, False, space)]
 
 
 def own_members(owner: Decl, name: str, static: bool, space: int = ANY_SPACE) -> list[int]:

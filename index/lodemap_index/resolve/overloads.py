@@ -1,7 +1,10 @@
 """How well an argument fits a parameter, where that chooses among overloads."""
 
+from collections.abc import Sequence
+
 from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import Flag
+from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, substitute, substitute_env
@@ -29,7 +32,8 @@ def same_signature(r: Context, one: Hit, other: Hit) -> bool:
     if len(first) != len(second):
         return False
     counts = len(one.decl.binding.type_params), len(other.decl.binding.type_params)
-    if counts[0] != counts[1] and "" not in (*first, *second):
+    is_erased = bool(one.decl.unit.language.boxes)
+    if counts[0] != counts[1] and "" not in (*first, *second) and not is_erased:
         return False
     for position, (a, b) in enumerate(zip(first, second, strict=True)):
         if "?" in (a[:1], b[:1]):
@@ -40,6 +44,38 @@ def same_signature(r: Context, one: Hit, other: Hit) -> bool:
         ):
             return False
     return True
+
+
+def with_inherited(r: Context, nearer: Sequence[Hit], further: Sequence[Hit]) -> list[Hit]:
+    """Some overloads, with those of a base that they do not override."""
+    found = list(nearer)
+    for hit in further:
+        if hit.decl.binding.kind != "method":
+            continue
+        same = next((n for n, other in enumerate(nearer) if same_signature(r, hit, other)), None)
+        if same is None:
+            found.append(hit)
+        elif hit.decl.unit.language.boxes and _gives_more(r, hit, found[same]):
+            found[same] = hit
+    return found
+
+
+def _gives_more(r: Context, one: Hit, other: Hit) -> bool:
+    """Of two interfaces' abstract methods, a type inherits the one with the narrower result."""
+    first, second = one.decl, other.decl
+    are_abstract = first.binding.value == second.binding.value == NONE
+    if not are_abstract or first.owner is None or second.owner is None:
+        return False
+    if first.owner in ancestry(r, second.owner).classes:
+        return False
+    results = [
+        concrete(r, substitute(r, r.value(hit.decl.unit, hit.decl.binding.type), hit.env))
+        for hit in (one, other)
+    ]
+    match results:
+        case [Instance(narrow)], [Instance(wide)]:
+            return narrow != wide and wide in ancestry(r, narrow).classes
+    return False
 
 
 def take_the_same(r: Context, one: Decl, other: Decl) -> bool:

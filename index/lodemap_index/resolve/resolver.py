@@ -6,6 +6,7 @@ from lodemap_index.model.declarations import CLASS_KINDS, Flag
 from lodemap_index.model.exprs import ANY_SPACE, NONE, Projection
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve import (
+    applicability,
     bindings,
     boundary,
     calls,
@@ -15,6 +16,7 @@ from lodemap_index.resolve import (
     projections,
     scopes,
     standard,
+    target_typing,
 )
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.values import (
@@ -101,7 +103,11 @@ class Resolver(Context):
                 is_itself = not unit.is_ours and receivers == (ModuleValue(unit),)
                 if is_itself and (own := scopes.child(self, unit, name)):
                     return own  # As in a package's `from . import path`, which may rebind `path`.
-                found = self.member(receivers, name, space)
+                found = self.member(applicability.bounded(self, unit, receivers), name, space)
+                if (seen := scopes.accessible(unit, found)).hits:
+                    found = seen
+                if expr.context != NONE and applicability.is_known(self, unit.language):
+                    found = target_typing.referred(self, unit, expr, receivers, found)
                 if unit.language.extension_hint and unit.is_ours:
                     found = members.with_extensions(self, unit, expr, receivers, found)
                 return _meant(unit, expr, scopes.in_space(found, space))
@@ -127,6 +133,7 @@ class Resolver(Context):
                     and not resolved.hits
                     and resolved.rest == EXTERNAL_VALUES
                 ):
+                    given = [generics.without_wildcard(each) for each in given]
                     return (LibraryValue(getattr(unit.exprs[name], "name", ""), tuple(given)),)
                 return generics.described(self, resolved, given, keywords)
             case exprs.Builtin(name, args):

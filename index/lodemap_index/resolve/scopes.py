@@ -82,6 +82,8 @@ def _unimported(r: Context, unit: Unit, name: Name, merge_key: str) -> Resolutio
         if shared != NOTHING:
             return shared
     installed = in_space(r.standard(unit.language, name.name, True), name.space)
+    if unit.language.boxes and sketched.installed:
+        sketched = NOTHING  # The prelude has classes of packages that need an import.
     return installed if installed.hits else sketched if sketched != NOTHING else None
 
 
@@ -191,6 +193,24 @@ def in_space(resolved: Resolution, space: int) -> Resolution:
     hits = tuple([hit for hit in resolved.hits if hit.decl.binding.space & space])
     lenient = not hits and not resolved.hits[0].decl.unit.language.semantics.strict_spaces
     return resolved if lenient or len(hits) == len(resolved.hits) else resolved._replace(hits=hits)
+
+
+def accessible(unit: Unit, resolved: Resolution) -> Resolution:
+    """Without what a library keeps to itself, which neither hides a name nor is an overload."""
+    if not unit.language.boxes:
+        return resolved
+    hits = tuple([hit for hit in resolved.hits if not is_kept_from(unit, hit.decl)])
+    if len(hits) == len(resolved.hits):
+        return resolved
+    return resolved._replace(hits=hits) if hits else NOTHING
+
+
+def is_kept_from(unit: Unit, decl: Decl) -> bool:
+    if not decl.is_installed or decl.unit is unit:
+        return False
+    if decl.binding.flags & Flag.PACKAGE_ONLY:
+        return decl.unit.facts.shared.keys() != unit.facts.shared.keys()
+    return bool(decl.binding.flags & Flag.FILE_ONLY)
 
 
 def imported(r: Context, unit: Unit, module: Module) -> Resolution:
@@ -322,7 +342,7 @@ def through_stars(
                 )
                 if lacks and unit.language.extension_hint and unit.is_ours and space != TYPE:
                     found = added_implicitly(r, unit.language, source, name)
-            if (found := in_space(found, space)).hits:
+            if (found := in_space(accessible(unit, found), space)).hits:
                 return found
             otherwise = found if found.open or otherwise == NOTHING else otherwise
     return otherwise

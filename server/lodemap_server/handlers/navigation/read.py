@@ -14,6 +14,7 @@ _MOST_TARGETS = 100
 _MOST_CANDIDATES = 20
 _MOST_RELATED = 12
 _LONGEST_DOC = 200
+_LONGEST_COMMENT = 80
 _DEFAULT_CHARS = 9000
 _DEFAULT_LINES = 240
 
@@ -134,7 +135,13 @@ def _implemented(
 def _span(query: Query, path: str, symbol: Symbol | None) -> Span:
     if symbol is None:
         return path, 1, max(1, query.snapshot.entry(path).lines)
-    return path, query.source(path).line_of(symbol.start), symbol.end_line
+    line_of = query.source(path).line_of
+    first = line_of(symbol.start)
+    # A library is read for its contract, which may be in the comment above.
+    if symbol.doc and path not in query.snapshot.entries:
+        above = line_of(symbol.doc[0])
+        first = above if 0 < first - above <= _LONGEST_COMMENT else first
+    return path, first, symbol.end_line
 
 
 def _joined(query: Query, spans: list[Span]) -> list[Span]:
