@@ -97,7 +97,9 @@ class Libraries:
         if text is None:
             self._disk.complain(path, f"it is over {LARGEST_FILE} bytes")
             return None
-        entry = describe(text, dialect_of(posixpath.basename(path), text))
+        dialect = dialect_of(posixpath.basename(path), text)
+        own = self.installed(BY_DIALECT[dialect]).dialect if dialect else ""
+        entry = describe(text, own or dialect)
         if self._texts is not None:
             self._texts.keep(entry, text)
         return entry

@@ -105,6 +105,9 @@ class Installed(Modules):
     leads_to_source = False
     """Whether a definition is better shown in its implementation than in its stub."""
 
+    dialect = ""
+    """That of its files, if they are lowered otherwise than ours."""
+
     def __init__(self, tree: FileTree, language: Language, disk: Disk) -> None:
         super().__init__(tree, language)
         self.disk = disk
@@ -143,6 +146,10 @@ class Installed(Modules):
         """The name under which an import's package would be installed; empty if there is none."""
         return ""
 
+    def needs_no_import(self, name: str) -> bool:
+        """Whether a bare name is a package's, which a manifest has put in scope."""
+        return False
+
     def rest_of(self, package: str) -> str | None:
         """The libraries' part of one of the workspace's packages, where they can add to it."""
         return None
@@ -174,6 +181,10 @@ class Installed(Modules):
     def extenders(self, path: str, name: str) -> Sequence[str]:
         """The files that may add members to a type of some name that a file declares."""
         return (path,)
+
+    def implementers(self, path: str, trait: str, name: str) -> Sequence[str]:
+        """The files of a file's library that may implement a trait for a type, or else for any."""
+        return ()
 
     def sources(self, library: Library) -> list[str]:
         """A library's files, at most one more than `MOST_FILES`."""

@@ -188,6 +188,10 @@ class Language:
     """Whether a type's members or bases may be declared outside it, in extensions that name it."""
     extension_hint: str = ""
     """A word, or an implied name, of every file that may add members to a library's types."""
+    implicit_traits: Sequence[str] = ()
+    """The standard traits that are in scope everywhere. With any, `resolve/impls.py` applies."""
+    sketched_results: Collection[str] = ()
+    """The standard methods whose results are taken from the prelude, even where installed."""
     protocols: Mapping[str, tuple[tuple[str, ...], ...]] = field(default_factory=dict)
     """For a projection, the chains of methods that carry it out, in order of preference.
 

@@ -64,6 +64,14 @@ def _toml(text: str) -> Table:
         return tomllib.loads(_with_flat_tables(text))
 
 
+def parse_toml(text: str) -> Table:
+    """For a manifest outside the workspace. Empty if it is broken."""
+    try:
+        return _toml(text)
+    except (ValueError, RecursionError):
+        return {}
+
+
 def _with_flat_tables(text: str) -> str:
     """TOML 1.1 lets an inline table span lines and end in a comma, and tomllib may not know it.
 

@@ -45,6 +45,8 @@ CONSTRUCT: Final = "(new)"
 INDEX: Final = "(index)"
 WILDCARD: Final = "_object"
 """The class of a prelude that stands for a type argument which is left open."""
+PUBLIC: Final = "(public)"
+"""The part of a library's module that our star imports take."""
 AMBIENT: Final = "(module) "
 """Before a specifier, the key under which a file shares what it declares for that module."""
 
@@ -69,6 +71,7 @@ class Flag:
     PACKAGE_ONLY: Final = 1 << 14
     HAS_RESULT: Final = 1 << 15  # A lambda whose syntax shows that it gives a value,
     HAS_NO_RESULT: Final = 1 << 16  # or that it gives none.
+    INDIRECT: Final = 1 << 20  # An extension of a reference to its type.
 
 
 class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
@@ -114,7 +117,10 @@ class Binding(Struct, array_like=True, gc=False, omit_defaults=True):
     metaclass: int = NONE
     """For a class, the class that makes it, and whose methods may give it members."""
     decorated: int = NONE
-    """For a function, what its decorators make of it, which may have further members."""
+    """For a function, what its decorators make of it, which may have further members.
+
+    For a class, the traits that are derived for it.
+    """
     captures: tuple[int, ...] = ()
     """Where types are computed, the type parameters and classes around it that it may use."""
 

@@ -131,6 +131,7 @@ Projection = Literal[
     "result",  # what a function returns
     "class",  # the class of an instance
     "instance",  # an instance of a class
+    "associated",  # the associated type that the expression `operand` names
     "singleton",  # the one instance of a class that has no constructor, else the value itself
     "keys",  # the names of its members
     "computed",  # the result of a type operator, if its operands are known

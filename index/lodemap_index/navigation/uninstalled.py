@@ -12,6 +12,7 @@ from lodemap_index.resolve.values import Unit
 
 def uses_by_import(query: Query, given: str) -> dict[str, Uses]:
     """For each full name that ends with the given one."""
+    given = given.replace("::", ".")
     found: dict[str, Uses] = defaultdict(Uses)
     doubted = []
     for unit, site, name in _external_sites(query, given.rpartition(".")[2]):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from lodemap_index.model.declarations import CLASS_KINDS, Flag
-from lodemap_index.model.exprs import NONE
+from lodemap_index.model.exprs import NONE, Either, Member, Name, Typed
 from lodemap_index.resolve import merging
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, mapped_from, parameters, substitute_env
@@ -17,6 +17,7 @@ from lodemap_index.resolve.values import (
     LibraryContainer,
     LibraryValue,
     Origin,
+    Unit,
     Value,
     Variable,
 )
@@ -143,11 +144,23 @@ def _extensions(r: Context, decl: Decl) -> list[Decl]:
         near = [path for path in mentions if modules.may_extend(path, decl.unit.path)]
         paths = [path for path in r.extending(name, near) if modules.sees(path, decl.unit.path)]
         units = [r.unit(path, language) for path in paths]
+    elif decl.is_installed and language.implicit_traits and decl.binding.kind != "interface":
+        return []  # They are too many to read, so `impls.py` asks about one trait at a time.
     elif decl.is_installed:
         near = list(r.program.installed(language).extenders(decl.unit.path, name))
         units = [r.unit(path, language) for path in r.extending(name, near)]
     found = [Decl(u, n) for u in units for n in u.extensions_of(name)]
     return sorted(found, key=lambda extension: bool(extension.binding.bases))
+
+
+def head_name(unit: Unit, number: int) -> str:
+    """The last name of a type as it is written."""
+    match unit.exprs[number] if number != NONE else None:
+        case Typed(name=inner) | Either(test=inner):
+            return head_name(unit, inner)
+        case Name(name=name) | Member(name=name):
+            return name
+    return ""
 
 
 def extended_by(r: Context, owner: Decl) -> list[Decl]:

@@ -76,7 +76,7 @@ def _of_hit(r: Context, hit: Hit) -> Values:
     decl, binding = hit.decl, hit.decl.binding
     match binding.kind:
         case "function" | "method":
-            return (Function((decl,), hit.env, hit.bound),)
+            return hit.sketch or (Function((decl,), hit.env, hit.bound),)
         case "namespace" | "macro" if binding.value != NONE:
             return r.value(decl.unit, binding.value)
         case "type" if decl.unit.language.semantics.types_in_expressions:

@@ -13,6 +13,7 @@ from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.bindings import result
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, default, parameters, substitute
+from lodemap_index.resolve.impls import left_open
 from lodemap_index.resolve.inference import Solver, may_accept
 from lodemap_index.resolve.overloads import EXACT, UNFIT, closeness, uninferred
 from lodemap_index.resolve.scopes import follow, is_kept_from, whole_export
@@ -240,6 +241,7 @@ class _Application:
             own = [*parameters(r, self.makes.decl), *own]
         elif self.signature and not self.signature.binding.type_params:
             own = [variable for variable in own if all(variable != v for v, _ in self.env)]
+        own += (unnamed := left_open(self.env))
         if not own:
             return self.env
         solver = Solver(r, own)
@@ -260,14 +262,14 @@ class _Application:
             self._match_arguments(solver, asking)
             if call.expected >= 0 and any(variable not in solver.solved for variable in own):
                 self._match_context(solver, own)
-        if self.unit.language.structural:
+        if self.unit.language.structural or self.unit.language.implicit_traits:
             self._match_bounds(solver, own)
         solved = tuple(solver.solved.items())
         for variable in own:
             if variable not in solver.solved and (asking is None or call.type_args):
                 solved += ((variable, default(r, variable, solved)),)
         outer = [(v, held) for v, held in self.env if v not in own]
-        if self.makes is not None:
+        if self.makes is not None or unnamed:
             outer = [(v, substitute(r, held, solved)) for v, held in outer]
         return (*solved, *outer)
 
@@ -287,7 +289,7 @@ class _Application:
 
     def _match_arguments(self, solver: Solver, asking: int | None) -> None:
         r = self.r
-        env = self.env if self.makes is not None else ()
+        env = self.env if self.makes is not None or left_open(self.env) else ()
         for position, (parameter, arg) in enumerate(
             zip(self.receivers, self.call.args, strict=True)
         ):

@@ -33,9 +33,8 @@ def added(
     is_visible: Callable[[Decl], bool] | None = None,
 ) -> Resolution:
     """Hits where the receiver is known to be what is extended, and suspects where it may be."""
-    candidates: tuple[Decl, ...] = r.once(_holding, (language, name), (), ())
     resolutions = []
-    for extension in filter(is_visible, candidates):
+    for extension in filter(is_visible, holding(r, language, name)):
         unit = extension.unit
         members = [Decl(unit, n) for n in unit.scopes[extension.binding.members].names[name]]
         targets = r.value(unit, extension.binding.type)
@@ -71,6 +70,11 @@ def _takes_any(targets: Values) -> bool:
         case (Instance(decl),):
             return not decl.is_ours and decl.binding.name == decl.unit.language.root
     return False
+
+
+def holding(r: Context, language: Language, name: str) -> tuple[Decl, ...]:
+    """Our extensions of types that are not ours, with a member of some name."""
+    return r.once(_holding, (language, name), (), ())
 
 
 def _holding(r: Context, key: tuple[Language, str]) -> tuple[Decl, ...]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lodemap_index.model.exprs import NONE, Call, Either, Member, Module, Name, Typed
+from lodemap_index.model.exprs import NONE, TYPE, Call, Either, Member, Module, Name, Typed
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.scopes import alias_of
 from lodemap_index.resolve.values import Decl, ModuleValue, Unit
@@ -28,11 +28,18 @@ def imported_name(
 ) -> ImportedName | None:
     """`fastapi.HTTPException` for `HTTPException`, even if one of our modules passes it on."""
     names: list[str] = []
+    installed = r.program.installed(unit.language)
     for _ in range(_MOST_STEPS):
         alias = None
         match unit.exprs[number] if number != NONE else None:
             case Module(specifier) if not r.resolve(unit, number).decls:
                 return ImportedName(unit.path, specifier, tuple(reversed(names)))
+            case Name(word, space=space) if space == TYPE and installed.needs_no_import(word):
+                is_ours = r.resolve(unit, number).decls
+                return None if is_ours else ImportedName(unit.path, word, tuple(reversed(names)))
+            case Either(then=inner, otherwise=other) if _is_unknown_module(r, unit, other):
+                number = inner
+                continue
             case Name() as name:
                 alias = alias_of(unit, name)
             case Member(base, member) if (alias := _passed_on(r, unit, base, member)) is None:
@@ -47,6 +54,12 @@ def imported_name(
             return None
         unit, number = alias.unit, alias.binding.value
     return None
+
+
+def _is_unknown_module(r: Context, unit: Unit, number: int) -> bool:
+    return (
+        number != NONE and isinstance(unit.exprs[number], Module) and r.resolve(unit, number).open
+    )
 
 
 def _passed_on(r: Context, unit: Unit, base: int, name: str) -> Decl | None:

@@ -7,6 +7,7 @@ from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.ancestry import ancestry, derives
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, substitute, substitute_env
+from lodemap_index.resolve.impls import as_trait
 from lodemap_index.resolve.values import (
     UNKNOWN,
     Const,
@@ -74,6 +75,8 @@ class Solver:
 
     def _match_instance(self, shape: Instance, given: Value, depth: int, exactly: bool) -> bool:
         r = self._r
+        if shape.decl.unit.language.implicit_traits and shape.decl.binding.kind == "interface":
+            given = as_trait(r, given, shape.decl) or UNKNOWN
         if isinstance(given, Instance):
             if shape.items is not None:
                 for position, item in enumerate(shape.items):

@@ -7,6 +7,7 @@ from lodemap_index.resolve.bindings import result, stored
 from lodemap_index.resolve.calls import Callee, accepted, callees, parameter_at, visible_parameters
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, instances, substitute
+from lodemap_index.resolve.impls import associated
 from lodemap_index.resolve.inference import may_accept
 from lodemap_index.resolve.values import (
     EXTERNAL,
@@ -33,6 +34,8 @@ _TRANSPARENT = ("awaited", "pointee")
 
 
 def project(r: Context, values: Values, how: Projection, operand: Values | int) -> Values:
+    if how == "associated":
+        return associated(r, values, operand)
     if how == "instance":
         return instances(r, values)
     if how == "singleton":

@@ -11,6 +11,8 @@ from lodemap_index.resolve import (
     boundary,
     calls,
     generics,
+    impl_members,
+    impls,
     members,
     narrowing,
     projections,
@@ -103,6 +105,9 @@ class Resolver(Context):
                 is_itself = not unit.is_ours and receivers == (ModuleValue(unit),)
                 if is_itself and (own := scopes.child(self, unit, name)):
                     return own  # As in a package's `from . import path`, which may rebind `path`.
+                if unit.language.implicit_traits:
+                    found = impl_members.at_site(self, unit, expr, receivers)
+                    return _meant(unit, expr, scopes.in_space(found, space))
                 found = self.member(applicability.bounded(self, unit, receivers), name, space)
                 if (seen := scopes.accessible(unit, found)).hits:
                     found = seen
@@ -143,6 +148,8 @@ class Resolver(Context):
                 return union(self._each(unit, options))
             case exprs.Self(owner) | exprs.Super(owner):
                 return (_receiver(Decl(unit, owner)),)
+            case exprs.Project(how="associated"):
+                return impls.written_type(self, unit, expr)
             case exprs.Project(base, how, operand):
                 detail = self.value(unit, operand) if how == "item" else operand
                 return self.project(self.value(unit, base), how, detail)
@@ -200,7 +207,7 @@ def _standard(r: Context, key: tuple[Language, str, bool]) -> Resolution:
 
 
 def _member(r: Context, key: tuple[Values, str, int]) -> Resolution:
-    return members.member(r, *key)
+    return impl_members.member(r, *key) or members.member(r, *key)
 
 
 def _project(r: Context, key: tuple[Values, Projection, Values | int]) -> Values:

@@ -289,6 +289,9 @@ def _in_package(r: Context, key: tuple[Unit, str]) -> Resolution:
         if shared in (unit := r.unit(path, language)).facts.shared
         and (listed := unit.scopes[unit.facts.shared[shared]].names.get(name))
     ]
+    is_sketched = package.is_ours and modules.child(package.path, name) == PRELUDE
+    if not resolutions and is_sketched and (rest := installed.rest_of(package.path)):
+        return exported(r, r.unit(rest, language), name)
     if not resolutions and (inner_package := child(r, package, name)):
         return inner_package
     if not resolutions and package.is_ours and (rest := installed.rest_of(package.path)):

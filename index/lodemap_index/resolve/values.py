@@ -203,6 +203,8 @@ class Hit(NamedTuple):
     decl: Decl
     env: Env = ()
     bound: bool = False
+    sketch: Values = ()
+    """Its values as the prelude has them, where the real ones are too hard to work out."""
 
 
 class Resolution(NamedTuple):
@@ -265,7 +267,7 @@ def our_declarations(types: Iterable[Value]) -> list[Decl]:
                 pending += [inner for _, held in env for inner in held][::-1]
             case Instance(decl) | Variable(decl):
                 found.append(decl)
-            case Meta(instance):
+            case Meta(instance) | Pending(instance, "associated"):
                 pending.append(instance)
             case Function(signatures) if signatures[0].is_ours:
                 found.append(signatures[0])
