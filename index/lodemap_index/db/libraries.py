@@ -5,12 +5,10 @@ file is read when a name leads into it, and only if it is source code of a real 
 """
 
 import posixpath
-from functools import cached_property
 
 from lodemap_index.db.text_cache import TextCache
-from lodemap_index.files.library_disk import LibraryDisk, real_path, with_slashes
+from lodemap_index.files.library_disk import LibraryDisk, real_path
 from lodemap_index.files.reading import Entry, describe
-from lodemap_index.files.roots import repository_around
 from lodemap_index.files.secrets import has_secret_name
 from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_index.languages.installed import Installed, is_within
@@ -63,7 +61,10 @@ class Libraries:
     def entry(self, path: str) -> Entry | None:
         if path not in self._entries:
             is_allowed = not path.startswith(PACKAGE) and self._may_be_read(path)
-            found = self._disk.look(self._read, path) if is_allowed else None
+            if is_allowed and not self._disk.unpacked_root(path):
+                found = self._disk.look(self._read, path)
+            else:  # What is in an archive changes only with that.
+                found = self._read(path) if is_allowed else None
             self._entries.setdefault(path, found)
         return self._entries[path]
 
@@ -75,18 +76,10 @@ class Libraries:
             return False
         real = real_path(path)
         # The links in the repository are a stranger's. Elsewhere they are an installer's.
-        if is_within(self._repository, root) and not is_within(root, real):
+        if is_within(self._disk.repository, root) and not is_within(root, real):
             self._disk.complain(path, "it is a link that leads out of its package")
             return False
         return _language_of(real) is language and not has_secret_name("", real)
-
-    @cached_property
-    def _repository(self) -> str:
-        """The outermost, as the root may be one folder of it, or a worktree inside it."""
-        top = self.root
-        while (above := repository_around(posixpath.dirname(top))) is not None:
-            top = with_slashes(above)
-        return top
 
     def _read(self, path: str) -> Entry | None:
         try:

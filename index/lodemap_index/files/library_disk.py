@@ -5,14 +5,16 @@ stamps. Where one differs, the look is repeated, as a folder's stamp also change
 """
 
 import os
+import posixpath
 import shutil
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, TypeVar
 
 from lodemap_base.stamps import MISSING, Stamp, settled, stamp_at
 from lodemap_index.files.archives import ZipArchive
 from lodemap_index.files.reading import read_bytes
+from lodemap_index.files.roots import repository_around
 
 T = TypeVar("T")
 
@@ -32,6 +34,14 @@ class LibraryDisk:
         self._unpacked = f"{self.cache}/sources"
         self._archives: dict[str, ZipArchive | None] = {}
         self._by_folder: dict[str, ZipArchive] = {}
+
+    @cached_property
+    def repository(self) -> str:
+        """The outermost, as the root may be one folder of it, or a worktree inside it."""
+        top = self.root
+        while (above := repository_around(posixpath.dirname(top))) is not None:
+            top = with_slashes(above)
+        return top
 
     def look(self, read: Callable[[str], T], path: str) -> T:
         """What `read` makes of a path. It is asked again only to see whether that still holds."""
@@ -82,9 +92,10 @@ class LibraryDisk:
     def _open(self, path: str) -> ZipArchive | None:
         if (stamp := self.look(_stamp, path)) == MISSING:
             return None
-        # The links in the workspace are a stranger's. Elsewhere they are an installer's.
-        if path.startswith(inside := f"{self.root}/") and not self.real(path).startswith(inside):
-            self.complain(path, "it is a link that leads out of the workspace")
+        # The links in the repository are a stranger's. Elsewhere they are an installer's.
+        inside = f"{self.repository}/"
+        if path.startswith(inside) and not self.real(path).startswith(inside):
+            self.complain(path, "it is a link that leads out of the repository")
             return None
         made = ZipArchive(path, stamp, self._unpacked, self.complain)
         return self._by_folder.setdefault(made.unpacked, made)
@@ -95,16 +106,22 @@ class LibraryDisk:
         return top + path.removeprefix(top).partition("/")[0]
 
     def contents(self, path: str, cap: int) -> bytes | None:
-        """A file's bytes, unless over the cap. An archive's member is put back if it has to be."""
+        """A file's bytes, unless over the cap. An archive's member is unpacked for it."""
         if (archive := self._by_folder.get(self.unpacked_root(path))) is None:
             return read_bytes(real_path(path), cap)[1]
         if (data := archive.unpack(path.removeprefix(f"{archive.unpacked}/"))) is None:
             raise FileNotFoundError(path)
+        self.look(self._restore, path)
         return data
 
     def summary(self, path: str, of_text: Callable[[str], T]) -> T:
         read: Callable[[str], T] = _summariser(of_text)
         return self.look(read, path)
+
+    def _restore(self, path: str) -> None:
+        """As a look, it is repeated when the file is deleted or changed."""
+        archive = self._by_folder[self.unpacked_root(path)]
+        archive.unpack(path.removeprefix(f"{archive.unpacked}/"))
 
     def program(self, name: str) -> str:
         return with_slashes(shutil.which(name) or "")

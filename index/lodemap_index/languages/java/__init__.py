@@ -5,7 +5,9 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 
 import re
 
+from lodemap_index.languages.java.installed import JavaInstalled
 from lodemap_index.languages.java.library_names import library_has
+from lodemap_index.languages.java.modules import MANIFESTS, JavaPackages
 from lodemap_index.languages.mention_rules import JVM_INERT, MentionRules
 from lodemap_index.languages.rules import (
     AT_DECORATOR,
@@ -17,21 +19,16 @@ from lodemap_index.languages.rules import (
     is_test_subclass,
     word_set,
 )
-from lodemap_index.languages.spec import COMPILED, PRELUDE, Language, Missing
-from lodemap_index.lowering.packages import Packages
+from lodemap_index.languages.spec import COMPILED, Language
 
 _PACKAGE = re.compile(rb"(?m)^\s*package\s+([\w.\x80-\xff]+)\s*;")
+_BOXES = {
+    f"_{name}": name.title() for name in ("byte", "short", "long", "float", "double", "boolean")
+} | {"_char": "Character", "_int": "Integer"}
 _PACKAGES = """
     (package_declaration (_) @foreign .)
     (import_declaration (scoped_identifier scope: (_) @foreign (#match? @foreign "^[a-z0-9_.]+$")))
 """
-
-
-class _Packages(Packages):
-    def find(self, importer: str, specifier: str) -> str | Missing:
-        found = super().find(importer, specifier)
-        return PRELUDE if found is Missing.LIBRARY and specifier.startswith("java.") else found
-
 
 LANGUAGE = Language(
     name="java",
@@ -39,16 +36,17 @@ LANGUAGE = Language(
     prelude="prelude.java.txt",
     dialects={"java": (".java",)},
     distributions=("tree-sitter-java",),
-    modules=_Packages,
+    modules=JavaPackages,
+    installed=JavaInstalled,
+    manifests=MANIFESTS,
     packages=lambda text: [name.decode() for name in _PACKAGE.findall(text)[:2]],
     protocols={"element": (("iterator", "next"),), "item": (("iterator", "next"),)},
     semantics=COMPILED,
     overloads=True,
     root="Object",
     string="String",
-    primitives=frozenset(
-        f"_{n}" for n in ("byte", "short", "char", "int", "long", "float", "double", "boolean")
-    ),
+    primitives=_BOXES.keys(),
+    boxes=_BOXES,
     mention_rules=MentionRules(
         regions=lambda dialect: _PACKAGES,
         inert_annotations=re.compile(rf"(\w+\.)*({JVM_INERT})"),

@@ -12,6 +12,7 @@ from lodemap_index.model.declarations import CALL, CONSTRUCT, Binding, Flag, Sym
 from lodemap_index.model.exprs import (
     CALLABLE,
     NONE,
+    OTHER,
     TYPE,
     VALUE,
     Builtin,
@@ -28,6 +29,7 @@ _KINDS: dict[str, SymbolKind] = {
     "annotation_type_declaration": "interface",
     "enum_declaration": "enum",
 }
+_OF_EVERY_OBJECT = (("equals", ("Object",)), ("hashCode", ()), ("toString", ()))
 _HERITAGE = ("superclass", "super_interfaces", "extends_interfaces")
 
 
@@ -40,12 +42,17 @@ def modifiers(w: TypedWalker, node: Node) -> set[str]:
     return {child.type for child in listed.children}
 
 
+def _access(w: TypedWalker, words: set[str]) -> int:
+    if "private" in words:
+        return Flag.FILE_ONLY
+    in_interface = w.frame.owner != NONE and w.bindings[w.frame.owner].kind == "interface"
+    return 0 if in_interface or words & {"public", "protected"} else Flag.PACKAGE_ONLY
+
+
 def _type(w: TypedWalker, node: Node) -> int:
     kind, body = _KINDS[node.type], node.child_by_field_name("body")
-    modifiers(w, node)
-    index = w.define(
-        node.child_by_field_name("name") or node, kind, node, body, shown=kind, space=TYPE
-    )
+    name, flags = node.child_by_field_name("name") or node, _access(w, modifiers(w, node))
+    index = w.define(name, kind, node, body, shown=kind, space=TYPE, flags=flags)
     binding = w.bindings[index]
     with w.block():
         types.type_parameters(w, node, index)
@@ -74,7 +81,7 @@ def _mark_functional(w: TypedWalker, interface: Binding) -> None:
         for number in numbers
         if w.bindings[number].kind == "method"
         and w.bindings[number].value == NONE
-        and name != "equals"
+        and (name, w.bindings[number].shape) not in _OF_EVERY_OBJECT
     ]
     if len(abstract) == 1:
         names[CALL] = abstract
@@ -102,6 +109,7 @@ def anonymous_class(w: TypedWalker, body: Node, base: int) -> int:
 def _method(w: TypedWalker, node: Node) -> int:
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
     words, constructs = modifiers(w, node), "constructor" in node.type
+    flags = Flag.OVERLOAD | _access(w, words) | (Flag.STATIC if "static" in words else 0)
     index = w.define(
         name,
         "method",
@@ -109,7 +117,7 @@ def _method(w: TypedWalker, node: Node) -> int:
         body,
         shown="constructor" if constructs else "method",
         space=CALLABLE,
-        flags=Flag.OVERLOAD | (Flag.PRIVATE if words & {"private", "static"} else 0),
+        flags=flags | (Flag.PRIVATE if words & {"private", "static"} else 0),
         key=CONSTRUCT if constructs else "",
     )
     with w.function(index) as binding:
@@ -146,12 +154,14 @@ def formal(w: TypedWalker, node: Node, expected: int = NONE) -> None:
 
 
 def _fields(w: TypedWalker, node: Node) -> int:
-    is_constant = node.type == "constant_declaration" or {"static", "final"} <= modifiers(w, node)
+    words = modifiers(w, node)
+    is_constant = node.type == "constant_declaration" or {"static", "final"} <= words
+    flags = Flag.PRIVATE | _access(w, words)
     declared = w.field(node, "type")
     for declarator in node.children_by_field_name("declarator"):
         shown: SymbolKind = "constant" if is_constant else "field"
         index = w.define(
-            declarator.children[0], "field", node, shown=shown, space=VALUE, flags=Flag.PRIVATE
+            declarator.children[0], "field", node, shown=shown, space=VALUE, flags=flags
         )
         binding = w.bindings[index]
         binding.type = types.with_dimensions(
@@ -165,7 +175,8 @@ def _fields(w: TypedWalker, node: Node) -> int:
 def _enum_constant(w: TypedWalker, node: Node) -> int:
     name, body = node.child_by_field_name("name") or node, node.child_by_field_name("body")
     modifiers(w, node)
-    binding = w.bindings[w.define(name, "field", node, body, shown="constant", space=VALUE)]
+    space = VALUE | OTHER  # A `case` reaches no other member of its subject.
+    binding = w.bindings[w.define(name, "field", node, body, shown="constant", space=space)]
     binding.type = w.frame.this
     with w.inside(w.frame, binding.symbol):
         given = [Given(argument) for argument in parts(node.child_by_field_name("arguments"))]

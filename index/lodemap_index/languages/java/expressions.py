@@ -8,13 +8,14 @@ from lodemap_index.languages.java import declarations, types
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.typed import Given, TypedWalker, giving
 from lodemap_index.lowering.walker import has_token, parts
-from lodemap_index.model.declarations import CONSTRUCT
+from lodemap_index.model.declarations import CONSTRUCT, Flag
 from lodemap_index.model.exprs import (
     CALLABLE,
     NONE,
     TYPE,
     VALUE,
     Builtin,
+    Call,
     Declared,
     Member,
     Project,
@@ -23,6 +24,13 @@ from lodemap_index.model.exprs import (
 from lodemap_index.model.facts import Role
 
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||")
+_STATEMENTS = (
+    "method_invocation",
+    "object_creation_expression",
+    "assignment_expression",
+    "update_expression",
+)
+_ENDLESS = ("throw_statement", "while_statement", "for_statement", "do_statement")
 
 
 def _given(node: Node) -> list[Given]:
@@ -94,12 +102,23 @@ def _lambda(w: TypedWalker, node: Node, expected: int) -> int:
         with w.block():
             value = w.expecting(body, w.frame.result)
         binding.value = w.sample(w.returns) if body.type == "block" else value
+        binding.flags |= _result_shown(body, bool(w.returns))
     return w.add(Declared(index))
+
+
+def _result_shown(body: Node, returns_a_value: bool) -> int:
+    """An expression that is a statement too may give a value or not, as may a block that throws."""
+    if body.type != "block":
+        return 0 if body.type in _STATEMENTS else Flag.HAS_RESULT
+    if returns_a_value:
+        return Flag.HAS_RESULT
+    return 0 if any(last.type in _ENDLESS for last in parts(body)[-1:]) else Flag.HAS_NO_RESULT
 
 
 def _method_reference(w: TypedWalker, node: Node) -> int:
     first, name = node.children[0], node.children[-1]
     base = w.visit(first)
+    w.statements([part for part in parts(node) if part.type == "type_arguments"])
     if name.type == "new":
         return (
             base if first.type in ("identifier", "field_access") else w.add(Project(base, "class"))
@@ -163,6 +182,21 @@ def _fraction(w: TypedWalker, node: Node) -> int:
     return w.builtin("_float" if w.text(node)[-1] in "fF" else "_double")
 
 
+def _in_context(w: TypedWalker, node: Node, expected: int) -> int:
+    """Its place may tell a call its type arguments, and a method's reference its overload."""
+    lowered = HANDLERS[node.type](w, node)
+    match w.exprs[lowered] if lowered != NONE else None:
+        case Call() as call:
+            call.expected = expected
+        case Member(space=space) as member if space == CALLABLE:
+            member.context = expected
+    return lowered
+
+
+INFERRED: dict[str, Callable[[TypedWalker, Node, int], int]] = dict.fromkeys(
+    ("method_invocation", "object_creation_expression", "method_reference"), _in_context
+)
+"""What depends on its context in Java, but not in Apex."""
 CONTEXTUAL: dict[str, Callable[[TypedWalker, Node, int], int]] = {
     "lambda_expression": _lambda,
     "ternary_expression": _ternary,

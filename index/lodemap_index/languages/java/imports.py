@@ -21,6 +21,13 @@ def open_file(w: TypedWalker, root: Node) -> list[Node]:
     return [node for node in nodes if node != package and node.type != "import_declaration"]
 
 
+def close_file(w: TypedWalker) -> None:
+    """A library's class is sought in the file of its name, which misses the others in that file."""
+    names = w.scopes[w.scope].names
+    for name, numbers in w.scopes[w.frame.home].names.items():
+        names[name] = sorted([*names.get(name, ()), *numbers])
+
+
 def segments(node: Node) -> list[Node]:
     names = []
     while node.type.startswith("scoped_"):

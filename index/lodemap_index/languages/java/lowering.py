@@ -26,6 +26,7 @@ HANDLERS = (
 
 
 def lower(root: Node, data: bytes, dialect: str) -> Walker:
-    w = TypedWalker(data, HANDLERS, expressions.CONTEXTUAL)
+    w = TypedWalker(data, HANDLERS, expressions.CONTEXTUAL | expressions.INFERRED)
     w.statements(imports.open_file(w, root))
+    imports.close_file(w)
     return w

@@ -8,7 +8,7 @@ from lodemap_index.languages.java import declarations, types
 from lodemap_index.lowering import typed, walker
 from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.lowering.walker import parts
-from lodemap_index.model.exprs import NONE, VALUE, Project
+from lodemap_index.model.exprs import NONE, OTHER, Project
 
 
 def _variables(w: TypedWalker, node: Node) -> int:
@@ -78,7 +78,7 @@ def _label(w: TypedWalker, label: Node, subject: int) -> None:
     """A bare name is a constant of the subject's enum, or else one that is in scope."""
     for value in parts(label):
         if value.type == "identifier":
-            w.member(subject, value, space=VALUE)
+            w.member(subject, value, space=OTHER)
         w.visit(value)
 
 

@@ -8,6 +8,7 @@ from lodemap_index.languages.java.imports import qualified, segments
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.lowering.walker import has_token, parts
+from lodemap_index.model.declarations import WILDCARD
 from lodemap_index.model.exprs import NONE, TYPE, Builtin, Member, Name
 from lodemap_index.model.facts import Role
 
@@ -58,7 +59,7 @@ def _array(w: TypedWalker, node: Node) -> int:
 
 def _wildcard(w: TypedWalker, node: Node) -> int:
     bound = walker.last_part(w, node)
-    return bound if has_token(node, "extends") or has_token(node, "super") else NONE
+    return bound if has_token(node, "extends") or has_token(node, "super") else w.builtin(WILDCARD)
 
 
 def shape(w: TypedWalker, node: Node | None) -> str:
