@@ -6,6 +6,7 @@ that of a trait which was imported and has one of that name.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import chain
 
 import msgspec
@@ -40,6 +41,7 @@ from lodemap_index.resolve.values import (
 )
 
 _MOST_DEREFS = 8
+_FEW_FILES = 5
 
 
 def at_site(r: Context, unit: Unit, use: Member, receivers: Values) -> Resolution:
@@ -78,7 +80,7 @@ def _on_each(
     found, lacking, guessed = [], [], NOTHING
     for receiver in receivers:
         if (inside := place_of(receiver)) is not None:
-            found.append(_in_module(r, receiver, inside, name, space))
+            found.append(_in_module(r, receiver, inside, name, space, place))
             continue
         lookup = _Lookup(r, language, receiver, name, space, place)
         if (resolved := lookup.run()).hits or not lookup.has_type:
@@ -91,18 +93,25 @@ def _on_each(
     return combine(found) if found else UNRESOLVED, guessed
 
 
-def _in_module(r: Context, module: Value, place: Place, name: str, space: int) -> Resolution:
+def _in_module(
+    r: Context, module: Value, place: Place, name: str, space: int, asker: Place | None
+) -> Resolution:
     """A name that a module declares hides only those of its own space, such as no macro."""
     unit, scope = place.unit, place.unit.scopes[place.scope]
     if name.startswith("("):  # No star passes a reserved name on.
         return scopes.follow(r, unit, scope.names.get(name, ()))
     found = members.member(r, (module,), name, ANY_SPACE if name in scope.names else space)
+    listed = scope.names.get(name, ())
+    public = [number for number in listed if not unit.bindings[number].flags & Flag.FILE_ONLY]
+    if 0 < len(public) < len(listed) and (asker is None or asker.unit.is_ours):
+        found = scopes.follow(r, unit, public)
     hits = scopes.in_space(found, space).hits
-    is_module = all(hit.decl.binding.kind in ("module", "namespace") for hit in hits)
-    if unit.origin is Origin.LIBRARY and name in scope.names and is_module:
-        left = space & ~hits[0].decl.binding.space if hits else space
+    may_share = all(hit.decl.binding.kind not in ("class", "enum", "type") for hit in hits)
+    if unit.origin is Origin.LIBRARY and name in scope.names and may_share:
+        left = reduce(lambda spaces, hit: spaces & ~hit.decl.binding.space, hits, space)
         more = scopes.through_stars(r, unit, scope, name, left) if left else NOTHING
-        return Resolution(hits + more.hits) if more.hits else found
+        if more.hits:
+            return Resolution(hits + more.hits if public else more.hits + hits)
     return found
 
 
@@ -369,9 +378,8 @@ def _inherent_blocks(r: Context, decl: Decl, member: str) -> Iterator[Decl]:
 
     yield from blocks(decl.unit) if decl.is_installed else ()
     paths = r.program.installed(language).extenders(decl.unit.path, name)
-    # A primitive's members may come from a macro, and so be in no outline.
-    chosen = r.declaring(member, paths[1:]) if decl.is_installed or paths[2:] else paths[1:]
-    for path in chosen if decl.is_installed else [*paths[:1], *chosen]:
+    # A member that a macro declares is in no outline, so a few files are all read.
+    for path in [paths[0], *r.declaring(member, paths[1:])] if paths[_FEW_FILES:] else paths:
         yield from blocks(r.unit(path, language)) if path != decl.unit.path else ()
 
 

@@ -13,8 +13,10 @@ from lodemap_index.languages.rules import (
     is_marked_by,
     word_set,
 )
+from lodemap_index.languages.rust import standard
 from lodemap_index.languages.rust.drivers import DRIVERS
-from lodemap_index.languages.rust.modules import RustModules, declared_modules
+from lodemap_index.languages.rust.installed import RustInstalled
+from lodemap_index.languages.rust.modules import OF_LIBRARY, RustModules, declared_modules
 from lodemap_index.languages.spec import COMPILED, Language
 
 
@@ -37,9 +39,10 @@ LANGUAGE = Language(
     name="rust",
     package=__name__,
     prelude="prelude.rs.txt",
-    dialects={"rust": (".rs",)},
+    dialects={"rust": (".rs",), OF_LIBRARY: ()},
     distributions=("tree-sitter-rust",),
     modules=RustModules,
+    installed=RustInstalled,
     manifests=r"Cargo\.toml",
     module_name=_module_name,
     packages=declared_modules,
@@ -50,12 +53,16 @@ LANGUAGE = Language(
         "element": (("into_iter", "next", "__try"), ("next", "__try")),
         "entered": (("__try",),),
         "item": (("index",),),
+        "awaited": (("__await",),),
     },
+    implicit_traits=standard.TRAITS,
+    sketched_results=word_set("collect flatten get get_mut index join partition"),
     semantics=COMPILED,
     root="_Any",
     sequence="_Tuple",
     string="_Text",
-    primitives=("_Text", "_Character", "_Truth", "_Number"),
+    primitives=("_Number", *standard.PRIMITIVES.values()),
+    promotions=frozenset(("_Number", f"_{name}") for name in standard.NUMBERS),
     is_private=lambda symbol, head: not re.search(rb"\bpub\b", head),
     mention_rules=MentionRules(
         code_in_comments=lambda dialect: _DOC_EXAMPLE,

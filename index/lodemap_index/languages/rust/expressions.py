@@ -1,18 +1,32 @@
 """Lower Rust's expressions."""
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages.rust import paths, patterns
+from lodemap_index.languages.rust import holes, paths, patterns
+from lodemap_index.languages.rust.standard import PRIMITIVES
 from lodemap_index.languages.rust.state import RustWalker
 from lodemap_index.lowering import typed, walker
 from lodemap_index.lowering.typed import Given
 from lodemap_index.lowering.walker import has_token, parts
-from lodemap_index.model.exprs import NONE, OTHER, TYPE, VALUE, Builtin, Declared, Items, Project
+from lodemap_index.model.exprs import (
+    NONE,
+    OTHER,
+    TYPE,
+    VALUE,
+    Builtin,
+    Call,
+    Declared,
+    Items,
+    Project,
+)
 from lodemap_index.model.facts import Role
 
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||")
+_UNTOLD = ("Vec<_>", "(Vec<_>, Vec<_>)")
+_SUFFIX = re.compile(r"[iuf](\d+|size)$")
 _DIVERGING = ("return_expression", "break_expression", "continue_expression")
 
 
@@ -25,14 +39,18 @@ def _block(w: RustWalker, node: Node) -> int:
 
 
 def _let(w: RustWalker, node: Node) -> int:
-    written = node.child_by_field_name("type")
-    declared = w.visit(written)
-    value = w.expecting(node.child_by_field_name("value"), declared)
+    written, given = node.child_by_field_name("type"), node.child_by_field_name("value")
+    if written and given and w.data.endswith(b".collect()", 0, given.end_byte):
+        value = holes.collected(w, written, w.visit(given))
+    else:
+        declared = w.visit(written)
+        value = w.expecting(given, declared)
+        if declared != NONE and written is not None and w.text(written) not in _UNTOLD:
+            value = declared
     w.field(node, "alternative")
-    is_told = declared != NONE and written is not None and w.text(written) != "Vec<_>"
-    patterns.bind(
-        w, node.child_by_field_name("pattern"), declared if is_told else value, node.end_byte
-    )
+    patterns.bind(w, pattern := node.child_by_field_name("pattern"), value, node.end_byte)
+    if written is None and pattern is not None and pattern.type == "identifier":
+        holes.note_empty(w, pattern, given)
     return NONE
 
 
@@ -96,12 +114,16 @@ def _call(w: RustWalker, node: Node) -> int:
     if function.type == "generic_function":
         given = [part for part in parts(function.children[-1]) if part.type != "lifetime"]
         function = function.children[0]
-    callee, type_args = _callee(w, function), [w.visit(argument) for argument in given]
+    callee = _callee(w, function)
     arguments = [Given(part) for part in parts(node.children[-1]) if part.type != "attribute_item"]
     if given and w.data.endswith(b"collect", 0, function.end_byte):
         # The prelude has it give a `Vec`, which keeps the elements' type.
-        return w.call(callee, arguments) if w.text(given[0]) == "Vec<_>" else type_args[0]
-    return w.call(callee, arguments, () if NONE in type_args else type_args)
+        return holes.collected(w, given[0], w.call(callee, arguments))
+    type_args = [w.visit(argument) for argument in given]
+    index = w.call(callee, arguments, () if NONE in type_args else type_args)
+    if w.unfilled and function.type == "field_expression" and isinstance(c := w.exprs[index], Call):
+        holes.called(w, function, c.args)
+    return index
 
 
 def _struct(w: RustWalker, node: Node) -> int:
@@ -141,7 +163,9 @@ def _assignment(w: RustWalker, node: Node) -> int:
         _field(w, left, Role.WRITE)
     else:
         w.visit(left)
-    w.field(node, "right")
+    value = w.field(node, "right")
+    if left.type == "identifier":
+        holes.assigned(w, left, value)
     return w.null
 
 
@@ -164,7 +188,20 @@ def _array(w: RustWalker, node: Node) -> int:
 
 
 def _range(w: RustWalker, node: Node) -> int:
-    return w.add(Builtin("Iterator", (walker.last_part(w, node),)))
+    ends = [w.visit(part) for part in parts(node)]
+    name = "RangeInclusive" if has_token(node, "..=") else "Range" if ends[1:] else "RangeFrom"
+    return w.add(Builtin(name, (ends[-1] if ends else NONE,)))
+
+
+def _number(w: RustWalker, node: Node) -> int:
+    suffix = _SUFFIX.search(w.text(node))
+    default = "_f64" if node.type == "float_literal" else "_Number"
+    return w.builtin(PRIMITIVES.get(suffix[0], default) if suffix else default)
+
+
+def _string(w: RustWalker, node: Node) -> int:
+    is_bytes = w.data.startswith(b"b", node.start_byte)
+    return w.add(Builtin("_Slice", (w.builtin("_u8"),))) if is_bytes else w.builtin("_Text")
 
 
 CONTEXTUAL: dict[str, Callable[[RustWalker, Node, int], int]] = {
@@ -190,7 +227,7 @@ HANDLERS: dict[str, Callable[[RustWalker, Node], int]] = {
         ),
         walker.last_part,
     ),
-    "self": lambda w, node: w.frame.this,
+    "self": lambda w, node: w.frame.this if w.receiver == NONE else w.receiver,
     "block": _block,
     "for_expression": _for,
     "match_expression": _match,
@@ -207,8 +244,8 @@ HANDLERS: dict[str, Callable[[RustWalker, Node], int]] = {
     ),
     "try_expression": lambda w, node: w.add(Project(walker.last_part(w, node), "entered")),
     "await_expression": lambda w, node: w.add(Project(walker.last_part(w, node), "awaited")),
-    **dict.fromkeys(("integer_literal", "float_literal"), walker.literal("_Number")),
-    **dict.fromkeys(("string_literal", "raw_string_literal"), walker.literal("_Text")),
+    **dict.fromkeys(("integer_literal", "float_literal"), _number),
+    **dict.fromkeys(("string_literal", "raw_string_literal"), _string),
     "char_literal": walker.literal("_Character"),
     "boolean_literal": walker.literal("_Truth"),
     "unit_expression": walker.null,

@@ -5,12 +5,19 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages.rust import paths
-from lodemap_index.languages.rust.modules import AT_PATH, CHILD
+from lodemap_index.languages.rust import macros, paths
+from lodemap_index.languages.rust.modules import (
+    AT_PATH,
+    CHILD,
+    EXPORTED_MACROS,
+    MACROS,
+    USED_MACROS,
+)
 from lodemap_index.languages.rust.state import RustWalker
 from lodemap_index.lowering.typed import Frame
 from lodemap_index.lowering.walker import first_part, parts
-from lodemap_index.model.exprs import ANY_SPACE, NONE, TYPE, Either, Member, Module, Name
+from lodemap_index.model.declarations import Binding
+from lodemap_index.model.exprs import ANY_SPACE, NONE, OTHER, TYPE, Either, Member, Module, Name
 from lodemap_index.model.facts import Role
 
 _PATH_ATTRIBUTE = re.compile(r'#\[path\s*=\s*"([^"]+)"')
@@ -31,7 +38,8 @@ def _tree(w: RustWalker, node: Node, prefix: int, prefix_name: str) -> None:
         base = w.crates if inner is None else _path(w, inner, prefix, TYPE)
         _tree(w, node.children[-1], base, w.text(paths.last_name(inner)) if inner else "")
     elif node.type == "use_wildcard":
-        w.see(prefix if first is None else _path(w, first, prefix, TYPE))
+        source = prefix if first is None else _path(w, first, prefix, TYPE)
+        w.see(source if w.is_library else w.public_part(source))
     else:
         imported = node.children[0] if node.type == "use_as_clause" else node
         name = paths.last_name(imported)
@@ -58,6 +66,8 @@ def _path(w: RustWalker, node: Node, prefix: int, space: int) -> int:
     # Before the 2018 edition, a `use` starts at the crate's root.
     near = w.add(Name(text, w.scope, node.start_byte, space))
     rooted = w.add(Member(paths.module(w, "crate"), text, space))
+    if w.is_library and space == ANY_SPACE:  # It may be a macro of another file.
+        rooted = w.add(Either(rooted, rooted, w.add(Member(w.module(MACROS), text, OTHER))))
     return w.use(text, node, Either(near, near, w.add(Either(rooted, rooted, near))), Role.IMPORT)
 
 
@@ -67,6 +77,8 @@ def _extern_crate(w: RustWalker, node: Node) -> int:
     value = paths.module(w, "crate") if text == "self" else w.member(w.crates, name, Role.IMPORT)
     alias = node.child_by_field_name("alias") or name
     w.bindings[w.alias(w.text(alias), alias.byte_range, w.scope, value, text)].space = TYPE
+    if any(w.text(each).startswith("#[macro_use") for each in w.attributes(node)):
+        w.bind(Binding(USED_MACROS, "alias", w.scope, 0, 0, w.optional(value, EXPORTED_MACROS)))
     return NONE
 
 
@@ -82,6 +94,9 @@ def _module(w: RustWalker, node: Node) -> int:
         index = w.alias(w.text(name), name.byte_range, w.scope, value, w.text(name))
         w.bindings[index].space = TYPE
         w.show_node(index, "namespace", node, None)
+        return NONE
+    if w.data.endswith(b"macro ", 0, name.start_byte):  # As `masks.py` has rewritten it.
+        macros.declare(w, name, node)
         return NONE
     index = w.define(name, "namespace", node, body, shown="namespace", space=TYPE)
     with w.inside(Frame(w.members_of(index)), w.bindings[index].symbol):

@@ -1,6 +1,8 @@
 """Valid Rust that the grammar fails on, rewritten to the same length."""
 
-from lodemap_index.lowering.masks import overwriting, renaming
+import re
+
+from lodemap_index.lowering.masks import blanked, overwriting, renaming
 
 MASKS = (
     overwriting(rb"\bsafe(?=\s+(?:fn|static)\b)"),
@@ -11,3 +13,34 @@ MASKS = (
     # Signs that only a macro's tokens can hold.
     overwriting(rb"(?<!['\\])~|(?<=[\s(\[{])\$(?=[\s)\]}])"),
 )
+
+_STABILITY = re.compile(rb"#!?\[(?:(?:un)?stable\(|rustc_)")
+_MACRO = re.compile(
+    rb"(?ms)^( *)((?:pub(?:\(\w+\))? )?)macro (\w+)([^\n]*\}$|.*?\n\1\}$)", re.ASCII
+)
+_NIGHTLY = (
+    overwriting(rb"\[const\]|~const"),
+    overwriting(rb"(?:const|auto)(?= (?:unsafe )?(?:auto )?(?:trait|impl)\b)"),
+    overwriting(rb"(?:impl(?:<[^{;]*?>)?\s+|: |\+ )(const)(?=\s+(?:[A-Z]\w*\b(?!:[^:])|\w+::))"),
+    overwriting(rb" (?:super(?= let )|final(?= fn ))"),
+    overwriting(rb"try(?<!\wtry)(?= \{)"),
+    overwriting(rb"r#(?=try\b)", b"r_"),
+    overwriting(rb"do yeet", b"return"),
+    # The default of an associated type, and a trait that is an alias.
+    overwriting(rb"\n +type \w+: [^=;{<]+( = [^;]+);"),
+    overwriting(rb"trait \w+(?:<[^>\n]*>)?( = [^;]+;)", b"{}"),
+)
+
+
+def without_nightly_syntax(text: bytes) -> bytes:
+    """For the standard library, whose large files would be parsed again for each mask."""
+    if not _STABILITY.search(text):
+        return text
+    for mask in _NIGHTLY:
+        text = mask(text)
+    return _MACRO.sub(_as_module, text)
+
+
+def _as_module(found: re.Match[bytes]) -> bytes:
+    """`macro name(..) {..}` becomes `mod name {}`, which lowering tells by its own text."""
+    return b"%b%bmod   %b{%b}" % (found[1], found[2], found[3], blanked(found[4][1:-1]))

@@ -9,11 +9,15 @@ from lodemap_index.languages.spec import PACKAGE, PRELUDE, FileTree, Language, M
 
 CRATES, MACROS = "crates", "macros"
 """Specifiers for the names of crates, and for the macros, which have a scope of their own."""
+EXPORTED_MACROS, USED_MACROS = "(macros)", "(macro_use)"
+"""What a library's root offers, and what a root takes by `#[macro_use] extern crate`."""
+OF_LIBRARY = "rust-library"
+"""The dialect of installed files."""
 CHILD, AT_PATH = "mod ", "path "
 """Start the specifiers of `mod name;`, without and with `#[path]`."""
 
 _DECLARATION = re.compile(rb'#\[path\s*=\s*"([^"\n]+)"\]|\bmod (?:r#)?(\w+);|\b(macro_rules)!')
-_STANDARD = ("std", "core", "alloc")
+STANDARD = ("std", "core", "alloc")
 _STANDARD_MODULES = frozenset(
     {
         "borrow",
@@ -35,6 +39,17 @@ _STANDARD_MODULES = frozenset(
 def declared_modules(text: bytes) -> Iterator[str]:
     for path, name, macro in _DECLARATION.findall(text):
         yield MACROS if macro else (AT_PATH if path else CHILD) + (path or name).decode()
+
+
+def module_files(path: str, specifier: str) -> list[str]:
+    """Where the module may be that a file declares."""
+    folder = posixpath.dirname(path)
+    if specifier.startswith(AT_PATH):
+        return [posixpath.normpath(posixpath.join(folder, specifier.removeprefix(AT_PATH)))]
+    # A crate's root and a `mod.rs` have their children beside them; other files, below.
+    bases = path.removesuffix(".rs"), folder
+    stems = [posixpath.join(base, specifier.removeprefix(CHILD)) for base in bases]
+    return [stem + ending for stem in stems for ending in (".rs", "/mod.rs")]
 
 
 class RustModules(Modules):
@@ -66,7 +81,7 @@ class RustModules(Modules):
         if not module.startswith(PACKAGE + CRATES):
             return None
         found = self._cargo.crate(module.partition(" ")[2], name)
-        return PRELUDE if name in _STANDARD and not isinstance(found, str) else found
+        return PRELUDE if name in STANDARD and not isinstance(found, str) else found
 
     def broken_manifests(self, folder: str) -> Mapping[str, str]:
         return self._cargo.problems(folder)
@@ -75,15 +90,7 @@ class RustModules(Modules):
         return MACROS, self._with_macros if package.startswith(PACKAGE + MACROS) else ()
 
     def _declared(self, path: str, specifier: str) -> str | None:
-        folder = posixpath.dirname(path)
-        if specifier.startswith(AT_PATH):
-            options = [posixpath.normpath(posixpath.join(folder, specifier.removeprefix(AT_PATH)))]
-        else:
-            # A crate's root and a `mod.rs` have their children beside them; other files, below.
-            bases = path.removesuffix(".rs"), folder
-            stems = [posixpath.join(base, specifier.removeprefix(CHILD)) for base in bases]
-            options = [stem + ending for stem in stems for ending in (".rs", "/mod.rs")]
-        return next((option for option in options if option in self._files), None)
+        return next((each for each in module_files(path, specifier) if each in self._files), None)
 
     def _ancestors(self, path: str) -> list[str]:
         line = [path]

@@ -73,9 +73,9 @@ class _Pattern:
         name, values = w.text(paths.last_name(variant)), []
         for position in range(count // 2):
             held = w.add(Member(subject, f"{name}.{position}"))
-            values.append(
-                w.add(Either(held, held, w.add(Project(constructor, "parameter", position))))
-            )
+            field = w.add(Member(subject, str(position)))
+            declared = w.add(Project(constructor, "parameter", position))
+            values.append(w.add(Either(held, held, w.add(Either(field, field, declared)))))
         return values
 
     def _struct(self, children: list[Node], subject: int) -> None:
@@ -90,7 +90,8 @@ class _Pattern:
                 held = w.add(
                     Member(subject, f"{w.text(paths.last_name(children[0]))}.{w.text(name)}")
                 )
-                value = w.add(Either(held, held, value))
+                own = w.add(Member(subject, w.text(name), OTHER))
+                value = w.add(Either(held, held, w.add(Either(own, own, value))))
                 if inner is None:
                     self._variable(name, value)
                 else:

@@ -1,13 +1,15 @@
 """Lower Rust's types and generics. A reference is what it refers to."""
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
 
 from lodemap_index.languages.rust import paths
+from lodemap_index.languages.rust.standard import PRIMITIVES
 from lodemap_index.languages.rust.state import RustWalker
 from lodemap_index.lowering import walker
-from lodemap_index.lowering.walker import parts
+from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import Binding
 from lodemap_index.model.exprs import (
     ANY_SPACE,
@@ -19,13 +21,14 @@ from lodemap_index.model.exprs import (
     Items,
     Member,
     Name,
+    Project,
     Union,
 )
 from lodemap_index.model.facts import Role
 
 _NO_TYPES = ("lifetime", "removed_trait_bound", "use_bounds")
-_PRIMITIVES = {"str": "_Text", "char": "_Character", "bool": "_Truth"}
-_MARKERS = ("Send", "Sync", "Sized", "Unpin", "Copy")
+_DERIVE = re.compile(r"\bderive(?:_const)?\(([^()]*)\)")
+_MARKERS = ("Send", "Sync", "Sized", "Unpin", "Copy", "Destruct", "PointeeSized", "MetaSized")
 
 
 def named(w: RustWalker, node: Node, associated: dict[str, int] | None = None) -> int:
@@ -34,7 +37,12 @@ def named(w: RustWalker, node: Node, associated: dict[str, int] | None = None) -
     name = node.children[0] if is_generic else node
     text = w.text(name)
     if text in ("_", "Self"):
-        return NONE if text == "_" else w.frame.this
+        return w.holes.get(node.start_byte, NONE) if text == "_" else w.frame.this
+    if text in PRIMITIVES and w.find(text) == NONE:  # The grammar lacks `f16` and `f128`.
+        return w.builtin(PRIMITIVES[text])
+    if (of_another := _associated(w, name)) is not None:
+        w.visit(node.children[-1] if is_generic else None)
+        return of_another
     head = paths.path(w, name, TYPE)
     if (bound := _function_bound(w, text)) != NONE:
         return bound
@@ -49,6 +57,27 @@ def named(w: RustWalker, node: Node, associated: dict[str, int] | None = None) -
         elif argument.type not in _NO_TYPES:
             args.append(w.visit(argument))
     return w.typed(head, [*args, *keywords.values()], list(keywords))
+
+
+def _associated(w: RustWalker, node: Node) -> int | None:
+    """`T::Item`, `Self::Item` or `<T as Trait>::Item`, which depends on what `T` is."""
+    prefix = node.child_by_field_name("path") if node.type in paths.SCOPED else None
+    if prefix is None:
+        return None
+    text, name = w.text(prefix), node.children[-1]
+    inner = parts(prefix)[0] if prefix.type == "bracketed_type" else prefix
+    if inner.type == "qualified_type":
+        subject, holder = w.field(inner, "type"), w.add(Project(w.field(inner, "alias"), "class"))
+    elif text == "Self" or not w.shape_of(text):
+        subject = w.frame.this if text == "Self" else w.typed(paths.path(w, prefix, TYPE))
+        holder = w.add(Project(subject, "class"))
+    else:
+        return None
+    member = w.typed(w.member(holder, name, space=TYPE))
+    own = w.scopes[w.frame.home].names.get(w.text(name)) if text == "Self" else None
+    if own and w.bindings[own[0]].kind == "type":
+        return w.bindings[own[0]].denotes
+    return w.add(Project(subject, "associated", member))
 
 
 def _function_bound(w: RustWalker, name: str) -> int:
@@ -100,6 +129,8 @@ def _constrain(w: RustWalker, parameter: Binding, listed: list[int]) -> None:
 
 
 def _function(w: RustWalker, node: Node) -> int:
+    if (trait := node.child_by_field_name("trait")) is not None:
+        paths.path(w, trait, TYPE)
     index = w.anonymous("function", node)
     with w.function(index) as binding:
         for parameter in parts(node.child_by_field_name("parameters")):
@@ -113,6 +144,11 @@ def _array(w: RustWalker, node: Node) -> int:
     return w.add(Builtin("_Slice", (w.field(node, "element"),)))
 
 
+def _tuple(w: RustWalker, node: Node) -> int:
+    items = [w.visit(part) for part in parts(node)]
+    return items[0] if len(items) == 1 and not has_token(node, ",") else w.add(Items(tuple(items)))
+
+
 def _qualified(w: RustWalker, node: Node) -> int:
     """`<T as Trait>`."""
     subject = w.field(node, "type")
@@ -120,8 +156,21 @@ def _qualified(w: RustWalker, node: Node) -> int:
     return subject
 
 
+def derived(w: RustWalker, node: Node) -> int:
+    """The traits that `#[derive(..)]` names. Their macros are named after them."""
+    lists = [found for each in w.attributes(node) for found in _DERIVE.findall(w.text(each))]
+    traits = []
+    for path in re.findall(r"\w[\w:]*", ",".join(lists)):
+        first, *rest = path.split("::")
+        head = w.add(Name(first, w.scope, node.start_byte, TYPE))
+        for step in rest:
+            head = w.add(Member(head, step, TYPE))
+        traits.append(w.typed(head))
+    return w.add(Union(tuple(traits))) if traits else NONE
+
+
 def _primitive(w: RustWalker, node: Node) -> int:
-    return w.builtin(_PRIMITIVES.get(w.text(node), "_Number"))
+    return w.builtin(PRIMITIVES.get(w.text(node), "_Number"))
 
 
 HANDLERS: dict[str, Callable[[RustWalker, Node], int]] = {
@@ -145,11 +194,11 @@ HANDLERS: dict[str, Callable[[RustWalker, Node], int]] = {
         walker.last_part,
     ),
     **dict.fromkeys(
-        ("lifetime", "label", "attribute_item", "inner_attribute_item", "visibility_modifier"),
+        ("lifetime", "label", "inner_attribute_item", "visibility_modifier"),
         walker.nothing,
     ),
     "bounded_type": lambda w, node: w.union(bounds(w, node) or [NONE]),
-    "tuple_type": lambda w, node: w.add(Items(tuple([w.visit(part) for part in parts(node)]))),
+    "tuple_type": _tuple,
     "array_type": _array,
     "function_type": _function,
     "qualified_type": _qualified,
