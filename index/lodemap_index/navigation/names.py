@@ -206,6 +206,9 @@ def _modules(query: Query, name: str) -> list[FoundSymbol]:
 def _read_only(query: Query, target: Named) -> Refusal | None:
     for first, *_ in libraries.things_named(query, target.name, target.path):
         if package := libraries.library_of(query, first.unit.path, first.unit.language):
+            if libraries.is_package(first):
+                whose = f"{quoted(target.name)} is a package of {package.title}"
+                return Refusal(f"{whose}; `outline` lists its files")
             return libraries.read_only(target.name, package)
     return None
 

@@ -330,7 +330,7 @@ def _alone(r: Context, unit: Unit, arg: int) -> Values:
         case Call(expected=expected) if expected != NONE:
             return r.once(_result_alone, (unit, arg), (), UNKNOWN_VALUES, unit)
         case Member(base, name, space, context=context) if context != NONE:
-            return r.values_of(r.member(r.value(unit, base), name, space))
+            return target_typing.functions(r, r.member(r.value(unit, base), name, space))
         case Union(options):
             return union([_alone(r, unit, option) for option in options])
     return r.value(unit, arg)

@@ -126,6 +126,8 @@ class Resolver(Context):
 
     def _evaluate(self, unit: Unit, number: int) -> Values:
         match expr := unit.exprs[number]:
+            case exprs.Member(context=context) if context != NONE:
+                return target_typing.functions(self, self.resolve(unit, number))
             case exprs.Name() | exprs.Member() | exprs.Module() | exprs.Keyword() | exprs.Either():
                 values = self.values_of(resolved := self.resolve(unit, number))
                 return boundary.read(self, resolved, values) if unit.is_ours else values

@@ -28,6 +28,7 @@ from lodemap_index.resolve.values import (
     Resolution,
     Unit,
     Values,
+    Variable,
 )
 
 ALONE: Final = NONE - 1
@@ -72,10 +73,29 @@ def solved(
             for asked, taken in zip(_taken_by(r, wanted) or (), _stated(r, given), strict=False):
                 solver.match(asked, taken)
         found |= _known(r, solver)
-    for each in unknowns:
-        is_open = call.expected == ALONE or each.binding.type == NONE
-        found.setdefault(each, UNKNOWN_VALUES if is_open else default(r, each, ()))
-    return tuple(found.items())
+    bounds = {each: default(r, each, ()) for each in unknowns if each.binding.type != NONE}
+    solver = Solver(r, [each for each in unknowns if each not in found])
+    for each in [each for each in bounds if each in found]:
+        solver.match(bounds[each], found[each])
+    found |= _known(r, solver)
+    env = tuple([(each, found.get(each, UNKNOWN_VALUES)) for each in unknowns])
+    for each, bound in bounds.items():
+        if each in found:
+            found[each] = _completed(r, found[each], substitute(r, bound, env))
+        elif call.expected != ALONE:
+            found[each] = substitute(r, bound, tuple([pair for pair in env if pair[0] != each]))
+    return tuple([(each, found.get(each, UNKNOWN_VALUES)) for each in unknowns])
+
+
+def _completed(r: Context, values: Values, bound: Values) -> Values:
+    """`TreeMap::new` has the type arguments of the `Map<K, V>` that it has to be."""
+    match values, bound:
+        case (Instance(decl, env),), (Instance(base, wanted),) if env and wanted:
+            own = [variable for variable, held in env if held == UNKNOWN_VALUES]
+            generic = Instance(decl, tuple([(each, (Variable(each),)) for each, _ in env]))
+            (solver := Solver(r, own)).match((_seen_as(r, (generic,), base),), bound)
+            return (Instance(decl, tuple([(v, solver.solved.get(v, held)) for v, held in env])),)
+    return values
 
 
 def _known(r: Context, solver: Solver) -> dict[Decl, Values]:
@@ -144,6 +164,13 @@ def referred(
     fields = [hit for hit, given in calls if hit.decl.binding.kind != "method" and not given]
     hits = tuple(fields or [_applied(r, *methods[n]) for n in applicability.best(r, methods)])
     return found._replace(hits=hits) if hits else found
+
+
+def functions(r: Context, found: Resolution) -> Values:
+    """The values of `Type::method`, where a record's component is its accessor."""
+    fields = [hit for hit in found.hits if hit.decl.binding.kind == "field"]
+    accessors = [Function((hit.decl,), hit.env, hit.bound) for hit in fields]
+    return tuple(accessors) or r.values_of(found)
 
 
 def _seen_as(r: Context, values: Values, base: Decl) -> Instance:
