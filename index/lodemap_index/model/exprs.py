@@ -281,4 +281,10 @@ Expr = (
     | Module
     | Narrowed
     | Either
+    | Intersect
+    | Lookup
+    | KeysOf
+    | Conditional
+    | Mapped
+    | Template
 )

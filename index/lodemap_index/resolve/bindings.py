@@ -4,6 +4,7 @@ from lodemap_index.model.declarations import CLASS_KINDS, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import substitute
+from lodemap_index.resolve.merging import is_merging
 from lodemap_index.resolve.values import (
     UNKNOWN,
     UNKNOWN_VALUES,
@@ -31,13 +32,16 @@ def values_of(r: Context, resolved: Resolution) -> Values:
         return union([_of_hit(r, resolved.hits[0]), resolved.rest])
     groups: dict[object, list[Hit]] = {}
     for hit in resolved.hits:
-        groups.setdefault((hit.decl.unit, hit.decl.binding.scope, hit.env), []).append(hit)
+        # The parts of a merged type each add overloads.
+        is_merged = hit.env and hit.decl.binding.flags & Flag.OVERLOAD and is_merging(hit.decl.unit)
+        place = None if is_merged else (hit.decl.unit, hit.decl.binding.scope)
+        groups.setdefault((place, hit.env), []).append(hit)
     return union([*[_of_namesakes(r, hits) for hits in groups.values()], resolved.rest])
 
 
 def _of_namesakes(r: Context, hits: list[Hit]) -> Values:
     """The values of the bindings that one name has in one scope."""
-    if len(hits) == 1:
+    if len(hits) == 1 or hits[0].held is not None:
         return _of_hit(r, hits[0])
     overloads = [h.decl for h in hits if h.decl.binding.flags & Flag.OVERLOAD]
     if overloads and overloads[0].binding.kind != "property":
@@ -74,6 +78,8 @@ def declared(decl: Decl) -> Values:
 
 def _of_hit(r: Context, hit: Hit) -> Values:
     decl, binding = hit.decl, hit.decl.binding
+    if hit.held is not None:
+        return hit.held
     match binding.kind:
         case "function" | "method":
             return hit.sketch or (Function((decl,), hit.env, hit.bound),)

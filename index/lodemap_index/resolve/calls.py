@@ -6,17 +6,21 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from lodemap_index.languages.spec import PRELUDE
 from lodemap_index.model.declarations import CONSTRUCT, Flag
 from lodemap_index.model.exprs import ANY_SPACE, CALLABLE, NONE, Call, Declared, Member, Name, Union
 from lodemap_index.resolve import applicability, boundary, target_typing
 from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.assignability import may_take
 from lodemap_index.resolve.bindings import result
-from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.context import Context, prelude_scope
 from lodemap_index.resolve.generics import concrete, default, parameters, substitute
 from lodemap_index.resolve.impls import left_open
 from lodemap_index.resolve.inference import Solver, may_accept
 from lodemap_index.resolve.overloads import EXACT, UNFIT, closeness, uninferred
 from lodemap_index.resolve.scopes import follow, is_kept_from, whole_export
+from lodemap_index.resolve.standard import sketched_members
+from lodemap_index.resolve.structural_inference import StructuralSolver
 from lodemap_index.resolve.values import (
     EXTERNAL,
     EXTERNAL_NAME,
@@ -149,11 +153,32 @@ class _Application:
         return self.call.spreads or not missing
 
     def fits(self) -> bool:
+        if self.unit.language.computed_types:
+            return self._fits_by_members()
         return all(
             may_accept(self.r, accepted(self.r, parameter), self.r.value(self.unit, arg), self.env)
             for parameter, arg in zip(self.receivers, self.call.args, strict=True)
             if parameter is not None and not self._needs_context(arg, of_functions=False)
         )
+
+    def _fits_by_members(self) -> bool:
+        r, call = self.r, self.call
+        own = parameters(r, self.signature) if self.signature else ()
+        if self.makes is None and len(call.type_args) > len(own):
+            return False
+        given = [r.value(self.unit, arg) for arg in call.type_args]
+        env = (*zip(own, given, strict=False), *self.env)
+        for parameter, arg in zip(self.receivers, call.args, strict=True):
+            wanted = substitute(r, accepted(r, parameter), env) if parameter else UNKNOWN_VALUES
+            bounded = union(
+                substitute(r, r.value(v.decl.unit, v.decl.binding.type), env)
+                if isinstance(v, Variable) and v.decl in own
+                else (v,)
+                for v in wanted
+            )
+            if UNKNOWN not in bounded and not may_take(r, bounded, r.value(self.unit, arg)):
+                return False
+        return True
 
     def rank(self) -> int:
         """How well the arguments fit, as a compiler would weigh them."""
@@ -225,15 +250,15 @@ class _Application:
         ]
         return substitute(self.r, tuple(own[:1]), self._solve(None)) if own else ()
 
-    def expectation(self, position: int) -> Values:
+    def expectation(self, position: int, entry: int) -> Values:
         parameter = self.receivers[position] if position < len(self.receivers) else None
         if parameter is None:
             is_theirs = self.runs is not None and self.runs.is_installed
             return boundary.expected(UNKNOWN_VALUES) if is_theirs else UNKNOWN_VALUES
-        wanted = substitute(self.r, accepted(self.r, parameter), self._solve(position))
+        wanted = substitute(self.r, accepted(self.r, parameter), self._solve(position, entry))
         return boundary.expected(wanted) if parameter.is_installed else wanted
 
-    def _solve(self, asking: int | None) -> Env:
+    def _solve(self, asking: int | None, entry: int = NONE) -> Env:
         """The call's type arguments, leaving out what depends on the argument that is asking."""
         r, call = self.r, self.call
         own = list(parameters(r, self.signature)) if self.signature else []
@@ -244,7 +269,7 @@ class _Application:
         own += (unnamed := left_open(self.env))
         if not own:
             return self.env
-        solver = Solver(r, own)
+        solver = self._solver(own)
         if call.type_args:
             given = [r.value(self.unit, arg) for arg in call.type_args]
             solver.solved.update(zip(own, given, strict=False))
@@ -260,6 +285,10 @@ class _Application:
         else:
             self._match_receiver(solver)
             self._match_arguments(solver, asking)
+            if isinstance(solver, StructuralSolver) and asking is not None and entry != NONE:
+                solver.asking = self.unit, entry
+                self._match_argument(solver, asking)
+            solver.finish()
             if call.expected >= 0 and any(variable not in solver.solved for variable in own):
                 self._match_context(solver, own)
         if self.unit.language.structural or self.unit.language.implicit_traits:
@@ -280,7 +309,14 @@ class _Application:
             inner.match(self.r.value(variable.unit, variable.binding.type), held)
         solver.solved.update(inner.solved)
 
+    def _solver(self, unknowns: list[Decl]) -> Solver:
+        kind = StructuralSolver if self.unit.language.computed_types else Solver
+        return kind(self.r, unknowns)
+
     def _match_receiver(self, solver: Solver) -> None:
+        stated = self.signature.binding.receiver if self.signature else NONE
+        if self.signature and stated != NONE and self.env and self.unit.language.computed_types:
+            solver.match(self.r.value(self.signature.unit, stated), self.env[-1][1])
         first = self.signature.binding.params[:1] if self.signature and self.env else ()
         if self.signature and first and Decl(self.signature.unit, first[0]) not in self.listed:
             declared = self.signature.unit.bindings[first[0]].type
@@ -288,19 +324,20 @@ class _Application:
                 solver.match(self.r.value(self.signature.unit, declared), self.env[-1][1])
 
     def _match_arguments(self, solver: Solver, asking: int | None) -> None:
-        r = self.r
+        for position, arg in enumerate(self.call.args):
+            is_earlier = asking is None or position < asking
+            if is_earlier or not (position == asking or self._needs_context(arg, True)):
+                self._match_argument(solver, position)
+
+    def _match_argument(self, solver: Solver, position: int) -> None:
+        r, parameter = self.r, self.receivers[position]
+        if parameter is None or parameter.binding.type == NONE:
+            return
         env = self.env if self.makes is not None or left_open(self.env) else ()
-        for position, (parameter, arg) in enumerate(
-            zip(self.receivers, self.call.args, strict=True)
-        ):
-            if parameter is None or parameter.binding.type == NONE or position == asking:
-                continue
-            if (
-                asking is None
-                or position < asking
-                or not self._needs_context(arg, of_functions=True)
-            ):
-                solver.match(substitute(r, accepted(r, parameter), env), r.value(self.unit, arg))
+        if self.unit.language.computed_types:
+            env = env or tuple([pair for pair in self.env if not solver.seeks(pair[0])])
+        wanted = substitute(r, accepted(r, parameter), env)
+        solver.match(wanted, r.value(self.unit, self.call.args[position]))
 
     def _made(self) -> Values:
         """The result, in terms of the type parameters."""
@@ -312,7 +349,7 @@ class _Application:
 
     def _match_context(self, solver: Solver, own: list[Decl]) -> None:
         r, returned = self.r, self._made()
-        context = Solver(r, [variable for variable in own if variable not in solver.solved])
+        context = self._solver([variable for variable in own if variable not in solver.solved])
         context.match(returned, r.value(self.unit, self.call.expected))
         solver.solved.update(context.solved)
 
@@ -412,6 +449,18 @@ def chosen(r: Context, unit: Unit, call: Call, resolved: Resolution) -> Resoluti
     return resolved._replace(hits=hits) if hits else resolved
 
 
+def with_chosen_first(r: Context, unit: Unit, expr: int, resolved: Resolution) -> Resolution:
+    """An installed function's overloads are one thing, but may lie in different files."""
+    if len(resolved.hits) < 2 or resolved.decls:
+        return resolved
+    head = unit.exprs[expr]
+    applied = head.applied if isinstance(head, Name | Member) else NONE
+    if applied == NONE or not isinstance(call := unit.exprs[applied], Call):
+        return resolved
+    runs = {a.signature for a in _applications(r, unit, call) if isinstance(a, _Application)}
+    return resolved._replace(hits=tuple(sorted(resolved.hits, key=lambda h: h.decl not in runs)))
+
+
 def _is_added(decl: Decl) -> bool:
     owner = decl.owner
     return decl.binding.kind == "method" and owner is not None and owner.binding.kind == "extension"
@@ -447,7 +496,12 @@ def returned(r: Context, unit: Unit, call: Call) -> Values:
     for applied in _applications(r, unit, call):
         if isinstance(applied, _Application):
             made, runs = applied.result(), applied.runs
-            if unit.is_ours and runs is not None and runs.is_installed:
+            if (
+                unit.is_ours
+                and runs
+                and runs.is_installed
+                and not _is_sketched(r, unit, call, runs)
+            ):
                 made = boundary.returned(r, unit, call, runs, applied.env, made)
             parts.append(made)
         else:
@@ -455,10 +509,21 @@ def returned(r: Context, unit: Unit, call: Call) -> Values:
     return union(parts)
 
 
-def expected(r: Context, unit: Unit, call: Call, position: int) -> Values:
+def _is_sketched(r: Context, unit: Unit, call: Call, runs: Decl) -> bool:
+    """Whether the prelude knows it to give anything, as `JSON.parse` and `require` do."""
+    language = unit.language
+    if not language.computed_types or not r.program.installed(language).is_standard(runs.unit.path):
+        return False
+    name: str = getattr(unit.exprs[call.callee], "name", "")
+    is_bare = isinstance(unit.exprs[call.callee], Name)
+    listed = prelude_scope(r.unit(PRELUDE, language)).names
+    return name in (listed if is_bare else sketched_members(r, language))
+
+
+def expected(r: Context, unit: Unit, call: Call, position: int, entry: int = NONE) -> Values:
     """What a call expects of an argument. A library may call back with anything that it holds."""
     return union(
-        applied.expectation(position)
+        applied.expectation(position, entry)
         if isinstance(applied, _Application)
         else (LibraryContainer(),)
         if applied is EXTERNAL

@@ -1,10 +1,13 @@
 """Types and their parameters: make instances from names, and put types in place of variables."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
+from math import prod
 
 from lodemap_index.languages.spec import PRELUDE
 from lodemap_index.model.declarations import CLASS_KINDS, CONSTRUCT, WILDCARD, Flag
 from lodemap_index.model.exprs import NONE, Mapped
+from lodemap_index.resolve import merging
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.standard import special_form
 from lodemap_index.resolve.values import (
@@ -13,30 +16,36 @@ from lodemap_index.resolve.values import (
     UNKNOWN_VALUES,
     Const,
     Decl,
+    Deferred,
     Env,
     Function,
     Hit,
     Instance,
+    Intersection,
     LibraryContainer,
     LibraryValue,
     Meta,
     ModuleValue,
+    Opaque,
     Pending,
     Resolution,
     Value,
     Values,
     Variable,
+    captured_by,
     our_declarations,
     union,
 )
 
 _DEEPEST_TYPE = 8
+_DEEPEST_COMPUTED = 16
+_MOST_COMBINATIONS = 32
 
 
 def parameters(r: Context, decl: Decl) -> tuple[Decl, ...]:
     """The type parameters of a class, an alias or a function."""
     binding = decl.binding
-    if not binding.type_params and not binding.params:
+    if not binding.type_params and (not binding.params or decl.unit.language.computed_types):
         return ()
     return r.once(_parameters, decl, (), (), decl.unit)
 
@@ -121,13 +130,16 @@ def described(
         decl = special_form(r, hit.decl) or hit.decl
         binding = decl.binding
         if binding.kind in CLASS_KINDS:
+            decl = merging.parts(r, decl)[0] if merging.is_merging(decl.unit) else decl
             parts.append((Instance(decl, applied(r, decl, args, keywords)),))
         elif binding.kind == "type parameter":
             parts.append(substitute(r, (Variable(decl),), hit.env))
         elif binding.kind == "type" or (binding.denotes != NONE and not binding.params):
             denoted = r.value(decl.unit, binding.denotes)
-            implicit = tuple(zip(dict.fromkeys(_variables(r, denoted)), args, strict=False))
-            env = applied(r, decl, args) if binding.kind == "type" else implicit
+            if binding.kind == "type":
+                env = applied(r, decl, args)
+            else:
+                env = tuple(zip(dict.fromkeys(_variables(r, denoted)), args, strict=False))
             parts.append(substitute(r, denoted, env + hit.env))
         elif binding.kind != "namespace":
             parts.append(instances(r, r.values_of(Resolution((hit,))), args))
@@ -154,8 +166,12 @@ def instances(r: Context, classes: Values, args: Sequence[Values] = ()) -> Value
             case Instance(items=items) if items is not None:
                 parts += [instances(r, item) for item in items]
             case Instance():
-                parts.append(r.project(r.values_of(r.member((value,), CONSTRUCT)), "result"))
-            case Variable() | Pending():
+                makers = r.values_of(r.member((value,), CONSTRUCT))
+                parts.append(r.project(tuple([_given(r, m, args) for m in makers]), "result"))
+            case Intersection(inner):
+                made = [instances(r, (part,), args) for part in inner]
+                parts += [each for each in made if each != UNKNOWN_VALUES] or made
+            case Variable() | Pending() | Deferred():
                 parts.append((Pending(value, "instance", ()),))
             case Const() | LibraryValue():
                 parts.append((value,))
@@ -167,6 +183,15 @@ def instances(r: Context, classes: Values, args: Sequence[Values] = ()) -> Value
             case _:
                 parts.append(UNKNOWN_VALUES)
     return union(parts)
+
+
+def _given(r: Context, maker: Value, args: Sequence[Values]) -> Value:
+    """A constructor's signature that takes as many type arguments, as in `extends Map<K, V>`."""
+    if not isinstance(maker, Function):
+        return maker
+    fitting = (each for each in maker.signatures if len(parameters(r, each)) == len(args))
+    signature = next(fitting, maker.signatures[-1])
+    return Function((signature,), applied(r, signature, args) + maker.env, maker.bound)
 
 
 def operator_of(decl: Decl) -> Mapped | None:
@@ -188,10 +213,55 @@ def mapped_from(r: Context, value: Value, depth: int = 0) -> list[Value]:
     return [each for source in sources for each in mapped_from(r, source, depth + 1) or [source]]
 
 
+def intersected(parts: Sequence[Values]) -> Values:
+    """Each combination of the parts' options; where those are many, simply all the options."""
+    if prod(map(len, parts)) > _MOST_COMBINATIONS and not all(map(_are_scalars, parts)):
+        return union(parts)
+    if all(map(_are_scalars, parts)) and any(isinstance(v, Const) for p in parts for v in p):
+        # As in `keyof T & string`.
+        options = [v for part in parts for v in part if isinstance(v, Const)]
+        return union([tuple([v for v in options if all(_admits(part, v) for part in parts)])])
+    if prod(map(len, parts)) > _MOST_COMBINATIONS:
+        return union(parts)
+    found: list[Values] = []
+    for chosen in product(*parts):
+        flat = union(v.parts if isinstance(v, Intersection) else (v,) for v in chosen)
+        flat = tuple([value for value in flat if not _is_empty(value)]) or flat[:1]
+        is_plain = len(flat) == 1 or any(isinstance(value, Opaque) for value in flat)
+        found.append(flat if is_plain else (Intersection(flat),))
+    return union(found)
+
+
+def _are_scalars(values: Values) -> bool:
+    return all(
+        isinstance(v, Const)
+        or (isinstance(v, Instance) and v.decl.binding.name in v.decl.unit.language.primitives)
+        for v in values
+    )
+
+
+def _admits(values: Values, constant: Const) -> bool:
+    name = "Number" if constant.text.isdigit() else constant.language.string
+    name = constant.language.class_of_constant(constant.text) or name
+    return constant in values or any(
+        isinstance(value, Instance) and value.decl.binding.name == name for value in values
+    )
+
+
+def _is_empty(value: Value) -> bool:
+    if not isinstance(value, Instance) or (binding := value.decl.binding).kind != "object":
+        return False
+    return not binding.bases and not value.decl.unit.scopes[binding.members].names
+
+
+def rebound(env: Env, variable: Decl, values: Values) -> Env:
+    return tuple([(each, values if each == variable else held) for each, held in env])
+
+
 def substitute(r: Context, types: Values, env: Env, depth: int = 0) -> Values:
     if not env:
         return types
-    if depth > _DEEPEST_TYPE:
+    if depth > (_DEEPEST_COMPUTED if env[0][0].unit.language.computed_types else _DEEPEST_TYPE):
         return UNKNOWN_VALUES
     if len(types) == 1:
         return _substitute(r, types[0], env, depth)
@@ -203,9 +273,13 @@ def substitute_env(r: Context, inner: Env, env: Env, depth: int = 0) -> Env:
 
 
 def _substitute(r: Context, value: Value, env: Env, depth: int) -> Values:
+    if isinstance(value, Instance | Function | Deferred) and env[0][0].unit.language.computed_types:
+        return _substitute_exactly(r, value, env, depth)
     match value:
         case Variable(decl):
             return next((held for variable, held in env if variable == decl), (value,))
+        case Intersection(parts):
+            return intersected([_substitute(r, part, env, depth + 1) for part in parts])
         case Instance(decl, inner, items):
             if items is not None:
                 items = tuple([substitute(r, item, env, depth + 1) for item in items])
@@ -225,6 +299,27 @@ def _substitute(r: Context, value: Value, env: Env, depth: int) -> Values:
                 operand = substitute(r, operand, env, depth + 1)
             return r.project(_substitute(r, base, env, depth), how, operand)
     return (value,)
+
+
+def _substitute_exactly(
+    r: Context, value: Instance | Function | Deferred, env: Env, depth: int
+) -> Values:
+    """Where it is known which variables a value uses, all that has none of these is left alone."""
+    free = value.summary.free
+    env = tuple([pair for pair in env if pair[0] in free]) if free else ()
+    if not env:
+        return (value,)
+    inner, given = substitute_env(r, value.env, env, depth), dict(reversed(env))
+    own = dict(inner)
+    around = [
+        (v, given[v]) for v in dict.fromkeys(captured_by(value)) if v in given and v not in own
+    ]
+    if isinstance(value, Function):
+        return (Function(value.signatures, (*around, *inner), value.bound),)
+    if isinstance(value, Deferred):
+        return r.project((Deferred(value.unit, value.expr, (*around, *inner)),), "computed")
+    items = value.items and tuple([substitute(r, item, env, depth + 1) for item in value.items])
+    return (Instance(value.decl, (*around, *inner), items),)
 
 
 def _enclosed(r: Context, decl: Decl, inner: Env, env: Env, depth: int) -> Env:
@@ -250,6 +345,10 @@ def concrete(r: Context, types: Values, depth: int = 0) -> list[Value]:
             case Pending(base, how, operand):
                 part = r.project(tuple(concrete(r, (base,), depth + 1)), how, operand)
                 found += concrete(r, part, depth + 1)
+            case Deferred():
+                found += concrete(r, r.project((value,), "assumed"), depth + 1)
+            case Intersection(parts):
+                found += concrete(r, parts, depth + 1)
             case Const(text, language):
                 name = language.class_of_constant(text) or language.string
                 found.append(Instance(r.builtin(language, name)))

@@ -48,6 +48,12 @@ class Solver:
             merged = union([known, tuple(left)])
             self.solved[variable] = tuple([v for v in merged if v is not UNKNOWN]) or merged
 
+    def seeks(self, variable: Decl) -> bool:
+        return variable in self._unknowns
+
+    def finish(self) -> None:
+        """Called once all has been matched."""
+
     def _match_shape(self, shape: Value, given: Value, depth: int, exactly: bool) -> bool:
         self._comparisons += 1
         if depth > _DEEPEST or self._comparisons > _MOST_COMPARISONS or isinstance(given, Opaque):

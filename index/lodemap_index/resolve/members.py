@@ -3,13 +3,26 @@
 from functools import partial
 
 from lodemap_index.model.declarations import CALL, CLASS_KINDS, DATA_KINDS, INDEX, Flag
-from lodemap_index.model.exprs import ANY_SPACE, CALLABLE, NONE, Call, Member
-from lodemap_index.resolve import boundary, extensions, standard
+from lodemap_index.model.exprs import ANY_SPACE, BY_NUMBER, CALLABLE, NONE, Call, Member
+from lodemap_index.resolve import boundary, extensions, mapped_types, merging, standard
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
-from lodemap_index.resolve.generics import applied, concrete, parameters, substitute_env
+from lodemap_index.resolve.generics import (
+    applied,
+    concrete,
+    mapped_from,
+    operator_of,
+    parameters,
+    substitute_env,
+)
 from lodemap_index.resolve.overloads import with_inherited
-from lodemap_index.resolve.scopes import follow, imports_extension, module_member, through_stars
+from lodemap_index.resolve.scopes import (
+    follow,
+    imports_extension,
+    module_member,
+    namespace_member,
+    through_stars,
+)
 from lodemap_index.resolve.values import (
     EXTERNAL,
     EXTERNAL_NAME,
@@ -20,6 +33,7 @@ from lodemap_index.resolve.values import (
     Function,
     Hit,
     Instance,
+    Intersection,
     LibraryContainer,
     LibraryValue,
     Meta,
@@ -28,6 +42,7 @@ from lodemap_index.resolve.values import (
     Unit,
     Value,
     Values,
+    Variable,
     combine,
     our_declarations,
     union,
@@ -39,6 +54,9 @@ _EXTERNAL_GIVING_ANYTHING = Resolution((), UNKNOWN_VALUES)
 def member(r: Context, receivers: Values, name: str, space: int = ANY_SPACE) -> Resolution:
     found, lacking = [], []
     for receiver in receivers:
+        if isinstance(receiver, Intersection) and (both := _of_all(r, receiver, name, space)):
+            found += both
+            continue
         for value in concrete(r, (receiver,)):
             resolved = _declared(r, value, name, receiver, space)
             if resolved != NOTHING:
@@ -46,9 +64,25 @@ def member(r: Context, receivers: Values, name: str, space: int = ANY_SPACE) -> 
             else:
                 lacking.append(value)
     # A part of a union or an intersection that lacks the member is not the one meant.
-    if not any(resolved.hits for resolved in found):
+    if not any(resolved.hits or _is_computed(resolved) for resolved in found):
         found += [_undeclared(r, value, name, space) for value in lacking]
     return combine(found) if found else UNRESOLVED
+
+
+def _is_computed(resolved: Resolution) -> bool:
+    """Whether a type is known to have the member, although nothing declares it."""
+    return any(
+        isinstance(value, Instance) and value.decl.unit.language.computed_types
+        for value in resolved.rest
+    )
+
+
+def _of_all(r: Context, receiver: Intersection, name: str, space: int) -> list[Resolution]:
+    """A part whose member may be anything adds nothing to what another part says of it."""
+    each = [_declared(r, value, name, receiver, space) for value in concrete(r, (receiver,))]
+    declared = [found for found in each if found.hits] or [f for f in each if f != NOTHING]
+    telling = [f for f in declared if not f.hits or f.hits[0].held != UNKNOWN_VALUES]
+    return telling or declared
 
 
 def with_extensions(
@@ -94,6 +128,8 @@ def _is_passed_over(r: Context, unit: Unit, use: Member, found: Resolution) -> b
     """Whether a call finds only a field that is not known to hold a function."""
     if use.applied == NONE or not isinstance(unit.exprs[use.applied], Call):
         return False
+    if unit.language.computed_types:
+        return False
     if not found.hits or found.hits[0].decl.binding.kind != "field":
         return False
     held = r.values_of(found)
@@ -131,6 +167,9 @@ def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) 
             found = _in_classes(r, value, name, receiver, False, space)
             if found == NOTHING and name not in value.decl.unit.language.constructors:
                 found = _sketched(r, value, name, receiver)
+            if found == NOTHING and value.decl.unit.language.computed_types:
+                computed = _in_classes(r, value, f'["{name}"]', receiver, False, space)
+                found = Resolution((), r.values_of(computed)) if computed.hits else NOTHING
             if found == NOTHING and (others := ancestry(r, value.decl).others):
                 spread = member(r, others, name)
                 return spread if spread.hits else NOTHING
@@ -140,6 +179,8 @@ def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) 
             found = combine([_in_classes(r, v, name, instance, True, space) for v in options])
             unit, binding = instance.decl.unit, instance.decl.binding
             if found == NOTHING and binding.kind == "namespace" and binding.members != NONE:
+                if merging.is_merging(unit):
+                    return namespace_member(r, instance.decl, name, space)
                 return through_stars(r, unit, unit.scopes[binding.members], name, space)
             if found == NOTHING and unit.language.separate_statics:
                 return combine([_mixed_in(r, option, name, space) for option in options])
@@ -190,6 +231,10 @@ def _undeclared(r: Context, value: Value, name: str, space: int) -> Resolution:
             )
         elif (indirect := _indirect(r, option, name, space, isinstance(value, Meta))) != NOTHING:
             resolutions.append(indirect)
+        elif sources := mapped_from(r, option):
+            # It may be a member of theirs that is not known, but is none that was left out.
+            found = r.member(tuple(sources), name, space)
+            resolutions.append(UNRESOLVED if found.decls else found._replace(hits=()))
         elif option.decl.is_installed and _was_inferred_wrongly(r, option, space):
             resolutions.append(UNRESOLVED)
         elif option.decl.is_installed:
@@ -271,8 +316,9 @@ def _indirect(r: Context, instance: Instance, name: str, space: int, static: boo
         and (table := _in_classes(r, instance, INDEX, instance, False)).hits
     ):
         # In a sequence, unlike in a table, the other names are the library's.
-        owner = table.hits[0].decl.owner
-        if owner is not None and owner.binding.kind != "class":
+        owner, shapes = table.hits[0].decl.owner, {hit.decl.binding.shape for hit in table.hits}
+        takes_names = owner is not None and (owner.is_ours or shapes != {BY_NUMBER})
+        if takes_names and owner is not None and owner.binding.kind != "class":
             return Resolution((), r.project(r.values_of(table), "result"))
     return NOTHING
 
@@ -290,7 +336,15 @@ def _in_classes(
     overloads: list[Hit] = []
     above = ancestry(r, instance.decl)
     for position, (owner, env) in enumerate(above.classes.items()):
-        if position < skip or not (numbers := own_members(owner, name, static, space)):
+        if position < skip or owner in above.mapped_from:
+            continue
+        if language.computed_types and not static and operator_of(owner):
+            mapped = Instance(owner, substitute_env(r, env, instance.env)) if position else instance
+            if (found := mapped_types.member(r, mapped, name, space)) != NOTHING:
+                return found
+            if name != INDEX or not mapped_types.is_table(r, mapped):
+                continue
+        if not (numbers := own_members(owner, name, static, space)):
             continue
         is_embedded = language.structural and owner.is_installed and instance.decl.is_ours
         if is_embedded and not language.edit_rules.is_public(name):
@@ -309,6 +363,8 @@ def _in_classes(
             Hit(Decl(unit, number), env, not static or bool(binding.flags & Flag.CLASS_BOUND))
             for number, binding in zip(numbers, bindings, strict=True)
         ]
+        if bindings[0].kind == "method" and merging.is_merging(unit) and first == NOTHING:
+            return Resolution(_with_other_parts(r, owner, hits, static))
         if language.overloads and (overloads or bindings[0].kind == "method"):
             # A base's overloads are visible too, but for those that are overridden.
             overloads = with_inherited(r, overloads, hits)
@@ -326,7 +382,7 @@ def _in_classes(
         ):
             if first == NOTHING or owner.is_ours:
                 return Resolution(tuple(hits))
-            if not owner.is_installed:
+            if not owner.is_installed or language.computed_types:
                 return first
             # What we assign may be of a narrower type than the library declares.
             assigned = r.values_of(first) if first.decls else ()
@@ -352,6 +408,22 @@ def _of_root(r: Context, heir: Instance, name: str, receiver: Value, space: int)
         return []
     env = ((root, (receiver,)),)
     return [Hit(Decl(root.unit, n), env, True) for n in own_members(root, name, False, space)]
+
+
+def _with_other_parts(r: Context, owner: Decl, hits: list[Hit], static: bool) -> tuple[Hit, ...]:
+    """The overloads in all the parts of a merged type, where a later part's come first."""
+    name, env, bound = hits[0].decl.binding.name, hits[0].env, hits[0].bound
+    parts = merging.parts(r, owner) if owner.binding.kind == "interface" else ()
+    having = {part: own for part in reversed(parts) if (own := own_members(part, name, static))}
+    if len(having) < 2:
+        return tuple(hits)
+    held = dict(env)
+    given = [held.get(each, (Variable(each),)) for each in parameters(r, owner)]
+    for part in having.keys() - {owner}:
+        held.update([*zip(parameters(r, part), given, strict=False), (part, env[-1][1])])
+    order = [variable for part in having for variable in (*parameters(r, part), part)]
+    env = tuple([(variable, held[variable]) for variable in order if variable in held])
+    return tuple([Hit(Decl(p.unit, n), env, bound) for p, own in having.items() for n in own])
 
 
 def own_members(owner: Decl, name: str, static: bool, space: int = ANY_SPACE) -> list[int]:

@@ -2,21 +2,25 @@
 
 from lodemap_index.model.declarations import CONSTRUCT, Flag
 from lodemap_index.model.exprs import NONE, Projection
+from lodemap_index.resolve import mapped_types
 from lodemap_index.resolve.ancestry import ancestry, derives
 from lodemap_index.resolve.bindings import result, stored
 from lodemap_index.resolve.calls import Callee, accepted, callees, parameter_at, visible_parameters
 from lodemap_index.resolve.context import Context
-from lodemap_index.resolve.generics import concrete, instances, substitute
+from lodemap_index.resolve.generics import concrete, instances, operator_of, substitute
 from lodemap_index.resolve.impls import associated
 from lodemap_index.resolve.inference import may_accept
+from lodemap_index.resolve.type_operators import computed
 from lodemap_index.resolve.values import (
     EXTERNAL,
     EXTERNAL_VALUES,
     UNKNOWN_VALUES,
     Const,
     Decl,
+    Deferred,
     Function,
     Instance,
+    Intersection,
     LibraryContainer,
     LibraryValue,
     Meta,
@@ -45,8 +49,14 @@ def project(r: Context, values: Values, how: Projection, operand: Values | int) 
         return _declared_by(r, values, how, operand)
     parts: list[Values] = []
     for value in values:
-        if isinstance(value, Opaque):
+        if how in ("computed", "assumed") and isinstance(value, Deferred):
+            parts.append(computed(r, value, how == "assumed"))
+        elif how == "keys":
+            parts.append(mapped_types.keys_of(r, value))
+        elif isinstance(value, Opaque):
             parts.append((value,))
+        elif isinstance(value, Intersection):
+            parts.append(_of_intersection(r, value, how, operand))
         elif how == "class":
             parts.append(
                 (Meta(value),)
@@ -56,7 +66,7 @@ def project(r: Context, values: Values, how: Projection, operand: Values | int) 
                 else UNKNOWN_VALUES
             )
         elif _is_open(value):
-            assert isinstance(value, Variable | Pending)
+            assert isinstance(value, Variable | Pending | Deferred)
             parts.append((Pending(value, how, operand),))
         elif how == "result":
             parts += [_result(r, callee) for callee in callees(r, (value,), False)]
@@ -93,7 +103,20 @@ def _declared_by(r: Context, values: Values, how: Projection, operand: Values | 
 def _is_open(value: Value) -> bool:
     if isinstance(value, Variable):
         return value.decl.binding.kind == "type parameter"
-    return isinstance(value, Pending)
+    return isinstance(value, Pending | Deferred)
+
+
+def _of_intersection(
+    r: Context, value: Intersection, how: Projection, operand: Values | int
+) -> Values:
+    """What those of its parts give that have such a thing."""
+    if how == "item" and (named := _by_name(r, value, operand)):
+        return named
+    each = [r.project((part,), how, operand) for part in value.parts]
+    if how in _TRANSPARENT:
+        opened = [found for found, part in zip(each, value.parts, strict=True) if found != (part,)]
+        return union(opened) if opened else (value,)
+    return union([found for found in each if not all(isinstance(v, Opaque) for v in found)] or each)
 
 
 def _result(r: Context, callee: Callee | Opaque) -> Values:
@@ -113,8 +136,12 @@ def _parameter(r: Context, callee: Callee | Opaque, position: int) -> Values:
     parameter = parameter_at(visible_parameters(function.signatures[-1], function.bound), position)
     if parameter is None:
         return UNKNOWN_VALUES
-    is_rest = parameter.binding.flags & Flag.REST
-    return substitute(r, accepted(r, parameter) if is_rest else stored(r, parameter), function.env)
+    if not parameter.binding.flags & Flag.REST:
+        return substitute(r, stored(r, parameter), function.env)
+    if not parameter.unit.language.computed_types:
+        return substitute(r, accepted(r, parameter), function.env)
+    rest = substitute(r, r.value(parameter.unit, parameter.binding.type), function.env)
+    return r.project(rest, "position", position + 1 - len(function.signatures[-1].binding.params))
 
 
 def _contained(r: Context, value: Value, how: Projection, operand: Values | int) -> Values:
@@ -122,7 +149,7 @@ def _contained(r: Context, value: Value, how: Projection, operand: Values | int)
         if value.instance.decl.binding.kind == "enum":
             return (value.instance,)
         return (value,) if how == "item" else UNKNOWN_VALUES  # `Box[int]` is still the class.
-    (instance, *_) = concrete(r, (value,))
+    (instance, *_) = concrete(r, (value,)) or UNKNOWN_VALUES
     if isinstance(instance, LibraryContainer):
         return (instance,) if how == "entered" else UNKNOWN_VALUES
     if isinstance(instance, LibraryValue):
@@ -137,6 +164,12 @@ def _contained(r: Context, value: Value, how: Projection, operand: Values | int)
     if instance.items is not None and (item := _at(instance.items, how, operand)) is not None:
         return item
     language = instance.decl.unit.language
+    if language.computed_types:
+        is_sequence = instance.decl == r.builtin(language, language.sequence)
+        if is_sequence and instance.env and how in ("element", "position"):
+            return instance.env[0][1]
+        if how == "item" and operator_of(instance.decl) and not isinstance(operand, int):
+            return mapped_types.entry(r, instance, operand)
     if (fields := _fields(r, instance)) and (item := _at(fields, how, operand)) is not None:
         return item
     if (
@@ -212,6 +245,8 @@ def _along(r: Context, value: Value, chain: tuple[str, ...], key: Values | int) 
 def _taking(r: Context, method: Value, key: Values | int) -> Value:
     """Of an installed method's overloads, the first that takes a key: an index is no slice."""
     if not isinstance(method, Function) or not method.signatures[0].is_installed:
+        return method
+    if method.signatures[0].unit.language.computed_types:
         return method
     for signature in method.signatures:
         wanted = [accepted(r, each) for each in visible_parameters(signature, method.bound)[:1]]

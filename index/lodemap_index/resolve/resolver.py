@@ -14,6 +14,7 @@ from lodemap_index.resolve import (
     impl_members,
     impls,
     members,
+    merging,
     narrowing,
     projections,
     scopes,
@@ -29,6 +30,7 @@ from lodemap_index.resolve.values import (
     UNRESOLVED,
     Const,
     Decl,
+    Deferred,
     Instance,
     LibraryValue,
     ModuleValue,
@@ -49,6 +51,8 @@ class Resolver(Context):
         if site.role == Role.DECLARE:
             return scopes.follow(self, unit, [site.node])
         resolved = self.resolve(unit, site.node)
+        if unit.language.computed_types:
+            return calls.with_chosen_first(self, unit, site.node, resolved)
         has_rivals = len(resolved.hits) > (0 if unit.language.extension_hint else 1)
         if has_rivals and (call := calls.call_of(unit, site.node)) is not None:
             return calls.chosen(self, unit, call, resolved)
@@ -157,8 +161,8 @@ class Resolver(Context):
                 return self.project(self.value(unit, base), how, detail)
             case exprs.Declared(binding):
                 return bindings.declared(Decl(unit, binding))
-            case exprs.Argument(call, position):
-                return calls.expected(self, unit, _call(unit, call), position)
+            case exprs.Argument(call, position, entry):
+                return calls.expected(self, unit, _call(unit, call), position, entry)
             case exprs.Items(items):
                 decl, parts = (
                     self.builtin(unit.language, unit.language.sequence),
@@ -167,6 +171,11 @@ class Resolver(Context):
                 return (Instance(decl, generics.applied(self, decl, [union(parts)]), tuple(parts)),)
             case exprs.Constant(text):
                 return (Const(text, unit.language),)
+            case exprs.Intersect(operands):
+                each = self._each(unit, operands)
+                return generics.intersected(each) if merging.is_merging(unit) else union(each)
+            case exprs.Operator():
+                return self.project((Deferred(unit, number),), "computed")
             case exprs.Narrowed():
                 return narrowing.narrowed(self, unit, expr)
 
@@ -204,7 +213,8 @@ def _standard(r: Context, key: tuple[Language, str, bool]) -> Resolution:
     language, name, is_bare = key
     installed = r.program.installed(language)
     paths = installed.standard(name) if is_bare else installed.home_of(name)
-    found = [scopes.exported(r, r.unit(path, language), name) for path in paths]
+    declared = scopes.shared_globally if language.global_key else scopes.exported
+    found = [declared(r, r.unit(path, language), name) for path in paths]
     return combine([each for each in found if each.hits])
 
 

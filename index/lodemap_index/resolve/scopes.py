@@ -5,9 +5,18 @@ from itertools import takewhile
 from operator import eq
 
 from lodemap_index.languages.spec import PACKAGE, PRELUDE, Language, Missing
-from lodemap_index.model.declarations import CLASS_KINDS, END, MODULE_BINDING, WHOLE, Flag, Scope
+from lodemap_index.model.declarations import (
+    CLASS_KINDS,
+    END,
+    MODULE_BINDING,
+    MODULE_SCOPE,
+    WHOLE,
+    Flag,
+    Scope,
+)
 from lodemap_index.model.exprs import ANY_SPACE, NONE, TYPE, Member, Module, Name
 from lodemap_index.model.facts import Role, Site
+from lodemap_index.resolve import merging
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context, prelude_scope
 from lodemap_index.resolve.extensions import added_implicitly
@@ -56,6 +65,9 @@ def lookup(r: Context, unit: Unit, name: Name) -> Resolution:
                     return resolved
             # An annotation may name what is declared further down.
             ahead = ahead or [i for i in candidates if not _is_being_assigned(unit, i, name.at)]
+        is_in_namespace = scope.kind == "members" and merging.is_merging(unit)
+        if is_in_namespace and (sibling := _in_other_parts(r, unit, scope, name)).hits:
+            return sibling
         if scope.stars:
             starred = through_stars(r, unit, scope, name.name, name.space)
             if starred.hits:
@@ -72,18 +84,64 @@ def lookup(r: Context, unit: Unit, name: Name) -> Resolution:
     return _unimported(r, unit, name, merge_key) or otherwise
 
 
+def _in_other_parts(r: Context, unit: Unit, scope: Scope, name: Name) -> Resolution:
+    if scope.owner == NONE or unit.bindings[scope.owner].kind != "namespace":
+        return NOTHING
+    return combine(
+        [
+            follow(r, other, [n])
+            for other, number in merging.places(r, Decl(unit, scope.owner))
+            if other.scopes[number].owner != scope.owner or other is not unit
+            for n in other.scopes[number].names.get(name.name, ())
+            if _is_lexical(other, n, name.space)
+        ]
+    )
+
+
+def shared_globally(r: Context, unit: Unit, name: str) -> Resolution:
+    return follow(r, unit, merging.global_names(unit, name))
+
+
+def namespace_member(r: Context, namespace: Decl, name: str, space: int) -> Resolution:
+    """What an installed namespace, or a module that is declared by name, passes on from others."""
+    scopes = [(unit, unit.scopes[number]) for unit, number in merging.places(r, namespace)]
+    for unit, scope in scopes:
+        if (found := through_stars(r, unit, scope, name, space)).hits:
+            return found
+    whole = _declared_whole(r, namespace)
+    if name == "default" and merging.is_block(namespace):
+        return whole if whole.hits else Resolution((Hit(namespace),))
+    inner = tuple([value for value in r.values_of(whole) if value != Meta(Instance(namespace))])
+    return r.once(_member_of, (inner, name), NOTHING, UNRESOLVED) if inner else NOTHING
+
+
+def _declared_whole(r: Context, block: Decl) -> Resolution:
+    listed = [(u, u.scopes[number].names.get(WHOLE, ())) for u, number in merging.places(r, block)]
+    return combine([follow(r, unit, numbers) for unit, numbers in listed if numbers])
+
+
 def _unimported(r: Context, unit: Unit, name: Name, merge_key: str) -> Resolution | None:
     """The standard library's name, or one that other files share."""
     prelude = r.unit(PRELUDE, unit.language)
     listed = prelude_scope(prelude).names.get(name.name, [])
     sketched = in_space(follow(r, prelude, listed), name.space) if listed else NOTHING
+    shared = NOTHING
     if sketched == NOTHING and merge_key and unit.is_ours:
         shared = in_space(_shared(r, unit, merge_key, name.name), name.space)
-        if shared != NOTHING:
-            return shared
+    elif merging.is_merging(unit):  # It may be none of those that every program has.
+        own = [n for n in merging.global_names(unit, name.name) if _is_lexical(unit, n, name.space)]
+        shared = follow(r, unit, [n for n in own if unit.bindings[n].kind != "alias"])
+    merges = unit.language.global_key and all(
+        hit.decl.binding.kind in _MERGEABLE for hit in shared.hits
+    )
+    if shared != NOTHING and not (merges and shared.hits):
+        return shared
     installed = in_space(r.standard(unit.language, name.name, True), name.space)
     if unit.language.boxes and sketched.installed:
         sketched = NOTHING  # The prelude has classes of packages that need an import.
+    if shared.hits:
+        alike = [hit for hit in installed.hits if hit.decl.binding.kind in _MERGEABLE]
+        return combine([shared, Resolution(tuple(alike))])
     return installed if installed.hits else sketched if sketched != NOTHING else None
 
 
@@ -226,7 +284,12 @@ def imported(r: Context, unit: Unit, module: Module) -> Resolution:
     if isinstance(path, Missing):
         return _module(r, path, unit.language)
     found = r.unit(path, unit.language)
-    if module.whole and (whole := whole_export(r, found)) != NOTHING:
+    is_merging = merging.is_merging(found)
+    if is_merging and (block := merging.declared_module(found, module.specifier)):
+        if (whole := _declared_whole(r, block)).hits:
+            return whole._replace(rest=(*whole.rest, Meta(Instance(block))))
+        return Resolution((Hit(block),))
+    if (module.whole or is_merging) and (whole := whole_export(r, found)) != NOTHING:
         return whole._replace(rest=(*whole.rest, ModuleValue(found)))
     return Resolution((Hit(Decl(found, MODULE_BINDING)),))
 
@@ -246,6 +309,8 @@ def module_member(r: Context, unit: Unit, name: str) -> Resolution:
     found = exported(r, unit, name)
     if found.hits:
         return found
+    if merging.is_merging(unit) and (unlisted := _unlisted(r, unit, name)).hits:
+        return unlisted
     if inner_module := child(r, unit, name):
         return inner_module
     if found != NOTHING:
@@ -255,6 +320,17 @@ def module_member(r: Context, unit: Unit, name: str) -> Resolution:
         return r.once(_member_of, (inner, name), NOTHING, UNRESOLVED)
     # Libraries may add to the same package.
     return UNRESOLVED if unit.is_ours and not unit.path.startswith(PACKAGE) else EXTERNAL_NAME
+
+
+def _unlisted(r: Context, unit: Unit, name: str) -> Resolution:
+    """What another file adds to a module, or its declaration file has without `export`."""
+    if name == "default":  # The compiler lets a module that has none be its own.
+        return Resolution((Hit(Decl(unit, MODULE_BINDING)),))
+    places = [(block.unit, block.binding.members) for block in merging.augmentations(r, unit)]
+    if ".d." in unit.path.rpartition("/")[2] and whole_export(r, unit) == NOTHING:
+        places.append((unit, MODULE_SCOPE))
+    listed = [Decl(u, n) for u, scope in places for n in u.scopes[scope].names.get(name, ())]
+    return Resolution(tuple([Hit(decl) for decl in listed if decl.binding.kind != "alias"]))
 
 
 def child(r: Context, unit: Unit, name: str) -> Resolution | None:

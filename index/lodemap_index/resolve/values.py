@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 from enum import Enum
+from functools import cached_property
 from typing import Final, NamedTuple
 
 from msgspec import Struct
 
 from lodemap_index.languages.spec import PRELUDE, Language, is_library
 from lodemap_index.model.declarations import Binding, Scope
-from lodemap_index.model.exprs import NONE, Projection
+from lodemap_index.model.exprs import NONE, Operator, Projection
 from lodemap_index.model.facts import Facts
 
 _MOST_OPTIONS: Final = 48
-_MOST_CONSTANTS: Final = 256
+_MOST_CONSTANTS: Final = 1024
 
 
 class Origin(Enum):
@@ -111,7 +112,27 @@ class _Value(Struct, frozen=True, cache_hash=True):
     pass
 
 
-class Instance(_Value, frozen=True):
+class Summary(NamedTuple):
+    """Of a value, where types are computed."""
+
+    free: frozenset[Decl]
+    """The variables that are still open in it."""
+    depth: int
+
+
+class _Generic(_Value, frozen=True, dict=True):
+    """A value that has type arguments."""
+
+    @cached_property
+    def summary(self) -> Summary:
+        assert isinstance(self, Instance | Function | Deferred)
+        inner = [_summary(value) for _, held in self.env for value in held]
+        free = frozenset(captured_by(self)).difference([variable for variable, _ in self.env])
+        depth = 1 + max([each.depth for each in inner], default=0)
+        return Summary(free.union(*[each.free for each in inner]) or _CLOSED.free, depth)
+
+
+class Instance(_Generic, frozen=True):
     """A value of a class or an object type. A variable missing from `env` stands for itself."""
 
     decl: Decl
@@ -131,7 +152,7 @@ class Meta(_Value, frozen=True):
     instance: "Instance | Variable"
 
 
-class Function(_Value, frozen=True):
+class Function(_Generic, frozen=True):
     """A function, as one signature or several overloads."""
 
     signatures: tuple[Decl, ...]
@@ -151,9 +172,23 @@ class Const(_Value, frozen=True):
 class Pending(_Value, frozen=True):
     """A part of a type parameter, which is taken once the parameter is known."""
 
-    base: "Variable | Pending"
+    base: "Variable | Pending | Deferred"
     how: Projection
     operand: "Values | int"
+
+
+class Deferred(_Generic, frozen=True):
+    """A type operator, which is computed once its operands are known."""
+
+    unit: Unit
+    expr: int
+    env: "Env" = ()
+
+
+class Intersection(_Value, frozen=True):
+    """A value of several of a library's types at once. Ours are listed as a union's options are."""
+
+    parts: "Values"
 
 
 class LibraryContainer(_Value, frozen=True):
@@ -185,6 +220,8 @@ Value = (
     | ModuleValue
     | Const
     | Pending
+    | Deferred
+    | Intersection
     | LibraryContainer
     | LibraryValue
     | Opaque
@@ -205,6 +242,8 @@ class Hit(NamedTuple):
     bound: bool = False
     sketch: Values = ()
     """Its values as the prelude has them, where the real ones are too hard to work out."""
+    held: Values | None = None
+    """Its values, where a mapped type has given it others than it declares."""
 
 
 class Resolution(NamedTuple):
@@ -236,10 +275,54 @@ UNRESOLVED: Final = Resolution((), UNKNOWN_VALUES, True)
 def union(parts: Iterable[Values]) -> Values:
     merged = tuple(dict.fromkeys([value for part in parts for value in part]))
     if len(merged) <= _MOST_OPTIONS or (
-        len(merged) <= _MOST_CONSTANTS and all(isinstance(value, Const) for value in merged)
+        len(merged) <= _MOST_CONSTANTS
+        and sum(not isinstance(value, Const) for value in merged) <= _MOST_OPTIONS
     ):
         return merged
     return (*merged[: _MOST_OPTIONS - 1], UNKNOWN)
+
+
+_CLOSED: Final = Summary(frozenset(), 0)
+
+
+def _summary(value: Value) -> Summary:
+    match value:
+        case _Generic():
+            return value.summary
+        case Variable(decl):
+            return Summary(frozenset([decl]), 0)
+        case Meta(instance):
+            return _summary(instance)
+        case Pending(base, _, operand):
+            inner = [
+                _summary(each) for each in (base, *(() if isinstance(operand, int) else operand))
+            ]
+        case Intersection(parts):
+            inner = [_summary(each) for each in parts]
+        case _:
+            return _CLOSED
+    return Summary(_CLOSED.free.union(*[e.free for e in inner]), 1 + max(e.depth for e in inner))
+
+
+def free_in(values: Values) -> frozenset[Decl]:
+    return _CLOSED.free.union(*[_summary(value).free for value in values])
+
+
+def captured_by(value: Instance | Function | Deferred) -> list[Decl]:
+    """The variables of the code around it that it may use."""
+    if isinstance(value, Deferred):
+        operator = value.unit.exprs[value.expr]
+        assert isinstance(operator, Operator)
+        return [Decl(value.unit, number) for number in operator.captures]
+    decls = value.signatures if isinstance(value, Function) else (value.decl,)
+    return [Decl(decl.unit, number) for decl in decls for number in decl.binding.captures]
+
+
+def is_open(value: Value) -> bool:
+    """Whether it is not yet known even what kind of type it is."""
+    if isinstance(value, Intersection):
+        return any(map(is_open, value.parts))
+    return isinstance(value, Variable | Pending | Deferred)
 
 
 def combine(resolutions: list[Resolution]) -> Resolution:
@@ -267,6 +350,10 @@ def our_declarations(types: Iterable[Value]) -> list[Decl]:
                 pending += [inner for _, held in env for inner in held][::-1]
             case Instance(decl) | Variable(decl):
                 found.append(decl)
+            case Deferred(_, _, env):
+                pending += [inner for _, held in env for inner in held][::-1]
+            case Intersection(parts):
+                pending += parts[::-1]
             case Meta(instance) | Pending(instance, "associated"):
                 pending.append(instance)
             case Function(signatures) if signatures[0].is_ours:

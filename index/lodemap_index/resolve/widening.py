@@ -12,9 +12,11 @@ from typing import Final, TypeVar
 from lodemap_index.resolve.values import (
     UNKNOWN,
     UNKNOWN_VALUES,
+    Deferred,
     Env,
     Function,
     Instance,
+    Intersection,
     LibraryValue,
     Meta,
     Pending,
@@ -59,7 +61,8 @@ def _is_small(values: Values) -> bool:
 
 
 def _held_by(resolved: Resolution) -> Values:
-    return tuple([value for hit in resolved.hits for _, held in hit.env for value in held])
+    given = [value for hit in resolved.hits for value in hit.held or ()]
+    return (*[value for hit in resolved.hits for _, held in hit.env for value in held], *given)
 
 
 def _nesting(values: Iterable[Value]) -> int:
@@ -73,8 +76,10 @@ def _parts(value: Value) -> Iterable[Values]:
     match value:
         case Instance(_, env, items):
             return [*(held for _, held in env), *(items or ())]
-        case Function(_, env):
+        case Function(_, env) | Deferred(_, _, env):
             return [held for _, held in env]
+        case Intersection(parts):
+            return [parts]
         case Meta(instance):
             return _parts(instance)
         case LibraryValue(_, args):
@@ -103,12 +108,17 @@ def truncated(result: Evaluated, depth: int) -> Evaluated:
                 return Function(signatures, cut_env(env, depth), bound)
             case Meta(instance) if isinstance(inner := cut_value(instance, depth), Instance):
                 return Meta(inner)
+            case Intersection(parts) if depth:
+                return Intersection(cut(parts, depth))
             case LibraryValue(name, args) if depth:
                 return LibraryValue(name, tuple([cut(arg, depth - 1) for arg in args]))
         return value if _nesting([value]) <= depth else UNKNOWN
 
     if isinstance(result, Resolution):
-        hits = [hit._replace(env=cut_env(hit.env, depth)) for hit in result.hits]
+        hits = [
+            hit._replace(env=cut_env(hit.env, depth), held=hit.held and cut(hit.held, depth))
+            for hit in result.hits
+        ]
         return result._replace(hits=tuple(dict.fromkeys(hits)), rest=cut(result.rest, depth))
     return cut(result, depth)
 

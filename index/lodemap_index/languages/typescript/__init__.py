@@ -11,6 +11,7 @@ from lodemap_index.languages.spec import Language
 from lodemap_index.languages.typescript import library_names
 from lodemap_index.languages.typescript.bundlers import CONFIGS
 from lodemap_index.languages.typescript.drivers import DRIVERS
+from lodemap_index.languages.typescript.installed import ScriptInstalled
 from lodemap_index.languages.typescript.modules import ScriptModules
 from lodemap_index.model.declarations import INDEX, WHOLE
 
@@ -61,13 +62,11 @@ def _implied_names(text: bytes) -> list[str]:
     if b"<template" in text:
         tags = {tag.decode() for tag in _TAG.findall(text)}
         names += [spell(tag) for tag in tags for spell in (camel_case, pascal_case, hyphenated)]
-    if (
-        not _MODULE_SYNTAX.search(text)
-        or b"declare global" in text
-        or _GLOBAL_ASSIGNMENT.search(text)
-    ):
+    is_script = not _MODULE_SYNTAX.search(text)
+    if is_script or b"declare global" in text or _GLOBAL_ASSIGNMENT.search(text):
         names += GLOBAL, SCRIPTS
-    if b"declare global" in text or b"declare module" in text or _PLUG_IN.search(text):
+    is_ambient = b"declare global" in text or b"declare module" in text
+    if is_ambient or (is_script and b"interface " in text) or _PLUG_IN.search(text):
         names.append(_AUGMENTS)
     return [*names, "default"] if b"import(" in text or _DEFAULT_IMPORT.search(text) else names
 
@@ -96,6 +95,9 @@ LANGUAGE = Language(
     interpreters={"node": "javascript", "bun": "typescript", "deno": "typescript"},
     distributions=("tree-sitter-javascript", "tree-sitter-typescript"),
     modules=ScriptModules,
+    installed=ScriptInstalled,
+    global_key=GLOBAL,
+    computed_types=True,
     manifests=rf"[^/]*\.jsonc?|pnpm-workspace\.yaml|{CONFIGS}",
     module_name=_module_name,
     implied_names=_implied_names,
@@ -108,6 +110,9 @@ LANGUAGE = Language(
     },
     sequence="Array",
     string="String",
+    class_of_constant=lambda text: "Boolean" if text in ("true", "false") else "",
+    universal={"instance": "Object", "function": "CallableFunction", "class": "NewableFunction"},
+    primitives=("String", "Number", "Boolean", "Symbol"),
     extension_hint=_AUGMENTS,
     separate_statics=True,
     subscripts_members=True,

@@ -21,16 +21,21 @@ from lodemap_index.lowering.walker import first_part, parts
 from lodemap_index.model.declarations import Binding
 from lodemap_index.model.exprs import (
     NONE,
+    TYPE,
     VALUE,
     Argument,
     Builtin,
     Call,
     Constant,
     Declared,
+    Either,
     Items,
     Member,
+    Module,
+    Name,
     Project,
     Super,
+    Typed,
 )
 from lodemap_index.model.facts import Role
 
@@ -38,6 +43,8 @@ _TEST = re.compile(r"[xf]?(describe|it|test|suite|context|specify)(\.\w+)*($|[(`
 _LONGEST_CALLEE = 24
 _LONGEST_TUPLE = 8
 _LONGEST_TITLE = 200
+_ARITHMETIC = ("-", "*", "/", "%", "**", "&", "|", "^", "<<", ">>", ">>>")
+_UNARY = {"!": "Boolean", "delete": "Boolean", "typeof": "String"}
 
 
 def _member(w: ScriptWalker, node: Node, role: int = Role.READ) -> int:
@@ -93,8 +100,11 @@ def _call_of(w: ScriptWalker, node: Node, function: Node | None, expected: int) 
             return declared
     call = Call(_callee(w, function), constructs=constructs, expected=expected)
     index = w.add(call)
+    if call.callee != NONE and isinstance(head := w.exprs[call.callee], Name | Member):
+        head.applied = index
     call.type_args = tuple([w.visit(a) for a in parts(node.child_by_field_name("type_arguments"))])
     if arguments is not None and arguments.type == "template_string":
+        call.spreads = True  # The strings, and then each value.
         w.visit(arguments)
     container = w.container
     if len(given) > 1 and function is not None:
@@ -150,6 +160,8 @@ def _array(w: ScriptWalker, node: Node, expected: int) -> int:
             exact = False
         elif expected != NONE and item.type in w.contextual:
             items.append(w.expecting(item, w.add(Project(expected, "position", position))))
+        elif expected != NONE and w.typed and item.type == "string":
+            items.append(w.add(Constant(w.key(item)[0][:80])))
         else:
             items.append(w.visit(item))
     if exact and 1 < len(items) <= _LONGEST_TUPLE:
@@ -187,9 +199,18 @@ def _binary(w: ScriptWalker, node: Node, expected: int) -> int:
         return w.union([first, _assuming(w, condition, False, right, expected)])
     if left.type == "private_property_identifier":  # `#name in value`
         w.member(_class_holding(w), left, Role.READ, VALUE)
-    w.visit(left)
-    w.visit(right)
-    return w.builtin("String" if sign == "+" else "Number")
+    sides = w.visit(left), w.visit(right)
+    if sign != "+":
+        return w.builtin("Number" if sign in _ARITHMETIC else "Boolean")
+    string, number = w.builtin("String"), w.builtin("Number")
+    if string in sides:
+        return string
+    return w.union([number, string] if number in sides else [string, number])
+
+
+def _unary(w: ScriptWalker, node: Node) -> int:
+    walker.last_part(w, node)
+    return w.builtin(_UNARY.get(node.children[0].type, "Number"))
 
 
 def _class_holding(w: ScriptWalker) -> int:
@@ -242,23 +263,53 @@ def _instantiation(w: ScriptWalker, node: Node) -> int:
 
 
 def _yield(w: ScriptWalker, node: Node) -> int:
-    value = walker.last_part(w, node)
+    is_expected = w.frame.result != NONE and not walker.has_token(node, "*")
+    expected = w.add(Project(w.frame.result, "element")) if is_expected else NONE
+    value = w.expecting(first_part(node), expected)
     w.yields.append(w.add(Project(value, "element")) if walker.has_token(node, "*") else value)
     return NONE
 
 
+def _meta_property(w: ScriptWalker, node: Node) -> int:
+    if not w.text(node).startswith("import"):
+        return NONE
+    meta = w.add(Name("ImportMeta", w.global_scope, 0, TYPE))
+    return w.add(Either(meta, w.add(Typed(meta)), NONE))
+
+
 def _tag(w: ScriptWalker, node: Node) -> int:
     name = node.child_by_field_name("name")
-    intrinsic = name is None or (name.type != "member_expression" and w.text(name)[:1].islower())
-    component = NONE if intrinsic else _callee(w, name)
-    props = NONE if intrinsic else w.add(Project(component, "parameter", 0))
+    if name is None:
+        return NONE
+    is_element = name.type != "member_expression" and w.text(name)[:1].islower()
+    if not is_element:
+        props = w.add(Project(_callee(w, name), "parameter", 0))
+    elif w.typed:
+        props = w.use(w.text(name), name, _of_jsx(w, "IntrinsicElements", w.text(name)))
+    else:
+        props = NONE
     w.field(node, "type_arguments")
     for attribute in node.children_by_field_name("attribute"):
         key, *values = parts(attribute) if attribute.type == "jsx_attribute" else [None, attribute]
-        context = NONE if key is None or intrinsic else w.member(props, key, Role.KEY)
+        context = NONE if key is None or props == NONE else w.member(props, key, Role.KEY)
+        if key is not None and w.typed and w.text(key) == "key":
+            w.use("key", key, _of_jsx(w, "IntrinsicAttributes", "key"), Role.KEY)
+        if is_element and context != NONE:  # Where no library says, a handler takes anything.
+            context = w.add(Either(context, context, NONE))
         for value in values:
             w.expecting(value, context)
     return NONE
+
+
+def _of_jsx(w: ScriptWalker, interface: str, name: str) -> Either:
+    """A member of one of the interfaces in React's `JSX`, or else in the global one."""
+    if not w.jsx:
+        own, shared = Member(w.add(Module("react")), "JSX"), Name("JSX", w.global_scope, 0)
+        for each in "IntrinsicElements", "IntrinsicAttributes":
+            first, second = (w.add(Member(w.add(space), each)) for space in (own, shared))
+            w.jsx[each] = w.add(Typed(w.add(Either(first, first, second))))
+    member = w.add(Member(w.jsx[interface], name))
+    return Either(member, member, w.add(Member(w.builtin("__Library"), name)))
 
 
 CONTEXTUAL: dict[str, Callable[[ScriptWalker, Node, int], int]] = {
@@ -287,6 +338,7 @@ HANDLERS: dict[str, Callable[[ScriptWalker, Node], int]] = {
     **dict.fromkeys(CONTEXTUAL, _unexpected),
     "identifier": lambda w, node: w.name(node, Role.READ, VALUE),
     "this": lambda w, node: w.narrowed("this", w.frame.this),
+    "meta_property": _meta_property,
     "super": lambda w, node: NONE if w.frame.owner == NONE else w.add(Super(w.frame.owner)),
     "member_expression": _member,
     "subscript_expression": _subscript,
@@ -298,7 +350,7 @@ HANDLERS: dict[str, Callable[[ScriptWalker, Node], int]] = {
     "class": members.class_,
     "string": walker.literal("String"),
     "template_string": _primitive("String"),
-    "unary_expression": _primitive("Number"),
+    "unary_expression": _unary,
     "update_expression": _primitive("Number"),
     "number": walker.literal("Number"),
     "regex": walker.literal("RegExp"),

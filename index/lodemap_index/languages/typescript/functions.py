@@ -59,7 +59,7 @@ def lower(
 ) -> None:
     """Fill in the binding of a function, and lower its body in `frame`."""
     binding = w.bindings[index]
-    outer = w.scope, w.proofs
+    outer, mark = (w.scope, w.proofs, w.generics), w.mark()
     w.scope = frame.hoisting = w.open_scope(Scope("function", w.scope, {}, index))
     with w.inside(frame, symbol):
         type_parameters(w, node, index)
@@ -74,7 +74,8 @@ def lower(
             frame.result = w.add(Project(expected, "result"))
         if (body := node.child_by_field_name("body")) is not None:
             binding.value = _body(w, node, body)
-    w.scope, w.proofs = outer
+    w.scope, w.proofs, w.generics = outer
+    binding.captures = w.captured_since(mark) if body is None else w.generics
 
 
 def _body(w: ScriptWalker, node: Node, body: Node) -> int:
@@ -104,14 +105,28 @@ def _result(w: ScriptWalker, declared: Node | None, index: int) -> None:
 
 
 def type_parameters(w: ScriptWalker, node: Node, owner: int) -> None:
-    for parameter in parts(node.child_by_field_name("type_parameters")):
-        if (name := parameter.child_by_field_name("name")) is not None:
-            index = w.declare(name, "type parameter", w.scope)
-            binding = w.bindings[index]
-            binding.space = TYPE
-            binding.type = w.field(parameter, "constraint")
-            binding.value = w.field(parameter, "value")
-            w.bindings[owner].type_params += (w.add(Declared(index)),)
+    declared = {
+        w.declare(name, "type parameter", w.scope): parameter
+        for parameter in parts(node.child_by_field_name("type_parameters"))
+        if (name := parameter.child_by_field_name("name")) is not None
+    }
+    w.generics += tuple(declared)
+    for index, parameter in declared.items():
+        binding = w.bindings[index]
+        binding.space = TYPE
+        binding.type = w.field(parameter, "constraint")
+        binding.value = w.field(parameter, "value")
+        w.bindings[owner].type_params += (w.add(Declared(index)),)
+
+
+def takes_from_context(node: Node | None) -> bool:
+    """Whether it is a function with a parameter whose type is not written."""
+    if node is None or node.type not in (*FUNCTION_VALUES, "method_definition"):
+        return False
+    listed = parts(node.child_by_field_name("parameters"))
+    return node.child_by_field_name("parameter") is not None or any(
+        parameter.child_by_field_name("type") is None for parameter in listed
+    )
 
 
 def _parameter(w: ScriptWalker, node: Node, function: int, expected: int) -> None:

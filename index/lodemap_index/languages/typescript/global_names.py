@@ -6,8 +6,8 @@ from tree_sitter import Node
 
 from lodemap_index.languages.typescript import GLOBAL, SCRIPTS
 from lodemap_index.languages.typescript.state import ScriptWalker
-from lodemap_index.model.declarations import MODULE_SCOPE, Binding, Scope
-from lodemap_index.model.exprs import NONE, VALUE, Either, Member, Name, Typed
+from lodemap_index.model.declarations import AMBIENT, MODULE_SCOPE, Binding, Scope
+from lodemap_index.model.exprs import NONE, TYPE, VALUE, Either, Member, Name, Typed
 from lodemap_index.model.facts import Role
 
 _GLOBAL_OBJECTS = ("window", "globalThis", "global", "self")
@@ -47,15 +47,33 @@ def extend(w: ScriptWalker, holder: int, original: int) -> None:
 def augment(w: ScriptWalker, first: int, module: int | None) -> None:
     """The interfaces declared since binding `first` add to those of a module, or to global ones."""
     for index, binding in enumerate(w.bindings[first:], first):
-        if binding.kind == "interface":
-            if module is None:
-                standard = w.open_scope(Scope("block", NONE, {}))
-                extend(w, index, w.add(Name(binding.name, standard, 0)))
-            else:
-                original = w.add(Member(module, binding.name))
-                extend(w, index, original)
-                # The two are one type only while they bear one name.
+        if binding.kind == "interface" and index not in w.augmenting:
+            w.augmenting.add(index)
+            original = _original(w, binding, module)
+            extend(w, index, original)
+            if module is not None:  # The two are one type only while they bear one name.
                 w.sites[binding.name] += (binding.at, binding.end, original, Role.READ)
+
+
+def augment_installed(w: ScriptWalker) -> None:
+    """A script's interfaces are global, so they add to any that a library has of their names."""
+    for index, binding in enumerate(w.bindings[:] if w.typed else ()):
+        if binding.kind == "interface" and index not in w.augmenting and binding.members != NONE:
+            original = _original(w, binding, None)
+            added = Binding("", "extension", MODULE_SCOPE, 0, 0, members=binding.members)
+            added.type = w.add(Either(original, w.add(Typed(original)), w.null))
+            w.bind(added)
+
+
+def _original(w: ScriptWalker, binding: Binding, module: int | None) -> int:
+    """The library's declaration in the same namespaces as one of ours."""
+    scope = w.scopes[binding.scope]
+    holder = w.bindings[scope.owner] if scope.kind == "members" and scope.owner != NONE else None
+    if holder and w.shared.get(AMBIENT + holder.name) != binding.scope:
+        return w.add(Member(_original(w, holder, module), binding.name))
+    if module is not None:
+        return w.add(Member(module, binding.name))
+    return w.add(Name(binding.name, w.open_scope(Scope("block", NONE, {})), 0, TYPE))
 
 
 def share(w: ScriptWalker) -> None:
@@ -72,7 +90,7 @@ def share(w: ScriptWalker) -> None:
     w.scopes[for_scripts].names = seen | ({} if w.is_module else own)
     for name, listed in () if w.is_module else own.items():
         if ambient := [index for index in listed if _is_ambient(w, index)]:
-            seen[name] = ambient
+            seen[name] = ambient + seen.get(name, [])
         elif name not in seen:
             w.alias(name, (0, 0), for_modules, NONE, name)
     for name, listed in assigned.items():

@@ -9,7 +9,7 @@ from lodemap_index.languages.typescript.members import alias_references, initial
 from lodemap_index.languages.typescript.patterns import destructure
 from lodemap_index.languages.typescript.state import ScriptFrame, ScriptWalker
 from lodemap_index.lowering.walker import first_part, has_token, parts
-from lodemap_index.model.declarations import MODULE_SCOPE, WHOLE, Binding, Scope
+from lodemap_index.model.declarations import AMBIENT, MODULE_SCOPE, WHOLE, Binding, Scope
 from lodemap_index.model.exprs import NONE, Declared, Member, Module, Name, Typed
 from lodemap_index.model.facts import Role
 
@@ -71,13 +71,17 @@ def export(w: ScriptWalker, node: Node) -> int:
     source = node.child_by_field_name("source")
     origin = None if source is None else module(w, source, whole=False)
     default = next((child for child in node.children if child.type == "default"), None)
-    w.has_es_exports = w.has_es_exports or (exports == w.exports and not has_token(node, "="))
+    is_es = not has_token(node, "=") and not has_token(node, "namespace")
+    w.has_es_exports = w.has_es_exports or (exports == w.exports and is_es)
     if origin is not None and has_token(node, "*"):
         w.scopes[exports].stars += (origin,)
     for child in parts(node):
-        if child == source or (child.type == "identifier" and has_token(node, "namespace")):
+        if child == source:
             continue
-        if child.type == "export_clause":
+        if child.type == "identifier" and has_token(node, "namespace"):
+            shared = global_names.declared_scope(w)
+            w.alias(w.text(child), child.byte_range, shared, w.add(OWN_MODULE), w.text(child))
+        elif child.type == "export_clause":
             _specifiers(w, child, origin, exports)
         elif child.type == "namespace_export" and origin is not None:
             w.alias_at(child.children[-1], exports, origin, WHOLE)
@@ -85,6 +89,8 @@ def export(w: ScriptWalker, node: Node) -> int:
             _export_declared(w, child, exports, "default" if default else None)
         elif child.type != "decorator" and default is not None:
             export_value(w, "default", default.byte_range, child, node, exports)
+        elif child.type != "decorator" and has_token(node, "=") and exports != w.exports:
+            w.alias(WHOLE, (0, 0), exports, w.visit(child), WHOLE)
         elif child.type != "decorator" and has_token(node, "="):
             export_whole(w, node.children[0], child, node)
         else:
@@ -203,7 +209,9 @@ def imported_type(w: ScriptWalker, node: Node) -> int:
         names.append(root.children[-1])
         root = root.children[0]
     source = first_part(root.child_by_field_name("arguments"))
+    was_module = w.is_module
     value = NONE if source is None else module(w, source, whole=not names)
+    w.is_module = was_module
     for name in reversed(names):
         value = w.member(value, name)
     return value if node.parent and node.parent.type == "type_query" else w.add(Typed(value))
@@ -252,6 +260,10 @@ def namespace(w: ScriptWalker, node: Node) -> int:
             w.scopes[scope].names.setdefault(text, []).append(index)
             w.sites[text] += (*span, index, Role.DECLARE)
         w.container = w.show_node(index, "namespace", node, body)
+        if part.type == "string":  # A file's blocks for one module are one.
+            w.bindings[index].members = w.shared.get(AMBIENT + text, NONE)
+            w.shared[AMBIENT + text] = w.members_of(index)
+            w.scopes[scope].names.setdefault(AMBIENT + text, [index])
         scope = w.members_of(index)
     ambient = w.frame.ambient or (name is not None and name.type == "string")
     # An ambient namespace exports all that it declares.
@@ -282,11 +294,26 @@ def ambient(w: ScriptWalker, node: Node) -> int:
     return NONE
 
 
+def labelled(w: ScriptWalker, node: Node) -> int:
+    """`global { ... }` inside `declare module` comes as a label, by way of `masks.py`."""
+    label, body = node.children[0], node.children[-1]
+    if not w.frame.ambient or w.text(label) != "global":
+        return w.visit(body)
+    first, shared = len(w.bindings), w.scopes[global_names.declared_scope(w)].names
+    with w.block(), w.inside(ScriptFrame(w.scope, w.scope, ambient=True), NONE):
+        w.statements(parts(body))
+        for name, listed in w.scopes[w.scope].names.items():
+            shared.setdefault(name, []).extend(listed)
+    global_names.augment(w, first, None)
+    return NONE
+
+
 def finish(w: ScriptWalker) -> None:
     """A script's names are global, and a CommonJS module is its own default export."""
     alias_references(w)
     global_names.share(w)
     if not w.is_module:
+        global_names.augment_installed(w)
         w.exports = MODULE_SCOPE
     if not w.has_es_exports and "default" not in w.scopes[w.exports].names:
         w.alias("default", (0, 0), w.exports, w.add(OWN_MODULE), WHOLE)

@@ -13,8 +13,9 @@ _GENERIC_SIGNATURE = re.compile(
 )
 _IMPORT = rb"""import\((?:'[^'\n]*'|"[^"\n]*")\)"""
 _TAGGED = re.compile(rb"(?<=[\w\]}>\s]>)`(\n*)[^$`\\\n]")
+_SIMPLY_TAGGED = re.compile(rb"(?m)^([^`\n]*[\w)]<[\w.|\[\] ]+>)`(\n*)(?:(?<=\n)\s|\w)")
 _VARIANCE = re.compile(
-    rb"(?:(?<=<)|(?<=, )|(?<=  ))(?:in out|in|out) (?=[A-Z]\w*(?:[,>\n]| extends | = ))"
+    rb"(?:(?<=<)|(?<=, )|(?<=  )|(?<=[\n\t]))(?:in out|in|out) (?=[A-Z]\w*(?:[,>\n]| extends | = ))"
 )
 _TYPE_STAR = re.compile(rb"(?<=\bexport )type(?= \*)")
 _KEYWORD_PARAMETER = re.compile(rb"(?<=\()(?:any|string|number|boolean|object|unknown)(?=\) =>)")
@@ -60,7 +61,9 @@ _using_as_const = overwriting(
 
 
 def prepare(text: bytes) -> bytes:
-    """The grammar takes `using name = value` for an assignment, without an error."""
+    """With no error, the grammar takes `using` for an assignment, and a tag for comparisons."""
+    if b">`" in text:
+        text = _SIMPLY_TAGGED.sub(rb"\1!\2`", text)
     return _using_as_const(text) if b"using " in text else text
 
 
@@ -78,7 +81,9 @@ TYPESCRIPT = (
     *_SCRIPT,
     # Lowering knows such a name for an import by its text.
     renaming(rb"(?<=typeof )%b(?=\s*>)|%b(?=(?:\.\w+)+\s*[<>\[])|(?<=keyof )%b" % ((_IMPORT,) * 3)),
+    overwriting(rb"(?<=keyof )readonly\b"),
     renaming(rb"\babstract(?=\??:)"),
+    overwriting(rb"(?m)^[ \t]+global( )\{", b":"),  # Inside `declare module`; it becomes a label.
     overwriting(rb"\babstract\s+(override)\b"),
 )
 TSX = (*TYPESCRIPT, _hide_ampersands)

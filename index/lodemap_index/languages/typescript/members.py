@@ -9,8 +9,11 @@ from lodemap_index.languages.typescript.state import ScriptFrame, ScriptWalker
 from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import CALL, CONSTRUCT, INDEX, Binding, Flag, SymbolKind
 from lodemap_index.model.exprs import (
+    BY_NUMBER,
     NONE,
     TYPE,
+    VALUE,
+    Argument,
     Constant,
     Declared,
     Member,
@@ -130,32 +133,14 @@ def enum(w: ScriptWalker, node: Node) -> int:
 
 
 def object_type(w: ScriptWalker, node: Node) -> int:
-    clause = first_part(first_part(node))
-    if clause is not None and clause.type == "mapped_type_clause":
-        return _mapped_type(w, node, clause)
-    index = w.anonymous("object", node)
+    index, mark = w.anonymous("object", node), w.mark()
     parent = node.parent
     while parent is not None and parent.type in ("intersection_type", "union_type"):
         parent = parent.parent
     named = parent is not None and parent.type == "type_alias_declaration"
     w.bindings[index].symbol = w.container if named else NONE
     _body(w, node, index, w.bindings[index].symbol)
-    return w.add(Declared(index))
-
-
-def _mapped_type(w: ScriptWalker, node: Node, clause: Node) -> int:
-    """`{[K in keyof T]: V}` has the members of `T`; any other is a table of `V`."""
-    with w.block():
-        w.declare(clause.child_by_field_name("name") or clause, "type parameter", w.scope)
-        keys = clause.child_by_field_name("type")
-        copies = keys is not None and keys.type == "index_type_query"
-        source = w.visit(first_part(keys) if copies else keys)
-        w.field(clause, "alias")
-        values = w.field(parts(node)[0], "type")
-        if copies:
-            return source
-        index = w.anonymous("object", node)
-        w.bind(Binding(INDEX, "method", w.members_of(index), 0, 0, type=values))
+    w.bindings[index].captures = w.captured_since(mark)
     return w.add(Declared(index))
 
 
@@ -164,11 +149,12 @@ def _body(w: ScriptWalker, body: Node | None, owner: int, symbol: int) -> None:
     is_type = w.bindings[owner].kind == "object"
     shown = not is_type or symbol != NONE
     instance = w.frame.this if is_type else functions.receiver(w, owner)
+    w.generics += () if is_type else (owner,)
     for node in parts(body):
         static = node.type == "class_static_block" or has_token(node, "static")
         this = w.add(Project(instance, "class")) if static else instance
         frame = ScriptFrame(w.scope, this=this, owner=owner, static=static)
-        flags = Flag.STATIC if static else 0
+        flags = (Flag.STATIC if static else 0) | (Flag.OPTIONAL if has_token(node, "?") else 0)
         with w.inside(frame, symbol):
             if node.type in _METHODS:
                 _method(w, node, scope, flags, shown)
@@ -181,8 +167,12 @@ def _body(w: ScriptWalker, body: Node | None, owner: int, symbol: int) -> None:
                 )
                 functions.lower(w, node, w.bind(signature), frame, NONE)
             elif node.type == "index_signature":
-                w.field(node, "index_type")
-                w.bind(Binding(INDEX, "method", scope, 0, 0, type=w.field(node, "type")))
+                shape = BY_NUMBER if w.field(node, "index_type") == w.builtin("Number") else ()
+                with w.block():
+                    if (key := node.child_by_field_name("name")) is not None:
+                        w.bindings[w.declare(key, "parameter", w.scope)].space = VALUE
+                held = w.field(node, "type")
+                w.bind(Binding(INDEX, "method", scope, 0, 0, type=held, shape=shape))
             else:
                 w.statements([node])
 
@@ -199,7 +189,38 @@ def _method(
     flags |= (Flag.SETTER if setter else 0) | (0 if body else Flag.OVERLOAD)
     index = _declare(w, name, kind, scope, flags, expected)
     symbol = w.show_node(index, kind, node, body) if shown else NONE
-    functions.lower(w, node, index, replace(w.frame), symbol, w.bindings[index].implements)
+    functions.lower(w, node, index, replace(w.frame), symbol, _context(w, index, node))
+
+
+def _context(w: ScriptWalker, entry: int, value: Node | None) -> int:
+    """In `f({load, done: data => ...})`, what `data` is may follow from `load`."""
+    expected = w.bindings[entry].implements
+    if expected == NONE or value is None or not _holds_callback(w, value):
+        return expected
+    member = w.exprs[expected]
+    whole = w.exprs[member.base] if isinstance(member, Member) else None
+    while isinstance(whole, Narrowed):
+        whole = w.exprs[whole.subject]
+    if not isinstance(whole, Argument) or not isinstance(member, Member):
+        return expected
+    start = w.bindings[entry].at
+    literal = _by_tags(
+        w,
+        _literal_around(value.parent or value),
+        w.add(Argument(whole.call, whole.position, start)),
+    )
+    return w.add(Member(literal, member.name))
+
+
+def _holds_callback(w: ScriptWalker, value: Node) -> bool:
+    is_nested = value.type in ("object", "array") and w.data.find(b"=>", *value.byte_range) >= 0
+    return is_nested or functions.takes_from_context(value)
+
+
+def _literal_around(node: Node) -> Node:
+    while node.type != "object" and node.parent is not None:
+        node = node.parent
+    return node
 
 
 def _field(w: ScriptWalker, node: Node, scope: int, flags: int, shown: bool) -> None:
@@ -229,7 +250,19 @@ def _declare(
     private = Flag.PRIVATE if key.type == "private_property_identifier" else 0
     index = w.declare_as(name, span, kind, scope, NONE, flags | private)
     w.bindings[index].implements = implements
+    if key.type == "computed_property_name":
+        _name_computed(w, key, index)
     return index
+
+
+def _name_computed(w: ScriptWalker, key: Node, index: int) -> None:
+    """`[table]` is also `["users"]`, where a constant says so. Its site is only its bracket."""
+    binding, inner = w.bindings[index], first_part(key)
+    w.sites[binding.name][-3] = binding.at + 1
+    named = w.lookup(w.text(inner)) if inner and inner.type == "identifier" else NONE
+    value = w.bindings[named].value if named != NONE else NONE
+    if value != NONE and isinstance(constant := w.exprs[value], Constant):
+        w.scopes[binding.scope].names.setdefault(f'["{constant.text}"]', []).append(index)
 
 
 def _by_tags(w: ScriptWalker, literal: Node, expected: int) -> int:
@@ -244,7 +277,9 @@ def _by_tags(w: ScriptWalker, literal: Node, expected: int) -> int:
 
 
 def object_literal(w: ScriptWalker, node: Node, expected: int) -> int:
-    return entries(w, node, w.anonymous("object", node), expected)
+    index = w.anonymous("object", node)
+    w.bindings[index].captures = w.generics
+    return entries(w, node, index, expected)
 
 
 def entries(w: ScriptWalker, node: Node, index: int, expected: int, flags: int = 0) -> int:
@@ -259,7 +294,8 @@ def entries(w: ScriptWalker, node: Node, index: int, expected: int, flags: int =
     for entry in parts(node):
         if entry.type == "pair":
             field = _declare(w, entry.children[0], "field", scope, flags, expected)
-            value, context = entry.child_by_field_name("value"), w.bindings[field].implements
+            value = entry.child_by_field_name("value")
+            context = _context(w, field, value)
             if shown:
                 initialise(w, field, entry, value, None, context, index)
             else:

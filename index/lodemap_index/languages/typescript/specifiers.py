@@ -43,12 +43,17 @@ def without_version(specifier: str) -> tuple[str, str]:
 
 
 def mapped(patterns: Mapping[str, Any], specifier: str) -> list[str]:
-    """The targets of the pattern that fits best: an exact one, else the longest before its `*`."""
+    """The targets of the pattern that fits best."""
+    targets, middle = best_match(patterns, specifier)
+    return [target.replace("*", middle) for target in strings(targets)]
+
+
+def best_match(patterns: Mapping[str, Any], specifier: str) -> tuple[Any, str]:
+    """The value of an exact pattern, else of the longest before its `*`; and what the `*` is."""
     if specifier in patterns:
-        return list(strings(patterns[specifier]))
+        return patterns[specifier], "*"
     for pattern in sorted(patterns, key=lambda pattern: -pattern.find("*")):
         before, star, after = pattern.partition("*")
         if star and specifier.startswith(before) and specifier[len(before) :].endswith(after):
-            middle = specifier[len(before) : len(specifier) - len(after)]
-            return [target.replace("*", middle) for target in strings(patterns[pattern])]
-    return []
+            return patterns[pattern], specifier[len(before) : len(specifier) - len(after)]
+    return None, "*"

@@ -33,6 +33,15 @@ class ScriptFrame:
     ambient: bool = False
 
 
+@dataclass
+class TypePattern:
+    """What follows `extends` in a conditional type, while that is lowered."""
+
+    scope: int
+    inferred: tuple[int, ...] = ()
+    is_rough: bool = False
+
+
 class ScriptWalker(Walker):
     def __init__(
         self,
@@ -50,6 +59,8 @@ class ScriptWalker(Walker):
         self.assigned_globals = self.open_scope(Scope("members", NONE, {}))
         self.ambient: set[int] = set()
         """The bindings that `declare` makes."""
+        self.augmenting: set[int] = set()
+        """The interfaces that add to a module's, or to global ones."""
         self.called_at_once: set[int] = set()
         """The functions that are called where they are written."""
         self.references: list[int] = []
@@ -60,6 +71,13 @@ class ScriptWalker(Walker):
         self.has_es_exports = False
         self.unset: set[int] = set()
         """Variables declared with neither type nor value, which take those assigned later."""
+        self.generics: tuple[int, ...] = ()
+        """The type parameters in scope, and the classes whose `this` is."""
+        self.mentioned: list[int] = []
+        """Each mention of one of those so far."""
+        self.jsx: dict[str, int] = {}
+        """The interfaces that describe JSX's own tags and attributes."""
+        self.pattern: TypePattern | None = None
 
     def expecting(self, node: Node | None, expected: int) -> int:
         """Lower a value that flows into a place that holds `expected`."""
@@ -71,12 +89,21 @@ class ScriptWalker(Walker):
 
     @contextmanager
     def block(self) -> Iterator[None]:
-        outer = self.scope, self.proofs
+        outer = self.scope, self.proofs, self.generics
         self.scope = self.open_scope(Scope("block", self.scope, {}))
         try:
             yield
         finally:
-            self.scope, self.proofs = outer
+            self.scope, self.proofs, self.generics = outer
+
+    def mark(self) -> tuple[int, int]:
+        return len(self.mentioned), len(self.bindings)
+
+    def captured_since(self, mark: tuple[int, int]) -> tuple[int, ...]:
+        """What a type has mentioned of the generics around it."""
+        start, first = mark
+        inferred = self.pattern.inferred if self.pattern else ()
+        return tuple(sorted({n for n in self.mentioned[start:] if n < first or n in inferred}))
 
     @contextmanager
     def inside(self, frame: ScriptFrame, symbol: int) -> Iterator[None]:

@@ -120,5 +120,6 @@ HANDLERS: dict[str, Callable[[ScriptWalker, Node], int]] = {
     "export_statement": imports.export,
     "internal_module": imports.namespace,
     "module": imports.namespace,
+    "labeled_statement": imports.labelled,
     "ambient_declaration": imports.ambient,
 }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages.typescript import functions, members
+from lodemap_index.languages.typescript import functions, members, operators
 from lodemap_index.languages.typescript.state import ScriptFrame, ScriptWalker
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.walker import first_part, parts
@@ -15,6 +15,7 @@ from lodemap_index.model.exprs import (
     Builtin,
     Constant,
     Declared,
+    Intersect,
     Items,
     Module,
     Project,
@@ -22,16 +23,18 @@ from lodemap_index.model.exprs import (
 )
 from lodemap_index.model.facts import Role
 
-_PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "symbol": "Number"}
+_PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean", "symbol": "Symbol"}
 
 
 def _reference(w: ScriptWalker, node: Node) -> int:
     if node.type == "type_identifier":
+        if (w.generics or w.pattern) and (parameter := operators.parameter(w, node)) != NONE:
+            w.mentioned.append(parameter)
         return w.name(node, space=TYPE)
     if node.type == "identifier" and w.text(node).startswith("import("):  # See `masks.py`.
         return w.use(WHOLE, node, Module(w.text(node)[len("import('") : -2]), Role.IMPORT)
-    if node.type == "identifier":
-        return w.name(node)
+    if node.type == "identifier":  # It names a namespace, whatever value has its name too.
+        return w.name(node, space=TYPE)
     if node.type in ("nested_type_identifier", "nested_identifier", "member_expression"):
         return w.member(_reference(w, node.children[0]), node.children[-1])
     return w.visit(node)
@@ -39,7 +42,7 @@ def _reference(w: ScriptWalker, node: Node) -> int:
 
 def _named(w: ScriptWalker, node: Node) -> int:
     if node.type == "type_identifier" and w.text(node) in ("undefined", "bigint"):
-        return w.null
+        return w.null if w.text(node) == "undefined" else w.builtin("Number")
     return w.add(Typed(_reference(w, node)))
 
 
@@ -60,6 +63,8 @@ def _predefined(w: ScriptWalker, node: Node) -> int:
     text = w.text(node)
     if text in _PRIMITIVES:
         return w.builtin(_PRIMITIVES[text])
+    if text == "object" and w.pattern:
+        return w.builtin("__Object")
     return w.null if text in ("void", "never") else NONE
 
 
@@ -69,15 +74,21 @@ def _literal(w: ScriptWalker, node: Node) -> int:
 
 
 def _options(w: ScriptWalker, node: Node) -> int:
-    """A union, or an intersection: either way a member is looked for in every part."""
+    """A union, or an intersection."""
     options, rest = [], [node]
     while rest:
         part = rest.pop()
         if part.type == node.type:
             rest += reversed(parts(part))
-        else:
+        elif node.type == "union_type" or part.type != "predefined_type" or _says_more(w, part):
             options.append(w.visit(part))
-    return w.union(options)
+    if node.type == "union_type" or len(options) < 2:
+        return w.union(options or [NONE])
+    return w.add(Intersect(tuple(options)))
+
+
+def _says_more(w: ScriptWalker, part: Node) -> bool:
+    return w.text(part) not in ("unknown", "object")
 
 
 def _tuple(w: ScriptWalker, node: Node) -> int:
@@ -88,6 +99,8 @@ def _tuple(w: ScriptWalker, node: Node) -> int:
         if w.data.startswith(b"...", item.start_byte):
             value, exact = w.add(Project(value, "element")), False
         items.append(value)
+    if w.pattern and not exact:
+        w.pattern.is_rough = True
     return w.add(Items(tuple(items)) if exact else Builtin("Array", (w.union(items),)))
 
 
@@ -101,37 +114,19 @@ def _constructor(w: ScriptWalker, node: Node) -> int:
     index = w.anonymous("object", node)
     signature = w.bind(Binding(CONSTRUCT, "method", w.members_of(index), 0, 0))
     functions.lower(w, node, signature, ScriptFrame(NONE), NONE)
+    w.bindings[index].captures = w.bindings[signature].captures
     return w.add(Declared(index))
 
 
-def _lookup(w: ScriptWalker, node: Node) -> int:
-    children = parts(node)
-    base = w.visit(children[0])
-    w.quoted_member(base, first_part(children[-1]))
-    return w.add(Project(base, "item", w.visit(children[-1])))
+def _this(w: ScriptWalker, node: Node) -> int:
+    owners = [n for n in w.generics if w.bindings[n].kind != "type parameter"][-1:]
+    w.mentioned += owners
+    return functions.receiver(w, owners[0] if owners else w.frame.owner)
 
 
-def _conditional(w: ScriptWalker, node: Node) -> int:
-    w.field(node, "left")
-    with w.block():
-        w.field(node, "right")
-        chosen = w.field(node, "consequence")
-    return w.union([chosen, w.field(node, "alternative")])
-
-
-def _infer(w: ScriptWalker, node: Node) -> int:
-    name, *bound = parts(node)
-    scope = w.scope
-    while w.scopes[scope].kind == "function":
-        scope = w.scopes[scope].parent
-    index = w.declare(name, "type parameter", scope)
-    w.bindings[index].space, w.bindings[index].type = TYPE, w.visit(bound[0] if bound else None)
-    return NONE
-
-
-def _string(w: ScriptWalker, node: Node) -> int:
-    walker.last_part(w, node)
-    return w.builtin("String")
+def _query(w: ScriptWalker, node: Node) -> int:
+    w.mentioned += w.generics  # The type of a value may hold any of them.
+    return walker.last_part(w, node)
 
 
 def alias(w: ScriptWalker, node: Node) -> int:
@@ -158,13 +153,14 @@ HANDLERS: dict[str, Callable[[ScriptWalker, Node], int]] = {
     "tuple_type": _tuple,
     "function_type": _function,
     "constructor_type": _constructor,
-    "object_type": members.object_type,
-    "lookup_type": _lookup,
-    "conditional_type": _conditional,
-    "infer_type": _infer,
-    "this_type": lambda w, node: functions.receiver(w, w.frame.owner),
-    "index_type_query": _string,
-    "template_literal_type": _string,
+    "object_type": lambda w, node: operators.mapped(w, node) or members.object_type(w, node),
+    "lookup_type": operators.lookup,
+    "conditional_type": operators.conditional,
+    "infer_type": operators.infer,
+    "this_type": _this,
+    "type_query": _query,
+    "index_type_query": operators.keys_of,
+    "template_literal_type": operators.template,
     "type_alias_declaration": alias,
     "interface_declaration": members.interface,
     "enum_declaration": members.enum,
@@ -178,7 +174,6 @@ HANDLERS: dict[str, Callable[[ScriptWalker, Node], int]] = {
             "readonly_type",
             "optional_type",
             "rest_type",
-            "type_query",
             "constraint",
             "default_type",
         ),
