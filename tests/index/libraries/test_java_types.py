@@ -14,7 +14,8 @@ WEB = sources(
     public @interface Route { String path(); }
     public abstract class Handler<T> { public abstract void handle(T item); private void stop() {} }
     public class Pair extends Half {} class Half { public int left; }
-    public class Beans { public static <T> T find() {} public static <T> T find(Class<T> kind) {} }
+    public class Beans { public static <T> T find() {} public static <T> T find(Class<T> kind) {} public static <T, C extends List<T>> C fill(List<T> from, Supplier<C> made) {} }
+    public class Bag<E> implements List<E> {}
     """,
 )  # fmt: skip
 HEAD = """\
@@ -29,6 +30,7 @@ OURS = """\
 package org.shop;
 class Item { int price() { return 0; } }
 class Decoy { int price() { return 0; } }
+record Line(Item item) {}
 enum Size { BIG; int price() { return 0; } }
 """
 
@@ -62,6 +64,10 @@ FLOWS = (
     "map.entries().stream().map(Map.Entry::getValue).first().price()",
     "items.stream().map(List::of).first().get(0).price()",
     "List.of(new Item[0]).get(0).price()",
+    "List.of(new Line(null)).stream().map(Line::item).first().price()",
+    "Beans.fill(items, Bag::new).get(0).price()",
+    "var item = switch (1) { default: yield items.get(0); }; item.price()",
+    "Function<Item, Integer> cost = (each -> each.price())",
     "items.remove(0).price()",
     "tasks.go(() -> new Item()).price()",
     "Beans.find(Item.class).price()",

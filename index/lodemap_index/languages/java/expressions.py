@@ -193,9 +193,14 @@ def _in_context(w: TypedWalker, node: Node, expected: int) -> int:
     return lowered
 
 
+def _parenthesized(w: TypedWalker, node: Node, expected: int) -> int:
+    inner = parts(node)
+    return w.expecting(inner[0], expected) if len(inner) == 1 else walker.last_part(w, node)
+
+
 INFERRED: dict[str, Callable[[TypedWalker, Node, int], int]] = dict.fromkeys(
     ("method_invocation", "object_creation_expression", "method_reference"), _in_context
-)
+) | {"parenthesized_expression": _parenthesized}
 """What depends on its context in Java, but not in Apex."""
 CONTEXTUAL: dict[str, Callable[[TypedWalker, Node, int], int]] = {
     "lambda_expression": _lambda,

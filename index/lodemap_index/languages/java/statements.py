@@ -10,6 +10,14 @@ from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.lowering.walker import parts
 from lodemap_index.model.exprs import NONE, OTHER, Project
 
+_HOLDERS_OF_VALUES = (
+    *("variable_declarator", "argument_list", "return_statement", "yield_statement"),
+    *(
+        f"{kind}_expression"
+        for kind in ("assignment", "binary", "cast", "lambda", "parenthesized", "ternary")
+    ),
+)
+
 
 def _variables(w: TypedWalker, node: Node) -> int:
     declarations.modifiers(w, node)
@@ -61,7 +69,7 @@ def _record_pattern(w: TypedWalker, node: Node) -> int:
 
 def _switch(w: TypedWalker, node: Node) -> int:
     subject = w.field(node, "condition")
-    results = []
+    results, earlier = [], len(w.returns)
     with w.block():
         for case in parts(node.child_by_field_name("body")):
             for part in parts(case):
@@ -71,7 +79,17 @@ def _switch(w: TypedWalker, node: Node) -> int:
                     results.append(walker.last_part(w, part))
                 else:
                     w.statements([part])
+    if node.parent is not None and node.parent.type in _HOLDERS_OF_VALUES:
+        # Nothing can return from inside an expression, so these were yielded.
+        results += w.returns[earlier:]
+        del w.returns[earlier:]
     return w.sample(results)
+
+
+def _yield(w: TypedWalker, node: Node) -> int:
+    value = walker.last_part(w, node)
+    w.returns.append(value)
+    return NONE
 
 
 def _label(w: TypedWalker, label: Node, subject: int) -> None:
@@ -102,6 +120,7 @@ HANDLERS: dict[str, Callable[[TypedWalker, Node], int]] = {
     "record_pattern": _record_pattern,
     "switch_expression": _switch,
     "return_statement": typed.returns,
+    "yield_statement": _yield,
     "labeled_statement": lambda w, node: w.visit(node.children[-1]),
     "break_statement": walker.nothing,
     "continue_statement": walker.nothing,
