@@ -168,6 +168,8 @@ def _of_pair(r: Context, language: Language, wanted: Value, given: Value, depth:
     if isinstance(wanted, Variable):
         bounds = [_of_pair(r, language, b, given, depth + 1) for b in concrete(r, (wanted,))]
         return UNFIT if bounds and max(bounds) == UNFIT else _GENERIC
+    if isinstance(given, LibraryValue) and _may_have_unread_heirs(wanted):
+        return _UNKNOWN
     if (
         isinstance(wanted, Instance)
         and not wanted.decl.is_ours
@@ -243,6 +245,15 @@ def _of_results(r: Context, language: Language, wanted: Value, given: Function) 
     if asked and result:
         return closeness(r, language, asked, result)
     return _UNKNOWN if asked or result else _UNKNOWN + 1
+
+
+def _may_have_unread_heirs(value: Value) -> bool:
+    """A jar that has no sources may extend any installed class that is not known to be final."""
+    if not isinstance(value, Instance) or not value.decl.is_installed:
+        return False
+    language, binding = value.decl.unit.language, value.decl.binding
+    is_final = binding.kind == "enum" or binding.name in (language.string, *language.boxes.values())
+    return bool(language.boxes) and not is_final
 
 
 def _is_primitive(value: Value) -> bool:

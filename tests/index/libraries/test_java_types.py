@@ -142,6 +142,13 @@ def test_what_cannot_be_inferred_stays_possible(app):
     assert not answer.references and "Other.java" in {use.path for use in answer.possible}
 
 
+def test_a_class_with_no_source_may_extend_an_installed_one(app):
+    code = "class App { void f(Thread t) {} void f(Other o) {} void g(Unread u) { f(u); } }"
+    app.write({"App.java": code})
+    answer = app.answer("definition", target=place(app, "App.java", "f(u"))
+    assert not answer.definitions and len(answer.possible) == 2
+
+
 @pytest.mark.parametrize(
     ("method", "overrides"),
     [("handle(Item item)", True), ("handle(String text)", False), ("stop()", False)],
