@@ -204,6 +204,8 @@ class _Application:
         generic = len(self.signature.binding.type_params) if self.signature else 0
         if self.call.type_args and self.makes is None and generic != len(self.call.type_args):
             return total + UNFIT
+        if applicability.is_known(r, language):
+            return total  # What is more specific for certain has been chosen already.
         return total - (generic if language.exact_generics else bool(generic))
 
     def _receiver_fit(self) -> int:
@@ -468,7 +470,8 @@ def _is_added(decl: Decl) -> bool:
 
 def _applications(r: Context, unit: Unit, call: Call) -> Iterator[_Application | Opaque]:
     if _chooses(unit) and (best := _best(r, unit, call)):
-        yield from best[:1] if len({option.signature for option in best}) > _MOST_TIED else best
+        are_many = len({option.signature for option in best}) > _MOST_TIED
+        yield from best[:1] if are_many and not applicability.is_known(r, unit.language) else best
         return
     for callee in callees(r, r.value(unit, call.callee), call.constructs):
         if isinstance(callee, Opaque):
