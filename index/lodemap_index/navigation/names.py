@@ -23,7 +23,7 @@ _SEPARATOR = re.compile(r"::|->|\\|(?<=\w)#")
 _MOST_STEPS = 16
 _ECHOES = ("test", "constructor", "extension", "section", "rule")
 """Kinds that repeat a type's name, which must not make the type ambiguous."""
-_NOT_CODE = ("test", "section", "rule")
+_NOT_CODE = ("test", "extension", "section", "rule")
 """Kinds that may be titled after a library's name."""
 _SUGGESTION_SECONDS = 1.0
 _GRAMMAR = "If that code is valid, lodemap's grammar may be at fault: use the file as plain text"

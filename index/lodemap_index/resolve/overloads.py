@@ -206,6 +206,9 @@ def _of_instances(
         whole = ancestry(r, wanted.decl)
         parts = [part for part in list(whole.classes)[: whole.own] if part in above.classes]
         wanted = Instance(parts[0], wanted.env) if parts else wanted
+    names = given.decl.binding.name, wanted.decl.binding.name
+    if language.implicit_traits and names in language.promotions:
+        return _DERIVED  # A literal, whose type the parameter decides.
     if wanted.decl not in above.classes:
         through_library = above.others and not wanted.decl.is_ours and not _is_primitive(wanted)
         return _UNKNOWN if above.unknown or through_library else UNFIT
