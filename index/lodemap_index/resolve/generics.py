@@ -159,6 +159,8 @@ def instances(r: Context, classes: Values, args: Sequence[Values] = ()) -> Value
     parts: list[Values] = []
     for value in classes:
         match value:
+            case Meta(Instance(decl)) if decl.is_installed and merging.is_block(decl):
+                pass
             case Meta(Instance(decl, ())) | Function((decl, *_)):
                 parts.append((Instance(decl, applied(r, decl, args)),))
             case Meta(instance):

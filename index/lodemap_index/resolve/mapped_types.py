@@ -18,6 +18,7 @@ from lodemap_index.resolve.values import (
     Const,
     Decl,
     Function,
+    Hit,
     Instance,
     Meta,
     Resolution,
@@ -40,7 +41,9 @@ def member(r: Context, instance: Instance, name: str, space: int = ANY_SPACE) ->
     if operator.source != NONE:
         found = r.member(part(r, instance, operator.source), name, space)
     if name == INDEX:
-        return found if found.hits and operator.copies else NOTHING
+        if found.hits and operator.copies:
+            return found
+        return _own_index(instance) if _is_table(r, instance) else NOTHING
     keys = () if operator.takes_all else part(r, instance, operator.keys)
     if found.hits:
         is_listed = operator.takes_all or key in keys or not _are_listed(keys)
@@ -87,7 +90,12 @@ def lists(r: Context, instance: Instance, name: str) -> bool:
     return operator_of(instance.decl) is not None and key in r.project((instance,), "keys")
 
 
-def is_table(r: Context, instance: Instance) -> bool:
+def _own_index(instance: Instance) -> Resolution:
+    unit, members = instance.decl.unit, instance.decl.binding.members
+    return Resolution((Hit(Decl(unit, unit.scopes[members].names[INDEX][0]), instance.env, True),))
+
+
+def _is_table(r: Context, instance: Instance) -> bool:
     """Whether any name may be one of its keys."""
     operator = _operator(instance)
     if operator.takes_all and operator.renamed == NONE:
@@ -179,8 +187,28 @@ def _owners(r: Context, instance: Instance) -> Iterator[Instance]:
     for owner, env in above.classes.items():
         if owner == instance.decl:
             yield instance
-        elif owner not in above.mapped_from:
+        elif owner in above.mapped_from or operator_of(owner):
+            continue
+        else:
             yield Instance(owner, substitute_env(r, env, instance.env))
+        yield from (base for base in bases_of(r, instance, owner) if operator_of(base.decl))
+
+
+def bases_of(r: Context, instance: Instance, owner: Decl) -> list[Instance]:
+    """The bases of one of an instance's classes, as far as the last that is a mapped type."""
+    written: tuple[Instance, ...] = r.once(_mapped_bases, owner, (), (), owner.unit)
+    env = instance.env
+    if written and owner != instance.decl:
+        env = substitute_env(r, ancestry(r, instance.decl).classes[owner], env)
+    return [base for base in substitute(r, written, env) if isinstance(base, Instance)]
+
+
+def _mapped_bases(r: Context, decl: Decl) -> tuple[Instance, ...]:
+    bases = concrete(r, union(r.value(decl.unit, base) for base in decl.binding.bases))
+    found = [base for base in bases if isinstance(base, Instance) and base.decl != decl]
+    while found and not operator_of(found[-1].decl):
+        found.pop()
+    return tuple(found)
 
 
 def required_names(r: Context, instance: Instance) -> tuple[str, ...]:

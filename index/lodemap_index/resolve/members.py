@@ -167,7 +167,7 @@ def _declared(r: Context, value: Value, name: str, receiver: Value, space: int) 
             found = _in_classes(r, value, name, receiver, False, space)
             if found == NOTHING and name not in value.decl.unit.language.constructors:
                 found = _sketched(r, value, name, receiver)
-            if found == NOTHING and value.decl.unit.language.computed_types:
+            if found == NOTHING and value.decl.is_ours and value.decl.unit.language.computed_types:
                 computed = _in_classes(r, value, f'["{name}"]', receiver, False, space)
                 found = Resolution((), r.values_of(computed)) if computed.hits else NOTHING
             if found == NOTHING and (others := ancestry(r, value.decl).others):
@@ -338,13 +338,16 @@ def _in_classes(
     for position, (owner, env) in enumerate(above.classes.items()):
         if position < skip or owner in above.mapped_from:
             continue
-        if language.computed_types and not static and operator_of(owner):
-            mapped = Instance(owner, substitute_env(r, env, instance.env)) if position else instance
-            if (found := mapped_types.member(r, mapped, name, space)) != NOTHING:
-                return found
-            if name != INDEX or not mapped_types.is_table(r, mapped):
-                continue
+        if language.computed_types and operator_of(owner):
+            if position:
+                continue  # It counts with its heir, as one mapped type may be several bases.
+            return NOTHING if static else mapped_types.member(r, instance, name, space)
         if not (numbers := own_members(owner, name, static, space)):
+            has_bases = language.computed_types and not static and owner.binding.bases
+            for base in mapped_types.bases_of(r, instance, owner) if has_bases else ():
+                found = r.look_up(_in_base, (base, name, receiver), NOTHING, NOTHING)
+                if found != NOTHING:
+                    return found if first == NOTHING or found.decls else first
             continue
         is_embedded = language.structural and owner.is_installed and instance.decl.is_ours
         if is_embedded and not language.edit_rules.is_public(name):
@@ -399,6 +402,10 @@ def _in_classes(
             implied += [hit for hit in sketched if hit.decl.binding.flags & Flag.STATIC]
         overloads = with_inherited(r, overloads, implied)
     return Resolution(tuple(overloads)) if overloads else first
+
+
+def _in_base(r: Context, key: tuple[Instance, str, Value]) -> Resolution:
+    return _in_classes(r, *key, False)
 
 
 def _of_root(r: Context, heir: Instance, name: str, receiver: Value, space: int) -> list[Hit]:

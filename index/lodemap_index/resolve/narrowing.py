@@ -3,7 +3,7 @@
 from lodemap_index.model.exprs import NONE, Narrowed
 from lodemap_index.resolve.ancestry import derives
 from lodemap_index.resolve.context import Context
-from lodemap_index.resolve.generics import concrete, instances
+from lodemap_index.resolve.generics import concrete, instances, operator_of
 from lodemap_index.resolve.values import (
     UNKNOWN,
     Const,
@@ -17,6 +17,7 @@ from lodemap_index.resolve.values import (
     union,
 )
 
+_MOST_TAGS = 3
 _TRUTH = ("true", "false")
 
 
@@ -40,6 +41,19 @@ def narrowed(r: Context, unit: Unit, test: Narrowed) -> Values:
     )
 
 
+def agreeing(r: Context, parts: list[Values]) -> list[Values]:
+    """In `Message & { type: "text" }`, only those of the messages are left that have that tag."""
+    if all(len(part) < 2 for part in parts):
+        return parts
+    for shape in [part[0] for part in parts if len(part) == 1 and _is_shape(part[0])]:
+        for key in r.project((shape,), "keys")[:_MOST_TAGS]:
+            if isinstance(key, Const):
+                tags = r.values_of(r.member((shape,), key.text))
+                test = Narrowed(NONE, "tag", NONE, True, key.text)
+                parts = [_by_tag(r, part, test, tags) or part for part in parts]
+    return parts
+
+
 def _is_shape(value: Value) -> bool:
     """Whether a type only lists members, which a value can have on top of its own."""
     return isinstance(value, Instance) and value.decl.binding.kind == "object"
@@ -57,6 +71,7 @@ def _is_one_of(r: Context, value: Value, types: Values) -> bool:
         isinstance(option, Instance)
         and isinstance(wanted, Instance)
         and derives(r, option.decl, wanted.decl)
+        and operator_of(wanted.decl) is None
         for option in concrete(r, (value,))
         for wanted in types
     )

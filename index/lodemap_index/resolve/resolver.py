@@ -172,7 +172,7 @@ class Resolver(Context):
             case exprs.Constant(text):
                 return (Const(text, unit.language),)
             case exprs.Intersect(operands):
-                each = self._each(unit, operands)
+                each = narrowing.agreeing(self, self._each(unit, operands))
                 return generics.intersected(each) if merging.is_merging(unit) else union(each)
             case exprs.Operator():
                 return self.project((Deferred(unit, number),), "computed")

@@ -52,6 +52,8 @@ def lookup(r: Context, unit: Unit, name: Name) -> Resolution:
         scope = unit.scopes[number]
         if listed := scope.names.get(name.name):
             candidates = [i for i in listed if _is_lexical(unit, i, name.space)]
+            if scope.kind == "members" and merging.is_merging(unit):  # As in `export { Buffer }`.
+                candidates = [i for i in candidates if unit.bindings[i].at != name.at]
             if scope.kind == "sequence":
                 visible = [i for i in candidates if unit.bindings[i].visible_from <= name.at]
                 found, candidates = visible[-1:], []
@@ -281,9 +283,18 @@ def imported(r: Context, unit: Unit, module: Module) -> Resolution:
     if unit.is_ours and path in (Missing.LIBRARY, PRELUDE):
         installed = r.program.installed(unit.language).find(unit.path, module.specifier)
         path = path if isinstance(installed, Missing) else installed
+    if unit.is_ours and path is Missing.UNKNOWN and unit.language.global_key:
+        installed = r.program.installed(unit.language).find(unit.path, module.specifier)
+        if isinstance(installed, str):  # No manifest lists it, so it may still be an alias.
+            return combine(
+                [_imported_from(r, r.unit(installed, unit.language), module), UNRESOLVED]
+            )
     if isinstance(path, Missing):
         return _module(r, path, unit.language)
-    found = r.unit(path, unit.language)
+    return _imported_from(r, r.unit(path, unit.language), module)
+
+
+def _imported_from(r: Context, found: Unit, module: Module) -> Resolution:
     is_merging = merging.is_merging(found)
     if is_merging and (block := merging.declared_module(found, module.specifier)):
         if (whole := _declared_whole(r, block)).hits:
@@ -380,7 +391,9 @@ def _in_package(r: Context, key: tuple[Unit, str]) -> Resolution:
 def nearest(unit: Unit, resolved: Resolution) -> Resolution:
     """Where separate programs in one repository declare the same type, the asker's own."""
     types = [hit.decl for hit in resolved.hits if hit.decl.binding.kind in _ONE_OF_A_NAME]
-    rivals = {decl.unit.path for decl in types if decl.binding.twins == NONE}
+    rivals = {
+        d.unit.path for d in types if d.binding.twins == NONE and not merging.is_merging(d.unit)
+    }
     if len(rivals) < 2:
         return resolved
     steps = unit.path.split("/")

@@ -135,6 +135,7 @@ class StructuralSolver(Solver):
         called = (given,) if isinstance(given, Function | Meta) else _signatures(r, given, CALL)
         if not called:
             return False
+        called = tuple([_erased(r, each) for each in called])
         own = called[0].signatures[-1] if isinstance(called[0], Function) else None
         if own is not None and self._waits_for_context(own):
             return True
@@ -243,7 +244,8 @@ class StructuralSolver(Solver):
         wanted_keys = r.project((shape,), "keys")
         shared = set(own).intersection(wanted_keys)
         is_literal = any(option.decl.binding.kind == "object" for option in options)
-        if not is_literal and len(shared) < len(mapped_types.required_names(r, shape)) / 2:
+        required = [name for name in mapped_types.required_names(r, shape) if name.isidentifier()]
+        if not is_literal and not {key.text for key in own}.issuperset(required):
             return
         for key in [key for key in own if key in shared][:_MOST_MEMBERS]:
             if self._is_sought(wanted := r.values_of(r.member((shape,), key.text))):
@@ -265,6 +267,15 @@ class StructuralSolver(Solver):
 def _signatures(r: Context, value: Value, name: str) -> Values:
     found = r.member((value,), name)
     return r.values_of(found) if found.hits else ()
+
+
+def _erased(r: Context, value: Value) -> Value:
+    """A generic function as it is where nothing chooses its type arguments."""
+    if not isinstance(value, Function) or not value.signatures[-1].binding.type_params:
+        return value
+    signature = value.signatures[-1]
+    own = substitute_env(r, applied(r, signature, ()), value.env)
+    return Function((signature,), own + value.env, value.bound)
 
 
 def _proofs(*functions: Decl) -> list[int]:

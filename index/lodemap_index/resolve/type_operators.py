@@ -38,6 +38,7 @@ from lodemap_index.resolve.values import (
 )
 
 _DEEPEST_OPERAND = 24
+_MOST_SPREAD = 64
 _MOST_STRINGS = 256
 _LONGEST_STRING = 400
 _MOST_HOLES = 4
@@ -153,12 +154,33 @@ def _conditional(
         return None
     if operator.spread == NONE or not checked:
         return _branch(r, value, operator, checked, assumes)
-    variable, parts = Decl(value.unit, operator.spread), []
+    variable, parts = Decl(value.unit, operator.spread), list[Values]()
+    if (filtered := _filtered(r, value, operator, checked)) is not None:
+        return filtered
     for option in checked:
         one = Deferred(value.unit, value.expr, rebound(value.env, variable, (option,)))
         found = _branch(r, one, operator, (option,), assumes)
         parts.append((one,) if found is None else found)
+        if len(parts) > _MOST_SPREAD and not all(isinstance(v, Const) for v in parts[-1]):
+            kept = union(parts)
+            if sum(not isinstance(each, Const) for each in kept) > _MOST_SPREAD:
+                return union([kept, UNKNOWN_VALUES])
     return union(parts)
+
+
+def _filtered(r: Context, value: Deferred, operator: Conditional, checked: Values) -> Values | None:
+    """A short cut for `Exclude` and `Extract` of names, of which there may be hundreds."""
+    unit = value.unit
+    if len(checked) < 2 or not all(isinstance(each, Const) for each in checked):
+        return None
+    own = (Variable(Decl(unit, operator.spread)),)
+    then, otherwise = r.value(unit, operator.then), r.value(unit, operator.otherwise)
+    if (then, otherwise) not in (((), own), (own, ())) or operator.inferred:
+        return None
+    wanted = set(_operand(r, value, operator.wanted))
+    if not all(isinstance(each, Const) for each in wanted):
+        return None
+    return tuple([each for each in checked if (each in wanted) == bool(then)])
 
 
 def _branch(

@@ -13,6 +13,7 @@ from lodemap_index.model.exprs import NONE, Operator, Projection
 from lodemap_index.model.facts import Facts
 
 _MOST_OPTIONS: Final = 48
+_MOST_WRITTEN: Final = 128
 _MOST_CONSTANTS: Final = 1024
 
 
@@ -272,11 +273,18 @@ EXTERNAL_NAME: Final = Resolution((), EXTERNAL_VALUES)
 UNRESOLVED: Final = Resolution((), UNKNOWN_VALUES, True)
 
 
+def _most_options(first: Value) -> int:
+    """A union that is written out, as of a protocol's messages, may be long."""
+    first = first.parts[0] if isinstance(first, Intersection) else first
+    is_written = isinstance(first, Instance) and first.decl.unit.language.computed_types
+    return _MOST_WRITTEN if is_written else _MOST_OPTIONS
+
+
 def union(parts: Iterable[Values]) -> Values:
     merged = tuple(dict.fromkeys([value for part in parts for value in part]))
     if len(merged) <= _MOST_OPTIONS or (
         len(merged) <= _MOST_CONSTANTS
-        and sum(not isinstance(value, Const) for value in merged) <= _MOST_OPTIONS
+        and sum(not isinstance(value, Const) for value in merged) <= _most_options(merged[0])
     ):
         return merged
     return (*merged[: _MOST_OPTIONS - 1], UNKNOWN)

@@ -1,7 +1,8 @@
-"""Lower TypeScript and JavaScript expressions, with JSX and test titles."""
+"""Lower TypeScript and JavaScript expressions, with test titles."""
 
 import re
 from collections.abc import Callable
+from functools import partial
 
 from tree_sitter import Node
 
@@ -10,6 +11,7 @@ from lodemap_index.languages.typescript import (
     functions,
     global_names,
     imports,
+    jsx,
     members,
     reflection,
     wrappers,
@@ -31,7 +33,6 @@ from lodemap_index.model.exprs import (
     Either,
     Items,
     Member,
-    Module,
     Name,
     Project,
     Super,
@@ -44,6 +45,7 @@ _LONGEST_CALLEE = 24
 _LONGEST_TUPLE = 8
 _LONGEST_TITLE = 200
 _ARITHMETIC = ("-", "*", "/", "%", "**", "&", "|", "^", "<<", ">>", ">>>")
+_LINKS = ("member_expression", "call_expression")
 _UNARY = {"!": "Boolean", "delete": "Boolean", "typeof": "String"}
 
 
@@ -75,10 +77,14 @@ def _callee(w: ScriptWalker, node: Node | None) -> int:
 
 def _call(w: ScriptWalker, node: Node, expected: int) -> int:
     function = node.child_by_field_name("function") or node.child_by_field_name("constructor")
-    if function is not None and function.type == "await_expression":
-        # The grammar reads `await f<T>()` as a call of `await f`.
-        return w.add(Project(_call_of(w, node, function.children[-1], NONE), "awaited"))
-    return _call_of(w, node, function, expected)
+    if not w.data.startswith(b"await ", node.start_byte):
+        return _call_of(w, node, function, expected)
+    # The grammar reads `await f<T>()` as a call of `await f`, which a chain may then go on from.
+    is_first = function is not None and function.type == "await_expression"
+    value = _call_of(w, node, function.children[-1] if function and is_first else function, NONE)
+    parent = node.parent
+    goes_on = parent and parent.type in _LINKS and parent.start_byte == node.start_byte
+    return value if goes_on else w.add(Project(value, "awaited"))
 
 
 def _call_of(w: ScriptWalker, node: Node, function: Node | None, expected: int) -> int:
@@ -98,11 +104,18 @@ def _call_of(w: ScriptWalker, node: Node, function: Node | None, expected: int) 
         declared = reflection.declaration(w, node, spelled, given)
         if declared is not None:
             return declared
+    generic = node
+    if function is not None and function.type == "non_null_expression":  # See `masks.py`.
+        inner = function.children[0]
+        if inner.type == "instantiation_expression":
+            generic, function = inner, inner.children[0]
     call = Call(_callee(w, function), constructs=constructs, expected=expected)
     index = w.add(call)
     if call.callee != NONE and isinstance(head := w.exprs[call.callee], Name | Member):
         head.applied = index
-    call.type_args = tuple([w.visit(a) for a in parts(node.child_by_field_name("type_arguments"))])
+    call.type_args = tuple(
+        [w.visit(a) for a in parts(generic.child_by_field_name("type_arguments"))]
+    )
     if arguments is not None and arguments.type == "template_string":
         call.spreads = True  # The strings, and then each value.
         w.visit(arguments)
@@ -224,6 +237,8 @@ def _class_holding(w: ScriptWalker) -> int:
 def _cast(w: ScriptWalker, node: Node, expected: int) -> int:
     children = parts(node)
     if len(children) < 2:  # `as const`
+        if children[0].type == "string":
+            return w.add(Constant(w.key(children[0])[0][:80]))
         return w.expecting(children[0], expected)
     value, declared = children[:2]
     if node.type == "type_assertion":
@@ -277,41 +292,6 @@ def _meta_property(w: ScriptWalker, node: Node) -> int:
     return w.add(Either(meta, w.add(Typed(meta)), NONE))
 
 
-def _tag(w: ScriptWalker, node: Node) -> int:
-    name = node.child_by_field_name("name")
-    if name is None:
-        return NONE
-    is_element = name.type != "member_expression" and w.text(name)[:1].islower()
-    if not is_element:
-        props = w.add(Project(_callee(w, name), "parameter", 0))
-    elif w.typed:
-        props = w.use(w.text(name), name, _of_jsx(w, "IntrinsicElements", w.text(name)))
-    else:
-        props = NONE
-    w.field(node, "type_arguments")
-    for attribute in node.children_by_field_name("attribute"):
-        key, *values = parts(attribute) if attribute.type == "jsx_attribute" else [None, attribute]
-        context = NONE if key is None or props == NONE else w.member(props, key, Role.KEY)
-        if key is not None and w.typed and w.text(key) == "key":
-            w.use("key", key, _of_jsx(w, "IntrinsicAttributes", "key"), Role.KEY)
-        if is_element and context != NONE:  # Where no library says, a handler takes anything.
-            context = w.add(Either(context, context, NONE))
-        for value in values:
-            w.expecting(value, context)
-    return NONE
-
-
-def _of_jsx(w: ScriptWalker, interface: str, name: str) -> Either:
-    """A member of one of the interfaces in React's `JSX`, or else in the global one."""
-    if not w.jsx:
-        own, shared = Member(w.add(Module("react")), "JSX"), Name("JSX", w.global_scope, 0)
-        for each in "IntrinsicElements", "IntrinsicAttributes":
-            first, second = (w.add(Member(w.add(space), each)) for space in (own, shared))
-            w.jsx[each] = w.add(Typed(w.add(Either(first, first, second))))
-    member = w.add(Member(w.jsx[interface], name))
-    return Either(member, member, w.add(Member(w.builtin("__Library"), name)))
-
-
 CONTEXTUAL: dict[str, Callable[[ScriptWalker, Node, int], int]] = {
     **dict.fromkeys(functions.FUNCTION_VALUES, functions.value),
     "call_expression": _call,
@@ -359,7 +339,8 @@ HANDLERS: dict[str, Callable[[ScriptWalker, Node], int]] = {
     "null": walker.null,
     "undefined": walker.null,
     "comment": walker.nothing,
-    "jsx_opening_element": _tag,
-    "jsx_closing_element": _tag,
-    "jsx_self_closing_element": _tag,
+    "jsx_element": partial(jsx.element, callee=_callee),
+    "jsx_self_closing_element": partial(jsx.element, callee=_callee),
+    "jsx_opening_element": partial(jsx.element, callee=_callee),
+    "jsx_closing_element": partial(jsx.element, callee=_callee),
 }

@@ -90,7 +90,7 @@ def export(w: ScriptWalker, node: Node) -> int:
         elif child.type != "decorator" and default is not None:
             export_value(w, "default", default.byte_range, child, node, exports)
         elif child.type != "decorator" and has_token(node, "=") and exports != w.exports:
-            w.alias(WHOLE, (0, 0), exports, w.visit(child), WHOLE)
+            w.alias(WHOLE, (0, 0), exports, _exported_name(w, child), WHOLE)
         elif child.type != "decorator" and has_token(node, "="):
             export_whole(w, node.children[0], child, node)
         else:
@@ -114,7 +114,7 @@ def export_value(
 ) -> int:
     """Export an expression: as another name for it if it is one, else as a declaration."""
     if (original := _original(w, value)) is not None:
-        result = w.visit(value)
+        result = _exported_name(w, value)
         index = w.alias(name, span, scope, result, original)
         if name not in ("default", WHOLE):
             w.sites[name] += (*span, index, Role.DECLARE)
@@ -141,6 +141,11 @@ def export_value(
     if (symbol := w.bindings[index].symbol) != NONE and w.symbols[symbol].name == WHOLE:
         w.symbols[symbol].name = "exports"
     return result
+
+
+def _exported_name(w: ScriptWalker, value: Node) -> int:
+    """A name is exported as a type too."""
+    return w.name(value) if value.type == "identifier" else w.visit(value)
 
 
 def _original(w: ScriptWalker, value: Node) -> str | None:

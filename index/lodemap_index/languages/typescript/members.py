@@ -269,6 +269,7 @@ def _by_tags(w: ScriptWalker, literal: Node, expected: int) -> int:
     """Of the types that are expected, those that agree with the literal's constants."""
     for entry in parts(literal)[:_MOST_TAGS] if expected != NONE and w.typed else ():
         key, value = entry.child_by_field_name("key"), entry.child_by_field_name("value")
+        value = unwrapped(value)
         if key and value and key.type == "property_identifier" and value.type in _TAGS:
             expected = w.add(
                 Narrowed(expected, "tag", w.add(Constant(w.key(value)[0][:80])), True, w.text(key))
