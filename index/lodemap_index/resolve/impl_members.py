@@ -50,7 +50,11 @@ def at_site(r: Context, unit: Unit, use: Member, receivers: Values) -> Resolutio
     if unit.is_ours and not use.name.startswith("("):
         plain = msgspec.structs.replace(use, scope=NONE)
         found = members.with_extensions(r, unit, plain, receivers, found)
-    return found if found.hits or not guessed.hits else guessed._replace(suspects=found.suspects)
+    if found.hits or not guessed.hits:
+        return found
+    # A guess leaves a use of ours possible, unless every value has the member.
+    is_common = members.own_members(r.builtin(unit.language, unit.language.root), use.name, False)
+    return guessed._replace(open=found.open and not is_common, suspects=found.suspects)
 
 
 def member(r: Context, receivers: Values, name: str, space: int) -> Resolution | None:
@@ -107,11 +111,11 @@ def _in_module(
         found = scopes.follow(r, unit, public)
     hits = scopes.in_space(found, space).hits
     may_share = all(hit.decl.binding.kind not in ("class", "enum", "type") for hit in hits)
-    if unit.origin is Origin.LIBRARY and name in scope.names and may_share:
+    if unit.origin is Origin.LIBRARY and may_share and (hits or listed):
         left = reduce(lambda spaces, hit: spaces & ~hit.decl.binding.space, hits, space)
         more = scopes.through_stars(r, unit, scope, name, left) if left else NOTHING
         if more.hits:
-            return Resolution(hits + more.hits if public else more.hits + hits)
+            return Resolution(more.hits + hits if listed and not public else hits + more.hits)
     return found
 
 
@@ -191,14 +195,14 @@ class _Lookup:
             return self._inherited(instance, value)
         if hits := self._in(decl, instance.env, value):
             return hits
+        possible: list[Hit] = []
         for block in _inherent_blocks(r, decl, self._name):
-            if self._holders(block) and (found := impls.applying(r, block, instance)):
-                hits = [
-                    h for each in self._holders(block) for h in self._in(each, found.env, value)
-                ]
-                if hits:
+            if (holders := self._holders(block)) and (found := impls.applying(r, block, instance)):
+                hits = [hit for each in holders for hit in self._in(each, found.env, value)]
+                if hits and found.fit is Fit.SURE:
                     return hits
-        return []
+                possible = possible or hits
+        return possible
 
     def _holders(self, block: Decl) -> list[Decl]:
         """A block, or else those that macros add to it."""
@@ -376,7 +380,12 @@ def _inherent_blocks(r: Context, decl: Decl, member: str) -> Iterator[Decl]:
     def blocks(unit: Unit) -> list[Decl]:
         return [Decl(unit, n) for n in unit.extensions_of(name) if not unit.bindings[n].bases]
 
-    yield from blocks(decl.unit) if decl.is_installed else ()
+    if decl.is_installed:
+        yield from blocks(decl.unit)
+        # One may name the type by an alias.
+        for other in (Decl(decl.unit, number) for number in decl.unit.facts.extensions):
+            if other.binding.flags & Flag.PART and members.own_members(other, member, False):
+                yield other
     paths = r.program.installed(language).extenders(decl.unit.path, name)
     # A member that a macro declares is in no outline, so a few files are all read.
     for path in [paths[0], *r.declaring(member, paths[1:])] if paths[_FEW_FILES:] else paths:

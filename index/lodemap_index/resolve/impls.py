@@ -223,6 +223,7 @@ class _Matcher:
     def __init__(self, r: Context, unknowns: tuple[Decl, ...]) -> None:
         self._r, self._unknowns = r, unknowns
         self.solved: dict[Decl, Values] = {}
+        self.fit = Fit.SURE
 
     def fits(self, wanted: Values, given: Values, depth: int) -> bool:
         for each in wanted:
@@ -244,8 +245,10 @@ class _Matcher:
                 return True
             case Instance(decl), Instance(actual) if decl != actual:
                 names = actual.binding.name, decl.binding.name
-                is_bound = depth > 0 and actual.binding.kind == "interface"
-                return is_bound or names in decl.unit.language.promotions
+                if depth and actual.binding.kind == "interface":  # It may be only a bound.
+                    self.fit = Fit.POSSIBLE
+                    return True
+                return names in decl.unit.language.promotions
             case Instance(items=tuple(items)), Instance(items=tuple(actual_items)):
                 return len(items) == len(actual_items) and all(
                     self.fits(*pair, depth + 1) for pair in zip(items, actual_items, strict=True)
@@ -253,11 +256,13 @@ class _Matcher:
             case Instance(_, env), Instance(_, actual_env):
                 held = dict(actual_env)
                 return all(self.fits(v, held.get(p, (Variable(p),)), depth + 1) for p, v in env)
+            case Instance(), _ if depth:
+                self.fit = Fit.POSSIBLE
         return depth > 0
 
     def meet_bounds(self, is_strict: bool) -> Fit:
         """A bound may also tell a variable, as `I: Iterator<Item = T>` does."""
-        r, fit = self._r, Fit.SURE
+        r, fit = self._r, self.fit
         for variable, held in list(self.solved.items()):
             is_needed = is_strict or len(self.solved) < len(self._unknowns)
             declared = variable.binding.type if is_needed else NONE

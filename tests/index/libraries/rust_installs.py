@@ -101,6 +101,7 @@ STANDARD = {
     "alloc/src/boxed.rs": """\
         pub struct Box<T>(T);
         impl<T> core::ops::Deref for Box<T> { type Target = T; fn deref(&self) -> &T {} }
+        impl<T> IntoIterator for Box<[T]> { type Item = T; type IntoIter = Slice<T>; }
         impl<I: Iterator> Iterator for Box<I> { type Item = I::Item; }
         """,
     "alloc/src/rc.rs": """\

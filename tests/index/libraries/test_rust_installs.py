@@ -136,13 +136,20 @@ def test_each_tool(project, home):
     project.write(application(MAIN))
     for target in "web::Client::get", f"{client}:9", f"{client}#Client.get":
         assert "Send a request." in project.ask("read", targets=[target])
-    for target in "std::option::Option::unwrap", "Option::unwrap":
+    for target in "std::option::Option::unwrap", "Option::unwrap", "str::len", "u8::pow":
         assert "(core 1.95.0)" in project.ask("read", targets=[target])
+    assert "Who is asked." in project.ask("read", targets=["web::header::HOST"])
     assert "status" in project.ask("outline", path="web::Response")
     assert project.uses("web::Client") == ["src/main.rs:1", "src/main.rs:2"]
     assert "more.rs" in project.ask("search", query="text", library="web")
     assert "result.rs" in project.ask("definition", target=f"{client}:9:33")
     assert "(1 crates)" in (status := project.ask("status")) and "rust-src 1.95.0" in status
+
+
+def test_our_impl_does_not_hide_the_type_that_it_is_for(project, home):
+    unpack(home)
+    project.write(application(f"{MAIN}trait Mine {{}}\nimpl Mine for Client {{}}\n"))
+    assert project.uses("Client") == ["src/main.rs:1", "src/main.rs:2", "src/main.rs:4"]
 
 
 def test_references_needs_nothing_installed(project, home):

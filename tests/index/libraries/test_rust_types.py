@@ -45,6 +45,9 @@ THROUGH_CRATES = {
     "let Wrapped(inner): Wrapped<Item>; inner.go@()": OURS,
     "let (_, made) = join!(client.get(), make()); made.go@()": OURS,
     "select! { _ = client.get() => {} made = make(), if n > 1 => made.go@(), else => {} }": OURS,
+    "let all: Box<dyn Iterator<Item = Item>>; for each in all { each.go@() }": OURS,
+    "Rc::clone(&Rc::new(Item)).go@()": OURS,
+    "maybe.map(Rc::new).unwrap().go@()": OURS,
     "fresh!().go@()": OURS,
     "Item.clone().go@()": OURS,
     "Rc::new(Item).go@()": OURS,
@@ -110,6 +113,12 @@ def test_a_member_behind_a_hidden_deref_is_a_possible_use(project, home):
     marked(project, "let held: Wrapped<Item>; held.go@(); client.go()")
     answer = project.answer("references", target="Item.go")
     assert not answer.total and answer.possible_total == 1
+
+
+def test_a_guess_at_a_trait_leaves_our_method_possible(project, home):
+    target = marked(project, "impl Decoy { fn only(&self) {} } Item.only@()")
+    assert project.answer("definition", target=target).definitions[0].name == "Tools.only"
+    assert project.answer("references", target="Decoy.only").possible_total == 1
 
 
 def test_macro_use_brings_a_crates_macros_to_every_file(project, home):

@@ -16,16 +16,20 @@ from lodemap_index.model.exprs import (
     OTHER,
     TYPE,
     VALUE,
+    Argument,
     Builtin,
     Call,
     Declared,
+    Either,
     Items,
+    Member,
     Project,
 )
 from lodemap_index.model.facts import Role
 
 _COMPARISONS = ("==", "!=", "<", ">", "<=", ">=", "&&", "||")
 _UNTOLD = ("Vec<_>", "(Vec<_>, Vec<_>)")
+_MAPPING = ("map", "and_then", "filter_map", "find_map", "flat_map", "map_while")
 _SUFFIX = re.compile(r"[iuf](\d+|size)$")
 _DIVERGING = ("return_expression", "break_expression", "continue_expression")
 
@@ -119,10 +123,32 @@ def _call(w: RustWalker, node: Node) -> int:
     if given and w.data.endswith(b"collect", 0, function.end_byte):
         # The prelude has it give a `Vec`, which keeps the elements' type.
         return holes.collected(w, given[0], w.call(callee, arguments))
+    if (
+        function.type == "field_expression"
+        and _is_given_a_path(w, function, arguments)
+        and not given
+    ):
+        return _with_path(w, callee, arguments[0].value)
     type_args = [w.visit(argument) for argument in given]
     index = w.call(callee, arguments, () if NONE in type_args else type_args)
     if w.unfilled and function.type == "field_expression" and isinstance(c := w.exprs[index], Call):
         holes.called(w, function, c.args)
+    return index
+
+
+def _is_given_a_path(w: RustWalker, method: Node, arguments: list[Given]) -> bool:
+    is_path = [each.value.type in ("identifier", "scoped_identifier") for each in arguments]
+    return is_path == [True] and w.text(method.children[-1]) in _MAPPING
+
+
+def _with_path(w: RustWalker, callee: int, path: Node) -> int:
+    """`map(Result::ok)` as `map(|it| Result::ok(it))`, which works out its type arguments."""
+    function, call = paths.path(w, path, VALUE), Call(callee)
+    index, closure = w.add(call), w.anonymous("function", path)
+    with w.function(closure) as binding:
+        taken = w.bindings[w.lambda_parameter(None, NONE, w.add(Argument(index, 0)))].value
+        binding.value = w.add(Call(function, (taken,)))
+    call.args = (w.add(Declared(closure)),)
     return index
 
 
@@ -178,7 +204,10 @@ def _index(w: RustWalker, node: Node) -> int:
 
 def _binary(w: RustWalker, node: Node) -> int:
     left = w.field(node, "left")
-    w.field(node, "right")
+    right = w.field(node, "right")
+    if has_token(node, "-"):  # Unlike a sum, a difference is often of another type.
+        method = w.add(Member(left, "sub", VALUE))
+        return w.add(Either(method, w.add(Call(method, (right,))), left))
     return w.builtin("_Truth") if any(has_token(node, sign) for sign in _COMPARISONS) else left
 
 

@@ -151,6 +151,12 @@ class RustInstalled(Installed):
     def readings(self, qualified: str) -> Iterator[tuple[str, Sequence[str]]]:
         first, *rest = qualified.split(".")
         yield from ((crate.root, rest) for crate in self._crates_named(crate_name(first)))
+        if primitive := standard.PRIMITIVES.get(first, "_Slice" if first == "slice" else ""):
+            yield from (
+                (path, [primitive, *rest])
+                for path in self.extenders(PRELUDE, primitive)[:1]
+                if rest
+            )
         yield from ((module, [first, *rest]) for module in self.standard(first) if rest)
 
     def _crates_named(self, name: str) -> Iterator[Crate]:

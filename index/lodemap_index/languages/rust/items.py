@@ -8,8 +8,8 @@ from tree_sitter import Node
 from lodemap_index.languages.rust import paths, patterns, types
 from lodemap_index.languages.rust.state import RustWalker
 from lodemap_index.lowering.typed import Frame
-from lodemap_index.lowering.walker import parts
-from lodemap_index.model.declarations import CONSTRUCT, Binding, Flag, SymbolKind
+from lodemap_index.lowering.walker import has_token, parts
+from lodemap_index.model.declarations import CONSTRUCT, MODULE_SCOPE, Binding, Flag, SymbolKind
 from lodemap_index.model.exprs import NONE, OTHER, TYPE, VALUE, Builtin, Declared
 
 _DEREFS = re.compile(r"\bderive\([^)]*\bDeref\b")
@@ -141,6 +141,8 @@ def _impl(w: RustWalker, node: Node) -> int:
         if target := _target(w, name, binding.type):
             binding.name = target
             w.extended.append(target)
+        if target.startswith("_") and w.is_library and trait is None:  # For `read str::split`.
+            w.bind(Binding(target, "type", MODULE_SCOPE, *name.byte_range, denotes=binding.type))
         if written.type in ("reference_type", "pointer_type"):
             binding.flags |= Flag.INDIRECT
         w.symbols[w.show_node(index, "extension", node, body)].name = " ".join(w.text(name).split())
@@ -149,7 +151,8 @@ def _impl(w: RustWalker, node: Node) -> int:
             members = [w.bindings[numbers[0]] for numbers in w.scopes[w.frame.home].names.values()]
             if trait is not None:
                 associated = {each.name: each.denotes for each in members if each.kind == "type"}
-                binding.bases = (types.named(w, trait, associated),)
+                implemented = types.named(w, trait, associated)
+                binding.bases = () if has_token(node, "!") else (implemented,)
                 for member in members:
                     member.shape = (w.text(trait),)
     return NONE
@@ -176,7 +179,7 @@ def _function(w: RustWalker, node: Node) -> int:
             pattern = parameter.child_by_field_name("pattern")
             if parameter.type == "self_parameter" or (pattern and pattern.type == "self"):
                 w.receiver = w.field(parameter, "type")
-                w.parameter(None, NONE, Flag.RECEIVER)
+                w.parameter(None, w.frame.this if w.receiver == NONE else w.receiver, Flag.RECEIVER)
             elif parameter.type == "parameter":
                 patterns.parameter(w, pattern, w.field(parameter, "type"), NONE)
         result = node.child_by_field_name("return_type")

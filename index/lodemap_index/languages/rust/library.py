@@ -18,9 +18,10 @@ from lodemap_index.languages.rules import word_set
 from lodemap_index.languages.rust import conditions, expansion, macros, masks, paths
 from lodemap_index.languages.rust.fragments import parsed
 from lodemap_index.languages.rust.known_macros import KNOWN
-from lodemap_index.languages.rust.modules import EXPORTED_MACROS
+from lodemap_index.languages.rust.modules import AT_PATH, EXPORTED_MACROS
 from lodemap_index.languages.rust.standard import UNIMPORTED
 from lodemap_index.languages.rust.state import RustWalker
+from lodemap_index.lowering.comments import comment_before
 from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import (
     MODULE_BINDING,
@@ -29,6 +30,7 @@ from lodemap_index.model.declarations import (
     Binding,
     Flag,
     Scope,
+    SymbolKind,
 )
 from lodemap_index.model.exprs import NONE, OTHER, TYPE, VALUE, Declared
 
@@ -43,7 +45,17 @@ _DECLARES = re.compile(rb"\b(?:pub|impl|struct|enum|fn)\b|\$vis|\w!")
 _HAS_METHODS = re.compile(rb"\n {8}pub (?:const )?fn \w+\(self")
 _DERIVE = re.compile(rb"#\[proc_macro_derive\(\s*(\w+)")
 _TYPE = re.compile(r"[A-Z]\w*[a-z]")
+_PUBLIC = re.compile(rb"pub\s+[^\s(]")
+_INCLUDED = re.compile(r'\("([^"]+\.rs)"\)')
 _CHOICES = ("cfg_if", "cfg_select", "cfg_match")
+_SHOWN: dict[str, SymbolKind] = {
+    "class": "struct",
+    "enum": "enum",
+    "function": "function",
+    "method": "method",
+    "constant": "constant",
+    "type": "type",
+}
 _MOST_TOKENS = 60_000
 _DEEPEST = 4
 
@@ -122,7 +134,9 @@ class LibraryWalker(RustWalker):
         self.exports = self.open_scope(
             Scope("module", NONE, names, MODULE_BINDING, (exported, *stars))
         )
-        self.bind(Binding(EXPORTED_MACROS, "alias", MODULE_SCOPE, 0, 0, exported))
+        passed_on = [self.optional(s, EXPORTED_MACROS) for s in stars if s in self.public_stars]
+        for macros_of_crate in exported, *passed_on:
+            self.bind(Binding(EXPORTED_MACROS, "alias", MODULE_SCOPE, 0, 0, macros_of_crate))
 
     def _declare_the_unexplained(self) -> None:
         """In `new_id!(HostId)`, a type that nothing else brings into scope is the macro's own."""
@@ -132,6 +146,7 @@ class LibraryWalker(RustWalker):
                 index = self.declare(node, "class", MODULE_SCOPE)
                 self.bindings[index].space = TYPE | VALUE
                 self.members_of(index)
+                _show_line(self, index)
 
     def _add_public_part(self, number: int) -> None:
         names = {
@@ -146,8 +161,7 @@ class LibraryWalker(RustWalker):
 
 
 def _is_public(w: RustWalker, node: Node) -> bool:
-    first = node.children[0]
-    return first.type == "visibility_modifier" and first.child_count == 1 and w.text(first) == "pub"
+    return bool(_PUBLIC.match(w.data, node.start_byte))
 
 
 def _procedural(w: LibraryWalker, node: Node, index: int) -> None:
@@ -178,6 +192,10 @@ def _invocation(w: LibraryWalker, node: Node) -> None:
     name, tree = w.text(paths.last_name(node.children[0])), node.children[-1]
     macro = macros.named(w, node.children[0])
     start, end = w.rules.get(name, (0, 0))
+    if name == "include" and (found := _INCLUDED.fullmatch(w.text(tree))):
+        w.see(included := w.module(AT_PATH + found[1]))
+        w.public_stars[included] = w.public_part(included)
+        return
     if name in _CHOICES:
         _choices(w, tree)
         return
@@ -253,6 +271,22 @@ def _expand(w: LibraryWalker, rules: expansion.Tokens, tree: Node) -> None:
                 at = tree.start_byte if token.at < 0 else token.at
                 binding.at, binding.end = at, at + min(len(token.text), binding.end - binding.at)
         w.rules = {name: span for name, span in w.rules.items() if span[1] <= len(data)}
+    given_names = {b.at: n for n, b in enumerate(w.bindings[first:], first) if b.kind in _SHOWN}
+    for at, index in sorted(given_names.items()) if not w.depth else ():
+        if tree.start_byte < at < tree.end_byte and w.bindings[index].name:
+            _show_line(w, index)
+
+
+def _show_line(w: LibraryWalker, index: int) -> None:
+    """A name that a macro declares is shown by the line on which the macro is given it."""
+    binding = w.bindings[index]
+    start, end = w.data.rfind(b"\n", 0, binding.at) + 1, w.data.find(b"\n", binding.at)
+    line = w.data[start : len(w.data) if end < 0 else end]
+    extent = start + len(line) - len(line.lstrip()), start + len(line)
+    number = w.show(index, _SHOWN[binding.kind], extent, extent, comment_before(w.data, extent[0]))
+    owner = w.scopes[binding.scope].owner
+    if w.frame.owner == NONE and owner != NONE and w.bindings[owner].kind != "namespace":
+        w.symbols[number].owner = w.bindings[owner].name
 
 
 @contextmanager

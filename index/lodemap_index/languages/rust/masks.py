@@ -10,6 +10,8 @@ MASKS = (
     overwriting(rb"#\[[^\[\]]*\](?=\s*(?:ref )?(?:mut )?[a-z_]\w*\s*(?:[,}]|: _))"),
     overwriting(rb"\bdyn\s+('\w+\s*\+)"),
     renaming(rb"\b(?:str|try|bool|char|[iuf](?:8|16|32|64|128|size))(?=![(\[{])"),
+    # A foreign type, as wasm-bindgen declares them.
+    overwriting(rb"pub type(?= \w+;)", b"struct"),
     # Signs that only a macro's tokens can hold.
     overwriting(rb"(?<!['\\])~|(?<=[\s(\[{])\$(?=[\s)\]}])"),
 )

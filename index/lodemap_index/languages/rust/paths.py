@@ -30,7 +30,7 @@ def path(w: RustWalker, node: Node, space: int, role: int = Role.READ) -> int:
         if prefix is not None and (inner := first_part(prefix)) and inner.type == "qualified_type":
             return _of_trait(w, inner, node.children[-1], space, role)
         base = w.crates if prefix is None else path(w, prefix, TYPE, _of_prefix(role))
-        if prefix is not None and not w.shape_of(w.text(prefix)):
+        if prefix is not None and not w.shape_of(w.text(prefix).partition("::")[0]):
             base = w.add(Project(base, "class"))
         return w.member(base, node.children[-1], role, space)
     if node.type == "bracketed_type":

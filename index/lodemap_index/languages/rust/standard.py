@@ -43,6 +43,7 @@ SKETCHED = UNIMPORTED | _by_name(
     {
         "core/src/borrow.rs": "Borrow",
         "core/src/cell.rs": "Cell RefCell",
+        "core/src/ops/arith.rs": "Sub",
         "core/src/ops/deref.rs": "Deref",
         "core/src/ops/index.rs": "Index",
         "core/src/ops/range.rs": "Range RangeFrom RangeInclusive",
