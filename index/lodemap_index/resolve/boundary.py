@@ -61,8 +61,8 @@ def _given(r: Context, unit: Unit, call: Call) -> LibraryContainer | None:
 
 def returned(r: Context, unit: Unit, call: Call, runs: Decl, env: Env, made: Values) -> Values:
     """The result of an installed function or class, as our code has to take it."""
-    if stand_in(r, runs) is not None:
-        return made  # The prelude lists what may give anything, as `getattr` does.
+    if (sketch := stand_in(r, runs)) is not None:
+        return union([made, UNKNOWN_VALUES]) if _gives_anything(r, sketch) else made
     if any(isinstance(value, Opaque) for value in made):
         rest = UNKNOWN_VALUES if _may_hold_ours(env) else guessed(r, unit, call)
         made = union([tuple([value for value in made if not isinstance(value, Opaque)]), rest])
@@ -72,6 +72,13 @@ def returned(r: Context, unit: Unit, call: Call, runs: Decl, env: Env, made: Val
         return made
     given = _given(r, unit, call) or (LibraryContainer() if _may_hold_ours(env) else None)
     return _holding(made, wrappers, given) if given else made
+
+
+def _gives_anything(r: Context, sketch: Decl) -> bool:
+    """As `import_module` does, whose module may well be ours."""
+    if sketch.binding.kind != "variable":
+        return False
+    return r.project(r.value(sketch.unit, sketch.binding.value), "result") == UNKNOWN_VALUES
 
 
 def read(r: Context, resolved: Resolution, values: Values) -> Values:

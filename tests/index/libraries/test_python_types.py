@@ -80,8 +80,9 @@ def test_what_a_library_leaves_untyped_may_be_what_it_was_given(app):
         getattr(web, "name").go()
         web.Client(Item()).get("/").extra.go()
         web.Client().get("/").extra.go()
+        __import__("plug_in").go()
         """
-    assert uses(app.write({"app.py": code}), "Item.go") == ([], [4, 6, 7])
+    assert uses(app.write({"app.py": code}), "Item.go") == ([], [4, 6, 7, 9])
 
 
 def test_a_librarys_type_may_be_our_subclass(app):

@@ -31,6 +31,13 @@ _HOMES = {
         "collections": "deque defaultdict",
         "types": "FunctionType",
         "pickle": "load loads",
+        "copy": "copy deepcopy",
+        "dataclasses": "replace",
+        "functools": "partial reduce",
+        "importlib": "import_module",
+        "itertools": "chain cycle islice groupby product zip_longest",
+        "queue": "Queue",
+        "contextvars": "ContextVar",
         "_typeshed": "MaybeNone",
     }.items()
     for name in names.split()
