@@ -130,7 +130,7 @@ def _find_unnamed(r: Context, trait: Decl) -> tuple[Decl, ...]:
         return tuple(block for block in _ours_of(r, trait) if not block.binding.name)
     language = trait.unit.language
     paths = r.program.installed(language).implementers(trait.unit.path, trait.binding.name, "")
-    units = [r.unit(path, language) for path in paths]
+    units = dict.fromkeys([trait.unit, *(r.unit(path, language) for path in paths)])
     unnamed = [Decl(unit, number) for unit in units for number in unit.extensions_of("")]
     return tuple(block for block in unnamed if is_of(r, block, trait))
 

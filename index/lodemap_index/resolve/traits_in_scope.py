@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lodemap_index.languages.spec import Language
+from lodemap_index.languages.spec import PRELUDE, Language
 from lodemap_index.model.exprs import NONE
-from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.context import Context, prelude_scope
 from lodemap_index.resolve.scopes import follow
 from lodemap_index.resolve.values import Decl, Meta, ModuleValue, Unit
 
@@ -16,8 +16,10 @@ class Place(NamedTuple):
 
 
 def implicit_traits(r: Context, language: Language) -> Iterator[Decl]:
+    prelude = r.unit(PRELUDE, language)
     for name in language.implicit_traits:
-        yield from filter(_is_trait, r.standard(language, name, True).installed)
+        sketched = [Decl(prelude, number) for number in prelude_scope(prelude).names.get(name, ())]
+        yield from filter(_is_trait, r.standard(language, name, True).installed or sketched)
 
 
 def imported_traits(r: Context, place: Place) -> Iterator[Decl]:

@@ -154,7 +154,10 @@ WEB = {
             /// Send a request.
             pub async fn get(&self) -> Result<Response, ()> {}
             pub fn spawn<F: Future>(&self, work: F) -> Task<F::Output> {}
+            pub fn pages(&self) -> Pages {}
         }
+        pub struct Pages;
+        impl Iterator for Pages { type Item = Response; }
         """,
     "src/more.rs": "impl crate::Response { pub fn text(&self) -> String {} }\n",
     "src/header.rs": """\

@@ -16,6 +16,7 @@ struct Item;
 impl Item { fn go(&self) {} fn count(&self) {} fn twin(&self) -> Item {} }
 impl From<Item> for String { fn from(item: Item) -> String {} }
 macro_rules! fresh { () => { Item::parse().twin() } }
+struct Items; impl Iterator for Items { type Item = Item; }
 async fn make() -> Item {}
 async fn main(items: Vec<Item>, maybe: Option<Item>, client: Client, boxed: Box<Item>, n: u8) {
 """
@@ -48,6 +49,8 @@ THROUGH_CRATES = {
     "let all: Box<dyn Iterator<Item = Item>>; for each in all { each.go@() }": OURS,
     "Rc::clone(&Rc::new(Item)).go@()": OURS,
     "maybe.map(Rc::new).unwrap().go@()": OURS,
+    "for each in Items { each.go@() }": OURS,
+    "client.pages().map(|page| page.text@())": "more.rs Response.text",
     "fresh!().go@()": OURS,
     "Item.clone().go@()": OURS,
     "Rc::new(Item).go@()": OURS,
