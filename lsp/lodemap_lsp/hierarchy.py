@@ -25,7 +25,7 @@ async def subtypes(ls: Editor, params: types.TypeHierarchySubtypesParams) -> Ite
 
 
 async def _related(ls: Editor, uri: str, position: types.Position, relation: Relation) -> Items:
-    if (document := ls.document(uri)) is None:
+    if (document := ls.folders.readable(uri)) is None:
         return None
     request = TypesRequest(target=convert.target(document, position), relation=relation)
     answer = await ls.ask(document.folder, TYPES, request)
@@ -68,7 +68,7 @@ def _position_of(item: types.CallHierarchyItem) -> types.Position | None:
 async def _calls(
     ls: Editor, uri: str, position: types.Position | None, direction: Direction
 ) -> list[tuple[types.CallHierarchyItem, list[types.Range]]]:
-    if (document := ls.document(uri)) is None:
+    if (document := ls.folders.readable(uri)) is None:
         return []
     target = document.path if position is None else convert.target(document, position)
     answer = await ls.ask(document.folder, CALLS, CallsRequest(target=target, direction=direction))

@@ -37,7 +37,8 @@ def test_the_type_of_a_value_a_container_and_a_result(project, editor_on, use):
     file = project.write({"a.py": text}).root / "a.py"
     editor = editor_on(project.root)
     assert starts(editor.at("typeDefinition", file, 3, 1)) == [(file, 0, 6)]
-    assert starts(editor.at("typeDefinition", file, 4, 1)) == []
+    ((standard, line, _),) = starts(editor.at("typeDefinition", file, 4, 1))
+    assert standard.read_text().split("\n")[line] == "class int:"
 
 
 def test_a_very_deep_outline_is_still_answered(project, editor_on):
