@@ -66,6 +66,8 @@ def _ancestry(r: Context, decl: Decl) -> Ancestry:
                     unknown = unknown or (base is UNKNOWN and not is_unread)
                     others += [] if base in (EXTERNAL, UNKNOWN) else [base]
                     continue
+                if part != decl and base.decl in direct and merging.is_merging(part.unit):
+                    continue  # Named again by a later part, it keeps its place in the order.
                 above, given = ancestry(r, base.decl), substitute_env(r, base.env, mapping)
                 is_theirs = not base.decl.is_ours and not mapped_from(r, base)
                 external = external or above.external or is_theirs
