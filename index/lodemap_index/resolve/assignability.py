@@ -85,12 +85,21 @@ def _of_pair(r: Context, wanted: Value, given: Value, depth: int, looks_in: bool
         case Const():
             return _is_constant(r, wanted, given, depth)
         case Intersection(parts):
-            return _all(_of_pair(r, part, given, depth, looks_in) for part in parts)
+            demanding = [part for part in parts if not _asks_nothing(r, part)]
+            if not demanding:
+                return _any(_of_pair(r, part, given, depth, looks_in) for part in parts)
+            return _all(_of_pair(r, part, given, depth, looks_in) for part in demanding)
         case Function():
             return _is_function(r, wanted, given, depth, looks_in)
         case Instance():
             return _is_instance(r, wanted, given, depth, looks_in)
     return None
+
+
+def _asks_nothing(r: Context, wanted: Value) -> bool:
+    if not isinstance(wanted, Instance) or not (wanted.decl.is_ours or wanted.decl.is_installed):
+        return False
+    return not primitive(wanted) and not mapped_types.required_names(r, wanted)
 
 
 def primitive(value: Value) -> str:
@@ -134,7 +143,8 @@ def _is_primitive(name: str, given: Value) -> Verdict:
 
 
 def _can_be_called(r: Context, given: Value) -> Verdict:
-    if isinstance(given, Function):
+    parts = given.parts if isinstance(given, Intersection) else (given,)
+    if any(isinstance(part, Function) for part in parts):
         return True
     return False if isinstance(given, Meta) else has_member(r, given, CALL)
 
@@ -218,6 +228,9 @@ def _of_arguments(
 def _has_members(r: Context, wanted: Instance, given: Value, depth: int, looks_in: bool) -> Verdict:
     required = mapped_types.required_names(r, wanted)[:_MOST_REQUIRED]
     if not required:
+        is_made = isinstance(given, Instance) and given.decl.binding.kind == "class"
+        if is_made and not looks_in and wanted.decl.binding.kind == "object":
+            return not r.project((wanted,), "keys")  # Another overload is likelier than options.
         return _shares_a_member(r, wanted, given)
     if not (verdict := _all(has_member(r, given, name) for name in required)):
         return verdict

@@ -43,6 +43,7 @@ from lodemap_index.resolve.values import (
     Values,
     Variable,
     combine,
+    free_in,
     our_declarations,
     union,
 )
@@ -257,7 +258,10 @@ class _Application:
         if parameter is None:
             is_theirs = self.runs is not None and self.runs.is_installed
             return boundary.expected(UNKNOWN_VALUES) if is_theirs else UNKNOWN_VALUES
-        wanted = substitute(self.r, accepted(self.r, parameter), self._solve(position, entry))
+        env = self._solve(position, entry)
+        if self.unit.language.computed_types:
+            env += self._bounded(env)
+        wanted = substitute(self.r, accepted(self.r, parameter), env)
         return boundary.expected(wanted) if parameter.is_installed else wanted
 
     def _solve(self, asking: int | None, entry: int = NONE) -> Env:
@@ -310,6 +314,13 @@ class _Application:
         for variable, held in solver.solved.items() if len(solver.solved) < len(own) else ():
             inner.match(self.r.value(variable.unit, variable.binding.type), held)
         solver.solved.update(inner.solved)
+
+    def _bounded(self, env: Env) -> Env:
+        """A parameter that is still open stands for its bound, which may name the others."""
+        r, known = self.r, dict(env)
+        own = parameters(r, self.signature) if self.signature else ()
+        bounds = [(v, r.value(v.unit, v.binding.type)) for v in own if v not in known]
+        return tuple([(v, substitute(r, b, env)) for v, b in bounds if free_in(b) & known.keys()])
 
     def _solver(self, unknowns: list[Decl]) -> Solver:
         kind = StructuralSolver if self.unit.language.computed_types else Solver

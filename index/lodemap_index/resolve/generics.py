@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from math import prod
 
+from msgspec.structs import replace
+
 from lodemap_index.languages.spec import PRELUDE
 from lodemap_index.model.declarations import CLASS_KINDS, CONSTRUCT, WILDCARD, Flag
 from lodemap_index.model.exprs import NONE, Mapped
@@ -218,20 +220,28 @@ def mapped_from(r: Context, value: Value, depth: int = 0) -> list[Value]:
 def intersected(parts: Sequence[Values]) -> Values:
     """Each combination of the parts' options; where those are many, simply all the options."""
     if prod(map(len, parts)) > _MOST_COMBINATIONS and not all(map(_are_scalars, parts)):
-        return union(parts)
+        return _listed(parts)
     if all(map(_are_scalars, parts)) and any(isinstance(v, Const) for p in parts for v in p):
         # As in `keyof T & string`.
         options = [v for part in parts for v in part if isinstance(v, Const)]
         return union([tuple([v for v in options if all(_admits(part, v) for part in parts)])])
     if prod(map(len, parts)) > _MOST_COMBINATIONS:
-        return union(parts)
+        return _listed(parts)
     found: list[Values] = []
     for chosen in product(*parts):
         flat = union(v.parts if isinstance(v, Intersection) else (v,) for v in chosen)
-        flat = tuple([value for value in flat if not _is_empty(value)]) or flat[:1]
+        flat = tuple([replace(v, is_part=False) if isinstance(v, Deferred) else v for v in flat])
+        flat = (
+            tuple([value for value in flat if not _is_empty(value)]) or flat[:1] or UNKNOWN_VALUES
+        )
         is_plain = len(flat) == 1 or any(isinstance(value, Opaque) for value in flat)
-        found.append(flat if is_plain else (Intersection(flat),))
+        marked = [replace(v, is_part=True) if isinstance(v, Deferred) else v for v in flat]
+        found.append(flat if is_plain else (Intersection(tuple(marked)),))
     return union(found)
+
+
+def _listed(parts: Sequence[Values]) -> Values:
+    return tuple([value for value in union(parts) if value != Intersection(())])
 
 
 def _are_scalars(values: Values) -> bool:
@@ -319,7 +329,7 @@ def _substitute_exactly(
     if isinstance(value, Function):
         return (Function(value.signatures, (*around, *inner), value.bound),)
     if isinstance(value, Deferred):
-        return r.project((Deferred(value.unit, value.expr, (*around, *inner)),), "computed")
+        return r.project((replace(value, env=(*around, *inner)),), "computed")
     items = value.items and tuple([substitute(r, item, env, depth + 1) for item in value.items])
     return (Instance(value.decl, (*around, *inner), items),)
 

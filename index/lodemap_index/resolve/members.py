@@ -81,8 +81,14 @@ def _of_all(r: Context, receiver: Intersection, name: str, space: int) -> list[R
     """A part whose member may be anything adds nothing to what another part says of it."""
     each = [_declared(r, value, name, receiver, space) for value in concrete(r, (receiver,))]
     declared = [found for found in each if found.hits] or [f for f in each if f != NOTHING]
-    telling = [f for f in declared if not f.hits or f.hits[0].held != UNKNOWN_VALUES]
+    telling = [f for f in declared if not f.hits or not _may_be_anything(f.hits[0])]
     return telling or declared
+
+
+def _may_be_anything(hit: Hit) -> bool:
+    binding = hit.decl.binding
+    is_untyped = binding.kind == "field" and binding.type == binding.value == NONE
+    return hit.held == UNKNOWN_VALUES or (is_untyped and hit.decl.is_installed)
 
 
 def with_extensions(

@@ -67,7 +67,7 @@ def lookup(r: Context, unit: Unit, name: Name) -> Resolution:
                     return resolved
             # An annotation may name what is declared further down.
             ahead = ahead or [i for i in candidates if not _is_being_assigned(unit, i, name.at)]
-        is_in_namespace = scope.kind == "members" and merging.is_merging(unit)
+        is_in_namespace = scope.kind == "members" and merging.is_merging(unit) and not listed
         if is_in_namespace and (sibling := _in_other_parts(r, unit, scope, name)).hits:
             return sibling
         if scope.stars:
@@ -337,8 +337,10 @@ def _unlisted(r: Context, unit: Unit, name: str) -> Resolution:
     """What another file adds to a module, or its declaration file has without `export`."""
     if name == "default":  # The compiler lets a module that has none be its own.
         return Resolution((Hit(Decl(unit, MODULE_BINDING)),))
+    if whole_export(r, unit) != NOTHING:
+        return NOTHING
     places = [(block.unit, block.binding.members) for block in merging.augmentations(r, unit)]
-    if ".d." in unit.path.rpartition("/")[2] and whole_export(r, unit) == NOTHING:
+    if ".d." in unit.path.rpartition("/")[2]:
         places.append((unit, MODULE_SCOPE))
     listed = [Decl(u, n) for u, scope in places for n in u.scopes[scope].names.get(name, ())]
     return Resolution(tuple([Hit(decl) for decl in listed if decl.binding.kind != "alias"]))

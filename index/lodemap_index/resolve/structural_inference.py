@@ -132,7 +132,9 @@ class StructuralSolver(Solver):
 
     def _match_callback(self, shape: Function, given: Value, depth: int) -> bool:
         r, asked = self._r, shape.signatures[-1]
-        called = (given,) if isinstance(given, Function | Meta) else _signatures(r, given, CALL)
+        options = given.parts if isinstance(given, Intersection) else (given,)
+        called: Values = tuple([each for each in options if isinstance(each, Function | Meta)])
+        called = called or _signatures(r, given, CALL)
         if not called:
             return False
         called = tuple([_erased(r, each) for each in called])
@@ -197,8 +199,13 @@ class StructuralSolver(Solver):
         if isinstance(given, Function | Meta):
             name = CALL if isinstance(given, Function) else CONSTRUCT
             self.match(signatures := _signatures(r, shape, name), (given,), depth + 1)
-            return bool(signatures)
-        if options and not primitive(given) and (shape, given) not in self._seen:
+            if signatures or isinstance(given, Function):
+                return bool(signatures)
+        if (
+            (options or isinstance(given, Meta))
+            and not primitive(given)
+            and (shape, given) not in self._seen
+        ):
             self._seen.add((shape, given))
             was_weak, self._is_weak = self._is_weak, self._is_weak or exactly
             self._match_by_members(shape, given, options, depth)
@@ -243,13 +250,16 @@ class StructuralSolver(Solver):
         own = [key for key in r.project((given,), "keys") if isinstance(key, Const)]
         wanted_keys = r.project((shape,), "keys")
         shared = set(own).intersection(wanted_keys)
-        is_literal = any(option.decl.binding.kind == "object" for option in options)
+        is_literal = not options or any(option.decl.binding.kind == "object" for option in options)
         required = [name for name in mapped_types.required_names(r, shape) if name.isidentifier()]
         if not is_literal and not {key.text for key in own}.issuperset(required):
             return
         for key in [key for key in own if key in shared][:_MOST_MEMBERS]:
-            if self._is_sought(wanted := r.values_of(r.member((shape,), key.text))):
-                self.match(wanted, r.values_of(r.member((given,), key.text)), depth + 1)
+            if not self._is_sought(wanted := r.values_of(r.member((shape,), key.text))):
+                continue
+            found = r.member((given,), key.text)
+            if all((decl.unit, decl.binding.at) != self.asking for decl in found.decls):
+                self.match(wanted, r.values_of(found), depth + 1)
         for name in CALL, CONSTRUCT:
             self.match(_signatures(r, shape, name), _signatures(r, given, name), depth + 1)
         if self._is_sought(held := r.project(_signatures(r, shape, INDEX), "result")):

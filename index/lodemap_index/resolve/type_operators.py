@@ -12,6 +12,8 @@ import re
 from itertools import product
 from math import prod
 
+from msgspec.structs import replace
+
 from lodemap_index.model.exprs import NONE, Conditional, KeysOf, Lookup, Mapped, Template
 from lodemap_index.resolve.assignability import Verdict, accepts, primitive
 from lodemap_index.resolve.context import Context
@@ -121,7 +123,7 @@ def _mapped(r: Context, value: Deferred, operator: Mapped, assumes: bool) -> Val
         return None
     parts = []
     for source in sources:
-        one = Deferred(value.unit, value.expr, rebound(value.env, variable, (source,)))
+        one = replace(value, env=rebound(value.env, variable, (source,)))
         if primitive(source) or isinstance(source, Function) or source is UNKNOWN:
             parts.append(source)
         elif isinstance(source, Instance) and _is_sequence(r, source) and operator.renamed == NONE:
@@ -158,7 +160,7 @@ def _conditional(
     if (filtered := _filtered(r, value, operator, checked)) is not None:
         return filtered
     for option in checked:
-        one = Deferred(value.unit, value.expr, rebound(value.env, variable, (option,)))
+        one = replace(value, env=rebound(value.env, variable, (option,)))
         found = _branch(r, one, operator, (option,), assumes)
         parts.append((one,) if found is None else found)
         if len(parts) > _MOST_SPREAD and not all(isinstance(v, Const) for v in parts[-1]):
@@ -209,8 +211,13 @@ def _branch(
     if verdict is None and operator.recurs:
         return UNKNOWN_VALUES  # Following both branches might never end.
     inferred = tuple([(each, solved.get(each, UNKNOWN_VALUES)) for each in unknowns])
-    then = () if verdict is False else _operand(r, value, operator.then, inferred)
-    return then if verdict else union([then, _operand(r, value, operator.otherwise)])
+    branches = {True: [operator.then], False: [operator.otherwise]}
+    return union(
+        (Intersection(()),)
+        if branch == NONE and value.is_part
+        else _operand(r, value, branch, inferred)
+        for branch in (branches[True] + branches[False] if verdict is None else branches[verdict])
+    )
 
 
 def _verdict(

@@ -184,6 +184,8 @@ class Deferred(_Generic, frozen=True):
     unit: Unit
     expr: int
     env: "Env" = ()
+    is_part: bool = False
+    """Whether it is one of an intersection, to which a branch that is `unknown` adds nothing."""
 
 
 class Intersection(_Value, frozen=True):

@@ -4,10 +4,11 @@ from tree_sitter import Node
 
 from lodemap_index.languages.typescript.state import ScriptWalker
 from lodemap_index.lowering.walker import Proof, first_part, parts
-from lodemap_index.model.exprs import Constant
+from lodemap_index.model.exprs import Constant, Project
 
 _EXITS = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
 _SUBJECTS = ("identifier", "member_expression", "this")
+_PRIMITIVES = {"string": "String", "number": "Number", "boolean": "Boolean"}
 
 
 def proofs(w: ScriptWalker, node: Node | None, holds: bool) -> list[Proof]:
@@ -26,6 +27,8 @@ def proofs(w: ScriptWalker, node: Node | None, holds: bool) -> list[Proof]:
         case "binary_expression", "instanceof", [left, right] if left.type in _SUBJECTS:
             return [Proof(w.text(left), "class", w.again(ScriptWalker.visit, right), holds)]
         case "binary_expression", "===" | "==" | "!==" | "!=" as sign, [left, right]:
+            if left.children and left.children[0].type == "typeof":
+                return _of_type(w, left.children[-1], right, holds == sign.startswith("="))
             return tag(w, left, [right], holds == sign.startswith("="))
         case "call_expression", _, [callee, *_, arguments] if _is_chain(callee):
             subject = first_part(arguments)
@@ -34,6 +37,13 @@ def proofs(w: ScriptWalker, node: Node | None, holds: bool) -> list[Proof]:
         case "member_expression", _, [subject, *_, name]:
             return [Proof(w.text(subject), "tag", w.add(Constant("true")), holds, w.text(name))]
     return []
+
+
+def _of_type(w: ScriptWalker, subject: Node, name: Node, holds: bool) -> list[Proof]:
+    primitive = _PRIMITIVES.get(w.text(name)[1:-1]) if name.type == "string" else None
+    if primitive is None or subject.type not in _SUBJECTS:
+        return []
+    return [Proof(w.text(subject), "class", w.add(Project(w.builtin(primitive), "class")), holds)]
 
 
 def tag(w: ScriptWalker, tested: Node | None, values: list[Node], holds: bool) -> list[Proof]:

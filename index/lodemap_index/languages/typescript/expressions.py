@@ -42,7 +42,8 @@ from lodemap_index.model.facts import Role
 
 _TEST = re.compile(r"[xf]?(describe|it|test|suite|context|specify)(\.\w+)*($|[(`])")
 _LONGEST_CALLEE = 24
-_LONGEST_TUPLE = 8
+_LONGEST_TUPLE = 12
+_MOST_OPTIONS = 100
 _LONGEST_TITLE = 200
 _ARITHMETIC = ("-", "*", "/", "%", "**", "&", "|", "^", "<<", ">>", ">>>")
 _LINKS = ("member_expression", "call_expression")
@@ -179,7 +180,9 @@ def _array(w: ScriptWalker, node: Node, expected: int) -> int:
             items.append(w.visit(item))
     if exact and 1 < len(items) <= _LONGEST_TUPLE:
         return w.add(Items(tuple(items)))
-    return w.add(Builtin("Array", (w.sample(items),)))
+    # What a call is given may be the options of a schema, of which each counts.
+    is_whole = expected != NONE and w.typed and 0 < len(items) <= _MOST_OPTIONS
+    return w.add(Builtin("Array", (w.union(items) if is_whole else w.sample(items),)))
 
 
 def _assuming(

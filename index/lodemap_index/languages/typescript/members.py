@@ -1,5 +1,6 @@
 """Lower what has members: classes, interfaces, enums, object types and object literals."""
 
+import re
 from dataclasses import replace
 
 from tree_sitter import Node
@@ -29,6 +30,7 @@ _FIELDS = ("public_field_definition", "field_definition", "property_signature")
 _SIGNATURES = {"call_signature": CALL, "construct_signature": CONSTRUCT}
 _TAGS = ("string", "true", "false")
 _MOST_TAGS = 6
+_BODY = re.compile(rb"=>|\) ?\{")
 _WRAPPERS = ("parenthesized_expression", "as_expression", "satisfies_expression")
 
 
@@ -213,8 +215,8 @@ def _context(w: ScriptWalker, entry: int, value: Node | None) -> int:
 
 
 def _holds_callback(w: ScriptWalker, value: Node) -> bool:
-    is_nested = value.type in ("object", "array") and w.data.find(b"=>", *value.byte_range) >= 0
-    return is_nested or functions.takes_from_context(value)
+    is_nested = value.type in ("object", "array") and _BODY.search(w.data, *value.byte_range)
+    return bool(is_nested) or functions.takes_from_context(value)
 
 
 def _literal_around(node: Node) -> Node:
