@@ -162,3 +162,30 @@ def test_the_browsers_file_is_parsed_only_for_its_names(app, monkeypatch):
     assert {path.rpartition("/")[2] for path in read} & {"lib.es5.d.ts", "lib.dom.d.ts"} == {
         "lib.es5.d.ts"
     }
+
+
+def renamed(app, target):
+    return app.ask("edit", edits=[{"target": target, "rename": "fresh"}], preview=True)
+
+
+def test_a_rename_passes_through_computed_types(app):
+    code = "a<Swapped>().item; const part: Partial<Row> = { item: new Item() }; user.name;"
+    app.write({"app.tsx": f"{HEAD}{code}\n}}\n"})
+    text = renamed(app, "Row.item")
+    assert "a<Swapped>().fresh" in text and "{ fresh: new Item() }" in text
+    text = renamed(app, place(app, "app.tsx", "name"))
+    assert "user.fresh" in text and "fresh: z.string()" in text
+
+
+def test_typeof_and_tags_narrow(app):
+    code = """\
+type Shape = { kind: "a"; part: Item } | { kind: "b"; part: Decoy };
+declare function isA(shape: Shape): shape is Shape & { kind: "a" };
+const shape = a<Shape>(), text = a<unknown>();
+if (isA(shape)) shape.part.go;
+if (typeof text === "string") text.trim;
+"""
+    app.write({"app.tsx": f"{HEAD}{code}}}\n"})
+    answer = app.answer("definition", target=place(app, "app.tsx", "go"))
+    assert [each.name for each in answer.definitions] == ["Item.go"]
+    assert defined(app, "app.tsx", "trim") == ["lib.es5.d.ts String.trim"]

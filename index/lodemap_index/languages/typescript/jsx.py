@@ -55,9 +55,8 @@ def _intrinsic(w: ScriptWalker, tag: Node, name: Node) -> None:
     text = w.text(name)
     props = w.use(text, name, _of_jsx(w, "IntrinsicElements", text)) if w.typed else NONE
     for key, value in _attributes(tag):
-        context = NONE if key is None or props == NONE else _key(w, key, Member(props, w.text(key)))
-        # Where no library says otherwise, a handler may be given anything.
-        w.expecting(value, NONE if context == NONE else w.add(Either(context, context, NONE)))
+        context = _key(w, key, _of_html(w, props, w.text(key))) if key and w.typed else NONE
+        w.expecting(value, context)
 
 
 def _component(w: ScriptWalker, tag: Node, component: int, children: list[Node]) -> None:
@@ -99,7 +98,7 @@ def _component(w: ScriptWalker, tag: Node, component: int, children: list[Node])
             w.visit(child)
 
 
-def _key(w: ScriptWalker, key: Node, member: Member | Either) -> int:
+def _key(w: ScriptWalker, key: Node, member: Either) -> int:
     index = w.use(w.text(key), key, member, Role.KEY)
     if w.typed and w.text(key) == "key":
         w.use("key", key, _of_jsx(w, "IntrinsicAttributes", "key"), Role.KEY)
@@ -113,5 +112,9 @@ def _of_jsx(w: ScriptWalker, interface: str, name: str) -> Either:
         for each in "IntrinsicElements", "IntrinsicAttributes":
             first, second = (w.add(Member(w.add(space), each)) for space in (own, shared))
             w.jsx[each] = w.add(Typed(w.add(Either(first, first, second))))
-    member = w.add(Member(w.jsx[interface], name))
-    return Either(member, member, w.add(Member(w.builtin("__Library"), name)))
+    return _of_html(w, w.jsx[interface], name)
+
+
+def _of_html(w: ScriptWalker, holder: int, name: str) -> Either:
+    member = w.add(Member(holder, name))
+    return Either(member, member, w.add(Member(w.builtin("__Markup"), "__any")))
