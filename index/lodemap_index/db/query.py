@@ -74,6 +74,8 @@ class Query:
         self.shown: set[str] = set()
         self.sought: set[str] = set()
         """The names that files were shortlisted by."""
+        self.library_seconds = 0.0
+        """How long it has waited for libraries' files, which are never parsed ahead."""
 
     @cached_property
     def resolver(self) -> Resolver:
@@ -107,7 +109,10 @@ class Query:
         entry = self.snapshot.find(path)
         if entry is None or BY_DIALECT.get(entry.dialect) is not language:
             return _NO_FACTS
-        return self._obtain(self._fact_store.facts, path, content_of(self.snapshot, path))
+        start = time.monotonic()
+        found = self._obtain(self._fact_store.facts, path, content_of(self.snapshot, path))
+        self.library_seconds += time.monotonic() - start if is_library(path) else 0
+        return found
 
     def outline(self, path: str) -> Outline:
         known, entry = self.snapshot.analysis.outlines, self.snapshot.find(path)

@@ -92,11 +92,16 @@ class Reach:
         self._order = itertools.count()
         self._best: dict[object, tuple[int, int]] = {}
 
+    def _now(self) -> float:
+        """Reading a library for the first time must not cut a walk short."""
+        return time.monotonic() - self._query.library_seconds
+
     def walk(self, seconds: float) -> Picks:
         """The seconds are those of work, so that a busy machine gives the same answer."""
-        spent, deadline = time.thread_time() + seconds, time.monotonic() + _SLOWEST * seconds
-        deadline = min(deadline, self._query.deadline)
-        while self._queue and time.thread_time() < spent and time.monotonic() < deadline:
+        spent, deadline = time.thread_time() + seconds, self._now() + _SLOWEST * seconds
+        while self._queue and time.thread_time() < spent and self._now() < deadline:
+            if time.monotonic() > self._query.deadline:
+                break
             doubt, distance, *_ = self._queue[0]
             # A walk that cannot end is only good for its nearest tests.
             if len(self._best) > _MOST_STEPS and (doubt != CERTAIN or distance > 1):

@@ -183,9 +183,11 @@ def test_references_page_through_the_certain_and_then_the_possible(shop):
 
 
 def test_unknown_external_and_missing_read_differently(shop):
-    shop.write({"x.py": "import os\nos.getcwd()\ndef f(a): a.nowhere\n"})
-    assert shop.ask("definition", target="x.py:2:4") == "external: declared outside the workspace"
-    assert shop.ask("definition", target="x.py:2:1").endswith("workspace\nx.py:1 import os")
+    shop.write({"x.py": "import db\ndb.connect()\ndef f(a): a.nowhere\nlen, NEVER\n"})
+    assert shop.ask("definition", target="x.py:2:4") == "external: from db, which is not installed"
+    assert shop.ask("definition", target="x.py:2:1").endswith("installed\nx.py:1 import db")
+    assert shop.ask("definition", target="x.py:4:1").startswith("external: python 3.")
+    assert shop.ask("definition", target="x.py:4:6") == "external: declared outside the workspace"
     assert shop.ask("definition", target="x.py:3:13").startswith("not resolved: no declaration")
     assert shop.ask("definition", target="app.py:6:18").startswith(
         "not resolved; 2 possible, by name alone"
