@@ -195,6 +195,8 @@ class Either(_Expr, tag=16):
     test: int
     then: int
     otherwise: int
+    yields_to_ours: bool = False
+    """Whether a library's declaration counts only where `otherwise` cannot be one of ours."""
 
 
 class Intersect(_Expr, tag=17):

@@ -153,6 +153,8 @@ def _is_function(r: Context, wanted: Function, given: Value, depth: int, looks_i
     if not (verdict := _can_be_called(r, given)):
         return verdict
     asked = wanted.signatures[-1]
+    if isinstance(given, Instance):  # As `Boolean` is, in `filter(Boolean)`.
+        given = next(iter(_held(r, given, CALL)), given)
     if isinstance(given, Function):
         own = [signature.binding for signature in given.signatures]
         if asked.binding.denotes != NONE and all(each.denotes == NONE for each in own):

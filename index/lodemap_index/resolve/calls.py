@@ -302,7 +302,8 @@ class _Application:
         solved = tuple(solver.solved.items())
         for variable in own:
             if variable not in solver.solved and (asking is None or call.type_args):
-                solved += ((variable, default(r, variable, solved)),)
+                around = self.env if self.unit.language.computed_types else ()
+                solved += ((variable, default(r, variable, solved + around)),)
         outer = [(v, held) for v, held in self.env if v not in own]
         if self.makes is not None or unnamed:
             outer = [(v, substitute(r, held, solved)) for v, held in outer]

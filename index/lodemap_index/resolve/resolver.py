@@ -120,7 +120,11 @@ class Resolver(Context):
                 if unit.language.extension_hint and unit.is_ours:
                     found = members.with_extensions(self, unit, expr, receivers, found)
                 return _meant(unit, expr, scopes.in_space(found, space))
-            case exprs.Either(test, then, otherwise):
+            case exprs.Either(test, then, otherwise, yields_to_ours):
+                if yields_to_ours and not self.resolve(unit, test).decls:
+                    other = self.resolve(unit, otherwise)
+                    if other.decls or other.open:
+                        return other
                 return self.resolve(unit, then if self.resolve(unit, test).hits else otherwise)
             case exprs.Module():
                 return scopes.imported(self, unit, expr)

@@ -14,6 +14,7 @@ LIBS = {
         interface String { trim(): string; length: number }
         interface Number { toFixed(): string }
         interface Boolean {}
+        declare var Boolean: { (value?: unknown): boolean };
         interface Error { message: string }
         declare var Error: { new (message?: string): Error };
         interface JSON { parse(text: string): any }

@@ -63,6 +63,7 @@ OURS = "app.tsx Item.go"
 FLOWS = {
     "items.map(each => each.go": OURS,
     "items.find(Boolean).go": OURS,
+    "items.filter(Boolean)[0].go": OURS,
     "items.find": "lib.es2015.d.ts Array.find",
     "both.filter(isItem)[0].go": OURS,
     "['a'].reduce((sum, each) => sum.go, new Item(": OURS,
@@ -162,6 +163,11 @@ def test_the_browsers_file_is_parsed_only_for_its_names(app, monkeypatch):
     assert {path.rpartition("/")[2] for path in read} & {"lib.es5.d.ts", "lib.dom.d.ts"} == {
         "lib.es5.d.ts"
     }
+
+
+def test_a_global_of_ours_comes_before_the_browsers(app):
+    app.write({"a.js": "var origin = 1;\n", "b.js": "window.origin;\n"})
+    assert defined(app, "b.js", "origin") == ["a.js origin"]
 
 
 def renamed(app, target):

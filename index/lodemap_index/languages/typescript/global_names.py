@@ -25,10 +25,11 @@ def is_global_object(w: ScriptWalker, node: Node) -> bool:
 
 
 def read(w: ScriptWalker, node: Node, role: int) -> int:
-    """`window.name` is a member of our own `Window`, or else a global."""
+    """`window.name` is a member of `Window`, or else a global."""
     name, at = w.text(node), node.start_byte
     member = w.add(Member(w.add(Typed(w.add(Name("Window", w.global_scope, at)))), name))
-    return w.use(name, node, Either(member, member, w.add(Name(name, w.global_scope, at))), role)
+    bare = w.add(Name(name, w.global_scope, at))
+    return w.use(name, node, Either(member, member, bare, yields_to_ours=True), role)
 
 
 def assigned(w: ScriptWalker, node: Node) -> int:
