@@ -8,7 +8,7 @@ from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import CLASS_KINDS
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.relations import Node
-from lodemap_index.resolve.calls import constructor
+from lodemap_index.resolve.callees import constructor
 from lodemap_index.resolve.family import is_constructor
 from lodemap_index.resolve.values import Instance
 

@@ -15,8 +15,8 @@ from lodemap_index.navigation import libraries
 from lodemap_index.navigation.targets import Named
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import principal, twins
-from lodemap_index.resolve.scopes import follow
 from lodemap_index.resolve.values import Decl, Hit, Resolution, Values
+from lodemap_index.resolve.visibility import follow
 
 _ORDINAL = re.compile(r"(.+)@([0-9]{1,9})", re.DOTALL)
 _SEPARATOR = re.compile(r"::|->|\\|(?<=\w)#")

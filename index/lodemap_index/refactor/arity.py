@@ -10,7 +10,7 @@ from lodemap_index.model.exprs import NONE, Call, Narrowed
 from lodemap_index.model.facts import Site
 from lodemap_index.navigation import places
 from lodemap_index.refactor.overlay import edit_rules_of
-from lodemap_index.resolve.calls import Callee, callees, parameter_at, visible_parameters
+from lodemap_index.resolve.callees import Callee, callees, parameter_at, visible_parameters
 from lodemap_index.resolve.values import Decl, Unit
 
 _REACH = 400

@@ -6,7 +6,7 @@ from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Flag
 from lodemap_index.navigation import places
 from lodemap_index.resolve.ancestry import ancestry
-from lodemap_index.resolve.members import own_members
+from lodemap_index.resolve.class_members import own_members
 from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import Decl
 

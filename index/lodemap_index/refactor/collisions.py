@@ -16,7 +16,7 @@ from lodemap_index.refactor.splices import Shift
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.family import Family
-from lodemap_index.resolve.scopes import through_stars
+from lodemap_index.resolve.modules import through_stars
 from lodemap_index.resolve.values import Decl, Unit
 
 Place = tuple[str, int]

@@ -7,8 +7,8 @@ from lodemap_index.model.declarations import CLASS_KINDS
 from lodemap_index.model.exprs import CALLABLE, NONE, VALUE, Call, Keyword
 from lodemap_index.model.facts import Role
 from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.class_members import own_members
 from lodemap_index.resolve.family import is_constructor, principal
-from lodemap_index.resolve.members import own_members
 from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import Decl, Meta
 

@@ -12,7 +12,7 @@ from lodemap_index.navigation.references import alike, uses_of
 from lodemap_index.refactor.possible_uses import Word, functions_taking
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.resolve.ancestry import ancestry
-from lodemap_index.resolve.calls import constructor
+from lodemap_index.resolve.callees import constructor
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.family import is_constructor
 from lodemap_index.resolve.library_bases import library_bases, written_name

@@ -35,8 +35,8 @@ from lodemap_index.refactor.sites import Sites
 from lodemap_index.refactor.splices import Splice
 from lodemap_index.refactor.unseen_users import unseen_users
 from lodemap_index.resolve.ancestry import ancestry, extended_by
+from lodemap_index.resolve.class_members import own_members
 from lodemap_index.resolve.family import Family, are_related, is_constructor, lineage, principal
-from lodemap_index.resolve.members import own_members
 from lodemap_index.resolve.relatives import Relatives, metaclasses
 from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import Decl, our_declarations

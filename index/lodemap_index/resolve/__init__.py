@@ -13,8 +13,8 @@ For example, where is `total` declared?
 
 1. Lowering has recorded the site as the expression `Member(Call(Name("load")), "total")`.
 2. To resolve a member, the resolver needs the value of its base, and so that of `Name("load")`.
-3. `scopes.py` finds the import's binding, and follows it to `load` in cart.py. Only now are that
-   file's facts loaded.
+3. `scopes.py` finds the import's binding, and `modules.py` follows it to `load` in cart.py. Only
+   now are that file's facts loaded.
 4. `calls.py` chooses the signature and evaluates its annotation, which gives `Instance(Cart)`.
 5. `members.py` looks for `total` in `Cart` and its ancestors (`ancestry.py`). The `Resolution` has
    one hit, so the use is *certain*.

@@ -1,431 +1,40 @@
 """Calls: which signature is meant, what it returns, and what it expects of its arguments."""
 
 from collections.abc import Iterator
-from functools import partial
-from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from lodemap_index.languages.spec import PRELUDE
-from lodemap_index.model.declarations import CONSTRUCT, Flag
-from lodemap_index.model.exprs import ANY_SPACE, CALLABLE, NONE, Call, Declared, Member, Name, Union
-from lodemap_index.resolve import applicability, boundary, target_typing
-from lodemap_index.resolve.ancestry import ancestry
-from lodemap_index.resolve.assignability import may_take
-from lodemap_index.resolve.bindings import result
+from lodemap_index.model.declarations import Flag
+from lodemap_index.model.exprs import ANY_SPACE, CALLABLE, NONE, Call, Member, Name
+from lodemap_index.resolve import applicability, boundary
+from lodemap_index.resolve.application import Application, best_overloads
+from lodemap_index.resolve.callees import callees, visible_parameters
 from lodemap_index.resolve.context import Context, prelude_scope
-from lodemap_index.resolve.generics import concrete, default, parameters, substitute
-from lodemap_index.resolve.impls import left_open
-from lodemap_index.resolve.inference import Solver, may_accept
-from lodemap_index.resolve.overloads import EXACT, UNFIT, closeness, uninferred
-from lodemap_index.resolve.scopes import follow, is_kept_from, whole_export
 from lodemap_index.resolve.standard import sketched_members
-from lodemap_index.resolve.structural_inference import StructuralSolver
 from lodemap_index.resolve.values import (
     EXTERNAL,
     EXTERNAL_NAME,
     NOTHING,
-    UNKNOWN,
     UNKNOWN_VALUES,
     UNRESOLVED,
     Decl,
-    Env,
-    Function,
-    Hit,
     Instance,
     LibraryContainer,
     LibraryValue,
-    Meta,
-    ModuleValue,
     Opaque,
     Resolution,
     Unit,
     Values,
     Variable,
     combine,
-    free_in,
-    our_declarations,
     union,
 )
+from lodemap_index.resolve.visibility import follow
 
-_NAMED_ONLY = Flag.KEYWORD_ONLY | Flag.KEYWORD_REST
 _MOST_TIED = 4
-_SPARE = Flag.OPTIONAL | Flag.REST | Flag.KEYWORD_REST
-
-
-class Callee(NamedTuple):
-    """What a call runs. For a constructor, `makes` is the result, and `function` may be missing."""
-
-    function: Function | None
-    makes: Instance | Variable | None = None
-
-
-def callees(
-    r: Context, values: Values, constructs: bool, depth: int = 0
-) -> Iterator[Callee | Opaque]:
-    for value in concrete(r, values) if depth < 3 else UNKNOWN_VALUES:
-        match value:
-            case Function((decl, *_)):
-                is_class = constructs and decl.binding.kind == "function"
-                yield Callee(value, Instance(decl) if is_class else None)
-            case Meta(instance):
-                yield from _constructors(r, instance)
-            case Instance(decl):
-                name = CONSTRUCT if constructs else decl.unit.language.call_member
-                found = r.member((value,), name)
-                inner = r.values_of(found) if found.hits else ancestry(r, decl).others
-                yield from callees(r, inner or UNKNOWN_VALUES, False, depth + 1)
-            case ModuleValue(unit):
-                yield from callees(r, r.values_of(whole_export(r, unit)), constructs, depth + 1)
-            case LibraryValue():
-                yield UNKNOWN if our_declarations([value]) else EXTERNAL
-            case _:
-                yield EXTERNAL if value is EXTERNAL else UNKNOWN
-
-
-def constructor(r: Context, instance: Instance | Variable) -> Resolution:
-    for name in instance.decl.unit.language.constructors:
-        if (found := r.member((instance,), name)).hits:
-            return found
-    return NOTHING
-
-
-def _constructors(r: Context, instance: Instance | Variable) -> list[Callee]:
-    kind = instance.decl.binding.kind
-    if kind == "namespace" or (
-        kind == "interface" and not instance.decl.unit.language.semantics.types_in_expressions
-    ):
-        return []
-    functions = [v for v in r.values_of(constructor(r, instance)) if isinstance(v, Function)]
-    return [Callee(function, instance) for function in functions] or [Callee(None, instance)]
-
-
-def visible_parameters(signature: Decl, bound: bool) -> list[Decl]:
-    found = [Decl(signature.unit, number) for number in signature.binding.params]
-    return found[1:] if bound and found and found[0].binding.flags & Flag.RECEIVER else found
-
-
-def parameter_at(listed: list[Decl], position: int) -> Decl | None:
-    for index, parameter in enumerate([p for p in listed if not p.binding.flags & _NAMED_ONLY]):
-        if parameter.binding.flags & Flag.REST or index == position:
-            return parameter
-    return None
-
-
-def accepted(r: Context, parameter: Decl) -> Values:
-    """What a parameter's annotation asks of one argument."""
-    binding = parameter.binding
-    declared = r.value(parameter.unit, binding.type)
-    return r.project(declared, "element") if binding.flags & Flag.REST else declared
-
-
-class _Application:
-    """One signature, paired with the arguments of one call."""
-
-    def __init__(
-        self, r: Context, unit: Unit, call: Call, callee: Callee, signature: Decl | None
-    ) -> None:
-        self.r, self.unit, self.call, self.signature = r, unit, call, signature
-        self.makes = callee.makes
-        function = callee.function
-        self.env = function.env if function else ()
-        self.listed = (
-            visible_parameters(signature, function.bound) if signature and function else []
-        )
-        positional = len(call.args) - len(call.keywords)
-        named = {parameter.binding.name: parameter for parameter in self.listed if call.keywords}
-        self.receivers = [parameter_at(self.listed, position) for position in range(positional)]
-        for keyword in call.keywords:
-            free = (p for p in reversed(self.listed) if p not in self.receivers)
-            self.receivers.append(named.get(keyword) if keyword else next(free, None))
-
-    @property
-    def runs(self) -> Decl | None:
-        """The function that is called, or the class that is made."""
-        return self.signature if self.makes is None else self.makes.decl
-
-    def has_room(self) -> bool:
-        flags = {parameter: parameter.binding.flags for parameter in self.listed}
-        takes_keywords = any(f & Flag.KEYWORD_REST for f in flags.values())
-        positional = len(self.call.args) - len(self.call.keywords)
-        if None in (self.receivers[:positional] if takes_keywords else self.receivers):
-            return False
-        missing = any(not f & _SPARE and p not in self.receivers for p, f in flags.items())
-        return self.call.spreads or not missing
-
-    def fits(self) -> bool:
-        if self.unit.language.computed_types:
-            return self._fits_by_members()
-        return all(
-            may_accept(self.r, accepted(self.r, parameter), self.r.value(self.unit, arg), self.env)
-            for parameter, arg in zip(self.receivers, self.call.args, strict=True)
-            if parameter is not None and not self._needs_context(arg, of_functions=False)
-        )
-
-    def _fits_by_members(self) -> bool:
-        r, call = self.r, self.call
-        own = parameters(r, self.signature) if self.signature else ()
-        if self.makes is None and len(call.type_args) > len(own):
-            return False
-        given = [r.value(self.unit, arg) for arg in call.type_args]
-        env = (*zip(own, given, strict=False), *self.env)
-        for parameter, arg in zip(self.receivers, call.args, strict=True):
-            wanted = substitute(r, accepted(r, parameter), env) if parameter else UNKNOWN_VALUES
-            bounded = union(
-                substitute(r, r.value(v.decl.unit, v.decl.binding.type), env)
-                if isinstance(v, Variable) and v.decl in own
-                else (v,)
-                for v in wanted
-            )
-            if UNKNOWN not in bounded and not may_take(r, bounded, r.value(self.unit, arg)):
-                return False
-        return True
-
-    def rank(self) -> int:
-        """How well the arguments fit, as a compiler would weigh them."""
-        r, language = self.r, self.unit.language
-        total = -sum(parameter not in self.receivers for parameter in self.listed)
-        for parameter, arg in zip(self.receivers, self.call.args, strict=True):
-            if parameter is None or self._needs_context(arg, of_functions=False):
-                continue
-            given, declared = (
-                _alone(r, self.unit, arg),
-                r.value(parameter.unit, parameter.binding.type),
-            )
-            fit = closeness(r, language, substitute(r, declared, self.env), given)
-            if any(isinstance(v, Variable) and v.decl.owner != self.signature for v in declared):
-                fit = uninferred(fit) if language.exact_generics else fit
-            if parameter.binding.flags & Flag.REST:
-                each = closeness(
-                    r, language, substitute(r, accepted(r, parameter), self.env), given
-                )
-                fit = max(fit - 1 if len(self.call.args) == len(self.listed) else UNFIT, each - 2)
-            total += fit
-        total += self._receiver_fit()
-        generic = len(self.signature.binding.type_params) if self.signature else 0
-        if self.call.type_args and self.makes is None and generic != len(self.call.type_args):
-            return total + UNFIT
-        if applicability.is_known(r, language):
-            return total  # What is more specific for certain has been chosen already.
-        return total - (generic if language.exact_generics else bool(generic))
-
-    def _receiver_fit(self) -> int:
-        """What it costs that the receiver is an argument; a type's own method pays nothing."""
-        params = self.signature.binding.params if self.signature and self.env else ()
-        if not self.signature or len(params) <= len(self.listed):
-            return 0
-        declared = self.signature.unit.bindings[params[0]].type
-        if declared == NONE or not self.unit.language.overloads:
-            return 0
-        wanted = self.r.value(self.signature.unit, declared)
-        return closeness(self.r, self.unit.language, wanted, self.env[-1][1]) - EXACT - 1
-
-    def result(self) -> Values:
-        r, makes = self.r, self.makes
-        if makes is None:
-            assert self.signature is not None
-            returned = result(r, self.signature)
-            return (
-                returned
-                if returned == UNKNOWN_VALUES
-                else substitute(r, returned, self._solve(None))
-            )
-        if isinstance(makes, Instance) and (stated := self._stated_result(makes)):
-            return stated
-        if isinstance(makes, Variable) or makes.env or not (own := parameters(r, makes.decl)):
-            return (makes,)
-        solved = dict(self._solve(None))
-        return (Instance(makes.decl, tuple([(p, solved.get(p, UNKNOWN_VALUES)) for p in own])),)
-
-    def _stated_result(self, makes: Instance) -> Values:
-        """A constructor may spell out what it makes: `__new__` as its result, others as `self`."""
-        if self.signature is None or not self.signature.is_installed or makes.env:
-            return ()
-        unit, binding = self.signature.unit, self.signature.binding
-        receiver = [unit.bindings[p] for p in binding.params[:1]]
-        stated = [binding.type, *(p.type for p in receiver if p.flags & Flag.RECEIVER)]
-        own = [
-            value
-            for each in (stated if self.signature.owner == makes.decl else ())
-            for value in self.r.value(unit, each)
-            if (isinstance(value, Instance) and value.env)
-            or (isinstance(value, Variable) and value.decl != makes.decl)
-        ]
-        return substitute(self.r, tuple(own[:1]), self._solve(None)) if own else ()
-
-    def expectation(self, position: int, entry: int) -> Values:
-        parameter = self.receivers[position] if position < len(self.receivers) else None
-        if parameter is None:
-            is_theirs = self.runs is not None and self.runs.is_installed
-            return boundary.expected(UNKNOWN_VALUES) if is_theirs else UNKNOWN_VALUES
-        env = self._solve(position, entry)
-        if self.unit.language.computed_types:
-            env += self._bounded(env)
-        wanted = substitute(self.r, accepted(self.r, parameter), env)
-        return boundary.expected(wanted) if parameter.is_installed else wanted
-
-    def _solve(self, asking: int | None, entry: int = NONE) -> Env:
-        """The call's type arguments, leaving out what depends on the argument that is asking."""
-        r, call = self.r, self.call
-        own = list(parameters(r, self.signature)) if self.signature else []
-        if isinstance(self.makes, Instance) and not self.makes.env:
-            own = [*parameters(r, self.makes.decl), *own]
-        elif self.signature and not self.signature.binding.type_params:
-            own = [variable for variable in own if all(variable != v for v, _ in self.env)]
-        own += (unnamed := left_open(self.env))
-        if not own:
-            return self.env
-        solver = self._solver(own)
-        if call.type_args:
-            given = [r.value(self.unit, arg) for arg in call.type_args]
-            solver.solved.update(zip(own, given, strict=False))
-        elif applicability.is_known(r, self.unit.language):
-            env = tuple([(variable, held) for variable, held in self.env if variable not in own])
-            method, alone = (
-                self.signature and Hit(self.signature, env),
-                partial(_alone, r, self.unit),
-            )
-            solver.solved.update(
-                target_typing.solved(r, self.unit, call, method, own, self._made(), asking, alone)
-            )
-        else:
-            self._match_receiver(solver)
-            self._match_arguments(solver, asking)
-            if isinstance(solver, StructuralSolver) and asking is not None and entry != NONE:
-                solver.asking = self.unit, entry
-                self._match_argument(solver, asking)
-            solver.finish()
-            if call.expected >= 0 and any(variable not in solver.solved for variable in own):
-                self._match_context(solver, own)
-        if self.unit.language.structural or self.unit.language.implicit_traits:
-            self._match_bounds(solver, own)
-        solved = tuple(solver.solved.items())
-        for variable in own:
-            if variable not in solver.solved and (asking is None or call.type_args):
-                around = self.env if self.unit.language.computed_types else ()
-                solved += ((variable, default(r, variable, solved + around)),)
-        outer = [(v, held) for v, held in self.env if v not in own]
-        if self.makes is not None or unnamed:
-            outer = [(v, substitute(r, held, solved)) for v, held in outer]
-        return (*solved, *outer)
-
-    def _match_bounds(self, solver: Solver, own: list[Decl]) -> None:
-        """In `[M ~map[K]V, K, V any]`, what `M` is tells the others."""
-        inner = Solver(self.r, [variable for variable in own if variable not in solver.solved])
-        for variable, held in solver.solved.items() if len(solver.solved) < len(own) else ():
-            inner.match(self.r.value(variable.unit, variable.binding.type), held)
-        solver.solved.update(inner.solved)
-
-    def _bounded(self, env: Env) -> Env:
-        """A parameter that is still open stands for its bound, which may name the others."""
-        r, known = self.r, dict(env)
-        own = parameters(r, self.signature) if self.signature else ()
-        bounds = [(v, r.value(v.unit, v.binding.type)) for v in own if v not in known]
-        return tuple([(v, substitute(r, b, env)) for v, b in bounds if free_in(b) & known.keys()])
-
-    def _solver(self, unknowns: list[Decl]) -> Solver:
-        kind = StructuralSolver if self.unit.language.computed_types else Solver
-        return kind(self.r, unknowns)
-
-    def _match_receiver(self, solver: Solver) -> None:
-        stated = self.signature.binding.receiver if self.signature else NONE
-        if self.signature and stated != NONE and self.env and self.unit.language.computed_types:
-            solver.match(self.r.value(self.signature.unit, stated), self.env[-1][1])
-        first = self.signature.binding.params[:1] if self.signature and self.env else ()
-        if self.signature and first and Decl(self.signature.unit, first[0]) not in self.listed:
-            declared = self.signature.unit.bindings[first[0]].type
-            if declared != NONE and self.env[-1][0].binding.kind != "type parameter":
-                solver.match(self.r.value(self.signature.unit, declared), self.env[-1][1])
-
-    def _match_arguments(self, solver: Solver, asking: int | None) -> None:
-        for position, arg in enumerate(self.call.args):
-            is_earlier = asking is None or position < asking
-            if is_earlier or not (position == asking or self._needs_context(arg, True)):
-                self._match_argument(solver, position)
-
-    def _match_argument(self, solver: Solver, position: int) -> None:
-        r, parameter = self.r, self.receivers[position]
-        if parameter is None or parameter.binding.type == NONE:
-            return
-        env = self.env if self.makes is not None or left_open(self.env) else ()
-        if self.unit.language.computed_types:
-            env = env or tuple([pair for pair in self.env if not solver.seeks(pair[0])])
-        wanted = substitute(r, accepted(r, parameter), env)
-        solver.match(wanted, r.value(self.unit, self.call.args[position]))
-
-    def _made(self) -> Values:
-        """The result, in terms of the type parameters."""
-        r = self.r
-        if isinstance(self.makes, Instance):
-            generic = tuple([(p, (Variable(p),)) for p in parameters(r, self.makes.decl)])
-            return (Instance(self.makes.decl, generic),)
-        return r.value(self.signature.unit, self.signature.binding.type) if self.signature else ()
-
-    def _match_context(self, solver: Solver, own: list[Decl]) -> None:
-        r, returned = self.r, self._made()
-        context = self._solver([variable for variable in own if variable not in solver.solved])
-        context.match(returned, r.value(self.unit, self.call.expected))
-        solver.solved.update(context.solved)
-
-    def _needs_context(self, arg: int, of_functions: bool) -> bool:
-        expr = self.unit.exprs[arg] if arg != NONE else None
-        if isinstance(expr, Declared):
-            return of_functions and self.unit.bindings[expr.binding].kind == "function"
-        is_inferred = isinstance(expr, Call) and expr.expected != NONE and bool(expr.args)
-        return is_inferred and (of_functions or not self.unit.language.boxes)
-
-
-def _alone(r: Context, unit: Unit, arg: int) -> Values:
-    """An argument's values, as far as they do not rest on the call that it is given to."""
-    match unit.exprs[arg] if unit.language.boxes and arg != NONE else None:
-        case Call(expected=expected) if expected != NONE:
-            return r.once(_result_alone, (unit, arg), (), UNKNOWN_VALUES, unit)
-        case Member(base, name, space, context=context) if context != NONE:
-            return target_typing.functions(r, r.member(r.value(unit, base), name, space))
-        case Union(options):
-            return union([_alone(r, unit, option) for option in options])
-    return r.value(unit, arg)
-
-
-def _result_alone(r: Context, key: tuple[Unit, int]) -> Values:
-    unit, number = key
-    call = unit.exprs[number]
-    assert isinstance(call, Call)
-    options = _best(r, unit, replace(call, expected=target_typing.ALONE))
-    if any(
-        each.makes or (each.signature and each.signature.binding.type_params) for each in options
-    ):
-        return union([option.result() for option in options])
-    return r.value(unit, number)
 
 
 def _chooses(unit: Unit) -> bool:
     return unit.language.overloads or unit.language.semantics.static_types
-
-
-def _best(r: Context, unit: Unit, call: Call) -> list[_Application]:
-    """The overloads that fit best; several where the arguments' types do not tell."""
-    options = [
-        _Application(r, unit, call, callee, signature)
-        for callee in callees(r, r.value(unit, call.callee), call.constructs)
-        if isinstance(callee, Callee)
-        for signature in (callee.function.signatures if callee.function else (None,))
-    ]
-    if len(options) > 1:
-        options = [option for option in options if option.has_room()] or options
-    if len(options) > 1 and applicability.is_known(r, unit.language):
-        given = [applicability.bounded(r, unit, _alone(r, unit, arg)) for arg in call.args]
-        options = [
-            o for o in options if o.signature and not is_kept_from(unit, o.signature)
-        ] or options
-        calls = [(Hit(each.signature, each.env), given) for each in options if each.signature]
-        options = [options[position] for position in applicability.best(r, calls)] or options
-    if len(options) > 1:
-        ranks = [option.rank() for option in options]
-        options = [
-            option for option, rank in zip(options, ranks, strict=True) if rank == max(ranks)
-        ]
-    return options
 
 
 def call_of(unit: Unit, expr: int) -> Call | None:
@@ -442,7 +51,7 @@ def call_of(unit: Unit, expr: int) -> Call | None:
 def signatures_called(r: Context, unit: Unit, call: Call) -> list[Decl]:
     """Different overloads that fit equally well. One that is declared twice counts once."""
     found: list[Decl] = []
-    for option in _best(r, unit, call):
+    for option in best_overloads(r, unit, call):
         if option.signature and not any(
             option.signature.binding.shape == other.binding.shape for other in found
         ):
@@ -453,7 +62,7 @@ def signatures_called(r: Context, unit: Unit, call: Call) -> list[Decl]:
 def chosen(r: Context, unit: Unit, call: Call, resolved: Resolution) -> Resolution:
     if unit.language.extension_hint and resolved.decls and all(map(_is_added, resolved.decls)):
         # A library may have an overload that, unlike ours, takes these arguments.
-        options = _best(r, unit, call)
+        options = best_overloads(r, unit, call)
         if options and not any(option.has_room() for option in options):
             return Resolution(suspects=tuple(resolved.decls))
     best = signatures_called(r, unit, call)
@@ -471,7 +80,7 @@ def with_chosen_first(r: Context, unit: Unit, expr: int, resolved: Resolution) -
     applied = head.applied if isinstance(head, Name | Member) else NONE
     if applied == NONE or not isinstance(call := unit.exprs[applied], Call):
         return resolved
-    runs = {a.signature for a in _applications(r, unit, call) if isinstance(a, _Application)}
+    runs = {a.signature for a in _applications(r, unit, call) if isinstance(a, Application)}
     return resolved._replace(hits=tuple(sorted(resolved.hits, key=lambda h: h.decl not in runs)))
 
 
@@ -480,8 +89,8 @@ def _is_added(decl: Decl) -> bool:
     return decl.binding.kind == "method" and owner is not None and owner.binding.kind == "extension"
 
 
-def _applications(r: Context, unit: Unit, call: Call) -> Iterator[_Application | Opaque]:
-    if _chooses(unit) and (best := _best(r, unit, call)):
+def _applications(r: Context, unit: Unit, call: Call) -> Iterator[Application | Opaque]:
+    if _chooses(unit) and (best := best_overloads(r, unit, call)):
         are_many = len({option.signature for option in best}) > _MOST_TIED
         yield from best[:1] if are_many and not applicability.is_known(r, unit.language) else best
         return
@@ -491,9 +100,9 @@ def _applications(r: Context, unit: Unit, call: Call) -> Iterator[_Application |
             continue
         signatures = callee.function.signatures if callee.function else (None,)
         if len(signatures) == 1:
-            yield _Application(r, unit, call, callee, signatures[0])
+            yield Application(r, unit, call, callee, signatures[0])
             continue
-        options = [_Application(r, unit, call, callee, signature) for signature in signatures]
+        options = [Application(r, unit, call, callee, signature) for signature in signatures]
         options = [option for option in options if option.has_room()] or options
         yield next((option for option in options if len(options) > 1 and option.fits()), options[0])
 
@@ -509,7 +118,7 @@ def returned(r: Context, unit: Unit, call: Call) -> Values:
             return made
     parts = []
     for applied in _applications(r, unit, call):
-        if isinstance(applied, _Application):
+        if isinstance(applied, Application):
             made, runs = applied.result(), applied.runs
             if (
                 unit.is_ours
@@ -539,7 +148,7 @@ def expected(r: Context, unit: Unit, call: Call, position: int, entry: int = NON
     """What a call expects of an argument. A library may call back with anything that it holds."""
     return union(
         applied.expectation(position, entry)
-        if isinstance(applied, _Application)
+        if isinstance(applied, Application)
         else (LibraryContainer(),)
         if applied is EXTERNAL
         else UNKNOWN_VALUES

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, FUNCTION_KINDS, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.ancestry import ancestry, extended_by
+from lodemap_index.resolve.class_members import own_members
 from lodemap_index.resolve.context import Context
-from lodemap_index.resolve.members import own_members
 from lodemap_index.resolve.overloads import same_signature
 from lodemap_index.resolve.structural_types import satisfied_methods
 from lodemap_index.resolve.values import Decl, Hit, Instance

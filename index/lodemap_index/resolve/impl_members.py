@@ -14,7 +14,16 @@ import msgspec
 from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, Flag
 from lodemap_index.model.exprs import ANY_SPACE, NONE, Member
-from lodemap_index.resolve import boundary, extensions, impls, members, scopes, standard
+from lodemap_index.resolve import (
+    boundary,
+    class_members,
+    extensions,
+    impls,
+    members,
+    modules,
+    standard,
+    visibility,
+)
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, parameters, substitute_env
@@ -53,7 +62,9 @@ def at_site(r: Context, unit: Unit, use: Member, receivers: Values) -> Resolutio
     if found.hits or not guessed.hits:
         return found
     # A guess leaves a use of ours possible, unless every value has the member.
-    is_common = members.own_members(r.builtin(unit.language, unit.language.root), use.name, False)
+    is_common = class_members.own_members(
+        r.builtin(unit.language, unit.language.root), use.name, False
+    )
     return guessed._replace(open=found.open and not is_common, suspects=found.suspects)
 
 
@@ -103,17 +114,17 @@ def _in_module(
     """A name that a module declares hides only those of its own space, such as no macro."""
     unit, scope = place.unit, place.unit.scopes[place.scope]
     if name.startswith("("):  # No star passes a reserved name on.
-        return scopes.follow(r, unit, scope.names.get(name, ()))
+        return visibility.follow(r, unit, scope.names.get(name, ()))
     found = members.member(r, (module,), name, ANY_SPACE if name in scope.names else space)
     listed = scope.names.get(name, ())
     public = [number for number in listed if not unit.bindings[number].flags & Flag.FILE_ONLY]
     if 0 < len(public) < len(listed) and (asker is None or asker.unit.is_ours):
-        found = scopes.follow(r, unit, public)
-    hits = scopes.in_space(found, space).hits
+        found = visibility.follow(r, unit, public)
+    hits = visibility.in_space(found, space).hits
     may_share = all(hit.decl.binding.kind not in ("class", "enum", "type") for hit in hits)
     if unit.origin is Origin.LIBRARY and may_share and (hits or listed):
         left = reduce(lambda spaces, hit: spaces & ~hit.decl.binding.space, hits, space)
-        more = scopes.through_stars(r, unit, scope, name, left) if left else NOTHING
+        more = modules.through_stars(r, unit, scope, name, left) if left else NOTHING
         if more.hits:
             return Resolution(more.hits + hits if listed and not public else hits + more.hits)
     return found
@@ -227,17 +238,19 @@ class _Lookup:
 
     def _declarer(self, owner: Decl) -> Decl | None:
         """The prelude adds members to installed traits, such as what carries `await` out."""
-        if members.own_members(owner, self._name, False, self._space):
+        if class_members.own_members(owner, self._name, False, self._space):
             return owner
         if self._place is None and owner.binding.kind == "interface":
             sketch = standard.stand_in(self._r, owner)
-            return sketch if sketch and members.own_members(sketch, self._name, False) else None
+            return (
+                sketch if sketch and class_members.own_members(sketch, self._name, False) else None
+            )
         return None
 
     def _in(self, owner: Decl, env: Env, value: Value) -> list[Hit]:
         if (holder := self._declarer(owner)) is None:
             return []
-        numbers = members.own_members(holder, self._name, False, self._space)
+        numbers = class_members.own_members(holder, self._name, False, self._space)
         decls = list(filter(self._is_reached, [Decl(holder.unit, number) for number in numbers]))
         if decls and decls[0].binding.kind == "constant" and self._is_static:
             value = _without_arguments(value)
@@ -263,7 +276,7 @@ class _Lookup:
     def _traits(self) -> Iterator[tuple[Decl, bool]]:
         """Those that have the member, each with whether it may be guessed at."""
         r, name, place = self._r, self._name, self._place
-        is_common = bool(members.own_members(self._root, name, False))
+        is_common = bool(class_members.own_members(self._root, name, False))
         sketched = () if place else impls.sketching(r, self._root, name)
         unimported = [t for t in sketched if t != self._root] or implicit_traits(r, self._language)
         for trait, may_guess in chain(
@@ -353,7 +366,7 @@ class _Lookup:
                 if (
                     known.open
                     and len(steps) > 1
-                    and not members.own_members(self._root, name, False)
+                    and not class_members.own_members(self._root, name, False)
                 ):
                     self._guesses.clear()
             elif value.decl.binding.kind == "interface":
@@ -384,7 +397,7 @@ def _inherent_blocks(r: Context, decl: Decl, member: str) -> Iterator[Decl]:
         yield from blocks(decl.unit)
         # One may name the type by an alias.
         for other in (Decl(decl.unit, number) for number in decl.unit.facts.extensions):
-            if other.binding.flags & Flag.PART and members.own_members(other, member, False):
+            if other.binding.flags & Flag.PART and class_members.own_members(other, member, False):
                 yield other
     paths = r.program.installed(language).extenders(decl.unit.path, name)
     # A member that a macro declares is in no outline, so a few files are all read.

@@ -16,12 +16,12 @@ from lodemap_index.model.exprs import (
     Typed,
 )
 from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.class_members import own_members
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete
-from lodemap_index.resolve.members import own_members
 from lodemap_index.resolve.overloads import same_signature
-from lodemap_index.resolve.scopes import is_kept_from
 from lodemap_index.resolve.values import Decl, Hit, Instance, Unit
+from lodemap_index.resolve.visibility import is_kept_from
 
 
 class LibraryBase(NamedTuple):

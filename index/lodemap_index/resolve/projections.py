@@ -5,7 +5,13 @@ from lodemap_index.model.exprs import NONE, Projection
 from lodemap_index.resolve import mapped_types
 from lodemap_index.resolve.ancestry import ancestry, derives
 from lodemap_index.resolve.bindings import result, stored
-from lodemap_index.resolve.calls import Callee, accepted, callees, parameter_at, visible_parameters
+from lodemap_index.resolve.callees import (
+    Callee,
+    accepted,
+    callees,
+    parameter_at,
+    visible_parameters,
+)
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, instances, operator_of, substitute
 from lodemap_index.resolve.impls import associated

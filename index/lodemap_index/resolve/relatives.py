@@ -12,9 +12,9 @@ from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import CLASS_KINDS, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.ancestry import ancestry, extended_by
+from lodemap_index.resolve.class_members import own_members
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.family import is_constructor
-from lodemap_index.resolve.members import own_members
 from lodemap_index.resolve.overloads import same_signature
 from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import Decl, Hit, Meta

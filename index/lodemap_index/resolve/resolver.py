@@ -15,11 +15,13 @@ from lodemap_index.resolve import (
     impls,
     members,
     merging,
+    modules,
     narrowing,
     projections,
     scopes,
     standard,
     target_typing,
+    visibility,
 )
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.values import (
@@ -49,7 +51,7 @@ class Resolver(Context):
 
     def site(self, unit: Unit, site: Site) -> Resolution:
         if site.role == Role.DECLARE:
-            return scopes.follow(self, unit, [site.node])
+            return visibility.follow(self, unit, [site.node])
         resolved = self.resolve(unit, site.node)
         if unit.language.computed_types:
             return calls.with_chosen_first(self, unit, site.node, resolved)
@@ -107,19 +109,19 @@ class Resolver(Context):
                 if not (receivers := self.value(unit, base)) and self.waits_for_values():
                     return NOTHING  # An unknown, once in a cycle, would keep itself there.
                 is_itself = not unit.is_ours and receivers == (ModuleValue(unit),)
-                if is_itself and (own := scopes.child(self, unit, name)):
+                if is_itself and (own := modules.child(self, unit, name)):
                     return own  # As in a package's `from . import path`, which may rebind `path`.
                 if unit.language.implicit_traits:
                     found = impl_members.at_site(self, unit, expr, receivers)
-                    return _meant(unit, expr, scopes.in_space(found, space))
+                    return _meant(unit, expr, visibility.in_space(found, space))
                 found = self.member(applicability.bounded(self, unit, receivers), name, space)
-                if (seen := scopes.accessible(unit, found)).hits:
+                if (seen := visibility.accessible(unit, found)).hits:
                     found = seen
                 if expr.context != NONE and applicability.is_known(self, unit.language):
                     found = target_typing.referred(self, unit, expr, receivers, found)
                 if unit.language.extension_hint and unit.is_ours:
                     found = members.with_extensions(self, unit, expr, receivers, found)
-                return _meant(unit, expr, scopes.in_space(found, space))
+                return _meant(unit, expr, visibility.in_space(found, space))
             case exprs.Either(test, then, otherwise, yields_to_ours):
                 if yields_to_ours and not self.resolve(unit, test).decls:
                     other = self.resolve(unit, otherwise)
@@ -127,7 +129,7 @@ class Resolver(Context):
                         return other
                 return self.resolve(unit, then if self.resolve(unit, test).hits else otherwise)
             case exprs.Module():
-                return scopes.imported(self, unit, expr)
+                return modules.imported(self, unit, expr)
             case exprs.Keyword(call, name):
                 return calls.keyword(self, unit, _call(unit, call), name)
         return Resolution((), self.value(unit, number))
@@ -217,7 +219,7 @@ def _standard(r: Context, key: tuple[Language, str, bool]) -> Resolution:
     language, name, is_bare = key
     installed = r.program.installed(language)
     paths = installed.standard(name) if is_bare else installed.home_of(name)
-    declared = scopes.shared_globally if language.global_key else scopes.exported
+    declared = scopes.shared_globally if language.global_key else modules.exported
     found = [declared(r, r.unit(path, language), name) for path in paths]
     return combine([each for each in found if each.hits])
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from lodemap_index.languages.spec import PRELUDE, Language
 from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.context import Context, prelude_scope
-from lodemap_index.resolve.scopes import follow
 from lodemap_index.resolve.values import Decl, Meta, ModuleValue, Unit
+from lodemap_index.resolve.visibility import follow
 
 
 class Place(NamedTuple):

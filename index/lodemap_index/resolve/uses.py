@@ -17,7 +17,8 @@ from lodemap_index.model.exprs import ANY_SPACE, Either, Keyword, Member, Module
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import derives, extended_by
 from lodemap_index.resolve.boundary import open_receivers, overrides_for
-from lodemap_index.resolve.calls import call_of, constructor, signatures_called
+from lodemap_index.resolve.callees import constructor
+from lodemap_index.resolve.calls import call_of, signatures_called
 from lodemap_index.resolve.dynamic_uses import can_be_reached_so, dynamic_reach_of, leads_to
 from lodemap_index.resolve.family import (
     Family,
@@ -28,9 +29,10 @@ from lodemap_index.resolve.family import (
     twins,
 )
 from lodemap_index.resolve.resolver import Resolver
-from lodemap_index.resolve.scopes import follow, import_behind, may_be_in_module
+from lodemap_index.resolve.scopes import import_behind, may_be_in_module
 from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import Decl, Instance, Resolution, Unit
+from lodemap_index.resolve.visibility import follow
 
 
 class Use(NamedTuple):

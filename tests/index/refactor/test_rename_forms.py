@@ -230,7 +230,7 @@ WARNED = [
     ("A.setUp", "overrides a member of TestCase", {"a.py": "from unittest import TestCase\nclass A(TestCase):\n  def setUp(s): ...\n"}),
     ("A.Meta", "lib.Model may read Meta", {"a.py": "import lib\nclass A(lib.Model):\n  class Meta: ...\n"}),
     ("Meta.ordering", "lib.Model may read Meta.ordering", {"a.py": "import lib\nclass A(lib.Model):\n  class Meta:\n    ordering = 1\n"}),
-    ("A.daemon", "Thread may read daemon", {"a.py": "from threading import Thread\nclass A(Thread):\n  def f(s): s.daemon = True\n"}),
+    ("A.daemon", "Thread may read daemon", {"a.py": "from lib import Thread\nclass A(Thread):\n  def f(s): s.daemon = True\n"}),
     ("a.py:3:14", "lib.B may call run with the keyword pk", {"a.py": "import lib\nclass A(lib.B):\n  def run(s, pk): ...\n"}),
     ("a.py:2:10", "given to lib.route at a.py:3", {"a.py": "import lib\ndef view(pk): ...\nlib.route('/', view)\n"}),
     ("test_a.py:1:12", "fills tmp_path", {"test_a.py": "def test_a(tmp_path): ...\n"}),
