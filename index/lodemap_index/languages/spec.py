@@ -180,6 +180,8 @@ class Language:
     """The method by which an object stored in a class computes an attribute."""
     forwarding_member: str = ""
     """The method that gives the value on which missing members are looked for."""
+    fallback_member: str = ""
+    """The method by which an object makes up the members that it lacks."""
     separate_statics: bool = False
     """Whether a class and its instances have different members."""
     subscripts_members: bool = False

@@ -90,10 +90,10 @@ def things_named(query: Query, name: str, place: str | None = None) -> list[list
     if place is not None:
         is_code = (entry := query.snapshot.find(place)) and entry.dialect
         module = [Decl(query.unit(place), MODULE_BINDING)] if is_code else []
-        return things_of(query, _members(query, module, steps))
+        return things_of(query, members_of(query, module, steps))
     found = (
         _first_read(query, lambda installed: installed.readings(".".join(steps)))
-        or [d for each in _used(query, steps[0]) for d in _members(query, [each], steps[1:])]
+        or [d for each in _used(query, steps[0]) for d in members_of(query, [each], steps[1:])]
         or _first_read(query, lambda installed: installed.loose_readings(".".join(steps)))
     )
     return things_of(query, found)
@@ -102,11 +102,18 @@ def things_named(query: Query, name: str, place: str | None = None) -> list[list
 def _first_read(
     query: Query, readings: Callable[[Installed], Iterable[tuple[str, Sequence[str]]]]
 ) -> list[Decl]:
+    """With the same in each other copy of that library, as a monorepo may have."""
     for language in languages_with_libraries(query):
-        for path, rest in readings(query.installed(language)):
-            module = [Decl(query.resolver.unit(path, language), MODULE_BINDING)]
-            if found := _members(query, module, rest):
-                return found
+        installed, found = query.installed(language), dict[Library | None, list[Decl]]()
+        for path, rest in readings(installed):
+            library = installed.library_of(path)
+            is_copy = all(each and library and each.name == library.name for each in found)
+            if library not in found and is_copy:
+                module = [Decl(query.resolver.unit(path, language), MODULE_BINDING)]
+                if decls := members_of(query, module, rest):
+                    found[library] = decls
+        if found:
+            return [decl for decls in found.values() for decl in decls]
     return []
 
 
@@ -118,7 +125,7 @@ def things_of(query: Query, decls: Iterable[Decl]) -> list[list[Decl]]:
     return [list(thing) for thing in things.values()]
 
 
-def _members(query: Query, holders: list[Decl], steps: Sequence[str]) -> list[Decl]:
+def members_of(query: Query, holders: list[Decl], steps: Sequence[str]) -> list[Decl]:
     r = query.resolver
     for step in steps:
         values = r.values_of(Resolution(tuple(map(Hit, holders)))) if holders else ()
@@ -180,3 +187,13 @@ def missing_package(query: Query, unit: Unit, site: Site) -> str:
     package = installed.package_of(found.specifier)
     # A package may be there although a module of it has no source, being compiled.
     return package if isinstance(installed.find(found.importer, package), Missing) else ""
+
+
+def missing_behind(query: Query, name: str) -> str:
+    """The package that is not installed, and that our imports take the start of a name from."""
+    first = name.replace("::", ".").partition(".")[0]
+    for unit in map(query.unit, query.each(query.snapshot.mentioning(first))):
+        for site in unit.facts.sites(first) if unit.language.installed else ():
+            if site.role == Role.IMPORT and (package := missing_package(query, unit, site)):
+                return package
+    return ""

@@ -46,6 +46,7 @@ def by_name(query: Query, target: Named, in_libraries: bool = False) -> list[Fou
     found = _lookup(query, target.name, target.path)
     if in_libraries and all(f.symbol and f.symbol.kind in _NOT_CODE for f in found):
         things = libraries.things_named(query, target.name, target.path)
+        things = things or _inherited(query, target)
         things = [
             libraries.destination(query, t) if libraries.is_package(t[0]) else t for t in things
         ]
@@ -56,7 +57,7 @@ def by_name(query: Query, target: Named, in_libraries: bool = False) -> list[Fou
             raise Refusal(f"no {quoted(target.name)}: choose from @1 to @{len(found)}")
         return [found[int(numbered[2]) - 1]]
     if not found:
-        raise target.if_unknown or _read_only(query, target) or _unknown(query, target)
+        raise target.if_unknown or _of_library(query, target) or _unknown(query, target)
     return found
 
 
@@ -203,13 +204,28 @@ def _modules(query: Query, name: str) -> list[FoundSymbol]:
     ]
 
 
-def _read_only(query: Query, target: Named) -> Refusal | None:
-    for first, *_ in libraries.things_named(query, target.name, target.path):
+def _inherited(query: Query, target: Named) -> list[list[Decl]]:
+    """A library's member, by way of a class of ours."""
+    owner, _, member = target.name.rpartition(".")
+    owners = _lookup(query, owner, target.path) if owner else []
+    holders = [decl for each in owners for decl in declarations(query, each)]
+    return libraries.things_of(query, libraries.members_of(query, holders, [member]))
+
+
+def _of_library(query: Query, target: Named) -> Refusal | None:
+    things = libraries.things_named(query, target.name, target.path) or _inherited(query, target)
+    for first, *_ in things:
         if package := libraries.library_of(query, first.unit.path, first.unit.language):
             if libraries.is_package(first):
                 whose = f"{quoted(target.name)} is a package of {package.title}"
                 return Refusal(f"{whose}; `outline` lists its files")
+            if cause := query.snapshot.libraries.problems.get(first.unit.path):
+                return Refusal(f"{quoted(target.name)} is in a file that is skipped: {cause}")
             return libraries.read_only(target.name, package)
+    if target.path is None and (missing := libraries.missing_behind(query, target.name)):
+        return Refusal(
+            f"{quoted(target.name)} is from {printable(missing)}, which is not installed"
+        )
     return None
 
 

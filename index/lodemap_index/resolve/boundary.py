@@ -6,7 +6,7 @@ if it has nothing of ours, and *unknown* otherwise, whether or not it is install
 
 from collections.abc import Iterable
 
-from lodemap_index.model.declarations import CLASS_KINDS, MODULE_BINDING
+from lodemap_index.model.declarations import CLASS_KINDS, MODULE_BINDING, Flag
 from lodemap_index.model.exprs import NONE, Call, Member, Name, Super
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.ancestry import derives, extended_by
@@ -64,13 +64,13 @@ def returned(r: Context, unit: Unit, call: Call, runs: Decl, env: Env, made: Val
     if (sketch := stand_in(r, runs)) is not None:
         return union([made, UNKNOWN_VALUES]) if _gives_anything(r, sketch) else made
     if any(isinstance(value, Opaque) for value in made):
-        rest = UNKNOWN_VALUES if _may_hold_ours(env) else guessed(r, unit, call)
+        rest = UNKNOWN_VALUES if may_hold_ours(env) else guessed(r, unit, call)
         made = union([tuple([value for value in made if not isinstance(value, Opaque)]), rest])
     # What the standard library says it returns is made anew; what it constructs may wrap ours.
     wrappers = [v for v in made if _may_wrap(r, v, runs.binding.kind in CLASS_KINDS)]
     if not wrappers:
         return made
-    given = _given(r, unit, call) or (LibraryContainer() if _may_hold_ours(env) else None)
+    given = _given(r, unit, call) or (LibraryContainer() if may_hold_ours(env) else None)
     return _holding(made, wrappers, given) if given else made
 
 
@@ -89,14 +89,14 @@ def read(r: Context, resolved: Resolution, values: Values) -> Values:
     wrappers = [value for value in values if _may_wrap(r, value, False)]
     if not wrappers and UNKNOWN not in values:
         return values
-    if any(_may_hold_ours(hit.env) for hit in hits):
+    if any(may_hold_ours(hit.env) for hit in hits):
         return _holding(values, wrappers, LibraryContainer())
     return union([(EXTERNAL if value is UNKNOWN else value,) for value in values])
 
 
 def _may_wrap(r: Context, value: Value, is_constructed: bool) -> bool:
     """Whether an installed class's value may hold ours, though its type does not show it."""
-    if not isinstance(value, Instance) or not value.decl.is_installed or _may_hold_ours(value.env):
+    if not isinstance(value, Instance) or not value.decl.is_installed or may_hold_ours(value.env):
         return False
     unit = value.decl.unit
     is_standard = not is_constructed and r.program.installed(unit.language).is_standard(unit.path)
@@ -118,16 +118,26 @@ def expected(wanted: Values) -> Values:
     return tuple([LibraryContainer() if value is UNKNOWN else value for value in wanted])
 
 
+def may_pass_on(r: Context, method: Function, parameters: Iterable[Decl]) -> bool:
+    """Whether an installed method's other keywords may be ours, as `filter_by(slug=...)` is."""
+    unit = method.signatures[0].unit
+    return (
+        any(each.is_installed and each.binding.flags & Flag.KEYWORD_REST for each in parameters)
+        and may_hold_ours(method.env)
+        and not r.program.installed(unit.language).is_standard(unit.path)
+    )
+
+
 def undeclared(r: Context, instance: Instance) -> Resolution:
     """A member that an installed class lacks: a subclass's, or one of something that it wraps."""
-    values = UNKNOWN_VALUES if _may_hold_ours(instance.env) else EXTERNAL_VALUES
+    values = UNKNOWN_VALUES if may_hold_ours(instance.env) else EXTERNAL_VALUES
     if instance.decl.unit.language.semantics.static_types:
         return Resolution((), values)
     wrapped = [v for _, held in instance.env for v in held if isinstance(v, LibraryContainer)]
     return Resolution((), values, suspects=(instance.decl, *our_declarations(wrapped)))
 
 
-def _may_hold_ours(env: Env) -> bool:
+def may_hold_ours(env: Env) -> bool:
     return _may_be_ours(value for _, held in env for value in held)
 
 

@@ -178,6 +178,8 @@ def keyword(r: Context, unit: Unit, call: Call, name: str) -> Resolution:
             resolutions.append(UNRESOLVED)
         elif callee.makes is not None and (signatures or not callee.function):
             resolutions.append(r.member((callee.makes,), name))
+        elif callee.function and boundary.may_pass_on(r, callee.function, listed):
+            resolutions.append(UNRESOLVED)
     return combine(resolutions) if resolutions else EXTERNAL_NAME
 
 

@@ -211,10 +211,21 @@ class _Search:
         for hit in resolved.hits:
             verdict = self._verdicts.get(hit.decl)
             if verdict is None:
-                verdict = self._verdicts[hit.decl] = self._family.is_related(hit.decl)
+                verdict = self._family.is_related(hit.decl) or self._overrides_theirs(hit.decl)
+                self._verdicts[hit.decl] = verdict
             if verdict:
                 return True
         return False
+
+    def _overrides_theirs(self, decl: Decl) -> bool:
+        """Our overrides count for a library's method, though it does not count for them."""
+        first = self._targets[0]
+        if not first.is_installed or first.binding.kind != "method" or is_constructor(first):
+            return False
+        is_alike = decl.binding.name == first.binding.name and (
+            not self._language.overloads or len(decl.binding.params) == len(first.binding.params)
+        )
+        return is_alike and overrides_for(self._r, decl, [first.owner] if first.owner else [])
 
     def _may_be_meant(self, unit: Unit, site: Site, resolved: Resolution) -> bool:
         """A rename has a target for each override, so sites that are alike share one verdict."""

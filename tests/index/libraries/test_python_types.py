@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.index.libraries.python_installs import defined, environment, install, place
+from tests.index.libraries.python_installs import SITE, defined, environment, install, place
 
 HEAD = """\
 import asyncio, collections, functools, itertools, os, web
@@ -83,6 +83,30 @@ def test_what_a_library_leaves_untyped_may_be_what_it_was_given(app):
         __import__("plug_in").go()
         """
     assert uses(app.write({"app.py": code}), "Item.go") == ([], [4, 6, 7, 9])
+
+
+def test_what_a_library_makes_up_may_be_named_after_a_field_of_ours(app):
+    library = """\
+        class Row:
+            def __getattr__(self, name): ...
+        class User: ...
+        class Query:
+            def __init__(self, model): ...
+            def first(self) -> Row: ...
+            def where(self, **fields): ...
+        request = None
+        """
+    install(app.root / ".venv" / SITE, "orm", files={"orm.py": library})
+    code = """\
+        import orm
+        class Member(orm.User):
+            karma: int
+        orm.Query(None).first().karma
+        orm.Query(Member).where(karma=1)
+        orm.Query(None).where(karma=1)
+        def view(request: orm.Query): request.user.karma
+        """
+    assert [sorted(each) for each in uses(app.write({"app.py": code}), "karma")] == [[], [4, 5, 7]]
 
 
 def test_a_librarys_type_may_be_our_subclass(app):

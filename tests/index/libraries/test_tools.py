@@ -52,6 +52,31 @@ def test_references_lists_our_uses_alone(app):
     assert app.ask("references", target="Client").startswith("5 uses (external: web-kit 1.2)")
 
 
+def test_a_librarys_member_is_reached_through_our_class(app):
+    app.write(
+        {"b.py": "import web\nclass Ours(web.Client):\n  def close(s): ...\nOurs().close()\n"}
+    )
+    assert app.answer("definition", target="Ours.get").definitions[0].path == CLIENT
+    assert app.uses("web.Client.close") == ["b.py:4"]
+
+
+def test_two_installed_versions_are_ambiguous(project):
+    for name, version in ("api", "1.0"), ("worker", "2.0"):
+        project.write({f"{name}/pyproject.toml": "", f"{name}/app.py": APP, ".gitignore": ".venv"})
+        install(environment(project.root / name / ".venv"), version=version)
+    found = project.answer("references", target="web.Client").candidates
+    assert [each.path for each in found] == [f"api/{CLIENT}", f"worker/{CLIENT}"]
+
+
+def test_a_name_says_that_its_package_is_missing(project):
+    project.write({"app.py": APP})
+    for tool, given in (
+        ("definition", {"target": "Client"}),
+        ("read", {"targets": ["web.Client.get"]}),
+    ):
+        assert "is from web, which is not installed" in project.refusal(tool, **given)
+
+
 def test_references_needs_nothing_installed(project):
     project.write(
         {

@@ -62,6 +62,7 @@ LANGUAGE = Language(
         "item": (("__getitem__",),),
     },
     descriptor_member="__get__",
+    fallback_member="__getattr__",
     sequence="tuple",
     record="NamedTuple",
     keyed="_Keyed",

@@ -61,6 +61,8 @@ def _may_be_ours(query: Query, sought: Sought, unit: Unit, site: Site, use: Memb
         for value in concrete(query.resolver, query.resolver.value(unit, use.base))
         if isinstance(value, Instance | Meta)
     ]
+    if decl.is_ours and decl.is_member and any(_makes_members_up(query, c) for c in classes):
+        return True
     # An installed class that lacks the member is a proxy, or not all that there is to the value.
     classes = [each for each in classes if not each.is_installed]
     if not all(each.is_ours and _may_forward(query, each, decl) for each in classes):
@@ -71,6 +73,16 @@ def _may_be_ours(query: Query, sought: Sought, unit: Unit, site: Site, use: Memb
     is_in_a_class = decl.is_member and decl.owner and decl.owner.binding.kind in CLASS_KINDS
     is_telling = not sought.spellings[0].is_plain and not decl.binding.name.startswith("__")
     return bool(is_in_a_class) and is_telling and not plainly_overrides(query, decl)
+
+
+def _makes_members_up(query: Query, decl: Decl) -> bool:
+    """As a row of a query's result does, or a proxy for the current user."""
+    language = decl.unit.language
+    if not decl.is_installed or not language.fallback_member:
+        return False
+    if query.installed(language).is_standard(decl.unit.path):
+        return False
+    return bool(query.resolver.member((Instance(decl),), language.fallback_member).hits)
 
 
 def _is_on_a_module(unit: Unit, site: Site, use: Member) -> bool:
@@ -94,9 +106,9 @@ def _receiver(query: Query, unit: Unit, site: Site, use: Member) -> str:
 
 
 def _owners_words(query: Query, decl: Decl) -> set[str]:
-    """`user` for a member of `CustomUser`; `settings` for a constant of settings/base.py."""
+    """`user` in `CustomUser` or an heir of `AbstractUser`; `settings` in settings/base.py."""
     if decl.owner is not None:
-        names = [decl.owner.binding.name] if decl.is_member else []
+        names = [decl.owner.binding.name, *bases_of(query, decl.owner)] if decl.is_member else []
     else:
         steps = query.snapshot.module_name(decl.unit.path).split(".")
         names = steps[-2:] if decl.binding.name.isupper() else steps[-1:]
