@@ -7,6 +7,7 @@ stamps. Where one differs, the look is repeated, as a folder's stamp also change
 import os
 import posixpath
 import shutil
+import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any, TypeVar
@@ -15,8 +16,10 @@ from lodemap_base.stamps import MISSING, Stamp, settled, stamp_at
 from lodemap_index.files.archives import ZipArchive
 from lodemap_index.files.reading import read_bytes
 from lodemap_index.files.roots import repository_around
+from lodemap_index.files.text.decoding import NotText, decode
 
 T = TypeVar("T")
+_Look = tuple[Callable[[str], Any], str]
 
 _LARGEST_MANIFEST = 8_000_000
 
@@ -28,8 +31,10 @@ class LibraryDisk:
         self.user_home = with_slashes(os.path.expanduser("~"))
         self.environ: Mapping[str, str] = os.environ
         self.problems: dict[str, str] = {}
-        self._seen: dict[tuple[Callable[[str], Any], str], Any] = {}
-        self._stamps: dict[tuple[Callable[[str], Any], str], Stamp | None] = {}
+        self._seen: dict[_Look, Any] = {}
+        self._stamps: dict[str, tuple[Stamp | None, list[_Look]]] = {}
+        """Each with the looks that rest on it."""
+        self._is_current, self._lock = True, threading.Lock()
         self._fixed: tuple[str, ...] = ()
         self._unpacked = f"{self.cache}/sources"
         self._archives: dict[str, ZipArchive | None] = {}
@@ -47,21 +52,28 @@ class LibraryDisk:
         """What `read` makes of a path. It is asked again only to see whether that still holds."""
         key = read, path
         if key not in self._seen:
-            stamp = settled(_stamp(path))
-            self._seen.setdefault(key, read(path))
-            if not path.startswith(self._fixed):
-                self._stamps.setdefault(key, stamp)
+            self._stamped(key)
         result: T = self._seen[key]
         return result
 
     def is_current(self) -> bool:
-        for key, known in list(self._stamps.items()):
-            read, path = key
-            if (stamp := _stamp(path)) != known:
-                if read(path) != self._seen[key]:
-                    return False
-                self._stamps[key] = settled(stamp)
-        return True
+        for place, (known, looks) in list(self._stamps.items()):
+            if self._is_current and _stamp(place) != known:
+                with self._lock:
+                    del self._stamps[place]
+                self._is_current = all(self._stamped(key) == self._seen[key] for key in looks)
+        return self._is_current
+
+    def _stamped(self, key: _Look) -> object:
+        """Take a look. The stamp comes first, so that a change in between is noticed later."""
+        read, path = key
+        place = "" if path.startswith(self._fixed) else _telling(path)
+        stamp = settled(_stamp(place))
+        self._seen.setdefault(key, result := read(path))
+        if place:
+            with self._lock:
+                self._stamps.setdefault(place, (stamp, []))[1].append(key)
+        return result
 
     def is_file(self, path: str) -> bool:
         return self.look(os.path.isfile, path)
@@ -146,6 +158,13 @@ def _stamp(path: str) -> Stamp:
     return stamp_at("" if "\0" in path else path)
 
 
+def _telling(path: str) -> str:
+    """A path, or if it is missing the nearest folder above: one stamp then serves many looks."""
+    while "\0" not in path and not os.path.lexists(path) and posixpath.dirname(path) != path:
+        path = posixpath.dirname(path)
+    return path
+
+
 def _files(folder: str) -> dict[str, None]:
     return _listing(folder, of_folders=False)
 
@@ -176,7 +195,6 @@ def _summariser(of_text: Callable[[str], T]) -> Callable[[str], T]:
 
 def _manifest(path: str) -> str:
     try:
-        data = read_bytes(real_path(path), _LARGEST_MANIFEST)[1] or b""
-    except OSError:
+        return decode(read_bytes(real_path(path), _LARGEST_MANIFEST)[1] or b"").decode()
+    except (OSError, NotText):
         return ""
-    return data.decode("utf-8-sig", errors="replace")
