@@ -113,7 +113,7 @@ def test_a_qualified_name_whether_or_not_it_is_imported(app, cache, target):
     assert app.uses(target) == ["main.go:5"]
     app.write({"main.go": "package main\n"})
     text = app.ask("read", targets=[target])
-    assert text.startswith(f"{cache}/lib.test/web@v1.2.0/routes.go:3 (lib.test/web v1.2.0)\n")
+    assert text.startswith(f"{cache}/lib.test/web@v1.2.0/routes.go:2-3 (lib.test/web v1.2.0)\n")
 
 
 def test_a_short_name_is_first_the_one_that_we_import(app, cache):
