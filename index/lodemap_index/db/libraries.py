@@ -5,6 +5,7 @@ file is read when a name leads into it, and only if it is source code of a real 
 """
 
 import posixpath
+from importlib import import_module
 
 from lodemap_index.db.text_cache import TextCache
 from lodemap_index.files.library_disk import LibraryDisk, real_path
@@ -53,7 +54,9 @@ class Libraries:
 
     def installed(self, language: Language) -> Installed:
         if (known := self._installed.get(language)) is None:
-            kind = (language.installed if self.is_on else None) or Installed
+            kind = Installed
+            if self.is_on and language.installed:
+                kind = getattr(import_module(f"{language.package}.installed"), language.installed)
             made = kind(self._tree or _NO_FILES, language, self._disk)
             known = self._installed.setdefault(language, made)
         return known

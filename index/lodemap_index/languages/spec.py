@@ -4,15 +4,12 @@ import sys
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import TYPE_CHECKING, Final, Protocol
+from typing import Final, Protocol
 
 from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.rules import EditRules, TestRules
 from lodemap_index.lowering.comments import clean_comment
 from lodemap_index.model.declarations import CALL, CONSTRUCT, Symbol
-
-if TYPE_CHECKING:
-    from lodemap_index.languages.installed import Installed
 
 PRELUDE: Final = "(prelude)"
 """The path under which a language's prelude is known."""
@@ -159,8 +156,8 @@ class Language:
 
     # Modules
     modules: Callable[[FileTree, "Language"], Modules] = Modules
-    installed: "type[Installed] | None" = None
-    """Finds its libraries. With none, their names are only known to be external."""
+    installed: str = ""
+    """The class that finds its libraries, in its `installed` module, which is imported late."""
     manifests: str = ""
     """A regex for the names of the files whose text module lookup may read."""
     module_name: Callable[[str], str] = lambda path: ""

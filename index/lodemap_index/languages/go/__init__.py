@@ -7,7 +7,6 @@ import re
 
 from lodemap_index.languages.go.builds import is_constrained_out
 from lodemap_index.languages.go.drivers import DRIVERS
-from lodemap_index.languages.go.installed import GoInstalled
 from lodemap_index.languages.go.modules import VARIANT, GoModules
 from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.rules import EditRules, TestRules, word_set
@@ -51,7 +50,7 @@ LANGUAGE = Language(
     dialects={"go": (".go",)},
     distributions=("tree-sitter-go",),
     modules=GoModules,
-    installed=GoInstalled,
+    installed="GoInstalled",
     manifests=r"go\.(mod|work)",
     packages=_packages,
     protocols={"element": (("_item",),), "item": (("_item",),)},

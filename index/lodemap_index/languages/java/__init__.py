@@ -5,7 +5,6 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 
 import re
 
-from lodemap_index.languages.java.installed import JavaInstalled
 from lodemap_index.languages.java.library_names import library_has
 from lodemap_index.languages.java.modules import MANIFESTS, JavaPackages
 from lodemap_index.languages.mention_rules import JVM_INERT, MentionRules
@@ -37,7 +36,7 @@ LANGUAGE = Language(
     dialects={"java": (".java",)},
     distributions=("tree-sitter-java",),
     modules=JavaPackages,
-    installed=JavaInstalled,
+    installed="JavaInstalled",
     manifests=MANIFESTS,
     packages=lambda text: [name.decode() for name in _PACKAGE.findall(text)[:2]],
     protocols={"element": (("iterator", "next"),), "item": (("iterator", "next"),)},

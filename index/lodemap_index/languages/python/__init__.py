@@ -10,7 +10,6 @@ import re
 from lodemap_index.languages.mention_rules import MentionRules
 from lodemap_index.languages.python import compiler_checks, library_names
 from lodemap_index.languages.python.drivers import DRIVERS, KEPT_CLIENT
-from lodemap_index.languages.python.installed import PythonInstalled
 from lodemap_index.languages.python.manifests import MANIFESTS
 from lodemap_index.languages.python.modules import PythonModules
 from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules, TestRules, word_set
@@ -43,7 +42,7 @@ LANGUAGE = Language(
     interpreters={"python": "python", "pypy": "python"},
     distributions=("tree-sitter-python",),
     modules=PythonModules,
-    installed=PythonInstalled,
+    installed="PythonInstalled",
     manifests=MANIFESTS,
     module_name=_module_name,
     clean_doc=_clean_doc,

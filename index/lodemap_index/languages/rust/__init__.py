@@ -15,7 +15,6 @@ from lodemap_index.languages.rules import (
 )
 from lodemap_index.languages.rust import standard
 from lodemap_index.languages.rust.drivers import DRIVERS
-from lodemap_index.languages.rust.installed import RustInstalled
 from lodemap_index.languages.rust.modules import OF_LIBRARY, RustModules, declared_modules
 from lodemap_index.languages.spec import COMPILED, Language
 
@@ -42,7 +41,7 @@ LANGUAGE = Language(
     dialects={"rust": (".rs",), OF_LIBRARY: ()},
     distributions=("tree-sitter-rust",),
     modules=RustModules,
-    installed=RustInstalled,
+    installed="RustInstalled",
     manifests=r"Cargo\.toml",
     module_name=_module_name,
     packages=declared_modules,

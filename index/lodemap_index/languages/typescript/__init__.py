@@ -11,7 +11,6 @@ from lodemap_index.languages.spec import Language
 from lodemap_index.languages.typescript import library_names
 from lodemap_index.languages.typescript.bundlers import CONFIGS
 from lodemap_index.languages.typescript.drivers import DRIVERS
-from lodemap_index.languages.typescript.installed import ScriptInstalled
 from lodemap_index.languages.typescript.modules import ScriptModules
 from lodemap_index.model.declarations import INDEX, WHOLE
 
@@ -95,7 +94,7 @@ LANGUAGE = Language(
     interpreters={"node": "javascript", "bun": "typescript", "deno": "typescript"},
     distributions=("tree-sitter-javascript", "tree-sitter-typescript"),
     modules=ScriptModules,
-    installed=ScriptInstalled,
+    installed="ScriptInstalled",
     global_key=GLOBAL,
     computed_types=True,
     manifests=rf"[^/]*\.jsonc?|pnpm-workspace\.yaml|{CONFIGS}",
