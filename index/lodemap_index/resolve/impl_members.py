@@ -59,6 +59,11 @@ def at_site(r: Context, unit: Unit, use: Member, receivers: Values) -> Resolutio
     if unit.is_ours and not use.name.startswith("("):
         plain = msgspec.structs.replace(use, scope=NONE)
         found = members.with_extensions(r, unit, plain, receivers, found)
+        if found.installed and not found.decls and extensions.holding(r, unit.language, use.name):
+            # A method that takes `self` comes before the type's own that takes `&self`, unless the
+            # receiver is a reference, which values do not tell.
+            rivals = members.with_extensions(r, unit, plain, receivers, NOTHING).decls
+            found = found._replace(suspects=(*found.suspects, *_of_our_traits(r, rivals)))
     if found.hits or not guessed.hits:
         return found
     # A guess leaves a use of ours possible, unless every value has the member.
@@ -66,6 +71,14 @@ def at_site(r: Context, unit: Unit, use: Member, receivers: Values) -> Resolutio
         r.builtin(unit.language, unit.language.root), use.name, False
     )
     return guessed._replace(open=found.open and not is_common, suspects=found.suspects)
+
+
+def _of_our_traits(r: Context, methods: list[Decl]) -> Iterator[Decl]:
+    for method in methods:
+        traits = method.owner.binding.bases if method.owner else ()
+        values = [value for trait in traits for value in r.value(method.unit, trait)]
+        if any(isinstance(value, Instance) and value.decl.is_ours for value in values):
+            yield method
 
 
 def member(r: Context, receivers: Values, name: str, space: int) -> Resolution | None:

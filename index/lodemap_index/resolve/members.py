@@ -298,5 +298,7 @@ def _indirect(r: Context, instance: Instance, name: str, space: int, static: boo
         owner, shapes = table.hits[0].decl.owner, {hit.decl.binding.shape for hit in table.hits}
         takes_names = owner is not None and (owner.is_ours or shapes != {BY_NUMBER})
         if takes_names and owner is not None and owner.binding.kind != "class":
-            return Resolution((), r.project(r.values_of(table), "result"))
+            held = r.project(r.values_of(table), "result")
+            # Any object of ours may pass for a `Record<string, any>`.
+            return Resolution((), held, open=owner.is_installed and held == UNKNOWN_VALUES)
     return NOTHING

@@ -137,3 +137,9 @@ def test_an_attribute_names_our_function(project, home):
     assert project.answer(
         "references", target=place(project, "src/main.rs", "a: u8")
     ).possible_total
+
+
+def test_our_traits_method_may_come_before_the_types_own(project, home):
+    main = "trait Ours { fn get(self); }\nimpl Ours for web::Client { fn get(self) {} }\n"
+    project.write(application(main + "fn f(client: web::Client) { client.get() }\n"))
+    assert [use.line for use in project.answer("references", target="Ours.get").possible] == [3]

@@ -195,3 +195,9 @@ if (typeof text === "string") text.trim;
     answer = app.answer("definition", target=place(app, "app.tsx", "go"))
     assert [each.name for each in answer.definitions] == ["Item.go"]
     assert defined(app, "app.tsx", "trim") == ["lib.es5.d.ts String.trim"]
+
+
+def test_a_record_of_anything_may_be_an_object_of_ours(app):
+    code = "declare const a: Record<string, any>, b: Record<string, string>;\na.go;\nb.go;\n"
+    app.write({"app.ts": "export class Item { go() {} }\n" + code})
+    assert [use.line for use in app.answer("references", target="Item.go").possible] == [3]
