@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import textwrap
-from unittest import mock
 
 import msgspec
 import pytest
@@ -55,7 +54,9 @@ class Project:
     def client(self):
         if self._client is None:
             self._client = Client(str(self.root))
-            with mock.patch.dict(os.environ, LODEMAP_DAEMON="off"):
+            # `mock.patch.dict` would empty the environment for a moment, under the new indexer.
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setenv("LODEMAP_DAEMON", "off")
                 self._client.synchronise()
         return self._client
 
