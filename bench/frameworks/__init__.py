@@ -1,0 +1,1 @@
+"""Routes, against the tables that the frameworks of real applications hold."""

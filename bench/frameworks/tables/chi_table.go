@@ -1,0 +1,27 @@
+// See table.go.
+
+package main
+
+import (
+	"net/http"
+	"reflect"
+	"runtime"
+
+	"github.com/go-chi/chi/v5"
+)
+
+func writeChiTable(router chi.Routes) {
+	var rows [][4]string
+	add := func(method, path string, handler http.Handler, _ ...func(http.Handler) http.Handler) error {
+		name := ""
+		if value := reflect.ValueOf(handler); value.Kind() == reflect.Func {
+			name = handlerName(runtime.FuncForPC(value.Pointer()).Name())
+		}
+		rows = append(rows, [4]string{method, path, name, ""})
+		return nil
+	}
+	if err := chi.Walk(router, add); err != nil {
+		panic(err)
+	}
+	writeTableAndExit(rows)
+}
