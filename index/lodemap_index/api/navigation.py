@@ -1,16 +1,23 @@
 """Declarations and their uses, hierarchies, signatures and docs."""
 
 from lodemap_index.model.locations import PossibleUse
+from lodemap_index.navigation import route_targets, wired
 from lodemap_index.navigation.centrality import outermost
 from lodemap_index.navigation.conventions import conventions
 from lodemap_index.navigation.hierarchy import subtypes, supertypes, types_of
 from lodemap_index.navigation.mentions import reasons
-from lodemap_index.navigation.mentions.possible import likeliest_first, possible_uses, unexplained
+from lodemap_index.navigation.mentions.possible import (
+    likeliest_first,
+    possible_uses,
+    reason_of,
+    unexplained,
+)
 from lodemap_index.navigation.mentions.unindexed import unindexed_warnings
 from lodemap_index.navigation.places import (
     documentation,
     located,
     of_declarations,
+    of_file,
     of_symbol,
     signature,
     symbol_of,

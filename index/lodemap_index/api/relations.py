@@ -13,4 +13,7 @@ from lodemap_index.navigation.relations import (
     imports,
     imports_in_brief,
     node_of,
+    node_of_route,
+    routes_around,
+    uses_of_node,
 )

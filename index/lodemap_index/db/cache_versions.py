@@ -13,6 +13,7 @@ from pathlib import Path
 import lodemap_base
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.facts import IMPRINTS
+from lodemap_index.model.terms import TERMS
 
 _PACKAGE = Path(__file__).parent.parent
 _FOLDERS = {b"index": _PACKAGE, b"base": Path(lodemap_base.__file__).parent}
@@ -22,7 +23,7 @@ _LANGUAGES = "languages/*/__init__.py"
 
 @cache
 def extractor_version(dialect: str) -> bytes:
-    language = BY_DIALECT[dialect.removesuffix(IMPRINTS)]
+    language = BY_DIALECT[dialect.removesuffix(IMPRINTS).removesuffix(TERMS)]
     folder = language.package.partition(".")[2].replace(".", "/")
     grammars = " ".join([dialect, *map(_installed, ("tree-sitter", *language.distributions))])
     code = _digest("syntax/parsing.py", f"{folder}/*.py")
@@ -36,7 +37,7 @@ def chunker_version() -> bytes:
 
 def lens_version() -> bytes:
     """Of the architecture, which rests on the resolver and the preludes too."""
-    return _digest("architecture/*.py", "languages/*/*.*")[:8]
+    return _digest("architecture/*.py", "languages/*/*.*", "frameworks/**/*.py")[:8]
 
 
 def scanner_version() -> bytes:

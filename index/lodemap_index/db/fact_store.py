@@ -13,9 +13,11 @@ from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.files.reading import Entry
 from lodemap_index.model.facts import Facts, Packed
 from lodemap_index.model.outline import Outline
+from lodemap_index.model.terms import Terms
 from lodemap_index.syntax.pool import ParseJob, Pool
 
 _BODY_CAPACITY = 50_000_000
+_TERMS_CAPACITY = 60_000_000
 _SURFACE = b"s"
 
 
@@ -42,6 +44,7 @@ class FactStore:
         """Facts that are not on disk: of editors' buffers, of failures, or for lack of a disk."""
         self._outlines: dict[bytes, Outline] = {}
         self._bodies: LruCache[Facts] = LruCache(_BODY_CAPACITY)
+        self._terms: LruCache[Terms] = LruCache(_TERMS_CAPACITY)
         self.pool = Pool(self._finish)
 
     @property
@@ -82,10 +85,7 @@ class FactStore:
         key = key_of(entry)
         if (known := self._bodies.get(key)) is not None:
             return known
-        packed = self._unsaved.get(key)
-        body = packed.body if packed else self._store.get(key)
-        if body is None:
-            self._ready.pop(key, None)
+        if (body := self._body(key)) is None:
             return None
         facts = Facts(body)
         return self._bodies.put(key, facts, facts.weight)
@@ -103,16 +103,28 @@ class FactStore:
 
     def imprints(self, entry: Entry) -> list[str] | None:
         """Of an entry whose dialect asks for them; none at all if it could not be parsed."""
-        key = key_of(entry)
-        packed = self._unsaved.get(key)
-        body = packed.body if packed else self._store.get(key)
-        if body is None:
-            self._ready.pop(key, None)
+        if (body := self._body(key_of(entry))) is None:
             return None
         try:
             return msgspec.msgpack.decode(body, type=list[str])
         except msgspec.DecodeError:
             return []
+
+    def terms(self, path: str, entry: Entry) -> Terms | None:
+        """Of an entry whose dialect asks for them."""
+        key = key_of(entry)
+        if (known := self._terms.get(key + path.encode(errors="replace"))) is not None:
+            return known
+        if (body := self._body(key)) is None:
+            return None
+        terms = Terms(path, body)
+        return self._terms.put(key + path.encode(errors="replace"), terms, terms.weight)
+
+    def _body(self, key: bytes) -> bytes | None:
+        packed = self._unsaved.get(key)
+        if (body := packed.body if packed else self._store.get(key)) is None:
+            self._ready.pop(key, None)
+        return body
 
     def retain(self, entries: Iterable[Entry]) -> None:
         """Free what belongs to contents that are gone."""

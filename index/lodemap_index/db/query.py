@@ -25,6 +25,8 @@ from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.languages.spec import PRELUDE, Language, Modules, is_library
 from lodemap_index.model.facts import IMPRINTS, Facts, blank
 from lodemap_index.model.outline import Outline
+from lodemap_index.model.terms import TERMS, Terms
+from lodemap_index.resolve.context import Extension
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.values import Unit
 from lodemap_index.syntax.pool import ParseJob
@@ -83,7 +85,8 @@ class Query:
 
     def close(self) -> None:
         """Let go of the memo now: the resolver and the query refer to each other."""
-        self.__dict__.pop("resolver", None)
+        if (resolver := self.__dict__.pop("resolver", None)) is not None:
+            resolver.extensions.clear()
 
     def within(self, paths: Iterable[str]) -> "Query":
         """A query of a snapshot that consists of some libraries' files, for searching them."""
@@ -125,9 +128,21 @@ class Query:
 
     def imprints(self, path: str) -> list[str]:
         """For a code file, one for each symbol and then the file's; none if parsing failed."""
+        return self._obtain(self._fact_store.imprints, path, self._asking_for(IMPRINTS, path))
+
+    def terms(self, path: str) -> Terms:
+        load = partial(self._fact_store.terms, path)
+        return self._obtain(load, path, self._asking_for(TERMS, path))
+
+    def prepare_terms(self, paths: Sequence[str]) -> None:
+        """Have some code files' facts and terms made side by side."""
+        self._request(paths)
+        self._fact_store.request([self._asking_for(TERMS, path) for path in paths], True)
+
+    def _asking_for(self, product: str, path: str) -> Content:
         content = content_of(self.snapshot, path)
-        entry = msgspec.structs.replace(content.entry, dialect=content.entry.dialect + IMPRINTS)
-        return self._obtain(self._fact_store.imprints, path, content._replace(entry=entry))
+        entry = msgspec.structs.replace(content.entry, dialect=content.entry.dialect + product)
+        return content._replace(entry=entry)
 
     def outlines(self, paths: Sequence[str]) -> dict[str, Outline]:
         """The outlines of code files; fewer if the query runs out of time."""
@@ -154,6 +169,11 @@ class Query:
 
     def installed(self, language: Language) -> Installed:
         return self.snapshot.libraries.installed(language)
+
+    def extensions(self, language: Language) -> Sequence[Extension]:
+        from lodemap_index.wiring.code import extensions  # It is built on queries.
+
+        return extensions(self, language)
 
     def in_languages_of(self, paths: Iterable[str]) -> list[str]:
         """The code files that could import one of some files."""

@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os.path import basename
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from lodemap_index.db.analysis import Analysis, is_manifest
 from lodemap_index.db.libraries import Libraries
@@ -18,6 +20,7 @@ from lodemap_index.files.text.words import needle
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.languages.spec import Language, Modules, is_library
 from lodemap_index.model.locations import PossibleUse
+from lodemap_index.resolve.memo import Memo
 
 _XML_ENDINGS = ".xml"
 _MOST_SHORTLISTS = 4096
@@ -75,6 +78,11 @@ class Snapshot:
     def mentions(self) -> "LruCache[list[PossibleUse]]":
         """Unlike the analysis, what the text leaves unexplained rests on every file."""
         return LruCache(_MENTIONS_CAPACITY)
+
+    @cached_property
+    def wiring(self) -> "WeakKeyDictionary[Memo, dict[Any, Any]]":
+        """What frameworks' rules have found. It rests on every file, and holds a memo's units."""
+        return WeakKeyDictionary()
 
     @property
     def xml_files(self) -> list[str]:

@@ -25,8 +25,9 @@ SymbolKind = Literal[
     "test",
     "section",
     "rule",
+    "route",
 ]
-"""What people see. `struct`, `constructor`, `section` and `rule` are no kinds of a binding."""
+"""What people see. `struct`, `constructor` and the last three are no kinds of a binding."""
 Kind = SymbolKind | Literal["module", "alias", "parameter", "type parameter", "object"]
 
 CLASS_KINDS: Final = frozenset({"class", "interface", "enum"})

@@ -34,7 +34,8 @@ class Role:
     IMPORT: Final = 3
     KEY: Final = 4  # A keyword argument, or a literal's key.
     DECLARE: Final = 5
-    WIRING: Final = 6  # A type's name in a configuration file.
+    WIRING: Final = 6  # A name that a framework reads: in a string, a template or a setting.
+    REQUEST: Final = 7  # A URL, or a route's name, that leads to a handler.
 
 
 class Site(NamedTuple):

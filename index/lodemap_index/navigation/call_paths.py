@@ -53,7 +53,11 @@ def _chain(
 
 
 def _following(query: Query, node: Node, is_start: bool) -> tuple[dict[Node, str], int]:
-    decl = relations.decls_of(query, node)[0]
+    decls = relations.decls_of(query, node)
+    if not decls:
+        called = relations.callees(query, node)
+        return dict.fromkeys(called.nodes, "call"), called.possible
+    decl = decls[0]
     if decl.binding.kind in CLASS_KINDS and not is_start:
         made = constructor(query.resolver, Instance(decl)).decls
         return {found: "constructor" for d in made if (found := relations.node_of(query, d))}, 0

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from lodemap_index.db.query import Query
 from lodemap_index.navigation import xml_uses
 from lodemap_index.navigation.stray_keywords import without_stray_keywords
+from lodemap_index.navigation.wired import with_wiring
 from lodemap_index.resolve.uses import Uses, find_uses
 from lodemap_index.resolve.values import Decl
 
@@ -13,6 +14,11 @@ _USE_WEIGHT = 150
 
 
 def uses_of(query: Query, thing: Sequence[Decl], alias: str = "") -> Uses:
+    return with_wiring(query, thing, uses_in_code(query, thing, alias))
+
+
+def uses_in_code(query: Query, thing: Sequence[Decl], alias: str = "") -> Uses:
+    """Without those that frameworks make."""
     known = query.snapshot.analysis.uses
     places = [(decl.unit.path, decl.unit.language.name, decl.number) for decl in thing]
     key = repr((places, alias)).encode()
@@ -26,7 +32,7 @@ def uses_of(query: Query, thing: Sequence[Decl], alias: str = "") -> Uses:
     xml_uses.add_uses(query, list(thing), found)
     searched = set(query.searched)
     found.possible = without_stray_keywords(
-        query, thing, found.possible, lambda function: uses_of(query, [function])
+        query, thing, found.possible, lambda function: uses_in_code(query, [function])
     )
     query.searched |= searched
     if not query.unsearched:

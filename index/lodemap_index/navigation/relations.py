@@ -11,11 +11,17 @@ from lodemap_index.model.declarations import FUNCTION_KINDS, MODULE_BINDING, Fla
 from lodemap_index.model.exprs import NONE, Module
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.model.locations import Declaration
-from lodemap_index.navigation import names, places
+from lodemap_index.navigation import names, places, route_targets, wired
 from lodemap_index.navigation.references import uses_of
+from lodemap_index.navigation.subjects import is_template
 from lodemap_index.resolve import implementations as below
 from lodemap_index.resolve.family import namesakes, principal, twins
+from lodemap_index.resolve.uses import Uses
 from lodemap_index.resolve.values import Decl, Unit
+from lodemap_index.wiring.code import Code, frameworks
+from lodemap_index.wiring.links import links_between
+from lodemap_index.wiring.requests import traffic
+from lodemap_index.wiring.routes import route_table
 
 Span = tuple[int, int]
 
@@ -24,15 +30,20 @@ _NOT_OWNED = ("test", "section", "rule", "extension", "namespace")
 
 
 class Node(NamedTuple):
-    """A symbol, by its number in its file's outline; with NONE, the file."""
+    """A symbol, by its number in its file's outline; else a route, or the file."""
 
     path: str
     number: int = NONE
+    route: int = NONE
 
     def symbol(self, query: Query) -> Symbol | None:
+        if self.route != NONE:
+            return route_targets.route_at(query, self.route).symbol(Code(query))
         return None if self.number == NONE else query.outline(self.path).symbols[self.number]
 
     def declaration(self, query: Query) -> Declaration:
+        if self.route != NONE:
+            return route_targets.declaration_of(query, self.route)
         symbol = self.symbol(query)
         return (
             places.of_symbol(query, self.path, symbol)
@@ -64,7 +75,14 @@ def node_of(query: Query, decl: Decl) -> Node | None:
     return Node(path, next(defined, binding).symbol)
 
 
+def node_of_route(query: Query, number: int) -> Node:
+    return Node(route_targets.route_at(query, number).place.path, NONE, number)
+
+
 def decls_of(query: Query, node: Node) -> list[Decl]:
+    """None for a route or a template."""
+    if node.route != NONE or is_template(query, node.path):
+        return []
     decls = names.declarations(query, names.FoundSymbol(node.path, node.symbol(query)))
     return [twin for decl in decls for twin in twins(query.resolver, decl)]
 
@@ -75,22 +93,43 @@ def holder_of(query: Query, path: str, offset: int) -> Node:
     return Node(path) if symbol is None else Node(path, outline.number_of(symbol))
 
 
+def routes_around(query: Query, path: str, offset: int) -> list[Node]:
+    """Those whose declaration holds a place, as it does a handler that is written in line."""
+    table, symbol = route_table(Code(query)), query.outline(path).around(offset)
+    places = {n: table.routes[n].place for n in table.in_file.get(path, ())}
+    holding = [n for n, place in places.items() if place.start <= offset < place.end]
+    innermost = max((places[n].start for n in holding), default=0)
+    is_nearer = symbol is not None and symbol.at > innermost and symbol.kind in FUNCTION_KINDS
+    return [Node(path, NONE, n) for n in holding if places[n].start == innermost and not is_nearer]
+
+
+def uses_of_node(query: Query, node: Node) -> Uses:
+    if node.route != NONE:
+        return wired.requests_to(query, [node.route])
+    decls = decls_of(query, node)
+    return uses_of(query, decls) if decls else wired.uses_of_file(query, node.path)
+
+
 def callers(query: Query, node: Node) -> Neighbours:
     """Whatever uses a symbol other than by importing it: a function that is passed gets called."""
-    uses, found = uses_of(query, decls_of(query, node)), defaultdict(list)
+    uses, found = uses_of_node(query, node), defaultdict(list)
     for path, start, end, role in uses.certain:
         if role != Role.IMPORT:
-            found[holder_of(query, path, start)].append((start, end))
+            for holder in routes_around(query, path, start) or [holder_of(query, path, start)]:
+                found[holder].append((start, end))
     order = sorted(found, key=lambda caller: is_test_file(caller.path))
     return Neighbours({caller: found[caller] for caller in order}, len(uses.possible))
 
 
 def callees(query: Query, node: Node) -> Neighbours:
-    unit, symbol = query.unit(node.path), node.symbol(query)
+    symbol = node.symbol(query)
     start, end = (
         (symbol.start, symbol.end) if symbol else (0, query.snapshot.entries[node.path].size)
     )
-    found, possible, library_calls = defaultdict(list), 0, 0
+    found, possible, library_calls = _wired_callees(query, node, start, end), 0, 0
+    if not query.snapshot.language(node.path):
+        return Neighbours(dict(found))
+    unit = query.unit(node.path)
     for site in unit.facts.sites_between(start, end):
         if site.role not in (Role.CALL, Role.READ):
             continue
@@ -107,6 +146,24 @@ def callees(query: Query, node: Node) -> Neighbours:
     return Neighbours(nodes, possible, library_calls=library_calls)
 
 
+def _wired_callees(query: Query, node: Node, start: int, end: int) -> dict[Node, list[Span]]:
+    """A route's handler, and the routes, templates and functions that a framework leads to."""
+    code, found = Code(query), defaultdict[Node, list[Span]](list)
+    if not frameworks(code):
+        return found
+    if node.route != NONE and (handler := route_targets.route_at(query, node.route).handler):
+        found |= {target: [(start, end)] for target in [node_of(query, handler)] if target}
+    for fit in traffic(code, is_test_file(node.path)).in_file.get(node.path, ()):
+        if fit.is_certain and start <= fit.request.place.start < end:
+            found[node_of_route(query, fit.route)].append(fit.request.place[1:])
+    for link, meaning in links_between(code, node.path, start, end):
+        functions = [decl for decl in meaning.decls if decl.binding.kind in FUNCTION_KINDS]
+        targets = [*map(Node, meaning.files), *(node_of(query, decl) for decl in functions)]
+        for target in filter(None, targets if meaning.is_certain else ()):
+            found[target].append((link.start, link.end))
+    return found
+
+
 def implementers(query: Query, node: Node) -> Neighbours:
     r = query.resolver
     decls = [each for decl in decls_of(query, node) for each in below.implementations(r, decl)]
@@ -115,9 +172,16 @@ def implementers(query: Query, node: Node) -> Neighbours:
 
 def imports(query: Query, node: Node) -> Neighbours:
     """The files that a file imports, or whose top-level names it uses."""
-    unit = query.unit(node.path)
-    sites = unit.facts.sites_between(0, query.snapshot.entries[node.path].size)
-    return _needed(query, node.path, [site for site in sites if site.role != Role.DECLARE])
+    size, linked = query.snapshot.entries[node.path].size, defaultdict(list)
+    for link, meaning in links_between(Code(query), node.path, 0, size):
+        paths = {*meaning.files, *(decl.unit.path for decl in meaning.decls if decl.owner is None)}
+        for path in sorted(paths - {node.path}) if meaning.is_certain else ():
+            linked[Node(path)].append((link.start, link.end))
+    if is_template(query, node.path):
+        return Neighbours(dict(linked))
+    sites = query.unit(node.path).facts.sites_between(0, size)
+    needed = _needed(query, node.path, [site for site in sites if site.role != Role.DECLARE])
+    return needed._replace(nodes=dict(sorted((linked | needed.nodes).items())))
 
 
 def imports_in_brief(query: Query, node: Node) -> Neighbours:
@@ -168,17 +232,9 @@ def _needed(query: Query, path: str, sites: list[Site]) -> Neighbours:
 
 def dependents(query: Query, node: Node) -> Neighbours:
     """The files that import a file, or use its top-level names."""
-    unit, outline = query.unit(node.path), query.outline(node.path)
-    outer = [
-        s
-        for s in outline.symbols
-        if (above := outline.parent(s)) is None or above.kind == "namespace"
-    ]
-    decls = [Decl(unit, s.binding) for s in outer if s.kind not in _NOT_OWNED]
-    decls += [Decl(unit, MODULE_BINDING)] if unit.language.module_name(node.path) else []
     found, possible = defaultdict(list), set[str]()
-    for decl in decls:
-        uses = uses_of(query, [decl])
+    every = [uses_of(query, [decl]) for decl in _offered(query, node.path)]
+    for uses in (*every, wired.uses_of_file(query, node.path)):
         possible.update(use.path for use in uses.possible)
         for use in uses.certain:
             found[Node(use.path)].append(use[1:3])
@@ -188,3 +244,16 @@ def dependents(query: Query, node: Node) -> Neighbours:
         {user: sorted(found[user]) for user in order},
         len(possible - {node.path, *(n.path for n in found)}),
     )
+
+
+def _offered(query: Query, path: str) -> list[Decl]:
+    if is_template(query, path):
+        return []
+    unit, outline = query.unit(path), query.outline(path)
+    outer = [
+        s
+        for s in outline.symbols
+        if (above := outline.parent(s)) is None or above.kind == "namespace"
+    ]
+    decls = [Decl(unit, s.binding) for s in outer if s.kind not in _NOT_OWNED]
+    return decls + ([Decl(unit, MODULE_BINDING)] if unit.language.module_name(path) else [])

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.navigation import libraries, names, targets, xml_uses
+from lodemap_index.navigation import libraries, names, route_targets, targets, xml_uses
 from lodemap_index.navigation.names import FoundSymbol
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.calls import call_of, signatures_called
@@ -16,6 +17,9 @@ from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import may_name
 from lodemap_index.resolve.values import Decl, Hit, Resolution, Unit, Values
+from lodemap_index.wiring.code import Code, frameworks
+from lodemap_index.wiring.links import links_between
+from lodemap_index.wiring.requests import traffic
 
 
 @dataclass
@@ -37,6 +41,10 @@ class Subject:
     site: tuple[Unit, Site] | None = None
     embedded: list[Decl] = field(default_factory=list)
     """What of a library's our declaration names too: a field's type, or a literal key's member."""
+    routes: list[int] = field(default_factory=list)
+    """Where the target is a route or a request. The things are then the handlers."""
+    files: list[str] = field(default_factory=list)
+    """Where it is a template, or the name of one."""
 
     def values(self, r: Resolver) -> Values:
         hits = tuple([Hit(decl) for thing in self.things + self.installed for decl in thing])
@@ -48,9 +56,11 @@ class Subject:
 
 
 def subject_of(query: Query, text: str, in_libraries: bool = False) -> Subject:
+    if routes := targets.routes_meant(query, text):
+        return _of_routes(query, routes)
     match target := targets.parse(query, text, in_libraries):
         case targets.Point(path, offset):
-            return _at(query, text, path, offset)
+            return _wired_at(query, path, offset) or _at(query, text, path, offset)
         case targets.Named():
             found = names.by_name(query, target, in_libraries)
         case targets.Lines(path, first):
@@ -60,6 +70,8 @@ def subject_of(query: Query, text: str, in_libraries: bool = False) -> Subject:
         case targets.Whole(path):
             if not query.snapshot.find(path):
                 raise Refusal(f"{quoted(text)} is a folder; give a file, or #{text} for the name")
+            if is_template(query, path):
+                return Subject([], files=[path])
             found = [FoundSymbol(path, None)]
     things = names.things_of(query, found)
     if things and things[0][0].is_installed:
@@ -95,6 +107,42 @@ def guesses(query: Query, subject: Subject) -> list[Decl]:
         return site.role == Role.CALL and decl.binding.kind in DATA_KINDS, -shared
 
     return sorted([decl for decl in dict.fromkeys(found) if decl not in known], key=distance)
+
+
+def is_template(query: Query, path: str) -> bool:
+    """Whether a file that is not code has names which a framework looks up."""
+    code = Code(query)
+    return not query.snapshot.language(path) and any(f.reads(code, path) for f in frameworks(code))
+
+
+def _of_routes(query: Query, routes: list[int], span: tuple[int, int] | None = None) -> Subject:
+    handlers = [route_targets.route_at(query, number).handler for number in routes]
+    things = [twins(query.resolver, decl) for decl in dict.fromkeys(handlers) if decl]
+    return Subject(things, routes=routes, span=span)
+
+
+def _wired_at(query: Query, path: str, offset: int) -> Subject | None:
+    """What a framework makes of a place that the resolver does not explain."""
+    code = Code(query)
+    if path not in query.snapshot.entries or not frameworks(code):
+        return None
+    unit = query.unit(path) if query.snapshot.language(path) else None
+    sites = unit.facts.sites_at(offset) if unit else []
+    if unit and any(query.resolver.site(unit, site).hits for site in sites):
+        return None
+    for link, meaning in links_between(code, path, offset, offset):
+        if meaning.decls or meaning.files:
+            things = [twins(query.resolver, decl) for decl in meaning.decls]
+            things = (
+                [[decl for thing in things for decl in thing]] if meaning.is_certain else things
+            )
+            name, span = query.source(path).text(link.start, link.end), (link.start, link.end)
+            return Subject(list(filter(None, things)), name, span=span, files=list(meaning.files))
+    fits = [] if sites else traffic(code, is_test_file(path)).in_file.get(path, [])
+    fits = [fit for fit in fits if fit.request.place.start <= offset <= fit.request.place.end]
+    if fits:
+        return _of_routes(query, sorted({fit.route for fit in fits}), fits[0].request.place[1:])
+    return None
 
 
 def _at(query: Query, text: str, path: str, offset: int) -> Subject:

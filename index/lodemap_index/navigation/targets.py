@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
-from lodemap_index.navigation import paths
+from lodemap_index.navigation import paths, route_targets
 
 # Answers print `path:3,5,8` for uses in one symbol, and that reads as the range 3-8.
 _LINES = re.compile(
@@ -61,9 +61,34 @@ def parse(query: Query, text: str, in_libraries: bool = False) -> Target:
     for mark in list(re.finditer("#", text))[:8]:
         if mark.start() and (path := existing(query, text[: mark.start()])) is not None:
             return Named(text[mark.end() :], path) if text[mark.end() :] else Whole(path)
+    if routes := route_targets.routes_named(query, text):
+        return _handler(query, text, routes)
     if text.startswith("#"):
         return Named(text[1:])
     return Named(text, if_unknown=_as_missing_path(query, text, lines[1] if lines else text))
+
+
+def routes_meant(query: Query, text: str) -> list[int]:
+    """The routes that a target stands for, unless it is a file or a place in one."""
+    file = re.split("[:#]", text.strip())[0]
+    is_file = len(text) > _LONGEST or (file and paths.readable(query, file) is not None)
+    return [] if is_file else route_targets.routes_named(query, text)
+
+
+def _handler(query: Query, text: str, numbers: list[int]) -> Target:
+    """A route stands for its handler, or for the lines that declare it."""
+    routes = [route_targets.route_at(query, number) for number in numbers]
+    if len({route.handler or route.place for route in routes}) > 1:
+        options = route_targets.titles(query, numbers)
+        raise Refusal(f"{quoted(text)} fits several handlers: {options}; `definition` lists them")
+    route = routes[0]
+    if route.handler and (name := route_targets.handler_name(query, route)):
+        path, binding = route.handler.unit.path, route.handler.binding
+        if query.outline(path).named(binding.name)[1:]:
+            return Lines(path, query.snapshot.source(path).line_of(binding.at))
+        return Named(name, path)
+    path, start, end = route.place
+    return Lines(path, *map(query.snapshot.source(path).line_of, (start, max(start, end - 1))))
 
 
 def _as_missing_path(query: Query, text: str, path: str) -> Refusal | None:

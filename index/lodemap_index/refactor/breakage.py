@@ -13,7 +13,7 @@ from lodemap_index.navigation import names
 from lodemap_index.navigation.mentions.possible import likeliest_first, unexplained
 from lodemap_index.navigation.mentions.unindexed import unindexed_warnings
 from lodemap_index.navigation.names import FoundSymbol
-from lodemap_index.navigation.references import uses_of
+from lodemap_index.navigation.references import uses_in_code
 from lodemap_index.navigation.unseen_callers import registered
 from lodemap_index.refactor.arity import fit_of
 from lodemap_index.refactor.overlay import edit_rules_of
@@ -146,7 +146,7 @@ class _BreakageChecker:
         before = self._before
         decl = Decl(before.unit(path), symbol.binding)
         thing = names.things_of(before, [FoundSymbol(path, symbol)])[0]
-        found = uses_of(before, thing)
+        found = uses_in_code(before, thing)
         result = Breakage(before.outline(path).qualified(symbol), is_gone)
         result.possible = sum(self._moved(use) is not None for use in found.possible)
         if is_gone:

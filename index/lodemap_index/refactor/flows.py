@@ -5,7 +5,7 @@ from functools import partial
 
 from lodemap_index.db.query import Query
 from lodemap_index.model.exprs import NONE, Call
-from lodemap_index.navigation.references import alike, uses_of
+from lodemap_index.navigation.references import alike, uses_in_code
 from lodemap_index.resolve.ancestry import derives
 from lodemap_index.resolve.calls import expected
 from lodemap_index.resolve.context import Context
@@ -58,7 +58,7 @@ def _is_a_librarys(value: Value) -> bool:
 def _near(query: Query, types: Collection[Decl]) -> list[str]:
     """The files that name some types, or a function that has one in its signature."""
     paths = set()
-    for use in (use for each in alike(types) for use in uses_of(query, each).certain):
+    for use in (use for each in alike(types) for use in uses_in_code(query, each).certain):
         paths.add(use.path)
         around = query.outline(use.path).around(use.start)
         if around and use.start < around.signature[1]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from lodemap_index.db.query import Query
 from lodemap_index.model.exprs import Name
 from lodemap_index.model.facts import Role
-from lodemap_index.navigation.references import uses_of
+from lodemap_index.navigation.references import uses_in_code
 from lodemap_index.refactor.possible_uses import Word
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.refactor.splices import Splice, line_start
@@ -25,7 +25,7 @@ def named_elements(
         is_unnamed = decl.binding.name == decl.unit.language.edit_rules.unnamed_element
         if not is_unnamed or decl.owner is None or decl.owner.binding.kind != "interface":
             continue
-        for use in uses_of(query, [decl.owner]).certain:
+        for use in uses_in_code(query, [decl.owner]).certain:
             text = query.source(use.path).data
             argument = _UNNAMED_ARGUMENT.match(text, use.end)
             if argument and _ANNOTATION.search(text, line_start(text, use.start), use.start):

@@ -8,7 +8,7 @@ from lodemap_index.model.declarations import DATA_KINDS, Flag
 from lodemap_index.model.exprs import NONE, Call, Keyword, Member, Project
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation.library_calls import LibraryCalls
-from lodemap_index.navigation.references import alike, uses_of
+from lodemap_index.navigation.references import alike, uses_in_code
 from lodemap_index.refactor.possible_uses import Word, functions_taking
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.resolve.ancestry import ancestry
@@ -39,7 +39,9 @@ def keyword_uses(
         if field.owner and field.binding.type != NONE and not field.binding.flags & Flag.ATTACHED
         if not constructor(r, Instance(field.owner)).decls
     ]
-    uses = [use for each in alike([*functions, *records]) for use in uses_of(query, each).certain]
+    uses = [
+        use for each in alike([*functions, *records]) for use in uses_in_code(query, each).certain
+    ]
     spreads = dict(_spreads(query, uses, name))
     takers = {*functions, *owners, *(f.owner for f in functions if is_constructor(f) and f.owner)}
     # A library that is a class's base may take its fields as keywords anywhere, as ORMs do.

@@ -14,12 +14,13 @@ from lodemap_index.model.facts import Role, Site
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.navigation import names, places, subjects, targets
 from lodemap_index.navigation.mentions.possible import reason_of, unexplained
-from lodemap_index.navigation.references import alike, uses_of
+from lodemap_index.navigation.references import alike, uses_in_code
 from lodemap_index.refactor import edit_targets
 from lodemap_index.refactor.backing_fields import backing_companions
 from lodemap_index.refactor.constructor_parameters import constructor_companions
 from lodemap_index.refactor.implied_edits import named_elements, split_import
 from lodemap_index.refactor.keyword_uses import keyword_uses
+from lodemap_index.refactor.linked_names import Linked, linked_by, without_settled
 from lodemap_index.refactor.lookalikes import lookalikes
 from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.possible_uses import (
@@ -75,6 +76,10 @@ def renameable(query: Query, target: str) -> RenameSubject:
     place, word = targets.parse(query, target), None
     if isinstance(place, targets.Point):
         subject = subjects.subject_of(query, target)
+        if subject.routes or subject.files:
+            raise Refusal(f"{target} is a URL or a file's name; only names in code can be renamed")
+        if subject.site is None and len(subject.things) > 1:
+            raise Refusal(f"{target} may mean several things; rename one where it is declared")
         if subject.is_open or not subject.things:
             why = (
                 "could not be resolved" if subject.is_open else "is declared outside the workspace"
@@ -84,6 +89,7 @@ def renameable(query: Query, target: str) -> RenameSubject:
             )
         things, word = subject.things, Word(place.path, *subject.span) if subject.span else None
         things = _variable_at(query, word) or things
+        word = word if subject.site else None  # A framework may spell it otherwise.
     else:
         found = edit_targets.declared(query, target)
         if len(things := names.things_of(query, found)) > 1:
@@ -122,6 +128,10 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
             splices[word.path].append(splice)
     for path, splice in named_elements(query, search.family, renaming.new):
         splices[path] = sorted([*splices[path], splice])
+    linked = Linked() if subject.is_alias else linked_by(query, search.family, renaming.new)
+    for path, splice in linked.splices:
+        if all(other.end <= splice.start or splice.end <= other.start for other in splices[path]):
+            splices[path] = sorted([*splices[path], splice])
     renaming.splices = dict(splices)
     if not splices:
         raise Refusal(f"{quoted(target)} is not spelled out anywhere that could be renamed")
@@ -133,6 +143,7 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
         renaming.warnings = rename_warnings(overlay, search.family, subject.name, renaming.new)
         doubts = {Word(*each[:3]): each.why for each in unexplained(query, search.family)} | doubts
         renaming.warnings += unseen_users(query, search.family, subject.name)
+    doubts = without_settled(query, doubts) | linked.doubts
     renaming.doubts = sorted(
         PossibleUse(*word, why) for word, why in doubts.items() if word[:2] not in changed
     )
@@ -225,7 +236,7 @@ class _Search:
         while self._pending:
             batch, self._pending = self._pending, []
             for thing in alike(batch):
-                found = uses_of(self._query, thing)
+                found = uses_in_code(self._query, thing)
                 for use in found.possible:
                     for word in self._spelled([use]):
                         self.possible[word] = reason_of(self._query, use)
@@ -332,7 +343,7 @@ class _Search:
         names = {decl.binding.name for decl in batch}
         taking = functions_taking(batch)
         for functions in alike([*taking, *self._callers.meeting(taking)]):
-            for path, start, _, _ in uses_of(self._query, functions).declarations:
+            for path, start, _, _ in uses_in_code(self._query, functions).declarations:
                 for site in self.sites.at(path, start):
                     for function in self.sites.decls(path, site):
                         params = [Decl(function.unit, n) for n in function.binding.params]

@@ -25,7 +25,7 @@ from lodemap_index.model.locations import printable
 from lodemap_index.navigation import places
 from lodemap_index.navigation.library_calls import Handover, LibraryCalls
 from lodemap_index.navigation.library_lookups import may_look_up
-from lodemap_index.navigation.references import alike, uses_of
+from lodemap_index.navigation.references import alike, uses_in_code
 from lodemap_index.navigation.registration import annotations_of
 from lodemap_index.navigation.unseen_callers import loader_of
 from lodemap_index.refactor.flows import library_value_used_as
@@ -116,7 +116,7 @@ class _Reasons:
         return any(use.role in _READS for use in self._uses)
 
     def _uses_of(self, decls: Collection[Decl]) -> list[Use]:
-        return [use for each in alike(decls) for use in uses_of(self._query, each).certain]
+        return [use for each in alike(decls) for use in uses_in_code(self._query, each).certain]
 
     def _owners(self, members: Collection[Decl]) -> list[Decl]:
         """The types that declare or inherit some members."""

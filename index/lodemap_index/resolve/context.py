@@ -14,6 +14,16 @@ from lodemap_index.resolve.memo import Memo
 from lodemap_index.resolve.values import Decl, Origin, Resolution, Unit, Values, origin_of
 
 
+class Extension(Protocol):
+    """A framework's say in what our code means. Each method may return what it was given."""
+
+    def resolution(self, unit: Unit, expr: int, found: Resolution) -> Resolution: ...
+
+    def member(self, receivers: Values, name: str, found: Resolution) -> Resolution: ...
+
+    def value(self, unit: Unit, expr: int, found: Values) -> Values: ...
+
+
 class Program(Protocol):
     """The code of one snapshot."""
 
@@ -23,6 +33,8 @@ class Program(Protocol):
     def modules(self, language: Language) -> Modules: ...
 
     def installed(self, language: Language) -> Installed: ...
+
+    def extensions(self, language: Language) -> Sequence[Extension]: ...
 
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
         """Every file that may mention a name, in order."""
@@ -49,6 +61,16 @@ class Context(Evaluator, ABC):
     def __init__(self, program: Program, memo: Memo) -> None:
         super().__init__(memo)
         self.program = program
+        self.extensions: dict[Language, Sequence[Extension]] = {}
+
+    @property
+    def is_evaluating(self) -> bool:
+        return bool(self._running)
+
+    def extensions_of(self, language: Language) -> Sequence[Extension]:
+        if (known := self.extensions.get(language)) is None:
+            known = self.extensions[language] = self.program.extensions(language)
+        return known
 
     @abstractmethod
     def value(self, unit: Unit, expr: int) -> Values: ...

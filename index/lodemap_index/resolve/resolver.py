@@ -42,6 +42,7 @@ from lodemap_index.resolve.values import (
     Values,
     Variable,
     combine,
+    our_declarations,
     union,
 )
 
@@ -66,8 +67,9 @@ class Resolver(Context):
             return known
         if expr == NONE:
             return UNRESOLVED
+        how = self._resolve_extended if self._is_extended(unit) else self._resolve
         return self.guarded(
-            unit, unit.resolutions, expr, NOTHING, UNRESOLVED, lambda: self._resolve(unit, expr)
+            unit, unit.resolutions, expr, NOTHING, UNRESOLVED, lambda: how(unit, expr)
         )
 
     def value(self, unit: Unit, expr: int) -> Values:
@@ -76,9 +78,8 @@ class Resolver(Context):
             return known
         if expr == NONE:
             return UNKNOWN_VALUES
-        return self.guarded(
-            unit, unit.values, expr, (), UNKNOWN_VALUES, lambda: self._evaluate(unit, expr)
-        )
+        how = self._evaluate_extended if self._is_extended(unit) else self._evaluate
+        return self.guarded(unit, unit.values, expr, (), UNKNOWN_VALUES, lambda: how(unit, expr))
 
     def member(self, receivers: Values, name: str, space: int = ANY_SPACE) -> Resolution:
         return self.look_up(_member, (receivers, name, space), NOTHING, UNRESOLVED)
@@ -97,6 +98,21 @@ class Resolver(Context):
     def standard(self, language: Language, name: str, is_bare: bool) -> Resolution:
         prelude = self.unit(PRELUDE, language)
         return self.once(_standard, (language, name, is_bare), NOTHING, NOTHING, prelude)
+
+    def _is_extended(self, unit: Unit) -> bool:
+        return unit.is_ours and bool(self.extensions_of(unit.language))
+
+    def _resolve_extended(self, unit: Unit, number: int) -> Resolution:
+        found = self._resolve(unit, number)
+        for extension in self.extensions_of(unit.language):
+            found = extension.resolution(unit, number, found)
+        return found
+
+    def _evaluate_extended(self, unit: Unit, number: int) -> Values:
+        found = self._evaluate(unit, number)
+        for extension in self.extensions_of(unit.language):
+            found = extension.value(unit, number, found)
+        return found
 
     def _resolve(self, unit: Unit, number: int) -> Resolution:
         match expr := unit.exprs[number]:
@@ -225,7 +241,12 @@ def _standard(r: Context, key: tuple[Language, str, bool]) -> Resolution:
 
 
 def _member(r: Context, key: tuple[Values, str, int]) -> Resolution:
-    return impl_members.member(r, *key) or members.member(r, *key)
+    found = impl_members.member(r, *key) or members.member(r, *key)
+    # What is remembered of a library's own types must not rest on our frameworks.
+    for owner in our_declarations(key[0])[:1]:
+        for extension in r.extensions_of(owner.unit.language):
+            found = extension.member(key[0], key[1], found)
+    return found
 
 
 def _project(r: Context, key: tuple[Values, Projection, Values | int]) -> Values:

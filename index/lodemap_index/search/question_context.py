@@ -10,7 +10,7 @@ from lodemap_index.files.is_test import is_test_file
 from lodemap_index.files.settings import WIKI_FOLDER
 from lodemap_index.model.declarations import FUNCTION_KINDS
 from lodemap_index.model.exprs import NONE
-from lodemap_index.navigation import paths, relations
+from lodemap_index.navigation import paths, relations, route_targets
 from lodemap_index.navigation.relations import Node
 from lodemap_index.search.by_intent import search_by_intent
 from lodemap_index.search.search_index import SearchIndex
@@ -31,6 +31,7 @@ _FRAME = re.compile(r'([\w./\\-]+\.\w+)(?:", line |:)(\d{1,7})')
 _QUOTED = re.compile(
     r"""(?<!\w)["'`]([^"'`\n]{12,200})["'`]|(?:Error|Exception): ([^\n]{12,200})"""
 )
+_URL = re.compile(r"""(?:\b[A-Z]{3,7} +|(?<![\w/.:]))/[^\s"'`,;]*[^\s"'`,;.?:)]""")
 _MOST = {"lookup": 5, "flow": 14, "bug": 12, "change": 10}
 _STRONG = 0.8
 _MOST_USERS = 5
@@ -97,6 +98,9 @@ def _outside_wiki(query: Query) -> Callable[[str], bool]:
 
 def _pointed_at(query: Query, text: str) -> Iterator[Node]:
     """The frames of a traceback, the innermost first, and the code that holds a quoted message."""
+    for url in _URL.findall(text)[:3]:
+        routes = route_targets.routes_fitting(query, url)[:3]
+        yield from (relations.node_of_route(query, number) for number in routes)
     frames = _FRAME.findall(text)
     for given, line in (frames[::-1] if "Traceback" in text else frames)[:6]:
         steps = given.replace("\\", "/").split("/")
@@ -117,7 +121,7 @@ def _pointed_at(query: Query, text: str) -> Iterator[Node]:
 def _follow_calls(query: Query, scores: dict[Node, float], origins: dict[Node, str]) -> None:
     """What the best functions call is part of how they work, whatever it is named."""
     best = sorted(scores, key=lambda node: -scores[node])[:4]
-    for node in best:
+    for node in (pending := best[:]):
         if _is_function(query, node):
             called = [
                 n
@@ -125,7 +129,13 @@ def _follow_calls(query: Query, scores: dict[Node, float], origins: dict[Node, s
                 if n != node and _is_function(query, n)
             ]
             for other in [other for other in called[:8] if other not in best]:
-                inherited = scores[node] * (0.65 if other.path == node.path else 0.45)
+                # A route only passes a request on, so what lies behind it is as near.
+                is_near = other.path == node.path or other.route != NONE
+                inherited = scores[node] * (
+                    0.95 if node.route != NONE else 0.65 if is_near else 0.45
+                )
+                if other not in pending and max(node.route, other.route) != NONE:
+                    pending.append(other)
                 scores[other] = max(scores.get(other, 0) + 0.1, inherited)
                 origins.setdefault(other, f"called by {node.declaration(query).name}")
 
@@ -136,11 +146,11 @@ def _link(query: Query, found: Gathered) -> None:
         if _is_function(query, node):
             called = relations.callees(query, node).nodes
             found.calls += [(node, other) for other in called if other in chosen and other != node]
-    files = list(dict.fromkeys(node.path for node in found.nodes))
+    files = list(dict.fromkeys(n.path for n in found.nodes if query.snapshot.language(n.path)))
     for path in files if files[1:] else ():
         found.imports += [(path, other) for other in relations.imported_among(query, path, files)]
 
 
 def _is_function(query: Query, node: Node) -> bool:
     symbol = node.symbol(query)
-    return symbol is not None and symbol.kind in FUNCTION_KINDS
+    return symbol is not None and symbol.kind in (*FUNCTION_KINDS, "route")

@@ -1,6 +1,6 @@
 """Load a dialect's grammar, with its language's `lowering` module. All parsing starts here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -8,6 +8,7 @@ from importlib import import_module
 from tree_sitter import Language, Node
 
 from lodemap_index.languages.registry import BY_DIALECT
+from lodemap_index.lowering.terms import Handler
 from lodemap_index.lowering.walker import Walker
 
 
@@ -30,3 +31,8 @@ def grammar_of(dialect: str) -> Grammar:
         getattr(lowering, "MASKS", {}).get(dialect, ()),
         lowering.lower,
     )
+
+
+def term_handlers(dialect: str) -> Mapping[str, Handler]:
+    handlers: Mapping[str, Handler] = import_module(f"{BY_DIALECT[dialect].package}.terms").HANDLERS
+    return handlers

@@ -3,20 +3,25 @@
 import msgspec
 from tree_sitter import Parser
 
+from lodemap_index.lowering.terms import TermBuilder
 from lodemap_index.model.facts import IMPRINTS, Packed, blank, unpack_surface
+from lodemap_index.model.terms import TERMS, pack_terms
 from lodemap_index.syntax.error_recovery import best_parse
-from lodemap_index.syntax.grammars import grammar_of
+from lodemap_index.syntax.grammars import grammar_of, term_handlers
 from lodemap_index.syntax.imprints import imprints
 from lodemap_index.syntax.regions import regions_of
 
 
 def extract(dialect: str, text: bytes) -> Packed:
     dialect, wants_imprints, _ = dialect.partition(IMPRINTS)
+    dialect, wants_terms, _ = dialect.partition(TERMS)
     grammar = grammar_of(dialect)
     parse = Parser(grammar.language).parse
     try:
         prepared = grammar.prepare(dialect, text)
         root, error = best_parse(lambda t: parse(t).root_node, prepared, grammar.masks)
+        if wants_terms:
+            return Packed(b"", pack_terms(TermBuilder(text, term_handlers(dialect)).file(root)))
         walker = grammar.lower(root, text, dialect)
         if error is not None and not walker.problem:
             line = text.count(b"\n", 0, error) + 1

@@ -78,6 +78,8 @@ def _item(item: OutlineItem, style: Style) -> str:
         else f"{item.kind} {style.name(item.name)}"
     )
     lines = style.lines(item.line, item.end_line)
+    if item.kind == "route":
+        return f"{' ' * item.depth}{lines} {what} {style.code(item.signature)}".rstrip()
     return f"{' ' * item.depth}{lines} {style.code(item.signature) or what}"
 
 

@@ -42,6 +42,8 @@ class References(Answer):
     """Whether `possible` holds only the likeliest, as they were not asked for."""
     registered: str = ""
     """Names the decorator, annotation or library's type that may use it without naming it."""
+    routes: list[Declaration] = []
+    """Those that it handles. Any client may request them."""
     declarations: list[Location] = []
     candidates: list[Declaration] = []
     """Set in place of the rest where the target is not one thing."""

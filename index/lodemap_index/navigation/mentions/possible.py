@@ -12,6 +12,7 @@ from lodemap_index.model.facts import Role
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.model.regions import Regions, Span, pack_regions
 from lodemap_index.navigation.mentions import reasons
+from lodemap_index.navigation.mentions.file_kinds import DOCUMENT, PROSE, kind_of
 from lodemap_index.navigation.mentions.in_code import CodeFile
 from lodemap_index.navigation.mentions.in_text import in_text
 from lodemap_index.navigation.mentions.sought import Sought, Spelling, sought_of
@@ -20,6 +21,8 @@ from lodemap_index.navigation.registration import bases_of
 from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import Use
 from lodemap_index.resolve.values import Decl
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.links import is_settled
 
 _READS_LOCALS = re.compile(rb"\b(?:locals\(\)|vars\(\)|eval\(|binding\b|compact\()")
 _DOTTED_PATH = re.compile(rb"""["'\s=]([\w.]+)([.:])\Z""")
@@ -37,8 +40,11 @@ def possible_uses(query: Query, thing: Sequence[Decl]) -> list[PossibleUse]:
 
 def reason_of(query: Query, use: Use) -> str:
     """Why the resolver is in doubt about a site."""
-    if use.role == Role.WIRING:
-        return reasons.CONFIGURATION
+    if use.role == Role.REQUEST:
+        return reasons.REQUEST
+    if use.role == Role.WIRING or not query.snapshot.language(use.path):
+        kind = reasons.STRING if query.snapshot.language(use.path) else kind_of(use.path)
+        return reasons.TEMPLATE if kind in (PROSE, DOCUMENT) else kind
     if use.role == Role.IMPORT:
         return reasons.IMPORT
     unit = query.unit(use.path)
@@ -63,11 +69,12 @@ def unexplained(query: Query, family: Collection[Decl]) -> list[PossibleUse]:
         return []
     searched = set(query.searched)
     places = _everywhere(query, sought) if sought.is_wide else _nearby(query, sought)
-    own = {(decl.unit.path, decl.binding.end) for decl in family}
+    own, code = {(decl.unit.path, decl.binding.end) for decl in family}, Code(query)
     distinct = {
         each[:2]: each
         for each in places
         if (each.path, each.end) not in own and not _names_another(query, sought, each)
+        if not is_settled(code, *each[:3])
     }
     found = sorted(distinct.values(), key=lambda each: (each.why, each[:2]))
     query.searched &= searched  # What a syntax error hides in these files is listed itself.

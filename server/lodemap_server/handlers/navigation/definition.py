@@ -18,9 +18,14 @@ def definition(call: Call, request: DefinitionRequest) -> Definitions:
     ]
     decls = subject.constructors or [decl for thing in subject.things for decl in thing] or theirs
     certain = navigation.of_declarations(query, decls)
+    certain += [navigation.of_file(query, path) for path in subject.files]
+    routes = navigation.route_targets
+    in_line = [number for number in subject.routes if not routes.route_at(query, number).handler]
+    certain += [routes.declaration_of(query, number) for number in in_line]
     guesses = [] if certain and not theirs else targets.guesses(query, subject)
     call.mention_broken_manifests(query.shown)
-    is_external = not subject.things and not guesses and (bool(theirs) or not subject.is_open)
+    is_ours = subject.things or subject.files or subject.routes or guesses
+    is_external = not is_ours and (bool(theirs) or not subject.is_open)
     answer = Definitions(
         definitions=certain[page.start : page.stop],
         total=len(certain),

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.api import navigation, relations
+from lodemap_index.api import navigation, relations, targets
 from lodemap_index.api.relations import Node
 from lodemap_index.api.workspace import Query
 from lodemap_server.api import mermaid
@@ -48,7 +48,8 @@ def graph(call: Call, request: GraphRequest) -> Graph:
         is_file = start.symbol(query) is None
         both = FILE_RELATIONS if is_file else ("callers", "callees")
         chosen = both if request.relation == "both" else (request.relation,)
-        if is_file and chosen[0] in ("callers", "implementations"):
+        is_code = query.snapshot.language(start.path) is not None
+        if is_file and is_code and chosen[0] in ("callers", "implementations"):
             raise Refusal(
                 f"{quoted(request.target)} is a file; ask for its dependents, or about a symbol"
             )
@@ -91,8 +92,9 @@ def tree(query: Query, root: Node, relation: str, depth: int, limit: int) -> Rel
                 seen.add(other)
         level = []
         for other, row in following if distance < depth and relation != "implementations" else ():
-            if query.snapshot.language(other.path) and (
-                relation in FILE_RELATIONS or other.symbol(query)
+            if targets.is_template(query, other.path) or (
+                query.snapshot.language(other.path)
+                and (relation in FILE_RELATIONS or other.symbol(query))
             ):
                 level.append((other, RELATIONS[relation](query, other)))
                 row.possible = level[-1][1].possible
@@ -106,8 +108,7 @@ def tree(query: Query, root: Node, relation: str, depth: int, limit: int) -> Rel
 
     found = RelationTree(relation, flattened(root), total, first.possible, list(first.external))
     found.library_calls = first.library_calls
-    if relation == "callers" or (relation == "dependents" and query.snapshot.language(root.path)):
-        thing = relations.decls_of(query, root)
+    if relation in ("callers", "dependents") and (thing := relations.decls_of(query, root)):
         mentions = navigation.unexplained(query, thing)
         found.possible += len(mentions if relation == "callers" else {m.path for m in mentions})
         found.registered = navigation.registered(query, thing[0], bool(first.nodes))

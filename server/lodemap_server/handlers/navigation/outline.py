@@ -4,7 +4,7 @@ import posixpath
 from collections import defaultdict
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.api import libraries, navigation, paths, targets
+from lodemap_index.api import libraries, navigation, paths, relations, targets
 from lodemap_index.api.navigation import Decl
 from lodemap_index.api.types import DATA_KINDS, Symbol
 from lodemap_index.api.workspace import Query
@@ -89,11 +89,13 @@ def _file(
         if within is None or within.start <= symbol.at < within.end
         if depth < (request.depth or depth + 1) and (request.signatures or not _is_detail(symbol))
     ]
+    routes = _routes(query, path, listed) if within is None else {}
     items: list[OutlineItem] = []
     room = _PAGE_CHARS
     for symbol, depth in listed[page.start : page.stop]:
         in_full = request.signatures or symbol.kind == "extension"
         signature = navigation.signature(query, path, symbol) if in_full else ""
+        signature = routes.get(id(symbol), signature)
         room -= len(signature or symbol.name) + depth + 16
         if room < 0 and request.limit is None:
             page.stop = page.start + len(items)
@@ -104,6 +106,35 @@ def _file(
     shown, library = query.snapshot.shown(path), libraries.library_of(query, path)
     size = Size(shown, 1, query.snapshot.entry(path).lines, len(outline.symbols))
     return OutlineAnswer(path=shown, size=size, total=len(listed), symbols=items, library=library)
+
+
+def _routes(query: Query, path: str, listed: list[tuple[Symbol, int]]) -> dict[int, str]:
+    """List each route under its handler, or else where it is declared with the handler's name."""
+    routes, handlers = navigation.route_targets, dict[int, str]()
+    for number in reversed(routes.routes_in(query, path) if path in query.snapshot.entries else []):
+        route, symbol = (
+            routes.route_at(query, number),
+            relations.node_of_route(query, number).symbol(query),
+        )
+        assert symbol is not None
+        own = route.handler.binding.at if route.handler and route.handler.unit.path == path else -1
+        position = next((n for n, (each, _) in enumerate(listed) if each.at == own), None)
+        if position is not None and route.handler and route.handler.binding.kind != "module":
+            handler, depth = listed[position]
+            if route.place.path != path:
+                symbol.line, symbol.end_line = handler.line, handler.line
+            listed.insert(position + 1, (symbol, depth + 1))
+            handlers[id(symbol)] = ""
+        elif route.place.path == path:
+            position = next((n for n, (e, _) in enumerate(listed) if e.at > symbol.at), len(listed))
+            around = [
+                depth + 1
+                for each, depth in listed[:position]
+                if symbol.at < each.end and each.kind != "route"
+            ]
+            listed.insert(position, (symbol, max(around, default=0)))
+            handlers[id(symbol)] = routes.handler_name(query, route)
+    return handlers
 
 
 def _add_central(call: Call, answer: OutlineAnswer) -> None:

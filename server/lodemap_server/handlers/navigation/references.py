@@ -12,7 +12,13 @@ from lodemap_server.api.reasons import count_reasons
 from lodemap_server.api.references import Reference, References, ReferencesRequest
 from lodemap_server.handlers.call import Call
 
-_ROLES = {Role.WRITE: "write", Role.CALL: "call", Role.IMPORT: "import", Role.WIRING: "wiring"}
+_ROLES = {
+    Role.WRITE: "write",
+    Role.CALL: "call",
+    Role.IMPORT: "import",
+    Role.WIRING: "wiring",
+    Role.REQUEST: "request",
+}
 _FEW = 10
 """So few possible uses cost less to list than to ask for."""
 _LIKELIEST = 5
@@ -26,6 +32,8 @@ def references(call: Call, request: ReferencesRequest) -> References:
         if (answer := _by_import(call, request, request.target.strip().lstrip("#"))) is None:
             raise
         return answer
+    if subject.routes or subject.files:
+        return _of_wiring(call, request, subject)
     things = subject.things or subject.installed
     if len(things) != 1:
         options = [thing[0] for thing in things] or targets.guesses(query, subject)
@@ -48,8 +56,30 @@ def references(call: Call, request: ReferencesRequest) -> References:
     call.warnings += navigation.unindexed_warnings(query, thing) if subject.things else []
     answer = _listed(call, request, found, navigation.possible_uses(query, thing), first)
     answer.registered = navigation.registered(query, first, bool(found.certain))
+    _add_routes(query, answer, navigation.wired.routes_of(query, thing))
     answer.library = libraries.library_of(query, first.unit.path, first.unit.language)
     return answer
+
+
+def _of_wiring(call: Call, request: ReferencesRequest, subject: targets.Subject) -> References:
+    """The requests to some routes, or what renders a template."""
+    query, wired = call.query, navigation.wired
+    if subject.routes:
+        found = wired.requests_to(query, subject.routes)
+    else:
+        found = wired.uses_of_file(query, subject.files[0])
+    doubted = [PossibleUse(*use[:3], navigation.reason_of(query, use)) for use in found.possible]
+    answer = _listed(call, request, found, doubted, None)
+    _add_routes(query, answer, subject.routes)
+    if subject.files:
+        answer.registered = "" if found.certain else "a name that is computed may lead to it"
+    return answer
+
+
+def _add_routes(query: Query, answer: References, routes: Sequence[int]) -> None:
+    if routes:
+        answer.routes = [navigation.route_targets.declaration_of(query, n) for n in routes]
+        answer.registered = f"it handles {navigation.route_targets.titles(query, routes)}"
 
 
 def _of_unread(call: Call, request: ReferencesRequest, subject: targets.Subject) -> References:

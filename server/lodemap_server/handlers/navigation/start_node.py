@@ -18,9 +18,16 @@ class Ambiguous(Exception):
 def start_node(call: Call, text: str, guessed: list[str]) -> Node | str:
     """A node, or a folder's path. Only several words are taken for a description."""
     query = call.query
+    if routes := targets.routes_meant(query, text):
+        nodes = [relations.node_of_route(query, number) for number in routes]
+        if nodes[1:]:
+            raise Ambiguous([n.declaration(query) for n in nodes[:_MOST_CANDIDATES]], len(nodes))
+        return nodes[0]
     target = targets.parse(query, text)
     if isinstance(target, targets.Whole) and target.path not in query.snapshot.entries:
         return target.path
+    if isinstance(target, targets.Whole) and targets.is_template(query, target.path):
+        return Node(target.path)
     try:
         things = targets.subject_of(query, text).things
     except Refusal:

@@ -35,8 +35,11 @@ _LEAD = 60
 
 def search(call: Call, request: SearchRequest) -> SearchHits:
     query, page, text = call.query, Page(request.cursor, request.limit or 20), request.query
-    by_name = request.mode == "symbol" or (
-        request.mode == "auto" and request.kind is not None and " " not in text.strip()
+    is_route = request.kind == "route" and request.mode != "intent"
+    by_name = (
+        is_route
+        or request.mode == "symbol"
+        or (request.mode == "auto" and request.kind is not None and " " not in text.strip())
     )
     if not (text.strip() if request.mode not in ("text", "regex") else text):
         raise Refusal("the query is empty; give a name or some text, or * for every symbol")
@@ -47,6 +50,8 @@ def search(call: Call, request: SearchRequest) -> SearchHits:
     if request.kind is not None and request.mode in ("text", "regex"):
         raise Refusal(f"`kind` selects symbols, not lines; leave it out in mode {request.mode}")
     modes = _modes(text) if request.mode == "auto" and request.kind is None else [request.mode]
+    if request.mode == "auto" and navigation.route_targets.routes_fitting(query, text):
+        modes = ["symbol"]
     modes = ["symbol"] if by_name else ["intent"] if request.kind else modes
     if request.library:
         query, library = libraries.searchable(query, request.library)
@@ -116,9 +121,21 @@ def _hit(d: Declaration) -> SearchHit:
 
 def _symbols(query: Query, request: SearchRequest, code: Sequence[str], page: Page) -> SearchHits:
     query.sought.add(request.query.strip().rpartition(".")[2].strip("*"))
-    found = search_symbols(query, request.query.strip(), code, request.kind)
-    hits = [_hit(navigation.of_symbol(query, *each)) for each in found[page.start : page.stop]]
-    return SearchHits(hits=hits, total=len(found), mode="symbol")
+    routes, found = _routes(query, request, code), []
+    if request.kind != "route" and not routes:
+        found = search_symbols(query, request.query.strip(), code, request.kind)
+    shown = [navigation.of_symbol(query, *each) for each in found[page.start : page.stop]]
+    describe = navigation.route_targets.declaration_of
+    shown += [describe(query, number) for number in routes[page.start : page.stop]]
+    return SearchHits(hits=list(map(_hit, shown)), total=len(found or routes), mode="symbol")
+
+
+def _routes(query: Query, request: SearchRequest, code: Sequence[str]) -> list[int]:
+    if request.library or (request.kind != "route" and (request.kind or "/" not in request.query)):
+        return []
+    routes, within = navigation.route_targets, set(code)
+    found = routes.search_routes(query, request.query)
+    return [n for n in found if not request.path or routes.route_at(query, n).place.path in within]
 
 
 def _lines(

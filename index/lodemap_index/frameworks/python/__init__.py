@@ -1,0 +1,6 @@
+"""Frameworks for Python."""
+
+SIGNS = {
+    "clients": "fastapi starlette flask quart django requests httpx playwright selenium",
+    "fastapi": "fastapi starlette",
+}

@@ -1,0 +1,69 @@
+"""Add to the resolver's uses those that frameworks make: links, and requests to a handler."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from lodemap_index.db.query import Query
+from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
+from lodemap_index.model.facts import Role
+from lodemap_index.resolve.uses import Use, Uses
+from lodemap_index.resolve.values import Decl
+from lodemap_index.wiring import links
+from lodemap_index.wiring.code import Code, frameworks, remembered
+from lodemap_index.wiring.requests import traffic
+from lodemap_index.wiring.routes import route_table
+
+_MAY_HANDLE = FUNCTION_KINDS | CLASS_KINDS | {"variable", "constant", "field"}
+
+
+def with_wiring(query: Query, thing: Sequence[Decl], found: Uses) -> Uses:
+    code = Code(query)
+    if not frameworks(code) or not thing[0].is_ours:
+        return found
+    added = _wired(code, tuple(thing))
+    certain = {use[:2]: use for use in (*added.certain, *found.certain)}
+    # A keyword that names several fields is a site as a whole, and a link for each.
+    open_ones = [use for use in found.possible if not links.is_settled(code, *use[:3])]
+    possible = {use[:2]: use for use in (*added.possible, *open_ones) if use[:2] not in certain}
+    return Uses(sorted(certain.values()), sorted(possible.values()), found.declarations)
+
+
+@remembered
+def _wired(code: Code, thing: tuple[Decl, ...]) -> Uses:
+    uses = _of_links(links.links_to(code, thing))
+    requests = requests_to(code.query, routes_of(code.query, thing))
+    return Uses(uses.certain + requests.certain, uses.possible + requests.possible)
+
+
+def routes_of(query: Query, thing: Sequence[Decl]) -> list[int]:
+    """Those that it handles."""
+    if thing[0].binding.kind not in _MAY_HANDLE or not thing[0].is_ours:
+        return []
+    handled = route_table(Code(query)).handled_by
+    return sorted({number for decl in thing for number in handled.get(decl, ())})
+
+
+def routes_through(query: Query, thing: Sequence[Decl]) -> list[int]:
+    """Those whose requests run it on their way."""
+    through = route_table(Code(query)).through
+    return sorted({number for decl in thing for number in through.get(decl, ())})
+
+
+def requests_to(query: Query, routes: Sequence[int]) -> Uses:
+    code = Code(query)
+    fits = [fit for number in routes for fit in traffic(code, True).to_route.get(number, ())]
+    return _split((Use(*fit.request.place, Role.REQUEST), fit.is_certain) for fit in fits)
+
+
+def uses_of_file(query: Query, path: str) -> Uses:
+    """Where a template is rendered or included."""
+    return _of_links(links.links_to_file(Code(query), path))
+
+
+def _of_links(found: Iterable[links.Found]) -> Uses:
+    return _split((Use(k.path, k.start, k.end, k.role), m.is_certain) for k, m in found)
+
+
+def _split(judged: Iterator[tuple[Use, bool]]) -> Uses:
+    every = list(judged)
+    certain = {use for use, is_certain in every if is_certain}
+    return Uses(sorted(certain), sorted({use for use, _ in every} - certain))

@@ -1,0 +1,39 @@
+"""What a rename does to the names that frameworks look up, in strings and templates."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from lodemap_index.db.query import Query
+from lodemap_index.navigation.mentions.possible import reason_of
+from lodemap_index.navigation.references import alike
+from lodemap_index.refactor.possible_uses import Word
+from lodemap_index.refactor.splices import Splice
+from lodemap_index.resolve.uses import Use
+from lodemap_index.resolve.values import Decl
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.links import is_settled, links_to
+
+
+@dataclass
+class Linked:
+    splices: list[tuple[str, Splice]] = field(default_factory=list)
+    doubts: dict[Word, str] = field(default_factory=dict)
+
+
+def linked_by(query: Query, family: Collection[Decl], new: str) -> Linked:
+    code, linked = Code(query), Linked()
+    for thing in alike(sorted(family, key=lambda decl: (decl.unit.path, decl.number))):
+        for link, meaning in links_to(code, tuple(thing)):
+            word = Word(link.path, link.start, link.end)
+            if link.respell is None:
+                continue
+            if meaning.is_certain and (text := link.respell(new)):
+                linked.splices.append((link.path, Splice(link.start, link.end, text.encode())))
+            else:
+                linked.doubts[word] = reason_of(query, Use(*word, link.role))
+    return linked
+
+
+def without_settled(query: Query, doubts: Mapping[Word, str]) -> dict[Word, str]:
+    code = Code(query)
+    return {word: why for word, why in doubts.items() if not is_settled(code, *word)}

@@ -1,0 +1,250 @@
+"""Follow a value back to where it is made: through names, imports, parameters and results."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Final, NamedTuple
+
+from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS, Flag
+from lodemap_index.model.facts import Role
+from lodemap_index.model.terms import Term
+from lodemap_index.resolve.family import is_constructor
+from lodemap_index.resolve.uses import find_uses
+from lodemap_index.resolve.values import Decl
+from lodemap_index.wiring.code import Code, has_terms, remembered
+
+_MOST_STEPS: Final = 400
+_DEEPEST: Final = 12
+
+
+class Source(NamedTuple):
+    """A term, with the arguments of the calls by which it was reached."""
+
+    term: Term
+    given: "Mapping[Term, Source]" = {}
+
+
+def sources(code: Code, term: Term | None) -> list[Term]:
+    """The literals, functions, classes, files and libraries' calls that a term's value comes from.
+
+    A parameter stands for itself if a library may be the one to fill it. A name that cannot be
+    followed does too.
+    """
+    return _sources(code, term) if term else []
+
+
+@remembered
+def _sources(code: Code, term: Term) -> list[Term]:
+    return list(dict.fromkeys(each.term for each in follow(code, Source(term))))
+
+
+def follow(code: Code, start: Source, to_callers: bool = True) -> list[Source]:
+    """As `sources`. Without `to_callers`, it stops at a parameter that no call has filled."""
+    return _Flow(code, to_callers).ends(start, 0)
+
+
+def elements(code: Code, term: Term | None) -> list[Term]:
+    """The items of a list, through spreads and concatenation. Anything else is its own one item."""
+    return [each.term for each in _Flow(code, True).items(Source(term), 0)] if term else []
+
+
+def entry(code: Code, term: Term | None, *keys: str) -> Term | None:
+    """The value of a key in a map, or of a keyword in the call that makes an object."""
+    return next(filter(None, (source.keyword(*keys) for source in sources(code, term))), None)
+
+
+def function_of(code: Code, term: Term | None) -> Decl | None:
+    """The named function or class of ours that a term's value is."""
+    made = [source for source in sources(code, term) if source.kind in ("function", "class")]
+    decls = [decl for each in made for decl in code.decls(each)] or (
+        code.decls(term) if term and term.kind != "call" else []
+    )
+    return next(iter(decls), None)
+
+
+def makers(code: Code, term: Term | None, names: Collection[str], *packages: str) -> list[Term]:
+    """Those of a term's sources that are objects of some of a library's classes or factories."""
+    return [each for each in sources(code, term) if made_as(code, each, names, *packages)]
+
+
+def made_as(code: Code, source: Term, names: Collection[str], *packages: str) -> str:
+    """Which of some names a call calls, or a parameter has for its type; also through our heirs."""
+    head = source if source.kind == "call" else source.type if source.kind == "parameter" else None
+    classes = [decl for decl in code.decls(head) if decl.binding.kind in CLASS_KINDS]
+    found = [name for decl in classes for name in code.bases_in(decl, *packages)]
+    return next((name for name in (code.name_in(head, *packages), *found) if name in names), "")
+
+
+def returns(function: Term) -> list[Term]:
+    inner = function.walk(skipping=("function", "class"))
+    return [value for term in inner if term.kind == "return" and (value := term.value)]
+
+
+@remembered
+def uses(code: Code, decl: Decl) -> list[tuple[Term, int]]:
+    """The names and members that are certain to mean a declaration, each with its role."""
+    snapshot, found = code.snapshot, find_uses(code.r, [decl]).certain
+    found = [u for u in found if u.role != Role.IMPORT and has_terms(snapshot.language(u.path))]
+    readable = set(code.each(sorted({use.path for use in found})))
+    terms = ((code.terms(u.path).at(u.start), u.role) for u in found if u.path in readable)
+    return [(term, role) for term, role in terms if term is not None]
+
+
+def calls_of(code: Code, function: Term) -> list[Term]:
+    named = [term for decl in _named(code, function) for term, _ in uses(code, decl)]
+    return [call for term in named if (call := term.parent) and _is_call_of(call, term)]
+
+
+def arguments_of(code: Code, call: Term, function: Term) -> dict[Term, Term]:
+    """What a call gives to each of a function's parameters, or their defaults."""
+    listed = [each for each in function.of_kind("parameter") if not _is_receiver(code, each)]
+    given = ((each, call.argument(n, each.text) or each.value) for n, each in enumerate(listed))
+    return {parameter: value for parameter, value in given if value is not None}
+
+
+def _named(code: Code, function: Term) -> list[Decl]:
+    """A function with no name goes by that of what it is assigned to."""
+    above = function.parent
+    is_assigned = above and above.kind in ("assignment", "pair") and above.value == function
+    return code.decls(above.parts[0] if above and is_assigned and not function.text else function)
+
+
+def _is_call_of(call: Term, term: Term) -> bool:
+    return call.kind == "call" and call.callee == term
+
+
+def _is_receiver(code: Code, parameter: Term) -> bool:
+    return any(decl.binding.flags & Flag.RECEIVER for decl in code.decls(parameter))
+
+
+class _Flow:
+    """One walk backwards, with a bound on its steps."""
+
+    def __init__(self, code: Code, to_callers: bool) -> None:
+        self._code, self._to_callers, self._steps = code, to_callers, 0
+        self._running: set[Term] = set()
+
+    def ends(self, source: Source, depth: int) -> list[Source]:
+        self._steps += 1
+        if source.term in self._running:
+            return []
+        if depth > _DEEPEST or self._steps > _MOST_STEPS:
+            return [source]
+        self._running.add(source.term)
+        found: list[Source] = []
+        for earlier in list(self._before(source, depth)) or [source]:
+            found += [source] if earlier is source else self.ends(earlier, depth + 1)
+        self._running.remove(source.term)
+        return found
+
+    def items(self, source: Source, depth: int) -> Iterator[Source]:
+        for term, given in self.ends(source, depth):
+            if term.kind not in ("list", "join", "spread") or depth > _DEEPEST:
+                yield Source(term, given)
+                continue
+            for part in term.parts:
+                if term.kind != "list" or part.kind == "spread":
+                    yield from self.items(Source(part, given), depth + 1)
+                elif part.kind != "condition":
+                    yield Source(part, given)
+
+    def _before(self, source: Source, depth: int) -> Iterator[Source]:
+        term, given = source
+        match term.kind:
+            case "choice":
+                yield from (Source(part, given) for part in term.parts if part.kind != "condition")
+            case "assignment" | "pair" if term.value:
+                yield Source(term.value, given)
+            case "name" | "member":
+                yield from self._named(source, depth)
+            case "parameter":
+                yield from self._passed(source)
+            case "call":
+                yield from self._returned(source, depth)
+            case "item" if len(term.parts) == 2 and term.parts[1].kind == "text":
+                yield from self._entry(Source(term.parts[0], given), term.parts[1].text, depth)
+
+    def _entry(self, holder: Source, key: str, depth: int) -> Iterator[Source]:
+        for term, given in self.ends(holder, depth + 1):
+            if term.kind == "map" and (value := term.keyword(key)):
+                yield Source(value, given)
+
+    def _named(self, source: Source, depth: int) -> Iterator[Source]:
+        code, (term, given) = self._code, source
+        if term.receiver and (self._to_callers or given) and not code.decls(term):
+            yield from self._entry(Source(term.receiver, given), term.text, depth)
+        for decl in code.decls(term):
+            declaring = code.term_of(decl)
+            if declaring is None:
+                continue
+            if decl.binding.kind == "property" and declaring.kind == "function":
+                yield from map(Source, returns(declaring))
+            elif declaring.kind in ("function", "class", "parameter", "file"):
+                yield Source(declaring, given)
+            elif assigned := list(self._assigned(Source(declaring, given), depth)):
+                yield from assigned
+            else:  # It is declared in one place and given its value in others.
+                written = [t for t, role in uses(code, decl) if role in (Role.WRITE, Role.KEY)]
+                yield from (s for t in written for s in self._assigned(Source(t), depth))
+
+    def _assigned(self, target: Source, depth: int) -> Iterator[Source]:
+        """What is assigned to a name where it stands."""
+        term, given = target
+        if (above := term.parent) is None:
+            return
+        if above.kind == "list":  # One of several that are assigned at once.
+            position = above.parts.index(term)
+            for whole in self._assigned(Source(above, given), depth):
+                for each in self.ends(whole, depth + 1):
+                    if each.term.kind == "list":
+                        yield from (Source(p, each.given) for p in each.term.parts[position:][:1])
+                    elif not position:  # As in Go's `router, err := New()`.
+                        yield each
+        elif above.parts[0] != term:
+            return
+        elif above.kind == "loop" and above.parts[1:]:
+            listed = above.parts[1]
+            if any(
+                e.term.kind in ("list", "join") for e in self.ends(Source(listed, given), depth)
+            ):
+                yield from self.items(Source(listed, given), depth + 1)
+        elif above.kind in ("assignment", "pair") and above.value:
+            if above.text == "+=" and above.kind == "assignment":
+                yield Source(_joined(above, term, above.value), given)
+            else:
+                yield Source(above.value, given)
+
+    def _passed(self, source: Source) -> Iterator[Source]:
+        code, parameter, function = self._code, source.term, source.term.parent
+        if parameter in source.given:
+            yield source.given[parameter]
+        elif provided := self._provided(parameter):
+            yield from provided
+        elif self._to_callers and function is not None:
+            calls = calls_of(code, function)
+            given = [arguments_of(code, call, function).get(parameter) for call in calls]
+            yield from map(Source, filter(None, given))
+            if sum(len(uses(code, decl)) for decl in _named(code, function)) > len(calls):
+                yield source
+
+    def _provided(self, parameter: Term) -> list[Source]:
+        """A test's parameter is also a use of the fixture that provides it."""
+        unit = self._code.query.unit(parameter.path)
+        sites = [s for s in unit.facts.sites_at(parameter.at) if s.role == Role.READ]
+        decls = [decl for site in sites for decl in self._code.r.site(unit, site).decls]
+        providers = [self._code.term_of(d) for d in decls if d.binding.kind in FUNCTION_KINDS]
+        return [Source(value) for each in providers if each for value in returns(each)]
+
+    def _returned(self, source: Source, depth: int) -> Iterator[Source]:
+        code, (call, given) = self._code, source
+        if any(is_constructor(decl) for decl in code.decls(call)):
+            return
+        for function, outer in self.ends(Source(call.callee, given), depth + 1):
+            if function.kind == "function":
+                passed = arguments_of(code, call, function).items()
+                inner = {**outer, **{name: Source(value, given) for name, value in passed}}
+                yield from (Source(value, inner) for value in returns(function))
+
+
+def _joined(assignment: Term, target: Term, value: Term) -> Term:
+    """`a += b` gives `a + b`."""
+    start, end = assignment.start, assignment.end
+    return Term("join", start, end, start, "", (target, value), assignment.path)

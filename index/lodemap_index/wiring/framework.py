@@ -1,0 +1,106 @@
+"""What a framework's module implements. It overrides only what the framework has."""
+
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from lodemap_index.model.facts import Role
+from lodemap_index.resolve.values import Decl, Resolution, Unit, Values
+
+if TYPE_CHECKING:
+    from lodemap_index.wiring.code import Code
+    from lodemap_index.wiring.requests import Request
+    from lodemap_index.wiring.routes import Route
+
+FILE: Final = ""
+"""The name of a link that leads to a file."""
+
+
+class Meaning(NamedTuple):
+    """What a link leads to. One that is certain and leads nowhere names nothing of ours."""
+
+    decls: tuple[Decl, ...] = ()
+    files: tuple[str, ...] = ()
+    is_certain: bool = True
+
+
+UNKNOWN_MEANING: Final = Meaning(is_certain=False)
+"""Leaves the place to the search for mentions, as if there were no link."""
+
+
+@dataclass(frozen=True)
+class Link:
+    """A name that a framework looks up. Its meaning is worked out only if the name is asked for."""
+
+    path: str
+    start: int
+    end: int
+    name: str
+    """That of the declaration which it may mean, or one of the framework's `spellings` of that."""
+    meaning: "Callable[[Code], Meaning]"
+    """It is kept for later questions, so it uses the `Code` that it is given, and no other."""
+    respell: Callable[[str], str] | None = str
+    """Its text once the declaration has a new name. If that is empty, a rename lists the place.
+
+    With None, the text does not depend on the name.
+    """
+    role: int = Role.WIRING
+
+
+class Framework:
+    extends_resolver = False
+    """Whether it overrides `resolution`, `member` or `value`.
+
+    Their results are memoized with the resolver's. So they may read code files alone, and remember
+    things only through `code.r.once`. They run for each expression, and have to say no quickly.
+    """
+
+    def is_used(self, code: "Code") -> bool:
+        """Asked once the code is seen to mention it."""
+        return True
+
+    def routes(self, code: "Code") -> "Iterable[Route]":
+        return ()
+
+    def requesting(self, code: "Code") -> Iterable[str]:
+        """The files that may hold requests."""
+        return ()
+
+    def requests(self, code: "Code", path: str) -> "Iterable[Request]":
+        return ()
+
+    def reads(self, code: "Code", path: str) -> bool:
+        """Whether a file may hold links, as far as can be told without parsing it."""
+        return False
+
+    def links(self, code: "Code", path: str) -> Iterable[Link]:
+        return ()
+
+    def spellings(self, code: "Code", decl: Decl) -> Collection[str]:
+        """The names of the links that may mean a declaration; none if no link can."""
+        return (decl.binding.name,)
+
+    def linking(self, code: "Code", decl: Decl) -> Iterable[str]:
+        """Files that may link to a declaration, although none of its spellings is a word there."""
+        return ()
+
+    def linking_to_file(self, code: "Code", path: str) -> Iterable[str]:
+        """Likewise, those that may link to a file without holding the start of its name."""
+        return ()
+
+    def resolution(self, code: "Code", unit: Unit, expr: int, found: Resolution) -> Resolution:
+        return found
+
+    def member(self, code: "Code", receivers: Values, name: str, found: Resolution) -> Resolution:
+        """Asked where a receiver is of a type of ours, or holds one."""
+        return found
+
+    def value(self, code: "Code", unit: Unit, expr: int, found: Values) -> Values:
+        return found
+
+
+def meaning_of(resolved: Resolution) -> Meaning:
+    """Of a name that was looked up. It is certain if it can be only one thing."""
+    decls = tuple(resolved.decls)
+    is_one = len({(decl.unit, decl.binding.scope) for decl in decls}) <= 1
+    return Meaning(decls, (), is_one and not resolved.open and not resolved.suspects)

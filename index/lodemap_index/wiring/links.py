@@ -1,0 +1,145 @@
+"""Find the links at a place, and those that lead to a declaration or to a file."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from lodemap_index.model.declarations import FUNCTION_KINDS
+from lodemap_index.model.facts import Role
+from lodemap_index.resolve.family import Family
+from lodemap_index.resolve.values import Decl
+from lodemap_index.wiring.code import Code, frameworks, remembered
+from lodemap_index.wiring.framework import FILE, UNKNOWN_MEANING, Framework, Link, Meaning
+from lodemap_index.wiring.requests import traffic
+from lodemap_index.wiring.routes import Place, route_table
+from lodemap_index.wiring.url_patterns import PARAMETER
+
+Found = tuple[Link, Meaning]
+
+
+def links_between(code: Code, path: str, start: int, end: int) -> list[Found]:
+    """Those that touch a stretch of a file, and have a meaning."""
+    return [
+        (link, meaning)
+        for framework in frameworks(code)
+        if path in code.snapshot.entries and framework.reads(code, path)
+        for link in _in_file(code, framework, path)
+        if link.start <= end and start <= link.end
+        if (meaning := _meaning(code, link)) != UNKNOWN_MEANING
+    ]
+
+
+def is_settled(code: Code, path: str, start: int, end: int) -> bool:
+    """Whether a framework knows what a word means, so that it is no guess at anything else."""
+    found = links_between(code, path, start, end)
+    return any(
+        link.start <= start and end <= link.end and link.name != FILE and meaning.is_certain
+        for link, meaning in found
+    )
+
+
+@remembered
+def links_to(code: Code, thing: tuple[Decl, ...]) -> list[Found]:
+    if not thing[0].is_ours or not frameworks(code):
+        return []
+    family, found = Family(code.r, thing), list(_to_parameter(code, thing))
+    for framework in frameworks(code):
+        names = {name for decl in thing for name in framework.spellings(code, decl) if name}
+        paths = {path for decl in thing for path in framework.linking(code, decl)}
+        holding = _holding(code, framework, names)
+        paths.update(path for path in holding if not _is_plain(code, path, names, thing[0]))
+        for link in _in_files(code, framework, paths):
+            meaning = _meaning(code, link) if link.name in names else UNKNOWN_MEANING
+            if any(decl in thing or family.is_related(decl) for decl in meaning.decls):
+                found.append((link, meaning))
+    return found
+
+
+@remembered
+def links_to_file(code: Code, target: str) -> list[Found]:
+    found = []
+    stem = posixpath.basename(target).lstrip("_").partition(".")[0]
+    for framework in frameworks(code):
+        paths = {*_holding(code, framework, {stem}), *framework.linking_to_file(code, target)}
+        for link in _in_files(code, framework, paths):
+            if link.name == FILE and target in (meaning := _meaning(code, link)).files:
+                found.append((link, meaning))
+    return found
+
+
+def _in_files(code: Code, framework: Framework, paths: Collection[str]) -> Iterator[Link]:
+    for path in code.each(sorted(paths)):
+        yield from _in_file(code, framework, path)
+
+
+@remembered
+def _in_file(code: Code, framework: Framework, path: str) -> list[Link]:
+    return list(framework.links(code, path))
+
+
+@remembered
+def _meaning(code: Code, link: Link) -> Meaning:
+    return link.meaning(code)
+
+
+def _holding(code: Code, framework: Framework, words: Collection[str]) -> list[str]:
+    """The files that a framework reads, and that have one of some words."""
+    found = {path for word in words for path in code.snapshot.mentioning(word)}
+    in_code = [path for path in sorted(found) if framework.reads(code, path)]
+    others = _read_by(code, framework) if words else []
+    return in_code + [path for path in others if code.mentions(path, *words)]
+
+
+@remembered
+def _read_by(code: Code, framework: Framework) -> list[str]:
+    return [path for path in code.snapshot.not_code if framework.reads(code, path)]
+
+
+def _is_plain(code: Code, path: str, words: Collection[str], decl: Decl) -> bool:
+    """Whether the resolver explains each occurrence of a name, so that no terms are needed."""
+    name, language = decl.binding.name, code.snapshot.language(path)
+    if not language or not language.is_program:
+        return False
+    if code.mentions(path, *(word for word in words if word != name)):
+        return False
+    unit = code.query.unit(path)
+    sites = [site for site in unit.facts.sites(name) if site.role != Role.KEY]
+    resolved = {site.start for site in sites if code.r.site(unit, site).hits}
+    return all(start in resolved for start, _ in _words(code, Place(path, 0, 2**31), name))
+
+
+def _words(code: Code, place: Place, word: str) -> list[tuple[int, int]]:
+    pattern = re.compile(rb"\b%b\b" % re.escape(word.encode()))
+    return [found.span() for found in pattern.finditer(code.text(place.path), *place[1:])]
+
+
+def _to_parameter(code: Code, thing: Sequence[Decl]) -> Iterator[Found]:
+    """A handler's parameter is named in its route's path, and by code that builds the URL."""
+    decl, handler = thing[0], thing[0].owner
+    if (
+        decl.binding.kind != "parameter"
+        or not handler
+        or handler.binding.kind not in FUNCTION_KINDS
+    ):
+        return
+    table, name = route_table(code), decl.binding.name
+    for number in table.handled_by.get(handler, ()):
+        route = table.routes[number]
+        if not route.written or name not in [m[1] for m in PARAMETER.finditer(route.pattern)]:
+            continue
+        fits = traffic(code, True).to_route.get(number, ()) if route.name else ()
+        for place in route.written:
+            # Another handler under the same path would lose its argument.
+            is_own = all(r.handler == handler for r in table.routes if place in r.written)
+            for start, end in _words(code, place, name):
+                if re.search(rb"(?:[{<:*]|\?P<) ?\Z", code.text(place.path)[start - 3 : start]):
+                    yield _found(Place(place.path, start, end), decl, is_own)
+        for place in filter(None, (fit.request.extent for fit in fits)):
+            for span in _words(code, place, name):
+                if re.match(rb"""["']? *[=:]""", code.text(place.path)[span[1] : span[1] + 4]):
+                    yield _found(Place(place.path, *span), decl, False)
+
+
+def _found(place: Place, decl: Decl, is_certain: bool) -> Found:
+    meaning = Meaning((decl,), (), is_certain)
+    return Link(*place, decl.binding.name, lambda code: meaning), meaning

@@ -1,0 +1,210 @@
+"""Requests: the places that spell a URL or a route's name, and the routes that they lead to."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Final, NamedTuple
+
+from lodemap_index.files.is_test import is_test_file
+from lodemap_index.model.terms import Term
+from lodemap_index.wiring import flow, url_patterns
+from lodemap_index.wiring.code import Code, frameworks, remembered
+from lodemap_index.wiring.flow import Source
+from lodemap_index.wiring.framework import Framework
+from lodemap_index.wiring.routes import (
+    ANY,
+    METHODS,
+    SOCKET,
+    Place,
+    RouteTable,
+    content_of,
+    route_table,
+)
+from lodemap_index.wiring.strings import HOLE, Strings
+
+_ORIGIN = re.compile(r"(?i)(?:(?:https?|wss?):)?//([^/?#]*)")
+_OWN_HOST = re.compile(
+    rf"(?i)(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|[\w-]+|(\w+\.)*example\.\w+|.*{HOLE}.*)(:.*)?"
+)
+_PLACEHOLDER = re.compile(r"\$?\{[^{}/]*\}|(?<=/):[A-Za-z_]\w*")
+_MOST_WRAPPERS: Final = 3
+_MOST_CALLERS: Final = 2000
+
+
+class Request(NamedTuple):
+    """It has a URL, which may have holes, or a route's name."""
+
+    place: Place
+    url: str = ""
+    method: str = ""
+    """Empty if it may be any."""
+    name: str = ""
+    extent: Place | None = None
+    """For a name, the text that may also name the route's parameters."""
+    is_certain: bool = True
+    """False where the caller is only likely to be a client."""
+
+
+class Fit(NamedTuple):
+    request: Request
+    route: int
+    is_certain: bool
+
+
+def requests_at(
+    code: Code,
+    url: Term,
+    method: str | Term | Callable[[Source], str] = "",
+    base: str = "",
+    is_certain: bool = True,
+) -> Iterator[Request]:
+    """Of a client's call. If it is in a wrapper that is handed the path, of the wrapper's calls.
+
+    A `method` that has to be worked out is given the URL with the arguments of those calls.
+    """
+    pending = [(url, Source(url), 0)]
+    for seen, (place, source, depth) in enumerate(pending):
+        evaluated = Strings(code, to_callers=False)
+        texts = evaluated.of(source)
+        if depth < _MOST_WRAPPERS and seen < _MOST_CALLERS and any(map(_lacks_its_path, texts)):
+            wider = list(_in_callers(code, source, evaluated.unfilled))
+            pending += [(*each, depth + 1) for each in wider]
+            if wider:
+                continue
+        verb = _method(code, method, source)
+        for text in texts:
+            whole = text if _ORIGIN.match(text) else url_patterns.joined(base, text)
+            yield Request(content_of(place), whole, verb, is_certain=is_certain)
+
+
+def _lacks_its_path(url: str) -> bool:
+    """As `BASE + path` does, and `/books/ + id` or `/books + query` may."""
+    return url.endswith(HOLE) and (not url.endswith(f"/{HOLE}") or url.count("/") < 4)
+
+
+def _in_callers(code: Code, url: Source, unfilled: Sequence[Term]) -> Iterator[tuple[Term, Source]]:
+    if not unfilled or (function := unfilled[-1].parent) is None:
+        return
+    found = []
+    for call in flow.calls_of(code, function):
+        passed = flow.arguments_of(code, call, function)
+        given = {**url.given, **{name: Source(value) for name, value in passed.items()}}
+        if (argument := passed.get(unfilled[-1])) and call.start <= argument.start < call.end:
+            found.append((argument, Source(url.term, _closed(given))))
+    # A function that is only handed an id makes the request itself.
+    texts = (text for argument, _ in found for text in Strings(code, False).of(Source(argument)))
+    is_whole = set(Strings(code, False).of(url)[0]) <= {HOLE, "/"}
+    if is_whole or any("/" in text for text in texts):
+        yield from found
+
+
+def _closed(given: dict[Term, Source]) -> dict[Term, Source]:
+    """An inner wrapper's arguments are in terms of the outer one's parameters."""
+    closed: dict[Term, Source] = {}
+    closed.update({name: Source(value.term, closed) for name, value in given.items()})
+    return closed
+
+
+def _method(code: Code, method: str | Term | Callable[[Source], str], url: Source) -> str:
+    if isinstance(method, Term):
+        texts = Strings(code, to_callers=False).of(Source(method, url.given))
+        method = texts[0] if len(texts) == 1 else ""
+    verb = (method if isinstance(method, str) else method(url)).upper()
+    return verb if verb in (*METHODS, SOCKET) else ""
+
+
+def fitting(table: RouteTable, request: Request) -> tuple[list[int], bool]:
+    """The routes that a request leads to, and whether that is certain."""
+    routes, is_certain = table.routes, request.is_certain
+    if request.name:
+        found = table.named.get(request.name, [])
+        found = [n for n in found if _takes(routes[n].method, request.method)] or found
+    else:
+        found, is_whole = _by_url(table, request)
+        is_certain &= is_whole
+    # Of several applications in one repository, the nearest is meant.
+    homes = {routes[n].place.path: _nearness(routes[n].place.path, request) for n in found}
+    found = [n for n in found if homes[routes[n].place.path] == max(homes.values())]
+    rivals = {(routes[n].method, routes[n].handler or routes[n].place) for n in found}
+    return found, is_certain and len(rivals) == len({method for method, _ in rivals})
+
+
+def _nearness(path: str, request: Request) -> tuple[bool, int]:
+    """A test's own application serves only the tests."""
+    shared = posixpath.commonpath([path, request.place.path or path]).split("/")
+    is_served = not is_test_file(path) or path == request.place.path
+    return is_served, len(list(filter(None, shared))) if request.place.path else 0
+
+
+def _takes(served: str, sent: str) -> bool:
+    return not sent or served in (sent, ANY) or (served, sent) == ("GET", "HEAD")
+
+
+def _by_url(table: RouteTable, request: Request) -> tuple[list[int], bool]:
+    url = re.split("[?#]", _PLACEHOLDER.sub(HOLE, request.url))[0]
+    if origin := _ORIGIN.match(url):
+        if not _OWN_HOST.fullmatch(origin[1]):
+            return [], False
+        url = url[origin.end() :] or "/"
+    has_base, url = url.startswith(HOLE), re.sub(f"{HOLE}+", HOLE, url.lstrip(HOLE))
+    if not url or (not url.strip(f"/{HOLE}") and (has_base or HOLE in url)):
+        return [], False
+    is_relative, url = not url.startswith("/"), f"/{url.lstrip('/')}"
+    routes = table.routes
+    words = [word for word in url.split("/") if word and HOLE not in word]
+    served = [n for n in table.spelling(words) if _takes(routes[n].method, request.method)]
+    # A hole at the end may be a query, and a slash there is mostly redirected.
+    bare = url.removesuffix(HOLE)
+    readings = [url, *([] if url.endswith(f"/{HOLE}") else [bare])]
+    readings += [
+        each[:-1] if each.endswith("/") else f"{each}/" for each in readings if each != "/"
+    ]
+    matches = [[n for n in served if url_patterns.fits(routes[n].pattern, u)] for u in readings]
+    if found := [n for each in matches for n in each]:
+        most = max(url_patterns.literal_size(routes[n].pattern.rstrip("/")) for n in found)
+        best = [
+            n for n in found if url_patterns.literal_size(routes[n].pattern.rstrip("/")) == most
+        ]
+        best = next(chosen for each in matches if (chosen := [n for n in each if n in best]))
+        is_whole = all(not routes[n].pattern.startswith(HOLE) or most > 1 for n in best)
+        return best, is_whole and (most > 0 or not has_base)
+    if not (has_base or is_relative) or not words:
+        return [], False
+    ends = [n for n in served if any(_ends_as(routes[n].pattern, each) for each in readings)]
+    return ends, False
+
+
+def _ends_as(pattern: str, url: str) -> bool:
+    tail = "/".join(["", *pattern.split("/")[-url.count("/") :]])
+    return url_patterns.literal_size(tail) > tail.count("/") and url_patterns.fits(tail, url)
+
+
+class Traffic:
+    """The requests that fit a route."""
+
+    def __init__(self, table: RouteTable, requests: Sequence[Request]) -> None:
+        self.to_route: dict[int, list[Fit]] = defaultdict(list)
+        self.in_file: dict[str, list[Fit]] = defaultdict(list)
+        # Where a client sends what a route's name gives, the one that knows the method counts.
+        sent = {request.place for request in requests if request.name and request.method}
+        for request in dict.fromkeys(requests):
+            if request.method or request.place not in sent:
+                routes, is_certain = fitting(table, request)
+                for number in routes:
+                    self.to_route[number].append(fit := Fit(request, number, is_certain))
+                    self.in_file[request.place.path].append(fit)
+
+
+@remembered
+def traffic(code: Code, with_tests: bool) -> Traffic:
+    table, requests = route_table(code), list[Request]()
+    for framework in frameworks(code) if table.routes else ():
+        paths = [p for p in framework.requesting(code) if with_tests or not is_test_file(p)]
+        requests += [each for path in code.each(paths) for each in _in_file(code, framework, path)]
+    return Traffic(table, requests)
+
+
+@remembered
+def _in_file(code: Code, framework: Framework, path: str) -> list[Request]:
+    return list(framework.requests(code, path))

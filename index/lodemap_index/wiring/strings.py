@@ -1,0 +1,91 @@
+"""Work out the strings that a term may be. A part that is not known is a `HOLE`."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import Final
+
+from lodemap_index.model.terms import Term
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.flow import Source, follow
+
+HOLE: Final = "\0"
+
+_MOST: Final = 16
+_DEEPEST: Final = 10
+_PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-+#0-9.]*[a-z]|\{[\w:?!.]*\}")
+_FORMATTING = ("%", "format", "formatted", "Sprintf", "sprintf", "Format")
+_SAME_TEXT = ("str", "String", "to_string", "to_owned", "toString", "to_s", "as_str", "into")
+_WITH_DEFAULT = ("getenv", "get", "env", "fetch", "getProperty", "getOrDefault")
+_TRIMMING = {"strip": str.strip, "rstrip": str.rstrip, "lstrip": str.lstrip}
+
+
+def strings(code: Code, term: Term | None) -> list[str]:
+    """At least one, but for a missing term."""
+    return Strings(code, to_callers=True).of(Source(term)) if term else []
+
+
+def string(code: Code, term: Term | None, default: str = "") -> str:
+    """The one that is best known."""
+    return min(strings(code, term), key=lambda text: text.count(HOLE), default=default)
+
+
+class Strings:
+    def __init__(self, code: Code, to_callers: bool) -> None:
+        self._code, self._to_callers = code, to_callers
+        self.unfilled: list[Term] = []
+        """The parameters that it has left holes for."""
+
+    def of(self, source: Source, depth: int = 0) -> list[str]:
+        ends = follow(self._code, source, self._to_callers) if depth < _DEEPEST else []
+        found = (text for end in ends[:_MOST] for text in self._spelled(end, depth + 1))
+        return list(dict.fromkeys(found))[:_MOST] or [HOLE]
+
+    def _spelled(self, source: Source, depth: int) -> Iterator[str]:
+        term, given = source
+        if term.kind == "text" or (term.kind == "constant" and term.text.isdigit()):
+            yield term.text
+        elif term.kind == "join":
+            options = [self.of(Source(part, given), depth) for part in term.parts]
+            yield from map("".join, islice(product(*options), _MOST))
+        elif term.kind == "call":
+            yield from self._returned(source, depth)
+        elif term.kind != "constant":  # A null is the lack of a string.
+            self.unfilled += [term] if term.kind == "parameter" else []
+            yield HOLE
+
+    def _returned(self, source: Source, depth: int) -> list[str]:
+        """By the standard library, whose functions are much alike in every language."""
+        call, given = source
+
+        def of(term: Term) -> list[str]:
+            return self.of(Source(term, given), depth)
+
+        receiver, arguments = call.receiver, call.arguments
+        if call.text in _FORMATTING:
+            is_method = receiver and (not arguments or of(receiver) != [HOLE])
+            template, *rest = (
+                [receiver, *arguments] if receiver and is_method else arguments or [call]
+            )
+            if template != call:
+                named = {pair.text: of(pair)[0] for pair in call.keywords}
+                return [_filled(t, [of(each)[0] for each in rest], named) for t in of(template)]
+        elif call.text in _SAME_TEXT and (inner := next(iter(arguments), receiver)):
+            return of(inner)
+        elif call.text in _WITH_DEFAULT and len(arguments) == 2 and arguments[0].text.isupper():
+            return of(arguments[1])  # An environment variable that is not set.
+        elif call.text in _TRIMMING and receiver and [each.kind for each in arguments] == ["text"]:
+            return [_TRIMMING[call.text](text, arguments[0].text) for text in of(receiver)]
+        return [HOLE]
+
+
+def _filled(template: str, values: list[str], named: dict[str, str]) -> str:
+    rest = iter(values)
+
+    def value(found: re.Match[str]) -> str:
+        key = re.sub(r"^\{|[:!}].*", "", found[0]) if found[0].startswith("{") else ""
+        if key.isdigit():
+            return values[int(key)] if int(key) < len(values) else HOLE
+        return named.get(key, HOLE) if key else next(rest, HOLE)
+
+    return _PLACEHOLDER.sub(value, template)
