@@ -14,6 +14,7 @@ _TOOL_FOLDERS = frozenset(
     {"node_modules", "bower_components", "__pycache__", "site-packages", "Pods", "DerivedData"}
     | {".venv", ".tox", ".nox", ".eggs", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".cache"}
     | {".next", ".nuxt", ".svelte-kit", ".turbo", ".yarn", ".gradle", ".idea", ".hg", ".svn"}
+    | {".ipynb_checkpoints"}
 )
 _LIKELY_FOLDERS = frozenset(
     {

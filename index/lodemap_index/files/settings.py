@@ -71,6 +71,10 @@ class Settings:
                 return "" if dialect == "text" else dialect
         return dialect_of(name, text)
 
+    def cap_for(self, name: str) -> int:
+        """A notebook is mostly outputs, so `max_file_bytes` is held against its cells alone."""
+        return LARGEST_CAP if name.endswith(".ipynb") else self.max_file_bytes
+
     @property
     def reading(self) -> str:
         """All that decides what is made of a file's bytes."""

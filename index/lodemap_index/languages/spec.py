@@ -143,6 +143,8 @@ class Language:
     """For a program named after `#!`, its dialect."""
     refine_dialect: Callable[[str, str, bytes], str] = lambda dialect, name, text: dialect
     """For an extension that several dialects use, the one that a file is in; empty for none."""
+    notebook_dialect: str = ""
+    """The one whose files are Jupyter notebooks, of which only the cells are read."""
     clean_doc: Callable[[str], str] = clean_comment
     ignores_case: bool = False
     """Whether a name may be spelled in any case; its lowering then folds every name."""

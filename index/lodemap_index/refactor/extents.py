@@ -153,7 +153,11 @@ class _Extent:
         below = trivia.past_comments(self._rules, self._text, line_end(self._text, self._next))
         error = self._rules.error_in(self._text)
         lines = map(self._source.line_of, (self._next, below))
-        return error is not None and error[0] in lines and self._is_continued(below)
+        return (
+            error is not None
+            and self._source.line_in_file(error[0]) in lines
+            and self._is_continued(below)
+        )
 
     def _swallowed(self, below: int) -> Iterator[tuple[int, str]]:
         """Declarations inside it that are indented as its neighbours, and that the body lacks."""

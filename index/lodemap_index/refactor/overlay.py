@@ -5,8 +5,10 @@ from collections.abc import Callable, Mapping
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.files.text.notebook import NotebookSource
 from lodemap_index.languages.rules import EditRules
 from lodemap_index.model.outline import Outline
+from lodemap_index.refactor.notebook_cells import saved_with
 from lodemap_index.syntax.tree import SyntaxTree
 
 
@@ -26,8 +28,13 @@ class Overlay:
 
     def supposing(self, texts: Mapping[str, bytes]) -> Query:
         snapshot = self.query.snapshot
-        buffers = {path: source.data for path, source in snapshot.buffers.items()}
-        self._last = self._query_of(snapshot.with_buffers({**buffers, **texts}))
+        buffers = {path: source.saved for path, source in snapshot.buffers.items()}
+        for path, text in texts.items():
+            if isinstance(source := snapshot.source(path), NotebookSource):
+                buffers[path] = saved_with(path, source, text).text
+            else:
+                buffers[path] = text
+        self._last = self._query_of(snapshot.with_buffers(buffers))
         return self._last
 
     def outline(self, path: str, text: bytes) -> Outline:
@@ -42,8 +49,9 @@ class Overlay:
         if path not in self._problems:
             problem = self.query.outline(path).problem
             error_in = edit_rules_of(self.query, path).error_in
-            if not problem and (error := error_in(self.query.source(path).data)):
-                problem = f"syntax error at line {error[0]}"
+            source = self.query.source(path)
+            if not problem and (error := error_in(source.data)):
+                problem = f"syntax error at line {source.line_in_file(error[0])}"
             self._problems[path] = problem
         return self._problems[path]
 

@@ -10,11 +10,13 @@ from typing import Literal, NamedTuple
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.files.text.decoding import from_editor
+from lodemap_index.files.text.notebook import NotebookSource
 from lodemap_index.model.declarations import FUNCTION_KINDS, Symbol
 from lodemap_index.refactor import body_checks, edit_targets
 from lodemap_index.refactor.collisions import check_collisions
 from lodemap_index.refactor.edit_targets import EditTarget
 from lodemap_index.refactor.extents import check_extent
+from lodemap_index.refactor.notebook_cells import saved_with
 from lodemap_index.refactor.objections import Objections
 from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.placement import Placement, Placer
@@ -59,6 +61,13 @@ class EditPlan:
         if path not in self._shifts:
             self._shifts[path] = Shift(self.splices.get(path, ()))
         return self._shifts[path]
+
+    def in_file(self, before: Query, path: str) -> tuple[bytes, bytes, list[Splice]]:
+        """A whole file as it is and as it would be, and the splices between the two."""
+        if isinstance(source := before.source(path), NotebookSource):
+            draft = saved_with(path, source, self.texts[path])
+            return draft.original, draft.text, draft.splices()
+        return source.data, self.texts[path], self.splices[path]
 
     def written(self, step: Step) -> list[Symbol]:
         """The outermost symbols of a step's new code."""

@@ -47,8 +47,9 @@ def check_syntax(
     if problem is not None:
         line, message = problem
         cause = f" ({message})" if message else ""
+        shown = overlay.supposing({path: text}).source(path).line_in_file(line)
         objections.refuse(
-            f"the edit would leave a syntax error{cause} at line {line} of the new"
+            f"the edit would leave a syntax error{cause} at line {shown} of the new"
             f" {printable(path)}: {quoted(source.line(line).strip())}",
             "correct it and send it again",
             rests_on_error=rests_on_error,

@@ -4,10 +4,17 @@ from array import array
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Columns = Literal["utf-8", "utf-16", "utf-32"]
 """The unit of a column, by LSP's names; `utf-32` counts code points."""
+
+
+class Row(NamedTuple):
+    """A line of text as it is shown, and the line of the file that it is on."""
+
+    line: int
+    text: str
 
 
 def count_lines(data: bytes) -> int:
@@ -19,6 +26,11 @@ class Source:
 
     def __init__(self, data: bytes) -> None:
         self.data = data
+
+    @property
+    def saved(self) -> bytes:
+        """The whole file, of which a notebook's text is only a part."""
+        return self.data
 
     @cached_property
     def _starts(self) -> "array[int]":
@@ -33,6 +45,20 @@ class Source:
 
     def text(self, start: int, end: int) -> str:
         return self.data[start:end].decode(errors="replace")
+
+    def line_around(self, offset: int) -> tuple[int, int]:
+        """The bounds of a line of the text. One line of a notebook's file may hold many."""
+        end = self.data.find(b"\n", offset)
+        return self.data.rfind(b"\n", 0, offset) + 1, len(self.data) if end < 0 else end
+
+    def line_in_file(self, line: int) -> int:
+        """For a line as a compiler counts them in the text."""
+        return self.line_of(Source(self.data).offset(line, 1))
+
+    def rows(self, first: int, last: int, within: tuple[int, int] | None = None) -> list[Row]:
+        """What to show of some lines. Where they hold many rows, `within` says which matter."""
+        text = self.text(self.offset(first, 1), self.offset(last + 1, 1)).removesuffix("\n")
+        return [Row(*each) for each in enumerate(text.split("\n"), first)]
 
     def position(self, offset: int, columns: Columns = "utf-32") -> tuple[int, int]:
         line = bisect_right(self._starts, offset)
