@@ -35,6 +35,7 @@ T = TypeVar("T")
 
 _NO_FACTS = Facts(blank().body)
 _NO_OUTLINE = Outline(blank().surface)
+_NO_CELLS = Outline(blank("not a Python notebook in valid JSON, so read as text").surface)
 _POLL_SECONDS = 0.05
 _FEW_FILES = 500
 
@@ -48,9 +49,9 @@ def prelude_of(language: Language) -> Content:
 def content_of(snapshot: Snapshot, path: str) -> Content:
     entry = snapshot.entry(path)
     if (buffer := snapshot.buffers.get(path)) is not None:
-        return Content(entry, lambda: buffer.data, lasting=False)
+        return Content(entry, lambda: buffer.saved, lasting=False)
     source = partial(snapshot.texts.source, path, entry)  # A queued job must not hold the snapshot.
-    return Content(entry, lambda: source().data)
+    return Content(entry, lambda: source().saved)
 
 
 class Query:
@@ -120,7 +121,7 @@ class Query:
     def outline(self, path: str) -> Outline:
         known, entry = self.snapshot.analysis.outlines, self.snapshot.find(path)
         if entry is None or not entry.dialect:
-            return _NO_OUTLINE
+            return _NO_CELLS if entry and path.endswith(".ipynb") else _NO_OUTLINE
         if path not in known:
             load = self._fact_store.outline
             known[path] = load(entry) or self._obtain(load, path, content_of(self.snapshot, path))

@@ -17,7 +17,7 @@ from lodemap_index.files.settings import Settings
 from lodemap_index.files.skip_reasons import Skip
 from lodemap_index.files.text.source import Source
 from lodemap_index.files.text.words import needle
-from lodemap_index.languages.registry import BY_DIALECT
+from lodemap_index.languages.registry import BY_DIALECT, source_of
 from lodemap_index.languages.spec import Language, Modules, is_library
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.resolve.memo import Memo
@@ -165,7 +165,7 @@ class Snapshot:
             path: describe(text, self.settings.dialect(basename(path), text))
             for path, text in buffers.items()
         }
-        sources = {path: Source(text) for path, text in buffers.items()}
+        sources = {path: source_of(text, described[path].dialect) for path, text in buffers.items()}
         entries = {**self.entries, **described}
         view = replace(self, entries=entries, buffers=sources, analysis=Analysis())
         return view.after(self, supersedes=False)

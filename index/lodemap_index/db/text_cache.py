@@ -8,6 +8,7 @@ from lodemap_index.files.reading import Entry, digest_of, read_bytes
 from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_index.files.text.source import Source
 from lodemap_index.files.text.words import vocabulary
+from lodemap_index.languages.registry import source_of
 from lodemap_index.languages.spec import is_library
 
 _CAPACITY = 48_000_000
@@ -21,7 +22,7 @@ class TextCache:
         self._vocabularies: LruCache[bytes] = LruCache(_VOCABULARY_CAPACITY)
 
     def keep(self, entry: Entry, text: bytes) -> Source:
-        return self._recent.put(entry.digest, Source(text), len(text) + 200)
+        return self._recent.put(entry.digest, source_of(text, entry.dialect), len(text) + 200)
 
     def source(self, path: str, entry: Entry) -> Source:
         if (known := self._recent.get(entry.digest)) is not None:

@@ -14,7 +14,7 @@ from lodemap_index.files.skip_reasons import Skip
 from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_index.files.text.source import count_lines
 from lodemap_index.files.text.words import vocabulary
-from lodemap_index.languages.registry import BY_DIALECT
+from lodemap_index.languages.registry import BY_DIALECT, source_of
 
 _MINIFIED_NAME = re.compile(r"[.-]min\.([cm]?js|css)$|\.([cm]?js|css|ts)\.map$")
 _MINIFIABLE = (".js", ".mjs", ".cjs", ".css")
@@ -45,8 +45,9 @@ def digest_of(text: bytes) -> bytes:
     return hashlib.sha256(text).digest()[:16]
 
 
-def describe(text: bytes, dialect: str) -> Entry:
-    measures = digest_of(text), len(text), count_lines(text)
+def describe(saved: bytes, dialect: str) -> Entry:
+    text = source_of(saved, dialect).data
+    measures = digest_of(saved), len(text), count_lines(saved)
     if (language := BY_DIALECT.get(dialect)) is None:
         return Entry(*measures, "", b"")
     words = vocabulary(text, language.implied_names(text))
@@ -76,12 +77,13 @@ def read(root: str, path: str, settings: Settings) -> tuple[FileReading, bytes]:
     if not settings.index_secrets and secrets.has_secret_name(root, path):
         return FileReading(None, skip=Skip("secret")), b""
     try:
-        status, data = read_bytes(f"{root}/{path}", settings.max_file_bytes)
+        status, data = read_bytes(f"{root}/{path}", settings.cap_for(name))
     except OSError as error:
         return FileReading(None, skip=Skip("unreadable", error.strerror or "")), b""
     stamp = settled(stamp_of(status))
+    oversized = FileReading(stamp, skip=Skip("oversized", f"{status.st_size} bytes")), b""
     if data is None:
-        return FileReading(stamp, skip=Skip("oversized", f"{status.st_size} bytes")), b""
+        return oversized
     try:
         text = decode(data)
     except NotText as error:
@@ -92,7 +94,10 @@ def read(root: str, path: str, settings: Settings) -> tuple[FileReading, bytes]:
         return FileReading(stamp, skip=Skip("secret", "a private key")), b""
     if _is_minified(name, text) and not settings.include.matching(path):
         return FileReading(stamp, skip=Skip("minified")), b""
-    return FileReading(stamp, describe(text, settings.dialect(name, text))), text
+    entry = describe(text, settings.dialect(name, text))
+    if min(entry.size, len(data)) > settings.max_file_bytes:
+        return oversized
+    return FileReading(stamp, entry), text
 
 
 def _is_minified(name: str, text: bytes) -> bool:

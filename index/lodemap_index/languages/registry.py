@@ -4,6 +4,8 @@ import os
 import re
 from importlib import import_module
 
+from lodemap_index.files.text.notebook import NotebookSource
+from lodemap_index.files.text.source import Source
 from lodemap_index.languages.spec import Language
 
 _HERE = os.path.dirname(__file__)
@@ -23,6 +25,12 @@ _BY_ENDING = {
 }
 _INTERPRETERS = {name: d for language in LANGUAGES for name, d in language.interpreters.items()}
 _SHEBANG = re.compile(rb"#! ?\S*/(?:env +(?:-\S+ +)*)?([a-z]+)")
+
+
+def source_of(saved: bytes, dialect: str) -> Source:
+    language = BY_DIALECT.get(dialect)
+    is_notebook = language is not None and language.notebook_dialect == dialect
+    return NotebookSource(saved) if is_notebook else Source(saved)
 
 
 def dialect_of(name: str, text: bytes) -> str:

@@ -246,8 +246,7 @@ class Walker:
         self.symbols.append(symbol)
         return binding.symbol
 
-    def pack(self, regions: dict[str, bytes]) -> facts.Packed:
-        source = Source(self.data)
+    def pack(self, regions: dict[str, bytes], source: Source) -> facts.Packed:
         for symbol in self.symbols:
             symbol.line = source.line_of(symbol.at)
             symbol.end_line = source.line_of(max(symbol.at, symbol.end - 1))

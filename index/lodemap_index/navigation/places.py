@@ -76,7 +76,8 @@ def _of_declaration(query: Query, decl: Decl) -> Declaration:
         return of_file(query, path)
     place = located(query, path, binding.at, binding.end)
     kind = "import" if binding.kind == "alias" else binding.kind
-    line = shortened(query.source(path).line(place[1]).strip(), _LONGEST_VALUE)
+    source = query.source(path)
+    line = shortened(source.text(*source.line_around(binding.at)).strip(), _LONGEST_VALUE)
     return Declaration(*place, binding.name, kind, place[1], line)
 
 

@@ -3,6 +3,7 @@
 import msgspec
 from tree_sitter import Parser
 
+from lodemap_index.languages.registry import source_of
 from lodemap_index.lowering.terms import TermBuilder
 from lodemap_index.model.facts import IMPRINTS, Packed, blank, unpack_surface
 from lodemap_index.model.terms import TERMS, pack_terms
@@ -12,21 +13,22 @@ from lodemap_index.syntax.imprints import imprints
 from lodemap_index.syntax.regions import regions_of
 
 
-def extract(dialect: str, text: bytes) -> Packed:
+def extract(dialect: str, saved: bytes) -> Packed:
     dialect, wants_imprints, _ = dialect.partition(IMPRINTS)
     dialect, wants_terms, _ = dialect.partition(TERMS)
     grammar = grammar_of(dialect)
     parse = Parser(grammar.language).parse
     try:
+        source = source_of(saved, dialect)
+        text = source.data
         prepared = grammar.prepare(dialect, text)
         root, error = best_parse(lambda t: parse(t).root_node, prepared, grammar.masks)
         if wants_terms:
             return Packed(b"", pack_terms(TermBuilder(text, term_handlers(dialect)).file(root)))
         walker = grammar.lower(root, text, dialect)
         if error is not None and not walker.problem:
-            line = text.count(b"\n", 0, error) + 1
-            walker.problem = f"syntax error at line {line}"
-        packed = walker.pack(regions_of(dialect, root, text))
+            walker.problem = f"syntax error at line {source.line_of(error)}"
+        packed = walker.pack(regions_of(dialect, root, text), source)
         if wants_imprints:
             found = imprints(root, text, unpack_surface(packed.surface).symbols)
             return Packed(b"", msgspec.msgpack.encode(found))

@@ -97,9 +97,8 @@ class Session:
         # A library's file is read from the disk, and must not pass for one of ours.
         theirs = [p for p in texts if p not in disk.entries and disk.is_installed(p)]
         texts = {path: text for path, text in texts.items() if path not in theirs}
-        cap = disk.settings.max_file_bytes
-        self.oversized = sorted(path for path, text in texts.items() if len(text) > cap)
-        view = disk.with_buffers({path: text for path, text in texts.items() if len(text) <= cap})
+        self.oversized = sorted(p for p in texts if len(texts[p]) > disk.settings.cap_for(p))
+        view = disk.with_buffers({p: text for p, text in texts.items() if p not in self.oversized})
         if view.buffers and (last := self._last.snapshot) and last.buffers:
             view = view.after(last)
         self._last.snapshot = view

@@ -136,7 +136,7 @@ class Call:
             path: text
             for other in self.others
             for path, text in other.unsaved(disk).items()
-            if path in disk.entries and len(text) <= disk.settings.max_file_bytes
+            if path in disk.entries and len(text) <= disk.settings.cap_for(path)
         }
 
     def _ask_of(self, snapshot: Snapshot) -> Query:

@@ -8,7 +8,7 @@ import keyword
 import re
 
 from lodemap_index.languages.mention_rules import MentionRules
-from lodemap_index.languages.python import compiler_checks, library_names
+from lodemap_index.languages.python import compiler_checks, library_names, notebooks
 from lodemap_index.languages.python.drivers import DRIVERS, KEPT_CLIENT
 from lodemap_index.languages.python.manifests import MANIFESTS
 from lodemap_index.languages.python.modules import PythonModules
@@ -38,7 +38,9 @@ LANGUAGE = Language(
     name="python",
     package=__name__,
     prelude="prelude.py.txt",
-    dialects={"python": (".py", ".pyi", ".pyw")},
+    dialects={"python": (".py", ".pyi", ".pyw"), notebooks.NOTEBOOK: (".ipynb",)},
+    notebook_dialect=notebooks.NOTEBOOK,
+    refine_dialect=notebooks.refine,
     interpreters={"python": "python", "pypy": "python"},
     distributions=("tree-sitter-python",),
     modules=PythonModules,

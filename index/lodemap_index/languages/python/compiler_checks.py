@@ -1,8 +1,12 @@
 """What Python's own compiler knows and the grammar does not. Compiling runs nothing."""
 
+import ast
 import re
 import sys
 import warnings
+
+from lodemap_index.files.text.notebook import CELL
+from lodemap_index.languages.python import notebooks
 
 _NAME = "<lodemap edit>"
 _COMMENT = re.compile(rb"#[^\n]*")
@@ -25,13 +29,24 @@ warnings.filterwarnings("ignore", module=_NAME)
 
 
 def error_in(text: bytes) -> tuple[int, str] | None:
+    if not CELL.match(text):
+        return _error_in(text, 0)
+    above = 0
+    for cell in notebooks.cells(text):
+        if error := _error_in(cell, ast.PyCF_ALLOW_TOP_LEVEL_AWAIT):
+            return above + error[0], error[1]
+        above += cell.count(b"\n")
+    return None
+
+
+def _error_in(text: bytes, flags: int) -> tuple[int, str] | None:
     code = text.decode()
     if sys.version_info < (3, 13):
         code = _GENERIC.sub(
             lambda found: (found[1] or found[2]) + "\\\n" * found[0].count("\n"), code
         )
     try:
-        compile(code, _NAME, "exec", dont_inherit=True)
+        compile(code, _NAME, "exec", flags, dont_inherit=True)
     except SyntaxError as error:
         line = error.lineno or 1
         written = "".join(code.split("\n")[line - 1 : line])

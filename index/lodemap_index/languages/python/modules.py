@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from lodemap_index.languages.python.manifests import PythonProjects
+from lodemap_index.languages.python.notebooks import RUN
 from lodemap_index.languages.spec import PRELUDE, FileTree, Language, Missing, Modules
 
 _IN_PRELUDE = frozenset(
@@ -20,6 +21,7 @@ CONFTEST = "conftest "
 _ASIDE = re.compile(r"(?:^|/)(?:tests?|testing|testdata|fixtures|stubs|mocks|examples?|docs?)/")
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|testing)/")
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|conftest)\.py$")
+_IN_NOTEBOOK = re.compile(r"(ipynb\.fs\.(?:full|defs)\.)?(.+)")
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _SOURCE_FOLDERS = ("src", "lib", "python")
 
@@ -48,12 +50,21 @@ class PythonModules(Modules):
         if specifier.startswith(CONFTEST):
             return self._conftest(importer, int(specifier.removeprefix(CONFTEST)))
         folder = importer.rpartition("/")[0]
+        if specifier.startswith(RUN):
+            base = posixpath.normpath(posixpath.join(folder, specifier.removeprefix(RUN)))
+            files = (base + ending for ending in ("", ".py", ".ipynb"))
+            return next((path for path in files if path in self._paths), Missing.UNKNOWN)
         if specifier.startswith("."):
             return self._relative(folder, specifier)
         is_test = bool(_TEST_FILE.search(importer) or _TEST_FOLDER.search(importer))
         if (key := (folder, specifier, is_test)) not in self._found:
             self._found[key] = self._absolute(*key)
         found = self._found[key]
+        if found is None and (named := _IN_NOTEBOOK.fullmatch(specifier)):
+            path = posixpath.join(folder, named[2].replace(".", "/")) + ".ipynb"
+            if path in self._paths and path != importer:
+                # Only an import hook makes a module of it, and a tutorial may be `numpy.ipynb`.
+                return path if named[1] else Missing.UNKNOWN
         return self._unexplained(importer, specifier) if found is None else found
 
     def broken_manifests(self, folder: str) -> Mapping[str, str]:

@@ -123,16 +123,16 @@ def prepared(
 
 
 def _content(query: Query, plan: EditPlan, path: str) -> NewContent:
-    root = query.snapshot.root
+    root, (old, new, splices) = query.snapshot.root, plan.in_file(query, path)
     try:
         working_files.check_is_writable(root, path)
         saved = read_bytes(f"{root}/{path}")[1] or b""
-        is_current = decode(saved) == query.source(path).data
+        is_current = decode(saved) == old
     except (OSError, NotText):
         is_current = False
     if not is_current:
         raise Outdated(path)
-    content = spliced(path, saved, plan.splices[path], plan.texts[path])
+    content = spliced(path, saved, splices, new)
     return NewContent(path, snapshot_store.digest_of(saved), content)
 
 
@@ -194,8 +194,8 @@ def _effect(after: Query, found: Breakage) -> Effect:
 
 
 def _diff(query: Query, plan: EditPlan) -> Iterator[str]:
-    for path, text in plan.texts.items():
-        yield from unified_diff(printable(path), query.source(path).data, text, plan.splices[path])
+    for path in plan.texts:
+        yield from unified_diff(printable(path), *plan.in_file(query, path))
 
 
 def _rewrites(query: Query, plan: EditPlan, history: read_log.ReadLog) -> Iterator[Rewrite]:

@@ -34,7 +34,7 @@ def read(call: Call, request: ReadRequest) -> Passages:
             passages.append(Passage(target, error=str(refusal)))
     if all(passage.error for passage in passages):
         raise Refusal("\n".join(passage.error for passage in passages))
-    _fit([passage for passage in passages if passage.text], request.max_chars)
+    _fit(query, [passage for passage in passages if passage.text], request.max_chars)
     for passage in passages:
         if passage.path and not passage.library and not call.ask.from_editor:
             is_whole = (passage.line, passage.cut_end_line or passage.end_line) == _span(
@@ -95,6 +95,7 @@ def _subject(query: Query, passage: Passage) -> Node:
 
 
 def _passages(query: Query, text: str, context: int) -> list[Passage]:
+    symbols: list[Symbol] = []
     match target := targets.parse(query, text, in_libraries=True):
         case targets.Whole(path):
             if not query.snapshot.find(path):
@@ -110,14 +111,19 @@ def _passages(query: Query, text: str, context: int) -> list[Passage]:
         case targets.Point(path, offset):
             around, line = query.outline(path).around(offset), query.source(path).line_of(offset)
             spans = [_span(query, path, around) if around else (path, line, line)]
+            symbols = [around] if around else []
         case targets.Named():
             found = targets.by_name(query, target, in_libraries=True)
             things = [thing[0] for thing in targets.things_of(query, found)]
             if len(things) > 1:
                 candidates = navigation.of_declarations(query, things[:_MOST_CANDIDATES])
                 return [Passage(text, candidates=candidates, candidates_total=len(things))]
-            spans = [_span(query, *each) for each in _implemented(query, found, target.path)]
-    return [_passage(query, text, *span, context) for span in _joined(query, spans)]
+            found = _implemented(query, found, target.path)
+            spans = [_span(query, *each) for each in found]
+            symbols = [each.symbol for each in found if each.symbol]
+    is_exact = symbols and not context
+    within = (min(s.start for s in symbols), max(s.end for s in symbols)) if is_exact else None
+    return [_passage(query, text, span, context, within) for span in _joined(query, spans)]
 
 
 def _implemented(
@@ -158,16 +164,18 @@ def _joined(query: Query, spans: list[Span]) -> list[Span]:
     return joined
 
 
-def _passage(query: Query, target: str, path: str, first: int, last: int, context: int) -> Passage:
+def _passage(
+    query: Query, target: str, span: Span, context: int, within: tuple[int, int] | None
+) -> Passage:
+    path, first, last = span
     first = max(1, first - context)
     last = max(first, min(query.snapshot.entry(path).lines, last + context))
-    source = query.source(path)
-    text = source.text(source.offset(first, 1), source.offset(last + 1, 1)).removesuffix("\n")
+    text = "\n".join(row.text for row in query.source(path).rows(first, last, within))
     unsaved, library = path in query.snapshot.buffers, libraries.library_of(query, path)
     return Passage(target, path, first, last, text, unsaved=unsaved, library=library)
 
 
-def _fit(passages: list[Passage], max_chars: int | None) -> None:
+def _fit(query: Query, passages: list[Passage], max_chars: int | None) -> None:
     """Share the room evenly, with what short passages leave going to the longer ones."""
     chars, lines = max_chars or _DEFAULT_CHARS, max_chars or _DEFAULT_LINES
     passages.sort(key=lambda passage: len(passage.text or ""))
@@ -178,10 +186,16 @@ def _fit(passages: list[Passage], max_chars: int | None) -> None:
         kept = (rows[:-1] if len(whole) > share else rows)[: max(1, lines // left)]
         text = "\n".join(kept) if kept else whole[:share]
         if text != whole:
-            passage.cut_end_line, passage.end_line = (
-                passage.end_line,
-                passage.line + text.count("\n"),
-            )
-            passage.cut_line_chars = 0 if kept else len(whole.partition("\n")[0])
-            passage.text = text
+            _cut(query, passage, text, len(kept))
         chars, lines = chars - len(text), lines - max(1, len(kept))
+
+
+def _cut(query: Query, passage: Passage, text: str, whole_rows: int) -> None:
+    """Stop at the end of one of the file's lines, unless even the first is too long."""
+    rows = (passage.text or "").split("\n")
+    lines = [row.line for row in query.source(passage.path).rows(passage.line, passage.end_line)]
+    next_line = lines[whole_rows]
+    kept = lines.index(next_line)
+    passage.cut_end_line, passage.end_line = passage.end_line, next_line - bool(kept)
+    passage.text = "\n".join(rows[:kept]) if kept else text
+    passage.cut_line_chars = 0 if kept else len("\n".join(rows[: lines.count(next_line)]))

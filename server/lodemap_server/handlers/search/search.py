@@ -155,9 +155,9 @@ def _lines(
 
 def _line_hit(query: Query, path: str, start: int, end: int) -> SearchHit:
     source, place = query.source(path), navigation.located(query, path, start, end)
-    before = source.text(source.offset(place[1], 1), start).lstrip()
+    before = source.text(source.line_around(start)[0], start).lstrip()
     found = shortened(source.text(start, end), _LONGEST_LINE)
-    after = source.text(end, source.offset(place[1], len(source.data) + 1, "utf-8")).rstrip()
+    after = source.text(end, source.line_around(start)[1]).rstrip()
     if len(before) > _LEAD and len(before + found + after) > _LONGEST_LINE:
         before = f"…{before[-_LEAD:]}"
     after = shortened(after, max(20, _LONGEST_LINE - len(before + found)))

@@ -122,12 +122,13 @@ def _compared(query: Query, difference: git_diff.Difference) -> tuple[Change, by
         old = decode(difference.old or b"")
     except NotText:
         return change, b""
-    new = snapshot.source(path).data if exists else b""
+    new = snapshot.source(path).saved if exists else b""
     if old == new and state == "modified":
         return None
     change.added, change.removed = alignment.counts(old, new)
     language = BY_DIALECT.get(snapshot.settings.dialect(posixpath.basename(path), new or old))
-    change.is_code = language is not None and language.is_program
+    # Tests run a notebook by opening it, as they do any data file.
+    change.is_code = language is not None and language.is_program and not path.endswith(".ipynb")
     change.base = digest_of(old)
     return change, old
 

@@ -115,7 +115,7 @@ class ProjectLayout:
         if is_inline and path in self.snapshot.entries:
             has_word = needle("test") in self.snapshot.entries[path].vocabulary
             return has_word or "```" in self.read(path)
-        return is_test_file(path) and "testdata/" not in path
+        return is_test_file(path) and "testdata/" not in path and not path.endswith(".ipynb")
 
     def runner(self, project: Project) -> Runner | None:
         return runner_of(project, self.test_files(project), self.read)
