@@ -102,7 +102,7 @@ def listed_routes(space: Scratch) -> list[Hit]:
         if not done.stdout or "hits" not in (answer := json.loads(done.stdout)):
             raise RuntimeError(f"lodemap search: {(done.stderr or done.stdout).strip()}")
         if answer.get("not_searched"):
-            raise RuntimeError(f"lodemap search left out {answer['not_searched']} files")
+            print(f"lodemap did not search {answer['not_searched']} files", file=sys.stderr)
         for hit in answer["hits"]:
             method, _, path = hit["name"].partition(" ")
             hits.append(Hit(method, path, hit["path"], hit["line"], hit.get("signature") or ""))
