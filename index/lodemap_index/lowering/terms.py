@@ -55,14 +55,14 @@ class TermBuilder:
         """Of a literal whose content lies between two offsets. Escapes stay as they are written."""
         pieces: list[Term] = []
         for hole in holes:
-            pieces += self._piece(start, hole.start_byte), self.term(hole)
+            pieces += self.piece(start, hole.start_byte), self.term(hole)
             start = hole.end_byte
-        last = self._piece(start, end)
+        last = self.piece(start, end)
         if pieces:
             return self.make("join", node, [p for p in (*pieces, last) if p.start < p.end])
         return Term("text", node.start_byte, node.end_byte, start, last.text)
 
-    def _piece(self, start: int, end: int) -> Term:
+    def piece(self, start: int, end: int) -> Term:
         return Term("text", start, end, start, self.data[start:end].decode(errors="replace"))
 
 
@@ -105,6 +105,10 @@ def binary(b: TermBuilder, node: Node) -> Term:
     operator = node.child_by_field_name("operator")
     kind = _OPERATORS.get(operator.type if operator else "", "other")
     return b.make(kind, node, b.terms(parts(node)))
+
+
+def block(b: TermBuilder, node: Node) -> Term:
+    return b.make("block", node, b.statements(parts(node)))
 
 
 def ignored(b: TermBuilder, node: Node) -> Term:

@@ -47,6 +47,7 @@ TermKind = Literal[
     "type",  # the type's name, then its arguments
     "return",
     "loop",  # the variable, what it runs over, then statements
+    "block",  # statements that may not run; a language has it if assignments bind no names
     "other",
 ]
 _ATTRIBUTES = ("annotation", "type", "parameter")

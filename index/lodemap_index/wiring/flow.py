@@ -36,9 +36,16 @@ def _sources(code: Code, term: Term) -> list[Term]:
     return list(dict.fromkeys(each.term for each in follow(code, Source(term))))
 
 
-def follow(code: Code, start: Source, to_callers: bool = True) -> list[Source]:
+def follow(
+    code: Code, start: Source, to_callers: bool = True, into_calls: bool = True
+) -> list[Source]:
     """As `sources`. Without `to_callers`, it stops at a parameter that no call has filled."""
-    return _Flow(code, to_callers).ends(start, 0)
+    return _Flow(code, to_callers, into_calls).ends(start, 0)
+
+
+def items(code: Code, start: Source) -> list[Source]:
+    """As `elements`, but it stops at a call of ours."""
+    return list(_Flow(code, True, into_calls=False).items(start, 0))
 
 
 def elements(code: Code, term: Term | None) -> list[Term]:
@@ -97,7 +104,15 @@ def arguments_of(code: Code, call: Term, function: Term) -> dict[Term, Term]:
     """What a call gives to each of a function's parameters, or their defaults."""
     listed = [each for each in function.of_kind("parameter") if not _is_receiver(code, each)]
     given = ((each, call.argument(n, each.text) or each.value) for n, each in enumerate(listed))
-    return {parameter: value for parameter, value in given if value is not None}
+    found = {parameter: value for parameter, value in given if value is not None}
+    if listed and any(decl.binding.flags & Flag.REST for decl in code.decls(listed[-1])):
+        rest = tuple(call.arguments[len(listed) - 1 :])
+        start = rest[0].start if rest else call.end - 1
+        found[listed[-1]] = Term("list", start, call.end, start, "", rest, call.path)
+    for each in function.of_kind("parameter")[:1]:
+        if call.receiver and "this" in [word.text for word in each.of_kind("annotation")]:
+            found[each] = call.receiver  # Of an extension method.
+    return found
 
 
 def _named(code: Code, function: Term) -> list[Decl]:
@@ -115,11 +130,29 @@ def _is_receiver(code: Code, parameter: Term) -> bool:
     return any(decl.binding.flags & Flag.RECEIVER for decl in code.decls(parameter))
 
 
+def _writes_before(code: Code, use: Term, decl: Decl) -> tuple[list[Term], bool]:
+    """The assignments to a local that may reach a use, and whether one of them always does."""
+    found: list[Term] = []
+    if use.kind != "name" or use.path != decl.unit.path or decl.is_member:
+        return found, False
+    for site in sorted(decl.unit.facts.sites(use.text), key=lambda site: -site.start):
+        is_earlier = site.role == Role.WRITE and decl.binding.at < site.start < use.start
+        target = code.terms(use.path).at(site.start) if is_earlier else None
+        write = target.enclosing("assignment") if target else None
+        block = write.enclosing("block") if write and write.end <= use.start else None
+        if target and block and decl in code.decls(target):
+            found.append(target)
+            if use.start < block.end:
+                return found, True
+    return found, False
+
+
 class _Flow:
     """One walk backwards, with a bound on its steps."""
 
-    def __init__(self, code: Code, to_callers: bool) -> None:
+    def __init__(self, code: Code, to_callers: bool, into_calls: bool = True) -> None:
         self._code, self._to_callers, self._steps = code, to_callers, 0
+        self._into_calls = into_calls
         self._running: set[Term] = set()
 
     def ends(self, source: Source, depth: int) -> list[Source]:
@@ -149,6 +182,8 @@ class _Flow:
     def _before(self, source: Source, depth: int) -> Iterator[Source]:
         term, given = source
         match term.kind:
+            case "name" | "member" if term in given:
+                yield given[term]
             case "choice":
                 yield from (Source(part, given) for part in term.parts if part.kind != "condition")
             case "assignment" | "pair" if term.value:
@@ -157,7 +192,7 @@ class _Flow:
                 yield from self._named(source, depth)
             case "parameter":
                 yield from self._passed(source)
-            case "call":
+            case "call" if self._into_calls:
                 yield from self._returned(source, depth)
             case "item" if len(term.parts) == 2 and term.parts[1].kind == "text":
                 yield from self._entry(Source(term.parts[0], given), term.parts[1].text, depth)
@@ -175,13 +210,19 @@ class _Flow:
             declaring = code.term_of(decl)
             if declaring is None:
                 continue
-            if decl.binding.kind == "property" and declaring.kind == "function":
+            writes, is_overwritten = _writes_before(code, term, decl)
+            yield from (s for t in writes for s in self._assigned(Source(t, given), depth))
+            if is_overwritten:
+                continue
+            if declaring.kind == "name" and declaring in given:
+                yield given[declaring]
+            elif decl.binding.kind == "property" and declaring.kind == "function":
                 yield from map(Source, returns(declaring))
             elif declaring.kind in ("function", "class", "parameter", "file"):
                 yield Source(declaring, given)
             elif assigned := list(self._assigned(Source(declaring, given), depth)):
                 yield from assigned
-            else:  # It is declared in one place and given its value in others.
+            elif not writes:  # It is declared in one place and given its value in others.
                 written = [t for t, role in uses(code, decl) if role in (Role.WRITE, Role.KEY)]
                 yield from (s for t in written for s in self._assigned(Source(t), depth))
 

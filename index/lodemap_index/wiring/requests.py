@@ -160,7 +160,7 @@ def _by_url(table: RouteTable, request: Request) -> tuple[list[int], bool]:
     readings += [
         each[:-1] if each.endswith("/") else f"{each}/" for each in readings if each != "/"
     ]
-    matches = [[n for n in served if url_patterns.fits(routes[n].pattern, u)] for u in readings]
+    matches = [[n for n in served if routes[n].fits(u)] for u in readings]
     if found := [n for each in matches for n in each]:
         most = max(url_patterns.literal_size(routes[n].pattern.rstrip("/")) for n in found)
         best = [

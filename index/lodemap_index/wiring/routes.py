@@ -1,7 +1,7 @@
 """Routes: put each endpoint's path together with those of the routers that it is mounted on."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Final, NamedTuple
 
@@ -50,6 +50,12 @@ class Route:
     """What else its requests run: guards, middleware, and the class of the handler."""
     written: tuple[Place, ...] = ()
     """The strings that spell its path, if the handler's parameters get its own by name."""
+    ignores_case: bool = False
+
+    def fits(self, url: str) -> bool:
+        if self.ignores_case:
+            return url_patterns.fits(self.pattern.lower(), url.lower())
+        return url_patterns.fits(self.pattern, url)
 
     @property
     def title(self) -> str:
@@ -103,7 +109,9 @@ def mounted(
                     [Mount(None, None)] if inner.parent is None else ways_to(inner.parent)
                 )
             ]
-            known[router] = ways[:_MOST_PREFIXES] or [Mount(None, router, HOLE)]
+            known[router] = list(dict.fromkeys(ways))[:_MOST_PREFIXES] or [
+                Mount(None, router, HOLE)
+            ]
         return known[router]
 
     for router, route in endpoints:
@@ -118,6 +126,23 @@ def mounted(
             )
 
 
+def served(
+    routers: Iterable[Hashable], mounts: Sequence[Mount], blind: Iterable[Hashable]
+) -> list[Mount]:
+    """Where any router can be served, those are that nothing mounts.
+
+    `blind` are those that mount what could not be followed, and so may be any of the others.
+    """
+    above: dict[Hashable, set[Hashable]] = defaultdict(set)
+    for mount in mounts:
+        above[mount.child].add(mount.parent)
+    outer = list(blind)
+    for router in outer:
+        outer += above.get(router, set()).difference(outer)
+    every = dict.fromkeys([*routers, *(mount.parent for mount in mounts)])
+    return [Mount(None, r) for r in every if r not in above and (not outer or r in outer)]
+
+
 class RouteTable:
     """A route is known elsewhere by its number here."""
 
@@ -130,7 +155,7 @@ class RouteTable:
         self.through: dict[Decl, list[int]] = defaultdict(list)
         self._by_word: dict[str, list[int]] = defaultdict(list)
         for number, route in enumerate(self.routes):
-            self._by_word[url_patterns.last_word(route.pattern)].append(number)
+            self._by_word[url_patterns.last_word(route.pattern).lower()].append(number)
             self.in_file[route.place.path].append(number)
             self.named[route.name].append(number)
             if route.handler is not None:
@@ -140,7 +165,7 @@ class RouteTable:
 
     def spelling(self, segments: Iterable[str]) -> list[int]:
         """A shortlist for a URL that has these segments."""
-        return sorted({n for word in ("", *segments) for n in self._by_word.get(word, ())})
+        return sorted({n for word in ("", *segments) for n in self._by_word.get(word.lower(), ())})
 
 
 @remembered

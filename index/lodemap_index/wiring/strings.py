@@ -16,6 +16,7 @@ _DEEPEST: Final = 10
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-+#0-9.]*[a-z]|\{[\w:?!.]*\}")
 _FORMATTING = ("%", "format", "formatted", "Sprintf", "sprintf", "Format")
 _SAME_TEXT = ("str", "String", "to_string", "to_owned", "toString", "to_s", "as_str", "into")
+_VERB = re.compile(r"(?i)(?:http\.method|\w*methods?\.)(get|post|put|patch|delete|head|options)")
 _WITH_DEFAULT = ("getenv", "get", "env", "fetch", "getProperty", "getOrDefault")
 _TRIMMING = {"strip": str.strip, "rstrip": str.rstrip, "lstrip": str.lstrip}
 
@@ -50,6 +51,8 @@ class Strings:
             yield from map("".join, islice(product(*options), _MOST))
         elif term.kind == "call":
             yield from self._returned(source, depth)
+        elif term.receiver and (verb := _VERB.fullmatch(f"{term.receiver.text}.{term.text}")):
+            yield verb[1].upper()
         elif term.kind != "constant":  # A null is the lack of a string.
             self.unfilled += [term] if term.kind == "parameter" else []
             yield HOLE
@@ -72,6 +75,9 @@ class Strings:
                 return [_filled(t, [of(each)[0] for each in rest], named) for t in of(template)]
         elif call.text in _SAME_TEXT and (inner := next(iter(arguments), receiver)):
             return of(inner)
+        elif call.text == "Join" and receiver and receiver.text in ("path", "filepath"):
+            joins = islice(product(*map(of, arguments)), _MOST)
+            return [re.sub("/+", "/", "/".join(filter(None, each))) for each in joins]
         elif call.text in _WITH_DEFAULT and len(arguments) == 2 and arguments[0].text.isupper():
             return of(arguments[1])  # An environment variable that is not set.
         elif call.text in _TRIMMING and receiver and [each.kind for each in arguments] == ["text"]:
