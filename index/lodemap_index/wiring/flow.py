@@ -1,6 +1,6 @@
 """Follow a value back to where it is made: through names, imports, parameters and results."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Final, NamedTuple
 
 from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS, Flag
@@ -37,15 +37,26 @@ def _sources(code: Code, term: Term) -> list[Term]:
 
 
 def follow(
-    code: Code, start: Source, to_callers: bool = True, into_calls: bool = True
+    code: Code,
+    start: Source,
+    to_callers: bool = True,
+    into_calls: bool = True,
+    until: Callable[[Term], bool] | None = None,
 ) -> list[Source]:
-    """As `sources`. Without `to_callers`, it stops at a parameter that no call has filled."""
-    return _Flow(code, to_callers, into_calls).ends(start, 0)
+    """As `sources`. Without `to_callers`, it stops at a parameter that no call has filled.
+
+    It also stops at any term that `until` holds for.
+    """
+    return _Flow(code, to_callers, until if into_calls else is_call).ends(start, 0)
+
+
+def is_call(term: Term) -> bool:
+    return term.kind == "call"
 
 
 def items(code: Code, start: Source) -> list[Source]:
     """As `elements`, but it stops at a call of ours."""
-    return list(_Flow(code, True, into_calls=False).items(start, 0))
+    return list(_Flow(code, True, is_call).items(start, 0))
 
 
 def elements(code: Code, term: Term | None) -> list[Term]:
@@ -150,16 +161,21 @@ def _writes_before(code: Code, use: Term, decl: Decl) -> tuple[list[Term], bool]
 class _Flow:
     """One walk backwards, with a bound on its steps."""
 
-    def __init__(self, code: Code, to_callers: bool, into_calls: bool = True) -> None:
-        self._code, self._to_callers, self._steps = code, to_callers, 0
-        self._into_calls = into_calls
+    def __init__(
+        self, code: Code, to_callers: bool, until: Callable[[Term], bool] | None = None
+    ) -> None:
+        self._code, self._to_callers, self._until, self._steps = code, to_callers, until, 0
         self._running: set[Term] = set()
 
     def ends(self, source: Source, depth: int) -> list[Source]:
         self._steps += 1
         if source.term in self._running:
             return []
-        if depth > _DEEPEST or self._steps > _MOST_STEPS:
+        if (
+            depth > _DEEPEST
+            or self._steps > _MOST_STEPS
+            or (self._until and self._until(source.term))
+        ):
             return [source]
         self._running.add(source.term)
         found: list[Source] = []
@@ -192,7 +208,7 @@ class _Flow:
                 yield from self._named(source, depth)
             case "parameter":
                 yield from self._passed(source)
-            case "call" if self._into_calls:
+            case "call":
                 yield from self._returned(source, depth)
             case "item" if len(term.parts) == 2 and term.parts[1].kind == "text":
                 yield from self._entry(Source(term.parts[0], given), term.parts[1].text, depth)
@@ -214,7 +230,7 @@ class _Flow:
             yield from (s for t in writes for s in self._assigned(Source(t, given), depth))
             if is_overwritten:
                 continue
-            if declaring.kind == "name" and declaring in given:
+            if declaring.kind == "name" and declaring in given:  # A loop's variable, in one round.
                 yield given[declaring]
             elif decl.binding.kind == "property" and declaring.kind == "function":
                 yield from map(Source, returns(declaring))

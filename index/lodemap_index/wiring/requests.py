@@ -119,6 +119,9 @@ def fitting(table: RouteTable, request: Request) -> tuple[list[int], bool]:
     routes, is_certain = table.routes, request.is_certain
     if request.name:
         found = table.named.get(request.name, [])
+        if request.name.startswith("."):  # It is relative to the nearest namespace.
+            names = [name for name in table.named if f".{name}".endswith(request.name)]
+            found = [number for name in names for number in table.named[name]]
         found = [n for n in found if _takes(routes[n].method, request.method)] or found
     else:
         found, is_whole = _by_url(table, request)

@@ -13,6 +13,7 @@ from lodemap_index.wiring.strings import HOLE
 PARAMETER: Final = re.compile(r"\{(\w*)(:int|\.\.\.)?\}")
 _BRACED = re.compile(r"\{(\*{0,2})(\w+)(\.\.\.)?\??(?:[:=]((?:[^{}]|\{[^{}]*\})*))?\}")
 _COLONED = re.compile(r":(\w+)(?:\((.*?)\)|\{([^/]*)\})?([*+])?\??|\*(\w*)")
+_ANGLED = re.compile(r"<(?:(\w+)(?:\([^<>]*\))?:)?(\w+)>")
 _NUMBER = re.compile(r"(int|long|(\\+d|\[0-9\])[+*])")
 _REST = re.compile(r"path|\.[*+]")
 
@@ -35,6 +36,11 @@ def from_colons(path: str) -> str:
         return parameter(m[1] or m[5] or "", m[2] or m[3] or "", bool(m[4] or not m[1]))
 
     return _COLONED.sub(converted, path)
+
+
+def from_angles(path: str) -> str:
+    """From `<id>`, `<int:id>`, `<path:rest>` and the like."""
+    return _ANGLED.sub(lambda m: parameter(m[2], m[1] or ""), path)
 
 
 def joined(prefix: str, path: str) -> str:
