@@ -10,7 +10,7 @@ import random
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,22 +37,31 @@ _SWAPS: dict[type, type] = {
 }
 # The verdicts must not pass through lodemap. A mutant may loop for ever, or fill the memory.
 _WITNESS = """
-import json, os, resource, signal
+import json, os, resource, signal, sys
 import pytest
-from testmon.testmon_core import TestmonData
 
-# pytest-testmon crashes on a traced file with no extension, such as one of Jinja's templates.
-prints = TestmonData.get_tests_fingerprints
-TestmonData.get_tests_fingerprints = lambda self, ran, *rest: prints(
-    self, {test: {f: n for f, n in files.items() if "." in f} for test, files in ran.items()}, *rest
-)
+if "--testmon" in sys.argv:
+    from testmon.testmon_core import TestmonData
+
+    # It crashes on a traced file with no extension, such as one of Jinja's templates.
+    prints = TestmonData.get_tests_fingerprints
+    TestmonData.get_tests_fingerprints = lambda self, ran, *rest: prints(
+        self, {t: {f: n for f, n in files.items() if "." in f} for t, files in ran.items()}, *rest
+    )
 resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
 log = open(os.environ["WITNESS"], "w", buffering=1)
 signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail("endless"))
 endless = 0
+patience = int(os.environ.get("WITNESS_SECONDS", 3))
 
 def pytest_runtest_setup():
-    signal.setitimer(signal.ITIMER_VIRTUAL, 3)
+    signal.setitimer(signal.ITIMER_VIRTUAL, patience)
+
+def pytest_collection_modifyitems(items):
+    if only := os.environ.get("WITNESS_ONLY"):
+        with open(only) as file:
+            wanted = set(json.load(file))
+        items[:] = [item for item in items if item.nodeid in wanted]
 
 def pytest_collection_finish(session):
     print(json.dumps(["collected", [item.nodeid for item in session.items]]), file=log)
@@ -63,7 +72,7 @@ def pytest_collectreport(report):
 
 def pytest_runtest_logreport(report):
     global endless
-    signal.setitimer(signal.ITIMER_VIRTUAL, 3 if report.when == "setup" else 0)
+    signal.setitimer(signal.ITIMER_VIRTUAL, patience if report.when == "setup" else 0)
     if report.failed:
         print(json.dumps(["failed", [report.nodeid]]), file=log)
         endless += "Failed: endless" in report.longreprtext
@@ -95,9 +104,10 @@ class Mutant:
             file.write_bytes(original)
 
 
-def sample(root: Path, seed: int, count: int) -> list[Mutant]:
-    """Drawn evenly from every site under `src/`, whether or not a test runs it."""
-    found = [each for file in sorted(root.glob("src/**/*.py")) for each in _mutants(root, file)]
+def sample(root: Path, seed: int, count: int, files: Iterable[Path] = ()) -> list[Mutant]:
+    """Drawn evenly from every site in some files, or under `src/`, whether or not a test runs it."""
+    files = sorted(files or root.glob("src/**/*.py"))
+    found = [each for file in files for each in _mutants(root, file)]
     random.Random(seed).shuffle(found)
     return found[:count]
 
@@ -148,7 +158,7 @@ def _rewrites(node: ast.AST) -> Iterator[str]:
             yield "pass"
 
 
-def _pytest(root: Path, env: dict[str, str], *arguments: str) -> tuple[int, dict[str, list[str]]]:
+def run_pytest(root: Path, env: dict[str, str], *arguments: str) -> tuple[int, dict[str, list[str]]]:
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "witness.py").write_text(_WITNESS)
         log = Path(scratch, "log")
@@ -168,14 +178,14 @@ def _pytest(root: Path, env: dict[str, str], *arguments: str) -> tuple[int, dict
 
 def suite(root: Path, env: dict[str, str]) -> list[str]:
     """Every test's id. The run also makes pytest-testmon's database."""
-    code, seen = _pytest(root, env, "--testmon")
+    code, seen = run_pytest(root, env, "--testmon")
     if code:
         raise RuntimeError(f"the suite fails before any mutation: {seen['failed'][:5]}")
     return seen["collected"]
 
 
 def failing(root: Path, env: dict[str, str]) -> list[str]:
-    code, seen = _pytest(root, env, "--continue-on-collection-errors")
+    code, seen = run_pytest(root, env, "--continue-on-collection-errors")
     return sorted(set(seen["failed"])) or ([EVERYTHING] if code else [])
 
 
@@ -184,5 +194,5 @@ def chosen_by_testmon(root: Path, env: dict[str, str]) -> list[str]:
         for file in root.glob(".testmondata*"):
             shutil.copy(file, scratch)
         env = env | {"TESTMON_DATAFILE": f"{scratch}/.testmondata"}
-        code, seen = _pytest(root, env, "--testmon", "--collect-only")
+        code, seen = run_pytest(root, env, "--testmon", "--collect-only")
     return [EVERYTHING] if code not in (0, 5) else seen["collected"]

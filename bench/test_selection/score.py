@@ -107,12 +107,16 @@ def ask(space: Scratch, *arguments: str) -> dict:
     return json.loads(done.stdout)
 
 
+def commit_and_index(space: Scratch) -> None:
+    identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
+    for command in ["init", "-q"], ["add", "-A"], ["commit", "--allow-empty", "-qm", "corpus"]:
+        subprocess.run(["git", *identity, *command], cwd=space.root, check=True)
+    space.index()
+
+
 def selections(spec: str, caught: list[Mutant], with_map: bool) -> Iterator[list[str]]:
     with copy_of(spec) as space:
-        identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
-        for command in ["init", "-q"], ["add", "-A"], ["commit", "-qm", "corpus"]:
-            subprocess.run(["git", *identity, *command], cwd=space.root, check=True)
-        space.index()
+        commit_and_index(space)
         if with_map:
             run = ask(space, "check", "test", "--coverage", "--wait", "900")
             if run["status"] != "passed":
