@@ -75,7 +75,9 @@ def failing(space: Scratch, mutant: Mutant, ran: dict[str, list[str]]) -> list[s
         for node in ast.walk(tree)
         if isinstance(node, ast.stmt) and _first_line(node) <= mutant.line <= node.end_lineno
     ]
-    contexts = {c for n in range(_first_line(around[-1]), mutant.line + 1) for c in ran.get(str(n), ())}
+    contexts = {
+        c for n in range(_first_line(around[-1]), mutant.line + 1) for c in ran.get(str(n), ())
+    }
     if not contexts:
         return []
     with tempfile.TemporaryDirectory() as top, mutant.applied(space.root):

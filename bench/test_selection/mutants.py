@@ -105,7 +105,7 @@ class Mutant:
 
 
 def sample(root: Path, seed: int, count: int, files: Iterable[Path] = ()) -> list[Mutant]:
-    """Drawn evenly from every site in some files, or under `src/`, whether or not a test runs it."""
+    """Drawn evenly from every site of some files, or under `src/`, whether or not it is run."""
     files = sorted(files or root.glob("src/**/*.py"))
     found = [each for file in files for each in _mutants(root, file)]
     random.Random(seed).shuffle(found)
@@ -158,7 +158,9 @@ def _rewrites(node: ast.AST) -> Iterator[str]:
             yield "pass"
 
 
-def run_pytest(root: Path, env: dict[str, str], *arguments: str) -> tuple[int, dict[str, list[str]]]:
+def run_pytest(
+    root: Path, env: dict[str, str], *arguments: str
+) -> tuple[int, dict[str, list[str]]]:
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "witness.py").write_text(_WITNESS)
         log = Path(scratch, "log")

@@ -71,5 +71,6 @@ def _reach(query: Query, graph: UseGraph, group: list[FoundEntryPoint]) -> set[s
     """What the handlers call, and what those files use in turn."""
     handlers = dict.fromkeys(node for each in group for node in each.leads_to)
     first = {node.path for handler in handlers for node in relations.callees(query, handler).nodes}
+    first = {path for path in first if query.snapshot.language(path)}
     first -= {each.point.path for each in group}
     return first | {node.path for path in first for node in graph.uses.get(path, ())}

@@ -1,4 +1,8 @@
-"""Where a product is entered: routes, commands and programs, known by frameworks' common forms."""
+"""Where a product is entered: routes, commands and programs.
+
+The routes of a framework that has rules come from the route table. The rest are known by the forms
+that frameworks have in common, which give no prefixes.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +12,10 @@ from lodemap_index.architecture.model import EntryPoint
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import FUNCTION_KINDS, Symbol
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.navigation import relations
+from lodemap_index.navigation import relations, route_targets
 from lodemap_index.navigation.relations import Node
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.routes import ANY, route_table
 
 _VERB = re.compile(r"(?i)(?:http|map)?(get|post|put|patch|delete)(?:mapping|attribute)?")
 _ROUTING = re.compile(r"(?i)(?:add_?)?(?:api_)?route|handle(?:func)?|requestmapping|websocket")
@@ -37,8 +43,23 @@ class FoundEntryPoint(NamedTuple):
 def entry_points_in(query: Query, path: str) -> list[FoundEntryPoint]:
     # One attribute can be a site of two names, as `HttpPost` is of `HttpPostAttribute`.
     found = [*_by_calls(query, path), *_by_form(query, path)]
+    if known := list(_routes(query, path)):
+        found = known + [each for each in found if each.point.kind != "route"]
     distinct = {(each.point.line, each.point.label): each for each in found}
     return [distinct[key] for key in sorted(distinct)]
+
+
+def _routes(query: Query, path: str) -> Iterator[FoundEntryPoint]:
+    table = route_table(Code(query))
+    for number in table.in_file.get(path, ()):
+        route = table.routes[number]
+        handler = relations.node_of(query, route.handler) if route.handler else None
+        line = query.source(path).line_of(route.place.start)
+        if handler and (symbol := handler.symbol(query)) and handler.path == path:
+            line = symbol.line if symbol.start <= route.place.start < symbol.end else line
+        label, name = route.title.removeprefix(f"{ANY} "), route_targets.handler_name(query, route)
+        point = EntryPoint("route", label, path, line, name)
+        yield FoundEntryPoint(point, [handler or relations.node_of_route(query, number)])
 
 
 def _by_calls(query: Query, path: str) -> Iterator[FoundEntryPoint]:

@@ -59,6 +59,17 @@ def uses_of_file(query: Query, path: str) -> Uses:
     return _of_links(links.links_to_file(Code(query), path))
 
 
+def is_rendered(query: Query, template: str) -> bool:
+    """Whether code is certain to render a template, and each of those that include it."""
+    reached = [template]
+    for path in reached:
+        if not (uses := uses_of_file(query, path).certain):
+            return False
+        users = dict.fromkeys(use.path for use in uses if not query.snapshot.language(use.path))
+        reached += [user for user in users if user not in reached]
+    return True
+
+
 def _of_links(found: Iterable[links.Found]) -> Uses:
     return _split((Use(k.path, k.start, k.end, k.role), m.is_certain) for k, m in found)
 

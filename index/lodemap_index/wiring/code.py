@@ -226,7 +226,8 @@ def frameworks(code: Code) -> list[Framework]:
     entries = code.snapshot.entries
     dialects = sorted({entries[path].dialect for path in code.snapshot.code})
     languages = dict.fromkeys(BY_DIALECT[dialect] for dialect in dialects)
-    return list(dict.fromkeys(each for language in languages for each in _in_use(code, language)))
+    found = list(dict.fromkeys(each for language in languages for each in _in_use(code, language)))
+    return found and [*found, import_module("lodemap_index.frameworks.html").FRAMEWORK]
 
 
 class _Extension(NamedTuple):

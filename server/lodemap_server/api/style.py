@@ -39,6 +39,9 @@ class Style:
 
     def declaration(self, found: Declaration) -> str:
         """A declaration without its path."""
+        if found.kind == "route":
+            what = f"route {self.name(found.name)} {self.code(found.signature)}".rstrip()
+            return f"{self.lines(found.line, found.end_line)} {what}"
         own = found.name.rpartition(".")[2] if found.kind != "test" else found.name
         before, name, after = _split_at_name(found.signature, own)
         if found.kind in ("module", "test") or not name:

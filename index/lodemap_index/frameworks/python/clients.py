@@ -33,8 +33,9 @@ _PACKAGES = [
 ]
 _CLIENT = re.compile(r"(?i)client|session|^(page|browser|driver|selenium|api|app|http|c|ac)$")
 _SENDS = re.compile(
-    rb"(?i)(client|session|requests|httpx|page|browser|driver|selenium|api|app|http|\ba?c)\w*(\(\))?"
-    rb"\s*\.(%b)\(|urlopen\(|\b(%b)\(" % ("|".join(_SENDING).encode(), "|".join(_NAMING).encode())
+    rb"(?i)(client|session|requests|httpx|page|browser|driver|selenium|api|app|http|\ba?c|\))\w*"
+    rb"\s*\.(%(sending)b)\(|\.(%(sending)b)\(\s*f?.[/{]|urlopen\(|\b(%(naming)b)\("
+    % {b"sending": "|".join(_SENDING).encode(), b"naming": "|".join(_NAMING).encode()}
 )
 
 
@@ -59,7 +60,9 @@ def _sent(code: Code, call: Term) -> Iterator[Request]:
         return
     clients = [source for source in flow.sources(code, call.receiver) if source.kind == "call"]
     is_librarys = any(code.name_in(each, *_PACKAGES) for each in (call, *clients))
-    if not is_librarys and not (call.receiver and _CLIENT.search(call.receiver.text)):
+    is_named = call.receiver and _CLIENT.search(call.receiver.text)
+    is_likely = is_test_file(call.path) and call.text.upper() in METHODS and not code.decls(call)
+    if not (is_librarys or is_named or (is_likely and string(code, url).startswith("/"))):
         return
     # A test's client is mostly handed to it by a base class or a plug-in, untyped.
     is_certain = is_librarys or is_test_file(call.path)

@@ -46,6 +46,8 @@ class Change:
     """The symbols that are touched outside any body, or asked about as a whole."""
     gone: list[tuple[str, Symbol]] = field(default_factory=list)
     """Each removed symbol, after its qualified name."""
+    routes: list[int] = field(default_factory=list)
+    """Those whose declarations are touched, as are those of handlers that are written in line."""
     imports: Literal["", "added", "changed"] = ""
     loading: str = ""
     """Why whatever loads the file may be affected."""
@@ -182,6 +184,7 @@ def _touch(change: Change, query: Query, hunk: Hunk) -> None:
     code, edited = current_code(query, change.path), {}
     for line in hunk.new:
         node = node_at(query, change.path, line)
+        change.routes += _routes_on(query, change.path, line)
         if node == Node(change.path):
             _touch_top_level(change, code, line, is_additive=True)
         elif code.function(line):
@@ -189,6 +192,12 @@ def _touch(change: Change, query: Query, hunk: Hunk) -> None:
         elif node not in change.declared[-1:]:
             change.declared.append(node)
     change.edits += edited.items()
+
+
+def _routes_on(query: Query, path: str, line: int) -> list[int]:
+    source = query.snapshot.source(path)
+    end = source.offset(line, len(source.line(line).rstrip(" \t;,)}")))
+    return [node.route for node in relations.routes_around(query, path, end)]
 
 
 def _touch_top_level(change: Change, code: CodeLines, line: int, is_additive: bool) -> None:

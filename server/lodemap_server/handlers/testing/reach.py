@@ -9,13 +9,23 @@ import itertools
 import posixpath
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from lodemap_index.api import relations
+from lodemap_index.api import relations, targets
 from lodemap_index.api.files import is_test_file, test_rules_of
-from lodemap_index.api.navigation import Decl, extended_by, registered, unexplained, uses_of
+from lodemap_index.api.navigation import (
+    Decl,
+    Use,
+    Uses,
+    extended_by,
+    registered,
+    route_targets,
+    unexplained,
+    uses_of,
+    wired,
+)
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import CLASS_KINDS, DATA_KINDS, MODULE_BINDING, Role, Symbol
 from lodemap_index.api.workspace import Query
@@ -135,6 +145,8 @@ class Reach:
     def site(self, path: str, offset: int, trail: Trail) -> None:
         """The code at a place may behave differently."""
         holder = relations.holder_of(self._query, path, offset)
+        routes = [node.route for node in relations.routes_around(self._query, path, offset)]
+        self.requests(routes, trail)
         is_top_level = holder == Node(path)
         if self.coverage is not None and self.coverage.has(path):
             line = self._query.snapshot.source(path).line_of(offset)
@@ -149,6 +161,33 @@ class Reach:
             self.symbol(holder, trail)
         elif not self._is_idle(path, offset):
             self.loaded(path, trail)
+
+    def requests(self, routes: Sequence[int], trail: Trail) -> None:
+        """What some routes do may differ."""
+        if routes and self.coverage is None:
+            name = route_targets.titles(self._query, routes[:1])
+            self._follow(wired.requests_to(self._query, routes), name, trail)
+
+    def template(self, path: str, trail: Trail) -> None:
+        """What a template puts out may differ."""
+        self._later(("template", path), trail, partial(self._visit_template, path, trail))
+
+    def _visit_template(self, path: str, trail: Trail) -> None:
+        uses = wired.uses_of_file(self._query, path)
+        self._follow(uses, path, trail)
+        if not uses.certain:
+            self.in_strings(posixpath.basename(path), trail)
+
+    def _follow(self, uses: Uses, name: str, trail: Trail) -> None:
+        for doubt, found in (CERTAIN, uses.certain), (POSSIBLE, uses.possible):
+            for path, start, _, role in found:
+                # A page's link runs no handler, and a front end's own tests mock their requests.
+                if role == Role.IMPORT or (role == Role.REQUEST and not is_test_file(path)):
+                    continue
+                if self._layout.is_code(path):
+                    self.site(path, start, trail.on(name, doubt))
+                elif role == Role.WIRING and targets.is_template(self._query, path):
+                    self.template(path, trail.on(name, doubt))
 
     def ran(self, tests: Iterable[Mapped], trail: Trail, resolution: Granularity) -> None:
         """Take what the map has answered."""
@@ -261,19 +300,18 @@ class Reach:
         ]
         # That a test calls it says nothing of how the program comes to run it.
         is_helper = self.is_test_code(path, symbol.at)
-        is_used = any(is_helper or not self.is_test_code(u.path, u.start) for u in certain)
-        certain = indirect_calls.without_siblings(query, node, certain)
-        possible = indirect_calls.plausible(query, node, uses.possible)
+        is_used = any(is_helper or not self.is_test_code(*u[:2]) for u in _in_code(certain))
+        self._follow(Uses(_by_frameworks(certain), _by_frameworks(uses.possible)), name, trail)
+        certain = indirect_calls.without_siblings(query, node, _in_code(certain))
+        possible = indirect_calls.plausible(query, node, _in_code(uses.possible))
         if self.coverage is None and (
             indirect := indirect_calls.indirect_call(query, node, certain, possible)
         ):
             self.symbol(indirect.owner, trail.on(name, POSSIBLE))
             self.in_strings(indirect.name, trail, is_dotted=True)
             certain, possible = indirect.direct, []
-        for doubt, found in (CERTAIN, certain), (POSSIBLE, possible):
-            for use in found:
-                if self._layout.is_code(use.path) and use.role != Role.IMPORT:
-                    self.site(use.path, use.start, trail.on(name, doubt))
+        self._follow(Uses(certain, list(possible)), name, trail)
+        self.requests(wired.routes_through(query, relations.decls_of(query, node)), trail.on(name))
         if not is_test:
             self._unspoken(node, symbol, is_used, trail)
 
@@ -284,7 +322,9 @@ class Reach:
                 self.pick(examples, onward)
             elif self._layout.is_code(each.path):
                 self.site(each.path, each.start, onward)
-            else:  # A template or a configuration file acts through the code that names it.
+            elif targets.is_template(self._query, each.path):
+                self.template(each.path, onward)
+            else:  # A configuration file acts through the code that names it.
                 name = posixpath.basename(each.path)
                 self._later(("named", name), onward, partial(self.in_strings, name, onward))
 
@@ -408,3 +448,11 @@ def is_folder_setup(path: str) -> bool:
 
 def _is_in(use: tuple[str, int, int, int], node: Node, symbol: Symbol) -> bool:
     return use[0] == node.path and symbol.start <= use[1] < symbol.end
+
+
+def _by_frameworks(uses: Iterable[Use]) -> list[Use]:
+    return [use for use in uses if use.role in (Role.WIRING, Role.REQUEST)]
+
+
+def _in_code(uses: Iterable[Use]) -> list[Use]:
+    return [use for use in uses if use.role not in (Role.WIRING, Role.REQUEST)]

@@ -4,7 +4,9 @@ import posixpath
 from collections.abc import Sequence
 from dataclasses import replace
 
+from lodemap_index.api import targets
 from lodemap_index.api.files import test_rules_of
+from lodemap_index.api.navigation import route_targets, wired
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import CLASS_KINDS, DATA_KINDS
 from lodemap_index.api.workspace import Query
@@ -41,8 +43,10 @@ class Start:
 
     def begin(self) -> None:
         change, path, reach = self._change, self._path, self._reach
-        if self._takes_projects():
+        if self._at_template() or self._takes_projects():
             return
+        for route in dict.fromkeys(change.routes):
+            reach.requests([route], Trail(route_targets.titles(self._query, [route])))
         if not change.is_code:
             self._at_prose()
         elif self._coverage is not None and self._coverage.is_by_file(path):
@@ -67,6 +71,14 @@ class Start:
                 self._at_declaration(node)
             for node, hunk in change.edits:
                 self._at_edit(node, hunk)
+
+    def _at_template(self) -> bool:
+        """Follow what renders a template, and say whether that accounts for it."""
+        query, path = self._query, self._path
+        if path not in query.snapshot.entries or not targets.is_template(query, path):
+            return False
+        self._reach.template(path, Trail(path))
+        return wired.is_rendered(query, path)
 
     def _takes_projects(self) -> bool:
         """For a file whose effect cannot be followed."""
