@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from lodemap_index.navigation.mentions.file_kinds import TEMPLATE, kind_of
+from lodemap_index.navigation.mentions.file_kinds import kind_of
 from lodemap_index.navigation.mentions.markup import markup_of
+from lodemap_index.navigation.mentions.reasons import TEMPLATE
 from lodemap_index.wiring.code import Code
 from lodemap_index.wiring.framework import Framework
 from lodemap_index.wiring.requests import Request
