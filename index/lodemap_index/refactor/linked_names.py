@@ -10,7 +10,7 @@ from lodemap_index.refactor.possible_uses import Word
 from lodemap_index.refactor.splices import Splice
 from lodemap_index.resolve.uses import Use
 from lodemap_index.resolve.values import Decl
-from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.code import Code, frameworks
 from lodemap_index.wiring.links import is_settled, links_to
 
 
@@ -32,6 +32,18 @@ def linked_by(query: Query, family: Collection[Decl], new: str) -> Linked:
             else:
                 linked.doubts[word] = reason_of(query, Use(*word, link.role))
     return linked
+
+
+def renamed_with(query: Query, decl: Decl) -> list[Decl]:
+    code = Code(query)
+    return [other for each in frameworks(code) for other in each.renamed_with(code, decl)]
+
+
+def framework_warnings(query: Query, family: Collection[Decl]) -> list[str]:
+    """The first alone."""
+    code, decls = Code(query), sorted(family, key=lambda decl: (decl.unit.path, decl.number))
+    warnings = (each.rename_warning(code, decl) for decl in decls for each in frameworks(code))
+    return [first] if (first := next(filter(None, warnings), "")) else []
 
 
 def without_settled(query: Query, doubts: Mapping[Word, str]) -> dict[Word, str]:

@@ -20,7 +20,13 @@ from lodemap_index.refactor.backing_fields import backing_companions
 from lodemap_index.refactor.constructor_parameters import constructor_companions
 from lodemap_index.refactor.implied_edits import named_elements, split_import
 from lodemap_index.refactor.keyword_uses import keyword_uses
-from lodemap_index.refactor.linked_names import Linked, linked_by, without_settled
+from lodemap_index.refactor.linked_names import (
+    Linked,
+    framework_warnings,
+    linked_by,
+    renamed_with,
+    without_settled,
+)
 from lodemap_index.refactor.lookalikes import lookalikes
 from lodemap_index.refactor.overlay import Overlay, edit_rules_of
 from lodemap_index.refactor.possible_uses import (
@@ -141,6 +147,7 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
         doubts |= lookalikes(query, search.family, subject.name)
         doubts = _indirect_uses(query, search, subject.name) | doubts
         renaming.warnings = rename_warnings(overlay, search.family, subject.name, renaming.new)
+        renaming.warnings = renaming.warnings or framework_warnings(query, search.family)
         doubts = {Word(*each[:3]): each.why for each in unexplained(query, search.family)} | doubts
         renaming.warnings += unseen_users(query, search.family, subject.name)
     doubts = without_settled(query, doubts) | linked.doubts
@@ -334,6 +341,7 @@ class _Search:
         yield from (other for other in lineage(r, decl) if other.is_member == decl.is_member)
         yield from self._in_stubs(decl)
         yield from backing_companions(self._query, decl)
+        yield from renamed_with(self._query, decl)
         self._take_echo(decl)
         if binding.kind in CLASS_KINDS and not self._subject.is_alias:
             self._take_constructors(decl)

@@ -35,6 +35,7 @@ from lodemap_index.resolve.values import (
     Deferred,
     Instance,
     LibraryValue,
+    Meta,
     ModuleValue,
     Resolution,
     Unit,
@@ -243,10 +244,17 @@ def _standard(r: Context, key: tuple[Language, str, bool]) -> Resolution:
 def _member(r: Context, key: tuple[Values, str, int]) -> Resolution:
     found = impl_members.member(r, *key) or members.member(r, *key)
     # What is remembered of a library's own types must not rest on our frameworks.
-    for owner in our_declarations(key[0])[:1]:
+    for owner in our_declarations(key[0])[:1] or _sketches(key[0])[:1]:
         for extension in r.extensions_of(owner.unit.language):
             found = extension.member(key[0], key[1], found)
     return found
+
+
+def _sketches(values: Values) -> list[Decl]:
+    """The classes nested in a prelude stand for a framework's, and only its rules make them."""
+    held = (value.instance if isinstance(value, Meta) else value for value in values)
+    classes = (value.decl for value in held if isinstance(value, Instance))
+    return [decl for decl in classes if decl.unit.path == PRELUDE and decl.is_member]
 
 
 def _project(r: Context, key: tuple[Values, Projection, Values | int]) -> Values:

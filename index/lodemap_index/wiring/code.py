@@ -31,6 +31,7 @@ from lodemap_index.wiring.framework import Framework
 
 P = ParamSpec("P")
 T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 
 _SEPARATORS = re.compile(r"::|[/\\]")
 
@@ -195,6 +196,25 @@ def remembered(compute: Callable[Concatenate[Code, P], T]) -> Callable[Concatena
         return found
 
     return lookup
+
+
+def memoized(default: T) -> Callable[[Callable[[Code, K], T]], Callable[[Code, K], T]]:
+    """As `remembered`, for what the resolver's hooks ask. A cycle first assumes the default.
+
+    A result is never None, and holds no terms, which would keep their whole file alive.
+    """
+
+    def decorate(compute: Callable[[Code, K], T]) -> Callable[[Code, K], T]:
+        @wraps(compute)
+        def lookup(code: Code, key: K) -> T:
+            table: dict[K, T] = code.r.memo.tables[compute]
+            if (known := table.get(key)) is not None:
+                return known
+            return code.r.guarded(compute, table, key, default, default, lambda: compute(code, key))
+
+        return lookup
+
+    return decorate
 
 
 @cache

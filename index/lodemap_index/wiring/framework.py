@@ -1,6 +1,6 @@
 """What a framework's module implements. It overrides only what the framework has."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final, NamedTuple
 
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 FILE: Final = ""
 """The name of a link that leads to a file."""
+
+Respell = Callable[[str], str] | None
 
 
 class Meaning(NamedTuple):
@@ -39,7 +41,7 @@ class Link:
     """That of the declaration which it may mean, or one of the framework's `spellings` of that."""
     meaning: "Callable[[Code], Meaning]"
     """It is kept for later questions, so it uses the `Code` that it is given, and no other."""
-    respell: Callable[[str], str] | None = str
+    respell: Respell = str
     """Its text once the declaration has a new name. If that is empty, a rename lists the place.
 
     With None, the text does not depend on the name.
@@ -52,7 +54,7 @@ class Framework:
     """Whether it overrides `resolution`, `member` or `value`.
 
     Their results are memoized with the resolver's. So they may read code files alone, and remember
-    things only through `code.r.once`. They run for each expression, and have to say no quickly.
+    things only through `memoized`. They run for each expression, and have to say no quickly.
     """
 
     def is_used(self, code: "Code") -> bool:
@@ -88,11 +90,26 @@ class Framework:
         """Likewise, those that may link to a file without holding the start of its name."""
         return ()
 
+    def generated(self, code: "Code", decl: Decl) -> Mapping[str, Respell]:
+        """The other names that it makes of a declaration, as `author_id` of `author`.
+
+        Where `member` resolves one to the declaration, in code or in a template, that is a use.
+        """
+        return {}
+
+    def renamed_with(self, code: "Code", decl: Decl) -> Iterable[Decl]:
+        """Declarations of the same name that it takes for one thing."""
+        return ()
+
+    def rename_warning(self, code: "Code", decl: Decl) -> str:
+        """What outside the code goes by a declaration's name, such as a column."""
+        return ""
+
     def resolution(self, code: "Code", unit: Unit, expr: int, found: Resolution) -> Resolution:
         return found
 
     def member(self, code: "Code", receivers: Values, name: str, found: Resolution) -> Resolution:
-        """Asked where a receiver is of a type of ours, or holds one."""
+        """Asked where a receiver is of a type of ours, holds one, or is nested in a prelude."""
         return found
 
     def value(self, code: "Code", unit: Unit, expr: int, found: Values) -> Values:

@@ -2,14 +2,24 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from lodemap_index.model.declarations import FUNCTION_KINDS
+from lodemap_index.model.exprs import Name
 from lodemap_index.model.facts import Role
 from lodemap_index.resolve.family import Family
 from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring.code import Code, frameworks, remembered
-from lodemap_index.wiring.framework import FILE, UNKNOWN_MEANING, Framework, Link, Meaning
+from lodemap_index.wiring.framework import (
+    FILE,
+    UNKNOWN_MEANING,
+    Framework,
+    Link,
+    Meaning,
+    Respell,
+    meaning_of,
+)
 from lodemap_index.wiring.requests import traffic
 from lodemap_index.wiring.routes import Place, route_table
 from lodemap_index.wiring.url_patterns import PARAMETER
@@ -43,16 +53,45 @@ def links_to(code: Code, thing: tuple[Decl, ...]) -> list[Found]:
     if not thing[0].is_ours or not frameworks(code):
         return []
     family, found = Family(code.r, thing), list(_to_parameter(code, thing))
+    generated = {
+        name: respell
+        for framework in frameworks(code)
+        for decl in thing
+        for name, respell in framework.generated(code, decl).items()
+    }
+    found += _at_sites(code, family, thing[0], generated)
     for framework in frameworks(code):
         names = {name for decl in thing for name in framework.spellings(code, decl) if name}
+        names.update(generated if names else ())
         paths = {path for decl in thing for path in framework.linking(code, decl)}
         holding = _holding(code, framework, names)
         paths.update(path for path in holding if not _is_plain(code, path, names, thing[0]))
         for link in _in_files(code, framework, paths):
             meaning = _meaning(code, link) if link.name in names else UNKNOWN_MEANING
             if any(decl in thing or family.is_related(decl) for decl in meaning.decls):
-                found.append((link, meaning))
+                respell = generated.get(link.name, link.respell)
+                found.append((replace(link, respell=respell), meaning))
     return found
+
+
+def _at_sites(
+    code: Code, family: Family, decl: Decl, generated: Mapping[str, Respell]
+) -> Iterator[Found]:
+    """The uses of generated members, and those that would be lost if a rename passed them over."""
+    r, language = code.r, decl.unit.language
+    for name, respell in generated.items():
+        for unit in r.units(r.mentioning(name, language), language):
+            for site in unit.facts.sites(name):
+                if site.role == Role.DECLARE:
+                    continue
+                if isinstance(unit.exprs[site.node], Name) and not language.semantics.bare_members:
+                    continue
+                resolved = r.site(unit, site)
+                place = Place(unit.path, site.start, site.end)
+                if any(family.is_related(each) for each in resolved.decls):
+                    yield _found(place, name, meaning_of(resolved), respell, site.role)
+                elif resolved.open and not resolved.hits and respell and not name.isalpha():
+                    yield _found(place, name, Meaning((decl,), (), False), respell, site.role)
 
 
 @remembered
@@ -133,13 +172,14 @@ def _to_parameter(code: Code, thing: Sequence[Decl]) -> Iterator[Found]:
             is_own = all(r.handler == handler for r in table.routes if place in r.written)
             for start, end in _words(code, place, name):
                 if re.search(rb"(?:[{<:*]|\?P<) ?\Z", code.text(place.path)[start - 3 : start]):
-                    yield _found(Place(place.path, start, end), decl, is_own)
+                    yield _found(Place(place.path, start, end), name, Meaning((decl,), (), is_own))
         for place in filter(None, (fit.request.extent for fit in fits)):
             for span in _words(code, place, name):
                 if re.match(rb"""["']? *[=:]""", code.text(place.path)[span[1] : span[1] + 4]):
-                    yield _found(Place(place.path, *span), decl, False)
+                    yield _found(Place(place.path, *span), name, Meaning((decl,), (), False))
 
 
-def _found(place: Place, decl: Decl, is_certain: bool) -> Found:
-    meaning = Meaning((decl,), (), is_certain)
-    return Link(*place, decl.binding.name, lambda code: meaning), meaning
+def _found(
+    place: Place, name: str, meaning: Meaning, respell: Respell = str, role: int = Role.WIRING
+) -> Found:
+    return Link(*place, name, lambda code: meaning, respell, role), meaning
