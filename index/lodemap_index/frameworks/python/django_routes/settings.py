@@ -1,0 +1,41 @@
+"""The code that Django's settings have each request run."""
+
+from collections.abc import Iterable
+
+from lodemap_index.frameworks.python.evaluation import configured
+from lodemap_index.model.terms import Term
+from lodemap_index.resolve.values import Decl, ModuleValue
+from lodemap_index.wiring.code import Code, remembered
+
+_AROUND = ("MIDDLEWARE", "MIDDLEWARE_CLASSES", "AUTHENTICATION_BACKENDS", "REST_FRAMEWORK")
+
+
+def module_named(code: Code, near: Term, dotted: str) -> str | None:
+    if not all(name.isidentifier() for name in dotted.split(".")):
+        return None
+    found = code.r.modules_of(code.query.unit(near.path)).find(near.path, dotted)
+    return found if isinstance(found, str) and found in code.snapshot.entries else None
+
+
+@remembered
+def around_requests(code: Code) -> tuple[Decl, ...]:
+    values = [value for name in _AROUND for value in configured(code, name)]
+    paths = code.files("python", "MIDDLEWARE")
+    changes = code.find(paths, "call", "append", "insert", "extend")
+    values += [each for each in changes if each.receiver and each.receiver.text in _AROUND]
+    return (*_named_in(code, values), *context_processors(code))
+
+
+@remembered
+def context_processors(code: Code) -> list[Decl]:
+    pairs = code.find(code.files("python", "TEMPLATES"), "pair", "context_processors")
+    return _named_in(code, pairs)
+
+
+def _named_in(code: Code, values: Iterable[Term]) -> list[Decl]:
+    found: list[Decl] = []
+    for term in (each for value in values for each in value.walk() if each.kind == "text"):
+        module, _, name = term.text.rpartition(".")
+        if path := module_named(code, term, module):
+            found += code.r.member((ModuleValue(code.query.unit(path)),), name).decls
+    return list(dict.fromkeys(found))
