@@ -113,7 +113,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("keyword_argument", "pair"), terms.pair),
     **dict.fromkeys(("list", "tuple", "set", "expression_list"), holding("list")),
     **dict.fromkeys(("pattern_list", "tuple_pattern"), holding("list")),
-    "list_comprehension": _comprehension,
+    **dict.fromkeys(("list_comprehension", "generator_expression"), _comprehension),
     "dictionary": holding("map"),
     **dict.fromkeys(("list_splat", "dictionary_splat"), holding("spread")),
     "subscript": holding("item"),
