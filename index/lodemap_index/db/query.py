@@ -17,7 +17,7 @@ from lodemap_index.db.analysis import Analysis
 from lodemap_index.db.fact_store import Content, FactStore, key_of
 from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.db.word_index import WordIndex
-from lodemap_index.files.reading import Entry, describe
+from lodemap_index.files.reading import Entry, describe, digest_of
 from lodemap_index.files.text.source import Columns, Source
 from lodemap_index.files.text.words import needle
 from lodemap_index.languages.installed import Installed
@@ -134,6 +134,11 @@ class Query:
     def terms(self, path: str) -> Terms:
         load = partial(self._fact_store.terms, path)
         return self._obtain(load, path, self._asking_for(TERMS, path))
+
+    def terms_of(self, path: str, dialect: str, text: bytes) -> Terms:
+        """Of code that was cut out of a file."""
+        content = Content(Entry(digest_of(text), len(text), 0, dialect + TERMS, b""), lambda: text)
+        return self._obtain(partial(self._fact_store.terms, path), path, content)
 
     def prepare_terms(self, paths: Sequence[str]) -> None:
         """Have some code files' facts and terms made side by side."""

@@ -121,3 +121,19 @@ def meaning_of(resolved: Resolution) -> Meaning:
     decls = tuple(resolved.decls)
     is_one = len({(decl.unit, decl.binding.scope) for decl in decls}) <= 1
     return Meaning(decls, (), is_one and not resolved.open and not resolved.suspects)
+
+
+def fixed_link(
+    place: tuple[str, int, int], name: str, meaning: Meaning, respell: Callable[[str], str] | None
+) -> Link:
+    """One whose meaning is known already."""
+    return Link(*place, name, lambda code: meaning, respell)
+
+
+def link_to_files(place: tuple[str, int, int], paths: Collection[str]) -> Link:
+    return fixed_link(place, FILE, Meaning((), tuple(paths), len(paths) == 1), None)
+
+
+def only_listed(new: str) -> str:
+    """A link's `respell`, where changing its text would change something else as well."""
+    return ""

@@ -148,7 +148,7 @@ def _is_plain(code: Code, path: str, words: Collection[str], decl: Decl) -> bool
 
 
 def _words(code: Code, place: Place, word: str) -> list[tuple[int, int]]:
-    pattern = re.compile(rb"\b%b\b" % re.escape(word.encode()))
+    pattern = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(word.encode()))
     return [found.span() for found in pattern.finditer(code.text(place.path), *place[1:])]
 
 

@@ -26,7 +26,7 @@ from lodemap_index.resolve.values import (
     union,
 )
 from lodemap_index.wiring.code import Code, remembered
-from lodemap_index.wiring.framework import FILE, Framework, Link, Meaning, meaning_of
+from lodemap_index.wiring.framework import Framework, Link, Meaning, link_to_files, meaning_of
 from lodemap_index.wiring.routes import Place
 
 Context = Callable[[Code, str], Resolution]
@@ -107,6 +107,10 @@ class TemplateEngine(Framework, ABC):
         """A helper, or a variable that the framework adds."""
         return NOTHING
 
+    def is_inherited(self, name: str) -> bool:
+        """Whether an inclusion that inherits its includer's context gets this name from it."""
+        return True
+
     def attribute(self, code: Code, receivers: Values, name: str) -> Resolution:
         return code.r.member(receivers, name)
 
@@ -119,20 +123,15 @@ class TemplateEngine(Framework, ABC):
     def links(self, code: Code, path: str) -> Iterator[Link]:
         if self.may_render(code, path):
             for rendering in renderings(code, self, path):
-                yield _to_files(rendering.place, rendering.templates)
+                yield link_to_files(rendering.place, rendering.templates)
         template = parsed(code, self, path) if self.is_template(code, path) else Template()
         for each in template.inclusions:
-            yield _to_files(Place(path, each.start, each.end), self.find(code, each.name, path))
+            yield link_to_files(Place(path, each.start, each.end), self.find(code, each.name, path))
         for chain in template.chains:
             for count, step in enumerate(chain.steps, 1):
                 if count > 1 or step.name not in chain.scope:
                     meaning = partial(_meaning, self, path, chain, count)
                     yield Link(path, step.start, step.end, step.name, meaning, self.respell(step))
-
-
-def _to_files(place: Place, paths: Sequence[str]) -> Link:
-    meaning = Meaning((), tuple(paths), len(paths) == 1)
-    return Link(*place, FILE, lambda code: meaning, None)
 
 
 @remembered
@@ -190,7 +189,7 @@ class Typing:
         for includer, each in included:
             if name in each.scope:
                 found.append(Resolution((), self._held(includer, each.scope[name])))
-            elif each.inherits:
+            elif each.inherits and self._engine.is_inherited(name):
                 found.append(self._in_context(includer, name))
         self._entered.pop()
         if not direct and not included and self._entered:
