@@ -1,0 +1,152 @@
+"""The members that Django gives to models, and to the views, forms and admins of a model."""
+
+import re
+from typing import Final
+
+from lodemap_index.frameworks.python import names
+from lodemap_index.frameworks.python.django_models import querysets, schema
+from lodemap_index.frameworks.python.sketches import (
+    held,
+    holding,
+    installed_classes,
+    plain_member,
+    sketch,
+    sketched_member,
+)
+from lodemap_index.languages.python import LANGUAGE as PYTHON
+from lodemap_index.model.declarations import Flag
+from lodemap_index.model.terms import Term
+from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.class_members import in_classes
+from lodemap_index.resolve.values import (
+    EXTERNAL_VALUES,
+    UNKNOWN_VALUES,
+    Decl,
+    Instance,
+    Meta,
+    Resolution,
+    Value,
+    Values,
+    Variable,
+    combine,
+)
+from lodemap_index.wiring.code import Code, memoized
+
+DERIVED: Final = ("get_{}_display", "get_next_by_{}", "get_previous_by_{}")
+"""The methods that a field gives its model."""
+HELD: Final = frozenset(
+    {"object", "instance", "object_list", "get_object", "get_queryset", "filter_queryset", "save"}
+)
+_DERIVED = re.compile("|".join(pattern.format(r"(\w+)") for pattern in DERIVED))
+_MANAGERS = ("objects", "_default_manager", "_base_manager")
+_PACKAGES = ("django", "rest_framework", "django_filters")
+
+
+def member_of(code: Code, receiver: Value, name: str) -> Resolution | None:
+    instance = receiver.instance if isinstance(receiver, Meta) else receiver
+    if not isinstance(instance, Instance | Variable):
+        return None
+    if schema.is_model(code, instance.decl):
+        found = (_of_class if isinstance(receiver, Meta) else _of_row)(code, instance, name)
+        if found is None and isinstance(instance, Instance) and not instance.decl.is_ours:
+            user = installed_classes(code, instance, [schema.AUTH_USER])
+            return sketched_member(code, instance, name, user)
+        return found
+    if isinstance(receiver, Meta):
+        return None
+    if rows := querysets.as_rows(code, receiver):
+        return querysets.member_of(code, rows, name)
+    return (
+        of_holder(code, instance.decl, name, plain_member(code, receiver, name))
+        if name in HELD
+        else None
+    )
+
+
+def _of_class(code: Code, model: Instance | Variable, name: str) -> Resolution | None:
+    if field := schema.declared(code, model.decl, name):
+        for parts in querysets.parts_of(code, field):
+            return holding([field], (querysets.manager(code, (model,), parts),))
+    elif name in _MANAGERS:
+        parts = querysets.default_parts(code, [model.decl] if name == "_default_manager" else [])
+        values = (querysets.manager(code, (model,), parts),)
+        return _with_values(plain_member(code, Meta(model), name), values)
+    return None
+
+
+def _with_values(found: Resolution, values: Values) -> Resolution:
+    decls = [hit.decl for hit in found.hits]
+    return holding(decls, values) if decls else Resolution((), values)
+
+
+def _of_row(code: Code, row: Instance | Variable, name: str) -> Resolution | None:
+    model = row.decl
+    if member := schema.declared(code, model, name):
+        for relation in schema.relation(code, member):
+            values = _related(code, relation.targets, relation.is_to_many)
+            return _with_values(plain_member(code, row, name), values)
+        return None
+    if key := schema.key_named(code, model, name):
+        return holding([key], EXTERNAL_VALUES)
+    derived = _DERIVED.fullmatch(name)
+    if derived and (field := schema.field_named(code, model, derived[derived.lastindex or 0])):
+        return holding([field], EXTERNAL_VALUES if derived[1] else UNKNOWN_VALUES)
+    if name.startswith("_") or name in ("pk", "id", "save", "delete"):
+        return None
+    found = [
+        holding(
+            [each.named_after(each.relation.accessor)],
+            _related(code, (each.source,), each.relation.kind != "OneToOneField"),
+        )
+        for each in schema.reverses(code, model)
+        if each.spelled(each.relation.accessor) == name
+    ]
+    return combine(found) if found else None
+
+
+def _related(code: Code, models: tuple[Decl, ...], are_many: bool) -> Values:
+    if are_many:
+        return (querysets.default_manager(code, models),)
+    return tuple(map(Instance, models)) or UNKNOWN_VALUES
+
+
+def of_holder(code: Code, owner: Decl, name: str, found: Resolution) -> Resolution | None:
+    """A member that a view, a form or an admin has by knowing its model."""
+    if any(not decl.binding.flags & Flag.ATTACHED for decl in found.decls):
+        return None
+    if not (models := models_held(code, owner)):
+        return None
+    rows = querysets.default_queryset(code, models)
+    holder = sketch(code, "_django.Holder", held(rows, 0), held(rows, 1))
+    return _with_values(found, code.r.values_of(in_classes(code.r, holder, name, holder, False)))
+
+
+@memoized(())
+def models_held(code: Code, owner: Decl) -> tuple[Decl, ...]:
+    """The model of a view, a form, a serializer, a filter set or an admin."""
+    if not owner.is_ours or owner.binding.kind != "class" or not ancestry(code.r, owner).external:
+        return ()
+    if not (bases := code.bases_in(owner, *_PACKAGES)) or any("Test" in base for base in bases):
+        return ()
+    if rows := schema.attribute(code, owner, "queryset"):
+        return tuple(querysets.models_of(code, code.values(rows)))
+    if named := schema.option(code, owner, "model") or schema.attribute(code, owner, "model"):
+        return tuple(schema.model_named(code, named))
+    given = _registered(code, owner) if any(base.endswith("Admin") for base in bases) else []
+    each = [schema.model_named(code, term) for term in given]
+    return tuple(dict.fromkeys(model for found in each for model in found)) if all(each) else ()
+
+
+def _registered(code: Code, admin: Decl) -> list[Term]:
+    """By `@admin.register(Book)`, or by `site.register(Book, BookAdmin)`."""
+    term = code.term_of(admin)
+    decorators = (
+        [each for each in term.of_kind("annotation") if each.text == "register"] if term else []
+    )
+    found = [model for each in decorators for model in each.arguments]
+    registering = set(code.files(PYTHON.name, "register"))
+    paths = [path for path in code.files(PYTHON.name, admin.binding.name) if path in registering]
+    for call in code.find([p for p in paths if not names.is_migration(p)], "call", "register"):
+        if admin in code.decls(call.argument(1, "admin_class")) and (model := call.argument(0)):
+            found += model.parts if model.kind == "list" else [model]
+    return found

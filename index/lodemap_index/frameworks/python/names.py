@@ -1,0 +1,110 @@
+"""What Python's frameworks share: dotted paths, and the way between expressions and terms."""
+
+import re
+from collections.abc import Iterator
+
+from lodemap_index.languages.python import LANGUAGE as PYTHON
+from lodemap_index.model.exprs import NONE, Call, Keyword, Member, Module
+from lodemap_index.model.facts import Role
+from lodemap_index.model.terms import Term
+from lodemap_index.resolve.imported_names import imported_name
+from lodemap_index.resolve.modules import imported
+from lodemap_index.resolve.values import NOTHING, UNKNOWN_VALUES, Decl, Resolution, Unit, Values
+from lodemap_index.wiring.code import Code
+
+_MIGRATION = re.compile(r"(?:^|/)(?:migrations/(?:versions/)?|versions/)\w*\d\w*\.py$")
+
+
+def is_migration(path: str) -> bool:
+    """Its names are those of the day when it was written."""
+    return bool(_MIGRATION.search(path))
+
+
+def is_current(code: Code, path: str) -> bool:
+    """Whether a file is Python, and no migration."""
+    return code.language_of(path) == PYTHON.name and not is_migration(path)
+
+
+def found_at(code: Code, near: Unit, dotted: str) -> Resolution:
+    """What `a.b.C` is to a file that imports it, be it ours or installed."""
+    r, steps = code.r, dotted.split(".")
+    for count in range(len(steps), 0, -1):
+        if (found := imported(r, near, Module(".".join(steps[:count])))).hits:
+            for step in steps[count:]:
+                found = r.member(r.values_of(found), step)
+            return found
+    return NOTHING
+
+
+def library_name(code: Code, unit: Unit, expr: int) -> str:
+    """The dotted path by which an expression names something of a library."""
+    name = imported_name(code.r, unit, expr)
+    return name.dotted if name else ""
+
+
+def own_names(decl: Decl) -> dict[str, list[int]]:
+    members = decl.binding.members
+    return {} if members == NONE else decl.unit.scopes[members].names
+
+
+def call_in(decl: Decl) -> Call | None:
+    """The call whose result a variable or a field is given."""
+    value = decl.binding.value
+    is_data = decl.binding.kind in ("field", "variable") and value != NONE
+    return call if is_data and isinstance(call := decl.unit.exprs[value], Call) else None
+
+
+def called_name(unit: Unit, call: Call) -> str:
+    return "" if call.callee == NONE else getattr(unit.exprs[call.callee], "name", "")
+
+
+def call_given(unit: Unit, keyword: Keyword) -> Call:
+    call = unit.exprs[keyword.call]
+    assert isinstance(call, Call)
+    return call
+
+
+def receiver_of(unit: Unit, call: Call) -> int:
+    callee = None if call.callee == NONE else unit.exprs[call.callee]
+    return callee.base if isinstance(callee, Member) else NONE
+
+
+def term_of_call(code: Code, unit: Unit, call: Call) -> Term | None:
+    for site in unit.facts.sites(called_name(unit, call)):
+        if site.node == call.callee and site.role == Role.CALL:
+            return callee.parent if (callee := code.terms(unit.path).at(site.start)) else None
+    return None
+
+
+def receivers(code: Code, call: Term) -> Values:
+    """Of a method, also where the receiver has no name, as in `(a | b).filter()`."""
+    if (found := code.site(call)) and found[1].role != Role.DECLARE:
+        unit, site = found
+        if isinstance(callee := unit.exprs[site.node], Member):
+            return code.r.value(unit, callee.base)
+    return UNKNOWN_VALUES
+
+
+def assigned(code: Code, decl: Decl) -> Term | None:
+    """The value in the statement that declares a variable or a field."""
+    name = code.term_of(decl)
+    above = name.parent if name and name.kind == "name" else None
+    return above.value if above and above.kind == "assignment" else None
+
+
+def texts_in(term: Term | None) -> Iterator[Term]:
+    """A plain string, or those in a list, however deep."""
+    if term is not None and term.kind == "text":
+        yield term
+    elif term is not None and term.kind in ("list", "choice", "spread"):
+        yield from (text for part in term.parts for text in texts_in(part))
+    elif term is not None and term.kind == "join":
+        lists = [part for part in term.parts if part.kind != "text"]
+        yield from (text for part in lists for text in texts_in(part))
+
+
+def pieces(term: Term, pattern: re.Pattern[str]) -> Iterator[tuple[int, int, str]]:
+    """The matches in a string or a keyword, each with its place in the file."""
+    for found in pattern.finditer(term.text):
+        start = term.at + len(term.text[: found.start()].encode(errors="replace"))
+        yield start, start + len(found[0].encode(errors="replace")), found[0]
