@@ -147,7 +147,7 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
         doubts |= lookalikes(query, search.family, subject.name)
         doubts = _indirect_uses(query, search, subject.name) | doubts
         renaming.warnings = rename_warnings(overlay, search.family, subject.name, renaming.new)
-        renaming.warnings = renaming.warnings or framework_warnings(query, search.family)
+        renaming.warnings = framework_warnings(query, search.family) or renaming.warnings
         doubts = {Word(*each[:3]): each.why for each in unexplained(query, search.family)} | doubts
         renaming.warnings += unseen_users(query, search.family, subject.name)
     doubts = without_settled(query, doubts) | linked.doubts

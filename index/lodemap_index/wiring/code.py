@@ -198,7 +198,7 @@ def remembered(compute: Callable[Concatenate[Code, P], T]) -> Callable[Concatena
     return lookup
 
 
-def memoized(default: T) -> Callable[[Callable[[Code, K], T]], Callable[[Code, K], T]]:
+def memoized(default: Any) -> Callable[[Callable[[Code, K], T]], Callable[[Code, K], T]]:
     """As `remembered`, for what the resolver's hooks ask. A cycle first assumes the default.
 
     A result is never None, and holds no terms, which would keep their whole file alive.
@@ -210,7 +210,8 @@ def memoized(default: T) -> Callable[[Callable[[Code, K], T]], Callable[[Code, K
             table: dict[K, T] = code.r.memo.tables[compute]
             if (known := table.get(key)) is not None:
                 return known
-            return code.r.guarded(compute, table, key, default, default, lambda: compute(code, key))
+            assumed: T = default
+            return code.r.guarded(compute, table, key, assumed, assumed, lambda: compute(code, key))
 
         return lookup
 

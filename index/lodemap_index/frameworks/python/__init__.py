@@ -2,6 +2,8 @@
 
 SIGNS = {
     "clients": "fastapi starlette flask quart django requests httpx playwright selenium",
+    "django_models": "django",
     "django_routes": "urlpatterns",
+    "django_settings": "django",
     "fastapi": "fastapi starlette",
 }
