@@ -17,7 +17,7 @@ from pathlib import Path
 EVERYTHING = "*"
 """Stands for every test, where the suite cannot even start."""
 
-_SECONDS = 240
+_SECONDS = 1200
 _SWAPS: dict[type, type] = {
     ast.Eq: ast.NotEq,
     ast.NotEq: ast.Eq,

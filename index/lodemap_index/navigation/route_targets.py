@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from lodemap_base.errors import Refusal, quoted
+from lodemap_base.wording import some
 from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.locations import Declaration, printable
@@ -50,8 +51,7 @@ def routes_fitting(query: Query, text: str) -> list[int]:
 
 def titles(query: Query, numbers: Sequence[int]) -> str:
     distinct = list(dict.fromkeys(printable(route_at(query, n).title) for n in numbers))
-    more = f" and {len(distinct) - _MOST_NAMED} more" if distinct[_MOST_NAMED:] else ""
-    return ", ".join(distinct[:_MOST_NAMED]) + more
+    return some(distinct, _MOST_NAMED)
 
 
 def search_routes(query: Query, text: str) -> list[int]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from lodemap_base.errors import Refusal, quoted
+from lodemap_base.wording import some
 from lodemap_index.db.query import Query
 from lodemap_index.files.text.decoding import from_editor
 from lodemap_index.files.text.notebook import NotebookSource
@@ -159,8 +160,7 @@ def _losses(before: Query, plan: EditPlan, anchor: EditTarget) -> list[str]:
             if old.qualified(symbol) not in kept
         )
     )
-    more = f" and {len(lost) - _MOST_LOST} more" if len(lost) > _MOST_LOST else ""
-    return [f"no longer declares {', '.join(lost[:_MOST_LOST])}{more}"] if lost else []
+    return [f"no longer declares {some(lost, _MOST_LOST)}"] if lost else []
 
 
 def _task(overlay: Overlay, step: Step, anchor: EditTarget) -> _Task:

@@ -6,6 +6,7 @@ from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.applicability import is_primitive
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.generics import concrete, substitute, substitute_env
 from lodemap_index.resolve.values import (
@@ -128,7 +129,7 @@ def _are_alike(first: Values, second: Values) -> bool:
 
 def closeness(r: Context, language: Language, wanted: Values, given: Values, depth: int = 0) -> int:
     if not given:
-        return UNFIT if any(_is_primitive(option) for option in wanted) else _UNKNOWN
+        return UNFIT if any(is_primitive(option) for option in wanted) else _UNKNOWN
     if language.exact_generics and len(wanted) == 1 and _is_inferred(r, wanted[0], given):
         return EXACT if depth else INFERRED
     pairs = [(option, value) for option in wanted for value in concrete(r, given)]
@@ -191,7 +192,7 @@ def _of_pair(r: Context, language: Language, wanted: Value, given: Value, depth:
                 return _DERIVED
             return _UNKNOWN if above.others or above.unknown else _UNLIKELY
         case Instance(decl), LibraryValue():
-            is_closed = decl.is_ours or _is_primitive(wanted) or decl.binding.kind != "interface"
+            is_closed = decl.is_ours or is_primitive(wanted) or decl.binding.kind != "interface"
             return UNFIT if is_closed else _UNKNOWN
         case Function(), Instance():
             return _UNKNOWN if r.member((given,), language.call_member).hits else UNFIT
@@ -210,7 +211,7 @@ def _of_instances(
     if language.implicit_traits and names in language.promotions:
         return _DERIVED  # A literal, whose type the parameter decides.
     if wanted.decl not in above.classes:
-        through_library = above.others and not wanted.decl.is_ours and not _is_primitive(wanted)
+        through_library = above.others and not wanted.decl.is_ours and not is_primitive(wanted)
         return _UNKNOWN if above.unknown or through_library else UNFIT
     distance = list(above.classes).index(wanted.decl)
     if distance >= above.own:
@@ -257,9 +258,3 @@ def _may_have_unread_heirs(value: Value) -> bool:
     language, binding = value.decl.unit.language, value.decl.binding
     is_final = binding.kind == "enum" or binding.name in (language.string, *language.boxes.values())
     return bool(language.boxes) and not is_final
-
-
-def _is_primitive(value: Value) -> bool:
-    if not isinstance(value, Instance) or value.decl.is_ours:
-        return False
-    return value.decl.binding.name in value.decl.unit.language.primitives

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from lodemap_base.wording import counted
+from lodemap_base.wording import counted, some
 from lodemap_index.api.types import Declaration, printable
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -75,8 +75,7 @@ class Style:
         return lines
 
     def some(self, paths: Sequence[str], most: int = 5) -> str:
-        rest = f" and {len(paths) - most} more" if len(paths) > most else ""
-        return ", ".join(map(printable, paths[:most])) + rest
+        return some(list(map(printable, paths)), most)
 
     def _paint(self, code: int, text: str) -> str:
         return f"\x1b[{code}m{self.code(text)}\x1b[0m" if self.colour and text else text

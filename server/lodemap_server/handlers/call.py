@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
 
+from lodemap_base.wording import some
 from lodemap_index.api.types import printable
 from lodemap_index.api.workspace import Query, Snapshot, Workspace
 from lodemap_server.api.operation import A, Answer, Operation, Q
@@ -79,27 +80,24 @@ class Call:
         query = self.query
         broken = [path for path in sorted(query.searched) if query.outline(path).problem]
         if broken:
-            named = [f"{printable(p)} ({query.outline(p).problem})" for p in broken[:_MOST_NAMED]]
-            rest = f" and {len(broken) - _MOST_NAMED} more" if broken[_MOST_NAMED:] else ""
-            self.warnings.append(f"uses may be missed in {', '.join(named)}{rest}")
+            named = [f"{printable(p)} ({query.outline(p).problem})" for p in broken]
+            self.warnings.append(f"uses may be missed in {some(named, _MOST_NAMED)}")
         self.mention_broken_manifests(query.searched)
 
     def mention_broken_manifests(self, paths: Iterable[str]) -> None:
         """Warn of those that the imports of some files rest on."""
         broken = list(self.query.broken_manifests(paths).items())
         if broken:
-            named = [f"{printable(p)} ({printable(cause)})" for p, cause in broken[:_MOST_NAMED]]
-            rest = f" and {len(broken) - _MOST_NAMED} more" if broken[_MOST_NAMED:] else ""
+            named = [f"{printable(p)} ({printable(cause)})" for p, cause in broken]
             self.warnings.append(
-                f"cannot parse {', '.join(named)}{rest}, so some imports may not be followed"
+                f"cannot parse {some(named, _MOST_NAMED)}, so some imports may not be followed"
             )
 
     def mention_skipped_libraries(self) -> None:
         skipped = sorted(self.query.snapshot.libraries.problems.items())
         if skipped:
-            named = [f"{printable(p)} ({printable(cause)})" for p, cause in skipped[:_MOST_NAMED]]
-            rest = f" and {len(skipped) - _MOST_NAMED} more" if skipped[_MOST_NAMED:] else ""
-            self.warnings.append(f"of the libraries, {', '.join(named)}{rest} cannot be read")
+            named = [f"{printable(p)} ({printable(cause)})" for p, cause in skipped]
+            self.warnings.append(f"of the libraries, {some(named, _MOST_NAMED)} cannot be read")
 
     @property
     def not_searched(self) -> int:

@@ -7,6 +7,7 @@ The JDK's own packages have no project. A class is sought only in the file of it
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
+from lodemap_base.wording import some
 from lodemap_index.languages.installed import Archive, Disk, Installed, Library, is_within
 from lodemap_index.languages.java import gradle, poms
 from lodemap_index.languages.java.class_paths import Artifact, ClassPaths
@@ -304,5 +305,4 @@ def _library(root: str, artifact: Artifact) -> Library:
 
 
 def _some(artifacts: Sequence[Artifact]) -> str:
-    named = ", ".join(str(each.coordinates).rstrip(":") for each in artifacts[:_MOST_NAMED])
-    return f"{named} and {len(artifacts) - _MOST_NAMED} more" if artifacts[_MOST_NAMED:] else named
+    return some([str(each.coordinates).rstrip(":") for each in artifacts], _MOST_NAMED)

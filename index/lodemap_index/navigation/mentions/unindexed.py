@@ -7,6 +7,7 @@ from itertools import islice
 from operator import itemgetter
 
 from lodemap_base.stamps import settled, stamp_at
+from lodemap_base.wording import some
 from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.db.query import Query
 from lodemap_index.db.snapshot import Snapshot
@@ -104,5 +105,4 @@ def _words_of(file: str) -> bytes | None:
 
 
 def _some(items: list[str]) -> str:
-    rest = f" and {len(items) - _MOST_NAMED} more" if items[_MOST_NAMED:] else ""
-    return ", ".join(items[:_MOST_NAMED]) + rest
+    return some(items, _MOST_NAMED)
