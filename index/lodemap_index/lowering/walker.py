@@ -262,6 +262,7 @@ class Walker:
             [n for n, b in enumerate(self.bindings) if b.bases and (b.kind != "object" or b.name)],
             [number for number, b in enumerate(self.bindings) if b.kind == "extension"],
             regions,
+            [number for number, b in enumerate(self.bindings) if b.flags & Flag.GENERATED],
         )
         return facts.pack(Surface(self.symbols, self.problem, sorted(set(self.extended))), body)
 

@@ -72,6 +72,7 @@ class Flag:
     PACKAGE_ONLY: Final = 1 << 14
     HAS_RESULT: Final = 1 << 15  # A lambda whose syntax shows that it gives a value,
     HAS_NO_RESULT: Final = 1 << 16  # or that it gives none.
+    GENERATED: Final = 1 << 19  # A tool writes it, from the name at which it lies.
     INDIRECT: Final = 1 << 20  # An extension of a reference to its type.
 
 

@@ -68,6 +68,7 @@ class Body(Struct, array_like=True, gc=False):
     derived: list[int]
     extensions: list[int] = []
     regions: dict[str, bytes] = {}
+    generated: list[int] = []
 
 
 class _Named(Struct, array_like=True, gc=False):
@@ -156,6 +157,7 @@ class Facts:
         self.derived = body.derived
         """The classes that have bases."""
         self.extensions = body.extensions
+        self.generated = body.generated
         self._by_place: tuple[array[int], int] | None = None
 
     def drop_decoded_pages(self) -> None:

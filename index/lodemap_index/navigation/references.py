@@ -7,6 +7,7 @@ from lodemap_index.db.query import Query
 from lodemap_index.navigation import xml_uses
 from lodemap_index.navigation.stray_keywords import without_stray_keywords
 from lodemap_index.navigation.wired import with_wiring
+from lodemap_index.resolve.generated import generated_from
 from lodemap_index.resolve.uses import Uses, find_uses
 from lodemap_index.resolve.values import Decl
 
@@ -29,6 +30,10 @@ def uses_in_code(query: Query, thing: Sequence[Decl], alias: str = "") -> Uses:
         return found
     query.searched.clear()  # What finding the target went through has no bearing on its uses.
     found = find_uses(query.resolver, thing, alias=alias)
+    for made in generated_from(thing):
+        through = find_uses(query.resolver, [made])
+        found.certain = sorted({*found.certain, *through.certain})
+        found.possible = sorted({*found.possible, *through.possible})
     xml_uses.add_uses(query, list(thing), found)
     searched = set(query.searched)
     found.possible = without_stray_keywords(

@@ -13,6 +13,7 @@ from lodemap_index.navigation.names import FoundSymbol
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.calls import call_of, signatures_called
 from lodemap_index.resolve.family import principal, twins
+from lodemap_index.resolve.generated import as_written
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import may_name
@@ -132,7 +133,9 @@ def _wired_at(query: Query, path: str, offset: int) -> Subject | None:
         return None
     for link, meaning in links_between(code, path, offset, offset):
         if meaning.decls or meaning.files:
-            things = [twins(query.resolver, decl) for decl in meaning.decls]
+            things = [
+                twins(query.resolver, d) for d in dict.fromkeys(map(as_written, meaning.decls))
+            ]
             things = (
                 [[decl for thing in things for decl in thing]] if meaning.is_certain else things
             )
@@ -169,7 +172,7 @@ def _at(query: Query, text: str, path: str, offset: int) -> Subject:
     in_doubt = (resolved.open or resolved.suspects) and site.role != Role.DECLARE and unit.is_ours
     doubt = (unit, site, resolved) if in_doubt else None
     r = query.resolver
-    decls = [twin for decl in resolved.decls for twin in twins(r, decl)]
+    decls = [twin for decl in resolved.decls for twin in twins(r, as_written(decl))]
     decls = [decl for decl in dict.fromkeys(decls) if decl.unit.path in query.snapshot.entries]
     imported = None if decls else import_behind(unit, site)
     subject = Subject([decls] if decls else [], name, doubt, site[:2], imported, resolved=resolved)

@@ -13,6 +13,8 @@ from lodemap_index.navigation.mentions.possible import unexplained
 from lodemap_index.navigation.registration import listed, plainly_overrides, registrations
 from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import Decl
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.links import remark_on
 
 _LOADING = (reasons.STRING, reasons.CONFIGURATION, reasons.MARKUP)
 
@@ -23,6 +25,8 @@ def registered(query: Query, decl: Decl, is_used: bool = False) -> str:
     Most members of a library's heir are its own. So where the code uses one, the base is named
     only if the member plainly overrides.
     """
+    if remark := remark_on(Code(query), decl):
+        return remark
     found = [
         each
         for each in registrations(query, decl)

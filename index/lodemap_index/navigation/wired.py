@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
 from lodemap_index.model.facts import Role
+from lodemap_index.resolve.generated import generated_from
 from lodemap_index.resolve.uses import Use, Uses
 from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring import links
@@ -29,7 +30,8 @@ def with_wiring(query: Query, thing: Sequence[Decl], found: Uses) -> Uses:
 
 @remembered
 def _wired(code: Code, thing: tuple[Decl, ...]) -> Uses:
-    uses = _of_links(links.links_to(code, thing))
+    generated = [(made,) for made in generated_from(thing)]
+    uses = _of_links(found for each in (thing, *generated) for found in links.links_to(code, each))
     requests = requests_to(code.query, routes_of(code.query, thing))
     return Uses(uses.certain + requests.certain, uses.possible + requests.possible)
 

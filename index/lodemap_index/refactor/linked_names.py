@@ -25,9 +25,10 @@ def linked_by(query: Query, family: Collection[Decl], new: str) -> Linked:
     for thing in alike(sorted(family, key=lambda decl: (decl.unit.path, decl.number))):
         for link, meaning in links_to(code, tuple(thing)):
             word = Word(link.path, link.start, link.end)
-            if link.respell is None:
+            respell = meaning.respell or link.respell
+            if respell is None:
                 continue
-            if meaning.is_certain and (text := link.respell(new)):
+            if meaning.is_certain and (text := respell(new)):
                 linked.splices.append((link.path, Splice(link.start, link.end, text.encode())))
             else:
                 linked.doubts[word] = reason_of(query, Use(*word, link.role))

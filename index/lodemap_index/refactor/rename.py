@@ -18,6 +18,7 @@ from lodemap_index.navigation.references import alike, uses_in_code
 from lodemap_index.refactor import edit_targets
 from lodemap_index.refactor.backing_fields import backing_companions
 from lodemap_index.refactor.constructor_parameters import constructor_companions
+from lodemap_index.refactor.generated_names import add_generated
 from lodemap_index.refactor.implied_edits import named_elements, split_import
 from lodemap_index.refactor.keyword_uses import keyword_uses
 from lodemap_index.refactor.linked_names import (
@@ -44,6 +45,7 @@ from lodemap_index.refactor.unseen_users import unseen_users
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.class_members import own_members
 from lodemap_index.resolve.family import Family, are_related, is_constructor, lineage, principal
+from lodemap_index.resolve.generated import is_generated
 from lodemap_index.resolve.relatives import Relatives, metaclasses
 from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import Decl, our_declarations
@@ -95,7 +97,9 @@ def renameable(query: Query, target: str) -> RenameSubject:
             )
         things, word = subject.things, Word(place.path, *subject.span) if subject.span else None
         things = _variable_at(query, word) or things
-        word = word if subject.site else None  # A framework may spell it otherwise.
+        meant = subject.resolved.decls if subject.resolved else []
+        # A framework may spell it otherwise.
+        word = word if subject.site and not any(map(is_generated, meant)) else None
     else:
         found = edit_targets.declared(query, target)
         if len(things := names.things_of(query, found)) > 1:
@@ -106,6 +110,8 @@ def renameable(query: Query, target: str) -> RenameSubject:
     if first.binding.kind in _UNNAMED or not first.binding.name:
         kind = "file" if first.binding.kind == "module" else first.binding.kind
         raise Refusal(f"{quoted(target)} is a {kind}; only names in code can be renamed")
+    if is_generated(first):
+        raise Refusal(f"{quoted(target)} is generated, so it has no declaration to rename")
     rules = edit_rules_of(query, first.unit.path)
     own = Word(first.unit.path, first.binding.at, first.binding.end)
     if is_constructor(first) or _spelling(query, own, rules).startswith("~"):
@@ -135,6 +141,7 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
     for path, splice in named_elements(query, search.family, renaming.new):
         splices[path] = sorted([*splices[path], splice])
     linked = Linked() if subject.is_alias else linked_by(query, search.family, renaming.new)
+    add_generated(overlay, search.family, renaming.new, linked)
     for path, splice in linked.splices:
         if all(other.end <= splice.start or splice.end <= other.start for other in splices[path]):
             splices[path] = sorted([*splices[path], splice])

@@ -40,6 +40,8 @@ from lodemap_index.resolve.relatives import Relatives
 from lodemap_index.resolve.structural_types import embedders
 from lodemap_index.resolve.uses import Use
 from lodemap_index.resolve.values import Decl, Instance, LibraryValue
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.links import remark_on
 
 _OVERRIDE = re.compile(rb"\boverride\s|@(?:typing(?:_extensions)?\.)?[Oo]verride\b")
 _AMBIENT = re.compile(rb"declare\s+(?:global\b|module\s*[\"'])")
@@ -132,6 +134,8 @@ class _Reasons:
 
     def _of_declaration(self, decl: Decl) -> Iterator[str]:
         name, path, binding = self._name, decl.unit.path, decl.binding
+        if remark := remark_on(Code(self._query), decl):
+            yield remark
         if self._was_a_test(decl, name) and not self._was_a_test(decl, self._new):
             yield f"{self._new} is no test's name, so test runners will pass it over"
         if binding.kind == "class" and (models := self._rules.named_heirs):

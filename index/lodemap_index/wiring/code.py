@@ -1,10 +1,11 @@
 """The workspace as a framework's rules see it: files, their terms, and what those resolve to."""
 
+import fnmatch
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache, wraps
 from importlib import import_module
-from importlib.util import find_spec
+from importlib.util import find_spec, resolve_name
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from lodemap_index.db.query import Query
@@ -227,16 +228,23 @@ def has_terms(language: Language | None) -> bool:
 def _signs(language: Language) -> dict[str, list[str]]:
     package = f"lodemap_index.frameworks.{language.name}"
     signs = import_module(package).SIGNS if language.name.isalnum() and find_spec(package) else {}
-    return {f"{package}.{module}": words.split() for module, words in signs.items()}
+    return {resolve_name(f".{module}", package): words.split() for module, words in signs.items()}
+
+
+def _is_shown(code: Code, language: Language, sign: str) -> bool:
+    snapshot = code.snapshot
+    if sign.startswith("*"):
+        return bool(fnmatch.filter(snapshot.not_code, sign))
+    return any(snapshot.language(path) is language for path in snapshot.mentioning(sign))
 
 
 def _in_use(code: Code, language: Language) -> list[Framework]:
-    snapshot, known = code.snapshot, code.snapshot.analysis.frameworks
+    known = code.snapshot.analysis.frameworks
     if language not in known:
         known[language] = tuple(
             module
             for module, words in _signs(language).items()
-            if any(snapshot.language(p) is language for w in words for p in snapshot.mentioning(w))
+            if any(_is_shown(code, language, word) for word in words)
         )
     found: Iterable[Framework] = (import_module(module).FRAMEWORK for module in known[language])
     return [framework for framework in found if framework.is_used(code)]

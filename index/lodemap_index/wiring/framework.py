@@ -24,6 +24,8 @@ class Meaning(NamedTuple):
     decls: tuple[Decl, ...] = ()
     files: tuple[str, ...] = ()
     is_certain: bool = True
+    respell: Respell = None
+    """Takes the place of the link's, where the spelling depends on what is meant."""
 
 
 UNKNOWN_MEANING: Final = Meaning(is_certain=False)
@@ -103,6 +105,10 @@ class Framework:
 
     def rename_warning(self, code: "Code", decl: Decl) -> str:
         """What outside the code goes by a declaration's name, such as a column."""
+        return ""
+
+    def remark(self, code: "Code", decl: Decl) -> str:
+        """What it makes of a declaration's own name, for whoever asks for uses or renames it."""
         return ""
 
     def resolution(self, code: "Code", unit: Unit, expr: int, found: Resolution) -> Resolution:

@@ -48,6 +48,11 @@ def is_settled(code: Code, path: str, start: int, end: int) -> bool:
     )
 
 
+def remark_on(code: Code, decl: Decl) -> str:
+    remarks = (framework.remark(code, decl) for framework in frameworks(code) if decl.is_ours)
+    return next(filter(None, remarks), "")
+
+
 @remembered
 def links_to(code: Code, thing: tuple[Decl, ...]) -> list[Found]:
     if not thing[0].is_ours or not frameworks(code):

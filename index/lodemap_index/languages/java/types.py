@@ -44,7 +44,8 @@ def arguments(w: TypedWalker, node: Node) -> list[int]:
 
 
 def _named(w: TypedWalker, node: Node) -> int:
-    return NONE if w.text(node) == "var" else w.typed(reference(w, node), arguments(w, node))
+    is_inferred = w.text(node) in ("var", "val")  # The second is Lombok's.
+    return NONE if is_inferred else w.typed(reference(w, node), arguments(w, node))
 
 
 def with_dimensions(w: TypedWalker, element: int, dimensions: Node | None) -> int:

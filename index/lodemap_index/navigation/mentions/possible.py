@@ -42,6 +42,10 @@ def reason_of(query: Query, use: Use) -> str:
     """Why the resolver is in doubt about a site."""
     if use.role == Role.REQUEST:
         return reasons.REQUEST
+    if use.role == Role.WIRING and query.snapshot.language(use.path):
+        sites = query.unit(use.path).facts.sites_at(use.start)
+        if any(site.role == Role.DECLARE and site.start < use.start for site in sites):
+            return reasons.LONGER_NAME
     if use.role == Role.WIRING or not query.snapshot.language(use.path):
         kind = reasons.STRING if query.snapshot.language(use.path) else kind_of(use.path)
         return reasons.TEMPLATE if kind in (PROSE, DOCUMENT) else kind
