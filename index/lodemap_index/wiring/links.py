@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from lodemap_index.model.declarations import FUNCTION_KINDS
 from lodemap_index.model.exprs import Name
@@ -57,7 +58,7 @@ def remark_on(code: Code, decl: Decl) -> str:
 def links_to(code: Code, thing: tuple[Decl, ...]) -> list[Found]:
     if not thing[0].is_ours or not frameworks(code):
         return []
-    family, found = Family(code.r, thing), list(_to_parameter(code, thing))
+    family, found = Family(code.r, thing), [*_to_parameter(code, thing), *_to_namesake(code, thing)]
     generated = {
         name: respell
         for framework in frameworks(code)
@@ -182,6 +183,27 @@ def _to_parameter(code: Code, thing: Sequence[Decl]) -> Iterator[Found]:
             for span in _words(code, place, name):
                 if re.match(rb"""["']? *[=:]""", code.text(place.path)[span[1] : span[1] + 4]):
                     yield _found(Place(place.path, *span), name, Meaning((decl,), (), False))
+
+
+def _to_namesake(code: Code, thing: Sequence[Decl]) -> Iterator[Found]:
+    """`url_for("shop.show")` spells the name of the function that the route is named after."""
+    named = [decl for decl in thing if decl.binding.kind in ("function", "method", "class")]
+    for decl in named:
+        table = route_table(code)
+        for number in table.named_after.get(decl, ()):
+            for request, _, is_certain in traffic(code, True).to_route.get(number, ()):
+                naming, (path, start, end) = table.routes[number].naming, request.place
+                # A client that is handed the URL does not spell the name.
+                if naming and request.extent and 0 <= request.extent.start - end <= 3:
+                    kept = request.name.removesuffix(naming.spell(decl.binding.name))
+                    is_sure = is_certain and code.text(path)[start:end] == request.name.encode()
+                    respell = partial(_respelled, kept, naming.spell)
+                    meaning = Meaning((decl,), (), is_sure)
+                    yield _found(request.place, decl.binding.name, meaning, respell, Role.REQUEST)
+
+
+def _respelled(kept: str, spell: Callable[[str], str], name: str) -> str:
+    return kept + spell(name)
 
 
 def _found(

@@ -36,6 +36,13 @@ def content_of(term: Term) -> Place:
     return Place(term.path, *((term.at, term.text_end) if is_text else (term.start, term.end)))
 
 
+class Naming(NamedTuple):
+    """The end of a route's name is made of a declaration's."""
+
+    decl: Decl
+    spell: Callable[[str], str] = str
+
+
 @dataclass(frozen=True)
 class Route:
     method: str
@@ -51,6 +58,7 @@ class Route:
     written: tuple[Place, ...] = ()
     """The strings that spell its path, if the handler's parameters get its own by name."""
     ignores_case: bool = False
+    naming: Naming | None = None
 
     def fits(self, url: str) -> bool:
         if self.ignores_case:
@@ -153,6 +161,7 @@ class RouteTable:
         self.named: dict[str, list[int]] = defaultdict(list)
         self.handled_by: dict[Decl, list[int]] = defaultdict(list)
         self.through: dict[Decl, list[int]] = defaultdict(list)
+        self.named_after: dict[Decl, list[int]] = defaultdict(list)
         self._by_word: dict[str, list[int]] = defaultdict(list)
         for number, route in enumerate(self.routes):
             self._by_word[url_patterns.last_word(route.pattern).lower()].append(number)
@@ -160,6 +169,8 @@ class RouteTable:
             self.named[route.name].append(number)
             if route.handler is not None:
                 self.handled_by[route.handler].append(number)
+            if route.naming is not None:
+                self.named_after[route.naming.decl].append(number)
             for decl in dict.fromkeys(route.through):
                 self.through[decl].append(number)
 

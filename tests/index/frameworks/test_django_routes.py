@@ -239,3 +239,9 @@ def test_the_rest_frameworks_routers_and_views(project):
     }
     assert "shop/test_api.py:3" in project.uses("Books.lend_out")
     assert project.uses("Books.take_back") == []
+
+
+def test_renaming_an_action_changes_its_routes_name_and_warns_of_its_path(project):
+    said = project.write(API).ask("edit", edits=[{"target": "Books.lend_out", "rename": "hand_on"}])
+    assert 'reverse("book-hand-on"' in (project.root / "shop/test_api.py").read_text()
+    assert "url_path" in said

@@ -6,4 +6,5 @@ SIGNS = {
     "django_routes": "urlpatterns",
     "django_settings": "django",
     "fastapi": "fastapi starlette",
+    "flask": "flask quart flask_restful flask_restx flask_smorest apiflask",
 }

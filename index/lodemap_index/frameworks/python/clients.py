@@ -81,7 +81,9 @@ def _by_name(code: Code, call: Term, method: str, sent: Term | None = None) -> I
     """`reverse("shop:book")`. A client that is given the result elsewhere makes its own request."""
     given = call.argument(0, "viewname", "endpoint", "name", "to")
     is_method = call.text.startswith("url_") and call.receiver is not None
-    if given is None or not (is_method or code.name_in(call, "django", "rest_framework", "flask")):
+    if given is None or not (
+        is_method or code.name_in(call, "django", "rest_framework", "flask", "quart")
+    ):
         return
     name = string(code, given)
     if "/" in name:

@@ -14,6 +14,7 @@ from lodemap_index.wiring.routes import (
     METHODS,
     SOCKET,
     Mount,
+    Naming,
     Place,
     Route,
     content_of,
@@ -93,13 +94,16 @@ def _routes(code: Code, router: Term, call: Term, handler: Decl | None) -> Itera
     if call.text.upper() in METHODS or "socket" in call.text.lower():
         methods = [call.text.upper() if call.text.upper() in METHODS else SOCKET]
     name = string(code, call.keyword("name"), handler.binding.name if handler else "")
+    naming = Naming(handler) if handler and not call.keyword("name") else None
     through = _dependencies(code, router) + _dependencies(code, call)
     path = call.argument(0, "path")
     for text in strings(code, path):
         pattern = _prefix(code, router) + from_braces(text)
         written = _written(router.keyword("prefix")) + _written(path)
         for method in methods:
-            yield Route(method, pattern, place_of(call), handler, name, through, written)
+            yield Route(
+                method, pattern, place_of(call), handler, name, through, written, naming=naming
+            )
 
 
 def _prefix(code: Code, call: Term) -> str:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from lodemap_index.frameworks.python.django_routes.routers import names_its_path
+from lodemap_index.resolve.values import Decl
 from lodemap_index.frameworks.python.django_routes.urlconfs import Urlconfs
 from lodemap_index.frameworks.python.packages import is_library
 from lodemap_index.wiring.code import Code
@@ -15,6 +17,11 @@ class DjangoRoutes(Framework):
 
     def routes(self, code: Code) -> Iterator[Route]:
         return Urlconfs(code).routes()
+
+    def rename_warning(self, code: Code, decl: Decl) -> str:
+        if not names_its_path(code, decl):
+            return ""
+        return f"{decl.binding.name} is part of its route's path; give url_path to keep the URL"
 
 
 FRAMEWORK = DjangoRoutes()

@@ -15,7 +15,7 @@ from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, remembered
 from lodemap_index.wiring.flow import Source
-from lodemap_index.wiring.routes import ANY, METHODS, Route, place_of
+from lodemap_index.wiring.routes import ANY, METHODS, Naming, Route, place_of
 from lodemap_index.wiring.strings import HOLE
 from lodemap_index.wiring.url_patterns import from_angles
 
@@ -172,13 +172,15 @@ def _of_viewset(code: Code, router: Term, call: Call) -> Iterator[Route]:
     for view in views:
         basename, lookup = given or _model_name(code, view), _lookup(code, view)
         for shape in _shapes(code, router):
-            for url_path, url_name, handlings in _actions(code, view, shape, call):
+            for url_path, url_name, naming, handlings in _actions(code, view, shape, call):
                 url = _filled(shape.url, prefix=prefix, lookup=lookup, url_path=url_path)
                 name = _filled(shape.name, basename=basename, url_name=url_name)
                 is_regex = "(" in url_path + prefix or "<" not in url_path + prefix
                 for pattern in from_regex(url):
                     path = (pattern if is_regex else from_angles(pattern)).lstrip("/")
-                    yield from (Route(m, path, place, h, name, t) for m, h, t in handlings)
+                    yield from (
+                        Route(m, path, place, h, name, t, naming=naming) for m, h, t in handlings
+                    )
 
 
 def _model_name(code: Code, view: Decl) -> str:
@@ -188,11 +190,11 @@ def _model_name(code: Code, view: Decl) -> str:
 
 def _actions(
     code: Code, view: Decl, shape: _Shape, registration: Call
-) -> Iterator[tuple[str, str, list[Handling]]]:
+) -> Iterator[tuple[str, str, Naming | None, list[Handling]]]:
     """Each with its part of the URL, and of the route's name."""
     if shape.actions:
         actions = {m: name for m, name in shape.actions.items() if has_action(code, view, name)}
-        yield "", "", of_actions(code, view, actions, registration)
+        yield "", "", None, of_actions(code, view, actions, registration)
         return
     bodies = classes.bodies(code, view)[::-1]
     methods = {each.text: each for body in bodies for each in body.of_kind("function")}
@@ -211,5 +213,16 @@ def _actions(
                 if mapping.receiver and mapping.receiver.text == name
             }
             url_path = text(code, call.argument(2, "url_path")) or name
-            url_name = text(code, call.argument(3, "url_name")) or name.replace("_", "-")
-            yield url_path, url_name, of_actions(code, view, actions, call)
+            url_name = text(code, call.argument(3, "url_name"))
+            naming = None if url_name else Naming(classes.declared(code, view, name)[0], _dashed)
+            yield url_path, url_name or _dashed(name), naming, of_actions(code, view, actions, call)
+
+
+def _dashed(name: str) -> str:
+    return name.replace("_", "-")
+
+
+def names_its_path(code: Code, method: Decl) -> bool:
+    term = code.term_of(method) if code.mentions(method.unit.path, "action") else None
+    marks = term.of_kind("annotation") if term else []
+    return any(code.name_in(m, *_PACKAGES) == "action" and not m.keyword("url_path") for m in marks)
