@@ -35,6 +35,7 @@ TermKind = Literal[
     "pair",  # the key and the value: a keyword argument, or an entry of a map
     "list",
     "map",  # pairs and spreads
+    "pattern",  # in place of a target, or in a parameter: pairs of a key and a target
     "spread",
     "item",  # `base[key]`
     "choice",  # any one of its parts
@@ -50,7 +51,7 @@ TermKind = Literal[
     "block",  # statements that may not run; a language has it if assignments bind no names
     "other",
 ]
-_ATTRIBUTES = ("annotation", "type", "parameter")
+_ATTRIBUTES = ("annotation", "type", "parameter", "pattern")
 _WEIGHT = 260
 
 

@@ -143,6 +143,10 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
     linked = Linked() if subject.is_alias else linked_by(query, search.family, renaming.new)
     add_generated(overlay, search.family, renaming.new, linked)
     for path, splice in linked.splices:
+        # A framework's shorthand holds the name, and is spelled out as a whole.
+        splices[path] = [
+            s for s in splices[path] if not splice.start < s.start < s.end <= splice.end
+        ]
         if all(other.end <= splice.start or splice.end <= other.start for other in splices[path]):
             splices[path] = sorted([*splices[path], splice])
     renaming.splices = dict(splices)

@@ -86,7 +86,7 @@ class Code:
 
     def site(self, term: Term) -> tuple[Unit, Site] | None:
         """That of a term's name, or of a call's callee."""
-        if term.callee.kind in ("text", "constant", "file") or not term.text:
+        if term.callee.kind in ("text", "constant", "file") or not term.text or term.at < 0:
             return None
         unit = self.query.unit(term.path)
         sites = [site for site in unit.facts.sites_at(term.at) if site.start <= term.at < site.end]
@@ -100,7 +100,13 @@ class Code:
 
     def decls(self, term: Term | None) -> list[Decl]:
         """Ours that a term names, calls or declares."""
-        return self.resolve(term).decls if term else []
+        if term is None or (found := self.site(term)) is None:
+            return []
+        unit, site = found
+        if (decls := self.r.site(unit, site).decls) or site.role != Role.KEY:
+            return decls
+        # A key that no type of ours asks for declares itself.
+        return [Decl(unit, s.node) for s in unit.facts.sites_at(term.at) if s.role == Role.DECLARE]
 
     def values(self, term: Term | None) -> Values:
         """A term's types, as the resolver has them."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Final, NamedTuple
 
 from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS, Flag
+from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.family import is_constructor
@@ -59,6 +60,32 @@ def items(code: Code, start: Source) -> list[Source]:
     return list(_Flow(code, True, is_call).items(start, 0))
 
 
+def results(code: Code, call: Source) -> list[Source]:
+    """What the function of ours that is called returns."""
+    return list(_Flow(code, True).returned(call, 0))
+
+
+def runs(code: Code, term: Term) -> list[Mapping[Term, Source]]:
+    """What is `given` each time that the loop or the function around a term runs.
+
+    With these, a path and its handler stay together where both come from a table.
+    """
+    around = term.enclosing("loop", "function")
+    if around and around.kind == "function" and around.parent and around.parent.kind == "loop":
+        around = around.parent  # The body of a `forEach`.
+    if around is None or not around.parts[1:]:
+        return [{}]
+    if around.kind == "loop":
+        return [{around.parts[0]: item} for item in items(code, Source(around.parts[1]))] or [{}]
+    passed = [arguments_of(code, call, around) for call in calls_of(code, around)]
+    return [{name: Source(value) for name, value in each.items()} for each in passed] or [{}]
+
+
+def member_of(holder: Term, key: str) -> Term:
+    """`holder.key`, which the code does not spell."""
+    return Term("member", holder.start, holder.end, -1, key, (holder,), holder.path)
+
+
 def elements(code: Code, term: Term | None) -> list[Term]:
     """The items of a list, through spreads and concatenation. Anything else is its own one item."""
     return [each.term for each in _Flow(code, True).items(Source(term), 0)] if term else []
@@ -100,14 +127,18 @@ def returns(function: Term) -> list[Term]:
 def uses(code: Code, decl: Decl) -> list[tuple[Term, int]]:
     """The names and members that are certain to mean a declaration, each with its role."""
     snapshot, found = code.snapshot, find_uses(code.r, [decl]).certain
-    found = [u for u in found if u.role != Role.IMPORT and has_terms(snapshot.language(u.path))]
+    found = [use for use in found if has_terms(snapshot.language(use.path))]
+    # An import is a value only where it is called at once, as in `require("./routes")(app)`.
+    found = [
+        u for u in found if u.role != Role.IMPORT or code.text(u.path).startswith(b")(", u.end)
+    ]
     readable = set(code.each(sorted({use.path for use in found})))
     terms = ((code.terms(u.path).at(u.start), u.role) for u in found if u.path in readable)
     return [(term, role) for term, role in terms if term is not None]
 
 
 def calls_of(code: Code, function: Term) -> list[Term]:
-    named = [term for decl in _named(code, function) for term, _ in uses(code, decl)]
+    named = [term for decl in declared_as(code, function) for term, _ in uses(code, decl)]
     return [call for term in named if (call := term.parent) and _is_call_of(call, term)]
 
 
@@ -126,11 +157,24 @@ def arguments_of(code: Code, call: Term, function: Term) -> dict[Term, Term]:
     return found
 
 
-def _named(code: Code, function: Term) -> list[Decl]:
-    """A function with no name goes by that of what it is assigned to."""
+def declared_as(code: Code, function: Term) -> list[Decl]:
+    """A function with no name, or a call that makes one, goes by what it is assigned to."""
     above = function.parent
     is_assigned = above and above.kind in ("assignment", "pair") and above.value == function
-    return code.decls(above.parts[0] if above and is_assigned and not function.text else function)
+    has_name = function.kind == "function" and function.text
+    return code.decls(above.parts[0] if above and is_assigned and not has_name else function)
+
+
+def _is_made(decl: Decl) -> bool:
+    return decl.binding.kind in CLASS_KINDS or is_constructor(decl)
+
+
+def _is_asked_for(decl: Decl) -> bool:
+    """Whether it is a member of an interface or of an object's type."""
+    owner = decl.owner if decl.is_member and decl.binding.value == NONE else None
+    return bool(
+        owner and owner.binding.kind in ("interface", "object") and decl.binding.kind == "field"
+    )
 
 
 def _is_call_of(call: Term, term: Term) -> bool:
@@ -209,20 +253,34 @@ class _Flow:
             case "parameter":
                 yield from self._passed(source)
             case "call":
-                yield from self._returned(source, depth)
+                yield from self.returned(source, depth)
             case "item" if len(term.parts) == 2 and term.parts[1].kind == "text":
                 yield from self._entry(Source(term.parts[0], given), term.parts[1].text, depth)
 
     def _entry(self, holder: Source, key: str, depth: int) -> Iterator[Source]:
-        for term, given in self.ends(holder, depth + 1):
+        whole = _Flow(self._code, self._to_callers) if self._until is is_call else self
+        for term, given in whole.ends(holder, depth + 1) if depth <= _DEEPEST else ():
             if term.kind == "map" and (value := term.keyword(key)):
                 yield Source(value, given)
+            elif term.kind == "map":
+                spread = [inner for each in term.of_kind("spread") for inner in each.parts]
+                yield from (
+                    s for e in spread for s in self._entry(Source(e, given), key, depth + 1)
+                )
+            elif term.kind == "call" and any(map(_is_made, self._code.decls(term))):
+                decls = self._code.r.member(self._code.values(term), key).decls
+                yield from map(Source, filter(None, map(self._code.term_of, decls)))
 
     def _named(self, source: Source, depth: int) -> Iterator[Source]:
         code, (term, given) = self._code, source
-        if term.receiver and (self._to_callers or given) and not code.decls(term):
-            yield from self._entry(Source(term.receiver, given), term.text, depth)
-        for decl in code.decls(term):
+        decls = code.decls(term)
+        # What a type asks for has the value that this very holder gives it.
+        is_asked_for = all(map(_is_asked_for, decls))
+        if term.receiver and (is_asked_for or given):
+            yield from (found := list(self._entry(Source(term.receiver, given), term.text, depth)))
+            if found or (is_asked_for and not self._to_callers):
+                return
+        for decl in decls:
             declaring = code.term_of(decl)
             if declaring is None:
                 continue
@@ -255,8 +313,17 @@ class _Flow:
                         yield from (Source(p, each.given) for p in each.term.parts[position:][:1])
                     elif not position:  # As in Go's `router, err := New()`.
                         yield each
+        elif above.kind == "parameter":
+            yield Source(above, given)
+        elif above.parent and above.parent.kind == "pattern":
+            key = above.parts[0]
+            for holder, outer in self._assigned(Source(above.parent, given), depth):
+                taken = Term("member", key.start, key.end, key.at, key.text, (holder,), key.path)
+                yield Source(taken, outer)
         elif above.parts[0] != term:
             return
+        elif term.kind == "pattern" and term in given:
+            yield given[term]
         elif above.kind == "loop" and above.parts[1:]:
             listed = above.parts[1]
             if any(
@@ -279,7 +346,7 @@ class _Flow:
             calls = calls_of(code, function)
             given = [arguments_of(code, call, function).get(parameter) for call in calls]
             yield from map(Source, filter(None, given))
-            if sum(len(uses(code, decl)) for decl in _named(code, function)) > len(calls):
+            if sum(len(uses(code, decl)) for decl in declared_as(code, function)) > len(calls):
                 yield source
 
     def _provided(self, parameter: Term) -> list[Source]:
@@ -290,7 +357,7 @@ class _Flow:
         providers = [self._code.term_of(d) for d in decls if d.binding.kind in FUNCTION_KINDS]
         return [Source(value) for each in providers if each for value in returns(each)]
 
-    def _returned(self, source: Source, depth: int) -> Iterator[Source]:
+    def returned(self, source: Source, depth: int) -> Iterator[Source]:
         code, (call, given) = self._code, source
         if any(is_constructor(decl) for decl in code.decls(call)):
             return

@@ -28,6 +28,7 @@ _OWN_HOST = re.compile(
     rf"(?i)(localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]|[\w-]+|(\w+\.)*example\.\w+|.*{HOLE}.*)(:.*)?"
 )
 _PLACEHOLDER = re.compile(r"\$?\{[^{}/]*\}|(?<=/):[A-Za-z_]\w*")
+_PATH = re.compile(r"(?i)^(api_?)?(ur[il]|path|endpoint|route)$")
 _MOST_WRAPPERS: Final = 3
 _MOST_CALLERS: Final = 2000
 
@@ -80,10 +81,13 @@ def requests_at(
 
 def _lacks_its_path(url: str) -> bool:
     """As `BASE + path` does, and `/books/ + id` or `/books + query` may."""
+    url = url.partition("?")[0]
     return url.endswith(HOLE) and (not url.endswith(f"/{HOLE}") or url.count("/") < 4)
 
 
 def _in_callers(code: Code, url: Source, unfilled: Sequence[Term]) -> Iterator[tuple[Term, Source]]:
+    paths = [each for each in unfilled if _PATH.search(each.text)]
+    unfilled = paths or unfilled
     if not unfilled or (function := unfilled[-1].parent) is None:
         return
     found = []
@@ -93,9 +97,10 @@ def _in_callers(code: Code, url: Source, unfilled: Sequence[Term]) -> Iterator[t
         if (argument := passed.get(unfilled[-1])) and call.start <= argument.start < call.end:
             found.append((argument, Source(url.term, _closed(given))))
     # A function that is only handed an id makes the request itself.
-    texts = (text for argument, _ in found for text in Strings(code, False).of(Source(argument)))
-    is_whole = set(Strings(code, False).of(url)[0]) <= {HOLE, "/"}
-    if is_whole or any("/" in text for text in texts):
+    own = Strings(code, False).of(url)
+    texts = (text for _, filled in found for text in Strings(code, False).of(filled))
+    most = max(text.count("/") for text in own)
+    if paths or set(own[0]) <= {HOLE, "/"} or any(text.count("/") > most for text in texts):
         yield from found
 
 

@@ -54,7 +54,10 @@ class Strings:
         elif term.receiver and (verb := _VERB.fullmatch(f"{term.receiver.text}.{term.text}")):
             yield verb[1].upper()
         elif term.kind != "constant":  # A null is the lack of a string.
-            self.unfilled += [term] if term.kind == "parameter" else []
+            holders = [source]
+            if term.kind == "member" and not self._to_callers:
+                holders = follow(self._code, Source(term.parts[0], given), to_callers=False)
+            self.unfilled += [each.term for each in holders if each.term.kind == "parameter"]
             yield HOLE
 
     def _returned(self, source: Source, depth: int) -> list[str]:
@@ -82,7 +85,20 @@ class Strings:
             return of(arguments[1])  # An environment variable that is not set.
         elif call.text in _TRIMMING and receiver and [each.kind for each in arguments] == ["text"]:
             return [_TRIMMING[call.text](text, arguments[0].text) for text in of(receiver)]
+        elif call.text.startswith("replace") and receiver and len(arguments) == 2:
+            return [_replaced(text, arguments[0], of(arguments[0])[0]) for text in of(receiver)]
+        elif call.text == "join" and receiver and receiver.kind == "list" and arguments:
+            return [of(arguments[0])[0].join(of(part)[0] for part in receiver.parts)]
+        elif call.text == "URL" and arguments and not call.keywords:
+            is_address = [text.startswith(("/", HOLE, "http")) for text in of(arguments[0])]
+            return of(arguments[0]) if all(is_address) else [f"{HOLE}/{of(arguments[0])[0]}"]
         return [HOLE]
+
+
+def _replaced(text: str, sought: Term, spelled: str) -> str:
+    """A placeholder may stay for what fills it, and slashes that are tidied away do no harm."""
+    is_tidying = sought.kind == "constant" and re.fullmatch(r"/[\\/^$+*?&|\[\]]+/g?", sought.text)
+    return text if is_tidying or spelled.startswith(("{", ":")) else HOLE
 
 
 def _filled(template: str, values: list[str], named: dict[str, str]) -> str:
