@@ -37,6 +37,7 @@ class FileLayout:
     code: list[str] | None = None
     not_code: list[str] | None = None
     xml_files: list[str] | None = None
+    peers: dict[Language, list[Language]] = field(default_factory=dict)
     modules: dict[Language, Modules] = field(default_factory=dict)
 
 

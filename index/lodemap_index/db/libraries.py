@@ -111,6 +111,9 @@ class _NoFiles:
     def text(self, path: str) -> str:
         return ""
 
+    def peers(self, language: Language) -> tuple[Language, ...]:
+        return ()
+
     def files(self, language: Language) -> dict[str, tuple[str, ...]]:
         return {}
 

@@ -27,6 +27,7 @@ from lodemap_index.model.facts import IMPRINTS, Facts, blank
 from lodemap_index.model.outline import Outline
 from lodemap_index.model.terms import TERMS, Terms
 from lodemap_index.resolve.context import Extension
+from lodemap_index.resolve.interop import Crossing
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.values import Unit
 from lodemap_index.syntax.pool import ParseJob
@@ -179,7 +180,15 @@ class Query:
     def extensions(self, language: Language) -> Sequence[Extension]:
         from lodemap_index.wiring.code import extensions  # It is built on queries.
 
-        return extensions(self, language)
+        crossing = [Crossing(self.resolver)] if self.peers(language) else []
+        return [*crossing, *extensions(self, language)]
+
+    def peers(self, language: Language) -> Sequence[Language]:
+        return self.snapshot.peers(language)
+
+    def language_of(self, path: str) -> Language | None:
+        entry = self.snapshot.entries.get(path)
+        return BY_DIALECT.get(entry.dialect) if entry else None
 
     def in_languages_of(self, paths: Iterable[str]) -> list[str]:
         """The code files that could import one of some files."""

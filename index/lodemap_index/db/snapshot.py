@@ -17,7 +17,7 @@ from lodemap_index.files.settings import Settings
 from lodemap_index.files.skip_reasons import Skip
 from lodemap_index.files.text.source import Source
 from lodemap_index.files.text.words import needle
-from lodemap_index.languages.registry import BY_DIALECT, source_of
+from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES, source_of
 from lodemap_index.languages.spec import Language, Modules, is_library
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.resolve.memo import Memo
@@ -121,6 +121,16 @@ class Snapshot:
         return {
             p: entries[p].packages for p in self.code if entries[p].dialect in language.dialects
         }
+
+    def peers(self, language: Language) -> Sequence[Language]:
+        known, platform = self.analysis.layout.peers, language.interop.platform
+        if platform and language not in known:
+            alike = [each for each in LANGUAGES if each.interop.platform == platform]
+            here = [
+                e for e in alike if any(not p.endswith(e.interop.scripts) for p in self.files(e))
+            ]
+            known |= {one: [e for e in here if e is not one and one in here] for one in alike}
+        return known.get(language, ())
 
     def module_name(self, path: str) -> str:
         entry = self.entry(path)

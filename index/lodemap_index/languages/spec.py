@@ -15,6 +15,8 @@ PRELUDE: Final = "(prelude)"
 """The path under which a language's prelude is known."""
 PACKAGE: Final = "\0"
 """Starts the name of a module that is no file but has parts in many, as no path does."""
+COMPILED_AS: Final = "(compiled) "
+"""In a scope, starts the name that an annotation gives a declaration, or the file's class."""
 
 
 def is_library(module: str) -> bool:
@@ -47,6 +49,9 @@ class FileTree(Protocol):
 
     def files(self, language: "Language") -> Mapping[str, tuple[str, ...]]:
         """A language's files, each with what `Language.packages` found in it."""
+
+    def peers(self, language: "Language") -> Sequence["Language"]:
+        """The other languages of its platform that have files here."""
 
 
 class Modules:
@@ -126,6 +131,40 @@ COMPILED: Final = Semantics(
 """A language that differs in one way takes `replace(COMPILED, ...)`."""
 
 
+@dataclass(frozen=True, kw_only=True)
+class Interop:
+    """How a language meets the others of its platform, with which it shares its packages."""
+
+    platform: str = ""
+    scripts: tuple[str, ...] = ()
+    """The endings of the files that are compiled apart, and so make no project a mixed one."""
+    types: Mapping[str, str] = field(default_factory=dict)
+    """The platform's name for each of its standard types. Of several, the most able is first."""
+
+    # What it is compiled to
+    accessors: Callable[[str], tuple[str, ...]] = lambda name: ()
+    """The getter and the setter of a property."""
+    properties: Callable[[str], Sequence[str]] = lambda method: ()
+    """The properties that a method may be an accessor of. The last is sure to be compiled to it."""
+    renames_on_compiling: str = ""
+    """The annotation that gives other names, which lowering files under `COMPILED_AS`."""
+    file_class: Callable[[str], str] = lambda path: ""
+    """The class for what a file declares outside any."""
+    object_suffix: str = ""
+    """What follows a singleton's name in that of its class."""
+    instance: str = ""
+    """The field of that class which holds it."""
+
+    # How it sees the others
+    getters: Callable[[str], Sequence[str]] = lambda name: ()
+    """The methods that it reads as a property of some name."""
+    omits_brackets: bool = False
+    """Whether it calls a method that takes nothing by its name alone."""
+
+    def setter_for(self, accessor: str) -> str:
+        return self.accessors(self.properties(accessor)[-1])[1]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Language:
     """A language's switches. Dialects that import each other share one."""
@@ -171,6 +210,7 @@ class Language:
     hidden_from_star: Callable[[str], bool] = lambda name: False
     global_key: str = ""
     """The one under which libraries share names that need no import. Their namesakes merge."""
+    interop: Interop = field(default_factory=Interop)
 
     # Members
     constructors: tuple[str, ...] = (CONSTRUCT,)

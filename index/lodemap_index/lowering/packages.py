@@ -16,7 +16,8 @@ class Packages(Modules):
         super().__init__(tree, language)
         self.members: dict[str, set[str]] = defaultdict(set)
         self.known = {""}
-        for path, packages in tree.files(language).items():
+        languages = language, *tree.peers(language)
+        for path, packages in [file for each in languages for file in tree.files(each).items()]:
             for package in packages or ("",):
                 self.members[package].add(path)
                 while package not in self.known:

@@ -16,6 +16,7 @@ from lodemap_index.refactor.splices import Shift
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.family import Family
+from lodemap_index.resolve.interop import other_names
 from lodemap_index.resolve.modules import through_stars
 from lodemap_index.resolve.values import Decl, Unit
 
@@ -62,7 +63,7 @@ class _CollisionChecker:
 
     def problems(self) -> Iterator[tuple[Place, str]]:
         after = self._after
-        paths = after.each(after.mentioning(self._renaming.new, self._language))
+        paths = after.each(after.resolver.may_use(self._renaming.new, self._language))
         units = [after.unit(path) for path in paths]
         declared = [
             Decl(unit, site.node)
@@ -83,7 +84,10 @@ class _CollisionChecker:
             yield from self._in_barrels(renamed)
         yield from self._misled()
         for unit in units:
-            yield from self._captured(unit.path)
+            yield from self._captured(unit.path, self._keys)
+        for name in sorted({n for decl in declared for n in other_names(after.resolver, decl)}):
+            for path in after.each(after.resolver.may_use(name, self._language)):
+                yield from self._captured(path, {name})
 
     def _moved(self, path: str, offset: int) -> int:
         return self._shift(path).moved(offset)
@@ -172,10 +176,10 @@ class _CollisionChecker:
         splice = self._ending_at.get((decl.unit.path, decl.binding.end))
         return splice.text.rfind(b" ") + 1 if splice else 0
 
-    def _captured(self, path: str) -> Iterator[tuple[Place, str]]:
+    def _captured(self, path: str, names: set[str]) -> Iterator[tuple[Place, str]]:
         """What bore the new name already must not come to mean the renamed thing."""
         unit = self._before.unit(path)
-        for old in self._sites(unit):
+        for old in sorted(site for name in names for site in unit.facts.sites(name)):
             if old.role == Role.DECLARE or self._before.resolver.site(unit, old).open:
                 continue
             if any(decl in self._renaming.family for decl in self._old.decls(path, old)):

@@ -39,6 +39,7 @@ from lodemap_index.refactor.possible_uses import (
     unresolved_members,
 )
 from lodemap_index.refactor.rename_warnings import check_may_be_renamed, rename_warnings
+from lodemap_index.refactor.respelling import respell
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.refactor.splices import Splice
 from lodemap_index.refactor.unseen_users import unseen_users
@@ -149,6 +150,8 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
         ]
         if all(other.end <= splice.start or splice.end <= other.start for other in splices[path]):
             splices[path] = sorted([*splices[path], splice])
+    if not subject.is_alias:
+        respell(overlay, search.family, subject.name, renaming.new, splices)
     renaming.splices = dict(splices)
     if not splices:
         raise Refusal(f"{quoted(target)} is not spelled out anywhere that could be renamed")

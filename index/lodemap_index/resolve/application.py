@@ -330,7 +330,8 @@ def best_overloads(r: Context, unit: Unit, call: Call) -> list[Application]:
     ]
     if len(options) > 1:
         options = [option for option in options if option.has_room()] or options
-    if len(options) > 1 and applicability.is_known(r, unit.language):
+    is_own = all(o.signature.unit.language is unit.language for o in options if o.signature)
+    if len(options) > 1 and is_own and applicability.is_known(r, unit.language):
         given = [applicability.bounded(r, unit, _alone(r, unit, arg)) for arg in call.args]
         options = [
             o for o in options if o.signature and not is_kept_from(unit, o.signature)

@@ -36,6 +36,12 @@ class Program(Protocol):
 
     def extensions(self, language: Language) -> Sequence[Extension]: ...
 
+    def peers(self, language: Language) -> Sequence[Language]:
+        """The other languages of its platform that have files here."""
+
+    def language_of(self, path: str) -> Language | None:
+        """None for what is no code file."""
+
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
         """Every file that may mention a name, in order."""
 
@@ -62,10 +68,16 @@ class Context(Evaluator, ABC):
         super().__init__(memo)
         self.program = program
         self.extensions: dict[Language, Sequence[Extension]] = {}
+        self._peers: dict[Language, Sequence[Language]] = {}
 
     @property
     def is_evaluating(self) -> bool:
         return bool(self._running)
+
+    def peers_of(self, language: Language) -> Sequence[Language]:
+        if (known := self._peers.get(language)) is None:
+            known = self._peers[language] = self.program.peers(language)
+        return known
 
     def extensions_of(self, language: Language) -> Sequence[Extension]:
         if (known := self.extensions.get(language)) is None:
@@ -96,6 +108,7 @@ class Context(Evaluator, ABC):
         """The installed declarations of a name that needs no import, or of one of the prelude's."""
 
     def unit(self, path: str, language: Language) -> Unit:
+        """A file that is in a peer of the language is read as what it is."""
         memo = self.memo
         if origin_of(path) is not Origin.WORKSPACE:
             memo = memo.lasting or memo
@@ -103,6 +116,9 @@ class Context(Evaluator, ABC):
             memo.files_read.add(path)
         unit = memo.units.get((path, language))
         if unit is None:
+            peers = self.peers_of(language)
+            if peers and (own := self.program.language_of(path)) and own in peers:
+                return self.unit(path, own)
             self.memo.evict_if_large()
             facts = self.program.facts(path, language)
             memo.weight += facts.weight
@@ -128,6 +144,11 @@ class Context(Evaluator, ABC):
         if self._running:
             self.memo.names_listed.add(name)
         return self.program.mentioning(name, language)
+
+    def may_use(self, name: str, language: Language) -> Sequence[str]:
+        """As `mentioning`, with the files of the language's peers."""
+        own, peers = self.mentioning(name, language), self.peers_of(language)
+        return [*own, *(p for peer in peers for p in self.mentioning(name, peer))] if peers else own
 
     def declaring(self, name: str, among: Collection[str]) -> Sequence[str]:
         self._note_outlined(name, among)

@@ -7,9 +7,10 @@ from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.class_members import own_members
 from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.foreign_members import is_property, rules_of
 from lodemap_index.resolve.overloads import same_signature
 from lodemap_index.resolve.structural_types import satisfied_methods
-from lodemap_index.resolve.values import Decl, Hit, Instance
+from lodemap_index.resolve.values import Decl, Env, Hit, Instance
 
 _VARIABLES = DATA_KINDS | {"parameter"}
 
@@ -204,6 +205,9 @@ def _overridden(r: Context, decl: Decl, owner: Decl) -> list[Decl]:
                 language.semantics.checked_overrides and position < above.own
             ):
                 continue
+            if ancestor.unit.language is not language:
+                found += _overridden_abroad(r, decl, ancestor, env)
+                continue
             numbers = own_members(
                 ancestor, binding.name, bool(binding.flags & Flag.STATIC), binding.space
             )
@@ -216,3 +220,28 @@ def _overridden(r: Context, decl: Decl, owner: Decl) -> list[Decl]:
                 if not language.overloads or same_signature(r, Hit(decl), Hit(o, env))
             ][:1]
     return found
+
+
+def _overridden_abroad(r: Context, decl: Decl, ancestor: Decl, env: Env) -> list[Decl]:
+    """In a class of another language. A property meets a method through its accessors."""
+    name, theirs = decl.binding.name, rules_of(ancestor)
+    names = [name, *theirs.properties(name)]
+    names += rules_of(decl).accessors(name) if is_property(decl) else ()
+    others = [Decl(ancestor.unit, n) for each in names for n in own_members(ancestor, each, False)]
+    return [
+        other
+        for other in others
+        if not other.binding.flags & Flag.PRIVATE
+        and not _as_methods(decl).isdisjoint(_as_methods(other))
+        and (
+            is_property(decl) or is_property(other) or same_signature(r, Hit(decl), Hit(other, env))
+        )
+    ][:1]
+
+
+def _as_methods(decl: Decl) -> set[tuple[str, int]]:
+    """The names and arities of those that a member is compiled to."""
+    binding = decl.binding
+    if is_property(decl):
+        return {(name, n) for n, name in enumerate(rules_of(decl).accessors(binding.name))}
+    return {(binding.name, len(binding.shape))} if binding.kind == "method" else set()

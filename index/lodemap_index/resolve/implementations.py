@@ -5,6 +5,7 @@ from lodemap_index.model.facts import Role
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.family import lineage, principal, twins
+from lodemap_index.resolve.interop import other_names
 from lodemap_index.resolve.structural_types import (
     embedders,
     implementing,
@@ -24,11 +25,12 @@ def implementations(r: Context, target: Decl) -> list[Decl]:
         return []
     if target.is_installed and target.unit.language.structural:
         return implementing(r, target)
-    name, language, target = target.binding.name, target.unit.language, principal(target)
+    language, target = target.unit.language, principal(target)
     same = twins(r, target)
     found = [
         principal(decl)
-        for unit in r.units(r.mentioning(name, language), language)
+        for name in (target.binding.name, *other_names(r, target))
+        for unit in r.units(r.may_use(name, language), language)
         for site in unit.facts.sites(name)
         if site.role == Role.DECLARE and target in lineage(r, decl := Decl(unit, site.node))
     ]

@@ -1,9 +1,11 @@
 """Follow imports to modules, and look names up in what those export."""
 
+from collections.abc import Collection, Iterator
+
 from lodemap_index.languages.spec import PACKAGE, PRELUDE, Language, Missing
 from lodemap_index.model.declarations import END, MODULE_BINDING, MODULE_SCOPE, WHOLE, Scope
 from lodemap_index.model.exprs import ANY_SPACE, TYPE, Module
-from lodemap_index.resolve import merging
+from lodemap_index.resolve import foreign_members, merging
 from lodemap_index.resolve.context import Context, prelude_scope
 from lodemap_index.resolve.extensions import added_implicitly
 from lodemap_index.resolve.values import (
@@ -123,12 +125,9 @@ def _in_package(r: Context, key: tuple[Unit, str]) -> Resolution:
         shared, files = modules.parts(package.path)
     else:
         shared, files = installed.parts_for(package.path, name)
-    resolutions = [
-        follow(r, unit, listed)
-        for path in r.declaring(name, files)
-        if shared in (unit := r.unit(path, language)).facts.shared
-        and (listed := unit.scopes[unit.facts.shared[shared]].names.get(name))
-    ]
+    resolutions = [follow(r, *each) for each in _declared_in(r, language, shared, files, name)]
+    if not resolutions and package.is_ours and r.peers_of(language):
+        resolutions = _made_by_compilers(r, language, shared, files, name)
     is_sketched = package.is_ours and modules.child(package.path, name) == PRELUDE
     if not resolutions and is_sketched and (rest := installed.rest_of(package.path)):
         return exported(r, r.unit(rest, language), name)
@@ -141,6 +140,51 @@ def _in_package(r: Context, key: tuple[Unit, str]) -> Resolution:
     return combine(resolutions)
 
 
+def _declared_in(
+    r: Context, viewer: Language, package: str, files: Collection[str], name: str
+) -> Iterator[tuple[Unit, list[int]]]:
+    """Of another language, only the types are in a package."""
+    for path in r.declaring(name, files):
+        unit = r.unit(path, viewer)
+        scope = unit.facts.shared.get(package)
+        listed = [] if scope is None else unit.scopes[scope].names.get(name, [])
+        if unit.language is not viewer:
+            listed = [n for n in listed if unit.bindings[n].kind in foreign_members.TYPE_KINDS]
+        if listed:
+            yield unit, listed
+
+
+def _made_by_compilers(
+    r: Context, viewer: Language, package: str, files: Collection[str], name: str
+) -> list[Resolution]:
+    """The class of a singleton, as in `Cart$`, or that of a file, as in `CartKt`."""
+    found = []
+    for peer in r.peers_of(viewer):
+        rules = peer.interop
+        if (bare := name.removesuffix(rules.object_suffix)) != name:
+            for unit, listed in _declared_in(r, viewer, package, files, bare):
+                found += [Decl(unit, n) for n in listed if unit.bindings[n].kind == "object"]
+        if rules.renames_on_compiling:
+            renamed = set(r.mentioning(rules.renames_on_compiling, peer))
+            paths = [path for path in r.mentioning(name, peer) if path in renamed and path in files]
+            usual: dict[str, list[str]] = r.once(_file_classes, (peer, package), {}, {})
+            paths += usual.get(name, ())
+            units = [r.unit(path, peer) for path in sorted(set(paths))]
+            named = [unit for unit in units if foreign_members.file_class_name(unit) == name]
+            found += [Decl(unit, MODULE_BINDING) for unit in named]
+    return [Resolution((Hit(decl),)) for decl in found]
+
+
+def _file_classes(r: Context, key: tuple[Language, str]) -> dict[str, list[str]]:
+    """A package's files in one language, by the usual names of their classes."""
+    language, package = key
+    found: dict[str, list[str]] = {}
+    for path in r.program.modules(language).parts(PACKAGE + package)[1]:
+        if r.program.language_of(path) is language:
+            found.setdefault(language.interop.file_class(path), []).append(path)
+    return found
+
+
 def _starred(r: Context, key: tuple[Unit, str]) -> Resolution:
     unit, name = key
     return through_stars(r, unit, unit.scopes[unit.facts.exports], name)
@@ -149,10 +193,13 @@ def _starred(r: Context, key: tuple[Unit, str]) -> Resolution:
 def through_stars(
     r: Context, unit: Unit, scope: Scope, name: str, space: int = ANY_SPACE
 ) -> Resolution:
-    otherwise = NOTHING
+    otherwise, language = NOTHING, unit.language
+    has_peers = unit.is_ours and r.peers_of(language)
     for star in reversed(scope.stars):
         for source in r.value(unit, star):
-            if isinstance(source, ModuleValue):
+            if has_peers and foreign_members.is_foreign_file(language, source):
+                found = foreign_members.member(r, language, (source,), name, space, NOTHING)
+            elif isinstance(source, ModuleValue):
                 public = source.unit.facts.public
                 hidden = (
                     unit.language.hidden_from_star(name) if public is None else name not in public
@@ -161,6 +208,8 @@ def through_stars(
                 found = NOTHING if hidden else look(r, source.unit, name)
             else:
                 found = EXTERNAL_NAME if source is EXTERNAL else r.member((source,), name, space)
+                if has_peers:
+                    found = foreign_members.bare_member(r, language, source, name, space, found)
                 # A name that a type lacks is simply further out.
                 lacks = not found.hits and not isinstance(source, Opaque)
                 found = (

@@ -8,6 +8,12 @@ from lodemap_index.model.exprs import NONE
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.applicability import is_primitive
 from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.foreign_types import (
+    compiled_shape,
+    counterparts,
+    library_names,
+    translated,
+)
 from lodemap_index.resolve.generics import concrete, substitute, substitute_env
 from lodemap_index.resolve.values import (
     EXTERNAL,
@@ -20,6 +26,7 @@ from lodemap_index.resolve.values import (
     Value,
     Values,
     Variable,
+    our_declarations,
 )
 
 EXACT, _DERIVED, _GENERIC, _ANYTHING, _UNKNOWN, _UNLIKELY, UNFIT = 100, 80, 40, 30, 20, 5, -1000
@@ -29,6 +36,8 @@ _DEEPEST = 3
 
 def same_signature(r: Context, one: Hit, other: Hit) -> bool:
     """Whether one overload overrides the other, given what their type parameters stand for."""
+    if one.decl.unit.language is not other.decl.unit.language:
+        return _compile_alike(r, one, other)
     first, second = one.decl.binding.shape, other.decl.binding.shape
     if len(first) != len(second):
         return False
@@ -45,6 +54,22 @@ def same_signature(r: Context, one: Hit, other: Hit) -> bool:
         ):
             return False
     return True
+
+
+def _compile_alike(r: Context, one: Hit, other: Hit) -> bool:
+    """As `same_signature`, for two languages. Either may know a type of ours by an alias."""
+    first, second = compiled_shape(one.decl), compiled_shape(other.decl)
+
+    def is_same(position: int) -> bool:
+        ours = _taken(r, one, position)
+        theirs = translated(r, one.decl.unit.language, _taken(r, other, position))
+        if first[position] and second[position]:
+            return first[position] == second[position] or (
+                bool(our_declarations(ours)) and ours == theirs
+            )
+        return _may_be_same(ours, theirs)
+
+    return len(first) == len(second) and all(map(is_same, range(len(first))))
 
 
 def with_inherited(r: Context, nearer: Sequence[Hit], further: Sequence[Hit]) -> list[Hit]:
@@ -169,6 +194,8 @@ def _of_pair(r: Context, language: Language, wanted: Value, given: Value, depth:
     if isinstance(wanted, Variable):
         bounds = [_of_pair(r, language, b, given, depth + 1) for b in concrete(r, (wanted,))]
         return UNFIT if bounds and max(bounds) == UNFIT else _GENERIC
+    if r.peers_of(language) and (fit := _across(r, language, wanted, given, depth)) is not None:
+        return fit
     if isinstance(given, LibraryValue) and _may_have_unread_heirs(wanted):
         return _UNKNOWN
     if (
@@ -197,6 +224,21 @@ def _of_pair(r: Context, language: Language, wanted: Value, given: Value, depth:
         case Function(), Instance():
             return _UNKNOWN if r.member((given,), language.call_member).hits else UNFIT
     return _UNKNOWN
+
+
+def _across(r: Context, language: Language, wanted: Value, given: Value, depth: int) -> int | None:
+    """The fit where a library's type is as another language of the platform knows it."""
+    if own := counterparts(r, language, wanted):
+        fit = max(_of_pair(r, language, each, given, depth) for each in own)
+        # A library's class may have any base, which another overload may ask for.
+        return min(fit, _UNKNOWN) if isinstance(given, LibraryValue) and fit == _ANYTHING else fit
+    read = [v.decl for v in (wanted, given) if isinstance(v, Instance) and not v.decl.is_ours]
+    is_mixed = any(decl.is_installed or decl.unit.language is not language for decl in read)
+    name, names = "".join(library_names(r, wanted)[:1]), library_names(r, given)
+    if is_mixed and name and name in names and (len(read) < 2 or len(set(read)) > 1):
+        distance = names.index(name)
+        return _DERIVED - min(distance, _DERIVED - _GENERIC - 1) if distance else EXACT
+    return None
 
 
 def _of_instances(
@@ -229,10 +271,11 @@ def _of_instances(
 
 
 def _of_callback(r: Context, language: Language, wanted: Value, given: Function) -> int:
+    call_member = (
+        wanted.decl.unit.language if isinstance(wanted, Instance) else language
+    ).call_member
     called = (
-        (wanted,)
-        if isinstance(wanted, Function)
-        else r.values_of(r.member((wanted,), language.call_member))
+        (wanted,) if isinstance(wanted, Function) else r.values_of(r.member((wanted,), call_member))
     )
     asked = [s.binding for value in called if isinstance(value, Function) for s in value.signatures]
     if not asked:

@@ -10,6 +10,7 @@ from lodemap_index.resolve import (
     bindings,
     boundary,
     calls,
+    foreign_members,
     generics,
     impl_members,
     impls,
@@ -121,8 +122,7 @@ class Resolver(Context):
                 return _meant(unit, expr, scopes.lookup(self, unit, expr))
             case exprs.Member(base, name, space):
                 if base != NONE and isinstance(above := unit.exprs[base], exprs.Super):
-                    owner = Decl(unit, above.owner)
-                    return members.inherited(self, owner, name, _receiver(owner), space)
+                    return _inherited(self, Decl(unit, above.owner), name, space)
                 if not (receivers := self.value(unit, base)) and self.waits_for_values():
                     return NOTHING  # An unknown, once in a cycle, would keep itself there.
                 is_itself = not unit.is_ours and receivers == (ModuleValue(unit),)
@@ -132,6 +132,10 @@ class Resolver(Context):
                     found = impl_members.at_site(self, unit, expr, receivers)
                     return _meant(unit, expr, visibility.in_space(found, space))
                 found = self.member(applicability.bounded(self, unit, receivers), name, space)
+                if unit.is_ours and self.peers_of(unit.language):
+                    found = foreign_members.member(
+                        self, unit.language, receivers, name, space, found
+                    )
                 if (seen := visibility.accessible(unit, found)).hits:
                     found = seen
                 if expr.context != NONE and applicability.is_known(self, unit.language):
@@ -204,6 +208,16 @@ class Resolver(Context):
 
     def _each(self, unit: Unit, numbers: tuple[int, ...]) -> list[Values]:
         return [self.value(unit, number) for number in numbers]
+
+
+def _inherited(r: Context, owner: Decl, name: str, space: int) -> Resolution:
+    def look(name: str, space: int) -> Resolution:
+        return members.inherited(r, owner, name, _receiver(owner), space)
+
+    found, language = look(name, space), owner.unit.language
+    if owner.is_ours and r.peers_of(language):
+        return foreign_members.member(r, language, (Instance(owner),), name, space, found, look)
+    return found
 
 
 def _meant(unit: Unit, head: exprs.Name | exprs.Member, resolved: Resolution) -> Resolution:

@@ -193,7 +193,9 @@ def nearest(unit: Unit, resolved: Resolution) -> Resolution:
         return resolved
     steps = unit.path.split("/")
     shared = {path: len(list(takewhile(bool, map(eq, steps, path.split("/"))))) for path in rivals}
-    farther = {path for path in rivals if shared[path] < max(shared.values())}
+    own = {decl.unit.path for decl in types if decl.unit.language is unit.language}
+    ranks = {path: (shared[path], path in own) for path in rivals}
+    farther = {path for path in rivals if ranks[path] < max(ranks.values())}
     return resolved._replace(
         hits=tuple([h for h in resolved.hits if h.decl.unit.path not in farther])
     )

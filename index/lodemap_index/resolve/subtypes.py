@@ -19,7 +19,7 @@ def subtypes_of(r: Context, target: Decl) -> list[Decl]:
         if name in searched:
             continue
         searched.add(name)
-        for unit in r.units(r.mentioning(name, language), language):
+        for unit in r.units(r.may_use(name, language), language):
             names += _aliases(r, unit, name, target)
             if unit not in seen:
                 seen.add(unit)

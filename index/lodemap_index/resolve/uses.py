@@ -28,6 +28,7 @@ from lodemap_index.resolve.family import (
     principal,
     twins,
 )
+from lodemap_index.resolve.interop import other_names
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import import_behind, may_be_in_module
 from lodemap_index.resolve.subtypes import subtypes_of
@@ -131,6 +132,8 @@ class _Search:
         for target in self._targets:
             for name in self._names(target) + ([alias] if alias else []):
                 self._enqueue(target, name)
+            for name in other_names(self._r, target):
+                self._enqueue_abroad(name)
         while self._queue:
             name, paths = self._queue.pop()
             fresh = [path for path in paths if (name, path) not in self._searched]
@@ -161,7 +164,12 @@ class _Search:
             self._queue.append((name, [self._only or unit.path]))
         elif (name, word) not in self._queued:
             self._queued.add((name, word))
-            self._queue.append((name, self._r.mentioning(word, self._language)))
+            self._queue.append((name, self._r.may_use(word, self._language)))
+
+    def _enqueue_abroad(self, name: str) -> None:
+        for peer in self._r.peers_of(self._language):
+            paths = self._r.mentioning(name, peer)
+            self._queue.append((name, [path for path in paths if self._only in (None, path)]))
 
     def _search(self, unit: Unit, name: str) -> None:
         r, found = self._r, self.found
@@ -272,7 +280,8 @@ def may_name(r: Resolver, unit: Unit, site: Site, resolved: Resolution, decl: De
     """Whether a site that is in doubt could turn out to name a declaration."""
     binding, owner, expr = decl.binding, decl.owner, _last_resort(unit, site)
     if not resolved.open:
-        if decl.is_member and decl in resolved.suspects:
+        is_foreign = decl.unit.language is not unit.language
+        if (decl.is_member or is_foreign) and decl in resolved.suspects:
             return True
         members = [s for s in resolved.suspects if s.binding.kind in FUNCTION_KINDS]
         if members and unit.language.semantics.static_types:

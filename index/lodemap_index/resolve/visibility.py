@@ -44,9 +44,14 @@ def follow(r: Context, unit: Unit, numbers: Sequence[int]) -> Resolution:
 def in_space(resolved: Resolution, space: int) -> Resolution:
     if space == ANY_SPACE or not resolved.hits:
         return resolved
-    hits = tuple([hit for hit in resolved.hits if hit.decl.binding.space & space])
+    hits = tuple([hit for hit in resolved.hits if hit.decl.binding.space & space or _crosses(hit)])
     lenient = not hits and not resolved.hits[0].decl.unit.language.semantics.strict_spaces
     return resolved if lenient or len(hits) == len(resolved.hits) else resolved._replace(hits=hits)
+
+
+def _crosses(hit: Hit) -> bool:
+    """Whether another language has reached it in a way of its own (`foreign_members.py`)."""
+    return hit.held is not None and bool(hit.decl.unit.language.interop.platform)
 
 
 def accessible(unit: Unit, resolved: Resolution) -> Resolution:

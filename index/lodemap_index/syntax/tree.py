@@ -61,6 +61,10 @@ class SyntaxTree:
         """Those of the nodes that hold an offset, but for the root."""
         return [node.start_byte for node in self._around(offset) if node.parent]
 
+    def end_around(self, start: int, end: int) -> int:
+        """That of the smallest node which holds a stretch."""
+        return (self._root.descendant_for_byte_range(start, end) or self._root).end_byte
+
     def past_heredocs(self, offset: int) -> int:
         """The end of the here documents that follow the line of an offset, else that offset."""
         while True:

@@ -18,12 +18,21 @@ from lodemap_index.languages.rules import (
     is_test_subclass,
     word_set,
 )
-from lodemap_index.languages.spec import COMPILED, Language
+from lodemap_index.languages.spec import COMPILED, Interop, Language
 
 _PACKAGE = re.compile(rb"(?m)^\s*package\s+([\w.\x80-\xff]+)\s*;")
 _BOXES = {
     f"_{name}": name.title() for name in ("byte", "short", "long", "float", "double", "boolean")
 } | {"_char": "Character", "_int": "Integer"}
+_ALIKE = (
+    "Object String CharSequence Number List Set Map Collection Iterable Iterator Entry ArrayList"
+    " HashSet HashMap"
+)
+_COMPILED_TYPES = (
+    {name: plain[1:] for plain, box in _BOXES.items() for name in (plain, box)}
+    | {name: name for name in _ALIKE.split()}
+    | {"_array": "[]"}
+)
 _PACKAGES = """
     (package_declaration (_) @foreign .)
     (import_declaration (scoped_identifier scope: (_) @foreign (#match? @foreign "^[a-z0-9_.]+$")))
@@ -38,6 +47,7 @@ LANGUAGE = Language(
     modules=JavaPackages,
     installed="JavaInstalled",
     manifests=MANIFESTS,
+    interop=Interop(platform="jvm", types=_COMPILED_TYPES),
     packages=lambda text: [name.decode() for name in _PACKAGE.findall(text)[:2]],
     protocols={"element": (("iterator", "next"),), "item": (("iterator", "next"),)},
     semantics=COMPILED,

@@ -5,6 +5,7 @@ This file has its switches, and its rules for edits and tests. For syntax, start
 
 import re
 
+from lodemap_index.languages.kotlin.jvm import INTEROP
 from lodemap_index.languages.mention_rules import JVM_INERT, MentionRules
 from lodemap_index.languages.rules import (
     AT_DECORATOR,
@@ -33,6 +34,7 @@ LANGUAGE = Language(
     dialects={"kotlin": (".kt", ".kts")},
     distributions=("tree-sitter-kotlin",),
     modules=_Packages,
+    interop=INTEROP,
     packages=lambda text: [
         name.decode(errors="replace").replace("`", "") for name in _PACKAGE.findall(text)[:2]
     ],

@@ -1,11 +1,17 @@
 """Lower Kotlin's classes and objects."""
 
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
 
 from lodemap_index.languages.kotlin import types
-from lodemap_index.languages.kotlin.functions import construction, gathered, given
+from lodemap_index.languages.kotlin.functions import (
+    construction,
+    gathered,
+    given,
+    note_compiled_names,
+)
 from lodemap_index.lowering.closures import ClosureWalker, after, child, children, keywords
 from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import CONSTRUCT, Binding, Flag, Scope, SymbolKind
@@ -22,6 +28,7 @@ from lodemap_index.model.exprs import (
 from lodemap_index.model.facts import Role
 
 _BODIES = ("class_body", "enum_class_body")
+_ANNOTATION_CLASS = re.compile(rb"\bannotation class ")
 _TERM = VALUE | TYPE | CALLABLE
 
 
@@ -42,6 +49,9 @@ def _class(w: ClosureWalker, node: Node) -> int:
             if (primary := child(node, "primary_constructor")) is not None:
                 _primary_constructor(w, primary, "data" in words)
             _members(w, body, calls)
+    if _ANNOTATION_CLASS.search(w.data, node.start_byte, name.start_byte):
+        for binding in w.bindings[index:]:  # Its properties are compiled to methods of their names.
+            binding.space |= CALLABLE if binding.kind == "field" else 0
     if has_token(node, "fun"):
         names = w.scopes[w.members_of(index)].names
         methods = [n for listed in names.values() for n in listed if w.bindings[n].kind == "method"]
@@ -102,6 +112,7 @@ def _primary_constructor(w: ClosureWalker, node: Node, is_data: bool) -> None:
             flags |= Flag.PRIVATE if "private" in words else 0
             index = w.stored(name, parameter, None, "property", flags)
             w.scopes[plain].names[w.text(name)] = [index]
+            note_compiled_names(w, parameter, index)
         else:
             index = w.declare(name, "parameter", plain, flags=flags)
         declared = w.visit(named)

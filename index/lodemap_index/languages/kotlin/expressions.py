@@ -191,6 +191,12 @@ def _assignment(w: ClosureWalker, node: Node) -> int:
     return w.null
 
 
+def _unary(w: ClosureWalker, node: Node) -> int:
+    if has_token(node, "++") or has_token(node, "--"):
+        return _target(w, first_part(node), Role.WRITE, VALUE)
+    return walker.last_part(w, node)
+
+
 def _index(w: ClosureWalker, node: Node) -> int:
     base, *keys = [w.visit(part) for part in parts(node)] or [NONE]
     return w.invoke(base, "get", *keys)
@@ -249,9 +255,8 @@ HANDLERS: dict[str, Callable[[ClosureWalker, Node], int]] = {
     "range_expression": _range,
     **dict.fromkeys(("string_literal", "multiline_string_literal"), _string),
     **dict.fromkeys(("is_expression", "in_expression"), giving("Boolean")),
-    **dict.fromkeys(
-        ("parenthesized_expression", "unary_expression", "annotated_expression"), walker.last_part
-    ),
+    "unary_expression": _unary,
+    **dict.fromkeys(("parenthesized_expression", "annotated_expression"), walker.last_part),
     "number_literal": lambda w, node: w.builtin("Long" if "L" in w.text(node) else "_integer"),
     "float_literal": lambda w, node: w.builtin("Float" if w.text(node)[-1:] in "fF" else "Double"),
     "character_literal": walker.literal("Char"),

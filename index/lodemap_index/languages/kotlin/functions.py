@@ -9,12 +9,15 @@ import tree_sitter_kotlin
 from tree_sitter import Language, Node, Parser
 
 from lodemap_index.languages.kotlin import masks, types
+from lodemap_index.languages.spec import COMPILED_AS
 from lodemap_index.lowering.closures import ClosureWalker, after, child, children, keywords
 from lodemap_index.lowering.typed import Given
 from lodemap_index.lowering.walker import has_token, parts
 from lodemap_index.model.declarations import CONSTRUCT, Binding, Flag, Scope
 from lodemap_index.model.exprs import CALLABLE, NONE, Builtin, Declared, Member, Super
 from lodemap_index.model.facts import Role
+
+_JVM_NAME = re.compile(rb'@(?:[gs]et:)?(?:kotlin\.jvm\.)?JvmName\((?:name = )?"([\w$-]+)"')
 
 
 def given(node: Node | None) -> list[Given]:
@@ -34,6 +37,15 @@ def construction(w: ClosureWalker, node: Node, symbol: int = NONE) -> Iterator[N
         names = w.constructor_names.get(w.frame.owner, {})
         w.scope = w.open_scope(Scope("sequence", w.scope, dict(names)))
         yield
+
+
+def note_compiled_names(w: ClosureWalker, node: Node, index: int) -> None:
+    """Those that `@JvmName` gives a function, or a property's accessors."""
+    names = w.scopes[w.bindings[index].scope].names
+    for holder in (node, *children(node, "getter", "setter")):
+        for listed in children(holder, "modifiers"):
+            for name in _JVM_NAME.findall(w.data, *listed.byte_range):
+                names.setdefault(COMPILED_AS + name.decode(), []).append(index)
 
 
 def gathered(w: ClosureWalker, declared: int, flags: int) -> int:
@@ -85,6 +97,7 @@ def _function(w: ClosureWalker, node: Node) -> int:
             space=CALLABLE,
             flags=Flag.OVERLOAD | (Flag.PRIVATE if "private" in words else 0),
         )
+    note_compiled_names(w, node, index)
     with w.function(index):
         types.type_parameters(w, node, index)
         _enter_extension(w, node, index)
@@ -198,6 +211,7 @@ def _property(w: ClosureWalker, node: Node) -> int:
             "constant" if "const" in words else "property",
             Flag.PRIVATE if "private" in words else 0,
         )
+    note_compiled_names(w, node, index)
     binding = w.bindings[index]
     with w.initializer(node, binding.symbol):
         types.type_parameters(w, node, index)

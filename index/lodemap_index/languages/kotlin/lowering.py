@@ -6,11 +6,12 @@ import tree_sitter_kotlin
 from tree_sitter import Node
 
 from lodemap_index.languages.kotlin import classes, expressions, functions, masks, statements, types
+from lodemap_index.languages.spec import COMPILED_AS
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.closures import ClosureWalker, after, child, children
 from lodemap_index.lowering.typed import without_context
 from lodemap_index.lowering.walker import Walker, has_token, parts
-from lodemap_index.model.declarations import MODULE_SCOPE
+from lodemap_index.model.declarations import MODULE_BINDING, MODULE_SCOPE
 from lodemap_index.model.exprs import ANY_SPACE, Module
 from lodemap_index.model.facts import Role
 
@@ -19,6 +20,7 @@ MASKS = {"kotlin": masks.MASKS}
 prepare = masks.prepare
 
 _FUNCTION = re.compile(rb"\bfun\b[^(\n]*?(\w+)\(")
+_FILE_CLASS = re.compile(rb'(?m)^@file: ?\[?(?:kotlin\.jvm\.)?JvmName\((?:name = )?"(\w+)"')
 
 
 def _path(node: Node | None) -> list[Node]:
@@ -62,4 +64,6 @@ def lower(root: Node, data: bytes, dialect: str) -> Walker:
     w.enter_package(".".join(map(w.text, _path(child(root, "package_header")))))
     w.file_scope = w.scope
     w.statements(parts(root))
+    if named := _FILE_CLASS.search(data):
+        w.scopes[MODULE_SCOPE].names[COMPILED_AS + named[1].decode()] = [MODULE_BINDING]
     return w

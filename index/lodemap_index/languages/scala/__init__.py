@@ -16,11 +16,24 @@ from lodemap_index.languages.rules import (
     is_test_subclass,
     word_set,
 )
-from lodemap_index.languages.spec import COMPILED, Language
+from lodemap_index.languages.spec import COMPILED, Interop, Language
 from lodemap_index.lowering.packages import Packages
 
 _PACKAGE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*package +(?:object +)?([\w.`\x80-\xff]+)")
 _MOST_NESTED = 8
+_PRIMITIVES = ("Int", "Long", "Double", "Float", "Boolean", "Char", "Short", "Byte")
+_INTEROP = Interop(
+    platform="jvm",
+    scripts=(".sbt", ".sc"),
+    accessors=lambda name: (name, f"{name}_$eq"),
+    properties=lambda method: [method.removesuffix("_$eq")],
+    object_suffix="$",
+    instance="MODULE$",
+    omits_brackets=True,
+    types={name: name.lower() for name in _PRIMITIVES}
+    | {"_integer": "int", "Integer": "int", "String": "String", "Array": "[]"}
+    | dict.fromkeys(("Any", "AnyRef"), "Object"),
+)
 
 
 def _packages(text: bytes) -> Iterable[str]:
@@ -44,6 +57,7 @@ LANGUAGE = Language(
     dialects={"scala": (".scala", ".sc", ".sbt")},
     distributions=("tree-sitter-scala",),
     modules=_Packages,
+    interop=_INTEROP,
     packages=_packages,
     implied_names=lambda text: ["extension"] if b"implicit " in text else [],
     extension_hint="extension",
