@@ -2,6 +2,6 @@
 
 Each language has a folder of its name, whose `SIGNS` gives for each module the words that show the
 framework to be in use. A module's `FRAMEWORK` is imported only where the code has one of them.
-A sign that starts with `*` is a glob for a file that is not code. A module of another language's
+A sign that starts with `*` is a glob for the path of any file. A module of another language's
 folder is given as `.java.spring`.
 """

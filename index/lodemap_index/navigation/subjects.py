@@ -21,6 +21,7 @@ from lodemap_index.resolve.values import Decl, Hit, Resolution, Unit, Values
 from lodemap_index.wiring.code import Code, frameworks
 from lodemap_index.wiring.links import links_between
 from lodemap_index.wiring.requests import traffic
+from lodemap_index.wiring.templates import TemplateEngine
 
 
 @dataclass
@@ -111,9 +112,12 @@ def guesses(query: Query, subject: Subject) -> list[Decl]:
 
 
 def is_template(query: Query, path: str) -> bool:
-    """Whether a file that is not code has names which a framework looks up."""
+    """Whether a file that nothing imports has names which a framework looks up."""
     code = Code(query)
-    return not query.snapshot.language(path) and any(f.reads(code, path) for f in frameworks(code))
+    if (language := query.snapshot.language(path)) is None:
+        return any(framework.reads(code, path) for framework in frameworks(code))
+    engines = (each for each in frameworks(code) if isinstance(each, TemplateEngine))
+    return not language.module_name(path) and any(e.is_template(code, path) for e in engines)
 
 
 def _of_routes(query: Query, routes: list[int], span: tuple[int, int] | None = None) -> Subject:

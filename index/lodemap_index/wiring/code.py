@@ -240,7 +240,7 @@ def _signs(language: Language) -> dict[str, list[str]]:
 def _is_shown(code: Code, language: Language, sign: str) -> bool:
     snapshot = code.snapshot
     if sign.startswith("*"):
-        return bool(fnmatch.filter(snapshot.not_code, sign))
+        return bool(fnmatch.filter(snapshot.ordered, sign))
     return any(snapshot.language(path) is language for path in snapshot.mentioning(sign))
 
 

@@ -75,7 +75,8 @@ class Strings:
             )
             if template != call:
                 named = {pair.text: of(pair)[0] for pair in call.keywords}
-                return [_filled(t, [of(each)[0] for each in rest], named) for t in of(template)]
+                options = islice(product(of(template), *map(of, rest)), _MOST)
+                return [_filled(text, values, named) for text, *values in options]
         elif call.text in _SAME_TEXT and (inner := next(iter(arguments), receiver)):
             return of(inner)
         elif call.text == "Join" and receiver and receiver.text in ("path", "filepath"):
