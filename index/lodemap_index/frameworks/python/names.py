@@ -1,9 +1,11 @@
 """What Python's frameworks share: dotted paths, and the way between expressions and terms."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
+from lodemap_index.frameworks.python import classes
 from lodemap_index.languages.python import LANGUAGE as PYTHON
+from lodemap_index.model.declarations import MODULE_SCOPE, Flag
 from lodemap_index.model.exprs import NONE, Call, Keyword, Member, Module
 from lodemap_index.model.facts import Role
 from lodemap_index.model.terms import Term
@@ -36,6 +38,19 @@ def found_at(code: Code, near: Unit, dotted: str) -> Resolution:
     return NOTHING
 
 
+def classes_named(code: Code, name: str, is_wanted: Callable[[Decl], bool]) -> list[Decl]:
+    """The models of a name, in any module."""
+    paths = [path for path in code.files(PYTHON.name, name) if not is_migration(path)]
+
+    def among(paths: Sequence[str]) -> list[Decl]:
+        units = [code.r.unit(path, PYTHON) for path in paths]
+        found = [Decl(u, n) for u in units for n in u.scopes[MODULE_SCOPE].names.get(name, ())]
+        return [decl for decl in found if decl.binding.kind == "class" and is_wanted(decl)]
+
+    # Going by outlines ties the memo to every file that mentions the model.
+    return among([p for p in paths if "model" in p]) or among(code.r.declaring(name, paths))
+
+
 def library_name(code: Code, unit: Unit, expr: int) -> str:
     """The dotted path by which an expression names something of a library."""
     name = imported_name(code.r, unit, expr)
@@ -52,6 +67,30 @@ def call_in(decl: Decl) -> Call | None:
     value = decl.binding.value
     is_data = decl.binding.kind in ("field", "variable") and value != NONE
     return call if is_data and isinstance(call := decl.unit.exprs[value], Call) else None
+
+
+def is_field(decl: Decl) -> bool:
+    """Whether a class's body assigns it the result of a call."""
+    return not decl.binding.flags & Flag.ATTACHED and call_in(decl) is not None
+
+
+def fields(code: Code, model: Decl) -> Iterator[Decl]:
+    """With those that it inherits."""
+    for owner in classes.lineage(code, model):
+        for numbers in own_names(owner).values():
+            yield from filter(is_field, (Decl(owner.unit, number) for number in numbers))
+
+
+def declared(code: Code, owner: Decl, name: str) -> Decl | None:
+    return next(iter(classes.declared(code, owner, name)), None)
+
+
+def field_named(code: Code, model: Decl, name: str) -> Decl | None:
+    return found if (found := declared(code, model, name)) and is_field(found) else None
+
+
+def attribute(code: Code, owner: Decl, name: str) -> Term | None:
+    return found.term if (found := classes.attribute(code, owner, name)) else None
 
 
 def called_name(unit: Unit, call: Call) -> str:

@@ -102,6 +102,11 @@ def holding(decls: Sequence[Decl], values: Values) -> Resolution:
     return Resolution(tuple([Hit(decl, (), True, held=values) for decl in decls]))
 
 
+def with_values(found: Resolution, values: Values) -> Resolution:
+    decls = [hit.decl for hit in found.hits]
+    return holding(decls, values) if decls else Resolution((), values)
+
+
 def by_receiver(
     code: Code, receivers: Values, name: str, found: Resolution, own: OwnMember
 ) -> Resolution:

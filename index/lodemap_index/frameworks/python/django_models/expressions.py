@@ -65,7 +65,7 @@ def _keyword(code: Code, unit: Unit, keyword: Keyword, found: Resolution) -> Res
         models = querysets.models_of(code, r.value(unit, names.receiver_of(unit, call)))
     else:
         return UNRESOLVED if name in lookups.CONDITIONS and _is_djangos(code, unit, call) else found
-    fields = [schema.field_named(code, model, keyword.name) for model in models]
+    fields = [names.field_named(code, model, keyword.name) for model in models]
     if not fields or not all(fields):
         return UNRESOLVED
     return Resolution(tuple(dict.fromkeys(Hit(field) for field in fields if field)))

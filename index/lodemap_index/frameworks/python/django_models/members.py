@@ -12,6 +12,7 @@ from lodemap_index.frameworks.python.sketches import (
     plain_member,
     sketch,
     sketched_member,
+    with_values,
 )
 from lodemap_index.languages.python import LANGUAGE as PYTHON
 from lodemap_index.model.declarations import Flag
@@ -64,32 +65,27 @@ def member_of(code: Code, receiver: Value, name: str) -> Resolution | None:
 
 
 def _of_class(code: Code, model: Instance | Variable, name: str) -> Resolution | None:
-    if field := schema.declared(code, model.decl, name):
+    if field := names.declared(code, model.decl, name):
         for parts in querysets.parts_of(code, field):
             return holding([field], (querysets.manager(code, (model,), parts),))
     elif name in _MANAGERS:
         parts = querysets.default_parts(code, [model.decl] if name == "_default_manager" else [])
         values = (querysets.manager(code, (model,), parts),)
-        return _with_values(plain_member(code, Meta(model), name), values)
+        return with_values(plain_member(code, Meta(model), name), values)
     return None
-
-
-def _with_values(found: Resolution, values: Values) -> Resolution:
-    decls = [hit.decl for hit in found.hits]
-    return holding(decls, values) if decls else Resolution((), values)
 
 
 def _of_row(code: Code, row: Instance | Variable, name: str) -> Resolution | None:
     model = row.decl
-    if member := schema.declared(code, model, name):
+    if member := names.declared(code, model, name):
         for relation in schema.relation(code, member):
             values = _related(code, relation.targets, relation.is_to_many)
-            return _with_values(plain_member(code, row, name), values)
+            return with_values(plain_member(code, row, name), values)
         return None
     if key := schema.key_named(code, model, name):
         return holding([key], EXTERNAL_VALUES)
     derived = _DERIVED.fullmatch(name)
-    if derived and (field := schema.field_named(code, model, derived[derived.lastindex or 0])):
+    if derived and (field := names.field_named(code, model, derived[derived.lastindex or 0])):
         return holding([field], EXTERNAL_VALUES if derived[1] else UNKNOWN_VALUES)
     if name.startswith("_") or name in ("pk", "id", "save", "delete"):
         return None
@@ -118,7 +114,7 @@ def of_holder(code: Code, owner: Decl, name: str, found: Resolution) -> Resoluti
         return None
     rows = querysets.default_queryset(code, models)
     holder = sketch(code, "_django.Holder", held(rows, 0), held(rows, 1))
-    return _with_values(found, code.r.values_of(in_classes(code.r, holder, name, holder, False)))
+    return with_values(found, code.r.values_of(in_classes(code.r, holder, name, holder, False)))
 
 
 @memoized(())
@@ -128,9 +124,9 @@ def models_held(code: Code, owner: Decl) -> tuple[Decl, ...]:
         return ()
     if not (bases := code.bases_in(owner, *_PACKAGES)) or any("Test" in base for base in bases):
         return ()
-    if rows := schema.attribute(code, owner, "queryset"):
+    if rows := names.attribute(code, owner, "queryset"):
         return tuple(querysets.models_of(code, code.values(rows)))
-    if named := schema.option(code, owner, "model") or schema.attribute(code, owner, "model"):
+    if named := schema.option(code, owner, "model") or names.attribute(code, owner, "model"):
         return tuple(schema.model_named(code, named))
     given = _registered(code, owner) if any(base.endswith("Admin") for base in bases) else []
     each = [schema.model_named(code, term) for term in given]

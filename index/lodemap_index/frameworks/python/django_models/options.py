@@ -13,7 +13,7 @@ from lodemap_index.languages.rules import word_set
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring.code import Code
-from lodemap_index.wiring.framework import UNKNOWN_MEANING, Link, Meaning
+from lodemap_index.wiring.framework import UNKNOWN_MEANING, Link, Meaning, only_listed
 
 HOOKS: Final = ("clean_", "validate_")
 """Before a field's name, a method that a form or a serializer calls."""
@@ -45,7 +45,7 @@ def links(code: Code, path: str) -> Iterator[Link]:
     for method in terms.of_kind("function"):
         for start, end, name in names.pieces(method, _HOOK):
             # Whatever calls it by name would be left behind, so a rename only lists it.
-            yield Link(path, start, end, name, partial(_hooked, method, name), lambda new: "")
+            yield Link(path, start, end, name, partial(_hooked, method, name), only_listed)
 
 
 def _of_option(name: str, value: Term, holder: Term) -> Iterator[Link]:
@@ -93,7 +93,7 @@ def _models(term: Term, code: Code) -> Sequence[Decl]:
 def _attribute(text: Term, code: Code, model: Decl, name: str) -> Step | None:
     """The class that lists a name may declare it. If the model does too, it stays in doubt."""
     owner = class_around(code, text) if name == text.text else None
-    own = schema.declared(code, owner, name) if owner else None
+    own = names.declared(code, owner, name) if owner else None
     step = paths.by_attribute(code, model, name)
     if own is None:
         return step
@@ -101,5 +101,5 @@ def _attribute(text: Term, code: Code, model: Decl, name: str) -> Step | None:
 
 
 def _hooked(method: Term, name: str, code: Code) -> Meaning:
-    found = [schema.field_named(code, model, name) for model in _held(method, code)]
+    found = [names.field_named(code, model, name) for model in _held(method, code)]
     return Meaning(tuple(filter(None, found))) if any(found) else UNKNOWN_MEANING

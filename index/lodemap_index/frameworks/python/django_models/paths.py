@@ -31,7 +31,7 @@ Stepper = Callable[[Code, Decl, str], Step | None]
 
 
 def in_query(code: Code, model: Decl, name: str) -> Step | None:
-    if field := schema.field_named(code, model, name) or schema.key_named(code, model, name):
+    if field := names.field_named(code, model, name) or schema.key_named(code, model, name):
         for relation in schema.relation(code, field):
             return Step((field,), relation.targets)
         call = names.call_in(field)

@@ -55,7 +55,7 @@ def manager(code: Code, models: Values, parts: Parts) -> Instance:
 
 def default_parts(code: Code, models: Sequence[Decl]) -> Parts:
     """Of a model's first manager, which its relations and views use."""
-    found = (parts_of(code, f) for model in models[:1] for f in schema.fields(code, model))
+    found = (parts_of(code, f) for model in models[:1] for f in names.fields(code, model))
     return next(chain.from_iterable(found), Parts())
 
 
@@ -120,7 +120,7 @@ def _querysets_of(code: Code, made: Decl) -> Values:
     """Those that a manager's class names: as `from_queryset`'s, or in its `get_queryset`."""
     found: list[Value] = []
     for name in ("get_queryset", "_queryset_class") if made.is_ours else ():
-        member = schema.declared(code, made, name)
+        member = names.declared(code, made, name)
         term = member and (names.assigned(code, member) or code.term_of(member))
         for each in (term, *term.walk()) if term else ():
             named = code.decls(each) if each.kind in ("name", "member") else []
@@ -148,7 +148,7 @@ def users_of(code: Code, base: Decl) -> tuple[Decl, ...]:
                 Decl(unit, n) for ns in unit.scopes[MODULE_SCOPE].names.values() for n in ns
             ):
                 if decl.binding.bases and schema.is_model(code, decl):
-                    own = [field for field in schema.fields(code, decl) if field.owner == decl]
+                    own = [field for field in names.fields(code, decl) if field.owner == decl]
                     parts = [each for field in own for each in parts_of(code, field)]
                     found += [decl] if any(_built_on(code, each, base) for each in parts) else []
                 elif _built_on(code, _parts_made_by(code, decl), base):

@@ -2,14 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
 from typing import Final, NamedTuple
 
 from lodemap_index.frameworks.python import classes, names
 from lodemap_index.frameworks.python.django_settings import setting
 from lodemap_index.frameworks.python.sketches import instances_in, sketch, sketch_name
 from lodemap_index.languages.python import LANGUAGE as PYTHON
-from lodemap_index.model.declarations import MODULE_SCOPE, Flag
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.subtypes import subtypes_of
@@ -72,52 +70,28 @@ def is_model(code: Code, decl: Decl) -> bool:
     # Another library's base that is not installed. An expression has an `output_field`.
     return any(sketch_name(each) == USER for each in above.classes) or any(
         _FIELD.fullmatch(names.library_name(code, field.unit, call.callee))
-        for field in fields(code, decl)
+        for field in names.fields(code, decl)
         if field.binding.name != "output_field" and (call := names.call_in(field))
     )
 
 
-def fields(code: Code, model: Decl) -> Iterator[Decl]:
-    """Whatever its body, or an ancestor's, assigns the result of a call to."""
-    for owner in classes.lineage(code, model):
-        for numbers in names.own_names(owner).values():
-            yield from filter(is_field, (Decl(owner.unit, number) for number in numbers))
-
-
-def is_field(decl: Decl) -> bool:
-    return not decl.binding.flags & Flag.ATTACHED and names.call_in(decl) is not None
-
-
 def is_column(code: Code, decl: Decl) -> bool:
     owner, call = decl.owner if decl.is_member else None, names.call_in(decl)
-    if owner is None or call is None or not is_field(decl) or not is_model(code, owner):
+    if owner is None or call is None or not names.is_field(decl) or not is_model(code, owner):
         return False
     return not names.called_name(decl.unit, call).lower().endswith(("manager", "property"))
 
 
-def declared(code: Code, model: Decl, name: str) -> Decl | None:
-    """The nearest member of ours that is more than an assignment through `self`."""
-    return next(iter(classes.declared(code, model, name)), None)
-
-
-def field_named(code: Code, model: Decl, name: str) -> Decl | None:
-    return found if (found := declared(code, model, name)) and is_field(found) else None
-
-
 def key_named(code: Code, model: Decl, name: str) -> Decl | None:
     """The field `author`, for `author_id`."""
-    field = field_named(code, model, name[:-3]) if name.endswith("_id") else None
+    field = names.field_named(code, model, name[:-3]) if name.endswith("_id") else None
     return field if field and any(not r.is_to_many for r in relation(code, field)) else None
 
 
 def option(code: Code, owner: Decl, name: str) -> Term | None:
     """A value in a class's `Meta`, which may inherit it."""
-    meta = declared(code, owner, "Meta")
-    return attribute(code, meta, name) if meta else None
-
-
-def attribute(code: Code, owner: Decl, name: str) -> Term | None:
-    return names.assigned(code, found) if (found := declared(code, owner, name)) else None
+    meta = names.declared(code, owner, "Meta")
+    return names.attribute(code, meta, name) if meta else None
 
 
 def is_abstract(code: Code, model: Decl) -> bool:
@@ -164,15 +138,12 @@ def labelled(code: Code, key: tuple[str, str]) -> tuple[Decl, ...]:
     label, name = key
     if (label, name.lower()) == ("auth", "user"):
         return (sketch(code, USER).decl,)
-    found = []
-    for spelled in dict.fromkeys([name, name.title()]) if name.isidentifier() else ():
-        paths = [p for p in code.files(PYTHON.name, spelled) if not names.is_migration(p)]
-        # Listing them by outline would tie the memo to every file that mentions the model.
-        homes = [path for path in paths if "model" in path]
-        for path in homes or code.r.declaring(spelled, paths):
-            unit = code.r.unit(path, PYTHON)
-            found += [Decl(unit, n) for n in unit.scopes[MODULE_SCOPE].names.get(spelled, ())]
-    return tuple([d for d in found if is_model(code, d) and app_label(code, d) == label])
+
+    def is_wanted(decl: Decl) -> bool:
+        return is_model(code, decl) and app_label(code, decl) == label
+
+    spellings = dict.fromkeys([name, name.title()]) if name.isidentifier() else ()
+    return tuple([d for each in spellings for d in names.classes_named(code, each, is_wanted)])
 
 
 @memoized("")
@@ -231,7 +202,7 @@ def _pattern(code: Code, owner: Decl, given: Term | None) -> str:
 
 
 def relations(code: Code, model: Decl) -> list[Relation]:
-    return [each for field in fields(code, model) for each in relation(code, field)]
+    return [each for field in names.fields(code, model) for each in relation(code, field)]
 
 
 def reverses(code: Code, model: Decl) -> list[Reverse]:

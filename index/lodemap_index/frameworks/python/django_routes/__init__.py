@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from lodemap_index.frameworks.python.django_routes.routers import names_its_path
-from lodemap_index.resolve.values import Decl
 from lodemap_index.frameworks.python.django_routes.urlconfs import Urlconfs
 from lodemap_index.frameworks.python.packages import is_library
+from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring.code import Code
 from lodemap_index.wiring.framework import Framework
 from lodemap_index.wiring.routes import Route
