@@ -1,10 +1,15 @@
 """Frameworks for Python."""
 
 SIGNS = {
+    "celery": "celery",
     "clients": "fastapi starlette flask quart django requests httpx playwright selenium",
     "django_models": "django",
     "django_routes": "urlpatterns",
     "django_settings": "django",
+    "dotted_paths": "django config_from_object from_object patch monkeypatch uvicorn import_module",
+    "entry_points": "entry_points *pyproject.toml *setup.cfg",
     "fastapi": "fastapi starlette",
     "flask": "flask quart flask_restful flask_restx flask_smorest apiflask",
+    "signals": "django blinker",
+    "sqlalchemy": "sqlalchemy flask_sqlalchemy sqlmodel",
 }
