@@ -1,6 +1,7 @@
 """Frameworks for TypeScript and JavaScript."""
 
 SIGNS = {
+    "angular": "angular",
     "clients": (
         "fetch axios ky ofetch useFetch useLazyFetch swr HttpClient HttpService XMLHttpRequest"
         " ajax jQuery superagent supertest chaiHttp hono playwright puppeteer cy WebSocket"
@@ -14,4 +15,5 @@ SIGNS = {
         "NextConfig nextConfig NextRequest NextResponse NextApiRequest NextApiHandler NextPage"
         " RootLayout pageProps getServerSideProps getStaticProps generateMetadata"
     ),
+    "props": "vue svelte defineProps defineModel",
 }

@@ -29,7 +29,7 @@ def middleware_of(code: Code, given: Iterable[Source]) -> tuple[Decl, ...]:
     """Functions and classes of ours, with those that make or wrap them."""
     found = []
     for each in given:
-        for item in flow.elements(code, each.term):
-            found += code.decls(item)
-            found += filter(None, [handler_of(code, Source(item, each.given))])
+        for item in flow.items(code, each):
+            found += code.decls(item.term) + flow.declared_as(code, item.term)
+            found += filter(None, [handler_of(code, item)])
     return tuple(dict.fromkeys(found))

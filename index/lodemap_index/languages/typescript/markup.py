@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 Span = tuple[int, int]
 
+VOID = re.compile("area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr")
 _FRONT_MATTER = re.compile(rb"\s*(?:<!--.*?-->\s*)?---(.*?)(?:^---|\Z)", re.DOTALL | re.MULTILINE)
 _TAG = rb"<!--.*?(?:-->|\Z)|<(/?)([A-Za-z][\w.:-]*)"
 _NEXT = re.compile(_TAG + rb"|\{", re.DOTALL)
@@ -19,6 +20,7 @@ _IN_CODE = re.compile(
     re.DOTALL,
 )
 _SCRIPT_TYPE = re.compile(rb"module|(?:text|application)/(?:(?:java|type)script|babel)")
+_RAW = ("v-pre", "is:raw", "ngNonBindable")
 _MOST_UNCLOSED = 8
 
 
@@ -75,7 +77,7 @@ class MarkupScanner:
         text, name, attributes = self._text, opening[2].decode(), list(self._attributes())
         is_empty = text.endswith(b"/>", 0, self._at)
         given = {a.name: text[slice(*a.value)] if a.value else b"" for a in attributes}
-        is_raw = name in ("script", "style") or "v-pre" in given or "is:raw" in given
+        is_raw = name in ("script", "style") or not given.keys().isdisjoint(_RAW)
         if opening[1] or is_empty or not is_raw:
             yield Tag(name, opening.span(2), attributes, bool(opening[1]), is_empty)
             return

@@ -7,7 +7,7 @@ import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser, Range
 
 from lodemap_index.languages.typescript import assignments, camel_case, hyphenated, pascal_case
-from lodemap_index.languages.typescript.markup import Attribute, Code, Span, Tag
+from lodemap_index.languages.typescript.markup import VOID, Attribute, Code, Span, Tag
 from lodemap_index.languages.typescript.patterns import destructure
 from lodemap_index.languages.typescript.state import ScriptWalker
 from lodemap_index.lowering.walker import first_part, parts
@@ -16,7 +16,6 @@ from lodemap_index.model.exprs import NONE, VALUE, Member, Module, Name, Project
 from lodemap_index.model.facts import Role
 
 _TSX = Language(tree_sitter_typescript.language_tsx())
-_VOID = re.compile("area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr")
 _COMMENT = re.compile(rb"<!--.*?(?:-->|\Z)", re.DOTALL)
 _VUE_LOOP = re.compile(rb"\s*\(?(.*?)\)?\s(?:in|of)\s(.*)", re.DOTALL)
 _VUE_DIRECTIVE = re.compile(r"(v-[\w-]+|[:@#.]):?(\[[^\]]*\]|[^.]*)")
@@ -125,7 +124,7 @@ class Template:
             self._open.append((tag.name, self._w.scope))
             for attribute in sorted(tag.attributes, key=lambda a: a.name != "v-for"):
                 (self._vue_attribute if is_vue else self._attribute)(attribute)
-        if tag.closes or tag.is_empty or _VOID.fullmatch(tag.name):
+        if tag.closes or tag.is_empty or VOID.fullmatch(tag.name):
             self._close(tag.name)
 
     def _vue_component(self, tag: Tag) -> None:
