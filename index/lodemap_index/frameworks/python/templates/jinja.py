@@ -1,0 +1,114 @@
+"""Jinja, under Flask, Starlette or Django, or by itself."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from lodemap_index.frameworks.python.flask.routers import registered_by
+from lodemap_index.frameworks.python.packages import is_library
+from lodemap_index.frameworks.python.templates import contexts
+from lodemap_index.frameworks.python.templates.engine import JINJA_PATH, TEMPLATE_PATH, Engine
+from lodemap_index.frameworks.python.templates.helpers import Helper, registered
+from lodemap_index.frameworks.python.templates.parsing import HelperKind
+from lodemap_index.frameworks.python.templates.scanning import Token
+from lodemap_index.model.terms import Term
+from lodemap_index.resolve.values import UNKNOWN_VALUES, Decl, Hit, Resolution
+from lodemap_index.wiring import flow
+from lodemap_index.wiring.code import Code, remembered
+from lodemap_index.wiring.flow import Source
+from lodemap_index.wiring.framework import Link
+from lodemap_index.wiring.strings import HOLE, string
+from lodemap_index.wiring.templates import Chain, Step, Typing
+
+_TABLES: dict[str, HelperKind] = {"filters": "filter", "tests": "test", "globals": "global"}
+_REGISTERING = {
+    f"{prefix}template_{kind}": kind
+    for prefix in ("", "app_", "add_", "add_app_")
+    for kind in _TABLES.values()
+}
+_FILLS = re.compile(rb"\.(filters|tests|globals)(\[|\.update\(|\s*\|?=)")
+_HOSTS = ("flask", "quart", "Jinja2Templates")
+
+
+class Jinja(Engine):
+    is_jinja = True
+
+    def is_used(self, code: Code) -> bool:
+        return is_library(code, "jinja2")
+
+    def is_template(self, code: Code, path: str) -> bool:
+        if not TEMPLATE_PATH.search(path):
+            return False
+        return bool(JINJA_PATH.search(path)) or _has_every_template(code)
+
+    def find(self, code: Code, name: str, near: str) -> Sequence[str]:
+        """Of several applications in one repository, the nearest is meant."""
+        found = super().find(code, name, near)
+        shared = {path: len(posixpath.commonpath([path, near])) for path in found}
+        return [path for path in found if HOLE in name or shared[path] == max(shared.values())]
+
+    def in_every_context(self, code: Code, path: str, name: str) -> Resolution:
+        if name == "current_user" and (loaders := _given_to(code, "user_loader")):
+            functions = code.r.values_of(Resolution(tuple(map(Hit, loaders))))
+            return Resolution((), code.r.project(functions, "result"))
+        processors = _given_to(code, "context_processor", "app_context_processor")
+        entries = [*contexts.returned_by(code, processors, name)]
+        entries += [
+            Source(v) for kind, key, v in _in_tables(code) if (kind, key) == ("global", name)
+        ]
+        return contexts.variable(code, entries)
+
+    def helpers(self, code: Code) -> Iterator[Helper]:
+        for member in code.find(code.files("python", *_REGISTERING), "member", *_REGISTERING):
+            yield from registered(code, member, _REGISTERING[member.text])
+        for kind, name, value in _in_tables(code):
+            if decl := flow.function_of(code, value):
+                yield Helper(kind, name, decl, None, value.path)
+
+    def links(self, code: Code, path: str) -> Iterator[Link]:
+        yield from super().links(code, path)
+        for chain in self.page(code, path).chains if self.is_template(code, path) else ():
+            name, start, end, _ = chain.steps[0]
+            links = self.helper_links(code, path, "global", Token(name, start, end))
+            for link in links if name not in chain.scope else ():
+                # A variable of the context hides a global.
+                values = Typing(code, self).values(path, Chain([Step(name, start, end)], {}), 1)
+                if values in (UNKNOWN_VALUES, self.in_every_context(code, path, name).rest):
+                    yield link
+
+
+@remembered
+def _has_every_template(code: Code) -> bool:
+    return bool(code.files("python", *_HOSTS)) or not code.files("python", "django")
+
+
+@remembered
+def _given_to(code: Code, *methods: str) -> list[Decl]:
+    return [decl for _, decl in registered_by(code, *methods)]
+
+
+@remembered
+def _in_tables(code: Code) -> list[tuple[HelperKind, str, Term]]:
+    """What is put into an environment's `filters`, `tests` and `globals`."""
+    found: list[tuple[HelperKind, str, Term]] = []
+    for table in code.find(code.files("python", *_TABLES, having=_FILLS), "member", *_TABLES):
+        above, kind = table.parent, _TABLES[table.text]
+        statement = table.enclosing("assignment", "call")
+        if above is None or statement is None or not _is_environment(code, table.receiver):
+            continue
+        if above.kind == "item" and statement.parts[0] == above and statement.value:
+            found.append((kind, string(code, above.parts[-1]), statement.value))
+        elif table in (statement.parts[0], statement.receiver):
+            given = statement.arguments if statement.kind == "call" else statement.parts[-1:]
+            maps = [statement, *(end for each in given for end in flow.sources(code, each))]
+            found += [(kind, p.text, p.value) for each in maps for p in each.keywords if p.value]
+    return found
+
+
+def _is_environment(code: Code, term: Term | None) -> bool:
+    if term is not None and "env" in term.text.lower():
+        return True
+    return any(code.name_in(each, "jinja2") for each in flow.sources(code, term))
+
+
+FRAMEWORK = Jinja()
