@@ -14,10 +14,9 @@ from lodemap_index.wiring.strings import HOLE
 
 _EXPRESSION = rb"\{\{[^{}]{0,300}\}\}|\{%[^{}]{0,300}%\}|<[%?][^<>]{0,300}>|\$\{[^{}]{0,300}\}"
 _URL = rb"""(?P<quote>["'`])(?P<url>/(?:%b|[^"'`<>\s]){0,500}+)(?P=quote)""" % _EXPRESSION
-_REQUEST = re.compile(
-    rb"(?i)(?:\s(?P<key>href|(?:form)?action|(?:data-)?hx-(?P<verb>get|post|put|patch|delete))="
-    rb"|\b(?P<call>fetch|(?:\$|axios)\.(?:get|post))\()" + _URL
-)
+_KEY = rb"\s(?P<key>href|(?:form)?action|(?:data-)?hx-(?P<verb>get|post|put|patch|delete))="
+_REQUEST = re.compile(rb"(?i)(?:%b|\b(?P<call>fetch|(?:\$|axios)\.(?:get|post))\()" % _KEY + _URL)
+_BEFORE_URL = re.compile(rb"""(?i)%b["']?\Z""" % _KEY)
 _HOLES = re.compile(_EXPRESSION + rb"|@[\w.()]+")
 _METHOD = re.compile(rb"""(?i)\bmethod\s*[=:]\s*["']?(\w*)""")
 _OPTIONS = re.compile(rb"\s*,[^;()]{0,400}")
@@ -39,6 +38,15 @@ class Html(Framework):
                 continue
             url = _HOLES.sub(HOLE.encode(), found["url"]).decode(errors="replace")
             yield Request(Place(path, *found.span("url")), url, method.decode().upper())
+
+
+def method_of_url(code: Code, path: str, start: int) -> str:
+    """Of one that an engine's own tag writes at an offset; empty if its attribute does not tell."""
+    text = code.text(path)
+    if (found := _BEFORE_URL.search(text, max(0, start - 20), start)) is None:
+        return ""
+    part, first, last = markup_of(code.snapshot, path).part_at(found.start("key"))
+    return _of_attribute(found, text[first:last]).decode().upper() if part == "tag" else ""
 
 
 def _of_attribute(found: re.Match[bytes], tag: bytes) -> bytes:

@@ -12,4 +12,6 @@ SIGNS = {
     "flask": "flask quart flask_restful flask_restx flask_smorest apiflask",
     "signals": "django blinker",
     "sqlalchemy": "sqlalchemy flask_sqlalchemy sqlmodel",
+    "templates.django": "django",
+    "templates.jinja": "flask quart jinja2 Jinja2Templates",
 }
