@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages.java import types
+from lodemap_index.languages.java import lombok, types
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.typed import Given, TypedWalker
 from lodemap_index.lowering.walker import parts
@@ -67,6 +67,7 @@ def _type(w: TypedWalker, node: Node) -> int:
                 binding.bases += (w.add(Builtin("Enum", (w.frame.this,))),)
             _components(w, node.child_by_field_name("parameters"))
             w.statements(parts(body))
+            lombok.generate(w, node, index)
     if kind == "interface":
         _mark_functional(w, binding)
     return NONE

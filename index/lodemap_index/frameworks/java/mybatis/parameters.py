@@ -1,0 +1,114 @@
+"""What `#{dish.name}` and `test="name != null"` mean, by the parameters of a mapper's method."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Final, NamedTuple
+
+from lodemap_index.frameworks.java import annotations, beans, expressions
+from lodemap_index.frameworks.java.tags import Span
+from lodemap_index.resolve.values import (
+    UNKNOWN_VALUES,
+    Decl,
+    Hit,
+    Resolution,
+    Values,
+    combine,
+    union,
+)
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.framework import UNKNOWN_MEANING, Link, Meaning, meaning_of
+from lodemap_index.wiring.templates import Step
+
+PACKAGE: Final = "org.apache.ibatis"
+
+_PLACEHOLDER = re.compile(rb"[#$]\{([^{},:]*+)")
+_NOT_PASSED: Final = ("RowBounds", "ResultHandler")
+_COLLECTIONS: Final = ("list", "collection", "array")
+
+
+class Scope(NamedTuple):
+    methods: Callable[[Code], list[Decl]]
+    """Those whose statement it is."""
+    items: "Mapping[str, tuple[Sequence[Step], Scope] | None]"
+    """The statement's own variables; for a loop's, what it runs over."""
+
+
+class _Parameter(NamedTuple):
+    decl: Decl
+    name: str
+    is_named: bool
+    """Whether a `@Param` gives the name."""
+
+
+def in_sql(code: Code, path: str, span: Span, scope: Scope) -> Iterator[Link]:
+    for found in _PLACEHOLDER.finditer(code.text(path), *span):
+        yield from in_expression(code, path, found.span(1), scope)
+
+
+def in_expression(
+    code: Code, path: str, span: Span, scope: Scope, is_set: bool = False
+) -> Iterator[Link]:
+    for steps, _ in expressions.paths(code.text(path), *span):
+        for count, step in enumerate(steps, 1):
+            if step.is_called:
+                break
+            if count > 1 or step.name not in scope.items:
+                meaning = partial(_meaning, scope, steps[:count], is_set and count == len(steps))
+                yield Link(path, step.start, step.end, step.name, meaning)
+
+
+def _meaning(scope: Scope, steps: Sequence[Step], is_set: bool, code: Code) -> Meaning:
+    name, look_up = steps[-1].name, beans.writer if is_set else beans.reader
+    found, keeps_its_name = [], False
+    for method in scope.methods(code):
+        listed = _parameters(code, method)
+        if steps[1:]:
+            found.append(look_up(code, _values(code, scope, steps[:-1], listed), name))
+        elif _is_bare(listed):
+            found.append(look_up(code, _held(code, listed[0]), name))
+        else:
+            named = [each for each in listed if each.name == name]
+            found += [Resolution((Hit(each.decl),)) for each in named]
+            keeps_its_name |= any(each.is_named for each in named)
+    if not found:
+        return UNKNOWN_MEANING
+    meaning = beans.named_as(name, meaning_of(combine(found)))
+    # It then names the annotation's string, and no declaration.
+    return Meaning() if keeps_its_name and meaning.is_certain else meaning
+
+
+def _parameters(code: Code, method: Decl) -> list[_Parameter]:
+    term, found = code.term_of(method), []
+    for each in term.of_kind("parameter") if term else ():
+        mark = annotations.find(code, each, "Param", package=PACKAGE)
+        names = mark.texts(code, "value") if mark else []
+        if not (each.type and each.type.text in _NOT_PASSED):
+            found += [_Parameter(d, [*names, each.text][0], bool(mark)) for d in code.decls(each)]
+    return found
+
+
+def _is_bare(listed: Sequence[_Parameter]) -> bool:
+    """A lone parameter with no `@Param` is itself what names are looked up in."""
+    return len(listed) == 1 and not listed[0].is_named
+
+
+def _held(code: Code, parameter: _Parameter) -> Values:
+    return code.r.values_of(Resolution((Hit(parameter.decl),)))
+
+
+def _values(code: Code, scope: Scope, steps: Sequence[Step], listed: list[_Parameter]) -> Values:
+    names = [step.name for step in steps]
+    if not names or any(step.is_called for step in steps):
+        return UNKNOWN_VALUES
+    if names[0] in scope.items:
+        loop = scope.items[names[0]]
+        over = _values(code, loop[1], loop[0], listed) if loop else UNKNOWN_VALUES
+        return beans.read(code, code.r.project(over, "element"), names[1:])
+    if _is_bare(listed):
+        held = _held(code, listed[0])
+        is_itself = names[0] in (*_COLLECTIONS, "_parameter", listed[0].name)
+        is_itself = is_itself and not beans.reader(code, held, names[0]).hits
+        return beans.read(code, held, names[is_itself:])
+    named = union(_held(code, each) for each in listed if each.name == names[0])
+    return beans.read(code, named or UNKNOWN_VALUES, names[1:])

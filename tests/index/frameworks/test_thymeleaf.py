@@ -1,0 +1,121 @@
+import pytest
+
+from tests.support.routes import defined, possible
+
+JAVA, PAGES = "src/main/java/", "src/main/resources/templates/"
+SHOW, PARTS = f"{PAGES}owners/show.html", f"{PAGES}parts.html"
+CLINIC = {
+    f"{JAVA}Owner.java": """\
+class Owner {
+  public String getName() { return ""; }
+  public void setName(String text) {}
+  public java.util.List<Pet> getPets() { return null; }
+  public Pet pet(int number) { return null; }
+}
+""",
+    f"{JAVA}Pet.java": "@lombok.Data class Pet { String name; boolean old; Kind kind; }\n",
+    f"{JAVA}Kind.java": "record Kind(String name) {}\n",
+    f"{JAVA}Views.java": 'class Views { static final String SHOW = "owners/show"; }\n',
+    f"{JAVA}Owners.java": """\
+import org.springframework.web.bind.annotation.*;
+import org.springframework.stereotype.Controller;
+@Controller class Owners {
+  @ModelAttribute("best") Pet best() { return null; }
+  @GetMapping("/owners/{id}") String show(Model model) {
+    fill(model, new Owner());
+    return Views.SHOW;
+  }
+  void fill(Model model, Owner found) { model.addAttribute(found); }
+  @PostMapping("/owners/{id}") @ResponseBody String save() { return "parts"; }
+}
+""",
+    SHOW: """\
+<h1 th:text="${owner.name}">name</h1>
+<tr th:text="${#strings.concat(pet.name, 'owner.name')}" th:each="pet : ${owner.pets}">
+  <td th:with="k=${pet.kind}, n=1" th:if="${pet.old}">[[${k.name}]]<br></td>
+  <td th:replace="~{parts :: row(${pet})}"></td>
+</tr>
+<!-- <p th:text="${owner.name}"></p> -->
+<form th:object="${best}" th:action="@{/owners/{id}(id=${owner.pet(1)?.name})}" method="post">
+  <input th:field="*{name}">
+</form>
+<a th:href="@{|/owners/${id}|}" th:text="${pet.name}"></a>
+""",
+    PARTS: '<p th:fragment="row (animal)" th:text="${animal.name + owner.name}"></p>\n',
+}
+
+
+@pytest.fixture
+def clinic(project):
+    project.write(CLINIC)
+    return project
+
+
+def test_names_have_the_types_of_the_model(clinic):
+    assert clinic.uses("Owner.getName") == [f"{SHOW}:1", f"{PARTS}:1"]
+    assert clinic.uses("Pet.name") == [f"{SHOW}:2", f"{SHOW}:7", f"{SHOW}:8", f"{PARTS}:1"]
+    assert clinic.uses("Pet.old") == clinic.uses("Kind.name") == [f"{SHOW}:3"]
+    assert clinic.uses("Owner.pet") == [f"{SHOW}:7"]
+    assert defined(clinic, f"{SHOW}:8:23") == [f"{JAVA}Pet.java:1"]
+
+
+def test_a_name_whose_receiver_is_not_known_stays_possible(clinic):
+    assert f"{SHOW}:10" in possible(clinic, "Pet.name")
+    assert f"{SHOW}:1" not in possible(clinic, "Pet.name")
+
+
+def test_a_template_is_used_where_it_is_rendered_or_included(clinic):
+    assert clinic.uses(SHOW) == [f"{JAVA}Owners.java:7"]
+    assert clinic.uses(PARTS) == [f"{SHOW}:4"]
+
+
+def test_urls_are_requests(clinic):
+    assert clinic.uses("Owners.save") == [f"{SHOW}:7"]
+    assert clinic.uses("Owners.show") == [f"{SHOW}:10"]
+
+
+@pytest.mark.parametrize(
+    ("target", "name", "expected"),
+    [
+        ("Owner.getName", "getTitle", "${owner.title}"),
+        ("Owner.getName", "title", "${owner.name}"),
+        ("Owner.pet", "getPet", "owner.getPet(1)"),
+        ("Pet.name", "title", "*{title}"),
+        ("Pet.old", "isAged", "${pet.aged}"),
+        ("Kind.name", "isName", "${k.isName}"),
+    ],
+)
+def test_a_rename_respells_the_property(clinic, target, name, expected):
+    clinic.answer("edit", edits=[{"target": target, "rename": name}])
+    assert expected in (clinic.root / SHOW).read_text()
+
+
+def test_a_field_of_a_form_is_listed_where_only_one_accessor_is_renamed(clinic):
+    clinic.write({SHOW: '<form th:object="${owner}">\n<input th:field="*{name}"></form>\n'})
+    assert clinic.uses("Owner.setName") == [f"{SHOW}:2"]
+    edit = {"target": "Owner.getName", "rename": "getTitle"}
+    said = clinic.ask("edit", edits=[edit], preview=True)
+    assert "show.html:2" in said
+    assert "*{title}" not in said
+
+
+def test_a_controller_in_kotlin(project):
+    project.write(
+        {
+            "src/main/kotlin/Pets.kt": """\
+import org.springframework.web.bind.annotation.*
+class Pet(val name: String)
+
+@Controller
+class Pets {
+    @GetMapping("/")
+    fun show(model: MutableMap<String, Any>, known: Boolean): String {
+        model["cat"] = Pet("")
+        return if (known) "pet" else "redirect:/"
+    }
+}
+""",
+            f"{PAGES}pet.html": '<p th:text="${cat.name}"></p>\n',
+        }
+    )
+    assert project.uses("Pet.name") == [f"{PAGES}pet.html:1"]
