@@ -134,3 +134,8 @@ def test_an_accessor_on_an_unknown_receiver_stays_possible(hotel):
         {"m/Far.java": "package m;\nclass Far { void f(Desk d) { d.lost().getRoom(); } }\n"}
     )
     assert possible(hotel, "Guest.room") == ["m/Far.java:2"]
+
+
+def test_kotlin_reads_a_generated_getter_as_a_property(hotel):
+    hotel.write({"m/Bell.kt": "package m\nfun ring(g: Guest) = listOf(g.room, g.getRoom())\n"})
+    assert "listOf(g.suite, g.getSuite())" in renamed(hotel, "Guest.room", "suite", "m/Bell.kt")

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.routes import defined
+from tests.support.routes import defined, possible
 
 XML = "mappers/dishes.xml"
 KITCHEN = {
@@ -101,3 +101,18 @@ def test_a_mapper_is_known_where_no_code_names_mybatis(project):
         }
     )
     assert defined(project, "mappers/a.xml:1:35") == ["A.java:1"]
+
+
+def test_a_lone_parameter(project):
+    project.write(
+        {
+            "A.java": "interface A {\n  void one(long key);\n  void all(long[] keys);\n}\n",
+            "B.java": "class B { long key; }\n",
+            "AMapper.xml": """\
+<mapper namespace="A"><delete id="one">#{key}</delete>
+<delete id="all"><foreach collection="keys" item="key">#{key}</foreach></delete></mapper>
+""",
+        }
+    )
+    assert "AMapper.xml:1" not in possible(project, "B.key")
+    assert project.uses("A.java:3:20") == ["AMapper.xml:2"]

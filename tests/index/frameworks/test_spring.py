@@ -221,3 +221,27 @@ def test_a_path_follows_a_parameter_only_if_it_is_bound_by_name(shop):
     shop.answer("edit", edits=[{"target": f"{JAVA}Books.java:5:59", "rename": "code"}])
     shop.answer("edit", edits=[{"target": f"{JAVA}Books.java:7:40", "rename": "key"}])
     assert {"GET /api/books/{code}", "PUT /api/books/{id}"} <= routes(shop).keys()
+
+
+def test_a_guard_selects_the_tests_whose_requests_pass_it(shop):
+    shop.write(
+        {
+            f"{JAVA}Log.java": """\
+import org.springframework.web.filter.OncePerRequestFilter;
+class Log extends OncePerRequestFilter { void doFilterInternal() {} }
+""",
+            f"{JAVA}Guards.java": """\
+class Near { boolean preHandle() { return true; } }
+class Far { boolean preHandle() { return true; } }
+""",
+            f"{JAVA}Config.java": """\
+class Config { void addInterceptors(InterceptorRegistry registry) {
+  registry.addInterceptor(new Near()).addPathPatterns("/api/**");
+  registry.addInterceptor(new Far()).addPathPatterns("/**").excludePathPatterns("/api/books/*");
+} }
+""",
+            f"{TESTS}BooksTest.java": SENDING.replace("void", "@Test void") % 'get("/api/books/x")',
+        }
+    )
+    for guard, is_passed in ("Log.doFilterInternal", 1), ("Near.preHandle", 1), ("Far.preHandle", 0):
+        assert ("BooksTest" in shop.ask("impact", targets=[guard])) == is_passed

@@ -17,7 +17,7 @@ import org.springframework.data.jpa.repository.JpaRepository;
 interface Store<T> extends JpaRepository<T, Long> {}
 """,
     "Owners.java": """\
-interface Owners extends Store<Owner> {
+interface Owners extends Store<Owner>, Custom {
   Owner findFirstByLastNameStartingWithIgnoreCaseAndAgeGreaterThan(String start, int age);
   long countByPetsNameOrOriginIsNotNull(String name);
   Owner[] findAllByOrderByPets_AgeDescLastName();
@@ -25,7 +25,8 @@ interface Owners extends Store<Owner> {
   default Owner findByAge() { return null; }
 }
 """,
-    "Decoy.java": "interface Decoy { Owner findByLastName(String name); }\n",
+    "Custom.java": "interface Custom { Owner findByLastName(String name); }\n",
+    "CustomImpl.java": "abstract class CustomImpl implements Custom {}\n",
 }
 
 

@@ -119,3 +119,20 @@ class Pets {
         }
     )
     assert project.uses("Pet.name") == [f"{PAGES}pet.html:1"]
+
+
+def test_a_preprocessed_name_is_no_property_of_the_selected_object(clinic):
+    clinic.write({SHOW: '<form th:object="${best}"><input th:field="*{__${name}__}"></form>\n'})
+    assert clinic.uses("Pet.name") == []
+
+
+def test_a_template_that_the_engine_is_asked_for(clinic):
+    mailer = """\
+class Mailer { TemplateEngine engine;
+  void send(Kind kind, Context context) {
+    context.setVariable("kind", kind);
+    engine.process("mail", context);
+} }
+"""
+    clinic.write({f"{JAVA}Mailer.java": mailer, f"{PAGES}mail.html": "[(${kind.name})]\n"})
+    assert f"{PAGES}mail.html:1" in clinic.uses("Kind.name")

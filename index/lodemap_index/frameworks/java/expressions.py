@@ -7,8 +7,10 @@ from typing import Final, NamedTuple
 from lodemap_index.wiring.templates import Step
 
 _TOKEN = re.compile(
-    rb"""'[^']*+'?|"[^"]*+"?|&\w++;|\d\w*+|\bT\([\w.$]*+\)|\bnew\s++[\w.]++|@[\w.]++@\w++"""
-    rb"|(?P<filter>\.[?!^$]\[|\.\{)|(?P<mark>\??\.\s*+|[#@])?(?P<name>[A-Za-z_]\w*+)(?P<call>\s*+\()?"
+    rb"""'[^']*+'?|"[^"]*+"?|&\w++;|__[$*#]\{[^{}]*+\}__"""
+    rb"""|\d\w*+|\bT\([\w.$]*+\)|\bnew\s++[\w.]++|@[\w.]++@\w++"""
+    rb"|(?P<filter>\.[?!^$]\[|\.\{)|(?P<mark>\??\.\s*+|[#@])?"
+    rb"(?!__[$*#])(?P<name>[A-Za-z_]\w*+)(?P<call>\s*+\()?"
     rb"|(?P<open>[(\[{])|(?P<close>[)\]}])|\S"
 )
 _KEYWORDS: Final = frozenset(

@@ -136,7 +136,9 @@ def _entity(code: Code, repository: Decl, term: Term) -> Values:
     # An interface may leave it to its heirs to be repositories, or to say of what.
     found = _managed(code, repository)
     if not found or not all(isinstance(each, Instance) for each in found):
-        found = union(_managed(code, heir) for heir in subtypes_of(code.r, repository)) or found
+        heirs = subtypes_of(code.r, repository)
+        if all(heir.binding.kind == "interface" for heir in heirs):  # Else it is implemented.
+            found = union(_managed(code, heir) for heir in heirs) or found
     return tuple(concrete(code.r, found))
 
 

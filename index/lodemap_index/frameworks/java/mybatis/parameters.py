@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 
 from lodemap_index.frameworks.java import annotations, beans, expressions
 from lodemap_index.frameworks.java.tags import Span
+from lodemap_index.languages.rules import word_set
 from lodemap_index.resolve.values import (
     UNKNOWN_VALUES,
     Decl,
@@ -24,7 +25,11 @@ PACKAGE: Final = "org.apache.ibatis"
 
 _PLACEHOLDER = re.compile(rb"[#$]\{([^{},:]*+)")
 _NOT_PASSED: Final = ("RowBounds", "ResultHandler")
-_COLLECTIONS: Final = ("list", "collection", "array")
+_SCALARS: Final = word_set(
+    "String Long long Integer Int int Short short Byte byte Boolean boolean Double double"
+    " BigDecimal Date LocalDate LocalDateTime Instant UUID"
+)
+_COLLECTION_TYPES: Final = ("List", "Set", "Collection", "[]", "Array")
 
 
 class Scope(NamedTuple):
@@ -37,6 +42,7 @@ class Scope(NamedTuple):
 class _Parameter(NamedTuple):
     decl: Decl
     name: str
+    type: str
     is_named: bool
     """Whether a `@Param` gives the name."""
 
@@ -60,22 +66,25 @@ def in_expression(
 
 def _meaning(scope: Scope, steps: Sequence[Step], is_set: bool, code: Code) -> Meaning:
     name, look_up = steps[-1].name, beans.writer if is_set else beans.reader
-    found, keeps_its_name = [], False
+    found, is_free = [], False
     for method in scope.methods(code):
         listed = _parameters(code, method)
         if steps[1:]:
             found.append(look_up(code, _values(code, scope, steps[:-1], listed), name))
-        elif _is_bare(listed):
+        elif _is_bare(listed) and listed[0].type in _SCALARS:
+            is_free = True
+        elif _is_bare(listed) and listed[0].type not in _COLLECTION_TYPES:
             found.append(look_up(code, _held(code, listed[0]), name))
         else:
-            named = [each for each in listed if each.name == name]
-            found += [Resolution((Hit(each.decl),)) for each in named]
-            keeps_its_name |= any(each.is_named for each in named)
+            is_own = _is_bare(listed) and name in ("list", "collection", "array")
+            named = [each for each in listed if each.name == name and not is_own]
+            found += [Resolution((Hit(each.decl),)) for each in named if not each.is_named]
+            is_free |= any(each.is_named for each in named)
     if not found:
-        return UNKNOWN_MEANING
+        # A `@Param`'s string is no declaration, and a lone scalar answers to any name.
+        return Meaning(is_certain=is_free)
     meaning = beans.named_as(name, meaning_of(combine(found)))
-    # It then names the annotation's string, and no declaration.
-    return Meaning() if keeps_its_name and meaning.is_certain else meaning
+    return meaning._replace(is_certain=False) if is_free else meaning
 
 
 def _parameters(code: Code, method: Decl) -> list[_Parameter]:
@@ -83,8 +92,9 @@ def _parameters(code: Code, method: Decl) -> list[_Parameter]:
     for each in term.of_kind("parameter") if term else ():
         mark = annotations.find(code, each, "Param", package=PACKAGE)
         names = mark.texts(code, "value") if mark else []
-        if not (each.type and each.type.text in _NOT_PASSED):
-            found += [_Parameter(d, [*names, each.text][0], bool(mark)) for d in code.decls(each)]
+        name, written = [*names, each.text][0], each.type.text if each.type else ""
+        if written not in _NOT_PASSED:
+            found += [_Parameter(decl, name, written, bool(mark)) for decl in code.decls(each)]
     return found
 
 
@@ -106,9 +116,7 @@ def _values(code: Code, scope: Scope, steps: Sequence[Step], listed: list[_Param
         over = _values(code, loop[1], loop[0], listed) if loop else UNKNOWN_VALUES
         return beans.read(code, code.r.project(over, "element"), names[1:])
     if _is_bare(listed):
-        held = _held(code, listed[0])
-        is_itself = names[0] in (*_COLLECTIONS, "_parameter", listed[0].name)
-        is_itself = is_itself and not beans.reader(code, held, names[0]).hits
-        return beans.read(code, held, names[is_itself:])
+        is_itself = listed[0].type in _COLLECTION_TYPES or names[0] == "_parameter"
+        return beans.read(code, _held(code, listed[0]), names[is_itself:])
     named = union(_held(code, each) for each in listed if each.name == names[0])
     return beans.read(code, named or UNKNOWN_VALUES, names[1:])

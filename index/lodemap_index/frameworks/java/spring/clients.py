@@ -88,7 +88,8 @@ def _method_given(call: Term) -> str:
 def _is_sender(code: Code, call: Term) -> bool:
     receiver = call.receiver
     if receiver is None:
-        is_imported = code.mentions(call.path, *_BUILDERS)
+        holder = call.enclosing("class")  # An anonymous map's `put` is its own.
+        is_imported = code.mentions(call.path, *_BUILDERS) and not (holder and not holder.text)
         return is_imported and bool(code.name_in(call, annotations.SPRING, "io.restassured"))
     if receiver.text in _BUILDERS or not set(_SENDERS).isdisjoint(
         sources.type_names(code, receiver)

@@ -57,7 +57,8 @@ def routes(code: Code) -> Iterator[tuple[str, Route]]:
 def controllers(code: Code) -> list[tuple[Term, Decl]]:
     paths = annotations.bearing(code, *CONTROLLERS, "RequestMapping")
     # A plain component is a controller only by what it derives from.
-    bases = [p.rpartition("/")[2].partition(".")[0] for p in paths]
+    above = [path for path in paths if code.mentions(path, "interface", "abstract")]
+    bases = [path.rpartition("/")[2].partition(".")[0] for path in above]
     paths += [p for p in sources.files(code, *bases) if code.mentions(p, "Component")]
     return [
         (term, decl)

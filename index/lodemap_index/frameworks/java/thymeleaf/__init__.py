@@ -58,10 +58,7 @@ class Thymeleaf(TemplateEngine):
 
     def links(self, code: Code, path: str) -> Iterator[Link]:
         for link in super().links(code, path):
-            if link.name != FILE:
-                yield replace(link, meaning=partial(_meaning, link, link.meaning))
-            else:
-                yield link
+            yield link if link.name == FILE else replace(link, meaning=partial(_meaning, link))
 
     def requesting(self, code: Code) -> Iterable[str]:
         return templates(code, self)
@@ -70,11 +67,12 @@ class Thymeleaf(TemplateEngine):
         base = settings.context_path(code, path)
         for span, url, method in _page(code, path).urls:
             whole = joined(base, url) if url.startswith("/") and url[1:2] != "/" else url
-            yield Request(Place(path, *span), whole, method)
+            # A relative one depends on the URL of the page.
+            yield Request(Place(path, *span), whole, method, is_certain="/" in url[:1] or "//" in url)
 
 
-def _meaning(link: Link, looked_up: Callable[[Code], Meaning], code: Code) -> Meaning:
-    found, page = looked_up(code), _page(code, link.path)
+def _meaning(link: Link, code: Code) -> Meaning:
+    found, page = link.meaning(code), _page(code, link.path)
     if link.start in page.called:
         is_method = found.decls and all(decl.binding.name == link.name for decl in found.decls)
         is_one = found.is_certain and not found.decls[1:]

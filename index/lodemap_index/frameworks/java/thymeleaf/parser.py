@@ -17,6 +17,7 @@ _SELECTED: Final = "(object)"
 _PREFIX = re.compile(r"(?:data-)?(?:th|layout)[:-]")
 _BODY = rb"(?:[^{}']|'[^']*+'|\{[^{}]*+\})*+"
 _EXPRESSION = re.compile(rb"([$*])\{\{?(%b)\}" % _BODY)
+_PREPROCESSED = re.compile(rb"__([$*])\{([^{}]*+)\}__")
 _ONE_EXPRESSION = re.compile(rb"\s*+%b\s*" % _EXPRESSION.pattern)
 _INLINED = re.compile(rb"\[[\[(](?:[^\[\]]|\[[^\[\]]*+\])*+\]")
 _EACH = re.compile(rb"\s*+(\w++)\s*+(?:,\s*+(\w++)\s*+)?:")
@@ -25,6 +26,7 @@ _FRAGMENT = re.compile(rb"\s*+(?:~\{\s*+)?([\w/.-]*+)\s*+(?:::\s*+([^(){}]*+))?(
 _SIGNATURE = re.compile(rb"""th[:-]fragment\s*+=\s*+["']\s*+([\w-]++)\s*+\(([\w\s,]*+)\)""")
 _URL = re.compile(rb"@\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*+\})*+\})*+)\}")
 _URL_HOLE = re.compile(r"(?:__)?[$*#]\{[^{}]*+\}(?:__)?")
+_PUNCTUATION = re.compile(rb"'[^']*+'?|[(){}\[\],]")
 _INCLUDING: Final = ("insert", "replace", "include", "decorate", "decorator")
 _MOST_VARIABLES: Final = 200
 
@@ -95,7 +97,8 @@ class _Parser:
     def _expressions(self, span: Span, scope: Scope) -> list[Chain]:
         chains = [
             self._chain(found[1], path.steps, scope)
-            for found in _EXPRESSION.finditer(self._text, *span)
+            for outer in _EXPRESSION.finditer(self._text, *span)
+            for found in (outer, *_PREPROCESSED.finditer(self._text, *outer.span(2)))
             for path in expressions.paths(self._text, *found.span(2))
         ]
         self.page.template.chains += chains
@@ -115,7 +118,7 @@ class _Parser:
     def _listed(self, span: Span) -> Iterator[Span]:
         """What commas part, up to a bracket that closes the list."""
         (start, end), depth = span, 0
-        for sign in re.compile(rb"'[^']*+'?|[(){}\[\],]").finditer(self._text, start, end):
+        for sign in _PUNCTUATION.finditer(self._text, start, end):
             depth += (sign[0] in b"({[") - (sign[0] in b")}]")
             if depth < 0:
                 end = sign.start()

@@ -24,12 +24,13 @@ from lodemap_index.wiring.strings import strings
 from lodemap_index.wiring.templates import Context
 
 _NAMING: Final = ("ModelAndView", "setViewName")
+_ENGINES: Final = ("TemplateEngine", "ITemplateEngine", "SpringTemplateEngine")
 _ADDING: Final = (
     "addAttribute",
     "addObject",
     "addFlashAttribute",
     "setAttribute",
-    "modelAttribute",
+    "modelAttribute", "setVariable",
 )
 _MODELS: Final = ("Model", "ModelMap", "ModelAndView", "Map", "MutableMap", "HttpServletRequest")
 _DEEPEST: Final = 3
@@ -43,7 +44,7 @@ def rendering(code: Code) -> frozenset[str]:
     """The files that may name a view."""
     paths = (
         *annotations.bearing(code, "Controller", "ControllerAdvice"),
-        *sources.files(code, *_NAMING),
+        *sources.files(code, *_NAMING, *_ENGINES),
     )
     return frozenset(path for path in paths if not is_test_file(path))
 
@@ -53,6 +54,9 @@ def views(code: Code, path: str) -> Iterator[tuple[Place, str, Context]]:
     named = [
         (call.enclosing("function"), call.argument(0)) for call in terms.of_kind("call", *_NAMING)
     ]
+    for call in terms.of_kind("call", "process"):
+        if not set(_ENGINES).isdisjoint(sources.type_names(code, call.receiver)):
+            named.append((call.enclosing("function"), call.argument(0)))
     for function in terms.of_kind("function"):
         if _returns_views(code, function):
             named += [(function, value) for value in flow.returns(function)]
