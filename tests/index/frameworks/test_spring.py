@@ -243,5 +243,10 @@ class Config { void addInterceptors(InterceptorRegistry registry) {
             f"{TESTS}BooksTest.java": SENDING.replace("void", "@Test void") % 'get("/api/books/x")',
         }
     )
-    for guard, is_passed in ("Log.doFilterInternal", 1), ("Near.preHandle", 1), ("Far.preHandle", 0):
-        assert ("BooksTest" in shop.ask("impact", targets=[guard])) == is_passed
+    for guard, is_passed in (
+        ("Log.doFilterInternal", 1),
+        ("Near.preHandle", 1),
+        ("Far.preHandle", 0),
+    ):
+        said = shop.ask("impact", targets=[guard])
+        assert ("BooksTest" in said and "reach unknown" not in said) == is_passed

@@ -18,7 +18,7 @@ from lodemap_index.resolve.values import (
     union,
 )
 from lodemap_index.wiring.code import Code
-from lodemap_index.wiring.framework import UNKNOWN_MEANING, Link, Meaning, meaning_of
+from lodemap_index.wiring.framework import Link, Meaning, meaning_of
 from lodemap_index.wiring.templates import Step
 
 PACKAGE: Final = "org.apache.ibatis"

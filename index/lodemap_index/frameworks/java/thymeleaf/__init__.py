@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -68,7 +68,9 @@ class Thymeleaf(TemplateEngine):
         for span, url, method in _page(code, path).urls:
             whole = joined(base, url) if url.startswith("/") and url[1:2] != "/" else url
             # A relative one depends on the URL of the page.
-            yield Request(Place(path, *span), whole, method, is_certain="/" in url[:1] or "//" in url)
+            yield Request(
+                Place(path, *span), whole, method, is_certain="/" in url[:1] or "//" in url
+            )
 
 
 def _meaning(link: Link, code: Code) -> Meaning:

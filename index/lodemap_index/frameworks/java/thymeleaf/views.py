@@ -30,7 +30,8 @@ _ADDING: Final = (
     "addObject",
     "addFlashAttribute",
     "setAttribute",
-    "modelAttribute", "setVariable",
+    "modelAttribute",
+    "setVariable",
 )
 _MODELS: Final = ("Model", "ModelMap", "ModelAndView", "Map", "MutableMap", "HttpServletRequest")
 _DEEPEST: Final = 3
