@@ -103,8 +103,10 @@ class Code:
         if term is None or (found := self.site(term)) is None:
             return []
         unit, site = found
-        if (decls := self.r.site(unit, site).decls) or site.role != Role.KEY:
-            return decls
+        resolved = self.r.site(unit, site)
+        if resolved.decls or site.role != Role.KEY:
+            suspects = list(dict.fromkeys(resolved.suspects)) if site.role == Role.CALL else []
+            return resolved.decls or [each for each in suspects if self.is_extension(each)]
         # A key that no type of ours asks for declares itself.
         return [Decl(unit, s.node) for s in unit.facts.sites_at(term.at) if s.role == Role.DECLARE]
 
@@ -131,6 +133,10 @@ class Code:
         terms = self.terms(decl.unit.path)
         return terms.root if decl.number == MODULE_BINDING else terms.at(decl.binding.at)
 
+    def is_extension(self, decl: Decl) -> bool:
+        is_method = decl.binding.kind == "method" and decl.unit.language.extension_hint
+        return bool(is_method) and has_this(self.term_of(decl))
+
     def name_in(self, term: Term | None, *packages: str) -> str:
         """The name that a library gives to what a term names or calls, if it is one of these.
 
@@ -155,6 +161,12 @@ class Code:
         ours = [each for each in ancestry(self.r, decl).classes if each.is_ours]
         names = (_name_in(self, c.unit, base, packages) for c in ours for base in c.binding.bases)
         return [name for name in names if name]
+
+
+def has_this(function: Term | None) -> bool:
+    """An extension method's receiver is mostly a library's value, whose type is not known."""
+    first = function.of_kind("parameter")[:1] if function else []
+    return any(word.text == "this" for each in first for word in each.of_kind("annotation"))
 
 
 def _name_in(code: Code, unit: Unit, expr: int, packages: Sequence[str]) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Final, NamedTuple
 
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role
@@ -10,7 +11,7 @@ from lodemap_index.model.terms import Term
 from lodemap_index.resolve.family import is_constructor
 from lodemap_index.resolve.uses import find_uses
 from lodemap_index.resolve.values import Decl
-from lodemap_index.wiring.code import Code, has_terms, remembered
+from lodemap_index.wiring.code import Code, has_terms, has_this, remembered
 
 _MOST_STEPS: Final = 400
 _DEEPEST: Final = 12
@@ -126,7 +127,8 @@ def returns(function: Term) -> list[Term]:
 @remembered
 def uses(code: Code, decl: Decl) -> list[tuple[Term, int]]:
     """The names and members that are certain to mean a declaration, each with its role."""
-    snapshot, found = code.snapshot, find_uses(code.r, [decl]).certain
+    snapshot, every = code.snapshot, find_uses(code.r, [decl])
+    found = every.certain + (every.possible if code.is_extension(decl) else [])
     found = [use for use in found if has_terms(snapshot.language(use.path))]
     # An import is a value only where it is called at once, as in `require("./routes")(app)`.
     found = [
@@ -151,9 +153,8 @@ def arguments_of(code: Code, call: Term, function: Term) -> dict[Term, Term]:
         rest = tuple(call.arguments[len(listed) - 1 :])
         start = rest[0].start if rest else call.end - 1
         found[listed[-1]] = Term("list", start, call.end, start, "", rest, call.path)
-    for each in function.of_kind("parameter")[:1]:
-        if call.receiver and "this" in [word.text for word in each.of_kind("annotation")]:
-            found[each] = call.receiver  # Of an extension method.
+    if call.receiver and has_this(function):
+        found[function.of_kind("parameter")[0]] = call.receiver
     return found
 
 
@@ -298,6 +299,9 @@ class _Flow:
                 yield from assigned
             elif not writes:  # It is declared in one place and given its value in others.
                 written = [t for t, role in uses(code, decl) if role in (Role.WRITE, Role.KEY)]
+                written = [
+                    t for t in written if is_test_file(term.path) or not is_test_file(t.path)
+                ]
                 yield from (s for t in written for s in self._assigned(Source(t), depth))
 
     def _assigned(self, target: Source, depth: int) -> Iterator[Source]:

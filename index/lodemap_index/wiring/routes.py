@@ -117,6 +117,9 @@ def mounted(
                     [Mount(None, None)] if inner.parent is None else ways_to(inner.parent)
                 )
             ]
+            # A base path from the settings that may also be left out adds nothing to know.
+            based = {HOLE + way.prefix for way in ways}
+            ways = [way for way in ways if way.prefix not in based]
             known[router] = list(dict.fromkeys(ways))[:_MOST_PREFIXES] or [
                 Mount(None, router, HOLE)
             ]
