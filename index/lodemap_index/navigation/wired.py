@@ -1,5 +1,6 @@
 """Add to the resolver's uses those that frameworks make: links, and requests to a handler."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from lodemap_index.db.query import Query
@@ -10,8 +11,8 @@ from lodemap_index.resolve.uses import Use, Uses
 from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring import links
 from lodemap_index.wiring.code import Code, frameworks, remembered
-from lodemap_index.wiring.requests import traffic
-from lodemap_index.wiring.routes import route_table
+from lodemap_index.wiring.requests import fitting, traffic
+from lodemap_index.wiring.routes import Route, route_table
 
 _MAY_HANDLE = FUNCTION_KINDS | CLASS_KINDS | {"variable", "constant", "field"}
 
@@ -54,6 +55,27 @@ def requests_to(query: Query, routes: Sequence[int]) -> Uses:
     code = Code(query)
     fits = [fit for number in routes for fit in traffic(code, True).to_route.get(number, ())]
     return _split((Use(*fit.request.place, Role.REQUEST), fit.is_certain) for fit in fits)
+
+
+def stranded_requests(query: Query, before: Query) -> dict[str, list[Use]]:
+    """For the title of each route that has been moved or removed, the requests that fitted it."""
+    code, found = Code(query), defaultdict(list)
+    earlier, kept = route_table(Code(before)), set(map(_address, route_table(code).routes))
+    if all(_address(route) in kept for route in earlier.routes):
+        return {}
+    for request in traffic(code, True).requests:
+        for route in (earlier.routes[number] for number in fitting(earlier, request)[0]):
+            if _address(route) not in kept:
+                found[route.title].append(Use(*request.place, Role.REQUEST))
+    return found
+
+
+def declares_routes(query: Query, path: str) -> bool:
+    return path in route_table(Code(query)).in_file
+
+
+def _address(route: Route) -> tuple[str, str, str]:
+    return route.method, route.pattern, route.name
 
 
 def uses_of_file(query: Query, path: str) -> Uses:

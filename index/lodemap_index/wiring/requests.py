@@ -192,6 +192,7 @@ class Traffic:
     """The requests that fit a route."""
 
     def __init__(self, table: RouteTable, requests: Sequence[Request]) -> None:
+        self.requests = requests
         self.to_route: dict[int, list[Fit]] = defaultdict(list)
         self.in_file: dict[str, list[Fit]] = defaultdict(list)
         # Where a client sends what a route's name gives, the one that knows the method counts.

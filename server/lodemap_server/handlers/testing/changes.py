@@ -10,7 +10,7 @@ from typing import Literal
 
 from lodemap_index.api import paths, relations, targets
 from lodemap_index.api.files import BY_DIALECT, digest_of, read_bytes
-from lodemap_index.api.navigation import of_declarations
+from lodemap_index.api.navigation import Use, of_declarations, wired
 from lodemap_index.api.relations import Node
 from lodemap_index.api.syntax import CodeLines, code_of
 from lodemap_index.api.text import NotText, Source, decode
@@ -25,6 +25,7 @@ from lodemap_verify import ids
 
 _MOST_CANDIDATES = 10
 _NOT_THE_USERS = ("ignored", "vendor or build", "nested repository")
+_PATH_IN_STRING = re.compile(rb"""["'`][\w{}<>:-]{0,80}/""")
 _WORD = re.compile(rb"[\w$]+")
 
 
@@ -48,6 +49,8 @@ class Change:
     """Each removed symbol, after its qualified name."""
     routes: list[int] = field(default_factory=list)
     """Those whose declarations are touched, as are those of handlers that are written in line."""
+    stranded: dict[str, list[Use]] = field(default_factory=dict)
+    """The requests to each route that is no longer where it was. One change has them all."""
     imports: Literal["", "added", "changed"] = ""
     loading: str = ""
     """Why whatever loads the file may be affected."""
@@ -100,8 +103,21 @@ def of_diff(call: Call, layout: ProjectLayout, base: str) -> list[Change]:
     for path in query.in_time(list(code)):
         _classify(code[path], query, before, old_texts[path])
         code[path].is_whole = False
+    if moving := [change for change in code.values() if _may_move_routes(query, change)]:
+        moving[0].stranded = wired.stranded_requests(query, before)
     query.shown.update(change.path for change in found)
     return found
+
+
+def _may_move_routes(query: Query, change: Change) -> bool:
+    """It takes a second table of routes to tell, so only a likely change is asked about."""
+    if (diff := change.diff) is None:
+        return False
+    lines = b"\n".join(diff.old.rows[line] for hunk in diff.hunks for line in hunk.old)
+    is_outside_bodies = change.routes or change.loading or change.declared or change.gone
+    return bool(_PATH_IN_STRING.search(lines)) or bool(
+        is_outside_bodies and wired.declares_routes(query, change.path)
+    )
 
 
 def _compared(query: Query, difference: git_diff.Difference) -> tuple[Change, bytes] | None:

@@ -166,7 +166,7 @@ class Reach:
         """What some routes do may differ."""
         if routes and self.coverage is None:
             name = route_targets.titles(self._query, routes[:1])
-            self._follow(wired.requests_to(self._query, routes), name, trail)
+            self.follow(wired.requests_to(self._query, routes), name, trail)
 
     def template(self, path: str, trail: Trail) -> None:
         """What a template puts out may differ."""
@@ -174,11 +174,11 @@ class Reach:
 
     def _visit_template(self, path: str, trail: Trail) -> None:
         uses = wired.uses_of_file(self._query, path)
-        self._follow(uses, path, trail)
+        self.follow(uses, path, trail)
         if not uses.certain:
             self.in_strings(posixpath.basename(path), trail)
 
-    def _follow(self, uses: Uses, name: str, trail: Trail) -> None:
+    def follow(self, uses: Uses, name: str, trail: Trail) -> None:
         for doubt, found in (CERTAIN, uses.certain), (POSSIBLE, uses.possible):
             for path, start, _, role in found:
                 # A page's link runs no handler, and a front end's own tests mock their requests.
@@ -301,7 +301,7 @@ class Reach:
         # That a test calls it says nothing of how the program comes to run it.
         is_helper = self.is_test_code(path, symbol.at)
         is_used = any(is_helper or not self.is_test_code(*u[:2]) for u in _in_code(certain))
-        self._follow(Uses(_by_frameworks(certain), _by_frameworks(uses.possible)), name, trail)
+        self.follow(Uses(_by_frameworks(certain), _by_frameworks(uses.possible)), name, trail)
         certain = indirect_calls.without_siblings(query, node, _in_code(certain))
         possible = indirect_calls.plausible(query, node, _in_code(uses.possible))
         if self.coverage is None and (
@@ -310,7 +310,7 @@ class Reach:
             self.symbol(indirect.owner, trail.on(name, POSSIBLE))
             self.in_strings(indirect.name, trail, is_dotted=True)
             certain, possible = indirect.direct, []
-        self._follow(Uses(certain, list(possible)), name, trail)
+        self.follow(Uses(certain, list(possible)), name, trail)
         self.requests(wired.routes_through(query, relations.decls_of(query, node)), trail.on(name))
         if not is_test:
             self._unspoken(node, symbol, is_used, trail)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from lodemap_index.api import targets
 from lodemap_index.api.files import test_rules_of
-from lodemap_index.api.navigation import route_targets, wired
+from lodemap_index.api.navigation import Uses, route_targets, wired
 from lodemap_index.api.relations import Node
 from lodemap_index.api.types import CLASS_KINDS, DATA_KINDS
 from lodemap_index.api.workspace import Query
@@ -47,6 +47,8 @@ class Start:
             return
         for route in dict.fromkeys(change.routes):
             reach.requests([route], Trail(route_targets.titles(self._query, [route])))
+        for title, requests in change.stranded.items():
+            reach.follow(Uses(requests), title, Trail(f"the former route {title}"))
         if not change.is_code:
             self._at_prose()
         elif self._coverage is not None and self._coverage.is_by_file(path):
