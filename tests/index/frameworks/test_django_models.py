@@ -138,10 +138,18 @@ class BookForm(forms.ModelForm):
 
 class BookSerializer(serializers.ModelSerializer):
     by = serializers.CharField(source="author.name")  # Book.author Author.name
-    price = serializers.IntegerField()
+    price = serializers.IntegerField()  # Book.price
     class Meta:
         model = Book
         fields = ["title", "price"]  # Book.title Book.price?
+""",
+    "shop/factories.py": """\
+import factory
+class FilmFactory(factory.django.DjangoModelFactory):
+    class Meta:
+        model = "shop.Film"
+    title = "Up"  # Film.title
+FilmFactory(startswith="").title  # Film.startswith Film.title
 """,
     "shop/migrations/__init__.py": "",
     "shop/migrations/0001_initial.py": """\

@@ -137,6 +137,8 @@ def texts_in(term: Term | None) -> Iterator[Term]:
         yield term
     elif term is not None and term.kind in ("list", "choice", "spread"):
         yield from (text for part in term.parts for text in texts_in(part))
+    elif term is not None and term.kind == "call" and term.text in ("sorted", "list", "tuple"):
+        yield from texts_in(term.argument(0))
     elif term is not None and term.kind == "join":
         lists = [part for part in term.parts if part.kind != "text"]
         yield from (text for part in lists for text in texts_in(part))

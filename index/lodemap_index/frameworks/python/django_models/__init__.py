@@ -65,6 +65,9 @@ class DjangoModels(Framework):
         pieces += [f" {hook}{words[0]} ".encode() for hook in options.HOOKS]
         entries = code.snapshot.entries
         found = [p for p in code.snapshot.code if any(e in entries[p].vocabulary for e in pieces)]
+        # These may declare the name too, so the resolver would seem to explain it.
+        holding = code.snapshot.mentioning(words[0])
+        found += [p for p in holding if code.mentions(p, "Meta") and code.mentions(p, "model")]
         return [path for path in found if self.reads(code, path)]
 
     def generated(self, code: Code, decl: Decl) -> dict[str, Respell]:

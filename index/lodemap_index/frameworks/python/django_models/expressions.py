@@ -1,7 +1,13 @@
 """The expressions whose types rest on a model: shortcuts, `super()`, `request.user`, keywords."""
 
 from lodemap_index.frameworks.python import names
-from lodemap_index.frameworks.python.django_models import lookups, members, querysets, schema
+from lodemap_index.frameworks.python.django_models import (
+    lookups,
+    members,
+    options,
+    querysets,
+    schema,
+)
 from lodemap_index.frameworks.python.sketches import held, list_of, sketch, takes_fields
 from lodemap_index.model.exprs import NONE, Call, Keyword, Member, Super, Typed
 from lodemap_index.resolve.ancestry import head_name
@@ -83,6 +89,10 @@ def result(code: Code, unit: Unit, call: Call, found: Values) -> Values:
             return querysets.from_queryset(code, classes, r.value(unit, (*call.args, NONE)[0]))
         parts = querysets.Parts(r.project(classes, "instance"))
         return (querysets.manager(code, UNKNOWN_VALUES, parts),)
+    maker = names.receiver_of(unit, call) if name in options.FACTORY_METHODS else call.callee
+    if head_name(unit, maker).endswith("Factory"):
+        rows: Values = tuple(map(Instance, members.made_by_factories(code, r.value(unit, maker))))
+        return ((list_of(code, rows),) if name.endswith("_batch") else rows) if rows else found
     if name not in _MAKERS or not _is_djangos(code, unit, call) or names.is_migration(unit.path):
         return found
     if name in lookups.SHORTCUTS:

@@ -40,7 +40,7 @@ HELD: Final = frozenset(
 )
 _DERIVED = re.compile("|".join(pattern.format(r"(\w+)") for pattern in DERIVED))
 _MANAGERS = ("objects", "_default_manager", "_base_manager")
-_PACKAGES = ("django", "rest_framework", "django_filters")
+_PACKAGES = ("django", "rest_framework", "django_filters", "import_export", "factory")
 
 
 def member_of(code: Code, receiver: Value, name: str) -> Resolution | None:
@@ -119,7 +119,7 @@ def of_holder(code: Code, owner: Decl, name: str, found: Resolution) -> Resoluti
 
 @memoized(())
 def models_held(code: Code, owner: Decl) -> tuple[Decl, ...]:
-    """The model of a view, a form, a serializer, a filter set or an admin."""
+    """The model of a view, a form, a serializer, a filter set, an admin or a factory."""
     if not owner.is_ours or owner.binding.kind != "class" or not ancestry(code.r, owner).external:
         return ()
     if not (bases := code.bases_in(owner, *_PACKAGES)) or any("Test" in base for base in bases):
@@ -131,6 +131,13 @@ def models_held(code: Code, owner: Decl) -> tuple[Decl, ...]:
     given = _registered(code, owner) if any(base.endswith("Admin") for base in bases) else []
     each = [schema.model_named(code, term) for term in given]
     return tuple(dict.fromkeys(model for found in each for model in found)) if all(each) else ()
+
+
+def made_by_factories(code: Code, values: Values) -> list[Decl]:
+    """The model of a class of factory_boy's."""
+    made = values[0].instance.decl if len(values) == 1 and isinstance(values[0], Meta) else None
+    is_factory = made and models_held(code, made) and code.bases_in(made, "factory")
+    return list(models_held(code, made)) if made and is_factory else []
 
 
 def _registered(code: Code, admin: Decl) -> list[Term]:

@@ -17,6 +17,7 @@ from lodemap_index.wiring.framework import UNKNOWN_MEANING, Link, Meaning, only_
 
 HOOKS: Final = ("clean_", "validate_")
 """Before a field's name, a method that a form or a serializer calls."""
+FACTORY_METHODS: Final = ("create", "build", "create_batch", "build_batch")
 
 _OF_QUERIES = word_set(
     "ordering unique_together index_together get_latest_by order_with_respect_to list_filter"
@@ -38,14 +39,20 @@ def links(code: Code, path: str) -> Iterator[Link]:
         name, value, holder = statement.parts[0].text, statement.value, statement.parent
         if value is None or holder is None:
             continue
-        if name == schema.USER_SETTING:
+        if name == schema.USER_SETTING or (name == "model" and holder.text == "Meta"):
             yield from label_links(value, partial(_labelled, value))
         elif holder.kind == "class":
             yield from _of_option(name, value, holder)
+            yield from _of_namesake(statement.parts[0], holder)
+    for call in terms.of_kind("call"):
+        factory = call.receiver if call.text in FACTORY_METHODS else call.callee
+        if factory and factory.text.endswith("Factory"):
+            for pair in call.keywords:
+                yield from links_in(pair, partial(_made, factory), partial(_of_factory, factory))
     for method in terms.of_kind("function"):
         for start, end, name in names.pieces(method, _HOOK):
             # Whatever calls it by name would be left behind, so a rename only lists it.
-            yield Link(path, start, end, name, partial(_hooked, method, name), only_listed)
+            yield Link(path, start, end, name, partial(_tied, method, name), only_listed)
 
 
 def _of_option(name: str, value: Term, holder: Term) -> Iterator[Link]:
@@ -56,9 +63,25 @@ def _of_option(name: str, value: Term, holder: Term) -> Iterator[Link]:
     elif name in _OF_ATTRIBUTES:
         for text in _listed(name, value):
             yield from links_in(text, partial(_held, value), partial(_attribute, text))
-    elif value.kind == "call" and (source := value.keyword("source", "field_name")):
+    elif value.kind == "call" and (source := value.keyword("source", "field_name", "attribute")):
         for text in names.texts_in(source):
             yield from links_in(text, partial(_held, value), paths.by_attribute)
+
+
+def _of_namesake(name: Term, holder: Term) -> Iterator[Link]:
+    """A field of a form, a serializer or a factory stands for the model's field of its name."""
+    if any(each.text == "Meta" for each in holder.of_kind("class")):
+        meaning = partial(_tied, name, name.text)
+        yield Link(name.path, name.at, name.text_end, name.text, meaning, only_listed)
+
+
+def _made(factory: Term, code: Code) -> list[Decl]:
+    return members.made_by_factories(code, code.values(factory))
+
+
+def _of_factory(factory: Term, code: Code, model: Decl, name: str) -> Step | None:
+    is_own = any(names.declared(code, decl, name) for decl in code.decls(factory))
+    return None if is_own else paths.in_query(code, model, name)
 
 
 def _listed(option: str, value: Term) -> list[Term]:
@@ -100,6 +123,8 @@ def _attribute(text: Term, code: Code, model: Decl, name: str) -> Step | None:
     return Step((own,)) if step is None else None
 
 
-def _hooked(method: Term, name: str, code: Code) -> Meaning:
-    found = [names.field_named(code, model, name) for model in _held(method, code)]
+def _tied(member: Term, name: str, code: Code) -> Meaning:
+    owner = class_around(code, member)
+    models = _held(member, code) if owner and names.declared(code, owner, "Meta") else ()
+    found = [names.field_named(code, model, name) for model in models]
     return Meaning(tuple(filter(None, found))) if any(found) else UNKNOWN_MEANING
