@@ -75,10 +75,9 @@ class DjangoModels(Framework):
 
     def rename_warning(self, code: Code, decl: Decl) -> str:
         name = decl.binding.name
-        if schema.is_column(code, decl):
-            return f"{name} names a column, and may name an input or a key; add a migration for it"
-        is_model = decl.binding.kind == "class" and schema.is_model(code, decl)
-        return f"{name} names a table; add a migration for it" if is_model else ""
+        if not schema.is_column(code, decl):
+            return ""
+        return f"{name} names a column, and may name an input or a key; add a migration for it"
 
 
 @remembered
