@@ -249,4 +249,25 @@ class Config { void addInterceptors(InterceptorRegistry registry) {
         ("Far.preHandle", 0),
     ):
         said = shop.ask("impact", targets=[guard])
-        assert ("BooksTest" in said and "reach unknown" not in said) == is_passed
+        assert (f"reach {guard}" in said) == is_passed
+
+
+def test_a_composed_annotation_in_kotlin(project):
+    project.write(
+        {
+            "A.kt": """\
+import org.springframework.web.bind.annotation.*
+
+@RestController
+@RequestMapping("/api")
+annotation class Api
+
+@Api
+class A {
+    @GetMapping("/a")
+    fun a() = 1
+}
+"""
+        }
+    )
+    assert routes(project) == {"GET /api/a": "A.a"}

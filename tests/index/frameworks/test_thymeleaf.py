@@ -136,3 +136,16 @@ class Mailer { TemplateEngine engine;
 """
     clinic.write({f"{JAVA}Mailer.java": mailer, f"{PAGES}mail.html": "[(${kind.name})]\n"})
     assert f"{PAGES}mail.html:1" in clinic.uses("Kind.name")
+
+
+def test_a_variable_ends_where_a_sibling_closes_its_element(clinic):
+    clinic.write({SHOW: '<ul><li th:each="best : ${owner.pets[0].x}">\n<li>[[${best.name}]]</ul>'})
+    assert clinic.uses("Pet.name") == [f"{SHOW}:2"]
+
+
+@pytest.mark.parametrize(
+    "piece", ['<p th:object="*{kind}">', "<!--", '<a b="', "${'", "[[", ".kind"]
+)
+def test_a_broken_template_is_read_as_far_as_it_makes_sense(clinic, piece):
+    clinic.write({SHOW: f'[[${{best.name}}]]\n<i th:text="${{best{piece * 5000}}}">*{{name}}'})
+    assert clinic.uses("Pet.name") == [f"{SHOW}:1"]

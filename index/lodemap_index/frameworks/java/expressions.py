@@ -13,6 +13,7 @@ _TOKEN = re.compile(
     rb"(?!__[$*#])(?P<name>[A-Za-z_]\w*+)(?P<call>\s*+\()?"
     rb"|(?P<open>[(\[{])|(?P<close>[)\]}])|\S"
 )
+_MOST_STEPS: Final = 20
 _KEYWORDS: Final = frozenset(
     [
         "and",
@@ -54,7 +55,7 @@ def paths(text: bytes, start: int, end: int) -> Iterator[Path]:
     for token in _TOKEN.finditer(text, start, end):
         name, mark = (token["name"] or b"").decode(), token["mark"] or b""
         step = Step(name, *token.span("name"), bool(token["call"]))
-        if steps and b"." in mark:
+        if steps and b"." in mark and len(steps) < _MOST_STEPS:
             steps.append(step)
         else:
             if steps:

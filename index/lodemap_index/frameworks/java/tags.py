@@ -16,6 +16,8 @@ _ATTRIBUTE = re.compile(rb"""([^\s="']++)(?:\s*+=\s*+(?:"([^"]*+)|'([^']*+)|(\S+
 _VOID: Final = frozenset(
     ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr")
 )
+_CLOSED_BY_SIBLING: Final = ("li", "option", "p", "td", "th", "tr", "dd", "dt")
+_DEEPEST: Final = 100
 _RAW_END = {name: re.compile(rb"(?i)</%b|\Z" % name.encode()) for name in ("script", "style")}
 
 
@@ -23,6 +25,7 @@ _RAW_END = {name: re.compile(rb"(?i)</%b|\Z" % name.encode()) for name in ("scri
 class Element:
     name: str
     parent: "Element | None"
+    depth: int = 0
     attributes: dict[str, Span] = field(default_factory=dict)
     """Where their values lie."""
     texts: list[Span] = field(default_factory=list)
@@ -41,8 +44,15 @@ def elements(text: bytes) -> list[Element]:
                 opened[current.name] -= 1
                 current = current.parent
         elif name:
-            found.append(element := Element(name, current, _attributes(text, *token.span(4))))
-            if name in _VOID or token[4].endswith(b"/"):
+            if name == current.name and name in _CLOSED_BY_SIBLING and current.parent:
+                opened[name] -= 1
+                current = current.parent
+            found.append(
+                element := Element(
+                    name, current, current.depth + 1, _attributes(text, *token.span(4))
+                )
+            )
+            if name in _VOID or token[4].endswith(b"/") or current.depth >= _DEEPEST:
                 continue
             current = element
             opened[name] += 1
