@@ -15,7 +15,10 @@ from lodemap_index.model.declarations import Symbol
 _NAMESPACE = re.compile(
     rb"(?mi)(?:^|<\?php|[;}]|\*/)[ \t]*namespace(?:\s+([\w\\\x80-\xff]+))?\s*(?:[;{#]|/[/*])"
 )
-_METHOD = re.compile(rb"(?:->|::|\b(?:function|as)\b)[\s&]*(\w+)|[{;]\s*(\w+)\s+as\b")
+_METHOD = re.compile(
+    rb"(?:->|::|\b(?:function|as)\b)[\s&]*(\w+)|[{;]\s*(\w+)\s+as\b"
+    rb"""|,\s*['"](\w+)['"][\s,]*[\])]"""
+)
 _GLOBAL = re.compile(rb"\bdefine\s*\(|<<<")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from lodemap_index.languages.php import declarations, types
+from lodemap_index.languages.php import callables, declarations, types
 from lodemap_index.languages.php.names import NAMES, PhpWalker
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.walker import Proof, first_part, has_token, parts
@@ -198,7 +198,17 @@ def _subscript(w: PhpWalker, node: Node) -> int:
 def _array(w: PhpWalker, node: Node) -> int:
     # More may be put in it later, so the elements that it starts with are not all.
     elements = [walker.last_part(w, element) for element in parts(node)]
+    if len(elements) == 2:
+        callables.in_array(w, node, elements[0])
     return w.add(Builtin("_array", (w.sample([*elements, NONE]),)))
+
+
+def _string(w: PhpWalker, node: Node) -> int:
+    callables.in_string(w, node)
+    if node.type == "string":
+        return w.null
+    w.statements(node.named_children)
+    return NONE
 
 
 HANDLERS: dict[str, Callable[[PhpWalker, Node], int]] = {
@@ -222,5 +232,6 @@ HANDLERS: dict[str, Callable[[PhpWalker, Node], int]] = {
         ("parenthesized_expression", "clone_expression", "error_suppression_expression"),
         walker.last_part,
     ),
-    **dict.fromkeys(("null", "boolean", "integer", "float", "string"), walker.null),
+    **dict.fromkeys(("null", "boolean", "integer", "float"), walker.null),
+    **dict.fromkeys(("string", "encapsed_string"), _string),
 }

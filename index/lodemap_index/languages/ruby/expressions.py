@@ -38,8 +38,11 @@ def _identifier(w: RubyWalker, node: Node) -> int:
     return _send(w, None, node)
 
 
-def _send(w: RubyWalker, base: int | None, method: Node) -> int:
-    """A method's call and its result. With no `base`, it has no receiver."""
+def _send(w: RubyWalker, base: int | None, method: Node, given: int = 0) -> int:
+    """A method's call and its result. With no `base`, it has no receiver.
+
+    Its arguments are only counted.
+    """
     name, receiver = w.text(method), w.receiver() if base is None else base
     if name == "new":
         made, own = w.add(Project(receiver, "instance")), w.add(Member(receiver, name))
@@ -56,7 +59,7 @@ def _send(w: RubyWalker, base: int | None, method: Node) -> int:
         callee = w.member(receiver, method, Role.CALL)
     if name == "class":
         return w.add(Project(receiver, "class"))
-    return receiver if name in _SAME_OBJECT else w.result(callee, Call(callee))
+    return receiver if name in _SAME_OBJECT else w.result(callee, Call(callee, (NONE,) * given))
 
 
 def _call(w: RubyWalker, node: Node) -> int:
@@ -67,7 +70,10 @@ def _call(w: RubyWalker, node: Node) -> int:
     if is_bare and name in MACROS and MACROS[name](w, node, name, given):
         return NONE
     base = None if receiver is None else w.visit(receiver)
-    value = w.visit(method) if method is None or method.type == "super" else _send(w, base, method)
+    if method is None or method.type == "super":
+        value = w.visit(method)
+    else:
+        value = _send(w, base, method, len(given))
     if name in _SENDS and given:
         _named_by_symbol(w, w.receiver() if base is None else base, given[0])
     elif receiver is None and w.place.on_class and not w.place.method:
