@@ -73,6 +73,8 @@ class Query:
         """The asker's current folder."""
         self.deadline, self._cancelled = deadline, cancelled
         self.unsearched: set[str] = set()
+        self.cut_short: dict[object, object] = {}
+        """What rules worked out after time ran out, which no later query may rely on."""
         self.searched: set[str] = set()
         """The files that a search went through, whose syntax errors may have hidden something."""
         self.shown: set[str] = set()
@@ -87,6 +89,7 @@ class Query:
 
     def close(self) -> None:
         """Let go of the memo now: the resolver and the query refer to each other."""
+        self.cut_short.clear()
         if (resolver := self.__dict__.pop("resolver", None)) is not None:
             resolver.extensions.clear()
 

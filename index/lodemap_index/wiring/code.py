@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache, wraps
 from importlib import import_module
 from importlib.util import find_spec, resolve_name
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from lodemap_index.db.query import Query
 from lodemap_index.files.text.words import needle
@@ -201,6 +201,8 @@ def remembered(compute: Callable[Concatenate[Code, P], T]) -> Callable[Concatena
             return compute(code, *args, **kwargs)
         key, query = (compute, args), code.query
         if key not in code.known:
+            if query.unsearched and key in query.cut_short:
+                return cast(T, query.cut_short[key])
             # What a rule looked through has no bearing on the question that set it off.
             searched, sought = query.searched, query.sought
             query.searched, query.sought = set(), set()
@@ -209,6 +211,7 @@ def remembered(compute: Callable[Concatenate[Code, P], T]) -> Callable[Concatena
             finally:
                 query.searched, query.sought = searched, sought
             if query.unsearched:
+                query.cut_short[key] = result
                 return result
             code.known.setdefault(key, result)
         found: T = code.known[key]

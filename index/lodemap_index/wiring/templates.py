@@ -154,6 +154,8 @@ class Typing:
     def __init__(self, code: Code, engine: TemplateEngine) -> None:
         self._code, self._engine = code, engine
         self._entered: list[str] = []
+        self._known: dict[tuple[str, str], Resolution] = {}
+        """Many ways of inclusion may lead through one template."""
 
     def resolve(self, path: str, chain: Chain, count: int) -> Resolution:
         """The last of a chain's first few steps."""
@@ -163,8 +165,9 @@ class Typing:
             return self._engine.attribute(self._code, receivers, name) if receivers else UNRESOLVED
         if name in chain.scope:
             return Resolution((), self._held(path, chain.scope[name]))
-        found = self._in_context(path, name)
-        found = self._engine.in_every_context(self._code, path, name) if found == NOTHING else found
+        code, engine = self._code, self._engine
+        found = self.in_context(path, name) if self._entered else _given(code, engine, path, name)
+        found = engine.in_every_context(code, path, name) if found == NOTHING else found
         return UNRESOLVED if found == NOTHING else found
 
     def values(self, path: str, chain: Chain, count: int) -> Values:
@@ -180,9 +183,14 @@ class Typing:
         values = self.values(path, local.chain, len(local.chain.steps))
         return self._code.r.project(values, "element") if local.is_element else values
 
-    def _in_context(self, path: str, name: str) -> Resolution:
+    def in_context(self, path: str, name: str) -> Resolution:
         if path in self._entered or len(self._entered) > _DEEPEST:
             return NOTHING
+        if (path, name) not in self._known:
+            self._known[path, name] = self._from_users(path, name)
+        return self._known[path, name]
+
+    def _from_users(self, path: str, name: str) -> Resolution:
         direct, included = _users(self._code, self._engine, path)
         found = [rendering.context(self._code, name) for rendering in direct]
         self._entered.append(path)
@@ -190,11 +198,16 @@ class Typing:
             if name in each.scope:
                 found.append(Resolution((), self._held(includer, each.scope[name])))
             elif each.inherits and self._engine.is_inherited(name):
-                found.append(self._in_context(includer, name))
+                found.append(self.in_context(includer, name))
         self._entered.pop()
         if not direct and not included and self._entered:
             return Resolution((), UNKNOWN_VALUES)  # Something that is not known renders it.
         return combine([each for each in found if each != NOTHING] or [NOTHING])
+
+
+@remembered
+def _given(code: Code, engine: TemplateEngine, path: str, name: str) -> Resolution:
+    return Typing(code, engine).in_context(path, name)
 
 
 @remembered
