@@ -56,10 +56,13 @@ app.jinja_env.tests.update(new=is_new)
 {{ star.label() }}  # Book.label
 {% raw %}{{ top() }}{% endraw %}
 <a href="{{ url_for('books.index') }}">{{ url_for(".index", page=1) }}</a>
+{{ macros.show(film, other=star.sequel(1)) }}{{ macros.both(film) }}
 """,
     "templates/row.html": "{{ book.label() }}  # Book.label\n",
     "templates/macros.html": """\
-{% macro show(star) %}{{ star.label() }}{% endmacro %}  # Book.label? Film.label?
+{% macro show(star, other=none) %}{{ star.label() }}  # Film.label
+{{ other.label() }}{% endmacro %}  # Book.label
+{% macro both(it) %}{{ it.label() }}{{ both(it) }}{% endmacro %}  # Book.label? Film.label?
 """,
     "templates/mail/thanks.txt": "{{ item.label() }}  # Film.label\n",
 }
@@ -109,3 +112,10 @@ def c(request):
     }
     check_uses(project.write(unmarked(files)), files, "Book.label")
     assert renamed(project, "app.py:6:5", "first")[1][-1] == "{{ url_for('first') }}"
+
+
+@pytest.mark.parametrize("beside", ["# As in django.\n", "import django\n"])
+def test_a_template_is_not_also_read_as_djangos(project, beside):
+    page = "{% set film = made %}{{ film.label }}\n"
+    project.write(unmarked(SHOP) | {"other.py": beside, "templates/index.html": page})
+    assert project.uses("Film.label") == ["templates/mail/thanks.txt:1"]

@@ -1,9 +1,9 @@
 """The patterns that an application adds to the admin site. The site's own are a library's."""
 
-import posixpath
 from collections.abc import Iterator
 
 from lodemap_index.frameworks.python import classes
+from lodemap_index.frameworks.python.django_models.schema import app_label
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring import flow
@@ -22,7 +22,7 @@ def added_patterns(code: Code) -> Iterator[tuple[str, Source]]:
     """What the `get_urls` of each model's admin class returns, with the model's prefix."""
     for call in code.find(code.files("python", "get_urls"), "call", "register"):
         for model, admin in _registered(code, call):
-            prefix = f"{app_label(model)}/{model.binding.name.lower()}/"
+            prefix = f"{app_label(code, model)}/{model.binding.name.lower()}/"
             yield from ((prefix, each) for each in classes.results(code, admin, "get_urls"))
 
 
@@ -36,8 +36,3 @@ def _registered(code: Code, call: Term) -> list[tuple[Decl, Decl]]:
         for each in models
         for model in classes.classes_of(code, Source(each))
     ]
-
-
-def app_label(model: Decl) -> str:
-    folder = posixpath.dirname(model.unit.path)
-    return posixpath.basename(f"/{folder}/".partition("/models/")[0].rstrip("/"))

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from lodemap_index.frameworks.python.evaluation import configured
+from lodemap_index.frameworks.python.names import found_at
 from lodemap_index.model.terms import Term
-from lodemap_index.resolve.values import Decl, ModuleValue
+from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring.code import Code, remembered
 
 _AROUND = ("MIDDLEWARE", "MIDDLEWARE_CLASSES", "AUTHENTICATION_BACKENDS", "REST_FRAMEWORK")
@@ -35,7 +36,6 @@ def context_processors(code: Code) -> list[Decl]:
 def _named_in(code: Code, values: Iterable[Term]) -> list[Decl]:
     found: list[Decl] = []
     for term in (each for value in values for each in value.walk() if each.kind == "text"):
-        module, _, name = term.text.rpartition(".")
-        if path := module_named(code, term, module):
-            found += code.r.member((ModuleValue(code.query.unit(path)),), name).decls
+        if all(name.isidentifier() for name in term.text.split(".")) and "." in term.text:
+            found += found_at(code, code.query.unit(term.path), term.text).decls
     return list(dict.fromkeys(found))

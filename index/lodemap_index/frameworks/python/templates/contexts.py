@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Final
 
-from lodemap_index.frameworks.python.evaluation import Call, history
+from lodemap_index.frameworks.python.evaluation import Call, history, is_constant
+from lodemap_index.frameworks.python.sketches import list_of
 from lodemap_index.model.declarations import Flag
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import NOTHING, UNKNOWN_VALUES, Decl, Resolution, Values, union
@@ -27,17 +28,31 @@ def variable(code: Code, entries: Iterable[Source | None]) -> Resolution:
     return UNKNOWN_VARIABLE if found else NOTHING
 
 
-def values_of(code: Code, source: Source) -> Values:
+def values_of(code: Code, source: Source, depth: int = 0) -> Values:
+    """As the resolver has them. An untyped parameter has those of its callers' arguments."""
     term, given = source
+
+    def of(each: Term) -> Values:
+        return values_of(code, Source(each, given), depth + 1)
+
+    if depth > _DEEPEST:
+        return UNKNOWN_VALUES
     if term.kind == "item" and len(term.parts) == 2:
-        whole, key = values_of(code, Source(term.parts[0], given)), term.parts[1]
+        whole, key = term.parts
         is_slice = key.kind == "other" and b":" in code.text(key.path)[key.start : key.end]
-        return whole if is_slice else code.r.project(whole, "item", code.values(key))
-    parameters = [code.term_of(decl) for decl in code.decls(term)] if term.kind == "name" else []
-    passed = [values_of(code, given[each]) for each in parameters if each and each in given]
-    if term.kind == "constant" and term.text == "None":
+        return of(whole) if is_slice else code.r.project(of(whole), "item", code.values(key))
+    if term.kind == "list":
+        return (list_of(code, union(of(part) for part in term.parts if part.kind != "condition")),)
+    if is_constant(source, "None"):
         return ()
-    return union(passed) if passed else code.values(term)
+    found = code.values(term)
+    declaring = [code.term_of(decl) for decl in code.decls(term)] if term.kind == "name" else []
+    if len(declaring) != 1 or not (parameter := declaring[0]) or parameter.kind != "parameter":
+        return found
+    if found != UNKNOWN_VALUES and parameter not in given:
+        return found
+    passed = flow.follow(code, Source(parameter, given), until=lambda each: each != parameter)
+    return union(values_of(code, each, depth + _DEEPEST // 3) for each in passed)
 
 
 def returned_by(code: Code, functions: Sequence[Decl], name: str) -> Entries:
@@ -74,20 +89,20 @@ def in_arguments(code: Code, call: Call, name: str, skipped: int = 0, depth: int
         yield None
     for each in term.arguments[skipped + (term.text == "RequestContext") :]:
         inner = each.parts[0] if each.kind == "spread" else each
-        if inner.kind == "name" and any(_is_keyword_rest(decl) for decl in code.decls(inner)):
-            yield from _passed_on(code, call, name, depth)
-        yield from in_dictionary(code, Source(inner, given), name, depth + 1)
+        yield from in_argument(code, call, Source(inner, given), name, depth + 1)
+
+
+def in_argument(code: Code, call: Call, given: Source, name: str, depth: int = 0) -> Entries:
+    """Where it is the `**kwargs` of a function, it also holds the caller's keywords."""
+    decls = code.decls(given.term) if given.term.kind == "name" else []
+    if (caller := call.caller) is not None and any(map(_is_keyword_rest, decls)):
+        named = sum(each.kind != "spread" for each in caller.term.arguments)
+        yield from in_arguments(code, caller, name, named, depth + 1)
+    yield from in_dictionary(code, given, name, depth)
 
 
 def _is_keyword_rest(decl: Decl) -> bool:
     return bool(decl.binding.flags & Flag.KEYWORD_REST)
-
-
-def _passed_on(code: Code, call: Call, name: str, depth: int) -> Entries:
-    """`**kwargs` holds the caller's keywords."""
-    if (caller := call.caller) is not None:
-        named = sum(each.kind != "spread" for each in caller.term.arguments)
-        yield from in_arguments(code, caller, name, named, depth + 1)
 
 
 def _put_by(code: Code, statement: Source, name: str, depth: int) -> Entries:

@@ -8,8 +8,8 @@ from functools import partial
 from lodemap_index.frameworks.python.django_models.schema import user_model
 from lodemap_index.frameworks.python.django_routes.settings import context_processors
 from lodemap_index.frameworks.python.packages import is_library
-from lodemap_index.frameworks.python.templates import contexts, generic_views
-from lodemap_index.frameworks.python.templates.engine import JINJA_PATH, TEMPLATE_PATH, Engine
+from lodemap_index.frameworks.python.templates import contexts, dialects, generic_views
+from lodemap_index.frameworks.python.templates.engine import Engine
 from lodemap_index.frameworks.python.templates.helpers import Helper, registered
 from lodemap_index.frameworks.python.templates.parsing import HelperKind, Page
 from lodemap_index.resolve.values import Instance, Resolution
@@ -36,10 +36,10 @@ class DjangoTemplates(Engine):
         return is_library(code, "django")
 
     def is_template(self, code: Code, path: str) -> bool:
-        return bool(TEMPLATE_PATH.search(path)) and not JINJA_PATH.search(path)
+        return dialects.is_djangos(code, path)
 
-    def renderings(self, code: Code, path: str) -> Iterator[Rendering]:
-        yield from super().renderings(code, path)
+    def in_code(self, code: Code, path: str) -> Iterator[Rendering]:
+        yield from super().in_code(code, path)
         for term in code.terms(path).of_kind("class"):
             for view in code.decls(term) if term.type else ():
                 names = generic_views.default_templates(code, view)

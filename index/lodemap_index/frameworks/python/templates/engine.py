@@ -5,6 +5,7 @@ import re
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Final
 
 from lodemap_index.frameworks.html import method_of_url
@@ -12,16 +13,13 @@ from lodemap_index.frameworks.python.templates import renderings
 from lodemap_index.frameworks.python.templates.helpers import Helper
 from lodemap_index.frameworks.python.templates.parsing import HelperKind, Page, parse
 from lodemap_index.frameworks.python.templates.scanning import Token
-from lodemap_index.resolve.values import Decl, Resolution, Values
+from lodemap_index.resolve.values import NOTHING, Decl, Resolution, Values
 from lodemap_index.wiring.code import Code, remembered
 from lodemap_index.wiring.framework import Link, Meaning
 from lodemap_index.wiring.requests import Request
 from lodemap_index.wiring.routes import Place
 from lodemap_index.wiring.strings import HOLE
-from lodemap_index.wiring.templates import Rendering, TemplateEngine, parsed, templates
-
-TEMPLATE_PATH: Final = re.compile(r"(?:templates?|jinja2)/.*(?<!\.py)\Z|\.(html?|jinja2?|j2)\Z")
-JINJA_PATH: Final = re.compile(r"(^|/)jinja2/|\.(jinja2?|j2)(\.\w+)?\Z")
+from lodemap_index.wiring.templates import Context, Rendering, TemplateEngine, parsed, templates
 
 _ROOT = re.compile(r"(?:templates?|jinja2)/")
 _NAMES_ONE = re.compile(rb"""[\w}]\.[a-z][a-z0-9]{1,5}["']|render|[tT]emplate|View""")
@@ -56,10 +54,20 @@ class Engine(TemplateEngine):
         return [path for path in found if path != near] or found
 
     def may_render(self, code: Code, path: str) -> bool:
-        return code.language_of(path) == "python" and _may_name(code, path)
+        is_python = code.language_of(path) == "python"
+        return is_python and bool(templates(code, self)) and _may_name(code, path)
 
     def renderings(self, code: Code, path: str) -> Iterator[Rendering]:
+        for each in self.in_code(code, path):
+            yield each._replace(context=partial(self._completed, each.context, path))
+
+    def in_code(self, code: Code, path: str) -> Iterator[Rendering]:
         return renderings.renderings_in(code, path, lambda name: self.find(code, name, path))
+
+    def _completed(self, context: Context, path: str, code: Code, name: str) -> Resolution:
+        """One view may give a variable that the template otherwise has from a context processor."""
+        found = context(code, name)
+        return self.in_every_context(code, path, name) if found == NOTHING else found
 
     def linking_to_file(self, code: Code, path: str) -> Iterable[str]:
         return renderings.computing_names(code) if self.is_template(code, path) else ()

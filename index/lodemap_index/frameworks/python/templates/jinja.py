@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from lodemap_index.frameworks.python.flask.routers import registered_by
 from lodemap_index.frameworks.python.packages import is_library
-from lodemap_index.frameworks.python.templates import contexts
-from lodemap_index.frameworks.python.templates.engine import JINJA_PATH, TEMPLATE_PATH, Engine
+from lodemap_index.frameworks.python.templates import contexts, dialects
+from lodemap_index.frameworks.python.templates.engine import Engine
 from lodemap_index.frameworks.python.templates.helpers import Helper, registered
-from lodemap_index.frameworks.python.templates.parsing import HelperKind
+from lodemap_index.frameworks.python.templates.macros import passed_to
+from lodemap_index.frameworks.python.templates.parsing import HelperKind, MacroParameter
 from lodemap_index.frameworks.python.templates.scanning import Token
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import UNKNOWN_VALUES, Decl, Hit, Resolution
@@ -27,7 +28,6 @@ _REGISTERING = {
     for kind in _TABLES.values()
 }
 _FILLS = re.compile(rb"\.(filters|tests|globals)(\[|\.update\(|\s*\|?=)")
-_HOSTS = ("flask", "quart", "Jinja2Templates")
 
 
 class Jinja(Engine):
@@ -37,9 +37,7 @@ class Jinja(Engine):
         return is_library(code, "jinja2")
 
     def is_template(self, code: Code, path: str) -> bool:
-        if not TEMPLATE_PATH.search(path):
-            return False
-        return bool(JINJA_PATH.search(path)) or _has_every_template(code)
+        return dialects.is_jinjas(code, path)
 
     def find(self, code: Code, name: str, near: str) -> Sequence[str]:
         """Of several applications in one repository, the nearest is meant."""
@@ -47,7 +45,12 @@ class Jinja(Engine):
         shared = {path: len(posixpath.commonpath([path, near])) for path in found}
         return [path for path in found if HOLE in name or shared[path] == max(shared.values())]
 
+    def is_inherited(self, name: str) -> bool:
+        return not MacroParameter.spelled_as(name)
+
     def in_every_context(self, code: Code, path: str, name: str) -> Resolution:
+        if parameter := MacroParameter.spelled_as(name):
+            return Resolution((), passed_to(code, self, parameter))
         if name == "current_user" and (loaders := _given_to(code, "user_loader")):
             functions = code.r.values_of(Resolution(tuple(map(Hit, loaders))))
             return Resolution((), code.r.project(functions, "result"))
@@ -75,11 +78,6 @@ class Jinja(Engine):
                 values = Typing(code, self).values(path, Chain([Step(name, start, end)], {}), 1)
                 if values in (UNKNOWN_VALUES, self.in_every_context(code, path, name).rest):
                     yield link
-
-
-@remembered
-def _has_every_template(code: Code) -> bool:
-    return bool(code.files("python", *_HOSTS)) or not code.files("python", "django")
 
 
 @remembered

@@ -5,7 +5,15 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Final, Literal, NamedTuple
 
-from lodemap_index.frameworks.python.templates.scanning import Tag, Token, outermost, split, tags
+from lodemap_index.frameworks.python.templates.scanning import (
+    Tag,
+    Token,
+    listed,
+    outermost,
+    split,
+    tags,
+    within,
+)
 from lodemap_index.wiring.templates import Chain, Inclusion, Local, Step, Template
 
 HelperKind = Literal["filter", "test", "tag", "global"]
@@ -28,11 +36,38 @@ class Url(NamedTuple):
     end: int
 
 
+class MacroParameter(NamedTuple):
+    """In a macro, it stands for a variable of the context whose name no template can spell."""
+
+    macro: str
+    position: int
+    name: str
+
+    def local(self) -> Local:
+        return Local(Chain([Step(" ".join(map(str, self)), 0, 0)], {}))
+
+    @staticmethod
+    def spelled_as(variable: str) -> "MacroParameter | None":
+        macro, *rest = variable.split(" ")
+        return MacroParameter(macro, int(rest[0]), rest[1]) if rest else None
+
+
+class Invocation(NamedTuple):
+    tokens: list[Token]
+    first: int
+    """The position of its first argument."""
+    scope: Mapping[str, Local] | None
+    """None within a macro, whose own parameters would have to be worked out first."""
+
+
 @dataclass
 class Page(Template):
     helpers: list[tuple[HelperKind, Token]] = field(default_factory=list)
     libraries: list[Token] = field(default_factory=list)
     urls: list[Url] = field(default_factory=list)
+    calls: dict[str, list[Invocation]] = field(default_factory=dict)
+    aliased: set[str] = field(default_factory=set)
+    """The macros that it imports under other names."""
 
 
 def parse(text: bytes, is_jinja: bool) -> Page:
@@ -44,12 +79,23 @@ def parse(text: bytes, is_jinja: bool) -> Page:
     return parser.page
 
 
+def arguments_of(call: Invocation) -> dict[int | str, Local]:
+    """By position or by keyword."""
+    parser, found = _Parser(is_jinja=True), dict[int | str, Local]()
+    parser.scope = call.scope or {}
+    for position, tokens in enumerate(listed(call.tokens, call.first)):
+        keyword, value = split(tokens, "=")
+        held = parser.expression(value or tokens) if call.scope is not None else Local()
+        found[keyword[0].text if keyword and value else position] = held
+    return found
+
+
 class _Parser:
     def __init__(self, is_jinja: bool) -> None:
         self.page, self._is_jinja = Page(), is_jinja
         self.scope: Mapping[str, Local] = {}
         self._open: list[tuple[str, Mapping[str, Local]]] = []
-        self._tag_start = self._typed = 0
+        self._tag_start = self._typed = self._macros = 0
 
     def read(self, tag: Tag) -> None:
         name, tokens, self._tag_start = tag.name.text if tag.name else "", tag.tokens, tag.start
@@ -60,7 +106,7 @@ class _Parser:
         ):
             self._open.append((name, self.scope))
         if tag.name is None or name in ("if", "elif", "do"):
-            self._expression(tokens)
+            self.expression(tokens)
         elif name == "for":
             self._loop(tokens)
         elif name in _BINDING and self._opens(name):
@@ -77,6 +123,7 @@ class _Parser:
 
     def _leave_branch(self, is_last: bool) -> None:
         kind, before = self._open.pop() if is_last else self._open[-1]
+        self._macros -= is_last and kind == "macro"
         if kind != "if":
             self.scope = before
             return
@@ -90,47 +137,49 @@ class _Parser:
 
     def _loop(self, tokens: list[Token]) -> None:
         targets, rest = split(tokens, "in")
-        listed, condition = split(rest, "if", "recursive")
-        chain = self._expression(listed).chain
+        whole, condition = split(rest, "if", "recursive")
+        chain = self.expression(whole).chain
         self._bind(_unknown([*_names(targets), "loop" if self._is_jinja else "forloop"]))
         if len(targets) == 1:
             self._bind({targets[0].text: Local(chain, is_element=True)})
-        self._expression(condition)
+        self.expression(condition)
 
     def _assignments(self, tokens: list[Token]) -> dict[str, Local]:
         """`a=x b=y`, or Django's older `x as a`."""
         starts = [position - 1 for position, token in outermost(tokens) if token.text == "="]
         if not starts or starts[0] < 0:
             value, names = split(tokens, "as")
-            return dict.fromkeys(_names(names[:1]), self._expression(value))
-        self._expression(tokens[: starts[0]])
+            return dict.fromkeys(_names(names[:1]), self.expression(value))
+        self.expression(tokens[: starts[0]])
         found = {}
         for start, end in pairwise([*starts, len(tokens)]):
             value = tokens[start + 2 : end]
             is_followed = value[1:] and value[-1].text in (",", "only", "count", "trimmed")
             is_cut = is_followed and value[-2].text not in (".", "|")
-            found[tokens[start].text] = self._expression(value[:-1] if is_cut else value)
+            found[tokens[start].text] = self.expression(value[:-1] if is_cut else value)
         return found
 
     def _inclusion(self, name: str, tokens: list[Token]) -> None:
         named, rest = split(tokens, "with", "without", "only", "as", "import", "ignore")
-        self._expression(named)
+        self.expression(named)
         words = [token.text for token in tokens[len(named) :]]
         if self._is_jinja:
             inherits = "with" in words if name in ("import", "from") else "without" not in words
             given = {}
         else:
             inherits, given = "only" not in words[-1:], self._assignments(rest)
-        scope = {**self.scope, **given} if inherits else given
+        outer = _unknown(self.scope) if self._macros else self.scope
+        scope = {**outer, **given} if inherits else given
         for each in filter(None, (token.content for token in named)):
             self.page.inclusions.append(Inclusion(*each, scope, inherits))
         if name in ("import", "from"):
             self._bind(_unknown(_names(rest)))
+            self.page.aliased.update(a.text for a, b in pairwise(rest) if b.text == "as")
 
     def _jinja_tag(self, name: str, tokens: list[Token]) -> None:
         if name == "set":
             targets, value = split(tokens, "=")
-            held = self._expression(value)
+            held = self.expression(value)
             if len(targets) == 1 or all(token.text != "." for token in targets):
                 self._bind(
                     {targets[0].text: held} if len(targets) == 1 else _unknown(_names(targets))
@@ -139,12 +188,17 @@ class _Parser:
             starts = (position for position, token in outermost(tokens) if token.text == ")")
             has_parameters = name == "macro" or (tokens and tokens[0].text == "(")
             end = next(starts, 0) if has_parameters else 0
-            self._expression(tokens[end:])
+            self.expression(tokens[end:])
             self._bind(_unknown([*_names(tokens[:end]), "caller", "varargs", "kwargs"]))
+            self._macros += name == "macro"
+            for position, each in enumerate(listed(tokens, 2) if name == "macro" else ()):
+                parameter = MacroParameter(tokens[0].text, position, each[0].text)
+                if tokens[0].is_name and each[0].is_name and position < _LONGEST:
+                    self._bind({parameter.name: parameter.local()})
         elif name == "filter":
-            self._expression([Token("|", 0, 0), *tokens])
+            self.expression([Token("|", 0, 0), *tokens])
         elif name != "block":
-            self._expression(tokens)
+            self.expression(tokens)
 
     def _django_tag(self, name: Token, tokens: list[Token]) -> None:
         if name.text == "load":
@@ -153,13 +207,13 @@ class _Parser:
             kinds: tuple[HelperKind, ...] = ("filter", "tag") if library else ()
             self.page.helpers += [(kind, token) for token in first for kind in kinds]
         elif name.text == "filter":
-            self._expression([Token("|", 0, 0), *tokens])
+            self.expression([Token("|", 0, 0), *tokens])
         elif name.text not in ("block", "endblock"):
             self.page.helpers.append(("tag", name))
             if name.text == "url":
                 self._url(tokens)
             arguments, results = split(tokens, "as")
-            self._expression(arguments)
+            self.expression(arguments)
             self._bind(_unknown(_names(results)))
 
     def _url(self, arguments: list[Token]) -> None:
@@ -167,7 +221,7 @@ class _Parser:
         if arguments and (name := arguments[0].content) and follows not in ("|", "~", "+", "%"):
             self.page.urls.append(Url(name, self._tag_start, arguments[-1].end))
 
-    def _expression(self, tokens: list[Token]) -> Local:
+    def expression(self, tokens: list[Token]) -> Local:
         """Takes note of its parts, and gives what a variable would hold that is set to it."""
         chains: list[Chain] = []
         steps: list[Step] | None = None  # Of the chain that a dot would go on with.
@@ -181,8 +235,10 @@ class _Parser:
                 is_call = word == "(" and steps and not steps[-1].is_called
                 if is_call and steps:
                     steps[-1] = steps[-1]._replace(is_called=True)
+                    call = Invocation(tokens, position + 1, None if self._macros else self.scope)
+                    self.page.calls.setdefault(before, []).append(call)
                 if word == "(" and self._is_jinja and before in ("url_for", "url"):
-                    self._url(split(tokens[position + 1 : position + 60], ")")[0])
+                    self._url(within(tokens, position + 1))
                 is_plain &= bool(waiting or is_call or earlier == "|")
                 waiting.append(steps if is_call else None)
                 steps = None

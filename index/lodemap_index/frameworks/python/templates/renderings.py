@@ -63,14 +63,15 @@ def _names_given(code: Code, call: Call) -> list[Source]:
         return [name for each in loads if (name := each.argument(0, *_KEYWORDS))]
     if term.text not in _NAMES:
         return []
-    return list(filter(None, [call.argument(_position(term), *_KEYWORDS)]))
+    return list(filter(None, [call.argument(_position(code, term), *_KEYWORDS)]))
 
 
-def _position(call: Term) -> int:
+def _position(code: Code, call: Term) -> int:
     """Of the template's name. Starlette takes it before or after the request."""
-    if call.text == "TemplateResponse":
+    name = code.name_in(call, "django") or call.text
+    if name == "TemplateResponse":
         return int(any("req" in each.text and each.kind != "text" for each in call.arguments[:1]))
-    return int(call.text in ("render", "render_theme_template"))
+    return int(name in ("render", "render_theme_template"))
 
 
 def _of_call(code: Code, term: Term, given: Source, find: Find) -> Iterator[Rendering]:
@@ -79,12 +80,18 @@ def _of_call(code: Code, term: Term, given: Source, find: Find) -> Iterator[Rend
     for call in occasions(code, Source(term)) if own.unfilled else [Call(term)]:
         listed = [each for name in _names_given(code, call) for each in _choices(code, name)]
         # A name that a caller writes out is found there, and so leads to that caller alone.
-        listed = [each for each in listed if not (call.caller and each.term.kind == "text")]
+        listed = [each for each in listed if not _is_written_by(call.caller, each.term)]
         names = [name for each in listed for name in Strings(code, True).of(each)]
         found = [path for name in names if name != HOLE for path in find(name)]
         place = content_of(given.term if given.term.path == term.path else term)
         if found:
             yield Rendering(place, list(dict.fromkeys(found)), partial(_of_arguments, call))
+
+
+def _is_written_by(caller: Call | None, name: Term) -> bool:
+    if caller is None or name.kind != "text":
+        return False
+    return name.enclosing("call") == caller.term or _is_written_by(caller.caller, name)
 
 
 def _choices(code: Code, name: Source) -> Iterator[Source]:
@@ -96,13 +103,12 @@ def _choices(code: Code, name: Source) -> Iterator[Source]:
 def _of_arguments(call: Call, code: Code, name: str) -> Resolution:
     term = call.term
     is_loaded = term.text in _OF_LOADED and term.receiver and not code.name_in(term, "django")
-    skipped = 0 if is_loaded else _position(term) + 1
-    if given := call.keyword("context"):
-        return contexts.variable(code, contexts.in_dictionary(code, given, name))
-    if term.text in _WITH_KEYWORDS or (is_loaded and not call.keyword("request")):
+    skipped = 0 if is_loaded else _position(code, term) + 1
+    takes_keywords = term.text in _WITH_KEYWORDS or (is_loaded and not call.keyword("request"))
+    if takes_keywords and not call.keyword("context"):
         return contexts.variable(code, contexts.in_arguments(code, call, name, skipped))
-    given = call.argument(skipped)
-    return contexts.variable(code, contexts.in_dictionary(code, given, name) if given else ())
+    given = call.argument(skipped, "context")
+    return contexts.variable(code, contexts.in_argument(code, call, given, name) if given else ())
 
 
 def _context_around(code: Code, literal: Term) -> Context:

@@ -7,6 +7,7 @@ from typing import Final, NamedTuple
 _OPENING = re.compile(rb"\{[{%#]")
 _CLOSING: Final = {b"{{": b"}}", b"{%": b"%}", b"{#": b"#}"}
 _TOKEN = re.compile(rb""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|[\w\x80-\xff]+|[=!<>]=|\S""", re.S)
+_LONGEST_CALL: Final = 200
 _UNREAD: Final = ("comment", "verbatim", "raw")
 
 
@@ -86,3 +87,16 @@ def split(tokens: list[Token], *words: str) -> tuple[list[Token], list[Token]]:
         if token.text in words and (not position or tokens[position - 1].text != "."):
             return tokens[:position], tokens[position + 1 :]
     return tokens, []
+
+
+def within(tokens: list[Token], first: int) -> list[Token]:
+    """From a position up to the bracket that closes the one before it."""
+    return split(tokens[first : first + _LONGEST_CALL], ")")[0]
+
+
+def listed(tokens: list[Token], first: int) -> Iterator[list[Token]]:
+    """The arguments or parameters that start at a position."""
+    rest = within(tokens, first)
+    while rest:
+        each, rest = split(rest, ",")
+        yield from [each] if each else []
