@@ -145,10 +145,15 @@ def _binary(w: ClosureWalker, node: Node) -> int:
     if left is None or sign is None or right is None:
         w.statements(parts(node))
         return NONE
-    if sign.type == ">" and right.type == "lambda_literal" and has_token(left, "<"):
-        # The grammar reads `f<A> { }` as two comparisons.
+    is_lambda = right.type == "lambda_literal"
+    is_applied = is_lambda or right.type == "parenthesized_expression"
+    if sign.type == ">" and is_applied and has_token(left, "<"):
+        # The grammar reads `f<A> { }` and `f<A>(a)` as two comparisons.
         callee, argument = _target(w, left.children[0], Role.CALL, CALLED), left.children[-1]
-        return w.apply(callee, [], [w.typed(_target(w, argument, Role.READ, TYPE))], right)
+        type_args = [w.typed(_target(w, argument, Role.READ, TYPE))]
+        if is_lambda:
+            return w.apply(callee, [], type_args, right)
+        return w.apply(callee, map(Given, parts(right)), type_args)
     first, proofs = w.visit(left), w.proofs
     if sign.type in ("&&", "||"):
         assume(w, left, sign.type == "&&")
