@@ -1,0 +1,3 @@
+"""Frameworks for Rust."""
+
+SIGNS = {"axum": "axum", "clients": "axum axum_test reqwest"}
