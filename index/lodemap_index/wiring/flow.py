@@ -14,7 +14,7 @@ from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring.code import Code, has_terms, has_this, remembered
 
 _MOST_STEPS: Final = 400
-_DEEPEST: Final = 12
+_DEEPEST: Final = 24
 
 
 class Source(NamedTuple):
@@ -141,7 +141,21 @@ def uses(code: Code, decl: Decl) -> list[tuple[Term, int]]:
 
 def calls_of(code: Code, function: Term) -> list[Term]:
     named = [term for decl in declared_as(code, function) for term, _ in uses(code, decl)]
-    return [call for term in named if (call := term.parent) and _is_call_of(call, term)]
+    taken = [decl for term in named for decl in _taken_as(code, term)]
+    named += [term for decl in taken for term, _ in uses(code, decl)]
+    return [
+        call for term in dict.fromkeys(named) if (call := term.parent) and _is_call_of(call, term)
+    ]
+
+
+def _taken_as(code: Code, key: Term) -> list[Decl]:
+    """The variable in `const { key } = holder`."""
+    pair = key.parent
+    if pair is None or pair.parent is None or pair.parent.kind != "pattern":
+        return []
+    unit = code.query.unit(key.path)
+    sites = unit.facts.sites_at(pair.parts[-1].at)
+    return [Decl(unit, site.node) for site in sites if site.role == Role.DECLARE]
 
 
 def arguments_of(code: Code, call: Term, function: Term) -> dict[Term, Term]:
@@ -231,6 +245,9 @@ class _Flow:
 
     def items(self, source: Source, depth: int) -> Iterator[Source]:
         for term, given in self.ends(source, depth):
+            if entries := list(self._entries(Source(term, given), depth)):
+                yield from entries
+                continue
             if term.kind not in ("list", "join", "spread") or depth > _DEEPEST:
                 yield Source(term, given)
                 continue
@@ -239,6 +256,18 @@ class _Flow:
                     yield from self.items(Source(part, given), depth + 1)
                 elif part.kind != "condition":
                     yield Source(part, given)
+
+    def _entries(self, source: Source, depth: int) -> Iterator[Source]:
+        """Of `Object.entries(table)`, each as a list of its key and its value."""
+        call, given = source
+        is_asked = call.kind == "call" and call.text == "entries" and call.arguments
+        for table, inner in self.ends(Source(call.parts[1], given), depth + 1) if is_asked else ():
+            for pair in table.keywords if table.kind == "map" else ():
+                key = Term("text", pair.start, pair.end, pair.at, pair.text, (), pair.path)
+                both = key, pair.parts[-1]
+                yield Source(
+                    Term("list", pair.start, pair.end, pair.at, "", both, pair.path), inner
+                )
 
     def _before(self, source: Source, depth: int) -> Iterator[Source]:
         term, given = source
@@ -326,12 +355,13 @@ class _Flow:
                 yield Source(taken, outer)
         elif above.parts[0] != term:
             return
-        elif term.kind == "pattern" and term in given:
+        elif term.kind in ("pattern", "list") and term in given:
             yield given[term]
         elif above.kind == "loop" and above.parts[1:]:
             listed = above.parts[1]
             if any(
-                e.term.kind in ("list", "join") for e in self.ends(Source(listed, given), depth)
+                e.term.kind in ("list", "join") or any(self._entries(e, depth))
+                for e in self.ends(Source(listed, given), depth)
             ):
                 yield from self.items(Source(listed, given), depth + 1)
         elif above.kind in ("assignment", "pair") and above.value:

@@ -29,7 +29,7 @@ _OWN_HOST = re.compile(
 )
 _PLACEHOLDER = re.compile(r"\$?\{[^{}/]*\}|(?<=/):[A-Za-z_]\w*")
 _PATH = re.compile(r"(?i)^(api_?)?(ur[il]|path|endpoint|route)$")
-_MOST_WRAPPERS: Final = 3
+_MOST_WRAPPERS: Final = 4
 _MOST_CALLERS: Final = 2000
 
 
@@ -74,9 +74,20 @@ def requests_at(
             if wider:
                 continue
         verb = _method(code, method, source)
-        for text in texts:
+        for text in _prefixed(code, place, texts) if depth else texts:
             whole = text if _ORIGIN.match(text) else url_patterns.joined(base, text)
             yield Request(content_of(place), whole, verb, is_certain=is_certain)
+
+
+def _prefixed(code: Code, argument: Term, texts: list[str]) -> list[str]:
+    """A wrapper that adds a base mostly has a second branch, for a URL that is whole."""
+    given = {text.partition("?")[0] for text in Strings(code, False).of(Source(argument))}
+    longer = [text for text in texts if text.partition("?")[0] not in given]
+    return (
+        longer
+        if any(text.count("/") > max(g.count("/") for g in given) for text in longer)
+        else texts
+    )
 
 
 def _lacks_its_path(url: str) -> bool:
@@ -154,7 +165,7 @@ def _by_url(table: RouteTable, request: Request) -> tuple[list[int], bool]:
     if origin := _ORIGIN.match(url):
         if not _OWN_HOST.fullmatch(origin[1]):
             return [], False
-        url = url[origin.end() :] or "/"
+        url = url[origin.end() :] or ("" if url.endswith(HOLE) else "/")  # A hole may be the path.
     has_base, url = url.startswith(HOLE), re.sub(f"{HOLE}+", HOLE, url.lstrip(HOLE))
     if not url or (not url.strip(f"/{HOLE}") and (has_base or HOLE in url)):
         return [], False
@@ -175,6 +186,7 @@ def _by_url(table: RouteTable, request: Request) -> tuple[list[int], bool]:
             n for n in found if url_patterns.literal_size(routes[n].pattern.rstrip("/")) == most
         ]
         best = next(chosen for each in matches if (chosen := [n for n in each if n in best]))
+        best = [n for n in best if routes[n].pattern != HOLE] or best
         is_whole = all(not routes[n].pattern.startswith(HOLE) or most > 1 for n in best)
         return best, is_whole and (most > 0 or not has_base)
     if not (has_base or is_relative) or not words:

@@ -57,7 +57,9 @@ class Strings:
             holders = [source]
             if term.kind == "member" and not self._to_callers:
                 holders = follow(self._code, Source(term.parts[0], given), to_callers=False)
-            self.unfilled += [each.term for each in holders if each.term.kind == "parameter"]
+            self.unfilled += [
+                t for t, filled in holders if t.kind == "parameter" and t not in filled
+            ]
             yield HOLE
 
     def _returned(self, source: Source, depth: int) -> list[str]:
