@@ -4,5 +4,5 @@ _ROUTERS = "HandleFunc ServeMux NewServeMux ListenAndServe gonic chi gorilla lab
 SIGNS = {
     "clients": f"{_ROUTERS} httptest NewRequest NewRequestWithContext",
     "routes": _ROUTERS,
-    "templates": "ExecuteTemplate ParseFS ParseFiles ParseGlob Funcs Execute HTML",
+    "templates": "template LoadHTMLGlob LoadHTMLFiles LoadHTMLFS",
 }

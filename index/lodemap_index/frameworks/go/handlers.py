@@ -117,15 +117,16 @@ class Handlers:
             yield Target()
 
     def _made_by(self, decl: Decl, source: Source, depth: int) -> list[Target]:
-        code, (call, given) = self._code, source
-        function, by_type = code.term_of(decl), self._of_value(call, depth)
+        code = self._code
+        function, by_type = code.term_of(decl), self._of_value(source.term, depth)
         if by_type or function is None or function.kind != "function":
             return by_type
         if depth > 1 and not _is_of(function, _HANDLES):
             return []
-        passed = flow.arguments_of(code, call, function)
-        bound = {**given, **{name: Source(value, given) for name, value in passed.items()}}
-        results = [r.parts[0] if r.kind == "list" else r for r in flow.returns(function)]
-        found = [target for each in results for target in self.of(Source(each, bound), depth)]
+        results = [
+            Source(term.parts[0] if term.kind == "list" and term.parts else term, given)
+            for term, given in flow.results(code, source)
+        ]
+        found = [target for each in results for target in self.of(each, depth)]
         # A function that returns a closure is the handler, as far as anything has a name.
         return [target for target in found if target.handler or target.router] or [Target(decl)]

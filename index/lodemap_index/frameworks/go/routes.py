@@ -196,18 +196,16 @@ class _Table:
                 links.append((router.parent, router, router.prefix, passed))
                 every += [] if router.parent in every else [router.parent]
         mounts = [Mount(outer, inner, prefix, "", passed) for outer, inner, prefix, passed in links]
-        for mount in served(every, mounts, ()):
-            mounts += [mount] if self._is_served(mount.child, mounts) else []
+        # Only chi's routers take their prefix from where they are mounted.
+        groups = [router for router in every if router.prefix != HOLE]
+        surely = served([r for r in groups if r.package == CHI], mounts, self._blind)
+        tops = [m for m in served(groups, mounts, ()) if m.child in groups]
+        others = {router for router in groups if router.package != CHI}
+        mounts += [mount for mount in tops if mount.child in others or mount in surely]
         return mounted(
             self._endpoints,
             [m._replace(through=m.through + self._used.get(m.child, ())) for m in mounts],
         )
-
-    def _is_served(self, router: object, mounts: list[Mount]) -> bool:
-        assert isinstance(router, Router)
-        if router.prefix == HOLE or router.package != CHI or not self._blind:
-            return router.prefix != HOLE
-        return Mount(None, router) in served([router], mounts, self._blind)
 
 
 def _method_and_path(text: str, package: str) -> tuple[Sequence[str], str]:
