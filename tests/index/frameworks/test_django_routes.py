@@ -123,7 +123,9 @@ urlpatterns += pair("x", v) + pair("y", w)
 for name, view in [("p", v), ("q", w)]:
     urlpatterns.append(path(name, view))
 urlpatterns.extend(path(name, v) for name in ["g"])
-urlpatterns = [path("top/", include(urlpatterns))]
+groups = [urlpatterns]
+groups.append([path("r", v)])
+urlpatterns = [path("top/", include(reduce(add, groups)))]
 """
     assert with_urls(project, urls, base='urlpatterns = [path("base", v)]') == {
         "ANY /top/base": "v",
@@ -134,6 +136,7 @@ urlpatterns = [path("top/", include(urlpatterns))]
         "ANY /top/p": "v",
         "ANY /top/q": "w",
         "ANY /top/g": "v",
+        "ANY /top/r": "v",
     }
 
 
@@ -167,6 +170,7 @@ class BookAdmin(admin.ModelAdmin):
         (r"^a/(?P<n>\d+)/?$", ["a/{n:int}/"]),
         (r"^a(?:/(?P<page>[^/]+))?\.json\Z", ["a/{page}.json", "a.json"]),
         (r"^(?:new|old)/(?P<rest>.*)", ["new/{rest...}", "old/{rest...}"]),
+        (r"^a/(?P<b>x)?/?$", ["a/{b}/", "a/"]),
         (r"^(?!api/).*$", ["{...}"]),
         (r"^(?P<day>(\d{2})-(x|y))/[0-9]+", ["{day}/{}"]),
         ("(" * 400 + "[", ["{}"]),

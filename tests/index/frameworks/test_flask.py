@@ -124,11 +124,16 @@ from flask import Flask, url_for
 from flask_restx import Api, Namespace, Resource
 
 app = Flask(__name__)
-old = flask_restful.Api(prefix="/v1")
+class Own(flask_restful.Api):
+    def add(self, resource, *urls, **options):
+        urls = ["/own" + url for url in urls]
+        self.add_resource(resource, *urls, **options)
+old = Own(prefix="/v1")
 old.init_app(app)
 class OneBook(flask_restful.Resource):
     def get(self): return url_for("onebook"), url_for("cats_all_cats")
 old.add_resource(OneBook, "/a", "/b/<id>")
+old.add(OneBook, "/c", "/d", endpoint="other")
 
 api = Api(app)
 cats, dogs = api.namespace("cats"), Namespace("dogs")
@@ -143,6 +148,8 @@ class Dog(Resource):
     assert routes(project.write({"app.py": app})) == {
         "GET /v1/a": "OneBook.get",
         "GET /v1/b/{id}": "OneBook.get",
+        "GET /v1/own/c": "OneBook.get",
+        "GET /v1/own/d": "OneBook.get",
         "POST /cats/": "AllCats.post",
         "DELETE /pets/{id}": "Dog.delete",
     }

@@ -16,6 +16,7 @@ from lodemap_index.wiring.flow import Source
 from lodemap_index.wiring.strings import HOLE, Strings
 
 _SCOPES: Final[tuple[TermKind, ...]] = ("function", "class", "file")
+_CHAINING: Final = ("list", "tuple", "sorted", "chain", "from_iterable", "sum", "reduce")
 _DEEPEST: Final = 12
 _MOST_WRAPPERS: Final = 2
 _MOST_OCCASIONS: Final = 1000
@@ -57,7 +58,10 @@ class Call(NamedTuple):
 
     @property
     def receiver(self) -> Source | None:
-        return Source(found, self.given) if (found := self.term.receiver) else None
+        found = self.term.receiver
+        if found and found.text in ("self", "super") and self.caller and self.caller.receiver:
+            return self.caller.receiver
+        return Source(found, self.given) if found else None
 
     @property
     def arguments(self) -> list[Source]:
@@ -106,8 +110,8 @@ def occasions(code: Code, call: Source, depth: int = 0) -> list[Call]:
 
 def entered(code: Code, caller: Call, function: Term, inner: Term) -> Call:
     """A call in the body of a function that `caller` calls."""
-    passed = flow.arguments_of(code, caller.term, function).items()
-    return Call(inner, {name: Source(value, caller.given) for name, value in passed}, caller)
+    passed = flow.arguments_of(code, caller.term, function)
+    return Call(inner, {name: Source(each, caller.given) for name, each in passed.items()}, caller)
 
 
 def _parameters_around(term: Term) -> list[Term]:
@@ -172,10 +176,21 @@ def items(
                     yield from items(code, Source(part, given), until, depth + 1)
                 elif part.kind != "condition":
                     yield Source(part, given)
-        elif term.kind == "call" and term.text in ("list", "tuple") and term.arguments:
-            yield from items(code, Source(term.arguments[0], given), until, depth + 1)
+        elif term.kind == "call" and term.text in _CHAINING and term.arguments:
+            for each in _chained(code, Source(term, given), depth + 1):
+                yield from items(code, each, until, depth + 1)
         else:
             yield Source(term, given)
+
+
+def _chained(code: Code, call: Source, depth: int) -> Iterator[Source]:
+    """The lists that a function of the standard library puts one after another."""
+    term, given = call
+    for each in term.arguments[term.text == "reduce" :]:
+        is_nested = each.kind == "spread" or term.text in ("sum", "reduce", "from_iterable")
+        yield from (
+            items(code, Source(each, given), None, depth) if is_nested else [Source(each, given)]
+        )
 
 
 def added_by(

@@ -9,6 +9,8 @@ from lodemap_index.wiring.url_patterns import parameter
 _TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\[])*\]|\(\?P<\w+>|\(\?<?[:=!]|\(\?[a-z]|\{[\d,]+\}|.", re.S)
 _ANCHORS: Final = ("^", "$", r"\A", r"\Z", r"\z", r"\b")
 _SLASH = re.compile(r"\[\^(?:\\.|[^\]\[])*\]|(/|(?<![\\\w])\.[*+]|\\S)")
+_OPTIONAL_SLASH: Final = "\1"
+_SLASHES = re.compile(f"/?{_OPTIONAL_SLASH}+/?")
 _MOST: Final = 8
 _LONGEST: Final = 500
 
@@ -16,7 +18,8 @@ _LONGEST: Final = 500
 def from_regex(regex: str) -> list[str]:
     """One for each choice that it leaves, but that an optional slash is always written."""
     tokens = _TOKEN.findall(regex[:_LONGEST].replace("\\\\", "\\"))
-    return _alternatives(tokens[::-1])
+    found = (_SLASHES.sub("/", each) for each in _alternatives(tokens[::-1]))
+    return list(dict.fromkeys(found))
 
 
 def _alternatives(tokens: list[str]) -> list[str]:
@@ -29,7 +32,7 @@ def _alternatives(tokens: list[str]) -> list[str]:
         elif token == "|":
             found, parts = found + _joined(parts), []
         elif token == "?" and parts:
-            parts[-1] = parts[-1] if parts[-1] == ["/"] else [*parts[-1], ""]
+            parts[-1] = [_OPTIONAL_SLASH] if parts[-1] == ["/"] else [*parts[-1], ""]
         elif token[0] in "*+{" and parts:
             is_wide = any(each == "." or "/" in each for each in parts[-1])
             parts[-1] = [parameter("", spans_slashes=is_wide)]

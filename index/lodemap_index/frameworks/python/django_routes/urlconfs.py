@@ -19,6 +19,7 @@ from lodemap_index.frameworks.python.evaluation import (
     text,
     texts,
 )
+from lodemap_index.frameworks.python.views import is_as_view
 from lodemap_index.model.declarations import END
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import ModuleValue
@@ -91,14 +92,20 @@ class Urlconfs:
         for entry in entries:
             found = occasions(code, entry) if entry.term.kind == "call" else [Call(*entry)]
             for call in found:
-                for term, given in flow.follow(code, Source(call.term, call.given), until=_is_urls):
+                for term, given in flow.follow(code, Source(*call[:2]), until=self._is_entry):
                     own = (key, term, *(value.term for value in given.values()))
                     if own not in self._read:
                         self._read.add(own)
                         self._entry(key, own, call if term == call.term else Call(term, given))
 
+    def _is_entry(self, term: Term) -> bool:
+        return _is_urls(term) or (term.kind == "call" and self._name(term) in _DECLARING)
+
+    def _name(self, call: Term) -> str:
+        return self._code.name_in(call, *PACKAGES)
+
     def _entry(self, key: Hashable, own: Hashable, call: Call) -> None:
-        name = self._code.name_in(call.term, *PACKAGES) if call.term.kind == "call" else ""
+        name = self._name(call.term) if call.term.kind == "call" else ""
         if name in _DECLARING:
             self._pattern(
                 key, (call.term, *(each.term for each in call.given.values())), call, name
@@ -129,7 +136,7 @@ class Urlconfs:
             for each in ([from_angles(one)] if function == "path" else from_regex(one))
         ]
         written = (content_of(path.term),)
-        ends = flow.follow(code, view, until=_is_urls) if view else []
+        ends = flow.follow(code, view, until=lambda t: _is_urls(t) or is_as_view(t)) if view else []
         included = [each for end in ends for each in self._included(own, end)]
         for child, namespace in included:
             self._mounts += [

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from lodemap_index.frameworks.python import classes
-from lodemap_index.frameworks.python.evaluation import Call, occasions, text
+from lodemap_index.frameworks.python.evaluation import Call, items, occasions, text
 from lodemap_index.frameworks.python.flask.routers import RESTX, kind_of, paths, routers_of
 from lodemap_index.frameworks.python.views import (
     Handling,
@@ -37,7 +37,9 @@ def endpoints(code: Code) -> Iterator[tuple[Term, Route]]:
     for term in code.find(files, "call", *_DECORATORS, *_ADDING):
         if term.receiver and (term.text in _ADDING or _decorated(term)):
             for call in occasions(code, Source(term)):
-                for router in routers_of(code, call.receiver):
+                # No other library has methods of these names, so only the prefix is unknown.
+                otherwise = [term] if term.text in _ADDING else []
+                for router in routers_of(code, call.receiver) or otherwise:
                     yield from ((router, route) for route in _routes(code, router, call))
 
 
@@ -51,11 +53,11 @@ def _decorated(call: Term) -> Term | None:
 def _routes(code: Code, router: Term, call: Call) -> Iterator[Route]:
     rules, endpoint = [call.argument(0, "rule")], call.keyword("endpoint")
     if call.term.text == "add_resource":
-        rules, given = [*call.arguments[1:]], call.argument(0, "resource")
+        rules, given = [*_spread(code, call, 1)], call.argument(0, "resource")
     elif call.term.text in _ADDING:
         endpoint, given = call.argument(1, "endpoint"), call.argument(2, "view_func")
     else:
-        rules = [*call.arguments] if kind_of(code, router) in _OF_APIS else rules
+        rules = [*_spread(code, call, 0)] if kind_of(code, router) in _OF_APIS else rules
         given = Source(target, call.given) if (target := _decorated(call.term)) else None
     outermost = call
     while outermost.caller is not None:
@@ -72,6 +74,15 @@ def _routes(code: Code, router: Term, call: Call) -> Iterator[Route]:
                 for path in paths(code, rule):
                     run = wrappers + through
                     yield Route(method, path, place, handler, name, run, written, naming=naming)
+
+
+def _spread(code: Code, call: Call, first: int) -> Iterator[Source]:
+    for each in call.term.arguments[first:]:
+        given = Source(each, call.given)
+        if each.kind != "spread":
+            yield given
+        elif not code.text(each.path).startswith(b"**", each.start):
+            yield from items(code, given)
 
 
 def _default_name(code: Code, router: Term, view: View) -> tuple[str, Naming | None]:
