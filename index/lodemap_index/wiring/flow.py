@@ -163,10 +163,11 @@ def arguments_of(code: Code, call: Term, function: Term) -> dict[Term, Term]:
     listed = [each for each in function.of_kind("parameter") if not _is_receiver(code, each)]
     given = ((each, call.argument(n, each.text) or each.value) for n, each in enumerate(listed))
     found = {parameter: value for parameter, value in given if value is not None}
-    if listed and any(decl.binding.flags & Flag.REST for decl in code.decls(listed[-1])):
-        rest = tuple(call.arguments[len(listed) - 1 :])
-        start = rest[0].start if rest else call.end - 1
-        found[listed[-1]] = Term("list", start, call.end, start, "", rest, call.path)
+    for position, each in list(enumerate(listed))[-2:]:  # Python's `**kwargs` may follow it.
+        if any(decl.binding.flags & Flag.REST for decl in code.decls(each)):
+            rest = tuple(call.arguments[position:])
+            start = rest[0].start if rest else call.end - 1
+            found[each] = Term("list", start, call.end, start, "", rest, call.path)
     if call.receiver and has_this(function):
         found[function.of_kind("parameter")[0]] = call.receiver
     return found
