@@ -75,7 +75,7 @@ from django.views.generic import DetailView
 from people.models import Author
 from .models import Book, Cover, Film
 
-def rows(request, given: QuerySet[Book], anything):
+def rows(request, given: QuerySet[Book], anything: QuerySet):
     Book.objects.get(pk=1).title  # Book.title
     Book.objects.titled().cheap().first().title  # Book.title BookQuerySet.cheap
     book, made = Book.objects.get_or_create(title="", defaults={"price": 1})  # Book.title Book.price
@@ -92,7 +92,7 @@ def rows(request, given: QuerySet[Book], anything):
     get_user_model().objects.get().liked.cheap()  # Book.fans BookQuerySet.cheap
     book.fans.first().nick  # Reader.nick Book.fans
     book.author.pupils.get().book_set.get().title  # Book.title Book.author
-    anything.filter(price__gt=1)  # Book.price?
+    anything.filter(price=1)  # Book.price?
 
 def lookups(word):
     Book.objects.filter(author__name__startswith=word)  # Book.author Author.name
@@ -124,7 +124,8 @@ from .models import Book, Film
 class BookAdmin(admin.ModelAdmin):
     list_display = ("title", "shout")  # Book.title BookAdmin.shout
     search_fields = ["^author__name"]  # Book.author Author.name
-    def shout(self, row): ...
+    def shout(self, obj):
+        return obj.title  # Book.title
 
 class FilmAdmin(admin.ModelAdmin):
     fieldsets = [("", {"fields": [("title",)]})]  # Film.title
@@ -224,7 +225,7 @@ def test_renaming_a_field_changes_what_is_made_of_it_and_no_migration(shop):
         "book.get_phase_display()",
         'Book.objects.filter(wanted).update(phase=F("title"))',
     ]
-    assert "shop/admin.py:20" in answer  # The form would no longer call `clean_state`.
+    assert "shop/admin.py:21" in answer  # The form would no longer call `clean_state`.
     assert "0001_initial.py" in answer
 
 

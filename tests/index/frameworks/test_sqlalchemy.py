@@ -85,3 +85,15 @@ def first(session):
 """
     }
     check_uses(project.write(files), files, "Hero.team")
+
+
+def test_the_current_user_is_what_its_loader_gives(shelf):
+    login = """\
+from flask_login import LoginManager, current_user
+from shelf.models import Author
+@LoginManager().user_loader
+def load(key):
+    return Author.query.get(key)
+current_user.name  # Author.name
+"""
+    check_uses(shelf.write({"login.py": login}), SHELF | {"login.py": login}, "Author.name")

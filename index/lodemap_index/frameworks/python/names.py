@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from lodemap_index.frameworks.python import classes
 from lodemap_index.languages.python import LANGUAGE as PYTHON
 from lodemap_index.model.declarations import MODULE_SCOPE, Flag
-from lodemap_index.model.exprs import NONE, Call, Keyword, Member, Module
+from lodemap_index.model.exprs import NONE, Call, Keyword, Member, Module, Name
 from lodemap_index.model.facts import Role
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.imported_names import imported_name
@@ -106,6 +106,15 @@ def call_given(unit: Unit, keyword: Keyword) -> Call:
 def receiver_of(unit: Unit, call: Call) -> int:
     callee = None if call.callee == NONE else unit.exprs[call.callee]
     return callee.base if isinstance(callee, Member) else NONE
+
+
+def untyped_parameter(code: Code, unit: Unit, expr: int, wanted: Sequence[str]) -> Decl | None:
+    """The one that an expression names, if it has one of some names."""
+    if not isinstance(use := unit.exprs[expr], Name) or use.name not in wanted:
+        return None
+    decls = code.r.resolve(unit, expr).decls
+    is_one = len(decls) == 1 and decls[0].binding.kind == "parameter"
+    return decls[0] if is_one and decls[0].binding.type == NONE else None
 
 
 def term_of_call(code: Code, unit: Unit, call: Call) -> Term | None:

@@ -8,7 +8,6 @@ from lodemap_index.frameworks.python import names
 from lodemap_index.frameworks.python.django_models import querysets, schema
 from lodemap_index.languages.python import LANGUAGE as PYTHON
 from lodemap_index.model.declarations import FUNCTION_KINDS
-from lodemap_index.model.exprs import NONE, Name
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import UNKNOWN_VALUES, Decl, Instance, Unit, Values
 from lodemap_index.wiring.code import Code, remembered
@@ -105,12 +104,10 @@ class Signals(Framework):
 
     def value(self, code: Code, unit: Unit, expr: int, found: Values) -> Values:
         """A receiver's `instance` is of the model that it listens to."""
-        if found != UNKNOWN_VALUES or not isinstance(use := unit.exprs[expr], Name):
+        if found != UNKNOWN_VALUES:
             return found
-        taken = code.r.resolve(unit, expr).decls if use.name == "instance" else []
-        if len(taken) != 1 or taken[0].binding.kind != "parameter" or taken[0].binding.type != NONE:
-            return found
-        function = taken[0].owner
+        parameter = names.untyped_parameter(code, unit, expr, ("instance",))
+        function = parameter.owner if parameter else None
         connections = _of_receiver(code, function) if function and function.binding.name else []
         each = [
             schema.model_named(code, c.sender) if c.signal in _SENT_BY else [] for c in connections

@@ -19,7 +19,7 @@ from lodemap_index.frameworks.python.packages import is_library
 from lodemap_index.frameworks.python.sketches import by_receiver
 from lodemap_index.model.exprs import Call, Keyword, Member, Typed
 from lodemap_index.resolve.subtypes import subtypes_of
-from lodemap_index.resolve.values import Decl, Resolution, Unit, Values
+from lodemap_index.resolve.values import UNKNOWN_VALUES, Decl, Resolution, Unit, Values
 from lodemap_index.wiring.code import Code, remembered
 from lodemap_index.wiring.framework import Framework, Link, Respell
 
@@ -41,8 +41,12 @@ class DjangoModels(Framework):
     def value(self, code: Code, unit: Unit, expr: int, found: Values) -> Values:
         if isinstance(made := unit.exprs[expr], Call):
             return expressions.result(code, unit, made, found)
-        if isinstance(made, Typed) and made.args:
+        if isinstance(made, Typed):
             return expressions.annotated(code, unit, expr, made, found)
+        if found == UNKNOWN_VALUES and (
+            parameter := names.untyped_parameter(code, unit, expr, members.PARAMETERS)
+        ):
+            return members.given_to(code, parameter) or found
         return found
 
     def reads(self, code: Code, path: str) -> bool:

@@ -113,13 +113,14 @@ def result(code: Code, unit: Unit, call: Call, found: Values) -> Values:
 
 
 def annotated(code: Code, unit: Unit, number: int, typed: Typed, found: Values) -> Values:
-    """`QuerySet[Book]`, which has a parameter only in the stubs."""
+    """`QuerySet[Book]`, which has a parameter only in the stubs. With none, any model's."""
     name = head_name(unit, number)
     if name not in _ANNOTATIONS or not names.library_name(code, unit, number).startswith("django"):
         return found
     if any(number in unit.bindings[each].bases for each in unit.facts.derived):
         return found
-    if not (models := schema.models_in(code, code.r.value(unit, typed.args[0]))):
+    given = code.r.value(unit, (*typed.args, NONE)[0])
+    if not (models := schema.models_in(code, given)) and typed.args:
         return found
     make = querysets.default_queryset if name == "QuerySet" else querysets.default_manager
     return (make(code, models),)

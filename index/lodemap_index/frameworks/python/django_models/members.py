@@ -19,6 +19,7 @@ from lodemap_index.model.declarations import Flag
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.class_members import in_classes
+from lodemap_index.resolve.library_bases import library_bases
 from lodemap_index.resolve.values import (
     EXTERNAL_VALUES,
     UNKNOWN_VALUES,
@@ -40,7 +41,11 @@ HELD: Final = frozenset(
 )
 _DERIVED = re.compile("|".join(pattern.format(r"(\w+)") for pattern in DERIVED))
 _MANAGERS = ("objects", "_default_manager", "_base_manager")
-_PACKAGES = ("django", "rest_framework", "django_filters", "import_export", "factory")
+_HAVING_A_MODEL = re.compile(r"View|Inline|Admin|Object")
+_GIVEN_ROWS = ("queryset", "qs")
+_GIVEN_A_ROW = ("obj", "instance")
+PARAMETERS: Final = (*_GIVEN_ROWS, *_GIVEN_A_ROW)
+_CALLED_WITH_A_ROW = re.compile(r"get_\w+|to_representation|update")
 
 
 def member_of(code: Code, receiver: Value, name: str) -> Resolution | None:
@@ -68,7 +73,7 @@ def _of_class(code: Code, model: Instance | Variable, name: str) -> Resolution |
     if field := names.declared(code, model.decl, name):
         for parts in querysets.parts_of(code, field):
             return holding([field], (querysets.manager(code, (model,), parts),))
-    elif name in _MANAGERS:
+    elif name in _MANAGERS or name.endswith("_objects"):
         parts = querysets.default_parts(code, [model.decl] if name == "_default_manager" else [])
         values = (querysets.manager(code, (model,), parts),)
         return with_values(plain_member(code, Meta(model), name), values)
@@ -122,15 +127,39 @@ def models_held(code: Code, owner: Decl) -> tuple[Decl, ...]:
     """The model of a view, a form, a serializer, a filter set, an admin or a factory."""
     if not owner.is_ours or owner.binding.kind != "class" or not ancestry(code.r, owner).external:
         return ()
-    if not (bases := code.bases_in(owner, *_PACKAGES)) or any("Test" in base for base in bases):
+    bases = base_names(code, owner)
+    if "Test" in bases or schema.is_model(code, owner):
         return ()
     if rows := names.attribute(code, owner, "queryset"):
         return tuple(querysets.models_of(code, code.values(rows)))
-    if named := schema.option(code, owner, "model") or names.attribute(code, owner, "model"):
+    stated = names.attribute(code, owner, "model") if _HAVING_A_MODEL.search(bases) else None
+    if named := schema.option(code, owner, "model") or stated:
         return tuple(schema.model_named(code, named))
-    given = _registered(code, owner) if any(base.endswith("Admin") for base in bases) else []
+    given = _registered(code, owner) if "Admin" in bases else []
     each = [schema.model_named(code, term) for term in given]
     return tuple(dict.fromkeys(model for found in each for model in found)) if all(each) else ()
+
+
+def base_names(code: Code, owner: Decl) -> str:
+    """Of the libraries' classes that it derives from, with spaces between them."""
+    return " ".join(base.written for base in library_bases(code.r, [owner], "(any)"))
+
+
+def given_to(code: Code, parameter: Decl) -> Values:
+    """What an admin, a filter set or a serializer is called with, by the usual names."""
+    method = parameter.owner
+    owner = method.owner if method and method.is_member else None
+    if method is None or owner is None or not (models := models_held(code, owner)):
+        return ()
+    bases, name = base_names(code, owner), method.binding.name
+    is_admin = "Admin" in bases and "Inline" not in bases  # An inline is given its parent.
+    if name.startswith("_"):
+        return ()
+    if parameter.binding.name in _GIVEN_ROWS:
+        is_given = is_admin or "FilterSet" in bases or name == "filter_queryset"
+        return (querysets.default_queryset(code, models),) if is_given else ()
+    is_given = is_admin or ("Serializer" in bases and bool(_CALLED_WITH_A_ROW.fullmatch(name)))
+    return tuple(map(Instance, models)) if is_given else ()
 
 
 def made_by_factories(code: Code, values: Values) -> list[Decl]:
