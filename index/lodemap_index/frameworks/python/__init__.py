@@ -10,6 +10,7 @@ SIGNS = {
     "entry_points": "entry_points *pyproject.toml *setup.cfg",
     "fastapi": "fastapi starlette",
     "flask": "flask quart flask_restful flask_restx flask_smorest apiflask",
+    "flask_login": "flask_login",
     "signals": "django blinker",
     "sqlalchemy": "sqlalchemy flask_sqlalchemy sqlmodel",
     "templates.django": "django",
