@@ -276,3 +276,16 @@ class Prize(models.Model):
 """
     shop.write({"shop/__init__.py": prize})
     assert shop.uses("Prize.year") == ["use.py:2"]
+
+
+def test_generated_names_are_renamed_in_templates_too(shop):
+    page = """\
+from django.shortcuts import render
+from people.models import Author
+def page(request):
+    return render(request, "page.html", {"by": Author.objects.get()})
+"""
+    template = "{% for each in by.book_set.all %}\n{{ each.get_state_display }}\n{% endfor %}\n"
+    shop.write({"shop/page.py": page, "shop/templates/page.html": template})
+    assert "{{ each.get_phase_display }}" in renamed(shop, "Book.state", "phase")[1]
+    assert "{% for each in by.novel_set.all %}" in renamed(shop, "Book", "Novel")[1]

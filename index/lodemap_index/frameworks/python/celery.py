@@ -1,6 +1,5 @@
 """Celery: tasks that are sent or scheduled by name, and the keywords that `delay` passes on."""
 
-import re
 from collections.abc import Collection, Iterator
 from functools import partial
 
@@ -20,7 +19,6 @@ _DECORATORS = ("shared_task", "task", "periodic_task")
 _SENDING = ("send_task", "signature", "subtask", "Signature")
 _PASSING = ("delay", "delay_on_commit", "s", "si")
 _ROUTES = ("task_routes", "CELERY_TASK_ROUTES", "CELERY_ROUTES")
-_LAST_WORD = re.compile(r"\w+$")
 
 
 def _decorator(code: Code, decl: Decl) -> Term | None:
@@ -88,13 +86,13 @@ class Celery(Framework):
 
     def links(self, code: Code, path: str) -> Iterator[Link]:
         for text in [each for each in _task_names(code, path) if each and each.kind == "text"]:
-            for start, end, word in names.pieces(text, _LAST_WORD):
+            for start, end, word in names.pieces(text, names.LAST_WORD):
                 yield Link(path, start, end, word, partial(_by_path, text))
                 yield Link(path, start, end, word, partial(_by_given_name, text, word), None)
 
     def spellings(self, code: Code, decl: Decl) -> Collection[str]:
         given = _given_name(code, decl)
-        return () if given is None else _LAST_WORD.findall(given or decl.binding.name)
+        return () if given is None else names.LAST_WORD.findall(given or decl.binding.name)
 
     def rename_warning(self, code: Code, decl: Decl) -> str:
         if _given_name(code, decl) != "":

@@ -79,13 +79,9 @@ def definitions(code: Code, name: str) -> list[Decl]:
                 found.append(Decl(unit, number))
             else:
                 found += [
-                    d for d in code.r.resolve(unit, binding.value).decls if _is_named(d, name)
+                    d for d in code.r.resolve(unit, binding.value).decls if d.binding.name == name
                 ]
     return list(dict.fromkeys(found))
-
-
-def _is_named(decl: Decl, name: str) -> bool:
-    return decl.binding.name == name
 
 
 def setting(code: Code, name: str) -> list[Term]:

@@ -14,6 +14,7 @@ from lodemap_index.resolve.modules import imported
 from lodemap_index.resolve.values import NOTHING, UNKNOWN_VALUES, Decl, Resolution, Unit, Values
 from lodemap_index.wiring.code import Code
 
+LAST_WORD = re.compile(r"\w+$")
 _MIGRATION = re.compile(r"(?:^|/)(?:migrations/(?:versions/)?|versions/)\w*\d\w*\.py$")
 
 

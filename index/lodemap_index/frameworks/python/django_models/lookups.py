@@ -48,7 +48,6 @@ _OF_ONE_FIELD = re.compile(
 _OF_FIELDS = re.compile(r"Coalesce|Concat|Greatest|Least|SearchVector|\w*Index|UniqueConstraint")
 CONDITIONS: Final = ("Q", "When")
 _PASSING = ("other", "join", "pair", "list", "map", "spread", "choice")
-_NAME = re.compile(r"\w+$")
 _DEEPEST = 4
 
 
@@ -130,7 +129,7 @@ def _of_relation(call: Term) -> Iterator[Link]:
 
 def label_links(label: Term, models: Models) -> Iterator[Link]:
     """For the model's name in `"shop.Book"`."""
-    for start, end, name in names.pieces(label, _NAME) if label.kind == "text" else ():
+    for start, end, name in names.pieces(label, names.LAST_WORD) if label.kind == "text" else ():
         if name != "self":
             yield Link(label.path, start, end, name, partial(_labelled, models))
 

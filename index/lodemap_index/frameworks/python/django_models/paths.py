@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Final, NamedTuple
+from typing import NamedTuple
 
 from lodemap_index.frameworks.python import names
 from lodemap_index.frameworks.python.django_models import querysets, schema
@@ -16,8 +16,7 @@ Models = Callable[[Code], Sequence[Decl]]
 """Those that a path starts from; none if they are not known."""
 
 _PATH = re.compile(r"[-^=@$]?\w+(?:\.\w+)*")
-_STEP = re.compile(r"_?[^\W_]+(?:_[^\W_]+)*(?:_(?!_))?")
-_STEP_AFTER: Final = re.compile(rf"(?:(?<=__)|(?<!\w)){_STEP.pattern}")
+_STEP = re.compile(r"(?:(?<=__)|(?<!\w))_?[^\W_]+(?:_[^\W_]+)*(?:_(?!_))?")
 
 
 class Step(NamedTuple):
@@ -54,7 +53,7 @@ def by_attribute(code: Code, model: Decl, name: str) -> Step | None:
 
 def links_in(term: Term, models: Models, stepper: Stepper = in_query) -> Iterator[Link]:
     """One for each step of a string or a keyword."""
-    steps = list(names.pieces(term, _STEP_AFTER)) if _PATH.fullmatch(term.text) else []
+    steps = list(names.pieces(term, _STEP)) if _PATH.fullmatch(term.text) else []
     for count, (start, end, name) in enumerate(steps, 1):
         path = [each for _, _, each in steps[:count]]
         yield Link(term.path, start, end, name, partial(_meaning, models, stepper, path))

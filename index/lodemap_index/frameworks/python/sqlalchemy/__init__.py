@@ -23,7 +23,6 @@ from lodemap_index.wiring.framework import (
 
 _EVALUATED = ("order_by", "primaryjoin", "secondaryjoin", "foreign_keys", "remote_side")
 _OF_OWN = ("validates", "association_proxy", "synonym")
-_LAST_WORD = re.compile(r"\w+$")
 _ATTRIBUTE = re.compile(r"(?<![\w.])[^\W\d]\w*\.\w+")
 
 
@@ -78,7 +77,7 @@ class SqlAlchemy(Framework):
 
 def _of_relationship(call: Term) -> Iterator[Link]:
     for text in names.texts_in(call.argument(0, "argument") if call.text != "backref" else None):
-        for start, end, word in names.pieces(text, _LAST_WORD):
+        for start, end, word in names.pieces(text, names.LAST_WORD):
             yield Link(call.path, start, end, word, partial(_model, text.text))
     for text in names.texts_in(call.keyword("back_populates")):
         yield Link(call.path, text.at, text.text_end, text.text, partial(_other_side, call, text))
