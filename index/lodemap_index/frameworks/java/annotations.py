@@ -55,7 +55,14 @@ def _find(
 
 def _is_of(code: Code, term: Term, package: str) -> bool:
     is_spelled_out = code.text(term.path).startswith(package.encode(), term.callee.start)
-    return is_spelled_out or bool(code.name_in(term, package))
+    return is_spelled_out or term.text in _imported(code, term.path, package)
+
+
+@remembered
+def _imported(code: Code, path: str, package: str) -> set[str]:
+    """A file's annotations that are a package's. One use of each name speaks for the others."""
+    uses = {t.text: t for t in code.terms(path).of_kind("annotation") if t.callee.kind == "name"}
+    return {name for name, term in uses.items() if code.name_in(term, package)}
 
 
 @remembered

@@ -64,10 +64,9 @@ class SpringData(Framework):
     def remark(self, code: Code, decl: Decl) -> str:
         is_named_so = decl.binding.kind == "method" and _SUBJECT.match(decl.binding.name)
         term = code.term_of(decl) if is_named_so and self.reads(code, decl.unit.path) else None
-        found = _properties(code, term) if term else []
-        names = [each.binding.name for _, _, resolved in found for each in resolved.decls[:1]]
-        said = f"its name is the query: Spring Data reads {', '.join(dict.fromkeys(names))} from it"
-        return said if names else ""
+        if term is None or not _queried(code, term):
+            return ""
+        return "its name is the query: Spring Data derives what it does from that"
 
 
 def _known(meaning: Meaning, code: Code) -> Meaning:
@@ -83,18 +82,23 @@ def _repositories(code: Code) -> list[str]:
     return sources.files(code, "interface", having=_MAY_DERIVE)
 
 
-def _properties(code: Code, function: Term) -> _Found:
-    """Where each lies in the name of a method that is a derived query."""
-    name, holder = function.text, function.parent
-    subject = _SUBJECT.match(name) if len(name) < _LONGEST else None
+def _queried(code: Code, function: Term) -> Values:
+    """The entity of a method that is a derived query; else nothing."""
+    holder = function.parent
     has_body = any(part.kind != "constant" for part in function.body)
-    if not subject or has_body or holder is None or holder.kind != "class":
-        return []
+    if not _SUBJECT.match(function.text) or has_body or holder is None or holder.kind != "class":
+        return ()
     repository = sources.class_at(code, holder)
     if repository is None or any(a.text in _DECLARED for a in function.of_kind("annotation")):
-        return []
-    entity = _entity(code, repository, holder)
-    paths = _paths(name, subject.end()) if entity else ()
+        return ()
+    return _entity(code, repository, holder)
+
+
+def _properties(code: Code, function: Term) -> _Found:
+    """Where each lies in a derived query's name."""
+    name, entity = function.text, _queried(code, function)
+    subject = _SUBJECT.match(name) if entity and len(name) < _LONGEST else None
+    paths = _paths(name, subject.end()) if subject else ()
     return [step for start, end in paths for step in _steps(code, entity, name, start, end)]
 
 
@@ -127,6 +131,7 @@ def _steps(code: Code, owners: Values, name: str, start: int, end: int) -> _Foun
     return first
 
 
+@remembered
 def _entity(code: Code, repository: Decl, term: Term) -> Values:
     if repository.binding.kind != "interface":
         return ()

@@ -24,6 +24,7 @@ _BASES: Final = (
     *("AbstractAuthenticationProcessingFilter", "WebSecurityConfigurerAdapter"),
 )
 _CHAINS: Final = ("SecurityFilterChain", "SecurityWebFilterChain")
+_VARIABLE = re.compile(r"\{[^{}]*\}")
 ADVICE: Final = ("ControllerAdvice", "RestControllerAdvice")
 
 
@@ -33,13 +34,14 @@ class _Guard(NamedTuple):
     excluded: tuple[str, ...] = ()
 
     def sees(self, pattern: str) -> bool:
+        if not self.included and not self.excluded:
+            return True
         may_be_included = any(HOLE in each or _covers(each, pattern) for each in self.included)
         is_excluded = any(_covers(each, pattern) for each in self.excluded)
         return (may_be_included or not self.included) and not is_excluded
 
 
 def _covers(glob: str, pattern: str) -> bool:
-    glob = re.sub(r"\{[^{}]*\}", "*", glob)
     if "**" not in glob and glob.count("/") != pattern.count("/"):
         return False
     return fnmatchcase(pattern, glob) or pattern == glob.removesuffix("/**")
@@ -85,7 +87,8 @@ def _added(code: Code, call: Term) -> list[_Guard]:
     while (member := step.parent) and member.kind == "member" and member.parent:
         step = member.parent
         listed = [e for each in step.arguments for e in _items(code, each)]
-        given.setdefault(step.text, []).extend(t for each in listed for t in strings(code, each))
+        texts = [text for each in listed for text in strings(code, each)]
+        given.setdefault(step.text, []).extend(_VARIABLE.sub("*", text) for text in texts)
     included, excluded = given["addPathPatterns"], given["excludePathPatterns"]
     made = our_declarations(code.values(call.argument(0)))
     return [_Guard(decl, tuple(included), tuple(excluded)) for decl in made]

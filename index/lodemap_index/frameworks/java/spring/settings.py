@@ -27,22 +27,30 @@ _BASES: Final = (
 _DEEPEST: Final = 4
 
 
-def filled(code: Code, near: str, text: str, depth: int = 0) -> str:
+def filled(code: Code, near: str, text: str) -> str:
     """With each `${name:default}` as the application that a file belongs to has it."""
+    return _filled(code, module_of(near), text, 0) if "${" in text else text
 
+
+def _filled(code: Code, module: str, text: str, depth: int) -> str:
     def value(found: re.Match[str]) -> str:
-        given = setting(code, module_of(near), found[1])
+        given = setting(code, module, found[1])
         given = found[2] if given is None else given
-        return HOLE if given is None or depth > _DEEPEST else filled(code, near, given, depth + 1)
+        return HOLE if given is None or depth > _DEEPEST else _filled(code, module, given, depth + 1)
 
     return _PLACEHOLDER.sub(value, text)[:2000]
 
 
 def context_path(code: Code, near: str) -> str:
     """What comes before every path that the application serves."""
+    return _context_path(code, module_of(near))
+
+
+@remembered
+def _context_path(code: Code, module: str) -> str:
     base = ""
     for key in _BASES:
-        base = joined(base, filled(code, near, f"${{{key}:}}").rstrip("/"))
+        base = joined(base, _filled(code, module, f"${{{key}:}}", 0).rstrip("/"))
     return base
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.frameworks.java import beans, sources
 from lodemap_index.frameworks.java.spring import settings
 from lodemap_index.frameworks.java.thymeleaf import parser, views
@@ -19,6 +20,8 @@ from lodemap_index.wiring.templates import Rendering, Template, TemplateEngine, 
 from lodemap_index.wiring.url_patterns import joined
 
 _NAME = re.compile(r"(?:^|/)(?:templates|WEB-INF/(?:views?|thymeleaf))/(.+)\.html$")
+_WEIGHT = 600
+_recent: "LruCache[parser.Page]" = LruCache(32_000_000)
 
 
 class Thymeleaf(TemplateEngine):
@@ -45,8 +48,7 @@ class Thymeleaf(TemplateEngine):
                 yield Rendering(place, found, context)
 
     def linking_to_file(self, code: Code, path: str) -> Iterable[str]:
-        """A view's name is often a constant of another file."""
-        return [path, *sorted(views.rendering(code))] if self.is_template(code, path) else []
+        return [path, *views.naming_by_constant(code, path)] if self.is_template(code, path) else []
 
     def spellings(self, code: Code, decl: Decl) -> Collection[str]:
         is_ours = decl.is_member and decl.unit.language.name in sources.LANGUAGES
@@ -100,11 +102,18 @@ def _by_name(code: Code) -> dict[str, list[str]]:
 
 @remembered
 def _page(code: Code, path: str) -> parser.Page:
+    """It outlasts edits to other files, unless they change the fragments that it calls."""
+
     def parameters(template: str, fragment: str) -> list[str]:
         homes = FRAMEWORK.find(code, template, path)
         return _signatures(code, homes[0]).get(fragment, []) if homes else []
 
-    return parser.parse(code.text(path), parameters)
+    digest = code.snapshot.entries[path].digest
+    page = _recent.get(digest)
+    if page is None or any(parameters(*key) != names for key, names in page.fragments.items()):
+        page = parser.parse(code.text(path), parameters)
+        _recent.put(digest, page, _WEIGHT * (1 + len(page.template.chains) + len(page.urls)))
+    return page
 
 
 @remembered

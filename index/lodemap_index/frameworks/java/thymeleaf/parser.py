@@ -39,6 +39,8 @@ class Page:
     called: set[int] = field(default_factory=set)
     bound: set[int] = field(default_factory=set)
     """Where the steps start that are called, and those that a form's field sets."""
+    fragments: dict[tuple[str, str], list[str]] = field(default_factory=dict)
+    """The parameters that it has taken each fragment to have which it gives arguments to."""
 
 
 def signatures(text: bytes) -> dict[str, list[str]]:
@@ -60,12 +62,21 @@ class _Parser:
         self._text, self._parameters, self.page = text, parameters, Page()
 
     def element(self, element: Element, scope: Scope) -> Scope:
-        """Returns the variables within it. Attributes run in Thymeleaf's order, not as written."""
+        """Returns the variables within it."""
         own = {
             name[prefix.end() :]: span
             for name, span in element.attributes.items()
             if (prefix := _PREFIX.match(name))
         }
+        scope = self._attributes(element, own, scope) if own else scope
+        for span in element.texts:
+            for inlined in _INLINED.finditer(self._text, *span):
+                self._expressions(inlined.span(), scope)
+                self._urls(inlined.span(), "")
+        return scope
+
+    def _attributes(self, element: Element, own: dict[str, Span], scope: Scope) -> Scope:
+        """They run in Thymeleaf's order, not as they are written."""
         if (span := own.pop("each", None)) and (named := _EACH.match(self._text, *span)):
             item, over = named[1].decode(), self._value((named.end(), span[1]), scope)
             status = named[2].decode() if named[2] else f"{item}Stat"
@@ -84,10 +95,6 @@ class _Parser:
             self._urls(span, self._method(element, name))
             if name in _INCLUDING:
                 self._inclusion(span, scope)
-        for span in element.texts:
-            for inlined in _INLINED.finditer(self._text, *span):
-                self._expressions(inlined.span(), scope)
-                self._urls(inlined.span(), "")
         return scope
 
     def _chain(self, sign: bytes, steps: list[Step], scope: Scope) -> Chain:
@@ -132,15 +139,20 @@ class _Parser:
         if (found := _FRAGMENT.match(self._text, *span)) is None:
             return
         name = "" if found[1] == b"this" else found[1].decode()
-        names = self._parameters(name, (found[2] or b"").decode(errors="replace").strip())
-        given: dict[str, Local] = {}
-        for number, (start, end) in enumerate(self._listed((found.end(), span[1]))):
-            named = _NAMED.match(self._text, start, end)
-            if found[3] == b"(" and (named or number < len(names)):
-                held = Local(self._whole((named.end() if named else start, end), scope))
-                given[named[1].decode() if named else names[number]] = held
+        given: Scope = {}
+        if found[3] == b"(":
+            fragment = name, (found[2] or b"").decode(errors="replace").strip()
+            names = self.page.fragments[fragment] = self._parameters(*fragment)
+            given = dict(self._arguments((found.end(), span[1]), names, scope))
         place = found.span(1) if found[1] else found.span(2) if found[2] else span
         self.page.template.inclusions.append(Inclusion(name, *place, _with(scope, given)))
+
+    def _arguments(self, span: Span, names: list[str], scope: Scope) -> Iterator[tuple[str, Local]]:
+        for number, (start, end) in enumerate(self._listed(span)):
+            if named := _NAMED.match(self._text, start, end):
+                yield named[1].decode(), Local(self._whole((named.end(), end), scope))
+            elif number < len(names):
+                yield names[number], Local(self._whole((start, end), scope))
 
     def _method(self, element: Element, attribute: str) -> str:
         if attribute != "action":

@@ -1,5 +1,7 @@
 """The views that controllers name, and the attributes that they put in the model."""
 
+import posixpath
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Final
@@ -48,6 +50,17 @@ def rendering(code: Code) -> frozenset[str]:
         *sources.files(code, *_NAMING, *_ENGINES),
     )
     return frozenset(path for path in paths if not is_test_file(path))
+
+
+def naming_by_constant(code: Code, template: str) -> list[str]:
+    """The files that may name a view by a constant which another file declares."""
+    stem = posixpath.basename(template).partition(".")[0]
+    declares = re.compile(
+        rb'\b([A-Z]\w*+)\s*+(?::\s*String\s*)?=[^;\n=]{0,200}?\b%b"' % re.escape(stem.encode())
+    )
+    texts = map(code.text, sources.files(code, stem))
+    names = {name.decode() for text in texts for name in declares.findall(text)}
+    return sources.files(code, *names)
 
 
 def views(code: Code, path: str) -> Iterator[tuple[Place, str, Context]]:
