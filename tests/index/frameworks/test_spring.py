@@ -261,13 +261,16 @@ import org.springframework.web.bind.annotation.*
 @RestController
 @RequestMapping("/api")
 annotation class Api
+""",
+            "B.kt": """\
+import org.springframework.web.bind.annotation.*
 
 @Api
 class A {
     @GetMapping("/a")
     fun a() = 1
 }
-"""
+""",
         }
     )
     assert routes(project) == {"GET /api/a": "A.a"}

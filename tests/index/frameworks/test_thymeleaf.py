@@ -69,6 +69,12 @@ def test_a_template_is_used_where_it_is_rendered_or_included(clinic):
     assert clinic.uses(PARTS) == [f"{SHOW}:4"]
 
 
+def test_an_includer_follows_a_change_to_the_fragment_that_it_calls(clinic):
+    assert f"{PARTS}:1" in clinic.uses("Pet.name")
+    clinic.write({PARTS: '\n<p th:fragment="row (beast)" th:text="${beast.name}"></p>\n'})
+    assert f"{PARTS}:2" in clinic.uses("Pet.name")
+
+
 def test_urls_are_requests(clinic):
     assert clinic.uses("Owners.save") == [f"{SHOW}:7"]
     assert clinic.uses("Owners.show") == [f"{SHOW}:10"]

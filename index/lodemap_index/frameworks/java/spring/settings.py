@@ -36,7 +36,9 @@ def _filled(code: Code, module: str, text: str, depth: int) -> str:
     def value(found: re.Match[str]) -> str:
         given = setting(code, module, found[1])
         given = found[2] if given is None else given
-        return HOLE if given is None or depth > _DEEPEST else _filled(code, module, given, depth + 1)
+        return (
+            HOLE if given is None or depth > _DEEPEST else _filled(code, module, given, depth + 1)
+        )
 
     return _PLACEHOLDER.sub(value, text)[:2000]
 
