@@ -181,3 +181,7 @@ def test_a_broken_template_is_read_in_linear_time(piece, is_jinja):
     page = parse(f"{{{{ first.name }}}}\n{piece * 20_000}\n}}}}".encode(), is_jinja)
     assert [step.name for step in page.chains[0].steps] == ["first", "name"]
     assert time.process_time() - started < 5
+
+
+def test_renaming_a_model_tells_of_the_names_that_views_make_of_it(shop):
+    assert "book, book_list, shop/book_list.html" in renamed(shop, "Book", "Novel")[0]

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from lodemap_index.frameworks.python.django_models.schema import user_model
+from lodemap_index.frameworks.python.django_models.schema import is_model, user_model
 from lodemap_index.frameworks.python.django_routes.settings import context_processors
 from lodemap_index.frameworks.python.packages import is_library
 from lodemap_index.frameworks.python.templates import contexts, dialects, generic_views
 from lodemap_index.frameworks.python.templates.engine import Engine
 from lodemap_index.frameworks.python.templates.helpers import Helper, registered
 from lodemap_index.frameworks.python.templates.parsing import HelperKind, Page
-from lodemap_index.resolve.values import Instance, Resolution
+from lodemap_index.resolve.values import Decl, Instance, Resolution
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, remembered
 from lodemap_index.wiring.framework import Link, link_to_files
@@ -49,6 +49,12 @@ class DjangoTemplates(Engine):
 
     def linking_to_file(self, code: Code, path: str) -> Iterable[str]:
         return [*super().linking_to_file(code, path), *generic_views.files_with_views(code, path)]
+
+    def remark(self, code: Code, decl: Decl) -> str:
+        is_viewed = decl.binding.kind == "class" and is_model(code, decl)
+        if not is_viewed or not (names := generic_views.named_after(code, decl)):
+            return ""
+        return f"generic views make these of the name {decl.binding.name}: {', '.join(names)}"
 
     def in_every_context(self, code: Code, path: str, name: str) -> Resolution:
         entries = list(contexts.returned_by(code, context_processors(code), name))

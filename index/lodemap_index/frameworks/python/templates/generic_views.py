@@ -50,12 +50,32 @@ def default_templates(code: Code, view: Decl) -> list[str]:
 
 def files_with_views(code: Code, template: str) -> list[str]:
     """Those that may have a view whose default template this is."""
-    if (found := _DEFAULT_NAME.search(template)) is None:
-        return []
+    return _files_with_views_of(code, found[1]) if (found := _DEFAULT_NAME.search(template)) else []
+
+
+def _files_with_views_of(code: Code, model: str) -> list[str]:
     having = re.compile(
-        rb"(?i)(?:\b(?:model|queryset) *=|return) *[\w.]*\b%b\b" % found[1].encode()
+        rb"(?i)(?:\b(?:model|queryset) *=|return) *[\w.]*\b%b\b" % re.escape(model.encode())
     )
     return code.files("python", "model", "queryset", "get_queryset", having=having)
+
+
+def named_after(code: Code, model: Decl) -> list[str]:
+    """The variables and templates that views know by a model's name."""
+    found = []
+    for term in code.find(_files_with_views_of(code, model.binding.name), "class"):
+        for view in code.decls(term):
+            if _suffix(code, view) and model in _models(code, view):
+                is_given = classes.attribute(code, view, "context_object_name")
+                found += ([] if is_given else _variables(code, view)) + default_templates(
+                    code, view
+                )
+    return sorted(set(found))
+
+
+def _variables(code: Code, view: Decl) -> list[str]:
+    ending = "_list" if _suffix(code, view) in _LISTING else ""
+    return [model.binding.name.lower() + ending for model in _models(code, view)]
 
 
 def inherited_context(view: Decl, attribute: str, code: Code, name: str) -> Resolution:
@@ -92,6 +112,6 @@ def _provided(code: Code, view: Decl, name: str) -> Iterator[Values]:
     elif suffix := _suffix(code, view):
         ending = "_list" if suffix in _LISTING else ""
         given = text(code, classes.attribute(code, view, "context_object_name"))
-        names = [given] if given else [m.binding.name.lower() + ending for m in _models(code, view)]
+        names = [given] if given else _variables(code, view)
         if name in (*names, f"object{ending}") or (ending and name == "page_obj"):
             yield _result(code, view, "get_queryset" if ending else "get_object")
