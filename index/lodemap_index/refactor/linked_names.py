@@ -19,6 +19,11 @@ class Linked:
     splices: list[tuple[str, Splice]] = field(default_factory=list)
     doubts: dict[Word, str] = field(default_factory=dict)
 
+    def without_rewritten(self, doubts: Mapping[Word, str]) -> dict[Word, str]:
+        """A link may be longer than the word in it, as `shop.show` is."""
+        done = {(path, at) for path, each in self.splices for at in range(each.start, each.end)}
+        return {word: why for word, why in doubts.items() if word[:2] not in done}
+
 
 def linked_by(query: Query, family: Collection[Decl], new: str) -> Linked:
     code, linked = Code(query), Linked()

@@ -164,7 +164,7 @@ def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:
         renaming.warnings = framework_warnings(query, search.family) or renaming.warnings
         doubts = {Word(*each[:3]): each.why for each in unexplained(query, search.family)} | doubts
         renaming.warnings += unseen_users(query, search.family, subject.name)
-    doubts = without_settled(query, doubts) | linked.doubts
+    doubts = linked.without_rewritten(without_settled(query, doubts)) | linked.doubts
     renaming.doubts = sorted(
         PossibleUse(*word, why) for word, why in doubts.items() if word[:2] not in changed
     )

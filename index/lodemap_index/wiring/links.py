@@ -170,12 +170,19 @@ def _to_parameter(code: Code, thing: Sequence[Decl]) -> Iterator[Found]:
     table, name = route_table(code), decl.binding.name
     for number in table.handled_by.get(handler, ()):
         route = table.routes[number]
+        for key in route.defaults:
+            if code.text(key.path)[key.start : key.end] == name.encode():
+                is_own = all(r.handler == handler for r in table.routes if key in r.defaults)
+                yield _found(
+                    key, name, Meaning((decl,), (), is_own and not route.shares_parameters)
+                )
         if not route.written or name not in [m[1] for m in PARAMETER.finditer(route.pattern)]:
             continue
         fits = traffic(code, True).to_route.get(number, ()) if route.name else ()
         for place in route.written:
             # Another handler under the same path would lose its argument.
             is_own = all(r.handler == handler for r in table.routes if place in r.written)
+            is_own &= not route.shares_parameters
             for start, end in _words(code, place, name):
                 if re.search(rb"(?:[{<:*]|\?P<) ?\Z", code.text(place.path)[start - 3 : start]):
                     yield _found(Place(place.path, start, end), name, Meaning((decl,), (), is_own))

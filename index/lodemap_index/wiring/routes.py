@@ -59,6 +59,10 @@ class Route:
     """The strings that spell its path, if the handler's parameters get its own by name."""
     ignores_case: bool = False
     naming: Naming | None = None
+    defaults: tuple[Place, ...] = ()
+    """The keys under which it gives the handler arguments that its path lacks."""
+    shares_parameters: bool = False
+    """Whether other code than the handler may read its parameters by name."""
 
     def fits(self, url: str) -> bool:
         if self.ignores_case:

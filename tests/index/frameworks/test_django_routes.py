@@ -1,7 +1,8 @@
 import pytest
 
 from lodemap_index.frameworks.python.django_routes.regexes import from_regex
-from tests.support.routes import defined, routes
+from tests.support.marks import renamed
+from tests.support.routes import defined, possible, routes
 
 SETTINGS = {
     "site_/__init__.py": "",
@@ -249,3 +250,19 @@ def test_renaming_an_action_changes_its_routes_name_and_warns_of_its_path(projec
     said = project.write(API).ask("edit", edits=[{"target": "Books.lend_out", "rename": "hand_on"}])
     assert 'reverse("book-hand-on"' in (project.root / "shop/test_api.py").read_text()
     assert "url_path" in said
+
+
+def test_a_parameter_that_a_class_may_also_read_is_only_listed(project):
+    urls = """\
+from django.views.generic import DetailView
+class Show(DetailView):
+    def get(self, request, pk): ...
+def page(request, number): ...
+urlpatterns = [path("<pk>", Show.as_view()), path("number", page, {"number": 1})]
+"""
+    with_urls(project, urls)
+    assert possible(project, "site_/urls.py:5:28") == ["site_/urls.py:7"]
+    assert renamed(project, "site_/urls.py:5:28", "key")[1] == ["def get(self, request, key): ..."]
+    assert renamed(project, "site_/urls.py:6:19", "n")[1][-1].endswith(
+        '("number", page, {"n": 1})]'
+    )

@@ -66,7 +66,7 @@ def test_an_endpoints_name_is_a_use_of_its_view(shop):
 
 def test_renaming_a_view_rewrites_the_names_that_it_makes(shop):
     edits = [{"target": "shop/books.py:6:5", "rename": "view"}, {"target": "kept", "rename": "k"}]
-    shop.answer("edit", edits=edits)
+    assert "login.py" not in shop.ask("edit", edits=edits)
     text = {
         name: (shop.root / f"shop/{name}.py").read_text() for name in ("books", "films", "login")
     }

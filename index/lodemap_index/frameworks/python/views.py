@@ -10,7 +10,7 @@ from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code
 from lodemap_index.wiring.flow import Source
-from lodemap_index.wiring.routes import METHODS
+from lodemap_index.wiring.routes import METHODS, Place
 
 _DEEPEST: Final = 6
 
@@ -67,6 +67,16 @@ def methods_listed(code: Code, listed: Source | None) -> list[str]:
 def methods_defined(code: Code, view: Decl) -> dict[str, Decl]:
     found = {method: classes.declared(code, view, method.lower()) for method in METHODS}
     return {method: members[0] for method, members in found.items() if members}
+
+
+def keys_of(code: Code, arguments: Source | None) -> tuple[Place, ...]:
+    """Of a dictionary that a route passes to its view."""
+    pairs = [
+        pair
+        for end in (flow.follow(code, arguments) if arguments else ())
+        for pair in end.term.keywords
+    ]
+    return tuple(Place(pair.path, pair.at, pair.text_end) for pair in pairs)
 
 
 def named_in(code: Code, listed: Source | None) -> tuple[Decl, ...]:

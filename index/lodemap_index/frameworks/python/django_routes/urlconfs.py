@@ -1,6 +1,7 @@
 """Walk `urlpatterns`, from each `ROOT_URLCONF` through what it includes."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from operator import add
 
 from lodemap_index.frameworks.python import classes
@@ -19,7 +20,7 @@ from lodemap_index.frameworks.python.evaluation import (
     text,
     texts,
 )
-from lodemap_index.frameworks.python.views import is_as_view
+from lodemap_index.frameworks.python.views import is_as_view, keys_of
 from lodemap_index.model.declarations import END
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import ModuleValue
@@ -145,11 +146,12 @@ class Urlconfs:
         if included or any(code.name_in(end.term, "django") == "include" for end in ends):
             return
         name, place = text(code, call.argument(3, "name")), place_of(call.term)
-        self._endpoints += [
-            (key, Route(method, pattern, place, handler, name, through, written))
-            for method, handler, through in handlings(code, view)
-            for pattern in patterns
-        ]
+        keys = keys_of(code, call.argument(2, "kwargs"))
+        for method, handler, through in handlings(code, view):
+            route = Route(method, "", place, handler, name, through, written, defaults=keys)
+            # Any method of a class, or of its generic base, may read `self.kwargs`.
+            route = replace(route, shares_parameters=bool(handler and handler.is_member))
+            self._endpoints += [(key, replace(route, pattern=pattern)) for pattern in patterns]
 
     def _included(self, own: Hashable, view: Source) -> Iterator[tuple[Hashable, str]]:
         """The lists of patterns that stand in the place of a view, each with its namespace."""

@@ -10,6 +10,7 @@ from lodemap_index.frameworks.python.views import (
     Handling,
     View,
     is_as_view,
+    keys_of,
     methods_defined,
     methods_listed,
     named_in,
@@ -62,6 +63,7 @@ def _routes(code: Code, router: Term, call: Call) -> Iterator[Route]:
     outermost = call
     while outermost.caller is not None:
         outermost = outermost.caller
+    keys = keys_of(code, call.keyword("defaults"))
     found: list[View | None] = [*views(code, given)] if given else []
     for view in found or [None]:
         name, naming = text(code, endpoint), None
@@ -73,7 +75,17 @@ def _routes(code: Code, router: Term, call: Call) -> Iterator[Route]:
                 place, written = place_of(outermost.term), (content_of(rule.term),)
                 for path in paths(code, rule):
                     run = wrappers + through
-                    yield Route(method, path, place, handler, name, run, written, naming=naming)
+                    yield Route(
+                        method,
+                        path,
+                        place,
+                        handler,
+                        name,
+                        run,
+                        written,
+                        naming=naming,
+                        defaults=keys,
+                    )
 
 
 def _spread(code: Code, call: Call, first: int) -> Iterator[Source]:
