@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
-from lodemap_index.model.declarations import CLASS_KINDS
+from lodemap_index.model.declarations import CLASS_KINDS, FUNCTION_KINDS
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.relations import Node
 from lodemap_index.resolve.callees import constructor
 from lodemap_index.resolve.family import is_constructor
-from lodemap_index.resolve.values import Instance
+from lodemap_index.resolve.values import Decl, Instance
 
 _MOST_SYMBOLS = 3000
 
 
 class CallPath(NamedTuple):
     steps: list[tuple[Node, str]]
-    """Each symbol, with how it is reached: `call`, `override` or `constructor`."""
+    """Each symbol, with how it is reached: `call`, `override`, `constructor` or `use`."""
     searched: int
     unresolved: int
     """The calls that could not be followed."""
@@ -39,7 +39,25 @@ def shortest_call_path(query: Query, start: Node, goals: Collection[Node]) -> Ca
             if other not in reached and not (stays_in_product and is_test_file(other.path)):
                 reached[other] = node, how
                 queue.append(other)
+    # A model is seldom called: it is handed to a library, or has a library's methods.
+    classes = {
+        d: g for g in goals for d in relations.decls_of(query, g) if d.binding.kind in CLASS_KINDS
+    }
+    for node in queue if classes else ():
+        if used := next(
+            (goal for decl, goal in classes.items() if _names(query, node, decl)), None
+        ):
+            return CallPath([*_chain(reached, node), (used, "use")], len(queue), unresolved, True)
     return CallPath([], len(queue), unresolved, exhausted=True)
+
+
+def _names(query: Query, node: Node, decl: Decl) -> bool:
+    symbol = node.symbol(query) if query.snapshot.language(node.path) else None
+    if symbol is None or symbol.kind not in FUNCTION_KINDS:
+        return False
+    unit = query.unit(node.path)
+    sites = [s for s in unit.facts.sites(decl.binding.name) if symbol.start <= s.start < symbol.end]
+    return any(decl in query.resolver.site(unit, site).decls for site in sites)
 
 
 def _chain(

@@ -41,7 +41,7 @@ from lodemap_index.resolve.structural_types import embedders
 from lodemap_index.resolve.uses import Use
 from lodemap_index.resolve.values import Decl, Instance, LibraryValue
 from lodemap_index.wiring.code import Code
-from lodemap_index.wiring.links import remark_on
+from lodemap_index.wiring.links import links_to, remark_on
 
 _OVERRIDE = re.compile(rb"\boverride\s|@(?:typing(?:_extensions)?\.)?[Oo]verride\b")
 _AMBIENT = re.compile(rb"declare\s+(?:global\b|module\s*[\"'])")
@@ -308,7 +308,8 @@ class _Reasons:
             yield f"{self._at(found)} is given a value with {name}, and may use it by that name"
         if len(keys) == len(self._members) and not self._is_read:
             yield f"nothing here reads the key {name}, so it may be read by a computed name"
-        if not self._is_read and any(map(self._is_method, self._members)):
+        is_linked = any(m.is_certain for _, m in links_to(Code(self._query), (self._members[0],)))
+        if not self._is_read and not is_linked and any(map(self._is_method, self._members)):
             yield f"no code is certain to call {name}, so a library may find it by that name"
         is_setting = name.isupper() and any(owner.binding.kind == "class" for owner in owners)
         if is_setting and not self._is_read:
