@@ -96,7 +96,13 @@ class Code:
         return (unit, sites[0]) if sites else None
 
     def resolve(self, term: Term) -> Resolution:
-        return self.r.site(*site) if (site := self.site(term)) else UNRESOLVED
+        key = term.path, term.at, term.kind, term.text
+        known = {} if self.r.is_evaluating else self.known.setdefault(Resolution, {})
+        if (found := known.get(key)) is None:
+            found = self.r.site(*site) if (site := self.site(term)) else UNRESOLVED
+            if not self.query.unsearched:
+                known[key] = found
+        return cast(Resolution, found)
 
     def decls(self, term: Term | None) -> list[Decl]:
         """Ours that a term names, calls or declares."""

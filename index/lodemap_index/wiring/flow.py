@@ -375,6 +375,8 @@ class _Flow:
         code, parameter, function = self._code, source.term, source.term.parent
         if parameter in source.given:
             yield source.given[parameter]
+        elif _is_receiver(code, parameter) and not (function and has_this(function)):
+            return
         elif provided := self._provided(parameter):
             yield from provided
         elif self._to_callers and function is not None:

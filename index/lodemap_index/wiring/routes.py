@@ -188,4 +188,7 @@ class RouteTable:
 
 @remembered
 def route_table(code: Code) -> RouteTable:
-    return RouteTable(route for each in frameworks(code) for route in each.routes(code))
+    routes = [route for each in frameworks(code) for route in each.routes(code)]
+    if code.query.unsearched:  # What mounts them may be in a file that there was no time for.
+        routes = [replace(each, pattern=HOLE + each.pattern.lstrip(HOLE)) for each in routes]
+    return RouteTable(routes)

@@ -69,10 +69,10 @@ def _sent(code: Code, call: Term) -> Iterator[Request]:
     if call.text == "open" and not method:
         method = "GET"
     for source in flow.sources(code, url) if url.kind != "text" else ():
-        for each in (source, *source.parts[:1]) if source.kind == "join" else (source,):
-            for named in flow.sources(code, each):
-                if named.text in _NAMING and named.kind == "call" and isinstance(method, str):
-                    yield from _by_name(code, named, method, url)
+        # A query may be added to what a route's name gives.
+        for named in flow.sources(code, source.parts[0]) if source.kind == "join" else [source]:
+            if named.text in _NAMING and named.kind == "call" and isinstance(method, str):
+                yield from _by_name(code, named, method, url)
     base = next((string(code, each.keyword("base_url")) for each in clients), "")
     yield from requests_at(code, url, method or "", base, is_certain)
 
