@@ -70,6 +70,11 @@ def stranded_requests(query: Query, before: Query) -> dict[str, list[Use]]:
     return found
 
 
+def find_requests(query: Query) -> None:
+    """Ahead of a walk whose time is limited. It costs the same, however short the walk."""
+    traffic(Code(query), True)
+
+
 def declares_routes(query: Query, path: str) -> bool:
     return path in route_table(Code(query)).in_file
 

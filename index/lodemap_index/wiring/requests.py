@@ -140,8 +140,12 @@ def fitting(table: RouteTable, request: Request) -> tuple[list[int], bool]:
             found = [number for name in names for number in table.named[name]]
         found = [n for n in found if _takes(routes[n].method, request.method)] or found
     else:
-        found, is_whole = _by_url(table, request)
+        if (key := (request.url, request.method)) not in table.fitted:
+            table.fitted[key] = _by_url(table, request)
+        found, is_whole = table.fitted[key]
         is_certain &= is_whole
+    if len(found) < 2:
+        return found, is_certain
     # Of several applications in one repository, the nearest is meant.
     homes = {routes[n].place.path: _nearness(routes[n].place.path, request) for n in found}
     found = [n for n in found if homes[routes[n].place.path] == max(homes.values())]

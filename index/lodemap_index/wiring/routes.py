@@ -169,6 +169,8 @@ class RouteTable:
         self.handled_by: dict[Decl, list[int]] = defaultdict(list)
         self.through: dict[Decl, list[int]] = defaultdict(list)
         self.named_after: dict[Decl, list[int]] = defaultdict(list)
+        self.fitted: dict[tuple[str, str], tuple[list[int], bool]] = {}
+        """What `requests.py` has found for a URL and a method."""
         self._by_word: dict[str, list[int]] = defaultdict(list)
         for number, route in enumerate(self.routes):
             self._by_word[url_patterns.last_word(route.pattern).lower()].append(number)

@@ -108,6 +108,8 @@ class Reach:
 
     def walk(self, seconds: float) -> Picks:
         """The seconds are those of work, so that a busy machine gives the same answer."""
+        if self._queue and self.coverage is None:
+            wired.find_requests(self._query)
         spent, deadline = time.thread_time() + seconds, self._now() + _SLOWEST * seconds
         while self._queue and time.thread_time() < spent and self._now() < deadline:
             if time.monotonic() > self._query.deadline:
