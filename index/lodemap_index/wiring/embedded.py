@@ -4,15 +4,17 @@ An engine cuts the code out of a template, and joins it into a program with a li
 own. The program is parsed as any other, and its terms are moved back to their places.
 """
 
+from abc import abstractmethod
 from bisect import bisect_right
 from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Final
 
 from lodemap_index.model.terms import Term
+from lodemap_index.resolve.values import EXTERNAL, Resolution, Values
 from lodemap_index.wiring.code import Code
 from lodemap_index.wiring.strings import HOLE
-from lodemap_index.wiring.templates import Chain, Local, Step, Template
+from lodemap_index.wiring.templates import Chain, Local, Step, Template, TemplateEngine
 
 Piece = bytes | tuple[int, int]
 """Text that an engine adds, or a stretch of the template."""
@@ -53,11 +55,20 @@ def spelled(term: Term | None) -> str:
     return "".join(each.text if each.kind == "text" else HOLE for each in pieces)
 
 
-def keeping_sigil(step: Step) -> Callable[[str], str]:
-    """A step's new text, where its name may have a `$` or an `@` that is not always written."""
-    is_written = step.end - step.start == len(step.name.encode())
-    sigil = step.name[:1] if is_written and step.name.startswith(("$", "@")) else ""
-    return lambda new: sigil + new
+class EmbeddingEngine(TemplateEngine):
+    @abstractmethod
+    def member_of(self, code: Code, receivers: Values, name: str) -> Resolution: ...
+
+    def attribute(self, code: Code, receivers: Values, name: str) -> Resolution:
+        """A library's collection may hold ours, so its elements are never taken for its own."""
+        found = self.member_of(code, receivers, name)
+        return found if found.decls and EXTERNAL not in receivers else found._replace(open=True)
+
+    def respell(self, step: Step) -> Callable[[str], str]:
+        """A name may start with a `$` or an `@`, which is not always written."""
+        is_written = step.end - step.start == len(step.name.encode())
+        sigil = step.name[:1] if is_written and step.name.startswith(("$", "@")) else ""
+        return lambda new: sigil + new
 
 
 class Reader:

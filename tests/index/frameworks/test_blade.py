@@ -30,15 +30,15 @@ class Books {
     SHOW: """\
 @extends('layout', ['who' => $reader])
 {{ $book->fullName() }} {!! money(\\App\\Book::count()) !!}
-@foreach ($book->editors() as $n => $book)
-  @if($book->fullName()) @include('books.row') @endif
+@foreach ($book->editors() as $n => $editor)
+  @if($editor->fullName()) @include('books.row') @endif
 @endforeach
 {{-- $book->fullName() --}} @{{ $book->fullName() }} me@example.test
 <x-card :by-line="$book->author" wide />
-{{ $mystery->fullName() }}
+{{ $editor->fullName() }}
 <style>@media (min-width: 3px) {}</style> @php($own = $book) {{ $own?->fullName() }}
 """,
-    ROW: "{{ $book->fullName() }}\n",
+    ROW: "{{ $editor->fullName() }}\n",
     CARD: "{{ $byLine->fullName() }}\n{{ $book->fullName() }}\n",
     "resources/views/layout.blade.php": "{{ $who->fullName() }}\n",
 }

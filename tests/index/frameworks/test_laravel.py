@@ -142,4 +142,8 @@ def test_a_rename_lists_what_goes_by_convention(shop):
 
 
 def test_middleware_selects_the_tests_of_its_routes(shop):
-    assert "BooksTest" in shop.ask("impact", targets=["Staff.handle"])
+    pest = "<?php\nit('sells', fn () => put('/desk/sell'));\nit('lends', fn () => post('/lend'));"
+    selected = shop.write({"tests/DeskTest.php": pest}).ask("impact", targets=["Staff.handle"])
+    assert "tests: 2 in 2 files" in selected
+    assert "BooksTest" in selected
+    assert "DeskTest" in selected

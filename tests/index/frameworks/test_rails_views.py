@@ -109,3 +109,9 @@ def test_a_changed_controller_shows_at_once(shop):
 def test_a_broken_view_keeps_what_can_be_read(shop):
     shop.write({SHOW: "<%= @book.label %><% a = a.b %><%= a.label %><% end ) %><%= @book"})
     assert f"{SHOW}:1" in shop.uses("Book.label")
+
+
+def test_a_rename_leaves_a_key_and_a_setter(shop):
+    shop.write({SHOW: "<%= tag(price:) %><% @book.label = 1 %>"})
+    assert f"{SHOW}:1" in possible(shop, "price")
+    assert f"{SHOW}:1" not in shop.uses("price") + shop.uses("Book.label")

@@ -11,6 +11,7 @@ from lodemap_index.model.declarations import Binding, Flag, Kind, Scope, SymbolK
 from lodemap_index.model.exprs import CALLABLE, NONE, TYPE, VALUE, Builtin, Declared, Member, Union
 from lodemap_index.model.facts import Role
 
+_LONGEST_TITLE = 200
 _KINDS: dict[str, SymbolKind] = {
     "class_declaration": "class",
     "trait_declaration": "class",
@@ -203,6 +204,19 @@ def defined_constant(w: PhpWalker, call: Node, name: Node) -> None:
     if "" not in w.shared:
         w.shared[""] = w.open_scope(Scope("module", NONE, {}))
     _define(w, name, "constant", call, w.shared[""], VALUE)
+
+
+def pest_test(w: PhpWalker, call: Node, title: Node) -> int:
+    """The symbol of `test('title', function () {...})`; for another call, the one around it."""
+    body, inner = first_part(parts(call.children[-1])[-1]), parts(title)
+    has_body = body is not None and body.type in ("anonymous_function", "arrow_function")
+    if not has_body or not inner or not title.type.endswith("string"):
+        return w.container
+    start, end = inner[0].start_byte, inner[-1].end_byte
+    index = w.bind(Binding("", "test", w.scope, start, end))
+    words = w.data[start:end].decode(errors="replace").split()
+    w.bindings[index].name = " ".join(words)[:_LONGEST_TITLE]
+    return w.show(index, "test", call.byte_range, (call.start_byte, title.end_byte))
 
 
 def _case(w: PhpWalker, node: Node) -> int:

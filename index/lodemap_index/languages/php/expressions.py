@@ -57,7 +57,11 @@ def _function_call(w: PhpWalker, node: Node) -> int:
     if w.text(function).lstrip("\\") == "assert":
         w.assume(condition(w, first)[0])
         return NONE
-    return _called(w, w.reference(function, CALLABLE, Role.CALL), node)
+    callee = w.reference(function, CALLABLE, Role.CALL)
+    if first and w.text(function) in ("describe", "it", "test") and w.frame.owner == NONE:
+        with w.inside(w.frame, declarations.pest_test(w, node, first)):
+            return _called(w, callee, node)
+    return _called(w, callee, node)
 
 
 def _method_call(w: PhpWalker, node: Node) -> int:

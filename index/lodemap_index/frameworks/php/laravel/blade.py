@@ -113,6 +113,13 @@ def given_by(array: Term | None) -> dict[str, Term | None]:
 
 
 class _Reader(Reader):
+    def read(self) -> Template:
+        """A loop's variable outlives it."""
+        template = super().read()
+        for loop in [term for term in self.root.walk() if term.kind == "loop"]:
+            self.assigned.update(dict.fromkeys(self.bound(loop, Scope()), Local()))
+        return template
+
     def step(self, term: Term) -> Step | None:
         """A property is filed with a `$`, as a variable is."""
         step, receiver = super().step(term), term.receiver

@@ -70,7 +70,9 @@ def _names_route(call: Term) -> bool:
 
 
 def _method(code: Code, url: Term) -> str:
-    """By the attribute that it fills, if any."""
+    """By the client that is given it, or the attribute that it fills."""
+    if not url.path.endswith(".blade.php"):
+        return _SENDING.get(url.parent.text, "GET") if url.parent else "GET"
     text = code.text(url.path)
     before = text[max(0, url.start - 40) : url.start].rstrip(b"{! \"'")
     if before.endswith((b"href=", b"src=")):

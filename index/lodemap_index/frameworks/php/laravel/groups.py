@@ -8,6 +8,7 @@ from typing import Final, NamedTuple
 
 from lodemap_index.frameworks.php.laravel.names import chain_of, is_static, items, pairs
 from lodemap_index.model.terms import Term
+from lodemap_index.resolve.imported_names import imported_name
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, remembered
 from lodemap_index.wiring.strings import HOLE, string, strings
@@ -74,17 +75,13 @@ def is_routers(code: Code, call: Term) -> bool:
     first = chain_of(call)[0]
     if (receiver := first.receiver) is None:
         return False
-    if is_static(first):
-        is_alias = receiver.text == "Route" and not code.decls(receiver)
-        return code.name_in(receiver, "Illuminate") == "Route" or (
-            is_alias and not _imports_other(code, receiver)
-        )
-    return receiver.text in ("$router", "router") and not code.decls(first)
-
-
-def _imports_other(code: Code, name: Term) -> bool:
-    """The facade is also known as `Route` in the global namespace."""
-    return bool(re.search(rb"(?m)^use +[\w\\]+\\Route;", code.text(name.path)))
+    if not is_static(first):
+        return receiver.text in ("$router", "router") and not code.decls(first)
+    if code.name_in(receiver, "Illuminate") == "Route":
+        return True
+    # The facade is also known as `Route` in the global namespace.
+    found = code.site(receiver) if receiver.text == "Route" and not code.decls(receiver) else None
+    return found is not None and imported_name(code.r, found[0], found[1].node) is None
 
 
 def groups_around(code: Code, term: Term, depth: int = 0) -> list[Group]:
@@ -99,11 +96,8 @@ def groups_around(code: Code, term: Term, depth: int = 0) -> list[Group]:
 def _of_function(code: Code, function: Term, depth: int) -> list[Group]:
     above = function.parent
     if function.text or (above and above.kind == "assignment"):
-        users = [
-            t
-            for d in code.decls(function if function.text else above and above.parts[0])
-            for t, _ in flow.uses(code, d)
-        ]
+        named = code.decls(above.parts[0] if above and not function.text else function)
+        users = [term for decl in named for term, _ in flow.uses(code, decl)]
         found = [
             g
             for user in users

@@ -7,6 +7,7 @@ from lodemap_index.frameworks.php.laravel.groups import Group
 from lodemap_index.frameworks.php.laravel.names import is_class, items, method_of, pairs
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import Decl
+from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, remembered
 from lodemap_index.wiring.strings import string
 
@@ -61,3 +62,17 @@ def run_before(code: Code, group: Group) -> tuple[Decl, ...]:
         c for c in _classes(code, (_EVERY_ROUTE, *group.middleware), set()) if c not in excluded
     ]
     return (*classes, *filter(None, (method_of(code, each, "handle") for each in classes)))
+
+
+@remembered
+def asked_for(code: Code, controller: Decl) -> tuple[Term, ...]:
+    """By a controller itself, for any of its actions."""
+    holder = code.term_of(controller) if code.mentions(controller.unit.path, "middleware") else None
+    given: list[Term | None] = []
+    for term in holder.walk() if holder else ():
+        if term.kind == "function" and term.text == "middleware":
+            listed = items(code, *flow.returns(term))
+            given += [each.argument(0) if each.text == "Middleware" else each for each in listed]
+        elif term.kind == "call" and term.text == "middleware":
+            given.append(term.argument(0))
+    return tuple(items(code, *given))

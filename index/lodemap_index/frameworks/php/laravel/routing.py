@@ -13,7 +13,7 @@ from lodemap_index.frameworks.php.laravel.groups import (
     loaders,
     route_files,
 )
-from lodemap_index.frameworks.php.laravel.middleware import run_before
+from lodemap_index.frameworks.php.laravel.middleware import asked_for, run_before
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring import flow, url_patterns
@@ -151,6 +151,8 @@ def _routes(
     handler: Handler,
     attributes: Attributes,
 ) -> Iterator[tuple[Route, Handler]]:
+    if handler.owner is not None:
+        group = group._replace(middleware=(*group.middleware, *asked_for(code, handler.owner)))
     through = (*run_before(code, group), *filter(None, [handler.owner]))
     for pattern in _patterns(path, _constraints(code, attributes)):
         for method in methods:

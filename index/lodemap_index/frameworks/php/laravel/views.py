@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from lodemap_index.frameworks.php.laravel import blade, names
@@ -16,16 +16,16 @@ from lodemap_index.resolve.scopes import lookup
 from lodemap_index.resolve.values import NOTHING, UNKNOWN_VALUES, Decl, Instance, Resolution, Values
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, remembered
-from lodemap_index.wiring.embedded import keeping_sigil
+from lodemap_index.wiring.embedded import EmbeddingEngine
 from lodemap_index.wiring.routes import content_of
-from lodemap_index.wiring.templates import Rendering, Step, Template, TemplateEngine, templates
+from lodemap_index.wiring.templates import Rendering, Template, templates
 
 _WORDS = ("view", "View", "markdown", "loadView", "Content")
 _SHARING = ("Component", "Mailable")
 """Their views get their public properties."""
 
 
-class Views(TemplateEngine):
+class Views(EmbeddingEngine):
     def is_template(self, code: Code, path: str) -> bool:
         return blade.is_template(path)
 
@@ -88,14 +88,11 @@ class Views(TemplateEngine):
     def is_inherited(self, name: str) -> bool:
         return name.startswith("$")
 
-    def attribute(self, code: Code, receivers: Values, name: str) -> Resolution:
+    def member_of(self, code: Code, receivers: Values, name: str) -> Resolution:
         found = code.r.member(receivers, name)
         return (
             found if found.hits or name.startswith("$") else code.r.member(receivers, name.lower())
         )
-
-    def respell(self, step: Step) -> Callable[[str], str]:
-        return keeping_sigil(step)
 
     def spellings(self, code: Code, decl: Decl) -> Collection[str]:
         if (

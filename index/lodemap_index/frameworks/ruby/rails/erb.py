@@ -66,16 +66,22 @@ def locals_of(call: Term) -> list[Term]:
 
 class _Reader(Reader):
     def read(self) -> Template:
-        """What a view assigns to is still the controller's variable, but of no known type."""
-        chains = super().read().chains
-        for number, chain in enumerate(chains):
-            if chain.steps[0].name.startswith("@") and chain.steps[0].name in self.assigned:
-                chains[number] = Chain(chain.steps[:1], {})
+        # A rename must not change `title:`, which is also a key.
+        keys = {pair.at for pair in self.root.walk() if pair.kind == "pair"}
+        chains = [chain for chain in super().read().chains if chain.steps[0].start not in keys]
+        # What a view assigns to is still the controller's variable, but of no known type.
+        changed = {name for name in self.assigned if name.startswith("@")}
+        self.template.chains = [
+            Chain(chain.steps[:1], {}) if chain.steps[0].name in changed else chain
+            for chain in chains
+        ]
         return self.template
 
     def step(self, term: Term) -> Step | None:
-        is_counted = term.text in ENDS and term.receiver and positional(term)
-        return None if is_counted else super().step(term)
+        above = term.parent
+        is_setter = above and above.kind == "assignment" and above.parts[0] is term
+        is_counted = term.text in ENDS and positional(term)
+        return None if term.receiver and (is_setter or is_counted) else super().step(term)
 
     def bound(self, term: Term, scope: Scope) -> dict[str, Local]:
         found, call = super().bound(term, scope), term.parent

@@ -192,7 +192,7 @@ class Mapper:
                 path = text_of(options["path"]) if "path" in options else scope.path_of(action)
             else:
                 path, short = action, _SHORTHAND.fullmatch(action)
-                if short and not (own.get("to") or own.get("action") or scope.options.get("to")):
+                if short and not {"to", "action"} & {*own, *scope.options}:
                     own["to"] = f"{short[1]}#{short[2]}".replace("-", "_")
             self._add(call, scope, action, path, own)
 

@@ -30,13 +30,12 @@ class Drawing(NamedTuple):
 
 
 def may_draw(path: str) -> bool:
-    return "routes" in path and path.endswith(".rb")
+    return ("routes" in path or "/initializers/" in path) and path.endswith(".rb")
 
 
 @remembered
 def drawing(code: Code) -> Drawing:
-    paths = [p for p in code.files("ruby", "routes") if may_draw(p) or "/initializers/" in p]
-    paths = [path for path in paths if _DRAWS.search(code.text(path))]
+    paths = [p for p in code.files("ruby", "routes") if may_draw(p) and _DRAWS.search(code.text(p))]
     blocks = [
         (call.receiver.receiver, block)
         for call in code.find(paths, "call", *_DRAWING)

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from lodemap_index.frameworks.ruby.rails import controllers, erb, records
@@ -14,10 +14,10 @@ from lodemap_index.model.terms import Term
 from lodemap_index.resolve.modules import exported
 from lodemap_index.resolve.values import NOTHING, UNKNOWN_VALUES, Decl, Resolution, Values, combine
 from lodemap_index.wiring.code import Code, remembered
-from lodemap_index.wiring.embedded import keeping_sigil
+from lodemap_index.wiring.embedded import EmbeddingEngine
 from lodemap_index.wiring.inflection import plural
 from lodemap_index.wiring.routes import Place, content_of
-from lodemap_index.wiring.templates import Rendering, Step, Template, TemplateEngine, templates
+from lodemap_index.wiring.templates import Rendering, Template, templates
 
 _VIEW = re.compile(
     r"(?:^|/)app/(?:views|components)/([^.]+)(?:\.[\w+-]+)*\.(?:erb|haml|slim|j?builder)$"
@@ -25,7 +25,7 @@ _VIEW = re.compile(
 _RENDERING = ("render", "render_to_string")
 
 
-class Views(TemplateEngine):
+class Views(EmbeddingEngine):
     calls_implicitly = True
 
     def is_template(self, code: Code, path: str) -> bool:
@@ -66,13 +66,10 @@ class Views(TemplateEngine):
     def is_inherited(self, name: str) -> bool:
         return name.startswith("@")
 
-    def attribute(self, code: Code, receivers: Values, name: str) -> Resolution:
+    def member_of(self, code: Code, receivers: Values, name: str) -> Resolution:
         found = code.r.member(receivers, name)
         given = UNKNOWN_VALUES if found.hits else records.result_of(code, receivers, name)
         return found if given == UNKNOWN_VALUES else found._replace(rest=given)
-
-    def respell(self, step: Step) -> Callable[[str], str]:
-        return keeping_sigil(step)
 
     def spellings(self, code: Code, decl: Decl) -> Collection[str]:
         is_local = decl.binding.kind in ("variable", "parameter")
