@@ -144,6 +144,4 @@ def test_a_rename_lists_what_goes_by_convention(shop):
 def test_middleware_selects_the_tests_of_its_routes(shop):
     pest = "<?php\nit('sells', fn () => put('/desk/sell'));\nit('lends', fn () => post('/lend'));"
     selected = shop.write({"tests/DeskTest.php": pest}).ask("impact", targets=["Staff.handle"])
-    assert "tests: 2 in 2 files" in selected
-    assert "BooksTest" in selected
-    assert "DeskTest" in selected
+    assert "POST /desk/sell:\n  tests/DeskTest.php\n  tests/Feature/BooksTest.php" in selected

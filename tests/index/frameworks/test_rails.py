@@ -120,6 +120,10 @@ def test_resources_lead_to_actions(shop):
         ),
         ('%w[a b].each { |page| get "/#{page}", to: "pages##{page}" }', "GET /a, GET /b"),
         ("scope(Settings.prefix) { authenticate(:user) { get 'a/b' } }", "GET …/a/b"),
+        (
+            "scope(path: 'a', shallow: true) { resources(:b, only: []) { resources :c, only: :show } }",
+            "GET /a/c/{id}",
+        ),
         ("mount Sidekiq::Web => '/jobs'\ndirect(:home) { get 'no' }", "ANY /jobs"),
         ("def again = scope(:a) { again }\nagain\nget 'b/c'\nget\nresources", "GET /b/c"),
     ],

@@ -26,6 +26,7 @@ _IN_ARGUMENTS = re.compile(rb"""[()]|'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?""",
 _ATTRIBUTE = re.compile(
     rb"""\s+(?:(:?)([\w:.@$-]+)(?:=(?:"([^"]*+)"|'([^']*+)'))?|\{\{[^}]*+\}\})"""
 )
+_LONGEST_TAG = 4000
 _LOOPS = (b"foreach", b"forelse")
 _INCLUDING = {
     **dict.fromkeys(("include", "includeIf", "includeFirst", "extends", "component", "each"), 0),
@@ -88,7 +89,7 @@ def _component(text: bytes, tag: re.Match[bytes]) -> Iterator[Piece]:
     """`<x-card :book="$b" wide>` becomes `blade_x('card', ['book' => $b, 'wide' => 0])`."""
     yield from (_MARK.encode() + b"x('", tag.span(1), b"', [")
     at = tag.end()
-    while found := _ATTRIBUTE.match(text, at):
+    while found := _ATTRIBUTE.match(text, at, tag.end() + _LONGEST_TAG):
         at, value = found.end(), found.span(3 if found[3] is not None else 4)
         if found[2] and found[2].startswith(b"$"):
             yield from (b"'%b' => " % found[2][1:], found.span(2), b",")

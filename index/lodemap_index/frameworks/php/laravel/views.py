@@ -16,7 +16,8 @@ from lodemap_index.resolve.scopes import lookup
 from lodemap_index.resolve.values import NOTHING, UNKNOWN_VALUES, Decl, Instance, Resolution, Values
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, remembered
-from lodemap_index.wiring.embedded import EmbeddingEngine
+from lodemap_index.wiring.embedded import EmbeddingEngine, nearest
+from lodemap_index.wiring.inflection import pascal_case
 from lodemap_index.wiring.routes import content_of
 from lodemap_index.wiring.templates import Rendering, Template, templates
 
@@ -41,18 +42,10 @@ class Views(EmbeddingEngine):
         for reading in readings:
             found = known.get(reading, [])
             if package and reading == own:  # A module's own views, where it is in the workspace.
-                found = [
-                    p
-                    for p in found
-                    if package.lower().replace("-", "") in p.lower().replace("-", "")
-                ]
-            if found:
-                return [
-                    max(
-                        found,
-                        key=lambda path: (len(posixpath.commonpath([path, near])), -len(path)),
-                    )
-                ]
+                module = pascal_case(package).lower()
+                found = [path for path in found if module in pascal_case(path).lower()]
+            if best := nearest(found, near):
+                return [best]
         return ()
 
     def may_render(self, code: Code, path: str) -> bool:
@@ -73,16 +66,12 @@ class Views(EmbeddingEngine):
 
     def in_every_context(self, code: Code, path: str, name: str) -> Resolution:
         """A global function, or a class that is named in full."""
-        if name.startswith("$"):
+        written = set() if name.startswith("$") else _written(code, path).get(name, set())
+        if len(written) != 1:
             return NOTHING
-        written = _written(code, path).get(name, set())
-        namespace = (
-            next(iter(written)).rpartition("\\")[0].strip("\\").replace("\\", ".")
-            if written
-            else ""
-        )
+        namespace = min(written).rpartition("\\")[0].replace("\\", ".")
         package = code.r.unit(PACKAGE + namespace, code.query.unit(path).language)
-        found = exported(code.r, package, name) if len(written) == 1 else NOTHING
+        found = exported(code.r, package, name)
         return found if found.decls and found.decls[0].binding.kind != "module" else NOTHING
 
     def is_inherited(self, name: str) -> bool:
@@ -90,15 +79,12 @@ class Views(EmbeddingEngine):
 
     def member_of(self, code: Code, receivers: Values, name: str) -> Resolution:
         found = code.r.member(receivers, name)
-        return (
-            found if found.hits or name.startswith("$") else code.r.member(receivers, name.lower())
-        )
+        is_method = not found.hits and not name.startswith("$")
+        return code.r.member(receivers, name.lower()) if is_method else found
 
     def spellings(self, code: Code, decl: Decl) -> Collection[str]:
-        if (
-            decl.binding.kind in ("variable", "parameter", "module")
-            or decl.unit.language.name != "php"
-        ):
+        is_local = decl.binding.kind in ("variable", "parameter", "module")
+        if is_local or decl.unit.language.name != "php":
             return ()
         written = names.written_name(code, decl)
         return {written, written.lstrip("$"), decl.binding.name}
@@ -106,11 +92,8 @@ class Views(EmbeddingEngine):
     def linking_to_file(self, code: Code, path: str) -> Iterable[str]:
         """A component may go by its folder."""
         folder = posixpath.basename(posixpath.dirname(path))
-        return (
-            code.files("php", folder)
-            if path.endswith("/index.blade.php") and "/components/" in path
-            else ()
-        )
+        is_index = path.endswith("/index.blade.php") and "/components/" in path
+        return code.files("php", folder) if is_index else ()
 
 
 @remembered

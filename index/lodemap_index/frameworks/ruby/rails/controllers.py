@@ -3,13 +3,13 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 
 from lodemap_index.frameworks.ruby.rails.calls import macros, words
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.values import UNRESOLVED, Decl, Instance, Resolution
 from lodemap_index.wiring.code import Code, remembered
+from lodemap_index.wiring.embedded import nearest
 
 FILTERS = tuple(
     f"{how}{when}_{what}"
@@ -31,11 +31,6 @@ def _files(code: Code) -> dict[str, list[str]]:
     for path in code.snapshot.code:
         found[name_of(path)].append(path)
     return {name: paths for name, paths in found.items() if name}
-
-
-def nearest(paths: Iterable[str], near: str) -> str | None:
-    """Of several applications in one repository."""
-    return max(paths, key=lambda path: len(posixpath.commonpath([path, near])), default=None)
 
 
 def file_of(code: Code, name: str, near: str) -> str | None:

@@ -14,7 +14,7 @@ from lodemap_index.model.terms import Term
 from lodemap_index.resolve.modules import exported
 from lodemap_index.resolve.values import NOTHING, UNKNOWN_VALUES, Decl, Resolution, Values, combine
 from lodemap_index.wiring.code import Code, remembered
-from lodemap_index.wiring.embedded import EmbeddingEngine
+from lodemap_index.wiring.embedded import EmbeddingEngine, nearest
 from lodemap_index.wiring.inflection import plural
 from lodemap_index.wiring.routes import Place, content_of
 from lodemap_index.wiring.templates import Rendering, Template, templates
@@ -119,7 +119,7 @@ def _named(code: Code, name: str, folder: str, near: str) -> list[str]:
     given, last = posixpath.split(name)
     for each in [given.strip("/")] if given else [folder, "application"]:
         found = _folders(code).get(each, {}).get(last, [])
-        if best := controllers.nearest(found, near):
+        if best := nearest(found, near):
             return [path for path in found if posixpath.dirname(path) == posixpath.dirname(best)]
     return []
 
