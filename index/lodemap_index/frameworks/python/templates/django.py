@@ -57,10 +57,7 @@ class DjangoTemplates(Engine):
         return f"generic views make these of the name {decl.binding.name}: {', '.join(names)}"
 
     def in_every_context(self, code: Code, path: str, name: str) -> Resolution:
-        entries = list(contexts.returned_by(code, context_processors(code), name))
-        if name == "user" and not any(entries) and (models := user_model(code)):
-            return Resolution((), tuple(map(Instance, models)))
-        return contexts.variable(code, entries)
+        return _from_processors(code, name)
 
     def helpers(self, code: Code) -> Iterator[Helper]:
         paths = code.files("python", "Library", "register", having=_REGISTERS)
@@ -83,6 +80,14 @@ class DjangoTemplates(Engine):
         ):
             if found := _libraries(code).get(name):
                 yield link_to_files(Place(path, start, end), found)
+
+
+@remembered
+def _from_processors(code: Code, name: str) -> Resolution:
+    entries = list(contexts.returned_by(code, context_processors(code), name))
+    if name == "user" and not any(entries) and (models := user_model(code)):
+        return Resolution((), tuple(map(Instance, models)))
+    return contexts.variable(code, entries)
 
 
 def _library_name(path: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Final
 
+from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.frameworks.html import method_of_url
 from lodemap_index.frameworks.python.templates import renderings
 from lodemap_index.frameworks.python.templates.helpers import Helper
@@ -23,11 +24,16 @@ from lodemap_index.wiring.templates import Context, Rendering, TemplateEngine, p
 
 _ROOT = re.compile(r"(?:templates?|jinja2)/")
 _NAMES_ONE = re.compile(rb"""[\w}]\.[a-z][a-z0-9]{1,5}["']|render|[tT]emplate|View""")
+_MOST_BYTES: Final = 32_000_000
 _MOST_MATCHES: Final = 60
 
 
 class Engine(TemplateEngine):
     is_jinja: bool
+
+    def __init__(self) -> None:
+        self._pages: LruCache[Page] = LruCache(_MOST_BYTES)
+        """By content, so that an edit elsewhere has no template read again."""
 
     @abstractmethod
     def helpers(self, code: Code) -> Iterable[Helper]: ...
@@ -42,7 +48,10 @@ class Engine(TemplateEngine):
         return found
 
     def parse(self, code: Code, path: str) -> Page:
-        return parse(code.text(path), self.is_jinja)
+        text, digest = code.text(path), code.snapshot.entries[path].digest
+        if (known := self._pages.get(digest)) is None:
+            known = self._pages.put(digest, parse(text, self.is_jinja), 20 * len(text))
+        return known
 
     def find(self, code: Code, name: str, near: str) -> Sequence[str]:
         if name.startswith(("./", "../")) and self.is_template(code, near):

@@ -20,6 +20,7 @@ _SUFFIXES = {
     "_detail": ("DetailView", "SingleObjectMixin"),
 }
 _LISTING = ("_list", "_filter")
+_MODEL = re.compile(rb"(?:model *=|queryset *=|return)[ (\n]*+(?:[a-z_]\w*+\.)*+([A-Z]\w*)")
 _DEFAULT_NAME = re.compile(r"/([a-z0-9]+)_\w+\.html\Z")
 
 
@@ -50,20 +51,24 @@ def default_templates(code: Code, view: Decl) -> list[str]:
 
 def files_with_views(code: Code, template: str) -> list[str]:
     """Those that may have a view whose default template this is."""
-    return _files_with_views_of(code, found[1]) if (found := _DEFAULT_NAME.search(template)) else []
+    found = _DEFAULT_NAME.search(template)
+    return _files_by_model(code).get(found[1], []) if found else []
 
 
-def _files_with_views_of(code: Code, model: str) -> list[str]:
-    having = re.compile(
-        rb"(?i)(?:\b(?:model|queryset) *=|return) *[\w.]*\b%b\b" % re.escape(model.encode())
-    )
-    return code.files("python", "model", "queryset", "get_queryset", having=having)
+@remembered
+def _files_by_model(code: Code) -> dict[str, list[str]]:
+    """A shortlist, by a model's name in lower case."""
+    found: dict[str, list[str]] = {}
+    for path in code.files("python", "model", "queryset", "get_queryset"):
+        for name in set(_MODEL.findall(code.text(path))):
+            found.setdefault(name.decode().lower(), []).append(path)
+    return found
 
 
 def named_after(code: Code, model: Decl) -> list[str]:
     """The variables and templates that views know by a model's name."""
     found = []
-    for term in code.find(_files_with_views_of(code, model.binding.name), "class"):
+    for term in code.find(_files_by_model(code).get(model.binding.name.lower(), []), "class"):
         for view in code.decls(term):
             if _suffix(code, view) and model in _models(code, view):
                 is_given = classes.attribute(code, view, "context_object_name")
