@@ -266,3 +266,16 @@ urlpatterns = [path("<pk>", Show.as_view()), path("number", page, {"number": 1})
     assert renamed(project, "site_/urls.py:6:19", "n")[1][-1].endswith(
         '("number", page, {"n": 1})]'
     )
+
+
+def test_middleware_and_permissions_lead_to_the_tests_that_send_requests(project):
+    guard = "class Own:\n    def has_permission(self, request, view): ...\nclass Books("
+    api = API["shop/api.py"].replace("class Books(", guard)
+    api = api.replace(
+        "    lookup_field", "    permission_classes = [Own | other]\n    lookup_field"
+    )
+    project.write(API | {"shop/api.py": api})
+    for target in ("Stamp.__call__", "Own.has_permission"):
+        said = project.ask("impact", targets=[target])
+        assert f"{target} through " in said
+        assert "shop/test_api.py::test_lend" in said

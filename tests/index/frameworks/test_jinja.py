@@ -97,7 +97,8 @@ def test_starlette_takes_the_request_first_or_in_the_context(project):
 from fastapi import FastAPI
 from fastapi.templating import Jinja2Templates
 from models import Book, Film
-app, pages = FastAPI(), Jinja2Templates(directory="views")
+def extra(request): return {"star": Book()}
+app, pages = FastAPI(), Jinja2Templates(directory="views", context_processors=[extra])
 @app.get("/a")
 def a(request):
     return pages.TemplateResponse(request, "a.html", {"it": Book()})
@@ -107,11 +108,11 @@ def c(request):
     return pages.TemplateResponse(request=request, name="c.html", context={"it": Book()})
 """,
         "views/a.html": "{{ it.label() }}  # Book.label\n",
-        "views/b.html": "{{ it.label() }}  # Film.label\n",
+        "views/b.html": "{{ it.label() }}  # Film.label\n{{ star.label() }}  # Book.label\n",
         "views/c.html": "{{ it.label() }}  # Book.label\n{{ url_for('a') }}\n",
     }
     check_uses(project.write(unmarked(files)), files, "Book.label")
-    assert renamed(project, "app.py:6:5", "first")[1][-1] == "{{ url_for('first') }}"
+    assert renamed(project, "app.py:7:5", "first")[1][-1] == "{{ url_for('first') }}"
 
 
 @pytest.mark.parametrize("beside", ["# As in django.\n", "import django\n"])

@@ -23,7 +23,7 @@ from lodemap_index.wiring.strings import HOLE
 from lodemap_index.wiring.templates import Context, Rendering, TemplateEngine, parsed, templates
 
 _ROOT = re.compile(r"(?:templates?|jinja2)/")
-_NAMES_ONE = re.compile(rb"""[\w}]\.[a-z][a-z0-9]{1,5}["']|render|[tT]emplate|View""")
+_NAMES_ONE = re.compile(rb"""[\w}]\.[a-z][a-z0-9]{1,5}["']|render|[tT]emplate|View|model *=""")
 _MOST_BYTES: Final = 32_000_000
 _MOST_MATCHES: Final = 60
 

@@ -12,6 +12,7 @@ from lodemap_index.frameworks.python.templates.helpers import Helper, registered
 from lodemap_index.frameworks.python.templates.macros import passed_to
 from lodemap_index.frameworks.python.templates.parsing import HelperKind, MacroParameter
 from lodemap_index.frameworks.python.templates.scanning import Token
+from lodemap_index.frameworks.python.views import named_in
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import UNKNOWN_VALUES, Decl, Hit, Resolution
 from lodemap_index.wiring import flow
@@ -54,8 +55,7 @@ class Jinja(Engine):
         if name == "current_user" and (loaders := _given_to(code, "user_loader")):
             functions = code.r.values_of(Resolution(tuple(map(Hit, loaders))))
             return Resolution((), code.r.project(functions, "result"))
-        processors = _given_to(code, "context_processor", "app_context_processor")
-        entries = [*contexts.returned_by(code, processors, name)]
+        entries = [*contexts.returned_by(code, _processors(code), name)]
         entries += [
             Source(v) for kind, key, v in _in_tables(code) if (kind, key) == ("global", name)
         ]
@@ -78,6 +78,14 @@ class Jinja(Engine):
                 values = Typing(code, self).values(path, Chain([Step(name, start, end)], {}), 1)
                 if values in (UNKNOWN_VALUES, self.in_every_context(code, path, name).rest):
                     yield link
+
+
+@remembered
+def _processors(code: Code) -> list[Decl]:
+    """Flask's are registered one by one, and Starlette's listed."""
+    lists = [each.keyword("context_processors") for each in code.calls("python", "Jinja2Templates")]
+    listed = [decl for each in lists if each for decl in named_in(code, Source(each))]
+    return listed + _given_to(code, "context_processor", "app_context_processor")
 
 
 @remembered
