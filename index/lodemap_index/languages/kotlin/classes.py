@@ -46,7 +46,8 @@ def _class(w: ClosureWalker, node: Node) -> int:
         with w.class_body(index):
             if kind == "enum":
                 w.bindings[index].bases += (w.add(Builtin("Enum", (w.frame.this,))),)
-            if (primary := child(node, "primary_constructor")) is not None:
+            primary = child(node, "primary_constructor")
+            if primary is not None and w.text(primary) != " {":  # As `masks.prepare` adds one.
                 _primary_constructor(w, primary, "data" in words)
             _members(w, body, calls)
     if _ANNOTATION_CLASS.search(w.data, node.start_byte, name.start_byte):

@@ -13,6 +13,7 @@ _CONSTRUCTOR = re.compile(
 _DELEGATE = re.compile(
     rb"((?:\)|\b(?:class|object)\b[^\n(:]*) ?:\s+[\w.<>, ?*()]+?) by (?=[\w.]+(?:\([^()\n]*\))? \{)"
 )
+_ANNOTATED_CLASS = re.compile(rb"(?m)((?:^[@)][^\n]*\n|^@[^\n]* )class \w+) \{\s")
 _COMMENT_OR_BREAK = re.compile(rb"//[^\n]*|/\*.*?\*/|\n", re.DOTALL)
 
 _GUARD = (
@@ -46,6 +47,8 @@ def prepare(dialect: str, text: bytes) -> bytes:
     text = _DELEGATE.sub(rb"\1 ,  ", text) if b" by " in text else text
     # It takes `annotation class Name` for an infix call.
     text = text.replace(b"annotation class ", b"class            ")
+    # After two annotations, it takes `class Name {` for one too, unless it has a constructor.
+    text = _ANNOTATED_CLASS.sub(rb"\1(){", text)
     # `dynamic` is a keyword to it, but an ordinary name on most platforms.
     text = re.sub(rb"\bdynamic\b", b"Dynamic", text)
     return _join_constructors(text) if b"constructor" in text else text
