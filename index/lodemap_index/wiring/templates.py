@@ -15,6 +15,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Final, NamedTuple
 
+from lodemap_index.files.text.words import needle
 from lodemap_index.resolve.values import (
     NOTHING,
     UNKNOWN_VALUES,
@@ -221,14 +222,21 @@ def _users(
     direct = [
         e for path in paths for e in renderings(code, engine, path) if template in e.templates
     ]
+    word = needle(stem)
     included = [
         (path, each)
-        for path in templates(code, engine)
-        if path in naming or code.mentions(path, stem)
+        for path, words in _vocabularies(code, engine)
+        if path in naming or word in words
         for each in parsed(code, engine, path).inclusions
         if template in engine.find(code, each.name, path)
     ]
     return direct, included
+
+
+@remembered
+def _vocabularies(code: Code, engine: TemplateEngine) -> list[tuple[str, bytes]]:
+    texts, entries = code.snapshot.texts, code.snapshot.entries
+    return [(path, texts.vocabulary(path, entries[path])) for path in templates(code, engine)]
 
 
 @remembered
