@@ -1,6 +1,6 @@
 """Find the function or class beneath the wrappers of a view, for Django and Flask alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Final, NamedTuple
 
 from lodemap_index.frameworks.python import classes
@@ -12,6 +12,9 @@ from lodemap_index.wiring.code import Code
 from lodemap_index.wiring.flow import Source
 from lodemap_index.wiring.routes import METHODS, Place
 
+_STAGES = ("request", "view", "exception", "template_response", "response")
+_HOOKS = ["has_permission", "has_object_permission", "has_perm", "authenticate", "get_user"]
+_HOOKS += ["allow_request", "filter_queryset", *(f"process_{stage}" for stage in _STAGES)]
 _DEEPEST: Final = 6
 
 
@@ -83,4 +86,11 @@ def named_in(code: Code, listed: Source | None) -> tuple[Decl, ...]:
     """Ours that a list of guards names, as in `[IsOwner | IsStaff, limit(5)]`."""
     terms = [term for each in items(code, listed) for term in (each.term, *each.term.walk())]
     decls = [d for term in terms if term.kind in ("name", "member") for d in code.decls(term)]
-    return tuple(decl for decl in decls if decl.binding.kind in ("class", "function"))
+    return with_hooks(code, [d for d in decls if d.binding.kind in ("class", "function")])
+
+
+def with_hooks(code: Code, guards: Sequence[Decl]) -> tuple[Decl, ...]:
+    """A guard or a middleware needs no base class to have these methods called."""
+    owners = [each for each in guards if each.binding.kind == "class"]
+    hooks = (classes.declared(code, owner, name)[:1] for owner in owners for name in _HOOKS)
+    return (*guards, *(hook for found in hooks for hook in found))

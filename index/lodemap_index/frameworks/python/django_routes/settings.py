@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from lodemap_index.frameworks.python.evaluation import configured
 from lodemap_index.frameworks.python.names import found_at
+from lodemap_index.frameworks.python.views import with_hooks
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring.code import Code, remembered
@@ -24,7 +25,7 @@ def around_requests(code: Code) -> tuple[Decl, ...]:
     paths = code.files("python", "MIDDLEWARE")
     changes = code.find(paths, "call", "append", "insert", "extend")
     values += [each for each in changes if each.receiver and each.receiver.text in _AROUND]
-    return (*_named_in(code, values), *context_processors(code))
+    return (*with_hooks(code, _named_in(code, values)), *context_processors(code))
 
 
 @remembered
