@@ -21,8 +21,9 @@ class Laravel(Framework):
         return [p for p in code.files("php", *clients.WORDS) if clients.may_request(code, p)]
 
     def requests(self, code: Code, path: str) -> Iterable[Request]:
-        root = blade.terms(code, path) if blade.is_template(path) else code.terms(path).root
-        return clients.requests(code, root)
+        if blade.is_template(path):
+            return clients.requests(code, path, blade.terms(code, path).walk())
+        return clients.requests(code, path, code.terms(path).of_kind("call"))
 
     def reads(self, code: Code, path: str) -> bool:
         return path.endswith(".php") and path in route_files(code)

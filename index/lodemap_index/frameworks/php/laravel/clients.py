@@ -1,7 +1,7 @@
 """Requests in PHP and in Blade: `route('books.show')`, `url('/books')`, and the tests' client."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.frameworks.php.laravel.names import chain_of, is_static
@@ -42,9 +42,9 @@ def may_request(code: Code, path: str) -> bool:
     return code.mentions(path, *WORDS) and bool(_REQUESTS.search(code.text(path)))
 
 
-def requests(code: Code, root: Term) -> Iterator[Request]:
-    is_test = is_test_file(root.path) and not root.path.endswith(".blade.php")
-    for call in root.walk():
+def requests(code: Code, path: str, terms: Iterable[Term]) -> Iterator[Request]:
+    is_test = is_test_file(path) and not path.endswith(".blade.php")
+    for call in terms:
         if (
             call.kind != "call"
             or call.text not in WORDS

@@ -21,8 +21,10 @@ class Rails(Framework):
         return [path for path in paths if url_helpers.may_request(code, path)]
 
     def requests(self, code: Code, path: str) -> Iterable[Request]:
-        root = erb.terms(code, path) if erb.is_read(path) else code.terms(path).root
-        return url_helpers.requests(code, root)
+        if erb.is_read(path):
+            return url_helpers.requests(code, path, erb.terms(code, path).walk())
+        terms = code.terms(path)
+        return url_helpers.requests(code, path, [*terms.of_kind("call"), *terms.of_kind("name")])
 
     def reads(self, code: Code, path: str) -> bool:
         is_ruby = code.language_of(path) == "ruby"

@@ -45,6 +45,7 @@ def class_in(code: Code, path: str | None) -> Term | None:
     return next((c for c in code.terms(path).of_kind("class") if c.text.lower() == wanted), None)
 
 
+@remembered
 def member_of(code: Code, holder: Term | None, name: str) -> Resolution:
     """On an instance of a class or a module."""
     instances = tuple([Instance(decl) for decl in code.decls(holder)[:1]])
@@ -59,6 +60,7 @@ def _filters(code: Code, controller: Term) -> list[Term]:
     return [call for holder in holders if holder for call in macros(holder, *FILTERS)]
 
 
+@remembered
 def run_around(code: Code, controller: Term, action: str) -> list[Decl]:
     """The controller, and its filters that apply to an action."""
     names: dict[str, None] = {}

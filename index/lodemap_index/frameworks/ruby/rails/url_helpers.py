@@ -1,7 +1,7 @@
 """Requests in Ruby and in ERB: `book_path(book)`, a test's `get "/books"`, links and forms."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.frameworks.ruby.rails.calls import first_of, option, positional
@@ -22,6 +22,7 @@ _LINKING = {
     **dict.fromkeys(("button_to", "form_tag"), ("POST",)),
     **dict.fromkeys(("form_with", "form_for", "simple_form_for"), _SUBMITS),
 }
+_ASKING = {*_LINKING, *_SENDING}
 _SENDS = re.compile(rb"""\b(?:%b)[ (]+["'A-Z]""" % "|".join(_SENDING).encode())
 _FORMAT = re.compile(r"\.[a-z]+(?=$|\?)")
 
@@ -35,9 +36,11 @@ def may_request(code: Code, path: str) -> bool:
     )
 
 
-def requests(code: Code, root: Term) -> Iterator[Request]:
-    is_code = bool(code.language_of(root.path))
-    for term in root.walk():
+def requests(code: Code, path: str, terms: Iterable[Term]) -> Iterator[Request]:
+    is_code = bool(code.language_of(path))
+    for term in terms:
+        if not (term.text.endswith(("_path", "_url")) or term.text in _ASKING):
+            continue
         is_callee = term.parent and term.parent.kind == "call" and term.parent.callee is term
         if term.kind not in ("name", "call") or is_callee:
             continue
