@@ -37,7 +37,8 @@ module.exports = router;
 """,
     "routes/shelves.js": """\
 const express = require("express");
-const router = (module.exports = express.Router());
+const { Router } = express;
+const router = (module.exports = Router());
 router.get(["/all", "/page/:number(\\\\d+)?"], function (req, res) {});
 """,
     "books.js": """\
@@ -134,3 +135,20 @@ def test_what_is_not_seen_to_be_mounted_starts_with_a_hole(project):
         }
     )
     assert set(routes(project)) == {"GET …/a", "PUT …/b"}
+
+
+def test_a_table_s_entries_keep_each_path_with_its_router(project):
+    script = """\
+import express from "express";
+const app = express(), a = express.Router(), b = express.Router();
+a.get("/1", () => {});
+b.get("/2", () => {});
+Object.entries({ "/a": a, "/b": b }).forEach(([path, router]) => app.use(path, router));
+for (const [method, path] of new Map([["put", "/3"], ["post", "/4"]])) app[method](path, () => {});
+function mount(path, router) { app.use(path, router); }
+mount("/c", a);
+mount("/d", b);
+"""
+    project.write({"app.js": script})
+    expected = {"GET /a/1", "GET /b/2", "PUT /3", "POST /4", "GET /c/1", "GET /d/2"}
+    assert set(routes(project)) == expected

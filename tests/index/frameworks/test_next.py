@@ -11,6 +11,7 @@ export default function Home({ id }) {
     "web/src/app/(shop)/books/[isbn]/page.tsx": "export default function Book() {}\n",
     "web/src/app/(shop)/books/card.tsx": "export default function Card() {}\n",
     "web/src/app/docs/[[...slug]]/page.tsx": 'export { default } from "../../page";\n',
+    "web/src/app/@bar/books/[isbn]/page.tsx": "export default function Bar() {}\n",
     "web/src/app/_drafts/page.tsx": "export default function Draft() {}\n",
     "web/src/app/api/books/route.ts": """\
 export async function GET() {}

@@ -71,6 +71,11 @@ SENT = [
         "page",
         'import { test } from "@playwright/test";\ntest("a", ({ page }) => page.goto("/books/1"))',
     ),
+    (
+        "show",
+        "function useApi() { return { get: useCallback((url) => fetch(`/api${url}`), []) } }\n"
+        'function Book() { const { get } = useApi();\nget("/books/1") }',
+    ),
     ("drop", 'cy.request("DELETE", "/api/books/1")'),
     ("drop", '$.ajax({ url: "/api/books/1", type: "DELETE" })'),
     ("page", 'import "react";\nconst Form = () => <form action="/books/1" />'),

@@ -10,27 +10,26 @@ from collections.abc import Iterable, Iterator
 
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.frameworks.typescript.http_libraries import (
+    CLIENT,
     SENDING,
     VERBS,
-    Sending,
     base_of,
+    is_like_a_url,
     sending_of,
 )
 from lodemap_index.frameworks.typescript.packages import LANGUAGE
 from lodemap_index.model.terms import Term
 from lodemap_index.wiring.code import Code, remembered
+from lodemap_index.wiring.flow import Source
 from lodemap_index.wiring.framework import Framework
 from lodemap_index.wiring.requests import Request, requests_at
-from lodemap_index.wiring.routes import Place, route_table
-from lodemap_index.wiring.strings import HOLE
+from lodemap_index.wiring.routes import Place, content_of, route_table
+from lodemap_index.wiring.strings import HOLE, Strings, string
 
 _LINKS = ("href", "action", "formAction")
 _GENERATED = "localVarPath"
 """Where openapi-generator puts an operation's path."""
 _WORDS = (*SENDING, *_LINKS, _GENERATED, "url", "method", "create")
-_CLIENT = re.compile(
-    r"(?i)(client|api|http|https|request|agent|instance|service|server|app|axios)$"
-)
 _SENDS = re.compile(
     rb"(?i)\b(\$?fetch|ofetch|use\w*fetch|useSWR\w*|axios|ky|got|ajax|WebSocket|EventSource|sendBeacon"
     rb"|XMLHttpRequest|localVarPath|supertest)\b"
@@ -49,7 +48,11 @@ class Clients(Framework):
     def requests(self, code: Code, path: str) -> Iterator[Request]:
         yield from _traced(code, path)
         terms = code.terms(path)
-        guessed = [each for call in terms.of_kind("call") for each in _by_looks(code, call)]
+        known = {place.start for place in _spelling(_traced(code, path)) if place.path == path}
+        sent = [
+            c for c in terms.of_kind("call", *VERBS) if known.isdisjoint(e.at for e in c.parts[1:2])
+        ]
+        guessed = [each for call in sent for each in _by_looks(code, call)]
         guessed += [each for found in terms.of_kind("map") for each in _described(code, found)]
         if guessed:
             places = [*_traced_to(code).get(path, ()), *_spelling(_traced(code, path))]
@@ -71,8 +74,11 @@ def _requesting(code: Code) -> list[str]:
 def _traced(code: Code, path: str) -> list[Request]:
     found: list[Request] = []
     for call in code.terms(path).of_kind("call"):
-        for each in [_link(call)] if call.keywords else sending_of(code, call):
-            found += requests_at(code, *each) if each else ()
+        if not call.keywords:
+            found += [e for each in sending_of(code, call) for e in requests_at(code, *each)]
+        elif link := _link(code, call):
+            texts = Strings(code, to_callers=False).of(Source(link[0]))
+            found += [Request(content_of(link[0]), text, link[1]) for text in texts]
     return found
 
 
@@ -90,31 +96,31 @@ def _spelling(requests: list[Request]) -> list[Place]:
     return [request.place for request in requests if request.url.strip(f"{HOLE}/")]
 
 
-def _link(element: Term) -> Sending | None:
-    """A JSX element's. An `action` that is no string is a function."""
+def _link(code: Code, element: Term) -> tuple[Term, str] | None:
+    """A JSX element's URL and method. An `action` that is no string is a function."""
     if url := element.keyword("href"):
-        return Sending(url, "GET")
+        return url, "GET"
     if (url := element.keyword("action", "formAction")) and url.kind in ("text", "join"):
         is_plain = element.text == "form" and not element.of_kind("spread")
-        return Sending(url, element.keyword("method") or ("GET" if is_plain else ""))
+        method = string(code, element.keyword("method"), "GET" if is_plain else "")
+        return url, VERBS.get(method, "")
     return None
 
 
 def _by_looks(code: Code, call: Term) -> Iterator[Request]:
     """`api.get("/books")`, where it is not known what `api` is."""
     receiver, url = call.receiver, call.argument(0)
-    if receiver is None or url is None or call.text not in VERBS or url.kind in ("map", "function"):
+    if call.text not in VERBS or not (receiver and CLIENT.search(receiver.text)):
+        return
+    if url is None or url.kind == "map" or not is_like_a_url(url):
         return
     table = route_table(code)
-    is_declaration = any(
-        table.routes[n].place.start == call.at for n in table.in_file.get(call.path, ())
-    )
-    if _CLIENT.search(receiver.text) and not is_declaration and call.parts[-1].kind != "function":
+    declaring = [table.routes[n].place.start for n in table.in_file.get(call.path, ())]
+    is_served = receiver.text == "app" and call.arguments[1:]
+    if call.at not in declaring and call.parts[-1].kind != "function" and not is_served:
         # A test's client is mostly handed to it, untyped.
-        is_test = is_test_file(call.path)
-        base = base_of(code, receiver) or ("" if is_test else HOLE)
-        found = requests_at(code, url, VERBS[call.text], base, is_test or base != HOLE)
-        yield from (each for each in found if url.kind != "text" or "/" in url.text)
+        base = base_of(code, receiver) or ("" if is_test_file(call.path) else HOLE)
+        yield from requests_at(code, url, VERBS[call.text], base, base != HOLE)
 
 
 def _described(code: Code, options: Term) -> Iterator[Request]:

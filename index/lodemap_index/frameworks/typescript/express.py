@@ -25,8 +25,12 @@ class _ExpressRouters(Routers):
     declaring = (*VERBS, "use")
 
     def kind_of(self, maker: Term) -> str:
-        is_for_promises = comes_from(self.code, maker, "express-promise-router")
-        return "Router" if is_for_promises else super().kind_of(maker)
+        if comes_from(self.code, maker, "express-promise-router"):
+            return "Router"
+        # After `const { Router } = express`, it is no import.
+        taken = flow.sources(self.code, maker.callee) if maker.text == "Router" else ()
+        is_taken = any(comes_from(self.code, each, "express") for each in taken)
+        return "Router" if is_taken else super().kind_of(maker)
 
     def is_served(self, made: Made) -> bool:
         return self.kind_of(made[-1]) in _APPLICATIONS

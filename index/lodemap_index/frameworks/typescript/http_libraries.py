@@ -41,6 +41,8 @@ _GLOBALS = ("$", "jQuery", "axios", "$fetch")
 _WINDOWS = ("window", "globalThis", "self", "global", "navigator")
 _DERIVING = ("create", "extend", "agent", "route", "basePath", "set", "auth")
 _BASES = ("baseURL", "baseUrl", "prefixUrl", "basePath")
+CLIENT: Final = re.compile(r"(?i)client|api|http|request|agent|instance|service|server|axios|^app$")
+_URL = re.compile(r"(?i)ur[il]|path|endpoint|route")
 _MOST_STEPS: Final = 6
 
 
@@ -67,12 +69,33 @@ def sending_of(code: Code, call: Term) -> Iterator[Sending]:
             Sending(key.parts[0] if key.kind == "list" and key.parts else key, "GET")
             for key in keys
         )
-    elif first.kind == "function" or _only_makes(code, call):
-        return
     elif receiver and receiver.text == "cy":
         yield from [_by_client(code, call, first, "")] if name == "request" else ()
+    elif not _may_send(call, first) or _only_makes(code, call):
+        return
     elif made := _made(code, receiver or call.callee):
         yield _by_client(code, call, first, _base(code, made))
+
+
+def _may_send(call: Term, first: Term) -> bool:
+    """By its looks, so that not every call is followed back."""
+    if first.kind == "function":
+        return False
+    caller = (call.receiver or call).text
+    return (
+        caller in SENDING
+        or caller in _GLOBALS
+        or bool(CLIENT.search(caller))
+        or is_like_a_url(first)
+    )
+
+
+def is_like_a_url(term: Term) -> bool:
+    if term.kind == "text":
+        return "/" in term.text and " " not in term.text
+    if term.kind in ("join", "choice"):
+        return any(map(is_like_a_url, term.parts))
+    return bool(term.keyword("url") or _URL.search(term.text))
 
 
 def _only_makes(code: Code, call: Term) -> bool:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
@@ -67,7 +68,9 @@ class _Application:
         for name, read in ("app", self._in_app), ("pages", self._in_pages):
             for top in f"{self._root}{name}/", f"{self._root}src/{name}/":
                 inside = [stem for stem in self._files if stem.startswith(top)]
-                yield from (e for stem in inside for e in read(top, stem[len(top) :].split("/")))
+                yield from _with_slots(
+                    [e for stem in inside for e in read(top, stem[len(top) :].split("/"))]
+                )
                 if inside:
                     break
 
@@ -138,6 +141,18 @@ class _Application:
             texts = [text for each in matchers for text in paths.texts_of(code, Source(each))]
             for decl in self._exported(stem, name) or self._exported(stem, "default"):
                 yield from ((decl, re.split(r"/?[^\w/-]", text)[0]) for text in texts or [""])
+
+
+def _with_slots(routes: list[Route]) -> Iterator[Route]:
+    """A slot's page is shown with the page that has its path, if one has."""
+    main = {route.pattern for route in routes if "/@" not in route.place.path}
+    slots: dict[str, tuple[Decl, ...]] = defaultdict(tuple)
+    for route in routes:
+        if "/@" in route.place.path and route.handler:
+            slots[route.pattern] += (route.handler,)
+    for route in routes:
+        if "/@" not in route.place.path or route.pattern not in main:
+            yield replace(route, through=route.through + slots[route.pattern])
 
 
 def _is_option(pair: Term) -> bool:

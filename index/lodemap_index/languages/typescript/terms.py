@@ -8,8 +8,8 @@ from lodemap_index.lowering.walker import first_part, has_token, parts
 from lodemap_index.model.declarations import WHOLE
 from lodemap_index.model.terms import Term, TermKind
 
-_GIVING_BACK = ("useCallback", "freeze")
-"""The value of their call is their first argument."""
+_GIVING_BACK = {"useCallback": "function", "freeze": "map", "Map": "list", "Set": "list"}
+"""Their call stands for their first argument, if that is of this kind."""
 
 
 def _string(b: TermBuilder, node: Node) -> Term:
@@ -26,8 +26,8 @@ def _call(b: TermBuilder, node: Node) -> Term:
         return b.headed("call", node, callee)
     if callee.kind == "name" and callee.text in ("require", "import") and first.kind == "text":
         return Term("name", *node.byte_range, first.start, WHOLE)  # It names what is exported.
-    if callee.text in _GIVING_BACK:
-        return b.make("choice", node, [first, b.make("condition", node, given[1:])])
+    if _GIVING_BACK.get(callee.text) == first.kind:
+        return first
     if callee.text == "forEach" and callee.kind == "member" and first.of_kind("parameter"):
         return _for_each(b, node, callee.parts[0], first)
     return b.headed("call", node, callee, given)
@@ -37,7 +37,8 @@ def _for_each(b: TermBuilder, node: Node, listed: Term, function: Term) -> Term:
     item = function.parts[0]
     name = Term("name", item.start, item.end, item.at, item.text)
     function.parts = function.parts[1:]
-    return b.make("loop", node, [next(iter(item.of_kind("pattern")), name), listed, function])
+    target = next(iter(item.of_kind("pattern")), name)
+    return b.make("loop", node, [next(iter(target.of_kind("list")), target), listed, function])
 
 
 def _type(b: TermBuilder, node: Node) -> Term:
@@ -58,6 +59,8 @@ def _parameter(b: TermBuilder, node: Node) -> Term:
     inner = _annotations(b, node.children) + b.fields(node, "type")
     if target.type == "object_pattern":
         inner.append(b.term(target))
+    elif target.type == "array_pattern":
+        inner.append(b.make("pattern", target, [b.term(target)]))
     name = target if target.type == "identifier" else None
     return b.make("parameter", node, inner + b.fields(node, "value", "right"), name)
 
