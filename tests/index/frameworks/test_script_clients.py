@@ -117,3 +117,15 @@ def test_a_component_s_script_sends_requests(project):
     script = '<script setup>\nconst book = await useFetch("/api/books/1")\n</script>\n'
     project.write({"app.py": SERVER, "web/Book.vue": script})
     assert project.uses("show") == ["web/Book.vue:2"]
+
+
+def test_a_client_that_is_handed_its_base_makes_a_possible_use(project):
+    script = """\
+export class Remote {
+  constructor(baseURL) { this.axios = axios.create({ baseURL }); }
+  book(id) { return this.axios.get(`/books/${id}`); }
+}
+"""
+    project.write({"app.py": SERVER, "web/a.js": AXIOS + script})
+    assert project.uses("page") == []
+    assert possible(project, "page") == ["web/a.js:4"]

@@ -50,6 +50,7 @@ class Sending(NamedTuple):
     url: Term
     method: str | Term | Callable[[Source], str]
     base: str = ""
+    is_certain: bool = True
 
 
 def sending_of(code: Code, call: Term) -> Iterator[Sending]:
@@ -74,7 +75,9 @@ def sending_of(code: Code, call: Term) -> Iterator[Sending]:
     elif not _may_send(call, first) or _only_makes(code, call):
         return
     elif made := _made(code, receiver or call.callee):
-        yield _by_client(code, call, first, _base(code, made))
+        # A client that is handed its base may be one for any service.
+        is_handed = any(e.kind == "parameter" for e in flow.sources(code, _base_option(code, made)))
+        yield _by_client(code, call, first, _base(code, made))._replace(is_certain=not is_handed)
 
 
 def _may_send(call: Term, first: Term) -> bool:
@@ -192,17 +195,17 @@ def _is_librarys(code: Code, term: Term) -> bool:
 
 def base_of(code: Code, client: Term) -> str:
     """What the call that makes any client is told to put before its paths."""
-    return _given_base(code, flow.sources(code, client))
+    return string(code, _base_option(code, flow.sources(code, client)))
 
 
-def _given_base(code: Code, made: list[Term]) -> str:
+def _base_option(code: Code, made: list[Term]) -> Term | None:
     options = [option for each in made if each.kind == "call" for option in each.arguments[:1]]
-    return string(code, next(filter(None, (flow.entry(code, e, *_BASES) for e in options)), None))
+    return next(filter(None, (flow.entry(code, e, *_BASES) for e in options)), None)
 
 
 def _base(code: Code, made: list[Term]) -> str:
     """Its own, or else the one that its package sets for such clients."""
-    if own := _given_base(code, made):
+    if own := string(code, _base_option(code, made)):
         return own
     last, settings = made[-1], []
     if "HttpClient" in [each.text for each in last.parts]:
