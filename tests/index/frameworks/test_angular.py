@@ -92,3 +92,16 @@ def test_a_rename_leaves_a_selector_an_alias_and_half_of_a_pair(shop, target):
 def test_half_of_a_pair_is_listed(shop):
     edits = [{"target": "Card.countChange", "rename": "other"}]
     assert "shelf.html:7" in shop.ask("edit", edits=edits, preview=True)
+
+
+def test_a_method_that_only_a_template_calls_is_renamed_without_doubt(shop):
+    shop.answer("edit", edits=[{"target": "Card.flip", "rename": "turn"}])
+    assert "card.turn()" in (shop.root / "shelf.html").read_text()
+
+
+@pytest.mark.parametrize(
+    "piece", ["<a #r ", "{{ (", "@if (", "@let a = b;", "<p *a='let b'>", "}</b>"]
+)
+def test_a_broken_template_keeps_the_uses_before_the_break(shop, piece):
+    shop.write({"shelf.html": "{{ title }}" + piece * 5000})
+    assert "shelf.html:1" in shop.uses("Shelf.title")

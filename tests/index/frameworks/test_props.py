@@ -89,3 +89,11 @@ def test_svelte_s_props(project, script, target):
 def test_a_variable_in_svelte_s_shorthand(project):
     project.write({"a.js": 'import "svelte"', "A.svelte": "<script>let id</script><b {id} />"})
     assert renamed(project, "A.svelte:1:13", "key", "A.svelte").endswith("<b id={key} />")
+
+
+def test_a_prop_with_no_type_is_used_but_keeps_its_name(project):
+    page = '<script>import Chip from "./Chip.svelte"</script>\n<Chip tone="red" />'
+    project.write({"Chip.svelte": "<script>let { tone } = $props()</script>", "Page.svelte": page})
+    assert defined(project, "Page.svelte:2:8") == ["Chip.svelte:1"]
+    assert "{ tone: hue }" in renamed(project, "Chip.svelte:1:15", "hue", "Chip.svelte")
+    assert (project.root / "Page.svelte").read_text() == page

@@ -129,3 +129,17 @@ export class Remote {
     project.write({"app.py": SERVER, "web/a.js": AXIOS + script})
     assert project.uses("page") == []
     assert possible(project, "page") == ["web/a.js:4"]
+
+
+def test_a_path_leads_from_a_component_to_a_model(project):
+    project.write(
+        {
+            "app.py": SERVER.replace("def show(isbn): ...", "def show(isbn): return select(Book)")
+            + "class Book: ...\n",
+            "web/a.tsx": 'const load = () => fetch("/api/books/1");\n'
+            "export const Shelf = () => <button onClick={() => load()} />;\n",
+        }
+    )
+    path = project.ask("graph", target="Shelf", to="Book")
+    assert "GET /api/books/{isbn}" in path
+    assert "app.py:9 Book" in path

@@ -33,8 +33,8 @@ _WORDS = (*SENDING, *_LINKS, _GENERATED, "url", "method", "create")
 _SENDS = re.compile(
     rb"(?i)\b(\$?fetch|ofetch|use\w*fetch|useSWR\w*|axios|ky|got|ajax|WebSocket|EventSource|sendBeacon"
     rb"|XMLHttpRequest|localVarPath|supertest)\b"
-    rb"""|\b(%b)\b\s*(<[^()]{0,300}>)?\(\s*[^()]{0,200}?(/|url|path|endpoint)"""
-    rb"""|(client|api|http|request|agent|instance|service)\w*(\(\w*\))?\s*\.?\s*(%b)?\s*[(<]"""
+    rb"""|\b(%b)\b\s*+(<[^()]{0,300}>)?\(\s*+[^()]{0,200}?(/|url|path|endpoint)"""
+    rb"""|(client|api|http|request|agent|instance|service)\w{0,40}(\(\w*\))?[\s.]*+(%b)?[(<]"""
     rb"""|\burl\s*:|\b(href|action|formAction)=[{"']"""
     % ((b"|".join(re.escape(name.encode()) for name in SENDING),) * 2)
 )
@@ -48,19 +48,15 @@ class Clients(Framework):
     def requests(self, code: Code, path: str) -> Iterator[Request]:
         yield from _traced(code, path)
         terms = code.terms(path)
-        known = {place.start for place in _spelling(_traced(code, path)) if place.path == path}
+        places = [place for place in _spelling(_traced(code, path)) if place.path == path]
+        known = {place.start for place in places}
         sent = [
-            c for c in terms.of_kind("call", *VERBS) if known.isdisjoint(e.at for e in c.parts[1:2])
+            c for c in terms.of_kind("call", *VERBS) if c.parts[1:] and c.parts[1].at not in known
         ]
         guessed = [each for call in sent for each in _by_looks(code, call)]
         guessed += [each for found in terms.of_kind("map") for each in _described(code, found)]
-        if guessed:
-            places = [*_traced_to(code).get(path, ()), *_spelling(_traced(code, path))]
-            for request in guessed:
-                if not any(
-                    p.path == path and p.start <= request.place.start < p.end for p in places
-                ):
-                    yield request
+        places += _traced_to(code).get(path, ()) if guessed else ()
+        yield from (e for e in guessed if not any(p.start <= e.place.start < p.end for p in places))
         for assignment in terms.of_kind("assignment") if code.mentions(path, _GENERATED) else ():
             yield from _generated(code, assignment)
 

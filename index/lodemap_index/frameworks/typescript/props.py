@@ -11,6 +11,7 @@ from lodemap_index.languages.typescript.markup import Attribute, MarkupScanner, 
 from lodemap_index.model.declarations import MODULE_SCOPE
 from lodemap_index.model.exprs import NONE, Call, Member
 from lodemap_index.model.facts import Role
+from lodemap_index.model.terms import Term
 from lodemap_index.resolve.family import are_related
 from lodemap_index.resolve.values import Decl, Instance, ModuleValue, Unit
 from lodemap_index.wiring import flow
@@ -166,6 +167,8 @@ def _links(text: bytes, path: str, child: _Child, passed: _Passed) -> Iterator[L
         return ([], []) if is_one else (props, variables)
 
     yield Link(path, *span, name, lambda code: _meaning(both(code)[0]), respell)
+    if path.endswith(".svelte"):
+        yield Link(path, *span, name, lambda code: _meaning(_taken(code, child(code), name)), None)
     if shorthand:
         yield Link(path, *span, name, lambda code: _meaning(both(code)[1]), shorthand[1].__mod__)
 
@@ -190,6 +193,29 @@ def _child(path: str, tag: int, code: Code) -> Unit | None:
     )
 
 
+def _taken(code: Code, unit: Unit | None, name: str) -> list[Decl]:
+    """The variable in `let { name } = $props()`, where no type declares the prop.
+
+    A rename spells the pattern out, so the prop keeps its name.
+    """
+    if unit is None or _declared(code, unit, name):
+        return []
+    targets = [
+        pair.parts[-1].at
+        for each in _given_props(code, unit)
+        for pair in each.parts
+        if pair.text == name
+    ]
+    sites = [site for at in targets for site in unit.facts.sites_at(at)]
+    return [Decl(unit, site.node) for site in sites if site.role == Role.DECLARE]
+
+
+def _given_props(code: Code, unit: Unit) -> list[Term]:
+    """The name or the pattern that `$props()` is assigned to."""
+    calls = code.terms(unit.path).of_kind("call", "$props")
+    return [call.parent.parts[0] for call in calls if call.parent]
+
+
 @remembered
 def _declared(code: Code, unit: Unit, name: str) -> list[Decl]:
     """A component's prop."""
@@ -205,7 +231,7 @@ def _declared(code: Code, unit: Unit, name: str) -> list[Decl]:
                 for d in r.member(r.value(unit, e), name).decls
             ]
     terms = code.terms(unit.path)
-    for target in (call.parent.parts[0] for call in terms.of_kind("call", "$props") if call.parent):
+    for target in _given_props(code, unit):
         # What is taken from `$props()` is a member of the type that is written there, if any.
         if target.kind == "name":
             return r.member(code.values(target), name).decls

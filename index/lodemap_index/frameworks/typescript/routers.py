@@ -94,14 +94,19 @@ class Routers(ABC):
         if call.text not in self.declaring and call.callee.kind != "item":
             return False
         given = call.arguments
-        return bool(given and call.callee.parts) and given[-1].kind not in _NO_HANDLERS
+        return bool(given and call.callee.parts) and given[-1].kind not in (*_NO_HANDLERS, "map")
 
     def _varies(self, call: Term) -> bool:
-        """Whether its path, or what it mounts, comes from a table or from several callers."""
+        """Whether its path, or what it mounts, may come from a table or from several callers."""
         varied = call.arguments[:1] if call.text in VERBS else call.arguments[:2]
         varied += call.callee.parts[1:]
-        names = [term for each in varied for term in (each, *each.walk(("function",)))]
-        return any(len(flow.sources(self.code, t)) > 1 for t in names if t.kind == "name")
+        varied = [each for each in varied if each.kind != "function"]
+        names = [
+            t for each in varied for t in (each, *each.walk(("function",))) if t.kind == "name"
+        ]
+        if call.enclosing("loop"):
+            return bool(names)
+        return any(d.binding.kind == "parameter" for t in names for d in self.code.decls(t))
 
     def of(self, source: Source) -> list[Router]:
         """The routers that a term may be."""

@@ -47,7 +47,7 @@ class Angular(Framework):
         return any(code.mentions(path, *marks) for path in code.files(LANGUAGE, "angular"))
 
     def value(self, code: Code, unit: Unit, expr: int, found: Values) -> Values:
-        return signals.value_of(code.r, unit, expr) or found
+        return signals.value_of(code.r, unit, expr, found) or found
 
     def reads(self, code: Code, path: str) -> bool:
         if code.language_of(path) == LANGUAGE:

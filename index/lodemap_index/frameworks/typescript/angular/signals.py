@@ -1,10 +1,18 @@
-"""The types of `inject`, signals and observables, where Angular is not installed."""
+"""The types of `inject`, signals and observables, where Angular's own are missing or too hard."""
 
 from lodemap_index.model.exprs import NONE, Call, Member, Typed
 from lodemap_index.resolve import generics
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.imported_names import imported_name
-from lodemap_index.resolve.values import UNKNOWN_VALUES, Instance, Meta, Unit, Values, union
+from lodemap_index.resolve.values import (
+    UNKNOWN,
+    UNKNOWN_VALUES,
+    Instance,
+    Meta,
+    Unit,
+    Values,
+    union,
+)
 
 _SIGNAL, _OBSERVABLE = "__Signal", "__Observable"
 _OBSERVABLES = ("Observable", "Subject", "BehaviorSubject", "ReplaySubject", "EventEmitter")
@@ -17,7 +25,7 @@ _MADE_AS = {
 }
 
 
-def value_of(r: Context, unit: Unit, number: int) -> Values:
+def value_of(r: Context, unit: Unit, number: int, found: Values) -> Values:
     """Empty for any other expression."""
     match unit.exprs[number]:
         case Call(callee=head, type_args=types, args=given):
@@ -33,7 +41,7 @@ def value_of(r: Context, unit: Unit, number: int) -> Values:
     ):
         head = callee.base
     name = getattr(unit.exprs[head], "name", "") if head != NONE else ""
-    if name not in _MADE_AS or r.resolve(unit, head).hits:
+    if name not in _MADE_AS or (r.resolve(unit, head).hits and found and UNKNOWN not in found):
         return ()
     imported = imported_name(r, unit, head)
     if imported is None or not imported.specifier.startswith(("@angular/core", "rxjs")):
