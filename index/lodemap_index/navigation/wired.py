@@ -22,7 +22,10 @@ def with_wiring(query: Query, thing: Sequence[Decl], found: Uses) -> Uses:
     if not frameworks(code) or not thing[0].is_ours:
         return found
     added = _wired(code, tuple(thing))
-    certain = {use[:2]: use for use in (*added.certain, *found.certain)}
+    # A framework's shorthand, as `{name}`, is one use with the name that it holds.
+    seen = {(use.path, end) for use in found.certain for end in (use.end, use.end + 1)}
+    linked = [use for use in added.certain if (use.path, use.end) not in seen]
+    certain = {use[:2]: use for use in (*linked, *found.certain)}
     # A keyword that names several fields is a site as a whole, and a link for each.
     open_ones = [use for use in found.possible if not links.is_settled(code, *use[:3])]
     possible = {use[:2]: use for use in (*added.possible, *open_ones) if use[:2] not in certain}

@@ -97,3 +97,8 @@ def test_a_prop_with_no_type_is_used_but_keeps_its_name(project):
     assert defined(project, "Page.svelte:2:8") == ["Chip.svelte:1"]
     assert "{ tone: hue }" in renamed(project, "Chip.svelte:1:15", "hue", "Chip.svelte")
     assert (project.root / "Page.svelte").read_text() == page
+
+
+def test_a_shorthand_is_one_use_of_its_variable(project):
+    project.write({"a.js": 'import "svelte"', "A.svelte": "<script>let id</script>\n<b {id} />"})
+    assert project.uses("A.svelte:1:13") == ["A.svelte:2"]
