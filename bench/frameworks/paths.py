@@ -39,6 +39,7 @@ def spellings(framework: str, path: str) -> frozenset[str]:
 
 def _of_express(path: str) -> set[str]:
     """An optional part is `/:name?` in Express 4, and `{/:name}` in Express 5."""
+    path = path.replace("/.*/", "/*")  # The regular expression that fits any path.
     marked = re.sub(_EXPRESS_PARAMETER, "\0", "/*" if path == "*" else path)
     parts = re.split(r"\{(.*?)\}", re.sub(r"([/.]?\0)\?", r"{\1}", marked))
     choices = [{part, ""} if index % 2 else {part} for index, part in enumerate(parts)]

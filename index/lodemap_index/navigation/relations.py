@@ -20,7 +20,7 @@ from lodemap_index.resolve.uses import Uses
 from lodemap_index.resolve.values import Decl, Unit
 from lodemap_index.wiring.code import Code, frameworks
 from lodemap_index.wiring.links import links_between
-from lodemap_index.wiring.requests import traffic
+from lodemap_index.wiring.requests import sent_between
 from lodemap_index.wiring.routes import route_table
 
 Span = tuple[int, int]
@@ -153,8 +153,8 @@ def _wired_callees(query: Query, node: Node, start: int, end: int) -> dict[Node,
         return found
     if node.route != NONE and (handler := route_targets.route_at(query, node.route).handler):
         found |= {target: [(start, end)] for target in [node_of(query, handler)] if target}
-    for fit in traffic(code, is_test_file(node.path)).in_file.get(node.path, ()):
-        if fit.is_certain and start <= fit.request.place.start < end:
+    for fit in sent_between(code, node.path, start, end):
+        if fit.is_certain:
             found[node_of_route(query, fit.route)].append(fit.request.place[1:])
     for link, meaning in links_between(code, node.path, start, end):
         functions = [decl for decl in meaning.decls if decl.binding.kind in FUNCTION_KINDS]

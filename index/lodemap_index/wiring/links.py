@@ -21,7 +21,7 @@ from lodemap_index.wiring.framework import (
     Respell,
     meaning_of,
 )
-from lodemap_index.wiring.requests import traffic
+from lodemap_index.wiring.requests import own_traffic, traffic
 from lodemap_index.wiring.routes import Place, route_table
 from lodemap_index.wiring.url_patterns import PARAMETER
 
@@ -46,6 +46,15 @@ def is_settled(code: Code, path: str, start: int, end: int) -> bool:
     return any(
         link.start <= start and end <= link.end and link.name != FILE and meaning.is_certain
         for link, meaning in found
+    ) or (not found and _names_a_route(code, path, start, end))
+
+
+def _names_a_route(code: Code, path: str, start: int, end: int) -> bool:
+    """Where a route is named after its handler, its name is a link as well."""
+    return any(
+        fit.is_certain and request.place.start <= start and end <= request.place.end
+        for fit in own_traffic(code, path).in_file.get(path, ())
+        if (request := fit.request).name.encode() == code.text(path)[slice(*request.place[1:])]
     )
 
 

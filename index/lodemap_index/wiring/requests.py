@@ -29,6 +29,10 @@ _OWN_HOST = re.compile(
 )
 _PLACEHOLDER = re.compile(r"\$?\{[^{}/]*\}|(?<=/):[A-Za-z_]\w*")
 _PATH = re.compile(r"(?i)^(api_?)?(ur[il]|path|endpoint|route)$")
+_LIKE_A_URL = re.compile(
+    rb"""["'`][^"'`\s]{0,200}/|(?:\b|_)(?:URL|URI|API|ENDPOINT|ROUTE|PATH)S?(?:\b|_)"""
+    rb"|(?i:urls|endpoints|routes|paths)\.|[a-z](?:Url|Endpoint)\b"
+)
 _MOST_WRAPPERS: Final = 4
 _MOST_CALLERS: Final = 2000
 
@@ -225,9 +229,39 @@ class Traffic:
 def traffic(code: Code, with_tests: bool) -> Traffic:
     table, requests = route_table(code), list[Request]()
     for framework in frameworks(code) if table.routes else ():
-        paths = [p for p in framework.requesting(code) if with_tests or not is_test_file(p)]
+        paths = [p for p in _requesting(code, framework) if with_tests or not is_test_file(p)]
         requests += [each for path in code.each(paths) for each in _in_file(code, framework, path)]
     return Traffic(table, requests)
+
+
+def sent_between(code: Code, path: str, start: int, end: int) -> list[Fit]:
+    """The requests in a stretch of a file.
+
+    Any file may hold the wrapper that makes a request of a string here, and finding all requests
+    is slow. So others are looked at only if the stretch has something like a URL.
+    """
+    if _LIKE_A_URL.search(code.text(path), start, end) and code.language_of(path):
+        known = traffic(code, is_test_file(path))
+    else:
+        known = own_traffic(code, path)
+    fits = known.in_file.get(path, ())
+    return [
+        fit for fit in fits if fit.request.place.start <= end and start <= fit.request.place.end
+    ]
+
+
+@remembered
+def own_traffic(code: Code, path: str) -> Traffic:
+    """That of one file's own calls of a client."""
+    sending = [each for each in frameworks(code) if path in _requesting(code, each)]
+    table = route_table(code) if sending else RouteTable(())
+    found = [r for each in sending if table.routes for r in _in_file(code, each, path)]
+    return Traffic(table, found)
+
+
+@remembered
+def _requesting(code: Code, framework: Framework) -> dict[str, None]:
+    return dict.fromkeys(framework.requesting(code))
 
 
 @remembered

@@ -9,6 +9,7 @@ from lodemap_index.wiring.flow import Source
 from lodemap_index.wiring.strings import HOLE, Strings
 
 _OPTIONAL = re.compile(r"(?<!\w)\{([^{}]*)\}|\{([/.][^{}]*)\}|([/.]:\w+(?:\(.*?\)|\{[^/]*\})?)\?")
+_ANY_PATH = re.compile(r"/\^?\(?\.\*\)?\$?/")
 _MOST_SPELLINGS = 8
 
 
@@ -31,10 +32,10 @@ def _items(code: Code, given: Source) -> list[Source]:
 
 
 def patterns_of(code: Code, given: Source) -> list[str]:
-    """A regular expression stays as it is written, so that no request fits it."""
+    """A regular expression, but for one that fits all, stays as it is, so no request fits it."""
     texts = texts_of(code, given)
     if given.term.kind == "constant":
-        return texts
+        return ["/{...}" if _ANY_PATH.fullmatch(text) else text for text in texts]
     return [pattern for text in texts for pattern in spellings(text)]
 
 

@@ -9,7 +9,8 @@ from lodemap_index.api.relations import Node
 from lodemap_index.api.types import DATA_KINDS, Symbol
 from lodemap_index.api.workspace import Query
 from lodemap_server.handlers.testing.coverage_map import CoverageMap
-from lodemap_server.handlers.testing.reach import Reach, Trail
+from lodemap_server.handlers.testing.reach import Reach
+from lodemap_server.handlers.testing.trail import Trail
 from lodemap_verify.coverage_store import IMPORT, Mapped
 
 _DEEPEST, _MOST_CALLERS = 3, 40

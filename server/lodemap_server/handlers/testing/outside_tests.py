@@ -16,7 +16,8 @@ from lodemap_index.api.relations import Node
 from lodemap_index.api.workspace import Query
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.project_layout import ProjectLayout, is_commented
-from lodemap_server.handlers.testing.reach import WALK_SECONDS, Reach, Trail
+from lodemap_server.handlers.testing.reach import WALK_SECONDS, Reach
+from lodemap_server.handlers.testing.trail import Trail
 
 _MEANS = {
     "browser": "a browser",

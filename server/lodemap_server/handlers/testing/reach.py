@@ -10,7 +10,7 @@ import posixpath
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from lodemap_index.api import relations, targets
@@ -36,6 +36,7 @@ from lodemap_server.handlers.testing.coverage_map import CoverageMap
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.picks import Pick, Picks
 from lodemap_server.handlers.testing.project_layout import ProjectLayout
+from lodemap_server.handlers.testing.trail import CERTAIN, LOADED, POSSIBLE, Trail
 from lodemap_verify.coverage_store import IMPORT, Mapped
 from lodemap_verify.projects import kind_of_source
 
@@ -46,46 +47,6 @@ _SET_UP = re.compile(
     r"(?i)^(async_?)?(set_?up|tear_?down|pytest_|TestMain$|init$)"
     r"|autouse|\b(Before|After|SetUp|TearDown|Initialize|Cleanup)\w*\b|TestInitialize"
 )
-CERTAIN, POSSIBLE, LOADED = 0, 1, 2
-"""Bits of a trail's doubt: a step was a guess; a step was the loading of a whole file."""
-
-
-@dataclass(frozen=True)
-class Trail:
-    """How the walk came to a place."""
-
-    origin: str
-    doubt: int = CERTAIN
-    distance: int = 0
-    last: str = ""
-    why: str = ""
-    """Replaces the reason that the rest would give, unless it states a guess as a fact."""
-    file: str = ""
-    """The first file on the way that counted as a whole."""
-
-    def on(self, name: str, doubt: int = CERTAIN) -> "Trail":
-        last = name if self.distance else ""
-        return replace(self, doubt=doubt | self.doubt, distance=self.distance + 1, last=last)
-
-    def loading(self, path: str, why: str) -> "Trail":
-        return replace(self, doubt=self.doubt | LOADED, why=self.why or why, file=self.file or path)
-
-    @property
-    def is_guess(self) -> bool:
-        return bool(self.doubt & POSSIBLE and (self.distance or self.file))
-
-    @property
-    def reason(self) -> str:
-        if self.why and (not self.is_guess or self.why.startswith("may ")):
-            return self.why
-        if not self.distance and not self.is_guess:
-            return f"is {self.origin}"
-        through = self.file if self.file not in ("", self.origin) else self.last
-        verb = "may reach" if self.doubt else "reaches" if through else "uses"
-        return f"{verb} {self.origin}" + (f" through {through}" if through else "")
-
-    def pick(self, resolution: Granularity, size: int = 0) -> Pick:
-        return Pick((self.doubt, self.distance, size), self.reason, resolution, self.is_guess)
 
 
 class Reach:
@@ -369,9 +330,6 @@ class Reach:
             elif symbol.name == "__init__" and not self.is_mapped(path):
                 for use in indirect_calls.handed_on(query, owners[0]):
                     self.site(use.path, use.start, onward)
-        elif keys := indirect_calls.template_names(symbol.name, head):
-            for key in keys:
-                self._in_templates(key, onward)
         elif indirect_calls.is_registered(head, is_used):
             self.loaded(path, onward)
         elif not is_used:
@@ -379,16 +337,6 @@ class Reach:
             is_derived = symbol.kind in CLASS_KINDS and "(" in self._signature(path, symbol)
             if is_data or is_derived or symbol.name in ("init", "__getattr__"):
                 self.loaded(path, onward)
-
-    def _in_templates(self, name: str, trail: Trail) -> None:
-        """A template is a string in the code, or a file that the code names."""
-        spelled, snapshot = indirect_calls.in_template(name), self._query.snapshot
-        for path in self._query.in_time(snapshot.mentioning(name)):
-            for found in spelled.finditer(snapshot.source(path).data):
-                if kind_of_source(path) == "python":
-                    self.site(path, found.start(), trail)
-        for file in indirect_calls.templates_with(self._query, spelled):
-            self.in_strings(file, trail)
 
     def _signature(self, path: str, symbol: Symbol) -> str:
         return self._query.snapshot.source(path).text(*symbol.signature)

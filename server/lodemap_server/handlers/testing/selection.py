@@ -19,8 +19,9 @@ from lodemap_server.handlers.testing.coverage_map import CoverageMap
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.picks import Pick, Picks
 from lodemap_server.handlers.testing.project_layout import ProjectLayout
-from lodemap_server.handlers.testing.reach import LOADED, WALK_SECONDS, Reach
+from lodemap_server.handlers.testing.reach import WALK_SECONDS, Reach
 from lodemap_server.handlers.testing.starting_points import Start
+from lodemap_server.handlers.testing.trail import LOADED
 from lodemap_server.handlers.testing.unknown_reach import UnknownReach
 from lodemap_server.storage import run_store
 from lodemap_verify import ids

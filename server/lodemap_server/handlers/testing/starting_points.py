@@ -17,7 +17,8 @@ from lodemap_server.handlers.testing.changes import Change
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.picks import Pick
 from lodemap_server.handlers.testing.project_layout import ProjectLayout
-from lodemap_server.handlers.testing.reach import LOADED, POSSIBLE, Reach, Trail, is_folder_setup
+from lodemap_server.handlers.testing.reach import Reach, is_folder_setup
+from lodemap_server.handlers.testing.trail import LOADED, POSSIBLE, Trail
 from lodemap_verify import ids
 from lodemap_verify.coverage_store import IMPORT
 from lodemap_verify.projects import Project, kind_of_build_file, kind_of_source
