@@ -1,5 +1,6 @@
 """How a function comes to be called by code that does not name it."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,6 +17,11 @@ _ONLY_A_TYPE = re.compile(r"\b(isinstance|issubclass|except|class|raises|assert\
 _DECORATOR = re.compile(r"(?m)^\s*@([\w.]+)")
 _WRAPS = re.compile(r"fixture|cache|overload|contextmanager|dataclass|wraps|^(typing|functools)\.")
 _FILES_AWAY = re.compile(r"(?i)\.|regist|receiver|hook|route|handle|listen|subscri|command|task")
+_TEMPLATE = re.compile(r"(^|/)(templates|jinja2)/.*(?<!\.py)$|\.(html|jinja2?|j2)$")
+_TEMPLATE_HELPER = re.compile(
+    r"""(?m)^\s*@\w+\.(?:filter|(?:simple_|inclusion_)?tag|(?:app_)?template_(?:filter|test|global))\b"""
+    r"""(?:\(\s*["'](\w+)["']|\((?s:[^)]*)\bname=["'](\w+)["'])?"""
+)
 
 
 class IndirectCall(NamedTuple):
@@ -106,3 +112,23 @@ def is_registered(head: str, is_used: bool) -> bool:
     """Whether a decorator may file a function away, for a framework to call."""
     names = [name for name in _DECORATOR.findall(head) if not _WRAPS.search(name)]
     return any(not is_used or _FILES_AWAY.search(name) for name in names)
+
+
+def template_names(name: str, head: str) -> list[str]:
+    """What Django's and Flask's templates call a filter or a tag."""
+    return [first or keyword or name for first, keyword in _TEMPLATE_HELPER.findall(head)]
+
+
+def in_template(name: str) -> re.Pattern[bytes]:
+    return re.compile(rb"(?:\||\{[{%%][^{}\n]*?\b) *%s\b" % re.escape(name.encode()))
+
+
+def templates_with(query: Query, spelled: re.Pattern[bytes]) -> list[str]:
+    """The names of the template files that match, and of those that include or extend them."""
+    paths = [path for path in query.snapshot.ordered if _TEMPLATE.search(path)]
+    texts = [(posixpath.basename(p), query.snapshot.source(p).data) for p in query.in_time(paths)]
+    found = list(dict.fromkeys(name for name, text in texts if spelled.search(text)))
+    for inner in found:
+        naming = dict.fromkeys(name for name, text in texts if inner.encode() in text)
+        found += [name for name in naming if name not in found]
+    return found

@@ -330,6 +330,9 @@ class Reach:
             elif symbol.name == "__init__" and not self.is_mapped(path):
                 for use in indirect_calls.handed_on(query, owners[0]):
                     self.site(use.path, use.start, onward)
+        elif keys := indirect_calls.template_names(symbol.name, head):
+            for key in keys:
+                self._in_templates(key, onward)
         elif indirect_calls.is_registered(head, is_used):
             self.loaded(path, onward)
         elif not is_used:
@@ -337,6 +340,16 @@ class Reach:
             is_derived = symbol.kind in CLASS_KINDS and "(" in self._signature(path, symbol)
             if is_data or is_derived or symbol.name in ("init", "__getattr__"):
                 self.loaded(path, onward)
+
+    def _in_templates(self, name: str, trail: Trail) -> None:
+        """A template is a string in the code, or a file that the code names."""
+        spelled, snapshot = indirect_calls.in_template(name), self._query.snapshot
+        for path in self._query.in_time(snapshot.mentioning(name)):
+            for found in spelled.finditer(snapshot.source(path).data):
+                if kind_of_source(path) == "python":
+                    self.site(path, found.start(), trail)
+        for file in indirect_calls.templates_with(self._query, spelled):
+            self.in_strings(file, trail)
 
     def _signature(self, path: str, symbol: Symbol) -> str:
         return self._query.snapshot.source(path).text(*symbol.signature)
