@@ -148,6 +148,13 @@ def calls_of(code: Code, function: Term) -> list[Term]:
     ]
 
 
+def _surely_running(code: Code, function: Term, calls: list[Term]) -> list[Term]:
+    """Where the program calls a method by its own type, one through an interface is another's."""
+    own = {decl for decl in declared_as(code, function) if decl.is_member}
+    direct = [call for call in calls if not own.isdisjoint(code.decls(call))]
+    return [] if all(is_test_file(call.path) for call in direct) else direct
+
+
 def _taken_as(code: Code, key: Term) -> list[Decl]:
     """The variable in `const { key } = holder`."""
     pair = key.parent
@@ -381,7 +388,8 @@ class _Flow:
             yield from provided
         elif self._to_callers and function is not None:
             calls = calls_of(code, function)
-            given = [arguments_of(code, call, function).get(parameter) for call in calls]
+            running = _surely_running(code, function, calls) or calls
+            given = [arguments_of(code, call, function).get(parameter) for call in running]
             yield from map(Source, filter(None, given))
             if sum(len(uses(code, decl)) for decl in declared_as(code, function)) > len(calls):
                 yield source
