@@ -12,8 +12,9 @@ INSTRUCTIONS = (
     "A live index of this repository, cheaper and more exact than grep and whole-file reads."
     " For a question in words, start with `context`. For a name, use `definition`, `references` or"
     " `read`. Before opening a file, `outline` it, then `read` only the symbols you need."
-    " A target is Name, Type.member, path, path#Name, path:line[:column] or path:first-last, and"
-    " any location in an answer is one. `possible` marks a place that may mean the name."
+    " A target is Name, Type.member, path, path#Name, path:line[:column], path:first-last or"
+    " a route such as GET /books/42, and any location in an answer is one. `search` for * with kind"
+    " route lists an application's API. `possible` marks a place that may mean the name."
     " In a worktree, pass its path as `root`."
 )
 MEMORY_INSTRUCTIONS = (

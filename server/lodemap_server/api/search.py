@@ -14,13 +14,13 @@ Mode = Literal["auto", "symbol", "intent", "text", "regex"]
 
 
 class SearchRequest(Request):
-    query: Annotated[str, Meta(description="A name (* is any), words, text or regex")]
-    mode: Annotated[Mode, Meta(description="auto goes by the query")] = "auto"
+    query: Annotated[str, Meta(description="Name (* is any), words, text or regex")]
+    mode: Annotated[Mode, Meta(description="auto: by the query")] = "auto"
     kind: Annotated[SymbolKind | None, Meta(description="Of symbols")] = None
     path: Within = ""
     library: Annotated[str, Meta(description="Search a package")] = ""
     ignore_case: Annotated[bool, Meta(description="For text and regex")] = False
-    highlight: Annotated[bool, Meta(description="Mark matches «so»")] = False
+    highlight: Annotated[bool, Meta(description="Mark «matches»")] = False
     limit: Limit | None = None
     cursor: Cursor = ""
 
