@@ -209,11 +209,10 @@ class _Reasons:
         is_compiled_field = len(fields) == len(members) and self._language.semantics.static_types
         if rules.implicit_fields and fields and rules.implicit_fields.fullmatch(name):
             yield f"the language or its library may read {name} by that name"
-        if (
-            rules.implicit_members
-            and not is_compiled_field
-            and rules.implicit_members.fullmatch(name)
-        ):
+        # Kotlin's operators also call methods that are written in Java.
+        callers = (self._language, *self._query.peers(self._language))
+        implicit = filter(None, (each.edit_rules.implicit_members for each in callers))
+        if not is_compiled_field and any(each.fullmatch(name) for each in implicit):
             yield f"the language or its library may use {name} by that name"
         if fields and rules.is_public(name) and not rules.is_public(self._new):
             yield f"{self._new} is not exported, so encoders and templates will not see it"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from lodemap_index.model.facts import Role
-from lodemap_index.resolve.values import Decl, Resolution, Unit, Values
+from lodemap_index.resolve.values import UNRESOLVED, Decl, Resolution, Unit, Values, combine
 
 if TYPE_CHECKING:
     from lodemap_index.wiring.code import Code
@@ -127,6 +127,16 @@ def meaning_of(resolved: Resolution) -> Meaning:
     decls = tuple(resolved.decls)
     is_one = len({(decl.unit, decl.binding.scope) for decl in decls}) <= 1
     return Meaning(decls, (), is_one and not resolved.open and not resolved.suspects)
+
+
+def either(found: list[Resolution]) -> Resolution:
+    """What one word means for each kind of data that it may be looked up in.
+
+    Where it is also a map's key, or a library's member, it cannot be renamed with one of ours.
+    """
+    whole = combine(found) if found else UNRESOLVED
+    is_mixed = bool(whole.decls) and not all(each.decls for each in found)
+    return whole._replace(open=True) if is_mixed else whole
 
 
 def fixed_link(

@@ -2,9 +2,11 @@
 
 import posixpath
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate
 
 from lodemap_index.model.declarations import FUNCTION_KINDS
 from lodemap_index.model.exprs import Name
@@ -33,11 +35,29 @@ def links_between(code: Code, path: str, start: int, end: int) -> list[Found]:
     return [
         (link, meaning)
         for framework in frameworks(code)
-        if path in code.snapshot.entries and framework.reads(code, path)
-        for link in _in_file(code, framework, path)
-        if link.start <= end and start <= link.end
+        for link in _stretches(code, framework, path).touching(start, end)
         if (meaning := _meaning(code, link)) != UNKNOWN_MEANING
     ]
+
+
+class _Stretches:
+    """A file's links by place, since each of its many words may be asked about."""
+
+    def __init__(self, links: Sequence[Link]) -> None:
+        self._links = links
+        self._order = sorted(range(len(links)), key=lambda number: links[number].start)
+        self._starts = [links[number].start for number in self._order]
+        self._furthest = list(accumulate((links[number].end for number in self._order), max))
+
+    def touching(self, start: int, end: int) -> list[Link]:
+        near = self._order[bisect_left(self._furthest, start) : bisect_right(self._starts, end)]
+        return [link for number in sorted(near) if start <= (link := self._links[number]).end]
+
+
+@remembered
+def _stretches(code: Code, framework: Framework, path: str) -> _Stretches:
+    is_read = path in code.snapshot.entries and framework.reads(code, path)
+    return _Stretches(_in_file(code, framework, path) if is_read else ())
 
 
 def is_settled(code: Code, path: str, start: int, end: int) -> bool:
@@ -52,9 +72,9 @@ def is_settled(code: Code, path: str, start: int, end: int) -> bool:
 def _names_a_route(code: Code, path: str, start: int, end: int) -> bool:
     """Where a route is named after its handler, its name is a link as well."""
     return any(
-        fit.is_certain and request.place.start <= start and end <= request.place.end
+        fit.is_certain and request.name.encode() == code.text(path)[slice(*request.place[1:])]
         for fit in own_traffic(code, path).in_file.get(path, ())
-        if (request := fit.request).name.encode() == code.text(path)[slice(*request.place[1:])]
+        if (request := fit.request).place.start <= start and end <= request.place.end
     )
 
 
