@@ -185,3 +185,16 @@ def test_a_broken_template_is_read_in_linear_time(piece, is_jinja):
 
 def test_renaming_a_model_tells_of_the_names_that_views_make_of_it(shop):
     assert "book, book_list, shop/book_list.html" in renamed(shop, "Book", "Novel")[0]
+
+
+def test_a_keyword_is_renamed_with_its_tag_s_parameter(project):
+    tags = """\
+from django import template
+register = template.Library()
+@register.simple_tag
+def badge(tone): ...
+"""
+    page = "{% load look %}{% badge tone=tone %}{% other tone=1 %}"
+    project.write({"shop/templatetags/look.py": tags, "shop/templates/a.html": page})
+    _, changed = renamed(project, "shop/templatetags/look.py:4:11", "hue")
+    assert changed == [page.replace("badge tone", "badge hue"), "def badge(hue): ..."]

@@ -120,3 +120,62 @@ def test_a_template_is_not_also_read_as_djangos(project, beside):
     page = "{% set film = made %}{{ film.label }}\n"
     project.write(unmarked(SHOP) | {"other.py": beside, "templates/index.html": page})
     assert project.uses("Film.label") == ["templates/mail/thanks.txt:1"]
+
+
+LOGIN = {
+    "app.py": """\
+from flask import Flask, render_template
+from flask_login import AnonymousUserMixin, LoginManager, current_user
+
+class User:
+    def may(self): ...
+    def greet(self): ...
+class Guest(AnonymousUserMixin):
+    def may(self): ...
+class Robot:
+    def may(self): ...
+
+login = LoginManager(Flask(__name__))
+login.anonymous_user = Guest
+
+@login.user_loader
+def load(number):
+    return User()
+
+def home():
+    current_user.may()  # User.may Guest.may
+    current_user.greet()  # User.greet
+    return render_template("home.html")
+""",
+    "templates/home.html": """\
+{{ current_user.may() }}  # User.may Guest.may
+{{ current_user.greet() }}  # User.greet
+""",
+}
+
+
+@pytest.mark.parametrize("target", ["User.may", "Guest.may", "User.greet"])
+def test_the_current_user_may_be_anonymous(project, target):
+    check_uses(project.write(unmarked(LOGIN)), LOGIN, target)
+
+
+@pytest.mark.parametrize("target", ["User.may", "Guest.may"])
+def test_a_user_s_member_is_renamed_with_the_anonymous_user_s(project, target):
+    _, changed = renamed(project.write(unmarked(LOGIN)), target, "can")
+    assert changed == [
+        *["def can(self): ..."] * 2,
+        "current_user.can()",
+        "{{ current_user.can() }}",
+    ]
+
+
+def test_a_keyword_is_renamed_with_its_filter_s_parameter(project):
+    code = """\
+from flask import Flask
+app = Flask(__name__)
+@app.template_filter()
+def cut(text, size): ...
+"""
+    project.write({"app.py": code, "templates/a.html": "{{ a|cut(size=f(size=1))|pad(size=2) }}"})
+    _, changed = renamed(project, "app.py:4:15", "most")
+    assert changed == ["def cut(text, most): ...", "{{ a|cut(most=f(size=1))|pad(size=2) }}"]

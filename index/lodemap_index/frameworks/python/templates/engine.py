@@ -16,7 +16,7 @@ from lodemap_index.frameworks.python.templates.parsing import HelperKind, Page, 
 from lodemap_index.frameworks.python.templates.scanning import Token
 from lodemap_index.resolve.values import NOTHING, Decl, Resolution, Values
 from lodemap_index.wiring.code import Code, remembered
-from lodemap_index.wiring.framework import Link, Meaning
+from lodemap_index.wiring.framework import UNKNOWN_MEANING, Link, Meaning
 from lodemap_index.wiring.requests import Request
 from lodemap_index.wiring.routes import Place
 from lodemap_index.wiring.strings import HOLE
@@ -87,16 +87,27 @@ class Engine(TemplateEngine):
         return found if found.hits else found._replace(open=True)
 
     def spellings(self, code: Code, decl: Decl) -> Collection[str]:
+        if decl.binding.kind == "parameter" and decl.owner and self._names_of(code, decl.owner):
+            return (decl.binding.name,)
+        others = self._names_of(code, decl)
+        return (decl.binding.name, *others) if others or _is_reachable(decl) else ()
+
+    def _names_of(self, code: Code, decl: Decl) -> list[str]:
+        """As a helper."""
         is_helper = decl.binding.kind in ("function", "class", "method")
         named = _helpers(code, self).items() if is_helper else ()
-        others = [name for name, each in named if any(helper.decl == decl for helper in each)]
-        return (decl.binding.name, *others) if others or _is_reachable(decl) else ()
+        return [name for name, each in named if any(helper.decl == decl for helper in each)]
 
     def links(self, code: Code, path: str) -> Iterator[Link]:
         yield from super().links(code, path)
         page = self.page(code, path) if self.is_template(code, path) else Page()
         for kind, token in page.helpers:
             yield from self.helper_links(code, path, kind, token)
+        for kind, name, word in page.keywords:
+            for link in self.helper_links(code, path, kind, word._replace(text=name)):
+                # A variable of the context may hide a global.
+                meaning = partial(_parameter, link, word.text, kind != "global")
+                yield Link(path, word.start, word.end, word.text, meaning)
 
     def helper_links(self, code: Code, path: str, kind: HelperKind, word: Token) -> Iterator[Link]:
         if found := [each for each in _helpers(code, self).get(word.text, ()) if each.kind == kind]:
@@ -113,6 +124,13 @@ class Engine(TemplateEngine):
         for (name, start, end), tag_start, last in self.page(code, path).urls:
             method = method_of_url(code, path, tag_start)
             yield Request(Place(path, start, end), "", method, name, Place(path, end + 1, last))
+
+
+def _parameter(helper: Link, name: str, is_certain: bool, code: Code) -> Meaning:
+    called = helper.meaning(code)
+    taken = [Decl(each.unit, number) for each in called.decls for number in each.binding.params]
+    found = tuple(each for each in taken if each.binding.name == name)
+    return Meaning(found, (), is_certain and called.is_certain) if found else UNKNOWN_MEANING
 
 
 def _is_reachable(decl: Decl) -> bool:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
+from lodemap_index.frameworks.python import flask_login
 from lodemap_index.frameworks.python.flask.routers import registered_by
 from lodemap_index.frameworks.python.packages import is_library
 from lodemap_index.frameworks.python.templates import contexts, dialects
@@ -14,11 +15,11 @@ from lodemap_index.frameworks.python.templates.parsing import HelperKind, MacroP
 from lodemap_index.frameworks.python.templates.scanning import Token
 from lodemap_index.frameworks.python.views import named_in
 from lodemap_index.model.terms import Term
-from lodemap_index.resolve.values import UNKNOWN_VALUES, Decl, Hit, Resolution
+from lodemap_index.resolve.values import UNKNOWN_VALUES, Decl, Resolution
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, remembered
 from lodemap_index.wiring.flow import Source
-from lodemap_index.wiring.framework import Link
+from lodemap_index.wiring.framework import Link, Meaning, fixed_link
 from lodemap_index.wiring.strings import HOLE, string
 from lodemap_index.wiring.templates import Chain, Step, Typing
 
@@ -52,9 +53,8 @@ class Jinja(Engine):
     def in_every_context(self, code: Code, path: str, name: str) -> Resolution:
         if parameter := MacroParameter.spelled_as(name):
             return Resolution((), passed_to(code, self, parameter))
-        if name == "current_user" and (loaders := _given_to(code, "user_loader")):
-            functions = code.r.values_of(Resolution(tuple(map(Hit, loaders))))
-            return Resolution((), code.r.project(functions, "result"))
+        if name == flask_login.CURRENT_USER and (users := flask_login.users(code)):
+            return Resolution((), users)
         entries = [*contexts.returned_by(code, _processors(code), name)]
         entries += [
             Source(v) for kind, key, v in _in_tables(code) if (kind, key) == ("global", name)
@@ -78,6 +78,10 @@ class Jinja(Engine):
                 values = Typing(code, self).values(path, Chain([Step(name, start, end)], {}), 1)
                 if values in (UNKNOWN_VALUES, self.in_every_context(code, path, name).rest):
                     yield link
+            is_user = name == flask_login.CURRENT_USER and name not in chain.scope
+            for step in chain.steps[1:2] if is_user else ():
+                if decls := tuple(flask_login.of_anonymous(code, step.name)):
+                    yield fixed_link((path, step.start, step.end), step.name, Meaning(decls), str)
 
 
 @remembered
@@ -85,12 +89,9 @@ def _processors(code: Code) -> list[Decl]:
     """Flask's are registered one by one, and Starlette's listed."""
     lists = [each.keyword("context_processors") for each in code.calls("python", "Jinja2Templates")]
     listed = [decl for each in lists if each for decl in named_in(code, Source(each))]
-    return listed + _given_to(code, "context_processor", "app_context_processor")
-
-
-@remembered
-def _given_to(code: Code, *methods: str) -> list[Decl]:
-    return [decl for _, decl in registered_by(code, *methods)]
+    return listed + [
+        d for _, d in registered_by(code, "context_processor", "app_context_processor")
+    ]
 
 
 @remembered

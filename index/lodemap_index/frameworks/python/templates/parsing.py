@@ -63,6 +63,8 @@ class Invocation(NamedTuple):
 @dataclass
 class Page(Template):
     helpers: list[tuple[HelperKind, Token]] = field(default_factory=list)
+    keywords: list[tuple[HelperKind, str, Token]] = field(default_factory=list)
+    """Each with the name of what it is passed to, which may be a helper."""
     libraries: list[Token] = field(default_factory=list)
     urls: list[Url] = field(default_factory=list)
     calls: dict[str, list[Invocation]] = field(default_factory=dict)
@@ -214,6 +216,9 @@ class _Parser:
                 self._url(tokens)
             arguments, results = split(tokens, "as")
             self.expression(arguments)
+            self.page.keywords += [
+                ("tag", name.text, a) for a, b in pairwise(arguments) if b.text == "="
+            ]
             self._bind(_unknown(_names(results)))
 
     def _url(self, arguments: list[Token]) -> None:
@@ -226,6 +231,7 @@ class _Parser:
         chains: list[Chain] = []
         steps: list[Step] | None = None  # Of the chain that a dot would go on with.
         waiting: list[list[Step] | None] = []  # For a closing bracket.
+        callees: list[tuple[HelperKind, str]] = []  # Likewise.
         texts, is_plain = ["", "", *(token.text for token in tokens), ""], True
         for position, token in enumerate(tokens):
             earlier, before, word, after = texts[position : position + 4]
@@ -241,14 +247,23 @@ class _Parser:
                     self._url(within(tokens, position + 1))
                 is_plain &= bool(waiting or is_call or earlier == "|")
                 waiting.append(steps if is_call else None)
+                is_global = earlier != "." and before not in self.scope
+                callees.append(
+                    ("filter", before)
+                    if earlier == "|"
+                    else ("global", before if is_global else "")
+                )
                 steps = None
             elif word in (")", "]", "}"):
                 steps = waiting.pop() if waiting else None
+                del callees[-1:]
             elif before == "." and token.is_name and steps and len(steps) < _LONGEST:
                 steps.append(Step(*token))
             elif word != ".":
                 steps = None
                 is_plain &= before != "." or bool(waiting)
+                if after == "=" and callees:
+                    self.page.keywords.append((*callees[-1], token))
                 if not token.is_name or before == "." or after == "=" or word in _WORDS:
                     continue
                 if before == "|":
