@@ -41,8 +41,8 @@ def _given_name(code: Code, decl: Decl) -> str | None:
 
 
 def _by_path(text: Term, code: Code) -> Meaning:
-    found = dotted.ours_at(code, text.path, text.text) if dotted.PATH.fullmatch(text.text) else None
-    tasks = [decl for decl in found.decls if _given_name(code, decl) == ""] if found else []
+    found = dotted.ours_at(code, text.path, text.text)
+    tasks = [decl for decl in found.decls if _given_name(code, decl) == ""]
     return Meaning(tuple(tasks)) if tasks else UNKNOWN_MEANING
 
 

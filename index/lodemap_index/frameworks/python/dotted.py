@@ -17,8 +17,16 @@ Prefix = Callable[[Code], str | None]
 """What stands before the text; None if it turns out to be no path."""
 
 
+def module_at(code: Code, near: str, dotted: str) -> str | None:
+    """The path of a module of ours."""
+    found = code.query.modules(PYTHON).find(near, dotted) if PATH.fullmatch(dotted) else None
+    return found if isinstance(found, str) and found in code.snapshot.entries else None
+
+
 def ours_at(code: Code, near: str, dotted: str) -> Resolution:
-    """Without reading any library."""
+    """Nothing, if the text is no path. It reads no library."""
+    if not PATH.fullmatch(dotted):
+        return NOTHING
     r, modules = code.r, code.query.modules(PYTHON)
     module, colon, _ = dotted.partition(":")
     steps, most = _STEP.findall(dotted), module.count(".") + 1

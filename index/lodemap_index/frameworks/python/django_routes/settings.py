@@ -2,21 +2,14 @@
 
 from collections.abc import Iterable
 
+from lodemap_index.frameworks.python.dotted import ours_at
 from lodemap_index.frameworks.python.evaluation import configured
-from lodemap_index.frameworks.python.names import found_at
 from lodemap_index.frameworks.python.views import with_hooks
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring.code import Code, remembered
 
 _AROUND = ("MIDDLEWARE", "MIDDLEWARE_CLASSES", "AUTHENTICATION_BACKENDS", "REST_FRAMEWORK")
-
-
-def module_named(code: Code, near: Term, dotted: str) -> str | None:
-    if not all(name.isidentifier() for name in dotted.split(".")):
-        return None
-    found = code.r.modules_of(code.query.unit(near.path)).find(near.path, dotted)
-    return found if isinstance(found, str) and found in code.snapshot.entries else None
 
 
 @remembered
@@ -35,8 +28,6 @@ def context_processors(code: Code) -> list[Decl]:
 
 
 def _named_in(code: Code, values: Iterable[Term]) -> list[Decl]:
-    found: list[Decl] = []
-    for term in (each for value in values for each in value.walk() if each.kind == "text"):
-        if all(name.isidentifier() for name in term.text.split(".")) and "." in term.text:
-            found += found_at(code, code.query.unit(term.path), term.text).decls
-    return list(dict.fromkeys(found))
+    texts = [each for value in values for each in value.walk() if each.kind == "text"]
+    found = (ours_at(code, each.path, each.text) for each in texts if "." in each.text)
+    return list(dict.fromkeys(decl for each in found for decl in each.decls))

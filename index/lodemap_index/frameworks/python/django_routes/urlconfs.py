@@ -8,7 +8,8 @@ from lodemap_index.frameworks.python import classes
 from lodemap_index.frameworks.python.django_routes import admin, routers
 from lodemap_index.frameworks.python.django_routes.handlers import PACKAGES, handlings
 from lodemap_index.frameworks.python.django_routes.regexes import from_regex
-from lodemap_index.frameworks.python.django_routes.settings import around_requests, module_named
+from lodemap_index.frameworks.python.django_routes.settings import around_requests
+from lodemap_index.frameworks.python.dotted import module_at
 from lodemap_index.frameworks.python.evaluation import (
     Call,
     added_by,
@@ -54,7 +55,7 @@ class Urlconfs:
         modules = list(code.each(code.files("python", "urlpatterns")))
         for value in configured(code, "ROOT_URLCONF"):
             for path in filter(
-                None, (module_named(code, value, t) for t in texts(code, Source(value)))
+                None, (module_at(code, value.path, t) for t in texts(code, Source(value)))
             ):
                 self._mounts.append(Mount(None, path, "/", through=around_requests(code)))
                 self._module(path)
@@ -182,7 +183,7 @@ class Urlconfs:
                     yield from self._lists(own, Source(term.parts[0], given), name)
                 continue
             paths = [term.path] if term.kind == "file" else []
-            paths += filter(None, (module_named(code, term, each) for each in texts(code, end)))
+            paths += filter(None, (module_at(code, term.path, each) for each in texts(code, end)))
             for path in paths:
                 self._module(path)
                 app_name = self._app_name(path)
