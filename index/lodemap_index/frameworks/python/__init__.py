@@ -4,6 +4,7 @@ SIGNS = {
     "celery": "celery",
     "clients": "fastapi starlette flask quart django requests httpx playwright selenium",
     "django_models": "django",
+    "django_models.made_names": "django",
     "django_routes": "urlpatterns",
     "django_settings": "django",
     "dotted_paths": "django config_from_object from_object patch monkeypatch uvicorn import_module",

@@ -20,6 +20,7 @@ from lodemap_index.model.terms import Term
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.class_members import in_classes
 from lodemap_index.resolve.library_bases import library_bases
+from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import (
     EXTERNAL_VALUES,
     UNKNOWN_VALUES,
@@ -39,6 +40,7 @@ DERIVED: Final = ("get_{}_display", "get_next_by_{}", "get_previous_by_{}")
 HELD: Final = frozenset(
     {"object", "instance", "object_list", "get_object", "get_queryset", "filter_queryset", "save"}
 )
+_STATING = ("model", "queryset")
 _DERIVED = re.compile("|".join(pattern.format(r"(\w+)") for pattern in DERIVED))
 _MANAGERS = ("objects", "_default_manager", "_base_manager")
 _HAVING_A_MODEL = re.compile(r"View|Inline|Admin|Object")
@@ -62,11 +64,21 @@ def member_of(code: Code, receiver: Value, name: str) -> Resolution | None:
         return None
     if rows := querysets.as_rows(code, receiver):
         return querysets.member_of(code, rows, name)
-    return (
-        of_holder(code, instance.decl, name, plain_member(code, receiver, name))
-        if name in HELD
-        else None
-    )
+    if name not in HELD and name not in _STATING:
+        return None
+    plain = plain_member(code, receiver, name)
+    found = of_holder(code, instance.decl, name, plain) if name in HELD else None
+    # `self` may be of a class below, which has another model.
+    if isinstance(receiver, Variable) and (heirs := _with_other_models(code, instance.decl)):
+        each = [found or plain, *(code.r.member((heir,), name) for heir in heirs)]
+        return with_values(found or plain, code.r.values_of(combine(each)))
+    return found
+
+
+@memoized(())
+def _with_other_models(code: Code, owner: Decl) -> tuple[Instance, ...]:
+    below = subtypes_of(code.r, owner) if (own := models_held(code, owner)) else ()
+    return tuple(Instance(each) for each in below if models_held(code, each) != own)
 
 
 def _of_class(code: Code, model: Instance | Variable, name: str) -> Resolution | None:

@@ -11,9 +11,9 @@ from lodemap_index.frameworks.python.django_models.lookups import class_around, 
 from lodemap_index.frameworks.python.django_models.paths import Step, links_in
 from lodemap_index.languages.rules import word_set
 from lodemap_index.model.terms import Term
-from lodemap_index.resolve.values import Decl
+from lodemap_index.resolve.values import Decl, Instance
 from lodemap_index.wiring.code import Code
-from lodemap_index.wiring.framework import UNKNOWN_MEANING, Link, Meaning, only_listed
+from lodemap_index.wiring.framework import UNKNOWN_MEANING, Link, Meaning, meaning_of, only_listed
 
 HOOKS: Final = ("clean_", "validate_")
 """Before a field's name, a method that a form or a serializer calls."""
@@ -53,6 +53,23 @@ def links(code: Code, path: str) -> Iterator[Link]:
         for start, end, name in names.pieces(method, _HOOK):
             # Whatever calls it by name would be left behind, so a rename only lists it.
             yield Link(path, start, end, name, partial(_tied, method, name), only_listed)
+        yield from _of_hook(method)
+
+
+def _of_hook(method: Term) -> Iterator[Link]:
+    """In place of `self`, factory_boy passes the row that it has made."""
+    if any(each.text == "post_generation" for each in method.of_kind("annotation")):
+        first = [each.text for each in method.of_kind("parameter")[:1]]
+        for term in method.walk(skipping=("function", "class")):
+            base = term.receiver if term.kind == "member" else None
+            if base and base.kind == "name" and base.text in first:
+                yield Link(term.path, term.at, term.text_end, term.text, partial(_of_row, term))
+
+
+def _of_row(member: Term, code: Code) -> Meaning:
+    rows = tuple(map(Instance, _held(member, code)))
+    found = code.r.member(rows, member.text) if rows else None
+    return meaning_of(found) if found and found.decls else UNKNOWN_MEANING
 
 
 def _of_option(name: str, value: Term, holder: Term) -> Iterator[Link]:
