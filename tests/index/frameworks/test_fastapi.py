@@ -173,3 +173,25 @@ app = Starlette(routes=[Mount("/in", inner), Mount("/m", routes=[Route("/{n:int}
     }
     assert defined(project, "/in/two/a/b") == ["app.py:9"]
     assert "no route" in project.refusal("definition", target="GET /m/word")
+
+
+def test_each_case_of_a_parametrized_test_is_a_request(project):
+    app = "from fastapi import FastAPI\napp = FastAPI()\n" + "".join(
+        f'@app.get("/{name}")\ndef {name}(): ...\n' for name in ("one", "two", "three", "four")
+    )
+    tests = """\
+import pytest
+from main import app
+@pytest.mark.parametrize("url", ["/one", pytest.param("/two", id="/four")])
+def test_urls(client, url):
+    client.get(url)
+@pytest.mark.parametrize(("other", "name"), [("four", "three")])
+def test_names(client, other, name):
+    client.get(app.url_path_for(name))
+"""
+    project.write({"main.py": app, "test_main.py": tests})
+    assert project.uses("one") == project.uses("two") == ["test_main.py:3"]
+    assert project.uses("three") == ["test_main.py:6"]
+    assert project.uses("four") == []
+    answer = project.ask("edit", edits=[{"target": "three", "rename": "third"}], preview=True)
+    assert '[("four", "third")]' in answer

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from lodemap_index.files.is_test import is_test_file
+from lodemap_index.frameworks.python.names import texts_in
 from lodemap_index.model.terms import Term
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code
@@ -74,7 +75,28 @@ def _sent(code: Code, call: Term) -> Iterator[Request]:
             if named.text in _NAMING and named.kind == "call" and isinstance(method, str):
                 yield from _by_name(code, named, method, url)
     base = next((string(code, each.keyword("base_url")) for each in clients), "")
-    yield from requests_at(code, url, method or "", base, is_certain)
+    for case in _cases(code, url):
+        yield from requests_at(code, case, method or "", base, is_certain)
+
+
+def _cases(code: Code, term: Term) -> list[Term]:
+    """The values that pytest's `parametrize` gives to a parameter; of anything else, itself."""
+    decls = code.decls(term) if term.kind == "name" else []
+    parameter = code.term_of(decls[0]) if len(decls) == 1 else None
+    test = parameter.parent if parameter and parameter.kind == "parameter" else None
+    for mark in test.of_kind("annotation") if test else ():
+        listed = texts_in(mark.argument(0, "argnames")) if mark.text == "parametrize" else ()
+        columns = [name.strip() for each in listed for name in each.text.split(",")]
+        if term.text not in columns:
+            continue
+        # Only what is written in the decorator lies within the test.
+        table, found = mark.argument(1, "argvalues"), []
+        for row in table.parts if table and table.kind == "list" else ():
+            is_wrapped = row.kind == "call" and row.text == "param"
+            cells = row.arguments if is_wrapped else row.parts if columns[1:] else [row]
+            found += [cells[columns.index(term.text)]] if len(cells) == len(columns) else []
+        return found or [term]
+    return [term]
 
 
 def _by_name(code: Code, call: Term, method: str, sent: Term | None = None) -> Iterator[Request]:
@@ -85,13 +107,15 @@ def _by_name(code: Code, call: Term, method: str, sent: Term | None = None) -> I
         is_method or code.name_in(call, "django", "rest_framework", "flask", "quart")
     ):
         return
-    name = string(code, given)
-    if "/" in name:
-        yield from requests_at(code, given, "GET")
-    elif HOLE not in name and (call.text != "redirect" or code.name_in(call, "django")):
-        is_inside = sent is None or (sent.path == call.path and sent.start <= call.start < sent.end)
-        place = content_of(given if is_inside or sent is None else sent)
-        yield Request(place, "", method, name, Place(call.path, given.end, call.end))
+    is_inside = sent is None or (sent.path == call.path and sent.start <= call.start < sent.end)
+    for case in _cases(code, given):
+        name = string(code, case)
+        if "/" in name:
+            yield from requests_at(code, case, "GET")
+        elif HOLE not in name and (call.text != "redirect" or code.name_in(call, "django")):
+            place = content_of(case if is_inside or sent is None else sent)
+            extent = Place(call.path, case.end, call.end if case == given else case.end)
+            yield Request(place, "", method, name, extent)
 
 
 FRAMEWORK = Clients()
