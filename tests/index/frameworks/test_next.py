@@ -48,3 +48,13 @@ def test_a_link_uses_its_page(project):
 def test_the_base_path_goes_before_every_route(project):
     project.write({**SITE, "web/next.config.js": 'module.exports = { basePath: "/shop" };\n'})
     assert {"GET /shop", "GET /shop/old"} < set(routes(project))
+
+
+def test_an_application_need_not_mention_the_framework_in_its_code(project):
+    project.write(
+        {
+            "package.json": '{"dependencies": {"next": "15"}}',
+            "app/api/books/route.ts": "export function GET() {}\n",
+        }
+    )
+    assert routes(project) == {"GET /api/books": "GET"}

@@ -102,3 +102,16 @@ def test_a_prop_with_no_type_is_used_but_keeps_its_name(project):
 def test_a_shorthand_is_one_use_of_its_variable(project):
     project.write({"a.js": 'import "svelte"', "A.svelte": "<script>let id</script>\n<b {id} />"})
     assert project.uses("A.svelte:1:13") == ["A.svelte:2"]
+
+
+def test_a_tag_in_lower_case_may_be_the_imported_component(vue):
+    tags = '<chip tone-name="a" />\n<other tone-name="a" />\n</template>'
+    vue.write({"Page.vue": PAGE.replace("</template>", tags)})
+    assert {"Page.vue:16", "Page.vue:17"} & set(possible(vue, "Props.toneName")) == {"Page.vue:16"}
+
+
+@pytest.mark.parametrize("made", ["defineProps<Props>()", "withDefaults(defineProps<Props>(), {})"])
+def test_the_object_of_props_has_their_type(vue, made):
+    text = CHIP.replace("defineProps<Props>()", f"const props = {made}; props.toneName")
+    vue.write({"Chip.vue": text.replace("{{ toneName }}", "{{ props.toneName }}")})
+    assert renamed(vue, "Props.toneName", "hue", "Chip.vue").count("props.hue") == 2

@@ -14,6 +14,7 @@ SIGNS = {
     "next": (
         "NextConfig nextConfig NextRequest NextResponse NextApiRequest NextApiHandler NextPage"
         " RootLayout pageProps getServerSideProps getStaticProps generateMetadata"
+        " *next.config.* *app/*route.[jt]s *app/*page.[jt]sx *pages/api/*"
     ),
     "props": "vue svelte defineProps defineModel",
 }

@@ -9,11 +9,11 @@ from lodemap_index.frameworks.typescript.packages import LANGUAGE
 from lodemap_index.languages.typescript import camel_case, hyphenated
 from lodemap_index.languages.typescript.markup import Attribute, MarkupScanner, Span, Tag
 from lodemap_index.model.declarations import MODULE_SCOPE
-from lodemap_index.model.exprs import NONE, Call, Member
+from lodemap_index.model.exprs import NONE, Call, Member, Name
 from lodemap_index.model.facts import Role
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.family import are_related
-from lodemap_index.resolve.values import Decl, Instance, ModuleValue, Unit
+from lodemap_index.resolve.values import Decl, Instance, ModuleValue, Unit, Values
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, remembered
 from lodemap_index.wiring.framework import UNKNOWN_MEANING, Framework, Link, Meaning
@@ -40,6 +40,17 @@ class _Passed(NamedTuple):
 
 
 class Props(Framework):
+    extends_resolver = True
+
+    def value(self, code: Code, unit: Unit, expr: int, found: Values) -> Values:
+        """What `defineProps<T>()` gives is a `T`. It is a macro, which nothing imports."""
+        if not unit.path.endswith(".vue") or not isinstance(call := unit.exprs[expr], Call):
+            return found
+        callee = None if call.callee == NONE else unit.exprs[call.callee]
+        name = callee.name if isinstance(callee, Name) else ""
+        given = {"defineProps": call.type_args, "withDefaults": call.args}.get(name)
+        return code.r.value(unit, given[0]) if given else found
+
     def reads(self, code: Code, path: str) -> bool:
         return path.endswith(_COMPONENTS)
 
@@ -59,6 +70,9 @@ class Props(Framework):
                 for attribute in tag.attributes:
                     for passed in (_in_vue if is_vue else _in_svelte)(text, attribute):
                         yield from _links(text, path, child, passed)
+                        if is_vue and tag.name.isalpha() and tag.name.islower():
+                            meaning = partial(_of_lowercase, path, tag.name, passed.name)
+                            yield Link(path, *passed.span, passed.name, meaning)
                     if span := _spread(text, attribute):
                         yield from _spread_links(code, path, child, span)
         # `v-model` listens for the event that has the prop's name.
@@ -171,6 +185,14 @@ def _links(text: bytes, path: str, child: _Child, passed: _Passed) -> Iterator[L
         yield Link(path, *span, name, lambda code: _meaning(_taken(code, child(code), name)), None)
     if shorthand:
         yield Link(path, *span, name, lambda code: _meaning(both(code)[1]), shorthand[1].__mod__)
+
+
+def _of_lowercase(path: str, tag: str, name: str, code: Code) -> Meaning:
+    """`<chip>` is the imported `Chip`, unless HTML has an element of that name."""
+    sites = code.query.unit(path).facts.sites(tag.title())
+    children = filter(None, (_child(path, site.start, code) for site in sites))
+    found = (decl for each in children for decl in _declared(code, each, name))
+    return Meaning(tuple(dict.fromkeys(found)), (), is_certain=False)
 
 
 def _meaning(decls: list[Decl]) -> Meaning:
