@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
-from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS
+from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, Flag
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation import libraries, names, route_targets, targets, xml_uses
@@ -82,7 +82,16 @@ def subject_of(query: Query, text: str, in_libraries: bool = False) -> Subject:
             # A package was found as the file that introduces it.
             things = libraries.things_named(query, target.name, target.path) or things
         return Subject([], spelled, installed=things)
+    if len(things) == 1 and _is_provided(query, decl := things[0][0]):
+        return _at(query, text, decl.unit.path, decl.binding.at)
     return Subject(things)
+
+
+def _is_provided(query: Query, decl: Decl) -> bool:
+    """Whether `self.name = ...` only seems to declare a member that a framework generates."""
+    sites = decl.unit.facts.sites_at(decl.binding.at) if decl.binding.flags & Flag.ATTACHED else ()
+    meant = (each for site in sites for each in query.resolver.site(decl.unit, site).decls)
+    return any(each.binding.name != decl.binding.name for each in meant)
 
 
 def guesses(query: Query, subject: Subject) -> list[Decl]:

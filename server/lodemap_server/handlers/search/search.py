@@ -52,6 +52,13 @@ def search(call: Call, request: SearchRequest) -> SearchHits:
     modes = _modes(text) if request.mode == "auto" and request.kind is None else [request.mode]
     if request.mode == "auto" and navigation.route_targets.routes_fitting(query, text):
         modes = ["symbol"]
+    elif (
+        request.mode == "auto"
+        and text.startswith("/")
+        and _routes(query, request, query.snapshot.code)
+    ):
+        # A part of a route's path may be written nowhere. With a parameter, it means the route.
+        modes = ["symbol"] if "{" in text else [*modes, "symbol"]
     modes = ["symbol"] if by_name else ["intent"] if request.kind else modes
     if request.library:
         query, library = libraries.searchable(query, request.library)
