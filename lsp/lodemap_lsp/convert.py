@@ -81,6 +81,8 @@ def hierarchy_item(make: type[Item], folder: Folder, found: Declaration) -> Item
         range=types.Range(start=_position(found.line, 1), end=end),
         selection_range=span(found),
         detail=found.path,
+        # Several routes may be declared at one place, so a route is asked for by its name.
+        data=found.name if found.kind == "route" else None,
     )
 
 

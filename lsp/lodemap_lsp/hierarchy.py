@@ -50,27 +50,33 @@ async def prepare_calls(
 async def incoming(
     ls: Editor, params: types.CallHierarchyIncomingCallsParams
 ) -> list[types.CallHierarchyIncomingCall]:
-    found = await _calls(ls, params.item.uri, _position_of(params.item), "callers")
+    found = await _calls(ls, params.item.uri, _place_of(params.item), "callers")
     return [types.CallHierarchyIncomingCall(from_=item, from_ranges=sites) for item, sites in found]
 
 
 async def outgoing(
     ls: Editor, params: types.CallHierarchyOutgoingCallsParams
 ) -> list[types.CallHierarchyOutgoingCall]:
-    found = await _calls(ls, params.item.uri, _position_of(params.item), "callees")
+    found = await _calls(ls, params.item.uri, _place_of(params.item), "callees")
     return [types.CallHierarchyOutgoingCall(to=item, from_ranges=sites) for item, sites in found]
 
 
-def _position_of(item: types.CallHierarchyItem) -> types.Position | None:
+def _place_of(item: types.CallHierarchyItem) -> types.Position | str | None:
+    if isinstance(item.data, str):
+        return item.data
     return None if item.kind == types.SymbolKind.Module else item.selection_range.start
 
 
 async def _calls(
-    ls: Editor, uri: str, position: types.Position | None, direction: Direction
+    ls: Editor, uri: str, place: types.Position | str | None, direction: Direction
 ) -> list[tuple[types.CallHierarchyItem, list[types.Range]]]:
     if (document := ls.folders.readable(uri)) is None:
         return []
-    target = document.path if position is None else convert.target(document, position)
+    target = (
+        convert.target(document, place)
+        if isinstance(place, types.Position)
+        else place or document.path
+    )
     answer = await ls.ask(document.folder, CALLS, CallsRequest(target=target, direction=direction))
     return [
         (

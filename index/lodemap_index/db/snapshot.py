@@ -16,7 +16,7 @@ from lodemap_index.files.reading import Entry, describe
 from lodemap_index.files.settings import Settings
 from lodemap_index.files.skip_reasons import Skip
 from lodemap_index.files.text.source import Source
-from lodemap_index.files.text.words import needle
+from lodemap_index.files.text.words import needle, vocabulary
 from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES, source_of
 from lodemap_index.languages.spec import Language, Modules, is_library
 from lodemap_index.model.locations import PossibleUse
@@ -112,6 +112,13 @@ class Snapshot:
 
     def text(self, path: str) -> str:
         return self.source(path).data.decode()
+
+    def vocabulary(self, path: str) -> bytes:
+        """The words of a file of any kind."""
+        entry, buffer = self.entries[path], self.buffers.get(path)
+        if buffer is not None and not entry.vocabulary:
+            return vocabulary(buffer.data)
+        return self.texts.vocabulary(path, entry)
 
     def language(self, path: str) -> Language | None:
         return BY_DIALECT.get(self.entry(path).dialect)

@@ -67,6 +67,8 @@ class RenameSubject:
     word: Word
     rules: EditRules
     is_alias: bool = False
+    pointed: Word | None = None
+    """What a position is in. It is not `word` where a framework names the thing."""
 
 
 @dataclass
@@ -82,7 +84,7 @@ class Renaming:
 
 
 def renameable(query: Query, target: str) -> RenameSubject:
-    place, word = targets.parse(query, target), None
+    place, word, pointed = targets.parse(query, target), None, None
     if isinstance(place, targets.Point):
         subject = subjects.subject_of(query, target)
         if subject.routes or subject.files:
@@ -100,6 +102,7 @@ def renameable(query: Query, target: str) -> RenameSubject:
         things = _variable_at(query, word) or things
         meant = subject.resolved.decls if subject.resolved else []
         # A framework may spell it otherwise.
+        pointed = word
         word = word if subject.site and not any(map(is_generated, meant)) else None
     else:
         found = edit_targets.declared(query, target)
@@ -123,7 +126,7 @@ def renameable(query: Query, target: str) -> RenameSubject:
     name = _spelling(query, word or own, rules)
     if not rules.name.fullmatch(name) or (name in rules.reserved and not first.is_member):
         raise Refusal(f"{quoted(name)} at {target} is not a plain name, so it cannot be renamed")
-    return RenameSubject(decls, name, word or own, rules, name.lower() != declared.lower())
+    return RenameSubject(decls, name, word or own, rules, name.lower() != declared.lower(), pointed)
 
 
 def renaming_of(overlay: Overlay, target: str, given: str) -> Renaming:

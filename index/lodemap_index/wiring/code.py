@@ -51,7 +51,7 @@ class Code:
 
     def mentions(self, path: str, *words: str) -> bool:
         """Whether a file of any kind has one of some words."""
-        held = self.snapshot.texts.vocabulary(path, self.snapshot.entries[path])
+        held = self.snapshot.vocabulary(path)
         return any(needle(word) in held for word in words)
 
     def files(

@@ -235,8 +235,7 @@ def _users(
 
 @remembered
 def _vocabularies(code: Code, engine: TemplateEngine) -> list[tuple[str, bytes]]:
-    texts, entries = code.snapshot.texts, code.snapshot.entries
-    return [(path, texts.vocabulary(path, entries[path])) for path in templates(code, engine)]
+    return [(path, code.snapshot.vocabulary(path)) for path in templates(code, engine)]
 
 
 @remembered

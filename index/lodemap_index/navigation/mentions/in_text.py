@@ -35,7 +35,7 @@ def in_text(query: Query, sought: Sought) -> Iterator[PossibleUse]:
     ]
     paths = [path for path in snapshot.not_code if file_kinds.kind_of(path) != PROSE]
     for path in query.in_time(paths):
-        words = snapshot.texts.vocabulary(path, snapshot.entries[path])
+        words = snapshot.vocabulary(path)
         if held := [spelling for spelling, word in spellings if word in words]:
             yield from _in_file(snapshot, path, sought, held)
 

@@ -11,9 +11,11 @@ from lodemap_server.handlers.edit.edit import planned
 
 def prepare_rename(call: Call, request: At) -> Renameable:
 
-    path, start, end = renameable(call.query, request.target).word
+    subject = renameable(call.query, request.target)
+    path, start, end = subject.word
     text = call.query.source(path).text(start, end)
-    return Renameable(word=Replacement(*navigation.located(call.query, path, start, end), text))
+    place = navigation.located(call.query, *(subject.pointed or subject.word))
+    return Renameable(word=Replacement(*place, text))
 
 
 def rename(call: Call, request: RenameRequest) -> Renamed:

@@ -31,6 +31,8 @@ def call_hierarchy(call: Call, request: CallsRequest) -> Calls:
 
 
 def _nodes(query: Query, target: str) -> list[Node]:
+    if routes := targets.routes_meant(query, target):
+        return [relations.node_of_route(query, number) for number in routes]
     place = targets.parse(query, target)
     if isinstance(place, targets.Whole):
         return [Node(place.path)]
