@@ -184,7 +184,7 @@ def test_a_broken_template_is_read_in_linear_time(piece, is_jinja):
 
 
 def test_renaming_a_model_tells_of_the_names_that_views_make_of_it(shop):
-    assert "book, book_list, shop/book_list.html" in renamed(shop, "Book", "Novel")[0]
+    assert "book, book_list, shop/book_list.html; a table" in renamed(shop, "Book", "Novel")[0]
 
 
 def test_a_keyword_is_renamed_with_its_tag_s_parameter(project):

@@ -54,7 +54,8 @@ class DjangoTemplates(Engine):
         is_viewed = decl.binding.kind == "class" and is_model(code, decl)
         if not is_viewed or not (names := generic_views.named_after(code, decl)):
             return ""
-        return f"generic views make these of the name {decl.binding.name}: {', '.join(names)}"
+        made = f"generic views make these of the name {decl.binding.name}: {', '.join(names)}"
+        return f"{made}; a table may be named after it too"
 
     def in_every_context(self, code: Code, path: str, name: str) -> Resolution:
         return _from_processors(code, name)
