@@ -104,3 +104,33 @@ func main() {
     files = {name: SHOP[name] for name in ("go.mod", "models.go")}
     project.write({**files, "main.go": source, "views/home.tmpl": "{{ .who.Name }}\n"})
     assert project.uses("Author.Name") == ["main.go:9", "views/home.tmpl:1"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        't.ExecuteTemplate(nil, "a.tmpl", map[string]any{"Name": 1})',
+        't.ExecuteTemplate(nil, "a.tmpl", map[string]Book{})',
+        't.ExecuteTemplate(nil, "a.tmpl", lib.Person{})',
+    ],
+)
+@pytest.mark.parametrize("name", ['"a.tmpl"', "name"])
+def test_a_field_that_is_also_a_key_or_a_librarys_is_only_possible(project, other, name):
+    source = f"""\
+package main
+
+import (
+	"example.org/lib"
+	"text/template"
+)
+
+func run(name string) {{
+	t := template.Must(template.ParseGlob("*.tmpl"))
+	t.ExecuteTemplate(nil, {name}, Author{{}})
+	{other}
+}}
+"""
+    files = {name: SHOP[name] for name in ("go.mod", "models.go")}
+    project.write({**files, "main.go": source, "a.tmpl": "{{.Name}}\n"})
+    assert project.uses("Author.Name") == []
+    assert "a.tmpl:1" in possible(project, "Author.Name")

@@ -155,3 +155,18 @@ def test_a_variable_ends_where_a_sibling_closes_its_element(clinic):
 def test_a_broken_template_is_read_as_far_as_it_makes_sense(clinic, piece):
     clinic.write({SHOW: f'[[${{best.name}}]]\n<i th:text="${{best{piece * 5000}}}">*{{name}}'})
     assert clinic.uses("Pet.name") == [f"{SHOW}:1"]
+
+
+@pytest.mark.parametrize("other", ['java.util.Map.of("name", 1)', "new org.lib.Person()", "pet"])
+def test_a_property_of_several_kinds_of_data_is_only_possible(clinic, other):
+    controller = f"""\
+import org.springframework.web.bind.annotation.*;
+@org.springframework.stereotype.Controller class Cards {{
+  @GetMapping("/a") String a(Model m) {{ m.addAttribute("who", new Owner()); return "card"; }}
+  @GetMapping("/b") String b(Model m, Kind pet) {{ m.addAttribute("who", {other}); return "card"; }}
+}}
+"""
+    card = f"{PAGES}card.html"
+    clinic.write({f"{JAVA}Cards.java": controller, card: "[[${who.name}]]\n"})
+    assert f"{card}:1" in possible(clinic, "Owner.getName")
+    assert f"{card}:1" in possible(clinic, "Kind.name")

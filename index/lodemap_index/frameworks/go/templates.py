@@ -20,14 +20,13 @@ from lodemap_index.frameworks.go.executions import (
 from lodemap_index.frameworks.go.template_syntax import Definition, Value, Word, definitions
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import (
+    NOTHING,
     UNKNOWN_VALUES,
-    UNRESOLVED,
     Decl,
     Function,
     Instance,
     Resolution,
     Values,
-    combine,
     our_declarations,
     union,
 )
@@ -40,6 +39,7 @@ from lodemap_index.wiring.framework import (
     Framework,
     Link,
     Meaning,
+    either,
     meaning_of,
 )
 from lodemap_index.wiring.routes import Place, content_of
@@ -107,7 +107,7 @@ def _meaning(place: Place, name: str, code: Code) -> Meaning:
         return UNKNOWN_MEANING
     # Data that goes to an unknown template may come here too.
     rivals = code.r.member(runs.astray, name).hits if runs.astray else ()
-    return meaning_of(combine([*found, Resolution(rivals)]))
+    return meaning_of(either([*found, Resolution(rivals)] if rivals else found))
 
 
 def _files_at(place: Place, code: Code) -> Meaning:
@@ -254,11 +254,12 @@ def _results(code: Code, values: Values) -> Values:
 
 
 def _field(code: Code, data: _Data, name: str) -> tuple[Resolution, _Data]:
-    resolved = code.r.member(data.values, name) if data.values else Resolution()
+    members = [code.r.member((each,), name) for each in data.values]
+    resolved = either([*members, *(NOTHING for _ in data.maps)])
     held = [dict(each).get(name, _Data()) for each in data.maps]
     values = union([_results(code, code.r.values_of(resolved)), *(each.values for each in held)])
     maps = tuple(inner for each in held for inner in each.maps)
-    return resolved if data.values or data.maps else UNRESOLVED, _Data(values, maps)
+    return resolved, _Data(values, maps)
 
 
 def _data(code: Code, source: Source, depth: int) -> _Data:

@@ -13,7 +13,7 @@ from lodemap_index.frameworks.java.thymeleaf import parser, views
 from lodemap_index.resolve.generated import as_written
 from lodemap_index.resolve.values import Decl, Instance, Resolution, Values
 from lodemap_index.wiring.code import Code, remembered
-from lodemap_index.wiring.framework import FILE, UNKNOWN_MEANING, Link, Meaning
+from lodemap_index.wiring.framework import FILE, UNKNOWN_MEANING, Link, Meaning, either
 from lodemap_index.wiring.requests import Request
 from lodemap_index.wiring.routes import Place
 from lodemap_index.wiring.templates import Rendering, Template, TemplateEngine, templates
@@ -55,8 +55,9 @@ class Thymeleaf(TemplateEngine):
         return beans.spellings(decl) if is_ours and _by_name(code) else ()
 
     def attribute(self, code: Code, receivers: Values, name: str) -> Resolution:
-        found = beans.reader(code, receivers, name)
-        return found if found.hits else code.r.member(receivers, name)
+        """Each type has its own way to give a property: a getter, a field, or a key."""
+        found = {each: beans.reader(code, (each,), name) for each in receivers}
+        return either([r if r.hits else code.r.member((each,), name) for each, r in found.items()])
 
     def links(self, code: Code, path: str) -> Iterator[Link]:
         for link in super().links(code, path):
