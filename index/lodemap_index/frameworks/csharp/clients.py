@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 
-from lodemap_index.frameworks.csharp.controllers import controller_of
-from lodemap_index.frameworks.csharp.pages import area_and_page
+from lodemap_index.frameworks.csharp.classes import home_of, types_named
+from lodemap_index.frameworks.csharp.controllers import controller_of, default_controllers
+from lodemap_index.frameworks.csharp.pages import HANDLER, area_and_page
 from lodemap_index.frameworks.csharp.razor_names import razor_files, scanned
 from lodemap_index.frameworks.csharp.razor_syntax import Tag, Word
 from lodemap_index.frameworks.csharp.route_templates import action_name, page_name
@@ -35,7 +36,7 @@ _TO_ACTION = {
 _TO_PAGE = ("RedirectToPage", "Page")
 _TO_NAME = ("RedirectToRoute", "CreatedAtRoute", "GetPathByName", "GetUriByName")
 _NAMES = (*_SENDING, "HttpRequestMessage", *_TO_ACTION, *_TO_PAGE, *_TO_NAME)
-_NAMES_AN_ACTION = re.compile(rb"(?:ToAction|AtAction|Url\.Action)\(")
+_NAMES_AN_ACTION = re.compile(rb"(?:ToAction|AtAction|Url\.Action)\(|\{controller\b")
 _SENDS = re.compile(
     rb"(?i)(?:client|http)\w*(?:\(\))?\s*\.(?:get|post|put|patch|delete)\w*async|JsonAsync"
     rb"|HttpRequestMessage|(?:To|At|Url\.)(?:Action|Page|Route)\(|ByName\("
@@ -60,27 +61,70 @@ class Clients(Framework):
         )
 
     def spellings(self, code: Code, decl: Decl) -> Collection[str]:
-        is_method = decl.unit.language.name == "csharp" and decl.binding.kind == "method"
-        return (decl.binding.name.removesuffix("Async"),) if is_method else ()
+        name, kind = decl.binding.name, decl.binding.kind
+        if decl.unit.language.name != "csharp":
+            return ()
+        if kind == "class" and name.endswith("Controller"):
+            return (_without_controller(name), _without_controller(name).lower())
+        return (_without_async(name), _handler_name(name)) if kind == "method" else ()
 
     def links(self, code: Code, path: str) -> Iterator[Link]:
-        """An action's name is its method's, so a rename has to change it."""
+        """Actions, handlers and controllers are named after methods and classes."""
+        for place in _controller_names(code, path):
+            name = code.text(path)[place.start : place.end].decode(errors="replace")
+            yield Link(*place, name, partial(_controller, path, name), _without_controller)
         for request in _by_name(code, path):
             _, start, end = request.place
             name = code.text(path)[start:end].decode(errors="replace")
-            if code.text(path)[start - 1 : start] in b"\"'" and "?" not in request.name:
-                yield Link(*request.place, name, partial(_action, request, name), _without_async)
+            if code.text(path)[start - 1 : start] in b"\"'":
+                spell = _handler_name if "?" in request.name else _without_async
+                yield Link(*request.place, name, partial(_action, request, name, spell), spell)
 
 
 def _without_async(name: str) -> str:
     return name.removesuffix("Async")
 
 
-def _action(request: Request, name: str, code: Code) -> Meaning:
+def _without_controller(name: str) -> str:
+    return name.removesuffix("Controller")
+
+
+def _handler_name(method: str) -> str:
+    return found[2] if (found := HANDLER.fullmatch(method)) else ""
+
+
+def _controller_names(code: Code, path: str) -> Iterator[Place]:
+    if path.endswith(".cshtml"):
+        found = scanned(code, path)
+        words = [pair[1] for tag in found.tags if (pair := tag.attributes.get("asp-controller"))]
+        for name, given in found.calls:
+            words += given[_TO_ACTION[name] + 1 :][:1] if name in _TO_ACTION else []
+        yield from (Place(path, *word[1:]) for word in words if word.text.isidentifier())
+        return
+    for call in code.terms(path).of_kind("call", *_TO_ACTION):
+        named = call.argument(_TO_ACTION[call.text] + 1, "controllerName", "controller")
+        if named and named.kind == "text" and named.text.isidentifier() and _is_helper(code, call):
+            yield content_of(named)
+    yield from default_controllers(code, path) if b"{controller" in code.text(path) else ()
+
+
+def _is_helper(code: Code, call: Term) -> bool:
+    is_plain = call.text in ("Action", "Page") and (call.receiver or call).text != "Url"
+    return not is_plain and not code.decls(call)
+
+
+def _controller(path: str, name: str, code: Code) -> Meaning:
+    """Several areas may each have one of the name."""
+    found = [decl for _, decl in types_named(code, f"{name[:1].upper()}{name[1:]}Controller")]
+    near = [decl for decl in found if home_of(code, decl.unit.path) == home_of(code, path)]
+    return Meaning(tuple(near or found), (), len(near) == 1)
+
+
+def _action(request: Request, name: str, spell: Callable[[str], str], code: Code) -> Meaning:
     table = route_table(code)
     numbers, is_certain = fitting(table, request)
     handlers = tuple(dict.fromkeys(filter(None, (table.routes[n].handler for n in numbers))))
-    if not handlers or any(_without_async(each.binding.name) != name for each in handlers):
+    if not handlers or any(spell(each.binding.name) != name for each in handlers):
         return UNKNOWN_MEANING
     return Meaning(handlers, (), is_certain and len(handlers) == 1)
 
@@ -113,7 +157,10 @@ def _is_client(code: Code, receiver: Term) -> bool:
 def _by_name(code: Code, path: str) -> Iterator[Request]:
     if path.endswith(".cshtml"):
         found = scanned(code, path)
-        yield from (request for tag in found.tags for request in _of_tag(path, tag))
+        for tag in found.tags:
+            keys = [key for key, _ in tag.attributes.values() if key.text.startswith("asp-route-")]
+            extent = Place(path, keys[0].start, keys[-1].end) if keys else None
+            yield from (request._replace(extent=extent) for request in _of_tag(path, tag))
         view = _VIEW.fullmatch(path)
         for name, given in found.calls:
             yield from _of_call(
@@ -121,11 +168,11 @@ def _by_name(code: Code, path: str) -> Iterator[Request]:
             )
         return
     for call in code.terms(path).of_kind("call", *_TO_ACTION, *_TO_PAGE, *_TO_NAME):
-        is_helper = call.text not in ("Action", "Page") or (call.receiver or call).text == "Url"
+        is_helper = _is_helper(code, call)
         owner = call.enclosing("class")
         controller = controller_of(code, owner) if owner and is_helper else None
         given = []
-        for each in call.arguments if is_helper and not code.decls(call) else ():
+        for each in call.arguments if is_helper else ():
             if each.kind != "text" and each.kind != "constant":
                 break
             given.append(Word(each.text if each.kind == "text" else "", *content_of(each)[1:]))
@@ -137,7 +184,8 @@ def _by_name(code: Code, path: str) -> Iterator[Request]:
         own = controller.area if controller else area_and_page(path)[0]
         if not is_open or call.text == "CreatedAtAction":
             name = name or (controller.name if controller else "")
-            yield from _of_call(path, call.text, given, string(code, area, own), name)
+            for request in _of_call(path, call.text, given, string(code, area, own), name):
+                yield request._replace(extent=Place(path, call.at, call.end))
 
 
 def _of_call(

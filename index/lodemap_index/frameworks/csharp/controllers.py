@@ -1,7 +1,8 @@
 """Controllers' routes: by attribute, and else by the application's conventions."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from lodemap_index.frameworks.csharp.classes import (
@@ -30,6 +31,7 @@ _CONVENTIONS = (
     *("MapControllerRoute", "MapAreaControllerRoute", "MapDefaultControllerRoute"),
     *("MapRoute", "MapAreaRoute", "UseMvcWithDefaultRoute"),
 )
+_DEFAULT_CONTROLLER = re.compile(rb"(?i)\{controller(?::\w+)?=(\w+)\}")
 _TOKEN = re.compile(r"(?i)\[(area|controller|action)\]")
 
 
@@ -37,6 +39,7 @@ class _Convention(NamedTuple):
     home: str
     template: str
     defaults: dict[str, str]
+    written: tuple[Place, ...]
 
 
 class Controller(NamedTuple):
@@ -108,7 +111,19 @@ def _conventions(code: Code) -> Iterator[_Convention]:
         if has_area:
             defaults["area"] = string(code, call.argument(1, "areaName"))
         if not code.decls(call) and (given or "Default" in call.text):
-            yield _Convention(home_of(code, call.path), string(code, given, _DEFAULT), defaults)
+            template = string(code, given, _DEFAULT)
+            yield _Convention(home_of(code, call.path), template, defaults, _written([given]))
+
+
+def default_controllers(code: Code, path: str) -> Iterator[Place]:
+    """Where a convention names one, as in `{controller=Home}`."""
+    for place in [p for each in _conventions(code) for p in each.written if p.path == path]:
+        for found in _DEFAULT_CONTROLLER.finditer(code.text(path), place.start, place.end):
+            yield Place(path, *found.span(1))
+
+
+def _written(templates: Iterable[Term | None]) -> tuple[Place, ...]:
+    return tuple(content_of(each) for each in templates if each and each.kind == "text")
 
 
 def _routes(
@@ -123,18 +138,19 @@ def _routes(
     for verbs, mark in _selectors(code, terms):
         inner = _template(code, mark) if mark else None
         outer = [_template(code, each) or "" for _, each in prefixes]
-        if inner is None and not outer:
-            paths = [path for each in conventions for path in _by_convention(each, values)]
+        written = _written(each.argument(0) for each in (mark, *(e for _, e in prefixes)) if each)
+        if is_shared := inner is None and not outer:
+            paths = [(p, e.written) for e in conventions for p in _by_convention(e, values)]
         else:
             whole = (below(each, inner or "") for each in outer or [""])
-            paths = [path for each in whole for path in patterns(_filled(code, each, values))]
+            paths = [(p, written) for each in whole for p in patterns(_filled(code, each, values))]
         place = Place(terms[0].path, terms[0].at, terms[0].text_end)
         if mark is not None:
             place = Place(mark.path, mark.start, mark.end)
-        given = [each.argument(0) for each in (mark, *(each for _, each in prefixes)) if each]
-        written = tuple(content_of(each) for each in given if each and each.kind == "text")
-        for verb in verbs:
-            yield from (Route(verb, p, place, method, name, through, written, True) for p in paths)
+        for verb, (path, texts) in product(verbs, paths):
+            yield Route(
+                verb, path, place, method, name, through, texts, True, shares_parameters=is_shared
+            )
 
 
 def _selectors(code: Code, method: list[Term]) -> list[tuple[list[str], Term | None]]:
@@ -195,7 +211,7 @@ def _transformers(code: Code, by: str) -> list[Term]:
 
 
 def _by_convention(convention: _Convention, values: dict[str, str]) -> list[str]:
-    _, template, defaults = convention
+    _, template, defaults, _ = convention
     named = parameters(template)
     for key, value in values.items():
         if not value if key in named else value.lower() != defaults.get(key, "").lower():

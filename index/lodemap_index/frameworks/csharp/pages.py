@@ -52,6 +52,9 @@ def _of_page(code: Code, place: Place, template: str) -> Iterator[Route]:
             else:
                 pattern = f"{path}?handler={found[2]}" if found[2] else path
             if "{handler}" not in pattern:
-                yield Route(verb, pattern, at, method, name, models, (), True)
+                # Bound properties and other handlers get the same parameters.
+                yield Route(
+                    verb, pattern, at, method, name, models, (place,), True, shares_parameters=True
+                )
     for path in paths if not has_get else ():
         yield Route("GET", path, place, None, page_name(area, page), models, (), True)

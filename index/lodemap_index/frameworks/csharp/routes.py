@@ -9,6 +9,7 @@ from lodemap_index.frameworks.csharp.classes import home_of
 from lodemap_index.frameworks.csharp.controllers import controller_routes
 from lodemap_index.frameworks.csharp.minimal_apis import minimal_routes
 from lodemap_index.frameworks.csharp.pages import page_routes
+from lodemap_index.frameworks.csharp.razor_names import razor_files
 from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring.code import Code
 from lodemap_index.wiring.framework import Framework
@@ -34,6 +35,9 @@ class AspNet(Framework):
             route = table.routes[number]
             if word and word in re.split(r"[/=]", route.pattern.lower().replace("-", "")[1:]):
                 return f"ASP.NET may make {route.title}, and find views, by the name {name}"
+        folder = f"/Views/{name.removesuffix('Controller')}/"
+        if decl in table.through and any(folder in f"/{path}" for path in razor_files(code)):
+            return f"ASP.NET finds the views in {folder.strip('/')} by the name {name}"
         return ""
 
 
