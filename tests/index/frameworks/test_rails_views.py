@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.renames import renamed
 from tests.support.routes import defined, possible
 
 SHOW, ROW = "app/views/books/show.html.erb", "app/views/books/_row.html.erb"
@@ -115,3 +116,17 @@ def test_a_rename_leaves_a_key_and_a_setter(shop):
     shop.write({SHOW: "<%= tag(price:) %><% @book.label = 1 %>"})
     assert f"{SHOW}:1" in possible(shop, "price")
     assert f"{SHOW}:1" not in shop.uses("price") + shop.uses("Book.label")
+
+
+def test_renaming_a_model_follows_the_associations_that_lead_to_it(shop):
+    book = "app/models/book.rb"
+    assert f"{book}:3" in shop.uses("Review")
+    answer = shop.ask("edit", edits=[{"target": "Review", "rename": "Opinion"}])
+    assert f"{book}:3" in answer
+    assert "Rails finds app/models/review.rb by the name Review" in answer
+    assert renamed(shop, "Author", "Writer", book) == SHOP[book].replace('"Author"', '"Writer"')
+
+
+def test_renaming_a_controller_tells_of_its_file_and_views(shop):
+    answer = shop.ask("edit", edits=[{"target": "BooksController", "rename": "TomesController"}])
+    assert "books_controller.rb, and templates in app/views/books" in answer

@@ -1,9 +1,15 @@
-"""The types that Active Record gives: `Book.find(1)`, `Book.where(...).first`, `book.author`."""
+"""The types that Active Record gives: `Book.find(1)`, `Book.where(...).first`, `book.author`.
 
-from collections.abc import Iterator, Mapping
+An association also uses the class that it leads to, whose name its own is made of.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Final, NamedTuple
 
 from lodemap_index.frameworks.ruby.rails.calls import first_of, macros, source_of
+from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.languages.rules import word_set
 from lodemap_index.languages.spec import PACKAGE
 from lodemap_index.model.exprs import NONE, Call, Either, Member
@@ -27,8 +33,8 @@ from lodemap_index.resolve.values import (
 )
 from lodemap_index.wiring.code import Code, memoized
 from lodemap_index.wiring.embedded import spelled
-from lodemap_index.wiring.framework import Framework
-from lodemap_index.wiring.inflection import pascal_case, singular
+from lodemap_index.wiring.framework import UNKNOWN_MEANING, Framework, Link, Meaning, only_listed
+from lodemap_index.wiring.inflection import pascal_case, plural, singular
 
 ENDS: Final = word_set("first last take first! last! take! sample")
 """They give one record, but a list if they are given a count."""
@@ -43,7 +49,7 @@ _QUERYING = word_set(
     " left_outer_joins references distinct merge none unscoped unscope rewhere reverse_order lock"
     " readonly strict_loading excluding load to_a sort_by reverse page per paginate"
 )
-_MACROS = ("belongs_to", "has_one", "has_many", "has_and_belongs_to_many", "scope")
+_ASSOCIATIONS = ("belongs_to", "has_one", "has_many", "has_and_belongs_to_many")
 _BASES = ("ActiveRecord::Base", "ApplicationRecord")
 
 
@@ -57,6 +63,39 @@ _NO_MODEL: Final = _Model(frozenset(), {})
 
 class Records(Framework):
     extends_resolver = True
+
+    def reads(self, code: Code, path: str) -> bool:
+        return code.language_of(path) == "ruby" and code.mentions(path, *_ASSOCIATIONS)
+
+    def links(self, code: Code, path: str) -> Iterator[Link]:
+        for call in code.terms(path).of_kind("call", *_ASSOCIATIONS):
+            name = _class_name(call).rpartition("::")[2]
+            given, meaning = call.keyword("class_name", "source_type"), partial(_meaning, call)
+            if not name or call.receiver or not call.enclosing("class"):
+                continue
+            if given is None:
+                # The link is on the macro, since the symbol names methods and a column as well.
+                yield Link(path, call.at, call.text_end, name, meaning, only_listed)
+            elif given.kind == "text":
+                yield Link(path, given.text_end - len(name.encode()), given.text_end, name, meaning)
+
+    def spellings(self, code: Code, decl: Decl) -> Collection[str]:
+        is_class = decl.binding.kind == "class" and decl.unit.language.name == "ruby"
+        return (decl.binding.name,) if is_class else ()
+
+    def linking(self, code: Code, decl: Decl) -> Iterable[str]:
+        if not self.spellings(code, decl):
+            return ()
+        word = _underscored(decl.binding.name)
+        return [path for path in code.files("ruby", word, plural(word)) if self.reads(code, path)]
+
+    def rename_warning(self, code: Code, decl: Decl) -> str:
+        if not self.spellings(code, decl) or _model(code, decl) is _NO_MODEL:
+            return ""
+        return (
+            f"Rails finds {decl.unit.path} by the name {decl.binding.name}, and may so find"
+            " a table, partials, routes, fixtures and the values of type columns"
+        )
 
     def resolution(self, code: Code, unit: Unit, expr: int, found: Resolution) -> Resolution:
         """A call of a method that nothing declares."""
@@ -99,6 +138,10 @@ def _result(code: Code, receiver: Value, name: str) -> Values:
     return (Instance(decl),) if is_one and name != "find_by_sql" else UNKNOWN_VALUES
 
 
+def _underscored(name: str) -> str:
+    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+
+
 def _relation(records: Values) -> Values:
     return (LibraryValue(_RELATION, (records,)),)
 
@@ -120,27 +163,41 @@ def _model(code: Code, decl: Decl) -> _Model:
     holders = [term for each in reversed(ours) if (term := code.term_of(each))]
     if not any(holder.type and source_of(code, holder.type) in _BASES for holder in holders):
         return _NO_MODEL
-    named = {spelled(first_of(call)): call for each in holders for call in macros(each, *_MACROS)}
+    calls = [call for each in holders for call in macros(each, *_ASSOCIATIONS, "scope")]
+    named = {spelled(first_of(call)): call for call in calls}
     return _Model(
         frozenset([name for name, call in named.items() if call.text == "scope"]),
-        {name: _associated(code, decl, c) for name, c in named.items() if c.text != "scope"},
+        {name: _associated(code, c) for name, c in named.items() if c.text != "scope"},
     )
 
 
-def _associated(code: Code, owner: Decl, call: Term) -> Values:
-    is_many = call.text.endswith("many")
+def _associated(code: Code, call: Term) -> Values:
+    if (decl := _class_of(code, call)) is None:
+        return UNKNOWN_VALUES
+    return _relation((Instance(decl),)) if call.text.endswith("many") else (Instance(decl),)
+
+
+def _class_name(call: Term) -> str:
+    """Of an association; empty if that depends on the data, or on another association."""
     name, given = spelled(first_of(call)), call.keyword("class_name", "source_type")
     if call.keyword("polymorphic") or (
         call.keyword("through") and call.keyword("source") and not given
     ):
-        return UNKNOWN_VALUES
-    written = spelled(given) or pascal_case(singular(name) if is_many else name)
-    for package, last in _readings(code, call, written):
-        if found := exported(
-            code.r, code.r.unit(PACKAGE + package, owner.unit.language), last
-        ).decls:
-            return _relation((Instance(found[0]),)) if is_many else (Instance(found[0]),)
-    return UNKNOWN_VALUES
+        return ""
+    return spelled(given) or pascal_case(singular(name) if call.text.endswith("many") else name)
+
+
+def _class_of(code: Code, call: Term) -> Decl | None:
+    written = _class_name(call)
+    for package, last in _readings(code, call, written) if written else ():
+        unit = code.r.unit(PACKAGE + package, BY_DIALECT["ruby"])
+        if found := exported(code.r, unit, last).decls:
+            return found[0]
+    return None
+
+
+def _meaning(call: Term, code: Code) -> Meaning:
+    return Meaning((decl,)) if (decl := _class_of(code, call)) else UNKNOWN_MEANING
 
 
 def _readings(code: Code, call: Term, written: str) -> Iterator[tuple[str, str]]:

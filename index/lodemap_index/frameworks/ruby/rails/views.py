@@ -22,6 +22,7 @@ from lodemap_index.wiring.templates import Rendering, Template, templates
 _VIEW = re.compile(
     r"(?:^|/)app/(?:views|components)/([^.]+)(?:\.[\w+-]+)*\.(?:erb|haml|slim|j?builder)$"
 )
+_LOADED = re.compile(r"(?:^|/)(?:app|lib)/")
 _RENDERING = ("render", "render_to_string")
 
 
@@ -89,6 +90,8 @@ class Views(EmbeddingEngine):
         return found
 
     def rename_warning(self, code: Code, decl: Decl) -> str:
+        if decl.binding.kind == "class":
+            return _loading_warning(code, decl)
         is_action = decl.binding.kind == "method" and controllers.name_of(decl.unit.path)
         if not is_action or (method := code.term_of(decl)) is None:
             return ""
@@ -98,6 +101,18 @@ class Views(EmbeddingEngine):
         return (
             f"{', '.join(found)} goes by the name {method.text}; move it to match" if found else ""
         )
+
+
+def _loading_warning(code: Code, decl: Decl) -> str:
+    """Rails loads a class from the file of its name, and finds its views likewise."""
+    path, name = decl.unit.path, decl.binding.name
+    if decl.unit.language.name != "ruby" or not _LOADED.search(path):
+        return ""
+    if (holder := controllers.class_in(code, path)) is None or holder.text != name:
+        return ""
+    folders = {posixpath.dirname(each.templates[0]) for each in _implicit(code, path)}
+    views = f", and templates in {', '.join(sorted(folders))}" if folders else ""
+    return f"Rails finds {path}{views} by the name {name}; move what goes by it to match"
 
 
 def _name_of(path: str) -> str:
