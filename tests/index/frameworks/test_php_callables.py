@@ -35,3 +35,9 @@ def test_a_callable_is_renamed(project):
     lines = (project.root / "uses.php").read_text().splitlines()
     assert lines[2:4] == ["$a = [Bag::class, 'put'];", "$b = 'Shop\\Bag::put';"]
     assert lines[5] == "$c = [Shelf::class, 'addItem'];"
+
+
+def test_an_autoloaded_class_is_found_by_its_files_name(project):
+    project.write({"src/Card.php": "<?php\nclass Card {}\n"})
+    answer = project.ask("edit", edits=[{"target": "src/Card.php#Card", "rename": "Tile"}])
+    assert "src/Card.php keeps its name" in answer

@@ -156,3 +156,16 @@ def test_a_build_script_does_not_make_a_project_mixed(project):
     assert not project.uses("User.isActive")
     project.write({"Use.kt": "fun f() = User().isActive\n"})
     assert "Use.kt:1" in project.uses("User.isActive")
+
+
+@pytest.mark.parametrize("name", ["hasNext", "plusAssign", "div", "rangeTo"])
+def test_renaming_what_kotlins_syntax_calls_gives_a_warning(project, name):
+    source = "class Walk { operator fun hasNext() = false; operator fun plusAssign(n: Int) {} }"
+    project.write(
+        {
+            "Walk.kt": f"{source}\noperator fun Walk.div(n: Int) = n\n",
+            "Day.java": "class Day { public Day rangeTo(Day end) { return end; } }\n",
+        }
+    )
+    answer = project.ask("edit", edits=[{"target": name, "rename": "other"}], preview=True)
+    assert "warning: the language or" in answer

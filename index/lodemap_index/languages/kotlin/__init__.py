@@ -21,6 +21,11 @@ from lodemap_index.lowering.packages import Packages
 
 _PACKAGE = re.compile(rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*package\s+([\w.`\x80-\xff]+)")
 _EXTENSION_PROPERTY = re.compile(rb"\bva[lr] [^=:\n]*\.")
+_OPERATOR = re.compile(
+    r"(plus|minus|times|div|rem)(Assign)?|unary(Plus|Minus)|not|inc|dec|range(To|Until)|contains"
+    r"|equals|compareTo|invoke|iterator|hasNext|next|[gs]et(Value)?|provideDelegate|component\d+"
+)
+"""The functions that syntax calls. An extension at the top of a file may be one too."""
 
 
 class _Packages(Packages):
@@ -60,10 +65,8 @@ LANGUAGE = Language(
             "as break class continue do else false for fun if in interface is null object package"
             " return super this throw true try typealias val var when while"
         ),
-        implicit_members=re.compile(
-            r"toString|equals|hashCode|invoke|iterator|[gs]et(Value)?|plus|minus|times|contains"
-            r"|compareTo|component\d"
-        ),
+        implicit_members=re.compile(rf"toString|hashCode|{_OPERATOR.pattern}"),
+        is_found_by_name=lambda path, name: bool(_OPERATOR.fullmatch(name)),
     ),
     test_rules=TestRules(
         file_pattern=r"[a-z0-9_](Tests?|Spec)\.kt$",

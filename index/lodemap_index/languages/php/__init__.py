@@ -71,6 +71,7 @@ LANGUAGE = Language(
         decorator=HASH_ATTRIBUTE,
         sigils="$",
         implicit_members=re.compile(r"__\w+"),
+        names_its_file=True,  # Autoloaders find a class by its file's name.
     ),
     test_rules=TestRules(
         file_pattern=r"[a-z0-9_](Tests?|Spec)\.php$", is_test=_is_test, drivers=DRIVERS
