@@ -15,6 +15,7 @@ from lodemap_index.navigation.references import uses_of
 from lodemap_index.navigation.relations import Node
 from lodemap_index.navigation.unseen_callers import registered
 from lodemap_index.resolve.values import Decl
+from lodemap_index.wiring.code import Code, frameworks
 
 _KINDS = ("function", "class", "struct", "interface", "enum", "method")
 _CHEAP_TO_RESOLVE = 4
@@ -33,6 +34,7 @@ def unused(query: Query, graph: UseGraph, handlers: Collection[tuple[str, str]])
         for path in query.each(graph.paths)
         for symbol in _candidates(query, graph, path, holders)
         if (path, query.outline(path).qualified(symbol)) not in handlers
+        if not _is_used_by_another_name(query, Decl(query.unit(path), symbol.binding))
     ]
     named = _named_in_text(query, set(code), {needle(s.name).strip() for _, s in candidates})
     found = []
@@ -61,6 +63,12 @@ def _candidates(
             uses = uses_of(query, relations.decls_of(query, node))
             if not uses.certain and not uses.possible:
                 yield symbol
+
+
+def _is_used_by_another_name(query: Query, decl: Decl) -> bool:
+    """As `getCity` is by `city`, in a template or in Kotlin. Counting words does not show that."""
+    may_be = frameworks(Code(query)) or query.peers(decl.unit.language)
+    return bool(may_be and uses_of(query, [decl]).certain)
 
 
 def _named_in_text(query: Query, code: set[str], words: set[bytes]) -> dict[bytes, str]:

@@ -116,7 +116,8 @@ def callers(query: Query, node: Node) -> Neighbours:
     for path, start, end, role in uses.certain:
         if role != Role.IMPORT:
             for holder in routes_around(query, path, start) or [holder_of(query, path, start)]:
-                found[holder].append((start, end))
+                if node not in _others_handlers(query, holder):
+                    found[holder].append((start, end))
     order = sorted(found, key=lambda caller: is_test_file(caller.path))
     return Neighbours({caller: found[caller] for caller in order}, len(uses.possible))
 
@@ -142,8 +143,21 @@ def callees(query: Query, node: Node) -> Neighbours:
             called = target.symbol(query) if target else None
             if target and called and (site.role == Role.CALL or called.kind in FUNCTION_KINDS):
                 found[target].append(site[:2])
-    nodes = {target: sorted(set(spans)) for target, spans in found.items()}
+    others = _others_handlers(query, node)
+    nodes = {target: sorted(set(spans)) for target, spans in found.items() if target not in others}
     return Neighbours(nodes, possible, library_calls=library_calls)
+
+
+def _others_handlers(query: Query, node: Node) -> set[Node | None]:
+    """One call may declare several routes, as `resources` does, and each runs only its own."""
+    if node.route == NONE:
+        return set()
+    table = route_table(Code(query))
+    own = table.routes[node.route]
+    beside = (table.routes[number] for number in table.in_file[own.place.path])
+    handlers = {each.handler for each in beside if each.place == own.place}
+    others = handlers.difference([own.handler, *own.through])
+    return {node_of(query, decl) for decl in others if decl}
 
 
 def _wired_callees(query: Query, node: Node, start: int, end: int) -> dict[Node, list[Span]]:

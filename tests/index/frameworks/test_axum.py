@@ -108,3 +108,19 @@ fn app() -> axum::Router {
 }
 """
     assert routes(shop.write({"src/main.rs": main}))["GET /v2/{id}"] == "one"
+
+
+def test_routes_of_one_call_each_lead_to_their_own_handler(project):
+    source = """\
+use axum::{Router, routing::get};
+async fn list() {}
+async fn create() {}
+fn main() { Router::new().route("/a", get(list).post(create)); }
+"""
+    project.write({"Cargo.toml": '[package]\nname = "shop"\n', "src/main.rs": source})
+    callees = project.ask("graph", target="GET /a", relation="callees")
+    assert "list" in callees
+    assert "create" not in callees
+    callers = project.ask("graph", target="create", relation="callers")
+    assert "POST /a" in callers
+    assert "GET /a" not in callers

@@ -170,3 +170,10 @@ import org.springframework.web.bind.annotation.*;
     clinic.write({f"{JAVA}Cards.java": controller, card: "[[${who.name}]]\n"})
     assert f"{card}:1" in possible(clinic, "Owner.getName")
     assert f"{card}:1" in possible(clinic, "Kind.name")
+
+
+def test_a_getter_that_only_a_template_reads_is_not_unused(clinic):
+    clinic.write({SHOW: "[[${owner.pets}]]\n"})
+    unused = str(clinic.data("lens", limit=99)["unused"])
+    assert "Owner.setName" in unused
+    assert "Owner.getPets" not in unused
