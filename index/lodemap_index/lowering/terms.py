@@ -111,6 +111,21 @@ def block(b: TermBuilder, node: Node) -> Term:
     return b.make("block", node, b.statements(parts(node)))
 
 
+def assigning(node: Node, inner: Iterable[Term], operator: str = "=") -> Term:
+    return Term("assignment", *node.byte_range, node.start_byte, operator, tuple(inner))
+
+
+def assignment(b: TermBuilder, node: Node) -> Term:
+    operator = node.child_by_field_name("operator")
+    inner = b.fields(node, "left", "type", "right")
+    return assigning(node, inner, operator.type if operator else "=")
+
+
+def conditional(b: TermBuilder, node: Node) -> Term:
+    condition = b.make("condition", node, b.fields(node, "condition"))
+    return b.make("choice", node, [*b.fields(node, "consequence", "alternative"), condition])
+
+
 def ignored(b: TermBuilder, node: Node) -> Term:
     return b.make("other", node)
 

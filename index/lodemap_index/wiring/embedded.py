@@ -8,7 +8,6 @@ from abc import abstractmethod
 from bisect import bisect_right
 from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Iterator
-from posixpath import commonpath
 from typing import Final
 
 from lodemap_index.model.terms import Term
@@ -54,11 +53,6 @@ def spelled(term: Term | None) -> str:
     """A string as far as it is written out, which needs no resolver."""
     pieces = () if term is None else term.parts if term.kind == "join" else (term,)
     return "".join(each.text if each.kind == "text" else HOLE for each in pieces)
-
-
-def nearest(paths: Iterable[str], near: str) -> str | None:
-    """Of several applications in one repository; of those as near, the least nested."""
-    return max(paths, key=lambda p: (len(commonpath([p, near])), -p.count("/")), default=None)
 
 
 class EmbeddingEngine(TemplateEngine):

@@ -42,14 +42,13 @@ def follow(
     code: Code,
     start: Source,
     to_callers: bool = True,
-    into_calls: bool = True,
     until: Callable[[Term], bool] | None = None,
 ) -> list[Source]:
     """As `sources`. Without `to_callers`, it stops at a parameter that no call has filled.
 
     It also stops at any term that `until` holds for.
     """
-    return _Flow(code, to_callers, until if into_calls else is_call).ends(start, 0)
+    return _Flow(code, to_callers, until).ends(start, 0)
 
 
 def is_call(term: Term) -> bool:

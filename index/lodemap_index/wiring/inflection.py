@@ -52,3 +52,8 @@ def _inflected(word: str, irregular: dict[str, str], rules: tuple[tuple[str, str
 
 def pascal_case(word: str) -> str:
     return "".join(piece[:1].upper() + piece[1:] for piece in re.split("[-_]", word))
+
+
+def snake_case(word: str) -> str:
+    """`http_server` for `HTTPServer`."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", word).lower()

@@ -1,6 +1,5 @@
 """Requests: the places that spell a URL or a route's name, and the routes that they lead to."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -12,6 +11,7 @@ from lodemap_index.wiring import flow, url_patterns
 from lodemap_index.wiring.code import Code, frameworks, remembered
 from lodemap_index.wiring.flow import Source
 from lodemap_index.wiring.framework import Framework
+from lodemap_index.wiring.nearness import shared_folders
 from lodemap_index.wiring.routes import (
     ANY,
     METHODS,
@@ -154,14 +154,15 @@ def fitting(table: RouteTable, request: Request) -> tuple[list[int], bool]:
     homes = {routes[n].place.path: _nearness(routes[n].place.path, request) for n in found}
     found = [n for n in found if homes[routes[n].place.path] == max(homes.values())]
     rivals = {(routes[n].method, routes[n].handler or routes[n].place) for n in found}
+    if not request.name and not request.method:  # It is sent with only one of their methods.
+        is_certain &= len({handler for _, handler in rivals}) == 1
     return found, is_certain and len(rivals) == len({method for method, _ in rivals})
 
 
 def _nearness(path: str, request: Request) -> tuple[bool, int]:
     """A test's own application serves only the tests."""
-    shared = posixpath.commonpath([path, request.place.path or path]).split("/")
     is_served = not is_test_file(path) or path == request.place.path
-    return is_served, len(list(filter(None, shared))) if request.place.path else 0
+    return is_served, shared_folders(path, request.place.path)
 
 
 def _takes(served: str, sent: str) -> bool:

@@ -113,3 +113,12 @@ def test_a_template_that_nothing_is_seen_to_render_selects_every_test(project):
 def test_a_filter_selects_the_tests_of_the_templates_that_use_it(project):
     project.write(PAGES).commit()
     assert project.answer("impact", targets=["loud"]).tests[0].id == "test_app.py::test_z"
+
+
+def test_of_tests_that_are_equally_near_the_one_beside_the_change_comes_first(project):
+    test = "from shop.cart import total\ndef test_it(): total()\n"
+    paths = ["shop/tests/test_cart.py", "shop/tests/test_bill.py", "blog/tests/test_cart.py"]
+    files = {"pyproject.toml": "", "shop/cart.py": "def total(): ...\n"}
+    project.write(files | dict.fromkeys(paths, test)).commit()
+    listed = project.answer("impact", targets=["total"]).tests
+    assert [each.id.partition("::")[0] for each in listed] == paths

@@ -12,6 +12,7 @@ from lodemap_index.model.terms import Term
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, remembered
 from lodemap_index.wiring.flow import Source
+from lodemap_index.wiring.nearness import all_nearest, shared_folders
 from lodemap_index.wiring.routes import Place, content_of
 from lodemap_index.wiring.situations import Situation, situations
 from lodemap_index.wiring.strings import HOLE, Strings
@@ -70,7 +71,7 @@ def files_named(code: Code, pattern: str, near: str) -> list[str]:
             homes.setdefault("/".join(given[: -len(wanted)]), []).append(path)
 
     def nearness(home: str) -> tuple[int, int]:
-        return len(posixpath.commonpath([home, near]) if home else ""), -home.count("/")
+        return shared_folders(home, near), -home.count("/")
 
     best = max(map(nearness, homes), default=None)
     return [path for home, paths in homes.items() if nearness(home) == best for path in paths]
@@ -102,16 +103,15 @@ def _of_call(code: Code, call: Term) -> Iterator[Execution]:
 
 def _handed(code: Code, receiver: Term) -> list[Term]:
     """What a helper's caller chooses: the template itself, or the file that is parsed."""
-    ends = [end.term for end in flow.follow(code, Source(receiver), False, into_calls=False)]
+    ends = [end.term for end in flow.follow(code, Source(receiver), False, until=flow.is_call)]
     return [t for end in ends for t in (end, *end.walk()) if t.kind in ("name", "parameter")]
 
 
 def _of_gin(code: Code, near: str) -> TemplateSet:
     found = TemplateSet()
     loading = list(code.calls("go", *_FROM_FILES[3:], "SetHTMLTemplate"))
-    nearness = {call: len(posixpath.commonpath([call.path, near])) for call in loading}
-    for call in loading:
-        if nearness[call] == max(nearness.values()) and not code.decls(call):
+    for call in all_nearest(loading, lambda call: call.path, near):
+        if not code.decls(call):
             is_given = call.text == "SetHTMLTemplate" and call.arguments
             _add(code, found, Source(call.arguments[0] if is_given else call), 0)
     found.is_readable &= not any(code.calls("go", "Delims"))

@@ -49,7 +49,7 @@ class Handlers:
         """
         if depth >= _DEEPEST:
             return []
-        ends = flow.follow(self._code, source, depth == 0, into_calls=False)
+        ends = flow.follow(self._code, source, depth == 0, until=flow.is_call)
         found = [target for end in ends for target in self._at_end(end, depth)]
         return list(dict.fromkeys(found or self._of_value(source.term, depth)))
 
@@ -60,7 +60,7 @@ class Handlers:
             is_handler = depth == 0 or any(_is_of(each, _TAKES_A_REQUEST) for each in parameters)
             return self._of_function(end, depth + 1) if is_handler else []
         if term.kind == "parameter" and depth:
-            outer = flow.follow(code, end, into_calls=False) if _is_of(term, _HANDLES) else []
+            outer = flow.follow(code, end, until=flow.is_call) if _is_of(term, _HANDLES) else []
             return [t for each in outer if each.term != term for t in self.of(each, depth + 1)]
         if made := self._routers.made_by(end):
             return [Target(router=router) for router in made]

@@ -268,7 +268,7 @@ def _data(code: Code, source: Source, depth: int) -> _Data:
     if _is_telling(declared) or depth > 3:
         return _Data(declared)
     values, maps = [], []
-    for term, given in flow.follow(code, source, into_calls=False):
+    for term, given in flow.follow(code, source, until=flow.is_call):
         own = _values(code, term)
         is_map = term.kind == "map" or (term.kind == "call" and term.text == "H")
         if is_map and not _is_telling(own):

@@ -58,7 +58,7 @@ def results(code: Code, decl: Decl, name: str) -> list[Source]:
 
 def model_of(code: Code, queryset: Source | None) -> Term | None:
     """`Book` of `Book.objects.filter(...)`, whether it is ours or not."""
-    ends = flow.follow(code, queryset, into_calls=False) if queryset else []
+    ends = flow.follow(code, queryset, until=flow.is_call) if queryset else []
     term = ends[0].term if ends else None
     while term is not None and not (term.kind != "call" and term.text[:1].isupper()):
         term = term.parts[0] if term.kind in ("call", "member", "item") else None

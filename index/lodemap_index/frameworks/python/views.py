@@ -39,7 +39,7 @@ def is_as_view(term: Term) -> bool:
 
 
 def views(code: Code, source: Source, depth: int = 0) -> Iterator[View]:
-    for end in flow.follow(code, source, into_calls=False):
+    for end in flow.follow(code, source, until=flow.is_call):
         call, given = end
         if call.kind != "call" or is_as_view(call) or depth > _DEEPEST:
             yield View(end)

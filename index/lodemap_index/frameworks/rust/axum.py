@@ -235,7 +235,7 @@ def _handler(code: Code, source: Source) -> tuple[Decl | None, tuple[Decl, ...]]
 def _layers(code: Code, call: Source) -> tuple[Decl, ...]:
     """The functions and layers of ours that its arguments name."""
     given = [Source(each, call.given) for each in call.term.arguments]
-    made = [end.term for each in given for end in flow.follow(code, each, into_calls=False)]
+    made = [end.term for each in given for end in flow.follow(code, each, until=flow.is_call)]
     named = [t for term in made for t in (term, *term.walk()) if t.kind in ("name", "member")]
     decls = dict.fromkeys(decl for term in named for decl in code.decls(term))
     return tuple(decl for decl in decls if decl.binding.kind in FUNCTION_KINDS | CLASS_KINDS)

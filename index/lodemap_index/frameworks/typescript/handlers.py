@@ -18,7 +18,7 @@ def handler_of(code: Code, given: Source) -> Decl | None:
         return next(iter(code.decls(term)), None)
     if term.kind not in ("name", "member", "item"):
         return None
-    ends = [each.term for each in flow.follow(code, given, into_calls=False)]
+    ends = [each.term for each in flow.follow(code, given, until=flow.is_call)]
     declared = [
         d for e in ends if e.kind in ("function", "call") for d in flow.declared_as(code, e)
     ]

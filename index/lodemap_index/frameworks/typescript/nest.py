@@ -8,7 +8,7 @@ from itertools import product
 
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.frameworks.typescript import paths
-from lodemap_index.frameworks.typescript.packages import LANGUAGE, is_imported, nearest
+from lodemap_index.frameworks.typescript.packages import LANGUAGE, is_imported
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.values import Decl
@@ -16,6 +16,7 @@ from lodemap_index.wiring import flow, url_patterns
 from lodemap_index.wiring.code import Code
 from lodemap_index.wiring.flow import Source
 from lodemap_index.wiring.framework import Framework
+from lodemap_index.wiring.nearness import all_nearest
 from lodemap_index.wiring.routes import ANY, METHODS, Route, place_of
 from lodemap_index.wiring.strings import HOLE, string
 
@@ -49,7 +50,7 @@ class Nest(Framework):
             made = marked.parent
             if made and made.kind == "class" and code.name_in(marked, _PACKAGE) == "Controller":
                 for controller in code.decls(made)[:1]:
-                    near = nearest(applications, lambda each: each.path, marked.path)
+                    near = all_nearest(applications, lambda each: each.path, marked.path)
                     for application, prefix in product(near, prefixes.get(controller, [""])):
                         for route, version in _declared(code, controller, marked, prefix):
                             before = [d for d, to in middleware if _applies(to, controller, route)]
@@ -138,12 +139,12 @@ def _applications(code: Code) -> list[_Application]:
     for call in code.calls(LANGUAGE, "setGlobalPrefix", "enableVersioning", *_GLOBAL):
         own = [found[each] for each in flow.sources(code, call.receiver) if each in found]
         if not is_test_file(call.path):
-            for application in own or nearest(everywhere, lambda each: each.path, call.path):
+            for application in own or all_nearest(everywhere, lambda each: each.path, call.path):
                 _configure(code, application, call)
     for pair in code.find(code.files(LANGUAGE, *_PROVIDED), "pair", "provide"):
         if pair.parent and pair.value and pair.value.text in _PROVIDED:
             provided = code.decls(pair.parent.keyword("useClass", "useExisting", "useValue"))
-            for application in nearest(everywhere, lambda each: each.path, pair.path):
+            for application in all_nearest(everywhere, lambda each: each.path, pair.path):
                 application.through += tuple(provided)
     return everywhere
 

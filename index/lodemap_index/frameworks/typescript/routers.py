@@ -116,7 +116,7 @@ class Routers(ABC):
             return []
         self._known.setdefault(source.term, [])
         self._depth += 1
-        ends = flow.follow(self.code, source, into_calls=False)
+        ends = flow.follow(self.code, source, until=flow.is_call)
         found = [router for end in ends if end.term.kind == "call" for router in self._made(end)]
         found = found or [
             Router((end,))

@@ -166,11 +166,6 @@ def _assignment(b: TermBuilder, node: Node) -> Term:
     return made
 
 
-def _conditional(b: TermBuilder, node: Node) -> Term:
-    test = b.make("condition", node, b.fields(node, "condition"))
-    return b.make("choice", node, [test, *b.fields(node, "consequence", "alternative")])
-
-
 def _if_not_null(b: TermBuilder, node: Node) -> Term:
     tested, *_, access = b.terms(parts(node))
     return b.make("choice", node, [b.make("condition", node, [tested]), access])
@@ -196,7 +191,7 @@ HANDLERS: dict[str, Handler] = {
     "spread_element": holding("spread"),
     "element_access_expression": holding("item"),
     "binary_expression": terms.binary,
-    "conditional_expression": _conditional,
+    "conditional_expression": terms.conditional,
     **_words("generic_name nullable_type postfix_unary_expression", transparent(0)),
     **_words("parenthesized_expression primary_constructor_base_type", transparent(0)),
     **_words("await_expression cast_expression arrow_expression_clause argument", transparent(-1)),

@@ -88,12 +88,6 @@ def _declared(b: TermBuilder, node: Node) -> Term:
     return made
 
 
-def _assignment(b: TermBuilder, node: Node) -> Term:
-    made = b.make("assignment", node, b.fields(node, "left", "right"))
-    made.text = operator.type if (operator := node.child_by_field_name("operator")) else "="
-    return made
-
-
 def _loop(b: TermBuilder, node: Node) -> Term:
     clause = parts(node)[0]
     names = parts(clause.child_by_field_name("left")) if clause.type == "range_clause" else []
@@ -131,7 +125,7 @@ HANDLERS: dict[str, Handler] = {
     "struct_type": _struct,
     "type_spec": _named_type,
     **dict.fromkeys(("var_spec", "const_spec", "field_declaration"), _declared),
-    **dict.fromkeys(("short_var_declaration", "assignment_statement"), _assignment),
+    **dict.fromkeys(("short_var_declaration", "assignment_statement"), terms.assignment),
     "return_statement": holding("return"),
     "for_statement": _loop,
     **dict.fromkeys(("block", "expression_case", "default_case", "type_case"), block),

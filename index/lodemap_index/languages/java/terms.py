@@ -109,30 +109,19 @@ def _class(b: TermBuilder, node: Node) -> Term:
     return b.make("class", node, inner, node.child_by_field_name("name"))
 
 
-def _assigning(node: Node, inner: list[Term], operator: str = "=") -> Term:
-    return Term("assignment", *node.byte_range, node.start_byte, operator, tuple(inner))
-
-
 def _variables(b: TermBuilder, node: Node) -> Term:
     made = []
     for each in node.children_by_field_name("declarator") or [node]:
         attributes = _annotations(b, node) + _types(b, node)
-        made.append(_assigning(node, b.fields(each, "name") + attributes + b.fields(each, "value")))
+        made.append(
+            terms.assigning(node, b.fields(each, "name") + attributes + b.fields(each, "value"))
+        )
     return b.make("other", node, made)
-
-
-def _assignment(b: TermBuilder, node: Node) -> Term:
-    return _assigning(node, b.fields(node, "left", "right"), node.children[1].type)
 
 
 def _loop(b: TermBuilder, node: Node) -> Term:
     inner = b.statements([node.child_by_field_name("body")])
     return b.make("loop", node, b.fields(node, "name", "value") + inner)
-
-
-def _ternary(b: TermBuilder, node: Node) -> Term:
-    condition = b.make("condition", node, b.fields(node, "condition"))
-    return b.make("choice", node, [*b.fields(node, "consequence", "alternative"), condition])
 
 
 def _method_reference(b: TermBuilder, node: Node) -> Term:
@@ -158,7 +147,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("element_value_array_initializer", "array_initializer"), holding("list")),
     "array_access": holding("item"),
     "binary_expression": terms.binary,
-    "ternary_expression": _ternary,
+    "ternary_expression": terms.conditional,
     **dict.fromkeys(
         ("parenthesized_expression", "cast_expression", "array_creation_expression"),
         transparent(-1),
@@ -176,7 +165,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(
         ("field_declaration", "constant_declaration", "local_variable_declaration"), _variables
     ),
-    "assignment_expression": _assignment,
+    "assignment_expression": terms.assignment,
     "return_statement": holding("return"),
     "enhanced_for_statement": _loop,
     **dict.fromkeys(("import_declaration", "package_declaration"), terms.ignored),

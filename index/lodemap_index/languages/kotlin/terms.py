@@ -166,21 +166,13 @@ def _class(b: TermBuilder, node: Node) -> Term:
     return b.make("class", node, inner, node.child_by_field_name("name"))
 
 
-def _assigning(node: Node, inner: list[Term], operator: str = "=") -> Term:
-    return Term("assignment", *node.byte_range, node.start_byte, operator, tuple(inner))
-
-
 def _property(b: TermBuilder, node: Node) -> Term:
     declared = child(node, "variable_declaration")
     if declared is None:
         return holding("other")(b, node)
     target = b.terms([child(declared, "identifier")])
     value = b.terms([after(node, "=")])
-    return _assigning(node, target + _annotations(b, node) + _types(b, declared) + value)
-
-
-def _assignment(b: TermBuilder, node: Node) -> Term:
-    return _assigning(node, b.fields(node, "left", "right"), node.children[1].type)
+    return terms.assigning(node, target + _annotations(b, node) + _types(b, declared) + value)
 
 
 def _loop(b: TermBuilder, node: Node) -> Term:
@@ -228,7 +220,7 @@ HANDLERS: dict[str, Handler] = {
         ("class_declaration", "object_declaration", "companion_object", "object_literal"), _class
     ),
     "property_declaration": _property,
-    "assignment": _assignment,
+    "assignment": terms.assignment,
     "return_expression": holding("return"),
     "for_statement": _loop,
     **dict.fromkeys(("import", "package_header"), terms.ignored),

@@ -75,12 +75,6 @@ def _decorated(b: TermBuilder, node: Node) -> Term:
     return made
 
 
-def _assignment(b: TermBuilder, node: Node) -> Term:
-    made = b.make("assignment", node, b.fields(node, "left", "type", "right"))
-    made.text = operator.type if (operator := node.child_by_field_name("operator")) else "="
-    return made
-
-
 def _bound(b: TermBuilder, node: Node) -> Term:
     """`with make() as name` mostly binds what was made."""
     inner = b.terms(parts(node))
@@ -126,7 +120,7 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("function_definition", "lambda"), _function),
     "class_definition": _class,
     "decorated_definition": _decorated,
-    **dict.fromkeys(("assignment", "augmented_assignment"), _assignment),
+    **dict.fromkeys(("assignment", "augmented_assignment"), terms.assignment),
     "as_pattern": _bound,
     **dict.fromkeys(("return_statement", "yield"), holding("return")),
     **dict.fromkeys(("for_statement", "for_in_clause"), _loop),

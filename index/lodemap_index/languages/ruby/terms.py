@@ -69,20 +69,9 @@ def _class(b: TermBuilder, node: Node) -> Term:
     return b.make("class", node, inner, name.children[-1] if name and name.children else name)
 
 
-def _assignment(b: TermBuilder, node: Node) -> Term:
-    made = b.make("assignment", node, b.fields(node, "left", "right"))
-    made.text = operator.type if (operator := node.child_by_field_name("operator")) else "="
-    return made
-
-
 def _loop(b: TermBuilder, node: Node) -> Term:
     inner = b.statements([node.child_by_field_name("body")])
     return b.make("loop", node, b.fields(node, "pattern", "value") + inner)
-
-
-def _conditional(b: TermBuilder, node: Node) -> Term:
-    test = b.make("condition", node, b.fields(node, "condition"))
-    return b.make("choice", node, [*b.fields(node, "consequence", "alternative"), test])
 
 
 def _return(b: TermBuilder, node: Node) -> Term:
@@ -110,10 +99,10 @@ HANDLERS: dict[str, Handler] = {
     **dict.fromkeys(("splat_argument", "hash_splat_argument", "block_argument"), holding("spread")),
     "element_reference": holding("item"),
     "binary": terms.binary,
-    "conditional": _conditional,
+    "conditional": terms.conditional,
     **dict.fromkeys(("method", "singleton_method", "lambda", "block", "do_block"), _function),
     **dict.fromkeys(("class", "module"), _class),
-    **dict.fromkeys(("assignment", "operator_assignment"), _assignment),
+    **dict.fromkeys(("assignment", "operator_assignment"), terms.assignment),
     "return": _return,
     "for": _loop,
 }

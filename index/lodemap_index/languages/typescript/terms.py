@@ -137,11 +137,6 @@ def _binary(b: TermBuilder, node: Node) -> Term:
     return b.make("choice", node, [condition, *b.fields(node, "right")])
 
 
-def _ternary(b: TermBuilder, node: Node) -> Term:
-    condition = b.make("condition", node, b.fields(node, "condition"))
-    return b.make("choice", node, [condition, *b.fields(node, "consequence", "alternative")])
-
-
 def _loop(b: TermBuilder, node: Node) -> Term:
     inner = b.fields(node, "left", "right") + b.statements([node.child_by_field_name("body")])
     return b.make("loop" if has_token(node, "of") else "other", node, inner)
@@ -177,7 +172,7 @@ HANDLERS: dict[str, Handler] = {
     "subscript_expression": holding("item", "object", "index"),
     "type_annotation": _type,
     "binary_expression": _binary,
-    "ternary_expression": _ternary,
+    "ternary_expression": terms.conditional,
     **dict.fromkeys(
         (
             *("as_expression", "satisfies_expression", "non_null_expression", "jsx_expression"),

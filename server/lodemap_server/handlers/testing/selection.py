@@ -17,6 +17,7 @@ from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.testing.changes import Change, of_diff, of_targets
 from lodemap_server.handlers.testing.coverage_map import CoverageMap
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
+from lodemap_server.handlers.testing.likeness import unlikeness
 from lodemap_server.handlers.testing.picks import Pick, Picks
 from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_server.handlers.testing.reach import WALK_SECONDS, Reach
@@ -107,7 +108,7 @@ class Selector:
                 picks.add(test, Pick(_LAST, "failed when it last ran", "none"))
         is_new = any(c.is_code and c.state == "added" and not coverage.has(c.path) for c in live)
         is_behind = any(coverage.is_behind(change.path) for change in live)
-        tests = self._shortest(picks.tests)
+        tests = self._shortest(picks.tests, live)
         return Selection(
             tests,
             picks.whole,
@@ -230,14 +231,18 @@ class Selector:
                 )
                 picks.add(test, found[0]._replace(reason=f"{found[0].reason}; it {state}"))
 
-    def _shortest(self, picks: dict[str, Pick]) -> list[tuple[str, Pick]]:
+    def _shortest(
+        self, picks: dict[str, Pick], changes: Sequence[Change]
+    ) -> list[tuple[str, Pick]]:
         """All of a test's parameters go under its name; an id that a nearer one holds goes."""
         known = Counter(map(ids.without_parameters, self._coverage.tests))
         chosen = Counter(
             ids.without_parameters(test) for test in picks if test in self._coverage.tests
         )
         kept: dict[str, Pick] = {}
-        for test, pick in sorted(picks.items(), key=lambda item: (item[1], item[0])):
+        unlike = unlikeness(self._query, changes)
+        order = sorted((p.rank, unlike(ids.file_of(test)), p, test) for test, p in picks.items())
+        for *_, pick, test in order:
             name = ids.without_parameters(test)
             test = name if known[name] > 1 and chosen[name] == known[name] else test
             if not ids.is_among(test, kept):

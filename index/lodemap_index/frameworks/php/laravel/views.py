@@ -16,8 +16,9 @@ from lodemap_index.resolve.scopes import lookup
 from lodemap_index.resolve.values import NOTHING, UNKNOWN_VALUES, Decl, Instance, Resolution, Values
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, remembered
-from lodemap_index.wiring.embedded import EmbeddingEngine, nearest
+from lodemap_index.wiring.embedded import EmbeddingEngine
 from lodemap_index.wiring.inflection import pascal_case
+from lodemap_index.wiring.nearness import nearest
 from lodemap_index.wiring.routes import content_of
 from lodemap_index.wiring.templates import Rendering, Template, templates
 

@@ -21,6 +21,7 @@ from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code
 from lodemap_index.wiring.flow import Source
+from lodemap_index.wiring.inflection import snake_case
 from lodemap_index.wiring.routes import ANY, SOCKET, Naming, Route, content_of, place_of
 
 _VERBS = ("get", "post", "put", "patch", "delete")
@@ -106,12 +107,8 @@ def _default_name(code: Code, router: Term, view: View) -> tuple[str, Naming | N
     naming = Naming(decls[0])
     if term.kind == "class" and kind_of(code, router) in _OF_APIS:
         is_restx = router.text == "namespace" or flow.made_as(code, router, _OF_APIS, *RESTX)
-        naming = Naming(decls[0], _snake if is_restx else str.lower)
+        naming = Naming(decls[0], snake_case if is_restx else str.lower)
     return naming.spell(term.text), naming
-
-
-def _snake(name: str) -> str:
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", name).lower()
 
 
 def _handlings(code: Code, call: Call, view: View | None) -> list[Handling]:

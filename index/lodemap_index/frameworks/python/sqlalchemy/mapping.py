@@ -1,6 +1,5 @@
 """Which classes SQLAlchemy maps, and what their relationships hold."""
 
-import re
 from typing import Final, Literal, NamedTuple
 
 from lodemap_index.frameworks.python import classes, names
@@ -12,11 +11,11 @@ from lodemap_index.resolve.ancestry import head_name
 from lodemap_index.resolve.values import Decl, Meta, Values, our_declarations
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, memoized
+from lodemap_index.wiring.inflection import snake_case
 
 COLUMNS: Final = ("Column", "mapped_column")
 RELATIONSHIPS: Final = ("relationship", "relation", "Relationship", "dynamic_loader")
 _WRAPPERS = ("Mapped", "DynamicMapped", "WriteOnlyMapped")
-_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 Shape = Literal["one", "list", "query", ""]
 """Empty if it is not known."""
@@ -149,7 +148,7 @@ def _table(code: Code, model: Decl) -> str:
     """Flask-SQLAlchemy names it after the class."""
     given = names.attribute(code, model, "__tablename__")
     is_stated = given is not None and given.kind == "text"
-    return given.text if given and is_stated else _WORD_START.sub("_", model.binding.name).lower()
+    return given.text if given and is_stated else snake_case(model.binding.name)
 
 
 def backrefs(code: Code, model: Decl, name: str) -> list[Relationship]:

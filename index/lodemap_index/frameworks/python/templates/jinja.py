@@ -1,6 +1,5 @@
 """Jinja, under Flask, Starlette or Django, or by itself."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
@@ -20,6 +19,7 @@ from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, remembered
 from lodemap_index.wiring.flow import Source
 from lodemap_index.wiring.framework import Link, Meaning, fixed_link
+from lodemap_index.wiring.nearness import all_nearest
 from lodemap_index.wiring.strings import HOLE, string
 from lodemap_index.wiring.templates import Chain, Step, Typing
 
@@ -44,8 +44,7 @@ class Jinja(Engine):
     def find(self, code: Code, name: str, near: str) -> Sequence[str]:
         """Of several applications in one repository, the nearest is meant."""
         found = super().find(code, name, near)
-        shared = {path: len(posixpath.commonpath([path, near])) for path in found}
-        return [path for path in found if HOLE in name or shared[path] == max(shared.values())]
+        return found if HOLE in name else all_nearest(found, str, near)
 
     def is_inherited(self, name: str) -> bool:
         return not MacroParameter.spelled_as(name)

@@ -9,7 +9,7 @@ from lodemap_index.model.terms import Term
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.values import UNRESOLVED, Decl, Instance, Resolution
 from lodemap_index.wiring.code import Code, remembered
-from lodemap_index.wiring.embedded import nearest
+from lodemap_index.wiring.nearness import nearest
 
 FILTERS = tuple(
     f"{how}{when}_{what}"

@@ -14,6 +14,7 @@ from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring import url_patterns
 from lodemap_index.wiring.code import Code, remembered
 from lodemap_index.wiring.framework import Link, Meaning, fixed_link, link_to_files, only_listed
+from lodemap_index.wiring.inflection import snake_case
 from lodemap_index.wiring.routes import ANY, Place, Route, content_of, place_of
 from lodemap_index.wiring.strings import HOLE
 
@@ -75,7 +76,7 @@ def _isolated(code: Code, engine: Term) -> str:
     holders = filter(None, map(code.term_of, code.decls(engine)))
     given = [first_of(call) for holder in holders for call in macros(holder, "isolate_namespace")]
     name = source_of(code, given[0]) if given and given[0] else ""
-    return re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", name).replace("::", "/").lower()
+    return snake_case(name).replace("::", "/")
 
 
 def _patterns(code: Code, drawn: Drawn) -> list[str]:

@@ -14,8 +14,9 @@ from lodemap_index.model.terms import Term
 from lodemap_index.resolve.modules import exported
 from lodemap_index.resolve.values import NOTHING, UNKNOWN_VALUES, Decl, Resolution, Values, combine
 from lodemap_index.wiring.code import Code, remembered
-from lodemap_index.wiring.embedded import EmbeddingEngine, nearest
+from lodemap_index.wiring.embedded import EmbeddingEngine
 from lodemap_index.wiring.inflection import plural
+from lodemap_index.wiring.nearness import nearest
 from lodemap_index.wiring.routes import Place, content_of
 from lodemap_index.wiring.templates import Rendering, Template, templates
 

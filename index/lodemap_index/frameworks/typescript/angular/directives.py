@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import Final, Literal, NamedTuple
 
 from lodemap_index.files.is_test import is_test_file
-from lodemap_index.frameworks.typescript.packages import LANGUAGE, nearest
+from lodemap_index.frameworks.typescript.packages import LANGUAGE
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.values import Decl, Instance
 from lodemap_index.wiring import flow
 from lodemap_index.wiring.code import Code, remembered
+from lodemap_index.wiring.nearness import all_nearest
 from lodemap_index.wiring.strings import string
 
 CORE: Final = "@angular/core"
@@ -101,7 +102,7 @@ def _meant(code: Code, rivals: list[Directive], host: str) -> list[Directive]:
         listed = [flow.elements(code, flow.entry(code, each.options, "imports")) for each in hosts]
         imported = {decl for terms in listed for each in terms for decl in code.decls(each)}
         rivals = [each for each in rivals if each.decl in imported] or rivals
-    return nearest(rivals, lambda each: each.decl.unit.path, host)
+    return all_nearest(rivals, lambda each: each.decl.unit.path, host)
 
 
 @remembered
