@@ -36,6 +36,7 @@ _KINDS = {
     "property": types.SymbolKind.Property,
     "field": types.SymbolKind.Field,
     "constant": types.SymbolKind.Constant,
+    "route": types.SymbolKind.Function,
     "test": types.SymbolKind.Function,
 }
 

@@ -9,12 +9,12 @@ from lodemap_server.api.arguments import ToolArgument, arguments_of
 from lodemap_server.api.operation import Tool
 
 INSTRUCTIONS = (
-    "A live index of this repository, cheaper and more exact than grep and whole-file reads."
+    "A live index of this code, cheaper and more exact than grep and whole-file reads."
     " For a question in words, start with `context`. For a name, use `definition`, `references` or"
-    " `read`. Before opening a file, `outline` it, then `read` only the symbols you need."
+    " `read`. `outline` a file first, then `read` only what you need."
     " A target is Name, Type.member, path, path#Name, path:line[:column], path:first-last or"
-    " a route such as GET /books/42, and any location in an answer is one. `search` for * with kind"
-    " route lists an application's API. `possible` marks a place that may mean the name."
+    " a route (GET /a/1), as is any location in an answer. `possible` marks a place that may"
+    " mean the name."
     " In a worktree, pass its path as `root`."
 )
 MEMORY_INSTRUCTIONS = (

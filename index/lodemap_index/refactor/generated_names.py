@@ -37,11 +37,12 @@ def _generated_relatives(query: Query, method: Decl) -> list[Decl]:
     has_accessors = method.unit.language.mention_rules.has_accessors
     if not has_accessors or method.binding.kind != "method" or owner is None:
         return []
-    name, heirs = method.binding.name, subtypes_of(r, owner)
+    name, above = method.binding.name, [each for each in lineage(r, method) if each != method]
+    # The topmost of a family has all the heirs, and listing them for each would be quadratic.
+    is_topmost = all(not each.is_ours or is_generated(each) for each in above)
+    heirs = subtypes_of(r, owner) if is_topmost else []
     below = [Decl(heir.unit, number) for heir in heirs for number in own_members(heir, name, False)]
-    return [
-        d for d in (*lineage(r, method), *below) if is_generated(d) and are_related(r, d, method)
-    ]
+    return [d for d in (*above, *below) if is_generated(d) and are_related(r, d, method)]
 
 
 def _names_after(overlay: Overlay, decl: Decl, new: str) -> dict[Decl, str]:

@@ -128,7 +128,7 @@ def _follow_calls(query: Query, scores: dict[Node, float], origins: dict[Node, s
                 for n in relations.callees(query, node).nodes
                 if n != node and _is_function(query, n)
             ]
-            for other in [other for other in called[:8] if other not in best]:
+            for other in [other for other in called[:8] if other not in best or node.route != NONE]:
                 # A route only passes a request on, so what lies behind it is as near.
                 is_near = other.path == node.path or other.route != NONE
                 inherited = scores[node] * (

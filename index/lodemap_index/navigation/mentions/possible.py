@@ -12,7 +12,12 @@ from lodemap_index.model.facts import Role
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.model.regions import Regions, Span, pack_regions
 from lodemap_index.navigation.mentions import reasons
-from lodemap_index.navigation.mentions.file_kinds import DOCUMENT, PROSE, kind_of
+from lodemap_index.navigation.mentions.file_kinds import (
+    DOCUMENT,
+    PROSE,
+    is_markup_with_scripts,
+    kind_of,
+)
 from lodemap_index.navigation.mentions.in_code import CodeFile
 from lodemap_index.navigation.mentions.in_text import in_text
 from lodemap_index.navigation.mentions.sought import Sought, Spelling, sought_of
@@ -47,7 +52,8 @@ def reason_of(query: Query, use: Use) -> str:
         if any(site.role == Role.DECLARE and site.start < use.start for site in sites):
             return reasons.LONGER_NAME
     if use.role == Role.WIRING or not query.snapshot.language(use.path):
-        kind = reasons.STRING if query.snapshot.language(use.path) else kind_of(use.path)
+        is_code = query.snapshot.language(use.path) and not is_markup_with_scripts(use.path)
+        kind = reasons.STRING if is_code else kind_of(use.path)
         return reasons.TEMPLATE if kind in (PROSE, DOCUMENT) else kind
     if use.role == Role.IMPORT:
         return reasons.IMPORT
