@@ -50,8 +50,8 @@ class Analysis:
         self.shortlists: dict[bytes, list[str]] = {}
         self.uses: LruCache[tuple[Uses, set[str], set[str]]] = LruCache(_USES_CAPACITY)
         """With the files that were searched, and the names that were sought."""
-        self.frameworks: dict[Language, tuple[str, ...]] = {}
-        """The modules of those that the code mentions."""
+        self.frameworks: dict[tuple[Language, bool], tuple[list[str], set[str]]] = {}
+        """The modules of those that the code mentions, and the files that were read to tell."""
         self._memo = Memo()
         self._resolvers: WeakSet[Resolver] = WeakSet()
         self._lock = threading.Lock()

@@ -258,22 +258,34 @@ def _signs(language: Language) -> dict[str, list[str]]:
     return {resolve_name(f".{module}", package): words.split() for module, words in signs.items()}
 
 
-def _is_shown(code: Code, language: Language, sign: str) -> bool:
+def _is_shown(code: Code, language: Language, sign: str, examined: set[str]) -> bool:
+    """A comment that names a framework is no sign of it."""
     snapshot = code.snapshot
     if sign.startswith("*"):
         return bool(fnmatch.filter(snapshot.ordered, sign))
-    return any(snapshot.language(path) is language for path in snapshot.mentioning(sign))
+    word = re.compile(rb"\b%b\b" % sign.encode())
+    for path in snapshot.mentioning(sign):
+        if snapshot.language(path) is language:
+            examined.add(path)
+            comments = code.query.facts(path, language).regions("comment")
+            if not all(comments.around(found.start()) for found in word.finditer(code.text(path))):
+                return True
+    return False
 
 
-def _in_use(code: Code, language: Language) -> list[Framework]:
+def _in_use(code: Code, language: Language, clients: bool = False) -> list[Framework]:
+    """The modules named `clients`, or else the others."""
     known = code.snapshot.analysis.frameworks
-    if language not in known:
-        known[language] = tuple(
+    if (key := (language, clients)) not in known:
+        examined = set[str]()
+        modules = [
             module
             for module, words in _signs(language).items()
-            if any(_is_shown(code, language, word) for word in words)
-        )
-    found: Iterable[Framework] = (import_module(module).FRAMEWORK for module in known[language])
+            if module.endswith(".clients") == clients
+            if any(_is_shown(code, language, word, examined) for word in words)
+        ]
+        known[key] = modules, examined
+    found: Iterable[Framework] = (import_module(module).FRAMEWORK for module in known[key][0])
     return [framework for framework in found if framework.is_used(code)]
 
 
@@ -282,8 +294,12 @@ def frameworks(code: Code) -> list[Framework]:
     entries = code.snapshot.entries
     dialects = sorted({entries[path].dialect for path in code.snapshot.code})
     languages = dict.fromkeys(BY_DIALECT[dialect] for dialect in dialects)
-    found = list(dict.fromkeys(each for language in languages for each in _in_use(code, language)))
-    return found and [*found, import_module("lodemap_index.frameworks.html").FRAMEWORK]
+    found = [each for language in languages for each in _in_use(code, language)]
+    # Requests matter only where something serves them.
+    if any(type(each).routes is not Framework.routes for each in found):
+        found += [each for language in languages for each in _in_use(code, language, True)]
+        found.append(import_module("lodemap_index.frameworks.html").FRAMEWORK)
+    return list(dict.fromkeys(found))
 
 
 class _Extension(NamedTuple):
@@ -304,4 +320,6 @@ def extensions(query: Query, language: Language) -> list[Extension]:
     """For the resolver, whose memo from now on rests on which frameworks are mentioned."""
     code = Code(query)
     code.r.memo.names_listed.update(word for words in _signs(language).values() for word in words)
-    return [_Extension(each, code) for each in _in_use(code, language) if each.extends_resolver]
+    found = _in_use(code, language)
+    code.r.memo.files_read.update(code.snapshot.analysis.frameworks[language, False][1])
+    return [_Extension(each, code) for each in found if each.extends_resolver]
