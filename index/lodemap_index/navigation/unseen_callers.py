@@ -6,11 +6,13 @@ from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Flag
 from lodemap_index.model.exprs import NONE
-from lodemap_index.model.locations import printable
+from lodemap_index.model.facts import Role
+from lodemap_index.model.locations import PossibleUse, printable
 from lodemap_index.navigation.library_calls import LibraryCalls
 from lodemap_index.navigation.mentions import reasons
-from lodemap_index.navigation.mentions.possible import unexplained
+from lodemap_index.navigation.mentions.possible import reason_of, unexplained
 from lodemap_index.navigation.registration import listed, plainly_overrides, registrations
+from lodemap_index.navigation.wired import wired_uses
 from lodemap_index.resolve.subtypes import subtypes_of
 from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring.code import Code
@@ -63,10 +65,16 @@ def loader_of(query: Query, classes: Iterable[Decl]) -> str:
     """Who makes one of some classes from its dotted path, as settings have a library do."""
     for each in classes:
         is_named = each.binding.kind == "class" and each.binding.name
-        for place in unexplained(query, [each]) if is_named else ():
+        for place in _named_in_text(query, each) if is_named else ():
             source = query.snapshot.source(place.path)
             is_path = source.data.endswith((b".", b":", b"\\"), 0, place.start)
             if is_path and place.why in _LOADING and not is_test_file(place.path):
                 line = source.line_of(place.start)
                 return f"whatever loads {each.binding.name} at {printable(place.path)}:{line}"
     return ""
+
+
+def _named_in_text(query: Query, decl: Decl) -> list[PossibleUse]:
+    linked = [use for use in wired_uses(query, [decl]).certain if use.role == Role.WIRING]
+    named = [PossibleUse(*use[:3], reason_of(query, use)) for use in linked]
+    return named + unexplained(query, [decl])

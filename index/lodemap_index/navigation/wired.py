@@ -32,6 +32,11 @@ def with_wiring(query: Query, thing: Sequence[Decl], found: Uses) -> Uses:
     return Uses(sorted(certain.values()), sorted(possible.values()), found.declarations)
 
 
+def wired_uses(query: Query, thing: Sequence[Decl]) -> Uses:
+    """Those that frameworks make, alone."""
+    return with_wiring(query, thing, Uses())
+
+
 @remembered
 def _wired(code: Code, thing: tuple[Decl, ...]) -> Uses:
     generated = [(made,) for made in generated_from(thing)]

@@ -10,11 +10,12 @@ from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Symbol
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.navigation import names
-from lodemap_index.navigation.mentions.possible import likeliest_first, unexplained
+from lodemap_index.navigation.mentions.possible import likeliest_first, reason_of, unexplained
 from lodemap_index.navigation.mentions.unindexed import unindexed_warnings
 from lodemap_index.navigation.names import FoundSymbol
 from lodemap_index.navigation.references import uses_in_code
 from lodemap_index.navigation.unseen_callers import registered
+from lodemap_index.navigation.wired import wired_uses
 from lodemap_index.refactor.arity import fit_of
 from lodemap_index.refactor.overlay import edit_rules_of
 from lodemap_index.refactor.planning import EditPlan, Step
@@ -149,13 +150,18 @@ class _BreakageChecker:
         found = uses_in_code(before, thing)
         result = Breakage(before.outline(path).qualified(symbol), is_gone)
         result.possible = sum(self._moved(use) is not None for use in found.possible)
-        if is_gone:
-            self._add_unseen_users(thing, result)
         verdicts = [
             Break(use.path, at, self._verdict(decl, use, at, is_gone))
             for use in found.certain
             if (at := self._moved(use)) is not None
         ]
+        if is_gone:
+            self._add_unseen_users(thing, result)
+            verdicts += [
+                Break(use.path, at, _GONE)
+                for use in wired_uses(before, thing).certain
+                if (at := self._moved(use)) is not None
+            ]
         for verdict in sorted({*verdicts, *self._in_new_code(path, symbol)}):
             if verdict.problem == _DOUBT:
                 result.possible += 1
@@ -173,9 +179,12 @@ class _BreakageChecker:
 
     def _add_unseen_users(self, thing: Sequence[Decl], result: Breakage) -> None:
         before = self._before
+        doubted = wired_uses(before, thing).possible
+        found = [PossibleUse(*use[:3], reason_of(before, use)) for use in doubted]
+        places = {each[:2]: each for each in (*unexplained(before, thing), *found)}
         result.mentions = [
             Break(each.path, at, each.why)
-            for each in likeliest_first(before, thing[0], unexplained(before, thing))
+            for each in likeliest_first(before, thing[0], places.values())
             if (at := self._moved(each)) is not None
         ]
         result.possible += len(result.mentions)
