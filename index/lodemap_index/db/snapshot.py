@@ -174,9 +174,11 @@ class Snapshot:
             path = path.rpartition("/")[0]
         return None
 
-    def with_buffers(self, buffers: Mapping[str, bytes]) -> "Snapshot":
-        """This snapshot as an editor sees it."""
-        if not buffers:
+    def with_buffers(
+        self, buffers: Mapping[str, bytes], without: Collection[str] = ()
+    ) -> "Snapshot":
+        """This snapshot as an editor sees it, or as an edit would leave it."""
+        if not buffers and not without:
             return self
         described = {
             path: describe(text, self.settings.dialect(basename(path), text))
@@ -184,6 +186,8 @@ class Snapshot:
         }
         sources = {path: source_of(text, described[path].dialect) for path, text in buffers.items()}
         entries = {**self.entries, **described}
+        for path in set(without) - described.keys():
+            del entries[path]
         view = replace(self, entries=entries, buffers=sources, analysis=Analysis())
         return view.after(self, supersedes=False)
 

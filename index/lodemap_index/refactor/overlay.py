@@ -1,6 +1,6 @@
 """`Overlay`: query the workspace as it would be with other texts in some files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
@@ -26,19 +26,37 @@ class Overlay:
         self._trees: dict[tuple[str, bytes], SyntaxTree] = {}
         self._problems: dict[str, str] = {}
 
-    def supposing(self, texts: Mapping[str, bytes]) -> Query:
-        snapshot = self.query.snapshot
-        buffers = {path: source.saved for path, source in snapshot.buffers.items()}
+    def supposing(
+        self,
+        texts: Mapping[str, bytes],
+        deleted: Collection[str] = (),
+        moves: Mapping[str, str] = {},
+    ) -> Query:
+        """A text may be that of a new file. A file that moves has its text under the new path."""
+        snapshot, origins = self.query.snapshot, {new: old for old, new in moves.items()}
+        gone = {*deleted, *moves}
+        buffers = {p: source.saved for p, source in snapshot.buffers.items() if p not in gone}
         for path, text in texts.items():
-            if isinstance(source := snapshot.source(path), NotebookSource):
-                buffers[path] = saved_with(path, source, text).text
-            else:
-                buffers[path] = text
-        self._last = self._query_of(snapshot.with_buffers(buffers))
+            origin = origins.get(path, "" if path in gone else path)
+            source = snapshot.source(origin) if origin in snapshot.entries else None
+            if isinstance(source, NotebookSource):
+                text = saved_with(path, source, text).text
+            buffers[path] = text
+        self._last = self._query_of(snapshot.with_buffers(buffers, gone))
         return self._last
 
+    def over(self, query: Query) -> "Overlay":
+        """One that starts from what this one has supposed."""
+        other = Overlay(query, self._query_of)
+        other._trees = self._trees
+        return other
+
     def outline(self, path: str, text: bytes) -> Outline:
-        known = (q for q in (self.query, self._last) if q.snapshot.source(path).data == text)
+        known = (
+            query
+            for query in (self.query, self._last)
+            if path in query.snapshot.entries and query.snapshot.source(path).data == text
+        )
         outline = (next(known, None) or self.supposing({path: text})).outline(path)
         if outline.problem.startswith("not parsed"):
             raise Refusal(f"{quoted(path)} is {outline.problem}; edit it as plain text")

@@ -62,6 +62,18 @@ class Placer:
         """Where it starts with its comments."""
         return self.start if self._is_prose else trivia.comments_above(self._text, self.start)
 
+    @property
+    def bottom(self) -> int:
+        """Where its last line ends."""
+        return trivia.block_end(self._rules, self._text, self.start, self._past_heredocs())
+
+    def check_has_own_lines(self) -> None:
+        self._check_is_alone()
+        if self._shares_line():
+            raise Refusal(
+                f"{quoted(self._target)} shares its line with other code; give it lines of its own"
+            )
+
     def replaced(self, given: bytes | None, drops_decorators: bool) -> Placement:
         """With no body, only the decorators change."""
         text, start = self._text, self.start
@@ -100,7 +112,7 @@ class Placer:
     def inserted_after(self, given: bytes) -> Placement:
         if self._code_after(self._past_heredocs()) and self._shares_line():
             raise self._crowded()
-        at = self._bottom()
+        at = self.bottom
         body = self._fitted(given, Splice(at, at, b"\n" + self._indent), b"")
         end = self._past_separator(self.end)
         separator, rest = self._text[self.end : end].strip(), self._text[end:at]
@@ -129,7 +141,7 @@ class Placer:
             return Placement(Splice(start, end, b""), (start, start))
         is_documented = self._symbol.doc is not None and self._symbol.doc[1] <= start
         top = self.top if is_documented else start
-        first, last = self._with_blanks(line_start(text, top), self._bottom())
+        first, last = self._with_blanks(line_start(text, top), self.bottom)
         remarks = ["its comment went with it"] if top < start else []
         options = [Placement(Splice(first, last, b""), (first, first), remarks)]
         comma = len(text[:top].rstrip()) - 1
@@ -259,7 +271,7 @@ class Placer:
 
     def _gap(self, body: bytes) -> bytes:
         """The line breaks between the symbol and a new neighbour, after those that it has."""
-        text, first, last = self._text, line_start(self._text, self.top), self._bottom()
+        text, first, last = self._text, line_start(self._text, self.top), self.bottom
         are_one_liners = b"\n" not in body + text[self.start : self.end]
         if are_one_liners and (self._symbol.kind in DATA_KINDS or self._indent):
             return b"\n"
@@ -282,9 +294,6 @@ class Placer:
             last = below
         # A file that lacks its final newline goes on lacking it.
         return (max(0, first - 1), last) if last == len(text) else (first, last + 1)
-
-    def _bottom(self) -> int:
-        return trivia.block_end(self._rules, self._text, self.start, self._past_heredocs())
 
     def _past_heredocs(self) -> int:
         if not _HEREDOC.search(self._text, line_start(self._text, self.end), self.end):

@@ -23,6 +23,37 @@ class Splice(NamedTuple):
         return text[: self.start] + self.text + text[self.end :]
 
 
+def applied(splices: Sequence[Splice], text: bytes) -> bytes:
+    """They are in order."""
+    pieces, done = list[bytes](), 0
+    for start, end, new in splices:
+        assert done <= start, "splices overlap"
+        pieces += text[done:start], new
+        done = end
+    return b"".join([*pieces, text[done:]])
+
+
+def composed(first: Sequence[Splice], second: Sequence[Splice], result: bytes) -> list[Splice]:
+    """The splices that do at once what two lists do in turn, given the text that comes of it."""
+    spans = [
+        (*span, splice.growth, 0)
+        for span, splice in zip(Shift(first).written(), first, strict=True)
+    ]
+    spans += [(splice.start, splice.end, 0, splice.growth) for splice in second]
+    runs: list[tuple[int, int, int, int]] = []
+    for start, end, early, late in sorted(spans):
+        if runs and start <= runs[-1][1]:
+            run = runs.pop()
+            start, end, early, late = run[0], max(end, run[1]), early + run[2], late + run[3]
+        runs.append((start, end, early, late))
+    found, back, forth = [], 0, 0
+    for start, end, early, late in runs:
+        text = result[start + forth : end + forth + late]
+        found.append(Splice(start - back, end - back - early, text))
+        back, forth = back + early, forth + late
+    return found
+
+
 def lines_of(text: bytes) -> list[bytes]:
     return _LINE.findall(text)
 
@@ -62,11 +93,12 @@ class Draft:
     def splices(self) -> list[Splice]:
         """In order, and sparing each line that stays the same."""
         return [
-            part for whole in reversed(self._splices) for part in _narrowed(self.original, whole)
+            part for whole in reversed(self._splices) for part in narrowed(self.original, whole)
         ]
 
 
-def _narrowed(text: bytes, splice: Splice) -> Iterator[Splice]:
+def narrowed(text: bytes, splice: Splice) -> Iterator[Splice]:
+    """The same change, sparing each line that stays as it is."""
     old, new = lines_of(text[splice.start : splice.end]), lines_of(splice.text)
     starts = list(accumulate(map(len, old), initial=splice.start))
     for tag, first, last, begin, stop in SequenceMatcher(None, old, new).get_opcodes():
@@ -84,6 +116,13 @@ class Shift:
     def moved(self, offset: int) -> int:
         """Where the byte at an offset goes, or the splice that starts there."""
         return offset + self._growth[bisect_right(self._ends, offset)]
+
+    def landed(self, offset: int) -> int:
+        """As `moved`, but a byte that is spliced out goes to the start of what takes its place."""
+        following = bisect_right(self._ends, offset)
+        if following < len(self._splices):
+            offset = min(offset, self._splices[following].start)
+        return offset + self._growth[following]
 
     def keeps(self, offset: int) -> bool:
         following = bisect_right(self._ends, offset)

@@ -24,19 +24,19 @@ class SyntaxTree:
         parse = Parser(grammar.language).parse
         self.text = text
         read = grammar.prepare(dialect, text)
-        self._root, _ = masked_parse(lambda code: parse(code).root_node, read, grammar.masks)
+        self.root, _ = masked_parse(lambda code: parse(code).root_node, read, grammar.masks)
 
     @cached_property
     def errors(self) -> list[tuple[int, int]]:
-        return [node.byte_range for node in _errors(self._root)]
+        return [node.byte_range for node in _errors(self.root)]
 
     @property
     def damage(self) -> int:
-        return _damage(self._root)
+        return _damage(self.root)
 
     def outermost_statements(self) -> list[int]:
         """Where those outside any declaration start."""
-        return [node.start_byte for node in self._root.children if _STATEMENT.fullmatch(node.type)]
+        return [node.start_byte for node in self.root.children if _STATEMENT.fullmatch(node.type)]
 
     def string_around(self, offset: int) -> Node | None:
         """The outermost string that holds an offset, and started before it."""
@@ -50,7 +50,7 @@ class SyntaxTree:
 
     def is_name(self, start: int, end: int) -> bool:
         """Whether some letters are a word of the code, and not of a comment, string or markup."""
-        node = self._root.descendant_for_byte_range(start, end)
+        node = self.root.descendant_for_byte_range(start, end)
         return node is not None and node.byte_range == (start, end) and "identifier" in node.type
 
     def kinds_at(self, start: int, end: int) -> list[str]:
@@ -63,7 +63,7 @@ class SyntaxTree:
 
     def end_around(self, start: int, end: int) -> int:
         """That of the smallest node which holds a stretch."""
-        return (self._root.descendant_for_byte_range(start, end) or self._root).end_byte
+        return (self.root.descendant_for_byte_range(start, end) or self.root).end_byte
 
     def past_heredocs(self, offset: int) -> int:
         """The end of the here documents that follow the line of an offset, else that offset."""
@@ -75,7 +75,7 @@ class SyntaxTree:
             offset = node.end_byte
 
     def _around(self, offset: int) -> Iterator[Node]:
-        node = self._root.descendant_for_byte_range(offset, offset + 1)
+        node = self.root.descendant_for_byte_range(offset, offset + 1)
         while node is not None:
             yield node
             node = node.parent
