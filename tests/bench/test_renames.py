@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from bench.editing.renames import report
-from bench.editing.renames.checks import Check, Outcome, regressions
 from bench.editing.renames.draw import Declaration, new_name
 from bench.editing.renames.parameters import parameters_in
+from bench.editing.trial import report
+from bench.editing.trial.checks import Check, Outcome, regressions
 
 SOURCE = """\
 RATE = 2

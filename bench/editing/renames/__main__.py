@@ -13,17 +13,15 @@ are drawn. Exit status 1 means that one with no doubt broke something, and 2 tha
 from __future__ import annotations
 
 import argparse
-import sys
 from collections.abc import Sequence
-from pathlib import Path
 
 from bench.common.scratch import Scratch, scratch
-from bench.editing.renames import report
-from bench.editing.renames.checks import Check
 from bench.editing.renames.draw import Rename, draw
-from bench.editing.renames.judge import Judge
-from bench.editing.renames.sources import SUFFIXES, own_sources
-from bench.editing.renames.working_copy import WorkingCopy, copy_project
+from bench.editing.renames.judge import RenameJudge
+from bench.editing.trial import options, report
+from bench.editing.trial.checks import Check
+from bench.editing.trial.sources import SUFFIXES, own_sources
+from bench.editing.trial.working_copy import WorkingCopy, copy_project
 
 LIBRARIES = {
     "python": ("pypi:httpx==0.28.1", ".", "pyright ."),
@@ -51,13 +49,13 @@ def measure(
         raise RuntimeError(f"there is no source in {', '.join(languages)} to draw from")
     print(f"drawing from {len(sources)} files, with seed {given.seed}", flush=True)
     with space.mcp("--format", "json") as client:
-        judge = Judge(client, copy, checks)
+        judge = RenameJudge(client, copy, checks)
         if not given.list:
             judge.take_baseline()
             judge.require_checks_read_the_copy(sources)
         space.index()
         renames = draw(client, space.root, sources, given.count, given.seed) if given.count else []
-        report.print_draw(renames)
+        report.print_draw(renames, "places")
         if given.list:
             return renames
         sure = [each for each in renames if each.is_sure]
@@ -71,43 +69,11 @@ def measure(
 
 
 def arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = options.parser_for(__doc__)
     add = parser.add_argument
-    add("--project", type=Path, metavar="FOLDER", help="with its dependencies installed")
     add("--corpus", nargs=2, metavar=("SPEC", "FOLDER"), help="in place of a --language's library")
-    add(
-        "--check",
-        action="append",
-        type=Check,
-        dest="checks",
-        metavar="COMMAND",
-        help="a shell command that has to pass; give the quickest first",
-    )
-    add(
-        "--checker",
-        action="append",
-        type=lambda command: Check(command, must_pass=False),
-        dest="checks",
-        metavar="COMMAND",
-        help="one that reports errors already; only those on other lines count",
-    )
-    add("--language", choices=SUFFIXES, action="append", help="draw only from these")
-    add("--exclude", action="append", default=[], metavar="GLOB", help="draw nothing from these")
-    add("--count", type=int, default=50, help="the renames to make, besides any that are refused")
-    add("--seed", type=int, default=1)
-    add("--list", action="store_true", help="only list the draw and its doubts; run no check")
-    add("--doubted", action="store_true", help="check the renames that list a doubt too")
-    add("--sabotage", action="store_true", help="spoil one rename, to see that it is caught")
-    add("--json", type=Path, metavar="FILE", help="save the results, for `report.py` to add up")
-    given = parser.parse_args()
-    if given.count < 0:
-        parser.error("--count cannot be negative")
-    if given.project and not given.project.is_dir():
-        parser.error(f"{given.project} is not a folder")
-    if given.project and not (given.checks or given.list):
-        parser.error("--project needs a --check, or --list")
+    add("--count", type=options.count, default=50, help="the renames to make, besides refused ones")
+    given = options.parse(parser)
     if not given.project and (missing := set(given.language or ()) - set(LIBRARIES)):
         parser.error(f"no library is pinned for {', '.join(missing)}; give a --project")
     return given
@@ -137,8 +103,4 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    try:
-        sys.exit(main())
-    except RuntimeError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    options.exit_with(main)

@@ -10,22 +10,19 @@ that plans the same change as an earlier one, as an override does, is passed ove
 from __future__ import annotations
 
 import json
-import random
-import re
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bench.common.mcp_client import Client
 from bench.editing.renames.parameters import parameters_in
-from bench.editing.renames.sources import is_test
+from bench.editing.trial.drawn import Drawn, all_symbols, dealt, doubts_of
+from bench.editing.trial.sources import is_test
 
 _NOT_RENAMED = ("constructor", "test", "section", "rule")
 """A symbol of the kind `test` is a title, as in `it("adds", ...)`."""
 _CONSTRUCTORS = ("__init__", "constructor")
 """Listed as methods."""
-_MOST_FROM_TESTS = 0.25
 
 
 class Declaration(NamedTuple):
@@ -36,44 +33,18 @@ class Declaration(NamedTuple):
     kind: str
 
 
-class Doubt(NamedTuple):
-    reason: str
-    detail: str
-
-
-@dataclass
-class Rename:
-    target: str
-    name: str
-    kind: str
-    new: str
-    in_test: bool
-    refusal: str = ""
-    places: int = 0
-    doubts: list[Doubt] = field(default_factory=list)
-    broke: str = ""
-    """The first error of the check that it broke."""
-
+class Rename(Drawn):
     @property
     def edit(self) -> dict[str, str]:
         return {"target": self.target, "rename": self.new}
 
-    @property
-    def is_sure(self) -> bool:
-        return not self.refusal and not self.doubts
-
-    def __str__(self) -> str:
-        return f"{self.target} {self.kind} {self.name} -> {self.new}"
-
 
 def draw(client: Client, root: Path, sources: Sequence[str], count: int, seed: int) -> list[Rename]:
     """`count` renames that lodemap accepts, and those that it refused on the way."""
-    found = client.data("search", query="*", mode="symbol", limit=10**9)
-    if found.get("cursor") or found.get("not_searched"):
-        raise RuntimeError("the list of symbols was cut short")
-    standing = found.get("warnings", [])
+    hits, standing = all_symbols(client)
+    population = _population(root, sources, hits)
     drawn, changes = list[Rename](), set[str]()
-    for number, each in enumerate(_dealt(_population(root, sources, found["hits"]), seed)):
+    for number, each in enumerate(dealt(population, seed, lambda each: is_test(each.path))):
         target, new = f"{each.path}:{each.line}:{each.column}", new_name(each, number)
         rename = Rename(target, each.name, each.kind, new, is_test(each.path))
         answer = client.call("edit", edits=[rename.edit], preview=True)
@@ -105,22 +76,6 @@ def _population(root: Path, sources: Sequence[str], hits: list[Any]) -> list[Dec
     return sorted(found.values())
 
 
-def _dealt(population: Sequence[Declaration], seed: int) -> Iterator[Declaration]:
-    tests = [each for each in population if is_test(each.path)]
-    rest = [each for each in population if not is_test(each.path)]
-    for part in (tests, rest):
-        random.Random(seed).shuffle(part)
-    share = min(len(tests) / max(len(population), 1), _MOST_FROM_TESTS)
-    dealt = from_tests = 0
-    while rest:
-        dealt += 1
-        if tests and from_tests + 1 <= share * dealt:
-            from_tests += 1
-            yield tests.pop()
-        else:
-            yield rest.pop()
-
-
 def new_name(old: Declaration, number: int) -> str:
     """The old name with a suffix in its own style, so `test_`, `_` and a Go capital stay.
 
@@ -135,29 +90,3 @@ def new_name(old: Declaration, number: int) -> str:
     else:
         suffix = "Renamed"
     return f"{stem}{suffix}{number}{old.name.removeprefix(stem)}"
-
-
-def doubts_of(answer: dict[str, Any], standing: Collection[str]) -> list[Doubt]:
-    """`standing` warnings come with any answer, so they excuse no rename."""
-    (outcome,) = answer["edits"]
-    doubts = [
-        Doubt(_reason(each["why"]), f"{each['path']}:{each['line']} {each['why']}")
-        for each in outcome.get("possible", [])
-    ]
-    doubts += [Doubt(f"remark: {_reason(said)}", said) for said in outcome.get("remarks", [])]
-    doubts += [
-        Doubt(f"warning: {_reason(said)}", said)
-        for said in answer.get("warnings", [])
-        if said not in standing
-    ]
-    if answer.get("not_searched"):
-        doubts.append(Doubt("partial search", f"{answer['not_searched']} files not searched"))
-    if not doubts and outcome.get("possible_total"):
-        doubts.append(Doubt("counted only", f"{outcome['possible_total']} possible uses"))
-    return doubts
-
-
-def _reason(said: str) -> str:
-    """Without the paths, names and numbers, so that reasons can be counted."""
-    general = re.sub(r"`[^`]*`|[^\s,;]*(?:[\d/_@]|\w\.\w|[a-z][A-Z])[^\s,;]*", "…", said)
-    return general.partition(" (")[0][:70]

@@ -1,4 +1,4 @@
-"""Apply renames to a working copy, and find those that break a check."""
+"""Make a group of renames in one call."""
 
 from __future__ import annotations
 
@@ -6,84 +6,20 @@ import json
 import re
 from collections.abc import Sequence
 
-from bench.common.mcp_client import Client
-from bench.editing.renames.checks import Check, Outcome, regressions, run
 from bench.editing.renames.draw import Rename
-from bench.editing.renames.sources import is_test
-from bench.editing.renames.working_copy import WorkingCopy
-
-_FIRST_TIMEOUT, _LEAST_TIMEOUT = 1800, 180
-_SHOWN = 3000
+from bench.editing.trial.checks import Diagnostic, on_other_lines
+from bench.editing.trial.judge import Judge
 
 
-class Judge:
-    def __init__(self, client: Client, copy: WorkingCopy, checks: Sequence[Check]) -> None:
-        self._client, self._copy, self._checks = client, copy, checks
-        self._before: list[Outcome] = []
-        self.sabotaged: Rename | None = None
-        """A rename whose last place is changed back, to show that the checks would notice."""
+class RenameJudge(Judge[Rename]):
+    """Sabotage changes a rename's last place back."""
 
-    def take_baseline(self) -> None:
-        for check in self._checks:
-            found = run(check, self._copy.root, _FIRST_TIMEOUT)
-            if found.status is None or (found.status and check.must_pass):
-                raise RuntimeError(f"`{check.command}` fails as it is:\n{found.output[-_SHOWN:]}")
-            self._before.append(found)
-            said = f"{found.passed} tests pass"
-            if not check.must_pass:
-                said = f"{len(found.diagnostics)} lines have errors"
-            print(f"baseline: {said}, {found.seconds:.0f} s: {check.command}", flush=True)
-        self._copy.restore()
-
-    def require_checks_read_the_copy(self, sources: Sequence[str]) -> None:
-        """With the source spoiled, a check that still passes is reading some other copy."""
-        for path in sources:
-            if not is_test(path):
-                spoiled = self._copy.originals[path] + b"\n\n) spoiled (\n"
-                (self._copy.root / path).write_bytes(spoiled)
-        for check, before in zip(self._checks, self._before, strict=True):
-            if not self._regressions(check, before):
-                raise RuntimeError(f"`{check.command}` does not notice that the copy is spoiled")
-        self._copy.restore()
-
-    def judge(self, group: Sequence[Rename]) -> bool:
-        """Check the group at once, and split it until each error has its cause.
-
-        Sets `broke` on each cause, and returns whether there was one.
-        """
-        if refusal := self._apply(group):
-            if len(group) == 1:
-                raise RuntimeError(f"{group[0]} was refused after its preview: {refusal}")
-            return self._judge_parts(group, [])  # Two of them may change the same word.
-        errors = self._errors()
-        print(f"checked {len(group)}: {errors[0][:200] if errors else 'clean'}", flush=True)
-        if not errors:
-            return False
-        if len(group) == 1:
-            group[0].broke = errors[0][:300]
-            print(f"  caused by {group[0]}", *(e[:300] for e in errors[1:8]), sep="\n    ")
-        elif not self._judge_parts(group, errors):
-            self._apply(group)
-            if not self._errors():
-                print(f"FLAKY: the same {len(group)} are clean now", flush=True)
-                return False
-            others = ", ".join(each.target for each in group[1:])
-            group[0].broke = f"{errors[0][:300]} (only together with some of {others})"
-        return True
-
-    def _judge_parts(self, group: Sequence[Rename], errors: Sequence[str]) -> bool:
-        """An error mostly names its cause, which saves several rounds of halving."""
-        words = set(re.findall(r"[\w$]+", " ".join(errors[:3])))
-        named = [each for each in group if words & {each.name, each.new}]
-        first = named if 0 < len(named) < len(group) else group[: len(group) // 2]
-        found = [self.judge(first), self.judge([each for each in group if each not in first])]
-        return any(found)
-
-    def _apply(self, group: Sequence[Rename]) -> str:
-        """Returns the refusal, if there is one."""
+    def _apply(self, group: Sequence[Rename]) -> Sequence[Rename]:
         answer = self._client.call("edit", edits=[each.edit for each in group])
         if answer.refused:
-            return answer.text
+            if len(group) == 1:
+                raise RuntimeError(f"{group[0]} was refused after its preview: {answer.text}")
+            return []  # Two of them may change the same word.
         texts = {p: (self._copy.root / p).read_bytes() for p in json.loads(answer.text)["files"]}
         for each in group:
             new = re.compile(re.escape(each.new.encode()) + rb"(?!\d)")
@@ -94,16 +30,10 @@ class Judge:
                 start, end = list(new.finditer(text))[-1].span()
                 spoiled = text[:start] + each.name.encode() + text[end:]
                 (self._copy.root / holding[-1]).write_bytes(spoiled)
-        return ""
+        return group
 
-    def _errors(self) -> list[str]:
-        """Those of the first check that does worse. The copy is put back afterwards."""
-        try:
-            found = map(self._regressions, self._checks, self._before)
-            return next(filter(None, found), [])
-        finally:
-            self._copy.restore()
+    def _put_back(self) -> None:
+        self._copy.restore()
 
-    def _regressions(self, check: Check, before: Outcome) -> list[str]:
-        timeout = max(10 * before.seconds, _LEAST_TIMEOUT)
-        return regressions(check, before, run(check, self._copy.root, timeout))
+    def _new_among(self, before: list[Diagnostic], now: list[Diagnostic]) -> list[Diagnostic]:
+        return on_other_lines(before, now)

@@ -7,11 +7,13 @@ import re
 import signal
 import subprocess
 import time
+from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 _COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
-_DIAGNOSTIC = re.compile(r"(?m)^\s*(?:vet: )?(\S+\.\w+)[:(](\d+)(?:[:,]\d+\)?)?(?::| -) .*")
+_DIAGNOSTIC = re.compile(r"(?m)^\s*(?:vet: )?(\S+\.\w+)[:(](\d+)(?:[:,]\d+\)?)?(?::| -) (.*)")
 _ERROR = re.compile(
     r"(?m)^.*(?:\berror\b[: ]|\w(?:Error|Exception)\b(?::|$)|^panic: |^E  |\.go:[\d:]+: ).*"
 )
@@ -35,6 +37,14 @@ class Check(NamedTuple):
     """Otherwise it is a checker that has complaints already, and only new ones count."""
 
 
+class Diagnostic(NamedTuple):
+    path: str
+    line: str
+    message: str
+    text: str
+    """The whole line."""
+
+
 class Outcome(NamedTuple):
     status: int | None
     """None after a timeout."""
@@ -51,9 +61,27 @@ class Outcome(NamedTuple):
         return total(_PASSED) - total(_SKIPPED) + self.output.count("--- PASS: ")
 
     @property
-    def diagnostics(self) -> dict[tuple[str, str], str]:
-        """By file and line, which a rename does not change."""
-        return {(m[1], m[2]): m[0].strip() for m in _DIAGNOSTIC.finditer(self.output)}
+    def diagnostics(self) -> list[Diagnostic]:
+        found = _DIAGNOSTIC.finditer(self.output)
+        return list(dict.fromkeys(Diagnostic(m[1], m[2], m[3], m[0].strip()) for m in found))
+
+
+Comparison = Callable[[list[Diagnostic], list[Diagnostic]], list[Diagnostic]]
+"""Which of a checker's later diagnostics are new."""
+
+
+def on_other_lines(before: list[Diagnostic], now: list[Diagnostic]) -> list[Diagnostic]:
+    """For an edit that changes the names in messages, and leaves each line where it is."""
+    known = {(each.path, each.line) for each in before}
+    return [each for each in now if (each.path, each.line) not in known]
+
+
+def said_more_often(before: list[Diagnostic], now: list[Diagnostic]) -> list[Diagnostic]:
+    """For an edit that takes old errors to other files and lines."""
+    more = Counter(each.message for each in now) - Counter(each.message for each in before)
+    known = {(each.path, each.message) for each in before}
+    new = [each for each in now if each.message in more]
+    return sorted(new, key=lambda each: (each.path, each.message) in known)
 
 
 def run(check: Check, root: Path, timeout: float) -> Outcome:
@@ -82,14 +110,14 @@ def run(check: Check, root: Path, timeout: float) -> Outcome:
     return Outcome(status, output, time.monotonic() - started)
 
 
-def regressions(check: Check, before: Outcome, now: Outcome) -> list[str]:
+def regressions(
+    check: Check, before: Outcome, now: Outcome, compare: Comparison = on_other_lines
+) -> list[str]:
     """What is worse now, the most telling line first. Empty if nothing is."""
     if now.status is None:
         return [f"no end after {now.seconds:.0f} s"]
-    if not check.must_pass:
-        known = before.diagnostics
-        if new := [said for place, said in now.diagnostics.items() if place not in known]:
-            return new
+    if not check.must_pass and (new := compare(before.diagnostics, now.diagnostics)):
+        return [each.text for each in new]
     if now.status not in (0, before.status):
         usual = set(map(_timeless, before.output.split("\n")))
         lines = _ERROR.findall(now.output) + _FAILURE.findall(now.output)
