@@ -1,0 +1,113 @@
+"""Go's import declarations, grouped and sorted as goimports does it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from tree_sitter import Node
+
+from lodemap_index.languages import import_syntax as base
+from lodemap_index.languages.import_syntax import Home, Key, Parsed, Written, parts
+from lodemap_index.languages.spec import PRELUDE, Modules
+from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
+from lodemap_index.refactor.splices import Splice, line_end
+
+_CGO = "C"
+_KEYWORD = re.compile(rb"\s*import\b")
+
+
+def _by_path(file: Parsed, written: Written) -> Key:
+    start, quote = written.statement.names[0].start, written.statement.module_span[0] - 1
+    return written.statement.module, file.between(start, quote)
+
+
+class GoImports(base.ImportSyntax):
+    """A name's `local` is its alias, or else what goimports would take the package's name for."""
+
+    example = 'import "net/http"'
+    orders = (_by_path,)
+    parts_sections = True
+    is_always_sorted = True
+
+    def read(self, file: Parsed, node: Node) -> Iterator[Written]:
+        if node.type != "import_declaration":
+            return
+        group = base.child(node, "import_spec_list")
+        for spec in parts(group or node):
+            if (path := spec.child_by_field_name("path")) is None:
+                continue
+            span, alias = base.inside_quotes(path), file.of(spec.child_by_field_name("name"))
+            module = file.between(*span)
+            local = "" if alias in ("_", ".") else alias or _assumed_name(module)
+            name = ImportedName(EVERYTHING if alias == "." else "", local, *spec.byte_range)
+            line = spec if group else node
+            statement = ImportStatement(module, span, (name,), *line.byte_range)
+            yield Written(statement, line, group=node if group else None)
+
+    def alone(self, dialect: str, statements: bytes) -> bytes:
+        """The lines of a group will do without it."""
+        if not _KEYWORD.match(statements) and re.match(rb'([\w.]+ +)?"', statements):
+            statements = b"import (\n%b\n)" % statements
+        return b"package p\n" + statements
+
+    def home(self, file: Parsed, new: Written) -> Home:
+        """The comment above `import "C"` is C code, so that declaration stays by itself."""
+        start = 0
+        nodes = []
+        for node in file.root.children:
+            is_cgo = [each.statement.module for each in self.read(file, node)] == [_CGO]
+            if self.is_preamble(file, node) or is_cgo:
+                start = node.end_byte
+            if not is_cgo:
+                nodes.append(node)
+        return Home(nodes, start)
+
+    def is_preamble(self, file: Parsed, node: Node) -> bool:
+        return node.type == "package_clause"
+
+    def is_header(self, comment: bytes) -> bool:
+        return False
+
+    def section(self, file: Parsed, written: Written, modules: Modules) -> int:
+        module = written.statement.module
+        section = base.own_or_third_party(file, module, modules)
+        is_own = section == base.OWN and modules.find(file.path, module) != PRELUDE
+        return section if is_own or "." in module.partition("/")[0] else base.STANDARD
+
+    def bound_by(self, written: Written, name: ImportedName) -> str:
+        has_alias = name.start < written.statement.module_span[0] - 1
+        is_last_step = written.statement.module.rpartition("/")[2] == name.local
+        return name.local if has_alias or is_last_step else ""
+
+    def covers(self, old: Written, has: ImportedName, new: Written, name: ImportedName) -> bool:
+        is_for_effects = not name.name and not name.local
+        if is_for_effects and old.statement.module == new.statement.module:
+            return True
+        return super().covers(old, has, new, name)
+
+    def spelled(
+        self, file: Parsed, others: Sequence[Written], given: Parsed, new: Written
+    ) -> bytes:
+        name = new.statement.names[0]
+        return b" ".join(given.text[name.start : name.end].replace(b"`", b'"').split())
+
+    def grouped(self, file: Parsed, others: Sequence[Written]) -> Splice | None:
+        if len(others) != 1:
+            return None
+        name, declaration = others[0].statement.names[0], others[0].declaration
+        if b"\n" in file.text[declaration.start_byte : name.start]:
+            return None
+        rest = file.text[declaration.end_byte : line_end(file.text, declaration.end_byte)]
+        comment = rest if rest.lstrip().startswith(b"//") else b""
+        group = b"import (\n\t%b%b\n)" % (file.text[name.start : name.end], comment)
+        return Splice(declaration.start_byte, declaration.end_byte + len(comment), group)
+
+    def beside(self, neighbour: Written | None, statement: bytes) -> bytes:
+        return statement if neighbour and neighbour.group else b"import " + statement
+
+
+def _assumed_name(path: str) -> str:
+    last = re.sub(r"/v\d+$", "", path).rpartition("/")[2].removeprefix("go-")
+    return re.split(r"\W", last)[0]
+
+
+SYNTAX = GoImports()

@@ -1,0 +1,139 @@
+"""Take names out of import statements, and the statements that are left with none."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+
+from tree_sitter import Node
+
+from lodemap_index.languages.import_syntax import Span, Written, is_comment, parts
+from lodemap_index.model.imports import ImportedName, ImportStatement
+from lodemap_index.refactor.imports.name_lists import without_items
+from lodemap_index.refactor.imports.reading import ImportFile, import_file
+from lodemap_index.refactor.overlay import Overlay
+from lodemap_index.refactor.revision import Revision
+from lodemap_index.refactor.splices import Splice, applied, line_at, line_end, line_start
+from lodemap_index.refactor.trivia import blanks_above, blanks_below
+
+_SEPARATOR = re.compile(rb"[ \t]*;?[ \t]*")
+_FOR_THE_NEXT_LINE = re.compile(rb"disable-next|@ts-(ignore|expect-error)|noinspection|-ignore\b")
+_OPENS = re.compile(rb"[({:]\s*$|^\s*<script|^[\x1e\x1f]")
+_CLOSES = re.compile(rb"\s*([)}]|</script|---)")
+
+
+def remove_imports(
+    revision: Revision,
+    paths: Iterable[str],
+    is_dropped: Callable[[str, ImportStatement, ImportedName], bool],
+) -> None:
+    splices = {}
+    for path in paths:
+        if file := import_file(revision.overlay, path):
+            dropped = {
+                name
+                for each in file.imports
+                for name in each.statement.names
+                if is_dropped(path, each.statement, name)
+            }
+            splices[path] = without(file, dropped)
+    revision.splice(splices)
+
+
+def rewritten(
+    overlay: Overlay, path: str, statement: ImportStatement, keep: Sequence[ImportedName]
+) -> Splice:
+    """A statement with fewer names. It spans the statement, or its lines if nothing is left."""
+    file = import_file(overlay, path)
+    assert file is not None, "it has a statement"
+    splices = without(file, {*statement.names} - {*keep})
+    start = min([statement.start, *(splice.start for splice in splices)])
+    end = max([statement.end, *(splice.end for splice in splices)])
+    growth = sum(splice.growth for splice in splices)
+    return Splice(start, end, applied(splices, file.text)[start : end + growth])
+
+
+def without(file: ImportFile, dropped: Collection[ImportedName]) -> list[Splice]:
+    """The splices are in order."""
+    touched = [each for each in file.imports if any(n in dropped for n in each.statement.names)]
+    names = [name for each in file.imports for name in each.statement.names]
+
+    def is_emptied(span: Span) -> bool:
+        inside = [name for name in names if span[0] <= name.start < span[1]]
+        return bool(inside) and all(name in dropped for name in inside)
+
+    gone: dict[int, Node] = {}
+    splices: set[Splice] = set()
+    for written in touched:
+        if node := _emptied(written, is_emptied):
+            gone[node.id] = node
+            continue
+        for listed in (*written.outer, *filter(None, [written.names])):
+            items = [item for item in listed.items if is_emptied(item)]
+            if items and len(items) < len(listed.items):
+                splices.update(without_items(file.text, listed, items))
+    return sorted([*splices, *_without_nodes(file, list(gone.values()))])
+
+
+def _emptied(written: Written, is_emptied: Callable[[Span], bool]) -> Node | None:
+    """A declaration that has other things than imports in its list is never emptied."""
+    if written.outer and not all(map(is_emptied, written.outer[0].items)):
+        return None
+    return next((n for n in (written.declaration, written.node) if is_emptied(n.byte_range)), None)
+
+
+def _without_nodes(file: ImportFile, nodes: Sequence[Node]) -> Iterator[Splice]:
+    text, spans = file.text, list[Span]()
+    for node in nodes:
+        if filler := _filler(file, node, nodes):
+            yield Splice(*node.byte_range, filler)
+            continue
+        start, end = _extent(file, node)
+        if spans and not text[spans[-1][1] : start].strip(b" \t\n"):
+            start = spans.pop()[0]
+        spans.append((start, end))
+    for start, end in spans:
+        yield Splice(*_with_its_lines(file, start, end), b"")
+
+
+def _filler(file: ImportFile, node: Node, gone: Sequence[Node]) -> bytes:
+    block = node.parent
+    if block is None or block.parent is None or node != parts(block)[0]:
+        return b""
+    return file.syntax.empty_block if all(each in gone for each in parts(block)) else b""
+
+
+def _extent(file: ImportFile, node: Node) -> Span:
+    """With its separator, the comment on its line, and one above that silences a checker."""
+    text, (start, end) = file.text, file.parsed.span(node)
+    end = separator.end() if (separator := _SEPARATOR.match(text, end)) else end
+    if text[line_start(text, start) : start].strip():
+        return start, end
+    after = file.parsed.root.descendant_for_byte_range(end, end + 1)
+    if after is not None and is_comment(after) and after.end_byte <= line_end(text, end) + 1:
+        end = min(after.end_byte, line_end(text, end))
+    above = node.prev_named_sibling
+    if above is not None and is_comment(above) and text.count(b"\n", above.start_byte, start) == 1:
+        is_alone = not text[line_start(text, above.start_byte) : above.start_byte].strip()
+        if is_alone and _FOR_THE_NEXT_LINE.search(text, *above.byte_range):
+            start = above.start_byte
+    return start, end
+
+
+def _with_its_lines(file: ImportFile, start: int, end: int) -> Span:
+    """Of the blank lines on both sides, those of one side stay."""
+    text = file.text
+    first, last = line_start(text, start), line_end(text, end)
+    before, after = text[first:start], text[end:last]
+    if after.strip():
+        return start, end
+    if before.strip():
+        code = before.rstrip().removesuffix(b";") if file.syntax.empty_block else before.rstrip()
+        return first + len(code), last
+    top, bottom = blanks_above(text, first), blanks_below(text, last)
+    is_last = bottom + 1 >= len(text) or _CLOSES.match(line_at(text, bottom + 1))
+    if not top or (top == first and _OPENS.search(line_at(text, top - 1))):
+        first, last = (top if is_last else first), bottom
+    elif is_last or bottom - last >= first - top:
+        first = top
+    else:
+        last = bottom
+    return first, min(last + 1, len(text))
