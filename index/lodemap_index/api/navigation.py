@@ -5,6 +5,7 @@ from lodemap_index.navigation import route_targets, wired
 from lodemap_index.navigation.centrality import outermost
 from lodemap_index.navigation.conventions import conventions
 from lodemap_index.navigation.hierarchy import subtypes, supertypes, types_of
+from lodemap_index.navigation.import_candidates import supplying_import
 from lodemap_index.navigation.mentions import reasons
 from lodemap_index.navigation.mentions.possible import (
     likeliest_first,
@@ -23,7 +24,9 @@ from lodemap_index.navigation.places import (
     symbol_of,
 )
 from lodemap_index.navigation.references import uses_of
+from lodemap_index.navigation.undefined import UndefinedName, undefined_names
 from lodemap_index.navigation.unseen_callers import registered
+from lodemap_index.navigation.unused_imports import UnusedImport, unused_imports
 from lodemap_index.resolve.ancestry import extended_by
 from lodemap_index.resolve.family import namesakes
 from lodemap_index.resolve.implementations import implementations

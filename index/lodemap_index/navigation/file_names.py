@@ -1,0 +1,102 @@
+"""A file's imports, and the uses of names that none of its scopes declares."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from lodemap_index.db.query import Query
+from lodemap_index.languages.name_rules import Import, NameRules
+from lodemap_index.languages.spec import Language
+from lodemap_index.model.declarations import Flag
+from lodemap_index.model.exprs import NONE, Member, Module, Name
+from lodemap_index.model.facts import Role, Site
+from lodemap_index.resolve.values import Unit
+
+
+class FreeUse(NamedTuple):
+    site: Site
+    name: Name
+    stars: tuple[int, ...]
+    """The modules and types whose members are in scope there."""
+
+
+class BoundImport(NamedTuple):
+    imported: Import
+    binding: int
+    module: int
+    """The expression of its module."""
+
+
+@cache
+def rules_class(language: Language) -> type[NameRules] | None:
+    module = f"{language.package}.name_rules"
+    return import_module(module).RULES if find_spec(module) else None
+
+
+def rules_of(query: Query, path: str) -> NameRules | None:
+    """None if names cannot be checked in the file's language, or if the file does not parse."""
+    snapshot = query.snapshot
+    language = snapshot.language(path) if path in snapshot.entries else None
+    rules = rules_class(language) if language else None
+    if rules is None or query.outline(path).problem:
+        return None
+    return rules(snapshot, path, snapshot.source(path).data, query.unit(path).facts)
+
+
+def declaring_scope(unit: Unit, name: Name) -> int:
+    """The nearest that has a binding of a name, wherever in it that stands; NONE if none has."""
+    number = name.scope
+    while number != NONE:
+        scope = unit.scopes[number]
+        for listed in scope.names.get(name.name, ()):
+            if not unit.bindings[listed].flags & Flag.ATTACHED:
+                return number
+        number = scope.parent
+    return NONE
+
+
+def free_uses(unit: Unit, name: str) -> list[FreeUse]:
+    found = []
+    for site in unit.facts.sites(name):
+        expr = None if site.role == Role.DECLARE else unit.exprs[site.node]
+        if isinstance(expr, Name) and declaring_scope(unit, expr) == NONE:
+            found.append(FreeUse(site, expr, tuple(_stars_around(unit, expr.scope))))
+    return found
+
+
+def _stars_around(unit: Unit, number: int) -> Iterator[int]:
+    while number != NONE:
+        yield from unit.scopes[number].stars
+        number = unit.scopes[number].parent
+
+
+def imports_of(unit: Unit, name: str = "") -> Iterator[BoundImport]:
+    """Those that bind a name for the file's own use; all of them, if no name is given."""
+    for number, scope in enumerate(unit.scopes):
+        if (
+            scope.kind == "members" and scope.owner == NONE
+        ) or number in unit.facts.shared.values():
+            continue  # What a file exports.
+        listed = [scope.names.get(name, [])] if name else scope.names.values()
+        for binding in (each for numbers in listed for each in numbers):
+            if found := _import_at(unit, binding):
+                yield found
+
+
+def _import_at(unit: Unit, number: int) -> BoundImport | None:
+    binding = unit.bindings[number]
+    if binding.kind != "alias" or binding.at == binding.end:
+        return None
+    members: list[str] = []
+    value = binding.value
+    while value != NONE and isinstance(member := unit.exprs[value], Member):
+        members.insert(0, member.name)
+        value = member.base
+    module = unit.exprs[value] if value != NONE else None
+    if not isinstance(module, Module) or not module.specifier:
+        return None
+    keyword = "require" if module.whole else ""
+    imported = Import(module.specifier, tuple(members), binding.name, keyword)
+    return BoundImport(imported, number, value)
