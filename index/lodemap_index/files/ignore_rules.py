@@ -16,6 +16,9 @@ _TOOL_FOLDERS = frozenset(
     | {".next", ".nuxt", ".svelte-kit", ".turbo", ".yarn", ".gradle", ".idea", ".hg", ".svn"}
     | {".ipynb_checkpoints"}
 )
+_DEPENDENCY_FOLDERS = frozenset(
+    {"node_modules", "bower_components", "site-packages", "Pods", ".venv", ".yarn", "vendor"}
+)
 _LIKELY_FOLDERS = frozenset(
     {
         "vendor",
@@ -117,6 +120,12 @@ def is_vendor_or_build(root: str, folder: str) -> bool:
         is_module = any(os.path.exists(f"{root}/{folder}{mark}") for mark in _MODULE_FILES)
         return not is_module and not _SOURCE_ROOT.search(f"/{folder}")
     return name in _TOOL_FOLDERS or os.path.exists(f"{root}/{folder}pyvenv.cfg")
+
+
+def holds_dependencies(root: str, folder: str) -> bool:
+    """Whether a folder is one that libraries are installed or vendored in."""
+    is_named = folder.split("/")[-2] in _DEPENDENCY_FOLDERS and is_vendor_or_build(root, folder)
+    return is_named or os.path.exists(f"{root}/{folder}pyvenv.cfg")
 
 
 def _printable(text: str) -> str:

@@ -43,6 +43,10 @@ class EditRules:
     """The offset in a signature before which no parameter can be given by name."""
     counts_arguments: bool = True
     """Whether the facts hold a function's parameters and a call's arguments."""
+    awaits_any_value: bool = False
+    """Whether it does no harm to await what is no promise."""
+    awaits_unmarked: bool = False
+    """Whether a call of an async function looks like any other."""
 
     name: re.Pattern[str] = re.compile(r"[^\W\d]\w*")
     sigils: str = ""
@@ -70,7 +74,9 @@ class EditRules:
     metaclass_mark: str = ""
     """The word with which a class names its metaclass."""
     names_its_file: bool = False
-    """Whether a top-level type has to be in a file of its name."""
+    """Whether a top-level type belongs in a file of its name."""
+    renames_its_file: bool = False
+    """Whether that file can follow the type's name, since no code names files."""
     imports_collide_in_package: bool = False
     """Whether a package cannot declare a name under which one of its files imports something."""
     backing_prefix: str = ""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lodemap_index.db.query import Query
-from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Symbol
+from lodemap_index.model.declarations import DATA_KINDS, END, FUNCTION_KINDS, Symbol
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.navigation import names
@@ -17,9 +17,14 @@ from lodemap_index.navigation.references import uses_in_code
 from lodemap_index.navigation.unseen_callers import registered
 from lodemap_index.navigation.wired import wired_uses
 from lodemap_index.refactor.arity import fit_of
+from lodemap_index.refactor.awaiting import DOUBT, Asynchrony, asynchrony_of, verdict_of
+from lodemap_index.refactor.importers import users_of
+from lodemap_index.refactor.lost_bases import dropped_bases, inherited_uses
 from lodemap_index.refactor.overlay import edit_rules_of
-from lodemap_index.refactor.planning import EditPlan, Step
+from lodemap_index.refactor.plan import EditPlan
 from lodemap_index.refactor.sites import Sites
+from lodemap_index.refactor.stale_paths import documents_remark, stale_paths
+from lodemap_index.refactor.steps import Step
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.family import is_constructor, namesakes
 from lodemap_index.resolve.uses import Use
@@ -27,7 +32,6 @@ from lodemap_index.resolve.values import Decl
 
 _UNNAMED = ("test", "section", "rule", "extension")
 _GONE = "no longer resolves"
-_DOUBT = "?"
 
 
 class Break(NamedTuple):
@@ -53,21 +57,30 @@ class Breakage:
     """The overrides, bases and prototypes that were not changed with it."""
 
 
-def breakage_of(before: Query, plan: EditPlan) -> list[Breakage]:
-    judge = _BreakageChecker(before, plan)
-    found = [
-        judge.breakage(step.anchor.path, symbol, is_gone)
-        for step in plan.steps
-        if step.anchor and step.changes and step.edit.place in ("replace", "delete")
-        for symbol, is_gone in _changed(before, plan, step)
+def breakage_of(plan: EditPlan) -> list[Breakage]:
+    """Moves break nothing without saying so, and are left out. Places are as the files end up."""
+    before, after, judge = plan.before, plan.imported.after, _BreakageChecker(plan)
+    steps = [s for s in plan.steps if s.changes and (s.anchor or s.splice)]
+    found: dict[tuple[str, str], Breakage] = {}
+    changes = [(step.path, *each) for step in steps for each in _changed(before, after, step)]
+    changes += [
+        (path, symbol, False)
+        for path in dict.fromkeys(step.path for step in steps)
+        for symbol in _made_otherwise(before, after, path)
     ]
-    told = {each.name for each in found}
-    return found + [
-        judge.breakage(path, symbol, is_gone=False)
-        for path in dict.fromkeys(s.anchor.path for s in plan.steps if s.anchor and s.changes)
-        for symbol in _made_otherwise(before, plan.after, path)
-        if before.outline(path).qualified(symbol) not in told
-    ]
+    for path, symbol, is_gone in changes:
+        if (key := (path, before.outline(path).qualified(symbol))) not in found:
+            found[key] = judge.breakage(path, symbol, is_gone)
+    results = [*found.values(), *(judge.of_file(s.path) for s in plan.steps if s.deletes_file)]
+
+    def followed(path: str, offset: int) -> tuple[str, int]:
+        return plan.revision.follow(path, offset, plan.imported.mark)
+
+    for result in results:
+        result.certain = [Break(*followed(*each[:2]), each.problem) for each in result.certain]
+        result.mentions = [Break(*followed(*each[:2]), each.problem) for each in result.mentions]
+        result.relatives = [followed(*each) for each in result.relatives]
+    return results
 
 
 def _made_otherwise(before: Query, after: Query, path: str) -> Iterator[Symbol]:
@@ -100,17 +113,22 @@ def _makings(query: Query, path: str) -> dict[str, tuple[Symbol, bool, list[tupl
     return found
 
 
-def _changed(before: Query, plan: EditPlan, step: Step) -> Iterator[tuple[Symbol, bool]]:
+def _changed(before: Query, after: Query, step: Step) -> Iterator[tuple[Symbol, bool]]:
     """The symbols that are gone or are declared otherwise, without what lay inside the former."""
-    assert step.anchor is not None
-    path, start, end = step.anchor.path, step.anchor.start, step.anchor.end
-    old, new = before.outline(path), plan.after.outline(path)
-    inside = [s for s in old.symbols if start <= s.at < end and s.kind not in _UNNAMED]
+    path, old, new = step.path, before.outline(step.path), after.outline(step.path)
+
+    def is_reached(symbol: Symbol) -> bool:
+        if step.splice is not None:
+            return step.splice.start <= symbol.end and symbol.start <= step.splice.end
+        is_taken = step.anchor is not None and step.anchor.start <= symbol.at < step.anchor.end
+        return is_taken and step.edit.place in ("replace", "delete")
+
+    inside = [s for s in old.symbols if is_reached(s) and s.kind not in _UNNAMED]
     named = {symbol.name for symbol in inside}
     kept = [symbol for symbol in new.symbols if symbol.name in named]
-    left = Counter(_form(plan.after, path, symbol) for symbol in kept)
+    left = Counter(_form(after, path, symbol) for symbol in kept)
     left.subtract(
-        _form(before, path, s) for s in old.symbols if s.name in named and not start <= s.at < end
+        _form(before, path, s) for s in old.symbols if s.name in named and not is_reached(s)
     )
     remaining, lost, told = {new.qualified(symbol) for symbol in kept}, [], set()
     for symbol in inside:
@@ -118,7 +136,8 @@ def _changed(before: Query, plan: EditPlan, step: Step) -> Iterator[tuple[Symbol
         left[form] -= 1
         parent = old.parent(symbol)
         is_local = parent is not None and parent.kind in FUNCTION_KINDS
-        if left[form] >= 0 or name in told or (is_local and name not in remaining):
+        is_same = left[form] >= 0 and not dropped_bases(before, after, path, symbol)
+        if is_same or name in told or (is_local and name not in remaining):
             continue
         if name not in remaining:
             lost.append(symbol)
@@ -134,14 +153,31 @@ def _form(query: Query, path: str, symbol: Symbol) -> Hashable:
     params = tuple([(unit.bindings[n].name, unit.bindings[n].flags) for n in binding.params])
     is_function = binding.kind in FUNCTION_KINDS or symbol.kind in FUNCTION_KINDS
     head = b"".join(text[start : end if is_function else symbol.at].split()).replace(b",)", b")")
-    return query.outline(path).qualified(symbol), symbol.kind, binding.flags, params, head
+    is_async = asynchrony_of(query, path, symbol).is_async
+    return query.outline(path).qualified(symbol), symbol.kind, binding.flags, params, head, is_async
 
 
 class _BreakageChecker:
-    def __init__(self, before: Query, plan: EditPlan) -> None:
-        self._before, self._after = before, plan.after
-        self._old, self._new = Sites(before), Sites(plan.after)
-        self._shifts = {path: plan.shift(path) for path in plan.splices}
+    def __init__(self, plan: EditPlan) -> None:
+        self._before, self._after = plan.before, plan.imported.after
+        self._old, self._new = Sites(self._before), Sites(self._after)
+        self._shifts, self._deleted = plan.imported.shifts, plan.imported.deleted
+        self._overlay = plan.revision.base.over(self._after)
+
+    def of_file(self, path: str) -> Breakage:
+        """For a file that is deleted, the first place in each other one that needed it."""
+        before, result = self._before, Breakage(path, is_gone=True)
+        first: dict[str, Break] = {}
+        for use in users_of(before, path) if path in before.snapshot.entries else ():
+            if use.path not in first and (at := self._moved(use)) is not None:
+                sites = self._new.at(use.path, at) if use.role != Role.WIRING else ()
+                if not any(self._new.decls(use.path, site) for site in sites):
+                    first[use.path] = Break(use.path, at, _GONE)
+        stale, documents = stale_paths(before, self._after, {path: ""})
+        result.certain, result.remarks = list(first.values()), documents_remark(documents)
+        result.mentions = [Break(e.path, e.start, e.why) for e in stale if e.path not in first]
+        result.possible = len(result.mentions)
+        return result
 
     def breakage(self, path: str, symbol: Symbol, is_gone: bool) -> Breakage:
         before = self._before
@@ -150,11 +186,17 @@ class _BreakageChecker:
         found = uses_in_code(before, thing)
         result = Breakage(before.outline(path).qualified(symbol), is_gone)
         result.possible = sum(self._moved(use) is not None for use in found.possible)
+        twin = None if is_gone else self._asynchronies(path, symbol)
         verdicts = [
-            Break(use.path, at, self._verdict(decl, use, at, is_gone))
+            Break(use.path, at, self._verdict(decl, use, at, is_gone, twin))
             for use in found.certain
             if (at := self._moved(use)) is not None
         ]
+        if not is_gone and (bases := dropped_bases(before, self._after, path, symbol)):
+            verdicts += self._lost_members(decl)
+            result.remarks.append(
+                f"is no longer a {' or a '.join(bases)}; where it is passed as one is not checked"
+            )
         if is_gone:
             self._add_unseen_users(thing, result)
             verdicts += [
@@ -163,7 +205,7 @@ class _BreakageChecker:
                 if (at := self._moved(use)) is not None
             ]
         for verdict in sorted({*verdicts, *self._in_new_code(path, symbol)}):
-            if verdict.problem == _DOUBT:
+            if verdict.problem == DOUBT:
                 result.possible += 1
             elif verdict.problem:
                 result.certain.append(verdict)
@@ -176,6 +218,29 @@ class _BreakageChecker:
             if (at := self._moved(use)) is not None and (use.path, use.start) != (path, symbol.at)
         ]
         return result
+
+    def _asynchronies(self, path: str, symbol: Symbol) -> tuple[Asynchrony, Asynchrony] | None:
+        """Those of a function before and after."""
+        outline, name = self._after.outline(path), self._before.outline(path).qualified(symbol)
+        same = [s for s in outline.named(symbol.name) if outline.qualified(s) == name]
+        if not same or symbol.kind not in FUNCTION_KINDS | DATA_KINDS:
+            return None
+        return asynchrony_of(self._before, path, symbol), asynchrony_of(self._after, path, same[-1])
+
+    def _lost_members(self, decl: Decl) -> Iterator[Break]:
+        for path, old in inherited_uses(self._before, decl):
+            if (at := self._moved(PossibleUse(path, old.start, old.end, ""))) is not None:
+                unit = self._after.unit(path)
+                found = [self._after.resolver.site(unit, s) for s in self._new.at(path, at)]
+                if found and not any(each.hits for each in found):
+                    yield Break(path, at, DOUBT if self._has_unread_base(decl) else _GONE)
+
+    def _has_unread_base(self, decl: Decl) -> bool:
+        """As the class is after the edit."""
+        path, resolver = decl.unit.path, self._after.resolver
+        unit, same = self._after.unit(path), self._after.outline(path).named(decl.binding.name)
+        found = [ancestry(resolver, Decl(unit, symbol.binding)) for symbol in same]
+        return any(each.unread or each.unknown for each in found)
 
     def _add_unseen_users(self, thing: Sequence[Decl], result: Breakage) -> None:
         before = self._before
@@ -192,27 +257,41 @@ class _BreakageChecker:
         result.remarks = [remark for remark in said if remark]
 
     def _moved(self, use: Use | PossibleUse) -> int | None:
+        if use.path in self._deleted:
+            return None
         shift = self._shifts.get(use.path)
         if shift is None:
             return use.start
         return shift.moved(use.start) if shift.keeps(use.start) else None
 
-    def _verdict(self, decl: Decl, use: Use, at: int, is_gone: bool) -> str:
+    def _verdict(
+        self,
+        decl: Decl,
+        use: Use,
+        at: int,
+        is_gone: bool,
+        asynchronies: tuple[Asynchrony, Asynchrony] | None,
+    ) -> str:
         """Empty if the use is as sound as it was."""
         if use.role == Role.WIRING:
             return _GONE if is_gone else ""
         pairs = zip(self._old.at(use.path, use.start), self._new.at(use.path, at), strict=False)
         verdicts = [self._of_site(decl, use.path, old, new, is_gone) for old, new in pairs]
+        verdicts += [
+            verdict_of(self._overlay, use.path, site, *asynchronies)
+            for site in self._new.at(use.path, at)
+            if asynchronies and site.role == Role.CALL
+        ]
         return max(verdicts, key=len, default="")
 
     def _of_site(self, decl: Decl, path: str, old: Site, new: Site, is_gone: bool) -> str:
         meant = self._old.decls(path, old)
         if meant and not self._new.decls(path, new):
-            return _DOUBT if self._may_be_inherited(decl) else _GONE
+            return DOUBT if self._may_be_inherited(decl) else _GONE
         is_function = decl.binding.kind in FUNCTION_KINDS - {"property"}
         if old.role != Role.CALL:
             is_passed = old.role == Role.READ and is_function and not is_gone
-            return _DOUBT if is_passed else ""
+            return DOUBT if is_passed else ""
         was = fit_of(self._before, self._before.unit(path), old)
         now = fit_of(self._after, self._after.unit(path), new)
         # A call that did not fit before is meant to fail, or is beyond what the facts describe.
@@ -225,7 +304,7 @@ class _BreakageChecker:
             decl.unit.language.overloads and len({s.binding.shape for s in was.signatures}) > 1
         )
         is_sound = now.is_sure and not now.problem and (is_direct or is_gone) and not has_rivals
-        return "" if is_sound else _DOUBT
+        return "" if is_sound else DOUBT
 
     def _may_be_inherited(self, decl: Decl) -> bool:
         if not decl.is_member or decl.owner is None or is_constructor(decl):
@@ -242,9 +321,10 @@ class _BreakageChecker:
         for where, shift in self._shifts.items():
             if signatures and after.snapshot.language(where) is after.snapshot.language(path):
                 unit = after.unit(where)
-                for site in [
-                    s for span in shift.written() for s in unit.facts.sites_between(*span)
-                ]:
+                spans = (
+                    [(0, END)] if where not in self._before.snapshot.entries else shift.written()
+                )
+                for site in [s for span in spans for s in unit.facts.sites_between(*span)]:
                     fit = fit_of(after, unit, site) if site.role == Role.CALL else None
                     if fit and fit.problem and not signatures.isdisjoint(fit.signatures):
                         yield Break(where, site.start, fit.problem)

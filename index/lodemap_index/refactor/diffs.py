@@ -8,6 +8,7 @@ from typing import NamedTuple
 from lodemap_index.refactor.splices import Shift, Splice, lines_of
 
 _CONTEXT = 3
+_NO_FILE = "/dev/null"
 
 
 class _Change(NamedTuple):
@@ -19,7 +20,15 @@ class _Change(NamedTuple):
     new_stop: int
 
 
-def unified_diff(name: str, old: bytes, new: bytes, splices: Sequence[Splice]) -> Iterator[str]:
+def unified_diff(
+    names: tuple[str, str], old: bytes, new: bytes, splices: Sequence[Splice]
+) -> Iterator[str]:
+    """A file that is made has no old name, and one that is deleted no new one."""
+    was, now = names
+    if was and now and was != now:
+        yield f"diff --git a/{was} b/{now}\nrename from {was}\nrename to {now}\n"
+        if old == new:
+            return
     before, after = lines_of(old), lines_of(new)
     hunks: list[list[_Change]] = []
     for change in _changes(before, after, splices):
@@ -27,7 +36,7 @@ def unified_diff(name: str, old: bytes, new: bytes, splices: Sequence[Splice]) -
             hunks[-1].append(change)
         else:
             hunks.append([change])
-    yield f"--- a/{name}\n+++ b/{name}\n"
+    yield f"--- {f'a/{was}' if was else _NO_FILE}\n+++ {f'b/{now}' if now else _NO_FILE}\n"
     for hunk in hunks:
         above, below = min(_CONTEXT, hunk[0].first), min(_CONTEXT, len(before) - hunk[-1].stop)
         at, stop = hunk[0].first - above, hunk[-1].stop + below

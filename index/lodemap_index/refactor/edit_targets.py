@@ -73,7 +73,7 @@ def declared(query: Query, text: str) -> list[FoundSymbol]:
     if any(each.symbol is None for each in found):
         raise Refusal(
             f"{quoted(text)} is a file or a folder; name a symbol in it as path#Name,"
-            " which `outline` lists"
+            " which `outline` lists, or give `old` and `new`"
         )
     return found
 

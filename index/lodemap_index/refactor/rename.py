@@ -224,17 +224,12 @@ def _checked(subject: RenameSubject, given: str) -> str:
 
 def _check_reach(query: Query, renaming: Renaming) -> None:
     subject = renaming.subject
-    rules, first = subject.rules, subject.decls[0]
+    rules = subject.rules
     folders = {path.rpartition("/")[0] for path in renaming.splices}
     if rules.is_public(subject.name) and not rules.is_public(renaming.new) and len(folders) > 1:
         raise Refusal(
             f"{quoted(renaming.new)} would not be exported, and {len(folders)} packages use"
             f" {subject.name}; choose a name that is"
-        )
-    stem = first.unit.path.rpartition("/")[2].partition(".")[0]
-    if rules.names_its_file and first.binding.kind in CLASS_KINDS and stem == subject.name:
-        renaming.remarks.append(
-            f"{first.unit.path} keeps its name; move it to match {renaming.new}"
         )
 
 

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from lodemap_index.db.query import Query
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.refactor.overlay import Overlay
-from lodemap_index.refactor.splices import Shift, Splice, applied, composed
+from lodemap_index.refactor.splices import Shift, Splice, applied, composed, line_start
 
 Place = tuple[str, int]
+Noted = tuple[int, PossibleUse]
+"""A doubt, and the mark at which its place holds."""
 
 
 @dataclass
@@ -49,15 +51,13 @@ class Revision:
         self.deleted: list[str] = []
         """By their paths before any change."""
         self._stages: list[_Stage] = []
-        self._doubts: list[tuple[int, PossibleUse]] = []
+        self._doubts: list[Noted] = []
         self._overlay: Overlay | None = overlay
 
     @property
     def overlay(self) -> Overlay:
         if self._overlay is None:
-            changed = {
-                p: f for p, f in self.files.items() if f.is_new or f.splices or p != f.origin
-            }
+            changed = self.changed()
             moves = {f.origin: p for p, f in changed.items() if not f.is_new and p != f.origin}
             texts = {p: f.text for p, f in changed.items()}
             self._overlay = self.base.over(self.base.supposing(texts, self.deleted, moves))
@@ -67,6 +67,9 @@ class Revision:
     def query(self) -> Query:
         """It goes on answering for the texts of this moment. Each change makes another."""
         return self.overlay.query
+
+    def changed(self) -> dict[str, RevisedFile]:
+        return {p: f for p, f in self.files.items() if f.is_new or f.splices or p != f.origin}
 
     def text(self, path: str) -> bytes:
         return self.files[path].text if path in self.files else self.base.query.source(path).data
@@ -109,10 +112,20 @@ class Revision:
         """A place to check by hand. It is followed through the changes that come after."""
         self._doubts.append((self.mark(), PossibleUse(path, start, end, why)))
 
-    def take_doubts(self) -> list[tuple[int, PossibleUse]]:
-        """Those noted since the last call, each with the mark at which its place holds."""
+    def take_doubts(self) -> list[Noted]:
+        """Those noted since the last call."""
         taken, self._doubts = self._doubts, []
         return taken
+
+    def followed(self, doubts: Iterable[Noted]) -> list[PossibleUse]:
+        """Where some doubts are now, with the first reason given for each line."""
+        found: dict[Place, PossibleUse] = {}
+        for mark, (path, start, end, why) in doubts:
+            path, at = self.follow(path, start, mark)
+            if path:
+                line = path, line_start(self.text(path), at)
+                found.setdefault(line, PossibleUse(path, at, at + end - start, why))
+        return list(found.values())
 
     def mark(self) -> int:
         """Names this moment, for `follow`."""

@@ -9,25 +9,30 @@ from lodemap_index.files.text.source import Source
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.model.locations import printable
 from lodemap_index.model.outline import Outline
+from lodemap_index.refactor.data_files import new_data_error
 from lodemap_index.refactor.objections import Objections
-from lodemap_index.refactor.overlay import Overlay, edit_rules_of
+from lodemap_index.refactor.overlay import edit_rules_of
+from lodemap_index.refactor.revision import Revision
 from lodemap_index.refactor.splices import Shift, Splice, line_at
 from lodemap_index.syntax.tree import SyntaxTree
 
 
-def check_syntax(
-    overlay: Overlay,
-    path: str,
-    text: bytes,
-    splices: Sequence[Splice],
-    has_new_code: bool,
-    objections: Objections,
-) -> None:
-    language = overlay.query.snapshot.language(path)
+def check_syntax(revision: Revision, path: str, has_new_code: bool, objections: Objections) -> None:
+    """A file as it now stands in a revision may have no error that it did not start with."""
+    overlay, file = revision.overlay, revision.files[path]
+    old, text, splices = file.original, file.text, file.splices
+    if file.is_new:
+        old, splices = b"", [Splice(0, 0, text)]
+    language, source = overlay.query.snapshot.language(path), Source(text)
+    if language is None and (error := new_data_error(path, old, text)):
+        invalid = f"the edit would leave {printable(path)} invalid ({error})"
+        objections.refuse(invalid, "correct it and send it again", rests_on_error=True)
     if language is None or language.edit_rules.accepts_any_text:
         return
-    old, source = overlay.query.source(path).data, Source(text)
-    was_sound, is_sound = (not overlay.outline(path, each).problem for each in (old, text))
+    if path.endswith(".ipynb") and file.is_new:  # It is given as JSON, and read as its cells.
+        return
+    was_sound = file.is_new or not revision.base.outline(file.origin, old).problem
+    is_sound = not overlay.outline(path, text).problem
     # A rename makes an error only with a word that the grammar reserves, and mends none.
     if not has_new_code and (is_sound or not was_sound):
         return
@@ -47,7 +52,7 @@ def check_syntax(
     if problem is not None:
         line, message = problem
         cause = f" ({message})" if message else ""
-        shown = overlay.supposing({path: text}).source(path).line_in_file(line)
+        shown = overlay.query.source(path).line_in_file(line)
         objections.refuse(
             f"the edit would leave a syntax error{cause} at line {shown} of the new"
             f" {printable(path)}: {quoted(source.line(line).strip())}",

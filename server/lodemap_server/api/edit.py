@@ -1,4 +1,7 @@
-"""`edit`: change source by symbol. The daemon plans, and the front end writes."""
+"""`edit`: change source by symbol or by text, and make, delete and move files.
+
+The daemon plans, and the front end writes.
+"""
 
 from collections import defaultdict
 from typing import Annotated, Literal
@@ -14,15 +17,25 @@ from lodemap_server.api.style import Style
 PLANNING_TIMEOUT = 40.0
 _MOST_LISTED, _LIKELIEST = 60, 20
 _DIFF_LINES, _DIFF_CHARS = 200, 8000
-_DONE = {"replace": "replaced", "before": "inserted", "after": "inserted", "delete": "deleted"}
+_DONE = {
+    "replace": "replaced",
+    "before": "inserted",
+    "after": "inserted",
+    "create": "created",
+    "imports": "imports added",
+}
 
 
 class Edit(Struct, omit_defaults=True, forbid_unknown_fields=True):
     target: str
     body: Annotated[str | None, Meta(description="The whole declaration")] = None
-    place: Literal["replace", "before", "after", "delete"] = "replace"
-    rename: Annotated[str | None, Meta(description="A new name")] = None
+    place: Literal["replace", "before", "after", "delete", "create"] = "replace"
+    rename: str | None = None
     drop_decorators: bool = False
+    old: str | None = None
+    new: str | None = None
+    imports: list[str] = []
+    move: Annotated[str | None, Meta(description="A path")] = None
 
 
 class EditRequest(Request):
@@ -63,7 +76,16 @@ class EditOutcome(Struct, omit_defaults=True):
     renamed: int = 0
     renamed_files: int = 0
     possible: list[Broken] = []
-    """What a rename may have broken."""
+    """What a rename or a move may have broken."""
+    moved_to: str = ""
+    moved_files: int = 0
+    mended: list[str] = []
+    """The other files that a move changed."""
+
+
+class Name(Position, omit_defaults=True):
+    name: str
+    import_statement: str = ""
 
 
 class Effect(Struct, omit_defaults=True):
@@ -88,12 +110,19 @@ class Edited(Answer):
     snapshot: int = 0
     preview: bool = False
     diff: str = ""
+    removed: list[str] = []
+    """The paths at which there is no file any longer."""
+    undefined: list[Name] = []
+    unused_imports: list[Name] = []
 
 
 class NewContent(Struct):
     path: str
     expected: bytes | None
-    content: bytes
+    content: bytes | None
+    """None removes the file."""
+    mode: int = 0o644
+    """For a file that is new."""
 
 
 class Prepared(Answer):
@@ -109,12 +138,13 @@ class WrittenRequest(Request):
 
 
 def render(answer: Edited, style: Style) -> list[str]:
-    if not answer.files:
+    paths = written_to(answer.root, answer.files or answer.removed, style)
+    if not answer.files and not answer.removed:
         head = "nothing changed"
     elif answer.preview:
-        head = f"preview of {written_to(answer.root, answer.files, style)}; nothing is written"
+        head = f"preview of {paths}; nothing is written"
     else:
-        head = f"wrote {written_to(answer.root, answer.files, style)} (snapshot {answer.snapshot})"
+        head = f"{'wrote' if answer.files else 'removed'} {paths} (snapshot {answer.snapshot})"
     lines = [head]
     for outcome in answer.edits:
         lines += _outcome(outcome, style)
@@ -127,7 +157,23 @@ def render(answer: Edited, style: Style) -> list[str]:
             if count
             else f"no uses of {names} to check"
         )
-    return lines + _diff(answer.diff, style)
+    return lines + _loose_ends(answer, style) + _diff(answer.diff, style)
+
+
+def _loose_ends(answer: Edited, style: Style) -> list[str]:
+    lines = []
+    if answer.undefined:
+        lines.append(style.notice(f"{counted(len(answer.undefined), 'name')} undefined:"))
+        lines += _rows([_as_row(each, style) for each in answer.undefined], style)
+    if answer.unused_imports:
+        lines.append(style.notice(f"{counted(len(answer.unused_imports), 'import')} now unused:"))
+        lines += _rows([_as_row(each, style) for each in answer.unused_imports], style)
+    return lines
+
+
+def _as_row(found: Name, style: Style) -> Broken:
+    advice = f"; `imports` can add: {found.import_statement}" if found.import_statement else ""
+    return Broken(found.path, found.line, found.column, style.code(found.name + advice))
 
 
 def _is_sound(effect: Effect) -> bool:
@@ -152,16 +198,24 @@ def _outcome(outcome: EditOutcome, style: Style) -> list[str]:
     if outcome.new_name:
         where = f"{counted(outcome.renamed, 'place')} in"
         where += f" {counted(outcome.renamed_files, 'file')}"
-        lines = [f"{place} renamed {name} to {style.name(outcome.new_name)}: {where}{remarks}"]
-        if outcome.possible:
-            count = counted(len(outcome.possible), "possible use")
-            lines += [
-                style.notice(f"{count}, to check by hand:"),
-                *_doubts(outcome.possible, style),
-            ]
-        return lines
+        where += ", and its file" if outcome.moved_to else ""
+        line = f"{place} renamed {name} to {style.name(outcome.new_name)}: {where}{remarks}"
+        return [line, *_to_check(outcome, style)]
+    if outcome.moved_to:
+        count = f" ({outcome.moved_files} files)" if outcome.moved_files > 1 else ""
+        what = f"moved{count}" if outcome.moved_files else f"moved {name}"
+        mended = f"; mended {style.some(outcome.mended)}" if outcome.mended else ""
+        line = f"{style.path(outcome.path)} {what} to {style.path(outcome.moved_to)}"
+        return [line + mended + remarks, *_to_check(outcome, style)]
     if outcome.place == "delete":
-        return [f"{style.path(outcome.path)} deleted {name}{remarks}"]
+        what = "" if outcome.name == outcome.path else f" {name}"
+        return [f"{style.path(outcome.path)} deleted{what}{remarks}"]
+    if outcome.place in ("create", "imports"):
+        verb = "has those imports already" if outcome.unchanged else _DONE[outcome.place]
+        return [f"{style.path(outcome.path)} {verb}{remarks}"]
+    if outcome.place == "text":
+        verb = "unchanged" if outcome.unchanged else "changed"
+        return [f"{place} {verb}{f' in {name}' if outcome.name else ''}{remarks}"]
     verb = "unchanged" if outcome.unchanged else _DONE[outcome.place]
     spans, is_beside = outcome.symbols[:_MOST_LISTED], outcome.place != "replace"
     new = ", ".join(
@@ -174,6 +228,13 @@ def _outcome(outcome: EditOutcome, style: Style) -> list[str]:
     else:
         what = name if [s.name for s in spans] in ([], [outcome.name]) else f"{name} with {new}"
     return [f"{place} {verb} {what}{remarks}"]
+
+
+def _to_check(outcome: EditOutcome, style: Style) -> list[str]:
+    if not outcome.possible:
+        return []
+    count = counted(len(outcome.possible), "possible use")
+    return [style.notice(f"{count}, to check by hand:"), *_doubts(outcome.possible, style)]
 
 
 def _effect(effect: Effect, style: Style) -> list[str]:
@@ -234,13 +295,16 @@ EDIT = Tool(
     Edited,
     timeout=PLANNING_TIMEOUT,
     runs_in_client=True,
-    summary="Replace, insert by, delete or rename symbols. Indents and checks the new code,"
-    " and lists calls that broke.",
+    summary="Edit by symbol or by exact text (old, new), add imports, rename; create, delete or"
+    " move files and symbols. Lists what broke or is undefined.",
     render=render,
     examples=(
         """'{"target": "Cart.total", "body": "def total(self):\\n    return 0"}' --preview""",
         """'{"target": "shop/cart.py#legacy", "place": "delete"}'""",
         """'{"target": "Cart.total", "rename": "subtotal"}'""",
+        """'{"target": "config.yml", "old": "port: 80", "new": "port: 8080"}'""",
+        """'{"target": "shop/cart.py", "imports": ["from datetime import date"]}'""",
+        """'{"target": "shop/cart.py#discount", "move": "shop/prices.py"}'""",
     ),
     read_only=False,
     destructive=True,

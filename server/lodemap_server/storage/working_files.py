@@ -7,6 +7,7 @@ import os
 import shutil
 import stat
 import sys
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from lodemap_base.errors import Refusal, quoted
@@ -89,6 +90,17 @@ def overwrite(full: str, content: bytes) -> None:
 def discard(path: str) -> None:
     with contextlib.suppress(FileNotFoundError):
         os.unlink(path)
+
+
+def remove_empty_folders(root: str, paths: Iterable[str]) -> None:
+    """Those above some files that are gone. Like git, it spares the one that the user is in."""
+    for path in paths:
+        with contextlib.suppress(OSError, Refusal):
+            while (path := path.rpartition("/")[0]) and (
+                full := located(root, path)
+            ) != os.getcwd():
+                with contextlib.suppress(FileNotFoundError):
+                    os.rmdir(full)
 
 
 def sync_folder(folder: str) -> None:

@@ -62,6 +62,8 @@ LANGUAGE = Language(
         ),
     ),
     edit_rules=EditRules(
+        names_its_file=True,
+        renames_its_file=True,
         decorator=re.compile(rb"(?=\[)"),
         reserved=word_set(
             "abstract as base bool break byte case catch char checked class const continue"

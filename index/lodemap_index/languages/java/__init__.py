@@ -86,6 +86,7 @@ LANGUAGE = Language(
         enum_lookups=word_set("name valueOf toString"),
         outer_name=re.compile(rb"\b(?:static|transient)\s|@(?:JsonProperty|SerializedName)\(\""),
         names_its_file=True,
+        renames_its_file=True,
     ),
     test_rules=TestRules(
         file_pattern=r"[a-z0-9_](Tests?|Spec)\.java$",

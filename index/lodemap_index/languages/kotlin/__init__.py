@@ -59,6 +59,7 @@ LANGUAGE = Language(
         has_accessors=True,
     ),
     edit_rules=EditRules(
+        awaits_unmarked=True,
         overrides_are_marked=True,
         decorator=AT_DECORATOR,
         reserved=word_set(

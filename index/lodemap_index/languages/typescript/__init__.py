@@ -126,6 +126,7 @@ LANGUAGE = Language(
         comment_reason="in a JSDoc type",
     ),
     edit_rules=EditRules(
+        awaits_any_value=True,
         decorator=AT_DECORATOR,
         name=DOLLAR_NAME,
         sigils="#",

@@ -51,7 +51,7 @@ def carry(
     rules = edit_rules_of(revision.query, destination)
     gap = b"\n\n\n" if rules.indentation_is_syntax else b"\n\n"
     at, lead, trail = _opening(revision.text(destination), before, gap)
-    pasted, starts = lead, []
+    pasted, starts = lead, list[tuple[int, Shift]]()
     for cut in cuts:
         inner = sorted(
             {

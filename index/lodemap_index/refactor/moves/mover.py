@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from importlib import import_module
 
+from lodemap_base.errors import Refusal, quoted
 from lodemap_index.languages.spec import Language
 from lodemap_index.refactor.edit_targets import EditTarget
 from lodemap_index.refactor.revision import Revision
 
 MOVABLE = {
     "python": "Python",
-    "typescript": "TypeScript and JavaScript",
+    "typescript": "TypeScript, JavaScript",
     "go": "Go",
     "java": "Java",
 }
@@ -32,6 +33,13 @@ class Mover:
         The files are still at their old paths, and are left there.
         """
         raise NotImplementedError
+
+
+def unmovable(path: str) -> Refusal:
+    return Refusal(
+        f"{quoted(path)} cannot take part in a move: imports are mended only in source files of"
+        f" {', '.join(MOVABLE.values())}. Move it yourself, or `create` and delete"
+    )
 
 
 def mover_of(language: Language | None) -> Mover | None:

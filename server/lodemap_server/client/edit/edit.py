@@ -7,6 +7,12 @@ from lodemap_server.client.connection import ClientContext, Fault
 from lodemap_server.client.edit import transaction
 
 _ATTEMPTS = 4
+_VERBS = {
+    "before": "insert before",
+    "after": "insert after",
+    "text": "change",
+    "imports": "add imports to",
+}
 
 
 def run_in_client(context: ClientContext, request: EditRequest) -> Edited:
@@ -21,7 +27,9 @@ def run_in_client(context: ClientContext, request: EditRequest) -> Edited:
             plan = context.ask(PREPARE, request)
             answer = plan.answer
             answer.warnings, answer.not_searched = plan.warnings, plan.not_searched
-            writes = [transaction.Write(c.path, c.expected, c.content) for c in plan.contents]
+            writes = [
+                transaction.Write(c.path, c.expected, c.content, c.mode) for c in plan.contents
+            ]
             if not writes:
                 return answer
             try:
@@ -31,7 +39,11 @@ def run_in_client(context: ClientContext, request: EditRequest) -> Edited:
                 if not attempt:
                     raise
         done = [outcome for outcome in answer.edits if not outcome.unchanged]
-        spans = [(each.path, each.line, each.end_line) for each in done]
+        spans = [
+            (each.path, each.line, each.end_line)
+            for each in done
+            if each.line or each.place == "delete"
+        ]
         news = WrittenRequest(symbols=len(done), events=[*plan.rewrites], spans=spans)
         tell_written(context, news, answer)
     return answer
@@ -48,7 +60,7 @@ def tell_written(context: ClientContext, request: WrittenRequest, answer: Answer
 
 def _about(answer: Edited) -> str:
     first, *more = [outcome for outcome in answer.edits if not outcome.unchanged]
-    verb = f"insert {first.place}" if first.place in ("before", "after") else first.place
+    verb = _VERBS.get(first.place, first.place)
     rest = f" and {len(more)} more" if more else ""
-    new_name = f" to {first.new_name}" if first.new_name else ""
-    return f"{verb} {first.name}{new_name}{rest}"
+    becomes = first.new_name or first.moved_to
+    return f"{verb} {first.name or first.path}{f' to {becomes}' if becomes else ''}{rest}"

@@ -49,7 +49,7 @@ class Journal:
         self._append({top: _head(top) for top in tops}, staged)
 
     def record(self, path: str, identity: Identity) -> None:
-        """After a file is written in place, or removed. Raises OSError."""
+        """After a file is written in place. Raises OSError."""
         self._append({}, {path: identity})
 
     def shows_written(self, path: str, full: str) -> bool:

@@ -28,11 +28,13 @@ class _Written(NamedTuple):
 def after_crash(root: str) -> list[str]:
     """Under the `write_lock`. Returns what the user has to be told of each interrupted write."""
     with snapshot_store.opened(root) as snapshots:
-        notices = [
-            f"a write was interrupted ({each.about}){_settle(root, snapshots, each)}"
-            for each in snapshots.all()
-            if each.state == "writing"
-        ]
+        notices = []
+        for each in [each for each in snapshots.all() if each.state == "writing"]:
+            kept = snapshots.files(each.id)
+            notices.append(
+                f"a write was interrupted ({each.about}){_settle(root, snapshots, each)}"
+            )
+            _tidy(root, kept)
         remove_marker(root, snapshots)
     return notices
 
@@ -63,6 +65,7 @@ def after_failure(
             if kept.path in begun:
                 left.append(kept.path)
             failed = failed or isinstance(error, OSError)
+    _tidy(root, snapshots.files(number))
     if not failed:  # Otherwise it stays open, and the next start tries again.
         with contextlib.suppress(sqlite3.Error):
             if left:
@@ -149,6 +152,12 @@ def _discard_staged(
             )
             if os.path.basename(staged) not in tracked:
                 working_files.discard(staged)
+
+
+def _tidy(root: str, kept: Sequence[SavedFile]) -> None:
+    """A write that makes or removes files may have left folders with nothing in them."""
+    paths = [each.path for each in kept if each.digest is None or each.written is None]
+    working_files.remove_empty_folders(root, paths)
 
 
 def _digest_at(full: str) -> bytes | None:

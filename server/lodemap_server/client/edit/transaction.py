@@ -110,6 +110,7 @@ def commit(
             raise
         # The files are written, whatever becomes of the tidying.
         with contextlib.suppress(OSError, sqlite3.Error):
+            working_files.remove_empty_folders(root, [w.path for w in writes if w.content is None])
             recovery.remove_marker(root, snapshots)
             snapshots.prune()
     return number
@@ -150,8 +151,12 @@ def _write_all(
             ):
                 staged[write.path] = identity_of(name)
     with _errors_naming(marker_of(root)):
-        journal.begin(folders, staged)
-    for write, full, name in zip(writes, paths, names, strict=True):
+        # A crash may come between a removal and any later record of it.
+        journal.begin(folders, {**staged, **{w.path: [] for w in writes if w.content is None}})
+    # Removals come last, so that a text which moves is always somewhere on the disk.
+    for write, full, name in sorted(
+        zip(writes, paths, names, strict=True), key=lambda each: each[0].content is None
+    ):
         # A root inside this one, or another home, takes turns of its own.
         with _errors_naming(write.path), locks.folder_locked(os.path.dirname(full)):
             if digest_of(working_files.found_at(full).content) != write.expected:
@@ -162,9 +167,9 @@ def _write_all(
                 continue
             if write.content is None:
                 os.unlink(full)
-            else:
-                partly_written.add(write.path)
-                working_files.overwrite(full, write.content)
+                continue
+            partly_written.add(write.path)
+            working_files.overwrite(full, write.content)
             journal.record(write.path, identity_of(full))
             partly_written.clear()
     for folder in folders:

@@ -1,0 +1,70 @@
+"""Move files and folders, once each language has mended the imports of them and in them."""
+
+from collections.abc import Mapping, Sequence
+from os.path import basename
+
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
+from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES
+from lodemap_index.refactor.edit_targets import check_is_complete
+from lodemap_index.refactor.importers import importers_of
+from lodemap_index.refactor.moves.lost_imports import doubt_lost_imports
+from lodemap_index.refactor.moves.mover import mover_of, unmovable
+from lodemap_index.refactor.revision import Noted, Revision
+from lodemap_index.refactor.stale_paths import documents_remark, stale_paths
+from lodemap_index.refactor.steps import Step
+
+
+def move_files(revision: Revision, steps: Sequence[Step]) -> dict[Step, list[Noted]]:
+    """The moves are mended together, so the first is told of all their doubts."""
+    if not steps:
+        return {}
+    start, mark, first = revision.query, revision.mark(), steps[0]
+    asked = {old: new for step in steps if not step.renaming for old, new in step.moves.items()}
+    for old, new in asked.items():
+        _check_can_move(revision, old, new)
+    importers = {use.path for path in asked for use in importers_of(start, path)}
+    if asked:
+        first = next(step for step in steps if not step.renaming)
+        first.remarks += _mend(revision, asked)
+        check_is_complete(start)
+    moves = {old: new for step in steps for old, new in step.moves.items()}
+    revision.move({old: new for old, new in moves.items() if old in start.snapshot.entries})
+    first.mended = [path for path in revision.touched(mark) if path not in moves.values()]
+    doubt_lost_imports(revision, start, mark, importers)
+    stale, documents = stale_paths(start, revision.query, moves)
+    for each in stale:
+        revision.doubt(*each)
+    first.remarks += documents_remark(documents)
+    return {first: revision.take_doubts()}
+
+
+def _check_can_move(revision: Revision, old: str, new: str) -> None:
+    snapshot = revision.query.snapshot
+    if old in revision.deleted or (old in revision.base.query.snapshot.entries) > (
+        old in snapshot.entries
+    ):
+        raise Refusal(f"{quoted(old)} cannot be moved, as another edit takes it away")
+    if new in snapshot.entries:
+        raise Refusal(f"{quoted(new)} is made by another edit, so nothing can move there")
+    language = snapshot.language(old) if old in snapshot.entries else None
+    if language is None or not language.is_program:
+        return
+    if mover_of(language) is None:
+        raise unmovable(old)
+    becomes = BY_DIALECT.get(snapshot.settings.dialect(basename(new), revision.text(old)))
+    if becomes is not language or old.endswith(".ipynb") != new.endswith(".ipynb"):
+        raise Refusal(f"{quoted(new)} would not be in the language of {quoted(old)}")
+
+
+def _mend(revision: Revision, moves: Mapping[str, str]) -> list[str]:
+    remarks = []
+    for language in LANGUAGES:
+        if _has_files(revision.query, language.name) and (mover := mover_of(language)):
+            remarks += mover.mend_for_files(revision, moves)
+    return remarks
+
+
+def _has_files(query: Query, name: str) -> bool:
+    entries = query.snapshot.entries
+    return any(BY_DIALECT[entries[path].dialect].name == name for path in query.snapshot.code)
