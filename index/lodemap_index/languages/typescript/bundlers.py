@@ -63,6 +63,11 @@ class BundlerAliases:
                 return found
         return []
 
+    def patterns(self, folder: str) -> list[str]:
+        """Those of all the aliases that may hold in a folder."""
+        configs = [config for home in upwards(folder) for config in self._configs.get(home, ())]
+        return [alias.pattern for config in configs for alias in self._aliases_in(config)]
+
     def _aliases_in(self, config: str) -> list[Alias]:
         if config not in self._aliases:
             text = self._tree.text(config)[:_LARGEST_CONFIG]

@@ -33,7 +33,7 @@ _BUILT = re.compile(r"^(?:(?:dist|lib|build|out|esm|cjs|es|types)[^/]*/)+")
 _ASSET = re.compile(
     r"\.(css|s[ac]ss|less|json|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|html|wasm|node)(\?.*)?$"
 )
-_ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
+ENTRY_FIELDS = ("source", "module", "main", "types", "typings")
 _FRAMEWORK_ALIASES = (
     ("svelte.config", ".svelte-kit", "$lib/", "src/lib/"),
     *[("nuxt.config", ".nuxt", prefix, to) for prefix in ("~/", "@/") for to in ("app/", "./")],
@@ -219,7 +219,7 @@ class ScriptModules(Modules):
 
     def _entry(self, folder: str) -> str | None:
         manifest = self._packages.manifest(folder)
-        targets = strings([manifest.get(field) for field in _ENTRY_FIELDS])
+        targets = strings([manifest.get(field) for field in ENTRY_FIELDS])
         return self._first([*self._sources(folder, targets), folder])
 
     def _in_package(self, home: str, inside: str) -> str | Missing | None:

@@ -23,6 +23,10 @@ class CompilerOptions:
     paths_folder: str = ""
     root_dir: str | None = None
     out_dir: str | None = None
+    others: Mapping[str, Any] = field(default_factory=dict)
+    """All of `compilerOptions`, as they are written."""
+    inputs: Mapping[str, list[str]] = field(default_factory=dict)
+    """Whichever of `files`, `include` and `exclude` are given, from the root."""
 
     def aliases(self, specifier: str) -> list[str]:
         base = self.paths_folder if self.base_url is None else self.base_url
@@ -68,8 +72,15 @@ def _extended(
     def place(key: str, inherited: str | None) -> str | None:
         return options.placed(folder, own[key]) if isinstance(own.get(key), str) else inherited
 
+    inputs = {
+        key: [options.placed(folder, each) for each in strings(config[key])]
+        for key in ("files", "include", "exclude")
+        if key in config
+    }
     return replace(
         options,
+        others={**options.others, **own},
+        inputs={**options.inputs, **inputs},
         base_url=place("baseUrl", options.base_url),
         root_dir=place("rootDir", options.root_dir),
         out_dir=place("outDir", options.out_dir),

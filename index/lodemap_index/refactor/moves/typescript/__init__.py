@@ -1,0 +1,15 @@
+"""Move TypeScript and JavaScript. Start with `files.py` and `symbols.py`."""
+
+from collections.abc import Mapping
+
+from lodemap_index.refactor.moves.mover import Mover
+from lodemap_index.refactor.moves.typescript.files import mend_for_files
+from lodemap_index.refactor.revision import Revision
+
+
+class ScriptMover(Mover):
+    def mend_for_files(self, revision: Revision, paths: Mapping[str, str]) -> list[str]:
+        return mend_for_files(revision, paths)
+
+
+MOVER = ScriptMover()

@@ -1,0 +1,87 @@
+"""What a file's place means to the compiler, to its package, to a test runner and to a framework."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from lodemap_index.languages.typescript.file_lookup import FileLookup
+from lodemap_index.languages.typescript.tsconfig import CompilerOptions
+from lodemap_index.lowering.manifests import upwards
+from lodemap_index.refactor.moves.typescript.manifests import COMPILER_CONFIG
+
+_NEXT_FILES = (
+    "page|layout|route|loading|error|global-error|not-found|template|default|sitemap|robots"
+    "|manifest|icon|apple-icon|opengraph-image|twitter-image"
+)
+_FOUND_BY_PLACE = {
+    "next": rf"(src/)?(pages/.*|app/(.*/)?({_NEXT_FILES})\.\w+"
+    r"|(middleware|proxy|instrumentation(-client)?|mdx-components)\.\w+)",
+    "nuxt": r"(app/|src/)?((pages|layouts|middleware|plugins|components|composables|utils|server)/.*"
+    r"|(app|error)\.vue)",
+    "@sveltejs/kit": r"src/(routes/(.*/)?\+[^/]*|params/.*|(hooks|service-worker)\.[\w.]+)",
+    "astro": r"src/(pages/.*|middleware\.\w+|content\.config\.\w+)",
+    "@remix-run/dev": r"app/(routes/.*|(root|entry\.\w+)\.\w+)",
+    "@react-router/dev": r"app/(routes/.*|(root|routes|entry\.\w+)\.\w+)",
+    "@tanstack/router-plugin": r"(src|app)/routes/.*",
+    "@solidjs/start": r"src/routes/.*",
+    "expo-router": r"(src/)?app/.*",
+    "gatsby": r"src/(pages|api)/.*|gatsby-\w+\.\w+",
+}
+"""For a framework, the files that it loads because of where they are in their package."""
+_FOUND_BY_TOOLS = re.compile(r"[^/]+\.config\.[cm]?[jt]s|\.\w+rc\.[cm]?js|\.storybook/[^/]+")
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_GLOB_TOKEN = re.compile(r"\*\*/?|\{[^{}]*\}|.", re.DOTALL)
+
+
+def glob_matches(glob: str, path: str) -> bool:
+    """A glob that fits a folder fits all that is in it."""
+
+    def translated(token: str) -> str:
+        if token.startswith("{") and token.endswith("}"):
+            return f"(?:{'|'.join(map(re.escape, token[1:-1].split(',')))})"
+        return _WILDCARDS[token] if token[0] in "*?" else re.escape(token)
+
+    pattern = "".join(map(translated, _GLOB_TOKEN.findall(glob)))
+    return not glob or bool(re.fullmatch(rf"{pattern}(?:/.*)?", path))
+
+
+def finder_of(lookup: FileLookup, path: str) -> tuple[str, str] | None:
+    """What loads a file by its place, and that place in its package."""
+    inner = path.removeprefix(lookup.package_of(path)).lstrip("/")
+    for framework, pattern in _FOUND_BY_PLACE.items():
+        if re.fullmatch(pattern, inner) and lookup.depends_on(path, framework):
+            return framework, inner
+    return ("a tool", inner) if _FOUND_BY_TOOLS.fullmatch(inner) else None
+
+
+class Projects:
+    """The compiler's configs of one layout."""
+
+    def __init__(self, lookup: FileLookup) -> None:
+        self._lookup = lookup
+        self._configs = sorted(filter(COMPILER_CONFIG.search, lookup.tree.paths))
+        self._options: dict[str, CompilerOptions] = {}
+
+    def having(self, path: str) -> Iterator[str]:
+        """The configs above a file that take it as an input."""
+        above = upwards(posixpath.dirname(path))
+        return (c for c in self._configs if posixpath.dirname(c) in above and self.has(c, path))
+
+    def has(self, config: str, path: str) -> bool:
+        if config not in self._options:
+            self._options[config] = self._lookup.options_from(config)
+        options = self._options[config]
+        inputs = options.inputs
+        included = inputs.get("include", [] if "files" in inputs else [options.folder])
+        return glob_matches(options.root_dir or "", path) and (
+            path in inputs.get("files", ())
+            or (
+                any(glob_matches(glob, path) for glob in included)
+                and not any(glob_matches(glob, path) for glob in inputs.get("exclude", ()))
+            )
+        )
+
+    def option(self, path: str, name: str) -> object:
+        """As the first config that has the file and the option gives it."""
+        given = (self._options[config].others.get(name) for config in self.having(path))
+        return next((value for value in given if value is not None), None)
