@@ -45,7 +45,10 @@ def note_doubts(revision: Revision, before: Layout, after: Layout, to: Relocatio
     scripts = revision.query.snapshot.files(LANGUAGE)
     projects, noted = (Projects(before.lookup), Projects(after.lookup)), set()
     for old in sorted(to.files.keys() & scripts.keys()):
-        causes = [*_leavings(before, after, to, projects, old), *_companions(before, after, to, old)]
+        causes = [
+            *_leavings(before, after, to, projects, old),
+            *_companions(before, after, to, old),
+        ]
         for why in causes:
             if why not in noted:
                 noted.add(why)
@@ -98,7 +101,9 @@ def _belonging(path: str) -> list[str]:
     ]
 
 
-def _note_entry_points(revision: Revision, before: Layout, after: Layout, old: str, new: str) -> None:
+def _note_entry_points(
+    revision: Revision, before: Layout, after: Layout, old: str, new: str
+) -> None:
     """Those that name a built file. The others have been mended."""
     entries = before.lookup.entries_naming(old)
     manifest = join(before.lookup.package_of(old), "package.json")

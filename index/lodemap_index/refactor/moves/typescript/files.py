@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from lodemap_index.languages.typescript import LANGUAGE
 from lodemap_index.languages.typescript.file_lookup import without_suffix
@@ -38,7 +38,7 @@ def mend_for_files(revision: Revision, paths: Mapping[str, str]) -> list[str]:
     return _FileMove(revision, paths).mend()
 
 
-def moved_place(literal: Literal, path: str, new_path: str, to: Relocation) -> str | None:
+def moved_place(literal: Literal, path: str, new_path: str, to: Callable[[str], str]) -> str | None:
     """A relative path, or a pattern's fixed folders, as the file has to spell it; None if as now."""
     is_pattern = literal.kind is Kind.PATTERN
     written = fixed_folders(literal.text) if is_pattern else without_suffix(literal.text)[0]
@@ -46,7 +46,9 @@ def moved_place(literal: Literal, path: str, new_path: str, to: Relocation) -> s
     if place == join(folder, written):
         return None
     suffix = "" if is_pattern else literal.text[len(written) :]
-    new = written_like(written if literal.kind is Kind.PLACE else f"./{written}", relative(folder, place))
+    new = written_like(
+        written if literal.kind is Kind.PLACE else f"./{written}", relative(folder, place)
+    )
     return new.replace("/", literal.separator) + suffix
 
 
@@ -57,7 +59,9 @@ class _FileMove:
         self._to = Relocation(self._before, paths)
         self._splices = defaultdict[str, list[Splice]](list)
         self._last_steps = {
-            stem_and_ending(step)[0] for path in (*paths, *paths.values()) for step in path.split("/")
+            stem_and_ending(step)[0]
+            for path in (*paths, *paths.values())
+            for step in path.split("/")
         } | {"", ".", ".."}
 
     def mend(self) -> list[str]:

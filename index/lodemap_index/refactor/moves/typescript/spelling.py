@@ -46,11 +46,18 @@ def spelled(lookup: FileLookup, importer: str, target: str, model: Model) -> str
     for candidate in candidates:
         if lookup.file(importer, candidate) == target and not lookup.is_barred(importer, candidate):
             return candidate + suffix
-    return next((path for path in paths if lookup.file(importer, path) == target), paths[0]) + suffix
+    return (
+        next((path for path in paths if lookup.file(importer, path) == target), paths[0]) + suffix
+    )
 
 
 def _then_aliases(
-    lookup: FileLookup, importer: str, target: str, first: list[str], forms: list[str], is_relative: bool
+    lookup: FileLookup,
+    importer: str,
+    target: str,
+    first: list[str],
+    forms: list[str],
+    is_relative: bool,
 ) -> Iterator[str]:
     yield from first
     if is_relative and lookup.package_of(importer) == lookup.package_of(target):

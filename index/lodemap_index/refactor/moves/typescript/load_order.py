@@ -1,0 +1,201 @@
+"""What runs as modules are loaded, and which names an import cycle leaves unready by then.
+
+A module's imports are loaded first, in order, but for those that are already being loaded. So if
+`a` imports `b` and `b` imports `a`, loading `a` runs `b` first, and `b` fails on
+`class B extends A`. Loading `b` works. This is played through from each file that nothing imports.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from lodemap_index.languages.import_syntax import ancestors, child
+from lodemap_index.languages.typescript.file_lookup import FileLookup
+from lodemap_index.model.imports import EVERYTHING, ImportStatement
+from lodemap_index.refactor.moves.needs import NameUse
+from lodemap_index.refactor.moves.typescript.literals import COMPONENTS
+from lodemap_index.refactor.moves.typescript.script_file import ScriptFile, is_whole
+from lodemap_index.refactor.moves.typescript.taken_names import member_after
+from lodemap_index.refactor.overlay import Overlay
+from lodemap_index.resolve.modules import exported
+
+_FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
+_DEFERRING = ("function_declaration", "generator_function_declaration", "method_definition")
+_FIELDS = ("public_field_definition", "field_definition")
+_CALLS = ("call_expression", "new_expression", "decorator")
+_CALLING_AT_ONCE = frozenset(
+    [
+        "map",
+        "flatMap",
+        "forEach",
+        "filter",
+        "reduce",
+        "find",
+        "some",
+        "every",
+        "sort",
+        "from",
+        "replace",
+        "describe",
+    ]
+)
+
+
+class EarlyUse(NamedTuple):
+    """A use, made while some module is loaded, of a name that a module declares."""
+
+    path: str
+    start: int
+    end: int
+    name: str
+    declared_in: str
+    is_sure: bool
+    """Whether it fails if that module has not run. A function may have been hoisted."""
+
+
+def runs_at_load(file: ScriptFile, use: NameUse) -> bool:
+    inner = node = file.node_at(use.start, use.end)
+    if file.is_type_use(use) or (node.parent and node.parent.type == "export_specifier"):
+        return False
+    for holder in ancestors(node):
+        is_deferring = (
+            (holder.type in _DEFERRING and inner.type in ("statement_block", "formal_parameters"))
+            or (holder.type in _FUNCTIONS and not _is_called_at_once(file, holder))
+            or (
+                holder.type in _FIELDS and inner.type != "decorator" and not child(holder, "static")
+            )
+        )
+        if is_deferring and not any(
+            e.type == "decorator" for e in ancestors(node) if e.start_byte > holder.start_byte
+        ):
+            return False
+        inner = holder
+    return True
+
+
+def _is_called_at_once(file: ScriptFile, function: Node) -> bool:
+    holder = function.parent
+    if holder is None or holder.parent is None or holder.parent.type != "call_expression":
+        return False
+    callee = file.of(holder.parent.children[0]).rpartition(".")[2]
+    return holder.type == "parenthesized_expression" or callee in _CALLING_AT_ONCE
+
+
+def _is_called(file: ScriptFile, use: NameUse) -> bool:
+    node = file.node_at(use.start, use.end)
+    while member := member_after(file, node):
+        node = member[1]
+    return node.parent is not None and node.parent.type in _CALLS
+
+
+class Loading:
+    """Of one state of the workspace. Files that are not among some are taken to import nothing."""
+
+    def __init__(
+        self,
+        overlay: Overlay,
+        lookup: FileLookup,
+        among: Collection[str],
+        keeps_imports: Callable[[str], bool],
+    ) -> None:
+        self._query, self._lookup = overlay.query, lookup
+        self._among, self._keeps_imports = among, keeps_imports
+        self.file = cache(lambda path: ScriptFile(overlay, path))
+        self.imports = cache(self._imports)
+        self._early_uses = cache(self._find_early_uses)
+
+    def failures(self, root: str) -> tuple[list[EarlyUse], Collection[str]]:
+        """The uses that come too early when a file is the first to load, and all that it loads."""
+        found: list[EarlyUse] = []
+        loading, awaited, done = {root: iter(self.imports(root))}, set[str](), set[str]()
+        while loading:
+            path = next(reversed(loading))
+            following = next(loading[path], None)
+            if following is None:
+                del loading[path]
+                done.add(path)
+                awaited.discard(path)
+                if awaited:
+                    found += [use for use in self._early_uses(path) if use.declared_in not in done]
+            elif following in loading:
+                awaited.add(following)
+            elif following not in done:
+                loading[following] = iter(self.imports(following))
+        return found, done
+
+    def _is_known(self, path: str) -> bool:
+        return path in self._among and self._query.language_of(path) is not None
+
+    def _imports(self, path: str) -> list[str]:
+        if not self._is_known(path):
+            return []
+        file = self.file(path)
+        loaded = [each for each in file.imports if each.is_top_level and self._loads(file, each)]
+        return [found for each in loaded if (found := self._lookup.file(path, each.module))]
+
+    def _loads(self, file: ScriptFile, statement: ImportStatement) -> bool:
+        """The compiler drops an import that only types use."""
+        names = [name for name in statement.names if not name.is_type]
+        if not file.is_typed or file.path.endswith(COMPONENTS) or statement.is_export:
+            return bool(names)
+        if self._keeps_imports(file.path):
+            return not file.text.startswith(b"import type", statement.start)
+        uses = (use for name in names for use in file.uses.get(name.local, ()))
+        return any(not name.local for name in names) or not all(map(file.is_type_use, uses))
+
+    def _find_early_uses(self, path: str) -> list[EarlyUse]:
+        if not self._is_known(path) or path.endswith(COMPONENTS):
+            return []
+        file, found = self.file(path), list(self._stars(path))
+        pending = [
+            (file, name, use, True)
+            for name, uses in file.uses.items()
+            for use in uses
+            if runs_at_load(file, use)
+        ]
+        entered = set()
+        for user, name, use, is_direct in pending:
+            for home, local in self._declared(user, name, use):
+                declarations = home.declarations[local]
+                is_sure = is_direct and not any(each.is_hoisted for each in declarations)
+                found.append(EarlyUse(user.path, use.start, use.end, local, home.path, is_sure))
+                if _is_called(user, use) and (home.path, local) not in entered:
+                    entered.add((home.path, local))
+                    spans = [each.statement.byte_range for each in declarations]
+                    pending += [
+                        (home, inner_name, inner, False)
+                        for inner_name, uses in home.uses.items()
+                        for inner in uses
+                        if any(a <= inner.start < b for a, b in spans)
+                        and not home.is_type_use(inner)
+                    ]
+        return found
+
+    def _stars(self, path: str) -> Iterator[EarlyUse]:
+        """Compiled to CommonJS, `export *` copies the names that a module has at that moment."""
+        for each in self.file(path).imports:
+            if each.is_export and [n[:2] for n in each.names if not n.is_type] == [
+                (EVERYTHING, "")
+            ]:
+                target = self._lookup.file(path, each.module)
+                if self._is_known(target) and any(e.is_export for e in self.file(target).imports):
+                    yield EarlyUse(path, *each.module_span, "`export *`", target, False)
+
+    def _declared(
+        self, file: ScriptFile, name: str, use: NameUse
+    ) -> Iterator[tuple[ScriptFile, str]]:
+        if name in file.declarations:
+            yield file, name
+        if (imported := file.imported.get(name)) is None:
+            return
+        target, taken = self._lookup.file(file.path, imported.statement.module), imported.name.name
+        if is_whole(imported.name):
+            taken = (member_after(file, file.node_at(use.start, use.end)) or [""])[0]
+        if self._is_known(target):
+            for decl in exported(self._query.resolver, self._query.unit(target), taken).decls:
+                if self._is_known(decl.unit.path):
+                    home, local = self.file(decl.unit.path), decl.binding.name
+                    if not all(each.is_type for each in home.declarations.get(local, ())):
+                        yield home, local
