@@ -17,7 +17,7 @@ from lodemap_index.refactor.splices import Splice, line_end, line_start
 
 _BRACES = re.compile(rb"(?m)^(?:import|export|const|module\.exports =)(?: type| \w+,)? \{( ?)\w")
 _STRING = re.compile(rb"""(?:from|[(=:]) ?(["'])""")
-_ENDED = re.compile(rb"(?m)^\s*(?:import|export|const|let|return)\b.*[^\s{(\[,>=]$")
+_ENDED = re.compile(rb"(?m)^\s*(?:import|export|const|let|return)\b.*[^\s{}(\[,>=]$")
 _WIDTH = 80
 
 
