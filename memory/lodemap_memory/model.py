@@ -4,6 +4,7 @@ import secrets
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 WrittenKind = Literal[
     "fact", "decision", "rule", "preference", "gotcha", "todo", "reference", "working", "digest"
@@ -21,6 +22,9 @@ Moment = Annotated[float, Meta(ge=-6e10, le=2e11)]
 DAY = 86_400.0
 WORKING_SECONDS = DAY
 _ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
+
+
+_MOST_FOLLOWED = 4
 
 
 class Anchor(Struct, kw_only=True, omit_defaults=True):
@@ -54,6 +58,10 @@ class Anchor(Struct, kw_only=True, omit_defaults=True):
     """For a digest, each covered file's content."""
     followed: list[tuple[str, str]] = []
     """The paths and names that it has since been seen at."""
+
+    def seen_at(self, path: str, name: str) -> "Anchor":
+        earlier = [place for place in self.followed if place != (path, name)]
+        return replace(self, followed=[*earlier, (path, name)][-_MOST_FOLLOWED:])
 
     @property
     def target(self) -> str:

@@ -3,6 +3,7 @@
 from lodemap_index.refactor.breakage import Breakage, breakage_of
 from lodemap_index.refactor.diffs import unified_diff
 from lodemap_index.refactor.file_targets import LARGEST_FILE, with_unindexed
+from lodemap_index.refactor.loose_ends import LooseEnd, undefined_after, unused_after
 from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.plan import EditPlan
 from lodemap_index.refactor.planning import plan_of

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from lodemap_index.files.text.decoding import from_editor
 from lodemap_index.refactor.drafting import draft_code
+from lodemap_index.refactor.imports import add_imports
 from lodemap_index.refactor.moves.files import move_files
 from lodemap_index.refactor.moves.symbols import move_symbol
 from lodemap_index.refactor.objections import Objections
@@ -45,10 +46,6 @@ def _add_imports(revision: Revision, steps: Sequence[Step]) -> None:
     statements = defaultdict[str, list[str]](list)
     for step in steps:
         statements[step.path] += step.edit.imports
-    if not statements:
-        return
-    from lodemap_index.refactor.imports import add_imports
-
     texts = {path: revision.text(path) for path in statements}
     add_imports(revision, statements)
     for step in steps:

@@ -110,7 +110,6 @@ def commit(
             raise
         # The files are written, whatever becomes of the tidying.
         with contextlib.suppress(OSError, sqlite3.Error):
-            working_files.remove_empty_folders(root, [w.path for w in writes if w.content is None])
             recovery.remove_marker(root, snapshots)
             snapshots.prune()
     return number
@@ -174,6 +173,7 @@ def _write_all(
             partly_written.clear()
     for folder in folders:
         working_files.sync_folder(folder)
+    working_files.remove_empty_folders(root, [w.path for w in writes if w.content is None])
 
 
 @contextlib.contextmanager

@@ -21,9 +21,10 @@ from lodemap_server.api.style import Style
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.edit import read_log
 from lodemap_server.handlers.edit.contents import contents_of, diff_of
-from lodemap_server.handlers.edit.outcomes import effect_of, outcome_of
+from lodemap_server.handlers.edit.outcomes import add_loose_ends, effect_of, outcome_of
 from lodemap_server.handlers.edit.requested import requested_edits
 from lodemap_server.handlers.notes import automatic
+from lodemap_server.handlers.notes.following_moves import follow_moves
 
 
 def overlay_of(call: Call) -> Overlay:
@@ -98,10 +99,12 @@ def prepared(
         preview=is_preview,
         diff="".join(diff_of(plan)) if is_preview else "",
     )
+    add_loose_ends(plan, answer)
     if is_preview:
         call.usage.checked()
     else:
         call.usage.expect(each.path for each in contents)
+        follow_moves(call, plan)
     return Prepared(answer=answer, contents=contents, rewrites=list(_rewrites(plan, history)))
 
 

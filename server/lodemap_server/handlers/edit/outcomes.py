@@ -1,8 +1,18 @@
 """Say what each step of a plan did, and what came of it, by the lines of the new text."""
 
+from collections.abc import Iterable
+
 from lodemap_index.api import navigation
-from lodemap_index.api.refactor import Breakage, EditPlan, Renaming, Step
-from lodemap_server.api.edit import Broken, EditOutcome, Effect, Position, Span
+from lodemap_index.api.refactor import (
+    Breakage,
+    EditPlan,
+    LooseEnd,
+    Renaming,
+    Step,
+    undefined_after,
+    unused_after,
+)
+from lodemap_server.api.edit import Broken, Edited, EditOutcome, Effect, Name, Position, Span
 
 
 def outcome_of(plan: EditPlan, step: Step) -> EditOutcome:
@@ -71,6 +81,21 @@ def effect_of(plan: EditPlan, found: Breakage) -> Effect:
         [Broken(*_position(plan, path, at), why) for path, at, why in found.mentions],
         found.remarks,
     )
+
+
+def add_loose_ends(plan: EditPlan, answer: Edited) -> None:
+    """A use that is listed as broken is not listed again as undefined."""
+
+    def names(found: Iterable[LooseEnd]) -> list[Name]:
+        return [Name(*_position(plan, e.path, e.offset), e.name, e.supplied_by) for e in found]
+
+    broken = {(e.path, e.line, e.column) for effect in answer.effects for e in effect.broken}
+    answer.undefined = [
+        each
+        for each in names(undefined_after(plan))
+        if each.import_statement or (each.path, each.line, each.column) not in broken
+    ]
+    answer.unused_imports = names(unused_after(plan))
 
 
 def _followed(plan: EditPlan, path: str, offset: int, since: int = 0) -> tuple[str, int, int]:

@@ -3,7 +3,7 @@
 import contextlib
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
 PREVIEW = 240
 _RECENT_SECONDS = 1800
-_MOST_FOLLOWED = 4
 _REANCHOR = "`lodemap notes edit --anchors` sets others"
 
 
@@ -194,20 +193,20 @@ class NoteContext:
     def keep_track(self) -> None:
         """Note where anchors were followed to, or the next edit of that code would lose them."""
         followed = self.checker.followed if "checker" in self.__dict__ else []
-        if not followed or self.call.query.snapshot.buffers:
+        if followed and not self.call.query.snapshot.buffers:
+            with contextlib.suppress(StoreProblem):
+                self.amend({id(anchor): anchor.seen_at(*place) for anchor, place in followed})
+
+    def amend(self, anchors: Mapping[int, Anchor]) -> None:
+        """Store others in place of some visible anchors, which are given by their identities."""
+        owners = [n for n in self.visible.notes if any(id(a) in anchors for a in n.anchors)]
+        if not owners:
             return
-        places = {id(anchor): place for anchor, place in followed}
-        owners = [n for n in self.visible.notes if any(id(a) in places for a in n.anchors)]
-        with (
-            contextlib.suppress(StoreProblem),
-            self.service.writing(SHORT_TIMEOUT) as (db, project),
-        ):
+        with self.service.writing(SHORT_TIMEOUT) as (db, project):
             for owner in owners:
                 note = notes.find(db, project, owner.id)
                 if note is not None and note.anchors == owner.anchors:
-                    for seen, anchor in zip(owner.anchors, note.anchors, strict=True):
-                        if place := places.get(id(seen)):
-                            anchor.followed = [*anchor.followed, place][-_MOST_FOLLOWED:]
+                    note.anchors = [anchors.get(id(each), each) for each in owner.anchors]
                     notes.save(db, note)
 
     def _is_on_this_branch(self, note: Note) -> bool:

@@ -156,6 +156,11 @@ class AnchorChecker:
         if snapshot.unread:
             return AnchorState("unchecked", shown, why="the files are still being read")
         if path and not is_folder(snapshot, path):
+            for elsewhere, _ in reversed(anchor.followed):
+                if (known := self.local(elsewhere)) and is_folder(snapshot, known):
+                    placed = self._folder(anchor, known)
+                    placed.state, placed.was = "changed" if placed.is_stale else "moved", shown
+                    return placed
             return AnchorState("gone", shown, why=f"{printable(shown)} is gone")
         now = covered(snapshot, path) if anchor.files or anchor.exact else {}
         differing = {name for name, _ in now.items() ^ anchor.files.items()}
