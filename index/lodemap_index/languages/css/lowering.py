@@ -19,7 +19,7 @@ GRAMMARS = dict.fromkeys(("css", "scss", "less"), tree_sitter_css.language)
 _OPAQUE = rb"""\\.|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|url\([^()"'\n]*\)|[#@]\{[^{}]*\}"""
 _IN_CSS = re.compile(_OPAQUE + rb"|(/\*.*?(?:\*/|\Z))", re.DOTALL)
 _IN_SUPERSETS = re.compile(_OPAQUE + rb"|(/\*.*?(?:\*/|\Z)|//[^\n]*)", re.DOTALL)
-_STATEMENT = re.compile(rb"\s*+([^{};]*+)([{};]|\Z)")
+STATEMENT = re.compile(rb"\s*+([^{};]*+)([{};]|\Z)")
 _NO_RULE = re.compile(rb"--|[^\n]*:\s*\Z|@(?:else|if|each|for|while)\b")
 _CALLABLE = re.compile(rb"@(?:mixin|function|include)\s+[\w.-]+|[.#][\w-]+(?=\s*\()")
 _LONGEST_NAME = 200
@@ -37,11 +37,21 @@ def prepare(dialect: str, text: bytes) -> bytes:
     return b" " * len(text)
 
 
+def prose_in(dialect: str) -> re.Pattern[bytes]:
+    """It finds strings and addresses and, as its group, comments."""
+    return _IN_CSS if dialect == "css" else _IN_SUPERSETS
+
+
+def outlined(dialect: str, text: bytes) -> bytes:
+    """With no bracket or semicolon that is not the sheet's own."""
+    return prose_in(dialect).sub(_hidden, text)
+
+
 def lower(root: Node, data: bytes, dialect: str) -> Walker:
     w = Walker(data, {})
-    plain = (_IN_CSS if dialect == "css" else _IN_SUPERSETS).sub(_hidden, data)
+    plain = outlined(dialect, data)
     around: list[_Block] = []
-    for found in _STATEMENT.finditer(plain):
+    for found in STATEMENT.finditer(plain):
         if found[2] == b"{":
             allowed = not around or (around[-1].holds_rules and len(around) < _DEEPEST)
             symbols = _rule(w, plain, found.span(1)) if allowed else []

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from lodemap_index.languages import import_syntax as base
-from lodemap_index.languages.import_syntax import Home, Key, Parsed, Written, parts
+from lodemap_index.languages.import_syntax import OWN, STANDARD, ImportSyntax, own_or_third_party
+from lodemap_index.languages.import_syntax.homes import Home
+from lodemap_index.languages.import_syntax.orders import Key
+from lodemap_index.languages.import_syntax.written import Parsed, Written, child, inside, parts
 from lodemap_index.languages.spec import PRELUDE, Modules
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 from lodemap_index.refactor.splices import Splice, line_end
 
-_CGO = "C"
 _KEYWORD = re.compile(rb"\s*import\b")
 
 
@@ -20,10 +21,11 @@ def _by_path(file: Parsed, written: Written) -> Key:
     return written.statement.module, file.between(start, quote)
 
 
-class GoImports(base.ImportSyntax):
+class GoImports(ImportSyntax):
     """A name's `local` is its alias, or else what goimports would take the package's name for."""
 
     example = 'import "net/http"'
+    preamble = ("package_clause",)
     orders = (_by_path,)
     parts_sections = True
     is_always_sorted = True
@@ -31,17 +33,17 @@ class GoImports(base.ImportSyntax):
     def read(self, file: Parsed, node: Node) -> Iterator[Written]:
         if node.type != "import_declaration":
             return
-        group = base.child(node, "import_spec_list")
+        group = child(node, "import_spec_list")
         for spec in parts(group or node):
             if (path := spec.child_by_field_name("path")) is None:
                 continue
-            span, alias = base.inside_quotes(path), file.of(spec.child_by_field_name("name"))
+            span, alias = inside(path), file.of(spec.child_by_field_name("name"))
             module = file.between(*span)
             local = "" if alias in ("_", ".") else alias or _assumed_name(module)
             name = ImportedName(EVERYTHING if alias == "." else "", local, *spec.byte_range)
             line = spec if group else node
             statement = ImportStatement(module, span, (name,), *line.byte_range)
-            yield Written(statement, line, group=node if group else None)
+            yield Written(statement, group=node.byte_range if group else None)
 
     def alone(self, dialect: str, statements: bytes) -> bytes:
         """The lines of a group will do without it."""
@@ -51,27 +53,22 @@ class GoImports(base.ImportSyntax):
 
     def home(self, file: Parsed, new: Written) -> Home:
         """The comment above `import "C"` is C code, so that declaration stays by itself."""
-        start = 0
-        nodes = []
-        for node in file.root.children:
-            is_cgo = [each.statement.module for each in self.read(file, node)] == [_CGO]
-            if self.is_preamble(file, node) or is_cgo:
-                start = node.end_byte
-            if not is_cgo:
-                nodes.append(node)
-        return Home(nodes, start)
+        home = super().home(file, new)
+        cgo = [each.span[1] for each in self.imports(file) if _is_cgo(each)]
+        is_alone = all(map(_is_cgo, self.imports(file)))
+        return home._replace(start=max(cgo)) if cgo and is_alone else home
 
-    def is_preamble(self, file: Parsed, node: Node) -> bool:
-        return node.type == "package_clause"
+    def is_at_home(self, old: Written, new: Written) -> bool:
+        return not _is_cgo(old) and not _is_cgo(new)
 
     def is_header(self, comment: bytes) -> bool:
         return False
 
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:
         module = written.statement.module
-        section = base.own_or_third_party(file, module, modules)
-        is_own = section == base.OWN and modules.find(file.path, module) != PRELUDE
-        return section if is_own or "." in module.partition("/")[0] else base.STANDARD
+        section = own_or_third_party(file, module, modules)
+        is_own = section == OWN and modules.find(file.path, module) != PRELUDE
+        return section if is_own or "." in module.partition("/")[0] else STANDARD
 
     def bound_by(self, written: Written, name: ImportedName) -> str:
         has_alias = name.start < written.statement.module_span[0] - 1
@@ -93,16 +90,20 @@ class GoImports(base.ImportSyntax):
     def grouped(self, file: Parsed, others: Sequence[Written]) -> Splice | None:
         if len(others) != 1:
             return None
-        name, declaration = others[0].statement.names[0], others[0].declaration
-        if b"\n" in file.text[declaration.start_byte : name.start]:
+        name, (start, end) = others[0].statement.names[0], others[0].declaration
+        if b"\n" in file.text[start : name.start]:
             return None
-        rest = file.text[declaration.end_byte : line_end(file.text, declaration.end_byte)]
+        rest = file.text[end : line_end(file.text, end)]
         comment = rest if rest.lstrip().startswith(b"//") else b""
         group = b"import (\n\t%b%b\n)" % (file.text[name.start : name.end], comment)
-        return Splice(declaration.start_byte, declaration.end_byte + len(comment), group)
+        return Splice(start, end + len(comment), group)
 
     def beside(self, neighbour: Written | None, statement: bytes) -> bytes:
         return statement if neighbour and neighbour.group else b"import " + statement
+
+
+def _is_cgo(written: Written) -> bool:
+    return written.statement.module == "C" and written.group is None
 
 
 def _assumed_name(path: str) -> str:

@@ -5,21 +5,23 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from lodemap_index.languages import import_syntax as base
-from lodemap_index.languages.import_syntax import Key, Parsed, Written
+from lodemap_index.languages.import_syntax import LAST, STANDARD, THIRD_PARTY, ImportSyntax
+from lodemap_index.languages.import_syntax.written import Parsed, Written, child, with_semicolon
 from lodemap_index.languages.spec import Modules
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 
 
-class JavaImports(base.ImportSyntax):
+class JavaImports(ImportSyntax):
     example = "import java.util.List;"
+    preamble = ("package_declaration",)
     star_covers = True
+    apart = (LAST,)
 
     def read(self, file: Parsed, node: Node) -> Iterator[Written]:
-        path = base.child(node, "scoped_identifier", "identifier")
+        path = child(node, "scoped_identifier", "identifier")
         if node.type != "import_declaration" or path is None:
             return
-        if star := base.child(node, "asterisk"):
+        if star := child(node, "asterisk"):
             module, name = path, ImportedName(EVERYTHING, "", *star.byte_range)
         elif last := path.child_by_field_name("name"):
             module = path.child_by_field_name("scope") or path
@@ -31,31 +33,22 @@ class JavaImports(base.ImportSyntax):
             module.byte_range,
             (name,),
             *node.byte_range,
-            is_static=base.child(node, "static") is not None,
+            is_static=child(node, "static") is not None,
         )
-        yield Written(statement, node)
+        yield Written(statement)
 
     def alone(self, dialect: str, statements: bytes) -> bytes:
-        return base.with_semicolons(statements)
-
-    def is_preamble(self, file: Parsed, node: Node) -> bool:
-        return node.type == "package_declaration"
+        return with_semicolon(statements)
 
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:
         if written.statement.is_static:
-            return base.LAST
+            return LAST
         is_standard = written.statement.module.startswith(("java.", "javax."))
-        return base.STANDARD if is_standard else base.THIRD_PARTY
-
-    def is_apart(self, section: int) -> bool:
-        return section == base.LAST
+        return STANDARD if is_standard else THIRD_PARTY
 
     def bound_by(self, written: Written, name: ImportedName) -> str:
         """Static methods of one name may come from several classes."""
         return "" if written.statement.is_static else name.local
-
-    def origin(self, written: Written, name: ImportedName) -> Key:
-        return written.statement.module, name.name, written.statement.is_static
 
 
 SYNTAX = JavaImports()

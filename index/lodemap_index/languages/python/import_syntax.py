@@ -3,23 +3,47 @@
 import re
 import sys
 from collections.abc import Iterator
+from itertools import takewhile
 
 from tree_sitter import Node
 
-from lodemap_index.languages import import_syntax as base
-from lodemap_index.languages.import_syntax import Key, NameList, Parsed, Written, natural, parts
+from lodemap_index.languages.import_syntax import (
+    FIRST,
+    RELATIVE,
+    STANDARD,
+    ImportSyntax,
+    own_or_third_party,
+)
+from lodemap_index.languages.import_syntax.homes import Home, Piece, pieces_of
+from lodemap_index.languages.import_syntax.orders import (
+    Key,
+    by_folded_name,
+    by_line,
+    by_name,
+    natural,
+)
+from lodemap_index.languages.import_syntax.written import (
+    NameList,
+    Parsed,
+    Written,
+    ancestors,
+    bare_list,
+    child,
+    is_outermost,
+    parts,
+)
 from lodemap_index.languages.spec import Modules
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 
 _FROM = ("import_from_statement", "future_import_statement")
-_DEFINITIONS = ("function_definition", "class_definition", "decorated_definition")
-_FOR_THE_FILE = re.compile(rb"coding[:=]|^# *(ruff|flake8|mypy|pyright|type|vim?):|^# ///")
+_FOR_TYPES = rb"if +(?:\w+\.)?TYPE_CHECKING *:"
+_DOCSTRING = re.compile(rb"""[rRuU]?["']""")
 
 
 def _by_kind_of_name(name: ImportedName) -> Key:
     """Constants, then classes, then the rest."""
     kind = 0 if name.name.isupper() and len(name.name) > 1 else 1 if name.name[:1].isupper() else 2
-    return name.name != EVERYTHING, kind, *base.by_folded_name(name)
+    return name.name != EVERYTHING, kind, *by_folded_name(name)
 
 
 def _by_module(file: Parsed, written: Written) -> Key:
@@ -33,12 +57,25 @@ def _plain_first(file: Parsed, written: Written) -> Key:
     return written.form == "from", *_by_module(file, written)
 
 
-class PythonImports(base.ImportSyntax):
+class PythonImports(ImportSyntax):
     example = "from datetime import date"
-    orders = (_plain_first, _by_module, base.by_line)
-    name_orders = (_by_kind_of_name, base.by_folded_name, base.by_name)
+    orders = (_plain_first, _by_module, by_line)
+    name_orders = (_by_kind_of_name, by_folded_name, by_name)
     parts_sections = True
+    apart = (FIRST,)
+    header = re.compile(rb"coding[:=]|^# *(ruff|flake8|mypy|pyright|type|vim?):|^# ///")
+    wrapping = re.compile(rb"(?:[\s;]|%b)*" % _FOR_TYPES)
     width = 88
+    settings = (
+        "ruff.toml",
+        ".ruff.toml",
+        "pyproject.toml",
+        ".isort.cfg",
+        "setup.cfg",
+        ".flake8",
+        "tox.ini",
+    )
+    brackets = b"()"
     empty_block = b"pass"
 
     def read(self, file: Parsed, node: Node) -> Iterator[Written]:
@@ -46,11 +83,12 @@ class PythonImports(base.ImportSyntax):
             return
         if not (items := node.children_by_field_name("name") or parts(node)[1:]):
             return
-        around = list(base.ancestors(node))
+        around = list(ancestors(node))
         is_type = any(_is_for_types(file, block) for block in around)
         passed = ("try_statement", "block", "module", "if_statement" if is_type else "")
         is_certain = all(each.type in passed for each in around)
-        place = node.start_byte, node.end_byte, base.is_outermost(node)
+        place = node.start_byte, node.end_byte, is_outermost(node)
+        block = tuple(each.byte_range for each in parts(node.parent)) if around[1:] else ()
         if node.type == "import_statement":
             for item in items:
                 module = item.child_by_field_name("name") or item
@@ -60,39 +98,56 @@ class PythonImports(base.ImportSyntax):
                 statement = ImportStatement(
                     _dotted(file, module), module.byte_range, (name,), *place
                 )
-                outer = (base.bare_list(items),)
-                yield Written(statement, node, "import", outer=outer, is_certain=is_certain)
+                outer = (bare_list(items),)
+                yield Written(statement, "import", outer=outer, block=block, is_certain=is_certain)
             return
         module = node.child_by_field_name("module_name") or node.children[1]
         names = tuple(_name(file, item, is_type) for item in items)
         statement = ImportStatement(_dotted(file, module), module.byte_range, names, *place)
-        listed = base.bare_list(items)
-        if opening := base.child(node, "("):
+        listed = bare_list(items)
+        if opening := child(node, "("):
             listed = NameList(opening.end_byte, node.end_byte - 1, listed.items)
-        yield Written(statement, node, "from", listed, is_certain=is_certain)
+        yield Written(statement, "from", listed, block=block, is_certain=is_certain)
 
-    def is_preamble(self, file: Parsed, node: Node) -> bool:
-        inner = parts(node) if node.type == "expression_statement" else []
-        return [each.type for each in inner] in (["string"], ["concatenated_string"])
+    def home(self, file: Parsed, new: Written) -> Home:
+        """That of an import under `if TYPE_CHECKING:` is the file's first such block."""
+        home = super().home(file, new)
+        if not new.statement.names[0].is_type:
+            return home
+        for node in file.root.children:
+            if (block := child(node, "block")) and _is_for_types(file, block):
+                colon = child(node, ":")
+                if colon and colon.end_point.row < block.start_point.row:
+                    return Home(pieces_of(file, block.children), colon.end_byte, opens_block=True)
+        leading = takewhile(lambda piece: not piece.is_definition, home.pieces)
+        start = max([home.start, *(piece.end for piece in leading if "import" in piece.kind)])
+        return Home(home.pieces, start, heading=b"if TYPE_CHECKING:\n\t%b")
 
-    def is_header(self, comment: bytes) -> bool:
-        return super().is_header(comment) or bool(_FOR_THE_FILE.search(comment))
+    def is_at_home(self, old: Written, new: Written) -> bool:
+        is_type = new.statement.names[0].is_type
+        return old.statement.names[0].is_type if is_type else old.statement.is_top_level
+
+    def prerequisite(self, file: Parsed, home: Home) -> str:
+        is_bound = re.search(rb"(?<![\w.])TYPE_CHECKING\b", file.text)
+        return "from typing import TYPE_CHECKING" if home.heading and not is_bound else ""
+
+    def is_preamble(self, file: Parsed, piece: Piece) -> bool:
+        return piece.kind == "expression_statement" and bool(
+            _DOCSTRING.match(file.text, piece.start)
+        )
 
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:
         top = written.statement.module.partition(".")[0]
         if top == "__future__":
-            return base.FIRST
+            return FIRST
         if not top:
-            return base.RELATIVE
+            return RELATIVE
         if top in sys.stdlib_module_names:
-            return base.STANDARD
-        return base.own_or_third_party(file, top, modules)
+            return STANDARD
+        return own_or_third_party(file, top, modules)
 
-    def is_apart(self, section: int) -> bool:
-        return section == base.FIRST
-
-    def blank_lines_before(self, code: Node) -> int:
-        return 2 if code.type in _DEFINITIONS else 1
+    def blank_lines_before(self, code: Piece) -> int:
+        return 2 if code.is_definition else 1
 
     def origin(self, written: Written, name: ImportedName) -> Key:
         """`import a.b` and `import a.c` both bind `a`, and `from a import b` may be `a.b`."""
@@ -124,7 +179,7 @@ def _is_for_types(file: Parsed, block: Node) -> bool:
     branch = block.parent
     if block.type != "block" or branch is None or branch.type != "if_statement":
         return False
-    return bool(re.fullmatch(r"(\w+\.)?TYPE_CHECKING", file.of(parts(branch)[0])))
+    return bool(re.compile(_FOR_TYPES).match(file.text, branch.start_byte))
 
 
 SYNTAX = PythonImports()

@@ -5,8 +5,36 @@ from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
-from lodemap_index.languages import import_syntax as base
-from lodemap_index.languages.import_syntax import Home, Key, NameList, Parsed, Written, child, parts
+from lodemap_index.languages.import_syntax import (
+    LAST,
+    OWN,
+    RELATIVE,
+    STANDARD,
+    ImportSyntax,
+    own_or_third_party,
+    with_usual_quotes,
+)
+from lodemap_index.languages.import_syntax.homes import Home, Piece, home_in
+from lodemap_index.languages.import_syntax.orders import (
+    Key,
+    by_folded_module,
+    by_folded_name,
+    by_name,
+    natural,
+)
+from lodemap_index.languages.import_syntax.written import (
+    NameList,
+    Parsed,
+    Span,
+    Written,
+    bare_list,
+    bracketed_list,
+    child,
+    inside,
+    is_outermost,
+    parts,
+    usual,
+)
 from lodemap_index.languages.spec import Modules
 from lodemap_index.languages.typescript import COMPONENTS
 from lodemap_index.languages.typescript.markup import MarkupScanner, Script
@@ -20,16 +48,20 @@ _BUILT_IN = re.compile(
     r"|https?|http2|module|net|os|path|perf_hooks|process|querystring|readline|stream|timers|tls"
     r"|string_decoder|tty|url|util|v8|vm|worker_threads|zlib)(/.*)?"
 )
-_FOR_THE_FILE = re.compile(
-    rb"^/// *<|eslint-(disable|env)(?!-)|@(jest|vitest)-env|@ts-check|global "
-)
+_DIRECTIVE = re.compile(rb""""[^"]*";?|'[^']*';?""")
+_BRACES = re.compile(rb"(?m)^[ \t]*(?:import|export|const)[\w ,]*\{( ?)\w.*\} *(?:from|= *require)")
+_NEW_SCRIPTS = {
+    "vue": b"<script setup>\n%b\n</script>\n",
+    "svelte": b"<script>\n\t%b\n</script>\n",
+    "astro": b"---\n%b\n---\n",
+}
 _ENDED = re.compile(r"(expression|return|throw)_statement|(lexical|variable)_declaration")
 
 
 def _by_distance(file: Parsed, written: Written) -> Key:
     """Packages, then the files that are furthest up."""
     module = written.statement.module
-    steps = re.split("/", base.natural(module.lower()))
+    steps = re.split("/", natural(module.lower()))
     return module.startswith("."), -steps.count(".."), steps
 
 
@@ -45,19 +77,30 @@ def _by_first_name(file: Parsed, written: Written) -> Key:
     return tuple(name.local.lower() for name in written.statement.names[:1])
 
 
-class ScriptImports(base.ImportSyntax):
+class ScriptImports(ImportSyntax):
     """A default import has the name `default`; one for its effects has neither name nor local."""
 
     example = 'import { join } from "node:path"'
     keyword = re.compile(rb"\b(?:import|from|require)\b")
-    orders = (_by_distance, base.by_folded_module, _types_first, _types_last, _by_first_name)
+    orders = (_by_distance, by_folded_module, _types_first, _types_last, _by_first_name)
     name_orders = (
-        base.by_folded_name,
-        base.by_name,
-        lambda name: (name.is_type, *base.by_folded_name(name)),
-        lambda name: (not name.is_type, *base.by_folded_name(name)),
+        by_folded_name,
+        by_name,
+        lambda name: (name.is_type, *by_folded_name(name)),
+        lambda name: (not name.is_type, *by_folded_name(name)),
     )
+    header = re.compile(
+        rb"^/// *<|eslint-(disable|env)(?!-)|@(jest|vitest)-env|@ts-(no)?check|@(flow|jsx|format)"
+        rb"|^/\* *global |@packageDocumentation"
+    )
+    apart = (LAST,)
     width = 80
+    settings = (
+        *(f".prettierrc{ending}" for ending in ("", ".json", ".yaml", ".yml", ".js", ".cjs")),
+        *(f"prettier.config.{ending}" for ending in ("js", "cjs", "mjs")),
+        "biome.json",
+        "package.json",
+    )
     indent = b"  "
 
     def read(self, file: Parsed, node: Node) -> Iterator[Written]:
@@ -66,9 +109,7 @@ class ScriptImports(base.ImportSyntax):
         elif node.type in ("lexical_declaration", "variable_declaration"):
             yield from _required(file, node)
         elif node.type == "expression_statement" and (span := _required_by(file, node.children[0])):
-            yield Written(
-                _statement(file, node, span, [ImportedName("", "", *span)]), node, _EFFECT
-            )
+            yield Written(_statement(file, node, span, [ImportedName("", "", *span)]), _EFFECT)
 
     def alone(self, dialect: str, statements: bytes) -> bytes:
         if dialect in COMPONENTS:
@@ -78,30 +119,31 @@ class ScriptImports(base.ImportSyntax):
     def home(self, file: Parsed, new: Written) -> Home:
         if file.dialect not in COMPONENTS:
             return super().home(file, new)
-        start, end = max(_scripts(file), key=_is_for_instances).span
-        nodes = [node for node in file.root.children if start <= node.start_byte < end]
-        return base.home_in(nodes, lambda node: self.is_preamble(file, node), start)
+        scripts = _scripts(file)
+        if file.dialect == "astro":
+            scripts = [script for script in scripts if script.is_front_matter]
+        if not scripts:
+            return Home([], heading=_NEW_SCRIPTS.get(file.dialect, _NEW_SCRIPTS["vue"]))
+        start, end = max(scripts, key=_is_for_instances).span
+        pieces = [piece for piece in self.pieces(file) if start <= piece.start < end]
+        return home_in(pieces, lambda piece: self.is_preamble(file, piece), start)
 
-    def is_preamble(self, file: Parsed, node: Node) -> bool:
-        is_directive = node.type == "expression_statement" and node.children[0].type == "string"
-        return is_directive or node.type == "hash_bang_line"
+    def is_preamble(self, file: Parsed, piece: Piece) -> bool:
+        return piece.kind == "hash_bang_line" or bool(_DIRECTIVE.fullmatch(file.text, *piece[:2]))
 
-    def is_header(self, comment: bytes) -> bool:
-        return super().is_header(comment) or bool(_FOR_THE_FILE.search(comment))
+    def padding(self, file: Parsed) -> bytes:
+        return usual(_BRACES.findall(file.text), b" ")
 
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:
         module = written.statement.module
         if written.statement.is_export:
-            return base.LAST
+            return LAST
         if module.startswith("."):
-            return base.RELATIVE
+            return RELATIVE
         if _BUILT_IN.fullmatch(module):
-            return base.STANDARD
+            return STANDARD
         is_alias = module.startswith(("@/", "~", "#", "$lib"))
-        return base.OWN if is_alias else base.own_or_third_party(file, module, modules)
-
-    def is_apart(self, section: int) -> bool:
-        return section == base.LAST
+        return OWN if is_alias else own_or_third_party(file, module, modules)
 
     def origin(self, written: Written, name: ImportedName) -> Key:
         module = written.statement.module.removeprefix("node:")
@@ -116,6 +158,8 @@ class ScriptImports(base.ImportSyntax):
         self, file: Parsed, old: Written, new: Written, name: ImportedName, spelled: bytes
     ) -> bytes | Splice | None:
         had = old.statement.names
+        if old.statement.module != new.statement.module:
+            return None
         if any(each.name in (EVERYTHING, "") for each in (name, *had)):
             return None
         is_listed = new.names is not None and (name.start, name.end) in new.names.items
@@ -130,7 +174,7 @@ class ScriptImports(base.ImportSyntax):
         if old.form != "import":
             return None
         if is_listed:
-            return Splice(had[0].end, had[0].end, b", " + _in_braces(file, spelled))
+            return Splice(had[0].end, had[0].end, b", " + self._in_braces(file, spelled))
         if old.names and len(old.outer[0].items) == 1:
             return Splice(old.names.start - 1, old.names.start - 1, spelled + b", ")
         return None
@@ -138,27 +182,18 @@ class ScriptImports(base.ImportSyntax):
     def spelled(
         self, file: Parsed, others: Sequence[Written], given: Parsed, new: Written
     ) -> bytes:
-        statement, start = super().spelled(file, others, given, new), new.statement.start
-        first, last = new.statement.module_span
-        quotes = [file.text[each.statement.module_span[0] - 1 :][:1] for each in others]
-        quote = base.usual(quotes or re.findall(rb"""[(=] ?(["'])""", file.text), b"")
-        statement = base.quoted_like(statement, (first - start, last - start), quote)
+        statement, start = with_usual_quotes(file, others, given, new), new.statement.start
         if new.names and b"\n" not in statement and _BRACES.search(file.text):
             first, last = new.names.start - start, new.names.end - start
-            braces = _in_braces(file, statement[first:last].strip())
+            braces = self._in_braces(file, statement[first:last].strip())
             statement = statement[: first - 1] + braces + statement[last + 1 :]
-        models = [each.node for each in others] or list(_ended(file.root))
-        ends = (file.of(node).endswith(";") for node in models)
-        has_semicolon = base.usual(ends, statement.endswith(b";"))
+        models = [each.span for each in others] or map(file.span, _ended(file.root))
+        ends = (file.text.endswith(b";", 0, end) for _, end in models)
+        has_semicolon = usual(ends, statement.endswith(b";"))
         return statement.removesuffix(b";") + (b";" if has_semicolon else b"")
 
-
-_BRACES = re.compile(rb"(?m)^(?:import|export|const)[\w ,]*\{( ?)\w.*\} *(?:from|= *require)")
-
-
-def _in_braces(file: Parsed, names: bytes) -> bytes:
-    padding = base.usual(_BRACES.findall(file.text), b" ")
-    return b"{%b%b%b}" % (padding, names, padding)
+    def _in_braces(self, file: Parsed, names: bytes) -> bytes:
+        return b"{%b%b%b}" % (self.padding(file), names, self.padding(file))
 
 
 def _ended(root: Node) -> Iterator[Node]:
@@ -181,14 +216,14 @@ def _is_for_instances(script: Script) -> tuple[bool, bool]:
 
 
 def _statement(
-    file: Parsed, node: Node, module: base.Span, names: Sequence[ImportedName]
+    file: Parsed, node: Node, module: Span, names: Sequence[ImportedName]
 ) -> ImportStatement:
     return ImportStatement(
         file.between(*module),
         module,
         tuple(names),
         *file.span(node),
-        is_top_level=base.is_outermost(node),
+        is_top_level=is_outermost(node),
         is_export=node.type == "export_statement",
     )
 
@@ -197,7 +232,7 @@ def _module_statement(file: Parsed, node: Node) -> Iterator[Written]:
     assigned = child(node, "import_require_clause")
     if (source := (assigned or node).child_by_field_name("source")) is None:
         return
-    span, is_type = base.inside_quotes(source), child(node, "type") is not None
+    span, is_type = inside(source), child(node, "type") is not None
     clause = child(node, "import_clause")
     items = parts(clause or assigned)[: 1 if assigned else None]
     if exported := child(node, "export_clause", "namespace_export", "*"):
@@ -206,7 +241,7 @@ def _module_statement(file: Parsed, node: Node) -> Iterator[Written]:
     listed: NameList | None = None
     for item in items:
         if item.type in ("named_imports", "export_clause"):
-            listed = base.bracketed_list(item)
+            listed = bracketed_list(item)
             names += (_specified(file, each, is_type) for each in parts(item))
         elif item.type == "identifier":
             name = "" if assigned else DEFAULT
@@ -215,10 +250,10 @@ def _module_statement(file: Parsed, node: Node) -> Iterator[Written]:
             local = file.of(item.children[-1]) if item.children else ""
             names.append(ImportedName(EVERYTHING, local, *item.byte_range, is_type))
     if not items:
-        yield Written(_statement(file, node, span, [ImportedName("", "", *span)]), node, _EFFECT)
+        yield Written(_statement(file, node, span, [ImportedName("", "", *span)]), _EFFECT)
         return
     form = node.children[0].type + (" type" if is_type else "")
-    yield Written(_statement(file, node, span, names), node, form, listed, (base.bare_list(items),))
+    yield Written(_statement(file, node, span, names), form, listed, (bare_list(items),))
 
 
 def _specified(file: Parsed, item: Node, is_type: bool) -> ImportedName:
@@ -227,11 +262,11 @@ def _specified(file: Parsed, item: Node, is_type: bool) -> ImportedName:
     return ImportedName(name, local, *item.byte_range, is_type or child(item, "type") is not None)
 
 
-def _required_by(file: Parsed, call: Node | None) -> base.Span | None:
+def _required_by(file: Parsed, call: Node | None) -> Span | None:
     if call is None or call.type != "call_expression" or file.of(call.children[0]) != _REQUIRE:
         return None
     arguments = parts(call.child_by_field_name("arguments"))
-    return base.inside_quotes(arguments[0]) if [a.type for a in arguments] == ["string"] else None
+    return inside(arguments[0]) if [a.type for a in arguments] == ["string"] else None
 
 
 def _required(file: Parsed, node: Node) -> Iterator[Written]:
@@ -248,13 +283,13 @@ def _required(file: Parsed, node: Node) -> Iterator[Written]:
         if target.type == "identifier":
             names = [ImportedName(member, file.of(target), *target.byte_range)]
         elif target.type == "object_pattern" and not member:
-            listed = base.bracketed_list(target)
+            listed = bracketed_list(target)
             names = [_unpacked(file, item) for item in parts(target)]
         else:
             continue
         form = _REQUIRE if not member else f"{_REQUIRE} a member"
-        outer = (base.bare_list(declarators),)
-        yield Written(_statement(file, node, span, names), node, form, listed, outer)
+        outer = (bare_list(declarators),)
+        yield Written(_statement(file, node, span, names), form, listed, outer)
 
 
 def _unpacked(file: Parsed, item: Node) -> ImportedName:

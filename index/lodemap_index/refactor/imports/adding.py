@@ -4,18 +4,19 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.languages.import_syntax import Home, Written, is_comment
+from lodemap_index.languages.import_syntax.homes import Home
+from lodemap_index.languages.import_syntax.written import Written
 from lodemap_index.languages.spec import Modules
 from lodemap_index.model.imports import ImportedName
-from lodemap_index.refactor.imports.name_lists import with_item
-from lodemap_index.refactor.imports.ordering import order_of, sorted_place
-from lodemap_index.refactor.imports.placing import first_import, next_to, place_among
+from lodemap_index.refactor.imports.insertion import first_import, next_to
+from lodemap_index.refactor.imports.joining import joined
+from lodemap_index.refactor.imports.placing import place_among
 from lodemap_index.refactor.imports.reading import ImportFile, given_for, import_file
 from lodemap_index.refactor.imports.removing import without
+from lodemap_index.refactor.imports.wrapping import laid_out, width_for
+from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.revision import Revision
-from lodemap_index.refactor.splices import Splice
-
-_DEFINITION = re.compile(r"function|class|method|decorated|struct|impl|interface|^module$")
+from lodemap_index.refactor.trivia import indent_at
 
 
 def add_imports(revision: Revision, statements: Mapping[str, Sequence[str]]) -> None:
@@ -30,127 +31,115 @@ def add_imports(revision: Revision, statements: Mapping[str, Sequence[str]]) -> 
                 f"{quoted(path)} is in no language that has imports; change its text with `old`"
                 " and `new`"
             )
-        modules = overlay.query.snapshot.modules(language)
+        adder = _Adder(overlay, file, overlay.query.snapshot.modules(language))
         for text in dict.fromkeys(texts):
-            given = given_for(overlay, file, text)
-            for new in given.imports:
-                file = _with_statement(file, given, new, modules)
-        splices[path] = file.splices
+            adder.add(text)
+        splices[path] = adder.file.splices
     revision.splice(splices)
 
 
-def _with_statement(
-    file: ImportFile, given: ImportFile, new: Written, modules: Modules
-) -> ImportFile:
-    left: list[ImportedName] = []
-    for name in new.statement.names:
-        if _has(file, new, name):
-            continue
-        _check_is_free(file, given, new, name)
-        if weaker := _only_for_types(file, new, name):
-            file = file.after(without(file, weaker))
-        if splices := _joining(file, given, new, name):
-            file = file.after(splices)
-        else:
-            left.append(name)
-    if not left:
-        return file
-    if dropped := {n for each in given.imports for n in each.statement.names} - {*left}:
-        given = given.after(without(given, dropped))
-        new = given.imports[0]
-    return _with_line(file, given, new, modules)
+class _Adder:
+    def __init__(self, overlay: Overlay, file: ImportFile, modules: Modules) -> None:
+        self.file, self._syntax = file, file.syntax
+        self._overlay, self._modules = overlay, modules
+        self._width = width_for(overlay.query, file)
 
+    def add(self, text: str) -> None:
+        given = given_for(self._overlay, self.file, text)
+        for new in given.imports:
+            if left := [name for name in new.statement.names if not self._settle(given, new, name)]:
+                self._add_statement(given, new, left)
 
-def _at_home(file: ImportFile, home: Home) -> list[Written]:
-    nodes = {node.id for node in home.nodes}
-    return [each for each in file.imports if each.declaration.id in nodes]
+    def _settle(self, given: ImportFile, new: Written, name: ImportedName) -> bool:
+        """Whether a name is there already, or has now joined a statement."""
+        syntax = self._syntax
+        if any(syntax.covers(old, has, new, name) for old, has in self._in_force()):
+            return True
+        self._check_is_free(given, new, name)
+        if for_types := [
+            has
+            for old, has in self._in_force()
+            if has.is_type and syntax.covers(old, has._replace(is_type=False), new, name)
+        ]:
+            self.file = without(self.file, for_types, self._width)
+        if any(_comments_of(given, new)):
+            return False
+        others = self._leading(syntax.home(self.file.parsed, new), new, [name])
+        spelled = given.text[name.start : name.end]
+        changed = joined(self.file, others, new, name, spelled, self._width)
+        self.file = changed or self.file
+        return changed is not None
 
+    def _in_force(self) -> Iterator[tuple[Written, ImportedName]]:
+        for old in self.file.imports:
+            if old.statement.is_top_level or old.is_certain:
+                yield from ((old, name) for name in old.statement.names)
 
-def _in_force(file: ImportFile, new: Written) -> Iterator[tuple[Written, ImportedName]]:
-    at_home = _at_home(file, file.syntax.home(file.parsed, new))
-    for old in file.imports:
-        if old.statement.is_top_level or old.is_certain or old in at_home:
-            yield from ((old, name) for name in old.statement.names)
+    def _check_is_free(self, given: ImportFile, new: Written, name: ImportedName) -> None:
+        syntax, parsed = self._syntax, self.file.parsed
+        if not (local := syntax.bound_by(new, name)):
+            return
+        for old, has in self._in_force():
+            is_other = syntax.origin(old, has) != syntax.origin(new, name)
+            if is_other and syntax.bound_by(old, has) == local:
+                raise Refusal(
+                    f"{quoted(parsed.path)} already imports `{has.local}`, by"
+                    f" {quoted(' '.join(parsed.between(*old.span).split()))}, so"
+                    f" {quoted(given.parsed.between(*new.span))} would clash with it; give it"
+                    " another name, or change that import with `old` and `new`"
+                )
 
+    def _leading(self, home: Home, new: Written, names: Sequence[ImportedName]) -> list[Written]:
+        """The imports above the first definition, and above the first use of some names."""
+        file = self.file
+        words = b"|".join(re.escape(name.local.encode()) for name in names if name.local)
+        use = re.compile(rb"(?<![\w.])(?:%b)\b" % words) if words else None
+        by_end: dict[int, list[Written]] = {}
+        for each in file.imports:
+            by_end.setdefault(each.declaration[1], []).append(each)
+        found: list[Written] = []
+        for piece in home.pieces:
+            imports = [e for e in by_end.get(piece.end, ()) if e.declaration[0] == piece.start]
+            if piece.start < home.start or piece.is_comment:
+                continue
+            if imports:
+                found += (each for each in imports if self._syntax.is_at_home(each, new))
+            elif piece.is_definition or (use and use.search(file.text, piece.start, piece.end)):
+                break
+        return found
 
-def _has(file: ImportFile, new: Written, name: ImportedName) -> bool:
-    return any(file.syntax.covers(old, has, new, name) for old, has in _in_force(file, new))
-
-
-def _check_is_free(file: ImportFile, given: ImportFile, new: Written, name: ImportedName) -> None:
-    syntax = file.syntax
-    if not (local := syntax.bound_by(new, name)):
-        return
-    for old, has in _in_force(file, new):
-        is_other = syntax.origin(old, has) != syntax.origin(new, name)
-        if is_other and syntax.bound_by(old, has) == local:
+    def _add_statement(self, given: ImportFile, new: Written, names: list[ImportedName]) -> None:
+        syntax, (above, after) = self._syntax, _comments_of(given, new)
+        if dropped := {n for each in given.imports for n in each.statement.names} - {*names}:
+            given = without(given, dropped, self._width)
+            new = next(each for each in given.imports if each.statement.names)
+        if needed := syntax.prerequisite(self.file.parsed, syntax.home(self.file.parsed, new)):
+            self.add(needed)
+        others = self._leading(syntax.home(self.file.parsed, new), new, names)
+        if room := syntax.grouped(self.file.parsed, others):
+            self.file = self.file.after([room])
+        file = self.file
+        home = syntax.home(file.parsed, new)
+        others = self._leading(home, new, names)
+        place = place_among(file, others, given.parsed, new, self._modules) if others else None
+        statement = syntax.spelled(file.parsed, file.imports, given.parsed, new)
+        statement = statement.replace(b"\n" + indent_at(given.text, new.span[0]), b"\n")
+        lines = above + syntax.beside(place.neighbour if place else None, statement) + after
+        splice = next_to(file, home, place, lines) if place else first_import(file, home, lines)
+        file = file.after([splice])
+        written = range(splice.start, splice.start + len(splice.text))
+        start = next((each.span[0] for each in file.imports if each.span[0] in written), None)
+        if start is None:
             raise Refusal(
-                f"{quoted(file.parsed.path)} already imports `{local}`, by"
-                f" {quoted(' '.join(file.parsed.of(old.node).split()))}, so"
-                f" {quoted(given.parsed.of(new.node).strip())} would clash with it; give it an"
-                " alias, or change that import with `old` and `new`"
+                f"{quoted(file.parsed.path)} has a syntax error where its imports belong; mend"
+                " that first, or add the import with `old` and `new`"
             )
+        self.file = laid_out(file, start, self._width)
 
 
-def _only_for_types(file: ImportFile, new: Written, name: ImportedName) -> list[ImportedName]:
-    """The imports of a name that one of its value takes the place of."""
-    return [
-        has
-        for old, has in _in_force(file, new)
-        if has.is_type and file.syntax.covers(old, has._replace(is_type=False), new, name)
-    ]
-
-
-def _leading(file: ImportFile, home: Home, names: Sequence[ImportedName]) -> list[Written]:
-    """The imports above the first definition, and above the first use of some names."""
-    imports = _at_home(file, home)
-    declarations = {each.declaration.id for each in imports}
-    words = b"|".join(re.escape(name.local.encode()) for name in names if name.local)
-    use = re.compile(rb"(?<![\w.])(?:%b)\b" % words) if words else None
-    for node in home.nodes:
-        if node.start_byte < home.start or node.id in declarations or is_comment(node):
-            continue
-        if _DEFINITION.search(node.type) or (use and use.search(file.text, *node.byte_range)):
-            return [each for each in imports if each.statement.start < node.start_byte]
-    return imports
-
-
-def _joining(file: ImportFile, given: ImportFile, new: Written, name: ImportedName) -> list[Splice]:
-    syntax, spelled = file.syntax, given.text[name.start : name.end]
-    others = _leading(file, syntax.home(file.parsed, new), [name])
-    same = [each for each in others if each.statement.module == new.statement.module]
-    for old in sorted(same, key=lambda each: each.form != new.form):
-        joined = syntax.joined(file.parsed, old, new, name, spelled)
-        if isinstance(joined, Splice):
-            return [joined]
-        if joined is not None and old.names is not None:
-            return with_item(file.text, old.names, _index_in(file, old, name), joined)
-    return []
-
-
-def _listed(written: Written) -> list[ImportedName]:
-    items = written.names.items if written.names else ()
-    return [name for name in written.statement.names if (name.start, name.end) in items]
-
-
-def _index_in(file: ImportFile, old: Written, name: ImportedName) -> int:
-    assert old.names is not None
-    names, orders = _listed(old), file.syntax.name_orders
-    kept = [order for order in orders if order_of([names], [order])]
-    order = order_of([_listed(each) for each in file.imports], kept)
-    index = sorted_place(names, name, order) if order else len(names)
-    if index == len(names):
-        return len(old.names.items)
-    return old.names.items.index((names[index].start, names[index].end))
-
-
-def _with_line(file: ImportFile, given: ImportFile, new: Written, modules: Modules) -> ImportFile:
-    syntax, names = file.syntax, new.statement.names
-    if room := syntax.grouped(file.parsed, _leading(file, syntax.home(file.parsed, new), names)):
-        file = file.after([room])
-    home = syntax.home(file.parsed, new)
-    statement = syntax.spelled(file.parsed, file.imports, given.parsed, new).strip()
-    if others := _leading(file, home, names):
-        place = place_among(file, others, given.parsed, new, modules)
-        return file.after([next_to(file, home, place, statement)])
-    return file.after([first_import(file, home, statement)])
+def _comments_of(given: ImportFile, new: Written) -> tuple[bytes, bytes]:
+    """Those above a statement and after it, which may tell a checker to let it pass."""
+    text, (start, end) = given.text, new.span
+    above = [text[slice(*comment)] + b"\n" for comment in given.comments_above(start)]
+    after = given.comment_after(end)
+    return b"".join(reversed(above)), text[end : after[1]] if after else b""

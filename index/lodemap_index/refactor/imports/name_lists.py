@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 
-from lodemap_index.languages.import_syntax import NameList, Span
+from lodemap_index.languages.import_syntax.written import NameList, Span
 from lodemap_index.refactor.splices import Splice, line_end, line_start
 from lodemap_index.refactor.trivia import indent_at
 

@@ -1,20 +1,23 @@
 """Find the import statements of a file, and of the text that is to be added to it."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from importlib import import_module
 from importlib.util import find_spec
 
-from tree_sitter import Node
-
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.languages.import_syntax import ImportSyntax, Parsed, Written, is_comment
+from lodemap_index.languages.import_syntax import ImportSyntax
+from lodemap_index.languages.import_syntax.written import Parsed, Span, Written
 from lodemap_index.languages.spec import Language
+from lodemap_index.lowering.masks import blanked
 from lodemap_index.model.imports import ImportStatement
 from lodemap_index.refactor.overlay import Overlay
-from lodemap_index.refactor.splices import Splice, applied, composed
+from lodemap_index.refactor.splices import Splice, applied, composed, line_at, line_end, line_start
 from lodemap_index.syntax.tree import SyntaxTree
+
+_SEPARATOR = re.compile(rb"[ \t]*;?[ \t]*")
 
 
 @cache
@@ -36,16 +39,27 @@ class ImportFile:
 
     @cached_property
     def imports(self) -> list[Written]:
-        """Only the nodes around a keyword are looked at, as most of a file has none."""
-        found: list[Written] = []
-        seen: set[int] = set()
-        for keyword in self.syntax.keyword.finditer(self.text):
-            node = self.parsed.root.descendant_for_byte_range(*keyword.span())
-            while node is not None and node.id not in seen:
-                seen.add(node.id)
-                found += self.syntax.read(self.parsed, node)
-                node = node.parent
+        found = self.syntax.imports(self.parsed)
         return sorted(found, key=lambda each: (each.statement.start, each.statement.module_span))
+
+    def comment_after(self, end: int) -> Span | None:
+        """The one that follows a statement on its line."""
+        space = _SEPARATOR.match(self.text, end)
+        at = space.end() if space else end
+        found = self.syntax.comment_at(self.parsed, at) if at < line_end(self.text, at) else None
+        return found if found and found[0] == at else None
+
+    def comments_above(self, start: int) -> Iterator[Span]:
+        """Those on the lines right above a statement, the nearest first."""
+        text = self.text
+        while (line := line_start(text, start)) and not text[line:start].strip():
+            last = line_start(text, line - 1) + len(line_at(text, line - 1).rstrip())
+            is_blank = last == line_start(text, line - 1)
+            found = None if is_blank else self.syntax.comment_at(self.parsed, last - 1)
+            if found is None or text[line_start(text, found[0]) : found[0]].strip():
+                return
+            yield found
+            start = found[0]
 
     def after(self, splices: Iterable[Splice]) -> "ImportFile":
         """No worker tries the new text first: one has survived each of its parts."""
@@ -85,7 +99,7 @@ def given_for(overlay: Overlay, file: ImportFile, statements: str) -> ImportFile
     given = ImportFile(file.syntax, Parsed(path, dialect, text, tree.root))
     if tree.errors or not given.imports:
         cause = "is not an import statement"
-    elif any(_other_code(given, text.rfind(code), len(code))):
+    elif _has_other_code(given, code):
         cause = "holds other code than imports"
     else:
         return given
@@ -95,19 +109,16 @@ def given_for(overlay: Overlay, file: ImportFile, statements: str) -> ImportFile
     )
 
 
-def _other_code(given: ImportFile, start: int, length: int) -> Iterator[Node]:
-    declarations = {each.declaration.id for each in given.imports if each.statement.is_top_level}
-    pending = list(given.parsed.root.named_children)
-    for node in pending:
-        is_given = start < node.end_byte and node.start_byte < start + length
-        if (
-            not is_given
-            or node.type == "empty_statement"
-            or node.id in declarations
-            or is_comment(node)
-        ):
-            continue
-        if node.type.startswith("import_list"):
-            pending += node.named_children
-        else:
-            yield node
+def _has_other_code(given: ImportFile, code: bytes) -> bool:
+    start, rest = given.text.rfind(code), bytearray(given.text)
+    names = [name for each in given.imports for name in each.statement.names]
+    for written in given.imports:
+        first, last = written.declaration
+        rest[first:last] = blanked(given.text[first:last])
+        items = written.outer[0].items if written.outer and written.statement.names else ()
+        if not all(any(a <= name.start < b for name in names) for a, b in items):
+            return True
+    for word in re.finditer(rb"\S+", bytes(rest[start : start + len(code)])):
+        if comment := given.syntax.comment_at(given.parsed, start + word.end() - 1):
+            rest[slice(*comment)] = blanked(given.text[slice(*comment)])
+    return not given.syntax.wrapping.fullmatch(rest, start, start + len(code))

@@ -1,21 +1,22 @@
 """Take names out of import statements, and the statements that are left with none."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
-from tree_sitter import Node
-
-from lodemap_index.languages.import_syntax import Span, Written, is_comment, parts
+from lodemap_index.languages.import_syntax.written import Span, Written
 from lodemap_index.model.imports import ImportedName, ImportStatement
 from lodemap_index.refactor.imports.name_lists import without_items
 from lodemap_index.refactor.imports.reading import ImportFile, import_file
+from lodemap_index.refactor.imports.wrapping import laid_out, width_for
 from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.revision import Revision
-from lodemap_index.refactor.splices import Splice, applied, line_at, line_end, line_start
+from lodemap_index.refactor.splices import Shift, Splice, applied, line_at, line_end, line_start
 from lodemap_index.refactor.trivia import blanks_above, blanks_below
 
 _SEPARATOR = re.compile(rb"[ \t]*;?[ \t]*")
-_FOR_THE_NEXT_LINE = re.compile(rb"disable-next|@ts-(ignore|expect-error)|noinspection|-ignore\b")
+_FOR_THE_NEXT_LINE = re.compile(
+    rb"disable-next|@ts-(ignore|expect-error)|noinspection|-ignore\b|shellcheck |^///(?! *<)"
+)
 _OPENS = re.compile(rb"[({:]\s*$|^\s*<script|^[\x1e\x1f]")
 _CLOSES = re.compile(rb"\s*([)}]|</script|---)")
 
@@ -34,7 +35,9 @@ def remove_imports(
                 for name in each.statement.names
                 if is_dropped(path, each.statement, name)
             }
-            splices[path] = without(file, dropped)
+            splices[path] = (
+                without(file, dropped, width_for(revision.query, file)).splices if dropped else []
+            )
     revision.splice(splices)
 
 
@@ -44,15 +47,28 @@ def rewritten(
     """A statement with fewer names. It spans the statement, or its lines if nothing is left."""
     file = import_file(overlay, path)
     assert file is not None, "it has a statement"
-    splices = without(file, {*statement.names} - {*keep})
+    splices = without(file, {*statement.names} - {*keep}, width_for(overlay.query, file)).splices
     start = min([statement.start, *(splice.start for splice in splices)])
     end = max([statement.end, *(splice.end for splice in splices)])
     growth = sum(splice.growth for splice in splices)
     return Splice(start, end, applied(splices, file.text)[start : end + growth])
 
 
-def without(file: ImportFile, dropped: Collection[ImportedName]) -> list[Splice]:
-    """The splices are in order."""
+def without(file: ImportFile, dropped: Collection[ImportedName], width: int) -> ImportFile:
+    """The statements that lose some of their names are laid out anew."""
+    splices = _cuts(file, dropped)
+    shift, changed = Shift(splices), file.after(splices)
+    shortened = {
+        each.span: each
+        for each in reversed(file.imports)
+        if any(each.span[0] < splice.start < each.span[1] for splice in splices)
+    }
+    for (start, _), old in sorted(shortened.items(), reverse=True):
+        changed = laid_out(changed, shift.landed(start), width, (file, old))
+    return changed
+
+
+def _cuts(file: ImportFile, dropped: Collection[ImportedName]) -> list[Splice]:
     touched = [each for each in file.imports if any(n in dropped for n in each.statement.names)]
     names = [name for each in file.imports for name in each.statement.names]
 
@@ -60,62 +76,51 @@ def without(file: ImportFile, dropped: Collection[ImportedName]) -> list[Splice]
         inside = [name for name in names if span[0] <= name.start < span[1]]
         return bool(inside) and all(name in dropped for name in inside)
 
-    gone: dict[int, Node] = {}
+    gone: dict[Span, Written] = {}
     splices: set[Splice] = set()
     for written in touched:
-        if node := _emptied(written, is_emptied):
-            gone[node.id] = node
+        if span := _emptied(written, is_emptied):
+            gone[span] = written
             continue
         for listed in (*written.outer, *filter(None, [written.names])):
             items = [item for item in listed.items if is_emptied(item)]
             if items and len(items) < len(listed.items):
                 splices.update(without_items(file.text, listed, items))
-    return sorted([*splices, *_without_nodes(file, list(gone.values()))])
+    return sorted([*splices, *_without_statements(file, gone)])
 
 
-def _emptied(written: Written, is_emptied: Callable[[Span], bool]) -> Node | None:
+def _emptied(written: Written, is_emptied: Callable[[Span], bool]) -> Span | None:
     """A declaration that has other things than imports in its list is never emptied."""
     if written.outer and not all(map(is_emptied, written.outer[0].items)):
         return None
-    return next((n for n in (written.declaration, written.node) if is_emptied(n.byte_range)), None)
+    return next(filter(is_emptied, (written.declaration, written.span)), None)
 
 
-def _without_nodes(file: ImportFile, nodes: Sequence[Node]) -> Iterator[Splice]:
-    text, spans = file.text, list[Span]()
-    for node in nodes:
-        if filler := _filler(file, node, nodes):
-            yield Splice(*node.byte_range, filler)
+def _without_statements(file: ImportFile, gone: Mapping[Span, Written]) -> Iterator[Splice]:
+    spans: list[Span] = []
+    for span, written in gone.items():
+        start, end = _extent(file, span)
+        if written.block[:1] == (span,) and all(each in gone for each in written.block):
+            yield Splice(*span, file.syntax.empty_block)
             continue
-        start, end = _extent(file, node)
-        if spans and not text[spans[-1][1] : start].strip(b" \t\n"):
+        if spans and not file.text[spans[-1][1] : start].strip(b" \t\n"):
             start = spans.pop()[0]
         spans.append((start, end))
     for start, end in spans:
         yield Splice(*_with_its_lines(file, start, end), b"")
 
 
-def _filler(file: ImportFile, node: Node, gone: Sequence[Node]) -> bytes:
-    block = node.parent
-    if block is None or block.parent is None or node != parts(block)[0]:
-        return b""
-    return file.syntax.empty_block if all(each in gone for each in parts(block)) else b""
-
-
-def _extent(file: ImportFile, node: Node) -> Span:
-    """With its separator, the comment on its line, and one above that silences a checker."""
-    text, (start, end) = file.text, file.parsed.span(node)
+def _extent(file: ImportFile, statement: Span) -> Span:
+    """With its separator, the comment on its line, and one above that is about that line."""
+    text, (start, end) = file.text, statement
+    comment = file.comment_after(end)
     end = separator.end() if (separator := _SEPARATOR.match(text, end)) else end
     if text[line_start(text, start) : start].strip():
         return start, end
-    after = file.parsed.root.descendant_for_byte_range(end, end + 1)
-    if after is not None and is_comment(after) and after.end_byte <= line_end(text, end) + 1:
-        end = min(after.end_byte, line_end(text, end))
-    above = node.prev_named_sibling
-    if above is not None and is_comment(above) and text.count(b"\n", above.start_byte, start) == 1:
-        is_alone = not text[line_start(text, above.start_byte) : above.start_byte].strip()
-        if is_alone and _FOR_THE_NEXT_LINE.search(text, *above.byte_range):
-            start = above.start_byte
-    return start, end
+    above = next(file.comments_above(start), None)
+    if above and _FOR_THE_NEXT_LINE.search(text, *above):
+        start = above[0]
+    return start, comment[1] if comment and comment[1] <= line_end(text, end) else end
 
 
 def _with_its_lines(file: ImportFile, start: int, end: int) -> Span:

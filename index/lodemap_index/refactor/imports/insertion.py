@@ -1,0 +1,80 @@
+"""Write a new import statement: beside another, or as the first of its file."""
+
+from itertools import takewhile
+
+from lodemap_index.languages.import_syntax.homes import Home
+from lodemap_index.refactor.imports.placing import Place
+from lodemap_index.refactor.imports.reading import ImportFile
+from lodemap_index.refactor.imports.wrapping import indent_unit
+from lodemap_index.refactor.splices import Splice, line_end, line_start
+from lodemap_index.refactor.trivia import blanks_below, indent_at
+
+
+def next_to(file: ImportFile, home: Home, place: Place, lines: bytes) -> Splice:
+    text, (start, end) = file.text, place.neighbour.span
+    indent = indent_at(text, start)
+    gap = b"\n\n" if place.is_apart else b"\n"
+    if place.is_before:
+        start = _with_comments(file, home, start) if place.is_above_comments else start
+        return Splice(start, start, _indented(lines, indent).lstrip() + gap + indent)
+    end = _past_its_line(file, end)
+    after = b"" if end == line_end(text, end) else b"\n"
+    return Splice(end, end, gap + _indented(lines, indent) + after)
+
+
+def first_import(file: ImportFile, home: Home, lines: bytes) -> Splice:
+    """Below the file's header, and above the comments of its first declaration."""
+    text, syntax = file.text, file.syntax
+    if home.heading:
+        unit = indent_unit(file)
+        lines = lines.replace(b"\n", b"\n" + unit) if b"\t" in home.heading else lines
+        lines = home.heading.replace(b"\t", unit) % lines
+        if not home.pieces:
+            return Splice(0, 0, lines + (b"" if lines.endswith(b"?>\n") else b"\n"))
+    later = [piece for piece in home.pieces if piece.start >= home.start]
+    code = next((piece for piece in later if not piece.is_comment), None)
+    limit = _with_comments(file, home, code.start) if code else len(text)
+    header = [piece for piece in later if piece.end <= limit]
+    if any(not piece.is_comment and piece.end <= home.start for piece in home.pieces):
+        header = list(
+            takewhile(lambda piece: syntax.is_header(text[piece.start : piece.end]), header)
+        )
+    if code and not text[line_start(text, limit) : limit].strip():
+        lines = _indented(lines, indent_at(text, limit))
+    blanks = syntax.blank_lines_before(code) if code else 0
+    if not (at := header[-1].end if header else home.start):
+        return Splice(0, len(text) - len(text.lstrip(b"\n")), lines + b"\n" * (1 + blanks))
+    at = _past_its_line(file, at)
+    follows_closely = home.opens_block and not header
+    lines = (b"\n" if follows_closely else b"\n\n") + lines
+    if at != line_end(text, at):
+        return Splice(at, at, lines + b"\n")
+    end = blanks_below(text, at)
+    is_last = not code and not text[end:].strip()
+    return Splice(at, end, lines + (b"\n" * blanks if code or is_last else text[at:end]))
+
+
+def _indented(lines: bytes, indent: bytes) -> bytes:
+    return indent + lines.replace(b"\n", b"\n" + indent)
+
+
+def _past_its_line(file: ImportFile, at: int) -> int:
+    """The end of a line, unless other code follows on it."""
+    while comment := file.comment_after(at):
+        at = comment[1]
+    rest = file.text[at : line_end(file.text, at)]
+    return at + (len(rest) - len(rest.lstrip(b" \t;")))
+
+
+def _with_comments(file: ImportFile, home: Home, start: int) -> int:
+    """Where the comments that belong to some code start. A file's header belongs to none."""
+    is_top = all(piece.is_comment for piece in home.pieces if piece.end <= start)
+    first = start
+    for comment in file.comments_above(start):
+        text = file.text[slice(*comment)]
+        if comment[0] < home.start or text.startswith((b"#!", b"//!", b"/*!")):
+            break
+        if is_top and file.syntax.is_header(text):
+            return first if text.startswith(b"/*") else start
+        first = comment[0]
+    return first
