@@ -11,7 +11,7 @@ from lodemap_index.languages.rules import word_set
 from lodemap_index.languages.spec import PACKAGE
 from lodemap_index.lowering.manifests import join, upwards
 
-_PREDECLARED = word_set(
+PREDECLARED = word_set(
     "_ any append bool byte cap clear close comparable complex complex128 complex64 copy delete"
     " error false float32 float64 imag int int16 int32 int64 int8 iota len make max min new nil"
     " panic print println real recover rune string true uint uint16 uint32 uint64 uint8 uintptr"
@@ -41,7 +41,7 @@ class GoNames(NameRules):
     checks_members = True
 
     def is_predeclared(self, name: str) -> bool:
-        return name in _PREDECLARED
+        return name in PREDECLARED
 
     def obstacle(self) -> str:
         return (
