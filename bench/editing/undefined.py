@@ -30,7 +30,12 @@ from bench.common.corpus import copy_root
 from bench.editing.used_imports import Deletion, deletions
 from bench.navigation import GOLD_SETS
 from bench.navigation.lexer import LANGUAGES
-from lodemap_index.api.navigation import supplying_import, undefined_names, unused_imports
+from lodemap_index.api.navigation import (
+    supplying_import,
+    undefined_names,
+    unused_imports,
+    why_unchecked,
+)
 from lodemap_index.api.workspace import RECURSION_LIMIT, Query, Workspace
 from lodemap_index.navigation.file_names import imports_of
 
@@ -85,10 +90,13 @@ class Trial:
         names = {each.name for each in undefined_names(after, path)}
         counts["deleted"] += 1
         if deletion.name not in names:
-            return self._note("missed", f"{path} {deletion.name or deletion.module}")
+            why = why_unchecked(after, path)
+            self._note("missed", f"{path}:{deletion.name or deletion.module} {why}")
+            return
         counts["found"] += 1
         if not (statement := supplying_import(after, path, deletion.name)):
-            return self._note("no suggestion", f"{path} {deletion.name} of {deletion.module}")
+            self._note("no suggestion", f"{path} {deletion.name} of {deletion.module}")
+            return
         counts["suggested"] += 1
         if self._is_right(query, path, deletion, statement):
             counts["right"] += 1

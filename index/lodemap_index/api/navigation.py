@@ -24,7 +24,7 @@ from lodemap_index.navigation.places import (
     symbol_of,
 )
 from lodemap_index.navigation.references import uses_of
-from lodemap_index.navigation.undefined import UndefinedName, undefined_names
+from lodemap_index.navigation.undefined import UndefinedName, undefined_names, why_unchecked
 from lodemap_index.navigation.unseen_callers import registered
 from lodemap_index.navigation.unused_imports import UnusedImport, unused_imports
 from lodemap_index.resolve.ancestry import extended_by

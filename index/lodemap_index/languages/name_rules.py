@@ -1,19 +1,22 @@
 """What a language knows of the names that a file uses without declaring, and of its imports.
 
-A language that can be sure of an undefined name has a module `name_rules` with a class `RULES`. It
-is imported late, as its tables are large. Of any other language, nothing is said.
+A language that can be sure of an undefined name has a module `name_rules` with its `RULES`. That is
+imported late, as its tables are large. Of any other language, nothing is said.
 """
 
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import IntEnum
-from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Final, NamedTuple, Protocol
 
 from lodemap_index.files.text.words import needle
 from lodemap_index.languages.spec import FileTree
 from lodemap_index.model.facts import Facts
+
+TYPE_ONLY: Final = "type"
+WHOLE_VALUE: Final = "require"
+"""The keywords of an import that the run time never sees, and of one that takes a module's value."""
 
 
 class Sight(IntEnum):
@@ -33,12 +36,11 @@ class Import(NamedTuple):
     """One name, as a file imports it."""
 
     module: str
-    """The specifier, as the facts have it."""
     members: tuple[str, ...]
     """The way from the module to what is imported; empty for the module itself."""
     local: str
     keyword: str = ""
-    """What sets its form apart, as `static`, `type` or `require` does."""
+    """What sets its form apart, as `static` does."""
 
 
 class Tree(FileTree, Protocol):
@@ -54,38 +56,64 @@ class Tree(FileTree, Protocol):
     def mentioning(self, name: str) -> Sequence[str]: ...
 
 
-class NameRules:
-    """The rules as they apply to one file. Offsets are in `text`."""
-
-    checks_members = False
-    """Whether `module.name` is checked as an imported name is."""
-    doc_link: re.Pattern[bytes] | None = None
-    """Matches the parts of a comment in which a name needs its import."""
-    keep_mark: re.Pattern[bytes] | None = None
-    """Found on the line of an import that its author wants kept."""
+class FileRules:
+    """Rules as they apply to one file. Offsets are in `text`."""
 
     def __init__(self, tree: Tree, path: str, text: bytes, facts: Facts) -> None:
         self.tree, self.path, self.text, self.facts = tree, path, text, facts
         self.folder = posixpath.dirname(path)
 
-    # Undefined names
+    def line_at(self, offset: int) -> bytes:
+        end = self.text.find(b"\n", offset)
+        return self.text[self.text.rfind(b"\n", 0, offset) + 1 : end if end >= 0 else None]
+
+    def line_above(self, offset: int) -> bytes:
+        end = self.text.rfind(b"\n", 0, offset)
+        return self.line_at(end) if end >= 0 else b""
+
+    def is_code(self, offset: int) -> bool:
+        return not any(self.facts.regions(kind).around(offset) for kind in ("comment", "string"))
+
+    def has_code(self, pattern: re.Pattern[bytes]) -> bool:
+        """Whether a match starts outside the comments and strings."""
+        return any(self.is_code(found.start()) for found in pattern.finditer(self.text))
+
+    def spells(self, pattern: str, name: str) -> bool:
+        """Whether the text matches a pattern in which `NAME` stands for a name."""
+        return bool(re.search(pattern.replace("NAME", re.escape(name)).encode(), self.text))
+
+    def files_naming(self, name: str, among: re.Pattern[str]) -> list[str]:
+        """Those that hold a word, of some files that are no code."""
+        word, tree = needle(name), self.tree
+        return [p for p in filter(among.search, tree.not_code) if word in tree.vocabulary(p)]
+
+
+class UndefinedRules(FileRules):
+    """When a name that no scope declares is undefined."""
+
+    checks_members = False
+    """Whether `module.name` is checked as an imported name is."""
 
     def is_predeclared(self, name: str) -> bool:
         return False
 
     def obstacle(self) -> str:
-        """What keeps every name of the file from being checked, such as `a star import`."""
+        """What keeps the file's names from being checked, such as `a star import`."""
         return ""
 
     def sight(self, name: str, starts: Sequence[int]) -> Sight:
-        """For a name that no scope declares, given where the file uses it."""
+        """Given where the file uses the name."""
         return Sight.FULL
+
+    def is_excused(self, start: int, end: int) -> bool:
+        """Whether one use is no mistake even so: a comment says that, or it is no variable."""
+        return False
 
     def sight_through(self, specifier: str, name: str, is_read: bool) -> Sight:
         """For a module whose names are in scope. If it `is_read`, its source lacks the name."""
         return Sight.NONE
 
-    def base_may_supply(self, base: Import, name: str, space: int) -> bool:
+    def base_may_supply(self, base: Import, name: str) -> bool:
         """Whether a base whose source is not at hand may have a member."""
         return True
 
@@ -94,34 +122,48 @@ class NameRules:
         return True
 
     def may_fail(self, start: int) -> bool:
-        """Whether the author expects that an import may not work."""
+        """Whether the file allows for a module's lacking the name that it takes there."""
         return False
 
-    # Unused imports
+
+class UnusedRules(FileRules):
+    """When an import whose name no code uses can go."""
+
+    doc_link: re.Pattern[bytes] | None = None
+    """Matches the parts of a comment in which a name needs its import."""
+    passes_imports_on = False
+    """Whether other files can get at what this one imports."""
+    is_an_error = False
+    """Whether the compiler refuses an unused import."""
 
     def is_kept(self, imported: Import, start: int, home: str) -> bool:
-        """Whether an import has a purpose besides its name. `home` is its file, if that is ours."""
-        return False
+        """Whether an import has another purpose. `home` declares its subject, if that is ours."""
+        return True
 
     def string_may_use(self, string: bytes) -> bool:
         """Whether the names in a string literal may be looked up."""
         return False
 
-    def passes_imports_on(self) -> bool:
-        """Whether other files can get at what this one imports."""
-        return False
 
-    # The import that would supply a name
+class SpellingRules(FileRules):
+    """Which imports a file could have, and how it would write them."""
 
-    def keyword_of(self, start: int) -> str:
-        """`Import.keyword`, for the import of the name at an offset."""
-        return ""
+    module_members: tuple[str, ...] = ()
+    """What an import takes from a module that bears the name which is sought."""
+
+    def as_written(self, imported: Import, start: int) -> Import:
+        """One of the file's own imports, with what the facts do not keep of it."""
+        return imported
 
     def standard_imports(self, name: str) -> Sequence[Import]:
         return ()
 
+    def modules_named(self, name: str) -> Iterable[str]:
+        """Those of ours that would be imported under a name."""
+        return ()
+
     def is_in_reach(self, imported: Import, home: str) -> bool:
-        """Whether this file may import what another does, or what is declared in `home`."""
+        """Whether this file may have an import. `home` is its module, if that is ours."""
         return True
 
     def specifiers(self, home: str, model: str, others: Collection[str]) -> Iterable[str]:
@@ -132,34 +174,14 @@ class NameRules:
         return (model,) if model else ()
 
     def moved_specifier(self, specifier: str, importer: str) -> str:
-        """How this file would write another's specifier that leads to no file of ours, if it can."""
+        """How this file would write another's specifier that leads to no file here, if it can."""
         return specifier
 
-    def modules_named(self, name: str) -> Sequence[str]:
-        """Those of ours that an import binds to a name without an alias."""
-        return ()
-
     def statement(self, imported: Import) -> str:
-        raise NotImplementedError
+        return ""
 
-    # For subclasses
 
-    def line_at(self, offset: int) -> bytes:
-        end = self.text.find(b"\n", offset)
-        return self.text[self.text.rfind(b"\n", 0, offset) + 1 : end if end >= 0 else None]
-
-    def is_code(self, offset: int) -> bool:
-        return not any(self.facts.regions(kind).around(offset) for kind in ("comment", "string"))
-
-    def has_code(self, pattern: re.Pattern[bytes]) -> bool:
-        """Whether a match starts outside the comments and strings."""
-        return any(self.is_code(found.start()) for found in pattern.finditer(self.text))
-
-    def files_naming(self, name: str, among: re.Pattern[str]) -> list[str]:
-        """Those that hold a word, of some files that are no code."""
-        word, tree = needle(name), self.tree
-        return [p for p in filter(among.search, tree.not_code) if word in tree.vocabulary(p)]
-
-    @cached_property
-    def unindexed_neighbours(self) -> list[str]:
-        return [path for path in self.tree.skipped if posixpath.dirname(path) == self.folder]
+class NameRules(NamedTuple):
+    undefined: type[UndefinedRules]
+    unused: type[UnusedRules]
+    spelling: type[SpellingRules]

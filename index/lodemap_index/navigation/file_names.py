@@ -1,18 +1,23 @@
 """A file's imports, and the uses of names that none of its scopes declares."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from lodemap_index.db.query import Query
-from lodemap_index.languages.name_rules import Import, NameRules
+from lodemap_index.languages.name_rules import WHOLE_VALUE, FileRules, Import, NameRules
 from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import Flag
 from lodemap_index.model.exprs import NONE, Member, Module, Name
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.resolve.values import Unit
+
+R = TypeVar("R", bound=FileRules)
+
+_IN_A_WORD = re.compile(rb"[\w\x80-\xff]")
 
 
 class FreeUse(NamedTuple):
@@ -30,22 +35,31 @@ class BoundImport(NamedTuple):
 
 
 @cache
-def rules_class(language: Language) -> type[NameRules] | None:
+def _rules_of(language: Language) -> NameRules | None:
     module = f"{language.package}.name_rules"
     return import_module(module).RULES if find_spec(module) else None
 
 
-def rules_of(query: Query, path: str) -> NameRules | None:
+def rules_of(query: Query, path: str, pick: Callable[[NameRules], type[R]]) -> R | None:
     """None if names cannot be checked in the file's language, or if the file does not parse."""
     snapshot = query.snapshot
     language = snapshot.language(path) if path in snapshot.entries else None
-    rules = rules_class(language) if language else None
+    rules = _rules_of(language) if language and not snapshot.unread else None
     if rules is None or query.outline(path).problem:
         return None
-    return rules(snapshot, path, snapshot.source(path).data, query.unit(path).facts)
+    return pick(rules)(snapshot, path, snapshot.source(path).data, query.unit(path).facts)
 
 
-def declaring_scope(unit: Unit, name: Name) -> int:
+def unexplained(file: FileRules, name: str) -> Iterator[int]:
+    """Where the text has a word, and the facts have no site of it."""
+    explained = {site.start for site in file.facts.sites(name)}
+    for found in re.finditer(re.escape(name.encode()) + rb"(?![\w\x80-\xff])", file.text):
+        at = found.start()
+        if at not in explained and not (at and _IN_A_WORD.match(file.text, at - 1)):
+            yield at
+
+
+def _declaring_scope(unit: Unit, name: Name) -> int:
     """The nearest that has a binding of a name, wherever in it that stands; NONE if none has."""
     number = name.scope
     while number != NONE:
@@ -61,7 +75,7 @@ def free_uses(unit: Unit, name: str) -> list[FreeUse]:
     found = []
     for site in unit.facts.sites(name):
         expr = None if site.role == Role.DECLARE else unit.exprs[site.node]
-        if isinstance(expr, Name) and declaring_scope(unit, expr) == NONE:
+        if isinstance(expr, Name) and _declaring_scope(unit, expr) == NONE:
             found.append(FreeUse(site, expr, tuple(_stars_around(unit, expr.scope))))
     return found
 
@@ -97,6 +111,6 @@ def _import_at(unit: Unit, number: int) -> BoundImport | None:
     module = unit.exprs[value] if value != NONE else None
     if not isinstance(module, Module) or not module.specifier:
         return None
-    keyword = "require" if module.whole else ""
+    keyword = WHOLE_VALUE if module.whole else ""
     imported = Import(module.specifier, tuple(members), binding.name, keyword)
     return BoundImport(imported, number, value)

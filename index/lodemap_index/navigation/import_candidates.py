@@ -1,21 +1,22 @@
 """The import that would supply a name.
 
 It is sought among the imports of the project's other files, then among the project's declarations,
-and then in the standard library. The first of these that has any that fit has to have just one.
+and then in the standard library. The first of these that has any that fit decides.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import cached_property
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
-from lodemap_index.languages.name_rules import Import, NameRules
+from lodemap_index.languages.name_rules import TYPE_ONLY, Import, SpellingRules
 from lodemap_index.languages.spec import PACKAGE, PRELUDE
-from lodemap_index.model.declarations import MODULE_BINDING
-from lodemap_index.model.exprs import NONE, Member, Name
+from lodemap_index.model.declarations import MODULE_BINDING, Symbol
+from lodemap_index.model.exprs import NONE, TYPE, Member, Name
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation.file_names import BoundImport, imports_of, rules_of
 from lodemap_index.resolve import modules
@@ -30,21 +31,30 @@ class _Candidate(NamedTuple):
     imported: Import
     meaning: Hashable
     """The same for all the ways to import one thing."""
-    seen_in: str = ""
+    is_near: bool = False
+    """Whether a file in the same folder has it."""
+
+
+class _Usage(NamedTuple):
+    """What a file does with a name."""
+
+    members: set[str]
+    is_called: bool
+    is_only_a_type: bool
 
 
 def supplying_import(query: Query, path: str, name: str) -> str:
     """A statement's source text; empty unless there is one clear candidate."""
-    if (rules := rules_of(query, path)) is None:
+    if (rules := rules_of(query, path, lambda each: each.spelling)) is None:
         return ""
-    found = next(filter(None, _Search(query, rules, name).rounds()), [])
-    near = [each for each in found if each.seen_in.rpartition("/")[0] == rules.folder]
-    clear = _agreed([each for each in near if each.seen_in]) or _agreed(found)
+    found = _Search(query, rules, name).candidates()
+    clear = _agreed([each for each in found if each.is_near]) or _agreed(found)
     return rules.statement(clear) if clear else ""
 
 
-def is_importable(query: Query, rules: NameRules, name: str) -> bool:
-    return any(_Search(query, rules, name).rounds())
+def is_importable(query: Query, path: str, name: str) -> bool:
+    rules = rules_of(query, path, lambda each: each.spelling)
+    return bool(rules and _Search(query, rules, name).candidates())
 
 
 def _agreed(candidates: list[_Candidate]) -> Import | None:
@@ -57,22 +67,25 @@ def _agreed(candidates: list[_Candidate]) -> Import | None:
 
 
 class _Search:
-    def __init__(self, query: Query, rules: NameRules, name: str) -> None:
+    def __init__(self, query: Query, rules: SpellingRules, name: str) -> None:
         self.query, self.rules, self.name = query, rules, name
         self.unit = query.unit(rules.path)
         self.modules = query.modules(self.unit.language)
 
-    def rounds(self) -> Iterator[list[_Candidate]]:
-        for candidates in self._imported_by_others, self._declared, self._standard:
-            found = list(candidates())
-            fitting = {each for each in {c.imported for c in found} if self._fits(each)}
-            yield [each for each in found if each.imported in fitting]
+    def candidates(self) -> list[_Candidate]:
+        for source in self._imported_by_others, self._declared, self._modules, self._standard:
+            found = list(source())
+            fitting = set(filter(self._fits, {each.imported for each in found}))
+            if fitting:
+                return [each for each in found if each.imported in fitting]
+        return []
 
     @cached_property
     def _holders(self) -> list[str]:
-        path = self.unit.path
+        """The other files that hold the word, the nearest first."""
+        path, steps = self.unit.path, self.unit.path.split("/")
         others = [p for p in self.query.mentioning(self.name, self.unit.language) if p != path]
-        return sorted(others, key=lambda other: -commonprefix([path, other]).count("/"))
+        return sorted(others, key=lambda p: -sum(takewhile(bool, map(eq, steps, p.split("/")))))
 
     def _imported_by_others(self) -> Iterator[_Candidate]:
         for path in self.query.each(self._holders[:_MOST_FILES]):
@@ -82,56 +95,65 @@ class _Search:
                     yield found
 
     def _adapted(self, other: Unit, bound: BoundImport) -> _Candidate | None:
-        imported, binding = bound.imported, other.bindings[bound.binding]
-        if (theirs := rules_of(self.query, other.path)) is None:
-            return None
-        imported = imported._replace(keyword=imported.keyword or theirs.keyword_of(binding.at))
+        binding = other.bindings[bound.binding]
+        theirs = rules_of(self.query, other.path, lambda each: each.spelling)
+        imported = theirs.as_written(bound.imported, binding.at) if theirs else bound.imported
+        if imported.keyword == TYPE_ONLY and not self._usage.is_only_a_type:
+            imported = imported._replace(keyword="")
         home = self.modules.find(other.path, imported.module)
-        meaning: Hashable = imported.module, imported.members
-        if not isinstance(home, str) or home == PRELUDE:
-            module, home = self.rules.moved_specifier(imported.module, other.path), ""
-        else:
-            decls = self.query.resolver.resolve(other, binding.value).decls
-            if any(decl.unit is self.unit for decl in decls):
-                return None
-            module, meaning = self._specifier(home, imported.module), tuple(decls) or meaning
-        imported = imported._replace(module=module)
-        if not module or not self.rules.is_in_reach(imported, home):
+        decls = self.query.resolver.resolve(other, binding.value).decls
+        if any(decl.unit is self.unit for decl in decls):
             return None
-        return _Candidate(imported, meaning, other.path)
+        if isinstance(home, str) and home != PRELUDE:
+            module = self._specifier(home, imported.module)
+        else:
+            module, home = self.rules.moved_specifier(imported.module, other.path), ""
+        imported = imported._replace(module=module)
+        if not module or not self._is_in_reach(imported, home):
+            return None
+        is_near = other.path.rpartition("/")[0] == self.rules.folder
+        return _Candidate(imported, tuple(decls) or (module, imported.members), is_near)
 
     def _declared(self) -> Iterator[_Candidate]:
-        snapshot, is_in_tests = self.query.snapshot, is_test_file(self.unit.path)
         homes = self.query.declaring(self.name, set(self._holders)) if self._holders else []
         for path in homes[:_MOST_FILES]:
-            other = self.query.unit(path)
-            for symbol in self.query.outline(path).symbols:
-                if symbol.name != self.name or symbol.parent != NONE or symbol.owner:
-                    continue
-                head = snapshot.source(path).data[symbol.start : symbol.at]
-                if (is_test_file(path) and not is_in_tests) or other.language.is_private(
-                    symbol, head
-                ):
-                    continue
-                if imported := self._import_of(Decl(other, symbol.binding)):
+            for symbol in self.query.outline(path).named(self.name):
+                if imported := self._import_of(self.query.unit(path), symbol):
                     yield _Candidate(imported, path)
-        for home in self.rules.modules_named(self.name):
-            if module := self._specifier(home, ""):
-                yield _Candidate(Import(module, (), self.name), home)
 
-    def _import_of(self, decl: Decl) -> Import | None:
-        """Verified, by following it back to the declaration."""
-        for module in self.rules.specifiers(decl.unit.path, "", self._own_specifiers):
-            for member in self.name, "default":
-                imported = Import(module, (member,), self.name)
+    def _import_of(self, home: Unit, symbol: Symbol) -> Import | None:
+        """It is verified, by following it back to the declaration."""
+        head = self.query.snapshot.source(home.path).data[symbol.start : symbol.at]
+        if symbol.parent != NONE or symbol.owner or home.language.is_private(symbol, head):
+            return None
+        is_a_type = home.language.computed_types and symbol.kind in ("interface", "type")
+        if is_a_type and not self._usage.is_only_a_type:
+            return None
+        for module in self.rules.specifiers(home.path, "", self._own_specifiers):
+            for member in self.name, *self.rules.module_members:
+                imported = Import(module, (member,), self.name, TYPE_ONLY if is_a_type else "")
                 unit = self._module_of(imported)
                 found = modules.exported(self.query.resolver, unit, member).decls if unit else []
-                if decl in found and self.rules.is_in_reach(imported, decl.unit.path):
+                if Decl(home, symbol.binding) in found and self._is_in_reach(imported, home.path):
                     return imported
         return None
 
+    def _modules(self) -> Iterator[_Candidate]:
+        is_standard = bool(self.rules.standard_imports(self.name))
+        for home in () if is_standard else self.rules.modules_named(self.name):
+            imported = Import(self._specifier(home, ""), self.rules.module_members, self.name)
+            if imported.module and self._is_in_reach(imported, home):
+                yield _Candidate(imported, home)
+
     def _standard(self) -> Iterator[_Candidate]:
-        return (_Candidate(each, each) for each in self.rules.standard_imports(self.name))
+        found = self.rules.standard_imports(self.name)
+        return (_Candidate(each, each) for each in found if self._is_in_reach(each, ""))
+
+    def _is_in_reach(self, imported: Import, home: str) -> bool:
+        is_for_tests = home in self.query.snapshot.entries and is_test_file(home)
+        if is_for_tests and not is_test_file(self.unit.path):
+            return False
+        return self.rules.is_in_reach(imported, home)
 
     def _specifier(self, home: str, model: str) -> str:
         path = self.unit.path
@@ -157,40 +179,37 @@ class _Search:
     # Whether a candidate suits the way in which the file uses the name
 
     @cached_property
-    def _usage(self) -> tuple[set[str], bool]:
-        """The members that are taken from the name, and whether it is ever used without one."""
-        unit, text = self.unit, self.rules.text
-        taken: dict[int, set[str]] = defaultdict(set)
+    def _usage(self) -> _Usage:
+        unit, members = self.unit, set()
         sites = [site for site in unit.facts.sites(self.name) if site.role != Role.DECLARE]
-        sites = [site for site in sites if isinstance(unit.exprs[site.node], Name)]
-        for site in sites:
-            after = unit.facts.sites_between(site.end + 1, site.end + 2)
-            for each in after if text.startswith(b".", site.end) else ():
-                if each.role == Role.WRITE or each.role == Role.DECLARE:
-                    continue
-                if isinstance(member := unit.exprs[each.node], Member):
-                    taken[site.start].add(member.name)
-        is_called = any(site.role == Role.CALL for site in sites)
-        return set().union(*taken.values()), is_called
+        names = {site: expr for site in sites if isinstance(expr := unit.exprs[site.node], Name)}
+        for site in (site for site in names if self.rules.text.startswith(b".", site.end)):
+            for after in unit.facts.sites_between(site.end + 1, site.end + 2):
+                is_read = after.role in (Role.READ, Role.CALL)
+                if is_read and isinstance(member := unit.exprs[after.node], Member):
+                    members.add(member.name)
+        is_called = any(site.role == Role.CALL for site in names)
+        return _Usage(members, is_called, all(name.space == TYPE for name in names.values()))
 
     def _fits(self, imported: Import) -> bool:
-        """`datetime.now()` needs the class, and `datetime.date` the module."""
-        members, is_called = self._usage
-        resolver, module = self.query.resolver, self._module_of(imported)
-        if module is None or module.language.computed_types:
+        """`datetime.now()` needs the class, and `datetime.timedelta` the module."""
+        resolver, usage, module = self.query.resolver, self._usage, self._module_of(imported)
+        if module is None or module.language.computed_types or imported.members[1:]:
             return True
         if not imported.members:
-            found = [modules.module_member(resolver, module, member) for member in members]
-            is_bound = module.scopes[module.facts.exports].names.keys()
-            lacking = [m for m, each in zip(members, found, strict=True) if not each.hits]
-            return not is_called and all(member in is_bound for member in lacking)
-        hits = modules.module_member(resolver, module, imported.members[0]).hits
-        if imported.members[1:] or not hits:
+            if imported.module.startswith(f"{self.name}."):
+                return True
+            listed = module.scopes[module.facts.exports].names
+            unlisted = [member for member in usage.members if member not in listed]
+            has_all = all(modules.module_member(resolver, module, m).hits for m in unlisted)
+            return has_all and not usage.is_called
+        found = modules.module_member(resolver, module, imported.members[0])
+        if not found.hits:
             return True
-        if all(hit.decl.number == MODULE_BINDING for hit in hits):
-            return not is_called
-        if module.is_ours or not module.language.descriptor_member:
+        if all(hit.decl.number == MODULE_BINDING for hit in found.hits):
+            return not usage.is_called
+        # Only of the standard library are all the members known.
+        if module.is_ours or not self.query.installed(module.language).is_standard(module.path):
             return True
-        values = resolver.values_of(modules.module_member(resolver, module, imported.members[0]))
-        is_standard = self.query.installed(module.language).is_standard(module.path)
-        return not is_standard or all(resolver.member(values, member).hits for member in members)
+        values = resolver.values_of(found)
+        return all(resolver.member(values, member).hits for member in usage.members)

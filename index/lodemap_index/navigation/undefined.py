@@ -1,9 +1,9 @@
 """The names that a file uses and that nothing defines, where that is sure.
 
 A name is *free* if no scope around it declares it, and the language does not either. Then it is
-undefined, unless something supplies it that the index cannot see. The language's `NameRules` say
-how good the sight is for the file, and for each module or class whose members are in scope. The
-worst of these decides. Where it is less than full, the project's other files are the witnesses:
+undefined, unless something supplies it that the index cannot see. The language's rules say how good
+the `Sight` is for the file, and for each module or class whose members are in scope. The worst of
+these decides. Where it is less than full, the project's other files are the witnesses:
 
     // a.test.ts           // b.test.ts                  // c.ts
     import "./setup"       import { load } from "./x"    export const debug = __DEV__
@@ -13,29 +13,24 @@ In a.test.ts, `load` is undefined: b.test.ts has to import it. `__DEV__` is not:
 imported for it, and c.ts gets it from somewhere too.
 """
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from lodemap_index.db.query import Query
-from lodemap_index.languages.name_rules import Import, NameRules, Sight
-from lodemap_index.languages.spec import PACKAGE, PRELUDE
+from lodemap_index.languages.name_rules import Import, Sight, UndefinedRules
+from lodemap_index.languages.spec import PRELUDE
 from lodemap_index.model.exprs import NONE, Member, Module, Name, Typed
-from lodemap_index.model.facts import Role, Site
-from lodemap_index.navigation.file_names import FreeUse, free_uses, imports_of, rules_of
-from lodemap_index.navigation.import_candidates import is_importable
-from lodemap_index.resolve import modules, scopes
-from lodemap_index.resolve.ancestry import ancestry
-from lodemap_index.resolve.values import (
-    EXTERNAL_NAME,
-    NOTHING,
-    Decl,
-    Instance,
-    Meta,
-    ModuleValue,
-    Unit,
-    Value,
-    Variable,
+from lodemap_index.navigation.file_names import (
+    FreeUse,
+    free_uses,
+    imports_of,
+    rules_of,
+    unexplained,
 )
+from lodemap_index.navigation.import_candidates import is_importable
+from lodemap_index.navigation.missing_exports import may_hide, missing_exports
+from lodemap_index.resolve import scopes
+from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.values import Decl, Instance, Meta, ModuleValue, Unit, Value, Variable
 
 _MOST_WITNESSES = 200
 
@@ -53,51 +48,76 @@ class UndefinedName:
 
 def undefined_names(query: Query, path: str) -> list[UndefinedName]:
     """Every use of each, in order."""
-    rules = None if query.snapshot.unread else rules_of(query, path)
-    if rules is None:
+    if (rules := rules_of(query, path, lambda each: each.undefined)) is None:
         return []
-    check = _Check(query, rules)
-    found = [each for name in check.unit.facts.names for each in check.missing_exports(name)]
+    found = {
+        UndefinedName(name, site.start, site.end, module)
+        for name, site, module in missing_exports(query, rules)
+    }
     if not rules.obstacle():
-        found += [each for name in check.unit.facts.names for each in check.undefined(name)]
-    return sorted(set(found), key=lambda each: each.start)
+        check = _Check(query, rules)
+        found.update(each for name in rules.facts.names for each in check.undefined(name))
+    return sorted(found, key=lambda each: each.start)
+
+
+def why_unchecked(query: Query, path: str) -> str:
+    """What keeps the names of a file of code from being checked; empty if nothing does."""
+    if rules := rules_of(query, path, lambda each: each.undefined):
+        return rules.obstacle()
+    language = query.snapshot.language(path)
+    if language is None or not language.is_program:
+        return ""
+    return "a syntax error" if query.outline(path).problem else language.name
 
 
 class _Check:
-    def __init__(self, query: Query, rules: NameRules) -> None:
+    def __init__(self, query: Query, rules: UndefinedRules) -> None:
         self.query, self.rules, self.resolver = query, rules, query.resolver
         self.unit = query.unit(rules.path)
-        self._imports = {each.imported.local: each for each in imports_of(self.unit)}
 
     def undefined(self, name: str) -> list[UndefinedName]:
-        uses = [] if self.rules.is_predeclared(name) else free_uses(self.unit, name)
+        rules = self.rules
+        uses = [] if rules.is_predeclared(name) else free_uses(self.unit, name)
         uses = [use for use in uses if not self._is_supplied(use.name)]
-        own = self.rules.sight(name, [use.site.start for use in uses]) if uses else Sight.NONE
-        if not own:
+        starts = [use.site.start for use in uses]
+        uses = [use for use in uses if not rules.is_excused(use.site.start, use.site.end)]
+        own = rules.sight(name, starts) if uses else Sight.NONE
+        if not own or self._may_be_declared_unseen(name):
             return []
-        sights = [min([own, *(self._through(star, use) for star in use.stars)]) for use in uses]
-        sure = {sight for sight in set(sights) if self._is_sure(name, sight)}
+        kinds = {(use.stars, use.name.space): use for use in uses}
+        sights = {kind: min([own, *self._sights_around(use)]) for kind, use in kinds.items()}
+        sure = {sight for sight in set(sights.values()) if self._is_sure(name, sight)}
         return [
             UndefinedName(name, use.site.start, use.site.end)
-            for use, sight in zip(uses, sights, strict=True)
-            if sight in sure
+            for use in uses
+            if sights[use.stars, use.name.space] in sure
         ]
 
     def _is_supplied(self, name: Name) -> bool:
-        """A prelude also sketches classes that need an import, so it proves nothing."""
-        found = scopes.lookup(self.resolver, self.unit, name)
-        if any(hit.decl.is_ours for hit in found.hits):
+        language, found = self.unit.language, scopes.lookup(self.resolver, self.unit, name)
+        if found.decls or (found.open and language.global_key):
             return True
-        prelude = self.resolver.unit(PRELUDE, self.unit.language)
-        if prelude.facts.has_sites(name.name):
-            found = self.resolver.standard(self.unit.language, name.name, True)
+        # A prelude also sketches classes that need an import, so it proves nothing.
+        if self.resolver.unit(PRELUDE, language).facts.has_sites(name.name):
+            found = self.resolver.standard(language, name.name, True)
         return bool(found.hits)
 
+    def _may_be_declared_unseen(self, name: str) -> bool:
+        """Whether code spells the name in a way that lowering has passed over."""
+        rules, foreign = self.rules, self.rules.facts.regions("foreign")
+        spans = [(at, at + len(name.encode())) for at in unexplained(rules, name)]
+        return any(
+            rules.is_code(at) and not foreign.around(at) and not rules.is_excused(at, end)
+            for at, end in spans
+            if not rules.text.endswith(b".", 0, at)
+        )
+
     def _is_sure(self, name: str, sight: Sight) -> bool:
+        query, path = self.query, self.unit.path
         if sight == Sight.GOOD:
-            return not self._others_do_without(name) or is_importable(self.query, self.rules, name)
+            return not self._others_do_without(name) or is_importable(query, path, name)
         if sight == Sight.POOR:
-            return not self._others_do_without(name) and is_importable(self.query, self.rules, name)
+            return not self._others_do_without(name) and is_importable(query, path, name)
         return sight == Sight.FULL
 
     def _others_do_without(self, name: str) -> bool:
@@ -108,109 +128,43 @@ class _Check:
 
     # What is in scope without being declared there
 
-    def _through(self, star: int, use: FreeUse) -> Sight:
+    def _sights_around(self, use: FreeUse) -> list[Sight]:
+        return [self._through(star, use.name) for star in use.stars]
+
+    def _through(self, star: int, name: Name) -> Sight:
         expr = self.unit.exprs[star] if star != NONE else None
-        values, name = self.resolver.value(self.unit, star), use.name.name
+        values = self.resolver.value(self.unit, star)
         if isinstance(expr, Module):
             units = [value.unit for value in values if isinstance(value, ModuleValue)]
             is_read = len(units) == len(values) > 0 and all(u.path != PRELUDE for u in units)
-            if any(self._may_hide(unit, name) for unit in units):
+            if any(may_hide(self.query, unit, name.name) for unit in units):
                 return Sight.NONE
-            return self.rules.sight_through(expr.specifier, name, is_read)
-        is_open = not values or any(self._may_have(value, use.name) for value in values)
+            return self.rules.sight_through(expr.specifier, name.name, is_read)
+        is_open = not values or any(self._may_have(value, name) for value in values)
         return Sight.NONE if is_open else Sight.FULL
 
-    def _may_hide(self, module: Unit, name: str) -> bool:
-        """Whether a file of a package holds the word, and could not be parsed."""
-        if not module.is_ours or not module.path.startswith(PACKAGE):
-            return False
-        files = self.query.modules(module.language).parts(module.path)[1]
-        holders = [path for path in self.query.snapshot.mentioning(name) if path in files]
-        return any(self.query.outline(path).problem for path in holders)
-
     def _may_have(self, receiver: Value, name: Name) -> bool:
-        """Whether a type may have a member that its source, and that of its bases, does not show."""
+        """Whether a type may have a member that neither its source nor its bases' shows."""
         held = receiver.instance if isinstance(receiver, Meta) else receiver
         if not isinstance(held, Instance | Variable) or held.decl.unit.path == PRELUDE:
             return True
         if self.resolver.member((receiver,), name.name, name.space).hits:
             return True
         classes = [c for c in ancestry(self.resolver, held.decl).classes if c.unit.path != PRELUDE]
-        return any(self._has_unread_base(each, name) for each in classes)
+        return any(self._may_have_unread(each, name.name) for each in classes)
 
-    def _has_unread_base(self, decl: Decl, name: Name) -> bool:
+    def _may_have_unread(self, decl: Decl, name: str) -> bool:
         unit = decl.unit
-        if unit.is_ours and self.query.outline(unit.path).problem:
+        is_foreign = unit.language is not self.unit.language
+        if unit.is_ours and (is_foreign or self.query.outline(unit.path).problem):
             return True
-        for base in decl.binding.bases:
-            values = self.resolver.value(unit, base)
-            if values and all(
-                isinstance(v, Instance) and v.decl.unit.path != PRELUDE for v in values
-            ):
-                continue
-            if self.rules.base_may_supply(_as_imported(unit, base), name.name, name.space):
-                return True
-        return False
+        unread = [base for base in decl.binding.bases if not self._is_read(unit, base)]
+        return any(self.rules.base_may_supply(_as_imported(unit, base), name) for base in unread)
 
-    # Names that a module of ours lacks
-
-    def missing_exports(self, name: str) -> Iterator[UndefinedName]:
-        for site in self.unit.facts.sites(name):
-            if site.role != Role.DECLARE and (module := self._module_before(site)) != NONE:
-                expr = self.unit.exprs[module]
-                if isinstance(expr, Module) and not expr.whole and self._lacks(module, name, site):
-                    yield UndefinedName(name, site.start, site.end, expr.specifier)
-
-    def _module_before(self, site: Site) -> int:
-        """The expression of the module from which a site takes its name."""
-        if site.role != Role.IMPORT and not self.rules.checks_members:
-            return NONE
-        member = self.unit.exprs[site.node]
-        if not isinstance(member, Member) or member.base == NONE:
-            return NONE
-        base = self.unit.exprs[member.base]
-        if isinstance(base, Name) and (bound := self._imports.get(base.name)):
-            is_it = scopes.alias_of(self.unit, base) and not bound.imported.members
-            return bound.module if is_it else NONE
-        return member.base
-
-    def _lacks(self, module: int, name: str, site: Site) -> bool:
-        resolver, expr = self.resolver, self.unit.exprs[module]
-        assert isinstance(expr, Module)
-        path = self.query.modules(self.unit.language).find(self.unit.path, expr.specifier)
-        if not isinstance(path, str) or path == PRELUDE:
-            return False
-        unit = resolver.unit(path, self.unit.language)
-        found = modules.module_member(resolver, unit, name)
-        if found.hits or modules.whole_export(resolver, unit) != NOTHING:
-            return False
-        if modules.exported(resolver, unit, name) not in (NOTHING, EXTERNAL_NAME):
-            return False
-        files = self._files_behind(unit, name, set())
-        for file in files or ():
-            rules = rules_of(self.query, file)
-            if rules is None or rules.may_export_unseen(name):
-                return False
-        return bool(files) and not self.rules.may_fail(site.start)
-
-    def _files_behind(self, module: Unit, name: str, seen: set[str]) -> Sequence[str] | None:
-        """Those that make up a module's exports. None if they are not all ours, or list the name."""
-        if module.path.startswith(PACKAGE):
-            files = list(self.query.modules(module.language).parts(module.path)[1])
-            return None if self._may_hide(module, name) else files[:1]
-        exports = module.scopes[module.facts.exports]
-        if module.path not in self.query.snapshot.entries or name in exports.names:
-            return None
-        seen.add(module.path)
-        files = [module.path]
-        for value in (v for star in exports.stars for v in self.resolver.value(module, star)):
-            if not isinstance(value, ModuleValue):
-                return None
-            if value.unit.path not in seen:
-                if (inner := self._files_behind(value.unit, name, seen)) is None:
-                    return None
-                files += inner
-        return files
+    def _is_read(self, unit: Unit, base: int) -> bool:
+        values = self.resolver.value(unit, base)
+        read = [v for v in values if isinstance(v, Instance) and v.decl.unit.path != PRELUDE]
+        return len(read) == len(values) > 0
 
 
 def _as_imported(unit: Unit, base: int) -> Import:

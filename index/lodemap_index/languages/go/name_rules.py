@@ -6,7 +6,14 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from lodemap_index.languages.go.packages import OWN, UNNAMED, likely_name, package, split
-from lodemap_index.languages.name_rules import Import, NameRules, Sight
+from lodemap_index.languages.name_rules import (
+    Import,
+    NameRules,
+    Sight,
+    SpellingRules,
+    UndefinedRules,
+    UnusedRules,
+)
 from lodemap_index.languages.rules import word_set
 from lodemap_index.languages.spec import PACKAGE
 from lodemap_index.lowering.manifests import join, upwards
@@ -37,36 +44,29 @@ _GENERATORS_INPUT = (".proto", ".templ", ".y", ".rl", ".peg", ".qtpl", ".g4", ".
 _MODULE = re.compile(r'(?m)^module\s+"?([^\s"]+)')
 
 
-class GoNames(NameRules):
+class GoUndefined(UndefinedRules):
     checks_members = True
 
     def is_predeclared(self, name: str) -> bool:
         return name in PREDECLARED
 
-    def obstacle(self) -> str:
-        return (
-            "a dot import" if self.has_code(re.compile(rb'(?m)^(?:import)?[ \t(]*\. +["`]')) else ""
-        )
-
     def sight_through(self, specifier: str, name: str, is_read: bool) -> Sight:
         if specifier.startswith(OWN):
             return Sight.POOR if self._may_lack_files else Sight.FULL
-        if not specifier.startswith(UNNAMED):
-            return Sight.NONE
+        if not specifier.startswith(UNNAMED):  # A dot import, which has only exported names.
+            return Sight.NONE if name[0].isupper() else Sight.FULL
         # The package's name may differ from its path's last step, and be this one.
         path = specifier.removeprefix(UNNAMED)
-        is_qualifier = re.search(rb"\b%b\." % re.escape(name.encode()), self.text)
-        if is_read or _is_standard(path) or not is_qualifier:
+        if is_read or _is_standard(path) or not self.spells(r"\bNAME\.[A-Z]", name):
             return Sight.FULL
         return Sight.NONE if name.lower() in re.sub(r"[-_.]", "", path.lower()) else Sight.POOR
 
     @cached_property
     def _may_lack_files(self) -> bool:
         """Whether the package has code that is not indexed, or that may not be generated yet."""
-        if any(path.endswith(".go") for path in self.unindexed_neighbours):
-            return True
         tree = self.tree
         inputs = [path for path in tree.not_code if path.endswith(_GENERATORS_INPUT)]
+        inputs += [path for path in tree.skipped if path.endswith(".go")]
         if any(posixpath.dirname(path) == self.folder for path in inputs):
             return True
         near = [p for p in tree.mentioning("generate") if posixpath.dirname(p) == self.folder]
@@ -74,6 +74,10 @@ class GoNames(NameRules):
 
     def may_export_unseen(self, name: str) -> bool:
         return self._may_lack_files
+
+
+class GoUnused(UnusedRules):
+    is_an_error = True
 
     def is_kept(self, imported: Import, start: int, home: str) -> bool:
         """Without the package at hand, its name is only a guess."""
@@ -93,11 +97,13 @@ class GoNames(NameRules):
         words = re.finditer(rb"(?<![\w.)\]])([a-zA-Z]\w*)\.[A-Z]", self.text)
         return {found[1].decode() for found in words if self.is_code(found.start())} - declared
 
+
+class GoSpelling(SpellingRules):
     def standard_imports(self, name: str) -> Sequence[Import]:
         return [Import(path, (), name) for path in sorted(_STANDARD) if likely_name(path) == name]
 
     def is_in_reach(self, imported: Import, home: str) -> bool:
-        if imported.members:
+        if imported.members or not self.spells(r"\bNAME\.[A-Z]", imported.local):
             return False
         if not home.startswith(PACKAGE):
             return True
@@ -106,17 +112,12 @@ class GoNames(NameRules):
         is_own = folder == self.folder and not re.search(rb"(?m)^package \w+_test\b", self.text)
         return not is_own and f"/{self.folder}/".startswith(f"{owner}/")
 
-    def modules_named(self, name: str) -> Sequence[str]:
+    def modules_named(self, name: str) -> Iterable[str]:
         clause = re.compile(rf"(?m)^package {re.escape(name)}\b")
         paths = [p for p in self.tree.mentioning(name) if p.endswith(".go") and name != "main"]
-        folders = {posixpath.dirname(p) for p in paths if f"/{name}/" in f"/{p}" or "/" not in p}
-        homes = {
-            package(folder, name)
-            for path in paths
-            if (folder := posixpath.dirname(path)) in folders
-            and clause.search(self.tree.text(path))
-        }
-        return sorted(home for home in homes if self.is_in_reach(Import("", (), name), home))
+        likely = [path for path in paths if f"/{name}/" in f"/{path}" or "/" not in path]
+        folders = {posixpath.dirname(p) for p in likely if clause.search(self.tree.text(p))}
+        return [package(folder, name) for folder in sorted(folders)]
 
     def specifiers(self, home: str, model: str, others: Collection[str]) -> Iterable[str]:
         if not home.startswith(PACKAGE):
@@ -128,12 +129,12 @@ class GoNames(NameRules):
                 yield join(module[1], folder[len(above) :].lstrip("/"))
 
     def statement(self, imported: Import) -> str:
-        is_plain = likely_name(imported.module) == imported.local
-        return f'import {"" if is_plain else imported.local + " "}"{imported.module}"'
+        alias = "" if likely_name(imported.module) == imported.local else f"{imported.local} "
+        return f'import {alias}"{imported.module}"'
 
 
 def _is_standard(path: str) -> bool:
     return path in _STANDARD or path == "C" or path.rpartition("/")[0] in _STANDARD
 
 
-RULES = GoNames
+RULES = NameRules(GoUndefined, GoUnused, GoSpelling)

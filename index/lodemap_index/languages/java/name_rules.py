@@ -5,8 +5,16 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from lodemap_index.languages.java import standard_names
+from lodemap_index.languages.java.java_lang import JAVA_LANG
 from lodemap_index.languages.java.library_names import library_has
-from lodemap_index.languages.name_rules import Import, NameRules, Sight
+from lodemap_index.languages.name_rules import (
+    Import,
+    NameRules,
+    Sight,
+    SpellingRules,
+    UndefinedRules,
+    UnusedRules,
+)
 from lodemap_index.languages.rules import word_set
 
 _OF_OBJECT = word_set(
@@ -30,47 +38,39 @@ _SCHEMAS = re.compile(
     r"|in|ftl|vm)$|(?i:api|swagger|schema)[^/]*(/[^/]*)?\.(ya?ml|json)$"
 )
 _BUILD_FILES = re.compile(r"(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|[^/]*\.versions\.toml)$")
+_QUALIFIED_TYPE = re.compile(rb"(?:\s*\.\s*[a-z_]\w*)*\s*\.\s*[A-Z]")
+_BEFORE_A_LABEL = re.compile(rb"\bcase\s[\w\s,]*\Z")
+_LONGEST_CASE = 2000
 
 
-class JavaNames(NameRules):
-    doc_link = re.compile(
-        rb"\{@(?:link|linkplain|value|inheritDoc)\b[^}]*|@(?:see|throws|exception)\s[^@]{0,300}"
-        rb"|\[[\w.#(), ]+\]"
-    )
-
+class JavaUndefined(UndefinedRules):
     def is_predeclared(self, name: str) -> bool:
-        return name in standard_names.JAVA_LANG or name in _OF_OBJECT
+        return name in JAVA_LANG or name in _OF_OBJECT
 
     def obstacle(self) -> str:
-        if self.path.endswith("module-info.java") or re.search(rb"(?m)^import module ", self.text):
+        if self.path.endswith("module-info.java") or b"\nimport module " in self.text:
             return "a module's import"
         return ""
 
     def sight(self, name: str, starts: Sequence[int]) -> Sight:
-        if name[0].isupper() and not name.isupper():
-            return Sight.FULL
-        if all(self._may_name_a_package(at + len(name.encode())) for at in starts):
-            return Sight.NONE
-        if any(self._is_enum_label(at) for at in starts):
-            return Sight.NONE
-        return Sight.POOR if b"lombok" in self.text else Sight.GOOD
+        if self.spells(r"\b(?:instanceof|case)\b[^;{&|]*[\w>\]] +NAME\b", name):
+            return Sight.NONE  # How far a pattern's variable reaches rests on the flow.
+        return Sight.POOR if b"lombok" in self.text and not _is_a_type(name) else Sight.FULL
 
-    def _may_name_a_package(self, end: int) -> bool:
-        return bool(re.compile(rb"(?:\s*\.\s*[a-z_]\w*)*\s*\.\s*[A-Z]").match(self.text, end))
-
-    def _is_enum_label(self, at: int) -> bool:
-        return bool(re.search(rb"\bcase\s[\w\s,]*\Z", self.text[max(0, at - 2000) : at]))
+    def is_excused(self, start: int, end: int) -> bool:
+        """It may be a package's name, or an enum's constant in a `switch`."""
+        if self.text[start:end].islower() and _QUALIFIED_TYPE.match(self.text, end):
+            return True
+        return bool(_BEFORE_A_LABEL.search(self.text[max(0, start - _LONGEST_CASE) : start]))
 
     def sight_through(self, specifier: str, name: str, is_read: bool) -> Sight:
-        """Only a type is in a package."""
+        """Only types are in a package, and only the unnamed one sees those of that."""
         if not name[0].isupper() or (not specifier and self._package):
             return Sight.FULL
         if specifier == self._package:
             return Sight.POOR if self._may_be_generated(name) else Sight.GOOD
-        if specifier.startswith("java."):
-            is_lacking = is_read or standard_names.surely_lacks(specifier, name)
-            return Sight.FULL if is_lacking else Sight.NONE
-        return Sight.NONE
+        is_lacking = is_read or standard_names.surely_lacks(specifier, name)
+        return Sight.FULL if specifier.startswith("java.") and is_lacking else Sight.NONE
 
     @cached_property
     def _package(self) -> str:
@@ -81,34 +81,47 @@ class JavaNames(NameRules):
             return True
         if self.files_naming(name, _SCHEMAS):
             return True
-        builds = (path for path in self.tree.paths if _BUILD_FILES.search(path))
-        return bool(_GENERATED.fullmatch(name)) and any(
-            _MAY_GENERATE.search(self.tree.text(path)) for path in builds
-        )
+        builds = filter(_BUILD_FILES.search, self.tree.paths if _GENERATED.fullmatch(name) else ())
+        return any(_MAY_GENERATE.search(self.tree.text(path)) for path in builds)
 
-    def base_may_supply(self, base: Import, name: str, space: int) -> bool:
-        if not base.members:
+    def base_may_supply(self, base: Import, name: str) -> bool:
+        if len(base.members) != 1:
             return True
-        top, full_name = base.members[0], ".".join(filter(None, (base.module, *base.members)))
-        homes = standard_names.common_packages(top)
-        is_common = (
-            top in standard_names.JAVA_LANG or base.module in homes or (not base.module and homes)
-        )
-        if not is_common or not (base.module or "java.").startswith("java."):
+        top = base.members[0]
+        package = base.module or ("java.lang" if top in JAVA_LANG else self._starred_home(top))
+        if not package.startswith("java."):
             return True
-        if name[0].isupper() and not name.isupper():
-            return name in standard_names.MEMBER_TYPES
-        return library_has(full_name, name) is not False
+        if _is_a_type(name):
+            return standard_names.may_have_member_type(package, top, name)
+        return library_has(f"{package}.{top}", name) is not False
 
-    def keyword_of(self, start: int) -> str:
-        return "static" if re.match(rb"\s*import\s+static\b", self.line_at(start)) else ""
+    def _starred_home(self, name: str) -> str:
+        homes = standard_names.common_packages(name)
+        return next((home for home in homes if f"import {home}.*".encode() in self.text), "")
+
+
+class JavaUnused(UnusedRules):
+    doc_link = re.compile(
+        rb"\{@(?:link|linkplain|value|inheritDoc)\b[^}]*|@(?:see|throws|exception)\s[^@]{0,300}"
+        rb"|\[[\w.#(), ]+\]"
+    )
+
+    def is_kept(self, imported: Import, start: int, home: str) -> bool:
+        return imported.local in ("val", "var")  # Lombok's, which are read as keywords.
+
+
+class JavaSpelling(SpellingRules):
+    def as_written(self, imported: Import, start: int) -> Import:
+        is_static = re.match(rb"\s*import\s+static\b", self.line_at(start))
+        return imported._replace(keyword="static") if is_static else imported
 
     def standard_imports(self, name: str) -> Sequence[Import]:
-        packages = standard_names.common_packages(name)
-        return [Import(package, (name,), name) for package in packages]
+        homes = standard_names.common_packages(name)
+        homes = [home for home in homes if home.encode() in self.text] or homes
+        return [Import(home, (name,), name) for home in homes]
 
     def is_in_reach(self, imported: Import, home: str) -> bool:
-        return imported.module != self._package or bool(imported.members[1:])
+        return imported.module != _package_in(self.text.decode()) or bool(imported.members[1:])
 
     def specifiers(self, home: str, model: str, others: Collection[str]) -> Iterable[str]:
         return filter(None, [model or _package_in(self.tree.text(home))])
@@ -122,4 +135,9 @@ def _package_in(text: str) -> str:
     return found[1] if (found := _PACKAGE.search(text)) else ""
 
 
-RULES = JavaNames
+def _is_a_type(name: str) -> bool:
+    """By its case, which a few of the JDK's share with constants, as `URI` does."""
+    return name[0].isupper() and (not name.isupper() or bool(standard_names.common_packages(name)))
+
+
+RULES = NameRules(JavaUndefined, JavaUnused, JavaSpelling)

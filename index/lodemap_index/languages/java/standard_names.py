@@ -1,30 +1,7 @@
-"""The JDK's classes by package, for when its sources are not at hand."""
+"""The JDK's common classes, for when its sources are not at hand."""
 
+from lodemap_index.languages.java.java_lang import JAVA_LANG
 from lodemap_index.languages.rules import word_set
-
-JAVA_LANG = word_set(
-    "AbstractMethodError Appendable ArithmeticException ArrayIndexOutOfBoundsException"
-    " ArrayStoreException AssertionError AutoCloseable Boolean BootstrapMethodError Byte"
-    " CharSequence Character Class ClassCastException ClassCircularityError ClassFormatError"
-    " ClassLoader ClassNotFoundException ClassValue CloneNotSupportedException Cloneable Comparable"
-    " Compiler Deprecated Double Enum EnumConstantNotPresentException Error Exception"
-    " ExceptionInInitializerError Float FunctionalInterface IO IllegalAccessError"
-    " IllegalAccessException IllegalArgumentException IllegalCallerException"
-    " IllegalMonitorStateException IllegalStateException IllegalThreadStateException"
-    " IncompatibleClassChangeError IndexOutOfBoundsException InheritableThreadLocal"
-    " InstantiationError InstantiationException Integer InternalError InterruptedException Iterable"
-    " LayerInstantiationException LinkageError Long MatchException Math Module ModuleLayer"
-    " NegativeArraySizeException NoClassDefFoundError NoSuchFieldError NoSuchFieldException"
-    " NoSuchMethodError NoSuchMethodException NullPointerException Number NumberFormatException"
-    " Object OutOfMemoryError Override Package Process ProcessBuilder ProcessHandle Readable Record"
-    " ReflectiveOperationException Runnable Runtime RuntimeException RuntimePermission SafeVarargs"
-    " ScopedValue SecurityException SecurityManager Short StableValue StackOverflowError"
-    " StackTraceElement StackWalker StrictMath String StringBuffer StringBuilder"
-    " StringIndexOutOfBoundsException SuppressWarnings System Thread ThreadDeath ThreadGroup"
-    " ThreadLocal Throwable TypeNotPresentException UnknownError UnsatisfiedLinkError"
-    " UnsupportedClassVersionError UnsupportedOperationException VerifyError VirtualMachineError"
-    " Void WrongThreadException"
-)
 
 _COMMON = {
     "java.io": "BufferedInputStream BufferedOutputStream BufferedReader BufferedWriter"
@@ -35,7 +12,7 @@ _COMMON = {
     " StringReader StringWriter UncheckedIOException UnsupportedEncodingException Writer",
     "java.lang.annotation": "Annotation Documented ElementType Inherited Repeatable Retention"
     " RetentionPolicy Target",
-    "java.lang.ref": "SoftReference WeakReference",
+    "java.lang.ref": "PhantomReference ReferenceQueue SoftReference WeakReference",
     "java.lang.reflect": "Constructor Field InvocationHandler InvocationTargetException Method"
     " Modifier ParameterizedType",
     "java.math": "BigDecimal BigInteger MathContext RoundingMode",
@@ -65,7 +42,8 @@ _COMMON = {
     " CountDownLatch ExecutionException Executor ExecutorService Executors Future"
     " LinkedBlockingQueue ScheduledExecutorService Semaphore ThreadFactory ThreadLocalRandom"
     " TimeUnit TimeoutException",
-    "java.util.concurrent.atomic": "AtomicBoolean AtomicInteger AtomicLong AtomicReference LongAdder",
+    "java.util.concurrent.atomic": "AtomicBoolean AtomicInteger AtomicLong AtomicReference"
+    " LongAdder",
     "java.util.concurrent.locks": "Lock ReadWriteLock ReentrantLock ReentrantReadWriteLock",
     "java.util.function": "BiConsumer BiFunction BiPredicate BinaryOperator BooleanSupplier"
     " Consumer Function IntFunction Predicate Supplier ToIntFunction UnaryOperator",
@@ -76,13 +54,14 @@ _COMMON = {
 _NAMESAKES = {"java.awt": "List"}
 """The classes of other `java.` packages that bear one of the names above."""
 
-MEMBER_TYPES = word_set(
-    "Entry SimpleEntry SimpleImmutableEntry State UncaughtExceptionHandler Builder EnumDesc"
-    " OfInt OfLong OfDouble OfPrimitive GetField PutField KeySetView Control Completion"
-    " AsynchronousCompletionTask AbortPolicy CallerRunsPolicy DiscardPolicy DiscardOldestPolicy"
-    " ReadLock WriteLock Field Style Attribute Redirect Version Kind Modifier"
+_NESTED_TOO = word_set("Field")
+"""Of the names above, those that a class of a `java.` package has for a member type."""
+_MEMBER_TYPES = word_set(
+    "AbortPolicy AsynchronousCompletionTask Builder CallerRunsPolicy Control DiscardOldestPolicy"
+    " DiscardPolicy Entry EnumDesc Field GetField KeySetView OfDouble OfInt OfLong OfPrimitive"
+    " PutField ReadLock SimpleEntry SimpleImmutableEntry State UncaughtExceptionHandler WriteLock"
 )
-"""Those that a class inherits from one of the common classes, or from one in `java.lang`."""
+"""Those of the classes above and in `java.lang` that can be extended."""
 
 
 def common_packages(name: str) -> list[str]:
@@ -94,3 +73,10 @@ def surely_lacks(package: str, name: str) -> bool:
     homes = common_packages(name)
     is_there = package in homes or name in _NAMESAKES.get(package, "").split()
     return package.startswith("java.") and bool(homes) and not is_there
+
+
+def may_have_member_type(package: str, base: str, name: str) -> bool:
+    """For a class of a `java.` package."""
+    if base in JAVA_LANG or package in common_packages(base):
+        return name in _MEMBER_TYPES
+    return name in _NESTED_TOO or not common_packages(name)

@@ -7,7 +7,7 @@ from lodemap_index.languages.rules import word_set
 
 _MEMBERS = {
     "abc": "ABC ABCMeta abstractmethod",
-    "argparse": "ArgumentParser ArgumentTypeError Namespace",
+    "argparse": "ArgumentParser ArgumentTypeError",
     "base64": "b64decode b64encode urlsafe_b64decode urlsafe_b64encode",
     "bisect": "bisect_left bisect_right insort",
     "collections": "ChainMap Counter OrderedDict UserDict UserList defaultdict deque namedtuple",
@@ -57,17 +57,29 @@ _MEMBERS = {
     "unittest.mock": "ANY AsyncMock MagicMock Mock patch",
     "urllib.parse": "parse_qs parse_qsl quote_plus unquote urlencode urljoin urlparse urlsplit"
     " urlunparse urlunsplit",
+    "urllib.request": "urlopen",
     "uuid": "UUID uuid4",
     "weakref": "WeakKeyDictionary WeakSet WeakValueDictionary",
     "zipfile": "ZipFile",
     "zoneinfo": "ZoneInfo",
 }
+_SUBMODULES = word_set(
+    "collections.abc concurrent.futures email.message email.utils http.client http.cookies"
+    " http.server importlib.metadata importlib.resources importlib.util logging.config"
+    " logging.handlers unittest.mock urllib.error urllib.parse urllib.request xml.dom.minidom"
+    " xml.etree.ElementTree"
+)
+"""Those that importing their package does not load."""
 _USUALLY_VARIABLES = word_set("cmd code this token symbol parser site chunk test user trace wave")
 """Modules that a forgotten variable is more likely to be."""
 
 
-def standard_imports(name: str) -> list[Import]:
+def imports_of(name: str) -> list[Import]:
     found = [Import(home, (name,), name) for home, own in _MEMBERS.items() if name in own.split()]
     if name in sys.stdlib_module_names and name not in _USUALLY_VARIABLES and name[0] != "_":
         found.append(Import(name, (), name))
     return found
+
+
+def submodules_of(package: str) -> list[str]:
+    return sorted(module for module in _SUBMODULES if module.startswith(f"{package}."))

@@ -94,7 +94,16 @@ MAY_BE_GLOBAL = re.compile(
 )
 """A name that only a file of types can tell from one that is undefined."""
 
-STANDARD_MODULES = word_set("assert fs http https net os path readline url util zlib")
+STANDARD_MODULES = {
+    "assert": r"\w*[eE]qual|ok|throws|rejects",
+    "fs": r"\w+Sync|promises|\w+File|create\w+Stream",
+    "http": "createServer|request",
+    "https": "createServer|request",
+    "os": "EOL|cpus|homedir|hostname|platform|tmpdir",
+    "path": "basename|dirname|extname|isAbsolute|join|normalize|relative|resolve|sep",
+    "util": "format|inspect|promisify",
+}
+"""Node's modules, each with a pattern for the members that tell it from a variable."""
 STANDARD_MEMBERS = {
     "child_process": word_set("exec execFile execFileSync execSync spawn spawnSync"),
     "crypto": word_set("createHash createHmac randomBytes randomUUID"),
