@@ -20,7 +20,9 @@ def test_git_applies_any_previews_diff_to_give_the_new_text(tmp_path):
             draft.put(Splice(start, min(end, start + 6), text(6)))
         if draft.text != draft.original:
             (tmp_path / name).write_bytes(draft.original)
-            patch += "".join(diffs.unified_diff(name, draft.original, draft.text, draft.splices()))
+            patch += "".join(
+                diffs.unified_diff((name, name), draft.original, draft.text, draft.splices())
+            )
             wanted[name] = draft.text
     subprocess.run(
         ["git", "apply", "--whitespace=nowarn"], cwd=tmp_path, input=patch.encode(), check=True

@@ -51,7 +51,6 @@ def test_a_call_that_is_awaited_in_the_same_edit_is_sound(bench):
     ("name", "text", "old", "lines"),
     [
         ("a.py", "class B:\n    def m(self): ...\nclass A(B):\n    def n(self):\n        self.m()\nA().m()\nB().m()\nA().n()\n", "(B)", [5, 6]),
-        ("a.py", "class B:\n    def __init__(self, x): ...\nclass A(B): ...\nA(1)\n", "(B)", [4]),
         ("a.ts", "class B { m() {} }\nclass A extends B {}\nnew A().m()\nnew B().m()\n", " extends B", [3]),
         ("A.java", "class B { void m() {} }\nclass A extends B {\n void n() { m(); }\n}\n", " extends B", [3]),
         ("a.go", "package p\ntype B struct{ X int }\ntype A struct{ B }\nvar _ = A{}.X\n", " B }", [4]),
@@ -61,6 +60,11 @@ def test_a_dropped_base_breaks_the_uses_of_what_it_gave(bench, name, text, old, 
     answer = bench.write({name: text}).data(target=name, old=old, new="}" * old.endswith("}"))
     assert sorted(broken(answer)) == lines
     assert any("is no longer a B" in r for e in answer["effects"] for r in e.get("remarks", ()))
+
+
+def test_a_call_whose_constructor_went_with_the_base_is_not_taken_for_sound(bench):
+    text = "class B:\n    def __init__(self, x): ...\nclass A(B): ...\nA(1)\n"
+    assert "1 possible use of A" in bench.write({"a.py": text}).edit(target="A", old="(B)", new="")
 
 
 def test_a_base_that_is_still_above_the_class_is_not_dropped(bench):

@@ -37,4 +37,6 @@ def _imports(query: Query, path: str) -> Iterator[tuple[bytes, Site, Resolution]
         unit, text = query.unit(path), query.source(path).data
         for site in unit.facts.sites_between(0, END):
             if site.role == Role.IMPORT:
-                yield text[site.start : site.end], site, query.resolver.site(unit, site)
+                # A specifier's folders are respelled when its file moves.
+                name = text[site.start : site.end].rpartition(b"/")[2]
+                yield name, site, query.resolver.site(unit, site)
