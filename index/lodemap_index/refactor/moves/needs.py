@@ -79,7 +79,8 @@ def top_level_bindings(unit: Unit, name: str) -> list[Binding]:
 
 def top_level_uses(unit: Unit) -> dict[str, list[NameUse]]:
     found = defaultdict(list)
-    for use, name in sorted((u, name) for name in unit.facts.names for u in uses_of(unit, name)):
+    every = [(use, name) for name in unit.facts.names for use in uses_of(unit, name)]
+    for use, name in sorted(every):
         found[name].append(use)
     return dict(found)
 

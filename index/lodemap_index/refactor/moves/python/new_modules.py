@@ -1,0 +1,54 @@
+"""Check that a module's new name takes no other's, and that its importers can reach it."""
+
+import posixpath
+from collections.abc import Collection, Mapping
+
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.refactor.moves.python.program import (
+    Program,
+    is_package_file,
+    module_place,
+    module_word,
+)
+from lodemap_index.refactor.revision import Revision
+
+
+def check_names(
+    before: Program, after: Program, origins: Mapping[str, str], symbol: str = ""
+) -> None:
+    """Each new path comes with its old one, if any. A package may give one symbol the same name."""
+    for path, origin in origins.items():
+        word, folder = module_word(path), posixpath.dirname(module_place(path))
+        package = posixpath.join(folder, "__init__.py")
+        if before.has(package) and word != symbol and before.file(package).bindings(word):
+            found = before.member(package, word).decls
+            is_from_it = bool(found) and all(decl.unit.path == origin for decl in found)
+            if not is_from_it and before.child(package, word) is None:
+                raise Refusal(
+                    f"importing {quoted(path)} would replace the {word} of {quoted(package)};"
+                    " choose another name"
+                )
+        is_top = not after.has(package) and (is_package_file(path) or path.endswith(".py"))
+        for file in before.mentioning(word) if is_top and word != module_word(origin) else ():
+            for each in file.imports:
+                if each.module.partition(".")[0] != word:
+                    continue
+                was = before.find(file.path, word)
+                if (
+                    was != origin
+                    and was != module_place(path)
+                    and after.find(file.path, word) == path
+                ):
+                    raise Refusal(
+                        f"{quoted(path)} would hide the `{word}` that"
+                        f" {file.place(each.statement.start)} imports; choose another name"
+                    )
+
+
+def doubt_unsure_roots(revision: Revision, unsure: Collection[tuple[str, str]]) -> None:
+    program = Program(revision.overlay)
+    for path, specifier in sorted(unsure):
+        for each in program.file(path).imports if program.has(path) else ():
+            if specifier in (each.module, f"{each.module}.{each.name.name}"):
+                why = "works only if its folder is on sys.path when this file runs"
+                revision.doubt(path, *each.statement.module_span, why)
