@@ -7,16 +7,18 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from lodemap_base.wording import counted, some
 from lodemap_verify import diagnostics
 from lodemap_verify.process import CannotStart
 from lodemap_verify.project_dir import ProjectDir, environment_of, search_path
 from lodemap_verify.projects import above, kind_of_build_file
-from lodemap_verify.records import Diagnostic, Part, Status
+from lodemap_verify.records import Diagnostic, NameFindings, Part, Status
 from lodemap_verify.runners import cargo, dotnet, junit
 
 SYNTAX = "syntax"
 """The name of the check that needs no tool."""
 
+_MOST_CAUSES = 4
 _CHECKERS = {
     "mypy": (r"\[(tool\.)?mypy\]", ("mypy.ini", ".mypy.ini")),
     "basedpyright": (r"\[tool\.basedpyright\]", ()),
@@ -126,20 +128,40 @@ def toolchain(directory: ProjectDir) -> str:
     return repr((stamps, [os.environ.get(name) for name in names]))
 
 
-def build(directory: ProjectDir, syntax_errors: Sequence[Diagnostic], unparsed: int) -> Part:
-    """`unparsed` counts the files that `syntax_errors` says nothing of."""
-    builder, label = builder_of(directory), directory.project.label
-    if builder is None or not (
-        directory.project.commands.build or is_installed(directory, builder.commands[0][0])
-    ):
-        part = Part(label, SYNTAX, "failed" if syntax_errors else "passed")
-        part.diagnostics, part.diagnostics_total = diagnostics.top(syntax_errors)
-        why = f"{builder.name} is not installed" if builder else "the project names no checker"
-        part.notes = [f"only syntax was checked: {why}"]
-        if unparsed and not syntax_errors:
-            part.status = "could not load"
-            part.notes.append(f"{unparsed} files are not parsed yet; ask again")
-        return part
+def usable_builder(directory: ProjectDir) -> Builder | None:
+    builder = builder_of(directory)
+    if builder is None or directory.project.commands.build:
+        return builder
+    return builder if is_installed(directory, builder.commands[0][0]) else None
+
+
+def by_the_index(
+    directory: ProjectDir, syntax_errors: Sequence[Diagnostic], unparsed: int, names: NameFindings
+) -> Part:
+    """The result where no tool can give one. Of `unparsed` files, nothing is known yet."""
+    errors = [*syntax_errors, *names.errors]
+    part = Part(directory.project.label, SYNTAX, "failed" if errors else "passed")
+    part.diagnostics, part.diagnostics_total = diagnostics.top(errors)
+    part.unused_imports, part.unused_imports_total = diagnostics.top(names.unused_imports)
+    builder = builder_of(directory)
+    why = f"{builder.name} is not installed" if builder else "the project names no checker"
+    checked = (
+        "syntax and names were checked, not types" if names.checked else "only syntax was checked"
+    )
+    part.notes = [f"{checked}: {why}"]
+    if names.unchecked:
+        causes = sorted(names.unchecked.items(), key=lambda cause: -cause[1])
+        listed = some([f"{cause} ({count})" for cause, count in causes], _MOST_CAUSES)
+        files = counted(sum(names.unchecked.values()), "file")
+        part.notes.append(f"undefined names were not sought in {files}: {listed}")
+    if unparsed and not errors:
+        part.status = "could not load"
+        part.notes.append(f"{unparsed} files are not parsed yet; ask again")
+    return part
+
+
+def build(directory: ProjectDir, builder: Builder) -> Part:
+    label = directory.project.label
     part = Part(label, builder.name, "passed")
     for command in builder.commands:
         try:

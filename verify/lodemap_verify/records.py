@@ -34,6 +34,17 @@ class Diagnostic(Struct, omit_defaults=True, frozen=True):
     """How many places have this message."""
 
 
+class NameFindings(Struct, omit_defaults=True):
+    """What the index says of a project's names, in place of a checker."""
+
+    errors: list[Diagnostic] = []
+    unused_imports: list[Diagnostic] = []
+    checked: int = 0
+    """How many files had their names checked."""
+    unchecked: dict[str, int] = {}
+    """How many did not, by the cause."""
+
+
 class Failure(Struct, omit_defaults=True):
     test: str
     message: str
@@ -74,6 +85,9 @@ class Part(Struct, omit_defaults=True):
     exit_code: int | None = None
     output: str = ""
     """The end of what the command printed, where nothing else explains its failure."""
+    unused_imports: list[Diagnostic] = []
+    """The first few, where no checker ran. They do not fail the build."""
+    unused_imports_total: int = 0
 
 
 class Run(Struct, omit_defaults=True):

@@ -16,7 +16,7 @@ from lodemap_index.model.facts import Facts
 
 TYPE_ONLY: Final = "type"
 WHOLE_VALUE: Final = "require"
-"""The keywords of an import that the run time never sees, and of one that takes a module's value."""
+"""The keywords of an import for the type checker alone, and of one that takes a module's value."""
 
 
 class Sight(IntEnum):

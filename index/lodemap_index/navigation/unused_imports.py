@@ -53,7 +53,8 @@ def _is_used(
 def _may_use(unit: Unit, site: Site, imported: Binding) -> bool:
     expr = None if site.role == Role.DECLARE else unit.exprs[site.node]
     if not isinstance(expr, Name):
-        return expr is not None and not isinstance(expr, Member | Module | Keyword)
+        may_be_bare = expr is not None and site.role != Role.KEY
+        return may_be_bare and not isinstance(expr, Member | Module | Keyword)
     number = expr.scope
     while number not in (NONE, imported.scope):
         scope = unit.scopes[number]

@@ -10,7 +10,7 @@ from lodemap_base.wording import counted
 from lodemap_server.api.check_plan import CheckPlan, Granularity
 from lodemap_server.api.operation import Answer, Operation, Request, Tool
 from lodemap_server.api.style import Style
-from lodemap_verify.records import ACTIVE, Action, Cluster, Part, Run, Status
+from lodemap_verify.records import ACTIVE, Action, Cluster, Diagnostic, Part, Run, Status
 
 _MOST_CLUSTERS, _MOST_FLAKY = 3, 3
 _LONGEST_NAMES = 200
@@ -117,14 +117,20 @@ def details(parts: Sequence[Part], style: Style) -> list[str]:
     return lines
 
 
-def _of_part(part: Part, style: Style) -> list[str]:
+def _listed(diagnostics: Sequence[Diagnostic], total: int, noun: str, style: Style) -> list[str]:
     lines = []
-    for each in part.diagnostics:
+    for each in diagnostics:
         place = style.place(each.path, each.line) if each.line else style.path(each.path)
         again = f" (and {each.count - 1} more like it)" if each.count > 1 else ""
         lines.append(f"{place} {style.code(each.message)}{again}".lstrip())
-    if rest := part.diagnostics_total - sum(each.count for each in part.diagnostics):
-        lines.append(style.notice(f"and {rest} more errors"))
+    if rest := total - sum(each.count for each in diagnostics):
+        lines.append(style.notice(f"and {rest} more {noun}"))
+    return lines
+
+
+def _of_part(part: Part, style: Style) -> list[str]:
+    lines = _listed(part.diagnostics, part.diagnostics_total, "errors", style)
+    lines += _listed(part.unused_imports, part.unused_imports_total, "unused imports", style)
     shown = part.clusters[:_MOST_CLUSTERS]
     lines += [line for cluster in shown for line in cluster_lines(cluster, style)]
     if others := part.clusters_total - len(shown):

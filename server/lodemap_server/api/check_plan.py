@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from lodemap_server.api.operation import Answer
+from lodemap_server.api.operation import Answer, Operation, Request
 from lodemap_verify.projects import Project
-from lodemap_verify.records import Action, Diagnostic, Run
+from lodemap_verify.records import Action, Diagnostic, NameFindings, Run
 
 Granularity = Literal["none", "line", "file", "symbol", "project", "full"]
 """From the finest to the coarsest."""
@@ -26,6 +26,19 @@ class ProjectTask(Struct, omit_defaults=True):
     coverage: bool = False
     syntax_errors: list[Diagnostic] = []
     unparsed: int = 0
+    sources: list[str] = []
+    """For a build, the code that it is about."""
+    names: NameFindings = field(default_factory=NameFindings)
+    """The client asks for these once it knows that the project has no checker."""
+
+
+class NamesRequest(Request):
+    projects: list[list[str]]
+    """The files of each."""
+
+
+class CheckedNames(Answer):
+    projects: list[NameFindings] = []
 
 
 class CheckPlan(Answer):
@@ -45,3 +58,6 @@ class CheckJob(Struct):
     retries: int
     timeout: int
     run: Run
+
+
+NAMES = Operation("check names", NamesRequest, CheckedNames, largest_request=64_000_000)

@@ -10,6 +10,7 @@ from lodemap_server.api.brief import BRIEF
 from lodemap_server.api.call_hierarchy import CALLS
 from lodemap_server.api.catalog import BATCH
 from lodemap_server.api.check import CHECK, PLAN
+from lodemap_server.api.check_plan import NAMES
 from lodemap_server.api.context import CONTEXT
 from lodemap_server.api.definition import DEFINITION
 from lodemap_server.api.edit import EDIT, PREPARE, WRITTEN
@@ -63,7 +64,14 @@ from lodemap_server.handlers.notes import (
 )
 from lodemap_server.handlers.search import context, explain, search
 from lodemap_server.handlers.status import activity, maintain, status
-from lodemap_server.handlers.testing import check, code_lenses, impact, results, runner_setups
+from lodemap_server.handlers.testing import (
+    check,
+    code_lenses,
+    impact,
+    name_check,
+    results,
+    runner_setups,
+)
 
 
 @dataclass(frozen=True)
@@ -123,6 +131,7 @@ _HANDLERS = (
     Handler(TEST_LENSES, code_lenses.lenses),
     Handler(CHECK, _only_in_client),
     Handler(PLAN, check.plan),
+    Handler(NAMES, name_check.check_names),
     Handler(RESULTS, results.results),
     Handler(SETUPS, runner_setups.setups),
     # Architecture

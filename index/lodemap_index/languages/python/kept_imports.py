@@ -32,6 +32,8 @@ class PythonUnused(UnusedRules):
         name = imported.local
         if self._keeps_all or is_found_by_name(self.path, name):
             return True
+        if imported.module.startswith("_") and not name.startswith("_"):
+            return True  # A private module's names are made public by its wrapper.
         if self.spells(r"\bNAME +as +NAME\b", name) or blocks.is_attempted(self, start):
             return True
         heads = islice(blocks.heads_around(self, start), 2)

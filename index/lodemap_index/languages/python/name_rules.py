@@ -32,19 +32,23 @@ _STORES_A_BUILTIN = (
 _RUN_WITH_GLOBALS = re.compile(r"(^|/)((jupyter|ipython)\w*_config|\w*\.cfg)\.py$")
 
 _MAKES_NAMES = re.compile(
-    rb"exec(?<![\w.]exec)(?:file)?\((?:[^(),]|\((?:[^()]|\([^()]*\))*\))*\)"  # With no namespace.
-    rb"|globals(?<![\w.]globals)(?<!\*globals)(?<!\bin globals)\(\)(?!\.(?:get|items|keys|values|copy)\b"
-    rb"|\[[^\n=]*\](?! *=[^=]))"
-    rb"|(?:locals|vars)\(\)(?:\[[^\n]*\] *=[^=]|\.update|\.setdefault)|= (?:locals|vars)\(\)\n"
-    rb"|modules(?:\[|\.get\()__name__|global_enum\b|\._convert_\(|f_globals(?:\[.*\] *=[^=]|\.update)"
+    # `exec` with no namespace of its own.
+    rb"(?<![\w.])exec(?:file)?\((?:[^(),]|\((?:[^()]|\([^()]*\))*\))*\)"
+    # `globals()`, unless it is plainly only read.
+    rb"|(?<![\w.*])(?<!\bin )globals\(\)"
+    rb"(?!\.(?:get|items|keys|values|copy)\b|\[[^\n=]*\](?! *=[^=]))"
+    rb"|(?:locals\(\)|vars\(\)|f_globals)(?:\[[^\n]*\] *=[^=]|\.update|\.setdefault)"
+    rb"|= (?:locals|vars)\(\)\n|modules(?:\[|\.get\()__name__|global_enum\b|\._convert_\("
 )
-_SIGNS_OF_MAKING = (b"exec", b"globals", b"locals(", b"vars(", b"__name__", b"_enum", b"_convert_")
+_SIGNS_OF_MAKING = (b"exec", b"globals", b"locals(", b"vars(", b"modules", b"_enum", b"_convert_")
 _MAKES_ATTRIBUTES = re.compile(
     rb"(?m)^\s*def __getattr__\(\s*(?!self)|^__getattr__\b|as __getattr__\b|\b__getattr__ *[,=]"
 )
+_FORMATTED = re.compile(rb"(?i)r?[ft]")
 _HANDLER = re.compile(rb"(?:except\b|suppress\(|[rR]aises\w*\()[^:]*\b(?:Name|UnboundLocal)Error\b")
 _EXCUSE = re.compile(
-    rb"(?i)#.*(?:noqa(?!:)|F82[12]|undefined|name-defined|E060[23]|type: *ignore(?!\[)|unresolved-ref)"
+    rb"(?i)#.*(?:noqa(?!:)|F82[12]|undefined|name-defined|E060[23]"
+    rb"|type: *ignore(?!\[)|unresolved-ref)"
 )
 _TURNS_CHECKS_OFF = re.compile(
     rb"(?m)^# *(?:(?:flake8|ruff): *noqa(?!:(?!.*F821))|pylint: *disable=.*undefined-var"
@@ -71,7 +75,7 @@ class PythonUndefined(UndefinedRules):
             return Sight.NONE
         if self._is_made_a_builtin(name) or (name == "tags" and self.path.endswith("conf.py")):
             return Sight.NONE
-        if name in _INJECTED or name in _TRANSLATORS or all(map(self._may_be_prose, starts)):
+        if name in _INJECTED or name in _TRANSLATORS or self._may_be_prose(name, starts):
             return Sight.POOR
         return Sight.FULL
 
@@ -111,10 +115,11 @@ class PythonUndefined(UndefinedRules):
         tail = name[name.find("__") :] if "__" in name and name[0] == "_" else ""
         return bool(tail) and any(n != name and n.endswith(tail) for n in self.facts.names)
 
-    def _may_be_prose(self, at: int) -> bool:
+    def _may_be_prose(self, name: str, starts: Sequence[int]) -> bool:
         """A string that annotates need not be a type."""
-        string = self.facts.regions("string").around(at)
-        return string is not None and not re.compile(rb"(?i)r?[ft]").match(self.text, string[0])
+        strings = list(map(self.facts.regions("string").around, starts))
+        is_plain = all(each and not _FORMATTED.match(self.text, each[0]) for each in strings)
+        return is_plain and name not in (self.facts.public or ())
 
     def may_export_unseen(self, name: str) -> bool:
         if self.obstacle() or self.is_predeclared(name) or _MAKES_ATTRIBUTES.search(self.text):

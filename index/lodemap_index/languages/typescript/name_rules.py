@@ -84,7 +84,7 @@ class ScriptUndefined(UndefinedRules):
         return self.text.rfind(b"<script", 0, at) > self.text.rfind(b"</script", 0, at)
 
     def _is_a_namespace_of_types(self, name: str, starts: Sequence[int]) -> bool:
-        """A library that is also a script lends its types, such as `React.FC`, without an import."""
+        """A library that is also a script lends its types, as `React.FC`, without an import."""
         after = (self.text[at + len(name) : at + len(name) + 2] for at in starts)
         is_for_types = all(re.fullmatch(rb"\.[A-Z]", each) for each in after)
         return is_for_types and (name == "React" or self._around.depends_on(name.lower()))

@@ -12,7 +12,7 @@ import msgspec
 from lodemap_base.errors import Cancelled, Refusal
 from lodemap_base.processes import NO_WINDOW, module_command
 from lodemap_server.api.check import PLAN, Checked, CheckRequest, answer_of
-from lodemap_server.api.check_plan import CheckJob, CheckPlan
+from lodemap_server.api.check_plan import NAMES, CheckJob, CheckPlan, NamesRequest
 from lodemap_server.client.check import worker
 from lodemap_server.client.connection import ClientContext
 from lodemap_server.storage import run_store
@@ -75,6 +75,8 @@ def _started(
     else:
         run = Run("test", "running", time.time(), plan.inputs, projects)
     job = CheckJob(context.connection.root, run.action, plan, request.retries, request.timeout, run)
+    if run.action == "build":
+        _check_names(context, job)
     asked = worker.request_of(job)
     earlier = history.latest("build", asked) if run.action == "build" else None
     if earlier and earlier.status in ("passed", "failed"):
@@ -100,6 +102,14 @@ def _started(
         with contextlib.suppress(OSError):
             child.stdin.close()
     return answer_of(run)
+
+
+def _check_names(context: ClientContext, job: CheckJob) -> None:
+    """Only the client knows which tools there are, and only the daemon has the index."""
+    if tasks := worker.lacking_a_checker(job):
+        checked = context.ask(NAMES, NamesRequest(projects=[task.sources for task in tasks]))
+        for task, names in zip(tasks, checked.projects, strict=True):
+            task.names = names
 
 
 def _spawn(job: CheckJob, history: RunHistory) -> "subprocess.Popen[bytes]":

@@ -59,11 +59,16 @@ def directory_of(
     return ProjectDir(job.root, task.project, task.files, read, scratch, watch)
 
 
+def lacking_a_checker(job: CheckJob) -> list[ProjectTask]:
+    directories = [(task, directory_of(job, task, "", lambda: None)) for task in job.plan.tasks]
+    return [task for task, directory in directories if not build.usable_builder(directory)]
+
+
 def request_of(job: CheckJob) -> str:
     """The same for two jobs that would do the same work."""
     asked: list[object] = [job.plan.inputs, job.action, job.retries]
     for task in job.plan.tasks:
-        asked += task.project, task.tests, task.coverage, task.unparsed
+        asked += task.project, task.tests, task.coverage, task.unparsed, task.names
         if job.action == "build":
             asked.append(build.toolchain(directory_of(job, task, "", lambda: None)))
     return hashlib.sha256(msgspec.msgpack.encode(asked)).hexdigest()[:32]
@@ -98,6 +103,12 @@ class _Watch:
                 if text is None or digest_of(text) != self._job.plan.digests[path]:
                     raise Stopped("superseded", f"{path} changed during the run; check again")
                 self._stamps[path] = stamp
+
+
+def _build(task: ProjectTask, directory: ProjectDir) -> Part:
+    if builder := build.usable_builder(directory):
+        return build.build(directory, builder)
+    return build.by_the_index(directory, task.syntax_errors, task.unparsed, task.names)
 
 
 def _test(
@@ -150,7 +161,7 @@ def _carry_out(job: CheckJob, watch: _Watch, history: RunHistory) -> None:
         for task in job.plan.tasks:
             directory = directory_of(job, task, os.path.realpath(scratch), watch)
             if job.action == "build":
-                part = build.build(directory, task.syntax_errors, task.unparsed)
+                part = _build(task, directory)
                 watch.look()
             else:
                 part = _test(job, task, directory, watch, history)

@@ -77,7 +77,7 @@ def _plan_build(
         sources = layout.own(project) if chosen else query.snapshot.code
         sources = [path for path in sources if layout.is_code(path) and "testdata/" not in path]
         outlines = query.outlines_within(sources, 15)
-        task.unparsed = len(sources) - len(outlines)
+        task.sources, task.unparsed = list(outlines), len(sources) - len(outlines)
         for path, outline in outlines.items():
             if outline.problem:
                 message, _, line = outline.problem.partition(" at line ")
