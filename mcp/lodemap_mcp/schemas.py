@@ -23,12 +23,12 @@ MEMORY_INSTRUCTIONS = (
     " when the task is done."
 )
 _LESSER = ("kind", "highlight", "unsaved", "context", "depth", "limit", "active_files")
-_ROOT = {"type": "string", "description": "Your worktree"}
+_ROOT = {"type": "string", "description": "Worktree"}
 _SELF_EVIDENT = frozenset(
     {"limit", "cursor", "task_id", "kind", "view", "action", "mode", "mermaid", "highlight"}
     | {"ignore_case", "signatures", "preview", "force", "confidence", "texts"}
     | {"relation", "depth", "retries", "steps", "full", "active_files", "retrieval", "include"}
-    | {"pinned", "supersedes", "ids", "missing", "verification", "id"}
+    | {"pinned", "supersedes", "ids", "missing", "verification", "id", "task", "edits"}
 )
 """Their names and choices say enough, and every character of the list is in each prompt."""
 

@@ -131,7 +131,8 @@ def test_every_language_is_served(nvim):
     assert {"apex", "objc"} <= set(served)
     for language in LANGUAGES:
         for dialect, endings in language.dialects.items():
-            if endings and dialect not in ("apex", "objc"):
+            # An editor opens a notebook as JSON, and its cells are not synchronised.
+            if endings and dialect not in ("apex", "objc", language.notebook_dialect):
                 detect = (
                     f"vim.cmd.enew(); vim.cmd.file('a{endings[0]}'); vim.cmd.filetype('detect')"
                 )

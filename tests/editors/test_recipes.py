@@ -105,4 +105,5 @@ def test_the_jetbrains_template_covers_every_language():
     template = json.loads((CHECKOUT / "editors/jetbrains/template.json").read_text("utf-8"))
     patterns = [p for each in template["fileTypeMappings"] for p in each["fileType"]["patterns"]]
     endings = [e for language in LANGUAGES for each in language.dialects.values() for e in each]
-    assert [e for e in endings if not any(fnmatchcase(e, pattern) for pattern in patterns)] == []
+    unserved = [e for e in endings if not any(fnmatchcase(e, pattern) for pattern in patterns)]
+    assert unserved == [".ipynb"]  # A notebook's cells are not synchronised.

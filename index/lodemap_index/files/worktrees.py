@@ -10,6 +10,7 @@ from lodemap_index.files import git, roots
 
 _PLACES = frozenset(
     {"target", "targets", "to", "path", "paths", "tests", "project", "anchors", "active_files"}
+    | {"move"}
 )
 """The tools' arguments that may hold a path. A query or a body may only look like one."""
 _CONTAINERS = frozenset({"edits", "calls", "arguments", "args"})

@@ -295,8 +295,8 @@ EDIT = Tool(
     Edited,
     timeout=PLANNING_TIMEOUT,
     runs_in_client=True,
-    summary="Edit by symbol or by exact text (old, new), add imports, rename; create, delete or"
-    " move files and symbols. Lists what broke or is undefined.",
+    summary="Edit a symbol or exact text (old, new), add imports, rename, create, delete, or move"
+    " a symbol, file or folder. Lists what broke.",
     render=render,
     examples=(
         """'{"target": "Cart.total", "body": "def total(self):\\n    return 0"}' --preview""",

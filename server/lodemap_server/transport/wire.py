@@ -15,7 +15,7 @@ from msgspec.msgpack import Decoder
 from lodemap_base.framing import LARGEST, frame, read_frame
 from lodemap_index.api.text import Columns
 
-VERSION = 2
+VERSION = 3
 """Raised when a change would confuse an older client or daemon; each version has its own daemon."""
 
 

@@ -96,7 +96,7 @@ def test_an_unknown_client_makes_a_possible_use(project):
     project.write(
         {
             "app.py": SERVER,
-            "web/a.ts": '// fetch\nexport const f = (api) => api.delete("/books/1");\n',
+            "web/a.ts": 'fetch("/status");\nexport const f = (api) => api.delete("/books/1");\n',
         }
     )
     assert project.uses("drop") == []
