@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from lodemap_index.languages.import_syntax import child
+from lodemap_index.languages.import_syntax.written import child
 from lodemap_index.refactor.moves.typescript import writing
 from lodemap_index.refactor.moves.typescript.links import reached
 from lodemap_index.refactor.moves.typescript.move import Move

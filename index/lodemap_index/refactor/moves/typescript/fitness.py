@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from lodemap_index.languages.import_syntax import parts
+from lodemap_index.languages.import_syntax.written import parts
 from lodemap_index.languages.typescript.library_names import is_found_by_name
 from lodemap_index.model.facts import Role
 from lodemap_index.refactor.moves.typescript.file_doubts import uses_of_own_place

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from itertools import islice
 
-from lodemap_index.languages.import_syntax import parts
+from lodemap_index.languages.import_syntax.written import parts
 from lodemap_index.refactor.moves.cycles import cycle_remark, new_cycle, spelled
 from lodemap_index.refactor.moves.typescript.links import reached
 from lodemap_index.refactor.moves.typescript.load_order import EarlyUse, Loading

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from lodemap_index.languages.import_syntax import ancestors, child
+from lodemap_index.languages.import_syntax.written import ancestors, child
 from lodemap_index.languages.typescript.file_lookup import FileLookup
 from lodemap_index.model.imports import EVERYTHING, ImportStatement
 from lodemap_index.refactor.moves.needs import NameUse

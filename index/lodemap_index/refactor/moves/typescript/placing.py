@@ -5,7 +5,7 @@ import re
 from tree_sitter import Node
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.languages.import_syntax import child
+from lodemap_index.languages.import_syntax.written import child
 from lodemap_index.refactor import trivia
 from lodemap_index.refactor.moves.cuts import Cut
 from lodemap_index.refactor.moves.typescript import bringing

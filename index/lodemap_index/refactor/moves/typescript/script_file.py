@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from lodemap_index.languages.import_syntax import ancestors, child, parts
+from lodemap_index.languages.import_syntax.written import ancestors, child, parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 from lodemap_index.refactor.imports import statements_in
 from lodemap_index.refactor.moves.needs import NameUse, top_level_uses
