@@ -27,10 +27,10 @@ _CARRIED = ("binary", "undecodable", "minified", "oversized")
 _MOST_NAMED = 5
 
 
-def writable(query: Query, given: str) -> str:
+def writable(query: Query, given: str, typed: str = "") -> str:
     """A path from the root, which need not exist. No link is on the way, and no library."""
-    root, shown = query.snapshot.root, quoted(given)
-    spelled = given if given in query.snapshot.entries else given.replace("\\", "/")
+    root, shown = query.snapshot.root, quoted(typed or given)
+    spelled = given if typed else given.replace("\\", "/")
     if "\0" in given or not given.strip() or len(given) > _LONGEST_PATH:
         raise Refusal(f"{shown} is no path; give one of up to {_LONGEST_PATH} characters")
     base = query.here if spelled.split("/")[0] in (".", "..") else root
@@ -92,9 +92,11 @@ def whole(query: Query, target: str) -> str:
     """The file or folder that a target names, if it names one. It need not be indexed."""
     snapshot = query.snapshot
     indexed = paths.existing(query, target)
-    if indexed is None and not _looks_present(query, target):
-        return ""
-    path = writable(query, target)
+    present = _on_disk(query, target)
+    # A bare word is a symbol's name, even where a build has left a folder so named.
+    if present is None or (indexed is None and not any(mark in target for mark in "./\\")):
+        return indexed or ""
+    path = writable(query, present, target)
     if indexed is not None:
         return indexed
     if not snapshot.settings.index_secrets and _is_secret(query, path):
@@ -102,11 +104,12 @@ def whole(query: Query, target: str) -> str:
     return path
 
 
-def _looks_present(query: Query, target: str) -> bool:
-    """A bare word is a symbol's name, even where a build has left a folder so named."""
-    is_path = any(mark in target for mark in "./\\") and "\0" not in target
-    base = query.here if target.split("/")[0] in (".", "..") else query.snapshot.root
-    return is_path and os.path.lexists(os.path.join(base, target))
+def _on_disk(query: Query, target: str) -> str | None:
+    """As it is spelled, from the root or from the user's folder, with no link followed."""
+    bases = [query.snapshot.root, query.here]
+    bases = bases[::-1] if target.split("/")[0] in (".", "..") else bases
+    spellings = [os.path.join(b, t) for t in (target, target.replace("\\", "/")) for b in bases]
+    return next(filter(os.path.lexists, spellings), None)
 
 
 def _is_secret(query: Query, path: str) -> bool:

@@ -8,7 +8,7 @@ from lodemap_index.model.exprs import NONE, Member, Name, Typed
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation.references import uses_in_code
 from lodemap_index.resolve.ancestry import ancestry
-from lodemap_index.resolve.values import Decl, Unit
+from lodemap_index.resolve.values import Decl, Instance, Unit
 
 
 def dropped_bases(before: Query, after: Query, path: str, symbol: Symbol) -> list[str]:
@@ -35,21 +35,30 @@ def _base_name(unit: Unit, number: int) -> str:
 
 def inherited_uses(query: Query, decl: Decl) -> Iterator[tuple[str, Site]]:
     """The sites that mean a member of one of a class's ancestors."""
-    above = [each for each in ancestry(query.resolver, decl).classes if each != decl]
-    paths = {decl.unit.path, *(use.path for use in uses_in_code(query, [decl]).certain)}
-    for ancestor in above:
-        if ancestor.is_ours and (scope := ancestor.binding.members) != NONE:
-            for name in ancestor.unit.scopes[scope].names:
-                paths.update(query.mentioning(name, decl.unit.language))
-    names = {
-        name
-        for ancestor in above
-        if ancestor.binding.members != NONE
-        for name in ancestor.unit.scopes[ancestor.binding.members].names
+    found = ancestry(query.resolver, decl)
+    above = [each for each in found.classes if each != decl]
+    members = {
+        each: each.unit.scopes[each.binding.members].names
+        for each in above
+        if each.binding.members != NONE
     }
-    for path in query.each(sorted(p for p in paths if query.language_of(p))):
+    near = {decl.unit.path, *(use.path for use in uses_in_code(query, [decl]).certain)}
+    ours = [name for ancestor, names in members.items() if ancestor.is_ours for name in names]
+    paths = near.union(*(query.mentioning(name, decl.unit.language) for name in ours))
+    names = {name for each in members.values() for name in each}
+    for path in query.each(sorted(filter(query.language_of, paths))):
         unit = query.unit(path)
-        for site in (s for name in names for s in unit.facts.sites(name)):
-            hits = query.resolver.site(unit, site).hits if site.role != Role.DECLARE else ()
-            if any(hit.decl.owner in above for hit in hits):
-                yield path, site
+        is_unlisted = found.unread and path in near
+        for name in unit.facts.names if is_unlisted else names:
+            for site in (s for s in unit.facts.sites(name) if s.role != Role.DECLARE):
+                hits = query.resolver.site(unit, site).hits
+                is_theirs = is_unlisted and not hits and _is_taken_from(query, unit, site, decl)
+                if is_theirs or any(hit.decl.owner in above for hit in hits):
+                    yield path, site
+
+
+def _is_taken_from(query: Query, unit: Unit, site: Site, decl: Decl) -> bool:
+    """Whether a site is a member of the class's instances, or of its heirs'."""
+    expr, r = unit.exprs[site.node], query.resolver
+    values = r.value(unit, expr.base) if isinstance(expr, Member) and expr.base != NONE else ()
+    return any(isinstance(v, Instance) and decl in ancestry(r, v.decl).classes for v in values)

@@ -216,3 +216,11 @@ def test_a_type_s_file_is_not_renamed_over_another(bench):
 def test_a_file_that_markup_goes_by_keeps_its_name(bench):
     bench.write({"Page.xaml.cs": "partial class Page {}\n"})
     assert "keeps its name" in bench.edit(target="Page", rename="View")
+
+
+def test_a_link_in_the_user_s_folder_does_not_stand_for_its_file(project):
+    project.write({"p/a.py": "X = 1\n"})
+    (project.root / "p/alias.py").symlink_to("a.py")
+    edit = '{"target": "alias.py", "place": "delete"}'
+    assert "through the link" in project.run("edit", edit, cwd=project.root / "p").stderr
+    assert (project.root / "p/a.py").exists()

@@ -51,6 +51,7 @@ def test_a_call_that_is_awaited_in_the_same_edit_is_sound(bench):
     ("name", "text", "old", "lines"),
     [
         ("a.py", "class B:\n    def m(self): ...\nclass A(B):\n    def n(self):\n        self.m()\nA().m()\nB().m()\nA().n()\n", "(B)", [5, 6]),
+        ("a.py", "from lib import B\nclass A(B):\n    def n(self): ...\nA().m()\nA().n()\nB().m()\n", "(B)", [4]),
         ("a.ts", "class B { m() {} }\nclass A extends B {}\nnew A().m()\nnew B().m()\n", " extends B", [3]),
         ("A.java", "class B { void m() {} }\nclass A extends B {\n void n() { m(); }\n}\n", " extends B", [3]),
         ("a.go", "package p\ntype B struct{ X int }\ntype A struct{ B }\nvar _ = A{}.X\n", " B }", [4]),
