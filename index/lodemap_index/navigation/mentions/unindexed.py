@@ -32,8 +32,11 @@ def unindexed_warnings(query: Query, family: Collection[Decl]) -> list[str]:
     sought = sought_of(query, family)
     if sought is None or sought.decl.binding.kind == "module" or not is_reachable(sought.decl):
         return []
-    snapshot, name = query.snapshot, sought.spellings[0].text
-    dialects, holding, unsearched = sought.decl.unit.language.dialects, [], []
+    return warnings_of_word(query, sought.spellings[0].text, sought.decl.unit.language.dialects)
+
+
+def warnings_of_word(query: Query, name: str, dialects: Collection[str]) -> list[str]:
+    snapshot, holding, unsearched = query.snapshot, [], []
     skipped = [each for each in snapshot.skipped.items() if each[1].cause in _CAUSES]
     for top, skip in sorted(
         [each for each in skipped if _may_hold_source(each[0])], key=itemgetter(0)

@@ -1,27 +1,19 @@
-"""What a move may break that no compiler's rule foretells: directives, paths, start-up order."""
+"""What a move may break that no compiler's rule foretells: builds, directives, unread code."""
 
 import re
 from collections.abc import Iterator, Mapping
 
-from lodemap_index.languages.go import LANGUAGE
 from lodemap_index.languages.go.name_rules import PREDECLARED
-from lodemap_index.model.declarations import CLASS_KINDS, Symbol
+from lodemap_index.model.declarations import Symbol
 from lodemap_index.model.locations import PossibleUse
-from lodemap_index.refactor.moves.go import constraints, resources
+from lodemap_index.refactor.moves.go import constraints, resources, spellings
 from lodemap_index.refactor.moves.go.qualifiers import Qualifiers
 from lodemap_index.refactor.moves.go.references import References
 from lodemap_index.refactor.moves.go.relocation import Relocation
-from lodemap_index.refactor.moves.go.sources import (
-    BLANK,
-    FOR_DIRECTIVES,
-    GoFile,
-    Package,
-    is_test_file,
-)
+from lodemap_index.refactor.moves.go.sources import BLANK, GoFile, is_test, is_test_file
+from lodemap_index.refactor.moves.go.start_up import StartUp
 
-_TEST = re.compile(r"(Test|Benchmark|Example|Fuzz)([^a-z]\w*)?")
 _GENERATED = re.compile(rb"(?m)^// Code generated .* DO NOT EDIT\.$")
-_FOR_EFFECT = re.compile(rb"(?m)^var (_) = (?!\()[\w.]+\(")
 
 
 class Doubts:
@@ -29,7 +21,6 @@ class Doubts:
         self, relocation: Relocation, references: References, plans: Mapping[str, Qualifiers]
     ) -> None:
         self._relocation, self._references, self._plans = relocation, references, plans
-        self._workspace = relocation.workspace
 
     def found(self) -> Iterator[PossibleUse]:
         relocation = self._relocation
@@ -39,11 +30,10 @@ class Doubts:
             yield from self._of_file(file)
             for symbol in file.symbols:
                 if relocation.moves(file.path, symbol.at):
-                    yield from (_at(file, symbol, why) for why in self._of_symbol(file, symbol))
-        for package in relocation.left:
-            yield from self._names_in_strings(package)
-        for package in relocation.split:
-            yield from self._start_up(package)
+                    yield from (file.doubt(symbol, why) for why in self._of_symbol(file, symbol))
+        yield from spellings.doubts(relocation)
+        yield from StartUp(relocation, self._plans).doubts()
+        yield from self._syntax_errors()
 
     def _unknown_names(self) -> Iterator[PossibleUse]:
         relocation = self._relocation
@@ -87,101 +77,28 @@ class Doubts:
     def _of_symbol(self, file: GoFile, symbol: Symbol) -> Iterator[str]:
         relocation = self._relocation
         holder = relocation.holder(file.path, symbol.at)
-        was_test, is_test = is_test_file(file.path), is_test_file(relocation.path_of(holder))
-        is_run = was_test and not symbol.owner and bool(_TEST.fullmatch(symbol.name))
-        if is_run and not is_test:
+        was_in_test, is_in_test = map(is_test_file, (file.path, relocation.path_of(holder)))
+        if is_test(file.path, symbol) and not is_in_test:
             yield "is no longer run, outside a _test.go file"
-        if is_test and not was_test and (symbol.owner or symbol.name in ("init", "main")):
+        if is_in_test and not was_in_test and (symbol.owner or symbol.name in ("init", "main")):
             yield "is now built only for tests"
-        if symbol.title == "init" and was_test and not is_test:
+        if symbol.title == "init" and was_in_test and not is_in_test:
             yield "now runs outside tests too"
-        if relocation.package_of(holder) == file.package:
-            if symbol.title == "init" and self._is_reordered(file, holder):
-                yield "runs in another order: init functions go by their files' names"
-        elif symbol.kind == "function" and symbol.signature[1] == symbol.end:
-            if not relocation.is_renamed(file.package):
-                yield "has its body elsewhere, in assembly or by a link"
-        elif is_run and symbol.name != "TestMain" and self._changes_test_main(file, holder):
-            yield "runs under another TestMain, or under none"
+        has_no_body = symbol.kind == "function" and symbol.signature[1] == symbol.end
+        if (
+            has_no_body
+            and relocation.package_of(holder) != file.package
+            and not relocation.is_renamed(file.package)
+        ):
+            yield "has its body elsewhere, in assembly or by a link"
 
-    def _is_reordered(self, file: GoFile, holder: str) -> bool:
-        old, new = file.path, self._relocation.path_of(holder)
-        return any(
-            symbol.title == "init"
-            and not self._relocation.moves(other.path, symbol.at)
-            and (other.path in (old, new) or (other.path < old) != (other.path < new))
-            for other in self._workspace.files_of(file.package)
-            for symbol in other.symbols
-        )
-
-    def _changes_test_main(self, file: GoFile, holder: str) -> bool:
+    def _syntax_errors(self) -> Iterator[PossibleUse]:
+        """A use that the grammar could not read is not mended."""
         relocation = self._relocation
-        folders = file.package.folder, relocation.package_of(holder).folder
-        return any(
-            (other.package.folder == folders[0])
-            != (relocation.package_at(other.path, symbol.at).folder == folders[1])
-            for folder in folders
-            for other in self._workspace.files_in(folder)
-            if is_test_file(other.path) and b"TestMain" in other.text
-            for symbol in other.symbols
-            if symbol.title == "TestMain"
-        )
-
-    def _start_up(self, package: Package) -> Iterator[PossibleUse]:
-        """What runs as a package is loaded may be needed by code that no longer loads it."""
-        relocation = self._relocation
-        movers = [f.path for f in relocation.sources if f.package == package]
-        leaving = {relocation.destination or path for path in movers}
-        for file in self._workspace.files_of(package):
-            for start, end in _effects(file):
-                if relocation.package_at(file.path, start) != package:
-                    yield PossibleUse(file.path, start, end, "now runs with another package")
-                elif any(self._loses(holder, package, file) for holder in leaving):
-                    why = "no longer runs before the code that moved"
-                    yield PossibleUse(file.path, start, end, why)
-            for symbol in file.symbols if is_test_file(file.path) else ():
-                if symbol.title == "TestMain" and relocation.moves(file.path, symbol.at):
-                    yield _at(file, symbol, "now sets up another package's tests")
-
-    def _loses(self, holder: str, package: Package, effective: GoFile) -> bool:
-        """Whether code that goes to a file no longer has a file of its old package loaded first."""
-        if is_test_file(effective.path):
-            return is_test_file(self._relocation.path_of(holder))
-        return package not in self._plans[holder].imported
-
-    def _names_in_strings(self, package: Package) -> Iterator[PossibleUse]:
-        """`%T` and `reflect` spell a type with its package's name."""
-        relocation = self._relocation
-        types = [
-            symbol.name
-            for file in self._workspace.files_of(package)
-            for symbol in file.symbols
-            if symbol.kind in (*CLASS_KINDS, "type")
-            and relocation.package_at(file.path, symbol.at).name != package.name
-        ]
-        spelled = re.compile(rf"\b{package.name}\.(?:{'|'.join(types)})\b".encode())
-        suspects = self._workspace.query.mentioning(package.name, LANGUAGE) if types else ()
-        for file in self._workspace.loaded([path for path in suspects if is_test_file(path)]):
-            for start, end, _ in file.regions("string") if spelled.search(file.text) else ():
-                if found := spelled.search(file.text, start, end):
-                    yield PossibleUse(file.path, *found.span(), "spells the type's old package")
-
-
-def _effects(file: GoFile) -> list[tuple[int, int]]:
-    """The places of what is there only to be run as the package is loaded."""
-    return [
-        *((s.at, s.name_end) for s in file.symbols if s.title == "init"),
-        *(
-            (e.start, e.end)
-            for e in file.imports
-            if e.alias == BLANK and e.path not in FOR_DIRECTIVES
-        ),
-        *(found.span(1) for found in _FOR_EFFECT.finditer(file.text)),
-    ]
-
-
-def _at(file: GoFile, symbol: Symbol, why: str) -> PossibleUse:
-    return PossibleUse(file.path, symbol.at, symbol.name_end, why)
+        for file in self._references.files if relocation.crossings else relocation.sources:
+            problem = relocation.workspace.query.outline(file.path).problem
+            if problem and (relocation.crossings or relocation.cuts):
+                yield PossibleUse(file.path, 0, 0, f"may not be fully mended: {problem}")
 
 
 def _builds(constraint: str) -> str:

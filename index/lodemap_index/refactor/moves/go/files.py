@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache
 
 from lodemap_index.languages.go import builds
 from lodemap_index.refactor.moves.go import constraints
@@ -26,30 +27,42 @@ def mend_for(revision: Revision, paths: Mapping[str, str]) -> list[str]:
     relocation, remarks = Relocation(workspace, paths), list[str]()
     moving = [workspace.files[p] for p in paths if p in workspace.files]
     moving = [file for file in moving if file.clause]
-    for file in moving:
-        check_module(relocation, file.path, paths[file.path])
+    has_manifest = any(
+        posixpath.basename(path) == "go.mod" for pair in paths.items() for path in pair
+    )
+    for path in workspace.files if has_manifest else [file.path for file in moving]:
+        check_module(relocation, path, relocation.path_of(path))
     _settle_packages(relocation, moving)
     splices = mended_manifests(relocation)
     for file in moving:
         old, new = file.package.name, relocation.packages[file.path].name
         if old != new:
             splices[file.path] += _renamed_clause(relocation, file)
-            remarks.append(f"package {old} became {new}")
+            if not file.package.is_external_test:
+                whole = file.package in relocation.successors
+                remarks.append(
+                    f"package {old} became {new}"
+                    if whole
+                    else f"{paths[file.path]} is in package {new}"
+                )
         if constraint := _settle_constraint(relocation, file):
             splices[file.path] += _constrained(file, constraint)
             remarks.append(f"{paths[file.path]} keeps its builds by `//go:build {constraint}`")
     mend(revision, relocation, splices)
-    return [remark for remark in dict.fromkeys(remarks) if not remark.endswith(TEST)]
+    for name in dict.fromkeys(package.name for package in relocation.left):
+        remarks += workspace.unindexed_with(name) if name != "main" else []
+    return list(dict.fromkeys(remarks))
 
 
 def _settle_packages(relocation: Relocation, moving: list[GoFile]) -> None:
     workspace, arrivals = relocation.workspace, defaultdict[str, list[GoFile]](list)
     for file in moving:
         arrivals[posixpath.dirname(relocation.paths[file.path])].append(file)
+    package_in = cache(workspace.package_in)
     for folder, files in arrivals.items():
         package = workspace.package_in(folder, relocation.paths)
         for file in sorted(files, key=lambda file: is_test_file(file.path)):
-            own, old = workspace.package_in(file.package.folder), file.package
+            own, old = package_in(file.package.folder), file.package
             if own is None or old.name not in (own.name, own.name + TEST):
                 name = old.name  # A generator's, or one of several that nothing builds.
             else:
@@ -91,7 +104,7 @@ def _renamed_clause(relocation: Relocation, file: GoFile) -> Iterator[Splice]:
     )
     yield Splice(*file.clause, name)
     doc = re.compile(rb"(?m)^(?://|/\*)?\s*Package (%b)\b" % file.package.name.encode())
-    if found := doc.search(file.text, 0, clause):
+    if file.package in relocation.successors and (found := doc.search(file.text, 0, clause)):
         yield Splice(*found.span(1), name)
 
 

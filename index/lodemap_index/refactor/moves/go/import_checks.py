@@ -92,7 +92,7 @@ class ImportChecks:
             raise Refusal(
                 f"this would make an import cycle{kind}: {spelled([f or '.' for f in cycle])},"
                 f" as {package} would need {self._needed(file, target)};"
-                f"{self._way_back(package, target)} move those too, or choose another package"
+                f"{self._way_back(package, target)} choose another package"
             )
 
     def _way_back(self, package: Package, target: Package) -> str:

@@ -14,7 +14,7 @@ from lodemap_index.lowering.walker import parts
 from lodemap_index.refactor.moves.go.member_checks import unexported_members
 from lodemap_index.refactor.moves.go.references import References
 from lodemap_index.refactor.moves.go.relocation import Relocation
-from lodemap_index.refactor.moves.go.sources import GoFile, is_exported
+from lodemap_index.refactor.moves.go.sources import GoFile, Package, is_exported
 from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.splices import Splice, line_start
 
@@ -36,16 +36,13 @@ class Literals:
     def keyed(self) -> dict[str, list[Splice]]:
         relocation, splices = self._relocation, defaultdict[str, list[Splice]](list)
         for (path, at), use in self._references.items():
-            folder = relocation.package_of(use.holder).folder
-            was_local = any(p.folder == use.file.package.folder for p in relocation.split)
-            if was_local and (literal := self._literal_at(use.file, at)):
+            is_at_risk = any(old.folder == use.file.package.folder for old in relocation.split)
+            if is_at_risk and (literal := self._literal_at(use.file, at)):
                 written = _Type(use.file, literal.children[0])
                 for struct, body in self._unkeyed(written, literal.children[-1]):
                     home = relocation.package_at(struct.file.path, struct.node.start_byte)
-                    is_parted = home != relocation.package_of(use.holder) and (
-                        home.folder != folder or struct.file.package == use.file.package
-                    )
-                    if is_parted:
+                    after = _distance(home, relocation.package_of(use.holder))
+                    if after > _distance(struct.file.package, use.file.package):
                         splices[path] += self._keys(use.file, struct, body)
         return splices
 
@@ -108,3 +105,8 @@ class Literals:
 
     def _root(self, file: GoFile) -> Node:
         return self._overlay.syntax(file.path, file.text).root
+
+
+def _distance(one: Package, other: Package) -> int:
+    """A package's external tests are nearer to it than other packages are."""
+    return (one != other) + (one.folder != other.folder)

@@ -7,7 +7,7 @@ from lodemap_base.errors import Refusal
 from lodemap_index.model.exprs import Either, Member
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.model.locations import PossibleUse
-from lodemap_index.refactor.moves.go.name_checks import listed
+from lodemap_index.refactor.moves.go.name_checks import EXPORT_OR_GATHER, listed
 from lodemap_index.refactor.moves.go.relocation import Relocation
 from lodemap_index.refactor.moves.go.sources import GoFile, Package, is_exported
 from lodemap_index.refactor.revision import Place
@@ -38,7 +38,7 @@ def check_members(relocation: Relocation, package: Package) -> list[PossibleUse]
 def unexported_members(relocation: Relocation, uses: list[tuple[str, Place]]) -> Refusal:
     return Refusal(
         "unexported fields or methods would be used from another package:"
-        f" {listed(relocation, uses)}; export them with `rename`, or keep them with their users"
+        f" {listed(relocation, uses)}; {EXPORT_OR_GATHER}"
     )
 
 

@@ -11,6 +11,8 @@ from lodemap_index.refactor.moves.go.relocation import Relocation
 from lodemap_index.refactor.moves.go.sources import DOT, Package, is_exported, is_test_file
 from lodemap_index.refactor.revision import Place
 
+EXPORT_OR_GATHER = "export them with `rename`, or gather what goes in one file and move that"
+
 _MOST_NAMES = 8
 _IN_TESTS = "_in_tests"
 """A tag that stands for a file's name ending in `_test.go`."""
@@ -27,7 +29,7 @@ def check_names(relocation: Relocation, references: References) -> None:
         raise Refusal(
             "unexported names would be used from another package:"
             f" {listed(relocation, [(each.name, each.place) for each in unexported])};"
-            " export them with `rename`, or keep them with their users"
+            f" {EXPORT_OR_GATHER}"
         )
     for each in uses:
         if each.declared:

@@ -112,7 +112,7 @@ class References:
             places = " and ".join(self._workspace.where(*place) for place in homes.values())
             raise Refusal(
                 f"{name} is declared for different builds, at {places}, and has to stay in one"
-                " package; move the folder, or put all that goes in files of its own"
+                " package; move those files together, in one call"
             )
         return next(iter(homes))
 

@@ -10,6 +10,7 @@ from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import END, WHOLE, Symbol
 from lodemap_index.model.exprs import NONE, Either, Member, Module, Name
 from lodemap_index.model.facts import Role, Site
+from lodemap_index.model.locations import PossibleUse
 from lodemap_index.model.regions import RegionKind
 from lodemap_index.refactor.splices import line_start
 
@@ -20,6 +21,7 @@ FOR_DIRECTIVES: Final = {"embed": "embed", "unsafe": "linkname"}
 """The packages that a file has to import, if only for effect, to use a directive."""
 
 _CLAUSE = re.compile(r"(?:\s|//[^\n]*|/\*.*?\*/)*+package\s+(\w+)", re.DOTALL)
+_TEST_NAME = re.compile(r"(Test|Benchmark|Example|Fuzz)([^a-z.]\w*)?")
 _ALIAS = re.compile(r"(?:import\b\s*)?((\w+|\.)?[ \t]*)\Z")
 
 
@@ -59,6 +61,11 @@ class FreeName(NamedTuple):
 
 def is_test_file(path: str) -> bool:
     return path.endswith(f"{TEST}.go")
+
+
+def is_test(path: str, symbol: Symbol) -> bool:
+    """Whether `go test` looks for a function by its name."""
+    return is_test_file(path) and bool(_TEST_NAME.fullmatch(symbol.title))
 
 
 def is_exported(name: str) -> bool:
@@ -144,6 +151,21 @@ class GoFile:
 
     def spelled(self, site: Site) -> str:
         return self.text[site.start : site.end].decode()
+
+    def doubt(self, symbol: Symbol, why: str) -> PossibleUse:
+        return PossibleUse(self.path, symbol.at, symbol.name_end, why)
+
+    def is_data(self, offset: int) -> bool:
+        """Whether a place is in a string, a directive or an example's expected output."""
+        facts = self._query.unit(self.path).facts
+        if facts.regions("string").around(offset):
+            return True
+        comment = facts.regions("comment").around(offset)
+        symbol = self._query.outline(self.path).around(offset)
+        return comment is not None and (
+            self.text.startswith(b"//go:", comment[0])
+            or (symbol is not None and symbol.name.startswith("Example"))
+        )
 
     def regions(self, kind: RegionKind) -> Iterator[tuple[int, int, str]]:
         spans = self._query.unit(self.path).facts.regions(kind).before(END)

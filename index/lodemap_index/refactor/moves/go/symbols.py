@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from lodemap_base.errors import Refusal, quoted
+from lodemap_base.wording import counted
 from lodemap_index.languages.go import builds
 from lodemap_index.refactor.edit_targets import EditTarget
 from lodemap_index.refactor.moves.cuts import Cut, cut_of
@@ -35,8 +36,10 @@ def move(revision: Revision, symbol: EditTarget, destination: str) -> list[str]:
     mend(revision, relocation, {symbol.path: splices})
     if spec and splices:
         groups.close_gap(revision, symbol.path, spec, mark)
-    count = len(methods)
-    return [f"its {count} methods went with it" if count > 1 else "its method went with it"][:count]
+    remarks = [f"{counted(len(methods), 'method')} went with it"] if methods else []
+    if relocation.crossings:
+        remarks += workspace.unindexed_with(symbol.symbols[0].name)
+    return remarks
 
 
 def _prepare(revision: Revision, source: str, destination: str) -> None:

@@ -10,6 +10,7 @@ from lodemap_index.languages.go import LANGUAGE, manifests, packages
 from lodemap_index.languages.spec import PACKAGE
 from lodemap_index.lowering.manifests import upwards
 from lodemap_index.model.exprs import NONE
+from lodemap_index.navigation.mentions.unindexed import warnings_of_word
 from lodemap_index.refactor.edit_targets import check_is_complete
 from lodemap_index.refactor.moves.go.constraints import is_never_built
 from lodemap_index.refactor.moves.go.sources import (
@@ -126,6 +127,10 @@ class Workspace:
         found = [self.files[path] for path in self.query.each(list(paths))]
         check_is_complete(self.query)
         return found
+
+    def unindexed_with(self, word: str) -> list[str]:
+        """Remarks that name the Go files which hold a word, and cannot be mended."""
+        return warnings_of_word(self.query, word, LANGUAGE.dialects)
 
     def where(self, path: str, offset: int) -> str:
         return f"{path}:{self.query.snapshot.source(path).line_of(offset)}"
