@@ -22,7 +22,7 @@ _SECRET_PATH = re.compile(
 """Names that say nothing without their folder."""
 _BACKUP = re.compile(r"(~|\.(bak|backup|old|orig|save))\Z", re.IGNORECASE)
 _SAMPLE_NAME = re.compile(
-    r"[._-](example|sample|template|dist)$"
+    r"[._-](example|sample|template|dist)$|^\.env\.(example|sample|template)[_-]\w+$"
     r"|(^|[._-])(example|sample|template|schema)(\.auto)?\.(tfvars(\.json)?|kubeconfig|json)$",
     re.IGNORECASE,
 )

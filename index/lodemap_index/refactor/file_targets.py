@@ -78,7 +78,10 @@ def vacant(query: Query, given: str) -> str:
     """The path of a file that is yet to be made."""
     path = writable(query, given)
     if _is_taken(query, path):
-        raise Refusal(f"{quoted(given)} exists already, and nothing is made or moved over it")
+        raise Refusal(
+            f"{quoted(given)} exists already, and nothing is made or moved over it; to replace"
+            " all of a file's text, delete and create it in one call"
+        )
     if given.endswith(("/", "\\")) or not path.isprintable() or path != path.strip():
         raise Refusal(f"{quoted(given)} is no name for a new file; give a plain one")
     return path

@@ -27,6 +27,8 @@ class RequestedEdit(NamedTuple):
     drops_decorators: bool = False
     old: str = ""
     imports: Sequence[str] = ()
+    is_blind: bool = False
+    """Whether the old text is the file's as it is now, and not as the caller knows it."""
 
     @property
     def title(self) -> str:
@@ -64,10 +66,23 @@ class Step:
 
 def steps_of(overlay: Overlay, edits: Sequence[RequestedEdit]) -> list[Step]:
     query = overlay.query
+    edits = _with_rewrites(query, edits)
     created = {e.target: file_targets.vacant(query, e.target) for e in edits if e.place == "create"}
     steps = [_step_of(overlay, edit, created) for edit in edits]
     _check_paths_are_claimed_once(steps)
     return steps
+
+
+def _with_rewrites(query: Query, edits: Sequence[RequestedEdit]) -> list[RequestedEdit]:
+    """To delete a file and create it in one call is to replace all its text."""
+    found = list(edits)
+    for deletion in [edit for edit in edits if edit.place == "delete"]:
+        made = [e for e in found if e.place == "create" and e.target == deletion.target]
+        if made and (path := file_targets.whole(query, deletion.target)) in query.snapshot.entries:
+            old = query.source(path).data.decode()
+            found[found.index(made[0])] = made[0]._replace(place="text", old=old, is_blind=True)
+            found.remove(deletion)
+    return found
 
 
 def _step_of(overlay: Overlay, edit: RequestedEdit, created: dict[str, str]) -> Step:

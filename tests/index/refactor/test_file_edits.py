@@ -224,3 +224,16 @@ def test_a_link_in_the_user_s_folder_does_not_stand_for_its_file(project):
     edit = '{"target": "alias.py", "place": "delete"}'
     assert "through the link" in project.run("edit", edit, cwd=project.root / "p").stderr
     assert (project.root / "p/a.py").exists()
+
+
+def test_a_file_that_is_deleted_and_created_at_once_is_rewritten(bench):
+    bench.write({"a.py": b"def f(): ...\r\n", "b.py": "from a import f\n"})
+    edits = [
+        {"target": "a.py", "place": "delete"},
+        {"target": "a.py", "place": "create", "body": "def g(): ...\n"},
+    ]
+    bench.project.ask("read", targets=["a.py"])
+    assert "changed since you read it" in bench.write({"a.py": b"def f(): 1\r\n"}).refusal(*edits)
+    bench.project.ask("read", targets=["a.py"])
+    assert "broke 1 use of f" in bench.edit(*edits)
+    assert bench.bytes()["a.py"] == b"def g(): ...\r\n"

@@ -85,7 +85,7 @@ def prepared(
     for step in plan.steps:
         if step.anchor is not None and step.edit.place in ("replace", "delete"):
             history.check(step.edit.target, step.path, step.anchor.start, step.anchor.end)
-        elif step.deletes_file and step.path in call.query.snapshot.entries:
+        elif (step.deletes_file or step.edit.is_blind) and step.path in call.query.snapshot.entries:
             history.check(step.edit.target, step.path, 0, len(call.query.source(step.path).data))
     contents = contents_of(plan)
     if any(step.renaming or step.destination for step in plan.steps):
