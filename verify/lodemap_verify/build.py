@@ -146,14 +146,16 @@ def by_the_index(
     builder = builder_of(directory)
     why = f"{builder.name} is not installed" if builder else "the project names no checker"
     checked = (
-        "syntax and names were checked, not types" if names.checked else "only syntax was checked"
+        "syntax and names were checked, not types"
+        if names.checked or names.errors or names.unused_imports
+        else "only syntax was checked"
     )
     part.notes = [f"{checked}: {why}"]
     if names.unchecked:
         causes = sorted(names.unchecked.items(), key=lambda cause: -cause[1])
         listed = some([f"{cause} ({count})" for cause, count in causes], _MOST_CAUSES)
         files = counted(sum(names.unchecked.values()), "file")
-        part.notes.append(f"undefined names were not sought in {files}: {listed}")
+        part.notes.append(f"undefined names may be missed in {files}: {listed}")
     if unparsed and not errors:
         part.status = "could not load"
         part.notes.append(f"{unparsed} files are not parsed yet; ask again")

@@ -43,6 +43,16 @@ class Import(NamedTuple):
     """What sets its form apart, as `static` does."""
 
 
+class Use(NamedTuple):
+    """One place where a name stands."""
+
+    name: str
+    start: int
+    end: int
+    is_type: bool = False
+    """Whether only a type, or a namespace of types, can stand there."""
+
+
 class Tree(FileTree, Protocol):
     @property
     def skipped(self) -> Mapping[str, object]:
@@ -101,11 +111,10 @@ class UndefinedRules(FileRules):
         """What keeps the file's names from being checked, such as `a star import`."""
         return ""
 
-    def sight(self, name: str, starts: Sequence[int]) -> Sight:
-        """Given where the file uses the name."""
+    def sight(self, name: str, uses: Sequence[Use]) -> Sight:
         return Sight.FULL
 
-    def is_excused(self, start: int, end: int) -> bool:
+    def is_excused(self, use: Use) -> bool:
         """Whether one use is no mistake even so: a comment says that, or it is no variable."""
         return False
 
@@ -113,9 +122,9 @@ class UndefinedRules(FileRules):
         """For a module whose names are in scope. If it `is_read`, its source lacks the name."""
         return Sight.NONE
 
-    def base_may_supply(self, base: Import, name: str) -> bool:
-        """Whether a base whose source is not at hand may have a member."""
-        return True
+    def sight_into(self, base: Import, name: str) -> Sight:
+        """For a base whose source is not at hand."""
+        return Sight.NONE
 
     def may_export_unseen(self, name: str) -> bool:
         """Whether importers may get a name from this file, though it does not declare that."""

@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from typing import NamedTuple, TypeVar
 
 from lodemap_index.db.query import Query
-from lodemap_index.languages.name_rules import WHOLE_VALUE, FileRules, Import, NameRules
+from lodemap_index.languages.name_rules import WHOLE_VALUE, FileRules, Import, NameRules, Use
 from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import Flag
-from lodemap_index.model.exprs import NONE, Member, Module, Name
-from lodemap_index.model.facts import Role, Site
+from lodemap_index.model.exprs import NONE, TYPE, Member, Module, Name
+from lodemap_index.model.facts import Role
 from lodemap_index.resolve.values import Unit
 
 R = TypeVar("R", bound=FileRules)
@@ -21,7 +21,7 @@ _IN_A_WORD = re.compile(rb"[\w\x80-\xff]")
 
 
 class FreeUse(NamedTuple):
-    site: Site
+    place: Use
     name: Name
     stars: tuple[int, ...]
     """The modules and types whose members are in scope there."""
@@ -76,7 +76,8 @@ def free_uses(unit: Unit, name: str) -> list[FreeUse]:
     for site in unit.facts.sites(name):
         expr = None if site.role == Role.DECLARE else unit.exprs[site.node]
         if isinstance(expr, Name) and _declaring_scope(unit, expr) == NONE:
-            found.append(FreeUse(site, expr, tuple(_stars_around(unit, expr.scope))))
+            place = Use(name, site.start, site.end, expr.space == TYPE)
+            found.append(FreeUse(place, expr, tuple(_stars_around(unit, expr.scope))))
     return found
 
 

@@ -47,8 +47,14 @@ def supplying_import(query: Query, path: str, name: str) -> str:
     """A statement's source text; empty unless there is one clear candidate."""
     if (rules := rules_of(query, path, lambda each: each.spelling)) is None:
         return ""
-    found = _Search(query, rules, name).candidates()
-    clear = _agreed([each for each in found if each.is_near]) or _agreed(found)
+    search = _Search(query, rules, name)
+    found, modules_in_use = search.candidates(), search.own_modules
+    near = [each for each in found if each.is_near]
+    clear = (
+        _agreed(near if near[1:] else [])
+        or _agreed(found)
+        or _agreed([each for each in found if each.imported.module in modules_in_use])
+    )
     return rules.statement(clear) if clear else ""
 
 
@@ -163,10 +169,14 @@ class _Search:
         return next((each for each in guesses if self.modules.find(path, each) == home), "")
 
     @cached_property
+    def own_modules(self) -> list[str]:
+        """The specifiers of the file's imports."""
+        return list(dict.fromkeys(each.imported.module for each in imports_of(self.unit)))
+
+    @cached_property
     def _own_specifiers(self) -> list[str]:
         """Those that lead to the workspace."""
-        written = dict.fromkeys(each.imported.module for each in imports_of(self.unit))
-        found = {each: self.modules.find(self.unit.path, each) for each in written}
+        found = {each: self.modules.find(self.unit.path, each) for each in self.own_modules}
         return [each for each, home in found.items() if isinstance(home, str) and home != PRELUDE]
 
     def _module_of(self, imported: Import) -> Unit | None:
@@ -197,19 +207,21 @@ class _Search:
         if module is None or module.language.computed_types or imported.members[1:]:
             return True
         if not imported.members:
-            if imported.module.startswith(f"{self.name}."):
-                return True
-            listed = module.scopes[module.facts.exports].names
-            unlisted = [member for member in usage.members if member not in listed]
-            has_all = all(modules.module_member(resolver, module, m).hits for m in unlisted)
-            return has_all and not usage.is_called
+            return imported.module.startswith(f"{self.name}.") or self._suits_module(module)
         found = modules.module_member(resolver, module, imported.members[0])
         if not found.hits:
             return True
         if all(hit.decl.number == MODULE_BINDING for hit in found.hits):
-            return not usage.is_called
+            return self._suits_module(found.hits[0].decl.unit)
         # Only of the standard library are all the members known.
         if module.is_ours or not self.query.installed(module.language).is_standard(module.path):
             return True
         values = resolver.values_of(found)
         return all(resolver.member(values, member).hits for member in usage.members)
+
+    def _suits_module(self, module: Unit) -> bool:
+        resolver, usage = self.query.resolver, self._usage
+        listed = module.scopes[module.facts.exports].names
+        unlisted = [member for member in usage.members if member not in listed]
+        has_all = all(modules.module_member(resolver, module, each).hits for each in unlisted)
+        return has_all and not usage.is_called

@@ -16,9 +16,9 @@ imported for it, and c.ts gets it from somewhere too.
 from dataclasses import dataclass
 
 from lodemap_index.db.query import Query
-from lodemap_index.languages.name_rules import Import, Sight, UndefinedRules
+from lodemap_index.languages.name_rules import Import, Sight, UndefinedRules, Use
 from lodemap_index.languages.spec import PRELUDE
-from lodemap_index.model.exprs import NONE, Member, Module, Name, Typed
+from lodemap_index.model.exprs import NONE, Builtin, Member, Module, Name, Self, Typed
 from lodemap_index.navigation.file_names import (
     FreeUse,
     free_uses,
@@ -33,6 +33,7 @@ from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.values import Decl, Instance, Meta, ModuleValue, Unit, Value, Variable
 
 _MOST_WITNESSES = 200
+_NOBODY_S_NAME = "NameOfNothingAtAll"
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,9 @@ def undefined_names(query: Query, path: str) -> list[UndefinedName]:
 
 
 def why_unchecked(query: Query, path: str) -> str:
-    """What keeps the names of a file of code from being checked; empty if nothing does."""
+    """What may hide a file's undefined names, or some of them; empty if nothing does."""
     if rules := rules_of(query, path, lambda each: each.undefined):
-        return rules.obstacle()
+        return rules.obstacle() or _Check(query, rules).blind_spot()
     language = query.snapshot.language(path)
     if language is None or not language.is_program:
         return ""
@@ -77,24 +78,37 @@ class _Check:
 
     def undefined(self, name: str) -> list[UndefinedName]:
         rules = self.rules
-        uses = [] if rules.is_predeclared(name) else free_uses(self.unit, name)
-        uses = [use for use in uses if not self._is_supplied(use.name)]
-        starts = [use.site.start for use in uses]
-        uses = [use for use in uses if not rules.is_excused(use.site.start, use.site.end)]
-        own = rules.sight(name, starts) if uses else Sight.NONE
+        every = [] if rules.is_predeclared(name) else self._unsupplied(self.unit, name)
+        uses = [use for use in every if not rules.is_excused(use.place)]
+        own = rules.sight(name, [use.place for use in every]) if uses else Sight.NONE
         if not own or self._may_be_declared_unseen(name):
             return []
         kinds = {(use.stars, use.name.space): use for use in uses}
         sights = {kind: min([own, *self._sights_around(use)]) for kind, use in kinds.items()}
         sure = {sight for sight in set(sights.values()) if self._is_sure(name, sight)}
         return [
-            UndefinedName(name, use.site.start, use.site.end)
+            UndefinedName(name, use.place.start, use.place.end)
             for use in uses
             if sights[use.stars, use.name.space] in sure
         ]
 
-    def _is_supplied(self, name: Name) -> bool:
-        language, found = self.unit.language, scopes.lookup(self.resolver, self.unit, name)
+    def blind_spot(self) -> str:
+        """Why even a name that nothing has would pass in some scope."""
+        for number, scope in enumerate(self.unit.scopes):
+            for star in scope.stars:
+                if not self._through(star, Name(_NOBODY_S_NAME, number, 0)):
+                    is_receiver = star != NONE and isinstance(self.unit.exprs[star], Self)
+                    return "an unknown base" if is_receiver else "a star import"
+        return ""
+
+    def _unsupplied(self, unit: Unit, name: str) -> list[FreeUse]:
+        uses = free_uses(unit, name)
+        kinds = {(use.stars, use.name.space): use.name for use in uses}
+        supplied = {kind for kind, each in kinds.items() if self._is_supplied(unit, each)}
+        return [use for use in uses if (use.stars, use.name.space) not in supplied]
+
+    def _is_supplied(self, unit: Unit, name: Name) -> bool:
+        language, found = unit.language, scopes.lookup(self.resolver, unit, name)
         if found.decls or (found.open and language.global_key):
             return True
         # A prelude also sketches classes that need an import, so it proves nothing.
@@ -105,11 +119,10 @@ class _Check:
     def _may_be_declared_unseen(self, name: str) -> bool:
         """Whether code spells the name in a way that lowering has passed over."""
         rules, foreign = self.rules, self.rules.facts.regions("foreign")
-        spans = [(at, at + len(name.encode())) for at in unexplained(rules, name)]
         return any(
-            rules.is_code(at) and not foreign.around(at) and not rules.is_excused(at, end)
-            for at, end in spans
-            if not rules.text.endswith(b".", 0, at)
+            not rules.is_excused(Use(name, at, at + len(name.encode())))
+            for at in unexplained(rules, name)
+            if rules.is_code(at) and not foreign.around(at) and not rules.text.endswith(b".", 0, at)
         )
 
     def _is_sure(self, name: str, sight: Sight) -> bool:
@@ -121,10 +134,15 @@ class _Check:
         return sight == Sight.FULL
 
     def _others_do_without(self, name: str) -> bool:
-        unit = self.unit
-        paths = [path for path in self.query.mentioning(name, unit.language) if path != unit.path]
+        query, unit = self.query, self.unit
+        paths = [path for path in query.mentioning(name, unit.language) if path != unit.path]
         paths.sort(key=lambda path: not path.startswith(self.rules.folder))
-        return any(free_uses(self.query.unit(path), name) for path in paths[:_MOST_WITNESSES])
+        for path in paths[:_MOST_WITNESSES]:
+            uses = self._unsupplied(query.unit(path), name)
+            theirs = rules_of(query, path, lambda each: each.undefined) if uses else None
+            if theirs and not all(theirs.is_excused(use.place) for use in uses):
+                return True
+        return False
 
     # What is in scope without being declared there
 
@@ -140,26 +158,26 @@ class _Check:
             if any(may_hide(self.query, unit, name.name) for unit in units):
                 return Sight.NONE
             return self.rules.sight_through(expr.specifier, name.name, is_read)
-        is_open = not values or any(self._may_have(value, name) for value in values)
-        return Sight.NONE if is_open else Sight.FULL
+        return min([self._into(value, name) for value in values], default=Sight.NONE)
 
-    def _may_have(self, receiver: Value, name: Name) -> bool:
-        """Whether a type may have a member that neither its source nor its bases' shows."""
+    def _into(self, receiver: Value, name: Name) -> Sight:
+        """A type may have a member that neither its source nor its bases' shows."""
         held = receiver.instance if isinstance(receiver, Meta) else receiver
         if not isinstance(held, Instance | Variable) or held.decl.unit.path == PRELUDE:
-            return True
+            return Sight.NONE
         if self.resolver.member((receiver,), name.name, name.space).hits:
-            return True
+            return Sight.NONE
         classes = [c for c in ancestry(self.resolver, held.decl).classes if c.unit.path != PRELUDE]
-        return any(self._may_have_unread(each, name.name) for each in classes)
+        return min(self._into_bases(each, name.name) for each in classes)
 
-    def _may_have_unread(self, decl: Decl, name: str) -> bool:
+    def _into_bases(self, decl: Decl, name: str) -> Sight:
         unit = decl.unit
         is_foreign = unit.language is not self.unit.language
         if unit.is_ours and (is_foreign or self.query.outline(unit.path).problem):
-            return True
+            return Sight.NONE
         unread = [base for base in decl.binding.bases if not self._is_read(unit, base)]
-        return any(self.rules.base_may_supply(_as_imported(unit, base), name) for base in unread)
+        sights = [self.rules.sight_into(_as_imported(unit, base), name) for base in unread]
+        return min(sights, default=Sight.FULL)
 
     def _is_read(self, unit: Unit, base: int) -> bool:
         values = self.resolver.value(unit, base)
@@ -176,6 +194,8 @@ def _as_imported(unit: Unit, base: int) -> Import:
                 base = inner
             case Member(base=inner, name=name):
                 base, members = inner, [name, *members]
+            case Builtin(name):
+                return Import("", (name,), "")
             case Module(specifier):
                 return Import(specifier, tuple(members), "")
             case Name(name=name):

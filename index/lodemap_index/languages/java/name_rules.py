@@ -14,8 +14,10 @@ from lodemap_index.languages.name_rules import (
     SpellingRules,
     UndefinedRules,
     UnusedRules,
+    Use,
 )
 from lodemap_index.languages.rules import word_set
+from lodemap_index.model.facts import Role
 
 _OF_OBJECT = word_set(
     "clone equals finalize getClass hashCode notify notifyAll toString wait"
@@ -40,6 +42,7 @@ _SCHEMAS = re.compile(
 _BUILD_FILES = re.compile(r"(^|/)(pom\.xml|[^/]*\.gradle(\.kts)?|[^/]*\.versions\.toml)$")
 _QUALIFIED_TYPE = re.compile(rb"(?:\s*\.\s*[a-z_]\w*)*\s*\.\s*[A-Z]")
 _BEFORE_A_LABEL = re.compile(rb"\bcase\s[\w\s,]*\Z")
+_BEFORE_A_PATTERN = re.compile(rb"\b(?:instanceof|case)\s[^;{}]*\Z")
 _LONGEST_CASE = 2000
 
 
@@ -52,25 +55,31 @@ class JavaUndefined(UndefinedRules):
             return "a module's import"
         return ""
 
-    def sight(self, name: str, starts: Sequence[int]) -> Sight:
-        if self.spells(r"\b(?:instanceof|case)\b[^;{&|]*[\w>\]] +NAME\b", name):
+    def sight(self, name: str, uses: Sequence[Use]) -> Sight:
+        declared = [site.start for site in self.facts.sites(name) if site.role == Role.DECLARE]
+        if any(_BEFORE_A_PATTERN.search(self._before(at)) for at in declared):
             return Sight.NONE  # How far a pattern's variable reaches rests on the flow.
         return Sight.POOR if b"lombok" in self.text and not _is_a_type(name) else Sight.FULL
 
-    def is_excused(self, start: int, end: int) -> bool:
+    def is_excused(self, use: Use) -> bool:
         """It may be a package's name, or an enum's constant in a `switch`."""
-        if self.text[start:end].islower() and _QUALIFIED_TYPE.match(self.text, end):
+        if use.name.islower() and _QUALIFIED_TYPE.match(self.text, use.end):
             return True
-        return bool(_BEFORE_A_LABEL.search(self.text[max(0, start - _LONGEST_CASE) : start]))
+        return bool(_BEFORE_A_LABEL.search(self._before(use.start)))
+
+    def _before(self, at: int) -> bytes:
+        return self.text[max(0, at - _LONGEST_CASE) : at]
 
     def sight_through(self, specifier: str, name: str, is_read: bool) -> Sight:
         """Only types are in a package, and only the unnamed one sees those of that."""
         if not name[0].isupper() or (not specifier and self._package):
             return Sight.FULL
+        if specifier.startswith("java."):
+            is_lacking = is_read or standard_names.surely_lacks(specifier, name)
+            return Sight.FULL if is_lacking else Sight.NONE
         if specifier == self._package:
             return Sight.POOR if self._may_be_generated(name) else Sight.GOOD
-        is_lacking = is_read or standard_names.surely_lacks(specifier, name)
-        return Sight.FULL if specifier.startswith("java.") and is_lacking else Sight.NONE
+        return Sight.NONE
 
     @cached_property
     def _package(self) -> str:
@@ -84,16 +93,15 @@ class JavaUndefined(UndefinedRules):
         builds = filter(_BUILD_FILES.search, self.tree.paths if _GENERATED.fullmatch(name) else ())
         return any(_MAY_GENERATE.search(self.tree.text(path)) for path in builds)
 
-    def base_may_supply(self, base: Import, name: str) -> bool:
-        if len(base.members) != 1:
-            return True
-        top = base.members[0]
+    def sight_into(self, base: Import, name: str) -> Sight:
+        top = base.members[0] if base.members else ""
         package = base.module or ("java.lang" if top in JAVA_LANG else self._starred_home(top))
-        if not package.startswith("java."):
-            return True
+        if not top or not package.startswith("java."):
+            return Sight.NONE
         if _is_a_type(name):
-            return standard_names.may_have_member_type(package, top, name)
-        return library_has(f"{package}.{top}", name) is not False
+            return standard_names.sight_of_member_type(package, ".".join(base.members), name)
+        is_lacking = library_has(".".join((package, *base.members)), name) is False
+        return Sight.FULL if is_lacking else Sight.NONE
 
     def _starred_home(self, name: str) -> str:
         homes = standard_names.common_packages(name)

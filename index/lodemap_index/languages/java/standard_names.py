@@ -1,6 +1,7 @@
 """The JDK's common classes, for when its sources are not at hand."""
 
 from lodemap_index.languages.java.java_lang import JAVA_LANG
+from lodemap_index.languages.name_rules import Sight
 from lodemap_index.languages.rules import word_set
 
 _COMMON = {
@@ -51,15 +52,18 @@ _COMMON = {
     "java.util.stream": "Collector Collectors DoubleStream IntStream LongStream Stream"
     " StreamSupport",
 }
-_NAMESAKES = {"java.awt": "List"}
+_NAMESAKES = {"java.awt": "List", "java.lang.classfile": "Annotation", "java.text": "Annotation"}
 """The classes of other `java.` packages that bear one of the names above."""
 
-_NESTED_TOO = word_set("Field")
+_NESTED_TOO = word_set("Field Modifier TimeoutException")
 """Of the names above, those that a class of a `java.` package has for a member type."""
 _MEMBER_TYPES = word_set(
     "AbortPolicy AsynchronousCompletionTask Builder CallerRunsPolicy Control DiscardOldestPolicy"
     " DiscardPolicy Entry EnumDesc Field GetField KeySetView OfDouble OfInt OfLong OfPrimitive"
     " PutField ReadLock SimpleEntry SimpleImmutableEntry State UncaughtExceptionHandler WriteLock"
+    " BodyHandler BodyHandlers BodyPublisher BodyPublishers BodySubscriber BodySubscribers"
+    " Characteristics DoubleMapMultiConsumer Info IntMapMultiConsumer LongMapMultiConsumer"
+    " PushPromiseHandler Redirect ResponseInfo Style Version"
 )
 """Those of the classes above and in `java.lang` that can be extended."""
 
@@ -75,8 +79,12 @@ def surely_lacks(package: str, name: str) -> bool:
     return package.startswith("java.") and bool(homes) and not is_there
 
 
-def may_have_member_type(package: str, base: str, name: str) -> bool:
-    """For a class of a `java.` package."""
+def sight_of_member_type(package: str, base: str, name: str) -> Sight:
+    """How sure it is that a class of a `java.` package has no member type of a name."""
+    if name in _MEMBER_TYPES:
+        return Sight.NONE
     if base in JAVA_LANG or package in common_packages(base):
-        return name in _MEMBER_TYPES
-    return name in _NESTED_TOO or not common_packages(name)
+        return Sight.FULL
+    if name in _NESTED_TOO:
+        return Sight.NONE
+    return Sight.FULL if common_packages(name) else Sight.POOR

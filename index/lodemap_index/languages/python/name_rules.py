@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from lodemap_index.languages.name_rules import NameRules, Sight, UndefinedRules
+from lodemap_index.languages.name_rules import NameRules, Sight, UndefinedRules, Use
 from lodemap_index.languages.python import blocks
 from lodemap_index.languages.python.import_spelling import PythonSpelling
 from lodemap_index.languages.python.kept_imports import PythonUnused
@@ -70,20 +70,21 @@ class PythonUndefined(UndefinedRules):
             return "names that are made at run time"
         return "a comment that turns checks off" if _TURNS_CHECKS_OFF.search(self.text) else ""
 
-    def sight(self, name: str, starts: Sequence[int]) -> Sight:
+    def sight(self, name: str, uses: Sequence[Use]) -> Sight:
+        starts = [use.start for use in uses]
         if self._is_tested_for(name, starts) or self._is_submodule(name) or self._is_mangled(name):
             return Sight.NONE
         if self._is_made_a_builtin(name) or (name == "tags" and self.path.endswith("conf.py")):
             return Sight.NONE
-        if name in _INJECTED or name in _TRANSLATORS or self._may_be_prose(name, starts):
+        if name in _INJECTED or self._may_be_prose(name, starts):
             return Sight.POOR
         return Sight.FULL
 
-    def is_excused(self, start: int, end: int) -> bool:
-        is_listed = self.facts.public is not None and not self.is_code(start)
+    def is_excused(self, use: Use) -> bool:
+        is_listed = self.facts.public is not None and not self.is_code(use.start)
         if is_listed and _MAKES_ATTRIBUTES.search(self.text):
             return True  # `__all__` may list what the module's `__getattr__` gives.
-        return bool(_EXCUSE.search(self.line_at(start)))
+        return bool(_EXCUSE.search(self.line_at(use.start)))
 
     def _is_tested_for(self, name: str, starts: Sequence[int]) -> bool:
         if name in _OF_PYTHON_2 and _ASKS_FOR_VERSION.search(self.text):

@@ -4,20 +4,20 @@ import re
 from functools import cached_property
 
 from lodemap_index.languages.name_rules import FileRules
+from lodemap_index.languages.typescript.platform_names import OF_MOST_RUNNERS, OF_RUNNERS
 from lodemap_index.lowering.manifests import join, upwards
 
 _AUTO_IMPORTS = re.compile(
     r'"(?:nuxt3?|nitro(?:pack)?|unimport|wxt|[\w@/-]*auto-import[\w-]*)"\s*:'
 )
-_RUNNERS_WITH_GLOBALS = re.compile(
-    r'"(?:@types/)?(?:jest[\w-]*|mocha|jasmine[\w-]*|cypress|qunit|karma|react-scripts|detox|bun'
-    r'|@wdio/[\w-]+|@vue/cli-plugin-unit-\w+|ts-jest)"|--globals|bun test'
-)
 _LINTERS_SETTINGS = re.compile(
     r"(^|/)(\.eslintrc[^/]*|\.jshintrc|biome\.jsonc?|\.oxlintrc\.json|package\.json)$"
 )
 _SETTINGS_SCRIPT = re.compile(r"(?i)(config|webpack|\.conf|eslintrc|gulpfile|setup|build)[^/]*$")
-_SPEAKS_OF_GLOBALS = re.compile(r"(?i)\bdefine(?:Plugin)?\b|global|provide|inject|replace")
+_TABLE_OF_GLOBALS = (
+    r"(?:\bdefine|Plugin\w*|\bglobals|\binject|\breplace|[aA]utoProvideVariables)\W{1,9}\{"
+)
+_FOR_NODE = re.compile(rb"\brequire\(|[\"']node:")
 _PAGES = re.compile(r"\.(html?|ejs|hbs|pug|erb|jinja2?|j2|twig|cshtml|liquid|njk)$")
 _LOADS_A_LIBRARY = re.compile(r"<script\b[^>]*\bsrc=.?(?:https?:|//|[^>]*(?:\.min\.|vendor|\{))")
 
@@ -40,11 +40,19 @@ class Surroundings:
     def has_auto_imports(self) -> bool:
         return bool(_AUTO_IMPORTS.search(self._manifests))
 
-    @cached_property
-    def has_test_globals(self) -> bool:
-        if _RUNNERS_WITH_GLOBALS.search(self._manifests):
-            return True
-        return any(re.search(r"\bglobals: *true", text) for text in self._settings_with("globals"))
+    def runner_defines(self, name: str) -> bool:
+        return any(
+            (name in own or name in OF_MOST_RUNNERS) and self._runs_with_globals(runners)
+            for runners, own in OF_RUNNERS.items()
+        )
+
+    def _runs_with_globals(self, runners: str) -> bool:
+        if runners != "vitest":
+            package = rf'"(?:@(?!testing-library)[\w-]*/)?@?(?:ts-|[\w-]*unit-)?(?:{runners})\b'
+            return bool(re.search(package, self._manifests))
+        settings = self._settings_with("globals")
+        is_set = any(re.search(r"\bglobals: *true", text) for text in settings)
+        return is_set or "--globals" in self._manifests
 
     def _settings_with(self, word: str) -> list[str]:
         paths = filter(_SETTINGS_SCRIPT.search, self._tree.mentioning(word))
@@ -53,8 +61,9 @@ class Surroundings:
     def defines(self, name: str) -> bool:
         """Whether a bundler's or a linter's settings have a name as a key, or a page sets it."""
         word, tree = re.escape(name), self._tree
-        key = re.compile(rf"""(?<![\w$./-]){word}["']?\s*:|(?i:global)\w*\W+{word}\b""")
-        if any(key.search(t) and _SPEAKS_OF_GLOBALS.search(t) for t in self._settings_with(name)):
+        key = rf"""{_TABLE_OF_GLOBALS}[^;]{{0,2000}}?(?<![\w$./-]){word}["']?\s*[:,]"""
+        stored = rf"(?i:global)\w*\W{{1,3}}{word}\b"
+        if any(re.search(f"{key}|{stored}", text) for text in self._settings_with(name)):
             return True
         listed = re.compile(rf'(?:globals|predef)"?\s*:\s*[^}}\]]*{word}\b')
         declared = re.compile(rf"(?:\b(?:var|let|const|function|class) +|window\.){word}\b")
@@ -65,12 +74,22 @@ class Surroundings:
         )
 
     def may_have_unread_types(self, name: str) -> bool:
-        if re.search(rf'"@types/{re.escape(name.lower())}\b', self._manifests):
+        """A package's global types mostly start with its name, as `NextFetchRequestConfig` does."""
+        first_word = re.sub(r"(?<=[a-z])[A-Z].*", "", name).lower()
+        package = (
+            rf'"@types/{re.escape(first_word)}|"@?{re.escape(first_word)}(?:/[^"]*)?"\s*:\s*"\W*\d'
+        )
+        if re.search(package, self._manifests):
             return True
         is_unindexed = any(path.endswith(".d.ts") for path in self._tree.skipped)
         return is_unindexed or b"/// <reference" in self._file.text
 
     @cached_property
-    def pages_load_libraries(self) -> bool:
+    def page_may_load_libraries(self) -> bool:
+        """Whether the file may run in a page that has a library's script."""
+        file = self._file
+        is_for_node = _SETTINGS_SCRIPT.search(file.path) or _FOR_NODE.search(file.text)
+        if is_for_node and not re.search(rb"\b(?:window|document)\.", file.text):
+            return False
         pages = filter(_PAGES.search, self._tree.not_code)
         return any(_LOADS_A_LIBRARY.search(self._tree.text(path)) for path in pages)

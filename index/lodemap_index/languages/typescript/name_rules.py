@@ -4,7 +4,14 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from lodemap_index.languages.name_rules import Import, NameRules, Sight, UndefinedRules, UnusedRules
+from lodemap_index.languages.name_rules import (
+    Import,
+    NameRules,
+    Sight,
+    UndefinedRules,
+    UnusedRules,
+    Use,
+)
 from lodemap_index.languages.typescript import SCRIPTS, hyphenated, platform_names
 from lodemap_index.languages.typescript.ambient_names import Surroundings
 from lodemap_index.languages.typescript.import_spelling import (
@@ -25,7 +32,10 @@ _FLOW = re.compile(rb"(?m)^\s*(?://|/?\*+) *@(?:no)?flow\b")
 _EXCUSE = re.compile(
     rb"@ts-(?:ignore|expect-error)|no-undef\b|eslint-disable-[\w-]*line *(?:\*/|$)"
 )
-_TESTED_FOR = r"typeof[ (]+NAME\)? *[!=<>]|[!=]= *typeof[ (]+NAME\b|/\* *globals?[\s:][^*]*NAME\b"
+_TESTED_FOR = (
+    r"typeof[ (]+NAME\)? *(?:[!=]=|[<>] *.u\b)|[!=]= *typeof[ (]+NAME\b"
+    r"|/\* *globals?[\s:][^*]*NAME\b"
+)
 _STATIC_IMPORT = re.compile(rb"(?:import|export)\b[^;()=]*")
 _KEEP_MARK = re.compile(rb"no-unused|eslint-disable-[\w-]*line|biome-ignore|@ts-|^\s*export import")
 _JSX_FACTORIES = ("React", "h", "jsx", "Fragment", "createElement", "preact", "m", "JSX")
@@ -58,36 +68,34 @@ class ScriptUndefined(UndefinedRules):
                 return "Flow's types"
         return "auto-imports" if self._around.has_auto_imports else ""
 
-    def sight(self, name: str, starts: Sequence[int]) -> Sight:
-        around, is_typed = self._around, self.path.endswith(TYPED_FILES)
-        if self.spells(_TESTED_FOR, name):
+    def sight(self, name: str, uses: Sequence[Use]) -> Sight:
+        around = self._around
+        if self.spells(_TESTED_FOR, name) or around.runner_defines(name) or around.defines(name):
             return Sight.NONE
-        if name in platform_names.OF_TEST_RUNNERS:
-            return Sight.NONE if around.has_test_globals else Sight.POOR
-        if around.defines(name) or (is_typed and self._is_a_namespace_of_types(name, starts)):
-            return Sight.NONE
-        if platform_names.MAY_BE_GLOBAL.fullmatch(name) or self.path.endswith(".d.ts"):
+        if name in platform_names.OF_TEST_RUNNERS or platform_names.MAY_BE_GLOBAL.fullmatch(name):
             return Sight.POOR
-        if is_typed:
-            return Sight.POOR if around.may_have_unread_types(name) else Sight.GOOD
+        if self.path.endswith(TYPED_FILES):
+            is_open = self.path.endswith(".d.ts") or around.may_have_unread_types(name)
+            return Sight.POOR if is_open else Sight.GOOD
         is_assigned = any(site.role == Role.WRITE for site in self.facts.sites(name))
-        return Sight.POOR if is_assigned or around.pages_load_libraries else Sight.GOOD
+        return Sight.POOR if is_assigned or around.page_may_load_libraries else Sight.GOOD
 
-    def is_excused(self, start: int, end: int) -> bool:
-        if self.path.endswith(COMPONENT_FILES) and not self._is_in_the_script(start):
+    def is_excused(self, use: Use) -> bool:
+        if self.path.endswith(COMPONENT_FILES) and not self._is_in_the_script(use.start):
             return True
-        return bool(_EXCUSE.search(self.line_at(start)) or _EXCUSE.search(self.line_above(start)))
+        # A library that is also a script lends its types, as `React.FC`, without an import.
+        is_namespace = use.is_type and self.text.startswith(b".", use.end)
+        if is_namespace and (use.name == "React" or self._around.depends_on(use.name.lower())):
+            return True
+        return self._is_excused_by_a_comment(use.start)
+
+    def _is_excused_by_a_comment(self, at: int) -> bool:
+        return bool(_EXCUSE.search(self.line_at(at)) or _EXCUSE.search(self.line_above(at)))
 
     def _is_in_the_script(self, at: int) -> bool:
         if self.path.endswith(".astro"):
             return self.text.startswith(b"---") and at < self.text.find(b"\n---")
         return self.text.rfind(b"<script", 0, at) > self.text.rfind(b"</script", 0, at)
-
-    def _is_a_namespace_of_types(self, name: str, starts: Sequence[int]) -> bool:
-        """A library that is also a script lends its types, as `React.FC`, without an import."""
-        after = (self.text[at + len(name) : at + len(name) + 2] for at in starts)
-        is_for_types = all(re.fullmatch(rb"\.[A-Z]", each) for each in after)
-        return is_for_types and (name == "React" or self._around.depends_on(name.lower()))
 
     def may_export_unseen(self, name: str) -> bool:
         if name == "default" or self.path.endswith((*COMPONENT_FILES, ".d.ts")):
@@ -102,7 +110,7 @@ class ScriptUndefined(UndefinedRules):
         """Only a statement fails on a missing name: a call gives `undefined`."""
         opening = max(self.text.rfind(word, 0, start) for word in (b"import ", b"export "))
         is_static = opening >= 0 and _STATIC_IMPORT.fullmatch(self.text, opening, start)
-        return not is_static or self.is_excused(start, start) or self.is_excused(opening, opening)
+        return not is_static or any(map(self._is_excused_by_a_comment, (start, opening)))
 
 
 class ScriptUnused(UnusedRules):

@@ -55,13 +55,25 @@ _OF_BROWSERS = """
 """
 PREDECLARED = word_set(_OF_THE_LANGUAGE + _OF_THE_COMPILER + _OF_SERVERS + _OF_BROWSERS)
 
-OF_TEST_RUNNERS = word_set(
-    "Cypress QUnit after afterAll afterEach assert assertType before beforeAll beforeEach browser"
-    " by chai context cy describe device element expect expectAsync expectTypeOf fail fdescribe fit"
-    " it jasmine jest mocha onTestFailed onTestFinished page pending setup should sinon specify"
-    " spyOn spyOnProperty suite suiteSetup suiteTeardown teardown test vi vitest waitFor xcontext"
-    " xdescribe xit xtest Mocha Chai"
-)
+OF_MOST_RUNNERS = word_set("afterAll afterEach beforeAll beforeEach describe expect it test")
+OF_RUNNERS = {
+    "jest|react-scripts|bun": word_set("fail fdescribe fit jest xdescribe xit xtest"),
+    "mocha|cypress|wdio|karma": word_set(
+        "Mocha Chai after assert before chai context mocha setup should sinon specify suite"
+        " suiteSetup suiteTeardown teardown xcontext xdescribe xit"
+    ),
+    "jasmine": word_set(
+        "expectAsync fail fdescribe fit jasmine pending spyOn spyOnProperty xdescribe xit"
+    ),
+    "cypress": word_set("Cypress cy"),
+    "qunit": word_set("QUnit"),
+    "detox|protractor|wdio|jest-puppeteer": word_set("browser by device element page waitFor"),
+    "vitest": word_set(
+        "assert assertType expectTypeOf onTestFailed onTestFinished suite vi vitest"
+    ),
+}
+"""By the words in the names of their packages."""
+OF_TEST_RUNNERS = OF_MOST_RUNNERS.union(*OF_RUNNERS.values())
 OF_COMPONENTS = re.compile(
     r"define(Props|Emits|Expose|Model|Options|Slots|Page\w*)|withDefaults|\$.*|Astro|Fragment"
 )
@@ -86,6 +98,10 @@ MAY_BE_GLOBAL = re.compile(
     r"|State|Mode|Handlers?|Source|Stream|Error|Object|Policy|Info|Params|Context|Strategy|Listener"
     r"|Observer|Timing|Direction|Setting|Rule|Data|Array|Like|Namespace|Range|Entry|Position|Format"
     r"|Configuration|Descriptor|Identifier|Section|Kind|Operation|Preference|Table|Frame|Effect)"
+    r"|Algorithm|AutoFill\w*|Base64URLString|BigInteger|Client|EpochTimeStamp|Gamepad|Geolocation"
+    r"|Highlight|LargestContentfulPaint|ProcessingInstruction|PropertyIndexedKeyframes|ARIAMixin"
+    r"|\w+(EncoderConfig|ColorSpace|Requirement|ReportBody)|Photo\w+|VibratePattern|fonts"
+    r"|BuiltinIteratorReturn|CanPlayTypeResult|PropertyDefinition"
     # Those of other hosts, of bundlers, and of libraries that a script tag loads.
     r"|on[a-z]+|webkit\w+|__\w+|[A-Z][A-Z\d]*(_[A-Z\d]+)+|\$+|_|[A-Z]|jQuery|React(DOM)?|Vue|angular"
     r"|ng|d3|THREE|google|gapi|gtag|ga|dataLayer|grecaptcha|chrome|Stripe|moment|bootstrap|Chart"

@@ -26,7 +26,7 @@ def test_it_says_where_it_cannot_tell(project):
     assert lines_of(project)[1:] == [
         "a.py:1 undefined gone: not in b",
         "syntax and names were checked, not types: the project names no checker",
-        "undefined names were not sought in 3 files: ruby (2), a star import (1)",
+        "undefined names may be missed in 3 files: ruby (2), a star import (1)",
     ]
 
 
