@@ -1,0 +1,1 @@
+"""Real commits, each sent as one `edit` call. Start with `__main__.py`."""
