@@ -24,6 +24,13 @@ def changed(
     return text
 
 
+def is_saved_with_crlf(document: OpenDocument) -> bool:
+    try:
+        return b"\r\n" in (read_bytes(f"{document.folder.client.root}/{document.path}")[1] or b"")
+    except OSError:
+        return False
+
+
 def is_unsaved(document: OpenDocument, text: bytes) -> bool:
     """Text that equals the disk now gives way to the disk later: some clients never resend it."""
     try:

@@ -49,6 +49,10 @@ def _position(line: int, column: int) -> types.Position:
     return types.Position(line=line - 1, character=column - 1)
 
 
+def between(start: tuple[int, int], end: tuple[int, int]) -> types.Range:
+    return types.Range(start=_position(*start), end=_position(*end))
+
+
 def span(place: Location) -> types.Range:
     return types.Range(
         start=_position(place.line, place.column), end=_position(place.line, place.end_column)
@@ -97,7 +101,7 @@ def symbol_tree(symbols: Sequence[Nested]) -> list[types.DocumentSymbol]:
                 name=symbol.name.strip() or "(unnamed)",
                 detail=symbol.signature,
                 kind=_kind(symbol.kind),
-                range=types.Range(start=_position(*symbol.start), end=_position(*symbol.end)),
+                range=between(symbol.start, symbol.end),
                 selection_range=span(symbol.location),
                 children=children,
             )
@@ -111,7 +115,7 @@ def symbol_list(folder: Folder, symbols: Sequence[Nested]) -> list[types.SymbolI
     found, names = [], list[str]()
     for symbol in symbols:
         names[symbol.depth :] = [symbol.name]
-        extent = types.Range(start=_position(*symbol.start), end=_position(*symbol.end))
+        extent = between(symbol.start, symbol.end)
         found.append(
             types.SymbolInformation(
                 name=symbol.name.strip() or "(unnamed)",

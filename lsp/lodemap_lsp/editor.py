@@ -10,7 +10,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any, TypeVar
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import JsonRpcException, JsonRpcInternalError
 from pygls.lsp.server import LanguageServer
 
 from lodemap_base.errors import Cancelled, Refusal
@@ -18,7 +18,7 @@ from lodemap_lsp import buffers
 from lodemap_lsp.folders import Folder, Folders, OpenDocument
 from lodemap_lsp.protocol import Protocol
 from lodemap_lsp.request_documents import AT_ARRIVAL, Documents, is_saved_over
-from lodemap_lsp.switches import FEATURE_OF, Switches
+from lodemap_lsp.switches import FEATURE_OF, Switches, language_of
 from lodemap_server import __version__
 from lodemap_server.api.editor import HOVER
 from lodemap_server.api.maintain import INDEX, IndexRequest
@@ -44,6 +44,9 @@ class Editor(LanguageServer):
         self.initialized_at = 0.0
         self.languages: dict[str, str] = {}
         """The editor's name for the language of each open document."""
+        self.opened_with_crlf: set[str] = set()
+        self.renamed_with_types: dict[OpenDocument, OpenDocument] = {}
+        """Files that a rename has told the editor to move. It may ask about those in turn."""
         self.includes_possible = False
         self.switches = Switches()
         self.was_shut_down = False
@@ -69,7 +72,7 @@ class Editor(LanguageServer):
         if uri and uri not in self.languages:  # The editor may escape other characters than we do.
             path = uris.to_path(uri)
             uri = next((each for each in self.languages if uris.to_path(each) == path), uri)
-        return self.switches.is_off(feature, self.languages.get(uri, ""))
+        return self.switches.is_off(feature, self.languages.get(uri) or language_of(uri))
 
     def feature(self, feature_name: str, options: Any | None = None) -> Callable[[F], F]:
         """Register a handler, which answers nothing where its feature is switched off."""
@@ -97,6 +100,9 @@ class Editor(LanguageServer):
             self.window_show_message(shown)
 
     def report_server_error(self, error: Exception, source: Any) -> None:
+        # pygls could not send a message, and has logged that. One more would fail in its turn.
+        if source is JsonRpcInternalError:
+            return
         if isinstance(error, json.JSONDecodeError) and isinstance(self.protocol, Protocol):
             self.protocol.refuse_unparsed()
         self.window_log_message(

@@ -1,30 +1,108 @@
 """Hand edits to the editor."""
 
+from collections.abc import Iterable, Mapping, Sequence
+
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp._capabilities import get_capability
 
+from lodemap_base.wording import counted
+from lodemap_index.api.types import Location
+from lodemap_lsp import buffers, convert
 from lodemap_lsp.editor import Editor
+from lodemap_lsp.folders import Folder
+from lodemap_server.api.edit import Broken
+from lodemap_server.api.editor_edits import TextChange
+from lodemap_server.api.style import Style
+from lodemap_server.client.connection import Buffer, Buffers
+
+Changes = dict[str, list[types.TextEdit]]
+"""By URI."""
 
 
-def workspace_edit(ls: Editor, changes: dict[str, list[types.TextEdit]]) -> types.WorkspaceEdit:
-    """Edits to the texts that the request found, which must never land on later ones."""
+def as_in_the_editor(ls: Editor, folder: Folder) -> Buffers:
+    """The editor applies the edits to its own text, even where the disk has moved on from that."""
+    found = ls.documents
+    pinned = dict(found.buffers.get(folder, {}))
+    for uri, text in found.texts.items():
+        for document in ls.folders.holding(uri):
+            if document.folder is folder and buffers.is_unsaved(document, text):
+                pinned[document.path] = Buffer(document.path, text, unsaved=True)
+    return pinned
+
+
+def by_uri(folder: Folder, changes: Iterable[TextChange]) -> Changes:
+    found: Changes = {}
+    for each in changes:
+        edit = types.TextEdit(range=convert.between(each.start, each.end), new_text=each.text)
+        found.setdefault(folder.uri(each.path), []).append(edit)
+    return found
+
+
+def tell(ls: Editor, possible: Sequence[Location | Broken], remarks: Iterable[str]) -> None:
+    """Warn of what the edits leave undone."""
+    notices = list(remarks)
+    if possible:
+        places = list(dict.fromkeys(f"{each.path}:{each.line}" for each in possible))
+        count = counted(len(possible), "possible use")
+        notices.insert(0, f"{count} left to check by hand: {Style().some(places)}")
+    for notice in notices:
+        ls.window_show_message(
+            types.ShowMessageParams(type=types.MessageType.Warning, message=f"lodemap: {notice}")
+        )
+
+
+def can_rename_files(ls: Editor) -> bool:
+    """Neovim says so without `documentChanges`, which the specification allows."""
+    able = get_capability(ls.client_capabilities, "workspace.workspace_edit.resource_operations")
+    return types.ResourceOperationKind.Rename in (able or ())
+
+
+def workspace_edit(
+    ls: Editor, changes: Changes, renames: Mapping[str, str] = {}
+) -> types.WorkspaceEdit:
+    """Edits to the texts that the request found, which must never land on later ones.
+
+    Files are renamed after them, and only an editor that `can_rename_files` may be given any.
+    """
     found = ls.documents
     opened = {ls.document(uri): uri for uri in found.texts}
     theirs = {uri: opened.get(ls.document(uri), uri) for uri in changes}
-    if get_capability(ls.client_capabilities, "workspace.workspace_edit.document_changes"):
-        identifier = types.OptionalVersionedTextDocumentIdentifier
-        versioned = [
-            types.TextDocumentEdit(
-                text_document=identifier(uri=own, version=found.versions.get(own)),
-                edits=changes[uri],
-            )
-            for uri, own in theirs.items()
-        ]
-        # The specification has clients prefer the second; scripts may read the first.
-        return types.WorkspaceEdit(changes=changes, document_changes=versioned)
-    for own in found.texts.keys() & theirs.values():
-        if ls.texts.get(own) != found.texts[own]:
+    for uri, own in theirs.items():
+        if any("\n" in edit.new_text for edit in changes[uri]) and _has_crlf(ls, own):
+            changes = changes | {uri: list(map(_with_crlf, changes[uri]))}
+    if not get_capability(ls.client_capabilities, "workspace.workspace_edit.document_changes"):
+        _check_unchanged(ls, theirs.values())
+        if not renames:
+            return types.WorkspaceEdit(changes=changes)
+    identifier = types.OptionalVersionedTextDocumentIdentifier
+    versioned = [
+        types.TextDocumentEdit(
+            text_document=identifier(uri=own, version=found.versions.get(own)), edits=changes[uri]
+        )
+        for uri, own in theirs.items()
+    ]
+    if moved := [types.RenameFile(opened.get(ls.document(u), u), renames[u]) for u in renames]:
+        return types.WorkspaceEdit(document_changes=[*versioned, *moved])
+    # The specification has clients prefer the second; scripts may read the first.
+    return types.WorkspaceEdit(changes=changes, document_changes=versioned)
+
+
+def _check_unchanged(ls: Editor, uris: Iterable[str]) -> None:
+    found = ls.documents.texts
+    for uri in found.keys() & uris:
+        if ls.texts.get(uri) != found[uri]:
             code = types.LSPErrorCodes.ContentModified.value
             raise JsonRpcException("the text has changed meanwhile; ask again", code=code)
-    return types.WorkspaceEdit(changes=changes)
+
+
+def _has_crlf(ls: Editor, uri: str) -> bool:
+    """Some editors insert a line break just as it is sent."""
+    if uri in ls.texts:
+        return uri in ls.opened_with_crlf
+    document = ls.document(uri)
+    return document is not None and buffers.is_saved_with_crlf(document)
+
+
+def _with_crlf(edit: types.TextEdit) -> types.TextEdit:
+    return types.TextEdit(range=edit.range, new_text=edit.new_text.replace("\n", "\r\n"))

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from lsprotocol import types
 from pygls.lsp._capabilities import get_capability
 
-from lodemap_lsp import comment_notes, notes, testing
+from lodemap_lsp import comment_notes, import_fixes, notes, testing
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import OpenDocument
 
@@ -15,7 +15,7 @@ ActionSource = Callable[
     [Editor, OpenDocument, types.CodeActionParams], Awaitable[list[types.CodeAction]]
 ]
 
-ACTION_SOURCES: list[ActionSource] = [notes.actions, comment_notes.actions]
+ACTION_SOURCES: list[ActionSource] = [import_fixes.actions, notes.actions, comment_notes.actions]
 LENS_SOURCES: list[LensSource] = [notes.lenses, testing.lenses]
 
 

@@ -71,6 +71,8 @@ def settings_changed(ls: Editor, params: types.DidChangeConfigurationParams) -> 
 def opened(ls: Editor, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
     ls.languages[item.uri], ls.versions[item.uri] = item.language_id, item.version
+    if "\r\n" in item.text:
+        ls.opened_with_crlf.add(item.uri)
     ls.set_text(item.uri, from_editor(item.text), is_opening=True)
 
 
@@ -90,6 +92,7 @@ def saved(ls: Editor, params: types.DidSaveTextDocumentParams) -> None:
 def closed(ls: Editor, params: types.DidCloseTextDocumentParams) -> None:
     ls.languages.pop(params.text_document.uri, None)
     ls.versions.pop(params.text_document.uri, None)
+    ls.opened_with_crlf.discard(params.text_document.uri)
     ls.set_text(params.text_document.uri, None)
 
 

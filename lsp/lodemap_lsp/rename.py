@@ -6,16 +6,13 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from lodemap_base.errors import Refusal
-from lodemap_base.wording import counted
-from lodemap_lsp import buffers, convert
+from lodemap_lsp import convert, edits
 from lodemap_lsp.editor import Editor
-from lodemap_lsp.edits import workspace_edit
-from lodemap_lsp.folders import Folder
+from lodemap_lsp.folders import Folder, OpenDocument
 from lodemap_server.api.editor import At
 from lodemap_server.api.operation import A, Operation, Q
 from lodemap_server.api.rename import PREPARE_RENAME, RENAME, RenameRequest
-from lodemap_server.api.style import Style
-from lodemap_server.client.connection import Buffer, Buffers, Fault
+from lodemap_server.client.connection import Fault
 
 
 async def prepare_rename(
@@ -33,37 +30,28 @@ async def rename(ls: Editor, params: types.RenameParams) -> types.WorkspaceEdit 
         return None
     request = RenameRequest(target=convert.target(document, params.position), name=params.new_name)
     answer = await _ask(ls, document.folder, RENAME, request)
-    changes: dict[str, list[types.TextEdit]] = {}
+    folder, changes = document.folder, edits.Changes()
     for each in answer.replacements:
         edit = types.TextEdit(range=convert.span(each), new_text=each.text)
-        changes.setdefault(document.folder.uri(each.path), []).append(edit)
-    result = workspace_edit(ls, changes)
-    notices = [*answer.remarks, *answer.warnings]
-    if answer.possible:
-        places = list(dict.fromkeys(f"{each.path}:{each.line}" for each in answer.possible))
-        count = counted(len(answer.possible), "possible use")
-        notices.insert(0, f"{count} left to check by hand: {Style().some(places)}")
-    for notice in notices:
-        ls.window_show_message(
-            types.ShowMessageParams(type=types.MessageType.Warning, message=f"lodemap: {notice}")
-        )
+        changes.setdefault(folder.uri(each.path), []).append(edit)
+    moves = answer.moves if edits.can_rename_files(ls) else {}
+    renames = {folder.uri(old): folder.uri(new) for old, new in moves.items()}
+    result = edits.workspace_edit(ls, changes, renames)
+    ls.renamed_with_types = {
+        OpenDocument(folder, old): OpenDocument(folder, new) for old, new in moves.items()
+    }
+    by_hand = [
+        f"rename {old} to {new} by hand, as this editor lets no server rename a file"
+        for old, new in answer.moves.items()
+        if old not in moves
+    ]
+    edits.tell(ls, answer.possible, [*by_hand, *answer.remarks, *answer.warnings])
     return result
-
-
-def _as_in_the_editor(ls: Editor, folder: Folder) -> Buffers:
-    """The editor applies the edits to its own text, even where the disk has moved on from that."""
-    found = ls.documents
-    pinned = dict(found.buffers.get(folder, {}))
-    for uri, text in found.texts.items():
-        for document in ls.folders.holding(uri):
-            if document.folder is folder and buffers.is_unsaved(document, text):
-                pinned[document.path] = Buffer(document.path, text, unsaved=True)
-    return pinned
 
 
 async def _ask(ls: Editor, folder: Folder, operation: Operation[Q, A], request: Q) -> A:
     try:
-        return await ls.read(folder, operation, request, _as_in_the_editor(ls, folder))
+        return await ls.read(folder, operation, request, edits.as_in_the_editor(ls, folder))
     except (Refusal, Fault) as error:
         raise JsonRpcException(str(error), code=types.LSPErrorCodes.RequestFailed.value) from None
 

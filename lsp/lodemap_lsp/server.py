@@ -6,6 +6,7 @@ from typing import BinaryIO, cast
 
 from lodemap_lsp import (
     comment_notes,
+    file_renames,
     hierarchy,
     lenses_and_actions,
     lifecycle,
@@ -24,6 +25,7 @@ _HANDLERS: dict[str, Callable[..., object]] = {
     **navigation.HANDLERS,
     **hierarchy.HANDLERS,
     **rename.HANDLERS,
+    **file_renames.HANDLERS,
     **lenses_and_actions.HANDLERS,
 }
 _COMMANDS: dict[str, Callable[..., object]] = {
@@ -41,7 +43,7 @@ def serve(root: str | None, stream: Input) -> int:
     editor = Editor(root)
     editor.on_change = NoteWatch(editor).prompt
     for method, handler in _HANDLERS.items():
-        editor.feature(method)(handler)
+        editor.feature(method, file_renames.OPTIONS.get(method))(handler)
     for name, handler in _COMMANDS.items():
         editor.command(name)(handler)
     try:

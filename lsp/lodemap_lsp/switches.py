@@ -1,5 +1,7 @@
 """The features that a user has switched off, since another language server gives them."""
 
+import posixpath
+
 from lsprotocol import types
 
 from lodemap_base.errors import quoted
@@ -15,15 +17,35 @@ METHODS: dict[str, tuple[str, ...]] = {
     "callHierarchy": (types.TEXT_DOCUMENT_PREPARE_CALL_HIERARCHY,),
     "typeHierarchy": (types.TEXT_DOCUMENT_PREPARE_TYPE_HIERARCHY,),
     "rename": (types.TEXT_DOCUMENT_RENAME, types.TEXT_DOCUMENT_PREPARE_RENAME),
+    "fileRename": (types.WORKSPACE_WILL_RENAME_FILES,),
     # These share their methods with other features, so their handlers ask for themselves.
     "hover": (),
     "noteLenses": (),
     "testLenses": (),
     "noteActions": (),
+    "importFixes": (),
 }
 FEATURE_OF = {method: feature for feature, methods in METHODS.items() for method in methods}
 
 _FORM = '{"rename": true, "hover": ["python"]}'
+_LANGUAGE_IDS = {
+    "python": ("py", "pyi"),
+    "javascript": ("js", "mjs", "cjs"),
+    "javascriptreact": ("jsx",),
+    "typescript": ("ts", "mts", "cts"),
+    "typescriptreact": ("tsx",),
+    "markdown": ("md",),
+    "rust": ("rs",),
+    "ruby": ("rb",),
+    "csharp": ("cs",),
+    "kotlin": ("kt", "kts"),
+}
+
+
+def language_of(uri: str) -> str:
+    """The specification's id for a file that is not open. Most others are their own endings."""
+    ending = posixpath.splitext(uri)[1][1:]
+    return next((name for name, own in _LANGUAGE_IDS.items() if ending in own), ending)
 
 
 class Switches:

@@ -139,3 +139,36 @@ def test_every_language_is_served(nvim):
                 assert (
                     nvim(f"vim.lsp.enable('lodemap', false); {detect}; return vim.o.ft") in served
                 )
+
+
+def test_a_quick_fix_adds_an_import(nvim):
+    nvim("open('app.py', 1, 'Cart'); vim.fn.append('$', 'with_tax(1)'); vim.cmd('$')")
+    nvim("vim.lsp.buf.code_action({ context = { only = { 'quickfix' } }, apply = true })")
+    nvim("wait_for(function() return vim.fn.getline(2) == 'from shop.tax import with_tax' end)")
+
+
+def test_a_renamed_file_keeps_its_importers(nvim, shop):
+    """As Neovim's file explorers ask. It has no command of its own that does."""
+    old, new = ((shop.root / path).as_uri() for path in ("shop/tax.py", "vat.py"))
+    nvim(
+        f"""
+        local operations = {{ fileOperations = {{ willRename = true }} }}
+        vim.lsp.config('lodemap', {{ capabilities = {{ workspace = operations }} }})
+        open('app.py', 1, 'Cart')
+        local client = vim.lsp.get_clients()[1]
+        assert(client.server_capabilities.workspace.fileOperations.willRename)
+        local files = {{ {{ oldUri = '{old}', newUri = '{new}' }} }}
+        local edit = client:request_sync('workspace/willRenameFiles', {{ files = files }}, 60000)
+        vim.lsp.util.apply_workspace_edit(edit.result, client.offset_encoding)
+        vim.cmd('silent wall')
+        """
+    )
+    assert (shop.root / "shop/cart.py").read_text().startswith("from vat import with_tax\n")
+
+
+def test_a_java_type_is_renamed_with_its_file(nvim, shop):
+    shop.write({"Lens.java": "public class Lens {}\n", "Cam.java": "class Cam { Lens lens; }\n"})
+    nvim("open('Cam.java', 1, 'Lens'); vim.lsp.buf.rename('Optic')")
+    nvim("wait_for(function() return vim.uv.fs_stat('Optic.java') end); vim.cmd('silent wall')")
+    assert (shop.root / "Optic.java").read_text() == "public class Optic {}\n"
+    assert not (shop.root / "Lens.java").exists()

@@ -1,6 +1,7 @@
 """pytest-lsp's client on a real `lodemap lsp`. Lines and columns start at 0, as in LSP."""
 
 import os
+from itertools import accumulate
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
@@ -21,6 +22,26 @@ def starts(locations):
         (Path(unquote(urlparse(each.uri).path)), each.range.start.line, each.range.start.character)
         for each in locations or []
     ]
+
+
+def edited(edit, root, texts=None):
+    """The text of each file after a workspace edit. Those not in `texts` are read from the disk."""
+    found = {}
+    for change in edit.document_changes:
+        file = Path(unquote(urlparse(change.text_document.uri).path))
+        path = file.relative_to(root).as_posix()
+        text = texts[path] if path in (texts or {}) else file.read_bytes().decode()
+        starts = list(
+            accumulate((len(line.encode("utf-16-le")) + 2 for line in text.split("\n")), initial=0)
+        )
+        units = text.encode("utf-16-le")
+        for each in reversed(change.edits):
+            start, end = (
+                starts[at.line] + 2 * at.character for at in (each.range.start, each.range.end)
+            )
+            units = units[:start] + each.new_text.encode("utf-16-le") + units[end:]
+        found[path] = units.decode("utf-16-le")
+    return found
 
 
 class Editor:

@@ -1,5 +1,7 @@
 """Rename for editors, which apply the changes themselves. The plan is that of `edit`."""
 
+from msgspec import field
+
 from lodemap_index.api.types import Location
 from lodemap_server.api.edit import PLANNING_TIMEOUT
 from lodemap_server.api.editor import At
@@ -19,6 +21,8 @@ class Renamed(Answer):
     replacements: list[Replacement]
     possible: list[Location]
     remarks: list[str]
+    moves: dict[str, str] = field(default_factory=dict)
+    """The new paths of the files that bear a type's name."""
 
 
 class Renameable(Answer):

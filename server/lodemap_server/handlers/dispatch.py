@@ -15,6 +15,7 @@ from lodemap_server.api.context import CONTEXT
 from lodemap_server.api.definition import DEFINITION
 from lodemap_server.api.edit import EDIT, PREPARE, WRITTEN
 from lodemap_server.api.editor import HIGHLIGHT, HOVER, IMPLEMENTATION, SYMBOLS, TYPES
+from lodemap_server.api.editor_edits import IMPORT_FIXES, MEND
 from lodemap_server.api.explain import EXPLAIN
 from lodemap_server.api.feedback import FEEDBACK
 from lodemap_server.api.finish import FINISH
@@ -40,7 +41,7 @@ from lodemap_server.api.wiki import PAGES, WIKI
 from lodemap_server.handlers import batch
 from lodemap_server.handlers.architecture import lens, wiki
 from lodemap_server.handlers.call import Call
-from lodemap_server.handlers.edit import edit, rename, snapshots
+from lodemap_server.handlers.edit import edit, editor_edits, rename, snapshots
 from lodemap_server.handlers.hooks import hook
 from lodemap_server.handlers.navigation import (
     call_hierarchy,
@@ -124,6 +125,8 @@ _HANDLERS = (
     Handler(WRITTEN, edit.written),
     Handler(PREPARE_RENAME, rename.prepare_rename),
     Handler(RENAME, rename.rename),
+    Handler(MEND, editor_edits.mend),
+    Handler(IMPORT_FIXES, editor_edits.import_fixes),
     Handler(RELATIVE, snapshots.relative),
     Handler(CLAIM, snapshots.claim),
     # Testing

@@ -21,9 +21,9 @@ def prepare_rename(call: Call, request: At) -> Renameable:
 def rename(call: Call, request: RenameRequest) -> Renamed:
 
     query = call.query
-    renaming = (
-        planned(call, [RequestedEdit(request.target, "rename", request.name)]).steps[0].renaming
-    )
+    plan = planned(call, [RequestedEdit(request.target, "rename", request.name)])
+    (step,) = plan.steps
+    renaming = step.renaming
     assert renaming is not None
     call.mention_broken_files()
     likeliest = navigation.likeliest_first(query, renaming.subject.decls[0], renaming.doubts)
@@ -33,6 +33,10 @@ def rename(call: Call, request: RenameRequest) -> Renamed:
             for path, splices in renaming.splices.items()
             for start, end, text in splices
         ],
-        possible=[Location(*navigation.located(query, *doubt[:3])) for doubt in likeliest],
-        remarks=renaming.remarks,
+        possible=[
+            *(Location(*navigation.located(query, *doubt[:3])) for doubt in likeliest),
+            *(Location(*navigation.located(plan.after, *doubt[:3])) for doubt in step.doubts),
+        ],
+        remarks=renaming.remarks + step.remarks,
+        moves=step.moves,
     )
