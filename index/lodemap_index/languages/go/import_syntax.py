@@ -9,7 +9,7 @@ from lodemap_index.languages.import_syntax import OWN, STANDARD, ImportSyntax, o
 from lodemap_index.languages.import_syntax.homes import Home
 from lodemap_index.languages.import_syntax.orders import Key
 from lodemap_index.languages.import_syntax.written import Parsed, Written, child, inside, parts
-from lodemap_index.languages.spec import PRELUDE, Modules
+from lodemap_index.languages.spec import Modules
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 from lodemap_index.refactor.splices import Splice, line_end
 
@@ -67,8 +67,7 @@ class GoImports(ImportSyntax):
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:
         module = written.statement.module
         section = own_or_third_party(file, module, modules)
-        is_own = section == OWN and modules.find(file.path, module) != PRELUDE
-        return section if is_own or "." in module.partition("/")[0] else STANDARD
+        return section if section == OWN or "." in module.partition("/")[0] else STANDARD
 
     def bound_by(self, written: Written, name: ImportedName) -> str:
         has_alias = name.start < written.statement.module_span[0] - 1

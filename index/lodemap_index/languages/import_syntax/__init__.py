@@ -14,7 +14,7 @@ from lodemap_index.languages.import_syntax import orders as sorts
 from lodemap_index.languages.import_syntax.homes import Home, Piece, home_in, pieces_of
 from lodemap_index.languages.import_syntax.orders import Key, NameOrder, Order
 from lodemap_index.languages.import_syntax.written import Parsed, Span, Written, ancestors, usual
-from lodemap_index.languages.spec import Missing, Modules, is_library
+from lodemap_index.languages.spec import PRELUDE, Missing, Modules, is_library
 from lodemap_index.model.imports import EVERYTHING, ImportedName
 from lodemap_index.refactor.splices import Splice
 
@@ -67,8 +67,6 @@ class ImportSyntax:
     indent = b"    "
     brackets = b""
     """Those that a list has only when it takes several lines."""
-    fills_lines = False
-    """Whether a list that is too long has several names in a line."""
 
     def imports(self, file: Parsed) -> Iterator[Written]:
         """Only the nodes around a keyword are looked at, as most of a file has none."""
@@ -117,6 +115,10 @@ class ImportSyntax:
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:
         return THIRD_PARTY
 
+    def must_follow(self, others: Sequence[Written], new: Written) -> int:
+        """How many of a file's statements have to stay above a new one."""
+        return 0
+
     def blank_lines_before(self, code: Piece) -> int:
         """Between a file's only import and what follows it."""
         return 1
@@ -150,8 +152,8 @@ class ImportSyntax:
         """What stands inside each bracket of a list in one line."""
         return b""
 
-    def tidied(self, file: Parsed, written: Written) -> Splice | None:
-        """What the formatter would change in a statement that has lost names."""
+    def formatted(self, file: Parsed, written: Written, width: int) -> Splice | None:
+        """A statement that has changed, as the language's formatter writes it; if that is known."""
         return None
 
     def spelled(
@@ -171,7 +173,9 @@ class ImportSyntax:
 
 def own_or_third_party(file: Parsed, specifier: str, modules: Modules) -> int:
     found = modules.find(file.path, specifier)
-    return THIRD_PARTY if isinstance(found, Missing) or is_library(found) else OWN
+    return (
+        THIRD_PARTY if isinstance(found, Missing) or is_library(found) or found == PRELUDE else OWN
+    )
 
 
 def with_usual_quotes(
@@ -182,7 +186,9 @@ def with_usual_quotes(
     quotes = [
         file.text[o.statement.module_span[0] - 1 : o.statement.module_span[0]] for o in others
     ]
-    quotes = [q for q in quotes if q in _QUOTES] or re.findall(rb"""[(=] ?(["'])""", file.text)
+    quotes = [q for q in quotes if q in _QUOTES] or re.findall(
+        rb"""(?:\(|[=:] )(["'])""", file.text
+    )
     is_plain = text[first - 1 : first] in _QUOTES and not re.search(
         rb"""["'\\#]""", text[first:last]
     )

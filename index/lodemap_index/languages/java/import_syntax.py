@@ -6,14 +6,21 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from lodemap_index.languages.import_syntax import LAST, STANDARD, THIRD_PARTY, ImportSyntax
+from lodemap_index.languages.import_syntax.orders import Key, by_folded_line, by_line
 from lodemap_index.languages.import_syntax.written import Parsed, Written, child, with_semicolon
 from lodemap_index.languages.spec import Modules
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 
 
+def _as_intellij(file: Parsed, written: Written) -> Key:
+    top = written.statement.module.partition(".")[0]
+    return top == "java", top == "javax", *by_line(file, written)
+
+
 class JavaImports(ImportSyntax):
     example = "import java.util.List;"
     preamble = ("package_declaration",)
+    orders = (by_line, by_folded_line, _as_intellij)
     star_covers = True
     apart = (LAST,)
 

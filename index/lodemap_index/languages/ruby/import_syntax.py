@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from lodemap_index.languages.import_syntax import (
+    FIRST,
     RELATIVE,
     THIRD_PARTY,
     ImportSyntax,
@@ -22,6 +23,7 @@ from lodemap_index.languages.import_syntax.written import (
 from lodemap_index.languages.spec import Modules
 from lodemap_index.model.imports import ImportedName
 
+_PREPARES = re.compile(r"\b((spec|test|rails)_helper|bundler/setup|rubygems|boot)(\.rb)?$")
 _BLOCKS = ("program", "body_statement", "then", "else", "begin", "block_body")
 
 
@@ -46,6 +48,8 @@ class Requires(ImportSyntax):
             )
 
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:
+        if _PREPARES.search(written.statement.module):
+            return FIRST
         return THIRD_PARTY if written.form == "require" else RELATIVE
 
     def origin(self, written: Written, name: ImportedName) -> Key:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from lodemap_index.languages.import_syntax import LAST, OWN, STANDARD, THIRD_PARTY, ImportSyntax
-from lodemap_index.languages.import_syntax.homes import Piece
+from lodemap_index.languages.import_syntax.homes import Home, Piece
 from lodemap_index.languages.import_syntax.orders import Key, natural
 from lodemap_index.languages.import_syntax.written import (
     Parsed,
@@ -20,14 +20,15 @@ from lodemap_index.languages.import_syntax.written import (
     parts,
     with_semicolon,
 )
+from lodemap_index.languages.rust.use_layout import tree_text
 from lodemap_index.languages.spec import Modules
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
-from lodemap_index.refactor.splices import Splice
+from lodemap_index.refactor.splices import Splice, line_start
+from lodemap_index.refactor.trivia import indent_at
 
 _RANKS = {"self": 0, "super": 1, "crate": 2, EVERYTHING: 4, "{": 5}
 _CONDITION = "#[cfg("
 _STEP = re.compile(r"\w+|[*{]")
-_ONE_PATH = re.compile(rb"\s*(?!self\b)([\w:]*[\w*](?: as \w+)?),?\s*")
 
 
 def _steps(path: str, by_case: bool) -> Key:
@@ -59,7 +60,6 @@ class Uses(ImportSyntax):
     parts_sections = True
     apart = (LAST,)
     settings = ("rustfmt.toml", ".rustfmt.toml")
-    fills_lines = True
 
     def read(self, file: Parsed, node: Node) -> Iterator[Written]:
         if node.type != "use_declaration" or not (tree := node.child_by_field_name("argument")):
@@ -88,6 +88,15 @@ class Uses(ImportSyntax):
                 found.append(piece if attributes is None else piece._replace(start=attributes))
                 attributes = None
         return found
+
+    def home(self, file: Parsed, new: Written) -> Home:
+        """A macro is in scope only below its definition."""
+        home, name = super().home(file, new), new.statement.names[0].name.encode()
+        macro = re.compile(rb"\bmacro_rules! *%b\b" % re.escape(name))
+        if not new.statement.module:
+            ends = (piece.end for piece in home.pieces if macro.search(file.text, *piece[:2]))
+            return home._replace(start=next(ends, home.start))
+        return home
 
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:
         if re.search(r"\bpub\b", written.form):
@@ -119,33 +128,32 @@ class Uses(ImportSyntax):
         if old.form != new.form or not ours:
             return None
         item = spelled.rpartition(b"::")[2]
-        if old.names and _path(module, name.name) == ours:
-            return b"self" + item.removeprefix(name.name.encode())
-        if module.startswith(f"{ours}::") and old.names:
-            is_nested = b"::" in file.text[old.names.start : old.names.end]
-            return _path(module[len(ours) + 2 :], item.decode()).encode() if is_nested else None
+        if _path(module, name.name) == ours and (old.names or old.outer):
+            module, item = ours, b"self" + item.removeprefix(name.name.encode())
+        elif module.startswith(f"{ours}::") and old.names:
+            if b"::" not in file.text[old.names.start : old.names.end]:
+                return None
+            rest = module.removeprefix(f"{ours}::")
+            if parent := next((each for each in had if each.name == each.local == rest), None):
+                return Splice(parent.end, parent.end, b"::{self, %b}" % item)
+            return b"%b::{%b}" % (rest.encode(), item)
         if module != ours or any(each.name == EVERYTHING for each in (name, *had)):
             return None
         if old.names:
             return item
-        if "::" not in ours and not name.name[:1].isupper() and not _joins_modules(file):
-            return None
         other = file.text[had[0].start : had[0].end].rpartition(b"::")[2]
-        both = sorted([other, item], key=lambda each: _steps(each.decode(), by_case=True))
+        both = sorted([other, item], key=lambda each: _steps(each.decode(), by_case=False))
         return Splice(had[0].end - len(other), had[0].end, b"{%b}" % b", ".join(both))
 
-    def tidied(self, file: Parsed, written: Written) -> Splice | None:
-        if (listed := written.names) is None:
+    def formatted(self, file: Parsed, written: Written, width: int) -> Splice | None:
+        start, end = written.span
+        node = file.root.descendant_for_byte_range(end - 1, end)
+        tree = node.parent.child_by_field_name("argument") if node and node.parent else None
+        if tree is None or b"/" in file.text[tree.start_byte : end]:
             return None
-        if file.text[listed.start - 3 : listed.end].translate(None, b" ,\n") == b"::{self":
-            return Splice(listed.start - 3, listed.end + 1, b"")
-        only = _ONE_PATH.fullmatch(file.text, listed.start, listed.end)
-        return Splice(listed.start - 1, listed.end + 1, only[1]) if only else None
-
-
-def _joins_modules(file: Parsed) -> bool:
-    """`use std::fs;` and `use std::io;` stay apart, unless the file lists such modules."""
-    return bool(re.search(rb"\buse \w+::\{\s*(?!self\b)[a-z]", file.text))
+        before = file.between(line_start(file.text, tree.start_byte), tree.start_byte)
+        indent = indent_at(file.text, start).decode()
+        return Splice(*tree.byte_range, tree_text(file, tree, indent, len(before), width).encode())
 
 
 def _path(*steps: str) -> str:

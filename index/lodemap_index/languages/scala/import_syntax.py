@@ -1,7 +1,7 @@
 """Scala's imports, in the forms of versions 2 and 3."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
 
@@ -21,6 +21,7 @@ from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatemen
 from lodemap_index.refactor.splices import Splice
 
 _WILDCARDS = (EVERYTHING, "given")
+_ROOTS = ("java", "javax", "jakarta", "scala", "org", "com", "io", "net", "_root_")
 _PLAIN = re.compile(rb"\w+")
 
 
@@ -62,6 +63,18 @@ class ScalaImports(ImportSyntax):
         top = written.statement.module.partition(".")[0]
         return STANDARD if top in ("java", "javax", "scala") else THIRD_PARTY
 
+    def must_follow(self, others: Sequence[Written], new: Written) -> int:
+        """A path may start with a name that an earlier import brings in."""
+        top = new.statement.module.partition(".")[0]
+        is_package = top in _ROOTS or any(o.statement.module.startswith(f"{top}.") for o in others)
+        sources = (
+            number
+            for number, other in enumerate(others, 1)
+            for name in other.statement.names
+            if name.local == top or (name.name == EVERYTHING and not is_package)
+        )
+        return max(sources, default=0)
+
     def bound_by(self, written: Written, name: ImportedName) -> str:
         return name.local if name.local[:1].isupper() else ""
 
@@ -85,7 +98,7 @@ class ScalaImports(ImportSyntax):
         padding = b" " if re.search(rb"import .*\.\{ \w", file.text) else b""
         return Splice(had[0].start, had[0].end, b"{%b%b%b}" % (padding, b", ".join(both), padding))
 
-    def tidied(self, file: Parsed, written: Written) -> Splice | None:
+    def formatted(self, file: Parsed, written: Written, width: int) -> Splice | None:
         listed = written.names
         only = file.text[listed.start : listed.end].strip() if listed else b""
         return (

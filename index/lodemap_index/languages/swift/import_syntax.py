@@ -20,6 +20,7 @@ class SwiftImports(ImportSyntax):
     preamble = ("shebang_line",)
     header = re.compile(rb"swift-tools-version|swiftlint:disable(?!:)")
     orders = (by_folded_module, by_module)
+    apart = (LAST,)
     star_covers = True
     names_may_repeat = True
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from tree_sitter import Node
 
 from lodemap_index.languages.import_syntax import (
+    FIRST,
     LAST,
     OWN,
     RELATIVE,
@@ -48,6 +50,8 @@ _BUILT_IN = re.compile(
     r"|https?|http2|module|net|os|path|perf_hooks|process|querystring|readline|stream|timers|tls"
     r"|string_decoder|tty|url|util|v8|vm|worker_threads|zlib)(/.*)?"
 )
+_EXPORTS = LAST + 1
+_STYLE_SHEET = re.compile(r"\.(s?[ac]ss|less|styl)\b")
 _DIRECTIVE = re.compile(rb""""[^"]*";?|'[^']*';?""")
 _BRACES = re.compile(rb"(?m)^[ \t]*(?:import|export|const)[\w ,]*\{( ?)\w.*\} *(?:from|= *require)")
 _NEW_SCRIPTS = {
@@ -93,7 +97,7 @@ class ScriptImports(ImportSyntax):
         rb"^/// *<|eslint-(disable|env)(?!-)|@(jest|vitest)-env|@ts-(no)?check|@(flow|jsx|format)"
         rb"|^/\* *global |@packageDocumentation"
     )
-    apart = (LAST,)
+    apart = (_EXPORTS,)
     width = 80
     settings = (
         *(f".prettierrc{ending}" for ending in ("", ".json", ".yaml", ".yml", ".js", ".cjs")),
@@ -137,13 +141,22 @@ class ScriptImports(ImportSyntax):
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:
         module = written.statement.module
         if written.statement.is_export:
+            return _EXPORTS
+        if written.form == _EFFECT and _STYLE_SHEET.search(module):
             return LAST
+        if written.form == _EFFECT and not module.startswith("."):
+            return FIRST
         if module.startswith("."):
             return RELATIVE
         if _BUILT_IN.fullmatch(module):
             return STANDARD
         is_alias = module.startswith(("@/", "~", "#", "$lib"))
         return OWN if is_alias else own_or_third_party(file, module, modules)
+
+    def must_follow(self, others: Sequence[Written], new: Written) -> int:
+        """What is imported first for its effects, such as a polyfill, may prepare for the rest."""
+        leading = takewhile(lambda each: each.form == _EFFECT, others)
+        return sum(not _STYLE_SHEET.search(each.statement.module) for each in leading)
 
     def origin(self, written: Written, name: ImportedName) -> Key:
         module = written.statement.module.removeprefix("node:")

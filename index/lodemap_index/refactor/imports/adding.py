@@ -8,9 +8,10 @@ from lodemap_index.languages.import_syntax.homes import Home
 from lodemap_index.languages.import_syntax.written import Written
 from lodemap_index.languages.spec import Modules
 from lodemap_index.model.imports import ImportedName
+from lodemap_index.refactor.imports.habits import Nearby, Neighbourhood
 from lodemap_index.refactor.imports.insertion import first_import, next_to
-from lodemap_index.refactor.imports.joining import joined
-from lodemap_index.refactor.imports.placing import place_among
+from lodemap_index.refactor.imports.joining import Joiner
+from lodemap_index.refactor.imports.placing import Placer
 from lodemap_index.refactor.imports.reading import ImportFile, given_for, import_file
 from lodemap_index.refactor.imports.removing import without
 from lodemap_index.refactor.imports.wrapping import laid_out, width_for
@@ -22,6 +23,7 @@ from lodemap_index.refactor.trivia import indent_at
 def add_imports(revision: Revision, statements: Mapping[str, Sequence[str]]) -> None:
     """Each is source text, and may be several statements."""
     overlay, splices = revision.overlay, {}
+    neighbourhood = Neighbourhood(revision.base)
     for path, texts in statements.items():
         if not texts:
             continue
@@ -31,7 +33,8 @@ def add_imports(revision: Revision, statements: Mapping[str, Sequence[str]]) -> 
                 f"{quoted(path)} is in no language that has imports; change its text with `old`"
                 " and `new`"
             )
-        adder = _Adder(overlay, file, overlay.query.snapshot.modules(language))
+        modules = overlay.query.snapshot.modules(language)
+        adder = _Adder(overlay, file, neighbourhood.of(path), modules)
         for text in dict.fromkeys(texts):
             adder.add(text)
         splices[path] = adder.file.splices
@@ -39,9 +42,11 @@ def add_imports(revision: Revision, statements: Mapping[str, Sequence[str]]) -> 
 
 
 class _Adder:
-    def __init__(self, overlay: Overlay, file: ImportFile, modules: Modules) -> None:
+    def __init__(
+        self, overlay: Overlay, file: ImportFile, nearby: Nearby, modules: Modules
+    ) -> None:
         self.file, self._syntax = file, file.syntax
-        self._overlay, self._modules = overlay, modules
+        self._overlay, self._nearby, self._modules = overlay, nearby, modules
         self._width = width_for(overlay.query, file)
 
     def add(self, text: str) -> None:
@@ -66,7 +71,7 @@ class _Adder:
             return False
         others = self._leading(syntax.home(self.file.parsed, new), new, [name])
         spelled = given.text[name.start : name.end]
-        changed = joined(self.file, others, new, name, spelled, self._width)
+        changed = Joiner(self.file, self._nearby, self._width).joined(others, new, name, spelled)
         self.file = changed or self.file
         return changed is not None
 
@@ -121,8 +126,10 @@ class _Adder:
         file = self.file
         home = syntax.home(file.parsed, new)
         others = self._leading(home, new, names)
-        place = place_among(file, others, given.parsed, new, self._modules) if others else None
-        statement = syntax.spelled(file.parsed, file.imports, given.parsed, new)
+        placer = Placer(file, self._nearby, self._modules)
+        place = placer.place(others, given.parsed, new) if others else None
+        model = file if file.imports else next(iter(self._nearby()), file)
+        statement = syntax.spelled(model.parsed, model.imports, given.parsed, new)
         statement = statement.replace(b"\n" + indent_at(given.text, new.span[0]), b"\n")
         lines = above + syntax.beside(place.neighbour if place else None, statement) + after
         splice = next_to(file, home, place, lines) if place else first_import(file, home, lines)

@@ -15,7 +15,7 @@ def next_to(file: ImportFile, home: Home, place: Place, lines: bytes) -> Splice:
     indent = indent_at(text, start)
     gap = b"\n\n" if place.is_apart else b"\n"
     if place.is_before:
-        start = _with_comments(file, home, start) if place.is_above_comments else start
+        start = _with_comments(file, home, start)
         return Splice(start, start, _indented(lines, indent).lstrip() + gap + indent)
     end = _past_its_line(file, end)
     after = b"" if end == line_end(text, end) else b"\n"
@@ -50,6 +50,7 @@ def first_import(file: ImportFile, home: Home, lines: bytes) -> Splice:
     if at != line_end(text, at):
         return Splice(at, at, lines + b"\n")
     end = blanks_below(text, at)
+    blanks = max(blanks, min(2, text.count(b"\n", at, end))) if code else 0
     is_last = not code and not text[end:].strip()
     return Splice(at, end, lines + (b"\n" * blanks if code or is_last else text[at:end]))
 

@@ -54,14 +54,11 @@ def indent_unit(file: ImportFile) -> bytes:
 def laid_out(
     file: ImportFile, start: int, width: int, before: tuple[ImportFile, Written] | None = None
 ) -> ImportFile:
-    """Tidies the statement that starts at an offset. `before` is what it was, unless it is new."""
-    while tidying := [
-        splice
-        for each in file.imports
-        if each.span[0] == start and (splice := file.syntax.tidied(file.parsed, each))
-    ]:
-        file = file.after(tidying[:1])
+    """Lays out the statement that starts at an offset. `before` is what it was, unless it is new."""
     written = next((each for each in file.imports if each.span[0] == start), None)
+    if written and (formatted := file.syntax.formatted(file.parsed, written, width)):
+        is_same = formatted.text == file.text[formatted.start : formatted.end]
+        return file if is_same else file.after([formatted])
     if written is None or (text := _relaid(file, written, width, before)) is None:
         return file
     first, last = _extent(file, written)
@@ -83,13 +80,9 @@ def _relaid(
         return _broken(file, written, items, _usual_layout(file), width)
     if before and _length_in_one_line(file, written) <= width < _length_in_one_line(*before):
         return _in_one_line(file, items)
-    if layout.is_filled or (file.syntax.fills_lines and len(items) == 1):
-        return (
-            _broken(file, written, items, layout, width)
-            if is_too_long or file.syntax.fills_lines
-            else None
-        )
-    return None
+    return (
+        _broken(file, written, items, layout, width) if layout.is_filled and is_too_long else None
+    )
 
 
 def _plain_items(file: ImportFile, names: NameList) -> list[bytes]:
@@ -113,7 +106,9 @@ def _layout_of(file: ImportFile, names: NameList) -> _Layout | None:
 def _usual_layout(file: ImportFile) -> _Layout:
     lists = (each.names for each in file.imports if each.names and len(each.names.items) > 1)
     layouts = filter(None, (_layout_of(file, names) for names in lists))
-    return usual(layouts, _Layout(True, file.syntax.fills_lines, True, True))
+    return usual(
+        layouts, _Layout(is_hanging=True, is_filled=False, has_last_comma=True, closes_below=True)
+    )
 
 
 def _extent(file: ImportFile, written: Written) -> tuple[int, int]:
@@ -153,10 +148,7 @@ def _broken(
     indent = outer + indent_unit(file) if layout.is_hanging else b" " * column
     lines = [b""]
     for item in items:
-        fits = (
-            layout.is_filled
-            and len(indent + lines[-1] + item) + 2 <= width - file.syntax.fills_lines
-        )
+        fits = layout.is_filled and len(indent + lines[-1] + item) + 2 <= width
         if lines[-1] and not fits:
             lines.append(b"")
         lines[-1] += (b" " if lines[-1] else b"") + item + b","
