@@ -97,7 +97,8 @@ class Includes(ImportSyntax):
     def is_preamble(self, file: Parsed, piece: Piece) -> bool:
         if piece.kind == "branch":
             lines = file.text[piece.start : piece.end]
-            return lines.count(b"\n") == 2 and bool(_BEFORE_INCLUDES.search(lines))
+            is_early = b"HAVE_CONFIG_H" in lines or _BEFORE_INCLUDES.search(lines)
+            return lines.count(b"\n") == 2 and bool(is_early)
         return bool(_BEFORE_INCLUDES.match(file.text, piece.start))
 
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:

@@ -8,11 +8,14 @@ from tree_sitter import Node
 from lodemap_index.languages.import_syntax import OWN, STANDARD, ImportSyntax, own_or_third_party
 from lodemap_index.languages.import_syntax.homes import Home
 from lodemap_index.languages.import_syntax.orders import Key
-from lodemap_index.languages.import_syntax.written import Parsed, Written, child, inside, parts
+from lodemap_index.languages.import_syntax.written import Parsed, Written, child, inside
 from lodemap_index.languages.spec import Modules
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 from lodemap_index.refactor.splices import Splice, line_end
 
+_COMMENTED = re.compile(rb'(\t(?:[\w.]+ )?"[^"\n]*") +(//.*\n)')
+_COMMENTED_LINES = re.compile(rb"(?m)(?:^%b)+" % _COMMENTED.pattern)
 _KEYWORD = re.compile(rb"\s*import\b")
 
 
@@ -87,18 +90,29 @@ class GoImports(ImportSyntax):
         return b" ".join(given.text[name.start : name.end].replace(b"`", b'"').split())
 
     def grouped(self, file: Parsed, others: Sequence[Written]) -> Splice | None:
-        if len(others) != 1:
+        if len({each.declaration for each in others}) != 1:
             return None
-        name, (start, end) = others[0].statement.names[0], others[0].declaration
-        if b"\n" in file.text[start : name.start]:
+        names, (start, end) = [each.statement.names[0] for each in others], others[0].declaration
+        if re.search(rb"\n|/\*", file.text[start:end]):
             return None
         rest = file.text[end : line_end(file.text, end)]
         comment = rest if rest.lstrip().startswith(b"//") else b""
-        group = b"import (\n\t%b%b\n)" % (file.text[name.start : name.end], comment)
-        return Splice(start, end + len(comment), group)
+        lines = b"\n\t".join(file.text[name.start : name.end] for name in names)
+        return Splice(start, end + len(comment), b"import (\n\t%b%b\n)" % (lines, comment))
+
+    def formatted(self, file: Parsed, written: Written, width: int) -> Splice | None:
+        """gofmt lines up the comments of adjacent lines."""
+        start, end = written.declaration
+        return Splice(start, end, _COMMENTED_LINES.sub(_lined_up, file.text[start:end]))
 
     def beside(self, neighbour: Written | None, statement: bytes) -> bytes:
         return statement if neighbour and neighbour.group else b"import " + statement
+
+
+def _lined_up(run: re.Match[bytes]) -> bytes:
+    lines = _COMMENTED.findall(run[0])
+    widest = max(len(spec) for spec, _ in lines)
+    return b"".join(b"%b %b" % (spec.ljust(widest), comment) for spec, comment in lines)
 
 
 def _is_cgo(written: Written) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from tree_sitter import Node
 
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import ImportedName, ImportStatement
 
 Span = tuple[int, int]
@@ -25,11 +26,12 @@ class Parsed(NamedTuple):
         return self.text[start:end].decode(errors="replace")
 
     def span(self, node: Node) -> Span:
-        """Without a line break at its end, or a semicolon that only the parser was shown."""
+        """Without a line break at its end, or a semicolon that is unwritten or opens a line."""
         start, end = node.byte_range
         last = node.child(node.child_count - 1) if node.child_count > 1 else None
-        if last and last.type == ";" and last.prev_sibling and self.text[end - 1 : end] != b";":
-            end = last.prev_sibling.end_byte
+        if last and last.type == ";" and (before := last.prev_sibling):
+            is_own = self.text[end - 1 : end] == b";" and before.end_point.row == last.end_point.row
+            end = end if is_own else before.end_byte
         while end > start and self.text[end - 1 : end].isspace():
             end -= 1
         return start, end
@@ -55,7 +57,7 @@ class Written(NamedTuple):
     outer: tuple[NameList, ...] = ()
     """The lists around that one, the outermost first."""
     group: Span | None = None
-    """The declaration in which it is one line of several, as in Go."""
+    """The declaration in which it is one line, and that goes with its last: Go's `import (…)`."""
     block: tuple[Span, ...] = ()
     """The statements of its block, if that may not be left empty."""
     is_certain: bool = False
@@ -74,10 +76,6 @@ def of_whole_module(file: Parsed, module: Span, span: Span, is_top_level: bool) 
     """One that binds no one name, such as an `#include`."""
     names = (ImportedName("", "", *module),)
     return ImportStatement(file.between(*module), module, names, *span, is_top_level)
-
-
-def parts(node: Node | None) -> list[Node]:
-    return [each for each in node.named_children if not each.is_extra] if node else []
 
 
 def child(node: Node | None, *types: str) -> Node | None:

@@ -6,7 +6,8 @@ from tree_sitter import Node
 
 from lodemap_index.languages.import_syntax import ImportSyntax
 from lodemap_index.languages.import_syntax.orders import Key, by_folded_line, by_line
-from lodemap_index.languages.import_syntax.written import Parsed, Written, child, parts
+from lodemap_index.languages.import_syntax.written import Parsed, Written, child
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 
 _AT_THE_END = {"java": 1, "javax": 2, "kotlin": 3}

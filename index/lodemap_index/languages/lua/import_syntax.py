@@ -14,8 +14,8 @@ from lodemap_index.languages.import_syntax.written import (
     child,
     is_outermost,
     of_whole_module,
-    parts,
 )
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import ImportedName, ImportStatement
 
 

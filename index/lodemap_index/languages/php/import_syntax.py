@@ -15,10 +15,10 @@ from lodemap_index.languages.import_syntax.written import (
     bare_list,
     bracketed_list,
     child,
-    parts,
     with_semicolon,
 )
 from lodemap_index.languages.spec import Modules
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import ImportedName, ImportStatement
 
 _SECTIONS = {"": THIRD_PARTY, "function": LAST, "const": LAST + 1}
@@ -93,7 +93,7 @@ class PhpUses(ImportSyntax):
             return Home(pieces_of(file, body.children), body.start_byte + 1, opens_block=True)
         tag = next((node for node in nodes[:2] if node.type == "php_tag"), None)
         if tag is None or file.of(tag) == "<?=":
-            return Home([], heading=b"<?php\n%b\n?>\n")
+            return Home([], heading=b"<?php\n%b\n?>\n" if file.text.strip() else b"<?php\n\n%b\n")
         pieces = [piece for piece in self.pieces(file) if piece.start >= tag.end_byte]
         home = home_in(pieces, lambda piece: self.is_preamble(file, piece), tag.end_byte)
         return home._replace(opens_block=False)

@@ -2,11 +2,13 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from tree_sitter import Node
 
+from lodemap_base.errors import Refusal, quoted
+from lodemap_index.files.text.notebook import CELL, CODE
 from lodemap_index.languages.import_syntax import (
     FIRST,
     RELATIVE,
@@ -14,7 +16,7 @@ from lodemap_index.languages.import_syntax import (
     ImportSyntax,
     own_or_third_party,
 )
-from lodemap_index.languages.import_syntax.homes import Home, Piece, pieces_of
+from lodemap_index.languages.import_syntax.homes import Home, Piece, home_in, pieces_of
 from lodemap_index.languages.import_syntax.orders import (
     Key,
     by_folded_name,
@@ -25,18 +27,21 @@ from lodemap_index.languages.import_syntax.orders import (
 from lodemap_index.languages.import_syntax.written import (
     NameList,
     Parsed,
+    Span,
     Written,
     ancestors,
     bare_list,
     child,
     is_outermost,
-    parts,
 )
+from lodemap_index.languages.python.notebooks import NOTEBOOK
 from lodemap_index.languages.spec import Modules
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 
 _FROM = ("import_from_statement", "future_import_statement")
-_FOR_TYPES = rb"if +(?:\w+\.)?TYPE_CHECKING *:"
+_FOR_TYPES = re.compile(rb"if +(?:\w+\.)?TYPE_CHECKING *:")
+_CELL = "cell"
 _DOCSTRING = re.compile(rb"""[rRuU]?["']""")
 
 
@@ -64,7 +69,6 @@ class PythonImports(ImportSyntax):
     parts_sections = True
     apart = (FIRST,)
     header = re.compile(rb"coding[:=]|^# *(ruff|flake8|mypy|pyright|type|vim?):|^# ///")
-    wrapping = re.compile(rb"(?:[\s;]|%b)*" % _FOR_TYPES)
     width = 88
     settings = (
         "ruff.toml",
@@ -89,6 +93,7 @@ class PythonImports(ImportSyntax):
         is_certain = all(each.type in passed for each in around)
         place = node.start_byte, node.end_byte, is_outermost(node)
         block = tuple(each.byte_range for each in parts(node.parent)) if around[1:] else ()
+        group = _emptiable(file, around[0])
         if node.type == "import_statement":
             for item in items:
                 module = item.child_by_field_name("name") or item
@@ -99,7 +104,14 @@ class PythonImports(ImportSyntax):
                     _dotted(file, module), module.byte_range, (name,), *place
                 )
                 outer = (bare_list(items),)
-                yield Written(statement, "import", outer=outer, block=block, is_certain=is_certain)
+                yield Written(
+                    statement,
+                    "import",
+                    outer=outer,
+                    group=group,
+                    block=block,
+                    is_certain=is_certain,
+                )
             return
         module = node.child_by_field_name("module_name") or node.children[1]
         names = tuple(_name(file, item, is_type) for item in items)
@@ -107,11 +119,15 @@ class PythonImports(ImportSyntax):
         listed = bare_list(items)
         if opening := child(node, "("):
             listed = NameList(opening.end_byte, node.end_byte - 1, listed.items)
-        yield Written(statement, "from", listed, block=block, is_certain=is_certain)
+        yield Written(statement, "from", listed, group=group, block=block, is_certain=is_certain)
 
     def home(self, file: Parsed, new: Written) -> Home:
         """That of an import under `if TYPE_CHECKING:` is the file's first such block."""
-        home = super().home(file, new)
+        home = (
+            _in_notebook(file, self.pieces(file))
+            if file.dialect == NOTEBOOK
+            else super().home(file, new)
+        )
         if not new.statement.names[0].is_type:
             return home
         for node in file.root.children:
@@ -147,7 +163,7 @@ class PythonImports(ImportSyntax):
         return own_or_third_party(file, top, modules)
 
     def blank_lines_before(self, code: Piece) -> int:
-        return 2 if code.is_definition else 1
+        return 2 if code.is_definition else 0 if code.kind == _CELL else 1
 
     def origin(self, written: Written, name: ImportedName) -> Key:
         """`import a.b` and `import a.c` both bind `a`, and `from a import b` may be `a.b`."""
@@ -159,6 +175,28 @@ class PythonImports(ImportSyntax):
     def covers(self, old: Written, has: ImportedName, new: Written, name: ImportedName) -> bool:
         is_other_part = old.form == new.form and old.statement.module != new.statement.module
         return not is_other_part and super().covers(old, has, new, name)
+
+
+def _in_notebook(file: Parsed, pieces: Sequence[Piece]) -> Home:
+    """The first cell of Python, below the magics at its top. A cell's edge counts as code."""
+    text, marks = file.text, list(CELL.finditer(file.text))
+    edges = [Piece(mark.start(), mark.end() - 1, _CELL) for mark in marks]
+    for mark, end in zip(marks, [*(each.start for each in edges[1:]), len(text)], strict=False):
+        cell = text[mark.end() : end].strip()
+        if mark[0] == CODE and cell and not cell.startswith(b"%%"):
+            later = sorted(piece for piece in (*pieces, *edges) if piece.start >= mark.end())
+            return home_in(later, lambda piece: text[piece.start] in b"%!", mark.end() - 1)
+    raise Refusal(f"{quoted(file.path)} has no cell of Python to hold an import; add one first")
+
+
+def _emptiable(file: Parsed, block: Node) -> Span | None:
+    """A top-level `if TYPE_CHECKING:` that holds only imports."""
+    branch = block.parent
+    if branch is None or not _is_for_types(file, block) or not is_outermost(branch):
+        return None
+    has_only_imports = all("import" in each.type for each in parts(block))
+    is_plain = has_only_imports and branch.child_by_field_name("alternative") is None
+    return file.span(branch) if is_plain else None
 
 
 def _has_alias(written: Written, name: ImportedName) -> bool:
@@ -179,7 +217,7 @@ def _is_for_types(file: Parsed, block: Node) -> bool:
     branch = block.parent
     if block.type != "block" or branch is None or branch.type != "if_statement":
         return False
-    return bool(re.compile(_FOR_TYPES).match(file.text, branch.start_byte))
+    return bool(_FOR_TYPES.match(file.text, branch.start_byte))
 
 
 SYNTAX = PythonImports()

@@ -18,9 +18,9 @@ from lodemap_index.languages.import_syntax.written import (
     Written,
     is_outermost,
     of_whole_module,
-    parts,
 )
 from lodemap_index.languages.spec import Modules
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import ImportedName
 
 _PREPARES = re.compile(r"\b((spec|test|rails)_helper|bundler/setup|rubygems|boot)(\.rb)?$")

@@ -17,11 +17,11 @@ from lodemap_index.languages.import_syntax.written import (
     bracketed_list,
     child,
     is_outermost,
-    parts,
     with_semicolon,
 )
 from lodemap_index.languages.rust.use_layout import tree_text
 from lodemap_index.languages.spec import Modules
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 from lodemap_index.refactor.splices import Splice, line_start
 from lodemap_index.refactor.trivia import indent_at

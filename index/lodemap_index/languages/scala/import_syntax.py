@@ -14,9 +14,9 @@ from lodemap_index.languages.import_syntax.written import (
     Written,
     bracketed_list,
     is_outermost,
-    parts,
 )
 from lodemap_index.languages.spec import Modules
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 from lodemap_index.refactor.splices import Splice
 

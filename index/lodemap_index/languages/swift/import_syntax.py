@@ -8,8 +8,9 @@ from tree_sitter import Node
 from lodemap_index.languages.import_syntax import LAST, THIRD_PARTY, ImportSyntax
 from lodemap_index.languages.import_syntax.homes import Home, branches_of
 from lodemap_index.languages.import_syntax.orders import by_folded_module, by_module
-from lodemap_index.languages.import_syntax.written import Parsed, Written, child, parts
+from lodemap_index.languages.import_syntax.written import Parsed, Written, child
 from lodemap_index.languages.spec import Modules
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 
 _KINDS = ("typealias", "struct", "class", "enum", "protocol", "let", "var", "func")

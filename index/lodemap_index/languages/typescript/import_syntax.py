@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from tree_sitter import Node
 
+from lodemap_base.errors import Refusal, quoted
 from lodemap_index.languages.import_syntax import (
     FIRST,
     LAST,
@@ -34,12 +35,12 @@ from lodemap_index.languages.import_syntax.written import (
     child,
     inside,
     is_outermost,
-    parts,
     usual,
 )
 from lodemap_index.languages.spec import Modules
 from lodemap_index.languages.typescript import COMPONENTS
 from lodemap_index.languages.typescript.markup import MarkupScanner, Script
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 from lodemap_index.refactor.splices import Splice
 
@@ -55,8 +56,8 @@ _STYLE_SHEET = re.compile(r"\.(s?[ac]ss|less|styl)\b")
 _DIRECTIVE = re.compile(rb""""[^"]*";?|'[^']*';?""")
 _BRACES = re.compile(rb"(?m)^[ \t]*(?:import|export|const)[\w ,]*\{( ?)\w.*\} *(?:from|= *require)")
 _NEW_SCRIPTS = {
-    "vue": b"<script setup>\n%b\n</script>\n",
-    "svelte": b"<script>\n\t%b\n</script>\n",
+    "vue": b"<script setup>\n%b\n</script>\n\n",
+    "svelte": b"<script>\n\t%b\n</script>\n\n",
     "astro": b"---\n%b\n---\n",
 }
 _ENDED = re.compile(r"(expression|return|throw)_statement|(lexical|variable)_declaration")
@@ -78,7 +79,8 @@ def _types_last(file: Parsed, written: Written) -> Key:
 
 
 def _by_first_name(file: Parsed, written: Written) -> Key:
-    return tuple(name.local.lower() for name in written.statement.names[:1])
+    first = [name.local.lower() for name in written.statement.names[:1]]
+    return first, written.statement.module
 
 
 class ScriptImports(ImportSyntax):
@@ -121,11 +123,17 @@ class ScriptImports(ImportSyntax):
         return statements
 
     def home(self, file: Parsed, new: Written) -> Home:
+        if file.path.endswith(".cjs") and new.form.startswith(("import", "export")):
+            raise Refusal(f"{quoted(file.path)} is a CommonJS module; import with `require`")
         if file.dialect not in COMPONENTS:
             return super().home(file, new)
         scripts = _scripts(file)
         if file.dialect == "astro":
             scripts = [script for script in scripts if script.is_front_matter]
+        if any("src" in script.attributes for script in scripts):
+            raise Refusal(
+                f"{quoted(file.path)} takes its script from another file; import it there"
+            )
         if not scripts:
             return Home([], heading=_NEW_SCRIPTS.get(file.dialect, _NEW_SCRIPTS["vue"]))
         start, end = max(scripts, key=_is_for_instances).span

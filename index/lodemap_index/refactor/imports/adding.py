@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.languages.import_syntax.homes import Home
-from lodemap_index.languages.import_syntax.written import Written
+from lodemap_index.languages.import_syntax.written import Span, Written
 from lodemap_index.languages.spec import Modules
 from lodemap_index.model.imports import ImportedName
 from lodemap_index.refactor.imports.habits import Nearby, Neighbourhood
@@ -47,12 +47,14 @@ class _Adder:
     ) -> None:
         self.file, self._syntax = file, file.syntax
         self._overlay, self._nearby, self._modules = overlay, nearby, modules
+        self._original = file
         self._width = width_for(overlay.query, file)
 
     def add(self, text: str) -> None:
         given = given_for(self._overlay, self.file, text)
         for new in given.imports:
-            if left := [name for name in new.statement.names if not self._settle(given, new, name)]:
+            names = {(name.name, name.local): name for name in new.statement.names}.values()
+            if left := [name for name in names if not self._settle(given, new, name)]:
                 self._add_statement(given, new, left)
 
     def _settle(self, given: ImportFile, new: Written, name: ImportedName) -> bool:
@@ -99,15 +101,15 @@ class _Adder:
         file = self.file
         words = b"|".join(re.escape(name.local.encode()) for name in names if name.local)
         use = re.compile(rb"(?<![\w.])(?:%b)\b" % words) if words else None
-        by_end: dict[int, list[Written]] = {}
+        by_span: dict[Span, list[Written]] = {}
         for each in file.imports:
-            by_end.setdefault(each.declaration[1], []).append(each)
+            for span in {each.span, each.declaration}:
+                by_span.setdefault(span, []).append(each)
         found: list[Written] = []
         for piece in home.pieces:
-            imports = [e for e in by_end.get(piece.end, ()) if e.declaration[0] == piece.start]
             if piece.start < home.start or piece.is_comment:
                 continue
-            if imports:
+            if imports := by_span.get((piece.start, piece.end)):
                 found += (each for each in imports if self._syntax.is_at_home(each, new))
             elif piece.is_definition or (use and use.search(file.text, piece.start, piece.end)):
                 break
@@ -128,7 +130,7 @@ class _Adder:
         others = self._leading(home, new, names)
         placer = Placer(file, self._nearby, self._modules)
         place = placer.place(others, given.parsed, new) if others else None
-        model = file if file.imports else next(iter(self._nearby()), file)
+        model = self._original if self._original.imports else next(iter(self._nearby()), file)
         statement = syntax.spelled(model.parsed, model.imports, given.parsed, new)
         statement = statement.replace(b"\n" + indent_at(given.text, new.span[0]), b"\n")
         lines = above + syntax.beside(place.neighbour if place else None, statement) + after

@@ -18,8 +18,7 @@ def next_to(file: ImportFile, home: Home, place: Place, lines: bytes) -> Splice:
         start = _with_comments(file, home, start)
         return Splice(start, start, _indented(lines, indent).lstrip() + gap + indent)
     end = _past_its_line(file, end)
-    after = b"" if end == line_end(text, end) else b"\n"
-    return Splice(end, end, gap + _indented(lines, indent) + after)
+    return _after(text, end, gap + _indented(lines, indent))
 
 
 def first_import(file: ImportFile, home: Home, lines: bytes) -> Splice:
@@ -30,7 +29,7 @@ def first_import(file: ImportFile, home: Home, lines: bytes) -> Splice:
         lines = lines.replace(b"\n", b"\n" + unit) if b"\t" in home.heading else lines
         lines = home.heading.replace(b"\t", unit) % lines
         if not home.pieces:
-            return Splice(0, 0, lines + (b"" if lines.endswith(b"?>\n") else b"\n"))
+            return Splice(0, 0, lines)
     later = [piece for piece in home.pieces if piece.start >= home.start]
     code = next((piece for piece in later if not piece.is_comment), None)
     limit = _with_comments(file, home, code.start) if code else len(text)
@@ -48,11 +47,18 @@ def first_import(file: ImportFile, home: Home, lines: bytes) -> Splice:
     follows_closely = home.opens_block and not header
     lines = (b"\n" if follows_closely else b"\n\n") + lines
     if at != line_end(text, at):
-        return Splice(at, at, lines + b"\n")
+        return _after(text, at, lines)
     end = blanks_below(text, at)
     blanks = max(blanks, min(2, text.count(b"\n", at, end))) if code else 0
     is_last = not code and not text[end:].strip()
     return Splice(at, end, lines + (b"\n" * blanks if code or is_last else text[at:end]))
+
+
+def _after(text: bytes, at: int, lines: bytes) -> Splice:
+    """Code that follows on the line goes below."""
+    if at == line_end(text, at):
+        return Splice(at, at, lines)
+    return Splice(len(text[:at].rstrip(b" \t")), at, lines + b"\n")
 
 
 def _indented(lines: bytes, indent: bytes) -> bytes:
@@ -70,12 +76,14 @@ def _past_its_line(file: ImportFile, at: int) -> int:
 def _with_comments(file: ImportFile, home: Home, start: int) -> int:
     """Where the comments that belong to some code start. A file's header belongs to none."""
     is_top = all(piece.is_comment for piece in home.pieces if piece.end <= start)
-    first = start
-    for comment in file.comments_above(start):
+    comments = list(takewhile(lambda span: span[0] >= home.start, file.comments_above(start)))
+    for number, comment in enumerate(comments):
         text = file.text[slice(*comment)]
-        if comment[0] < home.start or text.startswith((b"#!", b"//!", b"/*!")):
+        if text.startswith((b"#!", b"//!", b"/*!")) or (is_top and file.syntax.is_header(text)):
+            # A header of line comments goes on for as long as they do.
+            mark = b"" if text.startswith((b"/*", b"#!", b"//!")) else text[:2].rstrip()
+            comments = [
+                c for c in comments[:number] if not (mark and file.text.startswith(mark, c[0]))
+            ]
             break
-        if is_top and file.syntax.is_header(text):
-            return first if text.startswith(b"/*") else start
-        first = comment[0]
-    return first
+    return comments[-1][0] if comments else start

@@ -43,7 +43,8 @@ def without_items(text: bytes, names: NameList, dropped: Collection[Span]) -> It
     for first, last in _runs(items, dropped):
         start, end = items[first][0], items[last][1]
         rest = _REST_OF_LINE.match(text, end, names.end)
-        if rest and names.has_brackets and _starts_line(text, start):
+        has_comma = first > last_kept or (rest and _COMMA.match(text, end, rest.end()))
+        if rest and has_comma and names.has_brackets and _starts_line(text, start):
             yield Splice(_first_line(text, names, items[first]), rest.end(), b"")
             comma = _COMMA.match(text, items[last_kept][1])
             if first > last_kept and not has_final_comma and comma:

@@ -62,6 +62,9 @@ class Placer:
 
     def _among(self, groups: Sequence[_Group], new: _Line) -> Place:
         akin = [group for group in groups if any(each.section == new.section for each in group)]
+        if new.section == FIRST and not akin:
+            is_apart = not self._mixing_with(groups[:1], FIRST)
+            return Place(groups[0][0].written, is_before=True, is_apart=is_apart)
         if not (fitting := akin or self._mixing_with(groups, new.section)):
             return self._new_group(groups, new.section)
 

@@ -121,4 +121,4 @@ def _has_other_code(given: ImportFile, code: bytes) -> bool:
     for word in re.finditer(rb"\S+", bytes(rest[start : start + len(code)])):
         if comment := given.syntax.comment_at(given.parsed, start + word.end() - 1):
             rest[slice(*comment)] = blanked(given.text[slice(*comment)])
-    return not given.syntax.wrapping.fullmatch(rest, start, start + len(code))
+    return bool(rest[start : start + len(code)].translate(None, b" \t\n;"))

@@ -59,9 +59,9 @@ def without(file: ImportFile, dropped: Collection[ImportedName], width: int) -> 
     splices = _cuts(file, dropped)
     shift, changed = Shift(splices), file.after(splices)
     shortened = {
-        each.span: each
+        each.declaration: each
         for each in reversed(file.imports)
-        if any(each.span[0] < splice.start < each.span[1] for splice in splices)
+        if any(each.declaration[0] < splice.start < each.declaration[1] for splice in splices)
     }
     for (start, _), old in sorted(shortened.items(), reverse=True):
         changed = laid_out(changed, shift.landed(start), width, (file, old))

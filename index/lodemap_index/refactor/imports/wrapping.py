@@ -54,12 +54,18 @@ def indent_unit(file: ImportFile) -> bytes:
 def laid_out(
     file: ImportFile, start: int, width: int, before: tuple[ImportFile, Written] | None = None
 ) -> ImportFile:
-    """Lays out the statement that starts at an offset. `before` is what it was, unless it is new."""
-    written = next((each for each in file.imports if each.span[0] == start), None)
+    """With the statement at an offset laid out. `before` is what that was, unless it is new."""
+    written = next(
+        (each for each in file.imports if start in (each.span[0], each.declaration[0])), None
+    )
     if written and (formatted := file.syntax.formatted(file.parsed, written, width)):
         is_same = formatted.text == file.text[formatted.start : formatted.end]
         return file if is_same else file.after([formatted])
-    if written is None or (text := _relaid(file, written, width, before)) is None:
+    if (
+        written is None
+        or written.span[0] != start
+        or (text := _relaid(file, written, width, before)) is None
+    ):
         return file
     first, last = _extent(file, written)
     return file if text == file.text[first:last] else file.after([Splice(first, last, text)])
