@@ -104,6 +104,10 @@ class ImportSyntax:
         """The import that a home's heading needs."""
         return ""
 
+    def is_needless(self, before: Parsed, after: Parsed, name: ImportedName) -> bool:
+        """Whether a name was a prerequisite, of a heading that has gone."""
+        return False
+
     def is_preamble(self, file: Parsed, piece: Piece) -> bool:
         return piece.kind in self.preamble
 

@@ -38,6 +38,7 @@ from lodemap_index.languages.python.notebooks import NOTEBOOK
 from lodemap_index.languages.spec import Modules
 from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
+from lodemap_index.refactor.splices import line_end
 
 _FROM = ("import_from_statement", "future_import_statement")
 _FOR_TYPES = re.compile(rb"if +(?:\w+\.)?TYPE_CHECKING *:")
@@ -147,6 +148,10 @@ class PythonImports(ImportSyntax):
         is_bound = re.search(rb"(?<![\w.])TYPE_CHECKING\b", file.text)
         return "from typing import TYPE_CHECKING" if home.heading and not is_bound else ""
 
+    def is_needless(self, before: Parsed, after: Parsed, name: ImportedName) -> bool:
+        word = b"TYPE_CHECKING"
+        return name.local == word.decode() and before.text.count(word) > after.text.count(word) == 1
+
     def is_preamble(self, file: Parsed, piece: Piece) -> bool:
         return piece.kind == "expression_statement" and bool(
             _DOCSTRING.match(file.text, piece.start)
@@ -181,11 +186,16 @@ def _in_notebook(file: Parsed, pieces: Sequence[Piece]) -> Home:
     """The first cell of Python, below the magics at its top. A cell's edge counts as code."""
     text, marks = file.text, list(CELL.finditer(file.text))
     edges = [Piece(mark.start(), mark.end() - 1, _CELL) for mark in marks]
+
+    def is_magic(piece: Piece) -> bool:
+        return text[piece.start] in b"%!"
+
     for mark, end in zip(marks, [*(each.start for each in edges[1:]), len(text)], strict=False):
         cell = text[mark.end() : end].strip()
         if mark[0] == CODE and cell and not cell.startswith(b"%%"):
             later = sorted(piece for piece in (*pieces, *edges) if piece.start >= mark.end())
-            return home_in(later, lambda piece: text[piece.start] in b"%!", mark.end() - 1)
+            later = [p._replace(end=line_end(text, p.end)) if is_magic(p) else p for p in later]
+            return home_in(later, is_magic, mark.end() - 1)
     raise Refusal(f"{quoted(file.path)} has no cell of Python to hold an import; add one first")
 
 

@@ -65,7 +65,9 @@ def without(file: ImportFile, dropped: Collection[ImportedName], width: int) -> 
     }
     for (start, _), old in sorted(shortened.items(), reverse=True):
         changed = laid_out(changed, shift.landed(start), width, (file, old))
-    return changed
+    names = (name for each in changed.imports for name in each.statement.names)
+    needless = {n for n in names if file.syntax.is_needless(file.parsed, changed.parsed, n)}
+    return without(changed, needless, width) if needless else changed
 
 
 def _cuts(file: ImportFile, dropped: Collection[ImportedName]) -> list[Splice]:
