@@ -1,6 +1,7 @@
 """After a symbol has moved, check what the changed imports do to the loading of modules."""
 
 from collections.abc import Collection
+from functools import cache
 from itertools import islice
 
 from lodemap_index.languages.import_syntax.written import parts
@@ -12,44 +13,58 @@ from lodemap_index.refactor.moves.typescript.script_file import ScriptFile
 
 _MOST_FILES = 600
 """In each direction from the changed files. Each may have to be parsed."""
+_FEW_FILES = 100
 _MOST_DOUBTS = 3
 
 
 def check_loading(move: Move, mark: int) -> None:
-    links, source, destination = move.links, move.source.path, move.destination.path
+    source, destination = move.source.path, move.destination.path
     changed = list(dict.fromkeys([source, destination, *move.revision.touched(mark)]))
-    above = list(islice(reached(changed, links.importers), _MOST_FILES))
-    among = {*above, *islice(reached(above, links.targets), 2 * _MOST_FILES)}
-    before = Loading(move.overlay, move.lookup, among, move.keeps_imports)
-    after = Loading(move.revision.overlay, move.lookup, among, move.keeps_imports)
-    if all(set(before.imports(path)) == set(after.imports(path)) for path in changed):
+    keeps_imports = cache(move.keeps_imports)
+    before = Loading(move.overlay, move.lookup, keeps_imports)
+    after = Loading(move.revision.overlay, move.lookup, keeps_imports)
+    if all(before.imports(path) == after.imports(path) for path in changed):
         return
-    if cycle := new_cycle(changed, before.imports, after.imports):
+    above, among = _near_cycles(move, after, changed)
+    if cycle := new_cycle(changed, before.within(among), after.within(among)):
         if move.source.format == "CommonJS":
             raise move.refusal(
                 f"`require` would give unfinished exports in the cycle {spelled(cycle)};"
                 " first move what it uses"
             )
         move.remarks.append(cycle_remark(cycle))
-    imported = {target for path in above for target in before.imports(path)}
+    imported = {target for path in above for target in before.within(among)(path)}
     roots = [path for path in above if path not in imported]
-    _check_order(move, before, after, roots, changed)
+    loaded = set(reached(roots, before.within(among)))
+    roots += [path for path in changed if path in among and path not in loaded]
+    if move.is_blank:
+        roots = [root for root in roots if root != destination]
+    _check_order(move, before, after, roots, among)
     _check_effects(move, before, after, changed)
 
 
+def _near_cycles(move: Move, after: Loading, changed: list[str]) -> tuple[list[str], set[str]]:
+    """Of the files that may lead to a cycle, those that lead to a changed one, and all near them."""
+
+    def targets(path: str) -> list[str]:
+        return after.imports(path) if path in changed else move.links.targets(path)
+
+    above = list(islice(reached(changed, move.links.importers), _MOST_FILES))
+    left = {path: set(targets(path)) for path in islice(reached(above, targets), 2 * _MOST_FILES)}
+    while ends := [path for path, following in left.items() if left.keys().isdisjoint(following)]:
+        for path in ends:
+            del left[path]
+    return [path for path in above if path in left], set(left)
+
+
 def _check_order(
-    move: Move, before: Loading, after: Loading, roots: list[str], changed: Collection[str]
+    move: Move, before: Loading, after: Loading, roots: list[str], among: Collection[str]
 ) -> None:
-    source, destination = move.source.path, move.destination.path
-    if move.is_blank:
-        roots = [root for root in roots if root != destination]
-    loaded = set(reached(roots, before.imports))
-    roots += [p for p in changed if p not in loaded and not (move.is_blank and p == destination)]
     failing: dict[EarlyUse, list[str]] = {}
     loads = {}
-    for root in roots or [source]:
-        found, loads[root] = after.failures(root)
-        known = {use.name for use in before.failures(root)[0]} if found else set()
+    for root in roots:
+        found, loads[root] = after.failures(root, among)
+        known = {use.name for use in before.failures(root, among)[0]} if found else set()
         for use in found:
             if use.name not in known:
                 failing.setdefault(use, []).append(root)
@@ -70,15 +85,11 @@ def _check_effects(move: Move, before: Loading, after: Loading, changed: Collect
     for path in source, destination:
         gained = [p for p in changed if path in after.imports(p) and p != path]
         effects = _effects(after.file(path))
-        was_loaded = any(path in before.imports(p) for p in move.links.importers(path))
-        if gained and effects and not was_loaded and not (move.is_blank and path == destination):
+        if not gained or not effects or (move.is_blank and path == destination):
+            continue
+        if not any(path in before.imports(each) for each in move.links.importers(path)):
             move.revision.doubt(path, *effects[0], f"now runs whenever {gained[0]} is loaded")
-    losing = [
-        p
-        for p in changed
-        if source in before.imports(p) and source not in reached([p], after.imports)
-    ]
-    if not losing or move.is_type:
+    if move.is_type:
         return
     old, rest = move.source, after.file(source)
     shared = {name for name, uses in old.uses.items() if any(move.is_cut(u.start) for u in uses)}
@@ -91,8 +102,11 @@ def _check_effects(move: Move, before: Loading, after: Loading, changed: Collect
         for each in rest.imports
         if [name[:2] for name in each.names] == [("", "")] and each.module not in has_too
     ]
-    for span in relied_on[:1]:
-        move.revision.doubt(source, *span, f"no longer runs when {losing[0]} is loaded")
+    for path in changed if relied_on else ():
+        still_loaded = islice(reached([path], after.imports), _FEW_FILES)
+        if source in before.imports(path) and source not in still_loaded:
+            move.revision.doubt(source, *relied_on[0], f"no longer runs when {path} is loaded")
+            return
 
 
 def _effects(file: ScriptFile) -> list[tuple[int, int]]:

@@ -12,8 +12,11 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from lodemap_index.languages.import_syntax.written import ancestors, child
+from lodemap_index.languages.rules import word_set
+from lodemap_index.languages.typescript import LANGUAGE
 from lodemap_index.languages.typescript.file_lookup import FileLookup
 from lodemap_index.model.imports import EVERYTHING, ImportStatement
+from lodemap_index.refactor.moves.cycles import Imports
 from lodemap_index.refactor.moves.needs import NameUse
 from lodemap_index.refactor.moves.typescript.literals import COMPONENTS
 from lodemap_index.refactor.moves.typescript.script_file import ScriptFile, is_whole
@@ -25,22 +28,7 @@ _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _DEFERRING = ("function_declaration", "generator_function_declaration", "method_definition")
 _FIELDS = ("public_field_definition", "field_definition")
 _CALLS = ("call_expression", "new_expression", "decorator")
-_CALLING_AT_ONCE = frozenset(
-    [
-        "map",
-        "flatMap",
-        "forEach",
-        "filter",
-        "reduce",
-        "find",
-        "some",
-        "every",
-        "sort",
-        "from",
-        "replace",
-        "describe",
-    ]
-)
+_CALLING_AT_ONCE = word_set("map flatMap forEach filter reduce find some every sort from describe")
 
 
 class EarlyUse(NamedTuple):
@@ -56,23 +44,21 @@ class EarlyUse(NamedTuple):
 
 
 def runs_at_load(file: ScriptFile, use: NameUse) -> bool:
-    inner = node = file.node_at(use.start, use.end)
+    node = file.node_at(use.start, use.end)
     if file.is_type_use(use) or (node.parent and node.parent.type == "export_specifier"):
         return False
+    is_decorating = False  # A decorator runs with its class, wherever in it it stands.
     for holder in ancestors(node):
-        is_deferring = (
-            (holder.type in _DEFERRING and inner.type in ("statement_block", "formal_parameters"))
-            or (holder.type in _FUNCTIONS and not _is_called_at_once(file, holder))
-            or (
-                holder.type in _FIELDS and inner.type != "decorator" and not child(holder, "static")
-            )
-        )
-        if is_deferring and not any(
-            e.type == "decorator" for e in ancestors(node) if e.start_byte > holder.start_byte
-        ):
+        if _defers(file, holder) and not is_decorating:
             return False
-        inner = holder
+        is_decorating = holder.type == "decorator" or (is_decorating and holder.type != "class_body")
     return True
+
+
+def _defers(file: ScriptFile, node: Node) -> bool:
+    if node.type in _FUNCTIONS:
+        return not _is_called_at_once(file, node)
+    return node.type in _DEFERRING or (node.type in _FIELDS and not child(node, "static"))
 
 
 def _is_called_at_once(file: ScriptFile, function: Node) -> bool:
@@ -91,25 +77,24 @@ def _is_called(file: ScriptFile, use: NameUse) -> bool:
 
 
 class Loading:
-    """Of one state of the workspace. Files that are not among some are taken to import nothing."""
+    """Of one state of the workspace."""
 
     def __init__(
-        self,
-        overlay: Overlay,
-        lookup: FileLookup,
-        among: Collection[str],
-        keeps_imports: Callable[[str], bool],
+        self, overlay: Overlay, lookup: FileLookup, keeps_imports: Callable[[str], bool]
     ) -> None:
-        self._query, self._lookup = overlay.query, lookup
-        self._among, self._keeps_imports = among, keeps_imports
+        self._query, self._lookup, self._keeps_imports = overlay.query, lookup, keeps_imports
         self.file = cache(lambda path: ScriptFile(overlay, path))
         self.imports = cache(self._imports)
         self._early_uses = cache(self._find_early_uses)
 
-    def failures(self, root: str) -> tuple[list[EarlyUse], Collection[str]]:
-        """The uses that come too early when a file is the first to load, and all that it loads."""
+    def within(self, among: Collection[str]) -> Imports:
+        return lambda path: [each for each in self.imports(path) if each in among]
+
+    def failures(self, root: str, among: Collection[str]) -> tuple[list[EarlyUse], set[str]]:
+        """The uses that come too early when a file is the first to load, and what it loads."""
         found: list[EarlyUse] = []
-        loading, awaited, done = {root: iter(self.imports(root))}, set[str](), set[str]()
+        imports = self.within(among)
+        loading, awaited, done = {root: iter(imports(root))}, set[str](), set[str]()
         while loading:
             path = next(reversed(loading))
             following = next(loading[path], None)
@@ -117,16 +102,16 @@ class Loading:
                 del loading[path]
                 done.add(path)
                 awaited.discard(path)
-                if awaited:
-                    found += [use for use in self._early_uses(path) if use.declared_in not in done]
+                early = self._early_uses(path) if awaited else ()
+                found += [u for u in early if u.declared_in in among and u.declared_in not in done]
             elif following in loading:
                 awaited.add(following)
             elif following not in done:
-                loading[following] = iter(self.imports(following))
+                loading[following] = iter(imports(following))
         return found, done
 
     def _is_known(self, path: str) -> bool:
-        return path in self._among and self._query.language_of(path) is not None
+        return self._query.language_of(path) is LANGUAGE
 
     def _imports(self, path: str) -> list[str]:
         if not self._is_known(path):

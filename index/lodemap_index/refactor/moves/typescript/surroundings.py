@@ -1,8 +1,7 @@
-"""What a file's place means to the compiler, to its package, to a test runner and to a framework."""
+"""What a file's place means to the compiler and to frameworks."""
 
 import posixpath
 import re
-from collections.abc import Iterator
 
 from lodemap_index.languages.typescript.file_lookup import FileLookup
 from lodemap_index.languages.typescript.tsconfig import CompilerOptions
@@ -59,13 +58,18 @@ class Projects:
 
     def __init__(self, lookup: FileLookup) -> None:
         self._lookup = lookup
-        self._configs = sorted(filter(COMPILER_CONFIG.search, lookup.tree.paths))
+        configs = filter(COMPILER_CONFIG.search, lookup.tree.paths)
+        self._configs = sorted(configs, key=lambda path: (path.count("/"), path))
         self._options: dict[str, CompilerOptions] = {}
+        self._having: dict[str, list[str]] = {}
 
-    def having(self, path: str) -> Iterator[str]:
-        """The configs above a file that take it as an input."""
-        above = upwards(posixpath.dirname(path))
-        return (c for c in self._configs if posixpath.dirname(c) in above and self.has(c, path))
+    def having(self, path: str) -> list[str]:
+        """The configs above a file that take it as an input, the nearest first."""
+        if path not in self._having:
+            above = upwards(posixpath.dirname(path))
+            near = [config for config in self._configs if posixpath.dirname(config) in above]
+            self._having[path] = [config for config in reversed(near) if self.has(config, path)]
+        return self._having[path]
 
     def has(self, config: str, path: str) -> bool:
         if config not in self._options:
