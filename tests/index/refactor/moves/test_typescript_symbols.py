@@ -319,6 +319,21 @@ module.exports = { f };
 const { g } = require('./a');
 const { f } = require('./b');
 
+### what is all that a CommonJS module exports is imported back
+--- a.js
+function f() {}
+
+module.exports = f;
+=== f b.js
+--- a.js
+const { f } = require("./b");
+
+module.exports = f;
+--- b.js
+function f() {}
+
+module.exports = { f };
+
 ### a harmless cycle is remarked on
 --- a.ts
 export const k = 1;
@@ -389,7 +404,11 @@ USE = {"use.ts": "import { f } from './a';\nf();\n"}
         ({"a.ts": "export declare const f: 1;\n"}, "b.ts", "only declared"),
         ({"a.ts": "function f() {}\n", "use.ts": "f();\n"}, "b.ts", "a global name"),
         ({"a.js": F, "b.js": "module.exports = {};\n"}, "b.js", "that file is CommonJS"),
-        ({"a.js": "function f() {}\nmodule.exports = f;\n"}, "b.js", "move the file instead"),
+        (
+            {"a.js": "const f = 1;\nexports.f = f;\n", "b.js": "module.exports = 1;\n"},
+            "b.js",
+            "one value",
+        ),
         (
             {"a.js": "const k = 1;\nconst f = () => k;\nexports.g = () => f();\n"},
             "b.js",
@@ -448,6 +467,23 @@ def test_refusals(bench, files, destination, cause):
             {"b.ts": "'use server';\nexport {};\n"},
             "b.ts",
             'only one of the two files has "use server"',
+        ),
+        (
+            {
+                "a.ts": "import { made } from './z';\nexport const f = () => made;\n",
+                "z.ts": "import { k } from './index';\nexport const made = k;\n",
+                "k.ts": "export const k = 1;\n",
+                "b.ts": "export const b = 1;\n",
+                "index.ts": "export * from './b';\nexport * from './k';\n",
+                "use.ts": "import { k } from './index';\nk.toFixed();\n",
+            },
+            "b.ts",
+            "z.ts:2 may come before index.ts has run, when use.ts loads first",
+        ),
+        (
+            {"b.ts": "export {};\n", "all.ts": "import * as b from './b';\nuse({ ...b });\n"},
+            "b.ts",
+            "all.ts:2 now has f too",
         ),
         ({"x/package.json": "{}"}, "x/b.ts", "leaves its package"),
         (

@@ -6,7 +6,8 @@ from lodemap_index.languages.import_syntax.written import child
 from lodemap_index.refactor.moves.typescript import writing
 from lodemap_index.refactor.moves.typescript.links import reached
 from lodemap_index.refactor.moves.typescript.move import Move
-from lodemap_index.refactor.moves.typescript.script_file import DEFAULT, ScriptFile
+from lodemap_index.refactor.moves.typescript.script_file import DEFAULT, ScriptFile, is_whole
+from lodemap_index.refactor.moves.typescript.taken_names import is_enumerated
 from lodemap_index.refactor.moves.typescript.writing import Name
 from lodemap_index.refactor.splices import Splice
 
@@ -21,6 +22,8 @@ def export_siblings(move: Move, names: Sequence[str]) -> None:
             move.to_list[source.path].append(Name(name, name, is_type))
         else:
             move.splices[source.path] += [writing.export_keyword(d.statement) for d in declarations]
+    if not all(each.is_type for name in names for each in source.declarations[name]):
+        _doubt_enumerations(move, source.path, names[0])
     if names:
         move.remarks.append(f"{source.path} now exports {', '.join(names)}")
 
@@ -31,6 +34,8 @@ def export_symbol(move: Move, wanted: Sequence[str]) -> None:
     names = set(wanted)
     for each in sorted(names):
         _check_can_export(move, there, each)
+    if names and not move.is_type:
+        _doubt_enumerations(move, there.path, name)
     statements = [each.statement for each in move.declarations]
     keywords = [keyword for each in statements if (keyword := child(each, DEFAULT))]
     if keywords and DEFAULT not in names:
@@ -53,6 +58,20 @@ def export_symbol(move: Move, wanted: Sequence[str]) -> None:
         staying = [each for each in listed if not move.is_cut(each.statement.start_byte)]
         move.splices[source.path] += writing.without_exports(source, staying)
     move.to_list[there.path] += [Name(name, each, move.is_type) for each in sorted(names)]
+
+
+def _doubt_enumerations(move: Move, path: str, name: str) -> None:
+    """Code that goes through all of a module's exports, as `{ ...filters }` does, gets one more."""
+    had_it = set(reached([move.source.path], move.barrels)) if name in move.exports else set()
+    for module in reached([path], move.barrels):
+        for file in map(move.file, () if module in had_it else move.links.importers(module)):
+            for local, (statement, imported) in file.imported.items():
+                if is_whole(imported) and move.target(file, statement) == module:
+                    for use in file.uses.get(local, ()):
+                        if is_enumerated(file.node_at(use.start, use.end)):
+                            move.revision.doubt(
+                                file.path, use.start, use.end, f"now has {name} too"
+                            )
 
 
 def _has_only_lists(move: Move, file: ScriptFile) -> bool:

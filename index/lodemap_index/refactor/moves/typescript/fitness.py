@@ -59,8 +59,6 @@ def _check_kinds_of_file(move: Move) -> None:
         raise move.refusal("that file's declarations would stop being global")
     if len({source.format, there.format} - {"a script"}) > 1:
         raise move.refusal(f"that file is {there.format}, and {source.path} is {source.format}")
-    if source.of(source.whole_export) == move.name:
-        raise move.refusal(f"it is all that {source.path} exports; move the file instead")
 
 
 def _has_global_users(move: Move, script: ScriptFile, names: list[str]) -> bool:

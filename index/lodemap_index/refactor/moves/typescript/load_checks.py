@@ -5,7 +5,7 @@ from functools import cache
 from itertools import islice
 
 from lodemap_index.languages.import_syntax.written import parts
-from lodemap_index.refactor.moves.cycles import cycle_remark, new_cycle, spelled
+from lodemap_index.refactor.moves.cycles import cycle_remark, import_chain, new_cycle, spelled
 from lodemap_index.refactor.moves.typescript.links import reached
 from lodemap_index.refactor.moves.typescript.load_order import EarlyUse, Loading
 from lodemap_index.refactor.moves.typescript.move import Move
@@ -26,12 +26,9 @@ def check_loading(move: Move, mark: int) -> None:
     if all(before.imports(path) == after.imports(path) for path in changed):
         return
     above, among = _near_cycles(move, after, changed)
-    if cycle := new_cycle(changed, before.within(among), after.within(among)):
-        if move.source.format == "CommonJS":
-            raise move.refusal(
-                f"`require` would give unfinished exports in the cycle {spelled(cycle)};"
-                " first move what it uses"
-            )
+    if move.manner(move.source).is_commonjs:
+        _check_has_no_cycle(move, before, after, changed, among)
+    elif cycle := new_cycle(changed, before.within(among), after.within(among)):
         move.remarks.append(cycle_remark(cycle))
     imported = {target for path in above for target in before.within(among)(path)}
     roots = [path for path in above if path not in imported]
@@ -55,6 +52,21 @@ def _near_cycles(move: Move, after: Loading, changed: list[str]) -> tuple[list[s
         for path in ends:
             del left[path]
     return [path for path in above if path in left], set(left)
+
+
+def _check_has_no_cycle(
+    move: Move, before: Loading, after: Loading, changed: Collection[str], among: Collection[str]
+) -> None:
+    """`const { a } = require(...)` takes what there is at that moment, and keeps it."""
+    ends = move.source.path, move.destination.path
+    for path in changed:
+        gained = [e for e in after.imports(path) if e in ends or e not in before.imports(path)]
+        for each in gained if path in ends else {*gained} & {ends[1]}:
+            if back := import_chain(each, path, after.within(among)):
+                raise move.refusal(
+                    "`require` would give unfinished exports in the cycle"
+                    f" {spelled([path, *back[:-1]])}; first move what they share to another file"
+                )
 
 
 def _check_order(

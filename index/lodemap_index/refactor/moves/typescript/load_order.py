@@ -5,7 +5,7 @@ A module's imports are loaded first, in order, but for those that are already be
 `class B extends A`. Loading `b` works. This is played through from each file that nothing imports.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from lodemap_index.languages.import_syntax.written import ancestors, child
 from lodemap_index.languages.rules import word_set
 from lodemap_index.languages.typescript import LANGUAGE
 from lodemap_index.languages.typescript.file_lookup import FileLookup
-from lodemap_index.model.imports import EVERYTHING, ImportStatement
+from lodemap_index.model.imports import ImportStatement
 from lodemap_index.refactor.moves.cycles import Imports
 from lodemap_index.refactor.moves.needs import NameUse
 from lodemap_index.refactor.moves.typescript.literals import COMPONENTS
@@ -23,6 +23,7 @@ from lodemap_index.refactor.moves.typescript.script_file import ScriptFile, is_w
 from lodemap_index.refactor.moves.typescript.taken_names import member_after
 from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.resolve.modules import exported
+from lodemap_index.resolve.values import Decl
 
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _DEFERRING = ("function_declaration", "generator_function_declaration", "method_definition")
@@ -41,6 +42,8 @@ class EarlyUse(NamedTuple):
     declared_in: str
     is_sure: bool
     """Whether it fails if that module has not run. A function may have been hoisted."""
+    passed_from: str = ""
+    """If that module only passes the name on, the one from which it has it."""
 
 
 def runs_at_load(file: ScriptFile, use: NameUse) -> bool:
@@ -51,7 +54,9 @@ def runs_at_load(file: ScriptFile, use: NameUse) -> bool:
     for holder in ancestors(node):
         if _defers(file, holder) and not is_decorating:
             return False
-        is_decorating = holder.type == "decorator" or (is_decorating and holder.type != "class_body")
+        is_decorating = holder.type == "decorator" or (
+            is_decorating and holder.type != "class_body"
+        )
     return True
 
 
@@ -95,6 +100,15 @@ class Loading:
         found: list[EarlyUse] = []
         imports = self.within(among)
         loading, awaited, done = {root: iter(imports(root))}, set[str](), set[str]()
+        latest: dict[str, str] = {}
+
+        def is_ready(use: EarlyUse) -> bool:
+            module = use.declared_in
+            if module in loading and use.passed_from:
+                order = self.imports(module)
+                return use.passed_from in order[: order.index(latest[module])]
+            return module in done or module not in among
+
         while loading:
             path = next(reversed(loading))
             following = next(loading[path], None)
@@ -103,10 +117,11 @@ class Loading:
                 done.add(path)
                 awaited.discard(path)
                 early = self._early_uses(path) if awaited else ()
-                found += [u for u in early if u.declared_in in among and u.declared_in not in done]
+                found += [use for use in early if not is_ready(use)]
             elif following in loading:
                 awaited.add(following)
             elif following not in done:
+                latest[path] = following
                 loading[following] = iter(imports(following))
         return found, done
 
@@ -142,6 +157,8 @@ class Loading:
         ]
         entered = set()
         for user, name, use, is_direct in pending:
+            for barrel, origin in self._barrels(*self._imported(user, name, use)):
+                found.append(EarlyUse(user.path, use.start, use.end, name, barrel, False, origin))
             for home, local in self._declared(user, name, use):
                 declarations = home.declarations[local]
                 is_sure = is_direct and not any(each.is_hoisted for each in declarations)
@@ -160,27 +177,52 @@ class Loading:
 
     def _stars(self, path: str) -> Iterator[EarlyUse]:
         """Compiled to CommonJS, `export *` copies the names that a module has at that moment."""
-        for each in self.file(path).imports:
-            if each.is_export and [n[:2] for n in each.names if not n.is_type] == [
-                (EVERYTHING, "")
-            ]:
-                target = self._lookup.file(path, each.module)
-                if self._is_known(target) and any(e.is_export for e in self.file(target).imports):
-                    yield EarlyUse(path, *each.module_span, "`export *`", target, False)
+        for statement in self.file(path).stars:
+            target = self._lookup.file(path, statement.module)
+            if self._is_known(target) and self.file(target).stars:
+                yield EarlyUse(path, *statement.module_span, "`export *`", target, False)
+
+    def _imported(self, file: ScriptFile, name: str, use: NameUse) -> tuple[str, str]:
+        """The file from which a name is imported, and what that calls it. Empty if it is not."""
+        if (imported := file.imported.get(name)) is None:
+            return "", ""
+        target, taken = self._lookup.file(file.path, imported.statement.module), imported.name.name
+        if is_whole(imported.name):
+            taken = (member_after(file, file.node_at(use.start, use.end)) or [""])[0]
+        return (target, taken) if self._is_known(target) else ("", "")
+
+    def _barrels(self, path: str, name: str) -> Iterator[tuple[str, str]]:
+        """Those that a name comes through, each with the next file on its way.
+
+        Compiled to CommonJS, one has the name only when it has loaded that file.
+        """
+        seen = set()
+        while self._is_known(path) and path not in seen and not self.file(path).exports_own(name):
+            seen.add(path)
+            file = self.file(path)
+            ways = [
+                (s, n.name)
+                for s in file.imports
+                for n in s.names
+                if s.is_export and n.local == name
+            ]
+            for statement, there in ways or [(each, name) for each in file.stars]:
+                origin = self._lookup.file(path, statement.module)
+                if self._is_known(origin) and self._decls(origin, there):
+                    yield path, origin
+                    path, name = origin, there
+                    break
+
+    def _decls(self, path: str, name: str) -> Sequence[Decl]:
+        return exported(self._query.resolver, self._query.unit(path), name).decls if path else ()
 
     def _declared(
         self, file: ScriptFile, name: str, use: NameUse
     ) -> Iterator[tuple[ScriptFile, str]]:
         if name in file.declarations:
             yield file, name
-        if (imported := file.imported.get(name)) is None:
-            return
-        target, taken = self._lookup.file(file.path, imported.statement.module), imported.name.name
-        if is_whole(imported.name):
-            taken = (member_after(file, file.node_at(use.start, use.end)) or [""])[0]
-        if self._is_known(target):
-            for decl in exported(self._query.resolver, self._query.unit(target), taken).decls:
-                if self._is_known(decl.unit.path):
-                    home, local = self.file(decl.unit.path), decl.binding.name
-                    if not all(each.is_type for each in home.declarations.get(local, ())):
-                        yield home, local
+        for decl in self._decls(*self._imported(file, name, use)):
+            if self._is_known(decl.unit.path):
+                home, local = self.file(decl.unit.path), decl.binding.name
+                if not all(each.is_type for each in home.declarations.get(local, ())):
+                    yield home, local

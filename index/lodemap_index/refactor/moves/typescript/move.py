@@ -9,11 +9,13 @@ from functools import cached_property
 from tree_sitter import Node
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
+from lodemap_index.languages.typescript import LANGUAGE
+from lodemap_index.model.imports import ImportedName, ImportStatement
 from lodemap_index.refactor.moves.cuts import Cut
 from lodemap_index.refactor.moves.needs import NameUse
 from lodemap_index.refactor.moves.typescript.layout import Layout, relative
 from lodemap_index.refactor.moves.typescript.links import Links, reached
+from lodemap_index.refactor.moves.typescript.literals import COMPONENTS
 from lodemap_index.refactor.moves.typescript.script_file import DEFAULT, ScriptFile
 from lodemap_index.refactor.moves.typescript.spelling import Model, spelled
 from lodemap_index.refactor.moves.typescript.surroundings import Projects, finder_of
@@ -24,6 +26,9 @@ from lodemap_index.resolve.modules import exported
 from lodemap_index.resolve.values import Decl
 
 _IMPORTS_TYPES = re.compile(rb"(?m)^import type\b|[{,]\s*type [\w$]+\s*(?:[,}]|as\b)")
+_STAR = re.compile(rb"export\s*(?:type\s*)?\*")
+_FOLLOWS_NODE = re.compile(r"(?i)node(?!10)\w")
+_FEW_FILES = 20
 _KEEPS_IMPORTS = ("verbatimModuleSyntax", "preserveValueImports", "importsNotUsedAsValues")
 
 
@@ -82,8 +87,15 @@ class Move:
         return Refusal(f"{self.name} cannot move to {quoted(self.destination.path)}: {cause}")
 
     def manner(self, file: ScriptFile) -> Manner:
-        is_bare = file is self.destination and file.format == "a script"
-        return manner_of(self.source if is_bare or not file.text.strip() else file)
+        """A file without imports takes after the nearest that has some."""
+        near = [file.path, self.source.path, self.destination.path]
+        models = map(self.file, near + self.links.importers(self.source.path)[:_FEW_FILES])
+        model = next(
+            (each for each in models if each.imports), file if file.statements else self.source
+        )
+        formats = (each.format for each in (file, self.source, self.destination))
+        own = next((each for each in formats if each != "a script"), "")
+        return manner_of(model)._replace(is_commonjs=own == "CommonJS")
 
     def target(self, file: ScriptFile, statement: ImportStatement) -> str:
         return self.lookup.file(file.path, statement.module)
@@ -104,29 +116,30 @@ class Move:
 
     def _model(self, importer: ScriptFile, target: str) -> Model:
         """Of the nearest files' specifiers, the one that goes about as far."""
-        source = self.source.path
-        for paths in [importer.path], [source], self.links.importers(source)[:20]:
-            models = [
-                (
-                    abs(_distance(path, found) - _distance(importer.path, target)),
-                    Model(s.module, found),
-                )
+        source, distance = self.source.path, _distance(importer.path, target)
+        for paths in [importer.path], [source], self.links.importers(source)[:_FEW_FILES]:
+            models = {
+                model: abs(_distance(path, model.target) - distance)
                 for path in paths
-                for s in self.file(path).imports
-                if (found := self.lookup.file(path, s.module)).endswith(("s", "sx"))
-                and self.query.language_of(found) is self.query.language_of(source)
-                and self.lookup.package_of(found) == self.lookup.package_of(path)
-            ]
+                for model in self._models_in(self.file(path))
+            }
             if models:
-                return min(models, key=lambda each: each[0])[1]
-        resolution = self.projects.option(source, "moduleResolution") or self.projects.option(
-            source, "module"
-        )
-        is_native = self.lookup.manifest(self.lookup.package_of(source)).get("type") == "module"
-        has_ending = re.match(r"(?i)node(?!10)\w", str(resolution)) or (
-            is_native and not self.source.is_typed
-        )
+                return min(models, key=models.__getitem__)
+        option, package = self.projects.option, self.lookup.package_of(source)
+        resolution = option(source, "moduleResolution") or option(source, "module")
+        is_native = not importer.is_typed and self.lookup.manifest(package).get("type") == "module"
+        is_native = is_native or importer.path.endswith((".mjs", ".mts"))
+        has_ending = is_native or _FOLLOWS_NODE.match(str(resolution))
         return Model("./a.js" if has_ending else "./a", "a.ts")
+
+    def _models_in(self, file: ScriptFile) -> Iterator[Model]:
+        package = self.lookup.package_of(file.path)
+        for statement in file.imports:
+            target = self.target(file, statement)
+            is_script = self.query.language_of(target) is LANGUAGE and "?" not in statement.module
+            is_module = is_script and not target.endswith(COMPONENTS)
+            if is_module and self.lookup.package_of(target) == package:
+                yield Model(statement.module, target)
 
     def keeps_imports(self, path: str) -> bool:
         """Whether the compiler leaves in an import of what is only used as a type."""
@@ -156,7 +169,7 @@ class Move:
 
     def meaning(self, path: str, name: str) -> frozenset[Decl]:
         """The declarations behind one of a file's exports."""
-        if self.query.language_of(path) is not self.query.language_of(self.source.path):
+        if self.query.language_of(path) is not LANGUAGE:
             return frozenset()
         return frozenset(exported(self.query.resolver, self.query.unit(path), name).decls)
 
@@ -169,13 +182,9 @@ class Move:
 
     def stars(self, path: str) -> Iterator[tuple[ImportStatement, str]]:
         """A file's `export *` statements, with the files that they lead to."""
-        if b"*" in self.query.source(path).data:
-            file = self.file(path)
-            for each in file.imports:
-                if each.is_export and [n[:2] for n in each.names] == [(EVERYTHING, "")]:
-                    found = self.target(file, each)
-                    if found in self.query.snapshot.entries and self.query.language_of(found):
-                        yield each, found
+        for each in self.file(path).stars if _STAR.search(self.query.source(path).data) else ():
+            if self.query.language_of(found := self.target(self.file(path), each)) is LANGUAGE:
+                yield each, found
 
     def barrels(self, path: str) -> list[str]:
         """The files that pass on all of a file's exports."""

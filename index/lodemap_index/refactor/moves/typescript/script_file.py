@@ -109,6 +109,12 @@ class ScriptFile:
         return statements_in(self.overlay, self.path)
 
     @cached_property
+    def stars(self) -> list[ImportStatement]:
+        """Those of the form `export * from`."""
+        passing = (each for each in self.imports if each.is_export)
+        return [each for each in passing if [n[:2] for n in each.names] == [(EVERYTHING, "")]]
+
+    @cached_property
     def imported(self) -> dict[str, Import]:
         """By the names that they bind at the top level."""
         binding = [each for each in self.imports if each.is_top_level and not each.is_export]
@@ -143,6 +149,9 @@ class ScriptFile:
             if each.statement.type == "export_statement"
         ]
         return found + [each for statement in self.statements for each in self._listed(statement)]
+
+    def exports_own(self, name: str) -> bool:
+        return any(each.exported == name for each in self.exports)
 
     def exported_as(self, name: str) -> list[str]:
         """Its own name comes first."""

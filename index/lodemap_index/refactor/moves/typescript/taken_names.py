@@ -25,6 +25,19 @@ def member_after(file: ScriptFile, node: Node) -> tuple[str, Node] | None:
     return file.of(holder.children[-1]), holder
 
 
+def is_enumerated(use: Node) -> bool:
+    """Whether a variable's use may go through all of its keys."""
+    holder = use.parent
+    if holder is not None and holder.type == "arguments":
+        following = use.next_named_sibling
+        return following is None or following.type != "string"  # As in `spyOn(module, "name")`.
+    return holder is not None and holder.type in (
+        "spread_element",
+        "for_in_statement",
+        "type_query",
+    )
+
+
 def taken_from(file: ScriptFile, module: Node | Literal) -> set[str] | None:
     """Of a variable's use, or of the call that has a specifier. None if it may be any."""
     if isinstance(module, Node):

@@ -16,7 +16,7 @@ from lodemap_index.refactor.moves.typescript.script_file import DEFAULT, Export,
 from lodemap_index.refactor.splices import Splice, line_end, line_start
 
 _BRACES = re.compile(rb"(?m)^(?:import|export|const|module\.exports =)(?: type| \w+,)? \{( ?)\w")
-_STRING = re.compile(rb"""(?:from|[(=:]) ?(["'])""")
+_STRING = re.compile(rb"""(?:[(\[]|[=:,] )(["'])""")
 _ENDED = re.compile(rb"(?m)^\s*(?:import|export|const|let|return)\b.*[^\s{}(\[,>=]$")
 _WIDTH = 80
 
