@@ -5,8 +5,9 @@ python -m bench.editing.imports FOLDER ... [--files 100] [--seed 1] [--misses]
 One imported name is drawn from each file. Its whole statement is given back, so the other names
 must not be doubled. Nothing is written to the folders. Run it with lodemap's own Python.
 
-A file is *sound* if it parses after each step, ends with the imports that it had and, in Go and
-Rust, still passes gofmt or rustfmt. Exit status 1 means that one was not, or was refused.
+A file is *sound* if it parses after each step, ends with the imports that it had, and still passes
+gofmt, rustfmt or Ruff's order of imports if it did before. Those that are not on PATH are skipped.
+Exit status 1 means that a file was not sound, or was refused.
 """
 
 from __future__ import annotations
@@ -31,15 +32,19 @@ from lodemap_index.refactor.imports import add_imports, remove_imports, statemen
 from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.revision import Revision
 
-FORMATTERS = {".go": ["gofmt"], ".rs": ["rustfmt", "--edition", "2021"]}
+FORMATTERS = {
+    ".go": "gofmt",
+    ".rs": "rustfmt --edition 2021",
+    ".py": "ruff check --no-cache --select I --fix-only --stdin-filename {} -",
+}
 OUTCOMES = ("identical", "sound", "unsound", "refused")
 
 
-def is_formatted(path: Path, text: bytes) -> bool:
-    command = FORMATTERS.get(path.suffix)
-    if command is None or not shutil.which(command[0]):
+def is_formatted(root: str, path: Path, text: bytes) -> bool:
+    command = [word.format(path) for word in FORMATTERS.get(path.suffix, "").split()]
+    if not command or not shutil.which(command[0]):
         return True
-    done = subprocess.run(command, input=text, capture_output=True, cwd=path.parent, check=False)
+    done = subprocess.run(command, input=text, capture_output=True, cwd=root, check=False)
     return done.stdout == text
 
 
@@ -65,11 +70,11 @@ def trial(overlay: Overlay, path: str, draw: random.Random) -> tuple[str, str] |
         return "refused", str(refusal)
     if (after := revision.text(path)) == before and not problem:
         return "identical", ""
-    file = Path(overlay.query.snapshot.root, path)
+    root, file = overlay.query.snapshot.root, Path(path)
     is_sound = (
         not (problem or revision.overlay.problem(path))
         and imported(revision.overlay, path) == imported(overlay, path)
-        and (is_formatted(file, after) or not is_formatted(file, before))
+        and (is_formatted(root, file, after) or not is_formatted(root, file, before))
     )
     old, new = (text.decode().splitlines(keepends=True) for text in (before, after))
     return "sound" if is_sound else "unsound", "".join([*difflib.unified_diff(old, new, n=2)][2:])

@@ -141,6 +141,8 @@ class Uses(ImportSyntax):
             return None
         if old.names:
             return item
+        if not old.outer and re.search(rb"\buse %b::\w+::" % re.escape(ours.encode()), file.text):
+            return None  # A list would have to move below that statement.
         other = file.text[had[0].start : had[0].end].rpartition(b"::")[2]
         both = sorted([other, item], key=lambda each: _steps(each.decode(), by_case=False))
         return Splice(had[0].end - len(other), had[0].end, b"{%b}" % b", ".join(both))

@@ -2,8 +2,8 @@
 
 from tree_sitter import Node
 
-from lodemap_index.lowering.walker import parts
 from lodemap_index.languages.import_syntax.written import Parsed, child
+from lodemap_index.lowering.walker import parts
 
 
 def tree_text(file: Parsed, tree: Node, indent: str, column: int, width: int) -> str:

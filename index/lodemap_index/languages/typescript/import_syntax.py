@@ -1,4 +1,4 @@
-"""The imports, re-exports and `require` declarations of TypeScript and JavaScript."""
+"""The customs of imports in TypeScript and JavaScript. `import_forms.py` reads them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -25,27 +25,14 @@ from lodemap_index.languages.import_syntax.orders import (
     by_name,
     natural,
 )
-from lodemap_index.languages.import_syntax.written import (
-    NameList,
-    Parsed,
-    Span,
-    Written,
-    bare_list,
-    bracketed_list,
-    child,
-    inside,
-    is_outermost,
-    usual,
-)
+from lodemap_index.languages.import_syntax.written import Parsed, Written, usual
 from lodemap_index.languages.spec import Modules
 from lodemap_index.languages.typescript import COMPONENTS
+from lodemap_index.languages.typescript.import_forms import EFFECT, statements_at
 from lodemap_index.languages.typescript.markup import MarkupScanner, Script
-from lodemap_index.lowering.walker import parts
-from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
+from lodemap_index.model.imports import EVERYTHING, ImportedName
 from lodemap_index.refactor.splices import Splice
 
-DEFAULT = "default"
-_REQUIRE, _EFFECT = "require", "effect"
 _BUILT_IN = re.compile(
     r"(node|bun):.*|(assert|async_hooks|buffer|child_process|cluster|crypto|dgram|dns|events|fs"
     r"|https?|http2|module|net|os|path|perf_hooks|process|querystring|readline|stream|timers|tls"
@@ -110,12 +97,7 @@ class ScriptImports(ImportSyntax):
     indent = b"  "
 
     def read(self, file: Parsed, node: Node) -> Iterator[Written]:
-        if node.type in ("import_statement", "export_statement"):
-            yield from _module_statement(file, node)
-        elif node.type in ("lexical_declaration", "variable_declaration"):
-            yield from _required(file, node)
-        elif node.type == "expression_statement" and (span := _required_by(file, node.children[0])):
-            yield Written(_statement(file, node, span, [ImportedName("", "", *span)]), _EFFECT)
+        return statements_at(file, node)
 
     def alone(self, dialect: str, statements: bytes) -> bytes:
         if dialect in COMPONENTS:
@@ -150,9 +132,9 @@ class ScriptImports(ImportSyntax):
         module = written.statement.module
         if written.statement.is_export:
             return _EXPORTS
-        if written.form == _EFFECT and _STYLE_SHEET.search(module):
+        if written.form == EFFECT and _STYLE_SHEET.search(module):
             return LAST
-        if written.form == _EFFECT and not module.startswith("."):
+        if written.form == EFFECT and not module.startswith("."):
             return FIRST
         if module.startswith("."):
             return RELATIVE
@@ -163,7 +145,7 @@ class ScriptImports(ImportSyntax):
 
     def must_follow(self, others: Sequence[Written], new: Written) -> int:
         """What is imported first for its effects, such as a polyfill, may prepare for the rest."""
-        leading = takewhile(lambda each: each.form == _EFFECT, others)
+        leading = takewhile(lambda each: each.form == EFFECT, others)
         return sum(not _STYLE_SHEET.search(each.statement.module) for each in leading)
 
     def origin(self, written: Written, name: ImportedName) -> Key:
@@ -171,7 +153,7 @@ class ScriptImports(ImportSyntax):
         return module, name.name, written.statement.is_export
 
     def covers(self, old: Written, has: ImportedName, new: Written, name: ImportedName) -> bool:
-        if new.form == _EFFECT and old.form == _EFFECT:
+        if new.form == EFFECT and old.form == EFFECT:
             return old.statement.module == new.statement.module
         return super().covers(old, has, new, name)
 
@@ -234,92 +216,6 @@ def _scripts(file: Parsed) -> list[Script]:
 def _is_for_instances(script: Script) -> tuple[bool, bool]:
     is_shared = not script.attributes.keys().isdisjoint(("module", "context"))
     return script.is_front_matter or "setup" in script.attributes, not is_shared
-
-
-def _statement(
-    file: Parsed, node: Node, module: Span, names: Sequence[ImportedName]
-) -> ImportStatement:
-    return ImportStatement(
-        file.between(*module),
-        module,
-        tuple(names),
-        *file.span(node),
-        is_top_level=is_outermost(node),
-        is_export=node.type == "export_statement",
-    )
-
-
-def _module_statement(file: Parsed, node: Node) -> Iterator[Written]:
-    assigned = child(node, "import_require_clause")
-    if (source := (assigned or node).child_by_field_name("source")) is None:
-        return
-    span, is_type = inside(source), child(node, "type") is not None
-    clause = child(node, "import_clause")
-    items = parts(clause or assigned)[: 1 if assigned else None]
-    if exported := child(node, "export_clause", "namespace_export", "*"):
-        items = [exported]
-    names: list[ImportedName] = []
-    listed: NameList | None = None
-    for item in items:
-        if item.type in ("named_imports", "export_clause"):
-            listed = bracketed_list(item)
-            names += (_specified(file, each, is_type) for each in parts(item))
-        elif item.type == "identifier":
-            name = "" if assigned else DEFAULT
-            names.append(ImportedName(name, file.of(item), *item.byte_range, is_type))
-        else:
-            local = file.of(item.children[-1]) if item.children else ""
-            names.append(ImportedName(EVERYTHING, local, *item.byte_range, is_type))
-    if not items:
-        yield Written(_statement(file, node, span, [ImportedName("", "", *span)]), _EFFECT)
-        return
-    form = node.children[0].type + (" type" if is_type else "")
-    yield Written(_statement(file, node, span, names), form, listed, (bare_list(items),))
-
-
-def _specified(file: Parsed, item: Node, is_type: bool) -> ImportedName:
-    name = file.of(item.child_by_field_name("name")).strip("\"'")
-    local = file.of(item.child_by_field_name("alias")) or name
-    return ImportedName(name, local, *item.byte_range, is_type or child(item, "type") is not None)
-
-
-def _required_by(file: Parsed, call: Node | None) -> Span | None:
-    if call is None or call.type != "call_expression" or file.of(call.children[0]) != _REQUIRE:
-        return None
-    arguments = parts(call.child_by_field_name("arguments"))
-    return inside(arguments[0]) if [a.type for a in arguments] == ["string"] else None
-
-
-def _required(file: Parsed, node: Node) -> Iterator[Written]:
-    if node.parent is None or node.parent.type in ("export_statement", "for_statement"):
-        return
-    for declarator in (declarators := parts(node)):
-        target, value = (declarator.child_by_field_name(field) for field in ("name", "value"))
-        member = ""
-        if value is not None and value.type == "member_expression":
-            value, member = value.children[0], file.of(value.child_by_field_name("property"))
-        if target is None or (span := _required_by(file, value)) is None:
-            continue
-        listed = None
-        if target.type == "identifier":
-            names = [ImportedName(member, file.of(target), *target.byte_range)]
-        elif target.type == "object_pattern" and not member:
-            listed = bracketed_list(target)
-            names = [_unpacked(file, item) for item in parts(target)]
-        else:
-            continue
-        form = _REQUIRE if not member else f"{_REQUIRE} a member"
-        outer = (bare_list(declarators),)
-        yield Written(_statement(file, node, span, names), form, listed, outer)
-
-
-def _unpacked(file: Parsed, item: Node) -> ImportedName:
-    if item.type == "rest_pattern":
-        return ImportedName(EVERYTHING, file.of(item.children[-1]), *item.byte_range)
-    key = item.child_by_field_name("key") or item.child_by_field_name("left") or item
-    value = item.child_by_field_name("value") or key
-    local = file.of(value) if "identifier" in value.type else ""
-    return ImportedName(file.of(key), local, *item.byte_range)
 
 
 SYNTAX = ScriptImports()
