@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from lodemap_base.wording import some
 from lodemap_index.db.query import Query
+from lodemap_index.model.facts import Facts, Role
 from lodemap_index.model.locations import PossibleUse, printable
 from lodemap_index.navigation import paths
 from lodemap_index.navigation.mentions.file_kinds import DOCUMENT, PROSE, kind_of
@@ -97,5 +98,15 @@ def _spellings(
         ]
     facts = after.unit(path).facts if found and language and language.is_program else None
     for start, match in sorted({each.start(): each for each in found}.items()):
-        if facts is None or (facts.regions("string").around(start) and not facts.sites_at(start)):
+        if facts is None or _is_text(facts, *match.span()):
             yield match
+
+
+def _is_text(facts: Facts, start: int, end: int) -> bool:
+    """In a string or, as in a shell, a bare word that is no expression."""
+    if facts.regions("comment").around(start):
+        return False
+    sites = facts.sites_at(start) or facts.sites_at(end)
+    is_one_word = all(site.start <= start and end <= site.end for site in sites)
+    is_text = is_one_word or bool(facts.regions("string").around(start))
+    return is_text and all(site.role != Role.IMPORT for site in sites)

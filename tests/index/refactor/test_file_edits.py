@@ -237,3 +237,13 @@ def test_a_file_that_is_deleted_and_created_at_once_is_rewritten(bench):
     bench.project.ask("read", targets=["a.py"])
     assert "broke 1 use of f" in bench.edit(*edits)
     assert bench.bytes()["a.py"] == b"def g(): ...\r\n"
+
+
+def test_a_moved_file_s_old_path_is_a_doubt_where_it_is_text(bench):
+    code = "import x as job\n\njob.py\n# job.py\nopen('job.py')\n"
+    bench.write({"job.py": "", "run.sh": "# job.py\npython job.py\n", "b.py": code})
+    [outcome] = bench.data(target="job.py", move="work.py")["edits"]
+    assert {(each["path"], each["line"]) for each in outcome["possible"]} == {
+        ("run.sh", 2),
+        ("b.py", 5),
+    }

@@ -9,6 +9,7 @@ from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.navigation import names
 from lodemap_index.navigation.mentions import reasons
+from lodemap_index.navigation.mentions.file_kinds import DOCUMENT, PROSE, kind_of
 from lodemap_index.navigation.mentions.possible import possible_uses
 from lodemap_index.navigation.names import FoundSymbol
 from lodemap_index.refactor.edit_targets import EditTarget, check_is_complete
@@ -83,7 +84,7 @@ def _doubt_if_stale(
 ) -> None:
     """The name stays, so a mention is only at risk where it says which module the symbol is in."""
     path, at = revision.follow(found.path, found.start, mark)
-    if not path:
+    if not path or kind_of(path) in (DOCUMENT, PROSE):
         return
     text, name = revision.text(path), start.source(found.path).data[found.start : found.end]
     said = _QUALIFIER.search(text, max(0, at - _LONGEST_QUALIFIER), at)
