@@ -20,8 +20,8 @@ JAVA_LANG = word_set(
     " ProcessHandle Readable Record ReflectiveOperationException Runnable Runtime"
     " RuntimeException RuntimePermission SafeVarargs ScopedValue SecurityException"
     " SecurityManager Short StableValue StackOverflowError StackTraceElement StackWalker"
-    " StrictMath String StringBuilder StringIndexOutOfBoundsException SuppressWarnings System"
-    " Thread ThreadDeath ThreadGroup ThreadLocal Throwable TypeNotPresentException UnknownError"
-    " UnsatisfiedLinkError UnsupportedClassVersionError UnsupportedOperationException VerifyError"
-    " VirtualMachineError Void WrongThreadException"
+    " StrictMath String StringBuffer StringBuilder StringIndexOutOfBoundsException"
+    " SuppressWarnings System Thread ThreadDeath ThreadGroup ThreadLocal Throwable"
+    " TypeNotPresentException UnknownError UnsatisfiedLinkError UnsupportedClassVersionError"
+    " UnsupportedOperationException VerifyError VirtualMachineError Void WrongThreadException"
 )

@@ -99,6 +99,13 @@ def test_a_name_that_is_certain_is_mended(bench, path, text):
         ),
         ({"org/App": APP, "org/a/Cart": SERVICE}, ""),
         ({"org/a/App": APP}, ""),
+        ({"c/U": '@ComponentScan("org.a") class U {}'}, ""),
+        (
+            {"c/U": '@ComponentScan("org.a") class U {}', "org/a/Cart": SERVICE},
+            "U.java: names a package that Cart leaves",
+        ),
+        ({"org/a/U": '@ComponentScan("org") class U {}', "org/a/Cart": SERVICE}, ""),
+        ({"src/site/index.xml": '<scan base="org.a"/>'}, ""),
         (
             {
                 "org/a/Cart": APP.replace("App ", "Cart "),

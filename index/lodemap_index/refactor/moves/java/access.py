@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from lodemap_index.model.declarations import CLASS_KINDS, CONSTRUCT
+from lodemap_index.model.declarations import CLASS_KINDS, CONSTRUCT, Flag
 from lodemap_index.model.exprs import NONE, Member
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.refactor.moves.java.modifiers import (
@@ -26,7 +26,7 @@ from lodemap_index.resolve.calls import call_of, signatures_called
 from lodemap_index.resolve.class_members import own_members
 from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.uses import may_name
-from lodemap_index.resolve.values import Decl, Unit, our_declarations
+from lodemap_index.resolve.values import Decl, Resolution, Unit, our_declarations
 
 PackageAt = Callable[[str, int], str]
 
@@ -64,6 +64,13 @@ def title_of(decl: Decl, is_constructor: bool = False) -> str:
         return f"the constructor of {title_of(owner)}"
     outer = title_of(decl.owner) if decl.is_member and decl.owner else ""
     return f"{outer}.{decl.binding.name}".strip(".")
+
+
+def takes(method: Decl, count: int) -> bool:
+    """Whether it can be called with so many arguments."""
+    parameters = [method.unit.bindings[number] for number in method.binding.params]
+    needed = sum(not parameter.flags & Flag.REST for parameter in parameters)
+    return count == needed or needed < min(count, len(parameters))
 
 
 def split_packages(move: Relocation) -> set[str]:
@@ -116,12 +123,7 @@ class AccessCheck:
         resolved = self._r.site(unit, site)
         decls = resolved.decls or [d for d in resolved.suspects if d.binding.name == name]
         if not decls and not resolved.hits:
-            for decl in self._limited.get(name, ()):
-                target = _Target(decl, limit_of(self._query, decl))
-                if may_name(self._r, unit, site, resolved, decl) and self._loses(
-                    unit, site, target
-                ):
-                    self._doubt(unit, site, f"may be {title_of(decl)}, which is {target.limit}")
+            self._check_unresolved(unit, name, site, resolved)
             return
         targets = [_Target(d, limit_of(self._query, d), name == CONSTRUCT) for d in decls]
         self._judge(unit, site, targets)
@@ -130,6 +132,15 @@ class AccessCheck:
                 self._judge(unit, site, self._constructors(unit, site, decl))
             elif decl.is_member and site.role != Role.IMPORT:
                 self._check_types_passed(unit, site, decl)
+
+    def _check_unresolved(self, unit: Unit, name: str, site: Site, resolved: Resolution) -> None:
+        call = call_of(unit, site.node)
+        for decl in self._limited.get(name, ()):
+            target = _Target(decl, limit_of(self._query, decl))
+            is_unfit = call and decl.binding.kind == "method" and not takes(decl, len(call.args))
+            is_possible = not is_unfit and may_name(self._r, unit, site, resolved, decl)
+            if is_possible and self._loses(unit, site, target):
+                self._doubt(unit, site, f"may be {title_of(decl)}, which is {target.limit}")
 
     def _judge(self, unit: Unit, site: Site, targets: Sequence[_Target]) -> None:
         """Several targets are overloads, of which the use may mean any."""

@@ -57,9 +57,15 @@ class ImportPlan:
         self._check_imports()
         if arriving:
             self._bring(arriving)
+        is_upset = (
+            arriving is not None
+            or self._path in self._move.pieces
+            or any(self.successors[star] != star for star in self.file.stars)
+        )
         for passage in filter(None, (staying, arriving)):
             for head, names in passage.by_head().items():
-                self._keep_meaning(passage.file, head, names)
+                if is_upset or head in self._move.names:
+                    self._keep_meaning(passage.file, head, names)
 
     @property
     def imports(self) -> list[Import]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from lodemap_index.model.declarations import CONSTRUCT, Flag
+from lodemap_index.model.declarations import CONSTRUCT
 from lodemap_index.model.facts import Role
-from lodemap_index.refactor.moves.java.access import Breach, place_of, title_of
+from lodemap_index.refactor.moves.java.access import Breach, place_of, takes, title_of
 from lodemap_index.refactor.moves.java.modifiers import (
     has_modifier,
     limit_of,
@@ -74,7 +74,7 @@ def _implicit_super(move: Relocation, heir: Decl, base: Decl) -> Iterator[Breach
     written = [symbol_of(query, each) for each in _constructors(heir) if not is_generated(each)]
     silent = [s.at for s in written if s and not any(s.start < at < s.end for at in calls)]
     places = silent if written else [heir.binding.at]
-    fitting = [each for each in _constructors(base) if _takes_nothing(each)]
+    fitting = [each for each in _constructors(base) if takes(each, 0)]
     called = min(fitting, key=lambda each: len(each.binding.shape), default=None)
     limit = (
         limit_of(query, called) if called else limit_of_unwritten_constructor(query, base, False)
@@ -86,11 +86,6 @@ def _implicit_super(move: Relocation, heir: Decl, base: Decl) -> Iterator[Breach
 
 def _constructors(owner: Decl) -> list[Decl]:
     return [Decl(owner.unit, number) for number in own_members(owner, CONSTRUCT, False)]
-
-
-def _takes_nothing(constructor: Decl) -> bool:
-    parameters = [constructor.unit.bindings[number] for number in constructor.binding.params]
-    return all(parameter.flags & Flag.REST for parameter in parameters)
 
 
 def _overrides(revision: Revision, move: Relocation, heir: Decl) -> Iterator[Breach]:

@@ -61,6 +61,7 @@ class JavaFile:
         self.statements = statements_in(overlay, path)
         self.imports = list(dict.fromkeys(map(Import.of, self.statements)))
         self.stars = [each for each in self.imports if each.is_star]
+        self._by_local = {each.local: each for each in self.imports}
         self.declared = {symbol.name: symbol for symbol in top_level_types(move.query, path)}
         self._meanings: dict[str, Meaning] = {}
         self.clause: tuple[WrittenName, WrittenName] | None = None
@@ -89,10 +90,8 @@ class JavaFile:
 
     def _look_up(self, name: str) -> Meaning:
         move = self.move
-        for each in self.imports:
-            if each.local == name and name not in self.declared:
-                ours = move.spelled_by(each.name.split("."), self.path)
-                return Meaning(each.name, ours, each)
+        if (named := self._by_local.get(name)) and name not in self.declared:
+            return Meaning(named.name, move.spelled_by(named.name.split("."), self.path), named)
         if ours := move.before(self.package, name, self.path):
             return Meaning(ours.qualified, ours)
         for star in self.stars:
@@ -123,8 +122,7 @@ class JavaFile:
         is_package = decl.binding.kind == "module"
         if is_package or decl.unit.origin is Origin.PRELUDE or _is_top_level(decl):
             return False
-        is_imported = any(each.local == name.head for each in self.imports)
-        return not decl.is_member or not (is_imported or self._stars_with(decl))
+        return not decl.is_member or not (name.head in self._by_local or self._stars_with(decl))
 
     def _stars_with(self, member: Decl) -> list[Import]:
         r, owner = self.move.query.resolver, member.owner

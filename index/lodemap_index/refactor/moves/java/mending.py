@@ -24,7 +24,7 @@ def files_concerned(move: Relocation) -> list[str]:
     """The Java files that may name a type which moves, or import a package that is left empty."""
     snapshot, found = move.query.snapshot, set(move.pieces)
     found |= {piece.destination for piece in move.pieces.values() if not piece.is_whole}
-    for name in {each.name for each in move.moving}:
+    for name in move.names:
         found.update(snapshot.mentioning(name))
     for package in move.left:
         # A name may be part of a generated one, as in `QCart`.
@@ -104,7 +104,8 @@ class Mending:
     def _full_names(self, file: JavaFile) -> Iterator[Splice]:
         move = file.move
         for name in file.names:
-            ours = move.spelled_by(name.parts, file.path) if name.parts[1:] else None
+            is_suspect = not move.names.isdisjoint(name.parts[1:])
+            ours = move.spelled_by(name.parts, file.path) if is_suspect else None
             if ours is None or (package := move.package_after(ours)) == ours.package:
                 continue
             if name.where == "code":

@@ -127,6 +127,10 @@ class Relocation:
         return [each for each in self.moving if self.package_after(each) != each.package]
 
     @cached_property
+    def names(self) -> set[str]:
+        return {each.name for each in self.moving}
+
+    @cached_property
     def left(self) -> set[str]:
         """The packages that lose a type."""
         return {each.package for each in self.repackaged}

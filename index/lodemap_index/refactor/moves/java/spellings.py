@@ -9,13 +9,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.languages.java.modules import BUILD_FILES
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation.mentions import reasons
 from lodemap_index.navigation.mentions.file_kinds import DOCUMENT, PROSE, kind_of
 from lodemap_index.navigation.references import uses_of
 from lodemap_index.refactor.moves.java.relocation import Relocation, TopType, is_within
-from lodemap_index.refactor.moves.java.source_roots import is_resource
+from lodemap_index.refactor.moves.java.source_roots import is_for_tests, is_resource
+from lodemap_index.refactor.moves.java.spring_scans import is_component
 from lodemap_index.refactor.moves.java.written_names import WORD, strings_in
 from lodemap_index.refactor.revision import Revision
 from lodemap_index.refactor.splices import Splice, line_start
@@ -27,6 +29,9 @@ _LEAD = re.compile(r"(?:\A|[./]|\AL)\Z")
 _IMPORT = re.compile(rb"[ \t]*import\s+(?:static\s+)?")
 _OTHER_LANGUAGES = (".kt", ".kts", ".scala", ".groovy")
 _LOGGING = re.compile(rb"(?i)log(?:ger|ging|4j|back)")
+_COMPONENT_SCAN = re.compile(rb"component-scan|ComponentScan|scanBasePackages")
+_SUITE = re.compile(rb"(?i)<package\b|SelectPackages|include")
+_SITE = re.compile(r"(?:\A|/)src/site/|\Adocs?/")
 _COORDINATES = re.compile(rb"groupId>|\bgroup\b")
 
 
@@ -109,17 +114,25 @@ class Spellings:
             was_in = each.package == named if is_flat else is_within(each.package, named)
             if not was_in or (not is_flat and is_within(move.package_after(each), named)):
                 continue
-            if path.endswith(_OTHER_LANGUAGES) and lead.split()[:1] in ([b"package"], [b"import"]):
-                is_idle = lead.split()[0] == b"package" or not move.is_vacated(named)
-            else:
-                is_idle = bool(_COORDINATES.search(lead)) or (
-                    _selects_nothing(path, lead) and not move.is_vacated(named)
-                )
-            if not is_idle:
-                self._revision.doubt(
-                    path, *found.span(), f"names a package that {each.name} leaves"
-                )
+            if self._may_select(path, lead, named, each):
+                why = f"names a package that {each.name} leaves"
+                self._revision.doubt(path, *found.span(), why)
                 return
+
+    def _may_select(self, path: str, lead: bytes, package: str, one: TopType) -> bool:
+        """Whether one type matters to a line that names its package, by how the line starts."""
+        move, name, keyword = self._move, posixpath.basename(path), lead.split()[:1]
+        if _COORDINATES.search(lead) or (
+            path.endswith(_OTHER_LANGUAGES) and keyword == [b"package"]
+        ):
+            return False
+        if name in BUILD_FILES or keyword == [b"import"] or _LOGGING.search(name.encode() + lead):
+            return move.is_vacated(package)
+        if _COMPONENT_SCAN.search(lead):
+            return is_component(move, one)
+        if is_for_tests(move.old_root(one.path)) and is_test_file(posixpath.basename(one.path)):
+            return bool(_SUITE.search(lead))
+        return True
 
     @cached_property
     def _outer_packages(self) -> set[str]:
@@ -144,10 +157,5 @@ def _mentioned(types: Iterable[TopType], text: bytes) -> list[TopType]:
 
 def _may_be_read(path: str) -> bool:
     """By the build or the program. A text among the resources may be a test's expected output."""
-    return kind_of(path) not in (PROSE, DOCUMENT) or is_resource(path)
-
-
-def _selects_nothing(path: str, lead: bytes) -> bool:
-    """Builds and loggers name packages for ends that one type more or less does not upset."""
-    name = posixpath.basename(path)
-    return name in BUILD_FILES or bool(_LOGGING.search(name.encode() + lead))
+    is_prose = kind_of(path) in (PROSE, DOCUMENT) or _SITE.search(path)
+    return not is_prose or is_resource(path)

@@ -22,11 +22,16 @@ _SCANS = (
     "EnableJpaRepositories",
     "MapperScan",
 )
-_SCAN = re.compile(rb"@(?:\w+\.)*(?:%b)\b(?!\.)" % "|".join(_SCANS).encode())
+_SCAN = re.compile(
+    rb"@(?:\w+\.)*(?:%b)\b(?!\.|\(\s*(?:(?:value|basePackages)\s*=\s*)?[{\s]*\")"
+    % "|".join(_SCANS).encode()
+)
+"""One that names no packages. Those that do are in `spellings.py`."""
 _APPLICATION = re.compile(rb"@(?:\w+\.)*SpringBoot(?:Application|Configuration)\b")
 _MARKERS = re.compile(rb"[bB]asePackageClasses\s*=\s*(\{[^}]*\}|[\w.]+)")
 _SOUGHT = re.compile(
-    rb"@(?:\w+\.)*(?:\w*(?:Component|Service|Repository|Controller|Advice|Configuration)"
+    rb"@(?:\w+\.)*(?!Context|Enable|Import|WebApp|Mock)"
+    rb"(?:\w*(?:Component|Service|Repository|Controller|Advice|Configuration)"
     rb"|ConfigurationProperties|Named|Entity|Embeddable|MappedSuperclass|Converter|Document|Mapper"
     rb"|FeignClient|Web(?:Filter|Servlet|Listener))\b"
 )
@@ -95,4 +100,10 @@ def _is_sought(move: Relocation, scan: _Scan, one: TopType) -> bool:
     heads = _heads(move, one)
     if _BOOT_TEST.search(heads):
         return scan.is_application and not _NAMES_ITS_CLASSES.search(heads)
+    return is_component(move, one)
+
+
+def is_component(move: Relocation, one: TopType) -> bool:
+    """Whether a scan would pick it up."""
+    heads = _heads(move, one)
     return bool(_SOUGHT.search(heads) or _REPOSITORY.search(heads))

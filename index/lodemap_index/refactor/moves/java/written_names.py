@@ -64,14 +64,14 @@ def _in_comment(text: bytes, start: int, end: int) -> Iterator[WrittenName]:
         links += _TAG.finditer(text, start, end)
     if text.startswith(b"///", start):
         links += _MARKDOWN_LINK.finditer(text, start, end)
-    targets = [link.span(group) for link in links for group in (1, 2)]
+    targets = {at for link in links for group in (1, 2) for at in range(*link.span(group))}
     for found in _DOTTED.finditer(text, start, end):
-        if any(first <= found.start() < last for first, last in targets):
+        if found.start() in targets:
             yield _name(found, "link")
         elif b"." in found[0]:
             yield _name(found, "comment")
 
 
 def _name(found: re.Match[bytes], where: Where) -> WrittenName:
-    parts = tuple([part.strip() for part in found[0].decode(errors="replace").split(".")])
-    return WrittenName(parts, *found.span(), where)
+    parts = found[0].decode(errors="replace").replace(".", " ").split()
+    return WrittenName(tuple(parts), *found.span(), where)
