@@ -1,16 +1,18 @@
-"""Module lookup for rewriting specifiers: it finds assets too, and tells what the manifests offer."""
+"""Module lookup for rewriting specifiers: it finds assets too, and tells what manifests offer."""
 
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
-from lodemap_index.languages.spec import PRELUDE
+from lodemap_index.languages.spec import PRELUDE, FileTree, Language
 from lodemap_index.languages.typescript.modules import ENTRY_FIELDS, ScriptModules
 from lodemap_index.languages.typescript.specifiers import is_path, mapped, split
 from lodemap_index.languages.typescript.tsconfig import CompilerOptions, compiler_options
-from lodemap_index.lowering.manifests import Table, join, strings, table
+from lodemap_index.lowering.manifests import Table, join, strings, table, upwards
 
 _SUFFIX = re.compile(r"(?<=.)[?#][^/]*\Z")
+_SOURCE_FOLDERS = ("src", "source", "lib", ".")
 _FRAMEWORK_PATTERNS = ("$lib/*", "~/*", "@/*", "~~/*", "@site/*")
 
 
@@ -21,10 +23,34 @@ def without_suffix(specifier: str) -> tuple[str, str]:
 
 
 class FileLookup(ScriptModules):
+    def __init__(self, tree: FileTree, language: Language) -> None:
+        super().__init__(tree, language)
+        self._files: dict[tuple[str, str], str] = {}
+        self._homes: dict[str, str] = {}
+
     def file(self, importer: str, specifier: str) -> str:
         """Empty if the specifier leads to no file here."""
-        found = self.find(importer, without_suffix(specifier)[0]) if specifier else ""
-        return found if isinstance(found, str) and found != PRELUDE else ""
+        folder = importer.rpartition("/")[0]
+        key = folder if is_path(specifier) else self._nearest_settings(folder), specifier
+        if key not in self._files:
+            found = self.find(importer, without_suffix(specifier)[0]) if specifier else ""
+            self._files[key] = found if isinstance(found, str) and found != PRELUDE else ""
+        return self._files[key]
+
+    def _nearest_settings(self, folder: str) -> str:
+        """The folder from which a name means the same, so that it is looked up once for many."""
+        if folder not in self._homes:
+            is_home = folder in self._configured or self._import_maps.files(folder)
+            above = posixpath.dirname(folder)
+            self._homes[folder] = folder if is_home else self._nearest_settings(above)
+        return self._homes[folder]
+
+    @cached_property
+    def _configured(self) -> set[str]:
+        """The folders that have a manifest in or under them."""
+        is_manifest = re.compile(rf"(?:^|/)(?:{self.language.manifests})\Z").search
+        paths = filter(is_manifest, self.tree.paths)
+        return {"", *(up for path in paths for up in upwards(posixpath.dirname(path)))}
 
     def package_of(self, path: str) -> str:
         return self._packages.around(posixpath.dirname(path))
@@ -74,8 +100,14 @@ class FileLookup(ScriptModules):
         return [
             entry
             for entry in entries
-            if any(self._first(self._sources(home, [e])) == path for e in _filled(entry, path))
+            if any(self._built_from(home, each) == path for each in _filled(entry, path))
         ]
+
+    def _built_from(self, home: str, entry: str) -> str | None:
+        """A bundler's settings are not read, so the usual places for sources are tried too."""
+        inner = posixpath.normpath(entry).partition("/")[2]
+        guesses = [join(home, f"{folder}/{inner}") for folder in _SOURCE_FOLDERS if inner]
+        return self._first([*self._sources(home, [entry]), *guesses])
 
     def _file(self, path: str) -> str | None:
         found = super()._file(path)

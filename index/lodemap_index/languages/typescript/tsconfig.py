@@ -72,7 +72,7 @@ def _extended(
     def place(key: str, inherited: str | None) -> str | None:
         return options.placed(folder, own[key]) if isinstance(own.get(key), str) else inherited
 
-    inputs = {
+    inputs: dict[str, list[str]] = {
         key: [options.placed(folder, each) for each in strings(config[key])]
         for key in ("files", "include", "exclude")
         if key in config

@@ -29,6 +29,8 @@ def doubts(answer):
         "jest.mock('%s', () => ({}));",
         "vi.mock(import('%s'));",
         "const a = vi.importActual<object>('%s');",
+        "f('import', require('%s'));",
+        "vi.importActual<typeof import('%s')>('b');",
         "require.resolve('%s');",
         "declare module '%s' {}",
         "/** @type {import('%s').A} */\nlet a;",

@@ -272,6 +272,75 @@ export { f } from "./b";
 --- src/b.ts
 export const f = 1;
 
+### and one whose source is at the root
+--- package.json
+{"name": "p", "main": "dist/index.js"}
+--- index.ts
+export const f = 1;
+=== f b.ts
+--- index.ts
+export { f } from "./b";
+--- b.ts
+export const f = 1;
+
+### decorators, comments and the rarer forms of import
+--- a.ts
+// Copyright
+
+import data from './d.json' with { type: 'json' };
+import fs = require('fs');
+import mark, * as all from 'lib';
+
+@mark()
+class Part {}
+
+// The whole.
+@mark()
+export class Whole {
+  parts = [Part, fs, data, all];
+} // The end.
+--- d.json
+{}
+=== Whole x/b.ts
+--- a.ts
+// Copyright
+
+import mark from 'lib';
+
+@mark()
+export class Part {}
+--- x/b.ts
+import data from '../d.json' with { type: 'json' };
+import fs = require('fs');
+import mark, * as all from 'lib';
+import { Part } from '../a';
+
+// The whole.
+@mark()
+export class Whole {
+  parts = [Part, fs, data, all];
+} // The end.
+
+### an import of a type gives way to one of the value
+--- a.ts
+import { C } from './c';
+export const f = () => new C();
+--- b.ts
+import type { C } from './c';
+import * as a from './a';
+export const g: C = a.f();
+--- c.ts
+export class C {}
+=== f b.ts
+--- a.ts
+export {};
+--- b.ts
+import { C } from './c';
+
+export const f = () => new C();
+
+export const g: C = f();
+
 ### paths in the code, and a generic arrow among JSX
 --- a.ts
 export const f = <T>(x: T) => [import("./z"), new URL("./w.js", import.meta.url)];
@@ -333,6 +402,77 @@ module.exports = f;
 function f() {}
 
 module.exports = { f };
+
+### a property of `exports`
+--- a.js
+const db = require('./db');
+
+exports.f = () => db.all();
+
+exports.g = () => 1;
+--- db.js
+exports.all = () => [];
+--- use.js
+const a = require('./a');
+a.f(a.g());
+=== f b.js
+--- a.js
+exports.g = () => 1;
+--- b.js
+const db = require('./db');
+
+exports.f = () => db.all();
+--- use.js
+const a = require('./a');
+const { f } = require('./b');
+f(a.g());
+
+### a property of `exports` becomes a constant where exports are listed
+--- a.js
+exports.f = () => 1;
+--- b.js
+const g = 1;
+
+module.exports = { g };
+--- use.js
+const a = require('./a');
+run(a);
+=== f b.js
+--- a.js
+const { f } = require('./b');
+
+module.exports = { f };
+--- b.js
+const g = 1;
+
+const f = () => 1;
+
+module.exports = { g, f };
+
+### an import stays in its script of a component
+--- a.ts
+export const f = 1;
+export const g = 2;
+--- A.svelte
+<script module>
+  import { f, g } from './a';
+</script>
+<script>
+  import './z';
+</script>
+=== f b.ts
+--- a.ts
+export const g = 2;
+--- b.ts
+export const f = 1;
+--- A.svelte
+<script module>
+  import { g } from './a';
+  import { f } from './b';
+</script>
+<script>
+  import './z';
+</script>
 
 ### a harmless cycle is remarked on
 --- a.ts
@@ -485,6 +625,7 @@ def test_refusals(bench, files, destination, cause):
             "b.ts",
             "all.ts:2 now has f too",
         ),
+        ({"a.ios.ts": F}, "b.ts", "a.ios.ts stands in for the old file"),
         ({"x/package.json": "{}"}, "x/b.ts", "leaves its package"),
         (
             {
@@ -500,3 +641,9 @@ def test_refusals(bench, files, destination, cause):
 def test_doubts(bench, files, destination, doubt):
     found = doubts(bench.write({"a.ts": F} | files).data(target="a.ts#f", move=destination))
     assert len(found) == 1 and doubt in found[0]
+
+
+def test_a_type_in_checked_jsdoc_is_doubted(bench):
+    text = "// @ts-check\n\n/** @typedef {{x: 1}} Box */\n\n/** @param {Box} b */\nexport function f(b) {}\n"
+    answer = bench.write({"a.js": text}).data(target="f", move="b.js")
+    assert doubts(answer) == ["b.js:3 may no longer find the type Box"]

@@ -221,7 +221,8 @@ def _mend_literals(move: Move) -> None:
             continue
         if literal.kind is not Kind.OTHER:
             new = _respelled(move, literal).encode()
-            move.splices[source.path].append(Splice(literal.start, literal.end, new))
+            if new != source.text[literal.start : literal.end]:
+                move.splices[source.path].append(Splice(literal.start, literal.end, new))
         elif (target := move.lookup.file(source.path, literal.text)) and (
             target != move.lookup.file(there, literal.text)
         ):

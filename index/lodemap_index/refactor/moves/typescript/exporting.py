@@ -44,6 +44,14 @@ def export_symbol(move: Move, wanted: Sequence[str]) -> None:
             for each in keywords
         ]
         names.discard(name)
+    elif (first := move.declarations[0]).is_property:
+        if there.whole_export is None and there.path not in move.links.importers(source.path):
+            names.discard(name)
+        else:
+            target = first.inner.children[0]
+            move.splices[source.path].append(Splice(*target.byte_range, f"const {name}".encode()))
+        if move.kept_for:
+            move.to_list[source.path].append(Name(name, name))
     elif statements[0].type == "export_statement":
         names.discard(DEFAULT if keywords else name)
     elif name in names and not _has_only_lists(move, there):

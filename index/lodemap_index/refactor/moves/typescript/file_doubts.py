@@ -20,6 +20,13 @@ _OWN_PLACE = re.compile(
     rb"|(?<![\w$.])(?:require|import)\((?=\s*[\w$][\w$.\[\]]*\s*\))"
 )
 _ONLY_NAMES_IT = re.compile(rb"\b(?:const|let|var)\s+__(?:dir|file)name\b|createRequire\(")
+_COMPANIONS = (
+    "__snapshots__/{}.snap",
+    "snapshots/{}.snap",
+    "{}.snap",
+    "{}.snapshot",
+    "__mocks__/{}",
+)
 _PLATFORMS = ("ios", "android", "native", "web", "windows", "macos")
 _TEST_NAME = re.compile(r"[._-](?:test|spec|cy|e2e|stories)(?=[.-])")
 
@@ -88,14 +95,19 @@ def _companions(before: Layout, after: Layout, to: Relocation, old: str) -> Iter
 
 
 def _belonging(path: str) -> list[str]:
-    (folder, name), (stem, ending) = posixpath.split(path), stem_and_ending(path)
+    folder, name = posixpath.split(path)
+    return [*(join(folder, each.format(name)) for each in _COMPANIONS), *_variants(path)]
+
+
+def twins_of(path: str) -> list[str]:
+    """The files that some tool would take in place of one: its types, or another platform's."""
+    return [each for each in dict.fromkeys(_variants(path)) if each != path]
+
+
+def _variants(path: str) -> list[str]:
+    stem, ending = stem_and_ending(path)
     stem = re.sub(rf"\.(?:{'|'.join(_PLATFORMS)})\Z", "", stem)
     return [
-        join(folder, f"__snapshots__/{name}.snap"),
-        join(folder, f"snapshots/{name}.snap"),
-        f"{path}.snap",
-        f"{path}.snapshot",
-        join(folder, f"__mocks__/{name}"),
         *(stem + each for each in (".d.ts", ".d.mts", ".d.cts", ".js", ".mjs", ".cjs", ending)),
         *(f"{stem}.{platform}{ending}" for platform in _PLATFORMS),
     ]

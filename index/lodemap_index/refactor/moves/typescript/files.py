@@ -39,7 +39,7 @@ def mend_for_files(revision: Revision, paths: Mapping[str, str]) -> list[str]:
 
 
 def moved_place(literal: Literal, path: str, new_path: str, to: Callable[[str], str]) -> str | None:
-    """A relative path, or a pattern's fixed folders, as the file has to spell it; None if as now."""
+    """A path, or a pattern's fixed folders, as a file must now spell it; None if as before."""
     is_pattern = literal.kind is Kind.PATTERN
     written = fixed_folders(literal.text) if is_pattern else without_suffix(literal.text)[0]
     place, folder = to(join(posixpath.dirname(path), written)), posixpath.dirname(new_path)

@@ -3,10 +3,10 @@
 import posixpath
 import re
 
-from lodemap_index.languages.import_syntax.written import parts
 from lodemap_index.languages.typescript.library_names import is_found_by_name
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.facts import Role
-from lodemap_index.refactor.moves.typescript.file_doubts import uses_of_own_place
+from lodemap_index.refactor.moves.typescript.file_doubts import twins_of, uses_of_own_place
 from lodemap_index.refactor.moves.typescript.literals import Kind, is_real
 from lodemap_index.refactor.moves.typescript.move import Move
 from lodemap_index.refactor.moves.typescript.script_file import (
@@ -19,6 +19,8 @@ from lodemap_index.refactor.moves.typescript.surroundings import finder_of
 from lodemap_index.refactor.splices import Splice
 
 _DECLARATION_FILE = re.compile(r"\.d\.[cm]?ts\Z")
+_JSDOC_TYPE = re.compile(rb"@(?!import|link)[a-z]+ +\{([^@\n]*)\}")
+_TYPEDEF = re.compile(rb"@(?:typedef +(?:\{[^@]*?\} +)?|callback +|import +)([\w$]+|\{[^}]*\})")
 _OWN_MODULE = re.compile(r"exports|module\.exports|module\.parent|require\.main")
 
 
@@ -31,7 +33,11 @@ def check_fits(move: Move) -> None:
         raise move.refusal("that file has a default export, and this one has no name; give it one")
     if any(map(has_jsx, move.statements)) and re.search(r"\.[cm]?ts\Z", there.path):
         raise move.refusal("it has JSX; choose a .tsx file")
-    for node in (each for statement in move.statements for each in descendants(statement)):
+    first = move.declarations[0]
+    if first.is_property and source.uses.get(move.name):
+        raise move.refusal(f"{source.path} also uses a global of that name")
+    code = [first.inner.children[-1]] if first.is_property else move.statements
+    for node in (each for part in code for each in descendants(part)):
         if node.type == "type_assertion" and there.path.endswith(".tsx"):
             raise move.refusal("a .tsx file cannot have `<T>value`; write it with `as` first")
         is_word = node.type in ("identifier", "member_expression")
@@ -84,6 +90,7 @@ def note_doubts(move: Move) -> None:
         for span in uses_of_own_place(move.overlay, source.path):
             if move.is_cut(span[0]):
                 move.revision.doubt(source.path, *span, "may depend on the file's place")
+    _doubt_typed_comments(move)
     mocked = {there.path: "replaces the module that it is now in"}
     if move.exports:
         mocked[source.path] = "replaces the module that it has left"
@@ -91,6 +98,24 @@ def note_doubts(move: Move) -> None:
         for path, literal in move.links.to[target]:
             if literal.kind is Kind.MOCK and is_real(move.overlay, path, literal):
                 move.revision.doubt(path, literal.start, literal.end, why)
+
+
+def _doubt_typed_comments(move: Move) -> None:
+    """Where the compiler checks JSDoc, its types need their names as code does."""
+    source = move.source
+    is_checked = b"@ts-check" in source.text or move.projects.option(source.path, "checkJs")
+    if source.is_typed or not is_checked:
+        return
+    known = {*source.declarations, *source.imported} - {move.name}
+    known |= {name for each in _TYPEDEF.findall(source.text) for name in _names(each)}
+    lost = {move.name, *(local for path, *_, local in move.dropped if path == source.path)}
+    for found in _JSDOC_TYPE.finditer(source.text):
+        for name in sorted(_names(found[1]) & (known if move.is_cut(found.start()) else lost))[:1]:
+            move.revision.doubt(source.path, *found.span(1), f"may no longer find the type {name}")
+
+
+def _names(text: bytes) -> set[str]:
+    return set(re.findall(r"(?<![\w$.])[\w$]+", text.decode()))
 
 
 def _changes_of_setting(move: Move) -> list[str]:
@@ -102,6 +127,8 @@ def _changes_of_setting(move: Move) -> list[str]:
         found.append(f"is no longer among the inputs of {left[0]}")
     elif there.is_typed and not source.is_typed:
         found.append("is now checked as TypeScript")
+    others = (each for each in twins_of(source.path) if each in lookup.tree.paths)
+    found += [f"{each} stands in for the old file" for each in others if move.exports]
     directives = [{f.of(each).strip("\"';") for each in f.directives} for f in (source, there)]
     if not move.is_type:
         differing = (directives[0] ^ directives[1]) - {"use strict"}

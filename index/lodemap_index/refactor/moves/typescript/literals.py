@@ -45,7 +45,7 @@ _RUNNER = rb"(?:jest|vi|vitest)\s*\.\s*"
 _LEADS = {
     "mock": rb"(?:%b(?:mock|doMock|setMock|unstable_mockModule)|mock\.module)%b(?:import\()?"
     % (_RUNNER, _CALL),
-    "module": rb"(?:from|import|declare\s+module)%b|(?:import|require|require\.resolve|meta\.resolve"
+    "module": rb"(?:from|import|declare\s+module)%b|(?:import|require|(?:require|meta)\.resolve"
     rb"|%b(?:(?:require|import)(?:Actual|Mock)|unmock|doUnmock|dontMock|\w+MockFromModule))%b"
     % (_GAP, _RUNNER, _CALL),
     "glob": rb"meta\.glob(?:Eager)?%b\[?\s*" % _CALL,
@@ -76,7 +76,7 @@ def literals_in(path: str, text: bytes) -> list[Literal]:
         for match in _IN_MARKUP.finditer(text):
             found[match.start(1)] = Literal(Kind.PLACE, match[1].decode(), *match.span(1))
     if not path.endswith(STYLE_SHEETS):
-        for match in _LED.finditer(text):
+        for match in _overlapping(_LED, text):
             found |= {each.start: each for each in _led(text, match) if each.start not in found}
         joined = [each for each in found.values() if each.separator != "/"]
         for match in _RELATIVE.finditer(text):
@@ -102,6 +102,14 @@ def is_real(overlay: Overlay, path: str, literal: Literal) -> bool:
     if node.type == "string_fragment":
         return node.start_byte >= literal.start - 1  # Past a glob's `!`, or a leading `/`.
     return node.parent is not None  # A component's markup is blank in its tree.
+
+
+def _overlapping(pattern: re.Pattern[bytes], text: bytes) -> Iterator[re.Match[bytes]]:
+    """One match may run over another, as in `f("import", require("./a"))`."""
+    at = 0
+    while match := pattern.search(text, at):
+        yield match
+        at = match.start() + 1
 
 
 def _led(text: bytes, match: re.Match[bytes]) -> Iterator[Literal]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import cache
 from itertools import islice
 
-from lodemap_index.languages.import_syntax.written import parts
+from lodemap_index.lowering.walker import parts
 from lodemap_index.refactor.moves.cycles import cycle_remark, import_chain, new_cycle, spelled
 from lodemap_index.refactor.moves.typescript.links import reached
 from lodemap_index.refactor.moves.typescript.load_order import EarlyUse, Loading
@@ -41,7 +41,7 @@ def check_loading(move: Move, mark: int) -> None:
 
 
 def _near_cycles(move: Move, after: Loading, changed: list[str]) -> tuple[list[str], set[str]]:
-    """Of the files that may lead to a cycle, those that lead to a changed one, and all near them."""
+    """Of the files that may lead to a cycle: those that lead to a changed one, and all nearby."""
 
     def targets(path: str) -> list[str]:
         return after.imports(path) if path in changed else move.links.targets(path)

@@ -149,19 +149,15 @@ class Move:
         )
 
     def takes_as_type(self, into: ScriptFile, name: str, uses: Sequence[NameUse]) -> bool:
-        """Whether one of the source's names is imported with `import type`, for some of its uses."""
-        source = self.source
+        """Whether one of the source's names is imported with `import type`, for some uses."""
+        source, option = self.source, self.projects.option
         is_type = all(each.is_type for each in source.declarations[name])
-        if self.projects.option(into.path, "emitDecoratorMetadata"):
-            return (
-                is_type
-                and into.is_typed
-                and bool(
-                    self._marks_types(into) or self.projects.option(into.path, "isolatedModules")
-                )
-            )
-        is_type = is_type or all(map(source.is_type_use, uses))
-        return is_type and into.is_typed and self._marks_types(into)
+        is_marked = self._marks_types(into)
+        if option(into.path, "emitDecoratorMetadata"):  # An annotation may then be a value.
+            is_marked = is_marked or bool(option(into.path, "isolatedModules"))
+        else:
+            is_type = is_type or all(map(source.is_type_use, uses))
+        return is_type and is_marked and into.is_typed
 
     def _marks_types(self, file: ScriptFile) -> bool:
         texts = file.text, self.source.text, self.destination.text

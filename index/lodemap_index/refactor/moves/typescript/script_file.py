@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from lodemap_index.languages.import_syntax.written import ancestors, child, parts
+from lodemap_index.languages.import_syntax.written import ancestors, child
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 from lodemap_index.refactor.imports import statements_in
 from lodemap_index.refactor.moves.needs import NameUse, top_level_uses
@@ -46,6 +47,11 @@ class Declaration(NamedTuple):
     @property
     def is_hoisted(self) -> bool:
         return self.is_type or self.inner.type in _FUNCTIONS
+
+    @property
+    def is_property(self) -> bool:
+        """Whether it is of the form `exports.name = value`, which binds no variable."""
+        return self.inner.type == "assignment_expression"
 
     @property
     def is_ambient(self) -> bool:
@@ -138,6 +144,12 @@ class ScriptFile:
             for name in names:
                 if name not in self.imported:
                     found.setdefault(name, []).append(Declaration(statement, inner, names))
+        for statement in self.statements if self.format == "CommonJS" else ():
+            target, value = self.assignment(statement)
+            holder, _, name = target.rpartition(".")
+            is_alias = value is None or value.type == "identifier"
+            if holder in OWN_EXPORTS and not is_alias and name not in {*found, *self.imported}:
+                found[name] = [Declaration(statement, _inside(statement), (name,))]
         return found
 
     @cached_property
@@ -146,7 +158,7 @@ class ScriptFile:
             Export(name, DEFAULT if child(each.statement, DEFAULT) else name, each.statement)
             for name, declarations in self.declarations.items()
             for each in declarations
-            if each.statement.type == "export_statement"
+            if each.statement.type == "export_statement" or each.is_property
         ]
         return found + [each for statement in self.statements for each in self._listed(statement)]
 

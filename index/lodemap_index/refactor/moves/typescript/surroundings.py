@@ -15,8 +15,8 @@ _NEXT_FILES = (
 _FOUND_BY_PLACE = {
     "next": rf"(src/)?(pages/.*|app/(.*/)?({_NEXT_FILES})\.\w+"
     r"|(middleware|proxy|instrumentation(-client)?|mdx-components)\.\w+)",
-    "nuxt": r"(app/|src/)?((pages|layouts|middleware|plugins|components|composables|utils|server)/.*"
-    r"|(app|error)\.vue)",
+    "nuxt": r"(app/|src/)?((app|error)\.vue"
+    r"|(pages|layouts|middleware|plugins|components|composables|utils|server)/.*)",
     "@sveltejs/kit": r"src/(routes/(.*/)?\+[^/]*|params/.*|(hooks|service-worker)\.[\w.]+)",
     "astro": r"src/(pages/.*|middleware\.\w+|content\.config\.\w+)",
     "@remix-run/dev": r"app/(routes/.*|(root|entry\.\w+)\.\w+)",

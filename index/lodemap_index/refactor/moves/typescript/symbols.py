@@ -106,7 +106,7 @@ def _import_back(move: Move) -> bool:
             f"{source.path} assigns to it, and an import cannot be assigned to; keep them"
             " together, or change it through a function"
         )
-    if uses:
+    if uses or (move.kept_for and is_commonjs):
         exported = next(iter(move.exports.values()), name)
         imported = Name(exported, name, move.takes_as_type(source, name, uses))
         specifier = move.specifier(source, move.destination.path)

@@ -4,7 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from lodemap_index.languages.import_syntax.written import ancestors, parts
+from lodemap_index.languages.import_syntax.written import ancestors
+from lodemap_index.lowering.walker import parts
 from lodemap_index.refactor.moves.typescript.literals import Literal
 from lodemap_index.refactor.moves.typescript.script_file import DEFAULT, ScriptFile, descendants
 

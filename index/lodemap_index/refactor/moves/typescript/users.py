@@ -16,7 +16,7 @@ from lodemap_index.lowering.manifests import join
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 from lodemap_index.refactor.imports import rewritten
 from lodemap_index.refactor.moves.typescript import bringing, writing
-from lodemap_index.refactor.moves.typescript.literals import Kind, Literal, is_real
+from lodemap_index.refactor.moves.typescript.literals import COMPONENTS, Kind, Literal, is_real
 from lodemap_index.refactor.moves.typescript.move import Move
 from lodemap_index.refactor.moves.typescript.script_file import DEFAULT, ScriptFile, is_whole
 from lodemap_index.refactor.moves.typescript.spelling import Model, stem_and_ending
@@ -125,7 +125,8 @@ def _mend_statement(move: Move, file: ScriptFile, statement: ImportStatement) ->
     specifier = _to_destination(move, file, statement.module)
     keeps_names = all(move.exports[name.name] == name.name for name in taken)
     is_all = keeps_names and len(taken) == len(statement.names)
-    is_placed = statement.is_export or not statement.is_top_level
+    # A component may have two scripts, and an import has to stay in its own.
+    is_placed = statement.is_export or not statement.is_top_level or file.path.endswith(COMPONENTS)
     has_others = sum(not each.is_export for each in file.imports) > 1
     if is_all and (is_placed or not has_others):
         move.splices[file.path].append(Splice(*statement.module_span, specifier.encode()))
@@ -175,7 +176,7 @@ def _mend_namespaces(move: Move, file: ScriptFile, statement: ImportStatement) -
         if not is_whole(name) and not (is_commonjs and name.name == DEFAULT):
             continue
         is_rest = name.name == EVERYTHING and file.text.startswith(b"...", name.start)
-        if statement.is_export or is_rest or file.path.endswith((".vue", ".svelte", ".astro")):
+        if statement.is_export or is_rest or file.path.endswith(COMPONENTS):
             _keep(move, f"{file.path} takes the module whole")
         elif not statement.is_top_level:
             _mend_call(move, file, Literal(Kind.MODULE, statement.module, *statement.module_span))

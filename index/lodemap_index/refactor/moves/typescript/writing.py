@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.languages.import_syntax.written import bracketed_list, child, parts, usual
+from lodemap_index.languages.import_syntax.written import bracketed_list, child, usual
+from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 from lodemap_index.refactor import trivia
 from lodemap_index.refactor.imports import rewritten
