@@ -626,6 +626,13 @@ def test_refusals(bench, files, destination, cause):
             "all.ts:2 now has f too",
         ),
         ({"a.ios.ts": F}, "b.ts", "a.ios.ts stands in for the old file"),
+        (
+            {
+                "a.ts": "'use server';\nconst k = async () => 1;\nexport const f = async () => k();\n"
+            },
+            "b.ts",
+            "a.ts:2 is now exported to the browser, as a server action",
+        ),
         ({"x/package.json": "{}"}, "x/b.ts", "leaves its package"),
         (
             {

@@ -7,6 +7,7 @@ from lodemap_index.refactor.moves.typescript import writing
 from lodemap_index.refactor.moves.typescript.links import reached
 from lodemap_index.refactor.moves.typescript.move import Move
 from lodemap_index.refactor.moves.typescript.script_file import DEFAULT, ScriptFile, is_whole
+from lodemap_index.refactor.moves.typescript.surroundings import finder_of
 from lodemap_index.refactor.moves.typescript.taken_names import is_enumerated
 from lodemap_index.refactor.moves.typescript.writing import Name
 from lodemap_index.refactor.splices import Splice
@@ -22,8 +23,12 @@ def export_siblings(move: Move, names: Sequence[str]) -> None:
             move.to_list[source.path].append(Name(name, name, is_type))
         else:
             move.splices[source.path] += [writing.export_keyword(d.statement) for d in declarations]
-    if not all(each.is_type for name in names for each in source.declarations[name]):
-        _doubt_enumerations(move, source.path, names[0])
+    values = [name for name in names if not all(d.is_type for d in source.declarations[name])]
+    for name in values[:1]:
+        _doubt_enumerations(move, source.path, name)
+        if reader := reader_of_exports(move, source):
+            start = source.declarations[name][0].statement.start_byte
+            move.revision.doubt(source.path, start, start + 1, f"is now exported to {reader}")
     if names:
         move.remarks.append(f"{source.path} now exports {', '.join(names)}")
 
@@ -66,6 +71,16 @@ def export_symbol(move: Move, wanted: Sequence[str]) -> None:
         staying = [each for each in listed if not move.is_cut(each.statement.start_byte)]
         move.splices[source.path] += writing.without_exports(source, staying)
     move.to_list[there.path] += [Name(name, each, move.is_type) for each in sorted(names)]
+
+
+def reader_of_exports(move: Move, file: ScriptFile) -> str:
+    """What gives a meaning to every value that a file exports; empty for a plain module."""
+    if any(file.of(each).strip("\"';") == "use server" for each in file.directives):
+        return "the browser, as a server action"
+    if ".stories." in file.path:
+        return "Storybook"
+    finder = finder_of(move.lookup, file.path)
+    return finder[0] if finder and finder[0] in ("next", "@sveltejs/kit") else ""
 
 
 def _doubt_enumerations(move: Move, path: str, name: str) -> None:

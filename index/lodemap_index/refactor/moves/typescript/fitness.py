@@ -6,6 +6,7 @@ import re
 from lodemap_index.languages.typescript.library_names import is_found_by_name
 from lodemap_index.lowering.walker import parts
 from lodemap_index.model.facts import Role
+from lodemap_index.refactor.moves.typescript.exporting import reader_of_exports
 from lodemap_index.refactor.moves.typescript.file_doubts import twins_of, uses_of_own_place
 from lodemap_index.refactor.moves.typescript.literals import Kind, is_real
 from lodemap_index.refactor.moves.typescript.move import Move
@@ -139,8 +140,10 @@ def _changes_of_setting(move: Move) -> list[str]:
             and not source.path.endswith("js")
         ):
             found.append("has JSX, which a bundler may only take in a .jsx file")
-        if (finder := finder_of(lookup, there.path)) and finder[0] != "a tool":
-            found.append(f"{finder[0]} gives a meaning to what this file exports")
+        if not differing and not move.is_blank and (reader := reader_of_exports(move, there)):
+            found.append(f"is now exported to {reader}")
+        if ".stories." in source.path and DEFAULT in move.exports:
+            found.append("Storybook does not follow a re-export of the default")
         if (finder := finder_of(lookup, source.path)) and is_found_by_name(source.path, move.name):
             found.append(f"{finder[0]} may not follow a re-export")
     return found
