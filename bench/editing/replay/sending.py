@@ -6,7 +6,7 @@ move of a symbol is looked for. If the call is refused, or gives other bytes, it
 these are tried in turn:
 
 1. the same without the forms that are wrong when sent alone;
-2. only old and new text in files, with every hunk spelled out;
+2. only old and new text in files, or whole files, with every hunk spelled out;
 3. the same, with a delete and a create in place of each move.
 
 A call that is refused for its syntax is sent again with `insist`, and that counts as another call.
@@ -84,7 +84,7 @@ class Sender:
         yield self._plan([part for c in self._changes for part in self._without_move(c)], None)
 
     def _plan(self, changes: Sequence[Change], wrong: Collection[Form] | None) -> Plan:
-        """With no list of wrong forms, only text in files is used."""
+        """With no list of wrong forms, no symbol and no `imports` is used."""
         gap, moves = 0, [Form("move", 0, 0, [item]) for item in self._moves(changes)]
         while True:
             plan = [(c, form) for c in _coarser(changes, gap) for form in self._forms(c, wrong)]
@@ -95,14 +95,16 @@ class Sender:
 
     def _forms(self, change: Change, wrong: Collection[Form] | None) -> Iterator[Form]:
         if not change.path:
-            item = {"target": change.new_path, "place": "create", "body": change.new}
-            yield Form("file created", 0, 0, [item])
+            yield Form("file created", 0, 0, [_creation(change)])
         elif not change.new_path:
             yield Form("file deleted", 0, 0, [{"target": change.path, "place": "delete"}])
         forms = list(in_file("target", change))
         if wrong is not None:
             own = symbol_forms.forms_of(change, self._symbols[change.path])
             forms += [form for form in own if form not in wrong]
+        if change.hunks and not change.is_move:
+            items = [{"target": change.path, "place": "delete"}, _creation(change)]
+            forms.append(Form("file rewritten", 0, len(change.hunks), items))
         yield from shortest(forms, len(change.hunks))
 
     def _moves(self, changes: Sequence[Change]) -> list[Item]:
@@ -170,6 +172,10 @@ class Sender:
     def _text(self, path: str) -> str:
         file = self._clone.root / path
         return text_of(file.read_bytes()) if file.exists() else ""
+
+
+def _creation(change: Change) -> Item:
+    return {"target": change.new_path, "place": "create", "body": change.new}
 
 
 def _edits(plan: Plan) -> list[Item]:
