@@ -85,7 +85,7 @@ def test_so_may_a_folder(project, editor_on):
         ("lib.rs", "main.rs", "imports are not mended"),
         ("shop/tax.py", "shop/tax.txt", "imports are not mended"),
         ("shop/tax.py", "../tax.py", "leaves its workspace folder"),
-        ("app.py", "main.py", "left to check by hand: Procfile:1"),
+        ("app.py", "main.py", "Procfile:1"),
         ("empty", "void", ""),
         (".env", ".env.old", ""),
         ("link.py", "other.py", ""),
@@ -129,3 +129,13 @@ def test_an_editor_that_renames_no_files_is_told_to(project, editor_on):
     edit = editor.at("rename", root / "p/Cam.java", 1, 12, new_name="Optic")
     assert edited(edit, root).keys() == LENS.keys()
     assert "rename p/Lens.java to p/Optic.java by hand" in said(editor)
+
+
+def test_a_note_follows_a_file_whose_imports_are_mended(project, editor_on):
+    root = project.write(SHOP).root
+    project.answer("remember", text="Totals include the tax.", anchors=["shop/cart.py"])
+    edit = will_rename(editor_on(root), root, {"shop/cart.py": "basket.py"})
+    project.write(edited(edit, root))
+    (root / "shop/cart.py").rename(root / "basket.py")
+    recalled = project.ask("recall", query="totals")
+    assert "basket.py" in recalled and "stale" not in recalled

@@ -18,6 +18,7 @@ from lodemap_server.api.editor_edits import (
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.edit.edit import check_is_saved, overlay_of, unsaved_texts
 from lodemap_server.handlers.edit.outcomes import outcome_of
+from lodemap_server.handlers.notes.following_moves import follow_moves
 
 _MOST_FIXES = 10
 
@@ -37,6 +38,7 @@ def mend(call: Call, request: MendRequest) -> Mended:
     changes = list(_changes(plan, gone))
     check_is_saved([change.path for change in changes], unsaved_texts(call))
     call.mention_broken_files()
+    follow_moves(call, plan)
     outcomes = [outcome_of(plan, step) for step in steps]
     return Mended(
         changes=changes,

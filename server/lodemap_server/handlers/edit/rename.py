@@ -7,6 +7,7 @@ from lodemap_server.api.editor import At
 from lodemap_server.api.rename import Renameable, Renamed, RenameRequest, Replacement
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.edit.edit import planned
+from lodemap_server.handlers.notes.following_moves import follow_moves
 
 
 def prepare_rename(call: Call, request: At) -> Renameable:
@@ -26,6 +27,7 @@ def rename(call: Call, request: RenameRequest) -> Renamed:
     renaming = step.renaming
     assert renaming is not None
     call.mention_broken_files()
+    follow_moves(call, plan)
     likeliest = navigation.likeliest_first(query, renaming.subject.decls[0], renaming.doubts)
     return Renamed(
         replacements=[
