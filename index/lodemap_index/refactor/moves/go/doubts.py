@@ -33,6 +33,7 @@ class Doubts:
                     yield from (file.doubt(symbol, why) for why in self._of_symbol(file, symbol))
         yield from spellings.doubts(relocation)
         yield from StartUp(relocation, self._plans).doubts()
+        yield from self._examples()
         yield from self._syntax_errors()
 
     def _unknown_names(self) -> Iterator[PossibleUse]:
@@ -44,12 +45,9 @@ class Doubts:
                     yield PossibleUse(*place, "needs its package's name, unless it is a field")
             elif use.target is None and use.name not in PREDECLARED:
                 is_parted = use.file.package in relocation.split and package != use.file.package
-                if is_parted or (
-                    use.holder != use.file.path and self._has_unknown_import(use.file)
-                ):
-                    yield PossibleUse(
-                        *place, "its declaration was not found, and may be left behind"
-                    )
+                is_cut = use.holder != use.file.path
+                if is_parted or (is_cut and self._has_unknown_import(use.file)):
+                    yield PossibleUse(*place, "its declaration was not found, and may stay behind")
 
     def _has_unknown_import(self, file: GoFile) -> bool:
         used = self._references.used(file)
@@ -69,10 +67,10 @@ class Doubts:
         for start, end, _ in file.directives("linkname"):
             if relocation.moves(file.path, start):
                 yield PossibleUse(file.path, start, end, "is linked by its package's path")
-        if not relocation.is_renamed(file.package):
-            for each in file.imports:
-                if each.path == "C" and not relocation.cuts:
-                    yield PossibleUse(file.path, each.start, each.end, "cgo builds by package")
+        if not relocation.cuts and not relocation.is_renamed(file.package):
+            for each in [each for each in file.imports if each.path == "C"]:
+                why = "cgo takes its flags and C files from the package, which is now another"
+                yield PossibleUse(file.path, each.start, each.end, why)
 
     def _of_symbol(self, file: GoFile, symbol: Symbol) -> Iterator[str]:
         relocation = self._relocation
@@ -85,12 +83,25 @@ class Doubts:
         if symbol.title == "init" and was_in_test and not is_in_test:
             yield "now runs outside tests too"
         has_no_body = symbol.kind == "function" and symbol.signature[1] == symbol.end
-        if (
-            has_no_body
-            and relocation.package_of(holder) != file.package
-            and not relocation.is_renamed(file.package)
-        ):
+        is_parted = relocation.package_of(holder) != file.package
+        if has_no_body and is_parted and not relocation.is_renamed(file.package):
             yield "has its body elsewhere, in assembly or by a link"
+
+    def _examples(self) -> Iterator[PossibleUse]:
+        """`ExampleCart_Total` documents the `Cart` of its own folder."""
+        relocation, workspace = self._relocation, self._relocation.workspace
+        for folder in dict.fromkeys(package.folder for package in relocation.split):
+            package = workspace.package_in(folder)
+            declared = workspace.declared(package) if package else {}
+            tests = [f.path for f in workspace.files_in(folder) if is_test_file(f.path)]
+            for file in workspace.loaded(tests):
+                for example in [s for s in file.symbols if s.title.startswith("Example")]:
+                    name = example.name.removeprefix("Example").partition("_")[0]
+                    home = relocation.package_at(file.path, example.at).folder
+                    if any(
+                        relocation.package_at(*p).folder != home for p in declared.get(name, ())
+                    ):
+                        yield file.doubt(example, f"is an example of {name}, now in another folder")
 
     def _syntax_errors(self) -> Iterator[PossibleUse]:
         """A use that the grammar could not read is not mended."""

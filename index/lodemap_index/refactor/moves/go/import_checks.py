@@ -6,6 +6,7 @@ from functools import cache
 
 from lodemap_base.errors import Refusal
 from lodemap_index.refactor.moves.cycles import import_chain, spelled
+from lodemap_index.refactor.moves.go.constraints import is_never_built
 from lodemap_index.refactor.moves.go.name_checks import listed
 from lodemap_index.refactor.moves.go.qualifiers import Qualifiers, Target
 from lodemap_index.refactor.moves.go.references import References
@@ -19,7 +20,7 @@ class ImportChecks:
     ) -> None:
         self._relocation, self._references, self._plans = relocation, references, plans
         self._workspace = relocation.workspace
-        self._imports = cache(self._imports_of)
+        self._imports, self._built_in = cache(self._imports_of), cache(self._package_in)
 
     def run(self) -> None:
         gained = defaultdict[tuple[Package, Package], list[GoFile]](list)
@@ -29,7 +30,7 @@ class ImportChecks:
             for target in plan.imported if has_moved or plan.redirected else plan.gained:
                 self._check_is_visible(plan, package, target)
             for target in self._new_edges(plan):
-                if isinstance(target, Package) and not package.is_external_test:
+                if isinstance(target, Package) and package == self._built_in(package.folder):
                     gained[package, target].append(file)
         for (package, target), files in gained.items():
             self._check_has_no_cycle(package, target, files)
@@ -52,7 +53,8 @@ class ImportChecks:
         if isinstance(target, Package):
             path = self._relocation.modules.import_path(target.folder)
             is_own_test = package.is_external_test and package.folder == target.folder
-            if target.is_external_test or (target.name == "main" and not is_own_test):
+            is_program = target.name == "main" and not is_own_test
+            if target.is_external_test or (is_program and not self._pins_programs(plan.file)):
                 kind = "a package of tests" if target.is_external_test else "a program"
                 raise Refusal(
                     f"{package} would need {self._needed(plan.file, target)} of {target}, but"
@@ -70,6 +72,11 @@ class ImportChecks:
                 f"{self._relocation.path_of(plan.file.path)} would import {path}, which is internal"
                 f" to {_owner(path)}; choose a place that it may import"
             )
+
+    def _pins_programs(self, file: GoFile) -> bool:
+        """Whether it imports some already, as a tools.go does to keep them in go.mod."""
+        imported = (self._workspace.imported(file.path, each.path) for each in file.imports)
+        return any(package and package.name == "main" for package in imported)
 
     def _check_has_no_cycle(self, package: Package, target: Package, files: list[GoFile]) -> None:
         def imports(folder: str) -> list[str]:
@@ -111,13 +118,21 @@ class ImportChecks:
         ]
         return listed(self._relocation, uses) or f"the import in {file.path}"
 
+    def _package_in(self, folder: str) -> Package | None:
+        """The one that can be imported. External tests and generators are in no cycle."""
+        relocation, files = self._relocation, self._workspace.files
+        arriving = (
+            new
+            for path, new in relocation.packages.items()
+            if new.folder == folder and not new.is_external_test
+            if not is_never_built(relocation.path_of(path), files[path].text)
+        )
+        return self._workspace.package_in(folder, relocation.paths) or next(arriving, None)
+
     def _imports_of(self, folder: str, of_tests: bool) -> list[str]:
         """The folders that a folder's package will import, or that its own tests will."""
         relocation, workspace = self._relocation, self._workspace
-        arriving = (new for _, new in relocation.crossings if new.folder == folder)
-        package = workspace.package_in(folder, relocation.paths) or next(
-            (new for new in arriving if not new.is_external_test), None
-        )
+        package = self._built_in(folder)
         holders = relocation.holders_in(package) if package else []
         paths = [f.path for f in holders if is_test_file(relocation.path_of(f.path)) == of_tests]
         targets = [
