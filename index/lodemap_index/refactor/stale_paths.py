@@ -30,14 +30,14 @@ class _Tree:
                 known.add(path)
                 path = posixpath.dirname(path)
 
-    def meant_by(self, spelled: str, file: str) -> set[str]:
-        """A path may start at the file's folder, or at any that a tool takes for its base."""
+    def fit_of(self, spelled: str, file: str) -> int:
+        """2 for a path from the file's folder or the root, 1 for one from some other base."""
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(file), spelled))
         named = self._by_name.get(posixpath.basename(beside), set())
-        if beside in named or spelled.startswith("../"):
-            return named & {beside}
-        ending = "/" + spelled.removeprefix("./").strip("/")
-        return {path for path in named if f"/{path}".endswith(ending)}
+        bare = spelled.removeprefix("./").strip("/")
+        if beside in named or bare in named:
+            return 2
+        return any(path.endswith(f"/{bare}") for path in named)
 
 
 def stale_paths(
@@ -52,8 +52,7 @@ def stale_paths(
         is_document = kind_of(path) in (DOCUMENT, PROSE)
         for match in _spellings(after, path, names, path in origins):
             spelled = match[0].decode(errors="replace").rstrip(".")
-            was = old_tree.meant_by(spelled, origins.get(path, path))
-            if was and not new_tree.meant_by(spelled, path):
+            if new_tree.fit_of(spelled, path) < old_tree.fit_of(spelled, origins.get(path, path)):
                 if is_document:
                     documents.append(path)
                 else:

@@ -242,8 +242,9 @@ def test_a_file_that_is_deleted_and_created_at_once_is_rewritten(bench):
 def test_a_moved_file_s_old_path_is_a_doubt_where_it_is_text(bench):
     code = "import x as job\n\njob.py\n# job.py\nopen('job.py')\n"
     bench.write({"job.py": "", "run.sh": "# job.py\npython job.py\n", "b.py": code})
-    [outcome] = bench.data(target="job.py", move="work.py")["edits"]
+    [outcome] = bench.data(target="job.py", move="bin/job.py")["edits"]
     assert {(each["path"], each["line"]) for each in outcome["possible"]} == {
         ("run.sh", 2),
         ("b.py", 5),
+        ("bin/job.py", 1),  # Nothing imports it.
     }
