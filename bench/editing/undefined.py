@@ -42,6 +42,7 @@ from lodemap_index.navigation.file_names import imports_of
 LINES_PER_FALSE_NAME = 50_000
 SUFFIXES = {suffix: name for name, each in LANGUAGES.items() for suffix in each.suffixes}
 SUFFIXES |= dict.fromkeys((".js", ".jsx", ".mjs", ".cjs", ".vue", ".svelte"), "typescript")
+SUFFIXES[".php"] = "php"
 COLUMNS = "lines", "false", "unused", "deleted", "found", "suggested", "right"
 
 
@@ -105,9 +106,11 @@ class Trial:
 
     def _is_right(self, query: Query, path: str, deletion: Deletion, statement: str) -> bool:
         module = re.escape(deletion.module.removeprefix("node:"))
-        if re.search(rf"""(?:[ "']|node:){module}(?:[ "']|$|\.{deletion.name};)""", statement):
+        if re.search(
+            rf"""(?:[ "']|node:){module}(?:[ "']|$|(?:\.|::|\\)?{deletion.name};)""", statement
+        ):
             return True
-        heading = re.search(r"(?m)^package .*\n", deletion.text)
+        heading = re.search(r"(?m)^(?:package|namespace) .*\n", deletion.text)
         at = heading.end() if heading else 0
         text = f"{deletion.text[:at]}{statement}\n{deletion.text[at:]}"
         old, new = (

@@ -27,7 +27,7 @@ def deletions(language: str, text: str) -> list[Deletion]:
     if language == "python":
         return once
     code = re.sub(_STATEMENTS[language], "", text)
-    lexed = words("", code, LANGUAGES[language])
+    lexed = words("", code, LANGUAGES.get(language, LANGUAGES["c"]))
     used = {word.text for word in lexed if word.within == "code" and not word.after_dot}
     return [each for each in once if not each.name or each.name in used]
 
@@ -86,7 +86,7 @@ def _whole_statements(language: str) -> Callable[[str], Iterator[Deletion]]:
     def find(text: str) -> Iterator[Deletion]:
         for each in re.finditer(_STATEMENTS[language], text):
             name = each.groupdict().get("name") or ""
-            yield Deletion(name, each["module"], _cut(text, each.span()))
+            yield Deletion(name, each["module"] or "", _cut(text, each.span()))
 
     return find
 
@@ -98,6 +98,7 @@ _STATEMENTS = {
     "go": r"(?m)^import (?:\([^)]*\)|.*)",
     "java": r"(?m)^import (?:static )?(?P<module>[\w.]+)\.(?P<name>\w+);",
     "rust": r"(?m)^use (?P<module>[\w:]+)::(?P<name>\w+);",
+    "php": r"(?m)^use (?:(?P<module>[\w\\]+)\\)?(?P<name>\w+);",
     "csharp": r"(?m)^using (?P<module>[\w.]+);",
     "c": _INCLUDE,
     "cpp": _INCLUDE,

@@ -157,6 +157,8 @@ class UnusedRules(FileRules):
 class SpellingRules(FileRules):
     """Which imports a file could have, and how it would write them."""
 
+    follows_specifiers = True
+    """Whether module lookup can verify an `Import`: not where it holds a path through modules."""
     module_members: tuple[str, ...] = ()
     """What an import takes from a module that bears the name which is sought."""
 

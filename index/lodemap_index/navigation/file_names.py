@@ -11,8 +11,9 @@ from lodemap_index.db.query import Query
 from lodemap_index.languages.name_rules import WHOLE_VALUE, FileRules, Import, NameRules, Use
 from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import Flag
-from lodemap_index.model.exprs import NONE, TYPE, Member, Module, Name
+from lodemap_index.model.exprs import NONE, TYPE, Either, Member, Module, Name
 from lodemap_index.model.facts import Role
+from lodemap_index.resolve.ancestry import head_name
 from lodemap_index.resolve.values import Unit
 
 R = TypeVar("R", bound=FileRules)
@@ -30,8 +31,6 @@ class FreeUse(NamedTuple):
 class BoundImport(NamedTuple):
     imported: Import
     binding: int
-    module: int
-    """The expression of its module."""
 
 
 @cache
@@ -110,8 +109,10 @@ def _import_at(unit: Unit, number: int) -> BoundImport | None:
         members.insert(0, member.name)
         value = member.base
     module = unit.exprs[value] if value != NONE else None
+    if isinstance(module, Either) and members:  # A path that starts with a crate's name.
+        module = Module(head_name(unit, value))
     if not isinstance(module, Module) or not module.specifier:
         return None
     keyword = WHOLE_VALUE if module.whole else ""
     imported = Import(module.specifier, tuple(members), binding.name, keyword)
-    return BoundImport(imported, number, value)
+    return BoundImport(imported, number)

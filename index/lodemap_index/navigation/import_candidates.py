@@ -110,7 +110,7 @@ class _Search:
         decls = self.query.resolver.resolve(other, binding.value).decls
         if any(decl.unit is self.unit for decl in decls):
             return None
-        if isinstance(home, str) and home != PRELUDE:
+        if isinstance(home, str) and home != PRELUDE and self.rules.follows_specifiers:
             module = self._specifier(home, imported.module)
         else:
             module, home = self.rules.moved_specifier(imported.module, other.path), ""
@@ -138,6 +138,8 @@ class _Search:
         for module in self.rules.specifiers(home.path, "", self._own_specifiers):
             for member in self.name, *self.rules.module_members:
                 imported = Import(module, (member,), self.name, TYPE_ONLY if is_a_type else "")
+                if not self.rules.follows_specifiers:
+                    return imported
                 unit = self._module_of(imported)
                 found = modules.exported(self.query.resolver, unit, member).decls if unit else []
                 if Decl(home, symbol.binding) in found and self._is_in_reach(imported, home.path):
@@ -181,6 +183,8 @@ class _Search:
 
     def _module_of(self, imported: Import) -> Unit | None:
         language, path = self.unit.language, self.unit.path
+        if not self.rules.follows_specifiers:
+            return None
         home = self.modules.find(path, imported.module)
         if not isinstance(home, str) or home == PRELUDE:
             home = self.query.installed(language).find(path, imported.module)

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from lodemap_index.db.query import Query
 from lodemap_index.languages.name_rules import Import, Sight, UndefinedRules, Use
 from lodemap_index.languages.spec import PRELUDE
-from lodemap_index.model.exprs import NONE, Builtin, Member, Module, Name, Self, Typed
+from lodemap_index.model.exprs import NONE, Builtin, Either, Member, Module, Name, Self, Typed
 from lodemap_index.navigation.file_names import (
     FreeUse,
     free_uses,
@@ -29,7 +29,7 @@ from lodemap_index.navigation.file_names import (
 from lodemap_index.navigation.import_candidates import is_importable
 from lodemap_index.navigation.missing_exports import may_hide, missing_exports
 from lodemap_index.resolve import scopes
-from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.ancestry import ancestry, head_name
 from lodemap_index.resolve.values import Decl, Instance, Meta, ModuleValue, Unit, Value, Variable
 
 _MOST_WITNESSES = 200
@@ -151,6 +151,8 @@ class _Check:
 
     def _through(self, star: int, name: Name) -> Sight:
         expr = self.unit.exprs[star] if star != NONE else None
+        if isinstance(expr, Either):  # A module that not every project has.
+            return self.rules.sight_through(head_name(self.unit, star), name.name, False)
         values = self.resolver.value(self.unit, star)
         if isinstance(expr, Module):
             units = [value.unit for value in values if isinstance(value, ModuleValue)]
