@@ -85,7 +85,7 @@ class Trial:
     def _with_a_deletion(self, query: Query, path: str, language: str) -> None:
         options, counts = deletions(language, query.snapshot.text(path)), self.counts[language]
         if not options:
-            return None
+            return
         deletion = random.Random(f"{self.args.seed} {path}").choice(options)
         after = self._supposing(query, path, deletion.text)
         names = {each.name for each in undefined_names(after, path)}

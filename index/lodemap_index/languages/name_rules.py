@@ -122,9 +122,9 @@ class UndefinedRules(FileRules):
         """For a module whose names are in scope. If it `is_read`, its source lacks the name."""
         return Sight.NONE
 
-    def sight_into(self, base: Import, name: str) -> Sight:
-        """For a base whose source is not at hand."""
-        return Sight.NONE
+    def base_may_have(self, base: Import, name: str) -> bool:
+        """Whether a base whose source is not at hand may have a member."""
+        return True
 
     def may_export_unseen(self, name: str) -> bool:
         """Whether importers may get a name from this file, though it does not declare that."""

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from lodemap_index.db.query import Query
 from lodemap_index.languages.name_rules import WHOLE_VALUE, FileRules, Import, NameRules, Use
 from lodemap_index.languages.spec import Language
-from lodemap_index.model.declarations import Flag
+from lodemap_index.model.declarations import Flag, Scope
 from lodemap_index.model.exprs import NONE, TYPE, Either, Member, Module, Name
 from lodemap_index.model.facts import Role
 from lodemap_index.resolve.ancestry import head_name
@@ -86,13 +86,16 @@ def _stars_around(unit: Unit, number: int) -> Iterator[int]:
         number = unit.scopes[number].parent
 
 
+def is_for_exports(scope: Scope) -> bool:
+    """Whether it holds what a file passes on, which the file's own code does not see."""
+    return scope.kind == "members" and scope.owner == NONE
+
+
 def imports_of(unit: Unit, name: str = "") -> Iterator[BoundImport]:
     """Those that bind a name for the file's own use; all of them, if no name is given."""
     for number, scope in enumerate(unit.scopes):
-        if (
-            scope.kind == "members" and scope.owner == NONE
-        ) or number in unit.facts.shared.values():
-            continue  # What a file exports.
+        if is_for_exports(scope) or number in unit.facts.shared.values():
+            continue
         listed = [scope.names.get(name, [])] if name else scope.names.values()
         for binding in (each for numbers in listed for each in numbers):
             if found := _import_at(unit, binding):

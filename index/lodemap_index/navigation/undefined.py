@@ -23,6 +23,7 @@ from lodemap_index.navigation.file_names import (
     FreeUse,
     free_uses,
     imports_of,
+    is_for_exports,
     rules_of,
     unexplained,
 )
@@ -95,7 +96,7 @@ class _Check:
     def blind_spot(self) -> str:
         """Why even a name that nothing has would pass in some scope."""
         for number, scope in enumerate(self.unit.scopes):
-            for star in scope.stars:
+            for star in () if is_for_exports(scope) else scope.stars:
                 if not self._through(star, Name(_NOBODY_S_NAME, number, 0)):
                     is_receiver = star != NONE and isinstance(self.unit.exprs[star], Self)
                     return "an unknown base" if is_receiver else "a star import"
@@ -160,26 +161,26 @@ class _Check:
             if any(may_hide(self.query, unit, name.name) for unit in units):
                 return Sight.NONE
             return self.rules.sight_through(expr.specifier, name.name, is_read)
-        return min([self._into(value, name) for value in values], default=Sight.NONE)
+        is_open = not values or any(self._may_have(value, name) for value in values)
+        return Sight.NONE if is_open else Sight.FULL
 
-    def _into(self, receiver: Value, name: Name) -> Sight:
-        """A type may have a member that neither its source nor its bases' shows."""
+    def _may_have(self, receiver: Value, name: Name) -> bool:
+        """Whether a type may have a member, though neither its source nor its bases' shows it."""
         held = receiver.instance if isinstance(receiver, Meta) else receiver
         if not isinstance(held, Instance | Variable) or held.decl.unit.path == PRELUDE:
-            return Sight.NONE
+            return True
         if self.resolver.member((receiver,), name.name, name.space).hits:
-            return Sight.NONE
+            return True
         classes = [c for c in ancestry(self.resolver, held.decl).classes if c.unit.path != PRELUDE]
-        return min(self._into_bases(each, name.name) for each in classes)
+        return any(self._may_inherit(each, name.name) for each in classes)
 
-    def _into_bases(self, decl: Decl, name: str) -> Sight:
+    def _may_inherit(self, decl: Decl, name: str) -> bool:
         unit = decl.unit
         is_foreign = unit.language is not self.unit.language
         if unit.is_ours and (is_foreign or self.query.outline(unit.path).problem):
-            return Sight.NONE
+            return True
         unread = [base for base in decl.binding.bases if not self._is_read(unit, base)]
-        sights = [self.rules.sight_into(_as_imported(unit, base), name) for base in unread]
-        return min(sights, default=Sight.FULL)
+        return any(self.rules.base_may_have(_as_imported(unit, base), name) for base in unread)
 
     def _is_read(self, unit: Unit, base: int) -> bool:
         values = self.resolver.value(unit, base)

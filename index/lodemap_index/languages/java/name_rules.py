@@ -93,15 +93,14 @@ class JavaUndefined(UndefinedRules):
         builds = filter(_BUILD_FILES.search, self.tree.paths if _GENERATED.fullmatch(name) else ())
         return any(_MAY_GENERATE.search(self.tree.text(path)) for path in builds)
 
-    def sight_into(self, base: Import, name: str) -> Sight:
+    def base_may_have(self, base: Import, name: str) -> bool:
         top = base.members[0] if base.members else ""
         package = base.module or ("java.lang" if top in JAVA_LANG else self._starred_home(top))
         if not top or not package.startswith("java."):
-            return Sight.NONE
+            return True
         if _is_a_type(name):
-            return standard_names.sight_of_member_type(package, ".".join(base.members), name)
-        is_lacking = library_has(".".join((package, *base.members)), name) is False
-        return Sight.FULL if is_lacking else Sight.NONE
+            return standard_names.may_have_member_type(package, ".".join(base.members), name)
+        return library_has(".".join((package, *base.members)), name) is not False
 
     def _starred_home(self, name: str) -> str:
         homes = standard_names.common_packages(name)

@@ -1,7 +1,6 @@
 """The JDK's common classes, for when its sources are not at hand."""
 
 from lodemap_index.languages.java.java_lang import JAVA_LANG
-from lodemap_index.languages.name_rules import Sight
 from lodemap_index.languages.rules import word_set
 
 _COMMON = {
@@ -79,12 +78,8 @@ def surely_lacks(package: str, name: str) -> bool:
     return package.startswith("java.") and bool(homes) and not is_there
 
 
-def sight_of_member_type(package: str, base: str, name: str) -> Sight:
-    """How sure it is that a class of a `java.` package has no member type of a name."""
-    if name in _MEMBER_TYPES:
-        return Sight.NONE
+def may_have_member_type(package: str, base: str, name: str) -> bool:
+    """For a class of a `java.` package."""
     if base in JAVA_LANG or package in common_packages(base):
-        return Sight.FULL
-    if name in _NESTED_TOO:
-        return Sight.NONE
-    return Sight.FULL if common_packages(name) else Sight.POOR
+        return name in _MEMBER_TYPES
+    return name in _NESTED_TOO or not common_packages(name)

@@ -21,6 +21,7 @@ from lodemap_index.languages.name_rules import (
 from lodemap_index.languages.rules import word_set
 from lodemap_index.languages.rust import standard
 from lodemap_index.languages.rust.modules import CRATES, MACROS, STANDARD, USED_MACROS
+from lodemap_index.model.declarations import MODULE_SCOPE
 
 _COMMON = {
     "std": "cmp env fmt fs io iter mem process ptr thread",
@@ -95,12 +96,11 @@ class RustSpelling(SpellingRules):
     def as_written(self, imported: Import, start: int) -> Import:
         """With its whole path, which starts at a crate."""
         steps = [*imported.module.split("::"), *imported.members]
-        if steps[0] == "self" or imported.module in self.facts.scopes[0].names:
-            own = _module_path(self.path)
-            is_known = own and not self.line_at(start)[:1].isspace() or steps[0] != "self"
-            up = steps.count("super")
+        if steps[0] == "self" or steps[0] in self.facts.scopes[MODULE_SCOPE].names:
+            own, up = _module_path(self.path), steps.count("super")
+            is_in_the_file = not self.line_at(start)[:1].isspace()  # And not in an inline module.
             rest = [step for step in steps if step not in ("self", "super")]
-            steps = [*own[: len(own) - up], *rest] if is_known and up < len(own) else [""]
+            steps = [*own[: len(own) - up], *rest] if is_in_the_file and up < len(own) else [""]
         return Import("::".join(steps[:-1]), (steps[-1],), imported.local)
 
     def standard_imports(self, name: str) -> Sequence[Import]:

@@ -42,6 +42,8 @@ class ScriptSpelling(SpellingRules):
 
     def is_in_reach(self, imported: Import, home: str) -> bool:
         """Another package is imported by its name, and not by a path."""
+        if "__mocks__/" in home:
+            return False
         is_by_path = home and is_path(imported.module)
         return not is_by_path or self._package_of(home) == self._package_of(self.path)
 

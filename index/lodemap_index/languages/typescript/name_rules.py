@@ -118,6 +118,8 @@ class ScriptUnused(UnusedRules):
 
     def is_kept(self, imported: Import, start: int, home: str) -> bool:
         name = imported.local
+        if self.path.endswith(".d.ts"):
+            return True  # It may be what makes the file a module.
         if name.startswith("_") or _TURNS_CHECKS_OFF.search(self.text) or b"eval(" in self.text:
             return True
         if _KEEP_MARK.search(self.line_at(start)) or _KEEP_MARK.search(self.line_above(start)):
