@@ -139,3 +139,9 @@ def test_a_note_follows_a_file_whose_imports_are_mended(project, editor_on):
     (root / "shop/cart.py").rename(root / "basket.py")
     recalled = project.ask("recall", query="totals")
     assert "basket.py" in recalled and "stale" not in recalled
+
+
+def test_a_c_sharp_type_takes_its_file_along_too(project, editor_on):
+    root = project.write({"Lens.cs": "namespace P;\nclass Lens {}\n"}).root
+    edit = editor_on(root).at("rename", root / "Lens.cs", 1, 6, new_name="Optic")
+    assert edit.document_changes[-1].new_uri == uri(root / "Optic.cs")
