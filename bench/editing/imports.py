@@ -48,8 +48,13 @@ def is_formatted(root: str, path: Path, text: bytes) -> bool:
     return done.stdout == text
 
 
-def imported(overlay: Overlay, path: str) -> set[tuple[str, str, str]]:
-    return {(s.module, n.name, n.local) for s in statements_in(overlay, path) for n in s.names}
+def imported(overlay: Overlay, path: str) -> set[tuple[str, ...]]:
+    """Rust's `a::b::{self}` is `a::b`."""
+    return {
+        (*s.module.split("::"), *({n.name} - {"self"}), n.local)
+        for s in statements_in(overlay, path)
+        for n in s.names
+    }
 
 
 def trial(overlay: Overlay, path: str, draw: random.Random) -> tuple[str, str] | None:

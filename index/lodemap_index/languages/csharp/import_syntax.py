@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from lodemap_index.languages.import_syntax import FIRST, LAST, STANDARD, THIRD_PARTY, ImportSyntax
-from lodemap_index.languages.import_syntax.homes import Home, branches_of, pieces_of
+from lodemap_index.languages.import_syntax.homes import Home, Piece, branches_of, pieces_of
 from lodemap_index.languages.import_syntax.orders import Key
 from lodemap_index.languages.import_syntax.written import Parsed, Written, child, with_semicolon
 from lodemap_index.languages.spec import Modules
 from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 
+_REGION_OF_COMMENTS = re.compile(rb"\s*(#region.*\s+(?:(?://.*|/\*(?s:.*?)\*/)\s+)++#endregion.*)")
 _GLOBAL = "global"
 _NAMESPACES = ("namespace_declaration", "file_scoped_namespace_declaration")
 
@@ -77,6 +78,11 @@ class Usings(ImportSyntax):
             piece._replace(start=piece.start - 1) if piece.kind.startswith("preproc") else piece
             for piece in pieces_of(file, nodes)
         ]
+        if licence := _REGION_OF_COMMENTS.match(file.text, start):
+            pieces = [
+                Piece(*licence.span(1), "comment"),
+                *(p for p in pieces if p.start >= licence.end()),
+            ]
         return branches_of(file.text).home(pieces, lambda p: self.is_preamble(file, p), start)
 
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:

@@ -30,7 +30,7 @@ class GoImports(ImportSyntax):
     example = 'import "net/http"'
     preamble = ("package_clause",)
     orders = (_by_path,)
-    parts_sections = True
+    apart = (STANDARD,)
     is_always_sorted = True
 
     def read(self, file: Parsed, node: Node) -> Iterator[Written]:

@@ -42,6 +42,7 @@ from lodemap_index.refactor.splices import line_end
 
 _FROM = ("import_from_statement", "future_import_statement")
 _FOR_TYPES = re.compile(rb"if +(?:\w+\.)?TYPE_CHECKING *:")
+_SET_UP = re.compile(rb"sys\.path\b|django\.setup\(")
 _CELL = "cell"
 _DOCSTRING = re.compile(rb"""[rRuU]?["']""")
 
@@ -130,7 +131,7 @@ class PythonImports(ImportSyntax):
             else super().home(file, new)
         )
         if not new.statement.names[0].is_type:
-            return home
+            return _below_set_up(file, home, new.statement.module.partition(".")[0])
         for node in file.root.children:
             if (block := child(node, "block")) and _is_for_types(file, block):
                 colon = child(node, ":")
@@ -197,6 +198,19 @@ def _in_notebook(file: Parsed, pieces: Sequence[Piece]) -> Home:
             later = [p._replace(end=line_end(text, p.end)) if is_magic(p) else p for p in later]
             return home_in(later, is_magic, mark.end() - 1)
     raise Refusal(f"{quoted(file.path)} has no cell of Python to hold an import; add one first")
+
+
+def _below_set_up(file: Parsed, home: Home, package: str) -> Home:
+    """A package that is not imported above a change to `sys.path` may depend on it."""
+    if package in sys.stdlib_module_names:
+        return home
+    imported = re.compile(rb"(?:from|import) %b\b" % re.escape(package.encode()))
+    for piece in home.pieces:
+        if piece.is_definition or (package and imported.match(file.text, piece.start)):
+            break
+        if _SET_UP.match(file.text, piece.start):
+            home = home._replace(start=piece.end, opens_block=False)
+    return home
 
 
 def _emptiable(file: Parsed, block: Node) -> Span | None:

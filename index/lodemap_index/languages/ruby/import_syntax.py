@@ -12,6 +12,7 @@ from lodemap_index.languages.import_syntax import (
     ImportSyntax,
     with_usual_quotes,
 )
+from lodemap_index.languages.import_syntax.homes import Piece
 from lodemap_index.languages.import_syntax.orders import Key, by_module
 from lodemap_index.languages.import_syntax.written import (
     Parsed,
@@ -23,7 +24,7 @@ from lodemap_index.languages.spec import Modules
 from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import ImportedName
 
-_PREPARES = re.compile(r"\b((spec|test|rails)_helper|bundler/setup|rubygems|boot)(\.rb)?$")
+_PREPARES = re.compile(r"\b((spec_|test_|rails_)?helper|bundler/setup|rubygems|boot)(\.rb)?$")
 _BLOCKS = ("program", "body_statement", "then", "else", "begin", "block_body")
 
 
@@ -46,6 +47,9 @@ class Requires(ImportSyntax):
             yield Written(
                 of_whole_module(file, module, node.byte_range, is_outermost(node)), method
             )
+
+    def is_preamble(self, file: Parsed, piece: Piece) -> bool:
+        return file.text.startswith((b"$:", b"$LOAD_PATH"), piece.start)
 
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:
         if _PREPARES.search(written.statement.module):

@@ -98,6 +98,10 @@ class Uses(ImportSyntax):
             return home._replace(start=next(ends, home.start))
         return home
 
+    def is_at_home(self, old: Written, new: Written) -> bool:
+        """rustfmt sorts those that have a condition with the rest."""
+        return old.is_certain
+
     def section(self, file: Parsed, written: Written, modules: Modules) -> int:
         if re.search(r"\bpub\b", written.form):
             return LAST

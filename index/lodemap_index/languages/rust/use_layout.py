@@ -22,9 +22,10 @@ def tree_text(file: Parsed, tree: Node, indent: str, column: int, width: int) ->
     if not is_nested and column + len(line) + 2 <= width:
         return line
     rows: list[str] = []
-    for text in texts:
+    for number, text in enumerate(texts, 1):
+        room = width if number == len(texts) else width - 1
         is_apart = not rows or (is_nested and "::" in rows[-1] + text)
-        if is_apart or len(f"{inner}{rows[-1]} {text},") >= width:
+        if is_apart or len(f"{inner}{rows[-1]} {text},") > room:
             rows.append(f"{text},")
         else:
             rows[-1] += f" {text},"

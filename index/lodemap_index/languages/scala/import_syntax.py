@@ -15,13 +15,16 @@ from lodemap_index.languages.import_syntax.written import (
     bracketed_list,
     is_outermost,
 )
+from lodemap_index.languages.rules import word_set
 from lodemap_index.languages.spec import Modules
 from lodemap_index.lowering.walker import parts
 from lodemap_index.model.imports import EVERYTHING, ImportedName, ImportStatement
 from lodemap_index.refactor.splices import Splice
 
 _WILDCARDS = (EVERYTHING, "given")
-_ROOTS = ("java", "javax", "jakarta", "scala", "org", "com", "io", "net", "_root_")
+_ROOTS = word_set(
+    "_root_ java javax jakarta scala org com io net dev akka cats fs2 munit play sbt slick zio"
+)
 _PLAIN = re.compile(rb"\w+")
 
 

@@ -79,6 +79,7 @@ class ScriptImports(ImportSyntax):
     name_orders = (
         by_folded_name,
         by_name,
+        lambda name: (natural(name.local.lower()),),
         lambda name: (name.is_type, *by_folded_name(name)),
         lambda name: (not name.is_type, *by_folded_name(name)),
     )

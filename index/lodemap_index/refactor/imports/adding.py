@@ -23,6 +23,7 @@ from lodemap_index.refactor.trivia import indent_at
 def add_imports(revision: Revision, statements: Mapping[str, Sequence[str]]) -> None:
     """Each is source text, and may be several statements."""
     overlay, splices = revision.overlay, {}
+    given: dict[tuple[str, str], ImportFile] = {}
     neighbourhood = Neighbourhood(revision.base)
     for path, texts in statements.items():
         if not texts:
@@ -36,7 +37,9 @@ def add_imports(revision: Revision, statements: Mapping[str, Sequence[str]]) -> 
         modules = overlay.query.snapshot.modules(language)
         adder = _Adder(overlay, file, neighbourhood.of(path), modules)
         for text in dict.fromkeys(texts):
-            adder.add(text)
+            if (key := (file.parsed.dialect, text)) not in given:
+                given[key] = given_for(overlay, file, text)
+            adder.add(given[key])
         splices[path] = adder.file.splices
     revision.splice(splices)
 
@@ -50,8 +53,7 @@ class _Adder:
         self._original = file
         self._width = width_for(overlay.query, file)
 
-    def add(self, text: str) -> None:
-        given = given_for(self._overlay, self.file, text)
+    def add(self, given: ImportFile) -> None:
         for new in given.imports:
             names = {(name.name, name.local): name for name in new.statement.names}.values()
             if left := [name for name in names if not self._settle(given, new, name)]:
@@ -63,12 +65,12 @@ class _Adder:
         if any(syntax.covers(old, has, new, name) for old, has in self._in_force()):
             return True
         self._check_is_free(given, new, name)
-        if for_types := [
+        if weaker := [
             has
             for old, has in self._in_force()
-            if has.is_type and syntax.covers(old, has._replace(is_type=False), new, name)
-        ]:
-            self.file = without(self.file, for_types, self._width)
+            if name.local and has.local == name.local and syntax.covers(new, name, old, has)
+        ]:  # As one that is only for types, or only under a condition.
+            self.file = without(self.file, weaker, self._width)
         if any(_comments_of(given, new)):
             return False
         others = self._leading(syntax.home(self.file.parsed, new), new, [name])
@@ -121,7 +123,7 @@ class _Adder:
             given = without(given, dropped, self._width)
             new = next(each for each in given.imports if each.statement.names)
         if needed := syntax.prerequisite(self.file.parsed, syntax.home(self.file.parsed, new)):
-            self.add(needed)
+            self.add(given_for(self._overlay, self.file, needed))
         others = self._leading(syntax.home(self.file.parsed, new), new, names)
         if room := syntax.grouped(self.file.parsed, others):
             self.file = self.file.after([room])

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache
 
 from lodemap_base.errors import Refusal
+from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.refactor.imports.reading import ImportFile, import_file
 from lodemap_index.refactor.overlay import Overlay
 
@@ -18,6 +19,15 @@ _REACH = 300
 _LARGEST = 60_000
 
 
+def paths_near(snapshot: Snapshot, path: str) -> list[str]:
+    """Those of its kind with the most folders in common. A folder's files get the same."""
+    paths, folder = snapshot.code, posixpath.dirname(path) + "/"
+    at, ending = bisect.bisect(paths, folder), posixpath.splitext(path)[1]
+    alike = [p for p in paths[max(0, at - _REACH) : at + _REACH] if p.endswith(ending)]
+    alike.sort(key=lambda p: (-posixpath.commonprefix([p, folder]).count("/"), p.count("/")))
+    return [p for p in alike[:_TRIED] if p != path and len(snapshot.source(p).data) <= _LARGEST]
+
+
 class Neighbourhood:
     def __init__(self, overlay: Overlay) -> None:
         self._overlay, self._snapshot = overlay, overlay.query.snapshot
@@ -27,22 +37,16 @@ class Neighbourhood:
         return cache(lambda: self._nearest(path))
 
     def _nearest(self, path: str) -> list[ImportFile]:
-        """Those of its kind with the most folders in common. A folder's files get the same."""
-        paths, folder = self._snapshot.code, posixpath.dirname(path) + "/"
-        at, ending = bisect.bisect(paths, folder), posixpath.splitext(path)[1]
-        alike = [p for p in paths[max(0, at - _REACH) : at + _REACH] if p.endswith(ending)]
-        alike.sort(key=lambda p: (-posixpath.commonprefix([p, folder]).count("/"), p.count("/")))
         found: list[ImportFile] = []
-        for other in alike[:_TRIED]:
-            if other != path and len(found) < _FILES and (file := self._file(other)):
+        for other in paths_near(self._snapshot, path):
+            if len(found) < _FILES and (file := self._file(other)):
                 found.append(file)
         return found
 
     def _file(self, path: str) -> ImportFile | None:
         if path not in self._read:
-            is_small = len(self._snapshot.source(path).data) <= _LARGEST
             try:
-                file = import_file(self._overlay, path) if is_small else None
+                file = import_file(self._overlay, path)
             except Refusal:  # It could not be parsed.
                 file = None
             self._read[path] = file if file and file.imports else None

@@ -15,7 +15,7 @@ from lodemap_index.refactor.trivia import blanks_above, blanks_below
 
 _SEPARATOR = re.compile(rb"[ \t]*;?[ \t]*")
 _FOR_THE_NEXT_LINE = re.compile(
-    rb"disable-next|@ts-(ignore|expect-error)|noinspection|-ignore\b|shellcheck |^///(?! *<)"
+    rb"disable-next|@ts-(ignore|expect-error)|noinspection|-ignore\b|shellcheck "
 )
 _OPENS = re.compile(rb"[({:]\s*$|^\s*<script|^[\x1e\x1f]")
 _CLOSES = re.compile(rb"\s*([)}]|</script|---)")

@@ -8,17 +8,20 @@ from typing import NamedTuple
 from lodemap_index.db.query import Query
 from lodemap_index.languages.import_syntax.written import NameList, Written, usual
 from lodemap_index.lowering.manifests import join, upwards
+from lodemap_index.refactor.imports.habits import paths_near
 from lodemap_index.refactor.imports.reading import ImportFile
 from lodemap_index.refactor.splices import Splice, line_end, line_start
 from lodemap_index.refactor.trivia import indent_at
 
 _SET_WIDTH = re.compile(
-    r"""(?m)^[^#\n]*?\b(?:(?:max[-_])?line[-_]length|printWidth|lineWidth|max_width)["']?\s*[=:]\s*(\d+)"""
+    r"(?m)^[^#\n]*?\b(?:(?:max[-_])?line[-_]length|printWidth|lineWidth|max_width)"
+    r"""["']?\s*[=:]\s*(\d+)"""
 )
+_LIST_IN_A_LINE = re.compile(rb"(?m)^(?:import|from|use) [^#\n,/]*,(?:(?!//)[^#\n])*")
 _WIDTHS = (100, 120, 160, 10_000)
 _OVERLONG = 0.03
 """The share of lines that may be too long, such as those with an address."""
-_OPENED_BLOCK = re.compile(rb"(?m)^\S.*[:{(]\n([ \t]+)\S")
+_OPENED_BLOCK = re.compile(rb"(?m)^\S.*[:{(]\n(\t|  +)\S")
 
 
 class _Layout(NamedTuple):
@@ -30,15 +33,16 @@ class _Layout(NamedTuple):
 
 
 def width_for(query: Query, file: ImportFile) -> int:
-    """The one that the project sets, or else the least of the usual ones that a file keeps."""
+    """The one that the project sets, or else the least of the usual ones that is kept here."""
     snapshot, syntax = query.snapshot, file.syntax
     for folder in upwards(posixpath.dirname(file.parsed.path)):
         for path in (join(folder, name) for name in syntax.settings):
             if path in snapshot.entries and (found := _SET_WIDTH.search(snapshot.text(path))):
                 return int(found[1])
     lengths = [len(line) for line in file.text.split(b"\n")]
-    lists = [each for each in file.imports if each.names and len(each.names.items) > 1]
-    longest = max((_longest_line(file, each) for each in lists), default=0)
+    texts = [file.text, *(snapshot.source(p).data for p in paths_near(snapshot, file.parsed.path))]
+    lists = (line for text in texts for line in _LIST_IN_A_LINE.findall(text))
+    longest = max((len(line.rstrip()) for line in lists), default=0)
     kept = (
         width
         for width in (syntax.width, *_WIDTHS)
@@ -48,7 +52,7 @@ def width_for(query: Query, file: ImportFile) -> int:
 
 
 def indent_unit(file: ImportFile) -> bytes:
-    return usual(_OPENED_BLOCK.findall(file.text), file.syntax.indent)
+    return min(_OPENED_BLOCK.findall(file.text), key=len, default=file.syntax.indent)
 
 
 def laid_out(
