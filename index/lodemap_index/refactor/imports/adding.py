@@ -62,12 +62,12 @@ class _Adder:
     def _settle(self, given: ImportFile, new: Written, name: ImportedName) -> bool:
         """Whether a name is there already, or has now joined a statement."""
         syntax = self._syntax
-        if any(syntax.covers(old, has, new, name) for old, has in self._in_force()):
+        if any(syntax.covers(old, has, new, name) for old, has in self._in_force(new)):
             return True
         self._check_is_free(given, new, name)
         if weaker := [
             has
-            for old, has in self._in_force()
+            for old, has in self._in_force(new)
             if name.local and has.local == name.local and syntax.covers(new, name, old, has)
         ]:  # As one that is only for types, or only under a condition.
             self.file = without(self.file, weaker, self._width)
@@ -79,16 +79,30 @@ class _Adder:
         self.file = changed or self.file
         return changed is not None
 
-    def _in_force(self) -> Iterator[tuple[Written, ImportedName]]:
+    def _in_force(self, new: Written) -> Iterator[tuple[Written, ImportedName]]:
+        """Where `./a` and `@/a` bind one name and are one file, it is spelled as the new one is."""
+        module, bound = new.statement.module, {name.local for name in new.statement.names} - {""}
         for old in self.file.imports:
-            if old.statement.is_top_level or old.is_certain:
-                yield from ((old, name) for name in old.statement.names)
+            if not old.statement.is_top_level and not old.is_certain:
+                continue
+            for name in old.statement.names:
+                if name.local in bound and self._are_one_file(old.statement.module, module):
+                    yield old._replace(statement=old.statement._replace(module=module)), name
+                else:
+                    yield old, name
+
+    def _are_one_file(self, module: str, other: str) -> bool:
+        path = self.file.parsed.path
+        found = self._modules.find(path, module) if module != other else ""
+        return found in self._overlay.query.snapshot.entries and found == self._modules.find(
+            path, other
+        )
 
     def _check_is_free(self, given: ImportFile, new: Written, name: ImportedName) -> None:
         syntax, parsed = self._syntax, self.file.parsed
         if not (local := syntax.bound_by(new, name)):
             return
-        for old, has in self._in_force():
+        for old, has in self._in_force(new):
             is_other = syntax.origin(old, has) != syntax.origin(new, name)
             if is_other and syntax.bound_by(old, has) == local:
                 raise Refusal(

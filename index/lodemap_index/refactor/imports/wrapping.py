@@ -10,7 +10,7 @@ from lodemap_index.languages.import_syntax.written import NameList, Written, usu
 from lodemap_index.lowering.manifests import join, upwards
 from lodemap_index.refactor.imports.habits import paths_near
 from lodemap_index.refactor.imports.reading import ImportFile
-from lodemap_index.refactor.splices import Splice, line_end, line_start
+from lodemap_index.refactor.splices import Splice, line_start
 from lodemap_index.refactor.trivia import indent_at
 
 _SET_WIDTH = re.compile(
@@ -59,17 +59,13 @@ def laid_out(
     file: ImportFile, start: int, width: int, before: tuple[ImportFile, Written] | None = None
 ) -> ImportFile:
     """With the statement at an offset laid out. `before` is what that was, unless it is new."""
-    written = next(
-        (each for each in file.imports if start in (each.span[0], each.declaration[0])), None
-    )
-    if written and (formatted := file.syntax.formatted(file.parsed, written, width)):
+    found = (each for each in file.imports if start in (each.span[0], each.declaration[0]))
+    if (written := next(found, None)) is None:
+        return file
+    if formatted := file.syntax.formatted(file.parsed, written, width):
         is_same = formatted.text == file.text[formatted.start : formatted.end]
         return file if is_same else file.after([formatted])
-    if (
-        written is None
-        or written.span[0] != start
-        or (text := _relaid(file, written, width, before)) is None
-    ):
+    if written.span[0] != start or (text := _relaid(file, written, width, before)) is None:
         return file
     first, last = _extent(file, written)
     return file if text == file.text[first:last] else file.after([Splice(first, last, text)])
@@ -90,9 +86,9 @@ def _relaid(
         return _broken(file, written, items, _usual_layout(file), width)
     if before and _length_in_one_line(file, written) <= width < _length_in_one_line(*before):
         return _in_one_line(file, items)
-    return (
-        _broken(file, written, items, layout, width) if layout.is_filled and is_too_long else None
-    )
+    if layout.is_filled and is_too_long:
+        return _broken(file, written, items, layout, width)
+    return None
 
 
 def _plain_items(file: ImportFile, names: NameList) -> list[bytes]:
@@ -116,9 +112,8 @@ def _layout_of(file: ImportFile, names: NameList) -> _Layout | None:
 def _usual_layout(file: ImportFile) -> _Layout:
     lists = (each.names for each in file.imports if each.names and len(each.names.items) > 1)
     layouts = filter(None, (_layout_of(file, names) for names in lists))
-    return usual(
-        layouts, _Layout(is_hanging=True, is_filled=False, has_last_comma=True, closes_below=True)
-    )
+    a_line_each = _Layout(is_hanging=True, is_filled=False, has_last_comma=True, closes_below=True)
+    return usual(layouts, a_line_each)
 
 
 def _extent(file: ImportFile, written: Written) -> tuple[int, int]:
@@ -143,10 +138,8 @@ def _length_in_one_line(file: ImportFile, written: Written) -> int:
         return 0
     start, end = _extent(file, written)
     items = [file.text[slice(*item)] for item in written.names.items]
-    around = (
-        start - line_start(file.text, start) + min(written.span[1], line_end(file.text, end)) - end
-    )
-    return around + len(_in_one_line(file, items))
+    before, after = start - line_start(file.text, start), written.span[1] - end
+    return before + len(_in_one_line(file, items)) + after
 
 
 def _broken(
