@@ -16,7 +16,8 @@ from lodemap_index.refactor.moves.python.import_edits import (
     reaimed,
 )
 from lodemap_index.refactor.moves.python.layout import Layout
-from lodemap_index.refactor.moves.python.program import Import, PythonFile, is_builtin, module_word
+from lodemap_index.refactor.moves.python.paths import module_word
+from lodemap_index.refactor.moves.python.program import Import, PythonFile, is_builtin
 from lodemap_index.refactor.splices import Splice
 
 _OWN_LOGGER = re.compile(rb"\w+(?:: *[\w.]+)? *= *[\w.]*get_?[lL]ogger\(__name__\)")
@@ -32,6 +33,7 @@ class Bringing:
         self.for_types: list[NewImport] = []
         self.splices: list[Splice] = []
         self.remarks: list[str] = []
+        self.changes_logger = False
         self.own_names: dict[str, list[NameUse]] = {}
         """What the destination binds already, with the moved code's uses of it."""
 
@@ -113,6 +115,7 @@ class Bringing:
         source, destination = self._source, self._destination
         ours, theirs = _definition(source, name), _definition(destination, name)
         if ours == theirs and _OWN_LOGGER.fullmatch(ours):
+            self.changes_logger = True
             self.remarks.append(f"it now logs through the `{name}` of {destination.path}")
             self._use_own(name, uses)
             return
@@ -135,9 +138,8 @@ class Bringing:
         if is_builtin(name) and (destination.bindings(name) or destination.star_with(name)):
             raise self._clash(name, f"is built in here, and {quoted(destination.path)} has its own")
         for each in source.imports if not is_builtin(name) else ():
-            if (each.is_star and not source.program.has(source.source_of(each) or "")) or (
-                each.is_star and source.program.member(source.source_of(each) or "", name).open
-            ):
+            module = source.source_of(each)
+            if each.is_star and (module is None or source.program.member(module, name).open):
                 self.imports.append(reaimed(each, self._specifier(each)))
 
     def _add(

@@ -9,9 +9,10 @@ from collections.abc import Iterator, Mapping
 
 from lodemap_index.model.declarations import MODULE_SCOPE
 from lodemap_index.model.facts import Role
-from lodemap_index.refactor.moves.python import file_doubts, header, references
+from lodemap_index.refactor.moves.python import header, references, runners
 from lodemap_index.refactor.moves.python.deferring import settle_cycles
-from lodemap_index.refactor.moves.python.fixtures import doubt_lost_fixtures
+from lodemap_index.refactor.moves.python.file_doubts import doubt_places
+from lodemap_index.refactor.moves.python.file_strings import mend_strings
 from lodemap_index.refactor.moves.python.import_edits import (
     ImportEdits,
     NewImport,
@@ -22,14 +23,8 @@ from lodemap_index.refactor.moves.python.import_edits import (
 )
 from lodemap_index.refactor.moves.python.layout import Layout
 from lodemap_index.refactor.moves.python.new_modules import check_names, doubt_unsure_roots
-from lodemap_index.refactor.moves.python.program import (
-    Chain,
-    Import,
-    Program,
-    PythonFile,
-    is_package_file,
-    module_place,
-)
+from lodemap_index.refactor.moves.python.paths import is_package_file, module_place
+from lodemap_index.refactor.moves.python.program import Chain, Import, Program, PythonFile
 from lodemap_index.refactor.revision import Revision
 
 
@@ -45,8 +40,7 @@ def mend_for_files(revision: Revision, paths: Mapping[str, str]) -> list[str]:
     trial, edits = Revision(revision.overlay), ImportEdits(before, layout)
     for file in _affected(before, layout, moves):
         _FileMender(edits, file).mend()
-    remarks = file_doubts.mend_strings(trial, edits, moves)
-    file_doubts.doubt_places(trial, before, layout, moves)
+    remarks = mend_strings(trial, edits, moves)
     for path in packages:
         trial.create(path, b"")
     edits.apply(trial, {old: new for old, new in paths.items() if old in before.entries})
@@ -56,7 +50,8 @@ def mend_for_files(revision: Revision, paths: Mapping[str, str]) -> list[str]:
     header.drop_unused(trial, before, [(path, origins.get(path, path)) for path in changed])
     remarks += settle_cycles(trial, before, lambda path: origins.get(path, path), changed, origins)
     doubt_unsure_roots(trial, [(layout.moved(path), name) for path, name in layout.unsure])
-    doubt_lost_fixtures(trial, before, 0, file_doubts.testing(before, moves))
+    doubt_places(trial, before, layout, moves)
+    runners.doubt_lost_fixtures(trial, before, 0, runners.tests_affected(before, moves))
     _take_over(revision, trial, next(iter(moves)))
     return remarks
 

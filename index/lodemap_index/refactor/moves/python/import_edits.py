@@ -13,7 +13,8 @@ from lodemap_index.model.imports import EVERYTHING, ImportStatement
 from lodemap_index.refactor.imports import add_imports, remove_imports
 from lodemap_index.refactor.moves.python import syntax
 from lodemap_index.refactor.moves.python.layout import Layout
-from lodemap_index.refactor.moves.python.program import Import, Program, PythonFile, is_package_file
+from lodemap_index.refactor.moves.python.paths import is_package_file
+from lodemap_index.refactor.moves.python.program import Import, Program, PythonFile
 from lodemap_index.refactor.revision import Revision
 from lodemap_index.refactor.splices import Splice, applied, line_end, line_start
 from lodemap_index.refactor.trivia import indent_at
@@ -85,15 +86,13 @@ class ImportEdits:
     def name_module(self, file: PythonFile, like: Import, module: str) -> str:
         """How to spell a module where another import holds, which it is then imported like."""
         layout = self.layout
-        for each in file.imports:
-            is_as_early = each.statement.start <= max(
-                like.statement.start, syntax.header_end(file.root)
-            )
-            is_in_force = each.statement.is_top_level and is_as_early and not each.is_star
+        limit = max(like.statement.start, syntax.header_end(file.root))
+        for each in file.imports if module == layout.moved(module) else ():
+            is_in_force = each.statement.is_top_level and each.statement.start <= limit
             known = file.source_of(each) if each.is_plain else file.module_of(each)
-            if is_in_force and known == module == layout.moved(module):
-                if not file.declares_locally(each.local) or each.local == like.local:
-                    return each.module if each.is_plain else each.local
+            is_hidden = each.local != like.local and file.declares_locally(each.local)
+            if is_in_force and known == module and not is_hidden:
+                return each.module if each.is_plain else each.local
         specifier = layout.specifier(file.path, module, like.module)
         if not specifier.strip(".") or (specifier.startswith(".") and is_package_file(module)):
             specifier = layout.absolute(file.path, module)

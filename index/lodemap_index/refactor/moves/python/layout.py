@@ -10,16 +10,11 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.refactor.moves.python.program import Program, is_package_file, module_place
+from lodemap_index.refactor.moves.python.paths import folders_above, is_package_file, module_place
+from lodemap_index.refactor.moves.python.program import Program
 
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _MOST_WITNESSES = 25
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """The nearest first, and the workspace's last."""
-    while path:
-        yield (path := posixpath.dirname(path))
 
 
 def _steps(place: str, root: str) -> list[str]:

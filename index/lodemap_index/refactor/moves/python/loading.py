@@ -1,4 +1,4 @@
-"""Play through the loading of modules, to tell an import cycle that fails from one that is harmless.
+"""Play through the loading of modules, to tell an import cycle that fails from a harmless one.
 
 A module that is imported while it is still loading has only the names bound so far. With
 
@@ -16,8 +16,8 @@ from lodemap_index.model.declarations import END, WHOLE
 from lodemap_index.model.facts import Role
 from lodemap_index.refactor.moves.needs import top_level_uses
 from lodemap_index.refactor.moves.python import syntax
-from lodemap_index.refactor.moves.python.layout import folders_above
-from lodemap_index.refactor.moves.python.program import Import, Program, PythonFile, module_place
+from lodemap_index.refactor.moves.python.paths import folders_above, module_place
+from lodemap_index.refactor.moves.python.program import Import, Program, PythonFile
 
 
 class Step(NamedTuple):
@@ -85,13 +85,12 @@ class Loader:
         return None
 
     def _with_packages(self, step: Step) -> list[Step]:
-        loaded = (
-            [] if step.name and not step.imported else [*self._packages(step.module), step.module]
-        )
-        return [
-            *(step._replace(module=each, name="") for each in loaded),
-            *[step][: len(step.name)],
-        ]
+        """An import loads a module's packages, then the module, and then looks its name up."""
+        if step.name and not step.imported:
+            return [step]
+        modules = (*self._packages(step.module), step.module)
+        loading = [step._replace(module=each, name="") for each in modules]
+        return [*loading, step] if step.name else loading
 
     def _packages_above(self, module: str) -> list[str]:
         inits = (f"{folder}/__init__.py" for folder in folders_above(module_place(module)))
@@ -112,50 +111,51 @@ class Loader:
         return node.end_byte if is_whole else min(places) + 1
 
     def _steps(self, path: str) -> list[Step]:
-        program = self._program
-        if not program.has(path):
+        if not self._program.has(path):
             return []
-        file, found = program.file(path), []
-        called = (
-            called_at_load(file) if any(not i.statement.is_top_level for i in file.imports) else {}
-        )
-        for each in file.imports:
-            at, start = each.name.start, each.statement.start
-            if each.name.is_type or (source := file.source_of(each)) is None:
-                continue
-            if not each.statement.is_top_level:
-                if syntax.is_for_scripts(file.root, start):
-                    continue
-                if syntax.functions_around(file.root, start):
-                    at = called.get(syntax.statement_at(file.root, start).start_byte, -1)
-            if at >= 0:
-                found += _of_import(file, each, source, at)
-        for chain in file.chains:
-            if file.runs_at_load(chain.start) and not syntax.is_for_scripts(file.root, chain.start):
-                for package, module, word in zip(
-                    chain.modules, chain.modules[1:], chain.words[1:], strict=False
-                ):
-                    # A package gets its submodule as an attribute only once that has loaded.
-                    if not program.has(package) or not program.file(package).bindings(word):
-                        found.append(Step(path, chain.start, module, WHOLE))
-                for word in chain.words[len(chain.modules) :][:1]:
-                    found.append(Step(path, chain.start, chain.modules[-1], word))
-        return sorted([step for step in found if program.has(step.module)], key=lambda s: s.at)
+        file = self._program.file(path)
+        found = [*_imports_run(file), *_lookups(file)]
+        return sorted([s for s in found if self._program.has(s.module)], key=lambda s: s.at)
+
+
+def _imports_run(file: PythonFile) -> Iterator[Step]:
+    called = cache(lambda: called_at_load(file))
+    for each in file.imports:
+        at: int | None = each.name.start
+        if each.name.is_type or (source := file.source_of(each)) is None:
+            continue
+        if not each.statement.is_top_level and syntax.is_for_scripts(file.root, each.name.start):
+            continue
+        if not each.statement.is_top_level and syntax.functions_around(file.root, each.name.start):
+            at = called().get(syntax.statement_at(file.root, each.name.start).start_byte)
+        if at is not None:
+            yield from _of_import(file, each, source, at)
 
 
 def _of_import(file: PythonFile, imported: Import, source: str, at: int) -> Iterator[Step]:
-    name = imported.name.name
-    if imported.is_star:
-        yield Step(file.path, at, source, "", imported)
-        theirs = file.program.file(source) if file.program.has(source) else None
-        for used in file.unit.facts.names if theirs else ():
-            if theirs and theirs.bindings(used) and theirs.exports(used):
-                if not file.bindings(used) and file.uses(used):
-                    yield Step(file.path, at, source, used, imported)
-    elif name and (child := file.program.submodule(source, name)):
-        yield Step(file.path, at, child, "", imported)
-    else:
-        yield Step(file.path, at, source, name, imported)
+    program, name = file.program, imported.name.name
+    if not imported.is_star:
+        child = program.submodule(source, name) if name else None
+        yield Step(file.path, at, child or source, "" if child else name, imported)
+        return
+    yield Step(file.path, at, source, "", imported)
+    for used in file.unit.facts.names if program.has(source) else ():
+        is_supplied = program.file(source).bindings(used) and program.file(source).exports(used)
+        if is_supplied and not file.bindings(used) and file.uses(used):
+            yield Step(file.path, at, source, used, imported)
+
+
+def _lookups(file: PythonFile) -> Iterator[Step]:
+    program = file.program
+    for _, start, words, _, modules in file.chains:
+        if not file.runs_at_load(start) or syntax.is_for_scripts(file.root, start):
+            continue
+        for package, module, word in zip(modules, modules[1:], words[1:], strict=False):
+            # A package gets its submodule as an attribute only once that has loaded.
+            if not program.has(package) or not program.file(package).bindings(word):
+                yield Step(file.path, start, module, WHOLE)
+        if len(words) > len(modules):
+            yield Step(file.path, start, modules[-1], words[len(modules)])
 
 
 def called_at_load(file: PythonFile) -> dict[int, int]:

@@ -4,12 +4,8 @@ import posixpath
 from collections.abc import Collection, Mapping
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.refactor.moves.python.program import (
-    Program,
-    is_package_file,
-    module_place,
-    module_word,
-)
+from lodemap_index.refactor.moves.python.paths import is_package_file, module_place, module_word
+from lodemap_index.refactor.moves.python.program import Program
 from lodemap_index.refactor.revision import Revision
 
 

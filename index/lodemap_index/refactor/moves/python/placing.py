@@ -36,7 +36,7 @@ def place_for(
         )
         raise Refusal(
             f"{name} has no place in {destination.path}: it needs {needed_first} as it loads, and"
-            f" {destination.place(users[0].start_byte)} needs it before that; reorder that file first"
+            f" {destination.place(users[0].start_byte)} needs it before that; reorder that file"
         )
     later = [node for node in parts(root) if node.start_byte >= floor]
     limits = [*users[:1], *filter(syntax.is_main_guard, later)]

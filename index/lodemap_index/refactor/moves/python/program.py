@@ -1,7 +1,6 @@
 """The workspace's Python files at one moment: their imports, and the uses of what those bind."""
 
 import builtins
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -23,21 +22,6 @@ from lodemap_index.resolve.scopes import alias_of
 from lodemap_index.resolve.values import Decl, Resolution
 
 _ATTRIBUTE = re.compile(rb"[\s\\]*\.[\s\\]*([\w\x80-\xff]+)")
-
-
-def is_package_file(path: str) -> bool:
-    return posixpath.basename(path) in ("__init__.py", "__init__.pyi")
-
-
-def module_place(module: str) -> str:
-    """A module's path with no ending, and a package's folder."""
-    return (
-        posixpath.dirname(module) if is_package_file(module) else re.sub(r"\.py[iw]?$", "", module)
-    )
-
-
-def module_word(module: str) -> str:
-    return posixpath.basename(module_place(module))
 
 
 def is_builtin(name: str) -> bool:
@@ -292,9 +276,10 @@ class PythonFile:
         for each in reversed(self.imports):
             if not each.is_star or (source := self.source_of(each)) is None:
                 continue
-            if program.has(source) and (theirs := program.file(source)).exports(name):
-                if theirs.bindings(name) or program.member(source, name).hits:
-                    return each
+            if not program.has(source) or not program.file(source).exports(name):
+                continue
+            if program.file(source).bindings(name) or program.member(source, name).hits:
+                return each
         return None
 
     def place(self, offset: int) -> str:

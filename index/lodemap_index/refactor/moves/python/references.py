@@ -7,14 +7,8 @@ from typing import NamedTuple
 from lodemap_index.model.facts import Role
 from lodemap_index.refactor.moves.python import dotted_strings
 from lodemap_index.refactor.moves.python.dotted_strings import DottedString
-from lodemap_index.refactor.moves.python.program import (
-    Chain,
-    Import,
-    Program,
-    PythonFile,
-    is_package_file,
-    module_word,
-)
+from lodemap_index.refactor.moves.python.paths import is_package_file, module_word
+from lodemap_index.refactor.moves.python.program import Chain, Import, Program, PythonFile
 
 _BY_NAME = re.compile(rb"\b(?:(object|setattr|delattr|spy)|getattr|hasattr)\(\s*\Z")
 _NAMED = re.compile(rb"""\s*,\s*["'](\w+)["']""")
@@ -68,9 +62,9 @@ def accesses(owner: PythonFile, name: str) -> Iterator[Access]:
 
 def strings(owner: PythonFile, name: str) -> Iterator[DottedString]:
     for each in dotted_strings.dotted_strings(owner.program, [name]):
-        if each.module == owner.path and each.rest[:1] == [name]:
-            if not dotted_strings.is_document(each.path):
-                yield each
+        is_its = each.module == owner.path and each.rest[:1] == [name]
+        if is_its and not dotted_strings.is_document(each.path):
+            yield each
 
 
 def near(program: Program, module: str) -> Iterator[PythonFile]:
@@ -104,9 +98,10 @@ def star_users(
 ) -> Iterator[tuple[PythonFile, Import]]:
     """Those that take a name by a star, and use it or pass it on to one that does."""
     for file, star in star_importers(owner) if owner.exports(name) else ():
-        if file.path not in seen and not file.bindings(name):
-            if file.uses(name) or is_wanted_outside(file, name, seen | {owner.path}):
-                yield file, star
+        if file.path in seen or file.bindings(name):
+            continue
+        if file.uses(name) or is_wanted_outside(file, name, seen | {owner.path}):
+            yield file, star
 
 
 def is_wanted_outside(owner: PythonFile, name: str, seen: frozenset[str] = frozenset()) -> bool:

@@ -5,12 +5,13 @@ modules gets the imports that it lacks. Last, the loading of the modules is play
 """
 
 from lodemap_base.errors import Refusal, quoted
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.model.facts import Role
 from lodemap_index.refactor.edit_targets import EditTarget
 from lodemap_index.refactor.moves.cuts import Cut, carry, cut_of
 from lodemap_index.refactor.moves.needs import Needs, needs_of
-from lodemap_index.refactor.moves.python import header, references, symbol_doubts, syntax
+from lodemap_index.refactor.moves.python import header, references, runners, syntax
 from lodemap_index.refactor.moves.python.bringing import Bringing
 from lodemap_index.refactor.moves.python.deferring import settle_cycles
 from lodemap_index.refactor.moves.python.import_edits import ImportEdits, NewImport, by_habit
@@ -18,9 +19,12 @@ from lodemap_index.refactor.moves.python.layout import Layout
 from lodemap_index.refactor.moves.python.new_modules import check_names, doubt_unsure_roots
 from lodemap_index.refactor.moves.python.placing import place_for
 from lodemap_index.refactor.moves.python.program import Program, PythonFile, is_builtin
+from lodemap_index.refactor.moves.python.side_effects import side_effects
+from lodemap_index.refactor.moves.python.symbol_doubts import logger_doubts, symbol_doubts
 from lodemap_index.refactor.moves.python.users import Users
 from lodemap_index.refactor.revision import Revision
 from lodemap_index.refactor.splices import line_end
+from lodemap_index.resolve.values import Decl
 
 
 def move_symbol(revision: Revision, symbol: EditTarget, destination: str) -> list[str]:
@@ -31,7 +35,8 @@ def move_symbol(revision: Revision, symbol: EditTarget, destination: str) -> lis
     _check_can_leave(before.file(source), symbol.symbols[0], cut, needs)
     if source.endswith(".pyi") != destination.endswith(".pyi"):
         raise Refusal(f"{name} cannot move between a stub and a module, as only one of them runs")
-    symbol_doubts.before_move(revision, before.file(source), symbol, cut, needs, destination)
+    for doubt in symbol_doubts(before.file(source), name, cut, needs, destination):
+        revision.doubt(*doubt)
     if not before.has(destination):
         _create(revision, before, source, destination, name)
     _check_can_arrive(Program(revision.overlay), symbol, destination)
@@ -45,7 +50,11 @@ def move_symbol(revision: Revision, symbol: EditTarget, destination: str) -> lis
 
     remarks += settle_cycles(revision, before, origin, changed, [destination, source])
     doubt_unsure_roots(revision, unsure)
-    symbol_doubts.after_move(revision, before, mark, symbol, destination)
+    decl = Decl(before.file(source).unit, symbol.symbols[-1].binding)
+    for doubt in side_effects(before, Program(revision.overlay), decl, destination):
+        revision.doubt(*doubt)
+    asking = [file.path for file in before.mentioning(name) if is_test_file(file.path)]
+    runners.doubt_lost_fixtures(revision, before, mark, asking)
     return remarks
 
 
@@ -77,8 +86,8 @@ def _check_can_leave(file: PythonFile, symbol: Symbol, cut: Cut, needs: Needs) -
         outside = [at for at in writes if at not in inside]
         if other != name and inside:
             raise Refusal(
-                f"{name} assigns to the global {other} at {file.place(inside[0])}, which the rest of"
-                " its module uses too; keep that state in an object, or pass it in"
+                f"{name} assigns to the global {other} at {file.place(inside[0])}, which the rest"
+                " of its module uses too; keep that state in an object, or pass it in"
             )
         late = [at for at in outside if other == name or syntax.functions_around(root, at)]
         if late:
@@ -147,6 +156,8 @@ def _carry(
     needs = needs_of(program.query, [cut])
     bringing = Bringing(layout, cut, source, destination)
     bringing.bring(needs)
+    for doubt in logger_doubts(source) if bringing.changes_logger else ():
+        revision.doubt(*doubt)
     back = []
     is_offered = any(references.importers(source, first.name))
     if first.name in needs.still_used or is_offered:

@@ -14,12 +14,8 @@ from lodemap_index.refactor.moves.python.import_edits import (
     free_name,
     reaimed,
 )
-from lodemap_index.refactor.moves.python.program import (
-    Import,
-    PythonFile,
-    is_package_file,
-    module_word,
-)
+from lodemap_index.refactor.moves.python.paths import is_package_file, module_word
+from lodemap_index.refactor.moves.python.program import Import, PythonFile
 from lodemap_index.refactor.moves.python.references import Access
 
 Doubt = Callable[[str, int, int, str], None]
