@@ -17,7 +17,7 @@ from lodemap_index.refactor.splices import line_at, line_start
 from lodemap_index.wiring.code import Code
 
 _IMPORTED = re.compile(rb"(?:\bimport|-m|\bfrom(?= \w+ import\b)) (\w+)")
-_LISTS_MODULES = re.compile(rb"modules|packages|include|source|plugins|--cov|_APP\b")
+_LISTS_MODULES = re.compile(rb"(?i)module|packages|include|source|plugins|settings|--cov|--ds|_app\b")
 _NAMES_AN_APP = re.compile(rb"""\s+name *= *["']""")
 _HOLE = rb"""\.(?:\{|%s|["'] *\+)"""
 _OWN_MODULES = re.compile(

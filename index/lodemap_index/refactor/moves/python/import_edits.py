@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from lodemap_base.errors import Refusal
 from lodemap_index.model.imports import EVERYTHING, ImportStatement
 from lodemap_index.refactor.imports import add_imports, remove_imports
 from lodemap_index.refactor.moves.python import syntax
@@ -42,7 +43,11 @@ def reaimed(imported: Import, module: str) -> NewImport:
 
 def module_import(specifier: str, local: str) -> NewImport:
     """`from a import b`, or `import b` for one that is in no package. It binds `local`."""
-    word = specifier.rpartition(".")[2]
+    if not (word := specifier.rpartition(".")[2]):
+        raise Refusal(
+            "the workspace's own `__init__.py` would have to be imported by a name, which it has"
+            " none of here; choose a path in a package, or another name"
+        )
     package = specifier.removesuffix(word)
     package = package.removesuffix(".") if package.strip(".") else package
     alias = "" if local == word else local

@@ -109,7 +109,7 @@ class Layout:
     def absolute(self, importer: str, module: str, like: str = "") -> str:
         root = self._root(importer, module, like)
         steps = _steps(module_place(module), root)
-        if not root and self.is_package("") and not self._roots_in(importer):
+        if not root and self.is_package("") and not (steps and self._roots_in(importer)):
             return self.relative(importer, module)
         name = _dotted(steps, module)
         if not self._is_on_path(root, importer):
