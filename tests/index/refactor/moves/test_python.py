@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.support.python_moves import cases_in, check_case
@@ -35,3 +37,27 @@ def test_several_symbols_move_in_one_call(bench):
     bench.edit({"target": "f", "move": "p/b.py"}, {"target": "g", "move": "p/b.py"})
     assert bench.text("p/a.py") == "from p.b import f\n\n\ndef h():\n    return f()\n"
     assert bench.text("p/b.py") == "def f():\n    return g()\n\n\ndef g():\n    return 1\n"
+
+
+@pytest.mark.parametrize("target", ["p/a.py#f", "p/a.py"])
+def test_an_entry_point_is_mended_and_needs_installing_again(bench, target):
+    manifest = '[project.scripts]\nrun = "p.a:f"\n'
+    bench.write({"p/__init__.py": "", "p/a.py": "def f(): ...\n", "pyproject.toml": manifest})
+    assert "until it is reinstalled" in bench.edit(target=target, move="p/b.py")
+    assert bench.text("pyproject.toml") == manifest.replace("p.a", "p.b")
+
+
+def test_an_import_that_is_written_for_the_new_place_stays(bench):
+    bench.write({"p/__init__.py": "", "p/c.py": "C = 1\n", "p/q/a.py": "from ..c import C\n"})
+    edit = {"target": "p/q/a.py", "old": "..c", "new": ".c"}
+    bench.edit(edit, {"target": "p/q/a.py", "move": "p/a.py"})
+    assert bench.text("p/a.py") == "from .c import C\n"
+
+
+@pytest.mark.parametrize("target", ["a.py#f", "a.py"])
+def test_a_notebook_is_mended(bench, target):
+    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "source": ["import a\n", "a.f()"]}
+    notebook = {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
+    bench.write({"a.py": "def f(): ...\n", "n.ipynb": json.dumps(notebook, indent=1)})
+    bench.edit(target=target, move="b.py")
+    assert "".join(json.loads(bench.text("n.ipynb"))["cells"][0]["source"]) == "import b\nb.f()"

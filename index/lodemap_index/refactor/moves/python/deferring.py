@@ -11,7 +11,7 @@ from lodemap_index.lowering.walker import code_end, parts
 from lodemap_index.refactor.imports import remove_imports
 from lodemap_index.refactor.moves import cycles
 from lodemap_index.refactor.moves.python import syntax
-from lodemap_index.refactor.moves.python.header import add_for_types, indent_unit
+from lodemap_index.refactor.moves.python.header import add_for_types
 from lodemap_index.refactor.moves.python.import_edits import NewImport, reaimed, statements_of
 from lodemap_index.refactor.moves.python.loading import (
     Failure,
@@ -169,7 +169,9 @@ def _opening(file: PythonFile, function: Node, statements: list[str]) -> Iterato
     first, lines = body[0].start_byte, [each.encode() for each in statements]
     colon = next(child.end_byte for child in function.children if child.type == ":")
     if text[line_start(text, first) : first].strip():
-        lead = b"\n" + indent_at(text, function.start_byte) + indent_unit(file)
+        lead = (
+            b"\n" + indent_at(text, function.start_byte) + (b"\t" if b"\n\t" in text else b"    ")
+        )
         yield Splice(colon, first, b"".join(lead + line for line in (*lines, b"")))
         return
     at = line_end(text, code_end(body[0]) if syntax.is_docstring(body[0]) else colon)

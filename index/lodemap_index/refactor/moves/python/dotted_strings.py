@@ -1,11 +1,12 @@
 """Find the dotted paths in strings and settings that lead into the workspace's modules."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
 from lodemap_index.languages.python import LANGUAGE as PYTHON
 from lodemap_index.navigation.mentions.file_kinds import DOCUMENT, PROSE, kind_of
+from lodemap_index.refactor.moves.python.import_edits import ImportEdits
 from lodemap_index.refactor.moves.python.program import Program
 from lodemap_index.refactor.splices import line_start
 from lodemap_index.wiring.code import Code
@@ -19,6 +20,8 @@ _IMPORTS = re.compile(
 )
 _DOCTEST = re.compile(rb"[ \t]*(?:>>>|\.\.\.) ")
 _NEAR = 120
+
+Doubt = Callable[[str, int, int, str], None]
 
 
 class DottedString(NamedTuple):
@@ -100,6 +103,14 @@ def is_certain(program: Program, found: DottedString) -> bool:
     links = links_between(Code(program.query), found.path, found.start, found.end)
     meant = [link for link, meaning in links if meaning.is_certain and meaning.decls]
     return bool(meant) and all(link.respell for link in meant)
+
+
+def respell(edits: ImportEdits, found: DottedString, module: str, doubt: Doubt) -> None:
+    specifier = edits.layout.absolute(found.path, module, found.specifier)
+    edits.write(found.path, found.start, found.module_end, specifier)
+    if found.path.endswith(("pyproject.toml", "setup.cfg", "setup.py")):
+        why = "is mended, but an installed copy has the old entry point until it is reinstalled"
+        doubt(found.path, found.start, found.module_end, why)
 
 
 def imports_in_text(program: Program, word: str) -> Iterator[tuple[str, int, int, str]]:

@@ -17,7 +17,9 @@ from lodemap_index.refactor.splices import line_at, line_start
 from lodemap_index.wiring.code import Code
 
 _IMPORTED = re.compile(rb"(?:\bimport|-m|\bfrom(?= \w+ import\b)) (\w+)")
-_LISTS_MODULES = re.compile(rb"(?i)module|packages|include|source|plugins|settings|--cov|--ds|_app\b")
+_LISTS_MODULES = re.compile(
+    rb"(?i)module|packages|include|source|plugins|settings|--cov|--ds|_app\b"
+)
 _NAMES_AN_APP = re.compile(rb"""\s+name *= *["']""")
 _HOLE = rb"""\.(?:\{|%s|["'] *\+)"""
 _OWN_MODULES = re.compile(
@@ -38,8 +40,7 @@ def mend_strings(revision: Revision, edits: ImportEdits, moves: Mapping[str, str
         if each.module not in renamed or layout.keeps_name(each.path, each.specifier):
             continue
         if dotted_strings.is_certain(program, each):
-            new = layout.absolute(each.path, layout.moved(each.module), each.specifier)
-            edits.write(each.path, each.start, each.module_end, new)
+            dotted_strings.respell(edits, each, layout.moved(each.module), revision.doubt)
         elif _may_be_meant(program, each):
             found.append(PossibleUse(each.path, each.start, each.module_end, _MOVED))
     for module in sorted(renamed):

@@ -107,7 +107,9 @@ class _FileMender:
     def _mend_from(self, imported: Import) -> None:
         file, layout, name = self._file, self._layout, imported.name.name
         if (source := file.source_of(imported)) is None:
-            if imported.module.startswith(".") and self._has_moved:
+            # Another edit may have written it for the file's new place already.
+            is_ready = file.program.find(layout.moved(file.path), imported.module) is not None
+            if imported.module.startswith(".") and self._has_moved and not is_ready:
                 module = layout.unresolved(file.path, imported.module)
                 specifier = layout.specifier(file.path, module, imported.module)
                 self._edits.replace(file, imported, reaimed(imported, specifier))

@@ -1,10 +1,7 @@
 """Add imports to a module's header, those for the type checker too, and drop what fell unused."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
-from tree_sitter import Node
-
-from lodemap_index.lowering.walker import code_end, parts
 from lodemap_index.model.declarations import MODULE_SCOPE
 from lodemap_index.refactor.imports import add_imports, remove_imports
 from lodemap_index.refactor.moves.python import syntax
@@ -12,10 +9,6 @@ from lodemap_index.refactor.moves.python.import_edits import NewImport, statemen
 from lodemap_index.refactor.moves.python.program import Import, Program, PythonFile
 from lodemap_index.refactor.moves.python.references import is_wanted_outside
 from lodemap_index.refactor.revision import Revision
-from lodemap_index.refactor.splices import Splice, line_end, line_start
-from lodemap_index.refactor.trivia import blanks_above, blanks_below, indent_at
-
-_TYPE_CHECKING = "TYPE_CHECKING"
 
 
 def add_to_header(revision: Revision, path: str, imports: Sequence[NewImport]) -> None:
@@ -24,41 +17,8 @@ def add_to_header(revision: Revision, path: str, imports: Sequence[NewImport]) -
 
 
 def add_for_types(revision: Revision, path: str, imports: Sequence[NewImport]) -> None:
-    if not imports:
-        return
-    file = Program(revision.overlay).file(path)
-    if not _type_blocks(file) and not file.bindings(_TYPE_CHECKING):
-        add_to_header(revision, path, [NewImport("typing", _TYPE_CHECKING)])
-        file = Program(revision.overlay).file(path)
-    lines, text = [each.encode() for each in sorted(statements_of(imports))], file.text
-    if blocks := _type_blocks(file):
-        body = parts(blocks[0].child_by_field_name("consequence"))
-        first = body[0].start_byte
-        last = [body[0], *(each for each in body if each.type.startswith("import"))][-1]
-        is_inline = text[line_start(text, first) : first].strip()
-        lead = b"; " if is_inline else b"\n" + indent_at(text, first)
-        at = last.end_byte if is_inline else line_end(text, code_end(last))
-        if not last.type.startswith("import"):
-            revision.splice({path: [Splice(first, first, b"".join(e + lead for e in lines))]})
-        else:
-            revision.splice({path: [Splice(at, at, b"".join(lead + each for each in lines))]})
-        return
-    bound = max(binding.end for binding in file.bindings(_TYPE_CHECKING))
-    at = line_end(
-        text, max(syntax.header_end(file.root), code_end(syntax.statement_at(file.root, bound - 1)))
-    )
-    block = b"\n\nif TYPE_CHECKING:" + b"".join(b"\n" + indent_unit(file) + e for e in lines)
-    revision.splice({path: [Splice(at, at, block)]})
-
-
-def indent_unit(file: PythonFile) -> bytes:
-    starts = (line_end(file.text, node.start_byte) + 1 for node in parts(file.root))
-    tabs = any(file.text.startswith(b"\t", start) for start in starts)
-    return b"\t" if tabs else b"    "
-
-
-def _type_blocks(file: PythonFile) -> list[Node]:
-    return [node for node in parts(file.root) if syntax.is_type_block(node)]
+    lines = sorted(statements_of(imports))
+    add_imports(revision, {path: [f"if TYPE_CHECKING:\n    {line}" for line in lines]})
 
 
 def drop_own_imports(revision: Revision, path: str, name: str) -> None:
@@ -92,14 +52,6 @@ def drop_unused(revision: Revision, before: Program, origins: Iterable[tuple[str
         for path, origin in origins
         if before.has(origin) and (file := before.file(origin))
     }
-    _drop(revision, used)
-    emptied = {path: _emptied_blocks(Program(revision.overlay).file(path)) for path in used}
-    if any(emptied.values()):
-        revision.splice(emptied)
-        _drop(revision, used)
-
-
-def _drop(revision: Revision, used: dict[str, set[tuple[str, ...]]]) -> None:
     program = Program(revision.overlay)
     dropped = {
         (path, each.name)
@@ -109,7 +61,7 @@ def _drop(revision: Revision, used: dict[str, set[tuple[str, ...]]]) -> None:
         and not file.starts_of_uses(each)
         and not _is_exported(file, each)
     }
-    paths: Collection[str] = sorted({path for path, _ in dropped})
+    paths = sorted({path for path, _ in dropped})
     remove_imports(revision, paths, lambda path, _, name: (path, name) in dropped)
 
 
@@ -122,13 +74,3 @@ def _is_exported(file: PythonFile, imported: Import) -> bool:
         return False
     is_marked = imported.has_alias and imported.local == (imported.name.name or imported.module)
     return is_marked or is_wanted_outside(file, imported.local)
-
-
-def _emptied_blocks(file: PythonFile) -> list[Splice]:
-    found, text = [], file.text
-    for block in _type_blocks(file):
-        if text[block.start_byte : block.end_byte].split()[2:] == [b"pass"]:
-            start, end = block.start_byte, line_end(text, block.end_byte - 1)
-            above = blanks_above(text, start)
-            found.append(Splice(above, (end if above else blanks_below(text, end)) + 1, b""))
-    return [each._replace(end=min(each.end, len(text))) for each in found]

@@ -1,6 +1,7 @@
 """Choose where in its new module a declaration goes: after what it needs, before what needs it."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import takewhile
 
 from tree_sitter import Node
 
@@ -40,6 +41,8 @@ def place_for(
         )
     later = [node for node in parts(root) if node.start_byte >= floor]
     limits = [*users[:1], *filter(syntax.is_main_guard, later)]
+    # Imports stand at a file's end where the modules that they load need what is above.
+    limits += takewhile(lambda node: node.type.startswith("import"), reversed(later))
     if is_data:  # Its value may call the destination's functions, and those may need anything.
         settled = max([floor, *_ends(destination, needed)])
         is_plain = not any(b.kind != "alias" for n in early for b in destination.bindings(n))

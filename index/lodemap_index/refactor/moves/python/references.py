@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lodemap_index.languages.python import LANGUAGE as PYTHON
 from lodemap_index.model.facts import Role
 from lodemap_index.refactor.moves.python import dotted_strings
 from lodemap_index.refactor.moves.python.dotted_strings import DottedString
@@ -38,7 +39,7 @@ def name_after(file: PythonFile, chain: Chain) -> str:
 
 
 def importers(owner: PythonFile, name: str) -> Iterator[tuple[PythonFile, Import]]:
-    for file in owner.program.mentioning(name):
+    for file in near(owner.program, owner.path, name):
         if any(site.role == Role.IMPORT for site in file.unit.facts.sites(name)):
             for each in file.imports:
                 if each.name.name == name and file.source_of(each) == owner.path:
@@ -47,7 +48,10 @@ def importers(owner: PythonFile, name: str) -> Iterator[tuple[PythonFile, Import
 
 def accesses(owner: PythonFile, name: str) -> Iterator[Access]:
     spelled = re.compile(rb"""[."']\s*%b\b""" % re.escape(name.encode()))
-    for file in owner.program.mentioning(name):
+    is_own = any(binding.kind != "alias" for binding in owner.bindings(name))
+    # What a module merely imports is mentioned everywhere, and hardly reached through an alias.
+    program = owner.program
+    for file in program.mentioning(name) if is_own else near(program, owner.path, name):
         for chain in file.chains if spelled.search(file.text) else ():
             if owner.path not in chain.modules:
                 continue
@@ -67,15 +71,16 @@ def strings(owner: PythonFile, name: str) -> Iterator[DottedString]:
             yield each
 
 
-def near(program: Program, module: str) -> Iterator[PythonFile]:
-    """The files that may import a module. `from . import x` does not spell its package."""
-    paths = {file.path for file in program.mentioning(module_word(module))}
+def near(program: Program, module: str, word: str = "") -> Iterator[PythonFile]:
+    """The files that may import a module, and have a word. `from . import x` names no package."""
+    query = program.query
+    paths = set(query.mentioning(module_word(module), PYTHON))
     if is_package_file(module):
         folder = module.rpartition("__init__")[0]
-        paths.update(
-            p for p in program.query.snapshot.code if p.startswith(folder) and program.has(p)
-        )
-    return map(program.file, program.query.each(sorted(paths)))
+        paths.update(p for p in query.snapshot.code if p.startswith(folder) and program.has(p))
+    if word:
+        paths.intersection_update(query.mentioning(word, PYTHON))
+    return map(program.file, query.each(sorted(paths)))
 
 
 def is_imported(program: Program, module: str) -> bool:

@@ -44,6 +44,7 @@ def side_effects(before: Program, after: Program, decl: Decl, target: str) -> It
         if acts and references.is_imported(after, module) > references.is_imported(before, module):
             why = "nothing imported this module before, and now that runs it"
             yield PossibleUse(module, *acts[0].byte_range, why)
+    yield from _loaded_twice(after.file(decl.unit.path), after.file(target), before)
     yield from _no_longer_run(old, new, before.file(decl.unit.path), after, decl.binding.name)
 
 
@@ -97,6 +98,24 @@ def _has_tracking_base(program: Program, decl: Decl) -> bool:
     paths = {each.unit.path for each in ancestry(program.query.resolver, decl).classes}
     texts = (program.file(path).text for path in paths if program.has(path))
     return any(map(_TRACKS_HEIRS.search, texts)) or any(program.mentioning("__subclasses__"))
+
+
+def _loaded_twice(source: PythonFile, target: PythonFile, before: Program) -> Iterator[PossibleUse]:
+    """A script that is run is `__main__`, and an import of it makes a second copy."""
+    had = {i.local for i in before.file(target.path).imports} if before.has(target.path) else ()
+    is_script = any(map(syntax.is_main_guard, parts(source.root)))
+    if is_script and any(source.source_of(each) == target.path for each in source.imports):
+        for each in target.imports:
+            is_new = each.local not in had and target.source_of(each) == source.path
+            kinds = {binding.kind for binding in source.bindings(each.name.name)}
+            if (
+                is_new
+                and kinds - {"function"}
+                and not each.name.is_type
+                and not each.local.isupper()
+            ):
+                why = f"when {source.path} is run as a script, this is another copy of {each.local}"
+                yield PossibleUse(target.path, each.name.start, each.name.end, why)
 
 
 def _no_longer_run(

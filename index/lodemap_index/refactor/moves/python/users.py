@@ -1,13 +1,14 @@
 """Lead the users of a name to the module that it moves to."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 from lodemap_base.errors import Refusal, quoted
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import MODULE_SCOPE
 from lodemap_index.model.facts import Role
 from lodemap_index.refactor.moves.cuts import Cut
 from lodemap_index.refactor.moves.python import dotted_strings, references, syntax
+from lodemap_index.refactor.moves.python.dotted_strings import Doubt
 from lodemap_index.refactor.moves.python.import_edits import (
     ImportEdits,
     NewImport,
@@ -17,8 +18,6 @@ from lodemap_index.refactor.moves.python.import_edits import (
 from lodemap_index.refactor.moves.python.paths import is_package_file, module_word
 from lodemap_index.refactor.moves.python.program import Import, PythonFile
 from lodemap_index.refactor.moves.python.references import Access
-
-Doubt = Callable[[str, int, int, str], None]
 
 
 class Users:
@@ -49,7 +48,7 @@ class Users:
             if is_patch and self._is_used_there:
                 self._doubt_patch(each.path, each.start, each.end)
             elif dotted_strings.is_certain(self._edits.program, each):
-                self._respell(each, self._name)
+                self._respell(each)
         if not self.is_imported_back:
             self._mend_stars()
 
@@ -60,14 +59,15 @@ class Users:
         is_only_cuts = is_only_cuts and not self._destination.bindings(needed)
         is_leaving = is_only_cuts and all(b.kind == "alias" for b in self._source.bindings(needed))
         for access in references.accesses(self._source, needed):
-            if access.rebinds and is_only_cuts and access.file is not self._destination:
+            follows = is_only_cuts if access.rebinds else is_leaving
+            if follows and is_test_file(access.file.path) and access.file is not self._destination:
                 self._reach(access, needed)
             elif access.rebinds:
                 self._doubt(access.file.path, *access.module_span, why)
         for each in references.strings(self._source, needed):
             is_patch = dotted_strings.is_patched(self._edits.program, each)
             if is_patch and (is_leaving or (is_only_cuts and not each.rest[1:])):
-                self._respell(each, needed)
+                self._respell(each)
             elif not each.rest[1:] and (
                 is_patch or not dotted_strings.is_certain(self._edits.program, each)
             ):
@@ -127,9 +127,8 @@ class Users:
         else:
             edits.write(file.path, start, end, edits.name_module(file, chain.head, target))
 
-    def _respell(self, found: dotted_strings.DottedString, name: str) -> None:
-        specifier = self._edits.layout.absolute(found.path, self._destination.path, found.specifier)
-        self._edits.write(found.path, found.start, found.module_end, specifier)
+    def _respell(self, found: dotted_strings.DottedString) -> None:
+        dotted_strings.respell(self._edits, found, self._destination.path, self._doubt)
 
     def _doubt_patch(self, path: str, start: int, end: int) -> None:
         """It still holds for the old module's code, but no longer for what looks elsewhere."""
@@ -148,9 +147,8 @@ class Users:
         asking = references.importers(self._source, name)
         if any(syntax.functions_around(file.root, each.name.start) for file, each in asking):
             return True
-        return any(
-            a.is_attribute and not a.rebinds for a in references.accesses(self._source, name)
-        )
+        found = references.accesses(self._source, name)
+        return any(not each.rebinds and not is_test_file(each.file.path) for each in found)
 
     def _mend_stars(self) -> None:
         source, destination, name = self._source, self._destination, self._name
