@@ -228,3 +228,17 @@ def test_a_file_beside_a_route_is_no_route(bench):
         {"package.json": NEXT, "app/a/form.tsx": A, "tsconfig.json": '{"include": ["**/*.tsx"]}'}
     )
     assert not doubts(bench.data(target="app/a/form.tsx", move="ui/form.tsx"))
+
+
+def test_settings_that_a_tool_finds_by_their_place(bench):
+    manifest = '{"devDependencies": {"jasmine": "5"}}'
+    bench.write({"package.json": manifest, "spec/support/jasmine.json": "{}", "a.js": A})
+    found = doubts(bench.data(target="spec/support", move="spec/help"))
+    assert found == ["spec/help/jasmine.json:1 jasmine finds such a file by its place"]
+
+
+def test_tests_that_leave_their_folder(bench):
+    bench.write({"test/a.test.js": "it('works', () => {});\n"})
+    assert not doubts(bench.data(target="test/a.test.js", move="test/unit/a.test.js"))
+    found = doubts(bench.data(target="test/unit/a.test.js", move="src/a.test.js"))
+    assert found == ["src/a.test.js:1 its tests may no longer be found"]

@@ -536,6 +536,15 @@ USE = {"use.ts": "import { f } from './a';\nf();\n"}
         ),
         ({"a.tsx": "export const f = <p />;\n"}, "b.ts", "it has JSX"),
         ({"a.ts": "export const f = <number>1;\n"}, "b.tsx", "write it with `as`"),
+        (
+            {
+                "a.js": "const { b } = require('./index');\nexports.f = () => b.g();\n",
+                "b.js": "exports.g = () => 1;\n",
+                "index.js": "exports.b = require('./b');\n",
+            },
+            "b.js",
+            "b.js -> index.js -> b.js",
+        ),
         ({"a.ts": F}, "b.js", "it is TypeScript"),
         ({"a.ts": F}, "b.d.ts", "only types"),
         ({"a.ts": F}, "B.vue", "is a component"),

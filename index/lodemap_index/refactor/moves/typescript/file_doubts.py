@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.languages.typescript import LANGUAGE
 from lodemap_index.lowering.manifests import join
@@ -49,21 +50,43 @@ def uses_of_own_place(overlay: Overlay, path: str) -> Iterator[tuple[int, int]]:
 
 def note_doubts(revision: Revision, before: Layout, after: Layout, to: Relocation) -> None:
     """Each cause is noted once, at the first file that has it."""
-    scripts = revision.query.snapshot.files(LANGUAGE)
-    projects, noted = (Projects(before.lookup), Projects(after.lookup)), set()
-    for old in sorted(to.files.keys() & scripts.keys()):
-        causes = [
-            *_leavings(before, after, to, projects, old),
-            *_companions(before, after, to, old),
-        ]
+    snapshot, noted = revision.query.snapshot, set()
+    scripts, projects = snapshot.files(LANGUAGE), (Projects(before.lookup), Projects(after.lookup))
+    for old in sorted(to.files.keys() & snapshot.entries.keys()):
+        causes = list(_finders(before, after, old, to(old)))
+        if old in scripts:
+            causes += _leavings(before, after, to, projects, old)
+            causes += _runners(revision.query, before, after, old, to(old))
+            causes += _companions(before, after, to, old)
+            _note_entry_points(revision, before, after, old, to(old))
         for why in causes:
             if why not in noted:
                 noted.add(why)
                 revision.doubt(old, 0, 0, why)
-        if to.changes_folder(old):
+        if old in scripts and to.changes_folder(old):
             for start, end in uses_of_own_place(revision.overlay, old):
                 revision.doubt(old, start, end, "may depend on the file's place")
-        _note_entry_points(revision, before, after, old, to(old))
+
+
+def _finders(before: Layout, after: Layout, old: str, new: str) -> Iterator[str]:
+    was, now = finder_of(before.lookup, old), finder_of(after.lookup, new)
+    places = [each and stem_and_ending(each[1])[0].removesuffix("/index") for each in (was, now)]
+    if places[0] != places[1] and (finder := was or now):
+        yield f"{finder[0]} finds such a file by its place"
+
+
+def _runners(query: Query, before: Layout, after: Layout, old: str, new: str) -> Iterator[str]:
+    """Their settings are not read, but they seldom tell apart the folders below the first."""
+
+    def first_folder(layout: Layout, path: str) -> str:
+        inner = path.removeprefix(layout.lookup.package_of(path)).lstrip("/")
+        return posixpath.dirname(inner).partition("/")[0]
+
+    if _TEST_NAME.findall(old) != _TEST_NAME.findall(new):
+        yield "a test runner finds such a file by its name"
+    elif is_test_file(old) and any(each.kind == "test" for each in query.outline(old).symbols):
+        if not is_test_file(new) or first_folder(before, old) != first_folder(after, new):
+            yield "its tests may no longer be found"
 
 
 def _leavings(
@@ -75,13 +98,6 @@ def _leavings(
         yield f"leaves the package of {manifest}, with its dependencies and settings"
     elif left := [c for c in projects[0].having(old) if not projects[1].has(to(c), new)]:
         yield f"is no longer among the inputs of {left[0]}"
-    was, now = finder_of(before.lookup, old), finder_of(after.lookup, new)
-    places = [each and stem_and_ending(each[1])[0].removesuffix("/index") for each in (was, now)]
-    if places[0] != places[1] and (finder := was or now):
-        yield f"{finder[0]} finds such a file by its place"
-    marks = [(is_test_file(path), _TEST_NAME.findall(path)) for path in (old, new)]
-    if marks[0] != marks[1] and (marks[0][1] or marks[1][1]):
-        yield "a test runner finds such a file by its name"
     endings = [stem_and_ending(path)[1] for path in (old, new)]
     if endings[0] != endings[1] and endings not in ([".ts", ".tsx"], [".js", ".jsx"]):
         yield f"is no longer read as a {endings[0]} file"

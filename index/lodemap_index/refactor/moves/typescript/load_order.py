@@ -5,6 +5,7 @@ A module's imports are loaded first, in order, but for those that are already be
 `class B extends A`. Loading `b` works. This is played through from each file that nothing imports.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -25,6 +26,7 @@ from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.resolve.modules import exported
 from lodemap_index.resolve.values import Decl
 
+_REQUIRED = re.compile(rb"""\b(require)\(\s*["']([^"'\n]+)["']\s*\)""")
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _DEFERRING = ("function_declaration", "generator_function_declaration", "method_definition")
 _FIELDS = ("public_field_definition", "field_definition")
@@ -58,6 +60,16 @@ def runs_at_load(file: ScriptFile, use: NameUse) -> bool:
             is_decorating and holder.type != "class_body"
         )
     return True
+
+
+def _required_at_load(file: ScriptFile) -> dict[int, str]:
+    """By their places, the specifiers of calls such as that in `exports.a = require("./a")`."""
+    found = {}
+    for match in _REQUIRED.finditer(file.text):
+        node = file.node_at(*match.span(1))
+        if node.type == "identifier" and not any(_defers(file, each) for each in ancestors(node)):
+            found[match.start(2)] = match[2].decode()
+    return found
 
 
 def _defers(file: ScriptFile, node: Node) -> bool:
@@ -132,8 +144,13 @@ class Loading:
         if not self._is_known(path):
             return []
         file = self.file(path)
-        loaded = [each for each in file.imports if each.is_top_level and self._loads(file, each)]
-        return [found for each in loaded if (found := self._lookup.file(path, each.module))]
+        loaded = {
+            each.module_span[0]: each.module
+            for each in file.imports
+            if each.is_top_level and self._loads(file, each)
+        }
+        loaded |= _required_at_load(file)
+        return [found for at in sorted(loaded) if (found := self._lookup.file(path, loaded[at]))]
 
     def _loads(self, file: ScriptFile, statement: ImportStatement) -> bool:
         """The compiler drops an import that only types use."""

@@ -25,9 +25,19 @@ _FOUND_BY_PLACE = {
     "@solidjs/start": r"src/routes/.*",
     "expo-router": r"(src/)?app/.*",
     "gatsby": r"src/(pages|api)/.*|gatsby-\w+\.\w+",
+    "vite": r"index\.html",
+    "jasmine": r"spec/support/jasmine\.\w+",
+    "jest": r"__mocks__/.*",
+    "vitest": r"__mocks__/.*",
+    "cypress": r"cypress/(support/(e2e|component)\.\w+|fixtures/.*)",
+    "prisma": r"prisma/(schema\.prisma|migrations/.*)",
+    "patch-package": r"patches/.*\.patch",
 }
-"""For a framework, the files that it loads because of where they are in their package."""
-_FOUND_BY_TOOLS = re.compile(r"[^/]+\.config\.[cm]?[jt]s|\.\w+rc\.[cm]?js|\.storybook/[^/]+")
+"""For a framework or a tool, the files that it loads because of where they are in their package."""
+_FOUND_BY_TOOLS = re.compile(
+    r"[^/]+\.config\.([cm]?[jt]s|json)|\.\w+rc(\.\w+)?|[tj]sconfig\.json|\.storybook/[^/]+"
+    r"|(public|static)/.*"
+)
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 _GLOB_TOKEN = re.compile(r"\*\*/?|\{[^{}]*\}|.", re.DOTALL)
 
@@ -50,7 +60,8 @@ def finder_of(lookup: FileLookup, path: str) -> tuple[str, str] | None:
     for framework, pattern in _FOUND_BY_PLACE.items():
         if re.fullmatch(pattern, inner) and lookup.depends_on(path, framework):
             return framework, inner
-    return ("a tool", inner) if _FOUND_BY_TOOLS.fullmatch(inner) else None
+    is_in_package = bool(lookup.manifest(lookup.package_of(path)))
+    return ("a tool", inner) if is_in_package and _FOUND_BY_TOOLS.fullmatch(inner) else None
 
 
 class Projects:
