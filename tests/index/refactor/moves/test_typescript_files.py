@@ -225,7 +225,11 @@ def test_doubts(bench, files, old, new, doubt):
 
 def test_a_file_beside_a_route_is_no_route(bench):
     bench.write(
-        {"package.json": NEXT, "app/a/form.tsx": A, "tsconfig.json": '{"include": ["**/*.tsx"]}'}
+        {
+            "package.json": NEXT,
+            "app/a/form.tsx": A,
+            "tsconfig.json": '{"include": ["**/*/**/*.tsx"]}',
+        }
     )
     assert not doubts(bench.data(target="app/a/form.tsx", move="ui/form.tsx"))
 
@@ -242,3 +246,12 @@ def test_tests_that_leave_their_folder(bench):
     assert not doubts(bench.data(target="test/a.test.js", move="test/unit/a.test.js"))
     found = doubts(bench.data(target="test/unit/a.test.js", move="src/a.test.js"))
     assert found == ["src/a.test.js:1 its tests may no longer be found"]
+
+
+def test_a_specifier_that_is_already_spelled_for_the_new_place(bench):
+    bench.write({"a.ts": A, "t/use.ts": "import '../a';\n"})
+    bench.edit(
+        {"target": "t/use.ts", "old": "../a", "new": "./a"},
+        {"target": "t/use.ts", "move": "use.ts"},
+    )
+    assert bench.text("use.ts") == "import './a';\n"

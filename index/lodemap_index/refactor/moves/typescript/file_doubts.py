@@ -82,11 +82,15 @@ def _runners(query: Query, before: Layout, after: Layout, old: str, new: str) ->
         inner = path.removeprefix(layout.lookup.package_of(path)).lstrip("/")
         return posixpath.dirname(inner).partition("/")[0]
 
+    stays = is_test_file(new) and first_folder(before, old) == first_folder(after, new)
     if _TEST_NAME.findall(old) != _TEST_NAME.findall(new):
         yield "a test runner finds such a file by its name"
-    elif is_test_file(old) and any(each.kind == "test" for each in query.outline(old).symbols):
-        if not is_test_file(new) or first_folder(before, old) != first_folder(after, new):
-            yield "its tests may no longer be found"
+    elif (
+        is_test_file(old)
+        and not stays
+        and any(s.kind == "test" for s in query.outline(old).symbols)
+    ):
+        yield "its tests may no longer be found"
 
 
 def _leavings(

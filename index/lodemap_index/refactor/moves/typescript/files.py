@@ -153,7 +153,8 @@ class _FileMove:
             return
         target = self._before.lookup.file(path, written)
         if not target:
-            if is_path(written):  # It may be generated, or have a variant for each platform.
+            # It may name a generated file, unless it is already spelled for the new place.
+            if is_path(written) and not after.lookup.file(to(path), written):
                 self._put(path, literal, moved_place(literal, path, to(path), to))
             return
         new_path, new_target = to(path), to(target)

@@ -5,7 +5,6 @@ import re
 from tree_sitter import Node
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_index.languages.import_syntax.written import child
 from lodemap_index.refactor import trivia
 from lodemap_index.refactor.moves.cuts import Cut
 from lodemap_index.refactor.moves.typescript import bringing
@@ -27,14 +26,10 @@ def cuts_of(source: ScriptFile, name: str, with_default: bool) -> list[Cut]:
         own |= {e.statement for e in source.exports if e[:2] == (name, DEFAULT) and not e.item}
     text, cuts = source.text, list[Cut]()
     for statement in sorted(own, key=lambda each: each.start_byte):
-        start, end = _top(source, statement), line_end(text, statement.end_byte - 1)
-        is_first = not text[line_start(text, statement.start_byte) : statement.start_byte].strip(
-            b" \t;"
-        )
-        is_doc = text[start : statement.start_byte].rstrip().endswith(b"*/")
-        if not (is_first or is_doc) or not _TRAILING.fullmatch(
-            text, statement.end_byte, max(end, statement.end_byte)
-        ):
+        first, last = statement.byte_range
+        start, end = _top(source, statement), line_end(text, last - 1)
+        lead = text[line_start(text, first) : first].strip(b" \t;")
+        if (lead and not lead.endswith(b"*/")) or not _TRAILING.fullmatch(text[last:end]):
             raise Refusal(
                 f"{quoted(name)} shares its line with other code; give it lines of its own"
             )
@@ -56,24 +51,23 @@ def _top(file: ScriptFile, statement: Node) -> int:
 def landing(move: Move) -> int | None:
     """The start of the statement that it has to come before; None for the end of the file."""
     there = move.destination
-    whole = there.whole_export
-    last = next((e for e in there.statements if whole and e.end_byte >= whole.end_byte), None)
-    if last is None and there.statements and child(there.statements[-1], "export_clause"):
-        last = None if there.statements[-1].child_by_field_name("source") else there.statements[-1]
-    if not whole and any(path == there.path for path, *_ in move.dropped):
-        last = None  # The list may go.
-    if all(each.is_hoisted for each in move.declarations) and len(move.statements) == len(
-        move.declarations
-    ):
-        return _top(there, last) if last else None
-    first_use, last_need = _first_early_use(move), _last_need(move)
-    if first_use is None:
-        return _top(there, last) if last and last.start_byte >= last_need else None
-    if first_use.start_byte < last_need:
+    is_hoisted = {e.statement for e in move.declarations if e.is_hoisted} == {*move.statements}
+    first_use, last_need = None if is_hoisted else _first_early_use(move), _last_need(move)
+    if first_use is not None and first_use.start_byte < last_need:
         raise move.refusal(
             "that file uses it while loading, above a declaration that it needs; reorder them first"
         )
-    return _top(there, first_use)
+    before = first_use or _closing_exports(move)
+    return _top(there, before) if before and before.start_byte >= last_need else None
+
+
+def _closing_exports(move: Move) -> Node | None:
+    """The destination's `module.exports = ...`, or a list of exports that ends it and stays."""
+    there = move.destination
+    if (whole := there.whole_export) is not None:
+        return next(each for each in there.statements if each.end_byte >= whole.end_byte)
+    lists = {e.statement for e in there.exports if e.item and e.local in there.declarations}
+    return next((each for each in there.statements[-1:] if each in lists), None)
 
 
 def _first_early_use(move: Move) -> Node | None:

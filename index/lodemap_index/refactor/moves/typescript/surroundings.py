@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from lodemap_index.files.text.matching import compile_linear
 from lodemap_index.languages.typescript.file_lookup import FileLookup
 from lodemap_index.languages.typescript.tsconfig import CompilerOptions
 from lodemap_index.lowering.manifests import upwards
@@ -51,7 +52,9 @@ def glob_matches(glob: str, path: str) -> bool:
         return _WILDCARDS[token] if token[0] in "*?" else re.escape(token)
 
     pattern = "".join(map(translated, _GLOB_TOKEN.findall(glob)))
-    return not glob or bool(re.fullmatch(rf"{pattern}(?:/.*)?", path))
+    # The repository writes these, and `*a*a*a*b` would stall a backtracking engine.
+    compiled = compile_linear if glob.count("*") > 3 else re.compile
+    return not glob or bool(compiled(rf"^{pattern}(?:/.*)?$").search(path))
 
 
 def finder_of(lookup: FileLookup, path: str) -> tuple[str, str] | None:

@@ -1,5 +1,6 @@
 """Move a top-level declaration to another file."""
 
+import re
 from collections.abc import Sequence
 
 from lodemap_base.errors import Refusal, quoted
@@ -89,18 +90,16 @@ def _plan(move: Move) -> None:
 def _import_back(move: Move) -> bool:
     source, name = move.source, move.name
     is_commonjs = move.manner(source).is_commonjs
-    listed = [
-        (each.item or each.statement).byte_range for each in source.exports if each.local == name
-    ]
+    entries = [each.item or each.statement for each in source.exports if each.local == name]
+
+    def is_listed(offset: int) -> bool:
+        return any(each.start_byte <= offset < each.end_byte for each in entries)
+
     uses = [use for use in source.uses.get(name, ()) if not move.is_cut(use.start)]
-    if not (move.kept_for and is_commonjs):
-        uses = [use for use in uses if not any(a <= use.start < b for a, b in listed)]
-    if is_commonjs and any(
-        f"exports.{each}".encode() in _without(source, listed) for each in move.exports
-    ):
-        raise move.refusal(
-            f"{source.path} reads it from its own `exports`; use its bare name first"
-        )
+    uses = [use for use in uses if not is_listed(use.start)]
+    reads = re.finditer(rb"\bexports\.%b\b" % re.escape(name.encode()), source.text)
+    if is_commonjs and not all(is_listed(each.start()) for each in reads):
+        raise move.refusal(f"{source.path} reads it from `exports`; use its bare name there first")
     if any(bringing.is_assignment(source, use) for use in uses):
         raise move.refusal(
             f"{source.path} assigns to it, and an import cannot be assigned to; keep them"
@@ -114,32 +113,19 @@ def _import_back(move: Move) -> bool:
     return bool(uses)
 
 
-def _without(file: ScriptFile, spans: Sequence[tuple[int, int]]) -> bytes:
-    text = bytearray(file.text)
-    for start, end in spans:
-        text[start:end] = b" " * (end - start)
-    return bytes(text)
-
-
 def _carry_out(move: Move) -> None:
     revision, source, destination = move.revision, move.source.path, move.destination.path
     before, mark = landing(move), revision.mark()
     revision.splice(move.splices)
 
-    def followed(path: str, offset: int) -> int:
-        return revision.follow(path, offset, mark)[1]
+    def line_now(path: str, offset: int) -> tuple[int, int]:
+        text, at = revision.text(path), revision.follow(path, offset, mark)[1]
+        return line_start(text, at), line_end(text, at)
 
-    text = revision.text(source)
     cuts = [
-        Cut(
-            source,
-            line_start(text, followed(source, c.start)),
-            line_end(text, followed(source, c.end)),
-        )
-        for c in move.cuts
+        Cut(source, line_now(source, c.start)[0], line_now(source, c.end)[1]) for c in move.cuts
     ]
-    if before is not None:
-        before = line_start(revision.text(destination), followed(destination, before))
+    before = None if before is None else line_now(destination, before)[0]
     carry(revision, cuts, destination, {}, before)
     remove_imports(revision, sorted({path for path, *_ in move.dropped}), move.is_dropped)
     if move.is_blank and (lines := move.added.pop(destination, None)):
