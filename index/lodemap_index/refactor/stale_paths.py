@@ -96,7 +96,7 @@ def _spellings(
             and match[0].rstrip(b"./").rpartition(b"/")[2] in names
         ]
     facts = after.unit(path).facts if found and language and language.is_program else None
-    for start, match in sorted({each.start(): each for each in found}.items()):
+    for _, match in sorted({each.start(): each for each in found}.items()):
         if facts is None or _is_text(facts, *match.span()):
             yield match
 
