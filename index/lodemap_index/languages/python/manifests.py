@@ -39,9 +39,15 @@ class PythonProjects:
     def __init__(self, tree: FileTree) -> None:
         self._tree, self._manifests = tree, Manifests(tree)
         self._declared: dict[str, set[str]] = {}
+        self._pythonpaths: dict[str, list[str]] = {}
 
     def pythonpath(self, folder: str) -> list[str]:
         """The folders that pytest adds to `sys.path` when it is run on a folder."""
+        if folder not in self._pythonpaths:
+            self._pythonpaths[folder] = self._read_pythonpath(folder)
+        return self._pythonpaths[folder]
+
+    def _read_pythonpath(self, folder: str) -> list[str]:
         for home in upwards(folder):
             for name, keys in _PYTEST_FILES.items():
                 section = table(self._manifests.read(path := join(home, name)), *keys)

@@ -8,7 +8,7 @@ from lodemap_index.languages.python import LANGUAGE as PYTHON
 from lodemap_index.navigation.mentions.file_kinds import DOCUMENT, PROSE, kind_of
 from lodemap_index.refactor.moves.python.import_edits import ImportEdits
 from lodemap_index.refactor.moves.python.program import Program
-from lodemap_index.refactor.splices import line_start
+from lodemap_index.refactor.splices import line_end, line_start
 from lodemap_index.wiring.code import Code
 from lodemap_index.wiring.links import links_between
 
@@ -67,11 +67,18 @@ def is_text(program: Program, path: str, offset: int) -> bool:
     return bool(facts.regions("string").around(offset)) and not facts.sites_at(offset)
 
 
-def dotted_strings(program: Program, words: Collection[str]) -> Iterator[DottedString]:
-    """Those with one of some words, each with the longest start that names a module."""
+def dotted_strings(
+    program: Program, words: Collection[str], after: str = ""
+) -> Iterator[DottedString]:
+    """Those with one of some words, each with the longest start that names a module.
+
+    With `after`, only on the lines where that step comes right before the word.
+    """
     wanted = {word.encode() for word in words}
+    before = re.escape(after.encode()) + rb"[.:]" if after else b""
+    spelled = re.compile(rb"%b(?:%b)(?!\w)" % (before, b"|".join(map(re.escape, wanted))))
     for path in program.query.in_time(holding(program, words)):
-        for found in _PATH.finditer(program.query.snapshot.source(path).data):
+        for found in _paths_on_lines_with(spelled, program.query.snapshot.source(path).data):
             steps = re.split(rb"[.:]", found[0])
             if wanted.isdisjoint(steps) or not is_text(program, path, found.start()):
                 continue
@@ -83,6 +90,14 @@ def dotted_strings(program: Program, words: Collection[str]) -> Iterator[DottedS
                         path, found.start(), module, specifier, names[count:], found.end()
                     )
                     break
+
+
+def _paths_on_lines_with(pattern: re.Pattern[bytes], text: bytes) -> Iterator[re.Match[bytes]]:
+    """Every word is a dotted path, so trying all of a large project's takes seconds."""
+    end = -1
+    while end < len(text) and (found := pattern.search(text, end + 1)):
+        end = line_end(text, found.end())
+        yield from _PATH.finditer(text, line_start(text, found.start()), end)
 
 
 def _follows(program: Program, found: DottedString, pattern: re.Pattern[bytes]) -> bool:

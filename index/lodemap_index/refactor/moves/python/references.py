@@ -65,7 +65,7 @@ def accesses(owner: PythonFile, name: str) -> Iterator[Access]:
 
 
 def strings(owner: PythonFile, name: str) -> Iterator[DottedString]:
-    for each in dotted_strings.dotted_strings(owner.program, [name]):
+    for each in dotted_strings.dotted_strings(owner.program, [name], module_word(owner.path)):
         is_its = each.module == owner.path and each.rest[:1] == [name]
         if is_its and not dotted_strings.is_document(each.path):
             yield each
