@@ -11,4 +11,5 @@ from lodemap_index.refactor.rename import Renaming, renameable
 from lodemap_index.refactor.revision import RevisedFile
 from lodemap_index.refactor.splices import Splice
 from lodemap_index.refactor.steps import Action, RequestedEdit, Step, steps_of
-from lodemap_index.refactor.write_back import spliced
+from lodemap_index.refactor.unknown_modules import unknown_module_warnings
+from lodemap_index.refactor.write_back import check_declared_encoding, spliced

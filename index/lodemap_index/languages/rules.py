@@ -31,6 +31,8 @@ class EditRules:
     """Whether indentation closes a block, and a string that is a statement documents."""
     error_in: Callable[[bytes], tuple[int, str] | None] = lambda text: None
     """The line and the message of a syntax error that the grammar lets pass."""
+    loaded_text: Callable[[bytes], str | None] | None = None
+    """If a file declares its own encoding: its text as the language reads it, if that can."""
     comment_marks: Callable[[str], Sequence[tuple[str, str]]] = lambda dialect: (SLASHES, STARS)
     """What opens and closes a dialect's comments, the usual form first. Notes are typed in one."""
     accepts_any_text: bool = False

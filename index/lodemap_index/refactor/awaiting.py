@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from tree_sitter import Node
+
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.model.facts import Site
@@ -18,7 +20,14 @@ _CHAINED = re.compile(rb"\s*\??\.(?:then|catch|finally)\s*\(")
 _ASYNC_BLOCK = re.compile(
     rb"\basync\s+(?:for|with)\b|\bfor\s+await\b|\bawait\s+(?:foreach|using)\b"
 )
+_TAKES_PROMISES = re.compile(
+    rb"\b(?:asyncio|anyio|trio|Promise|Task|tokio|futures)(?:\.|::)\w"
+    rb"|\b(?:gather|wait_for|create_task|ensure_future|run_until_complete|block_on|spawn)\("
+)
 _CALL = re.compile(r"call|invocation")
+_BLOCK = re.compile(r"block|statements|module|program|source_file")
+_OPERATION = re.compile(r"binary|attribute|member|field_expression|subscript")
+_KEPT = re.compile(rb"(\w+)(?:\s*=(?!=)|\.(?:append|push|Add)\()")
 _WRAPPERS = ("parenthesized_expression", "try_expression", "non_null_expression")
 
 
@@ -60,7 +69,8 @@ def verdict_of(overlay: Overlay, path: str, site: Site, was: Asynchrony, now: As
     if now.is_async:
         if is_awaited or is_chained:
             return ""
-        return DOUBT if was.may_promise else "is not awaited, and it is async now"
+        is_unsure = was.may_promise or _may_be_awaited_later(node, text)
+        return DOUBT if is_unsure else "is not awaited, and it is async now"
     if is_awaited:
         return "" if rules.awaits_any_value else "is awaited, and it is no longer async"
     return (
@@ -68,3 +78,19 @@ def verdict_of(overlay: Overlay, path: str, site: Site, was: Asynchrony, now: As
         if (is_chained and not now.may_promise)
         else DOUBT
     )
+
+
+def _may_be_awaited_later(call: Node, text: bytes) -> bool:
+    """Whether it is handed to what takes promises, or kept in a variable that is."""
+    statement = call
+    while statement.parent is not None and not _BLOCK.search(statement.parent.type):
+        statement = statement.parent
+    if call.parent is None or _OPERATION.search(call.parent.type):
+        return False
+    if _TAKES_PROMISES.search(text, statement.start_byte, call.start_byte):
+        return True
+    if (kept := _KEPT.search(text, statement.start_byte, call.start_byte)) is None:
+        return False
+    waits = rb"(?:\bawait\s+|(?:%b).*)\b%b\b|\b%b\.(?:await|then)\b"
+    later = re.compile(waits % (_TAKES_PROMISES.pattern, kept[1], kept[1]))
+    return bool(later.search(text, call.end_byte, (statement.parent or statement).end_byte))

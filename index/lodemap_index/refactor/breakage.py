@@ -19,6 +19,7 @@ from lodemap_index.refactor.awaiting import DOUBT, Asynchrony, asynchrony_of, ve
 from lodemap_index.refactor.changed_symbols import changed_symbols
 from lodemap_index.refactor.importers import users_of
 from lodemap_index.refactor.lost_bases import dropped_bases, inherited_uses
+from lodemap_index.refactor.package_clauses import changed_clause
 from lodemap_index.refactor.plan import EditPlan
 from lodemap_index.refactor.sites import Sites
 from lodemap_index.refactor.stale_paths import documents_remark, stale_paths
@@ -61,6 +62,12 @@ def breakage_of(plan: EditPlan) -> list[Breakage]:
     )
     results = [judge.breakage(*each) for each in changed]
     results += [judge.of_file(step.path) for step in plan.steps if step.deletes_file]
+    moving = {path for step in plan.steps if not step.renaming for path in step.moves}
+    results += [
+        judge.of_package(path)
+        for path in dict.fromkeys(step.path for step in plan.steps if step.splice)
+        if path not in moving and changed_clause(plan.before, plan.imported.after, path)
+    ]
 
     def followed(path: str, offset: int) -> tuple[str, int]:
         return plan.revision.follow(path, offset, plan.imported.mark)
@@ -80,19 +87,32 @@ class _BreakageChecker:
         self._overlay = plan.revision.base.over(self._after)
 
     def of_file(self, path: str) -> Breakage:
-        """For a file that is deleted, the first place in each other one that needed it."""
-        before, result = self._before, Breakage(path, is_gone=True)
-        first: dict[str, Break] = {}
+        """For a file that is deleted."""
+        result = Breakage(path, is_gone=True, certain=self._lost_users(path))
+        stale, documents = stale_paths(self._before, self._after, {path: ""})
+        told = {each.path for each in result.certain}
+        result.mentions = [Break(e.path, e.start, e.why) for e in stale if e.path not in told]
+        result.possible, result.remarks = len(result.mentions), documents_remark(documents)
+        return result
+
+    def of_package(self, path: str) -> Breakage:
+        """For a file that stays where it is, and declares another package."""
+        result = Breakage(path, is_gone=False, certain=self._lost_users(path))
+        result.remarks.append("is in another package now; `move` would mend its users")
+        return result
+
+    def _lost_users(self, path: str) -> list[Break]:
+        """In each file that needed another, the first place, and each line that imports it."""
+        before, found, told = self._before, dict[tuple[str, int], Break](), set[str]()
         for use in users_of(before, path) if path in before.snapshot.entries else ():
-            if use.path not in first and (at := self._moved(use)) is not None:
+            is_telling = use.path not in told or use.role in (Role.IMPORT, Role.WIRING)
+            if is_telling and (at := self._moved(use)) is not None:
                 sites = self._new.at(use.path, at) if use.role != Role.WIRING else ()
                 if not any(self._new.decls(use.path, site) for site in sites):
-                    first[use.path] = Break(use.path, at, _GONE)
-        stale, documents = stale_paths(before, self._after, {path: ""})
-        result.certain, result.remarks = list(first.values()), documents_remark(documents)
-        result.mentions = [Break(e.path, e.start, e.why) for e in stale if e.path not in first]
-        result.possible = len(result.mentions)
-        return result
+                    line = self._after.source(use.path).line_of(at)
+                    found.setdefault((use.path, line), Break(use.path, at, _GONE))
+                    told.add(use.path)
+        return list(found.values())
 
     def breakage(self, path: str, symbol: Symbol, is_gone: bool) -> Breakage:
         before = self._before
@@ -148,7 +168,8 @@ class _BreakageChecker:
                 unit = self._after.unit(path)
                 found = [self._after.resolver.site(unit, s) for s in self._new.at(path, at)]
                 if found and not any(each.hits for each in found):
-                    yield Break(path, at, DOUBT if self._has_unread_base(decl) else _GONE)
+                    lost = f"{self._before.source(path).text(old.start, old.end)} {_GONE}"
+                    yield Break(path, at, DOUBT if self._has_unread_base(decl) else lost)
 
     def _has_unread_base(self, decl: Decl) -> bool:
         """As the class is after the edit."""

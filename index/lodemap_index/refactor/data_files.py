@@ -1,10 +1,12 @@
 """Tell whether an edit spoils a file of JSON, TOML or YAML."""
 
 import json
+import re
 import tomllib
 from collections.abc import Callable
 
 _LARGEST = 500_000
+_NOT_PLAIN = re.compile(rb"\{[{%]|<%|(?<!:)//|/\*")
 
 
 def _yaml(text: str) -> None:
@@ -28,11 +30,11 @@ _PARSERS: dict[str, Callable[[str], object]] = {
 def new_data_error(path: str, old: bytes, new: bytes) -> str:
     """Empty where the file did not parse before either, as with comments or a template's tags."""
     parse = _PARSERS.get(path.rpartition(".")[2].lower())
-    if parse is None or not old or len(new) > _LARGEST:
+    if parse is None or len(new) > _LARGEST or not new or (not old and _NOT_PLAIN.search(new)):
         return ""
     error = _error_in(parse, new)
     is_jsonc = parse is json.loads and (b"//" in new or b"/*" in new) and "config" in path
-    return "" if not error or is_jsonc or _error_in(parse, old) else error
+    return "" if not error or is_jsonc or (old and _error_in(parse, old)) else error
 
 
 def _error_in(parse: Callable[[str], object], text: bytes) -> str:

@@ -80,8 +80,11 @@ def vacant(query: Query, given: str) -> str:
     if _is_taken(query, path):
         raise Refusal(
             f"{quoted(given)} exists already, and nothing is made or moved over it; to replace"
-            " all of a file's text, delete and create it in one call"
+            " all of a file's text, delete and create it in one call. If it is to move away, send"
+            " that first"
         )
+    if not query.snapshot.settings.index_secrets and _is_secret(query, path):
+        raise Refusal(f"{quoted(given)} would be a secret, which lodemap neither reads nor writes")
     if given.endswith(("/", "\\")) or not path.isprintable() or path != path.strip():
         raise Refusal(f"{quoted(given)} is no name for a new file; give a plain one")
     return path

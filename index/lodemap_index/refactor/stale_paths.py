@@ -14,6 +14,9 @@ from lodemap_index.navigation.mentions.file_kinds import DOCUMENT, PROSE, kind_o
 
 _PATH = re.compile(rb"[\w@\x80-\xff.\-/]+")
 _RELATIVE = re.compile(rb"(?<![\w.\-/])\.\.?/[\w@\x80-\xff.\-/]+")
+_NUMBERED = re.compile(r"\d+_\w+")
+_STYLE_SHEETS = (".css", ".scss", ".sass", ".less")
+_LOCK_FILE = re.compile(r"[.-]lock(\.\w+)?$")
 _MOST_DOCUMENTS = 5
 _MOST_SOUGHT = 50
 
@@ -49,7 +52,9 @@ def stale_paths(
     names = {posixpath.basename(path).encode() for path in _vacated(after, moves)}
     found, documents = [], []
     for path in after.in_time(_suspects(after, names, origins)):
-        is_document = kind_of(path) in (DOCUMENT, PROSE)
+        if _LOCK_FILE.search(path):
+            continue
+        is_document = kind_of(path) in (DOCUMENT, PROSE) and not path.endswith(_STYLE_SHEETS)
         for match in _spellings(after, path, names, path in origins):
             spelled = match[0].decode(errors="replace").rstrip(".")
             if new_tree.fit_of(spelled, path) < old_tree.fit_of(spelled, origins.get(path, path)):
@@ -57,7 +62,20 @@ def stale_paths(
                     documents.append(path)
                 else:
                     found.append(PossibleUse(path, *match.span(), "names a path that is gone"))
-    return found, list(dict.fromkeys(documents))
+    return [*found, *_stale_stems(after, moves)], list(dict.fromkeys(documents))
+
+
+def _stale_stems(after: Query, moves: Mapping[str, str]) -> Iterator[PossibleUse]:
+    """A name such as a migration's is no identifier, so a string with no ending loads it."""
+    old, new = (
+        {posixpath.basename(path).partition(".")[0] for path in paths}
+        for paths in (moves, moves.values())
+    )
+    for stem in sorted(filter(_NUMBERED.fullmatch, old - new)):
+        for path in after.in_time(after.snapshot.mentioning(stem)):
+            text = after.snapshot.source(path).data
+            for match in re.finditer(rb"""(?<=["'])%b(?=["'])""" % stem.encode(), text):
+                yield PossibleUse(path, *match.span(), "may name a file that is gone")
 
 
 def documents_remark(documents: Sequence[str]) -> list[str]:

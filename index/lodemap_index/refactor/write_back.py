@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 
 from lodemap_base.errors import Refusal, quoted
+from lodemap_index.db.query import Query
 from lodemap_index.files.text.decoding import encoding_of, from_editor
 from lodemap_index.files.text.source import Source
+from lodemap_index.refactor.overlay import edit_rules_of
 from lodemap_index.refactor.splices import Splice
 
 _ENDING = re.compile(r"\r\n|\r|\n")
@@ -36,6 +38,18 @@ def spliced(path: str, saved: bytes, splices: Sequence[Splice], expected: bytes)
             " write unusual characters as escapes"
         )
     return result
+
+
+def check_declared_encoding(
+    query: Query, path: str, old: tuple[bytes, bytes], new: tuple[bytes, bytes]
+) -> None:
+    """Each is a file's bytes, and the text that they stand for. A misread file may stay so."""
+    read = edit_rules_of(query, path).loaded_text
+    if read and read(new[0]) != new[1].decode() and read(old[0]) == old[1].decode():
+        raise Refusal(
+            f"{quoted(path)} would be saved as {encoding_of(new[0])}, and its coding line would"
+            " say otherwise; make the line agree, or convert the file yourself"
+        )
 
 
 def _encoded(path: str, text: str, codec: str) -> bytes:

@@ -95,7 +95,9 @@ def request_from(request: type[Q], given: Mapping[str, Any]) -> Q:
         if fields and not inner:
             advice += f"; each is an object of {', '.join(fields)}"
         where = place.rstrip("`") if fields else name
-        raise Refusal(f"bad `{where}` {quoted(str(given.get(name)))}: {advice}") from None
+        sent = given.get(name)
+        shown = " ".join(map(str, sent)) if isinstance(sent, tuple) else str(sent)
+        raise Refusal(f"bad `{where}` {quoted(shown)}: {advice}") from None
 
 
 def _coerced(argument: ToolArgument, value: Any) -> Any:

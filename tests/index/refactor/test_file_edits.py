@@ -248,3 +248,48 @@ def test_a_moved_file_s_old_path_is_a_doubt_where_it_is_text(bench):
         ("b.py", 5),
         ("bin/job.py", 1),  # Nothing imports it.
     }
+
+
+def test_a_deletion_lists_each_import_and_the_first_other_use(bench):
+    user = "from s import u\nimport s.u\nu.f()\nu.f()\n"
+    bench.write({"s/__init__.py": "", "s/u.py": "def f(): ...\n", "m.py": user})
+    (effect,) = bench.data(target="s/u.py", place="delete")["effects"]
+    assert [each["line"] for each in effect["broken"]] == [1, 2]
+
+
+@pytest.mark.parametrize("action", [{"place": "delete"}, {"move": "m/0001_first.py"}])
+def test_a_migration_is_named_by_the_one_after_it(bench, action):
+    bench.write({"m/0001_a.py": "X = 1\n", "m/0002_b.py": 'AFTER = [("m", "0001_a")]\n'})
+    assert "m/0002_b.py:1 may name a file that is gone" in bench.edit(target="m/0001_a.py", **action)  # fmt: skip
+
+
+def test_a_style_sheet_s_import_is_listed_and_a_lock_file_is_not(bench):
+    lock = '{"node_modules/ui/a.css": {}}'
+    bench.write({"ui/a.css": "a {}\n", "b.css": '@import "ui/a.css";\n', "package-lock.json": lock})
+    answer = bench.edit(target="ui/a.css", move="c.css")
+    assert "b.css:1 names a path that is gone" in answer
+    assert "lock" not in answer.partition("\n")[2]
+
+
+@pytest.mark.parametrize("edit", [{"place": "create", "body": "A=1"}, {"move": ".env.local"}])
+def test_no_secret_is_made(bench, edit):
+    target = "a.txt" if "move" in edit else ".env.local"
+    assert "secret" in bench.write({"a.txt": "a"}).refusal(target=target, **edit)
+
+
+def test_new_data_has_to_parse_unless_it_is_a_template(bench):
+    assert "invalid" in bench.refusal(target="a.json", place="create", body="{a")
+    assert "created" in bench.edit(target="a.yaml", place="create", body="{{- if a }}\nb: {\n")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"target": "a.py", "old": "# coding: latin-1\n", "new": ""},
+        {"target": "a.py", "old": "latin-1", "new": "utf-8"},
+        {"target": "b.py", "place": "create", "body": "# coding: latin-1\nX = 'é'\n"},
+    ],
+)
+def test_a_coding_line_cannot_come_to_disagree_with_its_file(bench, edit):
+    bench.write({"a.py": b"# coding: latin-1\nX = 'caf\xe9'\n"})
+    assert "coding line" in bench.refusal(edit)

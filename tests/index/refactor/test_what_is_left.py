@@ -16,6 +16,8 @@ def broken(answer):
     ("name", "text", "old", "new", "expected"),
     [
         ("a.py", "def f(): ...\nasync def g():\n    f()\n    x = 1 + f()\n", "def f", "async def f", {3: NOT_AWAITED, 4: NOT_AWAITED}),
+        ("a.py", "def f(): ...\nasync def g():\n    await asyncio.gather(f(), f())\n    t = f()\n    await t\n    x = f()\n    print(f())\n", "def f", "async def f", {6: NOT_AWAITED, 7: NOT_AWAITED}),
+        ("a.ts", "function f() { return 1 }\nawait Promise.all([\n  f(),\n])\nPromise.resolve(f() + 1)\n", "function f", "async function f", {5: NOT_AWAITED}),
         ("a.py", "async def f(): ...\nasync def g():\n    await f()\n    run(f())\n", "async def f", "def f", {3: AWAITED}),
         ("a.py", "def f() -> Awaitable: ...\nasync def g():\n    run(f())\n", "def f() -> Awaitable", "async def f()", {}),
         ("a.py", "class A:\n    def f(self): ...\nA().f().x()\n", "def f", "async def f", {3: NOT_AWAITED}),

@@ -91,6 +91,7 @@ LANGUAGE = Language(
         comment=HASH_COMMENT,
         indentation_is_syntax=True,
         error_in=compiler_checks.error_in,
+        loaded_text=compiler_checks.loaded_text,
         record=re.compile(rb"\b(?:dataclass|define|frozen|attrs?|NamedTuple|BaseModel|Struct)\b"),
         structural_type=re.compile(rb"\bProtocol\b"),
         repeated_name=re.compile(

@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 import warnings
+from importlib.util import decode_source
 
 from lodemap_index.files.text.notebook import CELL
 from lodemap_index.languages.python import notebooks
@@ -26,6 +27,13 @@ _GENERIC = re.compile(
 _NEWER = [re.compile(form) for version, form in _SINCE.items() if sys.version_info < version]
 
 warnings.filterwarnings("ignore", module=_NAME)
+
+
+def loaded_text(saved: bytes) -> str | None:
+    try:
+        return decode_source(saved)
+    except (SyntaxError, UnicodeError):
+        return None
 
 
 def error_in(text: bytes) -> tuple[int, str] | None:

@@ -38,7 +38,7 @@ class Mover:
 def unmovable(path: str) -> Refusal:
     return Refusal(
         f"{quoted(path)} cannot take part in a move: imports are mended only in source files of"
-        f" {', '.join(MOVABLE.values())}. Move it yourself, or `create` and delete"
+        f" {', '.join(MOVABLE.values())}. Move it yourself"
     )
 
 

@@ -16,6 +16,7 @@ from lodemap_index.refactor.edit_targets import EditTarget, check_is_complete
 from lodemap_index.refactor.moves.lost_imports import doubt_lost_imports
 from lodemap_index.refactor.moves.mover import mover_of, unmovable
 from lodemap_index.refactor.revision import Noted, Revision
+from lodemap_index.refactor.sites import Sites
 from lodemap_index.refactor.steps import Step
 
 _QUALIFIER = re.compile(rb"([\w.]+)[.:]\Z")
@@ -92,5 +93,12 @@ def _doubt_if_stale(
     ending = f".{said[1].decode()}" if said else None
     is_stale = ending and f".{old}".endswith(ending) and not f".{new}".endswith(ending)
     is_hidden = found.why in (reasons.IMPORT, reasons.SYNTAX_ERROR) and old != new
-    if (is_stale or is_hidden) and text.startswith(name, at):
+    if (is_stale or is_hidden) and text.startswith(name, at) and not _is_found(revision, path, at):
         revision.doubt(path, at, at + len(name), found.why)
+
+
+def _is_found(revision: Revision, path: str, at: int) -> bool:
+    """As it is where another edit has written an import for the new place."""
+    sites = Sites(revision.query)
+    is_code = revision.query.language_of(path) is not None
+    return is_code and any(sites.decls(path, site) for site in sites.at(path, at))

@@ -10,6 +10,7 @@ from lodemap_index.api.refactor import (
     EditPlan,
     RevisedFile,
     Splice,
+    check_declared_encoding,
     spliced,
     unified_diff,
 )
@@ -28,11 +29,14 @@ def contents_of(plan: EditPlan) -> list[NewContent]:
     bodies = {s.path: s.edit.text or "" for s in plan.steps if s.edit.place == "create"}
     for path, file in plan.files.items():
         if file.is_new:
-            written.append(NewContent(path, None, _new_content(plan, file, bodies)))
+            content = _new_content(plan, file, bodies)
+            check_declared_encoding(plan.after, path, (b"", b""), (content, file.text))
+            written.append(NewContent(path, None, content))
             continue
         old, new, splices = plan.in_file(file)
         saved, mode = _saved(root, file.origin, old)
         content = spliced(path, saved, splices, new) if splices else saved
+        check_declared_encoding(plan.after, path, (saved, old), (content, new))
         if path == file.origin:
             written.append(NewContent(path, digest_of(saved), content))
         else:
@@ -76,15 +80,17 @@ def _new_content(plan: EditPlan, file: RevisedFile, bodies: dict[str, str]) -> b
 
 
 def diff_of(plan: EditPlan) -> Iterator[str]:
+    """A bare rename has no hunk, so git would take a plain diff after it for its own."""
+    renamed = {f.origin: p for p, f in plan.files.items() if not f.is_new and not f.splices}
     for path, file in plan.files.items():
         if file.is_new:
             yield from unified_diff(
                 ("", printable(path)), b"", file.text, [Splice(0, 0, file.text)]
             )
-        else:
+        elif file.splices:
             yield from unified_diff((printable(file.origin), printable(path)), *plan.in_file(file))
     for path in plan.revision.deleted:
         text = plan.before.source(path).saved
         yield from unified_diff((printable(path), ""), text, b"", [Splice(0, len(text), b"")])
-    for path, new_path in plan.unindexed.items():
+    for path, new_path in sorted((renamed | plan.unindexed).items(), key=lambda each: each[1]):
         yield from unified_diff((printable(path), printable(new_path)), b"", b"", [])

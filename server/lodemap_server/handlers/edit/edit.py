@@ -11,6 +11,7 @@ from lodemap_index.api.refactor import (
     breakage_of,
     plan_of,
     steps_of,
+    unknown_module_warnings,
     with_unindexed,
 )
 from lodemap_index.api.workspace import Query
@@ -81,7 +82,7 @@ def prepared(
     call: Call, edits: Sequence[RequestedEdit], is_preview: bool, insists: bool
 ) -> Prepared:
     plan, history = planned(call, edits, insists), read_log.ReadLog(call)
-    call.warnings += plan.warnings
+    call.warnings += [*plan.warnings, *unknown_module_warnings(plan)]
     for step in plan.steps:
         if step.anchor is not None and step.edit.place in ("replace", "delete"):
             history.check(step.edit.target, step.path, step.anchor.start, step.anchor.end)

@@ -136,3 +136,18 @@ def test_a_test_that_joins_the_main_code_may_lack_its_library(bench):
     assert doubts(bench.data(*moves(("test:a/T", "a/T")))) == [
         "T.java: its library may not be on the class path of src/main/java"
     ]
+
+
+@pytest.mark.parametrize(
+    ("marks", "is_doubted"),
+    [
+        ("@SpringBootTest", True),
+        ("@SpringBootTest @ContextConfiguration(classes = Extra.class)", True),
+        ("@SpringBootTest(classes = Extra.class)", False),
+    ],
+)
+def test_a_test_looks_for_its_application_unless_it_names_one(bench, marks, is_doubted):
+    test = f"{SPRING}{marks} class T {{}}"
+    bench.write(project({"org/a/App": APP, "test:org/a/T": test}))
+    said = doubts(bench.data(*moves(("test:org/a/T", "test:org/b/T"))))
+    assert ("T.java: T leaves the packages that App scans" in said) == is_doubted

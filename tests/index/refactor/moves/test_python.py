@@ -61,3 +61,24 @@ def test_a_notebook_is_mended(bench, target):
     bench.write({"a.py": "def f(): ...\n", "n.ipynb": json.dumps(notebook, indent=1)})
     bench.edit(target=target, move="b.py")
     assert "".join(json.loads(bench.text("n.ipynb"))["cells"][0]["source"]) == "import b\nb.f()"
+
+
+@pytest.mark.parametrize(
+    ("moved", "said"),
+    [
+        ("def getcwd(): ...\n", "b.py:2 may have meant the getcwd of os"),
+        ("def read(): open('x')\n", "b.py:5 may now be the open of os"),
+        ("def other(): len('x')\n", ""),
+    ],
+)
+def test_the_destination_may_have_a_name_from_a_library_s_star(bench, moved, said):
+    bench.write({"a.py": moved, "b.py": "from os import *\nHERE = lambda: getcwd()\n"})
+    answer = bench.edit(target=f"a.py#{moved[4:].partition('(')[0]}", move="b.py")
+    assert answer.partition("to check by hand:\n ")[2] == said
+
+
+@pytest.mark.parametrize("target", ["p/a.py", "p/a.py#f"])
+@pytest.mark.parametrize(("path", "is_hidden"), [("gettext.py", True), ("p/gettext.py", False)])
+def test_a_module_may_come_to_hide_a_standard_one(bench, target, path, is_hidden):
+    bench.write({"p/__init__.py": "", "p/a.py": "def f(): ...\n", "m.py": "from p.a import f\n"})
+    assert ("hides Python's own gettext" in bench.edit(target=target, move=path)) == is_hidden

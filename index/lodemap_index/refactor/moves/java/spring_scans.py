@@ -36,7 +36,8 @@ _SOUGHT = re.compile(
     rb"|FeignClient|Web(?:Filter|Servlet|Listener))\b"
 )
 _BOOT_TEST = re.compile(rb"@(?:\w+\.)*(?:SpringBoot|Web\w+|Data\w+|Jdbc|Json|RestClient)Test\b")
-_NAMES_ITS_CLASSES = re.compile(rb"\bclasses\s*=")
+_NAMES_ITS_CLASSES = re.compile(rb"SpringBootTest\s*\([^)]*\bclasses\s*=")
+"""Those of `@ContextConfiguration` are mostly a `@TestConfiguration`, which only adds to it."""
 _REPOSITORY = re.compile(rb"\bextends\b.*Repository\s*<", re.DOTALL)
 
 

@@ -23,6 +23,7 @@ _FINDS_FILES = re.compile(
     rb"(?:Blueprint|Flask|files|resource\w*|import_module|get_data|split|partition)\("
 )
 """What takes `__name__` for more than a label."""
+_NOT_IMPORTED = "nothing imports it, so whatever runs it may go by its path"
 
 
 def doubt_places(
@@ -37,6 +38,8 @@ def doubt_places(
             why = runners.why_run_otherwise(before, old, after, new, moves)
         else:
             why = _by_its_place(before, layout, old, new, goes_along)
+        if why == _NOT_IMPORTED and references.is_imported(after, new):
+            why = ""  # Another edit has spelled the import for its new place.
         if why:
             revision.doubt(new, 0, line_end(file.text, 0), why)
         for name, start, end in _own_place(file, old, goes_along):
@@ -62,7 +65,7 @@ def _by_its_place(program: Program, layout: Layout, old: str, new: str, goes_alo
         return f"{posixpath.dirname(old)} is left without it, so it no longer runs first"
     if old.endswith(".ipynb") or references.is_imported(program, old) or _is_named(program, old):
         return ""
-    return "nothing imports it, so whatever runs it may go by its path"
+    return _NOT_IMPORTED
 
 
 def _is_app(program: Program, folder: str) -> bool:

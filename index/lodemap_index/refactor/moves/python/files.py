@@ -22,7 +22,11 @@ from lodemap_index.refactor.moves.python.import_edits import (
     reaimed,
 )
 from lodemap_index.refactor.moves.python.layout import Layout
-from lodemap_index.refactor.moves.python.new_modules import check_names, doubt_unsure_roots
+from lodemap_index.refactor.moves.python.new_modules import (
+    check_names,
+    doubt_standard_names,
+    doubt_unsure_roots,
+)
 from lodemap_index.refactor.moves.python.paths import is_package_file, module_place
 from lodemap_index.refactor.moves.python.program import Chain, Import, Program, PythonFile
 from lodemap_index.refactor.revision import Revision
@@ -46,6 +50,7 @@ def mend_for_files(revision: Revision, paths: Mapping[str, str]) -> list[str]:
     edits.apply(trial, {old: new for old, new in paths.items() if old in before.entries})
     origins = {new: old for old, new in moves.items()}
     check_names(before, Program(trial.overlay), origins)
+    doubt_standard_names(trial, origins)
     changed = [path for path in trial.touched(0) if Program(trial.overlay).has(path)]
     header.drop_unused(trial, before, [(path, origins.get(path, path)) for path in changed])
     remarks += settle_cycles(trial, before, lambda path: origins.get(path, path), changed, origins)

@@ -1,6 +1,7 @@
 """Check that a module's new name takes no other's, and that its importers can reach it."""
 
 import posixpath
+import sys
 from collections.abc import Collection, Mapping
 
 from lodemap_base.errors import Refusal, quoted
@@ -39,6 +40,16 @@ def check_names(
                         f"{quoted(path)} would hide the `{word}` that"
                         f" {file.place(each.statement.start)} imports; choose another name"
                     )
+
+
+def doubt_standard_names(revision: Revision, origins: Mapping[str, str]) -> None:
+    """A library may import the standard module, though no file of the workspace does."""
+    for path, origin in origins.items():
+        word, folder = module_word(path), posixpath.dirname(module_place(path))
+        is_top = posixpath.join(folder, "__init__.py") not in revision.query.snapshot.entries
+        is_new = (word, folder) != (module_word(origin), posixpath.dirname(module_place(origin)))
+        if is_top and is_new and word in sys.stdlib_module_names:
+            revision.doubt(path, 0, 0, f"hides Python's own {word} from the scripts beside it")
 
 
 def doubt_unsure_roots(revision: Revision, unsure: Collection[tuple[str, str]]) -> None:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from lodemap_index.languages.rules import word_set
 from lodemap_index.model.facts import Role
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.refactor.moves.cuts import Cut
@@ -19,6 +20,8 @@ _OF_THE_FOLDER = re.compile(
     rb"__package__|dirname\([\w.(]*__file__|__file__\)[\w.()]*\.(parent|with_name)"
 )
 _LOGS = re.compile(rb"get_?[lL]ogger\(__name__\)")
+_OFTEN_HIDDEN = word_set("abs all any compile divmod filter max min open pow round sum")
+"""The built-in names that `os`, `math`, `re` or NumPy export too."""
 _OWN_NAMESPACE = re.compile(rb"\bglobals\(\)|\bmodules\[__name__\]")
 
 
@@ -28,6 +31,8 @@ def symbol_doubts(
     """At their places before the move."""
     yield from _own_module(file, needs, destination)
     yield from _unsteady_names(file, needs)
+    if file.program.has(destination):
+        yield from _behind_stars(file, name, needs, file.program.file(destination))
     if file.program.has(stub := f"{file.path}i"):
         for binding in file.program.file(stub).bindings(name)[:1]:
             yield PossibleUse(stub, binding.at, binding.end, "the stub still declares it here")
@@ -79,6 +84,24 @@ def _unsteady_names(file: PythonFile, needs: Needs) -> Iterator[PossibleUse]:
         else:
             continue
         yield PossibleUse(file.path, first.start, first.end, why)
+
+
+def _behind_stars(
+    file: PythonFile, name: str, needs: Needs, destination: PythonFile
+) -> Iterator[PossibleUse]:
+    """The destination may get names from a library, by a star import."""
+    stars = [i.module for i in destination.imports if i.is_star and not destination.source_of(i)]
+    if not stars:
+        return
+    for use in [] if destination.bindings(name) else destination.uses(name):
+        why = f"may have meant the {name} of {' or '.join(stars)}"
+        yield PossibleUse(destination.path, use.start, use.end, why)
+    ours = [i.module for i in file.imports if i.is_star]
+    if others := [each for each in stars if each not in ours]:
+        for builtin in sorted(_OFTEN_HIDDEN.intersection(needs.unbound)):
+            first = needs.unbound[builtin][0]
+            why = f"may now be the {builtin} of {' or '.join(others)}"
+            yield PossibleUse(file.path, first.start, first.end, why)
 
 
 def _unseen_users(file: PythonFile, name: str) -> Iterator[PossibleUse]:

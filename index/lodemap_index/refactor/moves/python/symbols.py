@@ -16,7 +16,11 @@ from lodemap_index.refactor.moves.python.bringing import Bringing
 from lodemap_index.refactor.moves.python.deferring import settle_cycles
 from lodemap_index.refactor.moves.python.import_edits import ImportEdits, NewImport, by_habit
 from lodemap_index.refactor.moves.python.layout import Layout
-from lodemap_index.refactor.moves.python.new_modules import check_names, doubt_unsure_roots
+from lodemap_index.refactor.moves.python.new_modules import (
+    check_names,
+    doubt_standard_names,
+    doubt_unsure_roots,
+)
 from lodemap_index.refactor.moves.python.placing import place_for
 from lodemap_index.refactor.moves.python.program import Program, PythonFile, is_builtin
 from lodemap_index.refactor.moves.python.side_effects import side_effects
@@ -104,6 +108,7 @@ def _create(revision: Revision, program: Program, source: str, destination: str,
     for path in dict.fromkeys([*packages, destination]):
         revision.create(path, b"", like=source)
     check_names(program, Program(revision.overlay), {destination: ""}, name)
+    doubt_standard_names(revision, {destination: ""})
 
 
 def _check_can_arrive(program: Program, symbol: EditTarget, destination: str) -> None:

@@ -14,7 +14,8 @@ class ScriptMover(Mover):
         return move_symbol(revision, symbol, destination)
 
     def mend_for_files(self, revision: Revision, paths: Mapping[str, str]) -> list[str]:
-        return mend_for_files(revision, paths)
+        mend_for_files(revision, paths)
+        return []
 
 
 MOVER = ScriptMover()

@@ -34,8 +34,8 @@ from lodemap_index.refactor.splices import Splice, applied
 _LISTS_FOLDERS = re.compile(rb"\breaddir|\bopendir|[aA]uto[lL]oad|\brequire(?:All|Dir)")
 
 
-def mend_for_files(revision: Revision, paths: Mapping[str, str]) -> list[str]:
-    return _FileMove(revision, paths).mend()
+def mend_for_files(revision: Revision, paths: Mapping[str, str]) -> None:
+    _FileMove(revision, paths).mend()
 
 
 def moved_place(literal: Literal, path: str, new_path: str, to: Callable[[str], str]) -> str | None:
@@ -64,11 +64,10 @@ class _FileMove:
             for step in path.split("/")
         } | {"", ".", ".."}
 
-    def mend(self) -> list[str]:
+    def mend(self) -> None:
         literals = list(self._literals())
         check_is_complete(self._query)
-        manifests = mended_manifests(self._before, self._to)
-        self._splices |= manifests
+        self._splices |= mended_manifests(self._before, self._to)
         for path, literal in literals:
             if literal.kind in (Kind.PLACE, Kind.PATTERN):
                 self._mend_place(path, literal)
@@ -82,7 +81,6 @@ class _FileMove:
                 self._check_other(after, path, literal)
         file_doubts.note_doubts(self._revision, self._before, after, self._to)
         self._revision.splice(self._splices)
-        return [f"mended the paths in {self._to(path)}" for path in sorted(manifests)]
 
     def _literals(self) -> Iterator[tuple[str, Literal]]:
         snapshot = self._query.snapshot
