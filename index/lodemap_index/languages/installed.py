@@ -131,6 +131,10 @@ class Installed(Modules):
         """All that the workspace's projects have."""
         return ()
 
+    def dependents(self) -> Sequence[Library]:
+        """Those that require one of the workspace's projects, as its plug-ins do."""
+        return ()
+
     def library_named(self, name: str) -> Library | None:
         return next((each for each in self.libraries() if each.name == name), None)
 

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from urllib.parse import unquote, urlparse
 
@@ -39,6 +39,11 @@ class SitePackages:
             library._replace(places=(*self._places(folder), *self._editable(folder).values()))
             for folder, library in self._metadata.items()
         ]
+
+    def requiring(self, is_wanted: Callable[[str], bool]) -> Iterator[Library]:
+        for folder, library in zip(self._metadata, self.libraries, strict=True):
+            if any(map(is_wanted, self._disk.summary(f"{folder}/METADATA", _requirements))):
+                yield library
 
     def library_of(self, path: str) -> Library:
         top = path.removeprefix(f"{self.folder}/").partition("/")[0].partition(".")[0]
@@ -135,6 +140,11 @@ class SitePackages:
                         yield inner, f"{place}/{inner}"
                 if f"{own}.py" in disk.files(place):
                     yield own, f"{place}/{own}.py"
+
+
+def _requirements(metadata: str) -> list[str]:
+    """Less those of extras, which most packages name for their own tests."""
+    return re.findall(r"(?m)^Requires-Dist: *([\w.-]+)(?!.*\bextra\b)", metadata)
 
 
 def _holds(places: tuple[str, ...], path: str) -> bool:

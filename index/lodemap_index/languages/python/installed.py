@@ -90,6 +90,11 @@ class PythonInstalled(Installed):
         sites = [site for each in self._environments for site in self._sites_of(each)]
         return [self._standard_library, *(each for site in sites for each in site.libraries)]
 
+    def dependents(self) -> Sequence[Library]:
+        is_own = PythonProjects(self.tree).is_own
+        sites = [site for each in self._environments for site in self._sites_of(each)]
+        return [each for site in sites for each in site.requiring(is_own) if not is_own(each.name)]
+
     def library_named(self, name: str) -> Library | None:
         """By the name that it is installed under, or that of one of its modules."""
         found = super().library_named(normal(name))

@@ -82,3 +82,25 @@ def test_the_destination_may_have_a_name_from_a_library_s_star(bench, moved, sai
 def test_a_module_may_come_to_hide_a_standard_one(bench, target, path, is_hidden):
     bench.write({"p/__init__.py": "", "p/a.py": "def f(): ...\n", "m.py": "from p.a import f\n"})
     assert ("hides Python's own gettext" in bench.edit(target=target, move=path)) == is_hidden
+
+
+@pytest.mark.parametrize(
+    ("target", "is_doubted"),
+    [("shop/a.py", True), ("shop/a.py#f", True), ("shop/a.py#g", False), ("shop/b.py", False)],
+)
+def test_an_installed_plug_in_may_import_what_moves(project, target, is_doubted):
+    site = ".venv/lib/python3.12/site-packages"
+    project.write(
+        {
+            "pyproject.toml": '[project]\nname = "Shop"\n',
+            "shop/__init__.py": "from shop import a, b\n",
+            "shop/a.py": "def f(): ...\ndef g(): ...\n",
+            "shop/b.py": "B = 1\n",
+            ".venv/pyvenv.cfg": "version = 3.12.1\n",
+            f"{site}/tax-1.dist-info/METADATA": "Name: tax\nRequires-Dist: shop>=1\n",
+            f"{site}/tax-1.dist-info/RECORD": "tax/__init__.py,,\n",
+            f"{site}/tax/__init__.py": "from shop.a import f\n",
+        }
+    )
+    answer = project.ask("edit", edits=[{"target": target, "move": "shop/c.py"}])
+    assert ("by the installed tax" in answer) == is_doubted

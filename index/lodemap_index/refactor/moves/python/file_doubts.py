@@ -8,6 +8,7 @@ from lodemap_index.files.is_test import is_test_file
 from lodemap_index.refactor.moves.python import dotted_strings, references, runners
 from lodemap_index.refactor.moves.python.layout import Layout
 from lodemap_index.refactor.moves.python.paths import is_package_file, module_place, module_word
+from lodemap_index.refactor.moves.python.plug_ins import PlugIns
 from lodemap_index.refactor.moves.python.program import Program, PythonFile
 from lodemap_index.refactor.revision import Revision
 from lodemap_index.refactor.splices import line_at, line_end
@@ -30,7 +31,7 @@ def doubt_places(
     revision: Revision, before: Program, layout: Layout, moves: Mapping[str, str]
 ) -> None:
     """The revision has moved the files."""
-    after = Program(revision.overlay)
+    after, plug_ins = Program(revision.overlay), PlugIns(before)
     for old, new in moves.items():
         file = after.file(new)
         goes_along = layout.folders.get(posixpath.dirname(old)) == posixpath.dirname(new)
@@ -40,6 +41,8 @@ def doubt_places(
             why = _by_its_place(before, layout, old, new, goes_along)
         if why == _NOT_IMPORTED and references.is_imported(after, new):
             why = ""  # Another edit has spelled the import for its new place.
+        if module_place(old) != module_place(new):
+            why = why or plug_ins.doubt_about(old)
         if why:
             revision.doubt(new, 0, line_end(file.text, 0), why)
         for name, start, end in _own_place(file, old, goes_along):

@@ -12,6 +12,7 @@ from lodemap_index.refactor.moves.needs import Needs
 from lodemap_index.refactor.moves.python import dotted_strings, references, syntax
 from lodemap_index.refactor.moves.python.dotted_strings import DottedString
 from lodemap_index.refactor.moves.python.paths import module_word
+from lodemap_index.refactor.moves.python.plug_ins import PlugIns
 from lodemap_index.refactor.moves.python.program import PythonFile
 from lodemap_index.refactor.splices import line_at
 
@@ -43,6 +44,9 @@ def symbol_doubts(
             yield PossibleUse(file.path, *found.span(), f"no longer has {name}")
     if name not in needs.still_used:
         yield from _unseen_users(file, name)
+        if why := PlugIns(file.program).doubt_about(file.path, name):
+            binding = file.bindings(name)[-1]
+            yield PossibleUse(file.path, binding.at, binding.end, why)
     if _LOGS.search(file.text, cut.start, cut.end):
         yield from logger_doubts(file)
 
