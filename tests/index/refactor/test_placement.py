@@ -31,7 +31,7 @@ def changed(bench, name, text, *edits, **edit):
 
 
 def test_the_answer_gives_the_full_path_and_the_new_span(bench):
-    answer = bench.write({"a.py": CART}).edit(target="main", body="def main():\n    a()\n    b()")
+    answer = bench.write({"a.py": CART}).edit(target="main", body="def main():\n    ...\n    ...")
     head, line = answer.split("\n")
     assert head.startswith(f"wrote {bench.root}/a.py (snapshot ")
     assert line == "a.py:18-20 replaced main"
