@@ -151,3 +151,23 @@ def test_a_test_looks_for_its_application_unless_it_names_one(bench, marks, is_d
     bench.write(project({"org/a/App": APP, "test:org/a/T": test}))
     said = doubts(bench.data(*moves(("test:org/a/T", "test:org/b/T"))))
     assert ("T.java: T leaves the packages that App scans" in said) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("moved", "found_by"),
+    [
+        (["Carts"], "Carts"),
+        (["CartsImpl"], "Carts"),
+        (["SalesImpl"], "Sales"),
+        (["Carts", "CartsImpl"], ""),
+        (["ShopImpl"], ""),
+    ],
+)
+def test_a_repository_s_own_code_has_to_stay_beside_it(bench, moved, found_by):
+    data = "import org.springframework.data.repository.Repository;\n\n"
+    files = {f"a/{n}Impl": f"public class {n}Impl {{}}" for n in ("Carts", "Sales", "Shop")}
+    files |= {f"a/{n}": f"public interface {n} {{}}" for n in ("Sales", "Shop")}
+    files["a/Carts"] = data + "public interface Carts extends Repository<Long, Long>, Sales {}"
+    answer = bench.write(project(files)).data(*moves(*((f"a/{n}", f"b/{n}") for n in moved)))
+    said = f"{moved[0]}.java: Spring Data looks for {found_by}Impl in the package of {found_by}"
+    assert doubts(answer) == ([said] if found_by else [])

@@ -24,7 +24,7 @@ from lodemap_index.refactor.moves.java.relocation import (
 )
 from lodemap_index.refactor.moves.java.source_roots import SourceRoots, is_resource
 from lodemap_index.refactor.moves.java.spellings import Spellings
-from lodemap_index.refactor.moves.java.spring_scans import scan_doubts
+from lodemap_index.refactor.moves.java.spring_scans import fragment_doubts, scan_doubts
 from lodemap_index.refactor.moves.mover import Mover
 from lodemap_index.refactor.revision import Revision
 
@@ -95,7 +95,8 @@ def _relocate(revision: Revision, move: Relocation, paths: Mapping[str, str]) ->
     for more in mend_descriptors(revision, move), Spellings(revision, move).splices:
         for path, splices in more.items():
             mending.splices[path] += splices
-    for doubt in (*scan_doubts(move), *convention_doubts(move, files.values(), paths)):
+    of_spring = *scan_doubts(move), *fragment_doubts(move)
+    for doubt in (*of_spring, *convention_doubts(move, files.values(), paths)):
         revision.doubt(*doubt)
     if piece := next((each for each in move.pieces.values() if not each.is_whole), None):
         cut = Cut(piece.path, piece.start, piece.end)

@@ -68,6 +68,26 @@ def scan_doubts(move: Relocation) -> Iterator[PossibleUse]:
             yield PossibleUse(subject.path, *subject.span, why)
 
 
+def fragment_doubts(move: Relocation) -> Iterator[PossibleUse]:
+    """Spring Data finds the code of a repository, or of its fragment, as `XImpl` beside `X`."""
+    for moved in move.repackaged:
+        name = moved.name.removesuffix("Impl")
+        pair = [move.before(moved.package, each, moved.path) for each in (name, f"{name}Impl")]
+        packages = {move.package_after(each) for each in pair if each}
+        if len(packages) == 2 and _is_of_a_repository(move, name):
+            why = f"Spring Data looks for {name}Impl in the package of {name}"
+            yield PossibleUse(moved.path, *moved.span, why)
+
+
+def _is_of_a_repository(move: Relocation, name: str) -> bool:
+    snapshot = move.query.snapshot
+    paths = set(snapshot.mentioning(name)).intersection(snapshot.mentioning("data"), move.packages)
+    heads = (_heads(move, each) for path in sorted(paths) for each in move.declared_by(path))
+    return any(
+        _REPOSITORY.search(head) and name.encode() in re.split(rb"\W", head) for head in heads
+    )
+
+
 def _at_risk(move: Relocation, anchor: TopType) -> list[TopType]:
     """The application's own classes first, as a place is listed with its first doubt."""
     homes = {anchor.package, move.package_after(anchor)}
