@@ -104,3 +104,26 @@ def test_an_installed_plug_in_may_import_what_moves(project, target, is_doubted)
     )
     answer = project.ask("edit", edits=[{"target": target, "move": "shop/c.py"}])
     assert ("by the installed tax" in answer) == is_doubted
+
+
+@pytest.mark.parametrize(
+    ("target", "destination", "said"),
+    [
+        ("p/a.py#f", "tasks.py", "tasks.py:1 nothing imported this module before"),
+        ("p/a.py#f", "p/gone.py", "p/gone.py:1 is raised as soon as this is imported"),
+        ("site_a.py#URL", "p/a.py", "nothing imports site_a.py, so it may be loaded"),
+        ("p/a.py#f", "site_a.py", ""),
+    ],
+)
+def test_a_module_that_nothing_imported_may_be_unfit(bench, target, destination, said):
+    bench.write(
+        {
+            "p/__init__.py": "from p.a import f\n",
+            "p/a.py": "def f(): ...\n",
+            "p/gone.py": "raise ImportError\n",
+            "tasks.py": "from invoke import task\n",
+            "site_a.py": "URL = ''\n",
+        }
+    )
+    listed = bench.edit(target=target, move=destination).partition("to check by hand:")[2]
+    assert said in listed if said else not listed

@@ -1,6 +1,8 @@
 """What a declaration does by being loaded, or being where it is, and what its modules do."""
 
+import posixpath
 import re
+import sys
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -9,6 +11,7 @@ from lodemap_index.files.is_test import is_test_file
 from lodemap_index.frameworks.python.django_models import schema
 from lodemap_index.languages.python.library_names import is_found_by_name
 from lodemap_index.lowering.walker import parts
+from lodemap_index.model.declarations import DATA_KINDS
 from lodemap_index.model.exprs import NONE, Call
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.navigation.references import uses_of
@@ -40,10 +43,13 @@ def side_effects(before: Program, after: Program, decl: Decl, target: str) -> It
     if why := _by_its_place(before, after, decl, target, is_loaded):
         yield PossibleUse(target, binding.at, binding.end, why)
     for module in filter(before.has, (decl.unit.path, target)):
-        acts = list(_acts(after.file(module)))
+        acts = [*_acts(after.file(module)), *_own_libraries(before, after, module)]
         if acts and references.is_imported(after, module) > references.is_imported(before, module):
             why = "nothing imported this module before, and now that runs it"
             yield PossibleUse(module, *acts[0].byte_range, why)
+    for node in parts(after.file(target).root):
+        if node.type == "raise_statement":
+            yield PossibleUse(target, *node.byte_range, "is raised as soon as this is imported")
     yield from _loaded_twice(after.file(decl.unit.path), after.file(target), before)
     yield from _no_longer_run(old, new, before.file(decl.unit.path), after, decl.binding.name)
 
@@ -72,7 +78,24 @@ def _by_its_place(before: Program, after: Program, decl: Decl, target: str, is_l
         is_found = is_loaded or module_word(target) == "models"
         return "" if is_found else f"Django finds the model only if its app imports {target}"
     who = "" if is_loaded else _registrar(before, decl, marks)
-    return who and f"{who} may register it, and runs only once {target} is imported"
+    if who:
+        return f"{who} may register it, and runs only once {target} is imported"
+    is_lost = decl.binding.kind in DATA_KINDS and not after.file(source.path).bindings(name)
+    if is_lost and not (
+        runners.is_collected(source.path) or references.is_imported(before, source.path)
+    ):
+        return f"nothing imports {source.path}, so it may be loaded by its path, as settings are"
+    return ""
+
+
+def _own_libraries(before: Program, after: Program, module: str) -> Iterator[Node]:
+    """A script's imports of libraries, which those who now import it may not have installed."""
+    file, had = after.file(module), {each.module for each in before.file(module).imports}
+    is_script = not after.has(posixpath.join(posixpath.dirname(module), "__init__.py"))
+    for each in file.imports if is_script else ():
+        is_library = each.module.partition(".")[0] not in ("", *sys.stdlib_module_names)
+        if is_library and each.module in had and file.source_of(each) is None:
+            yield syntax.statement_at(file.root, each.name.start)
 
 
 def _registrar(program: Program, decl: Decl, marks: list[str]) -> str:
