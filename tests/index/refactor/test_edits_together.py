@@ -127,3 +127,19 @@ def test_git_takes_the_preview_of_a_bare_rename_beside_other_changes(bench):
     diff = bench.project.data("edit", edits=[*edits, text("z.txt", "z", "y")], preview=True)["diff"]
     subprocess.run(["git", "apply"], cwd=bench.root, input=diff.encode(), check=True)
     assert bench.bytes() == {"c.txt": b"a\n", "z.txt": b"y\n"}
+
+
+def test_the_last_of_several_moves_says_that_it_speaks_for_all(bench):
+    files = {
+        "a.py": "A = 1\n",
+        "b.txt": "b\n",
+        "m.py": "from a import A\nA\n",
+        "c.yml": "x: ./a.py\n",
+    }
+    moves = {"target": "a.py", "move": "x.py"}, {"target": "b.txt", "move": "y.txt"}
+    assert bench.write(files).edit(*moves).splitlines()[1:] == [
+        "a.py moved to x.py",
+        "b.txt moved to y.txt; mended m.py; what is mended or listed here is for all 2 moves",
+        "1 possible use, to check by hand:",
+        " c.yml:1 names a path that is gone",
+    ]

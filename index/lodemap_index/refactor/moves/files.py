@@ -22,31 +22,35 @@ _MOST_NAMED = 5
 
 
 def move_files(revision: Revision, steps: Sequence[Step]) -> dict[Step, list[Noted]]:
-    """The moves are mended together, so the first is told of all their doubts."""
+    """The moves are mended together, so the last speaks for them all."""
     if not steps:
         return {}
     asked = {old: new for step in steps if not step.renaming for old, new in step.moves.items()}
     for old, new in asked.items():
         _check_can_move(revision, old, new)
     wanted = _take_back_packages(revision, asked)
-    start, mark, first = revision.query, revision.mark(), steps[0]
+    start, mark = revision.query, revision.mark()
+    moving = [step for step in steps if not step.renaming]
+    last = (moving or steps)[-1]
     importers = {use.path for path in asked for use in importers_of(start, path)}
     if asked:
-        first = next(step for step in steps if not step.renaming)
-        first.remarks += _mend(revision, asked)
+        last.remarks += _mend(revision, asked)
         check_is_complete(start)
     moves = {old: new for step in steps for old, new in step.moves.items()}
     revision.move({old: new for old, new in moves.items() if old in start.snapshot.entries})
     _check_packages(revision, wanted)
     for step in steps:
         step.remarks += _new_files_left(revision, step)
-    first.mended = [path for path in revision.touched(mark) if path not in moves.values()]
+    last.mended = [path for path in revision.touched(mark) if path not in moves.values()]
     doubt_lost_imports(revision, start, mark, importers)
     stale, documents = stale_paths(start, revision.query, moves)
     for each in stale:
         revision.doubt(*each)
-    first.remarks += documents_remark(documents)
-    return {first: revision.take_doubts()}
+    last.remarks += documents_remark(documents)
+    doubts = revision.take_doubts()
+    if len(moving) > 1 and (last.mended or doubts):
+        last.remarks.append(f"what is mended or listed here is for all {len(moving)} moves")
+    return {last: doubts}
 
 
 def _check_can_move(revision: Revision, old: str, new: str) -> None:
