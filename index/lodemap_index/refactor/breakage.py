@@ -17,6 +17,7 @@ from lodemap_index.navigation.wired import wired_uses
 from lodemap_index.refactor.arity import fit_of
 from lodemap_index.refactor.awaiting import DOUBT, Asynchrony, asynchrony_of, verdict_of
 from lodemap_index.refactor.changed_symbols import changed_symbols
+from lodemap_index.refactor.counterparts import Counterparts
 from lodemap_index.refactor.importers import users_of
 from lodemap_index.refactor.lost_bases import dropped_bases, inherited_uses
 from lodemap_index.refactor.package_clauses import changed_clause
@@ -56,11 +57,9 @@ class Breakage:
 
 def breakage_of(plan: EditPlan) -> list[Breakage]:
     """Moves break nothing without saying so, and are left out. Places are as the files end up."""
-    judge, changed = (
-        _BreakageChecker(plan),
-        changed_symbols(plan.before, plan.imported.after, plan.steps),
-    )
-    results = [judge.breakage(*each) for each in changed]
+    counterparts = Counterparts(plan.before, plan.imported.after, plan.steps)
+    judge = _BreakageChecker(plan, counterparts)
+    results = [judge.breakage(*each) for each in changed_symbols(counterparts, plan.steps)]
     results += [judge.of_file(step.path) for step in plan.steps if step.deletes_file]
     moving = {path for step in plan.steps if not step.renaming for path in step.moves}
     results += [
@@ -80,7 +79,8 @@ def breakage_of(plan: EditPlan) -> list[Breakage]:
 
 
 class _BreakageChecker:
-    def __init__(self, plan: EditPlan) -> None:
+    def __init__(self, plan: EditPlan, counterparts: Counterparts) -> None:
+        self._counterparts = counterparts
         self._before, self._after = plan.before, plan.imported.after
         self._old, self._new = Sites(self._before), Sites(self._after)
         self._shifts, self._deleted = plan.imported.shifts, plan.imported.deleted
@@ -119,7 +119,7 @@ class _BreakageChecker:
         decl = Decl(before.unit(path), symbol.binding)
         thing = names.things_of(before, [FoundSymbol(path, symbol)])[0]
         found = uses_in_code(before, thing)
-        result = Breakage(before.outline(path).qualified(symbol), is_gone)
+        result = Breakage(self._counterparts.qualified(path, symbol), is_gone)
         result.possible = sum(self._moved(use) is not None for use in found.possible)
         twin = None if is_gone else self._asynchronies(path, symbol)
         verdicts = [
@@ -127,8 +127,8 @@ class _BreakageChecker:
             for use in found.certain
             if (at := self._moved(use)) is not None
         ]
-        if not is_gone and (bases := dropped_bases(before, self._after, path, symbol)):
-            verdicts += self._lost_members(decl)
+        if not is_gone and (bases := dropped_bases(self._counterparts, path, symbol)):
+            verdicts += self._lost_members(decl, symbol)
             result.remarks.append(
                 f"is no longer a {' or a '.join(bases)}; where it is passed as one is not checked"
             )
@@ -156,26 +156,25 @@ class _BreakageChecker:
 
     def _asynchronies(self, path: str, symbol: Symbol) -> tuple[Asynchrony, Asynchrony] | None:
         """Those of a function before and after."""
-        outline, name = self._after.outline(path), self._before.outline(path).qualified(symbol)
-        same = [s for s in outline.named(symbol.name) if outline.qualified(s) == name]
+        same = self._counterparts.of(path, symbol)
         if not same or symbol.kind not in FUNCTION_KINDS | DATA_KINDS:
             return None
         return asynchrony_of(self._before, path, symbol), asynchrony_of(self._after, path, same[-1])
 
-    def _lost_members(self, decl: Decl) -> Iterator[Break]:
+    def _lost_members(self, decl: Decl, symbol: Symbol) -> Iterator[Break]:
         for path, old in inherited_uses(self._before, decl):
             if (at := self._moved(PossibleUse(path, old.start, old.end, ""))) is not None:
                 unit = self._after.unit(path)
                 found = [self._after.resolver.site(unit, s) for s in self._new.at(path, at)]
                 if found and not any(each.hits for each in found):
                     lost = f"{self._before.source(path).text(old.start, old.end)} {_GONE}"
-                    yield Break(path, at, DOUBT if self._has_unread_base(decl) else lost)
+                    yield Break(path, at, DOUBT if self._has_unread_base(decl, symbol) else lost)
 
-    def _has_unread_base(self, decl: Decl) -> bool:
+    def _has_unread_base(self, decl: Decl, symbol: Symbol) -> bool:
         """As the class is after the edit."""
         path, resolver = decl.unit.path, self._after.resolver
-        unit, same = self._after.unit(path), self._after.outline(path).named(decl.binding.name)
-        found = [ancestry(resolver, Decl(unit, symbol.binding)) for symbol in same]
+        unit, same = self._after.unit(path), self._counterparts.of(path, symbol)
+        found = [ancestry(resolver, Decl(unit, each.binding)) for each in same]
         return any(each.unread or each.unknown for each in found)
 
     def _add_unseen_users(self, thing: Sequence[Decl], result: Breakage) -> None:
@@ -198,7 +197,8 @@ class _BreakageChecker:
         shift = self._shifts.get(use.path)
         if shift is None:
             return use.start
-        return shift.moved(use.start) if shift.keeps(use.start) else None
+        is_kept = shift.keeps(use.start) or self._counterparts.is_renamed_at(use.path, use.start)
+        return shift.moved(use.start) if is_kept else None
 
     def _verdict(
         self,
@@ -251,9 +251,8 @@ class _BreakageChecker:
     def _in_new_code(self, path: str, symbol: Symbol) -> Iterator[Break]:
         """Calls on the lines that the edits wrote."""
         after = self._after
-        outline, name = after.outline(path), self._before.outline(path).qualified(symbol)
-        own = [s.binding for s in outline.named(symbol.name) if outline.qualified(s) == name]
-        signatures = {Decl(after.unit(path), number) for number in own}
+        own = self._counterparts.of(path, symbol)
+        signatures = {Decl(after.unit(path), each.binding) for each in own}
         for where, shift in self._shifts.items():
             if signatures and after.snapshot.language(where) is after.snapshot.language(path):
                 unit = after.unit(where)

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Symbol
 from lodemap_index.refactor.awaiting import asynchrony_of
+from lodemap_index.refactor.counterparts import Counterparts
 from lodemap_index.refactor.lost_bases import dropped_bases
 from lodemap_index.refactor.overlay import edit_rules_of
 from lodemap_index.refactor.steps import Step
@@ -16,15 +17,16 @@ _UNNAMED = ("test", "section", "rule", "extension")
 
 
 def changed_symbols(
-    before: Query, after: Query, steps: Sequence[Step]
+    counterparts: Counterparts, steps: Sequence[Step]
 ) -> list[tuple[str, Symbol, bool]]:
     """Each once, with its file and whether it is gone."""
+    before = counterparts.before
     steps = [step for step in steps if step.changes and (step.anchor or step.splice)]
-    changes = [(step.path, *each) for step in steps for each in _changed(before, after, step)]
+    changes = [(step.path, *each) for step in steps for each in _changed(counterparts, step)]
     changes += [
         (path, symbol, False)
         for path in dict.fromkeys(step.path for step in steps)
-        for symbol in _made_otherwise(before, after, path)
+        for symbol in _made_otherwise(counterparts, path)
     ]
     found: dict[tuple[str, str], tuple[str, Symbol, bool]] = {}
     for path, symbol, is_gone in changes:
@@ -32,10 +34,11 @@ def changed_symbols(
     return list(found.values())
 
 
-def _made_otherwise(before: Query, after: Query, path: str) -> Iterator[Symbol]:
+def _made_otherwise(counterparts: Counterparts, path: str) -> Iterator[Symbol]:
     """The classes that had no constructor, and now take other arguments."""
-    old, new = _makings(before, path), _makings(after, path)
-    for name, (symbol, has_constructor, fields) in old.items():
+    old, new = _makings(counterparts.before, path), _makings(counterparts.after, path)
+    for symbol, has_constructor, fields in old.values():
+        name = counterparts.qualified(path, symbol)
         if not has_constructor and name in new and new[name][1:] != (False, fields):
             yield symbol
 
@@ -62,9 +65,13 @@ def _makings(query: Query, path: str) -> dict[str, tuple[Symbol, bool, list[tupl
     return found
 
 
-def _changed(before: Query, after: Query, step: Step) -> Iterator[tuple[Symbol, bool]]:
+def _changed(counterparts: Counterparts, step: Step) -> Iterator[tuple[Symbol, bool]]:
     """The symbols that are gone or are declared otherwise, without what lay inside the former."""
-    path, old, new = step.path, before.outline(step.path), after.outline(step.path)
+    path, before, after = step.path, counterparts.before, counterparts.after
+    old, new = before.outline(path), after.outline(path)
+
+    def old_form(symbol: Symbol) -> Hashable:
+        return counterparts.qualified(path, symbol), _form(before, path, symbol)
 
     def is_reached(symbol: Symbol) -> bool:
         if step.splice is not None:
@@ -73,19 +80,21 @@ def _changed(before: Query, after: Query, step: Step) -> Iterator[tuple[Symbol, 
         return is_taken and step.edit.place in ("replace", "delete")
 
     inside = [s for s in old.symbols if is_reached(s) and s.kind not in _UNNAMED]
-    named = {symbol.name for symbol in inside}
+    named = {counterparts.name(path, symbol) for symbol in inside}
     kept = [symbol for symbol in new.symbols if symbol.name in named]
-    left = Counter(_form(after, path, symbol) for symbol in kept)
+    left = Counter[Hashable]((new.qualified(s), _form(after, path, s)) for s in kept)
     left.subtract(
-        _form(before, path, s) for s in old.symbols if s.name in named and not is_reached(s)
+        old_form(s)
+        for s in old.symbols
+        if counterparts.name(path, s) in named and not is_reached(s)
     )
     remaining, lost, told = {new.qualified(symbol) for symbol in kept}, [], set()
     for symbol in inside:
-        form, name = _form(before, path, symbol), old.qualified(symbol)
+        form, name = old_form(symbol), counterparts.qualified(path, symbol)
         left[form] -= 1
         parent = old.parent(symbol)
         is_local = parent is not None and parent.kind in FUNCTION_KINDS
-        is_same = left[form] >= 0 and not dropped_bases(before, after, path, symbol)
+        is_same = left[form] >= 0 and not dropped_bases(counterparts, path, symbol)
         if is_same or name in told or (is_local and name not in remaining):
             continue
         if name not in remaining:
@@ -103,4 +112,4 @@ def _form(query: Query, path: str, symbol: Symbol) -> Hashable:
     is_function = binding.kind in FUNCTION_KINDS or symbol.kind in FUNCTION_KINDS
     head = b"".join(text[start : end if is_function else symbol.at].split()).replace(b",)", b")")
     is_async = asynchrony_of(query, path, symbol).is_async
-    return query.outline(path).qualified(symbol), symbol.kind, binding.flags, params, head, is_async
+    return symbol.kind, binding.flags, params, head, is_async

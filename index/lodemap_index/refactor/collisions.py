@@ -1,7 +1,8 @@
 """Refuse a rename after which a name would mean something else."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
@@ -10,9 +11,11 @@ from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.model.locations import printable
 from lodemap_index.refactor import edit_targets
+from lodemap_index.refactor.overlay import Overlay
+from lodemap_index.refactor.plan import Checkpoint
 from lodemap_index.refactor.rename import Renaming
+from lodemap_index.refactor.revision import Revision
 from lodemap_index.refactor.sites import Sites
-from lodemap_index.refactor.splices import Shift
 from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.context import Context
 from lodemap_index.resolve.family import Family
@@ -21,13 +24,16 @@ from lodemap_index.resolve.modules import through_stars
 from lodemap_index.resolve.values import Decl, Unit
 
 Place = tuple[str, int]
+_NOT_FOUND = "it would not be found from"
 
 
-def check_collisions(
-    before: Query, after: Query, shift: Callable[[str], Shift], renaming: Renaming
-) -> None:
-    judge = _CollisionChecker(before, after, shift, renaming)
-    for (path, offset), problem in judge.problems():
+def check_collisions(overlay: Overlay, drafted: Checkpoint, renaming: Renaming) -> None:
+    after = drafted.after
+    loses_uses = cache(lambda: _loses_uses_alone(overlay, renaming))
+    for (path, offset), problem in _CollisionChecker(overlay.query, drafted, renaming).problems():
+        # Another edit may have cut the use off, say by writing its import for a move to come.
+        if problem == _NOT_FOUND and not loses_uses():
+            continue
         line = after.source(path).line_of(offset)
         raise Refusal(
             f"cannot rename {renaming.subject.name} to {quoted(renaming.new)}: {problem}"
@@ -36,13 +42,18 @@ def check_collisions(
     edit_targets.check_is_complete(after)
 
 
+def _loses_uses_alone(overlay: Overlay, renaming: Renaming) -> bool:
+    revision = Revision(overlay)
+    revision.splice(renaming.splices)
+    judge = _CollisionChecker(overlay.query, Checkpoint(revision), renaming)
+    return any(problem == _NOT_FOUND for _, problem in judge.misled())
+
+
 class _CollisionChecker:
-    def __init__(
-        self, before: Query, after: Query, shift: Callable[[str], Shift], renaming: Renaming
-    ) -> None:
-        self._before, self._after, self._renaming = before, after, renaming
-        self._old, self._new = Sites(before), Sites(after)
-        self._shift = shift
+    def __init__(self, before: Query, drafted: Checkpoint, renaming: Renaming) -> None:
+        self._before, self._after, self._renaming = before, drafted.after, renaming
+        self._old, self._new = Sites(before), Sites(drafted.after)
+        self._shift = drafted.shift
         self._language = renaming.subject.decls[0].unit.language
         new = renaming.new.encode()
         self._renamed = {
@@ -82,7 +93,7 @@ class _CollisionChecker:
         yield from self._with_imports(renamed, units)
         if len(units) > len(self._renaming.splices) or len(declared) > len(renamed):
             yield from self._in_barrels(renamed)
-        yield from self._misled()
+        yield from self.misled()
         for unit in units:
             yield from self._captured(unit.path, self._keys)
         for name in sorted({n for decl in declared for n in other_names(after.resolver, decl)}):
@@ -143,7 +154,7 @@ class _CollisionChecker:
                         place = decls[0].unit.path, decls[0].binding.at
                         yield place, f"{printable(unit.path)} also takes that name from"
 
-    def _misled(self) -> Iterator[tuple[Place, str]]:
+    def misled(self) -> Iterator[tuple[Place, str]]:
         """A renamed use has to lead where it led."""
         for path, splices in self._renaming.splices.items():
             for splice in splices:
@@ -158,7 +169,7 @@ class _CollisionChecker:
                     for decl in self._new.decls(path, site)
                 }
                 if old and not new:
-                    yield (path, start), "it would not be found from"
+                    yield (path, start), _NOT_FOUND
                 elif old and (strangers := new - old - self._renamed):
                     yield min(strangers), f"a use in {printable(path)} would mean what is at"
 

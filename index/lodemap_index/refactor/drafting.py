@@ -49,7 +49,7 @@ def draft_code(revision: Revision, steps: Sequence[Step], objections: Objections
         check_syntax(revision, path, not is_renamed, objections)
     for step in steps:
         if step.renaming is not None:
-            check_collisions(overlay.query, drafted.after, drafted.shift, step.renaming)
+            check_collisions(overlay, drafted, step.renaming)
             step.renaming.remarks += _old_spellings(steps, step.renaming.subject.name)
         elif step.changes and step.anchor is not None:
             _check_body(overlay.query, drafted, step, objections)

@@ -7,23 +7,26 @@ from lodemap_index.model.declarations import CLASS_KINDS, Symbol
 from lodemap_index.model.exprs import NONE, Member, Name, Typed
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation.references import uses_in_code
+from lodemap_index.refactor.counterparts import Counterparts
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.values import Decl, Instance, Unit
 
 
-def dropped_bases(before: Query, after: Query, path: str, symbol: Symbol) -> list[str]:
+def dropped_bases(counterparts: Counterparts, path: str, symbol: Symbol) -> list[str]:
     """The names of the bases that a class was declared with, and is no longer below."""
-    old, name = Decl(before.unit(path), symbol.binding), before.outline(path).qualified(symbol)
+    old, after = Decl(counterparts.before.unit(path), symbol.binding), counterparts.after
     if old.binding.kind not in CLASS_KINDS or not old.binding.bases:
         return []
-    outline = after.outline(path)
-    same = [s for s in outline.named(symbol.name) if outline.qualified(s) == name]
-    news = [Decl(after.unit(path), each.binding) for each in same]
+    news = [Decl(after.unit(path), each.binding) for each in counterparts.of(path, symbol)]
     kept = {_base_name(new.unit, base) for new in news for base in new.binding.bases}
     written = [_base_name(old.unit, base) for base in old.binding.bases]
-    if lost := [each for each in written if each and each not in kept] if news else []:
+
+    def is_lost(name: str) -> bool:
+        return bool(name) and kept.isdisjoint((name, counterparts.type_name(path, name)))
+
+    if lost := list(filter(is_lost, written)) if news else []:
         kept = {a.binding.name for new in news for a in ancestry(after.resolver, new).classes}
-    return [each for each in lost if each not in kept]
+    return list(filter(is_lost, lost))
 
 
 def _base_name(unit: Unit, number: int) -> str:

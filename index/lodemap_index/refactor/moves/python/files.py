@@ -23,6 +23,7 @@ from lodemap_index.refactor.moves.python.import_edits import (
 )
 from lodemap_index.refactor.moves.python.layout import Layout
 from lodemap_index.refactor.moves.python.new_modules import (
+    check_hides_no_module,
     check_names,
     doubt_standard_names,
     doubt_unsure_roots,
@@ -49,7 +50,8 @@ def mend_for_files(revision: Revision, paths: Mapping[str, str]) -> list[str]:
         trial.create(path, b"")
     edits.apply(trial, {old: new for old, new in paths.items() if old in before.entries})
     origins = {new: old for old, new in moves.items()}
-    check_names(before, Program(trial.overlay), origins)
+    check_names(before, origins)
+    check_hides_no_module(revision, before, Program(trial.overlay), origins)
     doubt_standard_names(trial, origins)
     changed = [path for path in trial.touched(0) if Program(trial.overlay).has(path)]
     header.drop_unused(trial, before, [(path, origins.get(path, path)) for path in changed])

@@ -6,13 +6,11 @@ from collections.abc import Collection, Mapping
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.refactor.moves.python.paths import is_package_file, module_place, module_word
-from lodemap_index.refactor.moves.python.program import Program
+from lodemap_index.refactor.moves.python.program import Import, Program
 from lodemap_index.refactor.revision import Revision
 
 
-def check_names(
-    before: Program, after: Program, origins: Mapping[str, str], symbol: str = ""
-) -> None:
+def check_names(before: Program, origins: Mapping[str, str], symbol: str = "") -> None:
     """Each new path comes with its old one, if any. A package may give one symbol the same name."""
     for path, origin in origins.items():
         word, folder = module_word(path), posixpath.dirname(module_place(path))
@@ -25,21 +23,34 @@ def check_names(
                     f"importing {quoted(path)} would replace the {word} of {quoted(package)};"
                     " choose another name"
                 )
-        is_top = not after.has(package) and (is_package_file(path) or path.endswith(".py"))
+
+
+def check_hides_no_module(
+    revision: Revision, before: Program, after: Program, origins: Mapping[str, str]
+) -> None:
+    """An import that an edit of the same call has written is meant for the new module."""
+    original = Program(revision.base)
+    for path, origin in origins.items():
+        word, folder = module_word(path), posixpath.dirname(module_place(path))
+        is_top = not after.has(posixpath.join(folder, "__init__.py"))
+        is_top &= is_package_file(path) or path.endswith(".py")
         for file in before.mentioning(word) if is_top and word != module_word(origin) else ():
-            for each in file.imports:
-                if each.module.partition(".")[0] != word:
-                    continue
-                was = before.find(file.path, word)
-                if (
-                    was != origin
-                    and was != module_place(path)
-                    and after.find(file.path, word) == path
-                ):
-                    raise Refusal(
-                        f"{quoted(path)} would hide the `{word}` that"
-                        f" {file.place(each.statement.start)} imports; choose another name"
-                    )
+            found = _imports_under(before, file.path, word)
+            if (
+                found
+                and _imports_under(original, file.path, word)
+                and before.find(file.path, word) not in (origin, module_place(path))
+                and after.find(file.path, word) == path
+            ):
+                raise Refusal(
+                    f"{quoted(path)} would hide the `{word}` that"
+                    f" {file.place(found[0].statement.start)} imports; choose another name"
+                )
+
+
+def _imports_under(program: Program, path: str, top: str) -> list[Import]:
+    imports = program.file(path).imports if program.has(path) else []
+    return [each for each in imports if each.module.partition(".")[0] == top]
 
 
 def doubt_standard_names(revision: Revision, origins: Mapping[str, str]) -> None:

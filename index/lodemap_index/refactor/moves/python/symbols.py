@@ -17,6 +17,7 @@ from lodemap_index.refactor.moves.python.deferring import settle_cycles
 from lodemap_index.refactor.moves.python.import_edits import ImportEdits, NewImport, by_habit
 from lodemap_index.refactor.moves.python.layout import Layout
 from lodemap_index.refactor.moves.python.new_modules import (
+    check_hides_no_module,
     check_names,
     doubt_standard_names,
     doubt_unsure_roots,
@@ -107,7 +108,8 @@ def _create(revision: Revision, program: Program, source: str, destination: str,
     layout.check_is_unrivalled(destination)
     for path in dict.fromkeys([*packages, destination]):
         revision.create(path, b"", like=source)
-    check_names(program, Program(revision.overlay), {destination: ""}, name)
+    check_names(program, {destination: ""}, name)
+    check_hides_no_module(revision, program, Program(revision.overlay), {destination: ""})
     doubt_standard_names(revision, {destination: ""})
 
 
