@@ -18,6 +18,7 @@ def test_syntax_errors_stand_in_for_a_build_and_results_are_reused(project):
     assert project.ask("check", action="build").split("\n")[1:] == [
         "a.py:2 syntax error",
         "only syntax was checked: the project names no checker",
+        "undefined names may be missed in 1 file: a syntax error (1)",
     ]
     project.write({"README.md": "b"})
     again = project.answer("check", action="build")

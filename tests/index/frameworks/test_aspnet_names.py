@@ -34,7 +34,7 @@ def test_links_and_defaults_follow_a_controller(site):
     view = renamed(site, "HomeController", "StartController", VIEW)
     assert view == SITE[VIEW].replace('"Home"', '"Start"')
     assert "{controller=Start}" in (site.root / "Program.cs").read_text()
-    source = (site.root / "HomeController.cs").read_text()
+    source = (site.root / "StartController.cs").read_text()
     assert '"About", "Start"' in source
     assert 'Content("Home")' in source
 
