@@ -145,6 +145,7 @@ def class_(w: PythonWalker, node: Node, whole: Node | None = None) -> int:
             if head not in _EMPTY_BASES:
                 binding.bases += (base,)
         inner = w.members_of(index)
+        w.scopes[inner].parent = w.enclosing()
     with _body(w, inner, symbol):
         w.owner, w.receiver = index, ""
         w.statements(parts(node.child_by_field_name("body")))
@@ -184,7 +185,11 @@ def _type_parameters(w: PythonWalker, node: Node, owner: int) -> Iterator[None]:
     outer = w.scope
     listed = next((child for child in node.named_children if child.type == "type_parameter"), None)
     if listed is not None:
-        w.scope = w.open_scope(Scope("block", w.enclosing(), {}))
+        names: dict[str, list[int]] = {}
+        w.scope = for_body = w.open_scope(Scope("block", w.enclosing(), names))
+        if w.scopes[outer].kind == "members":
+            w.scope = w.open_scope(Scope("block", outer, names))
+            w.without_class[w.scope] = for_body
         for parameter in parts(listed):
             name, bound = first_part(parameter), None
             if name is not None and name.type == "constrained_type":

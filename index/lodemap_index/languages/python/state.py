@@ -22,10 +22,12 @@ class PythonWalker(Walker):
         """That method's first parameter."""
         self.outer_names: dict[str, str] = {}
         """Names that the function declares `global` or `nonlocal`."""
+        self.without_class: dict[int, int] = {}
+        """For the scope of a generic member's signature, its twin that does not see the class."""
 
     def enclosing(self) -> int:
         """The scope that nested code sees: never a class's."""
-        scope = self.scope
+        scope = self.without_class.get(self.scope, self.scope)
         while self.scopes[scope].kind == "members":
             scope = self.scopes[scope].parent
         return scope
