@@ -127,3 +127,22 @@ def test_a_module_that_nothing_imported_may_be_unfit(bench, target, destination,
     )
     listed = bench.edit(target=target, move=destination).partition("to check by hand:")[2]
     assert said in listed if said else not listed
+
+
+@pytest.mark.parametrize(("name", "is_doubted"), [("b.py", True), ("b_tests.py", False)])
+def test_a_test_may_leave_the_files_that_the_project_s_own_pattern_collects(
+    bench, name, is_doubted
+):
+    source = "import unittest\n\n\nclass CartTests(unittest.TestCase):\n    def test_a(self): ...\n"
+    bench.write({"tests/__init__.py": "", "tests/a_tests.py": source})
+    answer = bench.edit(target="CartTests", move=f"tests/{name}")
+    assert ("may collect only files that end in tests.py" in answer) == is_doubted
+
+
+@pytest.mark.parametrize("target", ["p/a.py", "p/a.py#log"])
+def test_a_line_of_a_log_names_its_module(bench, target):
+    source = "import logging\n\nlog = logging.getLogger(__name__)\n\n\ndef f():\n    log.error('No')\n"  # fmt: skip
+    user = "from p.a import f\n\nf()\nexpected = ['ERROR:p.a:No']\n"
+    bench.write({"p/__init__.py": "", "p/a.py": source, "main.py": user})
+    (edit,) = bench.data(target=target, move="p/b.py")["edits"]
+    assert [(each["path"], each["line"]) for each in edit["possible"]] == [("main.py", 4)]

@@ -12,7 +12,13 @@ from lodemap_index.refactor.splices import line_end, line_start
 from lodemap_index.wiring.code import Code
 from lodemap_index.wiring.links import links_between
 
-_PATH = re.compile(rb"(?<![\w\x80-\xff./\\-])[^\W\d][\w\x80-\xff]*(?:[.:][\w\x80-\xff]+)*")
+_LEVEL = rb"(?:DEBUG|INFO|WARNING|ERROR|CRITICAL):"
+_WORD = rb"[\w\x80-\xff]+"
+_PATH = re.compile(
+    rb"%b(?P<logger>[\w.]+)|(?<![\w\x80-\xff./\\-])(?P<path>(?=[^\W\d])%b(?:[.:]%b)*)"
+    % (_LEVEL, _WORD, _WORD)
+)
+"""A log's line, as `assertLogs` gives it, names a module after the level."""
 _PATCHING = rb"patch|patch\.dict|patch\.multiple|setattr|delattr"
 _PATCHES = re.compile(rb"""\b(?:%b)\(\s*(?:target=)?[rf]?["']\Z""" % _PATCHING)
 _IMPORTS = re.compile(
@@ -79,16 +85,15 @@ def dotted_strings(
     spelled = re.compile(rb"%b(?:%b)(?!\w)" % (before, b"|".join(map(re.escape, wanted))))
     for path in program.query.in_time(holding(program, words)):
         for found in _paths_on_lines_with(spelled, program.query.snapshot.source(path).data):
-            steps = re.split(rb"[.:]", found[0])
-            if wanted.isdisjoint(steps) or not is_text(program, path, found.start()):
+            part = "logger" if found["logger"] else "path"
+            steps, (start, end) = re.split(rb"[.:]", found[part]), found.span(part)
+            if wanted.isdisjoint(steps) or not is_text(program, path, start):
                 continue
             names = [step.decode(errors="replace") for step in steps]
-            for count in range(found[0].partition(b":")[0].count(b".") + 1, 0, -1):
+            for count in range(found[part].partition(b":")[0].count(b".") + 1, 0, -1):
                 specifier = ".".join(names[:count])
                 if (module := program.find(path, specifier)) is not None:
-                    yield DottedString(
-                        path, found.start(), module, specifier, names[count:], found.end()
-                    )
+                    yield DottedString(path, start, module, specifier, names[count:], end)
                     break
 
 

@@ -15,6 +15,7 @@ from lodemap_index.resolve.values import Decl
 
 _CONFTEST = "conftest.py"
 _COLLECTED = re.compile(r"(^|/)(test[^/]*|[^/]*_test)\.py$")
+_OWN_PATTERN = re.compile(r"(?i)(?:test(?:s|case)?|spec)\.py$")
 _SETS_UP = re.compile(
     rb"(?m)autouse *= *True|^pytestmark\b|^def (?:setUpModule|setup_module|setup_function)\("
     rb"|^def pytest_(?:generate_tests|runtest_\w+)\("
@@ -25,6 +26,16 @@ _LOST = "no longer gets that fixture"
 
 def is_collected(path: str) -> bool:
     return bool(_COLLECTED.search(path))
+
+
+def may_be_collected(path: str) -> bool:
+    """Also by a pattern that the project gives its runner, such as `*_tests.py`."""
+    return is_collected(path) or bool(_ending(path))
+
+
+def _ending(path: str) -> str:
+    found = _OWN_PATTERN.search(path)
+    return found[0] if found else ""
 
 
 def sets_up(code: bytes) -> bool:
@@ -41,8 +52,10 @@ def why_run_otherwise(
     before: Program, old: str, after: Program, new: str, moves: Mapping[str, str] = {}
 ) -> str:
     """Of tests that go from one path to another; empty if nothing changes for them."""
-    if not is_collected(new):
+    if is_collected(old) and not is_collected(new):
         return f"test runners do not collect {posixpath.basename(new)}"
+    if not is_collected(old) and not posixpath.basename(new).endswith(ending := _ending(old)):
+        return f"the project's runner may collect only files that end in {ending}"
     was, now = (
         {path for path in _with_conftests(program, test) if sets_up(program.file(path).text)}
         for program, test in ((before, old), (after, new))

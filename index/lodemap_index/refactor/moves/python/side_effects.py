@@ -56,7 +56,7 @@ def side_effects(before: Program, after: Program, decl: Decl, target: str) -> It
 
 def _by_its_place(before: Program, after: Program, decl: Decl, target: str, is_loaded: bool) -> str:
     source, name, query = before.file(decl.unit.path), decl.binding.name, before.query
-    if is_test(query, decl) and runners.is_collected(source.path):
+    if is_test(query, decl) and runners.may_be_collected(source.path):
         return runners.why_run_otherwise(before, source.path, after, target)
     if is_found_by_name(source.path, name) and not after.file(source.path).bindings(name):
         return f"the language or a framework may look for it in {source.path}"
