@@ -146,3 +146,30 @@ def test_a_line_of_a_log_names_its_module(bench, target):
     bench.write({"p/__init__.py": "", "p/a.py": source, "main.py": user})
     (edit,) = bench.data(target=target, move="p/b.py")["edits"]
     assert [(each["path"], each["line"]) for each in edit["possible"]] == [("main.py", 4)]
+
+
+@pytest.mark.parametrize("target", ["tidy", "test_a"])
+def test_each_fixture_that_a_mark_lists_is_followed(bench, target):
+    source = """\
+        import pytest
+
+        @pytest.fixture
+        def tidy(): ...
+
+        @pytest.mark.usefixtures("tmp_path", "tidy")
+        def test_a(): ...
+        """
+    answer = bench.write({"tests/test_a.py": source}).edit(target=target, move="tests/test_b.py")
+    assert "no longer gets that fixture" in answer
+
+
+@pytest.mark.parametrize("target", ["a.py#f", "a.py"])
+def test_nothing_is_imported_from_the_running_program(bench, target):
+    bench.write({"a.py": "def f(): ...\n", "b.py": "from a import f\nf()\n"})
+    assert "whatever program is running" in bench.refusal(target=target, move="__main__.py")
+
+
+@pytest.mark.parametrize("target", ["a.py#f", "a.py"])
+def test_what_nothing_imports_may_move_to_the_main_module(bench, target):
+    bench.write({"a.py": "def f(): ...\n"}).edit(target=target, move="__main__.py")
+    assert bench.text("__main__.py") == "def f(): ...\n"

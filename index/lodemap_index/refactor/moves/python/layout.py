@@ -112,6 +112,11 @@ class Layout:
         if not root and self.is_package("") and not (steps and self._roots_in(importer)):
             return self.relative(importer, module)
         name = _dotted(steps, module)
+        if name == "__main__":
+            raise Refusal(
+                f"{quoted(module)} cannot be imported, as `__main__` is whatever program is"
+                " running; choose another file"
+            )
         if not self._is_on_path(root, importer):
             self.unsure.add((importer, name))
         return name

@@ -20,7 +20,8 @@ _SETS_UP = re.compile(
     rb"(?m)autouse *= *True|^pytestmark\b|^def (?:setUpModule|setup_module|setup_function)\("
     rb"|^def pytest_(?:generate_tests|runtest_\w+)\("
 )
-_BY_STRING = re.compile(rb"""\b(?:usefixtures|getfixturevalue|lazy_fixture)\(\s*["'](\w+)""")
+_BY_STRING = re.compile(rb"\b(?:usefixtures|getfixturevalue|lazy_fixture)\(([^()]*)")
+_QUOTED = re.compile(rb"""["'](\w+)["']""")
 _LOST = "no longer gets that fixture"
 
 
@@ -94,7 +95,8 @@ def doubt_lost_fixtures(
             is_other = was != {(decl.unit.path, decl.binding.at) for decl in now[path].get(at, ())}
             if (was and is_other) or _is_lost(name, file, after.file(path)):
                 revision.doubt(path, at, at + site.end - site.start, _LOST)
-        for found in _BY_STRING.finditer(file.text):
+        lists = (call.span(1) for call in _BY_STRING.finditer(file.text))
+        for found in (name for span in lists for name in _QUOTED.finditer(file.text, *span)):
             path, at = revision.follow(file.path, found.start(1), mark)
             if _is_lost(found[1].decode(), file, after.file(path)):
                 revision.doubt(path, at, at + len(found[1]), _LOST)
