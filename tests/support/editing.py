@@ -7,6 +7,10 @@ from tests.conftest import scratch_homes
 from tests.support.project import Project
 
 
+def text(target, old, new):
+    return {"target": target, "old": old, "new": new}
+
+
 class Bench:
     """An emptied workspace that the tests of a module share, to save starting a server for each."""
 

@@ -162,19 +162,18 @@ class _BreakageChecker:
         return asynchrony_of(self._before, path, symbol), asynchrony_of(self._after, path, same[-1])
 
     def _lost_members(self, decl: Decl, symbol: Symbol) -> Iterator[Break]:
+        is_unsure = self._has_unread_base(decl.unit.path, symbol)
         for path, old in inherited_uses(self._before, decl):
             if (at := self._moved(PossibleUse(path, old.start, old.end, ""))) is not None:
                 unit = self._after.unit(path)
                 found = [self._after.resolver.site(unit, s) for s in self._new.at(path, at)]
                 if found and not any(each.hits for each in found):
                     lost = f"{self._before.source(path).text(old.start, old.end)} {_GONE}"
-                    yield Break(path, at, DOUBT if self._has_unread_base(decl, symbol) else lost)
+                    yield Break(path, at, DOUBT if is_unsure else lost)
 
-    def _has_unread_base(self, decl: Decl, symbol: Symbol) -> bool:
+    def _has_unread_base(self, path: str, symbol: Symbol) -> bool:
         """As the class is after the edit."""
-        path, resolver = decl.unit.path, self._after.resolver
-        unit, same = self._after.unit(path), self._counterparts.of(path, symbol)
-        found = [ancestry(resolver, Decl(unit, each.binding)) for each in same]
+        found = [ancestry(self._after.resolver, d) for d in self._counterparts.decls(path, symbol)]
         return any(each.unread or each.unknown for each in found)
 
     def _add_unseen_users(self, thing: Sequence[Decl], result: Breakage) -> None:
@@ -251,8 +250,7 @@ class _BreakageChecker:
     def _in_new_code(self, path: str, symbol: Symbol) -> Iterator[Break]:
         """Calls on the lines that the edits wrote."""
         after = self._after
-        own = self._counterparts.of(path, symbol)
-        signatures = {Decl(after.unit(path), each.binding) for each in own}
+        signatures = set(self._counterparts.decls(path, symbol))
         for where, shift in self._shifts.items():
             if signatures and after.snapshot.language(where) is after.snapshot.language(path):
                 unit = after.unit(where)

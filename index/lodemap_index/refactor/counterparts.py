@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from lodemap_index.db.query import Query
 from lodemap_index.model.declarations import Symbol
 from lodemap_index.refactor.steps import Step
+from lodemap_index.resolve.values import Decl
 
 
 class Counterparts:
@@ -39,3 +40,6 @@ class Counterparts:
     def of(self, path: str, symbol: Symbol) -> list[Symbol]:
         outline, name = self.after.outline(path), self.qualified(path, symbol)
         return [s for s in outline.named(self.name(path, symbol)) if outline.qualified(s) == name]
+
+    def decls(self, path: str, symbol: Symbol) -> list[Decl]:
+        return [Decl(self.after.unit(path), each.binding) for each in self.of(path, symbol)]

@@ -14,19 +14,24 @@ from lodemap_index.resolve.values import Decl, Instance, Unit
 
 def dropped_bases(counterparts: Counterparts, path: str, symbol: Symbol) -> list[str]:
     """The names of the bases that a class was declared with, and is no longer below."""
-    old, after = Decl(counterparts.before.unit(path), symbol.binding), counterparts.after
+    old, resolver = (
+        Decl(counterparts.before.unit(path), symbol.binding),
+        counterparts.after.resolver,
+    )
     if old.binding.kind not in CLASS_KINDS or not old.binding.bases:
         return []
-    news = [Decl(after.unit(path), each.binding) for each in counterparts.of(path, symbol)]
-    kept = {_base_name(new.unit, base) for new in news for base in new.binding.bases}
-    written = [_base_name(old.unit, base) for base in old.binding.bases]
+    written = [name for base in old.binding.bases if (name := _base_name(old.unit, base))]
 
-    def is_lost(name: str) -> bool:
-        return bool(name) and kept.isdisjoint((name, counterparts.type_name(path, name)))
+    def not_among(kept: set[str], names: list[str]) -> list[str]:
+        return [n for n in names if n not in kept and counterparts.type_name(path, n) not in kept]
 
-    if lost := list(filter(is_lost, written)) if news else []:
-        kept = {a.binding.name for new in news for a in ancestry(after.resolver, new).classes}
-    return list(filter(is_lost, lost))
+    news = counterparts.decls(path, symbol)
+    direct = {_base_name(new.unit, base) for new in news for base in new.binding.bases}
+    if not news or not (lost := not_among(direct, written)):
+        return []
+    return not_among(
+        {a.binding.name for new in news for a in ancestry(resolver, new).classes}, lost
+    )
 
 
 def _base_name(unit: Unit, number: int) -> str:

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from tests.support.editing import text
 from tests.support.java_moves import doubts, path_of, project
 from tests.support.processes import require
 
@@ -15,10 +16,6 @@ GO = {
     "util/w.go": "package util\n\nfunc W() int { return 1 }\n",
     "main.go": 'package main\n\nimport "m/util"\n\nfunc main() { util.V() }\n',
 }
-
-
-def text(target, old, new):
-    return {"target": target, "old": old, "new": new}
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.editing import text
+
 PYTHON = {
     "lib.py": """\
         def total(x):
@@ -35,10 +37,6 @@ JAVA = {
 
 def rename(target, new):
     return {"target": target, "rename": new}
-
-
-def text(target, old, new):
-    return {"target": target, "old": old, "new": new}
 
 
 def body(target, code):

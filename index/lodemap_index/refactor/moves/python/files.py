@@ -24,7 +24,7 @@ from lodemap_index.refactor.moves.python.import_edits import (
 from lodemap_index.refactor.moves.python.layout import Layout
 from lodemap_index.refactor.moves.python.new_modules import (
     check_hides_no_module,
-    check_names,
+    check_replaces_no_name,
     doubt_standard_names,
     doubt_unsure_roots,
 )
@@ -50,7 +50,7 @@ def mend_for_files(revision: Revision, paths: Mapping[str, str]) -> list[str]:
         trial.create(path, b"")
     edits.apply(trial, {old: new for old, new in paths.items() if old in before.entries})
     origins = {new: old for old, new in moves.items()}
-    check_names(before, origins)
+    check_replaces_no_name(before, origins)
     check_hides_no_module(revision, before, Program(trial.overlay), origins)
     doubt_standard_names(trial, origins)
     changed = [path for path in trial.touched(0) if Program(trial.overlay).has(path)]

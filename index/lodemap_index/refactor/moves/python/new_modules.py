@@ -10,11 +10,15 @@ from lodemap_index.refactor.moves.python.program import Import, Program
 from lodemap_index.refactor.revision import Revision
 
 
-def check_names(before: Program, origins: Mapping[str, str], symbol: str = "") -> None:
+def _package_above(path: str) -> str:
+    """The `__init__.py` without which a module is a top-level one."""
+    return posixpath.join(posixpath.dirname(module_place(path)), "__init__.py")
+
+
+def check_replaces_no_name(before: Program, origins: Mapping[str, str], symbol: str = "") -> None:
     """Each new path comes with its old one, if any. A package may give one symbol the same name."""
     for path, origin in origins.items():
-        word, folder = module_word(path), posixpath.dirname(module_place(path))
-        package = posixpath.join(folder, "__init__.py")
+        word, package = module_word(path), _package_above(path)
         if before.has(package) and word != symbol and before.file(package).bindings(word):
             found = before.member(package, word).decls
             is_from_it = bool(found) and all(decl.unit.path == origin for decl in found)
@@ -31,9 +35,8 @@ def check_hides_no_module(
     """An import that an edit of the same call has written is meant for the new module."""
     original = Program(revision.base)
     for path, origin in origins.items():
-        word, folder = module_word(path), posixpath.dirname(module_place(path))
-        is_top = not after.has(posixpath.join(folder, "__init__.py"))
-        is_top &= is_package_file(path) or path.endswith(".py")
+        word, is_module = module_word(path), is_package_file(path) or path.endswith(".py")
+        is_top = is_module and not after.has(_package_above(path))
         for file in before.mentioning(word) if is_top and word != module_word(origin) else ():
             found = _imports_under(before, file.path, word)
             if (
@@ -56,9 +59,9 @@ def _imports_under(program: Program, path: str, top: str) -> list[Import]:
 def doubt_standard_names(revision: Revision, origins: Mapping[str, str]) -> None:
     """A library may import the standard module, though no file of the workspace does."""
     for path, origin in origins.items():
-        word, folder = module_word(path), posixpath.dirname(module_place(path))
-        is_top = posixpath.join(folder, "__init__.py") not in revision.query.snapshot.entries
-        is_new = (word, folder) != (module_word(origin), posixpath.dirname(module_place(origin)))
+        word, package = module_word(path), _package_above(path)
+        is_top = package not in revision.query.snapshot.entries
+        is_new = (word, package) != (module_word(origin), _package_above(origin))
         if is_top and is_new and word in sys.stdlib_module_names:
             revision.doubt(path, 0, 0, f"hides Python's own {word} from the scripts beside it")
 

@@ -93,7 +93,8 @@ def _own_libraries(before: Program, after: Program, module: str) -> Iterator[Nod
     file, had = after.file(module), {each.module for each in before.file(module).imports}
     is_script = not after.has(posixpath.join(posixpath.dirname(module), "__init__.py"))
     for each in file.imports if is_script else ():
-        is_library = each.module.partition(".")[0] not in ("", *sys.stdlib_module_names)
+        top = each.module.partition(".")[0]
+        is_library = bool(top) and top not in sys.stdlib_module_names
         if is_library and each.module in had and file.source_of(each) is None:
             yield syntax.statement_at(file.root, each.name.start)
 

@@ -18,7 +18,7 @@ from lodemap_index.refactor.moves.python.import_edits import ImportEdits, NewImp
 from lodemap_index.refactor.moves.python.layout import Layout
 from lodemap_index.refactor.moves.python.new_modules import (
     check_hides_no_module,
-    check_names,
+    check_replaces_no_name,
     doubt_standard_names,
     doubt_unsure_roots,
 )
@@ -108,7 +108,7 @@ def _create(revision: Revision, program: Program, source: str, destination: str,
     layout.check_is_unrivalled(destination)
     for path in dict.fromkeys([*packages, destination]):
         revision.create(path, b"", like=source)
-    check_names(program, {destination: ""}, name)
+    check_replaces_no_name(program, {destination: ""}, name)
     check_hides_no_module(revision, program, Program(revision.overlay), {destination: ""})
     doubt_standard_names(revision, {destination: ""})
 
