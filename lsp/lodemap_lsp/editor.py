@@ -17,6 +17,7 @@ from lodemap_base.errors import Cancelled, Refusal
 from lodemap_lsp import buffers
 from lodemap_lsp.folders import Folder, Folders, OpenDocument
 from lodemap_lsp.protocol import Protocol
+from lodemap_lsp.published import Published
 from lodemap_lsp.request_documents import AT_ARRIVAL, Documents, is_saved_over
 from lodemap_lsp.switches import FEATURE_OF, Switches, language_of
 from lodemap_server import __version__
@@ -50,8 +51,9 @@ class Editor(LanguageServer):
         self.includes_possible = False
         self.switches = Switches()
         self.was_shut_down = False
-        self.on_change: Callable[[], None] = lambda: None
-        """Called after a document or a note has changed."""
+        self.published = Published(self)
+        self.listeners: list[Callable[[], None]] = []
+        """Called after a document, a note or a setting has changed."""
         self._warned: set[str] = set()
         self._announced: set[Folder] = set()
         self._tasks: set[asyncio.Task[None]] = set()
@@ -67,6 +69,10 @@ class Editor(LanguageServer):
         if (disabled := own.get("disable")) is not None:
             for problem in self.switches.configure(disabled):
                 self.warn(problem)
+
+    def on_change(self) -> None:
+        for listener in self.listeners:
+            listener()
 
     def is_off(self, feature: str, uri: str) -> bool:
         if uri and uri not in self.languages:  # The editor may escape other characters than we do.

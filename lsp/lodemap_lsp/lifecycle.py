@@ -66,6 +66,7 @@ def _add(ls: Editor, path: str) -> None:
 
 def settings_changed(ls: Editor, params: types.DidChangeConfigurationParams) -> None:
     ls.configure(params.settings)
+    ls.on_change()
 
 
 def opened(ls: Editor, params: types.DidOpenTextDocumentParams) -> None:

@@ -1,4 +1,4 @@
-"""Definitions, references, hovers, highlights and symbols, as an editor asks for them."""
+"""Definitions, references, highlights and symbols, as an editor asks for them."""
 
 import asyncio
 from collections.abc import Callable, Iterable
@@ -13,12 +13,10 @@ from lodemap_lsp.editor import Editor
 from lodemap_server.api.definition import DEFINITION, DefinitionRequest
 from lodemap_server.api.editor import (
     HIGHLIGHT,
-    HOVER,
     IMPLEMENTATION,
     SYMBOLS,
     TYPES,
     At,
-    Hover,
     Nested,
     TypesRequest,
 )
@@ -82,18 +80,6 @@ async def type_definition(
         document.folder, TYPES, TypesRequest(target=convert.target(document, params.position))
     )
     return convert.locations(document.folder, answer.types) if answer else None
-
-
-async def hover(ls: Editor, params: types.HoverParams) -> types.Hover | None:
-    if (document := ls.folders.readable(params.text_document.uri)) is None:
-        return None
-    answer = await ls.ask(
-        document.folder, HOVER, At(target=convert.target(document, params.position))
-    )
-    if answer and ls.is_off("hover", params.text_document.uri):
-        answer = Hover(declarations=[], notes=answer.notes, more_notes=answer.more_notes)
-    formats = get_capability(ls.client_capabilities, "text_document.hover.content_format") or ()
-    return convert.hover(answer, types.MarkupKind.Markdown in formats) if answer else None
 
 
 async def highlight(
@@ -171,7 +157,6 @@ HANDLERS: dict[str, Callable[..., object]] = {
     types.TEXT_DOCUMENT_REFERENCES: references,
     types.TEXT_DOCUMENT_IMPLEMENTATION: implementation,
     types.TEXT_DOCUMENT_TYPE_DEFINITION: type_definition,
-    types.TEXT_DOCUMENT_HOVER: hover,
     types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: highlight,
     types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: document_symbols,
     types.WORKSPACE_SYMBOL: workspace_symbols,

@@ -6,12 +6,15 @@ from typing import BinaryIO, cast
 
 from lodemap_lsp import (
     comment_notes,
+    diagnostics,
     file_renames,
     hierarchy,
+    hover,
     lenses_and_actions,
     lifecycle,
     navigation,
     notes,
+    ranges,
     rename,
     testing,
     tools,
@@ -24,6 +27,8 @@ _HANDLERS: dict[str, Callable[..., object]] = {
     **lifecycle.HANDLERS,
     **navigation.HANDLERS,
     **hierarchy.HANDLERS,
+    **hover.HANDLERS,
+    **ranges.HANDLERS,
     **rename.HANDLERS,
     **file_renames.HANDLERS,
     **lenses_and_actions.HANDLERS,
@@ -41,7 +46,9 @@ def serve(root: str | None, stream: Input) -> int:
     """Returns the exit status, which the specification ties to whether `shutdown` came."""
     logging.getLogger("pygls").setLevel(logging.ERROR)
     editor = Editor(root)
-    editor.on_change = NoteWatch(editor).prompt
+    editor.listeners.append(NoteWatch(editor).prompt)
+    diagnostics.follow(editor)
+    testing.follow(editor)
     for method, handler in _HANDLERS.items():
         editor.feature(method, file_renames.OPTIONS.get(method))(handler)
     for name, handler in _COMMANDS.items():

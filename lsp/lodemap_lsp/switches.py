@@ -18,12 +18,18 @@ METHODS: dict[str, tuple[str, ...]] = {
     "typeHierarchy": (types.TEXT_DOCUMENT_PREPARE_TYPE_HIERARCHY,),
     "rename": (types.TEXT_DOCUMENT_RENAME, types.TEXT_DOCUMENT_PREPARE_RENAME),
     "fileRename": (types.WORKSPACE_WILL_RENAME_FILES,),
+    "completion": (types.TEXT_DOCUMENT_COMPLETION,),
+    "signatureHelp": (types.TEXT_DOCUMENT_SIGNATURE_HELP,),
+    "folding": (types.TEXT_DOCUMENT_FOLDING_RANGE,),
+    "selectionRanges": (types.TEXT_DOCUMENT_SELECTION_RANGE,),
     # These share their methods with other features, so their handlers ask for themselves.
     "hover": (),
     "noteLenses": (),
     "testLenses": (),
     "noteActions": (),
     "importFixes": (),
+    "diagnostics": (),
+    "testDiagnostics": (),
 }
 FEATURE_OF = {method: feature for feature, methods in METHODS.items() for method in methods}
 

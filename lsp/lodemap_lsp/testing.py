@@ -78,4 +78,8 @@ async def _request(client: Client, path: str, wanted: _Wanted) -> CheckRequest:
     return CheckRequest(tests=tests or [wanted.target or path], affected=not tests, wait=2**31)
 
 
+def follow(ls: Editor) -> None:
+    """Not built yet."""
+
+
 COMMANDS: dict[str, Callable[..., object]] = {RUN_TESTS: run_tests}

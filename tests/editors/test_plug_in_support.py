@@ -58,7 +58,7 @@ def test_each_switch_is_in_the_manual_and_in_vs_codes_settings():
     manifest = json.loads((CHECKOUT / "editors/vscode/package.json").read_text("utf-8"))
     _, features = manifest["contributes"]["configuration"]
     settings = {key.removeprefix("lodemap.features.") for key in features["properties"]}
-    assert settings == METHODS.keys() - {"noteActions"}
+    assert settings == METHODS.keys() - {"noteActions", "testDiagnostics"}
 
 
 def test_an_editor_started_outside_any_project_is_not_warned(shop, editor_on):

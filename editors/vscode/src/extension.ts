@@ -7,6 +7,7 @@ import * as notes from "./notes";
 import { NotesView } from "./notesView";
 import { Server } from "./server";
 import { showIndexState, showMenu } from "./statusBar";
+import { showTests } from "./testExplorer";
 
 let running: Server | undefined;
 
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
     server,
     view,
     showIndexState(server),
+    showTests(server),
     registerMcpServer(server),
     notes.provideNoteTexts(server),
     ...Object.entries(commands).map(([name, run]) =>

@@ -22,8 +22,10 @@ export class Server implements vscode.Disposable {
   /** Why the server is not running, unless it is only starting or has nothing to index. */
   problem: string | undefined;
 
+  /** A restart makes a new one. */
+  client: LanguageClient | undefined;
+
   private executable: Executable | undefined;
-  private client: LanguageClient | undefined;
   private lastStart: Promise<void> = Promise.resolve();
   private readonly stateChanged = new vscode.EventEmitter<void>();
   private readonly notesChanged = new vscode.EventEmitter<void>();
@@ -93,7 +95,7 @@ export class Server implements vscode.Disposable {
     return answers;
   }
 
-  private async execute<T>(
+  async execute<T>(
     command: string,
     argument: object,
     token?: vscode.CancellationToken,

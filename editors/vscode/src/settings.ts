@@ -8,7 +8,8 @@ export async function serverSettings(): Promise<object> {
   const own = vscode.workspace.getConfiguration("lodemap");
   const languages = await vscode.languages.getLanguages();
   // "Save Note" does the job of the code actions that save a comment.
-  const disable: Disabled = { noteActions: true };
+  // The Testing view shows failures itself.
+  const disable: Disabled = { noteActions: true, testDiagnostics: true };
   for (const feature of Object.keys(own.inspect<object>("features")?.defaultValue ?? {})) {
     const off = languages.filter(
       (languageId) =>

@@ -13,6 +13,8 @@ from lodemap_server.api.check import CHECK, PLAN
 from lodemap_server.api.check_plan import NAMES
 from lodemap_server.api.context import CONTEXT
 from lodemap_server.api.definition import DEFINITION
+from lodemap_server.api.diagnostics import DIAGNOSTICS
+from lodemap_server.api.discovery import DISCOVER
 from lodemap_server.api.edit import EDIT, PREPARE, WRITTEN
 from lodemap_server.api.editor import HIGHLIGHT, HOVER, IMPLEMENTATION, SYMBOLS, TYPES
 from lodemap_server.api.editor_edits import IMPORT_FIXES, MEND
@@ -27,6 +29,7 @@ from lodemap_server.api.maintain import INDEX, MAINTAIN
 from lodemap_server.api.notes import CHANGE, ERASE, EXPORT, IMPORT, IN_FILE
 from lodemap_server.api.operation import A, Operation, Q, Request, Tool
 from lodemap_server.api.outline import OUTLINE
+from lodemap_server.api.ranges import FOLDS, SELECTIONS
 from lodemap_server.api.read import READ
 from lodemap_server.api.recall import RECALL
 from lodemap_server.api.references import REFERENCES
@@ -46,9 +49,11 @@ from lodemap_server.handlers.hooks import hook
 from lodemap_server.handlers.navigation import (
     call_hierarchy,
     definition,
+    diagnostics,
     editor,
     graph,
     outline,
+    ranges,
     read,
     references,
 )
@@ -68,6 +73,7 @@ from lodemap_server.handlers.status import activity, maintain, status
 from lodemap_server.handlers.testing import (
     check,
     code_lenses,
+    discovery,
     impact,
     name_check,
     results,
@@ -101,6 +107,9 @@ _HANDLERS = (
     Handler(TYPES, editor.types),
     Handler(HIGHLIGHT, editor.highlight),
     Handler(SYMBOLS, editor.symbols),
+    Handler(DIAGNOSTICS, diagnostics.diagnostics),
+    Handler(FOLDS, ranges.folds),
+    Handler(SELECTIONS, ranges.selections),
     # Search
     Handler(SEARCH, search.search),
     Handler(CONTEXT, context.context),
@@ -132,6 +141,7 @@ _HANDLERS = (
     # Testing
     Handler(IMPACT, impact.impact),
     Handler(TEST_LENSES, code_lenses.lenses),
+    Handler(DISCOVER, discovery.discover),
     Handler(CHECK, _only_in_client),
     Handler(PLAN, check.plan),
     Handler(NAMES, name_check.check_names),
