@@ -17,6 +17,7 @@ from lodemap_index.navigation.mentions.unindexed import unindexed_warnings
 from lodemap_index.navigation.places import (
     documentation,
     located,
+    marked_up_documentation,
     of_declarations,
     of_file,
     of_symbol,

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from lodemap_index.db.query import Query
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.languages.spec import is_library
+from lodemap_index.lowering.comments import clean_comment
 from lodemap_index.model.declarations import DATA_KINDS, Flag, Symbol
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.locations import Declaration, shortened
@@ -82,7 +83,17 @@ def _of_declaration(query: Query, decl: Decl) -> Declaration:
 
 
 def documentation(query: Query, decl: Decl) -> str:
+    return decl.unit.language.clean_doc(_written_doc(query, decl))
+
+
+def marked_up_documentation(query: Query, decl: Decl) -> str:
+    """For an editor that renders it. It keeps the XML that `documentation` takes out of C#'s."""
+    written = _written_doc(query, decl)
+    return clean_comment(written) if written[:1] == "/" else decl.unit.language.clean_doc(written)
+
+
+def _written_doc(query: Query, decl: Decl) -> str:
     symbol = symbol_of(query, decl)
     if symbol is None or symbol.doc is None:
         return ""
-    return decl.unit.language.clean_doc(query.source(decl.unit.path).text(*symbol.doc))
+    return query.source(decl.unit.path).text(*symbol.doc)
