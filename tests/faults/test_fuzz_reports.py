@@ -104,7 +104,7 @@ def test_a_damaged_report_of_a_failing_run_is_read_and_never_passes(form, site, 
     runner, sample, written, place = FORMS[form]
 
     def read(report):
-        def execute(command, folder, env, watch):
+        def execute(command, folder, env, watch, follow):
             if place:
                 path = Path(place(command, env))
                 path.parent.mkdir(exist_ok=True)

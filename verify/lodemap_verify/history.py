@@ -115,6 +115,10 @@ class RunHistory:
             rows = db.execute("SELECT failure FROM tests WHERE failure NOT NULL ORDER BY id")
             return [_FAILURE.decode(failure) for (failure,) in rows]
 
+    def failing(self) -> set[str]:
+        """The ids of those failures."""
+        return {test for (test,) in self._rows("SELECT id FROM tests WHERE failure NOT NULL")}
+
     def troubled(self) -> dict[str, list[Attempt]]:
         """The records, oldest attempt first, that hold a failure."""
         with self._reading() as db:

@@ -1,5 +1,6 @@
 """Run a project's programs: with no shell and no input, and to the end of their last child."""
 
+import codecs
 import contextlib
 import os
 import re
@@ -9,7 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO
 
@@ -21,6 +22,7 @@ from lodemap_verify.records import Status
 _MARK = "LODEMAP_RUN"
 _GLANCE = 0.1
 _MOST_OUTPUT = 64 << 20
+_MOST_AT_A_GLANCE = 1 << 20
 _TAIL_LINES, _TAIL_CHARACTERS = 8, 500
 _ESCAPE = re.compile(r"\x1b\[[0-9;?]*[ -/]*[@-~]")
 
@@ -59,17 +61,31 @@ def plain(text: str) -> str:
 
 
 def execute(
-    command: Sequence[str], folder: str, env: Mapping[str, str], watch: Callable[[], None]
+    command: Sequence[str],
+    folder: str,
+    env: Mapping[str, str],
+    watch: Callable[[], None],
+    follow: Callable[[str], None] | None = None,
 ) -> ProcessResult:
-    """`watch` is called several times a second; if it raises, the whole tree is killed."""
+    """`watch` is called several times a second; if it raises, the whole tree is killed.
+
+    `follow` is called as often, and at the end, with what has been printed since.
+    """
     watch()
     local = os.path.dirname(command[0]) and os.path.join(folder, command[0])
     program = shutil.which(local or command[0], path=env.get("PATH"))
     if program is None:
         raise CannotStart(f"{command[0]} is not installed or not on PATH; see `lodemap doctor`")
     mark = os.urandom(8).hex()
-    # A file, since a pipe stays open for as long as any grandchild lives.
-    with tempfile.TemporaryFile() as output:
+    decoder = codecs.getincrementaldecoder("utf-8")("replace")
+
+    def pass_on() -> bool:
+        if follow is None:
+            return False
+        follow(decoder.decode(data := printed.read(_MOST_AT_A_GLANCE)))
+        return bool(data)
+
+    with _output_file() as (output, printed):
         try:
             child = subprocess.Popen(
                 [program, *command[1:]],
@@ -86,13 +102,28 @@ def execute(
         try:
             while not _has_ended(child):
                 watch()
+                pass_on()
         except BaseException:
             _kill_tree(child.pid, mark)
             raise
         finally:
             _kill_group(child.pid)
             child.wait()
-        return ProcessResult(command, child.returncode, _end_of(output))
+        while pass_on() and printed.tell() < _MOST_OUTPUT:
+            watch()
+        return ProcessResult(command, child.returncode, _end_of(printed))
+
+
+@contextlib.contextmanager
+def _output_file() -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    """A file, since a pipe stays open for as long as any grandchild lives.
+
+    It is opened twice, as reading through the child's handle would move the place where it writes.
+    """
+    with tempfile.TemporaryDirectory(prefix="lodemap-", ignore_cleanup_errors=True) as folder:
+        path = os.path.join(folder, "output")
+        with open(path, "wb") as writer, open(path, "rb") as reader:
+            yield writer, reader
 
 
 def _has_ended(child: "subprocess.Popen[bytes]") -> bool:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lodemap_verify import process
+from lodemap_verify.events import Event, Listener, Printed
 from lodemap_verify.manifests import Read
 from lodemap_verify.projects import Project, above
 
@@ -49,6 +50,7 @@ class ProjectDir:
     read: Read
     scratch: str
     watch: Callable[[], None]
+    listener: Listener | None = None
 
     @property
     def folder(self) -> str:
@@ -60,10 +62,24 @@ class ProjectDir:
         return shutil.which("python3", path=path) or shutil.which("python", path=path) or "python3"
 
     def run(
-        self, command: Sequence[str], env: Mapping[str, str] | None = None, folder: str = ""
+        self,
+        command: Sequence[str],
+        env: Mapping[str, str] | None = None,
+        folder: str = "",
+        follow: Callable[[str], None] | None = None,
     ) -> process.ProcessResult:
+        """If there is a listener, `follow` takes the output as it comes, in place of `show`."""
         env = {"PATH": search_path(self.root, self.project), **(env or {})}
-        return process.execute(command, folder or self.folder, env, self.watch)
+        follow = (follow or self.show) if self.listener else None
+        return process.execute(command, folder or self.folder, env, self.watch, follow)
+
+    def tell(self, event: Event) -> None:
+        if self.listener is not None:
+            self.listener(event)
+
+    def show(self, output: str) -> None:
+        if output:
+            self.tell(Printed(process.plain(output)))
 
     def fresh(self, name: str) -> str:
         """A path in the scratch folder that nothing has used."""

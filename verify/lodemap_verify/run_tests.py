@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from lodemap_verify import clusters, diagnostics, ids
 from lodemap_verify.coverage_store import IMPORT, Trace
+from lodemap_verify.events import Planned
 from lodemap_verify.process import CannotStart
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.records import Failure, Part, Status
@@ -27,6 +28,7 @@ class Tested:
 def run_tests(directory: ProjectDir, runner: Runner, request: RunRequest, retries: int) -> Tested:
     part = Part(directory.project.label, runner.name, "tool error", coverage=runner.coverage)
     request = replace(request, coverage=request.coverage and runner.coverage != "none")
+    directory.tell(Planned(part.project, runner.name, list(request.tests), runner.collects))
     try:
         report = runner.run(directory, request)
     except CannotStart as error:
@@ -53,6 +55,8 @@ def run_tests(directory: ProjectDir, runner: Runner, request: RunRequest, retrie
                     cases[case.id] = case
                     part.flaky.append(case.id)
                     report.traces.pop(case.id, None)  # It ends where the test failed.
+    for case in cases.values():
+        case.announce(directory)
     failures = [case.failure for case in cases.values() if case.outcome in ("failed", "broken")]
     counts = Counter[str](case.outcome for case in cases.values())
     part.passed, part.failed, part.skipped = counts["passed"], len(failures), counts["skipped"]

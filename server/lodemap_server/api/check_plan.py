@@ -58,6 +58,8 @@ class CheckJob(Struct):
     retries: int
     timeout: int
     run: Run
+    is_followed: bool = False
+    """Whether the worker writes its events to standard output."""
 
 
 NAMES = Operation("check names", NamesRequest, CheckedNames, largest_request=64_000_000)

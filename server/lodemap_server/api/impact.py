@@ -102,6 +102,8 @@ class LineLensRequest(Request):
     path: str
     target: str = ""
     """Asks for that lens alone, with its ids."""
+    line: int = 0
+    """The same, for the innermost test or function around that line."""
 
 
 class LineLens(Struct, omit_defaults=True):

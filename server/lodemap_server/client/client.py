@@ -16,6 +16,7 @@ from lodemap_server.client import maintain, status, wiki
 from lodemap_server.client.connection import Buffers, CancelToken, ClientContext, Connection, Report
 from lodemap_server.storage.snapshot_paths import marker_of
 from lodemap_server.transport import wire
+from lodemap_verify.events import Listener
 
 
 class Client(Connection):
@@ -25,11 +26,11 @@ class Client(Connection):
         request: Q,
         cancel_token: CancelToken | None = None,
         report: Report | None = None,
+        listener: Listener | None = None,
     ) -> A:
         if operation.runs_in_client:
-            answer = self._run_here(
-                operation, request, ClientContext(self, cancel_token or CancelToken(), report)
-            )
+            context = ClientContext(self, cancel_token or CancelToken(), report, listener)
+            answer = self._run_here(operation, request, context)
         else:
             answer = self.ask(operation, request, cancel_token, report)
         if self._notices:

@@ -21,6 +21,7 @@ from lodemap_server.transport import wire
 
 if TYPE_CHECKING:
     from lodemap_server.daemon.server import Server
+    from lodemap_verify.events import Listener
 
 Report = Callable[[int, int], None]
 Buffer = wire.Buffer
@@ -55,6 +56,8 @@ class ClientContext:
     connection: "Connection"
     cancel_token: CancelToken
     report: Report | None
+    listener: "Listener | None" = None
+    """Hears how a test run goes, on another thread."""
 
     def ask(self, operation: Operation[Q, A], request: Q) -> A:
         """A step that the caller can cancel."""

@@ -4,9 +4,10 @@ import posixpath
 import re
 
 from lodemap_verify import diagnostics, ids
+from lodemap_verify.events import Outcome
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import above
-from lodemap_verify.runners.runner import Case, Outcome, Report, Runner, RunRequest
+from lodemap_verify.runners.runner import Case, Report, Runner, RunRequest
 
 DOCTEST = "doctest"
 """Ends the id of the examples in an item's documentation."""
@@ -76,7 +77,7 @@ def _case(
     if panic := _PANIC.search(details):
         places = directory.places(f"{panic[1]}:{panic[2]}", top)
         message = " ".join(panic[3].split("\n")[:3])
-        return Case(test, "failed", message, details, next(iter(places), ""))
+        return Case(test, "failed", message, details, next(iter(places), ""), stack=places)
     return Case(test, "failed", details, details)
 
 

@@ -11,11 +11,12 @@ from xml.etree import ElementTree
 
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.coverage_store import Trace
+from lodemap_verify.events import Outcome
 from lodemap_verify.manifests import Read
 from lodemap_verify.process import ProcessResult
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import Project, above
-from lodemap_verify.runners.runner import Case, Outcome, Report, Runner, RunRequest
+from lodemap_verify.runners.runner import Case, Report, Runner, RunRequest
 
 ENV = {"DOTNET_CLI_UI_LANGUAGE": "en", "DOTNET_NOLOGO": "1", "MSBUILDTERMINALLOGGER": "off"}
 

@@ -3,15 +3,16 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypedDict
 
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.coverage_store import Trace
+from lodemap_verify.events import Outcome
 from lodemap_verify.process import ProcessResult, plain
 from lodemap_verify.project_dir import ProjectDir
-from lodemap_verify.runners.runner import Case, Outcome, Report, Runner, RunRequest, decoded, merged
+from lodemap_verify.runners.runner import Case, Report, Runner, RunRequest, decoded, merged
 
 _Files = dict[tuple[str, str], str]
 """For a package's folder and a test's name, its file."""
@@ -43,7 +44,7 @@ def _run(directory: ProjectDir, request: RunRequest) -> Report:
     commands = [[f"-run={pattern}", *folders] for pattern, folders in packages.items()]
     report = merged(
         [
-            _read(directory, directory.run(["go", "test", "-json", "-count=1", *arguments]), files)
+            _test(directory, arguments, files, request.tests)
             for arguments in commands or [["-run=^$", "./..."] if request.tests else ["./..."]]
         ]
     )
@@ -51,6 +52,29 @@ def _run(directory: ProjectDir, request: RunRequest) -> Report:
     if request.coverage and not report.diagnostics:
         report.traces = dict(_traces(directory, report.cases))
     return report
+
+
+def _test(
+    directory: ProjectDir, arguments: list[str], files: _Files, tests: Sequence[str]
+) -> Report:
+    command, unfinished = ["go", "test", "-json", "-count=1", *arguments], ""
+    lines_of: dict[str, list[str]] = defaultdict(list)
+
+    def follow(output: str) -> None:
+        """Which tests only hold others is known when their package has ended."""
+        nonlocal unfinished
+        *lines, unfinished = (unfinished + output).split("\n")
+        events = list(map(_event, lines))
+        directory.show("".join(event.get("Output", "") for event in events))
+        for line, event in zip(lines, events, strict=True):
+            lines_of[package := event.get("Package", "")].append(line)
+            if event.get("Action") in _OUTCOMES and not event.get("Test"):
+                so_far = ProcessResult(command, 0, "\n".join(lines_of.pop(package)))
+                for case in _read(directory, so_far, files).narrow(tests).cases:
+                    if case.outcome != "broken":  # The compiler's errors may yet explain it.
+                        case.announce(directory)
+
+    return _read(directory, directory.run(command, follow=follow), files)
 
 
 def _folder(directory: ProjectDir, package: str) -> str:
@@ -63,19 +87,22 @@ class _Event(TypedDict, total=False):
     Package: str
     Test: str
     Output: str
+    Elapsed: float
 
 
-def _events(output: str) -> Iterator[_Event]:
-    for line in output.split("\n"):
-        yield (decoded(line, _Event) if line.startswith('{"') else None) or {"Output": f"{line}\n"}
+def _event(line: str) -> _Event:
+    return (decoded(line, _Event) if line.startswith('{"') else None) or {"Output": f"{line}\n"}
 
 
 def _read(directory: ProjectDir, finished: ProcessResult, files: _Files) -> Report:
     printed: dict[tuple[str, str], list[str]] = defaultdict(list)
     outcomes: dict[tuple[str, str], Outcome] = {}
-    for event in _events(finished.output):
+    seconds: dict[tuple[str, str], float] = {}
+    for event in map(_event, finished.output.split("\n")):
         key = event.get("Package", ""), event.get("Test", "")
         printed[key].append(plain(event.get("Output", "")))
+        if "Elapsed" in event:
+            seconds[key] = event["Elapsed"]
         if event.get("Action") in ("run", *_OUTCOMES):
             # A test that never ends took the process with it.
             outcomes[key] = _OUTCOMES.get(event["Action"], "failed")
@@ -99,6 +126,7 @@ def _read(directory: ProjectDir, finished: ProcessResult, files: _Files) -> Repo
             name = ids.made_of(files.get((folder, names[0]), folder), *names)
             details = details or _FRAMING.sub("", "".join(printed[package, names[0]]))
             report.cases.append(_case(directory, name, outcome, details, folder))
+            report.cases[-1].seconds = seconds.get((package, test))
         elif outcome == "failed" and not report.diagnostics:
             why = details or "".join(printed["", ""]).strip()
             report.cases.append(_case(directory, folder or ".", "broken", why, folder))
@@ -118,7 +146,8 @@ def _case(directory: ProjectDir, test: str, outcome: Outcome, details: str, fold
     rest = details[logged[0].start() :] if logged and not panic else details
     message = re.sub(r"\s*Error Trace:(?s:.*?)Error:", "", _LOGGED.sub("", rest, 1))
     places = directory.places(rest, directory.absolute(folder))
-    return Case(test, outcome, panic[0] if panic else message, details, next(iter(places), ""))
+    message = panic[0] if panic else message
+    return Case(test, outcome, message, details, next(iter(places), ""), stack=places)
 
 
 def _traces(directory: ProjectDir, cases: list[Case]) -> Iterator[tuple[str, Trace]]:

@@ -8,12 +8,12 @@ from typing import Any, NotRequired, TypedDict, TypeVar
 
 from lodemap_verify import ids
 from lodemap_verify.coverage_store import Trace
+from lodemap_verify.events import Outcome
 from lodemap_verify.process import ProcessResult, plain
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.runners.runner import (
     INJECTED,
     Case,
-    Outcome,
     Report,
     Runner,
     RunRequest,
@@ -37,6 +37,7 @@ class _Assertion(TypedDict):
     title: str
     status: str
     failureMessages: list[str] | None
+    duration: NotRequired[float | None]
 
 
 class _Suite(TypedDict):
@@ -92,7 +93,8 @@ def _vitest(directory: ProjectDir, files: Sequence[str], coverage: str) -> list[
             for of in ("lines", "functions", "branches", "statements")
         ],
     ]
-    common = ["run", "--reporter=json", *_config(directory, "vitest")]
+    readable = ["--reporter=default"] if directory.listener else []
+    common = ["run", "--reporter=json", *readable, *_config(directory, "vitest")]
     chosen = measure if coverage else ["--coverage.enabled=false"]
     return ["vitest", *common, *chosen, *map(directory.absolute, files)]
 
@@ -169,9 +171,10 @@ def _read(directory: ProjectDir, finished: ProcessResult, output: str) -> Report
         for test in suite["assertionResults"]:
             name = ids.made_of(file, *test["ancestorTitles"], test["title"])
             outcome = _OUTCOMES.get(test["status"], "skipped")
-            report.cases.append(
-                _case(directory, name, outcome, "\n".join(test["failureMessages"] or ()))
-            )
+            case = _case(directory, name, outcome, "\n".join(test["failureMessages"] or ()))
+            if (milliseconds := test.get("duration")) is not None:
+                case.seconds = milliseconds / 1000
+            report.cases.append(case)
         outcomes = {case.outcome for case in report.cases[count:]}
         if suite["status"] == "failed" and "failed" not in outcomes:
             why = plain(suite.get("message") or "").replace("● Test suite failed to run", "")
@@ -202,12 +205,14 @@ def _node_on(directory: ProjectDir, tests: Sequence[str]) -> Report:
     reporter = Path(INJECTED, "reporter.mjs").as_uri()
     # Versions of Node differ on subtests, but all run the whole of an outermost test that matches.
     outermost = dict.fromkeys(names[0] for test in tests if (names := ids.names_of(test)))
+    readable = ["--test-reporter=spec", "--test-reporter-destination=stdout"]
     finished = directory.run(
         [
             "node",
             "--test",
             f"--test-reporter={reporter}",
             f"--test-reporter-destination={output}",
+            *(readable if directory.listener else []),
             *[f"--test-name-pattern=^{_escaped(name)}$" for name in outermost],
             *map(directory.local, ids.by_file(tests)),
         ]

@@ -10,17 +10,10 @@ from msgspec import Struct
 
 from lodemap_verify import ids
 from lodemap_verify.coverage_store import Trace
-from lodemap_verify.process import Stopped
+from lodemap_verify.events import Collected, Outcome, Started
+from lodemap_verify.process import Stopped, plain
 from lodemap_verify.project_dir import ProjectDir
-from lodemap_verify.runners.runner import (
-    INJECTED,
-    Case,
-    Outcome,
-    Report,
-    Runner,
-    RunRequest,
-    decoded,
-)
+from lodemap_verify.runners.runner import INJECTED, Case, Report, Runner, RunRequest, decoded
 
 _NOTHING_COLLECTED = 5
 
@@ -31,11 +24,33 @@ class _Event(Struct):
     outcome: Outcome = "broken"
     message: str = ""
     details: str = ""
-    place: str = ""
     lines: dict[str, list[int]] = {}
     opaque: bool = False
     why: str = ""
     is_complete: bool = False
+    seconds: float | None = None
+    stack: list[str] = []
+    """Outermost first."""
+    tests: list[str] = []
+
+
+class _Log:
+    """The events that a run's processes write, read as far as they have come."""
+
+    def __init__(self, folder: str) -> None:
+        self._pattern = os.path.join(glob.escape(folder), "events-*")
+        self._read: dict[str, int] = {}
+
+    def news(self) -> list[_Event | None]:
+        """None for a line that cannot be read."""
+        found = []
+        for path in sorted(glob.glob(self._pattern)):
+            with open(path, "rb") as file:
+                start = file.seek(self._read.get(path, 0))
+                lines = [line for line in file if line.endswith(b"\n")]
+            self._read[path] = start + sum(map(len, lines))
+            found += [decoded(line, _Event) for line in lines]
+        return found
 
 
 def _pytest(directory: ProjectDir, request: RunRequest) -> Report:
@@ -66,24 +81,29 @@ def _run(directory: ProjectDir, request: RunRequest, arguments: list[str]) -> Re
         # Bytecode is checked by size and whole seconds, so it would hide a quick small edit.
         "PYTHONDONTWRITEBYTECODE": "1",
     }
+    log = _Log(folder)
+
+    def follow(output: str) -> None:
+        directory.show(output)
+        for event in filter(None, log.news()):
+            _announce(directory, event)
+
     try:
-        report = Report(directory.run([directory.python, *arguments], env), is_complete=False)
+        finished = directory.run([directory.python, *arguments], env, follow=follow)
     except Stopped as stopped:
-        last = [e for e in _events(folder) if e and e.event in ("start", "case")][-1:]
+        last = [e for e in _Log(folder).news() if e and e.event in ("start", "case")][-1:]
         if stopped.status == "timed out" and last and last[0].event == "start":
             stopped.note = f"{last[0].id} was running; {stopped.note}"
         raise
-    report.found_nothing = report.finished.code == _NOTHING_COLLECTED
+    report = Report(finished, is_complete=False, found_nothing=finished.code == _NOTHING_COLLECTED)
     under_way = None
-    events = _events(folder)
+    events = _Log(folder).news()
     for event in filter(None, events):
         match event.event:
             case "start":
                 under_way = event.id
             case "case":
-                place = event.place or next(reversed(directory.places(event.details)), "")
-                case = Case(event.id, event.outcome, event.message, event.details, place)
-                report.cases.append(case)
+                report.cases.append(_case(directory, event))
                 under_way = None
             case "trace":
                 report.traces[event.id] = Trace(event.lines, event.opaque)
@@ -101,14 +121,21 @@ def _is_test_module(name: str) -> bool:
     return name.endswith("_test.py") or (name.startswith("test") and name.endswith(".py"))
 
 
-def _events(folder: str) -> list[_Event | None]:
-    """None for a line that cannot be read."""
-    found = []
-    for path in sorted(glob.glob(os.path.join(glob.escape(folder), "events-*"))):
-        with open(path, encoding="utf-8") as file:
-            found += [decoded(line, _Event) for line in file if line.endswith("\n")]
-    return found
+def _case(directory: ProjectDir, event: _Event) -> Case:
+    stack = (event.stack or directory.places(event.details))[::-1]
+    place = next(iter(stack), "")
+    return Case(event.id, event.outcome, event.message, event.details, place, event.seconds, stack)
 
 
-PYTEST = Runner("pytest", _pytest, "line", traces_in_passing=True)
+def _announce(directory: ProjectDir, event: _Event) -> None:
+    match event.event:
+        case "collected":
+            directory.tell(Collected(list(map(plain, event.tests))))
+        case "start":
+            directory.tell(Started(plain(event.id)))
+        case "case":
+            _case(directory, event).announce(directory)
+
+
+PYTEST = Runner("pytest", _pytest, "line", traces_in_passing=True, collects=True)
 UNITTEST = Runner("unittest", _unittest, "line", traces_in_passing=True)

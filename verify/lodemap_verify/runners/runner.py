@@ -4,24 +4,23 @@ import json
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 from lodemap_verify import ids
 from lodemap_verify.clusters import headline
 from lodemap_verify.coverage_store import Trace
+from lodemap_verify.events import Ended, Frame, Outcome
 from lodemap_verify.process import ProcessResult, plain
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.records import Diagnostic, Failure, Grain
-
-Outcome = Literal["passed", "failed", "skipped", "broken"]
-"""`broken` is a file or package that could not be loaded."""
 
 INJECTED = os.path.join(os.path.dirname(__file__), "injected")
 """The scripts that run inside the project's own interpreter."""
 
 _LONGEST_DETAILS = 8000
+_MOST_FRAMES = 30
 
 T = TypeVar("T")
 
@@ -51,6 +50,9 @@ class Case:
     message: str = ""
     details: str = ""
     place: str = ""
+    seconds: float | None = None
+    stack: list[str] | None = None
+    """As `path:line`, innermost first; None where the details give them in that order."""
 
     @property
     def failure(self) -> Failure:
@@ -59,6 +61,19 @@ class Case:
             cut = f"\n… {len(details) - 2 * half} characters left out …\n"
             details = details[:half] + cut + details[-half:]
         return Failure(self.id, headline(plain(self.message or self.details)), details, self.place)
+
+    def announce(self, directory: ProjectDir) -> None:
+        """Tell the listener. It may have been told before; the last word counts."""
+        if directory.listener is None:
+            return
+        ended = Ended(plain(self.id), self.outcome, self.seconds)
+        if self.outcome in ("failed", "broken"):
+            ended.failure = msgspec.structs.replace(self.failure, test=ended.test)
+            stack = directory.places(plain(self.details)) if self.stack is None else self.stack
+            places = dict.fromkeys(stack if self.place in stack else [self.place, *stack])
+            parts = [place.rpartition(":") for place in places if place][:_MOST_FRAMES]
+            ended.stack = [Frame(plain(path), int(line)) for path, _, line in parts]
+        directory.listener(ended)
 
 
 @dataclass
@@ -119,3 +134,5 @@ class Runner:
     coverage: Grain = "none"
     traces_in_passing: bool = False
     """Whether coverage costs no extra process."""
+    collects: bool = False
+    """Whether it names each test to a listener before it runs any."""

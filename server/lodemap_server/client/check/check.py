@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from typing import IO
 
 import msgspec
 
@@ -17,6 +18,7 @@ from lodemap_server.client.check import worker
 from lodemap_server.client.connection import ClientContext
 from lodemap_server.storage import run_store
 from lodemap_server.storage.home import home
+from lodemap_verify.events import Event, Listener
 from lodemap_verify.history import RunHistory
 from lodemap_verify.records import ACTIVE, Run
 
@@ -75,6 +77,7 @@ def _started(
     else:
         run = Run("test", "running", time.time(), plan.inputs, projects)
     job = CheckJob(context.connection.root, run.action, plan, request.retries, request.timeout, run)
+    job.is_followed = context.listener is not None
     if run.action == "build":
         _check_names(context, job)
     asked = worker.request_of(job)
@@ -85,6 +88,10 @@ def _started(
             history.save(history.begin(earlier, "")[0], asked)
         return msgspec.structs.replace(answer_of(earlier), reused=True)
     run, is_new = history.begin(run, asked)
+    while not is_new and job.is_followed:  # Another caller's run tells this one nothing.
+        _awaited(context, history, run, float("inf"))
+        job.run.started = time.time()
+        run, is_new = history.begin(job.run, asked)
     if not is_new:
         return answer_of(_awaited(context, history, run, deadline))
     try:
@@ -95,6 +102,8 @@ def _started(
         return answer_of(run)
     assert child.stdin is not None
     try:
+        if context.listener is not None:
+            return answer_of(_followed(context, history, run, child, context.listener))
         run = _awaited(context, history, run, deadline)
         with contextlib.suppress(OSError):
             child.stdin.write(worker.DETACH)
@@ -102,6 +111,39 @@ def _started(
         with contextlib.suppress(OSError):
             child.stdin.close()
     return answer_of(run)
+
+
+def _followed(
+    context: ClientContext,
+    history: RunHistory,
+    run: Run,
+    child: "subprocess.Popen[bytes]",
+    listener: Listener,
+) -> Run:
+    """Wait for the last event. A run that is cancelled is over when its processes have ended."""
+
+    def relay(events: IO[bytes]) -> None:
+        decoder = msgspec.json.Decoder[Event](Event)
+        with events:
+            for line in events:
+                with contextlib.suppress(msgspec.DecodeError):  # The worker may have been killed.
+                    listener(decoder.decode(line))
+
+    reader = threading.Thread(target=relay, args=[child.stdout], name="test events", daemon=True)
+    reader.start()
+    try:
+        _awaited(context, history, run, float("inf"))
+    except Cancelled:
+        assert child.stdin is not None
+        child.stdin.close()
+    reader.join(_TO_STOP)
+    return history.run(run.id) or run
+
+
+def failing_tests(root: str) -> set[str]:
+    """Those that failed when they last ran, whoever ran them."""
+    with run_store.history(root) as history:
+        return history.failing()
 
 
 def _check_names(context: ClientContext, job: CheckJob) -> None:
@@ -118,7 +160,7 @@ def _spawn(job: CheckJob, history: RunHistory) -> "subprocess.Popen[bytes]":
         cwd=os.path.abspath(os.sep),
         env={**os.environ, "LODEMAP_HOME": home()},
         stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
+        stdout=subprocess.PIPE if job.is_followed else subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
         creationflags=NO_WINDOW,

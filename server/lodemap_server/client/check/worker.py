@@ -7,6 +7,7 @@ import hashlib
 import os
 import signal
 import sqlite3
+import sys
 import tempfile
 import threading
 import time
@@ -21,6 +22,7 @@ from lodemap_index.api.text import NotText, decode
 from lodemap_server.api.check_plan import CheckJob, ProjectTask
 from lodemap_server.storage import run_store
 from lodemap_verify import build, coverage_store
+from lodemap_verify.events import Ended, Event, Listener, Printed
 from lodemap_verify.history import RunHistory
 from lodemap_verify.process import Stopped
 from lodemap_verify.project_dir import ProjectDir
@@ -33,6 +35,7 @@ DETACH = b"detach\n"
 
 _SHORTEST_PAUSE = 0.25
 _JUST_NOW_NS = 120 * 10**9
+_MOST_SHOWN = 4_000_000
 
 
 def text_on_disk(root: str, path: str) -> bytes | None:
@@ -51,12 +54,16 @@ def _stamp(root: str, path: str) -> tuple[int, ...]:
 
 
 def directory_of(
-    job: CheckJob, task: ProjectTask, scratch: str, watch: Callable[[], None]
+    job: CheckJob,
+    task: ProjectTask,
+    scratch: str,
+    watch: Callable[[], None],
+    listener: Listener | None = None,
 ) -> ProjectDir:
     def read(path: str) -> str:
         return ((path in job.plan.digests and text_on_disk(job.root, path)) or b"").decode()
 
-    return ProjectDir(job.root, task.project, task.files, read, scratch, watch)
+    return ProjectDir(job.root, task.project, task.files, read, scratch, watch, listener)
 
 
 def lacking_a_checker(job: CheckJob) -> list[ProjectTask]:
@@ -103,6 +110,31 @@ class _Watch:
                 if text is None or digest_of(text) != self._job.plan.digests[path]:
                     raise Stopped("superseded", f"{path} changed during the run; check again")
                 self._stamps[path] = stamp
+
+
+class _Feed:
+    """Writes events for the caller, a line each: no result twice, and only so much output."""
+
+    def __init__(self) -> None:
+        self._results: dict[str, Ended] = {}
+        self._room = _MOST_SHOWN
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Ended):
+            if self._results.get(event.test) == event:
+                return
+            self._results[event.test] = event
+        elif isinstance(event, Printed):
+            if self._room < 0:
+                return
+            self._room -= len(event.text)
+            if self._room < 0:
+                event = Printed(f"{event.text}\nlodemap: the rest of the output is left out\n")
+        try:
+            sys.stdout.buffer.write(msgspec.json.encode(event) + b"\n")
+            sys.stdout.buffer.flush()
+        except OSError:
+            raise Stopped("cancelled") from None
 
 
 def _build(task: ProjectTask, directory: ProjectDir) -> Part:
@@ -159,7 +191,8 @@ def _version(job: CheckJob, path: str) -> tuple[bytes, bytes] | None:
 def _carry_out(job: CheckJob, watch: _Watch, history: RunHistory) -> None:
     with tempfile.TemporaryDirectory(prefix="lodemap-", ignore_cleanup_errors=True) as scratch:
         for task in job.plan.tasks:
-            directory = directory_of(job, task, os.path.realpath(scratch), watch)
+            feed = _Feed() if job.is_followed else None
+            directory = directory_of(job, task, os.path.realpath(scratch), watch, feed)
             if job.action == "build":
                 part = _build(task, directory)
                 watch.look()

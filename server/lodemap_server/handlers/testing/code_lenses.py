@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from lodemap_index.api import paths
 from lodemap_index.api.relations import Node
@@ -17,6 +17,7 @@ from lodemap_server.handlers.testing.reach import WALK_SECONDS
 from lodemap_server.handlers.testing.selection import Selector
 
 _EACH_SECONDS, _ALL_SECONDS = 0.15, 2.0
+_RUN_KINDS = *FUNCTION_KINDS, "constructor"
 
 
 def lenses(call: Call, request: LineLensRequest) -> LineLenses:
@@ -25,25 +26,37 @@ def lenses(call: Call, request: LineLensRequest) -> LineLenses:
     if not layout.is_code(path) or not layout.tested:
         return LineLenses(lenses=[])
     found = selection.with_selector(
-        call, layout, lambda selector: list(_gather(query, selector, path, request.target))
+        call, layout, lambda selector: list(_gather(query, selector, path, request))
     )
     return LineLenses(lenses=found)
 
 
-def _gather(query: Query, selector: Selector, path: str, only: str) -> Iterator[LineLens]:
+def _around(query: Query, path: str, tests: Collection[int], line: int) -> int | None:
+    """A function inside a test counts as that test."""
+    source, symbols = query.snapshot.source(path), query.outline(path).symbols
+    around = [n for n, s in enumerate(symbols) if source.line_of(s.start) <= line <= s.end_line]
+    functions = [number for number in around if symbols[number].kind in _RUN_KINDS]
+    return max([number for number in around if number in tests] or functions, default=None)
+
+
+def _gather(
+    query: Query, selector: Selector, path: str, request: LineLensRequest
+) -> Iterator[LineLens]:
     outline, tests = query.outline(path), selector.cases.in_file(path)
     names = Counter(map(outline.qualified, outline.symbols))
     deadline = time.thread_time() + _ALL_SECONDS
+    only = request.target or request.line
+    at_line = _around(query, path, tests, request.line) if request.line else None
     for number, symbol in enumerate(outline.symbols):
         name, node = outline.qualified(symbol), Node(path, number)
         target = tests.get(number) or (
             f"{path}#{name}" if names[name] == 1 else f"{path}:{symbol.line}"
         )
-        if only and target != only:
+        if only and target != request.target and number != at_line:
             continue
         if number in tests:
             yield LineLens(symbol.line, target, is_test=True)
-        elif symbol.kind in (*FUNCTION_KINDS, "constructor"):
+        elif symbol.kind in _RUN_KINDS:
             chosen = selector.ran(path, symbol)
             is_late = time.thread_time() > deadline or time.monotonic() > query.deadline
             if chosen is None and is_late:

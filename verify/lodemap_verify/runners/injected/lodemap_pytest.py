@@ -38,13 +38,15 @@ def _cause(report):
     return crash.message
 
 
-def _place(error):
-    place, frames = "", error.__traceback__
+def _stack(error):
+    places, frames = [], error.__traceback__
     while frames is not None:
         file = frames.tb_frame.f_code.co_filename
         path = os.path.exists(file) and relative(file)
-        place, frames = f"{path}:{frames.tb_lineno}" if path else place, frames.tb_next
-    return place
+        if path and frames.tb_lineno:
+            places.append(f"{path}:{frames.tb_lineno}")
+        frames = frames.tb_next
+    return places
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -99,6 +101,10 @@ def pytest_collection_modifyitems(items):
     items[:] = [item for item in items if is_wanted(_id_of(item))]
 
 
+def pytest_collection_finish(session):
+    _emit("collected", tests=[_id_of(item) for item in session.items])
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_fixture_setup(fixturedef):
     if fixturedef.scope == "function":
@@ -121,18 +127,19 @@ def pytest_runtest_protocol(item):
 def pytest_runtest_makereport(item, call):
     report = (yield).get_result()
     report.lodemap_id = test = _id_of(item)
-    report.lodemap_place = _place(call.excinfo.value) if report.failed and call.excinfo else ""
+    report.lodemap_stack = _stack(call.excinfo.value) if report.failed and call.excinfo else []
     asked = getattr(getattr(item, "_request", None), "fixturenames", ())
     _tracer.tests.setdefault(test, set()).update(f"(fixture){name}" for name in asked)
 
 
 def pytest_runtest_logreport(report):
     test = getattr(report, "lodemap_id", report.nodeid)
-    case = _cases.setdefault(test, {"outcome": "passed"})
+    case = _cases.setdefault(test, {"outcome": "passed", "seconds": 0})
+    case["seconds"] += getattr(report, "duration", 0)
     if report.failed and case["outcome"] != "failed":
-        place = getattr(report, "lodemap_place", "")
+        stack = getattr(report, "lodemap_stack", [])
         case.update(
-            outcome="failed", message=_cause(report), details=report.longreprtext, place=place
+            outcome="failed", message=_cause(report), details=report.longreprtext, stack=stack
         )
     elif report.skipped and case["outcome"] == "passed" and not hasattr(report, "context"):
         case["outcome"] = "skipped"
