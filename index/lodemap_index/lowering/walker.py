@@ -31,6 +31,7 @@ from lodemap_index.model.exprs import (
     Union,
 )
 from lodemap_index.model.facts import Role
+from lodemap_index.model.syntax_errors import SyntaxFault
 
 T = TypeVar("T")
 
@@ -246,7 +247,24 @@ class Walker:
         self.symbols.append(symbol)
         return binding.symbol
 
-    def pack(self, regions: dict[str, bytes], source: Source) -> facts.Packed:
+    def _drop_unnamed(self) -> None:
+        """A name that recovery has put in has no text."""
+        self.sites.pop("", None)
+        if all(symbol.name for symbol in self.symbols):
+            return
+        kept = [number for number, symbol in enumerate(self.symbols) if symbol.name]
+        numbers = {old: new for new, old in enumerate(kept)}
+        self.symbols = [self.symbols[number] for number in kept]
+        for symbol in self.symbols:
+            symbol.parent = numbers.get(symbol.parent, NONE)
+        for binding in self.bindings:
+            binding.symbol = numbers.get(binding.symbol, NONE)
+
+    def pack(
+        self, regions: dict[str, bytes], faults: list[SyntaxFault], source: Source
+    ) -> facts.Packed:
+        if faults:
+            self._drop_unnamed()
         for symbol in self.symbols:
             symbol.line = source.line_of(symbol.at)
             symbol.end_line = source.line_of(max(symbol.at, symbol.end - 1))
@@ -263,6 +281,7 @@ class Walker:
             [number for number, b in enumerate(self.bindings) if b.kind == "extension"],
             regions,
             [number for number, b in enumerate(self.bindings) if b.flags & Flag.GENERATED],
+            faults,
         )
         return facts.pack(Surface(self.symbols, self.problem, sorted(set(self.extended))), body)
 

@@ -15,6 +15,7 @@ from msgspec.msgpack import Decoder
 from lodemap_index.model.declarations import MODULE_BINDING, MODULE_SCOPE, Binding, Scope, Surface
 from lodemap_index.model.exprs import NONE, Expr
 from lodemap_index.model.regions import RegionKind, Regions
+from lodemap_index.model.syntax_errors import SyntaxFault
 
 T = TypeVar("T")
 
@@ -69,6 +70,7 @@ class Body(Struct, array_like=True, gc=False):
     extensions: list[int] = []
     regions: dict[str, bytes] = {}
     generated: list[int] = []
+    faults: list[SyntaxFault] = []
 
 
 class _Named(Struct, array_like=True, gc=False):
@@ -158,6 +160,8 @@ class Facts:
         """The classes that have bases."""
         self.extensions = body.extensions
         self.generated = body.generated
+        self.faults = body.faults
+        """Its syntax errors, in order."""
         self._by_place: tuple[array[int], int] | None = None
 
     def drop_decoded_pages(self) -> None:

@@ -1,138 +1,198 @@
-"""Keep one broken line from costing the rest of a file.
+"""The best tree that a text has, and its syntax errors. `recovery/` says how it is mended."""
 
-After an unclosed bracket, tree-sitter may take everything below for one error. The indentation
-still shows where the bracket should have closed, so the culprit is blanked and the text parsed
-again. Blanking keeps every position.
-"""
-
-from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from tree_sitter import Node
+from tree_sitter import Node, Parser, Tree
 
-from lodemap_index.lowering.masks import Mask
+from lodemap_index.lowering.recovery_rules import RecoveryRules
+from lodemap_index.model.regions import Span
+from lodemap_index.model.syntax_errors import SyntaxFault
+from lodemap_index.syntax.grammars import Grammar
+from lodemap_index.syntax.recovery.brackets import Brackets, lacking, pair_brackets
+from lodemap_index.syntax.recovery.completions import INVALID
+from lodemap_index.syntax.recovery.layout import Layout
+from lodemap_index.syntax.recovery.line_blanking import blank_lines
+from lodemap_index.syntax.recovery.literals import (
+    Literal,
+    lengthened,
+    literals_of,
+    without_comments,
+    without_strings,
+)
+from lodemap_index.syntax.recovery.patches import (
+    Patch,
+    fault_before,
+    in_order,
+    insertion,
+    patched,
+    take_out,
+)
+from lodemap_index.syntax.recovery.statements import repair_statements
+from lodemap_index.syntax.recovery.trees import Read, damage, error_nodes, error_spans, masked_parse
 
-Parse = Callable[[bytes], Node]
-
-_OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
-_MOST_ROUNDS = 6
-_BUDGET_BYTES = 3_000_000
+_MOST_BYTES = 2_000_000
+_MOST_UNPAIRED = 30
+"""With more, a text is hardly one that is being typed."""
+_MOST_FAULTS = 200
 
 
 class ParseResult(NamedTuple):
     root: Node
-    error: int | None
-    """The offset of the first syntax error."""
+    faults: list[SyntaxFault]
+    """In order."""
 
 
-def masked_parse(
-    parse: Parse, text: bytes, masks: Sequence[Mask], may_move_lines: bool = True
-) -> tuple[Node, bytes]:
-    """The tree and the text after those masks that help. They hide what the grammar lacks."""
-    root, lines = parse(text), text
-    unhelpful = []
-    for mask in masks:
-        if not root.has_error or (masked := mask(text)) == text:
-            continue
-        other = parse(masked)
-        is_allowed = (
-            may_move_lines or not other.has_error or masked.count(b"\n") == text.count(b"\n")
+class _Step(NamedTuple):
+    """A text, and the patches that make the next from it. The faults' offsets are this text's."""
+
+    text: bytes
+    patches: list[Patch]
+    faults: list[SyntaxFault]
+
+
+class _Outcome(NamedTuple):
+    steps: list[_Step]
+    tree: Tree
+    text: bytes
+    """What the tree is of."""
+    errors: Sequence[Span]
+    """Those that are left."""
+
+    @property
+    def fault_count(self) -> int:
+        return sum(len(step.faults) for step in self.steps)
+
+    @property
+    def cost(self) -> int:
+        """The lines that are lost to errors and to blanks."""
+        blanks = [each for step in self.steps for each in step.patches if each.start < each.end]
+        return damage(self.tree, self.text) + sum(each.text.count(b"\n") for each in blanks)
+
+
+def best_parse(grammar: Grammar, text: bytes) -> ParseResult:
+    parse, rules = Parser(grammar.language).parse, grammar.recovery
+
+    def read(code: bytes, with_masks: bool) -> tuple[Tree, bytes]:
+        # A mask that joins lines would hide the indentation that the rest goes by.
+        return masked_parse(parse, code, grammar.masks if with_masks else (), may_move_lines=False)
+
+    tree, masked = read(text, True)
+    plain = _Outcome([], tree, masked, error_spans(tree, masked, rules))
+    if not plain.errors:
+        return ParseResult(tree.root_node, [])
+    best = _mend(read, text, plain, rules) if len(text) < _MOST_BYTES else plain
+    tree, blanked = blank_lines(parse, best.tree, best.text)
+    left = [SyntaxFault(*span, INVALID, span) for span in blanked]
+    left += (_fault_of(best.text, node) for node in error_nodes(tree.root_node))
+    for step in reversed(best.steps):
+        take_out(tree, step.text, step.patches)
+        left = _merged(step.faults, [fault_before(step.patches, each) for each in left])
+    return ParseResult(tree.root_node, sorted(left, key=lambda each: each.start)[:_MOST_FAULTS])
+
+
+def _mend(read: Read, text: bytes, plain: _Outcome, rules: RecoveryRules) -> _Outcome:
+    """It is left as it is, unless that costs more lines."""
+
+    def is_text(at: int) -> bool:
+        return _text_around(plain.tree.root_node, at) is not None
+
+    literals = literals_of(text, rules, is_text)
+    best = _mend_with(read, text, literals, plain, rules)
+    # The lines after an open quote are its own if they are no code.
+    if (best.errors or best.fault_count > 1) and (
+        longer := lengthened(text, literals, rules, is_text)
+    ):
+        other = _mend_with(read, text, longer, plain, rules)
+        best = min(best, other, key=lambda each: (each.cost, each.fault_count))
+    return best if not best.errors or best.cost < plain.cost or best.tree is plain.tree else plain
+
+
+def _mend_with(
+    read: Read, text: bytes, literals: Sequence[Literal], plain: _Outcome, rules: RecoveryRules
+) -> _Outcome:
+    def after(*steps: _Step) -> _Outcome:
+        tree, masked = read(patched(steps[-1].text, steps[-1].patches), True)
+        return _Outcome([*steps], tree, masked, error_spans(tree, masked, rules))
+
+    closing, shown, code, brackets = _close(text, literals, plain.tree.root_node, rules)
+    closed = plain
+    if closing.patches:
+        if not (closed := after(closing)).errors:
+            return closed
+        text, brackets = patched(text, closing.patches), pair_brackets(code)
+    layout = Layout(code, brackets, rules)
+    patches, faults = repair_statements(shown, layout, rules, closed.errors, read)
+    finishing = _Step(text, in_order(patches), faults)
+    return after(closing, finishing) if patches else closed._replace(steps=[closing, finishing])
+
+
+def _close(
+    text: bytes, literals: Sequence[Literal], root: Node, rules: RecoveryRules
+) -> tuple[_Step, bytes, bytes, Brackets]:
+    """Also the closed text without its comments, and without its strings too."""
+    shown = without_comments(text, literals)
+    code = rules.bracketed(without_strings(shown, literals))
+    unclosed = [each for each in literals if each.closer]
+    trusted = unclosed[0].start if unclosed else len(text)
+    brackets = pair_brackets(code)
+    unpaired = [*(each.at for each in brackets.unclosed), *(at for at, _ in brackets.strays)]
+    if texts := [span for at in unpaired if at < trusted and (span := _text_around(root, at))]:
+        code = patched(code, [Patch(a, b, b'"' * (b - a)) for a, b in set(texts)])
+        brackets = pair_brackets(code)
+    if len(unclosed) + len(brackets.unclosed) + len(brackets.strays) > _MOST_UNPAIRED:
+        return _Step(text, [], []), shown, code, brackets
+    added = list(lacking(code, brackets))
+    closers = [patch for patch, _ in added]
+    ends = [insertion(each.end, each.closer) for each in unclosed]
+    faults = [
+        SyntaxFault(
+            start,
+            end,
+            f"the {'comment' if quote.is_comment else 'string'} is never closed",
+            (text.rfind(b"\n", 0, start) + 1, end),
         )
-        if is_allowed and _damage(other, lines) < _damage(root, lines):
-            root, text = other, masked
-        else:
-            unhelpful.append(mask)
-    if root.has_error and unhelpful:  # One error may cover several constructs, and need them all.
-        masked = reduce(lambda code, mask: mask(code), unhelpful, text)
-        if not (other := parse(masked)).has_error:
-            return other, masked
-    return root, text
+        for start, end, quote, _ in unclosed
+    ]
+    shown_ends = [
+        end._replace(text=b" " * len(end.text)) if each.quote.is_comment else end
+        for each, end in zip(unclosed, ends, strict=True)
+    ]
+    code_ends = [e._replace(text=b'"' * len(e.text)) if e.text.strip() else e for e in shown_ends]
+    step = _Step(text, in_order([*ends, *closers]), _merged(faults, [f for _, f in added]))
+    shown, code = patched(shown, [*shown_ends, *closers]), patched(code, [*code_ends, *closers])
+    return step, shown, code, brackets
 
 
-def best_parse(parse: Parse, text: bytes, masks: Sequence[Mask]) -> ParseResult:
-    # A mask that joins lines would hide the indentation that the rest goes by.
-    root, text = masked_parse(parse, text, masks, may_move_lines=False)
-    blanked: list[int] = []
-    budget = _BUDGET_BYTES
-    while root.has_error and len(blanked) < _MOST_ROUNDS:
-        least, best = _damage(root, text), None
-        for start, end, gain in dict.fromkeys(_suspects(root, text)):
-            if (budget := budget - len(text)) < 0 or not least:
+def _text_around(root: Node, at: int) -> Span | None:
+    """The token that holds a bracket or a quote as mere text, in code that has parsed."""
+    node = root.descendant_for_byte_range(at, at + 1)
+    if node is None or not node.is_named or node.has_error or node.type.endswith("_start"):
+        return None
+    is_sound = node.parent is not None and not node.parent.has_error
+    return node.byte_range if is_sound and not node.child_count else None
+
+
+def _fault_of(text: bytes, node: Node) -> SyntaxFault:
+    start, end = node.byte_range
+    line = text.rfind(b"\n", 0, start) + 1
+    if node.is_missing and not node.is_named:
+        return SyntaxFault(start, end, f"expected `{node.type}`", (line, end))
+    line_end = text.find(b"\n", start, end)
+    return SyntaxFault(start, end if line_end < 0 else line_end, INVALID, (line, end))
+
+
+def _merged(causes: Sequence[SyntaxFault], effects: Sequence[SyntaxFault]) -> list[SyntaxFault]:
+    """An effect that overlaps a cause is no error of its own, and only widens its reach."""
+    found = list(causes)
+    for effect in effects:
+        start, end = effect.reach
+        for number, cause in enumerate(found):
+            first, last = cause.reach
+            if start <= last and first <= end:
+                reach = min(first, start), max(last, end)
+                found[number] = SyntaxFault(cause.start, cause.end, cause.message, reach)
                 break
-            masked = text[:start] + b" " * (end - start) + text[end:]
-            if gain * (damage := _damage(other := parse(masked), masked)) + gain - 1 < least:
-                least, best = damage, (other, masked, start)
-        if best is None:
-            break
-        root, text = best[:2]
-        blanked.append(best[2])
-    return ParseResult(root, min([*blanked, *(e.start_byte for e in _errors(root))], default=None))
-
-
-def _errors(root: Node) -> Iterator[Node]:
-    pending = [root] if root.has_error else []
-    while pending:
-        node = pending.pop()
-        inner = [] if node.is_error else [child for child in node.children if child.has_error]
-        pending += reversed(inner)
-        if not inner:
-            yield node
-
-
-def _damage(root: Node, text: bytes) -> int:
-    """The lines that errors cover."""
-    return sum(1 + text.count(b"\n", e.start_byte, e.end_byte) for e in _errors(root))
-
-
-def _suspects(root: Node, text: bytes) -> Iterator[tuple[int, int, int]]:
-    """Stretches to blank, each with the factor by which that must lessen the damage."""
-    for at in _unbalanced(root, text):
-        start, end = _line_around(text, at)
-        yield at, end, 1
-        yield start, end, 1
-    first = next(_errors(root))
-    above = max(0, _line_around(text, first.start_byte)[0] - 1)
-    for at in first.start_byte, above, max(0, first.end_byte - 1):
-        yield *_line_around(text, at), 2
-
-
-def _unbalanced(root: Node, text: bytes) -> list[int]:
-    """The first brackets that disagree with the indentation."""
-    found: list[int] = []
-    opened: list[tuple[int, int]] = []
-    indent, line_end, closed = 0, -1, None
-    for token in _tokens(root):
-        at, kind = token.start_byte, token.type
-        if at > line_end:
-            start, line_end = _line_around(text, at)
-            if not text[start:at].strip():
-                indent = at - start
-                while opened and indent < opened[-1][1] + (kind not in _CLOSERS + _OPENERS[2:]):
-                    found.append(opened.pop()[0])
-                if kind in _CLOSERS and (not opened or indent > opened[-1][1]):
-                    found.append(at)
-                    continue
-        if kind in _OPENERS:
-            # In `a,\n  b) {` the brace belongs to the line where the parenthesis opened.
-            opened.append((at, closed[1] if closed and closed[0] == line_end else indent))
-        elif kind in _CLOSERS and opened:
-            closed = line_end, min(indent, opened.pop()[1])
-        if len(found) > 1:
-            break
-    return (found + [at for at, _ in reversed(opened)])[:2]
-
-
-def _tokens(root: Node) -> Iterator[Node]:
-    pending = [root]
-    while pending:
-        node = pending.pop()
-        if node.child_count:
-            pending += reversed(node.children)
-        elif not node.is_missing and (node.is_error or not node.is_extra):
-            yield node
-
-
-def _line_around(text: bytes, at: int) -> tuple[int, int]:
-    end = text.find(b"\n", at)
-    return text.rfind(b"\n", 0, at) + 1, len(text) if end < 0 else end
+        else:
+            found.append(effect)
+    return found

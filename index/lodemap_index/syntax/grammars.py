@@ -8,6 +8,7 @@ from importlib import import_module
 from tree_sitter import Language, Node
 
 from lodemap_index.languages.registry import BY_DIALECT
+from lodemap_index.lowering.recovery_rules import RecoveryRules
 from lodemap_index.lowering.terms import Handler
 from lodemap_index.lowering.walker import Walker
 
@@ -19,6 +20,7 @@ class Grammar:
     """Rewrites every text before it is parsed."""
     masks: Sequence[Callable[[bytes], bytes]]
     """Rewrites that are tried after a syntax error."""
+    recovery: RecoveryRules
     lower: Callable[[Node, bytes, str], Walker]
 
 
@@ -29,6 +31,7 @@ def grammar_of(dialect: str) -> Grammar:
         Language(lowering.GRAMMARS[dialect]()),
         getattr(lowering, "prepare", lambda dialect, text: text),
         getattr(lowering, "MASKS", {}).get(dialect, ()),
+        getattr(lowering, "RECOVERY", RecoveryRules()),
         lowering.lower,
     )
 

@@ -1,7 +1,6 @@
 """Parse one text and lower it to facts."""
 
 import msgspec
-from tree_sitter import Parser
 
 from lodemap_index.languages.registry import source_of
 from lodemap_index.lowering.terms import TermBuilder
@@ -17,18 +16,17 @@ def extract(dialect: str, saved: bytes) -> Packed:
     dialect, wants_imprints, _ = dialect.partition(IMPRINTS)
     dialect, wants_terms, _ = dialect.partition(TERMS)
     grammar = grammar_of(dialect)
-    parse = Parser(grammar.language).parse
     try:
         source = source_of(saved, dialect)
         text = source.data
         prepared = grammar.prepare(dialect, text)
-        root, error = best_parse(lambda t: parse(t).root_node, prepared, grammar.masks)
+        root, faults = best_parse(grammar, prepared)
         if wants_terms:
             return Packed(b"", pack_terms(TermBuilder(text, term_handlers(dialect)).file(root)))
         walker = grammar.lower(root, text, dialect)
-        if error is not None and not walker.problem:
-            walker.problem = f"syntax error at line {source.line_of(error)}"
-        packed = walker.pack(regions_of(dialect, root, text), source)
+        if faults and not walker.problem:
+            walker.problem = f"syntax error at line {source.line_of(faults[0].start)}"
+        packed = walker.pack(regions_of(dialect, root, text), faults, source)
         if wants_imprints:
             found = imprints(root, text, unpack_surface(packed.surface).symbols)
             return Packed(b"", msgspec.msgpack.encode(found))

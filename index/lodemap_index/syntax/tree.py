@@ -7,8 +7,8 @@ from functools import cached_property
 from tree_sitter import Node, Parser
 
 from lodemap_index.refactor.splices import line_end
-from lodemap_index.syntax.error_recovery import masked_parse
 from lodemap_index.syntax.grammars import grammar_of
+from lodemap_index.syntax.recovery.trees import masked_parse
 
 _STRING = re.compile(
     r"(?!concatenated|chained|string_array)\w*(string|heredoc|nowdoc|text_block|text_interp)|regex"
@@ -24,7 +24,7 @@ class SyntaxTree:
         parse = Parser(grammar.language).parse
         self.text = text
         read = grammar.prepare(dialect, text)
-        self.root, _ = masked_parse(lambda code: parse(code).root_node, read, grammar.masks)
+        self.root = masked_parse(parse, read, grammar.masks)[0].root_node
 
     @cached_property
     def errors(self) -> list[tuple[int, int]]:

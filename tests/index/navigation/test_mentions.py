@@ -201,7 +201,7 @@ def test_a_field_as_a_step_of_a_keyword(bench):
 
 def test_what_a_syntax_error_hides_is_possible(bench):
     bench.write(
-        {"a.py": "def total(): ...\n", "b.py": "from a import total\nx = [(total(\ny = 1\n"}
+        {"a.py": "def total(): ...\n", "b.py": "from a import total\nx = $ ? total ! $ (\ny = 1\n"}
     )
     assert possible(bench, "total") == [("b.py", "in code with a syntax error")]
 

@@ -12,15 +12,11 @@ PY, JS = "def f():\n    return 3", "function f() {\n  return 3\n}"
         ("a.py", "def f():\n" + CONFLICT.format("    return 1", "    return 2"), PY, "merge conflict at line 2"),
         ("a.py", "def f():\n    x = 1\n" + CONFLICT.format("    return 1", ""), PY, "merge conflict at line 3"),
         ("a.md", "# f\n\n" + CONFLICT.format("ours", "theirs"), "# f\n\nboth", "merge conflict at line 3"),
-        ("a.js", "function f() {\n  return `a\n}\n\nfunction keep() {\n  return `b`\n}\n", JS, "into keep at line 5"),
-        ("a.py", 'def f():\n    x = """a\n\ndef keep():\n    """Doc."""\n', PY, "line 2 seems to belong to it"),
         ("a.py", "def f():\n    x = 1\noops\n    return x\n", PY, "seems to go on after line 3"),
-        ("a.rs", "impl A {\n    fn f() {\n        a();\n}\n", "fn f() {}", "line 4 seems to close"),
-        ("a.py", "def f():\n    return g(x, 2\n\ndef keep():\n    return 1\n", PY, "seems to belong to it"),
         ("a.md", "# f\n\n```\ncode\n\n# Keep\n\ntext\n", "# f\n\nnew", "fence at line 3 is not closed, and hides line 6"),
         ("a.md", "# f\n\n```sh\na\n\n# Keep\n\n```sh\nb\n```\n", "# f\n\nnew", "hides line 6"),
     ],
-    ids=range(10),
+    ids=range(6),
 )  # fmt: skip
 @pytest.mark.parametrize("place", ["replace", "delete", "after"])
 def test_an_extent_that_cannot_be_trusted_is_refused(bench, name, text, body, said, place):
@@ -35,10 +31,19 @@ def test_a_conflict_or_an_error_inside_a_symbol_can_be_mended(bench):
         assert bench.text("a.js") == f"{JS}\n\nfunction keep() {{}}\n"
 
 
-def test_a_body_may_send_back_what_was_swallowed(bench):
-    text = "function f() {\n  return `a`\n}\n\nfunction keep() {\n  return `b`\n}\n"
-    bench.write({"a.js": text.replace("`a`", "`a")}).edit(target="f", body=text)
-    assert bench.text("a.js") == text
+@pytest.mark.parametrize(
+    ("name", "broken", "rest", "body"),
+    [
+        ("a.js", "function f() {\n  return `a\n}", "\n\nfunction keep() {\n  return `b`\n}\n", JS),
+        ("a.py", 'def f():\n    x = """a', '\n\ndef keep():\n    """Doc."""\n', PY),
+        ("a.py", "def f():\n    return g(x, 2", "\n\ndef keep():\n    return 1\n", PY),
+        ("a.rs", "fn f() {\n    a();", "\n\nfn keep() {\n}\n", "fn f() {}"),
+    ],
+)
+def test_a_function_that_leaves_something_open_is_replaced_alone(bench, name, broken, rest, body):
+    said = bench.write({name: broken + rest}).edit(target="f", body=body)
+    assert "of a file that does not parse" in said
+    assert bench.text(name) == body + rest
 
 
 def test_an_edit_on_one_side_of_a_conflict_says_so(bench):

@@ -61,8 +61,8 @@ def test_an_extent_in_a_file_that_does_not_parse(bench):
 
 
 def test_a_neighbour_that_the_parser_loses_is_named(bench):
-    bench.write({"a.js": "function f() {}\n\nfunction keep() { return `b` }\n"})
-    said = insist(bench, target="f", body="function f() { return `a }")
+    bench.write({"a.js": "function f() {}\n\nfunction keep() { return `b` }\n/* c */\n"})
+    said = insist(bench, target="f", body="function f() { return a b } /*")
     assert "syntax error" in said and "keep at a.js:3" in said
 
 

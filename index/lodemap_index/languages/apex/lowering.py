@@ -14,6 +14,8 @@ from lodemap_index.lowering.walker import Walker, parts
 from lodemap_index.model.declarations import Binding
 from lodemap_index.model.exprs import NONE, OTHER, Builtin, Expr, Name
 
+_QUERY_WORD = re.compile(rb"(?i)select|find")
+
 GRAMMARS = {"apex": java.GRAMMARS["java"]}
 
 _BUILTINS = {"_int": "integer", "_double": "decimal", "_float": "decimal", "_array": "list"}
@@ -79,7 +81,8 @@ def _shape(written: str) -> str:
 
 
 def _invocation(w: _ApexWalker, node: Node) -> int:
-    if node.children[0].text != QUERY:
+    start, end = node.children[0].byte_range
+    if end - start != len(QUERY) or not _QUERY_WORD.match(w.data, start):
         return java.HANDLERS[node.type](w, node)
     w.field(node, "arguments")
     # Records are the platform's. A query gives one or a list, so it cannot choose an overload.

@@ -17,6 +17,7 @@ from lodemap_index.languages.c import (
     masks,
     objc,
     records,
+    recovery,
     standards,
     types,
 )
@@ -27,6 +28,7 @@ from lodemap_index.lowering.typed import without_context
 from lodemap_index.lowering.walker import Walker, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, Flag
 
+RECOVERY = recovery.RULES
 GRAMMARS = {
     "c": tree_sitter_c.language,
     "cpp": tree_sitter_cpp.language,

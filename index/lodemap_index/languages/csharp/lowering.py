@@ -11,6 +11,7 @@ from lodemap_index.languages.csharp import (
     members,
     namespaces,
     patterns,
+    recovery,
     statements,
     types,
 )
@@ -18,6 +19,7 @@ from lodemap_index.languages.csharp.state import CSharpWalker
 from lodemap_index.lowering.typed import without_context
 from lodemap_index.lowering.walker import Walker
 
+RECOVERY = recovery.RULES
 GRAMMARS = {"csharp": tree_sitter_c_sharp.language}
 CONTEXTUAL = calls.CONTEXTUAL | expressions.CONTEXTUAL | patterns.CONTEXTUAL
 HANDLERS = (

@@ -3,7 +3,7 @@
 import tree_sitter_go
 from tree_sitter import Node
 
-from lodemap_index.languages.go import declarations, expressions, masks, statements, types
+from lodemap_index.languages.go import declarations, expressions, masks, recovery, statements, types
 from lodemap_index.languages.go.packages import OWN, UNNAMED, likely_name
 from lodemap_index.lowering.typed import TypedWalker
 from lodemap_index.lowering.walker import Walker, parts
@@ -11,6 +11,7 @@ from lodemap_index.model.declarations import WHOLE
 from lodemap_index.model.exprs import NONE, Module, Name
 from lodemap_index.model.facts import Role
 
+RECOVERY = recovery.RULES
 GRAMMARS = {"go": tree_sitter_go.language}
 MASKS = {"go": masks.MASKS}
 

@@ -5,7 +5,15 @@ import re
 import tree_sitter_kotlin
 from tree_sitter import Node
 
-from lodemap_index.languages.kotlin import classes, expressions, functions, masks, statements, types
+from lodemap_index.languages.kotlin import (
+    classes,
+    expressions,
+    functions,
+    masks,
+    recovery,
+    statements,
+    types,
+)
 from lodemap_index.languages.spec import COMPILED_AS
 from lodemap_index.lowering import walker
 from lodemap_index.lowering.closures import ClosureWalker, after, child, children
@@ -15,6 +23,7 @@ from lodemap_index.model.declarations import MODULE_BINDING, MODULE_SCOPE
 from lodemap_index.model.exprs import ANY_SPACE, Module
 from lodemap_index.model.facts import Role
 
+RECOVERY = recovery.RULES
 GRAMMARS = {"kotlin": tree_sitter_kotlin.language}
 MASKS = {"kotlin": masks.MASKS}
 prepare = masks.prepare

@@ -7,12 +7,14 @@ from itertools import zip_longest
 import tree_sitter_lua
 from tree_sitter import Node
 
+from lodemap_index.languages.lua import recovery
 from lodemap_index.lowering.comments import comment_before
 from lodemap_index.lowering.walker import Walker, first_part, last_part, nothing, null, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, WHOLE, Binding, Flag, Scope, SymbolKind
 from lodemap_index.model.exprs import NONE, Call, Declared, Member, Module, Name
 from lodemap_index.model.facts import Role
 
+RECOVERY = recovery.RULES
 GRAMMARS = {"lua": tree_sitter_lua.language}
 
 _INDEXES = ("dot_index_expression", "method_index_expression")

@@ -3,9 +3,18 @@
 import tree_sitter_php
 from tree_sitter import Node
 
-from lodemap_index.languages.php import declarations, expressions, masks, names, statements, types
+from lodemap_index.languages.php import (
+    declarations,
+    expressions,
+    masks,
+    names,
+    recovery,
+    statements,
+    types,
+)
 from lodemap_index.lowering.walker import Walker
 
+RECOVERY = recovery.RULES
 GRAMMARS = {"php": tree_sitter_php.language_php}
 MASKS = {"php": masks.MASKS}
 HANDLERS = (

@@ -3,13 +3,14 @@
 import tree_sitter_python
 from tree_sitter import Node
 
-from lodemap_index.languages.python import expressions, masks, notebooks, statements
+from lodemap_index.languages.python import expressions, masks, notebooks, recovery, statements
 from lodemap_index.languages.python.state import PythonWalker
 from lodemap_index.lowering.walker import Walker
 from lodemap_index.model.declarations import MODULE_SCOPE, WHOLE
 from lodemap_index.model.exprs import Module
 from lodemap_index.model.facts import Role
 
+RECOVERY = recovery.RULES
 GRAMMARS = dict.fromkeys(("python", notebooks.NOTEBOOK), tree_sitter_python.language)
 MASKS = dict.fromkeys(GRAMMARS, masks.MASKS)
 HANDLERS = expressions.HANDLERS | statements.HANDLERS

@@ -3,10 +3,11 @@
 import tree_sitter_ruby
 from tree_sitter import Node
 
-from lodemap_index.languages.ruby import declarations, expressions
+from lodemap_index.languages.ruby import declarations, expressions, recovery
 from lodemap_index.languages.ruby.constants import RubyWalker
 from lodemap_index.lowering.walker import Walker
 
+RECOVERY = recovery.RULES
 GRAMMARS = {"ruby": tree_sitter_ruby.language}
 HANDLERS = expressions.HANDLERS | declarations.HANDLERS
 

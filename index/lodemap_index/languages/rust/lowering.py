@@ -10,6 +10,7 @@ from lodemap_index.languages.rust import (
     items,
     macros,
     masks,
+    recovery,
     types,
 )
 from lodemap_index.languages.rust.library import LibraryWalker
@@ -18,6 +19,7 @@ from lodemap_index.languages.rust.state import RustWalker
 from lodemap_index.lowering.typed import without_context
 from lodemap_index.lowering.walker import Walker
 
+RECOVERY = recovery.RULES
 GRAMMARS = dict.fromkeys(("rust", OF_LIBRARY), tree_sitter_rust.language)
 MASKS = dict.fromkeys(GRAMMARS, masks.MASKS)
 HANDLERS = (

@@ -6,12 +6,14 @@ from collections.abc import Callable
 import tree_sitter_bash
 from tree_sitter import Node
 
+from lodemap_index.languages.shell import recovery
 from lodemap_index.lowering.comments import comment_before
 from lodemap_index.lowering.walker import Walker, nothing, parts
 from lodemap_index.model.declarations import MODULE_SCOPE, WHOLE, Binding, Scope
 from lodemap_index.model.exprs import CALLABLE, NONE, VALUE, Member, Module, Name
 from lodemap_index.model.facts import Role
 
+RECOVERY = recovery.RULES
 GRAMMARS = {"shell": tree_sitter_bash.language}
 
 _NAME = re.compile(rb"[A-Za-z_][\w:.+-]*")

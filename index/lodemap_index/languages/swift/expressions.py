@@ -184,12 +184,12 @@ def _closure(w: ClosureWalker, node: Node, expected: int) -> int:
 def _array(w: ClosureWalker, node: Node, expected: int) -> int:
     element = w.add(Project(expected, "element"))
     items = [w.expecting(part, element) for part in parts(node)]
-    is_plain = expected == NONE or not any(map(_is_implicit, parts(node)))
+    is_plain = expected == NONE or not any(_is_implicit(w, part) for part in parts(node))
     return w.add(Builtin("Array", (w.sample(items) if is_plain else NONE,)))
 
 
-def _is_implicit(node: Node) -> bool:
-    return node.text is not None and node.text.startswith(b".")
+def _is_implicit(w: ClosureWalker, node: Node) -> bool:
+    return w.data.startswith(b".", node.start_byte)
 
 
 def _dictionary(w: ClosureWalker, node: Node, expected: int) -> int:
@@ -210,7 +210,9 @@ def _ternary(w: ClosureWalker, node: Node, expected: int) -> int:
     w.field(node, "condition")
     branches = [node.child_by_field_name(name) for name in ("if_true", "if_false")]
     values = [w.expecting(branch, expected) for branch in branches]
-    return NONE if any(branch and _is_implicit(branch) for branch in branches) else w.union(values)
+    return (
+        NONE if any(branch and _is_implicit(w, branch) for branch in branches) else w.union(values)
+    )
 
 
 def _binary(w: ClosureWalker, node: Node) -> int:

@@ -5,11 +5,19 @@ import re
 import tree_sitter_swift
 from tree_sitter import Node
 
-from lodemap_index.languages.swift import declarations, expressions, masks, statements, types
+from lodemap_index.languages.swift import (
+    declarations,
+    expressions,
+    masks,
+    recovery,
+    statements,
+    types,
+)
 from lodemap_index.lowering.closures import ClosureWalker
 from lodemap_index.lowering.typed import without_context
 from lodemap_index.lowering.walker import Walker, parts
 
+RECOVERY = recovery.RULES
 GRAMMARS = {"swift": tree_sitter_swift.language}
 MASKS = {"swift": masks.MASKS}
 prepare = masks.prepare

@@ -10,12 +10,14 @@ from lodemap_index.languages.typescript import (
     expressions,
     imports,
     masks,
+    recovery,
     statements,
     types,
 )
 from lodemap_index.languages.typescript.state import ScriptWalker
 from lodemap_index.lowering.walker import Walker
 
+RECOVERY = recovery.RULES
 GRAMMARS = {
     "typescript": tree_sitter_typescript.language_typescript,
     "tsx": tree_sitter_typescript.language_tsx,

@@ -1,0 +1,1 @@
+"""What an editor gets while code is being typed."""
