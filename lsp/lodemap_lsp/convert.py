@@ -1,16 +1,13 @@
 """From answers to LSP's types. The server has already counted columns in the agreed unit."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
 from lsprotocol import types
 
-from lodemap_base.wording import counted
 from lodemap_index.api.types import Declaration, Location
 from lodemap_lsp.folders import Folder, OpenDocument
-from lodemap_server.api.editor import Hover, Nested
-from lodemap_server.api.reasons import by_reason
+from lodemap_server.api.editor import Nested
 from lodemap_server.api.search import SearchHit
 from lodemap_server.api.shown_notes import ShownNote, marks
 
@@ -127,57 +124,8 @@ def symbol_list(folder: Folder, symbols: Sequence[Nested]) -> list[types.SymbolI
     return found
 
 
-def hover(answer: Hover, markdown: bool) -> types.Hover | None:
-    def block(text: str, language: str) -> str:
-        fence = "`" * max(3, *[len(run) + 1 for run in re.findall("`*", text)])
-        return f"{fence}{language}\n{text}\n{fence}" if markdown else text
-
-    parts = []
-    if answer.declarations:
-        signatures = dict.fromkeys(d.signature or f"{d.kind} {d.name}" for d in answer.declarations)
-        parts.append(block("\n".join(signatures), answer.dialect))
-    origin = answer.library.title if answer.library else ""
-    if origin := origin or (answer.missing and f"{answer.missing} is not installed"):
-        parts.append(_escaped(origin) if markdown else origin)
-    if answer.doc:
-        parts.append(_as_text(answer.doc, block) if markdown else answer.doc)
-    if answer.possible_uses:
-        count = counted(answer.possible_uses, "possible use")
-        reasons = by_reason(answer.possible_reasons)
-        parts.append(f"{'At least ' if answer.not_searched else ''}{count} ({reasons})")
-    if answer.guesses:
-        listed = "\n".join(f"{d.name}  {d.path}:{d.line}" for d in answer.guesses)
-        parts += [
-            f"Not resolved; {answer.guesses_total} possible, by name alone:",
-            block(listed, "text"),
-        ]
-    for note in answer.notes:
-        heading, text = note_heading(note), ": ".join(filter(None, [note.title, note.text]))
-        parts.append(
-            f"**{_escaped(heading)}**: {_escaped(text)}" if markdown else f"{heading}: {text}"
-        )
-    if answer.more_notes:
-        parts.append(counted(answer.more_notes, "more note"))
-    if not parts:
-        return None
-    kind = types.MarkupKind.Markdown if markdown else types.MarkupKind.PlainText
-    contents = types.MarkupContent(kind=kind, value="\n\n".join(parts))
-    return types.Hover(contents=contents, range=span(answer.span) if answer.span else None)
-
-
 def note_heading(note: ShownNote) -> str:
     found = marks(note)
     return ("Note" if note.kind == "fact" else note.kind.title()) + (
         f" ({'; '.join(found)})" if found else ""
     )
-
-
-def _escaped(line: str) -> str:
-    """Only what could start markup, since some editors show the backslashes."""
-    return re.sub(r"[\\`*\[\]<~|]|\b_|_\b|&(?=#?\w+;)|\$(?=\()", r"\\\g<0>", line)
-
-
-def _as_text(doc: str, block: Callable[[str, str], str]) -> str:
-    """Prose wraps as it is. A doc with layout or markup goes in a block, where it stays text."""
-    is_prose = not re.search(r"(?m)[<\[\]*\\|~]|```|\b_|^(?:[ \t#>@:=+-]|\d+\.)", doc)
-    return doc if is_prose else block(doc, "text")

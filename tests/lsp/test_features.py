@@ -57,18 +57,16 @@ def test_hover_gives_signature_doc_and_the_count_of_possible_uses(editor, file):
     editor.outline(file)
     hover = editor.at("hover", file, 11, 14)
     assert hover.contents.value == (
-        "```python\ndef area(self)\n```\n\nThe size of the surface.\n\n1 possible use (receiver unknown)"
+        "```python\ndef area(self)\n```\n\nMethod of `Shape` · 1 possible use (receiver unknown)"
+        "\n\n---\n\nThe size of the surface."
     )
     assert "Not resolved; 2 possible" in editor.at("hover", file, 11, 31).contents.value
     assert editor.at("hover", file, 3, 0) is None
 
 
 def test_markup_in_a_doc_stays_text(editor, file):
-    editor.open(file, 'def f():\n    """``` [x](command:evil) <img src=x>"""\n')
-    assert (
-        "````text\n``` [x](command:evil) <img src=x>\n````"
-        in editor.at("hover", file, 0, 4).contents.value
-    )
+    editor.open(file, 'def f():\n    """[x](command:evil) <script>"""\n')
+    assert editor.at("hover", file, 0, 4).contents.value.endswith("\n\nx \\<script>")
 
 
 def test_implementation_of_a_class_and_of_a_method(editor, file):

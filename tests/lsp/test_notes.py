@@ -58,7 +58,7 @@ def test_an_agents_note_shows_as_text_in_the_hover_of_each_use(editor, file, pro
         project, "Slow: ![x](http://a.invalid) <b> on snake_case", kind="gotcha", anchors=["total"]
     )
     text = editor.at("hover", file, 7, 1).contents.value
-    assert text.endswith(r"**Gotcha**: Slow: !\[x\](http://a.invalid) \<b> on snake_case")
+    assert text.startswith(r"**Gotcha**: Slow: !\[x\](<http://a.invalid>) \<b> on snake_case")
 
 
 @pytest.mark.parametrize(("verb", "left"), [("Confirm", [(3, "note: Sums")]), ("Forget", [])])

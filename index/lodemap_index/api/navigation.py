@@ -6,6 +6,7 @@ from lodemap_index.navigation.centrality import outermost
 from lodemap_index.navigation.conventions import conventions
 from lodemap_index.navigation.hierarchy import subtypes, supertypes, types_of
 from lodemap_index.navigation.import_candidates import supplying_import
+from lodemap_index.navigation.inherited_docs import overridden
 from lodemap_index.navigation.mentions import reasons
 from lodemap_index.navigation.mentions.possible import (
     likeliest_first,
@@ -24,7 +25,9 @@ from lodemap_index.navigation.places import (
     signature,
     symbol_of,
 )
+from lodemap_index.navigation.ranges import folds_of, selections_at
 from lodemap_index.navigation.references import uses_of
+from lodemap_index.navigation.type_names import typed_name, typed_receiver
 from lodemap_index.navigation.undefined import UndefinedName, undefined_names, why_unchecked
 from lodemap_index.navigation.unseen_callers import registered
 from lodemap_index.navigation.unused_imports import UnusedImport, unused_imports

@@ -25,6 +25,17 @@ def parameter_doc(doc: str, dialect: str, name: str) -> str:
     return _read(doc, dialect)[1].description(name)
 
 
+def to_plain_text(doc: str, dialect: str) -> str:
+    """As it is written, but for XML, which is not meant to be read."""
+    return without_marks(to_markdown(doc, dialect)) if dialect == "csharp" else doc
+
+
+def without_marks(markdown: str) -> str:
+    """The text of Markdown that this package wrote."""
+    marks = r"(?s)(`{3,})[\w+#-]*\n(.*?)\n *\1|(`+)(.+?)\3|\\(\W|_)|\*+"
+    return re.sub(marks, lambda found: found[2] or found[4] or found[5] or "", markdown)
+
+
 def _read(doc: str, dialect: str) -> tuple[str, Reader]:
     style = style_of(dialect)
     text = re.sub(r"\r\n?", "\n", doc[:_LONGEST]).expandtabs(4)

@@ -35,6 +35,15 @@ class Hover(Answer):
     guesses_total: int = 0
     library: Package | None = None
     missing: str = ""
+    typed: str = ""
+    """A variable with its type at this place, such as `items: list[Item]`."""
+    container: str = ""
+    """The type of a member, or the function of a parameter."""
+    doc_dialect: str = ""
+    doc_from: str = ""
+    """The overridden member whose doc this is."""
+    parameter: str = ""
+    """Set where `doc` is a function's or a class's, and only what it says of this name counts."""
 
 
 class Locations(Answer):

@@ -1,5 +1,8 @@
 """Handle what only editors ask: hovers, implementations, types, highlights and symbols."""
 
+import re
+
+from lodemap_base.errors import Refusal
 from lodemap_index.api import libraries, navigation, paths, targets
 from lodemap_index.api.navigation import Decl, find_uses, implementations, namesakes
 from lodemap_index.api.types import Location, Role, Symbol, shortened
@@ -19,33 +22,42 @@ from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.automatic import on_symbols
 
 _MOST_SHOWN = 5
-_LONGEST_DOC = 4000
+_LONGEST_DOC = 8000
+_ONLY_INHERITS = re.compile(r"(?i)\s*(\{?@inheritdoc\}?|<inheritdoc\s*/>)?\s*")
 
 
 def hover(call: Call, request: At) -> Hover:
-
     query = call.query
-    subject = targets.subject_of(query, request.target, in_libraries=True)
     path = _file_of(query, request.target)
     answer = Hover(declarations=[], dialect=query.snapshot.entry(path).dialect)
+    try:
+        subject = targets.subject_of(query, request.target, in_libraries=True)
+    except Refusal:
+        place = targets.parse(query, request.target, in_libraries=True)
+        if not isinstance(place, targets.Point):
+            raise
+        if (receiver := navigation.typed_receiver(query, path, place.offset)) is None:
+            raise
+        answer.typed = receiver[0]
+        answer.span = Location(*navigation.located(query, path, *receiver[1:]))
+        return answer
     answer.span = (
         Location(*navigation.located(query, path, *subject.span)) if subject.span else None
     )
-    if subject.installed:
-        decls = subject.installed[0]
-        answer.declarations = navigation.of_declarations(query, decls)[:_MOST_SHOWN]
-        answer.doc = _doc(query, decls) or _doc(query, libraries.implemented(query, decls))
-        answer.library = libraries.library_of(query, decls[0].unit.path, decls[0].unit.language)
-        return answer
-    if not subject.things:
+    if not subject.things and not subject.installed:
         guesses = targets.guesses(query, subject)
         answer.guesses = navigation.of_declarations(query, guesses[:_MOST_SHOWN])
         answer.guesses_total = len(guesses)
         answer.missing = libraries.missing_package(query, *subject.site) if subject.site else ""
         return answer
-    decls = subject.things[0]
+    decls = (subject.installed or subject.things)[0]
     answer.declarations = navigation.of_declarations(query, decls)[:_MOST_SHOWN]
-    answer.doc = _doc(query, decls)
+    answer.typed = navigation.typed_name(query, *subject.site) if subject.site else ""
+    answer.container = _name_of(query, decls[0].owner) if _is_contained(decls[0]) else ""
+    _add_doc(query, answer, decls)
+    if subject.installed:
+        answer.library = libraries.library_of(query, decls[0].unit.path, decls[0].unit.language)
+        return answer
     spans = [(each.path, each.line, each.line) for each in answer.declarations]
     answer.notes, answer.more_notes = on_symbols(call, spans)
     possible = navigation.possible_uses(query, decls)
@@ -54,13 +66,46 @@ def hover(call: Call, request: At) -> Hover:
     return answer
 
 
+def _is_contained(decl: Decl) -> bool:
+    return decl.is_member or decl.binding.kind == "parameter"
+
+
+def _name_of(query: Query, decl: Decl | None) -> str:
+    symbol = decl and navigation.symbol_of(query, decl)
+    return query.outline(decl.unit.path).qualified(symbol) if decl and symbol else ""
+
+
+def _add_doc(query: Query, answer: Hover, decls: list[Decl]) -> None:
+    """Its own, else an overridden member's, else what the docs around it say of it."""
+    first = decls[0]
+    source, answer.doc = first, _doc(query, decls)
+    for other in () if answer.doc else navigation.overridden(query.resolver, first):
+        if doc := _doc(query, [other]):
+            source, answer.doc, answer.doc_from = other, doc, _name_of(query, other)
+            break
+    owner = first.owner
+    if not answer.doc and owner and first.binding.kind in ("parameter", "field"):
+        answer.parameter, answer.doc = first.binding.name, _doc(query, [owner])
+        # A class's doc often speaks for its constructor.
+        if owner.binding.name in owner.unit.language.constructors and owner.owner:
+            answer.doc = answer.doc or _doc(query, [owner.owner])
+    entry = query.snapshot.find(source.unit.path)
+    answer.doc_dialect = entry.dialect if entry else answer.dialect
+
+
 def _doc(query: Query, decls: list[Decl]) -> str:
-    docs = (
-        navigation.documentation(query, other)
-        for decl in decls
-        for other in (decl, *namesakes(decl))
-    )
-    return shortened(next(filter(None, docs), ""), _LONGEST_DOC)
+    def first_of(candidates: list[Decl]) -> str:
+        docs = (
+            navigation.marked_up_documentation(query, other)
+            for decl in candidates
+            for other in (decl, *namesakes(decl))
+        )
+        return next((doc for doc in docs if not _ONLY_INHERITS.fullmatch(doc)), "")
+
+    doc = first_of(decls)
+    if not doc and decls[0].is_installed:
+        doc = first_of(libraries.implemented(query, decls))
+    return shortened(doc, _LONGEST_DOC)
 
 
 def implementation(call: Call, request: At) -> Locations:
