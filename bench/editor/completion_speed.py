@@ -35,7 +35,6 @@ _PAUSE = 0.06
 def statements(lines: list[str]) -> list[int]:
     """The lines that are a whole statement, or the head of a block, and have a member."""
 
-
     nodes = [each for each in ast.walk(ast.parse("\n".join(lines))) if isinstance(each, ast.stmt)]
     return sorted(
         node.lineno - 1
@@ -85,7 +84,10 @@ def main() -> None:
                     if turn:
                         times[bool(re.search(r"(\.|[^\w.]\w)$", before))].append(turn)
     rows = []
-    for what, turns in ("Every letter", times[True] + times[False]), ("A word's start", times[True]):
+    for what, turns in (
+        ("Every letter", times[True] + times[False]),
+        ("A word's start", times[True]),
+    ):
         mine, tys = zip(*turns, strict=True)
         slow = [quantiles(each, n=20)[-1] for each in (mine, tys)]
         rows.append(Row(f"{what}, median of {len(turns)}", median(mine), "ty", median(tys)))

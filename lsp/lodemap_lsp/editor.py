@@ -172,9 +172,19 @@ class Editor(LanguageServer):
         return await client.call_async(operation, request, buffers=pinned)
 
     async def ask(self, folder: Folder, operation: Operation[Q, A], request: Q) -> A | None:
+        """As `ask_quietly`, but what the answer warns of is shown."""
+        if (answer := await self.ask_quietly(folder, operation, request)) is None:
+            return None
+        for warning in answer.warnings:
+            self.warn(warning)
+        if answer.not_searched and operation is not HOVER:
+            self.warn(f"that answer is partial: {answer.not_searched} files are not searched yet")
+        return answer
+
+    async def ask_quietly(self, folder: Folder, operation: Operation[Q, A], request: Q) -> A | None:
         """None for a refusal, which at a cursor only means that there is nothing to show."""
         try:
-            answer = await self.read(folder, operation, request)
+            return await self.read(folder, operation, request)
         except (Refusal, Cancelled) as refusal:
             self.window_log_message(
                 types.LogMessageParams(type=types.MessageType.Log, message=str(refusal))
@@ -184,11 +194,6 @@ class Editor(LanguageServer):
             raise JsonRpcException(
                 str(fault), code=types.LSPErrorCodes.RequestFailed.value
             ) from None
-        for warning in answer.warnings:
-            self.warn(warning)
-        if answer.not_searched and operation is not HOVER:
-            self.warn(f"that answer is partial: {answer.not_searched} files are not searched yet")
-        return answer
 
     def in_background(self, work: Coroutine[Any, Any, None]) -> None:
         """It outlives any request that starts it, and so sees the documents as they are."""

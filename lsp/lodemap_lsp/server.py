@@ -6,6 +6,7 @@ from typing import BinaryIO, cast
 
 from lodemap_lsp import (
     comment_notes,
+    completion,
     diagnostics,
     file_renames,
     hierarchy,
@@ -16,6 +17,7 @@ from lodemap_lsp import (
     notes,
     ranges,
     rename,
+    signature_help,
     testing,
     tools,
 )
@@ -27,11 +29,18 @@ _HANDLERS: dict[str, Callable[..., object]] = {
     **lifecycle.HANDLERS,
     **navigation.HANDLERS,
     **hierarchy.HANDLERS,
+    **completion.HANDLERS,
+    **signature_help.HANDLERS,
     **hover.HANDLERS,
     **ranges.HANDLERS,
     **rename.HANDLERS,
     **file_renames.HANDLERS,
     **lenses_and_actions.HANDLERS,
+}
+_OPTIONS: dict[str, object] = {
+    **file_renames.OPTIONS,
+    **completion.OPTIONS,
+    **signature_help.OPTIONS,
 }
 _COMMANDS: dict[str, Callable[..., object]] = {
     **comment_notes.COMMANDS,
@@ -50,7 +59,7 @@ def serve(root: str | None, stream: Input) -> int:
     diagnostics.follow(editor)
     testing.follow(editor)
     for method, handler in _HANDLERS.items():
-        editor.feature(method, file_renames.OPTIONS.get(method))(handler)
+        editor.feature(method, _OPTIONS.get(method))(handler)
     for name, handler in _COMMANDS.items():
         editor.command(name)(handler)
     try:

@@ -259,6 +259,8 @@ class Language:
     """Whether two overrides of one method share their uses, and not only each with that method."""
     keyword_arguments: bool = False
     """Whether a call can name parameters, or the fields of a class that has no constructor."""
+    keyword_mark: str = ""
+    """What completion puts after such a name."""
 
     # Classes of the prelude
     root: str = ""

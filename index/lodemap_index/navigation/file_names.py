@@ -39,6 +39,10 @@ def _rules_of(language: Language) -> NameRules | None:
     return import_module(module).RULES if find_spec(module) else None
 
 
+def spells_imports(language: Language) -> bool:
+    return _rules_of(language) is not None
+
+
 def rules_of(query: Query, path: str, pick: Callable[[NameRules], type[R]]) -> R | None:
     """None if names cannot be checked in the file's language, or if the file does not parse."""
     snapshot = query.snapshot
@@ -98,11 +102,11 @@ def imports_of(unit: Unit, name: str = "") -> Iterator[BoundImport]:
             continue
         listed = [scope.names.get(name, [])] if name else scope.names.values()
         for binding in (each for numbers in listed for each in numbers):
-            if found := _import_at(unit, binding):
+            if found := import_at(unit, binding):
                 yield found
 
 
-def _import_at(unit: Unit, number: int) -> BoundImport | None:
+def import_at(unit: Unit, number: int) -> BoundImport | None:
     binding = unit.bindings[number]
     if binding.kind != "alias" or binding.at == binding.end:
         return None

@@ -5,8 +5,8 @@ and then in the standard library. The first of these that has any that fit decid
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
-from functools import cached_property
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cache, cached_property
 from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
@@ -63,6 +63,25 @@ def is_importable(query: Query, path: str, name: str) -> bool:
     return bool(rules and _Search(query, rules, name).candidates())
 
 
+def chosen_import(query: Query, path: str, name: str, source: str) -> str:
+    """For the name that another file declares or imports; with no file, the standard library's."""
+    if (rules := rules_of(query, path, lambda each: each.spelling)) is None:
+        return ""
+    found = _Search(query, rules, name).taken_from(source)
+    return rules.statement(found) if found else ""
+
+
+def nearest_first(path: str, paths: Iterable[str]) -> list[str]:
+    """The others, by how many folders they share with a file."""
+    steps = path.split("/")
+
+    @cache
+    def distance(folder: str) -> int:
+        return -sum(takewhile(bool, map(eq, steps, folder.split("/"))))
+
+    return sorted((p for p in paths if p != path), key=lambda p: distance(p.rpartition("/")[0]))
+
+
 def _agreed(candidates: list[_Candidate]) -> Import | None:
     """The usual spelling of what nearly all of them mean."""
     for meaning, count in Counter(each.meaning for each in candidates).most_common(1):
@@ -86,12 +105,22 @@ class _Search:
                 return [each for each in found if each.imported in fitting]
         return []
 
+    def taken_from(self, source: str) -> Import | None:
+        if not source:
+            return next((each.imported for each in self._standard()), None)
+        other, usual = self.query.unit(source), list(self._imported_by_others())
+        for symbol in self.query.outline(source).named(self.name):
+            # The project may take it from a package's front, and not from where it is declared.
+            alike = [each for each in usual if each.meaning == (Decl(other, symbol.binding),)]
+            if imported := _agreed(alike) or self._import_of(other, symbol):
+                return imported
+        adapted = (self._adapted(other, bound) for bound in imports_of(other, self.name))
+        return next((each.imported for each in adapted if each), None)
+
     @cached_property
     def _holders(self) -> list[str]:
         """The other files that hold the word, the nearest first."""
-        path, steps = self.unit.path, self.unit.path.split("/")
-        others = [p for p in self.query.mentioning(self.name, self.unit.language) if p != path]
-        return sorted(others, key=lambda p: -sum(takewhile(bool, map(eq, steps, p.split("/")))))
+        return nearest_first(self.unit.path, self.query.mentioning(self.name, self.unit.language))
 
     def _imported_by_others(self) -> Iterator[_Candidate]:
         for path in self.query.each(self._holders[:_MOST_FILES]):

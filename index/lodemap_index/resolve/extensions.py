@@ -90,6 +90,12 @@ def _holding(r: Context, key: tuple[Language, str]) -> tuple[Decl, ...]:
     )
 
 
+def ours(r: Context, language: Language) -> list[Decl]:
+    """The extensions in those of our files that may extend a library's type."""
+    units = r.units(r.mentioning(language.extension_hint, language), language)
+    return [Decl(unit, number) for unit in units for number in unit.facts.extensions]
+
+
 def _hinted(r: Context, language: Language) -> frozenset[str]:
     return frozenset(r.mentioning(language.extension_hint, language))
 

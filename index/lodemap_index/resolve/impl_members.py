@@ -200,7 +200,7 @@ class _Lookup:
         step: Values = (self._subject,)
         for _ in range(1 if self._is_static else _MOST_DEREFS):
             yield step
-            step = self._r.look_up(_dereferenced, (self._language, step), (), ())
+            step = dereferenced(self._r, self._language, step)
             if not step:
                 return
 
@@ -391,12 +391,26 @@ class _Lookup:
         return combine(found) if found else UNRESOLVED
 
 
+def dereferenced(r: Context, language: Language, step: Values) -> Values:
+    return r.look_up(_dereferenced, (language, step), (), ())
+
+
 def _dereferenced(r: Context, key: tuple[Language, Values]) -> Values:
     language, step = key
     lookups = [_Lookup(r, language, v, language.forwarding_member, ANY_SPACE, None) for v in step]
     return tuple(
         dict.fromkeys(value for each in lookups if each.has_type for value in each.target())
     )
+
+
+def inherent_blocks(r: Context, decl: Decl) -> Iterator[Decl]:
+    """All that give a library's type members of its own."""
+    language, name = decl.unit.language, decl.binding.name
+    for unit in r.units(r.program.installed(language).extenders(decl.unit.path, name), language):
+        for block in (Decl(unit, number) for number in unit.facts.extensions):
+            is_named = block.binding.name == name or block.binding.flags & Flag.PART
+            if is_named and not block.binding.bases:
+                yield block
 
 
 def _inherent_blocks(r: Context, decl: Decl, member: str) -> Iterator[Decl]:

@@ -101,6 +101,30 @@ class Resolver(Context):
         prelude = self.unit(PRELUDE, language)
         return self.once(_standard, (language, name, is_bare), NOTHING, NOTHING, prelude)
 
+    def member_at(self, unit: Unit, expr: exprs.Member) -> Resolution:
+        """Not memoized, so the expression may be one that the file does not have."""
+        base, name, space = expr.base, expr.name, expr.space
+        if base != NONE and isinstance(above := unit.exprs[base], exprs.Super):
+            return _inherited(self, Decl(unit, above.owner), name, space)
+        if not (receivers := self.value(unit, base)) and self.waits_for_values():
+            return NOTHING  # An unknown, once in a cycle, would keep itself there.
+        is_itself = not unit.is_ours and receivers == (ModuleValue(unit),)
+        if is_itself and (own := modules.child(self, unit, name)):
+            return own  # As in a package's `from . import path`, which may rebind `path`.
+        if unit.language.implicit_traits:
+            found = impl_members.at_site(self, unit, expr, receivers)
+            return _meant(unit, expr, visibility.in_space(found, space))
+        found = self.member(applicability.bounded(self, unit, receivers), name, space)
+        if unit.is_ours and self.peers_of(unit.language):
+            found = foreign_members.member(self, unit.language, receivers, name, space, found)
+        if (seen := visibility.accessible(unit, found)).hits:
+            found = seen
+        if expr.context != NONE and applicability.is_known(self, unit.language):
+            found = target_typing.referred(self, unit, expr, receivers, found)
+        if unit.language.extension_hint and unit.is_ours:
+            found = members.with_extensions(self, unit, expr, receivers, found)
+        return _meant(unit, expr, visibility.in_space(found, space))
+
     def _is_extended(self, unit: Unit) -> bool:
         return unit.is_ours and bool(self.extensions_of(unit.language))
 
@@ -120,29 +144,8 @@ class Resolver(Context):
         match expr := unit.exprs[number]:
             case exprs.Name():
                 return _meant(unit, expr, scopes.lookup(self, unit, expr))
-            case exprs.Member(base, name, space):
-                if base != NONE and isinstance(above := unit.exprs[base], exprs.Super):
-                    return _inherited(self, Decl(unit, above.owner), name, space)
-                if not (receivers := self.value(unit, base)) and self.waits_for_values():
-                    return NOTHING  # An unknown, once in a cycle, would keep itself there.
-                is_itself = not unit.is_ours and receivers == (ModuleValue(unit),)
-                if is_itself and (own := modules.child(self, unit, name)):
-                    return own  # As in a package's `from . import path`, which may rebind `path`.
-                if unit.language.implicit_traits:
-                    found = impl_members.at_site(self, unit, expr, receivers)
-                    return _meant(unit, expr, visibility.in_space(found, space))
-                found = self.member(applicability.bounded(self, unit, receivers), name, space)
-                if unit.is_ours and self.peers_of(unit.language):
-                    found = foreign_members.member(
-                        self, unit.language, receivers, name, space, found
-                    )
-                if (seen := visibility.accessible(unit, found)).hits:
-                    found = seen
-                if expr.context != NONE and applicability.is_known(self, unit.language):
-                    found = target_typing.referred(self, unit, expr, receivers, found)
-                if unit.language.extension_hint and unit.is_ours:
-                    found = members.with_extensions(self, unit, expr, receivers, found)
-                return _meant(unit, expr, visibility.in_space(found, space))
+            case exprs.Member():
+                return self.member_at(unit, expr)
             case exprs.Either(test, then, otherwise, yields_to_ours):
                 if yields_to_ours and not self.resolve(unit, test).decls:
                     other = self.resolve(unit, otherwise)

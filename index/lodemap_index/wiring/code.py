@@ -316,10 +316,14 @@ class _Extension(NamedTuple):
         return self.framework.value(self.code, unit, expr, found)
 
 
+def extending(code: Code, language: Language) -> list[Framework]:
+    return [each for each in _in_use(code, language) if each.extends_resolver]
+
+
 def extensions(query: Query, language: Language) -> list[Extension]:
     """For the resolver, whose memo from now on rests on which frameworks are mentioned."""
     code = Code(query)
     code.r.memo.names_listed.update(word for words in _signs(language).values() for word in words)
-    found = _in_use(code, language)
+    found = extending(code, language)
     code.r.memo.files_read.update(code.snapshot.analysis.frameworks[language, False][1])
-    return [_Extension(each, code) for each in found if each.extends_resolver]
+    return [_Extension(each, code) for each in found]

@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Final, NamedTuple
 
+from lodemap_index.model.exprs import Call, Member
 from lodemap_index.model.facts import Role
-from lodemap_index.resolve.values import UNRESOLVED, Decl, Resolution, Unit, Values, combine
+from lodemap_index.resolve.values import UNRESOLVED, Decl, Resolution, Unit, Value, Values, combine
 
 if TYPE_CHECKING:
     from lodemap_index.wiring.code import Code
@@ -117,6 +118,18 @@ class Framework:
     def member(self, code: "Code", receivers: Values, name: str, found: Resolution) -> Resolution:
         """Asked where a receiver is of a type of ours, holds one, or is nested in a prelude."""
         return found
+
+    def member_sources(self, code: "Code", receiver: Value) -> tuple[Values, Iterable[str]]:
+        """For completion: values whose members `member` lends, and the names that it makes up."""
+        return (), ()
+
+    def members_at(self, code: "Code", unit: Unit, use: Member) -> Mapping[str, Resolution]:
+        """For completion: the members that `resolution` would find in this place."""
+        return {}
+
+    def keywords_of(self, code: "Code", unit: Unit, call: Call) -> Iterable[Decl]:
+        """For completion: what a call's keywords may name, beside its parameters."""
+        return ()
 
     def value(self, code: "Code", unit: Unit, expr: int, found: Values) -> Values:
         return found

@@ -11,6 +11,7 @@ from lodemap_server.api.call_hierarchy import CALLS
 from lodemap_server.api.catalog import BATCH
 from lodemap_server.api.check import CHECK, PLAN
 from lodemap_server.api.check_plan import NAMES
+from lodemap_server.api.completion import COMPLETE, DETAILS, SIGNATURES
 from lodemap_server.api.context import CONTEXT
 from lodemap_server.api.definition import DEFINITION
 from lodemap_server.api.diagnostics import DIAGNOSTICS
@@ -48,6 +49,7 @@ from lodemap_server.handlers.edit import edit, editor_edits, rename, snapshots
 from lodemap_server.handlers.hooks import hook
 from lodemap_server.handlers.navigation import (
     call_hierarchy,
+    completion,
     definition,
     diagnostics,
     editor,
@@ -110,6 +112,9 @@ _HANDLERS = (
     Handler(DIAGNOSTICS, diagnostics.diagnostics),
     Handler(FOLDS, ranges.folds),
     Handler(SELECTIONS, ranges.selections),
+    Handler(COMPLETE, completion.complete),
+    Handler(DETAILS, completion.details),
+    Handler(SIGNATURES, completion.signatures),
     # Search
     Handler(SEARCH, search.search),
     Handler(CONTEXT, context.context),

@@ -23,6 +23,7 @@ from lodemap_index.wiring.code import Code, memoized
 from lodemap_index.wiring.framework import UNKNOWN_MEANING, Framework, Link, Meaning
 
 _SETTINGS = "django.conf.settings"
+_DEFAULTS = "django.conf.global_settings"
 _VARIABLE = "DJANGO_SETTINGS_MODULE"
 _TELLING = ("INSTALLED_APPS", "ROOT_URLCONF", "DATABASES", "MIDDLEWARE")
 _LIKELY_PATH = re.compile(r"settings|conf(?!test)")
@@ -136,8 +137,19 @@ class DjangoSettings(Framework):
             return found
         if decls := definitions(code, use.name):
             return Resolution(tuple(map(Hit, decls)))
-        default = found_at(code, unit, f"django.conf.global_settings.{use.name}")
+        default = found_at(code, unit, f"{_DEFAULTS}.{use.name}")
         return default if default.installed else found
+
+    def members_at(self, code: Code, unit: Unit, use: Member) -> dict[str, Resolution]:
+        if not _is_settings(code, unit, use.base):
+            return {}
+        defaults = [hit.decl.unit for hit in found_at(code, unit, _DEFAULTS).hits]
+        return {
+            name: Resolution((Hit(Decl(module, numbers[-1])),))
+            for module in (*defaults, *code.r.units(settings_modules(code), PYTHON))
+            for name, numbers in module.scopes[MODULE_SCOPE].names.items()
+            if name.isupper()
+        }
 
     def reads(self, code: Code, path: str) -> bool:
         return is_current(code, path) and code.mentions(path, "settings")

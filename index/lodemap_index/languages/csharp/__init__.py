@@ -46,6 +46,7 @@ LANGUAGE = Language(
     overloads=True,
     exact_generics=True,
     keyword_arguments=True,
+    keyword_mark=": ",
     root="Object",
     sequence="_Collection",
     string="String",

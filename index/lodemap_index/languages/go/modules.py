@@ -39,7 +39,7 @@ class GoModules(Modules):
             for path in sorted(p for p in tree.paths if p.endswith(manifests.NAMES))
             if posixpath.basename(path) in manifests.NAMES
         }
-        self._modules = [
+        self.homes = [
             (manifest.module, posixpath.dirname(path))
             for path, manifest in self._manifests.items()
             if manifest.module
@@ -49,7 +49,7 @@ class GoModules(Modules):
             (name, home)
             for each in self._manifests.values()
             for name, place in each.redirected
-            for module, home in self._modules
+            for module, home in self.homes
             if place == module or (_is_absolute(place) and place.endswith(f"/{home or tree.name}"))
         ]
         self._by_last_step: dict[str, list[str]] = defaultdict(list)
@@ -92,16 +92,12 @@ class GoModules(Modules):
         """Where an import may be: in a module of ours, vendored, or in a tree with no go.mod."""
         if specifier.startswith("."):
             return [posixpath.normpath(posixpath.join(here, specifier)).removeprefix(".")]
-        around = [
-            home for _, home in self._modules if f"{here}/".startswith(f"{home}/") or not home
-        ]
-        own = sorted(self._modules, key=lambda module: (module[1] not in around, module[1]))
+        around = [home for _, home in self.homes if f"{here}/".startswith(f"{home}/") or not home]
+        own = sorted(self.homes, key=lambda module: (module[1] not in around, module[1]))
         folders = _inside([*self._replacements(here), *own], specifier)
         folders += [posixpath.join(home, "vendor", specifier) for home in reversed(around)]
-        folders += [
-            posixpath.join(home, specifier) for name, home in self._modules if name == "std"
-        ]
-        if not self._modules:
+        folders += [posixpath.join(home, specifier) for name, home in self.homes if name == "std"]
+        if not self.homes:
             inside = f"/{specifier}/".partition(f"/{self.tree.name}/")
             folders += [inside[2].rstrip("/")] if inside[0] and inside[1] else []
             folders += [

@@ -23,7 +23,7 @@ PREDECLARED = word_set(
     " error false float32 float64 imag int int16 int32 int64 int8 iota len make max min new nil"
     " panic print println real recover rune string true uint uint16 uint32 uint64 uint8 uintptr"
 )
-_STANDARD = word_set(
+STANDARD_PATHS = word_set(
     "archive/tar archive/zip bufio bytes cmp compress/flate compress/gzip compress/zlib"
     " container/heap container/list container/ring context crypto crypto/aes crypto/cipher"
     " crypto/ecdsa crypto/ed25519 crypto/elliptic crypto/hmac crypto/md5 crypto/rand crypto/rsa"
@@ -100,7 +100,9 @@ class GoUnused(UnusedRules):
 
 class GoSpelling(SpellingRules):
     def standard_imports(self, name: str) -> Sequence[Import]:
-        return [Import(path, (), name) for path in sorted(_STANDARD) if likely_name(path) == name]
+        return [
+            Import(path, (), name) for path in sorted(STANDARD_PATHS) if likely_name(path) == name
+        ]
 
     def is_in_reach(self, imported: Import, home: str) -> bool:
         if imported.members or not self.spells(r"\bNAME\.[A-Z]", imported.local):
@@ -134,7 +136,7 @@ class GoSpelling(SpellingRules):
 
 
 def _is_standard(path: str) -> bool:
-    return path in _STANDARD or path == "C" or path.rpartition("/")[0] in _STANDARD
+    return path in STANDARD_PATHS or path == "C" or path.rpartition("/")[0] in STANDARD_PATHS
 
 
 RULES = NameRules(GoUndefined, GoUnused, GoSpelling)

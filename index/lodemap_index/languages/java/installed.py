@@ -65,6 +65,13 @@ class JavaInstalled(Installed):
             return None
         return self._package(f"{package}.{name}".removeprefix("."), project)
 
+    def names_in(self, module: str) -> list[str]:
+        """A package's packages and classes, by the names of their folders and files."""
+        package, project = _taken_apart(module)
+        paths = [path for folder in self._folders(package, project) for path in folder.sources()]
+        inner = [name for each in self._sets(package, project) for name in each.inner(package)]
+        return inner + [path.rpartition("/")[2].removesuffix(".java") for path in paths]
+
     def rest_of(self, package: str) -> str | None:
         return self._package(*_taken_apart(package))
 

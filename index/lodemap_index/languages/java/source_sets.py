@@ -62,6 +62,11 @@ class SourceSet:
     def has(self, package: str) -> bool:
         return any(package in listing for listing in self._listings)
 
+    def inner(self, package: str) -> list[str]:
+        """The last names of the packages right inside one."""
+        each = (name.rpartition(".") for listing in self._listings for name in listing if name)
+        return [name for above, _, name in each if above == package]
+
     def folders(self, package: str) -> list[Folder]:
         return [
             each for listing in self._listings if package in listing for each in listing[package]

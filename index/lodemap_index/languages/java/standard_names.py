@@ -67,6 +67,10 @@ _MEMBER_TYPES = word_set(
 """Those of the classes above and in `java.lang` that can be extended."""
 
 
+def importable() -> list[str]:
+    return " ".join(_COMMON.values()).split()
+
+
 def common_packages(name: str) -> list[str]:
     return [package for package, names in _COMMON.items() if name in names.split()]
 

@@ -51,6 +51,7 @@ LANGUAGE = Language(
     semantics=COMPILED,
     overloads=True,
     keyword_arguments=True,
+    keyword_mark=" = ",
     root="Any",
     string="String",
     primitives=frozenset(("Int", "Long", "Double", "Float", "Boolean", "Char")),

@@ -61,6 +61,7 @@ LANGUAGE = Language(
     call_member="__invoke",
     protocols={"element": (("getiterator", "current"), ("current",)), "item": (("offsetget",),)},
     keyword_arguments=True,
+    keyword_mark=": ",
     mention_rules=MentionRules(
         code_in_comments=lambda dialect: DOC_TYPE,
         inert_annotations=re.compile(r"\\?(Override|Deprecated|SensitiveParameter)"),

@@ -74,6 +74,7 @@ LANGUAGE = Language(
     nominal=True,
     promotions={("int", "float"), ("int", "complex"), ("float", "complex"), ("bool", "float")},
     keyword_arguments=True,
+    keyword_mark="=",
     siblings=True,
     mention_rules=MentionRules(
         regions=lambda dialect: "(expression_statement . (string) @comment .)",

@@ -81,5 +81,10 @@ def imports_of(name: str) -> list[Import]:
     return found
 
 
+def importable() -> list[str]:
+    names = [*" ".join(_MEMBERS.values()).split(), *sys.stdlib_module_names]
+    return [name for name in names if name[0] != "_" and name not in _USUALLY_VARIABLES]
+
+
 def submodules_of(package: str) -> list[str]:
     return sorted(module for module in _SUBMODULES if module.startswith(f"{package}."))

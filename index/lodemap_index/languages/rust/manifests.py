@@ -56,6 +56,10 @@ class Cargo:
         is_renamed = not namesakes.isdisjoint(self._externs[home].values())
         return Missing.UNKNOWN if name in self._possible_names and not is_renamed else None
 
+    def names(self, home: str) -> list[str]:
+        """Those of the crates that a package knows."""
+        return [name for name, _ in self._named_in(home)] if home in self._homes else []
+
     def problems(self, folder: str) -> dict[str, str]:
         return self._manifests.problems(join(up, "Cargo.toml") for up in upwards(folder))
 

@@ -62,11 +62,11 @@ class RustModules(Modules):
             for specifier in specifiers:
                 if (child := self._declared(path, specifier)) not in (None, path):
                     self._parents.setdefault(child or "", path)
-        self._cargo = Cargo(tree, self._files)
+        self.cargo = Cargo(tree, self._files)
 
     def find(self, importer: str, specifier: str) -> str | Missing:
         if specifier in (CRATES, MACROS):
-            return f"{PACKAGE}{specifier} {self._cargo.home(importer)}"
+            return f"{PACKAGE}{specifier} {self.cargo.home(importer)}"
         if specifier.startswith((CHILD, AT_PATH)):
             return self._declared(importer, specifier) or Missing.UNKNOWN
         line = self._ancestors(importer)
@@ -80,11 +80,11 @@ class RustModules(Modules):
             return PRELUDE if name in _STANDARD_MODULES else None
         if not module.startswith(PACKAGE + CRATES):
             return None
-        found = self._cargo.crate(module.partition(" ")[2], name)
+        found = self.cargo.crate(module.partition(" ")[2], name)
         return PRELUDE if name in STANDARD and not isinstance(found, str) else found
 
     def broken_manifests(self, folder: str) -> Mapping[str, str]:
-        return self._cargo.problems(folder)
+        return self.cargo.problems(folder)
 
     def parts(self, package: str) -> tuple[str, Collection[str]]:
         return MACROS, self._with_macros if package.startswith(PACKAGE + MACROS) else ()

@@ -23,7 +23,7 @@ from lodemap_index.languages.rust import standard
 from lodemap_index.languages.rust.modules import CRATES, MACROS, STANDARD, USED_MACROS
 from lodemap_index.model.declarations import MODULE_SCOPE
 
-_COMMON = {
+COMMON = {
     "std": "cmp env fmt fs io iter mem process ptr thread",
     "std::borrow": "Cow",
     "std::cell": "Cell RefCell",
@@ -106,7 +106,7 @@ class RustSpelling(SpellingRules):
     def standard_imports(self, name: str) -> Sequence[Import]:
         if name.islower() and not self.spells(r"\bNAME::", name):
             return ()
-        return [Import(home, (name,), name) for home, own in _COMMON.items() if name in own.split()]
+        return [Import(home, (name,), name) for home, own in COMMON.items() if name in own.split()]
 
     def moved_specifier(self, specifier: str, importer: str) -> str:
         is_own = specifier.partition("::")[0] == "crate"

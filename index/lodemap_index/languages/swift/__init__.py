@@ -26,6 +26,7 @@ LANGUAGE = Language(
     semantics=COMPILED,
     overloads=True,
     keyword_arguments=True,
+    keyword_mark=": ",
     root="Any",
     sequence="_tuple",
     string="String",

@@ -130,6 +130,17 @@ class ScriptInstalled(Installed):
     def standard(self, name: str) -> Sequence[str]:
         return [*self._of_compiler.names.get(name, ()), *self._of_types.names.get(name, ())]
 
+    def global_names(self) -> list[str]:
+        return [*self._of_compiler.names, *self._of_types.names]
+
+    def importable(self) -> list[str]:
+        """The installed packages, and the modules that those of types declare."""
+        names = [name for store in self._stores for name in self._packages.names(store)]
+        return [
+            *map(described_package, names),
+            *(m for m in self._of_types.modules if "*" not in m),
+        ]
+
     def home_of(self, name: str) -> Sequence[str]:
         return () if name in _ALIASES else self._of_compiler.names.get(name, ())
 

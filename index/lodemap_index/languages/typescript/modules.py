@@ -84,7 +84,7 @@ class ScriptModules(Modules):
             home = self._packages.around(folder)
             if self._varies(home, table(self._packages.manifest(home), "imports"), specifier):
                 return Missing.UNKNOWN
-        for path in self._aliased(folder, specifier):
+        for path in self.aliased(folder, specifier):
             if found := self._file(path) or self._entry(path):
                 return found
         if specifier.startswith(("npm:", "jsr:")):
@@ -181,7 +181,7 @@ class ScriptModules(Modules):
         dependency = self._packages.dependency(folder, name)
         return found or self._in_workspace(folder, name, inside, dependency)
 
-    def _aliased(self, folder: str, specifier: str) -> Iterator[str]:
+    def aliased(self, folder: str, specifier: str) -> Iterator[str]:
         for options in self._options_in(folder):
             yield from options.aliases(specifier)
             if options.base_url is not None:

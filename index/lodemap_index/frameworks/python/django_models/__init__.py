@@ -9,6 +9,7 @@ from functools import partial
 
 from lodemap_index.frameworks.python import names
 from lodemap_index.frameworks.python.django_models import (
+    completion,
     expressions,
     lookups,
     members,
@@ -19,7 +20,7 @@ from lodemap_index.frameworks.python.packages import is_library
 from lodemap_index.frameworks.python.sketches import by_receiver
 from lodemap_index.model.exprs import Call, Keyword, Member, Typed
 from lodemap_index.resolve.subtypes import subtypes_of
-from lodemap_index.resolve.values import UNKNOWN_VALUES, Decl, Resolution, Unit, Values
+from lodemap_index.resolve.values import UNKNOWN_VALUES, Decl, Resolution, Unit, Value, Values
 from lodemap_index.wiring.code import Code, remembered
 from lodemap_index.wiring.framework import Framework, Link, Respell
 
@@ -32,6 +33,12 @@ class DjangoModels(Framework):
 
     def member(self, code: Code, receivers: Values, name: str, found: Resolution) -> Resolution:
         return by_receiver(code, receivers, name, found, members.member_of)
+
+    def member_sources(self, code: Code, receiver: Value) -> tuple[Values, list[str]]:
+        return completion.member_sources(code, receiver)
+
+    def keywords_of(self, code: Code, unit: Unit, call: Call) -> list[Decl]:
+        return completion.keywords_of(code, unit, call)
 
     def resolution(self, code: Code, unit: Unit, expr: int, found: Resolution) -> Resolution:
         if isinstance(use := unit.exprs[expr], Member | Keyword):

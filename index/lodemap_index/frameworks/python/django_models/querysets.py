@@ -209,6 +209,12 @@ def member_of(code: Code, rows: Instance, name: str) -> Resolution:
     return inherited_by(code, rows, name)
 
 
+def classes_behind(code: Code, rows: Instance) -> Values:
+    """Those in which `member_of` looks."""
+    theirs = installed_classes(code, rows, _INSTALLED[sketch_name(rows)])
+    return (*instances_in(code, held(rows, 3) + held(rows, 1)), *theirs, rows)
+
+
 def inherited_by(code: Code, rows: Instance, name: str) -> Resolution:
     """A member that no class of ours gives it."""
     own = instances_in(code, held(rows, 3) + held(rows, 1))

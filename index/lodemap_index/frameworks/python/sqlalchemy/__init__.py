@@ -10,7 +10,7 @@ from lodemap_index.frameworks.python.sketches import by_receiver
 from lodemap_index.frameworks.python.sqlalchemy import mapping, queries
 from lodemap_index.model.exprs import Call, Keyword
 from lodemap_index.model.terms import Term
-from lodemap_index.resolve.values import Decl, Instance, Resolution, Unit, Values
+from lodemap_index.resolve.values import Decl, Instance, Resolution, Unit, Value, Values
 from lodemap_index.wiring.code import Code
 from lodemap_index.wiring.framework import (
     UNKNOWN_MEANING,
@@ -35,6 +35,9 @@ class SqlAlchemy(Framework):
 
     def member(self, code: Code, receivers: Values, name: str, found: Resolution) -> Resolution:
         return by_receiver(code, receivers, name, found, queries.member_of)
+
+    def member_sources(self, code: Code, receiver: Value) -> tuple[Values, list[str]]:
+        return queries.member_sources(code, receiver)
 
     def resolution(self, code: Code, unit: Unit, expr: int, found: Resolution) -> Resolution:
         if not found.decls and isinstance(use := unit.exprs[expr], Keyword):

@@ -4,6 +4,7 @@ import re
 from typing import Final
 
 from lodemap_index.frameworks.python import names
+from lodemap_index.frameworks.python.packages import is_library
 from lodemap_index.frameworks.python.sketches import (
     held,
     holding,
@@ -83,6 +84,15 @@ def member_of(code: Code, receiver: Value, name: str) -> Resolution | None:
         return combine(found_back) if found_back else None
     values = None if isinstance(receiver, Meta) else _held_by(code, member)
     return None if values is None else with_values(plain_member(code, receiver, name), values)
+
+
+def member_sources(code: Code, receiver: Value) -> tuple[Values, list[str]]:
+    """Where `member_of` looks."""
+    if isinstance(receiver, Instance) and (homes := _INSTALLED.get(sketch_name(receiver))):
+        own = held(receiver, 1) if sketch_name(receiver) == QUERY else ()
+        return (*own, *installed_classes(code, receiver, homes)), []
+    is_model = isinstance(receiver, Meta) and mapping.is_mapped(code, receiver.instance.decl)
+    return (), ["query"] if is_model and is_library(code, "flask_sqlalchemy") else []
 
 
 def _held_by(code: Code, field: Decl) -> Values | None:

@@ -1,0 +1,78 @@
+"""Names that the file does not have yet, and would import if one were chosen.
+
+They come from what the nearest files import, which is how libraries get in; from the project's own
+top-level declarations; and from the common names of the standard library.
+"""
+
+from collections.abc import Iterator
+
+from lodemap_index.completion.candidates import Candidate, Rank, listing_of
+from lodemap_index.completion.probe import Probe
+from lodemap_index.files.is_test import is_test_file
+from lodemap_index.model.declarations import MODULE_SCOPE
+from lodemap_index.model.exprs import NONE
+from lodemap_index.navigation.file_names import import_at, spells_imports
+from lodemap_index.navigation.import_candidates import nearest_first
+from lodemap_index.resolve.values import Decl
+
+_SHORTEST = 2
+_MOST_IMPORTERS = 12
+_MOST_HOMES = 30
+_NEAREST = 1000
+"""Files in which the typed letters are sought as an import."""
+_UNIMPORTED_KINDS = ("test", "extension", "section", "rule", "route")
+
+
+def may_offer_imports(probe: Probe) -> bool:
+    return spells_imports(probe.language)
+
+
+def auto_imports(probe: Probe) -> Iterator[Candidate]:
+    typed, query = probe.word.typed, probe.query
+    if len(typed) < _SHORTEST:
+        return
+    entries, dialects = query.snapshot.entries, probe.language.dialects
+    paths = [path for path in query.snapshot.code if entries[path].dialect in dialects]
+    line, known = f"\n{typed.lower()}", query.outlines_within(paths, 0.05)
+    homes = [path for path, outline in known.items() if line in outline.names]
+    yield from _imported_nearby(probe, nearest_first(probe.path, paths)[:_NEAREST])
+    yield from _declared(probe, nearest_first(probe.path, homes))
+    for name in listing_of(query, probe.language).importable_names():
+        if name.lower().startswith(typed.lower()):
+            yield Candidate(name, Rank.UNIMPORTED, origin="standard library")
+
+
+def _imported_nearby(probe: Probe, paths: list[str]) -> Iterator[Candidate]:
+    query, typed = probe.query, probe.word.typed
+    start, entries = f" {typed}".encode(), query.snapshot.entries
+    holders = [path for path in paths if start in entries[path].vocabulary]
+    for unit in probe.r.units(holders[:_MOST_IMPORTERS], probe.language):
+        for name, numbers in unit.scopes[MODULE_SCOPE].names.items():
+            bound = import_at(unit, numbers[0]) if name.startswith(typed) else None
+            # Our own are offered from where they are declared.
+            if bound and not probe.r.resolve(unit, unit.bindings[numbers[0]].value).decls:
+                decl, module = Decl(unit, numbers[0]), bound.imported.module
+                yield Candidate(name, Rank.UNIMPORTED, decl, source=unit.path, origin=module)
+
+
+def _declared(probe: Probe, homes: list[str]) -> Iterator[Candidate]:
+    query, typed, language = probe.query, probe.word.typed.lower(), probe.language
+    sees_tests, left = is_test_file(probe.path), _MOST_HOMES
+    for path in (path for path in homes if sees_tests or not is_test_file(path)):
+        symbols = [
+            symbol
+            for symbol in query.outline(path).containing(typed)
+            if symbol.parent == NONE and not symbol.owner and symbol.name.lower().startswith(typed)
+            if symbol.kind not in _UNIMPORTED_KINDS and not symbol.name.startswith("_")
+        ]
+        if not symbols or language.structural:  # A Go file imports packages, and no names.
+            continue
+        unit, data = query.unit(path), query.snapshot.source(path).data
+        exported = unit.scopes[unit.facts.exports].names
+        for symbol in symbols:
+            is_exported = unit.facts.shared or symbol.name in exported or "default" in exported
+            if is_exported and not language.is_private(symbol, data[symbol.start : symbol.at]):
+                decl, origin = Decl(unit, symbol.binding), query.snapshot.module_name(path) or path
+                yield Candidate(symbol.name, Rank.UNIMPORTED, decl, source=path, origin=origin)
+        if not (left := left - 1):
+            return

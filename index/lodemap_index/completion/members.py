@@ -1,0 +1,165 @@
+"""What may follow a dot, or be the key of a literal."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from lodemap_index.completion.candidates import Candidate, Rank, is_name
+from lodemap_index.completion.module_members import is_module, module_members, wholes
+from lodemap_index.completion.probe import Probe
+from lodemap_index.completion.type_members import member_names
+from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Flag
+from lodemap_index.model.exprs import ANY_SPACE, NONE, Either, Member, Module
+from lodemap_index.navigation.import_candidates import nearest_first
+from lodemap_index.resolve.ancestry import ancestry
+from lodemap_index.resolve.generics import concrete
+from lodemap_index.resolve.modules import imported
+from lodemap_index.resolve.traits_in_scope import Place
+from lodemap_index.resolve.values import (
+    NOTHING,
+    Decl,
+    Function,
+    Instance,
+    Meta,
+    ModuleValue,
+    Origin,
+    Resolution,
+    Unit,
+    Values,
+)
+from lodemap_index.wiring.code import Code, extending
+
+Wanted = Callable[[str], bool]
+
+_RECEIVER = re.compile(rb"([\w$]+(?:\(\))?)[?!]?\s*(\.|->|::)\s*\Z")
+_MOST_NEIGHBOURS = 20
+
+
+def members_in(unit: Unit, expr: int) -> list[Member]:
+    """Where syntax alone cannot tell whose member a name is, each reading."""
+    match unit.exprs[expr] if expr != NONE else None:
+        case Member() as member:
+            return [member]
+        case Either(_, then, otherwise):
+            return members_in(unit, then) + members_in(unit, otherwise)
+    return []
+
+
+def members(probe: Probe, use: Member, is_wanted: Wanted) -> Iterator[Candidate]:
+    r, unit = probe.r, probe.unit
+    receivers = r.value(unit, use.base)
+    typed = [value for value in receivers if not is_module(value)]
+    for module in filter(is_module, receivers):
+        for each in module, *(inner := wholes(probe, module)):
+            yield from module_members(probe, each) if is_module(each) else ()
+        typed += [value for value in inner if not is_module(value)]
+    code, generated = Code(probe.query), dict[str, Resolution]()
+    names = dict.fromkeys(member_names(r, Place(unit, probe.scope), tuple(typed)))
+    for framework in extending(code, unit.language):
+        for value in receivers:
+            others, made_up = framework.member_sources(code, value)
+            names |= dict.fromkeys([*member_names(r, Place(unit, probe.scope), others), *made_up])
+        generated |= framework.members_at(code, unit, use)
+    listed = [name for name in {**names, **generated} if is_name(name) and is_wanted(name)]
+    for name in listed:
+        if not list(probe.query.in_time([probe.path])):
+            return
+        supposed = replace(use, name=name, space=ANY_SPACE, applied=NONE, context=NONE)
+        found = generated.get(name) or r.member_at(unit, supposed)
+        if candidate := _candidate(probe, receivers, name, found):
+            yield candidate
+
+
+def _candidate(probe: Probe, receivers: Values, name: str, found: Resolution) -> Candidate | None:
+    language = probe.language
+    if not found.hits:  # A mapped type or a framework may give a member that nothing declares.
+        is_given = found != NOTHING and not found.open and not found.suspects and found.rest
+        is_typed = any(isinstance(v, Instance | Function) for v in concrete(probe.r, found.rest))
+        is_listed = language.computed_types and name in _keys(probe, receivers)
+        return (
+            Candidate(name, Rank.OWN, kind="field")
+            if is_given and (is_typed or is_listed)
+            else None
+        )
+    decls = [hit.decl for hit in found.hits if _suits(probe, receivers, hit.decl)]
+    if not decls or (name in language.constructors and not name.startswith("__")):
+        return None
+    decl = next((d for d in decls if not d.binding.flags & Flag.FILE_ONLY), decls[0])
+    classes = [v.instance if isinstance(v, Meta) else v for v in receivers]
+    own = [v.decl for v in concrete(probe.r, tuple(classes)) if isinstance(v, Instance)]
+    is_own = any(decl.owner in _parts(probe, each) for each in own) or decl.is_ours
+    is_common = decl.owner is not None and decl.owner.binding.name == language.root
+    rank = Rank.STANDARD if is_common else Rank.OWN if is_own else Rank.INHERITED
+    if decl.binding.name != name:  # A framework has made it, from that declaration.
+        return Candidate(name, rank, decl, "method" if name.startswith("get_") else "field")
+    return Candidate(name, rank, decl)
+
+
+def _keys(probe: Probe, receivers: Values) -> list[str]:
+    return [getattr(key, "text", "") for key in probe.r.project(receivers, "keys")]
+
+
+def _parts(probe: Probe, decl: Decl) -> list[Decl]:
+    above = ancestry(probe.r, decl)
+    return list(above.classes)[: above.own]
+
+
+def _suits(probe: Probe, receivers: Values, decl: Decl) -> bool:
+    """Where a class and its instances share one list of members, each still has its own."""
+    language, binding = probe.language, decl.binding
+    if language.separate_statics or not language.semantics.static_types:
+        return True
+    on_class = all(isinstance(value, Meta) for value in receivers)
+    if binding.kind not in FUNCTION_KINDS | DATA_KINDS:
+        return on_class and binding.kind != "type parameter"
+    takes_self = any(decl.unit.bindings[p].flags & Flag.RECEIVER for p in binding.params[:1])
+    if language.implicit_traits:
+        if decl.unit.origin is Origin.PRELUDE and binding.kind in FUNCTION_KINDS:
+            return True
+        return binding.kind != "field" if on_class else takes_self or binding.kind == "field"
+    is_static = bool(binding.flags & Flag.STATIC) or binding.kind == "constant"
+    return not on_class or is_static or takes_self or probe.before.rstrip().endswith(b"::")
+
+
+def is_known(probe: Probe, receivers: Values) -> bool:
+    """Whether the members of at least one of some values can be listed."""
+    for value in concrete(probe.r, receivers):
+        value = value.instance if isinstance(value, Meta) else value
+        if isinstance(value, ModuleValue) and value.unit.origin is not Origin.PRELUDE:
+            return True
+        if isinstance(value, Function):
+            return True
+        if isinstance(value, Instance) and value.decl.unit.origin is not Origin.PRELUDE:
+            above = ancestry(probe.r, value.decl)
+            if not above.unknown and not above.unread:
+                return True
+    return False
+
+
+def guesses(probe: Probe) -> Iterator[Candidate]:
+    """The members that this file and its neighbours take of a receiver which is spelled alike."""
+    if (found := _RECEIVER.search(probe.before[-200:])) is None:
+        return
+    query, receiver = probe.query, found[1]
+    pattern = re.compile(rb"%b[?!]?\s*%b\s*([\w$]+)" % (re.escape(receiver), re.escape(found[2])))
+    others = nearest_first(probe.path, query.mentioning(receiver.decode(), probe.language))
+    counts: Counter[bytes] = Counter()
+    for path in query.in_time([probe.path, *others[:_MOST_NEIGHBOURS]]):
+        text = query.snapshot.source(path).data
+        starts = (m for m in pattern.finditer(text) if not _is_in_a_word(text, m.start()))
+        counts.update(each[1] for each in starts)
+    for name, _ in counts.most_common():
+        yield Candidate(name.decode(), Rank.GUESS, kind="text")
+
+
+def _is_in_a_word(text: bytes, at: int) -> bool:
+    return text[at - 1 : at].isalnum() or text[at - 1 : at] == b"_"
+
+
+def packages_beside(probe: Probe, package: Module) -> Iterator[Candidate]:
+    """In a dotted import whose last name was read as a package's."""
+    above = replace(package, specifier=package.specifier.rpartition(".")[0])
+    for value in probe.r.values_of(imported(probe.r, probe.unit, above)):
+        yield from module_members(probe, value) if is_module(value) else ()

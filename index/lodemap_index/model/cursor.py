@@ -1,0 +1,8 @@
+"""What completion puts into a copy of a buffer, so that parsing finds the place of the cursor."""
+
+from typing import Final
+
+MARK: Final = "lodemapCursor"
+"""Stands for the word that is being typed. Where case matters, it may start with a capital."""
+ROOM: Final = b" \t\t " * 8
+"""Blanks that follow the cursor, and end its line. The parser writes there what the line still lacks."""

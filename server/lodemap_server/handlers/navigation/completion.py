@@ -1,0 +1,77 @@
+"""Handle completion and signature help."""
+
+from lodemap_index.api import navigation, search
+from lodemap_index.api.types import shortened
+from lodemap_server.api.completion import (
+    Completion,
+    CompletionRequest,
+    Completions,
+    CursorRequest,
+    Details,
+    DetailsRequest,
+    Signature,
+    Signatures,
+)
+from lodemap_server.api.editor_edits import TextChange
+from lodemap_server.handlers.call import Call
+from lodemap_server.handlers.edit.edit import overlay_of
+
+_LONGEST_DOC = 4000
+
+
+def complete(call: Call, request: CompletionRequest) -> Completions:
+    query, path = call.query, request.path
+    if path not in query.snapshot.entries:
+        return Completions(start=request.cursor, found=[])
+    source = query.source(path)
+    cursor = source.offset(*request.cursor, query.columns)
+    start, found, is_partial = search.suggest(
+        overlay_of(call), path, cursor, request.with_imports, request.only_members
+    )
+    return Completions(
+        start=source.position(start, query.columns),
+        found=[
+            Completion(s.name, s.kind, s.suffix, s.declared, s.origin, s.source, s.is_guess)
+            for s in found
+        ],
+        is_partial=is_partial or bool(query.snapshot.unread),
+    )
+
+
+def details(call: Call, request: DetailsRequest) -> Details:
+    query, path, answer = call.query, request.path, Details()
+    if path not in query.snapshot.entries:
+        return answer
+    decls = search.declared_near(query, *request.declared) if request.declared else []
+    for decl, shown in zip(decls, navigation.of_declarations(query, decls[:1]), strict=False):
+        answer.signature, answer.dialect = (
+            shown.signature,
+            query.snapshot.entry(decl.unit.path).dialect,
+        )
+        if decl.binding.kind == "parameter" and decl.owner:
+            answer.parameter, decls = decl.binding.name, [decl.owner]
+        docs = (navigation.documentation(query, each) for each in decls)
+        answer.doc = shortened(next(filter(None, docs), ""), _LONGEST_DOC)
+    if request.source is not None:
+        source, columns = query.source(path), query.columns
+        start = source.offset(*request.start, columns)
+        answer.statement, splices = search.import_for(
+            overlay_of(call), path, start, request.name, request.source
+        )
+        answer.changes = [
+            TextChange(
+                path, source.position(a, columns), source.position(b, columns), text.decode()
+            )
+            for a, b, text in splices
+        ]
+    return answer
+
+
+def signatures(call: Call, request: CursorRequest) -> Signatures:
+    query, path = call.query, request.path
+    if path not in query.snapshot.entries:
+        return Signatures(signatures=[])
+    cursor = query.source(path).offset(*request.cursor, query.columns)
+    found, best = search.signature_help(overlay_of(call), path, cursor)
+    shown = [each._replace(doc=shortened(each.doc, _LONGEST_DOC)) for each in found]
+    return Signatures(signatures=[Signature(*each) for each in shown], best=best)
