@@ -56,6 +56,20 @@ def project(new_project):
     return new_project("project")
 
 
+@pytest.fixture(scope="module")
+def shared_projects(tmp_path_factory):
+    """Projects by name, which a module's cases share, so that each needs no parser of its own."""
+    folder, known = tmp_path_factory.mktemp("shared"), {}
+    with scratch_homes(folder), contextlib.ExitStack() as stack:
+
+        def named(name):
+            if name not in known:
+                known[name] = stack.enter_context(contextlib.closing(Project(folder / name)))
+            return known[name]
+
+        yield named
+
+
 @pytest.fixture(scope="session")
 def portal():
     with start_blocking_portal() as portal:

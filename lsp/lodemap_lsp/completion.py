@@ -64,15 +64,14 @@ async def complete(ls: Editor, params: types.CompletionParams) -> types.Completi
     has_details = get_capability(ls.client_capabilities, f"{_ITEM}.label_details_support")
 
     def item(position: int, found: Completion) -> types.CompletionItem:
-        remark = "guess" if found.is_guess else found.origin
+        remark = "guess" if found.is_guess else found.needs and found.needs[2]
         wanted = DetailsRequest(
             path=document.path,
             start=answer.start,
-            name=found.name,
             declared=found.declared,
-            source=found.source if found.origin else None,
+            needs=found.needs,
         )
-        is_resolvable = found.declared or found.origin
+        is_resolvable = found.declared or found.needs
         return types.CompletionItem(
             label=found.name + found.suffix.rstrip(),
             kind=_KINDS.get(found.kind, _Kind.Variable),
@@ -103,7 +102,7 @@ async def resolve(ls: Editor, item: types.CompletionItem) -> types.CompletionIte
         item.detail = str(refusal)
         return item
     item.detail = answer.statement or answer.signature or item.detail
-    if data.request.source is not None and not answer.statement:
+    if data.request.needs and not answer.statement:
         item.detail = "no import can be added here"
     item.documentation = _documentation(ls, answer)
     changes = edits.by_uri(folder, answer.changes).values()

@@ -6,13 +6,14 @@ top-level declarations; and from the common names of the standard library.
 
 from collections.abc import Iterator
 
-from lodemap_index.completion.candidates import Candidate, Rank, listing_of
+from lodemap_index.completion.candidates import Candidate, Rank, Unimported, listing_of
+from lodemap_index.completion.module_members import is_module, module_members
 from lodemap_index.completion.probe import Probe
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import MODULE_SCOPE
-from lodemap_index.model.exprs import NONE
-from lodemap_index.navigation.file_names import import_at, spells_imports
-from lodemap_index.navigation.import_candidates import nearest_first
+from lodemap_index.model.exprs import NONE, Name
+from lodemap_index.navigation.file_names import free_uses, import_at
+from lodemap_index.navigation.import_candidates import nearest_first, supplied_module
 from lodemap_index.resolve.values import Decl
 
 _SHORTEST = 2
@@ -23,8 +24,16 @@ _NEAREST = 1000
 _UNIMPORTED_KINDS = ("test", "extension", "section", "rule", "route")
 
 
-def may_offer_imports(probe: Probe) -> bool:
-    return spells_imports(probe.language)
+def of_unimported_module(probe: Probe, base: int) -> Iterator[Candidate]:
+    """As in `strings.`, in a file that does not import `strings` yet."""
+    name = probe.unit.exprs[base] if base != NONE else None
+    if not isinstance(name, Name) or not free_uses(probe.unit, name.name):
+        return
+    if found := supplied_module(probe.query, probe.path, name.name):
+        needs = Unimported(name.name, "", found[0].module)
+        for value in found[1]:
+            for each in module_members(probe, value) if is_module(value) else ():
+                yield each._replace(needs=needs)
 
 
 def auto_imports(probe: Probe) -> Iterator[Candidate]:
@@ -39,7 +48,7 @@ def auto_imports(probe: Probe) -> Iterator[Candidate]:
     yield from _declared(probe, nearest_first(probe.path, homes))
     for name in listing_of(query, probe.language).importable_names():
         if name.lower().startswith(typed.lower()):
-            yield Candidate(name, Rank.UNIMPORTED, origin="standard library")
+            yield Candidate(name, Rank.UNIMPORTED, needs=Unimported(name, "", "standard library"))
 
 
 def _imported_nearby(probe: Probe, paths: list[str]) -> Iterator[Candidate]:
@@ -52,7 +61,9 @@ def _imported_nearby(probe: Probe, paths: list[str]) -> Iterator[Candidate]:
             # Our own are offered from where they are declared.
             if bound and not probe.r.resolve(unit, unit.bindings[numbers[0]].value).decls:
                 decl, module = Decl(unit, numbers[0]), bound.imported.module
-                yield Candidate(name, Rank.UNIMPORTED, decl, source=unit.path, origin=module)
+                yield Candidate(
+                    name, Rank.UNIMPORTED, decl, needs=Unimported(name, unit.path, module)
+                )
 
 
 def _declared(probe: Probe, homes: list[str]) -> Iterator[Candidate]:
@@ -73,6 +84,8 @@ def _declared(probe: Probe, homes: list[str]) -> Iterator[Candidate]:
             is_exported = unit.facts.shared or symbol.name in exported or "default" in exported
             if is_exported and not language.is_private(symbol, data[symbol.start : symbol.at]):
                 decl, origin = Decl(unit, symbol.binding), query.snapshot.module_name(path) or path
-                yield Candidate(symbol.name, Rank.UNIMPORTED, decl, source=path, origin=origin)
+                yield Candidate(
+                    symbol.name, Rank.UNIMPORTED, decl, needs=Unimported(symbol.name, path, origin)
+                )
         if not (left := left - 1):
             return

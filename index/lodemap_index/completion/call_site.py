@@ -116,6 +116,7 @@ def _fields(probe: Probe, made: Decl, constructors: list[Signature]) -> list[Dec
     """Of a record: a class with no constructor, or with only a library's that takes anything."""
     listed = [parameter for each in constructors for parameter in each.parameters]
     takes_any = any(each.binding.flags & Flag.KEYWORD_REST for each in listed)
+    takes_any = takes_any or (not constructors and ancestry(probe.r, made).unread)
     is_inherited = all(each.decl.is_installed for each in constructors) and made.is_ours
     if constructors and not (is_inherited and takes_any):
         return None

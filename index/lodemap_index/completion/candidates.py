@@ -11,8 +11,11 @@ from typing import NamedTuple
 from lodemap_index.db.query import Query
 from lodemap_index.languages.listing import Listing
 from lodemap_index.languages.spec import Language
-from lodemap_index.model.cursor import MARK
+from lodemap_index.model.cursor import is_mark
 from lodemap_index.resolve.values import Decl
+
+Wanted = Callable[[str], bool]
+"""Whether a name matches what is typed."""
 
 _NAME = re.compile(r"[$#@]{0,2}(?!\d)[\w$]+[?!]?")
 
@@ -25,12 +28,23 @@ class Rank(IntEnum):
     OWN = 2
     """Of the file, or of the receiver's own class."""
     INHERITED = 3
-    STANDARD = 4
+    FROM_LIBRARY = 4
     KEYWORD = 5
-    HIDDEN = 6
-    """Private by convention, or in a module only because that imports it."""
-    UNIMPORTED = 7
-    GUESS = 8
+    STANDARD = 6
+    HIDDEN = 7
+    """Private by convention, or a package where a name is likelier."""
+    UNIMPORTED = 8
+    GUESS = 9
+
+
+class Unimported(NamedTuple):
+    """What a candidate needs imported: itself, or the module before its dot."""
+
+    name: str
+    source: str
+    """The file that declares or imports that. With none, its usual import is sought."""
+    origin: str
+    """Its module, as that is shown."""
 
 
 class Candidate(NamedTuple):
@@ -41,18 +55,15 @@ class Candidate(NamedTuple):
     """Where no declaration tells it."""
     suffix: str = ""
     """What is inserted after it."""
-    source: str = ""
-    """For one that needs an import: the file that declares or imports it; empty if standard."""
-    origin: str = ""
-    """Its module, as that is shown."""
+    needs: Unimported | None = None
 
 
-def matcher(typed: str) -> Callable[[str], bool]:
+def matcher(typed: str) -> Wanted:
     """As editors filter: the typed letters in order, the first at the start of a word."""
     first, *rest = [re.escape(letter) for letter in typed] or [""]
     start = f"(?:(?<![^\\W_])(?i:{first})|{first.upper()})" if typed[:1].isalpha() else first
     pattern = re.compile(start + "".join(f"(?i:[^{each}]*+{each})" for each in rest))
-    return lambda name: bool(pattern.search(name)) and MARK[1:].lower() not in name.lower()
+    return lambda name: bool(pattern.search(name)) and not is_mark(name)
 
 
 def is_name(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from lodemap_index.completion.probe import Probe, Word, word_at
 from lodemap_index.db.query import Query
-from lodemap_index.navigation.import_candidates import chosen_import
+from lodemap_index.navigation.import_candidates import chosen_import, supplying_import
 from lodemap_index.refactor.imports import add_imports
 from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.revision import Revision
@@ -24,13 +24,21 @@ def declared_near(query: Query, path: str, name: str, offset: int) -> list[Decl]
 def import_for(
     overlay: Overlay, path: str, start: int, name: str, source: str
 ) -> tuple[str, list[Splice]]:
-    """The statement, and the changes that add it. `start` is where the name is to stand."""
+    """The statement that imports a name, and the changes that add it.
+
+    The name, or a member of it, is to stand at `start`.
+    """
     text, language = overlay.query.source(path).data, overlay.query.snapshot.language(path)
     if language is None or (source and source not in overlay.query.snapshot.entries):
         return "", []
-    # How the name is imported depends on how it is used, as a type or as a value.
-    word = Word(start, word_at(text, start, language).end, name)
-    statement = chosen_import(Probe(overlay, path, word, name).query, path, name, source)
+    # How a name is imported depends on how it is used. A package is only ever used by a member.
+    word = Word(start, word_at(text, start, language).end, "")
+    if text[:start].endswith((b".", b"::")) and not text[:start].endswith(b".."):
+        statement = supplying_import(Probe(overlay, path, word).query, path, name)
+    else:
+        after = b".A" if language.structural else b""
+        query = Probe(overlay, path, word, name, after).query
+        statement = chosen_import(query, path, name, source)
     if not statement:
         return "", []
     add_imports(revision := Revision(overlay), {path: [statement]})

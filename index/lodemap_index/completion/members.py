@@ -1,21 +1,19 @@
 """What may follow a dot, or be the key of a literal."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from lodemap_index.completion.candidates import Candidate, Rank, is_name
+from lodemap_index.completion.access import modifiers
+from lodemap_index.completion.candidates import Candidate, Rank, Wanted, is_name
 from lodemap_index.completion.module_members import is_module, module_members, wholes
 from lodemap_index.completion.probe import Probe
 from lodemap_index.completion.type_members import member_names
 from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Flag
-from lodemap_index.model.exprs import ANY_SPACE, NONE, Either, Member, Module
-from lodemap_index.navigation.import_candidates import nearest_first
+from lodemap_index.model.exprs import ANY_SPACE, NONE, Member
+from lodemap_index.navigation.places import symbol_of
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.generics import concrete
-from lodemap_index.resolve.modules import imported
 from lodemap_index.resolve.traits_in_scope import Place
 from lodemap_index.resolve.values import (
     NOTHING,
@@ -23,28 +21,11 @@ from lodemap_index.resolve.values import (
     Function,
     Instance,
     Meta,
-    ModuleValue,
     Origin,
     Resolution,
-    Unit,
     Values,
 )
 from lodemap_index.wiring.code import Code, extending
-
-Wanted = Callable[[str], bool]
-
-_RECEIVER = re.compile(rb"([\w$]+(?:\(\))?)[?!]?\s*(\.|->|::)\s*\Z")
-_MOST_NEIGHBOURS = 20
-
-
-def members_in(unit: Unit, expr: int) -> list[Member]:
-    """Where syntax alone cannot tell whose member a name is, each reading."""
-    match unit.exprs[expr] if expr != NONE else None:
-        case Member() as member:
-            return [member]
-        case Either(_, then, otherwise):
-            return members_in(unit, then) + members_in(unit, otherwise)
-    return []
 
 
 def members(probe: Probe, use: Member, is_wanted: Wanted) -> Iterator[Candidate]:
@@ -89,9 +70,12 @@ def _candidate(probe: Probe, receivers: Values, name: str, found: Resolution) ->
     decl = next((d for d in decls if not d.binding.flags & Flag.FILE_ONLY), decls[0])
     classes = [v.instance if isinstance(v, Meta) else v for v in receivers]
     own = [v.decl for v in concrete(probe.r, tuple(classes)) if isinstance(v, Instance)]
-    is_own = any(decl.owner in _parts(probe, each) for each in own) or decl.is_ours
+    is_own = any(decl.owner in _parts(probe, each) for each in own)
     is_common = decl.owner is not None and decl.owner.binding.name == language.root
-    rank = Rank.STANDARD if is_common else Rank.OWN if is_own else Rank.INHERITED
+    inherited = Rank.INHERITED if decl.is_ours else Rank.FROM_LIBRARY
+    rank = Rank.STANDARD if is_common else Rank.OWN if is_own else inherited
+    if name.startswith("$") and probe.before.endswith(b"->"):  # As PHP reads `$size`.
+        return Candidate(name[1:], rank, decl)
     if decl.binding.name != name:  # A framework has made it, from that declaration.
         return Candidate(name, rank, decl, "method" if name.startswith("get_") else "field")
     return Candidate(name, rank, decl)
@@ -119,47 +103,8 @@ def _suits(probe: Probe, receivers: Values, decl: Decl) -> bool:
         if decl.unit.origin is Origin.PRELUDE and binding.kind in FUNCTION_KINDS:
             return True
         return binding.kind != "field" if on_class else takes_self or binding.kind == "field"
-    is_static = bool(binding.flags & Flag.STATIC) or binding.kind == "constant"
-    return not on_class or is_static or takes_self or probe.before.rstrip().endswith(b"::")
-
-
-def is_known(probe: Probe, receivers: Values) -> bool:
-    """Whether the members of at least one of some values can be listed."""
-    for value in concrete(probe.r, receivers):
-        value = value.instance if isinstance(value, Meta) else value
-        if isinstance(value, ModuleValue) and value.unit.origin is not Origin.PRELUDE:
-            return True
-        if isinstance(value, Function):
-            return True
-        if isinstance(value, Instance) and value.decl.unit.origin is not Origin.PRELUDE:
-            above = ancestry(probe.r, value.decl)
-            if not above.unknown and not above.unread:
-                return True
-    return False
-
-
-def guesses(probe: Probe) -> Iterator[Candidate]:
-    """The members that this file and its neighbours take of a receiver which is spelled alike."""
-    if (found := _RECEIVER.search(probe.before[-200:])) is None:
-        return
-    query, receiver = probe.query, found[1]
-    pattern = re.compile(rb"%b[?!]?\s*%b\s*([\w$]+)" % (re.escape(receiver), re.escape(found[2])))
-    others = nearest_first(probe.path, query.mentioning(receiver.decode(), probe.language))
-    counts: Counter[bytes] = Counter()
-    for path in query.in_time([probe.path, *others[:_MOST_NEIGHBOURS]]):
-        text = query.snapshot.source(path).data
-        starts = (m for m in pattern.finditer(text) if not _is_in_a_word(text, m.start()))
-        counts.update(each[1] for each in starts)
-    for name, _ in counts.most_common():
-        yield Candidate(name.decode(), Rank.GUESS, kind="text")
-
-
-def _is_in_a_word(text: bytes, at: int) -> bool:
-    return text[at - 1 : at].isalnum() or text[at - 1 : at] == b"_"
-
-
-def packages_beside(probe: Probe, package: Module) -> Iterator[Candidate]:
-    """In a dotted import whose last name was read as a package's."""
-    above = replace(package, specifier=package.specifier.rpartition(".")[0])
-    for value in probe.r.values_of(imported(probe.r, probe.unit, above)):
-        yield from module_members(probe, value) if is_module(value) else ()
+    if not on_class or takes_self or probe.before.rstrip().endswith(b"::"):
+        return True
+    symbol = symbol_of(probe.query, decl) if decl.unit.origin is not Origin.PRELUDE else None
+    is_static = bool(binding.flags & Flag.STATIC) or (symbol or binding).kind == "constant"
+    return is_static or not {b"static", b"const"}.isdisjoint(modifiers(probe.query, decl))

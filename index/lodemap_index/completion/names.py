@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from lodemap_index.completion.candidates import Candidate, Rank, is_name, listing_of
-from lodemap_index.completion.members import Wanted
+from lodemap_index.completion.candidates import Candidate, Rank, Wanted, is_name, listing_of
 from lodemap_index.completion.module_members import is_module, module_members
 from lodemap_index.completion.probe import Probe
 from lodemap_index.completion.type_members import member_names
 from lodemap_index.languages.spec import PRELUDE
-from lodemap_index.model.declarations import Flag, Scope
-from lodemap_index.model.exprs import ANY_SPACE, NONE, TYPE, VALUE, Name
+from lodemap_index.model.declarations import Binding, Flag, Scope
+from lodemap_index.model.exprs import ANY_SPACE, NONE, TYPE, VALUE, Either, Name
+from lodemap_index.model.facts import Role
 from lodemap_index.resolve import scopes
 from lodemap_index.resolve.context import prelude_scope
 from lodemap_index.resolve.traits_in_scope import Place
@@ -25,6 +25,7 @@ def names_in_scope(probe: Probe, space: int, is_wanted: Wanted) -> Iterator[Cand
     # Elsewhere, what looks like a value may be the type that a declaration starts with.
     space = space if space == TYPE or (space == VALUE and language.computed_types) else ANY_SPACE
     is_deferred, merge_key = False, ""
+    yield from _variables_beside(probe)
     while number != NONE:
         scope = unit.scopes[number]
         yield from _declared(probe, scope, space, is_deferred)
@@ -42,6 +43,23 @@ def names_in_scope(probe: Probe, space: int, is_wanted: Wanted) -> Iterator[Cand
     yield from (Candidate(name, Rank.STANDARD) for name in standard)
 
 
+def _variables_beside(probe: Probe) -> Iterator[Candidate]:
+    """Where a word that is no variable yet is a call, as in Ruby, its scope has no variables."""
+    unit, at = probe.unit, probe.word.start
+    if not any(isinstance(unit.exprs[s.node], Either) for s in probe.sites if s.role == Role.CALL):
+        return
+    outline = probe.query.outline(probe.path)
+    around = outline.around(at)
+    for site in unit.facts.sites_between(around.start if around else 0, at):
+        binding = unit.bindings[site.node] if site.role == Role.DECLARE else None
+        if binding and _is_local(binding) and outline.around(site.start) is around:
+            yield Candidate(binding.name, Rank.LOCAL, Decl(unit, site.node))
+
+
+def _is_local(binding: Binding) -> bool:
+    return binding.symbol == NONE and binding.kind in ("variable", "parameter")
+
+
 def keywords(probe: Probe) -> Iterator[Candidate]:
     for word in probe.language.edit_rules.reserved:
         yield Candidate(word, Rank.KEYWORD, kind="keyword")
@@ -49,7 +67,6 @@ def keywords(probe: Probe) -> Iterator[Candidate]:
 
 def _declared(probe: Probe, scope: Scope, space: int, is_deferred: bool) -> Iterator[Candidate]:
     unit, at = probe.unit, probe.word.start
-    rank = Rank.OWN if scope.kind in ("module", "members") else Rank.LOCAL
     for name, listed in scope.names.items():
         numbers = [n for n in listed if not unit.bindings[n].flags & Flag.ATTACHED]
         numbers = [number for number in numbers if unit.bindings[number].space & space]
@@ -58,7 +75,8 @@ def _declared(probe: Probe, scope: Scope, space: int, is_deferred: bool) -> Iter
         elif space != TYPE:
             numbers = reaching(unit, numbers, at, is_deferred)
         if numbers:
-            yield Candidate(name, rank, Decl(unit, numbers[-1]))
+            decl = Decl(unit, numbers[-1])
+            yield Candidate(name, Rank.LOCAL if _is_local(decl.binding) else Rank.OWN, decl)
 
 
 def _starred(probe: Probe, number: int, is_wanted: Wanted) -> Iterator[Candidate]:
@@ -67,7 +85,7 @@ def _starred(probe: Probe, number: int, is_wanted: Wanted) -> Iterator[Candidate
         sources = r.value(unit, star)
         for module in filter(is_module, sources):
             for each in module_members(probe, module, by_star=True):
-                yield each._replace(rank=Rank.INHERITED)
+                yield each._replace(rank=Rank.HIDDEN if each.kind == "module" else Rank.INHERITED)
         typed = tuple([source for source in sources if not is_module(source)])
         names = dict.fromkeys(member_names(r, Place(unit, number), typed) if typed else ())
         for name in (name for name in names if is_name(name) and is_wanted(name)):

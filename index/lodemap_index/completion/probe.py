@@ -40,18 +40,25 @@ class Probe:
     """Up to the word, its offsets are the buffer's."""
 
     def __init__(
-        self, overlay: Overlay, path: str, word: Word, spelling: str | None = None
+        self,
+        overlay: Overlay,
+        path: str,
+        word: Word,
+        spelling: str | None = None,
+        after: bytes = b"",
     ) -> None:
-        """The word becomes the mark, unless it is given a spelling."""
+        """The word becomes the mark, unless it is given a spelling. `after` is put after it."""
         text, language = overlay.query.source(path).data, overlay.query.snapshot.language(path)
         assert language is not None
         self.path, self.word, self.language = path, word, language
         sigil = word.typed[:1] if word.typed[:1] in language.edit_rules.sigils else ""
-        is_upper = word.typed[:1].isupper() or not language.edit_rules.is_public(MARK)
+        # In lower case, it might be read as a package's name, or as one that is not exported.
+        is_upper = word.typed[:1].isupper() or text[: word.start].endswith(b".")
+        is_upper = is_upper or not language.edit_rules.is_public(MARK)
         mark = sigil + (MARK[0].upper() if is_upper else MARK[0]) + MARK[1:]
         put = (mark if spelling is None else spelling).encode()
         rest, end, below = text[word.end :].partition(b"\n")
-        self.text = b"".join([text[: word.start], put, ROOM, rest, ROOM, end, below])
+        self.text = b"".join([text[: word.start], put, after, ROOM, rest, ROOM, end, below])
         self._growth = len(self.text) - len(text)
         self.query: Query = overlay.supposing({path: self.text})
         self.r, self.unit = self.query.resolver, self.query.unit(path)

@@ -62,7 +62,8 @@ def _due(signature: Signature, site: CallSite) -> Decl | None:
     if site.keyword:
         named = [p for p in listed if p.binding.name.lstrip("$") == site.keyword]
         return next(iter(named + [p for p in listed if p.binding.flags & Flag.KEYWORD_REST]), None)
-    if site.call.keywords and site.position > len(site.call.args) - len(site.call.keywords) - 1:
+    keywords = [each for each in site.call.keywords if each.strip("_")]
+    if keywords and site.position >= len(site.call.args) - len(keywords):
         return None  # After a keyword, only a keyword says which it is.
     return parameter_at(listed, site.position)
 
@@ -76,7 +77,11 @@ def _shown(query: Query, site: CallSite, signature: Signature, due: Decl | None)
     for start, end in spans:
         own = [p for p in listed if start <= p.binding.at < end]
         text = _tidy(query, decl, start, end)
-        if own or (text in ("*", "/") and (pieces or text == "*")):
+        if (
+            own
+            or (text and not decl.binding.params)
+            or (text in ("*", "/") and (pieces or text == "*"))
+        ):
             pieces.append((shortened(text, _LONGEST_PARAMETER), own[0] if own else None))
     if not spans:
         pieces = [(_alone(query, parameter), parameter) for parameter in listed]
@@ -92,12 +97,15 @@ def _shown(query: Query, site: CallSite, signature: Signature, due: Decl | None)
     if not doc and decl.binding.name in decl.unit.language.constructors and decl.owner:
         doc = places.documentation(query, decl.owner)
     owners = [parameter for _, parameter in pieces]
+    active = owners.index(due) if due and due in owners else None
+    if not decl.binding.params and spans and site.position < len(pieces):
+        active = site.position  # Where a parameter has no type, a language may not list it.
     return Shown(
         head,
         [text for text, _ in pieces],
         [each.binding.name if each else "" for each in owners],
         tail,
-        owners.index(due) if due and due in owners else None,
+        active,
         doc,
         query.snapshot.entry(decl.unit.path).dialect,
     )

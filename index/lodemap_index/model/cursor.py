@@ -5,4 +5,9 @@ from typing import Final
 MARK: Final = "lodemapCursor"
 """Stands for the word that is being typed. Where case matters, it may start with a capital."""
 ROOM: Final = b" \t\t " * 8
-"""Blanks that follow the cursor, and end its line. The parser writes there what the line still lacks."""
+"""Blanks that follow the cursor, and end its line. The parser writes there what the line lacks."""
+
+
+def is_mark(name: str) -> bool:
+    """Also of what is made from it, as a sigil or a framework's suffix makes."""
+    return MARK[1:].lower() in name.lower()

@@ -15,12 +15,13 @@ from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.languages.name_rules import TYPE_ONLY, Import, SpellingRules
 from lodemap_index.languages.spec import PACKAGE, PRELUDE
+from lodemap_index.model.cursor import is_mark
 from lodemap_index.model.declarations import MODULE_BINDING, Symbol
-from lodemap_index.model.exprs import NONE, TYPE, Member, Name
+from lodemap_index.model.exprs import NONE, TYPE, Member, Module, Name
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation.file_names import BoundImport, imports_of, rules_of
 from lodemap_index.resolve import modules
-from lodemap_index.resolve.values import Decl, Unit
+from lodemap_index.resolve.values import Decl, Unit, Values
 
 _MOST_FILES = 60
 """Of those that hold the word, the nearest are read."""
@@ -47,15 +48,23 @@ def supplying_import(query: Query, path: str, name: str) -> str:
     """A statement's source text; empty unless there is one clear candidate."""
     if (rules := rules_of(query, path, lambda each: each.spelling)) is None:
         return ""
-    search = _Search(query, rules, name)
-    found, modules_in_use = search.candidates(), search.own_modules
-    near = [each for each in found if each.is_near]
-    clear = (
-        _agreed(near if near[1:] else [])
-        or _agreed(found)
-        or _agreed([each for each in found if each.imported.module in modules_in_use])
-    )
+    clear = _Search(query, rules, name).clear()
     return rules.statement(clear) if clear else ""
+
+
+def supplied_module(query: Query, path: str, name: str) -> tuple[Import, Values] | None:
+    """That import, with the values that it would give the name."""
+    if (rules := rules_of(query, path, lambda each: each.spelling)) is None:
+        return None
+    search, r = _Search(query, rules, name), query.resolver
+    if (clear := search.clear()) is None:
+        return None
+    # Python's `import os.path` binds `os`.
+    specifier = name if clear.module.startswith(f"{name}.") else clear.module
+    values = r.values_of(modules.imported(r, search.unit, Module(specifier)))
+    for member in clear.members:
+        values = r.values_of(r.member(values, member))
+    return clear, values
 
 
 def is_importable(query: Query, path: str, name: str) -> bool:
@@ -67,7 +76,8 @@ def chosen_import(query: Query, path: str, name: str, source: str) -> str:
     """For the name that another file declares or imports; with no file, the standard library's."""
     if (rules := rules_of(query, path, lambda each: each.spelling)) is None:
         return ""
-    found = _Search(query, rules, name).taken_from(source)
+    search = _Search(query, rules, name)
+    found = search.taken_from(source) if source else search.standard()
     return rules.statement(found) if found else ""
 
 
@@ -105,9 +115,19 @@ class _Search:
                 return [each for each in found if each.imported in fitting]
         return []
 
+    def clear(self) -> Import | None:
+        found = self.candidates()
+        near = [each for each in found if each.is_near]
+        return (
+            _agreed(near if near[1:] else [])
+            or _agreed(found)
+            or _agreed([each for each in found if each.imported.module in self.own_modules])
+        )
+
+    def standard(self) -> Import | None:
+        return next((each.imported for each in self._standard()), None)
+
     def taken_from(self, source: str) -> Import | None:
-        if not source:
-            return next((each.imported for each in self._standard()), None)
         other, usual = self.query.unit(source), list(self._imported_by_others())
         for symbol in self.query.outline(source).named(self.name):
             # The project may take it from a package's front, and not from where it is declared.
@@ -230,7 +250,7 @@ class _Search:
             for after in unit.facts.sites_between(site.end + 1, site.end + 2):
                 is_read = after.role in (Role.READ, Role.CALL)
                 if is_read and isinstance(member := unit.exprs[after.node], Member):
-                    members.add(member.name)
+                    members.update([] if is_mark(member.name) else [member.name])
         is_called = any(site.role == Role.CALL for site in names)
         return _Usage(members, is_called, all(name.space == TYPE for name in names.values()))
 

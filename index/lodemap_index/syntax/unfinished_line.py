@@ -15,7 +15,7 @@ from lodemap_index.model.cursor import ROOM
 _CLOSER_OF = {"(": b")", "[": b"]", "{": b"}", "${": b"}"}
 _ENDINGS = (
     *(b";", b"", b":", b",", b" {}", b"();", b" />", b" then end", b" do end", b" = 0;"),
-    *(b" x;", b" => 0,", b" else 0", b" : 0;", b" in x:", b": 0", b" x() {}", b" {} x"),
+    *(b" x;", b" => 0,", b" else 0", b" : 0;", b" in x:", b": 0", b" x() {}", b"():", b"() {}"),
 )
 _JOINERS = b",", b";"
 """For a word that is typed in front of another."""
@@ -71,15 +71,15 @@ def _lines(typed: bytes, rest: bytes, unclosed: tuple[list[bytes], int]) -> Iter
         closing = b"".join(closers[:count])
         for ending in _ENDINGS if count == on_this_line else _ENDINGS[:5]:
             yield _line(typed, b"", rest, quote + closing + ending)
-        if quote and count == on_this_line:  # The cursor may be in an interpolation.
-            yield _line(typed, b"", rest, closing + quote)
+        if quote and b"{" in typed:  # The cursor may be in an interpolation.
+            yield _line(typed, b"", rest, b"}" + quote + closing.removeprefix(b"}"))
         if rest.strip() and count == on_this_line:
             yield from (_line(typed, b"", b"", ending) for ending in _ENDINGS[:5])
 
 
 def _unclosed(root: Node, start: int, end: int) -> tuple[list[bytes], int]:
     """The closers that are due at the end of a line, and how many of those it opened itself."""
-    closers, on_this_line, depth = [], 0, 0
+    closers, on_this_line, depth = list[bytes](), 0, 0
     for _, token in zip(range(_MOST_TOKENS), _tokens_before(root, end), strict=False):
         if token.type in (")", "]", "}"):
             depth += 1

@@ -25,9 +25,8 @@ class Completion(Struct, array_like=True, gc=False):
     kind: str
     suffix: str
     declared: tuple[str, str, int] | None
-    origin: str
-    """The module that it would be imported from."""
-    source: str
+    needs: tuple[str, str, str] | None
+    """A name to import, the file that has it, and its module as that is shown."""
     is_guess: bool
 
 
@@ -41,10 +40,8 @@ class Completions(Answer):
 class DetailsRequest(Request):
     path: str
     start: Point
-    name: str
     declared: tuple[str, str, int] | None = None
-    source: str | None = None
-    """For one that is to be imported."""
+    needs: tuple[str, str, str] | None = None
 
 
 class Details(Answer):

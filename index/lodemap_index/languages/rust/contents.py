@@ -35,6 +35,9 @@ class Contents:
     def defining(self, macro: str) -> list[str]:
         return self._paths.get((_MACRO, macro), [])
 
+    def exporters(self) -> list[str]:
+        return [path for key, paths in self._paths.items() if key[0] == _EXPORTED for path in paths]
+
     def exporting(self, macro: str) -> list[str]:
         return self._paths.get((_EXPORTED, macro), [])
 

@@ -78,6 +78,12 @@ class RustInstalled(Installed):
         contents = self._contents_of(crate)
         return MACROS, contents.defining(name) if kind == MACROS else contents.exporting(name)
 
+    def exporters(self, package: str) -> list[str]:
+        """The files that have the macros of such a package."""
+        folder, _, kind = package[1:].rpartition(" ")
+        crate = self._crate_of(folder) if kind == EXPORTED_MACROS else None
+        return list(dict.fromkeys(self._contents_of(crate).exporters())) if crate else []
+
     def _parent(self, crate: Crate, path: str) -> str:
         folder = posixpath.dirname(path.removesuffix("/mod.rs"))
         while folder != posixpath.dirname(crate.root) and is_within(crate.folder, folder):

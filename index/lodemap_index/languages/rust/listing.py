@@ -1,16 +1,23 @@
 """Rust's crates and the names of its prelude, for completion."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from lodemap_index.languages.listing import Listing
 from lodemap_index.languages.rust import standard
-from lodemap_index.languages.rust.modules import CRATES, STANDARD, RustModules
+from lodemap_index.languages.rust.installed import RustInstalled
+from lodemap_index.languages.rust.modules import CRATES, MACROS, STANDARD, RustModules
 from lodemap_index.languages.rust.name_rules import COMMON
-from lodemap_index.languages.spec import PACKAGE
+from lodemap_index.languages.spec import PACKAGE, is_library
 
 
 class RustListing(Listing):
     modules: RustModules
+    installed: RustInstalled
+
+    def parts(self, package: str) -> tuple[str, Collection[str]]:
+        if is_library(package):
+            return MACROS, self.installed.exporters(package)
+        return super().parts(package)
 
     def children(self, module: str) -> Iterable[str]:
         kind, _, home = module.removeprefix(PACKAGE).partition(" ")

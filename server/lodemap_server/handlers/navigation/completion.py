@@ -31,8 +31,7 @@ def complete(call: Call, request: CompletionRequest) -> Completions:
     return Completions(
         start=source.position(start, query.columns),
         found=[
-            Completion(s.name, s.kind, s.suffix, s.declared, s.origin, s.source, s.is_guess)
-            for s in found
+            Completion(s.name, s.kind, s.suffix, s.declared, s.needs, s.is_guess) for s in found
         ],
         is_partial=is_partial or bool(query.snapshot.unread),
     )
@@ -52,11 +51,11 @@ def details(call: Call, request: DetailsRequest) -> Details:
             answer.parameter, decls = decl.binding.name, [decl.owner]
         docs = (navigation.documentation(query, each) for each in decls)
         answer.doc = shortened(next(filter(None, docs), ""), _LONGEST_DOC)
-    if request.source is not None:
+    if request.needs is not None:
         source, columns = query.source(path), query.columns
         start = source.offset(*request.start, columns)
         answer.statement, splices = search.import_for(
-            overlay_of(call), path, start, request.name, request.source
+            overlay_of(call), path, start, *request.needs[:2]
         )
         answer.changes = [
             TextChange(
