@@ -65,6 +65,8 @@ def _due(signature: Signature, site: CallSite) -> Decl | None:
     keywords = [each for each in site.call.keywords if each.strip("_")]
     if keywords and site.position >= len(site.call.args) - len(keywords):
         return None  # After a keyword, only a keyword says which it is.
+    if signature.decl.unit.language.overloads and site.position < len(listed):
+        return listed[site.position]  # Swift's labels are required, but keep to their order.
     return parameter_at(listed, site.position)
 
 
