@@ -1,4 +1,4 @@
-"""A copy of a buffer that parses, and in which the place of the cursor is a site."""
+"""A copy of a buffer in which the place of the cursor is a site. Error recovery does the rest."""
 
 import re
 from functools import cached_property
@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from lodemap_index.db.query import Query
 from lodemap_index.languages.spec import Language
-from lodemap_index.model.cursor import MARK, ROOM
+from lodemap_index.model.cursor import MARK
 from lodemap_index.model.declarations import MODULE_SCOPE
-from lodemap_index.model.exprs import Name
+from lodemap_index.model.exprs import TYPE, Name
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.model.regions import Span
 from lodemap_index.refactor.overlay import Overlay
 
+_ENDS_ITS_LINE = re.compile(rb"[ \t]*(?:\n(?!\s*\{)|\Z)")
 _LONGEST_WORD = 200
 _NEAR = 4000
 """Bytes before the cursor in which its statement is taken to start."""
@@ -57,8 +58,7 @@ class Probe:
         is_upper = is_upper or not language.edit_rules.is_public(MARK)
         mark = sigil + (MARK[0].upper() if is_upper else MARK[0]) + MARK[1:]
         put = (mark if spelling is None else spelling).encode()
-        rest, end, below = text[word.end :].partition(b"\n")
-        self.text = b"".join([text[: word.start], put, after, ROOM, rest, ROOM, end, below])
+        self.text = b"".join([text[: word.start], put, after, text[word.end :]])
         self._growth = len(self.text) - len(text)
         self.query: Query = overlay.supposing({path: self.text})
         self.r, self.unit = self.query.resolver, self.query.unit(path)
@@ -90,3 +90,17 @@ class Probe:
             if site.role != Role.DECLARE and isinstance(name := unit.exprs[site.node], Name):
                 return name.scope
         return MODULE_SCOPE
+
+
+def probe_at(overlay: Overlay, path: str, word: Word) -> Probe:
+    """In Java, `cart.a` alone is no statement, or is the type of what starts the next line."""
+    probe = Probe(overlay, path, word)
+    is_last = _ENDS_ITS_LINE.match(overlay.query.source(path).data, word.end)
+    if not is_last or probe.prose_around(word.start):
+        return probe
+    uses = [probe.unit.exprs[site.node] for site in probe.sites if site.role != Role.DECLARE]
+    is_joined = any(getattr(use, "space", None) == TYPE for use in uses)
+    if probe.sites and not (is_joined and probe.language.overloads):
+        return probe
+    called = Probe(overlay, path, word, after=b"();")
+    return called if called.sites else probe

@@ -14,7 +14,7 @@ from lodemap_index.completion.candidates import (
     listing_of,
     matcher,
 )
-from lodemap_index.completion.probe import Probe, word_at
+from lodemap_index.completion.probe import Probe, probe_at, word_at
 from lodemap_index.completion.sources import AFTER_A_DOT, Sources
 from lodemap_index.languages.spec import PRELUDE
 from lodemap_index.navigation.file_names import spells_imports
@@ -64,7 +64,7 @@ def suggest(
     is_number = word.typed[:1].isdigit() or _AFTER_A_NUMBER.search(before)
     if is_number or (only_members and not AFTER_A_DOT.search(before)):
         return Suggestions(cursor, [])
-    probe, is_wanted = Probe(overlay, path, word), matcher(word.typed)
+    probe, is_wanted = probe_at(overlay, path, word), matcher(word.typed)
     sources, access = Sources(overlay, probe, is_wanted), Access(probe)
     with_imports = with_imports and spells_imports(language)
     found: dict[tuple[str, str], Candidate] = {}
@@ -77,16 +77,17 @@ def suggest(
     for each in auto_imports(probe) if may_import else ():
         if each.needs and (each.name, "") not in found:
             found.setdefault((each.name, each.needs.origin), each)
-    chosen = sorted(found.values(), key=lambda c: (_rank(c), c.name.lower(), c.name))
+    chosen = sorted(found.values(), key=lambda each: _order(each, word.typed.lower()))
     shown = chosen[:_MOST_SUGGESTIONS]
     follows = sum(c.decl is None or c.decl.binding.kind == "alias" for c in shown) <= _MOST_FOLLOWED
     is_partial = may_import or len(chosen) > len(shown) or bool(probe.query.unsearched)
     return Suggestions(word.start, [_described(probe, c, follows) for c in shown], is_partial)
 
 
-def _rank(candidate: Candidate) -> Rank:
-    is_hidden = candidate.name.startswith("_") and Rank.LOCAL < candidate.rank < Rank.HIDDEN
-    return Rank.HIDDEN if is_hidden else candidate.rank
+def _order(candidate: Candidate, typed: str) -> tuple[bool, Rank, str, str]:
+    name, rank = candidate[:2]
+    rank = Rank.HIDDEN if name.startswith("_") and Rank.LOCAL < rank < Rank.HIDDEN else rank
+    return not name.lower().startswith(typed), rank, name.lower(), name
 
 
 def _described(probe: Probe, candidate: Candidate, follows: bool) -> Suggestion:

@@ -18,6 +18,7 @@ from lodemap_index.syntax.pool import ParseJob, Pool
 
 _BODY_CAPACITY = 50_000_000
 _TERMS_CAPACITY = 60_000_000
+_MOST_BRIEF = 16
 _SURFACE = b"s"
 
 
@@ -42,6 +43,7 @@ class FactStore:
         """When each content was parsed; 0 for one that was found on disk."""
         self._unsaved: dict[bytes, Packed] = {}
         """Facts that are not on disk: of editors' buffers, of failures, or for lack of a disk."""
+        self._brief: dict[bytes, None] = {}
         self._outlines: dict[bytes, Outline] = {}
         self._bodies: LruCache[Facts] = LruCache(_BODY_CAPACITY)
         self._terms: LruCache[Terms] = LruCache(_TERMS_CAPACITY)
@@ -130,6 +132,15 @@ class FactStore:
         """Free what belongs to contents that are gone."""
         live = {key_of(entry) for entry in entries if entry.dialect}
         self._forget((set(self._ready) | set(self._outlines)) - live)
+
+    def keep_briefly(self, entry: Entry) -> None:
+        """For a text that no file or buffer has. One is made for each word that is typed."""
+        with self._lock:
+            self._brief[key_of(entry)] = self._brief.pop(key_of(entry), None)
+            oldest = list(self._brief)[:-_MOST_BRIEF]
+            for key in oldest:
+                del self._brief[key]
+        self._forget(oldest)
 
     def keys_in_use(self) -> list[bytes]:
         return [key + ending for key in list(self._ready) for ending in (b"", _SURFACE)]

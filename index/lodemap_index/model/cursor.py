@@ -4,8 +4,6 @@ from typing import Final
 
 MARK: Final = "lodemapCursor"
 """Stands for the word that is being typed. Where case matters, it may start with a capital."""
-ROOM: Final = b" \t\t " * 8
-"""Blanks that follow the cursor, and end its line. The parser writes there what the line lacks."""
 
 
 def is_mark(name: str) -> bool:

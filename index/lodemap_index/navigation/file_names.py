@@ -8,7 +8,14 @@ from importlib.util import find_spec
 from typing import NamedTuple, TypeVar
 
 from lodemap_index.db.query import Query
-from lodemap_index.languages.name_rules import WHOLE_VALUE, FileRules, Import, NameRules, Use
+from lodemap_index.languages.name_rules import (
+    WHOLE_VALUE,
+    FileRules,
+    Import,
+    NameRules,
+    SpellingRules,
+    Use,
+)
 from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import Flag, Scope
 from lodemap_index.model.exprs import NONE, TYPE, Either, Member, Module, Name
@@ -37,6 +44,16 @@ class BoundImport(NamedTuple):
 def _rules_of(language: Language) -> NameRules | None:
     module = f"{language.package}.name_rules"
     return import_module(module).RULES if find_spec(module) else None
+
+
+def spelling_rules(query: Query, path: str) -> SpellingRules | None:
+    """Unlike the others, they hold for a file that is being typed, and does not parse."""
+    snapshot = query.snapshot
+    language = snapshot.language(path) if path in snapshot.entries else None
+    rules = _rules_of(language) if language and not snapshot.unread else None
+    return rules and rules.spelling(
+        snapshot, path, snapshot.source(path).data, query.unit(path).facts
+    )
 
 
 def spells_imports(language: Language) -> bool:

@@ -19,7 +19,7 @@ from lodemap_index.model.cursor import is_mark
 from lodemap_index.model.declarations import MODULE_BINDING, Symbol
 from lodemap_index.model.exprs import NONE, TYPE, Member, Module, Name
 from lodemap_index.model.facts import Role
-from lodemap_index.navigation.file_names import BoundImport, imports_of, rules_of
+from lodemap_index.navigation.file_names import BoundImport, imports_of, spelling_rules
 from lodemap_index.resolve import modules
 from lodemap_index.resolve.values import Decl, Unit, Values
 
@@ -46,7 +46,7 @@ class _Usage(NamedTuple):
 
 def supplying_import(query: Query, path: str, name: str) -> str:
     """A statement's source text; empty unless there is one clear candidate."""
-    if (rules := rules_of(query, path, lambda each: each.spelling)) is None:
+    if (rules := spelling_rules(query, path)) is None:
         return ""
     clear = _Search(query, rules, name).clear()
     return rules.statement(clear) if clear else ""
@@ -54,7 +54,7 @@ def supplying_import(query: Query, path: str, name: str) -> str:
 
 def supplied_module(query: Query, path: str, name: str) -> tuple[Import, Values] | None:
     """That import, with the values that it would give the name."""
-    if (rules := rules_of(query, path, lambda each: each.spelling)) is None:
+    if (rules := spelling_rules(query, path)) is None:
         return None
     search, r = _Search(query, rules, name), query.resolver
     if (clear := search.clear()) is None:
@@ -68,13 +68,13 @@ def supplied_module(query: Query, path: str, name: str) -> tuple[Import, Values]
 
 
 def is_importable(query: Query, path: str, name: str) -> bool:
-    rules = rules_of(query, path, lambda each: each.spelling)
+    rules = spelling_rules(query, path)
     return bool(rules and _Search(query, rules, name).candidates())
 
 
 def chosen_import(query: Query, path: str, name: str, source: str) -> str:
     """For the name that another file declares or imports; with no file, the standard library's."""
-    if (rules := rules_of(query, path, lambda each: each.spelling)) is None:
+    if (rules := spelling_rules(query, path)) is None:
         return ""
     search = _Search(query, rules, name)
     found = search.taken_from(source) if source else search.standard()
@@ -151,7 +151,7 @@ class _Search:
 
     def _adapted(self, other: Unit, bound: BoundImport) -> _Candidate | None:
         binding = other.bindings[bound.binding]
-        theirs = rules_of(self.query, other.path, lambda each: each.spelling)
+        theirs = spelling_rules(self.query, other.path)
         imported = theirs.as_written(bound.imported, binding.at) if theirs else bound.imported
         if imported.keyword == TYPE_ONLY and not self._usage.is_only_a_type:
             imported = imported._replace(keyword="")

@@ -10,7 +10,6 @@ from lodemap_index.syntax.error_recovery import best_parse
 from lodemap_index.syntax.grammars import grammar_of, term_handlers
 from lodemap_index.syntax.imprints import imprints
 from lodemap_index.syntax.regions import regions_of
-from lodemap_index.syntax.unfinished_line import finished
 
 
 def extract(dialect: str, saved: bytes) -> Packed:
@@ -20,7 +19,7 @@ def extract(dialect: str, saved: bytes) -> Packed:
     try:
         source = source_of(saved, dialect)
         text = source.data
-        prepared = finished(grammar.language, grammar.prepare(dialect, text))
+        prepared = grammar.prepare(dialect, text)
         root, faults = best_parse(grammar, prepared)
         if wants_terms:
             return Packed(b"", pack_terms(TermBuilder(text, term_handlers(dialect)).file(root)))

@@ -1,7 +1,12 @@
 """Handle completion and signature help."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from lodemap_index.api import navigation, search
+from lodemap_index.api.refactor import Overlay
 from lodemap_index.api.types import shortened
+from lodemap_index.api.workspace import Query, Snapshot
 from lodemap_server.api.completion import (
     Completion,
     CompletionRequest,
@@ -14,9 +19,26 @@ from lodemap_server.api.completion import (
 )
 from lodemap_server.api.editor_edits import TextChange
 from lodemap_server.handlers.call import Call
-from lodemap_server.handlers.edit.edit import overlay_of
 
 _LONGEST_DOC = 4000
+
+
+@contextmanager
+def _copies(call: Call, path: str) -> Iterator[Overlay]:
+    """For copies of a buffer with the cursor marked, of which nothing has to outlast the word."""
+    store, queries = call.workspace.fact_store, list[Query]()
+
+    def query_of(snapshot: Snapshot) -> Query:
+        if snapshot.entries[path] != call.query.snapshot.entries[path]:
+            store.keep_briefly(snapshot.entries[path])
+        queries.append(Query(snapshot, store, call.deadline, call.cancelled))
+        return queries[-1]
+
+    try:
+        yield Overlay(call.query, query_of)
+    finally:
+        for query in queries:
+            query.close()
 
 
 def complete(call: Call, request: CompletionRequest) -> Completions:
@@ -25,9 +47,10 @@ def complete(call: Call, request: CompletionRequest) -> Completions:
         return Completions(start=request.cursor, found=[])
     source = query.source(path)
     cursor = source.offset(*request.cursor, query.columns)
-    start, found, is_partial = search.suggest(
-        overlay_of(call), path, cursor, request.with_imports, request.only_members
-    )
+    with _copies(call, path) as overlay:
+        start, found, is_partial = search.suggest(
+            overlay, path, cursor, request.with_imports, request.only_members
+        )
     return Completions(
         start=source.position(start, query.columns),
         found=[
@@ -54,9 +77,8 @@ def details(call: Call, request: DetailsRequest) -> Details:
     if request.needs is not None:
         source, columns = query.source(path), query.columns
         start = source.offset(*request.start, columns)
-        answer.statement, splices = search.import_for(
-            overlay_of(call), path, start, *request.needs[:2]
-        )
+        with _copies(call, path) as overlay:
+            answer.statement, splices = search.import_for(overlay, path, start, *request.needs[:2])
         answer.changes = [
             TextChange(
                 path, source.position(a, columns), source.position(b, columns), text.decode()
@@ -71,6 +93,7 @@ def signatures(call: Call, request: CursorRequest) -> Signatures:
     if path not in query.snapshot.entries:
         return Signatures(signatures=[])
     cursor = query.source(path).offset(*request.cursor, query.columns)
-    found, best = search.signature_help(overlay_of(call), path, cursor)
+    with _copies(call, path) as overlay:
+        found, best = search.signature_help(overlay, path, cursor)
     shown = [each._replace(doc=shortened(each.doc, _LONGEST_DOC)) for each in found]
     return Signatures(signatures=[Signature(*each) for each in shown], best=best)
