@@ -1,6 +1,6 @@
 """Completion. An item's docs and its import are worked out when the editor resolves it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import msgspec
 from lsprotocol import types
@@ -14,7 +14,6 @@ from lodemap_server.api.completion import (
     DETAILS,
     Completion,
     CompletionRequest,
-    Details,
     DetailsRequest,
 )
 
@@ -104,23 +103,24 @@ async def resolve(ls: Editor, item: types.CompletionItem) -> types.CompletionIte
     item.detail = answer.statement or answer.signature or item.detail
     if data.request.needs and not answer.statement:
         item.detail = "no import can be added here"
-    item.documentation = _documentation(ls, answer)
+    formats = get_capability(ls.client_capabilities, f"{_ITEM}.documentation_format") or ()
+    item.documentation = documentation(answer.doc, answer.dialect, answer.parameter, formats)
     changes = edits.by_uri(folder, answer.changes).values()
     item.additional_text_edits = [edit for each in changes for edit in each] or None
     return item
 
 
-def _documentation(ls: Editor, answer: Details) -> types.MarkupContent | str | None:
-    formats = get_capability(ls.client_capabilities, f"{_ITEM}.documentation_format") or ()
-    if answer.parameter:
-        text = doc_markdown.parameter_doc(answer.doc, answer.dialect, answer.parameter)
-    elif types.MarkupKind.Markdown in formats:
-        text = doc_markdown.to_markdown(answer.doc, answer.dialect)
+def documentation(
+    doc: str, dialect: str, parameter: str, formats: Sequence[types.MarkupKind]
+) -> types.MarkupContent | str | None:
+    """With a parameter's name, only what the doc says of that."""
+    if parameter:
+        text = doc_markdown.parameter_doc(doc, dialect, parameter)
     else:
-        text = answer.doc
+        text = doc_markdown.to_markdown(doc, dialect)
     if text and types.MarkupKind.Markdown in formats:
         return types.MarkupContent(kind=types.MarkupKind.Markdown, value=text)
-    return text or None
+    return doc_markdown.without_marks(text) or None
 
 
 HANDLERS: dict[str, Callable[..., object]] = {

@@ -6,7 +6,7 @@ from itertools import accumulate
 from lsprotocol import types
 from pygls.lsp._capabilities import get_capability
 
-from lodemap_lsp import doc_markdown
+from lodemap_lsp.completion import documentation
 from lodemap_lsp.editor import Editor
 from lodemap_server.api.completion import SIGNATURES, CursorRequest, Signature
 
@@ -54,10 +54,8 @@ def _information(ls: Editor, found: Signature) -> types.SignatureInformation:
         capabilities, f"{_INFORMATION}.parameter_information.label_offset_support"
     )
 
-    def shown(markdown: str, plain: str) -> types.MarkupContent | str | None:
-        if markdown and types.MarkupKind.Markdown in formats:
-            return types.MarkupContent(kind=types.MarkupKind.Markdown, value=markdown)
-        return plain or None
+    def shown(parameter: str = "") -> types.MarkupContent | str | None:
+        return documentation(found.doc, found.dialect, parameter, formats)
 
     def width(text: str) -> int:
         """The specification counts a label in UTF-16, but Neovim as it counts columns."""
@@ -69,15 +67,13 @@ def _information(ls: Editor, found: Signature) -> types.SignatureInformation:
     parameters = [
         types.ParameterInformation(
             label=(start, start + width(piece)) if by_offset else piece,
-            documentation=shown(doc_markdown.parameter_doc(found.doc, found.dialect, name), "")
-            if name
-            else None,
+            documentation=shown(name) if name else None,
         )
         for piece, name, start in zip(found.pieces, found.names, starts, strict=False)
     ]
     return types.SignatureInformation(
         label=f"{found.head}({_BETWEEN.join(found.pieces)}){found.tail}",
-        documentation=shown(doc_markdown.to_markdown(found.doc, found.dialect), found.doc),
+        documentation=shown(),
         parameters=parameters,
         # One past the last marks none. With no number, the first would be marked.
         active_parameter=len(parameters) if found.active is None else found.active,

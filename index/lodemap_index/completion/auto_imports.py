@@ -10,15 +10,16 @@ from lodemap_index.completion.candidates import Candidate, Rank, Unimported, lis
 from lodemap_index.completion.module_members import is_module, module_members
 from lodemap_index.completion.probe import Probe
 from lodemap_index.files.is_test import is_test_file
+from lodemap_index.languages.spec import PRELUDE, Missing
 from lodemap_index.model.declarations import MODULE_SCOPE
 from lodemap_index.model.exprs import NONE, Name
 from lodemap_index.navigation.file_names import free_uses, import_at
-from lodemap_index.navigation.import_candidates import nearest_first, supplied_module
-from lodemap_index.resolve.values import Decl
+from lodemap_index.navigation.import_candidates import import_test, nearest_first, supplied_module
+from lodemap_index.resolve.values import Decl, Unit
 
 _SHORTEST = 2
 _MOST_IMPORTERS = 12
-_MOST_HOMES = 30
+_MOST_HOMES = 60
 _NEAREST = 1000
 """Files in which the typed letters are sought as an import."""
 _UNIMPORTED_KINDS = ("test", "extension", "section", "rule", "route")
@@ -59,33 +60,35 @@ def _imported_nearby(probe: Probe, paths: list[str]) -> Iterator[Candidate]:
         for name, numbers in unit.scopes[MODULE_SCOPE].names.items():
             bound = import_at(unit, numbers[0]) if name.startswith(typed) else None
             # Our own are offered from where they are declared.
-            if bound and not probe.r.resolve(unit, unit.bindings[numbers[0]].value).decls:
+            if bound and not _is_ours(probe, unit, bound.imported.module, numbers[0]):
                 decl, module = Decl(unit, numbers[0]), bound.imported.module
                 yield Candidate(
                     name, Rank.UNIMPORTED, decl, needs=Unimported(name, unit.path, module)
                 )
 
 
+def _is_ours(probe: Probe, unit: Unit, module: str, alias: int) -> bool:
+    """A library is not read to tell, as each letter that is typed may bring others."""
+    home = probe.query.modules(probe.language).find(unit.path, module)
+    if home in (Missing.LIBRARY, PRELUDE):
+        return False
+    return home == probe.path or bool(probe.r.resolve(unit, unit.bindings[alias].value).decls)
+
+
 def _declared(probe: Probe, homes: list[str]) -> Iterator[Candidate]:
     query, typed, language = probe.query, probe.word.typed.lower(), probe.language
-    sees_tests, left = is_test_file(probe.path), _MOST_HOMES
-    for path in (path for path in homes if sees_tests or not is_test_file(path)):
+    sees_tests, can_import = is_test_file(probe.path), import_test(query, probe.path)
+    for path in [path for path in homes if sees_tests or not is_test_file(path)][:_MOST_HOMES]:
         symbols = [
             symbol
             for symbol in query.outline(path).containing(typed)
             if symbol.parent == NONE and not symbol.owner and symbol.name.lower().startswith(typed)
             if symbol.kind not in _UNIMPORTED_KINDS and not symbol.name.startswith("_")
         ]
-        if not symbols or language.structural:  # A Go file imports packages, and no names.
-            continue
-        unit, data = query.unit(path), query.snapshot.source(path).data
-        exported = unit.scopes[unit.facts.exports].names
+        symbols = [symbol for symbol in symbols if can_import(path, symbol)]
         for symbol in symbols:
-            is_exported = unit.facts.shared or symbol.name in exported or "default" in exported
-            if is_exported and not language.is_private(symbol, data[symbol.start : symbol.at]):
-                decl, origin = Decl(unit, symbol.binding), query.snapshot.module_name(path) or path
-                yield Candidate(
-                    symbol.name, Rank.UNIMPORTED, decl, needs=Unimported(symbol.name, path, origin)
-                )
-        if not (left := left - 1):
-            return
+            # In TypeScript, a module has no other name than its path.
+            origin = "" if language.computed_types else query.snapshot.module_name(path)
+            needs = Unimported(symbol.name, path, origin or path)
+            decl = Decl(query.unit(path), symbol.binding)
+            yield Candidate(symbol.name, Rank.UNIMPORTED, decl, needs=needs)

@@ -1,6 +1,7 @@
 """The call whose arguments the cursor is in, and the signatures that it may have."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from lodemap_index.completion.probe import Probe
@@ -11,7 +12,8 @@ from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.callees import Callee, callees, visible_parameters
 from lodemap_index.resolve.values import Decl, Unit
 
-_TOKEN = re.compile(rb"[()\[\]{},;]|(?<=\w)<[\w\s.,?\[\]|&]*>")
+_TOKEN = re.compile(rb"[()\[\]{},;]|(?<=\w)<[\w\s.,?\[\]|&]*>|\|[\w ,&:()]*\||\blambda [^:\n]*:")
+"""Brackets and commas, and the lists of types or of a closure's parameters, which are skipped."""
 _BEFORE_BRACKET = re.compile(rb"(?:(?:::)?<(?:[^<>;]|<[^;]*>)*>)?[\s!]*(?:\?\.)?\Z")
 _BEFORE_BODY = re.compile(rb"(?:[=-]>|\)[^(){},;=]*|\|)\s*\Z")
 _KEYWORD = re.compile(rb"\s*(\w+)\s*(?:=(?![=>])|:(?!:))")
@@ -26,8 +28,9 @@ class CallSite(NamedTuple):
     """How many arguments are before the cursor's."""
     keyword: str
     """That of the cursor's argument."""
+    follows_keyword: bool
     is_at_start: bool
-    """Whether that argument is only the word at the cursor."""
+    """Whether the argument is only the word at the cursor."""
 
 
 class Signature(NamedTuple):
@@ -39,7 +42,8 @@ class Signature(NamedTuple):
 def call_around(probe: Probe) -> CallSite | None:
     before, start = probe.before, probe.word.start - len(probe.before)
     # The code of an interpolation lies within its string.
-    holder = probe.prose_around(probe.word.start) if probe.sites else None
+    holder = probe.prose_around(probe.word.start)
+    holder = holder if holder and probe.unit.facts.sites_between(*holder) else None
     depth, commas = 0, list[int]()
     for token in reversed(list(_TOKEN.finditer(before))):
         at = token.start()
@@ -54,8 +58,8 @@ def call_around(probe: Probe) -> CallSite | None:
         elif token[0] == b";" or (token[0] == b"{" and _BEFORE_BODY.search(before[:at][-200:])):
             return None
         elif token[0] == b"(" and (callee := _callee(probe, start + at)):
-            argument = before[(commas[0] if commas else at) + 1 :]
-            return _site(probe, callee, len(commas), argument)
+            cuts = [at, *reversed(commas), len(before)]
+            return _site(probe, callee, [before[a + 1 : b] for a, b in pairwise(cuts)])
         else:
             commas = []
     return None
@@ -69,14 +73,18 @@ def _callee(probe: Probe, bracket: int) -> Site | None:
     return sites[0] if sites and all(site.role != Role.DECLARE for site in sites) else None
 
 
-def _site(probe: Probe, callee: Site, commas: int, argument: bytes) -> CallSite:
-    call = _call_of(probe.unit, callee)
-    own = [call.args.index(site.node) for site in probe.sites if site.node in call.args]
-    named = _KEYWORD.match(argument) if probe.language.keyword_arguments else None
-    name = probe.text[callee.start : callee.end].decode(errors="replace")
-    is_bare = not re.sub(probe.language.edit_rules.comment, b"", argument).strip()
-    position = own[0] if own and not call.keywords and not call.spreads else commas
-    return CallSite(name, call, position, named[1].decode() if named else "", is_bare)
+def _site(probe: Probe, callee: Site, written: list[bytes]) -> CallSite:
+    """The last of the arguments is the cursor's, as far as its word."""
+    arguments = [probe.language.edit_rules.comment.sub(b"", each) for each in written]
+    named = [probe.language.keyword_arguments and _KEYWORD.match(each) for each in arguments]
+    return CallSite(
+        probe.text[callee.start : callee.end].decode(errors="replace"),
+        _call_of(probe.unit, callee),
+        len(arguments) - 1,
+        named[-1][1].decode() if named[-1] else "",
+        any(named[:-1]),
+        not arguments[-1].strip(),
+    )
 
 
 def _call_of(unit: Unit, callee: Site) -> Call:

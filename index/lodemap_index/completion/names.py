@@ -1,16 +1,18 @@
 """The names that are in scope at the cursor."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from lodemap_index.completion.candidates import Candidate, Rank, Wanted, is_name, listing_of
 from lodemap_index.completion.module_members import is_module, module_members
 from lodemap_index.completion.probe import Probe
 from lodemap_index.completion.type_members import member_names
 from lodemap_index.languages.spec import PRELUDE
-from lodemap_index.model.declarations import Binding, Flag, Scope
+from lodemap_index.model.declarations import FUNCTION_KINDS, Binding, Flag, Scope
 from lodemap_index.model.exprs import ANY_SPACE, NONE, TYPE, VALUE, Either, Name
 from lodemap_index.model.facts import Role
 from lodemap_index.resolve import scopes
+from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.context import prelude_scope
 from lodemap_index.resolve.traits_in_scope import Place
 from lodemap_index.resolve.values import Decl
@@ -61,8 +63,34 @@ def _is_local(binding: Binding) -> bool:
 
 
 def keywords(probe: Probe) -> Iterator[Candidate]:
-    for word in probe.language.edit_rules.reserved:
+    words = _words_of_grammar(probe.query.snapshot.entry(probe.path).dialect)
+    for word in *words, *probe.language.edit_rules.reserved:
         yield Candidate(word, Rank.KEYWORD, kind="keyword")
+
+
+@cache
+def _words_of_grammar(dialect: str) -> list[str]:
+    """With those that are keywords only in some places, as TypeScript's `readonly` is."""
+    from lodemap_index.syntax.grammars import grammar_of  # It loads tree-sitter.
+
+    grammar = grammar_of(dialect).language
+    tokens = [n for n in range(1, grammar.node_kind_count) if not grammar.node_kind_is_named(n)]
+    words = [grammar.node_kind_for_id(n) or "" for n in tokens if grammar.node_kind_is_visible(n)]
+    return [word for word in words if word.isalpha() and word[1:]]
+
+
+def overridable(probe: Probe, method: Decl) -> Iterator[Candidate]:
+    """Where a method is being named: those of its class's bases that the class lacks."""
+    owner = method.owner if method.is_member else None
+    taken = set(method.scope.names)
+    for base in ancestry(probe.r, owner).classes if owner else ():
+        members = (
+            base.unit.scopes[base.binding.members].names if base.binding.members != NONE else {}
+        )
+        for name, numbers in members.items():
+            decl = Decl(base.unit, numbers[0])
+            if name not in taken and decl.binding.kind in FUNCTION_KINDS:
+                yield Candidate(name, Rank.INHERITED if decl.is_ours else Rank.FROM_LIBRARY, decl)
 
 
 def _declared(probe: Probe, scope: Scope, space: int, is_deferred: bool) -> Iterator[Candidate]:

@@ -18,7 +18,6 @@ from lodemap_index.resolve.callees import parameter_at
 from lodemap_index.resolve.values import Decl
 
 _TOKEN = re.compile(rb"[=-]>|(?<=[\w:])<|[()\[\]{},>]")
-_AFTER_A_VALUE = re.compile(rb"""[\w)\]}"'`]\s*\Z""")
 _MODIFIERS = re.compile(r"@\w+(\([^)]*\))?|\b(public|protected|private|static|final|abstract)\b")
 _LONGEST_PARAMETER = 100
 _LONGEST_LIST = 60_000
@@ -44,16 +43,19 @@ def signature_help(overlay: Overlay, path: str, cursor: int) -> tuple[list[Shown
     if language is None or not language.is_program:
         return [], 0
     word = word_at(text, cursor, language)
-    is_due = not _AFTER_A_VALUE.search(text[max(0, word.start - 200) : word.start])
-    written = text[word.start : word.end].decode(errors="ignore")
-    probe = Probe(overlay, path, word, None if is_due and not written else written)
+    probe = Probe(overlay, path, word, text[word.start : word.end].decode(errors="ignore"))
     if probe.unit.facts.regions("comment").around(word.start) or not (site := call_around(probe)):
         return [], 0
     found = [e for e in signatures_of(probe, site.call) if e.decl.unit.path != PRELUDE]
     found = found[:_MOST_SIGNATURES]
     due = [_due(each, site) for each in found]
     chosen = calls.signatures_called(probe.r, probe.unit, site.call) if language.overloads else []
-    best = max(range(len(found)), key=lambda n: (bool(due[n]), found[n].decl in chosen), default=0)
+    last = max(0, len(site.call.args) - len(site.call.keywords) - 1)
+    fits = [
+        (bool(parameter), bool(parameter_at(each.parameters, last)), each.decl in chosen)
+        for each, parameter in zip(found, due, strict=True)
+    ]
+    best = fits.index(max(fits)) if fits else 0
     return [_shown(probe.query, site, *each) for each in zip(found, due, strict=True)], best
 
 
@@ -62,9 +64,8 @@ def _due(signature: Signature, site: CallSite) -> Decl | None:
     if site.keyword:
         named = [p for p in listed if p.binding.name.lstrip("$") == site.keyword]
         return next(iter(named + [p for p in listed if p.binding.flags & Flag.KEYWORD_REST]), None)
-    keywords = [each for each in site.call.keywords if each.strip("_")]
-    if keywords and site.position >= len(site.call.args) - len(keywords):
-        return None  # After a keyword, only a keyword says which it is.
+    if site.follows_keyword and not signature.decl.unit.language.overloads:
+        return None  # Only a keyword would say which it is.
     if signature.decl.unit.language.overloads and site.position < len(listed):
         return listed[site.position]  # Swift's labels are required, but keep to their order.
     return parameter_at(listed, site.position)
@@ -88,8 +89,12 @@ def _shown(query: Query, site: CallSite, signature: Signature, due: Decl | None)
     if not spans:
         pieces = [(_alone(query, parameter), parameter) for parameter in listed]
     if symbol and symbol.signature[0] < close < symbol.signature[1]:
-        tail = _tidy(query, decl, close + 1, symbol.signature[1]).rstrip(" =;:{>")
-        tail = tail + ">" * (tail.count("<") - tail.replace("->", "").replace("=>", "").count(">"))
+        tail = (
+            _tidy(query, decl, close + 1, symbol.signature[1])
+            .rstrip(" =;:,{")
+            .removesuffix("=>")
+            .rstrip()
+        )
         tail = shortened(f" {tail}" if tail[:1] not in (":", "") else tail, _LONGEST_PARAMETER)
         is_led = decl.unit.language.overloads and decl.binding.type != NONE
         result = _MODIFIERS.sub("", source.text(symbol.signature[0], symbol.at)).split()

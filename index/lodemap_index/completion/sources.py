@@ -9,10 +9,10 @@ from lodemap_index.completion.auto_imports import of_unimported_module
 from lodemap_index.completion.candidates import Candidate, Rank, Wanted
 from lodemap_index.completion.guesses import guesses, is_known
 from lodemap_index.completion.probe import Probe
-from lodemap_index.model.exprs import ANY_SPACE, NONE, TYPE, Either, Member, Name
+from lodemap_index.model.exprs import ANY_SPACE, NONE, Either, Member, Name
 from lodemap_index.model.facts import Role
 from lodemap_index.refactor.overlay import Overlay
-from lodemap_index.resolve.values import Unit
+from lodemap_index.resolve.values import Decl, Unit
 
 AFTER_A_DOT = re.compile(rb"(?<!\.)(\.|->|::)\s*\Z")
 _STARTS_A_STATEMENT = re.compile(rb"(?:\A|[\n;{}])[ \t]*\Z")
@@ -46,6 +46,9 @@ class Sources:
         probe = self._probe
         if self._is_prose or (self._is_dotted and self.space is None):
             return
+        for site in (site for site in probe.sites if site.role == Role.DECLARE):
+            if (declared := Decl(probe.unit, site.node)).binding.kind == "method":
+                yield from names.overridable(probe, declared)
         yield from keyword_arguments(probe)
         if probe.language.structural and _STARTS_AN_ENTRY.search(probe.before[-200:]):
             # A literal may also list its values alone, so only a colon makes a word a key.
@@ -53,7 +56,7 @@ class Sources:
             yield from (each._replace(suffix=": ") for each in self._of_sites(keyed))
         if self.space is not None:
             yield from names.names_in_scope(probe, self.space, self._is_wanted)
-            yield from names.keywords(probe) if self.space != TYPE else ()
+            yield from names.keywords(probe)
 
     def _of_sites(self, probe: Probe) -> Iterator[Candidate]:
         for site in (site for site in probe.sites if site.role != Role.DECLARE):

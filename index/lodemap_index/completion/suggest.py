@@ -79,7 +79,8 @@ def suggest(
             found.setdefault((each.name, each.needs.origin), each)
     chosen = sorted(found.values(), key=lambda each: _order(each, word.typed.lower()))
     shown = chosen[:_MOST_SUGGESTIONS]
-    follows = sum(c.decl is None or c.decl.binding.kind == "alias" for c in shown) <= _MOST_FOLLOWED
+    unread = [c for c in shown if not c.kind and (not c.decl or c.decl.binding.kind == "alias")]
+    follows = len([each for each in unread if not each.needs]) <= _MOST_FOLLOWED
     is_partial = may_import or len(chosen) > len(shown) or bool(probe.query.unsearched)
     return Suggestions(word.start, [_described(probe, c, follows) for c in shown], is_partial)
 
@@ -96,7 +97,7 @@ def _described(probe: Probe, candidate: Candidate, follows: bool) -> Suggestion:
         decl = next(iter(probe.r.standard(probe.language, name, True).installed), None)
     target = decl
     if decl is not None and decl.binding.kind == "alias":
-        hits = follow(probe.r, decl.unit, [decl.number]).hits if follows else ()
+        hits = follow(probe.r, decl.unit, [decl.number]).hits if follows and not needs else ()
         target = hits[0].decl if hits else None
     declared = None
     if decl is not None and (path := decl.unit.path) != PRELUDE:

@@ -5,7 +5,7 @@ and then in the standard library. The first of these that has any that fit decid
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, cached_property
 from itertools import takewhile
 from operator import eq
@@ -81,6 +81,14 @@ def chosen_import(query: Query, path: str, name: str, source: str) -> str:
     return rules.statement(found) if found else ""
 
 
+def import_test(query: Query, path: str) -> Callable[[str, Symbol], bool]:
+    """Tells whether a file could import a symbol of another."""
+    if (rules := spelling_rules(query, path)) is None:
+        return lambda home, symbol: False
+    search = _Search(query, rules, "")
+    return lambda home, symbol: search.import_of(query.unit(home), symbol) is not None
+
+
 def nearest_first(path: str, paths: Iterable[str]) -> list[str]:
     """The others, by how many folders they share with a file."""
     steps = path.split("/")
@@ -132,7 +140,7 @@ class _Search:
         for symbol in self.query.outline(source).named(self.name):
             # The project may take it from a package's front, and not from where it is declared.
             alike = [each for each in usual if each.meaning == (Decl(other, symbol.binding),)]
-            if imported := _agreed(alike) or self._import_of(other, symbol):
+            if imported := _agreed(alike) or self.import_of(other, symbol):
                 return imported
         adapted = (self._adapted(other, bound) for bound in imports_of(other, self.name))
         return next((each.imported for each in adapted if each), None)
@@ -173,10 +181,10 @@ class _Search:
         homes = self.query.declaring(self.name, set(self._holders)) if self._holders else []
         for path in homes[:_MOST_FILES]:
             for symbol in self.query.outline(path).named(self.name):
-                if imported := self._import_of(self.query.unit(path), symbol):
+                if imported := self.import_of(self.query.unit(path), symbol):
                     yield _Candidate(imported, path)
 
-    def _import_of(self, home: Unit, symbol: Symbol) -> Import | None:
+    def import_of(self, home: Unit, symbol: Symbol) -> Import | None:
         """It is verified, by following it back to the declaration."""
         head = self.query.snapshot.source(home.path).data[symbol.start : symbol.at]
         if symbol.parent != NONE or symbol.owner or home.language.is_private(symbol, head):
@@ -185,8 +193,8 @@ class _Search:
         if is_a_type and not self._usage.is_only_a_type:
             return None
         for module in self.rules.specifiers(home.path, "", self._own_specifiers):
-            for member in self.name, *self.rules.module_members:
-                imported = Import(module, (member,), self.name, TYPE_ONLY if is_a_type else "")
+            for member in symbol.name, *self.rules.module_members:
+                imported = Import(module, (member,), symbol.name, TYPE_ONLY if is_a_type else "")
                 if not self.rules.follows_specifiers:
                     return imported
                 unit = self._module_of(imported)

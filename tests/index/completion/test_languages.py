@@ -60,7 +60,8 @@ SAMPLES = {
             "return <Row title={cart.§} />": "items",
             "class A extends Cart { f = () => { this.§ } }": "f items shared -secret",
             "§": "cart part Cart order return console",
-            "let x: §": "Cart Item -cart -return",
+            "hid§": "-hidden",
+            "let x: §": "Cart Item boolean -cart",
             "}\nimport { § } from './lib'\n{": "Cart spare -hidden",
             "require('./§')": "lib",
             "require('./lib/§": "cart index",
@@ -74,6 +75,7 @@ SAMPLES = {
             "new Cart(§)": "Cart(«owner: number»)",
             "order({ title: '', price: §})": "order(«{ title }: Item», count = 1)",
             "cart.total(1, () => { §})": "",
+            "`${new Cart(§)}`": "Cart(«owner: number»)",
         },
         {"spa§": ", spare"},
     ),
@@ -148,6 +150,7 @@ SAMPLES = {
         {
             'Cart::load("", §': "load(name: &'static str, «count: u8») -> Result<Self, u8>",
             "c.total(§)": "total(«tax: u8») -> u8",
+            "c.total(|a, b| §": "total(«tax: u8») -> u8",
         },
         {"let x = HashM§": "use std::collections::HashMap;"},
     ),
@@ -185,6 +188,7 @@ SAMPLES = {
             "shop.cart.§": "Cart Spare",
             "§": "cart Cart field main Beside return String -later",
             "new Be§": "Beside",
+            "}\n    pub§ int other() {": "public",
         },
         {
             "cart.total(null, §": "int total(java.util.Map<String, Cart> tax, «int count»)",

@@ -97,6 +97,7 @@ def shop(shared_projects):
         ("'cart.§'", ""),
         ("print('cart.§", ""),
         ("def §", ""),
+        ("class Mine(Cart):\n        def load(): ...\n        def §", "save total -load -items"),
         ("for §", ""),
     ],
 )
