@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import accumulate
 
 from lsprotocol import types
 from pygls.lsp._capabilities import get_capability
@@ -13,6 +14,9 @@ from lodemap_lsp.doc_markdown.styles import highlighted_as
 from lodemap_lsp.editor import Editor
 from lodemap_server.api.editor import HOVER, At, Hover
 from lodemap_server.api.reasons import by_reason
+
+_LINE = 60
+"""Roughly the characters that fit on a line of a hover."""
 
 
 class _PlainText:
@@ -92,6 +96,8 @@ def _notes(answer: Hover, form: _PlainText) -> list[str]:
 def _identity(answer: Hover, form: _PlainText) -> list[str]:
     """The signature, and one line of where it is from and how sure its uses are."""
     signature, facts = _signature(answer), []
+    if left_out := len(answer.signatures) - len(_overloads(answer)):
+        facts.append(counted(left_out, "more overload"))
     if answer.container and answer.declarations:
         facts.append(f"{answer.declarations[0].kind.title()} of {form.name(answer.container)}")
     if answer.library:
@@ -113,12 +119,18 @@ def _identity(answer: Hover, form: _PlainText) -> list[str]:
 def _signature(answer: Hover) -> str:
     written = dict.fromkeys(d.signature or f"{d.kind} {d.name}" for d in answer.declarations)
     if not answer.typed:
-        return "\n".join(written)
-    # What a constant is set to says as much as its type.
-    if len(written) == 1 and answer.declarations[0].kind == "constant":
-        value = re.search(r" = .*", next(iter(written)))
-        return answer.typed + (value[0] if value else "")
+        return "\n".join(_overloads(answer) or written)
+    # What a constant or a class's own field is set to says as much as its type.
+    if len(written) == 1 and answer.declarations[0].kind in ("constant", "field"):
+        value = re.fullmatch(r"(?!self\.|this\.)[^=]*( = .*?);?", next(iter(written)))
+        return answer.typed + (value[1] if value else "")
     return answer.typed
+
+
+def _overloads(answer: Hover) -> list[str]:
+    """As many as leave the docs in sight."""
+    lengths = accumulate(max(_LINE, len(each)) for each in answer.signatures)
+    return answer.signatures[: max(1, sum(total <= 5 * _LINE for total in lengths))]
 
 
 def _docs(answer: Hover, form: _PlainText) -> list[str]:

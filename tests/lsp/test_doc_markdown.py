@@ -88,6 +88,16 @@ CASES = {
         "\\brief Reads \\p path.\n\\param[in] path where it is.\n\n@code\nread(a);\n@endcode",
         "Reads `path`.\n\n```cpp\nread(a);\n```\n\n**Parameters**\n\n- `path` — where it is.",
     ),
+    "scaladoc": (
+        "scala",
+        "Reads a [[a.File]]:\n{{{\n  read(a)\n}}}",
+        "Reads a `a.File`:\n\n```scala\nread(a)\n```",
+    ),
+    "ldoc": (
+        "lua",
+        "@string[opt] path where it is.",
+        "**Parameters**\n\n- `path` (`string`) — where it is.",
+    ),
     "table": (
         "rust",
         "| a | b |\n|---|:-:|\n| `1` | <x> |",

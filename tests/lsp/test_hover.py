@@ -5,9 +5,11 @@ import re
 import pytest
 from pytest_lsp import client_capabilities
 
+from tests.index.libraries.python_installs import environment
+
 TYPES = {
     "a.py": """
-from typing import Generic, TypeVar
+from typing import Generic, Optional, TypeVar
 T = TypeVar("T")
 LIMIT = 30
 # ^ LIMIT: int = 30
@@ -18,6 +20,31 @@ class Box(Generic[T]):
 def find() -> "Item | None": ...
 async def fetch() -> Item | None: ...
 def gaps() -> dict[str, Item | None]: ...
+def old(held: T) -> Optional[T]: ...
+def old_gaps() -> dict[str, Optional[Item]]: ...
+def guarded(a: Item | None, b: Optional[Item], c: Item | None):
+    if a is None or not b:
+        print(a)
+        #     ^ a: Item | None
+        return
+    if c is None:
+        if a:
+            return
+    print(a, c)
+    #     ^ a: Item
+    #        ^ c: Item | None
+    assert b
+    print(b)
+    #     ^ b: Item
+    if c:
+        pass
+    else:
+        print(c)
+        #     ^ c: Item | None
+    made = old(Gift())
+    # ^ made: Gift | None
+    for each in old_gaps().values(): ...
+    #   ^ for each in old_gaps().values(): ...
 class Cart:
     def __init__(self, rate=2, *more: int):
         #        ^ self: Cart
@@ -73,7 +100,7 @@ class Item { tag?: string; next(): Item | null { return null } }
 const load = async (): Promise<Map<string, Item[]>> => new Map()
 class Cart {
   items = [new Item()]
-  // ^ items: Item[]
+  // ^ items: Item[] = [new Item()]
   async sum(points: Array<Point>, either: Item | Cart) {
     for (const item of this.items) {
       //       ^ item: Item
@@ -84,6 +111,9 @@ class Cart {
       //    ^ next: Item | null
       const after = next?.next()
       //    ^ after: Item | null | undefined
+      if (!after) continue
+      use(after)
+      //  ^ after: Item
       const sure = item.next() ?? item
       //    ^ sure: Item
     }
@@ -251,3 +281,41 @@ def test_a_client_without_markdown_gets_plain_text(project, editor_on, name, tex
     editor = editor_on(project.write({name: text}).root, capabilities=capabilities)
     contents = editor.at("hover", project.root / name, 2, 5).contents
     assert (contents.kind, contents.value) == ("plaintext", shown)
+
+
+def test_of_many_overloads_the_one_that_is_called_is_shown(project, editor_on):
+    more = ", ".join(f"option_{number}: int = 0" for number in range(15))
+    text = "from typing import overload\n" + "".join(
+        f"@overload\ndef read(a: {kind}, {more}) -> {kind}: ...\n" for kind in ("int", "str")
+    )
+    text += 'def read(a, **more):\n    """Splits at \\\\n."""\nread("a")\n'
+    file = project.write({"a.py": text}).root / "a.py"
+    assert editor_on(project.root).at("hover", file, 7, 1).contents.value == (
+        f"```python\ndef read(a: str, {more}) -> str\n```\n\n2 more overloads"
+        "\n\n---\n\nSplits at \\\\n."
+    )
+
+
+def test_a_models_columns_are_not_taken_for_their_field_classes(project, editor_on):
+    site = environment(project.root / ".venv")
+    stubs = "class Model: ...\nclass CharField: ...\nclass ForeignKey: ...\n"
+    for path, text in {"__init__": "", "db/__init__": "", "db/models/__init__": stubs}.items():
+        (site / f"django/{path}.py").parent.mkdir(parents=True, exist_ok=True)
+        (site / f"django/{path}.py").write_text(text)
+    text = """from django.db import models
+class Book(models.Model):
+    title = models.CharField()
+    sequel = models.ForeignKey("self", null=True)
+books = Book.objects.filter()
+first = books.first()
+sequel = Book().sequel
+title = Book().title
+"""
+    file = project.write({"shop/models.py": text}).root / "shop/models.py"
+    editor = editor_on(project.root)
+    assert [editor.at("hover", file, n, 1).contents.value.split("\n")[1] for n in range(4, 8)] == [
+        "books: QuerySet[Book]",
+        "first: Book | None",
+        "sequel: Book | None",
+        "title = Book().title",
+    ]

@@ -2,6 +2,7 @@
 
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.navigation import route_targets, wired
+from lodemap_index.navigation.called_overload import called_overload
 from lodemap_index.navigation.centrality import outermost
 from lodemap_index.navigation.conventions import conventions
 from lodemap_index.navigation.hierarchy import subtypes, supertypes, types_of

@@ -89,6 +89,8 @@ def documentation(query: Query, decl: Decl) -> str:
 def marked_up_documentation(query: Query, decl: Decl) -> str:
     """For an editor that renders it. It keeps the XML that `documentation` takes out of C#'s."""
     written = _written_doc(query, decl)
+    if written.startswith(("'", '"')):  # A string that is not raw.
+        written = re.sub(r"\\(?:([\\'\"])|\n)", lambda found: found[1] or "", written)
     return clean_comment(written) if written[:1] == "/" else decl.unit.language.clean_doc(written)
 
 

@@ -7,6 +7,7 @@ from lodemap_index.db.query import Query
 from lodemap_index.model import exprs
 from lodemap_index.model.declarations import DATA_KINDS, Flag
 from lodemap_index.model.facts import Role, Site
+from lodemap_index.navigation.null_tests import is_ruled_out
 from lodemap_index.navigation.type_origins import Origins, TypeOrigin
 from lodemap_index.navigation.type_spellings import Spelling, spelled, spelling_of
 from lodemap_index.navigation.written_types import split, written
@@ -35,9 +36,7 @@ def typed_name(query: Query, unit: Unit, site: Site) -> str:
     else:
         number = _narrowed(unit, site.node)
         values, origin = r.value(unit, number), origins.of(unit, number)
-        # The resolver has no test for a null. What was tested, and is now used, is none.
-        is_used = query.source(unit.path).data[site.end : site.end + 1] in (b".", b"[", b"(")
-        if origin.nulls and is_used and origins.is_tested(unit, name, site.start):
+        if origin.nulls and is_ruled_out(query, unit.path, name, site.start):
             origin = _without_nulls(origin)
     if decl.binding.flags & Flag.RECEIVER and name == "self":
         return _receiver(query, unit, name, values, site.start)

@@ -19,17 +19,20 @@ from lodemap_index.db.query import Query
 from lodemap_index.model import exprs
 from lodemap_index.model.declarations import DATA_KINDS, INDEX, Flag
 from lodemap_index.model.exprs import NONE
+from lodemap_index.navigation.null_tests import may_be_tested
 from lodemap_index.navigation.type_spellings import spelled, spelling_of
 from lodemap_index.navigation.written_types import Written, split, written
+from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.application import Application
 from lodemap_index.resolve.calls import _applications
-from lodemap_index.resolve.values import Const, Decl, Function, Hit, Origin, Unit, free_in
+from lodemap_index.resolve.values import Const, Decl, Function, Hit, Instance, Origin, Unit, free_in
 
 _MOST_STEPS = 1500
 _DEEPEST = 60
 _SOME_NULL = "(null)"
 """Until the text of a declaration tells which of its language's it is."""
-_FUNCTIONS = ("function", "method", "constructor", "property")
+_NULLABLE_COLUMN = re.compile(r"\bnull(able)?=True")
+_OPTIONAL = re.compile(r"(?:\w+\.)?Optional\[")
 
 
 @dataclass(frozen=True)
@@ -85,17 +88,6 @@ class Origins:
             hits = [h for h in hits if h.decl.binding.type != NONE or h.decl.owner not in typed]
         return _either([self._of_hit(hit, receiver) for hit in hits])
 
-    def is_tested(self, unit: Unit, name: str, at: int) -> bool:
-        """Whether the code before a place, in its function, may have ruled a name's nulls out."""
-        symbols = self._query.outline(unit.path).symbols
-        starts = [s.start for s in symbols if s.start <= at < s.end and s.kind in _FUNCTIONS]
-        before = self._query.snapshot.source(unit.path).text(min(starts, default=0), at)
-        word = rf"\b{re.escape(name)}\b"
-        tests = (
-            rf"\b(if|elif|while|assert|not|and)\b.*{word}|![\w.]*{word}|{word}\s*([!=]=|&&|\?\s)"
-        )
-        return re.search(tests, before) is not None
-
     def _of(self, unit: Unit, number: int) -> TypeOrigin:
         match expr := unit.exprs[number]:
             case exprs.Name() | exprs.Member() | exprs.Either() | exprs.Keyword():
@@ -129,7 +121,16 @@ class Origins:
         was_in_annotation, self._in_annotation = self._in_annotation, True
         found = self.of(unit, number)
         self._in_annotation = was_in_annotation
-        return self._with_named_nulls(found, text)
+        return self._with_optionals(self._with_named_nulls(found, text), text)
+
+    def _with_optionals(self, found: TypeOrigin, text: str) -> TypeOrigin:
+        """`Optional[T]` is lowered as `T`."""
+        if self._spelling.nulls and (count := len(_OPTIONAL.findall(text))):
+            options = split(re.sub("^ *= *|[\"']", "", text), "|")
+            outermost = sum(1 for each in options if _OPTIONAL.match(each))
+            nulls = found.nulls.union(self._spelling.nulls if outermost else ())
+            return replace(found, nulls=nulls, is_lossy=found.is_lossy or count > outermost)
+        return found
 
     def _holding(self, unit: Unit, inner: Sequence[int]) -> TypeOrigin:
         return _PLAIN if all(self.of(unit, each).is_plain for each in inner) else _LOST
@@ -159,12 +160,12 @@ class Origins:
             return _PLAIN
         if decl.unit.origin is Origin.PRELUDE and decl.unit.language.computed_types:
             return _LOST  # Such as `Partial<T>`, which is sketched as `T`.
-        return self._of_type(decl.unit, binding.denotes, written(self._query, decl).value)
+        return self._of_type(decl.unit, binding.denotes, written(self._query, decl).statement)
 
     def _of_hit(self, hit: Hit, receiver: TypeOrigin) -> TypeOrigin:
         decl, binding = hit.decl, hit.decl.binding
         if hit.held is not None:
-            return _LOST
+            return self._of_held(decl)
         if binding.kind not in (*DATA_KINDS, "parameter", "property"):
             return TypeOrigin(is_lossy=receiver.is_lossy)
         text = written(self._query, decl)
@@ -172,11 +173,33 @@ class Origins:
         if binding.kind == "field" and (getter := decl.unit.language.descriptor_member):
             if self._r.member(self._r.value(decl.unit, binding.type), getter).hits:
                 return replace(found, text="")
-            if binding.type == NONE and re.search(r"\bnull(able)?=True", text.statement):
-                return _with_null(found, self._spelling.nulls[0])  # An ORM's column.
+            if self._may_be_replaced(decl, getter):
+                return _LOST
+            if hit.bound and binding.type == NONE and _NULLABLE_COLUMN.search(text.statement):
+                return _with_null(found, self._spelling.nulls[0])
         if "undefined" in self._spelling.nulls and text.value.startswith("?"):
             return _with_null(found, "undefined")
         return found
+
+    def _may_be_replaced(self, field: Decl, getter: str) -> bool:
+        """`name = CharField()` is a string on an instance, by a metaclass that is not followed."""
+        binding, installed = field.binding, self._query.installed(field.unit.language)
+        if binding.type != NONE or binding.flags & Flag.ATTACHED:
+            return False
+        values = self._r.value(field.unit, binding.value)
+        return not self._r.member(values, getter).hits and any(
+            base.is_installed and not installed.is_standard(base.unit.path)
+            for value in values
+            if isinstance(value, Instance)
+            for base in ancestry(self._r, value.decl).classes
+        )
+
+    def _of_held(self, decl: Decl) -> TypeOrigin:
+        """Of a member whose values a mapped type or a framework has replaced."""
+        if not decl.unit.language.descriptor_member:
+            return _LOST
+        is_nullable = _NULLABLE_COLUMN.search(written(self._query, decl).statement)
+        return _with_null(_PLAIN, self._spelling.nulls[0]) if is_nullable else _PLAIN
 
     def _declared(self, decl: Decl, text: Written, is_given_lossy: bool) -> TypeOrigin:
         """What a variable holds, or a function returns."""
@@ -267,7 +290,7 @@ class Origins:
         if decl.unit.origin is Origin.PRELUDE or not self.of(decl.unit, number).nulls:
             return False
         end = decl.binding.end + len(written(self._query, decl).statement.encode())
-        return self.is_tested(decl.unit, expr.name, end)
+        return may_be_tested(self._query, decl.unit.path, expr.name, end)
 
     def _of_last_option(self, unit: Unit, number: int, value: str) -> TypeOrigin:
         """`a or b` is no null unless `b` is one."""
@@ -299,7 +322,7 @@ class Origins:
                 found.append(self._returned(runs, is_given_lossy))
                 if self._is_nullable_sketch(unit, call, runs):
                     found[-1] = _with_null(found[-1], self._spelling.nulls[0])
-        return _either(found)
+        return _either(found) if found else _LOST
 
     def _is_nullable_sketch(self, unit: Unit, call: exprs.Call, runs: Decl) -> bool:
         if runs.unit.origin is not Origin.PRELUDE or runs.owner is None:
@@ -372,7 +395,7 @@ class Origins:
             return whole.awaited
         if text := self._written_part(whole.text, part):
             nulls = frozenset(split(text, "|")).intersection(self._spelling.nulls)
-            return TypeOrigin(text, nulls, whole.is_lossy)
+            return self._with_optionals(TypeOrigin(text, nulls, whole.is_lossy), text)
         if whole.is_lossy or not self._spelling.is_exact:
             return _LOST
         if part.how == "result":

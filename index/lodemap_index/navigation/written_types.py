@@ -86,7 +86,10 @@ def _type_after(text: str, is_function: bool, is_bare: bool) -> str:
         return ""
     if is_bare:  # Without a field's tag, and the name of a single result.
         found = re.sub(r"^\(\w+ ([^,]*)\)$", r"\1", re.split(r" +(?:`|//)", found)[0])
-    found = " ".join(re.sub(r"(?s)(?:#|//) [^\n]*|/\*.*?\*/", "", found).split()).lstrip("| ")
+    found = re.sub(r"(?s)(?:#|//) [^\n]*|/\*.*?\*/", "", found)
+    # A line break may be all that parts the members of an object's type.
+    found = re.sub(r"""(?<=[\w\])}>'"]) *\n(?=\s*\w)""", ";", found)
+    found = " ".join(found.split()).lstrip("| ")
     return re.sub(r"(?<=[(\[<]) |,? (?=[)\]>])", "", found)
 
 

@@ -21,7 +21,7 @@ _OF_PARAMETERS = re.compile(r"(?i)(keyword |other )?(args|arguments|parameters|p
 _OF_NAMES = re.compile(r"(?i)attributes|methods|raises?|warns|see also")
 _OF_RESULTS = re.compile(r"(?i)returns?|yields?|receives")
 _OF_PROSE = re.compile(r"(?i)examples?|usage|notes?|warnings?|todo|references|tip")
-_CODE = re.compile(r"code|code-block|sourcecode|doctest|testcode|ipython|math|parsed-literal")
+_CODE = re.compile(r"code|code-block|sourcecode|doctest|testcode|ipython|plot|math|parsed-literal")
 _VERSIONS = {
     "versionadded": "Added in",
     "versionchanged": "Changed in",

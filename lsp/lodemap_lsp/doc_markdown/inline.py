@@ -125,6 +125,7 @@ _COMMON: list[tuple[str, _Write]] = [
     ),
     (r"\[\[([\w.#$]+)\]\]", lambda inline, found: inline.target(found[1])),
     (rf"(?<![\w\]])\[{_LABEL}\](?:\[([^\[\]]*)\])?(?!\w)", Inline.bracketed),
+    (r"<([\w.+-]+@[\w.-]+)>", lambda _, found: writing.code(found[1])),
     (r"<(https?://[^\s<>]+)>", lambda inline, found: inline.link("", found[1])),
 ]
 _STARS: list[tuple[str, _Write]] = [

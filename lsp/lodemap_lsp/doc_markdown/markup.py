@@ -18,10 +18,12 @@ _PIECE = re.compile(
     | <code(?:\s[^<>]*)?>(?P<code>[ ]*\n.*?)</code>
     | \{{@snippet[^:{{}}]*:(?P<snippet>{BRACED})\}}
     | [@\\](?:code(?:\{{[.\w]*\}})?|verbatim)[ ]*\n(?P<verbatim>.*?)[@\\]end(?:code|verbatim)
+    | \{{{{3}}[ ]*\n(?P<scala>.*?)\}}{{3}}
     | (?P<kept>`[^`\n]+`|\{{@(?:code|literal){BRACED}\}}|^[ ]*@example\b.*?(?=^[ ]*@|\Z))
     | <!--.*?-->
-    | \s*<(?P<closes>/?)(?P<name>{_BREAKS}|{"|".join(_TAGS)}|h[1-6]|[uo]l|list|li|item|dd|t[rdh]
-        |thead|tbody|listheader|term|description)(?P<attributes>\s[^<>]*|/)?>\s*""",
+    | (?:(?<!\s)\s++)?<(?P<closes>/?)(?P<name>{_BREAKS}|{"|".join(_TAGS)}|h[1-6]|[uo]l|list|li
+        |item|dd|t[rdh]|thead|tbody|listheader|term|description)
+      (?P<attributes>\s[^<>]*|/)?>\s*""",
     re.X | re.S | re.M | re.I,
 )
 
@@ -46,7 +48,7 @@ def without_block_tags(doc: str, style: Style) -> str:
             whole += kept
         elif source := found["pre"] or found["code"]:
             whole += _in_list(_fenced(html_code(source), style), len(lists), False, keep=True)
-        elif source := found["snippet"] or found["verbatim"]:
+        elif source := found["snippet"] or found["verbatim"] or found["scala"]:
             whole += _fenced(source, style)
     return whole + _in_list(doc[at:], len(lists), bool(cells))
 

@@ -28,6 +28,8 @@ _PROSE = frozenset(
     ["brief", "short", "details", "description", "desc", "summary", "remarks", "remark", "par"]
 )
 _UNSHOWN = re.compile(r"inheritdoc|override|meta|(in|def|addto)group|[{}]|(psalm|phpstan)-.*")
+_LDOC_TYPES = ("string", "number", "int", "bool", "func", "tab", "array", "thread")
+"""Tags that stand for a parameter of that type."""
 _PHP_TYPE = r"((?:[^\s<({$]|<[^$]*>|\([^$]*\)|\{[^$]*\})+)"
 
 
@@ -48,7 +50,7 @@ def _tag(reader: Reader, lines: list[str], at: int) -> Block:
         add_field(reader, tag, argument.strip(), first, rest)
     elif tag in _PROSE:
         return reader.hanging(first, rest), end
-    elif tag == "example":
+    elif tag in ("example", "usage"):
         return _example(reader, first, rest), end
     elif tag == "deprecated":
         return writing.labelled("**Deprecated**", reader.hanging(first, rest), ": "), end
@@ -69,9 +71,11 @@ def _example(reader: Reader, first: str, rest: list[str]) -> str:
 
 def _add_tag(reader: Reader, written: str, first: str, rest: list[str]) -> None:
     tag, entry = written.lower(), Entry()
+    if reader.style.language == "lua" and tag in _LDOC_TYPES:
+        tag, entry.type, first = "param", tag, re.sub(r"^\[opt[^\]]*\] *", "", first)
     title = _NAMED.get(tag) or _TITLES.get(tag) or written[0].upper() + written[1:]
     text = "\n".join([first, *dedented(rest)]).strip()
-    if tag in _NAMED or title in (_RETURNS, "Type"):
+    if not entry.type and (tag in _NAMED or title in (_RETURNS, "Type")):
         entry.type, text = _type_of(reader.style.language, text)
     is_named = tag in _NAMED and not (title in ("Throws", "Raises") and entry.type)
     if title == "Throws" and reader.style.language in ("typescript", "tsx", "javascript"):

@@ -37,6 +37,8 @@ class Hover(Answer):
     missing: str = ""
     typed: str = ""
     """A variable with its type at this place, such as `items: list[Item]`."""
+    signatures: list[str] = []
+    """In full, where those of the declarations are cut. The overload that is called is first."""
     container: str = ""
     """The type of a member, or the function of a parameter."""
     doc_dialect: str = ""

@@ -23,6 +23,7 @@ from lodemap_server.handlers.notes.automatic import on_symbols
 
 _MOST_SHOWN = 5
 _LONGEST_DOC = 8000
+_LONGEST_SIGNATURE = 700
 _ONLY_INHERITS = re.compile(r"(?i)\s*(\{?@inheritdoc\}?|<inheritdoc\s*/>)?\s*")
 
 
@@ -53,6 +54,7 @@ def hover(call: Call, request: At) -> Hover:
     decls = (subject.installed or subject.things)[0]
     answer.declarations = navigation.of_declarations(query, decls)[:_MOST_SHOWN]
     answer.typed = navigation.typed_name(query, *subject.site) if subject.site else ""
+    answer.signatures = _signatures(query, subject, decls)
     answer.container = _name_of(query, decls[0].owner) if _is_contained(decls[0]) else ""
     _add_doc(query, answer, decls)
     if subject.installed:
@@ -64,6 +66,18 @@ def hover(call: Call, request: At) -> Hover:
     answer.possible_uses = len(possible)
     answer.possible_reasons = count_reasons(use.why for use in possible)
     return answer
+
+
+def _signatures(query: Query, subject: targets.Subject, decls: list[Decl]) -> list[str]:
+    """Of a function."""
+    called = navigation.called_overload(query.resolver, *subject.site) if subject.site else None
+    found = [
+        navigation.signature(query, decl.unit.path, symbol, _LONGEST_SIGNATURE)
+        for decl in sorted(decls, key=lambda decl: decl != called)
+        if decl.binding.kind in ("function", "method")
+        and (symbol := navigation.symbol_of(query, decl))
+    ]
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def _is_contained(decl: Decl) -> bool:
