@@ -1,19 +1,15 @@
 """Hand edits to the editor."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 from pygls.lsp._capabilities import get_capability
 
-from lodemap_base.wording import counted
-from lodemap_index.api.types import Location
 from lodemap_lsp import buffers, convert
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Folder
-from lodemap_server.api.edit import Broken
 from lodemap_server.api.editor_edits import TextChange
-from lodemap_server.api.style import Style
 from lodemap_server.client.connection import Buffer, Buffers
 
 Changes = dict[str, list[types.TextEdit]]
@@ -39,13 +35,8 @@ def by_uri(folder: Folder, changes: Iterable[TextChange]) -> Changes:
     return found
 
 
-def tell(ls: Editor, possible: Sequence[Location | Broken], remarks: Iterable[str]) -> None:
-    """Warn of what the edits leave undone."""
-    notices = list(remarks)
-    if possible:
-        places = list(dict.fromkeys(f"{each.path}:{each.line}" for each in possible))
-        count = counted(len(possible), "possible use")
-        notices.insert(0, f"{count} left to check by hand: {Style().some(places)}")
+def warn(ls: Editor, notices: Iterable[str]) -> None:
+    """Of what the edits leave undone, each time that it is so."""
     for notice in notices:
         ls.window_show_message(
             types.ShowMessageParams(type=types.MessageType.Warning, message=f"lodemap: {notice}")

@@ -11,9 +11,10 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from lodemap_base.errors import Refusal
-from lodemap_lsp import edits
+from lodemap_lsp import edits, left_to_check
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Folder
+from lodemap_lsp.left_to_check import Place
 from lodemap_server.api.editor_edits import MEND, MendRequest
 from lodemap_server.client import uris
 from lodemap_server.client.connection import Fault
@@ -39,10 +40,12 @@ async def will_rename(ls: Editor, params: types.RenameFilesParams) -> types.Work
             wanted = {uri: found[uri] for uri in found if not ls.is_off("fileRename", uri)}
             changes |= wanted
             if wanted or not found:
-                edits.tell(ls, answer.possible, [*answer.remarks, *answer.warnings])
+                places = [Place(p.path, p.line, p.column, p.why) for p in answer.possible]
+                left_to_check.tell(ls, folder, places)
+                edits.warn(ls, [*answer.remarks, *answer.warnings])
         return edits.workspace_edit(ls, changes) if changes else None
     except (Refusal, Fault, JsonRpcException) as error:
-        edits.tell(ls, [], [f"{_NOT_MENDED}: {error}"])
+        edits.warn(ls, [f"{_NOT_MENDED}: {error}"])
         return None
 
 
@@ -55,7 +58,7 @@ def _moves(ls: Editor, files: Sequence[types.FileRename]) -> dict[Folder, dict[s
         if old is None or is_link or ls.is_off("fileRename", file.old_uri):
             continue
         if new is None or new.folder is not old.folder:
-            edits.tell(ls, [], [f"{_NOT_MENDED}: {old.path} leaves its workspace folder"])
+            edits.warn(ls, [f"{_NOT_MENDED}: {old.path} leaves its workspace folder"])
         elif ls.renamed_with_types.pop(old, None) != new:
             found[old.folder][old.path] = new.path
     return found

@@ -1,15 +1,20 @@
 """Definitions, references, highlights and symbols, as an editor asks for them."""
 
 import asyncio
+import functools
 from collections.abc import Callable, Iterable
 from itertools import chain, zip_longest
+from typing import Annotated
 
+import msgspec
 from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp._capabilities import get_capability
 
 from lodemap_index.api.types import Location
-from lodemap_lsp import convert
+from lodemap_lsp import convert, hover, switches
 from lodemap_lsp.editor import Editor
+from lodemap_lsp.folders import Folder
 from lodemap_server.api.definition import DEFINITION, DefinitionRequest
 from lodemap_server.api.editor import (
     HIGHLIGHT,
@@ -26,6 +31,13 @@ from lodemap_server.client import uris
 
 _ALL = 10**9
 _MOST_SYMBOLS = 100
+_MOST_SIFTED = 10_000
+
+
+class _Cursor(msgspec.Struct):
+    uri: str
+    line: Annotated[int, msgspec.Meta(ge=0, le=_ALL)]
+    character: Annotated[int, msgspec.Meta(ge=0, le=_ALL)]
 
 
 async def definition(ls: Editor, params: types.DefinitionParams) -> list[types.Location] | None:
@@ -122,21 +134,44 @@ async def document_symbols(
 async def workspace_symbols(
     ls: Editor, params: types.WorkspaceSymbolParams
 ) -> list[types.SymbolInformation]:
-    request = SearchRequest(query=params.query.strip() or "*", mode="symbol", limit=_MOST_SYMBOLS)
-    folders = list(ls.folders.all)
-    answers = await asyncio.gather(*[ls.ask(folder, SEARCH, request) for folder in folders])
-    for answer in filter(None, answers):
-        _keep_to_known_kinds(ls, "workspace.symbol", answer.hits)
-    ranked = [
-        [convert.workspace_symbol(folder, hit) for hit in answer.hits]
-        for folder, answer in zip(folders, answers, strict=True)
-        if answer is not None
-    ]
+    query = params.query.strip() or "*"
+    ranked = await asyncio.gather(*[_best_symbols(ls, folder, query) for folder in ls.folders.all])
     # Each folder's best come first, and nested folders give the same symbol twice.
     merged = [symbol for symbol in chain(*zip_longest(*ranked)) if symbol is not None]
     starts = [(s.location.uri, s.location.range.start) for s in merged]
     places = [(uri, start.line, start.character) for uri, start in starts]
     return list(dict(zip(places, merged, strict=True)).values())
+
+
+async def _best_symbols(ls: Editor, folder: Folder, query: str) -> list[types.SymbolInformation]:
+    """Those of languages that are switched off must not crowd out the others."""
+    is_off = functools.cache(lambda path: ls.is_off("workspaceSymbols", folder.uri(path)))
+    limit, hits = _MOST_SYMBOLS, list[SearchHit]()
+    while limit <= _MOST_SIFTED and len(hits) < _MOST_SYMBOLS:
+        request = SearchRequest(query=query, mode="symbol", limit=limit)
+        if (answer := await ls.ask(folder, SEARCH, request)) is None:
+            break
+        hits = [hit for hit in answer.hits if not is_off(hit.path)][:_MOST_SYMBOLS]
+        if not answer.cursor:
+            break
+        limit *= 10
+    _keep_to_known_kinds(ls, "workspace.symbol", hits)
+    return [convert.workspace_symbol(folder, hit) for hit in hits]
+
+
+async def hover_notes(ls: Editor, *given: object) -> types.Hover | None:
+    """What lodemap adds to the hover of another server."""
+    try:
+        (at,) = msgspec.convert(given, tuple[_Cursor])
+    except msgspec.ValidationError as error:
+        form = '{"uri", "line", "character"}'
+        raise JsonRpcInvalidParams(f"give one argument, {form}: {error}") from None
+    params = types.HoverParams(
+        text_document=types.TextDocumentIdentifier(uri=at.uri),
+        position=types.Position(line=at.line, character=at.character),
+    )
+    with switches.without("hover"):
+        return await hover.hover(ls, params)
 
 
 def is_library(ls: Editor, *given: object) -> bool:
@@ -161,4 +196,7 @@ HANDLERS: dict[str, Callable[..., object]] = {
     types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: document_symbols,
     types.WORKSPACE_SYMBOL: workspace_symbols,
 }
-COMMANDS: dict[str, Callable[..., object]] = {"lodemap.isLibrary": is_library}
+COMMANDS: dict[str, Callable[..., object]] = {
+    "lodemap.isLibrary": is_library,
+    "lodemap.hoverNotes": hover_notes,
+}

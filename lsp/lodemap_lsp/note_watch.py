@@ -51,7 +51,7 @@ class NoteWatch:
             pinned = await notes.pinned(ls, document) if document else []
             hints = [notes.hint(note, span) for note, span in pinned if note.state == "stale"]
             if hints != self._hints.pop(uri, []):
-                ls.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, hints))
+                ls.published.set("notes", uri, hints)
             if hints:
                 self._hints[uri] = hints
             if pinned:

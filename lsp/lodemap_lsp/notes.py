@@ -16,7 +16,7 @@ from lodemap_lsp.tools import folder_for
 from lodemap_memory.model import WrittenKind
 from lodemap_memory.verdicts import Rating, Verdict
 from lodemap_server.api.feedback import FEEDBACK, FeedbackRequest
-from lodemap_server.api.notes import IN_FILE, FileRequest
+from lodemap_server.api.notes import CHANGE, IN_FILE, ChangeRequest, FileRequest
 from lodemap_server.api.operation import A, Operation, Q
 from lodemap_server.api.recall import RECALL, RecallRequest
 from lodemap_server.api.remember import REMEMBER, RememberRequest
@@ -39,6 +39,21 @@ class _New(msgspec.Struct, rename="camel"):
 class _Named(msgspec.Struct):
     id: str
     uri: str | None = None
+
+
+class _Edited(msgspec.Struct, forbid_unknown_fields=True):
+    id: str
+    text: str
+    was: str | None = None
+    uri: str | None = None
+
+
+class _Moved(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
+    id: str
+    uri: str | None = None
+    line: int | None = None
+    end_line: int | None = None
+    target: str | None = None
 
 
 async def pinned(ls: Editor, document: OpenDocument) -> list[tuple[ShownNote, types.Range]]:
@@ -140,19 +155,43 @@ async def _ask(ls: Editor, folder: Folder, operation: Operation[Q, A], request: 
     return answer
 
 
+def _anchors(ls: Editor, place: _New | _Moved) -> list[str]:
+    if not place.uri or (document := ls.document(place.uri)) is None:
+        return []
+    # The cursor may be on the empty line after the last line ending.
+    text = ls.documents.texts.get(place.uri)
+    most = max(1, text.count(b"\n") + (not text.endswith(b"\n"))) if text is not None else 10**8
+    first, last = (min(max(0, line or 0) + 1, most) for line in (place.line, place.end_line))
+    return [document.path + ("" if place.line is None else f":{first}-{max(first, last)}")]
+
+
 async def save_note(ls: Editor, *given: Any) -> dict[str, Any]:
     new = _argument(given, _New)
-    folder, anchors = _folder(ls, new.uri), []
-    if new.uri and (document := ls.document(new.uri)) is not None:
-        # The cursor may be on the empty line after the last line ending.
-        text = ls.documents.texts.get(new.uri)
-        most = max(1, text.count(b"\n") + (not text.endswith(b"\n"))) if text is not None else 10**8
-        first, last = (min(max(0, line or 0) + 1, most) for line in (new.line, new.end_line))
-        lines = "" if new.line is None else f":{first}-{max(first, last)}"
-        anchors = [document.path + lines]
-    request = RememberRequest(text=new.text, anchors=anchors, kind=new.kind or "fact")
+    folder = _folder(ls, new.uri)
+    request = RememberRequest(text=new.text, anchors=_anchors(ls, new), kind=new.kind or "fact")
     answer: dict[str, Any] = msgspec.to_builtins(await _ask(ls, folder, REMEMBER, request))
     return answer
+
+
+async def _change(ls: Editor, folder: Folder, request: ChangeRequest) -> dict[str, Any]:
+    (changed,) = (await _ask(ls, folder, CHANGE, request)).notes
+    note: dict[str, Any] = msgspec.to_builtins(changed)
+    return note
+
+
+async def edit_note(ls: Editor, *given: Any) -> dict[str, Any]:
+    edited = _argument(given, _Edited)
+    request = ChangeRequest(id=edited.id, text=edited.text, was=edited.was)
+    return await _change(ls, _folder(ls, edited.uri), request)
+
+
+async def move_note(ls: Editor, *given: Any) -> dict[str, Any]:
+    moved = _argument(given, _Moved)
+    folder = _folder(ls, moved.uri)
+    anchors = [moved.target] if moved.target else _anchors(ls, moved)
+    if not anchors:
+        raise JsonRpcInvalidParams("say where the note goes: the `uri` of a file, or a `target`")
+    return await _change(ls, folder, ChangeRequest(id=moved.id, anchors=anchors))
 
 
 async def _judge(ls: Editor, named: _Named, verdict: Verdict) -> None:
@@ -185,6 +224,8 @@ async def show_note(ls: Editor, *given: Any) -> None:
 COMMANDS: dict[str, Callable[..., object]] = {
     "lodemap.saveNote": save_note,
     "lodemap.showNote": show_note,
+    "lodemap.editNote": edit_note,
+    "lodemap.moveNote": move_note,
     "lodemap.confirmNote": confirm_note,
     "lodemap.forgetNote": forget_note,
     "lodemap.restoreNote": restore_note,

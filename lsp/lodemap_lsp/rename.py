@@ -6,13 +6,19 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from lodemap_base.errors import Refusal
-from lodemap_lsp import convert, edits
+from lodemap_index.api.types import Location
+from lodemap_lsp import convert, edits, left_to_check
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Folder, OpenDocument
+from lodemap_lsp.left_to_check import Place
 from lodemap_server.api.editor import At
 from lodemap_server.api.operation import A, Operation, Q
-from lodemap_server.api.rename import PREPARE_RENAME, RENAME, RenameRequest
+from lodemap_server.api.references import REFERENCES, ReferencesRequest
+from lodemap_server.api.rename import PREPARE_RENAME, RENAME, Renamed, RenameRequest
 from lodemap_server.client.connection import Fault
+
+_ALL = 10**9
+_NO_USE = "may depend on the name"
 
 
 async def prepare_rename(
@@ -31,6 +37,7 @@ async def rename(ls: Editor, params: types.RenameParams) -> types.WorkspaceEdit 
     request = RenameRequest(target=convert.target(document, params.position), name=params.new_name)
     answer = await _ask(ls, document.folder, RENAME, request)
     folder, changes = document.folder, edits.Changes()
+    reasons = await _reasons(ls, folder, request.target) if answer.possible else {}
     for each in answer.replacements:
         edit = types.TextEdit(range=convert.span(each), new_text=each.text)
         changes.setdefault(folder.uri(each.path), []).append(edit)
@@ -45,8 +52,37 @@ async def rename(ls: Editor, params: types.RenameParams) -> types.WorkspaceEdit 
         for old, new in answer.moves.items()
         if old not in moves
     ]
-    edits.tell(ls, answer.possible, [*by_hand, *answer.remarks, *answer.warnings])
+    places = [
+        Place(
+            moves.get(each.path, each.path),
+            each.line,
+            each.column + _shift(ls, answer, each),
+            reasons.get((each.path, each.line, each.column), _NO_USE),
+        )
+        for each in answer.possible
+    ]
+    left_to_check.tell(ls, folder, places)
+    edits.warn(ls, [*by_hand, *answer.remarks, *answer.warnings])
     return result
+
+
+async def _reasons(ls: Editor, folder: Folder, target: str) -> dict[tuple[str, int, int], str]:
+    request = ReferencesRequest(target=target, possible=True, limit=_ALL)
+    try:
+        uses = await ls.read(folder, REFERENCES, request, edits.as_in_the_editor(ls, folder))
+    except (Refusal, Fault):
+        return {}
+    return {(use.path, use.line, use.column): use.reason for use in uses.possible}
+
+
+def _shift(ls: Editor, answer: Renamed, place: Location) -> int:
+    """How far the replacements before a place on its line move it."""
+    codec = ls.workspace.position_codec
+    return sum(
+        codec.client_num_units(each.text) - (each.end_column - each.column)
+        for each in answer.replacements
+        if each.line == place.line and each.path == place.path and each.column < place.column
+    )
 
 
 async def _ask(ls: Editor, folder: Folder, operation: Operation[Q, A], request: Q) -> A:

@@ -1,6 +1,9 @@
 """The features that a user has switched off, since another language server gives them."""
 
+import contextlib
 import posixpath
+from collections.abc import Iterator
+from contextvars import ContextVar
 
 from lsprotocol import types
 
@@ -35,23 +38,43 @@ FEATURE_OF = {method: feature for feature, methods in METHODS.items() for method
 
 _FORM = '{"rename": true, "hover": ["python"]}'
 _LANGUAGE_IDS = {
-    "python": ("py", "pyi"),
+    "python": ("py", "pyi", "pyw"),
     "javascript": ("js", "mjs", "cjs"),
     "javascriptreact": ("jsx",),
     "typescript": ("ts", "mts", "cts"),
     "typescriptreact": ("tsx",),
-    "markdown": ("md",),
+    "markdown": ("md", "markdown"),
     "rust": ("rs",),
-    "ruby": ("rb",),
-    "csharp": ("cs",),
+    "ruby": ("rb", "rake", "gemspec", "ru"),
+    "csharp": ("cs", "csx"),
     "kotlin": ("kt", "kts"),
+    "c": ("h",),
+    "cpp": ("cc", "cxx", "c++", "hh", "hpp", "hxx", "h++", "ipp", "tpp", "inl", "tcc"),
+    "objective-c": ("m",),
+    "objective-cpp": ("mm",),
+    "shellscript": ("sh", "bash", "zsh", "ksh"),
+    "scala": ("sc", "sbt"),
+    "php": ("phtml",),
+    "apex": ("cls", "trigger"),
 }
+_VIM_NAMES = {"csharp": "cs", "shellscript": "sh", "objective-c": "objc", "objective-cpp": "objcpp"}
+_OFF_FOR_NOW: ContextVar[str] = ContextVar("off_for_now", default="")
 
 
 def language_of(uri: str) -> str:
     """The specification's id for a file that is not open. Most others are their own endings."""
     ending = posixpath.splitext(uri)[1][1:]
     return next((name for name, own in _LANGUAGE_IDS.items() if ending in own), ending)
+
+
+@contextlib.contextmanager
+def without(feature: str) -> Iterator[None]:
+    """Switch a feature off for the request in hand."""
+    token = _OFF_FOR_NOW.set(feature)
+    try:
+        yield
+    finally:
+        _OFF_FOR_NOW.reset(token)
 
 
 class Switches:
@@ -78,8 +101,10 @@ class Switches:
         return problems
 
     def is_off(self, feature: str, language: str = "") -> bool:
-        where = self._off.get(feature, False)
-        return where if isinstance(where, bool) else language in where
+        where = feature == _OFF_FOR_NOW.get() or self._off.get(feature, False)
+        if isinstance(where, bool):
+            return where
+        return language in where or _VIM_NAMES.get(language) in where
 
     def unoffered(self) -> list[str]:
         """The methods that are off in every language."""

@@ -58,6 +58,8 @@ class Anchor(Struct, kw_only=True, omit_defaults=True):
     """For a digest, each covered file's content."""
     followed: list[tuple[str, str]] = []
     """The paths and names that it has since been seen at."""
+    on_disk: str | None = None
+    """For code that was not saved, the digest of what the disk had instead; empty for nothing."""
 
     def seen_at(self, path: str, name: str) -> "Anchor":
         earlier = [place for place in self.followed if place != (path, name)]

@@ -52,6 +52,42 @@ def test_with_the_hover_off_notes_still_show_in_it(shop, editor_on):
     assert editor.at("hover", shop.root / "app.py", 3, 5) is None
 
 
+def test_a_plug_in_can_ask_for_a_hovers_notes_alone(shop, editor_on):
+    shop.answer("remember", text="The rate is fixed by law.", anchors=["with_tax"])
+    editor, file = editor_on(shop.root), shop.root / "shop/tax.py"
+    at = {"uri": file.as_uri(), "line": 0, "character": 5}
+    notes = execute(editor, "lodemap.hoverNotes", at)["contents"]["value"]
+    assert "fixed by law" in notes and "with_tax" not in notes
+    assert "with_tax" in editor.at("hover", file, 0, 5).contents.value
+    with pytest.raises(JsonRpcException, match="give one argument"):
+        execute(editor, "lodemap.hoverNotes", at | {"line": -1})
+
+
+def test_workspace_symbols_are_switched_off_by_language(project, editor_on):
+    crowd = "".join(f"export class C{n} {{ load() {{}} }}\n" for n in range(250))
+    project.write({"a.ts": crowd, "b.cs": "class B { void load() {} }\n"})
+    project.write({"c.sh": "load() { :; }\n", "z.py": "def load_all(): ...\n"})
+    editor = editor_on(project.root)
+
+    def endings_without(*languages):
+        configure(editor, disable={"workspaceSymbols": list(languages)})
+        return {each.location.uri.rpartition(".")[2] for each in editor.symbols("load")}
+
+    assert "py" not in endings_without()
+    assert endings_without("typescript") == {"cs", "sh", "py"}
+    assert endings_without("typescript", "csharp", "shellscript") == {"py"}
+    assert endings_without("typescript", "cs", "sh") == {"py"}
+
+
+def test_what_a_rename_leaves_is_told_with_its_reasons(shop, editor_on):
+    shop.write({"more.py": "def pay(any):\n    return any.total()\n", "a.html": "{{ c.total }}\n"})
+    editor = editor_on(shop.root)
+    editor.at("rename", shop.root / "shop/cart.py", 10, 9, new_name="due")
+    (said,) = (each.message for each in editor.client.messages)
+    assert said.startswith("lodemap: 2 possible uses left to check by hand (1 ")
+    assert "more.py:2 (receiver unknown)" in said and "a.html:1 (in a template)" in said
+
+
 def test_each_switch_is_in_the_manual_and_in_vs_codes_settings():
     manual = (CHECKOUT / "docs/editors.md").read_text("utf-8")
     assert [name for name in METHODS if f"`{name}`" not in manual] == []

@@ -79,3 +79,81 @@ def test_a_stale_note_is_a_hint_with_quick_fixes(editor, file, project, verb, le
     run(editor, command["command"], *command["arguments"])
     wait_until(lambda: not editor.client.diagnostics[uri(file)])
     assert lenses(editor, file) == left
+
+
+def test_a_note_is_edited_unless_another_got_there_first(editor, file, project):
+    key = save(project, "Sums", anchors=["total"])
+    longer = "Sums.\n\n" + "And never rounds, é. " * 200 + "End"
+    run(editor, "lodemap.editNote", {"id": key, "text": longer, "was": "Sums"})
+    for bad, cause in [
+        ({"text": "Mine", "was": "Sums"}, "changed meanwhile"),
+        ({"text": " "}, "the text is empty"),
+        ({"text": "long " * 5000}, "over the limit"),
+        ({"text": "Mine", "id": "n000000"}, "n000000"),
+        ({}, "give one argument"),
+    ]:
+        with pytest.raises(Exception, match=cause):
+            run(editor, "lodemap.editNote", {"id": key, **bad})
+    note = opened(project, key)
+    assert (note.text, [anchor.name for anchor in note.anchors]) == (longer, ["total"])
+
+
+def test_a_note_is_moved_to_the_cursor_or_to_a_target(editor, file, project):
+    key = save(project, "Sums", anchors=["total"])
+    project.write(
+        {"a.py": SOURCE.replace("total(items)", "count(all)"), "b.py": "def add(): ...\n"}
+    )
+    assert opened(project, key).state == "stale"
+    moved = run(editor, "lodemap.moveNote", {"id": key, "uri": uri(file), "line": 4})
+    assert (moved["state"], lenses(editor, file)) == ("live", [(3, "note: Sums")])
+    run(editor, "lodemap.moveNote", {"id": key, "target": "add"})
+    for bad, cause in [
+        ({}, "say where the note goes"),
+        ({"uri": uri(project.root)}, "say where the note goes"),
+        ({"uri": "untitled:1", "line": 0}, "in no indexed folder"),
+        ({"target": "nowhere"}, "nowhere"),
+    ]:
+        with pytest.raises(Exception, match=cause):
+            run(editor, "lodemap.moveNote", {"id": key, **bad})
+    assert [(a.path, a.name) for a in opened(project, key).anchors] == [("b.py", "add")]
+
+
+UNSAVED = [
+    ("a.py", SOURCE + "def mean(items):\n    return 0\n", 9, "mean", "mean is gone"),
+    ("a.py", SOURCE.replace("sum", "len"), 4, "a change to total", "the body of total changed"),
+    ("a.py", SOURCE + "print(os.name)\n", 8, "a change to a.py", "its lines changed"),
+    ("new.py", "def mean(items):\n    return 0\n", 1, "mean", "mean is gone"),
+]
+
+
+@pytest.mark.parametrize(("path", "typed", "line", "what", "if_discarded"), UNSAVED)
+def test_a_note_on_unsaved_code_waits_for_it(
+    editor, project, path, typed, line, what, if_discarded
+):
+    file = project.root / path
+    editor.open(file, typed)
+    (key,) = run(editor, "lodemap.saveNote", {"text": "Hm", "uri": uri(file), "line": line})["ids"]
+
+    def as_agents_see_it():
+        editor.outline(file)  # The daemon has the editor's text once this is answered.
+        note = opened(project, key)
+        return note.state, note.why
+
+    waiting = "live", f"{what} is not saved yet in an editor"
+    assert as_agents_see_it() == waiting
+    assert f"(not checked: {waiting[1]})" in project.ask("recall")
+    assert [title for _, title in lenses(editor, file)] == ["note: Hm"]
+    editor.tell("didClose", file)
+    assert as_agents_see_it() == ("stale", if_discarded)
+    editor.open(file, typed)
+    assert as_agents_see_it() == waiting
+    file.write_text(typed)
+    assert as_agents_see_it() == ("live", "")
+
+
+def test_an_old_buffer_does_not_hide_a_change_on_disk(editor, file, project):
+    typed = SOURCE.replace("sum", "len")
+    editor.change(file, typed)
+    (key,) = run(editor, "lodemap.saveNote", {"text": "Hm", "uri": uri(file), "line": 4})["ids"]
+    file.write_text(SOURCE.replace("sum", "max"))
+    assert opened(project, key).why == "the body of total changed"

@@ -16,6 +16,7 @@ from lodemap_server.handlers.notes.code_digests import (
     digest_of,
     short,
 )
+from lodemap_server.handlers.notes.unsaved_code import UnsavedCode
 
 _MOST_FOUND = 5
 _MOST_MENTIONS = 30
@@ -28,8 +29,8 @@ _CLUE = re.compile(rb"[A-Za-z_]\w{3,40}")
 
 
 class Anchoring:
-    def __init__(self, query: Query, prefix: str) -> None:
-        self._query, self._prefix = query, prefix
+    def __init__(self, query: Query, prefix: str, unsaved: UnsavedCode) -> None:
+        self._query, self._prefix, self._unsaved = query, prefix, unsaved
         self._files = DigestCache(query)
 
     def of_note(self, text: str, given: Sequence[str], is_digest: bool) -> list[Anchor]:
@@ -66,6 +67,7 @@ class Anchoring:
         anchor.exact, anchor.imprint = file.exact(name), file.imprint(name)
         anchor.clues = self._clues(file.text(name) if name else file.data[:20_000], name)
         anchor.line = file.lines(name)[0] if name else 0
+        anchor.on_disk = self._unsaved.on_disk(path, name)
         return self._with_lookalikes(anchor, path)
 
     def _with_lookalikes(self, anchor: Anchor, path: str) -> Anchor:
@@ -91,6 +93,7 @@ class Anchoring:
         line = next(start for start in starts if start >= first)
         anchor = Anchor(form="lines", path=self._prefix + path, line=line, exact=file.exact(""))
         anchor.imprint, anchor.size, anchor.copies = imprint, size, len(starts) - 1
+        anchor.on_disk = self._unsaved.on_disk(path, "")
         return self._with_lookalikes(anchor, path)
 
     def _mention_of(self, path: str) -> Anchor:

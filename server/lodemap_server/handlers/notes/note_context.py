@@ -22,6 +22,7 @@ from lodemap_server.api.shown_notes import Record, ShownAnchor, ShownNote
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.anchoring import Anchoring
 from lodemap_server.handlers.notes.staleness import AnchorChecker, AnchorState
+from lodemap_server.handlers.notes.unsaved_code import UnsavedCode
 from lodemap_server.storage.notes.service import SHORT_TIMEOUT, VisibleNotes
 from lodemap_server.storage.trust import is_trusted
 
@@ -36,7 +37,7 @@ _REANCHOR = "`lodemap notes edit --anchors` sets others"
 class NoteContext:
     def __init__(self, call: Call, timeout: float = 30) -> None:
         self.call, self.service, self.now = call, call.memory, time.time()
-        self._timeout = timeout
+        self._timeout, self._unsaved = timeout, UnsavedCode(call)
         self.is_words_only = False
 
     @cached_property
@@ -45,11 +46,11 @@ class NoteContext:
 
     @cached_property
     def checker(self) -> AnchorChecker:
-        return AnchorChecker(self.call.side_query, self.service.checkout.prefix)
+        return AnchorChecker(self.call.side_query, self.service.checkout.prefix, self._unsaved)
 
     @cached_property
     def anchoring(self) -> Anchoring:
-        return Anchoring(self.call.side_query, self.service.checkout.prefix)
+        return Anchoring(self.call.side_query, self.service.checkout.prefix, self._unsaved)
 
     @property
     def connection(self) -> str:

@@ -16,6 +16,7 @@ from lodemap_server.handlers.notes.code_digests import (
     digest_of,
     short,
 )
+from lodemap_server.handlers.notes.unsaved_code import UnsavedCode
 
 State = Literal["live", "moved", "renamed", "changed", "gone", "unchecked"]
 Place = tuple[str, str]
@@ -37,16 +38,21 @@ class AnchorState(ShownAnchor):
 
 
 class AnchorChecker:
-    def __init__(self, query: Query, prefix: str) -> None:
+    def __init__(self, query: Query, prefix: str, unsaved: UnsavedCode) -> None:
         self._query, self._prefix, self._entries = query, prefix, query.snapshot.entries
-        self.files = DigestCache(query)
+        self.files, self._unsaved = DigestCache(query), unsaved
         self._placed: dict[int, tuple[Anchor, AnchorState]] = {}
         self.followed: list[tuple[Anchor, Place]] = []
         """The anchors that were found at a place that they do not know yet."""
 
     def place(self, anchor: Anchor) -> AnchorState:
         if id(anchor) not in self._placed:
-            self._placed[id(anchor)] = anchor, self._place(anchor)
+            placed = self._place(anchor)
+            if placed.is_stale and self._unsaved.is_waiting(anchor, placed.path):
+                what = anchor.name or printable(placed.path)
+                what = f"a change to {what}" if placed.state == "changed" else what
+                placed.state, placed.why = "unchecked", f"{what} is not saved yet in an editor"
+            self._placed[id(anchor)] = anchor, placed
         return self._placed[id(anchor)][1]
 
     def local(self, path: str) -> str | None:
