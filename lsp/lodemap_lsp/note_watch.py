@@ -10,6 +10,7 @@ from pygls.lsp._capabilities import get_capability
 from lodemap_base.stamps import stamp_at
 from lodemap_lsp import notes
 from lodemap_lsp.editor import Editor
+from lodemap_server.api.shown_notes import ShownNote
 from lodemap_server.client.home import home
 
 _TYPING_SECONDS = 0.4
@@ -24,7 +25,7 @@ class NoteWatch:
         self._wanted = asyncio.Event()
         self._is_started = False
         self._hints: dict[str, list[types.Diagnostic]] = {}
-        self._lenses: dict[str, list[tuple[str, str, str]]] = {}
+        self._lenses: dict[str, list[tuple[str, str, str, str]]] = {}
 
     def prompt(self) -> None:
         self._wanted.set()
@@ -55,8 +56,13 @@ class NoteWatch:
             if hints:
                 self._hints[uri] = hints
             if pinned:
-                lenses[uri] = [(note.id, note.state, note.text) for note, _ in pinned]
+                lenses[uri] = [(n.id, n.state, n.text, _subject(n)) for n, _ in pinned]
         can_refresh = get_capability(ls.client_capabilities, "workspace.code_lens.refresh_support")
         if can_refresh and lenses != self._lenses:
             ls.workspace_code_lens_refresh(None)
         self._lenses = lenses
+
+
+def _subject(note: ShownNote) -> str:
+    """Typing moves a symbol's lines, which the editor follows by itself."""
+    return " ".join(f"{each.path}#{each.name or each.line}" for each in note.anchors)

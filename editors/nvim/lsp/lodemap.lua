@@ -3,11 +3,12 @@
 --- One warm code index, with notes, that is shared with coding agents. It needs no build or
 --- configuration. Install it with `pipx install .` in a clone of its repository.
 ---
---- To leave a feature to another language server, in every language or in some:
+--- With lodemap's plug-in, it gives way to another language server of the same buffer. To switch a
+--- feature off, in every language or in some, or to keep it on beside such a server:
 ---
 --- ```lua
 --- vim.lsp.config('lodemap', {
----   init_options = { disable = { rename = true, definition = { 'python' } } },
+---   init_options = { disable = { rename = true, definition = { 'python' }, hover = false } },
 --- })
 --- ```
 
@@ -47,6 +48,22 @@ return {
     'typescriptreact',
     'vue',
     'zsh',
+  },
+  -- The possible uses that a rename has left go to the quickfix list.
+  capabilities = { experimental = { lodemapLeftToCheck = true } },
+  handlers = {
+    ['lodemap/leftToCheck'] = function(_, left, context)
+      local locations = vim.tbl_map(function(place)
+        return { uri = place.uri, range = { start = place, ['end'] = place } }
+      end, left.places)
+      local encoding = vim.lsp.get_client_by_id(context.client_id).offset_encoding
+      local items = vim.lsp.util.locations_to_items(locations, encoding)
+      for _, item in ipairs(items) do
+        item.text = ('[%s] %s'):format(item.user_data.range.start.reason, vim.trim(item.text))
+      end
+      vim.fn.setqflist({}, ' ', { title = 'lodemap: left to check', items = items })
+      vim.notify(left.message .. '; see :copen', vim.log.levels.WARN)
+    end,
   },
   -- The repository comes first: it is the root that agents use, so both share one index.
   root_markers = { '.git', '.lodemap.toml' },

@@ -34,7 +34,7 @@ export function searchCode(server: Server): Promise<void> {
   });
 }
 
-function choiceOf(root: vscode.Uri, hit: Hit): Choice {
+export function choiceOf(root: vscode.Uri, hit: Hit): Choice {
   const path = vscode.workspace.asRelativePath(vscode.Uri.joinPath(root, hit.path));
   const icon = hit.kind ? (ICONS[hit.kind] ?? `symbol-${hit.kind}`) : "file";
   return {

@@ -2,7 +2,10 @@
 
 import * as vscode from "vscode";
 import { searchCode } from "./codeSearch";
+import { showLeftToCheck } from "./leftToCheck";
 import { registerMcpServer } from "./mcp";
+import { editNote, provideNoteFiles } from "./noteEditing";
+import { moveNote, showNoteMenu } from "./noteMenu";
 import * as notes from "./notes";
 import { NotesView } from "./notesView";
 import { Server } from "./server";
@@ -26,6 +29,8 @@ export function activate(context: vscode.ExtensionContext): void {
     restart: () => server.restart(),
     "notes.open": notes.openNote,
     "notes.read": notes.readNote,
+    "notes.edit": editNote,
+    "notes.move": (found) => moveNote(server, found),
     "notes.confirm": (found) => notes.confirmNote(server, found),
     "notes.forget": (found) => notes.forgetNote(server, found),
   };
@@ -36,6 +41,9 @@ export function activate(context: vscode.ExtensionContext): void {
     showTests(server),
     registerMcpServer(server),
     notes.provideNoteTexts(server),
+    provideNoteFiles(server),
+    showLeftToCheck(server),
+    vscode.commands.registerCommand("lodemap.notes.menu", (named) => showNoteMenu(server, named)),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`lodemap.${name}`, run),
     ),

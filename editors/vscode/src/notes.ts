@@ -7,11 +7,17 @@ import type { Server } from "./server";
 
 const SCHEME = "lodemap-note";
 const MOST_FOUND = 30;
-const MESSAGE_MS = 4_000;
+export const MESSAGE_MS = 4_000;
 
 export interface FoundNote {
   root: vscode.Uri;
   note: Note;
+}
+
+/** As a lens names it. */
+export interface NamedNote {
+  id: string;
+  uri: string;
 }
 
 export function isStale(note: Note): boolean {
@@ -63,7 +69,7 @@ export function describe(note: Note): string {
 export async function addNote(server: Server): Promise<void> {
   const editor = vscode.window.activeTextEditor;
   const place = editor?.document.uri.scheme === "file" ? placeOf(editor) : undefined;
-  let prompt = place?.label ?? "About this project";
+  let prompt = place ? `About the code at ${place.lines}` : "About this project";
   let text: string | undefined;
   // After a failure the box opens again, so that what was typed is not lost.
   for (;;) {
@@ -88,13 +94,16 @@ export async function addNote(server: Server): Promise<void> {
   }
 }
 
-function placeOf({ document, selection }: vscode.TextEditor): { label: string; argument: object } {
+export function placeOf({ document, selection }: vscode.TextEditor): {
+  lines: string;
+  argument: object;
+} {
   const { start, end } = selection;
   // A selection of whole lines ends at the start of the next one.
   const endLine = end.character === 0 && end.line > start.line ? end.line - 1 : end.line;
   const lines = endLine > start.line ? `${start.line + 1}-${endLine + 1}` : start.line + 1;
   return {
-    label: `About the code at ${vscode.workspace.asRelativePath(document.uri)}:${lines}`,
+    lines: `${vscode.workspace.asRelativePath(document.uri)}:${lines}`,
     argument: {
       uri: document.uri.toString(),
       line: start.line,
@@ -154,14 +163,28 @@ export async function openNote(found: FoundNote): Promise<void> {
   await readNote(found);
 }
 
-export async function readNote({ root, note }: FoundNote): Promise<void> {
-  const uri = vscode.Uri.from({
-    scheme: SCHEME,
-    // VS Code wraps the long lines of Markdown.
-    path: `/Note ${note.id}.md`,
-    query: JSON.stringify([root.toString(), note.id]),
-  });
-  await vscode.window.showTextDocument(uri, { preview: true });
+export async function readNote(found: FoundNote): Promise<void> {
+  await vscode.window.showTextDocument(uriOf(SCHEME, "Note", found), { preview: true });
+}
+
+export function uriOf(scheme: string, label: string, { root, note }: FoundNote): vscode.Uri {
+  const query = JSON.stringify([root.toString(), note.id]);
+  // VS Code wraps the long lines of Markdown.
+  return vscode.Uri.from({ scheme, path: `/${label} ${note.id}.md`, query });
+}
+
+export function noteAt(server: Server, uri: vscode.Uri): Promise<FoundNote> {
+  const [root, id] = JSON.parse(uri.query) as [string, string];
+  return wholeNote(server, { uri: root, id });
+}
+
+/** A list cuts a long note, and puts it on one line. */
+export async function wholeNote(server: Server, { uri, id }: NamedNote): Promise<FoundNote> {
+  const [found] = notesIn(await server.ask(vscode.Uri.parse(uri), "recall", { ids: [id] }));
+  if (found === undefined) {
+    throw new Error(`There is no note ${id}.`);
+  }
+  return found;
 }
 
 export function provideNoteTexts(server: Server): vscode.Disposable {
@@ -177,11 +200,7 @@ export function provideNoteTexts(server: Server): vscode.Disposable {
     }),
     vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
       onDidChange: changed.event,
-      async provideTextDocumentContent(uri, token) {
-        const [root, id] = JSON.parse(uri.query) as [string, string];
-        const { answer } = await server.ask(vscode.Uri.parse(root), "recall", { ids: [id] }, token);
-        return (answer.notes ?? []).map(describe).join("\n");
-      },
+      provideTextDocumentContent: async (uri) => describe((await noteAt(server, uri)).note),
     }),
   );
 }

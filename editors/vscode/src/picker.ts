@@ -16,6 +16,12 @@ export async function searchAndOpen(title: string, placeholder: string, find: Fi
   Object.assign(picker, { title, placeholder, sortByLabel: false });
   let asking = new vscode.CancellationTokenSource();
   let timer: NodeJS.Timeout | undefined;
+  // Enter was pressed while the items were still those of an earlier query.
+  let isAccepted = false;
+  let choose: (choice: Choice | undefined) => void;
+  const choice = new Promise<Choice | undefined>((resolve) => {
+    choose = resolve;
+  });
 
   async function ask(): Promise<void> {
     const { token } = asking;
@@ -23,8 +29,11 @@ export async function searchAndOpen(title: string, placeholder: string, find: Fi
       { label: "$(error) The search failed", detail: error.message },
     ]);
     if (!token.isCancellationRequested) {
-      picker.items = choices.map((choice) => ({ ...choice, alwaysShow: true }));
+      picker.items = choices.map((each) => ({ ...each, alwaysShow: true }));
       picker.busy = false;
+      if (isAccepted && choices[0]?.open) {
+        choose(choices[0]);
+      }
     }
   }
 
@@ -36,16 +45,24 @@ export async function searchAndOpen(title: string, placeholder: string, find: Fi
 
   picker.onDidChangeValue(() => {
     cancel();
+    isAccepted = false;
     picker.busy = true;
     timer = setTimeout(ask, TYPING_PAUSE_MS);
   });
+  picker.onDidAccept(() => {
+    const [selected] = picker.selectedItems;
+    // The first item is selected by itself, and any other by the user, who has seen it.
+    if (picker.busy && (selected === undefined || selected === picker.items[0])) {
+      isAccepted = true;
+    } else if (selected?.open) {
+      choose(selected);
+    }
+  });
+  picker.onDidHide(() => choose(undefined));
   picker.busy = true;
   picker.show();
   void ask();
-  const chosen = await new Promise<Choice | undefined>((resolve) => {
-    picker.onDidAccept(() => picker.selectedItems[0]?.open && resolve(picker.selectedItems[0]));
-    picker.onDidHide(() => resolve(undefined));
-  });
+  const chosen = await choice;
   cancel();
   picker.dispose();
   await chosen?.open?.();

@@ -3,19 +3,23 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import {
-  CallHierarchyPrepareRequest,
   ExecuteCommandRequest,
   LanguageClient,
   MessageType,
-  RenameRequest,
   ShowMessageNotification,
   type ShowMessageParams,
   State,
-  TypeHierarchyPrepareRequest,
+  type StaticFeature,
 } from "vscode-languageclient/node";
 import { type Answers, asText, type Rooted } from "./answers";
 import { type Executable, findExecutable } from "./executable";
+import { GivingWay } from "./givingWay";
 import { serverSettings } from "./settings";
+
+export interface LeftToCheck {
+  message: string;
+  places: { uri: string; line: number; character: number; reason: string }[];
+}
 
 export class Server implements vscode.Disposable {
   readonly log = vscode.window.createOutputChannel("lodemap", { log: true });
@@ -29,6 +33,9 @@ export class Server implements vscode.Disposable {
   private lastStart: Promise<void> = Promise.resolve();
   private readonly stateChanged = new vscode.EventEmitter<void>();
   private readonly notesChanged = new vscode.EventEmitter<void>();
+  private readonly leftToCheck = new vscode.EventEmitter<LeftToCheck>();
+  private readonly givingWay = new GivingWay(() => this.client);
+  readonly onDidLeaveToCheck = this.leftToCheck.event;
   readonly onDidChangeState = this.stateChanged.event;
   readonly onDidChangeNotes = this.notesChanged.event;
 
@@ -64,7 +71,8 @@ export class Server implements vscode.Disposable {
   }
 
   dispose(): void {
-    vscode.Disposable.from(this.stateChanged, this.notesChanged, this.log).dispose();
+    const events = [this.stateChanged, this.notesChanged, this.leftToCheck];
+    vscode.Disposable.from(...events, this.givingWay, this.log).dispose();
   }
 
   async changeNotes<T>(command: string, argument: object): Promise<T> {
@@ -143,6 +151,16 @@ export class Server implements vscode.Disposable {
         initializationOptions: await serverSettings(),
         outputChannel: this.log,
         middleware: {
+          ...this.givingWay.middleware,
+          provideCodeLenses: async (document, token, next) => {
+            const lenses = await next(document, token);
+            for (const { command } of lenses ?? []) {
+              if (command?.command === "lodemap.showNote") {
+                command.command = "lodemap.notes.menu";
+              }
+            }
+            return lenses;
+          },
           // Our own item in the status bar tells of indexing.
           handleWorkDoneProgress: (token, value, next) =>
             (value.kind === "begin" && value.title === "lodemap: indexing") || next(token, value),
@@ -154,7 +172,9 @@ export class Server implements vscode.Disposable {
         },
       },
     );
-    yieldToOtherExtensions(client);
+    await this.givingWay.rank(client);
+    client.registerFeature(TAKES_PLACES);
+    client.onNotification("lodemap/leftToCheck", (left) => this.leftToCheck.fire(left));
     client.onNotification(ShowMessageNotification.type, showMessage);
     client.onDidChangeState(({ newState }) => {
       if (client === this.client) {
@@ -190,17 +210,15 @@ function scopes(): vscode.Uri[] {
   return folders.length > 0 ? folders.filter(isOnDisk) : files.filter(isOnDisk).slice(0, 1);
 }
 
-/** VS Code takes these from one extension only, and ranks a wildcard below a named language. */
-function yieldToOtherExtensions(client: LanguageClient): void {
-  for (const feature of [
-    client.getFeature(RenameRequest.method),
-    client.getFeature(CallHierarchyPrepareRequest.method),
-    client.getFeature(TypeHierarchyPrepareRequest.method),
-  ]) {
-    const initialize = feature.initialize.bind(feature);
-    feature.initialize = (capabilities) => initialize(capabilities, [{ language: "*" }]);
-  }
-}
+/** Has the server send the places that a rename leaves, in place of a message. */
+const TAKES_PLACES: StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { ...capabilities.experimental, lodemapLeftToCheck: true };
+  },
+  initialize() {},
+  getState: () => ({ kind: "static" }),
+  clear() {},
+};
 
 /** A message may quote a repository's file or note, which must not become a link to a command. */
 function showMessage({ type, message }: ShowMessageParams): void {
