@@ -69,6 +69,43 @@ function _G.health()
   return table.concat(vim.api.nvim_buf_get_lines(0, 0, -1, true), '\n')
 end
 
+--- Attach a server that lives in Neovim, has some capabilities, and answers from a table.
+function _G.start_other(name, capabilities, answers)
+  answers = vim.tbl_extend('force', answers or {}, { initialize = { capabilities = capabilities } })
+  local function cmd(dispatchers)
+    local is_closing = false
+    local function close()
+      is_closing = true
+      dispatchers.on_exit(0, 0)
+    end
+    return {
+      request = function(method, _, reply)
+        reply(nil, answers[method])
+        return true, 1
+      end,
+      notify = function(method)
+        return method ~= 'exit' or close()
+      end,
+      is_closing = function()
+        return is_closing
+      end,
+      terminate = close,
+    }
+  end
+  local id = vim.lsp.start({ name = name, cmd = cmd })
+  return wait_for(function()
+    return vim.lsp.get_clients({ id = id, bufnr = 0 })[1] and id
+  end)
+end
+
+--- The names of the clients that Neovim would ask, in the current buffer.
+function _G.asked_for(method)
+  local clients = vim.lsp.get_clients({ bufnr = 0, method = 'textDocument/' .. method })
+  return table.concat(vim.fn.sort(vim.tbl_map(function(client)
+    return client.name
+  end, clients)), ' ')
+end
+
 for line in io.lines() do
   local ok, result = pcall(assert(loadstring(vim.json.decode(line))))
   io.stdout:write(vim.json.encode({ ok = ok, result = result }), '\n')

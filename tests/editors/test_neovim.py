@@ -9,6 +9,7 @@ import pytest
 from lodemap_index.languages.registry import LANGUAGES
 from tests.editors.shop import CHECKOUT, notes_of, recipe, require_that
 from tests.index.libraries.python_installs import environment, install
+from tests.support.notes import opened, save
 from tests.support.processes import require
 
 
@@ -172,3 +173,118 @@ def test_a_java_type_is_renamed_with_its_file(nvim, shop):
     nvim("wait_for(function() return vim.uv.fs_stat('Optic.java') end); vim.cmd('silent wall')")
     assert (shop.root / "Optic.java").read_text() == "public class Optic {}\n"
     assert not (shop.root / "Lens.java").exists()
+
+
+LINTER = "start_other('linter', { hoverProvider = true, codeActionProvider = true })"
+SERVER = """start_other('server', {
+  definitionProvider = true, hoverProvider = true, renameProvider = true, codeActionProvider = true,
+  workspaceSymbolProvider = true,
+  workspace = { fileOperations = { willRename = { filters = {} } } },
+}, { ['textDocument/hover'] = { contents = 'Theirs' } })"""
+
+
+def lodemaps_answer(nvim, method, params):
+    client = "vim.lsp.get_clients({ name = 'lodemap' })[1]"
+    return nvim(f"return {client}:request_sync('{method}', {params}, 60000, 0).result")
+
+
+def test_it_gives_way_to_a_language_server_by_buffer_and_feature(nvim, shop):
+    shop.write({"late.py": "with_tax(1)\n", "tax.ts": "function with_tax() {}\n"})
+    shop.answer("remember", text="The rate is fixed by law.", anchors=["shop/tax.py#with_tax"])
+    old, new = ((shop.root / path).as_uri() for path in ("shop/tax.py", "vat.py"))
+
+    def given():
+        nvim("open('late.py', 1, 'with_tax')")
+        at = "vim.tbl_extend('error', vim.lsp.util.make_range_params(0, 'utf-8'), { context = { diagnostics = {} } })"
+        actions = lodemaps_answer(nvim, "textDocument/codeAction", at)
+        symbols = lodemaps_answer(nvim, "workspace/symbol", "{ query = 'with_tax' }")
+        files = f"{{ files = {{ {{ oldUri = '{old}', newUri = '{new}' }} }} }}"
+        mended = lodemaps_answer(nvim, "workspace/willRenameFiles", files)
+        nvim("open('shop/cart.py', 13, 'with_tax')")
+        hover = nvim("return hover()")
+        assert "fixed by law" in hover
+        return {
+            "fix": any("Add `from" in action["title"] for action in actions),
+            "symbols": sorted(each["location"]["uri"][-2:] for each in symbols),
+            "mends": bool(mended["changes"]),
+            "signature": "def with_tax" in hover,
+            "asked": [nvim(f"return asked_for('{m}')") for m in ("definition", "prepareRename")],
+        }
+
+    def start_in_both(other):
+        nvim(f"open('late.py', 1, 'with'); {other}; open('shop/cart.py', 1, 'from'); {other}")
+
+    alone = {"fix": True, "symbols": ["py", "ts"], "mends": True, "signature": True}
+    alone["asked"] = ["lodemap", "lodemap"]
+    start_in_both(LINTER)
+    assert given() == alone
+
+    start_in_both(SERVER)
+    beside = {"fix": False, "symbols": ["ts"], "mends": False, "signature": False}
+    assert given() == beside | {"asked": ["server", ""]}
+    assert nvim("return asked_for('references')") == "lodemap"
+    assert nvim("open('app.py', 1, 'Cart'); return asked_for('definition')") == "lodemap"
+
+    nvim("vim.lsp.get_clients({ name = 'server' })[1]:stop(true)")
+    nvim("wait_for(function() return #vim.lsp.get_clients({ name = 'server' }) == 0 end)")
+    assert given() == alone
+
+
+def test_a_feature_that_is_asked_for_does_not_give_way(nvim):
+    nvim("vim.lsp.config('lodemap', { init_options = { disable = { definition = false } } })")
+    nvim(f"open('app.py', 1, 'Cart'); {SERVER}")
+    assert nvim("return { asked_for('definition'), asked_for('rename') }") == [
+        "lodemap server",
+        "server",
+    ]
+
+
+def test_what_a_rename_leaves_is_in_the_quickfix_list(nvim, shop):
+    line = "    return 'é', cart.total() + other.total()"
+    shop.write({"more.py": f"from shop.cart import Cart\ndef pay(cart: Cart, other):\n{line}\n"})
+    nvim("open('shop/cart.py', 11, 'total')")
+    said = nvim("return reply_to([[lua vim.lsp.buf.rename('dû_à_payer')]])")
+    assert said == "lodemap: 1 possible use left to check by hand (receiver unknown); see :copen"
+    (item,) = nvim("return vim.fn.getqflist()")
+    assert item["text"] == "[receiver unknown] return 'é', cart.dû_à_payer() + other.total()"
+    at = "vim.fn.getline('.'):sub(vim.fn.col('.'))"
+    assert nvim(f"vim.cmd('silent cfirst'); return {at}") == "total()"
+
+
+def test_a_note_is_edited_in_a_buffer_and_moved(nvim, shop):
+    long = "Round once.\n\n" + "Or the cents drift, é. " * 30 + "End"
+    key = save(shop.use_daemon(), long, anchors=["Cart.total"])
+    save(shop, "Elsewhere.", anchors=["Cart.add"])
+    nvim("open('shop/cart.py', 13, 'return'); vim.cmd('LodemapEditNote')")
+    nvim("wait_for(function() return vim.bo.buftype == 'acwrite' end)")
+    assert nvim("vim.fn.append('$', 'More.'); return reply_to('write')") == "lodemap: note saved"
+    assert opened(shop, key).text == f"{long}\nMore."
+
+    assert shop.run("notes", "edit", key, "--text", "Theirs.").returncode == 0
+    refused = nvim("vim.cmd('silent 2,$delete'); return reply_to('silent! wq')")
+    assert "changed meanwhile; :write! overwrites" in refused
+    assert nvim("return { vim.bo.modified, vim.fn.getline(1) }") == [True, "Round once."]
+    nvim("reply_to('wq!')")
+    assert opened(shop, key).text == "Round once."
+
+    nvim("open('app.py', 5, 'print')")
+    nvim("vim.ui.select = function(items, _, done) done(items[2]) end")
+    assert nvim("return reply_to('LodemapMoveNote')") == "lodemap: note moved to checkout"
+    lenses = lodemaps_answer(
+        nvim, "textDocument/codeLens", "{ textDocument = { uri = vim.uri_from_bufnr(0) } }"
+    )
+    (lens,) = (each["command"] for each in lenses if "Round once." in each["command"]["title"])
+    nvim("vim.ui.select = function(_, _, done) done('Move') end")
+    nvim("vim.ui.input = function(_, done) done('with_tax') end")
+    run = f"vim.lsp.get_clients()[1]:exec_cmd(vim.json.decode([==[{json.dumps(lens)}]==]))"
+    nvim(f"_G.run_lens = function() {run} end")
+    assert nvim("return reply_to('lua run_lens()')") == "lodemap: note moved to with_tax"
+
+
+def test_a_note_on_an_unsaved_function_is_not_gone(nvim, agent_in, shop):
+    nvim("open('shop/tax.py', 1, 'def'); vim.fn.append('$', 'def refund(): pass')")
+    nvim("reply_to('$LodemapNote Not for gifts.')")
+    agent = agent_in(shop.root)
+    assert "(not checked: refund is not saved yet in an editor)" in agent.ask("recall")
+    nvim("vim.cmd('silent write')")
+    assert "fact: Not for gifts. [shop/tax.py#refund]" in agent.ask("recall")

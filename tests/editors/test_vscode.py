@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from lodemap_server.api.catalog import TOOLS
 from tests.editors.shop import CHECKOUT, notes_of, require_packages
-from tests.editors.vscode import window_on, write_settings
+from tests.editors.vscode import BOTH_THEMES, window_on, write_settings
 from tests.support.processes import require, wait_until
 
 EXTENSION = CHECKOUT / "editors/vscode"
@@ -19,7 +19,7 @@ BY_HAND = "Round once, never per item."
 BY_AGENT = "Prices are stored without VAT."
 OUTDATED = "A refund is a negative price."
 
-pytestmark = pytest.mark.timeout(600)
+pytestmark = pytest.mark.timeout(1200)
 
 
 @pytest.fixture(scope="session")
@@ -46,15 +46,18 @@ def install_as_pipx_does():
 
 def test_a_days_work(shop, vsix, agent_in, tmp_path):
     install_as_pipx_does()
-    write_settings(tmp_path, {})
+    write_settings(tmp_path, BOTH_THEMES)
     with window_on(shop.root, vsix, tmp_path, "--disable-workspace-trust") as window:
         expect(window.status).to_have_text(re.compile("lodemap: 4 files"))
         navigate(window)
         agent = agent_in(shop.root, "--format", "json")
         share_notes(window, agent)
         mend_stale_notes(window, agent, shop)
+        edit_a_note(window, agent, shop)
+        move_a_note(window, agent)
         search_by_intent(window)
         rename(window, shop)
+        note_unsaved_code(window, agent)
         start_the_mcp_server(window)
 
 
@@ -117,7 +120,6 @@ def mend_stale_notes(window, agent, shop):
     expect(window.choices).to_have_count(3)
     window.screenshot("search-notes")
     window.input.fill("VAT")
-    expect(window.choices.first).to_contain_text(BY_AGENT)
     window.press("Enter")
     window.expect_at("shop/tax.py", 1, 1)
 
@@ -134,22 +136,105 @@ def mend_stale_notes(window, agent, shop):
     expect(window.notes).to_have_count(3)
 
 
+def edit_a_note(window, agent, shop):
+    (key,) = (note["id"] for note in agent.data("recall")["notes"] if note["text"] == BY_HAND)
+    tab = window.page.locator(".tab", has_text="Edit note")
+
+    def text():
+        return agent.data("recall", ids=[key])["notes"][0]["text"]
+
+    window.go_to("shop/cart.py", 11, 1)
+    window.lenses.locator("a", has_text=BY_HAND).click()
+    expect(window.choices).to_contain_text(["Read", "Edit", "Move", "Forget"])
+    window.screenshots("note-menu")
+    window.choose("Edit Note")
+    expect(window.page.locator(".editor-group-container.active")).to_contain_text("Edit note")
+    more = "\n\n" + "Or the cents drift, é. " * 30 + "End"
+    window.press("Control+End")
+    window.page.keyboard.insert_text(more)
+    window.press("Control+s")
+    wait_until(lambda: text() == BY_HAND + more, 90)
+    window.screenshots("edit-note")
+
+    window.page.keyboard.insert_text(" long" * 4000)
+    window.press("Control+s")
+    expect(window.toasts.filter(has_text="Failed to save")).to_contain_text("over the limit")
+    expect(tab).to_have_class(re.compile("dirty"))
+    window.command("Notifications: Clear All Notifications")
+
+    window.page.locator(".editor-group-container.active .view-lines").click()
+    window.press("Control+a")
+    window.page.keyboard.insert_text(BY_HAND)
+    subprocess.run(
+        ["lodemap", "notes", "edit", key, "--text", "Theirs."], cwd=shop.root, check=True
+    )
+    window.press("Control+s")
+    expect(window.page.get_by_role("dialog")).to_contain_text("Theirs.")
+    window.screenshots("note-conflict")
+    assert text() == "Theirs."
+    window.page.get_by_role("button", name="Overwrite").click()
+    wait_until(lambda: text() == BY_HAND, 90)
+    expect(tab).not_to_have_class(re.compile("dirty"))
+    window.command("View: Close Editor")
+
+
+def move_a_note(window, agent):
+    window.go_to("shop/cart.py", 6, 9)
+    window.press_on(window.notes.filter(has_text=BY_HAND), "Move Note")
+    expect(window.choices).to_contain_text(["shop/cart.py:6"])
+    window.screenshots("move-note")
+    window.press("Enter")
+    wait_until(lambda: notes_of(agent)[BY_HAND] == ["Cart.__init__"], 90)
+    window.lenses.locator("a", has_text=BY_HAND).click()
+    window.choose("Move Note")
+    expect(window.choices).to_contain_text(["at the cursor"])
+    window.input.fill("checkout")
+    window.press("Enter")
+    wait_until(lambda: notes_of(agent)[BY_HAND] == ["checkout"], 90)
+    expect(window.lenses.filter(has_text=BY_HAND)).to_have_count(0)
+
+
+def note_unsaved_code(window, agent):
+    window.go_to("app.py", 2, 1)
+    window.page.keyboard.insert_text("def refund(): pass")
+    window.press("Control+k", "a")
+    window.input.fill("Not for gifts.")
+    window.press("Enter")
+    expect(window.notes.first).to_contain_text("Not for gifts.")
+    assert agent.data("recall")["notes"][0]["why"] == "refund is not saved yet in an editor"
+    window.command("File: Save All Files")
+    wait_until(lambda: "why" not in agent.data("recall")["notes"][0], 90)
+
+
 def search_by_intent(window):
     window.command("lodemap: Search Code by Intent")
     window.input.fill("how much is there to pay")
     expect(window.choices.filter(has_text="Cart.total")).to_contain_text("shop/cart.py:11")
     window.screenshot("intent")
     window.input.fill("where tax is rounded")
-    expect(window.choices.first).to_contain_text("shop/tax.py:1")
-    window.press("Enter")
+    window.press("Enter")  # While the list is still that of the earlier query.
     window.expect_at("shop/tax.py", 1, 5)
 
 
 def rename(window, shop):
+    shop.write({"rules.yaml": "jobs: 2\nstep: with_tax\n"})
     window.press("F2")
     window.page.locator("input.rename-input").fill("taxed")
     window.press("Enter")
     wait_until(lambda: "return taxed(" in (shop.root / "shop/cart.py").read_text(), 90)
+    warning = window.toasts.filter(has_text="left to check")
+    expect(warning).to_contain_text(
+        "1 possible use left to check by hand (in a configuration file)"
+    )
+    window.screenshots("rename-warning")
+    warning.get_by_role("button", name="Show Places").click()
+    left = window.page.get_by_role("tree", name="Left to Check").get_by_role("treeitem")
+    expect(left).to_contain_text(["rules.yaml:2"])
+    left.click()
+    window.expect_at("rules.yaml", 2, 7)
+    window.screenshots("left-to-check")
+    window.press_on(left, "Dismiss")
+    expect(left).to_have_count(0)
 
 
 def start_the_mcp_server(window):

@@ -35,6 +35,12 @@ _PLAIN = {
     "files.autoSave": "off",
     "security.workspace.trust.startupPrompt": "never",
 }
+BOTH_THEMES = {
+    "window.autoDetectColorScheme": True,
+    "workbench.preferredLightColorTheme": "Default Light Modern",
+    "workbench.preferredDarkColorTheme": "Default Dark Modern",
+}
+"""The settings that `Window.screenshots` needs."""
 
 
 class Window:
@@ -80,6 +86,13 @@ class Window:
 
     def screenshot(self, name):
         self.page.screenshot(path=self._folder / f"{name}.png")
+
+    def screenshots(self, name):
+        """In light and in dark. The system's scheme changes, so that nothing loses the focus."""
+        for scheme, style in ("light", "vs"), ("dark", "vs-dark"):
+            self.page.emulate_media(color_scheme=scheme)
+            expect(self.page.locator(f".monaco-workbench.{style}")).to_be_visible()
+            self.screenshot(f"{name}-{scheme}")
 
     def _quick_open(self, typed, wanted):
         """The box closes if what came before it is still moving the focus, so it is tried again."""

@@ -1,0 +1,186 @@
+"""lodemap beside other extensions, in one visit to a real VS Code with default settings."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editors.other_extensions import Driver, build, install
+from tests.editors.test_vscode import install_as_pipx_does, vsix  # noqa: F401
+from tests.editors.vscode import BOTH_THEMES, window_on, write_settings
+from tests.support.processes import wait_until
+
+pytestmark = pytest.mark.timeout(1200)
+
+FILES = {
+    "tsconfig.json": "{}\n",
+    "web/box.ts": """\
+        export interface Sized {
+          volume(): number;
+        }
+
+        export class Box implements Sized {
+          volume(): number {
+            return 1;
+          }
+        }
+
+        export function packBox(): Box {
+          return new Box();
+        }
+        """,
+    "web/main.ts": """\
+        import { packBox } from "./box";
+
+        const box = packBox();
+        box.volume();
+        new Box();
+        """,
+    "web/site.css": ".wide { color: red; }\n",
+    "README.md": "# Shop\n",
+    "late.py": "def late():\n    return with_tax(1)\n",
+}
+NAME = "(each) => each.name"
+TEXT = "(each) => each.contents.map((part) => part.value).join()"
+
+
+def test_nothing_is_doubled(shop, vsix, tmp_path):  # noqa: F811
+    shop.write(FILES)
+    shop.answer("remember", text="Counts in litres.", anchors=["Box.volume"])
+    shop.answer("remember", text="The rate is fixed by law.", anchors=["with_tax"])
+    install_as_pipx_does()
+    write_settings(tmp_path, BOTH_THEMES)
+    driver = Driver(tmp_path)
+    install(tmp_path, driver.vsix, build("linter", tmp_path))
+    with window_on(shop.root, vsix, tmp_path, "--disable-workspace-trust") as window:
+        expect(window.status).to_contain_text(re.compile(r"\d+ files"))
+        beside_the_built_in_servers(window, driver)
+        beside_a_linter(window, driver, shop)
+        server = build("server", tmp_path)
+        driver.run(
+            "await vscode.commands.executeCommand('workbench.extensions.installExtension',"
+            f" vscode.Uri.file({json.dumps(str(server))}))"
+        )
+        beside_an_unknown_server(driver, shop)
+        with_explicit_settings(driver)
+        driver.run("await vscode.commands.executeCommand('server.stop')")
+        beside_a_linter(window, driver, shop)
+
+
+def comes_to(expected, ask):
+    """Servers start, and learn of each other, in their own time."""
+    try:
+        wait_until(lambda: ask() == expected, 90)
+    except AssertionError:
+        assert ask() == expected
+
+
+def symbols(driver, query):
+    found = (
+        f"await vscode.commands.executeCommand('vscode.executeWorkspaceSymbolProvider', '{query}')"
+    )
+    return sorted(driver.run(f"return ({found}).map((each) => each.name)"))
+
+
+def fixes(driver, path, line, column):
+    at = f"new vscode.Range({line - 1}, {column - 1}, {line - 1}, {column - 1})"
+    return driver.run(
+        f"await vscode.workspace.openTextDocument(file('{path}'));"
+        f"const found = await vscode.commands.executeCommand("
+        f"'vscode.executeCodeActionProvider', file('{path}'), {at}, 'quickfix');"
+        "return found.map((each) => each.title).filter((title) => /import/.test(title))"
+    )
+
+
+def rename_file(old, new):
+    """It does not end while VS Code asks about a server's edits."""
+    return (
+        f"const edit = new vscode.WorkspaceEdit(); edit.renameFile(file('{old}'), file('{new}'));"
+        "await vscode.workspace.applyEdit(edit); await vscode.workspace.saveAll()"
+    )
+
+
+def beside_the_built_in_servers(window, driver):
+    window.go_to("web/main.ts", 4, 6)
+    comes_to(['Update import from "./box"'], lambda: fixes(driver, "web/main.ts", 5, 6))
+    window.press("F12")
+    window.expect_at("web/box.ts", 6, 3)
+    expect(window.page.locator(".peekview-widget")).to_have_count(0)
+    assert driver.ask("TypeDefinition", "web/main.ts", 4, 2) == ["web/box.ts:5"]
+    assert driver.ask("Implementation", "web/box.ts", 1, 19).count("web/box.ts:5") == 1
+    uses = ["web/box.ts:11", "web/main.ts:1", "web/main.ts:3"]
+    assert driver.ask("Reference", "web/main.ts", 3, 14) == uses
+    hover = "".join(driver.ask("Hover", "web/main.ts", 4, 6, shown=TEXT))
+    assert (hover.count("volume()"), hover.count("Counts in litres.")) == (1, 1)
+    for path, names in [
+        ("web/box.ts", ["Box", "Sized", "packBox"]),
+        ("web/site.css", [".wide"]),
+        ("README.md", ["# Shop"]),
+    ]:
+        comes_to(names, lambda path=path: driver.ask("DocumentSymbol", path, shown=NAME))
+
+    window.command("Go to Symbol in Workspace...")
+    window.input.fill("#packBox")
+    expect(window.choices.filter(has_text="box.ts")).to_have_count(1)
+    window.screenshots("workspace-symbols")
+    window.press("Escape")
+    assert (
+        symbols(driver, "packBox").count("packBox")
+        == 0
+        < symbols(driver, "packBox").count("packBox()")
+    )
+    window.go_to("web/main.ts", 4, 6)
+    window.command("Show or Focus Hover")
+    expect(window.hover).to_contain_text("Counts in litres.")
+    window.screenshots("hover-beside-typescript")
+    window.press("Escape")
+
+
+def beside_a_linter(window, driver, shop):
+    comes_to(["Cart"], lambda: driver.ask("DocumentSymbol", "shop/cart.py", shown=NAME))
+    assert driver.ask("Definition", "app.py", 5, 30) == ["shop/cart.py:11"]
+    assert "def with_tax" in "".join(driver.ask("Hover", "shop/cart.py", 13, 18, shown=TEXT))
+    assert symbols(driver, "with_tax") == ["with_tax"]
+    assert fixes(driver, "late.py", 2, 13) == ["lodemap: Add `from shop.tax import with_tax`"]
+    for old, new in ("tax", "vat"), ("vat", "tax"):
+        agree = window.page.get_by_role("button", name="OK", exact=True).click
+        driver.run(rename_file(f"shop/{old}.py", f"shop/{new}.py"), meanwhile=agree)
+        assert (shop.root / "shop/cart.py").read_text().startswith(f"from shop.{new} import")
+
+
+def beside_an_unknown_server(driver, shop):
+    theirs = ["__init__()", "add()", "total()"]
+    comes_to(theirs, lambda: driver.ask("DocumentSymbol", "shop/cart.py", shown=NAME))
+    assert driver.ask("Definition", "shop/cart.py", 13, 18) == ["shop/tax.py:1"]
+    assert symbols(driver, "with_tax") == ["with_tax()"]
+    assert fixes(driver, "late.py", 2, 13) == []
+    hover = "".join(driver.ask("Hover", "shop/cart.py", 13, 18, shown=TEXT))
+    assert "Theirs" in hover and "fixed by law" in hover and "def with_tax" not in hover
+    for old, new in ("tax", "vat"), ("vat", "tax"):
+        driver.run(rename_file(f"shop/{old}.py", f"shop/{new}.py"))
+        assert (shop.root / "shop/cart.py").read_text().startswith("from shop.tax import")
+
+    # It knows neither classes nor imports, so those are still ours.
+    assert driver.ask("Definition", "app.py", 4, 21) == ["shop/cart.py:4"]
+    assert symbols(driver, "Report") == ["Report"]
+    uses = ["late.py:2", "shop/cart.py:1", "shop/cart.py:13", "shop/tax.py:1"]
+    assert driver.ask("Reference", "shop/cart.py", 13, 18) == uses
+
+
+def with_explicit_settings(driver):
+    def configure(language, **features):
+        driver.run(
+            f"const own = vscode.workspace.getConfiguration('lodemap.features', {{ languageId: '{language}' }});"
+            f"for (const [name, value] of Object.entries({json.dumps(features)}))"
+            " await own.update(name, value, false, true)"
+        )
+
+    configure("python", definition=True, outline=True, workspaceSymbols=False)
+    comes_to(["shop/tax.py:1"] * 2, lambda: driver.ask("Definition", "shop/cart.py", 13, 18))
+    comes_to(True, lambda: "Cart" in driver.ask("DocumentSymbol", "shop/cart.py", shown=NAME))
+    comes_to(
+        [[], True], lambda: [symbols(driver, "Report"), "wide" in str(symbols(driver, "wide"))]
+    )
+    configure("python", definition="auto", outline="auto", workspaceSymbols="auto")
+    comes_to(["Report"], lambda: symbols(driver, "Report"))
