@@ -93,12 +93,20 @@ def fixes(driver, path, line, column):
     )
 
 
-def rename_file(old, new):
-    """It does not end while VS Code asks about a server's edits."""
-    return (
-        f"const edit = new vscode.WorkspaceEdit(); edit.renameFile(file('{old}'), file('{new}'));"
-        "await vscode.workspace.applyEdit(edit); await vscode.workspace.saveAll()"
+def is_mended(driver, shop, meanwhile=lambda: None):
+    """Rename a new module. VS Code asks before it applies a server's edits."""
+    name = f"m{len(list(shop.root.glob('*.py')))}"
+    user = f"uses_{name}.py"
+    shop.write({f"{name}.py": "X = 1\n", user: f"from {name} import X\n\ndef f(): return X\n"})
+    text = driver.run(
+        "const edit = new vscode.WorkspaceEdit();"
+        f"edit.renameFile(file('{name}.py'), file('new_{name}.py'));"
+        "await vscode.workspace.applyEdit(edit);"
+        f"const document = await vscode.workspace.openTextDocument(file('{user}'));"
+        "await document.save(); return document.getText()",
+        meanwhile,
     )
+    return text.startswith(f"from new_{name} import")
 
 
 def beside_the_built_in_servers(window, driver):
@@ -143,10 +151,7 @@ def beside_a_linter(window, driver, shop):
     assert "def with_tax" in "".join(driver.ask("Hover", "shop/cart.py", 13, 18, shown=TEXT))
     assert symbols(driver, "with_tax") == ["with_tax"]
     assert fixes(driver, "late.py", 2, 13) == ["lodemap: Add `from shop.tax import with_tax`"]
-    for old, new in ("tax", "vat"), ("vat", "tax"):
-        agree = window.page.get_by_role("button", name="OK", exact=True).click
-        driver.run(rename_file(f"shop/{old}.py", f"shop/{new}.py"), meanwhile=agree)
-        assert (shop.root / "shop/cart.py").read_text().startswith(f"from shop.{new} import")
+    assert is_mended(driver, shop, window.page.get_by_role("button", name="OK", exact=True).click)
 
 
 def beside_an_unknown_server(driver, shop):
@@ -157,9 +162,7 @@ def beside_an_unknown_server(driver, shop):
     assert fixes(driver, "late.py", 2, 13) == []
     hover = "".join(driver.ask("Hover", "shop/cart.py", 13, 18, shown=TEXT))
     assert "Theirs" in hover and "fixed by law" in hover and "def with_tax" not in hover
-    for old, new in ("tax", "vat"), ("vat", "tax"):
-        driver.run(rename_file(f"shop/{old}.py", f"shop/{new}.py"))
-        assert (shop.root / "shop/cart.py").read_text().startswith("from shop.tax import")
+    assert not is_mended(driver, shop)
 
     # It knows neither classes nor imports, so those are still ours.
     assert driver.ask("Definition", "app.py", 4, 21) == ["shop/cart.py:4"]
