@@ -39,6 +39,7 @@ FILES = {
         """,
     "web/site.css": ".wide { color: red; }\n",
     "README.md": "# Shop\n",
+    "folds.py": 'TEXT = """\nnot indented\n"""\n\n\ndef f(): ...\n',
     "late.py": "def late():\n    return with_tax(1)\n",
 }
 NAME = "(each) => each.name"
@@ -109,6 +110,12 @@ def is_mended(driver, shop, meanwhile=lambda: None):
     return text.startswith(f"from new_{name} import")
 
 
+def folds_by_syntax(driver):
+    """Left to itself, VS Code goes by indentation."""
+    driver.ask("DocumentSymbol", "folds.py", shown=NAME)
+    return 0 in driver.ask("FoldingRange", "folds.py", shown="(each) => each.start")
+
+
 def beside_the_built_in_servers(window, driver):
     window.go_to("web/main.ts", 4, 6)
     comes_to(['Update import from "./box"'], lambda: fixes(driver, "web/main.ts", 5, 6))
@@ -151,6 +158,7 @@ def beside_a_linter(window, driver, shop):
     assert "def with_tax" in "".join(driver.ask("Hover", "shop/cart.py", 13, 18, shown=TEXT))
     assert symbols(driver, "with_tax") == ["with_tax"]
     assert fixes(driver, "late.py", 2, 13) == ["lodemap: Add `from shop.tax import with_tax`"]
+    comes_to(True, lambda: folds_by_syntax(driver))
     assert is_mended(driver, shop, window.page.get_by_role("button", name="OK", exact=True).click)
 
 
@@ -162,6 +170,7 @@ def beside_an_unknown_server(driver, shop):
     assert fixes(driver, "late.py", 2, 13) == []
     hover = "".join(driver.ask("Hover", "shop/cart.py", 13, 18, shown=TEXT))
     assert "Theirs" in hover and "fixed by law" in hover and "def with_tax" not in hover
+    comes_to(False, lambda: folds_by_syntax(driver))
     assert not is_mended(driver, shop)
 
     # It knows neither classes nor imports, so those are still ours.
