@@ -137,6 +137,12 @@ func use(all map[string][]*Item) {
 	// ^ var made *Item
 	some := all["a"]
 	// ^ var some []*Item
+	var other *Item
+	//  ^ var other *Item
+	keys := make([]string, 0, len(all))
+	// ^ var keys []string
+	again := other
+	// ^ var again *Item
 	copied := *item
 	// ^ copied := *item
 }
@@ -180,6 +186,35 @@ fun use() {
     //  ^ box: Box
     val next = box.next()
     //  ^ next: Box?
+}
+""",
+    "a.cpp": """
+struct Box { const unsigned int* size(); };
+void use(const Box& box, char* const name) {
+  //                ^ const Box& box
+  char buffer[9];
+  //   ^ char buffer[9];
+  auto size = box.size();
+  //   ^ const unsigned int* size
+}
+""",
+    "a.swift": """
+class Box { func next() -> Box? { nil } }
+func use(box: Box) {
+  let next = box.next()
+  //  ^ next: Box?
+  if let sure = box.next() {}
+  //     ^ if let sure = box.next() {}
+}
+""",
+    "a.php": """<?php
+class Box { function next(): ?Box {} }
+function go(array $all) {
+  //               ^ function go(array $all) {
+  $box = new Box();
+  // ^ $box: Box
+  $next = $box->next();
+  // ^ $next = $box->next();
 }
 """,
     "a.cs": """

@@ -6,6 +6,7 @@ import re
 from lodemap_index.db.query import Query
 from lodemap_index.model import exprs
 from lodemap_index.model.declarations import DATA_KINDS, Flag
+from lodemap_index.model.exprs import NONE
 from lodemap_index.model.facts import Role, Site
 from lodemap_index.navigation.null_tests import is_ruled_out
 from lodemap_index.navigation.type_origins import Origins, TypeOrigin
@@ -29,6 +30,9 @@ def typed_name(query: Query, unit: Unit, site: Site) -> str:
         return ""
     origins, decl = Origins(query, unit), hits[0].decl
     name = query.source(unit.path).text(site.start, site.end)
+    # Only a union is narrowed. Elsewhere, a declaration that has its type says more by itself.
+    if not spelling.nulls and decl.binding.kind != "parameter" and _has_type(query, decl):
+        return ""
     if site.role == Role.DECLARE:
         # A field is all that it is ever given, where a variable is what it is given here.
         hits = tuple(map(Hit, namesakes(decl))) if decl.is_member else hits
@@ -51,7 +55,13 @@ def typed_name(query: Query, unit: Unit, site: Site) -> str:
     if not text or len(text) > _LONGEST:
         given = [hit.decl for hit in hits if hit.decl.binding.kind == "parameter"]
         return _as_declared(query, given[0], spelling) if given else ""
-    return _declaration(spelling, name, text, decl.binding.kind == "variable")
+    is_local = decl.binding.kind == "variable" and decl.scope.kind != "module"
+    return _declaration(spelling, name, text, is_local)
+
+
+def _has_type(query: Query, decl: Decl) -> bool:
+    text = written(query, decl)
+    return bool(text.type) or text.rest_of_line.startswith("[")
 
 
 def typed_receiver(query: Query, path: str, offset: int) -> tuple[str, int, int] | None:
@@ -86,9 +96,11 @@ def _as_declared(query: Query, decl: Decl, spelling: Spelling) -> str:
     is_rest = decl.binding.flags & (Flag.REST | Flag.KEYWORD_REST)
     text = written(query, decl)
     marks = found[0] if is_rest and (found := re.search(r"(\*+|\.{3})$", text.lead)) else ""
-    name = marks + decl.binding.name
-    default = split(text.statement, ",")[0] if re.match(r" *=(?!>)", text.value) else ""
-    default = default if len(default) < _LONGEST and "\n" not in default else ""
+    if not text.type and (decl.binding.type != NONE or re.search(r"\w[\s*&]*$", text.lead)):
+        return ""
+    name = marks + query.source(decl.unit.path).text(decl.binding.at, decl.binding.end)
+    default = text.statement[: len(text.value.partition(",")[0])].rstrip()
+    default = default if re.fullmatch(r" *=[^>].{0,80}", default) else ""
     return _declaration(spelling, name, text.type, False) or name + default
 
 

@@ -90,7 +90,10 @@ class Origins:
 
     def _of(self, unit: Unit, number: int) -> TypeOrigin:
         match expr := unit.exprs[number]:
-            case exprs.Name() | exprs.Member() | exprs.Either() | exprs.Keyword():
+            case exprs.Either(_, then, otherwise):
+                is_first = self._r.value(unit, number) == self._r.value(unit, then)
+                return self.of(unit, then if is_first else otherwise)
+            case exprs.Name() | exprs.Member() | exprs.Keyword():
                 receiver = self.of(unit, expr.base) if isinstance(expr, exprs.Member) else _PLAIN
                 resolved = self._r.resolve(unit, number)
                 found = self.of_hits(resolved.hits, receiver)
@@ -204,7 +207,7 @@ class Origins:
     def _declared(self, decl: Decl, text: Written, is_given_lossy: bool) -> TypeOrigin:
         """What a variable holds, or a function returns."""
         unit, binding, is_exact = decl.unit, decl.binding, self._spelling.is_exact
-        if binding.type == NONE:
+        if binding.type == NONE and not text.type:
             return self._initialized(decl, text, is_given_lossy)
         found = self._of_type(unit, binding.type, text.type)
         is_generic = bool(free_in(self._r.value(unit, binding.type)))
@@ -227,7 +230,8 @@ class Origins:
 
     def _seen_here(self, text: str, unit: Unit) -> str:
         if unit.language.nominal and not re.search(r"\b(Literal|Annotated)\b", text):
-            return re.sub("[\"']", "", text)  # A forward reference.
+            # Without the quotes of a forward reference, and what only matters to a checker.
+            return re.sub(r"\bLiteralString\b", "str", re.sub("[\"']", "", text))
         clause = self._spelling.package_clause
         if text and clause and posixpath.dirname(unit.path) != posixpath.dirname(self._here.path):
             found = re.search(clause, self._query.snapshot.source(unit.path).text(0, 50_000))
@@ -270,7 +274,7 @@ class Origins:
             re.sub(r"^ *:?= *", "", each).rstrip() for each in (text.value, text.statement)
         )
         for pattern, template in self._spelling.literals.items():
-            literal = re.fullmatch(pattern, flat) or re.fullmatch(pattern, raw)
+            literal = re.fullmatch(pattern, flat if "_*" in pattern else raw)
             if literal and re.match(" *:?=", text.value) and not text.lead.rstrip().endswith(","):
                 return TypeOrigin(self._seen_here(literal.expand(template), unit), is_lossy=True)
         if not re.search(self._spelling.plain_binding, text.lead):

@@ -29,7 +29,7 @@ class Spelling:
     place: Literal["colon", "after", "before", "nowhere"] = "colon"
     """Where a declaration has its type: after a colon, right after the name, or before it."""
     declaration: str = "{name}: {type}"
-    keeps: str = r"[?]|\s[-+*/]\s"
+    keeps: str = r"[?]|!!|\s[-+*/]\s"
     """Finds the marks of a type, or of an expression, that values do not keep."""
     nulls: tuple[str, ...] = ()
     """The options of a union that are no value."""
@@ -49,9 +49,12 @@ class Spelling:
     nullable_sketches: str = "(?!)"
     """A regex for their methods that may give a null, each after its class's name and a dot."""
     literals: Mapping[str, str] = field(default_factory=dict)
-    """Regexes for the initializers that spell their own type, each with a template for that."""
+    """Regexes for the initializers that spell their own type, each with a template for that.
+
+    In one with `_*`, that stands for whatever is in the brackets.
+    """
     plain_binding: str = ""
-    """Where patterns may bind by reference, a regex for the start of a line that shows it."""
+    """Where a pattern may borrow or unwrap, a regex for the start of a line that does not."""
     package_clause: str = ""
     """Where a type needs its package's name elsewhere, a regex that finds that."""
     parts: Mapping[str, str] = field(default_factory=dict)
@@ -125,7 +128,9 @@ _SPELLINGS = {
     "csharp": replace(_BEFORE, parts={"awaited": r"(?:Value)?Task<(.*)>"}),
     "c": replace(_BEFORE, keeps=r"[*&]|\s[-+/]\s|\b(?:new|const)\b"),
     "apex": _BEFORE,
-    "swift": Spelling(keeps=r"[?!]|\s[-+*/]\s"),
+    "swift": Spelling(
+        keeps=r"[?!,{]|\s[-+*/]\s", plain_binding=r"^(?!.*\b(?:if|guard|while|case)\b)"
+    ),
     "kotlin": Spelling(),
     "scala": Spelling(),
 }

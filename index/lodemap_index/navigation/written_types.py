@@ -16,7 +16,10 @@ _TOKEN = re.compile(
 )
 _TYPE_END = re.compile(r"[,;)\]}:]|=(?!>)|\n(?!\s*[|&])|(?<=[\w)\]>?])\s+(?:\{|where\b|by\b|get\b)")
 _VALUE_END = re.compile(r"[;)\]}]|(?<![=?:|&,\\])\n(?!\s*[.?:|&])")
-_BEFORE_NAME = re.compile(r"([\w.:]+(?:<_*>)?(?:\[_*\]|\?|\.\.\.|\s*[*&])*)\s*$")
+_BEFORE_NAME = re.compile(
+    r"(?:^|[\s,])((?:(?:const|volatile|(?:un)?signed|long|short|struct|enum) )*"
+    r"\w(?:[\w.:]|<_*>)*(?:\[_*\]|\?|\.\.\.|\s*[*&])*)\s*$"
+)
 
 
 class Written(NamedTuple):
@@ -45,8 +48,12 @@ def written(query: Query, decl: Decl) -> Written:
         )
     type_ = ""
     if binding.type != NONE and place == "before":
-        type_ = _type_before(lead)
-    elif binding.type != NONE and place != "nowhere" and not binding.flags & Flag.SETTER:
+        type_ = "" if after.startswith("[") else _type_before(lead)
+    elif (
+        (binding.type != NONE or place == "after")
+        and place != "nowhere"
+        and not binding.flags & Flag.SETTER
+    ):
         type_ = _type_after(after, is_function, place == "after")
     flat = "" if is_function else blanked(after, angles=False)
     end = _end(_VALUE_END, flat, 0)
@@ -64,7 +71,7 @@ def _type_before(lead: str) -> str:
     start = max((at for at, each in enumerate(lead) if each in "({"), default=-1) + 1
     found = _BEFORE_NAME.search(blanked(lead[start:]))
     text = lead[start:][slice(*found.span(1))] if found else ""
-    return "" if text in ("var", "auto", "final") else text
+    return "" if text in ("var", "final", "const") or re.search(r"\bauto\b", text) else text
 
 
 def _type_after(text: str, is_function: bool, is_bare: bool) -> str:
