@@ -178,7 +178,7 @@ def test_a_java_type_is_renamed_with_its_file(nvim, shop):
 LINTER = "start_other('linter', { hoverProvider = true, codeActionProvider = true })"
 SERVER = """start_other('server', {
   definitionProvider = true, hoverProvider = true, renameProvider = true, codeActionProvider = true,
-  workspaceSymbolProvider = true,
+  workspaceSymbolProvider = true, completionProvider = {},
   workspace = { fileOperations = { willRename = { filters = {} } } },
 }, { ['textDocument/hover'] = { contents = 'Theirs' } })"""
 
@@ -200,12 +200,15 @@ def test_it_gives_way_to_a_language_server_by_buffer_and_feature(nvim, shop):
         symbols = lodemaps_answer(nvim, "workspace/symbol", "{ query = 'with_tax' }")
         files = f"{{ files = {{ {{ oldUri = '{old}', newUri = '{new}' }} }} }}"
         mended = lodemaps_answer(nvim, "workspace/willRenameFiles", files)
-        nvim("open('shop/cart.py', 13, 'with_tax')")
-        hover = nvim("return hover()")
+        nvim("open('shop/cart.py', 13, 'prices')")
+        cursor = "vim.lsp.util.make_position_params(0, 'utf-8')"
+        completed = lodemaps_answer(nvim, "textDocument/completion", cursor)
+        hover = nvim("vim.fn.search('with_tax', 'b'); return hover()")
         assert "fixed by law" in hover
         return {
             "fix": any("Add `from" in action["title"] for action in actions),
             "symbols": sorted(each["location"]["uri"][-2:] for each in symbols),
+            "completes": bool(completed),
             "mends": bool(mended["changes"]),
             "signature": "def with_tax" in hover,
             "asked": [nvim(f"return asked_for('{m}')") for m in ("definition", "prepareRename")],
@@ -215,13 +218,13 @@ def test_it_gives_way_to_a_language_server_by_buffer_and_feature(nvim, shop):
         nvim(f"open('late.py', 1, 'with'); {other}; open('shop/cart.py', 1, 'from'); {other}")
 
     alone = {"fix": True, "symbols": ["py", "ts"], "mends": True, "signature": True}
-    alone["asked"] = ["lodemap", "lodemap"]
+    alone |= {"completes": True, "asked": ["lodemap", "lodemap"]}
     start_in_both(LINTER)
     assert given() == alone
 
     start_in_both(SERVER)
     beside = {"fix": False, "symbols": ["ts"], "mends": False, "signature": False}
-    assert given() == beside | {"asked": ["server", ""]}
+    assert given() == beside | {"completes": False, "asked": ["server", ""]}
     assert nvim("return asked_for('references')") == "lodemap"
     assert nvim("open('app.py', 1, 'Cart'); return asked_for('definition')") == "lodemap"
 

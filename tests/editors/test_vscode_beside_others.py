@@ -110,6 +110,17 @@ def is_mended(driver, shop, meanwhile=lambda: None):
     return text.startswith(f"from new_{name} import")
 
 
+def completions(driver, *place):
+    items = f"(await ask('CompletionItem', ...{json.dumps(place)})).items"
+    named = f"{items}.filter((each) => each.kind !== vscode.CompletionItemKind.Text)"
+    return driver.run(f"return {named}.map((each) => each.label.label ?? each.label)")
+
+
+def signature(driver, *place):
+    found = f"(await ask('SignatureHelp', ...{json.dumps(place)}))"
+    return driver.run(f"return {found}.signatures?.[0].label")
+
+
 def folds_by_syntax(driver):
     """Left to itself, VS Code goes by indentation."""
     driver.ask("DocumentSymbol", "folds.py", shown=NAME)
@@ -126,6 +137,7 @@ def beside_the_built_in_servers(window, driver):
     assert driver.ask("Implementation", "web/box.ts", 1, 19).count("web/box.ts:5") == 1
     uses = ["web/box.ts:11", "web/main.ts:1", "web/main.ts:3"]
     assert driver.ask("Reference", "web/main.ts", 3, 14) == uses
+    assert completions(driver, "web/main.ts", 4, 5).count("volume") == 1
     hover = "".join(driver.ask("Hover", "web/main.ts", 4, 6, shown=TEXT))
     assert (hover.count("volume()"), hover.count("Counts in litres.")) == (1, 1)
     for path, names in [
@@ -158,6 +170,9 @@ def beside_a_linter(window, driver, shop):
     assert "def with_tax" in "".join(driver.ask("Hover", "shop/cart.py", 13, 18, shown=TEXT))
     assert symbols(driver, "with_tax") == ["with_tax"]
     assert fixes(driver, "late.py", 2, 13) == ["lodemap: Add `from shop.tax import with_tax`"]
+    offered = completions(driver, "app.py", 5, 29)
+    assert (offered.count("total"), offered.count("add")) == (1, 1)
+    assert "cents" in signature(driver, "shop/cart.py", 13, 25)
     comes_to(True, lambda: folds_by_syntax(driver))
     assert is_mended(driver, shop, window.page.get_by_role("button", name="OK", exact=True).click)
 
@@ -170,6 +185,8 @@ def beside_an_unknown_server(driver, shop):
     assert fixes(driver, "late.py", 2, 13) == []
     hover = "".join(driver.ask("Hover", "shop/cart.py", 13, 18, shown=TEXT))
     assert "Theirs" in hover and "fixed by law" in hover and "def with_tax" not in hover
+    assert "total" not in completions(driver, "app.py", 5, 29)
+    assert signature(driver, "shop/cart.py", 13, 25) == "theirs()"
     comes_to(False, lambda: folds_by_syntax(driver))
     assert not is_mended(driver, shop)
 
@@ -188,11 +205,14 @@ def with_explicit_settings(driver):
             " await own.update(name, value, false, true)"
         )
 
-    configure("python", definition=True, outline=True, workspaceSymbols=False)
+    configure("python", definition=True, outline=True, completion=True, workspaceSymbols=False)
     comes_to(["shop/tax.py:1"] * 2, lambda: driver.ask("Definition", "shop/cart.py", 13, 18))
+    comes_to(True, lambda: "total" in completions(driver, "app.py", 5, 29))
     comes_to(True, lambda: "Cart" in driver.ask("DocumentSymbol", "shop/cart.py", shown=NAME))
     comes_to(
         [[], True], lambda: [symbols(driver, "Report"), "wide" in str(symbols(driver, "wide"))]
     )
-    configure("python", definition="auto", outline="auto", workspaceSymbols="auto")
+    configure(
+        "python", definition="auto", outline="auto", completion="auto", workspaceSymbols="auto"
+    )
     comes_to(["Report"], lambda: symbols(driver, "Report"))

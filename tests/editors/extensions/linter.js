@@ -1,4 +1,4 @@
-// All that a formatter and a linter of Python register, of which nothing makes a language server.
+// All that a formatter, a linter or a list of words registers. None makes a language server.
 const vscode = require("vscode");
 
 exports.activate = () => {
@@ -7,6 +7,9 @@ exports.activate = () => {
     provideDocumentFormattingEdits: () => [],
   });
   languages.registerHoverProvider("python", { provideHover: () => new vscode.Hover("Rule X1") });
+  languages.registerCompletionItemProvider("python", {
+    provideCompletionItems: () => [new vscode.CompletionItem("add", vscode.CompletionItemKind.Value)],
+  });
   languages.registerCodeActionsProvider("python", {
     provideCodeActions: () => [new vscode.CodeAction("Ignore X1", vscode.CodeActionKind.QuickFix)],
   });

@@ -31,6 +31,9 @@ exports.activate = () => {
       provideHover: async (document, at) =>
         (await places("def ", document, at)).length ? new vscode.Hover("Theirs") : undefined,
     }),
+    languages.registerSignatureHelpProvider("python", {
+      provideSignatureHelp: () => ({ signatures: [new vscode.SignatureInformation("theirs()")] }),
+    }),
     languages.registerDocumentSymbolProvider("python", {
       provideDocumentSymbols: async ({ uri }) =>
         (await matches("def (\\w+)")).filter(({ location }) => location.uri.path === uri.path),
