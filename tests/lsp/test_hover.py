@@ -97,6 +97,10 @@ async def use(cart: Cart, box: Box[Gift], either: Item | str, unknown):
     "a.ts": """
 type Point = { x: number }
 class Item { tag?: string; next(): Item | null { return null } }
+declare const both: Point &
+  Item
+const same = both
+//    ^ same: Point & Item = both
 const load = async (): Promise<Map<string, Item[]>> => new Map()
 class Cart {
   items = [new Item()]

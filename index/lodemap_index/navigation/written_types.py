@@ -14,7 +14,9 @@ _TOKEN = re.compile(
     r"""(?s)"{3}.*?"{3}|"(?:[^"\\\n]|\\.)*"|(?<![&<])'(?:[^'\\\n]|\\.)*'|`[^`]*`"""
     r"|(?:\#|//)[ /][^\n]*|/\*.*?\*/|[-=]>|<-|[()\[\]{}<>]"
 )
-_TYPE_END = re.compile(r"[,;)\]}:]|=(?!>)|\n(?!\s*[|&])|(?<=[\w)\]>?])\s+(?:\{|where\b|by\b|get\b)")
+_TYPE_END = re.compile(
+    r"[,;)\]}:]|=(?!>)|(?<![|&])\n(?!\s*[|&])|(?<=[\w)\]>?])\s+(?:\{|where\b|by\b|get\b)"
+)
 _VALUE_END = re.compile(r"[;)\]}]|(?<![=?:|&,\\])\n(?!\s*[.?:|&])")
 _BEFORE_NAME = re.compile(
     r"(?:^|[\s,])((?:(?:const|volatile|(?:un)?signed|long|short|struct|enum) )*"
