@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from pygls.exceptions import JsonRpcException
 
 from lodemap_server.api.discovery import DISCOVER, DiscoveredRequest
 from tests.editors.shop import execute
+from tests.support.editor import Editor
 from tests.support.processes import require, started_under, wait_until
 from tests.support.sample_projects import replace
 from tests.support.tested_shop import HANGING, TESTED_SHOP
@@ -247,6 +249,47 @@ def test_cancelling_ends_every_process(by, shop, editor_on, home):
         assert result.result(60)["status"] == "cancelled"
     wait_until(lambda: editor.client.progress_reports[token][-1].kind == "end")
     assert not started_under(home, "left behind") and not started_under(home, "lodemap_pytest")
+
+
+def test_a_run_ends_with_its_editor(shop, portal, home):
+    shop.write({"tests/test_hang.py": HANGING})
+    with Editor(portal, shop.root) as editor:
+        begin(editor, shop.root, tests=["tests/test_hang.py"])
+        wait_until(lambda: started_under(home, "left behind"))
+    wait_until(lambda: not started_under(home, "left behind"))
+
+
+def test_a_run_waits_for_an_agents_that_is_the_same(shop, editor_on, tmp_path):
+    waiting = f"while not os.path.exists({str(tmp_path / 'go')!r}): time.sleep(0.01)"
+    shop.write({TAX: f"import os, time\ndef test_waits():\n    {waiting}\n"})
+    agents = shop.answer("check", tests=[TAX], wait=0)
+    editor = editor_on(shop.root)
+    result = begin(editor, shop.root, tests=[TAX])
+    wait_until(lambda: len(editor.client.progress_reports) == 2)  # Indexing, and then this.
+    (tmp_path / "go").touch()
+    assert (result.result(60)["status"], result.result()["run"]) == ("passed", agents.run + 1)
+
+
+def test_unittest_and_a_command_tell_of_their_failures(project, editor_on):
+    report = "<a><testcase classname='../A' name='b'><failure message='no'/></testcase></a>"
+    project.write(
+        {
+            "a/pyproject.toml": "",
+            "a/test_a.py": """\
+                import unittest
+                class A(unittest.TestCase):
+                    def test_a(self):
+                        self.assertEqual(1, 2)
+                """,
+            "b/run.py": f"import sys\nopen(sys.argv[1], 'w').write({report!r})\n",
+            ".lodemap.toml": '[projects.b]\ntest = ["python", "run.py", "{report}"]\n',
+        }
+    )
+    subprocess.run(["lodemap", "trust"], cwd=project.root, check=True)
+    result, events = followed(editor_on(project.root), project.root, project="all")
+    assert outcomes(events) == [("a/test_a.py::A::test_a", "failed"), ("../A::b", "failed")]
+    assert places(result["failures"][0]) == ["test_a.py:4", "test_a.py:4"]
+    assert "place" not in result["failures"][1]
 
 
 def test_go_tells_of_subtests_and_of_errors(project, editor_on, toolchains):  # noqa: F811

@@ -30,8 +30,10 @@ def enclosing(test: str) -> Iterator[str]:
     yield test
     if (test := without_parameters(whole := test)) != whole:
         yield test
-    while JOIN in test:
-        yield (test := test.rpartition(JOIN)[0])
+    # In `a:::b` the third colon may end one title or start the other, so both are given.
+    end = len(test)
+    while (end := test.rfind(JOIN, 0, end + 1)) >= 0:
+        yield test[:end]
 
 
 def is_among(test: str, chosen: Collection[str]) -> bool:

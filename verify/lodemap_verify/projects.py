@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -72,6 +73,7 @@ def kind_of_source(path: str) -> Kind | None:
     return _BY_EXTENSION.get(path.rpartition(".")[2])
 
 
+@lru_cache(maxsize=1 << 16)
 def kind_of_build_file(path: str) -> Kind | None:
     folder, name = posixpath.split(path)
     if posixpath.basename(folder) == "requirements":

@@ -1,5 +1,7 @@
 /** Tests in the Testing view, and the ways to run them: the view, a lens, and a command. */
 
+import { extname } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { Refresher } from "./refresher";
@@ -8,6 +10,8 @@ import { onDidChangeListed } from "./testRivals";
 import { Run } from "./testRun";
 import { TestTree } from "./testTree";
 
+/** A formatter may take its time, and a file that cannot be written stays unsaved for ever. */
+const LONGEST_SAVE_MS = 5000;
 const WRITTEN_BY_TOOLS = /\/(\.git|node_modules|__pycache__|\.\w+_cache)(\/|$)/;
 
 export function showTests(server: Server): vscode.Disposable {
@@ -63,7 +67,15 @@ class Explorer implements vscode.Disposable {
     this.tree = tree;
     const refresher = new Refresher(() => tree.load(), [server.onDidChangeState]);
     const watcher = vscode.workspace.createFileSystemWatcher("**/*");
-    const onDisk = (uri: vscode.Uri) => WRITTEN_BY_TOOLS.test(uri.path) || refresher.refresh();
+    const onDisk = (uri: vscode.Uri) => {
+      if (!WRITTEN_BY_TOOLS.test(uri.path)) {
+        refresher.refresh();
+        // Only for code, as tests write files of other kinds themselves.
+        if (tree.endings.has(extname(uri.path))) {
+          this.outdateResults();
+        }
+      }
+    };
     const startOver = () => {
       tree.clear();
       refresher.refresh();
@@ -138,7 +150,7 @@ class Explorer implements vscode.Disposable {
   private async within(work: (run: Run) => Promise<unknown>): Promise<unknown> {
     // If the user has switched this off, the server warns of what is unsaved.
     if (vscode.workspace.getConfiguration("testing").get("saveBeforeTest", true)) {
-      await vscode.workspace.saveAll(false);
+      await saveAll();
     }
     const run = new Run(this.server, this.controller, this.tree, this.profile);
     try {
@@ -146,6 +158,9 @@ class Explorer implements vscode.Disposable {
     } finally {
       run.end();
       this.hasFreshResults = true;
+      if (unsavedFiles().length > 0) {
+        this.outdateResults();
+      }
     }
   }
 
@@ -156,6 +171,21 @@ class Explorer implements vscode.Disposable {
       this.controller.invalidateTestResults();
     }
   }
+}
+
+/** VS Code begins to save as it starts a run, and its API does not wait for a save under way. */
+async function saveAll(): Promise<void> {
+  await vscode.workspace.saveAll(false);
+  const deadline = Date.now() + LONGEST_SAVE_MS;
+  while (unsavedFiles().length > 0 && Date.now() < deadline) {
+    await setTimeout(20);
+  }
+}
+
+function unsavedFiles(): vscode.TextDocument[] {
+  return vscode.workspace.textDocuments.filter(
+    ({ uri, isDirty }) => isDirty && uri.scheme === "file",
+  );
 }
 
 function topOf(item: vscode.TestItem): vscode.TestItem {

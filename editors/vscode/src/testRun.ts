@@ -106,6 +106,9 @@ export class Run {
       if ("failure" in event) {
         const state = event.kind === "failed" ? "failed" : "errored";
         this.run?.[state](item, messageOf(event.failure), duration);
+        if (event.kind === "broken") {
+          this.passOver(item);
+        }
       } else {
         this.run?.[event.kind](item, duration);
       }
@@ -162,6 +165,9 @@ export class Run {
         const errors = failures.filter((failure) => !failure.test).map(messageOf);
         const item = items.length === 1 && items[0] ? items[0] : suite.item;
         this.run?.errored(item, errors.length ? errors : new vscode.TestMessage(summary));
+        for (const each of items) {
+          this.passOver(each);
+        }
       }
     }
     // What the marks on the tests cannot tell.
@@ -172,6 +178,15 @@ export class Run {
       void vscode.window.showInformationMessage(text);
     } else if (note) {
       void vscode.window.showInformationMessage(asText(`lodemap: ${note}`));
+    }
+  }
+
+  /** The tests below an item could not run, so they must not keep the marks of an earlier run. */
+  private passOver(item: vscode.TestItem): void {
+    for (const leaf of leavesOf(item)) {
+      if (leaf !== item && !this.reported.has(leaf)) {
+        this.run?.skipped(leaf);
+      }
     }
   }
 

@@ -91,9 +91,14 @@ export class Suite {
   /** The item is made if there is none. */
   itemFor([path = "", ...inner]: Lineage): vscode.TestItem {
     let item = this.isOpaque ? this.child(this.item, path, path) : this.itemAt(path);
-    for (const id of inner) {
+    // A title may have colons of its own, so not every id on the way is a group's.
+    const known = inner.findLastIndex((id) => this.byId.has(id));
+    item = this.byId.get(inner[known] ?? path) ?? item;
+    for (const id of inner.slice(known + 1)) {
       const label = id.slice(this.idOf(item).length).replace(/^::/, "");
-      item = this.child(item, id, label, this.isOpaque ? undefined : item.uri);
+      if (label !== ":" || id === inner.at(-1)) {
+        item = this.child(item, id, label, this.isOpaque ? undefined : item.uri);
+      }
     }
     return item;
   }

@@ -1,5 +1,6 @@
 /** Keep the Testing view's items the same as the tests in each folder's code. */
 
+import { extname } from "node:path";
 import * as vscode from "vscode";
 import type { Server } from "./server";
 import type { Listing } from "./testAnswers";
@@ -14,6 +15,9 @@ interface Folder {
 }
 
 export class TestTree {
+  /** Those of the test files, such as `.py`. */
+  readonly endings = new Set<string>();
+
   private byRoot = new Map<string, Folder>();
   /** In a window with no folder, a file stands for its repository. */
   private readonly rootOf = new Map<string, string>();
@@ -101,6 +105,7 @@ export class TestTree {
     }
     for (const file of files) {
       folder.stamps.set(file.path, file.stamp);
+      this.endings.add(extname(file.path));
     }
     for (const suite of folder.suites.values()) {
       const { label, runner } = suite.project;
@@ -120,7 +125,8 @@ export class TestTree {
           suite.unlisted.add(file.path);
         }
       }
-      if (suite.item.children.size === 0 && !(suite.isOpaque && isListed(root, runner))) {
+      const hasTests = suite.isOpaque ? isListed(root, runner) : suite.item.children.size > 0;
+      if (!hasTests || isInInnerFolder(suite)) {
         this.controller.items.delete(suite.item.id);
       } else if (!this.controller.items.get(suite.item.id)) {
         this.controller.items.add(suite.item);
@@ -134,4 +140,10 @@ export class TestTree {
       folder.suites.delete(suite.project.label);
     }
   }
+}
+
+/** Such a project is listed under that folder of the workspace. */
+function isInInnerFolder({ root, project }: Suite): boolean {
+  const holder = vscode.workspace.getWorkspaceFolder(vscode.Uri.joinPath(root, project.folder));
+  return holder?.uri.toString().startsWith(`${root}/`) ?? false;
 }

@@ -47,13 +47,19 @@ def lineage(test: str) -> list[str]:
 
 
 def _file(file: DiscoveredFile) -> dict[str, Any]:
+    declared = {file.path, *[test.id for test in file.tests]}
     return {
         "path": file.path,
         "stamp": file.stamp,
         "project": file.project,
         "language": language_of(file.path),
         "tests": [
-            {"ids": lineage(test.id), "line": test.line - 1, "endLine": test.end_line - 1}
+            {
+                # A title such as `Cart::total` is no group with a test in it.
+                "ids": [each for each in lineage(test.id) if each in declared],
+                "line": test.line - 1,
+                "endLine": test.end_line - 1,
+            }
             for test in file.tests
         ],
     }

@@ -59,6 +59,7 @@ class ProjectLayout:
         )
         self._paths = [path for path in paths if not path.startswith(self._outputs)]
         self._settings: dict[str, set[str]] = {}
+        self._test_files: dict[Project, list[str]] = {}
 
     def read(self, path: str) -> str:
         return self.snapshot.text(path) if path in self.snapshot.entries else ""
@@ -108,7 +109,9 @@ class ProjectLayout:
 
     def test_files(self, project: Project) -> list[str]:
         """Those that may hold tests, with their helpers."""
-        return [path for path in self.sources(project) if self.may_hold_tests(path)]
+        if project not in self._test_files:
+            self._test_files[project] = list(filter(self.may_hold_tests, self.sources(project)))
+        return self._test_files[project]
 
     def may_hold_tests(self, path: str) -> bool:
         is_inline = test_rules_of(path).has_inline_tests and not is_test_file(path)
