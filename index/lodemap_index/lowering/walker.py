@@ -303,11 +303,10 @@ def has_token(node: Node, token: str) -> bool:
 def code_end(node: Node) -> int:
     """Where a node ends, leaving out the comments that the grammar hangs on its last block."""
     while True:
-        last = node.child(node.child_count - 1) if node.child_count else None
-        while last is not None and (
-            (last.is_extra and not last.is_error) or last.start_byte == last.end_byte
-        ):
-            last = last.prev_sibling
+        # Not by `prev_sibling`, which goes round in circles among nodes that have no width.
+        children = (node.child(number) for number in range(node.child_count - 1, -1, -1))
+        code = (c for c in children if c and c.start_byte < c.end_byte)
+        last = next((child for child in code if not child.is_extra or child.is_error), None)
         if last is None:
             return node.end_byte
         node = last
