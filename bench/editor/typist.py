@@ -86,7 +86,7 @@ def _pairs(root: Node, text: bytes, function: Symbol) -> Iterator[Pair]:
         if is_literal and (quoted := _QUOTED.fullmatch(text, *node.byte_range)):
             opener, closer = (1, 2) if quoted[1] else (3, 4)
             yield Pair(quoted.end(opener), *quoted.span(closer))
-        if node.type in ("(", "[", "{", "${"):
+        if node.type in ("(", "[", "{", "${", "\\(", "#{"):
             opened.append(node.end_byte)
         elif node.type in (")", "]", "}") and opened:
             yield Pair(opened.pop(), *node.byte_range)

@@ -28,6 +28,7 @@ from lodemap_index.navigation.places import (
 )
 from lodemap_index.navigation.ranges import folds_of, selections_at
 from lodemap_index.navigation.references import uses_of
+from lodemap_index.navigation.shown_errors import shown_errors
 from lodemap_index.navigation.type_names import typed_name, typed_receiver
 from lodemap_index.navigation.undefined import UndefinedName, undefined_names, why_unchecked
 from lodemap_index.navigation.unseen_callers import registered

@@ -12,8 +12,6 @@ from pathlib import Path
 
 import lodemap_base
 from lodemap_index.languages.registry import BY_DIALECT
-from lodemap_index.model.facts import IMPRINTS
-from lodemap_index.model.terms import TERMS
 
 _PACKAGE = Path(__file__).parent.parent
 _FOLDERS = {b"index": _PACKAGE, b"base": Path(lodemap_base.__file__).parent}
@@ -23,7 +21,7 @@ _LANGUAGES = "languages/*/__init__.py"
 
 @cache
 def extractor_version(dialect: str) -> bytes:
-    language = BY_DIALECT[dialect.removesuffix(IMPRINTS).removesuffix(TERMS)]
+    language = BY_DIALECT[dialect.partition("+")[0]]  # What follows asks for another product.
     folder = language.package.partition(".")[2].replace(".", "/")
     grammars = " ".join([dialect, *map(_installed, ("tree-sitter", *language.distributions))])
     code = _digest("syntax/parsing.py", f"{folder}/*.py")

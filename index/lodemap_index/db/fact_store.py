@@ -103,8 +103,8 @@ class FactStore:
             return None
         return self._outlines.setdefault(key, Outline(surface))
 
-    def imprints(self, entry: Entry) -> list[str] | None:
-        """Of an entry whose dialect asks for them; none at all if it could not be parsed."""
+    def strings(self, entry: Entry) -> list[str] | None:
+        """Of an entry whose dialect asks for a list; none at all if it could not be parsed."""
         if (body := self._body(key_of(entry))) is None:
             return None
         try:

@@ -23,8 +23,9 @@ from lodemap_index.files.text.words import needle
 from lodemap_index.languages.installed import Installed
 from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.languages.spec import PRELUDE, Language, Modules, is_library
-from lodemap_index.model.facts import IMPRINTS, Facts, blank
+from lodemap_index.model.facts import COMPILED, IMPRINTS, Facts, blank
 from lodemap_index.model.outline import Outline
+from lodemap_index.model.syntax_errors import SyntaxFault
 from lodemap_index.model.terms import TERMS, Terms
 from lodemap_index.resolve.context import Extension
 from lodemap_index.resolve.interop import Crossing
@@ -133,7 +134,18 @@ class Query:
 
     def imprints(self, path: str) -> list[str]:
         """For a code file, one for each symbol and then the file's; none if parsing failed."""
-        return self._obtain(self._fact_store.imprints, path, self._asking_for(IMPRINTS, path))
+        return self._obtain(self._fact_store.strings, path, self._asking_for(IMPRINTS, path))
+
+    def compiler_error(self, path: str) -> tuple[int, str] | None:
+        """As `EditRules.error_in`, but in a worker. It depends on our Python, so is not stored."""
+        content = self._asking_for(COMPILED, path)._replace(lasting=False)
+        found = self._obtain(self._fact_store.strings, path, content)
+        return (int(found[0]), found[1]) if found else None
+
+    def faults_in(self, path: str, text: bytes) -> list[SyntaxFault]:
+        """The syntax errors of another text of a code file."""
+        entry = Entry(digest_of(text), len(text), 0, self.snapshot.entry(path).dialect, b"")
+        return self._obtain(self._fact_store.facts, path, Content(entry, lambda: text)).faults
 
     def terms(self, path: str) -> Terms:
         load = partial(self._fact_store.terms, path)

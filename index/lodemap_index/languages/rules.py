@@ -31,6 +31,10 @@ class EditRules:
     """Whether indentation closes a block, and a string that is a statement documents."""
     error_in: Callable[[bytes], tuple[int, str] | None] = lambda text: None
     """The line and the message of a syntax error that the grammar lets pass."""
+    has_compiler: bool = False
+    """Whether `error_in` is the language's own compiler."""
+    trusts_grammar: Callable[[bytes], bool] = lambda text: False
+    """Whether the grammar so seldom fails on valid code that an editor is shown all its errors."""
     loaded_text: Callable[[bytes], str | None] | None = None
     """If a file declares its own encoding: its text as the language reads it, if that can."""
     comment_marks: Callable[[str], Sequence[tuple[str, str]]] = lambda dialect: (SLASHES, STARS)

@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 IMPRINTS: Final = "+imprints"
 """After a dialect, it asks for a body that is the list of `syntax/imprints.py`."""
+COMPILED: Final = "+compiled"
+"""It asks for a list with the line and the message of the error that `error_in` finds, if any."""
 _GROWTH: Final = 2
 _PAGE_BITS: Final = 4
 _PAGE: Final = 1 << _PAGE_BITS

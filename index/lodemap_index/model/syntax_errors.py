@@ -11,3 +11,5 @@ class SyntaxFault(Struct, array_like=True, frozen=True, gc=False):
     message: str
     reach: tuple[int, int]
     """The code around it that may have been misread, or left out."""
+    is_unclosed: bool = False
+    """Whether it is a bracket, string or comment left open, which no gap of a grammar explains."""

@@ -15,6 +15,7 @@ from lodemap_index.refactor import body_checks
 from lodemap_index.refactor.collisions import check_collisions
 from lodemap_index.refactor.edit_targets import EditTarget
 from lodemap_index.refactor.extents import check_extent
+from lodemap_index.refactor.hidden_uses import check_nothing_is_hidden
 from lodemap_index.refactor.objections import Objections
 from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.placement import Placement, Placer
@@ -38,6 +39,8 @@ class _Task(NamedTuple):
 
 def draft_code(revision: Revision, steps: Sequence[Step], objections: Objections) -> Checkpoint:
     overlay = revision.base
+    for renaming in filter(None, [step.renaming for step in steps]):
+        check_nothing_is_hidden(overlay, renaming, objections)
     tasks = {p: each for p, each in _tasks(overlay, steps).items() if p not in revision.deleted}
     revision.splice(
         {path: _drafted(overlay, path, tasks[path], objections).splices() for path in sorted(tasks)}

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from tree_sitter import Node, Parser, Tree
 
 from lodemap_index.lowering.recovery_rules import RecoveryRules
@@ -151,6 +152,7 @@ def _close(
             end,
             f"the {'comment' if quote.is_comment else 'string'} is never closed",
             (text.rfind(b"\n", 0, start) + 1, end),
+            is_unclosed=True,
         )
         for start, end, quote, _ in unclosed
     ]
@@ -191,7 +193,7 @@ def _merged(causes: Sequence[SyntaxFault], effects: Sequence[SyntaxFault]) -> li
             first, last = cause.reach
             if start <= last and first <= end:
                 reach = min(first, start), max(last, end)
-                found[number] = SyntaxFault(cause.start, cause.end, cause.message, reach)
+                found[number] = replace(cause, reach=reach)
                 break
         else:
             found.append(effect)

@@ -2,9 +2,9 @@
 
 import msgspec
 
-from lodemap_index.languages.registry import source_of
+from lodemap_index.languages.registry import BY_DIALECT, source_of
 from lodemap_index.lowering.terms import TermBuilder
-from lodemap_index.model.facts import IMPRINTS, Packed, blank, unpack_surface
+from lodemap_index.model.facts import COMPILED, IMPRINTS, Packed, blank, unpack_surface
 from lodemap_index.model.terms import TERMS, pack_terms
 from lodemap_index.syntax.error_recovery import best_parse
 from lodemap_index.syntax.grammars import grammar_of, term_handlers
@@ -15,10 +15,14 @@ from lodemap_index.syntax.regions import regions_of
 def extract(dialect: str, saved: bytes) -> Packed:
     dialect, wants_imprints, _ = dialect.partition(IMPRINTS)
     dialect, wants_terms, _ = dialect.partition(TERMS)
+    dialect, wants_compiling, _ = dialect.partition(COMPILED)
     grammar = grammar_of(dialect)
     try:
         source = source_of(saved, dialect)
         text = source.data
+        if wants_compiling:
+            error = BY_DIALECT[dialect].edit_rules.error_in(text)
+            return Packed(b"", msgspec.msgpack.encode([str(part) for part in error or ()]))
         prepared = grammar.prepare(dialect, text)
         root, faults = best_parse(grammar, prepared)
         if wants_terms:

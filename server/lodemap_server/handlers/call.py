@@ -1,6 +1,7 @@
 """`Call`: the workspace, the notes, the buffers and the deadline of one request."""
 
 import contextlib
+import os
 import threading
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -63,6 +64,10 @@ class Call:
     @property
     def open_files(self) -> set[str]:
         return {path for session in (self.session, *self.others) for path in session.open_files}
+
+    def is_left_out(self, path: str) -> bool:
+        """Whether a file is on the disk and yet not indexed, as an ignored one is."""
+        return path not in self._disk.entries and os.path.exists(f"{self._disk.root}/{path}")
 
     def nested(self, operation: Operation[Q, A], request: Q) -> A:
         """Run another operation, with warnings of its own."""

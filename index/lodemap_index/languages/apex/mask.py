@@ -73,6 +73,10 @@ class _Rewrite:
         first = self.at(number)[:1]
         return first.isalpha() or first == b"_" or first >= b"\x80"
 
+    def starts_paragraph(self, number: int) -> bool:
+        """A word after an empty line is no member of a half-typed `a.` above."""
+        return self.out.count(b"\n", self.tokens[number - 1].start, self.tokens[number].start) > 1
+
     def put(self, number: int, text: bytes) -> None:
         old, start = self.tokens[number]
         self.out[start : start + len(old)] = text.ljust(len(old))[: len(old)]
@@ -110,7 +114,7 @@ class _Rewrite:
     def word(self, number: int, text: bytes) -> None:
         before, after = self.at(number - 1), self.at(number + 1)
         starts_statement = before in (b"", b";", b"{", b"}", b")", b"else")
-        if before in (b".", b"?.") and text != b"class":
+        if before in (b".", b"?.") and text != b"class" and not self.starts_paragraph(number):
             if text in _KEYWORDS or text in _ONLY_JAVAS:
                 self.put(number, text.upper())
         elif text in _MODIFIERS and self.is_word(number + 1):

@@ -115,7 +115,8 @@ def unreadable_bodies(parser: Parser, text: bytes) -> bytes:
         return text
     code = bytearray(text)
     for match in _BODY.finditer(text):
-        if parser.parse(b"void f() {%b}" % match[1]).root_node.has_error:
+        is_unclosed = match[1].count(b"{") > match[1].count(b"}")  # It has run into the next.
+        if not is_unclosed and parser.parse(b"void f() {%b}" % match[1]).root_node.has_error:
             blank(code, *match.span(1))
     for match in _CPP_DEFINITION.finditer(text):
         blank(code, *match.span())

@@ -63,6 +63,7 @@ LANGUAGE = Language(
         ),
     ),
     edit_rules=EditRules(
+        trusts_grammar=lambda text: True,
         names_its_file=True,
         renames_its_file=True,
         decorator=re.compile(rb"(?=\[)"),

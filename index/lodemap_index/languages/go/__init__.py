@@ -66,6 +66,7 @@ LANGUAGE = Language(
         is_found_by_name=_is_found_by_name,
     ),
     edit_rules=EditRules(
+        trusts_grammar=lambda text: True,
         only_declares=True,
         reserved=word_set(
             "_ break case chan const continue default defer else fallthrough for func go goto if"

@@ -62,6 +62,7 @@ LANGUAGE = Language(
         has_accessors=True,
     ),
     edit_rules=EditRules(
+        trusts_grammar=lambda text: True,
         decorator=AT_DECORATOR,
         name=DOLLAR_NAME,
         reserved=word_set(

@@ -57,6 +57,7 @@ LANGUAGE = Language(
     implied_names=lambda text: [WHOLE],
     mention_rules=MentionRules(code_in_comments=lambda dialect: DOC_TYPE),
     edit_rules=EditRules(
+        trusts_grammar=lambda text: True,
         comment_marks=lambda dialect: [("--", "")],
         comment=re.compile(rb"--[^\n]*"),
         counts_arguments=False,

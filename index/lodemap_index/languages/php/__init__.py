@@ -69,6 +69,7 @@ LANGUAGE = Language(
         other_spellings=_in_laravel,
     ),
     edit_rules=EditRules(
+        trusts_grammar=lambda text: True,
         decorator=HASH_ATTRIBUTE,
         sigils="$",
         implicit_members=re.compile(r"__\w+"),

@@ -87,6 +87,8 @@ LANGUAGE = Language(
         ),
     ),
     edit_rules=EditRules(
+        trusts_grammar=lambda text: True,
+        has_compiler=True,
         comment_marks=lambda dialect: [HASH],
         decorator=re.compile(rb"@[ \t]*[\w.\x80-\xff]*"),
         comment=HASH_COMMENT,

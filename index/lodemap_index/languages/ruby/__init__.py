@@ -60,6 +60,7 @@ LANGUAGE = Language(
     root="BasicObject",
     mention_rules=MentionRules(other_spellings=lambda name, kind: [name.removesuffix("=")]),
     edit_rules=EditRules(
+        trusts_grammar=lambda text: True,
         comment_marks=lambda dialect: [HASH],
         comment=HASH_COMMENT,
         counts_arguments=False,

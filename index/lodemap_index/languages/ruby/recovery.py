@@ -27,4 +27,5 @@ RULES = RecoveryRules(
     indents_blocks=True,
     continuation=re.compile(rb"[.&]|(?:end|else|elsif|when|in|rescue|ensure)\b"),
     prefix=NO_PREFIX,
+    dangling=re.compile(rb"\.(?<!\.\.)(?=[ \t]*\n[ \t]*\n)"),
 )

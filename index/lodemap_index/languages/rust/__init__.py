@@ -72,6 +72,7 @@ LANGUAGE = Language(
         ),
     ),
     edit_rules=EditRules(
+        trusts_grammar=lambda text: True,
         overrides_are_marked=True,
         overrides_in_blocks=True,
         is_found_by_name=lambda path, name: name == "main",

@@ -126,6 +126,7 @@ LANGUAGE = Language(
         comment_reason="in a JSDoc type",
     ),
     edit_rules=EditRules(
+        trusts_grammar=lambda text: not re.search(rb"@(?:no)?flow\b", text),
         awaits_any_value=True,
         decorator=AT_DECORATOR,
         name=DOLLAR_NAME,

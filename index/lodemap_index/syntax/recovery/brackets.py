@@ -5,7 +5,7 @@ left without one ends where the indentation returns to its own.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ CLOSER_OF = dict(zip(b"([{", b")]}", strict=True))
 _OPENER_OF = {closer: opener for opener, closer in CLOSER_OF.items()}
 _BRACKET = re.compile(rb"[][(){}]")
 _LABEL = re.compile(rb"(?:case\b.*|\w+(?: \w+)?):$|(?:case\b.*|default):")
+_MOST_RETRIES = 3
 _MOST_DEPTH = 40
 """How far down a closer looks for its opener."""
 
@@ -49,9 +50,30 @@ class Brackets:
     unclosed: list[Opener] = field(default_factory=list)
     strays: list[tuple[int, int]] = field(default_factory=list)
     """The closers that close nothing, each with the number of its line."""
+    guesses: list[int] = field(default_factory=list)
+    """The closers that did not take the last opener."""
+    misaligned: int = 0
+    """How many closers lead a line that is indented unlike their opener's."""
+
+    @property
+    def cost(self) -> int:
+        return len(self.unclosed) + len(self.strays) + self.misaligned
 
 
 def pair_brackets(code: bytes) -> Brackets:
+    """Sound code may be indented oddly too. A guess that misaligns what follows is taken back."""
+    best = found = _paired(code, plain := set[int]())
+    for _ in range(_MOST_RETRIES):
+        if not best.misaligned or not (guesses := set(found.guesses) - plain):
+            break
+        plain.add(min(guesses))
+        found = _paired(code, plain)
+        best = min(best, found, key=lambda each: each.cost)
+    return best
+
+
+def _paired(code: bytes, plain: Collection[int]) -> Brackets:
+    """The closers in `plain` pay no heed to indentation."""
     found, start = Brackets(), 0
     opened: list[Opener] = []
     surplus = {c: code.count(c) - code.count(o) for o, c in CLOSER_OF.items()}
@@ -64,7 +86,10 @@ def pair_brackets(code: bytes) -> Brackets:
                 if (kind := code[at := bracket.start()]) in CLOSER_OF:
                     opened.append(Opener(at, number, indent))
                     continue
-                depth = _partner(code, opened, at, found.lines, surplus[kind])
+                doubt = 0 if at in plain else surplus[kind]
+                depth = _partner(code, opened, at, found.lines, doubt)
+                if depth != len(opened) - 1:
+                    found.guesses.append(at)
                 if depth is None:
                     found.strays.append((at, number))
                     surplus[kind] -= 1
@@ -74,6 +99,7 @@ def pair_brackets(code: bytes) -> Brackets:
                     surplus[CLOSER_OF[code[found.unclosed[-1].at]]] += 1
                 partner = opened.pop()
                 found.closers[partner.at] = at
+                found.misaligned += at == first and indent != partner.indent
                 # In `a,\n  b) {` the brace belongs to the line where the parenthesis opened.
                 indent = min(indent, partner.indent)
         start += len(row) + 1
@@ -174,7 +200,7 @@ def lacking(code: bytes, brackets: Brackets) -> Iterator[tuple[Patch, SyntaxFaul
         inner_end = at
         message = f"`{chr(code[opener.at])}` is never closed"
         reach = line.first, line.end if is_block else at
-        yield insertion(at, closer), SyntaxFault(opener.at, opener.at + 1, message, reach)
+        yield insertion(at, closer), SyntaxFault(opener.at, opener.at + 1, message, reach, True)
     for at, number in brackets.strays:
         head = lines[above := _header(code, lines, number)]
         is_header = above < number - 1 and head.indent == lines[number].indent

@@ -114,6 +114,7 @@ def _cut(text: bytes, start: int, quote: Quote) -> Literal:
         is_escaped = (len(inside) - len(inside.rstrip(b"\\"))) % 2
         # It may be in the middle of an interpolation.
         braces = b"}" * (inside.count(b"{") - inside.count(b"}"))
+        braces = b")" * (b"\\(" in inside and inside.count(b"(") - inside.count(b")")) + braces
         closer = (b"n" if is_escaped else b" " if inside.endswith(closer[:1]) else braces) + closer
     return Literal(start, end, quote, closer)
 
@@ -125,10 +126,13 @@ def _oddness(text: bytes, literal: Literal) -> int:
     if not quote.spans_lines or text.find(b"\n", start, end) < 0:
         return 0
     is_dedented = _dedent_after(text, start, end) is not None
-    if quote.is_comment:
-        holds_opener = quote.opening.search(text, start + 1, end)
+    if not quote.opening.match(quote.closer):  # So it ends at another's closer, with no flip.
+        holds_opener = quote.opening.search(text, start + 2, end - 2)
         is_uneven = text.count(b"{", start, end) != text.count(b"}", start, end)
-        return _ODD if holds_opener and (is_dedented or is_uneven) else 0
+        if holds_opener and (is_dedented or is_uneven):
+            return _ODD
+    if quote.is_comment:
+        return 0
     return is_dedented * _DEDENTED + (0 if _AFTER_A_STRING.match(text, end) else _ODD)
 
 

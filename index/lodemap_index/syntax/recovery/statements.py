@@ -140,7 +140,7 @@ class _Search:
     def _following(self, statements: Sequence[Statement], context: Context) -> bytes:
         """The next one, if it is sound. A lacking `;` or `,` may show only before that."""
         frame = b"".join(map(self._frame, statements))
-        return b"\n" + frame if frame and self._parses(frame, context) else b""
+        return b"\n\n" + frame if frame and self._parses(frame, context) else b""
 
     def _errors_of(self, code: bytes, context: Context, is_repair: bool = False) -> Sequence[Span]:
         text = context.before + code + context.after
@@ -201,7 +201,8 @@ class _Search:
         end = layout.span(statement.lines)[1]
         errors = self._frame_errors(statement, following, context)
         lines = _likeliest(frame, errors)
-        tries = chain(*(finished(layout, self._text, each, end, rules) for each in lines))
+        endings = (finished(layout, self._text, each, end, rules) for each in lines)
+        tries = chain(self._without_strays(frame), *endings)
         # What the grammar gets over by itself may be valid code, and keeps more names unblanked.
         for repair in chain(tries, self._blankings(statement, lines) if spills else ()):
             code = self._frame(statement, repair.patches)
@@ -228,18 +229,21 @@ class _Search:
             for first, last in self._errors_of(self._frame(statement) + following, context)
         ]
 
+    def _without_strays(self, frame: Sequence[Line]) -> Iterator[Repair]:
+        strays = [
+            blanking(self._text, at, at + 1)
+            for at, _ in self._layout.brackets.strays
+            if any(line.first <= at < line.end for line in frame)
+        ]
+        if strays:
+            yield Repair(
+                strays, f"`{chr(self._text[strays[0].start])}` closes nothing", strays[0][:2]
+            )
+
     def _blankings(self, statement: Statement, lines: Sequence[Line]) -> Iterator[Repair]:
         layout, text = self._layout, self._text
         first, end = layout.lines[statement.lines.start].first, layout.span(statement.lines)[1]
         frame = layout.frame(statement)
-        strays = [
-            blanking(text, at, at + 1)
-            for at, _ in layout.brackets.strays
-            if any(line.first <= at < line.end for line in frame)
-        ]
-        if strays:
-            message = f"`{chr(text[strays[0].start])}` closes nothing"
-            yield Repair(strays, message, strays[0][:2])
         for line in lines:
             yield from shortened(layout, line, end, self._rules)
         for line in dict.fromkeys([*lines, *frame[:_MOST_LINES_BLANKED]]):

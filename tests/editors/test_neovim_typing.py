@@ -1,0 +1,27 @@
+"""A half-typed line, in a real Neovim."""
+
+from tests.editors.test_neovim import nvim  # noqa: F401
+from tests.support.half_typed import CONFIG, LINE, typed
+
+MARKS = (
+    "vim.tbl_map(function(d) return { d.lnum + 1, d.col, d.message } end, vim.diagnostic.get(0))"
+)
+
+
+def test_the_class_stays_whole_and_the_error_is_at_its_place(nvim, shop):  # noqa: F811
+    shop.write({"config.py": CONFIG})
+    nvim(f"open('config.py', {LINE - 1}, 'path'); vim.cmd('normal oif silent')")
+    nvim("wait_for(function() return #vim.diagnostic.get(0) > 0 end)")
+    assert nvim(f"return {MARKS}") == [[LINE, 11, "expected `:`"]]
+    outline = [text for *_, text in nvim("return listed_by(vim.lsp.buf.document_symbol)")]
+    assert [text.split()[0] for text in outline] == ["[Class]", *["[Method]"] * 3]
+
+    nvim("vim.fn.search('def \\\\zsupdate'); vim.lsp.buf.rename('take')")
+    nvim("wait_for(function() return vim.fn.search('take', 'nw') > 0 end)")
+    text = nvim("return table.concat(vim.fn.getline(1, '$'), '\\n')")
+    assert text + "\n" == typed("if silent").replace("update", "take")
+
+    nvim(f"vim.fn.setline({LINE}, '        print(silent, lost)')")
+    nvim("wait_for(function() return vim.diagnostic.get(0)[1].code == 'undefined-name' end)")
+    assert nvim(f"return {MARKS}") == [[LINE, 22, "`lost` is not defined"]]
+    nvim(f"vim.cmd('{LINE}delete'); wait_for(function() return #vim.diagnostic.get(0) == 0 end)")
