@@ -5,9 +5,9 @@ from lodemap_index.navigation import route_targets, wired
 from lodemap_index.navigation.called_overload import called_overload
 from lodemap_index.navigation.centrality import outermost
 from lodemap_index.navigation.conventions import conventions
+from lodemap_index.navigation.docs import doc_of
 from lodemap_index.navigation.hierarchy import subtypes, supertypes, types_of
 from lodemap_index.navigation.import_candidates import supplying_import
-from lodemap_index.navigation.inherited_docs import overridden
 from lodemap_index.navigation.mentions import reasons
 from lodemap_index.navigation.mentions.possible import (
     likeliest_first,
@@ -19,7 +19,6 @@ from lodemap_index.navigation.mentions.unindexed import unindexed_warnings
 from lodemap_index.navigation.places import (
     documentation,
     located,
-    marked_up_documentation,
     of_declarations,
     of_file,
     of_symbol,

@@ -1,6 +1,6 @@
 """Search by name, by text and by intent, gather a question's context, and complete a name."""
 
-from lodemap_index.completion.details import declared_near, import_for
+from lodemap_index.completion.details import declared_near, declared_type, import_for
 from lodemap_index.completion.signature_help import signature_help
 from lodemap_index.completion.suggest import suggest
 from lodemap_index.search.by_intent import search_by_intent

@@ -2,7 +2,9 @@
 
 from lodemap_index.completion.probe import Probe, Word, word_at
 from lodemap_index.db.query import Query
+from lodemap_index.model.facts import Role
 from lodemap_index.navigation.import_candidates import chosen_import, supplying_import
+from lodemap_index.navigation.type_names import typed_name
 from lodemap_index.refactor.imports import add_imports
 from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.refactor.revision import Revision
@@ -19,6 +21,13 @@ def declared_near(query: Query, path: str, name: str, offset: int) -> list[Decl]
     named = [(abs(b.at - offset), n) for n, b in enumerate(unit.bindings) if b.name == name]
     hits = follow(query.resolver, unit, [min(named)[1]]).hits if named else ()
     return [hit.decl for hit in hits if query.snapshot.find(hit.decl.unit.path)]
+
+
+def declared_type(query: Query, decl: Decl) -> str:
+    """For a variable or a field, its name with its type, if that is known."""
+    sites = decl.unit.facts.sites(decl.binding.name)
+    own = (site for site in sites if site.role == Role.DECLARE and site.node == decl.number)
+    return next((typed_name(query, decl.unit, site) for site in own), "")
 
 
 def import_for(

@@ -12,6 +12,7 @@ from lodemap_index.model.exprs import NONE
 from lodemap_index.model.locations import shortened
 from lodemap_index.model.regions import Span
 from lodemap_index.navigation import places
+from lodemap_index.navigation.docs import doc_of
 from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.resolve import calls
 from lodemap_index.resolve.callees import parameter_at
@@ -100,9 +101,7 @@ def _shown(query: Query, site: CallSite, signature: Signature, due: Decl | None)
         result = _MODIFIERS.sub("", source.text(symbol.signature[0], symbol.at)).split()
         if is_led and result and result[-1] not in ("fun", "func", "def"):
             head = " ".join([*result, head])
-    doc = places.documentation(query, decl)
-    if not doc and decl.binding.name in decl.unit.language.constructors and decl.owner:
-        doc = places.documentation(query, decl.owner)
+    doc = doc_of(query, [decl])
     owners = [parameter for _, parameter in pieces]
     active = owners.index(due) if due and due in owners else None
     if not decl.binding.params and spans and site.position < len(pieces):
@@ -113,8 +112,8 @@ def _shown(query: Query, site: CallSite, signature: Signature, due: Decl | None)
         [each.binding.name if each else "" for each in owners],
         tail,
         active,
-        doc,
-        query.snapshot.entry(decl.unit.path).dialect,
+        doc.text,
+        doc.dialect,
     )
 
 

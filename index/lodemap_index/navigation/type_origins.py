@@ -24,7 +24,7 @@ from lodemap_index.navigation.type_spellings import spelled, spelling_of
 from lodemap_index.navigation.written_types import Written, split, written
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.application import Application
-from lodemap_index.resolve.calls import _applications
+from lodemap_index.resolve.calls import applications
 from lodemap_index.resolve.values import Const, Decl, Function, Hit, Instance, Origin, Unit, free_in
 
 _MOST_STEPS = 1500
@@ -313,7 +313,7 @@ class Origins:
 
     def _of_call(self, unit: Unit, call: exprs.Call) -> TypeOrigin:
         found = []
-        for applied in _applications(self._r, unit, call):
+        for applied in applications(self._r, unit, call):
             if not isinstance(applied, Application):
                 return _LOST
             runs, is_given_lossy = applied.runs, self._is_given_lossy(applied)
@@ -387,7 +387,7 @@ class Origins:
         assert isinstance(call, exprs.Call)
         is_whole = self._spelling.is_exact and all(
             isinstance(each, Application) and not self._is_given_lossy(each, argument.position)
-            for each in _applications(self._r, unit, call)
+            for each in applications(self._r, unit, call)
         )
         return _PLAIN if is_whole else _LOST
 

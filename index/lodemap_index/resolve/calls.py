@@ -80,7 +80,7 @@ def with_chosen_first(r: Context, unit: Unit, expr: int, resolved: Resolution) -
     applied = head.applied if isinstance(head, Name | Member) else NONE
     if applied == NONE or not isinstance(call := unit.exprs[applied], Call):
         return resolved
-    runs = {a.signature for a in _applications(r, unit, call) if isinstance(a, Application)}
+    runs = {a.signature for a in applications(r, unit, call) if isinstance(a, Application)}
     return resolved._replace(hits=tuple(sorted(resolved.hits, key=lambda h: h.decl not in runs)))
 
 
@@ -89,7 +89,7 @@ def _is_added(decl: Decl) -> bool:
     return decl.binding.kind == "method" and owner is not None and owner.binding.kind == "extension"
 
 
-def _applications(r: Context, unit: Unit, call: Call) -> Iterator[Application | Opaque]:
+def applications(r: Context, unit: Unit, call: Call) -> Iterator[Application | Opaque]:
     if _chooses(unit) and (best := best_overloads(r, unit, call)):
         are_many = len({option.signature for option in best}) > _MOST_TIED
         yield from best[:1] if are_many and not applicability.is_known(r, unit.language) else best
@@ -117,7 +117,7 @@ def returned(r: Context, unit: Unit, call: Call) -> Values:
         if len(made) == 1 and isinstance(made[0], LibraryValue):
             return made
     parts = []
-    for applied in _applications(r, unit, call):
+    for applied in applications(r, unit, call):
         if isinstance(applied, Application):
             made, runs = applied.result(), applied.runs
             if (
@@ -152,7 +152,7 @@ def expected(r: Context, unit: Unit, call: Call, position: int, entry: int = NON
         else (LibraryContainer(),)
         if applied is EXTERNAL
         else UNKNOWN_VALUES
-        for applied in _applications(r, unit, call)
+        for applied in applications(r, unit, call)
     )
 
 

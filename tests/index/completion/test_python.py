@@ -145,6 +145,8 @@ def test_no_signature_outside_a_known_call(shop, line):
 def test_details_have_the_signature_and_the_doc(shop):
     found = details(shop, "app.py", f"{HEAD}    Ca§", "Cart")
     assert (found.signature, found.doc, found.changes) == ("class Cart(Base)", "Holds items.", [])
+    found = details(shop, "app.py", f"{HEAD}    top = cart.items[0]\n    to§", "top")
+    assert found.signature == "top: Item"
     found = details(shop, "app.py", f"{HEAD}    cart.total(1, r§", "rounded")
     assert found.parameter == "rounded" and "whole cents" in found.doc
 

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 from lodemap_index.api import navigation, search
 from lodemap_index.api.refactor import Overlay
-from lodemap_index.api.types import shortened
 from lodemap_index.api.workspace import Query, Snapshot
 from lodemap_server.api.completion import (
     Completion,
@@ -19,8 +18,6 @@ from lodemap_server.api.completion import (
 )
 from lodemap_server.api.editor_edits import TextChange
 from lodemap_server.handlers.call import Call
-
-_LONGEST_DOC = 4000
 
 
 @contextmanager
@@ -64,16 +61,10 @@ def details(call: Call, request: DetailsRequest) -> Details:
     query, path, answer = call.query, request.path, Details()
     if path not in query.snapshot.entries:
         return answer
-    decls = search.declared_near(query, *request.declared) if request.declared else []
-    for decl, shown in zip(decls, navigation.of_declarations(query, decls[:1]), strict=False):
-        answer.signature, answer.dialect = (
-            shown.signature,
-            query.snapshot.entry(decl.unit.path).dialect,
-        )
-        if decl.binding.kind == "parameter" and decl.owner:
-            answer.parameter, decls = decl.binding.name, [decl.owner]
-        docs = (navigation.documentation(query, each) for each in decls)
-        answer.doc = shortened(next(filter(None, docs), ""), _LONGEST_DOC)
+    if decls := search.declared_near(query, *request.declared) if request.declared else []:
+        written = (each.signature for each in navigation.of_declarations(query, decls[:1]))
+        answer.signature = search.declared_type(query, decls[0]) or next(written, "")
+        answer.doc, answer.dialect, answer.parameter, _ = navigation.doc_of(query, decls)
     if request.needs is not None:
         source, columns = query.source(path), query.columns
         start = source.offset(*request.start, columns)
@@ -95,5 +86,4 @@ def signatures(call: Call, request: CursorRequest) -> Signatures:
     cursor = query.source(path).offset(*request.cursor, query.columns)
     with _copies(call, path) as overlay:
         found, best = search.signature_help(overlay, path, cursor)
-    shown = [each._replace(doc=shortened(each.doc, _LONGEST_DOC)) for each in found]
-    return Signatures(signatures=[Signature(*each) for each in shown], best=best)
+    return Signatures(signatures=[Signature(*each) for each in found], best=best)
