@@ -233,6 +233,24 @@ def test_it_gives_way_to_a_language_server_by_buffer_and_feature(nvim, shop):
     assert given() == alone
 
 
+def test_errors_give_way_to_a_language_server_and_stale_notes_do_not(nvim, shop):
+    def wait_for_marks(*severities):
+        marks = "vim.tbl_map(function(d) return d.severity end, vim.diagnostic.get(0))"
+        wanted = ", ".join(f"vim.diagnostic.severity.{each}" for each in severities)
+        nvim(
+            f"wait_for(function() return vim.deep_equal(vim.fn.sort({marks}), {{ {wanted} }}) end)"
+        )
+
+    save(shop, "The rate is fixed by law.", anchors=["with_tax"])
+    shop.write({"shop/tax.py": "def with_tax(cents):\n    return cents * rate\n"})
+    nvim(f"open('shop/tax.py', 1, 'def'); {LINTER}")
+    wait_for_marks("ERROR", "HINT")
+    server = nvim(f"return {SERVER}")
+    wait_for_marks("HINT")
+    nvim(f"vim.lsp.buf_detach_client(0, {server})")
+    wait_for_marks("ERROR", "HINT")
+
+
 def test_a_feature_that_is_asked_for_does_not_give_way(nvim):
     nvim("vim.lsp.config('lodemap', { init_options = { disable = { definition = false } } })")
     nvim(f"open('app.py', 1, 'Cart'); {SERVER}")

@@ -40,7 +40,7 @@ FILES = {
     "web/site.css": ".wide { color: red; }\n",
     "README.md": "# Shop\n",
     "folds.py": 'TEXT = """\nnot indented\n"""\n\n\ndef f(): ...\n',
-    "late.py": "def late():\n    return with_tax(1)\n",
+    "late.py": "def late():\n    return with_tax(1)\n    return rate\n",
 }
 NAME = "(each) => each.name"
 TEXT = "(each) => each.contents.map((part) => part.value).join()"
@@ -121,6 +121,13 @@ def signature(driver, *place):
     return driver.run(f"return {found}.signatures?.[0].label")
 
 
+def errors(driver, path):
+    found = f"vscode.languages.getDiagnostics(file('{path}')).filter((each) => !each.severity)"
+    return sorted(
+        driver.run(f"return {found}.map((d) => `${{d.source}}:${{d.range.start.line + 1}}`)")
+    )
+
+
 def folds_by_syntax(driver):
     """Left to itself, VS Code goes by indentation."""
     driver.ask("DocumentSymbol", "folds.py", shown=NAME)
@@ -137,6 +144,7 @@ def beside_the_built_in_servers(window, driver):
     assert driver.ask("Implementation", "web/box.ts", 1, 19).count("web/box.ts:5") == 1
     uses = ["web/box.ts:11", "web/main.ts:1", "web/main.ts:3"]
     assert driver.ask("Reference", "web/main.ts", 3, 14) == uses
+    comes_to(["ts:5"], lambda: errors(driver, "web/main.ts"))
     assert completions(driver, "web/main.ts", 4, 5).count("volume") == 1
     hover = "".join(driver.ask("Hover", "web/main.ts", 4, 6, shown=TEXT))
     assert (hover.count("volume()"), hover.count("Counts in litres.")) == (1, 1)
@@ -170,6 +178,8 @@ def beside_a_linter(window, driver, shop):
     assert "def with_tax" in "".join(driver.ask("Hover", "shop/cart.py", 13, 18, shown=TEXT))
     assert symbols(driver, "with_tax") == ["with_tax"]
     assert fixes(driver, "late.py", 2, 13) == ["lodemap: Add `from shop.tax import with_tax`"]
+    driver.ask("DocumentSymbol", "late.py", shown=NAME)
+    comes_to(["X:3", "lodemap:2"], lambda: errors(driver, "late.py"))
     offered = completions(driver, "app.py", 5, 29)
     assert (offered.count("total"), offered.count("add")) == (1, 1)
     assert "cents" in signature(driver, "shop/cart.py", 13, 25)
@@ -185,6 +195,7 @@ def beside_an_unknown_server(driver, shop):
     assert fixes(driver, "late.py", 2, 13) == []
     hover = "".join(driver.ask("Hover", "shop/cart.py", 13, 18, shown=TEXT))
     assert "Theirs" in hover and "fixed by law" in hover and "def with_tax" not in hover
+    comes_to(["X:3"], lambda: errors(driver, "late.py"))
     assert "total" not in completions(driver, "app.py", 5, 29)
     assert signature(driver, "shop/cart.py", 13, 25) == "theirs()"
     comes_to(False, lambda: folds_by_syntax(driver))

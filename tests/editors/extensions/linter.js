@@ -10,6 +10,9 @@ exports.activate = () => {
   languages.registerCompletionItemProvider("python", {
     provideCompletionItems: () => [new vscode.CompletionItem("add", vscode.CompletionItemKind.Value)],
   });
+  const late = vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, "late.py");
+  const undefinedName = new vscode.Diagnostic(new vscode.Range(2, 11, 2, 15), "X1");
+  languages.createDiagnosticCollection().set(late, [Object.assign(undefinedName, { source: "X" })]);
   languages.registerCodeActionsProvider("python", {
     provideCodeActions: () => [new vscode.CodeAction("Ignore X1", vscode.CodeActionKind.QuickFix)],
   });
