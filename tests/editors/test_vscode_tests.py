@@ -2,8 +2,10 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
+import venv
 import zipfile
 from urllib.parse import urlencode
 
@@ -72,7 +74,6 @@ class View:
 
 def test_a_days_tests(new_project, vsix, home, tmp_path):  # noqa: F811
     shop = new_project("my shöp").write(TESTED_SHOP).commit()
-    (shop.root / ".venv").symlink_to(sys.prefix)
     install_as_pipx_does()
     write_settings(tmp_path, {})
     install_a_rival(tmp_path)
@@ -80,6 +81,7 @@ def test_a_days_tests(new_project, vsix, home, tmp_path):  # noqa: F811
         window.page.set_viewport_size({"width": 1280, "height": 800})
         view = View(window)
         trust(window, view)
+        run_without_a_runner(window, view, shop)
         run_all(window, view)
         open_a_failure(window, view, shop)
         run_a_lens_on_unsaved_code(window, view, shop)
@@ -112,10 +114,22 @@ def trust(window, view):
     window.screenshot("listed")
 
 
+def run_without_a_runner(window, view, shop):
+    environment = shop.root / ".venv"
+    venv.create(environment)
+    window.command("Test: Run All Tests")
+    view.expect_state("pytest", "error")
+    results = window.page.get_by_role("tree", name="Test Result Messages")
+    expect(results).to_contain_text("No module named pytest")
+    shutil.rmtree(environment)
+    environment.symlink_to(sys.prefix)
+
+
 def run_all(window, view):
     window.command("Test: Run All Tests")
     view.expect_state("test_nobody", "failed")
     view.expect_state("test_later", "skipped")
+    view.expect_state("pytest", "failed")
     view.expect_state("test_tax ", "passed")
     expect(view.summary).to_contain_text("4/5")
     view.expand("test_some")

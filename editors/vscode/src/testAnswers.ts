@@ -62,7 +62,7 @@ export interface Outcome {
   status: string;
   summary: string;
   failures: Failure[];
-  parts?: { project: string; status: string; failed?: number; notes?: string[] }[];
+  parts?: { project: string; status: string; failed?: number; notes?: string[]; output?: string }[];
   note?: string;
   unsaved?: string[];
 }

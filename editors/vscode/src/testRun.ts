@@ -164,7 +164,12 @@ export class Run {
         // No test has failed to explain it.
         const errors = failures.filter((failure) => !failure.test).map(messageOf);
         const item = items.length === 1 && items[0] ? items[0] : suite.item;
-        this.run?.errored(item, errors.length ? errors : new vscode.TestMessage(summary));
+        // Lists show only the first line, so that is the likeliest cause.
+        const cause = part.output?.split("\n").at(-1) ?? part.notes?.[0] ?? part.status;
+        this.run?.errored(
+          item,
+          errors.length ? errors : new vscode.TestMessage(`${cause}\n\n${summary}`),
+        );
         for (const each of items) {
           this.passOver(each);
         }
