@@ -69,7 +69,7 @@ REGEX = Quote(
     rb"(?:[^/\\\[\n]|\\.|\[(?:[^\]\\\n]|\\.)*+\])++/",
 )
 
-BRACE_ENDINGS = (b";", b" {}", b",", b"() {}", b" _;", b" = _;", b" : _;")
+BRACE_ENDINGS = (b";", b" {}", b",", b"() {}", b" _;", b" = _;", b" : _;", b" finally {}")
 """A `_` stands for a name that is not typed yet."""
 NO_PREFIX = re.compile(b"(?!)")
 CONTINUATION = rb"[{.?&|+=,>]|:(?!:)|(?:else|catch|finally|where|extends|implements|throws)\b"

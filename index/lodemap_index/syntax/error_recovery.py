@@ -82,7 +82,8 @@ def best_parse(grammar: Grammar, text: bytes) -> ParseResult:
     plain = _Outcome([], tree, masked, error_spans(tree, masked, rules))
     if not plain.errors:
         return ParseResult(tree.root_node, [])
-    best = _mend(read, text, plain, rules) if len(text) < _MOST_BYTES else plain
+    is_hopeless = len(text) > _MOST_BYTES or len(plain.errors) > _MOST_FAULTS
+    best = plain if is_hopeless else _mend(read, text, plain, rules)
     tree, blanked = blank_lines(parse, best.tree, best.text)
     left = [SyntaxFault(*span, INVALID, span) for span in blanked]
     left += (_fault_of(best.text, node) for node in error_nodes(tree.root_node))

@@ -94,6 +94,19 @@ def test_a_trailing_dot_does_not_join_the_next_line():
     assert kinds == ["Name", "Member"]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x = a[b.\n c, d +\n e]\n",
+        "match x:\n case A(b |\n  c): pass\n",
+        'x = f"""{a +\n b}"""  # Done.\n',
+        "from . import a\nx = 1.\ny = ...\n",
+    ],
+)
+def test_an_operator_may_end_a_line_inside_brackets(text):
+    assert surface_of("python", text.encode()).problem == ""
+
+
 def test_each_of_several_errors_is_found():
     text = PYTHON.format("if silent") + "        for k in\n\n    def last(self):\n        f(\n"
     assert [line for line, _, _ in faults("python", text)] == [5, 11, 14]
@@ -142,3 +155,17 @@ def test_any_damage_leaves_facts_whose_places_are_in_the_text(dialect):
         facts = Facts(extract(dialect, broken).body)
         assert all(0 <= each.start <= each.end <= len(broken) for each in facts.faults), broken
         assert all(site.end <= len(broken) for name in facts.names for site in facts.sites(name))
+
+
+@pytest.mark.parametrize(
+    ("dialect", "text"),
+    [
+        ("python", "a.\n" * 3000),
+        ("python", "".join(" " * depth + "if a\n" for depth in range(200))),
+        ("typescript", "f(" * 3000),
+        ("rust", 'fn f() {\n  let a = "\n' + '  g("b");\n' * 2000 + "}\n"),
+    ],
+    ids=range(4),
+)
+def test_a_text_that_is_all_errors_is_given_up_on(dialect, text):
+    assert 0 < len(faults(dialect, text)) <= 200

@@ -10,6 +10,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 
+_INDENT = re.compile(rb"[ \t]*+(?!\n)")
 _TYPE_PARAMETERS = re.compile(rb"\b(?:def|class|type) +\w+\[")
 _PUNCTUATION = re.compile(rb"""#[^\n]*|"[^"\n]*"|'[^'\n]*'|[][(){},:=*]""")
 _LAZY = re.compile(rb"(?m)^([ \t]*)lazy +(import|from)\b")
@@ -17,15 +18,18 @@ _LAZY = re.compile(rb"(?m)^([ \t]*)lazy +(import|from)\b")
 
 def _join_bracketed_lines(text: bytes) -> bytes:
     """Inside brackets, the grammar may take a line that is indented less for the block's end."""
-    depth = 0
-
-    def joined(token: re.Match[bytes]) -> bytes:
-        nonlocal depth
-        depth += bool(token[2]) - bool(token[3])
-        return b" " * len(token[0]) if token[1] and depth else token[0]
-
-    masked = _TOKEN.sub(joined, text)
-    return text if depth else masked
+    depth, indent, is_needed = 0, 0, False
+    code = bytearray(text)
+    for token in _TOKEN.finditer(text):
+        if token.lastindex != 1:
+            depth += bool(token[2]) - bool(token[3])
+            continue
+        if depth:
+            code[token.start() : token.end()] = b" " * len(token[0])
+        if token[0] == b"\n" and (line := _INDENT.match(text, token.end())):
+            is_needed |= bool(depth) and len(line[0]) < indent
+            indent = indent if depth else len(line[0])
+    return bytes(code) if is_needed and not depth else text
 
 
 def _bound_by_defaults(text: bytes) -> bytes:

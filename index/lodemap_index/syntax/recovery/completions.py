@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from lodemap_index.lowering.recovery_rules import RecoveryRules
@@ -37,9 +38,9 @@ class Repair(NamedTuple):
 
 
 def finished(
-    layout: Layout, text: bytes, line: Line, end: int, rules: RecoveryRules
+    layout: Layout, text: bytes, line: Line, last: Line, end: int, rules: RecoveryRules
 ) -> Iterator[Repair]:
-    """With something added. `end` is that of the statement."""
+    """With something added. `last` is the last line of the frame, and `end` the statement's."""
     holes = _holes(layout.code, line.first, line.end)
     holes += [
         insertion(found.end(), b"_")
@@ -49,7 +50,8 @@ def finished(
     if holes:
         place = last_token(layout.code, line, holes[0].start)
         message = f"expected more after `{text[slice(*place)][-12:].decode(errors='ignore')}`"
-        for ending in [], *_endings(layout.code, line, end, rules):
+        endings = (_endings(layout.code, each, end, rules) for each in dict.fromkeys((line, last)))
+        for ending in [], *chain(*endings):
             yield Repair([*holes, *ending], message, place)
     place = last_token(layout.code, line, line.end)
     for ending in _endings(layout.code, line, end, rules):

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from lodemap_index.lowering.recovery_rules import RecoveryRules
 from lodemap_index.syntax.recovery.brackets import Brackets, Line
 
+_SHORT = 30
+
 
 class Statement(NamedTuple):
     """Any entry of a block: a declaration, a `case`, a field of a literal."""
@@ -61,6 +63,8 @@ class Layout:
                     stop += 1
                 if stop == run.stop or lines[stop].first != closer:
                     stop = number
+                elif stop - number < _SHORT and self.code.endswith(b"(", 0, line.inside):
+                    stop = number  # What follows its end tells a pattern from a literal.
             elif line.inside == head.inside and line.indent > head.indent and self._opens(above):
                 while stop < run.stop and (
                     lines[stop].indent > head.indent or lines[stop].inside != head.inside

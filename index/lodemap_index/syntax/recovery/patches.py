@@ -31,7 +31,7 @@ def in_order(patches: Iterable[Patch]) -> list[Patch]:
 
 
 def patched(text: bytes, patches: Iterable[Patch], start: int = 0, end: int | None = None) -> bytes:
-    pieces = []
+    pieces: list[bytes] = []
     for patch in in_order(patches):
         pieces += text[start : patch.start], patch.text
         start = max(start, patch.end)

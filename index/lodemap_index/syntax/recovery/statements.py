@@ -201,7 +201,7 @@ class _Search:
         end = layout.span(statement.lines)[1]
         errors = self._frame_errors(statement, following, context)
         lines = _likeliest(frame, errors)
-        endings = (finished(layout, self._text, each, end, rules) for each in lines)
+        endings = (finished(layout, self._text, each, frame[-1], end, rules) for each in lines)
         tries = chain(self._without_strays(frame), *endings)
         # What the grammar gets over by itself may be valid code, and keeps more names unblanked.
         for repair in chain(tries, self._blankings(statement, lines) if spills else ()):

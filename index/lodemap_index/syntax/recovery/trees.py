@@ -13,6 +13,10 @@ Parse = Callable[[bytes], Tree]
 Read = Callable[[bytes, bool], tuple[Tree, bytes]]
 """Parses with the masks, or without. It also gives the text that it has parsed."""
 
+_ENOUGH = 20
+_HEADS = 8
+"""A node's opening bracket is among this many of its first children."""
+
 
 def masked_parse(
     parse: Parse, text: bytes, masks: Sequence[Mask], may_move_lines: bool = True
@@ -60,16 +64,20 @@ def error_spans(tree: Tree, text: bytes, rules: RecoveryRules) -> list[Span]:
     spans = [node.byte_range for node in error_nodes(root)]
     for found in rules.dangling.finditer(text) if rules.dangling else ():
         token = root.descendant_for_byte_range(found.start(), found.start() + 1)
-        if token is not None and not token.is_named and not _is_in_brackets(token):
+        if token is not None and not token.is_named and not _is_in_brackets(root, token):
             spans.append(token.byte_range)
+            if len(spans) >= _ENOUGH:
+                break
     return spans
 
 
-def _is_in_brackets(token: Node) -> bool:
-    node = token.parent
-    while node is not None and node.type != "block":
-        kinds = [child.type for child in node.children if child.start_byte < token.start_byte]
+def _is_in_brackets(root: Node, token: Node) -> bool:
+    """From the top, since the way to a parent is long in a deep tree."""
+    node: Node | None = root
+    while node is not None and node != token:
+        heads = (node.child(number) for number in range(min(node.child_count, _HEADS)))
+        kinds = [each.type for each in heads if each and each.start_byte < token.start_byte]
         if sum(map(kinds.count, "([{")) > sum(map(kinds.count, ")]}")):
             return True
-        node = node.parent
+        node = node.child_with_descendant(token)
     return False
