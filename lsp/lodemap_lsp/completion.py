@@ -105,8 +105,8 @@ async def resolve(ls: Editor, item: types.CompletionItem) -> types.CompletionIte
         item.detail = "no import can be added here"
     formats = get_capability(ls.client_capabilities, f"{_ITEM}.documentation_format") or ()
     item.documentation = documentation(answer.doc, answer.dialect, answer.parameter, formats)
-    changes = edits.by_uri(folder, answer.changes).values()
-    item.additional_text_edits = [edit for each in changes for edit in each] or None
+    for changes in edits.by_uri(folder, answer.changes).values():
+        item.additional_text_edits = edits.in_line_endings_of(ls, data.uri, changes)
     return item
 
 

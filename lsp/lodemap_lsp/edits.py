@@ -59,9 +59,7 @@ def workspace_edit(
     found = ls.documents
     opened = {ls.document(uri): uri for uri in found.texts}
     theirs = {uri: opened.get(ls.document(uri), uri) for uri in changes}
-    for uri, own in theirs.items():
-        if any("\n" in edit.new_text for edit in changes[uri]) and _has_crlf(ls, own):
-            changes = changes | {uri: list(map(_with_crlf, changes[uri]))}
+    changes = {uri: in_line_endings_of(ls, own, changes[uri]) for uri, own in theirs.items()}
     if not get_capability(ls.client_capabilities, "workspace.workspace_edit.document_changes"):
         _check_unchanged(ls, theirs.values())
         if not renames:
@@ -77,6 +75,11 @@ def workspace_edit(
         return types.WorkspaceEdit(document_changes=[*versioned, *moved])
     # The specification has clients prefer the second; scripts may read the first.
     return types.WorkspaceEdit(changes=changes, document_changes=versioned)
+
+
+def in_line_endings_of(ls: Editor, uri: str, edits: list[types.TextEdit]) -> list[types.TextEdit]:
+    has_breaks = any("\n" in edit.new_text for edit in edits)
+    return list(map(_with_crlf, edits)) if has_breaks and _has_crlf(ls, uri) else edits
 
 
 def _check_unchanged(ls: Editor, uris: Iterable[str]) -> None:

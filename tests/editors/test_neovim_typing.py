@@ -25,3 +25,29 @@ def test_the_class_stays_whole_and_the_error_is_at_its_place(nvim, shop):  # noq
     nvim("wait_for(function() return vim.diagnostic.get(0)[1].code == 'undefined-name' end)")
     assert nvim(f"return {MARKS}") == [[LINE, 22, "`lost` is not defined"]]
     nvim(f"vim.cmd('{LINE}delete'); wait_for(function() return #vim.diagnostic.get(0) == 0 end)")
+
+
+def test_completion_adds_the_import_and_signature_help_marks_the_parameter(nvim, shop):  # noqa: F811
+    shop.write({"pay.py": "import os\n\nif os and with_\n"})
+    nvim("open('pay.py', 3, 'with_')")
+    nvim(
+        """
+        local client = vim.lsp.get_clients({ name = 'lodemap' })[1]
+        local function ask(method, column)
+          local at = { textDocument = vim.lsp.util.make_text_document_params() }
+          at.position = { line = vim.fn.line('$') - 1, character = column }
+          return client:request_sync(method, at, 60000).result
+        end
+        local item = wait_for(function() return ask('textDocument/completion', 15).items[1] end)
+        item = client:request_sync('completionItem/resolve', item, 60000).result
+        local edits = vim.list_extend({ item.textEdit }, item.additionalTextEdits)
+        vim.lsp.util.apply_text_edits(edits, vim.fn.bufnr(), client.offset_encoding)
+        vim.fn.setline('$', vim.fn.getline('$') .. '(')
+        _G.help = ask('textDocument/signatureHelp', 19)
+        """
+    )
+    lines = nvim("return vim.fn.getline(1, '$')")
+    assert "from shop.tax import with_tax" in lines and lines[-1] == "if os and with_tax("
+    converted = "vim.lsp.util.convert_signature_help_to_markdown_lines(help, 'python')"
+    shown, marked = nvim(f"return {{ {converted} }}")
+    assert shown[marked[0]][marked[1] : marked[3]] == "cents"

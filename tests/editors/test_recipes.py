@@ -68,6 +68,8 @@ def test_helix(helix, shop, agent_in):
 
     agent.ask("remember", text="The rate is fixed by law.", anchors=["with_tax"])
     helix.press(":1", "Enter", "g", "l", "Space", "k", until="The rate is fixed by law.")
+    helix.press("Escape", until="NOR")
+    helix.press(":9", "Enter", "o", "if self.prices.", until="append")
 
 
 EMACS_VISIT = """

@@ -58,6 +58,7 @@ def test_a_days_work(shop, vsix, agent_in, tmp_path):
         search_by_intent(window)
         rename(window, shop)
         note_unsaved_code(window, agent)
+        type_a_method(window, shop)
         start_the_mcp_server(window)
 
 
@@ -235,6 +236,39 @@ def rename(window, shop):
     window.screenshots("left-to-check")
     window.press_on(left, "Dismiss")
     expect(left).to_have_count(0)
+
+
+def type_a_method(window, shop):
+    page, path = window.page, shop.root / "shop/cart.py"
+    suggestions = page.locator(".suggest-widget .monaco-list-row")
+    window.go_to("shop/cart.py", 6, 9)
+    window.press("End", "Enter")
+    page.keyboard.type("if self.")
+    expect(suggestions).to_contain_text(["add", "prices", "total"])
+    window.screenshots("completion")
+    page.keyboard.type("add(")
+    expect(page.locator(".parameter-hints-widget .parameter.active")).to_have_text("cents")
+    window.screenshots("signature-help")
+    page.keyboard.type("Repo")
+    expect(suggestions.first).to_contain_text(re.compile("Report.*app"))
+    window.press("Enter", "Escape", "Escape")
+    expect(page.locator(".view-line").filter(has_text="from app import Report")).to_be_visible()
+
+    # The line has no colon yet, and the class must be whole all the same.
+    expect(page.locator(".squiggly-error")).to_have_count(1)
+    window.command("Go to Next Problem (Error")
+    expect(page.locator(".marker-widget")).to_contain_text("expected `:`")
+    window.screenshots("syntax-error")
+    window.press("Escape")
+    window.go_to("app.py", 5, 30)
+    window.press("F2")
+    page.locator("input.rename-input").fill("amount")
+    window.press("Enter")
+    wait_until(lambda: "def amount(" in path.read_text(), 90)
+    assert "if self.add(Report)\n" in path.read_text()
+    assert "cart.amount()" in wait_until(
+        lambda: "amount" in (text := (shop.root / "app.py").read_text()) and text, 90
+    )
 
 
 def start_the_mcp_server(window):
