@@ -133,6 +133,20 @@ def test_the_error_is_at_its_place(dialect, text, first, names):
     assert [each.name for each in symbols if each.parent == 0] == names.split()
 
 
+@pytest.mark.parametrize(
+    ("dialect", "text", "lines"),
+    [
+        ("python", "class A:\n    def b(\n        self,\n    ) -\n\n\nclass C(A):\n    def d(self): ...\n", [1, 2, 7, 8]),
+        ("go", "package a\n\nfunc b() {\n\tx := `\nOne\nTwo (\n\nfunc c() {\n\tf(`\nd\n`)\n}\n", [3, 8]),
+        ("go", "package a\n\nfunc b() {\n\tf(`x\nfunc c() {\n\tf(`\nd\n`)\n}\n\nfunc e() {\n\tf(`\ng\n`)\n}\n", [3, 5, 11]),
+        ("java", "class A {\n  void b() {\n    try {\n      c(d\n    }\n  }\n\n  void e() {}\n}\n", [1, 2, 8]),
+    ],
+    ids=range(4),
+)  # fmt: skip
+def test_a_statement_of_several_lines_spares_those_below(dialect, text, lines):
+    assert [symbol.line for symbol in surface_of(dialect, text.encode()).symbols] == lines
+
+
 def test_odd_indentation_elsewhere_is_not_blamed():
     odd = "  void a() {\n    if (b) {\n      c();\n  }\n  }\n"
     text = f"class A {{\n{odd}\n  void d() {{\n    e();\n\n  void f() {{\n  }}\n}}\n"

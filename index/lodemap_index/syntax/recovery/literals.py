@@ -60,7 +60,8 @@ def lengthened(
     for number, each in enumerate(literals):
         if each.closer and each.quote.spans_lines:
             shallow = _dedent_after(text, each.start)
-            shallow = shallow or _PARAGRAPH_END.search(text, each.start)
+            if shallow is None or shallow.start() == each.end:  # Its lines are not indented.
+                shallow = _PARAGRAPH_END.search(text, each.start)
             end = len(text[: shallow.start() if shallow else None].rstrip())
             if end > each.end:
                 longer = each._replace(end=end, closer=b" " + each.closer.lstrip(b"n}"))
@@ -122,7 +123,7 @@ def _cut(text: bytes, start: int, quote: Quote) -> Literal:
 def _oddness(text: bytes, literal: Literal) -> int:
     start, end, quote, closer = literal
     if closer:
-        return _OPEN if quote.spans_lines else _DEDENTED
+        return _OPEN + _is_inside_out(text, literal) if quote.spans_lines else _DEDENTED
     if not quote.spans_lines or text.find(b"\n", start, end) < 0:
         return 0
     is_dedented = _dedent_after(text, start, end) is not None
@@ -133,7 +134,14 @@ def _oddness(text: bytes, literal: Literal) -> int:
             return _ODD
     if quote.is_comment:
         return 0
-    return is_dedented * _DEDENTED + (0 if _AFTER_A_STRING.match(text, end) else _ODD)
+    is_odd = _is_inside_out(text, literal) or not _AFTER_A_STRING.match(text, end)
+    return is_dedented * _DEDENTED + is_odd * _ODD
+
+
+def _is_inside_out(text: bytes, literal: Literal) -> bool:
+    """Whether it starts with what follows a string, so that its opener is really a closer."""
+    opening = literal.quote.opening.match(text, literal.start)
+    return opening is not None and text.startswith((b")", b",", b";"), opening.end())
 
 
 def _dedent_after(text: bytes, start: int, end: int = sys.maxsize) -> re.Match[bytes] | None:

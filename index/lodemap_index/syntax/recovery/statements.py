@@ -204,7 +204,11 @@ class _Search:
         endings = (finished(layout, self._text, each, frame[-1], end, rules) for each in lines)
         tries = chain(self._without_strays(frame), *endings)
         # What the grammar gets over by itself may be valid code, and keeps more names unblanked.
-        for repair in chain(tries, self._blankings(statement, lines) if spills else ()):
+        if spills:
+            tries = chain(tries, self._blankings(statement, lines))
+        elif any(first <= frame[0].first and end <= last for first, last in self._errors):
+            tries = chain(tries, shortened(layout, frame[-1], end, rules))
+        for repair in tries:
             code = self._frame(statement, repair.patches)
             if not any(self._errors_of(code + rest, context, True) for rest in (b"", following)):
                 return repair
