@@ -153,6 +153,12 @@ def test_odd_indentation_elsewhere_is_not_blamed():
     assert faults("java", text) == [(8, "{", "`{` is never closed")]
 
 
+def test_tabs_and_spaces_may_be_mixed():
+    mixed = "    void a() {\n\t\tif (b) {\n            c();\n        }\n\t}\n"
+    text = f"class A {{\n{mixed}\n    void d() {{\n        e();\n\n\tvoid f() {{\n    }}\n}}\n"
+    assert faults("java", text) == [(8, "{", "`{` is never closed")]
+
+
 def test_an_apostrophe_or_a_bracket_in_markup_is_text():
     text = "const a = <p>It is 'a :(</p>;\nfunction b() {\n  c(\n}\n"
     assert faults("tsx", text) == [(3, "(", "`(` is never closed")]

@@ -29,10 +29,8 @@ class Line(NamedTuple):
     end: int
     inside: int
     """The innermost bracket that is open where it starts, or -1."""
-
-    @property
-    def indent(self) -> int:
-        return self.first - self.start
+    indent: int
+    """In columns, since one file may indent with both tabs and spaces."""
 
 
 class Opener(NamedTuple):
@@ -79,9 +77,13 @@ def _paired(code: bytes, plain: Collection[int]) -> Brackets:
     surplus = {c: code.count(c) - code.count(o) for o, c in CLOSER_OF.items()}
     for row in code.split(b"\n"):
         if stripped := row.lstrip():
-            indent, number = len(row) - len(stripped), len(found.lines)
-            first, end = start + indent, start + len(row.rstrip())
-            found.lines.append(Line(start, first, end, opened[-1].at if opened else -1))
+            lead, number = row[: -len(stripped)], len(found.lines)
+            first, end, indent = (
+                start + len(lead),
+                start + len(row.rstrip()),
+                len(lead.expandtabs(4)),
+            )
+            found.lines.append(Line(start, first, end, opened[-1].at if opened else -1, indent))
             for bracket in _BRACKET.finditer(code, first, end):
                 if (kind := code[at := bracket.start()]) in CLOSER_OF:
                     opened.append(Opener(at, number, indent))
@@ -194,7 +196,7 @@ def lacking(code: bytes, brackets: Brackets) -> Iterator[tuple[Patch, SyntaxFaul
         at = min([at, *(end for start, end in pairs.items() if start < opener.at < end)])
         is_block = closer == b"}" and last is not line and at == last.end
         if is_block:
-            closer = b"\n" + code[line.start : line.start + opener.indent] + closer
+            closer = b"\n" + b" " * opener.indent + closer
         elif closer != b"}" and at == last.end != inner_end and code[at - 1] == ord(";"):
             at -= 1  # In `f(a;`, it stays outside.
         inner_end = at
