@@ -43,9 +43,10 @@ def literals_of(text: bytes, rules: RecoveryRules, is_text: IsText) -> list[Lite
         best, least, culprit = found, sum(scores), 0
         for number in _suspects(text, found, scores, first_odd):
             cut = _cut(text, found[number].start, found[number].quote)
-            rest = [cut, *_scan(text, rules, cut.end, is_text)]
-            if (total := sum(scores[:number]) + sum(_oddness(text, e) for e in rest)) < least:
-                best, least, culprit = [*found[:number], *rest], total, number
+            rest = list(_scan(text, rules, cut.end, is_text))
+            total = sum(scores[:number]) + _OPEN + sum(_oddness(text, each) for each in rest)
+            if total < least:
+                best, least, culprit = [*found[:number], cut, *rest], total, number
         if best is found:
             break
         found = best
