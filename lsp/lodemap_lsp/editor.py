@@ -213,7 +213,7 @@ class Editor(LanguageServer):
             value = types.WorkDoneProgressReport(
                 message=f"{done}/{total} files", percentage=100 * done // total
             )
-            if shown:
+            if shown and not self.was_shut_down:
                 progress.report(token, value)
 
         def from_thread(done: int, total: int) -> None:
@@ -236,8 +236,9 @@ class Editor(LanguageServer):
         except Cancelled:
             pass
         finally:
-            if shown:
-                shown = False
+            # After `exit`, this task is cancelled and there is no one left to tell.
+            was_shown, shown = shown, False
+            if was_shown and not self.was_shut_down:
                 progress.end(token, types.WorkDoneProgressEnd())
 
 
