@@ -13,12 +13,8 @@ from lodemap_lsp.folders import Folder, OpenDocument
 from lodemap_lsp.left_to_check import Place
 from lodemap_server.api.editor import At
 from lodemap_server.api.operation import A, Operation, Q
-from lodemap_server.api.references import REFERENCES, ReferencesRequest
 from lodemap_server.api.rename import PREPARE_RENAME, RENAME, Renamed, RenameRequest
 from lodemap_server.client.connection import Fault
-
-_ALL = 10**9
-_NO_USE = "may depend on the name"
 
 
 async def prepare_rename(
@@ -37,7 +33,6 @@ async def rename(ls: Editor, params: types.RenameParams) -> types.WorkspaceEdit 
     request = RenameRequest(target=convert.target(document, params.position), name=params.new_name)
     answer = await _ask(ls, document.folder, RENAME, request)
     folder, changes = document.folder, edits.Changes()
-    reasons = await _reasons(ls, folder, request.target) if answer.possible else {}
     for each in answer.replacements:
         edit = types.TextEdit(range=convert.span(each), new_text=each.text)
         changes.setdefault(folder.uri(each.path), []).append(edit)
@@ -57,22 +52,13 @@ async def rename(ls: Editor, params: types.RenameParams) -> types.WorkspaceEdit 
             moves.get(each.path, each.path),
             each.line,
             each.column + _shift(ls, answer, each),
-            reasons.get((each.path, each.line, each.column), _NO_USE),
+            each.why,
         )
         for each in answer.possible
     ]
     left_to_check.tell(ls, folder, places)
     edits.warn(ls, [*by_hand, *answer.remarks, *answer.warnings])
     return result
-
-
-async def _reasons(ls: Editor, folder: Folder, target: str) -> dict[tuple[str, int, int], str]:
-    request = ReferencesRequest(target=target, possible=True, limit=_ALL)
-    try:
-        uses = await ls.read(folder, REFERENCES, request, edits.as_in_the_editor(ls, folder))
-    except (Refusal, Fault):
-        return {}
-    return {(use.path, use.line, use.column): use.reason for use in uses.possible}
 
 
 def _shift(ls: Editor, answer: Renamed, place: Location) -> int:

@@ -17,9 +17,13 @@ class Replacement(Location):
     text: str
 
 
+class Doubt(Location):
+    why: str
+
+
 class Renamed(Answer):
     replacements: list[Replacement]
-    possible: list[Location]
+    possible: list[Doubt]
     remarks: list[str]
     moves: dict[str, str] = field(default_factory=dict)
     """The new paths of the files that bear a type's name."""

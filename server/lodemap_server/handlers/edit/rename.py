@@ -2,9 +2,8 @@
 
 from lodemap_index.api import navigation
 from lodemap_index.api.refactor import RequestedEdit, renameable
-from lodemap_index.api.types import Location
 from lodemap_server.api.editor import At
-from lodemap_server.api.rename import Renameable, Renamed, RenameRequest, Replacement
+from lodemap_server.api.rename import Doubt, Renameable, Renamed, RenameRequest, Replacement
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.edit.edit import planned
 from lodemap_server.handlers.notes.following_moves import follow_moves
@@ -36,8 +35,11 @@ def rename(call: Call, request: RenameRequest) -> Renamed:
             for start, end, text in splices
         ],
         possible=[
-            *(Location(*navigation.located(query, *doubt[:3])) for doubt in likeliest),
-            *(Location(*navigation.located(plan.after, *doubt[:3])) for doubt in step.doubts),
+            *(Doubt(*navigation.located(query, *doubt[:3]), doubt.why) for doubt in likeliest),
+            *(
+                Doubt(*navigation.located(plan.after, *doubt[:3]), doubt.why)
+                for doubt in step.doubts
+            ),
         ],
         remarks=renaming.remarks + step.remarks,
         moves=step.moves,
