@@ -45,7 +45,7 @@ class Editor(LanguageServer):
         self.initialized_at = 0.0
         self.languages: dict[str, str] = {}
         """The editor's name for the language of each open document."""
-        self.opened_with_crlf: set[str] = set()
+        self.with_crlf: set[str] = set()
         self.renamed_with_types: dict[OpenDocument, OpenDocument] = {}
         """Files that a rename has told the editor to move. It may ask about those in turn."""
         self.includes_possible = False

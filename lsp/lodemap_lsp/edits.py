@@ -93,7 +93,7 @@ def _check_unchanged(ls: Editor, uris: Iterable[str]) -> None:
 def _has_crlf(ls: Editor, uri: str) -> bool:
     """Some editors insert a line break just as it is sent."""
     if uri in ls.texts:
-        return uri in ls.opened_with_crlf
+        return uri in ls.with_crlf
     document = ls.document(uri)
     return document is not None and buffers.is_saved_with_crlf(document)
 

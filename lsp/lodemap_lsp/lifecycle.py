@@ -72,8 +72,7 @@ def settings_changed(ls: Editor, params: types.DidChangeConfigurationParams) -> 
 def opened(ls: Editor, params: types.DidOpenTextDocumentParams) -> None:
     item = params.text_document
     ls.languages[item.uri], ls.versions[item.uri] = item.language_id, item.version
-    if "\r\n" in item.text:
-        ls.opened_with_crlf.add(item.uri)
+    _note_line_endings(ls, item.uri, item.text)
     ls.set_text(item.uri, from_editor(item.text), is_opening=True)
 
 
@@ -81,7 +80,17 @@ def changed(ls: Editor, params: types.DidChangeTextDocumentParams) -> None:
     uri = params.text_document.uri
     if uri in ls.texts:
         ls.versions[uri] = params.text_document.version
+        for change in params.content_changes:
+            if isinstance(change, types.TextDocumentContentChangeWholeDocument):
+                _note_line_endings(ls, uri, change.text)
         ls.set_text(uri, buffers.changed(ls.texts[uri], params.content_changes, ls.folders.columns))
+
+
+def _note_line_endings(ls: Editor, uri: str, text: str) -> None:
+    if "\r\n" in text:
+        ls.with_crlf.add(uri)
+    elif "\n" in text:
+        ls.with_crlf.discard(uri)
 
 
 def saved(ls: Editor, params: types.DidSaveTextDocumentParams) -> None:
@@ -93,7 +102,7 @@ def saved(ls: Editor, params: types.DidSaveTextDocumentParams) -> None:
 def closed(ls: Editor, params: types.DidCloseTextDocumentParams) -> None:
     ls.languages.pop(params.text_document.uri, None)
     ls.versions.pop(params.text_document.uri, None)
-    ls.opened_with_crlf.discard(params.text_document.uri)
+    ls.with_crlf.discard(params.text_document.uri)
     ls.set_text(params.text_document.uri, None)
 
 

@@ -59,7 +59,8 @@ def test_an_item_replaces_the_typed_letters_and_resolves_to_its_doc(
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_an_import_comes_with_the_item_in_the_files_line_endings(file, editor_on, ending):
     editor, text = editor_on(file.parent, capabilities=resolving()), "import os\n\nif len(tax\n"
-    editor.open(file, text := text.replace("\n", ending))
+    editor.open(file, "\n" if "\r" in ending else "\r\n")
+    editor.change(file, text := text.replace("\n", ending))
     item = items(editor, file, 2, 10)["taxed"]
     assert item.label_details.description == "cart"
     changes = editor.request(types.COMPLETION_ITEM_RESOLVE, item).additional_text_edits

@@ -13,6 +13,7 @@ from lodemap_index.resolve.ancestry import ancestry, extended_by
 from lodemap_index.resolve.values import Decl
 
 _MODIFIER = re.compile(rb"\b(private|protected|static|const)\b(?!\s*\()(?=[^\n\"']*\Z)")
+_WITHHELD = re.compile(rb"#\[(?:unstable\(|doc\(hidden)")
 _LONGEST_HEAD = 200
 
 
@@ -23,6 +24,13 @@ def modifiers(query: Query, decl: Decl) -> list[bytes]:
     symbol, at = symbol_of(query, decl), decl.binding.at
     start = max(symbol.start if symbol else at, at - _LONGEST_HEAD)
     return _MODIFIER.findall(query.snapshot.source(decl.unit.path).data[start:at])
+
+
+def _is_withheld(query: Query, decl: Decl) -> bool:
+    """Whether a library marks it as not for use."""
+    symbol = symbol_of(query, decl) if decl.unit.language.implicit_traits else None
+    data = query.snapshot.source(decl.unit.path).data if symbol else b""
+    return bool(symbol and _WITHHELD.search(data, symbol.start, symbol.at))
 
 
 class Access:
@@ -40,6 +48,10 @@ class Access:
     def allows(self, decl: Decl) -> bool:
         if decl.unit.path == PRELUDE:
             return not decl.binding.name.startswith("_")
+        if decl.binding.name == "default" and decl.binding.kind == "alias":
+            return False  # It is imported with no braces, under a name of one's own.
+        if decl.is_installed and _is_withheld(self._probe.query, decl):
+            return False
         if decl.unit is not self._unit and not self._is_shown_outside(decl):
             return False
         if not decl.is_member or (owner := decl.owner) is None:

@@ -4,19 +4,20 @@ They come from what the nearest files import, which is how libraries get in; fro
 top-level declarations; and from the common names of the standard library.
 """
 
+import re
 from collections.abc import Iterator
 
 from lodemap_index.completion.candidates import Candidate, Rank, Unimported, listing_of
-from lodemap_index.completion.module_members import is_module, module_members
 from lodemap_index.completion.probe import Probe
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.languages.spec import PRELUDE, Missing
-from lodemap_index.model.declarations import MODULE_SCOPE
-from lodemap_index.model.exprs import NONE, Name
-from lodemap_index.navigation.file_names import free_uses, import_at
-from lodemap_index.navigation.import_candidates import import_test, nearest_first, supplied_module
-from lodemap_index.resolve.values import Decl, Unit
+from lodemap_index.model.exprs import NONE
+from lodemap_index.navigation.file_names import free_uses, imports_of
+from lodemap_index.navigation.import_candidates import import_test, nearest_first, supplied_values
+from lodemap_index.navigation.undefined import is_supplied
+from lodemap_index.resolve.values import Decl, Unit, Values
 
+_RECEIVER = re.compile(rb"([\w$\x80-\xff]+)(\.|::)\Z")
 _SHORTEST = 2
 _MOST_IMPORTERS = 12
 _MOST_HOMES = 60
@@ -25,16 +26,15 @@ _NEAREST = 1000
 _UNIMPORTED_KINDS = ("test", "extension", "section", "rule", "route")
 
 
-def of_unimported_module(probe: Probe, base: int) -> Iterator[Candidate]:
-    """As in `strings.`, in a file that does not import `strings` yet."""
-    name = probe.unit.exprs[base] if base != NONE else None
-    if not isinstance(name, Name) or not free_uses(probe.unit, name.name):
-        return
-    if found := supplied_module(probe.query, probe.path, name.name):
-        needs = Unimported(name.name, "", found[0].module)
-        for value in found[1]:
-            for each in module_members(probe, value) if is_module(value) else ():
-                yield each._replace(needs=needs)
+def unimported_receiver(probe: Probe) -> tuple[Unimported, Values] | None:
+    """As in `strings.` or `List.`, in a file that does not import that yet."""
+    unit, found = probe.unit, _RECEIVER.search(probe.before[-200:])
+    uses = free_uses(unit, found[1].decode(errors="ignore")) if found else []
+    use = next((e for e in uses if found and e.place.end == probe.word.start - len(found[2])), None)
+    if use is None or is_supplied(probe.r, unit, use.name):
+        return None
+    supplied = supplied_values(probe.query, probe.path, use.name.name)
+    return supplied and (Unimported(use.name.name, "", supplied[0].module), supplied[1])
 
 
 def auto_imports(probe: Probe) -> Iterator[Candidate]:
@@ -45,10 +45,11 @@ def auto_imports(probe: Probe) -> Iterator[Candidate]:
     paths = [path for path in query.snapshot.code if entries[path].dialect in dialects]
     line, known = f"\n{typed.lower()}", query.outlines_within(paths, 0.05)
     homes = [path for path, outline in known.items() if line in outline.names]
-    yield from _imported_nearby(probe, nearest_first(probe.path, paths)[:_NEAREST])
+    nearby = list(_imported_nearby(probe, nearest_first(probe.path, paths)[:_NEAREST]))
+    yield from nearby
     yield from _declared(probe, nearest_first(probe.path, homes))
     for name in listing_of(query, probe.language).importable_names():
-        if name.lower().startswith(typed.lower()):
+        if name.lower().startswith(typed.lower()) and all(e.name != name for e in nearby):
             yield Candidate(name, Rank.UNIMPORTED, needs=Unimported(name, "", "standard library"))
 
 
@@ -57,14 +58,11 @@ def _imported_nearby(probe: Probe, paths: list[str]) -> Iterator[Candidate]:
     start, entries = f" {typed}".encode(), query.snapshot.entries
     holders = [path for path in paths if start in entries[path].vocabulary]
     for unit in probe.r.units(holders[:_MOST_IMPORTERS], probe.language):
-        for name, numbers in unit.scopes[MODULE_SCOPE].names.items():
-            bound = import_at(unit, numbers[0]) if name.startswith(typed) else None
+        for (module, _, name, _), alias in imports_of(unit):
             # Our own are offered from where they are declared.
-            if bound and not _is_ours(probe, unit, bound.imported.module, numbers[0]):
-                decl, module = Decl(unit, numbers[0]), bound.imported.module
-                yield Candidate(
-                    name, Rank.UNIMPORTED, decl, needs=Unimported(name, unit.path, module)
-                )
+            if name.startswith(typed) and not _is_ours(probe, unit, module, alias):
+                needs = Unimported(name, unit.path, module)
+                yield Candidate(name, Rank.UNIMPORTED, Decl(unit, alias), needs=needs)
 
 
 def _is_ours(probe: Probe, unit: Unit, module: str, alias: int) -> bool:

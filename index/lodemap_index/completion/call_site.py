@@ -137,6 +137,8 @@ def _fields(probe: Probe, made: Decl, constructors: list[Signature]) -> list[Dec
             field = Decl(owner.unit, numbers[0])
             if probe.language.keyword_arguments and _is_field(field, takes_any):
                 fields[name] = field
+    # Beside fields that have types, one that has none is a setting, as pydantic's `model_config`.
+    fields = {name: each for name, each in fields.items() if each.binding.type != NONE} or fields
     return list(fields.values()) if fields or not constructors else None
 
 

@@ -15,22 +15,16 @@ from lodemap_index.navigation.places import symbol_of
 from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.traits_in_scope import Place
-from lodemap_index.resolve.values import (
-    NOTHING,
-    Decl,
-    Function,
-    Instance,
-    Meta,
-    Origin,
-    Resolution,
-    Values,
-)
+from lodemap_index.resolve.values import Decl, Function, Instance, Meta, Origin, Resolution, Values
 from lodemap_index.wiring.code import Code, extending
 
 
-def members(probe: Probe, use: Member, is_wanted: Wanted) -> Iterator[Candidate]:
+def members(
+    probe: Probe, use: Member, is_wanted: Wanted, imported: Values = ()
+) -> Iterator[Candidate]:
+    """`imported` is what the receiver will be, once it has its import."""
     r, unit = probe.r, probe.unit
-    receivers = r.value(unit, use.base)
+    receivers = imported or r.value(unit, use.base)
     typed = [value for value in receivers if not is_module(value)]
     for module in filter(is_module, receivers):
         for each in module, *(inner := wholes(probe, module)):
@@ -48,7 +42,8 @@ def members(probe: Probe, use: Member, is_wanted: Wanted) -> Iterator[Candidate]
         if not list(probe.query.in_time([probe.path])):
             return
         supposed = replace(use, name=name, space=ANY_SPACE, applied=NONE, context=NONE)
-        found = generated.get(name) or r.member_at(unit, supposed)
+        found = r.member(imported, name) if imported else r.member_at(unit, supposed)
+        found = generated.get(name, found)
         if candidate := _candidate(probe, receivers, name, found):
             yield candidate
 
@@ -56,14 +51,11 @@ def members(probe: Probe, use: Member, is_wanted: Wanted) -> Iterator[Candidate]
 def _candidate(probe: Probe, receivers: Values, name: str, found: Resolution) -> Candidate | None:
     language = probe.language
     if not found.hits:  # A mapped type or a framework may give a member that nothing declares.
-        is_given = found != NOTHING and not found.open and not found.suspects and found.rest
+        if found.open or found.suspects or not found.rest:
+            return None
         is_typed = any(isinstance(v, Instance | Function) for v in concrete(probe.r, found.rest))
         is_listed = language.computed_types and name in _keys(probe, receivers)
-        return (
-            Candidate(name, Rank.OWN, kind="field")
-            if is_given and (is_typed or is_listed)
-            else None
-        )
+        return Candidate(name, Rank.OWN, kind="field") if is_typed or is_listed else None
     decls = [hit.decl for hit in found.hits if _suits(probe, receivers, hit.decl)]
     if not decls or (name in language.constructors and not name.startswith("__")):
         return None
@@ -71,7 +63,7 @@ def _candidate(probe: Probe, receivers: Values, name: str, found: Resolution) ->
     classes = [v.instance if isinstance(v, Meta) else v for v in receivers]
     own = [v.decl for v in concrete(probe.r, tuple(classes)) if isinstance(v, Instance)]
     is_own = any(decl.owner in _parts(probe, each) for each in own)
-    is_common = decl.owner is not None and decl.owner.binding.name == language.root
+    is_common = bool(language.root and decl.owner and decl.owner.binding.name == language.root)
     inherited = Rank.INHERITED if decl.is_ours else Rank.FROM_LIBRARY
     rank = Rank.STANDARD if is_common else Rank.OWN if is_own else inherited
     if name.startswith("$") and probe.before.endswith(b"->"):  # As PHP reads `$size`.
@@ -97,7 +89,8 @@ def _suits(probe: Probe, receivers: Values, decl: Decl) -> bool:
         return True
     on_class = all(isinstance(value, Meta) for value in receivers)
     if binding.kind not in FUNCTION_KINDS | DATA_KINDS:
-        return on_class and binding.kind != "type parameter"
+        is_associated = bool(language.implicit_traits) and binding.kind == "type"
+        return on_class and binding.kind != "type parameter" and not is_associated
     takes_self = any(decl.unit.bindings[p].flags & Flag.RECEIVER for p in binding.params[:1])
     if language.implicit_traits:
         if decl.unit.origin is Origin.PRELUDE and binding.kind in FUNCTION_KINDS:

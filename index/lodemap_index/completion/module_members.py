@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lodemap_index.completion.candidates import Candidate, Rank, listing_of
 from lodemap_index.completion.probe import Probe
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.languages.spec import PACKAGE, PRELUDE
 from lodemap_index.model.declarations import WHOLE, Flag
 from lodemap_index.model.exprs import NONE
@@ -60,7 +61,9 @@ def _places(probe: Probe, module: Value) -> list[Place]:
         return []  # It stands for several modules at once, and has only a part of each.
     if unit.path.startswith(PACKAGE):
         key, paths = listing_of(probe.query, unit.language).parts(unit.path)
-        parts = r.units(sorted(paths), unit.language)
+        sees_tests = is_test_file(probe.path) or not unit.is_ours
+        seen = [path for path in sorted(paths) if sees_tests or not is_test_file(path)]
+        parts = r.units(seen, unit.language)
         return [Place(part, part.facts.shared[key]) for part in parts if key in part.facts.shared]
     places = [Place(unit, unit.facts.exports)]
     if merging.is_merging(unit):

@@ -14,6 +14,7 @@ from lodemap_index.model.regions import Span
 from lodemap_index.refactor.overlay import Overlay
 
 _ENDS_ITS_LINE = re.compile(rb"[ \t]*(?:\n(?!\s*\{)|\Z)")
+_MODIFIER = re.compile(rb"\b(?:public|protected|private|internal|static|final|readonly) +\Z")
 _LONGEST_WORD = 200
 _NEAR = 4000
 """Bytes before the cursor in which its statement is taken to start."""
@@ -100,7 +101,11 @@ def probe_at(overlay: Overlay, path: str, word: Word) -> Probe:
         return probe
     uses = [probe.unit.exprs[site.node] for site in probe.sites if site.role != Role.DECLARE]
     is_joined = any(getattr(use, "space", None) == TYPE for use in uses)
-    if probe.sites and not (is_joined and probe.language.overloads):
+    lacks_type = not uses and _MODIFIER.search(probe.before[-20:])
+    if probe.sites and not ((is_joined or lacks_type) and probe.language.overloads):
         return probe
-    called = Probe(overlay, path, word, after=b"();")
-    return called if called.sites else probe
+    for after in b"();", b" a;":
+        other = Probe(overlay, path, word, after=after)
+        if any(site.role != Role.DECLARE for site in other.sites):
+            return other
+    return probe

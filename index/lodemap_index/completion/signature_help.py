@@ -19,6 +19,8 @@ from lodemap_index.resolve.callees import parameter_at
 from lodemap_index.resolve.values import Decl
 
 _TOKEN = re.compile(rb"[=-]>|(?<=[\w:])<|[()\[\]{},>]")
+_ANNOTATED = re.compile(r"(\*{0,2}\w+: )(?:\w+\.)?Annotated\[")
+_STRING = re.compile(r'""".*?"""|"[^"]*[(),\[\]][^"]*"')
 _MODIFIERS = re.compile(r"@\w+(\([^)]*\))?|\b(public|protected|private|static|final|abstract)\b")
 _LONGEST_PARAMETER = 100
 _LONGEST_LIST = 60_000
@@ -80,7 +82,7 @@ def _shown(query: Query, site: CallSite, signature: Signature, due: Decl | None)
     pieces: list[tuple[str, Decl | None]] = []
     for start, end in spans:
         own = [p for p in listed if start <= p.binding.at < end]
-        text = _tidy(query, decl, start, end)
+        text = _unannotated(_tidy(query, decl, start, end))
         if (
             own
             or (text and not decl.binding.params)
@@ -161,7 +163,21 @@ def _tidy(query: Query, decl: Decl, start: int, end: int) -> str:
         if last <= start:
             break
         data, end = data[:first] + data[last:end], end - (last - first)
-    return " ".join(data[start:end].decode(errors="replace").split())
+    text = " ".join(data[start:end].decode(errors="replace").split())
+    return re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", text)
+
+
+def _unannotated(parameter: str) -> str:
+    """`a: T = 1` for `a: Annotated[T, ...] = 1`, where FastAPI keeps pages of docs."""
+    if (found := _ANNOTATED.match(parameter)) is None:
+        return parameter
+    rest, depth, cut = _STRING.sub("…", parameter[found.end() :]), 0, 0
+    for at, mark in enumerate(rest):
+        depth += (mark in "([{") - (mark in ")]}")
+        cut = cut or (at if mark == "," and not depth else 0)
+        if depth < 0:
+            return found[1] + rest[: cut or at].strip() + rest[at + 1 :]
+    return parameter
 
 
 def _alone(query: Query, parameter: Decl) -> str:

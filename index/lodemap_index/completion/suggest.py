@@ -17,6 +17,7 @@ from lodemap_index.completion.candidates import (
 from lodemap_index.completion.probe import Probe, probe_at, word_at
 from lodemap_index.completion.sources import AFTER_A_DOT, Sources
 from lodemap_index.languages.spec import PRELUDE
+from lodemap_index.model.exprs import TYPE
 from lodemap_index.navigation.file_names import spells_imports
 from lodemap_index.refactor.overlay import Overlay
 from lodemap_index.resolve.values import Decl
@@ -73,11 +74,13 @@ def suggest(
         is_new = key not in found and is_wanted(each.name) and is_name(each.name)
         if is_new and (each.decl is None or access.allows(each.decl)):
             found[key] = each
-    may_import = with_imports and sources.space is not None and not only_members
+    may_import = with_imports and sources.takes_imports and not only_members
     for each in auto_imports(probe) if may_import else ():
         if each.needs and (each.name, "") not in found:
             found.setdefault((each.name, each.needs.origin), each)
-    chosen = sorted(found.values(), key=lambda each: _order(each, word.typed.lower()))
+    chosen = sorted(
+        found.values(), key=lambda each: _order(each, word.typed, sources.space == TYPE)
+    )
     shown = chosen[:_MOST_SUGGESTIONS]
     unread = [c for c in shown if not c.kind and (not c.decl or c.decl.binding.kind == "alias")]
     follows = len([each for each in unread if not each.needs]) <= _MOST_FOLLOWED
@@ -85,10 +88,16 @@ def suggest(
     return Suggestions(word.start, [_described(probe, c, follows) for c in shown], is_partial)
 
 
-def _order(candidate: Candidate, typed: str) -> tuple[bool, Rank, str, str]:
+def _order(candidate: Candidate, typed: str, is_type: bool) -> tuple[int, Rank, int, str, str]:
+    """What starts with the typed letters comes first, above all in their case; then the short."""
     name, rank = candidate[:2]
-    rank = Rank.HIDDEN if name.startswith("_") and Rank.LOCAL < rank < Rank.HIDDEN else rank
-    return not name.lower().startswith(typed), rank, name.lower(), name
+    is_private = name.startswith("_") and Rank.LOCAL < rank < Rank.HIDDEN
+    if is_private or (rank == Rank.KEYWORD and is_type):
+        rank = Rank.HIDDEN
+    misfit = 0 if name.startswith(typed) else 1 if name.lower().startswith(typed.lower()) else 2
+    if typed.islower() and misfit == 1 and rank < Rank.FROM_LIBRARY:
+        misfit = 0  # Few people press Shift for a name that is near.
+    return misfit, rank, len(name) if typed else 0, name.lower(), name
 
 
 def _described(probe: Probe, candidate: Candidate, follows: bool) -> Suggestion:

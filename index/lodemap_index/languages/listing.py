@@ -31,6 +31,10 @@ class Listing:
         """Those that need no import."""
         return ()
 
+    def keywords_after(self, text: bytes) -> Iterable[str]:
+        """Those that may follow the dot with which a text ends."""
+        return ()
+
     def importable_names(self) -> Iterable[str]:
         """Those that `SpellingRules.standard_imports` knows."""
         return ()

@@ -119,11 +119,11 @@ def imports_of(unit: Unit, name: str = "") -> Iterator[BoundImport]:
             continue
         listed = [scope.names.get(name, [])] if name else scope.names.values()
         for binding in (each for numbers in listed for each in numbers):
-            if found := import_at(unit, binding):
+            if found := _import_at(unit, binding):
                 yield found
 
 
-def import_at(unit: Unit, number: int) -> BoundImport | None:
+def _import_at(unit: Unit, number: int) -> BoundImport | None:
     binding = unit.bindings[number]
     if binding.kind != "alias" or binding.at == binding.end:
         return None

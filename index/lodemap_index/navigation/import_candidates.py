@@ -7,7 +7,7 @@ and then in the standard library. The first of these that has any that fit decid
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 from operator import eq
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ from lodemap_index.model.exprs import NONE, TYPE, Member, Module, Name
 from lodemap_index.model.facts import Role
 from lodemap_index.navigation.file_names import BoundImport, imports_of, spelling_rules
 from lodemap_index.resolve import modules
-from lodemap_index.resolve.values import Decl, Unit, Values
+from lodemap_index.resolve.values import Decl, ModuleValue, Unit, Values
 
 _MOST_FILES = 60
 """Of those that hold the word, the nearest are read."""
@@ -52,7 +52,7 @@ def supplying_import(query: Query, path: str, name: str) -> str:
     return rules.statement(clear) if clear else ""
 
 
-def supplied_module(query: Query, path: str, name: str) -> tuple[Import, Values] | None:
+def supplied_values(query: Query, path: str, name: str) -> tuple[Import, Values] | None:
     """That import, with the values that it would give the name."""
     if (rules := spelling_rules(query, path)) is None:
         return None
@@ -61,8 +61,13 @@ def supplied_module(query: Query, path: str, name: str) -> tuple[Import, Values]
         return None
     # Python's `import os.path` binds `os`.
     specifier = name if clear.module.startswith(f"{name}.") else clear.module
+    members, language = clear.members, search.unit.language
     values = r.values_of(modules.imported(r, search.unit, Module(specifier)))
-    for member in clear.members:
+    if not rules.follows_specifiers:  # It is a path through modules, from a crate's root.
+        readings = query.installed(language).readings(specifier.replace("::", "."))
+        for home, steps in islice(readings, 1):
+            values, members = (ModuleValue(r.unit(home, language)),), (*steps, *members)
+    for member in members:
         values = r.values_of(r.member(values, member))
     return clear, values
 

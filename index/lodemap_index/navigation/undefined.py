@@ -31,6 +31,8 @@ from lodemap_index.navigation.import_candidates import is_importable
 from lodemap_index.navigation.missing_exports import may_hide, missing_exports
 from lodemap_index.resolve import scopes
 from lodemap_index.resolve.ancestry import ancestry, head_name
+from lodemap_index.resolve.modules import through_stars
+from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.values import Decl, Instance, Meta, ModuleValue, Unit, Value, Variable
 
 _MOST_WITNESSES = 200
@@ -72,6 +74,23 @@ def why_unchecked(query: Query, path: str) -> str:
     return "a syntax error" if query.outline(path).problem else language.name
 
 
+def is_supplied(r: Resolver, unit: Unit, name: Name) -> bool:
+    """For a name that none of the scopes around it declares."""
+    language, found = unit.language, scopes.lookup(r, unit, name)
+    if found.decls or (found.open and language.global_key):
+        return True
+    if not found.hits or not r.unit(PRELUDE, language).facts.has_sites(name.name):
+        return bool(found.hits)
+    # A prelude also sketches classes that need an import, so it proves nothing.
+    number = name.scope
+    while number != NONE:
+        scope = unit.scopes[number]
+        if through_stars(r, unit, scope, name.name, name.space).installed:
+            return True
+        number = scope.parent
+    return bool(r.standard(language, name.name, True).hits)
+
+
 class _Check:
     def __init__(self, query: Query, rules: UndefinedRules) -> None:
         self.query, self.rules, self.resolver = query, rules, query.resolver
@@ -105,17 +124,8 @@ class _Check:
     def _unsupplied(self, unit: Unit, name: str) -> list[FreeUse]:
         uses = free_uses(unit, name)
         kinds = {(use.stars, use.name.space): use.name for use in uses}
-        supplied = {kind for kind, each in kinds.items() if self._is_supplied(unit, each)}
+        supplied = {kind for kind, each in kinds.items() if is_supplied(self.resolver, unit, each)}
         return [use for use in uses if (use.stars, use.name.space) not in supplied]
-
-    def _is_supplied(self, unit: Unit, name: Name) -> bool:
-        language, found = unit.language, scopes.lookup(self.resolver, unit, name)
-        if found.decls or (found.open and language.global_key):
-            return True
-        # A prelude also sketches classes that need an import, so it proves nothing.
-        if self.resolver.unit(PRELUDE, language).facts.has_sites(name.name):
-            found = self.resolver.standard(language, name.name, True)
-        return bool(found.hits)
 
     def _may_be_declared_unseen(self, name: str) -> bool:
         """Whether code spells the name in a way that lowering has passed over."""

@@ -61,7 +61,14 @@ SAMPLES = {
             "class A extends Cart { f = () => { this.§ } }": "f items shared -secret",
             "§": "cart part Cart order return console",
             "hid§": "-hidden",
-            "let x: §": "Cart Item boolean -cart",
+            "function g(o: { inc: boolean }) {}\n  g({ § })": "inc",
+            "for (const ca§": "",
+            "for (con§)": "const",
+            "interface A {\n    ca§\n  }": "",
+            "class A {\n    pri§\n  }": "private",
+            "}\nexport function f(): Promise<It§\nfunction g() {": "Item",
+            "let x: §": "Cart Item -cart",
+            "let x: boo§": "boolean",
             "}\nimport { § } from './lib'\n{": "Cart spare -hidden",
             "require('./§')": "lib",
             "require('./lib/§": "cart index",
@@ -77,7 +84,7 @@ SAMPLES = {
             "cart.total(1, () => { §})": "",
             "`${new Cart(§)}`": "Cart(«owner: number»)",
         },
-        {"spa§": ", spare"},
+        {"spa§": ("spare", ", spare")},
     ),
     "go": Sample(
         {
@@ -91,6 +98,7 @@ SAMPLES = {
                 func hidden() {}
                 """,
             "cart/total.go": "package cart\nfunc (c *Cart) Total(tax int) int { return 0 }\n",
+            "a_test.go": "package main\nfunc besideTest() {}\n",
             "beside.go": "package main\nfunc beside() {}\n",
         },
         "main.go",
@@ -100,6 +108,8 @@ SAMPLES = {
             "c.§": "Base Items Total ID -secret",
             "cart.§": "Cart Item Load -hidden -Total",
             "if c.§": "Items Total",
+            "for _, ca§": "",
+            "bes§": "beside -besideTest",
             "for _, each := range c.§": "Items",
             "println(c.Items[0].§": "Title -price",
             "x := cart.Item{§}": "Title:␣ c -price:␣",
@@ -112,7 +122,7 @@ SAMPLES = {
             'cart.Load("", §': "Load(name, «owner string», more ...int) (*Cart, error)",
             "c.Total(§)": "Total(«tax int») int",
         },
-        {"strin§": '"strings"'},
+        {"strin§": ("strings", '"strings"')},
     ),
     "rust": Sample(
         {
@@ -145,6 +155,7 @@ SAMPLES = {
             "use crate::cart::§": "Cart State",
             "use cart::{Cart, §};": "State",
             "use se§": "serde",
+            "async { c.total(1).aw§ };": "await",
             "§": "c Cart let Some -later",
         },
         {
@@ -152,7 +163,7 @@ SAMPLES = {
             "c.total(§)": "total(«tax: u8») -> u8",
             "c.total(|a, b| §": "total(«tax: u8») -> u8",
         },
-        {"let x = HashM§": "use std::collections::HashMap;"},
+        {"let x = HashM§": ("HashMap", "use std::collections::HashMap;")},
     ),
     "java": Sample(
         {
@@ -172,8 +183,8 @@ SAMPLES = {
                     public enum State { OPEN }
                 }
                 """,
-            "shop/cart/Spare.java": "package shop.cart;\npublic class Spare {}\n",
-            "shop/Beside.java": "package shop;\nclass Beside {}\n",
+            "shop/cart/Spare.java": "package shop.cart;\npublic class Spare { public static void make() {} }\n",
+            "shop/Beside.java": "package shop;\nimport org.kit.Texts;\nclass Beside {}\n",
         },
         "shop/App.java",
         "package shop;\nimport shop.cart.Cart;\nclass App {\n    int field;\n"
@@ -188,13 +199,21 @@ SAMPLES = {
             "shop.cart.§": "Cart Spare",
             "§": "cart Cart field main Beside return String -later",
             "new Be§": "Beside",
+            "}\n    private Str§\n    void other() {": "String strictfp",
+            "}\n    public vo§\n    void other() {": "void",
+            "String na§": "",
             "}\n    pub§ int other() {": "public",
         },
         {
             "cart.total(null, §": "int total(java.util.Map<String, Cart> tax, «int count»)",
             "new Cart(§)": "Cart(«String owner»)",
         },
-        {"Spa§": "import shop.cart.Spare;", "new ArrayL§": "import java.util.ArrayList;"},
+        {
+            "Spa§": ("Spare", "import shop.cart.Spare;"),
+            "new ArrayL§": ("ArrayList", "import java.util.ArrayList;"),
+            "Tex§": ("Texts", "import org.kit.Texts;"),
+            "Spare.§": ("make", "import shop.cart.Spare;"),
+        },
     ),
     "csharp": Sample(
         {
@@ -211,7 +230,7 @@ SAMPLES = {
         },
         "App.kt",
         "fun main(cart: Cart) {\n    @@\n}\n",
-        {"cart.§": "size total twice", "cart.total(§": "tax␣=␣ cart", "Ca§": "cart Cart"},
+        {"cart.§": "size total twice", "cart.total(§": "tax␣=␣ cart", "Ca§": "Cart cart"},
         {"cart.total(§": "total(«tax: Int»): Int"},
     ),
     "scala": Sample(
@@ -250,6 +269,7 @@ SAMPLES = {
             "$cart->§": "size total -secret",
             "if ($cart->§": "size",
             "$c§": "$cart",
+            "run(1, $c§": "$cart",
             "new C§": "Cart",
         },
         {"$cart->total(§": "total(«$tax»)"},
@@ -301,8 +321,7 @@ def test_signature_help(shared_projects, sample, line, expected):
 
 @pytest.mark.parametrize(("sample", "line", "expected"), cases("imports"))
 def test_a_name_is_offered_with_its_import(shared_projects, sample, line, expected):
-    names = {"spa": "spare", "strin": "strings", "HashM": "HashMap", "Spa": "Spare"}
-    name = names.get(line.split()[-1][:-1], "ArrayList")
+    name, statement = expected
     text = sample.around.replace("@@", line)
     found = details(shared_projects(sample.path).write(sample.files), sample.path, text, name)
-    assert expected in "".join(change.text for change in found.changes)
+    assert statement in "".join(change.text for change in found.changes)

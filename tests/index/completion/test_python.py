@@ -99,6 +99,8 @@ def shop(shared_projects):
         ("def §", ""),
         ("class Mine(Cart):\n        def load(): ...\n        def §", "save total -load -items"),
         ("for §", ""),
+        ("x = [1 for ca§", ""),
+        ("return No§", "None nonlocal"),
     ],
 )
 def test_what_is_offered(shop, line, expected):
@@ -130,6 +132,10 @@ def test_self_has_what_is_declared_below_and_a_relative_import_its_neighbours(sh
         ("if Cart(§)", "Cart(«owner», *, limit=3)"),
         ("Item('a', §", "Item(title: str, «price: int = 0»)"),
         ("cart.save(§)", "save()"),
+        (
+            '''def inner(a: Annotated[\n  list[int],\n  Doc("""x, (y""")] = 1): ...\n    inner(§''',
+            "inner(«a: list[int] = 1»)",
+        ),
         ("len(§)", "len(«obj: Sized», /) -> int"),
     ],
 )

@@ -19,7 +19,7 @@ class JavaListing(Listing):
         return self.installed.names_in(module) if is_library(module) else super().children(module)
 
     def standard_names(self) -> Iterable[str]:
-        return JAVA_LANG
+        return [*JAVA_LANG, "var"]
 
     def specifier_before(self, text: bytes, cursor: int) -> tuple[str, int] | None:
         """Only its first step: the others are members."""

@@ -26,6 +26,9 @@ class RustListing(Listing):
     def standard_names(self) -> Iterable[str]:
         return [*standard.UNIMPORTED, *standard.PRIMITIVES, *standard.MACROS]
 
+    def keywords_after(self, text: bytes) -> Iterable[str]:
+        return ["await"] if text.endswith(b".") and b"async" in text else []
+
     def importable_names(self) -> Iterable[str]:
         return [name for names in COMMON.values() for name in names.split()]
 
