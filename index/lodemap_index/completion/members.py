@@ -62,8 +62,11 @@ def _candidate(probe: Probe, receivers: Values, name: str, found: Resolution) ->
     decl = next((d for d in decls if not d.binding.flags & Flag.FILE_ONLY), decls[0])
     classes = [v.instance if isinstance(v, Meta) else v for v in receivers]
     own = [v.decl for v in concrete(probe.r, tuple(classes)) if isinstance(v, Instance)]
-    is_own = any(decl.owner in _parts(probe, each) for each in own)
-    is_common = bool(language.root and decl.owner and decl.owner.binding.name == language.root)
+    holder = decl.owner.binding if decl.owner else None
+    is_own = any(decl.owner in _parts(probe, each) for each in own) or bool(
+        holder and holder.kind == "extension" and not holder.bases  # A library's `impl` block.
+    )
+    is_common = bool(language.root and holder and holder.name == language.root)
     inherited = Rank.INHERITED if decl.is_ours else Rank.FROM_LIBRARY
     rank = Rank.STANDARD if is_common else Rank.OWN if is_own else inherited
     if name.startswith("$") and probe.before.endswith(b"->"):  # As PHP reads `$size`.

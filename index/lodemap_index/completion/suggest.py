@@ -95,8 +95,6 @@ def _order(candidate: Candidate, typed: str, is_type: bool) -> tuple[int, Rank, 
     if is_private or (rank == Rank.KEYWORD and is_type):
         rank = Rank.HIDDEN
     misfit = 0 if name.startswith(typed) else 1 if name.lower().startswith(typed.lower()) else 2
-    if typed.islower() and misfit == 1 and rank < Rank.FROM_LIBRARY:
-        misfit = 0  # Few people press Shift for a name that is near.
     return misfit, rank, len(name) if typed else 0, name.lower(), name
 
 
