@@ -63,9 +63,10 @@ def _candidate(probe: Probe, receivers: Values, name: str, found: Resolution) ->
     classes = [v.instance if isinstance(v, Meta) else v for v in receivers]
     own = [v.decl for v in concrete(probe.r, tuple(classes)) if isinstance(v, Instance)]
     holder = decl.owner.binding if decl.owner else None
-    is_own = any(decl.owner in _parts(probe, each) for each in own) or bool(
-        holder and holder.kind == "extension" and not holder.bases  # A library's `impl` block.
-    )
+    is_own = any(decl.owner in _parts(probe, each) for each in own)
+    if holder and decl.is_installed and language.implicit_traits:
+        # A library's `impl` blocks are not among its type's parts.
+        is_own = is_own or (not holder.bases and any(holder.name == e.binding.name for e in own))
     is_common = bool(language.root and holder and holder.name == language.root)
     inherited = Rank.INHERITED if decl.is_ours else Rank.FROM_LIBRARY
     rank = Rank.STANDARD if is_common else Rank.OWN if is_own else inherited
@@ -96,8 +97,6 @@ def _suits(probe: Probe, receivers: Values, decl: Decl) -> bool:
         return on_class and binding.kind != "type parameter" and not is_associated
     takes_self = any(decl.unit.bindings[p].flags & Flag.RECEIVER for p in binding.params[:1])
     if language.implicit_traits:
-        if decl.unit.origin is Origin.PRELUDE and binding.kind in FUNCTION_KINDS:
-            return True
         return binding.kind != "field" if on_class else takes_self or binding.kind == "field"
     if not on_class or takes_self or probe.before.rstrip().endswith(b"::"):
         return True

@@ -143,7 +143,7 @@ SAMPLES = {
         "mod cart;\nuse cart::{Cart, Item, Named, State};\nfn main(c: Box<Cart>) {\n    @@\n"
         "    let later = 1;\n}\n",
         {
-            "c.§": "items name total -load",
+            "c.§": "items name total -load -new -default",
             "Cart::§": "load total -items",
             "State::§": "Open Paid",
             "let x = c.items[0].§": "title",
