@@ -50,6 +50,8 @@ class Listing:
     def entries(self, folder: str) -> Iterator[str]:
         """The files of a folder, ours or a library's, and its folders with a `/` at the end."""
         if is_library(folder):
+            if self.installed.root_of(f"{folder}/_") is None:
+                return  # A repository's manifest may name any folder.
             yield from self.installed.disk.files(folder)
             yield from (f"{name}/" for name in self.installed.disk.folders(folder))
             return

@@ -1,5 +1,7 @@
 """Completion in the installed libraries of Go, Rust and Java."""
 
+import json
+
 from lodemap_server.api.diagnostics import DIAGNOSTICS, DiagnosticsRequest
 from tests.index.libraries import go_installs, java_installs, rust_installs
 from tests.support.completion import check, details, offered
@@ -12,6 +14,15 @@ def test_go(project, tmp_path, monkeypatch):
     check(project, "main.go", text, "Box Engine New -Route")
     check(project, "main.go", text.replace("§", "New().§"), "Close Port Name Route -state")
     check(project, "main.go", 'package main\nimport "lib.§"\n', "lib.test/web")
+
+
+def test_an_alias_cannot_have_a_folder_outside_listed(project, tmp_path):
+    (tmp_path / "outside/private").mkdir(parents=True)
+    paths = {"far/*": [f"{tmp_path}/outside/*"], "up/*": ["../outside/*"]}
+    options = {"compilerOptions": {"baseUrl": ".", "paths": paths}}
+    project.write({"tsconfig.json": json.dumps(options)})
+    for specifier in "far/", "up/", "../outside/", f"{tmp_path}/outside/":
+        check(project, "app.ts", f"import a from '{specifier}§'", "")
 
 
 def test_rust(project, tmp_path, monkeypatch):
