@@ -15,6 +15,7 @@ from lodemap_index.api.navigation import (
     unused_imports,
     why_unchecked,
 )
+from tests.index.libraries.java_installs import jdk
 from tests.support.imports import revision_of  # noqa: F401
 
 
@@ -36,7 +37,9 @@ def report(query, path):
 
 
 @pytest.mark.parametrize(("files", "expected"), list(cases()))
-def test_case(revision_of, files, expected):  # noqa: F811
+def test_case(revision_of, files, expected, tmp_path, monkeypatch):  # noqa: F811
+    # The cases are for a JDK with no sources, and no other may be of its release to lend it some.
+    monkeypatch.setenv("JAVA_HOME", str(jdk(tmp_path / "jdk", "99", has_sources=False)))
     assert report(revision_of(files).query, next(iter(files))) == expected
 
 

@@ -41,7 +41,7 @@ def test_an_editor_gets_the_plan_that_edit_applies(project, editor_on):
     planned = renamed(project, editor.at("rename", *place, new_name="new"))
     (warning,) = wait_until(lambda: editor.client.messages)
     assert warning.type == types.MessageType.Warning
-    assert "1 possible use left to check by hand: b.py:3" in warning.message
+    assert "1 possible use left to check by hand (receiver unknown): b.py:3" in warning.message
     assert project.run("edit", json.dumps({"target": "A.old", "rename": "new"})).returncode == 0
     assert planned == {name: (project.root / name).read_text() for name in FILES} != FILES
 
