@@ -12,6 +12,7 @@ from pygls.lsp._capabilities import get_capability
 
 from lodemap_index.api.files import BY_DIALECT, dialect_of
 from lodemap_lsp import notes
+from lodemap_lsp.command_arguments import only_argument
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.edits import workspace_edit
 from lodemap_lsp.folders import OpenDocument
@@ -105,10 +106,7 @@ async def actions(
 
 
 async def save_comment(ls: Editor, *given: Any) -> dict[str, Any]:
-    try:
-        (place,) = msgspec.convert(given, tuple[_Place])
-    except msgspec.ValidationError as error:
-        raise JsonRpcInvalidParams(f'give one argument, {{"uri", "line"}}: {error}') from None
+    place = only_argument(given, _Place, '{"uri", "line"}')
     uri, line = place.uri, place.line
     document, text = ls.document(uri), ls.documents.texts.get(uri)
     buffer = _Buffer(document, text) if document and text is not None else None

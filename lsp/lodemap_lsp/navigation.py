@@ -8,11 +8,11 @@ from typing import Annotated
 
 import msgspec
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
 from pygls.lsp._capabilities import get_capability
 
 from lodemap_index.api.types import Location
 from lodemap_lsp import convert, hover, switches
+from lodemap_lsp.command_arguments import only_argument
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Folder
 from lodemap_server.api.definition import DEFINITION, DefinitionRequest
@@ -161,11 +161,7 @@ async def _best_symbols(ls: Editor, folder: Folder, query: str) -> list[types.Sy
 
 async def hover_notes(ls: Editor, *given: object) -> types.Hover | None:
     """What lodemap adds to the hover of another server."""
-    try:
-        (at,) = msgspec.convert(given, tuple[_Cursor])
-    except msgspec.ValidationError as error:
-        form = '{"uri", "line", "character"}'
-        raise JsonRpcInvalidParams(f"give one argument, {form}: {error}") from None
+    at = only_argument(given, _Cursor, '{"uri", "line", "character"}')
     params = types.HoverParams(
         text_document=types.TextDocumentIdentifier(uri=at.uri),
         position=types.Position(line=at.line, character=at.character),

@@ -11,9 +11,6 @@ class Published:
         self._server = server
         self._by_uri: dict[str, dict[str, Sequence[types.Diagnostic]]] = {}
 
-    def uris(self, feature: str) -> list[str]:
-        return [uri for uri, found in self._by_uri.items() if feature in found]
-
     def set(self, feature: str, uri: str, diagnostics: Sequence[types.Diagnostic]) -> None:
         found = self._by_uri.setdefault(uri, {})
         had_some = found.pop(feature, None) is not None

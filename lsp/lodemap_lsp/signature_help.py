@@ -57,11 +57,8 @@ def _information(ls: Editor, found: Signature) -> types.SignatureInformation:
     def shown(parameter: str = "") -> types.MarkupContent | str | None:
         return documentation(found.doc, found.dialect, parameter, formats)
 
-    def width(text: str) -> int:
-        """The specification counts a label in UTF-16, but Neovim as it counts columns."""
-        units = {"utf-8": len(text.encode()), "utf-16": len(text.encode("utf-16-le")) // 2}
-        return units.get(ls.folders.columns, len(text))
-
+    # The specification counts a label in UTF-16, but Neovim as it counts columns.
+    width = ls.workspace.position_codec.client_num_units
     widths = (width(piece + _BETWEEN) for piece in found.pieces)
     starts = accumulate(widths, initial=width(f"{found.head}("))
     parameters = [

@@ -5,9 +5,10 @@ from typing import Any
 
 import msgspec
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException
 
 from lodemap_base.errors import Refusal, quoted
+from lodemap_lsp.command_arguments import only_argument
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Folder
 from lodemap_server.api.arguments import request_from
@@ -26,12 +27,7 @@ class _Wanted(msgspec.Struct, forbid_unknown_fields=True):
 
 
 async def run_tool(ls: Editor, *given: Any) -> dict[str, Any]:
-    try:
-        (wanted,) = msgspec.convert(given, tuple[_Wanted])
-    except msgspec.ValidationError as error:
-        raise JsonRpcInvalidParams(
-            f'give one argument, {{"tool", "arguments", "uri"}}: {error}'
-        ) from None
+    wanted = only_argument(given, _Wanted, '{"tool", "arguments", "uri"}')
     try:
         if (tool := _READ_ONLY.get(wanted.tool)) is None:
             names = ", ".join(_READ_ONLY)

@@ -42,12 +42,12 @@ class Signature(NamedTuple):
 def call_around(probe: Probe) -> CallSite | None:
     before, start = probe.before, probe.word.start - len(probe.before)
     # The code of an interpolation lies within its string.
-    holder = probe.prose_around(probe.word.start)
+    holder = probe.unit.facts.prose_around(probe.word.start)
     holder = holder if holder and probe.unit.facts.sites_between(*holder) else None
     depth, commas = 0, list[int]()
     for token in reversed(list(_TOKEN.finditer(before))):
         at = token.start()
-        if probe.prose_around(start + at) not in (None, holder) or len(token[0]) > 1:
+        if probe.unit.facts.prose_around(start + at) not in (None, holder) or len(token[0]) > 1:
             continue
         if token[0] in b")]}":
             depth += 1

@@ -31,11 +31,13 @@ def members(
             yield from module_members(probe, each) if is_module(each) else ()
         typed += [value for value in inner if not is_module(value)]
     code, generated = Code(probe.query), dict[str, Resolution]()
-    names = dict.fromkeys(member_names(r, Place(unit, probe.scope), tuple(typed)))
+    place = Place(unit, probe.scope)
+    names = dict.fromkeys(member_names(r, place, tuple(typed)))
     for framework in extending(code, unit.language):
         for value in receivers:
             others, made_up = framework.member_sources(code, value)
-            names |= dict.fromkeys([*member_names(r, Place(unit, probe.scope), others), *made_up])
+            borrowed = member_names(r, place, others) if others else ()
+            names |= dict.fromkeys([*borrowed, *made_up])
         generated |= framework.members_at(code, unit, use)
     listed = [name for name in {**names, **generated} if is_name(name) and is_wanted(name)]
     for name in listed:

@@ -10,7 +10,6 @@ from lodemap_index.model.cursor import MARK
 from lodemap_index.model.declarations import MODULE_SCOPE
 from lodemap_index.model.exprs import TYPE, Name
 from lodemap_index.model.facts import Role, Site
-from lodemap_index.model.regions import Span
 from lodemap_index.refactor.overlay import Overlay
 
 _ENDS_ITS_LINE = re.compile(rb"[ \t]*(?:\n(?!\s*\{)|\Z)")
@@ -78,10 +77,6 @@ class Probe:
     def before(self) -> bytes:
         return self.text[max(0, self.word.start - _NEAR) : self.word.start]
 
-    def prose_around(self, offset: int) -> Span | None:
-        regions = self.unit.facts.regions
-        return regions("comment").around(offset) or regions("string").around(offset)
-
     @cached_property
     def scope(self) -> int:
         """That of the word or, where that is no name, of the last name before it."""
@@ -97,7 +92,7 @@ def probe_at(overlay: Overlay, path: str, word: Word) -> Probe:
     """In Java, `cart.a` alone is no statement, or is the type of what starts the next line."""
     probe = Probe(overlay, path, word)
     is_last = _ENDS_ITS_LINE.match(overlay.query.source(path).data, word.end)
-    if not is_last or probe.prose_around(word.start):
+    if not is_last or probe.unit.facts.prose_around(word.start):
         return probe
     uses = [probe.unit.exprs[site.node] for site in probe.sites if site.role != Role.DECLARE]
     is_joined = any(getattr(use, "space", None) == TYPE for use in uses)

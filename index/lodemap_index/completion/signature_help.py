@@ -164,7 +164,7 @@ def _tidy(query: Query, decl: Decl, start: int, end: int) -> str:
             break
         data, end = data[:first] + data[last:end], end - (last - first)
     text = " ".join(data[start:end].decode(errors="replace").split())
-    return re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", text)
+    return places.SLACK.sub("", text)
 
 
 def _unannotated(parameter: str) -> str:

@@ -27,8 +27,9 @@ class Sources:
     def __init__(self, overlay: Overlay, probe: Probe, is_wanted: Wanted) -> None:
         self._overlay, self._probe, self._is_wanted = overlay, probe, is_wanted
         self._uses = [site for site in probe.sites if site.role != Role.DECLARE]
-        self._is_prose = not self._uses and bool(probe.prose_around(probe.word.start))
+        self._is_prose = not self._uses and bool(probe.unit.facts.prose_around(probe.word.start))
         self._is_dotted = bool(AFTER_A_DOT.search(probe.before[-200:]))
+        self._is_first = bool(_STARTS_A_STATEMENT.search(probe.before[-200:]))
         self._readings = [each for site in self._uses for each in _readings(probe.unit, site.node)]
         self.space = self._space_of_names()
         """That of a bare name, if one can stand there."""
@@ -40,7 +41,7 @@ class Sources:
             return None
         declared = [probe.unit.bindings[s.node] for s in probe.sites if s.role == Role.DECLARE]
         # An assignment may be to a variable that is there, and in PHP any use of one declares it.
-        may_exist = probe.word.typed[:1] == "$" or _STARTS_A_STATEMENT.search(probe.before[-200:])
+        may_exist = probe.word.typed[:1] == "$" or self._is_first
         if space is None and may_exist and any(each.kind == "variable" for each in declared):
             return ANY_SPACE
         # With no site, recovery has given the word up. It may be anything yet.
@@ -50,9 +51,8 @@ class Sources:
     def takes_imports(self) -> bool:
         """Not at the start of a line in a class, where a script's word is mostly a new field."""
         probe = self._probe
-        is_first = _STARTS_A_STATEMENT.search(probe.before[-200:])
         in_class = probe.unit.scopes[probe.scope].kind == "members"
-        is_field = is_first and in_class and not probe.language.semantics.static_types
+        is_field = self._is_first and in_class and not probe.language.semantics.static_types
         return self.space is not None and not is_field
 
     def members(self, with_imports: bool) -> Iterator[Candidate]:
@@ -88,8 +88,7 @@ class Sources:
         probe, owner = self._probe, declared.owner
         if declared.binding.kind == "method":
             yield from names.overridable(probe, declared)
-        is_first = _STARTS_A_STATEMENT.search(probe.before[-200:])
-        if is_first and owner and owner.binding.kind == "class" and self.space is None:
+        if self._is_first and owner and owner.binding.kind == "class" and self.space is None:
             yield from names.keywords(probe)  # It may be a member's modifier yet.
 
     def _of_sites(self, probe: Probe) -> Iterator[Candidate]:

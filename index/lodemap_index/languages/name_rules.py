@@ -82,7 +82,7 @@ class FileRules:
         return self.line_at(end) if end >= 0 else b""
 
     def is_code(self, offset: int) -> bool:
-        return not any(self.facts.regions(kind).around(offset) for kind in ("comment", "string"))
+        return not self.facts.prose_around(offset)
 
     def has_code(self, pattern: re.Pattern[bytes]) -> bool:
         """Whether a match starts outside the comments and strings."""

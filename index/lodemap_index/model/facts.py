@@ -14,7 +14,7 @@ from msgspec.msgpack import Decoder
 
 from lodemap_index.model.declarations import MODULE_BINDING, MODULE_SCOPE, Binding, Scope, Surface
 from lodemap_index.model.exprs import NONE, Expr
-from lodemap_index.model.regions import RegionKind, Regions
+from lodemap_index.model.regions import RegionKind, Regions, Span
 from lodemap_index.model.syntax_errors import SyntaxFault
 
 T = TypeVar("T")
@@ -186,6 +186,10 @@ class Facts:
 
     def regions(self, kind: RegionKind) -> Regions:
         return Regions(self._stored.inflated().regions.get(kind, b""))
+
+    def prose_around(self, offset: int) -> Span | None:
+        """The comment or the string that holds an offset."""
+        return self.regions("comment").around(offset) or self.regions("string").around(offset)
 
     def has_sites(self, name: str) -> bool:
         return name in self._sites

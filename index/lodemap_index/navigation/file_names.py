@@ -46,11 +46,15 @@ def _rules_of(language: Language) -> NameRules | None:
     return import_module(module).RULES if find_spec(module) else None
 
 
-def spelling_rules(query: Query, path: str) -> SpellingRules | None:
-    """Unlike the others, they hold for a file that is being typed, and does not parse."""
+def _rules_for(query: Query, path: str) -> NameRules | None:
     snapshot = query.snapshot
     language = snapshot.language(path) if path in snapshot.entries else None
-    rules = _rules_of(language) if language and not snapshot.unread else None
+    return _rules_of(language) if language and not snapshot.unread else None
+
+
+def spelling_rules(query: Query, path: str) -> SpellingRules | None:
+    """Unlike the others, they hold for a file that is being typed, and does not parse."""
+    snapshot, rules = query.snapshot, _rules_for(query, path)
     return rules and rules.spelling(
         snapshot, path, snapshot.source(path).data, query.unit(path).facts
     )
@@ -62,9 +66,7 @@ def spells_imports(language: Language) -> bool:
 
 def rules_of(query: Query, path: str, pick: Callable[[NameRules], type[R]]) -> R | None:
     """None if names cannot be checked in the file's language, or if the file does not parse."""
-    snapshot = query.snapshot
-    language = snapshot.language(path) if path in snapshot.entries else None
-    rules = _rules_of(language) if language and not snapshot.unread else None
+    snapshot, rules = query.snapshot, _rules_for(query, path)
     if rules is None or query.outline(path).problem:
         return None
     return pick(rules)(snapshot, path, snapshot.source(path).data, query.unit(path).facts)

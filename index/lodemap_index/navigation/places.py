@@ -18,7 +18,8 @@ _LONGEST_VALUE = 100
 _LINE_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//)\s[^\n]*\n|/\*\*[^/]*\*/")
 _LONG_STRING = re.compile(r'(?s)""".*?"""')
 """Such as the docs that FastAPI gives each parameter."""
-_SLACK = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+SLACK = re.compile(r"(?<=[(\[]) |,? (?=[)\]])")
+"""What is left just inside brackets when their lines are joined."""
 
 
 def located(query: Query, path: str, start: int, end: int) -> tuple[str, int, int, int]:
@@ -35,7 +36,7 @@ def signature(query: Query, path: str, symbol: Symbol, longest: int = _LONGEST_S
         first, more, _ = text.partition("\n")
         return shortened(first.strip() + ("…" if more else ""), min(longest, _LONGEST_VALUE))
     text = " ".join(_LINE_COMMENT.sub(" ", _LONG_STRING.sub("…", text)).split())
-    return shortened(_SLACK.sub("", text).rstrip(" =;,"), longest)
+    return shortened(SLACK.sub("", text).rstrip(" =;,"), longest)
 
 
 def of_symbol(query: Query, path: str, symbol: Symbol) -> Declaration:

@@ -76,7 +76,7 @@ class _BrokenFile:
         self._text = text = query.snapshot.source(path).data
         self._changed = [each[:2] for each in renaming.splices.get(path, ())]
         doubts = [each.start for each in renaming.doubts if each.path == path]
-        doubts = [at for at in doubts if not self._prose_around(at)]
+        doubts = [at for at in doubts if not self._unit.facts.prose_around(at)]
         self._receivers = [
             (at, found[1].decode(errors="replace"))
             for at in doubts
@@ -98,7 +98,7 @@ class _BrokenFile:
         )
         everywhere = self._occurrences(self._name, (0, len(self._text)))
         return is_owner_lost and any(
-            not self._is_changed(at) and not self._prose_around(at) for at in everywhere
+            not self._is_changed(at) and not self._unit.facts.prose_around(at) for at in everywhere
         )
 
     def _is_changed(self, at: int) -> bool:
@@ -117,7 +117,7 @@ class _BrokenFile:
     def _words(self, word: str, fault: SyntaxFault) -> Iterator[int]:
         """Within an error's reach. A string that is never closed may have swallowed code."""
         for at in self._occurrences(word, fault.reach):
-            prose = self._prose_around(at)
+            prose = self._unit.facts.prose_around(at)
             if prose is None or prose[0] <= fault.start < prose[1]:
                 yield at
 
@@ -125,7 +125,3 @@ class _BrokenFile:
         flags = re.IGNORECASE if self._unit.language.ignores_case else re.NOFLAG
         pattern = rb"(?<![\w\x80-\xff])%b(?![\w\x80-\xff])" % re.escape(word.encode())
         return [found.start() for found in re.compile(pattern, flags).finditer(self._text, *span)]
-
-    def _prose_around(self, at: int) -> Span | None:
-        facts = self._unit.facts
-        return facts.regions("comment").around(at) or facts.regions("string").around(at)

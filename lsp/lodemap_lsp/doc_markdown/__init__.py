@@ -7,6 +7,7 @@ share; `docstrings.py`, `tags.py` and `markup.py` read reST, `@param` and HTML.
 """
 
 import re
+from functools import lru_cache
 
 from lodemap_lsp.doc_markdown import docstrings, markup, tags
 from lodemap_lsp.doc_markdown.blocks import Reader
@@ -36,7 +37,9 @@ def without_marks(markdown: str) -> str:
     return re.sub(marks, lambda found: found[2] or found[4] or found[5] or "", markdown)
 
 
+@lru_cache(maxsize=1)
 def _read(doc: str, dialect: str) -> tuple[str, Reader]:
+    """The last is kept, as signature help asks of one doc for each parameter in turn."""
     style = style_of(dialect)
     text = re.sub(r"\r\n?", "\n", doc[:_LONGEST]).expandtabs(4)
     text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f\x85\u2028\u2029]", " ", text)

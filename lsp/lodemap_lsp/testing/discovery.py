@@ -4,9 +4,10 @@ from typing import Any
 
 import msgspec
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException
 
 from lodemap_base.errors import Refusal
+from lodemap_lsp.command_arguments import only_argument
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.switches import language_of
 from lodemap_lsp.tools import folder_for
@@ -23,10 +24,7 @@ class _Wanted(msgspec.Struct, forbid_unknown_fields=True):
 
 
 async def list_tests(ls: Editor, *given: Any) -> dict[str, Any]:
-    try:
-        (wanted,) = msgspec.convert(given, tuple[_Wanted])
-    except msgspec.ValidationError as error:
-        raise JsonRpcInvalidParams(f'give one argument, {{"uri", "known"}}: {error}') from None
+    wanted = only_argument(given, _Wanted, '{"uri", "known"}')
     try:
         folder = folder_for(ls, wanted.uri)
         answer = await ls.read(folder, DISCOVER, DiscoveredRequest(known=dict(wanted.known)))

@@ -9,12 +9,13 @@ from typing import Any
 
 import msgspec
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException
 from pygls.lsp._capabilities import get_capability
 
 from lodemap_base.errors import Cancelled, Refusal
 from lodemap_base.wording import some
 from lodemap_lsp.buffers import is_unsaved
+from lodemap_lsp.command_arguments import only_argument
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Folder, OpenDocument
 from lodemap_lsp.testing import failure_marks
@@ -59,12 +60,7 @@ class _Wanted(msgspec.Struct, forbid_unknown_fields=True):
 
 
 async def run_tests(ls: Editor, *given: Any) -> Any:
-    try:
-        (wanted,) = msgspec.convert(given, tuple[_Wanted])
-    except msgspec.ValidationError as error:
-        raise JsonRpcInvalidParams(
-            f'give one argument, {{"uri", "target"}} or {{"uri", "test"}}: {error}'
-        ) from None
+    wanted = only_argument(given, _Wanted, '{"uri", "target"} or {"uri", "test"}')
     cancel_token, unsaved = CancelToken(), list[str]()
     _cancel_with_request(ls, cancel_token)
     try:
