@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from tests.support.completion import check, details, signature
+from tests.support.processes import require
 
 
 class Sample(NamedTuple):
@@ -50,7 +51,6 @@ SAMPLES = {
             "if (cart.§)": "items total",
             "cart.items.map(each => each.§": "price title",
             "`a ${cart.§}`": "items",
-            "part.§": "title -price",
             "lib.§": "Cart order spare -hidden",
             "order({ §": "price title",
             "order({ title: '', p§ })": "price",
@@ -309,6 +309,13 @@ def test_what_is_offered(shared_projects, sample, line, expected):
         sample.around.replace("@@", line),
         expected,
     )
+
+
+def test_pick_leaves_out_the_other_members(shared_projects):
+    require("tsc")  # Its library declares `Pick`; ours only stands in for it.
+    sample = SAMPLES["typescript"]
+    project = shared_projects(sample.path).write(sample.files)
+    check(project, sample.path, sample.around.replace("@@", "part.§"), "title -price")
 
 
 @pytest.mark.parametrize(("sample", "line", "expected"), cases("signatures"))
