@@ -62,9 +62,12 @@ def discover(paths: Collection[str], read: Read, configured: Mapping[str, Comman
 KIND_OF_RUNNER: dict[str, Kind] = {
     "pytest": "python",
     "unittest": "python",
+    "django": "python",
     "vitest": "node",
     "jest": "node",
     "node": "node",
+    "mocha": "node",
+    "playwright": "node",
     "go": "go",
     "cargo": "cargo",
     "maven": "maven",

@@ -18,7 +18,11 @@ USER_SETTINGS_FILE = "config.toml"
 WIKI_FOLDER = ".lodemap/wiki"
 LARGEST_CAP = 64_000_000
 _LARGEST_SETTINGS = 1_000_000
-RUNNERS = "pytest", "unittest", "vitest", "jest", "node", "go", "cargo", "maven", "dotnet"
+RUNNERS = (
+    *("pytest", "unittest", "django"),
+    *("vitest", "jest", "node", "mocha", "playwright"),
+    *("go", "cargo", "maven", "dotnet"),
+)
 
 
 @dataclass(frozen=True)
