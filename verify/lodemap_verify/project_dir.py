@@ -51,6 +51,8 @@ class ProjectDir:
     scratch: str
     watch: Callable[[], None]
     listener: Listener | None = None
+    is_trusted: bool = False
+    """Whether the user lets the repository name commands, and paths outside itself."""
 
     @property
     def folder(self) -> str:

@@ -49,6 +49,7 @@ class CheckPlan(Answer):
     resolution: Granularity | None = None
     stale: bool = False
     note: str = ""
+    is_trusted: bool = False
 
 
 class CheckJob(Struct):

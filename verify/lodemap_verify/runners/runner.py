@@ -92,6 +92,8 @@ class Report:
     """Why no trace could be made."""
     others_failed: bool = False
     """Whether a test that is not among the cases explains a failing exit code."""
+    notes: list[str] = field(default_factory=list)
+    """For the answer: how the run differs from the project's own, and the remedy."""
 
     def narrow(self, tests: Sequence[str]) -> "Report":
         """Runners filter by pattern, and so may run more than was asked for."""
@@ -113,6 +115,7 @@ class Report:
             self.found_nothing = False
             self.finished = self.finished if self.finished.code else other.finished
         self.cases += other.cases
+        self.notes += other.notes
         self.diagnostics += other.diagnostics
         self.is_complete &= other.is_complete
         self.others_failed |= other.others_failed

@@ -63,7 +63,10 @@ def directory_of(
     def read(path: str) -> str:
         return ((path in job.plan.digests and text_on_disk(job.root, path)) or b"").decode()
 
-    return ProjectDir(job.root, task.project, task.files, read, scratch, watch, listener)
+    is_trusted = job.plan.is_trusted
+    return ProjectDir(
+        job.root, task.project, task.files, read, scratch, watch, listener, is_trusted
+    )
 
 
 def lacking_a_checker(job: CheckJob) -> list[ProjectTask]:
@@ -73,7 +76,7 @@ def lacking_a_checker(job: CheckJob) -> list[ProjectTask]:
 
 def request_of(job: CheckJob) -> str:
     """The same for two jobs that would do the same work."""
-    asked: list[object] = [job.plan.inputs, job.action, job.retries]
+    asked: list[object] = [job.plan.inputs, job.action, job.retries, job.plan.is_trusted]
     for task in job.plan.tasks:
         asked += task.project, task.tests, task.coverage, task.unparsed, task.names
         if job.action == "build":

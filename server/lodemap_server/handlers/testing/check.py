@@ -38,6 +38,7 @@ def plan(call: Call, request: CheckRequest) -> CheckPlan:
     if query.snapshot.unread:
         raise Refusal("the workspace's files are still being listed; ask again in a moment")
     layout, answer = ProjectLayout(query.snapshot), CheckPlan()
+    answer.is_trusted = is_trusted(query.snapshot.root)
     if request.action == "build":
         _plan_build(query, layout, request, answer)
     else:
@@ -45,7 +46,7 @@ def plan(call: Call, request: CheckRequest) -> CheckPlan:
     for task in answer.tasks:
         commands = task.project.commands
         command = commands.build if request.action == "build" else commands.test
-        if command and not is_trusted(query.snapshot.root):
+        if command and not answer.is_trusted:
             raise Refusal(
                 f".lodemap.toml names the command {quoted(' '.join(command))}, and this repository"
                 " is not trusted; its user can allow that with `lodemap trust`"
