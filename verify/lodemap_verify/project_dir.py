@@ -53,6 +53,8 @@ class ProjectDir:
     listener: Listener | None = None
     is_trusted: bool = False
     """Whether the user lets the repository name commands, and paths outside itself."""
+    cache: str = ""
+    """A folder outside the workspace that lasts from run to run. It may not exist yet."""
 
     @property
     def folder(self) -> str:

@@ -64,7 +64,7 @@ def run_tests(directory: ProjectDir, runner: Runner, request: RunRequest, retrie
     part.clusters = [clusters.summary(group, _KEPT_TESTS) for group in groups[:_KEPT_CLUSTERS]]
     part.clusters_total = len(groups)
     part.diagnostics, part.diagnostics_total = diagnostics.top(report.diagnostics)
-    missing = ids.unmatched(request.tests, cases) if request.is_named else []
+    missing = ids.unmatched(request.tests, [*cases, *report.stood_for]) if request.is_named else []
     part.status = _status(report, counts, had_failures, bool(missing))
     _explain(part, report, missing)
     if request.coverage:

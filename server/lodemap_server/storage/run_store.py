@@ -18,6 +18,11 @@ def map_path(root: str) -> str:
     return os.path.join(home(), "cache", "coverage", _name(root))
 
 
+def builds_path(root: str) -> str:
+    """Short, as a build's own paths are long and Windows limits the sum."""
+    return os.path.join(home(), "cache", "builds", _name(root)[:12])
+
+
 def history_path(root: str) -> str:
     return os.path.join(home(), "data", "runs", _name(root))
 

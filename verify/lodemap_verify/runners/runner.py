@@ -94,6 +94,8 @@ class Report:
     """Whether a test that is not among the cases explains a failing exit code."""
     notes: list[str] = field(default_factory=list)
     """For the answer: how the run differs from the project's own, and the remedy."""
+    stood_for: list[str] = field(default_factory=list)
+    """The ids asked for that ran under other names, as a base class's tests do."""
 
     def narrow(self, tests: Sequence[str]) -> "Report":
         """Runners filter by pattern, and so may run more than was asked for."""
@@ -116,6 +118,7 @@ class Report:
             self.finished = self.finished if self.finished.code else other.finished
         self.cases += other.cases
         self.notes += other.notes
+        self.stood_for += other.stood_for
         self.diagnostics += other.diagnostics
         self.is_complete &= other.is_complete
         self.others_failed |= other.others_failed

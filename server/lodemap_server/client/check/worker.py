@@ -63,9 +63,9 @@ def directory_of(
     def read(path: str) -> str:
         return ((path in job.plan.digests and text_on_disk(job.root, path)) or b"").decode()
 
-    is_trusted = job.plan.is_trusted
+    is_trusted, cache = job.plan.is_trusted, run_store.builds_path(job.root)
     return ProjectDir(
-        job.root, task.project, task.files, read, scratch, watch, listener, is_trusted
+        job.root, task.project, task.files, read, scratch, watch, listener, is_trusted, cache
     )
 
 
