@@ -10,10 +10,11 @@ from typing import Any
 import click
 import msgspec
 
-from lodemap import options
+from lodemap import exit_code, options
 from lodemap_index.api import roots
 from lodemap_index.api.roots import is_inside
 from lodemap_server.api.arguments import ToolArgument, arguments_of, request_from
+from lodemap_server.api.check import CHECK
 from lodemap_server.api.operation import Tool
 from lodemap_server.api.style import Style
 from lodemap_server.client.client import Client
@@ -34,6 +35,8 @@ def command_for(tool: Tool[Any, Any]) -> click.Command:
             [positional, *map(_option, rest)],
             f"\n\n{first.name.upper()}: {first.description}." if first.description else "",
         )
+    if tool is CHECK:
+        params.append(exit_code.option())
     return click.Command(
         tool.name,
         params=params,
@@ -68,9 +71,12 @@ def _option(argument: ToolArgument) -> click.Option:
 
 
 def _run(tool: Tool[Any, Any], /, root: str | None, as_json: bool, **given: Any) -> None:
+    wants_status = given.pop("exit_code", False)
     request = request_from(
         tool.request, {name: value for name, value in given.items() if value != ()}
     )
+    if wants_status:
+        request = exit_code.waiting(request)
     is_given = bool(options.given_root(root))
     root = roots.selected_worktree(options.chosen_root(root), request, is_given)
     with contextlib.closing(Client(root, here=_here(root))) as client, _progress_bar() as report:
@@ -80,6 +86,8 @@ def _run(tool: Tool[Any, Any], /, root: str | None, as_json: bool, **given: Any)
         print(msgspec.json.encode(answer).decode())
     else:
         print(tool.text(answer, Style(options.wants_colour())))
+    if wants_status:
+        sys.exit(exit_code.status_of(request, answer))
     if tool.has_failed(answer):
         sys.exit(1)
 

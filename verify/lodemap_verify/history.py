@@ -94,14 +94,14 @@ class RunHistory:
         """`settled` are the ids whose earlier failures no longer stand; None means all."""
         failing = {failure.test: _text(failure) for failure in failures}
         over = {*(settled or ()), *attempts}
-        files = {ids.file_of(test) for test in attempts}
+        around = {wider for test in attempts for wider in ids.enclosing(test)}
         with self._writing() as db:
             rows = db.execute("SELECT id, attempts, failure FROM tests WHERE project=?", [project])
             known = {}
             for test, earlier, failure in rows.fetchall():
                 known[test] = earlier
-                # A file that could not be collected is a failure until a test in it runs.
-                if failure and (settled is None or ids.is_among(test, over) or test in files):
+                # A class or a file whose set-up failed is a failure until a test in it runs.
+                if failure and (settled is None or ids.is_among(test, over) or test in around):
                     clear = "UPDATE tests SET failure = NULL WHERE project = ? AND id = ?"
                     db.execute(clear, [project, test])
             for test in attempts.keys() | failing.keys():

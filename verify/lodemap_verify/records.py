@@ -101,6 +101,8 @@ class Run(Struct, omit_defaults=True):
     seconds: float = 0
     parts: list[Part] = []
     note: str = ""
+    not_loaded: list[Failure] = []
+    """The files and packages that could not be loaded. Only their run remembers them."""
 
 
 class Attempt(Struct, array_like=True, frozen=True):

@@ -23,6 +23,7 @@ class Tested:
     traces: dict[str, Trace] = field(default_factory=dict)
     is_complete: bool = False
     """Whether every test that was asked for, and exists, has had its turn."""
+    not_loaded: list[Failure] = field(default_factory=list)
 
 
 def run_tests(directory: ProjectDir, runner: Runner, request: RunRequest, retries: int) -> Tested:
@@ -57,10 +58,12 @@ def run_tests(directory: ProjectDir, runner: Runner, request: RunRequest, retrie
                     report.traces.pop(case.id, None)  # It ends where the test failed.
     for case in cases.values():
         case.announce(directory)
-    failures = [case.failure for case in cases.values() if case.outcome in ("failed", "broken")]
+    failures = [case.failure for case in cases.values() if case.outcome == "failed"]
+    not_loaded = [case.failure for case in cases.values() if case.outcome == "broken"]
     counts = Counter[str](case.outcome for case in cases.values())
-    part.passed, part.failed, part.skipped = counts["passed"], len(failures), counts["skipped"]
-    groups = clusters.grouped(failures)
+    part.passed, part.skipped = counts["passed"], counts["skipped"]
+    part.failed = len(failures) + len(not_loaded)
+    groups = clusters.grouped([*not_loaded, *failures])
     part.clusters = [clusters.summary(group, _KEPT_TESTS) for group in groups[:_KEPT_CLUSTERS]]
     part.clusters_total = len(groups)
     part.diagnostics, part.diagnostics_total = diagnostics.top(report.diagnostics)
@@ -73,7 +76,7 @@ def run_tests(directory: ProjectDir, runner: Runner, request: RunRequest, retrie
             part.coverage = "none"
             part.notes.append(f"no coverage: {report.without_coverage}")
     is_complete = report.is_complete and part.status in ("passed", "failed", "no tests")
-    return Tested(part, attempts, failures, report.traces, is_complete)
+    return Tested(part, attempts, failures, report.traces, is_complete, not_loaded)
 
 
 def _distinct(cases: list[Case]) -> dict[str, Case]:

@@ -43,6 +43,8 @@ class ResultsAnswer(Answer):
     failing: int = 0
     total: int = 0
     """Of the clusters, the failures or the flaky tests, whichever are listed."""
+    not_loaded: list[Failure] = []
+    """What the last run could not load, with stacks if those were asked for."""
 
 
 def render(answer: ResultsAnswer, style: Style) -> list[str]:
@@ -71,15 +73,18 @@ def render(answer: ResultsAnswer, style: Style) -> list[str]:
 
 def _failures(answer: ResultsAnswer, style: Style) -> list[str]:
     assert answer.last is not None
-    if not answer.failing:
+    if not answer.failing and not any(failure.details for failure in answer.not_loaded):
         return check.details(answer.last.parts, style) or ["no failures are recorded"]
-    is_other = answer.failing != answer.last.failed
-    lines = [f"{counted(answer.failing, 'recorded failure')}:"] if is_other else []
+    lines = [line for f in answer.not_loaded for line in _failure(f, "could not load ", style)]
+    if answer.failing and (answer.not_loaded or answer.failing != answer.last.failed):
+        lines.append(f"{counted(answer.failing, 'recorded failure')}:")
     lines += [line for cluster in answer.clusters for line in check.cluster_lines(cluster, style)]
-    for failure in answer.failures:
-        lines.append(f"{style.path(failure.test)}: {style.code(failure.message)}")
-        lines += [f"  {style.code(line)}" for line in _stack(failure.details)]
-    return lines
+    return lines + [line for failure in answer.failures for line in _failure(failure, "", style)]
+
+
+def _failure(failure: Failure, lead: str, style: Style) -> Iterator[str]:
+    yield f"{lead}{style.path(failure.test)}: {style.code(failure.message)}"
+    yield from (f"  {style.code(line)}" for line in _stack(failure.details))
 
 
 def _stack(details: str) -> Iterator[str]:

@@ -141,9 +141,10 @@ def _followed(
 
 
 def failing_tests(root: str) -> set[str]:
-    """Those that failed when they last ran, whoever ran them."""
+    """Those that failed when they last ran, and the files that the last run could not load."""
     with run_store.history(root) as history:
-        return history.failing()
+        last = history.latest("test")
+        return history.failing() | {each.test for each in (last.not_loaded if last else ())}
 
 
 def _check_names(context: ClientContext, job: CheckJob) -> None:

@@ -36,6 +36,7 @@ DETACH = b"detach\n"
 _SHORTEST_PAUSE = 0.25
 _JUST_NOW_NS = 120 * 10**9
 _MOST_SHOWN = 4_000_000
+_MOST_NOT_LOADED = 50
 
 
 def text_on_disk(root: str, path: str) -> bytes | None:
@@ -160,6 +161,7 @@ def _test(
         for test, outcomes in tested.attempts.items()
     }
     history.record(task.project.label, attempts, tested.failures, settled)
+    job.run.not_loaded += tested.not_loaded[:_MOST_NOT_LOADED]
     if tested.traces:
         _map(job, task, tested, settled)
     return tested.part

@@ -2,6 +2,8 @@
 
 import fnmatch
 
+import msgspec
+
 from lodemap_base.errors import Refusal, quoted
 from lodemap_server.api import check
 from lodemap_server.api.results import ResultsAnswer, ResultsRequest
@@ -34,6 +36,7 @@ def results(call: Call, request: ResultsRequest) -> ResultsAnswer:
             found = [each for each in flaky(history.troubled()) if _fits(each.test, request.test)]
             answer.flaky, answer.total = found[: request.limit], len(found)
         elif request.view == "failures":
+            answer.not_loaded = _not_loaded(last, request)
             _add_failures(answer, history.failures(), request)
     return answer
 
@@ -49,10 +52,19 @@ def _fits(test: str, pattern: str) -> bool:
     return pattern in test or fnmatch.fnmatchcase(test, f"*{pattern.replace('[', '[[]')}")
 
 
+def _not_loaded(last: Run, request: ResultsRequest) -> list[Failure]:
+    """One of each cause, as a missing package stops every file in the same way."""
+    fitting = [failure for failure in last.not_loaded if _fits(failure.test, request.test)]
+    found = [group[0] for group in clusters.grouped(fitting)[:_NAMED]]
+    if request.test or request.full:
+        return found
+    return [msgspec.structs.replace(failure, details="") for failure in found]
+
+
 def _add_failures(answer: ResultsAnswer, every: list[Failure], request: ResultsRequest) -> None:
     exact = [failure for failure in every if f"::{failure.test}".endswith(f"::{request.test}")]
     found = exact or [failure for failure in every if _fits(failure.test, request.test)]
-    if every and not found:
+    if every and not found and not answer.not_loaded:
         raise Refusal(
             f"none of the {len(every)} failing tests matches {quoted(request.test)};"
             " leave out `test` to list them"

@@ -94,6 +94,39 @@ def test_what_never_reads_as_passed(project, files, status, said):
     assert status == "failed" or " from python3 -m pytest" in text
 
 
+def test_a_failure_to_load_is_not_remembered_as_a_failed_test(project):
+    project.write(
+        {
+            "test_a.py": "import nope\ndef test_a(): pass\n",
+            "test_b.py": "def test_b(): assert 0\n",
+            "test_c.py": "def test_c(): pass\n",
+        }
+    ).commit()
+    assert project.answer("check").status == "could not load"
+    assert list(failing(project)) == ["test_b.py::test_b"]
+    assert chosen(project) == ("none", {"test_b"})
+    assert project.ask("results").split("\n")[1:3] == [
+        "could not load test_a.py: ModuleNotFoundError: No module named 'nope'",
+        "1 recorded failure:",
+    ]
+    assert "import nope" in project.ask("results", test="test_a.py")
+    assert project.answer("check", tests="test_c").status == "passed"
+    assert "test_a" not in project.ask("results", full=True)
+
+
+def test_exit_code_gives_a_script_the_result(project):
+    def status(*arguments):
+        return project.run("check", *arguments, "--exit-code").returncode
+
+    project.write({"a.py": "x = 1\n"}).commit()
+    assert (status("test"), status("test", "--affected"), status("build")) == (5, 0, 0)
+    project.write({"test_a.py": "def test_ok(): pass\ndef test_bad(): assert 0\n"})
+    assert (status("test"), status("test", "--tests", "test_ok")) == (1, 0)
+    assert project.run("check", "test").returncode == 0
+    project.write({"conftest.py": "def f(:\n"})
+    assert (status("test", "--json"), status("build")) == (3, 1)
+
+
 def test_unittest_in_the_projects_own_bare_environment(project, monkeypatch):
     venv.create(project.root / ".venv", symlinks=True)
     project.write(
