@@ -8,11 +8,11 @@ from lodemap_base import pythonpath
 def main() -> None:
     pythonpath.put_pythonpath_last()
     arguments = sys.argv[1:]
-    if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
+    if arguments[:1] in ([], ["hook"]):
         from lodemap import hook
 
-        if not hook.is_typed():
-            hook.answer(hook.root_in(arguments))
+        if hook.is_meant(arguments):
+            hook.answer(hook.value_of("--root", arguments), hook.value_of("--home", arguments))
     from lodemap import main as commands
 
     commands.main()

@@ -24,18 +24,29 @@ def is_typed() -> bool:
     return os.isatty(0)
 
 
-def root_in(arguments: list[str]) -> str | None:
+def is_meant(arguments: list[str]) -> bool:
+    """Cursor runs Claude Code's hooks too, and its documentation knows nothing of their `args`."""
+    if not arguments:
+        return "CURSOR_PROJECT_DIR" in os.environ and not is_typed()
+    return arguments[0] == "hook" and not {"-h", "--help"} & set(arguments) and not is_typed()
+
+
+def value_of(flag: str, arguments: list[str]) -> str | None:
     """All else is ignored, since a usage error's status would block the prompt."""
-    words = [part for word in arguments for part in word.replace("--root=", "--root\0").split("\0")]
-    return words[words.index("--root") + 1] if "--root" in words[:-1] else None
+    words = [
+        part for word in arguments for part in word.replace(f"{flag}=", f"{flag}\0").split("\0")
+    ]
+    return words[words.index(flag) + 1] if flag in words[:-1] else None
 
 
-def answer(root: str | None) -> NoReturn:
+def answer(root: str | None, home: str | None) -> NoReturn:
     """Reply to the event on standard input, or leave quietly."""
     output = b""
     gc.disable()  # Nothing is worth collecting in so short a life.
     try:
         timer = _leave_after(_SECONDS)
+        if home:
+            os.environ["LODEMAP_HOME"] = home
         if event := event_in(sys.stdin.buffer.read(_LARGEST_EVENT)):
             if event.request.get("start"):  # The daemon may have to start too.
                 timer.cancel()

@@ -55,14 +55,15 @@ def setup(
 
 
 @click.command(params=[options.root_option()], epilog=options.examples("hook"))
-def hook(root: str | None) -> None:
+@click.option("--home", metavar="FOLDER", help="In place of LODEMAP_HOME.")
+def hook(root: str | None, home: str | None) -> None:
     """Answer a host's event, given as JSON on standard input. `setup` installs it."""
     from lodemap.hook import answer, is_typed
 
     if is_typed():
         print(click.get_current_context().get_help())
     else:
-        answer(options.given_root(root))
+        answer(options.given_root(root), home)
 
 
 def _chosen(known: list[Host], names: tuple[str, ...], scope: Scope, remove: bool) -> list[Host]:
@@ -92,7 +93,8 @@ class _Run:
         if not host.places(self._scope):
             self._fail(f"{host.name} has no settings for one project; use `--scope user`")
         changed = False
-        for place in host.places(self._scope):
+        # Where two places share a file, each removal then finds the backup from before its entry.
+        for place in host.places(self._scope)[:: -1 if self._remove else 1]:
             try:
                 changed |= self._change(host.name, place, is_named)
             except Unusable as reason:

@@ -102,6 +102,35 @@ def test_a_conversation_starts_with_the_brief(shop):
     assert "project: 4 files" in reply_to(shop, {"source": "new"})["additionalContext"]
 
 
+def test_a_subagent_and_a_conversation_in_cursor_start_with_it_too(shop):
+    reply = reply_to(shop, {"hook_event_name": "SubagentStart", "agent_type": "Explore"})
+    assert reply["hookSpecificOutput"]["hookEventName"] == "SubagentStart"
+    assert "project: 4 files" in reply["hookSpecificOutput"]["additionalContext"]
+    event = json.dumps({"hook_event_name": "sessionStart", "workspace_roots": [str(shop.root)]})
+    assert "project: 4 files" in reply_to(shop, event.encode("utf-8-sig"))["additional_context"]
+    assert event_in(event.replace(str(shop.root), "/c:/shop").encode()).folder == "c:/shop"
+
+
+def test_a_host_that_drops_the_arguments_of_a_hook_is_not_blocked(shop):
+    env = os.environ | {"CURSOR_PROJECT_DIR": str(shop.root)}
+    event = b'{"hook_event_name": "beforeSubmitPrompt", "prompt": "hello"}'
+    done = subprocess.run(["lodemap"], input=event, env=env, capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_geminis_events(shop):
+    def after(tool, **arguments):
+        return said(shop, hook_event_name="AfterTool", tool_name=tool, tool_input=arguments)
+
+    assert "def apply_discount" in said(
+        shop, hook_event_name="BeforeAgent", prompt="apply_discount"
+    )
+    assert "outline" in after("read_file", file_path="shop/big one.py")
+    assert "outline" in after("run_shell_command", command="Get-Content -Raw 'shop/big one.py'")
+    assert after("run_shell_command", command="Get-Content 'shop/big one.py' -Tail 9") == ""
+    assert after("read_file", file_path="shop/big one.py", start_line=1, end_line=40) == ""
+
+
 def test_a_prompt_gets_each_note_that_fits_once(shop):
     shop.answer("remember", text="An expired coupon gives no discount.", anchors=["apply_discount"])
     shop.answer("remember", text="Deploy to staging with fly; continue only once it is green.")

@@ -33,6 +33,7 @@ SERVERS = {
     "vscode": (".config/Code/User/mcp.json", ".vscode/mcp.json", "servers"),
     "copilot": (".copilot/mcp-config.json", ".github/mcp.json", "mcpServers"),
     "claude-desktop": (".config/Claude/claude_desktop_config.json", None, "mcpServers"),
+    "gemini": (".gemini/settings.json", ".gemini/settings.json", "mcpServers"),
 }
 
 
@@ -40,7 +41,7 @@ SERVERS = {
 def user(project, monkeypatch):
     monkeypatch.setattr("sys.platform", "linux")
     monkeypatch.chdir(project.root)
-    for name in "CODEX_HOME", "COPILOT_HOME", "CLINE_DIR":
+    for name in "CODEX_HOME", "COPILOT_HOME", "CLINE_DIR", "GEMINI_CLI_HOME":
         monkeypatch.delenv(name, raising=False)
     return Project(Path.home())
 
@@ -145,6 +146,7 @@ def test_with_no_host_named_each_installed_one_is_set_up(user):
     setup()
     assert tree(user).keys() == {
         ".cursor/mcp.json",
+        ".cursor/hooks.json",
         ".codeium/windsurf/mcp_config.json",
         ".config/VSCodium/User/mcp.json",
     }
@@ -190,7 +192,7 @@ def test_the_users_own_hooks_flags_and_later_changes_stay(user):
     setup("claude-code")
     now = data(user.root / ".claude.json")["mcpServers"]["lodemap"]
     assert words(now) == [PROGRAM, "mcp", "--tools", "core"] and now["env"]["A"] == "1"
-    ours = ["/usr/bin/env", f"LODEMAP_HOME={os.environ['LODEMAP_HOME']}", PROGRAM, "hook"]
+    ours = [PROGRAM, "hook", "--home", os.environ["LODEMAP_HOME"]]
     assert data(user.root / ".claude/settings.json")["hooks"]["SessionStart"] == [
         {"hooks": [theirs, old | {"command": shlex.join(ours)}]}
     ]
@@ -234,7 +236,7 @@ def test_a_file_that_is_not_understood_is_left_and_the_rest_goes_on(user, conten
     user.write({".cursor/mcp.json": content})
     output = setup("cursor", "zed", status=1)
     assert f"left {user.root}/.cursor/mcp.json untouched" in output and reason in output
-    assert tree(user).pop(".cursor/mcp.json") == content.encode() and len(tree(user)) == 2
+    assert tree(user).pop(".cursor/mcp.json") == content.encode() and len(tree(user)) == 3
 
 
 def test_a_link_and_a_mode_stay_and_the_backup_is_private(user, home):
@@ -268,7 +270,7 @@ def test_a_failed_write_leaves_the_file_whole(user, monkeypatch, step):
     with monkeypatch.context() as patch:
         patch.setattr(os, step, full)
         assert "No space left" in setup("cursor", status=1)
-    assert tree(user) == {".cursor/mcp.json": b"{}"}
+    assert tree(user)[".cursor/mcp.json"] == b"{}" and not list(user.root.rglob("*.tmp"))
 
 
 def test_what_the_host_writes_meanwhile_is_not_overwritten(user, monkeypatch):
@@ -279,7 +281,7 @@ def test_what_the_host_writes_meanwhile_is_not_overwritten(user, monkeypatch):
         lambda *given: user.write({".cursor/mcp.json": '{"a": 1}'}) and apply(*given),
     )
     assert "changed it meanwhile" in setup("cursor", status=1)
-    assert tree(user) == {".cursor/mcp.json": b'{"a": 1}'}
+    assert tree(user)[".cursor/mcp.json"] == b'{"a": 1}'
 
 
 def test_a_host_with_no_project_settings_says_so(user):
@@ -293,7 +295,8 @@ def test_a_hook_that_was_given_a_root_is_still_ours(user):
     )
     setup("codex")
     (group,) = data(user.root / ".codex/hooks.json")["hooks"]["SessionStart"]
-    assert group["hooks"][0]["command"].endswith(f'{PROGRAM} hook --root "$PWD/app"')
+    assert group["hooks"][0]["command"].startswith(f"{PROGRAM} hook ")
+    assert group["hooks"][0]["command"].endswith(' --root "$PWD/app"')
     setup("codex", "--remove")
     assert tree(user) == {}
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 
 from lodemap_server.api.probe_result import Probe, failed, passed, warned
@@ -79,6 +80,9 @@ def _troubles(name: str, place: SettingsFile, data: Table, setup: str) -> Iterat
             finding = f"{place.path}: the hooks are out of date, and miss lodemap's own tools"
             effect = "an agent that enters a worktree has to pass `root` itself"
             yield warned(name, finding, effect, f"run {setup}")
+        if sys.platform == "win32" and entries.fails_on_windows(data, shape):
+            finding = f"{place.path}: the hooks are out of date, and need a POSIX shell"
+            yield warned(name, finding, "they do not run in Windows PowerShell", f"run {setup}")
         return
     entry = entries.server_in(data, shape) or {}
     if "mcp" not in commands[entries.NAME]:
@@ -87,6 +91,10 @@ def _troubles(name: str, place: SettingsFile, data: Table, setup: str) -> Iterat
     if entry.get("disabled") is True or entry.get("enabled") is False:
         finding = f"{place.path}: the entry is switched off"
         yield warned(name, finding, "its agent lacks lodemap's tools", "switch it on in the host")
+    if shape.forwarded and "env_vars" not in entry:
+        finding = f"{place.path}: the entry is out of date, and has no `env_vars`"
+        effect = "tests and downloads run without JAVA_HOME, PYTHONPATH, your proxy and the like"
+        yield warned(name, finding, effect, f"run {setup}")
     variables = entry.get(shape.environment_key)
     theirs = variables.get(entries.HOME_VARIABLE) if isinstance(variables, dict) else None
     if isinstance(theirs, str) and os.path.normpath(os.path.expanduser(theirs)) != home():

@@ -15,7 +15,11 @@ _LONGEST_EDIT = 1_000_000
 _MOST_FILES = 20
 _OUR_TOOL = re.compile(r"mcp__(?:.*_)?lodemap__\w+")
 _READERS = ("read", "view", "read_file")
-_SHELLS = ("bash", "shell")
+_SHELLS = ("bash", "shell", "run_shell_command")
+_PRINTERS = ("cat ", "nl ", "get-content ")
+_STARTS = ("SessionStart", "sessionStart", "SubagentStart")
+_PROMPTS = ("UserPromptSubmit", "BeforeAgent")
+_TOOL_USES = ("PreToolUse", "PostToolUse", "AfterTool")
 _OLD_KEYS = ("old_string", "old_str", "oldString")
 _NEW_KEYS = ("new_string", "new_str", "newString")
 
@@ -33,26 +37,36 @@ class Event(NamedTuple):
             return {"modifiedTransformedPrompt": f"{self.fields['transformedPrompt']}\n\n{text}"}
         if name is None:
             return {"additionalContext": text}
+        if name == "sessionStart":  # Cursor's.
+            return {"additional_context": text}
         return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
 
 
 def event_in(given: bytes) -> Event | None:
     """None for what lodemap has nothing to say to. Raises on what is not an event."""
     fields = json.loads(given if given.startswith((b"\xff", b"\xfe")) else _lenient(given))
-    name, folder = fields.get("hook_event_name"), _text(fields, "cwd") or os.getcwd()
+    name, folder = fields.get("hook_event_name"), _folder(fields)
     request: dict[str, Any] = {}
     # Copilot's own events have no name, and are known by their fields.
-    if name == "SessionStart" or (name is None and "source" in fields):
+    if name in _STARTS or (name is None and "source" in fields):
         request = {"start": True}
-    elif name == "UserPromptSubmit" or (name is None and "prompt" in fields):
+    elif name in _PROMPTS or (name is None and "prompt" in fields):
         prompt = _shortened(_text(fields, "prompt"))
         request = {"prompt": prompt} if prompt.strip() else {}
-    elif name in ("PreToolUse", "PostToolUse") or (name is None and "toolResult" in fields):
+    elif name in _TOOL_USES or (name is None and "toolResult" in fields):
         tool = _text(fields, "tool_name", "toolName").lower()
         if name == "PreToolUse" and _OUR_TOOL.fullmatch(tool):
             return Event(folder, {}, fields)
         request = _of_tool(tool, _arguments(fields), folder)
     return Event(folder, request, fields) if request else None
+
+
+def _folder(fields: dict[str, Any]) -> str:
+    """Cursor runs a user's hooks in a folder of its own, and gives roots such as `/c:/shop`."""
+    if folder := _text(fields, "cwd"):
+        return folder
+    roots = fields.get("workspace_roots") or [os.getcwd()]
+    return os.environ.get("CURSOR_PROJECT_DIR") or re.sub(r"^/(?=[A-Za-z]:/)", "", roots[0])
 
 
 def _lenient(given: bytes) -> str:
@@ -110,8 +124,8 @@ def _of_tool(tool: str, arguments: dict[str, Any], folder: str) -> dict[str, Any
 def _lines_read(arguments: dict[str, Any]) -> int | None:
     """How many lines from the top: 0 for all, None if it starts further down."""
     first, last = arguments.get("view_range") or (
-        arguments.get("offset") or arguments.get("startLine") or 1,
-        arguments.get("limit") or arguments.get("endLine") or 0,
+        arguments.get("offset") or arguments.get("startLine") or arguments.get("start_line") or 1,
+        arguments.get("limit") or arguments.get("endLine") or arguments.get("end_line") or 0,
     )
     return max(int(last), 0) if int(first) <= 1 else None
 
@@ -122,12 +136,16 @@ def _large(paths: list[str], folder: str) -> list[str]:
 
 
 def _printed_by(command: str) -> list[str]:
-    """The files of a plain `cat` or `nl`. What is piped or redirected is not read whole."""
-    if not command.lstrip().startswith(("cat ", "nl ")) or any(c in command for c in "|<>;&\n"):
+    """The files of a plain `cat` or the like. What is piped or redirected is not read whole."""
+    if not command.lstrip().lower().startswith(_PRINTERS) or any(c in command for c in "|<>;&\n"):
         return []
     import shlex
 
-    return [word for word in shlex.split(command)[1:] if not word.startswith("-")]
+    words = shlex.split(command.replace(os.sep, "/"))[1:]
+    is_part = not {"-totalcount", "-head", "-first", "-tail", "-last"}.isdisjoint(
+        map(str.lower, words)
+    )
+    return [] if is_part else [word for word in words if not word.startswith("-")]
 
 
 def _in_patch(patch: str) -> list[tuple[str, str, str]]:

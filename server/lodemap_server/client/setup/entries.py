@@ -2,14 +2,13 @@
 
 import copy
 import os
-import re
 import shlex
 import sys
 import sysconfig
-from itertools import dropwhile
 from typing import Any, NamedTuple
 
 from lodemap_base.processes import module_command
+from lodemap_server.client.setup import hook_command
 from lodemap_server.client.setup.documents import Table, Unusable
 from lodemap_server.client.setup.hosts import Hooks, Scope, Servers
 from lodemap_server.storage.home import home
@@ -17,32 +16,26 @@ from lodemap_server.storage.home import home
 NAME = "lodemap"
 HOME_VARIABLE = "LODEMAP_HOME"
 
-_HOOK_SECONDS = 10
-_GUARD = " || exit 0"
-_ENV = "/usr/bin/env"
-_OUR_HOOK = re.compile(
-    r"""(?:^|[/\\ ])lodemap(?:\.exe)?['"]? +hook"""
-    r"""(?P<flags> +--root[= ](?:"[^"]*"|'[^']*'|[^\s;&|]+))?(?: \|\| (?:exit 0|true))?$"""
-)
+_LINE_KEYS = ("command", "bash", "powershell")
 
 
 class Launch(NamedTuple):
     """How a host is to start lodemap."""
 
     command: list[str]
-    hook: str
+    scope: Scope
     home: str = ""
+
+    @property
+    def hook(self) -> list[str]:
+        return [*self.command, "hook", *(["--home", self.home] if self.home else [])]
 
 
 def launch_for(scope: Scope) -> Launch:
     if scope == "project":
-        # A colleague may have no lodemap, and some hosts deny a tool whose hook fails.
-        return Launch([NAME], f"{NAME} hook{_GUARD}")
-    command = own_command()
+        return Launch([NAME], scope)
     # Hosts that start from a desktop, or that strip the environment, would use another home.
-    moved = home() if os.environ.get(HOME_VARIABLE) else ""
-    setting = [_ENV, f"{HOME_VARIABLE}={moved}"] if moved else []
-    return Launch(command, shlex.join([*setting, *command, "hook"]), moved)
+    return Launch(own_command(), scope, home() if os.environ.get(HOME_VARIABLE) else "")
 
 
 def own_command() -> list[str]:
@@ -62,7 +55,7 @@ def with_entry(data: Table, shape: Servers | Hooks, launch: Launch) -> Table:
     if isinstance(shape, Servers):
         _put_server(_servers(data, shape), shape, launch)
     else:
-        _put_hooks(data, shape, launch.hook)
+        _put_hooks(data, shape, launch)
     return data
 
 
@@ -72,7 +65,8 @@ def without_entry(data: Table, shape: Servers | Hooks, prune: bool) -> Table:
         return data
     data = copy.deepcopy(data)
     if isinstance(shape, Servers):
-        del _servers(data, shape)[NAME]
+        while NAME in (servers := _servers(data, shape)):  # OpenCode may have it in two places.
+            del servers[NAME]
     else:
         for event, listed in list(data["hooks"].items()):
             if (ours := _our_handlers(listed)) and not _drop(listed, ours) and prune:
@@ -96,7 +90,7 @@ def commands_in(data: Table, shape: Servers | Hooks) -> dict[str, list[str]]:
         return {} if entry is None else {NAME: _words_of(entry)}
     events = data.get("hooks")
     return {
-        event: _split(_command_of(handler).removesuffix(_GUARD))
+        event: _words_of(handler) if "args" in handler else hook_command.words_in(_line_of(handler))
         for event, listed in (events.items() if isinstance(events, dict) else ())
         for handler in _our_handlers(listed)
     }
@@ -105,9 +99,11 @@ def commands_in(data: Table, shape: Servers | Hooks) -> dict[str, list[str]]:
 def _servers(data: Table, shape: Servers) -> Table:
     is_bare = shape.may_be_bare and shape.key not in data and any(map(_is_entry, data.values()))
     servers = data if is_bare else _inside(data, shape.key, dict)
-    nested = servers.get("servers") if shape.joins_arguments else None  # OpenCode 2's place.
-    is_nested = isinstance(nested, dict) and not _is_entry(nested) and NAME not in servers
-    return servers["servers"] if is_nested else servers
+    # OpenCode 2 has its own place, which wins, and still reads that of OpenCode 1.
+    nested = servers.get("servers") if shape.joins_arguments else None
+    if isinstance(nested, dict) and not _is_entry(nested):
+        return servers if NAME in servers and NAME not in nested else nested
+    return servers
 
 
 def _is_entry(value: Any) -> bool:
@@ -141,33 +137,71 @@ def _put_server(servers: Table, shape: Servers, launch: Launch) -> None:
     )
     if launch.home:
         _inside(entry, shape.environment_key, dict)[HOME_VARIABLE] = launch.home
+    if shape.forwarded:
+        names = _inside(entry, "env_vars", list)
+        names += [name for name in shape.forwarded if name not in names]
 
 
-def _put_hooks(data: Table, shape: Hooks, command: str) -> None:
+def _put_hooks(data: Table, shape: Hooks, launch: Launch) -> None:
     if not shape.is_grouped:
         data.setdefault("version", 1)
     events = _inside(data, "hooks", dict)
-    run, wait = ("command", "timeout") if shape.is_grouped else ("bash", "timeoutSec")
     for event, tools in shape.events.items():
         listed = _inside(events, event, list)
         for group in _outdated_groups(listed, shape):
             group["matcher"] = tools
         for handler in (ours := _our_handlers(listed)):
-            if _command_of(handler) != (wanted := _updated(_command_of(handler), command)):
-                handler.pop("args", None)
-                handler[run] = wanted
+            _update(handler, shape, launch)
         if not ours:
             matcher = {"matcher": tools} if tools else {}
-            handler = {"type": "command", run: command, wait: _HOOK_SECONDS}
+            handler = {"type": "command", **_running(shape, launch, ""), **shape.timeout}
             listed.append(
                 {**matcher, "hooks": [handler]} if shape.is_grouped else matcher | handler
             )
 
 
+def _update(handler: Table, shape: Hooks, launch: Launch) -> None:
+    """The root that the user has given a hook stays, and in the form that it was given in."""
+    line, words = _line_of(handler), _words_of(handler)
+    if "args" in handler and hook_command.root_flag(line):
+        program, *arguments = launch.hook
+        given = words[len(words) - (1 if words[-1].startswith("--root=") else 2) :]
+        handler |= {"command": program, "args": [*arguments, *given]}
+        return
+    wanted = _running(shape, launch, line)
+    if "args" not in wanted:
+        handler.pop("args", None)
+    handler |= wanted
+
+
+def _running(shape: Hooks, launch: Launch, earlier: str) -> Table:
+    """The fields that say what a hook runs."""
+    program, *arguments = launch.hook
+    # Shells start slowly on Windows. A project's hook needs one, as a colleague may lack lodemap.
+    is_direct = shape.has_exec_form and sys.platform == "win32" and launch.scope == "user"
+    if is_direct and not hook_command.root_flag(earlier):
+        return {"command": program, "args": arguments}
+    guard = hook_command.GUARD if launch.scope in shape.guarded_in else ""
+    return dict.fromkeys(shape.line_keys, hook_command.line_for(launch.hook, earlier) + guard)
+
+
 def has_outdated_matcher(data: Table, shape: Hooks) -> bool:
+    return any(_outdated_groups(listed, shape) for listed in _lists_in(data))
+
+
+def fails_on_windows(data: Table, shape: Hooks) -> bool:
+    """Earlier releases wrote hooks for a POSIX shell alone."""
+    return any(
+        hook_command.fails_in_powershell(_line_of(handler))
+        or not handler.keys() >= set(shape.line_keys)
+        for listed in _lists_in(data)
+        for handler in _our_handlers(listed)
+    )
+
+
+def _lists_in(data: Table) -> list[Any]:
     events = data.get("hooks")
-    groups = events.values() if isinstance(events, dict) else ()
-    return any(_outdated_groups(listed, shape) for listed in groups)
+    return list(events.values()) if isinstance(events, dict) else []
 
 
 def _outdated_groups(listed: Any, shape: Hooks) -> list[Table]:
@@ -180,25 +214,21 @@ def _outdated_groups(listed: Any, shape: Hooks) -> list[Table]:
     ]
 
 
-def _updated(old: str, new: str) -> str:
-    """The root that the user has given a hook stays."""
-    found, bare = _OUR_HOOK.search(old), new.removesuffix(_GUARD)
-    return bare + ((found and found["flags"]) or "") + new[len(bare) :]
-
-
 def _our_handlers(listed: Any) -> list[Table]:
     tables = [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
     return [
         handler
         for each in tables
         for handler in (
-            [each] if _OUR_HOOK.search(_command_of(each)) else _our_handlers(each.get("hooks"))
+            [each] if hook_command.is_ours(_line_of(each)) else _our_handlers(each.get("hooks"))
         )
     ]
 
 
-def _command_of(handler: Table) -> str:
-    return " ".join(_words_of({**handler, "command": handler.get("bash", handler.get("command"))}))
+def _line_of(handler: Table) -> str:
+    if "args" in handler:
+        return shlex.join(_words_of(handler)).replace("'--root=", "--root='")
+    return next((handler[key] for key in _LINE_KEYS if isinstance(handler.get(key), str)), "")
 
 
 def _drop(listed: list[Any], ours: list[Table]) -> list[Any]:
@@ -208,12 +238,3 @@ def _drop(listed: list[Any], ours: list[Table]) -> list[Any]:
         if each in ours or (isinstance(held, list) and held and not _drop(held, ours)):
             listed[:] = [other for other in listed if other is not each]
     return listed
-
-
-def _split(command: str) -> list[str]:
-    """From the program on, without the variables that are set for it."""
-    try:
-        words = shlex.split(command)
-    except ValueError:
-        words = command.split()
-    return list(dropwhile(lambda word: word in (_ENV, "env") or re.match(r"\w+=", word), words))

@@ -1,10 +1,13 @@
 """Each host: how to tell that it is installed, which files it reads, and in what shape."""
 
+import glob
 import os
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
+
+from lodemap_server.client.setup.variables import FORWARDED
 
 Scope = Literal["user", "project"]
 
@@ -19,6 +22,7 @@ NAMES = (
     "vscode",
     "copilot",
     "claude-desktop",
+    "gemini",
 )
 
 _EDITORS = ("Code", "Code - Insiders", "VSCodium")
@@ -38,6 +42,8 @@ class Servers:
     environment_key: str = "env"
     may_be_bare: bool = False
     """Whether the entries can also stand at the top of the file."""
+    forwarded: tuple[str, ...] = ()
+    """The variables for `env_vars`, where the host passes on only those that are named."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,12 @@ class Hooks:
     is_grouped: bool = True
     former_matchers: tuple[str, ...] = ()
     """What earlier releases wrote. Any other matcher is the user's choice, and stays."""
+    line_keys: tuple[str, ...] = ("command",)
+    timeout: Mapping[str, int] = field(default_factory=lambda: {"timeout": 10})
+    has_exec_form: bool = False
+    """Whether a hook with `args` is started with no shell."""
+    guarded_in: tuple[Scope, ...] = ("project",)
+    """Where a hook must succeed even if lodemap is missing, as it may be for a colleague."""
 
 
 class SettingsFile(NamedTuple):
@@ -69,9 +81,7 @@ class Host(NamedTuple):
         return any(map(os.path.exists, self.signs))
 
     def places(self, scope: Scope) -> list[SettingsFile]:
-        # Hooks need the daemon, which Windows does not have.
-        places = self.user if scope == "user" else self.project
-        return [p for p in places if sys.platform != "win32" or isinstance(p.shape, Servers)]
+        return self.user if scope == "user" else self.project
 
 
 def hosts(root: str) -> list[Host]:
@@ -79,22 +89,13 @@ def hosts(root: str) -> list[Host]:
     user = os.path.expanduser("~")
     config = os.environ.get("XDG_CONFIG_HOME") or f"{user}/.config"
     roaming = os.environ.get("APPDATA") if sys.platform == "win32" else None
-    search_index = f"{user}/Library/Application Support" if sys.platform == "darwin" else None
-    apps = roaming or search_index or config
+    support = f"{user}/Library/Application Support" if sys.platform == "darwin" else None
+    apps = roaming or support or config
+    zed = f"{roaming}/Zed" if roaming else f"{user}/.config/zed" if support else f"{config}/zed"
     return [
         _claude_code(user, root),
         _codex(os.environ.get("CODEX_HOME") or f"{user}/.codex", root),
-        Host(
-            "cursor",
-            [f"{user}/.cursor", f"{apps}/Cursor"],
-            [SettingsFile(f"{user}/.cursor/mcp.json", Servers(fields=_STDIO))],
-            [
-                SettingsFile(
-                    f"{root}/.cursor/mcp.json",
-                    Servers(fields=_STDIO, flags=("--root", "${workspaceFolder}")),
-                )
-            ],
-        ),
+        _cursor(f"{user}/.cursor", apps, root),
         _in_folders(
             "windsurf",
             {
@@ -119,7 +120,7 @@ def hosts(root: str) -> list[Host]:
         _opencode(f"{config}/opencode", root),
         _in_folders(
             "zed",
-            {f"{roaming}/Zed" if roaming else f"{config}/zed": "settings.json"},
+            {zed: "settings.json"},
             Servers("context_servers"),
             f"{root}/.zed/settings.json",
         ),
@@ -130,9 +131,8 @@ def hosts(root: str) -> list[Host]:
             f"{root}/.vscode/mcp.json",
         ),
         _copilot(os.environ.get("COPILOT_HOME") or f"{user}/.copilot", root),
-        _in_folders(
-            "claude-desktop", {f"{apps}/Claude": "claude_desktop_config.json"}, Servers()
-        )._replace(advice="it has no current project, so name the repository's folder in the chat"),
+        _claude_desktop(apps),
+        _gemini(f"{os.environ.get('GEMINI_CLI_HOME') or user}/.gemini", root),
     ]
 
 
@@ -150,8 +150,9 @@ def _claude_code(user: str, root: str) -> Host:
     own_tools = "Read|Edit|MultiEdit|Write"
     tools = f"^({own_tools}|mcp__(.*_)?lodemap__.*)$"
     hooks = Hooks(
-        {"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": tools},
+        {"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": tools, "SubagentStart": ""},
         former_matchers=(own_tools,),
+        has_exec_form=True,
     )
     return Host(
         "claude-code",
@@ -165,15 +166,58 @@ def _claude_code(user: str, root: str) -> Host:
 
 
 def _codex(folder: str, root: str) -> Host:
-    hooks = Hooks({"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": "Bash|apply_patch"})
+    tools = "Bash|apply_patch"
+    hooks = Hooks(
+        {"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": tools, "SubagentStart": ""}
+    )
     user, project = (
         [
-            SettingsFile(f"{each}/config.toml", Servers("mcp_servers")),
+            SettingsFile(f"{each}/config.toml", Servers("mcp_servers", forwarded=FORWARDED)),
             SettingsFile(f"{each}/hooks.json", hooks),
         ]
         for each in (folder, f"{root}/.codex")
     )
     return Host("codex", [folder], user, project, "it skips hooks until you trust them in /hooks")
+
+
+def _cursor(folder: str, apps: str, root: str) -> Host:
+    # It joins the event to the line by a pipe or a here-document, so that stays a single command.
+    # Nothing that happens to this hook can block a conversation.
+    hooks = Hooks({"sessionStart": ""}, is_grouped=False, guarded_in=())
+    user, project = (
+        [
+            SettingsFile(f"{each}/mcp.json", Servers(fields=_STDIO, flags=flags)),
+            SettingsFile(f"{each}/hooks.json", hooks),
+        ]
+        for each, flags in ((folder, ()), (f"{root}/.cursor", ("--root", "${workspaceFolder}")))
+    )
+    return Host("cursor", [folder, f"{apps}/Cursor"], user, project)
+
+
+def _claude_desktop(apps: str) -> Host:
+    """Installed from an MSIX package, it sees a private copy of the roaming folder."""
+    local = os.environ.get("LOCALAPPDATA") if sys.platform == "win32" else None
+    packages = sorted(glob.glob(f"{glob.escape(local)}/Packages/Claude_*")) if local else []
+    folders = [f"{apps}/Claude", *(f"{each}/LocalCache/Roaming/Claude" for each in packages)]
+    files = dict.fromkeys(folders, "claude_desktop_config.json")
+    return _in_folders("claude-desktop", files, Servers())._replace(
+        advice="it has no current project, so name the repository's folder in the chat"
+    )
+
+
+def _gemini(folder: str, root: str) -> Host:
+    # It takes context after a tool but not before, counts in milliseconds, and drops the prompt
+    # if a hook's program is missing.
+    tools = "^(read_file|replace|run_shell_command)$"
+    events = {"SessionStart": "", "BeforeAgent": "", "AfterTool": tools}
+    shapes = Servers(), Hooks(events, timeout={"timeout": 10_000}, guarded_in=("user", "project"))
+    user, project = (
+        [SettingsFile(f"{each}/settings.json", shape) for shape in shapes]
+        for each in (folder, f"{root}/.gemini")
+    )
+    return Host(
+        "gemini", [folder], user, project, "it starts servers only in folders that you trust"
+    )
 
 
 def _opencode(folder: str, root: str) -> Host:
@@ -194,7 +238,12 @@ def _copilot(folder: str, root: str) -> Host:
     servers = Servers(fields={"type": "local", "tools": ["*"]}, may_be_bare=True)
     # It drops what userPromptSubmitted prints, and denies the tool if preToolUse cannot start.
     tools = "view|edit|str_replace_editor|apply_patch|bash"
-    hooks = Hooks({"sessionStart": "", "userPromptTransformed": "", "postToolUse": tools}, False)
+    hooks = Hooks(
+        {"sessionStart": "", "userPromptTransformed": "", "postToolUse": tools},
+        is_grouped=False,
+        line_keys=("bash", "powershell"),
+        timeout={"timeoutSec": 10},
+    )
     return Host(
         "copilot",
         [folder],
