@@ -37,10 +37,12 @@ def run_tests(directory: ProjectDir, runner: Runner, request: RunRequest, retrie
         return Tested(part)
     cases = _distinct(report.cases)
     attempts = {
-        case.id: [case.outcome == "passed"]
+        case.id: [*[False] * case.failed_attempts, case.outcome == "passed"]
         for case in cases.values()
         if case.outcome in ("passed", "failed")
     }
+    part.tool = report.tool or part.tool
+    part.flaky = [c.id for c in cases.values() if c.failed_attempts and c.outcome == "passed"]
     had_failures = report.others_failed or any(c.outcome == "failed" for c in cases.values())
     for _ in range(retries):
         failed = [case.id for case in cases.values() if case.outcome == "failed"]

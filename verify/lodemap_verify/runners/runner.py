@@ -53,6 +53,8 @@ class Case:
     seconds: float | None = None
     stack: list[str] | None = None
     """As `path:line`, innermost first; None where the details give them in that order."""
+    failed_attempts: int = 0
+    """How often it failed before it passed, where the runner retries by itself."""
 
     @property
     def failure(self) -> Failure:
@@ -90,6 +92,8 @@ class Report:
     traces: dict[str, Trace] = field(default_factory=dict)
     without_coverage: str = ""
     """Why no trace could be made."""
+    tool: str = ""
+    """What ran, where a project has more runners than the one that was chosen for it."""
     others_failed: bool = False
     """Whether a test that is not among the cases explains a failing exit code."""
     notes: list[str] = field(default_factory=list)
