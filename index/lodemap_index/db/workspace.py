@@ -40,7 +40,7 @@ class Workspace:
         self._texts = TextCache(root)
         self._word_index = WordIndex()
         self._prompted = threading.Event()
-        self.watcher = open_watcher(root, self._prompted.set)
+        self.watcher = open_watcher(root, home, self._prompted.set)
         self.scanner = Scanner(root, home, self.watcher, self._texts.keep)
         self._scan_key = hashlib.sha256(os.fsencode(root)).digest()[:16] + scanner_version()
         self._lock = threading.Lock()

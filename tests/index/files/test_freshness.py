@@ -1,16 +1,21 @@
 import os
 import random
 import shutil
+import sys
 
 import pytest
 
 from lodemap_base.errors import Refusal
 from tests.support.processes import wait_until
 
+needs_inotify = pytest.mark.skipif(sys.platform != "linux", reason="inotify is Linux's")
 
-@pytest.fixture(params=["inotify", "portable"])
+
+@pytest.fixture(params=[pytest.param("inotify", marks=needs_inotify), "portable"])
 def live(request, project, monkeypatch):
     monkeypatch.setenv("LODEMAP_WATCHER", request.param)
+    if sys.platform == "win32":
+        (project.root / ".git").mkdir()  # Without it there is no barrier to test.
     return project
 
 
@@ -112,12 +117,14 @@ def test_the_watcher_parses_ahead_of_any_request(live, home):
     wait_until(lambda: len(fact_store._ready) > before)
 
 
+@needs_inotify
 def test_only_indexed_folders_are_watched(project):
     project.write({f"node_modules/m{n}/i.js": "" for n in range(5)} | {"src/a.js": ""})
     assert project.answer("status").watcher == "inotify"
     assert set(project.client._own_server._workspace.watcher._watches) == {"", "src/"}
 
 
+@needs_inotify
 def test_at_the_watch_limit_it_polls_and_says_so(project, monkeypatch):
     def refuse(*arguments):
         raise OSError(28, "No space left on device")
@@ -128,6 +135,7 @@ def test_at_the_watch_limit_it_polls_and_says_so(project, monkeypatch):
     assert "polling" in project.answer("status").watcher
 
 
+@needs_inotify
 def test_an_overflowing_queue_loses_nothing(project):
     project.write({"a.txt": "", "b.txt": ""}).answer("index")
     with open("/proc/sys/fs/inotify/max_queued_events") as file:

@@ -1,14 +1,13 @@
 """Linux's own queue of changes.
 
 The kernel queues an event before the write returns, so draining the queue shows every finished
-write. watchfiles reads that queue on a thread of its own, and cannot say when it has caught up.
+write. watchfiles reads that queue on a thread of its own, so it needs a barrier, and it does not
+report an overflow.
 """
 
 import contextlib
 import errno
 import os
-import re
-import select
 import selectors
 import sys
 import threading
@@ -17,7 +16,7 @@ from collections.abc import Callable
 
 from inotify_simple import INotify, flags
 
-from lodemap_index.files.roots import is_inside
+from lodemap_index.files.watching.volumes import MountChanges, is_local
 
 assert sys.platform == "linux"  # Type checks for other systems stop here.
 
@@ -27,30 +26,8 @@ _EVENTS = (
     | (flags.ONLYDIR | flags.DONT_FOLLOW | flags.EXCL_UNLINK)
 )
 _LOST = int(flags.Q_OVERFLOW | flags.UNMOUNT)
-_LOCAL = frozenset(
-    {"ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "bcachefs", "jfs", "tmpfs", "ramfs"}
-    | {"overlay", "rootfs", "ecryptfs", "vfat", "exfat", "ntfs3"}
-)
 _PAUSE = 0.1
 RETRY_SECONDS = 600.0
-
-
-def is_local(root: str) -> bool:
-    """Whether this kernel sees every write below a folder, unlike on NFS or WSL's drives."""
-    try:
-        with open("/proc/self/mounts", "rb") as file:
-            rows = [line.split() for line in file]
-    except OSError:
-        return False
-    kinds = {
-        os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda m: bytes([int(m[1], 8)]), row[1])): row[2]
-        for row in rows
-    }
-    above = max(
-        (point for point in kinds if is_inside(point, root) or point == "/"), key=len, default=""
-    )
-    points = [above, *(point for point in kinds if is_inside(root, point))]
-    return all(kinds.get(point, b"").decode() in _LOCAL for point in points)
 
 
 class InotifyWatcher:
@@ -61,9 +38,7 @@ class InotifyWatcher:
         self._watches: dict[str, int] = {}
         self._unwatched: set[str] = set()
         self._refused_at = float("-inf")
-        # A mount makes no event in the folder that it covers, but this file signals each one.
-        self._mounts, self._mounting = os.open("/proc/self/mounts", os.O_RDONLY), select.poll()
-        self._mounting.register(self._mounts, select.POLLPRI)
+        self._mounts = MountChanges()
         self._is_local = True
         self._closed = threading.Event()
         self._wake_reader, self._wake_writer = os.pipe()
@@ -100,7 +75,7 @@ class InotifyWatcher:
 
     def changes(self) -> set[str] | None:
         changed, exact = set(), not self._unwatched and self._is_local
-        if self._mounting.poll(0):
+        if self._mounts.happened():
             self._is_local, exact = is_local(self._root), False
         for event in self._queue.read(timeout=0):
             folder = self._folders.get(event.wd)
@@ -115,7 +90,7 @@ class InotifyWatcher:
         os.close(self._wake_writer)
         self._thread.join()
         os.close(self._wake_reader)
-        os.close(self._mounts)
+        self._mounts.close()
         self._queue.close()
 
     def _give_up(self, folders: set[str]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 from lodemap_index.files.watching.portable import PortableWatcher
+from lodemap_index.files.watching.volumes import is_local
 
 
 class Watcher(Protocol):
@@ -22,15 +23,16 @@ class Watcher(Protocol):
     def close(self) -> None: ...
 
 
-def open_watcher(root: str, prompt: Callable[[], None]) -> Watcher:
+def open_watcher(root: str, home: str, prompt: Callable[[], None]) -> Watcher:
     """`prompt` is called, from another thread, a moment after something may have changed."""
-    if sys.platform == "linux" and os.environ.get("LODEMAP_WATCHER") != "portable":
-        from lodemap_index.files.watching.inotify import InotifyWatcher, is_local
+    chosen = os.environ.get("LODEMAP_WATCHER")
+    if chosen == "poll":
+        return PortableWatcher(root, home, prompt, "LODEMAP_WATCHER is poll")
+    if sys.platform == "linux" and chosen != "portable" and is_local(root):
+        from lodemap_index.files.watching.inotify import InotifyWatcher
 
-        if not is_local(root):
-            return PortableWatcher(root, prompt, "not a local file system")
         try:
             return InotifyWatcher(root, prompt)
         except OSError as error:
-            return PortableWatcher(root, prompt, f"no inotify: {error.strerror}")
-    return PortableWatcher(root, prompt)
+            return PortableWatcher(root, home, prompt, f"no inotify: {error.strerror}")
+    return PortableWatcher(root, home, prompt)

@@ -122,13 +122,18 @@ def watcher(call: Call) -> Iterator[Probe]:
                 yield warned("watcher", mode, f"past the limit, {slower}", remedy)
                 return
         yield passed("watcher", mode)
-    elif "inotify" in mode:
+    elif mode.startswith("watchfiles") or "LODEMAP_WATCHER" in mode:
+        yield passed("watcher", mode)
+    elif "(no inotify" in mode or "max_user_watches" in mode:
         setting = "max_user_watches" if "max_user_watches" in mode else "max_user_instances"
         yield warned("watcher", mode, slower, raise_it.format(setting) + _RESTART)
-    elif "not a local" in mode:
+    elif "not a local" in mode or "a mount" in mode:
         yield warned("watcher", mode, slower, "keep the repository on a local disk")
-    elif mode.startswith("watchfiles"):
-        yield passed("watcher", mode)
+    elif "no .git folder" in mode:
+        remedy = "run `git init`, or keep a linked worktree inside its repository's folder"
+        yield warned("watcher", mode, slower, remedy)
+    elif "cannot hold a barrier" in mode:
+        yield warned("watcher", mode, slower, "let lodemap write to that folder")
     else:
         yield warned("watcher", mode, slower, f"see the daemon's log for the cause, {_RESTART}")
 
