@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from lodemap_base.wording import counted, some
 from lodemap_verify import diagnostics
 from lodemap_verify.process import CannotStart
-from lodemap_verify.project_dir import ProjectDir, environment_of, search_path
+from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import above, kind_of_build_file
 from lodemap_verify.records import Diagnostic, NameFindings, Part, Status
 from lodemap_verify.runners import cargo, dotnet, junit
@@ -107,19 +107,18 @@ def _checker(directory: ProjectDir) -> Builder | None:
 
 
 def is_installed(directory: ProjectDir, program: str) -> bool:
-    path = search_path(directory.root, directory.project)
-    return bool(os.path.dirname(program) or shutil.which(program, path=path))
+    return bool(os.path.dirname(program) or shutil.which(program, path=directory.path))
 
 
 def toolchain(directory: ProjectDir) -> str:
     """Changes when a tool or a dependency is installed, which no file of the workspace shows."""
-    builder, path = builder_of(directory), search_path(directory.root, directory.project)
+    builder, path = builder_of(directory), directory.path
     places = [shutil.which(builder.commands[0][0], path=path) or ""] if builder else []
     for name in {"node": ["node_modules"], "cargo": ["Cargo.lock"]}.get(directory.project.kind, ()):
         places += [
             directory.absolute(posixpath.join(f, name)) for f in above(directory.project.folder)
         ]
-    if environment := environment_of(directory.root, directory.project):
+    if environment := directory.environment:
         for folder, inner, _ in os.walk(os.path.join(environment, "lib")):
             places += [os.path.join(folder, "site-packages")]
             inner[:] = [name for name in inner if name.startswith("python")]

@@ -2,43 +2,28 @@
 
 import os
 import posixpath
-import re
-import shutil
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from lodemap_verify import process
+from lodemap_verify import process, python_environment, stacks
 from lodemap_verify.events import Event, Listener, Printed
 from lodemap_verify.manifests import Read
 from lodemap_verify.projects import Project, above
 
-_PYTHON = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
-_FRAME = re.compile(
-    r'File "([^"\n]+)", line (\d+)'
-    r"|(?:file://)?((?:[A-Z]:)?[^\s:()\"'<>]+\.\w+)(?::(?:line )?|\()(\d+)"
-)
 
-
-def environment_of(root: str, project: Project) -> str | None:
-    """The project's own virtual environment, else the one that the caller has activated."""
-    folders = [os.path.join(root, f, name) for f in above(project.folder) for name in _VENVS]
-    folders += filter(None, map(os.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX")))
-    return next((f for f in folders if os.path.exists(os.path.join(f, _PYTHON))), None)
-
-
-_VENVS = ".venv", "venv", "env"
-
-
-def search_path(root: str, project: Project) -> str:
+def search_path(root: str, project: Project, environment: str = "") -> str:
     """PATH as the project's own tools would set it."""
-    folders = []
+    folders = python_environment.program_folders(environment) if environment else []
     if project.kind == "node":
         folders = [os.path.join(root, f, "node_modules", ".bin") for f in above(project.folder)]
-    elif project.kind == "python" and (environment := environment_of(root, project)):
-        folders = [os.path.dirname(os.path.join(environment, _PYTHON))]
     return os.pathsep.join([*folders, os.environ.get("PATH", os.defpath)])
+
+
+def python_of(environment: str) -> str:
+    if environment:
+        return python_environment.interpreter_in(environment)
+    return python_environment.interpreter_on(os.environ.get("PATH", os.defpath))
 
 
 @dataclass(frozen=True)
@@ -55,6 +40,8 @@ class ProjectDir:
     """Whether the user lets the repository name commands, and paths outside itself."""
     cache: str = ""
     """A folder outside the workspace that lasts from run to run. It may not exist yet."""
+    environment: str = ""
+    """The folder of a Python project's environment, if it has one."""
 
     @property
     def folder(self) -> str:
@@ -62,8 +49,11 @@ class ProjectDir:
 
     @cached_property
     def python(self) -> str:
-        path = search_path(self.root, self.project)
-        return shutil.which("python3", path=path) or shutil.which("python", path=path) or "python3"
+        return python_of(self.environment)
+
+    @property
+    def path(self) -> str:
+        return search_path(self.root, self.project, self.environment)
 
     def run(
         self,
@@ -73,7 +63,8 @@ class ProjectDir:
         follow: Callable[[str], None] | None = None,
     ) -> process.ProcessResult:
         """If there is a listener, `follow` takes the output as it comes, in place of `show`."""
-        env = {"PATH": search_path(self.root, self.project), **(env or {})}
+        activated = python_environment.variables(self.environment) if self.environment else {}
+        env = {**activated, "PATH": self.path, **(env or {})}
         follow = (follow or self.show) if self.listener else None
         return process.execute(command, folder or self.folder, env, self.watch, follow)
 
@@ -99,20 +90,26 @@ class ProjectDir:
     def relative(self, path: str, folder: str = "") -> str:
         """The workspace's name for a path that a program printed; as given, if it lies outside."""
         whole = process.plain(os.path.join(folder or self.folder, path)).replace("\0", "")
-        for form in os.path.normpath(whole), os.path.realpath(whole):
-            if form.startswith(self.root + os.sep):
-                return form[len(self.root) + 1 :].replace(os.sep, "/")
+        top = os.path.join(self.root, "")
+        for tidy in os.path.normpath, os.path.realpath:
+            # Programs differ in the case of a drive's letter.
+            if os.path.normcase((form := tidy(whole))[: len(top)]) == os.path.normcase(top):
+                return form[len(top) :].replace(os.sep, "/")
         return path
 
     def places(self, text: str, folder: str = "") -> list[str]:
         """Each `path:line` of the project that a stack names, in order."""
         found = []
-        for frame in _FRAME.finditer(text[:50_000]):
-            named, line = frame[1] or frame[3], frame[2] or frame[4]
-            path = self.relative(named, folder)
-            if path in self._known or (path := self._by_name.get(named, "")):
+        for readings, line in stacks.frames(text[:50_000]):
+            if path := next(filter(None, (self._file(each, folder) for each in readings)), ""):
                 found.append(f"{path}:{line}")
         return found
+
+    def _file(self, named: str, folder: str) -> str:
+        if os.path.basename(named) not in self._by_name:
+            return ""
+        path = self.relative(named, folder)
+        return path if path in self._known else self._by_name.get(named, "")
 
     @cached_property
     def _known(self) -> frozenset[str]:

@@ -50,6 +50,8 @@ class CheckPlan(Answer):
     stale: bool = False
     note: str = ""
     is_trusted: bool = False
+    environments: tuple[str, ...] = ()
+    """Those that the settings name."""
 
 
 class CheckJob(Struct):

@@ -11,6 +11,8 @@ class Setup(Struct):
     runner: str
     has_tests: bool
     has_collector: bool = False
+    environments: tuple[str, ...] = ()
+    """Those that the settings name."""
 
 
 class Setups(Answer):

@@ -5,8 +5,9 @@ import hashlib
 import posixpath
 import re
 import sys
-from collections.abc import Iterator
-from typing import NamedTuple
+import tomllib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from lodemap_index.languages.installed import Disk, is_within
 
@@ -98,6 +99,24 @@ def places_above(disk: Disk) -> Iterator[str]:
             yield f"{folder}/.venv"
 
 
+def places_to_run_in(disk: Disk, folders: Sequence[str]) -> Iterator[str]:
+    """For the project in the first of some folders, which go up to the root.
+
+    An environment that the user has activated beats one that has to be searched for. Conda's
+    `base` does not, as most of its users have it active all the time.
+    """
+    yield from disk.named
+    yield from (f"{folder}/{name}" for folder in folders for name in _USUAL)
+    active = list(filter(None, map(disk.environ.get, ("VIRTUAL_ENV", "CONDA_PREFIX"))))
+    is_base = disk.environ.get("CONDA_DEFAULT_ENV") == "base"
+    yield from (p for p in active if not (is_base and p == disk.environ.get("CONDA_PREFIX")))
+    yield from (place for folder in folders for place in places_of_project(disk, folder))
+    # The environment of a worktree's main checkout has that checkout's code installed.
+    if not disk.is_file(f"{disk.root}/.git") and not disk.is_folder(f"{disk.root}/.git"):
+        yield from places_above(disk)
+    yield from active
+
+
 def _hashed(path: str) -> str:
     """How Poetry and Pipenv tell projects of one name apart."""
     native = path.replace("/", "\\") if sys.platform == "win32" else path
@@ -105,18 +124,45 @@ def _hashed(path: str) -> str:
 
 
 def _poetry(disk: Disk, folder: str) -> Iterator[str]:
+    """The one that `poetry env use` chose, then the newest Python's."""
+    mark = f"-{_hashed(folder.lower() if sys.platform == 'win32' else folder)}-py"
+    for store in _poetry_stores(disk):
+        names = [name for name in disk.folders(store) if mark in name]
+        chosen = _table(disk, f"{store}/envs.toml") if names[1:] else {}
+        used = [f"{n}-py{env.get('minor')}" for n, env in chosen.items() if isinstance(env, dict)]
+        names.sort(key=lambda name: (name in used, len(name), name), reverse=True)
+        yield from (f"{store}/{name}" for name in names)
+
+
+def _poetry_stores(disk: Disk) -> Iterator[str]:
     home, environ = disk.user_home, disk.environ
+    folders = (
+        environ.get("POETRY_CONFIG_DIR"),
+        f"{environ.get('XDG_CONFIG_HOME') or home + '/.config'}/pypoetry",
+        f"{home}/Library/Application Support/pypoetry",
+        f"{environ.get('APPDATA') or home + '/AppData/Roaming'}/pypoetry",
+    )
+    tables = (_table(disk, f"{folder}/config.toml") for folder in folders if folder)
+    config: dict[str, Any] = next(filter(None, tables), {})
+    own = config.get("virtualenvs")
+    store = environ.get("POETRY_VIRTUALENVS_PATH") or (isinstance(own, dict) and own.get("path"))
     caches = (
         environ.get("POETRY_CACHE_DIR"),
+        config.get("cache-dir"),
         f"{environ.get('XDG_CACHE_HOME') or home + '/.cache'}/pypoetry",
         f"{home}/Library/Caches/pypoetry",
-        f"{home}/AppData/Local/pypoetry/Cache",
+        f"{environ.get('LOCALAPPDATA') or home + '/AppData/Local'}/pypoetry/Cache",
     )
-    stores = [environ.get("POETRY_VIRTUALENVS_PATH"), *(c and f"{c}/virtualenvs" for c in caches)]
-    mark = f"-{_hashed(folder.lower() if sys.platform == 'win32' else folder)}-py"
-    for store in filter(None, stores):
-        names = [name for name in disk.folders(store) if mark in name]
-        yield from (f"{store}/{n}" for n in sorted(names, key=lambda n: (len(n), n), reverse=True))
+    forms = [*filter(None, [store]), "{cache-dir}/virtualenvs"]
+    places = [str(f).replace("{cache-dir}", str(cache)) for f in forms for cache in caches if cache]
+    return (home + p[1:] if p.startswith("~") else p for p in dict.fromkeys(places))
+
+
+def _table(disk: Disk, path: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(disk.manifest(path))
+    except tomllib.TOMLDecodeError:
+        return {}
 
 
 def _pipenv(disk: Disk, folder: str) -> Iterator[str]:

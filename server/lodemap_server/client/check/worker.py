@@ -20,6 +20,7 @@ import msgspec
 from lodemap_index.api.files import digest_of, read_bytes
 from lodemap_index.api.text import NotText, decode
 from lodemap_server.api.check_plan import CheckJob, ProjectTask
+from lodemap_server.client.check.environment import environment_of
 from lodemap_server.storage import run_store
 from lodemap_verify import build, coverage_store
 from lodemap_verify.events import Ended, Event, Listener, Printed
@@ -66,7 +67,16 @@ def directory_of(
 
     is_trusted, cache = job.plan.is_trusted, run_store.builds_path(job.root)
     return ProjectDir(
-        job.root, task.project, task.files, read, scratch, watch, listener, is_trusted, cache
+        job.root,
+        task.project,
+        task.files,
+        read,
+        scratch,
+        watch,
+        listener,
+        is_trusted,
+        cache,
+        environment=environment_of(job.root, task.project, job.plan.environments),
     )
 
 

@@ -13,13 +13,14 @@ from collections.abc import Iterator
 from lodemap_server.api.operation import Request
 from lodemap_server.api.probe_result import Probe, failed, passed, warned
 from lodemap_server.api.runner_setups import SETUPS, Setup
+from lodemap_server.client.check.environment import environment_of
 from lodemap_server.client.connection import ClientContext
 from lodemap_server.storage.trust import is_trusted
-from lodemap_verify.project_dir import search_path
+from lodemap_verify.project_dir import python_of, search_path
 from lodemap_verify.projects import Project, above
 
 _MOST_PROJECTS = 12
-_PROGRAMS = {"maven": "mvn", "pytest": "python3", "unittest": "python3"}
+_PROGRAMS = {"maven": "mvn", "pytest": "python3", "unittest": "python3", "django": "python3"}
 _NO_MAP = "tests are selected by the static graph alone"
 _CANNOT_RUN = "`check` cannot run its tests"
 
@@ -54,9 +55,9 @@ def _of(root: str, setup: Setup) -> Iterator[Probe]:
         return
     program = project.commands.test[0] if project.commands.test else _PROGRAMS.get(runner, runner)
     local = os.path.dirname(program) and os.path.join(root, project.folder, program)
-    path = search_path(root, project)
-    place = shutil.which(local or program, path=path)
-    place = place or (shutil.which("python", path=path) if program == "python3" else None)
+    environment = environment_of(root, project, setup.environments)
+    local = python_of(environment) if program == "python3" else local
+    place = shutil.which(local or program, path=search_path(root, project, environment))
     if runner == "maven" and place is None:
         wrappers = (os.path.join(root, folder, "mvnw") for folder in above(project.folder))
         place = next(filter(os.path.exists, wrappers), None)
@@ -64,14 +65,14 @@ def _of(root: str, setup: Setup) -> Iterator[Probe]:
         how = "run `npm install`" if runner in ("jest", "vitest") else f"put {program} on PATH"
         yield warned(name, f"{program} is not installed", _CANNOT_RUN, how)
     elif project.kind == "python" and runner != "command":
-        yield from _python(name, runner, place)
+        yield from _python(name, runner, place, environment)
     else:
         yield passed(name, f"{runner}, {place}")
         yield from _packages(root, setup, name, place)
 
 
-def _python(name: str, runner: str, python: str) -> Iterator[Probe]:
-    prefix = os.path.dirname(os.path.dirname(python))
+def _python(name: str, runner: str, python: str, environment: str) -> Iterator[Probe]:
+    prefix = environment or os.path.dirname(os.path.dirname(python))
     if not any(os.path.exists(f"{prefix}/{mark}") for mark in ("pyvenv.cfg", "conda-meta")):
         yield passed(
             name, f"{runner}, {python}; in no virtual environment, so packages were not probed"
@@ -82,8 +83,8 @@ def _python(name: str, runner: str, python: str) -> Iterator[Probe]:
         patterns = f"lib*/*/site-packages/{package}", f"Lib/site-packages/{package}"
         return any(glob.glob(pattern, root_dir=prefix) for pattern in patterns)
 
-    if runner == "pytest" and not has("pytest"):
-        yield warned(name, f"pytest is not in {prefix}", _CANNOT_RUN, "install pytest there")
+    if runner != "unittest" and not has(runner):
+        yield warned(name, f"{runner} is not in {prefix}", _CANNOT_RUN, f"install {runner} there")
     elif not has("coverage"):
         yield warned(
             name, f"{runner}, but coverage.py is not in {prefix}", _NO_MAP, "install coverage there"

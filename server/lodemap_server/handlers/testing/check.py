@@ -38,6 +38,7 @@ def plan(call: Call, request: CheckRequest) -> CheckPlan:
     if query.snapshot.unread:
         raise Refusal("the workspace's files are still being listed; ask again in a moment")
     layout, answer = ProjectLayout(query.snapshot), CheckPlan()
+    answer.environments = query.snapshot.settings.environments_of(query.snapshot.root)
     answer.is_trusted = is_trusted(query.snapshot.root)
     if request.action == "build":
         _plan_build(query, layout, request, answer)

@@ -17,5 +17,6 @@ def setups(call: Call, request: Request) -> Setups:
             runner = layout.runner(project)
             setup = Setup(project, runner.name if runner else "", project in layout.tested)
             setup.has_collector = bool(platform_of(project, layout.read).coverage)
+            setup.environments = layout.snapshot.settings.environments_of(layout.snapshot.root)
             found.append(setup)
     return Setups(setups=found)
