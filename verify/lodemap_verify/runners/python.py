@@ -5,6 +5,7 @@ import json
 import os
 import posixpath
 import shutil
+from dataclasses import asdict
 
 from msgspec import Struct
 
@@ -58,24 +59,30 @@ def _pytest(directory: ProjectDir, request: RunRequest) -> Report:
     # pytest would read `[` in an argument as the start of a parameter.
     paths = [posixpath.dirname(file.partition("[")[0]) if "[" in file else file for file in files]
     places = dict.fromkeys(map(directory.local, paths))
-    return _run(directory, request, ["-m", "pytest", "-p", "lodemap_pytest", "-q", *places])
+    return run_script(directory, request, ["-m", "pytest", "-p", "lodemap_pytest", "-q", *places])
 
 
 def _unittest(directory: ProjectDir, request: RunRequest) -> Report:
-    return _run(directory, request, ["-m", "lodemap_unittest"])
+    return run_script(directory, request, ["-m", "lodemap_unittest"])
 
 
-def _run(directory: ProjectDir, request: RunRequest, arguments: list[str]) -> Report:
-    folder = directory.fresh("python")
-    shutil.copytree(INJECTED, folder, ignore=shutil.ignore_patterns("__*"))
-    modules = [
+def test_modules(directory: ProjectDir) -> list[str]:
+    return [
         path
         for path in directory.files
         if directory.project.holds(path) and _is_test_module(posixpath.basename(path))
     ]
+
+
+def run_script(
+    directory: ProjectDir, request: RunRequest, arguments: list[str], where: str = ""
+) -> Report:
+    """Run Python with the injected scripts on its path, and read what they report."""
+    folder = directory.fresh("python")
+    shutil.copytree(INJECTED, folder, ignore=shutil.ignore_patterns("__*"))
     with open(os.path.join(folder, "order.json"), "w", encoding="utf-8") as file:
-        wanted = {"tests": list(request.tests), "coverage": request.coverage, "modules": modules}
-        json.dump({"root": directory.root, **wanted}, file)
+        order = {"root": directory.root, "modules": test_modules(directory), **asdict(request)}
+        json.dump(order, file)
     env = {
         "PYTHONPATH": os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), folder])),
         # Bytecode is checked by size and whole seconds, so it would hide a quick small edit.
@@ -89,7 +96,7 @@ def _run(directory: ProjectDir, request: RunRequest, arguments: list[str]) -> Re
             _announce(directory, event)
 
     try:
-        finished = directory.run([directory.python, *arguments], env, follow=follow)
+        finished = directory.run([directory.python, *arguments], env, where, follow)
     except Stopped as stopped:
         last = [e for e in _Log(folder).news() if e and e.event in ("start", "case")][-1:]
         if stopped.status == "timed out" and last and last[0].event == "start":

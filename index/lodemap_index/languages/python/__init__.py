@@ -119,7 +119,7 @@ LANGUAGE = Language(
         keyword_holders=word_set("dict update SimpleNamespace Namespace Mock MagicMock"),
     ),
     test_rules=TestRules(
-        file_pattern=r"(^|/)(test_[^/]*|tests|conftest)\.py$",
+        file_pattern=r"(^|/)(tests?_[^/]*|tests|conftest)\.py$",
         is_test_class=_is_test_class,
         only_in_test_classes=True,
         has_parameter_ids=True,

@@ -1,4 +1,4 @@
-"""What the pytest and unittest scripts share.
+"""What the scripts for pytest, unittest and Django share.
 
 They run in the project's interpreter, so they keep to Python 3.8 and its standard library.
 """
