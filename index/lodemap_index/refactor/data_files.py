@@ -5,6 +5,8 @@ import re
 import tomllib
 from collections.abc import Callable
 
+from lodemap_base.optional_parts import YAML
+
 _LARGEST = 500_000
 _NOT_PLAIN = re.compile(rb"\{[{%]|<%|(?<!:)//|/\*")
 
@@ -25,6 +27,10 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "yaml": _yaml,
     "yml": _yaml,
 }
+
+
+def lacks_parser(path: str) -> bool:
+    return _PARSERS.get(path.rpartition(".")[2].lower()) is _yaml and YAML.is_missing
 
 
 def new_data_error(path: str, old: bytes, new: bytes) -> str:

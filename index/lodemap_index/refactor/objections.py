@@ -9,7 +9,7 @@ from lodemap_base.errors import Refusal
 class Objections:
     insists: bool = False
     overruled: list[str] = field(default_factory=list)
-    """A warning for each refusal that was not made."""
+    """A warning for each refusal or check that was not made."""
 
     def refuse(self, problem: str, advice: str, *, rests_on_error: bool) -> None:
         """Returns only where the problem may be the grammar's, and the caller insists."""
@@ -20,5 +20,8 @@ class Objections:
                 f"{problem}; {advice}. If the code is valid, lodemap's grammar may be at fault:"
                 " `edit` with `insist` goes ahead anyway, and `preview` shows the result first"
             )
-        if (warning := f"insisted, although {problem}") not in self.overruled:
+        self.warn(f"insisted, although {problem}")
+
+    def warn(self, warning: str) -> None:
+        if warning not in self.overruled:
             self.overruled.append(warning)

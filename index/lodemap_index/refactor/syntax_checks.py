@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from lodemap_base.errors import quoted
+from lodemap_base.optional_parts import YAML
 from lodemap_index.db.query import Query
 from lodemap_index.files.text.source import Source
 from lodemap_index.model.declarations import DATA_KINDS, Symbol
 from lodemap_index.model.locations import printable
 from lodemap_index.model.outline import Outline
-from lodemap_index.refactor.data_files import new_data_error
+from lodemap_index.refactor.data_files import lacks_parser, new_data_error
 from lodemap_index.refactor.objections import Objections
 from lodemap_index.refactor.overlay import edit_rules_of
 from lodemap_index.refactor.revision import Revision
@@ -24,7 +25,9 @@ def check_syntax(revision: Revision, path: str, has_new_code: bool, objections: 
     if file.is_new:
         old, splices = b"", [Splice(0, 0, text)]
     language, source = overlay.query.snapshot.language(path), Source(text)
-    if language is None and (error := new_data_error(path, old, text)):
+    if language is None and lacks_parser(path):
+        objections.warn(f"the syntax of {printable(path)} is not checked, as {YAML.problem}")
+    elif language is None and (error := new_data_error(path, old, text)):
         invalid = f"the edit would leave {printable(path)} invalid ({error})"
         objections.refuse(invalid, "correct it and send it again", rests_on_error=True)
     if language is None or language.edit_rules.accepts_any_text:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 
 from lodemap_base.errors import Cancelled, Outdated
+from lodemap_base.optional_parts import ONNX_RUNTIME
 from lodemap_index.db.blobs import BlobStore
 from lodemap_index.db.cache_versions import chunker_version
 from lodemap_index.db.fact_store import key_of as facts_key
@@ -75,6 +76,8 @@ class SearchIndex:
         """The model, if it needs no waiting for: a new daemon knows where the last one found it."""
         folder = settings.embedding_model
         if not settings.uses_embeddings or self._folder not in (None, folder):
+            return None
+        if self.vectors is None and ONNX_RUNTIME.is_missing:
             return None
         if self.vectors is None and (known := self._store.get(_model_key(folder))):
             files, stamps = msgspec.msgpack.decode(known, type=tuple[ModelFiles, list[int]])
@@ -191,6 +194,9 @@ class SearchIndex:
                 EmbeddingProgress("off" if folder is None else "waiting"),
             )
         can_embed = folder is not None and time.monotonic() > self._failed_at + _RETRY_SECONDS
+        if can_embed and ONNX_RUNTIME.is_missing:  # The model would be fetched for nothing.
+            can_embed = False
+            self.progress = EmbeddingProgress("unavailable", problem=ONNX_RUNTIME.problem)
         if can_embed and self.at_hand(settings) is None and (query.snapshot.code or self.prose()):
             self.progress = EmbeddingProgress("fetching")
             self._connect()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from lodemap_base.optional_parts import YAML
 from lodemap_memory.errors import Rejected
 
 _FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.DOTALL | re.MULTILINE)
@@ -23,8 +24,14 @@ def parse(document: str) -> tuple[dict[str, Any], str]:
         return {}, document
     if len(found[1]) > _LONGEST_FRONT:
         raise Rejected(f"its front matter is over {_LONGEST_FRONT} characters")
+    _require_yaml()
     fields = dict(_field(entry) for entry in _KEY.split(found[1])[1:])
     return (fields, document[found.end() :]) if fields or not found[1].strip() else ({}, document)
+
+
+def _require_yaml() -> None:
+    if YAML.is_missing:
+        raise Rejected(f"a note in Markdown needs PyYAML, which is not installed; {YAML.remedy}")
 
 
 def _field(entry: str) -> tuple[str, Any]:
@@ -47,6 +54,7 @@ def _field(entry: str) -> tuple[str, Any]:
 
 
 def compose(fields: Mapping[str, Any], body: str) -> str:
+    _require_yaml()
     import yaml
 
     given = {key: value for key, value in fields.items() if value not in ("", [], None)}

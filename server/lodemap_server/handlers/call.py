@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Protocol
 
+from lodemap_base.optional_parts import ONNX_RUNTIME
 from lodemap_base.wording import some
 from lodemap_index.api.types import printable
 from lodemap_index.api.workspace import Query, Snapshot, Workspace
@@ -97,6 +98,13 @@ class Call:
             self.warnings.append(
                 f"cannot parse {some(named, _MOST_NAMED)}, so some imports may not be followed"
             )
+
+    def mention_missing_runtime(self) -> None:
+        """For an answer that is ranked by meaning where the model can run."""
+        warning = f"ranked by words alone, as {ONNX_RUNTIME.problem}"
+        is_wanted = self._disk.settings.uses_embeddings and warning not in self.warnings
+        if is_wanted and ONNX_RUNTIME.is_missing:
+            self.warnings.append(warning)
 
     def mention_skipped_libraries(self) -> None:
         skipped = sorted(self.query.snapshot.libraries.problems.items())

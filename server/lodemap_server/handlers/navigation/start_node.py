@@ -45,6 +45,7 @@ def start_node(call: Call, text: str, guessed: list[str]) -> Node | str:
 
 def _described(call: Call, text: str, guessed: list[str]) -> Node:
     query = call.query
+    call.mention_missing_runtime()
     ranked = [
         each
         for each in search_by_intent(call.workspace.search_index, query, text)

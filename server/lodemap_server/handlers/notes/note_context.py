@@ -102,6 +102,7 @@ class NoteContext:
         )
         if unembedded and settings.uses_embeddings:
             self.is_words_only = True
+            self.call.mention_missing_runtime()
             search_index.prompt_for_prose()
         return matches
 

@@ -42,6 +42,7 @@ def gathered(call: Call, request: ContextRequest) -> Gathered:
         call.warnings.append(
             f"{len(unknown)} of active_files not indexed, such as {quoted(unknown[0])}"
         )
+    call.mention_missing_runtime()
     return gather(call.workspace.search_index, query, text, active | call.open_files)
 
 

@@ -107,6 +107,7 @@ def _by_intent(
     call: Call, request: SearchRequest, within: Callable[[str], bool], page: Page
 ) -> SearchHits:
     query = call.query
+    call.mention_missing_runtime()
     page.stop = page.start + (request.limit or _BY_INTENT)
     nodes = [
         Node(r.path, r.symbol)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lodemap_base import sqlite
+from lodemap_base.optional_parts import ONNX_RUNTIME, YAML
 from lodemap_base.wording import counted
 from lodemap_index.api import git, libraries
 from lodemap_index.api.files import SETTINGS_FILE, USER_SETTINGS_FILE
@@ -143,9 +144,11 @@ def model(call: Call) -> Iterator[Probe]:
     await_model(call.workspace, chosen)
     progress = call.workspace.search_index.progress
     name = chosen.embedding_model or MODEL_REPOSITORY
-    effect = "search by intent and recall go by words alone"
+    effect = ONNX_RUNTIME.effect
     if not chosen.uses_embeddings:
         yield passed("model", "embeddings are switched off")
+    elif ONNX_RUNTIME.is_missing:
+        yield warned("model", ONNX_RUNTIME.problem, effect, ONNX_RUNTIME.remedy)
     elif progress.state == "unavailable":
         yield warned(
             "model",
@@ -158,6 +161,11 @@ def model(call: Call) -> Iterator[Probe]:
     else:
         remedy = "wait; `lodemap index --embeddings` shows the progress"
         yield warned("model", f"{name} is not loaded yet", f"until then, {effect}", remedy)
+
+
+def yaml(call: Call) -> Iterator[Probe]:
+    if YAML.is_missing:
+        yield warned("yaml", YAML.problem, YAML.effect, YAML.remedy)
 
 
 def cache(call: Call) -> Iterator[Probe]:
@@ -200,6 +208,7 @@ PROBES = (
     daemon,
     watcher,
     model,
+    yaml,
     cache,
     health.probes,
 )

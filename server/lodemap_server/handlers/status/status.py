@@ -4,6 +4,7 @@ import os
 from collections import Counter, defaultdict
 
 from lodemap_base.errors import Refusal
+from lodemap_base.optional_parts import YAML
 from lodemap_base.wording import iso
 from lodemap_index.api import git, libraries, paths
 from lodemap_index.api.navigation import conventions
@@ -52,6 +53,8 @@ def status(call: Call, request: StatusRequest) -> Status:
         "parsing runs inside the server": workspace.fact_store.pool.problem,
     }
     call.warnings += [f"{what}: {why}" for what, why in troubles.items() if why]
+    if YAML.is_missing:
+        call.warnings.append(f"{YAML.problem}, so {YAML.effect}")
     call.mention_broken_manifests(code)
     installed = {
         language.name: [snapshot.shown(p) for p in query.installed(language).environments()]

@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Final
 
-import yaml
-
+from lodemap_base.optional_parts import YAML
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.frameworks.java.sources import module_of
 from lodemap_index.wiring.code import Code, remembered
@@ -81,6 +80,8 @@ def _files(code: Code) -> dict[str, list[tuple[str, str]]]:
 
 def _in_module(code: Code, module: str, key: str) -> str | None:
     """An active profile's value counts before the plain one."""
+    if YAML.is_missing and any(_may_set(code, path, key) for path, _ in _files(code)[module]):
+        return HOLE
     by_profile = defaultdict(list)
     for path, profile in _files(code)[module]:
         for document in _documents(code, path):
@@ -93,11 +94,21 @@ def _in_module(code: Code, module: str, key: str) -> str | None:
     return next((value for each in documents for value in _values(each, key)), None)
 
 
+def _may_set(code: Code, path: str, key: str) -> bool:
+    """Whether a file of YAML, which cannot be parsed here, has every step of a key."""
+    text = _relaxed(code.text(path).decode(errors="replace"))
+    return not path.endswith(".properties") and all(step in text for step in key.split("."))
+
+
 @remembered
 def _documents(code: Code, path: str) -> list[object]:
     text = code.text(path).decode(errors="replace")
     if path.endswith(".properties"):
         return [dict(_PROPERTY.findall(each)) for each in re.split(r"(?m)^#---$", text)]
+    if YAML.is_missing:
+        return []
+    import yaml
+
     try:
         return list(yaml.load_all(_FILTERED.sub("${}", text), yaml.BaseLoader))
     except (yaml.YAMLError, RecursionError):
