@@ -11,7 +11,8 @@ from lodemap_verify import diagnostics, process
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import Commands, Project
 from lodemap_verify.run_tests import run_tests
-from lodemap_verify.runners import cargo, dotnet, go, javascript, junit, python
+from lodemap_verify.runners import cargo, dotnet, go, junit, python
+from lodemap_verify.runners.registry import RUNNERS
 from lodemap_verify.runners.runner import RunRequest
 from tests.faults.mutations import documents, survives, texts
 
@@ -81,8 +82,13 @@ def python_events(command, env):
 
 
 FORMS = {
-    "jest": (javascript.JEST, JEST, json.dumps, after("--outputFile=")),
-    "node": (javascript.NODE, NODE, json.dumps, after("--test-reporter-destination=")),
+    "jest": (RUNNERS["jest"], JEST, json.dumps, after("--outputFile=")),
+    "node": (
+        RUNNERS["node"],
+        {"cases": NODE, "isComplete": True},
+        json.dumps,
+        after("--test-reporter-destination="),
+    ),
     "pytest": (python.PYTEST, PYTEST, lines, python_events),
     "go": (go.GO, GO, lines, None),
     "cargo": (cargo.CARGO, CARGO, str, None),
@@ -93,6 +99,8 @@ FORMS = {
 
 @pytest.fixture
 def site(tmp_path):
+    (package := tmp_path / "node_modules/jest").mkdir(parents=True)
+    (package / "package.json").write_text('{"bin": "package.json"}')
     commands = Commands(test=("run", "{report}"))
     project = Project("", "other", "m.csproj", "m", label=".", commands=commands)
     files = ["a.test.js", "test_a.py", "a_test.go", "src/lib.rs", "A.java", "A.cs"]

@@ -162,8 +162,11 @@ def _affected(
         runners = sorted({chosen.other_runners[f] for f in files if f in chosen.other_runners})
         why = f"they need {' and '.join(runners)}" if runners else "no known runner is set up"
         notes.append(f"selected and not run, as {why}: {Style().some(files, 3)}")
+        if runners == ["playwright"]:
+            notes[-1] += "; name them as `tests`, without `affected`, to run them"
         if not orders and not request.project:
-            raise Refusal(f"{notes[-1]}; {_HOW.format('.')}")
+            how = "" if runners == ["playwright"] else f"; {_HOW.format('.')}"
+            raise Refusal(notes[-1] + how)
     elif not orders:
         is_elsewhere = chosen.tests or chosen.whole
         notes.append(

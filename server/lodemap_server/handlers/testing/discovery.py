@@ -15,6 +15,7 @@ from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.testing.declared_tests import DeclaredTests
 from lodemap_server.handlers.testing.project_layout import ProjectLayout, is_commented
 from lodemap_verify import ids
+from lodemap_verify.runners.registry import RUNNERS
 
 
 def discover(call: Call, request: DiscoveredRequest) -> Discovered:
@@ -61,11 +62,11 @@ def _declared(query: Query, cases: DeclaredTests, path: str) -> list[DeclaredTes
 
 
 def _needs_another_runner(query: Query, path: str) -> bool:
-    """As Playwright's tests do, beside those of jest."""
+    """As Cypress's tests do, beside those of jest."""
     text = query.snapshot.source(path).data
     return any(
         not is_commented(text, found.start())
         for driver in test_rules_of(path).drivers
-        if driver.runner
+        if driver.runner and driver.runner not in RUNNERS
         for found in re.finditer(driver.sign.encode(), text)
     )

@@ -20,6 +20,7 @@ from lodemap_server.handlers.testing.project_layout import ProjectLayout
 from lodemap_server.handlers.testing.reach import is_folder_setup
 from lodemap_verify import ids
 from lodemap_verify.projects import Project, kind_of_source
+from lodemap_verify.runners.javascript_choice import runs_playwright
 
 _RANK = 7
 
@@ -60,11 +61,18 @@ class UnknownReach:
         """For those of some test files that their project's runner does not run, what does."""
         if not any(driver.runner for file in files for driver in test_rules_of(file).drivers):
             return {}
+        layout = self._layout
+
+        @cache
+        def has_playwright(project: Project | None) -> bool:
+            return bool(project and runs_playwright(project, layout.runner(project), layout.read))
+
         return {
             file: group.runner
             for group in self._groups
             for file in ids.by_file(group.tests)
             if group.runner and file in files
+            if group.runner != "playwright" or not has_playwright(layout.project_of(file))
         }
 
     def _near(

@@ -307,8 +307,10 @@ def test_only_browsers_and_suites_of_their_own_cross_projects(project):
 def test_check_runs_what_it_can_and_names_the_rest(project):
     answer = project.write(SERVICES).answer("check", affected=True, tests=["hook"])
     assert (answer.status, answer.passed) == ("passed", 1)
-    assert answer.note == "selected and not run, as they need playwright: web/home.spec.ts"
-    (project.root / "web/tool.test.ts").unlink()
+    assert answer.note.startswith(
+        "selected and not run, as they need playwright: web/home.spec.ts; "
+    )
+    project.write({"web/tool.test.ts": "test('adds', () => {})\n"})
     assert "they need playwright" in project.refusal("check", affected=True, tests=["web/a.ts#a"])
 
 

@@ -30,8 +30,9 @@ export default async function* reporter(events) {
         outcome: isFile ? "broken" : failed ? "failed" : data.skip || data.todo ? "skipped" : "passed",
         message: isFile ? (details.match(/^\w*Error\b.*/m)?.[0] ?? "") : "",
         details,
+        milliseconds: data.details?.duration_ms,
       });
     }
   }
-  yield JSON.stringify(cases);
+  yield JSON.stringify({ cases, isComplete: true });
 }

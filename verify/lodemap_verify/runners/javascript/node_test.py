@@ -1,0 +1,41 @@
+"""Node's own runner, `node --test`."""
+
+from pathlib import Path
+
+from lodemap_verify import ids
+from lodemap_verify.runners.javascript.tool import Launch, Tool, escaped, matches_glob, reported
+from lodemap_verify.runners.runner import INJECTED, Report, RunRequest
+
+
+def _run(launch: Launch, request: RunRequest) -> Report:
+    output, tests = launch.directory.fresh("events"), request.tests
+    reporter = Path(INJECTED, "reporter.mjs").as_uri()
+    # Versions of Node differ on subtests, but all run the whole of an outermost test that matches.
+    outermost = dict.fromkeys(names[0] for test in tests if (names := ids.names_of(test)))
+    readable = ["--test-reporter=spec", "--test-reporter-destination=stdout"]
+    finished = launch.run(
+        [
+            *launch.options,
+            "--test",
+            f"--test-reporter={reporter}",
+            f"--test-reporter-destination={output}",
+            *(readable if launch.directory.listener else []),
+            *[f"--test-name-pattern=^{escaped(name)}$" for name in outermost],
+            *(map(launch.local, ids.by_file(tests)) if tests else launch.paths),
+        ]
+    )
+    return reported(launch, finished, output)
+
+
+_VALUED = (
+    "r|C|require|import|(experimental)?loader|conditions|envfile(ifexists)?|disablewarning|tsconfig"
+    "|test(reporter.*|(name|skip)pattern|concurrency|timeout|shard|coverage.+|globalsetup)"
+    "|(experimental)?(testisolation|specifierresolution|defaulttype)|watchpath|unhandledrejections"
+)
+NODE = Tool(
+    _run,
+    matches_glob,
+    switches=f"(?!({_VALUED})$).*",
+    replaced="testreporter.*|(experimental)?testcoverage.*|testupdatesnapshots|watch.*",
+    patterns="test(name|skip)pattern",
+)
