@@ -12,7 +12,9 @@ def main() -> None:
         from lodemap import hook
 
         if hook.is_meant(arguments):
-            hook.answer(hook.value_of("--root", arguments), hook.value_of("--home", arguments))
+            hook.answer(
+                *(hook.value_of(f"--{name}", arguments) for name in ("root", "home", "plugin"))
+            )
     from lodemap import main as commands
 
     commands.main()

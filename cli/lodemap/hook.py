@@ -15,6 +15,11 @@ from lodemap_server.client.hooks.events import Event, event_in
 _SECONDS = 2.0
 _START_SECONDS = 4.0
 _LARGEST_EVENT = 64_000_000
+_FOR_SUBAGENTS = (
+    "lodemap's tools, which are also commands, are cheaper and more exact than grep and whole-file"
+    " reads: `context` for a question in words, `definition` or `references` for a name, and"
+    " `outline` before `read`."
+)
 
 _leaving = threading.Lock()
 
@@ -39,7 +44,7 @@ def value_of(flag: str, arguments: list[str]) -> str | None:
     return words[words.index(flag) + 1] if flag in words[:-1] else None
 
 
-def answer(root: str | None, home: str | None) -> NoReturn:
+def answer(root: str | None, home: str | None, plugin: str | None) -> NoReturn:
     """Reply to the event on standard input, or leave quietly."""
     output = b""
     gc.disable()  # Nothing is worth collecting in so short a life.
@@ -51,7 +56,7 @@ def answer(root: str | None, home: str | None) -> NoReturn:
             if event.request.get("start"):  # The daemon may have to start too.
                 timer.cancel()
                 _leave_after(_START_SECONDS)
-            if reply := _reply(event, root):
+            if reply := _reply(event, root) | _notice(event, plugin):
                 output = json.dumps(reply).encode() + b"\n"
     finally:
         _leave(output)
@@ -72,14 +77,29 @@ def _leave(output: bytes) -> NoReturn:
         os._exit(0)
 
 
-def _reply(event: Event, root: str | None) -> dict[str, Any] | None:
+def _reply(event: Event, root: str | None) -> dict[str, Any]:
     from lodemap_server.client.hooks import worktree
 
     if not event.request:
-        return worktree.reply_to_our_tool(event, root)
+        return worktree.reply_to_our_tool(event, root) or {}
+    from lodemap_server.client.hooks import duplicates
     from lodemap_server.client.hooks.ask import ask_daemon
 
+    # Before the daemon is asked, which counts what it sends.
+    if not duplicates.is_first(event, root):
+        return {}
     parts = [ask_daemon(event, root)]
+    if parts[0] and event.fields.get("hook_event_name") == "SubagentStart":
+        parts.append(_FOR_SUBAGENTS)
     if event.request.keys() & {"start", "prompt"}:
         parts.insert(0, worktree.advice(event, root))
-    return event.reply(text) if (text := "\n\n".join(filter(None, parts))) else None
+    return event.reply(text) if (text := "\n\n".join(filter(None, parts))) else {}
+
+
+def _notice(event: Event, plugin: str | None) -> dict[str, Any]:
+    """The host shows it to the user, and not to the agent."""
+    if not plugin or event.fields.get("source") != "startup":
+        return {}
+    from lodemap_server.client.setup.plugins import notice_of_second_server
+
+    return {"systemMessage": text} if (text := notice_of_second_server(plugin)) else {}

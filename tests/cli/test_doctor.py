@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from lodemap_index.api import syntax
-from lodemap_server.client.doctor import host_entries, installation
+from lodemap_server.client.doctor import handshake, host_entries, installation
 from lodemap_server.client.doctor.handshake import greeted
 from lodemap_server.handlers.status.doctor_probes import damage_in
 from lodemap_server.transport import locks, wire
@@ -18,7 +18,7 @@ from tests.support.project import Project
 
 @pytest.fixture
 def shop(project, monkeypatch):
-    for name in "CODEX_HOME", "COPILOT_HOME", "CLINE_DIR":
+    for name in "CODEX_HOME", "COPILOT_HOME", "CLINE_DIR", "GEMINI_CLI_HOME":
         monkeypatch.delenv(name, raising=False)
     return project.write({"a.py": "def f(): ...\n"})
 
@@ -102,6 +102,41 @@ def test_a_damaged_store(shop, home):
 )
 def test_a_server_that_does_not_shake_hands(script, finding):
     assert finding in troubles([greeted([sys.executable, "-c", script])])["mcp"]
+
+
+LOADING = "import sys, time\nwhile True: print('import time: 1 | 1 | a', file=sys.stderr); time.sleep(0.02)"
+ANSWERING = """
+import json, sys
+for line in sys.stdin:
+    result = {"protocolVersion": "1", "tools": []}
+    print(json.dumps({"id": json.loads(line).get("id"), "result": result}), flush=True)
+"""
+
+
+@pytest.mark.parametrize(
+    ("script", "limits", "state", "finding"),
+    [
+        (LOADING, {"_TIMEOUT": 0.3, "_HOSTS_TIMEOUT": 0.3}, "warn", "slow: still loading after"),
+        ("import time; time.sleep(99)", {"_STALL": 0.3}, "fail", "no answer, and no progress"),
+        ("import no_sdk", {}, "fail", "No module named 'no_sdk'"),
+    ],
+)
+def test_a_slow_start_is_told_from_a_broken_install(monkeypatch, script, limits, state, finding):
+    for name, seconds in limits.items():
+        monkeypatch.setattr(handshake, name, seconds)
+    probe = greeted([sys.executable, "-X", "importtime", "-c", script])
+    assert probe.state == state and finding in probe.finding
+    assert ("installing it again" in probe.remedy) == (not limits)
+
+
+def test_a_start_that_is_slow_only_the_first_time_passes(monkeypatch):
+    started = handshake._started
+    commands = iter(
+        [([sys.executable, "-c", LOADING], 0.3), ([sys.executable, "-c", ANSWERING], 60)]
+    )
+    monkeypatch.setattr(handshake, "_started", lambda *_: started(*next(commands)))
+    probe = greeted([])
+    assert probe.state == "pass" and "only the first start was slow" in probe.finding
 
 
 def test_each_hosts_entry(shop):

@@ -8,6 +8,7 @@ import msgspec
 import pytest
 
 from lodemap_server.api.hook import HOOK, HookRequest
+from lodemap_server.client.hooks import duplicates
 from lodemap_server.client.hooks.events import event_in
 from lodemap_server.handlers.hooks import hook as hook_handler
 from lodemap_server.storage.trust import set_trusted
@@ -116,6 +117,19 @@ def test_a_host_that_drops_the_arguments_of_a_hook_is_not_blocked(shop):
     event = b'{"hook_event_name": "beforeSubmitPrompt", "prompt": "hello"}'
     done = subprocess.run(["lodemap"], input=event, env=env, capture_output=True)
     assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+
+
+def test_of_several_hooks_that_get_one_event_one_speaks(shop, monkeypatch):
+    def is_first(**fields):
+        return duplicates.is_first(
+            event_in(json.dumps({"source": "startup", **fields}).encode()), None
+        )
+
+    monkeypatch.setattr(duplicates, "_SECONDS", 600)
+    assert [is_first(session_id=name) for name in "aaba"] == [True, False, True, False]
+    assert is_first() and is_first()
+    monkeypatch.setattr(duplicates, "_SECONDS", -1)
+    assert is_first(session_id="a")
 
 
 def test_geminis_events(shop):

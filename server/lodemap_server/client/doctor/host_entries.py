@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 
 from lodemap_server.api.probe_result import Probe, failed, passed, warned
-from lodemap_server.client.setup import entries
+from lodemap_server.client.setup import entries, plugins
 from lodemap_server.client.setup.changes import document_at
 from lodemap_server.client.setup.documents import Table, Unusable
 from lodemap_server.client.setup.hosts import Hooks, Host, Scope, Servers, SettingsFile, hosts
@@ -26,7 +26,7 @@ def _of_host(host: Host, root: str) -> Iterator[Probe]:
         command = f"`lodemap setup {host.name}{' --scope project' if within else ''}`"
         for place in host.places(scope):
             try:
-                data = document_at(place, within)[1].data
+                data = document_at(place.path, within)[1].data
                 if entries.commands_in(data, place.shape):
                     wired.append((scope, place))
                     troubles += _troubles(host.name, place, data, command)
@@ -38,8 +38,23 @@ def _of_host(host: Host, root: str) -> Iterator[Probe]:
                 troubles.append(warned(host.name, f"{place.path}: {reason}", effect, remedy))
     if troubles:
         yield from troubles
+    elif plugin := plugins.enabled_in(host, root):
+        yield _with_plugin(host.name, plugin, [place for scope, place in wired if scope == "user"])
     elif wired or host.is_installed:
         yield _overall(host, wired)
+
+
+def _with_plugin(name: str, listed_in: str, own: list[SettingsFile]) -> Probe:
+    """A project's entries are for colleagues too, and start the same command as the plug-in."""
+    finding = f"the plug-in is switched on in {listed_in}"
+    if not shutil.which(entries.NAME):
+        finding += ", but lodemap is not on PATH"
+        return failed(name, finding, "its server and hooks cannot start", "put lodemap on PATH")
+    if own:
+        finding += f", and there are entries in {', '.join(place.path for place in own)}"
+        effect = "each hook runs twice, and the tools may be listed twice"
+        return warned(name, finding, effect, plugins.remedy_for_both(name))
+    return passed(name, finding)
 
 
 def _overall(host: Host, wired: list[tuple[Scope, SettingsFile]]) -> Probe:
@@ -54,7 +69,7 @@ def _overall(host: Host, wired: list[tuple[Scope, SettingsFile]]) -> Probe:
         finding += f"; hooks in {', '.join(hooks)}"
     if len(hooks) > 1:
         remedy = f"run `lodemap setup {host.name} --remove` for one of the two scopes"
-        return warned(host.name, finding, "the agent gets each hook's text twice", remedy)
+        return warned(host.name, finding, "each hook runs twice, though only one speaks", remedy)
     if not hooks and any(isinstance(place.shape, Hooks) for place in host.places("user")):
         effect = "the brief and the context for a prompt do not arrive unasked"
         return warned(host.name, f"{finding}, but no hooks", effect, remedy)

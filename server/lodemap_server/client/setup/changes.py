@@ -8,13 +8,19 @@ import os
 import stat
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from lodemap_index.api.roots import is_inside
-from lodemap_server.client.setup import entries
-from lodemap_server.client.setup.documents import SettingsDocument, Unusable, content_of, text_of
+from lodemap_server.client.setup import entries, guide
+from lodemap_server.client.setup.documents import (
+    SettingsDocument,
+    Unusable,
+    content_of,
+    text_of,
+    with_text,
+)
 from lodemap_server.client.setup.entries import Launch
 from lodemap_server.client.setup.hosts import SettingsFile
 from lodemap_server.storage.home import home
@@ -31,10 +37,7 @@ class SettingsChange(NamedTuple):
 
     def diff(self) -> list[str]:
         """With one line around each change, since other servers' entries may hold keys."""
-        old, new = (
-            text_of(content).replace("\r\n", "\n").removesuffix("\n").split("\n") if content else []
-            for content in (self.before, self.after)
-        )
+        old, new = (_lines_of(content) if content else [] for content in (self.before, self.after))
         names = [os.devnull if side is None else self.path for side in (self.before, self.after)]
         lines = difflib.unified_diff(old, new, names[0], names[1], n=1, lineterm="")
         # In a file of one long line, it is the change that has to be seen.
@@ -43,27 +46,33 @@ class SettingsChange(NamedTuple):
         return [_part_of(line, same - _LEAD) for line in lines]
 
 
+def _lines_of(content: bytes) -> list[str]:
+    """To be shown, which the bytes of a legacy encoding cannot be."""
+    text = text_of(content).encode(errors="replace").decode()
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+
+
 def _part_of(line: str, start: int) -> str:
     if len(line) > _LONGEST_SHOWN and start > 1:
         line = f"{line[0]}…{line[start:]}"
     return line[:_LONGEST_SHOWN] + ("…" if len(line) > _LONGEST_SHOWN else "")
 
 
-def document_at(place: SettingsFile, within: str) -> tuple[bytes | None, SettingsDocument]:
+def document_at(path: str, within: str) -> tuple[bytes | None, SettingsDocument]:
     """A repository's link must not lead lodemap to the user's other files."""
-    if within and not is_inside(within, os.path.realpath(place.path)):
+    if within and not is_inside(within, os.path.realpath(path)):
         raise Unusable("a link takes it out of the project")
-    content = content_of(place.path)
-    return content, SettingsDocument(content or b"", place.path.endswith(".toml"))
+    content = content_of(path)
+    return content, SettingsDocument(content or b"", path.endswith(".toml"))
 
 
 def adding(place: SettingsFile, launch: Launch, within: str) -> SettingsChange:
-    before, document = document_at(place, within)
+    before, document = document_at(place.path, within)
     return SettingsChange(place.path, before, _wired(document, place, launch))
 
 
 def removing(place: SettingsFile, launch: Launch, within: str) -> SettingsChange:
-    before, document = document_at(place, within)
+    before, document = document_at(place.path, within)
     data = document.data
     if not entries.commands_in(data, place.shape):
         return SettingsChange(place.path, before, before)
@@ -79,6 +88,33 @@ def removing(place: SettingsFile, launch: Launch, within: str) -> SettingsChange
         rest = document.holding(entries.without_entry(data, place.shape, prune=False))
     is_needed = rest.data or rest.comments or os.path.islink(place.path)
     return SettingsChange(place.path, before, rest.content if is_needed else None)
+
+
+def has_guide(path: str, within: str) -> bool:
+    with contextlib.suppress(Unusable):
+        return guide.is_in(text_of(document_at(path, within)[1].content))
+    return False
+
+
+def adding_guide(path: str, within: str) -> SettingsChange:
+    before, document = document_at(path, within)
+    return SettingsChange(path, before, _rewritten(document.content, guide.added_to))
+
+
+def removing_guide(path: str, within: str) -> SettingsChange:
+    before, document = document_at(path, within)
+    after = _rewritten(document.content, guide.removed_from)
+    if after == document.content:
+        return SettingsChange(path, before, before)
+    is_needed = after or os.path.islink(path) or b"" in _backed_up(path)
+    return SettingsChange(path, before, after if is_needed else None)
+
+
+def _rewritten(content: bytes, rewrite: Callable[[str], str]) -> bytes:
+    try:
+        return with_text(content, rewrite(text_of(content)))
+    except UnicodeError as error:
+        raise Unusable(f"it is not valid text ({error})") from None
 
 
 def _wired(document: SettingsDocument, place: SettingsFile, launch: Launch) -> bytes:

@@ -41,6 +41,13 @@ def text_of(content: bytes) -> str:
         raise Unusable(f"it is not valid text ({error})") from None
 
 
+def with_text(content: bytes, text: str) -> bytes:
+    """Other text, in the same encoding."""
+    codec = _codec(content)
+    mark = _BOM if content.startswith(_BOM.encode(codec)) else ""
+    return (mark + text).encode(codec, "surrogateescape")
+
+
 def _codec(content: bytes) -> str:
     """Hosts read no legacy encoding, so the bytes of a comment in one only pass through."""
     return encoding_of(content) if b"\0" in content else "utf-8"
@@ -68,14 +75,13 @@ class SettingsDocument:
 
     def holding(self, wanted: Table) -> "SettingsDocument":
         """The same text, encoding and line endings, but for what has to differ."""
-        text, codec = text_of(self.content), _codec(self.content)
-        mark = _BOM if self.content.startswith(_BOM.encode(codec)) else ""
+        text = text_of(self.content)
         is_crlf = 0 < text.count("\r\n") == text.count("\n")
         text = text.replace("\r\n", "\n") if is_crlf else text
         try:
             text = (toml_edit.rewritten if self.is_toml else json_edit.rewritten)(text, wanted)
             text = text.replace("\n", "\r\n") if is_crlf else text
-            content = (mark + text).encode(codec, "surrogateescape")
+            content = with_text(self.content, text)
         except ValueError as error:
             raise Unusable(f"it cannot be changed as it is laid out ({error})") from None
         return SettingsDocument(content, self.is_toml)

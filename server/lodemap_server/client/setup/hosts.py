@@ -24,6 +24,7 @@ NAMES = (
     "claude-desktop",
     "gemini",
 )
+GUIDE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 _EDITORS = ("Code", "Code - Insiders", "VSCodium")
 _CLINE_IN_EDITOR = "User/globalStorage/saoudrizwan.claude-dev"
@@ -75,6 +76,8 @@ class Host(NamedTuple):
     project: list[SettingsFile]
     advice: str = ""
     """What is left for the user to do."""
+    plugin_lists: tuple[str, ...] = ()
+    """The files that switch its plug-ins on: the user's, then the project's, which override it."""
 
     @property
     def is_installed(self) -> bool:
@@ -162,6 +165,11 @@ def _claude_code(user: str, root: str) -> Host:
             SettingsFile(f"{root}/.mcp.json", servers),
             SettingsFile(f"{root}/.claude/settings.json", hooks),
         ],
+        plugin_lists=(
+            f"{folder}/settings.json",
+            f"{root}/.claude/settings.json",
+            f"{root}/.claude/settings.local.json",
+        ),
     )
 
 
@@ -177,7 +185,8 @@ def _codex(folder: str, root: str) -> Host:
         ]
         for each in (folder, f"{root}/.codex")
     )
-    return Host("codex", [folder], user, project, "it skips hooks until you trust them in /hooks")
+    advice = "it skips hooks until you trust them in /hooks"
+    return Host("codex", [folder], user, project, advice, (user[0].path, project[0].path))
 
 
 def _cursor(folder: str, apps: str, root: str) -> Host:
