@@ -54,7 +54,8 @@ def test_nothing_names_a_package_or_a_site():
 
 def test_codex_forwards_each_of_our_own_settings_and_no_secret():
     page = (CHECKOUT / "docs/settings.md").read_text("utf-8")
-    assert set(re.findall(r"LODEMAP_[A-Z_]+", page)) - {"LODEMAP_RUN"} <= set(variables.FORWARDED)
+    missing = set(re.findall(r"LODEMAP_[A-Z_]+", page)) - {"LODEMAP_RUN", *variables.FORWARDED}
+    assert not missing, "add it to setup/variables.py, and run `python plugins/generate.py`"
     assert not re.search("TOKEN|KEY|SECRET|PASS", " ".join(variables.FORWARDED))
 
 

@@ -23,6 +23,7 @@ BLOCK = f"{BEGIN}\n{guide.text()}{END}"
         b"\xef\xbb\xbf",
         b"\xef\xbb\xbf# Rules\r\n\r\nBe brief.\r\n",
         b"# Mixed\r\nline\nendings\r\n",
+        b"# Old\rMac\r",
         b"caf\xe9\n",
         "\ufeff# Rules\r\n".encode("utf-16-le"),
         f"The block starts at `{BEGIN}`.\n".encode(),

@@ -23,7 +23,7 @@ def added_to(page: str) -> str:
     """It goes before the last line break, so that a page with none gets none."""
     if re.fullmatch(r"[\w./-]+\.md", page):
         raise Unusable(f"it is how git keeps a link to {page} where there are no links")
-    newline = "\r\n" if page.count("\r\n") * 2 > page.count("\n") else "\n"
+    newline = "\r\n" if page.count("\r") * 2 > page.count("\n") else "\n"
     block = f"{_BEGIN}\n{text()}{_END}".replace("\n", newline)
     if is_in(page):
         before, after = _around_block(page)
