@@ -54,7 +54,9 @@ def test_nothing_names_a_package_or_a_site():
 
 def test_codex_forwards_each_of_our_own_settings_and_no_secret():
     page = (CHECKOUT / "docs/settings.md").read_text("utf-8")
-    missing = set(re.findall(r"LODEMAP_[A-Z_]+", page)) - {"LODEMAP_RUN", *variables.FORWARDED}
+    for_users = re.findall(r"^\| `(LODEMAP_[A-Z_]+)` \| (?!Set by)", page, re.MULTILINE)
+    assert "LODEMAP_HOME" in for_users
+    missing = set(for_users) - set(variables.FORWARDED)
     assert not missing, "add it to setup/variables.py, and run `python plugins/generate.py`"
     assert not re.search("TOKEN|KEY|SECRET|PASS", " ".join(variables.FORWARDED))
 
