@@ -117,7 +117,7 @@ def test_only_tests_that_can_be_run_are_listed(project):
             "web/b.test.js": 'it.each([1])("is %d", () => {});\n',
             "web/c.spec.js": 'import { test } from "@playwright/test";\ntest("c", () => {});\n',
             "web/e.cy.js": 'it("e", () => { cy.visit("/"); });\n',
-            "spec/d_spec.rb": 'describe "d" do\n  it "e" do\n  end\nend\n',
+            "test/d_test.rb": 'describe "d" do\n  it "e" do\n  end\nend\n',
         }
     )
     answer = project.client.call(DISCOVER, DiscoveredRequest())

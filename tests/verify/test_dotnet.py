@@ -12,6 +12,8 @@ STAND_IN = r"""
 import json, os, sys
 given = sys.argv[1:]
 print(json.dumps(given), file=open(os.environ["CALLS"], "a"))
+if "--report-trx" in given and "NUnit" in open("T.csproj").read():
+    sys.exit(print("Unknown option '--report-trx'") or 5)
 results, root = given[given.index("--results-directory") + 1], os.path.dirname(os.getcwd())
 names = [n for n in ("Adds", "Fails") if n in str(given) or "--filter" not in str(given)]
 error = f"<Output><ErrorInfo><Message>Expected 1</Message><StackTrace>at T.CalcTests.Fails() in {root}/T/CalcTests.cs:line 4</StackTrace></ErrorInfo></Output>"
@@ -29,6 +31,23 @@ COLLECTOR = '<PackageReference Include="Microsoft.Testing.Extensions.CodeCoverag
 COBERTURA = "--coverage --coverage-output-format cobertura"
 
 
+@pytest.fixture(autouse=True)
+def stand_in(tmp_path, monkeypatch):
+    program = tmp_path / "bin" / "dotnet"
+    program.parent.mkdir()
+    program.write_text(f"#!{sys.executable}{STAND_IN}")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
+    monkeypatch.setenv("CALLS", str(tmp_path / "calls"))
+
+
+def test_a_missing_reporter_is_named(project):
+    csproj = '<Project><PackageReference Include="NUnit"/></Project>'
+    project.write(NATIVE | {"T/T.csproj": csproj, "T/CartTests.cs": "class ATests {}"})
+    text = project.ask("check")
+    assert text.startswith("could not load") and "Extensions.TrxReport" in text
+
+
 @pytest.mark.parametrize(
     ("setup", "files", "command"),
     [
@@ -38,13 +57,7 @@ COBERTURA = "--coverage --coverage-output-format cobertura"
     ],
     ids=["VSTest", "native", "bridged"],
 )  # fmt: skip
-def test_commands_results_and_coverage(project, tmp_path, monkeypatch, setup, files, command):
-    program = tmp_path / "bin" / "dotnet"
-    program.parent.mkdir()
-    program.write_text(f"#!{sys.executable}{STAND_IN}")
-    program.chmod(0o755)
-    monkeypatch.setenv("PATH", str(program.parent), prepend=os.pathsep)
-    monkeypatch.setenv("CALLS", str(tmp_path / "calls"))
+def test_commands_results_and_coverage(project, tmp_path, setup, files, command):
     project.write(
         {
             "Lib/Lib.csproj": "<Project/>",

@@ -13,7 +13,7 @@ from lodemap_verify.process import CannotStart
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import above, kind_of_build_file
 from lodemap_verify.records import Diagnostic, NameFindings, Part, Status
-from lodemap_verify.runners import cargo, dotnet, junit
+from lodemap_verify.runners import cargo, cmake, dotnet, gradle, junit
 
 SYNTAX = "syntax"
 """The name of the check that needs no tool."""
@@ -67,6 +67,12 @@ def builder_of(directory: ProjectDir) -> Builder | None:
         case "maven":
             command, folder = junit.maven_command(directory)
             return Builder("maven", [[*command, "test-compile"]], diagnostics.JAVAC, folder)
+        case "gradle":
+            command = gradle.command(directory, ":lodemapCompile")
+            return Builder("gradle", [command], diagnostics.GRADLE, env={"LODEMAP_REPORTER": ""})
+        case "cmake":
+            built = cmake.build_folder(directory)
+            return Builder("cmake", built.commands, diagnostics.ANY, paths_from=built.path)
         case "dotnet":
             command = [
                 "dotnet",
@@ -170,18 +176,27 @@ def build(directory: ProjectDir, builder: Builder) -> Part:
         except CannotStart as error:
             return Part(label, builder.name, "tool error", notes=[str(error)])
         if finished.code:
-            found = diagnostics.found_in(
-                directory, finished.output, builder.form, builder.paths_from
-            )
-            if not found and directory.project.commands.build:
-                found = diagnostics.found_in(directory, finished.output, diagnostics.MSBUILD)
+            found = _errors(directory, builder, finished.output)
+            causes = gradle.causes(finished.output)
             part.diagnostics, part.diagnostics_total = diagnostics.top(found)
             part.status = _failure(directory, found, finished.tail)
+            if causes and part.status == "tool error":
+                part.status = "could not load"
             if part.status != "failed" or not found:
                 part.command, part.exit_code = finished.shown, finished.code
-                part.output = "" if found else finished.tail
+                part.output = "" if found else causes[0][:500] if causes else finished.tail
             break
     return part
+
+
+def _errors(directory: ProjectDir, builder: Builder, output: str) -> list[Diagnostic]:
+    is_configured = bool(directory.project.commands.build)
+    if directory.project.kind == "cmake" and not is_configured:
+        return diagnostics.of_cmake(directory, output, builder.paths_from)
+    found = diagnostics.found_in(directory, output, builder.form, builder.paths_from)
+    if not found and is_configured:
+        return diagnostics.found_in(directory, output, diagnostics.MSBUILD)
+    return found
 
 
 def _failure(directory: ProjectDir, found: list[Diagnostic], tail: str) -> Status:
@@ -193,7 +208,7 @@ def _failure(directory: ProjectDir, found: list[Diagnostic], tail: str) -> Statu
     in_code = [
         each
         for each in found
-        if each.line
+        if (each.line or (directory.project.kind == "cmake" and not each.path))
         and "no required module" not in each.message
         and (not kind_of_build_file(each.path) or each.path.endswith((".rs", ".py", ".ts")))
         and not re.match(r"(NU|MSB|NETSDK)\d", each.message)

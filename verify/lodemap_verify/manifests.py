@@ -4,22 +4,24 @@ import json
 import posixpath
 import re
 import tomllib
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 from xml.etree import ElementTree
 
 from msgspec.structs import replace
 
 from lodemap_base import msbuild
+from lodemap_verify import other_manifests
 from lodemap_verify.projects import Commands, Kind, Project, Projects, kind_of_source
+from lodemap_verify.projects import Read as Read
 
-Read = Callable[[str], str]
-"""The text of a file of the workspace; empty if there is none."""
 _Facts = tuple[str, list[str]]
 """A project's name, and what it needs."""
 
 _SAMPLES = re.compile(r"(^|/)(testdata|test_data|fixtures?|__fixtures__|node_modules)/")
+_FOLDER = attrgetter("folder")
 _REQUIREMENT = re.compile(r"[A-Za-z0-9][\w.-]*")
 _MALFORMED = (ValueError, TypeError, AttributeError, RecursionError, ElementTree.ParseError)
 
@@ -39,24 +41,45 @@ def discover(paths: Collection[str], read: Read, configured: Mapping[str, Comman
         key = folder, name if kind == "dotnet" else kind
         if key not in found or not found[key].name:
             found[key] = Project(folder, kind, path, title, tuple(needs))
-    projects = [*found.values(), *_implied(paths, list(found.values()))]
+    others = other_manifests.found([path for path in paths if not _SAMPLES.search(path)], read)
+    projects = [*found.values(), *_implied(paths, [*found.values(), *others])]
+    projects += other_manifests.standing_alone(others, projects)
     for folder, commands in configured.items():
-        here = [project for project in projects if project.folder == folder]
-        fitting = [p for p in here if p.kind == KIND_OF_RUNNER.get(commands.runner, p.kind)]
-        if fitting:
-            projects[projects.index(fitting[0])] = replace(fitting[0], commands=commands)
-        else:
-            kind = KIND_OF_RUNNER.get(commands.runner, "other")
-            projects.append(Project(folder, kind, commands=commands))
-    sharing = Counter(project.folder for project in projects)
-    return Projects(
-        [
-            replace(p, label=p.folder or ".")
-            if sharing[p.folder] == 1
-            else replace(p, label=p.manifest or posixpath.join(p.folder, p.kind))
-            for p in sorted(projects, key=lambda project: project.folder)
-        ]
-    )
+        projects = _configured(projects, others, folder, commands)
+    by_folder = groupby(sorted(projects, key=_FOLDER), _FOLDER)
+    groups = (list(group) for _, group in by_folder)
+    return Projects([_labelled(project, group) for group in groups for project in group])
+
+
+def _configured(
+    projects: list[Project], others: list[Project], folder: str, commands: Commands
+) -> list[Project]:
+    """A `test` command takes the place of the runners that its folder's manifests would give."""
+    kind = KIND_OF_RUNNER.get(commands.runner)
+    if commands.test and not kind:
+        place = Project(folder, "other")
+        is_alone = all(p.folder != folder or p in others for p in projects)
+        replaced = [p for p in others if p.folder == folder or (is_alone and place.holds(p.folder))]
+        projects = [project for project in projects if project not in replaced]
+    if kind == "gradle":
+        projects = [p for p in projects if (p.folder, p.kind) != (folder, "maven")]
+    known = [*projects, *(others if kind else [])]
+    fitting = [p for p in known if p.folder == folder and kind in (None, p.kind)]
+    project = fitting[0] if fitting else Project(folder, kind or "other")
+    chosen = replace(project, commands=commands)
+    if project not in projects:
+        return [*projects, chosen]
+    return [chosen if each == project else each for each in projects]
+
+
+def _labelled(project: Project, beside: list[Project]) -> Project:
+    """Runs are stored by label, so a Gemfile or the like beside a project leaves it its own."""
+    sharing = list(beside)
+    if project.kind not in other_manifests.KINDS:
+        sharing = [other for other in sharing if other.kind not in other_manifests.KINDS]
+    if len(sharing) == 1:
+        return replace(project, label=project.folder or ".")
+    return replace(project, label=project.manifest or posixpath.join(project.folder, project.kind))
 
 
 KIND_OF_RUNNER: dict[str, Kind] = {
@@ -71,7 +94,11 @@ KIND_OF_RUNNER: dict[str, Kind] = {
     "go": "go",
     "cargo": "cargo",
     "maven": "maven",
+    "gradle": "gradle",
     "dotnet": "dotnet",
+    "rspec": "ruby",
+    "phpunit": "php",
+    "ctest": "cmake",
 }
 
 

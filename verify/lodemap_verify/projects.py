@@ -2,13 +2,17 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
 
-Kind = Literal["python", "node", "go", "cargo", "maven", "dotnet", "other"]
+Kind = Literal[
+    "python", "node", "go", "cargo", "maven", "gradle", "dotnet", "ruby", "php", "cmake", "other"
+]
+Read = Callable[[str], str]
+"""The text of a file of the workspace; empty if there is none."""
 
 _KINDS: dict[Kind, str] = {
     "python": "py pyi",
@@ -17,7 +21,11 @@ _KINDS: dict[Kind, str] = {
     "cargo": "rs",
     "maven": "java kt scala",
     "dotnet": "cs",
+    "ruby": "rb rake ru",
+    "php": "php phtml",
+    "cmake": "c h cc cpp cxx c++ hh hpp hxx inl ipp cu cuh m mm",
 }
+_SAME_LANGUAGE: dict[Kind | None, Kind] = {"gradle": "maven"}
 _BY_EXTENSION = {ending: kind for kind, endings in _KINDS.items() for ending in endings.split()}
 _BUILD_FILES: dict[Kind, re.Pattern[str]] = {
     "python": re.compile(
@@ -36,10 +44,13 @@ _BUILD_FILES: dict[Kind, re.Pattern[str]] = {
     "dotnet": re.compile(
         r"(?i).*\.(csproj|slnx?|props|targets)|global\.json|nuget\.config|packages\.lock\.json"
     ),
-    "other": re.compile(
-        r"(GNU)?[Mm]akefile|CMakeLists\.txt|Gemfile(\.lock)?|composer\.(json|lock)"
-        r"|(build|settings)\.gradle(\.kts)?"
+    "gradle": re.compile(
+        r".+\.gradle(\.kts)?|gradle(-wrapper)?\.properties|gradle\.lockfile|.+\.versions\.toml"
     ),
+    "ruby": re.compile(r"Gemfile(\.lock)?|gems\.(rb|locked)|.+\.gemspec|\.rspec"),
+    "php": re.compile(r"composer\.(json|lock)|phpunit(\.dist)?\.xml(\.dist)?"),
+    "cmake": re.compile(r"CMakeLists\.txt|.+\.cmake|CMake(User)?Presets\.json"),
+    "other": re.compile(r"(GNU)?[Mm]akefile"),
 }
 
 
@@ -64,6 +75,13 @@ class Project(Struct, frozen=True, omit_defaults=True):
     label: str = ""
     """What answers call it: its folder or, if another project shares that, its manifest."""
     commands: Commands = Commands()
+    has_tests: bool = False
+    """Whether its manifest or its layout shows tests, which may be in no indexed language."""
+
+    def is_written_in(self, kind: Kind | None) -> bool:
+        """Whether files of some kind are its own. A configured project has any."""
+        own, given = (_SAME_LANGUAGE.get(each, each) for each in (self.kind, kind))
+        return own in (given, "other")
 
     def holds(self, path: str) -> bool:
         return not self.folder or path == self.folder or path.startswith(f"{self.folder}/")
@@ -109,8 +127,12 @@ class Projects:
         kind = kind_of_build_file(path) or kind_of_source(path)
         folders = [self._by_folder.get(folder, []) for folder in above(posixpath.dirname(path))]
         for projects in folders:
-            if fitting := [project for project in projects if project.kind in (kind, "other")]:
-                return fitting
+            if fitting := [project for project in projects if project.is_written_in(kind)]:
+                if fitting[0].kind != "cmake":
+                    return fitting
+                # C may also be an extension of the project around it.
+                around = ([p for p in each if p not in fitting] for each in folders)
+                return [*fitting, *next(filter(None, around), [])]
         return next(filter(None, folders), [])
 
     def dependents(self, projects: Iterable[Project]) -> list[Project]:

@@ -21,7 +21,7 @@ _LARGEST_SETTINGS = 1_000_000
 RUNNERS = (
     *("pytest", "unittest", "django"),
     *("vitest", "jest", "node", "mocha", "playwright"),
-    *("go", "cargo", "maven", "dotnet"),
+    *("go", "cargo", "maven", "gradle", "dotnet", "rspec", "phpunit", "ctest"),
 )
 
 

@@ -182,6 +182,8 @@ class TestRules:
     """A regex for the paths of test files, besides those that `files/is_test.py` knows."""
     is_test: Callable[[str, Symbol, str], bool] = is_named_test
     """Of a function, given its file and its head: its decorators, attributes and modifiers."""
+    doc_mark: re.Pattern[str] | None = None
+    """Found in the documentation of a function, it makes that a test."""
     is_test_class: Callable[[str, str, str], bool] | None = None
     """Given a class's name, and its signature before and after that. Subclasses run its tests."""
     only_in_test_classes: bool = False

@@ -11,6 +11,7 @@ class Setup(Struct):
     runner: str
     has_tests: bool
     has_collector: bool = False
+    writes_trx: bool = True
     environments: tuple[str, ...] = ()
     """Those that the settings name."""
 

@@ -19,6 +19,7 @@ from lodemap_verify.projects import Project, above
 from lodemap_verify.runners.runner import Case, Report, Runner, RunRequest
 
 ENV = {"DOTNET_CLI_UI_LANGUAGE": "en", "DOTNET_NOLOGO": "1", "MSBUILDTERMINALLOGGER": "off"}
+ADD_TRX = "add the package Microsoft.Testing.Extensions.TrxReport"
 
 _OUTCOMES: dict[str, Outcome] = {
     "Passed": "passed",
@@ -26,6 +27,9 @@ _OUTCOMES: dict[str, Outcome] = {
     "Inconclusive": "skipped",
 }
 _NO_TEST_RAN = 8
+_WITH_TRX = re.compile(
+    r"""extensions\.trxreport["']|trxreport>\s*true|["'](mstest|tunit)["']|xunit\.v3"""
+)
 _LONGEST_FILTER = 6000
 
 
@@ -35,6 +39,13 @@ class Platform:
     """Bridged is Microsoft.Testing.Platform under VSTest's `dotnet test`, after a `--`."""
     text: str
     """The project file and those that it inherits from, in lower case."""
+
+    @property
+    def writes_trx(self) -> bool:
+        """Microsoft.Testing.Platform needs an extension for it, which some frameworks bring."""
+        is_off = re.search(r"<testingextensionsprofile>\s*none|trxreport>\s*false", self.text)
+        has_sdk = "mstest.sdk" in self.text and not is_off
+        return self.mode == "VSTest" or has_sdk or bool(_WITH_TRX.search(self.text))
 
     @property
     def coverage(self) -> list[str]:
@@ -163,6 +174,11 @@ def _read(directory: ProjectDir, finished: ProcessResult, results: str) -> Repor
             report.cases.append(Case(test, outcome, message, f"{message}\n{stack}", place))
     if not report.cases:
         report.diagnostics = diagnostics.found_in(directory, finished.output, diagnostics.MSBUILD)
+    if finished.code and not (report.cases or report.diagnostics or report.found_nothing):
+        # A package may also come from a file that was not read, so the run is always tried.
+        is_refused = "Unknown option '--report-trx'" in finished.output
+        if is_refused or not platform_of(directory.project, directory.read).writes_trx:
+            report.notes.append(f"results are read from a TRX report: {ADD_TRX}")
     return report
 
 

@@ -12,6 +12,7 @@ from lodemap_verify import diagnostics, ids
 from lodemap_verify.process import CannotStart
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import above
+from lodemap_verify.runners import jvm, variants, wrappers
 from lodemap_verify.runners.runner import Case, Report, Runner, RunRequest
 
 _Namer = Callable[[ElementTree.Element], str]
@@ -58,6 +59,11 @@ def _cases(directory: ProjectDir, root: ElementTree.Element, name: _Namer) -> It
         )
 
 
+def maven_program(root: str, folder: str) -> list[str]:
+    found = (wrappers.command(os.path.join(root, each), "mvnw", "sh") for each in above(folder))
+    return ["mvn"] if shutil.which("mvn") else next(filter(None, found), ["mvn"])
+
+
 def maven_command(directory: ProjectDir) -> tuple[list[str], str]:
     """The start of a command, and its folder. A module builds with those that it needs."""
     top = inner = directory.project.folder
@@ -65,9 +71,8 @@ def maven_command(directory: ProjectDir) -> tuple[list[str], str]:
         module = re.escape(posixpath.relpath(top, folder or "."))
         pom = directory.read(posixpath.join(folder, "pom.xml"))
         top = folder if re.search(rf"<module>\s*(\./)?{module}/?\s*<", pom) else top
-    wrapper = directory.read(posixpath.join(top, "mvnw")) and not shutil.which("mvn")
     modules = ["-pl", f"./{posixpath.relpath(inner, top or '.')}", "-am"] if top != inner else []
-    return ["./mvnw" if wrapper else "mvn", "-B", "-q", *modules], directory.absolute(top)
+    return [*maven_program(directory.root, top), "-B", "-q", *modules], directory.absolute(top)
 
 
 def _maven(directory: ProjectDir, request: RunRequest) -> Report:
@@ -82,12 +87,10 @@ def _maven(directory: ProjectDir, request: RunRequest) -> Report:
     # Surefire 2 otherwise drops every frame outside the test's own class.
     command.append("-DtrimStackTrace=false")
 
+    sources, near = jvm.Sources(directory), posixpath.join(directory.project.folder, "src/test/")
+
     def name(test: ElementTree.Element) -> str:
-        qualified, *nested = test.get("classname", "").split("$")
-        ending = f"/{qualified.replace('.', '/')}"
-        file = next((p for p in own if f"/{p.rpartition('.')[0]}".endswith(ending)), qualified)
-        method = re.split(r"[\[(]", test.get("name", ""))[0]
-        return ids.made_of(file, qualified.rpartition(".")[2], *nested, method)
+        return sources.test(test.get("classname", ""), test.get("name", ""), near)
 
     reports = os.path.join(
         glob.escape(directory.folder), "target", "surefire-reports", "TEST-*.xml"
@@ -106,7 +109,9 @@ def _maven(directory: ProjectDir, request: RunRequest) -> Report:
 
 def _surefire_pattern(test: str) -> str:
     stem = posixpath.basename(ids.file_of(test)).rpartition(".")[0]
-    names = [re.sub(r"[^\w]", "?", name) for name in ids.names_of(test) or [stem]]
+    names = [
+        re.sub(r"[^\w]", "?", name) for name in ids.names_of(variants.declared(test)) or [stem]
+    ]
     if len(names) > 1 and not names[-1][:1].isupper():
         owner = "$".join(names[:-1])
         return f"{owner}#{names[-1]}+{names[-1]}[*]"

@@ -4,7 +4,18 @@ from collections.abc import Sequence
 
 from lodemap_verify.manifests import Read
 from lodemap_verify.projects import Project
-from lodemap_verify.runners import cargo, dotnet, go, javascript_choice, junit, python_choice
+from lodemap_verify.runners import (
+    cargo,
+    ctest,
+    dotnet,
+    go,
+    gradle,
+    javascript_choice,
+    junit,
+    phpunit,
+    python_choice,
+    rspec,
+)
 from lodemap_verify.runners.runner import Runner
 
 RUNNERS = {
@@ -15,10 +26,15 @@ RUNNERS = {
         go.GO,
         cargo.CARGO,
         junit.MAVEN,
+        gradle.GRADLE,
         dotnet.DOTNET,
+        rspec.RSPEC,
+        phpunit.PHPUNIT,
+        ctest.CTEST,
         junit.COMMAND,
     )
 }
+_BY_KIND = {"ruby": "rspec", "php": "phpunit", "cmake": "ctest"}
 
 
 def runner_of(project: Project, test_files: Sequence[str], read: Read) -> Runner | None:
@@ -30,4 +46,4 @@ def runner_of(project: Project, test_files: Sequence[str], read: Read) -> Runner
         return RUNNERS[python_choice.chosen(project, test_files, read)]
     if project.kind == "node":
         return RUNNERS.get(javascript_choice.chosen(project, test_files, read))
-    return RUNNERS.get(project.kind)
+    return RUNNERS.get(_BY_KIND.get(project.kind, project.kind))

@@ -88,5 +88,9 @@ LANGUAGE = Language(
         ),
         implicit_members=re.compile("begin|end"),
     ),
-    test_rules=TestRules(file_pattern=r"[a-z0-9_](Tests?|Spec)\.mm?$"),
+    test_rules=TestRules(
+        file_pattern=r"[a-z0-9_](Tests?|Spec)\.mm?$|((^|/)test_\w+|_(unittest|tests))\.c(c|pp|xx)?$",
+        is_test=lambda path, symbol, head: symbol.name.startswith("test") or symbol.name == "main",
+        plain_title=re.compile(r"(TYPED_)?TEST(_[FP])?\s*\(\s*\w+\s*,\s*\w+\s*\)"),
+    ),
 )

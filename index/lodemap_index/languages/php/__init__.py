@@ -7,7 +7,7 @@ import re
 
 from lodemap_index.languages.mention_rules import DOC_TYPE, MentionRules
 from lodemap_index.languages.php.drivers import DRIVERS
-from lodemap_index.languages.rules import HASH_ATTRIBUTE, EditRules, TestRules
+from lodemap_index.languages.rules import HASH_ATTRIBUTE, EditRules, TestRules, is_test_subclass
 from lodemap_index.languages.spec import Language
 from lodemap_index.lowering.packages import Packages
 from lodemap_index.model.declarations import Symbol
@@ -76,6 +76,10 @@ LANGUAGE = Language(
         names_its_file=True,  # Autoloaders find a class by its file's name.
     ),
     test_rules=TestRules(
-        file_pattern=r"[a-z0-9_](Tests?|Spec)\.php$", is_test=_is_test, drivers=DRIVERS
+        file_pattern=r"[a-z0-9_](Tests?|Spec)\.php$",
+        is_test=_is_test,
+        doc_mark=re.compile(r"@test\b"),
+        is_test_class=is_test_subclass,
+        drivers=DRIVERS,
     ),
 )

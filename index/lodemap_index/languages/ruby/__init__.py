@@ -13,6 +13,14 @@ from lodemap_index.languages.ruby.drivers import DRIVERS
 from lodemap_index.languages.rules import HASH, HASH_COMMENT, EditRules, TestRules, word_set
 from lodemap_index.languages.spec import PACKAGE, FileTree, Language, Missing, Modules
 
+_PLAIN_TITLE = re.compile(
+    r"""(?:RSpec\.)?[xf]?(?:describe|context|feature|it|specify|example|scenario)[ (]+"""
+    r"""(?:"(?:[^"\\#]|#(?![{@$])){1,150}"|'[^'\\]{1,150}'|[A-Z][\w:]*)"""
+    r"(?:\s*,\s*(?::\w|\w+:\s).*)?\Z",
+    re.DOTALL,
+)
+"""A string or a constant, and then only metadata: RSpec would add a second string to the title."""
+
 _NEW = re.compile(rb"\bnew\b")
 _FILE_NAMES = ("Gemfile", "Rakefile", "Guardfile", "Capfile", "Vagrantfile", "Podfile", "Brewfile")
 
@@ -75,5 +83,5 @@ LANGUAGE = Language(
         members_may_be_reserved=True,
         implicit_members=re.compile(r"to_\w+|each|call|inspect|hash|eql\?|method_missing"),
     ),
-    test_rules=TestRules(drivers=DRIVERS),
+    test_rules=TestRules(plain_title=_PLAIN_TITLE, drivers=DRIVERS),
 )

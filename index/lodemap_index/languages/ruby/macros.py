@@ -154,7 +154,9 @@ MACROS: dict[str, Callable[[RubyWalker, Node, str, list[Node]], bool]] = {
     **dict.fromkeys(("define_method", "let", "let!", "subject", "subject!"), _defined_by_block),
     **dict.fromkeys(("require", "require_relative"), _require),
     **dict.fromkeys(("class_methods", "included"), _class_methods),
-    **dict.fromkeys((*_GROUPS, "shared_context", "xdescribe", "xcontext"), _group),
+    **dict.fromkeys(
+        (*_GROUPS, "shared_context", "xdescribe", "xcontext", "fdescribe", "fcontext"), _group
+    ),
     **dict.fromkeys((*_EXAMPLES, "xit", "fit"), _example),
     "module_function": _module_function,
     "alias_method": _alias_method,

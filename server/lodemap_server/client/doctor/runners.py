@@ -9,7 +9,10 @@ import posixpath
 import re
 import shutil
 from collections.abc import Iterator
+from functools import partial
 
+from lodemap_index.api.files import read_bytes
+from lodemap_index.api.text import NotText, decode
 from lodemap_server.api.operation import Request
 from lodemap_server.api.probe_result import Probe, failed, passed, warned
 from lodemap_server.api.runner_setups import SETUPS, Setup
@@ -18,9 +21,12 @@ from lodemap_server.client.connection import ClientContext
 from lodemap_server.storage.trust import is_trusted
 from lodemap_verify.project_dir import python_of, search_path
 from lodemap_verify.projects import Project, above
+from lodemap_verify.runners import dotnet, gradle, junit, phpunit, rspec
+from lodemap_verify.runners.javascript import packages, scripts
 
 _MOST_PROJECTS = 12
-_PROGRAMS = {"maven": "mvn", "pytest": "python3", "unittest": "python3", "django": "python3"}
+_PROGRAMS = {"pytest": "python3", "unittest": "python3", "django": "python3"}
+_PACKAGED = "jest", "vitest", "mocha", "playwright"
 _NO_MAP = "tests are selected by the static graph alone"
 _CANNOT_RUN = "`check` cannot run its tests"
 
@@ -53,22 +59,60 @@ def _of(root: str, setup: Setup) -> Iterator[Probe]:
         remedy = "name a `runner` or a `test` command under `projects` in .lodemap.toml"
         yield warned(name, "no known runner is set up", _CANNOT_RUN, remedy)
         return
-    program = project.commands.test[0] if project.commands.test else _PROGRAMS.get(runner, runner)
+    program, *words = project.commands.test or _command(root, project, runner)
     local = os.path.dirname(program) and os.path.join(root, project.folder, program)
     environment = environment_of(root, project, setup.environments)
     local = python_of(environment) if program == "python3" else local
     place = shutil.which(local or program, path=search_path(root, project, environment))
-    if runner == "maven" and place is None:
-        wrappers = (os.path.join(root, folder, "mvnw") for folder in above(project.folder))
-        place = next(filter(os.path.exists, wrappers), None)
+    if runner in _PACKAGED:
+        place = _of_package(os.path.join(root, project.folder), runner, place)
     if place is None:
-        how = "run `npm install`" if runner in ("jest", "vitest") else f"put {program} on PATH"
-        yield warned(name, f"{program} is not installed", _CANNOT_RUN, how)
+        yield warned(
+            name, f"{program} is not installed", _CANNOT_RUN, _remedy(root, setup, program)
+        )
     elif project.kind == "python" and runner != "command":
         yield from _python(name, runner, place, environment)
     else:
-        yield passed(name, f"{runner}, {place}")
+        script = words[0] if words and os.path.isabs(words[0]) else place
+        yield passed(name, f"{runner}, {place if project.commands.test else script}")
         yield from _packages(root, setup, name, place)
+
+
+def _command(root: str, project: Project, runner: str) -> list[str]:
+    match runner:
+        case "maven":
+            return junit.maven_program(root, project.folder)
+        case "gradle":
+            return gradle.program(root, project)
+        case "rspec":
+            return rspec.program(root, project)
+        case "phpunit":
+            return phpunit.program(root, project, partial(_text, root))
+    return [_PROGRAMS.get(runner, runner)]
+
+
+def _text(root: str, path: str) -> str:
+    try:
+        return decode(read_bytes(os.path.join(root, path))[1] or b"").decode()
+    except (OSError, NotText):
+        return ""
+
+
+def _of_package(folder: str, runner: str, on_path: str | None) -> str | None:
+    """With Plug'n'Play, only running Yarn's resolver would tell where a package is."""
+    programs = [each for each in scripts.PROGRAMS.values() if each.runner == runner]
+    found = (packages.installed(folder, each.package, each.command) for each in programs)
+    place = next(filter(None, found), None) or packages.plug_n_play(folder)
+    # The `playwright` on PATH is often Python's, which runs no tests.
+    return str(place) if place else None if runner == "playwright" else on_path
+
+
+def _remedy(root: str, setup: Setup, program: str) -> str:
+    if setup.runner in _PACKAGED:
+        return packages.how_to_install(os.path.join(root, setup.project.folder))
+    if program == "phpunit" and setup.project.manifest.endswith("composer.json"):
+        return "run `composer install`"
+    return f"put {program} on PATH"
 
 
 def _python(name: str, runner: str, python: str, environment: str) -> Iterator[Probe]:
@@ -112,9 +156,12 @@ def _packages(root: str, setup: Setup, name: str, program: str) -> Iterator[Prob
         folders = above(project.folder)
         return any(os.path.exists(os.path.join(root, folder, path)) for folder in folders)
 
-    if project.kind == "node" and project.needs and not is_above("node_modules"):
-        yield warned(name, "its packages are not installed", "imports fail", "run `npm install`")
-    if setup.runner == "vitest":
+    folder = os.path.join(root, project.folder)
+    is_zipped = project.kind == "node" and packages.plug_n_play(folder)
+    if project.kind == "node" and project.needs and not (is_zipped or is_above("node_modules")):
+        remedy = packages.how_to_install(folder)
+        yield warned(name, "its packages are not installed", "imports fail", remedy)
+    if setup.runner == "vitest" and not is_zipped:
         beside = os.path.join(os.path.dirname(program), "..", "@vitest", "coverage-*")
         providers = [
             posixpath.join("node_modules/@vitest", f"coverage-{p}") for p in ("v8", "istanbul")
@@ -124,7 +171,17 @@ def _packages(root: str, setup: Setup, name: str, program: str) -> Iterator[Prob
     if project.kind == "go" and not is_above("vendor") and (absent := _not_downloaded(project)):
         effect = "unless it is replaced, the first `check` needs the network"
         yield warned(name, f"{absent[0]} is not downloaded", effect, "run `go mod download`")
-    if project.kind == "maven" and not (shutil.which("javac") or os.environ.get("JAVA_HOME")):
+    if setup.runner == "phpunit":
+        if not shutil.which("php"):
+            yield warned(name, "php is not installed", _CANNOT_RUN, "put php on PATH")
+        composer = _text(root, posixpath.join(project.folder, "composer.json"))
+        if '"require' in composer and '"vendor-dir"' not in composer and not is_above("vendor"):
+            effect = "classes may not load"
+            yield warned(name, "its packages are not installed", effect, "run `composer install`")
+    if setup.runner == "rspec" and is_above("Gemfile") and not is_above("Gemfile.lock"):
+        yield warned(name, "it has no Gemfile.lock", "gems may be missing", "run `bundle install`")
+    has_jdk = shutil.which("javac") or os.environ.get("JAVA_HOME")
+    if project.kind in ("maven", "gradle") and not has_jdk:
         yield failed(name, "no JDK is on PATH", "nothing compiles", "install one, or set JAVA_HOME")
     if project.kind == "dotnet":
         if not glob.glob("sdk/*", root_dir=os.path.dirname(os.path.realpath(program))):
@@ -134,6 +191,8 @@ def _packages(root: str, setup: Setup, name: str, program: str) -> Iterator[Prob
         if not os.path.exists(os.path.join(root, project.folder, "obj", "project.assets.json")):
             effect = "the first `check` needs NuGet, and takes longer"
             yield warned(name, "it is not restored", effect, "run `dotnet restore`")
+        if setup.has_tests and not setup.writes_trx:
+            yield warned(name, "no TRX reporter", "`check` gets no results", dotnet.ADD_TRX)
         if setup.has_tests and not setup.has_collector:
             remedy = "add the package Microsoft.Testing.Extensions.CodeCoverage"
             yield warned(name, "no coverage collector", _NO_MAP, remedy)

@@ -42,7 +42,7 @@ class DeclaredTests:
         return [test for test in every if test not in groups]
 
     def count(self, leaf: str) -> int:
-        """Tests that have no id of their own, as in PHP and Ruby, share that of what holds them."""
+        """A test that has no id of its own, as with a computed title, shares its holder's."""
         path = ids.file_of(leaf)
         sharing = {number for number, test in self.in_file(path).items() if test == leaf}
         symbols = self._query.outline(path).symbols
@@ -102,6 +102,7 @@ class DeclaredTests:
 
     def _find(self, path: str) -> dict[int, str]:
         outline, rules, found = self._query.outline(path), test_rules_of(path), {}
+        has_names = kind_of_source(path) not in (None, "ruby", "cmake")
         for number, symbol in enumerate(outline.symbols):
             chain = _chain(outline, symbol)
             if symbol.kind == "test":
@@ -112,7 +113,7 @@ class DeclaredTests:
                     continue
                 kept = [s for s in chain if s.kind != "namespace" or rules.has_inline_tests]
                 for depth, each in enumerate(kept, 1):
-                    names = [s.name for s in kept[:depth]] if kind_of_source(path) else []
+                    names = [s.name for s in kept[:depth]] if has_names else []
                     found[outline.number_of(each)] = ids.made_of(path, *names)
         return found
 
@@ -124,7 +125,7 @@ class DeclaredTests:
         for symbol in chain:
             if not plain_title.match(source.text(*symbol.signature)):
                 break
-            titles.append(symbol.name)
+            titles += symbol.owner, symbol.name
         return titles
 
     def _is_group(self, path: str, symbol: Symbol) -> bool:
@@ -136,8 +137,12 @@ class DeclaredTests:
         return is_test_class(symbol.name, before, bases)
 
     def _is_test(self, path: str, symbol: Symbol) -> bool:
-        is_function = symbol.kind in ("function", "method")
-        return is_function and test_rules_of(path).is_test(path, symbol, self.head(path, symbol))
+        if symbol.kind not in ("function", "method"):
+            return False
+        rules, source = test_rules_of(path), self._query.snapshot.source(path)
+        if rules.doc_mark and symbol.doc and rules.doc_mark.search(source.text(*symbol.doc)):
+            return True
+        return rules.is_test(path, symbol, self.head(path, symbol))
 
 
 def _chain(outline: Outline, symbol: Symbol) -> list[Symbol]:

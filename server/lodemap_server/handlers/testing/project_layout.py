@@ -18,9 +18,18 @@ from lodemap_verify.runners.runner import Runner
 
 _LEFT_BY_TOOLS = re.compile(
     r"(^|/)(__pycache__|node_modules|\.venv|\.tox|\.\w+_cache|\.hypothesis|[^/]*\.egg-info)/"
+    r"|(^|/)(\.gradle/|\.kotlin/|\.phpunit\.cache/|\.phpunit\.result\.cache$|\.rspec_status$)"
     r"|\.(pyc|tsbuildinfo)$|(^|/)\.coverage[^/r]*$"
 )
-_OUTPUT_FOLDERS = {"cargo": ["target"], "maven": ["target"], "dotnet": ["bin", "obj"]}
+_OUTPUT_FOLDERS = {
+    "cargo": ["target"],
+    "maven": ["target"],
+    "dotnet": ["bin", "obj"],
+    "php": ["vendor"],
+    "ruby": ["vendor/bundle"],
+}
+_OUTPUT_BESIDE = {"CMakeCache.txt": "", "build.gradle": "build", "build.gradle.kts": "build"}
+_MINITEST = re.compile(r"(^|/)test/|_test\.rb$")
 _STANDARD = re.compile(
     r"^\.(github|gitlab|vscode|idea|circleci|claude|cursor|lodemap|changeset)/"
     r"|(^|/)((?i:readme|licen[cs]e|changelog)|COPYING|NOTICE|AUTHORS|CHANGES|CODEOWNERS|HISTORY"
@@ -57,6 +66,14 @@ class ProjectLayout:
             for project in self.projects.all
             for name in _OUTPUT_FOLDERS.get(project.kind, ())
         )
+        marks = (posixpath.split(path) for path in paths if path.endswith(tuple(_OUTPUT_BESIDE)))
+        sources = {posixpath.dirname(path) for path in paths if path.endswith("CMakeLists.txt")}
+        self._outputs += tuple(
+            posixpath.join(folder, inner, "")
+            for folder, name in marks
+            if (inner := _OUTPUT_BESIDE.get(name))
+            or (inner == "" and folder and folder not in sources)
+        )
         self._paths = [path for path in paths if not path.startswith(self._outputs)]
         self._settings: dict[str, set[str]] = {}
         self._test_files: dict[Project, list[str]] = {}
@@ -92,7 +109,7 @@ class ProjectLayout:
 
     def is_part_of(self, path: str, project: Project) -> bool:
         """Whether a project is more to a file than the nearest, as a stray script's is to Ruby."""
-        if project in self.tested or project.kind in ("other", kind_of_source(path)):
+        if project in self.tested or project.is_written_in(kind_of_source(path)):
             return True
         is_declared = bool(project.manifest) and not self.is_code(path)
         return is_declared or bool(self.projects.dependents([project]))
@@ -104,13 +121,18 @@ class ProjectLayout:
         return [
             path
             for path in self.own(project)
-            if self.is_code(path) and project.kind in ("other", kind_of_source(path))
+            if self.is_code(path) and project.is_written_in(kind_of_source(path))
         ]
 
     def test_files(self, project: Project) -> list[str]:
         """Those that may hold tests, with their helpers."""
         if project not in self._test_files:
-            self._test_files[project] = list(filter(self.may_hold_tests, self.sources(project)))
+            files = list(filter(self.may_hold_tests, self.sources(project)))
+            if project.kind == "ruby" and not project.commands.test:
+                files = [f for f in files if f.endswith("_spec.rb") or not _MINITEST.search(f)]
+            elif project.kind == "cmake" and not (project.has_tests or project.commands.runner):
+                files = []
+            self._test_files[project] = files
         return self._test_files[project]
 
     def may_hold_tests(self, path: str) -> bool:
@@ -126,11 +148,13 @@ class ProjectLayout:
     @cached_property
     def tested(self) -> list[Project]:
         """The projects that have tests."""
-        return [p for p in self.projects.all if p.commands.test or self.test_files(p)]
+        return [
+            p for p in self.projects.all if p.commands.test or p.has_tests or self.test_files(p)
+        ]
 
     @cached_property
     def loose_test_files(self) -> set[str]:
-        """Those in no project that is known to have tests, as under Gradle, RSpec or PHPUnit."""
+        """Those in no project that is known to have tests, as under Minitest, Pest or Bazel."""
         held = {path for project in self.tested for path in self.test_files(project)}
         files = {path for path in self._paths if is_test_file(path) and self.is_code(path)}
         return set(filter(self.may_hold_tests, files - held))

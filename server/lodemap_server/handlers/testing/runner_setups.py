@@ -12,11 +12,12 @@ def setups(call: Call, request: Request) -> Setups:
     layout, found = ProjectLayout(call.query.snapshot), []
     for project in layout.projects.all:
         if project in layout.tested or (
-            project.kind not in ("python", "node") and layout.sources(project)
+            project.kind not in ("python", "node", "cmake") and layout.sources(project)
         ):
             runner = layout.runner(project)
             setup = Setup(project, runner.name if runner else "", project in layout.tested)
-            setup.has_collector = bool(platform_of(project, layout.read).coverage)
+            platform = platform_of(project, layout.read)
+            setup.has_collector, setup.writes_trx = bool(platform.coverage), platform.writes_trx
             setup.environments = layout.snapshot.settings.environments_of(layout.snapshot.root)
             found.append(setup)
     return Setups(setups=found)

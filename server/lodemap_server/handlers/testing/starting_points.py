@@ -25,6 +25,13 @@ from lodemap_verify.projects import Project, kind_of_build_file, kind_of_source
 
 _BARRELS = ("__init__", "index", "mod", "lib")
 _FAR = 9
+_WEB = "ruby", "php"
+
+
+def _is_opaque_to(project: Project, path: str) -> bool:
+    """A web application's scripts are for the browser, and tests that drive one are found."""
+    kind = kind_of_source(path)
+    return not project.is_written_in(kind) and not (kind == "node" and project.kind in _WEB)
 
 
 class Start:
@@ -99,8 +106,10 @@ class Start:
             owners, resolution = self._readers(), "project" if owners else "full"
         elif change.is_whole and not self._is_asked:
             why = f"there was no time to look into {path}"
-        elif owners and all(p.kind not in ("other", kind_of_source(path)) for p in owners):
-            self._take(owners, Pick((), f"{path} is in another language than the tests", "project"))
+        elif foreign := [project for project in owners if _is_opaque_to(project, path)]:
+            self._take(
+                foreign, Pick((), f"{path} is in another language than the tests", "project")
+            )
             return False  # It may have tests of its own too.
         elif "fixtures/" in path and (change.state == "deleted" or not self._reach.importers(path)):
             why = f"{path} is a sample, which any test may read"

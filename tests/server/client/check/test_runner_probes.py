@@ -50,9 +50,56 @@ def test_node(project, install):
     assert "its packages are not installed" not in said and "no coverage provider" not in said
 
 
+def test_playwright_must_be_the_projects_own(project, install):
+    install("playwright")
+    manifest = (
+        '{"scripts": {"test": "playwright test"}, "devDependencies": {"@playwright/test": "1"}}'
+    )
+    project.write({"package.json": manifest, "yarn.lock": "", "a.spec.ts": "1"})
+    said = doctor(project)
+    assert "playwright is not installed" in said and "run `yarn install`" in said
+    assert "warn" not in doctor(project.write({".pnp.cjs": ""}))
+
+
 def test_mavens_wrapper_and_jdk(project, install, monkeypatch):
     monkeypatch.delenv("JAVA_HOME", raising=False)
     project.write({"pom.xml": "<project/>", "src/test/java/ATest.java": "class ATest {}"})
     assert "mvn is not installed" in doctor(project)
+    install("sh")
     said = doctor(project.write({"mvnw": "#!/bin/sh\n"}))
     assert "mvn is not installed" not in said and "no JDK" in said
+
+
+@pytest.mark.parametrize(
+    ("files", "program", "remedy", "then"),
+    [
+        ({"build.gradle.kts": "", "src/test/java/ATest.java": ""}, "gradle", "on PATH", "no JDK"),
+        ({"spec/a_spec.rb": ""}, "rspec", "on PATH", "rspec, "),
+        ({"Gemfile": "", "spec/a_spec.rb": ""}, "bundle", "on PATH", "run `bundle install`"),
+        ({"composer.json": '{"require-dev": {"phpunit/phpunit": "*"}}'}, "phpunit", "composer install", "php is not installed"),
+        ({"CMakeLists.txt": "project(a)\nenable_testing()"}, "ctest", "on PATH", "ctest, "),
+        ({"package.json": '{"devDependencies": {"jest": "*"}}', "pnpm-lock.yaml": "", "a.test.js": "1"}, "jest", "pnpm install", "run `pnpm install`"),
+    ],
+)  # fmt: skip
+def test_a_runners_program(project, install, monkeypatch, files, program, remedy, then):
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    said = doctor(project.write(files))
+    assert f"{program} is not installed" in said and remedy in said
+    install(program)
+    assert then in doctor(project)
+
+
+@pytest.mark.parametrize(
+    ("package", "is_missing"),
+    [("NUnit", True), ("MSTest", False), ("Microsoft.Testing.Extensions.TrxReport", False)],
+)
+def test_dotnets_reporter(project, install, package, is_missing):
+    install("dotnet")
+    project.write(
+        {
+            "global.json": '{"test": {"runner": "Microsoft.Testing.Platform"}}',
+            "T/T.csproj": f'<Project><PackageReference Include="{package}"/></Project>',
+            "T/CartTests.cs": "class ATests {}",
+        }
+    )
+    assert ("Extensions.TrxReport" in doctor(project)) == is_missing

@@ -75,5 +75,5 @@ def test_data_beside_a_project_without_tests_concerns_those_inside_it(project):
 
 def test_data_selects_tests_that_belong_to_no_known_project(project):
     test = "describe 'a' do\n  it 'adds' do\n  end\nend\n"
-    project.write({"config/a.yml": "a: 1", "spec/a_spec.rb": test, "spec/helper.rb": ""})
-    assert chosen(project, targets="config/a.yml")[1] == {"a_spec.rb"}
+    project.write({"config/a.yml": "a: 1", "test/a_test.rb": test, "test/helper.rb": ""})
+    assert chosen(project, targets="config/a.yml")[1] == {"a_test.rb"}

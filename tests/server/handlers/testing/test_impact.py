@@ -334,7 +334,7 @@ def test_notes_appear_on_the_changed_symbols(shop):
 SPEC = (
     "describe A do\n  it('goes') { A.new.go }\n  context 'b' do\n    it('stops') {}\n  end\nend\n"
 )
-RUBY = {"app/a.rb": "class A\n  def go; end\nend\n", "spec/a_spec.rb": SPEC}
+RUBY = {"app/a.rb": "class A\n  def go; end\nend\n", "test/a_test.rb": SPEC}
 
 
 @pytest.mark.parametrize("manifests", [{}, {"package.json": "{}", "pyproject.toml": ""}])
@@ -345,7 +345,10 @@ def test_a_project_in_another_language_is_not_named(project, manifests):
 
 
 def test_tests_that_share_an_id_are_each_counted(project):
-    php = "<?php class BTest { function testA() { go(); } function testB() {} function c() {} }\n"
-    project.write(RUBY | {"b.php": "<?php function go() {}\n", "tests/BTest.php": php})
+    php = "<?php test('a', function () { go(); }); test('b', function () {}); function c() {}\n"
+    spec = SPEC.replace("describe A", 'describe "#{A}"')
+    project.write(
+        RUBY | {"test/a_test.rb": spec, "b.php": "<?php function go() {}\n", "tests/BTest.php": php}
+    )
     for target in "A.go", "b.php#go":
         assert "\ntests: 2 in 1 file (" in project.ask("impact", targets=target)

@@ -225,19 +225,19 @@ LANGUAGES = {
             "spec/web_spec.rb": "describe 'web' do\n  it 'gets' do\n    get '/'\n  end\nend\n",
             "spec/plain_spec.rb": "describe 'a' do\n  it 'adds' do\n  end\nend\n",
         },
-        {"web_spec.rb": "an HTTP client"},
+        {"gets": "an HTTP client"},
     ),
     "php": (
         {
             "app/a.php": "<?php\nfunction hook() {}\n",
             "tests/WebTest.php": "<?php\nclass WebTest {\n function testGets() { $this->getJson('/'); }\n}\n",
-            "tests/ChainTest.php": "<?php\nclass ChainTest {\n function testGets() { $this->admin()->get('/'); }\n}\n",
+            "tests/ChainTest.php": "<?php\nclass ChainTest {\n function testChains() { $this->admin()->get('/'); }\n}\n",
             "tests/BootTest.php": "<?php\nuse Illuminate\\Foundation\\Testing\\TestCase;\nclass BootTest extends TestCase {\n function testA() {}\n}\n",
             "tests/PlainTest.php": "<?php\nclass PlainTest {\n function testAdds() {}\n}\n",
         },
         {
-            "WebTest.php": "an HTTP client",
-            "ChainTest.php": "an HTTP client",
+            "testGets": "an HTTP client",
+            "testChains": "an HTTP client",
             "BootTest.php": "a framework's container",
         },
     ),
@@ -262,24 +262,26 @@ RAILS = {
         end
         """,
     **{
-        f"spec/{name}_spec.rb": f"require 'rails_helper'\n{group} do\n  it('a') {{ {body} }}\nend\n"
+        f"spec/{name}_spec.rb": f"require 'rails_helper'\n{group} do\n  it('{name}') {{ {body} }}\nend\n"
         for name, group, body in [
-            ("model", "describe 'a'", ""),
-            ("feature", "RSpec.feature 'a'", ""),
-            ("tagged", "describe 'a', type: :system", ""),
-            ("helped", "describe 'a'", "log_in"),
+            ("model", "describe 'model'", ""),
+            ("feature", "RSpec.feature 'feature'", ""),
+            ("tagged", "describe 'tagged', type: :system", ""),
+            ("helped", "describe 'helped'", "log_in"),
         ]
     },
 }
 
 
 def test_set_up_that_offers_a_browser_to_some_tests_does_not_drive_all(project):
-    browsing = dict.fromkeys(["feature_spec.rb", "tagged_spec.rb", "helped_spec.rb"], "a browser")
+    browsing = dict.fromkeys(["feature", "tagged", "helped"], "a browser")
     assert outside(project.write(RAILS), "app/page.js") == browsing
     assert outside(project, "hook")["model_spec.rb"] == "a framework's container"
     reasons = {test.id: test.reason for test in project.answer("impact", targets="open").tests}
-    assert reasons["spec/feature_spec.rb"] == "drives the program through a browser"
-    assert reasons["spec/helped_spec.rb"] == "may drive the program through a browser"
+    assert reasons["spec/feature_spec.rb::feature"] == "drives the program through a browser"
+    assert (
+        reasons["spec/helped_spec.rb::helped::helped"] == "may drive the program through a browser"
+    )
 
 
 SERVICES = {

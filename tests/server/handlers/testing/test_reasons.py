@@ -53,7 +53,7 @@ def test_a_guess_does_not_hide_that_reach_is_unknown(project):
         }
     )
     assert reasons(project, "Guard.handle") == {
-        "tests/PageTest.php": "drives the program through an HTTP client",
-        "tests/UrlTest.php": "may reach Guard.handle through public/index.php",
+        "tests/PageTest.php::PageTest::testIndex": "drives the program through an HTTP client",
+        "tests/UrlTest.php::UrlTest::testIndex": "may reach Guard.handle through public/index.php",
     }
     assert project.answer("impact", targets="Guard.handle").unknown_reach == 1

@@ -1,0 +1,117 @@
+"""PHPUnit, as the real program. The sample suits versions 9 to 12."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support.processes import require
+from tests.support.sample_projects import chosen, counts, failing, replace
+from tests.verify.declared import clusters, listed
+
+TEST = "my tests/CartTest.php"
+SHOP = {
+    "phpunit.xml.dist": '<phpunit bootstrap="load.php"><testsuites><testsuite name="all"><directory>my tests</directory></testsuite></testsuites></phpunit>',
+    "load.php": "<?php\nspl_autoload_register(function ($c) { if ($c == 'Shop\\Cart') require 'src/Cart.php'; });\nrequire 'tests/Named.php';\n",
+    "src/Cart.php": """\
+        <?php
+        namespace Shop;
+        class Cart {
+            function total(int $count): int {
+                return intdiv(100, $count);
+            }
+            function label(): string { return 'cart'; }
+        }
+        """,
+    "src/till.php": "<?php\nfunction sell(Shop\\Cart $c) { $c->total(1); $c->label(); }\n",
+    "tests/Named.php": """\
+        <?php
+        abstract class NamedTestCase extends PHPUnit\\Framework\\TestCase {
+            function testLabel() { $this->assertSame('cart', (new Shop\\Cart())->label()); }
+        }
+        """,
+    TEST: """\
+        <?php
+        namespace Shop\\Tests;
+        use PHPUnit\\Framework\\Attributes\\{DataProvider, Test};
+        final class CartTest extends \\NamedTestCase {
+            static function counts(): array { return [[1], 'two "a"' => [2], 'zero' => [0]]; }
+            /** @dataProvider counts */
+            #[DataProvider('counts')]
+            function testTotal(int $count) { $this->assertIsInt((new \\Shop\\Cart())->total($count)); }
+            function testTotalIsWrong() { $this->assertSame(1, 2); }
+            /** @test */
+            #[Test]
+            function marked() { $this->assertTrue(true); }
+            function testLater() { $this->markTestSkipped(); }
+            function testRisky() {}
+        }
+        """,
+}
+
+
+@pytest.fixture
+def shop(project):
+    require("phpunit")
+    return project.write(SHOP).commit()
+
+
+def test_a_whole_run(shop):
+    answer = shop.answer("check")
+    assert (*counts(answer), answer.parts[0].tool) == ("failed", 5, 2, 1, "phpunit")
+    assert failing(shop) == {
+        f"{TEST}::CartTest::testTotal::[zero]": (
+            "DivisionByZeroError: Division by zero",
+            "src/Cart.php:5",
+        ),
+        f"{TEST}::CartTest::testTotalIsWrong": (
+            "Failed asserting that 2 is identical to 1.",
+            f"{TEST}:9",
+        ),
+    }
+    assert {f"{TEST}::CartTest::{name}" for name in ("testTotal", "marked")} < listed(shop)
+    assert chosen(shop) == ("none", {"[zero]", "testTotalIsWrong"})
+
+
+def test_chosen_tests(shop):
+    assert chosen(shop, targets="total") == ("symbol", {"testTotal"})
+    replace(shop, "src/Cart.php", "'cart'", "'bag'")
+    answer = shop.answer("check", affected=True, retries=1)
+    assert counts(answer) == ("failed", 0, 1, 0)
+    assert clusters(answer)[0][:2] == (f"{TEST}::CartTest::testLabel", "tests/Named.php:3")
+    assert counts(shop.answer("check", tests="testTotal")) == ("failed", 2, 1, 0)
+    assert counts(shop.answer("check", tests=f"{TEST}::CartTest::testTotal::[0]")) == (
+        "passed",
+        1,
+        0,
+        0,
+    )
+    assert counts(shop.answer("check", tests="marked")) == ("passed", 1, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "test", "lines", "said"),
+    [
+        (TEST, "final class", "final final class", TEST, [4], "final"),
+        (TEST, "\\NamedTestCase", "Nope", TEST, [4], "Nope"),
+        (TEST, "return [[1]", "throw new \\Exception('no rows'); return [[1]", f"{TEST}::CartTest::testTotal", [5, 8], "no rows"),
+        ("src/Cart.php", "return 'cart';", "return return;", "src/Cart.php", [7], "syntax error"),
+    ],
+)  # fmt: skip
+def test_what_cannot_load(shop, path, old, new, test, lines, said):
+    replace(shop, path, old, new)
+    answer = shop.answer("check")
+    assert answer.status == "could not load"
+    found = {name: (place, message) for name, place, message in clusters(answer)}
+    assert found[test][0] in [f"{path}:{line}" for line in lines] and said in found[test][1]
+
+
+def test_composers_program_and_script(shop):
+    (shop.root / "phpunit.xml.dist").unlink()
+    script = "@php vendor/bin/phpunit --bootstrap=load.php --coverage-html out 'my tests'"
+    manifest = {"require-dev": {"phpunit/phpunit": "*"}, "scripts": {"test": script}}
+    own = f"<?php touch('ran'); require '{shutil.which('phpunit')}';"
+    shop.write({"composer.json": json.dumps(manifest), "vendor/bin/phpunit": own})
+    assert counts(shop.answer("check")) == ("failed", 5, 2, 1)
+    assert (shop.root / "ran").exists()
+    assert counts(shop.answer("check", tests="marked")) == ("passed", 1, 0, 0)

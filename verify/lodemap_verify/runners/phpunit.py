@@ -1,0 +1,206 @@
+"""PHPUnit 9 and later, by its JUnit XML and, for what that leaves out, by what it prints."""
+
+import os
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import Any
+from xml.etree import ElementTree
+
+from lodemap_verify import ids
+from lodemap_verify.other_manifests import PHPUNIT_SETTINGS
+from lodemap_verify.project_dir import ProjectDir
+from lodemap_verify.projects import Project, Read, above
+from lodemap_verify.runners import variants, wrappers
+from lodemap_verify.runners.runner import Case, Report, Runner, RunRequest, decoded
+
+_LONGEST_FILTER = 6000
+_LOADING = "-c", "--configuration", "--bootstrap"
+_CHOOSING = "--testsuite", "--exclude-testsuite", "--group", "--exclude-group"
+_DATA_SET = re.compile(r'(?s)(.*?) with data set (?:#(\d+)|"(.*)")')
+_CLASS = re.compile(r"(?m)^[ \t]*((?:(?:final|abstract|readonly)\s+)*(?:class|trait))\s+(\w+)")
+_FRAME = re.compile(r"(?m)^(\S.*):(\d+)$")
+_PROVIDER = re.compile(
+    r"(?ms)^The data provider (?:\S+ )?specified for (?:\w+\\)*(\w+)::(\w+) is invalid\.?\n"
+    r"(.*?)(?=^\d+\) |^--$|^(?:ERRORS|FAILURES|WARNINGS)!|^OK\b|^No tests executed|\Z)"
+)
+_FATAL = re.compile(
+    r"(?m)^(?:PHP )?(?:Parse|Fatal) error: +(?P<message>.+?)"
+    r" in (?P<path>.+?)(?: on line |:)(?P<line>\d+)$"
+)
+_INSIDE = re.compile(r"(?m)^Message: +(?P<message>(?s:.+?))\nLocation: (?P<path>.+):(?P<line>\d+)$")
+
+
+def _composer(project: Project, read: Read) -> dict[str, Any]:
+    return decoded(read(posixpath.join(project.folder, "composer.json")), dict[str, Any]) or {}
+
+
+def _inner(path: object) -> str:
+    """A path that a repository names, if it stays inside."""
+    is_inner = isinstance(path, str) and not re.match(r"[/\\-]|\w:|(.*[/\\])?\.\.([/\\]|$)", path)
+    return str(path) if is_inner else ""
+
+
+def program(root: str, project: Project, read: Read) -> list[str]:
+    """The project's own version comes first."""
+    settings = _composer(project, read).get("config")
+    settings = settings if isinstance(settings, dict) else {}
+    vendor = _inner(settings.get("vendor-dir")) or "vendor"
+    own = _inner(settings.get("bin-dir")) or f"{vendor}/bin"
+    names = f"{own}/phpunit", f"{own}/simple-phpunit", "tools/phpunit", "phpunit.phar"
+    for folder in above(project.folder):
+        for name in names:
+            if found := wrappers.command(os.path.join(root, folder), name, "php"):
+                return found
+    return ["phpunit"]
+
+
+def _options(directory: ProjectDir, *, is_whole: bool) -> list[str]:
+    """The settings and the suites that Composer's `test` script gives to PHPUnit."""
+    scripts = _composer(directory.project, directory.read).get("scripts")
+    script = scripts.get("test") if isinstance(scripts, dict) else None
+    calls = [
+        call[1]
+        for line in (script if isinstance(script, list) else [script])
+        if (call := re.search(r"(?:^|[\s/])phpunit(?:\.phar)?\s([^;&|]*)", str(line)))
+    ]
+    try:
+        words = shlex.split(re.sub(r"(\s--[\w-]+)=", r"\1 ", f" {calls[0]}")) if calls else []
+    except ValueError:
+        words = []
+    options, paths = [], []
+    for before, word in zip(["", *words], words, strict=False):
+        inside = f"{posixpath.normpath(posixpath.join(directory.project.folder, word))}/"
+        if before in _LOADING + (_CHOOSING if is_whole else ()) and _inner(word):
+            options += before, word
+        elif _inner(word) and not before.startswith(("--coverage", *_LOADING, *_CHOOSING)):
+            paths += [word] if any(file.startswith(inside) for file in directory.files) else []
+    if {"-c", "--configuration"} & set(options) or _has_settings(directory):
+        return [*options, *(paths if is_whole else [])]
+    if inner := [path for path in directory.files if posixpath.basename(path) in PHPUNIT_SETTINGS]:
+        nearest = posixpath.dirname(min(inner, key=lambda path: (path.count("/"), path)))
+        return [*options, "--configuration", directory.local(nearest)]
+    usual = [n for n in ("tests", "test", "Tests") if os.path.isdir(f"{directory.folder}/{n}")]
+    return [*options, *(paths or usual[:1])]
+
+
+def _has_settings(directory: ProjectDir) -> bool:
+    """Asks the disk, as git often ignores `phpunit.xml`."""
+    return any(os.path.isfile(os.path.join(directory.folder, name)) for name in PHPUNIT_SETTINGS)
+
+
+def _patterns(directory: ProjectDir, test: str) -> tuple[list[str], bool]:
+    """Regexes for `Class::method`, and whether the tests run under other classes' names."""
+    text, names = directory.read(ids.file_of(test)), ids.names_of(variants.declared(test))
+    classes = [
+        (kind, name) for kind, name in _CLASS.findall(text) if name in names[:1] or not names
+    ]
+    methods = [re.escape(name) for name in names[1:2]]
+    if classes and all(re.search("abstract|trait", kind) for kind, _ in classes):
+        methods = methods or re.findall(r"\bfunction\s+(\w+)", text)
+        return [rf"\w+::{method}" for method in methods], True
+    owners = [re.escape(name) for name in names[:1]] or [name for _, name in classes]
+    return [f"{owner}::{method}" for owner in owners for method in methods or [r"\w+"]], False
+
+
+def _run(directory: ProjectDir, request: RunRequest) -> Report:
+    output, chosen = (
+        directory.fresh("junit.xml"),
+        {t: _patterns(directory, t) for t in request.tests},
+    )
+    patterns = "|".join(dict.fromkeys(each for found, _ in chosen.values() for each in found))
+    # An id that is no test's stands for an error that stopped the whole run.
+    is_filtered = bool(chosen) and all(found for found, _ in chosen.values())
+    command = [
+        *program(directory.root, directory.project, directory.read),
+        *("--log-junit", output, "--colors=never", "--no-coverage"),
+        *(
+            ["--filter", rf"/\b(?:{patterns})\b/"]
+            if is_filtered and len(patterns) < _LONGEST_FILTER
+            else []
+        ),
+        *_options(directory, is_whole=not request.tests),
+    ]
+    report = Report(directory.run(command))
+    try:
+        report.cases = list(_cases(directory, ElementTree.parse(output).getroot(), ""))
+    except (ElementTree.ParseError, OSError, LookupError, ValueError):
+        report.is_complete = False
+    variants.number_twins(report.cases)
+    printed = report.finished.output
+    report.cases += _bad_providers(directory, printed)
+    if not report.is_complete:
+        report.cases += _fatal(directory, printed)
+    report.found_nothing = not report.cases and "No tests executed!" in printed
+    report.stood_for = [test for test, (_, is_lent) in chosen.items() if is_lent]
+    return report if report.stood_for or not is_filtered else report.narrow(request.tests)
+
+
+def _places(directory: ProjectDir, frames: Sequence[tuple[str, str]]) -> list[str]:
+    known = set(directory.files)
+    places = ((directory.relative(path), line) for path, line in frames)
+    return [f"{path}:{line}" for path, line in places if path in known]
+
+
+def _cases(directory: ProjectDir, suite: ElementTree.Element, file: str) -> Iterator[Case]:
+    """From version 10, an inherited test has its base's file, and only its suite has its own."""
+    file = suite.get("file") or file
+    if suite.tag == "testsuite" and len(suite) == 0 and file:
+        # Where `setUpBeforeClass` skips, version 10 and later only count the tests.
+        test = ids.made_of(directory.relative(file), suite.get("name", "").rpartition("\\")[2])
+        yield from (Case(test, "skipped") for _ in range(min(int(suite.get("skipped", 0)), 9999)))
+    for each in suite:
+        if each.tag == "testsuite":
+            yield from _cases(directory, each, file)
+        elif each.tag == "testcase" and (
+            each.get("class") or each.get("name") not in ("Error", "Warning")
+        ):
+            yield _case(directory, each, file or each.get("file", ""), suite.get("name", ""))
+
+
+def _case(directory: ProjectDir, test: ElementTree.Element, file: str, suite: str) -> Case:
+    owner = test.get("class", suite.partition("::")[0]).rpartition("\\")[2]
+    title = test.get("name", "")
+    data = _DATA_SET.fullmatch(title)
+    name = ids.made_of(directory.relative(file), owner, data[1] if data else title)
+    name = variants.of(name, data[2] or data[3]) if data else name
+    seconds = float(test.get("time", 0))
+    # Version 9 writes a risky test as an error, but does not fail the run for it.
+    faults = [
+        f
+        for f in test
+        if f.tag in ("failure", "error")
+        and not re.search(r"\\(Risky\w*|OutputError|\w*Cover\w*)$", f.get("type", ""))
+    ]
+    if not faults:
+        return Case(name, "passed" if test.find("skipped") is None else "skipped", seconds=seconds)
+    details = "\n".join(fault.text or "" for fault in faults)
+    message = _FRAME.sub("", details.partition("\n")[2]).strip()
+    stack = _places(directory, _FRAME.findall(details[:50_000]))
+    place = next(iter(stack), "")
+    if faults[0].get("type") in ("ParseError", "CompileError") and place:
+        return Case(place.rpartition(":")[0], "broken", message, details, place, stack=stack)
+    return Case(name, "failed", message, details, place, seconds, stack)
+
+
+def _bad_providers(directory: ProjectDir, output: str) -> Iterator[Case]:
+    """Version 9 reports these under no name, and later ones leave them out of the XML."""
+    for owner, method, why in _PROVIDER.findall(output):
+        file = next(
+            (path for path in directory.files if f"/{path}".endswith(f"/{owner}.php")), owner
+        )
+        stack = _places(directory, _FRAME.findall(why[:50_000]))
+        message = f"its data provider is invalid: {_FRAME.sub('', why).strip()}"
+        test = ids.made_of(file, owner, method)
+        yield Case(test, "broken", message, why, next(iter(stack), ""), stack=stack)
+
+
+def _fatal(directory: ProjectDir, output: str) -> Iterator[Case]:
+    if error := _INSIDE.search(output) or _FATAL.search(output):
+        path = directory.relative(error["path"])
+        details = output[error.start() :]
+        yield Case(path, "broken", error["message"], details, f"{path}:{error['line']}")
+
+
+PHPUNIT = Runner("phpunit", _run)
