@@ -64,6 +64,17 @@ def test_a_scripts_variables_and_options_are_used(project, program, script, head
     assert counts(project.answer("check", tests=["src/a.test.js::b::#2"])) == ("passed", 1, 0, 0)
 
 
+def test_subtests_count_as_node_counts_them(project):
+    test = """require("node:test")("all", async (t) => {
+      await t.test("good", () => {});
+      await t.test("bad", () => { throw new Error("no"); });
+    });"""
+    package(project, "jest", {"test": "node --test"}, {"test/a.js": test})
+    assert counts(project.answer("check")) == ("failed", 1, 2, 0)
+    assert failing(project)["test/a.js::all"][0].endswith("1 subtest failed")
+    assert counts(project.answer("check", tests=["test/a.js::all::good"])) == ("passed", 1, 0, 0)
+
+
 def test_other_commands_run_only_in_a_trusted_repository(project):
     scripts = {"pretest": "echo 1 > made.txt", "test": "node make.js && node --test"}
     test = 'require("node:test")("a", () => { require("../made.json"); });'

@@ -45,7 +45,8 @@ def launched(site, test, **changes):
     lines, notes = [], []
     for call in script_of("", "test", site.read).calls:
         launch = launch_of(site, call, TOOLS[call.program.runner])
-        own = [f"{k}={v}" for k, v in launch.env.items() if k not in ("PATH", "PWD", "INIT_CWD")]
+        usual = "PATH", "PWD", "INIT_CWD", "NO_COLOR"
+        own = [f"{name}={value}" for name, value in launch.env.items() if name not in usual]
         command = [os.path.basename(word) for word in launch.command]
         words = [*own, *command, *launch.options, "|", *launch.paths]
         lines.append(" ".join(word for word in words if not word.startswith("npm_")).strip(" |"))
@@ -124,7 +125,7 @@ def test_what_only_a_shell_knows_is_named(site):
 
 
 def test_steps_are_told_from_checks():
-    read = reader("yarn lint && jest && codecov", pretest="npm run build && tsc --noEmit")
+    read = reader("yarn lint && jest && codecov", pretest="run-s build typecheck", typecheck="tsc")
     script = script_of("", "test", read)
     assert [step.text for step in script.calls[0].before] == ["tsc -p ."]
     assert script.left_out == ["tsc", "eslint", "codecov"]

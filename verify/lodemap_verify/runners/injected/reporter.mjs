@@ -13,7 +13,7 @@ export default async function* reporter(events) {
       printed.set(file, ((printed.get(file) ?? "") + data.message).slice(-8000));
     } else if (type === "test:start") {
       open.length = data.nesting;
-      open.push({ name: data.name, file, first: cases.length });
+      open.push({ name: data.name, file });
     } else if (type === "test:pass" || type === "test:fail") {
       const around = open.slice(0, data.nesting + 1);
       const error = data.details?.error;
@@ -21,8 +21,9 @@ export default async function* reporter(events) {
       const failed = type === "test:fail" && !data.todo;
       // A file with no test of its own, or one that crashed, is reported under its path.
       const isFile = data.nesting === 0 && resolve(data.name) === file;
-      const isGroup = data.details?.type === "suite" || cases.length > around.at(-1)?.first;
-      if (failed ? error?.failureType === "subtestsFailed" : isFile || isGroup) continue;
+      // Node counts a test that holds subtests, but no suite.
+      const isSuite = data.details?.type === "suite";
+      if ((isFile || isSuite) && (!failed || error?.failureType === "subtestsFailed")) continue;
       const details = (isFile && printed.get(file)) || String(cause?.stack ?? cause ?? "");
       cases.push({
         file: around[0]?.file ?? file,

@@ -66,7 +66,8 @@ def _vitest(launch: Launch, more: Sequence[str], files: Sequence[str], coverage:
         ],
     ]
     readable = ["--reporter=default"] if launch.directory.listener else []
-    chosen = measure if coverage else ["--coverage.enabled=false"]
+    # Before version 1, `--coverage.enabled=false` turned it on.
+    chosen = measure if coverage else ["--no-coverage.enabled"]
     paths = map(launch.directory.absolute, files) if files else launch.paths
     return ["run", *more, "--reporter=json", *readable, *chosen, *paths]
 

@@ -121,6 +121,8 @@ class _Place:
         """What package managers set for a script, and programs commonly read."""
         directory = self._directory
         env = {"PATH": search_path(directory.root, directory.project), "PWD": self.folder}
+        # Tests may look at a program's colours, which lodemap would otherwise turn off.
+        env["NO_COLOR"] = os.environ.get("NO_COLOR", "")
         if self._setting.script:
             manifest = scripts.manifest_of(self._setting.folder, directory.read)
             config = manifest.get("config")

@@ -1,10 +1,13 @@
 """Node's own runner, `node --test`."""
 
+import re
 from pathlib import Path
 
 from lodemap_verify import ids
 from lodemap_verify.runners.javascript.tool import Launch, Tool, escaped, matches_glob, reported
 from lodemap_verify.runners.runner import INJECTED, Report, RunRequest
+
+_ONLY_SUBTESTS = re.compile(r"\d+ subtests? failed")
 
 
 def _run(launch: Launch, request: RunRequest) -> Report:
@@ -24,7 +27,16 @@ def _run(launch: Launch, request: RunRequest) -> Report:
             *(map(launch.local, ids.by_file(tests)) if tests else launch.paths),
         ]
     )
-    return reported(launch, finished, output)
+    report = reported(launch, finished, output)
+    if tests:
+        # What holds a chosen subtest also fails for those that were not chosen.
+        report.others_failed = any(case.outcome == "failed" for case in report.cases)
+        report.cases = [
+            case
+            for case in report.cases
+            if ids.is_among(case.id, tests) or not _ONLY_SUBTESTS.search(case.message)
+        ]
+    return report
 
 
 _VALUED = (

@@ -59,6 +59,7 @@ _CHECK = re.compile(
     r"(\w*lint|prettier|xo|(semi|ts-)?standard|biome|oxfmt|dprint|[jt]shint|tsd|attw|knip|cspell"
     r"|flow|svelte-check|next lint|(vue-)?ts(c|go) (.* )?--noEmit)( |$)"
 )
+_CHECKING_SCRIPT = re.compile(r"(test:)?(lint|format|fmt|type-?check|check-?types)\b|test:types$")
 _NO_WRAPPERS = {"docker", "docker-compose", "podman", "rm", "rimraf", "mkdir", "cp", "node"}
 _DELEGATING = _MANAGERS | {"turbo", "lerna", "nx"}
 _MOST_SCRIPTS = 200
@@ -176,7 +177,7 @@ class _Reader:
             elif first in _INERT and not re.search(r"[>|]", _QUOTED.sub("", command.text)):
                 continue
             elif not self._command(command.words, setting):
-                if command.end == "&":
+                if command.end == "&" or _CHECKING_SCRIPT.match(setting.script):
                     self.script.checks.append(command.text)
                 else:
                     self.script.steps.append(Step(command.text, setting, command.end == ";"))
