@@ -132,6 +132,7 @@ def test_failures_outside_a_test_and_failures_to_load(site):
                     def test_a(self): pass
                     def test_b(self): pass
                 """,
+            "my site/conf/settings_test.py": "from .settings import *\n",
             "my site/shop/test_import.py": "import nope\n",
             "my site/shop/test_syntax.py": "def f(:\n",
             "my site/shop/test_skip.py": "import unittest\nraise unittest.SkipTest('no')\n",
@@ -140,7 +141,9 @@ def test_failures_outside_a_test_and_failures_to_load(site):
     )
     more, answer = "my site/shop/tests_more.py", site.answer("check")
     assert counts(answer) == ("could not load", 3, 4, 2)
-    assert "1 test file outside the folder of my site/manage.py" in answer.parts[0].notes[0]
+    settings, undiscovered = answer.parts[0].notes
+    assert settings.endswith("set DJANGO_SETTINGS_MODULE=conf.settings_test")
+    assert "does not discover 1 test file, such as tools/test_tool.py" in undiscovered
     assert {test: place for test, (_, place) in failing(site).items()} == {
         f"{more}::Parts::test_parts": f"{more}:6",
         f"{more}::Unready": f"{more}:10",
@@ -160,6 +163,14 @@ def test_failures_outside_a_test_and_failures_to_load(site):
     text = site.ask("check")
     assert text.startswith("could not load") and "No module named 'gone'" in text
     assert list(failing(site)) == [f"{more}::Parts::test_parts"]
+
+
+def test_tests_beside_the_folder_of_manage_py(site):
+    (site.root / "my site").rename(site.root / "src")
+    (site.root / "src/shop/tests.py").unlink()
+    tests = SITE[TESTS].replace("from .models", "from shop.models")
+    site.write({"tests/__init__.py": "", "tests/test_shop.py": tests})
+    assert counts(site.answer("check")) == ("passed", 3, 0, 1)
 
 
 CASE = "from django.test import TestCase\nclass TestMixin:\n    pass\n"

@@ -2,7 +2,8 @@
 
 import os
 import posixpath
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from lodemap_base.wording import counted
@@ -15,6 +16,8 @@ from lodemap_verify.runners.runner import Report, Runner, RunRequest, merged
 
 Sites = dict[str, list[str]]
 """For each `manage.py`, the files below it. Those below none are under an empty name."""
+
+_TEST_SETTINGS = re.compile(r"(^|/)(settings[/_]test(s|ing)?|test(s|ing)?[/_]settings)\.py$")
 
 
 def sites_of(project: Project, files: Iterable[str], read: Read) -> Sites:
@@ -35,32 +38,60 @@ def beside_the_tests(project: Project, read: Read) -> str:
 
 
 def _run(directory: ProjectDir, request: RunRequest) -> Report:
-    project, read = directory.project, directory.read
-    every = sites_of(project, python.test_modules(directory), read)
-    outside = every.pop("", [])
+    project, modules = directory.project, python.test_modules(directory)
+    every = list(filter(None, sites_of(project, modules, directory.read)))
     # The outermost discovers what lies below another's too.
     scripts = [s for s in every if not any(_is_below(s, other) for other in every)]
-    if not scripts:
-        script = beside_the_tests(project, read) or _any_script(directory)
-        return _manage(directory, request, script, project.folder)
-    if not request.tests:
-        report = merged([_manage(directory, request, s, posixpath.dirname(s)) for s in scripts])
-        if outside:
-            report.notes.append(
-                f"{counted(len(outside), 'test file')} outside the folder of {scripts[0]} did not"
-                f" run, such as {outside[0]}; name them to run them"
-            )
-        return report
-    shares: dict[str, list[str]] = {}
+    folders = {script: posixpath.dirname(script) for script in scripts} or {
+        beside_the_tests(project, directory.read) or _any_script(directory): project.folder
+    }
+    shares: dict[str, list[str]] = {} if request.tests else {script: [] for script in folders}
     for test in request.tests:
-        holding = (s for s in scripts if _is_below(ids.file_of(test), s) or ids.file_of(test) == s)
-        shares.setdefault(next(holding, scripts[0]), []).append(test)
-    return merged(
+        file = ids.file_of(test)
+        holding = (script for script in folders if _is_below(file, script) or file == script)
+        shares.setdefault(next(holding, min(folders)), []).append(test)
+    report = merged(
         [
-            _manage(directory, replace(request, tests=tests), script, posixpath.dirname(script))
+            _manage(directory, replace(request, tests=tests), script, folders[script])
             for script, tests in shares.items()
         ]
     )
+    if report.is_complete and not request.is_named:
+        ran = ids.by_file(case.id for case in report.cases)
+        idle = [file for file in ids.by_file(request.tests) or modules if file not in ran]
+        report.notes += _undiscovered(directory, idle, set(folders.values()))
+    return report
+
+
+def _undiscovered(directory: ProjectDir, idle: list[str], starts: set[str]) -> Iterator[str]:
+    """Discovery starts in one folder, and only goes down into packages."""
+    packages = {posixpath.dirname(p) for p in directory.files if p.endswith("/__init__.py")}
+
+    def is_reached(file: str) -> bool:
+        plain = (f for f in above(posixpath.dirname(file)) if f in starts or f not in packages)
+        return next(plain) in starts
+
+    if missed := [f for f in idle if not is_reached(f) and "def test" in directory.read(f)]:
+        yield (
+            f"`manage.py test` does not discover {counted(len(missed), 'test file')}, such as"
+            f" {missed[0]}; name them as `tests` to run them"
+        )
+
+
+def _unused_settings(directory: ProjectDir, script: str) -> Iterator[str]:
+    """Many projects choose their settings for tests in a Makefile or in CI."""
+    if os.environ.get("DJANGO_SETTINGS_MODULE"):
+        return
+    for path in filter(_TEST_SETTINGS.search, directory.files):
+        inner = posixpath.relpath(path, posixpath.dirname(script) or ".")
+        module = inner.removesuffix(".py").replace("/", ".")
+        is_unused = _is_below(path, script) and module not in directory.read(script)
+        if is_unused and "def test" not in directory.read(path):
+            yield (
+                f"{script} chose the settings; if the tests need {path},"
+                f" set DJANGO_SETTINGS_MODULE={module}"
+            )
+            return
 
 
 def _is_below(path: str, script: str) -> bool:
@@ -86,6 +117,8 @@ def _manage(directory: ProjectDir, request: RunRequest, script: str, folder: str
             f"{script} ran no unittest suite in its own process; name the project's `runner`,"
             " or a `test` command, in .lodemap.toml"
         )
+    if report.finished.code:
+        report.notes += _unused_settings(directory, script)
     return report
 
 

@@ -205,8 +205,8 @@ def _listen(result):
 
 
 def _join_unittest():
-    @_wrap(unittest.BaseTestSuite, "__call__")
-    def call(inner, suite, result, *args, **kwargs):
+    @_wrap(unittest.TestSuite, "run")
+    def run(inner, suite, result, *args, **kwargs):
         global _is_running
         if _is_running:  # A suite within ours, or one that a test runs.
             return inner(suite, result, *args, **kwargs)
