@@ -15,6 +15,7 @@ const PYTHON = {
 const RIVALS: Record<string, Rival> = {
   pytest: PYTHON,
   unittest: PYTHON,
+  django: PYTHON,
   go: { extension: "golang.go", switches: ["go.testExplorer.enable"] },
   jest: { extension: "orta.vscode-jest", switches: ["jest.enable"] },
   vitest: { extension: "vitest.explorer" },
