@@ -115,3 +115,19 @@ def test_composers_program_and_script(shop):
     assert counts(shop.answer("check")) == ("failed", 5, 2, 1)
     assert (shop.root / "ran").exists()
     assert counts(shop.answer("check", tests="marked")) == ("passed", 1, 0, 0)
+
+
+def test_set_up_of_a_class_and_tests_that_depend_on_others(shop):
+    test = "<?php class {} extends PHPUnit\\Framework\\TestCase {{\n{}\nfunction testCafé() {{ $this->assertTrue(true); }} }}"
+    before = "static function setUpBeforeClass(): void {{ {}; }}".format
+    depending = "/** @depends testCafé */\n#[PHPUnit\\Framework\\Attributes\\Depends('testCafé')]\nfunction testThé() { $this->assertTrue(true); }"
+    bodies = {
+        "DownTest": before("throw new Exception('no db')"),
+        "AbsentTest": before("self::markTestSkipped('no db')"),
+        "ChainTest": depending,
+    }
+    shop.write({f"my tests/more/{n}.php": test.format(n, body) for n, body in bodies.items()})
+    answer = shop.answer("check", tests="my tests/more")
+    assert counts(answer) == ("failed", 2, 1, 1)
+    assert clusters(answer)[0][1:] == ("my tests/more/DownTest.php:2", "Exception: no db")
+    assert counts(shop.answer("check", tests="testThé")) == ("passed", 1, 0, 0)

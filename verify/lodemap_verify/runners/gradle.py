@@ -26,7 +26,8 @@ _OPTIONS = (
     "--continue",
 )
 _OUTCOMES: dict[str, Outcome] = {"SUCCESS": "passed", "SKIPPED": "skipped"}
-_NOT_STARTED = "initializationError", "executionError", "failed to execute tests"
+_OF_CLASS = "initializationError", "executionError", "classMethod", "failed to execute tests"
+_NOT_LOADED = re.compile(r"ClassNotFound|NoClassDefFound|ClassVersion|TestSuiteExecution")
 _WENT_WRONG = re.compile(r"(?ms)^\* What went wrong:\n(.*?)^\* Try:")
 _CRASHED = re.compile(r"Process 'Gradle Test Executor \d+' finished with non-zero")
 
@@ -136,8 +137,9 @@ def _case(directory: ProjectDir, sources: jvm.Sources, result: _Result) -> Case:
     else:
         test = sources.test(result.owner, result.name, near)
     outcome = _OUTCOMES.get(result.outcome, "failed")
-    if outcome == "failed" and result.name in (*_NOT_STARTED, "classMethod"):
-        test, outcome = test.rpartition(ids.JOIN)[0], "broken"
+    if outcome == "failed" and result.name in _OF_CLASS:
+        test = test.rpartition(ids.JOIN)[0]
+        outcome = "broken" if _NOT_LOADED.search(result.message) else outcome
     stack = sources.places(result.details, near)
     message = re.sub(r"^(?:[a-z]\w*\.)+", "", result.message)
     return Case(

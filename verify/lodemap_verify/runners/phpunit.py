@@ -5,6 +5,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
 from typing import Any
 from xml.etree import ElementTree
 
@@ -19,7 +20,13 @@ _LONGEST_FILTER = 6000
 _LOADING = "-c", "--configuration", "--bootstrap"
 _CHOOSING = "--testsuite", "--exclude-testsuite", "--group", "--exclude-group"
 _DATA_SET = re.compile(r'(?s)(.*?) with data set (?:#(\d+)|"(.*)")')
-_CLASS = re.compile(r"(?m)^[ \t]*((?:(?:final|abstract|readonly)\s+)*(?:class|trait))\s+(\w+)")
+_CLASS = re.compile(
+    r"(?m)(?:^|<\?php|[\];])[ \t]*((?:(?:final|abstract|readonly)\s+)*(?:class|trait))\s+(\w+)"
+)
+_DEPENDS = re.compile(r"""(?:@depends\s+(?:!?\w*[cC]lone\s+)?|\bDepends\w*\(\s*["'])(\w+)""")
+_FAULTS = re.compile(r"(?ms)^There (?:was|were) \d+ (?:error|failure)s?:$(.*?)^(?:--|[A-Z]+!)$")
+_OF_CLASS = re.compile(r"(?ms)^\d+\) ([\w\\]+)\n(.*?)(?=^\d+\) |\Z)")
+_SKIPPED = re.compile(r"\b(?:Skipped|Incomplete): (\d{1,4})\b")
 _FRAME = re.compile(r"(?m)^(\S.*):(\d+)$")
 _PROVIDER = re.compile(
     r"(?ms)^The data provider (?:\S+ )?specified for (?:\w+\\)*(\w+)::(\w+) is invalid\.?\n"
@@ -100,6 +107,7 @@ def _patterns(directory: ProjectDir, test: str) -> tuple[list[str], bool]:
     if classes and all(re.search("abstract|trait", kind) for kind, _ in classes):
         methods = methods or re.findall(r"\bfunction\s+(\w+)", text)
         return [rf"\w+::{method}" for method in methods], True
+    methods += _DEPENDS.findall(text) if methods else []  # Without them, it would be skipped.
     owners = [re.escape(name) for name in names[:1]] or [name for _, name in classes]
     return [f"{owner}::{method}" for owner in owners for method in methods or [r"\w+"]], False
 
@@ -116,7 +124,7 @@ def _run(directory: ProjectDir, request: RunRequest) -> Report:
         *program(directory.root, directory.project, directory.read),
         *("--log-junit", output, "--colors=never", "--no-coverage"),
         *(
-            ["--filter", rf"/\b(?:{patterns})\b/"]
+            ["--filter", rf"/\b(?:{patterns})(?:\W|$)/"]
             if is_filtered and len(patterns) < _LONGEST_FILTER
             else []
         ),
@@ -124,7 +132,9 @@ def _run(directory: ProjectDir, request: RunRequest) -> Report:
     ]
     report = Report(directory.run(command))
     try:
-        report.cases = list(_cases(directory, ElementTree.parse(output).getroot(), ""))
+        root = ElementTree.parse(output).getroot()
+        report.cases = list(_cases(directory, root, ""))
+        report.cases += _of_classes(directory, root, report)
     except (ElementTree.ParseError, OSError, LookupError, ValueError):
         report.is_complete = False
     variants.number_twins(report.cases)
@@ -146,10 +156,6 @@ def _places(directory: ProjectDir, frames: Sequence[tuple[str, str]]) -> list[st
 def _cases(directory: ProjectDir, suite: ElementTree.Element, file: str) -> Iterator[Case]:
     """From version 10, an inherited test has its base's file, and only its suite has its own."""
     file = suite.get("file") or file
-    if suite.tag == "testsuite" and len(suite) == 0 and file:
-        # Where `setUpBeforeClass` skips, version 10 and later only count the tests.
-        test = ids.made_of(directory.relative(file), suite.get("name", "").rpartition("\\")[2])
-        yield from (Case(test, "skipped") for _ in range(min(int(suite.get("skipped", 0)), 9999)))
     for each in suite:
         if each.tag == "testsuite":
             yield from _cases(directory, each, file)
@@ -182,6 +188,25 @@ def _case(directory: ProjectDir, test: ElementTree.Element, file: str, suite: st
     if faults[0].get("type") in ("ParseError", "CompileError") and place:
         return Case(place.rpartition(":")[0], "broken", message, details, place, stack=stack)
     return Case(name, "failed", message, details, place, seconds, stack)
+
+
+def _of_classes(directory: ProjectDir, root: ElementTree.Element, report: Report) -> list[Case]:
+    """From version 10, the XML lacks a class's tests if its `setUpBeforeClass` fails or skips."""
+    classes = {
+        name: ids.made_of(directory.relative(file), name.rpartition("\\")[2])
+        for suite in root.iter("testsuite")
+        if (file := suite.get("file")) and (name := suite.get("name"))
+    }
+    printed, found = report.finished.output, []
+    for name, why in _OF_CLASS.findall("".join(_FAULTS.findall(printed))):
+        if name in classes:
+            stack = _places(directory, _FRAME.findall(why[:50_000]))
+            message, place = _FRAME.sub("", why).strip(), next(iter(stack), "")
+            found.append(Case(classes[name], "failed", message, why, place, stack=stack))
+    skipped = sum(map(int, _SKIPPED.findall(printed.rpartition("\nTests: ")[2])))
+    missing = skipped - sum(case.outcome == "skipped" for case in report.cases)
+    idle = ids.unmatched(classes.values(), [case.id for case in (*report.cases, *found)])
+    return found + [Case(test, "skipped") for test in islice(cycle(idle), max(missing, 0))]
 
 
 def _bad_providers(directory: ProjectDir, output: str) -> Iterator[Case]:
