@@ -53,6 +53,8 @@ def test_the_text_decides_the_dialect(name, text, dialect):
         ("a.cc", "A::A() {} A::~A() {}", "constructor A.A, method A.~A"),
         ("a.cc", "bool operator == (A, A);", "function operator=="),
         ("a.cc", "TEST(Cart, IsEmpty) {}", "test Cart.IsEmpty"),
+        ("a.cc", 'TEST_CASE("it is empty", "[a]") { SECTION("b") { f(); } }', "test it is empty"),
+        ("a.cc", 'TEST_CASE_METHOD(Cart, "sums") {}', "test sums"),
         ("a.h", "typedef NS_ENUM(int, Mode) { On };", "enum Mode, constant Mode.On"),
         (
             "a.m",

@@ -91,6 +91,8 @@ LANGUAGE = Language(
     test_rules=TestRules(
         file_pattern=r"[a-z0-9_](Tests?|Spec)\.mm?$|((^|/)test_\w+|_(unittest|tests))\.c(c|pp|xx)?$",
         is_test=lambda path, symbol, head: symbol.name.startswith("test") or symbol.name == "main",
-        plain_title=re.compile(r"(TYPED_)?TEST(_[FP])?\s*\(\s*\w+\s*,\s*\w+\s*\)"),
+        plain_title=re.compile(
+            r'(TYPED_)?TEST(_[FP])?\s*\(\s*\w+\s*,\s*\w+\s*\)|TEST_CASE\w*\s*\([\w\s,]*"[^"\\]+"'
+        ),
     ),
 )

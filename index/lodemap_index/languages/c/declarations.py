@@ -17,6 +17,7 @@ from lodemap_index.model.declarations import CONSTRUCT, Flag, Kind, SymbolKind
 from lodemap_index.model.exprs import NONE, TYPE, VALUE, Call, Either, Member, Name, Project
 from lodemap_index.model.facts import Role
 
+_TITLE = re.compile(rb'"((?:[^"\\\n]|\\.){1,200})"')
 _MACRO_NAME = re.compile(r"[A-Z][A-Z0-9_]+")
 _SPECIFIERS = ("storage_class_specifier", "type_qualifier", "virtual", "virtual_specifier")
 _BODILESS = ("default_method_clause", "delete_method_clause")
@@ -170,7 +171,14 @@ def generated_function(w: Lowering, node: Node, macro: Node, listed: Node, body:
     words = list(re.finditer(rb"\w+", w.source.code[listed.start_byte : listed.end_byte]))
     index, stars = w.anonymous("function", node), []
     is_test = "TEST" in w.text(macro).upper()
-    if 0 < len(words) <= 2 and w.frame.function == NONE and not w.in_macro:
+    is_outermost = w.frame.function == NONE and not w.in_macro
+    title = _TITLE.search(w.data, *listed.byte_range)
+    if title and is_outermost and (is_test or w.text(macro).endswith("SCENARIO")):
+        w.bindings[index].at, w.bindings[index].end = title.span(1)
+        symbol = w.symbols[w.show_node(index, "test", node, body)]
+        symbol.name = " ".join(title[1].decode(errors="replace").split())
+        w.mention(listed.start_byte, title.start())
+    elif 0 < len(words) <= 2 and is_outermost:
         binding, last = w.bindings[index], words[-1]
         binding.at, binding.end = (listed.start_byte + at for at in last.span())
         symbol = w.symbols[w.show_node(index, "test" if is_test else "function", node, body)]

@@ -34,6 +34,11 @@ _LOOP = re.compile(rb"(?i)each|for|loop|iter|walk")
 _METHOD_HEAD = re.compile(rb"(?m)^(?:[-+] ?\(|@implementation)")
 _BODY = re.compile(rb"(?ms)^(?:[-+] ?\(|(?!extern)\w[^;{}@\n]*\()[^;{}@]*\{([ \t\r]*\n.*?)^\}")
 _CPP_DEFINITION = re.compile(rb"(?ms)^(?:template ?<|class \w+[^;{}]*\{).*?^\};?")
+_TITLES = re.compile(
+    rb"\b\w*(?:TEST_CASE\w*|SCENARIO|SECTION|SUBCASE|GIVEN|WHEN|THEN)\s*\((?:\s*\w+(?=\s*,))?"
+    rb'((?:[\s,]*+"(?:[^"\\\n]|\\.)*+")++)\s*\)\s*\{'
+)
+"""Catch2's and doctest's blocks, whose strings stand where parameters would."""
 _REACH = 3000
 
 
@@ -53,6 +58,9 @@ def simplify(code: bytearray, dialect: str) -> list[tuple[int, int]]:
         for implementation in list(_IMPLEMENTATION.finditer(code)):
             hidden += _method_macros(code, *implementation.span())
     elif dialect == "cpp":
+        if b"TEST_CASE" in code or b"SCENARIO" in code:
+            for match in list(_TITLES.finditer(code)):
+                blank(code, *match.span(1))
         code[:] = _TO_MEMBER.sub(lambda match: b",".ljust(len(match[0])), code)
         code[:] = _EMPTY_DEFAULT.sub(lambda match: b"=0".ljust(len(match[0])), code)
     return hidden
