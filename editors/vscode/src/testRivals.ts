@@ -20,6 +20,7 @@ const RIVALS: Record<string, Rival> = {
   jest: { extension: "orta.vscode-jest", switches: ["jest.enable"] },
   vitest: { extension: "vitest.explorer" },
   node: { extension: "connor4312.nodejs-testing" },
+  playwright: { extension: "ms-playwright.playwright" },
   cargo: { extension: "rust-lang.rust-analyzer", switches: ["rust-analyzer.testExplorer"] },
   maven: { extension: "vscjava.vscode-java-test" },
   dotnet: { extension: "ms-dotnettools.csdevkit" },

@@ -1,5 +1,6 @@
 // A reporter for Playwright Test.
 const { writeFileSync } = require("fs");
+const { fileURLToPath } = require("url");
 
 const OUTCOMES = { expected: "passed", flaky: "passed", unexpected: "failed", skipped: "skipped" };
 
@@ -30,8 +31,9 @@ module.exports = class Reporter {
     const cases = tests.map((test) => this.caseOf(test));
     for (const error of this.errors) {
       // The outermost frame outside libraries is in the file that was being loaded.
-      const frames = [...described(error).matchAll(/^\s+at (?:.*\()?(?:file:\/\/)?(.+?):\d+(?::\d+)?\)?$/gm)];
-      const own = frames.map((frame) => frame[1]).filter((file) => !/node_modules|^node:/.test(file));
+      const frames = [...described(error).matchAll(/^\s+at (?:.*? \()?(.+?):\d+(?::\d+)?\)?$/gm)];
+      const files = frames.map(([, file]) => (file.startsWith("file:") ? fileURLToPath(file) : file));
+      const own = files.filter((file) => !/node_modules|^node:/.test(file));
       const file = own.at(-1) ?? error.location?.file;
       if (file) cases.push({ file, names: [], outcome: tests.length ? "failed" : "broken", details: described(error) });
     }

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from lodemap_base.wording import some
 from lodemap_verify.process import CannotStart, ProcessResult
@@ -20,7 +20,6 @@ OWN_COMMAND = "to run it another way, name a `test` command in .lodemap.toml"
 _DEBUGGING = r"inspect.*|debug|debugbrk"
 """These would wait for a debugger, or open a port for one."""
 _NOT_IN_NODE_OPTIONS = re.compile(r"(^|\s)--(inspect\S*|test-reporter\S*?[= ]\S+)")
-_NODE_VALUES = "r|require|import|loader|experimentalloader|c|conditions|envfile.*|disablewarning"
 _LONGEST_SHOWN = 60
 
 
@@ -50,7 +49,7 @@ def run_step(directory: ProjectDir, step: Step) -> ProcessResult:
 def launch_of(directory: ProjectDir, call: Call, tool: Tool) -> Launch:
     """Raises CannotStart."""
     place, program = _Place(directory, call.setting), call.program
-    for_node = _grouped(call.node_options, f"(?!({_NODE_VALUES})$).*", "")
+    for_node = shell.options(call.node_options, scripts.NODE_SWITCHES)
     node_options = [
         word
         for key, words in for_node
@@ -58,7 +57,7 @@ def launch_of(directory: ProjectDir, call: Call, tool: Tool) -> Launch:
         for word in place.values(words)
     ]
     options, paths = list[str](), list[str]()
-    for key, words in _grouped(call.arguments, tool.switches, tool.lists):
+    for key, words in shell.options(call.arguments, tool.switches, tool.lists):
         if not key:
             paths += place.paths(words[0])
         elif not re.fullmatch(f"{tool.replaced}|{_DEBUGGING}", key):
@@ -73,24 +72,6 @@ def launch_of(directory: ProjectDir, call: Call, tool: Tool) -> Launch:
         command = place.command(program.package, program.command, node_options)
     command = [*place.wrappers(), *command, *filter(None, [program.subcommand])]
     return Launch(directory, place.folder, command, place.env, options, paths, place.notes())
-
-
-def _grouped(words: Sequence[str], switches: str, lists: str) -> Iterator[tuple[str, list[str]]]:
-    """Each option's key with its words; a word that belongs to none has an empty key."""
-    rest = [word for word in words if word != "--"]
-    while rest:
-        group = [rest.pop(0)]
-        name, has_value, _ = shell.unquoted(group[0]).partition("=")
-        key = name.replace("-", "") if name.startswith("-") else ""
-        key = key.lower() if key[1:] else key
-        is_switch = name.startswith("--no-") or re.fullmatch(switches, key)
-        while key and rest and not shell.unquoted(rest[0]).startswith("-"):
-            wants_one = not has_value and not group[1:]
-            is_value = wants_one and (not is_switch or rest[0] in ("true", "false"))
-            if not is_value and not re.fullmatch(lists, key):
-                break
-            group.append(rest.pop(0))
-        yield (key.removeprefix("no") if name.startswith("--no-") else key), group
 
 
 class _Place:
@@ -190,6 +171,11 @@ class _Place:
         if not values or not shell.is_glob(word) or (sys.platform == "win32" and not is_berry):
             return values
         found = sorted(glob.glob(values[0], root_dir=self.folder, recursive=is_berry))
+        if not self._directory.is_trusted:  # A pattern may match a link that leads outside.
+            wholes = (os.path.join(self.folder, path) for path in found)
+            if not all(trust.is_inside(path, self._directory.root) for path in wholes):
+                self._untrusted.append(word)
+                return []
         return [f"./{path}" if path.startswith("-") else path for path in found] or values
 
     def wrappers(self) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from lodemap_verify import ids
+from lodemap_verify.runners.javascript.scripts import NODE_SWITCHES
 from lodemap_verify.runners.javascript.tool import Launch, Tool, escaped, matches_glob, reported
 from lodemap_verify.runners.runner import INJECTED, Report, RunRequest
 
@@ -39,15 +40,10 @@ def _run(launch: Launch, request: RunRequest) -> Report:
     return report
 
 
-_VALUED = (
-    "r|C|require|import|(experimental)?loader|conditions|envfile(ifexists)?|disablewarning|tsconfig"
-    "|test(reporter.*|(name|skip)pattern|concurrency|timeout|shard|coverage.+|globalsetup)"
-    "|(experimental)?(testisolation|specifierresolution|defaulttype)|watchpath|unhandledrejections"
-)
 NODE = Tool(
     _run,
     matches_glob,
-    switches=f"(?!({_VALUED})$).*",
+    switches=NODE_SWITCHES,
     replaced="testreporter.*|(experimental)?testcoverage.*|testupdatesnapshots|watch.*",
     patterns="test(name|skip)pattern",
 )

@@ -10,6 +10,8 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from operator import itemgetter
 from typing import Any
 
 from lodemap_verify.manifests import Read
@@ -42,6 +44,13 @@ PROGRAMS = {
 }
 ENV_LOADERS = {"dotenv": "dotenv-cli", "dotenvx": "@dotenvx/dotenvx", "env-cmd": "env-cmd"}
 """The packages of the wrappers that only read variables from a file."""
+
+_NODE_VALUES = (
+    "r|C|require|import|(experimental)?loader|conditions|envfile(ifexists)?|disablewarning|tsconfig"
+    "|test(reporter.*|(name|skip)pattern|concurrency|timeout|shard|coverage.+|globalsetup)"
+    "|(experimental)?(testisolation|specifierresolution|defaulttype)|watchpath|unhandledrejections"
+)
+NODE_SWITCHES = f"(?!({_NODE_VALUES})$).*"
 
 _ENV_LOADING = re.compile(
     r"dotenv( -[ec] [^-\s]\S*| -[co]| --override)*( --)?"
@@ -287,14 +296,19 @@ class _Reader:
 def _call(words: Sequence[str], setting: Setting) -> Call | None:
     program, options, arguments = PROGRAMS.get(_name(words[0])), tuple[str, ...](), words[1:]
     if program and program.runner == "node":
-        if "--test" in arguments:
+        # What follows Node's first file is for that file.
+        own = list(takewhile(itemgetter(0), shell.options(arguments, NODE_SWITCHES)))
+        keys, at = {key for key, _ in own}, sum(len(group) for _, group in own)
+        if keys & {"e", "eval", "p", "print", "run"}:
+            return None
+        if "test" in keys:
             return Call(program, setting, tuple(word for word in arguments if word != "--test"))
         # As in `node --experimental-vm-modules node_modules/jest/bin/jest.js`.
-        names = [re.sub(r"^\$\(\w+ bin (\w+)\)$", r"\1", _name(word)) for word in arguments]
-        at = next((n for n, name in enumerate(names) if name in PROGRAMS.keys() - {"tsx"}), None)
-        if at is None or program.package or names[at] == arguments[at]:
+        file = arguments[at] if arguments[at:] else ""
+        name = re.sub(r"^\$\(\w+ bin (\w+)\)$", r"\1", _name(file))
+        if program.package or name == file or name not in PROGRAMS.keys() - {"node", "tsx"}:
             return None
-        program, options, arguments = PROGRAMS[names[at]], (*arguments[:at],), arguments[at + 1 :]
+        program, options, arguments = PROGRAMS[name], (*arguments[:at],), arguments[at + 1 :]
     if program is None:
         return None
     first = shell.unquoted(arguments[0]) if arguments else ""

@@ -6,7 +6,7 @@ special. `shlex` drops them.
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 # In cmd.exe, which npm uses on Windows, a backslash only separates folders.
@@ -83,3 +83,27 @@ def expanded(word: str, variables: Mapping[str, str]) -> str:
         _VARIABLE.sub(value, _bare(piece)) if piece[0] in '"$' else _bare(piece)
         for piece in _PIECE.findall(word)
     )
+
+
+def options(
+    words: Sequence[str], switches: str, lists: str = ""
+) -> Iterator[tuple[str, list[str]]]:
+    """Each option's key with its words; a word that belongs to none has an empty key.
+
+    The key of `--run-in-band` is `runinband`. `switches` matches the keys that take no value, and
+    `lists` those that take several.
+    """
+    rest = [word for word in words if word != "--"]
+    while rest:
+        group = [rest.pop(0)]
+        name, has_value, _ = unquoted(group[0]).partition("=")
+        key = name.replace("-", "") if name.startswith("-") else ""
+        key = key.lower() if key[1:] else key
+        is_switch = name.startswith("--no-") or re.fullmatch(switches, key)
+        while key and rest and not unquoted(rest[0]).startswith("-"):
+            wants_one = not has_value and not group[1:]
+            is_value = wants_one and (not is_switch or rest[0] in ("true", "false"))
+            if not is_value and not re.fullmatch(lists, key):
+                break
+            group.append(rest.pop(0))
+        yield (key.removeprefix("no") if name.startswith("--no-") else key), group

@@ -43,6 +43,7 @@ def _outside(text: str, root: str, folder: str) -> list[str]:
     """The paths in a word that leave the workspace, such as that of `--config=../a.js`."""
     # The root's own name may hold spaces.
     text = _ADDRESS.sub("", text).replace(root, os.path.relpath(root, folder))
+    text = text.replace("<rootDir>", ".")
     return [
         piece
         for piece in _SEPARATORS.split(text)
