@@ -38,6 +38,10 @@ def measure(space: Scratch, watcher: str, rounds: int) -> list[Row]:
     rg: list[float] = []
     warm: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with space.mcp() as client:
+        for target in TARGETS:
+            # On a busy machine, the first answer may not be complete by the deadline.
+            while "partial:" in client.call("references", target=target).text:
+                pass
         for target in TARGETS * rounds:
             rg.append(peer(space, "rg", "-nw", word_of(target), "."))
             for tool, arguments in {

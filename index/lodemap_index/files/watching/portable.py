@@ -9,12 +9,14 @@ After a burst, a write of git's index or a stall of this process, one request sw
 event is followed by a sweep in the background, which finds a loss that showed no sign.
 """
 
+import contextlib
 import logging
 import math
 import os
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from lodemap_base.stamps import Stamp, stamp_at
 from lodemap_index.files.watching.cookies import CookiePlace, NoBarrier, choose_place
@@ -118,6 +120,9 @@ class PortableWatcher:
         cookies = self._place.folder if self._place else None
         try:
             self._stream = Stream(folders, not _EACH_FOLDER, cookies, self._on_tick)
+            if sys.platform == "win32" and cookies:
+                _open_down_to(self._root, folders[0])
+                _open_down_to(cookies, folders[0])
         except FileNotFoundError:  # A folder went just now, so the next request tries again.
             self._place = None
         except (OSError, RuntimeError, UnicodeError) as error:
@@ -215,3 +220,11 @@ class PortableWatcher:
 
 def _folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
+
+
+def _open_down_to(folder: str, top: str) -> None:
+    """Wine extends a recursive watch to a folder only when that is opened, as a sweep does."""
+    for above in reversed([Path(folder), *Path(folder).parents]):
+        if above.is_relative_to(top):
+            with contextlib.suppress(OSError):
+                os.scandir(above).close()
