@@ -168,11 +168,12 @@ class PortableWatcher:
                 is_sure = False  # A checkout, of which this event may be all that is left.
             elif path is None or (os.name == "nt" and kind == MODIFIED and os.path.isdir(absolute)):
                 continue  # Windows says that a folder is modified whenever one of its files is.
-            elif not path or (_EACH_FOLDER and f"{path}/" in self._folders):
-                self._must_restart |= _EACH_FOLDER or kind != MODIFIED
             else:
-                is_sure = is_sure and not self._is_alias(path)
-                if _folder_of(path) in self._folders:
+                # A watch may stay with a folder that has moved, and go on giving its old name.
+                if kind != MODIFIED and (not path or f"{path}/" in self._folders):
+                    self._must_restart = True
+                is_sure = is_sure and bool(path) and not self._is_alias(path)
+                if path and _folder_of(path) in self._folders:
                     changed.add(path)
         for path in changed:
             self.forget(f"{path}/")  # It will be listed again, and may be a mount by now.
