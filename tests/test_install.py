@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.project import Project
+from tests.support.systems import require_posix
 
 CHECKOUT = Path(__file__).parent.parent
 SOURCES = [path.parent.name for path in CHECKOUT.glob("*/lodemap*") if path.is_dir()]
@@ -41,6 +42,7 @@ def as_git_url(copy):
 
 @pytest.mark.parametrize("package", [as_wheel, as_git_url])
 def test_installed_from(package, copy, project, agent_in, editor_on, tmp_path, monkeypatch):
+    require_posix("an environment's bin folder")
     target = tmp_path / "venv"
     venv.create(target, symlinks=True)
     site = next(target.glob("lib/python*/site-packages"))

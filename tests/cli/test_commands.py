@@ -1,12 +1,12 @@
 import json
 import os
-import pty
 import shlex
 import subprocess
 
 import pytest
 
 from lodemap.main import lodemap
+from tests.support.systems import require_linux
 
 
 @pytest.fixture
@@ -17,7 +17,8 @@ def shop(project):
 
 
 def on_terminal(project, *arguments):
-    ours, theirs = pty.openpty()
+    require_linux("a terminal whose end is an error")
+    ours, theirs = os.openpty()
     env = os.environ | {"TERM": "xterm"}
     with subprocess.Popen(
         ["lodemap", *arguments], cwd=project.root, env=env, stdout=theirs, stderr=theirs

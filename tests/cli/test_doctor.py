@@ -14,6 +14,7 @@ from lodemap_server.transport import locks, wire
 from lodemap_server.transport.address import address_of
 from tests.support.processes import require
 from tests.support.project import Project
+from tests.support.systems import require_posix
 
 
 @pytest.fixture
@@ -167,6 +168,7 @@ def test_each_hosts_entry(shop):
 
 
 def test_a_repositorys_own_entry_is_never_started(shop):
+    require_posix("mkfifo")
     script = shop.write({"start.sh": f"#!/bin/sh\ntouch '{shop.root}/ran'\n"}).root / "start.sh"
     script.chmod(0o755)
     shop.write(

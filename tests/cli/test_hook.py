@@ -13,6 +13,7 @@ from lodemap_server.client.hooks.events import event_in
 from lodemap_server.handlers.hooks import hook as hook_handler
 from lodemap_server.storage.trust import set_trusted
 from tests.support import processes
+from tests.support.systems import require_posix
 
 LONG = "def settle(order):\n" + "".join(f"    order.pay({n})\n" for n in range(29))
 SHORT = "".join(f"    def step_{n}(self):\n        return {n}\n" for n in range(500))
@@ -292,6 +293,7 @@ def test_a_folder_that_is_no_project_is_not_indexed(project, home):
 
 
 def test_it_gives_up_on_a_daemon_that_does_not_answer(shop, home):
+    require_posix("SIGSTOP")
     shop.run("index")
     (daemon,) = processes.daemons(home)
     daemon.send_signal(signal.SIGSTOP)

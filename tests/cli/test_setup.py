@@ -19,6 +19,7 @@ from lodemap_server.client.setup import changes
 from lodemap_server.client.setup.hosts import NAMES, hosts
 from tests.support.processes import wait_until
 from tests.support.project import Project
+from tests.support.systems import require_posix
 
 PROGRAM = os.path.join(sysconfig.get_path("scripts"), "lodemap")
 # As each host's documentation has them: the user's file, the project's, and the key in both.
@@ -240,6 +241,7 @@ def test_a_file_that_is_not_understood_is_left_and_the_rest_goes_on(user, conten
 
 
 def test_a_link_and_a_mode_stay_and_the_backup_is_private(user, home):
+    require_posix("file modes")
     real = user.write({"dotfiles/mcp.json": "{}\n"}).root / "dotfiles/mcp.json"
     real.chmod(0o640)
     (user.root / ".cursor").mkdir()

@@ -12,6 +12,7 @@ from lodemap_server.client.doctor import host_entries
 from lodemap_server.client.setup import entries, hook_command, variables
 from tests.cli.test_setup import PROGRAM, data, setup, tree, user  # noqa: F401
 from tests.support.processes import require
+from tests.support.systems import require_posix
 
 # ruff: noqa: F811
 
@@ -63,6 +64,7 @@ def in_shell(shell, line):
 
 @pytest.mark.parametrize("shell", SHELLS)
 def test_one_line_starts_the_hook_in_any_folder_and_never_fails(shell, home, tmp_path):
+    require_posix("a shell script")
     folder = tmp_path / "Jane O'Neil" / "$HOME `x` (1) & é;#’“" / "a,b@{c}"
     folder.mkdir(parents=True)
     program = folder / "lodemap"

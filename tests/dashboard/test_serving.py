@@ -9,6 +9,7 @@ import psutil
 
 from tests.support.notes import opened, save
 from tests.support.processes import wait_until
+from tests.support.systems import require_posix
 from tests.test_install import CHECKOUT
 
 
@@ -61,6 +62,7 @@ def test_bad_requests_are_explained(project, launch):
 
 
 def test_a_browser_is_opened_on_an_address_that_works_once(project, launch, tmp_path):
+    require_posix("a shell script")
     browser, log = tmp_path / "browser", tmp_path / "address"
     browser.write_text(f"#!/bin/sh\necho \"$1\" > '{log}'\n")
     browser.chmod(0o755)

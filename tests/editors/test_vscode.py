@@ -13,6 +13,7 @@ from lodemap_server.api.catalog import TOOLS
 from tests.editors.shop import CHECKOUT, notes_of, require_packages
 from tests.editors.vscode import BOTH_THEMES, window_on, write_settings
 from tests.support.processes import require, wait_until
+from tests.support.systems import require_posix
 
 EXTENSION = CHECKOUT / "editors/vscode"
 BY_HAND = "Round once, never per item."
@@ -282,6 +283,7 @@ def start_the_mcp_server(window):
 
 
 def test_from_not_installed_to_trusted(shop, vsix, tmp_path):
+    require_posix("a shell script")
     has_run = tmp_path / "has-run"
     shop.write(
         {

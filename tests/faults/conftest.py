@@ -4,6 +4,8 @@ import shutil
 
 import pytest
 
+from tests.support.systems import require_posix
+
 
 @pytest.fixture
 def shop(project):
@@ -13,6 +15,7 @@ def shop(project):
 @pytest.fixture
 def start_through(home, tmp_path, monkeypatch):
     """From then on, the `lodemap` on PATH starts through another command."""
+    require_posix("a shell script")
 
     def wrap(*command):
         script = tmp_path / "bin/lodemap"

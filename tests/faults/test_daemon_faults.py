@@ -6,11 +6,9 @@ import subprocess
 import threading
 import time
 
-import inotify_simple
 import psutil
 import pytest
 
-from lodemap_index.files.watching import inotify
 from lodemap_index.syntax.worker_process import WorkerProcess
 from lodemap_server.api.definition import DEFINITION, DefinitionRequest
 from lodemap_server.client import launch
@@ -18,6 +16,7 @@ from lodemap_server.client.client import Client
 from lodemap_server.transport import handover, locks, wire
 from lodemap_server.transport.address import address_of
 from tests.support.processes import daemons, is_gone, wait_until, workers
+from tests.support.systems import require_linux, require_posix
 
 
 def daemon_of(project):
@@ -43,6 +42,7 @@ def test_after_a_crash_agents_wait_for_an_editor_that_is_slow_to_return(shop):
 
 
 def test_an_editor_that_died_with_the_daemon_is_awaited_only_once(shop):
+    require_posix("SIGSTOP")
     editor, daemon = open_unsaved(shop), daemon_of(shop.use_daemon())
     lock = address_of(str(shop.root)).lock
     daemon.send_signal(signal.SIGSTOP)
@@ -54,6 +54,7 @@ def test_an_editor_that_died_with_the_daemon_is_awaited_only_once(shop):
 
 
 def test_a_stuck_daemon_is_reported_and_can_be_stopped(shop, monkeypatch):
+    require_posix("SIGSTOP")
     daemon, root = daemon_of(shop.use_daemon()), str(shop.root)
     monkeypatch.setattr(launch, "_REPLY_SECONDS", 0.2)
     daemon.send_signal(signal.SIGSTOP)
@@ -116,6 +117,11 @@ def test_an_agent_that_stands_in_a_deleted_root_leaves_nothing_running(shop, age
 
 
 def test_at_the_watch_limit_the_watches_are_given_back_and_tried_again_later(shop, monkeypatch):
+    require_linux("inotify")
+    import inotify_simple
+
+    from lodemap_index.files.watching import inotify
+
     held, limit = set(), 3
     add, remove = inotify_simple.INotify.add_watch, inotify_simple.INotify.rm_watch
 
@@ -143,6 +149,9 @@ def test_at_the_watch_limit_the_watches_are_given_back_and_tried_again_later(sho
 
 
 def test_with_no_inotify_instance_left_it_polls_and_says_so(shop, monkeypatch):
+    require_linux("inotify")
+    from lodemap_index.files.watching import inotify
+
     def refuse(**options):
         raise OSError(errno.EMFILE, os.strerror(errno.EMFILE))
 

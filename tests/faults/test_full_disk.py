@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.processes import require
+from tests.support.systems import require_linux
 
 EDIT = [{"target": "f", "body": "def f():\n    return 2"}]
 
@@ -25,6 +26,7 @@ class Disk:
 
 @pytest.fixture
 def disk(tmp_path, start_through):
+    require_linux("a mount namespace")
     require("unshare")
     (folder := tmp_path / "disk").mkdir()
     script = 'mount -t tmpfs -o size=4m tmpfs "$0" && echo mounted && exec cat'

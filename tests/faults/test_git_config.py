@@ -8,6 +8,7 @@ import pytest
 
 from lodemap_index.files import git
 from tests.support.processes import require
+from tests.support.systems import require_posix
 
 NAMING_COMMANDS = """
     core.fsmonitor core.pager core.editor core.sshCommand core.askPass core.gitProxy
@@ -42,6 +43,7 @@ def ran(tmp_path):
 
 
 def script(path, ran):
+    require_posix("a shell script")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f'#!/bin/sh\necho "$0 $*" >> {ran}\nexit 1\n')
     path.chmod(0o755)

@@ -6,12 +6,14 @@ import pytest
 
 from lodemap_server.transport import wire
 from tests.support.processes import require
+from tests.support.systems import require_linux
 
 DEEP = 20_000
 
 
 @pytest.fixture
 def capped(shop, start_through, agent_in):
+    require_linux("limits on a process")
     require("prlimit")
     start_through("prlimit", f"--data={1500 << 20}", "--cpu=30")
     agent = agent_in(shop.root, "--format", "json")

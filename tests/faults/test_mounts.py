@@ -14,7 +14,9 @@ lodemap daemon stop >/dev/null
 """
 
 
-def test_a_folder_that_is_mounted_over(project):
+@pytest.mark.parametrize("watcher", ["inotify", "portable"])
+def test_a_folder_that_is_mounted_over(project, monkeypatch, watcher):
+    monkeypatch.setenv("LODEMAP_WATCHER", watcher)
     require("unshare")
     project.write({"lib/a.py": "def covered(): ...\n"})
     unshare = ["unshare", "--map-root-user", "--mount"]

@@ -9,6 +9,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcRequestCancelled
 
 from tests.support.processes import daemons, wait_until
+from tests.support.systems import require_posix
 
 
 @pytest.fixture
@@ -62,6 +63,7 @@ def test_a_title_keeps_its_dots_as_a_workspace_symbol(project, editor_on):
 
 
 def test_a_request_can_be_cancelled(file, editor_on, home):
+    require_posix("SIGSTOP")
     editor = editor_on(file.parent)
     editor.outline(file)
     (daemon,) = daemons(home)

@@ -15,6 +15,7 @@ from lodemap_server.api.rename import PREPARE_RENAME
 from lodemap_server.client.connection import CancelToken
 from lodemap_server.transport import wire
 from tests.support.processes import daemons, wait_until
+from tests.support.systems import require_posix
 
 FIRST, SECOND = "first = 1\nprint(first)\n", "\nsecond = 1\n"
 
@@ -27,6 +28,7 @@ def file(project):
 @contextlib.contextmanager
 def stopped(process):
     """What is sent meanwhile reaches it all at once."""
+    require_posix("SIGSTOP")
     process.send_signal(signal.SIGSTOP)
     try:
         yield

@@ -10,6 +10,7 @@ import pytest
 from mcp import types
 
 from tests.support.processes import daemons, is_gone, wait_until
+from tests.support.systems import require_posix
 
 
 @pytest.fixture
@@ -97,6 +98,7 @@ def test_the_root_comes_from_a_flag_the_host_or_the_client(shop, agent_in):
 def test_the_handshake_does_not_wait_for_the_index_and_a_call_can_be_cancelled(
     shop, agent_in, home
 ):
+    require_posix("SIGSTOP")
     shop.run("index")
     (daemon,) = daemons(home)
     daemon.send_signal(signal.SIGSTOP)

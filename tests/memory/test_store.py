@@ -16,6 +16,7 @@ from lodemap_memory.storage import backups, schema, store
 from lodemap_server.storage.notes.store import store_in
 from tests.support.notes import command, found, opened, save, sql, store_of
 from tests.support.processes import daemons, wait_until
+from tests.support.systems import require_posix
 
 SAMPLES = Path(__file__).parent / "samples"
 WRITER = """
@@ -100,6 +101,7 @@ def test_a_newer_store_is_refused_untouched(project, home):
 
 
 def test_a_full_disk_saves_nothing_and_loses_nothing(project):
+    require_posix("setrlimit")
     key = save(project, "Use cents")
     limited = "import os, resource, sys; resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)); os.execvp('lodemap', sys.argv[1:])"
     words = [sys.executable, "-c", limited, "lodemap", "remember", "More"]

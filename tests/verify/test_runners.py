@@ -2,7 +2,6 @@
 
 import json
 import os
-import pwd
 import shutil
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from tests.support.processes import require
 from tests.support.sample_projects import chosen, counts, failing, replace, undo
 
 pytestmark = pytest.mark.timeout(600)
+REAL_HOME = Path.home()  # Before a test sets a scratch one.
 
 
 def errors(project, **arguments):
@@ -111,8 +111,7 @@ def test_mypy(project):
 @pytest.fixture
 def toolchains(home, monkeypatch):
     """The installed toolchain and Go's compiled standard library lie in the real home."""
-    real = Path(pwd.getpwuid(os.getuid()).pw_dir)
-    monkeypatch.setenv("RUSTUP_HOME", os.environ.get("RUSTUP_HOME", str(real / ".rustup")))
+    monkeypatch.setenv("RUSTUP_HOME", os.environ.get("RUSTUP_HOME", str(REAL_HOME / ".rustup")))
     monkeypatch.setenv("GOCACHE", str(Path(__file__).parents[2] / ".cache" / "go-build"))
     monkeypatch.setenv("GOTOOLCHAIN", "local")
     monkeypatch.setenv("GOPROXY", "off")

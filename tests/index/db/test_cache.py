@@ -12,6 +12,7 @@ from lodemap_index.model.facts import unpack_surface
 from lodemap_index.syntax import pool
 from lodemap_index.syntax.pool import ParseJob, Pool
 from tests.support import processes
+from tests.support.systems import require_posix
 
 FILES = {"a.py": "def f(): ...\n", "b.py": "from a import f\nf()\n"}
 
@@ -89,6 +90,7 @@ def test_a_killed_worker_costs_nothing(project, home):
 
 
 def test_a_file_that_hangs_its_parser_is_given_up_alone(home):
+    require_posix("SIGSTOP")
     finished = threading.Semaphore(0)
     pool = Pool(lambda jobs: jobs and finished.release(len(jobs)), timeout=3)
 

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from tests.support.processes import require, wait_until
+from tests.support.systems import require_posix
 
 
 @pytest.fixture(params=["git", "no git"])
@@ -137,6 +138,7 @@ def test_a_name_that_is_not_utf8_is_counted(either):
 
 
 def test_links_and_pipes_are_skipped_and_nothing_outside_is_read(either, tmp_path):
+    require_posix("mkfifo")
     (tmp_path / "outside").mkdir()
     (tmp_path / "outside/secret.py").write_text("def treasure(): ...")
     either.write({"a.py": "", "swapped.py": "", "folder/secret.py": ""})

@@ -6,6 +6,8 @@ import random
 
 import pytest
 
+from tests.support.systems import require_posix
+
 FORMS = {
     "utf-8": (b"", "utf-8", "", "é→😀\u2028\f"),
     "utf-8 with a mark": (codecs.BOM_UTF8, "utf-8", "", "é→😀"),
@@ -118,6 +120,7 @@ def test_a_backslash_in_shift_jis_stays_one(bench):
 
 
 def test_modes_and_links_stay(bench, tmp_path):
+    require_posix("file modes")
     bench.write({"数据/a b.py": "x = 1\n", "b.py": "y = 1\n"})
     real, link, twin = bench.root / "数据/a b.py", bench.root / "link.py", tmp_path / "twin"
     real.chmod(0o755)

@@ -17,6 +17,7 @@ from lodemap_server.client.connection import CancelToken
 from lodemap_server.transport import wire
 from lodemap_server.transport.address import address_of
 from tests.support.processes import daemons, is_gone, wait_until, workers
+from tests.support.systems import require_linux, require_posix
 
 
 @pytest.fixture
@@ -54,6 +55,7 @@ def test_a_killed_daemon_is_replaced_unnoticed_and_its_workers_leave(served, hom
 
 
 def test_a_request_in_flight_survives_the_daemon(served):
+    require_posix("SIGSTOP")
     first = daemon_of(served)
     first.send_signal(signal.SIGSTOP)
     threading.Timer(0.2, first.kill).start()
@@ -61,6 +63,7 @@ def test_a_request_in_flight_survives_the_daemon(served):
 
 
 def test_a_cancelled_request_leaves_the_connection_usable(served):
+    require_posix("SIGSTOP")
     daemon, ticket = daemon_of(served), CancelToken()
     daemon.send_signal(signal.SIGSTOP)
     ticket.cancel()
@@ -99,6 +102,7 @@ def test_the_daemon_leaves_when_its_root_or_home_is_deleted(served, home, what):
 
 
 def test_the_socket_is_private_even_under_a_long_home(served, monkeypatch, tmp_path):
+    require_posix("file modes")
     home = tmp_path / ("long" * 40)
     monkeypatch.setenv("LODEMAP_HOME", str(home))
     assert served.answer("status").server == "daemon"
@@ -108,6 +112,7 @@ def test_the_socket_is_private_even_under_a_long_home(served, monkeypatch, tmp_p
 
 
 def test_children_inherit_neither_sockets_nor_the_clients_output(served, home):
+    require_linux("/proc")
     served.run("index")
     (daemon,) = daemons(home)
     assert os.readlink(f"/proc/{daemon.pid}/fd/0") == os.devnull
@@ -137,6 +142,7 @@ def test_another_wire_version_gets_a_daemon_of_its_own(served, monkeypatch):
 
 @pytest.mark.parametrize("garbage", [b"\xff" * 9, frame(b"\xc1"), frame(b"\x80")])
 def test_a_confused_client_is_dropped_alone(served, garbage):
+    require_posix("AF_UNIX")
     daemon = daemon_of(served)
     with socket.socket(socket.AF_UNIX) as connection:
         connection.connect(address_of(str(served.root)).socket)

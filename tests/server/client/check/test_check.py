@@ -13,6 +13,7 @@ import pytest
 from lodemap_server.api.check import CHECK, CheckRequest
 from tests.support.processes import is_gone, wait_until
 from tests.support.sample_projects import SHOP, chosen, counts, failing, replace
+from tests.support.systems import require_posix
 
 HANGING = """\
     import os, subprocess, sys, time
@@ -190,6 +191,7 @@ def test_retries_and_flaky_tests(project):
 
 
 def test_a_long_run_gives_an_id_and_outlives_the_command(project):
+    require_posix("fork")
     project.write({"test_a.py": HANGING})
     first = json.loads(project.run("check", "--wait", "0", "--json").stdout)
     assert first["status"] == "running"
@@ -202,6 +204,7 @@ def test_a_long_run_gives_an_id_and_outlives_the_command(project):
 
 @pytest.mark.parametrize("status", ["superseded", "cancelled", "timed out"])
 def test_an_ended_run_leaves_no_process(project, status):
+    require_posix("fork")
     project.write({"test_a.py": HANGING, "lib.py": "x = 1\n"})
     run = project.answer("check", wait=0, timeout=6 if status == "timed out" else 99).run
     grandchild = started(project)
@@ -216,6 +219,7 @@ def test_an_ended_run_leaves_no_process(project, status):
 
 
 async def test_a_run_ends_with_the_call_or_the_command_that_waits_for_it(project):
+    require_posix("fork")
     project.write({"test_a.py": HANGING})
     call = asyncio.ensure_future(project.client.call_async(CHECK, CheckRequest()))
     grandchild = await asyncio.to_thread(started, project)

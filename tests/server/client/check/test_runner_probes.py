@@ -7,11 +7,13 @@ from types import SimpleNamespace
 import pytest
 
 from lodemap_server.client.doctor.runners import probes
+from tests.support.systems import require_posix
 
 
 @pytest.fixture
 def install(tmp_path, monkeypatch):
     """Puts programs on an otherwise bare PATH. Each leaves a mark if it is run."""
+    require_posix("a shell script")
     folder = tmp_path / "bin"
     folder.mkdir()
     (folder / "git").symlink_to(shutil.which("git"))
@@ -62,6 +64,7 @@ def test_playwright_must_be_the_projects_own(project, install):
 
 
 def test_mavens_wrapper_and_jdk(project, install, monkeypatch):
+    require_posix("a shell script")
     monkeypatch.delenv("JAVA_HOME", raising=False)
     project.write({"pom.xml": "<project/>", "src/test/java/ATest.java": "class ATest {}"})
     assert "mvn is not installed" in doctor(project)
