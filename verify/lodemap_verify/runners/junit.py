@@ -54,9 +54,9 @@ def _cases(directory: ProjectDir, root: ElementTree.Element, name: _Namer) -> It
         kind, message = faults[0].get("type", "").rpartition(".")[2], faults[0].get("message", "")
         message = message if kind in message else ": ".join(filter(None, [kind, message]))
         details = "\n".join((fault.text or "").strip() or message for fault in faults)
-        yield Case(
-            name(test), "failed", message, details, next(iter(directory.places(details)), "")
-        )
+        place = next(iter(directory.places(details)), "")
+        is_file = message == "collection failure"  # pytest's words for one that it cannot import.
+        yield Case(name(test), "broken" if is_file else "failed", message, details, place)
 
 
 def maven_program(root: str, folder: str) -> list[str]:

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from lodemap_server.api.check import CHECK, CheckRequest
+from lodemap_server.storage.trust import set_trusted
 from tests.support.processes import is_gone, wait_until
 from tests.support.sample_projects import SHOP, chosen, counts, failing, replace
 from tests.support.systems import require_posix
@@ -113,6 +114,22 @@ def test_a_failure_to_load_is_not_remembered_as_a_failed_test(project):
     assert "import nope" in project.ask("results", test="test_a.py")
     assert project.answer("check", tests="test_c").status == "passed"
     assert "test_a" not in project.ask("results", full=True)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"test_a.py": "def load_tests(*given):\n    import nope\n"},
+        {
+            "test_a.py": "import nope\n",
+            ".lodemap.toml": f"[projects.'.']\ntest = ['{sys.executable}', '-m', 'pytest', '--junitxml={{report}}']",
+        },
+    ],
+)
+def test_failures_to_load_that_a_runner_reports_as_tests(project, files):
+    set_trusted(str(project.write(files).root), True)
+    assert project.answer("check").status == "could not load"
+    assert not failing(project) and "nope" in project.ask("results", full=True)
 
 
 def test_exit_code_gives_a_script_the_result(project):

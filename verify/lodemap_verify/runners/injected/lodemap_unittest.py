@@ -48,6 +48,8 @@ def main():
     for path in sorted({test.partition("::")[0] for test in WANTED}) or ORDER["modules"]:
         try:
             suite = unittest.defaultTestLoader.loadTestsFromModule(_import(path))
+            if isinstance(stand_in := next(leaves(suite), None), unittest.loader._FailedTest):
+                raise stand_in._exception  # The module's `load_tests` has failed.
         except unittest.SkipTest:
             emit("case", id=path, outcome="skipped")
         except (Exception, SystemExit):  # noqa: BLE001  One file must not stop the others.
