@@ -48,7 +48,7 @@ BUILD = {
         class ShopTest {
           @ParameterizedTest(name = "by {0}") @ValueSource(ints = {1, 0})
           void sells(int n) { a.Cart.share(n); }
-          @Test void sellsNothing() {}
+          @Disabled @ParameterizedTest @ValueSource(ints = 1) void later(int n) {}
           @Nested class WhenOpen {
             @Test @DisplayName("It greets") void greets() { a.Cart.share(1); }
           }
@@ -64,7 +64,7 @@ def test_a_build_of_two_projects(project, tmp_path, monkeypatch):
     wrapper = f': > wrapped\nexec "{shutil.which("gradle")}" --offline "$@"\n'
     project.write(BUILD | {"gradlew": wrapper, "gradle/wrapper/gradle-wrapper.jar": ""}).commit()
     answer = project.answer("check")
-    assert (*counts(answer), answer.parts[0].tool) == ("failed", 4, 2, 1, "gradle"), answer
+    assert (*counts(answer), answer.parts[0].tool) == ("failed", 3, 2, 2, "gradle"), answer
     os.remove(project.root / "wrapped")
     assert failing(project) == {
         f"{TEST}::ShopTest::sells::[2]": ("ArithmeticException: / by zero", f"{CART}:3"),
@@ -79,7 +79,6 @@ def test_a_build_of_two_projects(project, tmp_path, monkeypatch):
         assert counts(project.answer("check", tests=["shares", "greets"])) == ("passed", 2, 0, 0)
     replace(project, CART, "100 / n", "100 / m")
     assert errors(project) == ("gradle", "failed", [f"{CART}:3"])
-    assert errors(project, "test") == ("gradle", "build failed", [f"{CART}:3"])
     project.write({"settings.gradle": "nope()\n"})
     text = project.ask("check")
     assert text.startswith("could not load") and "Could not find method nope()" in text

@@ -23,6 +23,7 @@ const RIVALS: Record<string, Rival> = {
   playwright: { extension: "ms-playwright.playwright" },
   cargo: { extension: "rust-lang.rust-analyzer", switches: ["rust-analyzer.testExplorer"] },
   maven: { extension: "vscjava.vscode-java-test" },
+  gradle: { extension: "vscjava.vscode-java-test" },
   dotnet: { extension: "ms-dotnettools.csdevkit" },
 };
 const SETTING = "lodemap.testExplorer";

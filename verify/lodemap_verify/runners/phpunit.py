@@ -76,7 +76,8 @@ def _options(directory: ProjectDir, *, is_whole: bool) -> list[str]:
         words = shlex.split(re.sub(r"(\s--[\w-]+)=", r"\1 ", f" {calls[0]}")) if calls else []
     except ValueError:
         words = []
-    options, paths = [], []
+    options: list[str] = []
+    paths: list[str] = []
     for before, word in zip(["", *words], words, strict=False):
         inside = f"{posixpath.normpath(posixpath.join(directory.project.folder, word))}/"
         if before in _LOADING + (_CHOOSING if is_whole else ()) and _inner(word):

@@ -121,7 +121,7 @@ class DeclaredTests:
         plain_title = test_rules_of(path).plain_title
         if plain_title is None or any(symbol.kind != "test" for symbol in chain):
             return []
-        source, titles = self._query.snapshot.source(path), []
+        source, titles = self._query.snapshot.source(path), list[str]()
         for symbol in chain:
             if not plain_title.match(source.text(*symbol.signature)):
                 break
