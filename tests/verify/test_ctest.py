@@ -109,3 +109,9 @@ def test_googletests_discovered_tests(project):
     assert f"{test}::Cart::IsWrong" in listed(project)
     text = project.ask("check")
     assert text.startswith("could not load") and "Unable to find executable" in text
+
+
+def test_tests_behind_an_option(shop):
+    text = "cmake_minimum_required(VERSION 3.21)\nproject(a NONE)\nif(TESTS)\nenable_testing()\nendif()\n"
+    said = shop.write({"CMakeLists.txt": text, "CMakePresets.json": "{,}"}).ask("check")
+    assert said.startswith("no tests") and "cmake -B build" in said and "is not JSON" in said

@@ -134,3 +134,13 @@ def test_bundler(shop):
     assert counts(shop.answer("check", tests="divides")) == ("passed", 1, 0, 0)
     text = shop.write({"Gemfile": 'gem "rspec"\ngem "nope"\n'}).ask("check")
     assert text.startswith("could not load") and "nope" in text
+
+
+def test_a_change_to_a_shared_context_runs_its_users(shop):
+    context = 'RSpec.shared_context "ready" do\n  before do\n    @a = 1\n  end\nend\n'
+    spec = (
+        'RSpec.describe "a" do\n  include_context "ready"\n  it("b") { expect(@a).to eq(1) }\nend\n'
+    )
+    shop.write({"spec/support/named.rb": context, SPEC: spec}).commit()
+    replace(shop, "spec/support/named.rb", "@a = 1", "@a = 2")
+    assert counts(shop.answer("check", affected=True)) == ("failed", 0, 1, 0)

@@ -220,6 +220,15 @@ def test_maven(project, tmp_path, monkeypatch):
                 <build><plugins>{pinned}</plugins></build></project>""",
             "calc/pom.xml": f"<project><modelVersion>4.0.0</modelVersion><parent>{own}</parent><artifactId>calc</artifactId></project>",
             "calc/src/main/java/a/Calc.java": "package a;\npublic class Calc {\n  static int div(int a, int b) { return a / b; }\n}\n",
+            "calc/src/test/java/a/RowsTest.java": """\
+                package a;
+                @org.junit.runner.RunWith(org.junit.runners.Parameterized.class)
+                public class RowsTest {
+                  @org.junit.runners.Parameterized.Parameters public static Object[] rows() { return new Object[] {1, 2}; }
+                  public RowsTest(int row) {}
+                  @org.junit.Test public void each() {}
+                }
+                """,
             "calc/src/test/java/a/CalcTest.java": """\
                 package a;
                 import org.junit.*;
@@ -233,14 +242,14 @@ def test_maven(project, tmp_path, monkeypatch):
     ).commit()
     assert chosen(project, targets="div") == ("symbol", {"divides", "byZero"})
     answer = project.answer("check")
-    assert counts(answer) == ("failed", 1, 1, 1), answer
+    assert counts(answer) == ("failed", 3, 1, 1), answer
     assert failing(project) == {
         "calc/src/test/java/a/CalcTest.java::CalcTest::byZero": (
             "ArithmeticException: / by zero",
             "calc/src/main/java/a/Calc.java:3",
         )
     }
-    assert counts(project.answer("check", tests="divides")) == ("passed", 1, 0, 0)
+    assert counts(project.answer("check", tests=["divides", "each"])) == ("passed", 3, 0, 0)
     replace(project, "calc/src/main/java/a/Calc.java", "a / b", "a / c")
     assert errors(project) == ("maven", "failed", ["calc/src/main/java/a/Calc.java:3"])
     assert project.answer("check").status == "build failed"

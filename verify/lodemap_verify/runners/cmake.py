@@ -28,6 +28,7 @@ class BuildFolder:
     test_options: list[str]
     is_own: bool
     """Whether it is lodemap's."""
+    notes: list[str]
 
 
 def build_folder(directory: ProjectDir) -> BuildFolder:
@@ -37,14 +38,14 @@ def build_folder(directory: ProjectDir) -> BuildFolder:
         options = ["--preset", test] if test else ["--test-dir", path]
         configuration = _configuration(path)
         options += ["-C", configuration] if not test else []
-        return BuildFolder(path, [_build(path, configuration)], options, is_own=False)
+        return BuildFolder(path, [_build(path, configuration)], options, False, presets.notes)
     preset = presets.usual()
     name = hashlib.sha256(f"{directory.project.folder}\0{preset}".encode()).hexdigest()[:8]
     path = os.path.join(directory.cache or directory.scratch, name)
     configure = ["cmake", "-S", ".", "-B", path, *([f"--preset={preset}"] if preset else [])]
     configuration = _configuration(path)
     options = ["--test-dir", path, "-C", configuration]
-    return BuildFolder(path, [configure, _build(path, configuration)], options, is_own=True)
+    return BuildFolder(path, [configure, _build(path, configuration)], options, True, presets.notes)
 
 
 def _build(path: str, configuration: str) -> list[str]:
@@ -104,6 +105,7 @@ def _existing(directory: ProjectDir, presets: "_Presets") -> str | None:
 class _Presets:
     def __init__(self, directory: ProjectDir) -> None:
         self._directory = directory
+        self.notes: list[str] = []
         files = list(self._files([os.path.join(directory.folder, n) for n in _PRESET_FILES]))
         self._configure, self._test = (
             _usable(files, key) for key in ("configurePresets", "testPresets")
@@ -133,8 +135,13 @@ class _Presets:
     def _files(self, paths: list[str]) -> Iterator[dict[str, Any]]:
         for path in paths:
             try:
-                table = decoded(Path(path).read_bytes(), dict[str, Any]) or {}
+                table = decoded(Path(path).read_bytes(), dict[str, Any])
             except (OSError, ValueError):
+                continue
+            if table is None:
+                self.notes.append(
+                    f"{self._directory.relative(path)} is not JSON, so it is not used"
+                )
                 continue
             yield table
             included = table.get("include")
@@ -158,7 +165,7 @@ class _Presets:
 def _usable(files: list[dict[str, Any]], key: str) -> dict[str, _Preset]:
     """The presets of a kind that are not hidden, each with what it inherits."""
     lists = [table[key] for table in files if isinstance(table.get(key), list)]
-    every = {str(p.get("name")): p for listed in lists for p in listed if isinstance(p, dict)}
+    every = {str(p.get("name")): p for listed in lists for p in listed if _is_preset(p)}
 
     def whole(name: str) -> _Preset:
         found: _Preset = {}
@@ -172,6 +179,10 @@ def _usable(files: list[dict[str, Any]], key: str) -> dict[str, _Preset]:
         return found
 
     return {n: whole(n) for n, preset in every.items() if not preset.get("hidden") and n[:1] != "-"}
+
+
+def _is_preset(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("name"), str)
 
 
 def _holds(condition: object) -> bool:

@@ -46,6 +46,14 @@ class _Test:
 
 def _run(directory: ProjectDir, request: RunRequest) -> Report:
     folder = cmake.build_folder(directory)
+    report = _in_folder(directory, request, folder)
+    report.notes += folder.notes
+    if folder.is_own and not (report.cases or report.diagnostics or request.tests):
+        report.notes.append("to choose CMake's options, configure a folder: cmake -B build -D…")
+    return report
+
+
+def _in_folder(directory: ProjectDir, request: RunRequest, folder: cmake.BuildFolder) -> Report:
     for command in folder.commands:
         if (finished := directory.run(command)).code:
             report = Report(finished, is_complete=False)

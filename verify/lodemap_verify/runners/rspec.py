@@ -54,8 +54,13 @@ def program(root: str, project: Project) -> list[str]:
 
 def _run(directory: ProjectDir, request: RunRequest) -> Report:
     tests = [test for test in request.tests if ids.file_of(test).endswith(".rb")]
-    if len(tests) < len(request.tests):  # One stands for an error outside any example.
-        return _examples(directory, [])
+    shared = [path for path in ids.by_file(tests) if not path.endswith("_spec.rb")]
+    # A shared context leaves no mark on the examples that use it.
+    is_any = any("shared_context" in directory.read(path) for path in shared)
+    if is_any or len(tests) < len(request.tests):
+        report = _examples(directory, [])
+        report.stood_for = shared
+        return report
     report = _examples(directory, tests)
     # A title may be another at run time, as that of `describe Cart` is inside `module Shop`.
     missed = ids.by_file(ids.unmatched(tests, [*(c.id for c in report.cases), *report.stood_for]))
