@@ -75,6 +75,15 @@ def test_subtests_count_as_node_counts_them(project):
     assert counts(project.answer("check", tests=["test/a.js::all::good"])) == ("passed", 1, 0, 0)
 
 
+def test_scripts_that_cannot_be_used_are_named(project):
+    files = {"test/a.mjs": 'import test from "node:test";\ntest("a", () => {});\n'}
+    package(project, "jest", {"test": "node run.js"}, files)
+    answer = project.answer("check")
+    assert answer.passed == 1 and "starts no known runner (`node run.js`)" in notes(answer)
+    replace(project, "package.json", '"}', '",}')
+    assert "package.json is not valid JSON" in notes(project.answer("check"))
+
+
 def test_other_commands_run_only_in_a_trusted_repository(project):
     scripts = {"pretest": "echo 1 > made.txt", "test": "node make.js && node --test"}
     test = 'require("node:test")("a", () => { require("../made.json"); });'

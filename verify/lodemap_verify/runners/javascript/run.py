@@ -26,6 +26,7 @@ from lodemap_verify.runners.javascript.scripts import (
     Step,
     manifest_of,
     script_of,
+    table_of,
 )
 from lodemap_verify.runners.javascript.tool import Launch
 from lodemap_verify.runners.runner import Report, RunRequest, merged
@@ -272,6 +273,9 @@ class _Session:
         if runner == self._runner and not script.calls and script.left_out:
             what = f"the `test` script starts no known runner ({launch.listed(script.left_out)})"
             self.notes.append(f"{what}, so {runner} ran by itself; {launch.OWN_COMMAND}")
+        manifest = self._directory.project.manifest
+        if '"scripts"' in (text := self._directory.read(manifest)) and not table_of(text):
+            self.notes.append(f"{manifest} is not valid JSON, so its scripts were not read")
         return Call(PROGRAMS[runner], Setting(self._folder))
 
     def _test_files(self) -> list[str]:
