@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -12,10 +13,12 @@ from pathlib import Path
 import pytest
 
 from lodemap_index.files.listing import Listing
+from lodemap_index.files.scanner import Scanner
 from lodemap_index.files.settings import Settings
 from lodemap_index.files.watching import cookies, portable, stream
 from lodemap_index.files.watching.cookies import NoBarrier, choose_place
 from lodemap_index.files.watching.portable import PortableWatcher
+from tests.index.files.test_freshness import random_step
 from tests.support.processes import daemons, wait_until
 
 
@@ -101,6 +104,24 @@ def test_a_folder_that_is_replaced_is_still_followed(watched):
     watched.write({"pkg/b.py": ""})
     watched.settle().write({"pkg/b.py": "x = 1"})
     assert watched.changes() == {"pkg/b.py"}
+
+
+def test_after_any_edits_the_events_give_the_files_of_a_sweep(project, home, unhurried):
+    rng, root = random.Random(1), str(project.write({".git/HEAD": ""}).root)
+    watcher, polling = (PortableWatcher(root, str(home), list, why) for why in ("", "to compare"))
+    followed, swept = (
+        Scanner(root, str(home), each, lambda *_: None) for each in (watcher, polling)
+    )
+    without_sweep = 0
+    with contextlib.closing(watcher), contextlib.closing(polling):
+        for _ in range(200):
+            for _ in range(rng.randint(1, 3)):
+                random_step(rng, project)
+            followed.scan(changed := watcher.changes())
+            swept.scan(None)
+            assert followed.entries == swept.entries
+            without_sweep += changed is not None
+    assert without_sweep > 40
 
 
 def test_a_burst_brings_one_sweep(watched):
