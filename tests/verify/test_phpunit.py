@@ -1,4 +1,4 @@
-"""PHPUnit, as the real program. The sample suits versions 9 to 12."""
+"""PHPUnit, as the real program. The sample also suits later versions than Debian's 9."""
 
 import json
 import shutil
@@ -106,6 +106,15 @@ def test_what_cannot_load(shop, path, old, new, test, lines, said):
     assert found[test][0] in [f"{path}:{line}" for line in lines] and said in found[test][1]
 
 
+def test_a_syntax_error_in_place_of_an_expected_exception_is_not_remembered(shop):
+    test = "function testThrows() { $this->expectException(\\DivisionByZeroError::class); (new \\Shop\\Cart())->total(0); }"
+    replace(shop, TEST, "function testRisky() {}", test)
+    replace(shop.commit(), "src/Cart.php", "return 'cart';", "return return;")
+    assert shop.answer("check", tests="testThrows").status == "could not load"
+    replace(shop, "src/Cart.php", "return return;", "return 'cart';")
+    assert chosen(shop) == ("none", set())
+
+
 def test_composers_program_and_script(shop):
     (shop.root / "phpunit.xml.dist").unlink()
     script = "@php vendor/bin/phpunit --bootstrap=load.php --coverage-html out 'my tests'"
@@ -115,6 +124,52 @@ def test_composers_program_and_script(shop):
     assert counts(shop.answer("check")) == ("failed", 5, 2, 1)
     assert (shop.root / "ran").exists()
     assert counts(shop.answer("check", tests="marked")) == ("passed", 1, 0, 0)
+
+
+SUITES = {
+    "phpunit.xml.dist": "<phpunit><testsuites>{}</testsuites></phpunit>".format(
+        "".join(f'<testsuite name="{n}"><directory>{n}</directory></testsuite>' for n in ("my tests", "api", "slow"))
+    ),
+    **{
+        f"{name.lower()}/{name}Test.php": f"<?php class {name}Test extends PHPUnit\\Framework\\TestCase {{\nfunction test{name}() {{ $this->assertIsInt((new Shop\\Cart())->total(1)); }} }}"
+        for name in ("Api", "Slow")
+    },
+}  # fmt: skip
+MAKEFILE = """\
+BIN = vendor/bin
+RUN := php -d memory_limit=-1 $(BIN)/phpunit --bootstrap load.php # The one for all.
+test: install unit ## Not slow.
+\t@echo phpunit is next
+
+\t$(MAKE) api
+install:
+\tcomposer require phpunit/phpunit --dev
+unit:
+\t@XDEBUG_MODE=off $(RUN) --coverage-php out/main.cov \\
+\t\t--testsuite 'my tests' --group $(GROUP)
+api: test
+\t$(RUN) --testsuite=api
+slow:
+\t$(RUN) --testsuite slow
+"""
+SCRIPTS = {
+    "test": ["@lint", "@phpunit --testsuite 'my tests'", "@phpunit api"],
+    "lint": "phpcs src",
+    "phpunit": "phpunit --bootstrap=load.php",
+}
+
+
+@pytest.mark.parametrize(
+    "files", [{"Makefile": MAKEFILE}, {"composer.json": json.dumps({"scripts": SCRIPTS})}]
+)
+def test_each_call_of_the_projects_test_command(shop, files):
+    shop.write(SUITES | files).commit()
+    assert counts(shop.answer("check")) == ("failed", 6, 2, 1)
+    answer = shop.answer("check", affected=True, tests="total")
+    assert counts(answer) == ("failed", 3, 1, 0)
+    assert "leaves them out: slow/SlowTest.php" in answer.parts[0].notes[0]
+    assert counts(shop.answer("check", tests="testSlow")) == ("passed", 1, 0, 0)
+    assert counts(shop.answer("check", affected=True, tests="api/ApiTest.php"))[:2] == ("passed", 1)
 
 
 def test_set_up_of_a_class_and_tests_that_depend_on_others(shop):

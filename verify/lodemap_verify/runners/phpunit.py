@@ -1,24 +1,17 @@
 """PHPUnit 9 and later, by its JUnit XML and, for what that leaves out, by what it prints."""
 
-import os
-import posixpath
 import re
-import shlex
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
-from typing import Any
 from xml.etree import ElementTree
 
+from lodemap_base.wording import some
 from lodemap_verify import ids
-from lodemap_verify.other_manifests import PHPUNIT_SETTINGS
 from lodemap_verify.project_dir import ProjectDir
-from lodemap_verify.projects import Project, Read, above
-from lodemap_verify.runners import variants, wrappers
-from lodemap_verify.runners.runner import Case, Report, Runner, RunRequest, decoded
+from lodemap_verify.runners import phpunit_calls, variants
+from lodemap_verify.runners.runner import Case, Report, Runner, RunRequest, merged
 
 _LONGEST_FILTER = 6000
-_LOADING = "-c", "--configuration", "--bootstrap"
-_CHOOSING = "--testsuite", "--exclude-testsuite", "--group", "--exclude-group"
 _DATA_SET = re.compile(r'(?s)(.*?) with data set (?:#(\d+)|"(.*)")')
 _CLASS = re.compile(
     r"(?m)(?:^|<\?php|[\];])[ \t]*((?:(?:final|abstract|readonly)\s+)*(?:class|trait))\s+(\w+)"
@@ -28,6 +21,7 @@ _FAULTS = re.compile(r"(?ms)^There (?:was|were) \d+ (?:error|failure)s?:$(.*?)^(
 _OF_CLASS = re.compile(r"(?ms)^\d+\) ([\w\\]+)\n(.*?)(?=^\d+\) |\Z)")
 _SKIPPED = re.compile(r"\b(?:Skipped|Incomplete): (\d{1,4})\b")
 _FRAME = re.compile(r"(?m)^(\S.*):(\d+)$")
+_UNEXPECTED = re.compile(r'Failed asserting that exception of type "(\w+)" matches expected')
 _PROVIDER = re.compile(
     r"(?ms)^The data provider (?:\S+ )?specified for (?:\w+\\)*(\w+)::(\w+) is invalid\.?\n"
     r"(.*?)(?=^\d+\) |^--$|^(?:ERRORS|FAILURES|WARNINGS)!|^OK\b|^No tests executed|\Z)"
@@ -37,65 +31,6 @@ _FATAL = re.compile(
     r" in (?P<path>.+?)(?: on line |:)(?P<line>\d+)$"
 )
 _INSIDE = re.compile(r"(?m)^Message: +(?P<message>(?s:.+?))\nLocation: (?P<path>.+):(?P<line>\d+)$")
-
-
-def _composer(project: Project, read: Read) -> dict[str, Any]:
-    return decoded(read(posixpath.join(project.folder, "composer.json")), dict[str, Any]) or {}
-
-
-def _inner(path: object) -> str:
-    """A path that a repository names, if it stays inside."""
-    is_inner = isinstance(path, str) and not re.match(r"[/\\-]|\w:|(.*[/\\])?\.\.([/\\]|$)", path)
-    return str(path) if is_inner else ""
-
-
-def program(root: str, project: Project, read: Read) -> list[str]:
-    """The project's own version comes first."""
-    settings = _composer(project, read).get("config")
-    settings = settings if isinstance(settings, dict) else {}
-    vendor = _inner(settings.get("vendor-dir")) or "vendor"
-    own = _inner(settings.get("bin-dir")) or f"{vendor}/bin"
-    names = f"{own}/phpunit", f"{own}/simple-phpunit", "tools/phpunit", "phpunit.phar"
-    for folder in above(project.folder):
-        for name in names:
-            if found := wrappers.command(os.path.join(root, folder), name, "php"):
-                return found
-    return ["phpunit"]
-
-
-def _options(directory: ProjectDir, *, is_whole: bool) -> list[str]:
-    """The settings and the suites that Composer's `test` script gives to PHPUnit."""
-    scripts = _composer(directory.project, directory.read).get("scripts")
-    script = scripts.get("test") if isinstance(scripts, dict) else None
-    calls = [
-        call[1]
-        for line in (script if isinstance(script, list) else [script])
-        if (call := re.search(r"(?:^|[\s/])phpunit(?:\.phar)?\s([^;&|]*)", str(line)))
-    ]
-    try:
-        words = shlex.split(re.sub(r"(\s--[\w-]+)=", r"\1 ", f" {calls[0]}")) if calls else []
-    except ValueError:
-        words = []
-    options: list[str] = []
-    paths: list[str] = []
-    for before, word in zip(["", *words], words, strict=False):
-        inside = f"{posixpath.normpath(posixpath.join(directory.project.folder, word))}/"
-        if before in _LOADING + (_CHOOSING if is_whole else ()) and _inner(word):
-            options += before, word
-        elif _inner(word) and not before.startswith(("--coverage", *_LOADING, *_CHOOSING)):
-            paths += [word] if any(file.startswith(inside) for file in directory.files) else []
-    if {"-c", "--configuration"} & set(options) or _has_settings(directory):
-        return [*options, *(paths if is_whole else [])]
-    if inner := [path for path in directory.files if posixpath.basename(path) in PHPUNIT_SETTINGS]:
-        nearest = posixpath.dirname(min(inner, key=lambda path: (path.count("/"), path)))
-        return [*options, "--configuration", directory.local(nearest)]
-    usual = [n for n in ("tests", "test", "Tests") if os.path.isdir(f"{directory.folder}/{n}")]
-    return [*options, *(paths or usual[:1])]
-
-
-def _has_settings(directory: ProjectDir) -> bool:
-    """Asks the disk, as git often ignores `phpunit.xml`."""
-    return any(os.path.isfile(os.path.join(directory.folder, name)) for name in PHPUNIT_SETTINGS)
 
 
 def _patterns(directory: ProjectDir, test: str) -> tuple[list[str], bool]:
@@ -114,22 +49,35 @@ def _patterns(directory: ProjectDir, test: str) -> tuple[list[str], bool]:
 
 
 def _run(directory: ProjectDir, request: RunRequest) -> Report:
-    output, chosen = (
-        directory.fresh("junit.xml"),
-        {t: _patterns(directory, t) for t in request.tests},
-    )
+    reports, missing = [], list(request.tests)
+    for options in phpunit_calls.options(directory, keeps_choice=not request.is_named):
+        reports.append(report := _call(directory, request.tests, options))
+        missing = ids.unmatched(missing, [*(case.id for case in report.cases), *report.stood_for])
+        if request.is_named and not missing:
+            break
+    report = merged(reports)
+    ran = {ids.file_of(case.id) for case in report.cases}
+    left_out = [file for file in ids.by_file(missing) if file not in ran]
+    if left_out and report.is_complete and not request.is_named:
+        what = f"not run, as the project's own run leaves them out: {some(left_out, 2)}"
+        report.notes.append(f"{what}; name them to run them")
+    return report
+
+
+def _call(directory: ProjectDir, tests: Sequence[str], options: Sequence[str]) -> Report:
+    output, chosen = directory.fresh("junit.xml"), {t: _patterns(directory, t) for t in tests}
     patterns = "|".join(dict.fromkeys(each for found, _ in chosen.values() for each in found))
     # An id that is no test's stands for an error that stopped the whole run.
     is_filtered = bool(chosen) and all(found for found, _ in chosen.values())
     command = [
-        *program(directory.root, directory.project, directory.read),
+        *phpunit_calls.program(directory.root, directory.project, directory.read),
         *("--log-junit", output, "--colors=never", "--no-coverage"),
         *(
             ["--filter", rf"/\b(?:{patterns})(?:\W|$)/"]
             if is_filtered and len(patterns) < _LONGEST_FILTER
             else []
         ),
-        *_options(directory, is_whole=not request.tests),
+        *options,
     ]
     report = Report(directory.run(command))
     try:
@@ -144,8 +92,9 @@ def _run(directory: ProjectDir, request: RunRequest) -> Report:
     if not report.is_complete:
         report.cases += _fatal(directory, printed)
     report.found_nothing = not report.cases and "No tests executed!" in printed
+    report.is_complete |= report.found_nothing  # Then the XML may be empty.
     report.stood_for = [test for test, (_, is_lent) in chosen.items() if is_lent]
-    return report if report.stood_for or not is_filtered else report.narrow(request.tests)
+    return report if report.stood_for or not is_filtered else report.narrow(tests)
 
 
 def _places(directory: ProjectDir, frames: Sequence[tuple[str, str]]) -> list[str]:
@@ -186,7 +135,9 @@ def _case(directory: ProjectDir, test: ElementTree.Element, file: str, suite: st
     message = _FRAME.sub("", details.partition("\n")[2]).strip()
     stack = _places(directory, _FRAME.findall(details[:50_000]))
     place = next(iter(stack), "")
-    if faults[0].get("type") in ("ParseError", "CompileError") and place:
+    # In a test that expects another exception, the error is only named in the failure.
+    kind = unexpected[1] if (unexpected := _UNEXPECTED.match(message)) else faults[0].get("type")
+    if kind in ("ParseError", "CompileError") and place:
         return Case(place.rpartition(":")[0], "broken", message, details, place, stack=stack)
     return Case(name, "failed", message, details, place, seconds, stack)
 

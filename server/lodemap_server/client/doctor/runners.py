@@ -21,7 +21,7 @@ from lodemap_server.client.connection import ClientContext
 from lodemap_server.storage.trust import is_trusted
 from lodemap_verify.project_dir import python_of, search_path
 from lodemap_verify.projects import Project, above
-from lodemap_verify.runners import dotnet, gradle, junit, phpunit, rspec
+from lodemap_verify.runners import dotnet, gradle, junit, phpunit_calls, rspec
 from lodemap_verify.runners.javascript import packages, scripts
 
 _MOST_PROJECTS = 12
@@ -48,7 +48,6 @@ def probes(context: ClientContext) -> Iterator[Probe]:
 
 
 def _of(root: str, setup: Setup) -> Iterator[Probe]:
-
     project, runner = setup.project, setup.runner
     name = "tests" if project.label == "." else f"tests of {project.label}"
     if (project.commands.test or project.commands.build) and not is_trusted(root):
@@ -87,7 +86,7 @@ def _command(root: str, project: Project, runner: str) -> list[str]:
         case "rspec":
             return rspec.program(root, project)
         case "phpunit":
-            return phpunit.program(root, project, partial(_text, root))
+            return phpunit_calls.program(root, project, partial(_text, root))
     return [_PROGRAMS.get(runner, runner)]
 
 
