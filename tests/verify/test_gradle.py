@@ -15,7 +15,7 @@ pytestmark = pytest.mark.timeout(900)
 CART, TEST = "cart/src/main/java/a/Cart.java", "apps/my shop/src/test/java/b/ShopTest.java"
 JARS = "junit-jupiter-api junit-jupiter-engine junit-jupiter-params junit-platform-commons junit-platform-engine junit-platform-launcher opentest4j apiguardian-api univocity-parsers"
 BUILD = {
-    "gradle.properties": "org.gradle.caching=true\norg.gradle.configuration-cache=true\norg.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
+    "gradle.properties": "org.gradle.caching=true\norg.gradle.configureondemand=true\norg.gradle.configuration-cache=true\norg.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
     "settings.gradle": "include 'cart', 'shop'\nproject(':shop').projectDir = file('apps/my shop')\n",
     "cart/build.gradle": """\
         plugins { id 'java' }

@@ -22,6 +22,8 @@ _OPTIONS = (
     # A cached configuration has no listeners. Unlike flags, these suit every version.
     "-Dorg.gradle.configuration-cache=false",
     "-Dorg.gradle.unsafe.isolated-projects=false",
+    # On demand, tasks are chosen before the init script has seen every project.
+    "-Dorg.gradle.configureondemand=false",
     "--console=plain",
     "--continue",
 )
