@@ -111,6 +111,40 @@ def test_googletests_discovered_tests(project):
     assert text.startswith("could not load") and "Unable to find executable" in text
 
 
+def test_a_test_inside_a_program(shop):
+    test = "tests/sum_test.c"
+    shop.write(
+        {test: "#include <stdio.h>\nvoid test_adds(void) {}\nint main(void) { test_adds(); }\n"}
+    )
+    answer = shop.answer("check", tests=f"{test}::test_adds")
+    assert counts(answer) == ("passed", 1, 0, 0)
+    assert "so it ran what may hold it: sums (a+b)" in answer.parts[0].notes[0]
+    text = shop.ask("check", tests=f"{test}::test_add")
+    assert text.startswith("no tests") and f"no test ran for {test}::test_add" in text
+    prints = 'puts("tests/sum_test.c:1: Failure\\nfirst\\ntests/sum_test.c:2: Failure\\nsecond");'
+    replace(
+        shop,
+        test,
+        "test_adds(); }",
+        f"{prints} return 1; }}".replace("tests/", f"{shop.root.as_posix()}/tests/"),
+    )
+    assert counts(shop.answer("check")) == ("failed", 0, 1, 1)
+    assert failing(shop) == {f"{test}::sums (a+b)": ("first", f"{test}:1")}
+
+
+def test_testing_that_only_the_tests_folder_enables(shop):
+    shop.write(
+        {
+            "CMakeLists.txt": "cmake_minimum_required(VERSION 3.21)\nproject(shop C)\nadd_subdirectory(tests)\n",
+            "tests/CMakeLists.txt": "enable_testing()\nadd_executable(sum_test sum_test.c ../src/sum.c)\nadd_test(sums sum_test)\n",
+        }
+    )
+    assert counts(shop.answer("check")) == ("passed", 1, 0, 0)
+    subprocess.run(["cmake", "-B", "build"], cwd=shop.root, check=True, capture_output=True)
+    assert counts(shop.answer("check")) == ("passed", 1, 0, 0)
+    assert (shop.root / "build/tests/sum_test").exists()
+
+
 def test_tests_behind_an_option(shop):
     text = "cmake_minimum_required(VERSION 3.21)\nproject(a NONE)\nif(TESTS)\nenable_testing()\nendif()\n"
     said = shop.write({"CMakeLists.txt": text, "CMakePresets.json": "{,}"}).ask("check")

@@ -25,27 +25,41 @@ class BuildFolder:
     path: str
     commands: list[list[str]]
     """Those that bring it up to date."""
-    test_options: list[str]
+    configuration: str
+    test_preset: str
     is_own: bool
     """Whether it is lodemap's."""
     notes: list[str]
+
+    def test_options(self) -> list[str]:
+        """For ctest, once the folder is configured."""
+        if self.test_preset:
+            return ["--preset", self.test_preset]
+        return ["--test-dir", _tests_in(self.path) or self.path, "-C", self.configuration]
 
 
 def build_folder(directory: ProjectDir) -> BuildFolder:
     presets = _Presets(directory)
     if (path := _existing(directory, presets)) is not None:
-        test = presets.test_for(path)
-        options = ["--preset", test] if test else ["--test-dir", path]
-        configuration = _configuration(path)
-        options += ["-C", configuration] if not test else []
-        return BuildFolder(path, [_build(path, configuration)], options, False, presets.notes)
+        configuration, test = _configuration(path), presets.test_for(path)
+        commands = [_build(path, configuration)]
+        return BuildFolder(path, commands, configuration, test, False, presets.notes)
     preset = presets.usual()
     name = hashlib.sha256(f"{directory.project.folder}\0{preset}".encode()).hexdigest()[:8]
     path = os.path.join(directory.cache or directory.scratch, name)
     configure = ["cmake", "-S", ".", "-B", path, *([f"--preset={preset}"] if preset else [])]
     configuration = _configuration(path)
-    options = ["--test-dir", path, "-C", configuration]
-    return BuildFolder(path, [configure, _build(path, configuration)], options, True, presets.notes)
+    commands = [configure, _build(path, configuration)]
+    return BuildFolder(path, commands, configuration, "", True, presets.notes)
+
+
+def _tests_in(path: str) -> str:
+    """ctest sees no tests from above the folder that calls `enable_testing()`."""
+    for place in "", "[tT]est*":
+        files = glob.glob(os.path.join(place, "CTestTestfile.cmake"), root_dir=path)
+        if len(files) == 1:
+            return os.path.dirname(os.path.join(path, files[0]))
+    return ""
 
 
 def _build(path: str, configuration: str) -> list[str]:
@@ -95,7 +109,7 @@ def _existing(directory: ProjectDir, presets: "_Presets") -> str | None:
     def rank(path: str) -> tuple[bool, float, str]:
         marks = [Path(path, name) for name in ("CMakeCache.txt", ".ninja_log", "CMakeFiles")]
         used = max(mark.stat().st_mtime for mark in marks if mark.exists())
-        return Path(path, "CTestTestfile.cmake").exists(), used, path
+        return bool(_tests_in(path)), used, path
 
     best = max(folders, key=rank, default=None)
     has_tests = best is not None and rank(best)[0]

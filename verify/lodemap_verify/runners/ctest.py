@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from msgspec import Struct
 
+from lodemap_base.wording import some
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import kind_of_source
@@ -59,13 +60,13 @@ def _in_folder(directory: ProjectDir, request: RunRequest, folder: cmake.BuildFo
             report = Report(finished, is_complete=False)
             report.diagnostics = diagnostics.of_cmake(directory, finished.output, folder.path)
             return report
-    ctest = ["ctest", *folder.test_options]
+    ctest = ["ctest", *folder.test_options()]
     finished = directory.run([*ctest, "--show-only=json-v1"])
     listing = decoded(finished.output[max(0, finished.output.find("{\n")) :], _Listing)
     if listing is None:
         return Report(finished, is_complete=False)
     tests = _identified(directory, listing.tests)
-    chosen, stood_for = _chosen(tests, request.tests)
+    chosen, stood_for = _chosen(directory, tests, request)
     if not chosen:
         return Report(finished, found_nothing=True)
     pattern = "|".join(re.sub(r"[][^$.*+?|()\\]", r"\\\g<0>", test.name) for test in chosen)
@@ -73,6 +74,11 @@ def _in_folder(directory: ProjectDir, request: RunRequest, folder: cmake.BuildFo
     output = directory.fresh("junit.xml")
     options = ["--output-junit", output, *(["-R", f"^({pattern})$"] if is_filtered else [])]
     report = Report(directory.run([*ctest, "--output-on-failure", *options]), stood_for=stood_for)
+    if stood_for and request.is_named:
+        programs = some([test.name for test in chosen if not test.is_single], 3)
+        report.notes.append(
+            f"ctest does not list {some(stood_for, 1)}, so it ran what may hold it: {programs}"
+        )
     known = {test.name: test.id for test in tests}
     try:
         for each in ElementTree.parse(output).iterfind("testcase"):
@@ -118,10 +124,19 @@ def _identified(directory: ProjectDir, listed: Sequence[_Listed]) -> list[_Test]
     return found
 
 
-def _chosen(tests: list[_Test], asked: Sequence[str]) -> tuple[list[_Test], list[str]]:
+def _is_declared(directory: ProjectDir, test: str) -> bool:
+    """Otherwise a mistyped name would pass with its program."""
+    path, _, names = variants.declared(test).partition(ids.JOIN)
+    return set(re.findall(r"\w+", names)) <= set(re.findall(r"\w+", directory.read(path)))
+
+
+def _chosen(
+    directory: ProjectDir, tests: list[_Test], request: RunRequest
+) -> tuple[list[_Test], list[str]]:
     """The tests to run, and the ids that ctest does not know but that a program may hold."""
-    wanted = set(asked)
-    unknown = ids.unmatched(asked, [test.id for test in tests])
+    wanted = set(request.tests)
+    unknown = ids.unmatched(request.tests, [test.id for test in tests])
+    unknown = [test for test in unknown if not request.is_named or _is_declared(directory, test)]
     programs = [test for test in tests if not test.is_single]
     holding = {
         holder
@@ -148,7 +163,8 @@ def _case(directory: ProjectDir, test: ElementTree.Element, name: str, folder: s
     marks = [(path, mark) for path, mark in marks if path in known]
     stack = [f"{path}:{mark[2] or mark[3]}" for path, mark in marks]
     last = details.rpartition("\n")[2]
-    message = details[marks[0][1].end() :].partition("\n\n")[0] if marks else last
+    end = marks[1][1].start() if marks[1:] else None
+    message = details[marks[0][1].end() : end].partition("\n\n")[0] if marks else last
     message = " ".join(message.split()) or why or "it failed, and printed nothing"
     return Case(name, "failed", message, details, next(iter(stack), ""), seconds, stack)
 
