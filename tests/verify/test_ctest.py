@@ -121,6 +121,7 @@ def test_a_test_inside_a_program(shop):
     assert "so it ran what may hold it: sums (a+b)" in answer.parts[0].notes[0]
     text = shop.ask("check", tests=f"{test}::test_add")
     assert text.startswith("no tests") and f"no test ran for {test}::test_add" in text
+    assert '"version"' not in text
     prints = 'puts("tests/sum_test.c:1: Failure\\nfirst\\ntests/sum_test.c:2: Failure\\nsecond");'
     replace(
         shop,

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from xml.etree import ElementTree
 
 from msgspec import Struct
@@ -68,7 +68,8 @@ def _in_folder(directory: ProjectDir, request: RunRequest, folder: cmake.BuildFo
     tests = _identified(directory, listing.tests)
     chosen, stood_for = _chosen(directory, tests, request)
     if not chosen:
-        return Report(finished, found_nothing=True)
+        # The end of the listing would explain nothing.
+        return Report(replace(finished, output=""), found_nothing=True)
     pattern = "|".join(re.sub(r"[][^$.*+?|()\\]", r"\\\g<0>", test.name) for test in chosen)
     is_filtered = len(chosen) < len(tests) and len(pattern) < _LONGEST_PATTERN
     output = directory.fresh("junit.xml")
