@@ -29,6 +29,10 @@ def scratch_homes(folder):
         # Without bytecode, each process that a test starts would compile the SDKs again.
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.setenv("HOME", str(folder / "user"))
+        if sys.platform == "win32":
+            patch.setenv("USERPROFILE", str(folder / "user"))
+            patch.setenv("APPDATA", str(folder / "user/AppData/Roaming"))
+            patch.setenv("LOCALAPPDATA", str(folder / "user/AppData/Local"))
         patch.setenv("LODEMAP_HOME", str(folder / "home"))
         patch.setenv("LODEMAP_EMBEDDINGS", "off")
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -11,7 +11,9 @@ _COARSE_TICK_NS = 2_000_000_000
 
 
 def stamp_of(status: os.stat_result) -> Stamp:
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino % 2**63
+    """On Windows `stat` gives the creation time as ctime, and `fstat` may give the change time."""
+    changed = status.st_ctime_ns if os.name == "posix" else status.st_mtime_ns
+    return status.st_mtime_ns, changed, status.st_size, status.st_ino % 2**63
 
 
 def stamp_at(path: str) -> Stamp:
@@ -23,6 +25,6 @@ def stamp_at(path: str) -> Stamp:
 
 def settled(stamp: Stamp) -> Stamp | None:
     """The stamp, unless it is so recent that a write in the same clock tick would not alter it."""
-    written = stamp[1] if os.name == "posix" else stamp[0]
+    written = stamp[1]
     tick = _FINE_TICK_NS if written % 10_000_000 else _COARSE_TICK_NS
     return stamp if time.time_ns() - written > tick else None

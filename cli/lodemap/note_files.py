@@ -12,6 +12,7 @@ import msgspec
 from lodemap import options
 from lodemap.notes import ask, notes, say, subcommand
 from lodemap_base.errors import Refusal
+from lodemap_base.filesystem import real_path
 from lodemap_base.wording import counted
 from lodemap_index.api.roots import is_inside
 from lodemap_index.api.text import NotText, decode
@@ -123,7 +124,7 @@ def share(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
     """Make notes the team's: each becomes a file in .lodemap/notes/, for you to commit."""
 
     top = options.chosen_root(root)
-    if not is_inside(top, os.path.realpath(folder := Path(top, TEAM_FOLDER))):
+    if not is_inside(top, real_path(folder := Path(top, TEAM_FOLDER))):
         raise Refusal(f"{TEAM_FOLDER} is a link to outside the root; make it a folder")
     answer = ask(root, EXPORT, ExportRequest(form="team", ids=list(ids)))
     _write({folder / each.name: each.text for each in answer.documents})

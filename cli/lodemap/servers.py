@@ -5,29 +5,15 @@ import gc
 import json
 import os
 import sys
-import threading
-import time
 from collections.abc import Iterator
 
 import click
 
 from lodemap import options
+from lodemap.parent import leave_with_parent
+from lodemap_base.processes import input_stream
 from lodemap_server.api.catalog import TOOLS
 from lodemap_server.client import launch
-
-_PARENT_CHECK_SECONDS = 2
-
-
-def _leave_with_parent() -> None:
-    """A host's other children may hold our input open after the host has died."""
-    parent = os.getppid()
-
-    def watch() -> None:
-        while os.getppid() == parent and _lives(parent):
-            time.sleep(_PARENT_CHECK_SECONDS)
-        os._exit(1)
-
-    threading.Thread(target=watch, name="parent", daemon=True).start()
 
 
 @contextlib.contextmanager
@@ -39,23 +25,14 @@ def _loading() -> Iterator[None]:
     gc.enable()
 
 
-def _lives(parent: int) -> bool:
-    """Windows goes on giving the id of a parent that has died."""
-    if sys.platform == "win32":
-        import psutil
-
-        return bool(psutil.pid_exists(parent))
-    return True
-
-
 @click.command(params=[options.root_option()], epilog=options.examples("lsp"))
 @click.option("--stdio", is_flag=True, hidden=True, expose_value=False)  # Editors add it unasked.
 def lsp(root: str | None) -> None:
     """Serve an editor, over standard input and output."""
     from lodemap_lsp import startup
 
-    _leave_with_parent()
-    root, stream = options.given_root(root), startup.Input(sys.stdin.buffer)
+    leave_with_parent()
+    root, stream = options.given_root(root), startup.Input(input_stream())
     startup.warm_up(root, stream.first_message)
     with _loading():
         from lodemap_lsp.server import serve
@@ -74,7 +51,7 @@ def mcp(root: str | None, tools: str, form: str) -> None:
     """Serve a coding agent, over standard input and output."""
     from lodemap_mcp.workspaces import Workspaces
 
-    _leave_with_parent()
+    leave_with_parent()
     workspaces = Workspaces(options.given_root(root))
     workspaces.warm_up()
     with _loading():

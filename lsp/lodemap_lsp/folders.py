@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lodemap_base.errors import Refusal
+from lodemap_base.filesystem import real_path
 from lodemap_index.api import git, roots
 from lodemap_index.api.text import Columns
 from lodemap_server.client import uris
@@ -51,13 +52,13 @@ class Folders:
         return known
 
     def remove(self, path: str) -> None:
-        for folder in [f for f in self.all if f.client.root == os.path.realpath(path)]:
+        for folder in [f for f in self.all if f.client.root == real_path(path)]:
             self.all.remove(folder)
             folder.client.close()
 
     def around(self, uri: str) -> Folder | None:
         """The folder with this URI, else the innermost one that holds it."""
-        real = os.path.realpath(path) if (path := uris.to_path(uri)) else None
+        real = real_path(path) if (path := uris.to_path(uri)) else None
         same = (folder for folder in self.all if folder.client.root == real)
         return next(same, None) or next((each.folder for each in self.holding(uri)), None)
 
@@ -66,7 +67,7 @@ class Folders:
         path = uris.to_path(uri)
         if path is None:
             return []
-        real = os.path.realpath(path)
+        real = real_path(path)
         if not any(folder.has_shown(path) for folder in self.all):
             self._adopt(real)
         holders = [

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Sequence
 
 from lodemap_base.errors import Cancelled, Refusal
+from lodemap_base.filesystem import real_path
 from lodemap_index.api import git, roots
 from lodemap_server.client.client import Client
 
@@ -64,7 +65,7 @@ class Workspaces:
     def _default(self, arguments: object) -> str:
         if isinstance(own := self._own, str) and not self._may_be_the_hosts(own):
             return own
-        paths = [os.path.realpath(path) for path in roots.absolute_paths(arguments)]
+        paths = [real_path(path) for path in roots.absolute_paths(arguments)]
         if isinstance(own, str) and any(roots.is_inside(own, path) for path in paths):
             return own
         tops = set(map(roots.project_holding, paths))

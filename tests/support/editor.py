@@ -3,7 +3,8 @@
 import os
 from itertools import accumulate
 from pathlib import Path
-from urllib.parse import unquote, urlparse
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 from lsprotocol import types
 from pytest_lsp import client_capabilities, make_test_lsp_client
@@ -13,13 +14,17 @@ def uri(path):
     return path if isinstance(path, str) else path.as_uri()
 
 
+def path_of(uri):
+    return Path(url2pathname(urlparse(uri).path))
+
+
 def folder(path):
     return types.WorkspaceFolder(uri=uri(path), name="folder")
 
 
 def starts(locations):
     return [
-        (Path(unquote(urlparse(each.uri).path)), each.range.start.line, each.range.start.character)
+        (path_of(each.uri), each.range.start.line, each.range.start.character)
         for each in locations or []
     ]
 
@@ -28,7 +33,7 @@ def edited(edit, root, texts=None):
     """The text of each file after a workspace edit. Those not in `texts` are read from the disk."""
     found = {}
     for change in edit.document_changes:
-        file = Path(unquote(urlparse(change.text_document.uri).path))
+        file = path_of(change.text_document.uri)
         path = file.relative_to(root).as_posix()
         text = texts[path] if path in (texts or {}) else file.read_bytes().decode()
         starts = list(

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import sys
 import time
 from pathlib import Path
 
@@ -13,12 +14,20 @@ import pytest
 def started_under(folder, module=""):
     found = []
     for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(psutil.Error, OSError):
             home = Path(process.environ().get("LODEMAP_HOME", "/"))
             ours = process.pid != os.getpid() and home.is_relative_to(folder)
             if ours and module in " ".join(process.cmdline()):
                 found.append(process)
-    return found
+    return [process for process in found if not _is_launcher(process)]
+
+
+def _is_launcher(process):
+    """On Windows, an environment's python.exe runs the real one as its child."""
+    with contextlib.suppress(psutil.Error):
+        children = process.children() if sys.platform == "win32" else []
+        return any(child.cmdline()[1:] == process.cmdline()[1:] for child in children)
+    return False
 
 
 def daemons(home):

@@ -6,20 +6,15 @@ import os
 import re
 import shlex
 import shutil
-import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO
 
-import psutil
-
-from lodemap_base.processes import NO_WINDOW
+from lodemap_verify.process_tree import ProcessTree
 from lodemap_verify.records import Status
 
-_MARK = "LODEMAP_RUN"
 _GLANCE = 0.1
 _MOST_OUTPUT = 64 << 20
 _MOST_AT_A_GLANCE = 1 << 20
@@ -72,11 +67,11 @@ def execute(
     `follow` is called as often, and at the end, with what has been printed since.
     """
     watch()
-    local = os.path.dirname(command[0]) and os.path.join(folder, command[0])
-    program = shutil.which(local or command[0], path=env.get("PATH"))
+    # Given a path, Python 3.11 would not try Windows's endings, such as `.bat` for `./gradlew`.
+    given, name = os.path.split(command[0])
+    program = shutil.which(name, path=os.path.join(folder, given) if given else env.get("PATH"))
     if program is None:
         raise CannotStart(f"{command[0]} is not installed or not on PATH; see `lodemap doctor`")
-    mark = os.urandom(8).hex()
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
     def pass_on() -> bool:
@@ -87,31 +82,23 @@ def execute(
 
     with _output_file() as (output, printed):
         try:
-            child = subprocess.Popen(
-                [program, *command[1:]],
-                cwd=folder,
-                env={**os.environ, "NO_COLOR": "1", "PWD": folder, **env, _MARK: mark},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
-                creationflags=NO_WINDOW,
-            )
+            variables = {**os.environ, "NO_COLOR": "1", "PWD": folder, **env}
+            tree = ProcessTree([program, *command[1:]], folder, variables, output)
         except (OSError, ValueError) as error:
             raise CannotStart(f"{command[0]} cannot start: {error}") from None
         try:
-            while not _has_ended(child):
+            while not _has_ended(tree.leader):
                 watch()
                 pass_on()
         except BaseException:
-            _kill_tree(child.pid, mark)
+            tree.kill()
             raise
         finally:
-            _kill_group(child.pid)
-            child.wait()
+            tree.kill_group()
+            tree.leader.wait()
         while pass_on() and printed.tell() < _MOST_OUTPUT:
             watch()
-        return ProcessResult(command, child.returncode, _end_of(printed))
+        return ProcessResult(command, tree.leader.returncode, _end_of(printed))
 
 
 @contextlib.contextmanager
@@ -135,27 +122,3 @@ def _has_ended(child: "subprocess.Popen[bytes]") -> bool:
 def _end_of(output: IO[bytes]) -> str:
     output.seek(max(0, output.seek(0, os.SEEK_END) - _MOST_OUTPUT))
     return plain(output.read().decode(errors="replace"))
-
-
-def _kill_group(leader: int) -> None:
-    if sys.platform != "win32":
-        with contextlib.suppress(OSError):
-            os.killpg(leader, signal.SIGKILL)
-
-
-def _kill_tree(leader: int, mark: str) -> None:
-    """A process that has left both the group and its parent is still known by its environment."""
-    doomed = []
-    with contextlib.suppress(psutil.Error):
-        top = psutil.Process(leader)
-        doomed = [top, *top.children(recursive=True)]
-    _kill_group(leader)
-    for _ in range(3):  # One may fork while the others are killed.
-        for process in psutil.process_iter():
-            with contextlib.suppress(psutil.Error):
-                doomed += [process] if process.environ().get(_MARK) == mark else []
-        if not doomed:
-            return
-        while doomed:
-            with contextlib.suppress(psutil.Error):
-                doomed.pop().kill()

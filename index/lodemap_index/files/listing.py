@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from lodemap_base.filesystem import is_plain_folder
 from lodemap_base.stamps import MISSING, Stamp, settled, stamp_at
 from lodemap_index.files import git
 from lodemap_index.files.ignore_rules import GitRules, PlainRules, Rules
@@ -221,6 +222,6 @@ def _classify(folder: str, entry: os.DirEntry[str]) -> tuple[str, Skip | None]:
         return plain, Skip("undecodable", "its name is not UTF-8")
     if entry.is_file(follow_symlinks=False):
         return path, None
-    if entry.is_dir(follow_symlinks=False):
+    if is_plain_folder(entry):
         return f"{path}/", None
-    return path, Skip("link" if entry.is_symlink() else "special file")
+    return path, Skip("link" if entry.is_symlink() or entry.is_dir() else "special file")

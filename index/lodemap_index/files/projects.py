@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from lodemap_base.errors import Refusal
+from lodemap_base.filesystem import is_plain_folder, real_path
 from lodemap_index.files import git
 from lodemap_index.files.roots import current_folder, is_inside, is_too_wide, repository_around
 
@@ -38,7 +39,7 @@ def is_project(folder: str) -> bool:
 
 def project_holding(path: str) -> str | None:
     """The repository that a path lies in or, with none, the nearest folder that has a mark."""
-    folder = os.path.realpath(path)
+    folder = real_path(path)
     if _LIBRARY_STORE.search(folder.replace(os.sep, "/")):
         return None  # Answers lead there, and pyenv and Homebrew are repositories themselves.
     if (top := repository_around(folder)) is not None:
@@ -63,7 +64,7 @@ def started_in() -> str:
 
 def _is_a_programs_own(folder: str) -> bool:
     """A plug-in or an extension has a manifest as a project does, so only its place tells."""
-    path, user = os.path.realpath(folder), os.path.realpath(os.path.expanduser("~"))
+    path, user = real_path(folder), real_path(os.path.expanduser("~"))
     if _INSTALLED.search(f"{path}/".replace(os.sep, "/")):
         return True
     below = os.path.relpath(path, user).replace(os.sep, "/") if is_inside(user, path) else ""
@@ -81,7 +82,7 @@ def _holds_code(top: str) -> bool:
     from lodemap_index.languages.registry import BY_DIALECT, dialect_of
 
     for entry in islice(_entries_below(top), _MOST_ENTRIES):
-        if entry.is_dir(follow_symlinks=False):
+        if is_plain_folder(entry):
             if is_project(entry.path):
                 return True
         elif (dialect := dialect_of(entry.name, b"")) and BY_DIALECT[dialect].is_program:
@@ -96,5 +97,5 @@ def _entries_below(top: str) -> Iterator[os.DirEntry[str]]:
             for entry in entries:
                 if not entry.name.startswith(".") and entry.name != "node_modules":
                     yield entry
-                    if entry.is_dir(follow_symlinks=False):
+                    if is_plain_folder(entry):
                         folders.append(entry.path)

@@ -3,13 +3,14 @@
 import os
 
 from lodemap_base.errors import Refusal
+from lodemap_base.filesystem import real_path
 from lodemap_index.files import git
 
 
 def checked(folder: str) -> str:
     """A root in its one spelling, so that every client finds the same daemon."""
     try:
-        root = os.path.realpath(os.path.expanduser(folder))
+        root = real_path(os.path.expanduser(folder))
         root.encode()
     except ValueError:
         raise Refusal(f"root {folder!r} is not a valid UTF-8 path; rename the folder") from None
@@ -25,7 +26,7 @@ def checked(folder: str) -> str:
 
 def around(folder: str) -> str:
     """The repository around a folder, else that folder."""
-    real = os.path.realpath(folder)
+    real = real_path(folder)
     return checked(repository_around(real) or real)
 
 
@@ -48,5 +49,5 @@ def is_inside(root: str, path: str) -> bool:
 
 def is_too_wide(folder: str) -> bool:
     return os.path.dirname(folder) == folder or is_inside(
-        folder, os.path.realpath(os.path.expanduser("~"))
+        folder, real_path(os.path.expanduser("~"))
     )

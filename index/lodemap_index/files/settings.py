@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from lodemap_base.filesystem import real_path
 from lodemap_index.files.patterns import Patterns
 from lodemap_index.files.text.decoding import NotText, decode
 from lodemap_index.languages.registry import BY_DIALECT, dialect_of
@@ -142,7 +143,7 @@ def _environment(value: Any) -> str:
 def _environments(value: Any) -> dict[str, str]:
     if not isinstance(value, dict):
         raise ValueError('must map projects to folders, such as { "~/shop" = "~/envs/shop" }')
-    return {os.path.realpath(_folder(root)): _folder(place) for root, place in value.items()}
+    return {real_path(_folder(root)): _folder(place) for root, place in value.items()}
 
 
 def _command(key: str, value: Any) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from lodemap_base.errors import Refusal
+from lodemap_base.filesystem import real_path
 from lodemap_index.files import git, roots
 
 _PLACES = frozenset(
@@ -64,7 +65,7 @@ def worktree_holding(root: str, path: str) -> str | None:
     """The top of the worktree of `root`'s repository that a path lies in, even in a submodule."""
     own, top = git.top_folder(root), None
     with contextlib.suppress(UnicodeError):
-        top = git.top_folder(os.path.realpath(path))
+        top = git.top_folder(real_path(path))
     while own is not None and top is not None:
         if top == own or ((shared := git.common_folder(top)) and shared == git.common_folder(own)):
             return top

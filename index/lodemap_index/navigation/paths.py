@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
 from lodemap_base.errors import Refusal, quoted
+from lodemap_base.filesystem import real_path
 from lodemap_index.db.query import Query
 from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.files.patterns import Patterns
@@ -102,7 +103,7 @@ def _readings(query: Query, given: str) -> Iterator[str]:
     unescaped = _ESCAPED.sub(lambda found: chr(int(found[1], 16) or 32), given)
     for spelling in dict.fromkeys([given, unescaped, given.replace("\\", "/")]):
         for base in dict.fromkeys([query.here, root] if typed else [root, query.here]):
-            real = os.path.realpath(os.path.join(base, spelling))
+            real = real_path(os.path.join(base, spelling))
             if is_inside(root, real):
                 yield real[len(root) + 1 :].replace(os.sep, "/")
 

@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterable
 
 from lodemap_base.errors import Refusal, quoted
+from lodemap_base.filesystem import real_path
 from lodemap_base.wording import some
 from lodemap_index.db.query import Query
 from lodemap_index.files import secrets
@@ -49,7 +50,7 @@ def _through_link_to_root(root: str, full: str) -> str:
     """The root itself may be reached by a link, as `/tmp` is on macOS."""
     above = full
     while above != (above := os.path.dirname(above)):
-        if os.path.realpath(above) == root:
+        if real_path(above) == root:
             return os.path.join(root, os.path.relpath(full, above))
     return full
 

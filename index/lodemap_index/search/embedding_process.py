@@ -6,10 +6,12 @@ import signal
 import sys
 import threading
 from queue import SimpleQueue
+from typing import BinaryIO
 
 import msgspec
 
 from lodemap_base.framing import frame, read_frame
+from lodemap_base.processes import input_stream
 from lodemap_index.search.embedding_model import EmbeddingModel, locate
 
 
@@ -18,20 +20,24 @@ def _send(message: object) -> None:
     sys.stdout.buffer.flush()
 
 
-def _listen(batches: SimpleQueue[list[str]]) -> None:
+def _listen(stream: BinaryIO, batches: SimpleQueue[list[str]]) -> None:
     """On a thread of its own, so that a download does not outlive the daemon."""
     with contextlib.suppress(EOFError, OSError):
         while True:
-            batches.put(msgspec.msgpack.decode(read_frame(sys.stdin.buffer), type=list[str]))
+            batches.put(msgspec.msgpack.decode(read_frame(stream), type=list[str]))
     os._exit(0)
 
 
 def main(folder: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        import psutil
+
+        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS)
+    else:
         os.nice(19)
     batches: SimpleQueue[list[str]] = SimpleQueue()
-    threading.Thread(target=_listen, args=(batches,), daemon=True).start()
+    threading.Thread(target=_listen, args=(input_stream(), batches), daemon=True).start()
     try:
         files = locate(folder)
         model = EmbeddingModel(files)

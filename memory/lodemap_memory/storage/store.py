@@ -15,7 +15,7 @@ from typing import TypeVar
 
 import msgspec
 
-from lodemap_base import sqlite
+from lodemap_base import filesystem, sqlite
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.storage import schema
 
@@ -141,7 +141,7 @@ def copy(db: sqlite3.Connection, path: Path) -> None:
         with contextlib.closing(connect(scratch)) as target:
             db.backup(target)
             verify(target)
-        os.replace(scratch, path)
+        filesystem.replace(scratch, path)
 
 
 @contextlib.contextmanager

@@ -106,7 +106,7 @@ class _Link:
                 )
                 self.channel.send(ask)
                 self.send_buffers(latest)
-            while isinstance(message := inbox.get(), wire.Progress):
+            while isinstance(message := _next_in(inbox), wire.Progress):
                 if report is not None:
                     report(message.done, message.total)
         finally:
@@ -130,6 +130,13 @@ class _Link:
                 inbox.put(None)
         if not isinstance(last, wire.Goodbye):
             self._on_crash(last is not None)
+
+
+def _next_in(inbox: _Inbox) -> wire.ToClient | wire.Cancel | None:
+    """On Windows, Ctrl-C does not interrupt a wait."""
+    while True:
+        with contextlib.suppress(queue.Empty):
+            return inbox.get(timeout=0.25)
 
 
 def _pinned(earlier: Buffers, latest: Buffers) -> Buffers:

@@ -2,15 +2,14 @@
 
 import contextlib
 import os
-import socket
 import subprocess
 import threading
 import time
 
 from lodemap_base.errors import Refusal
-from lodemap_base.processes import module_command
+from lodemap_base.processes import module_command, start_detached
 from lodemap_server.storage.home import hide_from, home
-from lodemap_server.transport import handover, locks, upgrades, wire
+from lodemap_server.transport import endpoint, handover, locks, upgrades, wire
 from lodemap_server.transport.address import LOG_BYTES, Address, address_of
 
 _MODULE = "lodemap_server.daemon"
@@ -23,24 +22,12 @@ _ALLOCATOR = {"MALLOC_ARENA_MAX": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 def running(root: str) -> wire.Channel[wire.ToClient] | None:
     """A channel to the daemon, if there is one. Raises OSError where sockets are refused."""
-    connection = _connected(root)
-    if connection is None:
-        return None
-    connection.settimeout(None)
-    return wire.over_socket(connection, wire.TO_CLIENT)
+    return endpoint.connect(address_of(root), _REPLY_SECONDS, keeps_limit=False)
 
 
-def _connected(root: str) -> socket.socket | None:
-    connection = wire.local_socket()
-    connection.settimeout(_REPLY_SECONDS)
-    try:
-        connection.connect(address_of(root).socket)
-    except OSError as error:
-        connection.close()
-        if isinstance(error, FileNotFoundError | ConnectionRefusedError):
-            return None
-        raise
-    return connection
+def _connected(root: str) -> wire.Channel[wire.ToClient] | None:
+    """For a short exchange with a daemon that may be stuck."""
+    return endpoint.connect(address_of(root), _REPLY_SECONDS, keeps_limit=True)
 
 
 def started(root: str) -> wire.Channel[wire.ToClient]:
@@ -77,14 +64,12 @@ def _spawn(root: str, address: Address) -> wire.Channel[wire.ToClient] | None:
         if os.path.getsize(address.log) > LOG_BYTES:  # One that fails to start rotates nothing.
             os.replace(address.log, f"{address.log}.1")
     with open(os.open(address.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as log:
-        process = subprocess.Popen(
+        process = start_detached(
             [*module_command(_MODULE), root, str(wire.VERSION)],
-            cwd="/",
             env={**_ALLOCATOR, **os.environ, "LODEMAP_HOME": home()},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            start_new_session=True,
         )
     threading.Thread(target=process.wait, name="reaper", daemon=True).start()
     deadline = time.monotonic() + _START_SECONDS
@@ -104,10 +89,9 @@ def log_of(root: str) -> str:
 
 def greeting(root: str) -> wire.Hello | None:
     """Who the running daemon is. Raises OSError if it is stuck."""
-    connection = _connected(root)
-    if connection is None:
+    if (channel := _connected(root)) is None:
         return None
-    first = next(wire.over_socket(connection, wire.TO_CLIENT).receive(), None)
+    first = next(channel.receive(), None)
     if first is None and locks.is_held(address_of(root).lock, 1):
         raise TimeoutError("it does not answer; `lodemap daemon stop` ends it")
     return first if isinstance(first, wire.Hello) else None
@@ -117,9 +101,8 @@ def stop(root: str) -> wire.Hello | None:
     """Stop the daemon, by force if it is stuck, and wait until it is gone; returns who it was."""
     heard: list[wire.Hello] = []
     with contextlib.suppress(BlockingIOError, TimeoutError):  # Its queue of callers is full.
-        if (connection := _connected(root)) is None:
+        if (channel := _connected(root)) is None:
             return None
-        channel = wire.over_socket(connection, wire.TO_CLIENT)
         channel.send(wire.Stop())
         heard = [message for message in channel.receive() if isinstance(message, wire.Hello)]
     address = address_of(root)

@@ -3,6 +3,7 @@
 import os
 
 from lodemap_base.errors import Refusal
+from lodemap_base.filesystem import real_path
 from lodemap_server.api.operation import Answer
 from lodemap_server.api.wiki import PAGES, Pages, PagesRequest, Wiki, WikiRequest
 from lodemap_server.client.connection import ClientContext
@@ -11,7 +12,7 @@ from lodemap_server.storage.trust import is_trusted
 
 
 def run_in_client(context: ClientContext, request: WikiRequest) -> Wiki:
-    out = request.out and os.path.realpath(os.path.expanduser(request.out))
+    out = request.out and real_path(os.path.expanduser(request.out))
     return _applied(context.ask(PAGES, PagesRequest(folder=out)), writes=not request.check)
 
 

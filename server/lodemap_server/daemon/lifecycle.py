@@ -5,8 +5,8 @@ import faulthandler
 import gc
 import logging
 import os
+import shutil
 import signal
-import socket
 import sys
 import threading
 import time
@@ -14,10 +14,10 @@ import weakref
 from collections.abc import Iterator
 from logging.handlers import RotatingFileHandler
 
-from lodemap_base.stamps import stamp_at
+from lodemap_base import filesystem
 from lodemap_server.daemon import cleanup
 from lodemap_server.daemon.server import Server
-from lodemap_server.transport import locks, upgrades, wire
+from lodemap_server.transport import endpoint, locks, upgrades, wire
 from lodemap_server.transport.address import LOG_BYTES, Address, address_of
 from lodemap_server.transport.handover import Handover
 
@@ -32,16 +32,16 @@ _LONGEST_LOGGED = 2000
 class _Daemon:
     def __init__(self, root: str, address: Address, handover: Handover) -> None:
         self._root, self._address, self._handover = root, address, handover
-        self._bound = stamp_at(address.socket)[3]
+        self._listener = endpoint.Listener(address)
         self._channels: weakref.WeakSet[wire.Channel[wire.ToServer]] = weakref.WeakSet()
         self._accepting = threading.Lock()
         self._server = Server(root, "daemon")
         self.stop_requested = self._server.stop_requested
 
-    def accept(self, listener: socket.socket) -> None:
+    def accept(self) -> None:
         while not self.stop_requested.is_set():
             try:
-                channel = wire.over_socket(listener.accept()[0], wire.TO_SERVER)
+                channel = self._listener.accept()
                 channel.screen = self._screened
                 with self._accepting:
                     self._channels.add(channel)
@@ -53,7 +53,7 @@ class _Daemon:
     def stay(self) -> None:
         server, idle, collected = self._server, _idle_seconds(), float("-inf")
         while not self.stop_requested.wait(min(_CHECK_SECONDS, idle)):
-            if not self._can_serve() or not self._has_socket():
+            if not self._can_serve() or not self._listener.can_be_found:
                 return
             if not os.path.exists(self._address.lock):
                 return
@@ -70,8 +70,9 @@ class _Daemon:
         # A client that has stopped reading must not keep the next daemon from starting.
         faulthandler.dump_traceback_later(_LEAVING_SECONDS, exit=True)
         self._accepting.acquire()  # Whoever still connects asks again once this process is gone.
-        if self._has_socket():
-            os.unlink(self._address.socket)
+        if self._listener.can_be_found:
+            with contextlib.suppress(OSError):
+                filesystem.unlink(self._address.socket)
         is_replaced = upgrades.has_happened()
         self._handover.close(editors_return=is_replaced)
         for channel in list(self._channels) if is_replaced else ():
@@ -90,9 +91,6 @@ class _Daemon:
         is_leaving = self.stop_requested.is_set() or upgrades.has_happened()
         return not is_leaving and os.path.isdir(self._root)
 
-    def _has_socket(self) -> bool:
-        return stamp_at(self._address.socket)[3] == self._bound
-
 
 class _TruncatingFormatter(logging.Formatter):
     """A request in a message may be larger than the whole log."""
@@ -106,9 +104,16 @@ class _TruncatingFormatter(logging.Formatter):
         return text if len(text) <= 2 * half else f"{text[:half]}\n…\n{text[-half:]}"
 
 
+def _copy_and_empty(log: str, older: str) -> None:
+    """Standard error holds the log open, so Windows would refuse to rename it."""
+    shutil.copyfile(log, older)
+    os.truncate(log, 0)
+
+
 def log_to(path: str) -> None:
     """Whatever would go to standard error goes through the rotation too."""
     handler = RotatingFileHandler(path, "a", LOG_BYTES, 1, "utf-8", errors="backslashreplace")
+    handler.rotator = _copy_and_empty
     handler.setFormatter(_TruncatingFormatter("%(asctime)s %(name)s: %(message)s"))
     logging.basicConfig(handlers=[handler])
     logging.captureWarnings(True)
@@ -122,18 +127,13 @@ def serve(root: str) -> None:
     if lock is None:
         sys.exit(f"another daemon holds {address.lock}")
     log_to(address.log)
-    with lock, wire.local_socket() as listener:
-        handover = Handover(address.lock)
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(address.socket)
-        listener.bind(address.socket)
-        listener.listen(128)
-        daemon = _Daemon(root, address, handover)
+    with lock:
+        daemon = _Daemon(root, address, Handover(address.lock))
         stop = daemon.stop_requested.set
         for number in signal.SIGTERM, signal.SIGINT:
             # The handler may interrupt this thread while it holds the event's lock.
             signal.signal(number, lambda *_: threading.Thread(target=stop, daemon=True).start())
-        threading.Thread(target=daemon.accept, args=(listener,), daemon=True).start()
+        threading.Thread(target=daemon.accept, daemon=True).start()
         try:
             daemon.stay()
         finally:

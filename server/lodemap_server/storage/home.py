@@ -3,11 +3,12 @@
 import contextlib
 import os
 
+from lodemap_base.filesystem import real_path
 from lodemap_index.api.roots import is_inside
 
 
 def home() -> str:
-    return os.path.realpath(os.path.expanduser(os.environ.get("LODEMAP_HOME") or "~/.lodemap"))
+    return real_path(os.path.expanduser(os.environ.get("LODEMAP_HOME") or "~/.lodemap"))
 
 
 def hide_from(root: str) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from lodemap_base.errors import Refusal
+from lodemap_base.filesystem import real_path
 from lodemap_index.api.roots import is_inside
 from lodemap_index.api.text import NotText, decode
 from lodemap_index.api.types import WIKI_MARK
@@ -13,7 +14,7 @@ NOTES_HEADING = "\n## Notes\n"
 
 
 def inside(root: str, folder: str) -> str:
-    place = os.path.realpath(os.path.join(root, folder))
+    place = real_path(os.path.join(root, folder))
     if not is_inside(root, place) or ".git" in Path(os.path.relpath(place, root)).parts:
         raise Refusal(f"the wiki's folder {folder} leads out of the project; name one with `--out`")
     return place

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from lodemap_base import filesystem
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.api.files import read_bytes
 from lodemap_server.storage.snapshot_paths import stem_of
@@ -89,7 +90,7 @@ def overwrite(full: str, content: bytes) -> None:
 
 def discard(path: str) -> None:
     with contextlib.suppress(FileNotFoundError):
-        os.unlink(path)
+        filesystem.unlink(path)
 
 
 def remove_empty_folders(root: str, paths: Iterable[str]) -> None:

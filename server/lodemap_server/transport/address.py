@@ -18,6 +18,7 @@ class Address:
     """The files of one workspace's daemon."""
 
     socket: str
+    """On Windows, a file that holds the name of the pipe."""
     lock: str
     start_lock: str
     log: str

@@ -6,6 +6,7 @@ waiting until it knows again which files they must not edit.
 
 import contextlib
 import os
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -14,12 +15,15 @@ from lodemap_server.transport import wire
 
 _TIMEOUT = 3.0
 _WIDTH = 32
+# On Windows the lock is on the first byte, which no other handle can then read or write.
+_START = 1 if sys.platform == "win32" else 0
 
 
 def recorded(path: str) -> tuple[int, int]:
     """The last daemon's id and count; zeros if there is no record."""
     try:
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=0) as file:
+            file.seek(_START)
             pid, unsaved = map(int, file.read(_WIDTH).split())
     except (OSError, ValueError):
         return 0, 0
@@ -74,5 +78,5 @@ class Handover:
     def _record(self, unsaved: int) -> None:
         if not self._is_closed:
             with contextlib.suppress(OSError):
-                os.lseek(self._file, 0, os.SEEK_SET)
+                os.lseek(self._file, _START, os.SEEK_SET)
                 os.write(self._file, f"{os.getpid()} {unsaved}".ljust(_WIDTH).encode())

@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import socket
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from typing import IO, Generic, TypeVar
@@ -146,20 +144,6 @@ def _in_place_of(oversized: _Message) -> _Message:
         return Buffer(oversized.path)
     assert isinstance(oversized, Answered | Failed)
     return Failed(oversized.id, f"the answer is over {LARGEST} bytes; ask for less")
-
-
-def over_socket(connection: socket.socket, decoder: Decoder[M]) -> Channel[M]:
-    def hang_up() -> None:
-        with connection:
-            connection.shutdown(socket.SHUT_RDWR)
-
-    return Channel(connection.makefile("rb"), connection.sendall, hang_up, decoder)
-
-
-def local_socket() -> socket.socket:
-    if sys.platform == "win32":
-        raise OSError("Windows has no daemon")
-    return socket.socket(socket.AF_UNIX)
 
 
 def within_process() -> tuple[Channel[ToClient], Channel[ToServer]]:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import islice
 from operator import itemgetter
 
+from lodemap_base.filesystem import is_plain_folder
 from lodemap_base.stamps import settled, stamp_at
 from lodemap_base.wording import some
 from lodemap_index.db.lru_cache import LruCache
@@ -87,7 +88,7 @@ def _files_in(snapshot: Snapshot, path: str) -> Iterator[str]:
         except OSError:
             continue
         if all(entry.name != ".git" for entry in entries):
-            pending += [f"{folder}{e.name}/" for e in entries if e.is_dir(follow_symlinks=False)]
+            pending += [f"{folder}{e.name}/" for e in entries if is_plain_folder(e)]
             yield from (folder + e.name for e in entries if e.is_file(follow_symlinks=False))
 
 

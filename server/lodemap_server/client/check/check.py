@@ -11,7 +11,7 @@ from typing import IO
 import msgspec
 
 from lodemap_base.errors import Cancelled, Refusal
-from lodemap_base.processes import NO_WINDOW, module_command
+from lodemap_base.processes import module_command, start_detached
 from lodemap_server.api.check import PLAN, Checked, CheckRequest, answer_of
 from lodemap_server.api.check_plan import NAMES, CheckJob, CheckPlan, NamesRequest
 from lodemap_server.client.check import worker
@@ -156,15 +156,12 @@ def _check_names(context: ClientContext, job: CheckJob) -> None:
 
 
 def _spawn(job: CheckJob, history: RunHistory) -> "subprocess.Popen[bytes]":
-    child = subprocess.Popen(
+    child = start_detached(
         module_command(worker.__name__),
-        cwd=os.path.abspath(os.sep),
         env={**os.environ, "LODEMAP_HOME": home()},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE if job.is_followed else subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=NO_WINDOW,
     )
     threading.Thread(target=child.wait, name="reaper", daemon=True).start()
     history.hand_over(job.run.id, child.pid)

@@ -17,6 +17,8 @@ from typing import get_args
 
 import msgspec
 
+from lodemap_base.processes import take_input
+from lodemap_base.stamps import MISSING, stamp_at
 from lodemap_index.api.files import digest_of, read_bytes
 from lodemap_index.api.text import NotText, decode
 from lodemap_server.api.check_plan import CheckJob, ProjectTask
@@ -48,11 +50,8 @@ def text_on_disk(root: str, path: str) -> bytes | None:
 
 
 def _stamp(root: str, path: str) -> tuple[int, ...]:
-    try:
-        status = os.stat(os.path.join(root, path))
-    except OSError:
-        return ()
-    return status.st_ctime_ns, status.st_mtime_ns, status.st_size
+    stamp = stamp_at(os.path.join(root, path))
+    return () if stamp == MISSING else stamp
 
 
 def directory_of(
@@ -103,7 +102,7 @@ class _Watch:
         self.abandoned = threading.Event()
         stamps = {p: _stamp(job.root, p) for task in job.plan.tasks for p in task.watched}
         recently = time.time_ns() - _JUST_NOW_NS
-        self._stamps = {p: s if s and s[0] < recently else None for p, s in stamps.items()}
+        self._stamps = {p: s if s and s[1] < recently else None for p, s in stamps.items()}
         """None where the file may have changed since it was planned for."""
 
     def __call__(self) -> None:
@@ -217,21 +216,22 @@ def _carry_out(job: CheckJob, watch: _Watch, history: RunHistory) -> None:
     job.run.status = min((part.status for part in job.run.parts), key=get_args(Status).index)
 
 
-def _read(size: int) -> bytes:
+def _read(caller: int, size: int) -> bytes:
     """Unbuffered, so that nothing is read ahead and a waiting thread holds no lock at exit."""
     data = b""
-    while len(data) < size and (more := os.read(0, size - len(data))):
+    while len(data) < size and (more := os.read(caller, size - len(data))):
         data += more
     return data
 
 
 def main() -> None:
-    job = msgspec.msgpack.decode(_read(int.from_bytes(_read(8))), type=CheckJob)
+    caller = take_input()
+    job = msgspec.msgpack.decode(_read(caller, int.from_bytes(_read(caller, 8))), type=CheckJob)
     history = RunHistory(run_store.history_path(job.root))
     watch, run = _Watch(job, history), job.run
 
     def follow_caller() -> None:
-        if _read(len(DETACH)) != DETACH:
+        if _read(caller, len(DETACH)) != DETACH:
             watch.abandoned.set()
 
     threading.Thread(target=follow_caller, daemon=True).start()

@@ -10,6 +10,7 @@ import sqlite3
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from lodemap_base import filesystem
 from lodemap_base.errors import Refusal
 from lodemap_base.wording import counted
 from lodemap_index.api import git
@@ -170,11 +171,11 @@ def _put_back(
     full = working_files.located(root, kept.path)
     staged = working_files.staging_name(root, full, number)
     if (content := snapshots.content(kept)) is None:
-        os.unlink(full)
+        filesystem.unlink(full)
         return
     try:
         if not in_place and working_files.stage(full, staged, content, kept.mode):
-            os.replace(staged, full)
+            filesystem.replace(staged, full)
             return
     except OSError:
         # A full disk may still hold the old text in the file's own blocks.
@@ -185,4 +186,4 @@ def _put_back(
 def remove_marker(root: str, snapshots: SnapshotStore) -> None:
     if all(each.state != "writing" for each in snapshots.all()):
         with contextlib.suppress(OSError):
-            os.unlink(marker_of(root))
+            filesystem.unlink(marker_of(root))

@@ -24,6 +24,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from lodemap_base import filesystem
 from lodemap_base.errors import Cancelled, Refusal, quoted
 from lodemap_server.client.edit import recovery
 from lodemap_server.client.edit.journal import Journal, identity_of
@@ -162,10 +163,10 @@ def _write_all(
                 raise _changed(write.path)
             begun.add(write.path)
             if write.path in staged:
-                os.replace(name, full)
+                filesystem.replace(name, full)
                 continue
             if write.content is None:
-                os.unlink(full)
+                filesystem.unlink(full)
                 continue
             partly_written.add(write.path)
             working_files.overwrite(full, write.content)

@@ -4,6 +4,7 @@ import os
 
 import msgspec
 
+from lodemap_base.filesystem import real_path
 from lodemap_index.api import roots
 from lodemap_index.api.git import top_folder
 from lodemap_server.client import launch
@@ -21,7 +22,7 @@ def ask_daemon(event: Event, given: str | None) -> str:
     if channel is None:
         return ""
     request = msgspec.Raw(msgspec.msgpack.encode(event.request))
-    here = os.path.realpath(event.folder)
+    here = real_path(event.folder)
     here = here if roots.is_inside(root, here) else ""
     channel.send(wire.Ask(1, "hook", request, here=here, connection=os.urandom(8).hex()))
     for message in channel.receive():
@@ -36,5 +37,5 @@ def _project_folder(current: str) -> str | None:
     """The MCP server's root, unless the agent has moved on to another worktree or repository."""
 
     folder = os.environ.get("CLAUDE_PROJECT_DIR")
-    top = top_folder(os.path.realpath(current))
-    return folder if folder and top in (None, top_folder(os.path.realpath(folder))) else None
+    top = top_folder(real_path(current))
+    return folder if folder and top in (None, top_folder(real_path(folder))) else None

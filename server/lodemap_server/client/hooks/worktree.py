@@ -6,6 +6,7 @@ It runs in the hook's own process, and needs no daemon.
 import os
 from typing import Any
 
+from lodemap_base.filesystem import real_path
 from lodemap_index.api import git, roots
 from lodemap_server.client.hooks.events import Event
 
@@ -43,14 +44,14 @@ def advice(event: Event, fixed_root: str | None) -> str:
 
 def _worktree(event: Event, fixed_root: str | None) -> str | None:
     """None where there is no choice, or where the server would refuse it."""
-    here = os.path.realpath(event.folder)
+    here = real_path(event.folder)
     served = _served(fixed_root) or here
     return roots.worktree_holding(served, here) if roots.has_other_worktrees(served) else None
 
 
 def _served(fixed_root: str | None) -> str:
     folder = fixed_root or os.environ.get("CLAUDE_PROJECT_DIR")
-    return os.path.realpath(os.path.expanduser(folder)) if folder else ""
+    return real_path(os.path.expanduser(folder)) if folder else ""
 
 
 def _advice(top: str) -> str:

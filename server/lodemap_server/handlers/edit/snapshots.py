@@ -3,6 +3,7 @@
 import os
 
 from lodemap_base.errors import Refusal, quoted
+from lodemap_base.filesystem import real_path
 from lodemap_server.api.operation import Answer
 from lodemap_server.api.snapshots import Paths, PathsRequest, Snapshots, listed
 from lodemap_server.handlers.call import Call
@@ -30,7 +31,7 @@ def relative(call: Call, request: PathsRequest) -> Paths:
     for given in request.paths:
         base = call.ask.here if call.ask.here and given.split("/")[0] in (".", "..") else root
         full = os.path.join(base, given.replace("\0", ""))
-        path = os.path.relpath(os.path.realpath(full), root).replace(os.sep, "/")
+        path = os.path.relpath(real_path(full), root).replace(os.sep, "/")
         if f"{path}/".startswith("../"):
             raise Refusal(f"{quoted(given)} is not a path inside the root {root}; give one that is")
         found.append(path)
