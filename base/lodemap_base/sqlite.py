@@ -29,7 +29,7 @@ def connect(
     uri = Path(path).absolute().as_uri()
     if not uri.startswith("file:///"):  # SQLite takes a share's host only as part of the path.
         uri = uri.replace("file://", "file:////", 1)
-    db = sqlite3.connect(f"{uri}?mode={mode}", timeout, check_same_thread=False, uri=True)
+    db = sqlite3.connect(f"{uri}?mode={mode}", timeout=timeout, check_same_thread=False, uri=True)
     db.isolation_level = None if autocommit else "DEFERRED"
     return db
 

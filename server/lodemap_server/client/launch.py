@@ -73,7 +73,7 @@ def _spawn(root: str, address: Address) -> wire.Channel[wire.ToClient] | None:
         )
     threading.Thread(target=process.wait, name="reaper", daemon=True).start()
     deadline = time.monotonic() + _START_SECONDS
-    while (channel := running(root)) is None:
+    while (channel := endpoint.connect(address, _REPLY_SECONDS, keeps_limit=False)) is None:
         if process.returncode is not None and process.returncode < 0:
             return None
         if process.returncode is not None or time.monotonic() > deadline:

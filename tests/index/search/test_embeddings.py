@@ -4,6 +4,7 @@ import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import psutil
 import pytest
 
 from lodemap_index.search import embedding_model, vectors
@@ -35,7 +36,7 @@ def test_it_embeds_unasked_at_low_priority(app, model_folder, home):
     app.answer("index")
     processes.wait_until(lambda: app.answer("status").embeddings.state == "ready", 90)
     (embedder,) = processes.started_under(home, "embedding_process")
-    assert embedder.nice() == 19
+    assert embedder.nice() == getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
 
 
 def test_only_new_content_is_embedded(app, model_folder, new_project, monkeypatch):

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from lodemap_base import filesystem
 from lodemap_index.api.roots import is_inside
 from lodemap_server.client.setup import entries, guide
 from lodemap_server.client.setup.documents import (
@@ -166,7 +167,7 @@ def _replace(target: str, change: SettingsChange, is_private: bool) -> None:
                     os.chown(draft, status.st_uid, status.st_gid)
             os.chmod(draft, stat.S_IMODE(status.st_mode))
         _check_unchanged(change)
-        os.replace(draft, target)
+        filesystem.replace(draft, target)
     finally:
         with contextlib.suppress(FileNotFoundError):
             os.unlink(draft)

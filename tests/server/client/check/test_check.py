@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import re
 import subprocess
 import sys
 import venv
@@ -14,14 +15,14 @@ from lodemap_server.api.check import CHECK, CheckRequest
 from lodemap_server.storage.trust import set_trusted
 from tests.support.processes import is_gone, wait_until
 from tests.support.sample_projects import SHOP, chosen, counts, failing, replace
-from tests.support.systems import require_posix
 
 HANGING = """\
     import os, subprocess, sys, time
     def test_hang():
         assert os.read(0, 1) == b""
         # The grandchild leaves both its parent and its process group.
-        child = "import os, time\\nif os.fork(): os._exit(0)\\nos.setsid()\\nopen('p', 'w').write(str(os.getpid())); os.rename('p', 'pid'); time.sleep(99)"
+        grandchild = "import os, pathlib, time; pathlib.Path('p').write_text(str(os.getpid())); os.rename('p', 'pid'); time.sleep(99)"
+        child = f"import subprocess, sys; subprocess.Popen([sys.executable, '-c', {grandchild!r}], start_new_session=True)"
         subprocess.run([sys.executable, "-c", child])
         while not os.path.exists("go"):
             time.sleep(0.02)
@@ -93,7 +94,7 @@ def test_named_tests_stay_one_argument_and_no_option(project):
 def test_what_never_reads_as_passed(project, files, status, said):
     text = project.write(files).ask("check")
     assert text.startswith(status) and said in text
-    assert status == "failed" or " from python3 -m pytest" in text
+    assert status == "failed" or re.search(r" from python\S* -m pytest", text)
 
 
 def test_a_failure_to_load_is_not_remembered_as_a_failed_test(project):
@@ -146,7 +147,7 @@ def test_exit_code_gives_a_script_the_result(project):
 
 
 def test_unittest_in_the_projects_own_bare_environment(project, monkeypatch):
-    venv.create(project.root / ".venv", symlinks=True)
+    venv.create(project.root / ".venv", symlinks=os.name == "posix")
     project.write(
         {
             "calc.py": "def half(n):\n    return n // 2\n",
@@ -173,7 +174,9 @@ def test_unittest_in_the_projects_own_bare_environment(project, monkeypatch):
         "tests/test_calc.py::Halves::test_odd": ("AssertionError: 1 != 2", "tests/test_calc.py:8")
     }
     assert "coverage.py is not in" in project.ask("status", view="doctor")
-    (project.root / ".venv/bin").rename(project.root / ".venv/gone")
+    (project.root / ".venv" / ("Scripts" if os.name == "nt" else "bin")).rename(
+        project.root / ".venv/gone"
+    )
     answer = project.answer("check", tests="Halves.test_odd", coverage=True)
     assert (answer.failed, answer.parts[0].mapped) == (1, 1)
     assert chosen(project, targets="calc.py:2") == ("line", {"test_odd"})
@@ -208,7 +211,6 @@ def test_retries_and_flaky_tests(project):
 
 
 def test_a_long_run_gives_an_id_and_outlives_the_command(project):
-    require_posix("fork")
     project.write({"test_a.py": HANGING})
     first = json.loads(project.run("check", "--wait", "0", "--json").stdout)
     assert first["status"] == "running"
@@ -221,7 +223,6 @@ def test_a_long_run_gives_an_id_and_outlives_the_command(project):
 
 @pytest.mark.parametrize("status", ["superseded", "cancelled", "timed out"])
 def test_an_ended_run_leaves_no_process(project, status):
-    require_posix("fork")
     project.write({"test_a.py": HANGING, "lib.py": "x = 1\n"})
     run = project.answer("check", wait=0, timeout=6 if status == "timed out" else 99).run
     grandchild = started(project)
@@ -236,7 +237,6 @@ def test_an_ended_run_leaves_no_process(project, status):
 
 
 async def test_a_run_ends_with_the_call_or_the_command_that_waits_for_it(project):
-    require_posix("fork")
     project.write({"test_a.py": HANGING})
     call = asyncio.ensure_future(project.client.call_async(CHECK, CheckRequest()))
     grandchild = await asyncio.to_thread(started, project)
