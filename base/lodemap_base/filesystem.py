@@ -2,11 +2,13 @@
 
 import contextlib
 import os
+import re
 import sys
 import time
 from collections.abc import Callable
 
 _JUNCTION = 0xA0000003
+_RESERVED = r'(?i)[<>:"|?*]|[. ]$|^(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\.|$)'
 _IN_USE = 5, 32, 33  # Windows's "access denied", "sharing violation" and "lock violation".
 _PAUSES = [0.005 * 1.5**step for step in range(13)]  # About two seconds in all.
 
@@ -46,6 +48,19 @@ def is_plain_folder(entry: "os.DirEntry[str]") -> bool:
     if sys.platform == "win32":
         return entry.stat(follow_symlinks=False).st_reparse_tag != _JUNCTION
     return True
+
+
+def is_link(path: str) -> bool:
+    """A symbolic link or a junction."""
+    if sys.platform == "win32":
+        with contextlib.suppress(OSError, ValueError):
+            return os.lstat(path).st_reparse_tag == _JUNCTION or os.path.islink(path)
+    return os.path.islink(path)
+
+
+def is_reserved(name: str) -> bool:
+    """Whether Windows would take a name for a device, for a stream of a file, or for another."""
+    return sys.platform == "win32" and bool(re.search(_RESERVED, name))
 
 
 def replace(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:

@@ -1,4 +1,4 @@
-"""Start lodemap's own processes, and take their input."""
+"""Find programs, start lodemap's own processes, and take their input."""
 
 import os
 import subprocess
@@ -9,6 +9,23 @@ from typing import Any, BinaryIO
 from lodemap_base.pythonpath import foreign_folders
 
 NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
+
+def find_program(name: str, path: str | None = None) -> str | None:
+    """As `shutil.which`, which on Windows would look first in the current folder: the repository.
+
+    Before Python 3.12 that also tries no ending on a path, such as `.bat` for `./gradlew`.
+    """
+    if sys.platform != "win32":
+        import shutil
+
+        return shutil.which(name, path=path)
+    known = (os.environ.get("PATHEXT") or ".com;.exe;.bat;.cmd").lower().strip(";").split(";")
+    endings = [""] if name.lower().endswith(tuple(known)) else known
+    listed = os.get_exec_path(None if path is None else {"PATH": path})
+    folders = [""] if os.path.dirname(name) else filter(None, listed)
+    tried = (os.path.join(folder, name + ending) for folder in folders for ending in endings)
+    return next(filter(os.path.isfile, tried), None)
 
 
 def module_command(module: str) -> list[str]:

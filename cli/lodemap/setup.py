@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +11,7 @@ import click
 
 from lodemap import options
 from lodemap_base.errors import Refusal
+from lodemap_base.processes import find_program
 from lodemap_server.api.style import Style
 from lodemap_server.client.setup.hosts import GUIDE_FILES, NAMES, Host, Scope, hosts
 
@@ -76,7 +76,7 @@ def setup(
         for host in changed:
             advice = f"; {host.advice}" if host.advice else ""
             print(f"{host.name}: restart it{advice}")
-        if scope == "project" and not shutil.which("lodemap"):
+        if scope == "project" and not find_program("lodemap"):
             print("warning: these files start `lodemap` from PATH, and it is not on yours")
         print("`lodemap doctor` checks the result")
     sys.exit(run.has_failed)

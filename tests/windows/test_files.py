@@ -27,3 +27,14 @@ def test_an_edit_waits_for_a_program_that_is_reading_the_file(project):
         threading.Thread(target=close_once_the_edit_is_under_way).start()
         project.ask("edit", edits=[{"target": "f", "old": "1", "new": "2"}])
     assert path.read_text() == "def f():\n    return 2\n"
+
+
+def test_nothing_is_written_to_a_device_a_stream_or_another_drive(project):
+    project.write({"a.py": "x = 1\n"})
+    for name in "nul", "src/CON.py", "lib.py:hidden.py", "b.py.":
+        refusal = project.refusal("edit", edits=[{"target": name, "place": "create", "body": "x"}])
+        assert "Windows does not allow" in refusal
+    project.ask("maintain", action="snapshot")
+    refusal = project.refusal("maintain", action="restore", id=1, paths=["Q:/a.py"])
+    assert "not a path inside the root" in refusal
+    assert os.listdir(project.root) == ["a.py"]

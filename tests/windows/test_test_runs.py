@@ -8,6 +8,7 @@ import venv
 
 import pytest
 
+from lodemap_base.processes import find_program
 from lodemap_verify.process import CannotStart, execute
 from tests.support.processes import require
 from tests.support.sample_projects import counts, failing
@@ -64,3 +65,10 @@ def test_a_batch_file_gets_its_arguments_as_text(new_project):
     assert sorted(os.listdir(folder)) == ["echo.py", "tool.cmd"]
     with pytest.raises(CannotStart, match="line break"):
         execute(["./tool", "a\nb"], folder, {}, lambda: None)
+
+
+def test_a_program_is_never_taken_from_the_current_folder(project, monkeypatch):
+    project.write({"tool.cmd": "", "bin/tool": "#!/bin/sh", "bin/tool.cmd": ""})
+    monkeypatch.chdir(project.root)
+    assert find_program("tool") is None
+    assert find_program("tool", str(project.root / "bin")) == str(project.root / "bin/tool.cmd")

@@ -3,10 +3,10 @@
 import os
 import posixpath
 import re
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from lodemap_base.processes import find_program
 from lodemap_base.wording import counted, some
 from lodemap_verify import diagnostics
 from lodemap_verify.process import CannotStart
@@ -113,13 +113,13 @@ def _checker(directory: ProjectDir) -> Builder | None:
 
 
 def is_installed(directory: ProjectDir, program: str) -> bool:
-    return bool(os.path.dirname(program) or shutil.which(program, path=directory.path))
+    return bool(os.path.dirname(program) or find_program(program, path=directory.path))
 
 
 def toolchain(directory: ProjectDir) -> str:
     """Changes when a tool or a dependency is installed, which no file of the workspace shows."""
     builder, path = builder_of(directory), directory.path
-    places = [shutil.which(builder.commands[0][0], path=path) or ""] if builder else []
+    places = [find_program(builder.commands[0][0], path=path) or ""] if builder else []
     for name in {"node": ["node_modules"], "cargo": ["Cargo.lock"]}.get(directory.project.kind, ()):
         places += [
             directory.absolute(posixpath.join(f, name)) for f in above(directory.project.folder)

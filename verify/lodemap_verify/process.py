@@ -5,13 +5,13 @@ import contextlib
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import IO
 
+from lodemap_base.processes import find_program
 from lodemap_verify.process_tree import ProcessTree
 from lodemap_verify.records import Status
 
@@ -67,9 +67,8 @@ def execute(
     `follow` is called as often, and at the end, with what has been printed since.
     """
     watch()
-    # Given a path, Python 3.11 would not try Windows's endings, such as `.bat` for `./gradlew`.
-    given, name = os.path.split(command[0])
-    program = shutil.which(name, path=os.path.join(folder, given) if given else env.get("PATH"))
+    local = os.path.dirname(command[0]) and os.path.join(folder, command[0])
+    program = find_program(local or command[0], path=env.get("PATH"))
     if program is None:
         raise CannotStart(f"{command[0]} is not installed or not on PATH; see `lodemap doctor`")
     decoder = codecs.getincrementaldecoder("utf-8")("replace")

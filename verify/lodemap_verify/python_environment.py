@@ -2,8 +2,9 @@
 
 import json
 import os
-import shutil
 import sys
+
+from lodemap_base.processes import find_program
 
 _IS_WINDOWS = sys.platform == "win32"
 _CONDA_ON_WINDOWS = "", "Library/mingw-w64/bin", "Library/usr/bin", "Library/bin", "Scripts", "bin"
@@ -24,7 +25,7 @@ def interpreter_on(path: str) -> str:
     """Windows has a `python3` and a `python` that only open its Store, so those come last."""
     names = ("python", "python3", "py") if _IS_WINDOWS else ("python3", "python")
     real = [each for each in path.split(os.pathsep) if "windowsapps" not in each.lower()]
-    found = (shutil.which(name, path=p) for p in (os.pathsep.join(real), path) for name in names)
+    found = (find_program(name, path=p) for p in (os.pathsep.join(real), path) for name in names)
     return next(filter(None, found), names[0])
 
 

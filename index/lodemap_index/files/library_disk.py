@@ -6,12 +6,12 @@ stamps. Where one differs, the look is repeated, as a folder's stamp also change
 
 import os
 import posixpath
-import shutil
 import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any, TypeVar
 
+from lodemap_base.processes import find_program
 from lodemap_base.stamps import MISSING, Stamp, settled, stamp_at
 from lodemap_index.files.archives import ZipArchive
 from lodemap_index.files.reading import read_bytes
@@ -136,7 +136,7 @@ class LibraryDisk:
         archive.unpack(path.removeprefix(f"{archive.unpacked}/"))
 
     def program(self, name: str) -> str:
-        return with_slashes(shutil.which(name) or "")
+        return with_slashes(find_program(name) or "")
 
     def never_changes(self, folder: str) -> None:
         if not f"{folder}/".startswith(self._fixed) and self.is_folder(folder):

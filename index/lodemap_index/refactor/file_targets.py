@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterable
 
 from lodemap_base.errors import Refusal, quoted
-from lodemap_base.filesystem import real_path
+from lodemap_base.filesystem import is_link, is_reserved, real_path
 from lodemap_base.wording import some
 from lodemap_index.db.query import Query
 from lodemap_index.files import secrets
@@ -63,7 +63,9 @@ def _check_step(query: Query, shown: str, path: str, name: str, is_last: bool) -
     # Windows and macOS take several spellings for one name.
     if name.lower().rstrip(". ") in (".git", "git~1"):
         raise Refusal(f"{shown} is git's own, and is never written")
-    if os.path.islink(full):
+    if is_reserved(name):
+        raise Refusal(f"{shown} has a name that Windows does not allow; give another")
+    if is_link(full):
         raise Refusal(f"{shown} leads through the link {step}; give the real path")
     if is_last and not os.path.isdir(full):
         return

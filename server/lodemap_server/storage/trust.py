@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import os
 
+from lodemap_base.filesystem import is_link
 from lodemap_index.api import git
 from lodemap_server.storage.home import home
 
@@ -36,9 +37,11 @@ def _place(root: str) -> str:
     shared = git.common_folder(root) if top else None
     if top is None or shared is None:
         return root
-    if shared == os.path.join(top, ".git") and not os.path.islink(shared):
+    if shared == os.path.join(top, ".git") and not is_link(shared):
         return shared
     with contextlib.suppress(git.GitFailed):
-        if f"worktree {top}\n" in git.run(root, "worktree", "list", "--porcelain"):
+        if f"worktree {top.replace(os.sep, '/')}\n" in git.run(
+            root, "worktree", "list", "--porcelain"
+        ):
             return shared
     return root

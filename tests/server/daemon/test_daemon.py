@@ -92,6 +92,8 @@ def test_an_idle_daemon_leaves_and_comes_back_on_demand(served, monkeypatch):
 
 @pytest.mark.parametrize("what", ["root", "home"])
 def test_the_daemon_leaves_when_its_root_or_home_is_deleted(served, home, what):
+    if what == "home":
+        require_posix("deleting an open file")
     served.answer("index")
     daemon = daemon_of(served)
     shutil.rmtree(served.root if what == "root" else home / "run")

@@ -4,10 +4,10 @@ import glob
 import os
 import posixpath
 import re
-import shutil
 from collections.abc import Callable, Iterator
 from xml.etree import ElementTree
 
+from lodemap_base.processes import find_program
 from lodemap_verify import diagnostics, ids
 from lodemap_verify.process import CannotStart
 from lodemap_verify.project_dir import ProjectDir
@@ -61,7 +61,7 @@ def _cases(directory: ProjectDir, root: ElementTree.Element, name: _Namer) -> It
 
 def maven_program(root: str, folder: str) -> list[str]:
     found = (wrappers.command(os.path.join(root, each), "mvnw", "sh") for each in above(folder))
-    return ["mvn"] if shutil.which("mvn") else next(filter(None, found), ["mvn"])
+    return ["mvn"] if find_program("mvn") else next(filter(None, found), ["mvn"])
 
 
 def maven_command(directory: ProjectDir) -> tuple[list[str], str]:

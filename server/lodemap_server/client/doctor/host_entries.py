@@ -1,10 +1,10 @@
 """Probes of lodemap's entries in each host's settings. Their commands are looked for, never run."""
 
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 
+from lodemap_base.processes import find_program
 from lodemap_server.api.probe_result import Probe, failed, passed, warned
 from lodemap_server.client.setup import entries, plugins
 from lodemap_server.client.setup.changes import document_at
@@ -47,7 +47,7 @@ def _of_host(host: Host, root: str) -> Iterator[Probe]:
 def _with_plugin(name: str, listed_in: str, own: list[SettingsFile]) -> Probe:
     """A project's entries are for colleagues too, and start the same command as the plug-in."""
     finding = f"the plug-in is switched on in {listed_in}"
-    if not shutil.which(entries.NAME):
+    if not find_program(entries.NAME):
         finding += ", but lodemap is not on PATH"
         return failed(name, finding, "its server and hooks cannot start", "put lodemap on PATH")
     if own:
@@ -81,7 +81,7 @@ def _troubles(name: str, place: SettingsFile, data: Table, setup: str) -> Iterat
     what = "the server" if isinstance(shape, Servers) else "the hooks"
     for program in sorted({words[0] if words else "" for words in commands.values()}):
         is_expanded = "$" in program or program.startswith("~")
-        if not is_expanded and ("\0" in program or not shutil.which(program)):
+        if not is_expanded and ("\0" in program or not find_program(program)):
             where = "is no program" if os.path.isabs(program) else "is not on PATH"
             remedy = f"run {setup}" if program != entries.NAME else "put lodemap on PATH"
             yield failed(

@@ -7,10 +7,10 @@ import glob
 import os
 import posixpath
 import re
-import shutil
 from collections.abc import Iterator
 from functools import partial
 
+from lodemap_base.processes import find_program
 from lodemap_index.api.files import read_bytes
 from lodemap_index.api.text import NotText, decode
 from lodemap_server.api.operation import Request
@@ -62,7 +62,7 @@ def _of(root: str, setup: Setup) -> Iterator[Probe]:
     local = os.path.dirname(program) and os.path.join(root, project.folder, program)
     environment = environment_of(root, project, setup.environments)
     local = python_of(environment) if program == "python3" else local
-    place = shutil.which(local or program, path=search_path(root, project, environment))
+    place = find_program(local or program, path=search_path(root, project, environment))
     if runner in _PACKAGED:
         place = _of_package(os.path.join(root, project.folder), runner, place)
     if place is None:
@@ -171,7 +171,7 @@ def _packages(root: str, setup: Setup, name: str, program: str) -> Iterator[Prob
         effect = "unless it is replaced, the first `check` needs the network"
         yield warned(name, f"{absent[0]} is not downloaded", effect, "run `go mod download`")
     if setup.runner == "phpunit":
-        if not shutil.which("php"):
+        if not find_program("php"):
             yield warned(name, "php is not installed", _CANNOT_RUN, "put php on PATH")
         composer = _text(root, posixpath.join(project.folder, "composer.json"))
         if '"require' in composer and '"vendor-dir"' not in composer and not is_above("vendor"):
@@ -179,7 +179,7 @@ def _packages(root: str, setup: Setup, name: str, program: str) -> Iterator[Prob
             yield warned(name, "its packages are not installed", effect, "run `composer install`")
     if setup.runner == "rspec" and is_above("Gemfile") and not is_above("Gemfile.lock"):
         yield warned(name, "it has no Gemfile.lock", "gems may be missing", "run `bundle install`")
-    has_jdk = shutil.which("javac") or os.environ.get("JAVA_HOME")
+    has_jdk = find_program("javac") or os.environ.get("JAVA_HOME")
     if project.kind in ("maven", "gradle") and not has_jdk:
         yield failed(name, "no JDK is on PATH", "nothing compiles", "install one, or set JAVA_HOME")
     if project.kind == "dotnet":

@@ -39,7 +39,7 @@ class SettingsChange(NamedTuple):
     def diff(self) -> list[str]:
         """With one line around each change, since other servers' entries may hold keys."""
         old, new = (_lines_of(content) if content else [] for content in (self.before, self.after))
-        names = [os.devnull if side is None else self.path for side in (self.before, self.after)]
+        names = ["/dev/null" if side is None else self.path for side in (self.before, self.after)]
         lines = difflib.unified_diff(old, new, names[0], names[1], n=1, lineterm="")
         # In a file of one long line, it is the change that has to be seen.
         pairs = zip(*old, *new, strict=False) if len(old) == len(new) == 1 else ()

@@ -84,7 +84,8 @@ class Host(NamedTuple):
         return any(map(os.path.exists, self.signs))
 
     def places(self, scope: Scope) -> list[SettingsFile]:
-        return self.user if scope == "user" else self.project
+        files = self.user if scope == "user" else self.project
+        return [file._replace(path=file.path.replace("/", os.sep)) for file in files]
 
 
 def hosts(root: str) -> list[Host]:

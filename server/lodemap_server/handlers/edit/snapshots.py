@@ -4,6 +4,7 @@ import os
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_base.filesystem import real_path
+from lodemap_index.api.roots import is_inside
 from lodemap_server.api.operation import Answer
 from lodemap_server.api.snapshots import Paths, PathsRequest, Snapshots, listed
 from lodemap_server.handlers.call import Call
@@ -30,11 +31,10 @@ def relative(call: Call, request: PathsRequest) -> Paths:
     root, found = call.workspace.root, []
     for given in request.paths:
         base = call.ask.here if call.ask.here and given.split("/")[0] in (".", "..") else root
-        full = os.path.join(base, given.replace("\0", ""))
-        path = os.path.relpath(real_path(full), root).replace(os.sep, "/")
-        if f"{path}/".startswith("../"):
+        full = real_path(os.path.join(base, given.replace("\0", "")))
+        if not is_inside(root, full):
             raise Refusal(f"{quoted(given)} is not a path inside the root {root}; give one that is")
-        found.append(path)
+        found.append(os.path.relpath(full, root).replace(os.sep, "/"))
     return Paths(paths=found)
 
 

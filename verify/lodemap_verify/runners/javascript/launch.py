@@ -3,10 +3,10 @@
 import glob
 import os
 import re
-import shutil
 import sys
 from collections.abc import Sequence
 
+from lodemap_base.processes import find_program
 from lodemap_base.wording import some
 from lodemap_verify.process import CannotStart, ProcessResult
 from lodemap_verify.project_dir import ProjectDir, search_path
@@ -205,7 +205,7 @@ class _Place:
                 self.env["NODE_PATH"] = os.pathsep.join(filter(None, [*hoisted, given]))
             return ["node", *node_options, script]
         # The `playwright` on PATH is often Python's, which runs no tests.
-        if name == "playwright" or shutil.which(name, path=self.env["PATH"]) is None:
+        if name == "playwright" or find_program(name, path=self.env["PATH"]) is None:
             raise CannotStart(f"{name} is not installed; {packages.how_to_install(self.folder)}")
         if node_options:
             given = self.env.get("NODE_OPTIONS", os.environ.get("NODE_OPTIONS", ""))
