@@ -40,8 +40,7 @@ def _place(root: str) -> str:
     if shared == os.path.join(top, ".git") and not is_link(shared):
         return shared
     with contextlib.suppress(git.GitFailed):
-        if f"worktree {top.replace(os.sep, '/')}\n" in git.run(
-            root, "worktree", "list", "--porcelain"
-        ):
+        listed = git.run(root, "worktree", "list", "--porcelain")
+        if f"worktree {top.replace(os.sep, '/')}\n" in listed:
             return shared
     return root
