@@ -78,6 +78,20 @@ def test_the_conda_environment_that_the_project_names(project, told):
     assert told() == [str(own), f"{own}/bin/python", "test"]
 
 
+@pytest.mark.parametrize("given", [None, "yes"])
+def test_colours_are_as_the_user_has_them(project, monkeypatch, given):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    if given:
+        monkeypatch.setenv("NO_COLOR", given)
+    test = f"""\
+        import os, unittest
+        class Colours(unittest.TestCase):
+            def test_variable(self):
+                self.assertEqual(os.environ.get("NO_COLOR"), {given!r})
+        """
+    assert project.write({"test_colours.py": test}).answer("check").status == "passed"
+
+
 def test_the_environment_of_the_settings_comes_first(project, told):
     for name in ".venv", "tools/py":
         venv.create(project.root / name, symlinks=True)

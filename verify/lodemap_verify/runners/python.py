@@ -5,6 +5,7 @@ import json
 import os
 import posixpath
 import shutil
+from collections.abc import Mapping
 from dataclasses import asdict
 
 from msgspec import Struct
@@ -75,7 +76,11 @@ def test_modules(directory: ProjectDir) -> list[str]:
 
 
 def run_script(
-    directory: ProjectDir, request: RunRequest, arguments: list[str], where: str = ""
+    directory: ProjectDir,
+    request: RunRequest,
+    arguments: list[str],
+    where: str = "",
+    variables: Mapping[str, str] | None = None,
 ) -> Report:
     """Run Python with the injected scripts on its path, and read what they report."""
     folder = directory.fresh("python")
@@ -87,6 +92,9 @@ def run_script(
         "PYTHONPATH": os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), folder])),
         # Bytecode is checked by size and whole seconds, so it would hide a quick small edit.
         "PYTHONDONTWRITEBYTECODE": "1",
+        # Tests may look at a program's colours, which lodemap would otherwise turn off.
+        "NO_COLOR": os.environ.get("NO_COLOR", ""),
+        **(variables or {}),
     }
     log = _Log(folder)
 

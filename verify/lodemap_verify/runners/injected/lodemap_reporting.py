@@ -23,6 +23,9 @@ _LOG = os.open(os.path.join(_HERE, f"events-{_OWNER}"), os.O_WRONLY | os.O_CREAT
 _write, _getpid, _dumps, _realpath = os.write, os.getpid, json.dumps, os.path.realpath
 _SHELLS = ("python", "pypy", "sh", "bash", "zsh", "cmd", "env", "uv", "make")
 
+if os.environ.get("NO_COLOR") == "":  # Many libraries only ask whether it is there.
+    del os.environ["NO_COLOR"]
+
 
 def emit(event, **fields):
     if _getpid() == _OWNER:  # A forked test goes on through the runner's code too.
