@@ -75,6 +75,17 @@ def test_subtests_count_as_node_counts_them(project):
     assert counts(project.answer("check", tests=["test/a.js::all::good"])) == ("passed", 1, 0, 0)
 
 
+def test_a_file_that_only_asserts_is_one_test_to_node(project):
+    files = {
+        "test/plain.js": 'require("node:assert").ok(true);',
+        "test/b.js": 'require("node:test")("b", () => {});',
+    }
+    package(project, "jest", {"test": "node --test"}, files)
+    assert counts(project.answer("check")) == ("passed", 2, 0, 0)
+    assert counts(project.answer("check", tests=["test/plain.js"])) == ("passed", 1, 0, 0)
+    assert counts(project.answer("check", tests=["test/b.js::gone"])) == ("no tests", 0, 0, 0)
+
+
 def test_scripts_that_cannot_be_used_are_named(project):
     files = {"test/a.mjs": 'import test from "node:test";\ntest("a", () => {});\n'}
     package(project, "jest", {"test": "node run.js"}, files)
@@ -156,6 +167,7 @@ def test_mocha(project, options):
     (cluster,) = [c for c in answer.parts[0].clusters if c.tests == ["spec/text.js"]]
     assert answer.status == "could not load" and "Cannot find module './gone'" in cluster.message
     assert "spec/text.js" not in failing(project)
+    assert answer.parts[0].command.endswith(f"mocha.js --no-watch {options}".strip())
 
 
 PLAYWRIGHT = {

@@ -23,7 +23,13 @@ export default async function* reporter(events) {
       const isFile = data.nesting === 0 && resolve(data.name) === file;
       // Node counts a test that holds subtests, but no suite.
       const isSuite = data.details?.type === "suite";
-      if ((isFile || isSuite) && (!failed || error?.failureType === "subtestsFailed")) continue;
+      if (isSuite && !failed) continue;
+      if ((isFile || isSuite) && error?.failureType === "subtestsFailed") continue;
+      // A file that only asserts is one test to Node.
+      if (isFile && !failed) {
+        cases.push({ file, names: [], outcome: "passed", details: "", milliseconds: data.details?.duration_ms });
+        continue;
+      }
       const details = (isFile && printed.get(file)) || String(cause?.stack ?? cause ?? "");
       cases.push({
         file: around[0]?.file ?? file,

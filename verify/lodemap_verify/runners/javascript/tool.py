@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NotRequired, TypedDict, TypeVar
 
@@ -11,7 +11,7 @@ from lodemap_verify import ids
 from lodemap_verify.events import Outcome
 from lodemap_verify.process import ProcessResult, plain
 from lodemap_verify.project_dir import ProjectDir
-from lodemap_verify.runners.runner import Case, Report, RunRequest, decoded
+from lodemap_verify.runners.runner import INJECTED, Case, Report, RunRequest, decoded
 
 T = TypeVar("T")
 
@@ -31,7 +31,14 @@ class Launch:
 
     def run(self, arguments: Sequence[str], env: Mapping[str, str] | None = None) -> ProcessResult:
         variables = {**self.env, **(env or {})}
-        return self.directory.run([*self.command, *arguments], variables, self.folder)
+        finished = self.directory.run([*self.command, *arguments], variables, self.folder)
+        # An answer shows only the start of a command, which our own files would fill.
+        ours, here = (
+            (INJECTED, Path(INJECTED).as_uri(), self.directory.scratch),
+            self.folder + os.sep,
+        )
+        shown = [word for word in finished.command if not any(path in word for path in ours)]
+        return replace(finished, command=[word.removeprefix(here) for word in shown])
 
     def local(self, path: str) -> str:
         """A path from the folder that the runner starts in, which it cannot take for an option."""
