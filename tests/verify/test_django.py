@@ -9,6 +9,7 @@ import pytest
 from lodemap_server.api.check import CHECK, CheckRequest
 from lodemap_verify.events import Collected, Ended, Started
 from lodemap_verify.projects import Project
+from lodemap_verify.runners.django_options import own_options
 from lodemap_verify.runners.python_choice import chosen as runner_chosen
 from tests.support.processes import require
 from tests.support.sample_projects import chosen, counts, failing, replace
@@ -171,6 +172,42 @@ def test_tests_beside_the_folder_of_manage_py(site):
     tests = SITE[TESTS].replace("from .models", "from shop.models")
     site.write({"tests/__init__.py": "", "tests/test_shop.py": tests})
     assert counts(site.answer("check")) == ("passed", 3, 0, 1)
+
+
+def test_the_options_of_the_projects_makefile(site, monkeypatch):
+    replace(site, "my site/conf/settings.py", 'TEST_RUNNER = "conf.runner.Runner"', "")
+    make = "test:\n\tcd 'my site' && ./manage.py test --settings conf.mine --exclude-tag=slow\n"
+    mine = "from .settings import *\nBY_OUR_RUNNER = True\n"
+    site.write({"Makefile": make, "my site/conf/mine.py": mine})
+    answer = site.answer("check")
+    assert counts(answer) == ("passed", 3, 0, 1)
+    assert answer.parts[0].notes == [
+        "ran with `--settings=conf.mine --exclude-tag=slow`, as Makefile does"
+    ]
+    # A test that is named runs, whatever its tags. Django's own labels name tests too.
+    assert counts(site.answer("check", tests="shop.tests")) == ("failed", 3, 1, 1)
+    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "conf.settings")
+    assert counts(site.answer("check")) == ("failed", 2, 1, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("DJANGO_SETTINGS_MODULE=a.b python manage.py test", ["--settings=a.b"]),
+        ("./manage.py test \\\r\n  --exclude-tag 'e2e' --keepdb -v 2", ["--exclude-tag=e2e", "--keepdb"]),
+        ('"test": "python manage.py test --settings=a.b",', ["--settings=a.b"]),
+        ("manage.py test --settings=a --keepdb\nmanage.py test x --settings=a", ["--settings=a"]),
+        ('"a": "manage.py test",\n"b": "manage.py shell --settings=a"', []),
+        ('run(["manage.py",\n "test", "--exclude-tag", "a"])\nrun("manage.py test " + name)', ["--exclude-tag=a"]),
+        ("manage.py test\nmanage.py test --settings=postgres", []),
+        ("manage.py test --settings=conf.$(MODE) --testrunner=../a", []),
+        ("manage.py test && manage.py runserver --settings=a", []),
+        ("manage.py testserver --settings=a", []),
+        ("# manage.py test --settings=a\ndocker exec web ./manage.py test --settings=a", []),
+    ],
+)  # fmt: skip
+def test_which_options_a_task_file_gives(text, options):
+    assert own_options("manage.py", lambda path: text * (path == "Makefile")).options == options
 
 
 CASE = "from django.test import TestCase\nclass TestMixin:\n    pass\n"

@@ -109,7 +109,8 @@ def _status(report: Report, counts: Counter[str], had_failures: bool, lacks_some
 
 def _explain(part: Part, report: Report, missing: list[str]) -> None:
     part.notes += dict.fromkeys(report.notes)
-    if part.status not in ("passed", "failed") and not (part.skipped and not report.finished.code):
+    is_plain = (part.skipped or part.clusters) and not report.finished.code
+    if part.status not in ("passed", "failed") and not is_plain:
         part.command, part.exit_code = report.finished.shown[:200], report.finished.code
         part.output = "" if part.clusters or part.diagnostics else report.finished.tail
     if not report.is_complete and report.cases:

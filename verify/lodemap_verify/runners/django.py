@@ -12,6 +12,7 @@ from lodemap_verify.manifests import Read
 from lodemap_verify.project_dir import ProjectDir
 from lodemap_verify.projects import Project, above
 from lodemap_verify.runners import python
+from lodemap_verify.runners.django_options import SETTINGS_VARIABLE, own_options
 from lodemap_verify.runners.runner import Report, Runner, RunRequest, merged
 
 Sites = dict[str, list[str]]
@@ -79,18 +80,15 @@ def _undiscovered(directory: ProjectDir, idle: list[str], starts: set[str]) -> I
 
 
 def _unused_settings(directory: ProjectDir, script: str) -> Iterator[str]:
-    """Many projects choose their settings for tests in a Makefile or in CI."""
-    if os.environ.get("DJANGO_SETTINGS_MODULE"):
+    """Many projects choose their settings for tests in CI, or only in their README."""
+    if os.environ.get(SETTINGS_VARIABLE):
         return
     for path in filter(_TEST_SETTINGS.search, directory.files):
         inner = posixpath.relpath(path, posixpath.dirname(script) or ".")
         module = inner.removesuffix(".py").replace("/", ".")
         is_unused = _is_below(path, script) and module not in directory.read(script)
         if is_unused and "def test" not in directory.read(path):
-            yield (
-                f"{script} chose the settings; if the tests need {path},"
-                f" set DJANGO_SETTINGS_MODULE={module}"
-            )
+            yield f"if the tests need the settings in {path}, set {SETTINGS_VARIABLE}={module}"
             return
 
 
@@ -109,15 +107,25 @@ def _manage(directory: ProjectDir, request: RunRequest, script: str, folder: str
     """Django discovers tests from the folder that it runs in."""
     where = directory.absolute(folder)
     name = os.path.relpath(directory.absolute(script), where)
+    source, options = own_options(script, directory.read)
+    if os.environ.get(SETTINGS_VARIABLE):
+        options = [option for option in options if not option.startswith("--settings=")]
+    if request.is_named:
+        options = [option for option in options if not option.startswith("--exclude-tag=")]
+    # A variable too, as many a manage.py looks at the settings before Django reads its options.
+    modules = [option.partition("=")[2] for option in options if option.startswith("--settings=")]
+    env = {SETTINGS_VARIABLE: modules[-1]} if modules else {}
     # With no input, Django would die at its question about a test database that was left behind.
-    arguments = ["-m", "lodemap_django", name, "test", "--noinput"]
-    report = python.run_script(directory, request, arguments, where)
+    arguments = ["-m", "lodemap_django", name, "test", "--noinput", *options]
+    report = python.run_script(directory, request, arguments, where, env)
+    if options:
+        report.notes.append(f"ran with `{' '.join(options)}`, as {source} does")
     if not report.finished.code and not report.is_complete and not report.cases:
         report.notes.append(
             f"{script} ran no unittest suite in its own process; name the project's `runner`,"
             " or a `test` command, in .lodemap.toml"
         )
-    if report.finished.code:
+    if report.finished.code and not modules:
         report.notes += _unused_settings(directory, script)
     return report
 

@@ -256,7 +256,7 @@ def _tests_named(
             for tests in every.values()
             for test in dict.fromkeys(tests)
             if _fits(test, text) or (mark and _fits(test, name))
-        ]
+        ] or [file for file, tests in every.items() if tests and _is_in_module(file, text)]
     if not found:
         known = {
             ids.names_of(test)[-1]
@@ -268,6 +268,12 @@ def _tests_named(
         advice = f"did you mean {', '.join(close)}?" if close else "give a test's file, name or id"
         raise Refusal(f"no test {quoted(text)}; {advice}")
     return found
+
+
+def _is_in_module(file: str, label: str) -> bool:
+    """Django and unittest name a module or a package with dots, as `shop.tests`."""
+    dotted = f".{file.removesuffix('.py').replace('/', '.')}."
+    return file.endswith(".py") and "." in label and f".{label}." in dotted
 
 
 def _fits(test: str, text: str) -> bool:
