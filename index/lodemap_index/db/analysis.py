@@ -39,6 +39,8 @@ class FileLayout:
     xml_files: list[str] | None = None
     peers: dict[Language, list[Language]] = field(default_factory=dict)
     modules: dict[Language, Modules] = field(default_factory=dict)
+    has_file_like: dict[str, bool] = field(default_factory=dict)
+    broken_manifests: dict[tuple[Language, str], Mapping[str, str]] = field(default_factory=dict)
 
 
 class Analysis:

@@ -221,7 +221,7 @@ class Query:
         }
         for language, folder in places:
             if language.manifests:
-                found.update(self.modules(language).broken_manifests(folder))
+                found.update(snapshot.broken_manifests(language, folder))
         return dict(sorted(found.items()))
 
     def mentioning(self, name: str, language: Language) -> Sequence[str]:

@@ -1,5 +1,6 @@
 """The workspace at one instant. Nothing in a snapshot changes, but for its caches filling."""
 
+import fnmatch
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -21,11 +22,13 @@ from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES, source_of
 from lodemap_index.languages.spec import Language, Modules, is_library
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.resolve.memo import Memo
+from lodemap_index.resolve.uses import Uses
 
 _XML_ENDINGS = ".xml"
 _MOST_SHORTLISTS = 4096
 _FEW_FILES = 100
-_MENTIONS_CAPACITY = 2_000_000
+_MENTIONS_CAPACITY = 4_000_000
+_USES_CAPACITY = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,11 @@ class Snapshot:
         return LruCache(_MENTIONS_CAPACITY)
 
     @cached_property
+    def uses(self) -> "LruCache[Uses]":
+        """With those that frameworks make. They outlast the memo, which a wide search overfills."""
+        return LruCache(_USES_CAPACITY)
+
+    @cached_property
     def wiring(self) -> "WeakKeyDictionary[Memo, dict[Any, Any]]":
         """What frameworks' rules have found. It rests on every file, and holds a memo's units."""
         return WeakKeyDictionary()
@@ -89,6 +97,16 @@ class Snapshot:
         if (layout := self.analysis.layout).xml_files is None:
             layout.xml_files = [path for path in self.ordered if path.endswith(_XML_ENDINGS)]
         return layout.xml_files
+
+    def has_file_like(self, pattern: str) -> bool:
+        if pattern not in (known := self.analysis.layout.has_file_like):
+            known[pattern] = bool(fnmatch.filter(self.ordered, pattern))
+        return known[pattern]
+
+    def broken_manifests(self, language: Language, folder: str) -> Mapping[str, str]:
+        if (language, folder) not in (known := self.analysis.layout.broken_manifests):
+            known[language, folder] = self.modules(language).broken_manifests(folder)
+        return known[language, folder]
 
     def find(self, path: str) -> Entry | None:
         """A file of the workspace, or of a library."""

@@ -15,14 +15,18 @@ _USE_WEIGHT = 150
 
 
 def uses_of(query: Query, thing: Sequence[Decl], alias: str = "") -> Uses:
-    return with_wiring(query, thing, uses_in_code(query, thing, alias))
+    in_code = uses_in_code(query, thing, alias)  # This also tells the query what was searched.
+    known, key = query.snapshot.uses, _key(thing, alias)
+    if (found := known.get(key)) is None:
+        found = with_wiring(query, thing, in_code)
+        if not query.unsearched:
+            known.put(key, found, _weight(found))
+    return found
 
 
 def uses_in_code(query: Query, thing: Sequence[Decl], alias: str = "") -> Uses:
     """Without those that frameworks make."""
-    known = query.snapshot.analysis.uses
-    places = [(decl.unit.path, decl.unit.language.name, decl.number) for decl in thing]
-    key = repr((places, alias)).encode()
+    known, key = query.snapshot.analysis.uses, _key(thing, alias)
     if (earlier := known.get(key)) is not None:
         found, searched, sought = earlier
         query.searched |= searched
@@ -41,11 +45,18 @@ def uses_in_code(query: Query, thing: Sequence[Decl], alias: str = "") -> Uses:
     )
     query.searched |= searched
     if not query.unsearched:
-        size = (
-            len(found.certain) + len(found.possible) + len(found.declarations) + len(query.searched)
-        )
-        known.put(key, (found, set(query.searched), set(query.sought)), _USE_WEIGHT * (size + 10))
+        weight = _weight(found) + _USE_WEIGHT * len(query.searched)
+        known.put(key, (found, set(query.searched), set(query.sought)), weight)
     return found
+
+
+def _key(thing: Sequence[Decl], alias: str) -> bytes:
+    places = [(decl.unit.path, decl.unit.language.name, decl.number) for decl in thing]
+    return repr((places, alias)).encode()
+
+
+def _weight(uses: Uses) -> int:
+    return _USE_WEIGHT * (len(uses.certain) + len(uses.possible) + len(uses.declarations) + 10)
 
 
 def alike(decls: Iterable[Decl]) -> list[list[Decl]]:

@@ -1,6 +1,5 @@
 """The workspace as a framework's rules see it: files, their terms, and what those resolve to."""
 
-import fnmatch
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cache, wraps
@@ -262,7 +261,7 @@ def _is_shown(code: Code, language: Language, sign: str, examined: set[str]) -> 
     """A comment that names a framework is no sign of it."""
     snapshot = code.snapshot
     if sign.startswith("*"):
-        return bool(fnmatch.filter(snapshot.ordered, sign))
+        return snapshot.has_file_like(sign)
     word = re.compile(rb"\b%b\b" % sign.encode())
     for path in snapshot.mentioning(sign):
         if snapshot.language(path) is language:

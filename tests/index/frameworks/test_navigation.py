@@ -2,6 +2,9 @@
 
 import pytest
 
+from lodemap_index.db import analysis
+from lodemap_index.wiring import links
+
 SHOP = {
     "settings.py": 'ROOT_URLCONF = "shop.urls"\n',
     "shop/models.py": """\
@@ -43,3 +46,18 @@ def test_search_finds_a_route_by_a_part_of_its_path(project, part):
 
 def test_a_generated_member_that_a_method_assigns_keeps_its_uses(project):
     assert "shop/models.py:9" in project.write(SHOP).uses("Book.shelf_id")
+
+
+def test_what_frameworks_add_to_uses_outlasts_the_memo_but_not_an_edit(project, monkeypatch):
+    searches, links_to = [], links.links_to
+    monkeypatch.setattr(links, "links_to", lambda *given: searches.append(1) or links_to(*given))
+    monkeypatch.setattr(analysis, "_HEAVIEST_MEMO", -1)
+    page = "shop/templates/shop/book_detail.html"
+    assert project.write(SHOP).uses("Book.label") == [f"{page}:1"]
+    assert searches
+    searches.clear()
+    assert project.uses("Book.label") == [f"{page}:1"]
+    assert not searches
+    project.write({page: "<p>\n{{ book.label }}", "rows.yml": "column: label\n"})
+    assert project.uses("Book.label") == [f"{page}:2"]
+    assert project.answer("references", target="Book.label").possible_total == 1

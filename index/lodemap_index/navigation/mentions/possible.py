@@ -37,10 +37,16 @@ _WEIGHT = 150
 def possible_uses(query: Query, thing: Sequence[Decl]) -> list[PossibleUse]:
     """The resolver's first, and then those of each reason together."""
     found = uses_of(query, thing)
+    key = b"possible " + repr([(decl.unit.path, decl.number) for decl in thing]).encode()
+    if (earlier := query.snapshot.mentions.get(key)) is not None:
+        return earlier
     doubted = [PossibleUse(*use[:3], reason_of(query, use)) for use in found.possible]
     known = {(use.path, use.end) for use in (*found.certain, *found.possible, *found.declarations)}
     rest = [each for each in unexplained(query, thing) if (each.path, each.end) not in known]
-    return sorted(doubted, key=lambda each: each.why != reasons.RECEIVER) + rest
+    possible = sorted(doubted, key=lambda each: each.why != reasons.RECEIVER) + rest
+    if not query.unsearched:
+        query.snapshot.mentions.put(key, possible, _WEIGHT * (len(possible) + 10))
+    return possible
 
 
 def reason_of(query: Query, use: Use) -> str:
