@@ -15,6 +15,7 @@ from bench.common.mcp_client import Client
 from bench.common.scratch import Scratch
 
 CORPUS = "sdist:django==5.2"
+MOST_TRIES = 5
 
 
 class Row(NamedTuple):
@@ -64,10 +65,14 @@ def peer(space: Scratch, *command: str) -> float:
 
 
 def complete(client: Client, tool: str, **arguments: Any) -> str:
-    answer = client.call(tool, **arguments)
-    if answer.refused or re.search("^partial:", answer.text, re.MULTILINE):
-        raise RuntimeError(f"{tool} {arguments}: {answer.text}")
-    return answer.text
+    """A partial answer says to ask again, so every try counts toward the time."""
+    for _ in range(MOST_TRIES):
+        answer = client.call(tool, **arguments)
+        if answer.refused:
+            break
+        if not re.search("^partial:", answer.text, re.MULTILINE):
+            return answer.text
+    raise RuntimeError(f"{tool} {arguments}: {answer.text}")
 
 
 def start_afresh(space: Scratch) -> None:

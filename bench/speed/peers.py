@@ -80,8 +80,8 @@ def starts(space: Scratch, runs: int) -> list[Row]:
     for target in TARGETS[0], TARGETS[1], TARGETS[3]:
         what = f"Empty cache to references to `{word_of(target)}`"
         rows.append(Row(what, median(cold(target) for _ in range(runs)), CTAGS, ctags, 6))
-    editor = median(editor.first_answers(space) for _ in range(runs))
-    rows.append(Row("Empty cache to an editor's definition and outline", editor, CTAGS, ctags, 2))
+    opened = median(editor.first_answers(space) for _ in range(runs))
+    rows.append(Row("Empty cache to an editor's definition and outline", opened, CTAGS, ctags, 2))
     start_afresh(space)
     rows.append(
         Row("Empty cache to every file parsed", whole := seconds(space.index), CTAGS, ctags)

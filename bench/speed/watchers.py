@@ -1,7 +1,8 @@
 """Time answers on Django with each watcher, beside ripgrep: `python -m bench.speed.watchers`.
 
-Needs Linux and `rg`. Answers and runs of `rg` take turns, so that a busy machine slows both. Each
-time is a median. The model is off. Exit status 1 means that a figure missed its target.
+Needs Linux and `rg`. Answers and runs of `rg` take turns, so that a busy machine slows both. `rg`
+searches a copy, since it takes twice as long in a tree that watchfiles follows. Each time is a
+median. The model is off. Exit status 1 means that a figure missed its target.
 """
 
 from __future__ import annotations
@@ -30,7 +31,7 @@ from bench.speed.peers import RG, TARGETS, after_a_save, git, word_of
 WARM_TARGETS = {"portable": 0.3, "inotify": 0.2, "poll": None}
 
 
-def measure(space: Scratch, watcher: str, rounds: int) -> list[Row]:
+def measure(space: Scratch, copy: str, watcher: str, rounds: int) -> list[Row]:
     space.run("daemon", "stop")
     space.env["LODEMAP_WATCHER"] = watcher
     space.index()
@@ -39,11 +40,9 @@ def measure(space: Scratch, watcher: str, rounds: int) -> list[Row]:
     warm: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with space.mcp() as client:
         for target in TARGETS:
-            # On a busy machine, the first answer may not be complete by the deadline.
-            while "partial:" in client.call("references", target=target).text:
-                pass
+            complete(client, "references", target=target)
         for target in TARGETS * rounds:
-            rg.append(peer(space, "rg", "-nw", word_of(target), "."))
+            rg.append(peer(space, "rg", "-nw", word_of(target), copy))
             for tool, arguments in {
                 "definition": {"target": target.partition("#")[2]},
                 "references": {"target": target},
@@ -52,7 +51,7 @@ def measure(space: Scratch, watcher: str, rounds: int) -> list[Row]:
                 warm[tool][target].append(seconds(complete, client, tool, **arguments))
         saves, rg_between_saves = [], []
         for _ in range(rounds):
-            rg_between_saves.append(peer(space, "rg", "-nw", word_of(TARGETS[0]), "."))
+            rg_between_saves.append(peer(space, "rg", "-nw", word_of(TARGETS[0]), copy))
             saves.append(after_a_save(space, client, TARGETS[0], "tests/basic/tests.py"))
     print(f"{watcher}: {json.loads(space.run('status', '--json').stdout)['watcher']}")
     rows = []
@@ -76,8 +75,9 @@ def main() -> int:
         space.env["LODEMAP_EMBEDDINGS"] = "off"
         for command in ["init"], ["add", "."], ["commit", "-m", "Django"]:
             git(space, *command)
+        copy = str(shutil.copytree(space.root, space.root.with_name("unwatched")))
         for watcher in [options.only] if options.only else WARM_TARGETS:
-            rows += measure(space, watcher, options.rounds)
+            rows += measure(space, copy, watcher, options.rounds)
     print(f"{CORPUS}, {os.cpu_count()} cores\n\n{table(rows)}")
     return int(any(row.is_missed for row in rows))
 
