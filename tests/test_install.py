@@ -14,7 +14,7 @@ from tests.support.project import Project
 from tests.support.systems import require_posix
 
 CHECKOUT = Path(__file__).parent.parent
-SOURCES = [path.parent.name for path in CHECKOUT.glob("*/lodemap*") if path.is_dir()]
+SOURCES = [path.parents[1].name for path in CHECKOUT.glob("*/lodemap*/__init__.py")]
 SOURCES += ["pyproject.toml", "README.md", "LICENSE"]
 
 

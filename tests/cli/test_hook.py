@@ -13,6 +13,7 @@ from lodemap_server.client.hooks.events import event_in
 from lodemap_server.handlers.hooks import hook as hook_handler
 from lodemap_server.storage.trust import set_trusted
 from tests.support import processes
+from tests.support.processes import freeze
 from tests.support.systems import require_posix
 
 LONG = "def settle(order):\n" + "".join(f"    order.pay({n})\n" for n in range(29))
@@ -296,7 +297,7 @@ def test_it_gives_up_on_a_daemon_that_does_not_answer(shop, home):
     require_posix("SIGSTOP")
     shop.run("index")
     (daemon,) = processes.daemons(home)
-    daemon.send_signal(signal.SIGSTOP)
+    freeze(daemon)
     try:
         assert (
             hook(shop, {"hook_event_name": "UserPromptSubmit", "prompt": "apply_discount"}) is None

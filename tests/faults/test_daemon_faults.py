@@ -1,7 +1,6 @@
 import errno
 import os
 import shutil
-import signal
 import subprocess
 import threading
 import time
@@ -15,7 +14,7 @@ from lodemap_server.client import launch
 from lodemap_server.client.client import Client
 from lodemap_server.transport import handover, locks, wire
 from lodemap_server.transport.address import address_of
-from tests.support.processes import daemons, is_gone, wait_until, workers
+from tests.support.processes import daemons, freeze, is_gone, wait_until, workers
 from tests.support.systems import require_linux, require_posix
 
 
@@ -45,7 +44,7 @@ def test_an_editor_that_died_with_the_daemon_is_awaited_only_once(shop):
     require_posix("SIGSTOP")
     editor, daemon = open_unsaved(shop), daemon_of(shop.use_daemon())
     lock = address_of(str(shop.root)).lock
-    daemon.send_signal(signal.SIGSTOP)
+    freeze(daemon)
     editor.close()
     daemon.kill()
     assert handover.recorded(lock) == (daemon.pid, 1)
@@ -57,7 +56,7 @@ def test_a_stuck_daemon_is_reported_and_can_be_stopped(shop, monkeypatch):
     require_posix("SIGSTOP")
     daemon, root = daemon_of(shop.use_daemon()), str(shop.root)
     monkeypatch.setattr(launch, "_REPLY_SECONDS", 0.2)
-    daemon.send_signal(signal.SIGSTOP)
+    freeze(daemon)
     try:
         with pytest.raises(OSError, match="does not answer"):
             launch.greeting(root)

@@ -8,7 +8,7 @@ import pytest_lsp
 from lsprotocol import types
 from pygls.exceptions import JsonRpcRequestCancelled
 
-from tests.support.processes import daemons, wait_until
+from tests.support.processes import daemons, freeze, wait_until
 from tests.support.systems import require_posix
 
 
@@ -76,7 +76,7 @@ def test_a_request_can_be_cancelled(file, editor_on, home):
         protocol.notify(types.CANCEL_REQUEST, types.CancelParams(id=77))
         await asyncio.wrap_future(pending)
 
-    daemon.send_signal(signal.SIGSTOP)
+    freeze(daemon)
     try:
         with pytest.raises(JsonRpcRequestCancelled):
             editor.portal.call(cancelled)

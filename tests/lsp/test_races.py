@@ -14,7 +14,7 @@ from lodemap_server.api.editor import At
 from lodemap_server.api.rename import PREPARE_RENAME
 from lodemap_server.client.connection import CancelToken
 from lodemap_server.transport import wire
-from tests.support.processes import daemons, wait_until
+from tests.support.processes import daemons, freeze, wait_until
 from tests.support.systems import require_posix
 
 FIRST, SECOND = "first = 1\nprint(first)\n", "\nsecond = 1\n"
@@ -29,7 +29,7 @@ def file(project):
 def stopped(process):
     """What is sent meanwhile reaches it all at once."""
     require_posix("SIGSTOP")
-    process.send_signal(signal.SIGSTOP)
+    freeze(process)
     try:
         yield
     finally:

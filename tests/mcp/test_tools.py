@@ -9,7 +9,7 @@ import psutil
 import pytest
 from mcp import types
 
-from tests.support.processes import daemons, is_gone, wait_until
+from tests.support.processes import daemons, freeze, is_gone, wait_until
 from tests.support.systems import require_posix
 
 
@@ -101,7 +101,7 @@ def test_the_handshake_does_not_wait_for_the_index_and_a_call_can_be_cancelled(
     require_posix("SIGSTOP")
     shop.run("index")
     (daemon,) = daemons(home)
-    daemon.send_signal(signal.SIGSTOP)
+    freeze(daemon)
     try:
         agent = agent_in(shop.root)
         assert agent.tools()

@@ -16,7 +16,7 @@ from lodemap_server.api.definition import DEFINITION, DefinitionRequest
 from lodemap_server.client.connection import CancelToken
 from lodemap_server.transport import wire
 from lodemap_server.transport.address import address_of
-from tests.support.processes import daemons, is_gone, wait_until, workers
+from tests.support.processes import daemons, freeze, is_gone, wait_until, workers
 from tests.support.systems import require_linux, require_posix
 
 
@@ -57,7 +57,7 @@ def test_a_killed_daemon_is_replaced_unnoticed_and_its_workers_leave(served, hom
 def test_a_request_in_flight_survives_the_daemon(served):
     require_posix("SIGSTOP")
     first = daemon_of(served)
-    first.send_signal(signal.SIGSTOP)
+    freeze(first)
     threading.Timer(0.2, first.kill).start()
     assert served.ask("definition", target="f") == "a.py:1 def f()"
 
@@ -65,7 +65,7 @@ def test_a_request_in_flight_survives_the_daemon(served):
 def test_a_cancelled_request_leaves_the_connection_usable(served):
     require_posix("SIGSTOP")
     daemon, ticket = daemon_of(served), CancelToken()
-    daemon.send_signal(signal.SIGSTOP)
+    freeze(daemon)
     ticket.cancel()
     with pytest.raises(Cancelled):
         served.client.call(DEFINITION, DefinitionRequest(target="f"), ticket)

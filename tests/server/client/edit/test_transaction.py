@@ -10,6 +10,7 @@ from unittest import mock
 
 import pytest
 
+from lodemap_base import filesystem
 from lodemap_server.client.client import recover_if_needed
 from lodemap_server.client.edit import recovery, transaction
 from lodemap_server.storage import snapshot_store, working_files
@@ -46,7 +47,7 @@ class FaultyOS:
 
 def faulty(system):
     stack = contextlib.ExitStack()
-    for module in working_files, transaction, recovery:
+    for module in working_files, transaction, recovery, filesystem:
         stack.enter_context(mock.patch.object(module, "os", system))
     return stack
 
