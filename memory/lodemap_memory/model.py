@@ -79,6 +79,8 @@ class Provenance(Struct, kw_only=True, omit_defaults=True):
     commit: str = ""
     looking_at: list[str] = []
     task: str = ""
+    captured: bool = False
+    """Whether a hook saved it, and nobody asked lodemap to."""
 
 
 class Lesson(Struct):

@@ -49,6 +49,7 @@ class ShownNote(Struct, kw_only=True, omit_defaults=True):
     source: str = ""
     tags: list[str] = []
     pinned: bool = False
+    captured: bool = False
     confidence: float = 1.0
     occurred_at: str = ""
     anchors: list[ShownAnchor] = []
@@ -77,6 +78,7 @@ def marks(note: ShownNote) -> list[str]:
         if note.other_branch
         else (note.scope if note.scope in ("global", "branch") else ""),
         "pinned" if note.pinned else "",
+        "captured" if note.captured else "",
         f"confidence {note.confidence:g}" if note.confidence < 1 and not note.outcomes else "",
         "not verified" if note.confidence < 1 and note.outcomes else "",
         ", ".join(counts).replace("none", "no effect"),

@@ -12,6 +12,7 @@ from lodemap_server.api.style import Style
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.code_digests import mentions_clues, short
 from lodemap_server.handlers.notes.note_context import NoteContext
+from lodemap_server.handlers.notes.retrieval_log import add_given
 from lodemap_server.handlers.notes.staleness import AnchorState
 from lodemap_server.storage.notes.service import SHORT_TIMEOUT
 
@@ -108,10 +109,10 @@ def for_prompt(call: Call, text: str, max_chars: int) -> list[str]:
     query = text[:LONGEST_QUERY]
     retrieval = Retrieval(new_id("r"), context.now, "hook", query, [])
     for match in [match for match in matches if not match.weak][:_MOST_FOR_PROMPT]:
-        longer = lines + rendered(context.shown(match.note), Style())
+        longer = lines + rendered(shown := context.shown(match.note), Style())
         if len("\n".join(longer)) <= max_chars:
             lines = longer
-            retrieval.notes.append(match.note.id)
+            add_given(retrieval, [shown])
     if lines and not secret_in(query):
         context.service.write_soon(retrieval)
     return lines

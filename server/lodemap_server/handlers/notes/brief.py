@@ -20,7 +20,7 @@ from lodemap_server.api.shown_notes import ShownNote
 from lodemap_server.api.style import Style
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import NoteContext
-from lodemap_server.handlers.notes.recall import record
+from lodemap_server.handlers.notes.retrieval_log import add_given, record
 from lodemap_server.storage.notes.store import refusing
 
 _LONGEST_TASK = 8000
@@ -64,7 +64,7 @@ def brief(call: Call, request: BriefRequest) -> Brief:
     retrieval = Retrieval(new_id("r"), context.now, "brief", goal[: retrievals.LONGEST_QUERY], [])
     answer.task_id, answer.retrieval = new_id("t"), retrieval.id if goal else ""
     _fill(context, answer, goal, earlier, request.max_chars)
-    retrieval.notes = [note.id for note in (*answer.pinned, *answer.notes)]
+    add_given(retrieval, [*answer.pinned, *answer.notes, *answer.digests])
     answer.task_id = answer.retrieval = ""
     with context.recording("no task is opened"), context.service.writing() as (db, project):
         tasks.close_idle(db, context.now)
@@ -77,11 +77,18 @@ def brief(call: Call, request: BriefRequest) -> Brief:
             task = tasks.begin(db, project, context.connection, "", context.now)
         task.goal = task.goal or retrieval.query
         tasks.save(db, task)
-        if goal:
+        if goal or retrieval.notes:
             record(db, project, context, retrieval, task.id)
         answer.task_id, answer.retrieval = task.id, retrieval.id if goal and answer.notes else ""
     context.keep_track()
     return answer
+
+
+def pins_in_brief(context: NoteContext) -> set[str]:
+    """The pinned notes that fit a brief of the default size with no task. Nothing is recorded."""
+    answer = Brief(repository=_repository(context), task_id=new_id("t"))
+    _fill(context, answer, "", None, BriefRequest().max_chars)
+    return {note.id for note in answer.pinned}
 
 
 def _repository(context: NoteContext) -> Repository:

@@ -36,7 +36,8 @@ def finish(call: Call, request: FinishRequest) -> Finished:
             unrated=[
                 each.id
                 for each in retrievals.recent(db, project)
-                if each.task == task.id and each.notes and not learning.is_rated(db, each.id)
+                if each.task == task.id and each.query and each.notes
+                if not learning.is_rated(db, each.id)
             ][:5],
         )
 

@@ -229,6 +229,7 @@ class NoteContext:
             source=note.source,
             tags=note.tags,
             pinned=note.pinned,
+            captured=note.provenance.captured,
             confidence=note.confidence,
             occurred_at="" if note.occurred is None else iso(note.occurred),
             anchors=[ShownAnchor(*msgspec.structs.astuple(each)) for each in self.placed(note)],

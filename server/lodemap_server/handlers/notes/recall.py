@@ -1,13 +1,12 @@
 """Handle `recall`."""
 
 import re
-import sqlite3
 from collections.abc import Callable
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.api import paths
 from lodemap_index.api.types import shortened
-from lodemap_memory import retrievals, tasks
+from lodemap_memory import retrievals
 from lodemap_memory.model import Note, new_id
 from lodemap_memory.retrievals import Retrieval, RetrievedNote
 from lodemap_server.api.recall import RECALL, Recalled, RecallRequest
@@ -15,6 +14,7 @@ from lodemap_server.api.shown_notes import ShownNote, rendered
 from lodemap_server.api.style import Style
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import NoteContext
+from lodemap_server.handlers.notes.retrieval_log import add_given, record
 from lodemap_server.storage.notes.store import refusing
 
 _LONGEST_QUERY = 8000
@@ -119,7 +119,7 @@ def _page(
         # An editor asks at each keystroke and on a timer, which is nothing to learn from.
         answer.retrieval = answer.cursor = ""
     elif answer.retrieval or answer.cursor or request.task_id:
-        retrieval.notes += [note.id for note in answer.notes]
+        add_given(retrieval, answer.notes)
         is_recorded = False
         with context.recording("feedback and further pages are not possible"):
             with context.service.writing() as (db, project):
@@ -130,14 +130,6 @@ def _page(
         if not is_recorded:
             answer.retrieval = answer.cursor = ""
     return answer
-
-
-def record(
-    db: sqlite3.Connection, project: str, context: NoteContext, retrieval: Retrieval, task_id: str
-) -> None:
-    task = tasks.touch(db, project, context.connection, task_id, context.now)
-    retrieval.connection, retrieval.task = context.connection, task.id if task else ""
-    retrievals.record(db, project, retrieval)
 
 
 def _opened(context: NoteContext, request: RecallRequest) -> Recalled:
