@@ -77,6 +77,8 @@ def show(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
 @click.option("--kind", type=click.Choice(get_args(Kind)), help="The new kind.")
 @click.option("--tags", multiple=True, help="Replace the tags; '' removes them.")
 @click.option("--anchors", multiple=True, help="Replace the anchors; '' removes those given.")
+@click.option("--steps", multiple=True, help="Replace a procedure's steps; give it once for each.")
+@click.option("--caveats", multiple=True, help="Replace a procedure's caveats; '' removes them.")
 @click.option("--confidence", type=float, help="From 0 to 1.")
 @click.option("--pin/--unpin", "pinned", default=None, help="Show it in every brief, or stop.")
 def edit(root: str | None, as_json: bool, id: str, **given: Any) -> None:

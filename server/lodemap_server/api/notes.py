@@ -27,6 +27,10 @@ class ChangeRequest(Request):
     anchors: list[str] | None = None
     was: str | None = None
     """The text that the change was made to; if another has taken its place, it is refused."""
+    steps: list[str] | None = None
+    caveats: list[str] | None = None
+    was_steps: list[str] | None = None
+    """As `was`, for a procedure's steps followed by its caveats."""
 
 
 class IdsRequest(Request):

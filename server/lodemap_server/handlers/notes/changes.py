@@ -6,7 +6,7 @@ import msgspec
 
 from lodemap_base.errors import Refusal
 from lodemap_index.api import navigation
-from lodemap_memory import writing
+from lodemap_memory import procedures, writing
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Note
 from lodemap_memory.secrets import secret_in
@@ -38,26 +38,30 @@ def change(call: Call, request: ChangeRequest) -> Answer:
     context = NoteContext(call)
     old = own_note(context, request.id)
     given = {name: value for name in _PLAIN_FIELDS if (value := getattr(request, name)) is not None}
+    given |= procedures.corrections(request.kind or old.kind, request.steps, request.caveats)
     new = writing.tidy(msgspec.structs.replace(old, **given))
+    is_rewritten = (new.text, new.steps, new.caveats) != (old.text, old.steps, old.caveats)
     if request.anchors and old.scope == "global":
         raise Refusal(f"{old.id} is global, so it cannot be about this project's code")
     # Whoever rewrites a note vouches for it against today's code.
     if request.anchors is not None:
         given["anchors"] = anchors_for(context, new, request.anchors)
-    elif new.text != old.text:
-        given["anchors"] = context.corrected(old, anchors_for(context, new, []))
+    elif is_rewritten:
+        worded = msgspec.structs.replace(new, text=procedures.wording(new))
+        given["anchors"] = context.corrected(old, anchors_for(context, worded, []))
 
     def write(db: sqlite3.Connection, project: str) -> None:
         note = notes.required(db, project, request.id)
-        if request.was not in (None, note.text):
+        steps = note.steps + note.caveats
+        if request.was not in (None, note.text) or request.was_steps not in (None, steps):
             raise Refusal(f"{note.id} was changed meanwhile; edit it again")
         note = msgspec.structs.replace(note, **given, updated=context.now)
-        if new.text != old.text and note.status in ("stale", "expired"):
+        if is_rewritten and note.status in ("stale", "expired"):
             note.status, note.reason = "active", ""
         notes.save(db, writing.tidy(note))
 
     context.service.write_once(context.request_key, type(None), write)
-    if secret := secret_in(new.prose):
+    if secret := secret_in("\n".join([new.title, new.text, *new.steps, *new.caveats])):
         call.warnings.append(secret_warning(new.id, secret))
     after = NoteContext(call)
     return Answer(notes=[after.shown(own_note(after, new.id))])
