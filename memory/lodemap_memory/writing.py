@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import msgspec
 from msgspec import Struct
 
+from lodemap_memory.agreement.peers import Peers
 from lodemap_memory.errors import Rejected
 from lodemap_memory.model import Anchor, Moment, Note
 from lodemap_memory.storage import notes
@@ -26,6 +27,9 @@ class Saved(Struct, omit_defaults=True):
     revived: bool = False
     """Whether the repeat brought back a note that was put away."""
     similar: str = ""
+    contradicts: list[Note] = []
+    """The notes in use that it disagrees with, the newest first."""
+    paraphrases: list[Note] = []
 
 
 def tidy(note: Note) -> Note:
@@ -50,7 +54,10 @@ def tidy(note: Note) -> Note:
     return note
 
 
-def remember(db: sqlite3.Connection, project: str, note: Note, supersedes: str = "") -> Saved:
+def remember(
+    db: sqlite3.Connection, project: str, note: Note, peers: Peers, supersedes: str = ""
+) -> Saved:
+    """`peers` has the project's notes. Get it before the store is opened, as that reads them."""
     old = notes.required(db, project, supersedes) if supersedes else None
     if known := repeated(db, project, note):
         saved = Saved(known.id, repeat=True, revived=known.status_at(note.created) != "active")
@@ -64,6 +71,12 @@ def remember(db: sqlite3.Connection, project: str, note: Note, supersedes: str =
     if old is not None and old.id != note.id:
         old.status, old.replacement, old.updated = "superseded", note.id, note.created
         notes.save(db, old)
+        peers.add(old)
+    peers.add(note)
+    saved.contradicts, saved.paraphrases = (
+        [other for other in each if other.status_at(note.created) == "active"]
+        for each in peers.of(note)
+    )
     return saved
 
 

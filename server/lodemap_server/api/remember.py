@@ -26,6 +26,12 @@ class RememberRequest(Request):
     task_id: TaskId = ""
 
 
+class OtherNote(Struct):
+    id: str
+    stated_at: str
+    text: str
+
+
 class SaveOutcome(Struct, omit_defaults=True):
     id: str | None
     repeat: bool = False
@@ -34,6 +40,8 @@ class SaveOutcome(Struct, omit_defaults=True):
     anchors: list[str] = []
     secret: str = ""
     error: str = ""
+    contradicts: list[OtherNote] = []
+    paraphrases: list[str] = []
 
 
 class Remembered(Answer):
@@ -52,9 +60,18 @@ def rendered(item: SaveOutcome, style: Style) -> list[str]:
     line = f"{verb} {style.name(item.id)}"
     if item.anchors:
         line += f" on {style.some(item.anchors)}"
-    if item.similar:
-        line += f"; {item.similar} is similar: if this replaces it, repeat with `supersedes`"
-    return [line]
+    if (alike := next(iter(item.paraphrases), item.similar)) and not item.contradicts:
+        how = "says the same" if item.paraphrases else "is similar"
+        line += f"; {alike} {how}: if this replaces it, repeat with `supersedes`"
+    return [line, *(f"  {_disagreement(other, style)}" for other in item.contradicts)]
+
+
+def _disagreement(other: OtherNote, style: Style) -> str:
+    when = f" of {other.stated_at[:10]}" if other.stated_at else ""
+    return (
+        f'{style.notice("disagrees with")} {other.id}{when}, "{style.code(other.text)}";'
+        f" if this replaces it, repeat with `supersedes` {other.id}"
+    )
 
 
 REMEMBER = Tool(

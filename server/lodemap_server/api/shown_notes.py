@@ -61,6 +61,13 @@ class ShownNote(Struct, kw_only=True, omit_defaults=True):
     associated: str = ""
     explanation: str = ""
     record: Record | None = None
+    contradicts: list[str] = []
+    """The older notes in use that it disagrees with."""
+    contradicted_by: list[str] = []
+    """The newer ones."""
+    stated_at: str = ""
+    """Where notes disagree, when it was last saved, repeated or confirmed."""
+    paraphrases: list[str] = []
 
 
 def marks(note: ShownNote) -> list[str]:
@@ -85,6 +92,11 @@ def marks(note: ShownNote) -> list[str]:
         (note.occurred_at or note.created)[:10]
         if note.kind == "episode" or note.occurred_at
         else "",
+        note.stated_at[:10],
+        f"disagrees with the newer {', '.join(note.contradicted_by)}"
+        if note.contradicted_by
+        else "",
+        f"disagrees with the older {', '.join(note.contradicts)}" if note.contradicts else "",
         "weak match" if note.weak else "",
         f"associated, {note.associated}" if note.associated else "",
     ]

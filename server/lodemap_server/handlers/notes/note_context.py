@@ -3,9 +3,10 @@
 import contextlib
 import sqlite3
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import msgspec
 
@@ -13,6 +14,8 @@ from lodemap_base.wording import iso
 from lodemap_index.api import git
 from lodemap_index.api.types import shortened
 from lodemap_memory import learning, writing
+from lodemap_memory.agreement import arrangement
+from lodemap_memory.agreement.peers import Links, Peers, stated_at
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Anchor, Note, Provenance
 from lodemap_memory.retrievals import RetrievedNote
@@ -23,7 +26,7 @@ from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.anchoring import Anchoring
 from lodemap_server.handlers.notes.staleness import AnchorChecker, AnchorState
 from lodemap_server.handlers.notes.unsaved_code import UnsavedCode
-from lodemap_server.storage.notes.service import SHORT_TIMEOUT, VisibleNotes
+from lodemap_server.storage.notes.service import SHORT_TIMEOUT, NoteService, VisibleNotes
 from lodemap_server.storage.trust import is_trusted
 
 if TYPE_CHECKING:
@@ -32,6 +35,8 @@ if TYPE_CHECKING:
 PREVIEW = 240
 _RECENT_SECONDS = 1800
 _REANCHOR = "`lodemap notes edit --anchors` sets others"
+_MOST_LINKED = 3
+_PEERS: WeakKeyDictionary[NoteService, Peers] = WeakKeyDictionary()
 
 
 class NoteContext:
@@ -43,6 +48,15 @@ class NoteContext:
     @cached_property
     def visible(self) -> VisibleNotes:
         return self.service.visible(self.call.query.snapshot, self._timeout)
+
+    @cached_property
+    def peers(self) -> Peers:
+        """A team note that is not trusted casts no doubt on another, and is never quoted."""
+        peers, known = _PEERS.setdefault(self.service, Peers()), self.visible.notes
+        if known and known[0].scope == "team" and not self.is_trusted:  # The team's come first.
+            known = [note for note in known if note.scope != "team"]
+        peers.follow(known)
+        return peers
 
     @cached_property
     def checker(self) -> AnchorChecker:
@@ -120,6 +134,24 @@ class NoteContext:
         whys = stale or [each.why for each in placed if each.why]
         return "stale" if stale else "live", "; ".join(dict.fromkeys(whys[:3]))
 
+    def arranged(self, notes: Sequence[Note]) -> list[Note]:
+        """In their order, but paraphrases once, and notes that disagree together, newer first.
+
+        A newer note that contradicts a listed one comes in with it, if it may be offered.
+        """
+        if not notes:
+            return []
+        grouped = arrangement.grouped(notes, self.peers, self.holds_here)
+        return arrangement.without_paraphrases(grouped, self.peers)
+
+    def holds_here(self, note: Note) -> bool:
+        return note.id in self.visible.by_id and self.may_offer(note)
+
+    def links(self, note: Note) -> Links:
+        if not self.is_active(note):
+            return Links()
+        return Links(*(list(filter(self.holds_here, each)) for each in self.peers.of(note)))
+
     def shown(
         self, note: Note, longest: int = PREVIEW, entry: RetrievedNote | None = None
     ) -> ShownNote:
@@ -149,7 +181,8 @@ class NoteContext:
             round(salience(note, self.now), 2),
             *(origin.client, origin.commit, origin.looking_at, origin.task),
             *(its.uses, its.repeats, note.evidence, verdicts),
-            {key: why for key, why in its.related.items() if key in self.visible.by_id},
+            {key: why for key, why in its.related.items() if key in self.visible.by_id}
+            | dict.fromkeys(shown.paraphrases, "says the same"),
         )
         return shown
 
@@ -216,6 +249,9 @@ class NoteContext:
 
     def _shown(self, note: Note) -> ShownNote:
         state, why = self.state(note)
+        links, age = self.links(note), self.peers.age_key
+        older = [other.id for other in links.contradictions if age(other) < age(note)]
+        newer = [other.id for other in links.contradictions if other.id not in older]
         return ShownNote(
             id=note.id,
             kind=note.kind,
@@ -235,7 +271,16 @@ class NoteContext:
             anchors=[ShownAnchor(*msgspec.structs.astuple(each)) for each in self.placed(note)],
             outcomes={str(name): count for name, count in note.outcomes.items()},
             effects={str(name): count for name, count in note.learning.effects.items()},
+            contradicts=older[:_MOST_LINKED],
+            contradicted_by=newer[:_MOST_LINKED],
+            stated_at=date_of(note) if links.contradictions else "",
+            paraphrases=[other.id for other in links.paraphrases[:_MOST_LINKED]],
         )
+
+
+def date_of(note: Note) -> str:
+    """A team note may have none."""
+    return iso(stated_at(note)) if stated_at(note) else ""
 
 
 def _bare(path: str) -> str:

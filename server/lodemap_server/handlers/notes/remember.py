@@ -6,17 +6,19 @@ from collections.abc import Iterable
 import msgspec
 
 from lodemap_base.errors import Refusal
+from lodemap_index.api.types import shortened
 from lodemap_memory import tasks, writing
 from lodemap_memory.errors import Rejected
 from lodemap_memory.model import Anchor, Note, Provenance
 from lodemap_memory.secrets import secret_in
 from lodemap_memory.storage import notes
-from lodemap_server.api.remember import Remembered, RememberRequest, SaveOutcome
+from lodemap_server.api.remember import OtherNote, Remembered, RememberRequest, SaveOutcome
 from lodemap_server.handlers.call import Call
-from lodemap_server.handlers.notes.note_context import NoteContext
+from lodemap_server.handlers.notes.note_context import NoteContext, date_of
 from lodemap_server.storage.notes.store import refusing
 
 _MOST_TEXTS = 1000
+_MOST_NAMED, _QUOTED = 3, 120
 _WORTH_A_PROCESS = 16
 """Fewer new notes than this are embedded by the next recall itself."""
 
@@ -37,6 +39,8 @@ def remember(call: Call, request: RememberRequest) -> Remembered:
     if request.supersedes and not request.anchors and isinstance(drafts[0], Note):
         _inherit_anchors(context, drafts[0], request.supersedes)
 
+    peers = context.peers
+
     def write(db: sqlite3.Connection, project: str) -> list[SaveOutcome]:
         task = tasks.touch(db, project, context.connection, request.task_id, context.now)
         provenance.task = task.id if task else ""
@@ -44,7 +48,7 @@ def remember(call: Call, request: RememberRequest) -> Remembered:
         outcomes = [
             SaveOutcome(None, error=draft)
             if isinstance(draft, str)
-            else outcome_of(writing.remember(db, project, draft, request.supersedes), draft)
+            else outcome_of(writing.remember(db, project, draft, peers, request.supersedes), draft)
             for draft in drafts
         ]
         if task is not None:
@@ -61,7 +65,13 @@ def remember(call: Call, request: RememberRequest) -> Remembered:
 def outcome_of(result: writing.Saved, draft: Note) -> SaveOutcome:
     targets = [anchor.target for anchor in draft.anchors]
     secret = secret_in(f"{draft.title} {draft.text}")
-    return SaveOutcome(result.id, result.repeat, result.revived, result.similar, targets, secret)
+    outcome = SaveOutcome(result.id, result.repeat, result.revived, result.similar, targets, secret)
+    outcome.contradicts = [
+        OtherNote(note.id, date_of(note), shortened(" ".join(note.text.split()), _QUOTED))
+        for note in result.contradicts[:_MOST_NAMED]
+    ]
+    outcome.paraphrases = [note.id for note in result.paraphrases[:_MOST_NAMED]]
+    return outcome
 
 
 def answer_of(context: NoteContext, outcomes: list[SaveOutcome]) -> Remembered:

@@ -1,0 +1,1 @@
+"""Which notes contradict each other, and which say the same in other words."""
