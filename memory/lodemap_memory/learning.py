@@ -6,15 +6,17 @@ from itertools import permutations
 
 import msgspec
 
+from lodemap_memory import side_tables
 from lodemap_memory.errors import Rejected
 from lodemap_memory.model import Lesson, Note
 from lodemap_memory.retrievals import Retrieval
 from lodemap_memory.storage import notes
 from lodemap_memory.storage.store import text
-from lodemap_memory.verdicts import Overall, Rating
+from lodemap_memory.verdicts import Logged, Overall, Rating
 
 REASONS = "contradicted, superseded, outdated, unsupported or withdrawn"
 MOST_LESSONS = 16
+LONGEST_REMARK = 2000
 _MOST_RELATED = 12
 
 
@@ -25,6 +27,7 @@ def apply(
     item: Rating,
     retrieval: Retrieval | None,
     now: float,
+    client: str = "",
 ) -> None:
     _check(db, project, note, item, retrieval)
     learning = note.learning
@@ -52,7 +55,7 @@ def apply(
     notes.save(db, note)
     # It says nothing of a note, and the first release would take a word it lacks for damage.
     if item.verdict != "restore":
-        log(db, project, retrieval, note.id, item, now)
+        log(db, project, retrieval, note.id, item, now, client)
 
 
 def _restore(note: Note, now: float) -> None:
@@ -68,6 +71,10 @@ def _restore(note: Note, now: float) -> None:
 def _check(
     db: sqlite3.Connection, project: str, note: Note, item: Rating, retrieval: Retrieval | None
 ) -> None:
+    if len(item.remark) > LONGEST_REMARK:
+        raise Rejected(f"the `remark` is over {LONGEST_REMARK} characters; shorten it")
+    if item.remark and item.verdict == "restore":
+        raise Rejected("`restore` is not logged, so it takes no `remark`; `confirm` does")
     if item.verdict == "stale" and item.reason is None:
         raise Rejected(f"`stale` needs a `reason`: {REASONS}")
     if item.reason == "superseded" and not item.replacement:
@@ -79,8 +86,12 @@ def _check(
     if item.verdict == "irrelevant" and not (retrieval and retrieval.query):
         raise Rejected("no query that brought it up is known; give the `retrieval` of one")
     is_rating = item.verdict in ("used", "irrelevant")
-    if is_rating and retrieval and item in verdicts(db, retrieval.id):
+    if is_rating and retrieval and _plain(item) in map(_plain, verdicts(db, retrieval.id)):
         raise Rejected(f"retrieval {retrieval.id} already has that verdict")
+
+
+def _plain(item: Rating) -> Rating:
+    return msgspec.structs.replace(item, remark="")
 
 
 def log(
@@ -90,20 +101,45 @@ def log(
     note: str,
     what: Rating | Overall,
     now: float,
+    client: str = "",
 ) -> None:
+    # The first release would take a rating with a field that it lacks for damage.
+    body, remark = (_plain(what), what.remark) if isinstance(what, Rating) else (what, "")
     query = "INSERT INTO feedback (project, at, retrieval, note, body) VALUES (?, ?, ?, ?, ?)"
-    db.execute(query, (project, now, retrieval.id if retrieval else "", note, text(what)))
+    row = project, now, retrieval.id if retrieval else "", note, text(body)
+    number = db.execute(query, row).lastrowid
+    if remark or client:
+        side_tables.ensure(db, "feedback_details")
+        db.execute("INSERT INTO feedback_details VALUES (?, ?, ?)", (number, remark, client))
+
+
+def said_of_retrieval(db: sqlite3.Connection, retrieval: str) -> list[Logged]:
+    return _logged(db, "retrieval = ? AND note != ''", retrieval)
+
+
+def said_of_note(db: sqlite3.Connection, note: Note) -> list[Logged]:
+    return _logged(db, "note = ? AND ? IN (project, '')", note.id, note.project)
 
 
 def verdicts(db: sqlite3.Connection, retrieval: str) -> list[Rating]:
-    rows = db.execute("SELECT body FROM feedback WHERE retrieval = ? AND note != ''", (retrieval,))
-    return [msgspec.json.decode(body, type=Rating) for (body,) in rows]
+    return [each.rating for each in said_of_retrieval(db, retrieval)]
 
 
 def history(db: sqlite3.Connection, note: Note) -> list[tuple[float, Rating]]:
-    query = "SELECT at, body FROM feedback WHERE note = ? AND ? IN (project, '') ORDER BY number"
-    rows = db.execute(query, (note.id, note.project))
-    return [(at, msgspec.json.decode(body, type=Rating)) for at, body in rows]
+    return [(each.at, each.rating) for each in said_of_note(db, note)]
+
+
+def _logged(db: sqlite3.Connection, condition: str, *values: str) -> list[Logged]:
+    query = f"SELECT number, at, body FROM feedback WHERE {condition} ORDER BY number"
+    found = {
+        number: Logged(at, msgspec.json.decode(body, type=Rating))
+        for number, at, body in db.execute(query, values)
+    }
+    query = f"""SELECT number, remark, client FROM feedback
+        JOIN feedback_details ON feedback_details.feedback = number WHERE {condition}"""
+    for number, remark, client in side_tables.rows(db, "feedback_details", query, *values):
+        found[number].rating.remark, found[number].client = remark, client
+    return list(found.values())
 
 
 def is_rated(db: sqlite3.Connection, retrieval: str) -> bool:

@@ -6,13 +6,30 @@ from collections.abc import Iterator
 import msgspec
 from msgspec import Struct
 
+from lodemap_memory import side_tables
 from lodemap_memory.errors import Rejected
+from lodemap_memory.storage import notes
 from lodemap_memory.storage.store import text
 
 LONGEST_QUERY = 500
 _MOST_KEPT = 2000
+_MOST_GIVEN_KEPT = 10_000
 _MOST_PAGED = 50
 _MOST_SEARCHED = 200
+
+
+class Given(Struct, omit_defaults=True):
+    """A note as an answer gave it, whatever has become of it since."""
+
+    id: str
+    kind: str
+    state: str
+    text: str
+    title: str = ""
+    marks: list[str] = []
+    steps: list[str] = []
+    caveats: list[str] = []
+    is_team: bool = False
 
 
 class Retrieval(Struct, omit_defaults=True):
@@ -23,6 +40,8 @@ class Retrieval(Struct, omit_defaults=True):
     notes: list[str]
     connection: str = ""
     task: str = ""
+    given: list[Given] = []
+    """What `record` is to keep beside it, and `given` reads."""
 
 
 class RetrievedNote(Struct, array_like=True, omit_defaults=True):
@@ -36,8 +55,30 @@ class RetrievedNote(Struct, array_like=True, omit_defaults=True):
 
 def record(db: sqlite3.Connection, project: str, retrieval: Retrieval) -> None:
     query = "REPLACE INTO retrievals (id, project, body) VALUES (?, ?, ?)"
-    number = db.execute(query, (retrieval.id, project, text(retrieval))).lastrowid or 0
+    body = text(msgspec.structs.replace(retrieval, given=[]))
+    number = db.execute(query, (retrieval.id, project, body)).lastrowid or 0
     db.execute("DELETE FROM retrievals WHERE number <= ?", (number - _MOST_KEPT,))
+    if retrieval.given:
+        _keep_given(db, retrieval)
+
+
+def _keep_given(db: sqlite3.Connection, retrieval: Retrieval) -> None:
+    side_tables.ensure(db, "given")
+    # A note may have been erased between the answer and this write.
+    kept = [each for each in retrieval.given if each.is_team or notes.is_taken(db, each.id)]
+    db.executemany(
+        "REPLACE INTO given (retrieval, note, body) VALUES (?, ?, ?)",
+        [(retrieval.id, each.id, text(each)) for each in kept],
+    )
+    query = "DELETE FROM given WHERE number <= (SELECT max(number) FROM given) - ?"
+    db.execute(query, (_MOST_GIVEN_KEPT,))
+
+
+def given(db: sqlite3.Connection, retrieval: str) -> list[Given]:
+    """Without notes that were erased, given long ago, or given by the first release."""
+    query = "SELECT body FROM given WHERE retrieval = ? ORDER BY number"
+    rows = side_tables.rows(db, "given", query, retrieval)
+    return [msgspec.json.decode(body, type=Given) for (body,) in rows]
 
 
 def find(db: sqlite3.Connection, project: str, wanted: str) -> Retrieval | None:

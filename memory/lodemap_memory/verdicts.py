@@ -17,6 +17,12 @@ class Rating(Struct, omit_defaults=True, forbid_unknown_fields=True):
     reason: Reason | None = None
     replacement: str = ""
     effect: Effect | None = None
+    remark: str = ""
+
+    @property
+    def wording(self) -> str:
+        said = " ".join(filter(None, [self.verdict, self.reason, self.effect]))
+        return f'{said}: "{self.remark}"' if self.remark else said
 
 
 class Overall(Struct, omit_defaults=True):
@@ -25,3 +31,12 @@ class Overall(Struct, omit_defaults=True):
     missing: str = ""
     quality: Quality | None = None
     complete: bool = False
+
+
+class Logged(Struct, omit_defaults=True):
+    """A verdict, as the log has it."""
+
+    at: float
+    rating: Rating
+    client: str = ""
+    """Who gave it. The first release did not record that."""

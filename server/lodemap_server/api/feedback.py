@@ -15,7 +15,7 @@ class FeedbackRequest(Request):
     items: list[Rating] = []
     missing: Annotated[str, Meta(description="What memory lacked")] = ""
     quality: Quality | None = None
-    complete: Annotated[bool, Meta(description="Every note is rated")] = False
+    complete: Annotated[bool, Meta(description="All rated")] = False
     task_id: TaskId = ""
 
 
@@ -55,11 +55,12 @@ FEEDBACK = Tool(
     "feedback",
     FeedbackRequest,
     FeedbackResult,
-    summary="Rate notes. `stale` needs a reason; `confirm` says a stale one still holds.",
+    summary="Rate notes. `stale` needs a reason; `confirm` renews.",
     render=render,
     examples=(
         """--items '{"id": "n4k2x9a", "verdict": "used"}'""",
         """--items '{"id": "n4k2x9a", "verdict": "stale", "reason": "outdated"}'""",
+        """--items '{"id": "n4k2x9a", "verdict": "used", "remark": "saved an hour"}'""",
     ),
     read_only=False,
     core=False,

@@ -2,6 +2,8 @@
 
 import sqlite3
 
+from msgspec.structs import replace
+
 from lodemap_base.errors import Refusal, quoted
 from lodemap_memory import learning, retrievals, tasks
 from lodemap_memory.errors import Rejected
@@ -16,11 +18,13 @@ from lodemap_server.storage.notes.store import refusing
 
 _MOST_ITEMS = 200
 _LONGEST_MISSING = 2000
+_UPKEEP = ("confirm", "forget", "restore")
 
 
 @refusing()
 def feedback(call: Call, request: FeedbackRequest) -> FeedbackResult:
-    context, items = NoteContext(call), request.items
+    context, client = NoteContext(call), _client(call)
+    items = [replace(item, remark=item.remark.strip()) for item in request.items]
     overall = Overall(request.missing.strip(), request.quality, request.complete)
     if len(items) > _MOST_ITEMS or len(overall.missing) > _LONGEST_MISSING:
         raise Refusal(
@@ -44,11 +48,13 @@ def feedback(call: Call, request: FeedbackRequest) -> FeedbackResult:
         result, rated = FeedbackResult(applied=[], rejected=[]), dict[str, Retrieval]()
         for item in items:
             giving = [each for each in candidates if item.id in each.notes or request.retrieval]
-            retrieval = next(iter(giving), None)
+            # `lodemap notes forget` is a person's upkeep, and no answer to what was given.
+            is_upkeep = client == "terminal" and item.verdict in _UPKEEP and not request.retrieval
+            retrieval = None if is_upkeep else next(iter(giving), None)
             try:
                 note = notes.required(db, project, item.id)
                 note.anchors = renewed.get(item.id, note.anchors)
-                learning.apply(db, project, note, item, retrieval, context.now)
+                learning.apply(db, project, note, item, retrieval, context.now, client)
                 result.applied.append(Applied(item.id, item.verdict))
                 rated |= {retrieval.id: retrieval} if retrieval else {}
             except Rejected as problem:
@@ -72,6 +78,10 @@ def feedback(call: Call, request: FeedbackRequest) -> FeedbackResult:
         return result
 
     return context.service.write_once(context.request_key, FeedbackResult, write)
+
+
+def _client(call: Call) -> str:
+    return call.ask.caller[:100] or ("editor" if call.ask.from_editor else "")
 
 
 def _candidates(
