@@ -16,6 +16,7 @@ from lodemap_base.filesystem import real_path
 from lodemap_base.wording import counted
 from lodemap_index.api.roots import is_inside
 from lodemap_index.api.text import NotText, decode
+from lodemap_memory.errors import Rejected
 from lodemap_memory.verdicts import Rating
 from lodemap_server.api.feedback import FEEDBACK, FeedbackRequest
 from lodemap_server.api.notes import (
@@ -35,6 +36,7 @@ from lodemap_server.client.home import home, is_trusted, refusing, store_in
 __all__ = ["notes"]
 
 _OTHER_TOOLS = (".slimdex/memory.json", ".memory/reporecall-memories")
+_INDEX = "MEMORY.md"
 _FILES_AT_ONCE, _CHARACTERS_AT_ONCE = 200, 2_000_000
 _PATH = click.Path(path_type=Path)
 
@@ -44,19 +46,19 @@ _PATH = click.Path(path_type=Path)
 def import_(root: str | None, as_json: bool, paths: tuple[Path, ...]) -> None:
     """Import lodemap's export, Slimdex's memory.json, or Markdown files and folders of them.
 
-    With no path, it looks for Slimdex's and Reporecall's notes in the root.
+    With no path, it looks for Claude Code's memory of this project, and for Slimdex's and
+    Reporecall's notes in the root.
     """
-    usual = [Path(options.chosen_root(root), name) for name in _OTHER_TOOLS]
-    if not (found := paths or [path for path in usual if path.exists()]):
-        raise Refusal(f"the root has no {' or '.join(_OTHER_TOOLS)}; name what to import")
+    found = list(paths) or _other_tools(options.chosen_root(root))
     total, documents = Imported(origins=[], items=[]), []
     for path in [file for each in found for file in _files(each)]:
         name = str(path).encode(errors="replace").decode()
         try:
             if not path.is_file() or path.stat().st_size > LARGEST_DOCUMENT:
                 raise NotText("it is no file of under 250 MB" if path.exists() else "no such file")
-            documents.append(Document(name, decode(path.read_bytes()).decode()))
-        except (OSError, NotText) as problem:
+            document = Document(name, decode(path.read_bytes()).decode())
+            documents += _stated_in(document, path) if path.name == _INDEX else [document]
+        except (OSError, NotText, Rejected) as problem:
             total.origins.append(name)
             total.items.append(SaveOutcome(None, error=str(problem)))
     for batch in _batches(documents):
@@ -71,10 +73,56 @@ def import_(root: str | None, as_json: bool, paths: tuple[Path, ...]) -> None:
     ]
     known = sum(item.repeat for item in total.items)
     new = counted(len(total.items) - known - len(failures), "note")
-    say(
-        total, as_json, f"imported {new}" + (f"; {known} already known" if known else ""), *failures
-    )
+    summary = f"imported {new}" + (f"; {known} already known" if known else "")
+    sources = [] if paths else [f"from {click.format_filename(path)}" for path in found]
+    say(total, as_json, summary, *sources, *failures)
     sys.exit(bool(failures))
+
+
+def _other_tools(root: str) -> list[Path]:
+    claude = _claude_codes_folder(root)
+    usual = [claude, *(Path(root, name) for name in _OTHER_TOOLS)]
+    if not (found := [path for path in usual if os.path.exists(path)]):
+        raise Refusal(
+            f"Claude Code has no {claude}, and the root has no {' or '.join(_OTHER_TOOLS)};"
+            " name what to import"
+        )
+    return found
+
+
+def _claude_codes_folder(root: str) -> Path:
+    """A repository's worktrees and subfolders share the one of its main checkout."""
+    from lodemap_index.api import git
+    from lodemap_memory.exchange import claude_code
+
+    checkout = git.top_folder(root) or root
+    if git.is_linked_worktree(checkout) and (shared := git.common_folder(checkout)):
+        checkout = os.path.dirname(shared) if os.path.basename(shared) == ".git" else shared
+    if folder := claude_code.folder_by_policy():
+        return folder
+    if folder := claude_code.folder_by_project(root) or claude_code.folder_by_project(checkout):
+        if is_trusted(root):
+            return folder
+        print(
+            f"warning: the project's settings put Claude Code's memory in {str(folder)!r};"
+            " to import that, name it or run `lodemap trust`",
+            file=sys.stderr,
+        )
+    return claude_code.folder_by_user(checkout)
+
+
+def _stated_in(index: Document, path: Path) -> list[Document]:
+    """A document for each note that is written in the index itself."""
+    from lodemap_memory.exchange import markdown, memory_index
+
+    beside = {file.relative_to(path.parent).as_posix() for file in _files(path.parent)}
+    return [
+        Document(
+            f"{index.name}:{entry.line}",
+            markdown.compose({"title": entry.heading, "kind": entry.kind}, entry.text),
+        )
+        for entry in memory_index.entries(index.text, beside - {_INDEX})
+    ]
 
 
 def _batches(documents: list[Document]) -> Iterator[list[Document]]:
@@ -92,12 +140,11 @@ def _batches(documents: list[Document]) -> Iterator[list[Document]]:
 
 
 def _files(path: Path) -> Iterator[Path]:
-    """In a folder, `MEMORY.md` is an index of the others."""
     if not path.is_dir():
         yield path
         return
     for file in sorted(path.rglob("*")):
-        is_note = file.suffix.lower() in (".md", ".markdown") and file.name != "MEMORY.md"
+        is_note = file.suffix.lower() in (".md", ".markdown")
         if (is_note or file.name == "memory.json") and not file.is_symlink():
             yield file
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 from typing import get_args
 
 import msgspec
@@ -46,6 +47,8 @@ class Incoming(Struct):
     error: str = ""
     doubts: list[str] = []
     """What was not understood, of a note that was read all the same."""
+    is_rewritten: bool = False
+    """Whether its file is one that another tool keeps up to date, under the same `name`."""
 
 
 def read(name: str, document: str, now: float) -> list[Incoming]:
@@ -53,7 +56,10 @@ def read(name: str, document: str, now: float) -> list[Incoming]:
     try:
         if name.lower().endswith(".json") or document.lstrip().startswith('{"'):
             return list(_from_json(name, document, now))
-        return [from_markdown(name, document, now)]
+        incoming = from_markdown(name, document, now)
+        if incoming.note and incoming.is_rewritten:
+            incoming.note.provenance.client = f"import of {PurePath(name).name}"
+        return [incoming]
     except Rejected as problem:
         return [Incoming(name, error=str(problem))]
 
@@ -104,7 +110,7 @@ def from_markdown(name: str, document: str, now: float) -> Incoming:
     fields = Fields(front["metadata"] | front if isinstance(front.get("metadata"), dict) else front)
     title, description = fields.text("title", "name"), fields.text("description")
     parts = [description if description not in body else "", body.strip()]
-    created = fields.moment("created", "date")
+    created = fields.moment("created", "date", "modified")
     note = Note(
         id=fields.text("id") if _ID.fullmatch(fields.text("id")) else "",
         text="\n\n".join(filter(None, parts)) or title,
@@ -130,7 +136,10 @@ def from_markdown(name: str, document: str, now: float) -> Incoming:
         except msgspec.ValidationError as problem:
             fields.doubts.append(f"an anchor is left out: {problem}")
     targets = [each.strip("`'\"") for each in fields.words("anchors", "anchor")]
-    return Incoming(name, writing.tidy(note), targets, doubts=fields.doubts)
+    is_rewritten = bool(fields.text("name") and fields.text("type"))
+    return Incoming(
+        name, writing.tidy(note), targets, doubts=fields.doubts, is_rewritten=is_rewritten
+    )
 
 
 def to_markdown(note: Note) -> str:

@@ -34,6 +34,8 @@ def import_notes(call: Call, request: ImportRequest) -> Imported:
     found = [each for d in request.documents for each in formats.read(d.name, d.text, context.now)]
     drafts = [_draft(context, each) for each in found]
     call.warnings += [f"{each.origin}: {doubt}" for each in found for doubt in each.doubts]
+    rewritten = [each.note for each in found if each.note and each.is_rewritten]
+    earlier = _earlier_imports(context, rewritten)
 
     def write(db: sqlite3.Connection, project: str) -> list[SaveOutcome]:
         outcomes, renamed, fresh = [], {}, []
@@ -55,11 +57,41 @@ def import_notes(call: Call, request: ImportRequest) -> Imported:
                 related = note.learning.related.items()
                 note.learning.related = {renamed[k]: why for k, why in related if k in renamed}
                 notes.save(db, note)
+        _supersede(db, project, earlier, fresh, {each.id for each in outcomes}, context.now)
         return outcomes
 
     outcomes = context.service.write_once(context.request_key, list[SaveOutcome], write)
     items = remember.answer_of(context, outcomes).items
     return Imported(origins=[each.origin for each in found], items=items)
+
+
+def _file_of(note: Note) -> tuple[str, str]:
+    return note.provenance.client, note.title
+
+
+def _earlier_imports(context: NoteContext, rewritten: list[Note]) -> dict[tuple[str, str], str]:
+    """The ids of the notes in use that these files gave before, unless edited here since."""
+    files = set(map(_file_of, rewritten))
+    return {
+        _file_of(note): note.id
+        for note in context.service.stored().values()
+        if _file_of(note) in files and note.status == "active" and not note.updated
+    }
+
+
+def _supersede(
+    db: sqlite3.Connection,
+    project: str,
+    earlier: dict[tuple[str, str], str],
+    fresh: list[Note],
+    still_said: set[str | None],
+    now: float,
+) -> None:
+    for note in fresh:
+        key = earlier.get(_file_of(note))
+        if key and key not in still_said and (old := notes.find(db, project, key)):
+            old.status, old.replacement, old.updated = "superseded", note.id, now
+            notes.save(db, old)
 
 
 def _already(db: sqlite3.Connection, project: str, draft: Note) -> Note | None:
