@@ -20,7 +20,17 @@ from lodemap_server.client.client import Client
 from lodemap_server.client.connection import Fault
 
 # None of these writes source, runs the project's code or erases a note.
-_TOOLS = "search", "outline", "graph", "read", "recall", "feedback", "results", "status"
+_TOOLS = (
+    "search",
+    "outline",
+    "graph",
+    "references",
+    "read",
+    "recall",
+    "feedback",
+    "results",
+    "status",
+)
 OFFERED: dict[str, Operation[Any, Any]] = {
     operation.name: operation
     for operation in (*[t for t in TOOLS if t.name in _TOOLS], CHANGE, *dashboard.OPERATIONS)

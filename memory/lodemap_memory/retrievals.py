@@ -41,7 +41,7 @@ class Retrieval(Struct, omit_defaults=True):
     connection: str = ""
     task: str = ""
     given: list[Given] = []
-    """What `record` is to keep beside it, and `given` reads."""
+    """What `record` is to keep beside it, and `given_by` reads."""
 
 
 class RetrievedNote(Struct, array_like=True, omit_defaults=True):
@@ -74,7 +74,7 @@ def _keep_given(db: sqlite3.Connection, retrieval: Retrieval) -> None:
     db.execute(query, (_MOST_GIVEN_KEPT,))
 
 
-def given(db: sqlite3.Connection, retrieval: str) -> list[Given]:
+def given_by(db: sqlite3.Connection, retrieval: str) -> list[Given]:
     """Without notes that were erased, given long ago, or given by the first release."""
     query = "SELECT body FROM given WHERE retrieval = ? ORDER BY number"
     rows = side_tables.rows(db, "given", query, retrieval)

@@ -25,7 +25,7 @@ def test_an_agent_recalls_what_was_done_on_the_page(shop, tab_on, agent_in):
 
     assert "bankers" not in agent.ask("brief", task="Paint the fence")
     tab.click("Pin")
-    shows(toast, "Pinned")
+    shows(toast, "Pinned: a default brief gives it")
     assert "bankers" in agent.ask("brief", task="Paint the fence")
 
     shop.write({"billing/cart.py": "class Cart:\n    def total(self):\n        return 0\n"})
@@ -76,6 +76,38 @@ def test_neither_a_draft_nor_anothers_change_is_lost(shop, tab_on):
     shows(tab.rows, "in pence")
 
 
+def test_anchors_are_edited_and_those_that_are_left_alone_stay(shop, tab_on):
+    kept = ["billing/tax.py:1-1", "storefront/", "billing/money.py"]
+    key = save(shop, "Totals are in cents", anchors=[*kept, "checkout"])
+    tab = tab_on(shop).open("memories")
+    tab.click("Edit")
+    anchors = tab.page.get_by_role("textbox", name="Anchors")
+    expect(anchors).to_have_value("\n".join([*kept, "storefront/routes.py#checkout"]))
+    anchors.fill("Cart.nothing")
+    tab.click("Save")
+    shows(tab.page.get_by_role("alert"), "nothing")
+    before = opened(shop, key).anchors
+    anchors.fill("\n".join([*kept, "", "Cart.total"]))
+    tab.click("Save")
+    shows(tab.panel.locator(".anchor").last, "billing/cart.py#Cart.total")
+    assert opened(shop, key).anchors[:-1] == before[:-1]
+
+
+def test_a_procedure_is_corrected_without_losing_anothers_correction(shop, tab_on):
+    given = {"goal": "Cut a release", "procedure": ["Tag", "Push"], "caveats": ["Not on Friday"]}
+    key = shop.answer("finish", outcome="success", **given).procedure
+    tab = tab_on(shop).open("procedures")
+    tab.page.get_by_role("link", name="Open to correct").click()
+    tab.click("Edit")
+    tab.page.get_by_label("Steps").fill("Test\nTag\n\nPush")
+    shop.answer("notes.change", id=key, steps=["Tag", "Sign"])
+    tab.click("Save")
+    shows(tab.page.get_by_role("alert"), "changed meanwhile", "Sign")
+    tab.click("Save")
+    expect(tab.panel.locator(".steps li")).to_have_text(["Test", "Tag", "Push"])
+    assert opened(shop, key).caveats == ["Not on Friday"]
+
+
 def test_a_team_note_and_a_digest_of_the_root(shop, tab_on):
     shop.write({".lodemap/notes/rounding.md": "Totals are rounded once\n"})
     (team,) = found(shop, "rounded")
@@ -112,6 +144,17 @@ def test_many_notes_are_paged_and_gathered(project, tab_on):
     tab.panel.get_by_role("link", name="Fact 1 of part7_file2").click()
     tab.click("Forget")
     expect(tab.page.locator(".node")).to_have_count(5 + 3)
+
+
+def test_no_circle_of_many_notes_leads_back_to_itself(shop, tab_on):
+    for anchors, number in (["Cart.total"], 31), (["Cart"], 2), ([], 32):
+        texts = [f"Fact {n} of {number}" for n in range(number)]
+        shop.answer("remember", texts=texts, anchors=anchors)
+    tab = tab_on(shop)
+    for first, second, total in ("cart.py", "31 notes", 31), ("Not about code", "fact", 32):
+        tab.open("graph").circle(first).locator("text").first.click()
+        tab.page.locator(".node text", has_text=re.compile(f"^{second}$")).click()
+        expect(tab.rows).to_have_count(total)
 
 
 def overlap(a, b):

@@ -126,6 +126,25 @@ def test_activity(tab):
     assert widths[0] > 2 * widths[-1]
 
 
+def test_a_run_opens_to_its_tests_and_the_latest_to_their_stacks(tab):
+    runs = tab.open("activity").card("Test runs")
+    shows(runs, "test_clock.py::test_clock")
+    runs.get_by_role("link", name="Run 2").click()
+    shows(tab.card("Run 2"), "Failures by cause", "test_clock.py::test_clock")
+    tab.page.locator("summary").click()
+    shows(tab.page.locator("details"), "raise ValueError")
+    shows(tab.open("activity", run=1).card("Run 1"), "Passed on a retry", "test_clock")
+    expect(tab.page.locator("details")).to_have_count(0)
+    shows(tab.open("activity", run=9).page.get_by_role("alert"), "run 9 is not recorded")
+
+
+def test_one_count_of_stale_notes_serves_all_and_leads_to_them(tab, worked):
+    assert worked[0].answer("status").memory.notes == {"active": 4, "stale": 1}
+    for view in "health", "graph":
+        tab.open(view).page.get_by_role("link", name="1 stale", exact=True).click()
+        expect(tab.rows).to_have_text([re.compile("standard rate")])
+
+
 def test_the_memory_graph_ties_notes_to_their_files(tab):
     tab.open("graph").circle("rounds once").locator("circle").click()
     shows(tab.panel, "billing/cart.py#Cart.total")
@@ -136,7 +155,7 @@ def test_the_memory_graph_ties_notes_to_their_files(tab):
 
 def test_health(tab):
     tab.open("health")
-    shows(tab.card("Store"), "memory.sqlite", "5 active")
+    shows(tab.card("Store"), "memory.sqlite", "4 active", "1 stale")
     shows(tab.card("Consolidation"), "0 notes merged")
     shows(tab.card("Backups").get_by_role("row").nth(1), ".sqlite", "kB")
     shows(tab.card("Index"), "symbols", "daemon")

@@ -74,5 +74,5 @@ def test_what_was_given_is_bounded_and_never_outlives_its_note(project, home, mo
     with connected(home) as db:
         for name in "abc":
             retrievals.record(db, "p", Retrieval(name, 0, "hook", "", [key], given=given))
-        assert [retrievals.given(db, name) for name in "abc"] == [[], given[:1], given[:1]]
+        assert [retrievals.given_by(db, name) for name in "abc"] == [[], given[:1], given[:1]]
         assert retrievals.find(db, "p", "c").given == []

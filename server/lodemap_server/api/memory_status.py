@@ -17,7 +17,7 @@ class RecentCall(Struct):
 class MemoryStatus(Struct, omit_defaults=True):
     store: str
     notes: dict[str, int] = {}
-    """By their recorded state."""
+    """By their state today. One is `stale` by the code or by feedback, and then not `active`."""
     journal: list[RecentCall] = []
     consolidated: str = ""
     backups: int = 0

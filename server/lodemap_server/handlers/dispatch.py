@@ -53,6 +53,7 @@ from lodemap_server.handlers.navigation import (
     definition,
     diagnostics,
     editor,
+    find_symbol,
     graph,
     hover,
     outline,
@@ -132,6 +133,7 @@ _HANDLERS = (
     Handler(IMPORT, import_export.import_notes),
     Handler(EXPORT, import_export.export_notes),
     Handler(dashboard.NOTES, browse.notes),
+    Handler(dashboard.NOTE, browse.one_note),
     Handler(dashboard.NOTE_GRAPH, browse.note_graph),
     Handler(dashboard.STORE, browse.store),
     # Edits
@@ -156,6 +158,7 @@ _HANDLERS = (
     # Architecture
     Handler(LENS, lens.lens),
     Handler(dashboard.CODE_MAP, lens.code_map),
+    Handler(dashboard.SYMBOL, find_symbol.find_symbol),
     Handler(WIKI, _only_in_client),
     Handler(PAGES, wiki.pages),
     # Status and upkeep
@@ -166,6 +169,7 @@ _HANDLERS = (
     Handler(dashboard.TASKS, activity.tasks),
     Handler(dashboard.WRITES, activity.writes),
     Handler(dashboard.RUNS, activity.runs),
+    Handler(dashboard.RUN, activity.one_run),
     Handler(dashboard.ROOT, activity.root),
     # The rest
     Handler(HOOK, hook.hook),

@@ -5,22 +5,37 @@ import { h } from "./dom.js";
 import { drafts, noteForm } from "./note_form.js";
 import { baseOf, count, joined } from "./format.js";
 import { badge, empty, facts, loader, meter, section, toast, when } from "./components.js";
-import { codeHref, href, noteHref } from "./router.js";
+import { href, noteHref, symbolHref } from "./router.js";
 
 /** A new note's is 1, and few ever pass this. */
 const FULL_SALIENCE = 2;
-const WHOLE = 10_000_000;
+const PLACES = { terminal: "from a terminal", dashboard: "on this page", editor: "in an editor" };
 
 export function kindOf(kind) {
   return h("span.kind", { "data-kind": kind }, kind);
 }
 
+/** An answer's notes. One that is pinned and yet in no brief has the reason as `leftOut`. */
+export function withPins({ notes = [], left_out: reasons = {} }) {
+  return notes.map((note) => ({ ...note, leftOut: reasons[note.id] }));
+}
+
 export function marks(note) {
   return [
     note.state !== "live" && badge(note.state),
-    note.pinned && badge("pinned"),
+    note.pinned && badge(note.leftOut ? "pinned, not given" : "pinned"),
+    note.captured && badge("captured"),
     note.scope && badge(note.scope),
   ];
+}
+
+export function verdictBadge({ verdict, reason, effect }) {
+  return badge(effect === "harmed" ? effect : verdict,
+    joined(verdict, reason, effect === "none" ? "no effect" : effect));
+}
+
+export function byWhom(client) {
+  return PLACES[client] ?? (client && `by ${client}`);
 }
 
 export function countBadges(counts = {}) {
@@ -65,12 +80,12 @@ function anchorOf(anchor) {
   const rest = total > changed.length ? ` and ${total - changed.length} more` : "";
   return h("li.anchor", badge(state),
     h("div",
-      isOnMap ? h("a.path", { href: codeHref(path, name && line) }, label) : h("span.path", label),
+      isOnMap ? h("a.path", { href: symbolHref(anchor) }, label) : h("span.path", label),
       h("p.quiet.words", joined(why, was && `was ${was}`, changed.join(", ") + rest))));
 }
 
 function record(note, addressOf) {
-  const { uses, repeats, client, commit, task, looking_at, evidence, feedback } = note.record;
+  const { uses, repeats, client, commit, task, looking_at, evidence } = note.record;
   const lines = (texts) => texts?.map((text) => h("div", text));
   const related = Object.entries(note.record.related ?? {}).map(([id, why]) =>
     h("div", h("a.path", { href: addressOf(id) }, id), ` ${why}`));
@@ -81,16 +96,23 @@ function record(note, addressOf) {
     ["Effects", countBadges(note.effects)],
     ["Confidence", note.confidence?.toString()],
     ["Tags", note.tags?.map((tag) => h("a.tag", { href: href("memories", { tag }) }, tag))],
-    ["Saved", note.created && [when(note.created), client && ` by ${client}`]],
+    ["Saved", note.created && [when(note.created), client && ` ${byWhom(client)}`]],
+    ["Captured", note.captured && "A hook saved it from a conversation."],
     ["Happened", when(note.occurred_at)],
     ["At commit", commit && h("span.path", commit)],
     ["Looking at", looking_at?.map((target) => h("div.path", target))],
     ["Task", task && h("a.path", { href: href("retrievals", { task }) }, task)],
     ["File", note.source && h("span.path", note.source)],
     ["Evidence", lines(evidence)],
-    ["Feedback", lines(feedback)],
     ["Related", related],
   ]);
+}
+
+function feedback({ history, history_total: total }) {
+  const title = joined("Feedback", history.length < total && `the last ${history.length} of ${total}`);
+  return history[0] && section(title, h("ul", history.toReversed().map(({ at, rating, client }) =>
+    h("li.said", verdictBadge(rating), " ", h("span.quiet", byWhom(client)), " ", when(at),
+      rating.remark && h("p.remark.words", rating.remark)))));
 }
 
 async function sendVerdict(id, verdict) {
@@ -99,22 +121,29 @@ async function sendVerdict(id, verdict) {
   return answer;
 }
 
+const notGiven = (why) => `Pinned, but not given: ${why}.`;
+
 function actions(note, edit, changed) {
   const { id, pinned } = note;
   const action = (key, label, title, act, done) => {
-    const tell = ({ warnings = [] }) => (toast([done, ...warnings].join(" ")), changed());
+    const tell = ({ warnings = [], said = done }) => (toast([said, ...warnings].join(" ")), changed());
     const onclick = () => act().then(tell, (error) => toast(error.message));
     return h("button", { type: "button", "data-key": key, title, onclick }, label);
   };
-  const pin = () => ask("notes.change", { id, pinned: !pinned });
+  const unpin = () => ask("notes.change", { id, pinned: false });
+  const pin = async () => {
+    const { warnings } = await ask("notes.change", { id, pinned: true });
+    const [{ leftOut }] = withPins(await ask("inspect.note", { id }));
+    return { warnings, said: leftOut ? notGiven(leftOut) : "Pinned: a default brief gives it." };
+  };
   const confirm = () => sendVerdict(id, "confirm");
   const vouch = "It holds for the code as it is now";
   const isRetired = !["live", "stale"].includes(note.state);
   return h("div.actions",
     note.scope !== "team" && [
       pinned
-        ? action("pin", "Unpin", null, pin, "Unpinned.")
-        : action("pin", "Pin", "Give it in every brief", pin, "Pinned: every brief gives it."),
+        ? action("pin", "Unpin", null, unpin, "Unpinned.")
+        : action("pin", "Pin", "Put it first in briefs, as far as they have room", pin),
       h("button", { type: "button", "data-key": "edit", onclick: edit }, "Edit"),
     ],
     isRetired
@@ -137,7 +166,8 @@ export function notePanel(panel, left, changed, addressOf = noteHref) {
     showing = id;
     if (!id) return load(() => empty("No note is chosen", "Choose one to see all that is known."));
     await load(async (ask) => {
-      const [note] = (await ask("recall", { ids: [id], max_chars: WHOLE })).notes;
+      const answer = await ask("inspect.note", { id });
+      const [note] = withPins(answer);
       const again = () => (changed(id), showing === id && show(id));
       const close = async (isSaved) => {
         await (isSaved ? again() : show(id));
@@ -148,8 +178,9 @@ export function notePanel(panel, left, changed, addressOf = noteHref) {
         h("div.about", kindOf(note.kind), marks(note), h("span.path.id", note.id)),
         note.why && h(`p.notice.${note.state === "stale" ? "warn" : "plain"}.words`,
           `${note.state === "live" ? "Note" : note.state}: ${note.why}`),
+        note.leftOut && h("p.notice.warn", notGiven(note.leftOut)),
         isEditing
-          ? noteForm(note, close)
+          ? noteForm(note, answer.targets, close)
           : [
               note.title && h("h2.words", note.title),
               h("p.body.words", note.text),
@@ -159,6 +190,7 @@ export function notePanel(panel, left, changed, addressOf = noteHref) {
             ],
         note.anchors && section("Anchors", h("ul", note.anchors.map(anchorOf))),
         section("Record", record(note, addressOf)),
+        feedback(answer),
       ];
     });
   }

@@ -1,5 +1,8 @@
 // All that a view shows follows from the address, so Back, reloading and new tabs work.
 
+/** As a `path`, it stands for the notes that have no anchor. */
+export const NO_CODE = "/";
+
 export function href(view, parameters = {}) {
   const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");
   return `#/${view}${given.length ? `?${new URLSearchParams(given)}` : ""}`;
@@ -25,8 +28,13 @@ export function setParameters(changes) {
   location.replace(hrefWith(changes));
 }
 
-export function codeHref(path, line) {
-  return href("map", { path, line: line || null });
+/** Lines move, so `line` only chooses among namesakes, or finds a symbol that has no name here. */
+export function codeHref(path, symbol, line) {
+  return href("map", { path, symbol, line: line || null });
+}
+
+export function symbolHref({ path, name, line }) {
+  return codeHref(path, name, name && line);
 }
 
 export function noteHref(id) {

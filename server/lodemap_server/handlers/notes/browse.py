@@ -4,26 +4,34 @@ import contextlib
 from collections import Counter
 
 from lodemap_base.wording import iso
-from lodemap_index.api.types import shortened
-from lodemap_memory.model import Note
+from lodemap_index.api.types import printable, shortened
+from lodemap_memory import learning
+from lodemap_memory.model import Anchor, Note
 from lodemap_memory.salience import salience
 from lodemap_memory.storage import backups
+from lodemap_memory.storage.notes import unknown
 from lodemap_server.api.dashboard import (
+    NO_CODE,
     Backup,
     NoteGraph,
     NoteNode,
+    NoteRequest,
     Notes,
     NotesRequest,
-    Standing,
+    OneNote,
+    Said,
     Stored,
 )
 from lodemap_server.api.operation import Request
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import NoteContext
+from lodemap_server.handlers.notes.staleness import AnchorState
+from lodemap_server.handlers.notes.standing import by_state, pins_left_out, standing
 from lodemap_server.storage.notes.store import refusing
 
 MOST_DOTS = 2000
 _MOST_TAGS = 100
+_MOST_VERDICTS = 50
 _DOT_CHARS = 120
 
 
@@ -41,8 +49,9 @@ def notes(call: Call, request: NotesRequest) -> Notes:
     counts = Counter(tab for note in found for tab in tabs[note.id])
     found = [note for note in found if request.show in tabs[note.id]]
     offset = last_page_at_most(request.offset, request.limit, len(found))
+    listed = found[offset : offset + request.limit]
     with context.service.reading() as (db, _):
-        page = [context.whole(note, db) for note in found[offset : offset + request.limit]]
+        page = [context.whole(note, db) for note in listed]
     tags = Counter(tag for note in every for tag in note.tags).most_common(_MOST_TAGS)
     context.keep_track()
     return Notes(
@@ -53,7 +62,33 @@ def notes(call: Call, request: NotesRequest) -> Notes:
         counts=dict(counts),
         kinds=dict(kinds.most_common()),
         tags=sorted(tag for tag, _ in tags),
+        left_out=pins_left_out(context, listed),
     )
+
+
+@refusing()
+def one_note(call: Call, request: NoteRequest) -> OneNote:
+    context = NoteContext(call)
+    note = context.visible.on_every_branch.by_id.get(request.id)
+    if (note := note or context.service.stored().get(request.id)) is None:
+        raise unknown(request.id)
+    # Judging may take a while, and an open store keeps writers waiting.
+    targets = list(map(_target, note.anchors, context.placed(note)))
+    with context.service.reading() as (db, _):
+        shown, said = context.whole(note, db), learning.said_of_note(db, note)
+    return OneNote(
+        notes=[shown],
+        history=[Said(iso(each.at), each.rating, each.client) for each in said[-_MOST_VERDICTS:]],
+        history_total=len(said),
+        targets=targets,
+        left_out=pins_left_out(context, [note]),
+    )
+
+
+def _target(anchor: Anchor, placed: AnchorState) -> str:
+    if anchor.form == "lines" and placed.line:
+        return f"{printable(placed.path)}:{placed.line}-{max(placed.line, placed.end_line)}"
+    return placed.target
 
 
 def last_page_at_most(offset: int, limit: int, total: int) -> int:
@@ -62,17 +97,20 @@ def last_page_at_most(offset: int, limit: int, total: int) -> int:
 
 
 def _fits(context: NoteContext, note: Note, request: NotesRequest) -> bool:
-    path = request.path
     return (
         request.scope in (None, note.scope)
         and (not request.tag or request.tag in note.tags)
-        and (
-            not path
-            or any(
-                each.path.startswith(path) if path.endswith("/") else each.path == path
-                for each in context.placed(note)
-            )
-        )
+        and (not request.path or _is_about(context, note, request.path, request.symbol))
+    )
+
+
+def _is_about(context: NoteContext, note: Note, path: str, symbol: str) -> bool:
+    if path == NO_CODE:
+        return not note.anchors
+    return any(
+        each.path.startswith(path) if path.endswith("/") else each.path == path
+        for each in context.placed(note)
+        if symbol in ("", each.name)
     )
 
 
@@ -102,18 +140,12 @@ def _searched(note: Note) -> str:
     return "\n".join(parts).casefold()
 
 
-def _standing(context: NoteContext, note: Note) -> Standing:
-    state, _ = context.state(note)
-    return "live" if state == "live" else "stale" if state == "stale" else "retired"
-
-
 def _tabs(context: NoteContext, note: Note) -> list[str]:
     """The choices of `show` that list it."""
-    standing = _standing(context, note)
-    is_current = standing != "retired"
+    is_current = standing(context, note) != "retired"
     return [
         "all",
-        standing,
+        standing(context, note),
         *(["current"] if is_current else []),
         *(["pinned"] if is_current and note.pinned else []),
     ]
@@ -124,9 +156,7 @@ def note_graph(call: Call, request: Request) -> NoteGraph:
     context = NoteContext(call)
     call.warnings += context.visible.warnings
     # A note that was replaced stays, as the far end of that link.
-    every = [
-        n for n in context.visible.notes if n.replacement or _standing(context, n) != "retired"
-    ]
+    every = [n for n in context.visible.notes if n.replacement or standing(context, n) != "retired"]
     drawn = sorted(every, key=lambda note: -salience(note, context.now))[:MOST_DOTS]
     places = {note.id: place for place, note in enumerate(drawn)}
     links: dict[tuple[int, ...], str] = {}
@@ -140,6 +170,7 @@ def note_graph(call: Call, request: Request) -> NoteGraph:
         dots=[_note_node(context, note) for note in drawn],
         links=[(first, second, why) for (first, second), why in links.items()],
         total=len(every),
+        stale=by_state(context).get("stale", 0),
     )
 
 
@@ -147,10 +178,11 @@ def _note_node(context: NoteContext, note: Note) -> NoteNode:
     return NoteNode(
         note.id,
         note.kind,
-        _standing(context, note),
+        standing(context, note),
         round(salience(note, context.now), 2),
         shortened(note.title or " ".join(note.text.split()), _DOT_CHARS),
         list(dict.fromkeys(each.path for each in context.placed(note))),
+        [(each.path, each.name) for each in context.placed(note) if each.name],
     )
 
 

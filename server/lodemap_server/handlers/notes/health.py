@@ -1,6 +1,5 @@
 """What `status` and `doctor` say of the memory."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from lodemap_base.wording import counted, iso
@@ -12,6 +11,7 @@ from lodemap_server.api.memory_status import MemoryStatus, RecentCall
 from lodemap_server.api.probe_result import Probe, failed, passed, warned
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import NoteContext
+from lodemap_server.handlers.notes.standing import by_state
 from lodemap_server.storage.notes.service import SHORT_TIMEOUT
 
 _MOST_CALLS = 20
@@ -22,9 +22,7 @@ def report(call: Call) -> MemoryStatus:
     found = MemoryStatus(str(store.path))
     try:
         call.memory.flush()
-        found.notes = dict(
-            Counter[str](note.status_at(context.now) for note in context.visible.notes)
-        )
+        found.notes = by_state(context)
         with call.memory.reading(SHORT_TIMEOUT) as (db, project):
             visits, moment = (
                 call_log.recent(db, project, _MOST_CALLS),

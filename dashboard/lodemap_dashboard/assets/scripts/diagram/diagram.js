@@ -2,11 +2,13 @@
 //
 // A node has `key`, `lines` (its label), `title`, `href`, `radius`, `look` (attributes that colour
 // it) and maybe `dots`, each with `key`, `title`, `href`, `look` and a `size` of at most 1.
+// With `isProse`, its label is a sentence and no name.
 // A link has the keys `from` and `to`, a `weight`, and maybe `isDirected` and `isFaint`.
 // A faint one, as each from a dot has to be, is drawn only while an end of it is picked out.
 
 import { h, svg } from "../dom.js";
 import { panAndZoom } from "./zoom.js";
+import { shortened } from "./labels.js";
 import { arrange, spiralPosition } from "./layout.js";
 
 const LINE = 14;
@@ -39,14 +41,13 @@ export function markHeaviest(links, most) {
   });
 }
 
-function shortened(text) {
-  const letters = [...text].slice(0, 60);
-  while (textMeasurer.measureText(letters.join("")).width > WIDEST_LABEL) letters.splice(-2, 2, "…");
-  return letters.join("");
+function labelsOf(nodes) {
+  const linesOf = (isProse) => nodes.flatMap((node) => (Boolean(node.isProse) === isProse ? node.lines : []));
+  return shortened(linesOf(false), linesOf(true), (text) => textMeasurer.measureText(text).width <= WIDEST_LABEL);
 }
 
-function boxOf(node) {
-  const lines = node.lines.map(shortened);
+function boxOf(node, labels) {
+  const lines = node.lines.map((line) => labels.get(line));
   const width = Math.max(2 * node.radius, ...lines.map((line) => textMeasurer.measureText(line).width));
   return { ...node, lines, width, height: 2 * node.radius + LINE * lines.length + 3 };
 }
@@ -120,7 +121,8 @@ function nearest(nodes, from, [across, down]) {
 
 function layOut(stage, given, links) {
   textMeasurer.font = `500 12px ${getComputedStyle(stage).fontFamily}`;
-  const nodes = given.map(boxOf);
+  const labels = labelsOf(given);
+  const nodes = given.map((node) => boxOf(node, labels));
   const byKey = new Map(nodes.map((node) => [node.key, node]));
   const springs = links
     .filter((link) => !link.isFaint)

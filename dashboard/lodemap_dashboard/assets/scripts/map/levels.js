@@ -40,11 +40,11 @@ export function overview(stage, { picture: { communities, files }, between }) {
   const scale = scaleFor(radii, stage, 0.17, 84);
   const nodes = drawn.map((community, place) => {
     const { id, name } = community;
-    const [first, ...others] = name.split(", ");
+    const [first, second, ...others] = name.split(", ");
     const own = members.get(id).slice(0, MOST_DOTS);
     return {
       key: id,
-      lines: [first, ...(others[0] ? [others.join(", ")] : [])],
+      lines: [first, ...(second ? [others[0] ? `${second} +${others.length}` : second] : [])],
       title: `${name}: ${sizeOf(community)}`,
       href: href("map", { community: name }),
       radius: radii[place] * scale,
@@ -88,7 +88,7 @@ export function aboutArea(area, { picture: { communities } }) {
     h("h2.words", area.name),
     h("p.quiet", `A product area. The map marks its ${count(area.files.length, "file")}.`),
     listing("Entry points", area.entry_points, ({ kind, label, handler, path, line }) =>
-      row(codeHref(path, handler && line), label, joined(path, handler), kind), 8),
+      row(codeHref(path, null, handler && line), label, joined(path, handler), kind), 8),
     listing("Communities", area.communities, (id) => communityRow(communities[id])),
     listing("Files", area.files, fileRow),
   ];

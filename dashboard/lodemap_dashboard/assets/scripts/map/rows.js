@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { baseOf, folderOf, number } from "../format.js";
 import { section } from "../components.js";
-import { codeHref, href } from "../router.js";
+import { codeHref, href, symbolHref } from "../router.js";
 
 const STEP = 200;
 
@@ -13,8 +13,8 @@ export function row(address, name, detail, figure, attributes = {}) {
     detail && h("span.detail.words", detail)));
 }
 
-export function symbolRow({ path, line, name }, figure, detail = path) {
-  return row(codeHref(path, name && line), name || baseOf(path), detail, figure);
+export function symbolRow(symbol, figure, detail = symbol.path) {
+  return row(symbolHref(symbol), symbol.name || baseOf(symbol.path), detail, figure);
 }
 
 export function fileRow(path, figure) {

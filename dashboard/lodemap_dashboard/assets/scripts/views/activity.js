@@ -4,6 +4,7 @@ import { fill, h } from "../dom.js";
 import { compact, count, duration, joined, number } from "../format.js";
 import { badge, empty, heading, loadedCard, table, when } from "../components.js";
 import { codeHref, href, noteHref } from "../router.js";
+import { countsOf, runPage } from "../run.js";
 
 const MOST_FLAKY = 100;
 
@@ -69,12 +70,14 @@ async function edits(ask) {
   ]));
 }
 
-function runSummary({ action, passed, failed, skipped, note, parts = [] }) {
+function runSummary(run) {
+  const { note, parts = [] } = run;
   const causes = parts.flatMap((part) => [...(part.clusters ?? []), ...(part.diagnostics ?? [])]);
   const lastWords = parts.find((part) => part.output)?.output.trim().split("\n").at(-1);
-  const counts = Object.entries({ failed, passed, skipped }).filter(([, n]) => n);
+  const [test] = causes[0]?.tests ?? parts.flatMap((part) => part.flaky ?? []);
   return [
-    h("div", joined(action === "build" && "build", ...counts.map(([name, n]) => `${number(n)} ${name}`))),
+    h("div", joined(run.action === "build" && "build", countsOf(run))),
+    test && h("div.path", test),
     h("div.quiet.words", causes[0]?.message ?? lastWords ?? note),
   ];
 }
@@ -83,7 +86,7 @@ async function runs(ask) {
   const { runs } = await ask("inspect.runs");
   if (!runs.length) return empty("No runs yet", "`lodemap check test` runs the tests, and records how they went.");
   return table(["Run", "Status", "Result", "Took", "When"], runs.map(([at, run]) => [
-    `${run.run}`,
+    h("a.figure", { href: href("activity", { run: run.run }) }, `Run ${run.run}`),
     badge(run.status),
     runSummary(run),
     h("span.figure", duration(1000 * (run.seconds ?? 0))),
@@ -113,16 +116,21 @@ async function flaky(ask) {
   ];
 }
 
-export function activity(element, left) {
+function overview(left) {
   let asked;
   const usage = (ask) =>
     (asked ??= ask("status", { view: "usage" }).then((answer) => answer.usage.all_time));
-  fill(element, heading("Activity", "What agents have done here, and what it cost."),
-    h("div.scroll", h("div.cards",
-      loadedCard("Characters per tool", left, (ask) => characters(usage(ask))),
-      loadedCard("Latency per tool", left, (ask) => latency(usage(ask))),
-      loadedCard("Tasks", left, tasks),
-      loadedCard("Edits", left, edits),
-      loadedCard("Test runs", left, runs),
-      loadedCard("Flaky tests", left, flaky))));
+  return h("div.cards",
+    loadedCard("Characters per tool", left, (ask) => characters(usage(ask))),
+    loadedCard("Latency per tool", left, (ask) => latency(usage(ask))),
+    loadedCard("Tasks", left, tasks),
+    loadedCard("Edits", left, edits),
+    loadedCard("Test runs", left, runs),
+    loadedCard("Flaky tests", left, flaky));
+}
+
+export function activity(element, left) {
+  const body = h("div.scroll");
+  fill(element, heading("Activity", "What agents have done here, and what it cost."), body);
+  return ({ run }) => fill(body, run ? runPage(run, left) : overview(left));
 }

@@ -7,7 +7,7 @@ import { code } from "../map/code.js";
 import { aboutArea, aboutCommunity, inside, overview, summary } from "../map/levels.js";
 import { communityRow, fileRow, listing, symbolRow } from "../map/rows.js";
 import { crumbs, empty, heading, loader, notices, searchBox, withArrows } from "../components.js";
-import { setParameters, codeHref, href } from "../router.js";
+import { setParameters, codeHref, href, hrefWith } from "../router.js";
 
 const MOST_HITS = 50;
 
@@ -44,6 +44,8 @@ async function search(ask, query, codeMap) {
   };
 }
 
+const levelOf = ({ community, path, symbol, nth, line }) => JSON.stringify([community, path, symbol, nth, line]);
+
 export function map(element, left) {
   const box = searchBox("Search files and symbols", (query) => setParameters({ query }));
   const trail = h("nav.crumbs", { "aria-label": "Level" });
@@ -63,11 +65,12 @@ export function map(element, left) {
 
   const step = (community) => community && [community.name, href("map", { community: community.name })];
 
-  async function ofCode(ask, path, line) {
-    const { stage, panel, symbol } = await code(ask, path, line);
+  async function ofCode(ask, given) {
+    const { path } = given;
+    const { stage, panel, symbol, address } = await code(ask, left, given);
     const file = codeMap?.picture.files.find((each) => each.path === path);
     const steps = [step(codeMap?.picture.communities[file?.community]), [baseOf(path), codeHref(path)], symbol && [symbol]];
-    return { element: stage, about: () => panel, steps };
+    return { element: stage, about: () => panel, steps, address };
   }
 
   function ofAtlas(name) {
@@ -94,12 +97,13 @@ export function map(element, left) {
     return { ...drawn, about };
   }
 
-  async function draw({ community, path, line }) {
+  async function draw(given) {
+    const { community, path } = given;
     const hadFocus = element.contains(document.activeElement) && document.activeElement !== box;
     let scene = {};
     await loadStage(async (ask, progress) => {
       if (!path) codeMap ??= await loadMap(progress);
-      scene = path ? await ofCode(ask, path, line) : ofAtlas(community);
+      scene = path ? await ofCode(ask, given) : ofAtlas(community);
       return scene.element;
     });
     if (hadFocus && stage.contains(scene.element ?? null)) stage.focus();
@@ -110,11 +114,15 @@ export function map(element, left) {
     latest = given;
     const query = given.query?.trim();
     if (document.activeElement !== box) box.value = given.query ?? "";
-    const wanted = JSON.stringify([given.community, given.path, given.line]);
+    const wanted = levelOf(given);
     if (wanted !== level) [level, ready] = [wanted, draw(given)];
     if (query && !codeMap) loadPanel(async (ask) => (await search(ask, query)).panel);
     const scene = await ready;
-    if (latest !== given) return;
+    if (latest !== given || left.aborted) return;
+    if (scene.address) {
+      history.replaceState(null, "", hrefWith(scene.address));
+      level = levelOf({ ...given, ...scene.address });
+    }
     crumbs(trail, "map", "All code", scene.steps ?? (given.path ? [[given.path]] : []));
     fill(caption, scene.caption);
     panel.hidden = !scene.about && !query;

@@ -3,6 +3,7 @@
 import { fill, h } from "../dom.js";
 import { bytes, count, joined, number } from "../format.js";
 import { badge, empty, facts, heading, loadedCard, notices, prose, table, when } from "../components.js";
+import { href } from "../router.js";
 
 const STATES = ["fail", "warn", "pass"];
 
@@ -20,8 +21,13 @@ async function doctor(ask) {
   ];
 }
 
-function listed(counts = {}) {
-  return joined(...Object.entries(counts).map(([name, n]) => `${number(n)} ${name}`));
+/** Each count leads to the notes that it counts. */
+function listed({ active = 0, stale = 0, ...others } = {}) {
+  const retired = Object.values(others).reduce((sum, n) => sum + n, 0);
+  const counts = [[active, "active", "live"], [stale, "stale", "stale"], [retired, "retired", "retired"]];
+  if (!active && !stale && !retired) return "none";
+  return counts.map(([n, name, show], place) =>
+    [place > 0 && " · ", h("a", { href: href("memories", { show }) }, `${number(n)} ${name}`)]);
 }
 
 function store({ memory }, stored) {
@@ -30,7 +36,7 @@ function store({ memory }, stored) {
     facts([
       ["File", h("span.path", stored.path)],
       ["Size", stored.bytes ? `${bytes(stored.bytes)}, for all projects` : "not made yet"],
-      ["Notes here", !memory.problem && (listed(memory.notes) || "none")],
+      ["Notes here", !memory.problem && listed(memory.notes)],
     ]),
   ];
 }

@@ -2,12 +2,12 @@
 
 import { fill, h, refill } from "../dom.js";
 import { number } from "../format.js";
-import { notePanel, row } from "../note.js";
+import { notePanel, row, withPins } from "../note.js";
 import { empty, heading, loader, notices, offsetOf, pager, searchBox, withArrows } from "../components.js";
-import { setParameters, href, hrefWith } from "../router.js";
+import { NO_CODE, setParameters, href, hrefWith } from "../router.js";
 
 const PAGE = 50;
-const TABS = { current: "Current", stale: "Stale", pinned: "Pinned", retired: "Retired" };
+const TABS = { current: "Current", live: "Active", stale: "Stale", pinned: "Pinned", retired: "Retired" };
 const SCOPES = ["project", "branch", "global", "team"];
 const ORDERS = { "": "Newest first", oldest: "Oldest first", salience: "By salience" };
 
@@ -19,7 +19,7 @@ function choice(name, label, chosen, options) {
     [...listed].map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
 }
 
-function filters(answer, { show = "current", kind, scope, tag, order, path }) {
+function filters(answer, { show = "current", kind, scope, tag, order, path, symbol }) {
   const same = (names) => names.map((name) => [name, name]);
   const kinds = Object.entries(answer.kinds).map(([name, n]) => [name, `${name} (${number(n)})`]);
   const tab = ([name, label]) => {
@@ -32,7 +32,8 @@ function filters(answer, { show = "current", kind, scope, tag, order, path }) {
     choice("kind", "Kind", kind, [["", "Any kind"], ...kinds]),
     choice("scope", "Scope", scope, [["", "Any scope"], ...same(SCOPES)]),
     (tag || answer.tags[0]) && choice("tag", "Tag", tag, [["", "Any tag"], ...same(answer.tags)]),
-    path && choice("path", "Code", path, [["", "Any code"]]),
+    path && choice("path", "Code", path, [["", "Any code"], [path, path === NO_CODE ? "Not about code" : path]]),
+    path && symbol && choice("symbol", "Symbol", symbol, [["", "Any symbol"]]),
     choice("order", "Order", order, Object.entries(ORDERS)),
   ];
 }
@@ -73,7 +74,7 @@ export function memories(element, left) {
   async function loadList() {
     await load(async (ask) => {
       const answer = await ask("inspect.notes", JSON.parse(asked));
-      const { notes = [] } = answer;
+      const notes = withPins(answer);
       first = notes[0]?.id;
       refill(bar, answer.stored > 0 && filters(answer, parameters));
       return [
@@ -86,9 +87,9 @@ export function memories(element, left) {
   }
 
   return (given) => {
-    const { query, kind, scope, tag, path, show, order } = (parameters = given);
+    const { query, kind, scope, tag, path, symbol, show, order } = (parameters = given);
     const offset = offsetOf(given);
-    const request = JSON.stringify({ query, kind, scope, tag, path, show, order, offset, limit: PAGE });
+    const request = JSON.stringify({ query, kind, scope, tag, path, symbol, show, order, offset, limit: PAGE });
     if (document.activeElement !== box) box.value = query ?? "";
     if (request === asked) return choose();
     asked = request;

@@ -1,24 +1,29 @@
 // The Graph view: notes, drawn by the code that they are about.
 
 import { fill, h } from "../dom.js";
-import { baseOf, count, folderOf, number } from "../format.js";
+import { baseOf, count, folderOf, joined, number } from "../format.js";
 import { listing } from "../map/rows.js";
 import { kindOf, mention, notePanel } from "../note.js";
 import { crumbs, empty, heading, loader, notices, withArrows } from "../components.js";
 import { drawDiagram, scaleFor, markHeaviest } from "../diagram/diagram.js";
-import { codeHref, href, hrefWith } from "../router.js";
+import { NO_CODE, codeHref, href, hrefWith } from "../router.js";
 
 /** Up to so many, each note is drawn with its words. More are gathered by where their code is. */
 const MOST_DRAWN_SINGLY = 30;
 const MOST_GROUPS = 28;
 const MOST_FILES = 30;
-const NO_CODE = "/";
 const NAMES = new Map([[NO_CODE, "Not about code"], ["./", "The root"]]);
 
 const isUnder = (path, place) => (place.endsWith("/") || !place ? path.startsWith(place) : path === place);
 const pathOf = (dot, place) => (dot.paths ?? [NO_CODE]).find((path) => isUnder(path, place));
 const nameOf = (place) => NAMES.get(place) ?? baseOf(place);
+const fullest = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length);
 const sizeOf = (dot) => Math.min(1, 0.55 + 0.4 * dot.salience);
+
+function staleAmong(dots) {
+  const stale = dots.filter((dot) => dot.standing === "stale").length;
+  return stale && `${number(stale)} stale`;
+}
 
 function marker(dot, place) {
   return {
@@ -36,7 +41,7 @@ function grouped(dots, place) {
   const least = dots.length / 60;
   while (groups.size < MOST_GROUPS) {
     const open = [...groups].filter(([name]) => !split.has(name) && (!name || name.endsWith("/")));
-    const [folder, members] = open.sort((a, b) => b[1].length - a[1].length)[0] ?? [];
+    const [folder, members] = fullest(open)[0] ?? [];
     if (!members || (folder !== place && members.length <= MOST_DRAWN_SINGLY)) break;
     split.add(folder);
     const childOf = (dot) => {
@@ -52,8 +57,45 @@ function grouped(dots, place) {
     groups.set(folder, members.filter((dot) => !moved.has(dot)));
     if (!groups.get(folder).length) groups.delete(folder);
   }
-  return [...groups].sort((a, b) => b[1].length - a[1].length).map(([name, own]) =>
+  return fullest(groups).map(([name, own]) =>
     ({ name, own, isRest: split.has(name) && [...groups.keys()].some((other) => other !== name && other.startsWith(name)) }));
+}
+
+/** Each has the `path` of its code. One that no further picture would split leads to a list. */
+function byFolder(dots, place) {
+  const short = (name) => baseOf(folderOf(name.replace(/\/$/, ""))) + nameOf(name);
+  return grouped(dots, place).map(({ name, own, isRest }) => ({
+    own,
+    isRest,
+    key: name,
+    path: name,
+    label: short(name) || "Elsewhere",
+    title: NAMES.get(name) ?? (name || "Elsewhere"),
+    address: href(name === place ? "memories" : "graph", { path: name }),
+  }));
+}
+
+function bySymbol(dots, path) {
+  const symbolOf = (dot) => dot.symbols?.find(([file]) => file === path)?.[1] ?? "";
+  const named = fullest(Map.groupBy(dots, symbolOf)).filter(([name]) => name).slice(0, MOST_GROUPS - 1);
+  const names = new Set(named.map(([name]) => name));
+  const ending = (name) => name.split(".").at(-1);
+  const namesakes = Map.groupBy(names, ending);
+  const shortName = (name) => (namesakes.get(ending(name)).length > 1 ? name : ending(name));
+  return fullest(Map.groupBy(dots, (dot) => (names.has(symbolOf(dot)) ? symbolOf(dot) : "")))
+    .map(([symbol, own]) => ({
+      own,
+      isRest: !symbol && names.size > 0,
+      key: symbol,
+      label: symbol ? shortName(symbol) : nameOf(path),
+      title: symbol ? `${path}#${symbol}` : path,
+      address: href("memories", { path, symbol }),
+    }));
+}
+
+function byKind(dots, path) {
+  return fullest(Map.groupBy(dots, (dot) => dot.kind)).map(([kind, own]) =>
+    ({ own, key: kind, label: kind, title: kind, address: href("memories", { path, kind }) }));
 }
 
 /** How many links run between the notes of each two circles. */
@@ -65,22 +107,22 @@ function bundleLinks(nodes, links) {
 }
 
 function drawGroups(stage, dots, place, related) {
-  const groups = grouped(dots, place);
+  const gather = place === NO_CODE ? byKind : !place || place.endsWith("/") ? byFolder : bySymbol;
+  const groups = gather(dots, place);
   const radii = groups.map(({ own }) => Math.max(0.2, Math.sqrt(own.length / groups[0].own.length)));
   const scale = scaleFor(radii, stage, 0.2, 14 + 11 * Math.sqrt(groups[0].own.length));
-  const short = (name) => baseOf(folderOf(name.replace(/\/$/, ""))) + nameOf(name);
-  const nodes = groups.map(({ name, own, isRest }, rank) => ({
-    key: `in ${name}`,
-    lines: [short(name) || "Elsewhere", count(own.length, isRest ? "other note" : "note")],
-    title: `${NAMES.get(name) ?? (name || "Elsewhere")}: ${count(own.length, "note")}`,
-    href: href("graph", { path: name }),
+  const nodes = groups.map(({ key, label, title, address, own, isRest }, rank) => ({
+    key: `in ${key}`,
+    lines: [label, joined(count(own.length, isRest ? "other note" : "note"), staleAmong(own))],
+    title: `${title}: ${count(own.length, "note")}`,
+    href: address,
     radius: radii[rank] * scale,
     look: { "data-kind": "" },
     dots: own.toSorted((a, b) => a.kind.localeCompare(b.kind)).map((dot) => ({ ...marker(dot, place), size: sizeOf(dot) })),
   }));
   // A note that is also about code elsewhere is tied to that circle.
-  const deepest = groups.map(({ name }) => name).sort((a, b) => b.length - a.length);
-  const ties = groups.flatMap(({ name, own }) => own.flatMap((dot) =>
+  const deepest = groups.flatMap(({ path }) => path ?? []).sort((a, b) => b.length - a.length);
+  const ties = groups.flatMap(({ key: name, own }) => own.flatMap((dot) =>
     [...new Set(dot.paths?.map((path) => deepest.find((each) => isUnder(path, each))))]
       .filter((other) => other != null && other !== name)
       .map((other) => ({ from: dot.id, to: `in ${other}`, weight: 1 }))));
@@ -100,12 +142,12 @@ function wrapped(text) {
 function drawEachNote(stage, dots, place, related) {
   const paths = [...new Set(dots.flatMap((dot) => dot.paths ?? []))].slice(0, MOST_FILES);
   const nodes = [
-    ...dots.map((dot) => ({ ...marker(dot, place), lines: wrapped(dot.text), radius: 11 * sizeOf(dot) })),
+    ...dots.map((dot) => ({ ...marker(dot, place), lines: wrapped(dot.text), isProse: true, radius: 11 * sizeOf(dot) })),
     ...paths.map((path) => ({
       key: `in ${path}`,
       lines: [nameOf(path)],
       title: path,
-      href: path.endsWith("/") ? href("graph", { path }) : codeHref(path),
+      href: path.endsWith("/") ? href(path === place ? "memories" : "graph", { path }) : codeHref(path),
       radius: 15,
       look: { "data-kind": "", "data-code": true },
     })),
@@ -163,10 +205,12 @@ export function graph(element, left) {
       web ??= await ask("inspect.web");
       const dots = web.dots.filter((dot) => pathOf(dot, place) != null);
       drawn = dots[0] && drawing(stage, web, dots, place);
+      const stale = place ? staleAmong(dots) : web.stale && `${number(web.stale)} stale`;
       fill(caption, drawn?.caption);
       fill(list, drawn && [
         h("h2.words", place ? nameOf(place) : "All notes"),
-        h("p.quiet", count(dots.length, "note")),
+        h("p.quiet", count(dots.length, "note"), stale && [" · ",
+          h("a", { href: href("memories", { path: place, show: "stale" }) }, stale)]),
         notices(web),
         listing("Most salient", dots, (dot) =>
           mention({ ...dot, state: dot.standing }, marker(dot, place).href), 20),

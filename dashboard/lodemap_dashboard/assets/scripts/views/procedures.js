@@ -2,7 +2,7 @@
 
 import { fill, h } from "../dom.js";
 import { count } from "../format.js";
-import { marks, steps, countBadges } from "../note.js";
+import { marks, steps, countBadges, withPins } from "../note.js";
 import { empty, facts, heading, loader, notices, offsetOf, pager, when } from "../components.js";
 import { noteHref } from "../router.js";
 
@@ -12,7 +12,8 @@ function procedure(note) {
   const { uses = 0, evidence = [] } = note.record;
   return h("article.card",
     h("h2.words", h("a", { href: noteHref(note.id) }, note.title || note.text)),
-    h("div.about", marks(note), when(note.created)),
+    h("div.about", marks(note), when(note.created),
+      note.scope !== "team" && h("a.quiet.id", { href: noteHref(note.id) }, "Open to correct")),
     steps(note),
     facts([
       ["Outcomes", countBadges(note.outcomes)],
@@ -33,9 +34,9 @@ export function procedures(element, left) {
       return [
         notices(answer),
         answer.notes
-          ? h("div.cards", answer.notes.map(procedure))
+          ? h("div.cards", withPins(answer).map(procedure))
           : empty("No procedures yet",
-              "An agent saves one when it gives `finish` a `procedure`: steps worth loading again."),
+              "An agent saves one when it gives `finish` a `procedure`: steps worth taking again."),
         pager(answer, PAGE),
       ];
     });
