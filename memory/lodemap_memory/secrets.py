@@ -12,8 +12,23 @@ _SHAPES = {
     "a password or key": r"(?i:passw(?:or)?d|secret|token|(?:api|access|secret)[_ -]?key)"
     rf"""["']?(?: ?[:=] ?| is ){_VALUE}""",
 }
+_CREDENTIAL = re.compile(
+    r"(?i)pass(?:w(?:or)?d|phrase|code)|secret|token|credential|(?<![a-z])(?:key|pwd?|creds|log ?in|auth)\b"
+)
+_NO_WORD = re.compile(r"(?<![\w./-])(?=[^\s/]*\d)(?=[^\s/]*[A-Za-z]{2})[^\s/]{8,}")
+_ANY_SECRET = re.compile(
+    r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{20,}"
+    r"|(?i:\b(?:pass(?:w(?:or)?d|phrase|code)|pwd?|pin)(?: (?:for|to|of|on)(?: \S+){1,4})?"
+    r"(?: is | ?[:=] ?| ['\"`])(?!(?:in|stored|kept|never|always|not|hashed|set|read)\b)\S)"
+)
 
 
 def secret_in(text: str) -> str:
     """What it looks like, if anything."""
     return next((name for name, shape in _SHAPES.items() if re.search(shape, text)), "")
+
+
+def may_hold_secret(text: str) -> bool:
+    """Readier than `secret_in`, for text that would be kept with nobody asking for it."""
+    is_named = _CREDENTIAL.search(text) and _NO_WORD.search(text)
+    return bool(secret_in(text) or is_named or _ANY_SECRET.search(text))
