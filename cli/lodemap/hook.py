@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import threading
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from lodemap_server.client.hooks.events import Event, event_in
@@ -53,10 +54,16 @@ def answer(root: str | None, home: str | None, plugin: str | None) -> NoReturn:
         if home:
             os.environ["LODEMAP_HOME"] = home
         if event := event_in(sys.stdin.buffer.read(_LARGEST_EVENT)):
-            if event.request.get("start"):  # The daemon may have to start too.
-                timer.cancel()
-                _leave_after(_START_SECONDS)
-            if reply := _reply(event, root) | _notice(event, plugin):
+
+            def allow_for_a_start() -> None:
+                """A prompt may hold an instruction, which would be lost if the hook gave up."""
+                if event.request.keys() & {"start", "prompt"}:
+                    timer.cancel()
+                    _leave_after(_START_SECONDS)
+
+            if event.request.get("start"):
+                allow_for_a_start()
+            if reply := _reply(event, root, allow_for_a_start) | _notice(event, plugin):
                 output = json.dumps(reply).encode() + b"\n"
     finally:
         _leave(output)
@@ -77,7 +84,7 @@ def _leave(output: bytes) -> NoReturn:
         os._exit(0)
 
 
-def _reply(event: Event, root: str | None) -> dict[str, Any]:
+def _reply(event: Event, root: str | None, before_starting: Callable[[], None]) -> dict[str, Any]:
     from lodemap_server.client.hooks import worktree
 
     if not event.request:
@@ -88,7 +95,7 @@ def _reply(event: Event, root: str | None) -> dict[str, Any]:
     # Before the daemon is asked, which counts what it sends.
     if not duplicates.is_first(event, root):
         return {}
-    parts = [ask_daemon(event, root)]
+    parts = [ask_daemon(event, root, before_starting)]
     if parts[0] and event.fields.get("hook_event_name") == "SubagentStart":
         parts.append(_FOR_SUBAGENTS)
     if event.request.keys() & {"start", "prompt"}:

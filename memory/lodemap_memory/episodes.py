@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from lodemap_base.wording import iso
 from lodemap_memory import learning, tasks, writing
+from lodemap_memory.capture import work
 from lodemap_memory.errors import Rejected
 from lodemap_memory.model import Anchor, Note, Outcome, Provenance
 from lodemap_memory.storage import notes
@@ -32,7 +33,10 @@ def finish(
     db: sqlite3.Connection, task: Task, account: TaskReport, provenance: Provenance, now: float
 ) -> tuple[Note, Note | None]:
     _check(task, account)
-    goal, verification = account.goal.strip() or task.goal, account.verification.strip()
+    goal, verification = (
+        account.goal.strip() or work.goal_of(db, task),
+        account.verification.strip(),
+    )
     if not goal and not account.summary.strip():
         raise Rejected("give a `summary` or a `goal`, or nothing is worth remembering")
     checked = f"verified: {verification}" if verification else "not verified"
@@ -56,6 +60,7 @@ def finish(
     for other in [*task.saved, *([procedure.id] if procedure else [])]:
         learning.relate(db, task.project, [episode.id, other], "same task")
     task.goal, task.ending, task.episode, task.touched = goal, account.outcome, episode.id, now
+    work.give_way(db, task)
     tasks.save(db, task)
     return episode, procedure
 

@@ -13,7 +13,8 @@ _SHAPES = {
     rf"""["']?(?: ?[:=] ?| is ){_VALUE}""",
 }
 _CREDENTIAL = re.compile(
-    r"(?i)pass(?:w(?:or)?d|phrase|code)|secret|token|credential|(?<![a-z])(?:key|pwd?|creds|log ?in|auth)\b"
+    r"(?i)pass(?:w(?:or)?d|phrase|code)|secret|token|credential"
+    r"|(?<![a-z-])(?:key|pwd?|creds|log ?in|auth)\b"
 )
 _NO_WORD = re.compile(r"(?<![\w./-])(?=[^\s/]*\d)(?=[^\s/]*[A-Za-z]{2})[^\s/]{8,}")
 _ANY_SECRET = re.compile(

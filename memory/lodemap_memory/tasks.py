@@ -3,7 +3,7 @@
 import sqlite3
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from lodemap_memory.errors import Rejected
 from lodemap_memory.model import DAY, new_id
@@ -12,6 +12,18 @@ from lodemap_memory.storage.store import text
 IDLE_SECONDS = 3600.0
 _KEPT_SECONDS = 90 * DAY
 _MOST_NOTES = 50
+
+
+class Work(Struct, omit_defaults=True):
+    """What hooks have seen a task's conversation do."""
+
+    episode: str = ""
+    """The note that says so."""
+    written: float = 0
+    """When they last wrote it. After anyone else has, it is left alone."""
+    changed: list[str] = []
+    passed: str = ""
+    """The test command that has passed since the last change."""
 
 
 class Task(Struct, omit_defaults=True):
@@ -25,6 +37,7 @@ class Task(Struct, omit_defaults=True):
     """Its outcome, or `idle`. Empty while it is open."""
     episode: str = ""
     saved: list[str] = []
+    work: Work = field(default_factory=Work)
 
     def note_saved(self, key: str) -> None:
         self.saved = list(dict.fromkeys([*self.saved, key]))[-_MOST_NOTES:]
@@ -41,18 +54,23 @@ def save(db: sqlite3.Connection, task: Task) -> None:
     db.execute("REPLACE INTO tasks VALUES (?, ?, ?, ?, ?, ?)", row)
 
 
+def find(db: sqlite3.Connection, project: str, wanted: str) -> Task | None:
+    query = "SELECT body FROM tasks WHERE id = ? AND project = ?"
+    row = db.execute(query, (wanted, project)).fetchone()
+    return msgspec.json.decode(row[0], type=Task) if row else None
+
+
 def current(
     db: sqlite3.Connection, project: str, connection: str, given: str, now: float
 ) -> Task | None:
     """The task that is named, even a closed one, else the connection's open one."""
     if given:
-        query = "SELECT body FROM tasks WHERE id = ? AND project = ?"
-        if (row := db.execute(query, (given, project)).fetchone()) is None:
+        if (task := find(db, project, given)) is None:
             raise Rejected(f"no task {given[:40]!r} in this project; leave `task_id` out")
-    else:
-        query = """SELECT body FROM tasks WHERE is_open AND connection = ? AND project = ?
-            AND touched > ? ORDER BY touched DESC LIMIT 1"""
-        row = db.execute(query, (connection, project, now - IDLE_SECONDS)).fetchone()
+        return task
+    query = """SELECT body FROM tasks WHERE is_open AND connection = ? AND project = ?
+        AND touched > ? ORDER BY touched DESC LIMIT 1"""
+    row = db.execute(query, (connection, project, now - IDLE_SECONDS)).fetchone()
     return msgspec.json.decode(row[0], type=Task) if row else None
 
 

@@ -10,7 +10,7 @@ import pytest
 from lodemap_server.api.hook import HOOK, HookRequest
 from lodemap_server.client.hooks import duplicates
 from lodemap_server.client.hooks.events import event_in
-from lodemap_server.handlers.hooks import hook as hook_handler
+from lodemap_server.handlers.hooks import prompt_code
 from lodemap_server.storage.trust import set_trusted
 from tests.support import processes
 from tests.support.processes import freeze
@@ -177,7 +177,7 @@ def test_a_team_note_waits_for_trust(shop):
 
 
 def test_while_much_is_still_to_be_indexed_only_names_are_answered(shop, monkeypatch):
-    monkeypatch.setattr(hook_handler, "_MOST_PENDING", -1)
+    monkeypatch.setattr(prompt_code, "_MOST_PENDING", -1)
     assert to_prompt(shop, "who calls apply_discount?").endswith(
         "declared:\nshop/coupons.py:2-4 def apply_discount(cart, coupon)"
     )

@@ -55,6 +55,8 @@ class Settings:
     index_secrets: bool = False
     embeddings: bool = True
     embedding_model: str = ""
+    capture: bool = True
+    """Whether hooks save notes and episodes unasked."""
     warnings: tuple[str, ...] = ()
 
     @property
@@ -193,6 +195,7 @@ KEYS: Readers = {
     "wiki": _wiki,
     "libraries": _switch,
     "environment": _environment,
+    "capture": _switch,
 }
 USER_KEYS: Readers = {
     "index_secrets": _switch,
@@ -200,20 +203,23 @@ USER_KEYS: Readers = {
     "embedding_model": _folder,
     "libraries": _switch,
     "environments": _environments,
+    "capture": _switch,
 }
-"""What a cloned repository must not decide. It may turn libraries off, but not on."""
+"""What a cloned repository must not decide."""
+_ONLY_OFF = ("libraries", "capture")
+"""What a repository may turn off, but not on."""
 
 
 def load(root: str, home: str) -> Settings:
     warnings: list[str] = []
     path = os.path.join(root, SETTINGS_FILE)
     values = _read(os.path.join(home, USER_SETTINGS_FILE), USER_KEYS, warnings)
-    allows_libraries = values.get("libraries", True)
+    forbidden = {key: False for key in _ONLY_OFF if values.get(key) is False}
     if os.path.islink(path):
         warnings.append(f"{SETTINGS_FILE} is not used: links are not followed")
     else:
         values |= _read(path, KEYS, warnings)
-    values["libraries"] = allows_libraries and values.get("libraries", True)
+    values |= forbidden
     return Settings(**values, warnings=tuple(warnings))
 
 

@@ -19,7 +19,8 @@ _DELIMITED = re.compile(
 _MACHINE_LINE = re.compile(
     r"""^(?:\t|[ ]{4}|\s*(?:[\[$|{}]|//|@@|[+-]\S|\+[ ]|\#|\d{2,4}[-:/]\d\d|at[ ]\S+[(:]|Traceback
     |(?i:error|warning|warn|hint|help|info|debug|fatal|remote|npm)\b[^:\n]{0,12}[:!]
-    |[\w./-]+\.\w+:\d|[A-Z]\w+(?:Error|Exception|Warning)\b|(?:INFO|WARN|ERROR|DEBUG)\b)) | [;{]$""",
+    |[\w./-]+\.\w+:\d|[A-Z]\w+(?:Error|Exception|Warning)\b|(?:INFO|WARN|ERROR|DEBUG)\b))
+    | [;{]$""",
     re.VERBOSE,
 )
 _HEADING = re.compile(r"\#{1,4} \S|-{3,}$|={3,}$|(?:From|Subject|To): ")
@@ -29,14 +30,16 @@ _REPORTS = (
     r"|told me|tells me|according to|quote"
 )
 _INTRODUCES = re.compile(
-    rf"""\b(?:{_REPORTS}|here(?:'s|[ ]is|[ ]are)|this|these|following|below|from|output|logs?
-    |error|message|comment|e-?mail|ticket|issue|readme|docs?|guide|prompt|text|\w+\.md)\b""",
+    rf"""\b(?:{_REPORTS}|here(?:'s|[ ]is|[ ]are)|this|these|following|below|from
+    |output|logs?|notes|pasted|error|message|comment|e-?mail|ticket|issue|readme|docs?
+    |guide|prompt|text|\w+\.md)\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _REPORTED = re.compile(
     rf"""(?<!\bI[ ])(?<!\bI've[ ])\b(?:{_REPORTS})\b.*
     | \b(?:translate|proofread|reword|rephrase|summari[sz]e|shorten)\b[^:]*:.*
-    | \b(?:comment|message|text|line|string|docstring|sentence|output|error|warning|copy):\s.*
+    | \b(?:comment|message|text|line|string|docstring|sentence|output|error|warning|copy)
+    (?:[ ]\([^()]*\))?:\s.*
     | \s(?://|\#)\s.*""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -105,7 +108,9 @@ def _split(line: str, paragraph: int) -> list[Sentence]:
     if (reported := _REPORTED.search(bare)) and ":" in reported[0].partition(". ")[0]:
         ends = [end for end in ends if end <= reported.start()]  # It runs to the line's end.
     return [
-        Sentence(text, _REPORTED.sub(_ending, bare[start:end].strip()).lower(), paragraph, bool(item))
+        Sentence(
+            text, _REPORTED.sub(_ending, bare[start:end].strip()).lower(), paragraph, bool(item)
+        )
         for start, end in zip([0, *ends], [*ends, len(line)], strict=True)
         if (text := line[start:end].strip())
     ]

@@ -92,7 +92,8 @@ def erase(db: sqlite3.Connection, ids: Iterable[str]) -> None:
         db.execute("DELETE FROM notes WHERE id = ?", (each,))
         db.execute("DELETE FROM feedback WHERE note = ?", (each,))
         # An episode's words are also its task's goal, and what its brief was asked.
-        tasks = "SELECT id FROM tasks WHERE json_extract(body, '$.episode') = ?"
+        tasks = """SELECT id FROM tasks
+            WHERE ? IN (json_extract(body, '$.episode'), json_extract(body, '$.work.episode'))"""
         db.execute(
             f"DELETE FROM retrievals WHERE json_extract(body, '$.task') IN ({tasks})", (each,)
         )

@@ -44,6 +44,8 @@ class Brief(Answer):
     recent: list[str] = []
     digests: list[ShownNote] = []
     pinned: list[ShownNote] = []
+    standing: list[ShownNote] = []
+    """The rules and preferences, and what the user has asked to be remembered."""
     retrieval: str = ""
     stored: int = 0
     untrusted: int = 0
@@ -51,6 +53,10 @@ class Brief(Answer):
     has_task: bool = False
     words_only: bool = False
     has_memory: bool = True
+
+    @property
+    def given(self) -> list[ShownNote]:
+        return [*self.pinned, *self.standing, *self.notes, *self.digests]
 
 
 def render(answer: Brief, style: Style) -> list[str]:
@@ -66,6 +72,7 @@ def render(answer: Brief, style: Style) -> list[str]:
     for title, notes in (
         ("digests", answer.digests),
         ("pinned", answer.pinned),
+        ("standing rules and preferences", answer.standing),
         ("notes", answer.notes),
     ):
         if notes:
@@ -103,7 +110,7 @@ def _gaps(answer: Brief, style: Style) -> list[str]:
         lines.append("memory is empty")
     elif answer.more_notes:
         lines.append(f"cut short: {counted(answer.more_notes, 'more note')}; `recall` finds them")
-    elif answer.stored and not answer.notes:
+    elif answer.stored > len(answer.standing) and not answer.notes:
         how = " by its words; embeddings are not ready" if answer.words_only else ""
         fit = f"none fits this task{how}" if answer.has_task else "`recall` finds them"
         lines.append(f"{counted(answer.stored, 'note')} in memory; {fit}")

@@ -92,9 +92,12 @@ def _troubles(name: str, place: SettingsFile, data: Table, setup: str) -> Iterat
             finding = f"{place.path} sets disableAllHooks"
             yield warned(name, finding, "no hook runs", "take that setting out")
         if entries.has_outdated_matcher(data, shape):
-            finding = f"{place.path}: the hooks are out of date, and miss lodemap's own tools"
-            effect = "an agent that enters a worktree has to pass `root` itself"
+            finding = f"{place.path}: the hooks are out of date, and miss some tools"
+            effect = "an agent may have to pass a worktree's `root` itself, and edits go unrecorded"
             yield warned(name, finding, effect, f"run {setup}")
+        elif entries.lacks_hook_after_tools(data, shape):
+            finding = f"{place.path}: the hooks are out of date, and none runs after a tool"
+            yield warned(name, finding, "conversations leave no episodes", f"run {setup}")
         if sys.platform == "win32" and entries.fails_on_windows(data, shape):
             finding = f"{place.path}: the hooks are out of date, and need a POSIX shell"
             yield warned(name, finding, "they do not run in Windows PowerShell", f"run {setup}")

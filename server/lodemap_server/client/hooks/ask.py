@@ -1,6 +1,7 @@
 """Put a host's event to the daemon. It goes without `Client`, which would take long to import."""
 
 import os
+from collections.abc import Callable
 
 import msgspec
 
@@ -12,19 +13,22 @@ from lodemap_server.client.hooks.events import Event
 from lodemap_server.transport import wire
 
 
-def ask_daemon(event: Event, given: str | None) -> str:
-
+def ask_daemon(event: Event, given: str | None, before_starting: Callable[[], None]) -> str:
     named = given or _project_folder(event.folder)
     root = roots.checked(named) if named else roots.around(event.folder)
     # A hook runs wherever its host does, and a folder of downloads is not to be indexed unasked.
-    is_wanted = named or roots.is_project(root)
-    channel = launch.started(root) if is_wanted else launch.running(root)
+    if (channel := launch.running(root)) is None and (named or roots.is_project(root)):
+        before_starting()
+        channel = launch.started(root)
     if channel is None:
         return ""
     request = msgspec.Raw(msgspec.msgpack.encode(event.request))
     here = real_path(event.folder)
     here = here if roots.is_inside(root, here) else ""
-    channel.send(wire.Ask(1, "hook", request, here=here, connection=os.urandom(8).hex()))
+    # A conversation's hooks count as one connection, whose requests each need their own number.
+    connection = f"conversation {event.request['conversation'] or os.urandom(8).hex()}"
+    number = int.from_bytes(os.urandom(7))
+    channel.send(wire.Ask(number, "hook", request, here=here, connection=connection))
     for message in channel.receive():
         if isinstance(message, wire.Answered):
             return str(msgspec.msgpack.decode(message.answer).get("text", ""))

@@ -18,7 +18,7 @@ _SECONDS = 5.0
 
 
 def is_first(event: Event, root: str | None) -> bool:
-    if not event.fields.keys() & {"session_id", "sessionId", "conversation_id"}:
+    if not event.request.get("conversation"):
         return True  # Nothing tells it from the same event in another conversation.
     # Gemini CLI and Copilot stamp an event, and need not give each hook the same stamp.
     fields = {key: value for key, value in event.fields.items() if key != "timestamp"}

@@ -185,6 +185,12 @@ def _running(shape: Hooks, launch: Launch, earlier: str) -> Table:
     return dict.fromkeys(shape.line_keys, hook_command.line_for(launch.hook, earlier) + guard)
 
 
+def lacks_hook_after_tools(data: Table, shape: Hooks) -> bool:
+    """Earlier releases had none."""
+    ours = commands_in(data, shape)
+    return "PostToolUse" in shape.events.keys() - ours.keys() and "PreToolUse" in ours
+
+
 def has_outdated_matcher(data: Table, shape: Hooks) -> bool:
     return any(_outdated_groups(listed, shape) for listed in _lists_in(data))
 

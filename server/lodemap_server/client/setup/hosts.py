@@ -28,6 +28,7 @@ GUIDE_FILES = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 
 _EDITORS = ("Code", "Code - Insiders", "VSCodium")
 _CLINE_IN_EDITOR = "User/globalStorage/saoudrizwan.claude-dev"
+_OUR_RECORDED_TOOLS = "mcp__(.*_)?lodemap__(brief|finish|edit|check)"
 _STDIO = {"type": "stdio"}
 
 
@@ -154,7 +155,13 @@ def _claude_code(user: str, root: str) -> Host:
     own_tools = "Read|Edit|MultiEdit|Write"
     tools = f"^({own_tools}|mcp__(.*_)?lodemap__.*)$"
     hooks = Hooks(
-        {"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": tools, "SubagentStart": ""},
+        {
+            "SessionStart": "",
+            "UserPromptSubmit": "",
+            "PreToolUse": tools,
+            "PostToolUse": f"^(Edit|MultiEdit|Write|Bash|{_OUR_RECORDED_TOOLS})$",
+            "SubagentStart": "",
+        },
         former_matchers=(own_tools,),
         has_exec_form=True,
     )
@@ -177,7 +184,13 @@ def _claude_code(user: str, root: str) -> Host:
 def _codex(folder: str, root: str) -> Host:
     tools = "Bash|apply_patch"
     hooks = Hooks(
-        {"SessionStart": "", "UserPromptSubmit": "", "PreToolUse": tools, "SubagentStart": ""}
+        {
+            "SessionStart": "",
+            "UserPromptSubmit": "",
+            "PreToolUse": tools,
+            "PostToolUse": f"^({tools}|{_OUR_RECORDED_TOOLS})$",
+            "SubagentStart": "",
+        }
     )
     user, project = (
         [
@@ -218,9 +231,15 @@ def _claude_desktop(apps: str) -> Host:
 def _gemini(folder: str, root: str) -> Host:
     # It takes context after a tool but not before, counts in milliseconds, and drops the prompt
     # if a hook's program is missing.
-    tools = "^(read_file|replace|run_shell_command)$"
+    tools = "^(read_file|write_file|replace|run_shell_command)$"
     events = {"SessionStart": "", "BeforeAgent": "", "AfterTool": tools}
-    shapes = Servers(), Hooks(events, timeout={"timeout": 10_000}, guarded_in=("user", "project"))
+    hooks = Hooks(
+        events,
+        former_matchers=("^(read_file|replace|run_shell_command)$",),
+        timeout={"timeout": 10_000},
+        guarded_in=("user", "project"),
+    )
+    shapes = Servers(), hooks
     user, project = (
         [SettingsFile(f"{each}/settings.json", shape) for shape in shapes]
         for each in (folder, f"{root}/.gemini")

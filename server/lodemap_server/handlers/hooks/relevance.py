@@ -130,6 +130,11 @@ def says_enough(prompt: str) -> bool:
     return len(terms) > 1 or not terms <= _TALK
 
 
+def subjects_in(prompt: str) -> int:
+    """How many of its words are more than talk."""
+    return len(set(terms_in(prompt)) - _TALK)
+
+
 def declarations_in(query: Query, prompt: str) -> list[list[tuple[str, Symbol]]]:
     """For each name that it spells out and the code declares, the places that do."""
     found = [

@@ -1,18 +1,14 @@
-"""Notes that come unasked: on the code that an answer shows, and for a prompt."""
+"""Notes that come unasked, on the code that an answer shows."""
 
 from collections.abc import Collection, Iterator, Sequence
 
 from lodemap_index.api.text import needle
 from lodemap_memory.errors import StoreProblem
-from lodemap_memory.model import Anchor, Note, new_id
-from lodemap_memory.retrievals import LONGEST_QUERY, Retrieval
-from lodemap_memory.secrets import secret_in
-from lodemap_server.api.shown_notes import ShownNote, rendered
-from lodemap_server.api.style import Style
+from lodemap_memory.model import Anchor, Note
+from lodemap_server.api.shown_notes import ShownNote
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.code_digests import mentions_clues, short
 from lodemap_server.handlers.notes.note_context import NoteContext
-from lodemap_server.handlers.notes.retrieval_log import add_given
 from lodemap_server.handlers.notes.staleness import AnchorState
 from lodemap_server.storage.notes.service import SHORT_TIMEOUT
 
@@ -20,7 +16,6 @@ Span = tuple[str, int, int]
 
 _MOST_ON_CODE = 3
 _ON_CODE = 160
-_MOST_FOR_PROMPT = 4
 _MOST_IN_HOVER, _IN_HOVER = 6, 1000
 _MOST_VISITED = 4
 
@@ -60,29 +55,33 @@ def _strays(context: NoteContext) -> Iterator[tuple[Note, Anchor]]:
             yield from known[stored][1]
 
 
-def on_code(call: Call, spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
-    """The notes on some lines, briefly, and how many more. Line 0 is the code that is gone."""
-    context = NoteContext(call, SHORT_TIMEOUT)
-    try:
-        placed = in_files(context, {path for path, _, _ in spans})
-    except StoreProblem as problem:
-        call.warnings.append(f"notes are not shown: {problem}")
-        return [], 0
+def on_spans(context: NoteContext, spans: Sequence[Span]) -> list[Note]:
+    """The notes on some lines, the most exact first. Line 0 is the code that is gone."""
     ranks: dict[str, tuple[int, int, float]] = {}
-    for note, place in placed:
+    for note, place in in_files(context, {path for path, _, _ in spans}):
         for position, (path, first, last) in enumerate(spans):
             if place.path == path and place.line <= last and first <= place.end_line:
                 is_inside = bool(place.name) and first <= place.line
                 rank = 0 if is_inside else place.end_line - place.line, position, -note.created
                 if context.may_offer(note):
                     ranks[note.id] = min(rank, ranks.get(note.id, rank))
-    best = sorted(ranks, key=ranks.__getitem__)[:_MOST_ON_CODE]
-    shown = [context.shown(context.visible.by_id[key], _ON_CODE) for key in best]
+    return [context.visible.by_id[key] for key in sorted(ranks, key=ranks.__getitem__)]
+
+
+def on_code(call: Call, spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
+    """The notes on some lines, briefly, and how many more."""
+    context = NoteContext(call, SHORT_TIMEOUT)
+    try:
+        found = context.arranged(on_spans(context, spans))
+    except StoreProblem as problem:
+        call.warnings.append(f"notes are not shown: {problem}")
+        return [], 0
+    shown = [context.shown(note, _ON_CODE) for note in found[:_MOST_ON_CODE]]
     for each in shown:
         here = [a for a in each.anchors if any(a.path == path for path, _, _ in spans)]
         each.anchors, each.tags = here[:2], []
     context.keep_track()
-    return shown, len(ranks) - len(best)
+    return shown, len(found) - len(shown)
 
 
 def on_symbols(call: Call, spans: Sequence[Span]) -> tuple[list[ShownNote], int]:
@@ -98,34 +97,18 @@ def on_symbols(call: Call, spans: Sequence[Span]) -> tuple[list[ShownNote], int]
     return shown, len(found) - len(shown)
 
 
-def for_prompt(call: Call, text: str, max_chars: int) -> list[str]:
-    """The lines of the notes that strongly fit a prompt, which feedback can then refer to."""
-    context = NoteContext(call, SHORT_TIMEOUT)
-    try:
-        matches = context.matches(text[:2000], context.may_offer)
-    except StoreProblem:
-        return []
-    lines: list[str] = []
-    query = text[:LONGEST_QUERY]
-    retrieval = Retrieval(new_id("r"), context.now, "hook", query, [])
-    for match in [match for match in matches if not match.weak][:_MOST_FOR_PROMPT]:
-        longer = lines + rendered(shown := context.shown(match.note), Style())
-        if len("\n".join(longer)) <= max_chars:
-            lines = longer
-            add_given(retrieval, [shown])
-    if lines and not secret_in(query):
-        context.service.write_soon(retrieval)
-    return lines
-
-
 def visited(call: Call, tool: str, spans: Sequence[Span]) -> None:
     """Add a call to the journal, by the names of what it showed, since lines move."""
-    query, targets = call.side_query, []
-    for path, first, last in spans[:_MOST_VISITED]:
-        outline = query.outline(path)
-        around = [
-            s for s in outline.symbols if s.line <= min(first + 3, last) <= last <= s.end_line
-        ]
-        inner = min(around, key=lambda symbol: symbol.end - symbol.start, default=None)
-        targets.append(f"{path}#{outline.qualified(inner)}" if inner else path)
+    # An answer that ranges widely says little about where the work is.
+    is_wide = len(spans) > _MOST_VISITED and tool != "edit"
+    targets = [target_of(call, span) for span in spans[: 1 if is_wide else _MOST_VISITED]]
     call.memory.visited(tool, list(dict.fromkeys(targets)), NoteContext(call).connection)
+
+
+def target_of(call: Call, span: Span) -> str:
+    """The innermost symbol that holds some lines, its decorators aside, or else their file."""
+    path, first, last = span
+    outline = call.side_query.outline(path)
+    around = [s for s in outline.symbols if s.line <= min(first + 3, last) <= last <= s.end_line]
+    inner = min(around, key=lambda symbol: symbol.end - symbol.start, default=None)
+    return f"{path}#{outline.qualified(inner)}" if inner else path

@@ -10,6 +10,7 @@ from lodemap_index.api import git
 from lodemap_index.api.types import shortened
 from lodemap_index.api.workspace import Snapshot
 from lodemap_memory import call_log, retrievals, tasks
+from lodemap_memory.capture import work
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Note, new_id
 from lodemap_memory.retrievals import Retrieval
@@ -26,7 +27,7 @@ from lodemap_server.storage.notes.store import refusing
 _LONGEST_TASK = 8000
 _MOST_LISTED = 6
 _MOST_FOR_TASK, _MOST_EPISODES = 6, 2
-_MOST_PINNED = 30
+_MOST_RULES = 30
 _RECENT_VISITS = 60
 _OPEN_KINDS = ("todo", "working")
 
@@ -36,36 +37,9 @@ def brief(call: Call, request: BriefRequest) -> Brief:
     context, goal = NoteContext(call), request.task.strip()
     if len(goal) > _LONGEST_TASK:
         raise Refusal(f"the task is over {_LONGEST_TASK} characters; say it more briefly")
-    answer = Brief(repository=_repository(context))
-    if context.service.checkout.place.is_git:
-        with contextlib.suppress(git.GitFailed):
-            changed = [
-                p.encode(errors="replace").decode() for p in git.uncommitted(context.service.root)
-            ]
-            answer.uncommitted, answer.uncommitted_total = changed[:_MOST_LISTED], len(changed)
-    try:
-        context.service.flush()
-        with context.service.reading() as (db, project):
-            earlier = (
-                tasks.current(db, project, "", request.task_id, context.now)
-                if request.task_id
-                else None
-            )
-            visits = call_log.recent(db, project, _RECENT_VISITS)
-        # A fault in a team note is told in the repository's own words.
-        call.warnings += context.visible.warnings if context.is_trusted else context.visible.damage
-    except StoreProblem as problem:
-        call.warnings.append(f"no notes: {problem}")
-        answer.has_memory = False
+    answer, retrieval = composed(context, goal, request.task_id, request.max_chars)
+    if retrieval is None:
         return answer
-    if earlier is not None:
-        answer.continues, goal = _progress(earlier), goal or earlier.goal
-    answer.recent = _focus(context, visits)
-    retrieval = Retrieval(new_id("r"), context.now, "brief", goal[: retrievals.LONGEST_QUERY], [])
-    answer.task_id, answer.retrieval = new_id("t"), retrieval.id if goal else ""
-    _fill(context, answer, goal, earlier, request.max_chars)
-    add_given(retrieval, [*answer.pinned, *answer.notes, *answer.digests])
-    answer.task_id = answer.retrieval = ""
     with context.recording("no task is opened"), context.service.writing() as (db, project):
         tasks.close_idle(db, context.now)
         task = tasks.touch(db, project, context.connection, request.task_id, context.now)
@@ -77,11 +51,48 @@ def brief(call: Call, request: BriefRequest) -> Brief:
             task = tasks.begin(db, project, context.connection, "", context.now)
         task.goal = task.goal or retrieval.query
         tasks.save(db, task)
-        if goal or retrieval.notes:
+        if retrieval.query or retrieval.notes:
             record(db, project, context, retrieval, task.id)
-        answer.task_id, answer.retrieval = task.id, retrieval.id if goal and answer.notes else ""
+        answer.task_id = task.id
+        answer.retrieval = retrieval.id if retrieval.query and answer.notes else ""
     context.keep_track()
     return answer
+
+
+def composed(
+    context: NoteContext, goal: str, task_id: str, budget: int
+) -> tuple[Brief, Retrieval | None]:
+    """A brief with room for its ids, and the record to keep of it if there is a store to read."""
+    call = context.call
+    answer = Brief(repository=_repository(context))
+    if context.service.checkout.place.is_git:
+        with contextlib.suppress(git.GitFailed):
+            changed = [
+                p.encode(errors="replace").decode() for p in git.uncommitted(context.service.root)
+            ]
+            answer.uncommitted, answer.uncommitted_total = changed[:_MOST_LISTED], len(changed)
+    try:
+        context.service.flush()
+        with context.service.reading() as (db, project):
+            earlier = tasks.current(db, project, "", task_id, context.now) if task_id else None
+            if earlier is not None:
+                earlier.goal = work.goal_of(db, earlier)
+            visits = call_log.recent(db, project, _RECENT_VISITS)
+        # A fault in a team note is told in the repository's own words.
+        call.warnings += context.visible.warnings if context.is_trusted else context.visible.damage
+    except StoreProblem as problem:
+        call.warnings.append(f"no notes: {problem}")
+        answer.has_memory = False
+        return answer, None
+    if earlier is not None:
+        answer.continues, goal = _progress(earlier), goal or earlier.goal
+    answer.recent = _focus(context, visits)
+    retrieval = Retrieval(new_id("r"), context.now, "brief", goal[: retrievals.LONGEST_QUERY], [])
+    answer.task_id, answer.retrieval = new_id("t"), retrieval.id if goal else ""
+    _fill(context, answer, goal, earlier, budget)
+    add_given(retrieval, answer.given)
+    answer.task_id = answer.retrieval = ""
+    return answer, retrieval
 
 
 def pins_in_brief(context: NoteContext) -> set[str]:
@@ -124,7 +135,8 @@ def _focus(context: NoteContext, visits: list[call_log.Visit]) -> list[str]:
     weights: dict[str, float] = {}
     for age, visit in enumerate(visits):
         for target in visit.targets:
-            weights[target] = weights.get(target, 0) + 0.9**age / len(visit.targets)
+            share = 1 if visit.tool.endswith("edit") else 0.5 / len(visit.targets)
+            weights[target] = weights.get(target, 0) + 0.9**age * share
     ranked = sorted(weights, key=lambda target: -weights[target])
     return list(islice((each for each in ranked if _is_still_there(context, each)), _MOST_LISTED))
 
@@ -152,19 +164,29 @@ def _fill(
         (note for note in offered if note.pinned),
         key=lambda n: (n.kind != "rule", ranks.get(n.id, len(ranks)), -salience(n, context.now)),
     )
-    digests = _latest_digests([note for note in offered if not note.pinned])
-    fitting = [note for note in found if not note.pinned]
-    taken = {note.id for note in fitting[:_MOST_FOR_TASK]}
-    digests = [note for note in digests if note.id not in taken]
+    fitting = context.arranged([note for note in found if not note.pinned][:_MOST_FOR_TASK])
+    others = [note for note in offered if not note.pinned]
+    standing = sorted(
+        filter(_is_standing, others),
+        # One that is about some code also comes with that code.
+        key=lambda n: (ranks.get(n.id, len(ranks)), bool(n.anchors), -salience(n, context.now)),
+    )
+    digests = _latest_digests(others)
     answer.has_task, answer.words_only = bool(goal), context.is_words_only
-    answer.more_notes = len(pinned) + len(digests) + len(fitting)
-    _make_room(context, answer, budget)
     lists: list[tuple[list[ShownNote], list[Note], int]] = [
-        (answer.pinned, pinned[:_MOST_PINNED], 240),
-        (answer.notes, fitting[:_MOST_FOR_TASK], 240),
+        (answer.pinned, context.arranged(pinned[:_MOST_RULES]), 240),
+        (answer.notes, fitting, 240),
+        (answer.standing, context.arranged(standing[:_MOST_RULES]), 240),
         (answer.digests, digests[:3], 100),
     ]
-    for turn in range(_MOST_PINNED):
+    listed: set[str] = set()
+    for _, notes, _ in lists:
+        notes[:] = [note for note in notes if note.id not in listed]
+        listed.update(note.id for note in notes)
+    beyond = [*pinned[_MOST_RULES:], *standing[_MOST_RULES:], *digests[3:], *found[_MOST_FOR_TASK:]]
+    answer.more_notes = len(listed | {note.id for note in beyond})
+    _make_room(context, answer, budget)
+    for turn in range(max(len(notes) for _, notes, _ in lists)):
         for shown, notes, longest in lists:
             if turn < len(notes):
                 shown.append(context.shown(notes[turn], longest))
@@ -175,13 +197,17 @@ def _fill(
                     answer.more_notes += 1
 
 
+def _is_standing(note: Note) -> bool:
+    is_asked_for = note.provenance.captured and note.kind != "episode"
+    return is_asked_for or note.kind in ("rule", "preference")
+
+
 def _for_task(
     context: NoteContext, offered: list[Note], goal: str, earlier: Task | None
 ) -> list[Note]:
     known = {note.id: note for note in offered}
-    own = (
-        [known[key] for key in [earlier.episode, *earlier.saved] if key in known] if earlier else []
-    )
+    keys = [earlier.episode, earlier.work.episode, *earlier.saved] if earlier else []
+    own = [known[key] for key in keys if key in known]
     if goal:
         matches = context.matches(goal, context.may_offer)
         # An episode repeats its task's words, so it would outrank what was learnt on the way.

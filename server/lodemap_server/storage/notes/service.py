@@ -24,6 +24,7 @@ from lodemap_memory.retrievals import Retrieval
 from lodemap_memory.storage import notes
 from lodemap_memory.storage.note_cache import NoteCache
 from lodemap_server.storage.notes.checkout import Checkout
+from lodemap_server.storage.notes.conversations import Conversations
 from lodemap_server.storage.notes.store import store_in
 from lodemap_server.storage.notes.team_notes import TeamNotes
 
@@ -80,6 +81,7 @@ class NoteService:
         self._timer: threading.Timer | None = None
         self.visits: deque[Visit] = deque(maxlen=50)
         """The latest of this daemon's."""
+        self.conversations = Conversations(root, home)
         self.unembedded = 0
         self.is_unsettled = True
         """Whether anything has been written since consolidation."""

@@ -1,0 +1,89 @@
+"""What hooks know of a host's conversation: its task, and what it has been told.
+
+It is in the cache, so that it outlasts the daemon. Losing it only repeats some notes.
+"""
+
+import contextlib
+import hashlib
+import os
+import threading
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from lodemap_memory.model import DAY
+
+_MOST_OPEN = 64
+_MOST_TOLD = 2000
+_KEPT_SECONDS = 30 * DAY
+
+
+class _Saved(Struct):
+    task: str = ""
+    told: list[str] = []
+
+
+class Conversation:
+    def __init__(self, file: Path | None) -> None:
+        """With no file, it lasts for one event."""
+        self._file, saved = file, _Saved()
+        with contextlib.suppress(OSError, msgspec.DecodeError):
+            saved = msgspec.json.decode(file.read_bytes(), type=_Saved) if file else saved
+        self.task, self._told = saved.task, dict.fromkeys(saved.told)
+        self.request = ""
+        """What the user last asked for. It reaches the disk only if it leads to a change."""
+        self.edited = 0.0
+        """The time of the last of lodemap's own edits that is accounted for."""
+        self.lock = threading.RLock()
+        """Hosts run tools, and so their hooks, side by side."""
+
+    def knows(self, agent: str, key: str) -> bool:
+        """Each subagent has a context of its own."""
+        return f"{agent} {key}" in self._told
+
+    def tell(self, agent: str, keys: Iterable[str]) -> None:
+        if new := [f"{agent} {key}" for key in keys if not self.knows(agent, key)]:
+            self._told = dict.fromkeys([*self._told, *new][-_MOST_TOLD:])
+            self._save()
+
+    def forget(self, agent: str) -> None:
+        self._told = dict.fromkeys(key for key in self._told if not key.startswith(f"{agent} "))
+        self._save()
+
+    def turn_to(self, task: str) -> None:
+        if task != self.task:
+            self.task = task
+            self._save()
+
+    def _save(self) -> None:
+        if self._file is not None:
+            with self.lock, contextlib.suppress(OSError):
+                self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
+                self._file.write_bytes(msgspec.json.encode(_Saved(self.task, list(self._told))))
+
+
+class Conversations:
+    def __init__(self, root: str, home: str) -> None:
+        self._root, self._folder = root, Path(home, "cache", "conversations")
+        self._open: dict[str, Conversation] = {}
+        self._lock = threading.Lock()
+
+    def named(self, name: str) -> Conversation:
+        if not name:
+            return Conversation(None)
+        with self._lock:
+            if (found := self._open.pop(name, None)) is None:
+                self._remove_old()
+                digest = hashlib.sha256(os.fsencode(self._root) + b"\0" + name.encode())
+                found = Conversation(self._folder / f"{digest.hexdigest()[:24]}.json")
+            self._open = dict([*self._open.items(), (name, found)][-_MOST_OPEN:])
+        return found
+
+    def _remove_old(self) -> None:
+        for file in self._folder.glob("*.json"):
+            with contextlib.suppress(OSError):
+                if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                    file.unlink()
