@@ -20,10 +20,14 @@ _WORDS, _WORDS_POWER = 0.5, 1.5
 _SUBSTANCE, _FULL_LENGTH = 0.08, 25
 _LITERAL, _LONGEST_LITERAL = 0.3, 60
 _NEAR, _SALIENCE = 0.08, 0.05
-_SERVED, _DID_NOT_SERVE = 0.7, 0.9
-_UNLIKE, _ALIKE = 0.3, 0.5
+_CLEARLY = 0.3
+"""This far above a strong match, salience counts in full."""
+_FEEDBACK = 1.2
+_UNLIKE, _ALIKE = 0.37, 0.5
 """Below the first cosine a past query is of another kind, and above the second of the same."""
-_REFUSED = -0.4
+_DOUBT = 0.1
+"""A refusal needs this much more likeness: it hides a note, where a wrong `used` only adds one."""
+_REFUSED = -0.5
 """Below this, the note was called irrelevant to much the same query."""
 _STRONG, _STRONG_PER_DECADE, _FAINT = 0.28, 0.02, 0.05
 _MOST_TERMS = 48
@@ -89,13 +93,15 @@ class Ranker:
         own = said + parts["feedback"]
         is_candidate = (np.maximum(said, own) + parts.get("thread", 0)) > _FAINT
         is_candidate |= parts["words"] > 0
+        # Weak matches score much the same, so the notes that other tasks used would lead them all.
+        fit = np.clip((own - strong) / _CLEARLY, 0, 1)
         matches: list[Match] = []
         for number in np.argsort(-sum(parts.values()), kind="stable"):
             note = notes[number]
             if is_candidate[number] and wanted(note):
                 its = {name: float(scores[number]) for name, scores in parts.items()}
                 its["near"] = _NEAR if note.id in near else 0
-                its["salience"] = _SALIENCE * math.log(salience(note, now))
+                its["salience"] = _SALIENCE * float(fit[number]) * math.log(salience(note, now))
                 is_weak = bool(own[number] + its["near"] / 2 < strong) or its["feedback"] < _REFUSED
                 matches.append(Match(note, sum(its.values()), is_weak, its))
                 if len(matches) == 2 * MOST_RANKED:
@@ -167,9 +173,17 @@ class Ranker:
         )
 
     def _feedback(self, likeness: Scores, meaning: Scores) -> Scores:
-        """A verdict counts as far as this query is more like its query than like the note."""
-        owners = np.array([number for number, _, _ in self._lessons], np.intp)
-        kinship = np.maximum(likeness - np.clip(meaning[owners], _UNLIKE, _ALIKE), 0)
+        """A verdict counts as far as this query is more like its query than like a note.
+
+        For `irrelevant` that is the rated note. For `used` it is the closest of all, which a note
+        that served another task should not overtake.
+        """
+        closest_note = meaning.max()
+        rivals = [
+            closest_note if served else meaning[number] + _DOUBT
+            for number, served, _ in self._lessons
+        ]
+        kinship = np.maximum(likeness - np.clip(rivals, _UNLIKE, _ALIKE), 0)
         closest: dict[tuple[int, bool], float] = defaultdict(float)
         for position in np.flatnonzero(kinship):
             key = self._lessons[position][:2]
@@ -177,7 +191,7 @@ class Ranker:
         found = np.zeros(len(self._texts), np.float32)
         for (number, served), weight in closest.items():
             if weight > closest.get((number, not served), 0):
-                found[number] = weight * (_SERVED if served else -_DID_NOT_SERVE)
+                found[number] = _FEEDBACK * (weight if served else -weight)
         return found
 
 
