@@ -27,6 +27,18 @@ _ID_LETTERS = "23456789abcdefghjkmnpqrstuvwxyz"
 _MOST_FOLLOWED = 4
 
 
+class Likeness(Struct, omit_defaults=True):
+    """What a symbol looked like when it was last seen, to know it by once it has changed."""
+
+    family: str
+    """Its kind, roughly."""
+    sketch: str
+    rivals: dict[str, Count] = {}
+    """How alike other symbols were at that time, by a digest of each one's path and name."""
+    guessed: bool = False
+    """Whether it was itself found by likeness, and so may not be the anchor's symbol."""
+
+
 class Anchor(Struct, kw_only=True, omit_defaults=True):
     """The code that a note is about, as it was. Paths start at the repository's top."""
 
@@ -60,10 +72,19 @@ class Anchor(Struct, kw_only=True, omit_defaults=True):
     """The paths and names that it has since been seen at."""
     on_disk: str | None = None
     """For code that was not saved, the digest of what the disk had instead; empty for nothing."""
+    likeness: Likeness | None = None
 
-    def seen_at(self, path: str, name: str) -> "Anchor":
-        earlier = [place for place in self.followed if place != (path, name)]
-        return replace(self, followed=[*earlier, (path, name)][-_MOST_FOLLOWED:])
+    def seen_at(self, path: str, name: str, likeness: Likeness | None = None) -> "Anchor":
+        followed = self.followed
+        if (path, name) != (self.path, self.name):
+            earlier = [place for place in followed if place != (path, name)]
+            followed = [*earlier, (path, name)][-_MOST_FOLLOWED:]
+        return replace(self, followed=followed, likeness=likeness or self.likeness)
+
+    @property
+    def places(self) -> list[tuple[str, str]]:
+        """Its own path and name, and then those that it was followed to, the latest first."""
+        return [(self.path, self.name), *reversed(self.followed)]
 
     @property
     def target(self) -> str:

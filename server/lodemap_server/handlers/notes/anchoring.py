@@ -10,22 +10,22 @@ from lodemap_index.api.types import CLASS_KINDS, FUNCTION_KINDS, printable
 from lodemap_index.api.workspace import Query
 from lodemap_memory.model import Anchor
 from lodemap_server.handlers.notes.code_digests import (
+    CLUE,
     DigestCache,
     FileDigests,
     covered,
     digest_of,
     short,
 )
+from lodemap_server.handlers.notes.likeness import LikenessSearch
 from lodemap_server.handlers.notes.unsaved_code import UnsavedCode
 
 _MOST_FOUND = 5
 _MOST_MENTIONS = 30
 _MOST_HOLDERS = 300
-_MOST_CLUES = 3
 _MOST_LOOKALIKES = 50
 _MENTION = re.compile(r"[\w$./#-]*[\w$](?:(?:::|->)[\w$]+)*(?::\d+(?:-\d+)?)?(?:\(\))?")
 _LOOKS_LIKE_CODE = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|_|\w[./#:>]+\w|\(\)$")
-_CLUE = re.compile(rb"[A-Za-z_]\w{3,40}")
 
 
 class Anchoring:
@@ -65,9 +65,11 @@ class Anchoring:
         file = self._files[path]
         anchor = Anchor(form="symbol" if name else "file", path=self._prefix + path, name=name)
         anchor.exact, anchor.imprint = file.exact(name), file.imprint(name)
-        anchor.clues = self._clues(file.text(name) if name else file.data[:20_000], name)
+        anchor.clues = file.clues(name)
         anchor.line = file.lines(name)[0] if name else 0
         anchor.on_disk = self._unsaved.on_disk(path, name)
+        if name:
+            anchor.likeness = LikenessSearch(self._files, self._prefix).of(anchor, path, name)
         return self._with_lookalikes(anchor, path)
 
     def _with_lookalikes(self, anchor: Anchor, path: str) -> Anchor:
@@ -192,15 +194,10 @@ class Anchoring:
         distinct = self._distinct([each for each in found if each.path in files] or found)
         return self.at(*distinct[0]) if len(distinct) == 1 else None
 
-    def _clues(self, text: bytes, name: str) -> list[str]:
-        words = {word.decode() for word in _CLUE.findall(text)} - set(name.split("."))
-        longest = sorted(words, key=lambda word: (-len(word), word))
-        return longest[:_MOST_CLUES] if len(longest) >= _MOST_CLUES else []
-
 
 def _may_hold_copy(file: FileDigests, anchor: Anchor, text: bytes) -> bool:
     """A glance at its symbols, which spares most files the making of imprints."""
-    words = [clue.encode() for clue in anchor.clues] or _CLUE.findall(text)
+    words = [clue.encode() for clue in anchor.clues] or CLUE.findall(text)
     return any(
         len(text) / 2 <= len(other) <= 2 * len(text) and all(word in other for word in words)
         for other in map(file.text, file.symbols)

@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import accumulate
 
@@ -13,7 +13,13 @@ from lodemap_index.api.types import Outline, Symbol
 from lodemap_index.api.workspace import Query, Snapshot
 from lodemap_memory.model import Anchor
 from lodemap_server.handlers.notes.former_text import former_reading
+from lodemap_server.handlers.notes.sketches import Features, features_of
 
+Place = tuple[str, str]
+"""A path, and the name of a symbol in it or else nothing."""
+
+CLUE = re.compile(rb"[A-Za-z_]\w{3,40}")
+ENOUGH_CLUES, _MOST_CLUES = 2, 3
 _MOST_SEARCHED = 40
 
 
@@ -41,6 +47,7 @@ class FileDigests:
     def __init__(self, query: Query, path: str) -> None:
         self._query, self.path = query, path
         self.entry = query.snapshot.entries[path]
+        self._features: dict[str, Features] = {}
 
     @cached_property
     def _outline(self) -> Outline:
@@ -67,6 +74,23 @@ class FileDigests:
 
     def text(self, name: str) -> bytes:
         return b"\n".join(self.data[s.start : s.end] for s in self.symbols[name])
+
+    def features(self, name: str) -> Features:
+        if name not in self._features:
+            self._features[name] = features_of(self.text(name), short(name))
+        return self._features[name]
+
+    def clues(self, name: str) -> list[str]:
+        """Its longest words, or none if it has too few."""
+        text = self.text(name) if name else self.data[:20_000]
+        words = {word.decode() for word in CLUE.findall(text)} - set(name.split("."))
+        longest = sorted(words, key=lambda word: (-len(word), word))
+        return longest[:_MOST_CLUES] if len(longest) >= _MOST_CLUES else []
+
+    def mentioned(self, name: str, words: Sequence[str]) -> int:
+        """How many of some words a symbol's text holds."""
+        text = self.text(name)
+        return sum(word.encode(errors="replace") in text for word in words)
 
     def exact(self, name: str) -> str:
         return _digest(self.text(name)) if name else self.entry.digest[:8].hex()
@@ -123,13 +147,29 @@ class DigestCache:
     def __getitem__(self, path: str) -> FileDigests:
         return self._known.get(path) or self._known.setdefault(path, FileDigests(self._query, path))
 
+    def has(self, path: str) -> bool:
+        return path in self._entries
+
     def with_content(self, exact: str) -> list[str]:
         return [path for path, entry in self._entries.items() if entry.digest[:8].hex() == exact]
 
     def with_clues(self, anchor: Anchor) -> list[str]:
         first = self._query.snapshot.mentioning(anchor.clues[0]) if anchor.clues else ()
-        paths = [path for path in first if mentions_clues(self._entries[path].vocabulary, anchor)]
+        needles = list(map(needle, anchor.clues))
+        paths = [p for p in first if all(each in self._entries[p].vocabulary for each in needles)]
         return paths[:_MOST_SEARCHED]
+
+    def with_most_clues(self, anchor: Anchor) -> list[str]:
+        """A change may cost code one of its clues. Of too many files, the nearest are given."""
+        counts = Counter(p for clue in anchor.clues for p in self._query.snapshot.mentioning(clue))
+
+        folders = set(anchor.path.split("/"))
+
+        def rank(path: str) -> tuple[int, int, str]:
+            return -counts[path], -len(folders.intersection(path.split("/"))), path
+
+        paths = sorted((path for path in counts if counts[path] >= ENOUGH_CLUES), key=rank)
+        return list(self._query.each(paths[:_MOST_SEARCHED]))
 
     def declaring(self, name: str, other_than: str, among: int | None = None) -> list[str]:
         """`among` bounds how many files that mention the name are looked into."""
@@ -142,7 +182,7 @@ class DigestCache:
 
 
 def mentions_clues(vocabulary: bytes, anchor: Anchor) -> bool:
-    return bool(anchor.clues) and all(needle(clue) in vocabulary for clue in anchor.clues)
+    return sum(needle(clue) in vocabulary for clue in anchor.clues) >= ENOUGH_CLUES
 
 
 def short(name: str) -> str:

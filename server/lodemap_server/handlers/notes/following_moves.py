@@ -1,16 +1,21 @@
-"""Tell notes where an edit moves their code.
+"""Tell notes where an edit moves or renames their code.
 
-Anchors find moved code by its content, but a move also mends that content: a package clause, an
-import, a qualifier. So each is given the new place, and what its code looks like there. It keeps
-the old ones too, for an undo and for other worktrees.
+Anchors find such code by its content, but that may have changed since the note was made, and the
+edit also mends it: a package clause, an import, a qualifier, a name. So each is given the new
+place, and how its code looks there. It keeps the old ones too, for an undo and other worktrees.
 """
+
+import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from lodemap_index.api.refactor import EditPlan
-from lodemap_memory.model import Anchor
+from lodemap_index.api.text import needle
+from lodemap_memory.model import Anchor, Note
 from lodemap_server.handlers.call import Call
-from lodemap_server.handlers.notes.code_digests import DigestCache
+from lodemap_server.handlers.notes.code_digests import DigestCache, mentions_clues, short
+from lodemap_server.handlers.notes.likeness import LikenessSearch
 from lodemap_server.handlers.notes.note_context import NoteContext
 from lodemap_server.handlers.notes.staleness import AnchorState
 from lodemap_server.storage.notes.service import SHORT_TIMEOUT
@@ -19,13 +24,15 @@ _MOST_IMPRINTS = 10
 
 
 def follow_moves(call: Call, plan: EditPlan) -> None:
-    if not any(step.destination or step.moves for step in plan.steps):
+    if not any(step.destination or step.moves or step.renaming for step in plan.steps):
         return
     context = NoteContext(call, SHORT_TIMEOUT)
     with context.recording("notes were not told of the move"):
         follower = _Follower(context, plan)
-        anchors = [anchor for note in context.visible.notes for anchor in note.anchors]
-        context.amend({id(old): new for old in anchors if (new := follower.amended(old)) != old})
+        pairs = [
+            (a, follower.amended(a, note)) for note in context.visible.notes for a in note.anchors
+        ]
+        context.amend({id(old): new for old, new in pairs if new != old})
 
 
 class _Follower:
@@ -35,25 +42,50 @@ class _Follower:
         self._unmoved, self._after = DigestCache(plan.imported.after), DigestCache(plan.after)
         self._origins = {file.origin for file in plan.files.values()}
         self._folders = {s.path: s.destination for s in plan.steps if s.moves and s.destination}
+        self._renamings = [step.renaming for step in plan.steps if step.renaming]
 
-    def amended(self, anchor: Anchor) -> Anchor:
-        known = [self._context.checker.local(p) for p, _ in [(anchor.path, ""), *anchor.followed]]
-        if anchor.form != "folder" and self._origins.isdisjoint(known):
+    def amended(self, anchor: Anchor, note: Note) -> Anchor:
+        if anchor.form != "folder" and not self._may_be_touched(anchor):
             return anchor
-        placed = self._context.checker.place(anchor)
+        checker = self._context.checker
+        placed = checker.place(anchor)
         if placed.state in ("gone", "unchecked"):
             return anchor
         path, name = self._folder(placed) if anchor.form == "folder" else self._place(placed)
         if not path:
             return anchor
-        if (path, name) != (placed.path, placed.name):
-            anchor = anchor.seen_at(self._prefix + path, name)
-        if anchor.form in ("symbol", "file") and self._is_unedited(anchor, placed):
+        if is_moved := (path, name) != (placed.path, placed.name):
+            search, is_guess = (
+                LikenessSearch(self._after, self._prefix),
+                checker.is_guess(anchor, placed),
+            )
+            likeness = search.of(anchor, path, name, is_guess) if name and anchor.imprint else None
+            anchor = anchor.seen_at(self._prefix + placed.path, placed.name)  # For an undo.
+            anchor = anchor.seen_at(self._prefix + path, name, likeness)
+        if anchor.form not in ("symbol", "file") or not anchor.imprint:
+            return anchor
+        # Nothing would tell the reader of a note on a caller that the name in it is out of date.
+        may_be_renamed = is_moved or not self._names_what_is_renamed(note)
+        if self._is_unedited(anchor, placed) or (may_be_renamed and self._is_only_renamed(placed)):
             words = [*anchor.imprint.split(), *self._after[path].imprint(name).split()]
             first, second, *later = [*dict.fromkeys(words), ""]
             kept = [first, second, *later[2 - _MOST_IMPRINTS :]]
             return replace(anchor, imprint=" ".join(filter(None, kept)))
         return anchor
+
+    def _may_be_touched(self, anchor: Anchor) -> bool:
+        checker, entries = self._context.checker, self._plan.before.snapshot.entries
+        known = [(checker.local(path), name) for path, name in anchor.places]
+        if any(path in self._origins for path, _ in known):
+            return True
+        # Its code may have come to one of the files since the note was last read.
+        vocabularies = (entries[path].vocabulary for path in self._origins if path in entries)
+        word = needle(short(anchor.name))
+        return (
+            bool(anchor.name)
+            and any(word in each or mentions_clues(each, anchor) for each in vocabularies)
+            and not any(checker.is_in_place(*place) for place in known)
+        )
 
     def _folder(self, placed: AnchorState) -> tuple[str, str]:
         for old, new in self._folders.items():
@@ -68,14 +100,38 @@ class _Follower:
         symbol = self._context.checker.files[placed.path].symbols[placed.name][0]
         path, at = self._plan.revision.follow(placed.path, symbol.at)
         there = self._after[path].symbols if path else {}
-        if placed.name in there:
-            return path, placed.name
         names = (name for name, symbols in there.items() if any(s.at == at for s in symbols))
-        is_renamed = any(step.renaming for step in self._plan.steps)
-        return next(((path, name) for name in names if is_renamed), ("", ""))
+        name = next(names, placed.name) if self._renamings else placed.name
+        return (path, name) if name in there else ("", "")
 
     def _is_unedited(self, anchor: Anchor, placed: AnchorState) -> bool:
         """Whether the note would still hold if nothing moved."""
         file = self._unmoved[placed.path]
         is_there = not placed.name or placed.name in file.symbols
-        return bool(anchor.imprint) and is_there and file.has_imprint(placed.name, anchor.imprint)
+        return is_there and file.has_imprint(placed.name, anchor.imprint)
+
+    def _is_only_renamed(self, placed: AnchorState) -> bool:
+        """Whether the note holds now, and the edit changes nothing in its code but names."""
+        splices = sorted(s for each in self._renamings for s in each.splices.get(placed.path, ()))
+        if placed.is_stale or not splices:
+            return False
+        before, drafted = self._context.checker.files[placed.path], self._unmoved[placed.path]
+        if not placed.name:
+            return _spliced(before.data, 0, len(before.data), splices) == drafted.data
+        parts = [
+            _spliced(before.data, s.start, s.end, splices) for s in before.symbols[placed.name]
+        ]
+        return b"\n".join(parts) in map(drafted.text, drafted.symbols)
+
+    def _names_what_is_renamed(self, note: Note) -> bool:
+        words = re.findall(r"[\w$]+", note.prose)
+        return any(renaming.subject.name in words for renaming in self._renamings)
+
+
+def _spliced(text: bytes, start: int, end: int, splices: Sequence[tuple[int, int, bytes]]) -> bytes:
+    parts = []
+    for first, last, new in splices:
+        if start <= first and last <= end:
+            parts += [text[start:first], new]
+            start = last
+    return b"".join([*parts, text[start:end]])

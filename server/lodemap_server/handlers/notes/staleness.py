@@ -7,20 +7,23 @@ from lodemap_index.api import targets
 from lodemap_index.api.paths import is_folder
 from lodemap_index.api.types import printable
 from lodemap_index.api.workspace import Query
-from lodemap_memory.model import Anchor
+from lodemap_memory.model import Anchor, Likeness
 from lodemap_server.api.shown_notes import ShownAnchor
 from lodemap_server.handlers.notes.code_digests import (
     DigestCache,
     FileDigests,
+    Place,
     covered,
     digest_of,
     short,
 )
+from lodemap_server.handlers.notes.likeness import LikenessSearch
 from lodemap_server.handlers.notes.unsaved_code import UnsavedCode
 
 State = Literal["live", "moved", "renamed", "changed", "gone", "unchecked"]
-Place = tuple[str, str]
 _MOST_NAMED = 5
+_MOST_SKETCHED = 50
+"""In one request. The rest wait for the next."""
 
 
 class AnchorState(ShownAnchor):
@@ -42,8 +45,22 @@ class AnchorChecker:
         self._query, self._prefix, self._entries = query, prefix, query.snapshot.entries
         self.files, self._unsaved = DigestCache(query), unsaved
         self._placed: dict[int, tuple[Anchor, AnchorState]] = {}
-        self.followed: list[tuple[Anchor, Place]] = []
-        """The anchors that were found at a place that they do not know yet."""
+        self._likeness = LikenessSearch(self.files, prefix)
+        self._seen: list[tuple[Anchor, AnchorState]] = []
+
+    @property
+    def followed(self) -> list[tuple[Anchor, tuple[str, str, Likeness | None]]]:
+        """What `Anchor.seen_at` should be told: a new place, or a look that has changed much."""
+        news: list[tuple[Anchor, tuple[str, str, Likeness | None]]] = []
+        for anchor, placed in self._seen:
+            path, name, likeness = placed.path, placed.name, None
+            is_new = (self._prefix + path, name) not in anchor.places
+            may_sketch = name and len(news) < _MOST_SKETCHED and not self._query.unsearched
+            if may_sketch and (is_new or self._has_drifted(anchor, placed)):
+                likeness = self._likeness.of(anchor, path, name, self.is_guess(anchor, placed))
+            if likeness or (is_new and not placed.is_stale):
+                news.append((anchor, (self._prefix + path, name, likeness)))
+        return news
 
     def place(self, anchor: Anchor) -> AnchorState:
         if id(anchor) not in self._placed:
@@ -76,17 +93,46 @@ class AnchorChecker:
             return AnchorState(
                 "unchecked", path, anchor.name, why=f"{printable(path)} is not indexed"
             )
-        if self.is_in_place(path, anchor.name):
-            return self._compared(anchor, path, anchor.name)
-        for elsewhere, name in reversed(anchor.followed):
-            if self.is_in_place(known := self.local(elsewhere), name):
-                return self._compared(anchor, known or "", name)
-        if (found := self._relocated(anchor, path)) is not None:
-            placed = self._compared(anchor, *found)
-            if anchor.imprint and not placed.is_stale:
-                self.followed.append((anchor, (self._prefix + found[0], found[1])))
-            return placed
-        return self._gone(anchor, path)
+        if (placed := self._found(anchor, path)) is None:
+            return self._gone(anchor, path)
+        if anchor.imprint:
+            self._seen.append((anchor, placed))
+        return placed
+
+    def _found(self, anchor: Anchor, path: str) -> AnchorState | None:
+        """The same code at a known place, or elsewhere; failing that, code that has changed."""
+        changed: dict[Place, AnchorState] = {}
+        for stored, name in anchor.places:
+            if self.is_in_place(known := self.local(stored) or "", name):
+                if not (placed := self._compared(anchor, known, name)).is_stale:
+                    return placed
+                changed[known, name] = placed
+        if (path, anchor.name) not in changed and (found := self._relocated(anchor, path)):
+            return self._compared(anchor, *found)
+        if len(changed) > 1 and not (anchor.likeness and anchor.likeness.guessed):
+            # Its old name has been given to other code.
+            return changed[max(changed, key=lambda place: self._likeness.shared(anchor, *place))]
+        if changed:
+            return next(iter(changed.values()))
+        if not anchor.name or not anchor.imprint or self._may_be_hidden(path):
+            return None
+        found = self._likeness.successor(anchor)
+        return self._compared(anchor, *found) if found and not self._query.unsearched else None
+
+    def _has_drifted(self, anchor: Anchor, placed: AnchorState) -> bool:
+        may_have = placed.is_stale or anchor.likeness is None
+        return may_have and self._likeness.is_outdated(anchor, placed.path, placed.name)
+
+    def _may_be_hidden(self, path: str) -> bool:
+        """Whether the symbol may still be there, behind a syntax error."""
+        return path in self._entries and bool(self._query.outline(path).problem)
+
+    def is_guess(self, anchor: Anchor, placed: AnchorState) -> bool:
+        """Whether nothing but likeness ties the anchor to that place."""
+        place = self._prefix + placed.path, placed.name
+        if not placed.is_stale or place == (anchor.path, anchor.name):
+            return False
+        return place not in anchor.followed or bool(anchor.likeness and anchor.likeness.guessed)
 
     def _compared(self, anchor: Anchor, path: str, name: str) -> AnchorState:
         file, origin = self.files[path], self.local(anchor.path)
@@ -103,6 +149,10 @@ class AnchorChecker:
         if not file.has_imprint(name, anchor.imprint) and file.former_exact(name) != anchor.exact:
             placed.state = "changed"
             placed.why = f"the body of {name} changed" if name else f"{placed.target} changed"
+            if self.is_guess(anchor, placed) and name:
+                old = anchor.name if name != anchor.name else placed.was
+                new = name if name != anchor.name else placed.target
+                placed.why = f"{old} seems to have become {new}, and its body changed"
         return placed
 
     def _relocated(self, anchor: Anchor, path: str) -> Place | None:
@@ -134,18 +184,10 @@ class AnchorChecker:
             here = files.same_code(anchor, [path])
             yield [place for place in here if short(place[1]) == last]
             yield [p for p in here if anchor.clues or _owner(p[1]) == _owner(anchor.name)]
-        declaring = files.declaring(last, path)
-        same = files.same_code(anchor, declaring)
+        same = files.same_code(anchor, files.declaring(last, path))
         yield [place for place in same if place[1] == anchor.name]
         yield [place for place in same if short(place[1]) == last and anchor.clues]
         yield files.same_code(anchor, [p for p in files.with_clues(anchor) if p != path])
-        # It has moved and changed in one step, if its rarest words are still in it.
-        yield [
-            (other, anchor.name)
-            for other in declaring
-            if anchor.name in files[other].symbols
-            if sum(clue.encode() in files[other].text(anchor.name) for clue in anchor.clues) > 1
-        ]
 
     def _gone(self, anchor: Anchor, path: str) -> AnchorState:
         placed = AnchorState("gone", path, anchor.name, why=f"{printable(path)} is gone")
