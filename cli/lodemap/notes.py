@@ -70,15 +70,17 @@ def show(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
     _recall(root, as_json, ids=list(ids))
 
 
-@subcommand("edit", "n4k2x9a", "n4k2x9a --kind rule --pin")
+@subcommand("edit", "n4k2x9a", "n4k2x9a --kind rule --pin", "n4k2x9a --add-anchor Cart.total")
 @click.argument("id")
-@click.option("--text", help="The new text. With no option at all, your editor opens on it.")
+@click.option("--text", help="The new text. With no option at all, your editor opens.")
 @click.option("--title", help="The new title.")
 @click.option("--kind", type=click.Choice(get_args(Kind)), help="The new kind.")
 @click.option("--tags", multiple=True, help="Replace the tags; '' removes them.")
 @click.option("--anchors", multiple=True, help="Replace the anchors; '' removes those given.")
 @click.option("--steps", multiple=True, help="Replace a procedure's steps; give it once for each.")
 @click.option("--caveats", multiple=True, help="Replace a procedure's caveats; '' removes them.")
+@click.option("--add-anchor", "add_anchors", multiple=True, help="Tie it to this target too.")
+@click.option("--remove-anchor", "remove_anchors", multiple=True, help="Take this anchor off.")
 @click.option("--confidence", type=float, help="From 0 to 1.")
 @click.option("--pin/--unpin", "pinned", default=None, help="Show it in every brief, or stop.")
 def edit(root: str | None, as_json: bool, id: str, **given: Any) -> None:
@@ -88,16 +90,19 @@ def edit(root: str | None, as_json: bool, id: str, **given: Any) -> None:
         for name, value in given.items()
         if value not in (None, ())
     }
+    form = None
     if not changes:
+        from lodemap import note_form
+
         (note,) = ask(root, RECALL, RecallRequest(ids=[id], max_chars=_ALL)).notes
-        if (text := click.edit(f"{note.text}\n", extension=".md")) is None:
+        if (form := click.edit(note_form.form_of(note), extension=".md")) is None:
             raise click.ClickException("the editor saved nothing, so the note is unchanged")
-        changes = {"text": text, "was": note.text}
     try:
+        changes = changes if form is None else note_form.changes_in(form, note)
         answer = ask(root, CHANGE, ChangeRequest(id=id, **changes))
     except Exception:
-        if "was" in changes:
-            print(f"Your text was:\n{changes['text']}", file=sys.stderr)
+        if form is not None:
+            print(f"Your text was:\n{form}", file=sys.stderr)
         raise
     say(answer, as_json, *rendered(answer.notes[0], Style(options.wants_colour())))
 

@@ -43,7 +43,8 @@ class _Named(msgspec.Struct):
 
 class _Edited(msgspec.Struct, forbid_unknown_fields=True):
     id: str
-    text: str
+    text: str | None = None
+    anchors: list[str] | None = None
     was: str | None = None
     uri: str | None = None
 
@@ -54,6 +55,12 @@ class _Moved(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
     line: int | None = None
     end_line: int | None = None
     target: str | None = None
+
+
+class _Unanchored(msgspec.Struct, forbid_unknown_fields=True):
+    id: str
+    target: str
+    uri: str | None = None
 
 
 async def pinned(ls: Editor, document: OpenDocument) -> list[tuple[ShownNote, types.Range]]:
@@ -181,17 +188,36 @@ async def _change(ls: Editor, folder: Folder, request: ChangeRequest) -> dict[st
 
 async def edit_note(ls: Editor, *given: Any) -> dict[str, Any]:
     edited = _argument(given, _Edited)
-    request = ChangeRequest(id=edited.id, text=edited.text, was=edited.was)
+    if edited.text is None and edited.anchors is None:
+        raise JsonRpcInvalidParams("give one argument, an object with `text` or `anchors`")
+    request = ChangeRequest(id=edited.id, text=edited.text, anchors=edited.anchors, was=edited.was)
     return await _change(ls, _folder(ls, edited.uri), request)
+
+
+def _destination(ls: Editor, moved: _Moved) -> list[str]:
+    anchors = [moved.target] if moved.target else _anchors(ls, moved)
+    if not anchors:
+        raise JsonRpcInvalidParams("say where the note goes: the `uri` of a file, or a `target`")
+    return anchors
 
 
 async def move_note(ls: Editor, *given: Any) -> dict[str, Any]:
     moved = _argument(given, _Moved)
     folder = _folder(ls, moved.uri)
-    anchors = [moved.target] if moved.target else _anchors(ls, moved)
-    if not anchors:
-        raise JsonRpcInvalidParams("say where the note goes: the `uri` of a file, or a `target`")
-    return await _change(ls, folder, ChangeRequest(id=moved.id, anchors=anchors))
+    return await _change(ls, folder, ChangeRequest(id=moved.id, anchors=_destination(ls, moved)))
+
+
+async def add_anchor(ls: Editor, *given: Any) -> dict[str, Any]:
+    added = _argument(given, _Moved)
+    folder = _folder(ls, added.uri)
+    request = ChangeRequest(id=added.id, add_anchors=_destination(ls, added))
+    return await _change(ls, folder, request)
+
+
+async def remove_anchor(ls: Editor, *given: Any) -> dict[str, Any]:
+    removed = _argument(given, _Unanchored)
+    request = ChangeRequest(id=removed.id, remove_anchors=[removed.target])
+    return await _change(ls, _folder(ls, removed.uri), request)
 
 
 async def _judge(ls: Editor, named: _Named, verdict: Verdict) -> None:
@@ -226,6 +252,8 @@ COMMANDS: dict[str, Callable[..., object]] = {
     "lodemap.showNote": show_note,
     "lodemap.editNote": edit_note,
     "lodemap.moveNote": move_note,
+    "lodemap.addAnchor": add_anchor,
+    "lodemap.removeAnchor": remove_anchor,
     "lodemap.confirmNote": confirm_note,
     "lodemap.forgetNote": forget_note,
     "lodemap.restoreNote": restore_note,

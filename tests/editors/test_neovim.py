@@ -301,6 +301,12 @@ def test_a_note_is_edited_in_a_buffer_and_moved(nvim, shop):
     nvim(f"_G.run_lens = function() {run} end")
     assert nvim("return reply_to('lua run_lens()')") == "lodemap: note moved to with_tax"
 
+    nvim("vim.ui.select = function(items, _, done) done(items[1]) end")
+    said = nvim(f"return reply_to('LodemapEditAnchors {key}')")
+    assert said.endswith("#with_tax, app.py#checkout")
+    nvim("vim.ui.select = function(items, _, done) done(items[#items]) end")
+    assert nvim("return reply_to('LodemapEditAnchors')").endswith("#with_tax")
+
 
 def test_a_note_on_an_unsaved_function_is_not_gone(nvim, agent_in, shop):
     nvim("open('shop/tax.py', 1, 'def'); vim.fn.append('$', 'def refund(): pass')")

@@ -118,6 +118,31 @@ def test_a_note_is_moved_to_the_cursor_or_to_a_target(editor, file, project):
     assert [(a.path, a.name) for a in opened(project, key).anchors] == [("b.py", "add")]
 
 
+def test_anchors_are_added_removed_and_replaced(editor, file, project):
+    key = save(project.write({"b.py": "def add(): ...\n"}), "Sums", anchors=["add"])
+
+    def names(command, **argument):
+        changed = run(editor, f"lodemap.{command}", {"id": key, **argument})
+        return [anchor.get("name") for anchor in changed.get("anchors", [])]
+
+    assert names("addAnchor", uri=uri(file), line=4) == ["add", "total"]
+    assert names("removeAnchor", target="b.py#add") == ["total"]
+    assert names("editNote", anchors=["add", "a.py"]) == ["add", None]
+    with pytest.raises(Exception, match=r"no anchor .total.; it has b\.py#add, a\.py"):
+        names("removeAnchor", target="total")
+
+
+def test_a_stale_note_follows_the_editors_rename(editor, file, project):
+    key = save(project, "Sums", anchors=["total"])
+    rewritten = SOURCE[: SOURCE.index("def total")] + "def total():\n    raise SystemExit\n"
+    project.write({"a.py": rewritten})
+    editor.change(file, rewritten)
+    editor.at("rename", file, 3, 5, new_name="leave")
+    assert opened(project, key).anchors[0].name == "total"
+    (anchor,) = opened(project.write({"a.py": rewritten.replace("total", "leave")}), key).anchors
+    assert (anchor.state, anchor.name) == ("changed", "leave")
+
+
 UNSAVED = [
     ("a.py", SOURCE + "def mean(items):\n    return 0\n", 9, "mean", "mean is gone"),
     ("a.py", SOURCE.replace("sum", "len"), 4, "a change to total", "the body of total changed"),

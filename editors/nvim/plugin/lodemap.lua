@@ -25,6 +25,10 @@ vim.api.nvim_create_user_command('LodemapMoveNote', function(command)
   require('lodemap.changing_notes').move_here(command.args, { command.line1, command.line2 })
 end, { nargs = '?', range = true, desc = 'Move a note to the code at the cursor or in the range' })
 
+vim.api.nvim_create_user_command('LodemapEditAnchors', function(command)
+  require('lodemap.changing_notes').edit_anchors(command.args, { command.line1, command.line2 })
+end, { nargs = '?', range = true, desc = 'Tie a note to more code, or take one of its anchors off' })
+
 vim.api.nvim_create_autocmd({ 'LspAttach', 'LspDetach' }, {
   group = vim.api.nvim_create_augroup('lodemap', {}),
   callback = function(event)

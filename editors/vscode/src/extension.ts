@@ -5,7 +5,7 @@ import { searchCode } from "./codeSearch";
 import { showLeftToCheck } from "./leftToCheck";
 import { registerMcpServer } from "./mcp";
 import { editNote, provideNoteFiles } from "./noteEditing";
-import { moveNote, showNoteMenu } from "./noteMenu";
+import { editAnchors, moveNote, showNoteMenu } from "./noteMenu";
 import * as notes from "./notes";
 import { NotesView } from "./notesView";
 import { Server } from "./server";
@@ -31,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     "notes.read": notes.readNote,
     "notes.edit": editNote,
     "notes.move": (found) => moveNote(server, found),
+    "notes.anchors": (found) => editAnchors(server, found),
     "notes.confirm": (found) => notes.confirmNote(server, found),
     "notes.forget": (found) => notes.forgetNote(server, found),
   };

@@ -1,4 +1,4 @@
-/** What a note's lens offers, and moving a note to other code. */
+/** What a note's lens offers, and tying a note to other code. */
 
 import * as vscode from "vscode";
 import { asText, type Hit } from "./answers";
@@ -17,6 +17,7 @@ export async function showNoteMenu(server: Server, named: notes.NamedNote): Prom
     { label: "$(open-preview) Read Note", open: () => notes.readNote(found) },
     { label: "$(edit) Edit Note", open: () => editNote(found) },
     !note.source && { label: "$(arrow-right) Move Note", open: () => moveNote(server, found) },
+    !note.source && { label: "$(link) Edit Anchors", open: () => editAnchors(server, found) },
     notes.isStale(note) && {
       label: "$(check) Confirm Note: Still True",
       description: asText(note.why ?? ""),
@@ -30,25 +31,57 @@ export async function showNoteMenu(server: Server, named: notes.NamedNote): Prom
 }
 
 export function moveNote(server: Server, { root, note }: notes.FoundNote): Promise<void> {
+  return chooseCode(server, root, "Move Note", async (place) => {
+    await server.changeNotes("lodemap.moveNote", { id: note.id, ...place });
+    vscode.window.setStatusBarMessage("$(check) Note moved", notes.MESSAGE_MS);
+  });
+}
+
+export async function editAnchors(server: Server, { root, note }: notes.FoundNote): Promise<void> {
+  async function add(place: object): Promise<void> {
+    await server.changeNotes("lodemap.addAnchor", { id: note.id, ...place });
+    vscode.window.setStatusBarMessage("$(check) Anchor added", notes.MESSAGE_MS);
+  }
+
+  async function remove(target: string): Promise<void> {
+    await server.changeNotes("lodemap.removeAnchor", { id: note.id, uri: root.toString(), target });
+    vscode.window.setStatusBarMessage("$(check) Anchor removed", notes.MESSAGE_MS);
+  }
+
+  const removals = (note.anchors ?? []).map(({ path, name, line = 0, state }): Choice => {
+    const target = name ? `${path}#${name}` : line > 1 ? `${path}:${line}` : path;
+    const label = `$(remove) Remove ${asText(target)}`;
+    return { label, description: state === "live" ? "" : state, open: () => remove(target) };
+  });
+  const choices: Choice[] = [
+    { label: "$(add) Add an Anchor", open: () => chooseCode(server, root, "Add an Anchor", add) },
+    ...removals,
+  ];
+  const chosen = await vscode.window.showQuickPick(choices, { placeHolder: notes.titleOf(note) });
+  await chosen?.open?.();
+}
+
+/** Offers the code at the cursor, and the symbols that fit what is typed. */
+function chooseCode(
+  server: Server,
+  root: vscode.Uri,
+  title: string,
+  take: (place: object) => Promise<void>,
+): Promise<void> {
   const editors = [vscode.window.activeTextEditor, ...vscode.window.visibleTextEditors];
   const editor = editors.find((each) => each?.document.uri.scheme === "file");
 
-  async function moveTo(place: object): Promise<void> {
-    await server.changeNotes("lodemap.moveNote", { id: note.id, ...place });
-    vscode.window.setStatusBarMessage("$(check) Note moved", notes.MESSAGE_MS);
-  }
-
   function toSymbol(hit: Hit): Choice {
     const place = { uri: root.toString(), target: `${hit.path}:${hit.line}:${hit.column}` };
-    return { ...choiceOf(root, hit), open: () => moveTo(place) };
+    return { ...choiceOf(root, hit), open: () => take(place) };
   }
 
-  return searchAndOpen("Move Note", "The name of a symbol", async (query, token) => {
+  return searchAndOpen(title, "The name of a symbol", async (query, token) => {
     if (query === "") {
       const place = editor && notes.placeOf(editor);
       const label = "$(location) The code at the cursor";
       return place
-        ? [{ label, description: asText(place.lines), open: () => moveTo(place.argument) }]
+        ? [{ label, description: asText(place.lines), open: () => take(place.argument) }]
         : [];
     }
     const args = { query, mode: "symbol", limit: MOST_HITS };

@@ -7,6 +7,7 @@ from msgspec import Struct
 from lodemap_memory.model import Kind
 from lodemap_server.api.operation import NO_TIMEOUT, Answer, Operation, Request
 from lodemap_server.api.remember import SaveOutcome
+from lodemap_server.api.shown_notes import ShownAnchor
 
 TEAM_FOLDER = ".lodemap/notes/"
 
@@ -25,12 +26,22 @@ class ChangeRequest(Request):
     confidence: float | None = None
     pinned: bool | None = None
     anchors: list[str] | None = None
+    add_anchors: list[str] = []
+    remove_anchors: list[str] = []
+    """Unlike `anchors`, these two vouch for none of the note's other anchors."""
     was: str | None = None
     """The text that the change was made to; if another has taken its place, it is refused."""
     steps: list[str] | None = None
     caveats: list[str] | None = None
     was_steps: list[str] | None = None
     """As `was`, for a procedure's steps followed by its caveats."""
+
+
+def label_of(anchor: ShownAnchor) -> str:
+    """How `remove_anchors` names it."""
+    if anchor.name:
+        return f"{anchor.path}#{anchor.name}"
+    return f"{anchor.path}:{anchor.line}" if anchor.line > 1 else anchor.path
 
 
 class IdsRequest(Request):

@@ -1,4 +1,4 @@
---- Edit a note in a buffer, move it to other code, and offer both on its lens.
+--- Edit a note in a buffer, move it to other code, edit its anchors, and offer all that on its lens.
 local server = require('lodemap.server')
 
 local M = {}
@@ -88,15 +88,16 @@ local function open(origin, note, root)
 end
 
 --- @param id string? if empty, the note on the code at the cursor, or else one that is chosen
-function M.edit(id)
-  local buffer, line = vim.api.nvim_get_current_buf(), vim.fn.line('.')
-  local function edit(chosen)
+--- @param done fun(note: table, root: string) gets it whole
+local function with_note(buffer, id, prompt, done)
+  local line = vim.fn.line('.')
+  local function take(chosen)
     recall(buffer, { ids = { chosen } }, function(notes, root)
-      open(buffer, notes[1], root)
+      done(notes[1], root)
     end)
   end
   if (id or '') ~= '' then
-    return edit(id)
+    return take(id)
   end
   recall(buffer, { limit = MOST_LISTED }, function(notes, root)
     local path = server.file(buffer) and vim.fs.relpath(vim.uri_to_fname(root), server.file(buffer))
@@ -106,9 +107,70 @@ function M.edit(id)
       end)
     end, notes)
     if #here == 1 then
-      return edit(here[1].id)
+      return take(here[1].id)
     end
-    choose(#here > 0 and here or notes, 'Edit which note?', edit)
+    choose(#here > 0 and here or notes, prompt, take)
+  end)
+end
+
+--- @param id string? as for `with_note`
+function M.edit(id)
+  local buffer = vim.api.nvim_get_current_buf()
+  with_note(buffer, id, 'Edit which note?', function(note, root)
+    open(buffer, note, root)
+  end)
+end
+
+local function ask_for_target(prompt, done)
+  vim.ui.input({ prompt = prompt .. ' (a name, or path:line): ' }, function(target)
+    if vim.trim(target or '') ~= '' then
+      done(vim.trim(target))
+    end
+  end)
+end
+
+local function label_of(anchor)
+  if anchor.name then
+    return anchor.path .. '#' .. anchor.name
+  end
+  return (anchor.line or 0) > 1 and ('%s:%d'):format(anchor.path, anchor.line) or anchor.path
+end
+
+--- @param id string? as for `with_note`
+--- @param lines [integer, integer]? the first and last line that can be added, from 1
+function M.edit_anchors(id, lines)
+  local buffer = vim.api.nvim_get_current_buf()
+  with_note(buffer, id, 'Edit the anchors of which note?', function(note, root)
+    local function change(command, argument)
+      argument = vim.tbl_extend('keep', argument, { id = note.id, uri = root })
+      execute(buffer, command, argument, function(changed)
+        local labels = table.concat(vim.tbl_map(label_of, changed.anchors or {}), ', ')
+        say('note is on ' .. (labels ~= '' and labels or 'no code'))
+      end)
+    end
+    local labels, actions = {}, {}
+    local function offer(label, action)
+      labels[#labels + 1], actions[label] = label, action
+    end
+    if lines and server.file(buffer) then
+      offer('Add the code here', function()
+        local uri = vim.uri_from_bufnr(buffer)
+        change('lodemap.addAnchor', { uri = uri, line = lines[1] - 1, endLine = lines[2] - 1 })
+      end)
+    end
+    offer('Add by name', function()
+      ask_for_target('Add', function(target)
+        change('lodemap.addAnchor', { target = target })
+      end)
+    end)
+    for _, anchor in ipairs(note.anchors or {}) do
+      offer('Remove ' .. label_of(anchor), function()
+        change('lodemap.removeAnchor', { target = label_of(anchor) })
+      end)
+    end
+    vim.ui.select(labels, { prompt = 'Anchors:' }, function(label)
+      return label and actions[label]()
+    end)
   end)
 end
 
@@ -140,16 +202,16 @@ end
 --- What a note's lens runs.
 function M.offer(command, context)
   local named, buffer = command.arguments[1], context.bufnr
-  local verbs = { 'Show', 'Edit', 'Move', 'Confirm', 'Forget' }
+  local verbs = { 'Show', 'Edit', 'Move', 'Anchors', 'Confirm', 'Forget' }
   vim.ui.select(verbs, { prompt = 'Note:' }, function(verb)
     if verb == 'Edit' then
       M.edit(named.id)
     elseif verb == 'Move' then
-      vim.ui.input({ prompt = 'Move to (a name, or path:line): ' }, function(target)
-        if vim.trim(target or '') ~= '' then
-          move(buffer, vim.tbl_extend('force', named, { target = target }))
-        end
+      ask_for_target('Move to', function(target)
+        move(buffer, vim.tbl_extend('force', named, { target = target }))
       end)
+    elseif verb == 'Anchors' then
+      M.edit_anchors(named.id)
     elseif verb then
       execute(buffer, ('lodemap.%sNote'):format(verb:lower()), named, function() end)
     end

@@ -15,8 +15,9 @@ from lodemap_server.api.notes import ChangeRequest, Erased, FileRequest, IdsRequ
 from lodemap_server.api.operation import Answer
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes import automatic
+from lodemap_server.handlers.notes.changed_anchors import changed_anchors
 from lodemap_server.handlers.notes.note_context import NoteContext
-from lodemap_server.handlers.notes.remember import anchors_for, secret_warning
+from lodemap_server.handlers.notes.remember import secret_warning
 from lodemap_server.handlers.notes.staleness import AnchorState
 from lodemap_server.storage.notes.service import SHORT_TIMEOUT
 from lodemap_server.storage.notes.store import refusing
@@ -41,14 +42,8 @@ def change(call: Call, request: ChangeRequest) -> Answer:
     given |= procedures.corrections(request.kind or old.kind, request.steps, request.caveats)
     new = writing.tidy(msgspec.structs.replace(old, **given))
     is_rewritten = (new.text, new.steps, new.caveats) != (old.text, old.steps, old.caveats)
-    if request.anchors and old.scope == "global":
-        raise Refusal(f"{old.id} is global, so it cannot be about this project's code")
-    # Whoever rewrites a note vouches for it against today's code.
-    if request.anchors is not None:
-        given["anchors"] = anchors_for(context, new, request.anchors)
-    elif is_rewritten:
-        worded = msgspec.structs.replace(new, text=procedures.wording(new))
-        given["anchors"] = context.corrected(old, anchors_for(context, worded, []))
+    if (anchors := changed_anchors(context, new, request, is_rewritten)) != old.anchors:
+        given["anchors"] = anchors
 
     def write(db: sqlite3.Connection, project: str) -> None:
         note = notes.required(db, project, request.id)
