@@ -1,5 +1,7 @@
 // Where things go. Nothing is random, so the same data always gives the same picture.
 
+import { untangle } from "./untangle.js";
+
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const ROUNDS = 300;
 const GAP = 8;
@@ -13,8 +15,9 @@ export function spiralPosition(place, total) {
 }
 
 /**
- * Gives each box (`width`, `height`) the `x` and `y` of its middle, near those that it is linked to
- * and clear of all. Returns the room, around 0,0, which grows where `shape` is too small.
+ * Gives each box (`width`, `height`, its circle's `radius`) the `x` and `y` of its middle, near
+ * those that it is linked to and clear of all. Returns the room, around 0,0, which grows where
+ * `shape` is too small.
  */
 export function arrange(boxes, links, shape) {
   const taken = boxes.reduce((sum, box) => sum + (box.width + GAP) * (box.height + GAP), 0);
@@ -53,6 +56,7 @@ export function arrange(boxes, links, shape) {
   }
   // The walls give way, since they could hold two boxes on top of each other.
   for (let round = 0; round < ROUNDS && pairs.filter(([a, b]) => separate(a, b)).length; round++);
+  untangle(boxes, links, room);
   return room;
 }
 
