@@ -53,6 +53,19 @@ def test_a_retrieval_shows_what_was_given_and_who_said_what(shop, home, tab_on, 
     shows(row("Mondays"), "by whom is not recorded")
 
 
+def test_a_long_procedure_is_reworded_only_by_a_change_to_what_was_given(shop):
+    def is_reworded(steps, change):
+        key = shop.answer("finish", outcome="success", goal="Release", procedure=steps).procedure
+        shop.answer("recall", query="release", kind="procedure")
+        shop.answer("notes.change", id=key, steps=change)
+        return key in shop.answer("inspect.retrievals").retrievals[0].reworded
+
+    steps = [f"Step {n}" for n in range(9)]
+    assert is_reworded(steps[:2], steps[:3])
+    assert is_reworded(steps, ["Another", *steps[1:]])
+    assert not is_reworded(steps, [*steps[:8], "Another"])
+
+
 def test_a_brief_with_no_task_is_listed(shop, tab_on):
     save(shop, "Write the changelog", kind="todo")
     shop.answer("brief")
@@ -88,6 +101,17 @@ def test_a_captured_note_is_marked(shop, home, tab_on):
     shows(tab_on(shop).open("memories").rows, "captured")
 
 
+def test_notes_that_disagree_are_marked_and_lead_to_each_other(shop, tab_on):
+    older = save(shop, "We pin all dependencies")
+    save(shop, "We do not pin dependencies")
+    save(shop, "Deploy on Mondays")
+    tab = tab_on(shop).open("memories", note=older)
+    expect(tab.rows.filter(has_text="disagrees")).to_have_count(2)
+    shows(tab.panel, "Disagrees with the newer")
+    tab.panel.get_by_role("link", name="We do not pin").click()
+    shows(tab.panel, "Disagrees with the older", "We pin all")
+
+
 def test_refresh_shows_the_same_symbol_after_lines_have_moved(shop, tab_on):
     tab = tab_on(shop.write({"billing/cart.py": TWO_TOTALS})).open("map", path="billing/cart.py")
     tab.panel.get_by_role("link", name=re.compile("^total")).last.click()
@@ -109,6 +133,24 @@ def test_possible_uses_are_listed(shop, tab_on):
     tab.click("List possible uses")
     tab.panel.get_by_role("link", name="report.py:2").click()
     shows(tab.card("Source"), "basket.total()")
+
+
+def test_a_box_leaves_a_crossing_for_a_free_place(project, tab_on):
+    page = tab_on(project).open("procedures").page
+    boxes = page.evaluate(
+        """async () => {
+            const { untangle } = await import("./assets/scripts/diagram/untangle.js");
+            const boxes = [[-50, 0], [50, 0], [0, -200], [0, 200]].map(([x, y]) =>
+                ({ x, y, width: 20, height: 20, radius: 10 }));
+            const links = [{ from: boxes[0], to: boxes[1] }, { from: boxes[2], to: boxes[3] }];
+            untangle(boxes, links, { width: 500, height: 500 });
+            return boxes;
+        }"""
+    )
+    moved, *others = [(box["x"], box["y"]) for box in boxes]
+    assert others == [(50, 0), (0, -200), (0, 200)]
+    assert moved[0] > 10
+    assert max(abs(moved[0] - 50), abs(moved[1])) > 20
 
 
 def test_labels_keep_what_tells_them_apart(project, tab_on):

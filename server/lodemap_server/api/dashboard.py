@@ -59,7 +59,7 @@ class Said(Struct):
 
 
 class OneNote(Answer, kw_only=True):
-    """It is the first of `notes`."""
+    """It is the first of `notes`, and the others are those that it disagrees with."""
 
     history: list[Said]
     """The latest verdicts, oldest first."""

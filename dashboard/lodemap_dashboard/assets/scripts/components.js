@@ -8,7 +8,7 @@ import { href, hrefWith } from "./router.js";
 const TONES = {
   good: ["live", "success", "passed", "pass", "used", "confirm", "helped", "good"],
   warn: ["stale", "changed", "partial", "warn", "flaky", "timed out", "no tests", "rolled back",
-    "pinned, not given"],
+    "pinned, not given", "disagrees"],
   bad: ["gone", "failure", "failed", "fail", "harmed", "poor", "build failed", "could not load",
     "tool error"],
   info: ["open", "running", "building", "moved", "renamed", "pinned"],

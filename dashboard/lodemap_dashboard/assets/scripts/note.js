@@ -25,6 +25,7 @@ export function marks(note) {
     note.state !== "live" && badge(note.state),
     note.pinned && badge(note.leftOut ? "pinned, not given" : "pinned"),
     note.captured && badge("captured"),
+    (note.contradicts || note.contradicted_by) && badge("disagrees"),
     note.scope && badge(note.scope),
   ];
 }
@@ -70,7 +71,7 @@ export function mention(note, address = noteHref(note.id)) {
   return h("li",
     h("a.note", { href: address },
       h("span.text.words", note.title || note.text.slice(0, 400)),
-      h("span.about", kindOf(note.kind), marks(note))));
+      h("span.about", kindOf(note.kind), marks(note), when(note.stated_at))));
 }
 
 function anchorOf(anchor) {
@@ -98,6 +99,7 @@ function record(note, addressOf) {
     ["Tags", note.tags?.map((tag) => h("a.tag", { href: href("memories", { tag }) }, tag))],
     ["Saved", note.created && [when(note.created), client && ` ${byWhom(client)}`]],
     ["Captured", note.captured && "A hook saved it from a conversation."],
+    ["Last stated", note.stated_at !== note.created && when(note.stated_at)],
     ["Happened", when(note.occurred_at)],
     ["At commit", commit && h("span.path", commit)],
     ["Looking at", looking_at?.map((target) => h("div.path", target))],
@@ -106,6 +108,13 @@ function record(note, addressOf) {
     ["Evidence", lines(evidence)],
     ["Related", related],
   ]);
+}
+
+/** The notes that it disagrees with follow it in the answer. */
+function disagreements([note, ...others], addressOf) {
+  const listed = (title, ids = []) => ids[0] && section(title,
+    h("ul", others.filter(({ id }) => ids.includes(id)).map((other) => mention(other, addressOf(other.id)))));
+  return [listed("Disagrees with the newer", note.contradicted_by), listed("Disagrees with the older", note.contradicts)];
 }
 
 function feedback({ history, history_total: total }) {
@@ -188,6 +197,7 @@ export function notePanel(panel, left, changed, addressOf = noteHref) {
               actions(note, edit, again),
               note.scope === "team" && h("p.quiet", "To change a team note, edit its file."),
             ],
+        disagreements(withPins(answer), addressOf),
         note.anchors && section("Anchors", h("ul", note.anchors.map(anchorOf))),
         section("Record", record(note, addressOf)),
         feedback(answer),

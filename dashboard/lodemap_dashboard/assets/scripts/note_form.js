@@ -90,7 +90,7 @@ export function noteForm(note, targets, close) {
     field("Caveats", inputs.caveats, "one a line"),
     field("Title", inputs.title),
     h("div.pair", field("Kind", inputs.kind), field("Tags", inputs.tags)),
-    field("Anchors", inputs.anchors, "one a line; a change confirms the note"),
+    field("Anchors", inputs.anchors, "one a line; all are then set to today's code"),
     trouble,
     h("div.actions",
       h("button.primary", { type: "submit" }, "Save"),

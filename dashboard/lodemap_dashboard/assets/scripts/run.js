@@ -35,7 +35,7 @@ function diagnostics(title, listed = [], total = 0) {
 function part(each) {
   const { clusters = [], clusters_total: causes = 0, flaky, notes, command, output } = each;
   return h("div.run-part",
-    h("div.about", h("strong.words", joined(each.project, each.tool)), badge(each.status), countsOf(each)),
+    h("div.about", h("strong.words", joined(each.project !== "." && each.project, each.tool)), badge(each.status), countsOf(each)),
     notes?.map((note) => h("p.notice.plain.words", note)),
     clusters[0] && section("Failures by cause", h("ul", clusters.map(cause)),
       more(causes - clusters.length, "other cause")),

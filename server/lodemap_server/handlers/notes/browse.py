@@ -76,12 +76,13 @@ def one_note(call: Call, request: NoteRequest) -> OneNote:
     targets = list(map(_target, note.anchors, context.placed(note)))
     with context.service.reading() as (db, _):
         shown, said = context.whole(note, db), learning.said_of_note(db, note)
+    others = [context.visible.by_id[key] for key in (*shown.contradicted_by, *shown.contradicts)]
     return OneNote(
-        notes=[shown],
+        notes=[shown, *map(context.shown, others)],
         history=[Said(iso(each.at), each.rating, each.client) for each in said[-_MOST_VERDICTS:]],
         history_total=len(said),
         targets=targets,
-        left_out=pins_left_out(context, [note]),
+        left_out=pins_left_out(context, [note, *others]),
     )
 
 

@@ -24,14 +24,16 @@ def pins_left_out(context: NoteContext, notes: Iterable[Note]) -> dict[str, str]
     """Those of them that are pinned, and that a default brief does not give; and why not."""
     pinned = [note for note in notes if note.pinned]
     given = pins_in_brief(context) if pinned else set()
-    return {note.id: _why_left_out(context, note) for note in pinned if note.id not in given}
+    return {n.id: _why_left_out(context, n, given) for n in pinned if n.id not in given}
 
 
-def _why_left_out(context: NoteContext, note: Note) -> str:
+def _why_left_out(context: NoteContext, note: Note, given: set[str]) -> str:
     if not context.is_active(note):
         return "it is out of use"
     if note.id not in context.visible.by_id:
         return "it is of another branch"
     if not context.may_offer(note):
         return "the repository is not trusted"
+    if any(other.id in given for other in context.links(note).paraphrases):
+        return "another pin says the same"
     return "other notes fill a brief of the default size"

@@ -79,12 +79,10 @@ def _is_reworded(was: Given, note: Note) -> bool:
         preview, text = " ".join(preview.split()), " ".join(text.split())
         return text.startswith(preview[:-1].rstrip()) if preview[-1:] == "…" else text == preview
 
-    pairs = [
-        (was.text, note.text),
-        *([(was.title, note.title)] if was.title else []),
-        *zip_longest(was.steps, note.steps[: len(was.steps)], fillvalue=""),
-        *zip_longest(was.caveats, note.caveats[: len(was.caveats)], fillvalue=""),
-    ]
+    pairs = [(was.text, note.text), *([(was.title, note.title)] if was.title else [])]
+    is_whole = bool(was.steps) and not was.text.endswith("…")
+    for then, now in (was.steps, note.steps), (was.caveats, note.caveats):
+        pairs += zip_longest(then, now if is_whole else now[: len(then)], fillvalue="")
     return not all(fits(*pair) for pair in pairs)
 
 
