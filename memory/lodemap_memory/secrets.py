@@ -19,6 +19,7 @@ _CREDENTIAL = re.compile(
 _NO_WORD = re.compile(r"(?<![\w./-])(?=[^\s/]*\d)(?=[^\s/]*[A-Za-z]{2})[^\s/]{8,}")
 _ANY_SECRET = re.compile(
     r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{20,}"
+    r"|(?i:(?:secret|token|key|pass\w*)\w*['\"]? ?(?:=|:| is) ?['\"]?)(?=\S*[A-Z\d])[\w+/-]{16,}"
     r"|(?i:\b(?:pass(?:w(?:or)?d|phrase|code)|pwd?|pin)(?: (?:for|to|of|on)(?: \S+){1,4})?"
     r"(?: is | ?[:=] ?| ['\"`])(?!(?:in|stored|kept|never|always|not|hashed|set|read)\b)\S)"
 )

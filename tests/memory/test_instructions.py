@@ -48,6 +48,10 @@ def test_a_standing_instruction_is_kept_in_the_users_words(prompt, kept):
         "From now on use the key sk-ant-0000aaaa1111bbbb2222",
         "Remember that the password for staging is hunter",
         "The login is admin / Tr0ub4dor99. Remember that.",
+        "Always deploy with SECRET_KEY=onlyLettersInThisOneHere",
+        "Change the signup so that from now on accounts start free.",
+        "Build an importer.\n- Never use the first row\n- Remember the columns",
+        "nit: never use tabs\nblocking: always run mypy\n\nfix them",
         LOG,
     ],
 )

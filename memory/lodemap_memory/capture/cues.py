@@ -11,7 +11,8 @@ def _pattern(text: str) -> re.Pattern[str]:
 _FILLERS = (
     r"(?:(?:and|also|but|so|oh|ok|okay|please|pls|plz|just|btw|fyi|now|then|hey|yes|no|do|actually"
     r"|(?:can|could|would|will) you|i(?: want|'d like| need) you to|you (?:should|must|need to)"
-    r"|make sure (?:to|you)|be sure to|try to),? )*"
+    r"|make sure (?:to|you)|be sure to|try to"
+    r"|(?:remember|don't forget) to|i'd (?:prefer|rather) you),? )*"
 )
 _CLAUSE = rf"(?:^|[,;:(—\u2013] ?| - | (?:so|and|but|please) ){_FILLERS}"
 _WORK = r"(?:sessions?|conversations?|chats?|tasks?|work|changes|prs|commits|code|edits|answers)"
@@ -33,19 +34,20 @@ _NO_ORDER = (
 
 ASKS_TO_KEEP = _pattern(
     rf"""{_CLAUSE}(?:
-    (?:remember|memori[sz]e)(?! (?:when|how|what|why|where|the time|me|to)\b)(?=[ ,:.!]|$)
+    (?:remember|memori[sz]e)(?:,? (?:that|this|please|for|we|i|our|my)\b|[,:.!]| -|$)
     |(?:don't|do not|never) forget(?: that\b| this\b|[:,])
     |(?:make|take|save|keep) a (?:mental )?note(?: that| of th| for|:)
     |(?:note|jot|write) (?:this|that|it) down(?! in)
     |(?:add|save|commit|put|store|write|keep)(?: this| that| it)? (?:to|in|into) (?:your )?
     (?:long.term )?memory(?=[:,.!]| that| -|$)
-    |(?:add|save|put|store)(?: this| that| it)? (?:to|in) your (?:notes|memory)
+    |(?:add|save|put|store)(?: this| that| it)? (?:to|in) your (?:long.term )?(?:notes|memory)
     |(?:save|store|keep|note|record|treat) (?:this|that|it) (?:for later|as a (?:\w+ )?
     (?:preference|rule|note|memory|convention)))
     |{_CLAUSE}(?:update your (?:memory|notes)|(?:file|tuck) (?:this|that|it) away
-    |(?:learn|retain|hold on to) (?:this|that|it)(?=[:,.!]|$)|make a note somewhere)
+    |(?:learn|retain|(?:hold|hang) on to) (?:this|that|it)(?=[:,.!]|$)|make a note somewhere)
     |\b(?:something|things?|worth|important) (?:to (?:remember|retain)|remembering)\b
-    |\bfor your (?:long.term )?(?:memory|notes)\b|^(?:memory|note to self)\b[^.]*:"""
+    |\bfor your (?:long.term )?(?:memory|notes)\b
+    |^(?:memory|note to (?:your )?(?:future )?self)\b[^.]*:"""
 )
 """As in "Remember that", "make a note"."""
 LASTS = _pattern(
@@ -53,7 +55,8 @@ LASTS = _pattern(
     |this point) ?(?:on(?:wards?)?(?: out)?|forwards?)\b
     (?! (?:the|a|an) \w+ (?:page|screen))|henceforth|hereafter
     |(?:starting|effective) (?:now|today|immediately)
-    |until further notice|from today(?=,| you| we)|as a matter of course|now and (?:later|in future)
+    |until further notice|from today(?=,| you| we| every| all)|for all time\b
+    |as a matter of course|now and (?:later|in future)
     |(?:goin'?g?|moving) (?:forwards?|fwd)(?! (?:in|to|with|through|and|or|from|a|one|is)\b)
     (?! (?!always|tests|errors|commits)\w+[^s']s\b)|^in (?:the )?future,? (?!_|the |it |this )
     |(?:for|in) (?:the )?future(?=[,:.!]|$| reference| (?:that|please|use|don't|do|always|never
@@ -73,12 +76,21 @@ LASTS = _pattern(
     |(?:my|our)(?: \w+'s)? (?:rule|policy|convention) is|(?:a|the) habit (?:to|of)
     |make (?:that|this|it) (?:the|our|your|a) (?:standard|norm|default|rule)(?=[:,.!]|$| going
     | here)
+    |(?:goes for|applies to) (?:all|every|any)(?:thing)? (?:\w+ ){{0,4}}(?:projects
+    |repos|work|we|you)\b
+    |this task (?:or|and) (?:any|every|all) other|not now,? not (?:later|ever)|my rule of thumb
+    |unless i (?:say|tell you|ask) otherwise
+    |(?:note|mind|remember|know|down) for (?:later|the future)|for the (?:rest|life) of (?:this|the)
+     project|(?:today|now) and (?:always|forever|going forward)|the convention (?:here )?is
     |as a rule|(?:rule|convention|policy)s? (?:for|in|of) (?:this|our) {_PROJECT}
-    |(?:a|your) (?:habit|default)(?=[.,!]|$)|^(?:new |one |hard )?(?:rule|convention|policy)[:,]
+    |be the norm|(?:a|your) (?:habit|default)(?=[.,!]|$)
+    |^(?:new |one |hard )?(?:rule|convention|policy)[:,.]
     |(?:everything|anything|all (?:the )?code) you (?:ever )?(?:write|do|generate|produce)
     |not (?:just|only) (?:here|now|today|this (?:one|time|once|task)))"""
 )
 """As in "From now on", "as a rule"."""
+REMINDS = _pattern(rf"{_CLAUSE}remember (?!(?:when|how|what|why|where|the time|me|to)\b)")
+"""Without "that", it may also be what a program is to do."""
 ORDERS_ALWAYS = _pattern(
     rf"""{_CLAUSE}(?:always|never(?:,? ever)?|(?:do not|don't) ever
     |under no circumstances(?: should you)?)
@@ -90,9 +102,15 @@ TELLS_A_HABIT = _pattern(
     |{_CLAUSE}we (?:always|never) {DEEDS}\b|\bif you (?:never|always)\b|\bnever (?:ok|okay|fine) to
     |\b(?:any|every|all(?: the)?|each) (?:\w+ ){{0,2}}you (?:ever )?(?:write|make|open|add|create
     |generate|produce|give)\b|\bon all my (?:tasks|work|projects)|\bthat way every time
-    |{_CLAUSE}(?:(?:whenever|any ?time|every time|each time) (?:you|i ask|i say)|if you ever)
+    |{_CLAUSE}(?:(?:whenever|any ?time|every time|each time) (?:you|u|i ask|i say)
+    |if you(?:'re)? ever)
      (?!(?:are|get a|can|have a|want|like|feel)\b)[^,]*,
      {_FILLERS}(?!(?:it|the|i|you|we|they|there|my|this|that|something)\b)
+    |{_CLAUSE}(?:in general|generally(?: speaking)?|by default|at all times
+    |(?:before|after) (?:every|each|any) (?:commit|push|edit|pr|release|change)),?
+     {_FILLERS}(?:don't |do not |avoid |default to |{DEEDS} )
+    |^{_FILLERS}(?:don't |do not )?{DEEDS} .*\b(?:in general|at all times|forever|no exceptions
+    |(?:before|after) (?:every|each|any) (?:commit|push|edit|pr))\b
     |{_CLAUSE}stop \w+ing\b.*\b(?:in general|ever|permanently)\b"""
 )
 """As in "You should never", "whenever you"."""
@@ -117,9 +135,10 @@ PRESCRIBES = _pattern(
 """A rule, if the sentence also says where it holds."""
 FOR_NOW = _pattern(
     r"""(?<!not just )(?<!not only )\b(?:for now|right now|for the moment|for today|today only
-    |this once|this time|temporarily|until(?! further notice)|for the rest of
+    |this once|this time|temporarily|until (?:this|that|we|i|the end|tomorrow|\w+day)\b
+    |for the rest of(?! (?:this|the) project)
     |when you(?:'re| are) (?:done|finished)
-    |before you finish|(?:for|in|during|on) this (?:one|task|session(?! (?:or|and))|chat
+    |before you finish|(?:for|in|during|on) this (?:one|(?:task|session)(?! (?:or|and))|chat
     |conversation|pr|change
     |commit|fix|demo|prototype|script|refactor|migration|ticket|spike|function|test|case|step))\b"""
 )
@@ -142,7 +161,8 @@ DESCRIBES_WORK = _pattern(
 """As in "Write a page that": a cue after it is about that page."""
 SPECIFIES = _pattern(
     rf"\b(?:the|this|that|it|users?) (?:\w+ ){{0,3}}(?:should|must|will|needs to) "
-    rf"(?:always |never |only |not )?{BEHAVIOURS}\b"
+    rf"(?:always |never |only |not )?{BEHAVIOURS}\b|\bit (?:should|must|needs to|has to)\b"
+    rf"|^{_FILLERS}(?:change|update|modify|fix|adjust|configure|set up) the [\w ]+(?::| so )"
 )
 """What the program is to do."""
 EVERYWHERE = _pattern(r"\b(?:all|every|any)(?: of)?(?: my)? (?:projects?|repos?|repositories)\b")
@@ -160,6 +180,6 @@ EMPTY_WORDS = _pattern(
     |please|ok|okay|also|mean|make|keep|mind|treat|goes|applies|apply|holds|do|here|now|ever|thanks
     |general|generally|way|like|same|every|always|time|next|future|rule|consider|note|stick|with
     |follow|too|don|t|forget|bear|remember|thing|things|few|two|three|some|following|these
-    |say|tell|have|let|be|last|how|many|times|cut|out|want|dont|again|read|see|hear)\b"""
+    |can|say|tell|have|let|be|last|how|many|times|cut|out|want|dont|again|read|see|hear)\b"""
 )
 """Beside a cue, these say nothing of what is to be remembered."""

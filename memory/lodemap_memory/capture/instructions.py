@@ -63,7 +63,9 @@ def _is_standing(sentences: Sequence[Sentence], number: int) -> bool:
     is_question = cues.ASKS.match(bare) or (
         bare.endswith("?") and not cues.ASKS_POLITELY.search(bare)
     )
-    if is_question and not re.match("how many times do i have to|can we agree", bare):
+    if is_question and not re.match(
+        "how many times do i have to|can we agree|can (?:that|this) be the", bare
+    ):
         return False
     if cues.DESCRIBES_WORK.match(bare):
         return False
@@ -78,14 +80,17 @@ def _is_standing(sentences: Sequence[Sentence], number: int) -> bool:
     if cues.LASTS.search(bare) or (cues.HERE.search(bare) and cues.PRESCRIBES.search(bare)):
         return True
     order = cues.ORDERS_ALWAYS.search(bare)
+    if (cue := order or cues.REMINDS.search(bare)) is None:
+        return False
     # In "it always fails here and never there", the second half orders nothing either.
-    if order is None or re.search(r"\b(?:always|never) \w+s\b|\bwords?\b", bare[: order.start()]):
+    if re.search(r"\b(?:always|never) \w+s\b|\bwords?\b", bare[: cue.start()]):
         return False
     # After "write a parser", "never raise" says what the parser is to do.
-    before = [*(each.bare for each in sentences[:number]), bare[: order.start()]]
+    before = [*(each.bare for each in sentences[:number]), bare[: cue.start()]]
     if any(map(cues.ASKS_FOR_WORK.match, before)):
-        return bool(re.match(rf"{cues.DEEDS}\b", order["verb"]))
-    return not re.match(rf"{cues.BEHAVIOURS}\b", order["verb"])
+        is_deed = order and re.match(rf"{cues.DEEDS}\b", order["verb"])
+        return bool(is_deed) and not sentences[number].is_item
+    return not (order and re.match(rf"{cues.BEHAVIOURS}\b", order["verb"]))
 
 
 def _with_content(sentences: Sequence[Sentence], number: int) -> list[set[int]]:

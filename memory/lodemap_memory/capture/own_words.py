@@ -24,6 +24,7 @@ _MACHINE_LINE = re.compile(
     re.VERBOSE,
 )
 _HEADING = re.compile(r"\#{1,4} \S|-{3,}$|={3,}$|(?:From|Subject|To): ")
+_LABELLED = re.compile(r"\W{0,3}[\w@. -]{1,20}: \S")
 _ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _REPORTS = (
     r"says?|said|saying|reads|wrote|writes|states?|prints?|printed|sent|posted|replied|commented"
@@ -46,6 +47,8 @@ _REPORTED = re.compile(
 _POINTS_BACK = re.compile(
     r"\b(?:the above|above text|(?:that|this)(?:'s| is| was| came) from|I (?:just )?pasted)\b|^\^"
     r"|^(?:\w+ ){0,3}(?:summari[sz]e|translate|proofread|reword|explain) (?:this|that|it)\b"
+    r"|\b(?:those|these|the) (?:\w+ ){0,3}(?:lines|comments|notes|bullets|points|sentences)\b"
+    r"|\b(?:turn|convert|format|reformat|paste|put) (?:this|that|these|those|it) (?:into|as)\b"
     r"|\bwhat does (?:this|that|it) mean",
     re.IGNORECASE,
 )
@@ -74,6 +77,8 @@ def sentences_of(prompt: str) -> list[Sentence]:
             paste = ""
         if number == last and _POINTS_BACK.search(lines[0]):
             found = [each for each in found if each.paragraph == last]
+        if sum(bool(_LABELLED.match(line)) for line in lines) > 1:  # A chat, a review or a mail.
+            paste = paste or _paste_starting_at(lines[0]) or "output"
         if len(text) > _LONG_PROMPT and (0 < number < last or size > _LONG_PARAGRAPH):
             continue
         following = [*lines[1:], paragraphs[number + 1][0] if number < last else ""]
