@@ -1,13 +1,16 @@
 """Whole conversations, in the events that Claude Code and Codex were seen to send."""
 
 import json
+from unittest.mock import Mock
 
 import msgspec
 import pytest
 
+from lodemap_base.errors import Refusal
 from lodemap_server.api.hook import HOOK, HookRequest
 from lodemap_server.api.notes import ERASE, IdsRequest
 from lodemap_server.client.hooks.events import event_in
+from lodemap_server.handlers.hooks import prompt_code
 from tests.cli.test_hook import reply_to
 from tests.support.notes import opened, rate, save, sql
 
@@ -99,6 +102,15 @@ def test_a_cold_daemon_keeps_an_instruction_through_the_real_command(shop):
     (note,) = notes(shop)
     assert note.id in reply["hookSpecificOutput"]["additionalContext"] and note.kind == "fact"
     assert note.id in Host(shop).start()
+
+
+def test_word_of_a_capture_outlasts_a_hook_that_fails(shop, monkeypatch):
+    host = Host(shop)
+    with monkeypatch.context() as patch, pytest.raises(Refusal):
+        patch.setattr(prompt_code, "code_for", Mock(side_effect=Refusal("too slow")))
+        host.say("Why does `checkout` fail? Going forward, keep money in cents.")
+    assert notes(shop)[0].id in host.before("Read", file_path="shop/tax.py")
+    assert host.before("Read", file_path="shop/tax.py") == ""
 
 
 def test_an_instruction_that_turns_an_older_one_round_says_so(shop):

@@ -10,7 +10,8 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 _FILLERS = (
     r"(?:(?:and|also|but|so|oh|ok|okay|please|pls|plz|just|btw|fyi|now|then|hey|yes|no|do|actually"
-    r"|(?:can|could|would|will) you|i(?: want|'d like| need) you to|you (?:should|must|need to)"
+    r"|(?:can|could|would|will) (?:you|u)|i(?: want|'d like| need) you to"
+    r"|you (?:should|must|need to)"
     r"|make sure (?:to|you)|be sure to|try to"
     r"|(?:remember|don't forget) to|i'd (?:prefer|rather) you),? )*"
 )
@@ -44,7 +45,8 @@ ASKS_TO_KEEP = _pattern(
     |(?:save|store|keep|note|record|treat) (?:this|that|it) (?:for later|as a (?:\w+ )?
     (?:preference|rule|note|memory|convention)))
     |{_CLAUSE}(?:update your (?:memory|notes)|(?:file|tuck) (?:this|that|it) away
-    |(?:learn|retain|(?:hold|hang) on to) (?:this|that|it)(?=[:,.!]|$)|make a note somewhere)
+    |(?:learn|retain|(?:hold|hang) on to) (?:this|that|it)(?=[:,.!]|$)
+    |(?:make a )?note somewhere|get (?:that|this) into your memory)
     |\b(?:something|things?|worth|important) (?:to (?:remember|retain)|remembering)\b
     |\bfor your (?:long.term )?(?:memory|notes)\b
     |^(?:memory|note to (?:your )?(?:future )?self)\b[^.]*:"""
@@ -54,10 +56,11 @@ LASTS = _pattern(
     rf"""\b(?:(?<!days )(?<!hours )(?<!weeks )(?<!minutes )from (?:now|here|today
     |this point) ?(?:on(?:wards?)?(?: out)?|forwards?)\b
     (?! (?:the|a|an) \w+ (?:page|screen))|henceforth|hereafter
-    |(?:starting|effective) (?:now|today|immediately)
+    |(?:starting|effective) (?:now|today|immediately)(?! (?:the|it|my)\b)
     |until further notice|from today(?=,| you| we| every| all)|for all time\b
-    |as a matter of course|now and (?:later|in future)
-    |(?:goin'?g?|moving) (?:forwards?|fwd)(?! (?:in|to|with|through|and|or|from|a|one|is)\b)
+    |as a matter of (?:course|routine)
+    |now and (?:later|in future)
+    |(?:goin'?g?|moving) (?:forwards?|fwd)(?! (?:in|to|with|through|and|or|from|a|one|is|it)\b)
     (?! (?!always|tests|errors|commits)\w+[^s']s\b)|^in (?:the )?future,? (?!_|the |it |this )
     |(?:for|in) (?:the )?future(?=[,:.!]|$| reference| (?:that|please|use|don't|do|always|never
     |when|if|i|we|you|just)\b| -)
@@ -79,7 +82,10 @@ LASTS = _pattern(
     |(?:goes for|applies to) (?:all|every|any)(?:thing)? (?:\w+ ){{0,4}}(?:projects
     |repos|work|we|you)\b
     |this task (?:or|and) (?:any|every|all) other|not now,? not (?:later|ever)|my rule of thumb
-    |unless i (?:say|tell you|ask) otherwise
+    |now or later|every other day|for the long term|for all (?:of )?our work|in every file|, forever
+    |whenever you work (?:here|on this)|the way we work|make me (?:say|repeat)|^new policy for you
+    |(?:permanent|standing) (?:request|yes)|(?:isn't|not) (?:only|just) (?:about|for) (?:today|now)
+X
     |(?:note|mind|remember|know|down) for (?:later|the future)|for the (?:rest|life) of (?:this|the)
      project|(?:today|now) and (?:always|forever|going forward)|the convention (?:here )?is
     |as a rule|(?:rule|convention|policy)s? (?:for|in|of) (?:this|our) {_PROJECT}
@@ -111,6 +117,7 @@ TELLS_A_HABIT = _pattern(
      {_FILLERS}(?:don't |do not |avoid |default to |{DEEDS} )
     |^{_FILLERS}(?:don't |do not )?{DEEDS} .*\b(?:in general|at all times|forever|no exceptions
     |(?:before|after) (?:every|each|any) (?:commit|push|edit|pr))\b
+    |{_CLAUSE}(?:only ever {DEEDS}|default to .* unless i|do all your)\b|\bwhen i say _+,? (?:that|i)
     |{_CLAUSE}stop \w+ing\b.*\b(?:in general|ever|permanently)\b"""
 )
 """As in "You should never", "whenever you"."""
@@ -149,10 +156,16 @@ ASKS = _pattern(
 )
 ASKS_POLITELY = _pattern(r"\b(?:can|could|would|will) you\b|\b(?:ok|okay|alright|got it|please)\?")
 ASKS_FOR_WORK = _pattern(
-    rf"""^{_FILLERS}(?:add|write|implement|build|create|make|fix|change|update|refactor|show|rename
+    rf"""^(?:i|we)(?: need| want|'d like) an? |^{_FILLERS}(?:add|write|implement
+    |build|create|make|fix|change|update|refactor|show|rename
     |remove|replace|return|generate|draft|document|design|convert)\b(?! (?:sure|a note|that|it a)\b)
     """
 )
+DESCRIBES = _pattern(
+    r"""\b(?:always|never) \w+s\b|\bwords?\b|(?<!you )(?<!we )\b(?:should|must)\b
+    |\b(?:when|if) (?!you|u |i |we |in doubt|unsure|possible|\w+ing\b)"""
+)
+"""Before "always" or "never", a sign that it is about the program, and no order to the agent."""
 DESCRIBES_WORK = _pattern(
     rf"{_FILLERS}(?:add|write|implement|build|create|make|draft|design) an? (?!note\b|mental"
     r"|habit)[^,;]*?"
@@ -173,7 +186,7 @@ DIRECTS = _pattern(
 """A rule rather than a fact."""
 POINTS_BACK = _pattern(
     r"""\b(?:them|that way|(?:that|this|it)(?='s|[,.!]|$| (?:goes|applies|is|in mind|a|as|to|on|for
-    |again|whenever|going|from)\b))"""
+    |again|whenever|going|from|next|wording|style|format|name|approach|pattern)\b))"""
 )
 EMPTY_WORDS = _pattern(
     r"""\b(?:that|this|it|s|i|you|me|a|an|the|and|but|so|for|in|to|of|as|is|one|not|just|only|all

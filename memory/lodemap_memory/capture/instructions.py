@@ -82,8 +82,7 @@ def _is_standing(sentences: Sequence[Sentence], number: int) -> bool:
     order = cues.ORDERS_ALWAYS.search(bare)
     if (cue := order or cues.REMINDS.search(bare)) is None:
         return False
-    # In "it always fails here and never there", the second half orders nothing either.
-    if re.search(r"\b(?:always|never) \w+s\b|\bwords?\b", bare[: cue.start()]):
+    if cues.DESCRIBES.search(bare[: cue.start()]):
         return False
     # After "write a parser", "never raise" says what the parser is to do.
     before = [*(each.bare for each in sentences[:number]), bare[: cue.start()]]

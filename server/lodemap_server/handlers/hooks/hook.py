@@ -16,6 +16,10 @@ def hook(call: Call, request: HookRequest) -> HookReply:
         parts = prompt.for_prompt(listener, request.prompt)
     else:
         parts = tool_use.for_tool(listener, request)
+    # A hook that has given up leaves it to the conversation's next one.
+    if not listener.agent and not call.cancelled.is_set():
+        parts.insert(0, listener.conversation.unsent)
+        listener.conversation.unsent = ""
     text = "\n\n".join(filter(None, parts))
     if text:
         call.usage.record(HOOK.name, len(text), time.monotonic() - started)

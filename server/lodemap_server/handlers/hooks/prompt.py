@@ -26,15 +26,17 @@ def for_prompt(listener: Listener, prompt: str) -> list[str]:
     if prompt.lstrip().startswith("<task-notification>"):
         return []
     reading = instructions.read(prompt)
-    parts = []
     if listener.captures and not listener.agent:
-        parts = [_capture(listener, reading.instructions), _HAS_SECRET * reading.has_secret]
+        news = _capture(listener, reading.instructions), _HAS_SECRET * reading.has_secret
+        listener.conversation.unsent = "\n".join(
+            filter(None, [listener.conversation.unsent, *news])
+        )
     rest = reading.rest
     if not relevance.says_enough(rest):
-        return parts
+        return []
     episode.hear(listener, rest)
-    parts.append(_notes_for(listener, rest))
-    room = min(_CODE_CHARS, _BUDGET - sum(map(len, parts)))
+    parts = [_notes_for(listener, rest)]
+    room = min(_CODE_CHARS, _BUDGET - len(listener.conversation.unsent + parts[0]))
     if room >= _LEAST_CODE:
         parts.append(prompt_code.code_for(listener, relevance.question_in(rest), room))
     return parts

@@ -35,6 +35,8 @@ class Conversation:
         self.task, self._told = saved.task, dict.fromkeys(saved.told)
         self.request = ""
         """What the user last asked for. It reaches the disk only if it leads to a change."""
+        self.unsent = ""
+        """Word of a capture, until a hook has taken it to the agent."""
         self.edited = 0.0
         """The time of the last of lodemap's own edits that is accounted for."""
         self.lock = threading.RLock()
