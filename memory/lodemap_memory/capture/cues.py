@@ -85,7 +85,7 @@ LASTS = _pattern(
     |now or later|every other day|for the long term|for all (?:of )?our work|in every file|, forever
     |whenever you work (?:here|on this)|the way we work|make me (?:say|repeat)|^new policy for you
     |(?:permanent|standing) (?:request|yes)|(?:isn't|not) (?:only|just) (?:about|for) (?:today|now)
-X
+    |unless i (?:say|tell you|ask) otherwise
     |(?:note|mind|remember|know|down) for (?:later|the future)|for the (?:rest|life) of (?:this|the)
      project|(?:today|now) and (?:always|forever|going forward)|the convention (?:here )?is
     |as a rule|(?:rule|convention|policy)s? (?:for|in|of) (?:this|our) {_PROJECT}
@@ -117,7 +117,8 @@ TELLS_A_HABIT = _pattern(
      {_FILLERS}(?:don't |do not |avoid |default to |{DEEDS} )
     |^{_FILLERS}(?:don't |do not )?{DEEDS} .*\b(?:in general|at all times|forever|no exceptions
     |(?:before|after) (?:every|each|any) (?:commit|push|edit|pr))\b
-    |{_CLAUSE}(?:only ever {DEEDS}|default to .* unless i|do all your)\b|\bwhen i say _+,? (?:that|i)
+    |{_CLAUSE}(?:only ever {DEEDS}|default to .* unless i|do all your)\b
+    |\bwhen i say _+,? (?:that|i)
     |{_CLAUSE}stop \w+ing\b.*\b(?:in general|ever|permanently)\b"""
 )
 """As in "You should never", "whenever you"."""

@@ -122,8 +122,8 @@ def passed_test(commands: list[Command], output: str, succeeded: bool) -> str:
             # A pipe, as into `tail`, hides the runner's status.
             is_its_status = all(each.then in ("&&", "") for each in commands[number:])
             end = re.sub(r"\x1b\[[0-9;]*m", "", output[-_END_OF_OUTPUT:])
-            says_so = re.search(_PASSED, end) and not re.search(_FAILED, end)
-            if not ((succeeded and is_its_status) or says_so) or "Ran 0 tests" in end:
+            has_passed = (succeeded and is_its_status) or re.search(_PASSED, end)
+            if not has_passed or re.search(_FAILED, end) or "Ran 0 tests" in end:
                 return ""
             moves = [each for each in commands[:number] if each.words[0] == "cd"]
             return " && ".join(shlex.join(each.words) for each in [*moves, commands[number]])

@@ -1,6 +1,7 @@
 """Answer a host's own read or edit with the notes on that code, and count it as recent work."""
 
 import contextlib
+import functools
 import operator
 import re
 from collections.abc import Iterator
@@ -90,14 +91,21 @@ def _notes_on(listener: Listener, request: HookRequest, spans: list[Span]) -> st
 
 def _warns_of(note: Note, edit: HostEdit) -> bool:
     """Whether an edit brings in a name that a note is against, or that a gotcha is about."""
-    for found in _CODE_WORD.finditer(note.text):
-        if (word := found[1] or found[2] or found[3]) in edit.new:
-            whole = re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
-            is_new = len(whole.findall(edit.new)) > len(whole.findall(edit.old))
-            before = note.text[max(0, found.start() - 60) : found.start()]
-            if is_new and (note.kind == "gotcha" or _AGAINST.search(before)):
+    for name in _names_against(note.text, note.kind == "gotcha"):
+        if name in edit.new:
+            whole = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+            if len(whole.findall(edit.new)) > len(whole.findall(edit.old)):
                 return True
     return False
+
+
+@functools.lru_cache(16_384)
+def _names_against(text: str, takes_all: bool) -> list[str]:
+    return [
+        found[1] or found[2] or found[3]
+        for found in _CODE_WORD.finditer(text)
+        if takes_all or _AGAINST.search(text[max(0, found.start() - 60) : found.start()])
+    ]
 
 
 def _spans_of(query: Query, edit: HostEdit, has_run: bool) -> Iterator[Span]:
