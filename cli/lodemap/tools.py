@@ -80,7 +80,7 @@ def _run(tool: Tool[Any, Any], /, root: str | None, as_json: bool, **given: Any)
     is_given = bool(options.given_root(root))
     root = roots.selected_worktree(options.chosen_root(root), request, is_given)
     with contextlib.closing(Client(root, here=_here(root))) as client, _progress_bar() as report:
-        client.caller = "terminal"
+        client.caller, client.for_text = "terminal", not as_json
         answer = client.call(tool, request, report=report)
     if as_json:
         print(msgspec.json.encode(answer).decode())

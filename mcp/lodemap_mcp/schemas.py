@@ -29,6 +29,7 @@ _SELF_EVIDENT = frozenset(
     | {"ignore_case", "signatures", "preview", "force", "confidence", "texts"}
     | {"relation", "depth", "retries", "steps", "full", "active_files", "retrieval", "include"}
     | {"pinned", "supersedes", "ids", "missing", "verification", "id", "task", "edits"}
+    | {"kinds", "occurred_at"}
 )
 """Their names and choices say enough, and every character of the list is in each prompt."""
 

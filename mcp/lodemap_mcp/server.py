@@ -96,6 +96,7 @@ class _Handlers:
         client = self._workspaces.client(root, request)
         peer = context.session.client_params
         client.caller = peer.client_info.name if peer else "an MCP client"
+        client.for_text = not self._as_json
         self._undo_guard.check(client.root, request)
         with _reporter(context) as report:
             answer = await client.call_async(tool, request, report)

@@ -6,13 +6,16 @@ from lodemap_memory.agreement.peers import Peers
 from lodemap_memory.model import Note
 
 
-def grouped(notes: Sequence[Note], peers: Peers, may_add: Callable[[Note], bool]) -> list[Note]:
-    """Those that contradict or repeat each other go where the first was, the newest first.
+def groups(
+    notes: Sequence[Note], peers: Peers, may_add: Callable[[Note], bool]
+) -> list[list[Note]]:
+    """Those that contradict or repeat each other, the newest first, in the order of their first.
 
     The newest note that contradicts one comes in, if it is not listed and `may_add` allows it.
     """
     listed = {note.id: note for note in notes}
-    placed: dict[str, Note] = {}
+    found: list[list[Note]] = []
+    placed: set[str] = set()
     for first in notes:
         if first.id in placed:
             continue
@@ -26,8 +29,9 @@ def grouped(notes: Sequence[Note], peers: Peers, may_add: Callable[[Note], bool]
                 if other.id not in group and other.id not in placed:
                     group[other.id] = other
                     waiting.append(other)
-        placed |= {n.id: n for n in sorted(group.values(), key=peers.age_key, reverse=True)}
-    return list(placed.values())
+        placed |= group.keys()
+        found.append(sorted(group.values(), key=peers.age_key, reverse=True))
+    return found
 
 
 def without_paraphrases(notes: Sequence[Note], peers: Peers) -> list[Note]:

@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from lodemap_memory.model import Kind, Scope
+from lodemap_base.wording import counted
+from lodemap_memory.kinds import GivenKind
+from lodemap_memory.model import Scope
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.remember import TaskId
 from lodemap_server.api.shown_notes import rendered
@@ -16,12 +18,12 @@ State = Literal["live", "stale", "archived", "all"]
 class RecallRequest(Request):
     query: Annotated[str, Meta(description="None lists the newest")] = ""
     ids: Annotated[list[str], Meta(description="Open these in full")] = []
-    kind: Kind | None = None
+    kind: GivenKind | None = None
     tag: str = ""
     scope: Scope | None = None
     state: State | None = None
     min_confidence: Annotated[float, Meta(ge=0, le=1)] = 0
-    path: Annotated[str, Meta(description="On this file or folder")] = ""
+    path: Annotated[str, Meta(description="A file or folder")] = ""
     explain: bool = False
     limit: Annotated[int, Meta(ge=1)] = 8
     max_chars: Annotated[int, Meta(ge=300)] | None = None
@@ -36,6 +38,8 @@ class Recalled(Answer):
     retrieval: str = ""
     is_empty: bool = False
     """Whether memory holds nothing for this project."""
+    weak_left: int = 0
+    """In an answer for text, how many of those that are left are weak matches."""
     words_only: bool = False
     unknown: list[str] = []
 
@@ -53,7 +57,11 @@ def render(answer: Recalled, style: Style) -> list[str]:
         )
     if answer.left:
         more = f"next page: cursor {answer.cursor}" if answer.cursor else "raise `max_chars`"
-        lines.append(style.notice(f"cut short: {answer.left} more of {answer.total}; {more}"))
+        if answer.weak_left == answer.left:
+            rest = f"not shown: {counted(answer.left, 'weak match')}"
+        else:
+            rest = f"cut short: {answer.left} more of {answer.total}"
+        lines.append(style.notice(f"{rest}; {more}"))
     if answer.words_only:
         lines.append(style.notice("matched by words alone where embeddings are not ready"))
     if answer.retrieval:

@@ -4,7 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from lodemap_memory.model import WrittenKind, WrittenScope
+from lodemap_memory.kinds import GivenWrittenKind
+from lodemap_memory.model import WrittenScope
 from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.style import Style
 
@@ -14,8 +15,9 @@ TaskId = Annotated[str, Meta(description="From `brief`")]
 class RememberRequest(Request):
     text: Annotated[str, Meta(description="One fact, whole")] = ""
     texts: Annotated[list[str], Meta(description="Several notes")] = []
-    kind: WrittenKind = "fact"
-    anchors: Annotated[list[str], Meta(description="Targets; default: the code it names")] = []
+    kind: GivenWrittenKind = "fact"
+    kinds: Annotated[list[str], Meta(description="One for each of the texts")] = []
+    anchors: Annotated[list[str], Meta(description="Default: the code it names")] = []
     scope: WrittenScope = "project"
     title: str = ""
     tags: list[str] = []
@@ -78,10 +80,11 @@ REMEMBER = Tool(
     "remember",
     RememberRequest,
     Remembered,
-    summary="Save what a later task should know. A note turns stale when its code changes.",
+    summary="Save what a later task should know.",
     render=render,
     examples=(
         "'Totals are in cents' --kind gotcha --anchors Cart.total",
+        "--texts 'Never log tokens' --kinds rule --texts 'CI is slow' --kinds gotcha",
         "'Use pnpm, never npm' --kind rule --pinned",
     ),
     read_only=False,

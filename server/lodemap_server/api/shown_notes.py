@@ -97,6 +97,7 @@ def marks(note: ShownNote) -> list[str]:
         if note.contradicted_by
         else "",
         f"disagrees with the older {', '.join(note.contradicts)}" if note.contradicts else "",
+        f"same as {', '.join(note.paraphrases)}" if note.paraphrases and not note.record else "",
         "weak match" if note.weak else "",
         f"associated, {note.associated}" if note.associated else "",
     ]

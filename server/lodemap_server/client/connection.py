@@ -155,7 +155,7 @@ class Connection:
     ) -> None:
         self._is_editor = is_editor
         self.root, self._columns, self._here = root, columns, here
-        self.caller = ""
+        self.caller, self.for_text = "", False
         self._connection = os.urandom(8).hex()
         self._numbers = itertools.count(1)
         self.buffers: Buffers = {}
@@ -205,6 +205,7 @@ class Connection:
                 self._is_editor,
                 self.caller,
                 self._connection,
+                self.for_text,
             )
             match (link := self.synchronise()).ask(ask, cancel_token, report):
                 case wire.Answered(_, answer):

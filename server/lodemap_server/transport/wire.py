@@ -32,6 +32,8 @@ class Ask(_Message):
     """The program that asks, as it names itself."""
     connection: str = ""
     """The same for all the requests of one client, even to another daemon."""
+    for_text: bool = False
+    """Whether the answer is to be read as text, where less is more, and not by a program."""
 
 
 class Cancel(_Message):

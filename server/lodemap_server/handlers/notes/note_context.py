@@ -141,8 +141,8 @@ class NoteContext:
         """
         if not notes:
             return []
-        grouped = arrangement.grouped(notes, self.peers, self.holds_here)
-        return arrangement.without_paraphrases(grouped, self.peers)
+        groups = arrangement.groups(notes, self.peers, self.holds_here)
+        return [n for group in groups for n in arrangement.without_paraphrases(group, self.peers)]
 
     def holds_here(self, note: Note) -> bool:
         return note.id in self.visible.by_id and self.may_offer(note)

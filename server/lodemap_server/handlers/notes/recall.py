@@ -7,6 +7,8 @@ from lodemap_base.errors import Refusal, quoted
 from lodemap_index.api import paths
 from lodemap_index.api.types import shortened
 from lodemap_memory import retrievals
+from lodemap_memory.agreement import arrangement
+from lodemap_memory.kinds import stored_kind
 from lodemap_memory.model import Note, new_id
 from lodemap_memory.retrievals import Retrieval, RetrievedNote
 from lodemap_server.api.recall import RECALL, Recalled, RecallRequest
@@ -19,6 +21,8 @@ from lodemap_server.storage.notes.store import refusing
 
 _LONGEST_QUERY = 8000
 _PER_NOTE, _LEAST_BUDGET, _OPENED_BUDGET = 400, 3000, 24_000
+_FEWEST, _MOST_ARRANGED = 3, 24
+"""A page of text has weak matches only to make up the first."""
 _CURSOR = re.compile(r"(r\w{6})/([0-9]{1,9})")
 
 
@@ -57,7 +61,7 @@ def _filter(context: NoteContext, request: RecallRequest) -> Callable[[Note], bo
         return request.state == "all" or context.state(note)[0] == request.state
 
     return lambda note: (
-        request.kind in (None, note.kind)
+        stored_kind(request.kind or "") in ("", note.kind)
         and request.scope in (None, note.scope)
         and (not tag or tag in note.tags)
         and note.confidence >= request.min_confidence
@@ -71,7 +75,28 @@ def _ranked(context: NoteContext, query: str, request: RecallRequest) -> list[Re
     from lodemap_memory.search.associations import with_associates  # It loads NumPy.
 
     wanted = _filter(context, request)
-    return with_associates(context.matches(query, wanted), context.visible.notes, wanted)
+    entries = with_associates(context.matches(query, wanted), context.visible.notes, wanted)
+    return _arranged(context, entries, wanted, min(request.limit, _MOST_ARRANGED))
+
+
+def _arranged(
+    context: NoteContext, entries: list[RetrievedNote], wanted: Callable[[Note], bool], most: int
+) -> list[RetrievedNote]:
+    """Put the best matches beside what contradicts them. Only text leaves paraphrases out."""
+    by_id, peers = {entry.id: entry for entry in entries}, context.peers
+    leading = [entry for n, entry in enumerate(entries[:most]) if n < _FEWEST or not entry.weak]
+    best = [context.visible.by_id[e.id] for e in leading]
+    best = [note for note in best if context.is_active(note)]
+    groups = arrangement.groups(best, peers, lambda n: context.holds_here(n) and wanted(n))
+    group_of = {note.id: group for group in groups for note in group}
+    ids = dict.fromkeys(
+        key for e in entries for key in [n.id for n in group_of.get(e.id, ())] or [e.id]
+    )
+    if context.call.ask.for_text:
+        for group in groups:
+            once = {note.id for note in arrangement.without_paraphrases(group, peers)}
+            ids = {key: None for key in ids if key in once or group_of.get(key) is not group}
+    return [by_id.get(key) or RetrievedNote(key) for key in ids]
 
 
 def _newest(context: NoteContext, request: RecallRequest) -> list[RetrievedNote]:
@@ -104,7 +129,11 @@ def _page(
         words_only=context.is_words_only,
     )
     places = [n for n in range(start, len(entries)) if entries[n].id in known]
-    for position in places[: request.limit]:
+    page = places[: request.limit]
+    counts_weak = context.call.ask.for_text and not request.cursor and not request.explain
+    while counts_weak and len(page) > _FEWEST and _is_filling(context, entries, page):
+        page.pop()
+    for position in page:
         entry = entries[position]
         answer.notes.append(shown := context.shown(known[entry.id], entry=entry))
         shown.explanation = entry.explanation if request.explain else ""
@@ -112,6 +141,8 @@ def _page(
 
     def count_rest() -> None:
         answer.left = len(places) - len(answer.notes)
+        if counts_weak:
+            answer.weak_left = sum(entries[n].weak for n in places[len(answer.notes) :])
         answer.cursor = f"{retrieval.id}/{places[len(answer.notes)]}" if answer.left else ""
 
     _fit(answer, budget, count_rest)
@@ -130,6 +161,16 @@ def _page(
         if not is_recorded:
             answer.retrieval = answer.cursor = ""
     return answer
+
+
+def _is_filling(context: NoteContext, entries: list[RetrievedNote], page: list[int]) -> bool:
+    """Whether the last is a weak match, and not half of a pair that disagrees."""
+    last, before = entries[page[-1]], entries[page[-2]]
+    if not last.weak:
+        return False
+    is_paired = not before.weak or len(page) == _FEWEST + 1
+    rivals = context.links(context.visible.by_id[last.id]).contradictions if is_paired else ()
+    return all(rival.id != before.id for rival in rivals)
 
 
 def _opened(context: NoteContext, request: RecallRequest) -> Recalled:

@@ -2,14 +2,16 @@
 
 import sqlite3
 from collections.abc import Iterable
+from typing import get_args
 
 import msgspec
 
-from lodemap_base.errors import Refusal
+from lodemap_base.errors import Refusal, quoted
 from lodemap_index.api.types import shortened
 from lodemap_memory import tasks, writing
 from lodemap_memory.errors import Rejected
-from lodemap_memory.model import Anchor, Note, Provenance
+from lodemap_memory.kinds import GivenWrittenKind, stored_kind
+from lodemap_memory.model import Anchor, Note, Provenance, WrittenKind
 from lodemap_memory.secrets import secret_in
 from lodemap_memory.storage import notes
 from lodemap_server.api.remember import OtherNote, Remembered, RememberRequest, SaveOutcome
@@ -18,6 +20,7 @@ from lodemap_server.handlers.notes.note_context import NoteContext, date_of
 from lodemap_server.storage.notes.store import refusing
 
 _MOST_TEXTS = 1000
+_NOT_GLOBAL = "a global note cannot be about this project's code; use the scope `project`"
 _MOST_NAMED, _QUOTED = 3, 120
 _WORTH_A_PROCESS = 16
 """Fewer new notes than this are embedded by the next recall itself."""
@@ -29,7 +32,11 @@ def remember(call: Call, request: RememberRequest) -> Remembered:
     texts = [request.text, *request.texts] if request.text else request.texts
     _check(context, request, texts)
     provenance = context.provenance()
-    drafts = [_draft(context, request, text, provenance) for text in texts]
+    kinds = request.kinds or [request.kind] * len(texts)
+    drafts = [
+        _draft(context, request, text, kind or request.kind, provenance)
+        for text, kind in zip(texts, kinds, strict=True)
+    ]
     if not request.texts and isinstance(drafts[0], str):
         raise Refusal(f"not saved: {drafts[0]}")
 
@@ -118,6 +125,8 @@ def _inherit_anchors(context: NoteContext, note: Note, superseded: str) -> None:
 def _check(context: NoteContext, request: RememberRequest, texts: list[str]) -> None:
     if not 0 < len(texts) <= _MOST_TEXTS:
         raise Refusal(f"give `text`, or from 1 to {_MOST_TEXTS} `texts`")
+    if request.kinds and len(request.kinds) != len(texts):
+        raise Refusal(f"give one of `kinds` for each text: {len(texts)}, not {len(request.kinds)}")
     if len(request.anchors) > writing.MOST_ANCHORS:
         raise Refusal(f"give at most {writing.MOST_ANCHORS} `anchors`")
     if request.supersedes and len(texts) > 1:
@@ -125,11 +134,22 @@ def _check(context: NoteContext, request: RememberRequest, texts: list[str]) -> 
     if request.scope == "branch" and not context.service.checkout.branch:
         raise Refusal("no git branch is checked out, so there is no `branch` scope; use `project`")
     if request.scope == "global" and (request.anchors or request.kind == "digest"):
-        raise Refusal("a global note cannot be about this project's code; use the scope `project`")
+        raise Refusal(_NOT_GLOBAL)
+
+
+def _kind(given: str, request: RememberRequest) -> WrittenKind:
+    try:
+        kind: WrittenKind = msgspec.convert(stored_kind(given), WrittenKind)
+    except msgspec.ValidationError:
+        choices = ", ".join(get_args(GivenWrittenKind))
+        raise Refusal(f"bad kind {quoted(given)}; choose from {choices}") from None
+    if kind == "digest" and request.scope == "global":
+        raise Refusal(_NOT_GLOBAL)
+    return kind
 
 
 def _draft(
-    context: NoteContext, request: RememberRequest, text: str, provenance: Provenance
+    context: NoteContext, request: RememberRequest, text: str, kind: str, provenance: Provenance
 ) -> Note | str:
     """A note, or the reason why there is none."""
     try:
@@ -137,7 +157,7 @@ def _draft(
             id="",
             text=text,
             created=context.now,
-            kind=request.kind,
+            kind=_kind(kind, request),
             title=request.title,
             tags=request.tags,
             confidence=request.confidence,

@@ -84,7 +84,7 @@ def test_what_is_a_repeat(one, other, same):
 def test_a_near_repeat_is_kept_and_can_supersede_the_other(project):
     old = save(project, "The mailer retries a failed delivery 3 times before it gives up")
     text = "The mailer retries a failed delivery 5 times before it gives up"
-    assert f"{old} is similar" in project.ask("remember", text=text)
+    assert project.answer("remember", text=text).items[0].similar == old
     new = save(project, text, supersedes=old)
     assert found(project, "mailer") == [new]
     assert (opened(project, old).state, opened(project, old).why) == ("superseded", f"by {new}")
@@ -195,3 +195,20 @@ def test_a_new_folder_in_its_place_does_not_cost_a_moved_one_its_notes(
 def test_tags_in_one_string_and_a_terminals_colours(project):
     note = opened(project, save(project, "It prints \x1b[1;31mFAILED\x1b[0m", tags="ci, #Flaky"))
     assert (note.text, note.tags) == ("It prints FAILED", ["ci", "flaky"])
+
+
+def test_an_instruction_is_stored_as_a_rule(project):
+    key = save(project, "Never log tokens", kind="instruction")
+    save(project, "CI is slow")
+    assert opened(project, key).kind == "rule"
+    assert found(project, kind="instruction") == [key]
+
+
+def test_each_note_of_a_batch_may_have_its_own_kind(project):
+    texts, kinds = ["Ann", "Bea", "Cy", "Di"], ["instruction", "", "whim", "gotcha"]
+    answer = project.answer("remember", texts=texts, kinds=kinds, kind="decision")
+    assert [key and opened(project, key).kind for key in answer.ids] == [
+        *("rule", "decision", None, "gotcha")
+    ]
+    assert answer.items[2].error.startswith("bad kind 'whim'; choose from fact,")
+    assert "for each text: 4, not 1" in project.refusal("remember", texts=texts, kinds=["rule"])

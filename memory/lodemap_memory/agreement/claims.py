@@ -1,0 +1,79 @@
+"""Read a note's text as what it claims."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from lodemap_memory.agreement import lexicon, vocabulary
+from lodemap_memory.agreement.clauses import Clause, clauses_in
+from lodemap_memory.agreement.quantities import with_quantities
+from lodemap_memory.agreement.words import Word, words_in
+
+_MOST_CLAUSES = 8
+_PART = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Za-z][a-z]{2,}")
+_CHANGE, _SOLE, _ADDITION = (
+    re.compile(rf"\b(?:{'|'.join(lexicon.listed(phrases))})\b", re.IGNORECASE)
+    for phrases in (vocabulary.CHANGES, vocabulary.SOLE, vocabulary.ADDITIONS)
+)
+
+
+@dataclass(slots=True)
+class Claim:
+    text: str
+    words: list[Word]
+    clauses: list[Clause]
+    sequence: tuple[set[str], set[str]] | None
+    """The terms of what comes first, and of what follows."""
+    terms: frozenset[str]
+    mentions: frozenset[str]
+    """Its terms, and the parts of its names."""
+    tells_change: bool
+    tells_sole: bool
+    tells_addition: bool
+
+
+@lru_cache(maxsize=512)
+def claim_of(text: str) -> Claim:
+    words = with_quantities(words_in(text))
+    clauses = clauses_in(words)
+    terms = frozenset(word.term for word in words if word.term)
+    parts = {
+        part.term
+        for word in words
+        if word.shape in ("code", "path", "command") or (word.values and " " in word.text)
+        for piece in _PART.findall(word.text)
+        for part in words_in(piece.lower())
+        if part.term
+    }
+    return Claim(
+        text,
+        words,
+        clauses[:_MOST_CLAUSES],
+        _sequence(words, clauses),
+        terms,
+        terms | parts,
+        bool(_CHANGE.search(text)),
+        bool(_SOLE.search(text)),
+        bool(_ADDITION.search(text)),
+    )
+
+
+def _sequence(words: list[Word], clauses: list[Clause]) -> tuple[set[str], set[str]] | None:
+    def terms(some: list[Word]) -> set[str]:
+        return {word.term for word in some if word.term and word.role != "aside"}
+
+    for clause in clauses:
+        for at, word in enumerate(clause.words):
+            is_delay = any("duration" in each.values for each in clause.words[at + 1 : at + 2])
+            if word.tag == "order" and not is_delay:
+                main, other = clause.words[:at], clause.words[at + 1 :]
+                if not at:  # `Before you commit, lint.`
+                    comma = next((n for n, w in enumerate(other) if w.tag == "comma"), 0)
+                    main, other = other[comma:], other[:comma]
+                is_later = (word.text == "after") != clause.is_negative
+                return (terms(other), terms(main)) if is_later else (terms(main), terms(other))
+    for at, (word, following) in enumerate(pairwise(words)):
+        if word.text == "then" or (word.text == "first" and following.tag != "word"):
+            return terms(words[:at]), terms(words[at + 1 :])
+    return None

@@ -1,0 +1,76 @@
+"""Whether two clauses give two values on one dimension: two sizes, two weekdays, two linters."""
+
+import re
+from itertools import product
+
+from lodemap_memory.agreement import lexicon
+from lodemap_memory.agreement.quantities import MANY
+from lodemap_memory.agreement.sides import Side, is_same_matter
+from lodemap_memory.agreement.words import Word, values_of
+
+_ALL_PURPOSE = ("language", "database", "cloud", "cache")
+
+
+def has_rival_values(one: Side, other: Side) -> bool:
+    ours, theirs = ([w for w in side.clause.affirmed if w.values] for side in (one, other))
+    return any(
+        _are_rivals(dimension, one, a, other, b)
+        and is_same_matter(_without(one, a, dimension), _without(other, b, dimension))
+        for a, b in product(ours, theirs)
+        for dimension in (a.values.keys() & b.values.keys()) - lexicon.SETTINGS
+    )
+
+
+def has_room_for_both(one: Side, other: Side) -> bool:
+    """What accepts CSV may accept JSON too, unless it is said to accept only that."""
+    if any(side.note.tells_change or side.note.tells_sole for side in (one, other)):
+        return False
+    return any(side.clause.verb and side.clause.verb.entry.is_many_valued for side in (one, other))
+
+
+def _are_rivals(dimension: str, one: Side, ours: Word, other: Side, theirs: Word) -> bool:
+    for side, rival in (one, theirs), (other, ours):
+        affirmed = [word for clause in side.note.clauses for word in clause.affirmed]
+        if rival.values[dimension] in values_of(affirmed, dimension):
+            return False
+    if ours.role == theirs.role == "subject" and dimension not in (*lexicon.TOOLS, "owner"):
+        return False
+    if dimension == "place":
+        return "in" in (ours.link, theirs.link)
+    if ours.shape == theirs.shape == "number":
+        return _count_the_same(one, ours, other, theirs) and not _can_both_hold(ours, theirs)
+    return not has_room_for_both(one, other)
+
+
+def _count_the_same(one: Side, ours: Word, other: Side, theirs: Word) -> bool:
+    is_ours_own = bool(ours.label) and ours.label not in other.note.mentions
+    is_theirs_own = bool(theirs.label) and theirs.label not in one.note.mentions
+    return not (
+        (is_ours_own and (is_theirs_own or other.telling("subject")))
+        or (is_theirs_own and one.telling("subject"))
+    )
+
+
+def _can_both_hold(one: Word, other: Word) -> bool:
+    if MANY in (one.text, other.text):
+        return "1" not in (one.text, other.text)
+    bounds = {one.bound, other.bound}
+    if bounds == {"least", "most"}:
+        return True
+    if bounds == {"least", ""} and one.label == other.label != "":
+        least, exact = (one, other) if one.bound else (other, one)
+        if _parts(exact) >= _parts(least):  # `Python 3.10 or later` and `Python 3.12`.
+            return True
+    short, long = sorted([f"{one.text}.", f"{other.text}."], key=len)
+    return long.startswith(short)
+
+
+def _parts(number: Word) -> list[int]:
+    return [int(part) for part in re.findall(r"[0-9]{1,18}", number.text)]
+
+
+def _without(side: Side, value: Word, dimension: str) -> Side:
+    """A tool's name says what is done with it, whichever verb a note has for that."""
+    is_telling = dimension in lexicon.TOOLS and dimension not in _ALL_PURPOSE
+    verbs = side.clause.having("verb") if is_telling else []
+    return side.setting_aside([*side.clause.phrase_of(value), *verbs])
