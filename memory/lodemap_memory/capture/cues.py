@@ -35,7 +35,7 @@ _NO_ORDER = (
 
 ASKS_TO_KEEP = _pattern(
     rf"""{_CLAUSE}(?:
-    (?:remember|memori[sz]e)(?:,? (?:that|this|please|for|we|i|our|my)\b|[,:.!]| -|$)
+    (?:remem?ber|rememebr|memori[sz]e)(?:,? (?:that|this|please|for|we|i|our|my)\b|[,:.!]| -|$)
     |(?:don't|do not|never) forget(?: that\b| this\b|[:,])
     |(?:make|take|save|keep) a (?:mental )?note(?: that| of th| for|:)
     |(?:note|jot|write) (?:this|that|it) down(?! in)
@@ -74,14 +74,17 @@ LASTS = _pattern(
     |how many times do i have to|last time i (?:say|tell|ask)|i keep (?:telling|having to tell) you
     |every time after|(?:ever|never) again|not ever|, ever\b|for good(?=[.,!]|$)
     |(?:standing|permanent|house|ground|general|golden|team|project|repo)
-     (?:rule|instruction|order|preference|convention|policy)s?(?=[:,.!]|$| here| for| is| -)
-    |(?:standing|permanent|blanket) (?:ban|permission|part)|rule of thumb(?=:| for you)
+     (?:rule|instruction|preference|convention|policy)s?(?=[:,.!]|$| here| for| is| -)
+    |(?:standing|permanent|blanket) (?:ban|permission|part)|rule of thumb(?=:| for)
     |(?:my|our)(?: \w+'s)? (?:rule|policy|convention) is|(?:a|the) habit (?:to|of)
-    |make (?:that|this|it) (?:the|our|your|a) (?:standard|norm|default|rule)(?=[:,.!]|$| going
+    |make (?:that|this|it) (?:the|our|your|a) (?:standard|norm|default|rule
+    |convention)(?=[:,.!]|$| that| going
     | here)
     |(?:goes for|applies to) (?:all|every|any)(?:thing)? (?:\w+ ){{0,4}}(?:projects
     |repos|work|we|you)\b
     |this task (?:or|and) (?:any|every|all) other|not now,? not (?:later|ever)|my rule of thumb
+    |for the long haul|(?:applies|holds) (?:permanently|beyond)|in all my (?:projects|repos)
+    |like that every time|not (?:just|only) for this|any later|whatever the task
     |now or later|every other day|for the long term|for all (?:of )?our work|in every file|, forever
     |whenever you work (?:here|on this)|the way we work|make me (?:say|repeat)|^new policy for you
     |(?:permanent|standing) (?:request|yes)|(?:isn't|not) (?:only|just) (?:about|for) (?:today|now)
@@ -98,7 +101,7 @@ LASTS = _pattern(
 REMINDS = _pattern(rf"{_CLAUSE}remember (?!(?:when|how|what|why|where|the time|me|to)\b)")
 """Without "that", it may also be what a program is to do."""
 ORDERS_ALWAYS = _pattern(
-    rf"""{_CLAUSE}(?:always|never(?:,? ever)?|(?:do not|don't) ever
+    rf"""{_CLAUSE}(?:always|alwasy|alwyas|never(?:,? ever)?|(?:do not|don't) ever
     |under no circumstances(?: should you)?)
      (?!{_NO_ORDER})(?P<verb>[a-z-]+(?: me)?)"""
 )
@@ -159,18 +162,32 @@ ASKS_POLITELY = _pattern(r"\b(?:can|could|would|will) you\b|\b(?:ok|okay|alright
 ASKS_FOR_WORK = _pattern(
     rf"""^(?:i|we)(?: need| want|'d like) an? |^{_FILLERS}(?:add|write|implement
     |build|create|make|fix|change|update|refactor|show|rename
-    |remove|replace|return|generate|draft|document|design|convert)\b(?! (?:sure|a note|that|it a)\b)
+    |remove|replace|return|generate|draft|document|design|convert|go through|swap|bump|move
+    |delete|revert|find|try|look)\b(?! (?:sure|a note|that|it a)\b)
     """
 )
+REQUIRES = _pattern(
+    r"(?<!you )(?<!we )(?<!i )\b(?:should|must|needs?|will|ha(?:s|ve) to)\b"
+    r"|\bwe (?:might|may|could)\b"
+)
+"""That something is to be so. Unless it is a matter of `CRAFT`, that is a feature."""
+CRAFT = _pattern(
+    r"""\b(?:you|your|commits?|prs?|pull requests?|branch(?:es)?|tests?|code|files?
+    |functions?|types?
+    |class(?:es)?|components?|modules?|docs?|docstrings?|comments?|names?|migrations?|scripts?|rules?
+    |dependenc\w+|packages?|imports?|changes?|changelog|reviews?|builds?|ci|fix(?:es)?|answers?|repo
+    |project|codebase|style|endpoints|queries|strings|features|policy|convention|note|reference)\b"""
+)
+RHETORICAL = _pattern("how many times do i have to|can we agree|can (?:that|this) be the")
 DESCRIBES = _pattern(
     r"""\b(?:always|never) \w+s\b|\bwords?\b|(?<!you )(?<!we )\b(?:should|must)\b
-    |\b(?:when|if) (?!you|u |i |we |in doubt|unsure|possible|\w+ing\b)"""
+    |\bprefer\b|\b(?:when|if) (?!you|u |i |we |in doubt|unsure|possible|\w+ing\b)"""
 )
 """Before "always" or "never", a sign that it is about the program, and no order to the agent."""
 DESCRIBES_WORK = _pattern(
     rf"{_FILLERS}(?:add|write|implement|build|create|make|draft|design) an? (?!note\b|mental"
     r"|habit)[^,;]*?"
-    r" (?:that|which|so|saying)\b[^;]*$"
+    r" (?:that|which|so|saying)\b[^;]*$|go through "
 )
 """As in "Write a page that": a cue after it is about that page."""
 SPECIFIES = _pattern(
@@ -186,8 +203,8 @@ DIRECTS = _pattern(
 )
 """A rule rather than a fact."""
 POINTS_BACK = _pattern(
-    r"""\b(?:them|that way|(?:that|this|it)(?='s|[,.!]|$| (?:goes|applies|is|in mind|a|as|to|on|for
-    |again|whenever|going|from|next|wording|style|format|name|approach|pattern)\b))"""
+    rf"""\b(?:it|them|there|thats)\b|(?<!remember )(?<!note )(?<!mind )(?<!future )\bthat\b
+    |\bthis\b(?! {_PROJECT})"""
 )
 EMPTY_WORDS = _pattern(
     r"""\b(?:that|this|it|s|i|you|me|a|an|the|and|but|so|for|in|to|of|as|is|one|not|just|only|all

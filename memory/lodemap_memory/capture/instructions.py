@@ -6,6 +6,7 @@ counts only where it is addressed to the agent.
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from lodemap_memory.capture import cues
@@ -14,7 +15,7 @@ from lodemap_memory.model import WrittenKind
 from lodemap_memory.secrets import may_hold_secret
 
 LONGEST = 500
-_MOST = 5
+_MOST, _MOST_LEAD_UP = 5, 2
 
 
 class Instruction(NamedTuple):
@@ -60,61 +61,69 @@ def read(prompt: str) -> Reading:
 
 def _is_standing(sentences: Sequence[Sentence], number: int) -> bool:
     bare = sentences[number].bare
-    is_question = cues.ASKS.match(bare) or (
-        bare.endswith("?") and not cues.ASKS_POLITELY.search(bare)
-    )
-    if is_question and not re.match(
-        "how many times do i have to|can we agree|can (?:that|this) be the", bare
-    ):
+    if _is_question(bare) or cues.DESCRIBES_WORK.match(bare):
         return False
-    if cues.DESCRIBES_WORK.match(bare):
-        return False
-    if (
-        cues.ASKS_TO_KEEP.search(bare)
-        or cues.TELLS_A_HABIT.search(bare)
-        or cues.PREFERS.search(bare)
-    ):
+    if any(cue.search(bare) for cue in (cues.ASKS_TO_KEEP, cues.TELLS_A_HABIT, cues.PREFERS)):
         return True
-    if cues.SPECIFIES.search(bare):
+    if cues.SPECIFIES.search(bare) or (cues.REQUIRES.search(bare) and not cues.CRAFT.search(bare)):
         return False
     if cues.LASTS.search(bare) or (cues.HERE.search(bare) and cues.PRESCRIBES.search(bare)):
         return True
-    order = cues.ORDERS_ALWAYS.search(bare)
-    if (cue := order or cues.REMINDS.search(bare)) is None:
+    return _is_bare_order(sentences, number)
+
+
+def _is_question(bare: str) -> bool:
+    is_asked = cues.ASKS.match(bare) or (bare.endswith("?") and not cues.ASKS_POLITELY.search(bare))
+    return bool(is_asked) and not cues.RHETORICAL.match(bare)
+
+
+def _is_bare_order(sentences: Sequence[Sentence], number: int) -> bool:
+    """An "always", "never" or "remember" with nothing else to say that it lasts."""
+    own = sentences[number]
+    order = cues.ORDERS_ALWAYS.search(own.bare)
+    if (cue := order or cues.REMINDS.search(own.bare)) is None:
         return False
-    if cues.DESCRIBES.search(bare[: cue.start()]):
+    lead = own.bare[: cue.start()]
+    if cues.DESCRIBES.search(lead) or re.match(r"(?:always|never) \w+ing\b", own.bare):
         return False
     # After "write a parser", "never raise" says what the parser is to do.
-    before = [*(each.bare for each in sentences[:number]), bare[: cue.start()]]
-    if any(map(cues.ASKS_FOR_WORK.match, before)):
-        is_deed = order and re.match(rf"{cues.DEEDS}\b", order["verb"])
-        return bool(is_deed) and not sentences[number].is_item
+    is_in_task = any(cues.ASKS_FOR_WORK.match(each.bare) for each in sentences[: number + 1])
+    if is_in_task or sentences[-1].paragraph > 1:
+        return bool(order and re.match(rf"{cues.DEEDS}\b", order["verb"])) and not own.is_item
     return not (order and re.match(rf"{cues.BEHAVIOURS}\b", order["verb"]))
 
 
 def _with_content(sentences: Sequence[Sentence], number: int) -> list[set[int]]:
     """A bare "Remember that." means the sentence before it, and "From now on:" what follows."""
     own = sentences[number]
-    left = cues.EMPTY_WORDS.sub(
-        " ", cues.ASKS_TO_KEEP.sub(" ", cues.HERE.sub(" ", cues.LASTS.sub(" ", own.bare)))
-    )
-    words = len(re.findall(r"\w+", left))
-    leads_on = own.bare.endswith(":")
+    left = own.bare
+    for cue in cues.LASTS, cues.HERE, cues.ASKS_TO_KEEP, cues.EMPTY_WORDS:
+        left = cue.sub(" ", left)
+    words, leads_on = len(re.findall(r"\w+", left)), own.bare.endswith(":")
     if words > 1 and not leads_on:
-        points_back = words < 6 and cues.POINTS_BACK.search(own.bare)
-        is_after = number and sentences[number - 1].paragraph == own.paragraph
-        return [{number - 1, number} if points_back and is_after else {number}]
-    if number and not leads_on and not re.search(r"\bthis\b|how many times", own.bare):
-        return [{number - 1, number}] if sentences[number - 1].paragraph == own.paragraph else []
-    items = []
-    for later in range(number + 1, len(sentences)):
-        if not sentences[later].is_item:
-            break
-        items.append({later})
-    follows = number + 1 < len(sentences) and not sentences[number + 1].bare.endswith("?")
-    if items or follows:
+        leans_back = words < 4 or cues.POINTS_BACK.search(own.bare)
+        return [{number, *_lead_up(sentences, number)} if leans_back else {number}]
+    is_after = number and sentences[number - 1].paragraph == own.paragraph
+    backwards = [{number - 1, number, *_lead_up(sentences, number)}] if is_after else []
+    if number and not leads_on and not re.search(r"\bthis\b(?! is)|how many times", own.bare):
+        return backwards
+    items = [
+        {n} for n in takewhile(lambda n: sentences[n].is_item, range(number + 1, len(sentences)))
+    ]
+    if items or (number + 1 < len(sentences) and not _is_question(sentences[number + 1].bare)):
         return items or [{number, number + 1}]
-    return [{number - 1, number}] if number else []
+    return backwards
+
+
+def _lead_up(sentences: Sequence[Sentence], number: int) -> list[int]:
+    """The sentences just before one, back to a question or a request for work."""
+
+    def belongs(earlier: int) -> bool:
+        other = sentences[earlier]
+        is_task = _is_question(other.bare) or cues.ASKS_FOR_WORK.match(other.bare)
+        return other.paragraph == sentences[number].paragraph and not (is_task or other.is_item)
+
+    return list(takewhile(belongs, reversed(range(max(0, number - _MOST_LEAD_UP), number))))
 
 
 def _kind_of(bare: str) -> WrittenKind:

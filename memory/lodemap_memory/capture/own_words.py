@@ -49,7 +49,7 @@ _POINTS_BACK = re.compile(
     r"|^(?:\w+ ){0,3}(?:summari[sz]e|translate|proofread|reword|explain) (?:this|that|it)\b"
     r"|\b(?:those|these|the) (?:\w+ ){0,3}(?:lines|comments|notes|bullets|points|sentences)\b"
     r"|\b(?:turn|convert|format|reformat|paste|put) (?:this|that|these|those|it) (?:into|as)\b"
-    r"|\bwhat does (?:this|that|it) mean",
+    r"|^(?:those|these) are\b|\bwhat does (?:this|that|it) mean",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|“[^“”]*”|(?<!\w)'[^']+'(?!\w)""")
