@@ -77,9 +77,9 @@ def test_neither_a_draft_nor_anothers_change_is_lost(shop, tab_on):
 
 
 def test_anchors_are_edited_and_those_that_are_left_alone_stay(shop, tab_on):
-    kept = ["billing/tax.py:1-1", "storefront/", "billing/money.py"]
+    kept = ["billing/tax.py#with_tax", "storefront/", "billing/money.py"]
     key = save(shop, "Totals are in cents", anchors=[*kept, "checkout"])
-    tab = tab_on(shop).open("memories")
+    tab = tab_on(shop.write({"billing/money.py": "def rounded(cents): ...\n"})).open("memories")
     tab.click("Edit")
     anchors = tab.page.get_by_role("textbox", name="Anchors")
     expect(anchors).to_have_value("\n".join([*kept, "storefront/routes.py#checkout"]))
@@ -91,6 +91,7 @@ def test_anchors_are_edited_and_those_that_are_left_alone_stay(shop, tab_on):
     tab.click("Save")
     shows(tab.panel.locator(".anchor").last, "billing/cart.py#Cart.total")
     assert opened(shop, key).anchors[:-1] == before[:-1]
+    assert opened(shop, key).state == "stale"
 
 
 def test_a_procedure_is_corrected_without_losing_anothers_correction(shop, tab_on):

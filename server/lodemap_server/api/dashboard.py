@@ -65,7 +65,7 @@ class OneNote(Answer, kw_only=True):
     """The latest verdicts, oldest first."""
     history_total: int
     targets: list[str]
-    """Its anchors, as `notes.change` would take them."""
+    """Its anchors, as `remove_anchors` names them."""
     left_out: dict[str, str]
 
 

@@ -17,6 +17,7 @@ addEventListener("beforeunload", (event) => drafts.size && event.preventDefault(
 const LISTS = ["steps", "caveats", "anchors"];
 /** An item takes one line of its field, whatever breaks it had. */
 const asLines = (items = []) => items.map((item) => item.replace(/\s*\n\s*/g, " ")).join("\n");
+const itemsOf = (text) => text.split("\n").map((line) => line.trim()).filter(Boolean);
 const stepsOf = ({ steps = [], caveats = [] }) => [...steps, ...caveats];
 
 /** `targets` are its anchors. */
@@ -49,8 +50,13 @@ export function noteForm(note, targets, close) {
     const changes = Object.fromEntries(
       Object.entries(values()).filter(([name, value]) => value !== draft.first[name]));
     if ("tags" in changes) changes.tags = changes.tags.split(",").filter((tag) => tag.trim());
-    for (const name of LISTS.filter((name) => name in changes)) {
-      changes[name] = changes[name].split("\n").map((line) => line.trim()).filter(Boolean);
+    for (const name of LISTS.filter((name) => name in changes)) changes[name] = itemsOf(changes[name]);
+    if ("anchors" in changes) {
+      // Replacing them all would vouch for a stale one that was left alone.
+      const [before, after] = [itemsOf(draft.first.anchors), changes.anchors];
+      changes.add_anchors = after.filter((target) => !before.includes(target));
+      changes.remove_anchors = before.filter((target) => !after.includes(target));
+      delete changes.anchors;
     }
     if ("text" in changes) changes.was = draft.was;
     if ("steps" in changes || "caveats" in changes) changes.was_steps = draft.wasSteps;
@@ -90,7 +96,7 @@ export function noteForm(note, targets, close) {
     field("Caveats", inputs.caveats, "one a line"),
     field("Title", inputs.title),
     h("div.pair", field("Kind", inputs.kind), field("Tags", inputs.tags)),
-    field("Anchors", inputs.anchors, "one a line; all are then set to today's code"),
+    field("Anchors", inputs.anchors, "one a line"),
     trouble,
     h("div.actions",
       h("button.primary", { type: "submit" }, "Save"),

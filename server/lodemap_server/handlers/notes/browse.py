@@ -4,9 +4,9 @@ import contextlib
 from collections import Counter
 
 from lodemap_base.wording import iso
-from lodemap_index.api.types import printable, shortened
+from lodemap_index.api.types import shortened
 from lodemap_memory import learning
-from lodemap_memory.model import Anchor, Note
+from lodemap_memory.model import Note
 from lodemap_memory.salience import salience
 from lodemap_memory.storage import backups
 from lodemap_memory.storage.notes import unknown
@@ -22,10 +22,10 @@ from lodemap_server.api.dashboard import (
     Said,
     Stored,
 )
+from lodemap_server.api.notes import label_of
 from lodemap_server.api.operation import Request
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.note_context import NoteContext
-from lodemap_server.handlers.notes.staleness import AnchorState
 from lodemap_server.handlers.notes.standing import by_state, pins_left_out, standing
 from lodemap_server.storage.notes.store import refusing
 
@@ -73,7 +73,7 @@ def one_note(call: Call, request: NoteRequest) -> OneNote:
     if (note := note or context.service.stored().get(request.id)) is None:
         raise unknown(request.id)
     # Judging may take a while, and an open store keeps writers waiting.
-    targets = list(map(_target, note.anchors, context.placed(note)))
+    targets = [label_of(each) for each in context.placed(note)]
     with context.service.reading() as (db, _):
         shown, said = context.whole(note, db), learning.said_of_note(db, note)
     others = [context.visible.by_id[key] for key in (*shown.contradicted_by, *shown.contradicts)]
@@ -84,12 +84,6 @@ def one_note(call: Call, request: NoteRequest) -> OneNote:
         targets=targets,
         left_out=pins_left_out(context, [note, *others]),
     )
-
-
-def _target(anchor: Anchor, placed: AnchorState) -> str:
-    if anchor.form == "lines" and placed.line:
-        return f"{printable(placed.path)}:{placed.line}-{max(placed.line, placed.end_line)}"
-    return placed.target
 
 
 def last_page_at_most(offset: int, limit: int, total: int) -> int:
