@@ -40,6 +40,7 @@ class _Follower:
         self._context, self._plan = context, plan
         self._prefix = context.service.checkout.prefix
         self._unmoved, self._after = DigestCache(plan.imported.after), DigestCache(plan.after)
+        self._search = LikenessSearch(self._after, self._prefix)
         self._origins = {file.origin for file in plan.files.values()}
         self._folders = {s.path: s.destination for s in plan.steps if s.moves and s.destination}
         self._renamings = [step.renaming for step in plan.steps if step.renaming]
@@ -55,12 +56,11 @@ class _Follower:
         if not path:
             return anchor
         if is_moved := (path, name) != (placed.path, placed.name):
-            search, is_guess = (
-                LikenessSearch(self._after, self._prefix),
-                checker.is_guess(anchor, placed),
-            )
-            likeness = search.of(anchor, path, name, is_guess) if name and anchor.imprint else None
-            anchor = anchor.seen_at(self._prefix + placed.path, placed.name)  # For an undo.
+            likeness = None
+            if name and anchor.imprint:
+                likeness = self._search.of(anchor, path, name, checker.is_guess(anchor, placed))
+                # An undo brings it back to a place that may not be recorded yet.
+                anchor = anchor.seen_at(self._prefix + placed.path, placed.name)
             anchor = anchor.seen_at(self._prefix + path, name, likeness)
         if anchor.form not in ("symbol", "file") or not anchor.imprint:
             return anchor

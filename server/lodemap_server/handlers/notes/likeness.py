@@ -60,9 +60,8 @@ class LikenessSearch:
         """How an anchor's symbol looks at a place."""
         file = self._files[path]
         likeness = Likeness(_family(file, name), sketch_of(file.features(name)), guessed=is_guessed)
-        for tie, scores in self._scores(
-            anchor.seen_at(self._prefix + path, name), likeness
-        ).items():
+        there = anchor.seen_at(self._prefix + path, name)
+        for tie, scores in self._scores(there, likeness).items():
             rivals = [place for place in scores if place != (path, name)]
             for place in reversed(rivals[:_MOST_RIVALS]):
                 likeness.rivals[self._key(tie, place)] = scores[place]
@@ -78,9 +77,8 @@ class LikenessSearch:
         return 100 * common // max(1, size)
 
     def is_outdated(self, anchor: Anchor, path: str, name: str) -> bool:
-        return self.shared(anchor, path, name) < _STILL_FITS and bool(
-            self._files[path].features(name)
-        )
+        has_features = bool(self._files[path].features(name))
+        return has_features and self.shared(anchor, path, name) < _STILL_FITS
 
     def successor(self, anchor: Anchor) -> Place | None:
         if (likeness := anchor.likeness) is None:
