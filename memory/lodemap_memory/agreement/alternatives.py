@@ -16,7 +16,7 @@ search engine: elasticsearch, opensearch, solr, algolia, meilisearch, typesense
 cloud: aws, gcp/google cloud, azure, heroku, vercel, netlify, fly.io, digitalocean, hetzner,
     Render, read the docs, github pages, cloudflare pages, on premises/on prem/bare metal
 cdn: cloudflare, cloudfront, fastly, akamai
-orchestrator: kubernetes/k8s/eks/gke, ecs/fargate, Nomad, Swarm, Lambda, cloud run, vm/ec2
+orchestrator: slurm, kubernetes/k8s/eks/gke, ecs/fargate, Nomad, Swarm, Lambda, cloud run, vm/ec2
 provisioner: terraform, pulumi, cloudformation, cdk, ansible, Puppet, Chef
 manifest tool: Helm, kustomize
 container tool: docker, podman
@@ -28,6 +28,7 @@ ci service: jenkins, github actions, gitlab ci, circleci, travis, buildkite, tea
 forge: github, gitlab, bitbucket, gerrit
 tracker: jira, Linear, github issues, trello, asana, youtrack, bugzilla
 wiki: confluence, Notion, google docs
+meeting: Zoom, google meet, microsoft teams
 chat: Slack, discord, microsoft teams, mattermost
 pager: pagerduty, opsgenie
 error service: Sentry, rollbar, bugsnag, crashlytics, honeybadger
@@ -113,7 +114,11 @@ protocol: grpc, Rest/restful/plain http, graphql, soap, websocket, sse/server se
     mqtt, webhook
 transport: tcp, udp
 scheme: https, plain http
-password hash: bcrypt, argon2/argon2id, scrypt, pbkdf2, md5, sha1/sha 1, sha256/sha 256, sha512
+key algorithm: rsa, ed25519, ecdsa
+cipher: aes, chacha20, des
+bus: usb, uart, spi, i2c, bluetooth/ble, wifi, ethernet, over the air
+password hash: crc32, blake3, bcrypt, argon2/argon2id, scrypt, pbkdf2, md5, sha1/sha 1,
+    sha256/sha 256, sha512
 credential: jwt, session cookie/cookie session/server session, api key, oauth/oauth2, saml,
     basic auth, mtls/mutual tls
 key type: uuid/guid, ulid, auto increment/autoincrement/sequential/serial/bigserial
@@ -175,8 +180,7 @@ eagerness: eager/at startup/on startup/at boot/up front/upfront/preload,
     on every request/on each request/on every call/on each call
 exposure: public/publicly/open source/open to everyone/open to anyone,
     private/internal only/closed source/invite only/vpn
-side:
-    client side/by the client/on the client/in the browser/on the device/in the frontend,
+side: client side/by the client/on the client/in the browser/on the device/in the frontend,
     server side/on the server/in the backend/on the backend/by the server
 distance: local, remote
 direction: ascending/oldest, descending/newest/most recent
@@ -192,7 +196,7 @@ consent: opt in, opt out
 failure mode: fail open, fail closed
 consistency: strongly consistent/strong consistency, eventually consistent/eventual consistency
 access: read only/readonly, writable/writeable/read write
-realism: mock/stub/fake, real
+realism: mock/stub/fake/simulated, real
 export style: default export, named export
 component style: class component/class based, function component/functional/function based
 strictness: strict, lenient/loose/lax
@@ -227,20 +231,48 @@ scaling: horizontal, vertical
 nesting: flat, nested
 persistence: durable, ephemeral/transient/temporary/volatile
 reach: global/globally
-origin: in house/self hosted/home grown/homegrown/hand rolled, third party/managed service/saas
+origin: in house/ourselves/self hosted/home grown/homegrown/hand rolled,
+    third party/managed service/saas
 immediacy: immediately/instantly/real time/realtime, batch/delayed/deferred
 transfer: stream, buffer/into memory
 comparison: by value, by reference
 orientation: portrait, landscape
 explicitness: explicit, implicit
 affix: prefix, suffix
+fold: collapsed, expanded
+scheduling: preemptive, cooperative
+breadth: wide/broad, narrow
+connection: online, offline
+wiring: wired, wireless
+distribution: monolithic, modular
+translation: compiled ahead/ahead of time/aot, just in time/jit
+typing: strongly typed, weakly typed
+normal form: normalized, denormalized/denormalised
+loss: lossless, lossy
+key kind: symmetric, asymmetric
+density: dense, sparse
+interaction: interactive, headless
+billing: prepaid, postpaid
+taxing: gross, net
+sizing: fixed size/fixed width/fixed length, variable size/variable width/variable length
+update style: in place, copy on write/new copy/returns a copy
+insertion: append, prepend
+traversal: depth first, breadth first
+storage order: row major, column major
+logic level: active high, active low
+tenancy: single tenant, multi tenant/multitenant
+moment: at build time/at compile time, at runtime/at run time
+openness: open, closed
+way: push, pull
+channel: sms, email
 winner: first write wins/first wins, last write wins/last wins/last writer wins
 """
 
 PLACES = """
-place: postgres/postgresql/pg, mysql, sqlite, mongodb/mongo, dynamodb, redis, memcached, s3, gcs,
-    memory/ram, disk/filesystem/file system, heap, stack, cookie, localstorage/local storage,
-    sessionstorage, keychain, Vault, 1password, secrets manager, environment variable/env var/.env,
+place: bigquery, clickhouse, Snowflake, elasticsearch, kafka, postgres/postgresql/pg, mysql,
+    sqlite, mongodb/mongo, dynamodb, redis, memcached, s3, gcs, memory/ram,
+    disk/filesystem/file system, heap, stack, cookie, localstorage/local storage, sessionstorage,
+    keychain, Vault, 1password, secrets manager, environment variable/env var/.env,
     git/repo/repository, wiki, header, query string/query parameter/query param/url, body,
     database/db, stdout, stderr
 """

@@ -11,6 +11,7 @@ from lodemap_memory.agreement.quantities import with_quantities
 from lodemap_memory.agreement.words import Word, words_in
 
 _MOST_CLAUSES = 8
+_LIFETIME = lexicon.keys_of("expire, delete, retain")
 _PART = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Za-z][a-z]{2,}")
 _CHANGE, _SOLE, _ADDITION = (
     re.compile(rf"\b(?:{'|'.join(lexicon.listed(phrases))})\b", re.IGNORECASE)
@@ -46,6 +47,8 @@ def claim_of(text: str) -> Claim:
         for part in words_in(piece.lower())
         if part.term
     }
+    if terms & _LIFETIME and any("duration" in word.values for word in words):
+        parts |= _LIFETIME  # What is deleted after a month is retained for one, and then expires.
     return Claim(
         text,
         words,

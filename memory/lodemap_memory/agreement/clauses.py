@@ -14,7 +14,7 @@ from lodemap_memory.agreement.words import Role, Word, terms_of
 
 _SETTING_PREPOSITIONS = ("in", "on", "for", "during", "inside", "within", "outside", "at")
 _EITHER_BOUND = ("threshold", "length")
-_EXPIRE, *_LIFETIME = map(lexicon.key_of, ("expire", "delete", "retain"))
+_FILE = re.compile(r"\S+\.(?:toml|ya?ml|json|ini|cfg|conf|xml|properties)")
 _OWN, _LIMIT = lexicon.key_of("own"), lexicon.key_of("limit")
 _REPLACING = ("replace", "replaced", "replaces")
 _LEAVING = re.compile(r"mov|switch|migrat|chang|upgrad|renam|raised|lower|bump|increas|reduc|went")
@@ -88,6 +88,7 @@ def _clause(words: list[Word]) -> Clause:
     if start is not None:
         clause.verb, clause.is_passive = main_verb(words[start:])
     _give_roles(clause, start or 0)
+    _clear_false_negations(words)
     _deny(clause)
     _reread(words)
     _mark_owner(clause)
@@ -124,6 +125,21 @@ def _give_roles(clause: Clause, start: int) -> None:
         phrase += word is clause.verb
 
 
+def _clear_false_negations(words: list[Word]) -> None:
+    """`It stops at an error` and `We keep deprecated routes` deny nothing."""
+    for at, word in enumerate(words):
+        if not word.entry.negates or word.role == "aside":
+            continue
+        following = words[at + 1] if at + 1 < len(words) else Word("")
+        is_verb = at > 0 and words[at - 1].tag in ("auxiliary", "pronoun", "filler")
+        is_participle = word.text.endswith("ed") and " " not in word.text and not is_verb
+        if word.text.startswith("stop") and not following.text.endswith("ing"):
+            word.tag, word.entry = "filler", lexicon.Entry()
+        elif following.term and (is_participle or word.text.startswith(("non", "un"))):
+            word.tag, word.entry = "word", lexicon.Entry()
+            word.term = f"not {word.term or word.text}"
+
+
 def _deny(clause: Clause) -> None:
     """A negation denies the clause or, as in `tabs, not spaces`, only what follows it."""
     rejected: int | None = None
@@ -138,10 +154,8 @@ def _deny(clause: Clause) -> None:
         is_leaving = is_leaving or bool(_LEAVING.match(word.text))
         before = clause.words[at - 1].tag if at else ""
         is_contrast = before == "preposition" or (has_object and before in ("comma", "and"))
-        following = clause.words[at + 1 : at + 2]
-        is_adjective = word.text.startswith(("non", "un")) and any(w.term for w in following)
-        if word.tag == "exception" and denials % 2:
-            denials += 1
+        if word.tag == "exception" and (denials % 2 or clause.words[0].text == "never"):
+            denials += denials % 2
             clause.exception = clause.words[at:]
         elif (
             word.tag == "rejection"
@@ -152,8 +166,6 @@ def _deny(clause: Clause) -> None:
         ):
             follower = next((w for w in clause.words[at:] if w.term), word)
             rejected = follower.phrase
-        elif word.entry.negates and is_adjective:
-            word.entry, word.term = lexicon.Entry(), f"not {word.term}"
         elif word.tag == "negation" or (word.tag == "word" and word.entry.negates):
             is_inner = is_conditional or is_relative
             denials += not is_inner and (word.tag == "negation" or word.role != "subject")
@@ -166,17 +178,16 @@ def _deny(clause: Clause) -> None:
 
 def _reread(words: list[Word]) -> None:
     """Some words mean another thing once their role and their neighbours are known."""
-    has_duration = any("duration" in word.values for word in words)
     for word in words:
         if word.role == "subject" and word.tag == "word":
             if word.entry.negates:
                 word.term = f"not {word.term}"
-            elif not word.term and not word.text.endswith(("ing", "ed")):
+            elif not word.term and not word.text.endswith("ing"):
                 word.term = lexicon.key_of(word.text)  # `Access logs`, `Writes to the ledger`.
         elif word.preposition == "per" and word.term and not word.values:
             word.values = {"reach": word.term}
-        if has_duration and word.term in _LIFETIME:  # What is deleted after a month expires then.
-            word.term = _EXPIRE
+        elif word.link == "in" and _FILE.fullmatch(word.text) and not word.values:
+            word.values = {"place": word.term}
 
 
 def _mark_owner(clause: Clause) -> None:

@@ -73,6 +73,8 @@ def _is_reversed(older: Claim, newer: Claim) -> bool:
     ours, theirs = older.sequence, newer.sequence
     if ours is None or theirs is None:
         return False
+    if ours == theirs[::-1] != theirs and older.terms == newer.terms:
+        return True
     crossed = list(zip(ours, reversed(theirs), strict=True))
     if any(a - newer.mentions and b - older.mentions for a, b in crossed):
         return False

@@ -5,11 +5,29 @@ from lodemap_memory.agreement.claims import Claim
 from lodemap_memory.agreement.sides import Side, are_told_apart, is_same_matter
 from lodemap_memory.agreement.words import Role, Word, terms_of
 
+_BEING_THERE = lexicon.keys_of(
+    "use, exist, support, allow, enable, need, require, work, run, accept"
+)
+
 
 def denies(one: Side, other: Side) -> bool:
     if not terms_of(other.clause.affirmed):
         return False
-    return _negates(one, other) if one.clause.is_negative else _rejects(one, other)
+    if one.clause.is_negative:
+        return _negates(one, other)
+    return _rejects(one, other) or _has_opposite(one, other)
+
+
+def _has_opposite(one: Side, other: Side) -> bool:
+    """`It is one unpartitioned table` and `The table is partitioned`."""
+    return any(
+        is_same_matter(one.setting_aside([ours]), other.setting_aside([theirs]))
+        for ours in one.clause.having("object")
+        for theirs in other.clause.having("verb", "object")
+        if other.clause.phrase_of(theirs)[-1] is theirs or not other.telling("object")
+        if ours.term == f"not {theirs.term}"
+        and terms_of(other.clause.having("subject")) & one.clause.terms
+    )
 
 
 def excludes(one: Side, other: Side) -> bool:
@@ -28,7 +46,7 @@ def excludes(one: Side, other: Side) -> bool:
         return False
     shared = len(one.clause.terms & other.clause.terms)
     if role == "subject":
-        return shared > 1
+        return shared > 1 or one.verb == other.verb != ""
     return shared > 0 and (at == len(words) - 1 or all(word in words[at:] for word in ours))
 
 
@@ -58,7 +76,7 @@ def _negates(one: Side, other: Side) -> bool:
         return False
     verb, predicate = one.clause.verb, terms_of(w for w in denied if w.role != "subject")
     if (
-        not predicate and verb and verb.entry.is_keeping
+        not predicate and verb and one.verb not in (other.verb, *_BEING_THERE)
     ):  # What is not kept is still there at first.
         return False
     core = predicate or terms_of(denied)
@@ -73,6 +91,8 @@ def _negates(one: Side, other: Side) -> bool:
         return False
     # Whatever is said of a thing that is gone contradicts that; else the predicates have to meet.
     is_gone = not predicate or any(word.text == "there" for word in one.clause.words)
+    if one.verb in (other.verb, *_BEING_THERE):  # `We no longer run load tests`.
+        is_gone = is_gone or not one.clause.having("subject", "verb", "setting")
     is_order = verb is not None and verb.term == other.clause.words[0].term != ""
     said = terms_of(other.clause.having("verb", "object", "setting"))
     return is_gone or is_order or not said or bool(said & one.clause.terms)
@@ -82,7 +102,12 @@ def _denied(one: Side, other: Side) -> list[Word]:
     """The words of a negative clause that the other has to have."""
     words = [word for word in one.clause.said if word.term and not word.is_denied]
     own = one.own()
-    words = [word for word in words if word.term not in lexicon.VAGUE or word not in own] or words
+    idle = [
+        w
+        for w in own
+        if w.term in lexicon.VAGUE and not (w.role == "object" and other.own("object"))
+    ]
+    words = [word for word in words if word not in idle] or words
     if len(other.clause.terms) > 1 and not other.own():
         # `Sessions are sticky` is denied by `The balancer has no sticky sessions`.
         return [word for word in words if word.role != "subject" or word not in own] or words
@@ -90,12 +115,19 @@ def _denied(one: Side, other: Side) -> list[Word]:
 
 
 def _is_other_case(one: Side, other: Side) -> bool:
-    is_narrowed = any(word.text == "that" or word.is_denied for word in one.clause.words[1:])
+    asides = terms_of(word for word in one.clause.words if word.role == "aside")
+    is_narrowed = any(
+        word.is_denied or (word.text == "that" and not (asides and asides <= other.note.mentions))
+        for word in one.clause.words[1:]
+    )
+    # `Never edit generated files` says nothing of `the .proto files`.
+    named = {w.phrase for w in other.clause.having("object") if w.term in one.clause.terms}
     has_two_subjects = one.has_own_subject and other.has_own_subject
     return (
         is_narrowed
         or any(word.is_denied and word.term in one.clause.terms for word in other.clause.said)
         or are_told_apart(one, other)
+        or any(w.shape != "plain" and w.phrase == at for at in named for w in other.own("object"))
         or bool(one.own("setting") and other.own("setting"))
         or (has_two_subjects and bool(one.telling("subject") or other.telling("subject")))
         or {_moment(one.note), _moment(other.note)} == {"before", "after"}

@@ -135,6 +135,7 @@ def _bounded(word: Word, before: list[Word], words: list[Word], end: int) -> int
 def _labelled(word: Word, before: list[Word], words: list[Word], end: int) -> int:
     """`Python 3.12` and `port 80` are named before the number, and `3 retries` after it."""
     if end < len(words) and words[end].text in _MERE_UNITS:
+        word.label = "" if words[end].text == "times" else "character"
         return end + 1
     last = before[-1] if before else None
     if last and last.term and (last.shape == "name" or last.term in _NUMBERED):

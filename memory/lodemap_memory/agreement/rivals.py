@@ -6,8 +6,9 @@ from itertools import product
 from lodemap_memory.agreement import lexicon
 from lodemap_memory.agreement.quantities import MANY
 from lodemap_memory.agreement.sides import Side, is_same_matter
-from lodemap_memory.agreement.words import Word, values_of
+from lodemap_memory.agreement.words import Word, terms_of, values_of
 
+_ANYTHING = lexicon.keys_of("item, result, row, record, entry, hit")
 _ALL_PURPOSE = ("language", "database", "cloud", "cache")
 
 
@@ -36,18 +37,36 @@ def _are_rivals(dimension: str, one: Side, ours: Word, other: Side, theirs: Word
     if ours.role == theirs.role == "subject" and dimension not in (*lexicon.TOOLS, "owner"):
         return False
     if dimension == "place":
-        return "in" in (ours.link, theirs.link)
+        verbs = [side.clause.verb for side in (one, other)]
+        is_kept, is_sent = (
+            any(verb and verb.entry.is_keeping for verb in verbs),
+            any(verb and verb.term == "send" for verb in verbs),
+        )
+        return {ours.link, theirs.link} - {"", "as"} == {"in"} and not (is_kept and is_sent)
     if ours.shape == theirs.shape == "number":
+        if _time_other_events(dimension, one, other):
+            return False
         return _count_the_same(one, ours, other, theirs) and not _can_both_hold(ours, theirs)
     return not has_room_for_both(one, other)
+
+
+def _time_other_events(dimension: str, one: Side, other: Side) -> bool:
+    """One thing has many times: when it starts, how long it lasts, how often it is checked."""
+    if dimension not in ("duration", "period", "clock"):
+        return False
+    verbs = [terms_of(side.clause.having("verb")) for side in (one, other)]
+    subjects = [terms_of(side.clause.having("subject")) for side in (one, other)]
+    is_reworded = verbs[0] <= other.note.mentions and verbs[1] <= one.note.mentions
+    return any(verbs) and subjects[0] == subjects[1] and not is_reworded
 
 
 def _count_the_same(one: Side, ours: Word, other: Side, theirs: Word) -> bool:
     is_ours_own = bool(ours.label) and ours.label not in other.note.mentions
     is_theirs_own = bool(theirs.label) and theirs.label not in one.note.mentions
+    if ours.label and theirs.label and (is_ours_own or is_theirs_own):
+        return {ours.label, theirs.label} <= _ANYTHING
     return not (
-        (is_ours_own and (is_theirs_own or other.telling("subject")))
-        or (is_theirs_own and one.telling("subject"))
+        (is_ours_own and other.telling("subject")) or (is_theirs_own and one.telling("subject"))
     )
 
 

@@ -9,6 +9,7 @@ from lodemap_memory.agreement.claims import Claim
 from lodemap_memory.agreement.clauses import Clause
 from lodemap_memory.agreement.words import Role, Word, terms_of
 
+_ITSELF = lexicon.keys_of(vocabulary.ITSELF)
 _KEEPING_ALIKE = lexicon.keys_of(vocabulary.KEEPING_ALIKE)
 
 
@@ -88,9 +89,23 @@ def _narrowed(side: Side) -> set[str]:
 
 def _is_part(side: Side, whole: Side) -> bool:
     subject, others = side.clause.having("subject"), whole.clause.having("subject")
-    if len(subject) < 2 or not others or subject[-2].term != others[-1].term:
+    if len(subject) < 2 or not others or subject[-1] not in side.own():
         return False
-    return side.verb == whole.verb != "" and subject[-1] in side.telling()
+    kind, head = subject[-2:]
+    if len(others) > 1 and others[-2].term == kind.term and others[-1] in whole.own():
+        # `Deleted posts` and `deleted accounts`.
+        return side.verb == whole.verb != "" and (
+            head in side.telling() or others[-1] in whole.telling()
+        )
+    if kind.term != others[-1].term or kind.shape == "code":  # The `id` column is `id`.
+        return False
+    verbs = [each.clause.verb.text if each.clause.verb else "" for each in (side, whole)]
+    if head.term in _ITSELF:
+        return verbs[0].removesuffix("s") == verbs[1].removesuffix("s") != ""
+    if side.verb == whole.verb:
+        return True
+    told = [bool(each.telling("verb")) for each in (side, whole)]
+    return any(told) if head in side.telling() else all(told)
 
 
 def _differ_in_a_role(one: Side, other: Side, shared: int) -> bool:
@@ -107,14 +122,13 @@ def _differ_in_a_role(one: Side, other: Side, shared: int) -> bool:
         is_same_voice = one.clause.is_passive == other.clause.is_passive
         if shared < 2 or (is_same_voice and _subject(one) == _subject(other)):
             groups.append(("verb",))
+        if is_same_voice and _subject(one) == _subject(other) != set():
+            groups.append(("verb", "object"))
     if any(one.telling(*roles) and other.telling(*roles) for roles in groups):
         return True
     # With one verb, even a vague word is meant: `prints results` and `prints errors`.
     roles: tuple[Role, ...] = ("subject", "object", "setting")
-    return one.verb == other.verb != "" and any(
-        one.own(role) and other.own(role) and (one.telling(role) or other.telling(role))
-        for role in roles
-    )
+    return one.verb == other.verb and any(one.own(role) and other.own(role) for role in roles)
 
 
 def _keeps(one: Side, other: Side) -> bool:

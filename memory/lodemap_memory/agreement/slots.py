@@ -11,7 +11,7 @@ from lodemap_memory.agreement.sides import Side, is_same_matter
 from lodemap_memory.agreement.words import Word, terms_of
 
 _PLACING, _SINGULAR = lexicon.keys_of(vocabulary.PLACING), lexicon.keys_of(vocabulary.SINGULAR)
-_KEYED_BY = ("by", "per", "as")
+_KEYED_BY = ("by", "per", "as", "over")
 
 
 def fills_slot_otherwise(one: Side, other: Side) -> bool:
@@ -29,6 +29,8 @@ def fills_slot_otherwise(one: Side, other: Side) -> bool:
         first = one.setting_aside(one.clause.phrase_of(a))
         second = other.setting_aside(other.clause.phrase_of(b))
         rest = [*first.telling(), *second.telling()]
+        if not all(terms_of(side.clause.having("verb")) for side in (one, other)):
+            rest = [word for word in rest if word.role != "verb" or a.shape == "plain"]
         is_close = len(rest) < shared + (a.shape in ("path", "command"))
         is_astray = shared == 1 and has_subjects and any(w.role == "subject" for w in rest)
         if is_close and not is_astray and is_same_matter(first, second):
@@ -42,6 +44,9 @@ def _are_of_a_kind(one: Side, ours: Word, other: Side, theirs: Word) -> bool:
         return False
     if "subject" in (ours.role, theirs.role):
         return _is_agent(one, ours, other, theirs) or _is_agent(other, theirs, one, ours)
+    if shapes == {"command"} and ours.text.split()[0] == theirs.text.split()[0]:
+        # Two commands of one program are for two jobs, unless the notes say the same of them.
+        return not one.setting_aside([ours]).own() and not other.setting_aside([theirs]).own()
     if shapes in ({"path"}, {"command"}):
         return True
     verbs = [terms_of(side.clause.having("verb")) for side in (one, other)]

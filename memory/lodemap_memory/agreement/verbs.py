@@ -35,9 +35,10 @@ def main_verb(predicate: list[Word]) -> tuple[Word | None, bool]:
         if word.tag == "auxiliary":
             follows_be = word.text.split()[-1] in _BEING
         elif word.tag == "word" and not word.text.endswith("ly"):
-            is_known = word.entry.is_verb or word.text.endswith(("ed", "built", "shown"))
+            first = word.text.partition(" ")[0]
+            is_known = word.entry.is_verb or first.endswith(("ed", "built", "shown"))
             if follows_be:
-                is_verb = is_known and word.text.endswith(_PARTICIPLE_ENDS)
+                is_verb = is_known and first.endswith(_PARTICIPLE_ENDS)
             else:
                 is_verb = is_known or not has_verb
             return (word, follows_be) if is_verb and word.shape == "plain" else (None, False)
@@ -53,6 +54,9 @@ def _unlikely_verb_at(words: list[Word]) -> int | None:
             continue
         follows_noun = at > 0 and words[at - 1].tag == "word"
         if follows_noun and word.entry.is_verb and (following.tag != "word" or not word.term):
+            return at
+        is_agreed = follows_noun and _has_s(word.text) and not _has_s(words[at - 1].text)
+        if is_agreed and following.tag in ("preposition", "order") and following.text != "of":
             return at
         if following.tag == "determiner" or (follows_noun and following.shape == "number"):
             return at

@@ -65,6 +65,7 @@ MANY_VALUED = """
 """
 """What is said of one thing with these may be as true of the next."""
 VERBS = """
+    return none, return null, return nil, return empty, return an error, fail open, fail closed,
     answer, allocate, approve, ask, assume, authenticate, back, begin, block, build, bundle, cache,
     cap, check, close, commit, compare, compile, compress, compute, connect, consume, convert,
     copy, cost, count, cover, create, default, delete, deliver, depend, deploy, describe, download,
@@ -97,7 +98,12 @@ SINGULAR = """
     convention, scheme, architecture, provider, tool, source, backend, engine, target, language
 """
 """A project has one of each: whatever `the default` is said to be, it is nothing else."""
-KEEPING = "keep, kept, store, save, hold, held, persist, take"
+ITSELF = """
+    data, file, row, record, entry, item, object, class, instance, code, value, content, app,
+    service, module, package, table, field, site, project, type, function, string, cluster
+"""
+"""`Session data` is sessions, where `session metadata` is not."""
+KEEPING = "keep, kept, store, save, hold, held, persist, take, serve"
 KEEPING_ALIKE = "expire, retain, delete, record, limit, log, read, load, cache, track, send, fetch"
 """To say that a thing is kept is to speak of these too, but not of how it is shown or sent on."""
 FILLERS = """
@@ -106,8 +112,8 @@ FILLERS = """
     okay, good, acceptable, welcome, available, possible, enough, sufficient, plain, directly,
     straight, exactly, around, roughly, approximately, codebase, thing, way, one, ones, other, own,
     same, such, s, time, gotcha, note, todo, decision, rule, remember, reminder, fyi, important,
-    standard, mode, right away, not even, afterwards, afterward, itself, themselves, active, today,
-    actually, fully, completely, strictly, explicitly, properly, at all, by default
+    mode, right away, not even, afterwards, afterward, itself, themselves, active, today, actually,
+    fully, completely, strictly, explicitly, properly, at all, by default
 """
 
 VAGUE = """
@@ -127,10 +133,10 @@ SYNONYMS = """
     dependency/dep, directory/folder/dir, pr/prs/pull request/merge request/mr, bug/issue/ticket,
     auth/authentication/authenticate/credential/login/log in/sign in/logged in/signed in,
     user/customer/account, endpoint/route, function/method/helper, field/column/attribute/property,
-    id/identifier/primary key, parameter/param/argument, error/failure, email/mail/e mail,
+    id/identifier/primary key, parameter/param/argument/arg, error/failure, email/mail/e mail,
     image/picture/photo, ui/screen/interface, job/task, instance/replica/copy, test/spec/suite,
     plan/tier, character/char, price/money/amount/monetary, timestamp/datetime, flag/toggle,
-    limit/threshold/max/maximum/cap/ceiling/quota/capped/length,
+    limit/threshold/gate/max/maximum/cap/ceiling/quota/capped/length,
     minimum/min/oldest supported/deployment target,
     expire/stop working/expiry/expiration/lifetime/ttl/last/valid for/good for,
     timeout/time out/give up, retain/retention, retry/attempt/retried,
@@ -140,20 +146,21 @@ SYNONYMS = """
     send/pass/sent/deliver/delivery/sender/dispatch/forward, return/answer/respond/reply/yield,
     edit/overwrite/modify/mutate/touch/alter/mutable/editable,
     own/owner/ownership/maintain/maintainer/responsible for, sort/order,
-    start/begin/first/kick off, commit/check in/checked in/version control,
+    start/begin/first/kick off, commit/check into/check in/checked in/version control,
     approve/approval/review/reviewer/sign off, ask/confirm/confirmation/permission,
     compute/calculate, sign/signature, separate/delimit/delimiter, indent/indentation,
     backup/back up/backed up, track/tracker, name/naming, log/logger, encrypt/encryption,
     verify/validate/check, close/drop/disconnect, network/internet access/the internet,
     show/shown/display/visible, listen/bind/binds, refresh/update, upload/attach,
     case sensitive/case sensitivity/case matter, thread safe/threadsafe, wait/delay, lint/linter,
-    format/formatter, paginate/paging, payment/pay, license/licence,
-    log out/logged out/logout/sign out, queue/queued/enqueue, guarantee/ensure, restrict/confine,
-    end/finish/upper bound, compare/comparison, analyse/analyze/analysis, serialize/serialise,
-    normalize/normalise, authorize/authorise, localize/localise/translate, response,
-    production/prod, development/dev, reuse/reusable, null/nullable, admin/administrator,
-    package/pkg, organisation/organization/org, colour/color, message/msg, kubernetes/k8s,
-    javascript/js, typescript/ts, reset/restore, clear/flush/invalidate
+    format/formatter, paginate/paging, payment/pay, license/licence, main/primary,
+    prefix/start with, load/read, log out/logged out/logout/sign out, queue/queued/enqueue,
+    guarantee/ensure, restrict/confine, end/finish/upper bound, compare/comparison,
+    analyse/analyze/analysis, serialize/serialise, normalize/normalise, authorize/authorise,
+    localize/localise/translate, response, production/prod, development/dev, reuse/reusable,
+    null/nullable, admin/administrator, package/pkg, organisation/organization/org, colour/color,
+    message/msg, kubernetes/k8s, javascript/js, typescript/ts, reset/restore,
+    clear/flush/invalidate
 """
 NEGATIVES = """
     optional=require, unnecessary=require, immutable=edit, frozen=edit, unsafe=safe,

@@ -26,6 +26,7 @@ _CONTRACTIONS = (
     (re.compile(r"n't\b"), " not"),
     (re.compile(r"\b(it|there|that)'s\b", re.IGNORECASE), r"\1 is"),
     (re.compile(r"\b(non|re)-(?!blocking|rais)|\bre-", re.IGNORECASE), r"\1"),
+    (re.compile(r"\b([A-Z]{2,})s\b"), r"\1"),
     (re.compile(r"'re\b"), " are"),
     (re.compile(r"'(?:ve|ll|d)\b"), ""),
 )
@@ -108,6 +109,9 @@ def _next(tokens: list[str], at: int, is_first: bool) -> tuple[Word, int]:
         parts = [each.strip("`").lower() for each in tokens[at : at + length]]
         text = " ".join(parts)
         entry = lexicon.entries().get(" ".join(map(key_of, parts)))
+        after = lexicon.entries().get(key_of("".join(tokens[at + length : at + length + 1])))
+        if length > 1 and parts[-1] == "in" and after and after.values:
+            continue  # `Logged in production` has nobody log in.
         if text in lexicon.TAGS and not is_literal and not (entry and entry.negates):
             return Word(text, lexicon.TAGS[text]), length
         if entry is not None and (token[0] != "`" or entry.values or entry.named_values):
