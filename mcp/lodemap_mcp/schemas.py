@@ -30,6 +30,7 @@ _SELF_EVIDENT = frozenset(
     | {"relation", "depth", "retries", "steps", "full", "active_files", "retrieval", "include"}
     | {"pinned", "supersedes", "ids", "missing", "verification", "id", "task", "edits"}
     | {"kinds", "occurred_at"}
+    | {"complete", "remark"}
 )
 """Their names and choices say enough, and every character of the list is in each prompt."""
 

@@ -31,6 +31,7 @@ class Overall(Struct, omit_defaults=True):
     missing: str = ""
     quality: Quality | None = None
     complete: bool = False
+    remark: str = ""
 
 
 class Logged(Struct, omit_defaults=True):

@@ -67,7 +67,7 @@ def work_on(shop):
     shop.answer("brief", task="Lower the tax")
     shop.answer("recall", query="rounds once")
     verdicts = [{"id": rounding, "verdict": "used"}]
-    shop.answer("feedback", items=verdicts, missing="Which countries differ")
+    shop.answer("feedback", items=verdicts, missing="Which countries differ", remark="Thin")
     body = "def with_tax(cents):\n    return rounded(cents * 1.1)\n"
     shop.answer("edit", edits=[{"target": "with_tax", "body": body}])
     run_a_flaky_test(shop)

@@ -105,7 +105,7 @@ def test_procedures(tab):
 
 def test_retrievals(tab):
     task = tab.open("retrievals").page.get_by_role("article")
-    shows(task, "Lower the tax", "success", "Missing: Which countries differ")
+    shows(task, "Lower the tax", "success", "Thin Missing: Which countries differ")
     recall = task.locator(".retrieval", has_text="“rounds once”")
     shows(recall.locator(".given", has_text="Cart.total"), "used")
 

@@ -31,10 +31,11 @@ def test_a_remark_is_kept_outside_the_rating_that_the_first_release_reads(projec
     key = save(project, "Totals are in cents")
     found(project, "cents")
     item = json.dumps({"id": key, "verdict": "used", "remark": " saved an hour "})
-    assert command(project, "feedback", "--items", item).returncode == 0
+    assert command(project, "feedback", "--items", item, "--remark", "thin").returncode == 0
     assert history(home, key) == ['used: "saved an hour"']
     bodies = [json.loads(body) for (body,) in sql(home, "SELECT body FROM feedback")]
-    assert bodies == [{"id": key, "verdict": "used"}]
+    assert bodies == [{"id": key, "verdict": "used"}, {"remark": "thin"}]
+    assert 'used: "saved an hour"' in command(project, "notes", "show", key).stdout
     assert sql(home, "PRAGMA user_version") == [(1,)]
 
 

@@ -15,8 +15,9 @@ class FeedbackRequest(Request):
     items: list[Rating] = []
     missing: Annotated[str, Meta(description="What memory lacked")] = ""
     quality: Quality | None = None
-    complete: Annotated[bool, Meta(description="All rated")] = False
+    complete: Annotated[bool, Meta(description="Every note is rated")] = False
     task_id: TaskId = ""
+    remark: Annotated[str, Meta(description="On the whole retrieval")] = ""
 
 
 class Applied(Struct):

@@ -17,7 +17,6 @@ from lodemap_server.handlers.notes.remember import adopt, team_notes
 from lodemap_server.storage.notes.store import refusing
 
 _MOST_ITEMS = 200
-_LONGEST_MISSING = 2000
 _UPKEEP = ("confirm", "forget", "restore")
 
 
@@ -25,10 +24,13 @@ _UPKEEP = ("confirm", "forget", "restore")
 def feedback(call: Call, request: FeedbackRequest) -> FeedbackResult:
     context, client = NoteContext(call), _client(call)
     items = [replace(item, remark=item.remark.strip()) for item in request.items]
-    overall = Overall(request.missing.strip(), request.quality, request.complete)
-    if len(items) > _MOST_ITEMS or len(overall.missing) > _LONGEST_MISSING:
+    overall = Overall(
+        request.missing.strip(), request.quality, request.complete, request.remark.strip()
+    )
+    longest = learning.LONGEST_REMARK
+    if len(items) > _MOST_ITEMS or max(len(overall.missing), len(overall.remark)) > longest:
         raise Refusal(
-            f"give at most {_MOST_ITEMS} items, and {_LONGEST_MISSING} characters missing"
+            f"give at most {_MOST_ITEMS} items, and {longest} characters of `missing` or `remark`"
         )
     if not items and overall == Overall():
         raise Refusal('give `items`, each like {"id": "n4k2x9a", "verdict": "used"}, or `missing`')

@@ -174,8 +174,7 @@ class NoteContext:
         shown, its, origin = self._shown(note), note.learning, note.provenance
         shown.steps, shown.caveats = note.steps, note.caveats
         verdicts = [
-            " ".join(filter(None, [iso(at)[:10], item.verdict, item.reason, item.effect]))
-            for at, item in learning.history(db, note)[-10:]
+            f"{iso(at)[:10]} {item.wording}" for at, item in learning.history(db, note)[-10:]
         ]
         shown.record = Record(
             round(salience(note, self.now), 2),

@@ -45,8 +45,9 @@ function retrieval(each, notes) {
       h("span.quiet", each.notes[0] ? `gave ${count(each.notes.length, "note")}` : "gave nothing"),
       when(each.at)),
     h("ul", ids.map((id) => noteRow(each, id, notes.get(id)))),
-    each.overall.map(({ quality, missing }) => (quality || missing) &&
+    each.overall.map(({ quality, missing, remark }) => (quality || missing || remark) &&
       h("p.overall.words", quality && ["As a whole ", badge(quality), " "],
+        remark && [h("span.remark", remark), " "],
         missing && [h("strong", "Missing: "), missing])));
 }
 
