@@ -17,8 +17,14 @@ def with_associates(
     strong = [match.note for match in matches if not match.weak]
     reasons: dict[str, str] = {}
     places: dict[str, str] = {}
+    served = {match.note.id for match in matches if match.parts["feedback"] > 0}
     for seed in reversed(strong[:_SEEDS]):
-        reasons |= {key: f"{why}: {seed.id}" for key, why in seed.learning.related.items()}
+        reasons |= {
+            key: f"{why}: {seed.id}"
+            for key, why in seed.learning.related.items()
+            # Like all feedback, having been used together counts only for like tasks.
+            if why != "used together" or seed.id in served
+        }
         places |= {a.target: seed.id for a in seed.anchors if a.form != "folder"}
     taken, associates = {note.id for note in strong}, []
     for note in reversed(notes) if reasons or places else ():

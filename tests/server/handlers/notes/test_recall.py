@@ -78,7 +78,9 @@ def test_associated_notes_are_marked(shop):
     retrieval = shop.answer("recall", query="rounds").retrieval
     used = [{"id": key, "verdict": "used"} for key in (seed, partner)]
     shop.answer("feedback", retrieval=retrieval, items=used)
-    marks = {note.id: note.associated for note in shop.answer("recall", query="last").notes}
+    assert found(shop, "last") == [seed, same_code]
+    alike = shop.answer("recall", query="rounds last, fees early").notes
+    marks = {note.id: note.associated for note in alike}
     assert marks == {seed: "", partner: f"used together: {seed}", same_code: f"same code: {seed}"}
 
 
