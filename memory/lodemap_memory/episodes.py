@@ -5,15 +5,13 @@ import sqlite3
 from msgspec import Struct
 
 from lodemap_base.wording import iso
-from lodemap_memory import learning, tasks, writing
+from lodemap_memory import learning, procedures, tasks, writing
 from lodemap_memory.capture import work
 from lodemap_memory.errors import Rejected
 from lodemap_memory.model import Anchor, Note, Outcome, Provenance
+from lodemap_memory.procedures import LONGEST_LINE
 from lodemap_memory.storage import notes
 from lodemap_memory.tasks import Task
-
-MOST_STEPS = 32
-_LONGEST_LINE = 1000
 
 
 class TaskReport(Struct, kw_only=True):
@@ -71,10 +69,6 @@ def _check(task: Task, account: TaskReport) -> None:
     if account.caveats and not account.procedure:
         raise Rejected("`caveats` belong to a `procedure`; give its steps, or use `summary`")
     for name in "steps", "procedure", "caveats", "evidence":
-        lines = getattr(account, name)
-        if len(lines) > MOST_STEPS:
-            raise Rejected(f"`{name}` has {len(lines)} items; give at most {MOST_STEPS}")
-        if any(len(line) > _LONGEST_LINE for line in lines):
-            raise Rejected(f"an item of `{name}` is over {_LONGEST_LINE} characters; shorten it")
-    if len(account.verification) > _LONGEST_LINE:
-        raise Rejected(f"`verification` is over {_LONGEST_LINE} characters; shorten it")
+        procedures.check_lines(name, getattr(account, name))
+    if len(account.verification) > LONGEST_LINE:
+        raise Rejected(f"`verification` is over {LONGEST_LINE} characters; shorten it")

@@ -22,12 +22,12 @@ _LITERAL, _LONGEST_LITERAL = 0.3, 60
 _NEAR, _SALIENCE = 0.08, 0.05
 _CLEARLY = 0.3
 """This far above a strong match, salience counts in full."""
-_FEEDBACK = 1.2
-_UNLIKE, _ALIKE = 0.37, 0.5
+_FEEDBACK = 1.5
+_UNLIKE, _ALIKE = 0.45, 0.5
 """Below the first cosine a past query is of another kind, and above the second of the same."""
 _DOUBT = 0.1
 """A refusal needs this much more likeness: it hides a note, where a wrong `used` only adds one."""
-_REFUSED = -0.5
+_REFUSED = -0.6
 """Below this, the note was called irrelevant to much the same query."""
 _STRONG, _STRONG_PER_DECADE, _FAINT = 0.28, 0.02, 0.05
 _MOST_TERMS = 48
