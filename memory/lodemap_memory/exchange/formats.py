@@ -21,6 +21,7 @@ _KINDS: dict[str, Kind] = {
     **{kind: kind for kind in get_args(Kind)},
     "user": "preference",
     "feedback": "rule",
+    "instruction": "rule",
     "project": "fact",
 }
 _SCOPES: dict[str, Scope] = {

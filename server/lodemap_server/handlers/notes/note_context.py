@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
 import msgspec
 
@@ -26,7 +25,7 @@ from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.anchoring import Anchoring
 from lodemap_server.handlers.notes.staleness import AnchorChecker, AnchorState
 from lodemap_server.handlers.notes.unsaved_code import UnsavedCode
-from lodemap_server.storage.notes.service import SHORT_TIMEOUT, NoteService, VisibleNotes
+from lodemap_server.storage.notes.service import SHORT_TIMEOUT, VisibleNotes
 from lodemap_server.storage.trust import is_trusted
 
 if TYPE_CHECKING:
@@ -36,7 +35,6 @@ PREVIEW = 240
 _RECENT_SECONDS = 1800
 _REANCHOR = "`lodemap notes edit --anchors` sets others"
 _MOST_LINKED = 3
-_PEERS: WeakKeyDictionary[NoteService, Peers] = WeakKeyDictionary()
 
 
 class NoteContext:
@@ -52,7 +50,7 @@ class NoteContext:
     @cached_property
     def peers(self) -> Peers:
         """A team note that is not trusted casts no doubt on another, and is never quoted."""
-        peers, known = _PEERS.setdefault(self.service, Peers()), self.visible.notes
+        peers, known = self.service.peers, self.visible.notes
         if known and known[0].scope == "team" and not self.is_trusted:  # The team's come first.
             known = [note for note in known if note.scope != "team"]
         peers.follow(known)

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from lodemap_base.errors import Refusal
 from lodemap_index.api.workspace import Snapshot
 from lodemap_memory import call_log, projects, retrievals, tasks
+from lodemap_memory.agreement.peers import Peers
 from lodemap_memory.branches import current_branch, name_in_this_clone
 from lodemap_memory.call_log import Visit
 from lodemap_memory.errors import StoreProblem
@@ -82,6 +83,7 @@ class NoteService:
         self.visits: deque[Visit] = deque(maxlen=50)
         """The latest of this daemon's."""
         self.conversations = Conversations(root, home)
+        self.peers = Peers()
         self.unembedded = 0
         self.is_unsettled = True
         """Whether anything has been written since consolidation."""
