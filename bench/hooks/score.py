@@ -37,7 +37,7 @@ def prompted(prompt: str) -> Event:
 def tool_uses(space: Scratch) -> dict[str, list[Event]]:
     """What a host does most, in code that has no notes."""
     files = sorted((space.root / "django/utils").glob("[a-z]*.py"))
-    small = [file for file in files if file.stat().st_size < LARGE_FILE][:20]
+    small = [f for f in files if f.stat().st_size < LARGE_FILE and b"def " in f.read_bytes()][:20]
 
     def used(when: str, tool: str, **arguments: str) -> Event:
         done = {"tool_response": {"stdout": "", "interrupted": False}} if when == "Post" else {}
@@ -106,7 +106,12 @@ def measure(file: Path, embeddings: bool, verbose: bool) -> bool:
         space.index(*["--embeddings"] * embeddings)
         space.run("context", "load what the first question loads")
         texts = {prompt: said(space, prompted(prompt)) for prompt in (*about, *other)}
-        spoken = [prompt for prompt, text in texts.items() if text]
+        # Saying that an instruction is saved is scored by `bench.memory.score_capture`.
+        spoken = [
+            prompt
+            for prompt, text in texts.items()
+            if "that lodemap found" in text or "lodemap finds" in text
+        ]
         print(
             f"\n{labelled['corpus']}: speaks to {sum(p in spoken for p in about)} of {len(about)}"
             f" prompts about the code, in {median(len(texts[p]) for p in spoken):.0f} characters at"

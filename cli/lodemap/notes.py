@@ -9,7 +9,8 @@ import click
 import msgspec
 
 from lodemap import options
-from lodemap_memory.model import Kind, Scope
+from lodemap_memory.kinds import GivenKind
+from lodemap_memory.model import Scope
 from lodemap_memory.verdicts import Rating, Verdict
 from lodemap_server.api.feedback import FEEDBACK, FeedbackRequest
 from lodemap_server.api.notes import CHANGE, ERASE, ChangeRequest, IdsRequest
@@ -53,7 +54,7 @@ def _recall(root: str | None, as_json: bool, **given: Any) -> None:
 
 
 @subcommand("list", "", "--state stale")
-@click.option("--kind", type=click.Choice(get_args(Kind)), help="Only of this kind.")
+@click.option("--kind", type=click.Choice(get_args(GivenKind)), help="Only of this kind.")
 @click.option("--tag", default="", help="Only with this tag.")
 @click.option("--scope", type=click.Choice(get_args(Scope)), help="Only in this scope.")
 @click.option("--state", type=click.Choice(get_args(State)), help="Default: those in use.")
@@ -74,7 +75,7 @@ def show(root: str | None, as_json: bool, ids: tuple[str, ...]) -> None:
 @click.argument("id")
 @click.option("--text", help="The new text. With no option at all, your editor opens.")
 @click.option("--title", help="The new title.")
-@click.option("--kind", type=click.Choice(get_args(Kind)), help="The new kind.")
+@click.option("--kind", type=click.Choice(get_args(GivenKind)), help="The new kind.")
 @click.option("--tags", multiple=True, help="Replace the tags; '' removes them.")
 @click.option("--anchors", multiple=True, help="Replace the anchors; '' removes those given.")
 @click.option("--steps", multiple=True, help="Replace a procedure's steps; give it once for each.")

@@ -13,7 +13,7 @@ from lodemap_lsp import convert
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Folder, OpenDocument
 from lodemap_lsp.tools import folder_for
-from lodemap_memory.model import WrittenKind
+from lodemap_memory.kinds import GivenWrittenKind
 from lodemap_memory.verdicts import Rating, Verdict
 from lodemap_server.api.feedback import FEEDBACK, FeedbackRequest
 from lodemap_server.api.notes import CHANGE, IN_FILE, ChangeRequest, FileRequest
@@ -33,7 +33,7 @@ class _New(msgspec.Struct, rename="camel"):
     uri: str | None = None
     line: int | None = None
     end_line: int | None = None
-    kind: WrittenKind | None = None
+    kind: GivenWrittenKind | None = None
 
 
 class _Named(msgspec.Struct):

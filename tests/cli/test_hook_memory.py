@@ -6,7 +6,7 @@ from unittest.mock import Mock
 import msgspec
 import pytest
 
-from lodemap_base.errors import Refusal
+from lodemap_base.errors import Cancelled, Refusal
 from lodemap_server.api.hook import HOOK, HookRequest
 from lodemap_server.api.notes import ERASE, IdsRequest
 from lodemap_server.client.hooks.events import event_in
@@ -104,13 +104,26 @@ def test_a_cold_daemon_keeps_an_instruction_through_the_real_command(shop):
     assert note.id in Host(shop).start()
 
 
-def test_word_of_a_capture_outlasts_a_hook_that_fails(shop, monkeypatch):
-    host = Host(shop)
+def test_what_a_failed_hook_had_to_say_comes_with_the_next(shop, monkeypatch):
+    key, host = save(shop, "A `checkout` can fail twice"), Host(shop)
     with monkeypatch.context() as patch, pytest.raises(Refusal):
         patch.setattr(prompt_code, "code_for", Mock(side_effect=Refusal("too slow")))
         host.say("Why does `checkout` fail? Going forward, keep money in cents.")
     assert notes(shop)[0].id in host.before("Read", file_path="shop/tax.py")
     assert host.before("Read", file_path="shop/tax.py") == ""
+    assert key in host.before("Read", file_path="shop/cart.py")
+
+
+def test_a_search_for_code_that_runs_late_does_not_cost_the_notes(shop, monkeypatch):
+    def until_cancelled(call, *_):
+        assert call.cancelled.wait(60)
+        raise Cancelled
+
+    key = save(shop, "A `checkout` can fail twice")
+    monkeypatch.setattr(prompt_code, "_GRACE_SECONDS", -60)
+    monkeypatch.setattr(prompt_code, "_bundle_for", until_cancelled)
+    said = Host(shop).say("Why does `checkout` fail?")
+    assert key in said and "Code that" not in said
 
 
 def test_an_instruction_that_turns_an_older_one_round_says_so(shop):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from lodemap_memory.model import Kind
+from lodemap_memory.kinds import GivenKind
 from lodemap_server.api.operation import NO_TIMEOUT, Answer, Operation, Request
 from lodemap_server.api.remember import SaveOutcome
 from lodemap_server.api.shown_notes import ShownAnchor
@@ -21,7 +21,7 @@ class ChangeRequest(Request):
     id: str
     text: str | None = None
     title: str | None = None
-    kind: Kind | None = None
+    kind: GivenKind | None = None
     tags: list[str] | None = None
     confidence: float | None = None
     pinned: bool | None = None

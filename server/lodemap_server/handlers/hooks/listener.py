@@ -26,6 +26,7 @@ class Listener:
         self.call, self.context = call, NoteContext(call, SHORT_TIMEOUT)
         self.conversation = call.memory.conversations.named(request.conversation)
         self.agent, self.is_known = request.subagent, bool(request.conversation)
+        self._news: list[str] = []
 
     @property
     def captures(self) -> bool:
@@ -36,9 +37,13 @@ class Listener:
 
     def told(self, notes: Iterable[Note], way: str = "") -> None:
         """`way` is how, for what is worth saying again in another way."""
-        if not self.call.cancelled.is_set():  # Or the hook has left without them.
-            keys = [_key(note, each) for note in notes for each in {"", way}]
-            self.conversation.tell(self.agent, keys)
+        keys = [_key(note, each) for note in notes for each in {"", way}]
+        self._news += self.conversation.tell(self.agent, keys)
+
+    def take_back(self) -> None:
+        """For a reply that does not reach the agent after all."""
+        if self._news:
+            self.conversation.forget(self.agent, self._news)
 
     def has_seen(self, shown: ShownNote) -> bool:
         note = self.context.visible.by_id.get(shown.id)
@@ -50,12 +55,8 @@ class Listener:
         self.told(note for key in whole if (note := self.context.visible.by_id.get(key)))
 
     def once(self, text: str) -> str:
-        key = f"{zlib.crc32(text.encode()):08x}"
-        with self.conversation.lock:
-            if not text or self.conversation.knows(self.agent, key):
-                return ""
-            self.conversation.tell(self.agent, [key])
-        return text
+        self._news += (new := self.conversation.tell(self.agent, [str(zlib.crc32(text.encode()))]))
+        return text if new else ""
 
     def tell(
         self, title: str, notes: Sequence[Note], budget: int, query: str, way: str = ""

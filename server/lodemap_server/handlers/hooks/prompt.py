@@ -28,9 +28,8 @@ def for_prompt(listener: Listener, prompt: str) -> list[str]:
     reading = instructions.read(prompt)
     if listener.captures and not listener.agent:
         news = _capture(listener, reading.instructions), _HAS_SECRET * reading.has_secret
-        listener.conversation.unsent = "\n".join(
-            filter(None, [listener.conversation.unsent, *news])
-        )
+        if (told := "\n".join(filter(None, news))) not in listener.conversation.unsent:
+            listener.conversation.unsent = f"{listener.conversation.unsent}\n{told}".strip()
     rest = reading.rest
     if not relevance.says_enough(rest):
         return []

@@ -1,5 +1,11 @@
 """The code that a prompt is about."""
 
+import contextlib
+import threading
+import time
+from dataclasses import replace
+
+from lodemap_base.errors import Cancelled
 from lodemap_index.api import navigation
 from lodemap_server.api.context import CONTEXT, Bundle, ContextRequest
 from lodemap_server.api.style import Style
@@ -8,6 +14,7 @@ from lodemap_server.handlers.hooks import relevance
 from lodemap_server.handlers.hooks.listener import Listener
 from lodemap_server.handlers.search.context import context
 
+_GRACE_SECONDS = 0.5
 _MOST_PENDING = 300
 _MOST_NAMESAKES, _MOST_DECLARED = 4, 8
 _CODE_TITLE = "Code that lodemap found for this prompt, which may not be all that matters:"
@@ -15,8 +22,23 @@ _NAMES_TITLE = "Where lodemap finds names in this prompt declared:"
 
 
 def code_for(listener: Listener, question: str, budget: int) -> str:
+    """Nothing, if it takes so long that the hook would give up, and lose the prompt's notes too."""
+    call, is_late = listener.call, threading.Event()
+    timer = threading.Timer(call.deadline + _GRACE_SECONDS - time.monotonic(), is_late.set)
+    timer.daemon = True
+    timer.start()
+    try:
+        with contextlib.closing(replace(call, cancelled=is_late, _query=None)) as limited:
+            return _code_for(limited, listener, question, budget)
+    except Cancelled:
+        return ""
+    finally:
+        timer.cancel()
+
+
+def _code_for(call: Call, listener: Listener, question: str, budget: int) -> str:
     """The best of a part of the files would pass for the best there is, so it is never offered."""
-    call, query = listener.call, listener.call.query
+    query = call.query
     named = relevance.declarations_in(query, question)
     if call.not_searched:
         return ""

@@ -8,6 +8,7 @@ from lodemap_base.errors import Refusal
 from lodemap_index.api import navigation
 from lodemap_memory import procedures, writing
 from lodemap_memory.errors import StoreProblem
+from lodemap_memory.kinds import stored_kind
 from lodemap_memory.model import Note
 from lodemap_memory.secrets import secret_in
 from lodemap_memory.storage import backups, notes
@@ -39,7 +40,9 @@ def change(call: Call, request: ChangeRequest) -> Answer:
     context = NoteContext(call)
     old = own_note(context, request.id)
     given = {name: value for name in _PLAIN_FIELDS if (value := getattr(request, name)) is not None}
-    given |= procedures.corrections(request.kind or old.kind, request.steps, request.caveats)
+    if request.kind:
+        given["kind"] = stored_kind(request.kind)
+    given |= procedures.corrections(given.get("kind", old.kind), request.steps, request.caveats)
     new = writing.tidy(msgspec.structs.replace(old, **given))
     is_rewritten = (new.text, new.steps, new.caveats) != (old.text, old.steps, old.caveats)
     if (anchors := changed_anchors(context, new, request, is_rewritten)) != old.anchors:

@@ -8,7 +8,7 @@ import hashlib
 import os
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 import msgspec
@@ -46,14 +46,23 @@ class Conversation:
         """Each subagent has a context of its own."""
         return f"{agent} {key}" in self._told
 
-    def tell(self, agent: str, keys: Iterable[str]) -> None:
-        if new := [f"{agent} {key}" for key in keys if not self.knows(agent, key)]:
-            self._told = dict.fromkeys([*self._told, *new][-_MOST_TOLD:])
-            self._save()
+    def tell(self, agent: str, keys: Iterable[str]) -> list[str]:
+        """Returns those that are new to it."""
+        with self.lock:
+            if new := [key for key in keys if not self.knows(agent, key)]:
+                told = [*self._told, *(f"{agent} {key}" for key in new)]
+                self._told = dict.fromkeys(told[-_MOST_TOLD:])
+                self._save()
+        return new
 
-    def forget(self, agent: str) -> None:
-        self._told = dict.fromkeys(key for key in self._told if not key.startswith(f"{agent} "))
-        self._save()
+    def forget(self, agent: str, keys: Collection[str] | None = None) -> None:
+        """By default, all that it was told."""
+        with self.lock:
+            for whole in list(self._told):
+                owner, _, key = whole.partition(" ")
+                if owner == agent and (keys is None or key in keys):
+                    del self._told[whole]
+            self._save()
 
     def turn_to(self, task: str) -> None:
         if task != self.task:

@@ -4,6 +4,7 @@ import pytest
 
 from lodemap_memory.secrets import secret_in
 from lodemap_memory.similarity import fingerprint
+from lodemap_server.api.notes import CHANGE, ChangeRequest
 from tests.support.notes import found, opened, save
 
 
@@ -202,6 +203,9 @@ def test_an_instruction_is_stored_as_a_rule(project):
     save(project, "CI is slow")
     assert opened(project, key).kind == "rule"
     assert found(project, kind="instruction") == [key]
+    other = save(project, "Keep commits small")
+    project.client.call(CHANGE, ChangeRequest(id=other, kind="instruction"))
+    assert opened(project, other).kind == "rule"
 
 
 def test_each_note_of_a_batch_may_have_its_own_kind(project):
