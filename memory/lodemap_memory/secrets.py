@@ -8,7 +8,7 @@ _SHAPES = {
     "an access key": r"\b(?:AKIA|ASIA)[0-9A-Z]{16}\b|\bAIza[\w-]{35}",
     "a token": r"\b(?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|[sr]k_(?:live|test)_|sk-|hf_|npm_)"
     r"(?=[\w-]*[\dA-Z])[\w-]{16,}|\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}|\bBearer [\w.~+/-]{20,}",
-    "a password in a URL": r"://[^\s/:@]{1,100}:[^\s/@$<{]{3,100}@",
+    "a password in a URL": r"://[^\s/:@]{0,100}:[^\s/@$<{]{3,100}@",
     "a password or key": r"(?i:passw(?:or)?d|secret|token|(?:api|access|secret)[_ -]?key)"
     rf"""["']?(?: ?[:=] ?| is ){_VALUE}""",
 }
@@ -20,6 +20,12 @@ _NO_WORD = re.compile(r"(?<![\w./-])(?=[^\s/]*\d)(?=[^\s/]*[A-Za-z]{2})[^\s/]{8,
 _ANY_SECRET = re.compile(
     r"(?<![A-Za-z0-9])(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{20,}"
     r"|(?i:(?:secret|token|key|pass\w*)\w*['\"]? ?(?:=|:| is) ?['\"]?)(?=\S*[A-Z\d])[\w+/-]{16,}"
+    # A variable or an option that is named for one, and the short options of curl, mysql and ssh.
+    r"|(?i:(?:\b[a-z_]*(?:pass|pwd|secret|token|_key)[a-z_]*="
+    r"|--[a-z-]*(?:pass|secret|token)[a-z-]*[= ])"
+    r"['\"]?[^\s$<-])|(?:\s-u ?|--user[= ])[^\s:]+:[^\s$<]"
+    r"|(?:\s-[pa] ?|=)['\"]?(?=[^\s/]*\d)(?=[^\s/]*[A-Z])(?=[^\s/]*[a-z])[^\s/]{8}"
+    r"|\bsshpass -p|\bmysql\w* (?:\S+ ){0,8}-p\S"
     r"|(?i:\b(?:pass(?:w(?:or)?d|phrase|code)|pwd?|pin)(?: (?:for|to|of|on)(?: \S+){1,4})?"
     r"(?: is | ?[:=] ?| ['\"`])(?!(?:in|stored|kept|never|always|not|hashed|set|read)\b)\S)"
 )

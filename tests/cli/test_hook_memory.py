@@ -174,7 +174,7 @@ def test_a_conversation_that_changes_code_leaves_one_episode(shop):
     assert episodes(shop) == [f"{first}; passed: cd shop && uv run pytest -q)"]
     assert "Fix the rounding" not in host.say("the rounding of invoice totals is still off")
     host.edit("return cart.total()", "return len(self.items)")
-    assert episodes(shop) == [f"{first}, checkout; no test was seen to pass after that)"]
+    assert episodes(shop) == [f"{first}, checkout; tests were not seen to pass after that)"]
     brief = Host(shop, "two").start()
     assert first in brief
     assert "recent work: shop/cart.py#checkout, shop/cart.py#Cart.total, shop/tax.py" in brief
@@ -192,7 +192,7 @@ def test_codexs_patches_and_commands_leave_one_too(shop):
     shop.write({"shop/tax.py": "RATE = 2\n"})
     host.after("Bash", "", command="sed -i s/1/2/ shop/tax.py")
     host.after("Bash", "1 failed, 3 passed in 0.1s\n", command="pytest")
-    assert "no test was seen" in episodes(shop)[0]
+    assert "not seen to pass" in episodes(shop)[0]
     host.after("Bash", "4 passed in 0.1s\n", command="pytest")
     assert episodes(shop) == [
         "Count each item's quantity (changed Cart.count, shop/tax.py; passed: pytest)"
@@ -236,6 +236,7 @@ def test_an_episode_that_was_forgotten_or_erased_does_not_come_back(shop, home):
     assert episodes(shop) == []
     shop.close()
     shop.client.call(ERASE, IdsRequest(ids=[key]))
+    host.edit("int(", "float(")
     for table in "notes", "tasks", "retrievals":
         assert "embarrassing" not in str(sql(home, f"SELECT body FROM {table}"))
 
@@ -316,3 +317,55 @@ def test_standing_rules_keep_to_the_briefs_budget(shop):
     answer, text = shop.answer("brief"), shop.ask("brief")
     assert len(answer.standing) > 5 and len(answer.standing) + answer.more_notes == 40
     assert len(text) <= 2500 and "Tuesdays" not in text
+
+
+def test_only_the_last_run_of_this_projects_tests_counts(shop, tmp_path):
+    host = Host(shop)
+    host.edit("round(", "int(")
+    host.after("Bash", DONE, command=f"cd {tmp_path.as_posix()} && pytest")
+    assert "not seen to pass" in episodes(shop)[0]
+    host.after("Bash", DONE, command="pytest")
+    assert "passed: pytest" in episodes(shop)[0]
+    failure = {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": "Exit code 1"}
+    host.send("PostToolUseFailure", **failure)
+    assert "not seen to pass" in episodes(shop)[0]
+
+
+def test_a_log_that_is_written_or_pasted_is_not_kept(shop, home):
+    key, host = save(shop, "A `checkout` can fail twice"), Host(shop)
+    assert key in host.say("Why does `checkout` fail?\n```\ncustomer 4711 was refused\n```")
+    shop.write({"out.log": "x\n"})
+    host.after("Bash", DONE, command="git log > out.log")
+    assert episodes(shop) == []
+    shop.close()
+    stored = str(sql(home, "SELECT body FROM retrievals"))
+    assert "Why does" in stored and "customer" not in stored
+
+
+def test_a_deleted_line_is_its_functions_change(shop):
+    total, count = (save(shop, f"On {n}", anchors=[f"Cart.{n}"]) for n in ("total", "count"))
+    said = Host(shop).edit("        return round(sum(prices))\n", "")
+    assert total in said and count not in said
+    assert "(changed Cart.total;" in episodes(shop)[0]
+
+
+def test_a_patch_that_adds_and_deletes_files(shop):
+    rule, note = save(shop, "Never use os.path", kind="rule"), save(shop, "Net", anchors=["RATE"])
+    host = Host(shop)
+    files = "*** Add File: shop/new.py\n+import os.path\n*** Delete File: shop/tax.py\n"
+    said = host.before("apply_patch", command=(patch := f"*** Begin Patch\n{files}*** End Patch\n"))
+    assert rule in said and note in said
+    shop.write({"shop/new.py": "import os.path\n"})
+    (shop.root / "shop/tax.py").unlink()
+    host.after("apply_patch", "Success. Updated the following files", command=patch)
+    assert "(changed shop/new.py, shop/tax.py;" in episodes(shop)[0]
+
+
+def test_a_conversation_goes_on_in_a_worktree(shop, new_project, tmp_path):
+    task = Host(shop).start().rpartition("task_id ")[2][:7]
+    Host(shop).say("Fix the invoice rounding")
+    shop.git("worktree", "add", "-q", str(tmp_path / "other"))
+    moved = Host(new_project("other"))
+    moved.edit("round(", "int(")
+    assert episodes(shop)[0].startswith("Fix the invoice rounding (changed Cart.total;")
+    assert f"task_id {task}" in moved.start("compact")

@@ -52,6 +52,12 @@ def test_a_standing_instruction_is_kept_in_the_users_words(prompt, kept):
         "Change the signup so that from now on accounts start free.",
         "Build an importer.\n- Never use the first row\n- Remember the columns",
         "nit: never use tabs\nblocking: always run mypy\n\nfix them",
+        "Remember that DB_PASS=hhhh",
+        "Remember that redis needs redis://:iiii@cache:6379",
+        "From now on use curl -u ci:dddd for the API.",
+        "Always connect with mysql -uroot -pbbbb in this repo.",
+        "Remember that sshpass -p gggg gets you into staging",
+        "Always run the import with --db-pass eeee",
         LOG,
     ],
 )

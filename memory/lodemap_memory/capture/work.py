@@ -39,9 +39,10 @@ def add_changes(
     _write(db, task, note, now)
 
 
-def add_pass(db: sqlite3.Connection, task: Task, command: str, now: float) -> None:
-    if (note := _episode(db, task)) is not None:
-        task.work.passed = command
+def add_test_run(db: sqlite3.Connection, task: Task, passed: str, now: float) -> None:
+    """`passed` is its command, or empty if it failed, which outweighs an earlier pass."""
+    if (note := _episode(db, task)) is not None and passed != task.work.passed:
+        task.work.passed = passed
         _write(db, task, note, now)
 
 
@@ -83,7 +84,7 @@ def _write(db: sqlite3.Connection, task: Task, note: Note, now: float) -> None:
     changed, passed = task.work.changed, task.work.passed
     names = [target.partition("#")[2] or target for target in changed[:_MOST_NAMED]]
     more = f" and {len(changed) - len(names)} more" if changed[_MOST_NAMED:] else ""
-    tested = f"passed: {passed}" if passed else "no test was seen to pass after that"
+    tested = f"passed: {passed}" if passed else "tests were not seen to pass after that"
     goal = note.steps[0].rstrip(".") if note.steps else "No goal was stated"
     note.text = f"{goal} (changed {', '.join(names)}{more}; {tested})"
     note.evidence = [f"changed {', '.join(changed)}", tested]

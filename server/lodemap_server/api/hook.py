@@ -20,6 +20,12 @@ class HostRead(Struct):
     """0 for the file's end."""
 
 
+class HostTestRun(Struct):
+    command: str
+    has_passed: bool
+    folder: str
+
+
 class HookRequest(Request):
     start: bool = False
     source: str = ""
@@ -36,9 +42,8 @@ class HookRequest(Request):
     has_run: bool = False
     """Whether the event comes after the tool. One that comes before may yet be denied."""
     written: list[str] = []
-    """Files that were changed in some other way."""
-    passed: str = ""
-    """A command whose tests passed."""
+    """Files that were changed in some other way, or deleted."""
+    tested: HostTestRun | None = None
     our_tool: str = ""
     task: str = ""
     """The task that the agent's own `brief` or `finish` named."""

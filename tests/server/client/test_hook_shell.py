@@ -26,6 +26,9 @@ from lodemap_server.client.hooks import shell
         ("cargo test", "test result: FAILED. 3 passed; 1 failed", False, ""),
         ("pytest --cov", "9 passed\nExit Code: 1", False, ""),
         ("pytest --collect-only", "", True, ""),
+        ("git stash && pytest && git stash pop", "9 passed", True, ""),
+        ("go test -run Nope ./...", "ok  \ta\t0.1s [no tests to run]\n", True, ""),
+        ("python -m unittest", "Ran 0 tests in 0.0s\n\nOK\n", True, ""),
         ("pip install pytest", "", True, ""),
         ("git commit -m 'make pytest pass'", "", True, ""),
         ("cat > run.sh <<EOF\npytest\nEOF", "", True, ""),
@@ -37,7 +40,8 @@ from lodemap_server.client.hooks import shell
 def test_a_test_command_counts_only_if_it_is_known_to_have_passed(
     line, output, succeeded, expected
 ):
-    assert shell.passed_test(shell.commands_in(line), output, succeeded) == expected
+    run = shell.tested_by(shell.commands_in(line), output, succeeded)
+    assert (run.command if run and run.has_passed else "") == expected
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from lodemap_server.client.hooks.fields import text_in
 _LONGEST_PROMPT = 4000
 _STARTS = ("SessionStart", "sessionStart", "SubagentStart")
 _PROMPTS = ("UserPromptSubmit", "BeforeAgent")
-_TOOL_USES = ("PreToolUse", "PostToolUse", "AfterTool")
+_TOOL_USES = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "AfterTool")
 
 
 class Event(NamedTuple):

@@ -30,6 +30,13 @@ _FAILED = (
     r"|^\S fail [1-9]"
     r"|(?:Failures|Errors|Failed): +[1-9]|(?i:exit code:? [1-9])"
 )
+_EMPTY_RUN = r"(?m)^ok\s.*\[no tests to run\]|Ran 0 tests[^O]*(?:OK)?"
+_OTHER_CODE = r"git (?:stash(?! pop| apply)|checkout|switch)\b"
+
+
+class Tested(NamedTuple):
+    command: str
+    has_passed: bool
 
 
 class Command(NamedTuple):
@@ -114,20 +121,30 @@ def written_by(commands: list[Command]) -> list[str]:
     ]
 
 
-def passed_test(commands: list[Command], output: str, succeeded: bool) -> str:
-    """The command that ran tests, if they passed. Some hosts never say `succeeded`."""
+def removed_by(commands: list[Command]) -> list[str]:
+    """A plain `rm` mostly clears away scratch files, and is not counted."""
+    return [word for each in commands if each.words[:2] == ["git", "rm"] for word in each.words[2:]]
+
+
+def tested_by(commands: list[Command], output: str, succeeded: bool) -> Tested | None:
+    """The command that ran tests, if its result is known. Some hosts never say `succeeded`."""
     for number in reversed(range(len(commands))):
         line = " ".join(commands[number].words)
         if re.match(_WRAPPERS + _TESTS, line[:300]) and not re.search(_RUNS_NONE, line):
+            before = commands[:number]
+            if any(re.match(_OTHER_CODE, " ".join(each.words)) for each in before):
+                return None
+            moves = [each for each in before if each.words[0] == "cd"]
+            command = " && ".join(shlex.join(each.words) for each in [*moves, commands[number]])
+            end = re.sub(r"\x1b\[[0-9;]*m", "", output[-_END_OF_OUTPUT:])
+            if re.search(_FAILED, end):
+                return Tested(command, has_passed=False)
+            end, empty_runs = re.subn(_EMPTY_RUN, "", end)
             # A pipe, as into `tail`, hides the runner's status.
             is_its_status = all(each.then in ("&&", "") for each in commands[number:])
-            end = re.sub(r"\x1b\[[0-9;]*m", "", output[-_END_OF_OUTPUT:])
-            has_passed = (succeeded and is_its_status) or re.search(_PASSED, end)
-            if not has_passed or re.search(_FAILED, end) or "Ran 0 tests" in end:
-                return ""
-            moves = [each for each in commands[:number] if each.words[0] == "cd"]
-            return " && ".join(shlex.join(each.words) for each in [*moves, commands[number]])
-    return ""
+            has_passed = (succeeded and is_its_status and not empty_runs) or re.search(_PASSED, end)
+            return Tested(command, has_passed=True) if has_passed else None
+    return None
 
 
 def our_command(commands: list[Command]) -> str:

@@ -25,7 +25,7 @@ Request = dict[str, Any]
 def request_for(fields: dict[str, Any], folder: str) -> Request:
     """Empty where there is nothing to tell."""
     tool, arguments = text_in(fields, "tool_name", "toolName").lower(), _arguments(fields)
-    result = fields.get("tool_response", fields.get("toolResult"))
+    result = fields.get("tool_response", fields.get("toolResult", fields.get("error")))
     path = text_in(arguments, "file_path", "path", "filePath")
     command = text_in(arguments, "command", "input", "patch")
     original = text_in(result, "originalFile") if isinstance(result, dict) else ""
@@ -36,10 +36,7 @@ def request_for(fields: dict[str, Any], folder: str) -> Request:
         first, last = _lines_read(arguments)
         request = _of_reads([(path, first, last, first <= 1)], folder)
     elif "*** Begin Patch" in command:
-        added = re.findall(r"(?m)^\*\*\* (?:(?:Add|Delete) File|Move to): (.*\S)", command)
-        request = _of_edits(_in_patch(command), folder)
-        if result is not None and "Success" in _printed(result):
-            request["written"] = [os.path.join(folder, each) for each in added[:_MOST_FILES]]
+        request = _of_patch(command, result, folder)
     elif tool in _SHELLS:
         request = _of_shell(command, result, folder)
     elif tool in _WRITERS:
@@ -83,6 +80,16 @@ def _of_our_tool(tool: str, result: Any) -> Request:
     return {"our_tool": tool} if tool in ("edit", "check") else {}
 
 
+def _of_patch(patch: str, result: Any, folder: str) -> Request:
+    if re.match(r"(?i).{0,40}\b(?:failed|error)\b", _printed(result)):
+        return {}
+    request = _of_edits(_in_patch(patch), folder)
+    named = re.findall(r"(?m)^\*\*\* (?:Delete File|Move to): (.*\S)", patch)[:_MOST_FILES]
+    if result is None:
+        return request | _of_reads([(path, 1, 0, False) for path in named], folder)
+    return request | {"written": [os.path.join(folder, path) for path in named]}
+
+
 def _of_shell(line: str, result: Any, folder: str) -> Request:
     from lodemap_server.client.hooks import shell
 
@@ -96,11 +103,12 @@ def _of_shell(line: str, result: Any, folder: str) -> Request:
     has_ended = isinstance(result, dict) and result.get("interrupted") is False
     succeeded = (has_ended and "backgroundTaskId" not in result) or "exit code 0>" in output[-40:]
     written = _files(shell.written_by(commands), folder).values()
-    return request | {
-        "written": [path for path in written if os.path.getmtime(path) > time.time() - _JUST_NOW],
-        "passed": shell.passed_test(commands, output, succeeded),
-        **_of_our_tool(shell.our_command(commands), result),
-    }
+    request["written"] = [p for p in written if os.path.getmtime(p) > time.time() - _JUST_NOW]
+    removed = shell.removed_by(commands)[:_MOST_FILES]
+    request["written"] += [os.path.join(folder, p) for p in removed if f"rm '{p}'" in output]
+    if tested := shell.tested_by(commands, output, succeeded):
+        request["tested"] = {**tested._asdict(), "folder": folder}
+    return request | _of_our_tool(shell.our_command(commands), result)
 
 
 def _files(paths: list[str], folder: str) -> dict[str, str]:
@@ -124,7 +132,7 @@ def _of_edits(edits: list[tuple[str, str, str]], folder: str, is_whole: bool = F
     found = [
         {"path": os.path.join(folder, path), "old": old, "new": new, "is_whole": is_whole}
         for path, old, new in edits[:_MOST_EDITS]
-        if len(old + new) < _LONGEST_EDIT and os.path.isfile(os.path.join(folder, path))
+        if len(old + new) < _LONGEST_EDIT
     ]
     return {"edits": found}
 
@@ -145,7 +153,7 @@ def _in_patch(patch: str) -> list[tuple[str, str, str]]:
     path = ""
     for line in patch.replace("\r\n", "\n").split("\n"):
         if line.startswith("*** ") and not line.startswith("*** Move to: "):
-            path = line.partition("*** Update File: ")[2].strip()
+            path = re.sub(r"^\*\*\* (?:(?:Update|Add) File: (.*)|.*)", r"\1", line).strip()
         if line.startswith(("@@", "*** ")):
             hunks.append((path, []))
         elif hunks:

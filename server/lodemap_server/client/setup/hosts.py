@@ -160,6 +160,7 @@ def _claude_code(user: str, root: str) -> Host:
             "UserPromptSubmit": "",
             "PreToolUse": tools,
             "PostToolUse": f"^(Edit|MultiEdit|Write|Bash|{_OUR_RECORDED_TOOLS})$",
+            "PostToolUseFailure": "Bash",
             "SubagentStart": "",
         },
         former_matchers=(own_tools,),

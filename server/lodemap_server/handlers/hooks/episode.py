@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from lodemap_base.errors import Refusal
 from lodemap_index.api.types import shortened
 from lodemap_memory import tasks
-from lodemap_memory.capture import own_words, work
+from lodemap_memory.capture import work
 from lodemap_memory.secrets import may_hold_secret
 from lodemap_memory.tasks import Task
+from lodemap_server.api.hook import HostTestRun
 from lodemap_server.handlers.hooks import relevance
 from lodemap_server.handlers.hooks.listener import Listener
 from lodemap_server.storage import run_store
@@ -45,31 +46,34 @@ def follow(listener: Listener, named: str) -> None:
             conversation.turn_to(new.id)
 
 
-def hear(listener: Listener, prompt: str) -> None:
+def hear(listener: Listener, typed: str) -> None:
     """A "yes, go on" leaves the goal as it was."""
-    typed = [each.text for each in own_words.sentences_of(prompt) if not may_hold_secret(each.text)]
-    goal = shortened(" ".join(" ".join(typed).split()).rstrip(":"), _LONGEST_GOAL)
-    if not listener.agent and relevance.subjects_in(goal) > bool(listener.conversation.request):
-        listener.conversation.request = goal
+    conversation, goal = listener.conversation, shortened(typed.rstrip(":"), _LONGEST_GOAL)
+    has_goal = bool(conversation.request or conversation.has_changes)
+    if listener.captures and not listener.agent and relevance.subjects_in(goal) > has_goal:
+        conversation.set_request(goal)
 
 
 def add_changes(listener: Listener, changed: Sequence[str]) -> None:
     if not (changed and listener.is_known and listener.captures):
         return
-    context = listener.context
+    context, conversation = listener.context, listener.conversation
     provenance = context.provenance()
     with context.service.writing(SHORT_TIMEOUT) as (db, project):
         task = open_task(db, project, listener)
-        work.add_changes(db, task, listener.conversation.request, changed, provenance, context.now)
+        work.add_changes(db, task, conversation.request, changed, provenance, context.now)
+    conversation.has_changes = True
+    conversation.set_request("")  # It is the episode's now, and is erased with that.
 
 
-def add_pass(listener: Listener, command: str) -> None:
-    if not (command and listener.conversation.task and listener.captures):
+def add_test_run(listener: Listener, run: HostTestRun) -> None:
+    if not (listener.conversation.task and listener.captures):
         return
-    command = "a command that is not kept" if may_hold_secret(command) else command
+    command = "a command that is not kept" if may_hold_secret(run.command) else run.command
+    passed = shortened(command, _LONGEST_COMMAND) if run.has_passed else ""
     with listener.context.service.writing(SHORT_TIMEOUT) as (db, project):
         if task := tasks.find(db, project, listener.conversation.task):
-            work.add_pass(db, task, shortened(command, _LONGEST_COMMAND), listener.context.now)
+            work.add_test_run(db, task, passed, listener.context.now)
 
 
 def changed_by_edit(listener: Listener) -> list[str]:
@@ -80,11 +84,13 @@ def changed_by_edit(listener: Listener) -> list[str]:
     return [target for visit in edits for target in visit.targets]
 
 
-def passed_check(listener: Listener) -> str:
-    """What to say of lodemap's own `check`, if its tests have just passed."""
-    with contextlib.suppress(Refusal), run_store.history(listener.call.workspace.root) as history:
+def last_check(listener: Listener) -> HostTestRun | None:
+    """The tests that lodemap's own `check` has just run."""
+    root = listener.call.workspace.root
+    with contextlib.suppress(Refusal), run_store.history(root) as history:
         run = history.latest("test")
         is_new = run and run.started + run.seconds > listener.context.now - _JUST_NOW
-        if run and is_new and run.status == "passed":
-            return f"lodemap check test, {sum(part.passed for part in run.parts)} passed"
-    return ""
+        if run and is_new and run.status in ("passed", "failed"):
+            command = f"lodemap check test, {sum(part.passed for part in run.parts)} passed"
+            return HostTestRun(command, run.status == "passed", root)
+    return None

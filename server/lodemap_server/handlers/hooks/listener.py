@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from lodemap_base.wording import counted
 from lodemap_memory.model import Note, new_id
 from lodemap_memory.retrievals import LONGEST_QUERY, Retrieval
-from lodemap_memory.secrets import may_hold_secret
 from lodemap_server.api.hook import HookRequest
 from lodemap_server.api.shown_notes import ShownNote, rendered
 from lodemap_server.api.style import Style
@@ -77,8 +76,7 @@ class Listener:
         known = self.context.visible.by_id
         ids = [key for shown in given for key in (shown.id, *shown.paraphrases)]
         self.told([known[key] for key in ids if key in known], way)
-        kept = query[:LONGEST_QUERY] if not may_hold_secret(query) else ""
-        retrieval = Retrieval(new_id("r"), self.context.now, "hook", kept, [])
+        retrieval = Retrieval(new_id("r"), self.context.now, "hook", query[:LONGEST_QUERY], [])
         retrieval.task = self.conversation.task
         add_given(retrieval, given)
         self.context.service.write_soon(retrieval)

@@ -6,10 +6,11 @@ import sqlite3
 from lodemap_base.errors import Cancelled
 from lodemap_index.api.types import shortened
 from lodemap_memory import writing
-from lodemap_memory.capture import instructions
+from lodemap_memory.capture import instructions, own_words
 from lodemap_memory.capture.instructions import Instruction
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Note
+from lodemap_memory.secrets import may_hold_secret
 from lodemap_server.handlers.hooks import episode, prompt_code, relevance
 from lodemap_server.handlers.hooks.listener import Listener
 from lodemap_server.handlers.notes.remember import anchors_for
@@ -33,27 +34,31 @@ def for_prompt(listener: Listener, prompt: str) -> list[str]:
     rest = reading.rest
     if not relevance.says_enough(rest):
         return []
-    episode.hear(listener, rest)
-    parts = [_notes_for(listener, rest)]
+    # Of a prompt, only this is ever stored: not what was pasted, nor what may hold a secret.
+    own = [each.text for each in own_words.sentences_of(rest) if not may_hold_secret(each.text)]
+    typed = " ".join(" ".join(own).split())
+    episode.hear(listener, typed)
+    parts = [_notes_for(listener, rest, typed)]
     room = min(_CODE_CHARS, _BUDGET - len(listener.conversation.unsent + parts[0]))
     if room >= _LEAST_CODE:
         parts.append(prompt_code.code_for(listener, relevance.question_in(rest), room))
     return parts
 
 
-def _notes_for(listener: Listener, prompt: str) -> str:
+def _notes_for(listener: Listener, prompt: str, typed: str) -> str:
     context, task = listener.context, listener.conversation.task
     try:
         matches = context.matches(prompt[:2000], context.may_offer)
     except StoreProblem:
         return ""
-    notes = [
-        note
-        for note in [match.note for match in matches if not match.weak][:_MOST_NOTES]
-        if not listener.knows(note)
-        if not (note.kind == "episode" and task and note.provenance.task == task)
+    strong = [match.note for match in matches if not match.weak]
+    # Episodes are in the words of prompts, and would crowd out what was learnt.
+    earlier = [
+        n for n in strong if n.kind == "episode" and not (task and n.provenance.task == task)
     ]
-    return listener.tell(_NOTES_TITLE, notes, _NOTE_CHARS, prompt)
+    best = [note for note in strong if note.kind != "episode"][:_MOST_NOTES] + earlier[:1]
+    notes = [note for note in best if not listener.knows(note)]
+    return listener.tell(_NOTES_TITLE, notes, _NOTE_CHARS, typed)
 
 
 def _capture(listener: Listener, found: list[Instruction]) -> str:
@@ -97,8 +102,8 @@ def _report(note: Note, saved: writing.Saved) -> str:
         " with the verdict `forget` takes the note back."
     ]
     lines += [
-        f"It disagrees with the older note {old.id}: {_quoted(old)}. `feedback` with `stale`,"
-        f" the reason `superseded` and the replacement {note.id} retires that one."
+        f"It may disagree with the older note {old.id}: {_quoted(old)}. If so, `feedback` with"
+        f" `stale`, the reason `superseded` and the replacement {note.id} retires that one."
         for old in saved.contradicts[:2]
     ]
     return "\n".join(lines)

@@ -22,7 +22,7 @@ def at_start(listener: Listener, source: str) -> str:
         conversation.forget(listener.agent)
     if source == "clear":
         conversation.turn_to("")
-        conversation.request = ""
+        conversation.set_request("")
     # The notes that fit a subagent's part need not be those that fit the whole task.
     going_on = "" if listener.agent else _open_task(listener)
     answer, retrieval = brief.composed(context, "", going_on, BriefRequest().max_chars)

@@ -3,12 +3,15 @@
 import contextlib
 import functools
 import operator
+import os
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import takewhile
+from pathlib import Path
 
-from lodemap_index.api import paths
+from lodemap_base.filesystem import real_path
+from lodemap_index.api import paths, roots
 from lodemap_index.api.workspace import Query
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Note
@@ -41,11 +44,12 @@ def for_tool(listener: Listener, request: HookRequest) -> list[str]:
         if (path := _file(query, each.path))
         if each.first <= (lines := query.snapshot.entries[path].lines)
     ]
-    edited = [span for edit in request.edits for span in _spans_of(query, edit, request.has_run)]
+    edits = [edit for edit in request.edits if _local(query, edit.path)]
+    edited = [span for edit in edits for span in _spans_of(query, edit, request.has_run)]
     parts = []
     with contextlib.suppress(StoreProblem), listener.conversation.lock:
-        if read or edited:
-            parts.append(_notes_on(listener, request, read + edited))
+        if read or edits:
+            parts.append(_notes_on(listener, edits, read + edited))
         if read:
             automatic.visited(call, "host read", read)
         if request.has_run:
@@ -64,7 +68,7 @@ def for_tool(listener: Listener, request: HookRequest) -> list[str]:
 def _record(listener: Listener, request: HookRequest, edited: list[Span]) -> None:
     call = listener.call
     changed = [automatic.target_of(call, span) for span in edited]
-    changed += filter(None, (_file(call.query, path) for path in request.written))
+    changed += filter(None, (_written(call.query, path) for path in request.written))
     if changed := list(dict.fromkeys(changed)):
         call.memory.visited("host edit", changed[:4], listener.context.connection)
     if request.task:
@@ -72,18 +76,19 @@ def _record(listener: Listener, request: HookRequest, edited: list[Span]) -> Non
     if request.our_tool == "edit":
         changed += episode.changed_by_edit(listener)
     episode.add_changes(listener, changed)
-    is_checked = request.our_tool == "check"
-    episode.add_pass(listener, episode.passed_check(listener) if is_checked else request.passed)
+    run = episode.last_check(listener) if request.our_tool == "check" else request.tested
+    if run is not None and _local(call.query, run.folder) is not None:
+        episode.add_test_run(listener, run)
 
 
-def _notes_on(listener: Listener, request: HookRequest, spans: list[Span]) -> str:
+def _notes_on(listener: Listener, edits: list[HostEdit], spans: list[Span]) -> str:
     context = listener.context
     notes = [note for note in automatic.on_spans(context, spans) if not listener.knows(note)]
     # A rule from the start of a conversation is worth one reminder, where it is being broken.
     notes += [
         note
-        for note in (context.visible.notes if request.edits else ())
-        if note.kind in _WARNING_KINDS and any(_warns_of(note, edit) for edit in request.edits)
+        for note in (context.visible.notes if edits else ())
+        if note.kind in _WARNING_KINDS and any(_warns_of(note, edit) for edit in edits)
         if context.may_offer(note) and not listener.knows(note, "code") and note not in notes
     ]
     return listener.tell(_TITLE, notes, _BUDGET, "", "code")
@@ -123,7 +128,7 @@ def _spans_of(query: Query, edit: HostEdit, has_run: bool) -> Iterator[Span]:
     start = source.data.find(here)
     if start < 0 or here == other or (not here and other in source.data):
         return
-    if not other:
+    if not other and (edit.is_whole or here.strip() == source.data.strip()):
         yield path, 1, lines + 1
     elif has_run and source.data.count(here) > 1:
         yield path, 0, 0  # Nothing says which of the places with that text was changed.
@@ -149,6 +154,19 @@ def _changed(ours: list[bytes], theirs: list[bytes]) -> list[int]:
 
 def _shared(ours: list[bytes], theirs: list[bytes]) -> int:
     return sum(takewhile(bool, map(operator.eq, ours, theirs)))
+
+
+def _written(query: Query, given: str) -> str:
+    """Code, since a shell also writes logs and reports; or a file that is gone."""
+    if path := _file(query, given):
+        return path if query.snapshot.language(path) else ""
+    return "" if os.path.lexists(given) else _local(query, given) or ""
+
+
+def _local(query: Query, given: str) -> str | None:
+    """From the root, whether or not it exists. None outside it."""
+    root, whole = query.snapshot.root, real_path(given)
+    return Path(whole).relative_to(root).as_posix() if roots.is_inside(root, whole) else None
 
 
 def _file(query: Query, given: str) -> str:
