@@ -263,6 +263,8 @@ def type_a_method(window, shop):
     window.screenshots("signature-help")
     page.keyboard.type("Repo")
     expect(suggestions.first).to_contain_text(re.compile("Report.*app"))
+    # Accepting an item closes the list, which makes VS Code drop a resolve that is under way.
+    expect(suggestions.first.locator(".can-expand-details")).to_have_count(1)
     window.press("Enter", "Escape", "Escape")
     expect(page.locator(".view-line").filter(has_text="from app import Report")).to_be_visible()
 
