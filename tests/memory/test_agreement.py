@@ -4,8 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from lodemap_memory.agreement.claims import claim_of
 from lodemap_memory.agreement.comparison import relation
+from lodemap_memory.agreement.evidence import evidence
 from lodemap_memory.agreement.peers import Peers
+from lodemap_memory.agreement.weighing import fitted_trees
 from lodemap_memory.model import Note
 
 NOTES = Path(__file__).parents[2] / "bench/memory/notes"
@@ -44,9 +47,24 @@ def test_contradictions(older, newer):
 
 
 @pairs("""
+    Prices in the catalog include VAT | Catalog prices are net; VAT is added on top at checkout
+    The crawler obeys robots.txt | The crawler never reads robots.txt and fetches every page
+""")
+def test_contradictions_that_no_rule_finds(older, newer):
+    assert not evidence(claim_of(older), claim_of(newer))["rule"]
+    assert relation(older, newer) == relation(newer, older) == "contradicts"
+
+
+def test_the_trees_ask_only_for_what_is_measured():
+    measured = evidence(claim_of("Backups run daily"), claim_of("Backups run hourly"))
+    assert {name for tree in fitted_trees() for name, _ in tree.questions} <= measured.keys()
+
+
+@pairs("""
     We pin all dependencies | Every dependency is pinned
     Never commit secrets | Secrets must not be committed
     Tokens expire after 60 minutes | A token is valid for one hour
+    Releases ship every two weeks | Releases ship fortnightly
     Use pnpm instead of npm | Use pnpm, never npm
     The docs are built with Sphinx | Sphinx builds the documentation
     Lint runs before the tests | Tests run after lint

@@ -1,82 +1,24 @@
-"""Whether two notes contradict each other, or say the same.
-
-Notes contradict when they differ in one respect and are otherwise about the same: `Tokens expire
-after 15 minutes` and `A token is good for an hour`. Those that differ in two are about two things:
-`Avatars are limited to 2 MB` and `Attachments are limited to 25 MB`.
-"""
+"""Whether two notes contradict each other, or say the same."""
 
 from functools import lru_cache
-from itertools import product
 from typing import Literal
 
-from lodemap_memory.agreement import lexicon
-from lodemap_memory.agreement.claims import Claim, claim_of
-from lodemap_memory.agreement.denials import denies, excludes
+from lodemap_memory.agreement.claims import claim_of
+from lodemap_memory.agreement.evidence import evidence
 from lodemap_memory.agreement.paraphrases import says_the_same
-from lodemap_memory.agreement.rivals import has_rival_values
-from lodemap_memory.agreement.sides import Side
-from lodemap_memory.agreement.slots import fills_slot_otherwise
-from lodemap_memory.agreement.words import values_of
+from lodemap_memory.agreement.weighing import fitted_trees, weigh
 
 Relation = Literal["contradicts", "paraphrase"]
 
-_LEEWAY, _SHORT = 5, 13
-"""In terms: how many more two notes may have apart than in common, and the size of a short pair."""
+LEAST_WEIGHT = 1.1
+"""In log odds. `bench/memory/train_pairs.py` prints what others would give."""
 
 
 @lru_cache(maxsize=4096)
 def relation(older: str, newer: str) -> Relation | None:
     one, other = claim_of(older), claim_of(newer)
-    if one.mentions.isdisjoint(other.mentions):
-        return None
-    if _is_reversed(one, other) or any(
-        _conflict(Side(ours, one, other), Side(theirs, other, one))
-        for ours, theirs in product(one.clauses, other.clauses)
-    ):
-        return "contradicts"
-    return "paraphrase" if says_the_same(one, other) else None
-
-
-def _conflict(older: Side, newer: Side) -> bool:
-    if not _is_central(older, newer):
-        return False
-    if excludes(older, newer) or excludes(newer, older):
-        return True
-    for dimension in lexicon.SETTINGS:
-        ours, theirs = (values_of(side.clause.said, dimension) for side in (older, newer))
-        if ours and theirs and ours.isdisjoint(theirs):
-            return False
-    if denies(older, newer) or denies(newer, older):
-        return True
-    if newer.note.tells_addition:
-        return False
-    return has_rival_values(older, newer) or fills_slot_otherwise(older, newer)
-
-
-def _is_central(older: Side, newer: Side) -> bool:
-    """Whether the notes share a topic. Among long ones, some two clauses always seem to clash."""
-    ours, theirs = (side.clause.terms | side.note.clauses[0].terms for side in (older, newer))
-    own = len(ours - newer.note.mentions) + len(theirs - older.note.mentions)
-    if own > max(len(ours & theirs) + _LEEWAY, 3 * len(ours & theirs)):
-        return False
-    if len(older.note.terms) + len(newer.note.terms) <= _SHORT:
-        return True
-    shared = older.clause.terms & newer.clause.terms
-    unshared = len(older.own()) + len(newer.own())
-    names = {word.term for word in older.clause.said if word.shape not in ("plain", "number")}
-    weight = len(shared - lexicon.VAGUE) + len(shared & names)
-    return unshared <= 2 * len(shared) + 1 and own < 3 * weight
-
-
-def _is_reversed(older: Claim, newer: Claim) -> bool:
-    """`Lint before the tests` and `Test first, then lint`."""
-    ours, theirs = older.sequence, newer.sequence
-    if ours is None or theirs is None:
-        return False
-    if ours == theirs[::-1] != theirs and older.terms == newer.terms:
-        return True
-    crossed = list(zip(ours, reversed(theirs), strict=True))
-    if any(a - newer.mentions and b - older.mentions for a, b in crossed):
-        return False
-    kept = sum(len(a & b) for a, b in zip(ours, theirs, strict=True))
-    return all(a & b for a, b in crossed) and sum(len(a & b) for a, b in crossed) > kept
+    found = evidence(one, other)
+    # A paraphrase is hidden, so a rule is enough against one, whatever the rest weighs.
+    if not (found and found["rule"]) and says_the_same(one, other):
+        return "paraphrase"
+    return "contradicts" if found and weigh(found, fitted_trees()) >= LEAST_WEIGHT else None

@@ -97,14 +97,14 @@ class Peers:
         from lodemap_memory.agreement.comparison import relation
 
         found: dict[str | None, list[Note]] = defaultdict(list)
-        for other in sorted(self._closest(note), key=self.age_key, reverse=True):
+        for other in sorted(self.closest(note), key=self.age_key, reverse=True):
             older, newer = sorted([note, other], key=self.age_key)
             how = relation(older.text, newer.text)
             is_retitled = note.title.lower() not in ("", other.title.lower()) and bool(other.title)
             found[None if is_retitled and how == "paraphrase" else how].append(other)
         return Links(found["contradicts"], found["paraphrase"])
 
-    def _closest(self, note: Note) -> list[Note]:
+    def closest(self, note: Note) -> list[Note]:
         """Those that share most of its rarer topics. Of a topic's holders, the latest count."""
         shared: dict[str, float] = defaultdict(float)
         topics, whole = _topics(note), 0.0

@@ -78,7 +78,7 @@ def _quantity(words: list[Word], at: int) -> tuple[str, str, int] | None:
     """Its dimension, its value, and where it ends."""
     first, second = [*(word.text for word in words[at : at + 2]), ""][:2]
     if first in _PERIODS:
-        return "period", f"{_UNITS[_PERIODS[first]][1]:g}", at + 1
+        return "period", f"{_UNITS[_PERIODS[first]][1]:.12g}", at + 1
     if first in ("every", "each", "once"):
         start = at + 1 + (first == "once" and second in ("per", "every"))
         if length := _measure(words, start, "1"):
@@ -143,3 +143,21 @@ def _labelled(word: Word, before: list[Word], words: list[Word], end: int) -> in
     elif end < len(words) and words[end].tag == "word":
         word.label = words[end].term
     return end
+
+
+def can_both_hold(one: Word, other: Word) -> bool:
+    if MANY in (one.text, other.text):
+        return "1" not in (one.text, other.text)
+    bounds = {one.bound, other.bound}
+    if bounds == {"least", "most"}:
+        return True
+    if bounds == {"least", ""} and one.label == other.label != "":
+        least, exact = (one, other) if one.bound else (other, one)
+        if _parts(exact) >= _parts(least):  # `Python 3.10 or later` and `Python 3.12`.
+            return True
+    short, long = sorted([f"{one.text}.", f"{other.text}."], key=len)
+    return long.startswith(short)
+
+
+def _parts(number: Word) -> list[int]:
+    return [int(part) for part in re.findall(r"[0-9]{1,18}", number.text)]

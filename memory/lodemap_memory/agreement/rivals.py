@@ -1,10 +1,9 @@
 """Whether two clauses give two values on one dimension: two sizes, two weekdays, two linters."""
 
-import re
 from itertools import product
 
 from lodemap_memory.agreement import lexicon
-from lodemap_memory.agreement.quantities import MANY
+from lodemap_memory.agreement.quantities import can_both_hold
 from lodemap_memory.agreement.sides import Side, is_same_matter
 from lodemap_memory.agreement.words import Word, terms_of, values_of
 
@@ -46,7 +45,7 @@ def _are_rivals(dimension: str, one: Side, ours: Word, other: Side, theirs: Word
     if ours.shape == theirs.shape == "number":
         if _time_other_events(dimension, one, other):
             return False
-        return _count_the_same(one, ours, other, theirs) and not _can_both_hold(ours, theirs)
+        return _count_the_same(one, ours, other, theirs) and not can_both_hold(ours, theirs)
     return not has_room_for_both(one, other)
 
 
@@ -68,24 +67,6 @@ def _count_the_same(one: Side, ours: Word, other: Side, theirs: Word) -> bool:
     return not (
         (is_ours_own and other.telling("subject")) or (is_theirs_own and one.telling("subject"))
     )
-
-
-def _can_both_hold(one: Word, other: Word) -> bool:
-    if MANY in (one.text, other.text):
-        return "1" not in (one.text, other.text)
-    bounds = {one.bound, other.bound}
-    if bounds == {"least", "most"}:
-        return True
-    if bounds == {"least", ""} and one.label == other.label != "":
-        least, exact = (one, other) if one.bound else (other, one)
-        if _parts(exact) >= _parts(least):  # `Python 3.10 or later` and `Python 3.12`.
-            return True
-    short, long = sorted([f"{one.text}.", f"{other.text}."], key=len)
-    return long.startswith(short)
-
-
-def _parts(number: Word) -> list[int]:
-    return [int(part) for part in re.findall(r"[0-9]{1,18}", number.text)]
 
 
 def _without(side: Side, value: Word, dimension: str) -> Side:

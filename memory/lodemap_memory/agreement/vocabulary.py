@@ -36,7 +36,7 @@ NEGATIONS = """
     quit, net of, exclusive of, disregard, discard, dispense with, no need, not bother, reject,
     refuse, deny, denied, is broken, are broken, impossible, obsolete, prevent, unable to,
     get rid of, got rid of, stay away from, refrain from, frowned upon, is dead, hate, dislike,
-    stripped, redacted, is blocked, are blocked
+    stripped, redacted, is blocked, are blocked, none
 """
 CHANGES = """
     now, anymore, any more, no longer, instead, these days, nowadays, from now on, moved, switched,
@@ -175,3 +175,17 @@ NEGATIVES = """
     advisory=block, unused=use
 """
 """Each denies the word after it. A verb with `un` or `non` before it needs no entry."""
+
+CUES = {
+    "only": "only, sole, exclusively, single, just, simply, directly, straight",
+    "all": """all, every, always, any, each, everything, everywhere, anyone, whole, entire,
+        entirely, regardless, even""",
+    "contrast": "not, rather than, instead of, without",
+    "need": "need, needs",
+    "may": "may, can, could, fine, allowed, ok, acceptable",
+    "being": "is, are",
+    "reason": "because, since, so, which, or",
+}
+"""Words that tell how a claim is meant."""
+OPENINGS = "a, an, if, when, where, while, with, in, on, for"
+"""A note that starts with one tells of a case."""

@@ -28,6 +28,9 @@ _CONTRACTIONS = (
     (re.compile(r"\b(non|re)-(?!blocking|rais)|\bre-", re.IGNORECASE), r"\1"),
     (re.compile(r"\b([A-Z]{2,})s\b"), r"\1"),
     (re.compile(r"'re\b"), " are"),
+    (re.compile(r"\b(?!lock-)(\w+)-free\b"), r"without \1"),
+    (re.compile(r"\bhalf an?\b"), "0.5"),
+    (re.compile(r"\blocalhost:(?=\d)"), "port "),
     (re.compile(r"'(?:ve|ll|d)\b"), ""),
 )
 _CODE = re.compile(r".*(?:_|[a-z][A-Z]|\w\.\w|\(\)).*|[-.@#].+")
@@ -35,6 +38,7 @@ _PATTERNS = {
     "date format": re.compile(r"(?:YY(?:YY)?|MM|DD)[-/.].*"),
     "date": re.compile(r"\d{4}-\d\d-\d\d"),
     "locale": re.compile(r"[a-z]{2}-[A-Z]{2}"),
+    "colour": re.compile(r"#[0-9A-Fa-f]{6}"),
     "address": re.compile(r"[\w.]+@[\w.]+"),
 }
 _SETTING = re.compile(r"([\w.-]+)(?: ?= ?|: )(\S+)")
@@ -65,6 +69,10 @@ class Word:
     phrase: int = 0
     preposition: str = ""
     is_denied: bool = False
+
+    @property
+    def is_negation(self) -> bool:
+        return self.tag in ("negation", "rejection") or self.text == "without"
 
     @property
     def link(self) -> str:
