@@ -96,14 +96,14 @@ def timed(space: Scratch, spoken: list[str], silent: list[str]) -> bool:
     return is_met
 
 
-def measure(file: Path, embeddings: bool, verbose: bool) -> bool:
+def measure(file: Path, embeddings: str, verbose: bool) -> bool:
     labelled = json.loads(file.read_text("utf-8"))
     about, other = labelled["about"], labelled["other"]
     with scratch(labelled["corpus"]) as space:
-        if not embeddings:
+        if embeddings == "off":
             space.env["LODEMAP_EMBEDDINGS"] = "off"
         subprocess.run(["git", "init", "-q"], cwd=space.root, check=True)
-        space.index(*["--embeddings"] * embeddings)
+        space.index(*["--embeddings"] * (embeddings == "first"))
         space.run("context", "load what the first question loads")
         texts = {prompt: said(space, prompted(prompt)) for prompt in (*about, *other)}
         # Saying that an instruction is saved is scored by `bench.memory.score_capture`.
@@ -130,12 +130,19 @@ def measure(file: Path, embeddings: bool, verbose: bool) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, default=sorted(PROMPTS.rglob("*.json")))
-    parser.add_argument("--embeddings", action="store_true", help="embed the code first")
+    parser.add_argument(
+        "--embeddings",
+        choices=("off", "default", "first"),
+        default="off",
+        nargs="?",
+        const="first",
+        help="`default` lets them be made in the background, and `first` waits for them",
+    )
     parser.add_argument("--verbose", action="store_true", help="list the prompts that it got wrong")
     given = parser.parse_args()
     if missing := [name for name in ("lodemap", "rg") if not shutil.which(name)]:
         sys.exit(f"not on PATH: {', '.join(missing)}")
-    print(f"{os.cpu_count()} cores, embeddings {'on' if given.embeddings else 'off'}")
+    print(f"{os.cpu_count()} cores, embeddings {given.embeddings}")
     results = [measure(file, given.embeddings, given.verbose) for file in given.files]
     return int(not all(results))
 
