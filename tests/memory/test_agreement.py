@@ -22,6 +22,8 @@ def pairs(table):
 
 @pairs("""
     We pin all dependencies | We do not pin dependencies
+    Always use tabs | From now on always use spaces
+    Always use pnpm | Going forward use npm in this repo. Remember that.
     Use os.path for file paths in this repo | Never use os.path here; pathlib handles it for us
     The cache is enabled in tests | Tests run with the cache disabled
     Docstrings are required | Docstrings are optional

@@ -14,6 +14,11 @@ _MOST_CLAUSES = 8
 _LIFETIME = lexicon.keys_of("expire, delete, retain")
 _PART = re.compile(r"[A-Z]{2,}(?![a-z])|[A-Za-z][a-z]{2,}")
 _LONG_PART = re.compile(r"[a-z]{5,}")
+_FRAMING = re.compile(
+    r"(?i)\b(?:going forward|for future reference|(?:please )?remember (?:that|this)"
+    r"|in this (?:repo|repository|project|codebase))\b[,:]?"
+)
+"""How a user says that something is to last. It is in many captured notes, and is no topic."""
 _CHANGE, _SOLE, _ADDITION = (
     re.compile(rf"\b(?:{'|'.join(lexicon.listed(phrases))})\b", re.IGNORECASE)
     for phrases in (vocabulary.CHANGES, vocabulary.SOLE, vocabulary.ADDITIONS)
@@ -61,7 +66,7 @@ def root_of(word: Word) -> str:
 
 @lru_cache(maxsize=512)
 def claim_of(text: str) -> Claim:
-    words = with_quantities(words_in(text))
+    words = with_quantities(words_in(_FRAMING.sub(" ", text)))
     clauses = clauses_in(words)
     terms = frozenset(word.term for word in words if word.term)
     parts = {
