@@ -15,12 +15,6 @@ def tasks(db: sqlite3.Connection, project: str, most: int) -> tuple[list[Task], 
     return [msgspec.json.decode(body, type=Task) for body, _ in rows], rows[0][1] if rows else 0
 
 
-def task(db: sqlite3.Connection, project: str, key: str) -> Task | None:
-    query = "SELECT body FROM tasks WHERE id = ? AND project = ?"
-    row = db.execute(query, (key, project)).fetchone()
-    return msgspec.json.decode(row[0], type=Task) if row else None
-
-
 def retrievals(db: sqlite3.Connection, project: str) -> list[Retrieval]:
     """All that are kept, which is a bounded number."""
     rows = db.execute("SELECT body FROM retrievals WHERE project = ?", (project,))

@@ -10,7 +10,7 @@ from lodemap_base.errors import Cancelled, Refusal
 from lodemap_server.api.hook import HOOK, HookRequest
 from lodemap_server.api.notes import ERASE, IdsRequest
 from lodemap_server.client.hooks.events import event_in
-from lodemap_server.handlers.hooks import prompt_code
+from lodemap_server.handlers.hooks import episode, prompt_code
 from tests.cli.test_hook import reply_to
 from tests.support.notes import opened, rate, save, sql
 
@@ -207,6 +207,15 @@ def test_lodemaps_own_edits_count(shop):
     shop.answer("edit", edits=[{"target": "checkout", "body": "def checkout(cart): ..."}])
     host.after("mcp__lodemap__edit", [{"type": "text", "text": "replaced"}])
     assert episodes(shop)[0].startswith("Simplify the checkout step (changed checkout;")
+
+
+def test_so_do_its_test_runs(shop, monkeypatch):
+    monkeypatch.setattr(episode, "_JUST_NOW", 600)
+    host = Host(shop.write({"test_tax.py": "def test_rate():\n    assert 1 == 1\n"}))
+    host.edit("round(", "int(")
+    shop.answer("check")
+    host.after("mcp__lodemap__check", [])
+    assert "passed: lodemap check test, 1 passed" in episodes(shop)[0]
 
 
 @pytest.mark.parametrize("names_task", [True, False])

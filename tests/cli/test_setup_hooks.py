@@ -184,3 +184,15 @@ def test_of_opencodes_two_places_the_one_that_wins_is_updated_and_both_are_clear
     assert data(user.root / file)["mcp"]["servers"]["lodemap"]["command"][0] == PROGRAM
     setup("opencode", "--remove")
     assert b"lodemap" not in tree(user).get(file, b"")
+
+
+@pytest.mark.parametrize("name", ["claude-code", "codex"])
+def test_hooks_that_leave_no_episodes_are_found_and_brought_up_to_date(user, name):
+    setup(name)
+    file = user.root / HOOKS[name][0]
+    current = data(file)
+    earlier = {event: hooks for event, hooks in current["hooks"].items() if "Post" not in event}
+    file.write_text(json.dumps({"hooks": earlier}))
+    assert [p.effect for p in host_entries.probes("")] == ["conversations leave no episodes"]
+    setup(name)
+    assert data(file) == current

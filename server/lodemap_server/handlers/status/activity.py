@@ -11,6 +11,7 @@ from lodemap_memory import browsing, learning
 from lodemap_memory.model import Note
 from lodemap_memory.retrievals import Given, Retrieval, given_by
 from lodemap_memory.tasks import IDLE_SECONDS, Task
+from lodemap_memory.tasks import find as find_task
 from lodemap_server.api import check
 from lodemap_server.api.dashboard import (
     OneRun,
@@ -46,7 +47,7 @@ def retrievals(call: Call, request: RetrievalsRequest) -> Retrievals:
         offset = last_page_at_most(request.offset, request.limit, len(found))
         page = [_retrieval(db, each, known) for each in found[offset : offset + request.limit]]
         keys = dict.fromkeys([request.task, *(each.task for each in page)])
-        owners = [task for key in keys if (task := browsing.task(db, project, key))]
+        owners = [task for key in keys if (task := find_task(db, project, key))]
     named = (key for each in page for key in (*each.notes, *(said.id for said in each.verdicts)))
     counts = Counter(each.task for each in found)
     return Retrievals(
