@@ -18,7 +18,7 @@ from statistics import median, quantiles
 
 from bench.common.scratch import Scratch, scratch
 from bench.common.timing import CORPUS, peer, seconds
-from lodemap_server.transport.hook_limits import LARGE_FILE
+from lodemap_server.client.hooks.tool_uses import LARGE_FILE
 
 PROMPTS = Path(__file__).parent / "prompts"
 NOTES = Path(__file__).parents[1] / "memory/notes/app.json"

@@ -109,16 +109,12 @@ def _lines_of(words: list[str]) -> tuple[int, int] | None:
 
 def written_by(commands: list[Command]) -> list[str]:
     """Words that may be files that it writes."""
-    return [
-        word
-        for each in commands
-        for word in each.outputs
-        + (
-            each.words
-            if re.match(r"(?:sed|perl) (?:\S+ )*?-\w*i|tee ", " ".join(each.words))
-            else []
-        )
-    ]
+    found = []
+    for command in commands:
+        found += command.outputs
+        if re.match(r"(?:sed|perl) (?:\S+ )*?-\w*i|tee ", " ".join(command.words)):
+            found += command.words
+    return found
 
 
 def removed_by(commands: list[Command]) -> list[str]:

@@ -7,8 +7,8 @@ import time
 from typing import Any
 
 from lodemap_server.client.hooks.fields import text_in
-from lodemap_server.transport.hook_limits import LARGE_FILE
 
+LARGE_FILE = 12_000
 OUR_TOOL = r"mcp__(?:.*_)?lodemap__(\w+)"
 _LONGEST_EDIT = 1_000_000
 _MOST_FILES, _MOST_EDITS = 20, 50

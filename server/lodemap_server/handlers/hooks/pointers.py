@@ -7,8 +7,8 @@ from lodemap_index.api import paths, targets
 from lodemap_index.api.text import Source
 from lodemap_index.api.types import FUNCTION_KINDS, Symbol, printable
 from lodemap_index.api.workspace import Query
-from lodemap_server.transport.hook_limits import MANY_LINES
 
+_MANY_LINES = 25
 _HOLDERS = ("class", "struct", "interface", "namespace", "extension")
 
 
@@ -38,7 +38,7 @@ def to_edit(query: Query, given: str, old: str, new: str) -> str:
     if before:
         resent = _within(source, symbols, before, after)
     else:
-        long = [s for s in symbols if s.end_line - s.line + 1 >= MANY_LINES]
+        long = [s for s in symbols if s.end_line - s.line + 1 >= _MANY_LINES]
         resent = [
             (s, s.end_line - s.line + 1) for s in long if source.data[s.start : s.end] in after
         ]
@@ -71,11 +71,16 @@ def _within(
         count = min(sent, shared + (gone if shared == last - first + 1 else 0))
         # A few short methods are not their class, which `edit` would have to be sent whole.
         holds_others = symbol.kind in _HOLDERS
-        if count >= MANY_LINES and not (holds_others and 2 * shared < symbol.end_line - top):
+        if count >= _MANY_LINES and not (holds_others and 2 * shared < symbol.end_line - top):
             found.append((symbol, count))
     return found
 
 
-def _code_file(query: Query, given: str) -> str:
+def indexed_file(query: Query, given: str) -> str:
     path = paths.existing(query, given)
-    return path if path and path in query.snapshot.entries and query.snapshot.language(path) else ""
+    return path if path and path in query.snapshot.entries else ""
+
+
+def _code_file(query: Query, given: str) -> str:
+    path = indexed_file(query, given)
+    return path if path and query.snapshot.language(path) else ""

@@ -11,13 +11,14 @@ from itertools import takewhile
 from pathlib import Path
 
 from lodemap_base.filesystem import real_path
-from lodemap_index.api import paths, roots
+from lodemap_index.api import roots
 from lodemap_index.api.workspace import Query
 from lodemap_memory.errors import StoreProblem
 from lodemap_memory.model import Note
 from lodemap_server.api.hook import HookRequest, HostEdit
 from lodemap_server.handlers.hooks import episode, pointers
 from lodemap_server.handlers.hooks.listener import Listener
+from lodemap_server.handlers.hooks.pointers import indexed_file
 from lodemap_server.handlers.notes import automatic
 from lodemap_server.handlers.notes.automatic import Span
 
@@ -41,7 +42,7 @@ def for_tool(listener: Listener, request: HookRequest) -> list[str]:
     read = [
         (path, each.first, min(each.last or lines, lines))
         for each in request.seen
-        if (path := _file(query, each.path))
+        if (path := indexed_file(query, each.path))
         if each.first <= (lines := query.snapshot.entries[path].lines)
     ]
     edits = [edit for edit in request.edits if _local(query, edit.path)]
@@ -118,7 +119,7 @@ def _spans_of(query: Query, edit: HostEdit, has_run: bool) -> Iterator[Span]:
 
     There are none if the file does not hold the text that it should, as after a failed edit.
     """
-    if not (path := _file(query, edit.path)):
+    if not (path := indexed_file(query, edit.path)):
         return
     source, lines = query.snapshot.source(path), query.snapshot.entries[path].lines
     old, new = (text.replace("\r\n", "\n").encode() for text in (edit.old, edit.new))
@@ -158,7 +159,7 @@ def _shared(ours: list[bytes], theirs: list[bytes]) -> int:
 
 def _written(query: Query, given: str) -> str:
     """Code, since a shell also writes logs and reports; or a file that is gone."""
-    if path := _file(query, given):
+    if path := indexed_file(query, given):
         return path if query.snapshot.language(path) else ""
     return "" if os.path.lexists(given) else _local(query, given) or ""
 
@@ -167,8 +168,3 @@ def _local(query: Query, given: str) -> str | None:
     """From the root, whether or not it exists. None outside it."""
     root, whole = query.snapshot.root, real_path(given)
     return Path(whole).relative_to(root).as_posix() if roots.is_inside(root, whole) else None
-
-
-def _file(query: Query, given: str) -> str:
-    path = paths.existing(query, given)
-    return path if path and path in query.snapshot.entries else ""
