@@ -11,7 +11,7 @@ from lodemap_server.api.hook import HOOK, HookRequest
 from lodemap_server.api.notes import ERASE, IdsRequest
 from lodemap_server.client.hooks.events import event_in
 from lodemap_server.handlers.hooks import episode, prompt_code
-from tests.cli.test_hook import reply_to
+from tests.cli.test_hook import LONG, reply_to
 from tests.support.notes import opened, rate, save, sql
 
 CART = """import os
@@ -378,3 +378,10 @@ def test_a_conversation_goes_on_in_a_worktree(shop, new_project, tmp_path):
     moved.edit("round(", "int(")
     assert episodes(shop)[0].startswith("Fix the invoice rounding (changed Cart.total;")
     assert f"task_id {task}" in moved.start("compact")
+
+
+def test_a_patch_that_adds_a_long_function_has_re_sent_nothing(shop):
+    added = "".join(f"+{line}\n" for line in LONG.splitlines())
+    patch = f"*** Begin Patch\n*** Add File: shop/pay.py\n{added}+\n*** End Patch\n"
+    host = Host(shop.write({"shop/pay.py": LONG}))
+    assert host.after("apply_patch", "Success. Updated the following files", command=patch) == ""

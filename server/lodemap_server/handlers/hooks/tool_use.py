@@ -59,7 +59,8 @@ def for_tool(listener: Listener, request: HookRequest) -> list[str]:
     found += [
         pointers.to_edit(query, edit.path, edit.old, edit.new)
         for edit in request.edits
-        if not (edit.is_whole and request.has_run)
+        # Once a file is written, it holds all of the new text, whether or not it did before.
+        if not request.has_run or (edit.old and not edit.is_whole)
     ]
     return parts + [
         listener.once(text) for text in [*dict.fromkeys(filter(None, found))][:_MOST_POINTERS]
