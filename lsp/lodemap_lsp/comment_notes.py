@@ -36,7 +36,7 @@ class _Place(msgspec.Struct, forbid_unknown_fields=True):
 class _Buffer:
     def __init__(self, document: OpenDocument, text: bytes) -> None:
         self.lines = text.decode(errors="replace").split("\n")
-        dialect = dialect_of(document.path.rpartition("/")[2], text)
+        dialect = dialect_of(document.path, text)
         language = BY_DIALECT.get(dialect)
         self._styles = language.edit_rules.comment_marks(dialect) if language else [("#", "")]
 

@@ -44,6 +44,7 @@ _LANGUAGE_IDS = {
     "typescript": ("ts", "mts", "cts"),
     "typescriptreact": ("tsx",),
     "markdown": ("md", "markdown"),
+    "restructuredtext": ("rst",),
     "rust": ("rs",),
     "ruby": ("rb", "rake", "gemspec", "ru"),
     "csharp": ("cs", "csx"),
@@ -57,7 +58,13 @@ _LANGUAGE_IDS = {
     "php": ("phtml",),
     "apex": ("cls", "trigger"),
 }
-_VIM_NAMES = {"csharp": "cs", "shellscript": "sh", "objective-c": "objc", "objective-cpp": "objcpp"}
+_VIM_NAMES = {
+    "csharp": "cs",
+    "shellscript": "sh",
+    "objective-c": "objc",
+    "objective-cpp": "objcpp",
+    "restructuredtext": "rst",
+}
 _OFF_FOR_NOW: ContextVar[str] = ContextVar("off_for_now", default="")
 
 

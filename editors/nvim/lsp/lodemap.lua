@@ -36,6 +36,7 @@ return {
     'objcpp',
     'php',
     'python',
+    'rst',
     'ruby',
     'rust',
     'sbt',

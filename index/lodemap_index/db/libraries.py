@@ -93,7 +93,7 @@ class Libraries:
         if text is None:
             self._disk.complain(path, f"it is over {LARGEST_FILE} bytes")
             return None
-        dialect = dialect_of(posixpath.basename(path), text)
+        dialect = dialect_of(path, text)
         own = self.installed(BY_DIALECT[dialect]).dialect if dialect else ""
         entry = describe(text, own or dialect)
         if self._texts is not None:
@@ -102,7 +102,7 @@ class Libraries:
 
 
 def _language_of(path: str) -> Language | None:
-    return BY_DIALECT.get(dialect_of(posixpath.basename(path), b""))
+    return BY_DIALECT.get(dialect_of(path, b""))
 
 
 class _NoFiles:

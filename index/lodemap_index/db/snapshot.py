@@ -192,6 +192,11 @@ class Snapshot:
             path = path.rpartition("/")[0]
         return None
 
+    def is_prose(self, path: str) -> bool:
+        """Whether a file is a document with an outline."""
+        language = self.language(path)
+        return language is not None and language.is_prose
+
     def with_buffers(
         self, buffers: Mapping[str, bytes], without: Collection[str] = ()
     ) -> "Snapshot":
@@ -199,7 +204,7 @@ class Snapshot:
         if not buffers and not without:
             return self
         described = {
-            path: describe(text, self.settings.dialect(basename(path), text))
+            path: describe(text, self.settings.dialect(path, text))
             for path, text in buffers.items()
         }
         sources = {path: source_of(text, described[path].dialect) for path, text in buffers.items()}

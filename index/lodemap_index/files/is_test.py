@@ -21,5 +21,5 @@ def is_test_file(path: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def test_rules_of(path: str) -> TestRules:
     """By the name alone, as the file may have been deleted."""
-    language = BY_DIALECT.get(dialect_of(path.rpartition("/")[2], b""))
+    language = BY_DIALECT.get(dialect_of(path, b""))
     return language.test_rules if language else TestRules()

@@ -94,7 +94,7 @@ def read(root: str, path: str, settings: Settings) -> tuple[FileReading, bytes]:
         return FileReading(stamp, skip=Skip("secret", "a private key")), b""
     if _is_minified(name, text) and not settings.include.matching(path):
         return FileReading(stamp, skip=Skip("minified")), b""
-    entry = describe(text, settings.dialect(name, text))
+    entry = describe(text, settings.dialect(path, text))
     if min(entry.size, len(data)) > settings.max_file_bytes:
         return oversized
     return FileReading(stamp, entry), text

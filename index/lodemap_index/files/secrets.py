@@ -48,5 +48,5 @@ def has_secret_name(root: str, path: str) -> bool:
 
 def holds_private_key(path: str, text: bytes) -> bool:
     """Code is exempt, as its keys are mostly tests' samples; but only what is code by its name."""
-    language = BY_DIALECT.get(dialect_of(path.rpartition("/")[2], text))
+    language = BY_DIALECT.get(dialect_of(path, text))
     return not (language and language.is_program) and bool(_PRIVATE_KEY.search(text))

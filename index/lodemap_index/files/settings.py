@@ -71,12 +71,12 @@ class Settings:
         inner = self.environment and os.path.join(root, self.environment)
         return tuple(filter(None, [self.environments.get(root), inner]))
 
-    def dialect(self, name: str, text: bytes) -> str:
+    def dialect(self, path: str, text: bytes) -> str:
         for endings in self.suffixes, self.extensions:
-            if fitting := [ending for ending in endings if name.endswith(ending)]:
+            if fitting := [ending for ending in endings if path.endswith(ending)]:
                 dialect = endings[max(fitting, key=len)]
                 return "" if dialect == "text" else dialect
-        return dialect_of(name, text)
+        return dialect_of(path, text)
 
     def cap_for(self, name: str) -> int:
         """A notebook is mostly outputs, so `max_file_bytes` is held against its cells alone."""

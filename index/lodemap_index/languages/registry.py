@@ -24,6 +24,7 @@ _BY_ENDING = {
     for ending in endings
 }
 _INTERPRETERS = {name: d for language in LANGUAGES for name, d in language.interpreters.items()}
+_ADOPTERS = [language.adopt for language in LANGUAGES if language.adopt]
 _SHEBANG = re.compile(rb"#! ?\S*/(?:env +(?:-\S+ +)*)?([a-z]+)")
 
 
@@ -33,11 +34,14 @@ def source_of(saved: bytes, dialect: str) -> Source:
     return NotebookSource(saved) if is_notebook else Source(saved)
 
 
-def dialect_of(name: str, text: bytes) -> str:
-    """The dialect of a file, by its name or its `#!` line; empty for other text."""
+def dialect_of(path: str, text: bytes) -> str:
+    """The dialect of a file, by its path or its `#!` line; empty for other text."""
+    name = path.rpartition("/")[2]
     _, dot, extension = name.rpartition(".")
     dialect = _BY_ENDING.get(name) or (dot and _BY_ENDING.get(f".{extension.lower()}"))
     if dialect:
         return BY_DIALECT[dialect].refine_dialect(dialect, name, text)
-    script = None if dot else _SHEBANG.match(text)
+    if dot:
+        return next(filter(None, (adopt(path, text) for adopt in _ADOPTERS)), "")
+    script = _SHEBANG.match(text)
     return _INTERPRETERS.get(script[1].decode(), "") if script else ""

@@ -182,6 +182,8 @@ class Language:
     """For a program named after `#!`, its dialect."""
     refine_dialect: Callable[[str, str, bytes], str] = lambda dialect, name, text: dialect
     """For an extension that several dialects use, the one that a file is in; empty for none."""
+    adopt: Callable[[str, bytes], str] | None = None
+    """For a file whose extension is no language's, its dialect by path and text; empty for none."""
     notebook_dialect: str = ""
     """The one whose files are Jupyter notebooks, of which only the cells are read."""
     clean_doc: Callable[[str], str] = clean_comment
@@ -189,6 +191,8 @@ class Language:
     """Whether a name may be spelled in any case; its lowering then folds every name."""
     is_program: bool = True
     """False for prose and style sheets, which have an outline and no names to resolve."""
+    is_prose: bool = False
+    """Whether its files are documents, whose symbols are sections."""
     is_private: Callable[[Symbol, bytes], bool] = lambda symbol, head: False
     """Whether other projects cannot use a symbol, although it is not marked as private."""
     mention_rules: MentionRules = field(default_factory=MentionRules)

@@ -12,5 +12,6 @@ LANGUAGE = Language(
     dialects={"markdown": (".md", ".markdown", ".mdx")},
     distributions=("tree-sitter-markdown",),
     is_program=False,
+    is_prose=True,
     edit_rules=EditRules(comment_marks=lambda dialect: [("<!--", "-->")], accepts_any_text=True),
 )

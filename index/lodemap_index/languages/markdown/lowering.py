@@ -1,4 +1,4 @@
-"""From a Markdown syntax tree to sections. Prose holds no uses of names."""
+"""From a Markdown syntax tree to sections."""
 
 import re
 from collections.abc import Iterator
@@ -6,16 +6,14 @@ from collections.abc import Iterator
 import tree_sitter_markdown
 from tree_sitter import Node
 
+from lodemap_index.lowering.sections import Heading, sections
 from lodemap_index.lowering.walker import Walker
-from lodemap_index.model.declarations import MODULE_SCOPE, Binding
-from lodemap_index.model.exprs import NONE
 
 GRAMMARS = {"markdown": tree_sitter_markdown.language}
 
 _DEEP_NESTING = re.compile(rb"(?m)^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){20,}+|^[ \t]{120,}.?")
 _TRAILER = re.compile(rb"(?:^|[ \t])(?:#+|\{#[\w-]+\})$")
 _MARKUP = re.compile(r"`|\*\*|<(?:img|a|span)\s[^<>]*>|</(?:a|span)>|!?\[([^][]*)\]\([^()]*\)")
-_LONGEST_TITLE = 500
 
 
 def prepare(dialect: str, text: bytes) -> bytes:
@@ -25,29 +23,14 @@ def prepare(dialect: str, text: bytes) -> bytes:
 
 
 def lower(root: Node, data: bytes, dialect: str) -> Walker:
-    w = Walker(data, {})
-    around: list[tuple[int, int]] = []
+    headings = []
     for heading, level, title in _headings(root):
-        while around and around[-1][0] >= level:
-            _end(w, around.pop()[1], heading.start_byte)
-        w.container = around[-1][1] if around else NONE
         written = data[title.start_byte : title.end_byte].rstrip()
         written = _TRAILER.sub(b"", written).rstrip()
-        name = " ".join(_MARKUP.sub(r"\1", written.decode(errors="replace")).split())
-        if name:
-            span = title.start_byte, title.start_byte + len(written)
-            index = w.bind(Binding("", "section", MODULE_SCOPE, *span))
-            w.bindings[index].name = name[:_LONGEST_TITLE]
-            line = heading.start_byte, span[1]
-            around.append((level, w.show(index, "section", line, line)))
-    for _, number in around:
-        _end(w, number, len(data))
-    return w
-
-
-def _end(w: Walker, number: int, before: int) -> None:
-    symbol = w.symbols[number]
-    symbol.end += len(w.data[symbol.end : before].rstrip())
+        name = _MARKUP.sub(r"\1", written.decode(errors="replace"))
+        words = title.start_byte, title.start_byte + len(written)
+        headings.append(Heading(level, name, words, heading.start_byte, heading.start_byte))
+    return sections(data, headings)
 
 
 def _headings(root: Node) -> Iterator[tuple[Node, int, Node]]:

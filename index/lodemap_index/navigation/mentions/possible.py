@@ -58,7 +58,8 @@ def reason_of(query: Query, use: Use) -> str:
         if any(site.role == Role.DECLARE and site.start < use.start for site in sites):
             return reasons.LONGER_NAME
     if use.role == Role.WIRING or not query.snapshot.language(use.path):
-        is_code = query.snapshot.language(use.path) and not is_markup_with_scripts(use.path)
+        language = query.snapshot.language(use.path)
+        is_code = language and not language.is_prose and not is_markup_with_scripts(use.path)
         kind = reasons.STRING if is_code else kind_of(use.path)
         return reasons.TEMPLATE if kind in (PROSE, DOCUMENT) else kind
     if use.role == Role.IMPORT:

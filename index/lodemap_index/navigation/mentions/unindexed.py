@@ -46,7 +46,7 @@ def warnings_of_word(query: Query, name: str, dialects: Collection[str]) -> list
         sources = [
             path
             for path in paths
-            if dialect_of(path.rpartition("/")[2], b"") in dialects
+            if dialect_of(path, b"") in dialects
             and path not in snapshot.entries
             and not secrets.has_secret_name(snapshot.root, path)
         ]
@@ -69,7 +69,7 @@ def warnings_of_word(query: Query, name: str, dialects: Collection[str]) -> list
 def _may_hold_source(path: str) -> bool:
     if path.endswith("/"):
         return not path.endswith("__pycache__/")
-    return bool(dialect_of(path.rpartition("/")[2], b""))
+    return bool(dialect_of(path, b""))
 
 
 def _files_in(snapshot: Snapshot, path: str) -> Iterator[str]:

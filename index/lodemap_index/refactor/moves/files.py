@@ -1,7 +1,6 @@
 """Move files and folders, once each language has mended the imports of them and in them."""
 
 from collections.abc import Mapping, Sequence
-from os.path import basename
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_base.wording import some
@@ -66,7 +65,7 @@ def _check_can_move(revision: Revision, old: str, new: str) -> None:
         return
     if mover_of(language) is None:
         raise unmovable(old)
-    becomes = BY_DIALECT.get(snapshot.settings.dialect(basename(new), revision.text(old)))
+    becomes = BY_DIALECT.get(snapshot.settings.dialect(new, revision.text(old)))
     if becomes is not language or old.endswith(".ipynb") != new.endswith(".ipynb"):
         raise Refusal(f"{quoted(new)} would not be in the language of {quoted(old)}")
 

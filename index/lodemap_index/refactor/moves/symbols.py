@@ -1,7 +1,6 @@
 """Move one top-level declaration to another file, by its language's mover."""
 
 import re
-from os.path import basename
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.db.query import Query
@@ -33,7 +32,7 @@ def move_symbol(revision: Revision, step: Step) -> list[Noted]:
     if destination in start.snapshot.entries:
         theirs = start.snapshot.language(destination)
     else:
-        theirs = BY_DIALECT.get(start.snapshot.settings.dialect(basename(destination), b""))
+        theirs = BY_DIALECT.get(start.snapshot.settings.dialect(destination, b""))
     if theirs is not language or destination.endswith(".ipynb"):
         raise Refusal(
             f"{quoted(destination)} is not a source file in the language of {quoted(symbol.path)}"

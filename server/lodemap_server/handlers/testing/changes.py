@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -144,7 +143,7 @@ def _compared(query: Query, difference: git_diff.Difference) -> tuple[Change, by
     if old == new and state == "modified":
         return None
     change.added, change.removed = alignment.counts(old, new)
-    language = BY_DIALECT.get(snapshot.settings.dialect(posixpath.basename(path), new or old))
+    language = BY_DIALECT.get(snapshot.settings.dialect(path, new or old))
     # Tests run a notebook by opening it, as they do any data file.
     change.is_code = language is not None and language.is_program and not path.endswith(".ipynb")
     change.base = digest_of(old)
