@@ -10,7 +10,7 @@ from lodemap_index.files import git
 from lodemap_index.files.patterns import Patterns
 from lodemap_index.files.skip_reasons import Skip
 
-_TOOL_FOLDERS = frozenset(
+TOOL_FOLDERS = frozenset(
     {"node_modules", "bower_components", "__pycache__", "site-packages", "Pods", "DerivedData"}
     | {".venv", ".tox", ".nox", ".eggs", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".cache"}
     | {".next", ".nuxt", ".svelte-kit", ".turbo", ".yarn", ".gradle", ".idea", ".hg", ".svn"}
@@ -34,7 +34,7 @@ _LIKELY_FOLDERS = frozenset(
     }
 )
 _MODULE_FILES = ("__init__.py", "mod.rs")
-_SOURCE_ROOT = re.compile(r"/src/\w+/(java|kotlin|scala)/|/(com|org|net|io)/\w+/")
+SOURCE_ROOT = re.compile(r"/src/\w+/(java|kotlin|scala)/|/(com|org|net|io)/\w+/")
 """Below it, a folder is a package."""
 _LARGEST_IGNORE_FILE = 1_000_000
 
@@ -118,8 +118,8 @@ def is_vendor_or_build(root: str, folder: str) -> bool:
     name = folder.split("/")[-2]
     if name in _LIKELY_FOLDERS:
         is_module = any(os.path.exists(f"{root}/{folder}{mark}") for mark in _MODULE_FILES)
-        return not is_module and not _SOURCE_ROOT.search(f"/{folder}")
-    return name in _TOOL_FOLDERS or os.path.exists(f"{root}/{folder}pyvenv.cfg")
+        return not is_module and not SOURCE_ROOT.search(f"/{folder}")
+    return name in TOOL_FOLDERS or os.path.exists(f"{root}/{folder}pyvenv.cfg")
 
 
 def holds_dependencies(root: str, folder: str) -> bool:

@@ -2,13 +2,13 @@
 
 import hashlib
 import os
-import re
 import stat
 
 from msgspec import Struct
 
 from lodemap_base.stamps import Stamp, settled, stamp_of
 from lodemap_index.files import secrets
+from lodemap_index.files.generated import MINIFIED_NAME, is_packed
 from lodemap_index.files.settings import LARGEST_CAP, Settings
 from lodemap_index.files.skip_reasons import Skip
 from lodemap_index.files.text.decoding import NotText, decode
@@ -16,9 +16,7 @@ from lodemap_index.files.text.source import count_lines
 from lodemap_index.files.text.words import vocabulary
 from lodemap_index.languages.registry import BY_DIALECT, source_of
 
-_MINIFIED_NAME = re.compile(r"[.-]min\.([cm]?js|css)$|\.([cm]?js|css|ts)\.map$")
 _MINIFIABLE = (".js", ".mjs", ".cjs", ".css")
-_LONG_LINE = 500
 _OPEN_FLAGS = sum(getattr(os, name, 0) for name in ("O_NOFOLLOW", "O_NONBLOCK", "O_BINARY"))
 
 
@@ -101,11 +99,4 @@ def read(root: str, path: str, settings: Settings) -> tuple[FileReading, bytes]:
 
 
 def _is_minified(name: str, text: bytes) -> bool:
-    if _MINIFIED_NAME.search(name):
-        return True
-    if not name.endswith(_MINIFIABLE):
-        return False
-    # Long lines of data, such as an inlined image, have few statements in them.
-    packed = b"".join(line for line in text.split(b"\n") if len(line) > _LONG_LINE)
-    statements = sum(packed.count(mark) for mark in (b";", b"(", b"{"))
-    return len(packed) > max(2000, 0.7 * len(text)) and statements > len(packed) / 100
+    return bool(MINIFIED_NAME.search(name)) or (name.endswith(_MINIFIABLE) and is_packed(text))

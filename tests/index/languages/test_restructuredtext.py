@@ -108,3 +108,10 @@ def test_a_title_is_no_rival_of_the_code_that_it_names(project):
     answer = project.answer("references", target="checkout")
     assert (answer.total, answer.possible_total) == (1, 0)
     assert "guide" not in project.ask("read", targets=["checkout"])
+
+
+def test_a_section_is_replaced_as_it_was_read(project):
+    project.write({"guide.rst": GUIDE})
+    body = ".. _refunds:\n\nRefunds\n=======\n\nAsk within a week."
+    project.ask("edit", edits=[{"target": "Refunds", "body": body}])
+    assert (project.root / "guide.rst").read_text() == GUIDE.replace("month", "week")
