@@ -46,16 +46,18 @@ def ask(agent: Client, tool: str, report: str, cut: int, **arguments: Any) -> An
     return json.loads(answer.text)
 
 
-def marks(agent: Client, case: Case) -> Marks:
+def functions_of(case: Case) -> list[tuple[str, int, int]]:
+    return [(path, first, last) for path, spans in case["changed"].items() for first, last in spans]
+
+
+def search_marks(agent: Client, case: Case) -> Marks:
     hits = ask(agent, "search", case["report"], 2000, mode="intent", limit=100).get("hits", [])
-    bodies = ask(agent, "context", case["report"], 8000).get("bodies", [])
     files = list(dict.fromkeys(hit["path"] for hit in hits))
-    wanted = [(path, *span) for path, spans in case["changed"].items() for span in spans]
 
     def named(k: int) -> bool:
         return all(
             any(hit["path"] == path and first <= hit["line"] <= last for hit in hits[:k])
-            for path, first, last in wanted
+            for path, first, last in functions_of(case)
         )
 
     return {
@@ -63,16 +65,23 @@ def marks(agent: Client, case: Case) -> Marks:
         "file@5": set(case["changed"]) <= set(files[:5]),
         "function@5": named(5),
         "function@10": named(10),
+    }
+
+
+def all_marks(agent: Client, case: Case) -> Marks:
+    bodies = ask(agent, "context", case["report"], 8000).get("bodies", [])
+    return search_marks(agent, case) | {
         "context": all(
             any(b["path"] == path and b["line"] <= last and first <= b["end_line"] for b in bodies)
-            for path, first, last in wanted
+            for path, first, last in functions_of(case)
         ),
     }
 
 
-def marked(corpus: str, cases: list[Case], home: Path, embeddings: bool) -> Iterator[Marks]:
+def marked(corpus: str, cases: list[Case], home: Path, args: argparse.Namespace) -> Iterator[Marks]:
     """The marks of the cases of one corpus, which are all asked in one working copy."""
     is_clone = "parent" in cases[0]
+    marks = search_marks if args.no_context else all_marks
     with scratch(None if is_clone else corpus) as space:
         space.env["LODEMAP_HOME"] = str(home)
         if (
@@ -86,7 +95,7 @@ def marked(corpus: str, cases: list[Case], home: Path, embeddings: bool) -> Iter
         for parent, alike in groupby(cases, lambda case: case.get("parent")):
             if parent:
                 git(space.root, "checkout", "-qf", "--detach", parent)
-            space.index(*(["--embeddings"] if embeddings else []))
+            space.index(*(["--embeddings"] if args.embeddings else []))
             with space.mcp("--format", "json") as agent:
                 while "not_searched" in agent.data("search", query="read it", mode="intent"):
                     pass
@@ -113,7 +122,7 @@ def score(groups: dict[str, list[Case]], args: argparse.Namespace) -> None:
             projects = defaultdict(list)
             for corpus in sorted({case["corpus"] for case in cases}):
                 own = [case for case in cases if case["corpus"] == corpus]
-                for case, got in zip(own, marked(corpus, own, home, args.embeddings), strict=True):
+                for case, got in zip(own, marked(corpus, own, home, args), strict=True):
                     projects[project_of(corpus)].append(got)
                     every.append(got)
                     if args.misses and not got["function@10"]:
@@ -134,6 +143,7 @@ def parser_of(description: str | None) -> argparse.ArgumentParser:
     )
     parser.add_argument("--embeddings", action="store_true", help="wait for them; else words alone")
     parser.add_argument("--home", type=Path, metavar="FOLDER", help="keep the cache between runs")
+    parser.add_argument("--no-context", action="store_true", help="leave out the slowest mark")
     parser.add_argument("--misses", action="store_true", help="print each miss of function@10")
     return parser
 

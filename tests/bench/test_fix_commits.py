@@ -3,7 +3,7 @@
 import pytest
 
 from bench.search.fix_commits import cases_of
-from bench.search.locate import marked, project_of
+from bench.search.locate import marked, parser_of, project_of
 
 CART = "package shop\n\nfunc Total() int {\n\treturn 1\n}\n\nfunc Discount() int {\n\treturn 2\n}\n"
 FIXED = CART.replace("2", "3")
@@ -46,7 +46,8 @@ def test_what_is_no_case(shop, message, files):
 def test_each_case_is_asked_of_the_code_before_its_fix(shop, tmp_path):
     commit(shop, "Fix the discount that is wrong", {"cart.go": CART.replace("Discount", "Rebate")})
     commit(shop, "Fix the rebate that is wrong", {"cart.go": CART.replace("Discount", "Tax")})
-    got = marked(str(shop.root), list(cases_of(shop.root)), tmp_path / "home", embeddings=False)
+    options = parser_of(None).parse_args([])
+    got = marked(str(shop.root), list(cases_of(shop.root)), tmp_path / "home", options)
     assert [each["function@5"] for each in got] == [True, True]
 
 
