@@ -92,11 +92,13 @@ def marked(corpus: str, cases: list[Case], home: Path, args: argparse.Namespace)
             )
             git(space.root, "init", "-q")
             (space.root / ".git/objects/info/alternates").write_bytes(objects)
-        for parent, alike in groupby(cases, lambda case: case.get("parent")):
-            if parent:
-                git(space.root, "checkout", "-qf", "--detach", parent)
-            space.index(*(["--embeddings"] if args.embeddings else []))
-            with space.mcp("--format", "json") as agent:
+        with space.mcp("--format", "json") as agent:
+            for parent, alike in groupby(cases, lambda case: case.get("parent")):
+                if parent:
+                    git(space.root, "checkout", "-qf", "--detach", parent)
+                # A process for each commit would take most of the time.
+                if args.embeddings or parent == cases[0].get("parent"):
+                    space.index(*(["--embeddings"] if args.embeddings else []))
                 while "not_searched" in agent.data("search", query="read it", mode="intent"):
                     pass
                 yield from (marks(agent, case) for case in alike)
