@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 
 from lodemap_base.processes import NO_WINDOW
@@ -35,16 +36,11 @@ def run(folder: str, *arguments: str, given: str = "", succeeds: Sequence[int] =
 
 
 def output(folder: str, *arguments: str, given: str = "", succeeds: Sequence[int] = (0,)) -> bytes:
-    env = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in _INHERITED and not name.endswith("_PATHSPECS")
-    }
     try:
         done = subprocess.run(
             [_program(), "-C", folder, *_SWITCHED_OFF, *arguments],
             input=given.encode(errors="surrogateescape"),
-            env=env | _HARMLESS,
+            env=_environment(),
             capture_output=True,
             timeout=_TIMEOUT,
             creationflags=NO_WINDOW,
@@ -55,6 +51,39 @@ def output(folder: str, *arguments: str, given: str = "", succeeds: Sequence[int
         cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
         raise GitFailed(cause or f"git ended with status {done.returncode}")
     return done.stdout
+
+
+def start_of_output(folder: str, *arguments: str, most_bytes: int, seconds: float) -> bytes:
+    """What git prints until it ends, fails or reaches a limit."""
+    try:
+        process = subprocess.Popen(
+            [_program(), "-C", folder, *_SWITCHED_OFF, *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=_environment(),
+            creationflags=NO_WINDOW,
+        )
+    except (OSError, ValueError) as error:
+        raise GitFailed(str(error)[:300]) from None
+    with process:
+        assert process.stdout
+        timer = threading.Timer(seconds, process.kill)
+        timer.start()
+        try:
+            return process.stdout.read(most_bytes)
+        finally:
+            timer.cancel()
+            process.kill()
+
+
+def _environment() -> dict[str, str]:
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in _INHERITED and not name.endswith("_PATHSPECS")
+    }
+    return kept | _HARMLESS
 
 
 def _program() -> str:
@@ -99,6 +128,43 @@ def head(folder: str) -> str:
         return run(folder, "rev-parse", "--short=12", "--verify", "-q", "HEAD").strip()
     except GitFailed:
         return ""
+
+
+def head_files(folder: str) -> list[str]:
+    """Files of which one is written whenever HEAD comes to name another commit."""
+    try:
+        branch = run(folder, "symbolic-ref", "-q", "HEAD", succeeds=(0, 1)).removesuffix("\n")
+        names = "HEAD", branch or "HEAD", "packed-refs", "reftable/tables.list"
+        listed = run(folder, "rev-parse", *[w for name in names for w in ("--git-path", name)])
+        paths = listed.split("\n")[: len(names)]
+        # A linked worktree's reftable has only its HEAD; the branch is in the one that all share.
+        paths.append(os.path.join(os.path.dirname(paths[2]), "reftable/tables.list"))
+    except GitFailed:
+        paths = [".git"]
+    return [os.path.join(folder, path) for path in paths]
+
+
+def recent_commits(folder: str, most: int) -> list[tuple[str, list[str]]]:
+    """The subject of each, the newest first, and the files that it changed below a folder.
+
+    Merges are left out, and so is a commit with no parent at hand, which seems to add every file.
+    """
+    which = f"--max-count={most}", "--min-parents=1", "--max-parents=1", "HEAD", "--"
+    # Without renames no file is read, so a partial clone needs nothing that it lacks.
+    files = "--name-only", "--relative", "--no-renames", "-O/dev/null", "-z"
+    # The padding keeps an empty subject from being taken for the end of a commit.
+    subjects = "--format=%x00%<(200,trunc)%s", "--encoding=UTF-8", "--no-show-signature"
+    try:
+        log = start_of_output(
+            folder, "log", *files, *subjects, *which, most_bytes=1 << 24, seconds=10
+        )
+    except GitFailed:
+        return []
+    commits = []
+    for entry in filter(None, log.decode(errors="surrogateescape").strip("\0").split("\0\0")):
+        subject, _, names = entry.partition("\0\n")
+        commits.append((subject.strip(), names.split("\0") if names else []))
+    return commits
 
 
 def tracked(folder: str) -> tuple[set[str], set[str]]:
