@@ -2,6 +2,8 @@
 
 import os
 import platform
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,6 +14,9 @@ import pytest
 from tests.support.processes import require
 
 ROOT = Path(__file__).parents[1]
+TIMEOUT = 400
+_FRAME = re.compile(r'  File "(?:.*\\)?(.*)", line (\d+) in (.*)')
+_MOST_FRAMES = 8
 # Wine takes seconds to start each process, so the whole suite would take hours.
 TESTS = [
     "tests/windows",
@@ -43,11 +48,38 @@ def wine(home, monkeypatch):
         subprocess.run(["/usr/lib/wine/wineserver", "--wait"], **quiet)
 
 
+@pytest.fixture
+def stacks_folder(wine, tmp_path, monkeypatch):
+    """Where the processes of a test that hangs write their stacks, before its time is up."""
+    folder = tmp_path / "stacks"
+    folder.mkdir()
+    site = Path(shutil.which("windows-python")).parents[1] / "venv/Lib/site-packages"
+    shutil.copy(ROOT / "tests/windows/dump_stacks.py", site)
+    (site / "dump_stacks.pth").write_text("import dump_stacks\n")
+    monkeypatch.setenv("STACKS_FOLDER", f"Z:{folder}")
+    monkeypatch.setenv("STACKS_SECONDS", str(TIMEOUT - 100))
+    return folder
+
+
+def stacks_in(folder):
+    """A line for each thread, the latest call first, as a log may keep only part of a failure."""
+    lines = []
+    for file in sorted(folder.iterdir()):
+        command, *threads = file.read_text("utf-8", errors="replace").split("\nThread ")
+        if threads:
+            lines.append(f"still running: {command.splitlines()[0]}")
+        for thread in threads:
+            frames = [f"{name}:{line} {call}" for name, line, call in _FRAME.findall(thread)]
+            lines.append("  " + " < ".join(frames[:_MOST_FRAMES]))
+    return "\n".join(lines)
+
+
 @pytest.mark.timeout(1800)
-def test_under_wine(wine, model_folder, tmp_path):
+def test_under_wine(wine, stacks_folder, model_folder, tmp_path):
     report = tmp_path / "report.xml"
     # The workspaces are on another drive than Python, in a folder with a space.
-    options = ["--basetemp", r"C:\lodemap tests", "--junitxml", f"Z:{report}", "--timeout", "400"]
+    options = ["--basetemp", r"C:\lodemap tests", "--junitxml", f"Z:{report}"]
+    options += ["--timeout", str(TIMEOUT)]
     done = subprocess.run(
         ["windows-python", "-m", "pytest", "-p", "no:cacheprovider", *options, *TESTS],
         cwd=ROOT,
@@ -58,6 +90,7 @@ def test_under_wine(wine, model_folder, tmp_path):
         encoding="utf-8",
         errors="replace",
     )
-    assert done.returncode == 0, done.stdout[-20_000:]
+    if done.returncode:
+        pytest.fail(f"{stacks_in(stacks_folder)}\n{done.stdout[-20_000:]}", pytrace=False)
     (suite,) = ElementTree.parse(report).getroot()
     assert suite.get("skipped") == "0", done.stdout
