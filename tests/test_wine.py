@@ -14,6 +14,7 @@ import pytest
 from tests.support.processes import require
 
 ROOT = Path(__file__).parents[1]
+TOOLS = ROOT / ".ci/tools/windows"
 TIMEOUT = 400
 _FRAME = re.compile(r'  File "(?:.*\\)?(.*)", line (\d+) in (.*)')
 _MOST_FRAMES = 8
@@ -33,7 +34,9 @@ def wine(home, monkeypatch):
     if (sys.platform, platform.machine()) != ("linux", "x86_64"):
         pytest.skip("Wine runs Windows CPython only on Linux on x86-64")
     require("windows-python")
-    monkeypatch.setenv("WINEPREFIX", str(ROOT / ".ci/tools/windows/prefix"))
+    # The installer keeps an installation that has an older copy.
+    shutil.copy(ROOT / "tests/windows/wine_gaps.py", TOOLS / "base/Lib/sitecustomize.py")
+    monkeypatch.setenv("WINEPREFIX", str(TOOLS / "prefix"))
     monkeypatch.setenv("WINEDLLOVERRIDES", "mscoree,mshtml,winedbg.exe=d")
     monkeypatch.setenv("WINEDEBUG", "-all")
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
@@ -53,7 +56,7 @@ def stacks_folder(wine, tmp_path, monkeypatch):
     """Where the processes of a test that hangs write their stacks, before its time is up."""
     folder = tmp_path / "stacks"
     folder.mkdir()
-    site = Path(shutil.which("windows-python")).parents[1] / "venv/Lib/site-packages"
+    site = TOOLS / "venv/Lib/site-packages"
     shutil.copy(ROOT / "tests/windows/dump_stacks.py", site)
     (site / "dump_stacks.pth").write_text("import dump_stacks\n")
     monkeypatch.setenv("STACKS_FOLDER", f"Z:{folder}")
