@@ -131,7 +131,7 @@ class Server:
             return wire.Failed(ask.id, str(refusal).encode(errors="replace").decode())
         except Cancelled:
             raise
-        except Exception as error:  # noqa: BLE001  The request fails; the server lives.
+        except BaseException as error:  # noqa: BLE001  A library's panic is no Exception.
             _log.exception("%s failed on %r", ask.operation, request)
             return wire.Failed(
                 ask.id,
