@@ -26,8 +26,9 @@ def test_requests(capped):
     call, edit = {"tool": "outline"}, {"target": "f", "place": "delete"}
     for tool, arguments, cause in [
         ("search", {"query": "x" * 8_000_001}, "the request is over 8000000 bytes"),
-        ("search", {"query": "x" * 2001}, "2000"),
-        ("context", {"query": "x " * 4001}, "8000"),
+        ("search", {"query": "x" * 2001, "mode": "regex"}, "2000"),
+        ("search", {"query": "x" * 20_001}, "20000"),
+        ("context", {"query": "x " * 10_001}, "20000"),
         ("recall", {"query": "x " * 4001}, "8000"),
         ("brief", {"task": "x " * 4001}, "8000"),
         ("definition", {"target": "x" * 4097}, "over 4096 characters"),

@@ -1,7 +1,7 @@
 """The edges of the code's graph: who calls whom, and which file needs which."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -127,11 +127,28 @@ def callees(query: Query, node: Node) -> Neighbours:
     start, end = (
         (symbol.start, symbol.end) if symbol else (0, query.snapshot.entries[node.path].size)
     )
-    found, possible, library_calls = _wired_callees(query, node, start, end), 0, 0
+    found = _wired_callees(query, node, start, end)
     if not query.snapshot.language(node.path):
         return Neighbours(dict(found))
-    unit = query.unit(node.path)
-    for site in unit.facts.sites_between(start, end):
+    return _called(query, node, query.unit(node.path).facts.sites_between(start, end), found)
+
+
+def called_among(query: Query, node: Node, others: Collection[Node]) -> list[Node]:
+    """Those of a few symbols that one calls by name, found without the frameworks' rules."""
+    symbol = node.symbol(query)
+    if symbol is None or node.route != NONE:
+        return []
+    theirs = {each.name for other in others if other != node and (each := other.symbol(query))}
+    sites = [site for name in sorted(theirs) for site in query.unit(node.path).facts.sites(name)]
+    own = sorted(site for site in sites if symbol.start <= site.start < symbol.end)
+    return [each for each in _called(query, node, own, defaultdict(list)).nodes if each in others]
+
+
+def _called(
+    query: Query, node: Node, sites: Iterable[Site], found: dict[Node, list[Span]]
+) -> Neighbours:
+    unit, possible, library_calls = query.unit(node.path), 0, 0
+    for site in sites:
         if site.role not in (Role.CALL, Role.READ):
             continue
         resolved = query.resolver.site(unit, site)

@@ -1,33 +1,47 @@
-"""Search by intent: rank a workspace's functions and types for a question in words."""
+"""Search by intent: rank a workspace's functions and types for a question or a report."""
 
 from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from lodemap_index.db.query import Query
-from lodemap_index.search.search_index import SearchIndex
+from lodemap_index.search.report import Report
+from lodemap_index.search.search_index import SearchIndex, chunks_in
 from lodemap_index.search.terms import as_prose
 
 if TYPE_CHECKING:
-    from lodemap_index.search.ranking import Ranked
+    from lodemap_index.search.corpus import Scores
+    from lodemap_index.search.ranking import Ranking
+    from lodemap_index.search.vector_space import Closeness
+
+_EMBEDDED_ON_DEMAND = 24
 
 
 def search_by_intent(
     search_index: SearchIndex,
     query: Query,
-    text: str,
+    report: Report,
     within: Callable[[str], bool] = lambda path: True,
     active: Collection[str] = (),
-    repeat: float = 0.88,
-) -> "list[Ranked]":
-    """The best chunks, the best first. With no model yet, by words alone.
+) -> "Ranking":
+    """With no model yet, by words alone."""
+    from lodemap_index.search.corpus import best_of
+    from lodemap_index.search.ranking import Ranking, rank
 
-    Each further chunk of one file has its score multiplied by `repeat`.
-    """
-    from lodemap_index.search.ranking import Weights, rank
-
-    corpus, words = search_index.corpus(query), as_prose(text[:2000])
-    if not len(corpus) or not any(map(str.isalpha, words)):
-        return []
+    corpus = search_index.corpus(query)
+    if not len(corpus):
+        return Ranking()
     vectors = search_index.at_hand(query.snapshot.settings)
-    closeness = vectors.similarities(corpus, words) if vectors else None
-    return rank(query, corpus, text, closeness, within, active, Weights(repeat=repeat))
+    words = as_prose(f"{report.title}\n{report.prose}"[:2000]).strip()
+
+    def summary_of(chunk: int) -> str:
+        file = int(corpus.files[chunk])
+        return chunks_in(query, corpus.paths[file])[chunk - corpus.chunks_in(file).start].summary
+
+    def closeness_of(scores: "Scores") -> "Closeness | None":
+        if vectors is None or not any(map(str.isalpha, words)):
+            return None
+        likeliest = best_of(scores, _EMBEDDED_ON_DEMAND).tolist()
+        return vectors.similarities(corpus, words, likeliest, summary_of)
+
+    history = search_index.history(query.snapshot.root) if report.is_task else None
+    return rank(query, corpus, report, closeness_of, history, within, active)

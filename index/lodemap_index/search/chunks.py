@@ -5,14 +5,16 @@ import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from enum import IntEnum
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS
+from lodemap_index.files.generated import looks_generated
+from lodemap_index.model.declarations import CLASS_KINDS, DATA_KINDS, FUNCTION_KINDS
 from lodemap_index.model.exprs import NONE
 from lodemap_index.model.outline import Outline
-from lodemap_index.search.terms import FILLER, IDENTIFIER, spelled_out, terms_in, terms_of
+from lodemap_index.search.terms import FILLER, IDENTIFIER, hash_of, spelled_out, terms_in, terms_of
 
 KEY_BYTES = 12
 _NAME_WEIGHT = 3
@@ -22,11 +24,27 @@ _MOST_WORDS = 72
 _BOILERPLATE = re.compile(
     rb"(?mi)^(?:import|from|use|using|package|#include|require)\b.*|^.*\b(?:copyright|licen[sc]e[ds]?|warrant\w+)\b.*"
 )
+_USE = re.compile(r"(?<=\.)[^\W\d]\w*|\b[^\W\d]\w*(?=\()|\b[A-Z]\w*[a-z]\w*")
+"""A member, a call or a type, in any language and in prose."""
+
+
+class Kind(IntEnum):
+    REST = 0
+    FUNCTION = 1
+    TYPE = 2
+    OTHER = 3
+
+
+_KINDS = {
+    **dict.fromkeys([*FUNCTION_KINDS, "constructor", "test"], Kind.FUNCTION),
+    **dict.fromkeys([*CLASS_KINDS, "struct", "type"], Kind.TYPE),
+}
 
 
 class Chunk(NamedTuple):
     symbol: int
     """NONE for what is left of the file."""
+    kind: Kind
     name: str
     doc: str
     text: str
@@ -50,6 +68,14 @@ class Postings(Struct, array_like=True, gc=False):
     counts: bytes
     keys: bytes
     """Of each chunk's summary, under which its vector is cached."""
+    kinds: bytes
+    names: bytes
+    owners: bytes
+    """The hash of the name of the type or function that each is declared in, or 0."""
+    use_widths: bytes
+    uses: bytes
+    """The hashes of the names that each seems to use."""
+    is_generated: bool
 
 
 def tail_of(path: str) -> str:
@@ -82,7 +108,7 @@ def chunks_of(
         return b" ".join([*pieces, text[start:end]])[:_LONGEST_TEXT]
 
     rest = _BOILERPLATE.sub(b"", own_text(NONE, 0, len(text)))
-    found = [Chunk(NONE, tail, "", rest.decode(errors="ignore"))]
+    found = [Chunk(NONE, Kind.REST, tail, "", rest.decode(errors="ignore"))]
     for number in sorted(n for numbers in inside.values() for n in numbers):
         symbol = outline.symbols[number]
         start, end = symbol.doc or (0, 0)
@@ -90,7 +116,8 @@ def chunks_of(
             number, min(start, symbol.start) if symbol.doc else symbol.start, symbol.end
         )
         doc = clean_doc(text[start:end].decode(errors="ignore")) if symbol.doc else ""
-        found.append(Chunk(number, outline.qualified(symbol), doc, body.decode(errors="ignore")))
+        kind, name = _KINDS.get(symbol.kind, Kind.OTHER), outline.qualified(symbol)
+        found.append(Chunk(number, kind, name, doc, body.decode(errors="ignore")))
     return found
 
 
@@ -98,18 +125,33 @@ def key_of(summary: str) -> bytes:
     return hashlib.sha256(summary.encode(errors="replace")).digest()[:KEY_BYTES]
 
 
-def postings_of(chunks: list[Chunk]) -> Postings:
+def postings_of(chunks: list[Chunk], text: bytes) -> Postings:
     widths, terms, counts = array("i"), array("I"), array("B")
+    names, owners, use_widths, uses = array("I"), array("I"), array("i"), array("I")
     for chunk in chunks:
-        found = Counter(
-            terms_in(chunk.name) + terms_in(chunk.name.rpartition(".")[2]) * (_NAME_WEIGHT - 1)
-        )
+        owner, _, name = chunk.name.rpartition(".") if chunk.kind != Kind.REST else ("", "", "")
+        found = Counter(terms_in(chunk.name) + terms_in(name or chunk.name) * (_NAME_WEIGHT - 1))
         for identifier, count in Counter(IDENTIFIER.findall(chunk.text)).items():
             for term in terms_of(identifier):
                 found[term] += count
         widths.append(len(found))
         terms.extend(found)
         counts.extend([min(count, 255) for count in found.values()])
-    symbols = array("i", [chunk.symbol for chunk in chunks])
-    keys = b"".join(key_of(chunk.summary) for chunk in chunks)
-    return Postings(symbols.tobytes(), widths.tobytes(), terms.tobytes(), counts.tobytes(), keys)
+        names.append(hash_of(name))
+        owners.append(hash_of(owner.rpartition(".")[2]))
+        used = sorted(set(_USE.findall(chunk.text)) - {name})
+        use_widths.append(len(used))
+        uses.extend(map(hash_of, used))
+    return Postings(
+        symbols=array("i", [chunk.symbol for chunk in chunks]).tobytes(),
+        widths=widths.tobytes(),
+        terms=terms.tobytes(),
+        counts=counts.tobytes(),
+        keys=b"".join(key_of(chunk.summary) for chunk in chunks),
+        kinds=bytes(chunk.kind for chunk in chunks),
+        names=names.tobytes(),
+        owners=owners.tobytes(),
+        use_widths=use_widths.tobytes(),
+        uses=uses.tobytes(),
+        is_generated=looks_generated(text),
+    )

@@ -1,85 +1,125 @@
 """The postings of a snapshot's files, side by side in arrays.
 
-Nothing is sorted or inverted: one pass over all the terms takes a few milliseconds, and a changed
-file costs only a concatenation.
+Nothing is inverted: one pass over all the terms takes a few milliseconds, however many are sought,
+and a changed file costs only a concatenation.
 """
 
-import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lodemap_index.search.chunks import KEY_BYTES, Postings
+from lodemap_index.search.chunks import Kind, Postings
+from lodemap_index.search.roles import Role, role_of
 from lodemap_index.search.terms import terms_in
 
-Scores = NDArray[np.float32]
+Scores = NDArray[np.floating[Any]]
+Numbers = NDArray[np.integer[Any]]
 
-_VERSION = re.compile(r"(.*/|)v(\d{1,3})/")
-_SATURATION, _LENGTH_SHARE = 1.2, 0.6
+_SIEVE = (1 << 18) - 1
+
+
+class Occurrences(NamedTuple):
+    """Pairs of a chunk and a hash that it has, the latter by its number among those sought."""
+
+    chunks: Numbers
+    sought: Numbers
 
 
 class Corpus:
-    def __init__(self, postings: Mapping[str, Postings]) -> None:
+    def __init__(self, postings: Mapping[str, Postings], prose: Iterable[str] = ()) -> None:
+        def joined(field: str, dtype: type[np.integer[Any]]) -> Numbers:
+            return np.frombuffer(b"".join(getattr(p, field) for p in postings.values()), dtype)
+
         self.paths = list(postings)
-        files = list(postings.values())
-        self.symbols = np.frombuffer(b"".join(each.symbols for each in files), np.int32)
-        self.keys = b"".join(each.keys for each in files)
-        sizes = [len(each.keys) // KEY_BYTES for each in files]
-        self.files = np.repeat(np.arange(len(files)), sizes)
+        self.keys = b"".join(each.keys for each in postings.values())
+        self.symbols, self.kinds = joined("symbols", np.int32), joined("kinds", np.uint8)
+        self.names, self.owners = joined("names", np.uint32), joined("owners", np.uint32)
+        self.widths, self.use_widths = joined("widths", np.int32), joined("use_widths", np.int32)
+        self._terms, self._counts = joined("terms", np.uint32), joined("counts", np.uint8)
+        self._uses = joined("uses", np.uint32)
+        self._ends, self._use_ends = np.cumsum(self.widths), np.cumsum(self.use_widths)
+        sizes = [len(each.kinds) for each in postings.values()]
+        self.files = np.repeat(np.arange(len(sizes)), sizes)
         """For each chunk, the number of its path."""
-        self.first_chunks = np.cumsum([0, *sizes])[:-1]
-        widths = np.frombuffer(b"".join(each.widths for each in files), np.int32)
-        self._ends = np.cumsum(widths)
-        self._terms = np.frombuffer(b"".join(each.terms for each in files), np.uint32)
-        self._counts = np.frombuffer(b"".join(each.counts for each in files), np.uint8)
-        mean = max(1.0, len(self._terms) / max(1, len(widths)))
-        self._norms = _SATURATION * (1 - _LENGTH_SHARE + _LENGTH_SHARE * widths / mean)
+        self._starts = np.cumsum([0, *sizes])
+        self.first_chunks = self._starts[:-1]
+        prose = set(prose)
+        roles = [role_of(p, p in prose, each.is_generated) for p, each in postings.items()]
+        self.file_roles = np.array(roles, np.uint8)
+        self.roles = self.file_roles[self.files]
+        self.is_product = self.roles == Role.PRODUCT
         self.in_names: dict[int, list[int]] = defaultdict(list)
         self.in_folders: dict[int, list[int]] = defaultdict(list)
+        self.by_stem: dict[str, list[int]] = defaultdict(list)
+        """The files of each name, without its ending."""
         for number, path in enumerate(self.paths):
             folder, _, name = path.rpartition("/")
-            for table, text in (self.in_names, name.rpartition(".")[0]), (self.in_folders, folder):
+            stem = name.rpartition(".")[0]
+            self.by_stem[stem].append(number)
+            for table, text in (self.in_names, stem), (self.in_folders, folder):
                 for term in set(terms_in(text)):
                     table[term].append(number)
-
-        self._name_lengths = np.bincount(
-            [n for held in self.in_names.values() for n in held], minlength=len(files)
-        )
-        self.superseded = _superseded(self.paths)
-        """For `v1` beside a `v2`, its files."""
-
-    def covered(self, terms: Sequence[int]) -> Scores:
-        """The share of each file's name that some terms make up."""
-        holders = [number for term in terms for number in self.in_names.get(term, ())]
-        counts = np.bincount(np.array(holders, np.intp), minlength=len(self.paths))
-        return (counts / np.maximum(self._name_lengths, 1)).astype(np.float32)
 
     def __len__(self) -> int:
         return len(self.symbols)
 
-    def bm25(self, terms: Sequence[int]) -> tuple[Scores, Scores, list[float]]:
-        """Scores of the chunks and of the files, and each term's weight."""
-        chunks, files = np.zeros(len(self), np.float32), np.zeros(len(self.paths), np.float32)
-        weights = []
-        for term in terms:
-            places = np.flatnonzero(self._terms == term)
-            holders = np.searchsorted(self._ends, places, side="right")
-            weights.append(float(np.log(1 + (len(self) - len(places) + 0.5) / (len(places) + 0.5))))
-            counts = self._counts[places]
-            chunks[holders] += weights[-1] * counts / (counts + self._norms[holders])
-            per_file = np.bincount(self.files[holders], minlength=len(files))
-            files += weights[-1] * per_file / (per_file + 2)
-        return chunks, files, weights
+    @cached_property
+    def groups(self) -> Numbers:
+        """A number that a type's chunk shares with those of its members."""
+        types = np.where(self.kinds == Kind.TYPE, self.names, self.owners)
+        keys = np.where(types == 0, -1 - np.arange(len(self)), self.files << 32 | types)
+        return np.unique(keys, return_inverse=True)[1]
+
+    @cached_property
+    def folders(self) -> set[str]:
+        """The name of every folder."""
+        return {name for path in self.paths for name in path.split("/")[:-1]}
+
+    def chunks_in(self, file: int) -> range:
+        return range(self._starts[file], self._starts[file + 1])
+
+    def holding(self, terms: Sequence[int]) -> tuple[Occurrences, Numbers]:
+        """With how often each chunk has its term."""
+        places, sought = _places(self._terms, terms)
+        chunks = np.searchsorted(self._ends, places, side="right")
+        return Occurrences(chunks, sought), self._counts[places]
+
+    def declaring(self, names: Sequence[int]) -> Occurrences:
+        return Occurrences(*_places(self.names, names))
+
+    def using(self, names: Sequence[int]) -> Occurrences:
+        places, sought = _places(self._uses, names)
+        return Occurrences(np.searchsorted(self._use_ends, places, side="right"), sought)
+
+    def used_by(self, chunk: int) -> list[int]:
+        end = self._use_ends[chunk]
+        return list(map(int, self._uses[end - self.use_widths[chunk] : end]))
 
 
-def _superseded(paths: Sequence[str]) -> dict[str, list[int]]:
-    versions = {
-        n: (found[1], int(found[2])) for n, p in enumerate(paths) if (found := _VERSION.match(p))
-    }
-    newest, older = dict(sorted(versions.values())), defaultdict(list)
-    for number, (folder, version) in versions.items():
-        if version < newest[folder]:
-            older[f"v{version}"].append(number)
-    return older
+def relative(scores: Scores, is_product: NDArray[np.bool_]) -> Scores:
+    """As shares of the product's best. A test or a page of docs can have up to twice as much."""
+    best = max(scores[is_product].max(initial=0), scores.max(initial=0) / 2)
+    return scores / best if best else scores
+
+
+def best_of(scores: Scores, count: int) -> Numbers:
+    """The numbers of the highest finite scores, in order, and of equal ones the first."""
+    least = np.partition(scores, -count)[-count] if len(scores) > count else -np.inf
+    good = np.flatnonzero((scores >= least) & np.isfinite(scores))
+    return good[np.argsort(-scores[good], kind="stable")[:count]]
+
+
+def _places(hashes: Numbers, distinct: Sequence[int]) -> tuple[Numbers, Numbers]:
+    """Where some hashes are among many, and which of them is there."""
+    wanted = np.array(distinct, np.uint32)
+    sieve = np.zeros(_SIEVE + 1, np.bool_)
+    sieve[wanted & _SIEVE] = True
+    places, order = np.flatnonzero(sieve[hashes & _SIEVE]), np.argsort(wanted)
+    nearest = np.searchsorted(wanted, hashes[places], sorter=order)
+    sought = order[np.minimum(nearest, len(wanted) - 1)]
+    is_same = wanted[sought] == hashes[places]
+    return places[is_same], sought[is_same]

@@ -1,4 +1,4 @@
-"""What the recent commits say of each file: in what words, how lately and with what it was changed.
+"""In what words the recent commits have described their changes to each file.
 
 After "Fix the retry of uploads" has changed `queue.go`, a question on retrying uploads leads there,
 though the file may have neither word. Every score is from 0 to 1, and 0 without a history.
@@ -17,11 +17,10 @@ from lodemap_index.search.terms import terms_in
 _MOST_COMMITS = 3000
 _SWEEPING = 30
 """A commit that changes more files than this says little about any of them."""
-_SUBJECT_AGE, _ACTIVITY_AGE = 500, 10
+_SUBJECT_AGE = 500
 """A commit counts half when so many have followed it."""
 _SHARPNESS = 4
 """Matches are added up in this power, so that one good one outweighs many of a common word."""
-_SEEDS = 10
 
 _Values = NDArray[np.float64]
 
@@ -75,23 +74,6 @@ class History:
         matches = (held / (whole or 1) / self._norms) ** _SHARPNESS
         sums = self._by_file(matches * self._shares / (1 + self._ages / _SUBJECT_AGE))
         return self._aligned(paths, sums ** (1 / _SHARPNESS))
-
-    def activity(self, paths: Sequence[str]) -> Scores:
-        """How often and how lately each file was changed."""
-        sums = self._by_file(self._shares / (1 + self._ages / _ACTIVITY_AGE))
-        return self._aligned(paths, sums / (sums + 1))
-
-    def changed_with(self, paths: Sequence[str], scores: Scores) -> Scores:
-        """How closely each file's commits are those of the other files that score best."""
-        changes = self._by_file(self._shares) + 1
-        found = np.zeros(len(changes))
-        for best in np.argsort(-scores, kind="stable")[:_SEEDS]:
-            if scores[best] > 0 and (seed := self._numbers.get(paths[best])) is not None:
-                own = np.bincount(self._file_commits[self._files == seed], None, len(self._ages))
-                shared = self._by_file(own * self._shares)
-                shared[seed] = 0
-                found += scores[best] / scores.max() * shared / np.sqrt(changes[seed] * changes)
-        return self._aligned(paths, found)
 
     def _look(self) -> tuple[dict[str, Stamp | None], str]:
         """The stamps come first, so that a commit made in between is noticed."""

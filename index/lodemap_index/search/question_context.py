@@ -1,40 +1,27 @@
 """Gather the symbols that a question calls for, by what kind of question it is."""
 
-import re
-from collections.abc import Callable, Collection, Iterator
+import math
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.files.settings import WIKI_FOLDER
 from lodemap_index.model.declarations import FUNCTION_KINDS
 from lodemap_index.model.exprs import NONE
-from lodemap_index.navigation import paths, relations, route_targets
+from lodemap_index.navigation import relations, route_targets
 from lodemap_index.navigation.relations import Node
 from lodemap_index.search.by_intent import search_by_intent
+from lodemap_index.search.purpose import Purpose, purpose_of
+from lodemap_index.search.report import read_report
 from lodemap_index.search.search_index import SearchIndex
 
-Purpose = Literal["lookup", "flow", "bug", "change"]
-
-_CUES: dict[Purpose, str] = {
-    "change": r"^(?:(?:please|i (?:want|need) to|how (?:do|can|should) (?:i|we)) )?"
-    r"(?:add|change|rename|refactor|implement|remove|replace"
-    r"|extend|migrate|update|make|support|move)\b"
-    r"|\bwhat (?:would )?breaks?\b",
-    "bug": r"\b(?:why|bug|fix|debug|crash\w*|broken|fails|failing"
-    r"|wrong|hangs|traceback|regression|leaks?)\b"
-    r"|\b(?:does not|doesn't|won't|throws|raises)\b|\w(?:error|exception):",
-    "lookup": r"^(?:where|find|show|which|what is|locate|definition)\b|^\S+$",
-}
-_FRAME = re.compile(r'([\w./\\-]+\.\w+)(?:", line |:)(\d{1,7})')
-_QUOTED = re.compile(
-    r"""(?<!\w)["'`]([^"'`\n]{12,200})["'`]|(?:Error|Exception): ([^\n]{12,200})"""
-)
-_URL = re.compile(r"""(?:\b[A-Z]{3,7} +|(?<![\w/.:]))/[^\s"'`,;]*[^\s"'`,;.?:)]""")
 _MOST = {"lookup": 5, "flow": 14, "bug": 12, "change": 10}
-_STRONG = 0.8
-_MOST_USERS = 5
+_LEAD = 10
+"""A chunk's score is 1 for the best, and falls by e with so much of the ranking's."""
+_LISTED, _STRONG = 0.6, 0.7
+_FOLLOWED, _MOST_USERS, _MOST_URLS, _MOST_ROUTES = 4, 5, 3, 3
+_POINTED = "the question points at it"
 
 
 @dataclass
@@ -55,33 +42,37 @@ class Gathered:
     parts: dict[Node, dict[str, float]] = field(default_factory=dict)
     origins: dict[Node, str] = field(default_factory=dict)
     """For what is there for another reason than that it matches."""
-
-
-def purpose_of(text: str) -> tuple[Purpose, str]:
-    """With the words that show it."""
-    for purpose, cue in _CUES.items():
-        if found := re.search(cue, text.strip().lower()):
-            return purpose, found[0][:60]
-    return "flow", ""
+    terms: Mapping[int, float] = field(default_factory=dict)
+    """Those of the question, with their weights."""
+    is_unsure: bool = False
+    lists_users: bool = False
 
 
 def gather(search_index: SearchIndex, query: Query, text: str, active: Collection[str]) -> Gathered:
-    purpose = purpose_of(text)[0]
-    ranked = search_by_intent(search_index, query, text, _outside_wiki(query), active, repeat=0.96)
-    scores = {Node(r.path, r.symbol): r.score / ranked[0].score for r in ranked if r.symbol != NONE}
-    scores = scores or {Node(r.path): r.score / ranked[0].score for r in ranked}
-    scores = {node: score for node, score in scores.items() if score >= 0.55}
-    origins = dict.fromkeys(_pointed_at(query, text), "the question points at it")
-    scores |= {node: 2 - n / 100 for n, node in enumerate(origins)}
-    if purpose != "lookup":
-        _follow_calls(query, scores, origins)
+    purpose, report = purpose_of(text)[0], read_report(text)
+    ranking = search_by_intent(search_index, query, report, _outside_wiki(query), active)
+    ranked = {Node(each.path, each.symbol): each for each in ranking.chunks}
+    useful = [node for node in ranked if node.number != NONE] or list(ranked)
+    scores = {n: math.exp((ranked[n].score - ranked[useful[0]].score) / _LEAD) for n in useful}
+    origins = {n: _POINTED for n in useful if ranked[n].parts.keys() & {"pointed at", "message"}}
+    scores = {node: score for node, score in scores.items() if score >= _LISTED}
+    # A whole report has words enough for what it needs, and its budget goes to bodies.
+    if not report.is_long:
+        for url in report.urls[:_MOST_URLS]:
+            for number in route_targets.routes_fitting(query, url)[:_MOST_ROUTES]:
+                route = relations.node_of_route(query, number)
+                scores[route], origins[route] = 2, _POINTED
+        if purpose != "lookup":
+            _follow_calls(query, scores, origins)
     nodes = sorted(scores, key=lambda node: -scores[node])
     strong = {node for node in nodes if scores[node] >= _STRONG}
     found = Gathered(purpose, nodes[: _MOST[purpose]], len(nodes[_MOST[purpose] :]), strong)
-    found.scores, found.origins = scores, origins
-    found.parts = {Node(r.path, r.symbol): r.parts for r in ranked}
-    _link(query, found)
-    if purpose in ("bug", "change") and nodes and nodes[0].number != NONE:
+    found.scores, found.origins, found.terms = scores, origins, ranking.terms
+    found.parts = {node: each.parts for node, each in ranked.items()}
+    found.is_unsure = ranking.is_unsure
+    _link(query, found, with_frameworks=not report.is_long)
+    found.lists_users = purpose in ("bug", "change") and not report.is_long
+    if found.lists_users and nodes and nodes[0].number != NONE:
         users = relations.callers(query, nodes[0])
         tests = [node for node in users.nodes if is_test_file(node.path)]
         others = [node for node in users.nodes if not is_test_file(node.path)]
@@ -96,31 +87,9 @@ def _outside_wiki(query: Query) -> Callable[[str], bool]:
     return lambda path: not path.startswith(folders)
 
 
-def _pointed_at(query: Query, text: str) -> Iterator[Node]:
-    """The frames of a traceback, the innermost first, and the code that holds a quoted message."""
-    for url in _URL.findall(text)[:3]:
-        routes = route_targets.routes_fitting(query, url)[:3]
-        yield from (relations.node_of_route(query, number) for number in routes)
-    frames = _FRAME.findall(text)
-    for given, line in (frames[::-1] if "Traceback" in text else frames)[:6]:
-        steps = given.replace("\\", "/").split("/")
-        endings = (paths.existing(query, "/".join(steps[n:])) for n in range(len(steps)))
-        path = next(filter(None, endings), "")
-        if path in query.snapshot.entries and query.snapshot.language(path):
-            yield relations.holder_of(query, path, query.source(path).offset(int(line), 10**6) - 1)
-    for message in [a or b for a, b in _QUOTED.findall(text) if " " in (a or b)][:2]:
-        holders = (p for p in query.snapshot.mentioning(message) if not is_test_file(p))
-        found = [
-            (p, at)
-            for p in holders
-            if (at := query.snapshot.source(p).data.find(message.encode())) >= 0
-        ]
-        yield from (relations.holder_of(query, *place) for place in found[:3])
-
-
 def _follow_calls(query: Query, scores: dict[Node, float], origins: dict[Node, str]) -> None:
     """What the best functions call is part of how they work, whatever it is named."""
-    best = sorted(scores, key=lambda node: -scores[node])[:4]
+    best = sorted(scores, key=lambda node: -scores[node])[:_FOLLOWED]
     for node in (pending := best[:]):
         if _is_function(query, node):
             called = [
@@ -136,15 +105,36 @@ def _follow_calls(query: Query, scores: dict[Node, float], origins: dict[Node, s
                 )
                 if other not in pending and max(node.route, other.route) != NONE:
                     pending.append(other)
-                scores[other] = max(scores.get(other, 0) + 0.1, inherited)
+                scores[other] = max(scores.get(other, 0), inherited)
                 origins.setdefault(other, f"called by {node.declaration(query).name}")
+            _join(query, node, called, best, scores, origins)
 
 
-def _link(query: Query, found: Gathered) -> None:
+def _join(
+    query: Query,
+    start: Node,
+    called: list[Node],
+    best: list[Node],
+    scores: dict[Node, float],
+    origins: dict[Node, str],
+) -> None:
+    """What leads from one of the best to another is as good as the lesser of the two."""
+    ends = [node for node in best if node != start and node not in called]
+    for link in [node for node in called if node not in best] if ends else ():
+        for end in relations.called_among(query, link, ends)[:1]:
+            scores[link] = max(scores.get(link, 0), 0.99 * min(scores[start], scores[end]))
+            names = (node.declaration(query).name for node in (start, end))
+            origins[link] = "leads from {} to {}".format(*names)
+
+
+def _link(query: Query, found: Gathered, with_frameworks: bool) -> None:
     chosen = set(found.nodes)
     for node in found.nodes:
         if _is_function(query, node):
-            called = relations.callees(query, node).nodes
+            if with_frameworks:
+                called = list(relations.callees(query, node).nodes)
+            else:
+                called = relations.called_among(query, node, chosen)
             found.calls += [(node, other) for other in called if other in chosen and other != node]
     files = list(dict.fromkeys(n.path for n in found.nodes if query.snapshot.language(n.path)))
     for path in files if files[1:] else ():

@@ -1,55 +1,65 @@
-"""Rank chunks for a question, by its words, its meaning, and what is known of each file."""
+"""Rank chunks for a question or a report, by a weighted sum of signals.
 
-import re
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from functools import lru_cache
+A score is the logarithm of the odds that a chunk is the one that is wanted: a lead of 1 makes a
+chunk e times as likely. The weights were fitted so, on questions and on reports with known answers.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
 from lodemap_index.db.query import Query
-from lodemap_index.files.is_test import is_test_file
-from lodemap_index.model.declarations import CLASS_KINDS
-from lodemap_index.model.exprs import NONE
-from lodemap_index.model.outline import Outline
-from lodemap_index.search.corpus import Corpus, Scores
-from lodemap_index.search.terms import IDENTIFIER, terms_in, words_of
+from lodemap_index.search.corpus import Corpus, Numbers, Scores, best_of, relative
+from lodemap_index.search.history import History
+from lodemap_index.search.report import Report
+from lodemap_index.search.signals import meaning, names, phrases, places, priors, uses
+from lodemap_index.search.signals.words import Words
+from lodemap_index.search.terms import terms_in
 from lodemap_index.search.vector_space import Closeness
 
-_MOST_TERMS = 32
-_MOST_FILES = 40
-_MOST_CHUNKS = 30
-_ASIDE = re.compile(
-    r"(^|/)(examples?|samples?|docs?|bench\w*|vendor\w*|third_party|migrations|locales?|legacy|deprecated)/|\.(md|mdx|css|d\.ts|pyi)$"
-)
-_BARREL = re.compile(r"(^|/)(__init__|__main__|index|mod)\.\w+$")
-_ABOUT_TESTS = re.compile(r"\b(tests|test cases?|specs|fixtures?)\b", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class Weights:
-    """Each is relative to the meaning's, whose best match scores 1."""
-
-    words: float = 0.8
-    file_meaning: float = 0.8
-    head: float = 0.1
-    whole_name: float = 0.1
-    file_words: float = 0.25
-    file_name: float = 0.75
-    folder: float = 0.15
-    neighbours: float = 0.6
-    size: float = 0.04
-    named: float = 0.7
-    barrel: float = 0.1
-    floor: float = 0.1
-    """The cosine that unrelated texts have."""
-    aside: float = 0.7
-    superseded: float = 0.6
-    test: float = 0.55
-    active: float = 1.15
-    repeat: float = 0.88
-    """For each further chunk of one file."""
+WEIGHTS = {
+    # signal: (in a question, in a task or a report)
+    "words": (1.3, 3.4),
+    "file words": (0.6, 1.0),
+    "file name": (0.0, 0.5),
+    "whole name": (1.1, 0.5),
+    "folder": (1.1, 1.1),
+    "phrases": (0.2, 1.1),
+    "meaning": (2.6, 1.9),
+    "file meaning": (1.9, 0.45),
+    "file's head": (0.4, 1.0),
+    "named": (1.6, 2.2),
+    "type named": (1.25, 1.05),
+    "file named": (2.0, 0.95),
+    "pointed at": (1.4, 1.4),
+    "message": (6.0, 6.0),
+    "used by a match": (1.55, 1.2),
+    "named in the docs": (0.9, 0.0),
+    "uses what is named": (0.0, 0.65),
+    "commits": (0.0, 2.1),
+    "closest commits": (0.0, 1.7),
+    "function": (0.1, 2.8),
+    "size": (0.0, 1.3),
+    "one of many members": (-1.25, -0.5),
+    "test": (-1.8, -4.2),
+    "prose": (-2.3, -1.6),
+    "aside": (-1.8, -0.8),
+    "generated": (-7.0, -9.0),
+    "active file": (1.0, 1.0),
+    "neighbours": (0.5, 0.5),
+    "repeat": (-0.2, 0.0),
+}
+_OWN_EVIDENCE = "words", "meaning", "named", "pointed at", "file named"
+"""A chunk with none of these is no match, however likely its neighbours are."""
+_READ_FOR_PHRASES, _MOST = 80, 200
+_FARTHEST = 10.0
+"""How far behind the best a chunk may be, and still be listed."""
+_FEW_WORDS = 5
+_SURE_CHANCE, _SURE_WORDS, _SURE_COSINE = 0.4, 0.35, 0.35
 
 
 class Ranked(NamedTuple):
@@ -57,145 +67,95 @@ class Ranked(NamedTuple):
     symbol: int
     score: float
     parts: dict[str, float]
+    """What each signal added to the score."""
+
+
+@dataclass
+class Ranking:
+    chunks: list[Ranked] = field(default_factory=list)
+    """The best first."""
+    terms: Mapping[int, float] = field(default_factory=dict)
+    """Those of the report, with their weights."""
+    is_unsure: bool = False
 
 
 def rank(
     query: Query,
     corpus: Corpus,
-    text: str,
-    closeness: Closeness | None,
+    report: Report,
+    closeness_of: Callable[[Scores], Closeness | None],
+    history: History | None,
     within: Callable[[str], bool],
     active: Collection[str] = (),
-    weights: Weights = Weights(),
-) -> list[Ranked]:
-    terms = list(dict.fromkeys(terms_in(text)))[:_MOST_TERMS]
-    by_chunk, by_file, rarities = corpus.bm25(terms)
-    whole = sum(rarities) or 1.0
-    # Against what the question could score, so that a match of one common word stays weak.
-    words = by_chunk / whole
-    meaning = _scaled(closeness and closeness.chunks, words, weights.floor)
-    named = _named(query, corpus, text)
-    chunks = meaning + weights.words * words + weights.named * named
-    best = np.maximum.reduceat(chunks, corpus.first_chunks)
-    close = np.bincount(
-        corpus.files, np.clip(chunks / (chunks.max() or 1) - 0.5, 0, None), len(best)
-    )
-    parts = {
-        "file meaning": weights.file_meaning
-        * _scaled(closeness and closeness.files, by_file, weights.floor),
-        "file's head": weights.head * meaning[corpus.first_chunks],
-        "whole name": weights.whole_name * corpus.covered(terms),
-        "file words": weights.file_words * by_file / whole,
-        "file name": weights.file_name * _share(corpus.in_names, terms, rarities, len(best)),
-        "folder": weights.folder * _share(corpus.in_folders, terms, rarities, len(best)),
-        "neighbours": weights.neighbours * close / (close + 1),
-        "size": weights.size * np.log1p(np.bincount(corpus.files)) * (best > 0),
-    }
-    factors = _factors(corpus, text, active, weights)
-    totals = (best + sum(parts.values())) * factors
-    chosen = (
-        n for n in np.argsort(-totals, kind="stable") if best[n] > 0 and within(corpus.paths[n])
-    )
-    found = []
-    for _, file in zip(range(_MOST_FILES), chosen, strict=False):
-        first, bonus = corpus.first_chunks[file], totals[file] / factors[file] - best[file]
-        own = chunks[first : np.searchsorted(corpus.files, file, side="right")]
-        path = corpus.paths[file]
-        good = [
-            n for n in np.argsort(-own, kind="stable")[:_MOST_CHUNKS] if own[n] >= 0.6 * best[file]
-        ]
-        symbols = {int(corpus.symbols[first + n]): float(own[n]) for n in good}
-        places = {int(corpus.symbols[first + n]): first + n for n in good}
-        of_file = {name: scores[file] for name, scores in parts.items()}
-        for position, (symbol, share) in enumerate(
-            _within_file(query.outline(path), symbols, set(terms))
-        ):
-            score = (share * best[file] + bonus) * factors[file] * weights.repeat**position
-            at = places[symbol]
-            its = {"meaning": meaning[at], "words": weights.words * words[at]}
-            its |= {"named": weights.named * named[at], **of_file}
-            its["factor"] = factors[file] * weights.repeat**position
-            found.append(Ranked(path, symbol, float(score), {k: float(v) for k, v in its.items()}))
-    found.sort(key=lambda each: -each.score)
-    return [each for each in found if each.score >= 0.3 * found[0].score]
+) -> Ranking:
+    """`closeness_of` is given the scores so far, which say whose vectors are needed most."""
+    words, is_task = Words(corpus, report), report.is_task
+    is_allowed = np.array(list(map(within, corpus.paths)))[corpus.files]
+    found = words.signals() | priors.signals(corpus, report, active)
+    found |= names.signals(corpus, report.names)
+    pointed = places.signals(query, corpus, report)
+    # A fault is often far from where it shows. But a report that says little has no better lead.
+    brevity = 1 / (1 + len(set(terms_in(report.prose))) / _FEW_WORDS)
+    found["pointed at"] = (1 + 3 * brevity) * pointed["pointed at"]
+    found["file named"] = np.maximum(found["file named"], pointed["file named"])
+    if history is not None:
+        found["commits"] = history.matching(corpus.paths, words.of_title)[corpus.files]
+        closest = history.matching(corpus.paths, words.weights)[corpus.files]
+        found["closest commits"] = relative(closest, corpus.is_product)
 
+    def scores(anywhere: bool = False) -> Scores:
+        total = sum(WEIGHTS[name][is_task] * each for name, each in found.items())
+        is_match = sum(found[name] for name in _OWN_EVIDENCE) > 0
+        return np.where(is_match & (is_allowed | anywhere), total, -np.inf)
 
-def _within_file(
-    outline: Outline, scores: dict[int, float], terms: set[int]
-) -> list[tuple[int, float]]:
-    """Order a file's chunks, each with its share of the best one's score.
-
-    A name that says what was asked comes first. The many overrides of one method say little more
-    than the first does, and a file's remainder is less use than any symbol.
-    """
-    adjusted, seen = {}, set()
-    for number, score in scores.items():
-        name = outline.symbols[number].name if number != NONE else ""
-        parts = {term for word in words_of(name) for term in terms_in(word)}
-        asked = len(parts & terms)
-        fit = asked * asked / (len(parts) * len(terms)) if asked else 0
-        adjusted[number] = score * (1 + fit) * (0.7 if name in seen or not name else 1)
-        seen.add(name)
-    top = max(adjusted.values())
-    return sorted(
-        [(number, score / top) for number, score in adjusted.items()], key=lambda pair: -pair[1]
-    )[:12]
-
-
-def _scaled(cosines: Scores | None, words: Scores, floor: float) -> Scores:
-    """A chunk with no vector is taken to mean what its words suggest."""
-    guess: Scores = words / (words.max() or 1)
-    if cosines is None or np.isnan(cosines).all():
-        return guess
-    scaled = np.clip(cosines - floor, 0, None) / max(float(np.nanmax(cosines)) - floor, 0.15)
-    return np.where(np.isnan(scaled), 0.9 * guess, scaled)
-
-
-def _named(query: Query, corpus: Corpus, text: str) -> Scores:
-    """The chunks that declare an identifier which the question spells out."""
-    found, spoken = np.zeros(len(corpus), np.float32), IDENTIFIER.findall(text)[:_MOST_TERMS]
-    is_lookup = len(spoken) == 1
-    names = [
-        w for n, w in enumerate(spoken) if is_lookup or words_of(w)[1:] or (n and w[0].isupper())
+    found |= meaning.signals(corpus, None, found)
+    if closeness := closeness_of(scores()):
+        found |= meaning.signals(corpus, closeness, found)
+    found |= uses.signals(corpus, scores(anywhere=True), found["named"])
+    found |= phrases.signals(query, corpus, report, words, best_of(scores(), _READ_FOR_PHRASES))
+    found["message"] *= brevity
+    unsorted = scores()
+    if not len(best := best_of(unsorted, _MOST)):
+        return Ranking()
+    chances = np.exp(unsorted - unsorted.max())
+    chances /= chances.sum()
+    of_files = np.bincount(corpus.files, chances).astype(float)
+    found |= _beside_the_others(corpus, best, chances, of_files)
+    total = scores()
+    best = best[np.argsort(-total[best], kind="stable")]
+    best = best[total[best] >= total[best[0]] - _FARTHEST]
+    parts = {name: (WEIGHTS[name][is_task] * each[best]).tolist() for name, each in found.items()}
+    if closeness is None:  # The words have stood in for the meaning.
+        for name, stand_in in ("meaning", "words"), ("file meaning", "file words"):
+            parts[stand_in] = list(map(add, parts[stand_in], parts.pop(name)))
+    chunks = [
+        Ranked(
+            corpus.paths[corpus.files[chunk]],
+            int(corpus.symbols[chunk]),
+            float(total[chunk]),
+            {name: each[place] for name, each in parts.items() if each[place]},
+        )
+        for place, chunk in enumerate(best)
     ]
-    numbers = {path: number for number, path in enumerate(corpus.paths)} if names else {}
-    for name in names:
-        for path in filter(numbers.__contains__, query.snapshot.mentioning(name)):
-            outline, first = query.outline(path), corpus.first_chunks[numbers[path]]
-            own = corpus.symbols[first : np.searchsorted(corpus.files, numbers[path], side="right")]
-            for symbol in outline.named(name):
-                place = np.flatnonzero(own == outline.number_of(symbol))
-                strength = 1 if symbol.parent == NONE or symbol.kind in CLASS_KINDS else 0.3
-                chunk = first + (place[0] if len(place) else 0)
-                found[chunk] = max(found[chunk], strength * (3 if is_lookup else 1))
-    return found
-
-
-def _share(
-    table: dict[int, list[int]], terms: list[int], rarities: list[float], size: int
-) -> Scores:
-    """How much of a question a part of each path holds; a word in many paths counts for less."""
-    found = np.zeros(size, np.float32)
-    for term, rarity in zip(terms, rarities, strict=True):
-        if holders := table.get(term):
-            found[holders] += (1 + rarity / max(rarities)) / 2 / (1 + 0.3 * np.log(len(holders)))
-    return found / np.float32(np.sqrt(max(1, len(terms))))
-
-
-def _factors(corpus: Corpus, text: str, active: Collection[str], weights: Weights) -> Scores:
-    test = 1.0 if _ABOUT_TESTS.search(text) else weights.test
-    by_role = np.array([1.0, test, weights.aside, 1 - weights.barrel], np.float32)
-    factors: Scores = by_role[[_role(path) for path in corpus.paths]]
-    factors[[n for n, path in enumerate(corpus.paths) if path in active] if active else []] *= (
-        weights.active
+    # Something is always best, so it has to stand out, and also to have much of the question.
+    first, file = best[0], corpus.files[best[0]]
+    fits = (
+        words.share_of_title(file) >= _SURE_WORDS
+        or found["pointed at"][first] + found["file named"][first] + found["message"][first] > 0
+        or (closeness is not None and closeness.chunks[first] >= _SURE_COSINE)
     )
-    for version, files in corpus.superseded.items():
-        factors[files] *= 1 if version in text.split() else weights.superseded
-    return factors
+    return Ranking(chunks, words.weights, not (fits and of_files[file] >= _SURE_CHANCE))
 
 
-@lru_cache(maxsize=1 << 16)
-def _role(path: str) -> int:
-    return (
-        1 if is_test_file(path) else 2 if _ASIDE.search(path) else 3 if _BARREL.search(path) else 0
-    )
+def _beside_the_others(
+    corpus: Corpus, best: Numbers, chances: Scores, of_files: Scores
+) -> dict[str, Scores]:
+    """A file with several good chunks is likelier, but a list should not be all of one file."""
+    neighbours, repeat = np.zeros(len(corpus)), np.zeros(len(corpus))
+    listed = defaultdict[int, list[int]](list)
+    for chunk in best:
+        file = corpus.files[chunk]
+        repeat[chunk] = len(listed[file])
+        listed[file].append(chunk)
+        neighbours[chunk] = np.log(of_files[file] / chances[listed[file][0]])
+    return {"neighbours": neighbours, "repeat": repeat}

@@ -22,15 +22,18 @@ from lodemap_index.navigation.centrality import files_by_mentions
 from lodemap_index.search import chunks
 from lodemap_index.search.chunks import KEY_BYTES, Chunk, Postings
 from lodemap_index.search.embedding_model import ModelFiles
+from lodemap_index.search.roles import Role, role_of
 from lodemap_index.search.vectors import Embedder, NoModel, Vectors
 
 if TYPE_CHECKING:
     from lodemap_index.search.corpus import Corpus
+    from lodemap_index.search.history import History
 
 _log = logging.getLogger(__name__)
 _POSTINGS = msgspec.msgpack.Decoder(Postings)
 _BATCH = 24
 _WRITTEN_TOGETHER = 200
+_EMBEDDING_ORDER = Role.PRODUCT, Role.PROSE, Role.ASIDE, Role.TEST, Role.GENERATED
 _SETTLE_SECONDS = 2.0
 _LINGER_SECONDS = 60.0
 _RETRY_SECONDS = 600.0
@@ -50,6 +53,8 @@ class SearchIndex:
         self._postings: dict[str, tuple[bytes, Postings]] = {}
         self._corpus: tuple[dict[str, Postings], Corpus, Callable[[], object]] | None = None
         """With the analysis whose every file it holds."""
+        self._loading = threading.Lock()
+        self._history: History | None = None
         self._wanted, self._urgent, self._closed = (threading.Event() for _ in range(3))
         self._waiters: list[threading.Event] = []
         self._embedder: Embedder | None = None
@@ -107,10 +112,20 @@ class SearchIndex:
         if known is not None and known[2]() is analysis:
             return known[1]
         postings = self._all_postings(query)
-        corpus = known[1] if known is not None and known[0] == postings else Corpus(postings)
+        if known is not None and known[0] == postings:
+            corpus = known[1]
+        else:
+            corpus = Corpus(postings, filter(query.snapshot.is_prose, postings))
         is_whole = len(postings) == len(query.snapshot.code)
         self._corpus = postings, corpus, weakref.ref(analysis) if is_whole else lambda: None
         return corpus
+
+    def history(self, root: str) -> "History":
+        from lodemap_index.search.history import History
+
+        if (known := self._history) is None or not known.is_current():
+            known = self._history = History(root)
+        return known
 
     def keys_in_use(self) -> list[bytes]:
         stored = [key for key, _ in list(self._postings.values())]
@@ -130,8 +145,8 @@ class SearchIndex:
         current = {path: found for path in code if (found := self._known(query, path))}
         fresh: dict[bytes, bytes] = {}
         for path in query.each([path for path in code if path not in current]):
-            # Another thread may be on the same files.
-            current[path] = self._known(query, path) or self._load(query, path, fresh)
+            with self._loading:  # Another thread may be on the same files.
+                current[path] = self._known(query, path) or self._load(query, path, fresh)
             if len(fresh) == _WRITTEN_TOGETHER:
                 self._store.put(fresh)
                 fresh.clear()
@@ -148,8 +163,10 @@ class SearchIndex:
     def _load(self, query: Query, path: str, fresh: dict[bytes, bytes]) -> Postings:
         tail = chunks.key_of(chunks.tail_of(path))[:4]
         key = facts_key(query.snapshot.entries[path]) + chunker_version() + tail
-        packed = self._store.get(key)
-        postings = _POSTINGS.decode(packed) if packed else chunks.postings_of(_chunks(query, path))
+        if packed := self._store.get(key):
+            postings = _POSTINGS.decode(packed)
+        else:
+            postings = chunks.postings_of(chunks_in(query, path), query.snapshot.source(path).data)
         if not packed and path not in query.snapshot.buffers:
             fresh[key] = msgspec.msgpack.encode(postings)
         self._postings[path] = key, postings
@@ -215,7 +232,7 @@ class SearchIndex:
         missing = self.vectors.missing(list(every - self._embedded)) if self.vectors else set()
         self._embedded = every - missing
         paths = [path for path, listed in keys.items() if not missing.isdisjoint(listed)]
-        for batch in _batches(query, paths, missing):
+        for batch in _batches(query, _in_order(query, postings, paths), missing):
             self.progress = EmbeddingProgress("embedding", len(self._embedded), len(every))
             if self._prose_wanted:
                 self._embed_prose()
@@ -266,7 +283,7 @@ def _stamps(files: ModelFiles) -> list[int]:
         return []
 
 
-def _chunks(query: Query, path: str) -> list[Chunk]:
+def chunks_in(query: Query, path: str) -> list[Chunk]:
     language = query.snapshot.language(path)
     assert language is not None
     text = query.snapshot.source(path).data
@@ -275,11 +292,21 @@ def _chunks(query: Query, path: str) -> list[Chunk]:
     )
 
 
+def _in_order(query: Query, postings: dict[str, Postings], paths: list[str]) -> list[str]:
+    """The product first, and of that the most central files. It is a third of many a project."""
+
+    def urgency(path: str) -> int:
+        role = role_of(path, query.snapshot.is_prose(path), postings[path].is_generated)
+        return _EMBEDDING_ORDER.index(role)
+
+    return sorted(files_by_mentions(query, paths), key=urgency)
+
+
 def _batches(query: Query, paths: list[str], missing: set[bytes]) -> Iterator[dict[bytes, str]]:
-    """The summaries to embed, those of the most central files first."""
+    """The summaries to embed."""
     batch: dict[bytes, str] = {}
-    for path in files_by_mentions(query, paths):
-        for chunk in _chunks(query, path):
+    for path in paths:
+        for chunk in chunks_in(query, path):
             if (key := chunks.key_of(summary := chunk.summary)) in missing:
                 missing.remove(key)
                 batch[key] = summary

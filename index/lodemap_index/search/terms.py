@@ -30,7 +30,12 @@ def terms_of(identifier: str) -> tuple[int, ...]:
     words = words_of(identifier)
     kept = [word for word in words if word not in FILLER and (len(word) > 1 or not word.isascii())]
     found = stems([*kept, "".join(words)] if len(words) > 1 else kept)
-    return tuple([zlib.crc32(stem.encode(errors="replace")) for stem in found])
+    return tuple(map(hash_of, found))
+
+
+def hash_of(text: str) -> int:
+    """0 for no text."""
+    return zlib.crc32(text.encode(errors="replace"))
 
 
 def terms_in(text: str) -> list[int]:

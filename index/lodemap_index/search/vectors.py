@@ -4,7 +4,8 @@ import contextlib
 import os
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -26,6 +27,7 @@ _ONE_THREAD = {
 }
 _MOST_AT_ONCE = 40
 """Texts that an answer embeds by itself, rather than leave to the background."""
+_ON_DEMAND_SECONDS = 0.6
 
 
 class NoModel(Exception):
@@ -122,7 +124,14 @@ class Vectors:
             known.update({keys[key]: vector for key, vector in fresh.items()})
         return [known.get(text) for text in texts]
 
-    def similarities(self, corpus: "Corpus", text: str) -> "Closeness":
+    def similarities(
+        self,
+        corpus: "Corpus",
+        text: str,
+        needed: Sequence[int] = (),
+        summary_of: Callable[[int], str] = str,
+    ) -> "Closeness":
+        """The chunks that are needed are embedded now, if the background has not come to them."""
         from lodemap_index.search.vector_space import VectorSpace
 
         wanted = self.of_query(text)
@@ -130,7 +139,15 @@ class Vectors:
             if self._space is None or self._space.corpus is not corpus:
                 self._space = VectorSpace(corpus, self._gather(corpus, len(wanted)))
             space = self._space
-        return space.closeness(wanted)
+        deadline, fresh = time.monotonic() + _ON_DEMAND_SECONDS, {}
+        for chunk in space.lacking(needed):
+            if time.monotonic() < deadline:
+                fresh[chunk] = self.of_query(summary_of(chunk))
+        if fresh:
+            self.add(
+                {corpus.keys[n * KEY_BYTES : (n + 1) * KEY_BYTES]: v for n, v in fresh.items()}
+            )
+        return space.closeness(wanted, fresh)
 
     def _gather(self, corpus: "Corpus", width: int) -> bytes:
         keys = [corpus.keys[n : n + KEY_BYTES] for n in range(0, len(corpus.keys), KEY_BYTES)]

@@ -1,5 +1,7 @@
 """`context`: one bundle of code for a question, within a budget."""
 
+from collections import defaultdict
+from itertools import product
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -10,10 +12,11 @@ from lodemap_server.api.operation import Answer, Request, Tool
 from lodemap_server.api.style import Style
 
 _SMALLEST_BUDGET = 200
+_UNSURE = "unsure: no match stands out; a name, a message or a path would help"
 
 
 class ContextRequest(Request):
-    query: Annotated[str, Meta(description="A question, task or traceback")]
+    query: Annotated[str, Meta(description="A question, task or bug report")]
     active_files: Annotated[list[str], Meta(description="Files to favour")] = []
     max_chars: Annotated[int, Meta(ge=_SMALLEST_BUDGET, description="The budget; default 6000")] = (
         6000
@@ -28,6 +31,8 @@ class CodeBody(Struct, omit_defaults=True):
     text: str
     cut_end_line: int = 0
     """Where the whole ends, if the text is cut short."""
+    cut_line: int = 0
+    """Where the whole starts, if the text is from further down."""
 
 
 class Bundle(Answer):
@@ -43,19 +48,26 @@ class Bundle(Answer):
     left_out: int = 0
     wiki: list[str] = []
     stale_wiki: list[str] = []
+    unsure: bool = False
 
 
 def render(answer: Bundle, style: Style) -> list[str]:
-    lines = []
+    lines = [style.notice(_UNSURE)] if answer.unsure else []
     for body in answer.bodies:
-        owner = f" in {style.code(body.name.rpartition('.')[0])}" if "." in body.name else ""
+        holder = body.name if body.cut_line else body.name.rpartition(".")[0]
+        owner = f" in {style.code(holder)}" if holder else ""
         lines += [style.place(body.path, body.line, body.end_line) + owner, style.code(body.text)]
-        if body.cut_end_line:
+        if body.cut_line:
+            whole = style.place(body.path, body.cut_line, body.cut_end_line)
+            lines.append(f"{style.notice('cut short; the whole is')} {whole}")
+        elif body.cut_end_line:
             rest = style.place(body.path, body.end_line + 1, body.cut_end_line)
             lines.append(f"{style.notice('cut short; the rest is')} {rest}")
     if answer.signatures:
         lines += [style.name("related (`read` expands):"), *style.declarations(answer.signatures)]
-    lines += _arrows("calls", answer.calls, style) + _arrows("imports", answer.imports, style)
+    lines += _arrows("calls", answer.calls, style) + _arrows(
+        "imports", _bare_imports(answer), style
+    )
     if answer.users_of:
         counts = (
             f"{len(answer.users)} of " if len(answer.users) < answer.users_total else ""
@@ -74,6 +86,18 @@ def render(answer: Bundle, style: Style) -> list[str]:
     if answer.left_out:
         lines.append(style.notice(f"left out: {answer.left_out} more; `search` lists them"))
     return lines or ["nothing in the code fits; `search` in mode text covers other files too"]
+
+
+def _bare_imports(answer: Bundle) -> list[tuple[str, str]]:
+    """Without those that a call between the two files has shown."""
+    paths = defaultdict(set)
+    for name, path in (
+        *[(body.name, body.path) for body in answer.bodies],
+        *[(each.name, each.path) for each in answer.signatures],
+    ):
+        paths[name].add(path)
+    shown = {pair for a, b in answer.calls for pair in product(paths[a], paths[b])}
+    return [pair for pair in answer.imports if pair not in shown]
 
 
 def _arrows(title: str, pairs: list[tuple[str, str]], style: Style) -> list[str]:

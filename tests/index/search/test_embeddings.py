@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import psutil
 import pytest
 
-from lodemap_index.search import embedding_model, vectors
+from lodemap_index.search import embedding_model, search_index, vectors
 from tests.support import processes
 
 FILES = {
@@ -37,6 +37,40 @@ def test_it_embeds_unasked_at_low_priority(app, model_folder, home):
     processes.wait_until(lambda: app.answer("status").embeddings.state == "ready", 90)
     (embedder,) = processes.started_under(home, "embedding_process")
     assert embedder.nice() == getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
+
+
+def test_the_likeliest_chunks_are_embedded_when_a_question_needs_them(
+    app, model_folder, monkeypatch
+):
+    app.answer("index", embeddings=True)
+    monkeypatch.setattr(search_index.SearchIndex, "_embed", lambda *arguments: None)
+    monkeypatch.setattr(vectors, "_ON_DEMAND_SECONDS", 60)
+    app.write(
+        {
+            "a.py": 'def one():\n    """Transfer the football player to a rival club."""\n',
+            "b.py": 'def two():\n    """Transfer dollars and euros to a bank account."""\n',
+        }
+    )
+    names = found(app)
+    assert names.index("two") < names.index("one")
+
+
+def test_the_product_is_embedded_before_docs_tests_and_bundles(
+    project, embeddings_on, model_folder, monkeypatch
+):
+    texts, embed = [], vectors.Embedder.embed
+    monkeypatch.setattr(
+        vectors.Embedder, "embed", lambda self, batch: texts.extend(batch) or embed(self, batch)
+    )
+    files = {
+        "a.bundle.js": "function fourth() {}",
+        "tests/test_b.py": "def third(): ...",
+        "c.md": "# second\n",
+        "d.py": "def first(): ...",
+    }
+    project.write(files).answer("index", embeddings=True)
+    order = ["first", "second", "third", "fourth"]
+    assert [name for text in texts if (name := text.partition(":")[0]) in order] == order
 
 
 def test_only_new_content_is_embedded(app, model_folder, new_project, monkeypatch):

@@ -49,12 +49,6 @@ def test_the_heavier_term_decides(shop):
     assert found(history.matching(PATHS, {upload: 1, total: 3})) == ["cart.go", "queue.go"]
 
 
-def test_activity_and_files_that_change_together(shop):
-    history = History(str(shop.root))
-    assert found(history.activity(PATHS)) == ["cart.go", "queue.go", "tax.go"]
-    assert found(history.changed_with(PATHS, np.array([0, 1, 0, 0.5], np.float32))) == ["tax.go"]
-
-
 def test_sweeping_commits_merges_and_other_branches_say_nothing(shop):
     change(shop, "Sweep", "cart.go", *[f"{n}.go" for n in range(30)])
     shop.git("checkout", "-qb", "side")
@@ -72,7 +66,6 @@ def test_odd_commits_and_names_below_a_root_inside_the_repository(shop):
     change(shop, "Nothing")
     paths = ["größe x.go", "silent.go", "cart.go"]
     assert found(matching(shop.root / "web", "label", paths), paths) == ["größe x.go"]
-    assert found(History(str(shop.root / "web")).activity(paths), paths) == paths[1::-1]
 
 
 @pytest.mark.parametrize("kind", ["no repository", "no commit", "shallow", "no git"])
@@ -88,8 +81,6 @@ def test_no_history(shop, new_project, monkeypatch, kind):
     history = History(str(other.root))
     assert history.is_current()
     assert matching(other.root, "fix total").tolist() == [0] * 4
-    assert history.activity(PATHS).tolist() == [0] * 4
-    assert history.changed_with(PATHS, np.ones(4, np.float32)).tolist() == [0] * 4
 
 
 @pytest.mark.parametrize(("left_out", "files"), [("blob:none", ["queue.go"]), ("tree:0", [])])

@@ -35,6 +35,8 @@ class Shown(NamedTuple):
     cut_end: int
     """Where the whole ends, if it is cut short."""
     is_last_line_cut: bool = False
+    lacks_start: bool = False
+    """Whether what it is cut from starts above it."""
 
 
 @dataclass
@@ -185,13 +187,14 @@ def _lines_read(query: Query, shown: Shown) -> Iterator[LinesRead]:
     subject = max(holders)[0] if holders else -1
     for key, symbol, first in touched:
         is_incidental = symbol.start < subject and (first, symbol.end_line) != (shown.first, end)
+        is_partial = last < symbol.end_line or (shown.lacks_start and first < shown.first)
         yield LinesRead(
             key,
             digest_of(query, path, symbol),
             symbol.end_line - first + 1,
             max(first, shown.first) - first,
             min(symbol.end_line, last) - first,
-            bool(shown.cut_end) and last < symbol.end_line and not is_incidental,
+            bool(shown.cut_end) and is_partial and not is_incidental,
             is_incidental,
         )
 

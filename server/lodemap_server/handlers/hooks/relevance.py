@@ -8,8 +8,10 @@ from lodemap_index.api import paths
 from lodemap_index.api.files import is_test_file
 from lodemap_index.api.search import (
     IDENTIFIER,
+    LONGEST_REPORT,
     SearchIndex,
     as_prose,
+    read_report,
     spelled_out,
     terms_in,
     words_of,
@@ -84,8 +86,8 @@ class Topic:
         if not self._terms:
             return False
         corpus = self._search_index.corpus(self._query)
-        known = sum(bool(len(corpus)) and corpus.bm25([term])[1].any() for term in self._terms)
-        return bool(known >= _FAMILIAR * len(self._terms))
+        known = set(corpus.holding(self._terms)[0].sought.tolist())
+        return len(known) >= _FAMILIAR * len(self._terms)
 
     def fits(self, best: Sequence[FoundCode]) -> bool:
         if len(self._terms) == 1:
@@ -169,6 +171,8 @@ def _names_in(prompt: str) -> Iterator[str]:
 
 def question_in(prompt: str) -> str:
     """Without a slash command's name, and without talk, whose rare words would steer a search."""
+    if read_report(prompt).code:  # A pasted report is matched by its phrases too.
+        return prompt[:LONGEST_REPORT]
 
     def kept(found: re.Match[str]) -> str:
         word = found[1]
@@ -176,4 +180,4 @@ def question_in(prompt: str) -> str:
         return "" if terms and terms <= _TALK and not _CUES.fullmatch(word) else found[0]
 
     task = _CHORE.sub(" ", re.sub(r"^\s*/[\w:-]+(?:\s+|$)", "", prompt))
-    return _PLAIN_WORD.sub(kept, task).strip(" ,\n")
+    return _PLAIN_WORD.sub(kept, task).strip(" ,\n")[:LONGEST_REPORT]

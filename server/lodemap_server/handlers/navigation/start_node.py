@@ -3,7 +3,7 @@
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.api import navigation, relations, targets
 from lodemap_index.api.relations import Node
-from lodemap_index.api.search import search_by_intent
+from lodemap_index.api.search import read_report, search_by_intent
 from lodemap_index.api.types import NONE, Declaration
 from lodemap_server.handlers.call import Call
 
@@ -46,11 +46,8 @@ def start_node(call: Call, text: str, guessed: list[str]) -> Node | str:
 def _described(call: Call, text: str, guessed: list[str]) -> Node:
     query = call.query
     call.mention_missing_runtime()
-    ranked = [
-        each
-        for each in search_by_intent(call.workspace.search_index, query, text)
-        if each.symbol != NONE
-    ]
+    ranking = search_by_intent(call.workspace.search_index, query, read_report(text))
+    ranked = [each for each in ranking.chunks if each.symbol != NONE]
     if not ranked:
         raise Refusal(f"nothing fits {quoted(text)}; give a symbol's name")
     best, *others = [

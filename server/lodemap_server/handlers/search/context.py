@@ -3,7 +3,7 @@
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.api import paths
 from lodemap_index.api.relations import Node
-from lodemap_index.api.search import Gathered, gather
+from lodemap_index.api.search import LONGEST_REPORT, Gathered, gather
 from lodemap_index.api.types import FUNCTION_KINDS
 from lodemap_server.api.context import CONTEXT, Bundle, CodeBody, ContextRequest
 from lodemap_server.api.style import Style
@@ -12,26 +12,30 @@ from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.edit import read_log
 from lodemap_server.handlers.navigation.graph import row_of
 from lodemap_server.handlers.notes.automatic import on_code
+from lodemap_server.handlers.search.bodies import body_of
 
-_LONGEST_QUESTION = 8000
-_LIST_SHARE, _BODY_SHARE = 0.4, 0.45
-_MOST_BODIES = {"lookup": 2, "flow": 4, "bug": 5, "change": 3}
+_LIST_SHARE, _FIRST_SHARE, _LATER_SHARE = 0.3, 0.4, 0.2
+"""Of the budget, the most for the signatures and links, the first body, and each later one."""
+_MOST_BODIES = {"lookup": 2, "flow": 6, "bug": 6, "change": 6}
 _SHORTEST_CUT = 8
 _SMALL_TYPE = 15
 
 
 def context(call: Call, request: ContextRequest) -> Bundle:
     bundle = bundled(call, gathered(call, request), request.max_chars)
-    shown = [read_log.Shown(b.path, b.line, b.end_line, b.cut_end_line) for b in bundle.bodies]
+    shown = [
+        read_log.Shown(b.path, b.line, b.end_line, b.cut_end_line, lacks_start=bool(b.cut_line))
+        for b in bundle.bodies
+    ]
     read_log.note_shown(call, call.query, shown)
     return bundle
 
 
 def gathered(call: Call, request: ContextRequest) -> Gathered:
     query, text = call.query, request.query
-    if not text.strip() or len(text) > _LONGEST_QUESTION:
+    if not text.strip() or len(text) > LONGEST_REPORT:
         raise Refusal(
-            f"the query {quoted(text)} must be a question of 1 to {_LONGEST_QUESTION} characters"
+            f"the query {quoted(text)} must be a question of 1 to {LONGEST_REPORT} characters"
         )
     active = {
         path for given in request.active_files[:100] if (path := paths.existing(query, given))
@@ -95,38 +99,25 @@ class _Fitter:
         return bundle
 
     def _expand(self, node: Node) -> None:
-        symbol, source = node.symbol(self._query), self._query.source(node.path)
+        symbol = node.symbol(self._query)
         held = [b for n, b in self._bodies.items() if n.path == node.path]
         if symbol is None or any(
             b.line <= symbol.end_line and symbol.line <= b.end_line for b in held
         ):
             return
-        first = source.line_of(symbol.start)
-        lines = (
-            source.text(source.offset(first, 1), source.offset(symbol.end_line + 1, 1))
-            .rstrip("\n")
-            .split("\n")
-        )
-        room = min(
-            self._budget - self._size() - 120,
-            (_BODY_SHARE if self._listed.keys() - {node} else 1) * self._budget,
-        )
-        count = next(
-            (n for n in range(len(lines)) if (room := room - len(lines[n]) - 1) < 0), len(lines)
-        )
-        # The start of a function says much; that of a long class, little that its methods do not.
-        may_cut = (
-            count >= _SHORTEST_CUT
-            and len(self._bodies) < 2
-            and (symbol.kind in FUNCTION_KINDS or self._found.purpose == "lookup")
-        )
-        is_bulky = symbol.kind not in FUNCTION_KINDS and len(lines) > _SMALL_TYPE and self._bodies
-        if (count == len(lines) or may_cut) and not is_bulky:
-            cut = symbol.end_line if count < len(lines) else 0
-            name = self._listed[node].name
-            self._bodies[node] = CodeBody(
-                node.path, name, first, first + count - 1, "\n".join(lines[:count]), cut
-            )
+        is_alone = self._found.strong & self._listed.keys() == {node}
+        share = 1 if is_alone else _LATER_SHARE if self._bodies else _FIRST_SHARE
+        room = min(self._budget - self._size() - 120, share * self._budget)
+        # A stretch of a function says much; that of a long class, little that its methods do not.
+        is_function = symbol.kind in (*FUNCTION_KINDS, "constructor")
+        is_text = is_function or symbol.kind == "section"
+        terms = self._found.terms if is_text else {}
+        body = body_of(self._query, node.path, self._listed[node].name, symbol, room, terms)
+        count = body.end_line - body.line + 1
+        may_cut = count >= _SHORTEST_CUT and (is_text or self._found.purpose == "lookup")
+        is_bulky = not is_text and symbol.end_line - symbol.line >= _SMALL_TYPE and self._bodies
+        if (may_cut or not body.cut_end_line) and not is_bulky:
+            self._bodies[node] = body
             if self._size() > self._budget:
                 del self._bodies[node]
 
@@ -142,6 +133,7 @@ class _Fitter:
             bodies=list(self._bodies.values()),
             signatures=sorted(rest, key=lambda declared: files.index(declared.path)),
             left_out=found.left_out + len(found.nodes) - len(listed),
+            unsure=found.is_unsure and bool(listed),
         )
         if self._has_links and listed:
             bundle.calls = [
@@ -152,7 +144,7 @@ class _Fitter:
             bundle.imports = [pair for pair in found.imports if set(pair) <= set(files)]
             bundle.wiki = [page for page, is_stale in self._cited.items() if not is_stale]
             bundle.stale_wiki = [page for page, is_stale in self._cited.items() if is_stale]
-            if found.purpose in ("bug", "change"):
+            if found.lists_users:
                 bundle.users_of = listed[found.nodes[0]].name
                 bundle.users = [row_of(self._query, node, 1) for node in found.users]
                 bundle.users_total, bundle.possible_users = found.users_total, found.possible_users

@@ -1,7 +1,7 @@
 """Handle `explain`."""
 
 from lodemap_index.api.relations import Node
-from lodemap_index.api.search import purpose_of, spelled_out, terms_in
+from lodemap_index.api.search import purpose_of, read_report, spelled_out, terms_in
 from lodemap_server.api.context import CONTEXT, ContextRequest
 from lodemap_server.api.explain import Candidate, Explained, ExplainRequest
 from lodemap_server.api.style import Style
@@ -38,17 +38,21 @@ def explain(call: Call, request: ExplainRequest) -> Explained:
             community_of.get(node.path, ""),
         )
 
+    report = read_report(text)
+    said = f"{report.title} {report.prose} {report.code}"
     candidates = list(map(candidate, found.nodes))
     paths = {each.path for each in candidates}
     call.annotate(bundle)
     return Explained(
         purpose=found.purpose,
         cue=purpose_of(text)[1],
-        words=[word for word in dict.fromkeys(spelled_out(text)) if terms_in(word)][:32],
+        words=[word for word in dict.fromkeys(spelled_out(said)) if terms_in(word)][:32],
         embeddings=call.workspace.search_index.at_hand(query.snapshot.settings) is not None,
         candidates=candidates,
         left_out=found.left_out,
         characters=len(CONTEXT.text(bundle, Style())),
         communities=list(dict.fromkeys(each.community for each in candidates if each.community)),
+        is_report=report.is_long,
+        unsure=bundle.unsure,
         areas=[area.name for area in architecture.areas if not paths.isdisjoint(area.files)],
     )

@@ -4,13 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 
+from msgspec.structs import replace
+
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.api import libraries, navigation, paths
 from lodemap_index.api.relations import Node
 from lodemap_index.api.search import (
+    LONGEST_REPORT,
     is_regex,
     line_finder,
     matching_lines,
+    read_report,
     search_by_intent,
     search_symbols,
 )
@@ -26,6 +30,8 @@ _DECLARING = re.compile(
     r"(?:def|fn|func|function|class|struct|interface|import|from|new|raise|throw) \S+$"
 )
 _ASKING = re.compile(r"(?i)(?:how|where|what|which|why|when|who)\b")
+_SOME_WORDS = re.compile(r"(?:\b[A-Za-z]{2,40} ){3}[A-Za-z]{2}")
+"""Code seldom has four in a row, and the title of a report mostly does."""
 _REGEX_LIKE = re.compile(r"\\[bwsd(.]|\.[*+]|\||^\^|\$$")
 _LONGEST_QUERY = 2000
 _BY_INTENT = 10
@@ -43,12 +49,13 @@ def search(call: Call, request: SearchRequest) -> SearchHits:
     )
     if not (text.strip() if request.mode not in ("text", "regex") else text):
         raise Refusal("the query is empty; give a name or some text, or * for every symbol")
-    if len(text) > _LONGEST_QUERY:
-        raise Refusal(
-            f"the query {quoted(text)} is over {_LONGEST_QUERY} characters; give a part of it"
-        )
+    longest = LONGEST_REPORT if request.mode in ("auto", "intent") else _LONGEST_QUERY
+    if len(text) > longest:
+        raise Refusal(f"the query {quoted(text)} is over {longest} characters; give a part of it")
     if request.kind is not None and request.mode in ("text", "regex"):
         raise Refusal(f"`kind` selects symbols, not lines; leave it out in mode {request.mode}")
+    if len(text) > _LONGEST_QUERY:  # Only a report is so long.
+        request, by_name = replace(request, mode="intent"), False
     modes = _modes(text) if request.mode == "auto" and request.kind is None else [request.mode]
     if request.mode == "auto" and navigation.route_targets.routes_fitting(query, text):
         modes = ["symbol"]
@@ -100,7 +107,9 @@ def _modes(text: str) -> list[str]:
         # A sentence that occurs as it stands is a message that someone has seen.
         is_sentence = len(text.split()) > 3 and not _ASKING.match(text)
         return ["text", "intent"] if is_sentence else ["intent", "text"]
-    return ["text", "regex"] if _REGEX_LIKE.search(text) and is_regex(text) else ["text"]
+    if _REGEX_LIKE.search(text) and is_regex(text):
+        return ["text", "regex"]
+    return ["text", "intent"] if _SOME_WORDS.search(text) else ["text"]
 
 
 def _by_intent(
@@ -109,10 +118,9 @@ def _by_intent(
     query = call.query
     call.mention_missing_runtime()
     page.stop = page.start + (request.limit or _BY_INTENT)
-    nodes = [
-        Node(r.path, r.symbol)
-        for r in search_by_intent(call.workspace.search_index, query, request.query, within)
-    ]
+    report = read_report(request.query)
+    ranking = search_by_intent(call.workspace.search_index, query, report, within)
+    nodes = [Node(each.path, each.symbol) for each in ranking.chunks]
     if request.kind is not None:
         nodes = [
             node for node in nodes if (symbol := node.symbol(query)) and symbol.kind == request.kind

@@ -7,7 +7,7 @@ import time
 
 from lodemap_base.errors import Cancelled, Outdated
 from lodemap_index.api.files import Settings
-from lodemap_index.api.search import search_by_intent
+from lodemap_index.api.search import read_report, search_by_intent
 from lodemap_index.api.workspace import Query, Workspace
 
 _MODEL_SECONDS = 5.0
@@ -39,6 +39,6 @@ def _load(workspace: Workspace) -> None:
         await_model(workspace, snapshot.settings)
         query = Query(snapshot, workspace.fact_store, math.inf, never)
         with contextlib.closing(query), contextlib.suppress(Cancelled, Outdated):
-            search_by_intent(workspace.search_index, query, "start")
+            search_by_intent(workspace.search_index, query, read_report("fix the start"))
     finally:
         _busy.release()

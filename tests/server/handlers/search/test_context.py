@@ -52,6 +52,7 @@ def test_the_index_of_words_follows_edits(app):
         ("how is a password checked", "intent"),
         ("password hashing", "intent"),
         ("the stored hash is empty", "text"),
+        ("verify_password() fails when the hash is []", "intent"),
         ("def digest", "text"),
         ("same(digest(", "text"),
         (r"def \w+_in\(", "regex"),
@@ -91,6 +92,51 @@ def test_how_it_works_brings_the_body_and_what_it_calls(app):
     assert (answer.purpose, answer.bodies[0].name) == ("flow", "verify_password")
     assert ("verify_password", "digest") in answer.calls
     assert ("auth/hashing.py", "auth/compare.py") in answer.imports
+
+
+def test_an_import_is_not_shown_beside_a_call_between_the_same_files(app):
+    app.write({"auth/rules.py": "from auth.hashing import digest\ndef password_rules(): ...\n"})
+    text = app.ask("context", query="how is a password verified by the rules")
+    calls, imports = text.partition("calls:")[2].split("imports:")
+    assert "same" in calls and "compare.py" not in imports
+    assert "auth/rules.py -> auth/hashing.py" in imports
+
+
+def test_how_it_works_brings_what_leads_from_one_match_to_another(project):
+    steps = "".join(f"    step_{n}()\n" for n in range(9))
+    project.write(
+        {
+            "intake.py": f"from relay import hand_on\ndef receive_invoice(it):\n{steps}    hand_on(it)\n"
+            + "".join(f"def step_{n}(): ...\n" for n in range(9)),
+            "relay.py": "import ledger\ndef hand_on(it):\n    ledger.write(it)\n",
+            "ledger.py": 'def write(it):\n    """Book an invoice that was received."""\n',
+        }
+    )
+    question = "how is a received invoice booked"
+    answer = project.answer("context", query=question)
+    assert {body.name for body in answer.bodies[:3]} == {"receive_invoice", "hand_on", "write"}
+    assert "leads from receive_invoice to write" in project.ask("explain", question=question)
+
+
+@pytest.mark.parametrize("place", [0, 100, 199])
+def test_a_long_body_is_cut_to_the_stretch_that_fits_and_cannot_be_overwritten(app, place):
+    lines = [f"    value_{n} = compute({n})" for n in range(200)]
+    lines[place] = "    refund = round(surcharge)"
+    app.write({"billing.py": "\n".join(["def settle():", *lines, ""])})
+    answer = app.answer("context", query="the refund of a surcharge is wrong", max_chars=1500)
+    body, source = answer.bodies[0], (app.root / "billing.py").read_text().split("\n")
+    assert "round(surcharge)" in body.text
+    assert body.text == "\n".join(source[body.line - 1 : body.end_line])
+    assert (body.cut_line, body.cut_end_line) == (1 if place else 0, 201)
+    edit = {"target": "settle", "place": "delete"}
+    assert "cut short" in app.refusal("edit", edits=[edit])
+
+
+def test_it_says_when_it_is_unsure(app):
+    assert not app.answer("context", query="how is a password verified").unsure
+    assert app.ask("context", query="paint the zebra crossing near a user").startswith("unsure:")
+    app.write({f"shop{n}/api.py": "def add_item(item): ...\n" for n in range(6)})
+    assert app.answer("context", query="how is an item added").unsure
 
 
 def test_a_bug_hunt_starts_at_the_innermost_frame_or_the_message(app):

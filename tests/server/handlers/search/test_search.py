@@ -118,7 +118,8 @@ def test_no_pattern_can_hang_it(project):
         ({"query": " "}, "the query is empty"),
         ({"query": "a\nb", "mode": "text"}, "spans lines"),
         ({"query": r"a\nb", "mode": "regex"}, "spans lines"),
-        ({"query": "a" * 9999}, "over 2000 characters"),
+        ({"query": "a" * 9999, "mode": "text"}, "over 2000 characters"),
+        ({"query": "a" * 20_001}, "over 20000 characters"),
         ({"query": "a", "mode": "text", "kind": "class"}, "`kind` selects symbols"),
     ],
 )
