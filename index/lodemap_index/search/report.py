@@ -57,7 +57,8 @@ _IMPORTS = (
     re.compile(r"\bfrom +(?P<module>[\w.]+) +import +(?P<names>\([^)]{0,500}|[^\n;#]{0,500})"),
     re.compile(r"""\bimport (?P<names>[\w\s{},*$]{1,500}?) from ["'](?P<module>[^"'\n]+)"""),
     re.compile(
-        r"(?m)^[ \t>]{0,20}import (?:static )?(?P<module>(?:\w+\.){0,12})(?P<names>\w+(?: as \w+)?);?$"
+        r"(?m)^[ \t>]{0,20}import (?:static )?"
+        r"(?P<module>(?:\w+\.){0,12})(?P<names>\w+(?: as \w+)?);?$"
     ),
 )
 _IMPORTED = re.compile(r"(\w+)(?:\s+as\s+(\w+))?")
