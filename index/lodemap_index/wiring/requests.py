@@ -105,6 +105,9 @@ def _in_callers(code: Code, url: Source, unfilled: Sequence[Term]) -> Iterator[t
     unfilled = paths or unfilled
     if not unfilled or (function := unfilled[-1].parent) is None:
         return
+    # Through a field, what a call gave is lost again, and each call would lead to every other.
+    if unfilled[-1] in url.given:
+        return
     found = []
     for call in flow.calls_of(code, function):
         passed = flow.arguments_of(code, call, function)

@@ -13,6 +13,8 @@ HOLE: Final = "\0"
 
 _MOST: Final = 16
 _DEEPEST: Final = 10
+_MOST_PARTS: Final = 200
+"""That are followed for one string. One that is built from itself has millions."""
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-+#0-9.]*[a-z]|\{[\w:?!.]*\}")
 _FORMATTING = ("%", "format", "formatted", "Sprintf", "sprintf", "Format")
 _SAME_TEXT = ("str", "String", "to_string", "to_owned", "toString", "to_s", "as_str", "into")
@@ -34,11 +36,14 @@ def string(code: Code, term: Term | None, default: str = "") -> str:
 class Strings:
     def __init__(self, code: Code, to_callers: bool) -> None:
         self._code, self._to_callers = code, to_callers
+        self._parts = 0
         self.unfilled: list[Term] = []
         """The parameters that it has left holes for."""
 
     def of(self, source: Source, depth: int = 0) -> list[str]:
-        ends = follow(self._code, source, self._to_callers) if depth < _DEEPEST else []
+        self._parts = self._parts + 1 if depth else 0
+        goes_on = depth < _DEEPEST and self._parts < _MOST_PARTS
+        ends = follow(self._code, source, self._to_callers) if goes_on else []
         found = (text for end in ends[:_MOST] for text in self._spelled(end, depth + 1))
         return list(dict.fromkeys(found))[:_MOST] or [HOLE]
 

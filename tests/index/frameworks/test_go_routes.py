@@ -78,6 +78,23 @@ def test_a_request_is_a_use_of_its_handler(shop):
     assert shop.uses("home")[-1] == "main_test.go:15"
 
 
+def test_requests_are_found_beside_a_builder_and_a_string_that_is_made_of_itself(shop):
+    calls = "".join(f'\tbuild(base + "/api/books/" + id{n} + rest).send()\n' for n in range(40))
+    rewrites = "".join(f"func r{n}(e *entry) {{ e.url = e.url + e.url }}\n" for n in range(8))
+    client = f"""package main
+import "net/http"
+type entry struct{{ url string }}
+type builder struct{{ path string }}
+func build(path string) *builder {{ return &builder{{path: path}} }}
+func (b *builder) send() {{ http.NewRequest("GET", b.path, nil) }}
+func open(e *entry) {{ http.Get(e.url) }}
+func fetch() {{ http.Get("/api/books/1") }}
+func all() {{
+{calls}}}
+{rewrites}"""
+    assert "client.go:8" in shop.write({"client.go": client}).uses("show")
+
+
 def test_gins_groups_go_through_parameters_and_assignments(project):
     source = """\
 package main
