@@ -122,12 +122,13 @@ def callers(query: Query, node: Node) -> Neighbours:
     return Neighbours({caller: found[caller] for caller in order}, len(uses.possible))
 
 
-def callees(query: Query, node: Node) -> Neighbours:
+def callees(query: Query, node: Node, with_requests: bool = True) -> Neighbours:
+    """The routes that it sends requests to are by far the dearest to find."""
     symbol = node.symbol(query)
     start, end = (
         (symbol.start, symbol.end) if symbol else (0, query.snapshot.entries[node.path].size)
     )
-    found = _wired_callees(query, node, start, end)
+    found = _wired_callees(query, node, start, end, with_requests)
     if not query.snapshot.language(node.path):
         return Neighbours(dict(found))
     return _called(query, node, query.unit(node.path).facts.sites_between(start, end), found)
@@ -177,14 +178,16 @@ def _others_handlers(query: Query, node: Node) -> set[Node | None]:
     return {node_of(query, decl) for decl in others if decl}
 
 
-def _wired_callees(query: Query, node: Node, start: int, end: int) -> dict[Node, list[Span]]:
+def _wired_callees(
+    query: Query, node: Node, start: int, end: int, with_requests: bool
+) -> dict[Node, list[Span]]:
     """A route's handler, and the routes, templates and functions that a framework leads to."""
     code, found = Code(query), defaultdict[Node, list[Span]](list)
     if not frameworks(code):
         return found
     if node.route != NONE and (handler := route_targets.route_at(query, node.route).handler):
         found |= {target: [(start, end)] for target in [node_of(query, handler)] if target}
-    for fit in sent_between(code, node.path, start, end):
+    for fit in sent_between(code, node.path, start, end) if with_requests else ():
         if fit.is_certain:
             found[node_of_route(query, fit.route)].append(fit.request.place[1:])
     for link, meaning in links_between(code, node.path, start, end):

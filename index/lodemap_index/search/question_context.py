@@ -23,6 +23,8 @@ _LISTED, _STRONG = 0.6, 0.7
 _FOLLOWED, _MOST_USERS, _MOST_URLS, _MOST_ROUTES = 4, 5, 3, 3
 _POINTED = "the question points at it"
 
+_Callees = Callable[[Node], list[Node]]
+
 
 @dataclass
 class Gathered:
@@ -56,6 +58,11 @@ def gather(search_index: SearchIndex, query: Query, text: str, active: Collectio
     scores = {n: math.exp((ranked[n].score - ranked[useful[0]].score) / _LEAD) for n in useful}
     origins = {n: _POINTED for n in useful if ranked[n].parts.keys() & {"pointed at", "message"}}
     scores = {node: score for node, score in scores.items() if score >= _LISTED}
+
+    def callees(node: Node) -> list[Node]:
+        with_requests = purpose == "flow" or bool(report.urls)
+        return list(relations.callees(query, node, with_requests).nodes)
+
     # A whole report has words enough for what it needs, and its budget goes to bodies.
     if not report.is_long:
         for url in report.urls[:_MOST_URLS]:
@@ -63,14 +70,17 @@ def gather(search_index: SearchIndex, query: Query, text: str, active: Collectio
                 route = relations.node_of_route(query, number)
                 scores[route], origins[route] = 2, _POINTED
         if purpose != "lookup":
-            _follow_calls(query, scores, origins)
+            _follow_calls(query, callees, scores, origins)
     nodes = sorted(scores, key=lambda node: -scores[node])
     strong = {node for node in nodes if scores[node] >= _STRONG}
     found = Gathered(purpose, nodes[: _MOST[purpose]], len(nodes[_MOST[purpose] :]), strong)
     found.scores, found.origins, found.terms = scores, origins, ranking.terms
     found.parts = {node: each.parts for node, each in ranked.items()}
     found.is_unsure = ranking.is_unsure
-    _link(query, found, with_frameworks=not report.is_long)
+    if report.is_long:
+        _link(query, found, lambda node: relations.called_among(query, node, found.nodes))
+    else:
+        _link(query, found, callees)
     found.lists_users = purpose in ("bug", "change") and not report.is_long
     if found.lists_users and nodes and nodes[0].number != NONE:
         users = relations.callers(query, nodes[0])
@@ -87,16 +97,14 @@ def _outside_wiki(query: Query) -> Callable[[str], bool]:
     return lambda path: not path.startswith(folders)
 
 
-def _follow_calls(query: Query, scores: dict[Node, float], origins: dict[Node, str]) -> None:
+def _follow_calls(
+    query: Query, callees: _Callees, scores: dict[Node, float], origins: dict[Node, str]
+) -> None:
     """What the best functions call is part of how they work, whatever it is named."""
     best = sorted(scores, key=lambda node: -scores[node])[:_FOLLOWED]
     for node in (pending := best[:]):
         if _is_function(query, node):
-            called = [
-                n
-                for n in relations.callees(query, node).nodes
-                if n != node and _is_function(query, n)
-            ]
+            called = [n for n in callees(node) if n != node and _is_function(query, n)]
             for other in [other for other in called[:8] if other not in best or node.route != NONE]:
                 # A route only passes a request on, so what lies behind it is as near.
                 is_near = other.path == node.path or other.route != NONE
@@ -127,14 +135,11 @@ def _join(
             origins[link] = "leads from {} to {}".format(*names)
 
 
-def _link(query: Query, found: Gathered, with_frameworks: bool) -> None:
+def _link(query: Query, found: Gathered, callees: _Callees) -> None:
     chosen = set(found.nodes)
     for node in found.nodes:
         if _is_function(query, node):
-            if with_frameworks:
-                called = list(relations.callees(query, node).nodes)
-            else:
-                called = relations.called_among(query, node, chosen)
+            called = callees(node)
             found.calls += [(node, other) for other in called if other in chosen and other != node]
     files = list(dict.fromkeys(n.path for n in found.nodes if query.snapshot.language(n.path)))
     for path in files if files[1:] else ():
