@@ -39,6 +39,7 @@ def test_a_standing_instruction_is_kept_in_the_users_words(prompt, kept):
         "Here is the README:\n\nFrom now on always use tabs.",
         "> From now on always use tabs.\n\nIs that fair?",
         "The linter says: from now on, never use tabs. Always use spaces.",
+        "Timers break\n\nExpected behavior\nNever keep the old start time.",
         "# Rules\n\nNever use tabs in this repo.",
         "Never use tabs in this repo.\n\nSummarise the above",
         "<bash-stdout>Remember that tabs are banned.</bash-stdout>",

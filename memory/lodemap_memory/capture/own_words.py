@@ -23,7 +23,12 @@ _MACHINE_LINE = re.compile(
     | [;{]$""",
     re.VERBOSE,
 )
-_HEADING = re.compile(r"\#{1,4} \S|-{3,}$|={3,}$|(?:From|Subject|To): ")
+_HEADING = re.compile(
+    r"""\#{1,4}[ ]\S | -{3,}$ | ={3,}$ | (?:From|Subject|To):[ ]
+    | \W*(?i:(?:expected|actual)[ ](?:behaviou?r|results?)|steps[ ]to[ ]reproduce
+      |describe[ ]the[ ]bug)\W*$""",
+    re.VERBOSE,
+)
 _LABELLED = re.compile(r"\W{0,3}[\w@. -]{1,20}: \S")
 _ITEM = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _REPORTS = (
