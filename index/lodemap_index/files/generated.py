@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from lodemap_index.files.ignore_rules import SOURCE_ROOT, TOOL_FOLDERS
+from lodemap_index.files.patterns import Patterns
 
 MINIFIED_NAME = re.compile(r"[.-]min\.([cm]?js|css)$|\.([cm]?js|css|ts)\.map$")
 
@@ -22,6 +23,8 @@ _VENDORED = re.compile(
 _VENDOR = re.compile(r"/vendor/[^/]+/|^/vendor/(?!.*\.py$)")
 """A shop may have a module of that name. Libraries lie in folders of their own, or at the top."""
 _OWN_PARTS = re.compile(r"/(src|apps?|internal|pkg|modules)/(.*/)?vendor/|/vendor/migrations/")
+
+_ATTRIBUTE = re.compile(r"([^\s#]+)\s(?:.*\s)?([-!]?)linguist-(?:generated|vendored)(=false)?")
 
 _HEAD = 4000
 _COMMENTS = re.compile(
@@ -62,6 +65,12 @@ def is_vendored(path: str) -> bool:
         or _VENDORED.search(path)
         or (_VENDOR.search(path) and not _OWN_PARTS.search(path))
     )
+
+
+def marked_in(attributes: str) -> Patterns:
+    """The paths that the text of a `.gitattributes` marks as generated or vendored."""
+    marks = (found for line in attributes.splitlines() if (found := _ATTRIBUTE.match(line)))
+    return Patterns(tuple(f"!{mark[1]}" if mark[2] or mark[3] else mark[1] for mark in marks))
 
 
 def looks_generated(data: bytes) -> bool:

@@ -5,7 +5,7 @@ and a changed file costs only a concatenation.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lodemap_index.search.chunks import Kind, Postings
-from lodemap_index.search.roles import Role, role_of
+from lodemap_index.search.roles import Role
 from lodemap_index.search.terms import terms_in
 
 Scores = NDArray[np.floating[Any]]
@@ -30,7 +30,7 @@ class Occurrences(NamedTuple):
 
 
 class Corpus:
-    def __init__(self, postings: Mapping[str, Postings], prose: Iterable[str] = ()) -> None:
+    def __init__(self, postings: Mapping[str, Postings], roles: Sequence[Role]) -> None:
         def joined(field: str, dtype: type[np.integer[Any]]) -> Numbers:
             return np.frombuffer(b"".join(getattr(p, field) for p in postings.values()), dtype)
 
@@ -47,8 +47,6 @@ class Corpus:
         """For each chunk, the number of its path."""
         self._starts = np.cumsum([0, *sizes])
         self.first_chunks = self._starts[:-1]
-        prose = set(prose)
-        roles = [role_of(p, p in prose, each.is_generated) for p, each in postings.items()]
         self.file_roles = np.array(roles, np.uint8)
         self.roles = self.file_roles[self.files]
         self.is_product = self.roles == Role.PRODUCT

@@ -13,13 +13,14 @@ from lodemap_index.navigation import relations, route_targets
 from lodemap_index.navigation.relations import Node
 from lodemap_index.search.by_intent import search_by_intent
 from lodemap_index.search.purpose import Purpose, purpose_of
-from lodemap_index.search.report import read_report
+from lodemap_index.search.report import Report, read_report
 from lodemap_index.search.search_index import SearchIndex
 
 _MOST = {"lookup": 5, "flow": 14, "bug": 12, "change": 10}
 _LEAD = 10
 """A chunk's score is 1 for the best, and falls by e with so much of the ranking's."""
 _LISTED, _STRONG = 0.6, 0.7
+_LEADING, _MOST_FILES = 3, 3
 _FOLLOWED, _MOST_USERS, _MOST_URLS, _MOST_ROUTES = 4, 5, 3, 3
 _POINTED = "the question points at it"
 
@@ -54,10 +55,14 @@ def gather(search_index: SearchIndex, query: Query, text: str, active: Collectio
     purpose, report = purpose_of(text)[0], read_report(text)
     ranking = search_by_intent(search_index, query, report, _outside_wiki(query), active)
     ranked = {Node(each.path, each.symbol): each for each in ranking.chunks}
-    useful = [node for node in ranked if node.number != NONE] or list(ranked)
+    # What is left of a file, beside its symbols, is seldom worth room.
+    useful = [n for place, n in enumerate(ranked) if n.number != NONE or place < _LEADING]
     scores = {n: math.exp((ranked[n].score - ranked[useful[0]].score) / _LEAD) for n in useful}
     origins = {n: _POINTED for n in useful if ranked[n].parts.keys() & {"pointed at", "message"}}
+    scores |= {node: max(scores[node], _STRONG) for node in origins}
     scores = {node: score for node, score in scores.items() if score >= _LISTED}
+    for path in _other_files(query, report):
+        scores[Node(path)], origins[Node(path)] = _STRONG if report.is_long else 2, _POINTED
 
     def callees(node: Node) -> list[Node]:
         with_requests = purpose == "flow" or bool(report.urls)
@@ -72,7 +77,7 @@ def gather(search_index: SearchIndex, query: Query, text: str, active: Collectio
         if purpose != "lookup":
             _follow_calls(query, callees, scores, origins)
     nodes = sorted(scores, key=lambda node: -scores[node])
-    strong = {node for node in nodes if scores[node] >= _STRONG}
+    strong = {node for node in nodes if scores[node] >= _STRONG or report.is_long}
     found = Gathered(purpose, nodes[: _MOST[purpose]], len(nodes[_MOST[purpose] :]), strong)
     found.scores, found.origins, found.terms = scores, origins, ranking.terms
     found.parts = {node: each.parts for node, each in ranked.items()}
@@ -95,6 +100,16 @@ def _outside_wiki(query: Query) -> Callable[[str], bool]:
     """Its pages repeat every name, and are cited rather than quoted."""
     folders = f"{WIKI_FOLDER}/", f"{query.snapshot.settings.wiki}/"
     return lambda path: not path.startswith(folders)
+
+
+def _other_files(query: Query, report: Report) -> list[str]:
+    """Those that it names and that have no chunks, such as templates."""
+    snapshot, found = query.snapshot, []
+    for place in report.places[: 10 * _MOST_FILES]:
+        ending = f"/{place.path}"
+        fits = [p for p in snapshot.not_code if f"/{p}".endswith(ending)]
+        found += fits if len(fits) == 1 else []
+    return found[:_MOST_FILES]
 
 
 def _follow_calls(

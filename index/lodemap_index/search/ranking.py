@@ -29,22 +29,23 @@ WEIGHTS = {
     "whole name": (1.1, 0.5),
     "folder": (1.1, 1.1),
     "phrases": (0.2, 1.1),
-    "meaning": (2.6, 1.9),
+    "meaning": (2.0, 1.9),
     "file meaning": (1.9, 0.45),
     "file's head": (0.4, 1.0),
     "named": (1.6, 2.2),
-    "type named": (1.25, 1.05),
+    "type named": (0.9, 1.05),
     "file named": (2.0, 0.95),
     "pointed at": (1.4, 1.4),
     "message": (6.0, 6.0),
-    "used by a match": (1.55, 1.2),
+    "used by a match": (2.0, 1.2),
     "named in the docs": (0.9, 0.0),
     "uses what is named": (0.0, 0.65),
     "commits": (0.0, 2.1),
     "closest commits": (0.0, 1.7),
     "function": (0.1, 2.8),
+    "rest of a file": (-1.5, 0.0),
     "size": (0.0, 1.3),
-    "one of many members": (-1.25, -0.5),
+    "one of many members": (-1.05, -0.5),
     "test": (-1.8, -4.2),
     "prose": (-2.3, -1.6),
     "aside": (-1.8, -0.8),
@@ -92,7 +93,7 @@ def rank(
     words, is_task = Words(corpus, report), report.is_task
     is_allowed = np.array(list(map(within, corpus.paths)))[corpus.files]
     found = words.signals() | priors.signals(corpus, report, active)
-    found |= names.signals(corpus, report.names)
+    found |= names.signals(query, corpus, report.names)
     pointed = places.signals(query, corpus, report)
     # A fault is often far from where it shows. But a report that says little has no better lead.
     brevity = 1 / (1 + len(set(terms_in(report.prose))) / _FEW_WORDS)

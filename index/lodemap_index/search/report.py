@@ -20,12 +20,19 @@ _COMMENT = re.compile(r"(?ms)^<!--.*?(?:-->|\Z)")
 _BOILERPLATE = re.compile(
     r"""\#{2,6}\ [\w ?/()-]{0,40} | \*\*[\w ?:/()-]{1,40}\*\*:? | [A-Z][a-z]+(?:\ [A-Za-z]+){0,3}:
     | [-*]\ \[[ xX]\].* | (?:[-*]\ )?[\w .-]{1,40}(?:==|:\ *|\ +)\[?v?\d+\.\d[\w.+-]*\]?
-    | Description | \(last\ modified\ by.* | Traceback\ \(most.*""",
+    | Description | \(last\ modified\ by.* | Traceback\ \(most.* | _No\ response_""",
     re.VERBOSE,
 )
 """A form's heading or check box, or a line of a list of versions."""
+_FORM = re.compile(
+    r"(?i)\W*(?:describe|description|summary|bug report|what happened|steps|expected|checklist"
+    r"|is there an existing)\b"
+)
+"""In the first line, a heading is the title unless it is one of these."""
 _LINK = re.compile(r"\bhttps?://([^\s/)>\]]+)([^\s)>\]]*)")
-_OWN_HOST = re.compile(r"(?:localhost|[\d.]+|\[[\d:]+\])(?::\d+)?")
+_SITE_OF_OTHERS = re.compile(
+    r"(?:www\.)?(?:docs?|github|gist|gitlab|stackoverflow|pypi|npmjs|code)\."
+)
 _FENCE = re.compile(r"\s*(?:```[^`]*|~~~.*|\{\{\{|\}\}\})$")
 _CODE_LINE = re.compile(
     r"""\t | \ {4} | >>> | \.\.\.\  | \$\  | In\ \[ | [+-]\s{2} | @@ | @\w+[.(] | import\ \S+
@@ -48,6 +55,7 @@ _INSTALLED = re.compile(
     r"(?:site|dist)-packages/|node_modules/|/(?:gems|pkg/mod|[Ll]ib/python[\d.]*)/"
 )
 _ERROR = re.compile(r"(?i)(?:error|exception|warning|panic|fatal|failed)\]?: +(.{12,300})")
+_LIKE_A_MESSAGE = re.compile(r"^[A-Z].*[.!]$|\w: \w")
 _QUOTED = re.compile(
     r"""(?<!\w)(?:"([^"\n]{12,300})"|'([^'\n]{12,300})'|`([^`\n]{12,300})`|“([^”\n]{12,300})”)(?!\w)"""
 )
@@ -81,10 +89,13 @@ class Place(NamedTuple):
     """0 if none is given."""
     words: tuple[str, ...] = ()
     """The identifiers of a frame, among which is its function's name."""
+    source: str = ""
+    """The line below a frame, which may quote the code."""
 
     @property
-    def is_installed(self) -> bool:
-        return bool(_INSTALLED.search(self.path))
+    def installed_steps(self) -> int:
+        """For a file of an installed package, how many steps of the path are the package's."""
+        return len(parts[-1].split("/")) if (parts := _INSTALLED.split(self.path))[1:] else 0
 
 
 @dataclass
@@ -107,15 +118,19 @@ class Report:
     @property
     def is_task(self) -> bool:
         """Whether it asks for code to be changed, and not only to be shown."""
-        return self.is_long or purpose_of(self.title)[0] in ("bug", "change")
+        return self.is_long or bool(self.messages) or purpose_of(self.title)[0] in ("bug", "change")
 
 
 def read_report(text: str) -> Report:
     report = _parts(text)
     whole = f"{report.title}\n{report.prose}\n{report.code}"
     quoted = ("".join(groups) for groups in _QUOTED.findall(whole))
-    messages = [*_ERROR.findall(whole), *(each for each in quoted if " " in each)]
-    report.messages = list(dict.fromkeys(messages))
+    messages = [*_ERROR.findall(whole), *quoted]
+    if not report.is_long and _LIKE_A_MESSAGE.search(report.title):
+        messages.append(report.title)
+    # An error that wraps another has a message of each.
+    pieces = (piece for message in messages for piece in message.split(": "))
+    report.messages = list(dict.fromkeys(piece for piece in pieces if " " in piece))
     urls = (url for url in _URL.findall(whole) if not _FOLDER.match(url))
     report.urls = list(dict.fromkeys(urls))
     imports, strongest = dict(_imports(whole)), dict[Name, float]()
@@ -134,15 +149,18 @@ def _parts(text: str) -> Report:
     prose, code, frames, places = list[str](), list[str](), list[Place](), list[Place]()
     is_fenced, above, seen = False, "", set[str]()
     text = text[:LONGEST_REPORT].replace("\r\n", "\n")
-    for line in (_COMMENT.sub("", text).strip() or text).split("\n"):
+    lines = (_COMMENT.sub("", text).strip() or text).split("\n")
+    for line, below in zip(lines, [*lines[1:], ""], strict=True):
         bare = line.strip()
         if _FENCE.match(line):
             is_fenced = not is_fenced
-        elif bare and bare not in seen and not (seen and _BOILERPLATE.fullmatch(bare)):
+        elif _BOILERPLATE.fullmatch(bare) and (seen or _FORM.match(bare)):
+            seen.add(bare)
+        elif bare and bare not in seen:
             seen.add(bare)
             found = list(_PLACE.finditer(line))
             if found and len(line) < _LONGEST_LINE and _FRAME.match(line.rstrip()):
-                frames.append(_frame(found, line, above))
+                frames.append(_frame(found, line, above)._replace(source=below.strip()))
             else:
                 places += map(_place, found)
                 is_code = is_fenced or (len(seen) > 1 and _CODE_LINE.match(line[:_LONGEST_LINE]))
@@ -165,8 +183,8 @@ def _parts(text: str) -> Report:
 
 
 def _route_of(link: re.Match[str]) -> str:
-    """Of a link, only a path on the reporter's own machine says something of the code."""
-    return f" {link[2]}" if _OWN_HOST.fullmatch(link[1]) else " "
+    """A link's path may be one that the reporter's installation serves."""
+    return " " if _SITE_OF_OTHERS.match(link[1]) or link[2] == "/" else f" {link[2]}"
 
 
 def _place(found: re.Match[str]) -> Place:

@@ -1,12 +1,17 @@
 """What a file is to its project. Most questions are about the product."""
 
 import re
+from collections.abc import Mapping
 from enum import IntEnum
 from functools import lru_cache
 
-from lodemap_index.files.generated import is_vendored
+from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.files.generated import is_vendored, marked_in
 from lodemap_index.files.is_test import is_test_file
+from lodemap_index.search.chunks import Postings
 
+ATTRIBUTES = ".gitattributes"
+_marked = lru_cache(maxsize=8)(marked_in)
 _ASIDE = re.compile(
     r"""(^|/)(examples?|samples?|docs?|bench\w*|locales?|legacy|deprecated)/
     | (^|/)(migrations?|migrate|versions)/V?\d | \.(css|d\.ts|pyi)$""",
@@ -23,9 +28,17 @@ class Role(IntEnum):
     """Or bundled, or vendored."""
 
 
-@lru_cache(maxsize=1 << 16)
-def role_of(path: str, is_prose: bool, looks_generated: bool) -> Role:
-    if looks_generated or is_vendored(path):
+def roles_of(snapshot: Snapshot, postings: Mapping[str, Postings]) -> dict[str, Role]:
+    attributes = snapshot.text(ATTRIBUTES) if ATTRIBUTES in snapshot.entries else ""
+    return {
+        path: _role(path, snapshot.is_prose(path), each.is_generated, attributes)
+        for path, each in postings.items()
+    }
+
+
+@lru_cache(maxsize=1 << 17)
+def _role(path: str, is_prose: bool, looks_generated: bool, attributes: str) -> Role:
+    if looks_generated or is_vendored(path) or _marked(attributes).matching(path):
         return Role.GENERATED
     if is_test_file(path):
         return Role.TEST

@@ -17,12 +17,13 @@ from lodemap_index.db.blobs import BlobStore
 from lodemap_index.db.cache_versions import chunker_version
 from lodemap_index.db.fact_store import key_of as facts_key
 from lodemap_index.db.query import Query
+from lodemap_index.files.reading import Entry
 from lodemap_index.files.settings import Settings
 from lodemap_index.navigation.centrality import files_by_mentions
 from lodemap_index.search import chunks
 from lodemap_index.search.chunks import KEY_BYTES, Chunk, Postings
 from lodemap_index.search.embedding_model import ModelFiles
-from lodemap_index.search.roles import Role, role_of
+from lodemap_index.search.roles import ATTRIBUTES, Role, roles_of
 from lodemap_index.search.vectors import Embedder, NoModel, Vectors
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class SearchIndex:
         self._corpus: tuple[dict[str, Postings], Corpus, Callable[[], object]] | None = None
         """With the analysis whose every file it holds."""
         self._loading = threading.Lock()
+        self._attributes: Entry | None = None
         self._history: History | None = None
         self._wanted, self._urgent, self._closed = (threading.Event() for _ in range(3))
         self._waiters: list[threading.Event] = []
@@ -109,13 +111,16 @@ class SearchIndex:
         from lodemap_index.search.corpus import Corpus
 
         known, analysis = self._corpus, query.snapshot.analysis
-        if known is not None and known[2]() is analysis:
+        attributes = query.snapshot.entries.get(ATTRIBUTES)
+        if known is not None and known[2]() is analysis and attributes == self._attributes:
             return known[1]
         postings = self._all_postings(query)
-        if known is not None and known[0] == postings:
+        roles = list(roles_of(query.snapshot, postings).values())
+        if known is not None and known[0] == postings and known[1].file_roles.tolist() == roles:
             corpus = known[1]
         else:
-            corpus = Corpus(postings, filter(query.snapshot.is_prose, postings))
+            corpus = Corpus(postings, roles)
+        self._attributes = attributes
         is_whole = len(postings) == len(query.snapshot.code)
         self._corpus = postings, corpus, weakref.ref(analysis) if is_whole else lambda: None
         return corpus
@@ -294,12 +299,8 @@ def chunks_in(query: Query, path: str) -> list[Chunk]:
 
 def _in_order(query: Query, postings: dict[str, Postings], paths: list[str]) -> list[str]:
     """The product first, and of that the most central files. It is a third of many a project."""
-
-    def urgency(path: str) -> int:
-        role = role_of(path, query.snapshot.is_prose(path), postings[path].is_generated)
-        return _EMBEDDING_ORDER.index(role)
-
-    return sorted(files_by_mentions(query, paths), key=urgency)
+    roles = roles_of(query.snapshot, {path: postings[path] for path in paths})
+    return sorted(files_by_mentions(query, paths), key=lambda p: _EMBEDDING_ORDER.index(roles[p]))
 
 
 def _batches(query: Query, paths: list[str], missing: set[bytes]) -> Iterator[dict[bytes, str]]:

@@ -55,7 +55,8 @@ def render(answer: Bundle, style: Style) -> list[str]:
     lines = [style.notice(_UNSURE)] if answer.unsure else []
     for body in answer.bodies:
         holder = body.name if body.cut_line else body.name.rpartition(".")[0]
-        owner = f" in {style.code(holder)}" if holder else ""
+        is_file = body.path.rpartition("/")[2] == body.name
+        owner = f" in {style.code(holder)}" if holder and not is_file else ""
         lines += [style.place(body.path, body.line, body.end_line) + owner, style.code(body.text)]
         if body.cut_line:
             whole = style.place(body.path, body.cut_line, body.cut_end_line)

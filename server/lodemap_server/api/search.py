@@ -44,6 +44,7 @@ class SearchHits(Answer):
     highlight: bool = False
     cursor: str = ""
     library: Package | None = None
+    unsure: bool = False
 
 
 def render(answer: SearchHits, style: Style) -> list[str]:
@@ -66,6 +67,7 @@ def _hits(answer: SearchHits, style: Style) -> list[str]:
             (["by intent, best first:"] if answer.mode == "intent" else [])
             + style.declarations(found)
             + rest
+            + ([style.notice("unsure: no match stands out")] if answer.unsure else [])
         )
     rows = [
         (hit.path, f"{style.lines(hit.line)} {_marked(hit, answer, style)}") for hit in answer.hits

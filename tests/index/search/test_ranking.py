@@ -67,11 +67,39 @@ def test_a_frame_from_another_machine_and_version_leads_to_its_function(project)
 
 
 def test_a_frame_of_a_library_is_not_taken_for_our_file_of_that_name(shop):
+    shop.write({"app/core/commands/migrate.py": "def handle(): ...\n"})
+    assert not best(
+        shop, 'Oops\n  File "/site-packages/django/core/commands/migrate.py", line 1, in handle'
+    )
     assert best(shop, 'Oops\n  File "/env/site-packages/flask/utils.py", line 3, in slug') == []
+
+
+def test_the_line_that_a_frame_quotes_tells_namesakes_apart(shop):
+    frame = 'Oops\n  File "/srv/shop/cart.py", line 12, in total\n    return rounded(self.sum)'
+    told = shop.answer("explain", question=frame)
+    assert [each.name for each in told.candidates if "pointed at" in each.parts] == ["Cart.total"]
+
+
+def test_context_gives_a_setting_and_a_template_that_are_named(shop):
+    filler = "".join(f"OTHER_{n} = {n}\n" for n in range(400))
+    shop.write({"settings.py": f"{filler}LEFT_STORE = 3\n", "pages/menu.html": "<nav></nav>\n"})
+    assert "LEFT_STORE = 3" in shop.ask("context", query="why is LEFT_STORE ignored")
+    assert "pages/menu.html:1\n<nav>" in shop.ask("context", query="fix the total in menu.html")
+
+
+def test_the_attributes_of_git_mark_what_is_generated(project):
+    project.write(dict.fromkeys(["a/menu.js", "b/menu.js"], "function close() {}\n"))
+    for lines, first in (
+        ("/a/** linguist-generated\r\n", "b"),
+        ("*.js text linguist-vendored=true\na/* -linguist-vendored\n", "a"),
+    ):
+        project.write({".gitattributes": lines})
+        assert best(project, "close the menu")[0] == f"{first}/menu.js close"
 
 
 def test_a_message_is_found_where_it_is_raised_through_its_format(shop):
     assert best(shop, "ValueError: only 3 of Teapot are left in the store")[0].endswith("Cart.add")
+    assert best(shop, "pay: only 3 of Teapot are left in the store: 409")[0].endswith("Cart.add")
     assert best(shop, 'why "only 3 of Teapot are left in the store"')[0].endswith("Cart.add")
 
 
@@ -119,7 +147,7 @@ def test_a_url_leads_to_its_handler(project):
         }
     )
     assert (
-        best(project, "A blank page\nOpen http://localhost:5000/orders/17 and see.")[0]
+        best(project, "A blank page\nOpen https://shop.example.org/orders/17 and see.")[0]
         == "app.py one"
     )
 

@@ -17,7 +17,7 @@ Calling `rounded` on a Basket gives "the total is not whole", see shop/tax.py:12
 from shop.money import Money as M
 M(3).split()
 ```
-It also happens at http://localhost:8000/cart/pay and not at https://example.org/demo
+It also happens at http://localhost:8000/cart/pay and not at https://github.com/shop/demo
 Python: 3.12.1
 shop==1.4
 """
@@ -47,6 +47,11 @@ def test_the_parts_of_a_report(ending):
 )
 def test_what_asks_for_a_change(text, is_task):
     assert read_report(text).is_task == is_task
+
+
+def test_a_heading_is_the_title_unless_it_is_a_forms():
+    assert read_report("### Describe the bug\n\nIt stops.\n\n_No response_").title == "It stops."
+    assert read_report("## Login fails\nIt stops.").title == "## Login fails"
 
 
 def test_a_report_on_one_long_line_keeps_all_its_words():

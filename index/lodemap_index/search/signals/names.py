@@ -5,28 +5,33 @@
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from lodemap_index.db.query import Query
 from lodemap_index.search.chunks import Kind
 from lodemap_index.search.corpus import Corpus, Numbers, Scores
 from lodemap_index.search.report import Name
-from lodemap_index.search.terms import hash_of
+from lodemap_index.search.signals.places import chunk_of
+from lodemap_index.search.terms import hash_of, words_of
 
-_MOST_NAMES, _MOST_NAMESAKES = 200, 300
+_MOST_NAMES, _MOST_NAMESAKES, _MOST_SMALL = 200, 300, 30
 _QUALIFYING = 0.6
 """What `Cart` counts in `Cart.total`."""
 _BY_OWNER, _BY_PATH, _NO_PRODUCT = 30, 3, 0.1
 """How much likelier a namesake is for being in the type or the folder that is named with it."""
 
 
-def signals(corpus: Corpus, names: Sequence[Name]) -> dict[str, Scores]:
+def signals(query: Query, corpus: Corpus, names: Sequence[Name]) -> dict[str, Scores]:
     ours = [name for name in names if not _is_foreign(corpus, name)][:_MOST_NAMES]
     words = list({hash_of(step) for name in ours for step in name.steps})
-    declared = defaultdict(list)
+    declared = defaultdict[int, list[int]](list)
     for chunk, word in zip(*corpus.declaring(words), strict=True):
         declared[words[word]].append(chunk)
+    for last in [name.steps[-1] for name in ours if name.strength >= 1][:_MOST_SMALL]:
+        if words_of(last)[1:] and hash_of(last) not in declared:
+            declared[hash_of(last)] = list(_holders(query, corpus, last))
     named, modules = np.zeros(len(corpus)), np.zeros(len(corpus.paths))
     for name in ours:
         for depth, step in enumerate(name.steps, 1):
@@ -40,6 +45,14 @@ def signals(corpus: Corpus, names: Sequence[Name]) -> dict[str, Scores]:
     named_types = np.flatnonzero(named * (corpus.kinds == Kind.TYPE))
     np.maximum.at(types, corpus.groups[named_types], named[named_types])
     return {"named": named, "type named": types[corpus.groups], "file named": modules[corpus.files]}
+
+
+def _holders(query: Query, corpus: Corpus, name: str) -> Iterator[int]:
+    """A setting, a constant or a field is no chunk, but a part of one."""
+    for path in query.snapshot.mentioning(name)[:_MOST_NAMESAKES]:
+        stem = path.rpartition("/")[2].rpartition(".")[0]
+        for file in [n for n in corpus.by_stem.get(stem, ()) if corpus.paths[n] == path]:
+            yield from (chunk_of(query, corpus, file, s) for s in query.outline(path).named(name))
 
 
 def _is_foreign(corpus: Corpus, name: Name) -> bool:

@@ -42,7 +42,7 @@ def signals(
     for wanted in map(_pairs, messages):
         held = {chunk: len(wanted & shared[chunk]) for chunk in shared if corpus.is_product[chunk]}
         most = max(held.values(), default=0)
-        if most >= max(_LEAST_PAIRS, _LEAST_SHARE * len(wanted)):
+        if most >= max(1, min(_LEAST_PAIRS, len(wanted)), _LEAST_SHARE * len(wanted)):
             best = [chunk for chunk, count in held.items() if count == most]
             raising[best] = np.maximum(raising[best], 1 / len(best))
     return {"phrases": phrases, "message": raising}

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lodemap_index.db.query import Query
+from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.declarations import DATA_KINDS, FUNCTION_KINDS, Symbol
 from lodemap_index.model.exprs import NONE
 from lodemap_index.navigation import relations, route_targets
@@ -35,7 +36,7 @@ def signals(query: Query, corpus: Corpus, report: Report) -> dict[str, Scores]:
 
     def point(spots: list[_Spot], strength: float) -> None:
         for spot in spots:
-            chunk = _chunk_of(query, corpus, spot)
+            chunk = chunk_of(query, corpus, *spot)
             chunks[chunk] = max(chunks[chunk], strength / len(spots))
 
     frames = (_spots(query, corpus, frame) for frame in report.frames[:_MOST_FRAMES])
@@ -70,12 +71,15 @@ def _spots(query: Query, corpus: Corpus, place: Place) -> list[_Spot]:
         path = corpus.paths[file]
         named = [s for word in place.words for s in query.outline(path).named(word)]
         named = [symbol for symbol in named if symbol.kind not in DATA_KINDS]
-        # By its name alone, a library's `utils.py` would pass for ours.
-        is_sure = shared > 1 or len(given) == 1 or (steps == 1 and not place.is_installed)
-        if named and (is_sure or not place.is_installed):
-            found.append(_Spot(file, min(named, key=lambda each: _distance(each, place.line))))
-        elif is_sure:
-            end = query.snapshot.source(path).offset(place.line or 1, 10**6) - 1
+        # A library's `core/utils.py` must not pass for ours.
+        if shared < min(place.installed_steps, max(steps, 2)):
+            continue
+        source = query.snapshot.source(path)
+        if named:
+            symbol = min(named, key=lambda each: _distance(each, place, source.data))
+            found.append(_Spot(file, symbol))
+        elif shared > 1 or len(given) == 1 or steps == 1:
+            end = source.offset(place.line or 1, 10**6) - 1
             found.append(_Spot(file, query.outline(path).around(max(end, 0))))
     return found
 
@@ -84,11 +88,12 @@ def _shared(one: list[str], other: list[str]) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))))
 
 
-def _distance(symbol: Symbol, line: int) -> tuple[bool, int]:
+def _distance(symbol: Symbol, frame: Place, text: bytes) -> tuple[bool, bool, int]:
     """A frame names a method with its class, and means the method."""
-    return symbol.kind not in (*FUNCTION_KINDS, "constructor"), max(
-        symbol.line - line, line - symbol.end_line, 0
-    )
+    is_function = symbol.kind in (*FUNCTION_KINDS, "constructor")
+    is_quoted = text.find(frame.source.encode(errors="replace"), symbol.start, symbol.end) >= 0
+    lines = max(symbol.line - frame.line, frame.line - symbol.end_line, 0)
+    return not is_function, not is_quoted, lines
 
 
 def _handlers(query: Query, corpus: Corpus, url: str) -> Iterator[_Spot]:
@@ -96,14 +101,14 @@ def _handlers(query: Query, corpus: Corpus, url: str) -> Iterator[_Spot]:
         route = route_targets.route_at(query, number)
         node = relations.node_of(query, route.handler) if route.handler else None
         node = node or relations.holder_of(query, route.place.path, route.place.start)
-        if node.path in corpus.paths:
+        if node.path in corpus.paths and not is_test_file(route.place.path):
             yield _Spot(corpus.paths.index(node.path), node.symbol(query))
 
 
-def _chunk_of(query: Query, corpus: Corpus, spot: _Spot) -> int:
+def chunk_of(query: Query, corpus: Corpus, file: int, symbol: Symbol | None) -> int:
     """A small symbol is a part of the chunk around it."""
-    outline, symbol = query.outline(corpus.paths[spot.file]), spot.symbol
-    own = {int(corpus.symbols[chunk]): chunk for chunk in corpus.chunks_in(spot.file)}
+    outline = query.outline(corpus.paths[file])
+    own = {int(corpus.symbols[chunk]): chunk for chunk in corpus.chunks_in(file)}
     while symbol is not None and outline.number_of(symbol) not in own:
         symbol = outline.parent(symbol)
     return own[NONE if symbol is None else outline.number_of(symbol)]

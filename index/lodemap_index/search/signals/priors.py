@@ -14,6 +14,8 @@ _ABOUT_TESTS = re.compile(r"(?i)\b(tests|test cases?|specs|fixtures?)\b")
 _ABOUT_PROSE = re.compile(
     r"(?i)\b(docs|documentation|documented|readme|guide|tutorial|changelog|release notes)\b"
 )
+_CHANGED = np.array([{Kind.FUNCTION: 1, Kind.TYPE: 0.3}.get(k, 0) for k in Kind])
+"""For each kind of chunk, how likely a task is to change it."""
 _VERSION = re.compile(r"(.*/|)v(\d{1,3})/")
 
 
@@ -26,7 +28,8 @@ def signals(corpus: Corpus, report: Report, active: Collection[str]) -> dict[str
     is_superseded[_superseded(corpus.paths, report.title.split())] = True
     found = {
         # Where a task is about the docs, their sections are what it will change.
-        "function": (corpus.kinds == Kind.FUNCTION) | (is_prose & wants_prose),
+        "function": np.where(is_prose, wants_prose, _CHANGED[corpus.kinds]),
+        "rest of a file": corpus.kinds == Kind.REST,
         "size": np.log1p(corpus.use_widths) / 3,
         "one of many members": np.log1p(np.bincount(corpus.groups))[corpus.groups] / 4,
         "test": (corpus.roles == Role.TEST) & (not _ABOUT_TESTS.search(asked)),

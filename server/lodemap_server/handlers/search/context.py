@@ -99,24 +99,25 @@ class _Fitter:
         return bundle
 
     def _expand(self, node: Node) -> None:
-        symbol = node.symbol(self._query)
-        held = [b for n, b in self._bodies.items() if n.path == node.path]
-        if symbol is None or any(
-            b.line <= symbol.end_line and symbol.line <= b.end_line for b in held
-        ):
-            return
+        symbol, source = node.symbol(self._query), self._query.source(node.path)
+        first = source.line_of(symbol.start) if symbol else 1
+        last = symbol.end_line if symbol else self._listed[node].end_line
         is_alone = self._found.strong & self._listed.keys() == {node}
         share = 1 if is_alone else _LATER_SHARE if self._bodies else _FIRST_SHARE
+        share = share if symbol else _LATER_SHARE
         room = min(self._budget - self._size() - 120, share * self._budget)
         # A stretch of a function says much; that of a long class, little that its methods do not.
-        is_function = symbol.kind in (*FUNCTION_KINDS, "constructor")
-        is_text = is_function or symbol.kind == "section"
-        terms = self._found.terms if is_text else {}
-        body = body_of(self._query, node.path, self._listed[node].name, symbol, room, terms)
+        is_text = symbol is None or symbol.kind in (*FUNCTION_KINDS, "constructor", "section")
+        name, terms = self._listed[node].name, self._found.terms if is_text else {}
+        body = body_of(self._query, node.path, name, (first, last), room, terms)
         count = body.end_line - body.line + 1
         may_cut = count >= _SHORTEST_CUT and (is_text or self._found.purpose == "lookup")
-        is_bulky = not is_text and symbol.end_line - symbol.line >= _SMALL_TYPE and self._bodies
-        if (may_cut or not body.cut_end_line) and not is_bulky:
+        is_bulky = not is_text and last - first >= _SMALL_TYPE and self._bodies
+        is_given = any(
+            held.path == node.path and held.line <= body.end_line and body.line <= held.end_line
+            for held in self._bodies.values()
+        )
+        if (may_cut or not body.cut_end_line) and not is_bulky and not is_given:
             self._bodies[node] = body
             if self._size() > self._budget:
                 del self._bodies[node]

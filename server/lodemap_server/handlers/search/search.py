@@ -126,7 +126,7 @@ def _by_intent(
             node for node in nodes if (symbol := node.symbol(query)) and symbol.kind == request.kind
         ]
     hits = [_hit(node.declaration(query)) for node in nodes[page.start : page.stop]]
-    return SearchHits(hits=hits, total=len(nodes), mode="intent")
+    return SearchHits(hits=hits, total=len(nodes), mode="intent", unsure=ranking.is_unsure)
 
 
 def _hit(d: Declaration) -> SearchHit:
