@@ -18,7 +18,7 @@ from lodemap_index.search.search_index import SearchIndex
 
 _MOST = {"lookup": 5, "flow": 14, "bug": 12, "change": 10}
 _LEAD = 10
-"""A chunk's score is 1 for the best, and falls by e with so much of the ranking's."""
+"""The best chunk scores 1, and one that the ranking has so far behind it scores 1 / e."""
 _LISTED, _STRONG = 0.6, 0.7
 _LEADING, _MOST_FILES = 3, 3
 _FOLLOWED, _MOST_USERS, _MOST_URLS, _MOST_ROUTES = 4, 5, 3, 3
@@ -86,8 +86,8 @@ def gather(search_index: SearchIndex, query: Query, text: str, active: Collectio
         _link(query, found, lambda node: relations.called_among(query, node, found.nodes))
     else:
         _link(query, found, callees)
-    found.lists_users = purpose in ("bug", "change") and not report.is_long
-    if found.lists_users and nodes and nodes[0].number != NONE:
+    if purpose in ("bug", "change") and not report.is_long and nodes and nodes[0].number != NONE:
+        found.lists_users = True
         users = relations.callers(query, nodes[0])
         tests = [node for node in users.nodes if is_test_file(node.path)]
         others = [node for node in users.nodes if not is_test_file(node.path)]

@@ -84,6 +84,7 @@ def test_context_gives_a_setting_and_a_template_that_are_named(shop):
     filler = "".join(f"OTHER_{n} = {n}\n" for n in range(400))
     shop.write({"settings.py": f"{filler}LEFT_STORE = 3\n", "pages/menu.html": "<nav></nav>\n"})
     assert "LEFT_STORE = 3" in shop.ask("context", query="why is LEFT_STORE ignored")
+    assert not shop.answer("context", query="fix the total in menu.html").users_of
     assert "pages/menu.html:1\n<nav>" in shop.ask("context", query="fix the total in menu.html")
 
 
