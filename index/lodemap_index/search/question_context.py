@@ -19,7 +19,9 @@ from lodemap_index.search.search_index import SearchIndex
 _MOST = {"lookup": 5, "flow": 14, "bug": 12, "change": 10}
 _LEAD = 10
 """The best chunk scores 1, and one that the ranking has so far behind it scores 1 / e."""
-_LISTED, _STRONG = 0.6, 0.7
+_LISTED, _STRONG = 0.6, 0.8
+_OF_POINTED = 0.7
+"""The least score of what the question points at."""
 _LEADING, _MOST_FILES = 3, 3
 _FOLLOWED, _MOST_USERS, _MOST_URLS, _MOST_ROUTES = 4, 5, 3, 3
 _POINTED = "the question points at it"
@@ -48,6 +50,7 @@ class Gathered:
     terms: Mapping[int, float] = field(default_factory=dict)
     """Those of the question, with their weights."""
     is_unsure: bool = False
+    is_report: bool = False
     lists_users: bool = False
 
 
@@ -59,10 +62,10 @@ def gather(search_index: SearchIndex, query: Query, text: str, active: Collectio
     useful = [n for place, n in enumerate(ranked) if n.number != NONE or place < _LEADING]
     scores = {n: math.exp((ranked[n].score - ranked[useful[0]].score) / _LEAD) for n in useful}
     origins = {n: _POINTED for n in useful if ranked[n].parts.keys() & {"pointed at", "message"}}
-    scores |= {node: max(scores[node], _STRONG) for node in origins}
+    scores |= {node: max(scores[node], _OF_POINTED) for node in origins}
     scores = {node: score for node, score in scores.items() if score >= _LISTED}
     for path in _other_files(query, report):
-        scores[Node(path)], origins[Node(path)] = _STRONG if report.is_long else 2, _POINTED
+        scores[Node(path)], origins[Node(path)] = _OF_POINTED if report.is_long else 2, _POINTED
 
     def callees(node: Node) -> list[Node]:
         with_requests = purpose == "flow" or bool(report.urls)
@@ -81,7 +84,7 @@ def gather(search_index: SearchIndex, query: Query, text: str, active: Collectio
     found = Gathered(purpose, nodes[: _MOST[purpose]], len(nodes[_MOST[purpose] :]), strong)
     found.scores, found.origins, found.terms = scores, origins, ranking.terms
     found.parts = {node: each.parts for node, each in ranked.items()}
-    found.is_unsure = ranking.is_unsure
+    found.is_unsure, found.is_report = ranking.is_unsure, report.is_long
     if report.is_long:
         _link(query, found, lambda node: relations.called_among(query, node, found.nodes))
     else:

@@ -43,7 +43,7 @@ WEIGHTS = {
     "commits": (0.0, 2.1),
     "closest commits": (0.0, 1.7),
     "function": (0.1, 2.8),
-    "rest of a file": (-1.5, 0.0),
+    "rest of a file": (-2.5, 0.0),
     "size": (0.0, 1.3),
     "one of many members": (-1.05, -0.5),
     "test": (-1.8, -4.2),

@@ -16,7 +16,8 @@ from lodemap_server.handlers.search.bodies import body_of
 
 _LIST_SHARE, _FIRST_SHARE, _LATER_SHARE = 0.3, 0.4, 0.2
 """Of the budget, the most for the signatures and links, the first body, and each later one."""
-_MOST_BODIES = {"lookup": 2, "flow": 6, "bug": 6, "change": 6}
+_MOST_BODIES = {"lookup": 2, "flow": 4, "bug": 5, "change": 4}
+_MOST_FOR_A_REPORT = 6
 _SHORTEST_CUT = 8
 _SMALL_TYPE = 15
 
@@ -90,8 +91,9 @@ class _Fitter:
         self._has_links = self._size() <= self._budget
         if self._size() > self._budget:
             self._listed.clear()
+        most = _MOST_FOR_A_REPORT if self._found.is_report else _MOST_BODIES[self._found.purpose]
         for node in [node for node in self._listed if node in self._found.strong]:
-            if len(self._bodies) < _MOST_BODIES[self._found.purpose]:
+            if len(self._bodies) < most:
                 self._expand(node)
         bundle = self._bundle()
         if self._size() > self._budget:

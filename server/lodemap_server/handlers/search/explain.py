@@ -52,7 +52,7 @@ def explain(call: Call, request: ExplainRequest) -> Explained:
         left_out=found.left_out,
         characters=len(CONTEXT.text(bundle, Style())),
         communities=list(dict.fromkeys(each.community for each in candidates if each.community)),
-        is_report=report.is_long,
+        is_report=found.is_report,
         unsure=bundle.unsure,
         areas=[area.name for area in architecture.areas if not paths.isdisjoint(area.files)],
     )
