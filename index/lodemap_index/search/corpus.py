@@ -49,7 +49,7 @@ class Corpus:
         self.first_chunks = self._starts[:-1]
         self.file_roles = np.array(roles, np.uint8)
         self.roles = self.file_roles[self.files]
-        self.is_product = self.roles == Role.PRODUCT
+        self.is_product, self.is_prose = self.roles == Role.PRODUCT, self.roles == Role.PROSE
         self.in_names: dict[int, list[int]] = defaultdict(list)
         self.in_folders: dict[int, list[int]] = defaultdict(list)
         self.by_stem: dict[str, list[int]] = defaultdict(list)

@@ -22,7 +22,7 @@ _VERSION = re.compile(r"(.*/|)v(\d{1,3})/")
 def signals(corpus: Corpus, report: Report, active: Collection[str]) -> dict[str, Scores]:
     # A report that speaks of tests or of docs is still about the product.
     asked = "" if report.is_long else report.title
-    is_prose, wants_prose = corpus.roles == Role.PROSE, bool(_ABOUT_PROSE.search(asked))
+    is_prose, wants_prose = corpus.is_prose, bool(_ABOUT_PROSE.search(asked))
     is_active = np.array([path in active for path in corpus.paths] if active else False)
     is_superseded = np.zeros(len(corpus.paths), np.bool_)
     is_superseded[_superseded(corpus.paths, report.title.split())] = True

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lodemap_index.search.corpus import Corpus, Scores, best_of, relative
-from lodemap_index.search.roles import Role
 
 _SEEDS = 20
 _POPULARITY = 0.3
@@ -21,7 +20,7 @@ def signals(corpus: Corpus, scores: Scores, named: Scores) -> dict[str, Scores]:
     """`scores` are those that the other signals have given."""
     found = {
         "used by a match": _used_by_the_best(corpus, scores, corpus.is_product),
-        "named in the docs": _used_by_the_best(corpus, scores, corpus.roles == Role.PROSE),
+        "named in the docs": _used_by_the_best(corpus, scores, corpus.is_prose),
         "uses what is named": _users(corpus, named * corpus.is_product),
     }
     return {name: relative(each, corpus.is_product) for name, each in found.items()}

@@ -73,7 +73,10 @@ class FoundCode(NamedTuple):
 
 
 class Topic:
-    """The terms that could say what a prompt is about, and the files that use each."""
+    """The terms that could say what a prompt is about, and the files that use each.
+
+    The docs do not count: a large manual has most words, and is close to most talk.
+    """
 
     def __init__(self, search_index: SearchIndex, query: Query, prompt: str) -> None:
         self._search_index, self._query, self._prompt = search_index, query, prompt
@@ -86,7 +89,8 @@ class Topic:
         if not self._terms:
             return False
         corpus = self._search_index.corpus(self._query)
-        known = set(corpus.holding(self._terms)[0].sought.tolist())
+        chunks, terms = corpus.holding(self._terms)[0]
+        known = set(terms[~corpus.is_prose[chunks]].tolist())
         return len(known) >= _FAMILIAR * len(self._terms)
 
     def fits(self, best: Sequence[FoundCode]) -> bool:
@@ -121,9 +125,9 @@ class Topic:
         if vectors is None or not query.snapshot.settings.uses_embeddings:
             return False
         words = as_prose(self._prompt[:2000])
-        return bool(
-            (vectors.similarities(self._search_index.corpus(query), words).chunks >= _CLOSE).any()
-        )
+        corpus = self._search_index.corpus(query)
+        cosines = vectors.similarities(corpus, words).chunks
+        return bool((cosines[~corpus.is_prose] >= _CLOSE).any())
 
 
 def says_enough(prompt: str) -> bool:
