@@ -77,6 +77,11 @@ class Corpus:
         """The name of every folder."""
         return {name for path in self.paths for name in path.split("/")[:-1]}
 
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """That of each path."""
+        return {path: number for number, path in enumerate(self.paths)}
+
     def chunks_in(self, file: int) -> range:
         return range(self._starts[file], self._starts[file + 1])
 
@@ -96,6 +101,11 @@ class Corpus:
     def used_by(self, chunk: int) -> list[int]:
         end = self._use_ends[chunk]
         return list(map(int, self._uses[end - self.use_widths[chunk] : end]))
+
+
+def rarity(holders: Numbers | int, among: int) -> Scores:
+    """BM25's inverse document frequency."""
+    return np.asarray(np.log(1 + (among - holders + 0.5) / (holders + 0.5)))
 
 
 def relative(scores: Scores, is_product: NDArray[np.bool_]) -> Scores:

@@ -7,11 +7,10 @@ though the file may have neither word. Every score is from 0 to 1, and 0 without
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lodemap_base.stamps import Stamp, settled, stamp_at
 from lodemap_index.files import git
-from lodemap_index.search.corpus import Scores
+from lodemap_index.search.corpus import Scores, rarity
 from lodemap_index.search.terms import terms_in
 
 _MOST_COMMITS = 3000
@@ -21,8 +20,6 @@ _SUBJECT_AGE = 500
 """A commit counts half when so many have followed it."""
 _SHARPNESS = 4
 """Matches are added up in this power, so that one good one outweighs many of a common word."""
-
-_Values = NDArray[np.float64]
 
 
 class History:
@@ -68,23 +65,17 @@ class History:
         held = np.zeros(count)
         for term, weight in terms.items():
             holders = self._term_commits[self._terms == term]
-            weighted = weight * np.log(1 + (count - len(holders) + 0.5) / (len(holders) + 0.5))
+            weighted = weight * float(rarity(len(holders), count))
             held[holders] += weighted
             whole += weighted
         matches = (held / (whole or 1) / self._norms) ** _SHARPNESS
-        sums = self._by_file(matches * self._shares / (1 + self._ages / _SUBJECT_AGE))
-        return self._aligned(paths, sums ** (1 / _SHARPNESS))
+        by_commit = matches * self._shares / (1 + self._ages / _SUBJECT_AGE)
+        # The last entry stays 0, for the files that no commit changed.
+        sums = np.bincount(self._files, by_commit[self._file_commits], len(self._numbers) + 1)
+        numbers = np.array([self._numbers.get(path, -1) for path in paths], np.intp)
+        return np.asarray(np.minimum(sums[numbers] ** (1 / _SHARPNESS), 1), np.float32)
 
     def _look(self) -> tuple[dict[str, Stamp | None], str]:
         """The stamps come first, so that a commit made in between is noticed."""
         stamps = {path: settled(stamp_at(path)) for path in git.head_files(self._root)}
         return stamps, git.head(self._root)
-
-    def _by_file(self, by_commit: _Values) -> _Values:
-        """With a last entry of 0, for the files that no commit changed."""
-        sums = np.bincount(self._files, by_commit[self._file_commits], len(self._numbers) + 1)
-        return sums.astype(np.float64)
-
-    def _aligned(self, paths: Sequence[str], by_file: _Values) -> Scores:
-        numbers = np.array([self._numbers.get(path, -1) for path in paths], np.intp)
-        return np.minimum(by_file[numbers], 1).astype(np.float32)

@@ -50,8 +50,7 @@ def signals(query: Query, corpus: Corpus, names: Sequence[Name]) -> dict[str, Sc
 def _holders(query: Query, corpus: Corpus, name: str) -> Iterator[int]:
     """A setting, a constant or a field is no chunk, but a part of one."""
     for path in query.snapshot.mentioning(name)[:_MOST_NAMESAKES]:
-        stem = path.rpartition("/")[2].rpartition(".")[0]
-        for file in [n for n in corpus.by_stem.get(stem, ()) if corpus.paths[n] == path]:
+        if (file := corpus.numbers.get(path)) is not None:
             yield from (chunk_of(query, corpus, file, s) for s in query.outline(path).named(name))
 
 

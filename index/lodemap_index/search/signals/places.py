@@ -101,8 +101,8 @@ def _handlers(query: Query, corpus: Corpus, url: str) -> Iterator[_Spot]:
         route = route_targets.route_at(query, number)
         node = relations.node_of(query, route.handler) if route.handler else None
         node = node or relations.holder_of(query, route.place.path, route.place.start)
-        if node.path in corpus.paths and not is_test_file(route.place.path):
-            yield _Spot(corpus.paths.index(node.path), node.symbol(query))
+        if node.path in corpus.numbers and not is_test_file(route.place.path):
+            yield _Spot(corpus.numbers[node.path], node.symbol(query))
 
 
 def chunk_of(query: Query, corpus: Corpus, file: int, symbol: Symbol | None) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from lodemap_index.search.corpus import Corpus, Scores, relative
+from lodemap_index.search.corpus import Corpus, Scores, rarity, relative
 from lodemap_index.search.report import Report
 from lodemap_index.search.roles import Role
 from lodemap_index.search.terms import FILLER, terms_in, terms_of
@@ -49,7 +49,7 @@ class Words:
         of_title = terms[: min(len(title), _MOST_OF_TITLE)]
         (self._chunks, self._sought), self._counts = corpus.holding(terms)
         holders = np.bincount(self._sought, minlength=len(terms))
-        rarities = np.log(1 + (len(corpus) - holders + 0.5) / (holders + 0.5))
+        rarities = rarity(holders, len(corpus))
         self._rarities = rarities * [_TALKED if term in _TALK else 1 for term in terms]
         # Two words are seldom one, so such a term counts only if the code has it.
         spoken = set(terms_in(f"{report.title} {report.prose} {report.code}"))
