@@ -9,13 +9,14 @@ import lodemap_index.api
 from lodemap.main import lodemap
 from lodemap_server.api.catalog import TOOLS
 from lodemap_server.api.maintain import INDEX_COMMAND
-from lodemap_server.client.client import _client_halves
+from lodemap_server.client.halves import HALVES
 from lodemap_server.handlers.dispatch import OPERATIONS
 
 FRONT_ENDS = """
 import json, sys
 import lodemap.main, lodemap_dashboard.server, lodemap_lsp.server, lodemap_mcp.server
 import lodemap_server.client.check.check, lodemap_server.client.edit.undo
+list(lodemap.main.lodemap.commands.values())
 print(json.dumps(list(sys.modules)))
 """
 
@@ -45,4 +46,4 @@ def test_each_tool_has_a_handler_and_a_command():
 
 def test_each_operation_that_runs_in_the_client_has_its_half_there():
     marked = {each for each in (*OPERATIONS.values(), INDEX_COMMAND) if each.runs_in_client}
-    assert marked == _client_halves().keys()
+    assert marked == HALVES.keys()

@@ -1,14 +1,17 @@
 """Find programs, start lodemap's own processes, and take their input."""
 
 import os
-import subprocess
 import sys
 from collections.abc import Sequence
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from lodemap_base.pythonpath import foreign_folders
 
-NO_WINDOW: int = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+if TYPE_CHECKING:
+    import subprocess
+
+NO_WINDOW = 0x08000000 if sys.platform == "win32" else 0
+"""`subprocess.CREATE_NO_WINDOW`. Every command loads this module, and few start a process."""
 
 
 def find_program(name: str, path: str | None = None) -> str | None:
@@ -36,6 +39,8 @@ def module_command(module: str) -> list[str]:
 
 def start_detached(command: Sequence[str], **options: Any) -> "subprocess.Popen[bytes]":
     """A process that outlives this one, its terminal and, where Windows allows, its host's job."""
+    import subprocess
+
     options["cwd"] = os.path.abspath(os.sep)
     if sys.platform != "win32":
         return subprocess.Popen(command, start_new_session=True, **options)

@@ -6,12 +6,12 @@ from click.shell_completion import CompletionItem, get_completion_class
 from lodemap import options
 
 
-def offer_paths(group: click.Group) -> None:
+def offering_paths(command: click.Command) -> click.Command:
     """Most free text is a target or a path, and click alone would leave it with no completion."""
-    for command in group, *group.commands.values():
-        for parameter in command.params:
-            if parameter.type is click.STRING:
-                parameter.type = _Free("dir" if parameter.name == "root" else "file")
+    for parameter in command.params:
+        if parameter.type is click.STRING:
+            parameter.type = _Free("dir" if parameter.name == "root" else "file")
+    return command
 
 
 class _Free(click.types.StringParamType):

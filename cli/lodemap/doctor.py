@@ -6,7 +6,7 @@ import sys
 import click
 import msgspec
 
-from lodemap import options
+from lodemap import options, terminal
 from lodemap_base.errors import Refusal
 from lodemap_server.api.probe_result import Probe, failed, gathered, render
 from lodemap_server.api.status import STATUS, StatusRequest
@@ -25,7 +25,7 @@ def doctor(root: str | None, as_json: bool) -> None:
     if as_json:
         print(msgspec.json.encode({"probes": probes}).decode())
     else:
-        print(*render(probes, Style(options.wants_colour())), sep="\n")
+        print(*render(probes, Style(terminal.wants_colour())), sep="\n")
     sys.exit(any(probe.state == "fail" for probe in probes))
 
 

@@ -1,38 +1,61 @@
-"""The commands. Each imports what is costly only when it runs."""
+"""The commands. Each is loaded when it is asked for, and imports what is costly when it runs."""
 
-import io
-import os
-import sys
+from collections.abc import Iterator, Mapping, MutableMapping
+from functools import cache
+from importlib import import_module
+from typing import cast
 
 import click
 
-from lodemap import completion, dashboard, doctor, note_files, options, servers, setup, trust
-from lodemap.tools import command_for
-from lodemap_base.errors import Refusal
-from lodemap_base.processes import module_command
+from lodemap import completion, options
 from lodemap_server import __version__
-from lodemap_server.api.catalog import TOOLS
-from lodemap_server.api.explain import EXPLAIN
-from lodemap_server.api.lens import LENS
-from lodemap_server.api.maintain import INDEX_COMMAND
-from lodemap_server.api.wiki import WIKI
-from lodemap_server.client.connection import Fault
+
+_WRITTEN_IN = {
+    "completion": "completion",
+    "daemon": "servers",
+    "dashboard": "dashboard",
+    "doctor": "doctor",
+    "hook": "setup",
+    "lsp": "servers",
+    "mcp": "servers",
+    "notes": "note_files",
+    "setup": "setup",
+    "trust": "trust",
+}
+"""The module of each command that is not derived from a tool."""
+
+
+class _Commands(Mapping[str, click.Command]):
+    """Loads one written command alone, so that a server can start its daemon sooner."""
+
+    def __getitem__(self, name: str) -> click.Command:
+        if name in _WRITTEN_IN:
+            module = import_module(f"lodemap.{_WRITTEN_IN[name]}")
+            return completion.offering_paths(getattr(module, name))
+        return _derived()[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*_derived(), *_WRITTEN_IN])
+
+    def __len__(self) -> int:
+        return len(_derived()) + len(_WRITTEN_IN)
+
+
+@cache
+def _derived() -> dict[str, click.Command]:
+    from lodemap.tools import command_for
+    from lodemap_server.api.catalog import TOOLS
+    from lodemap_server.api.explain import EXPLAIN
+    from lodemap_server.api.lens import LENS
+    from lodemap_server.api.maintain import INDEX_COMMAND
+    from lodemap_server.api.wiki import WIKI
+
+    tools = *TOOLS, INDEX_COMMAND, LENS, EXPLAIN, WIKI
+    return {tool.name: completion.offering_paths(command_for(tool)) for tool in tools}
 
 
 @click.group(
-    commands=[
-        *map(command_for, (*TOOLS, INDEX_COMMAND, LENS, EXPLAIN, WIKI)),
-        completion.completion,
-        dashboard.dashboard,
-        doctor.doctor,
-        note_files.notes,
-        servers.lsp,
-        servers.mcp,
-        servers.daemon,
-        setup.hook,
-        setup.setup,
-        trust.trust,
-    ],
+    commands=cast(MutableMapping[str, click.Command], _Commands()),  # None is ever added.
     params=[options.root_option()],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog=options.examples("outline", "definition Cart.total", "references shop/cart.py#Cart"),
@@ -42,15 +65,4 @@ def lodemap(root: str | None) -> None:
     """One warm code index for editors, coding agents and the terminal."""
 
 
-def main() -> None:
-    if sys.getfilesystemencoding() != "utf-8":  # Arguments and paths are UTF-8 in any locale.
-        os.execv(sys.executable, [*module_command("lodemap"), *sys.argv[1:]])
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    completion.offer_paths(lodemap)
-    try:
-        lodemap(prog_name="lodemap")
-    except (Refusal, Fault) as error:
-        print(f"lodemap: {error}", file=sys.stderr)
-        sys.exit(1)
+completion.offering_paths(lodemap)

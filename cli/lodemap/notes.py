@@ -8,7 +8,7 @@ from typing import Any, get_args
 import click
 import msgspec
 
-from lodemap import options
+from lodemap import options, terminal
 from lodemap_memory.kinds import GivenKind
 from lodemap_memory.model import Scope
 from lodemap_memory.verdicts import Rating, Verdict
@@ -50,7 +50,7 @@ def say(answer: object, as_json: bool, *lines: str) -> None:
 
 def _recall(root: str | None, as_json: bool, **given: Any) -> None:
     answer = ask(root, RECALL, RecallRequest(max_chars=_ALL * 1000, **given))
-    say(answer, as_json, *RECALL.render(answer, Style(options.wants_colour())))
+    say(answer, as_json, *RECALL.render(answer, Style(terminal.wants_colour())))
 
 
 @subcommand("list", "", "--state stale")
@@ -93,7 +93,7 @@ def edit(root: str | None, as_json: bool, id: str, **given: Any) -> None:
     }
     form = None
     if not changes:
-        from lodemap import note_form
+        from lodemap import note_form, terminal
 
         (note,) = ask(root, RECALL, RecallRequest(ids=[id], max_chars=_ALL)).notes
         if (form := click.edit(note_form.form_of(note), extension=".md")) is None:
@@ -105,12 +105,12 @@ def edit(root: str | None, as_json: bool, id: str, **given: Any) -> None:
         if form is not None:
             print(f"Your text was:\n{form}", file=sys.stderr)
         raise
-    say(answer, as_json, *rendered(answer.notes[0], Style(options.wants_colour())))
+    say(answer, as_json, *rendered(answer.notes[0], Style(terminal.wants_colour())))
 
 
 def _judge(root: str | None, as_json: bool, ids: tuple[str, ...], verdict: Verdict) -> None:
     answer = ask(root, FEEDBACK, FeedbackRequest(items=[Rating(key, verdict) for key in ids]))
-    say(answer, as_json, *FEEDBACK.render(answer, Style(options.wants_colour())))
+    say(answer, as_json, *FEEDBACK.render(answer, Style(terminal.wants_colour())))
     sys.exit(bool(answer.rejected))
 
 

@@ -1,7 +1,4 @@
-"""What every command shares: the root, and how output and refusals reach the terminal."""
-
-import os
-import sys
+"""The options that commands share, and their examples."""
 
 import click
 
@@ -28,14 +25,6 @@ def given_root(root: str | None) -> str | None:
 def chosen_root(root: str | None) -> str:
     given = given_root(root)
     return roots.checked(given) if given else roots.current_folder()
-
-
-def wants_colour() -> bool:
-    if os.environ.get("NO_COLOR"):
-        return False
-    return bool(os.environ.get("FORCE_COLOR")) or (
-        sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-    )
 
 
 def examples(*lines: str) -> str:

@@ -6,13 +6,13 @@ import json
 import os
 import sys
 from collections.abc import Iterator
+from importlib import import_module
 
 import click
 
 from lodemap import options
 from lodemap.parent import leave_with_parent
 from lodemap_base.processes import input_stream
-from lodemap_server.api.catalog import TOOLS
 from lodemap_server.client import launch
 
 
@@ -21,6 +21,7 @@ def _loading() -> Iterator[None]:
     """A fifth of importing an SDK would go on looking for garbage among its classes."""
     gc.disable()
     yield
+    import_module("lodemap_server.client.halves")  # Later, an upgrade may have replaced them.
     gc.freeze()
     gc.enable()
 
@@ -58,6 +59,7 @@ def mcp(root: str | None, tools: str, form: str) -> None:
         import asyncio
 
         from lodemap_mcp.server import serve
+        from lodemap_server.api.catalog import TOOLS
 
     try:
         asyncio.run(

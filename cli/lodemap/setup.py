@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lodemap import options
+from lodemap import options, terminal
 from lodemap_base.errors import Refusal
 from lodemap_base.processes import find_program
 from lodemap_server.api.style import Style
@@ -112,7 +112,7 @@ def _chosen(known: list[Host], names: tuple[str, ...], scope: Scope, remove: boo
 class _Run:
     def __init__(self, scope: Scope, within: str, dry_run: bool, remove: bool) -> None:
         self._scope, self._within, self._dry_run, self._remove = scope, within, dry_run, remove
-        self._style = Style(options.wants_colour())
+        self._style = Style(terminal.wants_colour())
         self.has_changed = self.has_failed = False
         self._last_path = ""
 

@@ -1,14 +1,11 @@
 """A request's arguments, described for schemas and commands, and read from what agents send."""
 
-import difflib
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from types import UnionType
 from typing import Any, Literal
 
 import msgspec
-from msgspec import inspect
+from msgspec import Struct, inspect
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_server.api.operation import Q, Request
@@ -25,8 +22,7 @@ _TYPES: dict[type, Type] = {
 }
 
 
-@dataclass(frozen=True)
-class ToolArgument:
+class ToolArgument(Struct, frozen=True):
     name: str
     type: Type
     description: str
@@ -38,11 +34,21 @@ class ToolArgument:
     fields: "tuple[ToolArgument, ...]"
     """Of the objects that an array holds, where they have a fixed form."""
 
+    @property
+    def flag(self) -> str:
+        return f"--{self.name.replace('_', '-')}"
+
 
 def arguments_of(request: type[Request]) -> tuple[ToolArgument, ...]:
     struct = inspect.type_info(request)
     assert isinstance(struct, inspect.StructType)
     return tuple(_described(field) for field in struct.fields)
+
+
+def command_line_of(request: type[Request]) -> tuple[ToolArgument | None, list[ToolArgument]]:
+    """A command's positional argument, if it has one, and its options."""
+    first, *rest = arguments_of(request)
+    return (None, [first, *rest]) if first.type in ("boolean", "integer") else (first, rest)
 
 
 def _described(field: inspect.Field) -> ToolArgument:
@@ -71,6 +77,8 @@ def request_from(request: type[Q], given: Mapping[str, Any]) -> Q:
     """Build a request, forgiving the ways in which models misspell a value's type."""
     known = {argument.name: argument for argument in arguments_of(request)}
     for name in given.keys() - known.keys():
+        import difflib
+
         close = difflib.get_close_matches(name, known, 1)
         advice = f"did you mean `{close[0]}`?" if close else f"the arguments are {', '.join(known)}"
         raise Refusal(f"unknown argument {quoted(name)}; {advice}")
@@ -123,8 +131,12 @@ def _scalar(argument: ToolArgument, value: Any) -> Any:
 
 
 def _from_json(value: Any, wanted: type | UnionType) -> Any:
+    if not isinstance(value, str):
+        return value
+    import json
+
     try:
-        decoded = json.loads(value) if isinstance(value, str) else value
+        decoded = json.loads(value)
     except (ValueError, RecursionError):
         return value
     return decoded if isinstance(decoded, wanted) else value

@@ -37,13 +37,15 @@ NO_TIMEOUT = float("inf")
 
 @dataclass(frozen=True, eq=False)
 class Operation(Generic[Q, A]):
+    """What a client can ask for."""
+
     name: str
     request: type[Q]
     answer: type[A]
     timeout: float = 20.0
     """Seconds until an answer is given as it stands; hosts give up on a tool after 60."""
     runs_in_client: bool = False
-    """Whether `client/client.py` has a function for it, which asks the daemon for what it needs.
+    """Whether `client/halves.py` has a function for it, which asks the daemon for what it needs.
     The daemon writes no source and runs no project code.
     """
     largest_request: int = 8_000_000

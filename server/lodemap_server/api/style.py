@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from itertools import groupby
+
+from msgspec import Struct
 
 from lodemap_base.wording import counted, some
 from lodemap_index.api.types import Declaration, printable
@@ -11,8 +12,7 @@ from lodemap_index.api.types import Declaration, printable
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-@dataclass(frozen=True)
-class Style:
+class Style(Struct, frozen=True):
     colour: bool = False
 
     def path(self, path: str) -> str:

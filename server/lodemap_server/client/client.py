@@ -2,21 +2,16 @@
 
 import os
 import time
-from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
-from lodemap_server.api.check import CHECK, Checked, CheckRequest
-from lodemap_server.api.edit import EDIT, Edited, EditRequest
-from lodemap_server.api.maintain import INDEX_COMMAND, MAINTAIN
 from lodemap_server.api.operation import A, Operation, Q, Tool
-from lodemap_server.api.status import STATUS
 from lodemap_server.api.style import Style
-from lodemap_server.api.wiki import WIKI
-from lodemap_server.client import maintain, status, wiki
 from lodemap_server.client.connection import Buffers, CancelToken, ClientContext, Connection, Report
 from lodemap_server.storage.snapshot_paths import marker_of
 from lodemap_server.transport import wire
-from lodemap_verify.events import Listener
+
+if TYPE_CHECKING:
+    from lodemap_verify.events import Listener
 
 
 class Client(Connection):
@@ -26,7 +21,7 @@ class Client(Connection):
         request: Q,
         cancel_token: CancelToken | None = None,
         report: Report | None = None,
-        listener: Listener | None = None,
+        listener: "Listener | None" = None,
     ) -> A:
         if operation.runs_in_client:
             context = ClientContext(self, cancel_token or CancelToken(), report, listener)
@@ -59,46 +54,16 @@ class Client(Connection):
         return super()._connect()
 
     def _run_here(self, operation: Operation[Q, A], request: Q, context: ClientContext) -> A:
+        from lodemap_server.client.halves import HALVES  # Most commands need none of them.
+
         started = time.monotonic()
-        answer: A = _client_halves()[operation](context, request)
+        answer: A = HALVES[operation](context, request)
         if isinstance(operation, Tool):
             operation.name_worktree(answer, self.root)
             if self._link is not None and not self._is_editor:
                 chars, seconds = len(operation.text(answer, Style())), time.monotonic() - started
                 self._link.channel.send(wire.Spent(operation.name, chars, seconds))
         return answer
-
-
-def _check(context: ClientContext, request: CheckRequest) -> Checked:
-    from lodemap_server.client.check import check  # It loads every runner.
-
-    return check.run_in_client(context, request)
-
-
-def _edit(context: ClientContext, request: EditRequest) -> Edited:
-    from lodemap_server.client.edit import edit  # It loads SQLite and every language.
-
-    return edit.run_in_client(context, request)
-
-
-def _client_halves() -> dict[object, Callable[[ClientContext, Any], Any]]:
-    """What each operation that `runs_in_client` does here."""
-
-    def row(
-        operation: Operation[Q, A], half: Callable[[ClientContext, Q], A]
-    ) -> tuple[object, Callable[[ClientContext, Any], Any]]:
-        return operation, half
-
-    return dict(
-        [
-            row(CHECK, _check),
-            row(EDIT, _edit),
-            row(INDEX_COMMAND, maintain.index),
-            row(MAINTAIN, maintain.run_in_client),
-            row(STATUS, status.run_in_client),
-            row(WIKI, wiki.run_in_client),
-        ]
-    )
 
 
 def recover_if_needed(root: str) -> list[str]:

@@ -7,11 +7,10 @@ import queue
 import sys
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import msgspec
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from lodemap_base.errors import Cancelled, Refusal
 from lodemap_index.api.text import Columns
@@ -49,8 +48,7 @@ class CancelToken:
         self.inbox.put(wire.Cancel(0))
 
 
-@dataclass(frozen=True)
-class ClientContext:
+class ClientContext(Struct, frozen=True):
     """What an operation's `lead` has to work with."""
 
     connection: "Connection"

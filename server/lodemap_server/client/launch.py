@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import subprocess
 import threading
 import time
 
@@ -60,6 +59,8 @@ def _start(root: str) -> wire.Channel[wire.ToClient]:
 
 def _spawn(root: str, address: Address) -> wire.Channel[wire.ToClient] | None:
     """None if it was killed before it listened."""
+    import subprocess  # A client that finds its daemon running needs none.
+
     with contextlib.suppress(OSError):
         if os.path.getsize(address.log) > LOG_BYTES:  # One that fails to start rotates nothing.
             os.replace(address.log, f"{address.log}.1")
