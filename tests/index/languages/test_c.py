@@ -100,3 +100,44 @@ def test_a_plain_build_takes_the_branches_that_need_nothing_defined():
 def test_qualifiers_that_only_sparse_reads():
     text = "struct a { void __iomem *map; struct b __rcu *next; };\nint f(char __user *to) { return (__force int)to; }"
     assert symbols("a.c", text) == "struct a, field a.map, field a.next, function f"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("void f(void)\n{\n\teach_cpu(cpu)\n\t\tdrain(cpu);\n}", "function f"),
+        ("void f(void)\n{\n\twith_lock(a, b) {\n\t\tint n;\n\t}\n}", "function f"),
+        (
+            "void f(int a)\n{\n\tif (a)\n\t\twalk(b)\n\t\t\tg(b);\n\telse\n\t\th(a);\n}",
+            "function f",
+        ),
+        ("int f(int a) { return least(unsigned long, a, 1); }", "function f"),
+        ("HANDLER2(open, int, flags, const char __user *, path)\n{\n}", "function open"),
+        ("static DEFINE_LOCK(lock);\nint *p = &lock;", "variable lock, variable p"),
+        ("static PER_CPU(unsigned long, n);\nint *p = &n;", "variable n, variable p"),
+        ("static DEFINE_PER_CPU(int, n) = 1;\nint m = get(n);", "variable n, variable m"),
+        ("static DEFINE_PER_CPU(u64, n);\nu64 m = get(n);", "variable n, variable m"),
+        ("static DECLARE_WORK(work, run);\nint *p = &work;", "variable work, variable p"),
+        ("static ATTRIBUTE(state);\nint *p = &attribute_state;", "variable p"),
+        ("int a;\non_load(start)\non_unload(stop)\n", "variable a"),
+        ("EVENT(sent,\n\tASSIGN(\n\t\tentry->a = 1;\n\t)\n);\nint a;", "variable a"),
+        ("struct a { int b; } __packed;", "struct a, field a.b"),
+        ("struct a { int b; } __packed __aligned(4);", "struct a, field a.b"),
+        ("struct a { int b; } __shuffled;", "struct a, field a.b"),
+        ("typedef struct { int b; } __packed a;", "struct a, field a.b"),
+        ("typedef struct { int b; } __a;", "struct __a, field __a.b"),
+        ("struct a { struct b { } __data; };", "struct a, struct a.b, field a.__data"),
+        ("struct a { __u32 b ____hot; };", "struct a, field a.b"),
+        ("struct a __must_check *f(void);", "function f"),
+        ("static noinline struct a *f(void) { }", "function f"),
+        ("int f(char *a) __THROW __nonnull ((1));", "function f"),
+        ("static int __init f(void) { }", "function f"),
+        ("int __lock(struct a __user *b) __acquires(b);", "function __lock"),
+    ],
+)
+def test_macros_that_stand_for_syntax_give_no_false_symbols(text, expected):
+    assert symbols("a.c", text) == expected
+
+
+def test_a_forgotten_semicolon_is_not_taken_for_a_loop():
+    assert outline("a.c", "void f(void)\n{\n\tg(1)\n\th(2);\n}").problem == "syntax error at line 3"

@@ -19,6 +19,13 @@ from lodemap_index.model.facts import Role
 
 _TITLE = re.compile(rb'"((?:[^"\\\n]|\\.){1,200})"')
 _MACRO_NAME = re.compile(r"[A-Z][A-Z0-9_]+")
+_MISREAD = re.compile(
+    r"void|char|short|int|long|float|double|(un)?signed|struct|union|enum|const|static|if|else"
+    r"|for|while|do|switch|return|sizeof|.*[*].*[(].*"
+)
+"""No name: the grammar has lost its way, as a rule in a macro's arguments."""
+_WRAPPER = re.compile(rb"__[A-Z_]+\s*\(\s*\w+\s*,?\s*\((?!\s*\*)")
+"""A macro around a function's name and parameters."""
 _SPECIFIERS = ("storage_class_specifier", "type_qualifier", "virtual", "virtual_specifier")
 _BODILESS = ("default_method_clause", "delete_method_clause")
 
@@ -40,7 +47,8 @@ def introduce(
         w.name(name.children[-1], space=TYPE | TAG)
     index = w.declare_as(key or text, span, kind, w.home, NONE)
     w.bindings[index].space = space
-    if not w.in_macro:
+    is_false = _MISREAD.fullmatch(text) or _WRAPPER.match(w.source.code, span[0])
+    if not w.in_macro and not is_false:
         symbol = w.symbols[w.show_node(index, shown, node, body)]
         symbol.name = text
         if w.frame.owner != NONE and w.bindings[w.frame.owner].symbol == NONE:
@@ -193,11 +201,32 @@ def generated_function(w: Lowering, node: Node, macro: Node, listed: Node, body:
         function_body(w, body)
 
 
+def _is_respelled(w: Lowering, written: Node, declarator: Node) -> bool:
+    between = w.source.code[written.end_byte : declarator.start_byte]
+    return declarator.type == "function_declarator" and between.strip() == b"("
+
+
+def _respelled_function(
+    w: Lowering, node: Node, macro: Node, name: Node, function: Node, body: Node
+) -> None:
+    """One from `invocations.py`. The macro may add to the name, so no call leads here."""
+    w.name(macro, Role.CALL)
+    index = w.anonymous("function", node)
+    w.bindings[index].at, w.bindings[index].end = name.byte_range
+    w.symbols[w.show_node(index, "function", node, body)].name = w.text(name)
+    with w.function(index):
+        types.parameters(w, function.child_by_field_name("parameters"))
+        function_body(w, body)
+
+
 def _definition(w: Lowering, node: Node) -> int:
     written, declarator = node.child_by_field_name("type"), node.child_by_field_name("declarator")
     body = node.child_by_field_name("body")
     if written and declarator and body and declarator.type == "parenthesized_declarator":
         generated_function(w, node, written, declarator, body)
+        return NONE
+    if written and declarator and body and _is_respelled(w, written, declarator):
+        _respelled_function(w, node, written, declarator.children[0], declarator, body)
         return NONE
     found = types.declarator(w, declarator, types.of(w, written))
     if found.name is None or found.function is None:

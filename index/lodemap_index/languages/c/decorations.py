@@ -1,10 +1,11 @@
 """Hide the macros that decorate declarations, going by their capitals and their place."""
 
 import re
+from collections.abc import Iterator
 
 ARGUMENTS = rb"\((?:[^(){};]|\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\))*\)"
 _NAME = (
-    rb"(?:_*[A-Z][A-Z0-9_]{2,}|__[a-z]\w*|_[A-Z][a-z_]+_|_N[ou]\w+|_Pragma"
+    rb"(?:_*[A-Z][A-Z0-9_]{2,}|__+[a-z]\w*|_[A-Z][a-z_]+_|_N[ou]\w+|_Pragma"
     rb"|[A-Z]+[a-z][A-Za-z]*_[A-Z]{3}[A-Z_]*)\b"
 )
 _MACRO = re.compile(rb"(?<![\w.@])(%b)([ \t]*%b)?" % (_NAME, ARGUMENTS))
@@ -25,6 +26,7 @@ _ALWAYS = re.compile(
 )
 _NEVER = re.compile(
     rb"__(?:asm|typeof|int\d|try|except|finally|volatile|const|signed)\w*|_Bool|_Atomic"
+    rb"|__[a-z]{1,2}(?:8|16|32|64)|__\w+_t"
 )
 _CONVENTION = re.compile(rb"\s+\w*(?:API|CALL|CALLBACK|DECL|EXPORT|ENTRY)\s+\w+\s*\(")
 _SPECIFIERS = (
@@ -77,6 +79,15 @@ _THIRD_WORD = re.compile(
     rb"(?!const|operator|volatile|inline|static)\w+[ *]+\w+\("
 )
 """One word too many before a function's name, which must be a macro whatever its case."""
+_BEFORE_TYPE = re.compile(
+    rb"(?m)^(?:(?:static|extern|inline) +)*+(?!(?:co|templ|export|register|thread_local))"
+    rb"([a-z]\w*+)\s+(?=(?:(?:%b)\s+)*(?:%b)\s)" % (_SPECIFIERS, _TYPES)
+)
+"""So must a word before a type's keyword."""
+_PROTOTYPE = re.compile(rb"__+[a-z]\w*\s*\(\s*(?:void\s*\)|\w+ +\**[a-z_])")
+_LAYOUT = re.compile(rb"(?i)pack|align")
+_OUTER_RECORD = re.compile(rb"(?m)^(?:struct|union|enum)\s+\w+\s*\Z")
+_POINTER = re.compile(rb"\s+\*+\s*[A-Za-z_]")
 _REACH = 400
 
 
@@ -88,12 +99,11 @@ def hide(code: bytearray) -> list[tuple[int, int]]:
         code[match.end() - 1] = ord(" ")
     for match in list(_NOISE.finditer(code)):
         blank(code, *match.span())
-    for match in _MACRO.finditer(bytes(code)):
-        start, end = match.span()
-        if _NEVER.fullmatch(match[1]):
-            continue
+    # The sure ones first, or the type before one would be taken for a macro too.
+    for match in sorted(_macros(bytes(code)), key=lambda each: not _ALWAYS.fullmatch(each[1])):
         if _ALWAYS.fullmatch(match[1]):
-            spans = [match.span(1) if match[1].endswith((b"able", b"null")) else (start, end)]
+            is_bare = match[1].endswith((b"able", b"null")) and b"((" not in match[0]
+            spans = [match.span(1) if is_bare else match.span()]
         else:
             spans = _decoration(code, match)
         for span in spans:
@@ -103,7 +113,24 @@ def hide(code: bytearray) -> list[tuple[int, int]]:
         if not _KEYWORD.fullmatch(match[1]) and not match[1].startswith((b"co", b"templ")):
             blank(code, *match.span(1))
             hidden.append(match.span(1))
+    for match in list(_BEFORE_TYPE.finditer(code)):
+        if not is_keyword(match[1]):
+            blank(code, *match.span(1))
+            hidden.append(match.span(1))
     return hidden
+
+
+def _macros(code: bytes) -> Iterator[re.Match[bytes]]:
+    at = 0
+    while match := _MACRO.search(code, at):
+        is_function = bool(match[2] and _PROTOTYPE.match(match[0]))
+        at = match.end(1) if is_function else match.end()
+        if not is_function and not _NEVER.fullmatch(match[1]):
+            yield match
+
+
+def is_keyword(word: bytes) -> bool:
+    return bool(_KEYWORD.fullmatch(word))
 
 
 def blank(code: bytearray, start: int, end: int) -> None:
@@ -120,6 +147,8 @@ def _decoration(code: bytearray, match: re.Match[bytes]) -> list[tuple[int, int]
     last = before.rstrip()[-1:]
     if last and last in b"=|+-<!?[~/%":
         return []
+    if code[opening : opening + 1] == b"}" and _ends_record(code, opening, match):
+        return [(start, end)]
     if last == b'"' and b"extern" not in before:  # A piece of a string.
         is_hidden = True
     elif _AFTER_TAG.search(before):
@@ -135,8 +164,33 @@ def _decoration(code: bytearray, match: re.Match[bytes]) -> list[tuple[int, int]
         is_listed = last in (b",", b"(") or (not last and code[opening : opening + 1] == b"{")
         is_hidden = _leads(code, match, is_listed)
     else:
-        is_hidden = _is_inside(code, end, before)
+        is_hidden = _is_inside(code, start, end, before)
     return [(start, end)] if is_hidden else []
+
+
+def _ends_record(code: bytearray, closing: int, match: re.Match[bytes]) -> bool:
+    """Whether a macro after a brace, as in `} __packed;`, is an attribute and no name."""
+    is_reserved, is_layout = match[1].startswith(b"__"), _LAYOUT.search(match[1])
+    between = code[closing + 1 : match.start()]
+    if b"\n" in between or not (is_reserved or is_layout):
+        return False
+    if name := bytes(between.strip()):
+        return name.isascii() and name.decode().isidentifier() and not is_keyword(name)
+    if match[2] or _WORD.match(code, match.end()) or _POINTER.match(code, match.end()):
+        return bool(is_layout or match[2] or not _is_macro_next(code, match.end()))
+    opening = _opening_of(code, closing)
+    head = code[max(0, opening - _REACH) : opening]
+    if is_layout and is_reserved:
+        return b"typedef" not in head.rpartition(b";")[2]
+    return bool(_OUTER_RECORD.search(head))
+
+
+def _opening_of(code: bytearray, closing: int) -> int:
+    opening = inner = closing
+    while (opening := code.rfind(b"{", 0, opening)) >= 0:
+        if (inner := code.rfind(b"}", 0, inner)) < opening:
+            break
+    return max(0, opening)
 
 
 def _is_macro_next(code: bytearray, end: int) -> bool:
@@ -156,7 +210,7 @@ def _leads(code: bytearray, match: re.Match[bytes], is_listed: bool) -> bool:
     return bool(match[2] and _NEXT_LINE.match(code, end))
 
 
-def _is_inside(code: bytearray, end: int, before: bytes) -> bool:
+def _is_inside(code: bytearray, start: int, end: int, before: bytes) -> bool:
     """Whether a macro stands between a type and its name, or after a declarator."""
     if _ENDING.match(code, end):
         if _METHOD.search(before):
@@ -170,6 +224,8 @@ def _is_inside(code: bytearray, end: int, before: bytes) -> bool:
         if not _FUNCTION.match(code, end):
             return False
     last, word = _LAST.search(before[-100:]), _WORD.match(code, end)
+    if last and last[1] != b"*" and code.startswith(b"__", start) and _POINTER.match(code, end):
+        return not _QUALIFIER.fullmatch(last[1])
     if not last or not word or word[1] in (b"const", b"in", b"and", b"or"):
         return False
     return not _QUALIFIER.fullmatch(last[1]) and not _KEYWORD.fullmatch(word[1])

@@ -98,6 +98,8 @@ def _find_definitions(w: Lowering) -> None:
     """A prototype that its own file does not define may be defined by any."""
     for index, key in w.announced:
         binding = w.bindings[index]
+        if not binding.name:  # Recovery has put it in.
+            continue
         others = [w.bindings[n] for n in w.scopes[binding.scope].names[binding.name]]
         is_defined = any(
             not other.flags & Flag.FORWARD

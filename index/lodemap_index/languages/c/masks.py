@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node, Parser
 
 from lodemap_index.languages.c.decorations import ARGUMENTS, blank
+from lodemap_index.languages.c.invocations import LOOP_NAME
 
 _CPP_ODDITY = re.compile(
     rb"\bdelete\s*(\[\s*\])|\bnew\s+(const\b)|\bnew\s[\w:<>, ]+(\*+)(?=\s*\[)"
@@ -28,9 +29,10 @@ _ARGUMENTS = re.compile(ARGUMENTS)
 _CALLEE = re.compile(rb"(?<!\w)(\w+)\s*\Z")
 _MACRO = re.compile(rb"_*[A-Z][A-Z0-9]+(?:_\w*)?|[A-Z]_[A-Z]\w*|\w*va_arg")
 _NO_EXPRESSION = re.compile(
-    rb",\s*(?:\.[a-z_]|,|(?:struct|union|enum|unsigned)\s+\w+\s*[,)]|\w+\s*\*+\s*[,)])"
+    rb",\s*(?:\.[a-z_]|,|\w+\s*\*+\s*[,)])"
+    rb"|[(,]\s*(?:const\s+)?(?:struct|union|enum|unsigned|signed|long)\s+(?:long\s+)?\w+[\s*]*[,)]"
 )
-_LOOP = re.compile(rb"(?i)each|for|loop|iter|walk")
+_GAP = re.compile(rb"\n{0,2}[ \t]")
 _METHOD_HEAD = re.compile(rb"(?m)^(?:[-+] ?\(|@implementation)")
 _BODY = re.compile(rb"(?ms)^(?:[-+] ?\(|(?!extern)\w[^;{}@\n]*\()[^;{}@]*\{([ \t\r]*\n.*?)^\}")
 _CPP_DEFINITION = re.compile(rb"(?ms)^(?:template ?<|class \w+[^;{}]*\{).*?^\};?")
@@ -95,9 +97,8 @@ def macro_calls(parser: Parser, text: bytes) -> bytes:
         at = error.start_byte
         if error.type == ";" and text[at - 1 : at] == b")":
             name, _, _ = next(_calls_around(text, at - 1), (b"", 0, 0))
-            gap = text.find(b" ", at, at + 3)
-            if gap >= 0 and not text[at:gap].strip() and _LOOP.search(name):
-                code[gap] = ord(";")
+            if (gap := _GAP.match(text, at)) and LOOP_NAME.search(name):
+                code[gap.end() - 1] = ord(";")
                 continue
         for name, start, end in _calls_around(text, at):
             if _MACRO.fullmatch(name) or _NO_EXPRESSION.search(text, start, end):

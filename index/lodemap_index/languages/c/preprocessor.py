@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from lodemap_index.languages.c import decorations, masks, qt
+from lodemap_index.languages.c import decorations, invocations, masks, qt
 from lodemap_index.languages.c.dialects import PROSE
 from lodemap_index.lowering.masks import blanked
 
@@ -49,6 +49,8 @@ def preprocess(text: bytes, dialect: str) -> Preprocessed:
     _choose_branches(found)
     if dialect == "cpp":
         found.hidden += qt.rewrite(found.parsed)
+    elif dialect == "c":
+        found.hidden += invocations.rewrite(found.parsed)
     found.hidden += masks.simplify(found.parsed, dialect)
     found.hidden += decorations.hide(found.parsed)
     return found
