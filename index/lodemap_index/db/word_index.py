@@ -2,7 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from lodemap_index.files.reading import Entry
@@ -29,9 +29,15 @@ class WordIndex:
         added = self._added
         return [p for p in paths if (known := added.get(p)) is None or known[1] is not entries[p]]
 
-    def add(self, entries: Mapping[str, Entry], paths: list[str]) -> None:
+    def add(
+        self,
+        entries: Mapping[str, Entry],
+        paths: list[str],
+        give_way: Callable[[], None] = lambda: None,
+    ) -> None:
         buckets = self._buckets
         for path in self.lacking(entries, paths):
+            give_way()
             number, earlier = self._added.get(path, (len(self._paths), None))
             words = set(entries[path].vocabulary.split())
             if earlier is None:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from lodemap_base.errors import Cancelled
+from lodemap_base.right_of_way import RightOfWay
 from lodemap_index.db.analysis import Analysis, is_manifest
 from lodemap_index.db.blobs import BlobStore
 from lodemap_index.db.cache_versions import scanner_version
@@ -30,6 +31,7 @@ from lodemap_index.search.search_index import SearchIndex
 _log = logging.getLogger(__name__)
 _POLL_SECONDS = 0.05
 _TIDY_SECONDS = 300
+_WAIT_FOR_REQUESTS = 1.0
 
 
 class Workspace:
@@ -53,7 +55,9 @@ class Workspace:
         """The unsaved contents whose facts are still needed."""
         self.on_change: Callable[[Mapping[str, Entry], Mapping[str, Entry]], object] | None = None
         self.central_symbols = CentralSymbols()
-        self.search_index = SearchIndex(self.store, self._unhurried_query)
+        self.requests = RightOfWay(_WAIT_FOR_REQUESTS)
+        """What is only done ahead of them gives way to whoever holds this."""
+        self.search_index = SearchIndex(self.store, self._unhurried_query, self.requests.give_way)
         self._thread = threading.Thread(target=self._keep_up, name="indexer", daemon=True)
         self._thread.start()
 
@@ -168,11 +172,13 @@ class Workspace:
                     self._parse_ahead(queued := snapshot)
                 if not self.fact_store.pending and snapshot is not catalogued:
                     catalogued = snapshot
-                    self._add_words(snapshot)
                     self.search_index.prompt()
+                    self._add_words(snapshot)
                 if not self.fact_store.pending and time.monotonic() > tidied + _TIDY_SECONDS:
                     tidied = time.monotonic()
+                    self.requests.give_way()
                     self._save_scan()
+                    self.requests.give_way()
                     self.store.tidy(self.fact_store.keys_in_use() + self.search_index.keys_in_use())
             except Exception:  # noqa: BLE001  The next request scans again, and reports it.
                 _log.exception("indexing failed")
@@ -194,7 +200,7 @@ class Workspace:
     def _add_words(self, snapshot: Snapshot) -> None:
         if self._word_index.is_worn:
             self._word_index = WordIndex()
-        self._word_index.add(snapshot.entries, snapshot.code)
+        self._word_index.add(snapshot.entries, snapshot.code, self.requests.give_way)
 
     def _save_scan(self) -> None:
         with self._lock:

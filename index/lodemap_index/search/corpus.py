@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lodemap_index.search.chunks import Kind, Postings
+from lodemap_index.search.chunks import KEY_BYTES, Kind, Postings
 from lodemap_index.search.roles import Role
 from lodemap_index.search.terms import terms_in
 
@@ -29,8 +29,18 @@ class Occurrences(NamedTuple):
     sought: Numbers
 
 
+class _ByPath(NamedTuple):
+    """The files of each term of a name, of each term of a folder, and of each name."""
+
+    in_names: dict[int, list[int]]
+    in_folders: dict[int, list[int]]
+    by_stem: dict[str, list[int]]
+
+
 class Corpus:
-    def __init__(self, postings: Mapping[str, Postings], roles: Sequence[Role]) -> None:
+    def __init__(
+        self, postings: Mapping[str, Postings], roles: Sequence[Role], earlier: "Corpus | None"
+    ) -> None:
         def joined(field: str, dtype: type[np.integer[Any]]) -> Numbers:
             return np.frombuffer(b"".join(getattr(p, field) for p in postings.values()), dtype)
 
@@ -50,17 +60,11 @@ class Corpus:
         self.file_roles = np.array(roles, np.uint8)
         self.roles = self.file_roles[self.files]
         self.is_product, self.is_prose = self.roles == Role.PRODUCT, self.roles == Role.PROSE
-        self.in_names: dict[int, list[int]] = defaultdict(list)
-        self.in_folders: dict[int, list[int]] = defaultdict(list)
-        self.by_stem: dict[str, list[int]] = defaultdict(list)
-        """The files of each name, without its ending."""
-        for number, path in enumerate(self.paths):
-            folder, _, name = path.rpartition("/")
-            stem = name.rpartition(".")[0]
-            self.by_stem[stem].append(number)
-            for table, text in (self.in_names, stem), (self.in_folders, folder):
-                for term in set(terms_in(text)):
-                    table[term].append(number)
+        if earlier is not None and earlier.paths == self.paths:
+            self._by_path: _ByPath = earlier._by_path
+        else:
+            self._by_path = _by(self.paths)
+        self.in_names, self.in_folders, self.by_stem = self._by_path
 
     def __len__(self) -> int:
         return len(self.symbols)
@@ -82,6 +86,9 @@ class Corpus:
         """That of each path."""
         return {path: number for number, path in enumerate(self.paths)}
 
+    def key(self, chunk: int) -> bytes:
+        return self.keys[chunk * KEY_BYTES : (chunk + 1) * KEY_BYTES]
+
     def chunks_in(self, file: int) -> range:
         return range(self._starts[file], self._starts[file + 1])
 
@@ -101,6 +108,18 @@ class Corpus:
     def used_by(self, chunk: int) -> list[int]:
         end = self._use_ends[chunk]
         return list(map(int, self._uses[end - self.use_widths[chunk] : end]))
+
+
+def _by(paths: Sequence[str]) -> _ByPath:
+    found = _ByPath(defaultdict(list), defaultdict(list), defaultdict(list))
+    for number, path in enumerate(paths):
+        folder, _, name = path.rpartition("/")
+        stem = name.rpartition(".")[0]
+        found.by_stem[stem].append(number)
+        for table, text in (found.in_names, stem), (found.in_folders, folder):
+            for term in set(terms_in(text)):
+                table[term].append(number)
+    return found
 
 
 def rarity(holders: Numbers | int, among: int) -> Scores:

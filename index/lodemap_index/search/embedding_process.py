@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import sys
 import threading
 from queue import SimpleQueue
@@ -10,14 +9,10 @@ from typing import BinaryIO
 
 import msgspec
 
-from lodemap_base.framing import frame, read_frame
+from lodemap_base.framing import read_frame
 from lodemap_base.processes import input_stream
 from lodemap_index.search.embedding_model import EmbeddingModel, locate
-
-
-def _send(message: object) -> None:
-    sys.stdout.buffer.write(frame(msgspec.msgpack.encode(message)))
-    sys.stdout.buffer.flush()
+from lodemap_index.search.side_process import LOWEST, reply, step_back
 
 
 def _listen(stream: BinaryIO, batches: SimpleQueue[list[str]]) -> None:
@@ -29,13 +24,7 @@ def _listen(stream: BinaryIO, batches: SimpleQueue[list[str]]) -> None:
 
 
 def main(folder: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if sys.platform == "win32":
-        import psutil
-
-        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS)
-    else:
-        os.nice(19)
+    step_back(LOWEST)
     batches: SimpleQueue[list[str]] = SimpleQueue()
     threading.Thread(target=_listen, args=(input_stream(), batches), daemon=True).start()
     try:
@@ -43,11 +32,11 @@ def main(folder: str) -> None:
         model = EmbeddingModel(files)
         model.embed("a trial")
     except Exception as error:  # noqa: BLE001  Neither the hub's client nor the runtime has one kind.
-        _send(f"{type(error).__name__}: {str(error).splitlines()[0][:160] if str(error) else ''}")
+        reply(f"{type(error).__name__}: {str(error).splitlines()[0][:160] if str(error) else ''}")
         os._exit(1)
-    _send(files)
+    reply(files)
     while True:
-        _send([model.embed(text) for text in batches.get()])
+        reply([model.embed(text) for text in batches.get()])
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """What a file is to its project. Most questions are about the product."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from functools import lru_cache
 
@@ -29,16 +29,21 @@ class Role(IntEnum):
 
 
 def roles_of(snapshot: Snapshot, postings: Mapping[str, Postings]) -> dict[str, Role]:
-    attributes = snapshot.text(ATTRIBUTES) if ATTRIBUTES in snapshot.entries else ""
     return {
-        path: _role(path, snapshot.is_prose(path), each.is_generated, attributes)
-        for path, each in postings.items()
+        path: Role.GENERATED if postings[path].is_generated else role
+        for path, role in roles_by_path(snapshot, postings).items()
     }
 
 
+def roles_by_path(snapshot: Snapshot, paths: Iterable[str]) -> dict[str, Role]:
+    """Without the marks in a file that show it to be generated."""
+    attributes = snapshot.text(ATTRIBUTES) if ATTRIBUTES in snapshot.entries else ""
+    return {path: _role(path, snapshot.is_prose(path), attributes) for path in paths}
+
+
 @lru_cache(maxsize=1 << 17)
-def _role(path: str, is_prose: bool, looks_generated: bool, attributes: str) -> Role:
-    if looks_generated or is_vendored(path) or _marked(attributes).matching(path):
+def _role(path: str, is_prose: bool, attributes: str) -> Role:
+    if is_vendored(path) or _marked(attributes).matching(path):
         return Role.GENERATED
     if is_test_file(path):
         return Role.TEST

@@ -2,11 +2,14 @@
 
 import contextlib
 import logging
+import math
 import os
 import threading
 import time
 import weakref
+from bisect import bisect
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
@@ -14,16 +17,14 @@ import msgspec
 from lodemap_base.errors import Cancelled, Outdated
 from lodemap_base.optional_parts import ONNX_RUNTIME
 from lodemap_index.db.blobs import BlobStore
-from lodemap_index.db.cache_versions import chunker_version
-from lodemap_index.db.fact_store import key_of as facts_key
 from lodemap_index.db.query import Query
-from lodemap_index.files.reading import Entry
 from lodemap_index.files.settings import Settings
 from lodemap_index.navigation.centrality import files_by_mentions
 from lodemap_index.search import chunks
-from lodemap_index.search.chunks import KEY_BYTES, Chunk, Postings
+from lodemap_index.search.chunks import KEY_BYTES, Postings
 from lodemap_index.search.embedding_model import ModelFiles
-from lodemap_index.search.roles import ATTRIBUTES, Role, roles_of
+from lodemap_index.search.postings_store import PostingsStore, parsed, size_of
+from lodemap_index.search.roles import Role, roles_by_path, roles_of
 from lodemap_index.search.vectors import Embedder, NoModel, Vectors
 
 if TYPE_CHECKING:
@@ -31,13 +32,16 @@ if TYPE_CHECKING:
     from lodemap_index.search.history import History
 
 _log = logging.getLogger(__name__)
-_POSTINGS = msgspec.msgpack.Decoder(Postings)
 _BATCH = 24
-_WRITTEN_TOGETHER = 200
-_EMBEDDING_ORDER = Role.PRODUCT, Role.PROSE, Role.ASIDE, Role.TEST, Role.GENERATED
+_LOOKED_UP_TOGETHER = 500
+_AWAITED_BYTES, _LIKELIEST_BYTES = 4_000_000, 800_000
+"""If more code than the first has no postings yet, a question makes do with the second."""
+_BYTES_FOR_A_FILE = 500
+_BY_ROLE = Role.PRODUCT, Role.PROSE, Role.ASIDE, Role.TEST, Role.GENERATED
 _SETTLE_SECONDS = 2.0
 _LINGER_SECONDS = 60.0
 _RETRY_SECONDS = 600.0
+_Order = Callable[[list[str]], list[str]]
 
 
 class EmbeddingProgress(NamedTuple):
@@ -49,13 +53,19 @@ class EmbeddingProgress(NamedTuple):
 
 
 class SearchIndex:
-    def __init__(self, store: BlobStore, new_query: Callable[[threading.Event], Query]) -> None:
-        self._store, self._new_query = store, new_query
-        self._postings: dict[str, tuple[bytes, Postings]] = {}
+    def __init__(
+        self,
+        store: BlobStore,
+        new_query: Callable[[threading.Event], Query],
+        give_way: Callable[[], None],
+    ) -> None:
+        self._store, self._new_query, self._give_way = store, new_query, give_way
+        self._postings = PostingsStore(store)
+        self.chunked = threading.Event()
+        """Set once the background has been through every file, or has failed to."""
         self._corpus: tuple[dict[str, Postings], Corpus, Callable[[], object]] | None = None
-        """With the analysis whose every file it holds."""
-        self._loading = threading.Lock()
-        self._attributes: Entry | None = None
+        """With the snapshot whose every file it holds."""
+        self._chunking = threading.Lock()
         self._history: History | None = None
         self._wanted, self._urgent, self._closed = (threading.Event() for _ in range(3))
         self._waiters: list[threading.Event] = []
@@ -107,22 +117,21 @@ class SearchIndex:
                 report(self.progress.done, self.progress.total)
         return self.progress
 
-    def corpus(self, query: Query) -> "Corpus":
+    def corpus(self, query: Query, likeliest: _Order = lambda paths: []) -> "Corpus":
+        """If there is time for only some files, `likeliest` says which. The rest are unsearched."""
         from lodemap_index.search.corpus import Corpus
 
-        known, analysis = self._corpus, query.snapshot.analysis
-        attributes = query.snapshot.entries.get(ATTRIBUTES)
-        if known is not None and known[2]() is analysis and attributes == self._attributes:
+        known = self._corpus
+        if known is not None and known[2]() is query.snapshot:
             return known[1]
-        postings = self._all_postings(query)
+        postings = self._postings_in_time(query, likeliest)
         roles = list(roles_of(query.snapshot, postings).values())
         if known is not None and known[0] == postings and known[1].file_roles.tolist() == roles:
             corpus = known[1]
         else:
-            corpus = Corpus(postings, roles)
-        self._attributes = attributes
+            corpus = Corpus(postings, roles, known[1] if known else None)
         is_whole = len(postings) == len(query.snapshot.code)
-        self._corpus = postings, corpus, weakref.ref(analysis) if is_whole else lambda: None
+        self._corpus = postings, corpus, weakref.ref(query.snapshot) if is_whole else lambda: None
         return corpus
 
     def history(self, root: str) -> "History":
@@ -133,56 +142,49 @@ class SearchIndex:
         return known
 
     def keys_in_use(self) -> list[bytes]:
-        stored = [key for key, _ in list(self._postings.values())]
+        stored = self._postings.keys_in_use()
         vectors = self.vectors
         embedded = [*self._embedded, *self._embedded_prose]
         return stored + ([vectors.stored_key(key) for key in embedded] if vectors else [])
 
     def close(self) -> None:
-        for event in self._closed, self._wanted, self._urgent:
+        for event in self._closed, self._wanted, self._urgent, self.chunked:
             event.set()
+        self._postings.kill()
         if (embedder := self._embedder) is not None:
             embedder.kill()
         self._thread.join(5)
 
+    def _postings_in_time(self, query: Query, likeliest: _Order) -> dict[str, Postings]:
+        code, found = query.snapshot.code, self._postings.ready(query)
+        lacking = [path for path in code if path not in found]
+        if query.deadline < math.inf and size_of(query, lacking) > _AWAITED_BYTES:
+            chosen = _first_bytes(query, likeliest(lacking), _LIKELIEST_BYTES)
+            query.unsearched.update(set(lacking).difference(chosen))
+            found |= self._postings.make(query, chosen)
+        else:  # From the other end than the background, which may be on the same files.
+            found |= self._postings.make(query, _product_first(query, lacking)[::-1])
+        return {path: found[path] for path in code if path in found}
+
+    def _chunk(self) -> None:
+        """Words do not wait for a download, which may hang or fail."""
+        with contextlib.suppress(Outdated, Cancelled):
+            self._all_postings(self._new_query(self._closed))
+
     def _all_postings(self, query: Query) -> dict[str, Postings]:
-        code, known = query.snapshot.code, self._postings
-        current = {path: found for path in code if (found := self._known(query, path))}
-        fresh: dict[bytes, bytes] = {}
-        for path in query.each([path for path in code if path not in current]):
-            with self._loading:  # Another thread may be on the same files.
-                current[path] = self._known(query, path) or self._load(query, path, fresh)
-            if len(fresh) == _WRITTEN_TOGETHER:
-                self._store.put(fresh)
-                fresh.clear()
-        if fresh:
-            self._store.put(fresh)
-        for path in known.keys() - query.snapshot.entries.keys():
-            known.pop(path, None)
-        return {path: current[path] for path in code if path in current}
-
-    def _known(self, query: Query, path: str) -> Postings | None:
-        key, postings = self._postings.get(path, (b"", None))
-        return postings if key.startswith(facts_key(query.snapshot.entries[path])) else None
-
-    def _load(self, query: Query, path: str, fresh: dict[bytes, bytes]) -> Postings:
-        tail = chunks.key_of(chunks.tail_of(path))[:4]
-        key = facts_key(query.snapshot.entries[path]) + chunker_version() + tail
-        if packed := self._store.get(key):
-            postings = _POSTINGS.decode(packed)
-        else:
-            postings = chunks.postings_of(chunks_in(query, path), query.snapshot.source(path).data)
-        if not packed and path not in query.snapshot.buffers:
-            fresh[key] = msgspec.msgpack.encode(postings)
-        self._postings[path] = key, postings
-        return postings
+        with self._chunking:
+            code, found = query.snapshot.code, self._postings.ready(query, self._give_way)
+            lacking = _product_first(query, [path for path in code if path not in found])
+            found |= self._postings.make_aside(query, lacking, self._give_way)
+        self.chunked.set()
+        return {path: found[path] for path in code}
 
     def _keep_up(self) -> None:
         while not self._closed.is_set():
             if not self._wanted.wait(_LINGER_SECONDS if self._embedder else None):
                 self._retire()
                 continue
-            self._urgent.wait(_SETTLE_SECONDS if self._postings else 0)
+            self._urgent.wait(_SETTLE_SECONDS if self.chunked.is_set() else 0)
             self._urgent.clear()
             self._wanted.clear()
             waiters, self._waiters = self._waiters, []
@@ -201,6 +203,7 @@ class SearchIndex:
                 self._retire()
             except Exception:  # noqa: BLE001  Search still works on words.
                 _log.exception("embedding failed")
+                self.chunked.set()
             for waiter in waiters:
                 waiter.set()
         self._retire()
@@ -221,6 +224,7 @@ class SearchIndex:
             self.progress = EmbeddingProgress("unavailable", problem=ONNX_RUNTIME.problem)
         if can_embed and self.at_hand(settings) is None and (query.snapshot.code or self.prose()):
             self.progress = EmbeddingProgress("fetching")
+            threading.Thread(target=self._chunk, name="chunker", daemon=True).start()
             self._connect()
         if can_embed:
             self._embed_prose()
@@ -229,15 +233,19 @@ class SearchIndex:
             self._embed(query, postings)
 
     def _embed(self, query: Query, postings: dict[str, Postings]) -> None:
-        keys = {
-            p: [e.keys[n : n + KEY_BYTES] for n in range(0, len(e.keys), KEY_BYTES)]
-            for p, e in postings.items()
-        }
-        every = {key for listed in keys.values() for key in listed}
-        missing = self.vectors.missing(list(every - self._embedded)) if self.vectors else set()
+        keys, every, missing = dict[str, list[bytes]](), set[bytes](), set[bytes]()
+        for path, each in postings.items():
+            self._give_way()
+            keys[path] = [each.keys[n : n + KEY_BYTES] for n in range(0, len(each.keys), KEY_BYTES)]
+            every.update(keys[path])
+        unknown = list(every - self._embedded)
+        for start in range(0, len(unknown), _LOOKED_UP_TOGETHER):
+            self._give_way()
+            some = unknown[start : start + _LOOKED_UP_TOGETHER]
+            missing |= self.vectors.missing(some) if self.vectors else set()
         self._embedded = every - missing
         paths = [path for path, listed in keys.items() if not missing.isdisjoint(listed)]
-        for batch in _batches(query, _in_order(query, postings, paths), missing):
+        for batch in _batches(query, _in_order(query, postings, paths), missing, self._give_way):
             self.progress = EmbeddingProgress("embedding", len(self._embedded), len(every))
             if self._prose_wanted:
                 self._embed_prose()
@@ -259,7 +267,9 @@ class SearchIndex:
 
     def _embed_batch(self, batch: dict[bytes, str]) -> None:
         embedder, vectors = self._connect()
-        vectors.add(dict(zip(batch, embedder.embed(list(batch.values())), strict=True)))
+        embedded = embedder.embed(list(batch.values()))
+        self._give_way()
+        vectors.add(dict(zip(batch, embedded, strict=True)))
 
     def _connect(self) -> tuple[Embedder, Vectors]:
         if self._embedder is None or self.vectors is None:
@@ -288,26 +298,33 @@ def _stamps(files: ModelFiles) -> list[int]:
         return []
 
 
-def chunks_in(query: Query, path: str) -> list[Chunk]:
-    language = query.snapshot.language(path)
-    assert language is not None
-    text = query.snapshot.source(path).data
-    return chunks.chunks_of(
-        chunks.tail_of(path), text, query.outline(path).passing(), language.clean_doc
-    )
+def _first_bytes(query: Query, paths: list[str], room: int) -> list[str]:
+    """Without any file so large that it would take most of the room."""
+    entries = query.snapshot.entries
+    paths = [path for path in paths if entries[path].size <= room / 2]
+    sums = accumulate(entries[path].size + _BYTES_FOR_A_FILE for path in paths)
+    return paths[: bisect(list(sums), room)]
+
+
+def _product_first(query: Query, paths: list[str]) -> list[str]:
+    roles = roles_by_path(query.snapshot, paths)
+    return sorted(paths, key=lambda path: _BY_ROLE.index(roles[path]))
 
 
 def _in_order(query: Query, postings: dict[str, Postings], paths: list[str]) -> list[str]:
     """The product first, and of that the most central files. It is a third of many a project."""
     roles = roles_of(query.snapshot, {path: postings[path] for path in paths})
-    return sorted(files_by_mentions(query, paths), key=lambda p: _EMBEDDING_ORDER.index(roles[p]))
+    return sorted(files_by_mentions(query, paths), key=lambda p: _BY_ROLE.index(roles[p]))
 
 
-def _batches(query: Query, paths: list[str], missing: set[bytes]) -> Iterator[dict[bytes, str]]:
+def _batches(
+    query: Query, paths: list[str], missing: set[bytes], give_way: Callable[[], None]
+) -> Iterator[dict[bytes, str]]:
     """The summaries to embed."""
     batch: dict[bytes, str] = {}
     for path in paths:
-        for chunk in chunks_in(query, path):
+        for chunk in parsed(query, path).chunks():
+            give_way()
             if (key := chunks.key_of(summary := chunk.summary)) in missing:
                 missing.remove(key)
                 batch[key] = summary

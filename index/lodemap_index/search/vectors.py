@@ -1,8 +1,5 @@
 """The vectors of chunks: made by the embedding process, cached on disk, compared in memory."""
 
-import contextlib
-import os
-import subprocess
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -10,21 +7,15 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from lodemap_base.framing import frame, read_frame
-from lodemap_base.processes import NO_WINDOW, module_command
 from lodemap_index.db.blobs import BlobStore
 from lodemap_index.search.chunks import KEY_BYTES, key_of
 from lodemap_index.search.embedding_model import EmbeddingModel, ModelFiles
+from lodemap_index.search.side_process import SideProcess
 
 if TYPE_CHECKING:
     from lodemap_index.search.corpus import Corpus
     from lodemap_index.search.vector_space import Closeness, VectorSpace
 
-_ONE_THREAD = {
-    "OMP_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "TOKENIZERS_PARALLELISM": "false",
-}
 _MOST_AT_ONCE = 40
 """Texts that an answer embeds by itself, rather than leave to the background."""
 _ON_DEMAND_SECONDS = 0.6
@@ -34,48 +25,29 @@ class NoModel(Exception):
     """The model cannot be had or run; the message says why."""
 
 
-class Embedder:
+class Embedder(SideProcess):
     """The daemon's end of the embedding process."""
 
     def __init__(self, folder: str) -> None:
         try:
-            self._process = subprocess.Popen(
-                [*module_command("lodemap_index.search.embedding_process"), folder],
-                cwd=os.path.abspath(os.sep),
-                env={**os.environ, **_ONE_THREAD},
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                creationflags=NO_WINDOW,
-            )
+            super().__init__("embedding_process", folder)
         except OSError as error:
             raise NoModel(str(error)) from None
 
     def greeting(self) -> ModelFiles:
-        found: ModelFiles | str = msgspec.msgpack.decode(self._exchange(b""), type=ModelFiles | str)
+        found: ModelFiles | str = msgspec.msgpack.decode(self._exchange(), type=ModelFiles | str)
         if isinstance(found, str):
             raise NoModel(found)
         return found
 
     def embed(self, texts: Sequence[str]) -> list[bytes]:
-        return msgspec.msgpack.decode(
-            self._exchange(frame(msgspec.msgpack.encode(texts))), type=list[bytes]
-        )
+        return msgspec.msgpack.decode(self._exchange(texts), type=list[bytes])
 
-    def kill(self) -> None:
-        self._process.kill()
-
-    def close(self) -> None:
-        self.kill()
-        with contextlib.suppress(OSError), self._process:
-            pass
-
-    def _exchange(self, message: bytes) -> bytes:
-        assert self._process.stdin and self._process.stdout
+    def _exchange(self, *messages: object) -> bytes:
         try:
-            self._process.stdin.write(message)
-            self._process.stdin.flush()
-            return read_frame(self._process.stdout)
+            for message in messages:
+                self.send(message)
+            return self.receive()
         except (OSError, EOFError):
             raise NoModel("the embedding process ended") from None
 
@@ -87,25 +59,28 @@ class Vectors:
         self.files, self._store = files, store
         self._lock = threading.Lock()
         self._model: EmbeddingModel | None = None
-        self._in_memory: dict[bytes, bytes] = {}
+        self._unsaved: dict[bytes, bytes] = {}
+        """For lack of a disk."""
         self._space: VectorSpace | None = None
-        self._gathered_for: Corpus | None = None
+        self._newer: dict[bytes, bytes] = {}
+        """Than the space."""
         self._of_texts: dict[str, bytes] = {}
 
     def stored_key(self, key: bytes) -> bytes:
         return key + self.files.identity
 
     def missing(self, keys: Sequence[bytes]) -> set[bytes]:
-        unknown = [key for key in keys if key not in self._in_memory]
+        unknown = [key for key in keys if key not in self._unsaved]
         present = self._store.present([self.stored_key(key) for key in unknown])
         return {key for key in unknown if self.stored_key(key) not in present}
 
     def add(self, vectors: Mapping[bytes, bytes]) -> None:
         saved = self._store.put({self.stored_key(key): vector for key, vector in vectors.items()})
         with self._lock:
-            if self._model is not None or not saved:
-                self._in_memory.update(vectors)
-                self._space = None
+            if not saved:
+                self._unsaved.update(vectors)
+            if self._space is not None:
+                self._newer.update(vectors)
 
     def of_query(self, text: str) -> bytes:
         with self._lock:
@@ -132,32 +107,28 @@ class Vectors:
         summary_of: Callable[[int], str] = str,
     ) -> "Closeness":
         """The chunks that are needed are embedded now, if the background has not come to them."""
-        from lodemap_index.search.vector_space import VectorSpace
-
         wanted = self.of_query(text)
         with self._lock:
-            if self._space is None or self._space.corpus is not corpus:
-                self._space = VectorSpace(corpus, self._gather(corpus, len(wanted)))
-            space = self._space
+            lacking = self._space_of(corpus, len(wanted)).lacking(needed)
         deadline, fresh = time.monotonic() + _ON_DEMAND_SECONDS, {}
-        for chunk in space.lacking(needed):
+        for chunk in lacking:
             if time.monotonic() < deadline:
                 fresh[chunk] = self.of_query(summary_of(chunk))
+        with self._lock:
+            closeness = self._space_of(corpus, len(wanted)).closeness(wanted, fresh)
         if fresh:
-            self.add(
-                {corpus.keys[n * KEY_BYTES : (n + 1) * KEY_BYTES]: v for n, v in fresh.items()}
-            )
-        return space.closeness(wanted, fresh)
+            self.add({corpus.key(chunk): vector for chunk, vector in fresh.items()})
+        return closeness
 
-    def _gather(self, corpus: "Corpus", width: int) -> bytes:
-        keys = [corpus.keys[n : n + KEY_BYTES] for n in range(0, len(corpus.keys), KEY_BYTES)]
-        known = self._in_memory
-        if corpus is not self._gathered_for:
-            stored = self._store.get_many(
-                [self.stored_key(key) for key in keys if key not in known]
-            )
-            known = {key: known[key] for key in keys if key in known}
-            known |= {key[:KEY_BYTES]: vector for key, vector in stored.items()}
-            self._in_memory, self._gathered_for = known, corpus
-        blank = bytes(width)
-        return b"".join([known.get(key, blank) for key in keys])
+    def _space_of(self, corpus: "Corpus", width: int) -> "VectorSpace":
+        from lodemap_index.search.vector_space import VectorSpace
+
+        if self._space is None or self._space.corpus is not corpus:
+            space = VectorSpace(corpus, width, self._space)
+            keys = map(corpus.key, space.lacking(range(len(corpus))))
+            stored = self._store.get_many([self.stored_key(key) for key in keys])
+            self._newer |= self._unsaved | {key[:KEY_BYTES]: v for key, v in stored.items()}
+            self._space = space
+        self._space.add(self._newer)
+        self._newer = {}
+        return self._space

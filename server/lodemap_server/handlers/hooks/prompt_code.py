@@ -58,6 +58,8 @@ def _bundle_for(call: Call, question: str, has_names: bool, budget: int) -> Bund
     query, search_index = call.query, call.workspace.search_index
     files = list(relevance.files_in(query, question))
     is_named, topic = has_names or bool(files), relevance.Topic(search_index, query, question)
+    if is_named:
+        search_index.corpus(query)  # To learn at once whether the search would be partial.
     if not (is_named or topic.may_fit) or call.not_searched:
         return None
     # Not through `nested`, which would enter a mere guess in the journal of the agent's work.

@@ -36,6 +36,7 @@ def _load(workspace: Workspace) -> None:
     try:
         # A search would put every file ahead of those that real questions wait for.
         snapshot = workspace.complete(lambda path: True, lambda done, total: None, never)
+        workspace.search_index.chunked.wait()
         await_model(workspace, snapshot.settings)
         query = Query(snapshot, workspace.fact_store, math.inf, never)
         with contextlib.closing(query), contextlib.suppress(Cancelled, Outdated):
