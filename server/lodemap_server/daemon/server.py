@@ -1,21 +1,26 @@
-"""Serve one workspace to any number of channels, each request on a thread of its own."""
+"""Serve one workspace to any number of channels, side by side, and editors first."""
 
+import contextlib
 import logging
 import os
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import msgspec
 from msgspec import Raw
 
 from lodemap_base.errors import Cancelled, Outdated, Refusal
+from lodemap_base.right_of_way import RightOfWay
 from lodemap_index.api.workspace import RECURSION_LIMIT, Workspace
 from lodemap_server import __version__
 from lodemap_server.api.catalog import TOOLS
-from lodemap_server.api.operation import Answer, Operation, Tool
+from lodemap_server.api.operation import NO_TIMEOUT, Answer, Operation, Tool
 from lodemap_server.api.style import Style
+from lodemap_server.daemon.lanes import Lanes
 from lodemap_server.daemon.session import Session
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.dispatch import OPERATIONS, dispatch
@@ -28,7 +33,20 @@ from lodemap_server.transport import wire
 _log = logging.getLogger(__name__)
 _STACK_BYTES = 32 << 20
 _ATTEMPTS = 6
+_WAIT_FOR_EDITORS = 0.05
 Channel = wire.Channel[wire.ToServer]
+
+
+class _Cancellation(threading.Event):
+    """A query looks at it between any two files, which is also the moment to let others pass."""
+
+    def __init__(self, others: RightOfWay) -> None:
+        super().__init__()
+        self._others = others
+
+    def is_set(self) -> bool:
+        self._others.give_way()
+        return super().is_set()
 
 
 class Server:
@@ -39,6 +57,7 @@ class Server:
         self._sessions: dict[Channel, Session] = {}
         """The latest of each client."""
         self._running: set[threading.Event] = set()
+        self._lanes, self._editors = Lanes(), RightOfWay(_WAIT_FOR_EDITORS)
         self._last_used = time.monotonic()
         self.stop_requested = threading.Event()
         self._usage = Usage(root, home())
@@ -81,7 +100,9 @@ class Server:
 
         def reply(ask: wire.Ask, session: Session, cancelled: threading.Event) -> None:
             try:
-                channel.send(self._outcome(ask, channel, session, cancelled))
+                if not cancelled.is_set():
+                    with self._right_of_way(ask):
+                        channel.send(self._outcome(ask, channel, session, cancelled))
             except Cancelled:
                 pass
             finally:
@@ -92,10 +113,13 @@ class Server:
         for message in channel.receive():
             match message:
                 case wire.Ask():
-                    self._running.add(cancelled := threading.Event())
+                    cancelled = (
+                        threading.Event() if message.from_editor else _Cancellation(self._editors)
+                    )
+                    self._running.add(cancelled)
                     asked[message.id] = cancelled
-                    arguments = message, self._sessions[channel], cancelled
-                    threading.Thread(target=reply, args=arguments, daemon=True).start()
+                    work = partial(reply, message, self._sessions[channel], cancelled)
+                    self._lanes.of(message, _timeout_of(message)).submit(work)
                 case wire.Cancel(number):
                     asked.get(number, threading.Event()).set()
                 case wire.Buffer():
@@ -107,6 +131,18 @@ class Server:
         del self._sessions[channel]
         for cancelled in list(asked.values()):
             cancelled.set()
+
+    @contextlib.contextmanager
+    def _right_of_way(self, ask: wire.Ask) -> Iterator[None]:
+        """A request with no timeout may be waiting for the very work that would give way to it."""
+        if _timeout_of(ask) == NO_TIMEOUT:
+            yield
+            return
+        with (
+            self._workspace.requests,
+            self._editors if ask.from_editor else contextlib.nullcontext(),
+        ):
+            yield
 
     def _outcome(
         self, ask: wire.Ask, channel: Channel, session: Session, cancelled: threading.Event
@@ -186,3 +222,8 @@ class Server:
         raise Refusal(
             f"{suspect[-1]} keeps changing while it is read; ask again when it has settled"
         )
+
+
+def _timeout_of(ask: wire.Ask) -> float:
+    operation = OPERATIONS.get(ask.operation)
+    return operation.timeout if operation else 0
