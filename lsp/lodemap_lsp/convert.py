@@ -1,7 +1,7 @@
 """From answers to LSP's types. The server has already counted columns in the agreed unit."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from lsprotocol import types
 
@@ -64,14 +64,16 @@ def _kind(kind: str) -> types.SymbolKind:
     return _KINDS.get(kind, types.SymbolKind.Variable)
 
 
-def workspace_symbol(folder: Folder, hit: SearchHit) -> types.SymbolInformation:
+def workspace_symbol(folder: Folder, hit: SearchHit) -> dict[str, Any]:
+    """A `SymbolInformation` as JSON. They come by the hundred, and each would be five objects."""
     container, _, name = hit.name.rpartition(".")
     if hit.kind in ("test", "section", "rule") or not name.strip():  # Its dots are its own.
         container, name = "", hit.name.strip() or "(unnamed)"
-    (location,) = locations(folder, [hit])
-    return types.SymbolInformation(
-        name=name, kind=_kind(hit.kind), location=location, container_name=container or None
-    )
+    start = {"line": hit.line - 1, "character": hit.column - 1}
+    end = {"line": hit.line - 1, "character": hit.end_column - 1}
+    location = {"uri": folder.uri(hit.path), "range": {"start": start, "end": end}}
+    found = {"name": name, "kind": _kind(hit.kind).value, "location": location}
+    return found | {"containerName": container} if container else found
 
 
 def hierarchy_item(make: type[Item], folder: Folder, found: Declaration) -> Item:

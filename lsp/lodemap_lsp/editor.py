@@ -137,6 +137,7 @@ class Editor(LanguageServer):
             self.texts.pop(uri, None)
         else:
             self.texts[uri] = text
+        self.folders.note_text(uri, is_open=text is not None)
         for document in self.folders.holding(uri):
             # After a save the disk is right, even if a formatter has changed it since.
             unsaved = text is not None and not saved and buffers.is_unsaved(document, text)

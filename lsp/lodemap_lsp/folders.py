@@ -41,6 +41,8 @@ class Folders:
         self.all: list[Folder] = []
         self.follows_files = False
         """Whether a file brings its own repository, as the editor has named no usable folder."""
+        self._open: dict[str, str] = {}
+        """The real path of each open document, which takes a look at every folder above it."""
 
     def add(self, path: str) -> Folder:
         root = roots.checked(path)
@@ -54,6 +56,7 @@ class Folders:
     def remove(self, path: str) -> None:
         for folder in [f for f in self.all if f.client.root == real_path(path)]:
             self.all.remove(folder)
+            self._open.clear()
             folder.client.close()
 
     def around(self, uri: str) -> Folder | None:
@@ -62,14 +65,16 @@ class Folders:
         same = (folder for folder in self.all if folder.client.root == real)
         return next(same, None) or next((each.folder for each in self.holding(uri)), None)
 
+    def note_text(self, uri: str, is_open: bool) -> None:
+        """Requests go to the file that a document's text went to."""
+        self._open.pop(uri, None)
+        if is_open and (real := self._located(uri)) is not None:
+            self._open[uri] = real
+
     def holding(self, uri: str) -> list[OpenDocument]:
         """A file in each folder that holds it, the innermost first."""
-        path = uris.to_path(uri)
-        if path is None:
+        if (real := self._open.get(uri) or self._located(uri)) is None:
             return []
-        real = real_path(path)
-        if not any(folder.has_shown(path) for folder in self.all):
-            self._adopt(real)
         holders = [
             f for f in self.all if real != f.client.root and roots.is_inside(f.client.root, real)
         ]
@@ -86,6 +91,14 @@ class Folders:
         if path is None or not self.all:
             return None
         return OpenDocument(next((f for f in self.all if f.has_shown(path)), self.all[0]), path)
+
+    def _located(self, uri: str) -> str | None:
+        if (path := uris.to_path(uri)) is None:
+            return None
+        real = real_path(path)
+        if not any(folder.has_shown(path) for folder in self.all):
+            self._adopt(real)
+        return real
 
     def _adopt(self, path: str) -> None:
         """Open the workspace of a file that no folder's index would cover."""

@@ -3,8 +3,8 @@
 import asyncio
 import functools
 from collections.abc import Callable, Iterable
-from itertools import chain, zip_longest
-from typing import Annotated
+from itertools import zip_longest
+from typing import Annotated, Any
 
 import msgspec
 from lsprotocol import types
@@ -15,7 +15,6 @@ from lodemap_lsp import convert, hover, switches
 from lodemap_lsp.command_arguments import only_argument
 from lodemap_lsp.editor import Editor
 from lodemap_lsp.folders import Folder
-from lodemap_server.api.definition import DEFINITION, DefinitionRequest
 from lodemap_server.api.editor import (
     HIGHLIGHT,
     IMPLEMENTATION,
@@ -25,6 +24,7 @@ from lodemap_server.api.editor import (
     Nested,
     TypesRequest,
 )
+from lodemap_server.api.editor_definition import GO_TO, GoToRequest
 from lodemap_server.api.references import REFERENCES, ReferencesRequest
 from lodemap_server.api.search import SEARCH, SearchHit, SearchRequest
 from lodemap_server.client import uris
@@ -43,15 +43,11 @@ class _Cursor(msgspec.Struct):
 async def definition(ls: Editor, params: types.DefinitionParams) -> list[types.Location] | None:
     if (document := ls.folders.readable(params.text_document.uri)) is None:
         return None
-    request = DefinitionRequest(
-        target=convert.target(document, params.position), limit=_MOST_SYMBOLS
-    )
-    if (answer := await ls.ask(document.folder, DEFINITION, request)) is None:
+    target = convert.target(document, params.position)
+    request = GoToRequest(target=target, possible=ls.includes_possible)
+    if (answer := await ls.ask(document.folder, GO_TO, request)) is None:
         return None
-    guesses = answer.possible if ls.includes_possible else []
-    return (
-        convert.locations(document.folder, answer.definitions + guesses or answer.imports) or None
-    )
+    return convert.locations(document.folder, answer.locations) or None
 
 
 async def references(ls: Editor, params: types.ReferenceParams) -> list[types.Location] | None:
@@ -133,17 +129,20 @@ async def document_symbols(
 
 async def workspace_symbols(
     ls: Editor, params: types.WorkspaceSymbolParams
-) -> list[types.SymbolInformation]:
-    query = params.query.strip() or "*"
-    ranked = await asyncio.gather(*[_best_symbols(ls, folder, query) for folder in ls.folders.all])
+) -> list[dict[str, Any]]:
+    query, folders = params.query.strip() or "*", list(ls.folders.all)
+    ranked = await asyncio.gather(*[_best_symbols(ls, folder, query) for folder in folders])
     # Each folder's best come first, and nested folders give the same symbol twice.
-    merged = [symbol for symbol in chain(*zip_longest(*ranked)) if symbol is not None]
-    starts = [(s.location.uri, s.location.range.start) for s in merged]
-    places = [(uri, start.line, start.character) for uri, start in starts]
-    return list(dict(zip(places, merged, strict=True)).values())
+    merged = {
+        (folder.uri(hit.path), hit.line, hit.column): convert.workspace_symbol(folder, hit)
+        for hits in zip_longest(*ranked)
+        for folder, hit in zip(folders, hits, strict=True)
+        if hit is not None
+    }
+    return list(merged.values())
 
 
-async def _best_symbols(ls: Editor, folder: Folder, query: str) -> list[types.SymbolInformation]:
+async def _best_symbols(ls: Editor, folder: Folder, query: str) -> list[SearchHit]:
     """Those of languages that are switched off must not crowd out the others."""
     is_off = functools.cache(lambda path: ls.is_off("workspaceSymbols", folder.uri(path)))
     limit, hits = _MOST_SYMBOLS, list[SearchHit]()
@@ -156,7 +155,7 @@ async def _best_symbols(ls: Editor, folder: Folder, query: str) -> list[types.Sy
             break
         limit *= 10
     _keep_to_known_kinds(ls, "workspace.symbol", hits)
-    return [convert.workspace_symbol(folder, hit) for hit in hits]
+    return hits
 
 
 async def hover_notes(ls: Editor, *given: object) -> types.Hover | None:

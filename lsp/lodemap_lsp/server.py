@@ -1,8 +1,14 @@
 """Run the language server on standard input and output."""
 
+import asyncio
+import contextlib
 import logging
+import sys
+import threading
 from collections.abc import Callable
-from typing import BinaryIO, cast
+from concurrent.futures import Executor
+
+from pygls.io_ import StdoutWriter, run_async
 
 from lodemap_lsp import (
     comment_notes,
@@ -51,6 +57,25 @@ _COMMANDS: dict[str, Callable[..., object]] = {
 }
 
 
+class _Reader:
+    """Reading blocks, so it takes another thread. pygls's own reader wakes that for each line."""
+
+    def __init__(self, source: Input, threads: Executor) -> None:
+        self._source, self._threads = source, threads
+
+    async def readline(self) -> bytes:
+        if line := self._source.taken.readline():
+            return line
+        await asyncio.get_running_loop().run_in_executor(self._threads, self._source.take)
+        return self._source.taken.readline()
+
+    async def readexactly(self, n: int) -> bytes:
+        if body := self._source.taken.read(n):
+            return body
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._threads, self._source.stream.read, n)
+
+
 def serve(root: str | None, stream: Input) -> int:
     """Returns the exit status, which the specification ties to whether `shutdown` came."""
     logging.getLogger("pygls").setLevel(logging.ERROR)
@@ -62,9 +87,13 @@ def serve(root: str | None, stream: Input) -> int:
         editor.feature(method, _OPTIONS.get(method))(handler)
     for name, handler in _COMMANDS.items():
         editor.command(name)(handler)
+    editor.protocol.set_writer(StdoutWriter(sys.stdout.buffer))
+    reader, on_error = _Reader(stream, editor.thread_pool), editor.report_server_error
     try:
-        editor.start_io(cast(BinaryIO, stream))
+        with contextlib.suppress(BrokenPipeError, KeyboardInterrupt, SystemExit):
+            asyncio.run(run_async(threading.Event(), reader, editor.protocol, None, on_error))
     finally:
+        editor.thread_pool.shutdown()
         for folder in editor.folders.all:
             folder.client.close()
     return 0 if editor.was_shut_down else 1

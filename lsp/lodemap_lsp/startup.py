@@ -15,22 +15,22 @@ _LENGTH = re.compile(rb"Content-Length: (\d{1,6})\r\n")
 
 
 class Input:
-    """A stream as pygls reads it, from its very start."""
+    """A stream that is taken in a message at a time."""
 
     def __init__(self, stream: BinaryIO) -> None:
-        head, self.first_message = stream.readline(), b""
+        self.stream = stream
+        self.first_message = self.take()
+
+    def take(self) -> bytes:
+        """Have the next message with its header in `taken`, or else a line. Returns the message."""
+        head, body = self.stream.readline(), b""
         if length := _LENGTH.fullmatch(head):
-            while (line := stream.readline()).strip():
+            while (line := self.stream.readline()).strip():
                 head += line
             head += line
-            self.first_message = stream.read(int(length[1]))
-        self._taken, self._stream = io.BytesIO(head + self.first_message), stream
-
-    def readline(self) -> bytes:
-        return self._taken.readline() or self._stream.readline()
-
-    def read(self, size: int) -> bytes:
-        return self._taken.read(size) or self._stream.read(size)
+            body = self.stream.read(int(length[1]))
+        self.taken = io.BytesIO(head + body)
+        return body
 
 
 def warm_up(root: str | None, first_message: bytes) -> None:

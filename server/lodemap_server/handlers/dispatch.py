@@ -18,6 +18,7 @@ from lodemap_server.api.diagnostics import DIAGNOSTICS
 from lodemap_server.api.discovery import DISCOVER
 from lodemap_server.api.edit import EDIT, PREPARE, WRITTEN
 from lodemap_server.api.editor import HIGHLIGHT, HOVER, IMPLEMENTATION, SYMBOLS, TYPES
+from lodemap_server.api.editor_definition import GO_TO
 from lodemap_server.api.editor_edits import IMPORT_FIXES, MEND
 from lodemap_server.api.explain import EXPLAIN
 from lodemap_server.api.feedback import FEEDBACK
@@ -101,6 +102,7 @@ def _only_in_client(call: Call, request: Request) -> NoReturn:
 _HANDLERS = (
     # Navigation
     Handler(DEFINITION, definition.definition),
+    Handler(GO_TO, definition.go_to),
     Handler(REFERENCES, references.references),
     Handler(OUTLINE, outline.outline),
     Handler(READ, read.read),
