@@ -48,7 +48,7 @@ def search_by_intent(
         if vectors is None or not any(map(str.isalpha, words)):
             return None
         best = best_of(scores, _EMBEDDED_ON_DEMAND).tolist()
-        return vectors.similarities(corpus, words, best, summary_of)
+        return vectors.similarities(corpus, words, best, summary_of, query.deadline)
 
     history = search_index.history(query.snapshot.root) if report.is_task else None
     return rank(query, corpus, report, closeness_of, history, within, active)

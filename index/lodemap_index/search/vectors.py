@@ -1,5 +1,6 @@
 """The vectors of chunks: made by the embedding process, cached on disk, compared in memory."""
 
+import math
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -105,12 +106,13 @@ class Vectors:
         text: str,
         needed: Sequence[int] = (),
         summary_of: Callable[[int], str] = str,
+        deadline: float = math.inf,
     ) -> "Closeness":
         """The chunks that are needed are embedded now, if the background has not come to them."""
         wanted = self.of_query(text)
         with self._lock:
             lacking = self._space_of(corpus, len(wanted)).lacking(needed)
-        deadline, fresh = time.monotonic() + _ON_DEMAND_SECONDS, {}
+        deadline, fresh = min(deadline, time.monotonic() + _ON_DEMAND_SECONDS), {}
         for chunk in lacking:
             if time.monotonic() < deadline:
                 fresh[chunk] = self.of_query(summary_of(chunk))

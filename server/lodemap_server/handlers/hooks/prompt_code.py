@@ -14,7 +14,8 @@ from lodemap_server.handlers.hooks import relevance
 from lodemap_server.handlers.hooks.listener import Listener
 from lodemap_server.handlers.search.context import context
 
-_GRACE_SECONDS = 0.5
+_GRACE_SECONDS = 0.3
+"""Past the deadline. The rest of the hook's two seconds goes to its process and to stopping."""
 _MOST_PENDING = 300
 _MOST_NAMESAKES, _MOST_DECLARED = 4, 8
 _CODE_TITLE = "Code that lodemap found for this prompt, which may not be all that matters:"
