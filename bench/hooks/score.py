@@ -104,7 +104,8 @@ def measure(file: Path, embeddings: str, verbose: bool) -> bool:
             space.env["LODEMAP_EMBEDDINGS"] = "off"
         subprocess.run(["git", "init", "-q"], cwd=space.root, check=True)
         space.index(*["--embeddings"] * (embeddings == "first"))
-        space.run("explain", "load what the first question loads")  # It waits for every file.
+        while "\npartial: " in space.run("context", "load what the first question loads").stdout:
+            pass
         texts = {prompt: said(space, prompted(prompt)) for prompt in (*about, *other)}
         # Saying that an instruction is saved is scored by `bench.memory.score_capture`.
         spoken = [
