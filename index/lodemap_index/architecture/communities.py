@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 import networkx as nx
 
@@ -29,7 +30,23 @@ def folders_of(path: str) -> Iterator[str]:
 
 def partition(graph: UseGraph, lines: Mapping[str, int]) -> list[list[str]]:
     """The largest first. Louvain, on references and, more weakly, on the tree of folders."""
-    numbers = {path: number for number, path in enumerate(graph.paths)}
+    uses = tuple(
+        tuple((node.path, len(graph.users[node])) for node in graph.uses.get(path, ()))
+        for path in graph.paths
+    )
+    groups = _without_crumbs([*map(list, _agreed(tuple(graph.paths), uses))], lines)
+    return sorted(groups, key=lambda group: (-sum(lines[path] for path in group), group))
+
+
+@lru_cache(maxsize=1)
+def _agreed(
+    paths: tuple[str, ...], uses: tuple[tuple[tuple[str, int], ...], ...]
+) -> list[tuple[str, ...]]:
+    """For each symbol that a file uses, `uses` has its file and its number of users.
+
+    Most edits change none of that.
+    """
+    numbers = {path: number for number, path in enumerate(paths)}
     network: nx.Graph[int] = nx.Graph()
     network.add_nodes_from(numbers.values())
 
@@ -38,11 +55,11 @@ def partition(graph: UseGraph, lines: Mapping[str, int]) -> list[list[str]]:
         before = network.edges[ends[0], ends[1]]["weight"] if network.has_edge(*ends) else 0
         network.add_edge(*ends, weight=weight + before)
 
-    for path in graph.paths:
+    for path, used in zip(paths, uses, strict=True):
         # What everything uses says little about where a file belongs.
         pulls: dict[str, float] = defaultdict(float)
-        for node in graph.uses.get(path, ()):
-            pulls[node.path] += 1 / len(graph.users[node])
+        for other, users in used:
+            pulls[other] += 1 / users
         for other, weight in pulls.items():
             pull(path, other, min(1, weight) / math.sqrt(len(pulls)))
         folder, *above = folders_of(path)
@@ -51,16 +68,15 @@ def partition(graph: UseGraph, lines: Mapping[str, int]) -> list[list[str]]:
             if not network.has_edge(numbers[f"{folder}/"], numbers.get(f"{outer}/", -1)):
                 pull(f"{folder}/", f"{outer}/", _FOLDER_KINSHIP)
             folder = outer
-    resolution = 1 + (_FINEST - 1) * min(1, len(graph.paths) / _LARGE)
+    resolution = 1 + (_FINEST - 1) * min(1, len(paths) / _LARGE)
     runs = [
         nx.community.louvain_communities(network, resolution=resolution, seed=s) for s in _SEEDS
     ]
     places = [{node: n for n, nodes in enumerate(run) for node in nodes} for run in runs]
     agreed = defaultdict(list)
-    for number, path in enumerate(graph.paths):
+    for number, path in enumerate(paths):
         agreed[tuple(place[number] for place in places)].append(path)
-    groups = _without_crumbs(sorted(agreed.values()), lines)
-    return sorted(groups, key=lambda group: (-sum(lines[path] for path in group), group))
+    return sorted(map(tuple, agreed.values()))
 
 
 def _without_crumbs(groups: list[list[str]], lines: Mapping[str, int]) -> list[list[str]]:

@@ -83,14 +83,21 @@ def _named_in_text(query: Query, code: set[str], words: set[bytes]) -> dict[byte
     return found
 
 
+def _is_in_a_string(name: bytes, text: bytes) -> bool:
+    """The pattern is slow to compile and to try, so it comes last."""
+    return (name + b'"' in text or name + b"'" in text) and bool(
+        re.search(rb"""["'][\w.:/]*\b%b["']""" % re.escape(name), text)
+    )
+
+
 def _doubt(query: Query, path: str, symbol: Symbol, named_in: str) -> str:
     snapshot, unit = query.snapshot, query.unit(path)
-    data, name = snapshot.source(path).data, re.escape(symbol.name.encode())
+    data = snapshot.source(path).data
     lead, owner = data[symbol.start : symbol.at], query.outline(path).parent(symbol)
     if named_in:
         return f"named in {named_in}"
     for other in snapshot.mentioning(symbol.name):
-        if re.search(rb"""["'][\w.:/]*\b%b["']""" % name, snapshot.source(other).data):
+        if _is_in_a_string(symbol.name.encode(), snapshot.source(other).data):
             return f"named in a string in {other}"
     if said := registered(query, Decl(unit, symbol.binding)):
         return said
