@@ -12,6 +12,8 @@ from lodemap_index.model.facts import Role
 from lodemap_index.navigation import relations
 from lodemap_index.navigation.centrality import outermost
 from lodemap_index.navigation.relations import Node
+from lodemap_index.resolve.values import Decl
+from lodemap_index.wiring.code import Code, remembered
 
 _SAMPLED_SITES = 4
 
@@ -54,16 +56,30 @@ def add_links(
 
 
 def _used_by(query: Query, graph: UseGraph, path: str, declared: set[str]) -> Iterable[Node]:
-    """In one file a name nearly always means one thing, so its first few uses stand for all."""
-    unit, r = query.unit(path), query.resolver
-    r.memo.evict_if_large()
-    for name in sorted(declared.intersection(unit.facts.names)):
+    query.resolver.memo.evict_if_large()
+    names = tuple(sorted(declared.intersection(query.unit(path).facts.names)))
+    decls, unresolved = _meanings(Code(query), path, names)
+    graph.unresolved += unresolved
+    for decl in decls:
+        is_outer = decl.owner is None or decl.owner.binding.kind == "namespace"
+        node = relations.node_of(query, decl) if is_outer else None
+        if node and node.number != NONE and decl.binding.kind != "namespace":
+            yield node
+
+
+@remembered
+def _meanings(code: Code, path: str, names: tuple[str, ...]) -> tuple[tuple[Decl, ...], int]:
+    """In one file a name nearly always means one thing, so its first few uses stand for all.
+
+    With how many of them are unresolved. The result outlasts the resolver's own entries, which a
+    pass over every file has to evict.
+    """
+    code.text(path)  # Its sites rest on it.
+    unit, decls, unresolved = code.query.unit(path), list[Decl](), 0
+    for name in names:
         sites = (site for site in unit.facts.sites(name) if site.role != Role.DECLARE)
         for site in islice(sites, _SAMPLED_SITES):
-            resolved = r.site(unit, site)
-            graph.unresolved += resolved.open and not resolved.hits
-            for decl in resolved.decls[:1]:
-                is_outer = decl.owner is None or decl.owner.binding.kind == "namespace"
-                node = relations.node_of(query, decl) if is_outer else None
-                if node and node.number != NONE and decl.binding.kind != "namespace":
-                    yield node
+            resolved = code.r.site(unit, site)
+            unresolved += resolved.open and not resolved.hits
+            decls += resolved.decls[:1]
+    return tuple(dict.fromkeys(decls)), unresolved

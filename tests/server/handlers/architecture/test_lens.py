@@ -69,6 +69,23 @@ def test_it_is_cached_until_a_file_changes(app):
     assert not lens.cached and "named in README.md" in [each.doubt for each in lens.unused]
 
 
+def test_after_each_edit_it_equals_a_fresh_one(app, new_project):
+    def read(path):
+        return (app.root / path).read_text()
+
+    edits = [
+        {"app/mail/m0.py": "# A comment.\n" + read("app/mail/m0.py")},
+        {"app/mail/m0.py": "def first(): ...\n" + read("app/mail/m0.py")},
+        {"app/billing/m1.py": read("app/billing/m1.py").replace("app.mail.m0", "elsewhere")},
+        {"app/mail/m0.py": "from app.billing.m0 import Billing as Mail\n"},
+    ]
+    seen = [app.data("lens")]
+    for number, edit in enumerate(edits):
+        seen.append(app.write(edit).data("lens"))
+        files = {str(p.relative_to(app.root)): p.read_bytes() for p in app.root.rglob("*.py")}
+        assert seen[-2] != seen[-1] == new_project(f"fresh{number}").write(files).data("lens")
+
+
 @pytest.mark.parametrize("files", [{}, {"a.py": ""}, {"test_a.py": "x = (\n"}])
 def test_next_to_no_code(project, files):
     assert project.write(files).answer("lens").files == len(files)
