@@ -1,11 +1,13 @@
 """Index a tree of over ten times Django's code, beside Django: `python -m bench.speed.scale`.
 
 The tree is the core of Linux (C) and the class library of OpenJDK (Java). Languages cost
-differently, so growth is judged against a tenth of the same files. The model is off.
+differently, so growth is judged against a tenth of the same files. The model is off
+for that. `--only first` gives just the first questions about the tree, with default settings.
 """
 
 from __future__ import annotations
 
+import argparse
 import json
 import random
 import re
@@ -25,6 +27,7 @@ from bench.common.timing import (
     complete,
     daemon_of,
     peak_megabytes,
+    peer,
     seconds,
     start_afresh,
     table,
@@ -37,6 +40,13 @@ LINUX_FOLDERS = "block", "fs", "include", "kernel", "lib", "mm", "net"
 JDK_MODULES = "java.base/", "java.sql/", "java.xml/", "jdk.compiler/"
 CODE = ".py", ".js", ".c", ".h", ".java"
 SAMPLED = 100
+MOST_MEGABYTES = 700
+FIRST_QUESTIONS: list[tuple[str, str, dict[str, str]]] = [
+    ("First references to `kfree`", "references", {"target": "kfree"}),
+    ("First references to `String`", "references", {"target": "java/lang/String.java#String"}),
+    ("First `context`", "context", {"query": "how are dirty pages written back to the disk"}),
+    ("First `outline` of the root", "outline", {}),
+]
 
 Figures = dict[tuple[str, str], float]
 """By what was measured, and its unit."""
@@ -114,17 +124,54 @@ def compared(large: Figures, name: str, small: Figures, is_alike: bool) -> list[
     return rows
 
 
-def main() -> int:
-    with scratch(CORPUS) as space:
-        django = measure(space)
-    with scratch() as space:
-        lay_out(space.root)
-        large, early = measure(space), while_indexing(space)
-        start_afresh(space)
-        thin_out(space.root)
-        tenth = measure(space)
+def first_questions(space: Scratch) -> list[Row]:
+    """Straight after indexing. An answer that says it is partial has no target for its time."""
+    space.index()
+    rows = []
+    with space.mcp() as client:
+        for what, tool, arguments in FIRST_QUESTIONS:
+            rg = median(peer(space, "rg", "-nw", "kfree", ".") for _ in range(3))
+            start = time.perf_counter()
+            answer = client.call(tool, **arguments)
+            spent = time.perf_counter() - start
+            if answer.refused:
+                raise RuntimeError(f"{what}: {answer.text}")
+            if re.search("^partial:", answer.text, re.MULTILINE):
+                rows.append(Row(f"{what}, partial", spent, "`rg -nw`", rg))
+            else:
+                rows.append(Row(f"{what}, complete", spent, "`rg -nw`", rg, 2))
+    peak = peak_megabytes(daemon_of(space))
+    return [*rows, Row("Daemon's peak memory by then", peak, "the limit", MOST_MEGABYTES, 1, "MB")]
+
+
+def measure_growth(space: Scratch) -> tuple[list[Row], str]:
+    """It thins the tree out."""
+    with scratch(CORPUS) as other:
+        django = measure(other)
+    large, early = measure(space), while_indexing(space)
+    start_afresh(space)
+    thin_out(space.root)
+    tenth = measure(space)
     rows = compared(large, "a tenth", tenth, True) + compared(large, "Django", django, False)
-    print(f"{table(rows)}\n\nA search while indexing: {early}")
+    return rows, f"\n\nA search while indexing: {early}"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=("first", "growth"), help="run one part")
+    parser.add_argument("--tree", type=Path, help="copy the tree from here, and fetch nothing")
+    options = parser.parse_args()
+    rows, remark = list[Row](), ""
+    with scratch(options.tree and str(options.tree)) as space:
+        if not options.tree:
+            lay_out(space.root)
+        if options.only != "growth":
+            rows += first_questions(space)
+            start_afresh(space)
+        if options.only != "first":
+            grown, remark = measure_growth(space)
+            rows += grown
+    print(table(rows) + remark)
     return int(any(row.is_missed for row in rows))
 
 
