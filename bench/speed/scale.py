@@ -36,14 +36,19 @@ from bench.common.timing import (
 
 LINUX = "deb:linux-source-6.1=6.1.195-1"
 JDK = "deb:openjdk-17-source=17.0.21.1+2-1~deb12u1"
+LINUX_TOP = "linux-source-6.1"
 LINUX_FOLDERS = "block", "fs", "include", "kernel", "lib", "mm", "net"
 JDK_MODULES = "java.base/", "java.sql/", "java.xml/", "jdk.compiler/"
 CODE = ".py", ".js", ".c", ".h", ".java"
 SAMPLED = 100
 MOST_MEGABYTES = 700
 FIRST_QUESTIONS: list[tuple[str, str, dict[str, str]]] = [
-    ("First references to `kfree`", "references", {"target": "kfree"}),
-    ("First references to `String`", "references", {"target": "java/lang/String.java#String"}),
+    (
+        "First references to `kfree`",
+        "references",
+        {"target": f"{LINUX_TOP}/mm/slab_common.c#kfree"},
+    ),
+    ("First references to `String`", "references", {"target": "java.lang.String"}),
     ("First `context`", "context", {"query": "how are dirty pages written back to the disk"}),
     ("First `outline` of the root", "outline", {}),
 ]
@@ -54,7 +59,7 @@ Figures = dict[tuple[str, str], float]
 
 def lay_out(root: Path) -> None:
     (linux,), (jdk,) = fetch(LINUX).glob("usr/src/*.tar.xz"), fetch(JDK).glob("**/lib/src.zip")
-    folders = [f"{linux.name.removesuffix('.tar.xz')}/{name}" for name in LINUX_FOLDERS]
+    folders = [f"{LINUX_TOP}/{name}" for name in LINUX_FOLDERS]
     subprocess.run(["tar", "-xf", linux, "-C", root, *folders], check=True)
     with zipfile.ZipFile(jdk) as archive:
         archive.extractall(
@@ -134,7 +139,7 @@ def first_questions(space: Scratch) -> list[Row]:
             start = time.perf_counter()
             answer = client.call(tool, **arguments)
             spent = time.perf_counter() - start
-            if answer.refused:
+            if answer.refused or answer.text.startswith("ambiguous"):
                 raise RuntimeError(f"{what}: {answer.text}")
             if re.search("^partial:", answer.text, re.MULTILINE):
                 rows.append(Row(f"{what}, partial", spent, "`rg -nw`", rg))

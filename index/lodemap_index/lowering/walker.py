@@ -115,7 +115,7 @@ class Walker:
         del self.symbols[first:]
 
     def text(self, node: Node) -> str:
-        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
+        return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def add(self, expr: Expr) -> int:
         self.exprs.append(expr)
@@ -145,7 +145,7 @@ class Walker:
 
     def name(self, node: Node, role: int = Role.READ, space: int = ANY_SPACE) -> int:
         start, end = node.byte_range
-        name = self.data[start:end].decode(errors="replace")
+        name = self.data[start:end].decode("utf-8", "replace")
         index = len(self.exprs)
         self.exprs.append(Name(name, self.scope, start, space))
         self.sites[name] += (start, end, index, role)
@@ -153,7 +153,7 @@ class Walker:
 
     def member(self, base: int, node: Node, role: int = Role.READ, space: int = ANY_SPACE) -> int:
         start, end = node.byte_range
-        name = self.data[start:end].decode(errors="replace")
+        name = self.data[start:end].decode("utf-8", "replace")
         index = len(self.exprs)
         self.exprs.append(Member(base, name, space))
         self.sites[name] += (start, end, index, role)
@@ -292,8 +292,12 @@ def parts(node: Node | None) -> list[Node]:
 
 
 def first_part(node: Node | None) -> Node | None:
-    found = parts(node)
-    return found[0] if found else None
+    """Without making the others, of which a body may have hundreds."""
+    for number in range(node.named_child_count if node else 0):
+        child = node and node.named_child(number)
+        if child and (not child.is_extra or child.is_error):
+            return child
+    return None
 
 
 def has_token(node: Node, token: str) -> bool:
@@ -304,12 +308,14 @@ def code_end(node: Node) -> int:
     """Where a node ends, leaving out the comments that the grammar hangs on its last block."""
     while True:
         # Not by `prev_sibling`, which goes round in circles among nodes that have no width.
-        children = (node.child(number) for number in range(node.child_count - 1, -1, -1))
-        code = (c for c in children if c and c.start_byte < c.end_byte)
-        last = next((child for child in code if not child.is_extra or child.is_error), None)
-        if last is None:
+        number = node.child_count
+        while number:
+            last = node.child(number := number - 1)
+            if last and last.start_byte < last.end_byte and (not last.is_extra or last.is_error):
+                node = last
+                break
+        else:
             return node.end_byte
-        node = last
 
 
 def nothing(walker: Walker, node: Node) -> int:

@@ -50,6 +50,7 @@ _COMPREHENSIONS = {
     "generator_expression": "Generator",
 }
 _LONGEST_TUPLE = 16
+_NO_LITERALS = frozenset({"identifier", "attribute", "call", "subscript", "list", "dictionary"})
 _COPIERS = ("dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve")
 _BINDERS = ("functools.partial", "functools.partialmethod")
 
@@ -100,7 +101,8 @@ def _arguments(w: PythonWalker, call: Call, index: int, given: list[Node], funct
     for argument in given:
         kind = argument.type
         if kind == "keyword_argument":
-            key, argument = argument.children[0], argument.children[-1]
+            children = argument.children
+            key, argument = children[0], children[-1]
             keywords.append(w.text(key))
             named = _passed_on(w, call, function, args, keywords[-1])
             w.use(keywords[-1], key, named or Keyword(index, keywords[-1]), Role.KEY)
@@ -111,6 +113,8 @@ def _arguments(w: PythonWalker, call: Call, index: int, given: list[Node], funct
             continue
         if kind == "lambda":
             args.append(lambda_(w, argument, w.add(Argument(index, len(args)))))
+        elif kind in _NO_LITERALS:
+            args.append(w.visit(argument))
         else:
             args.append(constant(w, argument, w.visit(argument)))
     call.args, call.keywords = tuple(args), tuple(keywords)
@@ -148,10 +152,11 @@ def _subscript(w: PythonWalker, node: Node) -> int:
 
 
 def _string(w: PythonWalker, node: Node) -> int:
-    if node.child_count > 3 or w.data[node.start_byte] not in b"'\"":
-        for child in node.named_children:
-            if child.type == "interpolation":
-                w.visit(child)
+    if w.data[node.start_byte] in b"'\"" and not node.has_error:  # No prefix, so no parts matter.
+        return w.builtin("str")
+    for child in node.named_children:
+        if child.type == "interpolation":
+            w.visit(child)
     return w.builtin(
         "bytes" if b"b" in w.data[slice(*node.children[0].byte_range)].lower() else "str"
     )

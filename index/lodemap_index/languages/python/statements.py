@@ -115,10 +115,11 @@ def _augmented(w: PythonWalker, node: Node) -> int:
 
 
 def _expression(w: PythonWalker, node: Node) -> int:
-    if w.data.startswith(b"__all__.extend(", node.start_byte):
-        imports.export_list(w, first_part(node.children[0].children[-1]), extends=True)
-    elif w.data.startswith(b"__all__.", node.start_byte):
-        w.public = None  # Changed by a call: any public name may be in it.
+    if w.data.startswith(b"__all__.", node.start_byte):
+        if w.data.startswith(b"__all__.extend(", node.start_byte):
+            imports.export_list(w, first_part(node.children[0].children[-1]), extends=True)
+        else:
+            w.public = None  # Changed by a call: any public name may be in it.
     for child in node.named_children:
         w.visit(child)
     return NONE
@@ -190,7 +191,7 @@ def _with(w: PythonWalker, node: Node) -> int:
 
 def _as(w: PythonWalker, node: Node) -> int:
     value = w.visit(node.children[0])
-    caught = node.parent is not None and node.parent.type == "except_clause"
+    caught = (parent := node.parent) is not None and parent.type == "except_clause"
     bound = w.add(Project(value, "instance" if caught else "entered"))
     assign(w, node.child_by_field_name("alias"), bound, node)
     return value

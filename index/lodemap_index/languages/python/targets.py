@@ -1,5 +1,7 @@
 """Lower what Python assigns to: names, attributes, unpacking and `case` patterns."""
 
+import re
+
 from tree_sitter import Node
 
 from lodemap_index.languages.python.state import PythonWalker
@@ -8,6 +10,7 @@ from lodemap_index.model.declarations import MODULE_SCOPE, Binding, Flag, Symbol
 from lodemap_index.model.exprs import NONE, Builtin, Member, Project, Self, Typed
 from lodemap_index.model.facts import Role
 
+_STRING_NEXT = re.compile(rb"""[\s;\\]*+[A-Za-z]{0,2}["']""")
 _SEQUENCES = frozenset(
     {"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list"}
 )
@@ -78,7 +81,9 @@ def listed_members(w: PythonWalker, node: Node | None) -> None:
 
 def _show(w: PythonWalker, index: int, kind: SymbolKind, statement: Node) -> None:
     extent = statement.start_byte, code_end(statement)
-    following = statement.parent.next_named_sibling if statement.parent else None
+    # Tree-sitter finds a parent or a sibling by a search from the root.
+    parent = statement.parent if _STRING_NEXT.match(w.data, statement.end_byte) else None
+    following = parent.next_named_sibling if parent else None
     w.show(index, kind, extent, extent, docstring(following))
 
 

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections import defaultdict
+from weakref import WeakSet
 
 from lodemap_base.errors import Refusal, quoted
 from lodemap_index.api import libraries, navigation, paths, relations, targets
@@ -23,6 +24,9 @@ from lodemap_server.handlers.call import Call
 
 _CENTRAL_CHARS = 1000
 _PAGE_CHARS = 9000
+_MANY_FILES = 8000
+_hurried: WeakSet[object] = WeakSet()
+"""The large workspaces whose root has had its quick outline."""
 
 
 def outline(call: Call, request: OutlineRequest) -> OutlineAnswer:
@@ -38,12 +42,28 @@ def outline(call: Call, request: OutlineRequest) -> OutlineAnswer:
             call.usage.outlined(path)
         if problem := query.outline(path).problem:
             call.warnings.append(f"{quoted(path)}: {problem}; symbols may be missing")
+    elif not path and _is_first_of_many(call):
+        answer = _hurried_root(call, request.depth or 1, page)
     else:
         answer = _folder(query, f"{path}/" if path else "", request.depth or 1, page)
         if not path and not page.start:
             _add_central(call, answer)
     answer.cursor = page.close(answer.total, call.warnings)
     return answer
+
+
+def _is_first_of_many(call: Call) -> bool:
+    """Only a daemon is still there to be asked again."""
+    is_large = len(call.query.snapshot.code) > _MANY_FILES
+    return is_large and call.server_mode == "daemon" and call.workspace not in _hurried
+
+
+def _hurried_root(call: Call, depth: int, page: Page) -> OutlineAnswer:
+    """The map at once, without the symbols, which take many seconds to count and to rank."""
+    _hurried.add(call.workspace)
+    call.query.unsearched.update(call.query.snapshot.code)
+    call.warnings.append("symbols are not counted or ranked yet; asking again waits for that")
+    return _sizes(call.query, "", depth, page, {})
 
 
 def _of_library(call: Call, request: OutlineRequest, page: Page) -> OutlineAnswer:
@@ -151,10 +171,17 @@ def _is_detail(symbol: Symbol) -> bool:
 
 
 def _folder(query: Query, folder: str, depth: int, page: Page) -> OutlineAnswer:
+    code = [path for path in query.snapshot.code if path.startswith(folder)]
+    symbols = {path: outline.count for path, outline in query.outlines(code).items()}
+    return _sizes(query, folder, depth, page, symbols)
+
+
+def _sizes(
+    query: Query, folder: str, depth: int, page: Page, symbols: dict[str, int]
+) -> OutlineAnswer:
     entries = query.snapshot.entries
     inside = [path for path in query.snapshot.ordered if path.startswith(folder)]
     code = [path for path in inside if entries[path].dialect]
-    symbols = {path: outline.count for path, outline in query.outlines(code).items()}
     sizes: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])
     for path in inside:
         steps = path.removeprefix(folder).split("/")

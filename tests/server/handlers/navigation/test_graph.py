@@ -2,6 +2,8 @@ import re
 
 import pytest
 
+from lodemap_server.handlers.call import Call
+
 FILES = {
     "app/__init__.py": "",
     "app/store.py": """\
@@ -156,6 +158,17 @@ def test_the_root_outline_names_the_most_central_symbols(shop):
     central = [found.name for found in shop.answer("outline").central]
     assert central[0] == "write_file" and "check" not in central
     assert not shop.answer("outline", path="app").central
+
+
+def test_a_large_root_is_first_outlined_in_part_by_a_daemon(shop, monkeypatch):
+    whole = shop.answer("outline")
+    monkeypatch.setattr("lodemap_server.handlers.navigation.outline._MANY_FILES", 1)
+    assert shop.answer("outline") == whole
+    monkeypatch.setattr(Call, "server_mode", property(lambda _: "daemon", lambda *_: None), False)
+    first = shop.answer("outline")
+    assert first.not_searched and not first.central and not first.size.symbols
+    assert (first.size.files, first.size.lines) == (whole.size.files, whole.size.lines)
+    assert shop.answer("outline") == whole
 
 
 def test_a_batch_answers_in_order_and_each_call_fails_alone(shop):
