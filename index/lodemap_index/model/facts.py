@@ -1,12 +1,15 @@
 """A file's facts, packed so that a query decodes only the few entries it touches."""
 
+import threading
 import zlib
 from array import array
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from operator import itemgetter
 from typing import Final, Generic, NamedTuple, TypeVar
+from weakref import ref
 
 import msgspec
 from msgspec import Raw, Struct
@@ -24,6 +27,7 @@ IMPRINTS: Final = "+imprints"
 COMPILED: Final = "+compiled"
 """It asks for a list with the line and the message of the error that `error_in` finds, if any."""
 _GROWTH: Final = 2
+_MOST_INFLATED = 40_000_000
 _PAGE_BITS: Final = 4
 _PAGE: Final = 1 << _PAGE_BITS
 
@@ -92,7 +96,7 @@ class _Names(Struct, array_like=True, gc=False):
 class _Stored:
     """A body, which is inflated again if it is needed after it was let go."""
 
-    __slots__ = ("_packed", "body", "size")
+    __slots__ = ("__weakref__", "_packed", "body", "size")
 
     def __init__(self, packed: bytes) -> None:
         self._packed, self.size = packed, 0
@@ -102,7 +106,30 @@ class _Stored:
         if (body := self.body) is None:
             data = zlib.decompress(self._packed)
             self.body, self.size = (body := _BODY.decode(data)), len(data)
+            _INFLATED.add(self)
         return body
+
+
+class _Inflated:
+    """Lets go of the bodies that were inflated longest ago.
+
+    A wide search holds the facts of thousands of files, and has done with most of them.
+    """
+
+    def __init__(self) -> None:
+        self._bodies: deque[tuple[ref[_Stored], int]] = deque()
+        self._size = 0
+        self._lock = threading.Lock()
+
+    def add(self, stored: _Stored) -> None:
+        with self._lock:
+            self._bodies.append((ref(stored), stored.size))
+            self._size += stored.size
+            while self._size > _MOST_INFLATED and len(self._bodies) > 1:
+                oldest, size = self._bodies.popleft()
+                self._size -= size
+                if (alive := oldest()) is not None:
+                    alive.body = None
 
 
 class Table(Generic[T]):
@@ -131,6 +158,7 @@ class Table(Generic[T]):
         return page[index & (_PAGE - 1)]
 
 
+_INFLATED = _Inflated()
 _BODY = Decoder(Body)
 _SURFACE = Decoder(Surface)
 _NAMES = Decoder(_Names)

@@ -8,8 +8,10 @@ import pytest
 from lodemap_index.db import fact_store
 from lodemap_index.db.blobs import BlobStore
 from lodemap_index.db.text_cache import TextCache
+from lodemap_index.model import facts
 from lodemap_index.model.facts import unpack_surface
 from lodemap_index.syntax import pool
+from lodemap_index.syntax.parsing import extract
 from lodemap_index.syntax.pool import ParseJob, Pool
 from tests.support import processes
 from tests.support.systems import require_posix
@@ -143,3 +145,11 @@ def test_reindex_of_some_paths_and_by_force(project):
     ]
     assert counts == [(3, 0), (3, 3), (1, 1)]
     assert "no file 'nope'" in project.refusal("maintain", paths=["nope"])
+
+
+def test_facts_that_are_held_keep_only_the_latest_bodies_inflated(monkeypatch):
+    monkeypatch.setattr(facts, "_MOST_INFLATED", 1)
+    first, second = (facts.Facts(extract("python", text).body) for text in (b"a = 1", b"b = 2"))
+    assert first._stored.body is None
+    assert [list(each.names) for each in (first, second)] == [["a"], ["b"]]
+    assert first.bindings[1].name == "a"

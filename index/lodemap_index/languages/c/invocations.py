@@ -96,7 +96,7 @@ def _is_type(code: bytearray, name: bytes) -> bool:
         return True
     declaring = re.finditer(rb"%b[ \t]+\**[A-Za-z_]" % name, code)
     starts = (code[code.rfind(b"\n", 0, each.start()) + 1 : each.start()] for each in declaring)
-    return any(start.strip() in (b"", b"static", b"typedef") for start in starts)
+    return any(bytes(start.strip()) in (b"", b"static", b"typedef") for start in starts)
 
 
 def _is_declared(code: bytearray, match: re.Match[bytes], name: bytes) -> bool:
