@@ -86,6 +86,7 @@ _BEFORE_TYPE = re.compile(
 """So must a word before a type's keyword."""
 _PROTOTYPE = re.compile(rb"__+[a-z]\w*\s*\(\s*(?:void\s*\)|\w+ +\**[a-z_])")
 _LAYOUT = re.compile(rb"(?i)pack|align")
+_UNNAMED_PACKED = re.compile(rb"__\w*packed\s*\{")
 _OUTER_RECORD = re.compile(rb"(?m)^(?:struct|union|enum)\s+\w+\s*\Z")
 _POINTER = re.compile(rb"\s+\*+\s*[A-Za-z_]")
 _REACH = 400
@@ -152,7 +153,8 @@ def _decoration(code: bytearray, match: re.Match[bytes]) -> list[tuple[int, int]
     if last == b'"' and b"extern" not in before:  # A piece of a string.
         is_hidden = True
     elif _AFTER_TAG.search(before):
-        is_hidden = b"namespace" in before or bool(_TAG_HEAD.match(code, end))
+        is_attribute = _UNNAMED_PACKED.match(code, start)
+        is_hidden = b"namespace" in before or bool(is_attribute or _TAG_HEAD.match(code, end))
     elif _AT_START.search(before):
         if (
             match[2]

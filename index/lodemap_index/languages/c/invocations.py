@@ -19,7 +19,7 @@ _LOOP = re.compile(
 _BEFORE_ELSE = re.compile(rb"[^;{}]*;\s*else\b")
 _VARIABLE = re.compile(
     rb"(?m)^(static|extern|__\w+)\s+(?:(?:const|__\w+)\s+)*(%b)[ \t]*(%b)"
-    rb"(?:\s*__\w+)*\s*(?:=[^;]*)?;" % (_CAPITALS, ARGUMENTS)
+    rb"(?:\s*__\w++)*\s*(?:=[^;]*)?;" % (_CAPITALS, ARGUMENTS)
 )
 _FUNCTION = re.compile(
     rb"(?m)^%b(\(\s*\w+\s*,(?:[^(){};,]+,\s*\w+\s*(?:,|(?=\))))+)\)\s*\{" % _CAPITALS
