@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Protocol
 
 from lodemap_base.optional_parts import ONNX_RUNTIME
@@ -51,16 +50,23 @@ class Call:
     """Runs an operation. It is handed in, as the table of handlers imports them all."""
     warnings: list[str] = field(default_factory=list)
     _query: Query | None = None
+    # Before Python 3.12, a `cached_property` has one lock for all calls, and these two may wait.
+    _side_query: Query | None = field(default=None, init=False)
+    _snapshot: Snapshot | None = field(default=None, init=False)
 
     @property
     def query(self) -> Query:
         return self._query or self._ask_of(self.session.view(self._disk))
 
-    @cached_property
+    @property
     def side_query(self) -> Query:
         """For what is looked up beside the question, which the answer's notices are not about."""
-        snapshot, fact_store = self.query.snapshot, self.workspace.fact_store
-        return Query(snapshot, fact_store, self.deadline, self.cancelled, here=self.ask.here)
+        if self._side_query is None:
+            snapshot, fact_store = self.query.snapshot, self.workspace.fact_store
+            self._side_query = Query(
+                snapshot, fact_store, self.deadline, self.cancelled, here=self.ask.here
+            )
+        return self._side_query
 
     @property
     def open_files(self) -> set[str]:
@@ -133,13 +139,15 @@ class Call:
             )
 
     def close(self) -> None:
-        for query in self._query, self.__dict__.get("side_query"):
+        for query in self._query, self._side_query:
             if query is not None:
                 query.close()
 
-    @cached_property
+    @property
     def _disk(self) -> Snapshot:
-        return self.workspace.current(self.deadline, self.suspect)
+        if self._snapshot is None:
+            self._snapshot = self.workspace.current(self.deadline, self.suspect)
+        return self._snapshot
 
     def _unsaved_elsewhere(self) -> dict[str, bytes]:
         disk = self._disk

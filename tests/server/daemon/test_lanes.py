@@ -1,13 +1,16 @@
 """The bound on the threads that run requests."""
 
 import itertools
+import math
 import queue
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 import pytest
 
 from lodemap_base.errors import Cancelled
+from lodemap_index.db.workspace import Workspace
 from lodemap_server.api.search import SearchHits, SearchRequest
 from lodemap_server.daemon.lanes import WIDTH, Lane
 from lodemap_server.daemon.server import Server
@@ -80,3 +83,24 @@ def test_a_cancellation_frees_a_thread_and_one_that_was_queued_never_runs(crowd)
     crowd.channel.send(wire.Cancel(dropped))
     crowd.channel.send(wire.Cancel(crowd.stuck[0]))
     assert (crowd.answered(), crowd.started.get()) == (wanted, "wanted")
+
+
+def test_a_request_that_waits_for_its_snapshot_holds_up_no_other(project, monkeypatch):
+    project.write({"a.py": "def f(): ...\n"}).answer("index")
+    current, is_waiting, may_go_on = Workspace.current, threading.Event(), threading.Event()
+
+    def slow_at_first(workspace, deadline, *rest):
+        if deadline < math.inf and not is_waiting.is_set():
+            is_waiting.set()
+            may_go_on.wait()
+        return current(workspace, deadline, *rest)
+
+    monkeypatch.setattr(Workspace, "current", slow_at_first)
+    with ThreadPoolExecutor() as threads:
+        first = threads.submit(project.names)
+        is_waiting.wait()
+        try:
+            assert threads.submit(project.names).result(60) == {"f"}
+        finally:
+            may_go_on.set()
+        assert first.result() == {"f"}
