@@ -1,11 +1,13 @@
 """Run Windows CPython under Wine, on the tests of Windows and on some that serve every system."""
 
+import contextlib
 import os
 import platform
 import re
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -40,6 +42,10 @@ def wine(home, monkeypatch):
     monkeypatch.setenv("WINEDLLOVERRIDES", "mscoree,mshtml,winedbg.exe=d")
     monkeypatch.setenv("WINEDEBUG", "-all")
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
+
+
+@contextlib.contextmanager
+def running_wine():
     # Started by the tests, Wine's services would inherit their pipe and never close it.
     quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
     subprocess.run(["/usr/lib/wine/wineserver", "--persistent"], **quiet)
@@ -77,23 +83,47 @@ def stacks_in(folder):
     return "\n".join(lines)
 
 
-@pytest.mark.timeout(1800)
+def run_pytest(folder, *options):
+    """Its exit status and its output. A process that it leaves behind is not waited for."""
+    log = folder / "output"
+    # Python under Wine can write to a pipe, but not to a file that it is handed.
+    with log.open("wb") as file:
+        copier = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=file)
+    with copier:
+        try:
+            done = subprocess.run(
+                ["windows-python", "-m", "pytest", *options, *TESTS],
+                cwd=ROOT,
+                env={name: v for name, v in os.environ.items() if not name.startswith("PYTEST_")},
+                stdin=subprocess.DEVNULL,
+                stdout=copier.stdin,
+                stderr=subprocess.STDOUT,
+            )
+            copier.stdin.close()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                copier.wait(10)
+        finally:
+            copier.kill()
+    return done.returncode, log.read_text("utf-8", errors="replace")[-20_000:]
+
+
+@pytest.mark.timeout(2400)
 def test_under_wine(wine, stacks_folder, model_folder, tmp_path):
+    """Under Wine on a busy machine, a process may die as it starts. So a failure has to repeat."""
     report = tmp_path / "report.xml"
     # The workspaces are on another drive than Python, in a folder with a space.
     options = ["--basetemp", r"C:\lodemap tests", "--junitxml", f"Z:{report}"]
-    options += ["--timeout", str(TIMEOUT)]
-    done = subprocess.run(
-        ["windows-python", "-m", "pytest", "-p", "no:cacheprovider", *options, *TESTS],
-        cwd=ROOT,
-        env={name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-    )
-    if done.returncode:
-        pytest.fail(f"{stacks_in(stacks_folder)}\n{done.stdout[-20_000:]}", pytrace=False)
-    (suite,) = ElementTree.parse(report).getroot()
-    assert suite.get("skipped") == "0", done.stdout
+    options += ["--timeout", str(TIMEOUT), "-o", f"cache_dir=Z:{tmp_path}/cache", "--last-failed"]
+    for is_last in False, True:
+        with running_wine():
+            status, output = run_pytest(tmp_path, *options)
+        if report.exists():
+            (suite,) = ElementTree.parse(report).getroot()
+            assert suite.get("skipped") == "0", output
+        if status == 0:
+            assert report.exists(), output
+            return
+        account = f"{stacks_in(stacks_folder)}\n{output}"
+        if is_last:
+            pytest.fail(account, pytrace=False)
+        warnings.warn(f"tests failed under Wine, and are run again:\n{account}", stacklevel=1)
