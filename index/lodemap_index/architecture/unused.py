@@ -15,7 +15,8 @@ from lodemap_index.navigation.references import uses_of
 from lodemap_index.navigation.relations import Node
 from lodemap_index.navigation.unseen_callers import registered
 from lodemap_index.resolve.values import Decl
-from lodemap_index.wiring.code import Code, frameworks
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.detection import frameworks
 
 _KINDS = ("function", "class", "struct", "interface", "enum", "method")
 _CHEAP_TO_RESOLVE = 4

@@ -8,7 +8,8 @@ from lodemap_index.completion.probe import Probe
 from lodemap_index.completion.signature_help import positional_only
 from lodemap_index.model.declarations import Flag
 from lodemap_index.model.facts import Role
-from lodemap_index.wiring.code import Code, extending
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.detection import extending
 
 _NOT_NAMED = Flag.REST | Flag.KEYWORD_REST | Flag.RECEIVER
 

@@ -16,7 +16,8 @@ from lodemap_index.resolve.ancestry import ancestry
 from lodemap_index.resolve.generics import concrete
 from lodemap_index.resolve.traits_in_scope import Place
 from lodemap_index.resolve.values import Decl, Function, Instance, Meta, Origin, Resolution, Values
-from lodemap_index.wiring.code import Code, extending
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.detection import extending
 
 
 def members(

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import msgspec
 
@@ -13,7 +14,7 @@ from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.files.reading import Entry
 from lodemap_index.model.facts import Facts, Packed
 from lodemap_index.model.outline import Outline
-from lodemap_index.model.terms import Terms
+from lodemap_index.model.terms import Terms, unpack_terms
 from lodemap_index.syntax.pool import ParseJob, Pool
 
 _BODY_CAPACITY = 50_000_000
@@ -47,6 +48,7 @@ class FactStore:
         self._outlines: dict[bytes, Outline] = {}
         self._bodies: LruCache[Facts] = LruCache(_BODY_CAPACITY)
         self._terms: LruCache[Terms] = LruCache(_TERMS_CAPACITY)
+        self._terms_in_use: WeakValueDictionary[bytes, Terms] = WeakValueDictionary()
         self.pool = Pool(self._finish)
 
     @property
@@ -115,12 +117,14 @@ class FactStore:
     def terms(self, path: str, entry: Entry) -> Terms | None:
         """Of an entry whose dialect asks for them."""
         key = key_of(entry)
-        if (known := self._terms.get(key + path.encode(errors="replace"))) is not None:
-            return known
-        if (body := self._body(key)) is None:
-            return None
-        terms = Terms(path, body)
-        return self._terms.put(key + path.encode(errors="replace"), terms, terms.weight)
+        own_key = key + path.encode(errors="replace")
+        if (terms := self._terms.get(own_key)) is not None:
+            return terms
+        if (terms := self._terms_in_use.get(own_key)) is None:
+            if (body := self._body(key)) is None:
+                return None
+            terms = self._terms_in_use.setdefault(own_key, Terms(path, unpack_terms(body)))
+        return self._terms.put(own_key, terms, terms.weight)
 
     def _body(self, key: bytes) -> bytes | None:
         packed = self._unsaved.get(key)

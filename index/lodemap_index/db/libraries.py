@@ -1,10 +1,11 @@
 """The libraries that a workspace has installed, and what has been worked out about them.
 
-Snapshots share one `Libraries` until a manifest, a setting or something on the disk changes. A
-file is read when a name leads into it, and only if it is source code of a real package.
+Snapshots share one `Libraries` until a manifest that was read, a setting or something on the disk
+changes. A file is read when a name leads into it, and only if it is source code of a real package.
 """
 
 import posixpath
+from collections.abc import Collection, Mapping, Sequence
 from importlib import import_module
 
 from lodemap_index.db.text_cache import TextCache
@@ -21,6 +22,28 @@ LARGEST_FILE = 8_000_000
 _HEAVIEST_MEMO = 120_000_000
 
 
+class _Manifests:
+    """The newest files, and which of them have been read."""
+
+    def __init__(self, tree: FileTree) -> None:
+        self.tree, self.name = tree, tree.name
+        self.read: set[str] = set()
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self.tree.paths
+
+    def text(self, path: str) -> str:
+        self.read.add(path)
+        return self.tree.text(path)
+
+    def peers(self, language: Language) -> Sequence[Language]:
+        return self.tree.peers(language)
+
+    def files(self, language: Language) -> Mapping[str, tuple[str, ...]]:
+        return self.tree.files(language)
+
+
 class Libraries:
     """With no tree, it has none: the settings turn them off."""
 
@@ -30,7 +53,7 @@ class Libraries:
         disk: LibraryDisk | None = None,
         texts: TextCache | None = None,
     ) -> None:
-        self._tree, self._texts = tree, texts
+        self._tree, self._texts = _Manifests(tree or _NO_FILES), texts
         self._disk = disk or LibraryDisk("", "", ())
         self._installed: dict[Language, Installed] = {}
         self._entries: dict[str, Entry | None] = {}
@@ -40,7 +63,7 @@ class Libraries:
 
     @property
     def memo(self) -> Memo:
-        if self._memo.weight > _HEAVIEST_MEMO:
+        if self._memo.weight + self._memo.facts_weight > _HEAVIEST_MEMO:
             heavy, self._memo = self._memo, Memo()
             heavy.drop_decoded_pages()
         return self._memo
@@ -52,12 +75,17 @@ class Libraries:
     def is_current(self) -> bool:
         return self._disk.is_current()
 
+    def outlasts(self, edited: Collection[str], later: FileTree) -> bool:
+        """Whether none of some edited files has been read. From now on, the later ones are."""
+        self._tree.tree = later
+        return self._tree.read.isdisjoint(edited)
+
     def installed(self, language: Language) -> Installed:
         if (known := self._installed.get(language)) is None:
             kind = Installed
             if self.is_on and language.installed:
                 kind = getattr(import_module(f"{language.package}.installed"), language.installed)
-            made = kind(self._tree or _NO_FILES, language, self._disk)
+            made = kind(self._tree, language, self._disk)
             known = self._installed.setdefault(language, made)
         return known
 

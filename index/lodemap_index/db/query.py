@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from importlib import import_module
 from itertools import filterfalse
 from pathlib import Path
@@ -29,6 +29,7 @@ from lodemap_index.model.syntax_errors import SyntaxFault
 from lodemap_index.model.terms import TERMS, Terms
 from lodemap_index.resolve.context import Extension
 from lodemap_index.resolve.interop import Crossing
+from lodemap_index.resolve.memo import Record, RuleCall
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.values import Unit
 from lodemap_index.syntax.pool import ParseJob
@@ -74,25 +75,41 @@ class Query:
         """The asker's current folder."""
         self.deadline, self._cancelled = deadline, cancelled
         self.unsearched: set[str] = set()
-        self.cut_short: dict[object, object] = {}
+        self.cut_short: dict[RuleCall, Record] = {}
         """What rules worked out after time ran out, which no later query may rely on."""
         self.searched: set[str] = set()
         """The files that a search went through, whose syntax errors may have hidden something."""
         self.shown: set[str] = set()
         self.sought: set[str] = set()
         """The names that files were shortlisted by."""
+        self._resolver: Resolver | None = None
         self.library_seconds = 0.0
         """How long it has waited for libraries' files, which are never parsed ahead."""
 
-    @cached_property
+    @property
     def resolver(self) -> Resolver:
-        return self.snapshot.analysis.resolver(self, self.snapshot.libraries.memo)
+        unsound = None
+        while self._resolver is None:
+            resolver = self._resolver = self.snapshot.analysis.resolver(self, unsound)
+            try:
+                if not resolver.memo.is_checked:
+                    from lodemap_index.wiring.detection import check_extensions
+
+                    check_extensions(self)
+            finally:
+                if not resolver.memo.is_checked:
+                    unsound = resolver.memo
+                    self.close()
+        return self._resolver
 
     def close(self) -> None:
         """Let go of the memo now: the resolver and the query refer to each other."""
         self.cut_short.clear()
-        if (resolver := self.__dict__.pop("resolver", None)) is not None:
+        resolver, self._resolver = self._resolver, None
+        if resolver is not None:
             resolver.extensions.clear()
+            resolver.records_used.clear()
+            self.snapshot.analysis.release(resolver)
 
     def within(self, paths: Iterable[str]) -> "Query":
         """A query of a snapshot that consists of some libraries' files, for searching them."""
@@ -111,6 +128,14 @@ class Query:
     def source(self, path: str) -> Source:
         self.shown.add(path)
         return self.snapshot.source(path)
+
+    def digest(self, path: str) -> bytes:
+        entry = self.snapshot.entries.get(path)
+        return entry.digest + entry.dialect.encode() if entry else b""
+
+    def kept_outline(self, entry: Entry) -> Outline | None:
+        """Of any content, if it has been parsed and is still cached."""
+        return self._fact_store.outline(entry)
 
     def facts(self, path: str, language: Language) -> Facts:
         if path == PRELUDE and language.prelude:
@@ -193,7 +218,7 @@ class Query:
         return self.snapshot.libraries.installed(language)
 
     def extensions(self, language: Language) -> Sequence[Extension]:
-        from lodemap_index.wiring.code import extensions  # It is built on queries.
+        from lodemap_index.wiring.detection import extensions  # It is built on queries.
 
         crossing = [Crossing(self.resolver)] if self.peers(language) else []
         return [*crossing, *extensions(self, language)]
@@ -223,6 +248,9 @@ class Query:
             if language.manifests:
                 found.update(snapshot.broken_manifests(language, folder))
         return dict(sorted(found.items()))
+
+    def word_of(self, name: str) -> bytes:
+        return needle(name)
 
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
         self.sought.add(name)

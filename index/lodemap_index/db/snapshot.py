@@ -5,10 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os.path import basename
-from typing import Any
-from weakref import WeakKeyDictionary
 
-from lodemap_index.db.analysis import Analysis, is_manifest
+from lodemap_index.db.analysis import Analysis
+from lodemap_index.db.invalidation import changes_between
 from lodemap_index.db.libraries import Libraries
 from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.db.text_cache import TextCache
@@ -21,14 +20,13 @@ from lodemap_index.files.text.words import needle, vocabulary
 from lodemap_index.languages.registry import BY_DIALECT, LANGUAGES, source_of
 from lodemap_index.languages.spec import Language, Modules, is_library
 from lodemap_index.model.locations import PossibleUse
-from lodemap_index.resolve.memo import Memo
 from lodemap_index.resolve.uses import Uses
 
 _XML_ENDINGS = ".xml"
 _MOST_SHORTLISTS = 4096
 _FEW_FILES = 100
 _MENTIONS_CAPACITY = 4_000_000
-_USES_CAPACITY = 4_000_000
+_USES_CAPACITY = 8_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,18 +77,13 @@ class Snapshot:
 
     @cached_property
     def mentions(self) -> "LruCache[list[PossibleUse]]":
-        """Unlike the analysis, what the text leaves unexplained rests on every file."""
+        """Whole answers, for the next page. What they are made of outlasts the snapshot."""
         return LruCache(_MENTIONS_CAPACITY)
 
     @cached_property
-    def uses(self) -> "LruCache[Uses]":
-        """With those that frameworks make. They outlast the memo, which a wide search overfills."""
+    def uses(self) -> "LruCache[tuple[Uses, set[str], set[str]]]":
+        """With the files that were searched, and the names that were sought."""
         return LruCache(_USES_CAPACITY)
-
-    @cached_property
-    def wiring(self) -> "WeakKeyDictionary[Memo, dict[Any, Any]]":
-        """What frameworks' rules have found. It rests on every file, and holds a memo's units."""
-        return WeakKeyDictionary()
 
     @property
     def xml_files(self) -> list[str]:
@@ -128,6 +121,9 @@ class Snapshot:
     def source(self, path: str) -> Source:
         return self.buffers.get(path) or self.texts.source(path, self.entry(path))
 
+    def digest(self, path: str) -> bytes:
+        return self.entries[path].digest
+
     def text(self, path: str) -> str:
         return self.source(path).data.decode()
 
@@ -137,6 +133,13 @@ class Snapshot:
         if buffer is not None and not entry.vocabulary:
             return vocabulary(buffer.data)
         return self.texts.vocabulary(path, entry)
+
+    @property
+    def other_vocabularies(self) -> list[tuple[str, bytes]]:
+        """Of the files that are no program."""
+        if (analysis := self.analysis).other_vocabularies is None:
+            analysis.other_vocabularies = [(p, self.vocabulary(p)) for p in self.not_code]
+        return analysis.other_vocabularies
 
     def language(self, path: str) -> Language | None:
         return BY_DIALECT.get(self.entry(path).dialect)
@@ -216,19 +219,13 @@ class Snapshot:
 
     def after(self, earlier: "Snapshot", supersedes: bool = True) -> "Snapshot":
         """This snapshot, with what still holds of an earlier one's analysis."""
-        before, changes = earlier.entries, {}
-        if len(before) != len(self.entries) or self.libraries is not earlier.libraries:
+        if self.libraries is not earlier.libraries:
             return self
-        for path, new in [(p, new) for p, new in self.entries.items() if before.get(p) is not new]:
-            old = before.get(path)
-            if old is None or (old.dialect, old.packages) != (new.dialect, new.packages):
-                return self
-            if old != new and (path.endswith(_XML_ENDINGS) or is_manifest(path)):
-                return self
-            if old != new and new.dialect:
-                changes[path] = old, new
-        kept = earlier.analysis.successor(changes, supersedes) if changes else earlier.analysis
-        return replace(self, analysis=kept)
+        changes = changes_between(earlier.entries, self.entries)
+        kept = earlier.analysis
+        return replace(
+            self, analysis=kept.successor(earlier, changes, supersedes) if changes else kept
+        )
 
     def _suspects(self, word: bytes) -> Sequence[str]:
         """In order, some files among which are all that have a word."""

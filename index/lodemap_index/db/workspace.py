@@ -15,6 +15,7 @@ from lodemap_index.db.analysis import Analysis, is_manifest
 from lodemap_index.db.blobs import BlobStore
 from lodemap_index.db.cache_versions import scanner_version
 from lodemap_index.db.fact_store import FactStore
+from lodemap_index.db.invalidation import changes_between
 from lodemap_index.db.libraries import Libraries
 from lodemap_index.db.query import Query, content_of, prelude_of
 from lodemap_index.db.snapshot import Snapshot
@@ -212,14 +213,14 @@ class Workspace:
 
 def _have_the_same_libraries(earlier: Snapshot, later: Snapshot) -> bool:
     """Which libraries a workspace has rests on its settings and its manifests."""
-    old, new = earlier.entries, later.entries
-    changed = [path for path, entry in new.items() if old.get(path) is not entry]
-    changed = [path for path in changed if old.get(path) != new[path]] + list(old.keys() - new)
+    changes = changes_between(earlier.entries, later.entries)
+    if any(is_manifest(path) for path, entries in changes.items() if None in entries):
+        return False
     before, after = (
         (each.settings.reads_libraries, each.settings.environments_of(each.root))
         for each in (earlier, later)
     )
-    return before == after and not any(map(is_manifest, changed))
+    return before == after and earlier.libraries.outlasts(changes, later)
 
 
 def _inflate(blob: bytes | None) -> bytes:

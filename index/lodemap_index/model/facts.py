@@ -6,9 +6,8 @@ from array import array
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
-from itertools import chain
-from operator import itemgetter
-from typing import Final, Generic, NamedTuple, TypeVar
+from operator import sub
+from typing import Final, Generic, NamedTuple, TypeAlias, TypeVar
 from weakref import ref
 
 import msgspec
@@ -21,6 +20,7 @@ from lodemap_index.model.regions import RegionKind, Regions, Span
 from lodemap_index.model.syntax_errors import SyntaxFault
 
 T = TypeVar("T")
+_Places: TypeAlias = "tuple[array[int], array[int], int]"
 
 IMPRINTS: Final = "+imprints"
 """After a dialect, it asks for a body that is the list of `syntax/imprints.py`."""
@@ -192,7 +192,7 @@ class Facts:
         self.generated = body.generated
         self.faults = body.faults
         """Its syntax errors, in order."""
-        self._by_place: tuple[array[int], int] | None = None
+        self._by_place: _Places | None = None
 
     def drop_decoded_pages(self) -> None:
         self._stored.body = self._by_place = None
@@ -227,24 +227,20 @@ class Facts:
 
     def sites_at(self, offset: int) -> list[Site]:
         """The sites that touch an offset, those that contain it first."""
-        near = self._starting(offset - self._in_order()[1], offset + 1)
+        near = self._starting(offset - self._in_order()[2], offset + 1)
         return sorted([s for s in near if offset <= s.end], key=lambda site: site.end == offset)
 
     def _starting(self, start: int, end: int) -> Iterator[Site]:
-        rows = self._in_order()[0]
-        first, last = (
-            bisect_left(range(0, len(rows), 4), at, key=rows.__getitem__) for at in (start, end)
-        )
-        numbers = iter(rows[4 * first : 4 * last])
-        return map(Site, numbers, numbers, numbers, numbers)
+        rows, order, _ = self._in_order()
+        first, last = (bisect_left(order, at, key=rows.__getitem__) for at in (start, end))
+        return (Site._make(rows[row : row + 4]) for row in order[first:last])
 
-    def _in_order(self) -> "tuple[array[int], int]":
-        """Every site by its start, and the length of the longest."""
+    def _in_order(self) -> _Places:
+        """Every site, where each is among those by its start, and the length of the longest."""
         if (known := self._by_place) is None:
-            numbers = iter(memoryview(b"".join(self._sites.values())).cast("i"))
-            rows = sorted(zip(numbers, numbers, numbers, numbers, strict=True), key=itemgetter(0))
-            longest = max([row[1] - row[0] for row in rows], default=0)
-            self._by_place = known = array("i", chain.from_iterable(rows)), longest
+            rows = array("i", b"".join(self._sites.values()))
+            order = array("i", sorted(range(0, len(rows), 4), key=rows.__getitem__))
+            self._by_place = known = rows, order, max(map(sub, rows[1::4], rows[::4]), default=0)
         return known
 
 

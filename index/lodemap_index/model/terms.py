@@ -13,6 +13,7 @@ A term knows no meaning: `wiring/code.py` has the resolver say what its name ref
       parameter isbn
 """
 
+import weakref
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -52,10 +53,12 @@ TermKind = Literal[
     "other",
 ]
 _ATTRIBUTES = ("annotation", "type", "parameter", "pattern")
+_NAMED = frozenset(("name", "member", "text", "function", "class", "parameter"))
+_LET_GO: Final = object()
 _WEIGHT = 260
 
 
-class Term(Struct, array_like=True, omit_defaults=True, eq=False):
+class Term(Struct, array_like=True, omit_defaults=True, eq=False, gc=False):
     """`text` is a string's content or a name, which starts at `at`. A call has its callee's."""
 
     kind: TermKind
@@ -83,6 +86,7 @@ class Term(Struct, array_like=True, omit_defaults=True, eq=False):
     @property
     def parent(self) -> "Term | None":
         parent: Term | None = self._parent
+        assert parent is not _LET_GO, "a term has outlived its `Terms`"
         return parent
 
     @property
@@ -160,24 +164,29 @@ class Term(Struct, array_like=True, omit_defaults=True, eq=False):
 
 
 class Terms:
-    """One file's, arranged for lookup."""
+    """One file's, arranged for lookup. Whoever keeps one of its terms has to keep this too.
 
-    def __init__(self, path: str, packed: bytes) -> None:
-        try:
-            self.root = _DECODER.decode(zlib.decompress(packed))
-        except (msgspec.DecodeError, RecursionError):  # The file could not be parsed.
-            self.root = Term("file", 0, 0, 0)
+    Terms refer to their parents. There are too many for the cycle collector, so this frees them.
+    """
+
+    def __init__(self, path: str, root: Term) -> None:
+        self.path, self.root = path, root
         self._by_kind: dict[TermKind, list[Term]] = defaultdict(list)
         self._named: dict[int, Term] = {}
-        self.weight = 0
-        for term in self.root, *self.root.walk():
+        by_kind, named, pending = self._by_kind, self._named, [self.root]
+        while pending:
+            term = pending.pop()
             term.path = path
-            for part in term.parts:
-                part._parent = term
-            self._by_kind[term.kind].append(term)
-            if term.kind in ("name", "member", "text", "function", "class", "parameter"):
-                self._named[term.at] = term
-            self.weight += _WEIGHT
+            by_kind[term.kind].append(term)
+            if term.kind in _NAMED:
+                named[term.at] = term
+            if parts := term.parts:
+                pending += parts[::-1]
+                for part in parts:
+                    part._parent = term
+        self.weight = _WEIGHT * sum(map(len, by_kind.values()))
+        # Unlike `__del__`, this runs only once no weak reference leads here.
+        weakref.finalize(self, _let_go, by_kind).atexit = False
 
     def of_kind(self, kind: TermKind, *names: str) -> list[Term]:
         """In order; with names, only those that have one of them."""
@@ -189,7 +198,20 @@ class Terms:
         return self._named.get(offset)
 
 
+def _let_go(by_kind: dict[TermKind, list[Term]]) -> None:
+    for terms in by_kind.values():
+        for term in terms:
+            term._parent = _LET_GO
+
+
 _DECODER = msgspec.msgpack.Decoder(Term)
+
+
+def unpack_terms(packed: bytes) -> Term:
+    try:
+        return _DECODER.decode(zlib.decompress(packed))
+    except (msgspec.DecodeError, RecursionError):  # The file could not be parsed.
+        return Term("file", 0, 0, 0)
 
 
 def pack_terms(root: Term) -> bytes:

@@ -18,7 +18,8 @@ from lodemap_index.resolve import implementations as below
 from lodemap_index.resolve.family import namesakes, principal, twins
 from lodemap_index.resolve.uses import Uses
 from lodemap_index.resolve.values import Decl, Unit
-from lodemap_index.wiring.code import Code, frameworks
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.detection import frameworks
 from lodemap_index.wiring.links import links_between
 from lodemap_index.wiring.requests import sent_between
 from lodemap_index.wiring.routes import route_table

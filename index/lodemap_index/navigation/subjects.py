@@ -18,7 +18,8 @@ from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import may_name
 from lodemap_index.resolve.values import Decl, Hit, Resolution, Unit, Values
-from lodemap_index.wiring.code import Code, frameworks
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.detection import frameworks
 from lodemap_index.wiring.links import links_between
 from lodemap_index.wiring.requests import traffic
 from lodemap_index.wiring.templates import TemplateEngine

@@ -10,7 +10,8 @@ from lodemap_index.resolve.generated import generated_from
 from lodemap_index.resolve.uses import Use, Uses
 from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring import links
-from lodemap_index.wiring.code import Code, frameworks, remembered
+from lodemap_index.wiring.code import Code, remembered
+from lodemap_index.wiring.detection import frameworks
 from lodemap_index.wiring.requests import fitting, traffic
 from lodemap_index.wiring.routes import Route, route_table
 
@@ -27,7 +28,7 @@ def with_wiring(query: Query, thing: Sequence[Decl], found: Uses) -> Uses:
     linked = [use for use in added.certain if (use.path, use.end) not in seen]
     certain = {use[:2]: use for use in (*linked, *found.certain)}
     # A keyword that names several fields is a site as a whole, and a link for each.
-    open_ones = [use for use in found.possible if not links.is_settled(code, *use[:3])]
+    open_ones = links.unsettled(code, found.possible)
     possible = {use[:2]: use for use in (*added.possible, *open_ones) if use[:2] not in certain}
     return Uses(sorted(certain.values()), sorted(possible.values()), found.declarations)
 

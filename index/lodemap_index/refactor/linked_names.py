@@ -10,7 +10,8 @@ from lodemap_index.refactor.possible_uses import Word
 from lodemap_index.refactor.splices import Splice
 from lodemap_index.resolve.uses import Use
 from lodemap_index.resolve.values import Decl
-from lodemap_index.wiring.code import Code, frameworks
+from lodemap_index.wiring.code import Code
+from lodemap_index.wiring.detection import frameworks
 from lodemap_index.wiring.links import is_settled, links_to
 
 

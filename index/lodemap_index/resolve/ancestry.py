@@ -139,7 +139,7 @@ def _merged(r: Context, decl: Decl) -> list[Decl]:
 def _extensions(r: Context, decl: Decl) -> list[Decl]:
     """The extensions that name a type of this name; those with no bases first."""
     name, language = decl.binding.name, decl.unit.language
-    modules = r.program.modules(language)
+    modules = r.modules(language)
     units = [decl.unit]
     if decl.is_ours:  # Ours that extend the prelude's types are found by their members' names.
         mentions = r.mentioning(name, language)

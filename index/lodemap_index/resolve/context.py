@@ -9,7 +9,9 @@ from lodemap_index.languages.spec import Language, Modules, is_library
 from lodemap_index.model.declarations import MODULE_SCOPE, Scope
 from lodemap_index.model.exprs import ANY_SPACE, Projection
 from lodemap_index.model.facts import Facts
+from lodemap_index.resolve.asked_modules import AskedModules
 from lodemap_index.resolve.evaluator import Evaluator
+from lodemap_index.resolve.inputs import Input
 from lodemap_index.resolve.memo import Memo
 from lodemap_index.resolve.values import Decl, Origin, Resolution, Unit, Values, origin_of
 
@@ -30,6 +32,9 @@ class Program(Protocol):
     def facts(self, path: str, language: Language) -> Facts:
         """The facts of a file, a folder that is a module, or the language's prelude."""
 
+    def digest(self, path: str) -> bytes:
+        """Empty for what is no file of the workspace."""
+
     def modules(self, language: Language) -> Modules: ...
 
     def installed(self, language: Language) -> Installed: ...
@@ -41,6 +46,9 @@ class Program(Protocol):
 
     def language_of(self, path: str) -> Language | None:
         """None for what is no code file."""
+
+    def word_of(self, name: str) -> bytes:
+        """That by which files are shortlisted for a name."""
 
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
         """Every file that may mention a name, in order."""
@@ -67,6 +75,7 @@ class Context(Evaluator, ABC):
     def __init__(self, program: Program, memo: Memo) -> None:
         super().__init__(memo)
         self.program = program
+        self.lasting = memo.lasting or memo
         self.extensions: dict[Language, Sequence[Extension]] = {}
         self._peers: dict[Language, Sequence[Language]] = {}
 
@@ -111,23 +120,32 @@ class Context(Evaluator, ABC):
         """A file that is in a peer of the language is read as what it is."""
         memo = self.memo
         if origin_of(path) is not Origin.WORKSPACE:
-            memo = memo.lasting or memo
-        elif self._running:
-            memo.files_read.add(path)
+            memo = self.lasting
+        else:
+            self.reads |= memo.inputs[Input.FACTS, path]
+            if not self._running:  # An entry holds no offsets, but any other result may.
+                self.reads |= memo.inputs[Input.TEXT, path]
         unit = memo.units.get((path, language))
         if unit is None:
             peers = self.peers_of(language)
             if peers and (own := self.program.language_of(path)) and own in peers:
                 return self.unit(path, own)
+            made = Unit(
+                path, language, self.program.facts(path, language), self.program.digest(path)
+            )
+            unit = memo.units.setdefault((path, language), made)
+        if unit not in memo.weighed:
             self.memo.evict_if_large()
-            facts = self.program.facts(path, language)
-            memo.weight += facts.weight
-            unit = memo.units.setdefault((path, language), Unit(path, language, facts))
+            memo.weigh(unit)
         return unit
+
+    def modules(self, language: Language) -> Modules:
+        """Those of the workspace."""
+        return AskedModules(self.program.modules(language), self)
 
     def modules_of(self, unit: Unit) -> Modules:
         """What finds a unit's imports, its sub-modules and its parts."""
-        find = self.program.installed if unit.origin is Origin.LIBRARY else self.program.modules
+        find = self.program.installed if unit.origin is Origin.LIBRARY else self.modules
         return find(unit.language)
 
     def units(self, paths: Iterable[str], language: Language) -> Iterator[Unit]:
@@ -141,8 +159,7 @@ class Context(Evaluator, ABC):
             self._mark_cut_short()
 
     def mentioning(self, name: str, language: Language) -> Sequence[str]:
-        if self._running:
-            self.memo.names_listed.add(name)
+        self.read(Input.CODE_WITH_WORD, self.program.word_of(name))
         return self.program.mentioning(name, language)
 
     def may_use(self, name: str, language: Language) -> Sequence[str]:
@@ -159,5 +176,6 @@ class Context(Evaluator, ABC):
         return self.program.extending(name, among)
 
     def _note_outlined(self, name: str, among: Collection[str]) -> None:
-        if self._running and not is_library(next(iter(among), "")):
-            self.memo.names_outlined.add(name)
+        if not is_library(next(iter(among), "")):
+            self.read(Input.CODE_WITH_WORD, word := self.program.word_of(name))
+            self.read(Input.DECLARERS, word.lower())

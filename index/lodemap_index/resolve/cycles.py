@@ -18,8 +18,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, Final
 
 from lodemap_index.resolve import widening
+from lodemap_index.resolve.inputs import Reads
 from lodemap_index.resolve.memo import Token
-from lodemap_index.resolve.values import Unit
+from lodemap_index.resolve.tables import Table
+from lodemap_index.resolve.values import Resolution, Unit
 
 ACYCLIC: Final = 1 << 29
 _FREE_ROUNDS: Final = 4
@@ -42,6 +44,7 @@ class Entry:
         "low",
         "on_cycle",
         "on_limit",
+        "outer_reads",
         "owner",
         "result",
         "table",
@@ -52,7 +55,7 @@ class Entry:
     def __init__(
         self,
         owner: Unit | Callable[..., Any],
-        table: dict[Any, Any],
+        table: Table,
         token: Token,
         on_cycle: Any,
         on_limit: Any,
@@ -66,6 +69,8 @@ class Entry:
         """Its place among the unsettled entries."""
         self.low = ACYCLIC
         """The least index of the unsettled entries that it has read, directly or not."""
+        self.outer_reads: Reads = 0
+        """What its reader had read when it started."""
         self.is_running = True
         self.was_assumed = False
         """Whether it was read while it ran."""
@@ -87,7 +92,7 @@ class Entry:
 def _first_of(entries: Sequence[Entry]) -> Entry:
     """By an order that rests on the code alone. Most cycles pass through an expression."""
     places = {
-        (unit.path, entry.token[1], entry.table is unit.values): entry
+        (unit.path, entry.token[1], not isinstance(entry.on_limit, Resolution)): entry
         for entry in entries
         if isinstance(unit := entry.owner, Unit)
     }
@@ -104,8 +109,10 @@ def _description(entry: Entry) -> tuple[int, str]:
 class Cycle:
     """The rounds that start at one head."""
 
-    def __init__(self, head: Entry) -> None:
+    def __init__(self, head: Entry, reads: Reads = 0) -> None:
         self.head = head
+        self.reads = reads
+        """Of all its rounds. Its entries share them, so that they are dropped together."""
         self.members: set[Token] = set()
         """Those of any round so far. They stay in the cycle, even if a round has no need to."""
         self.assumed: dict[Token, Any] = {}

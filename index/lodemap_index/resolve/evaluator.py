@@ -20,7 +20,9 @@ from typing import Any, Final, TypeVar
 
 from lodemap_index.resolve import widening
 from lodemap_index.resolve.cycles import ACYCLIC, Cycle, Entry
-from lodemap_index.resolve.memo import ENTRY_WEIGHT, Memo, Token
+from lodemap_index.resolve.inputs import Input, Reads
+from lodemap_index.resolve.memo import ENTRY_WEIGHT, Memo, Record, Token
+from lodemap_index.resolve.tables import Table
 from lodemap_index.resolve.values import Unit
 
 T = TypeVar("T")
@@ -42,14 +44,22 @@ class Evaluator:
 
     def __init__(self, memo: Memo) -> None:
         self.memo = memo
+        self.reads: Reads = 0
+        """The inputs that the innermost running entry, or record, has read so far."""
+        self.records_used: dict[int, Record] = {}
+        """Those that the innermost record has read, by their ids."""
         self._running: list[Entry] = []
         self._unwound = 0
         """How many of the running entries are not on Python's stack."""
         self._unsettled: dict[Token, Entry] = {}
         self._cycles: list[Cycle] = []
         """Those being iterated, the innermost last."""
-        self._cut_short: dict[Token, Any] = {}
+        self._cut_short: dict[Token, tuple[Any, Reads]] = {}
         """The results that must stay out of the memo."""
+
+    def read(self, kind: Input, subject: str | bytes = "") -> None:
+        """Note that what is being worked out rests on an input."""
+        self.reads |= self.memo.inputs[kind, subject]
 
     def once(
         self,
@@ -59,28 +69,30 @@ class Evaluator:
         on_limit: T,
         about: Unit | None = None,
     ) -> T:
-        """`compute(self, key)`, remembered for the snapshot. The code has only so many keys.
+        """`compute(self, key)`, memoized. The code has only so many keys.
 
         What is `about` a library's unit alone is remembered for as long as that is installed.
         """
         memo = self.memo if about is None else self.memo.of(about)
-        table: dict[Hashable, T] = memo.tables[compute]
+        table: dict[Hashable, tuple[T, Reads]] = memo.tables[compute]
         known = table.get(key)
         if known is None:
             return self.guarded(compute, table, key, on_cycle, on_limit, lambda: compute(self, key))
-        return known
+        self.reads |= known[1]
+        return known[0]
 
     def look_up(
         self, compute: Callable[[Any, Any], T], key: Hashable, on_cycle: T, on_limit: T
     ) -> T:
         """As `once`, for a key that is made of values, of which there is no end."""
-        table: dict[Hashable, T] = self.memo.tables[compute]
+        table: dict[Hashable, tuple[T, Reads]] = self.memo.tables[compute]
         known = table.get(key)
         if known is None:
             return self.guarded(
                 compute, table, key, on_cycle, on_limit, lambda: compute(self, key), True
             )
-        return known
+        self.reads |= known[1]
+        return known[0]
 
     def waits_for_values(self) -> bool:
         """Whether the running entry, having found no values, may expect some in a later round."""
@@ -93,7 +105,7 @@ class Evaluator:
     def guarded(
         self,
         owner: Unit | Callable[..., T],
-        table: dict[Any, T],
+        table: Table,
         key: Hashable,
         on_cycle: T,
         on_limit: T,
@@ -117,7 +129,11 @@ class Evaluator:
                 raise _TooDeep
             while len(running) > height:  # More than once, for the rounds of a cycle.
                 self._finish(running[-1].compute())
-            if (known := entry.result if entry.low == ACYCLIC else table.get(key)) is not None:
+            if entry.low == ACYCLIC:
+                known = entry.result
+                break
+            if (settled := table.get(key)) is not None:
+                known = self._taken(settled)
                 break
         result: T = known
         return result
@@ -135,15 +151,20 @@ class Evaluator:
             return entry.result
         if self._cut_short and token in self._cut_short:
             self._mark_cut_short()
-            return self._cut_short[token]
+            return self._taken(self._cut_short[token])
         kept = self.memo.cyclic.get(token)
-        return None if kept is None else kept[1]
+        return None if kept is None else self._taken(kept[1])
+
+    def _taken(self, known: tuple[Any, Reads]) -> Any:
+        self.reads |= known[1]
+        return known[0]
 
     def _start(self, entry: Entry) -> None:
         for cycle in self._cycles:
             if entry.token in cycle.members:
                 entry.low = cycle.head.index
                 entry.result = entry.assumed = cycle.assumed.get(entry.token, entry.on_cycle)
+        entry.outer_reads, self.reads = self.reads, 0
         self._running.append(entry)
         self._unsettled[entry.token] = entry
 
@@ -157,13 +178,16 @@ class Evaluator:
                 except _TooDeep:
                     continue
         except BaseException:
+            for entry in running:
+                self.reads |= entry.outer_reads
             for state in running, self._unsettled, self._cycles:
                 state.clear()
             raise
 
     def _finish(self, result: Any) -> None:
         running, cycles = self._running, self._cycles
-        entry = running.pop()
+        entry, reads = running.pop(), self.reads
+        self.reads |= entry.outer_reads
         if entry.low != ACYCLIC and widening.is_evaluated(entry.on_limit):
             result = widening.bounded(result)
         entry.result, entry.is_running = result, False
@@ -174,25 +198,29 @@ class Evaluator:
         if entry.low == ACYCLIC:
             self._unsettled.popitem()
             if not entry.is_cut:
-                entry.result = entry.table.setdefault(entry.token[1], result)
+                made = result, self.memo.shared(reads)
+                entry.result = entry.table.setdefault(entry.token[1], made)[0]
                 owner = entry.owner
                 memo = self.memo.of(owner) if isinstance(owner, Unit) else self.memo
                 memo.weight += ENTRY_WEIGHT
             elif entry.anchor is None or not _ran_away(entry.anchor):
-                self._cut_short[entry.token] = entry.result
+                self._cut_short[entry.token] = entry.result, reads
         elif entry.low < entry.index:
             running[-1].low = min(running[-1].low, entry.low)
         else:
-            self._end_round(cycle or Cycle(entry))
+            cycle = cycle or Cycle(entry)
+            cycle.reads |= reads
+            self._end_round(cycle)
 
     def _end_round(self, cycle: Cycle) -> None:
         unsettled, last = self._unsettled, cycle.head
         entries = [unsettled.popitem()[1] for _ in range(len(unsettled) - last.index)]
         if (head := cycle.better_head(entries)) is not None:
-            cycle = Cycle(head)
+            cycle = Cycle(head, cycle.reads)
         elif cycle.ends_with(entries):
             results = {
-                e.token: (e.table, e.on_limit if e.is_waiting else e.result) for e in entries
+                e.token: (e.table, (e.on_limit if e.is_waiting else e.result, cycle.reads))
+                for e in entries
             }
             if last.is_cut:
                 self._cut_short.update({token: kept[1] for token, kept in results.items()})

@@ -179,7 +179,7 @@ def _file_classes(r: Context, key: tuple[Language, str]) -> dict[str, list[str]]
     """A package's files in one language, by the usual names of their classes."""
     language, package = key
     found: dict[str, list[str]] = {}
-    for path in r.program.modules(language).parts(PACKAGE + package)[1]:
+    for path in r.modules(language).parts(PACKAGE + package)[1]:
         if r.program.language_of(path) is language:
             found.setdefault(language.interop.file_class(path), []).append(path)
     return found

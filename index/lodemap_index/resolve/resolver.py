@@ -25,6 +25,7 @@ from lodemap_index.resolve import (
     visibility,
 )
 from lodemap_index.resolve.context import Context
+from lodemap_index.resolve.inputs import Reads
 from lodemap_index.resolve.values import (
     EXTERNAL_NAME,
     EXTERNAL_VALUES,
@@ -64,24 +65,26 @@ class Resolver(Context):
         return resolved
 
     def resolve(self, unit: Unit, expr: int) -> Resolution:
-        known = unit.resolutions.get(expr)
+        table = (self.memo if unit.is_ours else self.lasting).resolutions[unit]
+        known: tuple[Resolution, Reads] | None = table.get(expr)
         if known is not None:
-            return known
+            self.reads |= known[1]
+            return known[0]
         if expr == NONE:
             return UNRESOLVED
         how = self._resolve_extended if self._is_extended(unit) else self._resolve
-        return self.guarded(
-            unit, unit.resolutions, expr, NOTHING, UNRESOLVED, lambda: how(unit, expr)
-        )
+        return self.guarded(unit, table, expr, NOTHING, UNRESOLVED, lambda: how(unit, expr))
 
     def value(self, unit: Unit, expr: int) -> Values:
-        known = unit.values.get(expr)
+        table = (self.memo if unit.is_ours else self.lasting).values[unit]
+        known: tuple[Values, Reads] | None = table.get(expr)
         if known is not None:
-            return known
+            self.reads |= known[1]
+            return known[0]
         if expr == NONE:
             return UNKNOWN_VALUES
         how = self._evaluate_extended if self._is_extended(unit) else self._evaluate
-        return self.guarded(unit, unit.values, expr, (), UNKNOWN_VALUES, lambda: how(unit, expr))
+        return self.guarded(unit, table, expr, (), UNKNOWN_VALUES, lambda: how(unit, expr))
 
     def member(self, receivers: Values, name: str, space: int = ANY_SPACE) -> Resolution:
         return self.look_up(_member, (receivers, name, space), NOTHING, UNRESOLVED)

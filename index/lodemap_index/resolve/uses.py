@@ -28,6 +28,7 @@ from lodemap_index.resolve.family import (
     principal,
     twins,
 )
+from lodemap_index.resolve.inputs import Input
 from lodemap_index.resolve.interop import other_names
 from lodemap_index.resolve.resolver import Resolver
 from lodemap_index.resolve.scopes import import_behind, may_be_in_module
@@ -59,6 +60,7 @@ def find_uses(
     Libraries are not searched, so an `alias` that one of them gives it has to be told.
     """
     if targets[0].binding.kind == "alias":
+        r.read(Input.TEXT, targets[0].unit.path)
         return _uses_of_import(targets[0])
     search = _Search(r, targets, only)
     search.run(alias)

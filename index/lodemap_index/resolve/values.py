@@ -30,30 +30,32 @@ def origin_of(path: str) -> Origin:
 
 
 class Unit:
-    """A module's facts, and what has been worked out about its expressions in one snapshot."""
+    """A module's facts. It outlasts the snapshots in which they are the same."""
 
     __slots__ = (
         "_extensions",
         "bindings",
+        "digest",
         "exprs",
         "facts",
         "is_ours",
         "language",
         "origin",
         "path",
-        "resolutions",
         "scopes",
-        "values",
     )
 
-    def __init__(self, path: str, language: Language, facts: Facts) -> None:
-        self.path, self.language, self.facts = path, language, facts
+    def __init__(self, path: str, language: Language, facts: Facts, digest: bytes = b"") -> None:
+        self.path, self.language = path, language
         self.origin = origin_of(path)
         self.is_ours = self.origin is Origin.WORKSPACE
-        self.exprs, self.bindings, self.scopes = facts.exprs, facts.bindings, facts.scopes
-        self.values: dict[int, Values] = {}
-        self.resolutions: dict[int, Resolution] = {}
         self._extensions: dict[str, list[int]] | None = None
+        self.take(facts, digest)
+
+    def take(self, facts: Facts, digest: bytes) -> None:
+        """Later facts may differ from the first in their offsets alone."""
+        self.facts, self.digest = facts, digest
+        self.exprs, self.bindings, self.scopes = facts.exprs, facts.bindings, facts.scopes
 
     def __repr__(self) -> str:
         return f"Unit({self.path!r})"
@@ -66,10 +68,6 @@ class Unit:
                 by_name.setdefault(self.bindings[number].name, []).append(number)
             self._extensions = by_name
         return by_name.get(name, [])
-
-    def clear(self) -> None:
-        self.values.clear()
-        self.resolutions.clear()
 
 
 class Decl(NamedTuple):

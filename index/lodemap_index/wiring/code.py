@@ -1,23 +1,23 @@
 """The workspace as a framework's rules see it: files, their terms, and what those resolve to."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache, wraps
 from importlib import import_module
 from importlib.util import find_spec, resolve_name
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from lodemap_index.db.query import Query
 from lodemap_index.files.text.words import needle
-from lodemap_index.languages.registry import BY_DIALECT
 from lodemap_index.languages.spec import Language
 from lodemap_index.model.declarations import MODULE_BINDING
 from lodemap_index.model.exprs import Call
 from lodemap_index.model.facts import Role, Site
+from lodemap_index.model.outline import Outline
 from lodemap_index.model.terms import Term, TermKind, Terms
 from lodemap_index.resolve.ancestry import ancestry
-from lodemap_index.resolve.context import Extension
 from lodemap_index.resolve.imported_names import imported_name
+from lodemap_index.resolve.inputs import Input, Reads
 from lodemap_index.resolve.values import (
     UNKNOWN_VALUES,
     UNRESOLVED,
@@ -27,7 +27,8 @@ from lodemap_index.resolve.values import (
     Values,
     union,
 )
-from lodemap_index.wiring.framework import Framework
+from lodemap_index.wiring.remembering import recall
+from lodemap_index.wiring.watched_snapshot import WatchedSnapshot
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -38,8 +39,8 @@ _SEPARATORS = re.compile(r"::|[/\\]")
 
 class Code:
     def __init__(self, query: Query) -> None:
-        self.query, self.snapshot, self.r = query, query.snapshot, query.resolver
-        self.known: dict[Hashable, Any] = self.snapshot.wiring.setdefault(self.r.memo, {})
+        self.query, self.r = query, query.resolver
+        self.snapshot = WatchedSnapshot(query.snapshot, self.r)
 
     def text(self, path: str) -> bytes:
         return self.snapshot.source(path).data
@@ -57,17 +58,25 @@ class Code:
         self, language: str, *words: str, having: re.Pattern[bytes] | None = None
     ) -> list[str]:
         """A shortlist: a language's files that have one of some words, and a match of a pattern."""
-        if self.r.is_evaluating:
-            self.r.memo.names_listed.update(words)
         paths = sorted({path for word in words for path in self.snapshot.mentioning(word)})
         paths = [path for path in paths if self.language_of(path) == language]
-        if having is not None and self.r.is_evaluating:
-            self.r.memo.files_read.update(paths)
         return [path for path in paths if having is None or having.search(self.text(path))]
 
+    def is_in_string(self, path: str, offset: int) -> bool:
+        return self.query.unit(path).facts.regions("string").around(offset) is not None
+
     def terms(self, path: str) -> Terms:
-        self.query.unit(path)  # So that an entry of the memo is known to rest on the file.
-        return self.query.terms(path)
+        self.r.read(Input.TEXT, path)
+        return self.keep(self.query.terms(path))
+
+    def keep(self, terms: Terms) -> Terms:
+        """For as long as records may hold some of them."""
+        self.r.memo.terms.add(terms)
+        return terms
+
+    def outline(self, path: str) -> Outline:
+        self.r.read(Input.TEXT, path)
+        return self.query.outline(path)
 
     def find(self, paths: Sequence[str], kind: TermKind, *names: str) -> Iterator[Term]:
         """In some code files, the terms of a kind; with names, those that have one of them."""
@@ -95,13 +104,7 @@ class Code:
         return (unit, sites[0]) if sites else None
 
     def resolve(self, term: Term) -> Resolution:
-        key = term.path, term.at, term.kind, term.text
-        known = {} if self.r.is_evaluating else self.known.setdefault(Resolution, {})
-        if (found := known.get(key)) is None:
-            found = self.r.site(*site) if (site := self.site(term)) else UNRESOLVED
-            if not self.query.unsearched:
-                known[key] = found
-        return cast(Resolution, found)
+        return _resolved(self, term, term.at, term.text)
 
     def decls(self, term: Term | None) -> list[Decl]:
         """Ours that a term names, calls or declares."""
@@ -133,7 +136,11 @@ class Code:
 
     def term_of(self, decl: Decl) -> Term | None:
         """The function, class or parameter that a declaration is, or the name that it assigns."""
-        if decl.unit.path not in self.snapshot.entries or not has_terms(decl.unit.language):
+        if (
+            not decl.is_ours
+            or not self.snapshot.has(decl.unit.path)
+            or not has_terms(decl.unit.language)
+        ):
             return None
         terms = self.terms(decl.unit.path)
         return terms.root if decl.number == MODULE_BINDING else terms.at(decl.binding.at)
@@ -197,32 +204,26 @@ def _call_of(unit: Unit, site: Site) -> int:
 
 
 def remembered(compute: Callable[Concatenate[Code, P], T]) -> Callable[Concatenate[Code, P], T]:
-    """Keep a function's results until a file changes. Its arguments are given by position."""
+    """Keep a function's results until what they rest on changes. Arguments go by position.
+
+    It has to read the workspace through its `Code` alone, which notes what it reads.
+    """
 
     @wraps(compute)
     def lookup(code: Code, /, *args: P.args, **kwargs: P.kwargs) -> T:
         # The resolver has to see what its own entries rest on, and may be within a cycle.
         if code.r.is_evaluating:
             return compute(code, *args, **kwargs)
-        key, query = (compute, args), code.query
-        if key not in code.known:
-            if query.unsearched and key in query.cut_short:
-                return cast(T, query.cut_short[key])
-            # What a rule looked through has no bearing on the question that set it off.
-            searched, sought = query.searched, query.sought
-            query.searched, query.sought = set(), set()
-            try:
-                result = compute(code, *args, **kwargs)
-            finally:
-                query.searched, query.sought = searched, sought
-            if query.unsearched:
-                query.cut_short[key] = result
-                return result
-            code.known.setdefault(key, result)
-        found: T = code.known[key]
+        found: T = recall(code, (compute, args)).result
         return found
 
     return lookup
+
+
+@remembered
+def _resolved(code: Code, term: Term, *spelled: int | str) -> Resolution:
+    """Terms that the code does not spell may have one extent, and differ in their names."""
+    return code.r.site(*site) if (site := code.site(term)) else UNRESOLVED
 
 
 def memoized(default: Any) -> Callable[[Callable[[Code, K], T]], Callable[[Code, K], T]]:
@@ -234,9 +235,10 @@ def memoized(default: Any) -> Callable[[Callable[[Code, K], T]], Callable[[Code,
     def decorate(compute: Callable[[Code, K], T]) -> Callable[[Code, K], T]:
         @wraps(compute)
         def lookup(code: Code, key: K) -> T:
-            table: dict[K, T] = code.r.memo.tables[compute]
+            table: dict[K, tuple[T, Reads]] = code.r.memo.tables[compute]
             if (known := table.get(key)) is not None:
-                return known
+                code.r.reads |= known[1]
+                return known[0]
             assumed: T = default
             return code.r.guarded(compute, table, key, assumed, assumed, lambda: compute(code, key))
 
@@ -247,82 +249,12 @@ def memoized(default: Any) -> Callable[[Callable[[Code, K], T]], Callable[[Code,
 
 @cache
 def has_terms(language: Language | None) -> bool:
-    return bool(language and _signs(language) and find_spec(f"{language.package}.terms"))
+    return bool(language and signs_of(language) and find_spec(f"{language.package}.terms"))
 
 
 @cache
-def _signs(language: Language) -> dict[str, list[str]]:
+def signs_of(language: Language) -> dict[str, list[str]]:
+    """For the module of each of its frameworks, the words that show it to be in use."""
     package = f"lodemap_index.frameworks.{language.name}"
     signs = import_module(package).SIGNS if language.name.isalnum() and find_spec(package) else {}
     return {resolve_name(f".{module}", package): words.split() for module, words in signs.items()}
-
-
-def _is_shown(code: Code, language: Language, sign: str, examined: set[str]) -> bool:
-    """A comment that names a framework is no sign of it."""
-    snapshot = code.snapshot
-    if sign.startswith("*"):
-        return snapshot.has_file_like(sign)
-    word = re.compile(rb"\b%b\b" % sign.encode())
-    for path in snapshot.mentioning(sign):
-        if snapshot.language(path) is language:
-            examined.add(path)
-            comments = code.query.facts(path, language).regions("comment")
-            if not all(comments.around(found.start()) for found in word.finditer(code.text(path))):
-                return True
-    return False
-
-
-def _in_use(code: Code, language: Language, clients: bool = False) -> list[Framework]:
-    """The modules named `clients`, or else the others."""
-    known = code.snapshot.analysis.frameworks
-    if (key := (language, clients)) not in known:
-        examined = set[str]()
-        modules = [
-            module
-            for module, words in _signs(language).items()
-            if module.endswith(".clients") == clients
-            if any(_is_shown(code, language, word, examined) for word in words)
-        ]
-        known[key] = modules, examined
-    found: Iterable[Framework] = (import_module(module).FRAMEWORK for module in known[key][0])
-    return [framework for framework in found if framework.is_used(code)]
-
-
-@remembered
-def frameworks(code: Code) -> list[Framework]:
-    entries = code.snapshot.entries
-    dialects = sorted({entries[path].dialect for path in code.snapshot.code})
-    languages = dict.fromkeys(BY_DIALECT[dialect] for dialect in dialects)
-    found = [each for language in languages for each in _in_use(code, language)]
-    # Requests matter only where something serves them.
-    if any(type(each).routes is not Framework.routes for each in found):
-        found += [each for language in languages for each in _in_use(code, language, True)]
-        found.append(import_module("lodemap_index.frameworks.html").FRAMEWORK)
-    return list(dict.fromkeys(found))
-
-
-class _Extension(NamedTuple):
-    framework: Framework
-    code: Code
-
-    def resolution(self, unit: Unit, expr: int, found: Resolution) -> Resolution:
-        return self.framework.resolution(self.code, unit, expr, found)
-
-    def member(self, receivers: Values, name: str, found: Resolution) -> Resolution:
-        return self.framework.member(self.code, receivers, name, found)
-
-    def value(self, unit: Unit, expr: int, found: Values) -> Values:
-        return self.framework.value(self.code, unit, expr, found)
-
-
-def extending(code: Code, language: Language) -> list[Framework]:
-    return [each for each in _in_use(code, language) if each.extends_resolver]
-
-
-def extensions(query: Query, language: Language) -> list[Extension]:
-    """For the resolver, whose memo from now on rests on which frameworks are mentioned."""
-    code = Code(query)
-    code.r.memo.names_listed.update(word for words in _signs(language).values() for word in words)
-    found = extending(code, language)
-    code.r.memo.files_read.update(code.snapshot.analysis.frameworks[language, False][1])
-    return [_Extension(each, code) for each in found]

@@ -10,7 +10,7 @@ from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Final
 
-from lodemap_index.model.terms import Term
+from lodemap_index.model.terms import Term, Terms
 from lodemap_index.resolve.values import EXTERNAL, Resolution, Values
 from lodemap_index.wiring.code import Code
 from lodemap_index.wiring.strings import HOLE
@@ -43,10 +43,8 @@ def embedded_terms(code: Code, path: str, dialect: str, pieces: Iterable[Piece])
     for term in reversed([root, *root.walk()]):
         inner = tuple([copies[id(part)] for part in term.parts])
         places = placed(term.start), placed(term.end), placed(term.at)
-        copies[id(term)] = copy = Term(term.kind, *places, term.text, inner, path)
-        for part in inner:
-            part._parent = copy
-    return copies[id(root)]
+        copies[id(term)] = Term(term.kind, *places, term.text, inner)
+    return code.keep(Terms(path, copies[id(root)])).root
 
 
 def spelled(term: Term | None) -> str:

@@ -56,8 +56,8 @@ class Framework:
     extends_resolver = False
     """Whether it overrides `resolution`, `member` or `value`.
 
-    Their results are memoized with the resolver's. So they may read code files alone, and remember
-    things only through `memoized`. They run for each expression, and have to say no quickly.
+    Their results are memoized with the resolver's. So they remember things only through
+    `memoized`. They run for each expression, and have to say no quickly.
     """
 
     def is_used(self, code: "Code") -> bool:
@@ -77,6 +77,10 @@ class Framework:
     def reads(self, code: "Code", path: str) -> bool:
         """Whether a file may hold links, as far as can be told without parsing it."""
         return False
+
+    def may_link(self, code: "Code", path: str, start: int, end: int) -> bool:
+        """Whether a link with a name may be at a word of a program, judged without its terms."""
+        return True
 
     def links(self, code: "Code", path: str) -> Iterable[Link]:
         return ()

@@ -3,17 +3,23 @@
 import posixpath
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, compress, groupby
+from operator import attrgetter
+from typing import TypeVar
 
+from lodemap_index.files.text.words import needle
 from lodemap_index.model.declarations import FUNCTION_KINDS
 from lodemap_index.model.exprs import Name
 from lodemap_index.model.facts import Role
+from lodemap_index.model.locations import PossibleUse
 from lodemap_index.resolve.family import Family
+from lodemap_index.resolve.uses import Use
 from lodemap_index.resolve.values import Decl
-from lodemap_index.wiring.code import Code, frameworks, remembered
+from lodemap_index.wiring.code import Code, remembered
+from lodemap_index.wiring.detection import frameworks
 from lodemap_index.wiring.framework import (
     FILE,
     UNKNOWN_MEANING,
@@ -23,18 +29,30 @@ from lodemap_index.wiring.framework import (
     Respell,
     meaning_of,
 )
-from lodemap_index.wiring.requests import own_traffic, traffic
+from lodemap_index.wiring.requests import own_traffic, sends_requests, traffic
 from lodemap_index.wiring.routes import Place, route_table
 from lodemap_index.wiring.url_patterns import PARAMETER
 
 Found = tuple[Link, Meaning]
+W = TypeVar("W", Use, PossibleUse)
 
 
 def links_between(code: Code, path: str, start: int, end: int) -> list[Found]:
     """Those that touch a stretch of a file, and have a meaning."""
+    return _between(code, _reading(code, path), path, start, end)
+
+
+@remembered
+def _reading(code: Code, path: str) -> list[Framework]:
+    return [e for e in frameworks(code) if code.snapshot.has(path) and e.reads(code, path)]
+
+
+def _between(
+    code: Code, reading: Iterable[Framework], path: str, start: int, end: int
+) -> list[Found]:
     return [
         (link, meaning)
-        for framework in frameworks(code)
+        for framework in reading
         for link in _stretches(code, framework, path).touching(start, end)
         if (meaning := _meaning(code, link)) != UNKNOWN_MEANING
     ]
@@ -56,26 +74,54 @@ class _Stretches:
 
 @remembered
 def _stretches(code: Code, framework: Framework, path: str) -> _Stretches:
-    is_read = path in code.snapshot.entries and framework.reads(code, path)
-    return _Stretches(_in_file(code, framework, path) if is_read else ())
+    return _Stretches(_in_file(code, framework, path))
+
+
+def unsettled(code: Code, words: Iterable[W]) -> list[W]:
+    """Without those whose meaning a framework knows, so that they are no guess at anything else."""
+    found: list[W] = []
+    for path, group in groupby(words, attrgetter("path")):
+        listed = list(group)
+        verdicts = _are_open(code, path, tuple([word[1:3] for word in listed]))
+        found += compress(listed, verdicts)
+    return found
+
+
+@remembered
+def _are_open(code: Code, path: str, words: tuple[tuple[int, int], ...]) -> list[bool]:
+    return [not is_settled(code, path, *word) for word in words]
 
 
 def is_settled(code: Code, path: str, start: int, end: int) -> bool:
-    """Whether a framework knows what a word means, so that it is no guess at anything else."""
-    found = links_between(code, path, start, end)
+    """Whether a framework knows what a word means."""
+    linking = [each for each in _reading(code, path) if _may_link(code, each, path, start, end)]
+    found = _between(code, linking, path, start, end)
     return any(
         link.start <= start and end <= link.end and link.name != FILE and meaning.is_certain
         for link, meaning in found
     ) or (not found and _names_a_route(code, path, start, end))
 
 
+def _may_link(code: Code, framework: Framework, path: str, start: int, end: int) -> bool:
+    language = code.snapshot.language(path)
+    return not (language and language.is_program) or framework.may_link(code, path, start, end)
+
+
 def _names_a_route(code: Code, path: str, start: int, end: int) -> bool:
     """Where a route is named after its handler, its name is a link as well."""
+    word = code.text(path)[start:end].decode(errors="replace")
+    if not sends_requests(code, path) or not _is_in_a_routes_name(code, word):
+        return False
     return any(
         fit.is_certain and request.name.encode() == code.text(path)[slice(*request.place[1:])]
         for fit in own_traffic(code, path).in_file.get(path, ())
         if (request := fit.request).place.start <= start and end <= request.place.end
     )
+
+
+@remembered
+def _is_in_a_routes_name(code: Code, word: str) -> bool:
+    return any(word in name for name in route_table(code).named)
 
 
 def remark_on(code: Code, decl: Decl) -> str:
@@ -99,8 +145,9 @@ def links_to(code: Code, thing: tuple[Decl, ...]) -> list[Found]:
         names = {name for decl in thing for name in framework.spellings(code, decl) if name}
         names.update(generated if names else ())
         paths = {path for decl in thing for path in framework.linking(code, decl)}
+        words, own = tuple(sorted(names)), thing[0].binding.name
         holding = _holding(code, framework, names)
-        paths.update(path for path in holding if not _is_plain(code, path, names, thing[0]))
+        paths.update(path for path in holding if _may_hold_links(code, framework, path, words, own))
         for link in _in_files(code, framework, paths):
             meaning = _meaning(code, link) if link.name in names else UNKNOWN_MEANING
             if any(decl in thing or family.is_related(decl) for decl in meaning.decls):
@@ -159,31 +206,30 @@ def _meaning(code: Code, link: Link) -> Meaning:
 def _holding(code: Code, framework: Framework, words: Collection[str]) -> list[str]:
     """The files that a framework reads, and that have one of some words."""
     found = {path for word in words for path in code.snapshot.mentioning(word)}
-    in_code = [path for path in sorted(found) if framework.reads(code, path)]
-    others = _read_by(code, framework) if words else []
-    return in_code + [path for path in others if code.mentions(path, *words)]
+    found.update(path for word in words for path in code.snapshot.others_having(needle(word)))
+    return [path for path in sorted(found) if framework in _reading(code, path)]
 
 
 @remembered
-def _read_by(code: Code, framework: Framework) -> list[str]:
-    return [path for path in code.snapshot.not_code if framework.reads(code, path)]
-
-
-def _is_plain(code: Code, path: str, words: Collection[str], decl: Decl) -> bool:
-    """Whether the resolver explains each occurrence of a name, so that no terms are needed."""
-    name, language = decl.binding.name, code.snapshot.language(path)
+def _may_hold_links(
+    code: Code, framework: Framework, path: str, words: tuple[str, ...], name: str
+) -> bool:
+    """Whether a file's terms are needed. They are not where the resolver explains a name."""
+    language = code.snapshot.language(path)
     if not language or not language.is_program:
-        return False
+        return True
     if code.mentions(path, *(word for word in words if word != name)):
-        return False
+        return True
+    places = _words(code, Place(path, 0, 2**31), name)
+    starts = {start for start, end in places if framework.may_link(code, path, start, end)}
     unit = code.query.unit(path)
-    sites = [site for site in unit.facts.sites(name) if site.role != Role.KEY]
-    resolved = {site.start for site in sites if code.r.site(unit, site).hits}
-    return all(start in resolved for start, _ in _words(code, Place(path, 0, 2**31), name))
+    sites = [s for s in unit.facts.sites(name) if s.role != Role.KEY and s.start in starts]
+    return bool(starts - {site.start for site in sites if code.r.site(unit, site).hits})
 
 
 def _words(code: Code, place: Place, word: str) -> list[tuple[int, int]]:
-    pattern = re.compile(rb"(?<!\w)%b(?!\w)" % re.escape(word.encode()))
+    # A pattern that starts with a lookbehind is tried at every byte.
+    pattern = re.compile(rb"%b(?<!\w%b)(?!\w)" % ((re.escape(word.encode()),) * 2))
     return [found.span() for found in pattern.finditer(code.text(place.path), *place[1:])]
 
 

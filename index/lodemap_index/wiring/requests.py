@@ -8,7 +8,8 @@ from typing import Final, NamedTuple
 from lodemap_index.files.is_test import is_test_file
 from lodemap_index.model.terms import Term
 from lodemap_index.wiring import flow, url_patterns
-from lodemap_index.wiring.code import Code, frameworks, remembered
+from lodemap_index.wiring.code import Code, remembered
+from lodemap_index.wiring.detection import frameworks
 from lodemap_index.wiring.flow import Source
 from lodemap_index.wiring.framework import Framework
 from lodemap_index.wiring.nearness import shared_folders
@@ -257,10 +258,20 @@ def sent_between(code: Code, path: str, start: int, end: int) -> list[Fit]:
 @remembered
 def own_traffic(code: Code, path: str) -> Traffic:
     """That of one file's own calls of a client."""
-    sending = [each for each in frameworks(code) if path in _requesting(code, each)]
+    sending = _sending(code, path)
     table = route_table(code) if sending else RouteTable(())
     found = [r for each in sending if table.routes for r in _in_file(code, each, path)]
     return Traffic(table, found)
+
+
+def sends_requests(code: Code, path: str) -> bool:
+    """As far as can be told without parsing a file."""
+    return bool(_sending(code, path))
+
+
+@remembered
+def _sending(code: Code, path: str) -> list[Framework]:
+    return [each for each in frameworks(code) if path in _requesting(code, each)]
 
 
 @remembered

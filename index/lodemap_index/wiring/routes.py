@@ -10,7 +10,8 @@ from lodemap_index.model.exprs import NONE
 from lodemap_index.model.terms import Term
 from lodemap_index.resolve.values import Decl
 from lodemap_index.wiring import url_patterns
-from lodemap_index.wiring.code import Code, frameworks, remembered
+from lodemap_index.wiring.code import Code, remembered
+from lodemap_index.wiring.detection import frameworks
 from lodemap_index.wiring.strings import HOLE
 
 ANY: Final = "ANY"

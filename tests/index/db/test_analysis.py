@@ -1,14 +1,17 @@
 """What was worked out before a change is kept only where it still holds."""
 
 import contextlib
+import math
 import random
 import re
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
 
 from lodemap_base.errors import Refusal
+from lodemap_index.db.query import Query
 from lodemap_index.resolve.resolver import Resolver
 from tests.support import fixtures
 
@@ -44,20 +47,92 @@ def test_mending_a_misspelt_name_gives_the_marked_answers(project, language):
                 assert uses(project, each) == marked, (case.name, mark, each)
 
 
-def test_a_file_that_nothing_looked_into_costs_only_itself(project, monkeypatch):
-    use = "from lib import f\nf()\n"
-    project.write({"lib.py": "def f(): ...\n", "a.py": use, "b.py": use}).uses("f")
-    resolve, resolved = Resolver._resolve, set()
+USE = "from lib import f\nf()\n"
+FILES = {
+    "lib.py": "def f(): ...\n",
+    "a.py": USE,
+    "b.py": USE,
+    "c.py": "from other import f\nf()\n",
+    "other.py": "def f(): ...\n",
+    "rows.json": "[]",
+    "page.js": 'import "./missing"',
+}
+
+
+@pytest.fixture
+def resolved(project, monkeypatch):
+    """The files in which a name is resolved, once `lib.py#f` has been asked about."""
+    project.write(FILES).uses("lib.py#f")
+    resolve, paths = Resolver._resolve, set()
 
     def counted(self, unit, number):
-        resolved.add(unit.path)
+        paths.add(unit.path)
         return resolve(self, unit, number)
 
     monkeypatch.setattr(Resolver, "_resolve", counted)
-    assert project.write({"b.py": f"{use}f()\n"}).uses("f")[-2:] == ["b.py:2", "b.py:3"]
-    assert resolved == {"b.py"}
-    project.write({"lib.py": "\ndef f(): ...\n"}).uses("f")
-    assert resolved == {"a.py", "b.py"}
+    return paths
+
+
+@pytest.mark.parametrize(
+    ("change", "again", "uses"),
+    [
+        ({"b.py": f"{USE}f()\n"}, {"b.py"}, 5),
+        ({"lib.py": "def g(): ...\ndef f(): ...\n"}, {"a.py", "b.py"}, 4),
+        ({"other.py": "x = f = 1\n"}, {"c.py"}, 4),
+        ({"lib.py": "# A comment.\n\ndef f(): ...\n"}, set(), 4),
+        ({"notes.txt": "f"}, set(), 4),
+        ({"rows.json": "[1]"}, set(), 4),
+        ({"new.py": USE}, {"new.py"}, 6),
+        ({"lib/__init__.py": "def f(): ...\n"}, {"a.py", "b.py"}, 0),
+    ],
+    ids=lambda value: next(iter(value)) if isinstance(value, dict) else "",
+)
+def test_a_change_costs_only_what_rests_on_it(project, resolved, change, again, uses):
+    assert len(project.write(change).uses("lib.py#f")) == uses
+    assert resolved == again
+
+
+@contextlib.contextmanager
+def running_query(project, buffers=None):
+    workspace = project.client._own_server._workspace
+    snapshot = workspace.current(math.inf).with_buffers(buffers or {})
+    with contextlib.closing(
+        Query(snapshot, workspace.fact_store, math.inf, threading.Event())
+    ) as query:
+        yield query
+
+
+def meant(query, path):
+    """Where the `f` that a file calls is declared."""
+    unit = query.unit(path)
+    (decl,) = query.resolver.site(unit, max(unit.facts.sites("f"))).decls
+    return decl.unit.path, decl.binding.at
+
+
+def test_a_running_query_keeps_its_files_and_costs_the_next_nothing(project, resolved):
+    with running_query(project) as query:
+        assert meant(query, "a.py") == ("lib.py", 4)
+        assert len(project.write({"b.py": f"{USE}f()\n"}).uses("lib.py#f")) == 5
+        assert resolved == {"b.py"}
+        project.write({"lib.py": "\n\ndef f(): ...\n"})
+        assert project.answer("definition", target="a.py:2:1").definitions[0].line == 3
+        assert meant(query, "a.py") == ("lib.py", 4)
+
+
+def test_an_earlier_snapshot_notices_that_a_unit_has_moved(project, resolved):
+    with running_query(project) as earlier:
+        assert meant(earlier, "a.py") == ("lib.py", 4)
+        earlier.close()
+        assert project.write({"lib.py": "\n\ndef f(): ...\n"}).uses("lib.py#f")
+        assert meant(earlier, "a.py") == ("lib.py", 4)
+    assert project.answer("definition", target="a.py:2:1").definitions[0].line == 3
+
+
+def test_unsaved_text_starts_from_what_is_known_of_the_disk(project, resolved):
+    with running_query(project, {"other.py": b"\ndef f(): ...\n"}) as query:
+        assert [meant(query, path) for path in ("a.py", "c.py")] == [("lib.py", 4), ("other.py", 5)]
+    assert resolved == {"c.py"}
+    assert project.answer("definition", target="c.py:2:1").definitions[0].line == 1
 
 
 def test_a_file_that_nothing_looked_into_can_start_to_declare_a_name(project):

@@ -230,9 +230,9 @@ def test_an_endless_lookup_is_in_doubt_and_is_not_memoized(query_on):
     direct, indirect, plain = [s for s in sorted(unit.facts.sites("run")) if s.role == Role.CALL]
     for site in direct, indirect:
         assert query.resolver.site(unit, site).open
-        assert site.node not in unit.resolutions
+        assert site.node not in query.resolver.memo.resolutions[unit]
     assert query.resolver.site(unit, plain).decls
-    assert plain.node in unit.resolutions
+    assert plain.node in query.resolver.memo.resolutions[unit]
 
 
 def test_a_parser_that_nests_tuples_is_resolved(project):

@@ -35,7 +35,7 @@ def types_named(code: Code, name: str) -> list[tuple[str, Decl]]:
     found = []
     for path in code.each(code.files("csharp", name, having=declares)):
         unit = code.query.unit(path)
-        symbols = code.query.outline(path).symbols
+        symbols = code.outline(path).symbols
         for symbol in symbols:
             if symbol.name == name and unit.bindings[symbol.binding].kind in CLASS_KINDS:
                 names, above = [name], symbol

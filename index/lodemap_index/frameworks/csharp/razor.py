@@ -72,13 +72,13 @@ class Razor(TemplateEngine):
         folder = posixpath.basename(posixpath.dirname(path))
         names = (folder, f"{folder}Controller", f"{folder}ViewComponent")
         found = code.files("csharp", *names) if folder and path.endswith(".cshtml") else []
-        behind = [f"{path}.cs"] if f"{path}.cs" in code.snapshot.entries else []
+        behind = [f"{path}.cs"] if code.snapshot.has(f"{path}.cs") else []
         return [each for each in (*found, *behind) if self.may_render(code, each)]
 
     def renderings(self, code: Code, path: str) -> Iterator[Rendering]:
         for call in code.terms(path).of_kind("call", *_RENDERING):
             yield from _rendered_by(code, call) if not code.decls(call) else ()
-        if (page := path.removesuffix(".cs")) in code.snapshot.entries:
+        if code.snapshot.has(page := path.removesuffix(".cs")):
             for method in code.terms(path).of_kind("function"):
                 if HANDLER.fullmatch(method.text) and method.type:
                     place = Place(path, method.type.start - 1, method.type.start)
@@ -133,7 +133,7 @@ def _view(code: Code, name: str, near: str, folders: list[str]) -> list[str]:
         folders, name = [home_of(code, near)], name.lstrip("~/")
     file = name if name.endswith(".cshtml") else f"{name}.cshtml"
     paths = (posixpath.normpath(posixpath.join(folder, file)) for folder in folders)
-    return [path for path in paths if path in code.snapshot.entries][:1]
+    return [path for path in paths if code.snapshot.has(path)][:1]
 
 
 def _rendered_by(code: Code, call: Term) -> Iterator[Rendering]:

@@ -58,7 +58,7 @@ def _directives_above(code: Code, path: str, name: str) -> list[tuple[str, Word]
     return [
         (posixpath.dirname(each), word)
         for each in paths
-        if each in code.snapshot.entries
+        if code.snapshot.has(each)
         for word in scanned(code, each).directives.get(name, ())
     ]
 
@@ -84,7 +84,7 @@ def _namespaces(code: Code, path: str) -> list[list[str]]:
 
 def _behind(code: Code, path: str) -> list[tuple[str, Decl]]:
     """The types in the file that goes with it."""
-    if (behind := f"{path}.cs") not in code.snapshot.entries:
+    if not code.snapshot.has(behind := f"{path}.cs"):
         return []
     names = [term.text for term in code.terms(behind).root.of_kind("class")]
     return [e for name in names for e in types_named(code, name) if e[1].unit.path == behind]

@@ -59,7 +59,7 @@ def classes_named(code: Code, name: str) -> list[Decl]:
     steps = re.split(r"[.$]", name)
     found = []
     for path in code.query.each(_declaring(code, steps)):
-        unit, outline = code.query.unit(path), code.query.outline(path)
+        unit, outline = code.query.unit(path), code.outline(path)
         for symbol in outline.named(steps[-1]):
             whole = [f"{key}.{outline.qualified(symbol)}".lstrip(".") for key in unit.facts.shared]
             decl = Decl(unit, symbol.binding)

@@ -84,6 +84,9 @@ class Celery(Framework):
         words = ("task", "tasks", *_SENDING, *_ROUTES)
         return names.is_current(code, path) and code.mentions(path, *words)
 
+    def may_link(self, code: Code, path: str, start: int, end: int) -> bool:
+        return code.is_in_string(path, start)
+
     def links(self, code: Code, path: str) -> Iterator[Link]:
         for text in [each for each in _task_names(code, path) if each and each.kind == "text"]:
             for start, end, word in names.pieces(text, names.LAST_WORD):

@@ -53,7 +53,7 @@ def _modules(code: Code, _: tuple[()]) -> tuple[str, ...]:
             known.add(unit)
             pending += _starred(code, unit)
             pending += [other for other, taken in stars.items() if unit in taken]
-    return tuple(sorted(unit.path for unit in known if unit.path in code.snapshot.entries))
+    return tuple(sorted(unit.path for unit in known if code.snapshot.has(unit.path)))
 
 
 def _given_with(variable: Term) -> str:
@@ -153,6 +153,9 @@ class DjangoSettings(Framework):
 
     def reads(self, code: Code, path: str) -> bool:
         return is_current(code, path) and code.mentions(path, "settings")
+
+    def may_link(self, code: Code, path: str, start: int, end: int) -> bool:
+        return code.is_in_string(path, start)
 
     def links(self, code: Code, path: str) -> Iterator[Link]:
         for text in code.terms(path).of_kind("text"):

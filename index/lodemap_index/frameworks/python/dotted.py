@@ -19,15 +19,15 @@ Prefix = Callable[[Code], str | None]
 
 def module_at(code: Code, near: str, dotted: str) -> str | None:
     """The path of a module of ours."""
-    found = code.query.modules(PYTHON).find(near, dotted) if PATH.fullmatch(dotted) else None
-    return found if isinstance(found, str) and found in code.snapshot.entries else None
+    found = code.r.modules(PYTHON).find(near, dotted) if PATH.fullmatch(dotted) else None
+    return found if isinstance(found, str) and code.snapshot.has(found) else None
 
 
 def ours_at(code: Code, near: str, dotted: str) -> Resolution:
     """Nothing, if the text is no path. It reads no library."""
     if not PATH.fullmatch(dotted):
         return NOTHING
-    r, modules = code.r, code.query.modules(PYTHON)
+    r, modules = code.r, code.r.modules(PYTHON)
     module, colon, _ = dotted.partition(":")
     steps, most = _STEP.findall(dotted), module.count(".") + 1
     for count in [most] if colon else range(most, 0, -1):

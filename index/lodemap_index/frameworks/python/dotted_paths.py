@@ -1,7 +1,9 @@
 """Dotted paths in settings, and in the calls that import or patch by name."""
 
+import re
 from collections.abc import Collection, Iterator
 from functools import partial
+from itertools import accumulate
 
 from lodemap_index.frameworks.python import dotted, names
 from lodemap_index.frameworks.python.django_settings import settings_modules
@@ -33,6 +35,8 @@ _WORDS = (
     *("patch", "monkeypatch", "import_string", "import_module", "uvicorn"),
     *(*_CONFIGURING, *_OVERRIDING, *_VARIABLES, "DJANGO_SETTINGS_MODULE"),
 )
+_BRACKET = re.compile(rb"[()]")
+_LONGEST_CALL = 1000
 
 
 class DottedPaths(Framework):
@@ -40,6 +44,17 @@ class DottedPaths(Framework):
         if not names.is_current(code, path):
             return False
         return code.mentions(path, *_WORDS) or path in settings_modules(code)
+
+    def may_link(self, code: Code, path: str, start: int, end: int) -> bool:
+        facts, text = code.query.unit(path).facts, code.text(path)
+        if (string := facts.regions("string").around(start)) is None:
+            return False
+        if b"." in text[string[0] : string[1]]:
+            return True
+        # A path of one step, or a member's name, is a link only as an argument.
+        names = *_IMPORTERS, *_CONFIGURING, *_OF_MEMBERS
+        ends = [site.end for name in names for site in facts.sites(name) if site.end <= start]
+        return any(_is_still_open(text[end:start]) for end in ends if start - end < _LONGEST_CALL)
 
     def links(self, code: Code, path: str) -> Iterator[Link]:
         terms = code.terms(path)
@@ -52,6 +67,11 @@ class DottedPaths(Framework):
 
     def spellings(self, code: Code, decl: Decl) -> Collection[str]:
         return dotted.spellings(code, decl)
+
+
+def _is_still_open(arguments: bytes) -> bool:
+    depths = accumulate(1 if bracket == b"(" else -1 for bracket in _BRACKET.findall(arguments))
+    return 0 not in depths
 
 
 def _of_call(call: Term) -> Iterator[Link]:

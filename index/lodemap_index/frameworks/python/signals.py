@@ -121,6 +121,9 @@ class Signals(Framework):
     def reads(self, code: Code, path: str) -> bool:
         return names.is_current(code, path) and code.mentions(path, *_SENDING, *_CHANGING)
 
+    def may_link(self, code: Code, path: str, start: int, end: int) -> bool:
+        return code.text(path)[start:end].decode(errors="replace") in (*_SENDING, *_CHANGING)
+
     def links(self, code: Code, path: str) -> Iterator[Link]:
         for call in code.terms(path).of_kind("call", *_SENDING, *_CHANGING):
             if call.text in _SENDING:

@@ -30,6 +30,6 @@ def comes_from(code: Code, term: Term | None, *packages: str) -> bool:
 def package_of(code: Code, path: str) -> str:
     """The folder of the nearest manifest."""
     folder = posixpath.dirname(path)
-    while folder and f"{folder}/package.json" not in code.snapshot.entries:
+    while folder and not code.snapshot.has(f"{folder}/package.json"):
         folder = posixpath.dirname(folder)
     return folder

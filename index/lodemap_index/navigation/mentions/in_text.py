@@ -1,11 +1,10 @@
 """Judge a name's occurrences in files that are not code: templates, markup and configuration."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from lodemap_index.architecture.model import WIKI_MARK
-from lodemap_index.db.query import Query
-from lodemap_index.db.snapshot import Snapshot
 from lodemap_index.files.text.words import needle
 from lodemap_index.model.locations import PossibleUse
 from lodemap_index.navigation.mentions import file_kinds
@@ -19,6 +18,8 @@ from lodemap_index.navigation.mentions.reasons import (
 )
 from lodemap_index.navigation.mentions.sentences import is_in_sentence
 from lodemap_index.navigation.mentions.sought import Sought, Spelling
+from lodemap_index.wiring.code import Code, remembered
+from lodemap_index.wiring.watched_snapshot import WatchedSnapshot
 
 _COMMENT_LINE = re.compile(rb"[ \t]*(?:#(?![{!\w])|//|-- |; |/\*|\* )")
 _FILE_AFTER = re.compile(
@@ -27,21 +28,26 @@ _FILE_AFTER = re.compile(
 _LONGEST_LINE = 400
 
 
-def in_text(query: Query, sought: Sought) -> Iterator[PossibleUse]:
-    snapshot = query.snapshot
-    spellings = [
-        (each, f"__{each.text}".encode() if each.form == "path" else needle(each.text))
-        for each in sought.spellings
-    ]
-    paths = [path for path in snapshot.not_code if file_kinds.kind_of(path) != PROSE]
-    for path in query.in_time(paths):
-        words = snapshot.vocabulary(path)
-        if held := [spelling for spelling, word in spellings if word in words]:
-            yield from _in_file(snapshot, path, sought, held)
+def in_text(code: Code, sought: Sought) -> Iterator[PossibleUse]:
+    held = defaultdict(list)
+    for each in sought.spellings:
+        word = f"__{each.text}".encode() if each.form == "path" else needle(each.text)
+        for path in code.snapshot.others_having(word):
+            held[path].append(each)
+    paths = [path for path in sorted(held) if file_kinds.kind_of(path) != PROSE]
+    for path in code.query.in_time(paths):
+        yield from _found_in(code, path, sought, tuple(held[path]))
+
+
+@remembered
+def _found_in(
+    code: Code, path: str, sought: Sought, spellings: tuple[Spelling, ...]
+) -> list[PossibleUse]:
+    return list(_in_file(code.snapshot, path, sought, spellings))
 
 
 def _in_file(
-    snapshot: Snapshot, path: str, sought: Sought, spellings: list[Spelling]
+    snapshot: WatchedSnapshot, path: str, sought: Sought, spellings: tuple[Spelling, ...]
 ) -> Iterator[PossibleUse]:
     kind, text = file_kinds.kind_of(path), snapshot.source(path).data
     if text.startswith(WIKI_MARK.encode()):

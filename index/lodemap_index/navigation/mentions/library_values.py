@@ -16,6 +16,7 @@ from lodemap_index.navigation.mentions import reasons
 from lodemap_index.navigation.mentions.sought import Sought, words_of
 from lodemap_index.navigation.registration import bases_of, plainly_overrides
 from lodemap_index.resolve.generics import concrete
+from lodemap_index.resolve.inputs import Input
 from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import is_reachable
 from lodemap_index.resolve.values import Decl, Instance, Meta, Unit
@@ -72,7 +73,10 @@ def _may_be_ours(query: Query, sought: Sought, unit: Unit, site: Site, use: Memb
         return True
     is_in_a_class = decl.is_member and decl.owner and decl.owner.binding.kind in CLASS_KINDS
     is_telling = not sought.spellings[0].is_plain and not decl.binding.name.startswith("__")
-    return bool(is_in_a_class) and is_telling and not plainly_overrides(query, decl)
+    if not is_in_a_class or not is_telling:
+        return False
+    query.resolver.read(Input.TEXT, decl.unit.path)
+    return not plainly_overrides(query, decl)
 
 
 def _makes_members_up(query: Query, decl: Decl) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal, cast
 
 from lodemap_index.db.lru_cache import LruCache
 from lodemap_index.db.snapshot import Snapshot
+from lodemap_index.wiring.watched_snapshot import WatchedSnapshot
 
 Part = Literal["comment", "ignored", "expression", "script", "tag", "text"]
 """A template's `comment` hides everything. What a browser has `ignored` may hold expressions."""
@@ -37,8 +38,8 @@ _MARK_BEFORE = re.compile(rb"(?:[$@#{][\w.]*|\w\.)\Z")
 _recent: "LruCache[Markup]" = LruCache(8_000_000)
 
 
-def markup_of(snapshot: Snapshot, path: str) -> "Markup":
-    digest = snapshot.entries[path].digest
+def markup_of(snapshot: Snapshot | WatchedSnapshot, path: str) -> "Markup":
+    digest = snapshot.digest(path)
     if (known := _recent.get(digest)) is None:
         text = snapshot.source(path).data
         known = _recent.put(digest, Markup(text), 3 * len(text))

@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from lodemap_index.db.query import Query
 from lodemap_index.files.is_test import is_test_file
@@ -26,8 +28,8 @@ from lodemap_index.navigation.registration import bases_of
 from lodemap_index.resolve.scopes import import_behind
 from lodemap_index.resolve.uses import Use
 from lodemap_index.resolve.values import Decl
-from lodemap_index.wiring.code import Code
-from lodemap_index.wiring.links import is_settled
+from lodemap_index.wiring.code import Code, remembered
+from lodemap_index.wiring.links import unsettled
 
 _READS_LOCALS = re.compile(rb"\b(?:locals\(\)|vars\(\)|eval\(|binding\b|compact\()")
 _DOTTED_PATH = re.compile(rb"""["'\s=]([\w.]+)([.:])\Z""")
@@ -40,13 +42,20 @@ def possible_uses(query: Query, thing: Sequence[Decl]) -> list[PossibleUse]:
     key = b"possible " + repr([(decl.unit.path, decl.number) for decl in thing]).encode()
     if (earlier := query.snapshot.mentions.get(key)) is not None:
         return earlier
-    doubted = [PossibleUse(*use[:3], reason_of(query, use)) for use in found.possible]
+    code, by_file = Code(query), groupby(found.possible, attrgetter("path"))
+    doubted = [each for _, uses in by_file for each in _with_reasons(code, tuple(uses))]
     known = {(use.path, use.end) for use in (*found.certain, *found.possible, *found.declarations)}
     rest = [each for each in unexplained(query, thing) if (each.path, each.end) not in known]
     possible = sorted(doubted, key=lambda each: each.why != reasons.RECEIVER) + rest
     if not query.unsearched:
         query.snapshot.mentions.put(key, possible, _WEIGHT * (len(possible) + 10))
     return possible
+
+
+@remembered
+def _with_reasons(code: Code, uses: tuple[Use, ...]) -> list[PossibleUse]:
+    """Of one file."""
+    return [PossibleUse(*use[:3], reason_of(code.query, use)) for use in uses]
 
 
 def reason_of(query: Query, use: Use) -> str:
@@ -87,12 +96,12 @@ def unexplained(query: Query, family: Collection[Decl]) -> list[PossibleUse]:
     searched = set(query.searched)
     places = _everywhere(query, sought) if sought.is_wide else _nearby(query, sought)
     own, code = {(decl.unit.path, decl.binding.end) for decl in family}, Code(query)
-    distinct = {
-        each[:2]: each
+    elsewhere = [
+        each
         for each in places
         if (each.path, each.end) not in own and not _names_another(query, sought, each)
-        if not is_settled(code, *each[:3])
-    }
+    ]
+    distinct = {each[:2]: each for each in unsettled(code, elsewhere)}
     found = sorted(distinct.values(), key=lambda each: (each.why, each[:2]))
     query.searched &= searched  # What a syntax error hides in these files is listed itself.
     if not query.unsearched:
@@ -120,11 +129,18 @@ def _names_another(query: Query, sought: Sought, place: PossibleUse) -> bool:
 
 
 def _everywhere(query: Query, sought: Sought) -> Iterator[PossibleUse]:
+    code = Code(query)
     for spelling in sought.spellings:
         if spelling.form != "environment":
             for path in query.each(_holding(query, sought, spelling)):
-                yield from CodeFile(query, path, sought).unexplained(spelling)
-    yield from in_text(query, sought)
+                yield from _in_code(code, sought, spelling, path)
+    yield from in_text(code, sought)
+
+
+@remembered
+def _in_code(code: Code, sought: Sought, spelling: Spelling, path: str) -> list[PossibleUse]:
+    """Beside what the resolver says, it reads the file alone."""
+    return list(CodeFile(code.query, path, sought).unexplained(spelling))
 
 
 def _holding(query: Query, sought: Sought, spelling: Spelling) -> list[str]:

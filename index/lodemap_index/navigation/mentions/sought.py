@@ -63,8 +63,8 @@ class Spelling:
 class Sought:
     decl: Decl
     """The first of `family`, which speaks for all."""
-    family: Collection[Decl]
-    spellings: list[Spelling]
+    family: tuple[Decl, ...]
+    spellings: tuple[Spelling, ...]
     is_wide: bool
     """Whether text far from its declaration can mean it."""
     is_found_by_name: bool
@@ -99,7 +99,7 @@ def sought_of(query: Query, family: Collection[Decl]) -> Sought | None:
         return sought_of(query, [decl.owner])
     if decl.binding.kind == "module":
         spellings = _of_module(query, decl.unit.path)
-        return Sought(decl, ours, spellings, True, True) if spellings else None
+        return Sought(decl, tuple(ours), tuple(spellings), True, True) if spellings else None
     language, binding = decl.unit.language, decl.binding
     written = query.snapshot.source(decl.unit.path).text(binding.at, binding.end)
     name = written.lstrip(language.edit_rules.sigils).strip("\"'")
@@ -111,7 +111,7 @@ def sought_of(query: Query, family: Collection[Decl]) -> Sought | None:
     spellings = [Spelling(written, "exact")] if is_prefixed else [*_spellings(query, decl, name)]
     is_wide = any(_is_wide(query, each, spellings[0]) for each in ours)
     is_key = binding.kind in (*DATA_KINDS, "parameter") or bool(annotations_of(query, decl))
-    return Sought(decl, ours, spellings, is_wide, is_found, is_key)
+    return Sought(decl, tuple(ours), tuple(spellings), is_wide, is_found, is_key)
 
 
 def _of_module(query: Query, path: str) -> list[Spelling]:

@@ -109,7 +109,7 @@ def _page(code: Code, path: str) -> parser.Page:
         homes = FRAMEWORK.find(code, template, path)
         return _signatures(code, homes[0]).get(fragment, []) if homes else []
 
-    digest = code.snapshot.entries[path].digest
+    digest = code.snapshot.digest(path)
     page = _recent.get(digest)
     if page is None or any(parameters(*key) != names for key, names in page.fragments.items()):
         page = parser.parse(code.text(path), parameters)

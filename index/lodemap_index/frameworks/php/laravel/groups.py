@@ -157,5 +157,5 @@ def _files(code: Code, term: Term) -> Iterator[str]:
             tail, folders = text.rpartition(HOLE)[2].lstrip("/"), term.path.split("/")[:-1]
             homes = ["/".join(folders[:n]) for n in range(len(folders), -1, -1)]
             paths = (posixpath.normpath(posixpath.join(home, tail)) for home in homes)
-            if path := next((p for p in paths if p in code.snapshot.entries), None):
+            if path := next((p for p in paths if code.snapshot.has(p)), None):
                 yield path

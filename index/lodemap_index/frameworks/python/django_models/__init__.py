@@ -74,8 +74,7 @@ class DjangoModels(Framework):
         words = [decl.binding.name, *self.generated(code, decl)]
         pieces = [piece.encode() for word in words for piece in (f"{word}__", f"__{word}")]
         pieces += [f" {hook}{words[0]} ".encode() for hook in options.HOOKS]
-        entries = code.snapshot.entries
-        found = [p for p in code.snapshot.code if any(e in entries[p].vocabulary for e in pieces)]
+        found = code.snapshot.code_having(*pieces)
         # These may declare the name too, so the resolver would seem to explain it.
         holding = code.snapshot.mentioning(words[0])
         found += [p for p in holding if code.mentions(p, "Meta") and code.mentions(p, "model")]

@@ -150,15 +150,15 @@ def labelled(code: Code, key: tuple[str, str]) -> tuple[Decl, ...]:
 def app_label(code: Code, model: Decl) -> str:
     if (stated := option(code, model, "app_label")) and stated.kind == "text":
         return stated.text
-    folder, entries = posixpath.dirname(model.unit.path), code.snapshot.entries
+    folder, has = posixpath.dirname(model.unit.path), code.snapshot.has
     while folder:
         apps, *homes = (
             f"{folder}/{each}" for each in ("apps.py", "models.py", "models/__init__.py")
         )
-        for given in code.terms(apps).of_kind("assignment") if apps in entries else ():
+        for given in code.terms(apps).of_kind("assignment") if has(apps) else ():
             if given.parts[0].text == "label" and given.value and given.value.kind == "text":
                 return given.value.text
-        if any(path in entries for path in (apps, *homes)):
+        if any(map(has, (apps, *homes))):
             break
         folder = posixpath.dirname(folder)
     return posixpath.basename(folder)

@@ -30,7 +30,7 @@ class SqlAlchemy(Framework):
     extends_resolver = True
 
     def is_used(self, code: Code) -> bool:
-        is_own = "lib/sqlalchemy/__init__.py" in code.snapshot.entries
+        is_own = code.snapshot.has("lib/sqlalchemy/__init__.py")
         return is_library(code, "sqlalchemy") and not is_own
 
     def member(self, code: Code, receivers: Values, name: str, found: Resolution) -> Resolution:

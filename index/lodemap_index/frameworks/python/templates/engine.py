@@ -48,7 +48,7 @@ class Engine(TemplateEngine):
         return found
 
     def parse(self, code: Code, path: str) -> Page:
-        text, digest = code.text(path), code.snapshot.entries[path].digest
+        text, digest = code.text(path), code.snapshot.digest(path)
         if (known := self._pages.get(digest)) is None:
             known = self._pages.put(digest, parse(text, self.is_jinja), 20 * len(text))
         return known
@@ -56,7 +56,7 @@ class Engine(TemplateEngine):
     def find(self, code: Code, name: str, near: str) -> Sequence[str]:
         if name.startswith(("./", "../")) and self.is_template(code, near):
             path = posixpath.normpath(posixpath.join(posixpath.dirname(near), name))
-            return [path] if path in code.snapshot.entries else []
+            return [path] if code.snapshot.has(path) else []
         named = _by_name(code, self)
         found = named.get(name.lstrip("/"), []) if HOLE not in name else _matching(named, name)
         # One that overrides another may extend it by their common name.
@@ -97,6 +97,9 @@ class Engine(TemplateEngine):
         is_helper = decl.binding.kind in ("function", "class", "method")
         named = _helpers(code, self).items() if is_helper else ()
         return [name for name, each in named if any(helper.decl == decl for helper in each)]
+
+    def may_link(self, code: Code, path: str, start: int, end: int) -> bool:
+        return False  # Those of Python's code lead to files.
 
     def links(self, code: Code, path: str) -> Iterator[Link]:
         yield from super().links(code, path)

@@ -145,7 +145,7 @@ class Mapper:
     def _draw(self, call: Term, name: str, scope: Scope) -> None:
         home = call.path.rpartition("config/routes")[0]
         path = posixpath.normpath(f"{home}config/routes/{name}.rb")
-        if path in self._code.snapshot.entries:
+        if self._code.snapshot.has(path):
             self.files.append((call, path))
             self.run(self._code.terms(path).root, scope, {})
 

@@ -85,7 +85,7 @@ class Views(EmbeddingEngine):
             code, name.removeprefix("layouts/") if folder == "layouts" else folder, path
         )
         component = f"{path.rpartition(name)[0]}{name}.rb"
-        found = [each for each in (owner, component) if each and each in code.snapshot.entries]
+        found = [each for each in (owner, component) if each and code.snapshot.has(each)]
         if last.startswith("_") and plural(last[1:]) == folder:
             found += [each for each in templates(code, self) if code.mentions(each, folder)]
         return found

@@ -75,7 +75,7 @@ class Angular(Framework):
             and stem != decl.binding.name
             and code.mentions(decl.unit.path, "angular")
         ):
-            paths = *code.files(LANGUAGE, stem), *filter(code.snapshot.find, _naming(code))
+            paths = *code.files(LANGUAGE, stem), *filter(code.snapshot.has, _naming(code))
             yield from (p for p in paths if code.mentions(p, stem) and self.reads(code, p))
 
     def links(self, code: Code, path: str) -> Iterator[Link]:
@@ -118,7 +118,7 @@ def _in_options(code: Code, directive: Directive) -> Iterator[Link]:
         term if (term := flow.entry(code, directive.options, key)) and term.path == path else None
         for key in ("templateUrl", "template", "host")
     )
-    if url and _file_of(url) in code.snapshot.entries:
+    if url and code.snapshot.has(_file_of(url)):
         yield _settled(content_of(url), FILE, Meaning(files=(_file_of(url),)))
     if inline and inline.kind == "text":
         yield from _in_template(
