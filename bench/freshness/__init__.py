@@ -1,0 +1,1 @@
+"""Whether answers stay right while the code changes."""
