@@ -128,6 +128,8 @@ def test_qualifiers_that_only_sparse_reads():
         ("typedef struct { int b; } __a;", "struct __a, field __a.b"),
         ("struct a { struct b { } __data; };", "struct a, struct a.b, field a.__data"),
         ("struct a { struct __packed { int b; }; };", "struct a, field a.b"),
+        ("extern DECLARE_MASK(mask) __sealed;", "variable mask"),
+        ("union { int a; } b[2] __aligned_hot;", "field a, variable b"),
         ("struct a { __u32 b ____hot; };", "struct a, field a.b"),
         ("struct a __must_check *f(void);", "function f"),
         ("static noinline struct a *f(void) { }", "function f"),

@@ -176,8 +176,9 @@ def _ends_record(code: bytearray, closing: int, match: re.Match[bytes]) -> bool:
     between = code[closing + 1 : match.start()]
     if b"\n" in between or not (is_reserved or is_layout):
         return False
-    if name := bytes(between.strip()):
-        return name.isascii() and name.decode().isidentifier() and not is_keyword(name)
+    if name := bytes(between.partition(b"[")[0].strip()):
+        is_name = name.isascii() and name.decode().isidentifier() and not is_keyword(name)
+        return is_name and is_reserved and between.count(b"[") == between.count(b"]")
     if match[2] or _WORD.match(code, match.end()) or _POINTER.match(code, match.end()):
         return bool(is_layout or match[2] or not _is_macro_next(code, match.end()))
     opening = _opening_of(code, closing)

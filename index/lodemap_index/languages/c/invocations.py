@@ -19,7 +19,7 @@ _LOOP = re.compile(
 _BEFORE_ELSE = re.compile(rb"[^;{}]*;\s*else\b")
 _VARIABLE = re.compile(
     rb"(?m)^(static|extern|__\w+)\s+(?:(?:const|__\w+)\s+)*(%b)[ \t]*(%b)"
-    rb"(?:\s*__\w++)*\s*(?:=[^;]*)?;" % (_CAPITALS, ARGUMENTS)
+    rb"((?:\s*__\w++)*)\s*(?:=[^;]*)?;" % (_CAPITALS, ARGUMENTS)
 )
 _FUNCTION = re.compile(
     rb"(?m)^%b(\(\s*\w+\s*,(?:[^(){};,]+,\s*\w+\s*(?:,|(?=\))))+)\)\s*\{" % _CAPITALS
@@ -86,7 +86,7 @@ def _around_variable(code: bytearray, match: re.Match[bytes]) -> list[Span]:
         if name is None or (argument.start() == start + 1 and _is_type(code, name[1])):
             continue
         if _is_declared(code, match, name[1]):
-            return [(start, name.start(1)), (name.end(1), end)]
+            return [(start, name.start(1)), (name.end(1), match.end(4))]
         break
     return [(match.start(1), match.end())]
 
