@@ -153,8 +153,9 @@ def main() -> None:
     if sys.argv[2:] not in ([], [str(wire.VERSION)]):
         sys.exit(f"the client speaks wire version {sys.argv[2]}, and this install {wire.VERSION}")
     os.umask(0o077)
-    # The index is many small objects that live long and seldom form cycles.
+    # The index is many small objects that live long and seldom form cycles. So the older ones are
+    # seldom looked at, and the young in small lots, as every request pauses meanwhile.
     gc.freeze()
-    gc.set_threshold(50_000, 20, 50)
+    gc.set_threshold(2000, 500, 50)
     sys.setswitchinterval(0.001)
     serve(sys.argv[1])
