@@ -41,6 +41,7 @@ class Code:
     def __init__(self, query: Query) -> None:
         self.query, self.r = query, query.resolver
         self.snapshot = WatchedSnapshot(query.snapshot, self.r)
+        self._sites: dict[tuple[Unit, int, bool], tuple[Unit, Site] | None] = {}
 
     def text(self, path: str) -> bytes:
         return self.snapshot.source(path).data
@@ -96,12 +97,13 @@ class Code:
         """That of a term's name, or of a call's callee."""
         if term.callee.kind in ("text", "constant", "file") or not term.text or term.at < 0:
             return None
-        unit = self.query.unit(term.path)
-        sites = [site for site in unit.facts.sites_at(term.at) if site.start <= term.at < site.end]
-        declares = term.kind in ("function", "class", "parameter")
-        # One word may be a key and a variable, or declare and use.
-        sites.sort(key=lambda s: ((s.role == Role.DECLARE) != declares, s.role == Role.KEY))
-        return (unit, sites[0]) if sites else None
+        unit, declares = self.query.unit(term.path), term.kind in ("function", "class", "parameter")
+        if (key := (unit, term.at, declares)) not in self._sites:
+            sites = [s for s in unit.facts.sites_at(term.at) if s.start <= term.at < s.end]
+            # One word may be a key and a variable, or declare and use.
+            sites.sort(key=lambda s: ((s.role == Role.DECLARE) != declares, s.role == Role.KEY))
+            self._sites[key] = (unit, sites[0]) if sites else None
+        return self._sites[key]
 
     def resolve(self, term: Term) -> Resolution:
         return _resolved(self, term, term.at, term.text)

@@ -15,6 +15,10 @@ from lodemap_index.wiring.code import Code, has_terms, has_this, remembered
 
 _MOST_STEPS: Final = 400
 _DEEPEST: Final = 24
+_DEEPEST_FROZEN: Final = 3
+
+_Frozen = tuple[Term, "tuple[tuple[Term, _Frozen], ...]"]
+"""A `Source` that can be a key."""
 
 
 class Source(NamedTuple):
@@ -48,7 +52,31 @@ def follow(
 
     It also stops at any term that `until` holds for.
     """
+    if until is None and (frozen := _frozen(start)):
+        return _followed(code, frozen, to_callers)
     return _Flow(code, to_callers, until).ends(start, 0)
+
+
+@remembered
+def _followed(code: Code, start: _Frozen, to_callers: bool) -> list[Source]:
+    """Many walks meet in one place, such as where a field is written."""
+    return _Flow(code, to_callers).ends(_thawed(start), 0)
+
+
+def _frozen(source: Source, depth: int = 0) -> _Frozen | None:
+    """None if it leads back to itself, or has a term that the code does not spell."""
+    if depth > _DEEPEST_FROZEN or source.term.parent is None:
+        return None
+    given = []
+    for name, value in source.given.items():
+        if (inner := _frozen(value, depth + 1)) is None:
+            return None
+        given.append((name, inner))
+    return source.term, tuple(given)
+
+
+def _thawed(frozen: _Frozen) -> Source:
+    return Source(frozen[0], {name: _thawed(inner) for name, inner in frozen[1]})
 
 
 def is_call(term: Term) -> bool:
@@ -136,6 +164,12 @@ def uses(code: Code, decl: Decl) -> list[tuple[Term, int]]:
     readable = set(code.each(sorted({use.path for use in found})))
     terms = ((code.terms(u.path).at(u.start), u.role) for u in found if u.path in readable)
     return [(term, role) for term, role in terms if term is not None]
+
+
+@remembered
+def _writes(code: Code, decl: Decl, with_tests: bool) -> list[Term]:
+    written = [term for term, role in uses(code, decl) if role in (Role.WRITE, Role.KEY)]
+    return [term for term in written if with_tests or not is_test_file(term.path)]
 
 
 def calls_of(code: Code, function: Term) -> list[Term]:
@@ -334,10 +368,7 @@ class _Flow:
             elif assigned := list(self._assigned(Source(declaring, given), depth)):
                 yield from assigned
             elif not writes:  # It is declared in one place and given its value in others.
-                written = [t for t, role in uses(code, decl) if role in (Role.WRITE, Role.KEY)]
-                written = [
-                    t for t in written if is_test_file(term.path) or not is_test_file(t.path)
-                ]
+                written = _writes(code, decl, is_test_file(term.path))
                 yield from (s for t in written for s in self._assigned(Source(t), depth))
 
     def _assigned(self, target: Source, depth: int) -> Iterator[Source]:
