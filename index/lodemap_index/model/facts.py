@@ -200,17 +200,18 @@ class Facts:
             table.forget()
 
     @property
-    def _sites(self) -> dict[str, bytes]:
+    def packed_sites(self) -> dict[str, bytes]:
+        """For a name, four numbers for each `Site`."""
         return self._stored.inflated().sites
 
     def sites(self, name: str) -> Iterator[Site]:
-        numbers = iter(memoryview(self._sites.get(name, b"")).cast("i"))
+        numbers = iter(memoryview(self.packed_sites.get(name, b"")).cast("i"))
         return map(Site, numbers, numbers, numbers, numbers)
 
     @property
     def names(self) -> Collection[str]:
         """Those that have sites."""
-        return self._sites.keys()
+        return self.packed_sites.keys()
 
     def regions(self, kind: RegionKind) -> Regions:
         return Regions(self._stored.inflated().regions.get(kind, b""))
@@ -220,7 +221,7 @@ class Facts:
         return self.regions("comment").around(offset) or self.regions("string").around(offset)
 
     def has_sites(self, name: str) -> bool:
-        return name in self._sites
+        return name in self.packed_sites
 
     def sites_between(self, start: int, end: int) -> list[Site]:
         return sorted(self._starting(start, end))
@@ -238,7 +239,7 @@ class Facts:
     def _in_order(self) -> _Places:
         """Every site, where each is among those by its start, and the length of the longest."""
         if (known := self._by_place) is None:
-            rows = array("i", b"".join(self._sites.values()))
+            rows = array("i", b"".join(self.packed_sites.values()))
             order = array("i", sorted(range(0, len(rows), 4), key=rows.__getitem__))
             self._by_place = known = rows, order, max(map(sub, rows[1::4], rows[::4]), default=0)
         return known

@@ -12,6 +12,7 @@ import pytest
 
 from lodemap_base.errors import Refusal
 from lodemap_index.db.query import Query
+from lodemap_index.model.same_facts import are_the_same_but_moved
 from lodemap_index.resolve.resolver import Resolver
 from tests.support import fixtures
 
@@ -140,3 +141,20 @@ def test_a_file_that_nothing_looked_into_can_start_to_declare_a_name(project):
     assert project.answer("definition", target="a.c:1:21").definitions == []
     project.write({"b.c": "int helper() { return 0; }"})
     assert project.ask("definition", target="a.c:1:21").startswith("b.c:1")
+
+
+@pytest.mark.parametrize(
+    ("text", "is_same"),
+    [
+        ('# Rows.\n\nif a:\n    x = f("text")\ny = x\n', True),
+        ('if a:\n    x = f(  "text"  )\n\n# Why.\ny = x\n', True),
+        ('if a:\n    x = f("text")\n    y = x\n', False),
+        ('if a:\n    x = g("text")\ny = x\n', False),
+        ('if a:\n    x = f("text")\ny = x.x\n', False),
+        ('if a:\n    x = f("text")\ny = x(\n', False),
+    ],
+)
+def test_facts_that_have_only_moved_are_told_from_others(project, text, is_same):
+    project.write({"a.py": 'if a:\n    x = f("text")\ny = x\n', "b.py": text}).answer("index")
+    with running_query(project) as query:
+        assert are_the_same_but_moved(query.unit("a.py").facts, query.unit("b.py").facts) == is_same
