@@ -15,7 +15,7 @@ class Outline:
     """Most files are only ever searched by name, so their symbols stay packed."""
 
     def __init__(self, surface: bytes) -> None:
-        self._surface = surface
+        self.surface = surface
         names, self.problem, self.extended = unpack_names(surface)
         self.count = len(names)
         self.names = "\n".join(["", *names, ""]).lower()
@@ -24,9 +24,7 @@ class Outline:
     @cached_property
     def symbols(self) -> list[Symbol]:
         # Symbols are told apart by identity, so two threads must get the same ones.
-        found: list[Symbol] = vars(self).setdefault(
-            "symbols", unpack_surface(self._surface).symbols
-        )
+        found: list[Symbol] = vars(self).setdefault("symbols", unpack_surface(self.surface).symbols)
         return found
 
     def passing(self) -> "Outline":

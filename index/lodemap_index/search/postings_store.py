@@ -120,7 +120,7 @@ class PostingsStore:
 
 def parsed(query: Query, path: str) -> Parsed:
     dialect, text = query.snapshot.entries[path].dialect, query.snapshot.source(path).data
-    return Parsed(chunks.tail_of(path), dialect, text, query.outline(path)._surface)
+    return Parsed(chunks.tail_of(path), dialect, text, query.outline(path).surface)
 
 
 def size_of(query: Query, paths: Sequence[str]) -> int:

@@ -61,3 +61,16 @@ def test_what_frameworks_add_to_uses_outlasts_the_memo_but_not_an_edit(project, 
     project.write({page: "<p>\n{{ book.label }}", "rows.yml": "column: label\n"})
     assert project.uses("Book.label") == [f"{page}:2"]
     assert project.answer("references", target="Book.label").possible_total == 1
+
+
+def test_a_framework_that_becomes_our_own_stops_extending_the_resolver(project):
+    def is_generated():
+        return bool(project.answer("definition", target="shop/models.py:11:20").definitions)
+
+    models = SHOP["shop/models.py"] + "def on(shelf: Shelf):\n    return (shelf).book_set\n"
+    project.write({**SHOP, "shop/models.py": models})
+    assert is_generated()
+    project.write({"django/__init__.py": ""})
+    assert not is_generated()
+    (project.root / "django/__init__.py").unlink()
+    assert is_generated()
