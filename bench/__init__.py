@@ -1,4 +1,4 @@
 """Benchmarks, in a folder for each thing that they measure. `docs/measurements.md` has the figures.
 
-Run one from the checkout, as in `python -m bench.speed.first_questions`. Its docstring says how.
+Run one from the checkout, as in `python -m bench.speed`. Its docstring says how.
 """

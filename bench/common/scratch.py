@@ -35,10 +35,26 @@ class Scratch:
             check=False,
         )
 
+    def output(self, *arguments: str) -> str:
+        """Of a command that has to succeed."""
+        if (done := self.run(*arguments)).returncode:
+            raise RuntimeError(f"lodemap {' '.join(arguments)}: {done.stderr.strip()}")
+        return done.stdout
+
     def index(self, *arguments: str) -> None:
         """Wait until the index is complete."""
-        if (done := self.run("index", *arguments)).returncode:
-            raise RuntimeError(f"lodemap index: {done.stderr.strip()}")
+        self.output("index", *arguments)
+
+    def git(self, *arguments: str) -> None:
+        author = "-c", "user.name=bench", "-c", "user.email=bench@example.invalid"
+        # Thousands of new objects would have git pack them in the background, while we time.
+        command = ["git", *author, "-c", "gc.auto=0", *arguments]
+        subprocess.run(command, cwd=self.root, check=True, capture_output=True)
+
+    def commit(self) -> None:
+        """Make the workspace a repository with one commit."""
+        for command in ["init"], ["add", "."], ["commit", "-m", "The corpus"]:
+            self.git(*command)
 
     def mcp(self, *arguments: str) -> Client:
         """The root is named, since an empty workspace would not be taken for a project."""

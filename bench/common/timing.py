@@ -9,6 +9,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import quantiles
 from typing import Any, NamedTuple
 
 from bench.common.mcp_client import Client
@@ -23,8 +24,8 @@ class Row(NamedTuple):
 
     what: str
     ours: float
-    peer: str
-    theirs: float
+    peer: str = ""
+    theirs: float = 0
     target: float | None = None
     unit: str = "s"
 
@@ -45,6 +46,9 @@ class Row(NamedTuple):
 def table(rows: list[Row]) -> str:
     lines = ["| Measure | lodemap | Beside | Ratio | Target |", "|---|---|---|---|---|"]
     for row in rows:
+        if not row.peer:
+            lines.append(f"| {row.what} | {row.figure(row.ours)} | | | |")
+            continue
         beside = f"{row.peer} {row.figure(row.theirs)}"
         target = f"{row.target or ''}{', missed' * row.is_missed}"
         lines.append(
@@ -57,6 +61,10 @@ def seconds(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> float
     start = time.perf_counter()
     work(*arguments, **keywords)
     return time.perf_counter() - start
+
+
+def p95(times: list[float]) -> float:
+    return quantiles(times, n=20)[-1]
 
 
 def peer(space: Scratch, *command: str) -> float:

@@ -16,7 +16,7 @@ from statistics import median, quantiles
 
 from bench.common.scratch import scratch
 from bench.common.timing import CORPUS, Row, complete, peer, seconds, table
-from bench.speed.peers import RG, TARGETS, word_of
+from bench.speed.questions import RG, TARGETS, word_of
 
 TARGET = 3
 WARM_UP = "The login page is blank\nOpen /admin/login/ after `authenticate()` has failed."

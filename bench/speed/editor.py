@@ -1,128 +1,109 @@
-"""The part of `bench/speed/peers.py` that an editor sees, beside ty's language server."""
+"""Definitions and workspace symbols in an editor, beside ty's language server."""
 
 from __future__ import annotations
 
-import itertools
-import threading
 import time
 from collections.abc import Callable
-from statistics import median, quantiles
+from dataclasses import dataclass, field
+from random import Random
+from statistics import median
 from typing import Any
 
-from bench.common import lsp_client
-from bench.common.lsp_client import Site
+from bench.common.lsp_client import Client, Site
 from bench.common.scratch import Scratch
-from bench.common.timing import (
-    Row,
-    complete,
-    daemon_of,
-    peak_megabytes,
-    seconds,
-    start_afresh,
-    wait_until_idle,
-)
+from bench.common.timing import Row, cache_megabytes, p95, peak_megabytes
+from bench.speed import processes, questions
+from bench.speed.findings import Findings
 
-# The first use of each is where the cursor is.
-CURSORS = (
-    ("django/contrib/admin/options.py", "reverse("),
-    ("django/template/defaultfilters.py", "mark_safe("),
-    ("django/db/models/manager.py", "QuerySet"),
-    ("django/forms/fields.py", "ValidationError("),
-)
-SYMBOLS = "QuerySet", "reverse", "ModelAdm", "slugify"
-HEAVY = (
-    ("references", {"target": "django/db/models/query.py#QuerySet.filter"}),
-    ("search", {"query": r"def \w+\(self, \w+=None", "mode": "regex"}),
-    ("references", {"target": "django/db/models/base.py#Model.save"}),
-    ("context", {"query": "how are migrations ordered by their dependencies"}),
-    ("graph", {"target": "django/urls/base.py#reverse", "relation": "callers", "depth": 2}),
-)
+FILES, SITES_IN_EACH = 60, 4
+PAUSE_SECONDS = 0.05
+"""Before each question, as nobody asks the moment that an answer has come."""
+IDLE_SECONDS = 10
 
 
-def connect(space: Scratch, *command: str) -> lsp_client.Client:
-    return lsp_client.Client(command, space.root, "python", 120, space.env)
+def connect(space: Scratch, *command: str) -> Client:
+    return Client(command, space.root, "python", 120, space.env)
 
 
-def sites(space: Scratch) -> list[Site]:
-    found = []
-    for path, word in CURSORS:
-        before = (space.root / path).read_text("utf-8").partition(word)[0]
-        found.append(Site(path, before.count("\n"), len(before.rpartition("\n")[2])))
-    return found
+@dataclass
+class Times:
+    seconds: list[float] = field(default_factory=list)
+    answered: int = 0
+
+    def take(self, ask: Callable[[Client], Any], server: Client) -> None:
+        time.sleep(PAUSE_SECONDS)
+        start = time.perf_counter()
+        answer = ask(server)
+        self.seconds.append(time.perf_counter() - start)
+        self.answered += bool(answer)
 
 
-def answered(ask: Callable[..., Any], *arguments: Any) -> None:
-    if not ask(*arguments):
-        raise RuntimeError(f"no answer for {arguments}")
+class Turns:
+    """One kind of question, each put to ty and then to lodemap."""
+
+    def __init__(self, lodemap: Client, ty: Client) -> None:
+        self._lodemap, self._ty = lodemap, ty
+        self.ours, self.theirs = Times(), Times()
+
+    def definitions(self, sites: list[Site]) -> None:
+        """In one file, which is opened for them."""
+        for server in self._lodemap, self._ty:
+            server.open(sites[0].path)
+        for site in sites:
+            self._ask(lambda server, site=site: server.locate("definition", site))
+        for server in self._lodemap, self._ty:
+            server.close(sites[0].path)
+
+    def symbols(self, name: str) -> None:
+        self._ask(lambda server: server.request("workspace/symbol", {"query": name}))
+
+    def row(self, what: str, target: float) -> Row:
+        if self.ours.answered * 2 < self.theirs.answered:
+            raise RuntimeError(f"{what}: too few answers to be worth timing: {self.tally()}")
+        return Row(what, median(self.ours.seconds), "ty", median(self.theirs.seconds), target)
+
+    def tally(self) -> str:
+        return f"{self.ours.answered} and {self.theirs.answered} of {len(self.ours.seconds)}"
+
+    def _ask(self, ask: Callable[..., Any]) -> None:
+        with processes.paused():
+            self.theirs.take(ask, self._ty)
+        self.ours.take(ask, self._lodemap)
 
 
-def first_answers(space: Scratch) -> float:
-    """From starting `lodemap lsp` with no daemon and no cache."""
-    start_afresh(space)
-    site, start = sites(space)[0], time.perf_counter()
-    with connect(space, "lodemap", "lsp") as editor:
-        answered(editor.locate, "definition", site)
-        document = {"textDocument": editor.open(site.path)}
-        answered(editor.request, "textDocument/documentSymbol", document)
-        return time.perf_counter() - start
-
-
-def warm(space: Scratch, runs: int) -> list[Row]:
-    """The two servers are asked by turns, so that both meet the same load."""
-    start_afresh(space)
-    space.index()
-    cursors = sites(space)
-    questions: dict[str, tuple[float, list[Any], Callable[..., Any]]] = {
-        "definition": (3, cursors, lambda editor, site: editor.locate("definition", site)),
-        "references to `reverse`": (1, cursors[:1], lambda editor, site: editor.references(site)),
-        "workspace symbols": (
-            2,
-            list(SYMBOLS),
-            lambda editor, name: editor.request("workspace/symbol", {"query": name}),
-        ),
-    }
-    rows = []
-    with connect(space, "lodemap", "lsp") as ours, connect(space, "ty", "server") as theirs:
-        wait_until_idle(daemon := daemon_of(space))
-        for what, (target, cases, ask) in questions.items():
-            turns = [
-                [seconds(answered, ask, editor, case) for editor in (ours, theirs)]
-                for case in cases * 10 * runs
-            ]
-            mine, tys = (median(times) for times in zip(*turns, strict=True))
-            rows.append(Row(f"Warm LSP {what}", mine, "ty", tys, target))
-        memory = peak_megabytes(daemon), "ty", peak_megabytes(theirs.pid)
-        rows.append(Row("Daemon's peak memory, after those", *memory, 1.2, "MB"))
-        idle = slow_definition(ours, cursors)
-        rows.append(
-            Row("Editor's p95 beside a busy agent", beside_an_agent(space, ours), "idle", idle, 5)
-        )
-    return rows
-
-
-def slow_definition(editor: lsp_client.Client, cursors: list[Site]) -> float:
-    times = []
-    for site in cursors * 75:
-        time.sleep(0.02)
-        times.append(seconds(answered, editor.locate, "definition", site))
-    return quantiles(times, n=20)[-1]
-
-
-def beside_an_agent(space: Scratch, editor: lsp_client.Client) -> float:
-    finished = threading.Event()
-
-    def keep_busy() -> None:
-        for tool, arguments in itertools.cycle(HEAVY):
-            if finished.is_set():
-                return
-            complete(agent, tool, **arguments)
-
-    with space.mcp() as agent:
-        thread = threading.Thread(target=keep_busy)
-        thread.start()
-        slow = slow_definition(editor, sites(space))
-        if not thread.is_alive():
-            raise RuntimeError("the agent failed")
-        finished.set()
-        thread.join()
-    return slow
+def measure(space: Scratch, random: Random) -> Findings:
+    files = questions.call_sites(space.root, random, 2 * FILES, SITES_IN_EACH)
+    names = questions.names(space.root, random, FILES)
+    with connect(space, "ty", "server") as ty, connect(space, "lodemap", "lsp") as lodemap:
+        busy, quiet, symbols = (Turns(lodemap, ty) for _ in range(3))
+        space.index()
+        start = time.monotonic()
+        for sites, name in zip(files[:FILES], names, strict=True):
+            busy.definitions(sites)
+            symbols.symbols(name)
+        lasted, state = time.monotonic() - start, processes.embeddings(space)["state"]
+        with processes.idle(space) as how:
+            for sites in files[FILES:]:
+                quiet.definitions(sites)
+            time.sleep(3)  # For the work that closing the last file leaves.
+            spent = processes.cpu_spent_in(IDLE_SECONDS)
+            cache, tys_memory = cache_megabytes(space), peak_megabytes(ty.pid)
+    slow, slow_when_idle = p95(busy.ours.seconds), p95(quiet.ours.seconds)
+    rows = [
+        busy.row("Go to definition, after indexing", 5),
+        Row("Go to definition, after indexing, p95", slow, "the idle p95", slow_when_idle, 3),
+        quiet.row("Go to definition, on an idle daemon", 4),
+        symbols.row("Workspace symbols, after indexing", 1.5),
+    ]
+    further = [
+        Row("Cache on disk", cache, "the limit", 40, 1, "MB"),
+        Row("CPU of all processes while idle", spent, "waiting", IDLE_SECONDS),
+    ]
+    notes = [
+        f"The editor asked for {lasted:.0f} s after indexing; the model was then `{state}`.",
+        f"For the idle editor, the idle CPU and the cache's size, {how}.",
+        f"lodemap and ty found something for {busy.tally()} definitions after indexing,"
+        f" {quiet.tally()} when idle, and {symbols.tally()} names.",
+        f"ty's peak memory in the editor was {tys_memory:.0f} MB.",
+    ]
+    return Findings(rows, further, notes)

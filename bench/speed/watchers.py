@@ -12,9 +12,11 @@ import json
 import os
 import shutil
 import sys
+import time
 from collections import defaultdict
 from statistics import median
 
+from bench.common.mcp_client import Client
 from bench.common.scratch import Scratch, scratch
 from bench.common.timing import (
     CORPUS,
@@ -26,9 +28,24 @@ from bench.common.timing import (
     table,
     wait_until_idle,
 )
-from bench.speed.peers import RG, TARGETS, after_a_save, git, word_of
+from bench.speed.questions import RG, TARGETS, word_of
 
 WARM_TARGETS = {"portable": 0.3, "inotify": 0.2, "poll": None}
+
+
+def after_a_save(space: Scratch, client: Client, target: str, path: str) -> float:
+    """From the end of a write that adds a use, to the answer that counts it."""
+
+    def count() -> int:
+        return int(complete(client, "references", target=target).split()[0])
+
+    before, module = count(), target.partition(".py")[0].replace("/", ".")
+    with (space.root / path).open("a") as file:
+        file.write(f"\nimport {module}\n{module}.{target.partition('#')[2]}\n")
+    start = time.perf_counter()
+    if count() != before + 1:
+        raise RuntimeError(f"the use of {target} that was added to {path} is not counted")
+    return time.perf_counter() - start
 
 
 def measure(space: Scratch, copy: str, watcher: str, rounds: int) -> list[Row]:
@@ -73,8 +90,7 @@ def main() -> int:
     rows = []
     with scratch(CORPUS) as space:
         space.env["LODEMAP_EMBEDDINGS"] = "off"
-        for command in ["init"], ["add", "."], ["commit", "-m", "Django"]:
-            git(space, *command)
+        space.commit()
         copy = str(shutil.copytree(space.root, space.root.with_name("unwatched")))
         for watcher in [options.only] if options.only else WARM_TARGETS:
             rows += measure(space, copy, watcher, options.rounds)
