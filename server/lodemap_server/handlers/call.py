@@ -6,9 +6,11 @@ import threading
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
+from weakref import WeakSet
 
 from lodemap_base.optional_parts import ONNX_RUNTIME
 from lodemap_base.wording import some
+from lodemap_index.api.text import Columns
 from lodemap_index.api.types import printable
 from lodemap_index.api.workspace import Query, Snapshot, Workspace
 from lodemap_server.api.operation import A, Answer, Operation, Q
@@ -53,6 +55,7 @@ class Call:
     # Before Python 3.12, a `cached_property` has one lock for all calls, and these two may wait.
     _side_query: Query | None = field(default=None, init=False)
     _snapshot: Snapshot | None = field(default=None, init=False)
+    _made: WeakSet[Query] = field(default_factory=WeakSet, init=False)
 
     @property
     def query(self) -> Query:
@@ -62,11 +65,16 @@ class Call:
     def side_query(self) -> Query:
         """For what is looked up beside the question, which the answer's notices are not about."""
         if self._side_query is None:
-            snapshot, fact_store = self.query.snapshot, self.workspace.fact_store
-            self._side_query = Query(
-                snapshot, fact_store, self.deadline, self.cancelled, here=self.ask.here
-            )
+            self._side_query = self.query_of(self.query.snapshot, here=self.ask.here)
         return self._side_query
+
+    def query_of(self, snapshot: Snapshot, columns: Columns = "utf-32", here: str = "") -> Query:
+        """It is closed with the call, or it would hold a memo until garbage is collected."""
+        fact_store = self.workspace.fact_store
+        self._made.add(
+            query := Query(snapshot, fact_store, self.deadline, self.cancelled, columns, here)
+        )
+        return query
 
     @property
     def open_files(self) -> set[str]:
@@ -139,9 +147,8 @@ class Call:
             )
 
     def close(self) -> None:
-        for query in self._query, self._side_query:
-            if query is not None:
-                query.close()
+        for query in list(self._made):
+            query.close()
 
     @property
     def _disk(self) -> Snapshot:
@@ -159,8 +166,5 @@ class Call:
         }
 
     def _ask_of(self, snapshot: Snapshot) -> Query:
-        fact_store, ask = self.workspace.fact_store, self.ask
-        self._query = Query(
-            snapshot, fact_store, self.deadline, self.cancelled, ask.columns, ask.here
-        )
+        self._query = self.query_of(snapshot, self.ask.columns, self.ask.here)
         return self._query

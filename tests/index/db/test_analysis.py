@@ -1,6 +1,7 @@
 """What was worked out before a change is kept only where it still holds."""
 
 import contextlib
+import gc
 import math
 import random
 import re
@@ -15,6 +16,7 @@ from lodemap_index.db.query import Query
 from lodemap_index.model.same_facts import are_the_same_but_moved
 from lodemap_index.resolve.resolver import Resolver
 from tests.support import fixtures
+from tests.support.processes import wait_until
 
 CASES = [c for c in fixtures.load(Path(__file__).parents[2] / "cases") if len(c.files) > 1]
 
@@ -158,3 +160,13 @@ def test_facts_that_have_only_moved_are_told_from_others(project, text, is_same)
     project.write({"a.py": 'if a:\n    x = f("text")\ny = x\n', "b.py": text}).answer("index")
     with running_query(project) as query:
         assert are_the_same_but_moved(query.unit("a.py").facts, query.unit("b.py").facts) == is_same
+
+
+def test_no_query_of_an_edit_stays_open(project, resolved):
+    gc.disable()
+    try:
+        project.answer("edit", edits=[{"target": "lib.py#f", "old": "f()", "new": "f(a=1)"}])
+        lineage = project.client._own_server._workspace.current(math.inf).analysis._lineage
+        wait_until(lambda: not lineage.resolvers)
+    finally:
+        gc.enable()

@@ -14,7 +14,6 @@ from lodemap_index.api.refactor import (
     unknown_module_warnings,
     with_unindexed,
 )
-from lodemap_index.api.workspace import Query
 from lodemap_server.api.edit import EDIT, Edited, EditRequest, Prepared, WrittenRequest
 from lodemap_server.api.operation import Answer
 from lodemap_server.api.read_events import Rewrite
@@ -29,11 +28,7 @@ from lodemap_server.handlers.notes.following_moves import follow_moves
 
 
 def overlay_of(call: Call) -> Overlay:
-    fact_store, columns = call.workspace.fact_store, call.ask.columns
-    return Overlay(
-        call.query,
-        lambda snapshot: Query(snapshot, fact_store, call.deadline, call.cancelled, columns),
-    )
+    return Overlay(call.query, lambda snapshot: call.query_of(snapshot, call.ask.columns))
 
 
 def planned(call: Call, edits: Sequence[RequestedEdit], insists: bool = False) -> EditPlan:

@@ -1,8 +1,5 @@
 """Handle completion and signature help."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from lodemap_index.api import navigation, search
 from lodemap_index.api.refactor import Overlay
 from lodemap_index.api.workspace import Query, Snapshot
@@ -20,22 +17,15 @@ from lodemap_server.api.editor_edits import TextChange
 from lodemap_server.handlers.call import Call
 
 
-@contextmanager
-def _copies(call: Call, path: str) -> Iterator[Overlay]:
+def _copies(call: Call, path: str) -> Overlay:
     """For copies of a buffer with the cursor marked, of which nothing has to outlast the word."""
-    store, queries = call.workspace.fact_store, list[Query]()
 
     def query_of(snapshot: Snapshot) -> Query:
         if snapshot.entries[path] != call.query.snapshot.entries[path]:
-            store.keep_briefly(snapshot.entries[path])
-        queries.append(Query(snapshot, store, call.deadline, call.cancelled))
-        return queries[-1]
+            call.workspace.fact_store.keep_briefly(snapshot.entries[path])
+        return call.query_of(snapshot)
 
-    try:
-        yield Overlay(call.query, query_of)
-    finally:
-        for query in queries:
-            query.close()
+    return Overlay(call.query, query_of)
 
 
 def complete(call: Call, request: CompletionRequest) -> Completions:
@@ -44,10 +34,10 @@ def complete(call: Call, request: CompletionRequest) -> Completions:
         return Completions(start=request.cursor, found=[])
     source = query.source(path)
     cursor = source.offset(*request.cursor, query.columns)
-    with _copies(call, path) as overlay:
-        start, found, is_partial = search.suggest(
-            overlay, path, cursor, request.with_imports, request.only_members
-        )
+    overlay = _copies(call, path)
+    start, found, is_partial = search.suggest(
+        overlay, path, cursor, request.with_imports, request.only_members
+    )
     return Completions(
         start=source.position(start, query.columns),
         found=[
@@ -68,8 +58,8 @@ def details(call: Call, request: DetailsRequest) -> Details:
     if request.needs is not None:
         source, columns = query.source(path), query.columns
         start = source.offset(*request.start, columns)
-        with _copies(call, path) as overlay:
-            answer.statement, splices = search.import_for(overlay, path, start, *request.needs[:2])
+        overlay = _copies(call, path)
+        answer.statement, splices = search.import_for(overlay, path, start, *request.needs[:2])
         answer.changes = [
             TextChange(
                 path, source.position(a, columns), source.position(b, columns), text.decode()
@@ -84,6 +74,6 @@ def signatures(call: Call, request: CursorRequest) -> Signatures:
     if path not in query.snapshot.entries:
         return Signatures(signatures=[])
     cursor = query.source(path).offset(*request.cursor, query.columns)
-    with _copies(call, path) as overlay:
-        found, best = search.signature_help(overlay, path, cursor)
+    overlay = _copies(call, path)
+    found, best = search.signature_help(overlay, path, cursor)
     return Signatures(signatures=[Signature(*each) for each in found], best=best)

@@ -1,9 +1,8 @@
 """Notes on code that an editor has yet to save. To everyone else, it would seem gone or changed."""
 
-import contextlib
 from functools import cached_property
 
-from lodemap_index.api.workspace import Query, Snapshot
+from lodemap_index.api.workspace import Snapshot
 from lodemap_memory.model import Anchor
 from lodemap_server.handlers.call import Call
 from lodemap_server.handlers.notes.code_digests import FileDigests
@@ -39,8 +38,5 @@ class UnsavedCode:
     def _exact(self, snapshot: Snapshot, path: str, name: str) -> str:
         if path not in snapshot.entries:
             return ""
-        call = self._call
-        query = Query(snapshot, call.workspace.fact_store, call.deadline, call.cancelled)
-        with contextlib.closing(query):
-            file = FileDigests(query, path)
-            return file.exact(name) if not name or name in file.symbols else ""
+        file = FileDigests(self._call.query_of(snapshot), path)
+        return file.exact(name) if not name or name in file.symbols else ""

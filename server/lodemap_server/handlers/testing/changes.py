@@ -98,7 +98,8 @@ def of_diff(call: Call, layout: ProjectLayout, base: str) -> list[Change]:
             old_texts[path] = compared[1]
     code = {change.path: change for change in found if change.is_code}
     earlier = snapshot.with_buffers({path: old_texts[path] for path in code if old_texts[path]})
-    before = Query(earlier, call.workspace.fact_store, query.deadline, call.cancelled)
+    before = call.query_of(earlier)
+    before.deadline = query.deadline
     for path in query.in_time(list(code)):
         _classify(code[path], query, before, old_texts[path])
         code[path].is_whole = False
