@@ -93,7 +93,7 @@ def edit(root: str | None, as_json: bool, id: str, **given: Any) -> None:
     }
     form = None
     if not changes:
-        from lodemap import note_form, terminal
+        from lodemap import note_form
 
         (note,) = ask(root, RECALL, RecallRequest(ids=[id], max_chars=_ALL)).notes
         if (form := click.edit(note_form.form_of(note), extension=".md")) is None:
