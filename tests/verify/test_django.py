@@ -166,6 +166,21 @@ def test_failures_outside_a_test_and_failures_to_load(site):
     assert list(failing(site)) == [f"{more}::Parts::test_parts"]
 
 
+def test_a_migration_that_fails_is_named(site):
+    migration = """\
+        from django.db import migrations
+        def fill(apps, editor):
+            editor.execute("SELECT nothing FROM nowhere")
+        class Migration(migrations.Migration):
+            operations = [migrations.RunPython(fill)]
+        """
+    folder = "my site/shop/migrations"
+    site.write({f"{folder}/__init__.py": "", f"{folder}/0001_fill.py": migration})
+    text = site.ask("check")
+    assert text.startswith("could not load")
+    assert f"the project's last frame is {folder}/0001_fill.py:3" in text
+
+
 def test_tests_beside_the_folder_of_manage_py(site):
     (site.root / "my site").rename(site.root / "src")
     (site.root / "src/shop/tests.py").unlink()

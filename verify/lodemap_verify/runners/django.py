@@ -19,6 +19,7 @@ Sites = dict[str, list[str]]
 """For each `manage.py`, the files below it. Those below none are under an empty name."""
 
 _TEST_SETTINGS = re.compile(r"(^|/)(settings[/_]test(s|ing)?|test(s|ing)?[/_]settings)\.py$")
+_TRACEBACK = 20_000
 
 
 def sites_of(project: Project, files: Iterable[str], read: Read) -> Sites:
@@ -125,6 +126,11 @@ def _manage(directory: ProjectDir, request: RunRequest, script: str, folder: str
             f"{script} ran no unittest suite in its own process; name the project's `runner`,"
             " or a `test` command, in .lodemap.toml"
         )
+    if report.finished.code and not report.cases:
+        # The end of the output is all that is shown, and that is deep inside Django.
+        places = directory.places(report.finished.output[-_TRACEBACK:], where)
+        own = [place for place in places if not place.startswith(f"{script}:")]
+        report.notes += [f"the project's last frame is {place}" for place in own[-1:]]
     if report.finished.code and not modules:
         report.notes += _unused_settings(directory, script)
     return report
