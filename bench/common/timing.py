@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -99,9 +100,9 @@ def peak_megabytes(pid: int) -> float:
 
 
 def cpu_seconds(pid: int) -> float:
-    """Of the threads that the process has now."""
-    tasks = Path(f"/proc/{pid}/task").glob("*/schedstat")
-    return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
+    """With that of the threads that have ended."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def cache_megabytes(space: Scratch) -> float:
@@ -112,6 +113,6 @@ def cache_megabytes(space: Scratch) -> float:
 def wait_until_idle(pid: int) -> None:
     """After parsing, the daemon still has words to index."""
     before = -1.0
-    while (spent := cpu_seconds(pid)) > before + 0.02 or spent < before:
+    while (spent := cpu_seconds(pid)) > before + 0.02:
         before = spent
         time.sleep(3)

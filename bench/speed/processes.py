@@ -78,7 +78,7 @@ def cpu_spent_in(seconds: float) -> float:
 
     before = so_far()
     time.sleep(seconds)
-    return sum(abs(spent - before.get(pid, 0)) for pid, spent in so_far().items())
+    return sum(spent - before.get(pid, 0) for pid, spent in so_far().items())
 
 
 def embeddings(space: Scratch) -> dict[str, int | str]:
