@@ -10,6 +10,7 @@ import textwrap
 import pytest
 
 from lodemap_base.errors import Refusal
+from lodemap_index.db import analysis, fact_store
 from tests.index import frameworks
 from tests.index.libraries import python_installs
 
@@ -98,6 +99,19 @@ def forget_everything(project):
 
 @pytest.mark.parametrize("files", list(applications()))
 def test_any_edits_give_the_answers_of_a_fresh_index(project, new_project, files):
+    check_edits(project, new_project, files)
+
+
+@pytest.mark.parametrize("files", list(applications())[::5])
+def test_so_do_they_if_terms_are_let_go_after_every_question(
+    project, new_project, monkeypatch, files
+):
+    monkeypatch.setattr(analysis, "_HEAVIEST_TERMS", 0)
+    monkeypatch.setattr(fact_store, "_TERMS_CAPACITY", 0)
+    check_edits(project, new_project, files)
+
+
+def check_edits(project, new_project, files):
     rng, fresh = random.Random(ROUNDS), new_project("project")
     files = {path: textwrap.dedent(text) for path, text in files.items()}
     paths = sorted(files)
